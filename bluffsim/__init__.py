@@ -1,0 +1,1 @@
+"""Plays bluffing card games millions of times and says what happened."""

@@ -1,0 +1,1 @@
+"""The games, and the machinery that they share. Internal."""

@@ -1,0 +1,24 @@
+"""What can go wrong, and how a message points at the right spelling."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Wrong input. The message names the cause; the command line exits 2."""
+
+
+class RunError(RuntimeError):
+    """A run that could not go on. The command line exits 1."""
+
+
+class StrategyError(RunError):
+    """A strategy raised, or made a move that the rules forbid."""
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about a misspelt word: the closest choice, else all of them."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(word.lower(), by_lower, n=1):
+        return f"Did you mean '{by_lower[close[0]]}'?"
+    return f"The choices are: {', '.join(by_lower.values())}." if by_lower else "There are none."
