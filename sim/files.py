@@ -1,0 +1,85 @@
+"""Reads a user's small text file, however their editor or spreadsheet saved it."""
+
+import codecs
+import re
+from pathlib import Path
+
+from bluffsim.sim.errors import InputError
+
+MOST_BYTES = 1_000_000
+
+# UTF-32 comes first because its little-endian mark begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "UTF-32-LE",
+    codecs.BOM_UTF32_BE: "UTF-32-BE",
+    codecs.BOM_UTF16_LE: "UTF-16-LE",
+    codecs.BOM_UTF16_BE: "UTF-16-BE",
+    codecs.BOM_UTF8: "UTF-8",
+}
+_NOT_TEXT = {
+    b"PK\x03\x04": "a workbook or an archive (.xlsx, .ods, .numbers, .zip)",
+    b"\xd0\xcf\x11\xe0": "an Office document (.xls, .doc)",
+    b"\x1f\x8b": "a compressed file",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text (.rtf)",
+}
+_SAVE_AGAIN = "Save it as plain UTF-8 text (from a spreadsheet: as CSV)."
+
+
+def read_text(path: str | Path, what: str) -> str:
+    """The file's text, with no byte-order mark and `\\n` line endings. `what` names it in messages: "deck file"."""
+    name = f"The {what} {quoted(path)}"
+    data = _read_bytes(path, name)
+    for start, kind in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise InputError(f"{name} is {kind}, not plain text. {_SAVE_AGAIN}")
+    if len(data) > MOST_BYTES:
+        raise InputError(f"{name} is over 1 MB, which is too large. Is it the right file?")
+    text = _decode(data, name)
+    if "\0" in text:
+        raise InputError(f"{name} is not a text file. {_SAVE_AGAIN}")
+    # Some tools add a second mark, and old Windows ones end a file with Ctrl-Z.
+    return re.sub(r"\r\r?\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+
+
+def quoted(text: object) -> str:
+    """A user's text in quotes, with anything that a terminal would act on spelt out."""
+    return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)) + "'"
+
+
+def _read_bytes(path: str | Path, name: str) -> bytes:
+    try:
+        file = Path(path).expanduser()
+        if file.is_dir():
+            raise IsADirectoryError
+        with file.open("rb") as stream:
+            return stream.read(MOST_BYTES + 1)  # a pipe has no size to ask for
+    except FileNotFoundError:
+        raise InputError(f"{name} does not exist.") from None
+    except IsADirectoryError:
+        raise InputError(f"{name} is a folder, not a file.") from None
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}.") from None
+    except (ValueError, RuntimeError):  # a NUL in the name, or `~nobody`
+        raise InputError(f"{name} is not a valid path.") from None
+
+
+def _decode(data: bytes, name: str) -> str:
+    encodings = _likely_encodings(data)
+    for encoding in encodings:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    raise InputError(f"{name} is not valid {' or '.join(encodings)} text. {_SAVE_AGAIN}")
+
+
+def _likely_encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS.items():
+        if data.startswith(mark):
+            return (encoding,)
+    # Unmarked UTF-16 shows itself by the zero half of each digit, comma and Latin letter.
+    even, odd = data[::2].count(0), data[1::2].count(0)
+    if abs(even - odd) > len(data) / 8:
+        return ("UTF-16-BE" if even > odd else "UTF-16-LE",)
+    return "UTF-8", "Windows-1252"
