@@ -35,6 +35,7 @@ ASSUMED: tuple[Face, ...] = tuple(
 _COLUMNS = Face._fields
 _HEADINGS = {column + plural: column for column in _COLUMNS for plural in ("", "s")} | {"doughnut": "donut"}
 _NEEDED = "number, animal, clothing and donut"
+_BAD_QUOTE = 'a quotation mark (") is unmatched, or a cell is far too long.'
 _BARE = {"", "-", "–", "—", "none", "nothing", "no"}
 _TICKS = {"✓", "✔"}
 # A spreadsheet writes TRUE and FALSE in its own language.
@@ -84,7 +85,7 @@ def _cards_in(text: str) -> _Cards:
         if row <= header_row or (cells is not None and not _tidy("".join(cells))):
             continue
         if cells is None or any(_swallows_a_card(cell, delimiter) for cell in cells):
-            raise InputError(f'row {row}: a quotation mark (") is unmatched, or a cell is far too long.')
+            raise InputError(f"row {row}: {_BAD_QUOTE}")
         if _tidy("".join(cells[len(header) :])):
             raise InputError(f"row {row}: there are more cells than headings. Quote any that holds {delimiter!r}.")
         if len(cells) <= max(columns):
@@ -101,7 +102,7 @@ def _cards_in(text: str) -> _Cards:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Rows numbered as a spreadsheet would. One that cannot be parsed is None: in a title that does no harm."""
+    """Rows numbered as a spreadsheet would. One that cannot be parsed is None, as it may be only a title."""
     unpadded = re.sub(rf'"[ \xa0]+(?={re.escape(delimiter)}|$)', '"', text, flags=re.MULTILINE)
     reader = csv.reader(io.StringIO(unpadded), delimiter=delimiter, skipinitialspace=True, strict=True)
     for row in range(1, text.count("\n") + 2):
@@ -130,6 +131,9 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
             if most == len(_COLUMNS):
                 break
     if best is None or most < 2:
+        for row, cells in _rows(text, ","):
+            if cells is None and "donut" in text.lower():
+                raise InputError(f"row {row}: {_BAD_QUOTE}")
         raise InputError(f"no row has the headings {_NEEDED}, separated by commas, semicolons or tabs.")
     return best
 
@@ -173,9 +177,9 @@ def _refuse_ambiguous_cross(cards: _Cards) -> None:
 
 
 def _number(value: object) -> int:
-    # 7.0 and 7,00 are seven, but 7.000 may be seven thousand.
+    # 7.0 and 7,00 are seven, but 7.000 may be seven thousand, and a footnoted 7² is not 72.
     whole = re.fullmatch(r"0*([0-9]{1,9})(?:[.,]00?)?", _tidy(value))
-    if not whole or int(whole[1]) > HIGHEST_NUMBER:
+    if not whole or int(whole[1]) > HIGHEST_NUMBER or "No" in map(unicodedata.category, str(value)):
         found = f"is {_shown(value)}" if _tidy(value) else "is empty"
         raise InputError(f"the number {found}. Write a whole number from 0 to {HIGHEST_NUMBER}, in digits alone.")
     return int(whole[1])
@@ -197,7 +201,7 @@ def _animal(value: object) -> str:
 def _clothing(value: object) -> str:
     if _word(value) in _BARE:
         return ""
-    kind = re.sub(r"[ _–‐-]", "", _tidy(value))
+    kind = re.sub(r"[ _–\u2010-]", "", _tidy(value))
     if kind not in CLOTHING:
         raise InputError(f"unknown clothing {_shown(value)}. {nearest(kind[:LONGEST_NAME], CLOTHING)}")
     return kind
