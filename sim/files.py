@@ -1,7 +1,10 @@
-"""Reads a user's small text file, however their editor or spreadsheet saved it."""
+"""Reads a user's small text file, however it was saved, and writes files so that nothing is lost."""
 
 import codecs
+import os
 import re
+import tempfile
+import uuid
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError
@@ -83,3 +86,34 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
     if abs(even - odd) > len(data) / 8:
         return ("UTF-16-BE" if even > odd else "UTF-16-LE",)
     return "UTF-8", "Windows-1252"
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file whole or not at all, whatever kills the process or fills the disk."""
+    path = path.resolve()  # through a link, so that the link stays one
+    draft = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: str | Path, what: str) -> Path:
+    """Find out before the games are played, not after, that their result has nowhere to go."""
+    name = f"The {what} {quoted(path)} cannot be written"
+    try:
+        file = Path(path).expanduser()
+        if file.exists() and not file.is_file():
+            raise InputError(f"{name}: it is {'a folder' if file.is_dir() else 'not an ordinary file'}.")
+        if not file.parent.is_dir():
+            raise InputError(f"{name}: there is no folder {quoted(file.parent)}.")
+        if file.exists() and not os.access(file, os.W_OK):
+            raise InputError(f"{name}: it is read-only.")
+        tempfile.NamedTemporaryFile(dir=file.resolve().parent).close()
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}.") from None
+    return file

@@ -1,0 +1,67 @@
+"""Operations on bits that are one instruction when compiled, and give the same answer in Python."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+
+from bluffsim.sim.compiler import compiled_as, primitive, shared
+
+
+@primitive
+def _popcount(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@primitive
+def _leading_zeros(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctlz(args[0], cgutils.false_bit)
+
+
+@primitive
+def either(context: Any, condition: Any, yes: Any, no: Any) -> Any:
+    """`yes if condition else no` for kernels. Both sides are read first, so a lane loop keeps free of branches."""
+    kind = context.unify_pairs(types.unliteral(yes), types.unliteral(no))
+    return kind(types.boolean, kind, kind), lambda context, builder, signature, args: builder.select(*args)
+
+
+@compiled_as(lambda bits: _popcount(bits))
+def count_bits(bits: int) -> int:
+    return bits.bit_count()
+
+
+@compiled_as(lambda bits: 63 - _leading_zeros(bits))
+def highest_bit(bits: int) -> int:
+    """The place of the highest bit set; -1 if there is none."""
+    return bits.bit_length() - 1
+
+
+@shared
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest bit set; -1 if there is none."""
+    return highest_bit(bits & -bits)
+
+
+@shared
+def nth_bit(bits: int, n: int) -> int:
+    """The place of the bit set that has `n` others below it. A binary search, since a loop would not vectorise."""
+    place = 0
+    for width in (32, 16, 8, 4, 2, 1):
+        place += width if count_bits(bits & (1 << place + width) - 1) <= n else 0
+    return place
+
+
+@compiled_as(lambda number: np.uint32(number))
+def wrap32(number: int) -> int:
+    return number & 0xFFFFFFFF
+
+
+@compiled_as(lambda number: np.int32(number))
+def as_int32(number: int) -> int:
+    return number
+
+
+@compiled_as(lambda number: np.int64(number))
+def as_int64(number: int) -> int:
+    return number

@@ -1,0 +1,171 @@
+"""Wraps a strategy's function, which is about one game, in a loop over the block that LLVM can vectorise."""
+
+import re
+import warnings
+from collections import namedtuple
+from collections.abc import Callable
+from typing import Any, get_type_hints
+
+import numpy as np
+from numba import carray, from_dtype, njit, types
+from numba.core import cgutils
+
+from bluffsim.sim import cache, chance, lanes
+from bluffsim.sim.bits import either
+from bluffsim.sim.bot import Way
+from bluffsim.sim.compile_errors import CompileError, WrongReturn, explain
+from bluffsim.sim.compiler import INLINED, Entry, entry, primitive, record_at, scratch
+from bluffsim.sim.engine import Decision, Engine
+from bluffsim.sim.game import Game
+from bluffsim.sim.values import numba_type
+
+RAISED = -1  # in the `fault` column, beside the decision's own reasons
+
+# Only our own names and numbers are ever filled in. The view holds just the fields that the strategy mentions.
+# Answers go to the stack first: then LLVM knows that no store changes the block, and keeps the rules in registers.
+_LOOP = """
+def decide_in_every_lane(address):
+    t = block_at(address)
+    alike, stream, faults = t.alike[t.player] << 1, {index}, room_for_faults()
+    asked, position = room_for_asked(), room_for_dice()
+    {words} = {rooms}
+    {parameters}
+    for i in range(t.width):
+        seat = seat_asked(t, i)
+        position[0] = chance.position(t, i, t.turns[i], seat * lanes.DECISIONS + stream)
+        view = View({fields})
+        ask = np.int32(alike) >> np.int32(t.who[i] + 1 & 15) & 1 != 0
+        asked[i] = ask  # this store also stops LLVM from moving the view's loads into the strategy's branches
+        answered, answer = attempt(ask, (view, {arguments}))
+        faults[i] = either(ask, either(answered, fault(t, i, seat, answer), RAISED), 0)
+        {word_slots} = words(answer)
+    faulty = False
+    for i in range(t.width):
+        {stores}
+        faulty |= faults[i] != 0
+    if faulty:
+        for i in range(t.width):
+            t.fault[i] = faults[i]
+    return faulty
+"""
+_SPECIAL_FIELDS = {
+    "luck": "chance.fraction(chance.draw(t, i, t.turns[i], seat * lanes.DECISIONS + stream))",
+    "dice": "chance.Dice(position, t.key[1, i])",
+    "memory": "carray(lanes.floats_at(lanes.memory_address(t, i, seat)), lanes.MEMORY)",
+}
+
+
+def decider(game: Game, index: int, way: Way, on_compile: Callable[[], None] | None = None) -> Entry:
+    """The compiled loop for one decision. Parameters are read at run time, so their values are no part of it."""
+    kinds = [parameter.kind.__name__ for parameter in way.parameters]
+    key = cache.digest(cache.sources(game.name), index, way.program.key, kinds)
+    return entry(key, lambda: _build(game.engine, index, way, key), on_compile)
+
+
+def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], int]:
+    decision, hints = engine.decisions[index], get_type_hints(engine.view)
+    fields = [name for name in hints if name in way.program.names or name == "turn"]
+    view = namedtuple("View", fields)  # type: ignore[misc]
+    readers = {name: _reader(engine, name) for name in fields if name not in _SPECIAL_FIELDS}
+    field_types = [_field_type(engine, hints[name], readers.get(name)) for name in fields]
+    arguments = (types.BaseTuple.from_types(field_types, view), *(numba_type(p.kind) for p in way.parameters))
+    scope = {
+        **{f"read_{name}": reader for name, reader in readers.items()},
+        **{f"room_for_{name}": scratch(_column_type(engine, name), lanes.LANES) for name in decision.columns},
+        **{"room_for_asked": scratch(np.int16, lanes.LANES), "room_for_faults": scratch(np.int16, lanes.LANES)},
+        **{"room_for_dice": scratch(np.uint32, 1), "block_at": record_at(engine.layout), "View": view},
+        **{"seat_asked": engine.seat_asked, "fault": decision.fault, "words": decision.words, "RAISED": RAISED},
+        **{"np": np, "chance": chance, "lanes": lanes, "either": either, "carray": carray, "__name__": __name__},
+        "attempt": _attempt(_compile(engine, decision, way, arguments, key), numba_type(decision.returns)),
+    }
+    exec(_source(index, decision, way, fields, hints), scope)
+    loop: Callable[[int], int] = scope["decide_in_every_lane"]
+    return loop
+
+
+def _source(index: int, decision: Decision, way: Way, fields: list[str], hints: dict[str, Any]) -> str:
+    casts = {float: "np.float64", int: "np.int64", bool: "bool"}
+    reads = [
+        f"{casts.get(hints[name], '')}({_SPECIAL_FIELDS.get(name, f'read_{name}(t, i, seat)')})" for name in fields
+    ]
+    given = [f"p{n} = {casts[p.kind]}(t.parameters[t.player, {index}, {n}])" for n, p in enumerate(way.parameters)]
+    return _LOOP.format(
+        index=index,
+        fields=", ".join(reads),
+        parameters="; ".join(given),
+        arguments="".join(f"p{n}, " for n in range(len(given))),
+        words="".join(f"new_{name}, " for name in decision.columns),
+        rooms="".join(f"room_for_{name}(), " for name in decision.columns),
+        word_slots="".join(f"new_{name}[i], " for name in decision.columns),
+        stores="; ".join(f"t.{name}[i] = either(asked[i], new_{name}[i], t.{name}[i])" for name in decision.columns),
+    )
+
+
+_readers: dict[Any, Any] = {}
+
+
+def _reader(engine: Engine, name: str) -> Any:
+    function = engine.readers[name]
+    if function not in _readers:
+        _readers[function] = njit(**INLINED)(getattr(function, "compiled", function))
+    return _readers[function]
+
+
+def _column_type(engine: Engine, name: str) -> type[np.generic]:
+    kind: type[np.generic] = engine.layout[name].base.type
+    return kind
+
+
+def _field_type(engine: Engine, hint: Any, reader: Any) -> Any:
+    try:
+        return numba_type(hint)
+    except KeyError:
+        if reader is None:
+            return types.float64[::1]  # the memory
+    given = (from_dtype(engine.layout), types.int64, types.int64)
+    reader.compile(given)
+    return reader.overloads[given].signature.return_type
+
+
+def _compile(engine: Engine, decision: Decision, way: Way, arguments: tuple[Any, ...], key: str) -> Any:
+    function = way.program.jitted(key)
+    if way.program.prints_at:
+        raise CompileError(explain(way, engine, None))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            function.compile(arguments)
+    except Exception as error:  # numba has no one class for all that it refuses
+        raise CompileError(explain(way, engine, error)) from None
+    compiled = function.overloads[arguments]
+    returned = compiled.signature.return_type
+    returned = types.unliteral(returned.type if isinstance(returned, types.Optional) else returned)
+    if returned != numba_type(decision.returns) and not (decision.returns is int and returned in types.integer_domain):
+        found = re.sub(r"\d+$|^\w+\.", "", str(returned))
+        raise WrongReturn(f"{way.owner}: {decision.name}() must return {decision.expected}, but it can return {found}.")
+    return compiled
+
+
+def _attempt(compiled: Any, answer_type: Any) -> Any:
+    """`attempt(ask, arguments) -> (answered, answer)`. What is raised becomes a value, so the loop has one exit."""
+    returned = compiled.signature.return_type
+    payload = returned.type if isinstance(returned, types.Optional) else returned
+
+    @primitive
+    def attempt(_: Any, ask: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            context.add_linking_libs([compiled.library])
+            answered = cgutils.alloca_once_value(builder, cgutils.false_bit)
+            answer = cgutils.alloca_once_value(builder, context.get_constant_null(answer_type))
+            with builder.if_then(args[0]):
+                given = cgutils.unpack_tuple(builder, args[1])
+                status, result = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, given)
+                with builder.if_then(builder.not_(builder.or_(status.is_error, status.is_none))):
+                    builder.store(cgutils.true_bit, answered)
+                    builder.store(context.cast(builder, result, payload, answer_type), answer)
+            return context.make_tuple(builder, signature.return_type, [builder.load(answered), builder.load(answer)])
+
+        given = types.BaseTuple.from_types(compiled.signature.args)
+        return types.BaseTuple.from_types([types.boolean, answer_type])(types.boolean, given), generate
+
+    return attempt

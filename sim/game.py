@@ -1,0 +1,187 @@
+"""How a game describes itself to everything above `sim/`. Nothing here imports numba."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+
+from bluffsim.sim.errors import InputError, nearest
+from bluffsim.sim.files import quoted
+
+if TYPE_CHECKING:
+    from bluffsim.sim.engine import Engine
+
+READING = "†"  # our reading of something that the printed rules leave open
+HOUSE_RULE = "‡"  # not in the printed rules
+
+# What a seat can be barred from, to measure its worth: lying by choice, and calling another's bluff.
+HANDICAPS = ("lying", "calling")
+LYING, CALLING = range(2)
+
+
+def setting(default: Any, meaning: str, values: str, mark: str = "", **limits: Any) -> Any:
+    """A field of a game's rules. `values` completes the sentence "It must be …"."""
+    return Field(default, description=meaning, json_schema_extra={"values": values, "mark": mark}, **limits)
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: str
+    meaning: str
+    values: str
+    mark: str
+
+
+def as_typed(value: object) -> str:
+    """A setting's value as `--set` takes it."""
+    if isinstance(value, list | tuple):
+        return "/".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class Rules(BaseModel):
+    """Every setting of one game."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    players: int
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _tidy(cls, value: Any, info: ValidationInfo) -> Any:
+        default = cls.model_fields[info.field_name or ""].default
+        if isinstance(value, bool) and not isinstance(default, bool):
+            raise ValueError("true and false are not numbers")
+        if hasattr(value, "item"):  # a numpy number
+            return value.item()
+        return value.strip() if isinstance(value, str) else value
+
+    @classmethod
+    def settings(cls) -> list[Setting]:
+        found = []
+        for name, info in cls.model_fields.items():
+            extra: Any = info.json_schema_extra
+            found.append(Setting(name, as_typed(info.default), info.description or "", extra["values"], extra["mark"]))
+        return found
+
+    @classmethod
+    def checked(cls, settings: Mapping[str, object]) -> Self:
+        """Rules from settings as a person gave them, or an InputError about the first that is wrong."""
+        known = {setting.name: setting for setting in cls.settings()}
+        for name in settings:
+            if name not in known:
+                raise InputError(f"There is no setting {quoted(name)}. {nearest(str(name), known)}")
+        try:
+            return cls.model_validate(dict(settings))
+        except ValidationError as errors:
+            error = errors.errors()[0]
+            if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
+                raise cause from None
+            name = str(error["loc"][0])
+            raise InputError(_wrong_value(known[name], settings[name], error)) from None
+
+    @classmethod
+    def file_settings(cls) -> tuple[str, ...]:
+        """The settings that may name a file."""
+        return ()
+
+    def changed(self, **settings: object) -> Self:
+        """These rules with some settings replaced."""
+        return self.checked({name: getattr(self, name) for name in type(self).model_fields} | settings)
+
+    @abstractmethod
+    def sentence(self) -> str:
+        """The rules in words."""
+
+    @abstractmethod
+    def decisions(self) -> tuple[str, ...]:
+        """The decisions that can come up under these rules."""
+
+    @abstractmethod
+    def counters(self) -> tuple[str, ...]:
+        """The engine's counters that can be other than zero under these rules."""
+
+    @abstractmethod
+    def other_readings(self) -> dict[str, list[object]]:
+        """For each † setting that bears on these rules, the other values that a table might use."""
+
+    def assumptions(self) -> list[str]:
+        """Sentences on what the figures rest on that the printed rules don't give."""
+        return []
+
+    def warnings(self) -> list[str]:
+        """Sentences on what a person who chose these rules may not expect."""
+        return []
+
+
+def _wrong_value(setting: Setting, value: object, error: Any) -> str:
+    message = f"The setting {setting.name} cannot be {quoted(as_typed(value))}: it must be {setting.values}."
+    if error["type"] == "literal_error" and isinstance(value, str):
+        hint = nearest(value, error["ctx"]["expected"].split("'")[1::2])
+        return f"{message} {hint}" if hint.startswith("Did") else message
+    return message
+
+
+@dataclass(frozen=True)
+class Variant:
+    summary: str
+    settings: Mapping[str, object] = field(default_factory=dict)
+    printed: bool = True  # the default report covers it
+
+
+GAMES = "games"  # as a rate's whole: the number of games
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Some counters over some others.
+
+    Topics: how a strategy `plays`, how games `end`, what `costs` a player, and the `use` of the rule in `setting`.
+    """
+
+    name: str
+    label: str
+    topic: Literal["plays", "end", "costs", "use"]
+    part: tuple[str, ...]
+    whole: tuple[str, ...]
+    setting: str = ""
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str  # of its sub-package here and in strategies/, and of the module that strategy authors import
+    title: str
+    rules: type[Rules]
+    variants: Mapping[str, Variant]
+    rates: tuple[Rate, ...]
+    usual_players: range
+    seconds_per_turn: float
+    printed_minutes: tuple[int, int] | None = None
+    idle_counter: str | None = None  # of the turns played after the first player is out
+
+    @property
+    def engine(self) -> "Engine":
+        engine: Engine = import_module(f"bluffsim.sim.{self.name}.binding").ENGINE
+        return engine
+
+    def rates_under(self, rules: Rules) -> list[Rate]:
+        """The rates that these rules give a meaning, without the counters that they leave at zero."""
+        kept = {*rules.counters(), GAMES}
+        found = []
+        for rate in self.rates:
+            part, whole = (tuple(name for name in names if name in kept) for names in (rate.part, rate.whole))
+            if part and whole:
+                found.append(Rate(rate.name, rate.label, rate.topic, part, whole, rate.setting))
+        return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _game_named, (self.name,)
+
+
+def _game_named(name: str) -> Game:
+    game: Game = import_module(f"bluffsim.sim.{name}").GAME
+    return game
