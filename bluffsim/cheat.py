@@ -1,0 +1,26 @@
+"""All that a Cheat strategy imports."""
+
+from bluffsim.sim.bot import Between, Chance
+from bluffsim.sim.chance import Dice
+from bluffsim.sim.cheat.cards import ACE, JACK, JOKER, KING, NO_CARDS, PASS, QUEEN, Cards, Play, Ranks, lay
+from bluffsim.sim.cheat.view import Player, Rules, View
+
+__all__ = [
+    "ACE",
+    "JACK",
+    "JOKER",
+    "KING",
+    "NO_CARDS",
+    "PASS",
+    "QUEEN",
+    "Between",
+    "Cards",
+    "Chance",
+    "Dice",
+    "Play",
+    "Player",
+    "Ranks",
+    "Rules",
+    "View",
+    "lay",
+]

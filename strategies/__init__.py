@@ -1,0 +1,1 @@
+"""The built-in strategies, one file each, and the loader that seats them and users' own alike. Internal."""
