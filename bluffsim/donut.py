@@ -1,0 +1,54 @@
+"""All that a Dog Hat Donut strategy imports."""
+
+from bluffsim.sim.bot import Between, Chance
+from bluffsim.sim.chance import Dice
+from bluffsim.sim.donut.cards import (
+    ANIMAL,
+    BOWTIE,
+    CLOTHING,
+    DONUT,
+    GLASSES,
+    HAT,
+    HIGHER,
+    LIE,
+    LOWER,
+    NOTHING,
+    NUMBER,
+    SAME,
+    TRUE,
+    Answers,
+    Card,
+    Cards,
+    Claim,
+    Claims,
+)
+from bluffsim.sim.donut.view import Player, Responses, Rules, Turn, View
+
+__all__ = [
+    "ANIMAL",
+    "BOWTIE",
+    "CLOTHING",
+    "DONUT",
+    "GLASSES",
+    "HAT",
+    "HIGHER",
+    "LIE",
+    "LOWER",
+    "NOTHING",
+    "NUMBER",
+    "SAME",
+    "TRUE",
+    "Answers",
+    "Between",
+    "Card",
+    "Cards",
+    "Chance",
+    "Claim",
+    "Claims",
+    "Dice",
+    "Player",
+    "Responses",
+    "Rules",
+    "Turn",
+    "View",
+]

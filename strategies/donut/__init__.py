@@ -1,0 +1,1 @@
+"""Strategies for Dog Hat Donut."""

@@ -1,0 +1,19 @@
+"""Picks evenly at every choice."""
+
+from bluffsim.donut import Claim, View
+
+
+def claim(view: View) -> Claim:
+    return view.claims.pick(view.dice)
+
+
+def guess(view: View) -> int:
+    return view.claim.answers.pick(view.dice)
+
+
+def toss(view: View) -> bool:
+    return view.luck < 0.5
+
+
+judge = guess
+declare = join = challenge = toss
