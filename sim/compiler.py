@@ -113,6 +113,12 @@ def _at(kind: Any) -> Callable[[int], Any]:
     return at
 
 
+@primitive
+def address_of(_: Any, record: Any) -> Any:
+    """The reverse of `record_at`."""
+    return types.int64(record), lambda context, builder, signature, args: builder.ptrtoint(args[0], ir.IntType(64))
+
+
 def scratch(kind: type[np.generic], count: int) -> Callable[[], Any]:
     """A compiled function that gives room on its caller's stack. LLVM knows that nothing else overlaps it."""
     number = from_dtype(np.dtype(kind))

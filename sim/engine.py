@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from numba import from_dtype
 
-from bluffsim.sim.compiler import compiled_as, shared
+from bluffsim.sim.compiler import address_of, compiled_as, record_at, shared
 from bluffsim.sim.values import hidden, value
 
 Reader = Callable[[Any, int, int], Any]
@@ -56,11 +55,11 @@ def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: 
 
     Compiled, it reads a player only when the strategy looks at them, which keeps ten-player tables fast.
     """
-    block = from_dtype(layout)
+    block_at = record_at(layout)
 
     @value
     class Opponents:
-        _block: Annotated[Any, block]
+        _address: int  # of the block: numba cannot return a record inside a tuple
         _lane: int
         _seat: int
         _players: int
@@ -70,11 +69,11 @@ def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: 
             return players - 1
 
         def __getitem__(self, index: int) -> Any:
-            t, lane, seat, players = hidden(self)
+            address, lane, seat, players = hidden(self)
             if not 1 - players <= index < players - 1:
                 raise IndexError("there is no such opponent")
             other = seat + index + (1 if index >= 0 else players)
-            return player(t, lane, seat, other - players if other >= players else other)
+            return player(block_at(address), lane, seat, other - players if other >= players else other)
 
         def _start(self) -> int:
             return len(self)
@@ -82,7 +81,7 @@ def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: 
         def _take(self, left: int) -> tuple[player_class, int]:  # type: ignore[valid-type]
             return self[len(self) - left], left - 1
 
-    @compiled_as(lambda t, lane, seat: Opponents(t, lane, seat, t.players))
+    @compiled_as(lambda t, lane, seat: Opponents(address_of(t), lane, seat, t.players))
     def opponents(t: Any, lane: int, seat: int) -> Any:
         return tuple(player(t, lane, seat, (seat + step) % t.players) for step in range(1, t.players))
 
