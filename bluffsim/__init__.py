@@ -1,1 +1,44 @@
-"""Plays bluffing card games millions of times and says what happened."""
+"""Plays bluffing card games millions of times and says what happened.
+
+    import bluffsim
+    bluffsim.run(variant="multi-card", games=1_000_000).seats
+
+Only the names in `__all__`, here and in the modules that strategy authors import, are public.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from bluffsim.sim.errors import InputError, RunError, StrategyError
+from bluffsim.sim.version import VERSION
+from bluffsim.strategies.spec import Strategy
+
+__version__ = VERSION
+__all__ = [
+    "InputError",
+    "RunError",
+    "RunResult",
+    "Strategy",
+    "StrategyError",
+    "__version__",
+    "run",
+]
+
+# Imported on first use, so that `bluffsim --help` needs neither numba nor pandas.
+_HOMES = {
+    "RunResult": "reports.run",
+    "run": "api.run",
+}
+
+if TYPE_CHECKING:
+    from bluffsim.api.run import run
+    from bluffsim.reports.run import RunResult
+else:
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'bluffsim' has no attribute {name!r}")
+        return getattr(import_module(f"bluffsim.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return __all__

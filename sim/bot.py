@@ -33,12 +33,16 @@ class Parameter:
     high: float = inf
 
     @property
+    def span(self) -> str:
+        return f"{self.low:g} to {self.high:g}" if isfinite(self.low) or isfinite(self.high) else ""
+
+    @property
     def values(self) -> str:
         """Completes "It must be …"."""
         if self.kind is bool:
             return "true or false"
         noun = "a whole number" if self.kind is int else "a number"
-        return f"{noun} from {self.low:g} to {self.high:g}" if isfinite(self.low) or isfinite(self.high) else noun
+        return f"{noun} from {self.span}" if self.span else noun
 
     def set_to(self, given: Any, owner: str) -> "Parameter":
         text = as_typed(given).lower()

@@ -35,6 +35,7 @@ class Decision:
     words: Callable[[Any], tuple[int, ...]] = _one_word  # the answer, as a number for each column
     fault: Callable[[Any, int, int, Any], int] = _always_legal  # (block, lane, seat, answer) -> 0, or 1 + a reason
     reasons: tuple[str, ...] = ()
+    describe: Callable[[Any], str] = str  # an answer, in words
 
 
 @dataclass(frozen=True)

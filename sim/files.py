@@ -7,7 +7,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
-from bluffsim.sim.errors import InputError
+from bluffsim.sim.errors import InputError, RunError
 
 MOST_BYTES = 1_000_000
 
@@ -45,9 +45,14 @@ def read_text(path: str | Path, what: str) -> str:
     return re.sub(r"\r\r?\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
+def printable(text: object) -> str:
+    """With anything that a terminal would act on spelt out. Lines stay lines."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
+
+
 def quoted(text: object) -> str:
-    """A user's text in quotes, with anything that a terminal would act on spelt out."""
-    return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)) + "'"
+    """A user's text in quotes, on one line."""
+    return "'" + printable(text).replace("\n", "\\n") + "'"
 
 
 def _read_bytes(path: str | Path, name: str) -> bytes:
@@ -117,3 +122,17 @@ def check_writable(path: str | Path, what: str) -> Path:
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}.") from None
     return file
+
+
+def chart_path(path: str | Path) -> Path:
+    if Path(path).suffix.lower() not in (".png", ".svg"):
+        raise InputError(f"The chart {quoted(path)} cannot be written: its name must end in .png or .svg.")
+    return check_writable(path, "chart")
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """`write_atomically`, with a message for the user if it fails."""
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise RunError(f"{quoted(path)} could not be written: {error.strerror}. What was there is unchanged.") from None

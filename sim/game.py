@@ -22,6 +22,12 @@ HANDICAPS = ("lying", "calling")
 LYING, CALLING = range(2)
 
 
+def legend(text: str) -> str:
+    """What the marks in a text mean."""
+    meanings = {READING: "our reading of what the printed rules leave open", HOUSE_RULE: "a house rule"}
+    return "; ".join(f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in text)
+
+
 def setting(default: Any, meaning: str, values: str, mark: str = "", **limits: Any) -> Any:
     """A field of a game's rules. `values` completes the sentence "It must be …"."""
     return Field(default, description=meaning, json_schema_extra={"values": values, "mark": mark}, **limits)

@@ -60,6 +60,11 @@ class Table:
                         self._replay_in_python(0, range(_GAMES_TO_FIND_A_FAULT), bot)
                         raise
 
+    @property
+    def in_python(self) -> bool:
+        """Whether some decision that can come up is not compiled."""
+        return not all(bot and bot.ways[name].compiled for bot in self.bots for name in self._decisions)
+
     @cached_property
     def _decisions(self) -> tuple[str, ...]:
         return self.ruleset.rules.decisions()

@@ -6,7 +6,7 @@ from bluffsim.sim.bits import count_bits
 from bluffsim.sim.compiler import shared
 from bluffsim.sim.donut import block as b
 from bluffsim.sim.donut.block import deck_of, of_seat
-from bluffsim.sim.donut.cards import CLOTHING, DONUT, NO_PLACE, Card, Cards, Claim, Claims
+from bluffsim.sim.donut.cards import ANSWER_NAMES, CLOTHING, DONUT, NO_PLACE, Card, Cards, Claim, Claims
 from bluffsim.sim.donut.turn import advance
 from bluffsim.sim.donut.view import Player, Responses, Rules, Turn, View
 from bluffsim.sim.engine import Decision, Engine, opponents_reader
@@ -145,6 +145,7 @@ def _response(name: str, prompt: str) -> Decision:
         expected="HIGHER, LOWER, SAME, TRUE or LIE",
         columns=("guess",),
         fault=guess_fault,
+        describe=lambda guess: ANSWER_NAMES.get(guess, str(guess)),
         reasons=("a number is answered HIGHER, LOWER or SAME, and any other claim TRUE or LIE",),
     )
 

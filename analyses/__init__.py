@@ -1,0 +1,1 @@
+"""From games to tables with intervals. Internal."""

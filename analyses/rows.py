@@ -1,0 +1,88 @@
+"""A row for each game, or for each decision, to study in pandas."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bluffsim.analyses.schedule import Schedule
+from bluffsim.sim.table import Games, Table
+
+MOST_GAME_ROWS = 10_000_000  # in memory
+MOST_DECISION_GAMES = 10_000
+MOST_DECISION_ROWS = 2_000_000
+
+
+def game_rows(schedule: Schedule, units: range) -> pd.DataFrame:
+    """Deals, seatings and seats count from 1. An unfinished game has no winner."""
+    labels, frames = pd.CategoricalDtype([bot.label for bot in schedule.bots]), []
+    for seating, rows in schedule.play(units).items():
+        holders, deals = np.array(schedule.seatings[seating]), schedule.deals(seating, units)
+        finished = rows.winner >= 0
+        columns: dict[str, Any] = {
+            "deal": np.arange(deals.start, deals.stop, deals.step) + 1,
+            "seating": seating + 1,
+            **{f"seat_{seat}": _named(np.full(len(deals), bot), labels) for seat, bot in enumerate(holders, 1)},
+            "finished": finished,
+            "winner": pd.arrays.IntegerArray((rows.winner + 1).astype(np.int8), ~finished),
+            "winning_strategy": _named(np.where(finished, holders[rows.winner], -1), labels),
+            "turns": rows.turns,
+            **{f"{name}_{seat}": row for name, seats in rows.counts.items() for seat, row in enumerate(seats, 1)},
+        }
+        frames.append(pd.DataFrame(columns))
+    return pd.concat(frames).sort_values(["deal", "seating"], ignore_index=True)
+
+
+def _named(codes: Any, labels: pd.CategoricalDtype) -> Any:
+    return pd.Categorical.from_codes(codes, dtype=labels)
+
+
+def decision_rows(schedule: Schedule, games: int) -> pd.DataFrame:
+    """What was seen, chosen and true at each decision of the first games, which are replayed in Python.
+
+    It stops after the game that takes it past `MOST_DECISION_ROWS`.
+    """
+    rows: list[dict[str, Any]] = []
+    for game in range(games):
+        deal, seating = game // schedule.games_per_unit, game % len(schedule.seatings)
+        rows += [{"deal": deal + 1, "seating": seating + 1, **row} for row in _decisions(schedule, deal, seating)]
+        if len(rows) > MOST_DECISION_ROWS:
+            break
+    return pd.DataFrame(rows).convert_dtypes()
+
+
+def _decisions(schedule: Schedule, deal: int, seating: int) -> Iterator[dict[str, Any]]:
+    bots = [schedule.bots[index].uncompiled() for index in schedule.seatings[seating]]
+    games, rows = Games(Table(schedule.ruleset, bots), schedule.seed, range(deal, deal + 1)), []
+    for question in games.steps():
+        assert question is not None
+        seen = {name: thing for name, thing in vars(question.view).items() if name not in ("rules", "dice", "memory")}
+        truth, answer = question.truth(), question.ask_bot()
+        row = {"turn": seen.pop("turn"), "seat": question.seat + 1, "strategy": bots[question.seat].label}
+        row |= {"decision": question.decision.name, **_flat("", seen), "chose": question.decision.describe(answer)}
+        row |= {"chose_yes": bool(answer) if question.decision.returns is bool else None}
+        rows.append(row | _flat("chose_", _parts(answer) or {}) | _flat("true_", truth))
+        question.answer(answer)
+    winner = games.rows.winner[0] + 1
+    return (row | {"won": bool(row["seat"] == winner)} for row in rows)
+
+
+def _flat(prefix: str, things: dict[str, Any]) -> dict[str, Any]:
+    """Numbers stay numbers; cards and claims become their text; a player's record becomes a column a fact."""
+    columns: dict[str, Any] = {}
+    for name, thing in things.items():
+        if isinstance(thing, tuple):
+            columns |= _flat(prefix, {f"{name}_{place}": item for place, item in enumerate(thing, 1)})
+        elif parts := _parts(thing):
+            columns |= _flat(f"{prefix}{name}_", parts)
+        else:
+            columns[prefix + name] = str(thing) if is_dataclass(thing) else thing
+    return columns
+
+
+def _parts(thing: Any) -> dict[str, Any] | None:
+    if not is_dataclass(thing) or "__str__" in vars(type(thing)):
+        return None
+    return {field.name: getattr(thing, field.name) for field in fields(thing)}

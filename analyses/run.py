@@ -1,0 +1,147 @@
+"""One table, many games: who wins, how long it takes, and how they play."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bluffsim.analyses import intervals
+from bluffsim.analyses.intervals import Estimate, wilson
+from bluffsim.analyses.schedule import Schedule
+from bluffsim.analyses.setup import Setup
+from bluffsim.sim.game import GAMES, Rate
+from bluffsim.sim.lanes import NOBODY
+from bluffsim.sim.table import Column, Rows, Table
+from bluffsim.sim.tally import Tally
+
+MANY_UNFINISHED = 0.01
+
+
+@dataclass(frozen=True)
+class RunJob:
+    """Every game has a deal of its own, so games are independent, and a seat's wins are binomial."""
+
+    schedule: Schedule
+    games_per_unit = 1
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return self.schedule.tables
+
+    def __call__(self, units: range) -> Tally:
+        schedule, tally = self.schedule, Tally()
+        played = schedule.play(units)
+        for seating, rows in played.items():
+            unfinished, *wins = np.bincount(rows.winner - NOBODY, minlength=schedule.ruleset.rules.players + 1)
+            tally.add("games", [len(rows.winner), unfinished])
+            tally.add("seat wins", wins)
+            held = schedule.seatings[seating]
+            bots = range(len(schedule.bots))
+            tally.add("strategy wins", [sum(won for won, by in zip(wins, held, strict=True) if by == n) for n in bots])
+            tally.count("turns", rows.turns)
+        self._observe_rates(tally, played, len(units))
+        return tally
+
+    def _observe_rates(self, tally: Tally, played: dict[int, Rows], games: int) -> None:
+        schedule, ruleset = self.schedule, self.schedule.ruleset
+        counts, holders = self._by_strategy(played), sorted(schedule.seatings[0])
+        counts[GAMES] = np.ones((1, games), np.int32)
+        for rate in ruleset.game.rates_under(ruleset.rules):
+            groups = {rate.name: slice(None)}
+            if rate.topic == "plays":
+                starts = [holders.index(bot) for bot in range(len(schedule.bots))]
+                groups = {f"{rate.name} {bot}": slice(at, at + holders.count(bot)) for bot, at in enumerate(starts)}
+            for name, seats in groups.items():
+                part, whole = ([row for key in keys for row in counts[key][seats]] for keys in (rate.part, rate.whole))
+                tally.observe(name, part, whole)
+
+    def _by_strategy(self, played: dict[int, Rows]) -> dict[str, Column]:
+        """All games' counters side by side, with the seats put in the order of their strategies."""
+        if len(self.schedule.bots) == 1:
+            return dict(played[0].counts)
+        orders = {seating: np.argsort(self.schedule.seatings[seating], kind="stable") for seating in played}
+        names = self.schedule.ruleset.rules.counters()
+        return {name: np.hstack([rows.counts[name][orders[at]] for at, rows in played.items()]) for name in names}
+
+
+@dataclass(frozen=True)
+class Run:
+    """The figures of a run. They follow from its tally alone, so a saved run gives the same."""
+
+    setup: Setup
+    line_up: tuple[int, ...]  # which of the setup's strategies was given each seat
+    fixed_seats: bool
+    tally: Tally
+
+    @property
+    def games(self) -> int:
+        return self.tally.sums["games"][0]
+
+    @property
+    def unfinished(self) -> int:
+        return self.tally.sums["games"][1]
+
+    @property
+    def unfinished_share(self) -> Estimate:
+        return wilson(self.unfinished, self.games)
+
+    @property
+    def many_unfinished(self) -> bool:
+        return self.unfinished_share.value > MANY_UNFINISHED
+
+    @property
+    def fair_share(self) -> float:
+        """Of all games, when those that finished are shared equally."""
+        return (1 - self.unfinished / self.games) / len(self.line_up)
+
+    @cached_property
+    def seats(self) -> pd.DataFrame:
+        rows = [(seat, wins, *wilson(wins, self.games)) for seat, wins in enumerate(self.tally.sums["seat wins"], 1)]
+        return pd.DataFrame(rows, columns=["seat", "wins", "win_rate", "low", "high"])
+
+    @cached_property
+    def strategies(self) -> pd.DataFrame:
+        """Per seat taken. One of a strategy's seats winning rules out its others, so the game is the unit."""
+        rows = []
+        for index, (player, wins) in enumerate(zip(self.setup.strategies, self.tally.sums["strategy wins"], strict=True)):
+            seats = self.line_up.count(index)
+            rows.append((player.label, seats, wins, *wilson(wins, self.games).scaled(1 / seats)))
+        return pd.DataFrame(rows, columns=["strategy", "seats", "wins", "win_rate", "low", "high"])
+
+    @property
+    def seat_gap(self) -> tuple[int, int, Estimate]:
+        """The best seat, the worst, and the lead. The interval allows for having picked them from every pair."""
+        wins, seats = self.tally.sums["seat wins"], len(self.line_up)
+        z = intervals.z_for(intervals.ALPHA / (seats * (seats - 1) / 2))
+        return wins.index(max(wins)) + 1, wins.index(min(wins)) + 1, intervals.gap(max(wins), min(wins), self.games, z)
+
+    @cached_property
+    def turns(self) -> dict[str, float]:
+        """Unfinished games count at the cap."""
+        histogram = self.tally.histogram("turns")
+        mean, deviation = intervals.mean(histogram)
+        median, p90 = intervals.percentile(histogram, 50), intervals.percentile(histogram, 90)
+        return {"mean": mean.value, "low": mean.low, "high": mean.high, "sd": deviation, "median": median, "p90": p90}
+
+    @cached_property
+    def lengths(self) -> pd.DataFrame:
+        return pd.DataFrame(sorted(self.tally.histogram("turns").items()), columns=["turns", "games"])
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        """How each strategy plays, and for the whole table how games end. What never came up has no rate."""
+        ruleset, rows = self.setup.ruleset, []
+        for rate in ruleset.game.rates_under(ruleset.rules):
+            if rate.topic == "plays":
+                rows += [self._rate(rate, f"{rate.name} {n}", bot.label) for n, bot in enumerate(self.setup.strategies)]
+            else:
+                rows.append(self._rate(rate, rate.name, None))
+        return pd.DataFrame(rows, columns=["topic", "measure", "label", "strategy", "count", "of", "rate", "low", "high"])
+
+    def _rate(self, rate: Rate, key: str, strategy: str | None) -> tuple[Any, ...]:
+        moments = self.tally.moments(key)
+        estimate = intervals.share(moments) or (np.nan,) * 3
+        return rate.topic, rate.name, rate.label, strategy, moments.first, moments.second, *estimate

@@ -1,0 +1,5 @@
+"""`python -m bluffsim`."""
+
+from bluffsim.commands import main
+
+main()

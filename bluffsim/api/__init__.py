@@ -1,0 +1,1 @@
+"""The public functions, one module each. Import them from `bluffsim`."""

@@ -1,0 +1,50 @@
+"""The arguments that the public functions share. Each may be given as Python would have it, or as typed."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.files import quoted
+
+if TYPE_CHECKING:
+    from bluffsim.sim.runner import Runner
+
+MOST_GAMES = 10**15
+MOST_THREADS = 1024
+_NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d{0,30})?(?:e\+?\d{1,2})?) ?([kmbgt]?)", re.ASCII)
+_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
+
+
+def whole_number(given: object, what: str, low: int, high: int, example: str = "") -> int:
+    """Takes `1000000`, `1_000_000`, `1,000,000`, `1e6` and `1M`."""
+    text = re.sub(r"(?<=\d)(_(?=\d)|,(?=\d{3}(?!\d)))", "", str(given).strip().lower())
+    if match := _NUMBER.fullmatch(text):
+        number = Decimal(match[1]) * _MULTIPLES[match[2]]
+        if low <= number <= high and number == int(number):
+            return int(number)
+    raise InputError(f"{what} cannot be {quoted(given)}: it must be a whole number from {low:,} to {high:,}{example}.")
+
+
+def game_count(games: object) -> int:
+    return whole_number(games, "The number of games", 1, MOST_GAMES, ", such as 5000, 1e6 or 1M")
+
+
+def seed_or_drawn(seed: object) -> int:
+    return secrets.randbelow(10**9) if seed is None else whole_number(seed, "The seed", 0, 2**64 - 1)
+
+
+def thread_count(threads: object) -> int | None:
+    return None if threads is None else whole_number(threads, "The number of threads", 1, MOST_THREADS)
+
+
+@contextmanager
+def running(threads: object, progress: bool) -> Iterator["Runner"]:
+    from bluffsim.reports.progress import Bar
+    from bluffsim.sim.runner import Runner, Threads
+
+    with Bar() if progress else nullcontext() as bar, Runner(Threads(thread_count(threads)), bar) as runner:
+        yield runner

@@ -1,0 +1,83 @@
+"""The command line. A command's module imports nothing heavy at the top, so that `--help` answers at once."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from bluffsim.sim.errors import InputError, RunError, nearest
+from bluffsim.sim.files import printable, quoted
+from bluffsim.sim.version import VERSION
+
+FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
+
+# In the order of `--help`. Each is the module of that name, and its `command`.
+COMMANDS = [
+    "run",
+    "variants",
+    "strategies",
+]
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            command: click.Command = import_module(f"bluffsim.commands.{cmd_name}").command
+            return command
+        if ctx.resilient_parsing:
+            return None
+        raise click.UsageError(f"There is no command {quoted(cmd_name)}. {nearest(cmd_name, COMMANDS)}")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Every failure becomes one message and its exit status."""
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            _fail(ctx, error.format_message(), WRONG_INPUT)
+        except InputError as error:
+            _fail(ctx, str(error), WRONG_INPUT)
+        except RunError as error:
+            _fail(ctx, str(error), FAILED)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+def _fail(ctx: click.Context, message: str, status: int) -> None:
+    click.echo(f"Error: {printable(message)}", err=True)
+    ctx.exit(status)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(VERSION, prog_name="bluffsim", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Play bluffing card games millions of times, and say what happened.
+
+    \b
+    Examples:
+      bluffsim run --variant multi-card
+      bluffsim run --variant animal-bluff+judge --players 5
+      bluffsim compare --variant multi-card
+      bluffsim report --variant classic --variant passing --out report
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a terminal may lack † or an animal's accent
+            stream.reconfigure(errors="backslashreplace", encoding=None if stream.isatty() else "utf-8")
+    try:
+        cli(prog_name="bluffsim")
+    except SystemExit as leaving:
+        if leaving.code in (FAILED, INTERRUPTED):
+            # A strategy may still be looping in a thread, and would crash when Python frees its code.
+            for stream in (sys.stdout, sys.stderr):
+                stream.flush()
+            os._exit(leaving.code)
+        raise

@@ -1,0 +1,19 @@
+"""`bluffsim variants`."""
+
+import click
+
+from bluffsim.commands import options
+
+
+@click.command("variants", short_help="List the variants and settings of each game.")
+@options.format_
+def command(format: str) -> None:
+    """List the variants and settings of each game."""
+    from bluffsim.reports import catalogue
+    from bluffsim.sim.variants import games
+
+    tables = {
+        "variants": [row for game in games().values() for row in catalogue.variant_records(game)],
+        "settings": [row for game in games().values() for row in catalogue.setting_records(game)],
+    }
+    options.print_listing(format, catalogue.variants_page(games().values()), tables)

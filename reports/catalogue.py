@@ -1,0 +1,77 @@
+"""What there is to play, and to play with."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.sim.game import HOUSE_RULE, READING, Game, as_typed, legend
+from bluffsim.sim.version import FORMAT, VERSION
+
+if TYPE_CHECKING:
+    from bluffsim.sim.bot import Bot
+
+
+def variant_records(game: Game) -> list[dict[str, Any]]:
+    return [
+        {"game": game.name, "variant": name, "summary": variant.summary, "settings": dict(variant.settings)}
+        for name, variant in game.variants.items()
+    ]
+
+
+def setting_records(game: Game) -> list[dict[str, Any]]:
+    return [{"game": game.name, **vars(setting)} for setting in game.rules.settings()]
+
+
+def strategy_records(game: Game, bots: Iterable["Bot"]) -> list[dict[str, Any]]:
+    return [
+        {
+            "game": game.name,
+            "strategy": bot.name,
+            "summary": bot.summary,
+            "parameters": {name: parameter.value for name, parameter in bot.parameters.items()},
+            "ranges": {name: parameter.values for name, parameter in bot.parameters.items()},
+        }
+        for bot in bots
+    ]
+
+
+def pairs(values: dict[str, Any]) -> str:
+    return " ".join(f"{key}={as_typed(value)}" for key, value in values.items())
+
+
+def variants_page(games: Iterable[Game]) -> Page:
+    page: list[Paragraph | Grid] = []
+    for game in games:
+        variants = [[row["variant"], row["summary"], pairs(row["settings"])] for row in variant_records(game)]
+        settings = [[s.name + s.mark, s.default, s.values, s.meaning] for s in game.rules.settings()]
+        page += [
+            Paragraph(game.title, "heading"),
+            Grid(["variant", "what it is", "settings"], variants, 3),
+            Grid(["setting", "default", "values", "meaning"], settings, 4),
+        ]
+    usage = "Join variants of one game with +, and change a setting with --set KEY=VALUE."
+    return [*page, Paragraph(usage, "note"), Paragraph(f"{legend(READING + HOUSE_RULE)}.", "note")]
+
+
+def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -> Page:
+    page: list[Paragraph | Grid] = []
+    for game, bots in rosters:
+        rows = [[bot.name, bot.summary, _parameters(bot)] for bot in bots]
+        page += [Paragraph(game.title, "heading"), Grid(["strategy", "how it plays", "parameters"], rows, 3)]
+    usage = f"The default is {default}. Set a parameter as in --strategy simple:doubt=0.2; `bluffsim new` starts your own."
+    return [*page, Paragraph(usage, "note")]
+
+
+def _parameters(bot: "Bot") -> str:
+    return ", ".join(f"{name}={as_typed(p.value)}{p.span and f' ({p.span})'}" for name, p in bot.parameters.items())
+
+
+def as_data(format: str, tables: dict[str, list[dict[str, Any]]]) -> str:
+    import pandas as pd
+
+    from bluffsim.reports.formats import as_csv, as_json
+
+    if format == "json":
+        return as_json({"format": FORMAT, "version": VERSION, **tables})
+    first = pd.DataFrame(next(iter(tables.values())))
+    return as_csv(first.map(lambda cell: pairs(cell) if isinstance(cell, dict) else cell))

@@ -1,0 +1,103 @@
+"""A result as paragraphs and grids of plain text, and that in a terminal, as Markdown and as HTML.
+
+Whatever a user named (a strategy, a variant, an animal) stays text in all three.
+"""
+
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Literal, TextIO
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from bluffsim.sim.files import printable
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    tone: Literal["plain", "heading", "warning", "note"] = "plain"
+
+
+@dataclass(frozen=True)
+class Grid:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1  # the first ones, which are aligned left; the rest hold figures
+
+
+Page = Sequence[Paragraph | Grid]
+
+_STYLES = {"plain": "", "heading": "bold", "warning": "bold yellow", "note": "dim"}
+_PIPED_WIDTH = 100
+
+
+def show(page: Page, stream: TextIO) -> None:
+    """Colour only on a terminal."""
+    terminal = stream.isatty()
+    console = Console(file=stream, force_terminal=terminal, force_jupyter=False, width=None if terminal else _PIPED_WIDTH)
+    console.width = min(console.width, 120)
+    for before, block in zip([None, *page], page, strict=False):
+        starts_section = isinstance(block, Grid) or block.tone == "heading"
+        if before is not None and (starts_section or isinstance(before, Grid)):
+            console.print()
+        if isinstance(block, Paragraph):
+            lines = Text(printable(block.text), _STYLES[block.tone]).wrap(console, console.width)
+            for line in lines:
+                line.rstrip()
+                console.print(line)
+        else:
+            console.print(_terminal_grid(block))
+
+
+def _terminal_grid(grid: Grid) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="bold underline")
+    for place, heading in enumerate(grid.headings):
+        table.add_column(Text(printable(heading)), justify="left" if place < grid.text_columns else "right", overflow="fold")
+    for row in grid.rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    return table
+
+
+def as_text(page: Page) -> str:
+    show(page, stream := io.StringIO())
+    return stream.getvalue()
+
+
+def as_markdown(page: Page) -> str:
+    return "\n\n".join(map(_markdown_block, page)) + "\n"
+
+
+def _markdown_block(block: Paragraph | Grid) -> str:
+    if isinstance(block, Paragraph):
+        text = _markdown_text(block.text)
+        return f"**{text}**" if block.tone in ("heading", "warning") else text
+    rule = ["---" if place < block.text_columns else "---:" for place in range(len(block.headings))]
+    lines: list[Iterable[str]] = [map(_markdown_text, block.headings), rule, *(map(_markdown_text, r) for r in block.rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&$~]|(?<!\w)_|_(?!\w)|^#", r"\\\g<0>", printable(text)).replace("\n", " ")
+
+
+def as_html(page: Page) -> str:
+    """A fragment, for a notebook. The class keeps MathJax from reading a `$` in a name."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_html_block, page))}</div>'
+
+
+def _html_block(block: Paragraph | Grid) -> str:
+    if isinstance(block, Paragraph):
+        tag = {"heading": "strong", "warning": "mark", "note": "small"}.get(block.tone, "span")
+        return f"<p><{tag}>{escape(block.text)}</{tag}></p>"
+
+    def row(cells: Sequence[str], tag: str) -> str:
+        sides = ("left" if place < block.text_columns else "right" for place in range(len(cells)))
+        return "".join(f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in zip(sides, cells, strict=True))
+
+    body = "".join(f"<tr>{row(cells, 'td')}</tr>" for cells in block.rows)
+    return f"<table><thead><tr>{row(block.headings, 'th')}</tr></thead><tbody>{body}</tbody></table>"

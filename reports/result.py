@@ -1,0 +1,65 @@
+"""What every result can do: be read, be shown in a notebook, and be written in each format."""
+
+import base64
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from bluffsim.reports import formats, page
+from bluffsim.sim.files import chart_path, check_writable, write_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Result(ABC):
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """One tidy table: what `--format csv` prints."""
+
+    @abstractmethod
+    def _page(self) -> page.Page: ...
+
+    @abstractmethod
+    def _draw(self) -> "Figure":
+        """Called within `charts.styled()`. Import matplotlib here, not at the top: most runs draw nothing."""
+
+    def to_json(self) -> str:
+        return formats.as_json(self.to_dict())
+
+    def to_csv(self) -> str:
+        return formats.as_csv(self.to_frame())
+
+    def to_markdown(self) -> str:
+        return page.as_markdown(self._page())
+
+    def save(self, path: str | Path) -> None:
+        """Write the JSON, whole or not at all."""
+        write_file(check_writable(path, "result file"), self.to_json().encode())
+
+    def chart(self, path: str | Path | None = None) -> "Figure":
+        """A matplotlib figure. With a path that ends in .png or .svg, it is saved too."""
+        from bluffsim.reports import charts
+
+        file = None if path is None else chart_path(path)
+        with charts.styled():
+            figure = self._draw()
+        if file:
+            write_file(file, charts.render(figure, file.suffix[1:].lower()))
+        return figure
+
+    def __repr__(self) -> str:
+        return page.as_text(self._page()).rstrip()
+
+    def _repr_html_(self) -> str:
+        from bluffsim.reports import charts
+
+        picture = base64.b64encode(charts.render(self.chart(), "png")).decode()
+        image = f'<img alt="chart" style="max-width:100%;width:50em" src="data:image/png;base64,{picture}">'
+        return page.as_html(self._page()) + image

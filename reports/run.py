@@ -1,0 +1,150 @@
+"""The result of `run`."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.run import Run
+from bluffsim.reports import wording
+from bluffsim.reports.formats import records
+from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.result import Result
+from bluffsim.reports.wording import counted, percent, span, with_interval
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TOPICS = {"end": "Games", "costs": "Lives lost to", "use": "Optional rules"}
+
+
+class RunResult(Result):
+    """Rates are fractions, and `low` and `high` bound their 95% intervals."""
+
+    def __init__(self, run: Run, rows: pd.DataFrame | None = None, decisions: pd.DataFrame | None = None) -> None:
+        self._run = run
+        self.seed: int = run.setup.seed
+        self.rules: dict[str, Any] = run.setup.to_dict()["rules"]
+        self.games: int = run.games
+        self.unfinished: int = run.unfinished
+        self.seats: pd.DataFrame = run.seats
+        self.strategies: pd.DataFrame = run.strategies
+        self.turns: dict[str, float] = run.turns
+        self.lengths: pd.DataFrame = run.lengths
+        self.rates: pd.DataFrame = run.rates
+        self.rows: pd.DataFrame | None = rows
+        self.decisions: pd.DataFrame | None = decisions
+
+    def to_dict(self) -> dict[str, Any]:
+        run = self._run
+        return run.setup.to_dict() | {
+            "games": run.games,
+            "unfinished": run.unfinished,
+            "unfinished_share": dict(zip(("rate", "low", "high"), run.unfinished_share, strict=True)),
+            "fair_share": run.fair_share,
+            "seats": records(run.seats),
+            "strategies": records(run.strategies),
+            "turns": run.turns,
+            "rates": records(run.rates),
+            "warnings": _warnings(run),
+        }
+
+    def to_frame(self) -> pd.DataFrame:
+        run, turns = self._run, self._run.turns
+        rows: list[tuple[Any, ...]] = [
+            *(("win_rate", row.seat, None, row.win_rate, row.low, row.high) for row in run.seats.itertuples()),
+            *(("win_rate", None, row.strategy, row.win_rate, row.low, row.high) for row in run.strategies.itertuples()),
+            ("unfinished", None, None, *run.unfinished_share),
+            ("turns_mean", None, None, turns["mean"], turns["low"], turns["high"]),
+            *((f"turns_{name}", None, None, turns[name], None, None) for name in ("median", "p90")),
+            *((row.measure, None, row.strategy, row.rate, row.low, row.high) for row in run.rates.itertuples()),
+        ]
+        frame = pd.DataFrame(rows, columns=["measure", "seat", "strategy", "value", "low", "high"])
+        return frame.astype({"seat": "Int64"}).assign(games=run.games, **wording.provenance(run.setup))
+
+    def _page(self) -> Page:
+        run, ruleset = self._run, self._run.setup.ruleset
+        return [
+            Paragraph(f"{ruleset.name}: {counted(run.games, 'game')}, {players(run)}, seed {run.setup.seed}", "heading"),
+            Paragraph(ruleset.rules.sentence()),
+            *(Paragraph(warning, "warning") for warning in _warnings(run)),
+            _wins(run),
+            Paragraph(seat_finding(run)),
+            Paragraph(_length(run)),
+            _habits(run),
+            *_table_rates(run),
+            *(Paragraph(note, "note") for note in wording.footnotes(run.setup)),
+        ]
+
+    def _draw(self) -> "Figure":
+        from bluffsim.reports.run_chart import draw
+
+        return draw(self._run)
+
+
+def players(run: Run) -> str:
+    labels = [entrant.label for entrant in run.setup.strategies]
+    if len(labels) == 1:
+        return f"{labels[0]} in every seat"
+    if run.fixed_seats:
+        return f"{wording.listing(labels[index] for index in run.line_up)} in that order"
+    return f"{wording.listing(labels)} changing seats"
+
+
+def seat_finding(run: Run) -> str:
+    best, worst, lead = run.seat_gap
+    if run.unfinished == run.games:
+        return "No game finished, so nothing can be said of the seats."
+    if lead.low <= 0:
+        return f"These games show no seat to be better than another: the gap is under {lead.high * 100:.2g} points."
+    mixed = run.fixed_seats and len(run.setup.strategies) > 1
+    return f"Seat {best} leads seat {worst} by {wording.points(lead)}{', seat and strategy together' * mixed}."
+
+
+def _warnings(run: Run) -> list[str]:
+    warnings = run.setup.ruleset.rules.warnings()
+    if run.many_unfinished:
+        warnings.append(
+            f"{percent(run.unfinished_share.value)} of the games were cut off unfinished. Nobody won them, so every win "
+            "rate is low, and the lengths are too short. Stalling is often the strategies' doing: try others."
+        )
+    return warnings
+
+
+def _wins(run: Run) -> Grid:
+    named = [(f"seat {row.seat}", row) for row in run.seats.itertuples()]
+    named += [(f"{row.strategy}{', each seat' * (row.seats != 1)}", row) for row in run.strategies.itertuples()]
+    places = wording.decimals(run.seats["low"].iloc[0], run.seats["high"].iloc[0])
+    rows: list[Any] = named
+    cells = [
+        [name, percent(row.win_rate, places), span(row.low, row.high, places), percent(run.fair_share, places)]
+        for name, row in rows
+    ]
+    return Grid(["who", "wins", "95% interval", "fair share"], cells)
+
+
+def _length(run: Run) -> str:
+    turns = run.turns
+    margin = turns["high"] - turns["mean"]
+    places = 1 if margin >= 0.1 else 2
+    mean = f"{turns['mean']:,.{places}f}" + f" ± {max(margin, 0.01):,.{places}f}" * (run.games > 1)
+    unfinished = f"{run.unfinished:,}, or {with_interval(run.unfinished_share)}"
+    return f"Turns: mean {mean}, median {turns['median']:,}, 90% within {turns['p90']:,}. Unfinished: {unfinished}."
+
+
+def _estimate(row: Any) -> str:
+    return with_interval(Estimate(row.rate, row.low, row.high))
+
+
+def _habits(run: Run) -> Grid:
+    habits = run.rates[run.rates["topic"] == "plays"]
+    rows = [[str(name), *map(_estimate, group.itertuples())] for name, group in habits.groupby("label", sort=False)]
+    return Grid(["how they play", *(entrant.label for entrant in run.setup.strategies)], rows)
+
+
+def _table_rates(run: Run) -> list[Paragraph]:
+    lines = []
+    for topic, title in _TOPICS.items():
+        if rates := list(run.rates[run.rates["topic"] == topic].itertuples()):
+            lines.append(Paragraph(f"{title}: {'; '.join(f'{row.label} {_estimate(row)}' for row in rates)}."))
+    return lines

@@ -1,0 +1,70 @@
+"""Figures as people read them: no more digits than the interval supports."""
+
+from collections.abc import Iterable
+from math import floor, log10
+
+from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.setup import Setup
+from bluffsim.sim.game import legend
+
+
+def decimals(low: float, high: float) -> int:
+    """For a percentage: enough to show the first digit of its margin."""
+    return min(max(-floor(log10(max((high - low) * 50, 1e-9))), 1), 4)
+
+
+def percent(rate: float, places: int = 1) -> str:
+    return f"{rate * 100:.{places}f}%"
+
+
+def span(low: float, high: float, places: int | None = None) -> str:
+    """An interval, as `24.9–25.1%`."""
+    places = decimals(low, high) if places is None else places
+    return f"{low * 100:.{places}f}{' to ' if low < 0 else '–'}{percent(high, places)}"
+
+
+def with_interval(estimate: Estimate) -> str:
+    """`25.0% ± 0.1`, or where the interval is lopsided, `0.0% (0.0–3.7%)`."""
+    value, low, high = estimate
+    if value != value:
+        return "never came up"
+    places = min(decimals(low, high), 2)
+    below, above = value - low, high - value
+    if max(below, above) > 1.25 * min(below, above) and max(below, above) >= 1e-4:
+        return f"{percent(value, places)} ({span(low, high, places)})"
+    return f"{percent(value, places)} ± {max(below, above, 10**-places / 100) * 100:.{places}f}"
+
+
+def points(estimate: Estimate) -> str:
+    """A difference of rates, as `1.2 points (1.1 to 1.3)`."""
+    value, low, high = (f"{part * 100:.{decimals(*estimate[1:])}f}" for part in estimate)
+    return f"{value} points ({low} to {high})"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listing(words: Iterable[object]) -> str:
+    """`a, b and c`."""
+    *most, last = map(str, words)
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def footnotes(setup: Setup) -> list[str]:
+    """What a reader must know to weigh any result: the bases of users' strategies, and what is assumed."""
+    notes = []
+    for entrant in setup.strategies:
+        if entrant.inherited and not entrant.built_in:
+            owners = dict.fromkeys(entrant.inherited.values())
+            parts = [f"{listing(d for d, by in entrant.inherited.items() if by == owner)} from {owner}" for owner in owners]
+            notes.append(f"{entrant.label} takes {'; '.join(parts)}.")
+    rules = setup.ruleset.rules
+    return [*notes, *rules.assumptions(), f"Intervals are 95%. {legend(rules.sentence())}."]
+
+
+def provenance(setup: Setup) -> dict[str, object]:
+    """Columns for a CSV, which travels without its page."""
+    ruleset = setup.ruleset
+    assumed = " ".join(ruleset.rules.assumptions())
+    return {"variant": ruleset.name, "players": ruleset.rules.players, "seed": setup.seed, "assumptions": assumed}
