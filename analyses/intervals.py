@@ -58,7 +58,9 @@ def difference(moments: Moments) -> tuple[float, float]:
     """The mean by which the first number exceeds the second in the same unit, and its standard error."""
     units, first, second, first_squared, product, second_squared = moments
     total, squares = first - second, first_squared - 2 * product + second_squared
-    return total / units, sqrt((squares * units - total**2) / (units * units * (units - 1))) if units > 1 else float("inf")
+    return total / units, sqrt((squares * units - total**2) / (units * units * (units - 1))) if units > 1 else float(
+        "inf"
+    )
 
 
 def gap(more: int, fewer: int, trials: int, z: float = Z) -> Estimate:

@@ -106,7 +106,9 @@ class Run:
     def strategies(self) -> pd.DataFrame:
         """Per seat taken. One of a strategy's seats winning rules out its others, so the game is the unit."""
         rows = []
-        for index, (player, wins) in enumerate(zip(self.setup.strategies, self.tally.sums["strategy wins"], strict=True)):
+        for index, (player, wins) in enumerate(
+            zip(self.setup.strategies, self.tally.sums["strategy wins"], strict=True)
+        ):
             seats = self.line_up.count(index)
             rows.append((player.label, seats, wins, *wilson(wins, self.games).scaled(1 / seats)))
         return pd.DataFrame(rows, columns=["strategy", "seats", "wins", "win_rate", "low", "high"])
@@ -139,7 +141,9 @@ class Run:
                 rows += [self._rate(rate, f"{rate.name} {n}", bot.label) for n, bot in enumerate(self.setup.strategies)]
             else:
                 rows.append(self._rate(rate, rate.name, None))
-        return pd.DataFrame(rows, columns=["topic", "measure", "label", "strategy", "count", "of", "rate", "low", "high"])
+        return pd.DataFrame(
+            rows, columns=["topic", "measure", "label", "strategy", "count", "of", "rate", "low", "high"]
+        )
 
     def _rate(self, rate: Rate, key: str, strategy: str | None) -> tuple[Any, ...]:
         moments = self.tally.moments(key)

@@ -22,7 +22,13 @@ class Schedule:
 
     @classmethod
     def of(
-        cls, ruleset: Ruleset, line_up: Sequence[Bot], seed: int, *, fixed_seats: bool = False, shared_deals: bool = False
+        cls,
+        ruleset: Ruleset,
+        line_up: Sequence[Bot],
+        seed: int,
+        *,
+        fixed_seats: bool = False,
+        shared_deals: bool = False,
     ) -> "Schedule":
         """From a bot for each seat. Seats that hold the same object are one strategy."""
         bots = {id(bot): bot for bot in line_up}

@@ -10,7 +10,6 @@ from bluffsim.sim.variants import Ruleset
 from bluffsim.sim.version import FORMAT, VERSION
 
 
-
 @dataclass(frozen=True)
 class Entrant:
     """A strategy, as a result remembers it."""

@@ -58,7 +58,9 @@ def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -
     for game, bots in rosters:
         rows = [[bot.name, bot.summary, _parameters(bot)] for bot in bots]
         page += [Paragraph(game.title, "heading"), Grid(["strategy", "how it plays", "parameters"], rows, 3)]
-    usage = f"The default is {default}. Set a parameter as in --strategy simple:doubt=0.2; `bluffsim new` starts your own."
+    usage = (
+        f"The default is {default}. Set a parameter as in --strategy simple:doubt=0.2; `bluffsim new` starts your own."
+    )
     return [*page, Paragraph(usage, "note")]
 
 

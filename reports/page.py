@@ -39,7 +39,9 @@ _PIPED_WIDTH = 100
 def show(page: Page, stream: TextIO) -> None:
     """Colour only on a terminal."""
     terminal = stream.isatty()
-    console = Console(file=stream, force_terminal=terminal, force_jupyter=False, width=None if terminal else _PIPED_WIDTH)
+    console = Console(
+        file=stream, force_terminal=terminal, force_jupyter=False, width=None if terminal else _PIPED_WIDTH
+    )
     console.width = min(console.width, 120)
     for before, block in zip([None, *page], page, strict=False):
         starts_section = isinstance(block, Grid) or block.tone == "heading"
@@ -57,7 +59,9 @@ def show(page: Page, stream: TextIO) -> None:
 def _terminal_grid(grid: Grid) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold underline")
     for place, heading in enumerate(grid.headings):
-        table.add_column(Text(printable(heading)), justify="left" if place < grid.text_columns else "right", overflow="fold")
+        table.add_column(
+            Text(printable(heading)), justify="left" if place < grid.text_columns else "right", overflow="fold"
+        )
     for row in grid.rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table
@@ -77,7 +81,11 @@ def _markdown_block(block: Paragraph | Grid) -> str:
         text = _markdown_text(block.text)
         return f"**{text}**" if block.tone in ("heading", "warning") else text
     rule = ["---" if place < block.text_columns else "---:" for place in range(len(block.headings))]
-    lines: list[Iterable[str]] = [map(_markdown_text, block.headings), rule, *(map(_markdown_text, r) for r in block.rows)]
+    lines: list[Iterable[str]] = [
+        map(_markdown_text, block.headings),
+        rule,
+        *(map(_markdown_text, r) for r in block.rows),
+    ]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 

@@ -65,7 +65,9 @@ class RunResult(Result):
     def _page(self) -> Page:
         run, ruleset = self._run, self._run.setup.ruleset
         return [
-            Paragraph(f"{ruleset.name}: {counted(run.games, 'game')}, {players(run)}, seed {run.setup.seed}", "heading"),
+            Paragraph(
+                f"{ruleset.name}: {counted(run.games, 'game')}, {players(run)}, seed {run.setup.seed}", "heading"
+            ),
             Paragraph(ruleset.rules.sentence()),
             *(Paragraph(warning, "warning") for warning in _warnings(run)),
             _wins(run),
@@ -105,8 +107,8 @@ def _warnings(run: Run) -> list[str]:
     warnings = run.setup.ruleset.rules.warnings()
     if run.many_unfinished:
         warnings.append(
-            f"{percent(run.unfinished_share.value)} of the games were cut off unfinished. Nobody won them, so every win "
-            "rate is low, and the lengths are too short. Stalling is often the strategies' doing: try others."
+            f"{percent(run.unfinished_share.value)} of the games were cut off unfinished. Nobody won them, so every "
+            "win rate is low, and the lengths are too short. Stalling is often the strategies' doing: try others."
         )
     return warnings
 
@@ -128,7 +130,7 @@ def _length(run: Run) -> str:
     margin = turns["high"] - turns["mean"]
     places = 1 if margin >= 0.1 else 2
     mean = f"{turns['mean']:,.{places}f}" + f" ± {max(margin, 0.01):,.{places}f}" * (run.games > 1)
-    unfinished = f"{run.unfinished:,}, or {with_interval(run.unfinished_share)}"
+    unfinished = f"{counted(run.unfinished, 'game')}, {with_interval(run.unfinished_share)}"
     return f"Turns: mean {mean}, median {turns['median']:,}, 90% within {turns['p90']:,}. Unfinished: {unfinished}."
 
 

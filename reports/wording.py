@@ -1,7 +1,8 @@
 """Figures as people read them: no more digits than the interval supports."""
 
 from collections.abc import Iterable
-from math import floor, log10
+from math import ceil, floor, log10
+from typing import Any
 
 from bluffsim.analyses.intervals import Estimate
 from bluffsim.analyses.setup import Setup
@@ -29,10 +30,13 @@ def with_interval(estimate: Estimate) -> str:
     if value != value:
         return "never came up"
     places = min(decimals(low, high), 2)
-    below, above = value - low, high - value
-    if max(below, above) > 1.25 * min(below, above) and max(below, above) >= 1e-4:
-        return f"{percent(value, places)} ({span(low, high, places)})"
-    return f"{percent(value, places)} ± {max(below, above, 10**-places / 100) * 100:.{places}f}"
+    below, above, step = value - low, high - value, 10**-places / 100
+    if value in (0, 1):
+        bound = ceil(max(below, above) / step) * step
+        return f"0% (under {percent(bound, places)})" if value == 0 else f"100% (over {percent(1 - bound, places)})"
+    if max(below, above) > 1.25 * min(below, above) or min(value, 1 - value) < step:
+        return f"{percent(value, decimals(low, high))} ({span(low, high)})"
+    return f"{percent(value, places)} ± {max(below, above, step) * 100:.{places}f}"
 
 
 def points(estimate: Estimate) -> str:
@@ -57,13 +61,15 @@ def footnotes(setup: Setup) -> list[str]:
     for entrant in setup.strategies:
         if entrant.inherited and not entrant.built_in:
             owners = dict.fromkeys(entrant.inherited.values())
-            parts = [f"{listing(d for d, by in entrant.inherited.items() if by == owner)} from {owner}" for owner in owners]
+            parts = [
+                f"{listing(d for d, by in entrant.inherited.items() if by == owner)} from {owner}" for owner in owners
+            ]
             notes.append(f"{entrant.label} takes {'; '.join(parts)}.")
     rules = setup.ruleset.rules
     return [*notes, *rules.assumptions(), f"Intervals are 95%. {legend(rules.sentence())}."]
 
 
-def provenance(setup: Setup) -> dict[str, object]:
+def provenance(setup: Setup) -> dict[str, Any]:
     """Columns for a CSV, which travels without its page."""
     ruleset = setup.ruleset
     assumed = " ".join(ruleset.rules.assumptions())

@@ -3,6 +3,7 @@
 numba freezes globals when it compiles, so all of these make up the identity under which compiled code is kept.
 """
 
+import builtins
 import dis
 import hashlib
 import inspect
@@ -129,7 +130,7 @@ class Program:
         code = function.__code__
         defaults = [p.default for p in inspect.signature(function, follow_wrapped=False).parameters.values()]
         code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
-        scope: dict[str, Any] = {"__name__": __name__, "__builtins__": function.__builtins__}
+        scope: dict[str, Any] = {"__name__": __name__, "__builtins__": vars(builtins)}
         cells = {name: CellType() for name in code.co_freevars}
         given = tuple(default for default in defaults if default is not inspect.Parameter.empty)
         copy = FunctionType(code, scope, function.__name__, given, tuple(cells.values()))

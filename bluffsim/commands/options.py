@@ -34,13 +34,18 @@ def _read_settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str,
 
 def variant_option(**changes: Any) -> Callable[[Any], Any]:
     help_text = "A name, names joined by +, or a TOML rule file; then optionally :key=value,… See `bluffsim variants`."
-    defaults = {"default": "classic", "show_default": True, "help": help_text}
+    defaults: dict[str, Any] = {"default": "classic", "show_default": True, "help": help_text}
     return click.option("--variant", metavar="V", shell_complete=_variant_names, **defaults | changes)
 
 
 variant = variant_option()
 settings = click.option(
-    "--set", "settings", multiple=True, metavar="KEY=VALUE", callback=_read_settings, help="Override a setting. Repeatable."
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_read_settings,
+    help="Override a setting. Repeatable.",
 )
 players = click.option("--players", metavar="N", help="How many play.  [default: 4]")
 strategy = click.option(
