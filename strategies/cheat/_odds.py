@@ -1,6 +1,6 @@
 """What the cards say about a claim."""
 
-from bluffsim.cheat import JOKER, View
+from bluffsim.cheat import JOKER, Cards, View
 
 
 def copies_elsewhere(view: View) -> int:
@@ -11,3 +11,46 @@ def copies_elsewhere(view: View) -> int:
 def must_call(view: View) -> bool:
     """The claim cannot be true, or letting it go loses the game."""
     return view.is_last_play or view.spotted_miscount or view.count > copies_elsewhere(view)
+
+
+def power(base: float, exponent: int) -> float:
+    """`base ** exponent` for an exponent from 0 to 31, by squaring, which vectorises."""
+    result = 1.0
+    for bit in (1, 2, 4, 8, 16):
+        result *= base if exponent & bit else 1.0
+        base *= base
+    return result
+
+
+def lie_chance(view: View, placed: Cards, bluffing: float) -> float:
+    """The chance that the claim is a lie, from what the mover is likely to have held.
+
+    `placed` are the cards known to be in other opponents' hands. `bluffing` is how often the mover is thought to
+    lie by choice. Each card that I cannot place is taken to be in the mover's hand with the same chance.
+    """
+    rank, count, seen, rules = view.rank, view.count, view.mover.seen, view.rules
+    loose = view.unseen - placed - seen
+    share = min(max(view.mover.hand_size + count - len(seen), 0) / max(len(loose), 1), 0.95)
+    known, copies = seen.count(rank) + seen.count(JOKER), loose.count(rank) + loose.count(JOKER)
+
+    none = power(1 - share, copies)
+    exactly, fewer, odds = none, 0.0, share / (1 - share)
+    for found in (0, 1, 2, 3):  # a claim that needs over four unplaced cards is judged as if it needed four
+        if known + found < count:
+            fewer += exactly
+            exactly *= max(copies - found, 0) * odds * (1 / (found + 1))
+    true = 1 - fewer if count == rules.max_cards else exactly
+
+    empty = none if known == 0 else 0.0
+    stuck = empty * empty if len(view.allowed) > 1 else empty
+    forced = 0.0 if view.is_lead else stuck * (0.5 if view.may_pass else 1.0)
+    this_size = 1.0 if rules.max_cards == 1 else 0.7 / (count * count * count)  # lies are mostly small
+    lie = (forced + bluffing * (fewer - stuck + 0.1)) * this_size
+    return lie / max(lie + true, 1e-9)
+
+
+def worth_calling(view: View, lie: float, caution: float, pile_fear: float) -> bool:
+    """Whether the odds of a lie pay for the risk. A mover with fewer cards than I have is more worth stopping."""
+    threat = (len(view.hand) + 2) / (view.mover.hand_size + 2)
+    mood = 0.5 + view.luck  # players who never waver can repeat the same few turns for ever
+    return lie * threat > (1 - lie) * (caution + pile_fear * view.pile_size) * mood

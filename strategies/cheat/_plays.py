@@ -42,3 +42,9 @@ def stride(view: View) -> int:
 def ranks_on(rank: int, steps: int) -> int:
     """The rank that is up to 13 steps higher, wrapping round."""
     return (rank + steps - 13 if rank + steps > ACE else rank + steps) & 15
+
+
+def is_clockwork(view: View) -> bool:
+    """Whether each claim fixes the next, so that I can work out which ranks will fall to me."""
+    rules = view.rules
+    return rules.goes_up != rules.goes_down and not rules.stays and not rules.passing

@@ -18,9 +18,9 @@ PileSize = Annotated[float, Between(1, 50)]
 def play(
     view: View,
     bluff: Chance = 0.6,  # of a lie in place of a pass, with no pile to lose
-    pad: Chance = 0.3,  # of one false card on top of a true play
+    pad: Chance = 0.2,  # of one false card on top of a true play
     swap: Chance = 0.1,  # of keeping back the only card of a rank, to shed one of several
-    slip: Chance = 0.2,  # of one card more than is claimed
+    slip: Chance = 0.1,  # of one card more than is claimed
     big_pile: PileSize = 8.0,  # a pile of this size halves each of those chances
 ) -> Play:
     if can_go_out_unchecked(view):
@@ -39,7 +39,7 @@ def play(
     count = len(cards)
     if left < 2:  # a lie that empties the hand is sure to be called
         return lay(cards, rank)
-    if count < min(rules.max_cards, rules.copies - 1):
+    if count < min(rules.max_cards, rules.copies >> 1):
         return lay(cards + spare, rank, count + 1) if risk < pad else lay(cards, rank, count)
     if rules.miscount > 0 and risk < slip:
         return lay(cards + spare, rank, count)
@@ -61,7 +61,7 @@ def spare_card(cards: Cards, rank: int, step: int, in_sets: bool) -> Cards:
 
 def doubt(
     view: View,
-    suspicion: Annotated[float, Between(0, 5)] = 0.5,  # scales the chance of a call that proves nothing
+    suspicion: Annotated[float, Between(0, 5)] = 0.3,  # scales the chance of a call that proves nothing
     big_pile: PileSize = 8.0,
 ) -> bool:
     needed = view.count / max(copies_elsewhere(view), 1)  # the share of the possible cards that the mover must have had

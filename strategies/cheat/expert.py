@@ -1,0 +1,21 @@
+"""Plays as a strong player does: plans its way out, counts cards, and calls on the odds.
+
+It plays its cards as `planner` does. It remembers what it put in the pile and what it saw the mover pick up, and
+calls when the odds of a lie pay for the size of the pile.
+"""
+
+from typing import Annotated
+
+from bluffsim.cheat import NO_CARDS, Between, Chance, View
+from bluffsim.strategies.cheat._odds import lie_chance, must_call, worth_calling
+
+BASE = "planner"
+
+
+def doubt(
+    view: View,
+    bluffing: Chance = 0.1,  # how often it takes others to lie by choice
+    caution: Annotated[float, Between(0, 20)] = 4.0,  # the odds of a lie that it wants, with no pile to lose
+    pile_fear: Annotated[float, Between(0, 5)] = 1.5,  # and how much more for each card in the pile
+) -> bool:
+    return must_call(view) or worth_calling(view, lie_chance(view, NO_CARDS, bluffing), caution, pile_fear)
