@@ -119,6 +119,20 @@ def address_of(_: Any, record: Any) -> Any:
     return types.int64(record), lambda context, builder, signature, args: builder.ptrtoint(args[0], ir.IntType(64))
 
 
+@primitive
+def array_at(_: Any, address: Any, length: Any) -> Any:
+    """The floats at an address, as an array that owns nothing. numba's `carray` needs reference counting."""
+    kind = types.float64[::1]
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array, size = context.make_array(kind)(context, builder), context.get_constant(types.intp, 8)
+        data = builder.inttoptr(args[0], array.data.type)
+        context.populate_array(array, data=data, shape=[args[1]], strides=[size], itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return kind(types.int64, types.int64), generate
+
+
 def scratch(kind: type[np.generic], count: int) -> Callable[[], Any]:
     """A compiled function that gives room on its caller's stack. LLVM knows that nothing else overlaps it."""
     number = from_dtype(np.dtype(kind))

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from typing import Any, get_type_hints
 
 import numpy as np
-from numba import carray, from_dtype, njit, types
+from numba import from_dtype, njit, types
 from numba.core import cgutils
 
 from bluffsim.sim import cache, chance, lanes
 from bluffsim.sim.bits import either
 from bluffsim.sim.bot import Way
 from bluffsim.sim.compile_errors import CompileError, WrongReturn, explain
-from bluffsim.sim.compiler import INLINED, Entry, entry, primitive, record_at, scratch
+from bluffsim.sim.compiler import INLINED, Entry, array_at, entry, primitive, record_at, scratch
 from bluffsim.sim.engine import Decision, Engine
 from bluffsim.sim.game import Game
 from bluffsim.sim.values import numba_type
@@ -51,7 +51,7 @@ def decide_in_every_lane(address):
 _SPECIAL_FIELDS = {
     "luck": "chance.fraction(chance.draw(t, i, t.turns[i], seat * lanes.DECISIONS + stream))",
     "dice": "chance.Dice(position, t.key[1, i])",
-    "memory": "carray(lanes.floats_at(lanes.memory_address(t, i, seat)), lanes.MEMORY)",
+    "memory": "array_at(lanes.memory_address(t, i, seat), lanes.MEMORY)",
 }
 
 
@@ -75,7 +75,7 @@ def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], in
         **{"room_for_asked": scratch(np.int16, lanes.LANES), "room_for_faults": scratch(np.int16, lanes.LANES)},
         **{"room_for_dice": scratch(np.uint32, 1), "block_at": record_at(engine.layout), "View": view},
         **{"seat_asked": engine.seat_asked, "fault": decision.fault, "words": decision.words, "RAISED": RAISED},
-        **{"np": np, "chance": chance, "lanes": lanes, "either": either, "carray": carray, "__name__": __name__},
+        **{"np": np, "chance": chance, "lanes": lanes, "either": either, "array_at": array_at, "__name__": __name__},
         "attempt": _attempt(_compile(engine, decision, way, arguments, key), numba_type(decision.returns)),
     }
     exec(_source(index, decision, way, fields, hints), scope)
