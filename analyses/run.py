@@ -75,6 +75,12 @@ class Run:
     line_up: tuple[int, ...]  # which of the setup's strategies was given each seat
     fixed_seats: bool
     tally: Tally
+    planned: int = 0  # games; more than were played if the run is unfinished
+    probe: str = ""  # see checkpoint.py
+
+    @property
+    def partial(self) -> bool:
+        return self.games < self.planned
 
     @property
     def games(self) -> int:

@@ -19,18 +19,20 @@ class Entrant:
     parameters: dict[str, Number]
     built_in: bool
     inherited: dict[str, str]  # the decisions that come up and are a base strategy's, and whose
-    fingerprint: str  # of its source and of all the data that it reads
+    fingerprint: str  # of the user's source and of all the data that it reads; what is built in counts by name
 
     @classmethod
     def of(cls, bot: Bot, ruleset: Ruleset) -> "Entrant":
         decisions = ruleset.rules.decisions()
+        ways = [bot.ways[decision] for decision in decisions]
+        sources = [way.owner if way.built_in else way.program.fingerprint for way in ways]
         return cls(
             bot.label,
             bot.name,
             {name: parameter.value for name, parameter in bot.parameters.items()},
             bot.built_in,
             {decision: owner for decision, owner in bot.inherited.items() if decision in decisions},
-            digest([(decision, bot.ways[decision].program.fingerprint) for decision in decisions]),
+            digest(bot.name if bot.built_in else sources),
         )
 
 

@@ -9,28 +9,32 @@ Only the names in `__all__`, here and in the modules that strategy authors impor
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from bluffsim.sim.errors import InputError, RunError, StrategyError
+from bluffsim.sim.errors import InputError, Interrupted, RunError, StrategyError
 from bluffsim.sim.version import VERSION
 from bluffsim.strategies.spec import Strategy
 
 __version__ = VERSION
 __all__ = [
     "InputError",
+    "Interrupted",
     "RunError",
     "RunResult",
     "Strategy",
     "StrategyError",
     "__version__",
+    "load",
     "run",
 ]
 
 # Imported on first use, so that `bluffsim --help` needs neither numba nor pandas.
 _HOMES = {
     "RunResult": "reports.run",
+    "load": "api.load",
     "run": "api.run",
 }
 
 if TYPE_CHECKING:
+    from bluffsim.api.load import load
     from bluffsim.api.run import run
     from bluffsim.reports.run import RunResult
 else:

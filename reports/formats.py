@@ -1,6 +1,7 @@
 """Results for other programs: strict JSON, and CSV that a spreadsheet will not run."""
 
 import json
+import re
 from math import isfinite
 from typing import Any
 
@@ -19,7 +20,9 @@ def _strict(value: Any) -> Any:
 
 
 def as_json(data: dict[str, Any]) -> str:
-    return json.dumps(data, indent=2, allow_nan=False) + "\n"
+    """A list of whole numbers takes one line."""
+    text = json.dumps(data, indent=2, allow_nan=False)
+    return re.sub(r"\[\n[-\d,\s]*\]", lambda found: "".join(found[0].split()).replace(",", ", "), text) + "\n"
 
 
 def as_csv(frame: pd.DataFrame, *, header: bool = True) -> str:

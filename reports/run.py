@@ -1,12 +1,14 @@
 """The result of `run`."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bluffsim.analyses.checkpoint import tally_as_data
 from bluffsim.analyses.intervals import Estimate
 from bluffsim.analyses.run import Run
-from bluffsim.reports import wording
+from bluffsim.reports import saved, wording
 from bluffsim.reports.formats import records
 from bluffsim.reports.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
@@ -26,6 +28,7 @@ class RunResult(Result):
         self.seed: int = run.setup.seed
         self.rules: dict[str, Any] = run.setup.to_dict()["rules"]
         self.games: int = run.games
+        self.partial: bool = run.partial
         self.unfinished: int = run.unfinished
         self.seats: pd.DataFrame = run.seats
         self.strategies: pd.DataFrame = run.strategies
@@ -37,8 +40,11 @@ class RunResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         run = self._run
-        return run.setup.to_dict() | {
+        figures = {
+            "command": "run",
             "games": run.games,
+            "games_planned": max(run.planned, run.games),
+            "partial": run.partial,
             "unfinished": run.unfinished,
             "unfinished_share": dict(zip(("rate", "low", "high"), run.unfinished_share, strict=True)),
             "fair_share": run.fair_share,
@@ -48,6 +54,14 @@ class RunResult(Result):
             "rates": records(run.rates),
             "warnings": _warnings(run),
         }
+        checkpoint = {
+            "strategies": [asdict(entrant) for entrant in run.setup.strategies],
+            "line_up": list(run.line_up),
+            "fixed_seats": bool(run.fixed_seats),
+            "probe": run.probe,
+            "tally": tally_as_data(run.tally),
+        }
+        return saved.sealed(run.setup.to_dict() | figures | {"checkpoint": checkpoint})
 
     def to_frame(self) -> pd.DataFrame:
         run, turns = self._run, self._run.turns
@@ -60,7 +74,9 @@ class RunResult(Result):
             *((row.measure, None, row.strategy, row.rate, row.low, row.high) for row in run.rates.itertuples()),
         ]
         frame = pd.DataFrame(rows, columns=["measure", "seat", "strategy", "value", "low", "high"])
-        return frame.astype({"seat": "Int64"}).assign(games=run.games, **wording.provenance(run.setup))
+        return frame.astype({"seat": "Int64"}).assign(
+            games=run.games, partial=run.partial, **wording.provenance(run.setup)
+        )
 
     def _page(self) -> Page:
         run, ruleset = self._run, self._run.setup.ruleset
@@ -105,6 +121,8 @@ def seat_finding(run: Run) -> str:
 
 def _warnings(run: Run) -> list[str]:
     warnings = run.setup.ruleset.rules.warnings()
+    if run.partial:
+        warnings.insert(0, f"This result is partial: {run.games:,} of {run.planned:,} games have been played.")
     if run.many_unfinished:
         warnings.append(
             f"{percent(run.unfinished_share.value)} of the games were cut off unfinished. Nobody won them, so every "

@@ -26,7 +26,8 @@ def draw(run: Run) -> Figure:
     wins.set_title(charts.label(seat_finding(run).rstrip("."), 46))
     wins.set_xlabel(f"games won per seat, with 95% intervals\n(dashed: the fair share, {percent(run.fair_share)})")
     _lengths(lengths, run)
-    about = f"{ruleset.name}, {ruleset.rules.players} players: {counted(run.games, 'game')}, {players(run)}"
+    games = counted(run.games, "game") + f" of {run.planned:,} (partial)" * run.partial
+    about = f"{ruleset.name}, {ruleset.rules.players} players: {games}, {players(run)}"
     charts.caption(figure, " ".join([f"{about}, seed {run.setup.seed}.", *ruleset.rules.assumptions()]))
     return figure
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
@@ -11,9 +12,19 @@ class InputError(ValueError):
 class RunError(RuntimeError):
     """A run that could not go on. The command line exits 1."""
 
+    result: Any = None  # of the games played, if they are sound and could not be saved
+
 
 class StrategyError(RunError):
     """A strategy raised, or made a move that the rules forbid."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, after some games were played. `result` is theirs. The command line prints it and exits 130."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

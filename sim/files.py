@@ -32,7 +32,7 @@ _SAVE_AGAIN = "Save it as plain UTF-8 text (from a spreadsheet: as CSV)."
 def read_text(path: str | Path, what: str) -> str:
     """The file's text, with no byte-order mark and `\\n` line endings. `what` names it in messages: "deck file"."""
     name = f"The {what} {quoted(path)}"
-    data = _read_bytes(path, name)
+    data = read_bytes(path, name, MOST_BYTES)
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise InputError(f"{name} is {kind}, not plain text. {_SAVE_AGAIN}")
@@ -55,13 +55,14 @@ def quoted(text: object) -> str:
     return "'" + printable(text).replace("\n", "\\n") + "'"
 
 
-def _read_bytes(path: str | Path, name: str) -> bytes:
+def read_bytes(path: str | Path, name: str, most: int) -> bytes:
+    """At most one byte more than `most`. `name` starts any message."""
     try:
         file = Path(path).expanduser()
         if file.is_dir():
             raise IsADirectoryError
         with file.open("rb") as stream:
-            return stream.read(MOST_BYTES + 1)  # a pipe has no size to ask for
+            return stream.read(most + 1)  # a pipe has no size to ask for
     except FileNotFoundError:
         raise InputError(f"{name} does not exist.") from None
     except IsADirectoryError:

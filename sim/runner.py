@@ -46,8 +46,12 @@ class Progress:
 class Pool(Protocol):
     """Where chunks are played."""
 
-    size: int
-    chunk_scale: int  # how many chunks' worth of units to send at a time
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def chunk_scale(self) -> int:
+        """How many chunks' worth of units to send at a time."""
 
     def submit(self, job: Job, units: range) -> "Future[tuple[Tally, float]]": ...
 
@@ -62,13 +66,17 @@ def timed(job: Job, units: range) -> tuple[Tally, float]:
     return tally, time.perf_counter() - start
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Threads:
     """Daemon threads, where a `ThreadPoolExecutor`'s would be waited for: a strategy may loop for ever."""
 
     chunk_scale = 1
 
     def __init__(self, size: int | None = None) -> None:
-        self.size = size or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+        self.size = size or cores()
         self._queue: SimpleQueue[tuple[Future[Any], Job, range] | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
 
@@ -83,10 +91,7 @@ class Threads:
     def _work(self) -> None:
         while task := self._queue.get():
             future, job, units = task
-            try:
-                future.set_result(timed(job, units))
-            except BaseException as error:  # whatever it is, the main thread must hear of it
-                future.set_exception(error)
+            _settle(future, timed, job, units)
 
     def close(self) -> None:
         for thread in self._threads:
@@ -123,15 +128,17 @@ class Runner:
         The caller tells `progress` how many games to expect; this reports them as they are played.
         """
         tables = [table for job, _ in work for table in job.tables]
-        compile_all(tables, self.progress.compiling)
+        _result(_aside(compile_all, tables, self.progress.compiling))  # LLVM would keep Ctrl-C waiting
         in_python = any(table.in_python for table in tables)
-        sizes = [max((16 if in_python else _FIRST_CHUNK) // job.games_per_unit, 1) for job, _ in work]
+        first = 16 if in_python else _FIRST_CHUNK * self.pool.chunk_scale
+        sizes = [max(first // job.games_per_unit, 1) for job, _ in work]
         # Python strategies run on this thread, where a debugger and Ctrl-C reach them, and the GIL allows no more.
-        submit, window = (_here, 1) if in_python else (self.pool.submit, 3 * self.pool.size)
+        here = in_python and isinstance(self.pool, Threads)
+        submit = _here if here else self.pool.submit
         pending: deque[tuple[int, range, Future[tuple[Tally, float]]]] = deque()
-        waiting = self._cut(work, sizes)
+        waiting = self._cut(work, sizes, first if in_python else 4 * _FIRST_CHUNK)
         while True:
-            while len(pending) < window and (chunk := next(waiting, None)):
+            while len(pending) < (1 if here else 3 * self.pool.size) and (chunk := next(waiting, None)):
                 pending.append((*chunk, submit(work[chunk[0]][0], chunk[1])))
             if not pending:
                 return
@@ -139,18 +146,20 @@ class Runner:
             tally, seconds = _result(future)
             games, scale = work[index][0].games_per_unit, self.pool.chunk_scale
             fitting = int(len(units) * min(_CHUNK_SECONDS * scale / max(seconds, 1e-6), 16))
-            sizes[index] = max(min(fitting, 4 * _LARGEST_CHUNK * scale // games), 1)
+            most = _LARGEST_CHUNK // 2 if tally.rows else 4 * _LARGEST_CHUNK * scale**2  # rows wait in memory
+            sizes[index] = max(min(fitting, most // games), 1)
             self.progress.advance(len(units) * games)
             yield index, units, tally
 
-    def _cut(self, work: Sequence[tuple[Job, range]], sizes: list[int]) -> Iterator[tuple[int, range]]:
+    def _cut(self, work: Sequence[tuple[Job, range]], sizes: list[int], least: int) -> Iterator[tuple[int, range]]:
+        left = sum(len(units) * job.games_per_unit for job, units in work)
         for index, (job, units) in enumerate(work):
             while units:
                 # Towards the end, chunks shrink so that every worker finishes at about the same time.
-                share = max(len(units) // self.pool.size, 4 * _FIRST_CHUNK // job.games_per_unit, 1)
-                size = min(sizes[index], share)
+                share = max(max(left // self.pool.size, least) // job.games_per_unit, 1)
+                size = min(sizes[index], share, len(units))
                 yield index, units[:size]
-                units = units[size:]
+                units, left = units[size:], left - size * job.games_per_unit
 
 
 def compile_all(tables: Iterable[Table], on_compile: Callable[[str], None]) -> None:
@@ -166,6 +175,19 @@ def _here(job: Job, units: range) -> "Future[tuple[Tally, float]]":
     future: Future[tuple[Tally, float]] = Future()
     future.set_result(timed(job, units))
     return future
+
+
+def _aside(function: Callable[..., T], *arguments: Any) -> "Future[T]":
+    future: Future[T] = Future()
+    threading.Thread(target=_settle, args=(future, function, *arguments), daemon=True).start()
+    return future
+
+
+def _settle(future: "Future[T]", function: Callable[..., T], *arguments: Any) -> None:
+    try:
+        future.set_result(function(*arguments))
+    except BaseException as error:  # whatever it is, the main thread must hear of it
+        future.set_exception(error)
 
 
 def _result(future: "Future[T]") -> T:

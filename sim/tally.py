@@ -34,12 +34,14 @@ class Tally:
 
     sums: dict[str, list[int]] = field(default_factory=dict)
     histograms: dict[str, Counter[int]] = field(default_factory=dict)
+    rows: list[Any] = field(default_factory=list)  # pieces of a table, in order, if a job was asked to keep them
 
     def __iadd__(self, other: "Tally") -> Self:
         for name, numbers in other.sums.items():
             self.add(name, numbers)
         for name, histogram in other.histograms.items():
             self.histograms.setdefault(name, Counter()).update(histogram)
+        self.rows += other.rows
         return self
 
     def add(self, name: str, numbers: Iterable[Any]) -> None:

@@ -11,10 +11,11 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import quoted
 
 if TYPE_CHECKING:
-    from bluffsim.sim.runner import Runner
+    from bluffsim.sim.runner import Pool, Runner
 
 MOST_GAMES = 10**15
 MOST_THREADS = 1024
+MOST_LOCAL_WORKERS = 256
 _NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d{0,30})?(?:e\+?\d{1,2})?) ?([kmbgt]?)", re.ASCII)
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
 
@@ -42,9 +43,24 @@ def thread_count(threads: object) -> int | None:
 
 
 @contextmanager
-def running(threads: object, progress: bool) -> Iterator["Runner"]:
+def running(threads: object, progress: bool, scheduler: object = None) -> Iterator["Runner"]:
+    """`scheduler` is "local", an address or a Dask `Client`. A cluster is slow to start, so check the rest first."""
     from bluffsim.reports.progress import Bar
-    from bluffsim.sim.runner import Runner, Threads
+    from bluffsim.sim.runner import Runner
 
-    with Bar() if progress else nullcontext() as bar, Runner(Threads(thread_count(threads)), bar) as runner:
+    with Bar() if progress else nullcontext() as bar, Runner(_pool(thread_count(threads), scheduler), bar) as runner:
         yield runner
+
+
+def _pool(threads: int | None, scheduler: object) -> "Pool":
+    from bluffsim.sim.runner import Threads
+
+    if scheduler is None:
+        return Threads(threads)
+    try:
+        from bluffsim.analyses.cluster import Cluster
+    except ImportError:
+        raise InputError("A scheduler needs Dask, which is missing. Install the extra: bluffsim[dask].") from None
+    if scheduler == "local" and (threads or 0) > MOST_LOCAL_WORKERS:
+        raise InputError(f"A local cluster has a process for each thread, and at most {MOST_LOCAL_WORKERS}.")
+    return Cluster(scheduler, threads)

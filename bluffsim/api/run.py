@@ -30,6 +30,7 @@ def run(
     rows: bool = False,
     decisions: int = 0,
     threads: int | str | None = None,
+    scheduler: object = None,
     progress: bool = True,
 ) -> RunResult:
     """Play one variant many times, and say who wins, how long it takes and how they play.
@@ -55,10 +56,10 @@ def run(
         raise InputError(f"Rows are kept in memory for at most {MOST_GAME_ROWS:,} games, not {count:,}.")
     seated = line_up(strategy, rules, compile=compile)
     schedule = Schedule.of(rules, seated, seed_or_drawn(seed), fixed_seats=fixed_seats)
-    with running(threads, progress) as runner:
+    with running(threads, progress, scheduler) as runner:
         runner.progress.expect(count)
         tally = runner.add_up(RunJob(schedule), range(count))
-    figures = Run(Setup.of(rules, schedule.bots, schedule.seed), schedule.seatings[0], fixed_seats, tally)
+    figures = Run(Setup.of(rules, schedule.bots, schedule.seed), schedule.seatings[0], fixed_seats, tally, count)
     return RunResult(
         figures,
         game_rows(schedule, range(count)) if rows else None,

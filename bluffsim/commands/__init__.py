@@ -17,6 +17,7 @@ FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
 # In the order of `--help`. Each is the module of that name, and its `command`.
 COMMANDS = [
     "run",
+    "show",
     "variants",
     "strategies",
 ]

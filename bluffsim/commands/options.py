@@ -57,6 +57,9 @@ strategy = click.option(
 fixed_seats = click.option("--fixed-seats", is_flag=True, help="Keep a mixed line-up in the order given.")
 seed = click.option("--seed", metavar="N", help="Repeats a result. Drawn and printed if left out.")
 threads = click.option("--threads", metavar="N", help="Never changes the result.  [default: all cores]")
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Play on a Dask cluster: its address, or `local`. The result is the same."
+)
 no_compile = click.option(
     "--no-compile",
     "compile",

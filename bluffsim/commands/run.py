@@ -17,6 +17,7 @@ from bluffsim.commands import options
 @options.games("1M")
 @options.seed
 @options.threads
+@options.scheduler
 @options.no_compile
 @options.output
 def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:

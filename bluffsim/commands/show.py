@@ -1,0 +1,21 @@
+"""`bluffsim show`."""
+
+import click
+
+import bluffsim
+from bluffsim.commands import options
+
+
+@click.command("show", short_help="Print a saved result again.")
+@click.argument("file", type=click.Path())
+@options.format_
+@options.chart
+def command(file: str, format: str, chart: str | None) -> None:
+    """Print the result that --out saved in FILE, even while its games are still being played.
+
+    \b
+    Examples:
+      bluffsim show result.json
+      bluffsim show result.json --format csv --chart result.png
+    """
+    options.Output(format, chart=chart).deliver(bluffsim.load(file))

@@ -1,0 +1,142 @@
+"""A result's JSON, read back. It is only ever data: no code is run, and no path that it names is read."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bluffsim.analyses.setup import Entrant, Setup
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.files import quoted, read_bytes
+from bluffsim.sim.tally import Tally
+from bluffsim.sim.variants import Ruleset, games
+from bluffsim.sim.version import FORMAT, VERSION
+
+MOST_BYTES = 250_000_000
+_OUR_START = re.compile(rb'\s*\{\s*"format"\s*:\s*\d')
+
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Part(BaseModel):
+    """Some of a saved file."""
+
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class _Histogram(Part):
+    values: list[Annotated[int, Field(ge=-1, lt=2**31)]]
+    counts: list[Count]
+
+
+class SavedTally(Part):
+    sums: dict[str, list[int]]
+    histograms: dict[str, _Histogram]
+
+    def tally(self) -> Tally:
+        counts = {name: dict(zip(h.values, h.counts, strict=True)) for name, h in self.histograms.items()}
+        return Tally(self.sums, {name: Counter(found) for name, found in counts.items()})
+
+
+class SavedSetup(Part):
+    version: str
+    variant: str
+    game: str
+    rules: dict[str, Any]
+    seed: Annotated[int, Field(ge=0, lt=2**64)]
+
+    def setup(self, strategies: list[Entrant]) -> Setup:
+        if self.game not in games():
+            raise ValueError(f"there is no game {quoted(self.game)}")
+        game = games()[self.game]
+        for name in self.rules.keys() & game.rules.file_settings():
+            if not isinstance(self.rules[name], list) and self.rules[name] != game.rules.model_fields[name].default:
+                raise ValueError(f"it must hold its {name}, not name a file")
+        ruleset = Ruleset(self.variant, game, game.rules.checked(self.rules))
+        return Setup(ruleset, tuple(strategies), self.seed, self.version)
+
+
+def read(path: str | Path) -> dict[str, Any]:
+    """The JSON of any command, in a format that this release knows."""
+    if not isinstance(path, str | Path):
+        raise InputError(f"A result file is given by its path, not as {quoted(path)}.")
+    name = f"The result file {quoted(path)}"
+    text = read_bytes(path, name, MOST_BYTES)
+    if len(text) > MOST_BYTES:
+        raise InputError(f"{name} is over {MOST_BYTES // 10**6} MB, which is too large. Is it the right file?")
+    try:
+        data = json.loads(text, parse_constant=_no_constant)
+    except (ValueError, RecursionError):
+        raise InputError(f"{name} is damaged, or is no result: it is {'not JSON' if text else 'empty'}.") from None
+    if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
+        raise InputError(f"{name} is damaged, or was not saved by bluffsim: it has no format number.")
+    if data["format"] > FORMAT:
+        raise InputError(
+            f"{name} is in format {data['format']}, which is newer than bluffsim {VERSION} reads ({FORMAT}). "
+            "Upgrade bluffsim to open it."
+        )
+    return data
+
+
+def _no_constant(word: str) -> None:
+    raise ValueError(word)
+
+
+@contextmanager
+def reading(path: str | Path) -> Iterator[None]:
+    """Whatever cannot be made sense of within is damage to this file."""
+    try:
+        yield
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        raise _damaged(path, f"{'.'.join(map(str, error['loc']))}: {error['msg'].lower()}") from None
+    except KeyError as error:
+        raise _damaged(path, f"{error} is missing") from None
+    except (ArithmeticError, IndexError, RecursionError, TypeError, ValueError) as error:
+        raise _damaged(path, str(error)) from None
+
+
+def _damaged(path: str | Path, cause: str) -> InputError:
+    return InputError(f"The result file {quoted(path)} is damaged: {cause[:300].rstrip('.')}.")
+
+
+def sealed(data: Mapping[str, Any]) -> dict[str, Any]:
+    """With a checksum, so that a changed digit is not taken for games played."""
+    return {**data, "checksum": _checksum(data)}
+
+
+def check_seal(data: Mapping[str, Any]) -> None:
+    if data["checksum"] != _checksum(data):
+        raise ValueError("its contents do not match its checksum")
+
+
+def _checksum(data: Mapping[str, Any]) -> str:
+    """The same after another program has reordered the keys, or written 1.0 as 1."""
+    covered = {key: value for key, value in data.items() if key not in ("checksum", "version")}
+    text = re.sub(r"\.0(?=[,\]}])", "", json.dumps(covered, sort_keys=True, separators=(",", ":")))
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def check_replaceable(path: Path, remedy: str = "Choose another name, or delete it.") -> None:
+    """Refuse to write over games that could still be resumed, or over a result that this release cannot judge."""
+    try:
+        with path.open("rb") as stream:
+            start = stream.read(100)
+    except OSError:
+        return
+    if not start.lstrip().startswith(b"{"):
+        return
+    try:
+        data = read(path)
+    except InputError as error:
+        if _OUR_START.match(start):
+            raise InputError(f"{error} It was left as it is. Choose another name, or delete it.") from None
+        return
+    if data.get("partial"):
+        raise InputError(f"The result file {quoted(path)} holds an unfinished run. {remedy}")
