@@ -39,14 +39,14 @@ def _named(codes: Any, labels: pd.CategoricalDtype) -> Any:
     return pd.Categorical.from_codes(codes, dtype=labels)
 
 
-def decision_rows(schedule: Schedule, games: int) -> pd.DataFrame:
+def decision_rows(schedule: Schedule, games: int, first_deal: int = 0) -> pd.DataFrame:
     """What was seen, chosen and true at each decision of the first games, which are replayed in Python.
 
     It stops after the game that takes it past `MOST_DECISION_ROWS`.
     """
     rows: list[dict[str, Any]] = []
     for game in range(games):
-        deal, seating = game // schedule.games_per_unit, game % len(schedule.seatings)
+        deal, seating = first_deal + game // schedule.games_per_unit, game % len(schedule.seatings)
         rows += [{"deal": deal + 1, "seating": seating + 1, **row} for row in _decisions(schedule, deal, seating)]
         if len(rows) > MOST_DECISION_ROWS:
             break

@@ -15,6 +15,7 @@ from bluffsim.strategies.spec import Strategy
 
 __version__ = VERSION
 __all__ = [
+    "CompareResult",
     "InputError",
     "Interrupted",
     "RunError",
@@ -22,20 +23,25 @@ __all__ = [
     "Strategy",
     "StrategyError",
     "__version__",
+    "compare",
     "load",
     "run",
 ]
 
 # Imported on first use, so that `bluffsim --help` needs neither numba nor pandas.
 _HOMES = {
+    "CompareResult": "reports.compare",
     "RunResult": "reports.run",
+    "compare": "api.compare",
     "load": "api.load",
     "run": "api.run",
 }
 
 if TYPE_CHECKING:
+    from bluffsim.api.compare import compare
     from bluffsim.api.load import load
     from bluffsim.api.run import run
+    from bluffsim.reports.compare import CompareResult
     from bluffsim.reports.run import RunResult
 else:
 

@@ -18,6 +18,7 @@ FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
 COMMANDS = [
     "run",
     "show",
+    "compare",
     "variants",
     "strategies",
 ]

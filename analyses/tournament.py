@@ -1,0 +1,158 @@
+"""The games of a comparison: mixed tables for the ranking, and each strategy alone against each other."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, permutations
+
+import numpy as np
+import pandas as pd
+
+from bluffsim.analyses.rows import MOST_DECISION_ROWS, decision_rows, game_rows
+from bluffsim.analyses.schedule import Schedule
+from bluffsim.analyses.tables import every_seating, shifted_seatings
+from bluffsim.sim.bot import Bot
+from bluffsim.sim.game import Rate
+from bluffsim.sim.table import Table
+from bluffsim.sim.tally import Tally
+from bluffsim.sim.variants import Ruleset
+
+MOST_STRATEGIES = 20
+_ROUNDS = 20
+_BATCH = 512  # deals that a table plays at a time, so that its lanes are kept busy
+
+
+def habits(ruleset: Ruleset) -> list[Rate]:
+    return [rate for rate in ruleset.game.rates_under(ruleset.rules) if rate.topic == "plays"]
+
+
+@dataclass(frozen=True)
+class SharedDeals:
+    """A job: some deals, each played in all of a schedule's seatings. Its unit is a batch of deals."""
+
+    schedule: Schedule
+    deals: range
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return self.schedule.tables
+
+    @property
+    def units(self) -> range:
+        return range(-(-len(self.deals) // _BATCH))
+
+    @property
+    def games(self) -> int:
+        return len(self.deals) * len(self.schedule.seatings)
+
+    @property
+    def games_per_unit(self) -> int:
+        return self.games // len(self.units)
+
+    def batches(self, units: range) -> range:
+        deals, count = len(self.deals), len(self.units)
+        return self.deals[units.start * deals // count : units.stop * deals // count]
+
+    def __call__(self, units: range) -> Tally:
+        schedule, deals, tally = self.schedule, self.batches(units), Tally()
+        rates, bots = habits(schedule.ruleset), range(len(schedule.bots))
+        names = list(dict.fromkeys(name for rate in rates for name in (*rate.part, *rate.whole)))
+        # For each strategy and deal: its counters, its wins, the seats that it took, and those in finished games.
+        sums = np.zeros((len(bots), len(names) + 3, len(deals)), np.int32)
+        for seating, table in zip(schedule.seatings, schedule.tables, strict=True):
+            rows = table.play(schedule.seed, deals)
+            finished = rows.winner >= 0
+            for seat, bot in enumerate(seating):
+                sums[bot, :-2] += [*(rows.counts[name][seat] for name in names), rows.winner == seat]
+                sums[bot, -2] += 1
+                sums[bot, -1] += finished
+        wins, seats, finished_seats = sums[:, -3], sums[:, -2], sums[:, -1]
+        tally.observe("unfinished", [np.sum(seats - finished_seats, axis=0) // len(seating)], [_each(deals, schedule)])
+        for bot in bots:
+            tally.observe(f"wins {bot}", [wins[bot]], [seats[bot]])
+            tally.observe(f"unfinished {bot}", [seats[bot] - finished_seats[bot]], [seats[bot]])
+            for rate in rates:
+                part, whole = ([sums[bot, names.index(name)] for name in keys] for keys in (rate.part, rate.whole))
+                tally.observe(f"{rate.name} {bot}", part, whole)
+        for one, other in combinations(bots, 2):
+            tally.observe(f"lead {one} {other}", [wins[one]], [wins[other]])
+        return tally
+
+
+def _each(deals: range, schedule: Schedule) -> np.ndarray:
+    return np.full(len(deals), len(schedule.seatings))
+
+
+@dataclass(frozen=True)
+class Challenge(SharedDeals):
+    """The schedule's first strategy has one seat. The fair share is what each would win if all were as good."""
+
+    @classmethod
+    def of(cls, ruleset: Ruleset, bot: Bot, field: Bot, seed: int, deals: range) -> "Challenge":
+        seats = range(ruleset.rules.players)
+        seatings = tuple(tuple(int(seat != mine) for seat in seats) for mine in seats)
+        return cls(Schedule(ruleset, (bot, field), seatings, seed, shared_deals=True), deals)
+
+    def outcomes(self, deals: range) -> tuple[np.ndarray, np.ndarray]:
+        """For each deal, how many of its games the challenger won, and how many were finished."""
+        wins, finished = np.zeros((2, len(deals)), np.int32)
+        for seating, rows in self.schedule.play(deals).items():
+            wins += rows.winner == self.schedule.seatings[seating].index(0)
+            finished += rows.winner >= 0
+        return wins, finished
+
+    def __call__(self, units: range) -> Tally:
+        deals, tally = self.batches(units), Tally()
+        (wins, finished), games = self.outcomes(deals), _each(deals, self.schedule)
+        tally.observe("wins", [wins], [games])
+        tally.observe("unfinished", [games - finished], [games])
+        tally.observe("edge", [wins * self.schedule.ruleset.rules.players], [finished])
+        return tally
+
+
+@dataclass(frozen=True)
+class Tournament:
+    ruleset: Ruleset
+    bots: tuple[Bot, ...]
+    seed: int
+    games: int  # wanted at the mixed tables, and as many again in the matrix; both are rounded up to whole deals
+
+    @cached_property
+    def rounds(self) -> list[SharedDeals]:
+        """If not every seating can be played, each round draws afresh which strategy takes which place in the design.
+
+        Pairs are balanced in every round. The draw evens out who meets which two others, so that no strategy's
+        figure depends on where it stood in the list.
+        """
+        count, seats = len(self.bots), self.ruleset.rules.players
+        if seatings := every_seating(count, seats):
+            schedule = Schedule(self.ruleset, self.bots, seatings, self.seed, shared_deals=True)
+            return [SharedDeals(schedule, range(-(-self.games // len(seatings))))]
+        design, dice, rounds = shifted_seatings(count, seats), random.Random(self.seed), []
+        wanted = -(-self.games // len(design))
+        deals = -(-wanted // _ROUNDS)
+        for first in range(0, wanted, deals) if wanted < _ROUNDS else range(0, deals * _ROUNDS, deals):
+            drawn = sorted(range(count), key=lambda _: dice.random())
+            seatings = tuple(tuple(drawn[place] for place in seating) for seating in design)
+            schedule = Schedule(self.ruleset, self.bots, seatings, self.seed, shared_deals=True)
+            rounds.append(SharedDeals(schedule, range(first, first + deals)))
+        return rounds
+
+    @cached_property
+    def challenges(self) -> dict[tuple[int, int], Challenge]:
+        pairs = list(permutations(range(len(self.bots)), 2))
+        deals = range(-(-self.games // (len(pairs) * self.ruleset.rules.players)))
+        return {(a, b): Challenge.of(self.ruleset, self.bots[a], self.bots[b], self.seed, deals) for a, b in pairs}
+
+    def game_rows(self) -> pd.DataFrame:
+        """Of the mixed tables."""
+        return pd.concat([game_rows(round_.schedule, round_.deals) for round_ in self.rounds], ignore_index=True)
+
+    def decision_rows(self, games: int) -> pd.DataFrame:
+        frames: list[pd.DataFrame] = []
+        for round_ in self.rounds:
+            if games > 0 and sum(map(len, frames)) <= MOST_DECISION_ROWS:
+                frames.append(decision_rows(round_.schedule, min(games, round_.games), round_.deals.start))
+                games -= round_.games
+        return pd.concat(frames, ignore_index=True)

@@ -1,0 +1,39 @@
+"""`bluffsim compare`."""
+
+from typing import Any
+
+import click
+
+import bluffsim
+from bluffsim.commands import options
+
+
+@click.command("compare", short_help="Rank strategies on the same deals, and say who beats whom.")
+@click.argument("strategies", nargs=-1, metavar="[STRATEGY]...")
+@options.variant
+@options.settings
+@options.players
+@click.option("--roster", is_flag=True, help="Enter every built-in strategy too.")
+@options.games("200k, fewer above four players")
+@options.seed
+@options.threads
+@options.scheduler
+@options.no_compile
+@options.output
+def command(strategies: tuple[str, ...], format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
+    """Rank 2 to 20 strategies at mixed tables, and play each alone against a table of each other.
+
+    A strategy is a name or a .py file; then optionally :key=value,… With none, the whole roster is compared.
+    --games is for the ranking, and is rounded up to whole deals; the matrix takes as many again.
+
+    \b
+    Examples:
+      bluffsim compare --variant multi-card
+      bluffsim compare random planner simple --variant multi-card --chart ranking.png
+      bluffsim compare my_bot.py:nerve=0.2 my_bot.py:nerve=0.6 regular --games 2M
+      bluffsim compare my_bot.py --roster
+    """
+    output = options.Output(format, out, chart)
+    with output.kept_clean():
+        result = bluffsim.compare(*strategies, **arguments)
+    output.deliver(result)
