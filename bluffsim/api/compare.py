@@ -31,6 +31,7 @@ def compare(
     rows: bool = False,
     decisions: int = 0,
     threads: int | str | None = None,
+    scheduler: object = None,
     progress: bool = True,
 ) -> CompareResult:
     """Rank some strategies on the same deals, and say who beats whom.
@@ -48,6 +49,7 @@ def compare(
         rows: also give `result.rows`, a row for each game of the ranking.
         decisions: also give `result.decisions`, a row for each decision of this many games.
         threads: all cores by default. It never changes the result.
+        scheduler: play on Dask: "local", an address or a `Client`. It never changes the result.
         progress: say on stderr what compiles, and show a bar.
     """
     rules = ruleset(variant, settings, players)
@@ -60,7 +62,7 @@ def compare(
     if roster or not specs:
         specs += [name for name in loader.roster(rules.game) if name not in specs]
     tournament = Tournament(rules, _entrants(specs, rules, compile), seed_or_drawn(seed), count)
-    with running(threads, progress) as runner:
+    with running(threads, progress, scheduler) as runner:
         comparison = play_tournament(tournament, runner)
     return CompareResult(
         comparison, tournament.game_rows() if rows else None, tournament.decision_rows(studied) if studied else None
