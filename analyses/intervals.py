@@ -1,7 +1,7 @@
 """Estimates with their uncertainty. Intervals are 95% unless a wider `z` is given."""
 
 from collections import Counter
-from math import sqrt
+from math import ceil, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -36,6 +36,11 @@ def wilson(successes: float, trials: float, z: float = Z) -> Estimate:
     middle = (rate + spread / 2) / (1 + spread)
     half = sqrt(spread * rate * (1 - rate) + spread * spread / 4) / (1 + spread)
     return Estimate(rate, min(max(middle - half, 0.0), rate), max(min(middle + half, 1.0), rate))
+
+
+def trials_for(margin: float, z: float = Z) -> int:
+    """Enough for an interval within ± `margin` whatever the rate, so that the number is fixed before any is seen."""
+    return ceil((z / (2 * margin)) ** 2)
 
 
 def share(moments: Moments, z: float = Z) -> Estimate | None:

@@ -1,24 +1,48 @@
 """A row for each game, or for each decision, to study in pandas."""
 
-from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.table import Games, Table
+from bluffsim.sim.table import Games, Rows, Table
+from bluffsim.sim.tally import Tally
 
 MOST_GAME_ROWS = 10_000_000  # in memory
 MOST_DECISION_GAMES = 10_000
 MOST_DECISION_ROWS = 2_000_000
 
 
-def game_rows(schedule: Schedule, units: range) -> pd.DataFrame:
+@dataclass(frozen=True)
+class RowsJob:
+    """Keeps a row for each game, as `encode` makes them. `count` may tally the same games."""
+
+    schedule: Schedule
+    encode: Callable[[pd.DataFrame], Any]
+    count: Callable[[dict[int, Rows]], Tally] | None = None
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return self.schedule.tables
+
+    @property
+    def games_per_unit(self) -> int:
+        return self.schedule.games_per_unit
+
+    def __call__(self, units: range) -> Tally:
+        played = self.schedule.play(units)
+        tally = self.count(played) if self.count else Tally()
+        tally.rows.append(self.encode(game_rows(self.schedule, units, played)))
+        return tally
+
+
+def game_rows(schedule: Schedule, units: range, played: dict[int, Rows] | None = None) -> pd.DataFrame:
     """Deals, seatings and seats count from 1. An unfinished game has no winner."""
     labels, frames = pd.CategoricalDtype([bot.label for bot in schedule.bots]), []
-    for seating, rows in schedule.play(units).items():
+    for seating, rows in (played or schedule.play(units)).items():
         holders, deals = np.array(schedule.seatings[seating]), schedule.deals(seating, units)
         finished = rows.winner >= 0
         columns: dict[str, Any] = {

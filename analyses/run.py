@@ -32,8 +32,10 @@ class RunJob:
         return self.schedule.tables
 
     def __call__(self, units: range) -> Tally:
+        return self.count(self.schedule.play(units))
+
+    def count(self, played: dict[int, Rows]) -> Tally:
         schedule, tally = self.schedule, Tally()
-        played = schedule.play(units)
         for seating, rows in played.items():
             unfinished, *wins = np.bincount(rows.winner - NOBODY, minlength=schedule.ruleset.rules.players + 1)
             tally.add("games", [len(rows.winner), unfinished])
@@ -42,7 +44,7 @@ class RunJob:
             bots = range(len(schedule.bots))
             tally.add("strategy wins", [sum(won for won, by in zip(wins, held, strict=True) if by == n) for n in bots])
             tally.count("turns", rows.turns)
-        self._observe_rates(tally, played, len(units))
+        self._observe_rates(tally, played, tally.sums["games"][0])
         return tally
 
     def _observe_rates(self, tally: Tally, played: dict[int, Rows], games: int) -> None:

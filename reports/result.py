@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.reports import formats, page
+from bluffsim.reports import formats, page, saved
 from bluffsim.sim.files import chart_path, check_writable, write_file
 
 if TYPE_CHECKING:
@@ -39,9 +39,12 @@ class Result(ABC):
     def to_markdown(self) -> str:
         return page.as_markdown(self._page())
 
-    def save(self, path: str | Path) -> None:
-        """Write the JSON, whole or not at all."""
-        write_file(check_writable(path, "result file"), self.to_json().encode())
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write the JSON, whole or not at all. An unfinished run is replaced only with `overwrite`."""
+        file = check_writable(path, "result file")
+        if not overwrite:
+            saved.check_replaceable(file)
+        write_file(file, self.to_json().encode())
 
     def chart(self, path: str | Path | None = None) -> "Figure":
         """A matplotlib figure. With a path that ends in .png or .svg, it is saved too."""

@@ -23,7 +23,7 @@ _TOPICS = {"end": "Games", "costs": "Lives lost to", "use": "Optional rules"}
 class RunResult(Result):
     """Rates are fractions, and `low` and `high` bound their 95% intervals."""
 
-    def __init__(self, run: Run, rows: pd.DataFrame | None = None, decisions: pd.DataFrame | None = None) -> None:
+    def __init__(self, run: Run) -> None:
         self._run = run
         self.seed: int = run.setup.seed
         self.rules: dict[str, Any] = run.setup.to_dict()["rules"]
@@ -35,8 +35,8 @@ class RunResult(Result):
         self.turns: dict[str, float] = run.turns
         self.lengths: pd.DataFrame = run.lengths
         self.rates: pd.DataFrame = run.rates
-        self.rows: pd.DataFrame | None = rows
-        self.decisions: pd.DataFrame | None = decisions
+        self.rows: pd.DataFrame | None = None
+        self.decisions: pd.DataFrame | None = None
 
     def to_dict(self) -> dict[str, Any]:
         run = self._run

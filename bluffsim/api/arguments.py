@@ -1,10 +1,12 @@
 """The arguments that the public functions share. Each may be given as Python would have it, or as typed."""
 
+import os
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from decimal import Decimal
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bluffsim.sim.errors import InputError
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from bluffsim.sim.runner import Pool, Runner
 
 MOST_GAMES = 10**15
+FINEST_PRECISION = 1e-7
 MOST_THREADS = 1024
 MOST_LOCAL_WORKERS = 256
 _NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d{0,30})?(?:e\+?\d{1,2})?) ?([kmbgt]?)", re.ASCII)
@@ -32,6 +35,29 @@ def whole_number(given: object, what: str, low: int, high: int, example: str = "
 
 def game_count(games: object) -> int:
     return whole_number(games, "The number of games", 1, MOST_GAMES, ", such as 5000, 1e6 or 1M")
+
+
+def margin(precision: object) -> float:
+    """Takes `0.001` and `0.1%`."""
+    text = str(precision).strip()
+    with suppress(ValueError):
+        if FINEST_PRECISION <= (number := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 0.25:
+            return number
+    raise InputError(
+        f"The precision cannot be {quoted(precision)}: it must be a margin from {FINEST_PRECISION:.7f} to 0.25, "
+        "such as 0.001 or 0.1%."
+    )
+
+
+def check_distinct(**files: object) -> None:
+    """Two outputs in one file would destroy each other."""
+    seen: dict[str, str] = {}
+    for option, file in files.items():
+        if (
+            isinstance(file, str | Path)
+            and (first := seen.setdefault(os.path.realpath(Path(file).expanduser()), option)) != option
+        ):
+            raise InputError(f"--{first} and --{option} name the same file.")
 
 
 def seed_or_drawn(seed: object) -> int:

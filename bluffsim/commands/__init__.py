@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -46,8 +47,8 @@ class Commands(click.Group):
             _fail(ctx, str(error), WRONG_INPUT)
         except RunError as error:
             _fail(ctx, str(error), FAILED)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
+        except KeyboardInterrupt as stop:
+            click.echo(f"\n{str(stop) or 'Interrupted.'}", err=True)
             ctx.exit(INTERRUPTED)
 
 
@@ -80,6 +81,7 @@ def main() -> None:
         if leaving.code in (FAILED, INTERRUPTED):
             # A strategy may still be looping in a thread, and would crash when Python frees its code.
             for stream in (sys.stdout, sys.stderr):
-                stream.flush()
+                with suppress(OSError):
+                    stream.flush()
             os._exit(leaving.code)
         raise

@@ -15,12 +15,20 @@ from bluffsim.commands import options
 @options.strategy
 @options.fixed_seats
 @options.games("1M")
+@click.option("--precision", metavar="MARGIN", help="Instead of --games: enough for win rates within ± this, as 0.001.")
 @options.seed
 @options.threads
 @options.scheduler
 @options.no_compile
 @options.output
-def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
+@options.resume
+@options.overwrite
+@options.rows
+@options.decisions
+@options.decision_games
+def command(
+    format: str, out: str | None, chart: str | None, decisions: str | None, decision_games: str | None, **arguments: Any
+) -> None:
     """Play one variant many times, and say who wins, how long it takes and how they play.
 
     \b
@@ -29,8 +37,10 @@ def command(format: str, out: str | None, chart: str | None, **arguments: Any) -
       bluffsim run --variant multi-card+passing --players 5 --games 10M --seed 1
       bluffsim run --variant animal-bluff+judge --set lives=2 --chart judge.png
       bluffsim run --strategy my_bot.py:nerve=0.4 --strategy regular --format json
+      bluffsim run --games 10B --out long.json --resume
     """
-    output = options.Output(format, out, chart)
+    output = options.Output(format, out, chart, decisions, saves_itself=True)
+    studied = output.decision_games(decision_games, arguments["rows"])
     with output.kept_clean():
-        result = bluffsim.run(**arguments)
+        result = bluffsim.run(out=out, decisions=studied, **arguments)
     output.deliver(result)

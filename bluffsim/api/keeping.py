@@ -1,0 +1,76 @@
+"""`out`, `resume` and `overwrite`: a result that is saved as it grows, so that stopping loses a few seconds at most."""
+
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bluffsim.analyses.checkpoint import PlaysDifferently
+from bluffsim.reports import saved
+from bluffsim.reports.result import Result
+from bluffsim.sim.errors import InputError, Interrupted, RunError
+from bluffsim.sim.files import check_writable, quoted, write_file
+
+R = TypeVar("R", bound=Result)
+
+FIRST_SAVE_SECONDS, SAVE_SECONDS = 0.5, 3.0
+_CARRY_ON = "The same command with --resume (resume=True) carries on"
+
+
+class Keeper:
+    """`earlier` is the JSON to carry on from. There is none if the run was killed before it first saved."""
+
+    def __init__(self, out: str | Path | None, resume: bool, overwrite: bool) -> None:
+        if resume and overwrite:
+            raise InputError("--resume and --overwrite contradict each other. Choose one.")
+        if resume and out is None:
+            raise InputError("--resume needs --out FILE (out=), the result to carry on from.")
+        self.path = None if out is None else check_writable(out, "result file")
+        self.earlier: dict[str, Any] | None = None
+        if self.path and resume and self.path.exists():
+            self.earlier = saved.read(self.path)
+        elif self.path and not overwrite:
+            saved.check_replaceable(self.path, f"{_CARRY_ON} with it; --overwrite (overwrite=True) discards it.")
+        self.nothing_to_resume = resume and self.earlier is None
+
+    def refuse(self, differences: Sequence[str]) -> None:
+        if differences:
+            raise InputError(f"{quoted(self.path)} cannot be resumed: {'; '.join(differences)}. It is unchanged.")
+
+    def follow(self, steps: Generator[None, None, None], result: Callable[[], R | None]) -> R:
+        """Take the steps, saving now and then. `result` gives that of the games so far, or None if there are none."""
+        due = None
+        try:
+            with closing(steps):
+                for _ in steps:
+                    due = due or time.monotonic() + FIRST_SAVE_SECONDS
+                    if self.path and (started := time.monotonic()) >= due:
+                        self._save(result())
+                        # A large result is saved less often, so that saving takes a tenth of the time at most.
+                        due = started + max(SAVE_SECONDS, 10 * (time.monotonic() - started))
+            whole = result()
+            assert whole is not None
+            self._save(whole)
+            return whole
+        except PlaysDifferently:
+            version = quoted((self.earlier or {}).get("version"))
+            why = "its first games now end otherwise, so this engine, or a strategy, plays differently"
+            self.refuse([f"{why} (it was saved by version {version})"])
+            raise
+        except KeyboardInterrupt:
+            if (so_far := result()) is None:
+                raise
+            if due:
+                self._save(so_far)
+            kept = f" {_CARRY_ON} from {quoted(self.path)}." if self.path else ""
+            raise Interrupted(f"Interrupted.{kept}", so_far) from None
+
+    def _save(self, result: Result | None) -> None:
+        if self.path and result:
+            try:
+                write_file(self.path, result.to_json().encode())
+            except RunError as error:
+                failure = RunError(f"{error} {_CARRY_ON} from there.")
+                failure.result = result
+                raise failure from None
