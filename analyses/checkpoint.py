@@ -84,6 +84,15 @@ def play_on(
         yield
 
 
+def replay_rows(runner: Runner, work: Sequence[tuple[Job, range]], keep: Callable[[Any], None]) -> None:
+    """For games that are already counted."""
+    runner.progress.expect(sum(len(units) * job.games_per_unit for job, units in work))
+    for _, _, tally in runner.chunks(work):
+        with uninterrupted():
+            for piece in tally.rows:
+                keep(piece)
+
+
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """Holds Ctrl-C back for a moment, so that a chunk is counted whole or not at all."""

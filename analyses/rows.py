@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.table import Games, Rows, Table
+from bluffsim.sim.table import Column, Games, Rows, Table
 from bluffsim.sim.tally import Tally
 
 MOST_GAME_ROWS = 10_000_000  # in memory
@@ -41,22 +41,31 @@ class RowsJob:
 
 def game_rows(schedule: Schedule, units: range, played: dict[int, Rows] | None = None) -> pd.DataFrame:
     """Deals, seatings and seats count from 1. An unfinished game has no winner."""
-    labels, frames = pd.CategoricalDtype([bot.label for bot in schedule.bots]), []
-    for seating, rows in (played or schedule.play(units)).items():
-        holders, deals = np.array(schedule.seatings[seating]), schedule.deals(seating, units)
-        finished = rows.winner >= 0
-        columns: dict[str, Any] = {
-            "deal": np.arange(deals.start, deals.stop, deals.step) + 1,
-            "seating": seating + 1,
-            **{f"seat_{seat}": _named(np.full(len(deals), bot), labels) for seat, bot in enumerate(holders, 1)},
-            "finished": finished,
-            "winner": pd.arrays.IntegerArray((rows.winner + 1).astype(np.int8), ~finished),
-            "winning_strategy": _named(np.where(finished, holders[rows.winner], -1), labels),
-            "turns": rows.turns,
-            **{f"{name}_{seat}": row for name, seats in rows.counts.items() for seat, row in enumerate(seats, 1)},
-        }
-        frames.append(pd.DataFrame(columns))
-    return pd.concat(frames).sort_values(["deal", "seating"], ignore_index=True)
+    played, labels = played or schedule.play(units), pd.CategoricalDtype([bot.label for bot in schedule.bots])
+    dealt = [schedule.deals(seating, units) for seating in played]
+    deals = np.concatenate([np.arange(part.start, part.stop, part.step) for part in dealt])
+    order = np.argsort(deals, kind="stable")
+    seatings = np.repeat(list(played), [len(part) for part in dealt])[order]
+    holders = np.array(schedule.seatings, np.int8)[seatings]
+
+    def joined(column: Callable[[Rows], Column]) -> Column:
+        return np.concatenate([column(rows) for rows in played.values()], axis=-1)[..., order]
+
+    winner = joined(lambda rows: rows.winner)
+    finished = winner >= 0
+    columns: dict[str, Any] = {
+        "deal": deals[order] + 1,
+        "seating": seatings + 1,
+        **{f"seat_{seat}": _named(bots, labels) for seat, bots in enumerate(holders.T, 1)},
+        "finished": finished,
+        "winner": pd.arrays.IntegerArray((winner + 1).astype(np.int8), ~finished),
+        "winning_strategy": _named(np.where(finished, holders[np.arange(len(winner)), winner], -1), labels),
+        "turns": joined(lambda rows: rows.turns),
+    }
+    for name in schedule.ruleset.rules.counters():
+        by_seat = joined(lambda rows, name=name: rows.counts[name])  # type: ignore[misc]
+        columns |= {f"{name}_{seat}": column for seat, column in enumerate(by_seat, 1)}
+    return pd.DataFrame(columns)
 
 
 def _named(codes: Any, labels: pd.CategoricalDtype) -> Any:

@@ -1,15 +1,16 @@
 """The games of a comparison: mixed tables for the ranking, and each strategy alone against each other."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bluffsim.analyses.rows import MOST_DECISION_ROWS, decision_rows, game_rows
+from bluffsim.analyses.rows import MOST_DECISION_ROWS, RowsJob, decision_rows
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.tables import every_seating, shifted_seatings
 from bluffsim.sim.bot import Bot
@@ -145,9 +146,9 @@ class Tournament:
         deals = range(-(-self.games // (len(pairs) * self.ruleset.rules.players)))
         return {(a, b): Challenge.of(self.ruleset, self.bots[a], self.bots[b], self.seed, deals) for a, b in pairs}
 
-    def game_rows(self) -> pd.DataFrame:
-        """Of the mixed tables."""
-        return pd.concat([game_rows(round_.schedule, round_.deals) for round_ in self.rounds], ignore_index=True)
+    def game_rows(self, encode: Callable[[pd.DataFrame], Any]) -> list[tuple[RowsJob, range]]:
+        """The work that gives the rows of the mixed tables."""
+        return [(RowsJob(round_.schedule, encode), round_.deals) for round_ in self.rounds]
 
     def decision_rows(self, games: int) -> pd.DataFrame:
         frames: list[pd.DataFrame] = []

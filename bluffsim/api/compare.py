@@ -1,14 +1,17 @@
 """`bluffsim.compare`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from bluffsim.analyses.checkpoint import replay_rows
 from bluffsim.analyses.compare import play_tournament
-from bluffsim.analyses.rows import MOST_DECISION_GAMES, MOST_GAME_ROWS
+from bluffsim.analyses.rows import MOST_DECISION_GAMES
 from bluffsim.analyses.tournament import MOST_STRATEGIES, Tournament
 from bluffsim.api.arguments import game_count, running, seed_or_drawn, whole_number
 from bluffsim.reports.compare import CompareResult
+from bluffsim.reports.row_files import row_sink
 from bluffsim.sim.bot import Bot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.variants import Ruleset, ruleset
@@ -28,7 +31,7 @@ def compare(
     games: int | float | str | None = None,
     seed: int | str | None = None,
     compile: bool = True,
-    rows: bool = False,
+    rows: bool | str | Path | None = False,
     decisions: int = 0,
     threads: int | str | None = None,
     scheduler: object = None,
@@ -46,7 +49,7 @@ def compare(
             above four players, and 300 if not compiled.
         seed: drawn if left out; `result.seed` has it.
         compile: if false, your own strategies run as plain Python, with the same result.
-        rows: also give `result.rows`, a row for each game of the ranking.
+        rows: also give `result.rows`, a row for each game of the ranking; or a .csv or .parquet file for them.
         decisions: also give `result.decisions`, a row for each decision of this many games.
         threads: all cores by default. It never changes the result.
         scheduler: play on Dask: "local", an address or a `Client`. It never changes the result.
@@ -56,16 +59,18 @@ def compare(
     usual = GAMES * _USUAL_PLAYERS**2 // max(rules.rules.players, _USUAL_PLAYERS) ** 2
     count = game_count((usual if compile else GAMES_UNCOMPILED) if games is None else games)
     studied = whole_number(decisions, "The number of games with decision rows", 0, MOST_DECISION_GAMES)
-    if rows and count > MOST_GAME_ROWS:
-        raise InputError(f"Rows are kept in memory for at most {MOST_GAME_ROWS:,} games, not {count:,}.")
+    sink = row_sink(rows, count)
     specs = [spec for given in strategies for spec in loader.listed(given)]
     if roster or not specs:
         specs += [name for name in loader.roster(rules.game) if name not in specs]
     tournament = Tournament(rules, _entrants(specs, rules, compile), seed_or_drawn(seed), count)
     with running(threads, progress, scheduler) as runner:
         comparison = play_tournament(tournament, runner)
+        if sink:
+            with closing(sink):
+                replay_rows(runner, tournament.game_rows(sink.encode), sink.write)
     return CompareResult(
-        comparison, tournament.game_rows() if rows else None, tournament.decision_rows(studied) if studied else None
+        comparison, sink.frame() if sink else None, tournament.decision_rows(studied) if studied else None
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from bluffsim.analyses.checkpoint import Played, check_same_play, differences, play_on, uninterrupted
+from bluffsim.analyses.checkpoint import Played, check_same_play, differences, play_on, replay_rows
 from bluffsim.analyses.intervals import trials_for
 from bluffsim.analyses.rows import MOST_DECISION_GAMES, RowsJob, decision_rows
 from bluffsim.analyses.run import Run, RunJob
@@ -134,9 +134,5 @@ def _with_rows(runner: Runner, job: RunJob, count: int, played: Played, sink: Ro
     replay = RowsJob(job.schedule, sink.encode)
     with closing(sink):
         missing = range(sink.carry_on(played.units, lambda units: runner.add_up(replay, units).rows), played.units)
-        runner.progress.expect(len(missing))
-        for _, _, tally in runner.chunks([(replay, missing)]):
-            with uninterrupted():
-                for piece in tally.rows:
-                    sink.write(piece)
+        replay_rows(runner, [(replay, missing)], sink.write)
         yield from play_on(runner, [(RowsJob(job.schedule, sink.encode, job.count), count)], [played], sink.write)

@@ -20,7 +20,18 @@ from bluffsim.commands import options
 @options.scheduler
 @options.no_compile
 @options.output
-def command(strategies: tuple[str, ...], format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
+@options.rows
+@options.decisions
+@options.decision_games
+def command(
+    strategies: tuple[str, ...],
+    format: str,
+    out: str | None,
+    chart: str | None,
+    decisions: str | None,
+    decision_games: str | None,
+    **arguments: Any,
+) -> None:
     """Rank 2 to 20 strategies at mixed tables, and play each alone against a table of each other.
 
     A strategy is a name or a .py file; then optionally :key=value,… With none, the whole roster is compared.
@@ -33,7 +44,8 @@ def command(strategies: tuple[str, ...], format: str, out: str | None, chart: st
       bluffsim compare my_bot.py:nerve=0.2 my_bot.py:nerve=0.6 regular --games 2M
       bluffsim compare my_bot.py --roster
     """
-    output = options.Output(format, out, chart)
+    output = options.Output(format, out, chart, decisions)
+    studied = output.decision_games(decision_games, arguments["rows"])
     with output.kept_clean():
-        result = bluffsim.compare(*strategies, **arguments)
+        result = bluffsim.compare(*strategies, decisions=studied, **arguments)
     output.deliver(result)
