@@ -84,7 +84,7 @@ def mean(histogram: Counter[int]) -> tuple[Estimate, float]:
     return Estimate(total / n, total / n - half, total / n + half), deviation
 
 
-def percentile(histogram: Counter[int], percent: int) -> int:
+def percentile(histogram: Counter[int], percent: float) -> int:
     """The least value that this percentage of all are no greater than."""
     needed, reached = percent * histogram.total(), 0
     for value in sorted(histogram):

@@ -1,0 +1,1 @@
+"""How well a set of rules plays: fairness, length, skill, bluffing and drama."""

@@ -1,0 +1,205 @@
+"""A case is some rules and the players at the table. It knows which games measure it, and then its figures."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from math import sqrt
+from typing import Literal, NamedTuple
+
+from bluffsim.analyses import intervals
+from bluffsim.analyses.balance.jobs import DramaJob, SeatsJob, SwapJob
+from bluffsim.analyses.balance.verdicts import Verdict
+from bluffsim.analyses.intervals import Estimate, wilson
+from bluffsim.analyses.run import Run
+from bluffsim.analyses.schedule import Schedule
+from bluffsim.analyses.setup import Setup
+from bluffsim.sim.bot import Bot
+from bluffsim.sim.game import HANDICAPS
+from bluffsim.sim.runner import Job, Runner
+from bluffsim.sim.tally import Tally
+from bluffsim.sim.variants import Ruleset
+
+LADDER = ("casual", "regular", "expert")
+_SIDE_SHARE, _SIDE_LEAST = 4, 2000  # the other measures need fewer deals than a verdict on the seats
+
+
+class Swap(NamedTuple):
+    """One player's chance of winning, as it was and after a swap, on the same deals."""
+
+    games: int
+    before: Estimate
+    after: Estimate
+    gain: Estimate
+    tested: bool  # false if the swap altered no game
+
+    @property
+    def loss(self) -> Estimate:
+        return Estimate(0 - self.gain.value, -self.gain.high, -self.gain.low)
+
+
+class Part(NamedTuple):
+    """Some games to be played, and the tally that they add to."""
+
+    job: Job
+    deals: range
+    tally: Tally
+
+
+def play(parts: Sequence[Part], runner: Runner) -> None:
+    runner.progress.expect(sum(len(part.deals) * part.job.games_per_unit for part in parts))
+    for part, tally in zip(parts, runner.add_up_each([(part.job, part.deals) for part in parts]), strict=True):
+        total = part.tally
+        total += tally
+
+
+@dataclass(eq=False)
+class Case:
+    ruleset: Ruleset
+    bots: Sequence[Bot]  # the last fills the remaining seats
+    seed: int
+    pace: float  # seconds a turn
+    looks: int = 1  # how often the seats may be judged
+    verdict: Verdict = "undecided"
+    tallies: dict[str, Tally] = field(default_factory=dict)
+
+    @property
+    def players(self) -> int:
+        return self.ruleset.rules.players
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule.of(self.ruleset, [*self.bots, *self.bots[-1:] * (self.players - len(self.bots))], self.seed)
+
+    def seats_part(self, deals: range) -> Part:
+        vars(self).pop("run", None)
+        return self._part("seats", SeatsJob(self.schedule), deals)
+
+    def handicaps_part(self, games: int) -> Part:
+        job = SwapJob.of(self.schedule, {name: partial(Bot.barred_from, handicap=name) for name in HANDICAPS})
+        return self._part("swaps", job, _side_deals(games))
+
+    def parts(self, games: int, casual: Bot, expert: Bot) -> list[Part]:
+        """For every measure."""
+        beginners = Schedule.of(self.ruleset, [casual] * self.players, self.seed)
+        return [
+            self.seats_part(range(games)),
+            self.handicaps_part(games),
+            self._part("swaps", SwapJob(beginners, {"skill": (expert,)}), _side_deals(games)),
+            self._part("drama", DramaJob(self.schedule), _side_deals(games)),
+        ]
+
+    def _part(self, name: str, job: Job, deals: range) -> Part:
+        return Part(job, deals, self.tallies.setdefault(name, Tally()))
+
+    @cached_property
+    def run(self) -> Run:
+        schedule = self.schedule
+        setup = Setup.of(self.ruleset, schedule.bots, self.seed)
+        return Run(setup, schedule.seatings[0], False, self.tallies["seats"])
+
+    @property
+    def wins(self) -> list[int]:
+        return self.tallies["seats"].sums["seat wins"]
+
+    @property
+    def best_seat(self) -> int:
+        return self.wins.index(max(self.wins)) + 1
+
+    @property
+    def worst_seat(self) -> int:
+        return self.wins.index(min(self.wins)) + 1
+
+    @property
+    def lead(self) -> Estimate:
+        """Of the best seat over the worst. The interval allows for every pair of seats, and for every look."""
+        z = intervals.z_for(intervals.ALPHA / (self.players * (self.players - 1) / 2 * self.looks))
+        lead = intervals.gap(max(self.wins), min(self.wins), self.run.games, z)
+        return Estimate(lead.value, max(lead.low, 0.0), max(lead.high, lead.value))
+
+    def turns(self, percent: int) -> Estimate:
+        """A percentile of the length. Unfinished games count at the cap."""
+        return percentile(self.run.tally.histogram("turns"), percent)
+
+    def minutes(self, turns: Estimate) -> Estimate:
+        return turns.scaled(self.pace / 60)
+
+    def printed_time(self) -> dict[Literal["shorter", "within", "longer"], Estimate]:
+        """The shares of games against the playing time on the box, if the game has one."""
+        if not (printed := self.ruleset.game.printed_minutes):
+            return {}
+        lengths, games = self.run.tally.histogram("turns").items(), self.run.games
+        shorter = sum(count for turns, count in lengths if turns * self.pace < 60 * printed[0])
+        longer = sum(count for turns, count in lengths if turns * self.pace > 60 * printed[1])
+        return {
+            "shorter": wilson(shorter, games),
+            "within": wilson(games - shorter - longer, games),
+            "longer": wilson(longer, games),
+        }
+
+    @property
+    def usual_time(self) -> str | None:
+        """Where most games fall against the printed time, if that is clear."""
+        return next((name for name, share in self.printed_time().items() if share.low > 0.5), None)
+
+    def swap(self, name: str) -> Swap:
+        """`skill`: a casual player becomes an expert. `lying`, `calling`: a player is barred from it."""
+        games, before, after, both, differ = self.tallies["swaps"].sums[name]
+        gain = intervals.gap(after - both, before - both, games)
+        return Swap(games, wilson(before, games), wilson(after, games), gain, differ > 0)
+
+    @property
+    def lead_changes(self) -> Estimate | None:
+        return _mean(self.tallies["drama"].histogram("lead changes"))
+
+    @property
+    def comebacks(self) -> Estimate | None:
+        """How often the leader at half time loses, of the finished games that had one."""
+        lost, led = self.tallies["drama"].sums["half time"]
+        return wilson(lost, led) if led else None
+
+    @property
+    def idle_turns(self) -> Estimate | None:
+        """How long the first player out waits for the end, on average."""
+        return _mean(self.tallies["drama"].histogram("idle"))
+
+    def rates(self, topic: str) -> dict[str, Estimate | None]:
+        """By the game's names for them. None for what never came up."""
+        rates = self.ruleset.game.rates_under(self.ruleset.rules)
+        return {rate.name: intervals.share(self.run.tally.moments(rate.name)) for rate in rates if rate.topic == topic}
+
+    @property
+    def chances(self) -> dict[str, Estimate]:
+        """Of each strategy, for each seat that it takes."""
+        rows: Iterable[tuple[str, float, float, float]]
+        rows = self.run.strategies[["strategy", "win_rate", "low", "high"]].itertuples(index=False)
+        return {label: Estimate(*chance) for label, *chance in rows}
+
+    @property
+    def typical_game(self) -> tuple[int, int] | None:
+        """The number, from 1, and the length of an early game that finished nearest to the median."""
+        finished = [(game, turns) for game, turns in enumerate(self.run.tally.sums["first lengths"], 1) if turns]
+        median = self.turns(50).value
+        return min(finished, key=lambda game: abs(game[1] - median), default=None)
+
+    @property
+    def unfinished_game(self) -> int | None:
+        return min((deal + 1 for deal in self.run.tally.histogram("unfinished deals")), default=None)
+
+
+def _side_deals(games: int) -> range:
+    return range(max(games // _SIDE_SHARE, min(games, _SIDE_LEAST)))
+
+
+def _mean(histogram: Counter[int]) -> Estimate | None:
+    if histogram.total() < 2:
+        return None
+    mean = intervals.mean(histogram)[0]
+    return mean._replace(low=max(mean.low, 0.0))
+
+
+def percentile(histogram: Counter[int], percent: int) -> Estimate:
+    """With the interval that the order statistics give."""
+    margin = intervals.Z * sqrt(percent * (100 - percent) / histogram.total())
+    low, high = (min(max(percent + side * margin, 0), 100) for side in (-1, 1))
+    return Estimate(*(intervals.percentile(histogram, at) for at in (percent, low, high)))

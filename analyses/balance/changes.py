@@ -1,0 +1,108 @@
+"""What a variant changes against another, on the same deals, and whether its rules were used at all."""
+
+from dataclasses import dataclass, field
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.analyses import intervals
+from bluffsim.analyses.balance.case import Case, Part
+from bluffsim.analyses.balance.jobs import ChangeJob
+from bluffsim.analyses.intervals import Estimate
+from bluffsim.sim.tally import Tally
+
+
+class Use(NamedTuple):
+    """How often a rule came into play."""
+
+    setting: str
+    label: str
+    rate: Estimate | None  # None if even the chance to use it never came up
+
+    @property
+    def untested(self) -> bool:
+        return self.rate is None or self.rate.value == 0
+
+
+def uses(case: Case) -> list[Use]:
+    rules, rates = case.ruleset.rules, case.rates("use")
+    named = [rate for rate in case.ruleset.game.rates_under(rules) if rate.topic == "use"]
+    return [Use(rate.setting, rate.label, rates[rate.name]) for rate in named]
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Case
+    after: Case
+    tally: Tally = field(default_factory=Tally)
+
+    def part(self, games: int) -> Part:
+        return Part(ChangeJob(self.before.schedule, self.after.schedule), range(games), self.tally)
+
+    @property
+    def settings(self) -> list[str]:
+        """Those that differ."""
+        before, after = self.before.ruleset.rules, self.after.ruleset.rules
+        return [name for name in type(after).model_fields if getattr(before, name) != getattr(after, name)]
+
+    @property
+    def uses(self) -> list[Use]:
+        """Of the rules that differ. One that the variant drops is counted where it was in force."""
+        found = {use.setting: use for case in (self.before, self.after) for use in uses(case)}
+        return [found[name] for name in self.settings if name in found]
+
+    @property
+    def untested(self) -> bool:
+        """The rules differ, but the players never met the difference."""
+        unused = [use for use in self.uses if use.untested]
+        return bool(self.settings) and (len(unused) == len(self.settings) or self.differing.value == 0)
+
+    @property
+    def _winners(self) -> NDArray[np.float64]:
+        """Deals by who won before (rows) and after (columns). The first of each is nobody."""
+        return np.array(self.tally.sums["winners"], float).reshape(self.after.players + 1, -1)
+
+    @property
+    def games(self) -> int:
+        return sum(self.tally.sums["winners"])
+
+    @property
+    def differing(self) -> Estimate:
+        """The share of deals that went another way."""
+        return intervals.wilson(self.tally.sums["differ"][0], self.games)
+
+    @property
+    def turns(self) -> Estimate:
+        mean, error = intervals.difference(self.tally.moments("turns"))
+        return Estimate(mean, mean - intervals.Z * error, mean + intervals.Z * error)
+
+    @property
+    def unfinished(self) -> Estimate:
+        return self._shift(0)
+
+    @property
+    def seats(self) -> list[Estimate]:
+        return [self._shift(seat) for seat in range(1, self.after.players + 1)]
+
+    def _shift(self, outcome: int) -> Estimate:
+        winners = self._winners
+        gained, lost = (int(side.sum() - winners[outcome, outcome]) for side in (winners[:, outcome], winners[outcome]))
+        return intervals.gap(gained, lost, self.games)
+
+    @property
+    def lead(self) -> Estimate:
+        """In the best seat's lead over the worst, whichever seats those are on each side."""
+        seats, games = np.eye(self.after.players + 1)[1:], self.games
+        pairs = np.array([ahead - behind for ahead, behind in permutations(seats, 2)])
+        shares = self._winners / games
+        before, after = shares.sum(axis=1), shares.sum(axis=0)
+        # For each pair of seats before (rows) and each after (columns): the change, and its error on shared deals.
+        means = (pairs @ after)[None, :] - (pairs @ before)[:, None]
+        squares = (pairs**2 @ after)[None, :] + (pairs**2 @ before)[:, None] - 2 * pairs @ shares @ pairs.T
+        errors = np.sqrt((np.maximum(squares - means**2, 0) + 4 / games) / games)  # the 4 keeps few games humble
+        margins = intervals.z_for(intervals.ALPHA / len(pairs)) * errors
+        value = (pairs @ after).max() - (pairs @ before).max()
+        low, high = (means - margins).min(axis=0).max(), (means + margins).max(axis=1).min()
+        return Estimate(float(value), max(float(low), -1.0), min(float(high), 1.0))

@@ -1,0 +1,132 @@
+"""The games behind each measure. A unit is a deal, and each job reduces its games to numbers that add."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bluffsim.analyses.run import RunJob
+from bluffsim.analyses.schedule import Schedule
+from bluffsim.sim.bot import Bot
+from bluffsim.sim.lanes import NOBODY
+from bluffsim.sim.table import Rows, Table
+from bluffsim.sim.tally import Tally
+
+EXAMPLES = 200  # the first deals, among which a typical game is sought
+
+
+@dataclass(frozen=True)
+class SeatsJob(RunJob):
+    """The games of `bluffsim run`, noting some that are worth replaying."""
+
+    def reduce(self, played: dict[int, Rows], units: range) -> Tally:
+        tally, lengths = super().reduce(played, units), [0] * EXAMPLES
+        for seating, rows in played.items():
+            deals, unfinished = self.schedule.deals(seating, units), rows.winner == NOBODY
+            if unfinished.any():  # which are noted depends on the chunks, but the first of all does not
+                tally.histograms.setdefault("unfinished deals", Counter())[deals[int(unfinished.argmax())]] = 1
+            for place, deal in enumerate(range(deals.start, min(deals.stop, EXAMPLES), deals.step)):
+                lengths[deal] = 0 if unfinished[place] else rows.turns[place]
+        tally.add("first lengths", lengths)
+        return tally
+
+
+@dataclass(frozen=True)
+class DramaJob:
+    """Follows the lead through each game that finishes."""
+
+    schedule: Schedule
+    games_per_unit = 2  # once to learn when half time is
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return self.schedule.tables
+
+    def __call__(self, units: range) -> Tally:
+        schedule, tally = self.schedule, Tally()
+        idle = schedule.ruleset.game.idle_counter
+        for seating, table in enumerate(schedule.tables):
+            if deals := schedule.deals(seating, units):
+                rows = table.drama(schedule.seed, deals)
+                finished = rows.winner != NOBODY
+                led = finished & (rows.half_time_leader != NOBODY)
+                tally.add("half time", [(led & (rows.half_time_leader != rows.winner)).sum(), led.sum()])
+                tally.count("lead changes", rows.lead_changes[finished])
+                if idle:
+                    tally.count("idle", rows.counts[idle].sum(axis=0))
+        return tally
+
+
+@dataclass(frozen=True)
+class SwapJob:
+    """Plays a deal as it stands, and again with one player swapped for each stand-in. Seats take turns to be swapped."""
+
+    schedule: Schedule
+    stand_ins: dict[str, tuple[Bot, ...]]  # by measure: one for each of the schedule's bots
+
+    @classmethod
+    def of(cls, schedule: Schedule, swaps: dict[str, Callable[[Bot], Bot]]) -> "SwapJob":
+        return cls(schedule, {name: tuple(map(swap, schedule.bots)) for name, swap in swaps.items()})
+
+    @property
+    def games_per_unit(self) -> int:
+        return 1 + len(self.stand_ins)
+
+    @cached_property
+    def _trials(self) -> list[tuple[int, Table, dict[str, Table]]]:
+        trials = []
+        for seating, table in zip(self.schedule.seatings, self.schedule.tables, strict=True):
+            for seat, held in enumerate(seating):
+                swapped = {
+                    name: Table(table.ruleset, [*table.bots[:seat], bots[held], *table.bots[seat + 1 :]])
+                    for name, bots in self.stand_ins.items()
+                }
+                trials.append((seat, table, swapped))
+        return trials
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return [each for _, table, swapped in self._trials for each in (table, *swapped.values())]
+
+    def __call__(self, units: range) -> Tally:
+        tally, count, seed = Tally(), len(self._trials), self.schedule.seed
+        for index, (seat, table, swapped) in enumerate(self._trials):
+            if deals := units[(index - units.start) % count :: count]:
+                before = table.play(seed, deals)
+                for name, other in swapped.items():
+                    after = other.play(seed, deals)
+                    won, wins = before.winner == seat, after.winner == seat
+                    tally.add(name, [len(deals), won.sum(), wins.sum(), (won & wins).sum(), _differ(before, after)])
+        return tally
+
+
+@dataclass(frozen=True)
+class ChangeJob:
+    """The same deals and seatings under two sets of rules."""
+
+    before: Schedule
+    after: Schedule
+    games_per_unit = 2
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return [*self.before.tables, *self.after.tables]
+
+    def __call__(self, units: range) -> Tally:
+        tally, outcomes = Tally(), self.before.ruleset.rules.players + 1
+        for before, after in zip(self.before.play(units).values(), self.after.play(units).values(), strict=True):
+            both = (before.winner - NOBODY) * outcomes + after.winner - NOBODY
+            tally.add("winners", np.bincount(both, minlength=outcomes**2))
+            tally.add("differ", [_differ(before, after)])
+            tally.observe("turns", [after.turns], [before.turns])
+        return tally
+
+
+def _differ(before: Rows, after: Rows) -> int:
+    """How many games went another way, as far as their rows can tell."""
+    differs = (before.winner != after.winner) | (before.turns != after.turns)
+    for name in before.counts.keys() & after.counts.keys():
+        differs |= (before.counts[name] != after.counts[name]).any(axis=0)
+    return int(differs.sum())

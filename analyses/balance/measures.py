@@ -1,0 +1,85 @@
+"""A case's figures as rows of one tidy table."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.intervals import Estimate, wilson
+from bluffsim.sim.game import Game
+
+COLUMNS = ["measure", "seat", "strategy", "value", "low", "high"]
+
+
+class Measure(NamedTuple):
+    label: str
+    unit: str = ""  # "%" and "points" are held as fractions
+
+
+# Those that are one number for a table.
+MEASURES = {
+    "seat_lead": Measure("best seat's lead over the worst", "points"),
+    "unfinished": Measure("games unfinished", "%"),
+    "turns_mean": Measure("mean length", "turns"),
+    "turns_median": Measure("median length", "turns"),
+    "turns_p90": Measure("length of 9 games in 10", "turns"),
+    "minutes_median": Measure("median length", "minutes"),
+    "minutes_p90": Measure("length of 9 games in 10", "minutes"),
+    "skill": Measure("expert's gain at a casual table", "points"),
+    "bluffing": Measure("worth of bluffing", "points"),
+    "calling": Measure("worth of calling", "points"),
+    "lead_changes": Measure("lead changes a game"),
+    "comebacks": Measure("half-time leaders who lose", "%"),
+    "idle_minutes": Measure("wait of the first player out", "minutes"),
+    "within_printed_time": Measure("games within the printed time", "%"),
+}
+WORTHS = {"bluffing": "lying", "calling": "calling"}  # each measure, and its handicap
+
+
+def measures_of(game: Game) -> list[str]:
+    lacking = {"idle_minutes": not game.idle_counter, "within_printed_time": not game.printed_minutes}
+    return [name for name in MEASURES if not lacking.get(name)]
+
+
+def worth(case: Case, name: str) -> Estimate | None:
+    """What a player loses without it. None if the bar altered no game: then it is untested, not worthless."""
+    swap = case.swap(WORTHS[name])
+    return swap.loss if swap.tested else None
+
+
+def figures(case: Case) -> dict[str, Estimate | None]:
+    turns, median, p90, idle = case.run.turns, case.turns(50), case.turns(90), case.idle_turns
+    found = {
+        "seat_lead": case.lead,
+        "unfinished": case.run.unfinished_share,
+        "turns_mean": Estimate(turns["mean"], turns["low"], turns["high"]),
+        "turns_median": median,
+        "turns_p90": p90,
+        "minutes_median": case.minutes(median),
+        "minutes_p90": case.minutes(p90),
+        "skill": case.swap("skill").gain,
+        **{name: worth(case, name) for name in WORTHS},
+        "lead_changes": case.lead_changes,
+        "comebacks": case.comebacks,
+        "idle_minutes": idle and case.minutes(idle),
+        "within_printed_time": case.printed_time().get("within"),
+    }
+    return {name: found[name] for name in measures_of(case.ruleset.game)}
+
+
+def seat_chances(case: Case) -> list[Estimate]:
+    return [wilson(wins, case.run.games) for wins in case.wins]
+
+
+def parts(estimate: Estimate | None) -> tuple[float, ...]:
+    """Three cells of a table, empty for what was not measured."""
+    return estimate or (float("nan"),) * 3
+
+
+def rows(case: Case) -> Iterator[tuple[object, ...]]:
+    """With the `COLUMNS`."""
+    for seat, chance in enumerate(seat_chances(case), 1):
+        yield "win_rate", seat, None, *chance
+    for strategy, chance in case.chances.items():
+        yield "win_rate", None, strategy, *chance
+    for name, estimate in (figures(case) | case.rates("end") | case.rates("use")).items():
+        yield name, None, None, *parts(estimate)

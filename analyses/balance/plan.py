@@ -1,0 +1,205 @@
+"""Which cases a report covers. Everything that was typed is checked here, before anything compiles."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from bluffsim.analyses.balance.case import LADDER, Case
+from bluffsim.analyses.balance.changes import Change
+from bluffsim.sim.bot import Bot
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.game import Game, as_typed
+from bluffsim.sim.variants import Ruleset, games, ruleset
+from bluffsim.strategies.loader import load, load_all
+from bluffsim.strategies.spec import DEFAULT, Spec
+
+USUAL_FOCUS = 4
+MOST_PLAYERS = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    variants: Sequence[str | Path]  # none: the printed ones of every game
+    settings: Mapping[str, object]
+    players: Sequence[int]  # none: the usual ones
+    focus: int | None
+    strategies: Sequence[Spec]
+    seed: int
+    pace: float | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """A variant's case again, with one thing changed."""
+
+    kind: Literal["skill", "reading"]
+    label: str
+    case: Case
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A variant in a report."""
+
+    name: str
+    typed: str
+    cases: dict[int, Case]  # by the number of players
+    focus: Case  # the one that is looked at closely
+    checks: list[Check]
+    change: Change | None = None  # from the first variant, if both seat the same number
+
+    @property
+    def flips(self) -> list[Check]:
+        """The checks that reach another verdict. An undecided one contradicts nothing."""
+        others = [check for check in self.checks if check.case.verdict not in ("undecided", self.focus.verdict)]
+        return [] if self.focus.verdict == "undecided" else others
+
+
+@dataclass(eq=False)
+class Section:
+    """The variants of one game."""
+
+    game: Game
+    candidates: list[Candidate]
+    settings: Mapping[str, object]
+    bots: Sequence[Bot]
+    ladder: dict[str, Bot]
+    focus: int
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def counts(self) -> list[int]:
+        return sorted({count for candidate in self.candidates for count in candidate.cases})
+
+    @property
+    def mixed(self) -> bool:
+        return len(set(map(id, self.bots))) > 1
+
+    @property
+    def headline(self) -> list[Case]:
+        return [case for candidate in self.candidates for case in candidate.cases.values()]
+
+    @property
+    def cases(self) -> list[Case]:
+        checks = [check.case for candidate in self.candidates for check in candidate.checks]
+        return list(dict.fromkeys([*self.headline, *checks]))
+
+
+def any_ruleset(variant: str | Path, settings: Mapping[str, object] | None = None) -> Ruleset:
+    """For some number of players: `lives=3/4/3` or a small deck doesn't fit the default one."""
+    try:
+        return ruleset(variant, settings)
+    except InputError:
+        for count in range(2, MOST_PLAYERS + 1):
+            with suppress(InputError):
+                return ruleset(variant, settings, count)
+        raise
+
+
+def plan(request: Request) -> tuple[list[Section], list[str]]:
+    """A section for each game, and a sentence for each game that was left out."""
+    printed = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
+    by_game: dict[str, list[str | Path]] = {}
+    for variant in request.variants or printed:
+        by_game.setdefault(any_ruleset(variant).game.name, []).append(variant)
+    known = {key for name in by_game for key in games()[name].rules.model_fields}
+    sections, refusals = [], {}
+    for name, variants in by_game.items():
+        game = games()[name]
+        # A setting of one game leaves the other alone. One of neither is passed on, to be refused.
+        settings = {
+            key: value for key, value in request.settings.items() if key in game.rules.model_fields or key not in known
+        }
+        for variant in variants:
+            any_ruleset(variant, settings)
+        try:
+            sections.append(_section(game, replace(request, variants=variants, settings=settings)))
+        except InputError as error:
+            if request.variants:
+                raise
+            refusals[game.title] = str(error)
+    if not sections:
+        messages = set(refusals.values())
+        raise InputError(messages.pop() if len(messages) == 1 else "\n".join(map(": ".join, refusals.items())))
+    for count in request.players:
+        if not any(count in section.counts for section in sections):
+            ruleset(sections[0].candidates[0].typed, sections[0].settings, count)  # says why not
+    return sections, [f"{title} is left out. {why}" for title, why in refusals.items()]
+
+
+def _section(game: Game, request: Request) -> Section:
+    some = any_ruleset(request.variants[0], request.settings)
+    bots = load_all(list(request.strategies) or [DEFAULT], some)
+    ladder = {name: load(name, some) for name in LADDER}
+    notes: list[str] = []
+    fitted = [_fit(variant, request, len(bots), notes) for variant in request.variants]
+    counts = {count for rulesets in fitted for count in rulesets}
+    if request.focus and request.focus not in counts:
+        covered = ", ".join(map(str, sorted(counts)))
+        raise InputError(f"The focus cannot be {request.focus} players: the report covers {covered}. See --players.")
+    focus = request.focus or _nearest(counts.intersection(*fitted) or counts, USUAL_FOCUS)
+    candidates: list[Candidate] = []
+    for place, (variant, rulesets) in enumerate(zip(request.variants, fitted, strict=True), 1):
+        cases = {
+            count: Case(rules, bots, request.seed, request.pace or game.seconds_per_turn)
+            for count, rules in rulesets.items()
+        }
+        close = cases[_nearest(set(cases), focus)]
+        name = close.ruleset.name
+        name += f" #{place}" * any(name == other.name for other in candidates)
+        candidates.append(Candidate(name, str(variant), cases, close, list(_checks(close, ladder))))
+    for candidate in candidates[1:]:
+        if candidate.focus.players == candidates[0].focus.players:
+            candidate.change = Change(candidates[0].focus, candidate.focus)
+    return Section(game, candidates, request.settings, bots, ladder, focus, notes)
+
+
+def _nearest(counts: set[int], wanted: int) -> int:
+    return min(sorted(counts), key=lambda count: abs(count - wanted))
+
+
+def _fit(variant: str | Path, request: Request, strategies: int, notes: list[str]) -> dict[int, Ruleset]:
+    """The variant's rules for each number of players that it can seat."""
+    some = any_ruleset(variant, request.settings)
+    usual = some.game.usual_players
+    if request.players:
+        counts = request.players
+    elif "players" in some.rules.model_fields_set:  # the variant names a number, or fits only some
+        counts = [some.rules.players] if _names_players(variant, request.settings) else [*usual, some.rules.players]
+    else:
+        counts = [strategies] if strategies >= usual.start else usual
+    fitted, errors = {}, {}
+    for count in sorted(set(counts)):
+        try:
+            rules = ruleset(variant, request.settings, count)
+        except InputError as error:
+            errors[count] = error
+            continue
+        if strategies <= count:
+            fitted[count] = rules
+        elif request.players or count == max(counts):
+            raise InputError(f"There are {strategies} strategies for {count} seats. Drop some, or add players.")
+    if not fitted:
+        raise next(iter(errors.values()))
+    if errors:
+        notes.append(f"{some.name} is left out with {', '.join(map(str, errors))} players: it cannot seat them.")
+    return fitted
+
+
+def _names_players(variant: str | Path, settings: Mapping[str, object]) -> bool:
+    try:
+        return "players" in ruleset(variant, settings).rules.model_fields_set
+    except InputError:
+        return False
+
+
+def _checks(case: Case, ladder: dict[str, Bot]) -> Iterator[Check]:
+    for name, bot in ladder.items():
+        same = all(seated.label == name for seated in case.bots)
+        yield Check("skill", name, case if same else Case(case.ruleset, [bot], case.seed, case.pace))
+    for key, values in case.ruleset.rules.other_readings().items():
+        for value in values:
+            rules = case.ruleset.changed(**{key: value})
+            yield Check("reading", f"{key}={as_typed(value)}", Case(rules, case.bots, case.seed, case.pace))

@@ -1,0 +1,83 @@
+"""Plays a report's games: every measure once, and then more for the seats wherever a verdict is still open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bluffsim.analyses import intervals
+from bluffsim.analyses.balance.case import LADDER, Case, Part, play
+from bluffsim.analyses.balance.plan import Request, Section, plan
+from bluffsim.analyses.balance.verdicts import Evidence, verdicts
+from bluffsim.analyses.run import RunJob
+from bluffsim.analyses.schedule import Schedule
+from bluffsim.sim.runner import Runner
+
+LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three times
+QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
+
+# The default is an amount of work, not of time, so that a seed repeats. It is counted in turns.
+_TURNS_A_REPORT, _LEAST_TURNS, _MOST_TURNS = 800_000_000, 2_000_000, 30_000_000
+_ROUND_NUMBERS = (200, 500, 1000, 2000, 5000, 10_000, 20_000, 30_000, 50_000, 100_000, 200_000)
+_PILOT = 100
+
+
+@dataclass(frozen=True)
+class Study:
+    request: Request
+    sections: list[Section]
+    notes: list[str]
+    tolerance: float
+    games: int | None  # at each table, if it was asked for
+
+    @classmethod
+    def of(cls, request: Request, tolerance: float, games: int | None) -> "Study":
+        return cls(request, *plan(request), tolerance, games)
+
+    @property
+    def cases(self) -> list[Case]:
+        return [case for section in self.sections for case in section.cases]
+
+    @property
+    def looks(self) -> int:
+        return 1 if self.games and self.games < QUICK_LOOK else LOOKS
+
+    def play(self, runner: Runner) -> None:
+        cases = self.cases
+        games = dict.fromkeys(cases, self.games) if self.games else _affordable(cases, runner)
+        evidence = {case: Evidence(self.tolerance, self.looks) for case in cases}
+        parts = [part for section in self.sections for part in _first_parts(section, games)]
+        playing = cases
+        for _ in range(self.looks):
+            play(parts, runner)
+            for case in playing:
+                evidence[case].look(case.wins, case.run.games)
+            for case, verdict in zip(cases, verdicts(list(evidence.values())), strict=True):
+                case.verdict, case.looks = verdict, self.looks
+            playing = [case for case in playing if case.verdict == "undecided"]
+            parts = [case.seats_part(range(case.run.games, GROWTH * case.run.games)) for case in playing]
+
+
+def _first_parts(section: Section, games: dict[Case, int]) -> list[Part]:
+    casual, expert = section.ladder[LADDER[0]], section.ladder[LADDER[-1]]
+    parts = [part for case in section.headline for part in case.parts(games[case], casual, expert)]
+    for candidate in section.candidates:
+        for check in candidate.checks:
+            if check.case is not candidate.focus:
+                parts.append(check.case.seats_part(range(games[check.case])))
+                if check.kind == "skill":
+                    parts.append(check.case.handicaps_part(games[check.case]))
+        if change := candidate.change:
+            parts.append(change.part(min(games[change.before], games[change.after])))
+    return parts
+
+
+def _affordable(cases: Sequence[Case], runner: Runner) -> dict[Case, int]:
+    """A few games say how long each table's are. They have another seed, so they don't bias those that count."""
+    pilots = [Schedule(case.ruleset, case.schedule.bots, case.schedule.seatings, case.seed ^ 1) for case in cases]
+    runner.progress.expect(_PILOT * len(cases))
+    tallies = runner.add_up_each([(RunJob(pilot), range(_PILOT)) for pilot in pilots])
+    turns = min(max(_TURNS_A_REPORT // len(cases), _LEAST_TURNS), _MOST_TURNS)
+    games = {}
+    for case, tally in zip(cases, tallies, strict=True):
+        most = turns / intervals.mean(tally.histogram("turns"))[0].value
+        games[case] = max((count for count in _ROUND_NUMBERS if count <= most), default=_ROUND_NUMBERS[0])
+    return games

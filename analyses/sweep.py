@@ -1,0 +1,147 @@
+"""One or two settings or parameters over a grid of values. Every point plays the same deals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bluffsim.analyses import axes
+from bluffsim.analyses.axes import Axis
+from bluffsim.analyses.balance import measures
+from bluffsim.analyses.balance.case import LADDER, Case, Part
+from bluffsim.analyses.balance.plan import any_ruleset
+from bluffsim.analyses.balance.verdicts import Evidence, verdicts
+from bluffsim.sim.bot import Bot
+from bluffsim.sim.errors import InputError, nearest
+from bluffsim.sim.files import quoted
+from bluffsim.sim.variants import Ruleset, ruleset
+from bluffsim.strategies.loader import listed, load, load_all
+from bluffsim.strategies.spec import DEFAULT, Spec
+
+MOST_POINTS, MOST_GAMES = 1000, 10**11
+
+Point = tuple[Any, ...]  # a value for each axis
+
+
+@dataclass(frozen=True)
+class Sweep:
+    axes: tuple[Axis, ...]
+    cases: dict[Point, Case]
+    games: int  # at each point
+    tolerance: float
+
+    @classmethod
+    def of(
+        cls,
+        variant: str | Path,
+        vary: Mapping[str, object],
+        settings: Mapping[str, object],
+        strategy: Spec | Sequence[Spec] | None,
+        *,
+        games: int,
+        seed: int,
+        tolerance: float,
+        pace: float | None,
+    ) -> "Sweep":
+        """Checks every point. Nothing is compiled or played."""
+        plain = any_ruleset(variant)
+        bots = load_all(listed(strategy) or [DEFAULT], plain)
+        varied = _axes(vary, plain, bots, games)
+        if fixed := [axis.key for axis in varied if axis.owner is None and axis.key in settings]:
+            raise InputError(f"{fixed[0]} is both varied and given one value. Drop one of the two.")
+        if len(bots) > 1 and len(set(map(id, bots))) == 1 and any(axis.owner is not None for axis in varied):
+            bots[0] = replace(bots[0], label=f"{bots[0].label} (varied)")  # one player, against its own kind
+        cases = {}
+        for point in product(*(axis.values for axis in varied)):
+            chosen = list(zip(varied, point, strict=True))
+            rules = ruleset(variant, {**settings, **{axis.key: value for axis, value in chosen if axis.owner is None}})
+            if len(bots) > rules.rules.players:
+                raise InputError(f"There are {len(bots)} strategies for {rules.rules.players} seats. Drop some.")
+            cases[point] = Case(rules, _set(bots, chosen), seed, pace or plain.game.seconds_per_turn)
+        return cls(varied, cases, games, tolerance)
+
+    @property
+    def first(self) -> Case:
+        return next(iter(self.cases.values()))
+
+    def parts(self) -> list[Part]:
+        casual, expert = (load(name, self.first.ruleset) for name in (LADDER[0], LADDER[-1]))
+        return [part for case in self.cases.values() for part in case.parts(self.games, casual, expert)]
+
+    def judge(self) -> None:
+        """Once the parts are played. The points are one family of verdicts."""
+        evidence = [Evidence(self.tolerance) for _ in self.cases]
+        for shown, case in zip(evidence, self.cases.values(), strict=True):
+            shown.look(case.wins, case.run.games)
+        for case, verdict in zip(self.cases.values(), verdicts(evidence), strict=True):
+            case.verdict = verdict
+
+    @property
+    def varied_strategy(self) -> str | None:
+        """The one whose parameter is varied, if it has others to win against."""
+        owners = [axis.owner for axis in self.axes if axis.owner is not None]
+        return self.first.bots[owners[0]].label if owners and len(self.first.schedule.bots) > 1 else None
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        taken = {*measures.COLUMNS, "verdict", "games", "variant", "seed", "assumptions"}
+        names = [f"varied_{axis.name}" if axis.name in taken else axis.name for axis in self.axes]
+        rows = [
+            (*point, *row, case.verdict if row[0] == "seat_lead" else None)
+            for point, case in self.cases.items()
+            for row in measures.rows(case)
+        ]
+        return pd.DataFrame(rows, columns=[*names, *measures.COLUMNS, "verdict"]).astype({"seat": "Int64"})
+
+
+def _axes(vary: Mapping[str, object], rules: Ruleset, bots: Sequence[Bot], games: int) -> tuple[Axis, ...]:
+    if not isinstance(vary, Mapping) or not 1 <= len(vary) <= 2:
+        raise InputError("A sweep varies one or two settings or parameters, as in --vary lives=1..5.")
+    found = []
+    for name, given in vary.items():
+        key, owner = _find(str(name), rules, bots)
+        default = getattr(rules.rules, key) if owner is None else bots[owner].parameters[key].value
+        found.append((name, key, axes.read_values(name, given, fractional=isinstance(default, float)), owner))
+    if len({(key, owner) for _, key, _, owner in found}) < len(found):
+        raise InputError(f"{found[0][1]} is varied twice.")
+    sizes = [axes.size(values) for _, _, values, _ in found]
+    if (points := prod(sizes)) > MOST_POINTS or points * games > MOST_GAMES:
+        grid = f"{sizes[0]:,} × {sizes[1]:,} = " if len(sizes) > 1 else ""
+        raise InputError(
+            f"This sweep has {grid}{points:,} points of {games:,} games, {points * games:,} games in all. The most is "
+            f"{MOST_POINTS:,} points and {MOST_GAMES:,} games. Take larger steps, or fewer games."
+        )
+    return tuple(Axis.of(*axis) for axis in found)
+
+
+def _find(name: str, rules: Ruleset, bots: Sequence[Bot]) -> tuple[str, int | None]:
+    """A setting; else a parameter of the strategy named before the dot, or of the first that has it."""
+    known: dict[str, tuple[str, int | None]] = {key: (key, None) for key in rules.game.rules.model_fields}
+    for place, bot in enumerate(bots):
+        for key in bot.parameters:
+            for spelling in (key, *(f"{owner}.{key}" for owner in (bot.label, bot.name, Path(bot.name).stem))):
+                known.setdefault(spelling, (key, place))
+    if name not in known:
+        labels = ", ".join(dict.fromkeys(bot.label for bot in bots))
+        choices = [spelling for spelling in known if ("." in spelling) == ("." in name)] or list(known)
+        raise InputError(
+            f"{quoted(name)} is neither a setting of {rules.game.title} nor a parameter of {labels}. "
+            + nearest(name, choices)
+        )
+    return known[name]
+
+
+def _set(bots: Sequence[Bot], chosen: Sequence[tuple[Axis, Any]]) -> list[Bot]:
+    """Seats that shared a bot still do."""
+    seated = list(bots)
+    for axis, value in chosen:
+        if axis.owner is not None:
+            old = seated[axis.owner]
+            new = old.set_to({axis.key: value})
+            seated = [new if bot is old else bot for bot in seated]
+    return seated

@@ -1,0 +1,72 @@
+"""`bluffsim.sweep`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from bluffsim.analyses.balance.case import play
+from bluffsim.analyses.balance.measures import measures_of
+from bluffsim.analyses.sweep import Sweep
+from bluffsim.api.arguments import game_count, running, seed_or_drawn
+from bluffsim.api.balance import pace_seconds, settings_given, tolerance_share
+from bluffsim.reports.sweep import SweepResult
+from bluffsim.sim.errors import InputError, nearest
+from bluffsim.sim.files import quoted
+from bluffsim.strategies.spec import Spec
+
+GAMES = 100_000
+
+
+def sweep(
+    variant: str | Path = "classic",
+    *,
+    vary: Mapping[str, object],
+    settings: Mapping[str, object] | None = None,
+    players: int | str | None = None,
+    strategy: Spec | Sequence[Spec] | None = None,
+    games: int | float | str | None = None,
+    seed: int | str | None = None,
+    measure: str | None = None,
+    tolerance: float | str = 5,
+    pace: float | str | None = None,
+    threads: int | str | None = None,
+    progress: bool = True,
+) -> SweepResult:
+    """Try one or two settings or strategy parameters over some values, all on the same deals.
+
+    Args:
+        variant: a name, names joined by `+`, or a TOML rule file; then optionally `:key=value,…`.
+        vary: one or two names, each with a list or a range: `{"lives": range(1, 6), "recall": "0..1:0.25"}`.
+            A name is a setting, a parameter of the first strategy that has it, or `strategy.parameter`.
+        settings: override the variant's at every point.
+        players: how many play, unless that is varied.
+        strategy: as for `run`. Give the same one twice to vary one player against its own kind.
+        games: at each point; 100,000 by default.
+        seed: drawn if left out; `result.seed` has it.
+        measure: what the finding and the chart are about. By default `win_rate` for a parameter that is varied
+            against other strategies, and else `seat_lead`.
+        tolerance: the most points by which the best seat may lead the worst in a fair game.
+        pace: seconds a turn; the game's own by default.
+        threads: all cores by default. It never changes the result.
+        progress: say on stderr what compiles, and show a bar.
+    """
+    fixed = settings_given(settings)
+    if players is not None and str(fixed.setdefault("players", players)) != str(players):
+        raise InputError(f"The number of players is given twice, as {players} and as {fixed['players']}.")
+    planned = Sweep.of(
+        variant,
+        vary,
+        fixed,
+        strategy,
+        games=game_count(GAMES if games is None else games),
+        seed=seed_or_drawn(seed),
+        tolerance=tolerance_share(tolerance),
+        pace=pace_seconds(pace),
+    )
+    known = ["win_rate", *measures_of(planned.first.ruleset.game)]
+    measure = measure or ("win_rate" if planned.varied_strategy else "seat_lead")
+    if measure not in known:
+        raise InputError(f"There is no measure {quoted(measure)} for this game. {nearest(str(measure), known)}")
+    with running(threads, progress) as runner:
+        play(planned.parts(), runner)
+    planned.judge()
+    return SweepResult(planned, measure)

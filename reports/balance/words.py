@@ -1,0 +1,83 @@
+"""The balance measures in words and in cells. Shared by the report and the sweep."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import floor, isfinite, log10
+
+from bluffsim.analyses.balance.measures import MEASURES
+from bluffsim.analyses.intervals import Estimate
+from bluffsim.reports.wording import listing, percent, span
+from bluffsim.sim.bot import Bot
+
+
+def places(estimate: Estimate, most: int = 2) -> int:
+    """Enough decimals to show the first digit of the margin."""
+    margin = (estimate.high - estimate.low) / 2
+    return min(max(-floor(log10(margin)), 1), most) if 0 < margin < float("inf") else 1
+
+
+def number(value: float, decimals: int = 1, *, signed: bool = False) -> str:
+    if not isfinite(value):
+        return "?"
+    text = f"{abs(value):,.{decimals}f}"
+    return text if not text.strip("0.") else f"−{text}" if value < 0 else f"{'+' * signed}{text}"
+
+
+def bounds(estimate: Estimate, decimals: int = 1) -> str:
+    low, high = (number(part, decimals) for part in estimate[1:])
+    return f"{low}{' to ' if estimate.low < 0 else '–'}{high}"
+
+
+def points(estimate: Estimate, *, signed: bool = False) -> str:
+    """`8.1 points (7.8–8.4)`."""
+    scaled = estimate.scaled(100)
+    return f"{number(scaled.value, signed=signed)} points ({bounds(scaled)})"
+
+
+def share(estimate: Estimate) -> str:
+    """`25.0% (24.8–25.2%)`."""
+    return "{} ({})".format(*in_unit(estimate, "%"))
+
+
+def in_unit(estimate: Estimate, unit: str, *, signed: bool = False) -> tuple[str, str]:
+    """A figure and its interval, for a cell."""
+    if unit == "%":
+        if estimate.value == 0:
+            return "0%", f"under {_small(estimate.high)}"
+        if estimate.value < 0.001:
+            return _small(estimate.value), f"{_small(estimate.low)[:-1]}–{_small(estimate.high)}"
+        return percent(estimate.value), span(estimate.low, estimate.high, 1)
+    scaled = estimate.scaled(100 if unit == "points" else 1)
+    whole = unit == "turns" and all(isinstance(part, int) for part in estimate)
+    decimals = 0 if whole else 1 if unit in ("points", "minutes") else places(scaled)
+    return number(scaled.value, decimals, signed=signed), bounds(scaled, decimals)
+
+
+def _small(rate: float) -> str:
+    return percent(rate, max(-floor(log10(max(rate * 100, 1e-12))), 1))
+
+
+def measured(name: str, estimate: Estimate | None) -> tuple[str, str]:
+    if estimate is None:
+        return "untested" if name in ("bluffing", "calling") else "–", ""
+    return in_unit(estimate, MEASURES[name].unit)
+
+
+def minutes(value: float) -> str:
+    """As one would say it."""
+    return f"{value:,.0f}" if value >= 9.5 else f"{value:.1f}".removesuffix(".0")
+
+
+def tolerance(fraction: float) -> str:
+    return f"{fraction * 100:g} point{'s' * (fraction != 0.01)}"
+
+
+def table_of(bots: Sequence[Bot], players: int | None = None) -> str:
+    """`regular players`, or `1 expert and 3 casual players`."""
+    counts = Counter(bot.label for bot in bots)
+    if len(counts) == 1:
+        return f"{bots[0].label} players"
+    if players is None:
+        return f"{listing(counts)} players"
+    counts[bots[-1].label] += players - len(bots)
+    return f"{listing(f'{count} {label}' for label, count in counts.items())} players"

@@ -1,0 +1,35 @@
+"""A heat map whose cells carry their figures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, Normalize
+from matplotlib.image import AxesImage
+
+from bluffsim.reports import charts
+
+
+def heat_map(
+    axes: Axes, rows: Sequence[object], columns: Sequence[object], values: Any, colours: Colormap, norm: Normalize
+) -> AxesImage:
+    """`values` is NaN where there is nothing to show."""
+    image = axes.imshow(values, colours.with_extremes(bad="#EFEFEF"), norm, aspect="auto", interpolation="none")
+    for axis, names, width in ((axes.yaxis, rows, 18), (axes.xaxis, columns, 12)):
+        step = -(-len(names) // (25 if axis is axes.yaxis else 12))
+        axis.set_ticks(range(0, len(names), step), [charts.label(name, width) for name in names[::step]])
+        axis.set_ticks(np.arange(1, len(names)) - 0.5, minor=True)
+    axes.grid(which="minor", color="white", linewidth=2 if max(len(rows), len(columns)) <= 25 else 0)
+    axes.tick_params(which="both", length=0)
+    axes.spines[:].set_visible(False)
+    return image
+
+
+def write_cell(image: AxesImage, row: int, column: int, figure: str, small_print: str) -> None:
+    values: Any = image.get_array()
+    red, green, blue, _ = image.cmap(image.norm(values[row : row + 1, column]))[0]
+    style: dict[str, Any] = {"color": "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else "#111111"}
+    style |= {"ha": "center", "textcoords": "offset points", "annotation_clip": False}
+    for text, rise, font in ((figure, 1.5, {"weight": "bold", "size": 9.5}), (small_print, -9, {"size": 7.5})):
+        image.axes.annotate(text, (column, row), (0, rise), **style | font).set_in_layout(False)
