@@ -22,27 +22,33 @@ __all__ = [
     "RunResult",
     "Strategy",
     "StrategyError",
+    "SweepResult",
     "__version__",
     "compare",
     "load",
     "run",
+    "sweep",
 ]
 
 # Imported on first use, so that `bluffsim --help` needs neither numba nor pandas.
 _HOMES = {
     "CompareResult": "reports.compare",
     "RunResult": "reports.run",
+    "SweepResult": "reports.sweep",
     "compare": "api.compare",
     "load": "api.load",
     "run": "api.run",
+    "sweep": "api.sweep",
 }
 
 if TYPE_CHECKING:
     from bluffsim.api.compare import compare
     from bluffsim.api.load import load
     from bluffsim.api.run import run
+    from bluffsim.api.sweep import sweep
     from bluffsim.reports.compare import CompareResult
     from bluffsim.reports.run import RunResult
+    from bluffsim.reports.sweep import SweepResult
 else:
 
     def __getattr__(name):

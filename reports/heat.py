@@ -28,7 +28,7 @@ def heat_map(
 
 def write_cell(image: AxesImage, row: int, column: int, figure: str, small_print: str) -> None:
     values: Any = image.get_array()
-    red, green, blue, _ = image.cmap(image.norm(values[row : row + 1, column]))[0]
+    red, green, blue, _ = image.to_rgba(values[row : row + 1, column])[0]
     style: dict[str, Any] = {"color": "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else "#111111"}
     style |= {"ha": "center", "textcoords": "offset points", "annotation_clip": False}
     for text, rise, font in ((figure, 1.5, {"weight": "bold", "size": 9.5}), (small_print, -9, {"size": 7.5})):

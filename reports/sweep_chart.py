@@ -72,7 +72,8 @@ def _line(axes: Axes, axis: Axis, line: list[Estimate | None], scale: int, place
     )
     if not axis.numeric:
         names = [charts.label(value, 24) for value in axis.values]
-        axes.set_xticks(x, names, **{"rotation": 35, "ha": "right"} if len("".join(names)) > 30 else {})
+        crowded = len("".join(names)) > 30
+        axes.set_xticks(x, names, rotation=35 * crowded, ha="right" if crowded else "center")
         axes.set_xlim(-0.5, len(x) - 0.5)
     elif all(isinstance(value, int) for value in axis.values):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -69,7 +69,7 @@ class Case:
 
     @cached_property
     def schedule(self) -> Schedule:
-        return Schedule.of(self.ruleset, [*self.bots, *self.bots[-1:] * (self.players - len(self.bots))], self.seed)
+        return Schedule.of(self.ruleset, [*self.bots, *[self.bots[-1]] * (self.players - len(self.bots))], self.seed)
 
     def seats_part(self, deals: range) -> Part:
         vars(self).pop("run", None)

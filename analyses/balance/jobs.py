@@ -61,7 +61,7 @@ class DramaJob:
 
 @dataclass(frozen=True)
 class SwapJob:
-    """Plays a deal as it stands, and again with one player swapped for each stand-in. Seats take turns to be swapped."""
+    """Plays a deal as it stands, and again with one player swapped for each stand-in. The seats take turns."""
 
     schedule: Schedule
     stand_ins: dict[str, tuple[Bot, ...]]  # by measure: one for each of the schedule's bots

@@ -29,6 +29,7 @@ def sweep(
     tolerance: float | str = 5,
     pace: float | str | None = None,
     threads: int | str | None = None,
+    scheduler: object = None,
     progress: bool = True,
 ) -> SweepResult:
     """Try one or two settings or strategy parameters over some values, all on the same deals.
@@ -47,6 +48,7 @@ def sweep(
         tolerance: the most points by which the best seat may lead the worst in a fair game.
         pace: seconds a turn; the game's own by default.
         threads: all cores by default. It never changes the result.
+        scheduler: play on a Dask cluster: "local", an address or a `Client`.
         progress: say on stderr what compiles, and show a bar.
     """
     fixed = settings_given(settings)
@@ -66,7 +68,7 @@ def sweep(
     measure = measure or ("win_rate" if planned.varied_strategy else "seat_lead")
     if measure not in known:
         raise InputError(f"There is no measure {quoted(measure)} for this game. {nearest(str(measure), known)}")
-    with running(threads, progress) as runner:
+    with running(threads, progress, scheduler) as runner:
         play(planned.parts(), runner)
     planned.judge()
     return SweepResult(planned, measure)

@@ -63,6 +63,14 @@ threads = click.option("--threads", metavar="N", help="Never changes the result.
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Play on a Dask cluster: its address, or `local`. The result is the same."
 )
+tolerance = click.option(
+    "--tolerance",
+    metavar="POINTS",
+    default="5",
+    show_default=True,
+    help="The most that the best seat may lead the worst in a fair game.",
+)
+pace = click.option("--pace", metavar="SECONDS", help="How long a turn takes.  [default: the game's own]")
 no_compile = click.option(
     "--no-compile",
     "compile",

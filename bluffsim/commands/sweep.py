@@ -32,6 +32,7 @@ def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...
 @options.pace
 @options.seed
 @options.threads
+@options.scheduler
 @options.output
 def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
     """Try one or two settings or strategy parameters over some values, all on the same deals.
