@@ -8,10 +8,10 @@ from math import sqrt
 from typing import Literal, NamedTuple
 
 from bluffsim.analyses import intervals
-from bluffsim.analyses.balance.jobs import DramaJob, SeatsJob, SwapJob
+from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, SwapJob
 from bluffsim.analyses.balance.verdicts import Verdict
 from bluffsim.analyses.intervals import Estimate, wilson
-from bluffsim.analyses.run import Run
+from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
 from bluffsim.sim.bot import Bot
@@ -59,6 +59,7 @@ class Case:
     bots: Sequence[Bot]  # the last fills the remaining seats
     seed: int
     pace: float  # seconds a turn
+    examples: bool = False  # whether to look out for games to replay
     looks: int = 1  # how often the seats may be judged
     verdict: Verdict = "undecided"
     tallies: dict[str, Tally] = field(default_factory=dict)
@@ -73,7 +74,7 @@ class Case:
 
     def seats_part(self, deals: range) -> Part:
         vars(self).pop("run", None)
-        return self._part("seats", SeatsJob(self.schedule), deals)
+        return self._part("seats", (ExamplesJob if self.examples else RunJob)(self.schedule), deals)
 
     def handicaps_part(self, games: int) -> Part:
         job = SwapJob.of(self.schedule, {name: partial(Bot.barred_from, handicap=name) for name in HANDICAPS})

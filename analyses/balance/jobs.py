@@ -18,11 +18,12 @@ EXAMPLES = 200  # the first deals, among which a typical game is sought
 
 
 @dataclass(frozen=True)
-class SeatsJob(RunJob):
+class ExamplesJob(RunJob):
     """The games of `bluffsim run`, noting some that are worth replaying."""
 
-    def reduce(self, played: dict[int, Rows], units: range) -> Tally:
-        tally, lengths = super().reduce(played, units), [0] * EXAMPLES
+    def __call__(self, units: range) -> Tally:
+        played = self.schedule.play(units)
+        tally, lengths = self.count(played), [0] * EXAMPLES
         for seating, rows in played.items():
             deals, unfinished = self.schedule.deals(seating, units), rows.winner == NOBODY
             if unfinished.any():  # which are noted depends on the chunks, but the first of all does not

@@ -143,7 +143,7 @@ def _section(game: Game, request: Request) -> Section:
     candidates: list[Candidate] = []
     for place, (variant, rulesets) in enumerate(zip(request.variants, fitted, strict=True), 1):
         cases = {
-            count: Case(rules, bots, request.seed, request.pace or game.seconds_per_turn)
+            count: Case(rules, bots, request.seed, request.pace or game.seconds_per_turn, examples=True)
             for count, rules in rulesets.items()
         }
         close = cases[_nearest(set(cases), focus)]
