@@ -60,6 +60,7 @@ def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: 
 
     @value
     class Opponents:
+        __module__ = player_class.__module__  # numba tells types apart by name, and each game has one of these
         _address: int  # of the block: numba cannot return a record inside a tuple
         _lane: int
         _seat: int
