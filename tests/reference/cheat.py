@@ -1,0 +1,242 @@
+"""Cheat, one game at a time, with Counters. Seats count from 0. A play is (cards, rank, count), and a pass None."""
+
+from collections import Counter, defaultdict
+
+RANKS = range(2, 15)
+ACE, JOKER = 14, 15
+NAMES = dict(zip(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"], RANKS, strict=True))
+
+
+def listed(cards):
+    return sorted(cards.elements())
+
+
+def is_lie(cards, rank, count):
+    return len(cards) != count or any(card not in (rank, JOKER) for card in cards)
+
+
+class Cheat:
+    def __init__(self, rules, table, barred):
+        self.rules, self.table, self.barred = rules, table, barred
+        self.seats = range(rules.players)
+        decks = rules.decks if rules.decks != "auto" else 1 if rules.players <= 4 else 2
+        self.copies, self.jokers = 4 * decks, rules.jokers * decks
+        self.max_cards = self.copies if rules.max_cards == "all" else rules.max_cards
+        self.pack = Counter(dict.fromkeys(RANKS, self.copies)) + Counter({JOKER: self.jokers})
+        self.hands = [Counter(hand) for hand in table.next.hidden["hands"]]
+        self.announced = [len(range(seat, self.pack.total(), rules.players)) for seat in self.seats]
+        assert [hand.total() for hand in self.hands] == self.announced
+        self.put_in = [Counter() for _ in self.seats]  # together, the pile
+        self.seen = [[Counter() for _ in self.seats] for _ in self.seats]  # by one seat, going into another's hand
+        self.in_play = list(RANKS)
+        self.mover = self.turns = self.passes = self.rank = self.count = self.announced_pile = 0
+        self.lead, self.winner = True, None
+        self.counts = defaultdict(Counter)
+        self.leaders = []  # after each turn
+        self.happened = set()
+
+    def play(self):
+        while self.winner is None and self.turns < self.rules.max_turns:
+            self.take_turn()
+            self.table.end_turn()
+            self.turns += 1
+            sizes = [hand.total() for hand in self.hands]
+            self.leaders.append(sizes.index(min(sizes)) if sizes.count(min(sizes)) == 1 else None)
+        self.happened.add("unfinished" if self.winner is None else "won")
+
+    def take_turn(self):
+        mover, rules = self.mover, self.rules
+        self.allowed = self.allowed_ranks()
+        self.may_pass = rules.passing and not self.lead
+        play = self.ask("play", mover)
+        if "lying" in self.barred[mover] and play and is_lie(*play):
+            play = self.honest_play(play)
+        if play is None:
+            self.counts["passes"][mover] += 1
+            self.passes += 1
+            self.mover, self.lead = self.left_of(mover), self.passes == rules.players
+            if self.lead:
+                self.happened.add("everybody passed")
+            return
+
+        cards, rank, count = play
+        lie = is_lie(*play)
+        self.count_play(*play)
+        self.hands[mover] -= Counter(cards)
+        self.put_in[mover] += Counter(cards)
+        self.rank, self.count = rank, count
+        self.announced[mover] -= count
+        self.announced_pile += count
+        caller = self.find_caller(*play) if self.hands[mover] or rules.call_last_play else None
+
+        self.mover, self.lead, self.passes = self.left_of(mover), False, 0
+        if caller is None:
+            self.announced[mover] = max(self.announced[mover], 1)
+            for seen in self.seen:
+                seen[mover] -= Counter({rank: count})
+        else:
+            taker, right = (mover, caller) if lie else (caller, mover)
+            self.counts["called"][mover] += 1
+            self.counts["caught"][mover] += lie
+            self.counts["right_calls"][caller] += lie
+            self.show(mover, cards, count, lie)
+            self.take_pile(taker, mover, cards)
+            if rules.after_call != "continue":
+                self.mover, self.lead = right if rules.after_call == "winner-leads" else taker, True
+        if not self.hands[mover]:
+            self.winner = mover
+            self.counts["lying_finishes" if lie else "true_finishes"][mover] += 1
+        if caller is not None and rules.discard_fours:
+            self.discard_fours(taker)
+
+    def left_of(self, seat, steps=1):
+        return (seat + steps) % self.rules.players
+
+    def step(self, by):
+        """The nearest rank in play above (1) or below (-1) the last one claimed."""
+        ranks = ((self.rank - 2 + by * steps) % 13 + 2 for steps in range(1, 14))
+        return next(rank for rank in ranks if rank in self.in_play)
+
+    def allowed_ranks(self):
+        rules = self.rules
+        if self.turns == 0 and rules.opening_rank != "any":
+            return [NAMES[rules.opening_rank]]
+        if self.lead or rules.direction == "any":
+            return list(self.in_play)
+        ranks = {self.step(by) for by in {"up": [1], "down": [-1], "either": [1, -1], "same": []}[rules.direction]}
+        if (rules.repeat or rules.direction == "same") and self.rank in self.in_play:
+            ranks.add(self.rank)
+        if not ranks:
+            self.happened.add("the only rank allowed was removed")
+            self.lead = True
+        return sorted(ranks or self.in_play)
+
+    def honest_play(self, lie):
+        hand = self.hands[self.mover]
+        rank = max(self.allowed, key=lambda rank: (hand[rank], -rank))
+        if count := min(hand[rank], self.max_cards):
+            return [rank] * count, rank, count
+        if hand[JOKER]:
+            return [JOKER], rank, 1
+        return None if self.may_pass else lie
+
+    def count_play(self, cards, rank, count):
+        hand, lie = self.hands[self.mover], is_lie(cards, rank, count)
+        had_choice = self.may_pass or any(hand[rank] for rank in [*self.allowed, JOKER])
+        may_turn = self.rules.direction in ("either", "any")
+        facts = {
+            "plays": True,
+            "lies": lie,
+            "bluffs": lie and had_choice,
+            "multiples": count > 1,
+            "detours": may_turn and not self.lead and rank != self.step(1),
+            "repeats": self.rules.repeat and not self.lead and rank == self.rank,
+            "miscounts": len(cards) != count,
+            "joker_plays": JOKER in cards,
+        }
+        for name, fact in facts.items():
+            self.counts[name][self.mover] += fact
+
+    def find_caller(self, cards, rank, count):
+        queue = [self.left_of(self.mover, steps) for steps in self.seats[1:]]
+        queue = queue[:1] if self.rules.callers == "next" else queue
+        queue = [seat for seat in queue if "calling" not in self.barred[seat]]
+        while queue:
+            drawn = self.table.next.seat
+            seat = queue.pop(queue.index(drawn) if self.rules.callers == "random" else 0)
+            spotted = self.table.chance(1 - (1 - self.rules.notice) ** abs(len(cards) - count), "spotted_miscount")
+            calls = self.ask("doubt", seat, (cards, rank, count), spotted)
+            self.counts["chances"][seat] += 1
+            if calls:
+                self.counts["calls"][seat] += 1
+                return seat
+        return None
+
+    def show(self, mover, cards, count, lie):
+        """Everybody sees how many cards this play had, and whether the hand is empty. Earlier miscounts stay hidden."""
+        self.announced_pile += len(cards) - count
+        left = max(self.announced[mover] - (len(cards) - count), 0 if lie else 1)
+        self.announced[mover] = left if self.hands[mover] else 0
+        for seen in self.seen:
+            seen[mover] -= Counter(cards)
+
+    def take_pile(self, taker, mover, shown):
+        for seat in self.seats:
+            known = self.put_in[seat] + Counter(shown if seat != mover else [])
+            self.seen[seat][taker] = (self.seen[seat][taker] + known) & self.pack
+        self.hands[taker] += sum(self.put_in, Counter())
+        self.announced[taker] = min(self.announced[taker] + self.announced_pile, self.pack.total())
+        self.put_in, self.announced_pile = [Counter() for _ in self.seats], 0
+
+    def discard_fours(self, taker):
+        hand = self.hands[taker]
+        complete = [rank for rank in self.in_play if rank != ACE and hand[rank] == self.copies]
+        for rank in complete:
+            del hand[rank]
+            self.in_play.remove(rank)
+            self.announced[taker] = max(self.announced[taker] - self.copies, 1)
+        self.counts["fours"][taker] += bool(complete)
+        if not hand and self.winner is None:
+            self.winner = taker
+            self.counts["fours_finishes"][taker] += 1
+
+    def ask(self, decision, seat, play=None, spotted=False):
+        pile = sum(self.put_in, Counter())
+        still_in = Counter({rank: self.pack[rank] for rank in [*self.in_play, JOKER]})
+        assert sum(self.hands, pile) == still_in, "cards are conserved"
+        unseen = still_in - self.hands[seat] - self.put_in[seat]
+        players = [self.player(seat, other, unseen) for other in self.seats]
+        view = {
+            "hand": listed(self.hands[seat]),
+            "allowed": self.allowed,
+            "may_pass": self.may_pass,
+            "is_lead": self.lead,
+            "rank": self.rank,
+            "count": self.count,
+            "is_last_play": not self.hands[self.mover],
+            "spotted_miscount": spotted,
+            "pile_size": self.announced_pile if self.rules.miscount else pile.total(),
+            "my_pile": listed(self.put_in[seat]),
+            "unseen": listed(unseen),
+            "in_play": self.in_play,
+            "passes": self.passes,
+            "turn": self.turns + 1,
+            "me": players[seat],
+            "mover": players[self.mover],
+            "opponents": players[seat + 1 :] + players[:seat],
+            "rules": self.rules_as_told(),
+        }
+        hidden = {
+            "lie": play and is_lie(*play),
+            "laid": play and sorted(play[0]),
+            "pile": listed(pile),
+            "hands": [listed(hand) for hand in self.hands],
+        }
+        return self.table.ask(decision, seat, view, hidden)
+
+    def player(self, seat, other, unseen):
+        size = self.hands[other].total()
+        by_hearsay = self.rules.miscount and other != seat and size
+        record = ("plays", "passes", "called", "caught", "chances", "calls", "right_calls")
+        return {
+            "seat": other + 1,
+            "hand_size": max(self.announced[other], 1) if by_hearsay else size,
+            "seen": listed(self.hands[seat] if other == seat else self.seen[seat][other] & unseen),
+            **{name: self.counts[name][other] for name in record},
+        }
+
+    def rules_as_told(self):
+        rules = self.rules
+        as_set = ("players", "passing", "miscount", "notice", "call_last_play", "discard_fours", "max_turns")
+        return {name: getattr(rules, name) for name in as_set} | {
+            "copies": self.copies,
+            "jokers": self.jokers,
+            "max_cards": self.max_cards,
+            "goes_up": rules.direction in ("up", "either"),
+            "goes_down": rules.direction in ("down", "either"),
+            "stays": rules.repeat or rules.direction == "same",
+            "any_rank": rules.direction == "any",
+            "only_next_calls": rules.callers == "next",
+            "winner_leads": rules.after_call == "winner-leads",
+            "loser_leads": rules.after_call == "loser-leads",
+        }

@@ -1,0 +1,94 @@
+"""A game on the core, written down in plain values."""
+
+from collections import deque
+from dataclasses import dataclass, fields, is_dataclass
+
+from bluffsim import cheat, donut
+from bluffsim.sim.table import Games, Table
+
+STYLES = {donut.NUMBER: "number", donut.CLOTHING: "clothing", donut.ANIMAL: "animal", donut.DONUT: "donut"}
+ANSWERS = {donut.HIGHER: "higher", donut.LOWER: "lower", donut.SAME: "same", donut.TRUE: "true", donut.LIE: "lie"}
+
+
+def plain(thing, name=""):
+    if type(thing) in (bool, float, type(None)):
+        return thing
+    if type(thing) is int:
+        return STYLES[thing] if name == "style" else ANSWERS.get(thing) if name in ("guess", "judge") else thing
+    match thing:
+        case cheat.Cards() | cheat.Ranks():
+            return list(thing)
+        case cheat.Play():
+            return None if thing == cheat.PASS else (list(thing.cards), thing.rank, thing.count)
+        case donut.Card():
+            return thing.number if thing else None
+        case donut.Claim():
+            return (STYLES[thing.style], str(thing)) if thing.value != 63 else None
+        case donut.Responses():
+            given = {seat: thing.of(donut.Player(seat + 1, *[0] * 7)) for seat in range(6)}
+            return {seat: ANSWERS[answer] for seat, answer in given.items() if answer}
+        case donut.Cards() | donut.Claims() | tuple():
+            return [plain(item) for item in thing]
+        case dict():
+            return {key: plain(item, key) for key, item in thing.items()}
+    assert is_dataclass(thing)
+    names = [field.name for field in fields(thing) if field.name not in ("luck", "dice", "memory")]
+    return {name: plain(getattr(thing, name), name) for name in names}
+
+
+@dataclass
+class Asked:
+    decision: str
+    seat: int
+    view: dict
+    hidden: dict
+    answer: object
+    held: list | None  # each seat's card, in Dog Hat Donut
+
+
+class Transcript:
+    """One deal, in which `choose(question)` makes every decision."""
+
+    def __init__(self, table: Table, seed, deal, choose, half_times=None):
+        games = Games(table, seed, range(deal, deal + 1), narrated=True, half_times=half_times)
+        card_of, self.steps = games.engine.readers.get("card"), deque()
+        for question in games.steps():
+            if question is None:
+                self.steps.append(None)
+                continue
+            name, answer = question.decision.name, choose(question)
+            held = card_of and [plain(card_of(games.block, 0, seat)) for seat in range(len(table.bots))]
+            view, hidden = plain(question.view), plain(question.truth())
+            self.steps.append(Asked(name, question.seat, view, hidden, plain(answer, name), held))
+            question.answer(answer)
+        self.rows = games.rows
+
+    @property
+    def turn_is_over(self):
+        return self.steps[0] is None
+
+    @property
+    def next(self):
+        assert not self.turn_is_over, "the core ended the turn early"
+        return self.steps[0]
+
+    def end_turn(self):
+        assert self.steps.popleft() is None, "the core asked one question too many"
+
+    def ask(self, decision, seat, view, hidden):
+        asked = self.next
+        assert (asked.decision, asked.seat) == (decision, seat)
+        assert asked.view.keys() == view.keys()
+        for name in view:
+            assert asked.view[name] == view[name], f"turn {view['turn']}, {name}: {asked.view[name]}, not {view[name]}"
+        assert asked.hidden == hidden
+        return self.steps.popleft().answer
+
+    def possible(self, chance, happened):
+        """What chance decided on the core, so long as it could have."""
+        assert chance != (0 if happened else 1)
+        return happened
+
+    def chance(self, chance, field):
+        """The same, for what the next view reveals."""
+        return self.possible(chance, self.next.view[field])

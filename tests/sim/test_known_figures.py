@@ -1,0 +1,95 @@
+"""Figures from a separate implementation of the rules. Those from infinitely many games are exact."""
+
+from math import inf, sqrt
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from bluffsim.sim.table import Table
+from bluffsim.sim.variants import ruleset
+from bluffsim.strategies.loader import line_up
+
+ERRORS = 4  # standard errors of the difference: about 90 checks, so a right core fails under 1% of seeds
+TURNS = 25_000_000  # a row
+
+
+class Figures(NamedTuple):
+    variant: str
+    strategy: str
+    games: float
+    seats: list[float]
+    unfinished: float
+    mean: float
+    deviation: float
+
+
+KNOWN = [
+    Figures(
+        *("classic:players=4", "simple"),
+        *(100000, [0.2547, 0.2483, 0.24715, 0.24982], 3e-05, 535.8513, 467.434),
+    ),
+    Figures(
+        *("multi-card:players=4", "simple"),
+        *(300000, [0.25375, 0.253867, 0.24854, 0.243843], 0.0, 82.8675, 37.366),
+    ),
+    Figures(
+        *("multi-card:players=5", "simple"),
+        *(100000, [0.20167, 0.20102, 0.20032, 0.20144, 0.19555], 0.0, 118.2205, 55.252),
+    ),
+    Figures(
+        *("passing:players=3", "simple"),
+        *(300000, [0.331483, 0.329703, 0.33017], 0.008643, 1117.7967, 993.54),
+    ),
+    Figures(
+        *("multi-card+up-down:players=4", "simple"),
+        *(300000, [0.04974, 0.047283, 0.045527, 0.044783], 0.812667, 4074.8468, 1926.951),
+    ),
+    Figures(
+        *("multi-card+miscount:players=4", "simple:slip=0.5"),
+        *(300000, [0.259683, 0.24936, 0.246807, 0.24415], 0.0, 149.0376, 94.228),
+    ),
+    Figures(
+        *("multi-card:players=4,opening_rank=A,callers=random", "simple:doubt=0,doubt_proven=0,random_lie=1"),
+        *(300000, [0.295143, 0.2657, 0.236727, 0.20243], 0.0, 42.6823, 6.301),
+    ),
+    Figures(
+        *("animal-bluff:players=5,lives=3", "random"),
+        *(inf, [0.195007, 0.152954, 0.185059, 0.216858, 0.250122], 0.0, 13.5403, 0.635),
+    ),
+    Figures(
+        *("number-bluff:players=2,lives=3", "random"),
+        *(inf, [0.567901, 0.432099], 0.0, 4.1852, 0.772),
+    ),
+    Figures(
+        *("number-bluff:players=4", "simple"),
+        *(400000, [0.331225, 0.207355, 0.221242, 0.240178], 0.0, 10.4898, 0.657),
+    ),
+    Figures(
+        *("clothing-bluff+donut-round:players=3", "simple"),
+        *(400000, [0.340702, 0.312268, 0.34703], 0.0, 6.8146, 1.1),
+    ),
+    Figures(
+        *("animal-bluff+judge:players=4", "simple"),
+        *(400000, [0.322982, 0.194508, 0.21826, 0.26425], 0.0, 10.4207, 0.68),
+    ),
+    Figures(
+        *("number-bluff+open-season+animal-activity:players=5", "simple"),
+        *(400000, [0.205432, 0.17586, 0.198175, 0.213398, 0.207135], 0.0, 7.9356, 1.348),
+    ),
+]
+
+
+@pytest.mark.parametrize("known", KNOWN, ids=lambda known: known.variant)
+def test_known_figures(known):
+    rules, games = ruleset(known.variant), min(int(TURNS / known.mean), 500_000)
+    rows = Table(rules, line_up(known.strategy, rules)).play(2024, range(games))
+    allowed = ERRORS * sqrt(1 / games + 1 / known.games)
+
+    shares = np.bincount(rows.winner + 1, minlength=len(known.seats) + 1) / games
+    for share, expected in zip(shares, [known.unfinished, *known.seats], strict=True):
+        either = max(share, expected)
+        assert share == pytest.approx(expected, abs=allowed * sqrt(either * (1 - either)))
+    assert rows.turns.mean() == pytest.approx(known.mean, abs=allowed * known.deviation)
+    spread = np.std((rows.turns - rows.turns.mean()) ** 2) / (2 * known.deviation)
+    assert rows.turns.std() == pytest.approx(known.deviation, abs=allowed * spread + 0.0005)  # given to 3 places
