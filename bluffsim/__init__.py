@@ -18,6 +18,7 @@ __all__ = [
     "CompareResult",
     "InputError",
     "Interrupted",
+    "Replay",
     "RunError",
     "RunResult",
     "Strategy",
@@ -26,6 +27,7 @@ __all__ = [
     "__version__",
     "compare",
     "load",
+    "replay",
     "run",
     "sweep",
 ]
@@ -33,10 +35,12 @@ __all__ = [
 # Imported on first use, so that `bluffsim --help` needs neither numba nor pandas.
 _HOMES = {
     "CompareResult": "reports.compare",
+    "Replay": "reports.replay",
     "RunResult": "reports.run",
     "SweepResult": "reports.sweep",
     "compare": "api.compare",
     "load": "api.load",
+    "replay": "api.replay",
     "run": "api.run",
     "sweep": "api.sweep",
 }
@@ -44,9 +48,11 @@ _HOMES = {
 if TYPE_CHECKING:
     from bluffsim.api.compare import compare
     from bluffsim.api.load import load
+    from bluffsim.api.replay import replay
     from bluffsim.api.run import run
     from bluffsim.api.sweep import sweep
     from bluffsim.reports.compare import CompareResult
+    from bluffsim.reports.replay import Replay
     from bluffsim.reports.run import RunResult
     from bluffsim.reports.sweep import SweepResult
 else:

@@ -2,6 +2,7 @@
 
 from bluffsim.sim.bot import Between, Chance
 from bluffsim.sim.chance import Dice
+from bluffsim.sim.cheat.by_hand import make_cards, make_view
 from bluffsim.sim.cheat.cards import ACE, JACK, JOKER, KING, NO_CARDS, PASS, QUEEN, Cards, Play, Ranks, lay
 from bluffsim.sim.cheat.view import Player, Rules, View
 
@@ -23,4 +24,6 @@ __all__ = [
     "Rules",
     "View",
     "lay",
+    "make_cards",
+    "make_view",
 ]

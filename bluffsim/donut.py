@@ -2,6 +2,7 @@
 
 from bluffsim.sim.bot import Between, Chance
 from bluffsim.sim.chance import Dice
+from bluffsim.sim.donut.by_hand import make_cards, make_view
 from bluffsim.sim.donut.cards import (
     ANIMAL,
     BOWTIE,
@@ -51,4 +52,6 @@ __all__ = [
     "Rules",
     "Turn",
     "View",
+    "make_cards",
+    "make_view",
 ]

@@ -174,6 +174,10 @@ class Game:
         engine: Engine = import_module(f"bluffsim.sim.{self.name}.binding").ENGINE
         return engine
 
+    def module(self, name: str) -> Any:
+        """One that every game's sub-package has: `story`, `person` or `encoding`."""
+        return import_module(f"bluffsim.sim.{self.name}.{name}")
+
     def rates_under(self, rules: Rules) -> list[Rate]:
         """The rates that these rules give a meaning, without the counters that they leave at zero."""
         kept = {*rules.counters(), GAMES}

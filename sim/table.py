@@ -199,6 +199,7 @@ class Question:
         self.deal: int = games.deals[t.game[lane]]
         self.decision: Decision = games.engine.decisions[t.decision]
         self.view = self.look()
+        self.given: Any = None  # the answer, once it is accepted
 
     def look(self) -> Any:
         """The seat's view, read afresh from the block."""
@@ -246,6 +247,7 @@ class Question:
             raise self.failure(f"returned {answer!r}, but {objection}")
         for column, word in zip(self.decision.columns, self.decision.words(answer), strict=True):
             getattr(self._games.block, column)[self._lane] = int(word)
+        self.given = answer
 
     def failure(self, what: str, where: str = "") -> StrategyError:
         bot = self._games.table.bots[self.seat]

@@ -21,6 +21,9 @@ COMMANDS = [
     "show",
     "compare",
     "sweep",
+    "replay",
+    "play",
+    "new",
     "variants",
     "strategies",
 ]

@@ -1,0 +1,45 @@
+"""`bluffsim play`."""
+
+import sys
+from typing import Any
+
+import click
+
+from bluffsim.commands import options
+from bluffsim.sim.files import printable
+
+
+@click.command("play", short_help="Play a game yourself, against the bots.")
+@options.variant
+@options.settings
+@options.players
+@click.option("--strategy", multiple=True, metavar="S", help="Your opponents, from your left; the last fills the rest.")
+@click.option("--seat", metavar="N", default="1", show_default=True, help="Where you sit. Seat 1 moves first.")
+@options.seed
+def command(**arguments: Any) -> None:
+    """Play one game in the terminal, to feel a rule before trusting its numbers. Type quit to leave.
+
+    \b
+    Examples:
+      bluffsim play --variant multi-card+passing
+      bluffsim play --variant animal-bluff+judge --players 3 --strategy expert --seat 2
+    """
+    from bluffsim.api.play import play
+
+    try:
+        play(_read, click.echo, **arguments)
+    except EOFError:
+        click.echo("\nYou left the game.")
+
+
+def _read(prompt: str) -> str:
+    click.echo(f"{printable(prompt)} ", nl=False)
+    try:
+        typed = sys.stdin.readline() if sys.stdin else ""
+    except UnicodeDecodeError:
+        typed = "?"
+    if typed and not sys.stdin.isatty():  # so that a piped game reads as a typed one does
+        click.echo(printable(typed.strip()))
+    if not typed or typed.strip().lower() == "quit":
+        raise EOFError
+    return typed

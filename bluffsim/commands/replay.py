@@ -1,0 +1,41 @@
+"""`bluffsim replay`."""
+
+from typing import Any
+
+import click
+
+from bluffsim.commands import options
+
+
+@click.command("replay", short_help="Tell one game of a run, turn by turn.")
+@click.argument("result", required=False, type=click.Path())
+@options.variant_option(default=None, help="As for `run`.  [default: classic]")
+@options.settings
+@options.players
+@options.strategy
+@options.fixed_seats
+@click.option("--seed", metavar="N", help="The run's seed. Drawn and printed if no game is named.")
+@click.option("--game", metavar="N", help="Which game of the run, from 1.  [default: 1]")
+@click.option("--seat", metavar="N", help="Tell only what this seat could know.  [default: show all hands]")
+@click.option("--format", type=click.Choice(["table", "json"]), default="table", help="Text, or JSON.")
+def command(format: str, **arguments: Any) -> None:
+    """Tell one game in words. Name the run by its arguments and seed, or by the RESULT that it saved.
+
+    \b
+    Examples:
+      bluffsim replay --variant multi-card --seed 1 --game 42
+      bluffsim replay --variant animal-bluff+judge --seed 1 --game 7 --seat 2
+      bluffsim replay result.json --game 42 --strategy my_bot.py
+    """
+    from bluffsim.api.replay import find_story, lines_of
+    from bluffsim.reports.replay import Margin, Replay, opening
+
+    with options.Output(format).kept_clean():
+        story = find_story(**arguments)
+        if format == "table":  # line by line: a strategy's prints fall in place, and a failure follows what led to it
+            click.echo("\n".join(opening(story)))
+            for text in map(Margin(), lines_of(story)):
+                click.echo(text)
+            return
+        told = Replay(story, lines_of(story))
+    click.echo(told.to_json(), nl=False)

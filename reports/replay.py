@@ -1,0 +1,84 @@
+"""A game in words: as text while it is played, and as the result of `replay`."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from html import escape
+from typing import Any
+
+from bluffsim.analyses.setup import Setup
+from bluffsim.reports.formats import as_json
+from bluffsim.sim.files import printable
+from bluffsim.sim.game import legend
+from bluffsim.sim.story import Line, Story
+
+_WIDTH, _MARGIN = 110, 10
+
+
+def wrapped(text: str, label: str = "", margin: int = _MARGIN, hang: int = 4) -> str:
+    first, later = label.ljust(margin - 1) + " " * bool(margin), " " * (margin + hang)
+    return textwrap.fill(printable(text), _WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
+
+
+def opening(story: Story) -> Iterator[str]:
+    ruleset, rules = story.table.ruleset, story.table.ruleset.rules
+    seen_by = "" if story.seat is None else f", as seat {story.seat + 1} sees it"
+    seats = (f"{seat} {bot.label if bot else 'you'}" for seat, bot in enumerate(story.table.bots, 1))
+    for text in (
+        f"{ruleset.name}: game {story.deal + 1} of seed {story.seed}{seen_by}",
+        f"{rules.sentence()} ({legend(rules.sentence())}.)",
+        *rules.assumptions(),
+        f"Seats: {', '.join(seats)}.",
+    ):
+        yield wrapped(text, margin=0, hang=0)
+
+
+class Margin:
+    """Sets each line out, with the turn's number beside its first."""
+
+    def __init__(self) -> None:
+        self._turn: int | None = None
+
+    def __call__(self, line: Line) -> str:
+        if line.kind == "ending":
+            return f"\n{line.text}"
+        text = f"  | {line.text}" if line.kind == "position" else line.text
+        if line.turn == self._turn:
+            return wrapped(text)
+        self._turn = line.turn
+        return "\n" + wrapped(text, f"Turn {line.turn}" if line.turn else "Deal")
+
+
+class Replay:
+    """One game. Print it, or read `winner` (a seat from 1; None if unfinished), `turns` and `lines`."""
+
+    def __init__(self, story: Story, lines: Iterable[Line]) -> None:
+        self._story, self._lines = story, list(lines)
+        rows = story.games.rows
+        self.seed: int = story.seed
+        self.game: int = story.deal + 1
+        self.winner: int | None = int(rows.winner[0]) + 1 or None
+        self.turns: int = int(rows.turns[0])
+        self.lines: list[str] = [line.text for line in self._lines]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        story = self._story
+        return Setup(story.table.ruleset, (), story.seed).to_dict() | {
+            "game_number": self.game,
+            "seat": None if story.seat is None else story.seat + 1,
+            "line_up": [bot and bot.label for bot in story.table.bots],
+            "winner": self.winner,
+            "turns": self.turns,
+            "lines": [asdict(line) for line in self._lines],
+        }
+
+    def to_json(self) -> str:
+        return as_json(self.to_dict())
+
+    def __repr__(self) -> str:
+        return "\n".join([*opening(self._story), *map(Margin(), self._lines)])
+
+    def _repr_html_(self) -> str:
+        style = "max-height:40em;overflow:auto"
+        return f'<pre class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(repr(self))}</pre>'
