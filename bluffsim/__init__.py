@@ -21,6 +21,7 @@ __all__ = [
     "Replay",
     "RunError",
     "RunResult",
+    "SolveResult",
     "Strategy",
     "StrategyError",
     "SweepResult",
@@ -29,6 +30,7 @@ __all__ = [
     "load",
     "replay",
     "run",
+    "solve",
     "sweep",
 ]
 
@@ -37,11 +39,13 @@ _HOMES = {
     "CompareResult": "reports.compare",
     "Replay": "reports.replay",
     "RunResult": "reports.run",
+    "SolveResult": "reports.solve",
     "SweepResult": "reports.sweep",
     "compare": "api.compare",
     "load": "api.load",
     "replay": "api.replay",
     "run": "api.run",
+    "solve": "api.solve",
     "sweep": "api.sweep",
 }
 
@@ -50,10 +54,12 @@ if TYPE_CHECKING:
     from bluffsim.api.load import load
     from bluffsim.api.replay import replay
     from bluffsim.api.run import run
+    from bluffsim.api.solve import solve
     from bluffsim.api.sweep import sweep
     from bluffsim.reports.compare import CompareResult
     from bluffsim.reports.replay import Replay
     from bluffsim.reports.run import RunResult
+    from bluffsim.reports.solve import SolveResult
     from bluffsim.reports.sweep import SweepResult
 else:
 

@@ -83,6 +83,7 @@ class Bot:
     summary: str
     ways: Mapping[str, Way]  # for every decision of its game, its own first
     barred: frozenset[str] = field(default=frozenset())  # of game.HANDICAPS
+    policy: object = field(default=None, compare=False, repr=False)  # the solver's, if that is all that it plays
 
     @property
     def parameters(self) -> dict[str, Parameter]:

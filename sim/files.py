@@ -29,15 +29,15 @@ _NOT_TEXT = {
 _SAVE_AGAIN = "Save it as plain UTF-8 text (from a spreadsheet: as CSV)."
 
 
-def read_text(path: str | Path, what: str) -> str:
+def read_text(path: str | Path, what: str, most_bytes: int = MOST_BYTES) -> str:
     """The file's text, with no byte-order mark and `\\n` line endings. `what` names it in messages: "deck file"."""
     name = f"The {what} {quoted(path)}"
-    data = read_bytes(path, name, MOST_BYTES)
+    data = read_bytes(path, name, most_bytes)
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise InputError(f"{name} is {kind}, not plain text. {_SAVE_AGAIN}")
-    if len(data) > MOST_BYTES:
-        raise InputError(f"{name} is over 1 MB, which is too large. Is it the right file?")
+    if len(data) > most_bytes:
+        raise InputError(f"{name} is over {most_bytes // 10**6} MB, which is too large. Is it the right file?")
     text = _decode(data, name)
     if "\0" in text:
         raise InputError(f"{name} is not a text file. {_SAVE_AGAIN}")

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
@@ -13,6 +13,7 @@ from bluffsim.sim.files import quoted
 
 if TYPE_CHECKING:
     from bluffsim.sim.engine import Engine
+    from bluffsim.sim.solver import Solver
 
 READING = "†"  # our reading of something that the printed rules leave open
 HOUSE_RULE = "‡"  # not in the printed rules
@@ -168,6 +169,7 @@ class Game:
     seconds_per_turn: float
     printed_minutes: tuple[int, int] | None = None
     idle_counter: str | None = None  # of the turns played after the first player is out
+    solvable: bool = False  # it has a `solver` sub-package, and `_policy.py` among its strategies
 
     @property
     def engine(self) -> "Engine":
@@ -177,6 +179,10 @@ class Game:
     def module(self, name: str) -> Any:
         """One that every game's sub-package has: `story`, `person` or `encoding`."""
         return import_module(f"bluffsim.sim.{self.name}.{name}")
+
+    @property
+    def solver(self) -> "Solver | None":
+        return cast("Solver", import_module(f"bluffsim.sim.{self.name}.solver")) if self.solvable else None
 
     def rates_under(self, rules: Rules) -> list[Rate]:
         """The rates that these rules give a meaning, without the counters that they leave at zero."""

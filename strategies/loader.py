@@ -82,6 +82,8 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     game = ruleset.game
     if name.lower().endswith(".py"):
         return _from_module(run_file(str(folder / Path(name).expanduser())), name, ruleset, depth)
+    if name.lower().endswith(".json"):
+        return _from_policy(folder / Path(name).expanduser(), name, ruleset, depth)
     if name in roster(game):
         module = import_module(f"bluffsim.strategies.{game.name}.{name.replace('-', '_')}")
         return _from_module(module, name, ruleset, depth, built_in=True)
@@ -91,6 +93,13 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
             raise InputError(f"The strategy '{name}' plays {other.title}, not {game.title}. Choose from: {choices}.")
     nearby = [f"{name}.py"] if name.isidentifier() and Path(f"{name[:200]}.py").is_file() else []
     raise InputError(f"There is no strategy {quoted(name)}. {nearest(name, [*roster(game), *nearby])}")
+
+
+def _from_policy(path: Path, name: str, ruleset: Ruleset, depth: int) -> Bot:
+    if not ruleset.game.solvable:
+        raise InputError(f"{quoted(name)} would be a policy from `solve`, but {ruleset.game.title} has none.")
+    policy, decisions = import_module(f"bluffsim.strategies.{ruleset.game.name}._policy").seated(path, ruleset.rules)
+    return replace(_assemble(name, "A solved policy.", decisions, None, ruleset, Path(), depth), policy=policy)
 
 
 def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *, built_in: bool = False) -> Bot:

@@ -21,6 +21,7 @@ COMMANDS = [
     "show",
     "compare",
     "sweep",
+    "solve",
     "replay",
     "play",
     "new",

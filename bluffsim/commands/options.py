@@ -55,7 +55,7 @@ strategy = click.option(
     "--strategy",
     multiple=True,
     metavar="S",
-    help="A name or a .py file; then optionally :key=value,… Repeatable; the last fills the remaining seats.",
+    help="A name, a .py file or a solved policy; then optionally :key=value,… Repeatable; the last fills the rest.",
 )
 fixed_seats = click.option("--fixed-seats", is_flag=True, help="Keep a mixed line-up in the order given.")
 seed = click.option("--seed", metavar="N", help="Repeats a result. Drawn and printed if left out.")

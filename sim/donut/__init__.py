@@ -46,4 +46,5 @@ GAME = Game(
     seconds_per_turn=20,
     printed_minutes=(5, 15),
     idle_counter="idle",
+    solvable=True,
 )

@@ -1,0 +1,64 @@
+"""Perfect play, and exact best responses, for the rules that a game's solver covers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bluffsim.sim.bot import Bot
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.solver import Advice, BestResponse, NotExact, Solved, Solver
+from bluffsim.sim.variants import Ruleset, games
+
+
+@dataclass(frozen=True)
+class Solution:
+    ruleset: Ruleset
+    solved: Solved
+
+    @property
+    def exploitability(self) -> float:
+        """The mean of what a best response gains in each seat."""
+        return (self.solved.high - self.solved.low) / 2
+
+
+def solver_for(ruleset: Ruleset) -> Solver:
+    """Raises `NotExact` at once if these rules cannot be solved."""
+    if (solver := ruleset.game.solver) is None:
+        titles = " or ".join(game.title for game in games().values() if game.solvable)
+        raise NotExact(f"{ruleset.game.title} is far too large to solve. Only two-player {titles} can be.")
+    solver.check(ruleset.rules)
+    return solver
+
+
+def check_solvable(ruleset: Ruleset) -> Solver:
+    try:
+        return solver_for(ruleset)
+    except NotExact as why:
+        raise InputError(f"{why} `bluffsim exploit STRATEGY` searches for better play under any rules.") from None
+
+
+def exact_response(ruleset: Ruleset, bot: Bot, report: Callable[[float], None] = lambda share: None) -> BestResponse:
+    """The most that one player who remembers everything can win against `bot`, from each seat, and how.
+
+    `by_seat` holds exact chances of winning, with no sampling error: their mean less the fair share is what the
+    strategy can be exploited by. `advice` sums up the response, and `reports.solve.advice_page` shows it. `report`
+    hears the share of the work that is done: a saved policy takes seconds, a strategy on twelve cards up to a minute.
+
+    It applies where `solve` does, to a saved policy and to any strategy that goes only by the present turn, the
+    discards and the lives. The chance of each of its choices is worked out from its own decision functions.
+
+    Raises:
+        NotExact: with a sentence that says why not. The rules cannot be solved; or the game is too large once every
+            card is kept apart; or the strategy reads `memory`, `last_turn` or a player's record, does more with a
+            random number than scale and compare it, or fails. Search instead, and call the result a lower bound.
+    """
+    return solver_for(ruleset).best_response(ruleset.rules, bot, report)
+
+
+def stages(advice: Advice) -> pd.DataFrame:
+    return pd.DataFrame(advice.stages)
+
+
+def choices(advice: Advice) -> pd.DataFrame:
+    return pd.DataFrame(advice.choices, columns=["topic", "when", "choice", "chance"])

@@ -1,0 +1,32 @@
+"""`bluffsim solve`."""
+
+from typing import Any
+
+import click
+
+import bluffsim
+from bluffsim.commands import options
+
+
+@click.command("solve", short_help="Work out perfect play in two-player Dog Hat Donut.")
+@options.variant_option(default="number-bluff")
+@options.settings
+@click.option("--players", metavar="N", help="Only 2 can be solved.  [default: 2]")
+@click.option("--target", metavar="X", help="Stop at this exploitability.  [default: 0.005, less if quick]")
+@click.option("--minutes", metavar="M", help="Stop after about this long, with the best so far.  [default: 4.5]")
+@click.option("--seed", metavar="N", help="Only recorded: the solver draws no random numbers.")
+@click.option("--threads", metavar="N", help="Two are used at most.  [default: all cores]")
+@options.format_
+@click.option("--out", metavar="FILE", type=click.Path(), help="Save the result and its policy, for --strategy FILE.")
+@options.chart
+def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
+    """Give seat 1's chance under perfect play, advice for a person, and a policy that any command can seat.
+
+    \b
+    Examples:
+      bluffsim solve --variant number-bluff --out policy.json
+      bluffsim run --variant number-bluff --players 2 --strategy policy.json --strategy expert
+      bluffsim solve --variant clothing-bluff+donut-round --set lives=2 --set deck=my_deck.csv
+    """
+    output = options.Output(format, out, chart)
+    output.deliver(bluffsim.solve(**arguments))

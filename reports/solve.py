@@ -1,0 +1,137 @@
+"""The result of `solve`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import ceil, floor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.solve import Solution, choices, stages
+from bluffsim.reports import formats, wording
+from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.result import Result
+from bluffsim.reports.wording import percent
+from bluffsim.sim.files import check_writable, write_file
+from bluffsim.sim.game import legend
+from bluffsim.sim.solver import Advice
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_WORTH_A_MENTION = 0.025
+
+
+class SolveResult(Result):
+    """`value` is seat 1's chance when the policy plays itself. Perfect play gives one from `low` to `high`."""
+
+    def __init__(self, solution: Solution, seed: int | None) -> None:
+        self._solution, self._seed, solved = solution, seed, solution.solved
+        self._setup = Setup(solution.ruleset, (), seed or 0)
+        self.rules: dict[str, Any] = self._setup.to_dict()["rules"]
+        self.value: float = solved.value
+        self.low: float = solved.low
+        self.high: float = solved.high
+        self.exploitability: float = solution.exploitability
+        self.out_of_time: bool = solved.out_of_time
+        self.tips: list[str] = solved.advice.tips
+        self.stages: pd.DataFrame = stages(solved.advice)
+        self.choices: pd.DataFrame = choices(solved.advice)
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability", "out_of_time")}
+        advice = {"tips": self.tips, "stages": formats.records(self.stages), "choices": formats.records(self.choices)}
+        return self._setup.to_dict() | {"seed": self._seed} | figures | advice
+
+    def to_frame(self) -> pd.DataFrame:
+        figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability")}
+        return self.choices.assign(**figures, **wording.provenance(self._setup) | {"seed": self._seed})
+
+    def save(self, path: str | Path) -> None:
+        """Write the JSON with one more key, `policy`. The file is then a strategy: `strategy="policy.json"`."""
+        saved = self.to_dict() | {"policy": self._solution.solved.policy()}
+        write_file(check_writable(path, "result file"), formats.as_json(saved).encode())
+
+    def _page(self) -> Page:
+        ruleset = self._solution.ruleset
+        late = "Time ran out before the target was reached. Allow more --minutes for a closer answer."
+        return [
+            Paragraph(f"{ruleset.name}: perfect play", "heading"),
+            Paragraph(ruleset.rules.sentence()),
+            *[Paragraph(late, "warning")] * self.out_of_time,
+            Paragraph(f"{finding(self._solution)}.", "heading"),
+            Paragraph(
+                f"The policy found wins {percent(self.value, 2)} in seat 1 against itself. Its exploitability is "
+                f"{self.exploitability:.4f}: a player who knows it and remembers everything gains "
+                f"{self.exploitability * 100:.2f} points, averaged over the two seats."
+            ),
+            Paragraph("How to play", "heading"),
+            *advice_page(self._solution.solved.advice),
+            Paragraph(
+                "The advice is an average over the policy's games against itself, and other mixes may do as well. "
+                "--out FILE saves the whole policy, for --strategy FILE.",
+                "note",
+            ),
+            *(Paragraph(note, "note") for note in ruleset.rules.assumptions()),
+            Paragraph(f"{legend(ruleset.rules.sentence())}.", "note"),
+        ]
+
+    def _draw(self) -> "Figure":
+        from bluffsim.reports.solve_chart import draw
+
+        return draw(self._solution)
+
+
+def finding(solution: Solution) -> str:
+    """The bounds are rounded outwards, so that they still hold."""
+    low, high = floor(solution.solved.low * 10**4) / 10**4, ceil(solution.solved.high * 10**4) / 10**4
+    return f"Under perfect play seat 1 wins between {percent(max(low, 0), 2)} and {percent(min(high, 1), 2)} of games"
+
+
+def advice_page(advice: Advice) -> Page:
+    table = stages(advice)
+    chances = [pd.api.types.is_float_dtype(table[column]) for column in table]
+    rows = [
+        [
+            "" if pd.isna(cell) else percent(cell, 0) if chance else str(cell)
+            for cell, chance in zip(row, chances, strict=True)
+        ]
+        for row in table.itertuples(index=False)
+    ]
+    grids = [
+        Grid(
+            [str(topic).lower(), "choose"],
+            [[str(when), _mix(made)] for when, made in cases.groupby("when", sort=False)],
+            2,
+        )
+        for topic, cases in choices(advice).groupby("topic", sort=False)
+    ]
+    return [*map(Paragraph, advice.tips), *grids, Grid([str(name).replace("_", " ") for name in table], rows, 2)]
+
+
+def _mix(made: pd.DataFrame) -> str:
+    likeliest = made.sort_values("chance", ascending=False, kind="stable", key=lambda chance: chance.round(2))
+    named = likeliest[likeliest["chance"] >= min(_WORTH_A_MENTION, likeliest["chance"].max())]
+    parts = [
+        f"{choice} ({percent(chance, 0)})" for choice, chance in zip(named["choice"], named["chance"], strict=True)
+    ]
+    rest = 1 - named["chance"].sum()
+    return ", ".join(parts + [f"others ({percent(rest, 0)})"] * bool(rest >= _WORTH_A_MENTION))
+
+
+@contextmanager
+def watching(wanted: bool) -> Iterator[Callable[[float], None]]:
+    """On a terminal or in a notebook, shows the exploitability so far."""
+    if not wanted or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+        yield lambda exploitability: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.SpinnerColumn(), "{task.description}", progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as line:
+        task = line.add_task("Solving (the first time, compiling too)", total=None)
+        yield lambda exploitability: line.update(task, description=f"Solving: exploitability {exploitability:.4f}")

@@ -1,0 +1,52 @@
+"""Solves Dog Hat Donut for two players. `book.py` has the idea, and docs/solve.md the method."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bluffsim.sim.bot import Bot
+from bluffsim.sim.donut.rules import DonutRules
+from bluffsim.sim.donut.solver import response
+from bluffsim.sim.donut.solver.advice import advise
+from bluffsim.sim.donut.solver.measure import as_tables
+from bluffsim.sim.donut.solver.playout import Side, first_seat_wins, play_out
+from bluffsim.sim.donut.solver.policy import Policy
+from bluffsim.sim.donut.solver.policy_file import as_data
+from bluffsim.sim.donut.solver.scope import duel_of, situations_of
+from bluffsim.sim.donut.solver.search import improve
+from bluffsim.sim.solver import BestResponse, Solved
+
+
+def check(rules: DonutRules) -> None:
+    situations_of(duel_of(rules))
+
+
+def solve(
+    rules: DonutRules, target: float | None, seconds: float, threads: int, report: Callable[[float], None]
+) -> Solved:
+    duel = duel_of(rules)
+    situations = situations_of(duel)
+    first, second, out_of_time = improve(situations, target, seconds, threads, report)
+    turns = play_out(*(Side(seat.policy.book, seat.policy.tables()) for seat in (first, second)))
+    return Solved(
+        value=first_seat_wins(situations, turns),
+        low=first.guarantee,
+        high=1 - second.guarantee,
+        out_of_time=out_of_time,
+        advice=advise(duel, rules.faces, situations, turns, turns),
+        policy=partial(as_data, Policy(duel, (first.policy, second.policy)), rules),
+    )
+
+
+def best_response(rules: DonutRules, bot: Bot, report: Callable[[float], None]) -> BestResponse:
+    policy = bot.policy if isinstance(bot.policy, Policy) and not bot.barred else None
+    duel = policy.duel if policy else duel_of(rules, merge=False)
+    situations = situations_of(duel)
+    if policy:
+        first, second = (Side(seat.book, seat.tables()) for seat in policy.seats)
+    else:
+        first, second = as_tables(duel, situations, rules, bot, report)
+    by_seat = response.best_response(*second), response.best_response(*first)
+    turns = play_out(second, second), play_out(first, first)  # by the seat of the best response
+    spoken = [turns[situation.speaker][at] for at, situation in enumerate(situations)]
+    guessed = [turns[1 - situation.speaker][at] for at, situation in enumerate(situations)]
+    return BestResponse(by_seat, advise(duel, rules.faces, situations, spoken, guessed))
