@@ -90,22 +90,25 @@ class Challenge(SharedDeals):
     """The schedule's first strategy has one seat. The fair share is what each would win if all were as good."""
 
     @classmethod
-    def of(cls, ruleset: Ruleset, bot: Bot, field: Bot, seed: int, deals: range) -> "Challenge":
-        seats = range(ruleset.rules.players)
-        seatings = tuple(tuple(int(seat != mine) for seat in seats) for mine in seats)
-        return cls(Schedule(ruleset, (bot, field), seatings, seed, shared_deals=True), deals)
+    def of(cls, ruleset: Ruleset, bot: Bot, fields: Sequence[Bot], seed: int, deals: range) -> "Challenge":
+        """In each seat, at a table of each of `fields`."""
+        seats, others = range(ruleset.rules.players), range(1, len(fields) + 1)
+        seatings = tuple(tuple(other * (seat != mine) for seat in seats) for other in others for mine in seats)
+        return cls(Schedule(ruleset, (bot, *fields), seatings, seed, shared_deals=True), deals)
 
-    def outcomes(self, deals: range) -> tuple[np.ndarray, np.ndarray]:
-        """For each deal, how many of its games the challenger won, and how many were finished."""
-        wins, finished = np.zeros((2, len(deals)), np.int32)
+    def outcomes(self, deals: range) -> tuple[np.ndarray, np.ndarray, int]:
+        """For each deal, how many of its games the challenger won, and how many were finished; and all their turns."""
+        (wins, finished), turns = np.zeros((2, len(deals)), np.int32), 0
         for seating, rows in self.schedule.play(deals).items():
             wins += rows.winner == self.schedule.seatings[seating].index(0)
             finished += rows.winner >= 0
-        return wins, finished
+            turns += int(rows.turns.sum())
+        return wins, finished, turns
 
     def __call__(self, units: range) -> Tally:
         deals, tally = self.batches(units), Tally()
-        (wins, finished), games = self.outcomes(deals), _each(deals, self.schedule)
+        (wins, finished, turns), games = self.outcomes(deals), _each(deals, self.schedule)
+        tally.add("turns", [turns])
         tally.observe("wins", [wins], [games])
         tally.observe("unfinished", [games - finished], [games])
         tally.observe("edge", [wins * self.schedule.ruleset.rules.players], [finished])
@@ -144,7 +147,7 @@ class Tournament:
     def challenges(self) -> dict[tuple[int, int], Challenge]:
         pairs = list(permutations(range(len(self.bots)), 2))
         deals = range(-(-self.games // (len(pairs) * self.ruleset.rules.players)))
-        return {(a, b): Challenge.of(self.ruleset, self.bots[a], self.bots[b], self.seed, deals) for a, b in pairs}
+        return {(a, b): Challenge.of(self.ruleset, self.bots[a], [self.bots[b]], self.seed, deals) for a, b in pairs}
 
     def game_rows(self, encode: Callable[[pd.DataFrame], Any]) -> list[tuple[RowsJob, range]]:
         """The work that gives the rows of the mixed tables."""

@@ -25,6 +25,7 @@ __all__ = [
     "Strategy",
     "StrategyError",
     "SweepResult",
+    "TuneResult",
     "__version__",
     "compare",
     "load",
@@ -32,6 +33,7 @@ __all__ = [
     "run",
     "solve",
     "sweep",
+    "tune",
 ]
 
 # Imported on first use, so that `bluffsim --help` needs neither numba nor pandas.
@@ -41,12 +43,14 @@ _HOMES = {
     "RunResult": "reports.run",
     "SolveResult": "reports.solve",
     "SweepResult": "reports.sweep",
+    "TuneResult": "reports.tune",
     "compare": "api.compare",
     "load": "api.load",
     "replay": "api.replay",
     "run": "api.run",
     "solve": "api.solve",
     "sweep": "api.sweep",
+    "tune": "api.tune",
 }
 
 if TYPE_CHECKING:
@@ -56,11 +60,13 @@ if TYPE_CHECKING:
     from bluffsim.api.run import run
     from bluffsim.api.solve import solve
     from bluffsim.api.sweep import sweep
+    from bluffsim.api.tune import tune
     from bluffsim.reports.compare import CompareResult
     from bluffsim.reports.replay import Replay
     from bluffsim.reports.run import RunResult
     from bluffsim.reports.solve import SolveResult
     from bluffsim.reports.sweep import SweepResult
+    from bluffsim.reports.tune import TuneResult
 else:
 
     def __getattr__(name):

@@ -20,7 +20,7 @@ from bluffsim.sim.files import printable
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    tone: Literal["plain", "heading", "warning", "note"] = "plain"
+    tone: Literal["plain", "heading", "warning", "note", "code"] = "plain"
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ def show(page: Page, stream: TextIO) -> None:
         starts_section = isinstance(block, Grid) or block.tone == "heading"
         if before is not None and (starts_section or isinstance(before, Grid)):
             console.print()
-        if isinstance(block, Paragraph):
+        if isinstance(block, Paragraph) and block.tone == "code":  # to be copied, so never wrapped
+            console.print(Text(f"  {printable(block.text)}", "bold"), soft_wrap=True)
+        elif isinstance(block, Paragraph):
             lines = Text(printable(block.text), _STYLES[block.tone]).wrap(console, console.width)
             for line in lines:
                 line.rstrip()
@@ -77,6 +79,8 @@ def as_markdown(page: Page) -> str:
 
 
 def _markdown_block(block: Paragraph | Grid) -> str:
+    if isinstance(block, Paragraph) and block.tone == "code":
+        return "    " + printable(block.text).replace("\n", " ")
     if isinstance(block, Paragraph):
         text = _markdown_text(block.text)
         return f"**{text}**" if block.tone in ("heading", "warning") else text
@@ -100,7 +104,7 @@ def as_html(page: Page) -> str:
 
 def _html_block(block: Paragraph | Grid) -> str:
     if isinstance(block, Paragraph):
-        tag = {"heading": "strong", "warning": "mark", "note": "small"}.get(block.tone, "span")
+        tag = {"heading": "strong", "warning": "mark", "note": "small", "code": "code"}.get(block.tone, "span")
         return f"<p><{tag}>{escape(block.text)}</{tag}></p>"
 
     def row(cells: Sequence[str], tag: str) -> str:

@@ -13,6 +13,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import quoted
 
 if TYPE_CHECKING:
+    from bluffsim.analyses.arena import Budget
     from bluffsim.sim.runner import Pool, Runner
 
 MOST_GAMES = 10**15
@@ -58,6 +59,18 @@ def check_distinct(**files: object) -> None:
             and (first := seen.setdefault(os.path.realpath(Path(file).expanduser()), option)) != option
         ):
             raise InputError(f"--{first} and --{option} name the same file.")
+
+
+def search_budget(games: object, minutes: object, usual_games: int) -> "Budget":
+    from bluffsim.analyses.arena import Budget
+
+    count = usual_games if games is None else whole_number(games, "The number of games", 100, MOST_GAMES)
+    if minutes is None:
+        return Budget(count)
+    with suppress(ValueError):
+        if 0.001 <= (number := float(str(minutes))) <= 100_000:
+            return Budget(count, 60 * number, endless=games is None)
+    raise InputError(f"The number of minutes cannot be {quoted(minutes)}: it must be a number from 0.001 to 100,000.")
 
 
 def seed_or_drawn(seed: object) -> int:

@@ -22,6 +22,7 @@ COMMANDS = [
     "compare",
     "sweep",
     "solve",
+    "tune",
     "replay",
     "play",
     "new",

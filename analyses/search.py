@@ -1,0 +1,155 @@
+"""Searching a strategy's parameters with CMA-ES, and measuring what was found on fresh deals."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from math import inf, log
+from typing import Any, Literal
+
+import numpy as np
+
+from bluffsim.analyses import intervals, paired
+from bluffsim.analyses.arena import Arena, OutOfTime
+from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.knobs import Knob, changes
+from bluffsim.sim.bot import Bot
+from bluffsim.sim.tally import Tally
+
+Stop = Literal["games", "time", "interrupted"]
+
+_FIRST_SPREAD = 0.25  # of each knob's range
+_GENERATIONS = 30
+_GROWTH = 1.05  # of the deals from one generation to the next, as the candidates grow more alike
+_FEWEST_GAMES = 200  # for a candidate, unless the budget would then not last a few generations
+
+
+@dataclass
+class Search:
+    """One run of CMA-ES. `best` is the centre of its population, which luck moves less than any one candidate."""
+
+    arena: Arena
+    start: Bot
+    knobs: Sequence[Knob]
+    best: Bot = field(init=False)
+    history: list[tuple[int, float]] = field(default_factory=list)  # games so far, and a generation's mean win rate
+
+    def __post_init__(self) -> None:
+        self.best = self.start
+
+    def run(self, budget: float) -> None:
+        """All candidates of a generation play the same deals, and each generation new ones."""
+        arena, size = self.arena, max(8 + int(3 * log(len(self.knobs))), 10)
+        strategy, end = self._evolution(size), inf if arena.budget.endless else arena.spent + budget
+        allowance = budget * (_GROWTH - 1) / (_GROWTH**_GENERATIONS - 1)
+        allowance = max(allowance, min(_FEWEST_GAMES * size, budget / 8))
+        while arena.spent + allowance / 2 < end or not self.history:
+            deals, positions = arena.deals_for(allowance, size), strategy.ask()
+            wins = arena.wins([self._at(position) for position in positions], deals)
+            with warnings.catch_warnings(action="ignore"):  # cma warns when every candidate wins alike
+                strategy.tell(positions, [-float(won) for won in wins])
+            self.best = self._at(strategy.result.xfavorite)
+            self.history.append((arena.games, sum(wins) / (size * deals * arena.games_per_deal)))
+            allowance *= _GROWTH
+
+    def _evolution(self, size: int) -> Any:
+        with warnings.catch_warnings(action="ignore"):
+            import cma
+
+        dice, values = np.random.default_rng([self.arena.seed, self.arena.dealt]), self.start.parameters
+        # cma needs two dimensions, so a lone knob gets an idle one beside it.
+        idle = [0.5] * (len(self.knobs) == 1)
+        options = {
+            "bounds": [0, 1],
+            "popsize": size,
+            "minstd": [0.3 / knob.steps if knob.steps else 0.01 for knob in self.knobs] + [0.01] * len(idle),
+            "randn": lambda *shape: dice.standard_normal(shape),
+            "seed": np.nan,  # leaves numpy's global generator alone
+            "verbose": -9,
+        }
+        first = [knob.position(values[knob.name].value) for knob in self.knobs]
+        return cma.CMAEvolutionStrategy(first + idle, _FIRST_SPREAD, options)
+
+    def _at(self, position: Sequence[float]) -> Bot:
+        return self.start.set_to({knob.name: knob.value(at) for knob, at in zip(self.knobs, position, strict=False)})
+
+
+def _undone(bot: Bot, plain: Bot) -> dict[str, Bot]:
+    """For each changed parameter, the bot with that one put back."""
+    return {name: bot.set_to({name: plain.parameters[name].value}) for name in changes(bot, plain)}
+
+
+def trimmed(arena: Arena, bot: Bot, plain: Bot, budget: float) -> Bot:
+    """With each change put back that wins no games. A parameter that does nothing drifts in a search."""
+    if not (undone := _undone(bot, plain)):
+        return bot
+    whole, *wins = arena.wins([bot, *undone.values()], arena.deals_for(budget, len(undone) + 1))
+    return bot.set_to(
+        {name: plain.parameters[name].value for name, won in zip(undone, wins, strict=True) if won >= whole}
+    )
+
+
+def worths(arena: Arena, bot: Bot, plain: Bot, budget: float) -> dict[str, Estimate]:
+    """What is lost when each change alone is put back."""
+    if not (undone := _undone(bot, plain)):
+        return {}
+    trial = Trial(arena.contest([bot, *undone.values()], arena.deals_for(budget, len(undone) + 1)))
+    return {name: trial.lead_over(place) for place, name in enumerate(undone, 1)}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Some challengers' games on the same deals."""
+
+    tally: Tally
+
+    @property
+    def games(self) -> int:
+        """Of each."""
+        return self.tally.moments("wins 0").second
+
+    def win_rate(self, place: int) -> Estimate:
+        return self._share(f"wins {place}")
+
+    def unfinished(self, place: int) -> Estimate:
+        return self._share(f"unfinished {place}")
+
+    def lead_over(self, place: int) -> Estimate:
+        """The first challenger's."""
+        moments = self.tally.moments(f"lead {place}")
+        return paired.lead(moments, self.games // moments.units)
+
+    def _share(self, name: str) -> Estimate:
+        return intervals.share(self.tally.moments(name)) or Estimate(0, 0, 1)
+
+
+class Ending:
+    """Why a search stopped. What it had found by then stands."""
+
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self.reason: Stop = "games"
+
+    @contextmanager
+    def may_stop(self) -> Iterator[None]:
+        try:
+            yield
+        except OutOfTime:
+            self.reason = "time"
+        except KeyboardInterrupt:
+            if self.reason == "interrupted":
+                raise
+            self.reason = "interrupted"
+        self._arena.deadline = inf
+
+    def trial(self, bots: Sequence[Bot], budget: float) -> Trial:
+        """On fresh deals. After Ctrl-C it is brief; and if Ctrl-C comes now, the deals played so far count."""
+        tally, brief = Tally(), self.reason == "interrupted"
+        deals = self._arena.deals_for(min(budget, self._arena.spent / 10, 20_000) if brief else budget, len(bots))
+        try:
+            self._arena.contest(bots, deals, tally)
+        except KeyboardInterrupt:
+            if brief:
+                raise
+            self.reason = "interrupted"
+        return Trial(tally) if tally.sums else self.trial(bots, budget)
