@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -51,14 +51,18 @@ class RunJob:
         schedule, ruleset = self.schedule, self.schedule.ruleset
         counts, holders = self._by_strategy(played), sorted(schedule.seatings[0])
         counts[GAMES] = np.ones((1, games), np.int32)
+
+        @cache
+        def total(counter: str, bot: int | None) -> Column:
+            first = 0 if bot is None else holders.index(bot)
+            seats = counts[counter] if bot is None else counts[counter][first : first + holders.count(bot)]
+            summed: Column = seats.sum(axis=0, dtype=np.int32)
+            return summed
+
         for rate in ruleset.game.rates_under(ruleset.rules):
-            groups = {rate.name: slice(None)}
-            if rate.topic == "plays":
-                starts = [holders.index(bot) for bot in range(len(schedule.bots))]
-                groups = {f"{rate.name} {bot}": slice(at, at + holders.count(bot)) for bot, at in enumerate(starts)}
-            for name, seats in groups.items():
-                part, whole = ([row for key in keys for row in counts[key][seats]] for keys in (rate.part, rate.whole))
-                tally.observe(name, part, whole)
+            for bot in range(len(schedule.bots)) if rate.topic == "plays" else [None]:
+                part, whole = ([total(counter, bot) for counter in side] for side in (rate.part, rate.whole))
+                tally.observe(rate.name if bot is None else f"{rate.name} {bot}", part, whole)
 
     def _by_strategy(self, played: dict[int, Rows]) -> dict[str, Column]:
         """All games' counters side by side, with the seats put in the order of their strategies."""

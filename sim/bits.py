@@ -48,7 +48,8 @@ def nth_bit(bits: int, n: int) -> int:
     """The place of the bit set that has `n` others below it. A binary search, since a loop would not vectorise."""
     place = 0
     for width in (32, 16, 8, 4, 2, 1):
-        place += width if count_bits(bits & (1 << place + width) - 1) <= n else 0
+        lower = count_bits(bits & (1 << width) - 1)
+        bits, n, place = (bits >> width, n - lower, place + width) if n >= lower else (bits, n, place)
     return place
 
 

@@ -33,7 +33,7 @@ def split(key: Any, number: int) -> Any:
 
 
 @shared
-def _mix(position: int, key: int) -> int:
+def mix(position: int, key: int) -> int:
     """32 random bits: Wellons's two-round hash, with half of the game's key stirred in. 32 bits vectorise well."""
     bits = wrap32(position)
     bits = wrap32(wrap32(bits ^ bits >> 16) * 0x21F0AAAD)
@@ -43,15 +43,21 @@ def _mix(position: int, key: int) -> int:
 
 
 @shared
+def spread(number: int) -> int:
+    """Neighbouring numbers, far apart in 32 bits."""
+    return wrap32(wrap32(number) * 0x61C88647)
+
+
+@shared
 def position(t: Any, lane: int, turn: int, stream: int) -> int:
     """Where a stream starts in one turn of a lane's game."""
-    return wrap32(t.key[0, lane] + wrap32(turn * STREAMS + stream) * 0x61C88647)
+    return wrap32(wrap32(t.key_low[lane] + spread(turn * STREAMS)) + spread(stream))
 
 
 @shared
 def draw(t: Any, lane: int, turn: int, stream: int) -> int:
     """The first 32 bits of a stream."""
-    return _mix(position(t, lane, turn, stream), t.key[1, lane])
+    return mix(position(t, lane, turn, stream), t.key_high[lane])
 
 
 @shared
@@ -94,4 +100,4 @@ class Dice:
 @shared
 def _roll(dice: Dice) -> int:
     dice.position[0] = wrap32(dice.position[0] + 0x2C1B3C6D)
-    return _mix(dice.position[0], dice.key)
+    return mix(dice.position[0], dice.key)

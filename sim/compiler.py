@@ -2,11 +2,12 @@
 
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import cfunc, from_dtype, njit, types
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
@@ -15,6 +16,7 @@ from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload, register_jitable
 
 from bluffsim.sim import cache
+from bluffsim.sim.lane_loops import LaneLoops
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,8 +26,11 @@ INLINED = {**INNER, "forceinline": True, "error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: F) -> F:
-    """A step of an engine. Reference counting is off: it is costly in a hot loop."""
-    return cast(F, njit(error_model="numpy", _nrt=False, **INNER)(function))
+    """A step of an engine. Its loops `for i in lanes:` must be independent (see lane_loops.py).
+
+    Reference counting is off: it is costly in a hot loop.
+    """
+    return cast(F, njit(error_model="numpy", _nrt=False, pipeline_class=LaneLoops, **INNER)(function))
 
 
 def shared(function: F) -> F:
@@ -62,13 +67,38 @@ _entries: dict[str, Entry] = {}
 _entries_lock = threading.RLock()
 
 
-def entry(key: str, build: Callable[[], Callable[[int], int]], on_compile: Callable[[], None] | None = None) -> Entry:
+def entry(
+    key: str,
+    build: Callable[[], Callable[[int], int]],
+    on_compile: Callable[[], None] | None = None,
+    *,
+    unswitch: bool = False,
+) -> Entry:
     """The entry point that `key` names: from memory, from the disk, or else compiled from `build()`."""
     with _entries_lock:
         if key not in _entries:
             with global_compiler_lock:
-                _entries[key] = _load(key) or _compile(key, build, on_compile)
+                if (found := _load(key)) is None:
+                    if on_compile:
+                        on_compile()
+                    function = build()
+                    with _unswitching() if unswitch else nullcontext():
+                        found = _compile(key, function)
+            _entries[key] = found
         return _entries[key]
+
+
+@contextmanager
+def _unswitching() -> Iterator[None]:
+    """Let LLVM copy a loop for each outcome of a test that is the same in every lane, such as `if rules.miscount`.
+
+    A vectorised loop otherwise works out both sides of it in every lane.
+    """
+    binding.set_option("", "-unswitch-threshold=600")
+    try:
+        yield
+    finally:
+        binding.set_option("", "-unswitch-threshold=50")  # its default
 
 
 def _load(key: str) -> Entry | None:
@@ -80,12 +110,9 @@ def _load(key: str) -> Entry | None:
     return Entry(context.codegen().unserialize_library(code), symbol)
 
 
-def _compile(key: str, build: Callable[[], Callable[[int], int]], on_compile: Callable[[], None] | None) -> Entry:
-    if on_compile:
-        on_compile()
-    function = build()
+def _compile(key: str, function: Callable[[int], int]) -> Entry:
     function.__qualname__ = f"{function.__name__}_{key}"  # symbols are shared by the whole process
-    compiled = cfunc(types.int64(types.int64), error_model="numpy", _nrt=False)(function)
+    compiled = cfunc(types.int64(types.voidptr), error_model="numpy", _nrt=False, pipeline_class=LaneLoops)(function)
     library = compiled._library
     if not library.has_dynamic_globals:  # a large array is reached by its address, which the next process won't share
         cache.save(key, (library.serialize_using_object_code(), compiled.native_name))
@@ -106,9 +133,14 @@ def _at(kind: Any) -> Callable[[int], Any]:
     @primitive
     def at(_: Any, address: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return builder.inttoptr(args[0], context.get_value_type(kind))
+            if address != types.voidptr:
+                return builder.inttoptr(args[0], context.get_value_type(kind))
+            if isinstance(kind, types.Record):  # an entry's own argument: LLVM may read it ahead of any branch
+                builder.function.args[-1].attributes.dereferenceable = kind.size
+                builder.function.args[-1].attributes.align = 64
+            return builder.bitcast(args[0], context.get_value_type(kind))
 
-        return kind(types.int64), generate
+        return kind(types.voidptr if address == types.voidptr else types.int64), generate
 
     return at
 
@@ -152,7 +184,7 @@ def call_entry(_: Any, address: Any, argument: Any) -> Any:
     """Call an `Entry` from compiled code."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = ir.IntType(64)
-        return builder.call(builder.inttoptr(args[0], ir.FunctionType(word, [word]).as_pointer()), [args[1]])
+        function = ir.FunctionType(ir.IntType(64), [args[1].type])
+        return builder.call(builder.inttoptr(args[0], function.as_pointer()), [args[1]])
 
-    return types.int64(types.int64, types.int64), generate
+    return types.int64(types.int64, types.voidptr), generate

@@ -23,35 +23,36 @@ RAISED = -1  # in the `fault` column, beside the decision's own reasons
 
 # Only our own names and numbers are ever filled in. The view holds just the fields that the strategy mentions.
 # Answers go to the stack first: then LLVM knows that no store changes the block, and keeps the rules in registers.
+# They are checked in a loop of their own, since two short chains of dependent steps run faster than one long one.
 _LOOP = """
 def decide_in_every_lane(address):
     t = block_at(address)
-    alike, stream, faults = t.alike[t.player] << 1, {index}, room_for_faults()
-    asked, position = room_for_asked(), room_for_dice()
+    width, position = min(t.width, LANES), room_for_dice()
+    who, answered, faults = room_for_flags(), room_for_flags(), room_for_flags()
     {words} = {rooms}
     {parameters}
-    for i in range(t.width):
+    for i in range(width):
         seat = seat_asked(t, i)
-        position[0] = chance.position(t, i, t.turns[i], seat * lanes.DECISIONS + stream)
+        stream = seat * DECISIONS + {index}
+        position[0] = chance.position(t, i, t.turns[i], stream)
         view = View({fields})
-        ask = np.int32(alike) >> np.int32(t.who[i] + 1 & 15) & 1 != 0
-        asked[i] = ask  # this store also stops LLVM from moving the view's loads into the strategy's branches
-        answered, answer = attempt(ask, (view, {arguments}))
-        faults[i] = either(ask, either(answered, fault(t, i, seat, answer), RAISED), 0)
+        who[i] = t.who[i]  # a store here stops LLVM from moving the view's loads into the strategy's branches
+        answered[i], answer = attempt(is_asked(t, who[i]), (view, {arguments}))
         {word_slots} = words(answer)
-    faulty = False
-    for i in range(t.width):
+    for i in range(width):
+        faults[i] = either(answered[i], fault(t, i, seat_asked(t, i), {word_slots}), RAISED)
+    lanes, faulty = range(width), False
+    for i in lanes:
+        asked = is_asked(t, who[i])
+        t.fault[i] = either(asked, faults[i], 0)
+        faulty |= t.fault[i] != 0
         {stores}
-        faulty |= faults[i] != 0
-    if faulty:
-        for i in range(t.width):
-            t.fault[i] = faults[i]
     return faulty
 """
 _SPECIAL_FIELDS = {
-    "luck": "chance.fraction(chance.draw(t, i, t.turns[i], seat * lanes.DECISIONS + stream))",
-    "dice": "chance.Dice(position, t.key[1, i])",
-    "memory": "array_at(lanes.memory_address(t, i, seat), lanes.MEMORY)",
+    "luck": "chance.fraction(chance.draw(t, i, t.turns[i], stream))",
+    "dice": "chance.Dice(position, t.key_high[i])",
+    "memory": "array_at(memory_address(t, i, seat), MEMORY)",
 }
 
 
@@ -59,7 +60,7 @@ def decider(game: Game, index: int, way: Way, on_compile: Callable[[], None] | N
     """The compiled loop for one decision. Parameters are read at run time, so their values are no part of it."""
     kinds = [parameter.kind.__name__ for parameter in way.parameters]
     key = cache.digest(cache.sources(game.name), index, way.program.key, kinds)
-    return entry(key, lambda: _build(game.engine, index, way, key), on_compile)
+    return entry(key, lambda: _build(game.engine, index, way, key), on_compile, unswitch=True)
 
 
 def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], int]:
@@ -70,12 +71,22 @@ def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], in
     field_types = [_field_type(engine, hints[name], readers.get(name)) for name in fields]
     arguments = (types.BaseTuple.from_types(field_types, view), *(numba_type(p.kind) for p in way.parameters))
     scope = {
+        **vars(lanes),
         **{f"read_{name}": reader for name, reader in readers.items()},
-        **{f"room_for_{name}": scratch(_column_type(engine, name), lanes.LANES) for name in decision.columns},
-        **{"room_for_asked": scratch(np.int16, lanes.LANES), "room_for_faults": scratch(np.int16, lanes.LANES)},
-        **{"room_for_dice": scratch(np.uint32, 1), "block_at": record_at(engine.layout), "View": view},
-        **{"seat_asked": engine.seat_asked, "fault": decision.fault, "words": decision.words, "RAISED": RAISED},
-        **{"np": np, "chance": chance, "lanes": lanes, "either": either, "array_at": array_at, "__name__": __name__},
+        "__name__": __name__,
+        "RAISED": RAISED,
+        "View": view,
+        "array_at": array_at,
+        "block_at": record_at(engine.layout),
+        "chance": chance,
+        "either": either,
+        "fault": decision.fault,
+        "is_asked": engine.is_asked,
+        "room_for_dice": scratch(np.uint32, 1),
+        "room_for_flags": scratch(np.int16, lanes.LANES),
+        "room_for_words": scratch(np.int16 if decision.returns is bool else np.int64, lanes.LANES),
+        "seat_asked": engine.seat_asked,
+        "words": decision.words,
         "attempt": _attempt(_compile(engine, decision, way, arguments, key), numba_type(decision.returns)),
     }
     exec(_source(index, decision, way, fields, hints), scope)
@@ -95,9 +106,9 @@ def _source(index: int, decision: Decision, way: Way, fields: list[str], hints: 
         parameters="; ".join(given),
         arguments="".join(f"p{n}, " for n in range(len(given))),
         words="".join(f"new_{name}, " for name in decision.columns),
-        rooms="".join(f"room_for_{name}(), " for name in decision.columns),
+        rooms="room_for_words(), " * len(decision.columns),
         word_slots="".join(f"new_{name}[i], " for name in decision.columns),
-        stores="; ".join(f"t.{name}[i] = either(asked[i], new_{name}[i], t.{name}[i])" for name in decision.columns),
+        stores="; ".join(f"t.{name}[i] = either(asked, new_{name}[i], t.{name}[i])" for name in decision.columns),
     )
 
 
@@ -109,11 +120,6 @@ def _reader(engine: Engine, name: str) -> Any:
     if function not in _readers:
         _readers[function] = njit(**INLINED)(getattr(function, "compiled", function))
     return _readers[function]
-
-
-def _column_type(engine: Engine, name: str) -> type[np.generic]:
-    kind: type[np.generic] = engine.layout[name].base.type
-    return kind
 
 
 def _field_type(engine: Engine, hint: Any, reader: Any) -> Any:

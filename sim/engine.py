@@ -14,7 +14,7 @@ Reader = Callable[[Any, int, int], Any]
 
 
 @shared
-def _always_legal(t: Any, lane: int, seat: int, answer: Any) -> int:
+def _always_legal(t: Any, lane: int, seat: int, yes: int) -> int:
     return 0
 
 
@@ -33,7 +33,7 @@ class Decision:
     expected: str = "True or False"
     columns: tuple[str, ...] = ("yes",)  # where the answer goes
     words: Callable[[Any], tuple[int, ...]] = _one_word  # the answer, as a number for each column
-    fault: Callable[[Any, int, int, Any], int] = _always_legal  # (block, lane, seat, answer) -> 0, or 1 + a reason
+    fault: Callable[..., int] = _always_legal  # (block, lane, seat, *words) -> 0, or 1 + a reason
     reasons: tuple[str, ...] = ()
     describe: Callable[[Any], str] = str  # an answer, in words
 
@@ -48,6 +48,7 @@ class Engine:
     view: type
     readers: Mapping[str, Reader]  # for each field of the view but `luck`, `dice` and `memory`
     seat_asked: Callable[[Any, int], int]  # (block, lane) -> a valid seat, even in an idle lane
+    is_asked: Callable[[Any, int], bool]  # (block, who) -> whether the strategy in `t.player` answers for that seat
     truth: Callable[[Any, int], dict[str, object]]  # (block, lane) -> what the seat asked cannot see
 
 

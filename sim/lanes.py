@@ -5,6 +5,7 @@ until some lanes need a decision, and says who is asked. `drive` has the seats' 
 Python for those that are not compiled, and calls `advance` again.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -46,7 +47,8 @@ HEADER = np.dtype(_HEADER)
 
 Column = tuple[str, str] | tuple[str, str, tuple[int, ...]]
 _COLUMNS: list[Column] = [
-    ("key", "i4", (2,)),
+    ("key_low", "i4"),
+    ("key_high", "i4"),
     ("game", "i4"),  # the row that this lane's game will fill
     ("turns", "i4"),  # those finished
     ("half_time", "i4"),
@@ -62,17 +64,23 @@ _COLUMNS: list[Column] = [
 
 
 def layout(scalars: Sequence[Any], columns: Sequence[Column]) -> np.dtype[Any]:
-    """A game's block: the header, its own scalars, then all columns, which `i2`, `i4` and `i8` span by width."""
+    """A game's block: the header, its own scalars, then its columns. A span, such as `i4_stacks`, covers all of a kind.
+
+    Plain columns lie together, apart from stacks of them. Before a vectorised loop, LLVM checks at run time that a
+    seat's row is outside the whole range of plain columns that the loop uses, and if not takes a slow path in silence.
+    """
     head = np.dtype([*_HEADER, *scalars], align=True)
     fields = {name: (field[0], field[1]) for name, field in (head.fields or {}).items()}
     offset = -(-head.itemsize // 64) * 64
-    for width in ("i8", "i4", "i2"):
+    for stacked, width in itertools.product((False, True), ("i8", "i4", "i2")):
         start = offset
         for name, kind, *shape in [*_COLUMNS, *columns]:
-            if kind == width:
+            if (bool(shape), kind) == (stacked, width):
                 fields[name] = (np.dtype((kind, (*(shape[0] if shape else ()), ROW))), offset)
                 offset += fields[name][0].itemsize
-        fields[width] = (np.dtype((width, ((offset - start) // np.dtype(width).itemsize // ROW, ROW))), start)
+        rows = (offset - start) // np.dtype(width).itemsize // ROW
+        if rows:
+            fields[f"{width}_{'stacks' if stacked else 'columns'}"] = (np.dtype((width, (rows, ROW))), start)
     formats, offsets = zip(*fields.values(), strict=True)
     return np.dtype({"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": offset}, align=True)
 
@@ -101,15 +109,19 @@ def drive(address: int) -> int:
 
 
 @shared
-def deal_key(t: Any, game: int) -> Any:
-    """64 bits that stand for a game's deal. Offspring 0 keys its turns' streams; the rest are the deal's own."""
-    return split(scramble(np.uint64(t.seed)), t.first_deal + game * t.deal_step)
+def deal_key(t: Any, game: int, use: int) -> Any:
+    """64 bits for one use in a game: 0 keys its turns' streams, and the rest are the game's to use in dealing."""
+    return split(split(scramble(np.uint64(t.seed)), t.first_deal + game * t.deal_step), use)
+
+
+@shared
+def halves(key: Any) -> tuple[Any, Any]:
+    return np.int32(key), np.int32(key >> np.uint64(32))
 
 
 @shared
 def open_game(t: Any, lane: int, game: int) -> None:
-    key = split(deal_key(t, game), 0)
-    t.key[0, lane], t.key[1, lane] = np.int32(key), np.int32(key >> np.uint64(32))
+    t.key_low[lane], t.key_high[lane] = halves(deal_key(t, game, 0))
     t.game[lane], t.turns[lane], t.winner[lane] = game, 0, NOBODY
 
 
@@ -170,10 +182,15 @@ def write_outcomes(t: Any, lane: int, games: int) -> None:
 def drop_lane(t: Any, lane: int) -> None:
     """Narrow the block by moving its last game here, so that a few long games don't keep every lane turning."""
     t.width -= 1
-    last = t.width
-    for column in range(len(t.i8)):
-        t.i8[column, lane] = t.i8[column, last]
-    for column in range(len(t.i4)):
-        t.i4[column, lane] = t.i4[column, last]
-    for column in range(len(t.i2)):
-        t.i2[column, lane] = t.i2[column, last]
+    _move(t.i8_columns, t.width, lane)
+    _move(t.i4_columns, t.width, lane)
+    _move(t.i2_columns, t.width, lane)
+    _move(t.i8_stacks, t.width, lane)
+    _move(t.i4_stacks, t.width, lane)
+    _move(t.i2_stacks, t.width, lane)
+
+
+@shared
+def _move(span: Any, source: int, target: int) -> None:
+    for column in range(len(span)):
+        span[column, target] = span[column, source]

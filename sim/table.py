@@ -208,7 +208,7 @@ class Question:
         return games.engine.view(
             **{name: read(t, lane, seat) for name, read in games.engine.readers.items()},
             luck=chance.fraction(chance.draw(t, lane, t.turns[lane], stream)),
-            dice=chance.Dice([chance.position(t, lane, t.turns[lane], stream)], t.key[1, lane]),
+            dice=chance.Dice([chance.position(t, lane, t.turns[lane], stream)], t.key_high[lane]),
             memory=games.memories[t.slot[lane], seat] if t.remembers else np.zeros(0),
         )
 
@@ -239,7 +239,7 @@ class Question:
             return f"it must return {decision.expected}"
         if not all(isinstance(word, int | np.integer) for word in decision.words(answer)):
             return "it must be made of whole numbers"
-        fault = decision.fault(t, self._lane, self.seat, answer)
+        fault = decision.fault(t, self._lane, self.seat, *map(int, decision.words(answer)))
         return decision.reasons[fault - 1] if fault else None
 
     def answer(self, answer: Any) -> None:

@@ -84,11 +84,11 @@ _words_at, _column_at, _room = numbers_at(np.int64), numbers_at(np.int32), scrat
 
 
 @kernel
-def _add_columns(total: Any, addresses: Any, columns: int, start: int, units: int) -> None:
+def _add_columns(total: Any, request: Any, first: int, columns: int, start: int, units: int) -> None:
     for i in range(units):
         total[i] = 0
     for column in range(columns):
-        entries = _column_at(addresses[column] + 4 * start)
+        entries = _column_at(request[first + column] + 4 * start)
         for i in range(units):
             total[i] += entries[i]
 
@@ -99,8 +99,8 @@ def _add_moments(address: int) -> int:
     a = b = aa = ab = bb = largest = 0
     for start in range(0, request[0], _STRIP):
         units = min(_STRIP, request[0] - start)
-        _add_columns(first, _words_at(address + 64), request[6], start, units)
-        _add_columns(second, _words_at(address + 64 + 8 * request[6]), request[7], start, units)
+        _add_columns(first, request, 8, request[6], start, units)
+        _add_columns(second, request, 8 + request[6], request[7], start, units)
         for i in range(units):
             x, y = as_int64(as_int32(first[i])), as_int64(as_int32(second[i]))  # 32-bit products are faster
             a, b, aa, ab, bb = a + x, b + y, aa + x * x, ab + x * y, bb + y * y

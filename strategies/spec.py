@@ -5,7 +5,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
-DEFAULT = "simple"
+DEFAULT = "regular"
 
 
 class Strategy:

@@ -88,15 +88,15 @@ REASONS = (
 
 
 @shared
-def play_fault(t: Any, i: int, seat: int, play: Play) -> int:
-    hand, laid, allowed = t.hand[seat, i], play.cards.bits, Ranks(t.allowed[i])
+def play_fault(t: Any, i: int, seat: int, laid: int, rank: int, count: int) -> int:
+    hand, allowed = t.hand[seat, i], Ranks(t.allowed[i])
     may_pass, most, miscount = t.passing & (t.lead[i] == 0), t.max_cards, t.miscount
-    fault = 6 if abs(len(play.cards) - play.count) > miscount else 0
-    fault = 5 if (play.count < 1) | (play.count > most) else fault
+    fault = 6 if abs(len(Cards(laid)) - count) > miscount else 0
+    fault = 5 if (count < 1) | (count > most) else fault
     fault = 4 if carried(hand - laid, laid, hand) | (laid < 0) | (laid > hand) else fault
     fault = 3 if laid == 0 else fault
-    fault = fault if play.rank in allowed else 2
-    return (0 if may_pass else 1) if (laid == 0) & (play.rank == -1) & (play.count == 0) else fault
+    fault = fault if rank in allowed else 2
+    return (0 if may_pass else 1) if (laid == 0) & (rank == -1) & (count == 0) else fault
 
 
 @shared
@@ -108,6 +108,11 @@ def play_words(play: Play) -> tuple[int, ...]:
 def seat_asked(t: Any, i: int) -> int:
     seat: int = t.seat
     return seat
+
+
+@shared
+def is_asked(t: Any, who: int) -> bool:
+    return who >= 0  # every lane asks the same seat
 
 
 def truth(t: Any, i: int) -> dict[str, object]:
@@ -141,5 +146,6 @@ ENGINE = Engine(
     view=View,
     readers=READERS,
     seat_asked=seat_asked,
+    is_asked=is_asked,
     truth=truth,
 )

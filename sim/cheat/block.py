@@ -6,7 +6,7 @@ import numpy as np
 
 from bluffsim.sim.cheat.cards import EVERY_RANK, JOKER
 from bluffsim.sim.cheat.rules import MOST_CARDS, RANK_NAMES, CheatRules
-from bluffsim.sim.lanes import NOBODY, SEATS, layout
+from bluffsim.sim.lanes import LANES, NOBODY, SEATS, layout
 
 PLAY, DOUBT = range(2)
 CLOCKWISE, RANDOM_ORDER, NEXT_ONLY = range(3)
@@ -29,6 +29,8 @@ LAYOUT = layout(
         *((name, "?") for name in ["call_last_play", "discard_fours", "keeps_my_pile", "keeps_seen", "in_turn"]),
         ("notice", "f8"),
         ("pack", "i8", (MOST_CARDS,)),  # each card as a set of one
+        ("first_sizes", "i8", (SEATS,)),
+        ("dealt_up_to", "i8", (SEATS, LANES)),  # the deals to come: each seat's hand plus those before it
         ("mover", "i8"),  # the seats take turns across the whole block; a lane where it is another's turn waits
         ("seat", "i8"),  # the one being asked
         ("questions", "i8"),  # put to opponents so far this turn
@@ -45,6 +47,7 @@ LAYOUT = layout(
         ("passes", "i2"),  # in a row
         ("rank", "i2"),  # the last claim
         ("count", "i2"),
+        ("last_lie", "i2"),
         ("counts", "i4", (len(COUNTERS), SEATS)),
         # This turn.
         ("laid", "i8"),
@@ -71,6 +74,8 @@ def set_up(t: Any, rules: CheatRules, names_read: frozenset[str]) -> None:
     t.copies, t.jokers = 4 * rules.deck_count, rules.jokers * rules.deck_count
     pack = [1 << 4 * rank for rank in RANK_NAMES for _ in range(t.jokers if rank == JOKER else t.copies)]
     np.asarray(t.pack)[: len(pack)] = pack
+    # One card at a time from the first seat, so early seats may hold one more.
+    np.asarray(t.first_sizes)[: rules.players] = [len(pack[seat :: rules.players]) for seat in range(rules.players)]
     t.cards, t.deck = len(pack), sum(pack)
     t.max_cards, t.max_turns, t.miscount, t.notice = rules.most_cards, rules.max_turns, rules.miscount, rules.notice
     t.opening = sum(1 << 4 * rank for rank, name in RANK_NAMES.items() if name == rules.opening_rank) or EVERY_RANK

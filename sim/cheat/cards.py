@@ -164,10 +164,8 @@ class Cards:
         return Cards(1 << 4 * self.nth(dice.below(len(self))))
 
     def __len__(self) -> int:
-        total = (self.bits & _LOW_HALVES) + (self.bits >> 4 & _LOW_HALVES)
-        total += total >> 32
-        total += total >> 16
-        return total + (total >> 8) & 255
+        twos = (self.bits & _LOW_HALVES) + (self.bits >> 4 & _LOW_HALVES)
+        return twos * 0x0101010101010101 >> 56 & 255  # the product's top byte is the sum of all bytes
 
     def __bool__(self) -> bool:
         return self.bits != 0
@@ -239,5 +237,6 @@ def lay(cards: Cards, rank: int, count: int | None = None) -> Play:
 
 
 @shared
-def is_lie(laid: Cards, rank: int, count: int) -> bool:
-    return (laid.bits & ~(15 << 4 * (rank & 15) | JOKERS) != 0) | (len(laid) != count)
+def has_other_ranks(laid: Cards, rank: int) -> bool:
+    """A joker counts as the rank claimed."""
+    return laid.bits & ~(15 << 4 * (rank & 15) | JOKERS) != 0

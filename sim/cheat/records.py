@@ -12,8 +12,8 @@ from bluffsim.sim.lanes import NOBODY, note_leader
 
 @kernel
 def remember_play(t: Any) -> None:
-    mine = t.my_pile[t.mover]
-    for i in range(t.width):
+    lanes, mine = range(t.width), t.my_pile[t.mover]
+    for i in lanes:
         mine[i] += t.laid[i]
 
 

@@ -1,17 +1,17 @@
 """The rules of Cheat, in the order of a turn. Each step is a few short loops over the lanes, with no branch in them.
 
-Rule switches are tested outside the loops, and a loop keeps to columns of one width where it can: fused into one
-long loop, the same work runs at half the speed.
+Rule switches are tested outside the loops, and a loop keeps to columns of one width where it can: a 16-bit loop
+takes four times the lanes at a step of a 64-bit one.
 """
 
 from typing import Any
 
-from numpy import int16
+from numpy import int16, int32
 
 from bluffsim.sim.bits import either
 from bluffsim.sim.chance import TABLE_STREAMS, draw, fraction
 from bluffsim.sim.cheat import block as b
-from bluffsim.sim.cheat.cards import ACE, JOKER, JOKERS, PASS, Cards, Ranks, is_lie, lay
+from bluffsim.sim.cheat.cards import ACE, JOKER, JOKERS, PASS, Cards, Ranks, has_other_ranks, lay
 from bluffsim.sim.cheat.deal import replace_finished_games
 from bluffsim.sim.cheat.records import count_rule_use, follow_lead, remember_play, remember_take
 from bluffsim.sim.compiler import kernel, record_at
@@ -53,7 +53,7 @@ def ask_the_mover(t: Any) -> bool:
     for i in lanes:
         moving = t.next[i] == mover
         t.moving[i], t.who[i] = moving, either(moving, mover, NO_SEAT)
-        t.said_rank[i] = t.said_count[i] = t.emptied[i] = t.spotted[i] = t.laid[i] = 0
+        t.said_rank[i] = t.said_count[i] = t.emptied[i] = t.spotted[i] = 0
         anyone |= moving
     if anyone:
         allow_ranks(t)
@@ -66,24 +66,25 @@ def allow_ranks(t: Any) -> None:
     """A lead may claim any rank in play. Otherwise they follow from the last one claimed, true or not."""
     lanes, goes_up, stays, any_rank, opening = range(t.width), t.goes_up, t.stays, t.any_rank, t.opening
     for i in lanes:
-        up = Ranks(t.in_play[i]).above(t.rank[i]).bits
-        t.allowed[i] = either(goes_up, up, 0) | either(stays, t.in_play[i] & 1 << 4 * t.rank[i], 0)
+        in_play, rank = Ranks(t.in_play[i]), t.rank[i] & 15
+        following = either(goes_up, in_play.above(rank).bits, 0) | either(stays, in_play.bits & 1 << 4 * rank, 0)
+        t.allowed[i] = either((t.lead[i] != 0) | any_rank, either(rank == 0, opening, in_play.bits), following)
+        t.laid[i] = 0
     if t.goes_down:
         for i in lanes:
-            t.allowed[i] |= Ranks(t.in_play[i]).below(t.rank[i]).bits
-    if t.discard_fours and not any_rank:  # the only rank that could follow may be gone
+            t.allowed[i] |= either(t.lead[i], 0, Ranks(t.in_play[i]).below(t.rank[i]).bits)
+    if t.discard_fours:  # the only rank that could follow may be gone
         for i in lanes:
             t.lead[i] |= t.allowed[i] == 0
-    for i in lanes:
-        free = either(t.rank[i] == 0, opening, t.in_play[i])
-        t.allowed[i] = either((t.lead[i] != 0) | any_rank, free, t.allowed[i])
+            t.allowed[i] = either(t.allowed[i], t.allowed[i], t.in_play[i])
 
 
 @kernel
 def keep_honest(t: Any) -> None:
     """For a seat barred from lying by choice: put its best true play, or else a pass, in place of such a lie."""
     for i in range(t.width):
-        if t.moving[i] and is_lie(Cards(t.laid[i]), t.said_rank[i], t.said_count[i]):
+        laid = Cards(t.laid[i])
+        if has_other_ranks(laid, t.said_rank[i]) or len(laid) != t.said_count[i]:
             hand, allowed = Cards(t.hand[t.mover, i]), Ranks(t.allowed[i])
             if hand.among(allowed):
                 rank = hand.among(allowed).commonest.lowest
@@ -107,8 +108,12 @@ def lay_cards(t: Any) -> None:
     for i in lanes:
         held, laid = hand[i], t.laid[i]
         hand[i], t.pile[i] = held - laid, t.pile[i] + laid
-        t.laid_size[i], t.lie[i] = len(Cards(laid)), is_lie(Cards(laid), t.said_rank[i], t.said_count[i])
+        t.lie[i], t.laid_size[i] = has_other_ranks(Cards(laid), t.said_rank[i]), t.said_count[i]
         t.forced[i], t.emptied[i] = held & (t.allowed[i] * 15 | JOKERS) == 0, (held == laid) & (laid != 0)
+    if t.miscount:
+        for i in lanes:
+            t.laid_size[i] = len(Cards(t.laid[i]))
+            t.lie[i] |= t.laid_size[i] != t.said_count[i]
     if t.passing:
         for i in lanes:
             t.forced[i] &= t.lead[i]
@@ -183,9 +188,9 @@ def spot_miscounts(t: Any) -> None:
 
 @kernel
 def hear_call(t: Any) -> None:
-    seat = int16(t.seat)
+    lanes, seat = range(t.width), int16(t.seat)
     chances, made, right = t.counts[b.CHANCES, seat], t.counts[b.CALLS, seat], t.counts[b.RIGHT_CALLS, seat]
-    for i in range(t.width):
+    for i in lanes:
         asked = t.who[i] == seat
         calls = asked & (t.yes[i] != 0)
         t.caller[i], t.open[i] = either(calls, seat, t.caller[i]), t.open[i] & (not calls)
@@ -244,13 +249,11 @@ def discard_fours(t: Any) -> None:
 def end_turn(t: Any) -> None:
     """A mover whose hand is still empty wins. Otherwise the next seat moves."""
     lanes, mover, left = range(t.width), int16(t.mover), int16((t.mover + 1) % t.players)
-    truly, lying = t.counts[b.TRUE_FINISHES, mover], t.counts[b.LYING_FINISHES, mover]
     for i in lanes:
         wins = (t.emptied[i] != 0) & (t.taker[i] != mover)
         t.winner[i] = either(wins, mover, t.winner[i])
         t.next[i], t.lead[i] = either(t.moving[i], left, t.next[i]), t.lead[i] & ~t.moving[i]
-        truly[i] += wins & ~t.lie[i]
-        lying[i] += wins & t.lie[i]
+        t.last_lie[i] = either(t.moving[i], t.lie[i], t.last_lie[i])
     if t.discard_fours:
         discard_fours(t)
     if t.passing:  # when every player has passed in a row, the next turn is a lead
@@ -264,7 +267,7 @@ def end_turn(t: Any) -> None:
             called, right = t.caller[i] != NO_SEAT, either(t.lie[i], t.caller[i], mover)
             t.next[i] = either(called, either(loser_leads, t.taker[i], right), t.next[i])
             t.lead[i] |= called
-    max_turns = t.max_turns
+    max_turns = int32(t.max_turns)
     for i in lanes:
         t.turns[i] += t.moving[i]
         t.next[i] = either((t.winner[i] != NO_SEAT) | (t.turns[i] >= max_turns), NO_SEAT, t.next[i])

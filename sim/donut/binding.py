@@ -13,6 +13,14 @@ from bluffsim.sim.engine import Decision, Engine, opponents_reader
 
 
 @shared
+def style(t: Any, i: int) -> int:
+    """Where every lane has the same style, saying so lets the compiler drop the other styles from the loop."""
+    usual, own = t.first_style, t.style[i]
+    found: int = own if t.alternating | t.donut_round else usual
+    return found
+
+
+@shared
 def card(t: Any, i: int, seat: int) -> Card:
     place = of_seat(t.cards[i], seat)
     return Card(place if t.living[i] >> seat & 1 else NO_PLACE, deck_of(t))
@@ -20,17 +28,17 @@ def card(t: Any, i: int, seat: int) -> Card:
 
 @shared
 def claims(t: Any, i: int) -> Claims:
-    style, deck = t.style[i], deck_of(t)
-    return Claims(style, 0b111 if style == CLOTHING else 0b11 if style == DONUT else deck.cards, deck)
+    now, deck = style(t, i), deck_of(t)
+    return Claims(now, 0b111 if now == CLOTHING else 0b11 if now == DONUT else deck.cards, deck)
 
 
 @shared
 def claim(t: Any, i: int) -> Claim:
-    return Claim(t.style[i], t.claim[i], deck_of(t))
+    return Claim(style(t, i), t.claim[i], deck_of(t))
 
 
 def truth(t: Any, i: int, seat: int) -> Claim:
-    true, legal = card(t, i, seat).claims(t.style[i]), claims(t, i)
+    true, legal = card(t, i, seat).claims(style(t, i)), claims(t, i)
     return (true if true else legal).lowest
 
 
@@ -85,11 +93,11 @@ def rules(t: Any, i: int, seat: int) -> Rules:
 
 READERS: dict[str, Any] = {
     "card": lambda t, i, seat: card(t, i, seat),
-    "style": lambda t, i, seat: t.style[i],
+    "style": lambda t, i, seat: style(t, i),
     "claims": lambda t, i, seat: claims(t, i),
     "truth": truth,
-    "can_tell_truth": lambda t, i, seat: bool(card(t, i, seat).claims(t.style[i])),
-    "lies": lambda t, i, seat: claims(t, i) - card(t, i, seat).claims(t.style[i]),
+    "can_tell_truth": lambda t, i, seat: bool(card(t, i, seat).claims(style(t, i))),
+    "lies": lambda t, i, seat: claims(t, i) - card(t, i, seat).claims(style(t, i)),
     "claim": lambda t, i, seat: claim(t, i),
     "responses": responses,
     "sound_seems_wrong": lambda t, i, seat: t.seems_wrong[i] != 0,
@@ -108,13 +116,13 @@ READERS: dict[str, Any] = {
 
 
 @shared
-def claim_fault(t: Any, i: int, seat: int, made: Claim) -> int:
-    return 0 if made in claims(t, i) else 1
+def claim_fault(t: Any, i: int, seat: int, value: int, its_style: int) -> int:
+    return 0 if Claim(its_style, value, deck_of(t)) in claims(t, i) else 1
 
 
 @shared
 def claim_words(made: Claim) -> tuple[int, ...]:
-    return (made.value,)
+    return made.value, made.style
 
 
 @shared
@@ -126,6 +134,12 @@ def guess_fault(t: Any, i: int, seat: int, guess: int) -> int:
 def seat_asked(t: Any, i: int) -> int:
     seat: int = max(t.who[i], 0)
     return seat
+
+
+@shared
+def is_asked(t: Any, who: int) -> bool:
+    asked: bool = t.alike[t.player] >> (who & 15) & 1 == 1
+    return asked
 
 
 def hidden_facts(t: Any, i: int) -> dict[str, object]:
@@ -161,7 +175,7 @@ ENGINE = Engine(
             "Your claim",
             returns=Claim,
             expected="a claim, such as view.truth or one of view.claims",
-            columns=("claim",),
+            columns=("claim", "style"),
             words=claim_words,
             fault=claim_fault,
             reasons=("that is not one of view.claims",),
@@ -175,5 +189,6 @@ ENGINE = Engine(
     view=View,
     readers=READERS,
     seat_asked=seat_asked,
+    is_asked=is_asked,
     truth=hidden_facts,
 )

@@ -164,8 +164,8 @@ def ask_neighbour(t: Any) -> int:
 
 @kernel
 def hear_response(t: Any) -> None:
-    trusting = t.barred[CALLING]
-    for i in range(t.width):
+    lanes, trusting = range(t.width), t.barred[CALLING]
+    for i in lanes:
         seat = t.who[i] & 7
         guess = either(trusting >> seat & 1, either(t.style[i] == NUMBER, SAME, TRUE), t.guess[i])
         t.responses[i] |= for_seat(either(t.who[i] != NOBODY, guess, 0), seat)
