@@ -15,9 +15,34 @@ from tests.reference.transcript import Transcript, plain
 
 # Any column not named here is a secret, so a new one is guarded from the start.
 KNOWN = {
-    "cheat": {"key", "slot", "turns", "in_play", "allowed", "size", "pile_size", "lead", "passes", "rank", "count"}
+    "cheat": {
+        "key_low",
+        "key_high",
+        "slot",
+        "turns",
+        "in_play",
+        "allowed",
+        "size",
+        "pile_size",
+        "lead",
+        "passes",
+        "rank",
+        "count",
+    }
     | {"emptied", "spotted"},
-    "donut": {"key", "slot", "turns", "lives", "living", "speaker", "neighbour", "style", "claim", "seems_wrong"}
+    "donut": {
+        "key_low",
+        "key_high",
+        "slot",
+        "turns",
+        "lives",
+        "living",
+        "speaker",
+        "neighbour",
+        "style",
+        "claim",
+        "seems_wrong",
+    }
     | {"last_speaker", "last_neighbour", "last_style", "last_claim", "last_responses", "counts"},
 }
 PUBLIC_RECORD = [cheat.PLAYS, cheat.PASSES, cheat.CALLED, cheat.CAUGHT, cheat.CHANCES, cheat.CALLS, cheat.RIGHT_CALLS]
@@ -67,7 +92,9 @@ def test_secrets_change_no_view(game, settings):
         games, choose = Games(Table(rules, [None] * rules.rules.players), 1, range(1)), PLAYERS[game](random)
         names = [name for name in games.engine.layout.names if games.engine.layout[name].shape[-1:] == (ROW,)]
         now = {
-            name: np.asarray(getattr(games.block, name))[..., :1] for name in names if name not in ("i2", "i4", "i8")
+            name: np.asarray(getattr(games.block, name))[..., :1]
+            for name in names
+            if not name.endswith(("_columns", "_stacks"))
         }
         for question in games.steps():
             before, was = everything(question.look()), {name: column.copy() for name, column in now.items()}

@@ -9,7 +9,7 @@ from numba import njit
 
 from bluffsim.cheat import JOKER, Cards, Ranks, lay
 from bluffsim.sim.chance import Dice
-from bluffsim.sim.cheat.cards import is_lie
+from bluffsim.sim.cheat.cards import has_other_ranks
 
 RANKS = range(2, 15)
 ranks = st.sampled_from(RANKS)
@@ -61,7 +61,7 @@ def about_cards(first, second, some, rank, most):
     parts = one.among(Ranks(some)).bits, one.without(Ranks(some)).bits
     sets = one.ranks.bits, one.commonest.bits, one.rarest.bits
     listings = [card for card in one], [one.nth(n) for n in range(len(one))]  # noqa: C416
-    return cards + parts + sets, listings, bool(one), one.count(rank), rank in one, is_lie(one, rank, most)
+    return cards + parts + sets, listings, bool(one), one.count(rank), rank in one, has_other_ranks(one, rank)
 
 
 @given(hands, hands, rank_sets, ranks, st.integers(-1, 20))
@@ -73,7 +73,7 @@ def test_cards(one, other, some, rank, most):
         list(plain),
         *([each for each in plain if plain[each] == extreme(plain.values())] for extreme in (max, min)),
     ]
-    lie = bool(one.keys() - {rank, JOKER}) or len(listed) != most
+    lie = bool(one.keys() - {rank, JOKER})
     facts = (listed, listed), bool(one), one[rank], rank in one, lie
     assert about_cards(bits(one), bits(other), bits(some), rank, most) == (tuple(map(bits, expected)), *facts)
 
