@@ -1,0 +1,191 @@
+"""Times the real `bluffsim run` beside the plain C baselines, and prints the table of docs/speed.md.
+
+    python benchmarks/speed.py [--quick] [SECTION ...]
+
+Start-up is set aside by subtracting the time of a run of one game. Each pair that makes a ratio takes turns, and the
+best of several rounds counts, so that a busy moment on the machine favours neither.
+"""
+
+import argparse
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bluffsim.sim.variants import games
+from bluffsim.strategies.cheat import simple
+
+HERE = Path(__file__).parent
+MULTI_CARD = "--variant multi-card --strategy simple --set opening_rank=2"
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+    printed: str
+
+
+class Pace(NamedTuple):
+    seconds: float
+    games: int
+    turns: float
+    decisions: float = 0
+
+
+Line = tuple[str, str, str]  # measure, figure, goal
+
+
+def timed(*command: str | Path, **environment: str) -> Timing:
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment)
+    printed = child.stdout.read() if child.stdout else ""
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(map(str, command))} failed")
+    return Timing(
+        time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), printed
+    )
+
+
+def run(arguments: str, count: int, **environment: str) -> Timing:
+    line = f"-m bluffsim run {arguments} --games {count} --seed 1 --format json"
+    return timed(sys.executable, *line.split(), **environment)
+
+
+class Benchmark:
+    def __init__(self, folder: Path, quick: bool) -> None:
+        self.folder, self.quick = folder, quick
+        self.rounds, self.million = (1, 200_000) if quick else (5, 1_000_000)
+        self._start_ups: dict[str, float] = {}
+
+    def bluffsim(self, arguments: str, millions: float, threads: int = 1) -> Callable[[], Pace]:
+        if arguments not in self._start_ups:  # the first of these may compile
+            self._start_ups[arguments] = min(run(arguments, 1).seconds for _ in range(3))
+
+        def measure() -> Pace:
+            timing = run(f"{arguments} --threads {threads}", int(millions * self.million))
+            result: dict[str, Any] = json.loads(timing.printed)
+            turns = result["turns"]["mean"] * result["games"]
+            asked = sum(rate["of"] for rate in result["rates"] if rate["measure"] == "calls")
+            return Pace(timing.seconds - self._start_ups[arguments], result["games"], turns, turns + asked)
+
+        return measure
+
+    def c(self, name: str, millions: float) -> Callable[[], Pace]:
+        program = self.folder / name
+        subprocess.run(
+            [os.environ.get("CC", "cc"), "-O3", "-march=native", HERE / f"{name}.c", "-o", program], check=True
+        )
+
+        def measure() -> Pace:
+            result = json.loads(timed(program, str(int(millions * self.million))).printed)
+            return Pace(result["seconds"], result["games"], result["turns"])
+
+        return measure
+
+    def best(self, unit: str, *measures: Callable[[], Pace], rounds: int | None = None) -> list[float]:
+        """Nanoseconds for each `unit`."""
+        paces = [[measure() for measure in measures] for _ in range(rounds or self.rounds)]
+        return [min(p.seconds / getattr(p, unit) * 1e9 for p in column) for column in zip(*paces, strict=True)]
+
+    def cheat(self) -> Iterator[Line]:
+        ours, theirs = self.best("turns", self.bluffsim(MULTI_CARD, 3), self.c("cheat", 2))
+        figure = f"{theirs / ours:.2f}× ({ours:.1f} ns a turn; C {theirs:.1f})"
+        yield "multi-card, four `simple`, one core, over plain C", figure, "2.0×"
+
+    def donut(self) -> Iterator[Line]:
+        ours, theirs = self.best(
+            "games", self.bluffsim("--variant number-bluff --strategy simple", 20), self.c("donut", 10)
+        )
+        figure = f"{theirs / ours:.2f}× ({ours:.0f} ns a game; C {theirs:.0f})"
+        yield "`number-bluff`, four `simple`, one core, over plain C", figure, "1.5×"
+
+    def threads(self) -> Iterator[Line]:
+        one, two = self.best("turns", self.bluffsim(MULTI_CARD, 3), self.bluffsim(MULTI_CARD, 6, threads=2))
+        yield "two threads over one", f"{one / two:.2f}×", "1.8×"
+
+    def variants(self) -> Iterator[Line]:
+        names = [name for name, variant in games()["cheat"].variants.items() if variant.printed]
+        tables = {name: f"--variant {name} --strategy simple" for name in names}
+        tables["ten"] = "--variant multi-card --strategy simple --players 10"
+        # Some of these last ten or fifty times as long as others, so each gets about the same number of turns.
+        turns = {name: json.loads(run(table, 2000).printed)["turns"]["mean"] for name, table in tables.items()}
+        measures = [self.bluffsim(table, 160 / turns[name]) for name, table in tables.items()]
+        times = dict(zip(tables, self.best("decisions", *measures, rounds=min(self.rounds, 2)), strict=True))
+        slowest, usual = max(names, key=times.__getitem__), times["multi-card"]
+        figure = f"{times[slowest] / usual:.2f}× (`{slowest}`)"
+        yield "a decision in the slowest printed Cheat variant, against multi-card", figure, "within 2×"
+        yield "a decision with ten players, against four", f"{times['ten'] / usual:.2f}×", "within 2×"
+
+    def strategies(self) -> Iterator[Line]:
+        copy = self.folder / "copy.py"
+        copy.write_text(Path(simple.__file__).read_text() + "\n")
+        tables = [f"--variant multi-card{strategy}" for strategy in (" --strategy simple", f" --strategy {copy}", "")]
+        built_in, users, default = self.best("turns", *(self.bluffsim(table, 2) for table in tables))
+        yield "a turn of a user's copy of `simple`, against the built-in", f"{users / built_in:.2f}×", "within 10%"
+        yield "a turn of the default strategy, against `simple`: multi-card", f"{default / built_in:.2f}×", "within 4×"
+        tables = ["--variant number-bluff --strategy simple", "--variant number-bluff"]
+        built_in, default = self.best("turns", *(self.bluffsim(table, 8) for table in tables), rounds=2)
+        yield "the same in `number-bluff`", f"{default / built_in:.2f}×", "within 4×"
+        whole = run("--variant multi-card", 1_000_000).seconds
+        yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s", "10 s"
+
+    def start_up(self) -> Iterator[Line]:
+        cache = {"BLUFFSIM_CACHE": str(self.folder / "empty")}
+        yield "first run after install", f"{run('--variant multi-card', 1000, **cache).seconds:.1f} s", "20 s"
+        edited = self.folder / "edited.py"
+        edited.write_text(Path(simple.__file__).read_text())
+        first = run(f"--variant multi-card --strategy {edited}", 1000, **cache).seconds
+        yield "first run of an edited strategy file, both decisions changed", f"{first:.1f} s", "5 s"
+        pairs = [
+            (run("", 1000, **cache).seconds, timed(sys.executable, "-c", "import numba, pandas").seconds)
+            for _ in range(self.rounds)
+        ]
+        ours, imports = map(min, zip(*pairs, strict=True))
+        yield (
+            "`run --games 1000`, over importing numba and pandas",
+            f"{ours / imports:.2f}× ({ours:.2f} s)",
+            "2.5× at most",
+        )
+
+    def scale(self) -> Iterator[Line]:
+        for name, table in (("multi-card", MULTI_CARD), ("`number-bluff`", "--variant number-bluff")):
+            start_up = min(run(table, 1).seconds for _ in range(3))
+            one, ten, hundred = (run(table, self.million * times) for times in (1, 10, 100))
+            sizes = f"{self.million / 1e6:g}M, {self.million / 1e5:g}M and {self.million / 1e4:g}M games"
+            growth = (hundred.seconds - start_up) / (ten.seconds - start_up)
+            yield f"{name}: time at ten times the games", f"{growth:.1f}×", "10×"
+            yield (
+                f"{name}: memory at {sizes}",
+                ", ".join(f"{t.megabytes:.0f}" for t in (one, ten, hundred)) + " MB",
+                "flat",
+            )
+
+
+SECTIONS = ("cheat", "donut", "threads", "variants", "strategies", "start_up", "scale")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)}; all by default")
+    parser.add_argument("--quick", action="store_true", help="one short round: to see that it works, not to quote")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    print("| measure | measured | goal |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        benchmark = Benchmark(Path(folder), arguments.quick)
+        for section in arguments.sections or SECTIONS:
+            for line in getattr(benchmark, section)():
+                print(f"| {' | '.join(line)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+from collections import Counter
+from itertools import permutations
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import bluffsim
+from bluffsim.analyses import intervals
+from bluffsim.analyses.seatings import balanced
+from bluffsim.sim.tally import Tally
+
+MIXED = ["simple:doubt=0.3", "simple:doubt=0", "simple"]
+
+
+@pytest.mark.parametrize(("variant", "strategy"), [("multi-card", MIXED), ("judge+donut-round", ["random", "simple"])])
+def test_threads_change_nothing(variant, strategy):
+    one, three = (bluffsim.run(variant, strategy=strategy, games=30_001, seed=5, threads=n) for n in (1, 3))
+    assert one.games == 30_001 and one.to_dict() == three.to_dict()
+
+
+def test_the_figures_are_those_of_the_rows():
+    result = bluffsim.run("multi-card:max_turns=90", strategy=MIXED, games=3001, seed=2, rows=True)
+    rows = result.rows
+    assert rows["deal"].tolist() == list(range(1, 3002))
+    assert 0 < result.unfinished == rows["winner"].isna().sum()
+    assert result.seats["wins"].tolist() == [(rows["winner"] == seat).sum() for seat in range(1, 5)]
+    assert result.strategies["wins"].tolist() == [(rows["winning_strategy"] == name).sum() for name in MIXED]
+    assert result.strategies["win_rate"].iloc[2] == pytest.approx(result.strategies["wins"].iloc[2] / 3001 / 2)
+    assert result.turns["mean"] == pytest.approx(rows["turns"].mean())
+    assert result.turns["median"] == rows["turns"].median()
+    calls = result.rates.query("measure == 'calls'").set_index("strategy")["count"]
+    for name in MIXED:
+        assert calls[name] == sum(rows[f"calls_{seat}"][rows[f"seat_{seat}"] == name].sum() for seat in range(1, 5))
+
+
+def test_fixed_seats_keep_the_order():
+    rows = bluffsim.run("multi-card", strategy=MIXED, games=20, fixed_seats=True, rows=True).rows
+    assert rows.filter(like="seat_").drop_duplicates().to_numpy().tolist() == [[*MIXED, "simple"]]
+
+
+def test_decision_rows_are_the_same_games():
+    result = bluffsim.run("multi-card", strategy=MIXED, games=5, seed=3, rows=True, decisions=3)
+    decisions, rows = result.decisions, result.rows.head(3)
+    assert decisions.groupby("deal")["turn"].max().tolist() == rows["turns"].tolist()
+    right = decisions.query("decision == 'doubt' and chose_yes and true_lie").groupby("deal").size()
+    assert right.tolist() == rows.filter(like="right_calls").sum(axis=1).tolist()
+
+
+@pytest.mark.parametrize("seats", range(2, 11))
+def test_seatings_balance_seats_and_neighbours(seats):
+    seatings = balanced(range(seats))
+    places = Counter(pair for seating in seatings for pair in enumerate(seating))
+    follows = Counter((seating[seat - 1], seating[seat]) for seating in seatings for seat in range(seats))
+    assert len(places) == seats**2 and len(set(places.values())) == 1
+    assert follows.keys() == set(permutations(range(seats), 2)) and len(set(follows.values())) == 1
+
+
+def test_one_among_copies_needs_only_the_rotations():
+    assert sorted(balanced([0, 1, 1, 1])) == [(0, 1, 1, 1), (1, 0, 1, 1), (1, 1, 0, 1), (1, 1, 1, 0)]
+
+
+@pytest.mark.parametrize(("wins", "games"), [(0, 10), (10, 10), (3, 17), (250_123, 1_000_000)])
+def test_wilson_is_scipys(wins, games):
+    assert intervals.wilson(wins, games)[1:] == pytest.approx(
+        stats.binomtest(wins, games).proportion_ci(0.95, "wilson")
+    )
+
+
+def test_a_clustered_share_covers_the_truth():
+    """Tolerance: 95% ± 2.5, which is 3.6 standard errors. Taking the plays as independent covers about half."""
+    random, covered = np.random.default_rng(1), 0
+    for _ in range(1000):
+        plays, tally = random.integers(5, 80, 300), Tally()
+        tally.observe("lies", [random.binomial(plays, random.beta(1, 3, 300))], [plays])
+        _, low, high = intervals.share(tally.moments("lies"))
+        covered += low <= 0.25 <= high
+    assert 925 <= covered <= 975
+
+
+def test_moments_do_not_overflow():
+    tally, column = Tally(), np.full(1000, 2**31 - 1)
+    tally.observe("large", [column, column], [column])
+    top = 2**31 - 1
+    assert tally.moments("large") == (1000, 2000 * top, 1000 * top, 4000 * top**2, 2000 * top**2, 1000 * top**2)
