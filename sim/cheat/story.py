@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bluffsim.sim.cheat.cards import NO_CARDS, PASS, Cards, Play, Ranks, is_lie
+from bluffsim.sim.cheat.cards import NO_CARDS, PASS, Cards, Play, Ranks, has_other_ranks
 from bluffsim.sim.cheat.rules import RANK_NAMES
 from bluffsim.sim.story import Narrator
 from bluffsim.sim.table import Question
@@ -54,7 +54,8 @@ class CheatNarrator(Narrator):
         return f"{text}. {self.does(mover, 'have')} no cards left." if empties else f"{text}."
 
     def _verdict(self) -> str:
-        return "a lie" if is_lie(self.play.cards, self.play.rank, self.play.count) else "the truth"
+        miscounted = len(self.play.cards) != self.play.count
+        return "a lie" if miscounted or has_other_ranks(self.play.cards, self.play.rank) else "the truth"
 
     def turn_over(self) -> Iterator[str]:
         if self.caller is not None:
