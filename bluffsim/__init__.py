@@ -19,6 +19,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "Replay",
+    "ReportResult",
     "RunError",
     "RunResult",
     "SolveResult",
@@ -30,6 +31,7 @@ __all__ = [
     "compare",
     "load",
     "replay",
+    "report",
     "run",
     "solve",
     "sweep",
@@ -40,6 +42,7 @@ __all__ = [
 _HOMES = {
     "CompareResult": "reports.compare",
     "Replay": "reports.replay",
+    "ReportResult": "reports.balance.result",
     "RunResult": "reports.run",
     "SolveResult": "reports.solve",
     "SweepResult": "reports.sweep",
@@ -47,6 +50,7 @@ _HOMES = {
     "compare": "api.compare",
     "load": "api.load",
     "replay": "api.replay",
+    "report": "api.report",
     "run": "api.run",
     "solve": "api.solve",
     "sweep": "api.sweep",
@@ -57,10 +61,12 @@ if TYPE_CHECKING:
     from bluffsim.api.compare import compare
     from bluffsim.api.load import load
     from bluffsim.api.replay import replay
+    from bluffsim.api.report import report
     from bluffsim.api.run import run
     from bluffsim.api.solve import solve
     from bluffsim.api.sweep import sweep
     from bluffsim.api.tune import tune
+    from bluffsim.reports.balance.result import ReportResult
     from bluffsim.reports.compare import CompareResult
     from bluffsim.reports.replay import Replay
     from bluffsim.reports.run import RunResult

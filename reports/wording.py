@@ -57,6 +57,11 @@ def listing(words: Iterable[object]) -> str:
 
 def footnotes(setup: Setup) -> list[str]:
     """What a reader must know to weigh any result: the bases of users' strategies, and what is assumed."""
+    rules = setup.ruleset.rules
+    return [*bases(setup), *rules.assumptions(), f"Intervals are 95%. {legend(rules.sentence())}."]
+
+
+def bases(setup: Setup) -> list[str]:
     notes = []
     for entrant in setup.strategies:
         if entrant.inherited and not entrant.built_in:
@@ -65,8 +70,7 @@ def footnotes(setup: Setup) -> list[str]:
                 f"{listing(d for d, by in entrant.inherited.items() if by == owner)} from {owner}" for owner in owners
             ]
             notes.append(f"{entrant.label} takes {'; '.join(parts)}.")
-    rules = setup.ruleset.rules
-    return [*notes, *rules.assumptions(), f"Intervals are 95%. {legend(rules.sentence())}."]
+    return notes
 
 
 def provenance(setup: Setup) -> dict[str, Any]:

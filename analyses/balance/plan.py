@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from bluffsim.analyses.balance.case import LADDER, Case
-from bluffsim.analyses.balance.changes import Change
+from bluffsim.analyses.balance.changes import Change, Use, uses
 from bluffsim.sim.bot import Bot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.game import Game, as_typed
@@ -51,6 +51,14 @@ class Candidate:
     change: Change | None = None  # from the first variant, if both seat the same number
 
     @property
+    def uses(self) -> list[Use]:
+        """Of its optional rules. One that is no choice of the players' is used whenever it alters a game."""
+        found = uses(self.focus)
+        if (change := self.change) and change.settings and not change.uses:
+            found.append(Use(" ".join(change.settings), "games that its rule altered", change.differing))
+        return found
+
+    @property
     def flips(self) -> list[Check]:
         """The checks that reach another verdict. An undecided one contradicts nothing."""
         others = [check for check in self.checks if check.case.verdict not in ("undecided", self.focus.verdict)]
@@ -76,6 +84,14 @@ class Section:
     @property
     def mixed(self) -> bool:
         return len(set(map(id, self.bots))) > 1
+
+    @property
+    def assumptions(self) -> list[str]:
+        return list(dict.fromkeys(line for case in self.headline for line in case.ruleset.rules.assumptions()))
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(line for case in self.headline for line in case.ruleset.rules.warnings()))
 
     @property
     def headline(self) -> list[Case]:

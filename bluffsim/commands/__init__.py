@@ -20,6 +20,7 @@ COMMANDS = [
     "run",
     "show",
     "compare",
+    "report",
     "sweep",
     "solve",
     "tune",

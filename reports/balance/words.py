@@ -1,10 +1,12 @@
 """The balance measures in words and in cells. Shared by the report and the sweep."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import floor, isfinite, log10
+from typing import NamedTuple
 
 from bluffsim.analyses.balance.measures import MEASURES
+from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.intervals import Estimate
 from bluffsim.reports.wording import listing, percent, span
 from bluffsim.sim.bot import Bot
@@ -81,3 +83,35 @@ def table_of(bots: Sequence[Bot], players: int | None = None) -> str:
         return f"{listing(counts)} players"
     counts[bots[-1].label] += players - len(bots)
     return f"{listing(f'{count} {label}' for label, count in counts.items())} players"
+
+
+class Finding(NamedTuple):
+    topic: str
+    headline: str  # with no full stop, for it is also a title
+    detail: str
+
+
+def either(choices: Iterable[object]) -> str:
+    """`a, b or c`."""
+    *most, last = map(str, choices)
+    return f"{', '.join(most)} or {last}" if most else last
+
+
+def named(section: Section, names: Sequence[str], joiner: str = "and") -> str:
+    """Some of a section's variants, in the fewest words."""
+    others = [candidate.name for candidate in section.candidates if candidate.name not in names]
+    if not names:
+        return "none"
+    if len(names) > 3 and len(others) <= 2:
+        every = "all variants" if joiner == "and" else "any variant"
+        return f"{every} but {listing(others)}" if others else every
+    return listing(names) if joiner == "and" else either(names)
+
+
+def agree(names: Sequence[object], one: str, several: str) -> str:
+    return one if len(names) == 1 else several
+
+
+def focus(section: Section) -> str:
+    """The number of players that the findings are about."""
+    return f"{either(sorted({candidate.focus.players for candidate in section.candidates}))} players"

@@ -1,0 +1,60 @@
+"""Which variants stand out. Two figures differ only if their intervals are apart."""
+
+from collections.abc import Callable, Mapping
+from statistics import fmean
+from typing import NamedTuple
+
+from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.plan import Candidate, Section
+from bluffsim.analyses.intervals import Estimate
+
+
+class Ranking(NamedTuple):
+    """Each end lists the extreme first, and then those that cannot be told from it."""
+
+    figures: Mapping[str, Estimate]
+    lowest: list[str]
+    highest: list[str]
+
+    @classmethod
+    def of(cls, figures: Mapping[str, Estimate]) -> "Ranking":
+        rising = sorted(figures, key=figures.__getitem__)
+        lowest = [name for name in rising if figures[name].low <= figures[rising[0]].high]
+        highest = [name for name in reversed(rising) if figures[name].high >= figures[rising[-1]].low]
+        return cls(figures, lowest, highest)
+
+    @property
+    def clear(self) -> bool:
+        """Whether the two ends differ."""
+        return bool(self.lowest) and self.highest[0] not in self.lowest
+
+
+def playable(section: Section) -> list[Candidate]:
+    """Those whose games mostly finish. The others' figures say little, and would win for the wrong reason."""
+    return [candidate for candidate in section.candidates if candidate.focus.run.unfinished_share.value <= 0.5]
+
+
+def ranked(section: Section, measure: Callable[[Case], Estimate | None]) -> Ranking:
+    figures = {candidate.name: measure(candidate.focus) for candidate in playable(section)}
+    return Ranking.of({name: figure for name, figure in figures.items() if figure})
+
+
+def always_fair(candidate: Candidate) -> bool:
+    return candidate.focus.verdict == "fair" and all(check.case.verdict == "fair" for check in candidate.checks)
+
+
+def worst_leads(section: Section) -> Ranking:
+    """By the largest seat lead in any check. A variant that stalls in one is no safe choice."""
+    figures = {}
+    for candidate in playable(section):
+        cases = [candidate.focus, *(check.case for check in candidate.checks)]
+        if all(case.verdict != "mostly unfinished" for case in cases):
+            figures[candidate.name] = Estimate(*map(max, zip(*(case.lead for case in cases), strict=True)))
+    return Ranking.of(figures)
+
+
+def weakest(section: Section) -> list[str]:
+    """The strategy that wins least over all variants, and any that cannot be told from it."""
+    chances = [candidate.focus.chances for candidate in section.candidates]
+    means = {name: Estimate(*map(fmean, zip(*(each[name] for each in chances), strict=True))) for name in chances[0]}
+    return Ranking.of(means).lowest

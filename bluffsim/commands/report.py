@@ -1,0 +1,47 @@
+"""`bluffsim report`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import bluffsim
+from bluffsim.commands import options
+from bluffsim.sim.files import printable
+
+
+@click.command("report", short_help="Say which rules to play, with how many, and why, as a web page.")
+@options.variant_option(
+    multiple=True,
+    default=(),
+    show_default=False,
+    help="As for `run`. Repeatable; each is compared with the first.  [default: the printed ones of both games]",
+)
+@options.settings
+@click.option("--players", metavar="N", help="A number, a list (3,5) or a range (3-6).  [default: the game's usual]")
+@click.option("--focus", metavar="N", help="The number of players that findings and checks are about.  [default: 4]")
+@options.strategy
+@click.option("--games", metavar="N", help="At each table; more where a verdict is open.  [default: by game length]")
+@options.tolerance
+@options.pace
+@options.seed
+@options.threads
+@options.scheduler
+@options.format_
+@click.option("--out", metavar="DIR", type=click.Path(), default="report", show_default=True, help="The page's folder.")
+def command(format: str, out: str, **arguments: Any) -> None:
+    """Measure the fairness, length, skill, bluffing and drama of some variants, and write DIR/index.html.
+
+    One --strategy replaces the default players. Several describe a real table.
+
+    \b
+    Examples:
+      bluffsim report
+      bluffsim report --variant number-bluff --variant number-bluff:lives=2 --out lives
+      bluffsim report --variant classic --variant passing --strategy expert --strategy casual --players 4
+    """
+    output = options.Output(format)
+    with output.kept_clean():
+        result = bluffsim.report(out=out, **arguments)
+    output.deliver(result)
+    click.echo(f"Wrote {printable(Path(out) / 'index.html')}", err=True)

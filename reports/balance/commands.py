@@ -1,0 +1,63 @@
+"""The commands that a report prints, to repeat it and to watch its games."""
+
+import shlex
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from bluffsim.analyses.balance.plan import Candidate, Section
+from bluffsim.analyses.balance.study import Study
+from bluffsim.sim.game import as_typed
+from bluffsim.strategies.spec import DEFAULT
+
+
+def _line(command: str, options: Iterable[tuple[str, object]]) -> str:
+    given = [part for name, value in options if value is not None for part in (f"--{name}", str(value))]
+    return shlex.join(["bluffsim", command, *given])
+
+
+def _settings(settings: Mapping[str, object]) -> list[tuple[str, str]]:
+    return [("set", f"{key}={as_typed(value)}") for key, value in settings.items()]
+
+
+def typeable(study: Study) -> bool:
+    """False if some strategy was a Python object, which no command line can name."""
+    return all(isinstance(spec, str | Path) for spec in study.request.strategies)
+
+
+def _strategies(study: Study) -> list[tuple[str, object]]:
+    return [("strategy", spec if isinstance(spec, str | Path) else "FILE.py") for spec in study.request.strategies]
+
+
+def reproduce(study: Study) -> str:
+    request = study.request
+    options = [
+        *(("variant", variant) for variant in request.variants),
+        *_settings(request.settings),
+        ("players", ",".join(map(str, request.players)) or None),
+        ("focus", request.focus),
+        *_strategies(study),
+        ("games", study.games),
+        ("tolerance", f"{study.tolerance * 100:.12g}"),
+        ("pace", request.pace and f"{request.pace:.12g}"),
+        ("seed", request.seed),
+        ("out", "report"),
+    ]
+    return _line("report", options)
+
+
+def replays(study: Study, section: Section, candidate: Candidate) -> list[tuple[str, str]]:
+    """What each shows, and its command: a typical game, and an unfinished one if there was any."""
+    games = []
+    if typical := candidate.focus.typical_game:
+        kind = "One of the few that finish" if candidate.focus.verdict == "mostly unfinished" else "A typical game"
+        games.append((f"{kind}, of {typical[1]:,} turns", candidate.focus, typical[0]))
+    for case in (candidate.focus, *candidate.cases.values()):
+        if game := case.unfinished_game:
+            games.append(("An unfinished game", case, game))
+            break
+    table = [("variant", candidate.typed), *_settings(section.settings)]
+    strategies = _strategies(study) or [("strategy", DEFAULT)]
+    return [
+        (what, _line("replay", [*table, ("players", case.players), *strategies, ("seed", case.seed), ("game", game)]))
+        for what, case, game in games
+    ]

@@ -1,0 +1,149 @@
+"""What a report says about the seats, worded from the figures."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bluffsim.analyses.balance import measures
+from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.plan import Candidate, Check, Section
+from bluffsim.analyses.balance.ranking import always_fair, ranked, worst_leads
+from bluffsim.reports.balance import words
+from bluffsim.reports.balance.words import Finding, agree, named
+from bluffsim.reports.wording import counted, listing, percent
+
+_FEW = 3  # variants that can each have a sentence
+
+
+def choice(section: Section) -> Finding | None:
+    """Which rules to play for even seats, when there are some to choose from."""
+    if len(section.candidates) < 2:
+        return None
+    topic, players = "Which rules?", words.focus(section)
+    if safe := [candidate.name for candidate in section.candidates if always_fair(candidate)]:
+        detail = f"{agree(safe, 'It is', 'They are')} fair at every skill level and under every reading that we tried."
+        return Finding(topic, f"For even seats with {players}, play {named(section, safe, 'or')}", detail)
+    ranking = worst_leads(section)
+    if not ranking.clear:
+        detail = "None was shown to be fair at every skill level and under every reading, and none stands out."
+        return Finding(topic, f"With {players}, these games pick no variant for even seats", detail)
+    best, worst = ranking.lowest, ranking.highest[0]
+    detail = (
+        "No variant was shown to be fair at every skill level and under every reading of the rules. In its worst "
+        f"check, {best[0]} gives the best seat a lead of {words.points(ranking.figures[best[0]])}; in {worst} "
+        f"it reaches {words.points(ranking.figures[worst])}."
+    )
+    headline = f"For even seats with {players}, {named(section, best)} {agree(best, 'comes', 'come')} closest"
+    return Finding(topic, headline, detail)
+
+
+def seats(section: Section) -> Finding:
+    groups = {
+        verdict: [candidate.name for candidate in section.candidates if candidate.focus.verdict == verdict]
+        for verdict in ("fair", "unfair", "mostly unfinished", "undecided")
+    }
+    groups = {verdict: names for verdict, names in groups.items() if names}
+    first = next(iter(groups))
+    names = groups[first]
+    headline = f"With {words.focus(section)}, {named(section, names)} {agree(names, 'is', 'are')} {first}"
+    if first == "undecided":
+        headline = f"With {words.focus(section)}, these games leave {named(section, groups[first])} undecided"
+    if len(section.candidates) <= _FEW:
+        sentences = [_seats_of(candidate) for candidate in section.candidates]
+    else:
+        ranking, by_name = ranked(section, lambda case: case.lead), {c.name: c for c in section.candidates}
+        ends = [ranking.lowest[0], ranking.highest[0]] if ranking.clear else []
+        rest = [f"{len(names)} {agree(names, 'is', 'are')} {verdict}" for verdict, names in groups.items()][1:]
+        sentences = [f"Of the rest, {listing(rest)}."] if rest else []
+        sentences += [_seats_of(by_name[name]) for name in ends]
+    more = ["More games may decide: see --games."] * ("undecided" in groups)
+    return Finding("Fairness", headline, " ".join([*sentences, *more]))
+
+
+def _seats_of(candidate: Candidate) -> str:
+    case, name = candidate.focus, candidate.name
+    if case.verdict == "mostly unfinished":
+        return f"In {name}, {words.share(case.run.unfinished_share)} of games never finish."
+    if case.lead.low <= 0:
+        return f"In {name} no seat is clearly ahead: any lead is under {case.lead.high * 100 + 0.05:.1f} points."
+    chances = [chance.value for chance in measures.seat_chances(case)]
+    return (
+        f"In {name}, seat {case.best_seat} wins {percent(max(chances))} of games and seat {case.worst_seat} "
+        f"{percent(min(chances))}, a lead of {words.points(case.lead)}."
+    )
+
+
+def table_sizes(section: Section) -> Finding | None:
+    if len(section.counts) < 2:
+        return None
+    fair = {
+        count: [c.name for c in section.candidates if count in c.cases and c.cases[count].verdict == "fair"]
+        for count in section.counts
+    }
+    most = max(map(len, fair.values()))
+    best = words.either(count for count, names in fair.items() if len(names) == most)
+    if most == 0:
+        headline = "No number of players was shown to be fair"
+    elif len(section.candidates) == 1:
+        headline = f"{section.candidates[0].name} is fair with {best} players"
+    elif all(case.verdict == "fair" for case in section.headline):
+        headline = "Every variant is fair at every table size"
+    else:
+        headline = f"Tables of {best} have the most fair variants: {most} of {len(section.candidates)}"
+    if len(section.candidates) == 1:
+        cases = section.candidates[0].cases.values()
+        detail = "; ".join(f"with {case.players}, {_brief(case)}" for case in cases)
+    else:
+        detail = "; ".join(f"with {count}, {named(section, names)}" for count, names in fair.items())
+        detail = f"shown to be fair {detail}" if most else "every table is unfair, unfinished or undecided"
+    return Finding("How many players?", headline, f"{detail[0].upper()}{detail[1:]}.")
+
+
+def _brief(case: Case) -> str:
+    lead = f" ({case.lead.value * 100:.1f} points)" * (case.verdict != "mostly unfinished")
+    return f"{case.verdict}{lead}"
+
+
+def overall(section: Section) -> str:
+    """The title of the heat map."""
+    counts = Counter(case.verdict for case in section.headline)
+    if counts.total() == 1:
+        return seats(section).headline
+    (verdict, most), *others = counts.most_common()
+    if not others:
+        return f"All {most} tables are {verdict}"
+    parts = [f"{most} {'is' if most == 1 else 'are'} {verdict}", *(f"{count} {other}" for other, count in others)]
+    return f"Of {counts.total()} tables, {listing(parts)}"
+
+
+def robustness(section: Section) -> Finding:
+    topic, candidates = "Does it hold?", section.candidates
+    decided = [candidate for candidate in candidates if candidate.focus.verdict != "undecided"]
+    flipping = [candidate for candidate in candidates if candidate.flips]
+    open_checks = sum(check.case.verdict == "undecided" for candidate in decided for check in candidate.checks)
+    unsure = f" {counted(open_checks, 'check')} stayed undecided." * bool(open_checks)
+    if not decided:
+        return Finding(topic, "There is no verdict to check yet", "Every variant is undecided at this table size.")
+    if not flipping:
+        headline = "No verdict was seen to flip" if open_checks else "No verdict flips with skill or with the readings"
+        detail = "Each was checked among casual, regular and expert players, and under other readings of the rules."
+        return Finding(topic, headline, detail + unsure)
+    kinds = {check.kind for candidate in flipping for check in candidate.flips}
+    cause = " or ".join(
+        text for kind, text in (("skill", "who plays"), ("reading", "how the rules are read")) if kind in kinds
+    )
+    names = named(section, [candidate.name for candidate in flipping])
+    shown = flipping[: _FEW if len(flipping) <= _FEW else 2]
+    rest = f" The checks below show the other {len(flipping) - len(shown)}." * (len(flipping) > len(shown))
+    return Finding(topic, f"The verdict on {names} flips with {cause}", " ".join(map(flip, shown)) + rest + unsure)
+
+
+def flip(candidate: Candidate) -> str:
+    turned = dict.fromkeys(check.case.verdict for check in candidate.flips)
+    ways = [f"{to} {_when([check for check in candidate.flips if check.case.verdict == to])}" for to in turned]
+    return f"The verdict on {candidate.name} turns from {candidate.focus.verdict} to {', and to '.join(ways)}."
+
+
+def _when(checks: Sequence[Check]) -> str:
+    levels, readings = ([check.label for check in checks if check.kind == kind] for kind in ("skill", "reading"))
+    parts = [levels and f"among {words.either(levels)} players", readings and f"under {words.either(readings)}"]
+    return " and ".join(part for part in parts if isinstance(part, str))

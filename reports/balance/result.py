@@ -1,0 +1,105 @@
+"""The result of `report`."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from bluffsim.analyses.balance import tables
+from bluffsim.analyses.balance.plan import Section
+from bluffsim.analyses.balance.study import Study
+from bluffsim.reports.balance import commands, findings, folder, sheets, words
+from bluffsim.reports.formats import records
+from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.result import Result
+from bluffsim.sim.version import FORMAT, VERSION
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class ReportResult(Result):
+    """Rates and points are fractions, and `low` and `high` bound their 95% intervals."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.seed: int = study.request.seed
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Each of the page's tables by name, with both games in one."""
+        return {
+            name: pd.concat([tables.table(section, name) for section in self._study.sections], ignore_index=True)
+            for name in tables.TABLES
+        }
+
+    @property
+    def scorecard(self) -> pd.DataFrame:
+        """A row for each variant and number of players."""
+        return self.tables["scorecard"]
+
+    @property
+    def findings(self) -> dict[str, list[str]]:
+        """For each game, in plain sentences."""
+        return {
+            section.game.title: [f"{found.headline}. {found.detail}" for found in findings.findings(section)]
+            for section in self._study.sections
+        }
+
+    def write(self, out: str | Path) -> None:
+        """Write `index.html` in this folder, with each table and chart beside it: all of them or none."""
+        from bluffsim.reports.balance import website
+
+        folder.write_folder(out, website.files(self._study, self.to_json()))
+
+    def to_dict(self) -> dict[str, Any]:
+        study = self._study
+        candidates = [candidate for section in study.sections for candidate in section.candidates]
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "variant": [candidate.name for candidate in candidates],
+            "rules": {each.name: each.focus.ruleset.rules.model_dump(mode="json") for each in candidates},
+            "assumptions": [line for section in study.sections for line in section.assumptions],
+            "seed": self.seed,
+            "tolerance": study.tolerance,
+            "reproduce": commands.reproduce(study),
+            "findings": self.findings,
+            **{name: records(table) for name, table in self.tables.items()},
+        }
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.scorecard
+
+    def _page(self) -> Page:
+        study = self._study
+        note = (
+            f"Fair means that the best seat leads the worst by at most {words.tolerance(study.tolerance)}. Skill, "
+            f"bluffing and calling are in points of win chance. Intervals are 95%. Seed {self.seed}."
+        )
+        return [
+            *(block for section in study.sections for block in _section(section)),
+            *(Paragraph(line, "note") for line in (*study.notes, note)),
+        ]
+
+    def _draw(self) -> "Figure":
+        from bluffsim.reports.balance.drawings import overview
+
+        return overview(self._study.sections, self._study.tolerance)
+
+
+def _section(section: Section) -> Page:
+    card = sheets.scorecard(section)
+    kept = [place for place, (heading, _) in enumerate(card.columns) if heading not in ("Long game", "Lead changes")]
+    rows = [
+        [name, *(f"{cells[at].text} {cells[at].small}" if at == 0 else cells[at].text for at in kept)]
+        for name, cells in card.rows
+    ]
+    return [
+        Paragraph(f"{section.game.title}, with {words.table_of(section.bots, section.focus)}", "heading"),
+        *(Paragraph(f"{found.headline}. {found.detail}") for found in findings.findings(section)),
+        Grid([words.focus(section), *(card.columns[at][0].lower() for at in kept)], rows, 2),
+        *(Paragraph(line, "warning") for line in section.warnings),
+        *(Paragraph(line, "note") for line in (*section.notes, *section.assumptions)),
+    ]

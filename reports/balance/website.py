@@ -1,0 +1,101 @@
+"""The files of a report: one page that needs nothing else, and beside it each table and chart."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from bluffsim.analyses.balance import study as plan_of_play
+from bluffsim.analyses.balance import tables
+from bluffsim.analyses.balance.plan import Section
+from bluffsim.analyses.balance.study import Study
+from bluffsim.reports import charts, wording
+from bluffsim.reports.balance import commands, drawings, fairness, findings, sheets, words
+from bluffsim.reports.formats import as_csv
+from bluffsim.sim.files import printable
+from bluffsim.sim.version import VERSION
+
+PAGE, DATA = "index.html", "report.json"
+
+
+@dataclass(frozen=True)
+class Picture:
+    file: str
+    title: str
+    uri: str
+
+
+def file_names(study: Study) -> Iterator[str]:
+    """All that the report may write."""
+    for section in study.sections:
+        yield from (f"{section.game.name}-{name}.csv" for name in tables.TABLES)
+        yield from (f"{section.game.name}-{name}.svg" for name in drawings.CHARTS)
+    yield from (DATA, PAGE)
+
+
+def files(study: Study, data: str) -> dict[str, bytes]:
+    made: dict[str, bytes] = {}
+    sections = [_section(study, section, made) for section in study.sections]
+    jinja = Environment(
+        loader=PackageLoader("bluffsim.reports.balance", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    verdicts = [case.verdict for section in study.sections for case in section.headline]
+    page = jinja.get_template("page.html").render(
+        title=wording.listing(section.game.title for section in study.sections),
+        study=study,
+        sections=sections,
+        tolerance=words.tolerance(study.tolerance),
+        decided=len(verdicts) - verdicts.count("undecided"),
+        headline_verdicts=len(verdicts),
+        fewest_games=f"{min(case.run.games for case in study.cases):,}",
+        most_games=f"{max(case.run.games for case in study.cases):,}",
+        total_games=f"{sum(case.run.games for case in study.cases):,}",
+        growth=plan_of_play.GROWTH,
+        command=commands.reproduce(study),
+        typeable=commands.typeable(study),
+        data=DATA,
+        version=VERSION,
+    )
+    return made | {DATA: data.encode(), PAGE: page.encode()}
+
+
+def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str, Any]:
+    """What the template needs of one game. Its tables and charts are added to `made`."""
+    key = section.game.name
+    makers = [sheets.scorecard, sheets.seats, sheets.checks, sheets.length, sheets.skill, sheets.bluffing]
+    makers += [sheets.drama, sheets.changes, sheets.rules_used, *[sheets.chances] * section.mixed]
+    shown = {sheet.name: sheet for sheet in (make(section) for make in makers) if sheet.rows}
+    for name in shown:
+        made[f"{key}-{name}.csv"] = as_csv(tables.table(section, name)).encode(errors="backslashreplace")
+    pictures = {}
+    for name in drawings.CHARTS:
+        if name != "chances" or section.mixed:
+            with charts.styled():
+                figure = drawings.draw(name, section, study.tolerance)
+            made[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
+            title = " ".join(figure.get_suptitle().replace(r"\$", "$").split())
+            pictures[name] = Picture(file, title, f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}")
+    first = section.candidates[0].focus
+    return {
+        "key": key,
+        "title": section.game.title,
+        "section": section,
+        "players": words.table_of(section.bots, section.focus),
+        "focus": words.focus(section),
+        "pace": f"{first.pace:g}",
+        "findings": findings.findings(section),
+        "flips": [fairness.flip(candidate) for candidate in section.candidates if candidate.flips],
+        "sheets": shown,
+        "pictures": pictures,
+        "replays": [(each.name, commands.replays(study, section, each)) for each in section.candidates],
+        "summaries": {name: variant.summary for name, variant in section.game.variants.items()},
+        "strategies": {bot.label: bot.summary for bot in (*section.bots, *section.ladder.values())},
+        "bases": wording.bases(first.run.setup),
+    }
