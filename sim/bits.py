@@ -34,7 +34,7 @@ def count_bits(bits: int) -> int:
 @compiled_as(lambda bits: 63 - _leading_zeros(bits))
 def highest_bit(bits: int) -> int:
     """The place of the highest bit set; -1 if there is none."""
-    return bits.bit_length() - 1
+    return int(bits).bit_length() - 1  # it may be one of numpy's, which has no such method
 
 
 @shared

@@ -27,6 +27,7 @@ LAYOUT = layout(
         *((name, "i8") for name in ["miscount", "callers", "after_call"]),
         *((name, "?") for name in ["goes_up", "goes_down", "stays", "any_rank", "repeat", "passing"]),
         *((name, "?") for name in ["call_last_play", "discard_fours", "keeps_my_pile", "keeps_seen", "in_turn"]),
+        ("keeps_rumoured", "?"),
         ("notice", "f8"),
         ("pack", "i8", (MOST_CARDS,)),  # each card as a set of one
         ("first_sizes", "i8", (SEATS,)),
@@ -64,6 +65,9 @@ LAYOUT = layout(
         ("caller", "i2"),
         ("taker", "i2"),
         # Kept only if a strategy reads them.
+        ("pile_claims", "i8"),
+        ("rumoured", "i8", (SEATS,)),
+        ("claimed", "i8", (SEATS,)),
         ("my_pile", "i8", (SEATS,)),
         ("seen", "i8", (SEATS, SEATS)),  # by one seat, going into another's hand
     ],
@@ -86,6 +90,7 @@ def set_up(t: Any, rules: CheatRules, names_read: frozenset[str]) -> None:
     t.repeat, t.passing = rules.repeat, rules.passing
     t.call_last_play, t.discard_fours = rules.call_last_play, rules.discard_fours
     t.keeps_seen = "seen" in names_read
-    t.keeps_my_pile = bool({"seen", "my_pile", "unseen"} & names_read)
+    t.keeps_rumoured = bool({"rumoured", "claimed"} & names_read)
+    t.keeps_my_pile = t.keeps_rumoured or bool({"seen", "my_pile", "unseen", "pile_claims"} & names_read)
     t.mover = rules.players - 1
     np.asarray(t.next)[:] = NOBODY

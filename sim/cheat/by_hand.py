@@ -62,6 +62,7 @@ def make_view(
         **{"hand": hand, "allowed": allowed, "may_pass": rules.passing and not is_lead, "is_lead": is_lead},
         **{"rank": rank, "count": count, "spotted_miscount": False, "pile_size": pile_size, "my_pile": mine},
         **{"unseen": deck - hand - mine, "in_play": in_play, "passes": 0, "turn": 1 + (rank != 0), "rules": rules},
+        "pile_claims": mine + Cards(max(min(count, 15 - mine.count(rank), pile_size - len(mine)), 0) << 4 * rank),
     }
     people = _people(given, doubting, t.players, hand, len(deck) - len(hand) - pile_size)
     usual["is_last_play"] = doubting and people["mover"].hand_size == 0
@@ -72,9 +73,9 @@ def _understood(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The fields, with whatever is written as text turned into cards and ranks."""
     given = dict(fields)
     for name, thing in fields.items():
-        if name in ("hand", "my_pile", "unseen", "seen"):
+        if name in ("hand", "my_pile", "pile_claims", "unseen", "seen", "rumoured"):
             given[name] = make_cards(thing)
-        elif name in ("allowed", "in_play"):
+        elif name in ("allowed", "in_play", "claimed"):
             given[name] = make_cards(thing).ranks
         elif name == "rank" and thing != 0:
             given[name] = _rank(thing)
@@ -103,7 +104,7 @@ def _people(given: Mapping[str, Any], doubting: bool, players: int, hand: Cards,
     for seat in range(players):
         share = max((elsewhere + (seat - me - 1) % players) // (players - 1), 1)
         size = len(hand) if seat == me else 0 if seat == mover and given.get("is_last_play") else share
-        table.append(Player(seat + 1, size, hand if seat == me else NO_CARDS, 0, 0, 0, 0, 0, 0, 0))
+        table.append(Player(seat + 1, size, hand if seat == me else NO_CARDS, NO_CARDS, Ranks(0), 0, 0, 0, 0, 0, 0, 0))
     named = [(me, given.get("me", {})), (mover, given.get("mover", {}))]
     table = by_hand.seated(table, me, given.get("opponents", ()), named)
     return {"me": table[me], "mover": table[mover], "opponents": (*table[me + 1 :], *table[:me])}

@@ -91,8 +91,9 @@ def take_deal(t: Any, lane: int) -> None:
         dealt = t.dealt_up_to[seat, t.dealt % LANES]
         t.hand[seat, lane], t.size[seat, lane], before = dealt - before, t.first_sizes[seat], dealt
     if t.keeps_my_pile:
+        t.pile_claims[lane] = 0
         for seat in range(players):
-            t.my_pile[seat, lane] = 0
+            t.my_pile[seat, lane] = t.rumoured[seat, lane] = t.claimed[seat, lane] = 0
             for holder in range(players if t.keeps_seen else 0):
                 t.seen[seat, holder, lane] = 0
     t.pile[lane] = t.pile_size[lane] = t.passes[lane] = t.rank[lane] = t.count[lane] = t.next[lane] = 0

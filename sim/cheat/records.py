@@ -15,12 +15,19 @@ def remember_play(t: Any) -> None:
     lanes, mine = range(t.width), t.my_pile[t.mover]
     for i in lanes:
         mine[i] += t.laid[i]
+    for i in range(t.width):
+        place = 4 * (t.said_rank[i] & 15)
+        t.pile_claims[i] += min(t.said_count[i], 15 - (t.pile_claims[i] >> place & 15)) << place
 
 
 @kernel
 def remember_take(t: Any) -> None:
     """After the calls. A seat sees the shown play, and its own cards in the pile, go into the taker's hand."""
     lanes, mover = range(t.width), t.mover
+    if t.keeps_rumoured:
+        remember_claims(t)
+    for i in lanes:
+        t.pile_claims[i] = either(t.taker[i] == NOBODY, t.pile_claims[i], 0)
     for seat in range(t.players):
         mine = t.my_pile[seat]
         if t.keeps_seen:
@@ -35,6 +42,22 @@ def remember_take(t: Any) -> None:
                     t.seen[seat, t.taker[i], i] = earlier.bits + known
         for i in lanes:
             mine[i] = either(t.taker[i] == NOBODY, mine[i], 0)
+
+
+@kernel
+def remember_claims(t: Any) -> None:
+    """What the whole table heard leave the mover's hand, and go into the taker's. A shown play counts as it was."""
+    mover = t.mover
+    for i in range(t.width):
+        if t.said_count[i]:
+            said, taker = Cards(min(t.said_count[i], 15) << 4 * t.said_rank[i]), t.taker[i]
+            left = said if taker == NOBODY else Cards(t.laid[i])
+            t.rumoured[mover, i] = (Cards(t.rumoured[mover, i]) - left).bits
+            t.claimed[mover, i] |= said.ranks.bits
+            if taker != NOBODY:
+                taken = (Cards(t.pile_claims[i]) - said & Cards(t.deck - left.bits)).bits + left.bits
+                t.rumoured[taker, i] = (Cards(t.rumoured[taker, i]) & Cards(t.deck - taken)).bits + taken
+                t.claimed[taker, i] &= ~Cards(taken).ranks.bits
 
 
 @kernel

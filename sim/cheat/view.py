@@ -40,6 +40,8 @@ class Player:
     seat: int  # from 1
     hand_size: int  # under `miscount`, an opponent's is as announced
     seen: Cards  # seen going into that hand and not since claimed or shown; a lie may have taken some away
+    rumoured: Cards  # what the piles that they took were said or shown to be, less what they claimed or showed since
+    claimed: Ranks  # the ranks that they have claimed, and have not since been heard to pick up
     plays: int
     passes: int
     called: int  # plays that were called
@@ -63,6 +65,7 @@ class View:
     spotted_miscount: bool
     pile_size: int  # under `miscount`, as announced
     my_pile: Cards  # what I put in the pile
+    pile_claims: Cards  # what the cards in the pile were claimed to be, up to 15 of a rank
     unseen: Cards  # every card in play that is neither in my hand nor in `my_pile`
     in_play: Ranks  # all, but for those removed under `discard_fours`
     passes: int  # in a row, before this turn

@@ -8,6 +8,11 @@ def copies_elsewhere(view: View) -> int:
     return view.unseen.count(view.rank) + view.unseen.count(JOKER)
 
 
+def claimed_before(view: View) -> int:
+    """How many cards of this rank the pile was already said to hold, beyond those that I know of."""
+    return max(view.pile_claims.count(view.rank) - view.count - view.my_pile.count(view.rank), 0)
+
+
 def must_call(view: View) -> bool:
     """The claim cannot be true, or letting it go loses the game."""
     return view.is_last_play or view.spotted_miscount or view.count > copies_elsewhere(view)
@@ -28,11 +33,17 @@ def lie_chance(view: View, placed: Cards, bluffing: float) -> float:
     `placed` are the cards known to be in other opponents' hands. `bluffing` is how often the mover is thought to
     lie by choice. Each card that I cannot place is taken to be in the mover's hand with the same chance.
     """
-    rank, count, seen, rules = view.rank, view.count, view.mover.seen, view.rules
+    rank, count, seen = view.rank, view.count, view.mover.seen
     loose = view.unseen - placed - seen
     share = min(max(view.mover.hand_size + count - len(seen), 0) / max(len(loose), 1), 0.95)
     known, copies = seen.count(rank) + seen.count(JOKER), loose.count(rank) + loose.count(JOKER)
+    copies -= min(3 * claimed_before(view) + 1 >> 2, copies)  # most earlier claims were true
+    return lie_chance_holding(view, known, copies, share, bluffing)
 
+
+def lie_chance_holding(view: View, known: int, copies: int, share: float, bluffing: float) -> float:
+    """The same, if the mover held `known` cards that fit the claim, and each of `copies` more with chance `share`."""
+    count, rules = view.count, view.rules
     none = power(1 - share, copies)
     exactly, fewer, odds = none, 0.0, share / (1 - share)
     for found in (0, 1, 2, 3):  # a claim that needs over four unplaced cards is judged as if it needed four

@@ -39,5 +39,7 @@ def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
     for place in range(13):
         if len(chosen) >= count:
             return chosen
-        chosen += cards.of(ranks_on(rank, LAST_FIRST[course(view), view.rules.players, place]), count - len(chosen))
+        chosen += cards.of(
+            ranks_on(rank, int(LAST_FIRST[course(view), view.rules.players, place])), count - len(chosen)
+        )
     return chosen + cards.of(JOKER, count - len(chosen))

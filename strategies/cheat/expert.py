@@ -15,7 +15,7 @@ BASE = "planner"
 def doubt(
     view: View,
     bluffing: Chance = 0.1,  # how often it takes others to lie by choice
-    caution: Annotated[float, Between(0, 20)] = 4.0,  # the odds of a lie that it wants, with no pile to lose
+    caution: Annotated[float, Between(0, 20)] = 9.0,  # the odds of a lie that it wants, with no pile to lose
     pile_fear: Annotated[float, Between(0, 5)] = 1.5,  # and how much more for each card in the pile
 ) -> bool:
     return must_call(view) or worth_calling(view, lie_chance(view, NO_CARDS, bluffing), caution, pile_fear)

@@ -9,7 +9,7 @@ mover has left, the more of the rank the claim needs, and the smaller the pile.
 from typing import Annotated
 
 from bluffsim.cheat import JOKER, PASS, Between, Cards, Chance, Play, View, lay
-from bluffsim.strategies.cheat._odds import copies_elsewhere, must_call
+from bluffsim.strategies.cheat._odds import claimed_before, copies_elsewhere, must_call
 from bluffsim.strategies.cheat._plays import best_rank, can_go_out_unchecked, go_out, ranks_on, stride, true_cards
 
 PileSize = Annotated[float, Between(1, 50)]
@@ -64,6 +64,7 @@ def doubt(
     suspicion: Annotated[float, Between(0, 5)] = 0.3,  # scales the chance of a call that proves nothing
     big_pile: PileSize = 8.0,
 ) -> bool:
-    needed = view.count / max(copies_elsewhere(view), 1)  # the share of the possible cards that the mover must have had
+    # The share of the possible cards that the claims of this rank in the pile would take.
+    needed = (view.count + claimed_before(view)) / max(copies_elsewhere(view), 1)
     threat = 4 / (view.mover.hand_size + 3)
     return must_call(view) or view.luck * (1 + view.pile_size / big_pile) < suspicion * needed * threat

@@ -28,6 +28,8 @@ class Cheat:
         assert [hand.total() for hand in self.hands] == self.announced
         self.put_in = [Counter() for _ in self.seats]  # together, the pile
         self.seen = [[Counter() for _ in self.seats] for _ in self.seats]  # by one seat, going into another's hand
+        self.pile_claims = Counter()
+        self.rumoured, self.claimed = [Counter() for _ in self.seats], [set() for _ in self.seats]
         self.in_play = list(RANKS)
         self.mover = self.turns = self.passes = self.rank = self.count = self.announced_pile = 0
         self.lead, self.winner = True, None
@@ -67,9 +69,12 @@ class Cheat:
         self.rank, self.count = rank, count
         self.announced[mover] -= count
         self.announced_pile += count
+        self.pile_claims[rank] = min(self.pile_claims[rank] + count, 15)
         caller = self.find_caller(*play) if self.hands[mover] or rules.call_last_play else None
 
         self.mover, self.lead, self.passes = self.left_of(mover), False, 0
+        self.rumoured[mover] -= Counter({rank: count} if caller is None else cards)
+        self.claimed[mover].add(rank)
         if caller is None:
             self.announced[mover] = max(self.announced[mover], 1)
             for seen in self.seen:
@@ -164,6 +169,10 @@ class Cheat:
         for seat in self.seats:
             known = self.put_in[seat] + Counter(shown if seat != mover else [])
             self.seen[seat][taker] = (self.seen[seat][taker] + known) & self.pack
+        said = self.pile_claims - Counter({self.rank: self.count}) + Counter(shown)
+        self.rumoured[taker] = (self.rumoured[taker] + said) & self.pack
+        self.claimed[taker] -= said.keys()
+        self.pile_claims = Counter()
         self.hands[taker] += sum(self.put_in, Counter())
         self.announced[taker] = min(self.announced[taker] + self.announced_pile, self.pack.total())
         self.put_in, self.announced_pile = [Counter() for _ in self.seats], 0
@@ -197,6 +206,7 @@ class Cheat:
             "spotted_miscount": spotted,
             "pile_size": self.announced_pile if self.rules.miscount else pile.total(),
             "my_pile": listed(self.put_in[seat]),
+            "pile_claims": listed(self.pile_claims),
             "unseen": listed(unseen),
             "in_play": self.in_play,
             "passes": self.passes,
@@ -222,6 +232,8 @@ class Cheat:
             "seat": other + 1,
             "hand_size": max(self.announced[other], 1) if by_hearsay else size,
             "seen": listed(self.hands[seat] if other == seat else self.seen[seat][other] & unseen),
+            "rumoured": listed(self.rumoured[other]),
+            "claimed": sorted(self.claimed[other]),
             **{name: self.counts[name][other] for name in record},
         }
 

@@ -20,14 +20,14 @@ def remember(view, mark):
 
 
 def cheat_player(mark, it):
-    mark = stir(mark, (it.seat, it.hand_size, it.seen.bits, it.plays, it.passes))
+    mark = stir(mark, (it.seat, it.hand_size, it.seen.bits, it.rumoured.bits, it.claimed.bits, it.plays, it.passes))
     return stir(mark, (it.called, it.caught, it.chances, it.calls, it.right_calls))
 
 
 def cheat_mark(view, salt):
     mark = stir(salt, (view.hand.bits, view.allowed.bits, view.my_pile.bits, view.unseen.bits, view.in_play.bits))
     mark = stir(mark, (view.may_pass, view.is_lead, view.is_last_play, view.spotted_miscount))
-    mark = stir(mark, (view.rank, view.count, view.pile_size, view.passes))
+    mark = stir(mark, (view.rank, view.count, view.pile_size, view.pile_claims.bits, view.passes))
     for player in view.opponents:
         mark = cheat_player(mark, player)
     return remember(view, cheat_player(cheat_player(mark, view.me), view.mover))

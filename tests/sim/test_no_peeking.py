@@ -29,7 +29,7 @@ KNOWN = {
         "rank",
         "count",
     }
-    | {"emptied", "spotted"},
+    | {"emptied", "spotted", "pile_claims", "rumoured", "claimed"},
     "donut": {
         "key_low",
         "key_high",
