@@ -44,7 +44,10 @@ class Result(ABC):
         file = check_writable(path, "result file")
         if not overwrite:
             saved.check_replaceable(file)
-        write_file(file, self.to_json().encode())
+        write_file(file, self._saved_json().encode())
+
+    def _saved_json(self) -> str:
+        return self.to_json()
 
     def chart(self, path: str | Path | None = None) -> "Figure":
         """A matplotlib figure. With a path that ends in .png or .svg, it is saved too."""

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import ceil, floor
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -15,7 +14,6 @@ from bluffsim.reports import formats, wording
 from bluffsim.reports.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
 from bluffsim.reports.wording import percent
-from bluffsim.sim.files import check_writable, write_file
 from bluffsim.sim.game import legend
 from bluffsim.sim.solver import Advice
 
@@ -26,7 +24,10 @@ _WORTH_A_MENTION = 0.025
 
 
 class SolveResult(Result):
-    """`value` is seat 1's chance when the policy plays itself. Perfect play gives one from `low` to `high`."""
+    """`value` is seat 1's chance when the policy plays itself. Perfect play gives one from `low` to `high`.
+
+    `save` writes the policy too, so the file can be seated: `strategy="policy.json"`.
+    """
 
     def __init__(self, solution: Solution, seed: int | None) -> None:
         self._solution, self._seed, solved = solution, seed, solution.solved
@@ -44,16 +45,16 @@ class SolveResult(Result):
     def to_dict(self) -> dict[str, Any]:
         figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability", "out_of_time")}
         advice = {"tips": self.tips, "stages": formats.records(self.stages), "choices": formats.records(self.choices)}
-        return self._setup.to_dict() | {"seed": self._seed} | figures | advice
+        return self._setup.to_dict() | {"command": "solve", "seed": self._seed} | figures | advice
 
     def to_frame(self) -> pd.DataFrame:
         figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability")}
         return self.choices.assign(**figures, **wording.provenance(self._setup) | {"seed": self._seed})
 
-    def save(self, path: str | Path) -> None:
-        """Write the JSON with one more key, `policy`. The file is then a strategy: `strategy="policy.json"`."""
-        saved = self.to_dict() | {"policy": self._solution.solved.policy()}
-        write_file(check_writable(path, "result file"), formats.as_json(saved).encode())
+    def _saved_json(self) -> str:
+        """With one more key, which makes the file a strategy."""
+        policy = self._solution.solved.policy()
+        return formats.as_json(self.to_dict() | ({"policy": policy} if policy else {}))
 
     def _page(self) -> Page:
         ruleset = self._solution.ruleset

@@ -36,7 +36,9 @@ def _shade(axes: Axes, grid: pd.DataFrame) -> None:
     chances = grid.to_numpy()
     axes.imshow(chances, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     axes.set_xticks(
-        range(grid.shape[1]), map(charts.label, grid.columns), fontsize=9 if grid.shape[1] <= _MOST_LABELLED else 6
+        range(grid.shape[1]),
+        [charts.label(name, 80 // grid.shape[1] + 2) for name in grid.columns],
+        fontsize=9 if grid.shape[1] <= _MOST_LABELLED else 6,
     )
     axes.set_yticks(range(grid.shape[0]), map(charts.label, grid.index), fontsize=9)
     axes.tick_params(length=0)

@@ -6,8 +6,10 @@ from typing import Any
 from bluffsim.reports import saved
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved_run import run_in
+from bluffsim.reports.saved_solve import solve_in
 
 
 def load(path: str | Path) -> Any:
     """Open a result that `--out` or `save` wrote, finished or not. It runs no code and reads no other file."""
-    return RunResult(run_in(saved.read(path), path))
+    data = saved.read(path)
+    return solve_in(data, path) if data.get("command") == "solve" else RunResult(run_in(data, path))

@@ -29,6 +29,7 @@ def test_each_format(cli):
     table = pd.read_csv(io.StringIO(cli("solve --set lives=1 --format csv").stdout))
     assert table.groupby(["topic", "when"])["chance"].sum().to_numpy() == pytest.approx(1)
     page = cli("solve --set lives=1").stdout
+    assert cli("show p.json").stdout == page
     assert all(words in page for words in ("seat 1 wins between 63.9", "Lie in 6", "holding 12", "deck is assumed"))
 
 

@@ -27,10 +27,12 @@ def solve(
     situations = situations_of(duel)
     first, second, out_of_time = improve(situations, target, seconds, threads, report)
     turns = play_out(*(Side(seat.policy.book, seat.policy.tables()) for seat in (first, second)))
+    # Rounding alone can put these a millionth out of order.
+    low, high = sorted(min(max(bound, 0.0), 1.0) for bound in (first.guarantee, 1 - second.guarantee))
     return Solved(
-        value=first_seat_wins(situations, turns),
-        low=first.guarantee,
-        high=1 - second.guarantee,
+        value=min(first_seat_wins(situations, turns), 1.0),
+        low=low,
+        high=high,
         out_of_time=out_of_time,
         advice=advise(duel, rules.faces, situations, turns, turns),
         policy=partial(as_data, Policy(duel, (first.policy, second.policy)), rules),

@@ -95,7 +95,8 @@ def _opening(duel: Duel, faces: Sequence[Face], situation: Situation, turns: Tur
             else:
                 choice = KINDS[claim] if style == CLOTHING else str(faces[claim].number)
             yield "The first claim", f"holding {held}", choice, said[row, place]
-        yield "The first claim", f"holding {held}", "a Donut Round", said[len(situation.claims) :, place].sum()
+        if len(said) > len(situation.claims):
+            yield "The first claim", f"holding {held}", "Donut Round", said[len(situation.claims) :, place].sum()
 
 
 def _guesses(duel: Duel, situation: Situation, turns: Turns) -> Iterator[Choice]:

@@ -1,7 +1,7 @@
 """Improves both seats' policies until neither can be exploited by much.
 
 Each seat learns in its own book, against an opponent who forgets nothing. What can still be exploited has two
-causes: too few steps (`slack`), and too few plans (the rest). Whichever is the larger gets the work.
+causes: too few steps (`slack`), and too few plans (`shortfall`). Plans are added until the goal is within reach.
 """
 
 import math
@@ -51,9 +51,13 @@ class Learner:
         """Of a step, in cells."""
         return self.book.cells + 3000 * len(self.book.situations) + 10_000
 
+    @property
+    def steps_to_take(self) -> int:
+        return max(STEPS, self.steps // 5)
+
     def advance(self, stop: Callable[[], bool]) -> Found:
         """Takes some steps, then measures the average of all since the last new plans."""
-        for _ in range(max(STEPS, self.steps // 5)):
+        for _ in range(self.steps_to_take):
             self._step()
             if stop():
                 break
@@ -123,24 +127,23 @@ def improve(
             learner.grow()
         return learner.advance(stop)
 
-    found: list[list[Found]] = [[], []]
-    growing = [False, False]
-    with ThreadPoolExecutor(min(threads, 2)) as pool:
-        try:
-            while True:
-                began, steps = time.monotonic(), max(STEPS, learners[0].steps // 5, learners[1].steps // 5)
-                for seat, newest in enumerate(pool.map(work, learners, growing)):
-                    found[seat] = [max([*found[seat], newest], key=lambda each: each.guarantee)]
-                (first,), (second,) = found
-                report(exploitability := (1 - first.guarantee - second.guarantee) / 2)
-                if (reached := exploitability <= _goal(learners, target, 0)) or stop():
-                    return first, second, not reached and exploitability > (target or GOOD)
-                shortfall = (1 - learners[0].wins - learners[1].wins) / 2
-                has_time = time.monotonic() + (time.monotonic() - began) / steps * STEPS_TO_SETTLE < deadline
-                wanted = has_time and shortfall > 0.65 * _goal(learners, target, 2 * STEPS_TO_SETTLE)
-                growing = [wanted and learner.is_ready_to_grow(shortfall) for learner in learners]
-        finally:
-            interrupted.set()
+    best: list[Found] = []
+    growing, pool = [False, False], ThreadPoolExecutor(min(threads, 2))
+    try:
+        while True:
+            began, steps = time.monotonic(), max(learner.steps_to_take for learner in learners)
+            newest = list(pool.map(work, learners, growing))
+            best = [max(pair, key=lambda found: found.guarantee) for pair in zip(best or newest, newest, strict=True)]
+            report(exploitability := (1 - best[0].guarantee - best[1].guarantee) / 2)
+            if exploitability <= _goal(learners, target, 0) or stop():
+                return best[0], best[1], exploitability > (target or GOOD)
+            shortfall = (1 - learners[0].wins - learners[1].wins) / 2
+            has_time = time.monotonic() + (time.monotonic() - began) / steps * STEPS_TO_SETTLE < deadline
+            wanted = has_time and shortfall > 0.65 * _goal(learners, target, 2 * STEPS_TO_SETTLE)
+            growing = [wanted and learner.is_ready_to_grow(shortfall) for learner in learners]
+    finally:
+        interrupted.set()
+        pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C is prompt
 
 
 def _goal(learners: list[Learner], target: float | None, steps_ahead: int) -> float:

@@ -1,0 +1,42 @@
+"""A saved `solve`, as the figures that it was made from."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from bluffsim.analyses.solve import Solution
+from bluffsim.reports import saved
+from bluffsim.reports.solve import SolveResult
+from bluffsim.sim.solver import Advice, Solved
+
+_Chance = Annotated[float, Field(ge=-0.001, le=1.001)]
+
+
+class _Choice(saved.Part):
+    topic: str
+    when: str
+    choice: str
+    chance: _Chance
+
+
+class _SavedSolve(saved.SavedSetup):
+    value: _Chance
+    low: _Chance
+    high: _Chance
+    out_of_time: bool
+    tips: list[str]
+    stages: Annotated[list[dict[str, str | int | float | None]], Field(min_length=1)]
+    choices: Annotated[list[_Choice], Field(min_length=1)]
+    policy: dict[str, Any] | None = None
+
+
+def solve_in(data: dict[str, Any], path: str | Path) -> SolveResult:
+    with saved.reading(path):
+        file = _SavedSolve.model_validate(data | {"seed": data["seed"] or 0})
+        if len({(row.topic, row.when, row.choice) for row in file.choices}) < len(file.choices):
+            raise ValueError("it gives a choice twice")
+        stages = [{name: cell for name, cell in row.items() if cell is not None} for row in file.stages]
+        advice = Advice(file.tips, stages, [row.model_dump() for row in file.choices])
+        solved = Solved(file.value, file.low, file.high, file.out_of_time, advice, lambda: file.policy or {})
+        return SolveResult(Solution(file.setup([]).ruleset, solved), None if data["seed"] is None else file.seed)
