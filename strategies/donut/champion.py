@@ -1,0 +1,115 @@
+"""The strongest player here: learns the table as it plays, and minds what its own record suggests.
+
+It lies so that people who reason from the cards go wrong, and falls back on `expert`'s balanced claims once it is
+caught. It joins, judges and challenges as `expert` does. Its numbers come from benchmarks/tune_champion_donut.py.
+"""
+
+from math import exp, log
+from typing import Annotated
+
+from bluffsim.donut import ANIMAL, CLOTHING, NUMBER, Between, Chance, Claim, View
+from bluffsim.strategies.donut._claims import borrowed, middling
+from bluffsim.strategies.donut._dares import donut_in_doubt
+from bluffsim.strategies.donut._odds import best, in_style
+from bluffsim.strategies.donut._records import suspicion, truth_rate
+from bluffsim.strategies.donut._tricks import (
+    likeliest_lie,
+    lopsidedness,
+    note_last_turn,
+    sly_number,
+    slyness,
+    wary_odds,
+)
+
+BASE = "expert"
+
+Lean = Annotated[float, Between(-6, 6)]  # in log odds
+Weight = Annotated[float, Between(0, 30)]
+Patience = Annotated[float, Between(0.1, 10)]  # how many observations a first opinion is worth
+
+
+def _chance(log_odds: float) -> float:
+    return 1 / (1 + exp(-min(max(log_odds, -30.0), 30.0)))
+
+
+def _wariness(view: View, alike: float, patience: float) -> float:
+    """The neighbour's `suspicion`. Until they show otherwise, I take them to be somewhat like the rest of the table."""
+    others = 0.0
+    for player in view.opponents:
+        if player.seat != view.neighbour.seat:
+            others += suspicion(view, player, 0.0, patience) / (view.rules.players - 2)
+    return suspicion(view, view.neighbour, alike * others, patience)
+
+
+def _share(view: View) -> float:
+    """Of the cards unseen, those that my true claim fits too."""
+    return len(view.unseen & view.truth.cards) / len(view.unseen)
+
+
+def claim(
+    view: View,
+    number: Lean = -2.51,
+    clothing: Lean = 3.78,
+    animal: Lean = -2.32,
+    donut: Lean = -4.84,
+    adapt: Weight = 29.57,
+    adapt_number: Weight = 18.99,
+    doubters_alike: Chance = 0.75,
+    doubt_patience: Patience = 0.11,
+    image: Weight = 24.82,
+    rarity: Weight = 4.87,
+    middle: Lean = 5.63,
+    sly: Lean = 5.75,
+    shy: Weight = 2.1,
+) -> Claim:
+    note_last_turn(view)
+    me, wary = view.me, _wariness(view, doubters_alike, doubt_patience)
+    lean = image * (in_style(view, 0.5) - truth_rate(me, in_style(view, 0.5), 2.0))  # a known liar does well to be true
+    if view.style == NUMBER:
+        if not view.dice.chance(_chance(sly - shy * (2 * me.caught - me.lies) / (me.lies + 1))):
+            return middling(view, 0.0)
+        lean += number + adapt_number * wary + middle * (1 - 2 * abs(lopsidedness(view.truth, view.unseen)))
+        return view.truth if view.luck < _chance(lean) else sly_number(view)
+    if view.style == ANIMAL:
+        return borrowed(view, _chance(lean + animal + adapt * wary))
+    lean += (
+        (clothing if view.style == CLOTHING else donut) + adapt * wary + rarity * (1 / len(view.claims) - _share(view))
+    )
+    lie = likeliest_lie(view)
+    return view.truth if view.can_tell_truth and (view.luck < _chance(lean) or not view.unseen & lie.cards) else lie
+
+
+def guess(
+    view: View,
+    trust: Chance = 0.49,
+    trust_clothing: Chance = 0.49,
+    trust_number: Chance = 0.54,
+    speakers_alike: Chance = 0.36,
+    patience: Patience = 1.83,
+    mirror: Chance = 0.62,
+    sly_patience: Patience = 2.6,
+) -> int:
+    note_last_turn(view)
+    usual = in_style(
+        view, trust_number if view.style == NUMBER else trust_clothing if view.style == CLOTHING else trust
+    )
+    truths, claims = usual * patience, patience
+    for player in view.opponents:
+        counts = 1.0 if player.seat == view.speaker.seat else speakers_alike
+        truths += counts * (player.claims - player.lies)
+        claims += counts * player.claims
+    truth = truths / claims + mirror * suspicion(view, view.me, 0.0, 2.0)  # people are honest with a known doubter
+    return best(view, wary_odds(view, truth, slyness(view, sly_patience)))
+
+
+def declare(
+    view: View, dare: Lean = -1.06, dare_number: Lean = -5.99, behind: Weight = 22.96, plain: Weight = 28.61
+) -> bool:
+    lives = 0
+    for player in view.opponents:
+        lives += player.lives
+    like_mine = 0
+    for card in view.unseen:
+        like_mine += card.donut == view.card.donut
+    lean = dare_number if view.style == NUMBER else dare
+    return donut_in_doubt(view) and lean + behind * log(lives) > plain * (2 * like_mine / len(view.unseen) - 1)
