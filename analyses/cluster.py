@@ -49,7 +49,8 @@ class Cluster:
             self._client = self._connect(scheduler, local_workers or cores())
             self._where = quoted(self._client.scheduler.address)
             self._await_workers()
-            self._check_workers()
+            if not self._local:
+                self._check_workers()
         except BaseException:
             self._cleanup.close()
             raise
@@ -71,7 +72,9 @@ class Cluster:
         address = self._start_local(local_workers) if scheduler == "local" else _checked_address(scheduler)
         try:
             with warnings.catch_warnings(action="ignore"):  # of versions, which are checked below
-                client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+                client = _within(
+                    CONNECT_SECONDS, lambda: Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+                )
         except Exception:  # each transport has its own errors
             raise RunError(
                 f"No Dask scheduler answered at {quoted(scheduler)} within {CONNECT_SECONDS} seconds. "
@@ -138,20 +141,28 @@ class Cluster:
         return RunError(f"The connection to the scheduler at {self._where} was lost.")
 
     def _check_workers(self) -> None:
-        if self._local:
-            return
         ours = sys.version_info[:2]
-        found = self._client.get_versions()
+        found = self._ask_workers(self._client.get_versions)
         for name, versions in {self._client.scheduler.address: found["scheduler"], **found["workers"]}.items():
-            python = versions["host"]["python"].split(".")[:2]
-            if tuple(map(int, python)) != ours:  # before any function is sent: another Python would crash on it
+            python = versions.get("host", {}).get("python", "").split(".")[:2]  # a lost worker gives none
+            if (
+                all(python) and tuple(map(int, python)) != ours
+            ):  # before any function is sent: another Python would crash on it
                 raise RunError(
                     f"The cluster has Python {'.'.join(python)} at {quoted(name)}, but this is Python "
                     f"{ours[0]}.{ours[1]}. They must be the same."
                 )
-        for name, answer in self._client.run(self._task, self._release, on_error="ignore").items():
+        for name, answer in self._ask_workers(
+            lambda: self._client.run(self._task, self._release, on_error="ignore")
+        ).items():
             if answer:
                 raise self._other_release(f"The worker {quoted(name)}", answer)
+
+    def _ask_workers(self, question: Callable[[], Any]) -> Any:
+        try:
+            return _within(WORKERLESS_SECONDS, question)
+        except OSError:
+            raise RunError(f"A worker of the scheduler at {self._where} does not answer. Restart it.") from None
 
     def _other_release(self, who: str, theirs: str) -> RunError:
         return RunError(f"{who} has {theirs}, but this is {self._release}. Install the same version on every worker.")
@@ -247,6 +258,20 @@ def _checked_address(address: str) -> str:
     if scheme in ("", "tcp", "tls") and not (host and port.isascii() and port.isdigit() and int(port[:6]) < 2**16):
         raise InputError(f"The scheduler cannot be {quoted(address)}: it must be local, or as in tcp://HOST:8786.")
     return address
+
+
+def _within(seconds: float, function: Callable[[], Any]) -> Any:
+    """Dask's own time limits miss a server that accepts a connection and then says nothing."""
+    future: Future[Any] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return future.result(seconds)
 
 
 def _close(thing: Any) -> None:

@@ -2,10 +2,11 @@
 
 import io
 import linecache
+import marshal
 import sys
 import sysconfig
 from contextlib import ExitStack
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -43,6 +44,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             self._packages.add((thing.function.__module__ or "").partition(".")[0])
             files = () if (thing.function.__module__ or "").startswith("bluffsim.") else thing.files
             return _program, (thing.function, {file: linecache.getlines(file) for file in sorted(files)})
+        if isinstance(thing, CodeType):  # cloudpickle would drop the name of its file
+            return marshal.loads, (marshal.dumps(thing),)
         if is_jitted(thing):  # numba's own pickle would be taken for an earlier one, whose globals may be stale
             return njit, (thing.py_func,)
         if isinstance(thing, ModuleType | FunctionType | type):

@@ -15,6 +15,7 @@ from bluffsim.sim.files import check_writable, quoted, write_file
 R = TypeVar("R", bound=Result)
 
 FIRST_SAVE_SECONDS, SAVE_SECONDS = 0.5, 3.0
+SAVING_SHARE = 0.1  # of the time, at most: a large result is saved less often
 _CARRY_ON = "The same command with --resume (resume=True) carries on"
 
 
@@ -47,8 +48,7 @@ class Keeper:
                     due = due or time.monotonic() + FIRST_SAVE_SECONDS
                     if self.path and (started := time.monotonic()) >= due:
                         self._save(result())
-                        # A large result is saved less often, so that saving takes a tenth of the time at most.
-                        due = started + max(SAVE_SECONDS, 10 * (time.monotonic() - started))
+                        due = started + max(SAVE_SECONDS, (time.monotonic() - started) / SAVING_SHARE)
             whole = result()
             assert whole is not None
             self._save(whole)

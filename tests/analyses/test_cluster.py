@@ -1,0 +1,258 @@
+"""Against a real `dask scheduler` and `dask worker`s, on loopback, in a folder that holds no strategy."""
+
+import json
+import pickle
+import shutil
+import socket
+import sys
+import threading
+import zlib
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from distributed import Client
+
+import bluffsim
+from bluffsim import InputError, RunError, StrategyError
+from bluffsim.analyses import cluster
+from bluffsim.analyses.parcel import pack
+from bluffsim.analyses.run import RunJob
+from bluffsim.analyses.schedule import Schedule
+from bluffsim.sim import cache
+from bluffsim.sim.runner import Progress, Runner
+from bluffsim.sim.tally import Tally
+from bluffsim.sim.variants import ruleset
+from bluffsim.strategies.loader import line_up
+from tests.processes import PATIENCE, ROOT, python, wait_for
+
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+BOT = """import numpy as np
+import nerves
+WEIGHTS = np.loadtxt(__file__.replace("bot.py", "weights.txt"))
+
+def doubt(view, extra=0.0):
+    return view.luck < nerves.steadied(WEIGHTS[view.pile_size]) + extra
+"""
+NERVES = "import numba\n\n@numba.njit\ndef steadied(weight):\n    return weight + {}\n"
+
+
+@contextmanager
+def scheduler_in(folder):
+    file = folder / "scheduler.json"
+    # It needs no bluffsim of its own.
+    with python(
+        "-m", "dask", "scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", file, cwd=folder, PYTHONPATH=""
+    ) as process:
+        wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"), process)
+        process.address = json.loads(file.read_text())["address"]
+        yield process
+
+
+def worker_in(folder, address, **environment):
+    options = ("--no-nanny", "--nthreads", 1, "--local-directory", folder)
+    return python("-m", "dask", "worker", address, *LOOPBACK, *options, cwd=folder, **environment)
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    with (
+        scheduler_in(folder) as scheduler,
+        worker_in(folder, scheduler.address),
+        Client(scheduler.address, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(1, PATIENCE)
+        yield SimpleNamespace(address=scheduler.address, client=client, folder=folder)
+
+
+@pytest.fixture
+def another_worker(shared):
+    with ExitStack() as stack:
+
+        def start(**environment):
+            process = stack.enter_context(worker_in(shared.folder, shared.address, **environment))
+            shared.client.wait_for_workers(2, PATIENCE)
+            return process
+
+        yield start
+    wait_for(lambda: len(shared.client.nthreads()) == 1)
+
+
+@pytest.fixture
+def bot(tmp_path, monkeypatch):
+    """New to every cache, with a neighbour module, and weights too large to go with each chunk."""
+    monkeypatch.chdir(tmp_path)
+    Path("bot.py").write_text(BOT)
+    Path("nerves.py").write_text(NERVES.format(zlib.crc32(bytes(tmp_path)) / 2**40))
+    Path("weights.txt").write_text("\n".join(str(1 / n) for n in range(2, 20_000)))
+    return "bot.py:extra=0.01"
+
+
+def run(variant="multi-card", **changes):
+    return bluffsim.run(variant, **{"games": 40_000, "seed": 8, "progress": False} | changes)
+
+
+def test_a_worker_compiles_a_strategy_file_that_it_has_never_seen(shared, bot, monkeypatch):
+    run(games=1)
+    monkeypatch.setattr(cache, "save", lambda key, code: None)  # or the worker would find it compiled
+    line = {"strategy": [bot, "simple"], "rows": True}
+    there, here = run(scheduler=shared.address, **line), run(**line)
+    assert there.to_json() == here.to_json()
+    assert there.rows.equals(here.rows)
+
+
+def test_the_result_survives_a_killed_worker(shared, another_worker, monkeypatch):
+    victim, chunks = another_worker(), []
+    monkeypatch.setattr(cluster, "_SMALL_PARCEL", 0)  # so that the job itself may be lost with the worker
+    monkeypatch.setattr(cluster.Cluster, "chunk_scale", 1)
+
+    def advance(self, games):
+        chunks.append(games)
+        if len(chunks) == 1:
+            wait_for(lambda: all(shared.client.processing().values()))
+            victim.kill()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "advance", advance)
+        there = run("classic", games=100_000, scheduler=shared.client)
+    assert victim.poll() is not None
+    assert there.to_json() == run("classic", games=100_000).to_json()
+    assert shared.client.status == "running"
+    wait_for(lambda: not shared.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+
+
+def test_functions_and_imported_modules_travel_by_value(shared, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("class Nerve:\n    level = 0.2\n\ndef nerve():\n    return Nerve().level\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    import only_here
+
+    monkeypatch.setitem(sys.modules, "only_here", only_here)
+
+    def doubt(view):
+        return view.luck < only_here.nerve()
+
+    line = {"strategy": [doubt, "simple"], "compile": False, "games": 20}
+    assert run(scheduler=shared.client, **line).to_json() == run(**line).to_json()
+
+
+def test_compare_takes_a_deck_along(shared, tmp_path):
+    deck = shutil.copy(ROOT / "examples" / "deck.csv", tmp_path)
+    line = {"variant": "animal-bluff", "settings": {"deck": deck}, "games": 2000, "seed": 1}
+    there, here = (bluffsim.compare("simple", "simple:truth=0.9", scheduler=at, **line) for at in (shared.client, None))
+    assert there.to_json() == here.to_json()
+
+
+def test_a_strategys_error_on_a_worker_quotes_its_line(shared, tmp_path):
+    (tmp_path / "bad.py").write_text("def doubt(view):\n    return 1 // (view.count - 1) > 0\n")
+    with pytest.raises(StrategyError, match=r"(?s)ZeroDivisionError.*line 2:\s+return 1 // "):
+        run(strategy=tmp_path / "bad.py", compile=False, scheduler=shared.client)
+
+
+def test_a_worker_with_other_code_is_named(shared, another_worker, tmp_path):
+    shutil.copytree(ROOT / "bluffsim", tmp_path / "bluffsim")
+    version = tmp_path / "bluffsim" / "sim" / "version.py"
+    version.write_text(version.read_text().replace(bluffsim.__version__, "0.0.7"))
+    with Runner(cluster.Cluster(shared.client)) as runner:  # which connects before the other joins
+        another_worker(PYTHONPATH=tmp_path)
+        with pytest.raises(RunError, match=r"A worker has bluffsim 0\.0\.7"):
+            runner.add_up(job("simple"), range(10**12))
+    with pytest.raises(RunError, match=r"The worker 'tcp://127.0.0.1:\d+' has bluffsim 0\.0\.7, but this is bluffsim"):
+        run(scheduler=shared.address)
+
+
+def test_another_build_of_the_same_version_is_refused(shared, monkeypatch):
+    monkeypatch.setattr(cluster.worker, "build", lambda: "edited")
+    with pytest.raises(RunError, match=r"\(build \w{8}\), but this is .*\(build edited\)"):
+        run(scheduler=shared.client)
+
+
+def test_no_workers_and_then_no_scheduler_end_a_run_with_a_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "WORKERLESS_SECONDS", 1)
+    with scheduler_in(tmp_path) as scheduler:
+        with pytest.raises(RunError, match="has had no worker"):
+            run(scheduler=scheduler.address)
+        monkeypatch.setattr(cluster, "WORKERLESS_SECONDS", PATIENCE)
+        monkeypatch.setattr(Progress, "advance", lambda self, games: scheduler.kill())
+        with worker_in(tmp_path, scheduler.address), pytest.raises(RunError, match=r"connection .* was lost"):
+            run(scheduler=scheduler.address, games="1T", out=tmp_path / "r.json")
+
+
+def test_a_local_cluster_listens_on_loopback_and_leaves_nothing(monkeypatch):
+    me, listening = psutil.Process(), []
+    before = set(me.children())
+
+    def advance(self, games):
+        for process in (me, *set(me.children()) - before):
+            listening.extend(link.laddr.ip for link in process.net_connections() if link.status == psutil.CONN_LISTEN)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "advance", advance)
+        there = run(scheduler="local", threads=1)
+    assert there.to_json() == run().to_json()
+    assert set(listening) == {"127.0.0.1"}
+    assert set(me.children()) == before
+
+
+@pytest.mark.parametrize("listens", [False, True])
+def test_a_scheduler_that_does_not_answer_gets_a_message(cli, monkeypatch, listens):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        if listens:
+            ours.listen()
+        failed = cli(f"run --scheduler tcp://127.0.0.1:{ours.getsockname()[1]}")
+    assert failed.exit_code == 1 and failed.stderr.startswith("Error: No Dask scheduler answered")
+
+
+@pytest.mark.parametrize("scheduler", ["", "locl", "tcp://127.0.0.1", "127.0.0.1:99999", 8786, True])
+def test_what_is_no_address_is_refused(scheduler, monkeypatch):
+    monkeypatch.setattr(Client, "__init__", lambda *arguments, **options: pytest.fail("it tried to connect"))
+    with pytest.raises(InputError, match="scheduler"):
+        run(scheduler=scheduler)
+
+
+def test_a_missing_extra_is_named(cli, monkeypatch):
+    monkeypatch.delitem(sys.modules, cluster.__name__)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    refused = cli("run --scheduler local")
+    assert refused.exit_code == 2 and "bluffsim[dask]" in refused.stderr
+
+
+def job(*strategies):
+    rules = ruleset("multi-card")
+    return RunJob(Schedule.of(rules, line_up(strategies, rules), 1))
+
+
+def test_a_parcel_keeps_each_programs_key_and_who_shares_a_bot(bot):
+    sent = job(bot, "regular")
+    arrived = pickle.loads(pack(sent))
+
+    def keys(job):
+        return [way.program.key for bot in job.schedule.bots for way in bot.ways.values()]
+
+    assert keys(arrived) == keys(sent)
+    assert all(len(set(map(id, table.bots))) == 2 for table in arrived.tables)
+
+
+def test_what_cannot_travel_is_explained():
+    lock = threading.Lock()
+    with pytest.raises(InputError, match=r"cannot be sent to the workers: .*lock"):
+        pack(job(bluffsim.Strategy(doubt=lambda view: lock.locked())))
+
+
+def test_tasks_in_flight_are_bounded():
+    submitted = []
+
+    def submit(job, units):
+        submitted.append(units)
+        (future := Future()).set_result((Tally(), 0.1))
+        return future
+
+    runner = Runner(SimpleNamespace(size=5, chunk_scale=8, submit=submit))
+    chunks = runner.chunks([(SimpleNamespace(tables=[], games_per_unit=1), range(10**12))])
+    ahead = [len(submitted) - received for received, _ in zip(range(1000), chunks, strict=False)]
+    assert set(ahead) == {15}

@@ -1,0 +1,61 @@
+"""The compile cache, in fresh processes. They compile only the tally's kernel: an engine takes far longer."""
+
+import pytest
+
+from tests.processes import PATIENCE, python
+
+SMALL = """
+import numpy as np
+from bluffsim.sim import compiler
+from bluffsim.sim.tally import Tally
+
+compile = compiler._compile
+compiler._compile = lambda *arguments: print("compiled") or compile(*arguments)
+tally = Tally()
+tally.observe("pairs", [np.array([1, 2])], [np.array([3, 4])])
+print(tally.sums["pairs"])
+"""
+ANSWER = "[2, 3, 7, 5, 11, 25]\n"
+
+
+def said(process):
+    assert process.wait(PATIENCE) == 0, process.said()
+    return process.said()
+
+
+def use(folder, **environment):
+    with python("-c", SMALL, cwd=folder, **environment) as process:
+        return said(process)
+
+
+def test_two_at_once_on_an_empty_cache_and_then_a_truncated_file(tmp_path):
+    cache = tmp_path / "not" / "yet"
+    with (
+        python("-c", SMALL, cwd=tmp_path, BLUFFSIM_CACHE=cache) as one,
+        python("-c", SMALL, cwd=tmp_path, BLUFFSIM_CACHE=cache) as other,
+    ):
+        assert said(one)[0].endswith(ANSWER) and said(other)[0].endswith(ANSWER)
+    (file,) = cache.iterdir()
+    assert use(tmp_path, BLUFFSIM_CACHE=cache) == (ANSWER, "")
+
+    file.write_bytes(file.read_bytes()[:-100])
+    assert use(tmp_path, BLUFFSIM_CACHE=cache) == (f"compiled\n{ANSWER}", "")
+    assert use(tmp_path, BLUFFSIM_CACHE=cache) == (ANSWER, "")
+
+
+@pytest.mark.parametrize("stored", [b"", b"short", bytes(5000)], ids=["empty", "short", "zeros"])
+def test_a_damaged_file_is_a_miss(tmp_path, monkeypatch, stored):
+    from bluffsim.sim import cache
+
+    monkeypatch.setenv("BLUFFSIM_CACHE", str(tmp_path))
+    cache.save("key", "code")
+    assert cache.load("key") == "code"
+    next(tmp_path.iterdir()).write_bytes(stored)
+    assert cache.load("key") is None
+
+
+def test_a_home_that_cannot_be_written(tmp_path):
+    home = tmp_path / "home"
+    home.touch()  # a file, since permissions don't stop root
+    unset = {"BLUFFSIM_CACHE": "", "XDG_CACHE_HOME": ""}
+    assert use(tmp_path, HOME=home, **unset) == (f"compiled\n{ANSWER}", "")
