@@ -15,7 +15,7 @@ from bluffsim.sim.tally import Tally
 from bluffsim.sim.variants import Ruleset
 
 LONG_GAME = 200  # turns: in a budget, longer games count for more than one, so that a table that stalls costs no more
-_PILOT_DEALS = 8
+_PILOT_DEALS = 4
 
 
 class OutOfTime(Exception):
@@ -56,7 +56,7 @@ class Contest(SharedDeals):
 
 
 class Arena:
-    """A table of each of `fields`, all weighted alike. Each trial takes the next deals, so its deals are fresh."""
+    """A table of each of `fields`, all weighted alike."""
 
     def __init__(self, ruleset: Ruleset, fields: Sequence[Bot], seed: int, runner: Runner, budget: Budget) -> None:
         self.ruleset, self.fields, self.seed, self.runner, self.budget = ruleset, tuple(fields), seed, runner, budget
@@ -71,7 +71,7 @@ class Arena:
         tables = [table for bot in bots for table in self._challenge(bot, range(1)).tables]
         compile_all(tables, self.runner.progress.compiling)
         self._started = time.monotonic()
-        self.wins(bots, 1 if any(table.in_python for table in tables) else _PILOT_DEALS)
+        self.wins(bots, self.deal(_PILOT_DEALS))
 
     def allow(self, share: float) -> None:
         """Until this share of the time has passed. Then a trial raises `OutOfTime`."""
@@ -82,24 +82,22 @@ class Arena:
         cost = max(self.turns / max(self.games, 1) / LONG_GAME, 1)
         return max(int(budget / cost / candidates / self.games_per_deal), 1)
 
-    def wins(self, bots: Sequence[Bot], deals: int) -> list[int]:
-        """Of each, on the same deals."""
-        dealt = self._deal(deals)
-        jobs = [self._challenge(bot, dealt) for bot in bots]
+    def wins(self, bots: Sequence[Bot], deals: range) -> list[int]:
+        jobs = [self._challenge(bot, deals) for bot in bots]
         wins = [0] * len(bots)
         for place, _, tally in self.runner.chunks([(job, job.units) for job in jobs]):
             wins[place] += tally.moments("wins").first
             self._charge(tally.moments("wins").second, tally)
         return wins
 
-    def best(self, bots: Sequence[Bot], budget: float) -> Bot:
-        """The earliest, if some tie."""
-        wins = self.wins(bots, self.deals_for(budget, len(bots)))
-        return bots[wins.index(max(wins))]
+    def order(self, bots: Sequence[Bot], budget: float) -> list[int]:
+        """Their places in the list, from the most wins to the fewest. Of those that tie, the earlier comes first."""
+        wins = self.wins(bots, self.deal(self.deals_for(budget, len(bots))))
+        return sorted(range(len(bots)), key=lambda place: -wins[place])
 
     def contest(self, bots: Sequence[Bot], deals: int, total: Tally | None = None) -> Tally:
         """Adds to `total` as it goes, so that what was played before an interruption is not lost."""
-        dealt, total = self._deal(deals), Tally() if total is None else total
+        dealt, total = self.deal(deals), Tally() if total is None else total
         challenges = tuple(self._challenge(bot, dealt) for bot in bots)
         job = Contest(challenges[0].schedule, dealt, challenges)
         for _, _, tally in self.runner.chunks([(job, job.units)]):
@@ -109,14 +107,15 @@ class Arena:
 
     def habits(self, bot: Bot, deals: int) -> Tally:
         """How the challenger, which is strategy 0, and its opponents play."""
-        job = SharedDeals(self._challenge(bot, range(1)).schedule, self._deal(deals))
+        job = SharedDeals(self._challenge(bot, range(1)).schedule, self.deal(deals))
         self.games += job.games
         return self.runner.add_up(job, job.units)
 
     def _challenge(self, bot: Bot, deals: range) -> Challenge:
         return Challenge.of(self.ruleset, bot, self.fields, self.seed, deals)
 
-    def _deal(self, deals: int) -> range:
+    def deal(self, deals: int) -> range:
+        """So many that have not been played."""
         self.dealt += deals
         return range(self.dealt - deals, self.dealt)
 

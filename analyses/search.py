@@ -45,7 +45,7 @@ class Search:
         allowance = max(allowance, min(_FEWEST_GAMES * size, budget / 8))
         while arena.spent + allowance / 2 < end or not self.history:
             deals, positions = arena.deals_for(allowance, size), strategy.ask()
-            wins = arena.wins([self._at(position) for position in positions], deals)
+            wins = arena.wins([self._at(position) for position in positions], arena.deal(deals))
             with warnings.catch_warnings(action="ignore"):  # cma warns when every candidate wins alike
                 strategy.tell(positions, [-float(won) for won in wins])
             self.best = self._at(strategy.result.xfavorite)
@@ -74,27 +74,30 @@ class Search:
         return self.start.set_to({knob.name: knob.value(at) for knob, at in zip(self.knobs, position, strict=False)})
 
 
-def _undone(bot: Bot, plain: Bot) -> dict[str, Bot]:
-    """For each changed parameter, the bot with that one put back."""
-    return {name: bot.set_to({name: plain.parameters[name].value}) for name in changes(bot, plain)}
+def _without(bot: Bot, name: str, plain: Bot) -> Bot:
+    return bot.set_to({name: plain.parameters[name].value})
 
 
 def trimmed(arena: Arena, bot: Bot, plain: Bot, budget: float) -> Bot:
-    """With each change put back that wins no games. A parameter that does nothing drifts in a search."""
-    if not (undone := _undone(bot, plain)):
-        return bot
-    whole, *wins = arena.wins([bot, *undone.values()], arena.deals_for(budget, len(undone) + 1))
-    return bot.set_to(
-        {name: plain.parameters[name].value for name, won in zip(undone, wins, strict=True) if won >= whole}
-    )
+    """With each change put back, one after another, that wins no games. What does nothing drifts in a search."""
+    changed = changes(bot, plain)
+    deals = arena.deal(arena.deals_for(budget, len(changed) + 1))
+    wins = arena.wins([bot], deals)
+    for name in changed:
+        leaner = _without(bot, name, plain)
+        if (won := arena.wins([leaner], deals)) >= wins:
+            bot, wins = leaner, won
+    return bot
 
 
 def worths(arena: Arena, bot: Bot, plain: Bot, budget: float) -> dict[str, Estimate]:
-    """What is lost when each change alone is put back."""
-    if not (undone := _undone(bot, plain)):
+    """What is lost when each change alone is put back. The intervals allow for the number of changes."""
+    if not (changed := changes(bot, plain)):
         return {}
-    trial = Trial(arena.contest([bot, *undone.values()], arena.deals_for(budget, len(undone) + 1)))
-    return {name: trial.lead_over(place) for place, name in enumerate(undone, 1)}
+    bots = [bot, *(_without(bot, name, plain) for name in changed)]
+    trial = Trial(arena.contest(bots, arena.deals_for(budget, len(bots))))
+    z = intervals.z_for(intervals.ALPHA / len(changed))
+    return {name: trial.lead_over(place, z) for place, name in enumerate(changed, 1)}
 
 
 @dataclass(frozen=True)
@@ -114,10 +117,10 @@ class Trial:
     def unfinished(self, place: int) -> Estimate:
         return self._share(f"unfinished {place}")
 
-    def lead_over(self, place: int) -> Estimate:
+    def lead_over(self, place: int, z: float = intervals.Z) -> Estimate:
         """The first challenger's."""
         moments = self.tally.moments(f"lead {place}")
-        return paired.lead(moments, self.games // moments.units)
+        return paired.lead(moments, self.games // moments.units, z)
 
     def _share(self, name: str) -> Estimate:
         return intervals.share(self.tally.moments(name)) or Estimate(0, 0, 1)

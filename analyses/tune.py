@@ -63,7 +63,8 @@ def tune(arena: Arena, start: Bot, knobs: Sequence[Knob]) -> Tuning:
     tuned, budget = search.best, budget if ending.reason == "games" else arena.spent / _SEARCH
     if ending.reason != "interrupted":
         with ending.may_stop():
-            tuned = arena.best([start, trimmed(arena, tuned, start, budget * _TRIM), tuned], budget * _PLAY_OFF)
+            entered = [start, trimmed(arena, tuned, start, budget * _TRIM), tuned]
+            tuned = entered[arena.order(entered, budget * _PLAY_OFF)[0]]
             worth = worths(arena, tuned, start, budget * _WORTHS)
     trial = ending.trial([tuned, start], budget * _TRIAL)
     setup = Setup.of(arena.ruleset, [start, *arena.fields], arena.seed)

@@ -16,6 +16,7 @@ from bluffsim.strategies.spec import Strategy
 __version__ = VERSION
 __all__ = [
     "CompareResult",
+    "ExploitResult",
     "InputError",
     "Interrupted",
     "Replay",
@@ -29,6 +30,7 @@ __all__ = [
     "TuneResult",
     "__version__",
     "compare",
+    "exploit",
     "load",
     "replay",
     "report",
@@ -41,6 +43,7 @@ __all__ = [
 # Imported on first use, so that `bluffsim --help` needs neither numba nor pandas.
 _HOMES = {
     "CompareResult": "reports.compare",
+    "ExploitResult": "reports.exploit",
     "Replay": "reports.replay",
     "ReportResult": "reports.balance.result",
     "RunResult": "reports.run",
@@ -48,6 +51,7 @@ _HOMES = {
     "SweepResult": "reports.sweep",
     "TuneResult": "reports.tune",
     "compare": "api.compare",
+    "exploit": "api.exploit",
     "load": "api.load",
     "replay": "api.replay",
     "report": "api.report",
@@ -59,6 +63,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from bluffsim.api.compare import compare
+    from bluffsim.api.exploit import exploit
     from bluffsim.api.load import load
     from bluffsim.api.replay import replay
     from bluffsim.api.report import report
@@ -68,6 +73,7 @@ if TYPE_CHECKING:
     from bluffsim.api.tune import tune
     from bluffsim.reports.balance.result import ReportResult
     from bluffsim.reports.compare import CompareResult
+    from bluffsim.reports.exploit import ExploitResult
     from bluffsim.reports.replay import Replay
     from bluffsim.reports.run import RunResult
     from bluffsim.reports.solve import SolveResult

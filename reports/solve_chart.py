@@ -8,12 +8,19 @@ from matplotlib.figure import Figure
 from bluffsim.analyses.solve import Solution, choices
 from bluffsim.reports import charts
 from bluffsim.reports.solve import finding
+from bluffsim.sim.solver import Advice
+from bluffsim.sim.variants import Ruleset
 
 _MOST_LABELLED = 20  # columns
 
 
 def draw(solution: Solution) -> Figure:
-    table, ruleset = choices(solution.solved.advice), solution.ruleset
+    chooser = "the policy makes each choice against itself"
+    return draw_advice(solution.solved.advice, solution.ruleset, finding(solution), chooser)
+
+
+def draw_advice(advice: Advice, ruleset: Ruleset, title: str, chooser: str) -> Figure:
+    table = choices(advice)
     topics = [(str(topic), _grid(cases)) for topic, cases in table.groupby("topic", sort=False)]
     heights = [len(grid) + 1.0 for _, grid in topics]
     figure = Figure(figsize=(9, 1 + 0.26 * sum(heights) + 0.55 * len(topics)))
@@ -21,8 +28,8 @@ def draw(solution: Solution) -> Figure:
     for axes, (topic, grid) in zip(panels, topics, strict=True):
         _shade(axes, grid)
         axes.set_title(charts.label(topic))
-    figure.suptitle(charts.label(finding(solution)), x=0.01, ha="left", fontweight="bold")
-    about = f"{ruleset.name}: how often the policy makes each choice against itself. {ruleset.rules.sentence()}"
+    figure.suptitle(charts.label(title), x=0.01, ha="left", fontweight="bold")
+    about = f"{ruleset.name}: how often {chooser}. {ruleset.rules.sentence()}"
     charts.caption(figure, " ".join([about, *ruleset.rules.assumptions()]))
     return figure
 

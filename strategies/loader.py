@@ -21,6 +21,7 @@ from bluffsim.strategies.files import run_file
 from bluffsim.strategies.parameters import parameters_of
 from bluffsim.strategies.spec import DEFAULT, Spec, Strategy
 
+EXPLOITER = "exploiter"  # what `exploit` searches: it can be seated, but is in no roster
 _MOST_BASES = 10
 
 
@@ -86,6 +87,9 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
         return _from_policy(folder / Path(name).expanduser(), name, ruleset, depth)
     if name in roster(game):
         module = import_module(f"bluffsim.strategies.{game.name}.{name.replace('-', '_')}")
+        return _from_module(module, name, ruleset, depth, built_in=True)
+    if name == EXPLOITER:
+        module = import_module(f"bluffsim.strategies.{game.name}._{name}")
         return _from_module(module, name, ruleset, depth, built_in=True)
     for other in games().values():
         if name in roster(other):

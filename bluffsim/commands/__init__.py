@@ -24,6 +24,7 @@ COMMANDS = [
     "sweep",
     "solve",
     "tune",
+    "exploit",
     "replay",
     "play",
     "new",

@@ -71,6 +71,9 @@ tolerance = click.option(
     help="The most that the best seat may lead the worst in a fair game.",
 )
 pace = click.option("--pace", metavar="SECONDS", help="How long a turn takes.  [default: the game's own]")
+minutes = click.option(
+    "--minutes", metavar="M", help="Stop after about this long. Without --games, search for all that time."
+)
 no_compile = click.option(
     "--no-compile",
     "compile",

@@ -20,7 +20,7 @@ from bluffsim.commands import options
     "--parameter", "parameters", multiple=True, metavar="NAME[=LOW..HIGH]", help="Search only this one. Repeatable."
 )
 @options.games("2M")
-@click.option("--minutes", metavar="M", help="Stop after about this long. Without --games, search for all that time.")
+@options.minutes
 @options.seed
 @options.threads
 @options.scheduler

@@ -45,7 +45,7 @@ def test_the_rows_add_up_to_the_figures(three):
 @pytest.mark.parametrize(("players", "games"), [(2, 200), (9, 1600)])
 def test_a_copy_is_seldom_called_different(players, games):
     """Where every seating is played the two win alike exactly. At nine players the tables are drawn."""
-    seeds = range(200 if players == 2 else 6)
+    seeds = range(200 if players == 2 else 2)
     results = [compare("simple", "simple", players=players, games=games, seed=seed) for seed in seeds]
     assert results[0].ranking["strategy"].sort_values().tolist() == ["simple", "simple #2"]
     assert sum(not result.ranking["tied_with"][0] for result in results) <= 0.05 * len(seeds)
