@@ -22,6 +22,8 @@ _WIDTH = 100
 class CompareResult(Result):
     """Rates are fractions, and `low` and `high` bound their 95% intervals."""
 
+    _command = "compare"
+
     def __init__(
         self, comparison: Comparison, rows: pd.DataFrame | None = None, decisions: pd.DataFrame | None = None
     ) -> None:
@@ -38,7 +40,7 @@ class CompareResult(Result):
         self.rows: pd.DataFrame | None = rows
         self.decisions: pd.DataFrame | None = decisions
 
-    def to_dict(self) -> dict[str, Any]:
+    def _keys(self) -> dict[str, Any]:
         comparison = self._comparison
         return comparison.setup.to_dict() | {
             "games": comparison.games,

@@ -1,12 +1,12 @@
 """Results for other programs: strict JSON, and CSV that a spreadsheet will not run."""
 
 import json
-import re
 from math import isfinite
 from typing import Any
 
 import pandas as pd
 
+_TERSE = ("checkpoint", "shown")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -20,9 +20,12 @@ def _strict(value: Any) -> Any:
 
 
 def as_json(data: dict[str, Any]) -> str:
-    """A list of whole numbers takes one line."""
-    text = json.dumps(data, indent=2, allow_nan=False)
-    return re.sub(r"\[\n[-\d,\s]*\]", lambda found: "".join(found[0].split()).replace(",", ", "), text) + "\n"
+    """What is there only for bluffsim to read back takes one line."""
+    members = []
+    for key, value in data.items():
+        text = json.dumps(value, indent=None if key in _TERSE else 2, allow_nan=False)
+        members.append(f"{json.dumps(key)}: {text}".replace("\n", "\n  "))
+    return "{\n  " + ",\n  ".join(members) + "\n}\n"
 
 
 def as_csv(frame: pd.DataFrame, *, header: bool = True) -> str:

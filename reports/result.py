@@ -7,17 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.reports import formats, page, saved
+from bluffsim.reports import formats, page, saved, shown
 from bluffsim.sim.files import chart_path, check_writable, write_file
+from bluffsim.sim.version import FORMAT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 class Result(ABC):
+    _command: str
+    _rebuilt = False  # whether `load` makes it again from its own keys, and so needs no copy of its page
+
     @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
+    def _keys(self) -> dict[str, Any]:
+        """Its own part of the JSON."""
 
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
@@ -29,6 +33,11 @@ class Result(ABC):
     @abstractmethod
     def _draw(self) -> "Figure":
         """Called within `charts.styled()`. Import matplotlib here, not at the top: most runs draw nothing."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        keys = {"format": FORMAT, "command": self._command} | self._keys()
+        return saved.sealed(keys if self._rebuilt else keys | {"shown": shown.as_data(self._page(), self.to_frame())})
 
     def to_json(self) -> str:
         return formats.as_json(self.to_dict())

@@ -8,7 +8,7 @@ import pandas as pd
 from bluffsim.analyses.checkpoint import tally_as_data
 from bluffsim.analyses.intervals import Estimate
 from bluffsim.analyses.run import Run
-from bluffsim.reports import saved, wording
+from bluffsim.reports import wording
 from bluffsim.reports.formats import records
 from bluffsim.reports.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
@@ -22,6 +22,9 @@ _TOPICS = {"end": "Games", "costs": "Lives lost to", "use": "Optional rules"}
 
 class RunResult(Result):
     """Rates are fractions, and `low` and `high` bound their 95% intervals."""
+
+    _command = "run"
+    _rebuilt = True
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -38,10 +41,9 @@ class RunResult(Result):
         self.rows: pd.DataFrame | None = None
         self.decisions: pd.DataFrame | None = None
 
-    def to_dict(self) -> dict[str, Any]:
+    def _keys(self) -> dict[str, Any]:
         run = self._run
         figures = {
-            "command": "run",
             "games": run.games,
             "games_planned": max(run.planned, run.games),
             "partial": run.partial,
@@ -61,7 +63,7 @@ class RunResult(Result):
             "probe": run.probe,
             "tally": tally_as_data(run.tally),
         }
-        return saved.sealed(run.setup.to_dict() | figures | {"checkpoint": checkpoint})
+        return run.setup.to_dict() | figures | {"checkpoint": checkpoint}
 
     def to_frame(self) -> pd.DataFrame:
         run, turns = self._run, self._run.turns

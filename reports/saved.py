@@ -84,6 +84,11 @@ def read(path: str | Path) -> dict[str, Any]:
     return data
 
 
+def check_command(data: Mapping[str, Any], path: str | Path, command: str) -> None:
+    if data.get("command", command) != command:
+        raise InputError(f"The result file {quoted(path)} is from {quoted(data['command'])}, not from '{command}'.")
+
+
 def _no_constant(word: str) -> None:
     raise ValueError(word)
 
@@ -118,7 +123,7 @@ def check_seal(data: Mapping[str, Any]) -> None:
 
 def _checksum(data: Mapping[str, Any]) -> str:
     """The same after another program has reordered the keys, or written 1.0 as 1."""
-    covered = {key: value for key, value in data.items() if key not in ("checksum", "version")}
+    covered = {key: value for key, value in data.items() if key not in ("checksum", "version", "policy")}
     text = re.sub(r"\.0(?=[,\]}])", "", json.dumps(covered, sort_keys=True, separators=(",", ":")))
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 

@@ -6,8 +6,6 @@ from typing import Any
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.setup import Entrant
 from bluffsim.reports import saved
-from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import quoted
 
 
 class _Checkpoint(saved.Part):
@@ -29,8 +27,7 @@ def open_run(path: str | Path) -> Run:
 
 
 def run_in(data: dict[str, Any], path: str | Path) -> Run:
-    if data.get("command", "run") != "run":
-        raise InputError(f"The result file {quoted(path)} is from {quoted(data['command'])}, not from 'run'.")
+    saved.check_command(data, path, "run")
     with saved.reading(path):
         file = _SavedRun.model_validate(data)
         kept = file.checkpoint

@@ -29,6 +29,9 @@ class SolveResult(Result):
     `save` writes the policy too, so the file can be seated: `strategy="policy.json"`.
     """
 
+    _command = "solve"
+    _rebuilt = True
+
     def __init__(self, solution: Solution, seed: int | None) -> None:
         self._solution, self._seed, solved = solution, seed, solution.solved
         self._setup = Setup(solution.ruleset, (), seed or 0)
@@ -42,10 +45,10 @@ class SolveResult(Result):
         self.stages: pd.DataFrame = stages(solved.advice)
         self.choices: pd.DataFrame = choices(solved.advice)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _keys(self) -> dict[str, Any]:
         figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability", "out_of_time")}
         advice = {"tips": self.tips, "stages": formats.records(self.stages), "choices": formats.records(self.choices)}
-        return self._setup.to_dict() | {"command": "solve", "seed": self._seed} | figures | advice
+        return self._setup.to_dict() | {"seed": self._seed} | figures | advice
 
     def to_frame(self) -> pd.DataFrame:
         figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability")}

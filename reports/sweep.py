@@ -31,12 +31,15 @@ _HEADINGS = {
 class SweepResult(Result):
     """`table` has a row for each point and measure. Rates are fractions, and `low` and `high` bound 95% intervals."""
 
-    def __init__(self, sweep: Sweep, measure: str) -> None:
-        self._sweep, self._measure = sweep, measure
+    _command = "sweep"
+
+    def __init__(self, sweep: Sweep, measure: str, checkpoint: dict[str, Any]) -> None:
+        self._sweep, self._measure, self._checkpoint = sweep, measure, checkpoint
+        self.partial = False
         self.seed: int = sweep.first.seed
         self.table: pd.DataFrame = sweep.table
 
-    def to_dict(self) -> dict[str, Any]:
+    def _keys(self) -> dict[str, Any]:
         sweep = self._sweep
         return sweep.first.run.setup.to_dict() | {
             "vary": {axis.name: list(axis.values) for axis in sweep.axes},
@@ -45,6 +48,8 @@ class SweepResult(Result):
             "tolerance": sweep.tolerance,
             "pace": sweep.first.pace,
             "table": records(self.table),
+            "partial": self.partial,
+            "checkpoint": self._checkpoint,
         }
 
     def to_frame(self) -> pd.DataFrame:

@@ -30,6 +30,8 @@ STOPPED: dict[Stop, list[str]] = {
 class TuneResult(Result):
     """`strategy` is the text to seat, and `values` the changed parameters. `gain` has `value`, `low` and `high`."""
 
+    _command = "tune"
+
     def __init__(self, tuning: Tuning, typed: bool) -> None:
         self._tuning, self._typed = tuning, typed
         self.seed: int = tuning.setup.seed
@@ -49,7 +51,7 @@ class TuneResult(Result):
         stalls = {"unfinished_before": trial.unfinished(1), "unfinished_after": trial.unfinished(0)}
         return {"before": self.before, "after": self.after, "gain": self.gain} | stalls
 
-    def to_dict(self) -> dict[str, Any]:
+    def _keys(self) -> dict[str, Any]:
         tuning = self._tuning
         return tuning.setup.to_dict() | {
             "start": tuning.start.label,

@@ -1,5 +1,6 @@
 """`out`, `resume` and `overwrite`: a result that is saved as it grows, so that stopping loses a few seconds at most."""
 
+import sys
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
@@ -22,7 +23,7 @@ _CARRY_ON = "The same command with --resume (resume=True) carries on"
 class Keeper:
     """`earlier` is the JSON to carry on from. There is none if the run was killed before it first saved."""
 
-    def __init__(self, out: str | Path | None, resume: bool, overwrite: bool) -> None:
+    def __init__(self, out: str | Path | None, resume: bool, overwrite: bool, progress: bool) -> None:
         if resume and overwrite:
             raise InputError("--resume and --overwrite contradict each other. Choose one.")
         if resume and out is None:
@@ -33,7 +34,8 @@ class Keeper:
             self.earlier = saved.read(self.path)
         elif self.path and not overwrite:
             saved.check_replaceable(self.path, f"{_CARRY_ON} with it; --overwrite (overwrite=True) discards it.")
-        self.nothing_to_resume = resume and self.earlier is None
+        if resume and self.earlier is None and progress:
+            print(f"There is no {quoted(out)} to resume, so this starts from the first game.", file=sys.stderr)
 
     def refuse(self, differences: Sequence[str]) -> None:
         if differences:

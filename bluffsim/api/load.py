@@ -5,11 +5,21 @@ from typing import Any
 
 from bluffsim.reports import saved
 from bluffsim.reports.run import RunResult
+from bluffsim.reports.saved_result import SavedResult
 from bluffsim.reports.saved_run import run_in
 from bluffsim.reports.saved_solve import solve_in
 
 
 def load(path: str | Path) -> Any:
-    """Open a result that `--out` or `save` wrote, finished or not. It runs no code and reads no other file."""
+    """Open a result that `--out` or `save` wrote, finished or not. It runs no code and reads no other file.
+
+    That of `run` or `solve` comes back as it was. Any other prints as it did and has each key of its JSON as an
+    attribute, with its tables as DataFrames, but draws no chart.
+    """
     data = saved.read(path)
-    return solve_in(data, path) if data.get("command") == "solve" else RunResult(run_in(data, path))
+    if data.get("command") == "run":
+        return RunResult(run_in(data, path))
+    solution = solve_in(data, path) if data.get("command") == "solve" else None
+    with saved.reading(path):
+        saved.check_seal(data)
+        return solution or SavedResult(data)

@@ -1,6 +1,5 @@
 """`bluffsim.run`."""
 
-import sys
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -70,7 +69,7 @@ def run(
     Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is that of the games so far.
     """
     rules = ruleset(variant, settings, players)
-    keeper = Keeper(out, resume, overwrite)
+    keeper = Keeper(out, resume, overwrite, progress)
     earlier = run_in(keeper.earlier, keeper.path) if keeper.path and keeper.earlier else None
     count = _count(games, precision, earlier.planned if earlier else GAMES if compile else GAMES_UNCOMPILED)
     studied = min(whole_number(decisions, "The number of games with decision rows", 0, MOST_DECISION_GAMES), count)
@@ -82,8 +81,6 @@ def run(
     played = Played(earlier.games, earlier.tally, earlier.probe) if earlier else Played()
     if earlier:
         keeper.refuse(differences(earlier.setup, setup) or _other_plan(earlier, given, fixed_seats, count))
-    if keeper.nothing_to_resume and progress:
-        print(f"There is no {quoted(out)} to resume, so the run starts from its first game.", file=sys.stderr)
 
     def steps() -> Generator[None, None, None]:
         with running(threads, progress, scheduler) as runner:

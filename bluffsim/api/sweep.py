@@ -1,13 +1,16 @@
 """`bluffsim.sweep`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
-from bluffsim.analyses.balance.case import play
 from bluffsim.analyses.balance.measures import measures_of
 from bluffsim.analyses.sweep import Sweep
+from bluffsim.analyses.sweep_checkpoint import SweepUnderWay
 from bluffsim.api.arguments import game_count, running, seed_or_drawn
 from bluffsim.api.balance import pace_seconds, settings_given, tolerance_share
+from bluffsim.api.keeping import Keeper
+from bluffsim.reports.saved_sweep import restore, result_so_far, sweep_in
 from bluffsim.reports.sweep import SweepResult
 from bluffsim.sim.errors import InputError, nearest
 from bluffsim.sim.files import quoted
@@ -28,6 +31,9 @@ def sweep(
     measure: str | None = None,
     tolerance: float | str = 5,
     pace: float | str | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
     threads: int | str | None = None,
     scheduler: object = None,
     progress: bool = True,
@@ -47,6 +53,9 @@ def sweep(
             against other strategies, and else `seat_lead`.
         tolerance: the most points by which the best seat may lead the worst in a fair game.
         pace: seconds a turn; the game's own by default.
+        out: a JSON file, which is saved every few seconds and at the end.
+        resume: carry on from `out`, or extend it. A seed or a number of games left out is the file's.
+        overwrite: start again, even if `out` holds an unfinished sweep.
         threads: all cores by default. It never changes the result.
         scheduler: play on a Dask cluster: "local", an address or a `Client`.
         progress: say on stderr what compiles, and show a bar.
@@ -54,13 +63,15 @@ def sweep(
     fixed = settings_given(settings)
     if players is not None and str(fixed.setdefault("players", players)) != str(players):
         raise InputError(f"The number of players is given twice, as {players} and as {fixed['players']}.")
+    keeper = Keeper(out, resume, overwrite, progress)
+    earlier = sweep_in(keeper.earlier, keeper.path) if keeper.path and keeper.earlier else None
     planned = Sweep.of(
         variant,
         vary,
         fixed,
         strategy,
-        games=game_count(GAMES if games is None else games),
-        seed=seed_or_drawn(seed),
+        games=game_count((earlier.games if earlier else GAMES) if games is None else games),
+        seed=earlier.seed if earlier and seed is None else seed_or_drawn(seed),
         tolerance=tolerance_share(tolerance),
         pace=pace_seconds(pace),
     )
@@ -68,7 +79,12 @@ def sweep(
     measure = measure or ("win_rate" if planned.varied_strategy else "seat_lead")
     if measure not in known:
         raise InputError(f"There is no measure {quoted(measure)} for this game. {nearest(str(measure), known)}")
-    with running(threads, progress, scheduler) as runner:
-        play(planned.parts(), runner)
-    planned.judge()
-    return SweepResult(planned, measure)
+    under_way = SweepUnderWay(planned)
+    if earlier and keeper.path:
+        keeper.refuse(restore(under_way, earlier, keeper.path))
+
+    def steps() -> Generator[None, None, None]:
+        with running(threads, progress, scheduler) as runner:
+            yield from under_way.play(runner)
+
+    return cast(SweepResult, keeper.follow(steps(), lambda: result_so_far(under_way, measure)))

@@ -18,4 +18,7 @@ def command(file: str, format: str, chart: str | None) -> None:
       bluffsim show result.json
       bluffsim show result.json --format csv --chart result.png
     """
-    options.Output(format, chart=chart).deliver(bluffsim.load(file))
+    output, result = options.Output(format), bluffsim.load(file)
+    if chart is not None:  # first, since not every saved result has one
+        result.chart(chart)
+    output.deliver(result)

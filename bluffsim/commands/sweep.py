@@ -34,6 +34,8 @@ def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...
 @options.threads
 @options.scheduler
 @options.output
+@options.resume
+@options.overwrite
 def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
     """Try one or two settings or strategy parameters over some values, all on the same deals.
 
@@ -43,7 +45,7 @@ def command(format: str, out: str | None, chart: str | None, **arguments: Any) -
       bluffsim sweep --variant multi-card --vary players=3..6 --vary direction=up,down,either
       bluffsim sweep --strategy simple --strategy regular --vary simple.doubt=0..0.5:0.05
     """
-    output = options.Output(format, out, chart)
+    output = options.Output(format, out, chart, saves_itself=True)
     with output.kept_clean():
-        result = bluffsim.sweep(**arguments)
+        result = bluffsim.sweep(out=out, **arguments)
     output.deliver(result)

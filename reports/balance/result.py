@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 class ReportResult(Result):
     """Rates and points are fractions, and `low` and `high` bound their 95% intervals."""
 
+    _command = "report"
+
     def __init__(self, study: Study) -> None:
         self._study = study
         self.seed: int = study.request.seed
@@ -53,7 +55,7 @@ class ReportResult(Result):
 
         folder.write_folder(out, website.files(self._study, self.to_json()))
 
-    def to_dict(self) -> dict[str, Any]:
+    def _keys(self) -> dict[str, Any]:
         study = self._study
         candidates = [candidate for section in study.sections for candidate in section.candidates]
         return {

@@ -1,0 +1,53 @@
+"""Any command's result, from its JSON alone."""
+
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from bluffsim.reports import formats, page, shown
+from bluffsim.reports.result import Result
+from bluffsim.sim.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class SavedResult(Result):
+    """Each key of the JSON is an attribute, and each list of records in it a DataFrame."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self._data = data
+        self._blocks, self._frame = shown.from_data(data["shown"])
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._data:
+            raise AttributeError(f"This saved result has no {name!r}.")
+        found = self._data[name]
+        if isinstance(found, list) and found and all(isinstance(row, dict) for row in found):
+            return shown.table({key: [row.get(key) for row in found] for key in found[0]})
+        return found
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._data]
+
+    def _keys(self) -> dict[str, Any]:
+        return self._data
+
+    def to_dict(self) -> dict[str, Any]:
+        return deepcopy(self._data)
+
+    def to_json(self) -> str:
+        return formats.as_json(self._data)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self._frame.copy()
+
+    def _page(self) -> page.Page:
+        return self._blocks
+
+    def _draw(self) -> "Figure":
+        raise InputError("This result holds its tables but no chart. Repeat its command with its seed and --chart.")
+
+    def _repr_html_(self) -> str:
+        return page.as_html(self._blocks)
