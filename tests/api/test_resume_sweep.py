@@ -1,4 +1,3 @@
-from itertools import count
 from pathlib import Path
 
 import pytest
@@ -26,12 +25,13 @@ def unbroken():
     return sweep()
 
 
-@pytest.mark.parametrize(("chunks", "points"), [(1, 0), (5, 0), (8, 1), (19, 2)])  # a point has eight
-def test_an_interrupted_sweep_shows_its_first_points_and_resumes(unbroken, monkeypatch, chunks, points):
-    counted = count()
+@pytest.mark.parametrize(("most", "points"), [(1200, 0), (7000, 0), (14_000, 1), (30_000, 2)])  # 12,000 games each
+def test_an_interrupted_sweep_shows_its_first_points_and_resumes(unbroken, monkeypatch, most, points):
+    played = []
 
     def advance(self, games):
-        if next(counted) == chunks:
+        played.append(games)
+        if sum(played) > most:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(Interrupted) as stop:
