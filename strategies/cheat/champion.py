@@ -1,0 +1,248 @@
+"""The strongest here: prices every play and call by a plan for going out, and learns the table as it goes.
+
+For each claim that it could make, it works out its quickest way out afterwards and the chance of a call, and takes the
+best chance of winning. It learns how readily each opponent calls, how often each lies, and whether the table notices
+a claim that its cards disprove. It calls on the odds, and also when picking up a small pile would mend its plan.
+
+Costs are in turns. `benchmarks/tune_champion_cheat.py` wrote the numbers below.
+"""
+
+from math import log
+from typing import Annotated
+
+from bluffsim.cheat import JOKER, NO_CARDS, PASS, Between, Cards, Chance, Play, View, lay
+from bluffsim.strategies.cheat import _table as table
+from bluffsim.strategies.cheat._odds import claimed_before, copies_elsewhere, lie_chance_holding, must_call, power
+from bluffsim.strategies.cheat._outlook import Prices, best_plan, outlook
+from bluffsim.strategies.cheat._plays import can_go_out_unchecked, go_out, is_clockwork, ranks_on, stride
+
+SMALL_PILE, SMALL_HAND = 5, 13  # beyond these, picking up the pile cannot be counted on to mend a plan
+LONG_GAME = 300  # turns. After that it grows careless, since players who give nothing away can go on for ever
+
+Cost = Annotated[float, Between(0, 30)]
+Scale = Annotated[float, Between(0.1, 50)]
+Power = Annotated[float, Between(0.1, 6)]
+Weight = Annotated[float, Between(-20, 20)]
+
+
+def play(
+    view: View,
+    # The cost of a plan, where the ranks to come are known. `set_` marks games in which sets can be laid.
+    reach: Chance = 0.29,  # the share of a rank that a lie can claim at a table that checks
+    lie_cost: Cost = 4.0,  # for each forced lie, times the chance of a call
+    extra_cost: Cost = 0.02,  # for each further card to shed in a lie
+    pad_cost: Cost = 6.4,  # more, if it must go on top of a true play
+    easy_pad_cost: Cost = 0.5,  # in its place, at a table that does not check
+    strain_cost: Cost = 0.6,  # and more again, if that makes the claim too big
+    exposure: Cost = 4.3,  # for each forced lie, times the chance that it is disproved
+    no_finish: Cost = 8.0,  # for having no true last play
+    set_no_finish: Cost = 5.4,
+    card: Weight = 0.1,  # for each card held
+    set_card: Weight = 0.18,
+    spread: Weight = 0.0,  # for each rank held
+    set_spread: Weight = 0.27,
+    soon: Weight = 0.5,  # off, for holding ranks that are about to come
+    set_soon: Weight = 0.15,
+    # The same where they are not known.
+    loose_no_finish: Cost = 3.0,
+    loose_set_no_finish: Cost = 3.0,
+    loose_card: Cost = 1.0,
+    loose_set_card: Cost = 0.2,
+    loose_spread: Weight = -0.2,
+    loose_set_spread: Weight = 0.8,
+    loose_soon: Weight = 0.7,
+    loose_set_soon: Weight = 0.7,
+    # Where the cards are: see `holdings`.
+    trust: Chance = 1.0,
+    blind: Chance = 0.02,
+    emptied: Chance = 0.5,
+    set_emptied: Chance = 0.2,
+    # The log odds of a call.
+    checks: Weight = 2.0,  # that the table notices a claim that its cards disprove, before any evidence
+    curiosity: Weight = 0.2,  # what it is worth to find that out
+    patience: Scale = 10.0,  # how many chances to call its first guess at a player is worth
+    hunch: Weight = -0.34,
+    hunch_record: Weight = 0.85,
+    hunch_count: Weight = 0.8,
+    hunch_pile: Weight = -0.16,
+    hunch_hand: Weight = 0.18,
+    hunch_claimed: Weight = 0.45,
+    hunch_slip: Weight = 0.5,
+    # What follows.
+    take_cost: Weight = 0.1,  # for each card picked up, beside what it does to the plan
+    set_take_cost: Weight = 0.01,
+    caught_cost: Weight = 1.3,
+    trap_gain: Weight = 0.1,  # for each card that a wrong caller picks up
+    set_trap_gain: Weight = 0.3,
+    lead_gain: Weight = 1.0,  # for getting the lead by a call
+    pass_cost: Weight = 0.3,
+    set_pass_cost: Weight = 0.3,
+    lead_cost: Weight = 3.0,  # for a pass that gives my neighbour the lead
+    # The race.
+    danger: Scale = 0.58,
+    urgency: Power = 2.5,
+    steepness: Power = 0.8,
+) -> Play:
+    if can_go_out_unchecked(view):
+        return go_out(view)
+    table.learn_from_my_last_play(view)
+    hand, rules, pile = view.hand, view.rules, view.pile_size
+    checking, rate = table.logistic(checks + view.memory[table.EVIDENCE]), table.call_rate(view, patience)
+    sets = rules.max_cards > 1
+    kind = sets + 2 * (not is_clockwork(view))
+    prices = Prices(
+        max(min(float(rules.max_cards), rules.copies * (1 - checking * (1 - reach))), 1.0),
+        lie_cost * rate,
+        extra_cost,
+        pad_cost * checking + easy_pad_cost * (1 - checking),
+        strain_cost,
+        (no_finish, set_no_finish, loose_no_finish, loose_set_no_finish)[kind],
+        exposure * checking,
+        (card, set_card, loose_card, loose_set_card)[kind],
+        (spread, set_spread, loose_spread, loose_set_spread)[kind],
+        (soon, set_soon, loose_soon, loose_set_soon)[kind],
+    )
+    against = danger * table.pressure(view, steepness)
+    watched = view.in_play if kind == 1 else view.allowed
+    shares = table.holdings(view, watched, trust, blind, set_emptied if sets else emptied)
+    if kind == 1:
+        for rank in watched:
+            view.memory[table.EXPOSED + rank] = table.proof_chance(view, shares, rank, 1)
+    usual = hunch + hunch_record * table.log_odds(rate) + hunch_pile * log(1 + pile)
+    watchers = 1 if rules.only_next_calls else rules.players - 1
+    with_pile = hand + known_pile(view, NO_CARDS)
+    lead = lead_gain * (rules.winner_leads - rules.loser_leads)
+    penalty, trap = caught_cost + (set_take_cost if sets else take_cost) * pile, set_trap_gain if sets else trap_gain
+
+    best, choice, best_proof, best_guess = -1.0, PASS, 0.0, 0.0
+    if view.may_pass:
+        cost = outlook(view, hand, view.rank, len(hand), prices)[0] + (set_pass_cost if sets else pass_cost)
+        best = table.winning(cost + lead_cost * (view.passes == rules.players - 1), against, urgency)
+    for rank in view.allowed if not view.is_lead or not hand.ranks & view.allowed else hand.ranks & view.allowed:
+        caught = outlook(view, with_pile, rank, len(hand) + pile, prices)[0]
+        if_caught = table.winning(caught + penalty + lead, against, urgency)
+        earlier = view.pile_claims.count(rank) * 4 / rules.copies
+        for size in range(1, min(len(hand), min(rules.max_cards, rules.copies + rules.jokers) + rules.miscount) + 1):
+            count, true = min(size, rules.max_cards), hand.of(rank, size)
+            if len(true) + hand.count(JOKER) >= size and (not true or size == len(hand)):
+                true += hand.of(JOKER, size - len(true))
+            cost, false = outlook(view, hand - true, rank, len(hand) - size, prices)
+            proof = table.proof_chance(view, shares, rank, count) if false else 0.0
+            odds = usual + hunch_count * checking * (count - 1) * 4 / rules.copies + hunch_claimed * earlier
+            guess = table.logistic(odds + hunch_hand * 4 / (len(hand) - size + 3) + hunch_slip * (size - count))
+            called = 1 - (1 - guess) * (1 - checking * proof) * power(1 - rules.notice, (size - count) * watchers)
+            if size == len(hand):
+                called, if_quiet, if_shown = 0.99, 1.0, 1.0
+            else:
+                if_quiet = table.winning(cost, against, urgency)
+                if_shown = table.winning(cost - trap * (pile + size) - lead, against, urgency)
+            chance = (1 - called) * if_quiet + called * (if_caught if false or size > count else if_shown)
+            chance *= 1 + curiosity * checking * (1 - checking) * proof + (0.001 + boredom(view)) * view.dice.random()
+            if chance > best:
+                best, choice, best_proof, best_guess = chance, lay(true + false, rank, count), proof, guess
+    view.memory[table.LAST_PROOF], view.memory[table.LAST_HUNCH] = best_proof, best_guess
+    return choice
+
+
+def boredom(view: View) -> float:
+    return max(view.turn / LONG_GAME - 1, 0.0)
+
+
+def known_pile(view: View, shown: Cards) -> Cards:
+    """What I would pick up: my own cards and those shown and, where sets are laid, what the rest were said to be."""
+    known = view.my_pile + shown
+    said = view.pile_claims - known & view.unseen - shown
+    return known + said if view.rules.max_cards > 1 and len(known) + len(said) <= view.pile_size else known
+
+
+def doubt(
+    view: View,
+    # Where the cards are, as in `play`.
+    call_trust: Chance = 0.9,
+    call_blind: Chance = 0.12,
+    call_emptied: Chance = 0.5,
+    call_set_emptied: Chance = 0.15,
+    # The log odds of a lie.
+    bluffing: Chance = 0.14,
+    lying: Weight = -0.3,
+    set_lying: Weight = -0.75,
+    lying_cards: Weight = 1.3,  # by the count of the cards
+    lying_record: Weight = 0.5,  # by how often the mover has been caught
+    lying_count: Weight = -0.2,
+    lying_hand: Weight = -0.3,  # the fewer cards the mover has
+    set_lying_hand: Weight = 0.24,
+    lying_claimed: Weight = 0.16,
+    lying_choice: Weight = 0.0,  # where the mover had several ranks to choose from
+    lying_pass: Weight = 0.0,  # or could have passed
+    # What a wrong call costs.
+    no_plan: Cost = 6.0,  # for having no true last play
+    set_no_plan: Cost = 3.8,
+    burden: Weight = 0.6,  # for each card that I pick up, beside what it does to the plan
+    set_burden: Weight = -0.02,
+    loose_burden: Weight = 1.5,
+    loose_set_burden: Weight = 0.5,
+    # What any call changes.
+    clearing: Weight = 0.05,  # for each card taken off the pile before a lie of mine
+    clearing_next: Weight = 0.05,  # more, if that lie comes at once
+    set_clearing: Weight = 0.4,
+    set_clearing_next: Weight = 0.45,
+    lead_worth: Weight = 1.0,
+    setback: Cost = 0.5,  # how much each card that a liar picks up counts
+    set_setback: Cost = 0.37,
+    # The race, and the gain in the log odds of winning that a call must bring.
+    call_danger: Scale = 0.23,
+    call_urgency: Power = 3.0,
+    call_set_urgency: Power = 3.0,
+    call_steepness: Power = 2.0,
+    call_set_steepness: Power = 1.3,
+    reserve: Weight = 1.0,
+    set_reserve: Weight = 0.09,
+    loose_reserve: Weight = 0.8,
+    loose_set_reserve: Weight = 0.2,
+    free_ride: Weight = 0.1,  # more, times the chance that others call
+) -> bool:
+    if must_call(view):
+        return True
+    hand, rules, mover, pile = view.hand, view.rules, view.mover, view.pile_size
+    sets, planned = rules.max_cards > 1, is_clockwork(view)
+    behind = (mover.seat - view.me.seat) % rules.players
+    claim = view.unseen.of(view.rank).ranks
+    shares = table.holdings(view, claim, call_trust, call_blind, call_set_emptied if sets else call_emptied)
+    share = shares[behind - 1, view.rank] if claim else min(mover.hand_size / len(view.unseen), 0.9)
+    odds = lying_cards * table.log_odds(lie_chance_holding(view, 0, copies_elsewhere(view), share, bluffing))
+    odds += lying_record * table.log_odds((mover.caught + 2) / (mover.called + 4))
+    odds += (set_lying if sets else lying) + (set_lying_hand if sets else lying_hand) * 4 / (mover.hand_size + 3)
+    odds += (lying_count * (view.count - 1) + lying_claimed * claimed_before(view)) * 4 / rules.copies
+    odds += lying_choice * (len(view.allowed) > 1) + lying_pass * view.may_pass
+    lie = table.logistic(odds)
+    may_mend = planned and pile <= SMALL_PILE and len(hand) <= SMALL_HAND
+    if lie < 0.2 and not may_mend:
+        return False
+
+    # The rank that I would have claimed last turn, had play gone round as usual.
+    rank = ranks_on(view.rank, 13 - behind if rules.goes_up else behind) if planned else view.rank
+    if planned:
+        prices = Prices(1.0, 0.8, 0.0, 3.0, 0.0, set_no_plan if sets else no_plan, 3.0, 0.0, 0.0, 0.0)
+        with_pile = hand + known_pile(view, view.unseen.of(view.rank, view.count))
+        now = after = 0.0
+        for cards, size in ((hand, len(hand)), (with_pile, len(hand) + pile)):
+            now, after = after, best_plan(view, cards, rank, size, prices)[0]
+        after += (set_burden if sets else burden) * pile
+    else:
+        now = 2.0 + (len(hand.ranks) if sets else len(hand))
+        after = now + (loose_set_burden if sets else loose_burden) * pile
+
+    must_lie = planned and ranks_on(rank, stride(view)) not in hand
+    at_once = behind == rules.players - 1
+    relief = set_clearing + set_clearing_next * at_once if sets else clearing + clearing_next * at_once
+    lead = lead_worth * (rules.winner_leads - rules.loser_leads)
+    urgency, steepness = (call_set_urgency, call_set_steepness) if sets else (call_urgency, call_steepness)
+    against = table.pressure(view, steepness)
+    set_back = table.threat(mover.hand_size + pile * (set_setback if sets else setback), steepness)
+    if_right = against - table.threat(mover.hand_size, steepness) + set_back
+    quiet = table.winning(now, call_danger * against, urgency)
+    called = lie * table.winning(now - relief * pile * must_lie - lead, call_danger * if_right, urgency)
+    called += (1 - lie) * table.winning(after + lead, call_danger * against, urgency)
+    wanted = (reserve, set_reserve, loose_reserve, loose_set_reserve)[sets + 2 * (not planned)]
+    wanted += free_ride * table.call_rate(view, 15.0)
+    return called - quiet > quiet * (1 - quiet) * (wanted + (0.02 + boredom(view)) * view.luck)
