@@ -21,6 +21,7 @@ Stop = Literal["games", "time", "interrupted"]
 _FIRST_SPREAD = 0.25  # of each knob's range
 _GENERATIONS = 30
 _GROWTH = 1.05  # of the deals from one generation to the next, as the candidates grow more alike
+_QUICK_GENERATION = 30_000  # games
 _FEWEST_GAMES = 200  # for a candidate, unless the budget would then not last a few generations
 
 
@@ -40,17 +41,19 @@ class Search:
     def run(self, budget: float) -> None:
         """All candidates of a generation play the same deals, and each generation new ones."""
         arena, size = self.arena, max(8 + int(3 * log(len(self.knobs))), 10)
-        strategy, end = self._evolution(size), inf if arena.budget.endless else arena.spent + budget
+        strategy, began, end = self._evolution(size), arena.spent, inf if arena.budget.endless else arena.spent + budget
         allowance = budget * (_GROWTH - 1) / (_GROWTH**_GENERATIONS - 1)
         allowance = max(allowance, min(_FEWEST_GAMES * size, budget / 8))
         while arena.spent + allowance / 2 < end or not self.history:
-            deals, positions = arena.deals_for(allowance, size), strategy.ask()
+            # However large the budget, the first generations are quick, so that there soon is a best so far.
+            share = min(allowance, max(_QUICK_GENERATION, (arena.spent - began) / 5))
+            deals, positions = arena.deals_for(share, size), strategy.ask()
             wins = arena.wins([self._at(position) for position in positions], arena.deal(deals))
             with warnings.catch_warnings(action="ignore"):  # cma warns when every candidate wins alike
                 strategy.tell(positions, [-float(won) for won in wins])
             self.best = self._at(strategy.result.xfavorite)
             self.history.append((arena.games, sum(wins) / (size * deals * arena.games_per_deal)))
-            allowance *= _GROWTH
+            allowance *= _GROWTH if share == allowance else 1
 
     def _evolution(self, size: int) -> Any:
         with warnings.catch_warnings(action="ignore"):

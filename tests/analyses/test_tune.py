@@ -83,8 +83,8 @@ def test_time_stops_it():
     assert result.games < 10**8
 
 
-@pytest.mark.parametrize("at", [12, "trial"])
-def test_ctrl_c_gives_the_best_so_far(cli, monkeypatch, at):
+@pytest.mark.parametrize(("at", "games"), [(6, "1b"), ("trial", "100k")])
+def test_ctrl_c_gives_the_best_so_far(cli, monkeypatch, at, games):
     calls, chunks = [], Runner.chunks
 
     def interrupted(runner, work):
@@ -94,7 +94,7 @@ def test_ctrl_c_gives_the_best_so_far(cli, monkeypatch, at):
         return chunks(runner, work)
 
     monkeypatch.setattr(Runner, "chunks", interrupted)
-    result = cli("tune simple:doubt=0.6 --against simple --variant multi-card --games 100k --seed 1 --format json")
+    result = cli(f"tune simple:doubt=0.6 --against simple --variant multi-card --games {games} --seed 1 --format json")
     found = json.loads(result.stdout)
     assert (result.exit_code, found["stopped_by"]) == (130, "interrupted")
     assert found["gain"]["low"] > 0
