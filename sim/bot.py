@@ -52,8 +52,10 @@ class Parameter:
         except ValueError:
             number = inf
         if not (isfinite(number) and self.low <= number <= self.high and self._fits(number)):
+            fraction = self.kind is int and isfinite(number) and number % 1 and not self.span
+            hint = f" To allow fractions, write its default as {self.value}.0." if fraction else ""
             raise InputError(
-                f"The parameter {self.name} of {owner} cannot be {quoted(text)}: it must be {self.values}."
+                f"The parameter {self.name} of {owner} cannot be {quoted(text)}: it must be {self.values}.{hint}"
             )
         return replace(self, value=self.kind(number))
 

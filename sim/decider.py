@@ -1,6 +1,5 @@
 """Wraps a strategy's function, which is about one game, in a loop over the block that LLVM can vectorise."""
 
-import re
 import warnings
 from collections import namedtuple
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from numba.core import cgutils
 from bluffsim.sim import cache, chance, lanes
 from bluffsim.sim.bits import either
 from bluffsim.sim.bot import Way
-from bluffsim.sim.compile_errors import CompileError, WrongReturn, explain
+from bluffsim.sim.compile_errors import check_returns, refusal
 from bluffsim.sim.compiler import INLINED, Entry, array_at, entry, primitive, record_at, scratch
 from bluffsim.sim.engine import Decision, Engine
 from bluffsim.sim.game import Game
@@ -136,19 +135,15 @@ def _field_type(engine: Engine, hint: Any, reader: Any) -> Any:
 def _compile(engine: Engine, decision: Decision, way: Way, arguments: tuple[Any, ...], key: str) -> Any:
     function = way.program.jitted(key)
     if way.program.prints_at:
-        raise CompileError(explain(way, engine, None))
+        raise refusal(way, engine, None)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             function.compile(arguments)
     except Exception as error:  # numba has no one class for all that it refuses
-        raise CompileError(explain(way, engine, error)) from None
+        raise refusal(way, engine, error) from None
     compiled = function.overloads[arguments]
-    returned = compiled.signature.return_type
-    returned = types.unliteral(returned.type if isinstance(returned, types.Optional) else returned)
-    if returned != numba_type(decision.returns) and not (decision.returns is int and returned in types.integer_domain):
-        found = re.sub(r"\d+$|^\w+\.", "", str(returned))
-        raise WrongReturn(f"{way.owner}: {decision.name}() must return {decision.expected}, but it can return {found}.")
+    check_returns(way, decision, compiled)
     return compiled
 
 

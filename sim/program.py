@@ -11,7 +11,9 @@ import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from types import CellType, CodeType, FunctionType, ModuleType
+from enum import Enum
+from functools import partial
+from types import CellType, CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,10 +21,11 @@ from numba import njit
 from numba.extending import is_jitted
 
 from bluffsim.sim.cache import digest
-from bluffsim.sim.compiler import INNER
+from bluffsim.sim.strict import CHECKED, StrictCompiler
 
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas"}
+_LONGEST_TUPLE = 1000  # numba's limit
 
 
 class Program:
@@ -32,7 +35,7 @@ class Program:
         self._helpers: list[FunctionType] = []
         self._data: list[object] = []
         self._visit(self.function, set(), set())
-        codes = [code for helper in self._helpers for code in _nested(helper.__code__)]
+        self.codes = codes = [code for helper in self._helpers for code in _nested(helper.__code__)]
         self.files = {code.co_filename for code in codes}
         self.names = frozenset(name for code in codes for name in _names(code))
         """Every global, attribute and string that it mentions: a field of the view that is not here is never read."""
@@ -44,7 +47,7 @@ class Program:
     @property
     def prints_at(self) -> tuple[str, int] | None:
         """The file and line of its first `print` or `breakpoint`."""
-        for code in (code for helper in self._helpers for code in _nested(helper.__code__)):
+        for code in self.codes:
             for step in dis.get_instructions(code):
                 if step.opname == "LOAD_GLOBAL" and step.argval in ("print", "breakpoint") and step.positions:
                     return code.co_filename, step.positions.lineno or code.co_firstlineno
@@ -64,11 +67,14 @@ class Program:
                 yield thing
 
     def _is_ours(self, thing: object) -> bool:
-        """Whether a function or module is the author's own, and so is compiled along with the strategy."""
+        """Whether a function, module or class is the author's own, and so is part of the strategy."""
         if isinstance(thing, FunctionType):
             name, file = thing.__module__ or "", thing.__code__.co_filename
         elif isinstance(thing, ModuleType):
             name, file = thing.__name__, getattr(thing, "__file__", None) or ""
+        elif isinstance(thing, type):
+            name = thing.__module__
+            file = getattr(sys.modules.get(name), "__file__", None) or ""
         else:
             return False
         package = name.partition(".")[0]
@@ -99,10 +105,28 @@ class Program:
             self._data.append((type(thing).__name__, getattr(thing, "_fields", None), len(thing)))
             for item in thing.items() if isinstance(thing, dict) else thing:
                 self._visit(item, names, visited | {id(thing)})
+        elif isinstance(thing, Enum):
+            self._visit((thing.name, thing.value), names, visited)
+        elif id(thing) not in visited and (parts := self._parts(thing)) is not None:
+            self._visit(parts, names, visited | {id(thing)})
         elif callable(thing):
             self._data.append((getattr(thing, "__name__", type(thing).__name__), getattr(thing, "_fields", None)))
         else:
             self._data.append(_constant(thing))
+
+    def _parts(self, thing: Any) -> object:
+        """What a class, an object or a wrapped function of the author's is made of."""
+        if isinstance(thing, partial):
+            return thing.func, thing.args, thing.keywords
+        if isinstance(thing, property):
+            return thing.fget
+        if isinstance(thing, type) and self._is_ours(thing):
+            members = {name: member for name, member in vars(thing).items() if not name.startswith("_")}
+            return thing.__name__, getattr(thing, "_fields", None), getattr(thing, "_field_defaults", None), members
+        if self._is_ours(type(thing)) or isinstance(thing, SimpleNamespace):
+            return type(thing), getattr(thing, "__dict__", None)
+        wrapped = getattr(thing, "__wrapped__", None) if callable(thing) else None
+        return wrapped if self._is_ours(wrapped) else None
 
     def jitted(self, tag: str) -> Any:
         """A copy for numba, in which the helpers are compiled too. `tag` keeps its symbols apart from all others."""
@@ -119,11 +143,9 @@ class Program:
                 for name in names & vars(thing).keys():
                     setattr(copies[key], name, self._copy(vars(thing)[name], tag, names, copies))
             return copies[key]
-        if type(thing) is list:  # numba reads no global list, but the same numbers in an array or a tuple it does
-            with suppress(ValueError):
-                if (array := np.array(thing)).dtype.kind in "bif":
-                    return array
-            return tuple(self._copy(item, tag, names, copies) for item in thing)
+        if type(thing) in (list, tuple):  # numba reads no global list; in an array, `+` and `*` would mean other things
+            items = [self._copy(item, tag, names, copies) for item in _alike(thing)]
+            return tuple(items) if len(items) <= _LONGEST_TUPLE else thing
         return thing.copy() if isinstance(thing, np.ndarray) else thing
 
     def _copy_function(self, function: FunctionType, tag: str, copies: dict[object, Any]) -> Any:
@@ -132,11 +154,11 @@ class Program:
         code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
         scope: dict[str, Any] = {"__name__": __name__, "__builtins__": vars(builtins)}
         cells = {name: CellType() for name in code.co_freevars}
-        given = tuple(default for default in defaults if default is not inspect.Parameter.empty)
+        given = tuple(self._copy(one, tag, set(), copies) for one in defaults if one is not inspect.Parameter.empty)
         copy = FunctionType(code, scope, function.__name__, given, tuple(cells.values()))
         copy.__qualname__ = f"{function.__name__}_{len(copies)}_{tag}"
-        # Python's error model and bounds checks: `5 // 0` and a bad index must raise, as they do uncompiled.
-        copies[function] = njit(error_model="python", boundscheck=True, forceinline=True, _nrt=True, **INNER)(copy)
+        built_in = (function.__module__ or "").startswith("bluffsim.strategies.")
+        copies[function] = njit(**CHECKED, **({} if built_in else {"pipeline_class": StrictCompiler}))(copy)
         mentioned = {name for inner in _nested(code) for name in inner.co_names}
         for name, reached in _reached(function).items():
             if name in cells:
@@ -148,6 +170,21 @@ class Program:
 
 def _plain(thing: Any) -> Any:
     return thing.py_func if is_jitted(thing) else thing
+
+
+def _alike(items: Any, floats: bool = False) -> Any:
+    """`[1, 0.5]` as floats, and so a table with a float anywhere: only a tuple of one type takes any index."""
+
+    def leaves(thing: Any) -> list[Any]:
+        return [leaf for item in thing for leaf in leaves(item)] if type(thing) in (list, tuple) else [thing]
+
+    found = leaves(items)
+    if type(items) is list and all(isinstance(leaf, int | float) for leaf in found):
+        floats |= any(isinstance(leaf, float) for leaf in found)
+    return [
+        _alike(item, floats) if floats and type(item) is list else float(item) if floats and type(item) is int else item
+        for item in items
+    ]
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -3,6 +3,7 @@
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, get_type_hints
@@ -54,11 +55,8 @@ class Table:
         for bot in self.bots:
             for index, decision in enumerate(game.engine.decisions):
                 if bot and (way := bot.ways[decision.name]).compiled and decision.name in self._decisions:
-                    try:
+                    with suppress(WrongReturn):  # the games will raise it, and can say where it happens
                         decider(game, index, way, lambda: tell(way.owner))
-                    except WrongReturn:
-                        self._replay_in_python(0, range(_GAMES_TO_FIND_A_FAULT), bot)
-                        raise
 
     @property
     def in_python(self) -> bool:
@@ -132,7 +130,11 @@ class Games:
                 if decision.name not in self.table._decisions:
                     continue
                 if bot and (way := bot.ways[decision.name]).compiled:
-                    t.deciders[seat, index] = decider(self.table.ruleset.game, index, way).address
+                    try:
+                        t.deciders[seat, index] = decider(self.table.ruleset.game, index, way).address
+                    except WrongReturn:
+                        self.table._replay_in_python(self.seed, self.deals[:_GAMES_TO_FIND_A_FAULT], bot)
+                        raise
                     for place, parameter in enumerate(way.parameters):
                         t.parameters[seat, index, place] = float(parameter.value)
                     names |= way.program.names
@@ -169,11 +171,14 @@ class Games:
         lane = min((lane for lane in range(t.width) if t.fault[lane]), key=lambda lane: t.game[lane])
         deal, bot = self.deals[t.game[lane]], self.table.bots[t.who[lane]]
         assert bot is not None
-        self.table._replay_in_python(self.seed, range(deal, deal + 1), bot)
+        for reaction in ("ignore", "raise"):  # numpy's numbers, the memory's among them, may divide by zero
+            with np.errstate(all=reaction, under="ignore"):
+                self.table._replay_in_python(self.seed, range(deal, deal + 1), bot)
         question = Question(self, t.who[lane], lane)
         raise question.failure(
             f"{'raised an exception' if t.fault[lane] < 0 else 'made an illegal move'} when compiled, though not as "
-            "plain Python (compiled whole numbers have 64 bits, and a variable keeps one type)"
+            "plain Python. Compiled, a whole number must fit in 64 bits (or its array's type) and has no negative "
+            "power, so use floats, as in 2.0 ** n; and try catches no arithmetic error"
         )
 
 
@@ -222,7 +227,7 @@ class Question:
         way = bot.ways[self.decision.name]
         try:
             return way(self.view)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if type(error).__name__ == "BdbQuit":  # leaving the debugger is no fault of the strategy's
                 raise KeyboardInterrupt from None
             frames = [

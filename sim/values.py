@@ -8,9 +8,10 @@ import dataclasses
 import inspect
 import operator
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import partial, wraps
 from typing import Annotated, Any, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
 
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_constant
@@ -50,6 +51,12 @@ def numba_type(hint: Any) -> Any:
     return _TYPES[hint]
 
 
+def public_names(type_name: str) -> list[str]:
+    """The public fields and methods of the value class that numba knows by this name."""
+    classes = [cls for cls, kind in _TYPES.items() if kind.name == type_name and dataclasses.is_dataclass(cls)]
+    return [name for cls in classes for name in (*get_type_hints(cls), *vars(cls)) if not name.startswith("_")]
+
+
 class _Value(types.Type):  # type: ignore[misc]
     python_class: Any
 
@@ -67,6 +74,7 @@ def value(cls: C) -> C:
     Its fields, properties, methods and operators carry over. A field that starts with `_` is reached by `hidden`
     alone. With `_start()` and `_take(cursor) -> (item, cursor)` it can be looped over, until the cursor is 0.
     """
+    cls.__post_init__ = _check_fields  # type: ignore[attr-defined]
     dataclasses.dataclass(frozen=True, repr="__repr__" not in vars(cls))(cls)
     hints = get_type_hints(cls, include_extras=True)
     members = {name: numba_type(hint) for name, hint in hints.items()}
@@ -86,9 +94,29 @@ def value(cls: C) -> C:
             overload_attribute(kind_class, name, strict=False, jit_options=INLINED)(_always(member.fget))
         elif inspect.isfunction(member) and not name.startswith("_"):
             overload_method(kind_class, name, strict=False, jit_options=INLINED)(_always(member))
+    for name in _IN_PLACE.keys() & vars(cls).keys():
+        setattr(cls, name, _with_its_like(vars(cls)[name]))
     if loops:
         cls.__iter__ = _iterate  # type: ignore[attr-defined]
     return cls
+
+
+def _check_fields(self: Any) -> None:
+    """Python is held to what compiled code takes. A numpy number, as from `np.argmax`, lacks some of an int's ways."""
+    fields = vars(self)
+    for name, field in fields.items():
+        wanted = self.__annotations__[name]
+        if type(field) is wanted:
+            continue
+        if isinstance(field, np.generic):
+            fields[name] = field.item()
+        elif dataclasses.is_dataclass(wanted):
+            raise TypeError(f"the {name} of a {type(self).__name__} must be {wanted.__name__}, not {field!r}")  # type: ignore[union-attr]
+
+
+def _with_its_like(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """`ranks & cards` would mix bits that mean different things."""
+    return wraps(operation)(lambda self, other: operation(self, other) if type(other) is type(self) else NotImplemented)
 
 
 def _always(function: Any) -> Callable[..., Any]:
@@ -159,9 +187,16 @@ def _add_operator(function: Callable[..., Any], find: Callable[..., Any]) -> Non
     overload(function, strict=False, jit_options=INLINED)(choose)
 
 
+def _method(name: str, kind: Any, *others: Any) -> Any:
+    method = getattr(kind.python_class, name, None)
+    if name in _IN_PLACE:
+        return method.__wrapped__ if method and others == (kind,) else None
+    return method
+
+
 def _add_operators() -> None:
     for name, function in [*_OPERATORS.items(), *_IN_PLACE.items()]:
-        _add_operator(function, lambda kind, *others, name=name: getattr(kind.python_class, name, None))
+        _add_operator(function, partial(_method, name))
     _add_operator(
         operator.eq, lambda kind, other: (lambda a, b: _compared(a) == _compared(b)) if kind == other else None
     )

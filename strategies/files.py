@@ -4,9 +4,9 @@ import linecache
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.machinery import FileFinder, SourceFileLoader
+from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,6 +15,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import quoted, read_text
 
 _lock = threading.RLock()
+_NEVER_BESIDE = {*sys.stdlib_module_names, "__main__", "bluffsim", "llvmlite", "numba", "numpy", "pandas", "scipy"}
 
 
 def run_file(path: str) -> ModuleType:
@@ -59,19 +60,54 @@ class _Fresh(SourceFileLoader):
         return _compile(self.get_source(fullname) or "", self.path)
 
 
+class _Neighbours:
+    """Finds the modules beside a strategy file. A `random.py` or a `numpy.py` there hides nothing."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def holds(self, name: str) -> bool:
+        top = self.folder / name.partition(".")[0]
+        if top.name in _NEVER_BESIDE:
+            return False
+        return top.with_suffix(".py").is_file() or (top / "__init__.py").is_file()
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
+        if path is None and not self.holds(name):
+            return None
+        for folder in [str(self.folder)] if path is None else path:
+            inside = path is None or self.owns(name, folder)
+            if inside and (spec := FileFinder(folder, (_Fresh, [".py"])).find_spec(name)):
+                return spec
+        return None
+
+    def owns(self, name: str, place: str) -> bool:
+        """Whether the module that was found at this place is a neighbour, or part of one."""
+        top, found = self.folder / name.partition(".")[0], Path(place)
+        return top.name not in _NEVER_BESIDE and (found == top.with_suffix(".py") or found.is_relative_to(top))
+
+    def take_loaded(self) -> dict[str, ModuleType]:
+        """Out of `sys.modules`."""
+        beside, found = {entry.stem for entry in self.folder.iterdir()}, []
+        for name, module in list(sys.modules.items()):
+            if name.partition(".")[0] in beside:
+                place = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
+                found += [name] * self.owns(name, place)
+        return {name: sys.modules.pop(name) for name in found}
+
+
 @contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
-    """Let the file import its neighbours, then forget them. They come last, so a `random.py` hides nothing."""
-    entry, before = str(folder), set(sys.modules)
-    sys.path.append(entry)
-    sys.path_importer_cache[entry] = FileFinder(entry, (_Fresh, [".py"]))
+    """Let the file import its neighbours afresh, even those that a notebook has imported, and then forget them."""
+    neighbours = _Neighbours(folder)
+    earlier = neighbours.take_loaded()
+    sys.meta_path.insert(0, neighbours)
+    sys.path.append(str(folder))  # for a plain folder of modules
     try:
         yield
     finally:
-        del sys.path[len(sys.path) - 1 - sys.path[::-1].index(entry)]
-        sys.path_importer_cache.pop(entry, None)
-        for name in set(sys.modules) - before:
-            top = folder / name.partition(".")[0]
-            file = Path(getattr(sys.modules[name], "__file__", None) or "/")
-            if top.name != "bluffsim" and (file == top.with_suffix(".py") or top in file.parents):
-                del sys.modules[name]
+        neighbours.take_loaded()
+        sys.modules.update(earlier)
+        sys.meta_path.remove(neighbours)
+        del sys.path[len(sys.path) - 1 - sys.path[::-1].index(str(folder))]
+        sys.path_importer_cache.pop(str(folder), None)
