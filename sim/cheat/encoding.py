@@ -11,6 +11,7 @@ from bluffsim.sim.encoding import Encoding, Features, one_hot
 
 _RANKS, _CARDS = range(2, ACE + 1), range(2, JOKER + 1)
 _PASS, _FIRST_CARD, _FIRST_CLAIM = 2, 3, 3 + len(_CARDS)
+_MOST_OF_A_RANK = 15  # that can be counted: claims may add up to more than the deck has
 _RECORD = ("plays", "passes", "called", "caught", "chances", "calls", "right_calls")
 
 
@@ -45,6 +46,7 @@ class CheatEncoding(Encoding):
             "hand": (_counts(view.hand - laid), copies),
             "laid": (_counts(laid), copies),
             "my_pile": (_counts(view.my_pile), copies),
+            "pile_claims": (_counts(view.pile_claims), _MOST_OF_A_RANK),
             "unseen": (_counts(view.unseen), copies),
             "allowed": ([rank in view.allowed for rank in _RANKS], 1),
             "in_play": ([rank in view.in_play for rank in _RANKS], 1),
@@ -58,6 +60,8 @@ class CheatEncoding(Encoding):
             "mover": ([player.seat == view.mover.seat for player in table], 1),
             "hand_sizes": ([player.hand_size for player in table], cards),
             "seen": ([count for player in view.opponents for count in _counts(player.seen)], copies),
+            "rumoured": ([count for player in table for count in _counts(player.rumoured)], _MOST_OF_A_RANK),
+            "claimed": ([rank in player.claimed for player in table for rank in _RANKS], 1),
             **{f"record_{name}": ([getattr(player, name) for player in table], rules.max_turns) for name in _RECORD},
         }
 
