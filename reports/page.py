@@ -109,7 +109,8 @@ def _html_block(block: Paragraph | Grid) -> str:
 
     def row(cells: Sequence[str], tag: str) -> str:
         sides = ("left" if place < block.text_columns else "right" for place in range(len(cells)))
-        return "".join(f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in zip(sides, cells, strict=True))
+        styles = (f"text-align:{side};padding:0.2em 0.6em" for side in sides)  # not every notebook pads a table
+        return "".join(f'<{tag} style="{s}">{escape(c)}</{tag}>' for s, c in zip(styles, cells, strict=True))
 
     body = "".join(f"<tr>{row(cells, 'td')}</tr>" for cells in block.rows)
     return f"<table><thead><tr>{row(block.headings, 'th')}</tr></thead><tbody>{body}</tbody></table>"

@@ -75,6 +75,7 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         from bluffsim.reports import charts
 
-        picture = base64.b64encode(charts.render(self.chart(), "png")).decode()
-        image = f'<img alt="chart" style="max-width:100%;width:50em" src="data:image/png;base64,{picture}">'
+        figure = self.chart()
+        picture, width = base64.b64encode(charts.render(figure, "png")).decode(), figure.get_figwidth()
+        image = f'<img alt="chart" style="max-width:100%;width:{width:.1f}in" src="data:image/png;base64,{picture}">'
         return page.as_html(self._page()) + image
