@@ -60,9 +60,10 @@ class Candidate:
 
     @property
     def flips(self) -> list[Check]:
-        """The checks that reach another verdict. An undecided one contradicts nothing."""
+        """The checks that reach another verdict. An undecided one contradicts nothing, and is not contradicted."""
         others = [check for check in self.checks if check.case.verdict not in ("undecided", self.focus.verdict)]
-        return [] if self.focus.verdict == "undecided" else others
+        agreed = self.focus.verdict == "undecided" and len({check.case.verdict for check in others}) < 2
+        return [] if agreed else others
 
 
 @dataclass(eq=False)

@@ -23,7 +23,7 @@ def choice(section: Section) -> Finding | None:
         detail = f"{agree(safe, 'It is', 'They are')} fair at every skill level and under every reading that we tried."
         return Finding(topic, f"For even seats with {players}, play {named(section, safe, 'or')}", detail)
     ranking = worst_leads(section)
-    if not ranking.clear:
+    if not ranking.clear or len(ranking.lowest) > _FEW:
         detail = "None was shown to be fair at every skill level and under every reading, and none stands out."
         return Finding(topic, f"With {players}, these games pick no variant for even seats", detail)
     best, worst = ranking.lowest, ranking.highest[0]
@@ -94,7 +94,7 @@ def table_sizes(section: Section) -> Finding | None:
         detail = "; ".join(f"with {case.players}, {_brief(case)}" for case in cases)
     else:
         detail = "; ".join(f"with {count}, {named(section, names)}" for count, names in fair.items())
-        detail = f"shown to be fair {detail}" if most else "every table is unfair, unfinished or undecided"
+        detail = f"fair {detail}" if most else overall(section)
     return Finding("How many players?", headline, f"{detail[0].upper()}{detail[1:]}.")
 
 
@@ -121,7 +121,7 @@ def robustness(section: Section) -> Finding:
     flipping = [candidate for candidate in candidates if candidate.flips]
     open_checks = sum(check.case.verdict == "undecided" for candidate in decided for check in candidate.checks)
     unsure = f" {counted(open_checks, 'check')} stayed undecided." * bool(open_checks)
-    if not decided:
+    if not decided and not flipping:
         return Finding(topic, "There is no verdict to check yet", "Every variant is undecided at this table size.")
     if not flipping:
         headline = "No verdict was seen to flip" if open_checks else "No verdict flips with skill or with the readings"
@@ -132,15 +132,18 @@ def robustness(section: Section) -> Finding:
         text for kind, text in (("skill", "who plays"), ("reading", "how the rules are read")) if kind in kinds
     )
     names = named(section, [candidate.name for candidate in flipping])
-    shown = flipping[: _FEW if len(flipping) <= _FEW else 2]
-    rest = f" The checks below show the other {len(flipping) - len(shown)}." * (len(flipping) > len(shown))
-    return Finding(topic, f"The verdict on {names} flips with {cause}", " ".join(map(flip, shown)) + rest + unsure)
+    if len(flipping) <= 2:
+        return Finding(topic, f"The verdict on {names} flips with {cause}", " ".join(map(flip, flipping)) + unsure)
+    steady = [f"{each.name} stays {each.focus.verdict}" for each in decided if not each.flips]
+    detail = flip(flipping[0], "For one, the")
+    detail += f" In every check that was decided, {listing(steady)}." if 0 < len(steady) <= _FEW else ""
+    return Finding(topic, f"{len(flipping)} of {len(candidates)} verdicts flip with {cause}", detail + unsure)
 
 
-def flip(candidate: Candidate) -> str:
+def flip(candidate: Candidate, start: str = "The") -> str:
     turned = dict.fromkeys(check.case.verdict for check in candidate.flips)
     ways = [f"{to} {_when([check for check in candidate.flips if check.case.verdict == to])}" for to in turned]
-    return f"The verdict on {candidate.name} turns from {candidate.focus.verdict} to {', and to '.join(ways)}."
+    return f"{start} verdict on {candidate.name} turns from {candidate.focus.verdict} to {', and to '.join(ways)}."
 
 
 def _when(checks: Sequence[Check]) -> str:

@@ -40,7 +40,7 @@ def _spread(ranking: Ranking, say: Callable[[Estimate], str]) -> str:
     low, high = ranking.lowest[0], ranking.highest[0]
     if len(ranking.figures) == 1:
         return say(ranking.figures[low])
-    if ranking.figures[low] == ranking.figures[high]:
+    if say(ranking.figures[low]) == say(ranking.figures[high]):
         return f"{say(ranking.figures[low])} in each"
     return f"from {say(ranking.figures[low])} in {low} to {say(ranking.figures[high])} in {high}"
 
@@ -142,12 +142,13 @@ def length(section: Section) -> Finding:
     ends = dict.fromkeys(minutes(ranking.figures[name].value) for name in (quick, slow))
     headline = f"A typical game takes {' to '.join(ends)} minute{'s' * (list(ends) != ['1'])}"
     longest = max(cases.values(), key=lambda case: case.turns(90))
+    even = f", even in {longest.ruleset.name}" * (len({case.turns(90).value for case in cases.values()}) > 1)
     medians = _spread(ranking, lambda median: f"{minutes(median.value)} minutes")
     sentences = [
         f"At {longest.pace:g} seconds a turn, the median is {medians}.",
         "Over one game in ten is cut off unfinished."
         if longest.run.unfinished_share.value > 0.1
-        else f"Nine games in ten end within {minutes(longest.minutes(longest.turns(90)).value)} minutes.",
+        else f"Nine games in ten end within {minutes(longest.minutes(longest.turns(90)).value)} minutes{even}.",
     ]
     if not any(case.run.unfinished for case in section.headline):
         sentences.append("Every game finished.")
@@ -215,15 +216,25 @@ def worth(section: Section, name: str) -> Finding:
     elif pays:
         headline = f"{topic} pays" + f" in {named(section, pays)}" * several
     elif costs:
-        headline = f"These players do better without {name}" + f" in {named(section, costs)}" * several
+        where = f" in {named(section, costs)}" * (len(costs) < len(section.candidates))
+        headline = f"These players would do better without {name}{where}"
     else:
         headline = f"{topic} shows no clear worth to these players"
-    sentences = [f"A player who {never} loses {_spread(ranking, words.points)}."]
-    sentences += ["Below zero, that player gains."] * any(loss.value < 0 for loss in ranking.figures.values())
+    ends = dict.fromkeys([ranking.highest[0], ranking.lowest[0]])
+    effects = [_effect(ranking.figures[end]) + f" in {end}" * several for end in ends]
+    sentences = [f"A player who {never} {', and '.join(effects)}."]
     sentences += [f"It is untested in {listing(idle)}."] if idle else []
     if turned := [candidate.name for candidate in playable(section) if _turns_round(candidate, name)]:
         sentences.append(f"At another skill level the answer flips{f' in {named(section, turned)}' * several}.")
     return Finding(topic, headline, " ".join(sentences))
+
+
+def _effect(loss: Estimate) -> str:
+    if loss.low > 0:
+        return f"loses {words.points(loss)}"
+    if loss.high < 0:
+        return f"gains {words.points(Estimate(-loss.value, -loss.high, -loss.low))}"
+    return f"does about as well (within {max(-loss.low, loss.high) * 100 + 0.05:.1f} points)"
 
 
 def _turns_round(candidate: Candidate, name: str) -> bool:

@@ -78,7 +78,7 @@ class ReportResult(Result):
         study = self._study
         note = (
             f"Fair means that the best seat leads the worst by at most {words.tolerance(study.tolerance)}. Skill, "
-            f"bluffing and calling are in points of win chance. Intervals are 95%. Seed {self.seed}."
+            f"bluffing and calling are in points of win chance. Intervals are 95%; the page has them all. Seed {self.seed}."
         )
         return [
             *(block for section in study.sections for block in _section(section)),
@@ -94,13 +94,14 @@ class ReportResult(Result):
 def _section(section: Section) -> Page:
     card = sheets.scorecard(section)
     kept = [place for place, (heading, _) in enumerate(card.columns) if heading not in ("Long game", "Lead changes")]
-    rows = [
-        [name, *(f"{cells[at].text} {cells[at].small}" if at == 0 else cells[at].text for at in kept)]
-        for name, cells in card.rows
-    ]
+    rows = [[name, *(cells[at].text for at in kept)] for name, cells in card.rows]
+    for row, candidate in zip(rows, section.candidates, strict=True):
+        row[1] += ", flips" * bool(candidate.flips)
     return [
         Paragraph(f"{section.game.title}, with {words.table_of(section.bots, section.focus)}", "heading"),
-        *(Paragraph(f"{found.headline}. {found.detail}") for found in findings.findings(section)),
+        Grid(
+            ["", "what we found"], [[topic, f"{line}. {more}"] for topic, line, more in findings.findings(section)], 2
+        ),
         Grid([words.focus(section), *(card.columns[at][0].lower() for at in kept)], rows, 2),
         *(Paragraph(line, "warning") for line in section.warnings),
         *(Paragraph(line, "note") for line in (*section.notes, *section.assumptions)),

@@ -1,7 +1,7 @@
 """The page's tables: cells of text, each with its interval in small print."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bluffsim.analyses.balance import measures
@@ -26,6 +26,7 @@ class Sheet:
     headings: Sequence[str | tuple[str, str]]  # a heading may have small print too
     rows: Sequence[tuple[str, Sequence[Cell]]]
     folded: bool = False
+    glosses: Mapping[str, str] = field(default_factory=dict)  # small print under a row's name
 
     @property
     def columns(self) -> list[tuple[str, str]]:
@@ -82,7 +83,9 @@ def scorecard(section: Section) -> Sheet:
         unsure = [str(count) for count, each in candidate.cases.items() if each.verdict == "undecided"]
         return [
             _verdict(case, flipped=bool(candidate.flips)),
-            Cell(", ".join(fair) or "none", f"undecided: {', '.join(unsure)}" * bool(unsure)),
+            Cell(
+                ", ".join(fair) or ("none yet" if unsure else "none"), f"undecided: {', '.join(unsure)}" * bool(unsure)
+            ),
             _measure(case, "unfinished"),
             *(_percentile(case, percent) for percent in (50, 90)),
             *(_measure(case, name) for name in ("skill", "bluffing", "calling", "lead_changes", "comebacks")),
@@ -123,12 +126,17 @@ def seats(section: Section) -> Sheet:
 def checks(section: Section) -> Sheet:
     labels = dict.fromkeys((check.kind, check.label) for each in section.candidates for check in each.checks)
     rows = [("As reported", [_verdict(candidate.focus) for candidate in section.candidates])]
+    meanings = {setting.name: setting.meaning for setting in section.game.rules.settings()}
+    glosses = {"As reported": words.table_of(section.bots)}
     for kind, label in labels:
+        if glosses["As reported"] == f"{label} players":
+            continue
+        glosses[f"{label} †"] = meanings.get(label.partition("=")[0], "")
         found = [(each, next((c for c in each.checks if c.label == label), None)) for each in section.candidates]
         cells = [_verdict(check.case, flipped=check in each.flips) if check else _NOTHING for each, check in found]
         rows.append((f"All {label}" if kind == "skill" else f"{label} †", cells))
     caption = f"The verdict with {words.focus(section)}, one thing changed at a time"
-    return Sheet("checks", caption, [candidate.name for candidate in section.candidates], rows)
+    return Sheet("checks", caption, [candidate.name for candidate in section.candidates], rows, glosses=glosses)
 
 
 def length(section: Section) -> Sheet:

@@ -1,11 +1,13 @@
 """The files of a report: one page that needs nothing else, and beside it each table and chart."""
 
 import base64
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from bluffsim.analyses.balance import study as plan_of_play
 from bluffsim.analyses.balance import tables
@@ -46,6 +48,7 @@ def files(study: Study, data: str) -> dict[str, bytes]:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
+    jinja.filters["naming"] = _naming
     verdicts = [case.verdict for section in study.sections for case in section.headline]
     page = jinja.get_template("page.html").render(
         title=wording.listing(section.game.title for section in study.sections),
@@ -64,6 +67,13 @@ def files(study: Study, data: str) -> dict[str, bytes]:
         version=VERSION,
     )
     return made | {DATA: data.encode(), PAGE: page.encode()}
+
+
+def _naming(text: str, section: Section) -> Markup:
+    """Sets variants' names apart, for "passing" and "repeat" are also words. Everything is escaped."""
+    names = sorted((re.escape(candidate.name) for candidate in section.candidates), key=len, reverse=True)
+    pieces = map(printable, re.split(rf"(?<![\w=-])({'|'.join(names)})(?![\w=-])", text))
+    return Markup().join(Markup("<i>{}</i>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces))
 
 
 def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str, Any]:
