@@ -8,8 +8,10 @@ from typing import Literal
 
 from bluffsim.analyses.balance.case import LADDER, Case
 from bluffsim.analyses.balance.changes import Change, Use, uses
+from bluffsim.analyses.balance.dominance import Dominance
 from bluffsim.sim.bot import Bot
-from bluffsim.sim.errors import InputError
+from bluffsim.sim.errors import InputError, nearest
+from bluffsim.sim.files import quoted
 from bluffsim.sim.game import Game, as_typed
 from bluffsim.sim.variants import Ruleset, games, ruleset
 from bluffsim.strategies.loader import load, load_all
@@ -28,6 +30,7 @@ class Request:
     strategies: Sequence[Spec]
     seed: int
     pace: float | None
+    exploit: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Candidate:
     focus: Case  # the one that is looked at closely
     checks: list[Check]
     change: Change | None = None  # from the first variant, if both seat the same number
+    dominance: Dominance | None = None  # if it was asked for
 
     @property
     def uses(self) -> list[Use]:
@@ -121,7 +125,10 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
     by_game: dict[str, list[str | Path]] = {}
     for variant in request.variants or printed:
         by_game.setdefault(any_ruleset(variant).game.name, []).append(variant)
-    known = {key for name in by_game for key in games()[name].rules.model_fields}
+    known = dict.fromkeys(key for name in by_game for key in games()[name].rules.model_fields)
+    for key in request.settings:
+        if key not in known and len(by_game) > 1:
+            raise InputError(f"There is no setting {quoted(key)}. {nearest(str(key), known)}")
     sections, refusals = [], {}
     for name, variants in by_game.items():
         game = games()[name]

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bluffsim.analyses import intervals
+from bluffsim.analyses.arena import Budget
 from bluffsim.analyses.balance.case import LADDER, Case, Part, play
+from bluffsim.analyses.balance.dominance import Dominance
 from bluffsim.analyses.balance.plan import Request, Section, plan
 from bluffsim.analyses.balance.verdicts import Evidence, verdicts
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.sim.runner import Runner
+from bluffsim.strategies.spec import DEFAULT
 
 LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three times
 QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
@@ -18,6 +21,7 @@ QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
 _TURNS_A_REPORT, _LEAST_TURNS, _MOST_TURNS = 800_000_000, 2_000_000, 30_000_000
 _ROUND_NUMBERS = (200, 500, 1000, 2000, 5000, 10_000, 20_000, 30_000, 50_000, 100_000, 200_000)
 _PILOT = 100
+_SEARCH, _SEARCH_GAMES_PER_GAME, _LEAST_SEARCH = 300_000, 5, 2000  # games in a search for a dominant strategy
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,15 @@ class Study:
                 case.verdict, case.looks = verdict, self.looks
             playing = [case for case in playing if case.verdict == "undecided"]
             parts = [case.seats_part(range(case.run.games, GROWTH * case.run.games)) for case in playing]
+        if self.request.exploit:
+            self._search(runner)
+
+    def _search(self, runner: Runner) -> None:
+        budget = Budget(max(_SEARCH_GAMES_PER_GAME * self.games, _LEAST_SEARCH) if self.games else _SEARCH)
+        for section in self.sections:
+            usual = section.ladder[DEFAULT] if section.mixed else section.bots[0]
+            for candidate in section.candidates:
+                candidate.dominance = Dominance.search(candidate.focus, usual, self.tolerance, runner, budget)
 
 
 def _first_parts(section: Section, games: dict[Case, int]) -> list[Part]:

@@ -98,6 +98,14 @@ def _uses(candidate: Candidate) -> Rows:
             yield case, {"setting": use.setting, "what": use.label, "untested": use.untested, **_columns(rate=use.rate)}
 
 
+def _dominance(candidate: Candidate) -> Rows:
+    if found := candidate.dominance:
+        best, answer = found.best, found.answer
+        names = {"against": best.setup.strategies[0].label, "best": best.exploiter, "answer": answer.exploiter}
+        gains = _columns(best_gain=best.gain, answer_gain=answer.gain)
+        yield candidate.focus, {"verdict": found.verdict, **gains, **names}
+
+
 TABLES: dict[str, Callable[[Candidate], Rows]] = {
     "scorecard": _scorecard,
     "seats": _seats,
@@ -109,6 +117,7 @@ TABLES: dict[str, Callable[[Candidate], Rows]] = {
     "drama": _drama,
     "changes": _changes,
     "uses": _uses,
+    "dominance": _dominance,
 }
 
 

@@ -25,6 +25,7 @@ def report(
     games: int | float | str | None = None,
     tolerance: float | str = 5,
     pace: float | str | None = None,
+    exploit: bool = False,
     seed: int | str | None = None,
     threads: int | str | None = None,
     scheduler: object = None,
@@ -42,6 +43,7 @@ def report(
         games: at each table. From 10,000 up, a table whose verdict is open plays up to 27 times as many.
         tolerance: the most points by which the best seat may lead the worst in a fair game.
         pace: seconds a turn; the game's own by default.
+        exploit: also search each variant for a strategy that dominates it. Slow.
         seed: drawn if left out; `result.seed` has it.
         threads: all cores by default. It never changes the result.
         scheduler: play on a Dask cluster: "local", an address or a `Client`.
@@ -55,6 +57,7 @@ def report(
         listed(strategy),
         seed_or_drawn(seed),
         pace_seconds(pace),
+        exploit,
     )
     study = Study.of(request, tolerance_share(tolerance), None if games is None else game_count(games))
     if out is not None:

@@ -24,6 +24,7 @@ from bluffsim.sim.files import printable
 @click.option("--games", metavar="N", help="At each table; more where a verdict is open.  [default: by game length]")
 @options.tolerance
 @options.pace
+@click.option("--exploit", is_flag=True, help="Also search each variant for a strategy that dominates it. Slow.")
 @options.seed
 @options.threads
 @options.scheduler

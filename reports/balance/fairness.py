@@ -1,11 +1,10 @@
 """What a report says about the seats, worded from the figures."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.balance.plan import Candidate, Check, Section
+from bluffsim.analyses.balance.plan import Candidate, Section
 from bluffsim.analyses.balance.ranking import always_fair, ranked, worst_leads
 from bluffsim.reports.balance import words
 from bluffsim.reports.balance.words import Finding, agree, named
@@ -28,11 +27,11 @@ def choice(section: Section) -> Finding | None:
         return Finding(topic, f"With {players}, these games pick no variant for even seats", detail)
     best, worst = ranking.lowest, ranking.highest[0]
     detail = (
-        "No variant was shown to be fair at every skill level and under every reading of the rules. In its worst "
-        f"check, {best[0]} gives the best seat a lead of {words.points(ranking.figures[best[0]])}; in {worst} "
-        f"it reaches {words.points(ranking.figures[worst])}."
+        "None was shown to be fair at every skill level and under every reading of the rules. But at worst, the best "
+        f"seat leads by {words.points(ranking.figures[best[0]])} in {best[0]}, against "
+        f"{words.points(ranking.figures[worst])} in {worst}."
     )
-    headline = f"For even seats with {players}, {named(section, best)} {agree(best, 'comes', 'come')} closest"
+    headline = f"With {players}, {named(section, best)} {agree(best, 'keeps', 'keep')} the seats most even"
     return Finding(topic, headline, detail)
 
 
@@ -48,6 +47,8 @@ def seats(section: Section) -> Finding:
     if first == "undecided":
         headline = f"With {words.focus(section)}, these games leave {named(section, groups[first])} undecided"
     if len(section.candidates) <= _FEW:
+        clauses = [f"{listing(names)} {agree(names, 'is', 'are')} {verdict}" for verdict, names in groups.items()]
+        headline = "; ".join([headline, *clauses[1:]])
         sentences = [_seats_of(candidate) for candidate in section.candidates]
     else:
         ranking, by_name = ranked(section, lambda case: case.lead), {c.name: c for c in section.candidates}
@@ -68,7 +69,7 @@ def _seats_of(candidate: Candidate) -> str:
     chances = [chance.value for chance in measures.seat_chances(case)]
     return (
         f"In {name}, seat {case.best_seat} wins {percent(max(chances))} of games and seat {case.worst_seat} "
-        f"{percent(min(chances))}, a lead of {words.points(case.lead)}."
+        f"only {percent(min(chances))}, a lead of {words.points(case.lead)}."
     )
 
 
@@ -93,7 +94,10 @@ def table_sizes(section: Section) -> Finding | None:
         cases = section.candidates[0].cases.values()
         detail = "; ".join(f"with {case.players}, {_brief(case)}" for case in cases)
     else:
-        detail = "; ".join(f"with {count}, {named(section, names)}" for count, names in fair.items())
+        alike: dict[str, list[int]] = {}
+        for count, names in fair.items():
+            alike.setdefault(named(section, names), []).append(count)
+        detail = "; ".join(f"with {words.either(counts)}, {names}" for names, counts in alike.items())
         detail = f"fair {detail}" if most else overall(section)
     return Finding("How many players?", headline, f"{detail[0].upper()}{detail[1:]}.")
 
@@ -133,20 +137,34 @@ def robustness(section: Section) -> Finding:
     )
     names = named(section, [candidate.name for candidate in flipping])
     if len(flipping) <= 2:
-        return Finding(topic, f"The verdict on {names} flips with {cause}", " ".join(map(flip, flipping)) + unsure)
+        told = " ".join(map(flip, flipping)) if flipping[1:] else f"It {_turns(flipping[0])}."
+        return Finding(topic, f"The verdict on {names} flips with {cause}", told + unsure)
     steady = [f"{each.name} stays {each.focus.verdict}" for each in decided if not each.flips]
-    detail = flip(flipping[0], "For one, the")
+    detail = f"For one, the verdict on {flipping[0].name} {_turns(flipping[0])}."
     detail += f" In every check that was decided, {listing(steady)}." if 0 < len(steady) <= _FEW else ""
-    return Finding(topic, f"{len(flipping)} of {len(candidates)} verdicts flip with {cause}", detail + unsure)
+    some = "All" if len(flipping) == len(candidates) else f"{len(flipping)} of"
+    return Finding(topic, f"{some} {len(candidates)} verdicts flip with {cause}", detail + unsure)
 
 
-def flip(candidate: Candidate, start: str = "The") -> str:
+def flip(candidate: Candidate) -> str:
+    """What the checks did to one verdict."""
+    if not candidate.flips:
+        verdict, every = candidate.focus.verdict, {check.case.verdict for check in candidate.checks}
+        if verdict == "undecided":
+            return f"The verdict on {candidate.name} is undecided."
+        return f"In every check{' that was decided' * ('undecided' in every)}, {candidate.name} stays {verdict}."
+    return f"The verdict on {candidate.name} {_turns(candidate)}."
+
+
+def _turns(candidate: Candidate) -> str:
     turned = dict.fromkeys(check.case.verdict for check in candidate.flips)
-    ways = [f"{to} {_when([check for check in candidate.flips if check.case.verdict == to])}" for to in turned]
-    return f"{start} verdict on {candidate.name} turns from {candidate.focus.verdict} to {', and to '.join(ways)}."
+    ways = [f"{to} {_when(candidate, to)}" for to in turned]
+    return f"turns from {candidate.focus.verdict} to {', and to '.join(ways)}"
 
 
-def _when(checks: Sequence[Check]) -> str:
-    levels, readings = ([check.label for check in checks if check.kind == kind] for kind in ("skill", "reading"))
-    parts = [levels and f"among {words.either(levels)} players", readings and f"under {words.either(readings)}"]
-    return " and ".join(part for part in parts if isinstance(part, str))
+def _when(candidate: Candidate, verdict: str) -> str:
+    checks = [check for check in candidate.flips if check.case.verdict == verdict]
+    levels = [check.label for check in checks if check.kind == "skill"]
+    readings = [f"“{words.reading(candidate, check)}”" for check in checks if check.kind == "reading"]
+    parts = [f"among {words.either(levels)} players"] if levels else []
+    return ", or ".join(parts + ([f"with the reading {words.either(readings)}"] if readings else []))

@@ -7,7 +7,7 @@ from bluffsim.analyses.balance.changes import Change
 from bluffsim.analyses.balance.plan import Candidate, Section
 from bluffsim.analyses.balance.ranking import Ranking, playable, ranked, weakest
 from bluffsim.analyses.intervals import Estimate
-from bluffsim.reports.balance import fairness, words
+from bluffsim.reports.balance import dominance, fairness, words
 from bluffsim.reports.balance.words import Finding, agree, minutes, named
 from bluffsim.reports.wording import listing, percent
 
@@ -31,6 +31,7 @@ def findings(section: Section) -> list[Finding]:
         worth(section, "bluffing"),
         worth(section, "calling"),
         drama(section),
+        dominance.finding(section),
     ]
     return [finding for finding in found if finding]
 
@@ -45,6 +46,11 @@ def _spread(ranking: Ranking, say: Callable[[Estimate], str]) -> str:
     return f"from {say(ranking.figures[low])} in {low} to {say(ranking.figures[high])} in {high}"
 
 
+def _left_out(section: Section) -> str:
+    stalled = [candidate.name for candidate in section.candidates if candidate not in playable(section)]
+    return f" This leaves out {listing(stalled)}, where most games don't finish." if stalled else ""
+
+
 def _end(names: Sequence[str]) -> str:
     return listing(names) if len(names) <= _FEW else f"{names[0]} and {len(names) - 1} others"
 
@@ -57,7 +63,7 @@ def kindness(section: Section) -> Finding | None:
     if not ranking.figures:
         return Finding(topic, "Most games at this table don't finish", _NO_FIGURE)
     tie = f" These games cannot tell {weak} from {listing(as_weak)}." if as_weak else ""
-    detail = f"Each {weak} player's chance is {_spread(ranking, words.share)}.{tie}"
+    detail = f"Each {weak} player's chance is {_spread(ranking, words.share)}.{tie}{_left_out(section)}"
     if len(ranking.figures) == 1:
         return Finding(
             topic, "No player is clearly the weakest" if as_weak else f"The weakest player is {weak}", detail
@@ -162,7 +168,7 @@ def length(section: Section) -> Finding:
     if idle.figures and (wait := idle.figures[idle.highest[0]].value):
         most = "up to " * (len(idle.figures) > 1)
         sentences.append(f"The first player out waits {most}{minutes(wait)} minutes on average.")
-    return Finding("Length", headline, " ".join(sentences))
+    return Finding("Length", headline, " ".join(sentences) + _left_out(section))
 
 
 def _printed_time(section: Section, box: str) -> str:
@@ -217,10 +223,10 @@ def worth(section: Section, name: str) -> Finding:
         headline = f"{topic} pays" + f" in {named(section, pays)}" * several
     elif costs:
         where = f" in {named(section, costs)}" * (len(costs) < len(section.candidates))
-        headline = f"These players would do better without {name}{where}"
+        headline = f"A player does better by never {name}{where}"
     else:
         headline = f"{topic} shows no clear worth to these players"
-    ends = dict.fromkeys([ranking.highest[0], ranking.lowest[0]])
+    ends = dict.fromkeys([ranking.highest[0], ranking.lowest[0]][:: 1 if pays else -1])
     effects = [_effect(ranking.figures[end]) + f" in {end}" * several for end in ends]
     sentences = [f"A player who {never} {', and '.join(effects)}."]
     sentences += [f"It is untested in {listing(idle)}."] if idle else []
@@ -234,7 +240,7 @@ def _effect(loss: Estimate) -> str:
         return f"loses {words.points(loss)}"
     if loss.high < 0:
         return f"gains {words.points(Estimate(-loss.value, -loss.high, -loss.low))}"
-    return f"does about as well (within {max(-loss.low, loss.high) * 100 + 0.05:.1f} points)"
+    return f"shows no clear loss ({words.bounds(loss.scaled(100))} points)"
 
 
 def _turns_round(candidate: Candidate, name: str) -> bool:
@@ -251,4 +257,4 @@ def drama(section: Section) -> Finding:
     detail = f"The lead changes hands {_spread(swings, lambda mean: f'{mean.value:.1f} times a game')}."
     if comebacks.clear:
         detail += f" Comebacks are commonest in {_end(comebacks.highest)}."
-    return Finding("Drama", f"The leader at half time loses {'–'.join(ends)}% of games", detail)
+    return Finding("Drama", f"The leader at half time loses {'–'.join(ends)}% of games", detail + _left_out(section))

@@ -78,7 +78,8 @@ class ReportResult(Result):
         study = self._study
         note = (
             f"Fair means that the best seat leads the worst by at most {words.tolerance(study.tolerance)}. Skill, "
-            f"bluffing and calling are in points of win chance. Intervals are 95%; the page has them all. Seed {self.seed}."
+            f"bluffing and calling are in points of win chance. The page has every 95% interval. "
+            f"Seed {self.seed}."
         )
         return [
             *(block for section in study.sections for block in _section(section)),

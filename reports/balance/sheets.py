@@ -126,15 +126,14 @@ def seats(section: Section) -> Sheet:
 def checks(section: Section) -> Sheet:
     labels = dict.fromkeys((check.kind, check.label) for each in section.candidates for check in each.checks)
     rows = [("As reported", [_verdict(candidate.focus) for candidate in section.candidates])]
-    meanings = {setting.name: setting.meaning for setting in section.game.rules.settings()}
     glosses = {"As reported": words.table_of(section.bots)}
     for kind, label in labels:
         if glosses["As reported"] == f"{label} players":
             continue
-        glosses[f"{label} †"] = meanings.get(label.partition("=")[0], "")
         found = [(each, next((c for c in each.checks if c.label == label), None)) for each in section.candidates]
         cells = [_verdict(check.case, flipped=check in each.flips) if check else _NOTHING for each, check in found]
         rows.append((f"All {label}" if kind == "skill" else f"{label} †", cells))
+        glosses[f"{label} †"] = next(words.reading(each, check) for each, check in found if check)
     caption = f"The verdict with {words.focus(section)}, one thing changed at a time"
     return Sheet("checks", caption, [candidate.name for candidate in section.candidates], rows, glosses=glosses)
 
@@ -175,15 +174,16 @@ def bluffing(section: Section) -> Sheet:
 
 
 def drama(section: Section) -> Sheet:
+    stalls = any(candidate.focus.run.unfinished for candidate in section.candidates)
     happen = {name for candidate in section.candidates for name in candidate.focus.rates("end")}
     endings = {rate.name: rate.label[0].upper() + rate.label[1:] for rate in section.game.rates if rate.name in happen}
 
     def cells(candidate: Candidate) -> list[Cell]:
         case, ends = candidate.focus, candidate.focus.rates("end")
         swings = [_measure(case, name) for name in ("lead_changes", "comebacks")]
-        return [*swings, *(_figure(ends.get(name), "%") for name in endings), _measure(case, "unfinished")]
+        return [*swings, *(_figure(ends.get(name), "%") for name in endings), *[_measure(case, "unfinished")] * stalls]
 
-    headings = ["Lead changes", "Half-time leader loses", *endings.values(), "Unfinished"]
+    headings = ["Lead changes", "Half-time leader loses", *endings.values(), *["Unfinished"] * stalls]
     return Sheet("drama", f"Swings and endings with {words.focus(section)}", headings, _by_variant(section, cells))
 
 

@@ -14,7 +14,7 @@ from bluffsim.analyses.balance import tables
 from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.balance.study import Study
 from bluffsim.reports import charts, wording
-from bluffsim.reports.balance import commands, drawings, fairness, findings, sheets, words
+from bluffsim.reports.balance import commands, dominance, drawings, fairness, findings, sheets, words
 from bluffsim.reports.formats import as_csv
 from bluffsim.sim.files import printable
 from bluffsim.sim.version import VERSION
@@ -80,7 +80,7 @@ def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str
     """What the template needs of one game. Its tables and charts are added to `made`."""
     key = section.game.name
     makers = [sheets.scorecard, sheets.seats, sheets.checks, sheets.length, sheets.skill, sheets.bluffing]
-    makers += [sheets.drama, sheets.changes, sheets.rules_used, *[sheets.chances] * section.mixed]
+    makers += [sheets.drama, sheets.changes, sheets.rules_used, dominance.sheet, *[sheets.chances] * section.mixed]
     shown = {sheet.name: sheet for sheet in (make(section) for make in makers) if sheet.rows}
     for name in shown:
         made[f"{key}-{name}.csv"] = as_csv(tables.table(section, name)).encode(errors="backslashreplace")
@@ -101,7 +101,7 @@ def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str
         "focus": words.focus(section),
         "pace": f"{first.pace:g}",
         "findings": findings.findings(section),
-        "flips": [fairness.flip(candidate) for candidate in section.candidates if candidate.flips],
+        "flips": [fairness.flip(candidate) for candidate in section.candidates],
         "sheets": shown,
         "pictures": pictures,
         "replays": [(each.name, commands.replays(study, section, each)) for each in section.candidates],

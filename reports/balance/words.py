@@ -1,15 +1,17 @@
 """The balance measures in words and in cells. Shared by the report and the sweep."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from math import floor, isfinite, log10
+from math import ceil, floor, isfinite, log10
 from typing import NamedTuple
 
 from bluffsim.analyses.balance.measures import MEASURES
-from bluffsim.analyses.balance.plan import Section
+from bluffsim.analyses.balance.plan import Candidate, Check, Section
 from bluffsim.analyses.intervals import Estimate
 from bluffsim.reports.wording import listing, percent, span
 from bluffsim.sim.bot import Bot
+from bluffsim.sim.game import READING
 
 
 def places(estimate: Estimate, most: int = 2) -> int:
@@ -44,19 +46,18 @@ def share(estimate: Estimate) -> str:
 def in_unit(estimate: Estimate, unit: str, *, signed: bool = False) -> tuple[str, str]:
     """A figure and its interval, for a cell."""
     if unit == "%":
-        if estimate.value == 0:
-            return "0%", f"under {_small(estimate.high)}"
-        if estimate.value < 0.001:
-            return _small(estimate.value), f"{_small(estimate.low)[:-1]}–{_small(estimate.high)}"
-        return percent(estimate.value), span(estimate.low, estimate.high, 1)
+        value, low, high = estimate
+        decimals = 2 if min(value, 1 - value) < 0.001 or high - low < 0.001 else 1
+        step = 10 ** -(2 + (2 if high - low < 0.001 else 1))  # bounds are rounded outwards
+        if value < 0.00005:
+            return "0%" if value == 0 else "nearly 0%", f"under {ceil(high / step) * step * 100:g}%"
+        if value > 0.99995:
+            return "100%" if value == 1 else "nearly 100%", f"over {floor(low / step) * step * 100:g}%"
+        return percent(value, decimals), span(low, high, decimals)
     scaled = estimate.scaled(100 if unit == "points" else 1)
     whole = unit == "turns" and all(isinstance(part, int) for part in estimate)
     decimals = 0 if whole else 1 if unit in ("points", "minutes") else places(scaled)
     return number(scaled.value, decimals, signed=signed), bounds(scaled, decimals)
-
-
-def _small(rate: float) -> str:
-    return percent(rate, max(-floor(log10(max(rate * 100, 1e-12))), 1))
 
 
 def measured(name: str, estimate: Estimate | None) -> tuple[str, str]:
@@ -115,3 +116,12 @@ def agree(names: Sequence[object], one: str, several: str) -> str:
 def focus(section: Section) -> str:
     """The number of players that the findings are about."""
     return f"{either(sorted({candidate.focus.players for candidate in section.candidates}))} players"
+
+
+def reading(candidate: Candidate, check: Check) -> str:
+    """In the rules' own words: the clauses of their sentence that the check changes."""
+    before, after = (
+        re.split(r", (?![^(]*\))(?!\w+ and )", case.ruleset.rules.sentence().replace(READING, "").rstrip("."))
+        for case in (candidate.focus, check.case)
+    )
+    return ", ".join(clause for clause in after if clause not in before) or check.label

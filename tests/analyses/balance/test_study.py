@@ -73,7 +73,7 @@ def test_changes_are_paired():
     assert shorter.seat_lead == pytest.approx(card.seat_lead[1] - card.seat_lead[0])
     assert shorter.seat_lead_low < shorter.seat_lead < shorter.seat_lead_high
     assert (same.variant, same.games_altered, same.seat_lead, same.untested) == ("number-bluff #3", 0, 0, False)
-    assert same.seat_lead_high < 0.005  # separate deals would leave some 4 points
+    assert same.seat_1_high < 0.002  # separate deals would leave nearly 3 points
 
 
 def test_a_rule_that_is_never_used_is_untested():
@@ -132,3 +132,16 @@ def test_a_game_that_cannot_take_part_is_left_out_in_so_many_words(only_cheat):
     covered, (note,) = planned(**only_cheat)
     assert len(covered) == 7
     assert note.startswith("Dog Hat Donut is left out.")
+
+
+def test_the_search_for_a_dominant_strategy(tmp_path):
+    """`truthful` never lies, so believing it gains a great deal."""
+    result = report("animal-bluff", strategy="truthful", exploit=True, out=tmp_path)
+    (row,) = result.tables["dominance"].itertuples()
+    assert row.against == "truthful"
+    assert row.best_gain_low > 0.05
+    seated = bluffsim.run("animal-bluff", strategy=[row.best, "truthful"], games=4000, seed=2).strategies
+    assert row.best_gain_low - 0.03 < seated.win_rate[0] - 0.25 < row.best_gain_high + 0.03  # four standard errors
+    page = (tmp_path / "index.html").read_text(encoding="utf-8")
+    assert "Does one strategy dominate this variant?" in page
+    assert row.verdict in page
