@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from math import inf, log
+from math import inf, log, sqrt
 from typing import Any, Literal
 
 import numpy as np
@@ -12,13 +12,13 @@ import numpy as np
 from bluffsim.analyses import intervals, paired
 from bluffsim.analyses.arena import Arena, OutOfTime
 from bluffsim.analyses.intervals import Estimate
-from bluffsim.analyses.knobs import Knob, changes
+from bluffsim.analyses.knobs import Knob, changes, relabelled
 from bluffsim.sim.bot import Bot
 from bluffsim.sim.tally import Tally
 
 Stop = Literal["games", "time", "interrupted"]
 
-_FIRST_SPREAD = 0.25  # of each knob's range
+_SPREADS = (0.25, 0.08, 0.025, 0.008)  # to start from, as shares of each knob's range
 _GENERATIONS = 30
 _GROWTH = 1.05  # of the deals from one generation to the next, as the candidates grow more alike
 _QUICK_GENERATION = 30_000  # games
@@ -41,9 +41,10 @@ class Search:
     def run(self, budget: float) -> None:
         """All candidates of a generation play the same deals, and each generation new ones."""
         arena, size = self.arena, max(8 + int(3 * log(len(self.knobs))), 10)
-        strategy, began, end = self._evolution(size), arena.spent, inf if arena.budget.endless else arena.spent + budget
+        began, end = arena.spent, inf if arena.budget.endless else arena.spent + budget
         allowance = budget * (_GROWTH - 1) / (_GROWTH**_GENERATIONS - 1)
         allowance = max(allowance, min(_FEWEST_GAMES * size, budget / 8))
+        strategy = self._evolution(size, self._spread(size, min(allowance, _QUICK_GENERATION)))
         while arena.spent + allowance / 2 < end or not self.history:
             # However large the budget, the first generations are quick, so that there soon is a best so far.
             share = min(allowance, max(_QUICK_GENERATION, (arena.spent - began) / 5))
@@ -55,7 +56,17 @@ class Search:
             self.history.append((arena.games, sum(wins) / (size * deals * arena.games_per_deal)))
             allowance *= _GROWTH if share == allowance else 1
 
-    def _evolution(self, size: int) -> Any:
+    def _spread(self, size: int, budget: float) -> float:
+        """The widest at which the better candidates keep up with the start. A tuned strategy needs small steps."""
+        deals = self.arena.deal(self.arena.deals_for(budget, size))
+        (start,) = self.arena.wins([self.start], deals)
+        for spread in _SPREADS[:-1]:
+            wins = self.arena.wins([self._at(position) for position in self._evolution(size, spread).ask()], deals)
+            if sorted(wins)[-size // 4] >= start - sqrt(start):
+                return spread
+        return _SPREADS[-1]
+
+    def _evolution(self, size: int, spread: float) -> Any:
         with warnings.catch_warnings(action="ignore"):
             import cma
 
@@ -65,16 +76,18 @@ class Search:
         options = {
             "bounds": [0, 1],
             "popsize": size,
-            "minstd": [0.3 / knob.steps if knob.steps else 0.01 for knob in self.knobs] + [0.01] * len(idle),
+            "minstd": [0.3 / knob.steps if knob.steps else spread / 25 for knob in self.knobs] + [0.0] * len(idle),
             "randn": lambda *shape: dice.standard_normal(shape),
             "seed": np.nan,  # leaves numpy's global generator alone
             "verbose": -9,
         }
         first = [knob.position(values[knob.name].value) for knob in self.knobs]
-        return cma.CMAEvolutionStrategy(first + idle, _FIRST_SPREAD, options)
+        return cma.CMAEvolutionStrategy(first + idle, spread, options)
 
     def _at(self, position: Sequence[float]) -> Bot:
-        return self.start.set_to({knob.name: knob.value(at) for knob, at in zip(self.knobs, position, strict=False)})
+        """Labelled with its values, so that a failure can be repeated."""
+        values = {knob.name: knob.value(at) for knob, at in zip(self.knobs, position, strict=False)}
+        return relabelled(self.start.set_to(values), self.start)
 
 
 def _without(bot: Bot, name: str, plain: Bot) -> Bot:

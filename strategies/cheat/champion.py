@@ -7,7 +7,7 @@ a claim that its cards disprove. It calls on the odds, and also when picking up 
 Costs are in turns. `benchmarks/tune_champion_cheat.py` wrote the numbers below.
 """
 
-from math import log
+from math import inf, log
 from typing import Annotated
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, Between, Cards, Chance, Play, View, lay
@@ -114,7 +114,7 @@ def play(
     lead = lead_gain * (rules.winner_leads - rules.loser_leads)
     penalty, trap = caught_cost + (set_take_cost if sets else take_cost) * pile, set_trap_gain if sets else trap_gain
 
-    best, choice, best_proof, best_guess = -1.0, PASS, 0.0, 0.0
+    best, choice, best_proof, best_guess = -inf, PASS, 0.0, 0.0
     if view.may_pass:
         cost = outlook(view, hand, view.rank, len(hand), prices)[0] + (set_pass_cost if sets else pass_cost)
         best = table.winning(cost + lead_cost * (view.passes == rules.players - 1), against, urgency)

@@ -45,6 +45,12 @@ def test_it_finds_a_known_peak_in_a_users_file_and_the_text_seats_it(cli, tmp_pa
     assert run["strategies"][0]["win_rate"] == pytest.approx(found["after"]["value"], abs=0.02)  # 4 standard errors
 
 
+def test_a_narrow_peak_in_a_wide_range_is_found_from_nearby(tmp_path):
+    (file := tmp_path / "peaked.py").write_text(PEAKED)
+    result = tune(f"{file}:aim=0.3,steps=3,keen=false", parameters={"aim": (-30, 30)})
+    assert result.values["aim"] == pytest.approx(0.7, abs=0.15)
+
+
 def test_the_gain_is_measured_on_deals_that_the_search_never_saw(monkeypatch):
     played, play, contest = [], Table.play, Arena.contest
     monkeypatch.setattr(Table, "play", lambda table, seed, deals: played.append(deals) or play(table, seed, deals))
@@ -83,7 +89,7 @@ def test_time_stops_it():
     assert result.games < 10**8
 
 
-@pytest.mark.parametrize(("at", "games"), [(6, "1b"), ("trial", "100k")])
+@pytest.mark.parametrize(("at", "games"), [(8, "1b"), ("trial", "100k")])
 def test_ctrl_c_gives_the_best_so_far(cli, monkeypatch, at, games):
     calls, chunks = [], Runner.chunks
 
