@@ -13,6 +13,7 @@ import time
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
@@ -28,12 +29,13 @@ from bluffsim.strategies.loader import load
 CANDIDATES = 24
 MAX_TURNS = 300  # a longer game counts as lost, which keeps the search quick
 FIELD = ("simple", "casual", "regular", "expert", "expert", "planner", "planner", "counter", "adaptive", "honest")
+ODDITIES = ("liar", "suspicious", "trusting", "random")
 
 
 @dataclass(frozen=True)
 class Match:
     variant: str
-    opponent: str
+    opponents: str  # they fill the other seats in turn, if there are several with spaces between
     games: int
     players: int = 4
 
@@ -48,21 +50,24 @@ LOOSE = ("passing", "up-down", "repeat", "same-rank", "multi-card+up-down", "mul
 
 @dataclass(frozen=True)
 class Stage:
+    moves: str  # the numbers of this `kind_of`
     always: tuple[Match, ...]
     variants: tuple[str, ...]  # each generation draws further matches from these
     drawn: int
     generations: int
     step: float = 1.0
+    mixed: bool = False  # whether a drawn table seats several strategies
 
 
 STAGES = {
-    "singles": Stage((EXPERTS,), SINGLES, drawn=3, generations=30),
-    "loose": Stage((), LOOSE, drawn=6, generations=24),
-    "sets": Stage((MULTI_CARD, UNCHECKED), SETS, drawn=2, generations=40, step=0.6),
+    "singles": Stage("singles", (EXPERTS,), SINGLES, drawn=3, generations=30),
+    "loose": Stage("loose", (), LOOSE, drawn=6, generations=24),
+    "sets": Stage("sets", (MULTI_CARD, UNCHECKED), SETS, drawn=2, generations=40, step=0.6),
+    "mixed": Stage("singles", (EXPERTS,), SINGLES, drawn=7, generations=30, mixed=True),
 }
 
 
-def stage_of(name: str, names: Container[str]) -> str:
+def kind_of(name: str, names: Container[str]) -> str:
     """A number that serves every kind of game is tuned where sets are laid."""
     if re.search("loose|pass|lead|choice", name):
         return "loose"
@@ -79,14 +84,21 @@ def wins(bot: Bot, match: Match, seed: int) -> int:
     rules = ruleset(match.variant, {"players": match.players, "max_turns": MAX_TURNS})
     each, won = match.games // match.players, 0
     for seat in range(match.players):
-        bots = [bot if place == seat else opponent(match.opponent) for place in range(match.players)]
+        bots = [opponent(name) for name in islice(cycle(match.opponents.split()), match.players - 1)]
+        bots.insert(seat, bot)
         won += int(np.sum(Table(rules, bots).play(seed, range(seat * each, (seat + 1) * each)).winner == seat))
     return won
 
 
-def tune(bot: Bot, name: str, random: Random, deadline: float) -> Bot:
-    stage, every = STAGES[name], bot.parameters
-    moved = [one for one in every.values() if stage_of(one.name, every) == name]
+def draw_match(stage: Stage, random: Random) -> Match:
+    variant = random.choice(stage.variants)
+    opponents = " ".join(random.sample((*FIELD, *ODDITIES), 3)) if stage.mixed else random.choice(FIELD)
+    return Match(variant, opponents, 72, random.choice((3, 4, 4, 6)))
+
+
+def tune(bot: Bot, stage: Stage, random: Random, deadline: float) -> Bot:
+    every = bot.parameters
+    moved = [one for one in every.values() if kind_of(one.name, every) == stage.moves]
     start, low, high = np.array([(one.value, one.low, one.high) for one in moved]).T
     scale = np.maximum(0.4 * abs(start), 0.12)
 
@@ -97,10 +109,7 @@ def tune(bot: Bot, name: str, random: Random, deadline: float) -> Bot:
     options = {"popsize": CANDIDATES, "CMA_diagonal": True, "seed": random.randrange(1, 2**31), "verbose": -9}
     search, means = cma.CMAEvolutionStrategy(np.zeros(len(moved)), stage.step, options), [np.zeros(len(moved))]
     while len(means) <= stage.generations and time.monotonic() < deadline:
-        drawn = [
-            Match(random.choice(stage.variants), random.choice(FIELD), 72, random.choice((3, 4, 4, 6)))
-            for _ in range(stage.drawn)
-        ]
+        drawn = [draw_match(stage, random) for _ in range(stage.drawn)]
         seed, points = random.randrange(2**62), search.ask()
         won = np.array([[wins(one, match, seed) for match in (*stage.always, *drawn)] for one in map(at, points)])
         search.tell(points, list(-won.sum(axis=1).astype(float)))
@@ -129,7 +138,7 @@ def main() -> None:
     bot, deadline = opponent("champion"), time.monotonic() + 60 * given.minutes
     for name in given.stage:
         print(name, flush=True)
-        bot = tune(bot, name, Random(f"{name} {given.seed}"), deadline)
+        bot = tune(bot, STAGES[name], Random(f"{name} {given.seed}"), deadline)
         write(bot)
 
 

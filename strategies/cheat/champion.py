@@ -28,60 +28,60 @@ Weight = Annotated[float, Between(-20, 20)]
 def play(
     view: View,
     # The cost of a plan, where the ranks to come are known. `set_` marks games in which sets can be laid.
-    reach: Chance = 0.29,  # the share of a rank that a lie can claim at a table that checks
-    lie_cost: Cost = 4.0,  # for each forced lie, times the chance of a call
-    extra_cost: Cost = 0.02,  # for each further card to shed in a lie
-    pad_cost: Cost = 6.4,  # more, if it must go on top of a true play
-    easy_pad_cost: Cost = 0.5,  # in its place, at a table that does not check
-    strain_cost: Cost = 0.6,  # and more again, if that makes the claim too big
-    exposure: Cost = 4.3,  # for each forced lie, times the chance that it is disproved
-    no_finish: Cost = 8.0,  # for having no true last play
-    set_no_finish: Cost = 5.4,
-    card: Weight = 0.1,  # for each card held
-    set_card: Weight = 0.18,
-    spread: Weight = 0.0,  # for each rank held
-    set_spread: Weight = 0.27,
-    soon: Weight = 0.5,  # off, for holding ranks that are about to come
-    set_soon: Weight = 0.15,
+    reach: Chance = 0.348,  # the share of a rank that a lie can claim at a table that checks
+    lie_cost: Cost = 3.67,  # for each forced lie, times the chance of a call
+    extra_cost: Cost = 0.0,  # for each further card to shed in a lie
+    pad_cost: Cost = 7.255,  # more, if it must go on top of a true play
+    easy_pad_cost: Cost = 0.635,  # in its place, at a table that does not check
+    strain_cost: Cost = 0.908,  # and more again, if that makes the claim too big
+    exposure: Cost = 6.487,  # for each forced lie, times the chance that it is disproved
+    no_finish: Cost = 14.509,  # for having no true last play
+    set_no_finish: Cost = 6.511,
+    card: Weight = -0.003,  # for each card held
+    set_card: Weight = 0.176,
+    spread: Weight = 0.182,  # for each rank held
+    set_spread: Weight = 0.209,
+    soon: Weight = -0.956,  # off, for holding ranks that are about to come
+    set_soon: Weight = -0.022,
     # The same where they are not known.
-    loose_no_finish: Cost = 3.0,
-    loose_set_no_finish: Cost = 3.0,
-    loose_card: Cost = 1.0,
-    loose_set_card: Cost = 0.2,
-    loose_spread: Weight = -0.2,
-    loose_set_spread: Weight = 0.8,
-    loose_soon: Weight = 0.7,
-    loose_set_soon: Weight = 0.7,
+    loose_no_finish: Cost = 2.73,
+    loose_set_no_finish: Cost = 1.885,
+    loose_card: Cost = 1.016,
+    loose_set_card: Cost = 0.375,
+    loose_spread: Weight = -0.122,
+    loose_set_spread: Weight = 1.099,
+    loose_soon: Weight = 0.593,
+    loose_set_soon: Weight = 1.208,
     # Where the cards are: see `holdings`.
     trust: Chance = 1.0,
-    blind: Chance = 0.02,
-    emptied: Chance = 0.5,
-    set_emptied: Chance = 0.2,
+    blind: Chance = 0.027,
+    emptied: Chance = 0.619,
+    set_emptied: Chance = 0.149,
     # The log odds of a call.
-    checks: Weight = 2.0,  # that the table notices a claim that its cards disprove, before any evidence
-    curiosity: Weight = 0.2,  # what it is worth to find that out
-    patience: Scale = 10.0,  # how many chances to call its first guess at a player is worth
-    hunch: Weight = -0.34,
-    hunch_record: Weight = 0.85,
-    hunch_count: Weight = 0.8,
-    hunch_pile: Weight = -0.16,
-    hunch_hand: Weight = 0.18,
-    hunch_claimed: Weight = 0.45,
-    hunch_slip: Weight = 0.5,
+    checks: Weight = 2.304,  # that the table notices a claim that its cards disprove, before any evidence
+    curiosity: Weight = 0.049,  # what it is worth to find that out
+    patience: Scale = 12.836,  # how many chances to call its first guess at a player is worth
+    hunch: Weight = -0.264,
+    hunch_record: Weight = 1.365,
+    hunch_count: Weight = 0.797,
+    hunch_pile: Weight = -0.102,
+    hunch_hand: Weight = -0.063,
+    hunch_claimed: Weight = 0.331,
+    hunch_slip: Weight = -0.051,
     # What follows.
-    take_cost: Weight = 0.1,  # for each card picked up, beside what it does to the plan
-    set_take_cost: Weight = 0.01,
-    caught_cost: Weight = 1.3,
-    trap_gain: Weight = 0.1,  # for each card that a wrong caller picks up
-    set_trap_gain: Weight = 0.3,
-    lead_gain: Weight = 1.0,  # for getting the lead by a call
-    pass_cost: Weight = 0.3,
-    set_pass_cost: Weight = 0.3,
-    lead_cost: Weight = 3.0,  # for a pass that gives my neighbour the lead
+    take_cost: Weight = 0.078,  # for each card picked up, beside what it does to the plan
+    set_take_cost: Weight = 0.023,
+    caught_cost: Weight = 1.259,
+    trap_gain: Weight = 0.042,  # for each card that a wrong caller picks up
+    set_trap_gain: Weight = 0.233,
+    lead_gain: Weight = 1.13,  # for getting the lead by a call
+    pass_cost: Weight = 0.424,
+    set_pass_cost: Weight = 0.359,
+    lead_cost: Weight = 2.279,  # for a pass that gives my neighbour the lead
     # The race.
-    danger: Scale = 0.58,
-    urgency: Power = 2.5,
-    steepness: Power = 0.8,
+    danger: Scale = 0.411,
+    urgency: Power = 2.384,
+    steepness: Power = 0.657,
 ) -> Play:
     if can_go_out_unchecked(view):
         return go_out(view)
@@ -158,48 +158,48 @@ def known_pile(view: View, shown: Cards) -> Cards:
 def doubt(
     view: View,
     # Where the cards are, as in `play`.
-    call_trust: Chance = 0.9,
-    call_blind: Chance = 0.12,
-    call_emptied: Chance = 0.5,
-    call_set_emptied: Chance = 0.15,
+    call_trust: Chance = 1.0,
+    call_blind: Chance = 0.234,
+    call_emptied: Chance = 0.639,
+    call_set_emptied: Chance = 0.152,
     # The log odds of a lie.
-    bluffing: Chance = 0.14,
-    lying: Weight = -0.3,
-    set_lying: Weight = -0.75,
-    lying_cards: Weight = 1.3,  # by the count of the cards
-    lying_record: Weight = 0.5,  # by how often the mover has been caught
-    lying_count: Weight = -0.2,
-    lying_hand: Weight = -0.3,  # the fewer cards the mover has
-    set_lying_hand: Weight = 0.24,
-    lying_claimed: Weight = 0.16,
-    lying_choice: Weight = 0.0,  # where the mover had several ranks to choose from
-    lying_pass: Weight = 0.0,  # or could have passed
+    bluffing: Chance = 0.425,
+    lying: Weight = 0.036,
+    set_lying: Weight = -1.143,
+    lying_cards: Weight = 0.786,  # by the count of the cards
+    lying_record: Weight = 0.358,  # by how often the mover has been caught
+    lying_count: Weight = -0.25,
+    lying_hand: Weight = -0.893,  # the fewer cards the mover has
+    set_lying_hand: Weight = 0.249,
+    lying_claimed: Weight = 0.056,
+    lying_choice: Weight = 0.31,  # where the mover had several ranks to choose from
+    lying_pass: Weight = 0.244,  # or could have passed
     # What a wrong call costs.
-    no_plan: Cost = 6.0,  # for having no true last play
-    set_no_plan: Cost = 3.8,
-    burden: Weight = 0.6,  # for each card that I pick up, beside what it does to the plan
-    set_burden: Weight = -0.02,
-    loose_burden: Weight = 1.5,
-    loose_set_burden: Weight = 0.5,
+    no_plan: Cost = 8.964,  # for having no true last play
+    set_no_plan: Cost = 5.382,
+    burden: Weight = 0.697,  # for each card that I pick up, beside what it does to the plan
+    set_burden: Weight = 0.2,
+    loose_burden: Weight = 2.089,
+    loose_set_burden: Weight = 0.346,
     # What any call changes.
-    clearing: Weight = 0.05,  # for each card taken off the pile before a lie of mine
-    clearing_next: Weight = 0.05,  # more, if that lie comes at once
-    set_clearing: Weight = 0.4,
-    set_clearing_next: Weight = 0.45,
-    lead_worth: Weight = 1.0,
-    setback: Cost = 0.5,  # how much each card that a liar picks up counts
-    set_setback: Cost = 0.37,
+    clearing: Weight = -0.316,  # for each card taken off the pile before a lie of mine
+    clearing_next: Weight = -0.309,  # more, if that lie comes at once
+    set_clearing: Weight = 0.24,
+    set_clearing_next: Weight = 0.492,
+    lead_worth: Weight = 2.042,
+    setback: Cost = 0.653,  # how much each card that a liar picks up counts
+    set_setback: Cost = 0.368,
     # The race, and the gain in the log odds of winning that a call must bring.
-    call_danger: Scale = 0.23,
-    call_urgency: Power = 3.0,
-    call_set_urgency: Power = 3.0,
-    call_steepness: Power = 2.0,
-    call_set_steepness: Power = 1.3,
-    reserve: Weight = 1.0,
-    set_reserve: Weight = 0.09,
-    loose_reserve: Weight = 0.8,
-    loose_set_reserve: Weight = 0.2,
-    free_ride: Weight = 0.1,  # more, times the chance that others call
+    call_danger: Scale = 0.185,
+    call_urgency: Power = 4.144,
+    call_set_urgency: Power = 4.372,
+    call_steepness: Power = 1.819,
+    call_set_steepness: Power = 1.38,
+    reserve: Weight = 0.334,
+    set_reserve: Weight = 0.063,
+    loose_reserve: Weight = 0.462,
+    loose_set_reserve: Weight = 0.028,
+    free_ride: Weight = 0.044,  # more, times the chance that others call
 ) -> bool:
     if must_call(view):
         return True
