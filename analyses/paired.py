@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from bluffsim.analyses import intervals
 from bluffsim.analyses.intervals import ALPHA, Estimate
-from bluffsim.sim.tally import Moments, Tally
+from bluffsim.sim.moments import Moments
+from bluffsim.sim.tally import Tally
 
 Key = TypeVar("Key")
 

@@ -1,8 +1,9 @@
 """One table, many games: who wins, how long it takes, and how they play."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -51,18 +52,13 @@ class RunJob:
         schedule, ruleset = self.schedule, self.schedule.ruleset
         counts, holders = self._by_strategy(played), sorted(schedule.seatings[0])
         counts[GAMES] = np.ones((1, games), np.int32)
-
-        @cache
-        def total(counter: str, bot: int | None) -> Column:
-            first = 0 if bot is None else holders.index(bot)
-            seats = counts[counter] if bot is None else counts[counter][first : first + holders.count(bot)]
-            summed: Column = seats.sum(axis=0, dtype=np.int32)
-            return summed
-
+        held = [slice(bisect_left(holders, bot), bisect_right(holders, bot)) for bot in range(len(schedule.bots))]
+        pairs = {}
         for rate in ruleset.game.rates_under(ruleset.rules):
-            for bot in range(len(schedule.bots)) if rate.topic == "plays" else [None]:
-                part, whole = ([total(counter, bot) for counter in side] for side in (rate.part, rate.whole))
-                tally.observe(rate.name if bot is None else f"{rate.name} {bot}", part, whole)
+            each_strategy = {f"{rate.name} {bot}": seats for bot, seats in enumerate(held)}
+            for name, seats in (each_strategy if rate.topic == "plays" else {rate.name: slice(None)}).items():
+                pairs[name] = [counts[key][seats] for key in rate.part], [counts[key][seats] for key in rate.whole]
+        tally.observe_each(pairs)
 
     def _by_strategy(self, played: dict[int, Rows]) -> dict[str, Column]:
         """All games' counters side by side, with the seats put in the order of their strategies."""

@@ -98,13 +98,14 @@ def lose(t: Any, i: int, seat: int, lives: int, cause: int) -> None:
 @kernel
 def ask(t: Any, decision: int) -> int:
     """Put a question to the seats in `t.who`."""
+    lanes = range(t.width)
     seats = 0
-    for i in range(t.width):
+    for i in lanes:
         seats |= 1 << t.who[i] + 1
     t.decision, t.waiting = decision, seats >> 1
     if t.recall < 1:
         note_discards(t)
-        for i in range(t.width):
+        for i in lanes:
             t.forgot[i] = t.forgotten[max(t.who[i], 0), i]
     return QUESTION
 
@@ -112,8 +113,9 @@ def ask(t: Any, decision: int) -> int:
 @kernel
 def start_turn(t: Any) -> bool:
     """False when every game is over."""
+    lanes = range(t.width)
     anyone = False
-    for i in range(t.width):
+    for i in lanes:
         moving = not is_over(t, i)
         t.moving[i], t.neighbour[i], t.style[i] = moving, next_living(t, i, t.speaker[i]), t.usual_style[i]
         t.claim[i], t.responses[i], t.seems_wrong[i] = NO_PLACE, 0, False
@@ -125,8 +127,9 @@ def start_turn(t: Any) -> bool:
 @kernel
 def offer_donut_round(t: Any) -> int:
     """A speaker with one life may, having seen their card, declare one."""
+    lanes = range(t.width)
     most_left = 2 if t.donut_last_two else t.players
-    for i in range(t.width):
+    for i in lanes:
         may = (t.moving[i] != 0) & (of_seat(t.lives[i], t.speaker[i]) == 1) & (count_bits(t.living[i]) <= most_left)
         t.who[i] = either(may, t.speaker[i], NOBODY)
     return ask(t, b.DECLARE)
@@ -134,7 +137,8 @@ def offer_donut_round(t: Any) -> int:
 
 @kernel
 def declare_donut_round(t: Any) -> None:
-    for i in range(t.width):
+    lanes = range(t.width)
+    for i in lanes:
         asked, yes = t.who[i] != NOBODY, t.yes[i] != 0
         t.style[i] = either(asked & yes, DONUT, t.style[i])
         count(t, i, b.DONUTS, t.speaker[i], asked & yes)
@@ -143,7 +147,8 @@ def declare_donut_round(t: Any) -> None:
 
 @kernel
 def ask_for_claim(t: Any) -> int:
-    for i in range(t.width):
+    lanes = range(t.width)
+    for i in lanes:
         t.who[i] = either(t.moving[i], t.speaker[i], NOBODY)
     return ask(t, b.CLAIM)
 
@@ -151,12 +156,13 @@ def ask_for_claim(t: Any) -> int:
 @kernel
 def ask_neighbour(t: Any) -> int:
     """The next living player responds."""
+    lanes = range(t.width)
     if t.barred[LYING]:
-        for i in range(t.width):
+        for i in lanes:
             truth = Card(of_seat(t.cards[i], t.speaker[i]), deck_of(t)).claims(t.style[i])
             if truth and t.barred[LYING] >> t.speaker[i] & 1:
                 t.claim[i] = truth.lowest.value
-    for i in range(t.width):
+    for i in lanes:
         t.who[i] = either(t.moving[i], t.neighbour[i], NOBODY)
     t.step = 1
     return ask(t, b.GUESS)
@@ -174,9 +180,10 @@ def hear_response(t: Any) -> None:
 @kernel
 def offer_to_join(t: Any) -> int:
     """Open Season: after the neighbour, every other living player, clockwise, may respond too."""
+    lanes = range(t.width)
     t.step += 1
     step, players, trusting = t.step, t.players, t.barred[CALLING]
-    for i in range(t.width):
+    for i in lanes:
         seat = left_of(t.speaker[i], step, players)
         may = (t.moving[i] != 0) & (t.style[i] != DONUT) & is_living(t, i, seat) & (seat != t.neighbour[i])
         t.who[i] = either(may & (trusting >> seat & 1 == 0), seat, NOBODY)
@@ -185,7 +192,8 @@ def offer_to_join(t: Any) -> int:
 
 @kernel
 def ask_joiners(t: Any) -> int:
-    for i in range(t.width):
+    lanes = range(t.width)
+    for i in lanes:
         seat = t.who[i]
         joins = (seat != NOBODY) & (t.yes[i] != 0)
         count(t, i, b.JOIN_CHANCES, seat, seat != NOBODY)
@@ -197,8 +205,9 @@ def ask_joiners(t: Any) -> int:
 @kernel
 def ask_judge(t: Any) -> int:
     """Once someone is out, the Judge responds last in every ordinary turn."""
+    lanes = range(t.width)
     latest = t.judge_is_latest
-    for i in range(t.width):
+    for i in lanes:
         judge = either(latest, t.latest_out[i], t.first_out[i])
         t.who[i] = either((t.moving[i] != 0) & (t.style[i] != DONUT), judge, NOBODY)
         count(t, i, b.JUDGEMENTS, judge, t.who[i] != NOBODY)
@@ -244,7 +253,8 @@ def settle_response(t: Any, i: int, seat: int) -> None:
 @kernel
 def settle_donut_round(t: Any) -> None:
     """A wrong guess, and the speaker wins the game. A right one, and the speaker is out."""
-    for i in range(t.width):
+    lanes = range(t.width)
+    for i in lanes:
         speaker, declared, right = t.speaker[i], t.style[i] == DONUT, t.right_responses[i] != 0
         lose(t, i, speaker, declared & right, b.LOST_DONUT)
         count(t, i, b.DONUT_WINS, speaker, declared & (not right))
@@ -254,8 +264,9 @@ def settle_donut_round(t: Any) -> None:
 @kernel
 def make_sound(t: Any) -> None:
     """Animal Activity: a living speaker who has played a card before owes that animal's sound."""
+    lanes = range(t.width)
     forget, misremember = t.forget, t.misremember
-    for i in range(t.width):
+    for i in lanes:
         speaker = t.speaker[i]
         owes = (not is_over(t, i)) & is_living(t, i, speaker) & (of_seat(t.counts[b.CLAIMS, i], speaker) > 1)
         forgets = fraction(draw(t, i, t.turns[i], FORGET_STREAM)) < forget
@@ -270,9 +281,10 @@ def make_sound(t: Any) -> None:
 @kernel
 def offer_challenge(t: Any) -> int:
     """Each living opponent may misjudge the sound, and is asked clockwise whether to challenge it, until one does."""
+    lanes = range(t.width)
     t.step += 1
     step, players, misremember = t.step, t.players, t.misremember
-    for i in range(t.width):
+    for i in lanes:
         seat = left_of(t.speaker[i], step, players)
         may = (t.sound[i] >= b.RIGHT_SOUND) & (t.challenger[i] == NOBODY) & is_living(t, i, seat)
         misjudges = fraction(draw(t, i, t.turns[i], HEARING_STREAMS + seat)) < misremember
@@ -283,7 +295,8 @@ def offer_challenge(t: Any) -> int:
 @kernel
 def settle_challenge(t: Any) -> None:
     """From the discards: whoever was wrong loses a life."""
-    for i in range(t.width):
+    lanes = range(t.width)
+    for i in lanes:
         challenges, wrong = (t.who[i] != NOBODY) & (t.yes[i] != 0), t.sound[i] == b.WRONG_SOUND
         t.challenger[i] = either(challenges, t.who[i], t.challenger[i])
         lose(t, i, t.speaker[i], challenges & wrong, b.LOST_SOUND)
@@ -318,9 +331,10 @@ def end_turn(t: Any) -> None:
 @kernel
 def most_lives_speaks(t: Any) -> None:
     """Ties go to the first clockwise from the speaker's left, so the speaker comes last."""
+    lanes = range(t.width)
     players = t.players
     for step in range(1, players + 1):
-        for i in range(t.width):
+        for i in lanes:
             seat = left_of(t.last_speaker[i], step, players)
             t.speaker[i] = either(of_seat(t.lives[i], seat) > of_seat(t.lives[i], t.speaker[i]), seat, t.speaker[i])
 
@@ -328,7 +342,8 @@ def most_lives_speaks(t: Any) -> None:
 @kernel
 def follow_lead(t: Any) -> None:
     """The leader is whoever alone has the most lives, or has won."""
-    for i in range(t.width):
+    lanes = range(t.width)
+    for i in lanes:
         if t.moving[i]:
             leader, most = NOBODY, 0
             for seat in range(t.players):
