@@ -44,13 +44,24 @@ def lowest_bit(bits: int) -> int:
 
 
 @shared
-def nth_bit(bits: int, n: int) -> int:
-    """The place of the bit set that has `n` others below it. A binary search, since a loop would not vectorise."""
+def nth_bit(bits: int, n: int, possible: int) -> int:
+    """The place of the bit set that has `n` others below it. A binary search, since a loop would not vectorise.
+
+    `possible` has every bit that could be set. It is the same in all lanes, so a short set can skip two steps.
+    """
     place = 0
-    for width in (32, 16, 8, 4, 2, 1):
-        lower = count_bits(bits & (1 << width) - 1)
-        bits, n, place = (bits >> width, n - lower, place + width) if n >= lower else (bits, n, place)
+    if possible >> 16:
+        for width in (32, 16):
+            bits, n, place = _halve(bits, n, place, width)
+    for width in (8, 4, 2, 1):
+        bits, n, place = _halve(bits, n, place, width)
     return place
+
+
+@shared
+def _halve(bits: int, n: int, place: int, width: int) -> tuple[int, int, int]:
+    lower = count_bits(bits & (1 << width) - 1)
+    return (bits >> width, n - lower, place + width) if n >= lower else (bits, n, place)
 
 
 @compiled_as(lambda number: np.uint32(number))

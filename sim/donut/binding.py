@@ -6,7 +6,7 @@ from bluffsim.sim.bits import count_bits
 from bluffsim.sim.compiler import shared
 from bluffsim.sim.donut import block as b
 from bluffsim.sim.donut.block import deck_of, of_seat
-from bluffsim.sim.donut.cards import ANSWER_NAMES, CLOTHING, DONUT, NO_PLACE, Card, Cards, Claim, Claims
+from bluffsim.sim.donut.cards import ANIMAL, ANSWER_NAMES, CLOTHING, DONUT, NO_PLACE, NUMBER, Card, Cards, Claim, Claims
 from bluffsim.sim.donut.turn import advance
 from bluffsim.sim.donut.view import Player, Responses, Rules, Turn, View
 from bluffsim.sim.engine import Decision, Engine, opponents_reader
@@ -14,9 +14,9 @@ from bluffsim.sim.engine import Decision, Engine, opponents_reader
 
 @shared
 def style(t: Any, i: int) -> int:
-    """Where every lane has the same style, saying so lets the compiler drop the other styles from the loop."""
-    usual, own = t.first_style, t.style[i]
-    found: int = own if t.alternating | t.donut_round else usual
+    """Where every claim names one card, the mask tells the compiler so, and it drops the other styles from the loop."""
+    own = t.style[i]
+    found: int = own & (NUMBER | ANIMAL) if t.names_one_card else own
     return found
 
 

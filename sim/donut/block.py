@@ -30,7 +30,7 @@ LAYOUT = layout(
         *((name, "i8") for name in ["deck", "glasses", "hats", "bowties", "donuts", "first_lives", "first_style"]),
         *((name, "?") for name in ["alternating", "by_lap", "most_lives_speaks", "donut_round", "donut_last_two"]),
         *((name, "?") for name in ["open_season", "has_judge", "judge_is_latest", "simultaneous", "loses_each"]),
-        ("animal_activity", "?"),
+        *((name, "?") for name in ["animal_activity", "keeps_last_turn", "names_one_card"]),
         *((name, "f8") for name in ["recall", "forget", "misremember"]),
         ("numbers", "i8", (64,)),
         ("step", "i8"),  # how many seats left of the speaker the open question is
@@ -56,10 +56,11 @@ LAYOUT = layout(
         ("responses", "i8"),  # by seat; 0 for none
         ("right_answer", "i8"),
         ("right_responses", "i8"),
+        ("drawing", "i8"),
         ("sound", "i8"),
         ("challenger", "i8"),
         ("seems_wrong", "i8"),  # to the seat asked
-        # The turn before.
+        # The turn before. All but its speaker are kept only if a strategy reads them.
         *((f"last_{name}", "i8") for name in ["speaker", "neighbour", "style", "claim", "card", "responses"]),
         # Kept only if recall is below 1.
         ("noted", "i8"),  # the discards that each seat has had its chance to remember
@@ -106,4 +107,6 @@ def set_up(t: Any, rules: DonutRules, names_read: frozenset[str]) -> None:
     t.open_season, t.has_judge, t.judge_is_latest = rules.open_season, rules.judge, rules.judge_is == "latest"
     t.simultaneous, t.loses_each = rules.responses == "simultaneous", rules.speaker_loses == "each"
     t.animal_activity, t.forget, t.misremember = rules.animal_activity, rules.forget, rules.misremember
+    t.names_one_card = rules.style in ("number", "animal") and not rules.donut_round
+    t.keeps_last_turn = "last_turn" in names_read
     t.recall, t.decision, t.width = rules.recall, BETWEEN_TURNS, 0

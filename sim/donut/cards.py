@@ -174,12 +174,12 @@ class Claims:
 
     def pick(self, dice: Dice) -> Claim:
         """One of them, evenly."""
-        return Claim(self.style, nth_bit(self.bits, dice.below(len(self))), self.deck)
+        return Claim(self.style, nth_bit(self.bits, dice.below(len(self)), self.deck.cards), self.deck)
 
     def __getitem__(self, n: int) -> Claim:
         if not -len(self) <= n < len(self):
             raise IndexError("there are not that many claims")
-        return Claim(self.style, nth_bit(self.bits, n if n >= 0 else n + len(self)), self.deck)
+        return Claim(self.style, nth_bit(self.bits, n if n >= 0 else n + len(self), self.deck.cards), self.deck)
 
     def __len__(self) -> int:
         return count_bits(self.bits)
@@ -272,12 +272,12 @@ class Cards:
 
     def pick(self, dice: Dice) -> Card:
         """One of them, evenly."""
-        return Card(nth_bit(self.bits, dice.below(len(self))), self.deck)
+        return Card(nth_bit(self.bits, dice.below(len(self)), self.deck.cards), self.deck)
 
     def __getitem__(self, n: int) -> Card:
         if not -len(self) <= n < len(self):
             raise IndexError("there are not that many cards")
-        return Card(nth_bit(self.bits, n if n >= 0 else n + len(self)), self.deck)
+        return Card(nth_bit(self.bits, n if n >= 0 else n + len(self), self.deck.cards), self.deck)
 
     def __len__(self) -> int:
         return count_bits(self.bits)

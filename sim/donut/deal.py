@@ -2,15 +2,19 @@
 
 from typing import Any
 
+from numpy import uint32
+
 from bluffsim.sim.bits import count_bits, either, lowest_bit, nth_bit
 from bluffsim.sim.chance import TABLE_STREAMS, below, draw, fraction
-from bluffsim.sim.compiler import kernel, shared
+from bluffsim.sim.compiler import kernel, scratch
 from bluffsim.sim.donut import block as b
 from bluffsim.sim.donut.block import for_seat, of_seat
 from bluffsim.sim.donut.cards import NO_PLACE
-from bluffsim.sim.lanes import NOBODY, counter_row, open_extras, open_game, write_outcomes
+from bluffsim.sim.lanes import LANES, NOBODY, counter_row, open_extras, open_game, write_outcomes
 
 DRAW_STREAM, RECALL_STREAMS = TABLE_STREAMS, TABLE_STREAMS + 8
+
+room_for_draws = scratch(uint32, LANES)
 
 
 @kernel
@@ -28,21 +32,34 @@ def deal(t: Any) -> None:
         t.first_out[i] = t.latest_out[i] = t.last_speaker[i] = t.last_neighbour[i] = NOBODY
     for seat in range(t.players):
         for i in lanes:
-            draw_card(t, i, seat, True)
+            t.who[i], t.drawing[i] = seat, True
+        draw_cards(t, t.who)
     if t.remembers or t.follows_lead:
         for i in lanes:
             open_extras(t, i)
 
 
-@shared
-def draw_card(t: Any, i: int, seat: int, draws: bool) -> None:
-    """If the deck is empty, all discards are shuffled to make it. Drawing evenly from a set is the shuffle."""
-    shuffles = draws & (t.stock[i] == 0)
-    stock = either(shuffles, t.discards[i], t.stock[i])
-    card = nth_bit(stock, below(draw(t, i, t.draws[i], DRAW_STREAM), count_bits(stock)))
-    t.stock[i], t.discards[i] = stock & ~(draws << card), either(shuffles, 0, t.discards[i])
-    t.cards[i] += for_seat(either(draws, card - of_seat(t.cards[i], seat), 0), seat)
-    t.draws[i] += draws
+@kernel
+def draw_cards(t: Any, seats: Any) -> None:
+    """In the lanes that are `drawing`, the seat draws. If the deck is empty, all discards are shuffled to make it.
+
+    Drawing evenly from a set is the shuffle. Its steps depend on each other, so each has a loop to itself.
+    """
+    lanes, drawn = range(t.width), room_for_draws()
+    for i in lanes:
+        drawn[i] = draw(t, i, t.draws[i], DRAW_STREAM)
+        t.draws[i] += t.drawing[i]
+    for i in lanes:
+        shuffles = (t.drawing[i] != 0) & (t.stock[i] == 0)
+        t.stock[i], t.discards[i] = either(shuffles, t.discards[i], t.stock[i]), either(shuffles, 0, t.discards[i])
+        drawn[i] = below(drawn[i], count_bits(t.stock[i]))
+    every = t.deck
+    for i in lanes:
+        drawn[i] = nth_bit(t.stock[i], drawn[i], every)
+    for i in lanes:
+        draws, card, seat = t.drawing[i] != 0, drawn[i] & 63, seats[i]
+        t.stock[i] &= ~(draws << card)
+        t.cards[i] = either(draws, t.cards[i] & ~for_seat(255, seat) | for_seat(card, seat), t.cards[i])
 
 
 @kernel

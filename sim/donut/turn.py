@@ -8,7 +8,7 @@ from bluffsim.sim.compiler import kernel, record_at, shared
 from bluffsim.sim.donut import block as b
 from bluffsim.sim.donut.block import deck_of, for_seat, of_seat
 from bluffsim.sim.donut.cards import ANIMAL, DONUT, NO_PLACE, NUMBER, SAME, TRUE, Card, Claim
-from bluffsim.sim.donut.deal import close_games, deal, draw_card, note_discards
+from bluffsim.sim.donut.deal import close_games, deal, draw_cards, note_discards
 from bluffsim.sim.game import CALLING, LYING
 from bluffsim.sim.lanes import DONE, NOBODY, QUESTION, TURN_OVER, note_leader
 
@@ -309,14 +309,15 @@ def end_turn(t: Any) -> None:
     lanes = range(t.width)
     if t.recall < 1:
         note_discards(t)
-    for i in lanes:
-        t.last_speaker[i], t.last_neighbour[i], t.last_responses[i] = t.speaker[i], t.neighbour[i], t.responses[i]
-        t.last_style[i], t.last_claim[i], t.last_card[i] = t.style[i], t.claim[i], of_seat(t.cards[i], t.speaker[i])
-        t.turns[i] += t.moving[i]
+    if t.keeps_last_turn:
+        for i in lanes:
+            t.last_neighbour[i], t.last_responses[i], t.last_style[i] = t.neighbour[i], t.responses[i], t.style[i]
+            t.last_claim[i], t.last_card[i] = t.claim[i], of_seat(t.cards[i], t.speaker[i])
     for i in lanes:
         speaker = t.speaker[i]
-        draw_card(t, i, speaker, is_living(t, i, speaker) & (not is_over(t, i)))
-        t.speaker[i] = next_living(t, i, speaker)
+        t.drawing[i], t.turns[i] = is_living(t, i, speaker) & (not is_over(t, i)), t.turns[i] + t.moving[i]
+        t.last_speaker[i], t.speaker[i] = speaker, next_living(t, i, speaker)
+    draw_cards(t, t.last_speaker)
     if t.most_lives_speaks:
         most_lives_speaks(t)
     if t.alternating:

@@ -87,7 +87,7 @@ def _claim(view: View, tables: Tables) -> Claim:
     if view.style == CLOTHING:
         return view.claims[row]
     if row >= entry[PLACES]:
-        return view.claims[nth_bit(_gaps(view.deck.bits & ~pool), row - entry[PLACES])]
+        return view.claims[nth_bit(_gaps(view.deck.bits & ~pool), row - entry[PLACES], -1)]
     if entry[KNOWN] >= 0:
         if row == entry[KNOWN]:
             return view.truth
