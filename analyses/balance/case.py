@@ -46,8 +46,12 @@ class Part(NamedTuple):
     tally: Tally
 
 
+def games_in(parts: Sequence[Part]) -> int:
+    return sum(len(part.deals) * part.job.games_per_unit for part in parts)
+
+
 def play(parts: Sequence[Part], runner: Runner) -> None:
-    runner.progress.expect(sum(len(part.deals) * part.job.games_per_unit for part in parts))
+    runner.progress.expect(games_in(parts))
     for part, tally in zip(parts, runner.add_up_each([(part.job, part.deals) for part in parts]), strict=True):
         total = part.tally
         total += tally

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import permutations
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from bluffsim.analyses.balance.case import Case, Part
 from bluffsim.analyses.balance.jobs import ChangeJob
 from bluffsim.analyses.intervals import Estimate
 from bluffsim.sim.tally import Tally
+
+_ENOUGH_GAMES = 30  # to trust the spread that they show
 
 
 class Use(NamedTuple):
@@ -76,7 +79,8 @@ class Change:
     @property
     def turns(self) -> Estimate:
         mean, error = intervals.difference(self.tally.moments("turns"))
-        return Estimate(mean, mean - intervals.Z * error, mean + intervals.Z * error)
+        margin = intervals.Z * error if self.games >= _ENOUGH_GAMES else inf
+        return Estimate(mean, mean - margin, mean + margin)
 
     @property
     def unfinished(self) -> Estimate:

@@ -65,6 +65,8 @@ class Candidate:
     @property
     def flips(self) -> list[Check]:
         """The checks that reach another verdict. An undecided one contradicts nothing, and is not contradicted."""
+        if self.focus.verdict == "mostly unfinished":  # finishing is a flip, whatever the seats then do
+            return [check for check in self.checks if check.case.run.unfinished_share.high < 0.5]
         others = [check for check in self.checks if check.case.verdict not in ("undecided", self.focus.verdict)]
         agreed = self.focus.verdict == "undecided" and len({check.case.verdict for check in others}) < 2
         return [] if agreed else others

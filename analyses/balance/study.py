@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bluffsim.analyses import intervals
 from bluffsim.analyses.arena import Budget
-from bluffsim.analyses.balance.case import LADDER, Case, Part, play
+from bluffsim.analyses.balance.case import LADDER, Case, Part, games_in, play
 from bluffsim.analyses.balance.dominance import Dominance
 from bluffsim.analyses.balance.plan import Request, Section, plan
 from bluffsim.analyses.balance.verdicts import Evidence, verdicts
@@ -48,8 +48,10 @@ class Study:
         cases = self.cases
         games = dict.fromkeys(cases, self.games) if self.games else _affordable(cases, runner)
         evidence = {case: Evidence(self.tolerance, self.looks) for case in cases}
-        parts = [part for section in self.sections for part in _first_parts(section, games)]
-        playing = cases
+        parts, playing = _shuffled([_first_parts(section, games) for section in self.sections]), cases
+        # The bar is told of later looks in advance, as a guess, so that it seldom has to go back.
+        reserve = games_in(parts) // 3 * (self.looks > 1)
+        runner.progress.expect(reserve)
         for _ in range(self.looks):
             play(parts, runner)
             for case in playing:
@@ -58,6 +60,9 @@ class Study:
                 case.verdict, case.looks = verdict, self.looks
             playing = [case for case in playing if case.verdict == "undecided"]
             parts = [case.seats_part(range(case.run.games, GROWTH * case.run.games)) for case in playing]
+            drawn = min(reserve, games_in(parts)) if parts else reserve
+            runner.progress.expect(-drawn)
+            reserve -= drawn
         if self.request.exploit:
             self._search(runner)
 
@@ -67,6 +72,12 @@ class Study:
             usual = section.ladder[DEFAULT] if section.mixed else section.bots[0]
             for candidate in section.candidates:
                 candidate.dominance = Dominance.search(candidate.focus, usual, self.tolerance, runner, budget)
+
+
+def _shuffled(piles: list[list[Part]]) -> list[Part]:
+    """Evenly into one another: one game's games take far longer, which would mislead the bar."""
+    places = [(place / len(pile), part) for pile in piles for place, part in enumerate(pile)]
+    return [part for _, part in sorted(places, key=lambda placed: placed[0])]
 
 
 def _first_parts(section: Section, games: dict[Case, int]) -> list[Part]:

@@ -1,5 +1,6 @@
 """The report's charts. They are narrow, so that a phone can read them, and each title states the finding."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -26,8 +27,14 @@ _MARKS = {"fair": "✓", "unfair": "✗", "undecided": "?"}
 _NAME_WIDTH = 18
 
 
+def _names(section: Section) -> list[str]:
+    """A long one gets spaces, so that it wraps at its joints."""
+    names = [candidate.name for candidate in section.candidates]
+    return [re.sub(r"[:,+](?! )", r"\g<0> ", name) if len(name) > _NAME_WIDTH else name for name in names]
+
+
 def height(section: Section, row: float = 0.36) -> float:
-    lines = max(charts.label(candidate.name, _NAME_WIDTH).count("\n") + 1 for candidate in section.candidates)
+    lines = max(charts.label(name, _NAME_WIDTH).count("\n") + 1 for name in _names(section))
     return 2.1 + max(len(section.candidates), 2) * max(row, 0.17 * lines + 0.1)
 
 
@@ -40,15 +47,19 @@ def _frame(canvas: Canvas, section: Section, title: str, about: str) -> Axes:
 
 
 def _about(section: Section) -> str:
+    if section.mixed:
+        return words.table_of(section.bots, section.focus)
     return f"{words.focus(section).removesuffix('players')}{words.table_of(section.bots)}"
 
 
 def _rows(axes: Axes, section: Section, label: str) -> None:
     count = len(section.candidates)
-    axes.set_yticks(range(count), [charts.label(candidate.name, _NAME_WIDTH) for candidate in section.candidates])
+    axes.set_yticks(range(count), [charts.label(name, _NAME_WIDTH) for name in _names(section)])
     axes.set_ylim(count - 0.5, -0.5)
     for row in range(0, count, 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#F4F4F2", linewidth=0, zorder=0)
+    if np.ptp(axes.get_xlim()) < 1e-6:  # nothing was drawn
+        axes.set_xlim(0, 10)
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=6)
@@ -59,7 +70,7 @@ def _rows(axes: Axes, section: Section, label: str) -> None:
 
 def _legend(axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
     labels = [charts.label(name, 20) for name in names]
-    columns = max(min(len(labels), 42 // (max(map(len, labels)) + 4)), 1)
+    columns = max(min(len(labels), 50 // (max(map(len, labels)) + 4)), 1)
     style: dict[str, Any] = {"fontsize": 9, "handletextpad": 0.3, "columnspacing": 0.9, "handlelength": 1.2}
     axes.legend(handles, labels, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0.1, **style)
 
@@ -85,7 +96,7 @@ def fairness_map(canvas: Canvas, section: Section, tolerance: float) -> None:
     axes = _frame(canvas, section, fairness.overall(section), about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
     leads = np.array([[c.lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
-    names = [candidate.name for candidate in section.candidates]
+    names = _names(section)
     image = heat.heat_map(
         axes, names, section.counts, leads, _FAIR_TO_UNFAIR, TwoSlopeNorm(tolerance, 0, 4 * tolerance)
     )

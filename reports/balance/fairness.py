@@ -114,7 +114,7 @@ def overall(section: Section) -> str:
         return seats(section).headline
     (verdict, most), *others = counts.most_common()
     if not others:
-        return f"All {most} tables are {verdict}"
+        return f"{'Both' if most == 2 else f'All {most}'} tables are {verdict}"
     parts = [f"{most} {'is' if most == 1 else 'are'} {verdict}", *(f"{count} {other}" for other, count in others)]
     return f"Of {counts.total()} tables, {listing(parts)}"
 

@@ -112,7 +112,9 @@ def changes(section: Section) -> Finding | None:
     if len(changed) == 1 and (change := changed[0].change) and change.settings and not change.untested:
         longer = _way(change.turns, "makes games shorter", "makes games longer", "")
         effects = [effect for effect in (_lead_way(change), longer) if effect]
-        headline = f"Against {section.candidates[0].name}, {changed[0].name} {listing(effects or ['shows no change'])}"
+        headline = (
+            f"Against {section.candidates[0].name}, {changed[0].name} {listing(effects or ['shows no clear change'])}"
+        )
     return Finding("What changes", headline, " ".join(map(change_of, changed)))
 
 
@@ -132,7 +134,7 @@ def change_of(candidate: Candidate) -> str:
         return f"The rules of {candidate.name} are the same."
     if change.untested:
         return f"The rule of {candidate.name} is untested."
-    turns = "{} turns ({})".format(*words.in_unit(change.turns, "", signed=True))
+    turns = "{} turns ({})".format(*words.in_unit(change.turns, "", signed=True)).replace("? to ?", "too few games")
     lead = f"the seat lead changes by {words.points(change.lead, signed=True)}"
     if "mostly unfinished" in (change.before.verdict, change.after.verdict):
         lead = f"the unfinished share changes by {words.points(change.unfinished, signed=True)}"
@@ -149,12 +151,12 @@ def length(section: Section) -> Finding:
     headline = f"A typical game takes {' to '.join(ends)} minute{'s' * (list(ends) != ['1'])}"
     longest = max(cases.values(), key=lambda case: case.turns(90))
     even = f", even in {longest.ruleset.name}" * (len({case.turns(90).value for case in cases.values()}) > 1)
-    medians = _spread(ranking, lambda median: f"{minutes(median.value)} minutes")
+    medians = _spread(ranking, lambda median: _time(median.value))
     sentences = [
         f"At {longest.pace:g} seconds a turn, the median is {medians}.",
         "Over one game in ten is cut off unfinished."
         if longest.run.unfinished_share.value > 0.1
-        else f"Nine games in ten end within {minutes(longest.minutes(longest.turns(90)).value)} minutes{even}.",
+        else f"Nine games in ten end within {_time(longest.minutes(longest.turns(90)).value)}{even}.",
     ]
     if not any(case.run.unfinished for case in section.headline):
         sentences.append("Every game finished.")
@@ -167,8 +169,12 @@ def length(section: Section) -> Finding:
     idle = ranked(section, lambda case: case.idle_turns and case.minutes(case.idle_turns))
     if idle.figures and (wait := idle.figures[idle.highest[0]].value):
         most = "up to " * (len(idle.figures) > 1)
-        sentences.append(f"The first player out waits {most}{minutes(wait)} minutes on average.")
+        sentences.append(f"The first player out waits {most}{_time(wait)} on average.")
     return Finding("Length", headline, " ".join(sentences) + _left_out(section))
+
+
+def _time(value: float) -> str:
+    return f"{minutes(value)} minute{'s' * (minutes(value) != '1')}"
 
 
 def _printed_time(section: Section, box: str) -> str:
@@ -192,8 +198,9 @@ def skill(section: Section) -> Finding:
     ranking = Ranking.of({name: swap.gain for name, swap in swaps.items()})
     top = swaps[ranking.highest[0]]
     if not any(swap.gain.low > 0 for swap in swaps.values()):
-        headline = "An expert shows no clear gain at a casual table"
-    elif ranking.clear:
+        detail = f"The measured gain is {_spread(ranking, words.points)}."
+        return Finding("Skill", "An expert shows no clear gain at a casual table", detail)
+    if ranking.clear:
         headline = f"Skill counts most in {_end(ranking.highest)}"
     else:
         most = "up to " * (len(swaps) > 1)
@@ -229,6 +236,8 @@ def worth(section: Section, name: str) -> Finding:
     ends = dict.fromkeys([ranking.highest[0], ranking.lowest[0]][:: 1 if pays else -1])
     effects = [_effect(ranking.figures[end]) + f" in {end}" * several for end in ends]
     sentences = [f"A player who {never} {', and '.join(effects)}."]
+    if not pays and not costs:
+        sentences = [f"The measured loss of a player who {never} is {_spread(ranking, words.points)}."]
     sentences += [f"It is untested in {listing(idle)}."] if idle else []
     if turned := [candidate.name for candidate in playable(section) if _turns_round(candidate, name)]:
         sentences.append(f"At another skill level the answer flips{f' in {named(section, turned)}' * several}.")

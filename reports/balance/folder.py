@@ -29,7 +29,7 @@ def check_folder(path: str | Path, names: Iterable[str]) -> Path:
                 raise InputError(f"{problem}: its {name} is not from a report. Move that, or choose another folder.")
     except OSError as error:
         raise InputError(f"{problem}: {error.strerror}.") from None
-    except (ValueError, RuntimeError) as error:
+    except (ValueError, RuntimeError, TypeError) as error:
         if isinstance(error, InputError):
             raise
         raise InputError(f"{problem}: it is not a valid path.") from None

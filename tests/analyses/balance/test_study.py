@@ -145,3 +145,11 @@ def test_the_search_for_a_dominant_strategy(tmp_path):
     page = (tmp_path / "index.html").read_text(encoding="utf-8")
     assert "Does one strategy dominate this variant?" in page
     assert row.verdict in page
+
+
+def test_games_that_finish_flip_a_stall_however_few():
+    checks = (
+        report("multi-card+up-down:max_turns=1000", strategy="simple", games=100).tables["checks"].set_index("check")
+    )
+    assert checks.flips["regular"]
+    assert not checks.flips["callers=random"]
