@@ -11,11 +11,11 @@ from typing import Any
 
 from llvmlite import binding, ir
 from numba import njit, types
-from numba.core import cgutils
+from numba.core import cgutils, inline_closurecall
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import TypingError
-from numba.core.ir import Assign, Global
+from numba.core.ir import Assign, Global, SetItem, StaticSetItem
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
@@ -42,6 +42,15 @@ binding.add_symbol("bluffsim_stack_key", ctypes.addressof(_stack_key))
 
 
 class _StrictLower(Lower):  # type: ignore[misc]
+    def lower_inst(self, inst: Any) -> None:
+        if isinstance(inst, SetItem | StaticSetItem) and isinstance(items := self._type(inst.target), types.List):
+            value = self._type(inst.value)
+            if _narrows(value.dtype if isinstance(value, types.List) else value, items.dtype):
+                raise TypingError(
+                    "a list keeps the type that it starts with: for fractions, start it with 0.0", inst.loc
+                )
+        super().lower_inst(inst)
+
     def lower_expr(self, resty: Any, expr: Any) -> Any:
         if expr.op == "unary" and expr.fn is operator.invert and isinstance(self._type(expr.value), types.Boolean):
             raise TypingError("~True is -2 in Python: write 'not'", self.loc)
@@ -55,6 +64,9 @@ class _StrictLower(Lower):  # type: ignore[misc]
         kinds, plain = [self._type(expr.lhs), self._type(expr.rhs)], _PLAIN.get(op, op)
         if op in (operator.is_, operator.is_not) and all(hasattr(kind, "python_class") for kind in kinds):
             raise TypingError("'is' means something else in plain Python: compare with == or !=", self.loc)
+        if plain is operator.add and all(isinstance(kind, types.Boolean) for kind in kinds) and self._has_arrays():
+            raise TypingError("numpy's True + True is True: write int(a) + int(b)", self.loc)
+        self._keep_fractions(expr, kinds)
         result = super().lower_binop(resty, expr, op)
         if plain in _PLAIN.values() and isinstance(resty, types.Integer) and all(map(_is_whole, kinds)):
             first, second = (self._as(side, types.int64) for side in (expr.lhs, expr.rhs))
@@ -67,6 +79,7 @@ class _StrictLower(Lower):  # type: ignore[misc]
         callee = self._type(expr.func)
         function = callee.typing_key if isinstance(callee, types.Function) else None
         kinds = [self._type(argument) for argument in expr.args]
+        self._keep_fractions(expr, kinds)
         if isinstance(callee, types.RecursiveCall):
             self._watch_the_stack()
         if function is list and kinds and isinstance(kinds[0], types.Set):
@@ -80,6 +93,14 @@ class _StrictLower(Lower):  # type: ignore[misc]
         if (function in _MATH or function is pow) and isinstance(resty, types.Float):
             self._stay_finite(expr.args, result, resty)
         return result
+
+    def _keep_fractions(self, expr: Any, kinds: list[Any]) -> None:
+        """numba would take `range(2.5)`, and find 2.5 in `[2]`."""
+        if any(map(_narrows, kinds, self.fndesc.calltypes[expr].args)):
+            raise TypingError("a float is used where a whole number is needed: write int(...) or //", self.loc)
+
+    def _has_arrays(self) -> bool:
+        return any(isinstance(kind, types.Array) for kind in self.fndesc.typemap.values())
 
     def _whole(self, op: Any, first: Any, second: Any, result: Any, resty: Any, kinds: list[Any]) -> Any:
         """Sums are checked by their signs, since LLVM's own overflow checks would keep a loop from vectorising."""
@@ -142,6 +163,12 @@ class _StrictLower(Lower):  # type: ignore[misc]
             self.return_exception(ArithmeticError)
 
 
+def _narrows(given: Any, wanted: Any) -> bool:
+    if isinstance(given, types.Float):
+        return _is_whole(wanted)
+    return isinstance(given, types.Integer) and isinstance(wanted, types.Boolean)
+
+
 def _is_whole(kind: Any) -> bool:
     return isinstance(kind, types.Integer | types.Boolean)
 
@@ -169,11 +196,26 @@ class _StrictLambdas(FunctionPass):  # type: ignore[misc]
         return True
 
 
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _InlineClosures(InlineClosureLikes):  # type: ignore[misc]
+    """Without numba's short cut for `np.array([... for ...])`, which cannot loop over cards."""
+
+    _name = "bluffsim_inline_closures"
+
+    def run_pass(self, state: Any) -> Any:
+        usual, inline_closurecall.enable_inline_arraycall = inline_closurecall.enable_inline_arraycall, False
+        try:
+            return super().run_pass(state)
+        finally:
+            inline_closurecall.enable_inline_arraycall = usual
+
+
 class StrictCompiler(CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(FlagUnassigned, InlineClosureLikes)
         passes.add_pass_after(_StrictLambdas, MakeFunctionToJitFunction)
-        passes.passes = [(_StrictLowering if step is NativeLowering else step, name) for step, name in passes.passes]
+        ours = {NativeLowering: _StrictLowering, InlineClosureLikes: _InlineClosures}
+        passes.passes = [(ours.get(step, step), name) for step, name in passes.passes]
         passes.finalize()
         return [passes]

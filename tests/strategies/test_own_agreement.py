@@ -32,9 +32,11 @@ def play(view):
 def doubt(view, nerve=0.3, wary=False, least=2):
     view.memory[view.mover.seat] += view.count
     near = [rank for rank in view.hand if abs(rank - view.rank) < least]
+    least += np.array([rank for rank in view.allowed])[0]
     if any([other.hand_size < 3 for other in view.opponents]) and even(sum(view.hand)):
         return not wary
-    weight = step(len(near)) * TABLE[view.turn % 2][view.count % 2] * ways(view.count) / math.comb(5, view.count)
+    weight = step(len(near) + least) * TABLE[view.turn % 2][view.count % 2]
+    weight *= ways(view.count) / math.comb(5, view.count)
     return view.dice.random() * sum(STEPS + STEPS) < nerve * weight + view.memory[view.mover.seat] / 9
 """
 
@@ -92,12 +94,21 @@ def test_the_message_when_only_compiled_code_fails(rows_of):
         ("view.hand is NO_CARDS", "compare with =="),
         ("~view.is_lead == 0", "write 'not'"),
         ("[rank for rank in {view.rank, view.count}][0] == 2", "sorted"),
+        ("len(range(view.count / 2)) > 0", "whole number is needed"),
+        ("(view.memory[0] > 0) + (view.memory[1] > 0) > 1", r"int\(a\) \+ int\(b\)"),
         ("len(view.allowed & view.hand) > 0", "cannot do Ranks & Cards"),
     ],
 )
 def test_what_would_mean_something_else_is_refused(rows_of, test, cause):
     with pytest.raises(InputError, match=cause):
         rows_of(f"def doubt(view): return {test}")
+
+
+def test_a_list_of_whole_numbers_does_not_round_a_fraction(rows_of):
+    with pytest.raises(InputError, match=r"start it with 0\.0.\n.*line 4"):
+        rows_of(
+            "def doubt(view):\n    scores = [0] * 3\n    scores[view.turn % 3] += view.luck\n    return scores[0] > 0"
+        )
 
 
 def test_plain_python_refuses_mixed_kinds_too():
