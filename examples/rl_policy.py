@@ -13,7 +13,7 @@ from bluffsim import rl
 
 VARIANT, PLAYERS = "multi-card:max_turns=500", 4
 ROSTER = ["random", "simple", "casual", "trusting", "suspicious", "liar", "honest"]
-ROSTER += ["regular", "adaptive", "counter", "planner", "expert"]
+ROSTER += ["regular", "adaptive", "counter", "planner", "expert", "champion"]
 
 
 def policy(seen: dict[str, NDArray[np.float32]], env: rl.Environment) -> int:
