@@ -14,6 +14,7 @@ from bluffsim.sim.donut.solver.duel import Situation
 from bluffsim.sim.donut.solver.reach import spread
 
 MOST_SPLITS = 10_000  # in one round: each takes a little Python time
+DONUT_WEIGHT = 16  # a hint about a donut decides the game, where one about a number shifts the odds of one life
 
 
 class Arrivals(NamedTuple):
@@ -86,7 +87,11 @@ def _arrivals(book: Book, tables: Floats, finely: bool) -> dict[int, Arrivals]:
             reach = book.by_card(speaker_reach, at) * book.by_node(guesser_reach, at)
             for following, part in _departures(book, tables, at, reach, finely):
                 parts[following].append(part)
-    return {at: Arrivals(*map(np.concatenate, zip(*ways, strict=True))) for at, ways in parts.items()}
+    arrivals = {}
+    for at, ways in parts.items():
+        links, chance, belief = map(np.concatenate, zip(*ways, strict=True))
+        arrivals[at] = Arrivals(links, chance, belief @ _bearing(book.situations[at], book.claims(tables, at)))
+    return arrivals
 
 
 def _departures(book: Book, tables: Floats, at: int, reach: Floats, finely: bool) -> Iterator[tuple[int, Arrivals]]:
@@ -106,7 +111,6 @@ def _departures(book: Book, tables: Floats, at: int, reach: Floats, finely: bool
                 belief = np.einsum("wn,wnp->wp", chance + 1e-15, belief)
                 belief /= belief.sum(axis=1, keepdims=True)
                 chance = chance.sum(axis=1)
-            belief = belief @ _by_looks(book.situations[following])
             yield (
                 int(following),
                 Arrivals(
@@ -117,10 +121,13 @@ def _departures(book: Book, tables: Floats, at: int, reach: Floats, finely: bool
             )
 
 
-def _by_looks(situation: Situation) -> Floats:
-    """Pools a belief over the cards that no claim of this turn tells apart, keeping the size of each pool."""
-    alike = (situation.answers[:, :, None] == situation.answers[:, None, :]).all(axis=0)
-    return np.asarray(alike / np.sqrt(alike.sum(axis=0)), np.float32)
+def _bearing(situation: Situation, claims: Floats) -> Floats:
+    """Maps beliefs so that two lie far apart if they favour different answers to the claims that get made."""
+    made = claims.mean(axis=(0, 2))
+    made[len(situation.claims) :] *= DONUT_WEIGHT
+    same_answer = situation.answers[:, :, None] == situation.answers[:, None, :]
+    sizes, axes = np.linalg.eigh(np.tensordot(made, same_answer, 1))
+    return np.asarray(axes * np.sqrt(sizes.clip(0)), np.float32)
 
 
 def _split(arrivals: Arrivals, ways: NDArray[np.int64]) -> Split | None:

@@ -26,6 +26,7 @@ GOOD, FINE = 0.005, 0.0003  # without a target: reach GOOD, and go on towards FI
 QUICK = 3e9  # cells × steps: about twenty seconds of one core
 STEPS = 40  # between measurements, at least
 STEPS_TO_SETTLE = 200  # after new plans
+ROOM = 0.82  # with a shortfall under this share of the goal, more steps reach it sooner than more plans would
 WARM_START = 20  # the age, in steps, of inherited regrets
 INHERITED = np.float32(0.2)  # a new plan gets a part of the old one's games, and the old regrets would swamp them
 
@@ -77,12 +78,12 @@ class Learner:
 
     def grow(self) -> None:
         book, average = self.book, self._average()
-        extra = min(book.cells, int(1200 * math.sqrt(book.cells)), MOST_CELLS - book.cells)
+        extra = min(book.cells, int(1800 * math.sqrt(book.cells)), MOST_CELLS - book.cells)
         larger, parents = refine(book, average, extra, self.finely)
         if not self.finely and larger.cells - book.cells < extra / 4:
             self.finely = True
             larger, parents = refine(book, average, extra, self.finely)
-        self.can_grow, self.growths = larger.cells < MOST_CELLS, self.growths + 1
+        self.can_grow, self.growths = larger.cells < 0.9 * MOST_CELLS, self.growths + 1
         if larger.cells > book.cells:
             del average, self.tables, self.sums
             self.book, self.regrets, self.age = larger, inherit(book, self.regrets, larger, parents), WARM_START
@@ -139,7 +140,7 @@ def improve(
                 return best[0], best[1], exploitability > (target or GOOD)
             shortfall = (1 - learners[0].wins - learners[1].wins) / 2
             has_time = time.monotonic() + (time.monotonic() - began) / steps * STEPS_TO_SETTLE < deadline
-            wanted = has_time and shortfall > 0.65 * _goal(learners, target, 2 * STEPS_TO_SETTLE)
+            wanted = has_time and shortfall > ROOM * _goal(learners, target, 2 * STEPS_TO_SETTLE)
             growing = [wanted and learner.is_ready_to_grow(shortfall) for learner in learners]
     finally:
         interrupted.set()
