@@ -88,10 +88,11 @@ def write_defaults(values: dict[str, float]) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--minutes", type=click.FloatRange(0, min_open=True), default=10.0, help="Stop after this much CPU time.")
+@click.option("--minutes", type=click.FloatRange(0, min_open=True), default=10.0, help="Stop after this long.")
 @click.option("--generations", type=click.IntRange(1), default=100, help="Or after this many generations.")
-@click.option("--write", is_flag=True, help="Put the numbers into the champion's file.")
-def main(minutes: float, generations: int, write: bool) -> None:
+@click.option("--refine", is_flag=True, help="Start from the numbers in the champion's file, with small steps.")
+@click.option("--write", is_flag=True, help="Put the numbers into that file, if they do better on fresh deals.")
+def main(minutes: float, generations: int, refine: bool, write: bool) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     field, bot = tables(), load("champion", ruleset(VARIANTS[0]))
@@ -100,19 +101,20 @@ def main(minutes: float, generations: int, write: bool) -> None:
     def values(point: list[float]) -> dict[str, float]:
         return {p.name: round(float(p.low + x * (p.high - p.low)), 2) for p, x in zip(own, point, strict=True)}
 
-    before = score(bot, field, 0, 5000)
-    search = cma.CMAEvolutionStrategy([0.5] * len(own), 0.2, {"bounds": [0, 1], "seed": 1, "verbose": -9})
-    deadline = time.process_time() + 60 * minutes
-    while search.countiter < generations and time.process_time() < deadline:
+    before = score(bot, field, 0, 2000)
+    start = [(p.value - p.low) / (p.high - p.low) if refine else 0.5 for p in own]
+    search = cma.CMAEvolutionStrategy(start, 0.08 if refine else 0.2, {"bounds": [0, 1], "seed": 1, "verbose": -9})
+    deadline = time.monotonic() + 60 * minutes
+    while search.countiter < generations and time.monotonic() < deadline:
         points = search.ask()
         scores = [score(bot.set_to(values(point)), field, search.countiter + 1) for point in points]
         search.tell(points, [-found for found in scores])
         click.echo(f"generation {search.countiter}: {np.median(scores):.3f}", err=True)
     tuned = values(search.result.xfavorite)
-    after = score(bot.set_to(tuned), field, 0, 5000)
+    after = score(bot.set_to(tuned), field, 0, 2000)
     click.echo(f"On fresh deals these numbers score {after:.3f}, and those in the file {before:.3f}.")
     click.echo("champion:" + ",".join(f"{name}={value}" for name, value in tuned.items()))
-    if write:
+    if write and after > before:
         write_defaults(tuned)
 
 

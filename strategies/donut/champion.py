@@ -1,6 +1,6 @@
 """The strongest player here: learns the table as it plays, and minds what its own record suggests.
 
-It lies so that people who reason from the cards go wrong, and falls back on `expert`'s balanced claims once it is
+It lies so that people who reason from the cards go wrong, and mixes in more of `expert`'s balanced claims when
 caught. It joins, judges and challenges as `expert` does. Its numbers come from benchmarks/tune_champion_donut.py.
 """
 
@@ -48,19 +48,19 @@ def _share(view: View) -> float:
 
 def claim(
     view: View,
-    number: Lean = -2.51,
-    clothing: Lean = 3.78,
-    animal: Lean = -2.32,
-    donut: Lean = -4.84,
-    adapt: Weight = 29.57,
-    adapt_number: Weight = 18.99,
-    doubters_alike: Chance = 0.75,
-    doubt_patience: Patience = 0.11,
-    image: Weight = 24.82,
-    rarity: Weight = 4.87,
-    middle: Lean = 5.63,
-    sly: Lean = 5.75,
-    shy: Weight = 2.1,
+    number: Lean = 0.78,
+    clothing: Lean = -0.24,
+    animal: Lean = -0.4,
+    donut: Lean = -4.57,
+    adapt: Weight = 29.08,
+    adapt_number: Weight = 16.89,
+    doubters_alike: Chance = 0.96,
+    doubt_patience: Patience = 0.54,
+    image: Weight = 23.31,
+    rarity: Weight = 5.01,
+    middle: Lean = 5.98,
+    sly: Lean = 3.59,
+    shy: Weight = 0.74,
 ) -> Claim:
     note_last_turn(view)
     me, wary = view.me, _wariness(view, doubters_alike, doubt_patience)
@@ -81,13 +81,13 @@ def claim(
 
 def guess(
     view: View,
-    trust: Chance = 0.49,
-    trust_clothing: Chance = 0.49,
-    trust_number: Chance = 0.54,
-    speakers_alike: Chance = 0.36,
-    patience: Patience = 1.83,
-    mirror: Chance = 0.62,
-    sly_patience: Patience = 2.6,
+    trust: Chance = 0.5,
+    trust_clothing: Chance = 0.47,
+    trust_number: Chance = 0.48,
+    speakers_alike: Chance = 0.47,
+    patience: Patience = 3.46,
+    mirror: Chance = 0.46,
+    sly_patience: Patience = 0.22,
 ) -> int:
     note_last_turn(view)
     usual = in_style(
@@ -103,7 +103,7 @@ def guess(
 
 
 def declare(
-    view: View, dare: Lean = -1.06, dare_number: Lean = -5.99, behind: Weight = 22.96, plain: Weight = 28.61
+    view: View, dare: Lean = -2.42, dare_number: Lean = -5.4, behind: Weight = 29.05, plain: Weight = 29.69
 ) -> bool:
     lives = 0
     for player in view.opponents:

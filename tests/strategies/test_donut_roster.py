@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 import pytest
 
+import bluffsim
 from bluffsim.donut import HIGHER, LIE, LOWER, SAME, TRUE, Responses
 from bluffsim.sim.table import Games, Table
 from bluffsim.sim.variants import ruleset
@@ -135,3 +136,9 @@ def test_no_donut_round_without_donuts(name):
     rules = ruleset("donut-round", {"deck": [(number, f"animal {number}", "hat", False) for number in range(1, 9)]})
     done = Table(rules, [bot(name)] * 4).play(1, range(300)).counts
     assert done["declined"].any() and not done["donuts"].any()
+
+
+@pytest.mark.parametrize("variant", STYLES)
+def test_the_champion_tops_the_roster(variant):
+    """Its narrowest lead, in Animal Bluff, is about 5 standard errors."""
+    assert bluffsim.compare(variant=variant, seed=1, threads=1).ranking.strategy.iloc[0] == "champion"
