@@ -156,7 +156,7 @@ class Runner:
         for index, (job, units) in enumerate(work):
             while units:
                 # Towards the end, chunks shrink so that every worker finishes at about the same time.
-                share = max(max(left // self.pool.size, least) // job.games_per_unit, 1)
+                share = max(max(left // self.pool.size, least) // job.games_per_unit, sizes[index] // 8, 1)
                 size = min(sizes[index], share, len(units))
                 yield index, units[:size]
                 units, left = units[size:], left - size * job.games_per_unit

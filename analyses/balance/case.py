@@ -1,7 +1,7 @@
 """A case is some rules and the players at the table. It knows which games measure it, and then its figures."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import sqrt
@@ -176,8 +176,7 @@ class Case:
     @property
     def chances(self) -> dict[str, Estimate]:
         """Of each strategy, for each seat that it takes."""
-        rows: Iterable[tuple[str, float, float, float]]
-        rows = self.run.strategies[["strategy", "win_rate", "low", "high"]].itertuples(index=False)
+        rows = zip(*(self.run.strategies[name] for name in ("strategy", "win_rate", "low", "high")), strict=True)
         return {label: Estimate(*chance) for label, *chance in rows}
 
     @property

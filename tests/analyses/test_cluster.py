@@ -23,7 +23,7 @@ from bluffsim.analyses.parcel import pack
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.sim import cache
-from bluffsim.sim.runner import Progress, Runner
+from bluffsim.sim.runner import Progress, Runner, Threads
 from bluffsim.sim.tally import Tally
 from bluffsim.sim.variants import ruleset
 from bluffsim.strategies.loader import line_up
@@ -144,6 +144,24 @@ def test_compare_takes_a_deck_along(shared, tmp_path):
     line = {"variant": "animal-bluff", "settings": {"deck": deck}, "games": 2000, "seed": 1}
     there, here = (bluffsim.compare("simple", "simple:truth=0.9", scheduler=at, **line) for at in (shared.client, None))
     assert there.to_json() == here.to_json()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sweep --strategy simple --vary truth=0.2,0.6 --games 1500",
+        "tune simple --against random --games 20k",
+        "report --strategy simple --players 3 --games 500 --out report",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_other_commands_give_the_local_result(shared, cli, line, monkeypatch):
+    line += " --variant number-bluff --seed 1 --format json"
+    here = cli(line)
+    monkeypatch.delattr(Threads, "submit")
+    assert cli(f"{line} --scheduler {shared.address}").stdout == here.stdout != ""
+    if "report" in line:
+        assert bluffsim.load("report/report.json").to_json() == here.stdout
 
 
 def test_a_strategys_error_on_a_worker_quotes_its_line(shared, tmp_path):
