@@ -147,7 +147,9 @@ class Runner:
             games, scale = work[index][0].games_per_unit, self.pool.chunk_scale
             fitting = int(len(units) * min(_CHUNK_SECONDS * scale / max(seconds, 1e-6), 16))
             most = _LARGEST_CHUNK // 2 if tally.rows else 4 * _LARGEST_CHUNK * scale**2  # rows wait in memory
-            sizes[index] = max(min(fitting, most // games), 1)
+            # A table of rows has a fixed cost, which on a busy machine would shrink its chunks to nothing.
+            fewest = _LARGEST_CHUNK // 8 if tally.rows and not in_python else 0
+            sizes[index] = max(min(fitting, most // games), fewest // games, 1)
             self.progress.advance(len(units) * games)
             yield index, units, tally
 

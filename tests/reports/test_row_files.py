@@ -99,6 +99,7 @@ def test_a_refused_run_leaves_the_rows_file_alone():
 def test_memory_is_flat(file, monkeypatch):
     monkeypatch.setattr(row_files, "_ROW_GROUP", 4000)
     monkeypatch.setattr("bluffsim.sim.runner._LARGEST_CHUNK", 4096)
+    monkeypatch.setattr("bluffsim.sim.runner._CHUNK_SECONDS", 60)  # tracing is slow
     run(rows=file, games=10)
     tracemalloc.start()
     try:
