@@ -62,7 +62,9 @@ class Knob:
             return self.parameter.kind(ceil(self.low) + min(int(position * self.steps), self.steps - 1))
         width = self.high - self.low
         places = 3 - ceil(log(width, 10) - 1e-9) + (self._curve > 2)
-        return float(min(max(round(self.low + width * float(position) ** self._curve, places), self.low), self.high))
+        return (
+            float(min(max(round(self.low + width * float(position) ** self._curve, places), self.low), self.high)) + 0.0
+        )  # never -0
 
 
 def knobs_of(bot: Bot, ruleset: Ruleset, chosen: Mapping[str, Span | None] | None = None) -> list[Knob]:

@@ -1,7 +1,7 @@
 """Searching a strategy's parameters with CMA-ES, and measuring what was found on fresh deals."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf, log, sqrt
@@ -17,6 +17,7 @@ from bluffsim.sim.bot import Bot
 from bluffsim.sim.tally import Tally
 
 Stop = Literal["games", "time", "interrupted"]
+Score = tuple[int, int]  # wins, and turns played
 
 _SPREADS = (0.25, 0.08, 0.025, 0.008)  # to start from, as shares of each knob's range
 _GENERATIONS = 30
@@ -94,15 +95,28 @@ def _without(bot: Bot, name: str, plain: Bot) -> Bot:
     return bot.set_to({name: plain.parameters[name].value})
 
 
-def trimmed(arena: Arena, bot: Bot, plain: Bot, budget: float) -> Bot:
-    """With each change put back, one after another, that wins no games. What does nothing drifts in a search."""
+def simplified(arena: Arena, bot: Bot, plain: Bot, budget: float) -> list[Bot]:
+    """Without the changes that win no games; and, since that is judged with noise, without only those that do nothing.
+
+    What does nothing drifts in a search, and would clutter the result.
+    """
+    tidy = _put_back(arena, bot, plain, budget / 3, lambda without, with_it: without == with_it)
+    return [_put_back(arena, tidy, plain, budget * 2 / 3, lambda without, with_it: without[0] >= with_it[0]), tidy]
+
+
+def _put_back(arena: Arena, bot: Bot, plain: Bot, budget: float, needless: Callable[[Score, Score], bool]) -> Bot:
+    """Each change in turn, on the same deals."""
     changed = changes(bot, plain)
     deals = arena.deal(arena.deals_for(budget, len(changed) + 1))
-    wins = arena.wins([bot], deals)
+
+    def score(candidate: Bot) -> Score:
+        turns = arena.turns
+        return arena.wins([candidate], deals)[0], arena.turns - turns
+
+    standing = score(bot)
     for name in changed:
-        leaner = _without(bot, name, plain)
-        if (won := arena.wins([leaner], deals)) >= wins:
-            bot, wins = leaner, won
+        if needless(without := score(leaner := _without(bot, name, plain)), standing):
+            bot, standing = leaner, without
     return bot
 
 

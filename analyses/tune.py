@@ -10,7 +10,7 @@ import pandas as pd
 from bluffsim.analyses.arena import Arena
 from bluffsim.analyses.intervals import Estimate
 from bluffsim.analyses.knobs import Knob, changes, relabelled
-from bluffsim.analyses.search import Ending, Search, Stop, Trial, trimmed, worths
+from bluffsim.analyses.search import Ending, Search, Stop, Trial, simplified, worths
 from bluffsim.analyses.setup import Setup
 from bluffsim.sim.bot import Bot
 
@@ -63,7 +63,7 @@ def tune(arena: Arena, start: Bot, knobs: Sequence[Knob]) -> Tuning:
     tuned, budget = search.best, budget if ending.reason == "games" else arena.spent / _SEARCH
     if ending.reason != "interrupted":
         with ending.may_stop():
-            entered = [start, trimmed(arena, tuned, start, budget * _TRIM), tuned]
+            entered = [start, *simplified(arena, tuned, start, budget * _TRIM)]
             tuned = entered[arena.order(entered, budget * _PLAY_OFF)[0]]
             worth = worths(arena, tuned, start, budget * _WORTHS)
     trial = ending.trial([tuned, start], budget * _TRIAL)
