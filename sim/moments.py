@@ -54,7 +54,7 @@ def _in_python(units: int, first: Columns, second: Columns) -> Moments:
     """Slow, but nothing overflows."""
     zeros = np.zeros(units, object)
     a, b = (sum((stack.astype(object).sum(axis=0) for stack in side), zeros) for side in (first, second))
-    return Moments(units, a.sum(), b.sum(), a @ a, a @ b, b @ b)
+    return Moments(units, a.sum(), b.sum(), (a * a).sum(), (a * b).sum(), (b * b).sum())
 
 
 _words_at, _column_at, _room = numbers_at(np.int64), numbers_at(np.int32), scratch(np.int32, _STRIP)
