@@ -11,7 +11,7 @@ import argparse
 import re
 import time
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
@@ -42,6 +42,7 @@ class Match:
 
 MULTI_CARD = Match("multi-card", "simple", 600)
 UNCHECKED = Match("multi-card:opening_rank=A,callers=random", "simple:doubt_last=0,doubt_proven=0,random_lie=1", 400)
+PASSERS = Match("same-rank", "honest", 100)
 EXPERTS = Match("classic", "expert", 200)
 SETS = ("multi-card", "multi-card", "multi-card+jokers", "multi-card+miscount", "multi-card+discard-fours")
 SINGLES = ("classic", "classic", "descending", "miscount", "jokers", "discard-fours")
@@ -61,9 +62,10 @@ class Stage:
 
 STAGES = {
     "singles": Stage("singles", (EXPERTS,), SINGLES, drawn=3, generations=30),
-    "loose": Stage("loose", (), LOOSE, drawn=6, generations=24),
+    "loose": Stage("loose", (PASSERS,), LOOSE, drawn=6, generations=24),
     "sets": Stage("sets", (MULTI_CARD, UNCHECKED), SETS, drawn=2, generations=40, step=0.6),
     "mixed": Stage("singles", (EXPERTS,), SINGLES, drawn=7, generations=30, mixed=True),
+    "yardstick": Stage("sets", (replace(MULTI_CARD, games=1600), UNCHECKED), SETS, drawn=1, generations=45, step=0.6),
 }
 
 

@@ -24,6 +24,7 @@ class Prices(NamedTuple):
     card: float
     rank: float
     soon: float
+    twin: float
 
 
 def outlook(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> tuple[float, Cards]:
@@ -42,7 +43,7 @@ def outlook(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> tu
             spare = hand - dropped - last
     else:
         for _ in range(shed):
-            dropped += _least_useful(view, hand - dropped, rank)
+            dropped += _least_useful(view, hand - dropped, rank, prices.twin)
 
     kept = hand - dropped
     soon = next_turn = float(kept.count(JOKER))
@@ -87,12 +88,12 @@ def best_plan(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> 
     return best, best_spare if found else spare, last
 
 
-def _least_useful(view: View, hand: Cards, rank: int) -> Cards:
-    """With no telling which ranks will come: one that is unlikely to, and that breaks no set or leaves no gap."""
+def _least_useful(view: View, hand: Cards, rank: int, twin: float) -> Cards:
+    """With no telling which ranks will come: one that is unlikely to. `twin` weighs having more of its rank."""
     least, choice = 1e9, JOKER
     for held in hand.ranks:
         use = SOON[course(view), view.rules.players, held - rank]
-        use += 0.2 * min(hand.count(held), 4) if view.rules.max_cards > 1 else -0.5 * (hand.count(held) > 1)
+        use += twin * min(hand.count(held), 4 if view.rules.max_cards > 1 else 2)
         if use < least:
             least, choice = use, held
     return hand.of(choice, 1)

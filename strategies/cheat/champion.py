@@ -17,7 +17,7 @@ from bluffsim.strategies.cheat._outlook import Prices, best_plan, outlook
 from bluffsim.strategies.cheat._plays import can_go_out_unchecked, go_out, is_clockwork, ranks_on, stride
 
 SMALL_PILE, SMALL_HAND = 5, 13  # beyond these, picking up the pile cannot be counted on to mend a plan
-LONG_GAME = 300  # turns. After that it grows careless, since players who give nothing away can go on for ever
+LONG_GAME = 800  # turns. After that it grows careless, since players who give nothing away can go on for ever
 
 Cost = Annotated[float, Between(0, 30)]
 Scale = Annotated[float, Between(0.1, 50)]
@@ -28,60 +28,62 @@ Weight = Annotated[float, Between(-20, 20)]
 def play(
     view: View,
     # The cost of a plan, where the ranks to come are known. `set_` marks games in which sets can be laid.
-    reach: Chance = 0.348,  # the share of a rank that a lie can claim at a table that checks
-    lie_cost: Cost = 3.67,  # for each forced lie, times the chance of a call
+    reach: Chance = 0.336,  # the share of a rank that a lie can claim at a table that checks
+    lie_cost: Cost = 6.826,  # for each forced lie, times the chance of a call
     extra_cost: Cost = 0.0,  # for each further card to shed in a lie
-    pad_cost: Cost = 7.255,  # more, if it must go on top of a true play
-    easy_pad_cost: Cost = 0.635,  # in its place, at a table that does not check
-    strain_cost: Cost = 0.908,  # and more again, if that makes the claim too big
-    exposure: Cost = 6.487,  # for each forced lie, times the chance that it is disproved
-    no_finish: Cost = 14.509,  # for having no true last play
-    set_no_finish: Cost = 6.511,
-    card: Weight = -0.003,  # for each card held
-    set_card: Weight = 0.176,
-    spread: Weight = 0.182,  # for each rank held
-    set_spread: Weight = 0.209,
-    soon: Weight = -0.956,  # off, for holding ranks that are about to come
-    set_soon: Weight = -0.022,
+    pad_cost: Cost = 5.415,  # more, if it must go on top of a true play
+    easy_pad_cost: Cost = 0.602,  # in its place, at a table that does not check
+    strain_cost: Cost = 0.473,  # and more again, if that makes the claim too big
+    exposure: Cost = 6.441,  # for each forced lie, times the chance that it is disproved
+    no_finish: Cost = 14.308,  # for having no true last play
+    set_no_finish: Cost = 7.298,
+    card: Weight = 0.184,  # for each card held
+    set_card: Weight = 0.118,
+    spread: Weight = -0.113,  # for each rank held
+    set_spread: Weight = 0.041,
+    soon: Weight = -1.586,  # off, for holding ranks that are about to come
+    set_soon: Weight = 0.113,
     # The same where they are not known.
-    loose_no_finish: Cost = 2.73,
-    loose_set_no_finish: Cost = 1.885,
-    loose_card: Cost = 1.016,
-    loose_set_card: Cost = 0.375,
-    loose_spread: Weight = -0.122,
-    loose_set_spread: Weight = 1.099,
-    loose_soon: Weight = 0.593,
-    loose_set_soon: Weight = 1.208,
+    loose_no_finish: Cost = 2.219,
+    loose_set_no_finish: Cost = 0.103,
+    loose_card: Cost = 0.789,
+    loose_set_card: Cost = 0.225,
+    loose_spread: Weight = -0.481,
+    loose_set_spread: Weight = 0.725,
+    loose_soon: Weight = 0.479,
+    loose_set_soon: Weight = 0.346,
+    loose_twin: Weight = -0.706,  # for keeping a card, if I have more of its rank
+    loose_set_twin: Weight = 0.454,
     # Where the cards are: see `holdings`.
     trust: Chance = 1.0,
-    blind: Chance = 0.027,
-    emptied: Chance = 0.619,
-    set_emptied: Chance = 0.149,
+    blind: Chance = 0.0,
+    emptied: Chance = 1.0,
+    set_emptied: Chance = 0.244,
     # The log odds of a call.
-    checks: Weight = 2.304,  # that the table notices a claim that its cards disprove, before any evidence
-    curiosity: Weight = 0.049,  # what it is worth to find that out
-    patience: Scale = 12.836,  # how many chances to call its first guess at a player is worth
-    hunch: Weight = -0.264,
-    hunch_record: Weight = 1.365,
-    hunch_count: Weight = 0.797,
-    hunch_pile: Weight = -0.102,
-    hunch_hand: Weight = -0.063,
-    hunch_claimed: Weight = 0.331,
-    hunch_slip: Weight = -0.051,
+    checks: Weight = 3.187,  # that the table notices a claim that its cards disprove, before any evidence
+    curiosity: Weight = 0.046,  # what it is worth to find that out
+    patience: Scale = 13.139,  # how many chances to call its first guess at a player is worth
+    hunch: Weight = -0.245,
+    hunch_record: Weight = 1.222,
+    hunch_count: Weight = 0.727,
+    hunch_pile: Weight = -0.231,
+    hunch_hand: Weight = -0.075,
+    hunch_claimed: Weight = 0.549,
+    hunch_slip: Weight = 0.105,
     # What follows.
-    take_cost: Weight = 0.078,  # for each card picked up, beside what it does to the plan
-    set_take_cost: Weight = 0.023,
-    caught_cost: Weight = 1.259,
-    trap_gain: Weight = 0.042,  # for each card that a wrong caller picks up
-    set_trap_gain: Weight = 0.233,
-    lead_gain: Weight = 1.13,  # for getting the lead by a call
-    pass_cost: Weight = 0.424,
-    set_pass_cost: Weight = 0.359,
-    lead_cost: Weight = 2.279,  # for a pass that gives my neighbour the lead
+    take_cost: Weight = -0.191,  # for each card picked up, beside what it does to the plan
+    set_take_cost: Weight = 0.002,
+    caught_cost: Weight = 0.652,
+    trap_gain: Weight = 0.239,  # for each card that a wrong caller picks up
+    set_trap_gain: Weight = 0.087,
+    lead_gain: Weight = 0.855,  # for getting the lead by a call
+    pass_cost: Weight = 0.452,
+    set_pass_cost: Weight = 0.204,
+    lead_cost: Weight = 1.518,  # for a pass that gives my neighbour the lead
     # The race.
-    danger: Scale = 0.411,
-    urgency: Power = 2.384,
-    steepness: Power = 0.657,
+    danger: Scale = 0.526,
+    urgency: Power = 2.52,
+    steepness: Power = 1.051,
 ) -> Play:
     if can_go_out_unchecked(view):
         return go_out(view)
@@ -101,6 +103,7 @@ def play(
         (card, set_card, loose_card, loose_set_card)[kind],
         (spread, set_spread, loose_spread, loose_set_spread)[kind],
         (soon, set_soon, loose_soon, loose_set_soon)[kind],
+        loose_set_twin if sets else loose_twin,
     )
     against = danger * table.pressure(view, steepness)
     watched = view.in_play if kind == 1 else view.allowed
@@ -159,47 +162,47 @@ def doubt(
     view: View,
     # Where the cards are, as in `play`.
     call_trust: Chance = 1.0,
-    call_blind: Chance = 0.234,
-    call_emptied: Chance = 0.639,
-    call_set_emptied: Chance = 0.152,
+    call_blind: Chance = 0.407,
+    call_emptied: Chance = 1.0,
+    call_set_emptied: Chance = 0.044,
     # The log odds of a lie.
-    bluffing: Chance = 0.425,
-    lying: Weight = 0.036,
-    set_lying: Weight = -1.143,
-    lying_cards: Weight = 0.786,  # by the count of the cards
-    lying_record: Weight = 0.358,  # by how often the mover has been caught
-    lying_count: Weight = -0.25,
-    lying_hand: Weight = -0.893,  # the fewer cards the mover has
-    set_lying_hand: Weight = 0.249,
-    lying_claimed: Weight = 0.056,
-    lying_choice: Weight = 0.31,  # where the mover had several ranks to choose from
-    lying_pass: Weight = 0.244,  # or could have passed
+    bluffing: Chance = 0.187,
+    lying: Weight = -0.541,
+    set_lying: Weight = -1.322,
+    lying_cards: Weight = 0.666,  # by the count of the cards
+    lying_record: Weight = 0.292,  # by how often the mover has been caught
+    lying_count: Weight = -0.567,
+    lying_hand: Weight = -1.98,  # the fewer cards the mover has
+    set_lying_hand: Weight = 0.233,
+    lying_claimed: Weight = 0.268,
+    lying_choice: Weight = 0.233,  # where the mover had several ranks to choose from
+    lying_pass: Weight = 0.048,  # or could have passed
     # What a wrong call costs.
-    no_plan: Cost = 8.964,  # for having no true last play
-    set_no_plan: Cost = 5.382,
-    burden: Weight = 0.697,  # for each card that I pick up, beside what it does to the plan
-    set_burden: Weight = 0.2,
-    loose_burden: Weight = 2.089,
-    loose_set_burden: Weight = 0.346,
+    no_plan: Cost = 17.584,  # for having no true last play
+    set_no_plan: Cost = 6.699,
+    burden: Weight = 0.67,  # for each card that I pick up, beside what it does to the plan
+    set_burden: Weight = 0.211,
+    loose_burden: Weight = 1.292,
+    loose_set_burden: Weight = 0.277,
     # What any call changes.
-    clearing: Weight = -0.316,  # for each card taken off the pile before a lie of mine
-    clearing_next: Weight = -0.309,  # more, if that lie comes at once
-    set_clearing: Weight = 0.24,
-    set_clearing_next: Weight = 0.492,
-    lead_worth: Weight = 2.042,
-    setback: Cost = 0.653,  # how much each card that a liar picks up counts
-    set_setback: Cost = 0.368,
+    clearing: Weight = -0.205,  # for each card taken off the pile before a lie of mine
+    clearing_next: Weight = -0.134,  # more, if that lie comes at once
+    set_clearing: Weight = 0.364,
+    set_clearing_next: Weight = 0.038,
+    lead_worth: Weight = 2.599,
+    setback: Cost = 0.953,  # how much each card that a liar picks up counts
+    set_setback: Cost = 0.402,
     # The race, and the gain in the log odds of winning that a call must bring.
-    call_danger: Scale = 0.185,
-    call_urgency: Power = 4.144,
-    call_set_urgency: Power = 4.372,
-    call_steepness: Power = 1.819,
-    call_set_steepness: Power = 1.38,
-    reserve: Weight = 0.334,
-    set_reserve: Weight = 0.063,
-    loose_reserve: Weight = 0.462,
-    loose_set_reserve: Weight = 0.028,
-    free_ride: Weight = 0.044,  # more, times the chance that others call
+    call_danger: Scale = 0.266,
+    call_urgency: Power = 2.883,
+    call_set_urgency: Power = 4.721,
+    call_steepness: Power = 2.754,
+    call_set_steepness: Power = 1.72,
+    reserve: Weight = 0.026,
+    set_reserve: Weight = 0.07,
+    loose_reserve: Weight = 0.703,
+    loose_set_reserve: Weight = 0.171,
+    free_ride: Weight = 0.134,  # more, times the chance that others call
 ) -> bool:
     if must_call(view):
         return True
@@ -222,7 +225,7 @@ def doubt(
     # The rank that I would have claimed last turn, had play gone round as usual.
     rank = ranks_on(view.rank, 13 - behind if rules.goes_up else behind) if planned else view.rank
     if planned:
-        prices = Prices(1.0, 0.8, 0.0, 3.0, 0.0, set_no_plan if sets else no_plan, 3.0, 0.0, 0.0, 0.0)
+        prices = Prices(1.0, 0.8, 0.0, 3.0, 0.0, set_no_plan if sets else no_plan, 3.0, 0.0, 0.0, 0.0, 0.0)
         with_pile = hand + known_pile(view, view.unseen.of(view.rank, view.count))
         now = after = 0.0
         for cards, size in ((hand, len(hand)), (with_pile, len(hand) + pile)):
