@@ -39,8 +39,10 @@ def ranked(section: Section, measure: Callable[[Case], Estimate | None]) -> Rank
     return Ranking.of({name: figure for name, figure in figures.items() if figure})
 
 
-def always_fair(candidate: Candidate) -> bool:
-    return candidate.focus.verdict == "fair" and all(check.case.verdict == "fair" for check in candidate.checks)
+def always_fair(candidate: Candidate, kind: str | None = None) -> bool:
+    """In every check, or in those of one kind."""
+    cases = [candidate.focus, *(check.case for check in candidate.checks if kind in (None, check.kind))]
+    return all(case.verdict == "fair" for case in cases)
 
 
 def worst_leads(section: Section) -> Ranking:

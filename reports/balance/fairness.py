@@ -27,11 +27,14 @@ def choice(section: Section) -> Finding | None:
         return Finding(topic, f"With {players}, these games pick no variant for even seats", detail)
     best, worst = ranking.lowest, ranking.highest[0]
     detail = (
-        "None was shown to be fair at every skill level and under every reading of the rules. But at worst, the best "
-        f"seat leads by {words.points(ranking.figures[best[0]])} in {best[0]}, against "
+        "No variant was shown to be fair at every skill level and under every reading of the rules. In the worst "
+        f"case that we tried, the best seat leads by {words.points(ranking.figures[best[0]])} in {best[0]}, against "
         f"{words.points(ranking.figures[worst])} in {worst}."
     )
-    headline = f"With {players}, {named(section, best)} {agree(best, 'keeps', 'keep')} the seats most even"
+    if steady := [candidate.name for candidate in section.candidates if always_fair(candidate, "skill")]:
+        detail += f" As we read the rules, {named(section, steady)} {agree(steady, 'is', 'are')} fair at every level."
+    safest = agree(best, "is the safest choice", "are the safest choices")
+    headline = f"With {players}, {named(section, best)} {safest} for even seats"
     return Finding(topic, headline, detail)
 
 
@@ -54,7 +57,7 @@ def seats(section: Section) -> Finding:
         ranking, by_name = ranked(section, lambda case: case.lead), {c.name: c for c in section.candidates}
         ends = [ranking.lowest[0], ranking.highest[0]] if ranking.clear else []
         rest = [f"{len(names)} {agree(names, 'is', 'are')} {verdict}" for verdict, names in groups.items()][1:]
-        sentences = [f"Of the rest, {listing(rest)}."] if rest else []
+        sentences = [f"Of the rest, {listing(rest)}."] if rest[1:] else [f"The other {line}." for line in rest]
         sentences += [_seats_of(by_name[name]) for name in ends]
     more = ["More games may decide: see --games."] * ("undecided" in groups)
     return Finding("Fairness", headline, " ".join([*sentences, *more]))
