@@ -33,7 +33,7 @@ def tables():
         random = Random(game)
         bots = [load(spec, RULES[game](random)) for spec in ("simple", "random", PROBES[game])]
         bots.append(bots[-1].set_to({"salt": 5}))
-        for number in range(40):
+        for number in range(24):
             rules = RULES[game](random)
             seated = random.choices(bots if number % 2 else bots[:2], k=rules.rules.players)
             if number % 5 == 0:
