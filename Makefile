@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark clean
+.PHONY: demo test test-oldest lint benchmark clean
 
 demo: .venv/product
 	$(BIN)/bluffsim run --variant multi-card
 
 test: .venv/tools
 	$(BIN)/python -m pytest -n auto --dist loadfile
+
+# The lowest versions that pyproject.toml allows.
+test-oldest: .venv/tools
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable '.[test]'
+	.venv/oldest/bin/python -m pytest -n auto --dist loadfile
 
 lint: .venv/tools
 	$(BIN)/ruff check .
