@@ -12,7 +12,7 @@ import pandas as pd
 
 from bluffsim.analyses.rows import MOST_DECISION_ROWS, RowsJob, decision_rows
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.analyses.tables import every_seating, shifted_seatings
+from bluffsim.analyses.seatings import every_seating, shifted_seatings
 from bluffsim.sim.bot import Bot
 from bluffsim.sim.game import Rate
 from bluffsim.sim.table import Table

@@ -16,11 +16,13 @@ from rich.text import Text
 
 from bluffsim.sim.files import printable
 
+Tone = Literal["plain", "heading", "warning", "note", "code"]
+
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    tone: Literal["plain", "heading", "warning", "note", "code"] = "plain"
+    tone: Tone = "plain"
 
 
 @dataclass(frozen=True)

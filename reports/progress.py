@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from bluffsim.sim.files import printable
@@ -21,7 +23,7 @@ class Bar(Progress):
         self._total = self._done = 0.0
         self._started: float | None = None
         self._bar: rich.progress.Progress | None = None
-        self._wanted = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._wanted = _watched()
 
     def __enter__(self) -> Self:
         return self
@@ -56,3 +58,22 @@ def _start_bar() -> "rich.progress.Progress":
     bar.add_task("")
     bar.start()
     return bar
+
+
+@contextmanager
+def solving(wanted: bool) -> Iterator[Callable[[float], None]]:
+    """On a terminal or in a notebook, shows the exploitability so far."""
+    if not wanted or not _watched():
+        yield lambda exploitability: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.SpinnerColumn(), "{task.description}", progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as line:
+        task = line.add_task("Solving (the first time, compiling too)", total=None)
+        yield lambda exploitability: line.update(task, description=f"Solving: exploitability {exploitability:.4f}")
+
+
+def _watched() -> bool:
+    return sys.stderr.isatty() or "ipykernel" in sys.modules

@@ -1,8 +1,5 @@
 """The result of `solve`."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from math import ceil, floor
 from typing import TYPE_CHECKING, Any
 
@@ -124,18 +121,3 @@ def _mix(made: pd.DataFrame) -> str:
     ]
     rest = 1 - named["chance"].sum()
     return ", ".join(parts + [f"others ({percent(rest, 0)})"] * bool(rest >= _WORTH_A_MENTION))
-
-
-@contextmanager
-def watching(wanted: bool) -> Iterator[Callable[[float], None]]:
-    """On a terminal or in a notebook, shows the exploitability so far."""
-    if not wanted or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
-        yield lambda exploitability: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (progress.SpinnerColumn(), "{task.description}", progress.TimeElapsedColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as line:
-        task = line.add_task("Solving (the first time, compiling too)", total=None)
-        yield lambda exploitability: line.update(task, description=f"Solving: exploitability {exploitability:.4f}")

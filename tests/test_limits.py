@@ -9,7 +9,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.analyses.tables import every_seating, shifted_seatings
+from bluffsim.analyses.seatings import every_seating, shifted_seatings
 from bluffsim.analyses.tournament import MOST_STRATEGIES
 from bluffsim.api.arguments import MOST_GAMES
 from bluffsim.reports.run import RunResult

@@ -28,10 +28,28 @@ def whole_number(given: object, what: str, low: int, high: int, example: str = "
     """Takes `1000000`, `1_000_000`, `1,000,000`, `1e6` and `1M`."""
     text = re.sub(r"(?<=\d)(_(?=\d)|,(?=\d{3}(?!\d)))", "", str(given).strip().lower())
     if match := _NUMBER.fullmatch(text):
-        number = Decimal(match[1]) * _MULTIPLES[match[2]]
-        if low <= number <= high and number == int(number):
-            return int(number)
+        found = Decimal(match[1]) * _MULTIPLES[match[2]]
+        if low <= found <= high and found == int(found):
+            return int(found)
     raise InputError(f"{what} cannot be {quoted(given)}: it must be a whole number from {low:,} to {high:,}{example}.")
+
+
+def number(given: object, what: str, low: float, high: float, unit: str = "") -> float:
+    with suppress(ValueError):
+        if low <= (found := float(str(given))) <= high:
+            return found
+    kind = f"a number of {unit}," if unit else "a number"
+    raise InputError(f"{what} cannot be {quoted(given)}: it must be {kind} from {low:g} to {high:,g}.")
+
+
+def seconds_in(minutes: object) -> float:
+    return 60 * number(minutes, "The number of minutes", 0.001, 100_000)
+
+
+def decision_games(decisions: object) -> int:
+    from bluffsim.analyses.rows import MOST_DECISION_GAMES
+
+    return whole_number(decisions, "The number of games with decision rows", 0, MOST_DECISION_GAMES)
 
 
 def game_count(games: object) -> int:
@@ -42,8 +60,8 @@ def margin(precision: object) -> float:
     """Takes `0.001` and `0.1%`."""
     text = str(precision).strip()
     with suppress(ValueError):
-        if FINEST_PRECISION <= (number := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 0.25:
-            return number
+        if FINEST_PRECISION <= (found := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 0.25:
+            return found
     raise InputError(
         f"The precision cannot be {quoted(precision)}: it must be a margin from {FINEST_PRECISION:.7f} to 0.25, "
         "such as 0.001 or 0.1%."
@@ -65,12 +83,7 @@ def search_budget(games: object, minutes: object, usual_games: int) -> "Budget":
     from bluffsim.analyses.arena import Budget
 
     count = usual_games if games is None else whole_number(games, "The number of games", 100, MOST_GAMES)
-    if minutes is None:
-        return Budget(count)
-    with suppress(ValueError):
-        if 0.001 <= (number := float(str(minutes))) <= 100_000:
-            return Budget(count, 60 * number, endless=games is None)
-    raise InputError(f"The number of minutes cannot be {quoted(minutes)}: it must be a number from 0.001 to 100,000.")
+    return Budget(count) if minutes is None else Budget(count, seconds_in(minutes), endless=games is None)
 
 
 def seed_or_drawn(seed: object) -> int:

@@ -4,28 +4,18 @@ import re
 from collections.abc import Iterable, Mapping
 
 from bluffsim.analyses.balance.plan import MOST_PLAYERS
-from bluffsim.api.arguments import whole_number
+from bluffsim.api.arguments import number, whole_number
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import quoted
 
 
-def _number(given: object, what: str, low: float, high: float, unit: str) -> float:
-    try:
-        number = float(str(given))
-    except ValueError:
-        number = float("nan")
-    if not low <= number <= high:
-        raise InputError(f"{what} cannot be {quoted(given)}: it must be a number of {unit}, from {low:g} to {high:g}.")
-    return number
-
-
 def tolerance_share(points: object) -> float:
     """Points, as people say it, to a fraction. The floor refuses 0.05 meant as five points."""
-    return _number(str(points).removesuffix("%"), "The tolerance", 0.1, 99, "percentage points, such as 5") / 100
+    return number(str(points).removesuffix("%"), "The tolerance", 0.1, 99, "percentage points, such as 5") / 100
 
 
 def pace_seconds(pace: object) -> float | None:
-    return None if pace is None else _number(pace, "The pace", 0.1, 3600, "seconds a turn")
+    return None if pace is None else number(pace, "The pace", 0.1, 3600, "seconds a turn")
 
 
 def settings_given(settings: object) -> dict[str, object]:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from bluffsim.analyses.checkpoint import replay_rows
 from bluffsim.analyses.compare import play_tournament
-from bluffsim.analyses.rows import MOST_DECISION_GAMES
 from bluffsim.analyses.tournament import MOST_STRATEGIES, Tournament
-from bluffsim.api.arguments import game_count, running, seed_or_drawn, whole_number
+from bluffsim.api.arguments import decision_games, game_count, running, seed_or_drawn
 from bluffsim.reports.compare import CompareResult
 from bluffsim.reports.row_files import row_sink
 from bluffsim.sim.bot import Bot
@@ -58,7 +57,7 @@ def compare(
     rules = ruleset(variant, settings, players)
     usual = GAMES * _USUAL_PLAYERS**2 // max(rules.rules.players, _USUAL_PLAYERS) ** 2
     count = game_count((usual if compile else GAMES_UNCOMPILED) if games is None else games)
-    studied = whole_number(decisions, "The number of games with decision rows", 0, MOST_DECISION_GAMES)
+    studied = decision_games(decisions)
     sink = row_sink(rows, count)
     specs = [spec for given in strategies for spec in loader.listed(given)]
     if roster or not specs:

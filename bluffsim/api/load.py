@@ -5,9 +5,9 @@ from typing import Any
 
 from bluffsim.reports import saved
 from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved_result import SavedResult
-from bluffsim.reports.saved_run import run_in
-from bluffsim.reports.saved_solve import solve_in
+from bluffsim.reports.saved.result import SavedResult
+from bluffsim.reports.saved.run import run_in
+from bluffsim.reports.saved.solve import solve_in
 
 
 def load(path: str | Path) -> Any:

@@ -12,7 +12,7 @@ from bluffsim.api.arguments import MOST_GAMES, running, seed_or_drawn, whole_num
 from bluffsim.reports.progress import Bar
 from bluffsim.reports.replay import Replay
 from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved_run import open_run
+from bluffsim.reports.saved.run import open_run
 from bluffsim.sim.bot import Bot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import quoted

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from bluffsim.analyses.checkpoint import Played, check_same_play, differences, play_on, replay_rows
 from bluffsim.analyses.intervals import trials_for
-from bluffsim.analyses.rows import MOST_DECISION_GAMES, RowsJob, decision_rows
+from bluffsim.analyses.rows import RowsJob, decision_rows
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
-from bluffsim.api.arguments import check_distinct, game_count, margin, running, seed_or_drawn, whole_number
+from bluffsim.api.arguments import check_distinct, decision_games, game_count, margin, running, seed_or_drawn
 from bluffsim.api.keeping import Keeper
 from bluffsim.reports.row_files import RowSink, row_sink
 from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved_run import run_in
+from bluffsim.reports.saved.run import run_in
 from bluffsim.sim.errors import InputError, Interrupted
 from bluffsim.sim.files import quoted
 from bluffsim.sim.runner import Runner
@@ -72,7 +72,7 @@ def run(
     keeper = Keeper(out, resume, overwrite, progress)
     earlier = run_in(keeper.earlier, keeper.path) if keeper.path and keeper.earlier else None
     count = _count(games, precision, earlier.planned if earlier else GAMES if compile else GAMES_UNCOMPILED)
-    studied = min(whole_number(decisions, "The number of games with decision rows", 0, MOST_DECISION_GAMES), count)
+    studied = min(decision_games(decisions), count)
     sink = row_sink(rows, count)
     check_distinct(out=out, rows=rows)
     seed = earlier.setup.seed if earlier and seed is None else seed_or_drawn(seed)

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from math import nan
 from pathlib import Path
 
 from bluffsim.analyses.solve import Solution, check_solvable
-from bluffsim.api.arguments import seed_or_drawn, thread_count
-from bluffsim.reports.solve import SolveResult, watching
+from bluffsim.api.arguments import number, seconds_in, seed_or_drawn, thread_count
+from bluffsim.reports.progress import solving
+from bluffsim.reports.solve import SolveResult
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import quoted
 from bluffsim.sim.variants import Ruleset, ruleset
 
 MINUTES = 4.5
@@ -40,11 +39,11 @@ def solve(
         progress: on a terminal, show the exploitability so far.
     """
     rules = _for_two(variant, settings, players)
-    wanted = None if target is None else _number(target, "The target", 0.0002, 0.5)
-    seconds = 60 * _number(MINUTES if minutes is None else minutes, "The number of minutes", 0.001, 100_000)
+    wanted = None if target is None else number(target, "The target", 0.0002, 0.5)
+    seconds = seconds_in(MINUTES if minutes is None else minutes)
     cores, recorded = thread_count(threads) or os.cpu_count() or 1, None if seed is None else seed_or_drawn(seed)
     solver = check_solvable(rules)
-    with watching(progress) as report:
+    with solving(progress) as report:
         solved = solver.solve(rules.rules, wanted, seconds, cores, report)
     return SolveResult(Solution(rules, solved), recorded)
 
@@ -57,12 +56,3 @@ def _for_two(variant: str | Path, settings: Mapping[str, object] | None, players
         if "players" in (given := ruleset(variant, settings)).rules.model_fields_set:
             return given
     return ruleset(variant, settings, 2)
-
-
-def _number(given: object, what: str, low: float, high: float) -> float:
-    number = nan
-    with suppress(ValueError):
-        number = float(str(given))
-    if not low <= number <= high:
-        raise InputError(f"{what} cannot be {quoted(given)}: it must be a number from {low:g} to {high:,g}.")
-    return number

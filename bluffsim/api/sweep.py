@@ -10,7 +10,7 @@ from bluffsim.analyses.sweep_checkpoint import SweepUnderWay
 from bluffsim.api.arguments import game_count, running, seed_or_drawn
 from bluffsim.api.balance import pace_seconds, settings_given, tolerance_share
 from bluffsim.api.keeping import Keeper
-from bluffsim.reports.saved_sweep import restore, result_so_far, sweep_in
+from bluffsim.reports.saved.sweep import restore, result_so_far, sweep_in
 from bluffsim.reports.sweep import SweepResult
 from bluffsim.sim.errors import InputError, nearest
 from bluffsim.sim.files import quoted

@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from bluffsim.analyses.tables import every_seating, shifted_seatings
+from bluffsim.analyses.seatings import every_seating, shifted_seatings
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import Field
 
 from bluffsim.reports import saved
 from bluffsim.reports.formats import records
-from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.page import Grid, Page, Paragraph, Tone
 
 
 class _Paragraph(saved.Part):
     text: str
-    tone: Literal["plain", "heading", "warning", "note"]
+    tone: Tone
 
 
 class _Grid(saved.Part):

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.reports import formats, page, shown
+from bluffsim.reports import formats, page
 from bluffsim.reports.result import Result
+from bluffsim.reports.saved import shown
 from bluffsim.sim.errors import InputError
 
 if TYPE_CHECKING:
