@@ -28,21 +28,21 @@ Weight = Annotated[float, Between(-20, 20)]
 def play(
     view: View,
     # The cost of a plan, where the ranks to come are known. `set_` marks games in which sets can be laid.
-    reach: Chance = 0.336,  # the share of a rank that a lie can claim at a table that checks
-    lie_cost: Cost = 6.826,  # for each forced lie, times the chance of a call
+    reach: Chance = 0.308,  # the share of a rank that a lie can claim at a table that checks
+    lie_cost: Cost = 10.244,  # for each forced lie, times the chance of a call
     extra_cost: Cost = 0.0,  # for each further card to shed in a lie
-    pad_cost: Cost = 5.415,  # more, if it must go on top of a true play
-    easy_pad_cost: Cost = 0.602,  # in its place, at a table that does not check
-    strain_cost: Cost = 0.473,  # and more again, if that makes the claim too big
-    exposure: Cost = 6.441,  # for each forced lie, times the chance that it is disproved
+    pad_cost: Cost = 5.888,  # more, if it must go on top of a true play
+    easy_pad_cost: Cost = 0.614,  # in its place, at a table that does not check
+    strain_cost: Cost = 0.345,  # and more again, if that makes the claim too big
+    exposure: Cost = 5.866,  # for each forced lie, times the chance that it is disproved
     no_finish: Cost = 14.308,  # for having no true last play
-    set_no_finish: Cost = 7.298,
+    set_no_finish: Cost = 7.415,
     card: Weight = 0.184,  # for each card held
-    set_card: Weight = 0.118,
+    set_card: Weight = 0.217,
     spread: Weight = -0.113,  # for each rank held
-    set_spread: Weight = 0.041,
+    set_spread: Weight = 0.151,
     soon: Weight = -1.586,  # off, for holding ranks that are about to come
-    set_soon: Weight = 0.113,
+    set_soon: Weight = 0.246,
     # The same where they are not known.
     loose_no_finish: Cost = 2.219,
     loose_set_no_finish: Cost = 0.103,
@@ -56,34 +56,34 @@ def play(
     loose_set_twin: Weight = 0.454,
     # Where the cards are: see `holdings`.
     trust: Chance = 1.0,
-    blind: Chance = 0.0,
+    blind: Chance = 0.121,
     emptied: Chance = 1.0,
-    set_emptied: Chance = 0.244,
+    set_emptied: Chance = 0.194,
     # The log odds of a call.
-    checks: Weight = 3.187,  # that the table notices a claim that its cards disprove, before any evidence
-    curiosity: Weight = 0.046,  # what it is worth to find that out
-    patience: Scale = 13.139,  # how many chances to call its first guess at a player is worth
-    hunch: Weight = -0.245,
-    hunch_record: Weight = 1.222,
-    hunch_count: Weight = 0.727,
-    hunch_pile: Weight = -0.231,
-    hunch_hand: Weight = -0.075,
-    hunch_claimed: Weight = 0.549,
+    checks: Weight = 4.356,  # that the table notices a claim that its cards disprove, before any evidence
+    curiosity: Weight = 0.067,  # what it is worth to find that out
+    patience: Scale = 13.131,  # how many chances to call its first guess at a player is worth
+    hunch: Weight = -0.209,
+    hunch_record: Weight = 1.071,
+    hunch_count: Weight = 0.915,
+    hunch_pile: Weight = -0.355,
+    hunch_hand: Weight = 0.096,
+    hunch_claimed: Weight = 0.695,
     hunch_slip: Weight = 0.105,
     # What follows.
     take_cost: Weight = -0.191,  # for each card picked up, beside what it does to the plan
-    set_take_cost: Weight = 0.002,
-    caught_cost: Weight = 0.652,
+    set_take_cost: Weight = 0.132,
+    caught_cost: Weight = 0.997,
     trap_gain: Weight = 0.239,  # for each card that a wrong caller picks up
-    set_trap_gain: Weight = 0.087,
+    set_trap_gain: Weight = 0.104,
     lead_gain: Weight = 0.855,  # for getting the lead by a call
     pass_cost: Weight = 0.452,
     set_pass_cost: Weight = 0.204,
     lead_cost: Weight = 1.518,  # for a pass that gives my neighbour the lead
     # The race.
-    danger: Scale = 0.526,
-    urgency: Power = 2.52,
-    steepness: Power = 1.051,
+    danger: Scale = 0.613,
+    urgency: Power = 2.241,
+    steepness: Power = 1.136,
 ) -> Play:
     if can_go_out_unchecked(view):
         return go_out(view)
@@ -162,47 +162,47 @@ def doubt(
     view: View,
     # Where the cards are, as in `play`.
     call_trust: Chance = 1.0,
-    call_blind: Chance = 0.407,
+    call_blind: Chance = 0.344,
     call_emptied: Chance = 1.0,
-    call_set_emptied: Chance = 0.044,
+    call_set_emptied: Chance = 0.0,
     # The log odds of a lie.
-    bluffing: Chance = 0.187,
+    bluffing: Chance = 0.074,
     lying: Weight = -0.541,
-    set_lying: Weight = -1.322,
-    lying_cards: Weight = 0.666,  # by the count of the cards
-    lying_record: Weight = 0.292,  # by how often the mover has been caught
-    lying_count: Weight = -0.567,
+    set_lying: Weight = -1.398,
+    lying_cards: Weight = 0.607,  # by the count of the cards
+    lying_record: Weight = 0.38,  # by how often the mover has been caught
+    lying_count: Weight = -0.526,
     lying_hand: Weight = -1.98,  # the fewer cards the mover has
-    set_lying_hand: Weight = 0.233,
-    lying_claimed: Weight = 0.268,
+    set_lying_hand: Weight = 0.225,
+    lying_claimed: Weight = 0.314,
     lying_choice: Weight = 0.233,  # where the mover had several ranks to choose from
     lying_pass: Weight = 0.048,  # or could have passed
     # What a wrong call costs.
     no_plan: Cost = 17.584,  # for having no true last play
-    set_no_plan: Cost = 6.699,
+    set_no_plan: Cost = 4.151,
     burden: Weight = 0.67,  # for each card that I pick up, beside what it does to the plan
-    set_burden: Weight = 0.211,
+    set_burden: Weight = 0.245,
     loose_burden: Weight = 1.292,
     loose_set_burden: Weight = 0.277,
     # What any call changes.
     clearing: Weight = -0.205,  # for each card taken off the pile before a lie of mine
     clearing_next: Weight = -0.134,  # more, if that lie comes at once
-    set_clearing: Weight = 0.364,
-    set_clearing_next: Weight = 0.038,
+    set_clearing: Weight = 0.174,
+    set_clearing_next: Weight = 0.197,
     lead_worth: Weight = 2.599,
     setback: Cost = 0.953,  # how much each card that a liar picks up counts
-    set_setback: Cost = 0.402,
+    set_setback: Cost = 0.633,
     # The race, and the gain in the log odds of winning that a call must bring.
-    call_danger: Scale = 0.266,
+    call_danger: Scale = 0.564,
     call_urgency: Power = 2.883,
-    call_set_urgency: Power = 4.721,
+    call_set_urgency: Power = 4.334,
     call_steepness: Power = 2.754,
-    call_set_steepness: Power = 1.72,
+    call_set_steepness: Power = 1.937,
     reserve: Weight = 0.026,
-    set_reserve: Weight = 0.07,
+    set_reserve: Weight = 0.095,
     loose_reserve: Weight = 0.703,
     loose_set_reserve: Weight = 0.171,
-    free_ride: Weight = 0.134,  # more, times the chance that others call
+    free_ride: Weight = -0.012,  # more, times the chance that others call
 ) -> bool:
     if must_call(view):
         return True

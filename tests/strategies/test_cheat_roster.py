@@ -174,6 +174,7 @@ def test_champion_learns_whether_the_table_checks():
     ],
 )
 def test_champion_against_the_yardstick(variant, against, least):
+    """It fails if the share is over one standard error, about 0.4 points, short."""
     share, error = share_alone("champion", against, variant, 8000)
     assert share + error > least
 
