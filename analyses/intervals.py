@@ -1,7 +1,7 @@
 """Estimates with their uncertainty. Intervals are 95% unless a wider `z` is given."""
 
 from collections import Counter
-from math import ceil, sqrt
+from math import ceil, comb, hypot, inf, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -63,9 +63,7 @@ def difference(moments: Moments) -> tuple[float, float]:
     """The mean by which the first number exceeds the second in the same unit, and its standard error."""
     units, first, second, first_squared, product, second_squared = moments
     total, squares = first - second, first_squared - 2 * product + second_squared
-    return total / units, sqrt((squares * units - total**2) / (units * units * (units - 1))) if units > 1 else float(
-        "inf"
-    )
+    return total / units, sqrt((squares * units - total**2) / (units * units * (units - 1))) if units > 1 else inf
 
 
 def gap(more: int, fewer: int, trials: int, z: float = Z) -> Estimate:
@@ -73,6 +71,12 @@ def gap(more: int, fewer: int, trials: int, z: float = Z) -> Estimate:
     a, b, n = more + 0.5, fewer + 0.5, trials + 2
     middle, half = (a - b) / n, z * sqrt(a + b - (a - b) ** 2 / n) / n
     return Estimate((more - fewer) / trials, max(middle - half, -1.0), min(middle + half, 1.0))
+
+
+def apart(least: Estimate, most: Estimate, among: int) -> bool:
+    """Whether the extremes of so many estimates differ. Among many, luck alone sets two 95% intervals apart."""
+    error = hypot(least.high - least.value, most.value - most.low) / Z
+    return least.high < most.low and most.value - least.value > z_for(ALPHA / comb(among, 2)) * error
 
 
 def mean(histogram: Counter[int]) -> tuple[Estimate, float]:

@@ -47,10 +47,11 @@ class Sweep:
         seed: int,
         tolerance: float,
         pace: float | None,
+        compile: bool = True,
     ) -> "Sweep":
         """Checks every point. Nothing is compiled or played."""
         plain = any_ruleset(variant)
-        bots = load_all(listed(strategy) or [DEFAULT], plain)
+        bots = load_all(listed(strategy) or [DEFAULT], plain, compile=compile)
         varied = _axes(vary, plain, bots, games)
         if fixed := [axis.key for axis in varied if axis.owner is None and axis.key in settings]:
             raise InputError(f"{fixed[0]} is both varied and given one value. Drop one of the two.")
@@ -68,6 +69,9 @@ class Sweep:
     @property
     def first(self) -> Case:
         return next(iter(self.cases.values()))
+
+    def where(self, point: Point) -> str:
+        return ", ".join(f"{axis.name}={value}" for axis, value in zip(self.axes, point, strict=True))
 
     def parts(self) -> list[Part]:
         casual, expert = (load(name, self.first.ruleset) for name in (LADDER[0], LADDER[-1]))

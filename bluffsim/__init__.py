@@ -19,7 +19,7 @@ __all__ = [
     "ExploitResult",
     "InputError",
     "Interrupted",
-    "Replay",
+    "ReplayResult",
     "ReportResult",
     "RunError",
     "RunResult",
@@ -44,7 +44,7 @@ __all__ = [
 _HOMES = {
     "CompareResult": "reports.compare",
     "ExploitResult": "reports.exploit",
-    "Replay": "reports.replay",
+    "ReplayResult": "reports.replay",
     "ReportResult": "reports.balance.result",
     "RunResult": "reports.run",
     "SolveResult": "reports.solve",
@@ -74,7 +74,7 @@ if TYPE_CHECKING:
     from bluffsim.reports.balance.result import ReportResult
     from bluffsim.reports.compare import CompareResult
     from bluffsim.reports.exploit import ExploitResult
-    from bluffsim.reports.replay import Replay
+    from bluffsim.reports.replay import ReplayResult
     from bluffsim.reports.run import RunResult
     from bluffsim.reports.solve import SolveResult
     from bluffsim.reports.sweep import SweepResult

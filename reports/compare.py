@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from bluffsim.analyses.compare import Comparison
+from bluffsim.analyses.intervals import Estimate
 from bluffsim.reports import wording
 from bluffsim.reports.formats import records
 from bluffsim.reports.page import Grid, Page, Paragraph
@@ -27,11 +28,12 @@ class CompareResult(Result):
     def __init__(
         self, comparison: Comparison, rows: pd.DataFrame | None = None, decisions: pd.DataFrame | None = None
     ) -> None:
+        super().__init__(comparison.setup.to_dict(), _warnings(comparison))
         self._comparison = comparison
-        self.seed: int = comparison.setup.seed
-        self.rules: dict[str, Any] = comparison.setup.to_dict()["rules"]
         self.games: int = comparison.games
         self.unfinished: int = comparison.unfinished
+        self.unfinished_share: Estimate = comparison.unfinished_share
+        self.fair_share: float = comparison.fair_share
         self.ranking: pd.DataFrame = comparison.ranking
         self.matrix: pd.DataFrame = comparison.matrix
         self.matchups: pd.DataFrame = comparison.matchups
@@ -42,18 +44,18 @@ class CompareResult(Result):
 
     def _keys(self) -> dict[str, Any]:
         comparison = self._comparison
-        return comparison.setup.to_dict() | {
+        return {
             "games": comparison.games,
             "deals": comparison.deals,
             "matrix_games": comparison.matrix_games,
             "unfinished": comparison.unfinished,
+            "unfinished_share": comparison.unfinished_share._asdict(),
             "fair_share": comparison.fair_share,
             "ranking": records(comparison.ranking),
             "matchups": records(comparison.matchups),
             "cycles": comparison.cycles,
             "mutual": comparison.mutual,
             "rates": records(comparison.rates),
-            "warnings": _warnings(comparison),
         }
 
     def to_frame(self) -> pd.DataFrame:
@@ -73,7 +75,7 @@ class CompareResult(Result):
         return [
             Paragraph(f"{setup.ruleset.name}: {about(comparison)}", "heading"),
             Paragraph(setup.ruleset.rules.sentence()),
-            *(Paragraph(warning, "warning") for warning in _warnings(comparison)),
+            *(Paragraph(warning, "warning") for warning in self.warnings),
             _ranking(comparison),
             Paragraph(
                 f"{finding(comparison)} Wins are per seat taken, at mixed tables of these strategies; a fair share is "

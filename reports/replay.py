@@ -4,13 +4,22 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from bluffsim.analyses.setup import Setup
-from bluffsim.reports.formats import as_json
+from bluffsim.reports.formats import records
+from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.result import Result
+from bluffsim.reports.wording import provenance
+from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import printable
 from bluffsim.sim.game import legend
 from bluffsim.sim.story import Line, Story
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _WIDTH, _MARGIN = 110, 10
 
@@ -49,32 +58,41 @@ class Margin:
         return "\n" + wrapped(text, f"Turn {line.turn}" if line.turn else "Deal")
 
 
-class Replay:
+class ReplayResult(Result):
     """One game. Print it, or read `winner` (a seat from 1; None if unfinished), `turns` and `lines`."""
+
+    _command = "replay"
 
     def __init__(self, story: Story, lines: Iterable[Line]) -> None:
         self._story, self._lines = story, list(lines)
-        rows = story.games.rows
-        self.seed: int = story.seed
-        self.game: int = story.deal + 1
+        self._setup, rows = Setup(story.table.ruleset, (), story.seed), story.games.rows
+        super().__init__(self._setup.to_dict(), story.table.ruleset.rules.warnings())
+        self.game_number: int = story.deal + 1
         self.winner: int | None = int(rows.winner[0]) + 1 or None
         self.turns: int = int(rows.turns[0])
-        self.lines: list[str] = [line.text for line in self._lines]
+        self.lines: pd.DataFrame = pd.DataFrame(map(asdict, self._lines))
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
+    def _keys(self) -> dict[str, Any]:
         story = self._story
-        return Setup(story.table.ruleset, (), story.seed).to_dict() | {
-            "game_number": self.game,
+        return {
+            "game_number": self.game_number,
             "seat": None if story.seat is None else story.seat + 1,
             "line_up": [bot and bot.label for bot in story.table.bots],
             "winner": self.winner,
             "turns": self.turns,
-            "lines": [asdict(line) for line in self._lines],
+            "lines": records(self.lines),
         }
 
-    def to_json(self) -> str:
-        return as_json(self.to_dict())
+    def to_frame(self) -> pd.DataFrame:
+        return self.lines.assign(game_number=self.game_number, **provenance(self._setup))
+
+    def _page(self) -> Page:
+        title, *about = (text.replace("\n", " ") for text in opening(self._story))
+        rows = [[str(line.turn), line.text] for line in self._lines]
+        return [Paragraph(title, "heading"), *map(Paragraph, about), Grid(["turn", "what happened"], rows, 2)]
+
+    def _draw(self) -> "Figure":
+        raise InputError("One game has no chart. Print it.")
 
     def __repr__(self) -> str:
         return "\n".join([*opening(self._story), *map(Margin(), self._lines)])

@@ -2,6 +2,7 @@
 
 import base64
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,15 @@ class Result(ABC):
     _command: str
     _rebuilt = False  # whether `load` makes it again from its own keys, and so needs no copy of its page
 
+    def __init__(self, basis: Mapping[str, Any], warnings: Iterable[str]) -> None:
+        """`basis` is what the figures rest on: the keys of `Setup.to_dict`."""
+        self._basis = basis
+        self.variant: Any = basis["variant"]  # a name; a report has a list of them
+        self.rules: dict[str, Any] = basis["rules"]
+        self.assumptions: list[str] = basis["assumptions"]
+        self.seed: int = basis["seed"]
+        self.warnings: list[str] = list(warnings)
+
     @abstractmethod
     def _keys(self) -> dict[str, Any]:
         """Its own part of the JSON."""
@@ -37,7 +47,7 @@ class Result(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        keys = {"format": FORMAT, "command": self._command} | self._keys()
+        keys = {"format": FORMAT, "command": self._command, **self._basis, "warnings": self.warnings} | self._keys()
         return saved.sealed(keys if self._rebuilt else keys | {"shown": shown.as_data(self._page(), self.to_frame())})
 
     def to_json(self) -> str:

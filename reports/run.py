@@ -27,12 +27,13 @@ class RunResult(Result):
     _rebuilt = True
 
     def __init__(self, run: Run) -> None:
+        super().__init__(run.setup.to_dict(), _warnings(run))
         self._run = run
-        self.seed: int = run.setup.seed
-        self.rules: dict[str, Any] = run.setup.to_dict()["rules"]
         self.games: int = run.games
         self.partial: bool = run.partial
         self.unfinished: int = run.unfinished
+        self.unfinished_share: Estimate = run.unfinished_share
+        self.fair_share: float = run.fair_share
         self.seats: pd.DataFrame = run.seats
         self.strategies: pd.DataFrame = run.strategies
         self.turns: dict[str, float] = run.turns
@@ -48,13 +49,12 @@ class RunResult(Result):
             "games_planned": max(run.planned, run.games),
             "partial": run.partial,
             "unfinished": run.unfinished,
-            "unfinished_share": dict(zip(("rate", "low", "high"), run.unfinished_share, strict=True)),
+            "unfinished_share": run.unfinished_share._asdict(),
             "fair_share": run.fair_share,
             "seats": records(run.seats),
             "strategies": records(run.strategies),
             "turns": run.turns,
             "rates": records(run.rates),
-            "warnings": _warnings(run),
         }
         checkpoint = {
             "strategies": [asdict(entrant) for entrant in run.setup.strategies],
@@ -63,7 +63,7 @@ class RunResult(Result):
             "probe": run.probe,
             "tally": tally_as_data(run.tally),
         }
-        return run.setup.to_dict() | figures | {"checkpoint": checkpoint}
+        return figures | {"checkpoint": checkpoint}
 
     def to_frame(self) -> pd.DataFrame:
         run, turns = self._run, self._run.turns
@@ -87,7 +87,7 @@ class RunResult(Result):
                 f"{ruleset.name}: {counted(run.games, 'game')}, {players(run)}, seed {run.setup.seed}", "heading"
             ),
             Paragraph(ruleset.rules.sentence()),
-            *(Paragraph(warning, "warning") for warning in _warnings(run)),
+            *(Paragraph(warning, "warning") for warning in self.warnings),
             _wins(run),
             Paragraph(seat_finding(run)),
             Paragraph(_length(run)),
@@ -116,7 +116,8 @@ def seat_finding(run: Run) -> str:
     if run.unfinished == run.games:
         return "No game finished, so nothing can be said of the seats."
     if lead.low <= 0:
-        return f"These games show no seat to be better than another: the gap is under {lead.high * 100:.2g} points."
+        most = wording.at_most(lead.high * 100)
+        return f"These games show no seat to be better than another: the gap is under {most} points."
     mixed = run.fixed_seats and len(run.setup.strategies) > 1
     return f"Seat {best} leads seat {worst} by {wording.points(lead)}{', seat and strategy together' * mixed}."
 
@@ -154,13 +155,11 @@ def _length(run: Run) -> str:
     return f"Turns: mean {mean}, median {turns['median']:,}, 90% within {turns['p90']:,}. Unfinished: {unfinished}."
 
 
-def _estimate(row: Any) -> str:
-    return with_interval(Estimate(row.rate, row.low, row.high))
-
-
 def _habits(run: Run) -> Grid:
     habits = run.rates[run.rates["topic"] == "plays"]
-    rows = [[str(name), *map(_estimate, group.itertuples())] for name, group in habits.groupby("label", sort=False)]
+    rows = [
+        [str(name), *map(wording.rate_in, group.itertuples())] for name, group in habits.groupby("label", sort=False)
+    ]
     return Grid(["how they play", *(entrant.label for entrant in run.setup.strategies)], rows)
 
 
@@ -168,5 +167,5 @@ def _table_rates(run: Run) -> list[Paragraph]:
     lines = []
     for topic, title in _TOPICS.items():
         if rates := list(run.rates[run.rates["topic"] == topic].itertuples()):
-            lines.append(Paragraph(f"{title}: {'; '.join(f'{row.label} {_estimate(row)}' for row in rates)}."))
+            lines.append(Paragraph(f"{title}: {'; '.join(f'{row.label} {wording.rate_in(row)}' for row in rates)}."))
     return lines

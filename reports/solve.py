@@ -11,45 +11,46 @@ from bluffsim.reports import formats, wording
 from bluffsim.reports.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
 from bluffsim.reports.wording import percent
-from bluffsim.sim.game import legend
 from bluffsim.sim.solver import Advice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _WORTH_A_MENTION = 0.025
+_LATE = "Time ran out before the target was reached. Allow more --minutes for a closer answer."
 
 
 class SolveResult(Result):
     """`value` is seat 1's chance when the policy plays itself. Perfect play gives one from `low` to `high`.
 
-    `save` writes the policy too, so the file can be seated: `strategy="policy.json"`.
+    `save` writes the policy too, so the file can be seated: `strategy="policy.json"`. `seed` is None unless given.
     """
 
     _command = "solve"
     _rebuilt = True
 
     def __init__(self, solution: Solution, seed: int | None) -> None:
-        self._solution, self._seed, solved = solution, seed, solution.solved
+        self._solution, solved = solution, solution.solved
         self._setup = Setup(solution.ruleset, (), seed or 0)
-        self.rules: dict[str, Any] = self._setup.to_dict()["rules"]
+        warnings = [*solution.ruleset.rules.warnings(), *[_LATE] * solved.out_of_time]
+        super().__init__(self._setup.to_dict() | {"seed": seed}, warnings)
         self.value: float = solved.value
         self.low: float = solved.low
         self.high: float = solved.high
         self.exploitability: float = solution.exploitability
-        self.out_of_time: bool = solved.out_of_time
+        self.stopped_by: str = "time" if solved.out_of_time else "target"
         self.tips: list[str] = solved.advice.tips
         self.stages: pd.DataFrame = stages(solved.advice)
         self.choices: pd.DataFrame = choices(solved.advice)
 
     def _keys(self) -> dict[str, Any]:
-        figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability", "out_of_time")}
+        figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability", "stopped_by")}
         advice = {"tips": self.tips, "stages": formats.records(self.stages), "choices": formats.records(self.choices)}
-        return self._setup.to_dict() | {"seed": self._seed} | figures | advice
+        return figures | advice
 
     def to_frame(self) -> pd.DataFrame:
         figures = {name: getattr(self, name) for name in ("value", "low", "high", "exploitability")}
-        return self.choices.assign(**figures, **wording.provenance(self._setup) | {"seed": self._seed})
+        return self.choices.assign(**figures, **wording.provenance(self._setup) | {"seed": self.seed})
 
     def _saved_json(self) -> str:
         """With one more key, which makes the file a strategy."""
@@ -58,11 +59,10 @@ class SolveResult(Result):
 
     def _page(self) -> Page:
         ruleset = self._solution.ruleset
-        late = "Time ran out before the target was reached. Allow more --minutes for a closer answer."
         return [
             Paragraph(f"{ruleset.name}: perfect play", "heading"),
             Paragraph(ruleset.rules.sentence()),
-            *[Paragraph(late, "warning")] * self.out_of_time,
+            *(Paragraph(warning, "warning") for warning in self.warnings),
             Paragraph(f"{finding(self._solution)}.", "heading"),
             Paragraph(
                 f"The policy found wins {percent(self.value, 2)} in seat 1 against itself. Its exploitability is "
@@ -76,8 +76,7 @@ class SolveResult(Result):
                 "--out FILE saves the whole policy, for --strategy FILE.",
                 "note",
             ),
-            *(Paragraph(note, "note") for note in ruleset.rules.assumptions()),
-            Paragraph(f"{legend(ruleset.rules.sentence())}.", "note"),
+            *(Paragraph(note, "note") for note in wording.footnotes(self._setup, exact=True)),
         ]
 
     def _draw(self) -> "Figure":

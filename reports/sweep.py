@@ -7,7 +7,7 @@ import pandas as pd
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.measures import MEASURES
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.intervals import Estimate, apart
 from bluffsim.analyses.sweep import Point, Sweep
 from bluffsim.reports import wording
 from bluffsim.reports.balance import words
@@ -34,16 +34,18 @@ class SweepResult(Result):
     _command = "sweep"
 
     def __init__(self, sweep: Sweep, measure: str, checkpoint: dict[str, Any]) -> None:
+        warnings = dict.fromkeys(line for case in sweep.cases.values() for line in case.ruleset.rules.warnings())
+        super().__init__(sweep.first.run.setup.to_dict() | {"assumptions": _assumed(sweep)}, warnings)
         self._sweep, self._measure, self._checkpoint = sweep, measure, checkpoint
-        self.partial = False
-        self.seed: int = sweep.first.seed
+        self.games: int = sweep.games
+        self.partial: bool = False
         self.table: pd.DataFrame = sweep.table
 
     def _keys(self) -> dict[str, Any]:
         sweep = self._sweep
-        return sweep.first.run.setup.to_dict() | {
+        return {
             "vary": {axis.name: list(axis.values) for axis in sweep.axes},
-            "strategies": [bot.label for bot in sweep.first.bots],
+            "line_up": [bot.label for bot in sweep.first.bots],
             "games": sweep.games,
             "tolerance": sweep.tolerance,
             "pace": sweep.first.pace,
@@ -54,13 +56,13 @@ class SweepResult(Result):
 
     def to_frame(self) -> pd.DataFrame:
         sweep = self._sweep
-        about = {"games": sweep.games, **wording.provenance(sweep.first.run.setup), "assumptions": _assumed(sweep)}
+        about = {"games": sweep.games, **wording.provenance(sweep.first.run.setup)}
+        about["assumptions"] = " ".join(self.assumptions)
         return self.table.assign(**{key: value for key, value in about.items() if key not in self.table})
 
     def _page(self) -> Page:
         sweep = self._sweep
         first, varied = sweep.first, listing(axis.name for axis in sweep.axes)
-        warnings = dict.fromkeys(line for case in sweep.cases.values() for line in case.ruleset.rules.warnings())
         note = (
             f"Fair means that the best seat leads the worst by at most {words.tolerance(sweep.tolerance)}. Minutes "
             f"are at {first.pace:g} seconds a turn. An expert's gain at a casual table, and what a player loses "
@@ -69,7 +71,7 @@ class SweepResult(Result):
         return [
             Paragraph(f"{first.ruleset.name} by {varied}: {about(sweep)}", "heading"),
             Paragraph(f"At the first point: {first.ruleset.rules.sentence()}"),
-            *(Paragraph(warning, "warning") for warning in warnings),
+            *(Paragraph(warning, "warning") for warning in self.warnings),
             Paragraph(finding(sweep, self._measure)),
             *_grids(sweep),
             Paragraph(note, "note"),
@@ -86,8 +88,8 @@ def about(sweep: Sweep) -> str:
     return f"{counted(sweep.games, 'game')} a point, {words.table_of(sweep.first.bots)}, seed {sweep.first.seed}"
 
 
-def _assumed(sweep: Sweep) -> str:
-    return " ".join(dict.fromkeys(line for case in sweep.cases.values() for line in case.ruleset.rules.assumptions()))
+def _assumed(sweep: Sweep) -> list[str]:
+    return list(dict.fromkeys(line for case in sweep.cases.values() for line in case.ruleset.rules.assumptions()))
 
 
 def label_and_unit(sweep: Sweep, measure: str) -> tuple[str, str]:
@@ -116,13 +118,12 @@ def finding(sweep: Sweep, measure: str) -> str:
         return f"The {label} could not be measured at any point.{aside}"
 
     def at(point: Point) -> str:
-        where = ", ".join(f"{axis.name}={value}" for axis, value in zip(sweep.axes, point, strict=True))
-        return f"{words.in_unit(found[point], unit)[0]}{f' {unit}' * (unit not in ('', '%'))} at {where}"
+        return f"{words.in_unit(found[point], unit)[0]}{f' {unit}' * (unit not in ('', '%'))} at {sweep.where(point)}"
 
     least, most = min(found, key=found.__getitem__), max(found, key=found.__getitem__)
     if len(found) == 1:
         return f"The {label} is {at(least)}.{aside}"
-    if found[least].high >= found[most].low:
+    if not apart(found[least], found[most], among=len(found)):
         return f"These games show no clear change in the {label}.{aside}"
     return f"The {label} runs from {at(least)} to {at(most)}.{aside}"
 

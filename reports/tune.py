@@ -33,9 +33,8 @@ class TuneResult(Result):
     _command = "tune"
 
     def __init__(self, tuning: Tuning, typed: bool) -> None:
+        super().__init__(tuning.setup.to_dict(), _warnings(tuning))
         self._tuning, self._typed = tuning, typed
-        self.seed: int = tuning.setup.seed
-        self.rules: dict[str, Any] = tuning.setup.to_dict()["rules"]
         self.strategy: str = tuning.tuned.label
         self.values: dict[str, float] = changes(tuning.tuned, tuning.start)
         self.before: Estimate = tuning.trial.win_rate(1)
@@ -53,17 +52,17 @@ class TuneResult(Result):
 
     def _keys(self) -> dict[str, Any]:
         tuning = self._tuning
-        return tuning.setup.to_dict() | {
+        return {
             "start": tuning.start.label,
             "against": [field.label for field in tuning.setup.strategies[1:]],
             "strategy": self.strategy,
+            "values": self.values,
             **{name: figure._asdict() for name, figure in self._figures().items()},
             "parameters": records(self.parameters),
             "games": self.games,
             "fresh_games": tuning.trial.games,
             "stopped_by": self.stopped_by,
             "history": records(self.history),
-            "warnings": _warnings(tuning),
         }
 
     def to_frame(self) -> pd.DataFrame:
@@ -81,7 +80,7 @@ class TuneResult(Result):
         return [
             Paragraph(f"{setup.ruleset.name}: {about(tuning)}", "heading"),
             Paragraph(setup.ruleset.rules.sentence()),
-            *(Paragraph(warning, "warning") for warning in _warnings(tuning)),
+            *(Paragraph(warning, "warning") for warning in self.warnings),
             _parameters(tuning),
             Paragraph(
                 f"On {counted(tuning.trial.games, 'fresh game')} each, it wins {with_interval(self.before)} as given "

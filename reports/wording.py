@@ -1,6 +1,7 @@
 """Figures as people read them: no more digits than the interval supports."""
 
 from collections.abc import Iterable
+from decimal import ROUND_CEILING, Context
 from math import ceil, floor, log10
 from typing import Any
 
@@ -39,6 +40,16 @@ def with_interval(estimate: Estimate) -> str:
     return f"{percent(value, places)} ± {max(below, above, step) * 100:.{places}f}"
 
 
+def rate_in(row: Any) -> str:
+    """Of a row of a result's `rates`."""
+    return with_interval(Estimate(row.rate, row.low, row.high))
+
+
+def at_most(bound: float) -> str:
+    """To two digits, rounded up so that it still holds."""
+    return f"{Context(prec=2, rounding=ROUND_CEILING).create_decimal(str(bound)):f}"
+
+
 def points(estimate: Estimate) -> str:
     """A difference of rates, as `1.2 points (1.1 to 1.3)`."""
     value, low, high = (f"{part * 100:.{decimals(*estimate[1:])}f}" for part in estimate)
@@ -55,10 +66,10 @@ def listing(words: Iterable[object]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def footnotes(setup: Setup) -> list[str]:
+def footnotes(setup: Setup, *, exact: bool = False) -> list[str]:
     """What a reader must know to weigh any result: the bases of users' strategies, and what is assumed."""
     rules = setup.ruleset.rules
-    return [*bases(setup), *rules.assumptions(), f"Intervals are 95%. {legend(rules.sentence())}."]
+    return [*bases(setup), *rules.assumptions(), "Intervals are 95%. " * (not exact) + f"{legend(rules.sentence())}."]
 
 
 def bases(setup: Setup) -> list[str]:

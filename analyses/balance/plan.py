@@ -31,6 +31,7 @@ class Request:
     seed: int
     pace: float | None
     exploit: bool = False
+    compile: bool = True
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
 
 def _section(game: Game, request: Request) -> Section:
     some = any_ruleset(request.variants[0], request.settings)
-    bots = load_all(list(request.strategies) or [DEFAULT], some)
+    bots = load_all(list(request.strategies) or [DEFAULT], some, compile=request.compile)
     ladder = {name: load(name, some) for name in LADDER}
     notes: list[str] = []
     fitted = [_fit(variant, request, len(bots), notes) for variant in request.variants]

@@ -10,7 +10,7 @@ from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Entrant
 from bluffsim.api.arguments import MOST_GAMES, running, seed_or_drawn, whole_number
 from bluffsim.reports.progress import Bar
-from bluffsim.reports.replay import Replay
+from bluffsim.reports.replay import ReplayResult
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.run import open_run
 from bluffsim.sim.bot import Bot
@@ -35,7 +35,7 @@ def replay(
     seed: int | str | None = None,
     game: int | str | None = None,
     seat: int | str | None = None,
-) -> Replay:
+) -> ReplayResult:
     """Tell one game of a run, turn by turn: `print(bluffsim.replay(variant="multi-card", seed=1, game=42))`.
 
     Args:
@@ -45,7 +45,7 @@ def replay(
         seat: tell only what this seat could know. By default all hands are shown.
     """
     story = find_story(result, variant, settings, players, strategy, fixed_seats, seed, game, seat)
-    return Replay(story, lines_of(story))
+    return ReplayResult(story, lines_of(story))
 
 
 def lines_of(story: Story) -> Iterator[Line]:

@@ -13,6 +13,8 @@ from bluffsim.reports.balance.website import file_names
 from bluffsim.strategies.loader import listed
 from bluffsim.strategies.spec import Spec
 
+GAMES_UNCOMPILED = 100
+
 
 def report(
     variant: str | Path | Sequence[str | Path] | None = None,
@@ -27,6 +29,7 @@ def report(
     pace: float | str | None = None,
     exploit: bool = False,
     seed: int | str | None = None,
+    compile: bool = True,
     threads: int | str | None = None,
     scheduler: object = None,
     progress: bool = True,
@@ -45,6 +48,7 @@ def report(
         pace: seconds a turn; the game's own by default.
         exploit: also search each variant for a strategy that dominates it. Slow.
         seed: drawn if left out; `result.seed` has it.
+        compile: if false, your own strategies run as plain Python, by default on 100 games at each table.
         threads: all cores by default. It never changes the result.
         scheduler: play on a Dask cluster: "local", an address or a `Client`.
         progress: say on stderr what compiles, and show a bar.
@@ -58,7 +62,9 @@ def report(
         seed_or_drawn(seed),
         pace_seconds(pace),
         exploit,
+        compile,
     )
+    games = GAMES_UNCOMPILED if games is None and not compile else games
     study = Study.of(request, tolerance_share(tolerance), None if games is None else game_count(games))
     if out is not None:
         check_folder(out, file_names(study))

@@ -16,7 +16,7 @@ from bluffsim.sim.errors import InputError, nearest
 from bluffsim.sim.files import quoted
 from bluffsim.strategies.spec import Spec
 
-GAMES = 100_000
+GAMES, GAMES_UNCOMPILED = 100_000, 100
 
 
 def sweep(
@@ -31,6 +31,7 @@ def sweep(
     measure: str | None = None,
     tolerance: float | str = 5,
     pace: float | str | None = None,
+    compile: bool = True,
     out: str | Path | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -47,12 +48,13 @@ def sweep(
         settings: override the variant's at every point.
         players: how many play, unless that is varied.
         strategy: as for `run`. Give the same one twice to vary one player against its own kind.
-        games: at each point; 100,000 by default.
+        games: at each point; 100,000 by default, or 100 if not compiled.
         seed: drawn if left out; `result.seed` has it.
         measure: what the finding and the chart are about. By default `win_rate` for a parameter that is varied
             against other strategies, and else `seat_lead`.
         tolerance: the most points by which the best seat may lead the worst in a fair game.
         pace: seconds a turn; the game's own by default.
+        compile: if false, your own strategies run as plain Python, with the same result.
         out: a JSON file, which is saved every few seconds and at the end.
         resume: carry on from `out`, or extend it. A seed or a number of games left out is the file's.
         overwrite: start again, even if `out` holds an unfinished sweep.
@@ -65,15 +67,17 @@ def sweep(
         raise InputError(f"The number of players is given twice, as {players} and as {fixed['players']}.")
     keeper = Keeper(out, resume, overwrite, progress)
     earlier = sweep_in(keeper.earlier, keeper.path) if keeper.path and keeper.earlier else None
+    usual = GAMES if compile else GAMES_UNCOMPILED
     planned = Sweep.of(
         variant,
         vary,
         fixed,
         strategy,
-        games=game_count((earlier.games if earlier else GAMES) if games is None else games),
+        games=game_count((earlier.games if earlier else usual) if games is None else games),
         seed=earlier.seed if earlier and seed is None else seed_or_drawn(seed),
         tolerance=tolerance_share(tolerance),
         pace=pace_seconds(pace),
+        compile=compile,
     )
     known = ["win_rate", *measures_of(planned.first.ruleset.game)]
     measure = measure or ("win_rate" if planned.varied_strategy else "seat_lead")

@@ -88,7 +88,11 @@ def games(default: str) -> Callable[[Any], Any]:
 
 
 format_ = click.option(
-    "--format", type=click.Choice(["table", "json", "csv", "markdown"]), default="table", help="What stdout gets."
+    "--format",
+    type=click.Choice(["table", "json", "csv", "markdown"]),
+    default="table",
+    show_default=True,
+    help="What stdout gets.",
 )
 out = click.option("--out", metavar="FILE", type=click.Path(), help="Save the result as JSON.")
 resume = click.option("--resume", is_flag=True, help="Carry on from the --out file, or extend it to more --games.")

@@ -17,8 +17,9 @@ from bluffsim.commands import options
 @click.option("--seed", metavar="N", help="The run's seed. Drawn and printed if no game is named.")
 @click.option("--game", metavar="N", help="Which game of the run, from 1.  [default: 1]")
 @click.option("--seat", metavar="N", help="Tell only what this seat could know.  [default: show all hands]")
-@click.option("--format", type=click.Choice(["table", "json"]), default="table", help="Text, or JSON.")
-def command(format: str, **arguments: Any) -> None:
+@options.format_
+@options.out
+def command(format: str, out: str | None, **arguments: Any) -> None:
     """Tell one game in words. Name the run by its arguments and seed, or by the RESULT that it saved.
 
     \b
@@ -28,14 +29,19 @@ def command(format: str, **arguments: Any) -> None:
       bluffsim replay result.json --game 42 --strategy my_bot.py
     """
     from bluffsim.api.replay import find_story, lines_of
-    from bluffsim.reports.replay import Margin, Replay, opening
+    from bluffsim.reports.replay import Margin, ReplayResult, opening
 
-    with options.Output(format).kept_clean():
-        story = find_story(**arguments)
-        if format == "table":  # line by line: a strategy's prints fall in place, and a failure follows what led to it
+    output, told = options.Output(format, out), []
+    with output.kept_clean():
+        story, margin = find_story(**arguments), Margin()
+        if as_it_goes := format == "table":  # a strategy's prints fall in place, and a failure follows what led to it
             click.echo("\n".join(opening(story)))
-            for text in map(Margin(), lines_of(story)):
-                click.echo(text)
-            return
-        told = Replay(story, lines_of(story))
-    click.echo(told.to_json(), nl=False)
+        for line in lines_of(story):
+            told.append(line)
+            if as_it_goes:
+                click.echo(margin(line))
+    result = ReplayResult(story, told)
+    if not as_it_goes:
+        output.deliver(result)
+    elif out is not None:
+        result.save(out)

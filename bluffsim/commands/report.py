@@ -28,9 +28,11 @@ from bluffsim.sim.files import printable
 @options.seed
 @options.threads
 @options.scheduler
+@options.no_compile
 @options.format_
 @click.option("--out", metavar="DIR", type=click.Path(), default="report", show_default=True, help="The page's folder.")
-def command(format: str, out: str, **arguments: Any) -> None:
+@options.chart
+def command(format: str, out: str, chart: str | None, **arguments: Any) -> None:
     """Measure the fairness, length, skill, bluffing and drama of some variants, and write DIR/index.html.
 
     One --strategy replaces the default players. Several describe a real table.
@@ -41,7 +43,7 @@ def command(format: str, out: str, **arguments: Any) -> None:
       bluffsim report --variant number-bluff --variant number-bluff:lives=2 --out lives
       bluffsim report --variant classic --variant passing --strategy expert --strategy casual --players 4
     """
-    output = options.Output(format)
+    output = options.Output(format, chart=chart)
     with output.kept_clean():
         result = bluffsim.report(out=out, **arguments)
     output.deliver(result)

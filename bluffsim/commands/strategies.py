@@ -9,7 +9,13 @@ from bluffsim.commands import options
 @options.variant_option(default=None, help="List only those for this variant's game.")
 @options.format_
 def command(variant: str | None, format: str) -> None:
-    """List the built-in strategies, with their parameters' defaults and ranges."""
+    """List the built-in strategies, with their parameters' defaults and ranges.
+
+    \b
+    Examples:
+      bluffsim strategies
+      bluffsim strategies --variant number-bluff --format json
+    """
     from bluffsim.reports import catalogue
     from bluffsim.sim.variants import games, ruleset
     from bluffsim.strategies.loader import load_all, roster

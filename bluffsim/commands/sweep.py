@@ -33,6 +33,7 @@ def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...
 @options.seed
 @options.threads
 @options.scheduler
+@options.no_compile
 @options.output
 @options.resume
 @options.overwrite

@@ -8,7 +8,13 @@ from bluffsim.commands import options
 @click.command("variants", short_help="List the variants and settings of each game.")
 @options.format_
 def command(format: str) -> None:
-    """List the variants and settings of each game."""
+    """List the variants and settings of each game.
+
+    \b
+    Examples:
+      bluffsim variants
+      bluffsim variants --format json
+    """
     from bluffsim.reports import catalogue
     from bluffsim.sim.variants import games
 

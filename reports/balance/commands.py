@@ -42,7 +42,7 @@ def reproduce(study: Study) -> str:
         ("seed", request.seed),
         ("out", "report"),
     ]
-    return _line("report", options) + " --exploit" * request.exploit
+    return _line("report", options) + " --exploit" * request.exploit + " --no-compile" * (not request.compile)
 
 
 def replays(study: Study, section: Section, candidate: Candidate) -> list[tuple[str, str]]:

@@ -13,7 +13,7 @@ from bluffsim.reports.balance import commands, findings, folder, sheets, words
 from bluffsim.reports.formats import records
 from bluffsim.reports.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
-from bluffsim.sim.version import FORMAT, VERSION
+from bluffsim.sim.version import VERSION
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,8 +25,16 @@ class ReportResult(Result):
     _command = "report"
 
     def __init__(self, study: Study) -> None:
+        candidates = [candidate for section in study.sections for candidate in section.candidates]
+        basis = {
+            "version": VERSION,
+            "variant": [candidate.name for candidate in candidates],
+            "rules": {each.name: each.focus.ruleset.rules.model_dump(mode="json") for each in candidates},
+            "assumptions": [line for section in study.sections for line in section.assumptions],
+            "seed": study.request.seed,
+        }
+        super().__init__(basis, (line for section in study.sections for line in section.warnings))
         self._study = study
-        self.seed: int = study.request.seed
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -57,14 +65,7 @@ class ReportResult(Result):
 
     def _keys(self) -> dict[str, Any]:
         study = self._study
-        candidates = [candidate for section in study.sections for candidate in section.candidates]
         return {
-            "format": FORMAT,
-            "version": VERSION,
-            "variant": [candidate.name for candidate in candidates],
-            "rules": {each.name: each.focus.ruleset.rules.model_dump(mode="json") for each in candidates},
-            "assumptions": [line for section in study.sections for line in section.assumptions],
-            "seed": self.seed,
             "tolerance": study.tolerance,
             "reproduce": commands.reproduce(study),
             "findings": self.findings,

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.reports import formats, page
+from bluffsim.analyses.intervals import Estimate
+from bluffsim.reports import page
 from bluffsim.reports.result import Result
 from bluffsim.reports.saved import shown
 from bluffsim.sim.errors import InputError
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class SavedResult(Result):
-    """Each key of the JSON is an attribute, and each list of records in it a DataFrame."""
+    """Each key of the JSON is an attribute, as on the result that was saved: a list of records is a DataFrame."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
@@ -27,7 +28,7 @@ class SavedResult(Result):
         found = self._data[name]
         if isinstance(found, list) and found and all(isinstance(row, dict) for row in found):
             return shown.table({key: [row.get(key) for row in found] for key in found[0]})
-        return found
+        return Estimate(**found) if isinstance(found, dict) and found.keys() == set(Estimate._fields) else found
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._data]
@@ -37,9 +38,6 @@ class SavedResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return deepcopy(self._data)
-
-    def to_json(self) -> str:
-        return formats.as_json(self._data)
 
     def to_frame(self) -> pd.DataFrame:
         return self._frame.copy()

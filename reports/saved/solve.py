@@ -1,7 +1,7 @@
 """A saved `solve`, as the figures that it was made from."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -24,7 +24,7 @@ class _SavedSolve(saved.SavedSetup):
     value: _Chance
     low: _Chance
     high: _Chance
-    out_of_time: bool
+    stopped_by: Literal["target", "time"]
     tips: list[str]
     stages: Annotated[list[dict[str, str | int | float | None]], Field(min_length=1)]
     choices: Annotated[list[_Choice], Field(min_length=1)]
@@ -38,5 +38,5 @@ def solve_in(data: dict[str, Any], path: str | Path) -> SolveResult:
             raise ValueError("it gives a choice twice")
         stages = [{name: cell for name, cell in row.items() if cell is not None} for row in file.stages]
         advice = Advice(file.tips, stages, [row.model_dump() for row in file.choices])
-        solved = Solved(file.value, file.low, file.high, file.out_of_time, advice, lambda: file.policy or {})
+        solved = Solved(file.value, file.low, file.high, file.stopped_by == "time", advice, lambda: file.policy or {})
         return SolveResult(Solution(file.setup([]).ruleset, solved), None if data["seed"] is None else file.seed)

@@ -56,8 +56,7 @@ def restore(under_way: SweepUnderWay, file: SavedSweep, path: str | Path) -> lis
             return found
         for point, old, new in zip(sweep.cases, kept.points, under_way.fingerprints, strict=True):
             if old != new:
-                where = ", ".join(f"{axis.name}={value}" for axis, value in zip(sweep.axes, point, strict=True))
-                return [f"the rules or the players at {where} have changed"]
+                return [f"the rules or the players at {sweep.where(point)} have changed"]
         played = [Played(part.units, part.tally.tally(), part.probe) for part in kept.parts]
     if len(played) != len(under_way.parts):
         return [f"version {quoted(file.version)}, which saved it, measured other things"]
@@ -81,10 +80,11 @@ def result_so_far(under_way: SweepUnderWay, measure: str) -> Result | None:
         return SweepResult(finished, measure, checkpoint)
     told = f"This result is partial: {len(finished.cases):,} of {len(planned.cases):,} points have all their games."
     keys = setup.to_dict() | {"vary": _vary(under_way), "games": planned.games, "table": [], "checkpoint": checkpoint}
-    page, frame = [], pd.DataFrame()
+    page, frame, warnings = [], pd.DataFrame(), []
     if finished.cases:
         result = SweepResult(finished, measure, checkpoint)
-        keys, page, frame = result._keys(), list(result._page()), result.to_frame()
+        keys, page, frame, warnings = result.to_dict(), list(result._page()), result.to_frame(), result.warnings
     page.insert(1, Paragraph(told, "warning"))
-    keys |= {"command": "sweep", "partial": True, "shown": shown.as_data(page, frame.assign(partial=True))}
+    keys |= {"command": "sweep", "partial": True, "warnings": [told, *warnings]}
+    keys["shown"] = shown.as_data(page, frame.assign(partial=True))
     return SavedResult(saved.sealed(keys))

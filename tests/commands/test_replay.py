@@ -53,7 +53,7 @@ def test_it_tells_the_games_of_the_run(variant, fixed_seats):
 def test_the_words_account_for_every_card():
     variant = "same-rank+jokers+discard-fours+miscount:max_turns=80"
     for game in range(1, 6):
-        lines = bluffsim.replay(variant=variant, strategy="simple:slip=0.3", seed=2, game=game).lines
+        lines = bluffsim.replay(variant=variant, strategy="simple:slip=0.3", seed=2, game=game).lines["text"].tolist()
         hands = {}
         for line in lines:
             if shown := re.fullmatch(r"seat (\d): (.*)", line):
@@ -105,7 +105,8 @@ def test_a_seat_is_told_of_a_miscount_only_if_it_notices(notice):
 def test_a_seat_is_shown_no_card_of_another_player():
     for game in range(1, 10):
         table = {"variant": EVERY_DONUT_RULE, "strategy": "simple", "seed": 3, "game": game}
-        private = [line for line in bluffsim.replay(**table, seat=2).lines if re.search("holding|draw|owe|seems", line)]
+        lines = bluffsim.replay(**table, seat=2).lines["text"]
+        private = [line for line in lines if re.search("holding|draw|owe|seems", line)]
         assert private
         assert [line for line in private if "you" not in line.lower() and "lower" not in line] == []
 

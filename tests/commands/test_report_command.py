@@ -2,6 +2,13 @@ from pathlib import Path
 
 import pytest
 
+NEEDS_PYTHON = """import json
+from bluffsim.donut import LIE, TRUE
+BASE = "simple"
+def guess(view):
+    return LIE if json.loads("true") else TRUE
+"""
+
 
 @pytest.mark.parametrize(
     ("options", "message"),
@@ -44,3 +51,12 @@ def test_one_game_makes_a_page_and_a_failing_strategy_leaves_it_whole(cli):
     Path("broken.py").write_text("def guess(view):\n    return 1 // (view.me.lives - view.me.lives)\n")
     assert cli(f"{line} --strategy broken.py").exit_code == 1
     assert {path: path.read_bytes() for path in Path("deep/down").iterdir()} == before
+
+
+@pytest.mark.parametrize("command", ["report --chart c.png", "sweep --vary lives=1,2 --chart c.png"])
+def test_a_strategy_that_cannot_compile_plays_as_plain_python(cli, command):
+    Path("mine.py").write_text(NEEDS_PYTHON)
+    line = f"{command} --variant clothing-bluff --players 2 --strategy mine.py --games 5"
+    assert "--no-compile" in cli(line).stderr
+    assert cli(f"{line} --no-compile").exit_code == 0
+    assert Path("c.png").exists()

@@ -70,6 +70,22 @@ def test_any_commands_result_shows_as_it_did(cli, line):
         assert cli(f"show r.json --format {kind}").stdout == text != ""
 
 
+def test_a_replay_has_every_format_and_can_be_saved(cli):
+    line = f"replay {TINY} --strategy simple"
+    assert cli(f"{line} --out r.json").stdout == cli(line).stdout
+    for kind in ("json", "csv", "markdown"):
+        assert cli(f"show r.json --format {kind}").stdout == cli(f"{line} --format {kind}").stdout != ""
+    assert "wins" in bluffsim.load("r.json").lines["text"].iloc[-1]
+
+
+def test_a_saved_search_keeps_its_estimates_and_the_line_to_paste(tmp_path):
+    result = bluffsim.tune("simple:truth=0", against="simple", variant="number-bluff", games="20k", seed=1)
+    result.save(tmp_path / "r.json")
+    opened = bluffsim.load(tmp_path / "r.json")
+    assert "--strategy simple:" in repr(opened) == repr(result)
+    assert (opened.gain.low, opened.values) == (result.gain.low, result.values)
+
+
 def test_a_saved_comparison_has_tables_but_no_chart(cli):
     result = bluffsim.load(COMPARE)
     assert isinstance(result.matchups, pd.DataFrame) and "ranking" in dir(result)

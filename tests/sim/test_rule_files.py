@@ -5,11 +5,23 @@ import pytest
 from bluffsim import InputError
 from bluffsim.sim.variants import ruleset
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "house-rules.toml"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "house_rule.toml"
+KITCHEN = """name = "Kitchen table"
+base = "multi-card+passing"
+[settings]
+jokers = 2
+discard_fours = true
+after_call = "winner-leads"
+"""
 
 
 def test_the_example():
-    house = ruleset(f"{EXAMPLE}:jokers=1", {"decks": 2})
+    assert ruleset(EXAMPLE).rules == ruleset("number-bluff:next_speaker=most-lives").rules
+
+
+def test_what_is_typed_overrides_the_file(tmp_path):
+    (tmp_path / "kitchen.toml").write_text(KITCHEN)
+    house = ruleset(f"{tmp_path / 'kitchen.toml'}:jokers=1", {"decks": 2})
     assert house.name == "Kitchen table:jokers=1"
     assert house.rules == ruleset("multi-card+passing+discard-fours:jokers=1,decks=2,after_call=winner-leads").rules
 
