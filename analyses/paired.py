@@ -22,11 +22,11 @@ def p_value(moments: Moments) -> float:
     return erfc(abs(moments.first - moments.second) / sqrt(2 * squares)) if squares else 1.0
 
 
-def holm(p_values: Mapping[Key, float]) -> set[Key]:
-    """The differences that stand, such that the chance of any false one among them is `ALPHA` at most."""
+def holm(p_values: Mapping[Key, float], alpha: float = ALPHA) -> set[Key]:
+    """The differences that stand, such that the chance of any false one among them is `alpha` at most."""
     standing: set[Key] = set()
     for key in sorted(p_values, key=p_values.__getitem__):
-        if p_values[key] * (len(p_values) - len(standing)) > ALPHA:
+        if p_values[key] * (len(p_values) - len(standing)) > alpha:
             break
         standing.add(key)
     return standing

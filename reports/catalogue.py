@@ -19,7 +19,17 @@ def variant_records(game: Game) -> list[dict[str, Any]]:
 
 
 def setting_records(game: Game) -> list[dict[str, Any]]:
-    return [{"game": game.name, **vars(setting)} for setting in game.rules.settings()]
+    return [
+        {
+            "game": game.name,
+            "setting": s.name,
+            "default": s.default,
+            "meaning": s.meaning,
+            "values": s.values,
+            "mark": s.mark,
+        }
+        for s in game.rules.settings()
+    ]
 
 
 def strategy_records(game: Game, bots: Iterable["Bot"]) -> list[dict[str, Any]]:

@@ -82,9 +82,9 @@ def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
 def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     game = ruleset.game
     if name.lower().endswith(".py"):
-        return _from_module(run_file(str(folder / Path(name).expanduser())), name, ruleset, depth)
+        return _from_module(run_file(str(_beside(folder, name))), name, ruleset, depth)
     if name.lower().endswith(".json"):
-        return _from_policy(folder / Path(name).expanduser(), name, ruleset, depth)
+        return _from_policy(_beside(folder, name), name, ruleset, depth)
     if name in roster(game):
         module = import_module(f"bluffsim.strategies.{game.name}.{name.replace('-', '_')}")
         return _from_module(module, name, ruleset, depth, built_in=True)
@@ -97,6 +97,11 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
             raise InputError(f"The strategy '{name}' plays {other.title}, not {game.title}. Choose from: {choices}.")
     nearby = [f"{name}.py"] if name.isidentifier() and Path(f"{name[:200]}.py").is_file() else []
     raise InputError(f"There is no strategy {quoted(name)}. {nearest(name, [*roster(game), *nearby])}")
+
+
+def _beside(folder: Path, name: str) -> Path:
+    """Whatever reads the file expands a `~`, and refuses one that names nobody."""
+    return Path(name) if name.startswith("~") else folder / name
 
 
 def _from_policy(path: Path, name: str, ruleset: Ruleset, depth: int) -> Bot:

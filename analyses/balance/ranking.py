@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.plan import Candidate, Section
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.intervals import Estimate, apart
 
 
 class Ranking(NamedTuple):
@@ -25,8 +25,9 @@ class Ranking(NamedTuple):
 
     @property
     def clear(self) -> bool:
-        """Whether the two ends differ."""
-        return bool(self.lowest) and self.highest[0] not in self.lowest
+        """Whether the two ends differ, allowing for having picked them from every pair."""
+        figures = self.figures
+        return bool(figures) and apart(figures[self.lowest[0]], figures[self.highest[0]], among=len(figures))
 
 
 def playable(section: Section) -> list[Candidate]:

@@ -63,7 +63,7 @@ def _checks(candidate: Candidate) -> Rows:
 
 def _length(candidate: Candidate) -> Rows:
     for case in candidate.cases.values():
-        yield case, {"seconds_per_turn": case.pace, **_some(case, _LENGTHS)}
+        yield case, {"pace": case.pace, **_some(case, _LENGTHS)}
 
 
 def _skill(candidate: Candidate) -> Rows:

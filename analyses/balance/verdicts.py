@@ -12,6 +12,7 @@ from math import erfc, sqrt
 from typing import Literal
 
 from bluffsim.analyses.intervals import ALPHA, wilson
+from bluffsim.analyses.paired import holm
 
 Verdict = Literal["fair", "unfair", "undecided", "mostly unfinished"]
 
@@ -40,9 +41,9 @@ class Evidence:
 
 
 def verdicts(tables: Sequence[Evidence]) -> list[Verdict]:
-    unfair = holm([table.p_unfair for table in tables], ALPHA / 2)
-    fair = holm([table.p_fair for table in tables], ALPHA / 2)
-    return [_verdict(*facts) for facts in zip(tables, fair, unfair, strict=True)]
+    unfair = holm({place: table.p_unfair for place, table in enumerate(tables)}, ALPHA / 2)
+    fair = holm({place: table.p_fair for place, table in enumerate(tables)}, ALPHA / 2)
+    return [_verdict(table, place in fair, place in unfair) for place, table in enumerate(tables)]
 
 
 def _verdict(table: Evidence, fair: bool, unfair: bool) -> Verdict:
@@ -50,16 +51,6 @@ def _verdict(table: Evidence, fair: bool, unfair: bool) -> Verdict:
     if finished.value < 0.5:
         return "mostly unfinished" if finished.high < 0.5 else "undecided"
     return "undecided" if fair == unfair else "fair" if fair else "unfair"
-
-
-def holm(p_values: Sequence[float], alpha: float) -> list[bool]:
-    """Which hypotheses are rejected."""
-    rejected = [False] * len(p_values)
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        if p_values[index] > alpha / (len(p_values) - rank):
-            break
-        rejected[index] = True
-    return rejected
 
 
 def _p_value(first: int, second: int, games: int, lead: float, side: int) -> float:

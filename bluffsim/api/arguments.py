@@ -49,7 +49,7 @@ def seconds_in(minutes: object) -> float:
 def decision_games(decisions: object) -> int:
     from bluffsim.analyses.rows import MOST_DECISION_GAMES
 
-    return whole_number(decisions, "The number of games with decision rows", 0, MOST_DECISION_GAMES)
+    return whole_number(decisions or 0, "The number of games with decision rows", 0, MOST_DECISION_GAMES)
 
 
 def game_count(games: object) -> int:

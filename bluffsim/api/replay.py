@@ -1,5 +1,6 @@
 """`bluffsim.replay`."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -96,7 +97,7 @@ def _run_of(result: object) -> Run:
         return result._run
     if not isinstance(result, str | Path):
         raise InputError(f"Only a result of 'run', or its file, can be replayed, not a {type(result).__name__}.")
-    if not Path(result).suffix and not Path(result).expanduser().exists():
+    if not (Path(result).suffix or str(result).startswith("~") or os.path.lexists(result)):
         raise InputError(f"There is no result file {quoted(result)}. To name a variant, use --variant (variant=).")
     return open_run(result)
 

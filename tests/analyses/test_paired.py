@@ -14,6 +14,9 @@ def observed(first, second):
 def test_holm_steps_down_and_stops_at_the_first_failure():
     assert paired.holm({"a": 0.012, "b": 0.016, "c": 0.03, "d": 0.04}) == {"a", "b"}
     assert paired.holm({"a": 0.02, "b": 0.02, "c": 0.02}) == set()
+    assert paired.holm({"a": 0.04, "b": 0.01, "c": 0.02}) == {"a", "b", "c"}
+    assert paired.holm({"a": 0.04, "b": 0.01, "c": 0.03}) == {"b"}
+    assert paired.holm({"a": 0.04, "b": 0.01, "c": 0.02}, alpha=0.025) == set()
 
 
 def test_the_deal_is_the_observation_however_many_games_it_has():

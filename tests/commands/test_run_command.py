@@ -129,6 +129,7 @@ def test_a_name_stays_text_everywhere(cli):
         ("--strategy simple:doubt=7", "from 0 to 1"),
         ("--strategy simpel", "'simple'"),
         ("--strategy gone.py", "does not exist"),
+        ("--strategy ~no-such-user/bot.py", "not a valid path"),
         ("--strategy truthful", "plays Dog Hat Donut"),
         ("--players 2" + " --strategy simple" * 3, "3 strategies for 2 seats"),
         ("--out nowhere/result.json", "no folder"),

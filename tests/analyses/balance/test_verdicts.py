@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bluffsim.analyses.balance.study import GROWTH, LOOKS
-from bluffsim.analyses.balance.verdicts import Evidence, holm, verdicts
+from bluffsim.analyses.balance.verdicts import Evidence, verdicts
 
 EVEN = [0.25] * 4
 JUST_FAIR = [0.275, 0.275, 0.225, 0.225]  # four pairs stand at the tolerance: the hardest fair table
@@ -71,8 +71,3 @@ def test_every_planned_look_is_paid_for():
     for evidence in (once, often):
         evidence.look([5400, 4600], 10_000)
     assert often.p_unfair == pytest.approx(4 * once.p_unfair)
-
-
-def test_holm_steps_down_and_stops_at_the_first_failure():
-    assert holm([0.04, 0.01, 0.02], 0.05) == [True, True, True]
-    assert holm([0.04, 0.01, 0.03], 0.05) == [False, True, False]
