@@ -14,8 +14,9 @@ from bluffsim.sim.encoding import NO, YES, Encoding, Features, one_hot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import printable, quoted
 from bluffsim.sim.lanes import NOBODY
+from bluffsim.sim.question import Question
 from bluffsim.sim.story import Line, Story
-from bluffsim.sim.table import Games, Question, Table
+from bluffsim.sim.table import Games, Table
 
 RENDER_MODES = ["ansi", "human"]
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import quoted
 from bluffsim.sim.game import Game
-from bluffsim.sim.table import Question
+from bluffsim.sim.question import Question
 
 T = TypeVar("T")
 

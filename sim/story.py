@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bluffsim.sim.lanes import NOBODY
-from bluffsim.sim.table import Games, Question, Table
+from bluffsim.sim.question import Question
+from bluffsim.sim.table import Games, Table
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A table: some rules, and a bot in each seat. It plays a range of deals at full speed, or one a step at a time."""
 
 import threading
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -11,16 +10,14 @@ from typing import Any, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim import cache, chance, lanes
+from bluffsim.sim import cache, lanes
 from bluffsim.sim.block import Block
 from bluffsim.sim.bot import Bot
 from bluffsim.sim.compile_errors import WrongReturn
 from bluffsim.sim.compiler import entry
 from bluffsim.sim.decider import decider
-from bluffsim.sim.engine import Decision
-from bluffsim.sim.errors import StrategyError
-from bluffsim.sim.files import quoted
 from bluffsim.sim.game import HANDICAPS
+from bluffsim.sim.question import Question
 from bluffsim.sim.variants import Ruleset
 
 Column = NDArray[np.int32]
@@ -152,7 +149,7 @@ class Games:
             rows[lanes.WINNER], rows[lanes.TURNS], counts, rows[lanes.HALF_TIME_LEADER], rows[lanes.LEAD_CHANGES]
         )
 
-    def steps(self) -> Iterator["Question | None"]:
+    def steps(self) -> Iterator[Question | None]:
         """Each question for a seat that is not compiled, to answer before going on. If narrated, None ends a turn."""
         t, thread = self.block, threading.current_thread()
         thread.block = t  # type: ignore[attr-defined]  # so that `abandon` can reach it
@@ -192,75 +189,3 @@ def abandon(thread: threading.Thread) -> None:
 def _every_name(view: type) -> frozenset[str]:
     kinds = [view, *(hint for hint in get_type_hints(view).values() if hasattr(hint, "__dataclass_fields__"))]
     return frozenset(field.name for kind in kinds for field in fields(kind))
-
-
-class Question:
-    """One decision, put to one seat, in Python."""
-
-    def __init__(self, games: Games, seat: int, lane: int = 0) -> None:
-        t = games.block
-        self._games, self._lane = games, lane
-        self.seat = seat
-        self.deal: int = games.deals[t.game[lane]]
-        self.decision: Decision = games.engine.decisions[t.decision]
-        self.view = self.look()
-        self.given: Any = None  # the answer, once it is accepted
-
-    def look(self) -> Any:
-        """The seat's view, read afresh from the block."""
-        games, lane, seat = self._games, self._lane, self.seat
-        t, stream = games.block, seat * lanes.DECISIONS + games.block.decision
-        return games.engine.view(
-            **{name: read(t, lane, seat) for name, read in games.engine.readers.items()},
-            luck=chance.fraction(chance.draw(t, lane, t.turns[lane], stream)),
-            dice=chance.Dice([chance.position(t, lane, t.turns[lane], stream)], t.key_high[lane]),
-            memory=games.memories[t.slot[lane], seat] if t.remembers else np.zeros(0),
-        )
-
-    def truth(self) -> dict[str, object]:
-        """What the seat cannot see."""
-        return self._games.engine.truth(self._games.block, self._lane)
-
-    def ask_bot(self) -> Any:
-        bot = self._games.table.bots[self.seat]
-        assert bot is not None
-        way = bot.ways[self.decision.name]
-        try:
-            return way(self.view)
-        except (Exception, SystemExit) as error:
-            if type(error).__name__ == "BdbQuit":  # leaving the debugger is no fault of the strategy's
-                raise KeyboardInterrupt from None
-            frames = [
-                frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in way.program.files
-            ]
-            where = "".join(f"\n  {frame.filename}, line {frame.lineno}:\n    {frame.line}" for frame in frames[-1:])
-            raise self.failure(f"raised {type(error).__name__}: {error}", where) from error
-
-    def objection(self, answer: Any) -> str | None:
-        """Why this answer is not allowed, if it isn't."""
-        decision, t = self.decision, self._games.block
-        answer = answer.item() if isinstance(answer, np.generic) else answer
-        if type(answer) is not decision.returns:
-            return f"it must return {decision.expected}"
-        if not all(isinstance(word, int | np.integer) for word in decision.words(answer)):
-            return "it must be made of whole numbers"
-        fault = decision.fault(t, self._lane, self.seat, *map(int, decision.words(answer)))
-        return decision.reasons[fault - 1] if fault else None
-
-    def answer(self, answer: Any) -> None:
-        if objection := self.objection(answer):
-            raise self.failure(f"returned {answer!r}, but {objection}")
-        for column, word in zip(self.decision.columns, self.decision.words(answer), strict=True):
-            getattr(self._games.block, column)[self._lane] = int(word)
-        self.given = answer
-
-    def failure(self, what: str, where: str = "") -> StrategyError:
-        bot = self._games.table.bots[self.seat]
-        read = bot.ways[self.decision.name].program.names if bot else frozenset()
-        unshown = {"dice", "memory", *({"rules", "opponents", "me", "last_turn"} - read)}
-        seen = ", ".join(f"{name}={value!r}" for name, value in vars(self.view).items() if name not in unshown)
-        who = f"The strategy {quoted(bot.label)}" if bot else "The player"
-        return StrategyError(
-            f"{who} failed: {self.decision.name}() {what.rstrip('.')}.{where}\n"
-            f"It was seed {self._games.seed}, game {self.deal + 1}, seat {self.seat + 1}. It saw: {seen}"
-        )

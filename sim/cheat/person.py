@@ -6,7 +6,7 @@ from bluffsim.sim.cheat.story import rank_name
 from bluffsim.sim.cheat.view import View
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.person import Person
-from bluffsim.sim.table import Question
+from bluffsim.sim.question import Question
 
 
 def ask(question: Question, person: Person) -> Play:

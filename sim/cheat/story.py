@@ -5,8 +5,8 @@ from typing import Any
 
 from bluffsim.sim.cheat.cards import NO_CARDS, PASS, Cards, Play, Ranks, has_other_ranks
 from bluffsim.sim.cheat.rules import RANK_NAMES
+from bluffsim.sim.question import Question
 from bluffsim.sim.story import Narrator
-from bluffsim.sim.table import Question
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}

@@ -3,7 +3,7 @@
 from bluffsim.sim.donut.cards import HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Claim
 from bluffsim.sim.donut.view import View
 from bluffsim.sim.person import Person
-from bluffsim.sim.table import Question
+from bluffsim.sim.question import Question
 
 
 def ask(question: Question, person: Person) -> Claim | int:

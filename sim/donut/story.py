@@ -6,8 +6,8 @@ from typing import Any
 from bluffsim.sim.donut import block as b
 from bluffsim.sim.donut.block import deck_of, of_seat
 from bluffsim.sim.donut.cards import ANIMAL, HIGHER, LIE, LOWER, SAME, TRUE, Card, Cards, Claim
+from bluffsim.sim.question import Question
 from bluffsim.sim.story import Narrator
-from bluffsim.sim.table import Question
 
 _RESPONSES = {
     HIGHER: "the claim is higher than the card",
