@@ -70,6 +70,15 @@ class Sweep:
     def first(self) -> Case:
         return next(iter(self.cases.values()))
 
+    @property
+    def assumptions(self) -> list[str]:
+        """Of any point."""
+        return list(dict.fromkeys(line for case in self.cases.values() for line in case.ruleset.rules.assumptions()))
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(line for case in self.cases.values() for line in case.ruleset.rules.warnings()))
+
     def where(self, point: Point) -> str:
         return ", ".join(f"{axis.name}={value}" for axis, value in zip(self.axes, point, strict=True))
 

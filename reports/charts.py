@@ -51,9 +51,10 @@ def label(text: object, width: int = 1000) -> str:
     return textwrap.fill(printable(text), width, break_on_hyphens=False).replace("$", r"\$")
 
 
-def caption(figure: Figure, text: str) -> None:
+def caption(figure: Figure, *sentences: str) -> None:
     """Small print under a figure: what it rests on."""
-    figure.supxlabel(label(text, int(figure.get_figwidth() * 16)), x=0.01, ha="left", fontsize=8, color=GREY)
+    text = label(" ".join(sentences), int(figure.get_figwidth() * 16))
+    figure.supxlabel(text, x=0.01, ha="left", fontsize=8, color=GREY)
 
 
 def dots(axes: Axes, names: Sequence[object], estimates: Any, reference: float | None = None) -> None:

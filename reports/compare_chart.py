@@ -30,7 +30,7 @@ def draw(comparison: Comparison) -> Figure:
     _matrix(matrix, comparison)
     key = "= tied. + more than its fair share of the finished games, − less. * over 1% unfinished."
     setting = f"{ruleset.name}, {ruleset.rules.players} players: {about(comparison)}."
-    charts.caption(figure, " ".join([setting, key, *ruleset.rules.assumptions()]))
+    charts.caption(figure, setting, key, *ruleset.rules.assumptions())
     return figure
 
 

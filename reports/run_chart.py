@@ -28,7 +28,7 @@ def draw(run: Run) -> Figure:
     _lengths(lengths, run)
     games = counted(run.games, "game") + f" of {run.planned:,} (partial)" * run.partial
     about = f"{ruleset.name}, {ruleset.rules.players} players: {games}, {players(run)}"
-    charts.caption(figure, " ".join([f"{about}, seed {run.setup.seed}.", *ruleset.rules.assumptions()]))
+    charts.caption(figure, f"{about}, seed {run.setup.seed}.", *ruleset.rules.assumptions())
     return figure
 
 

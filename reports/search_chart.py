@@ -20,7 +20,7 @@ def draw_tuning(tuning: Tuning) -> Figure:
     course.xaxis.set_major_formatter(EngFormatter(sep=""))
     course.yaxis.set_major_formatter(PercentFormatter(1))
     about = f"{ruleset.name}, {ruleset.rules.players} players: {tune.about(tuning)}."
-    charts.caption(figure, " ".join([about, *ruleset.rules.assumptions()]))
+    charts.caption(figure, about, *ruleset.rules.assumptions())
     return figure
 
 
@@ -37,5 +37,5 @@ def draw_exploit(found: Exploit) -> Figure:
         worths.set_yticks(range(len(paying)), [charts.label(habit, 42) for habit in paying["habit"]], fontsize=9)
         worths.set(title="What it does", xlabel="win rate lost without it")
     about = f"{ruleset.name}, {ruleset.rules.players} players: {exploit.about(found)}. A lower bound, from a search."
-    charts.caption(figure, " ".join([about, *ruleset.rules.assumptions()]))
+    charts.caption(figure, about, *ruleset.rules.assumptions())
     return figure

@@ -30,7 +30,7 @@ def draw_advice(advice: Advice, ruleset: Ruleset, title: str, chooser: str) -> F
         axes.set_title(charts.label(topic))
     figure.suptitle(charts.label(title), x=0.01, ha="left", fontweight="bold")
     about = f"{ruleset.name}: how often {chooser}. {ruleset.rules.sentence()}"
-    charts.caption(figure, " ".join([about, *ruleset.rules.assumptions()]))
+    charts.caption(figure, about, *ruleset.rules.assumptions())
     return figure
 
 

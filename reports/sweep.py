@@ -34,8 +34,7 @@ class SweepResult(Result):
     _command = "sweep"
 
     def __init__(self, sweep: Sweep, measure: str, checkpoint: dict[str, Any]) -> None:
-        warnings = dict.fromkeys(line for case in sweep.cases.values() for line in case.ruleset.rules.warnings())
-        super().__init__(sweep.first.run.setup.to_dict() | {"assumptions": _assumed(sweep)}, warnings)
+        super().__init__(sweep.first.run.setup.to_dict() | {"assumptions": sweep.assumptions}, sweep.warnings)
         self._sweep, self._measure, self._checkpoint = sweep, measure, checkpoint
         self.games: int = sweep.games
         self.partial: bool = False
@@ -68,6 +67,7 @@ class SweepResult(Result):
             f"are at {first.pace:g} seconds a turn. An expert's gain at a casual table, and what a player loses "
             "without bluffing or calling, are in points of win chance. ± is a 95% interval."
         )
+        footnotes = dict.fromkeys([*sweep.assumptions, *wording.footnotes(first.run.setup)])
         return [
             Paragraph(f"{first.ruleset.name} by {varied}: {about(sweep)}", "heading"),
             Paragraph(f"At the first point: {first.ruleset.rules.sentence()}"),
@@ -75,7 +75,7 @@ class SweepResult(Result):
             Paragraph(finding(sweep, self._measure)),
             *_grids(sweep),
             Paragraph(note, "note"),
-            *(Paragraph(line, "note") for line in wording.footnotes(first.run.setup)),
+            *(Paragraph(line, "note") for line in footnotes),
         ]
 
     def _draw(self) -> "Figure":
@@ -86,10 +86,6 @@ class SweepResult(Result):
 
 def about(sweep: Sweep) -> str:
     return f"{counted(sweep.games, 'game')} a point, {words.table_of(sweep.first.bots)}, seed {sweep.first.seed}"
-
-
-def _assumed(sweep: Sweep) -> list[str]:
-    return list(dict.fromkeys(line for case in sweep.cases.values() for line in case.ruleset.rules.assumptions()))
 
 
 def label_and_unit(sweep: Sweep, measure: str) -> tuple[str, str]:

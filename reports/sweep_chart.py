@@ -24,9 +24,7 @@ def draw(sweep: Sweep, measure: str) -> Figure:
     figure = _lines(sweep, measure) if len(sweep.axes) == 1 else _grid(sweep, measure)
     title = charts.label(finding(sweep, measure).rstrip("."), int(figure.get_figwidth() * 9.5))
     figure.suptitle(title, x=0.01, ha="left", fontweight="bold", fontsize=12)
-    ruleset = sweep.first.ruleset
-    small_print = [f"{ruleset.name}: {about(sweep)}. Intervals are 95%.", *ruleset.rules.assumptions()]
-    charts.caption(figure, " ".join(small_print))
+    charts.caption(figure, f"{sweep.first.ruleset.name}: {about(sweep)}. Intervals are 95%.", *sweep.assumptions)
     return figure
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 
-from bluffsim.analyses.intervals import apart, wilson
+from bluffsim.analyses.balance.ranking import Ranking
+from bluffsim.analyses.intervals import Estimate, apart, wilson
 
 
 def extremes_differ(rates, dice):
@@ -17,3 +18,9 @@ def test_the_extremes_of_many_equal_rates_are_seldom_called_apart():
 def test_a_real_change_is_seen():
     dice = np.random.default_rng(1)
     assert all(extremes_differ(np.linspace(0.2, 0.3, 30), dice) for _ in range(20))
+
+
+def test_a_ranking_of_many_needs_a_wider_gap_than_one_of_two():
+    ends = {"a": Estimate(0.50, 0.49, 0.51), "b": Estimate(0.521, 0.511, 0.531)}
+    assert Ranking.of(ends).clear
+    assert not Ranking.of(ends | dict.fromkeys("cdefgh", Estimate(0.51, 0.50, 0.52))).clear

@@ -8,6 +8,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.axes import Axis, read_values
 from bluffsim.sim.runner import Progress
+from bluffsim.sim.variants import ruleset
 
 
 def sweep(vary, variant="animal-bluff", **arguments):
@@ -95,3 +96,12 @@ def test_bad_input_is_refused(cli, options, message):
     result = cli(f"sweep --variant judge {options}")
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_what_only_a_later_point_assumes_is_said():
+    decks = [str(Path(__file__).parents[2] / "examples" / "deck.csv"), "assumed"]
+    result = bluffsim.sweep("number-bluff", vary={"deck": decks}, strategy="simple", games=20, seed=1)
+    (assumed,) = ruleset("number-bluff").rules.assumptions()
+    assert assumed in result.assumptions
+    for text in (repr(result), result.chart().get_supxlabel()):
+        assert assumed in " ".join(text.split())
