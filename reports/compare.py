@@ -89,7 +89,7 @@ class CompareResult(Result):
         ]
 
     def _draw(self) -> "Figure":
-        from bluffsim.reports.compare_chart import draw
+        from bluffsim.reports.charts.compare import draw
 
         return draw(self._comparison)
 

@@ -97,7 +97,7 @@ class RunResult(Result):
         ]
 
     def _draw(self) -> "Figure":
-        from bluffsim.reports.run_chart import draw
+        from bluffsim.reports.charts.run import draw
 
         return draw(self._run)
 

@@ -80,7 +80,7 @@ class SolveResult(Result):
         ]
 
     def _draw(self) -> "Figure":
-        from bluffsim.reports.solve_chart import draw
+        from bluffsim.reports.charts.solve import draw
 
         return draw(self._solution)
 

@@ -79,7 +79,7 @@ class SweepResult(Result):
         ]
 
     def _draw(self) -> "Figure":
-        from bluffsim.reports.sweep_chart import draw
+        from bluffsim.reports.charts.sweep import draw
 
         return draw(self._sweep, self._measure)
 

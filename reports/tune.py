@@ -96,7 +96,7 @@ class TuneResult(Result):
         ]
 
     def _draw(self) -> "Figure":
-        from bluffsim.reports.search_chart import draw_tuning
+        from bluffsim.reports.charts.search import draw_tuning
 
         return draw_tuning(self._tuning)
 

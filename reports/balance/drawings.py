@@ -14,8 +14,9 @@ from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import LADDER
 from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.intervals import Estimate
-from bluffsim.reports import charts, heat
+from bluffsim.reports import charts
 from bluffsim.reports.balance import fairness, findings, words
+from bluffsim.reports.charts import heat
 
 Canvas = Figure | SubFigure
 

@@ -11,8 +11,9 @@ from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.intervals import Estimate
 from bluffsim.analyses.sweep import Sweep
-from bluffsim.reports import charts, heat
+from bluffsim.reports import charts
 from bluffsim.reports.balance import words
+from bluffsim.reports.charts import heat
 from bluffsim.reports.sweep import about, estimates, finding, label_and_unit
 
 _MARKERS = "os^DvP<X>*"
