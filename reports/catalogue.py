@@ -10,6 +10,8 @@ from bluffsim.sim.version import FORMAT, VERSION
 if TYPE_CHECKING:
     from bluffsim.sim.bot import Bot
 
+_MOST_SHOWN = 12  # parameters; a tuned strategy's would fill screens
+
 
 def variant_records(game: Game) -> list[dict[str, Any]]:
     return [
@@ -75,7 +77,10 @@ def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -
 
 
 def _parameters(bot: "Bot") -> str:
-    return ", ".join(f"{name}={as_typed(p.value)}{p.span and f' ({p.span})'}" for name, p in bot.parameters.items())
+    shown = [f"{name}={as_typed(p.value)}{p.span and f' ({p.span})'}" for name, p in bot.parameters.items()]
+    if len(shown) > _MOST_SHOWN:
+        return f"{len(shown)} of them: see --format json"
+    return "\n".join(shown)
 
 
 def as_data(format: str, tables: dict[str, list[dict[str, Any]]]) -> str:
