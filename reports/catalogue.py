@@ -68,7 +68,7 @@ def variants_page(games: Iterable[Game]) -> Page:
 def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -> Page:
     page: list[Paragraph | Grid] = []
     for game, bots in rosters:
-        rows = [[bot.name, bot.summary, _parameters(bot)] for bot in bots]
+        rows = [[bot.name, bot.summary, _parameters(bot, in_full=len(bots) == 1)] for bot in bots]
         page += [Paragraph(game.title, "heading"), Grid(["strategy", "how it plays", "parameters"], rows, 3)]
     usage = (
         f"The default is {default}. Set a parameter as in --strategy simple:doubt=0.2; `bluffsim new` starts your own."
@@ -76,10 +76,10 @@ def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -
     return [*page, Paragraph(usage, "note")]
 
 
-def _parameters(bot: "Bot") -> str:
+def _parameters(bot: "Bot", in_full: bool) -> str:
     shown = [f"{name}={as_typed(p.value)}{p.span and f' ({p.span})'}" for name, p in bot.parameters.items()]
-    if len(shown) > _MOST_SHOWN:
-        return f"{len(shown)} of them: see --format json"
+    if len(shown) > _MOST_SHOWN and not in_full:
+        return f"{len(shown)} of them: see `bluffsim strategies {bot.name}`"
     return "\n".join(shown)
 
 

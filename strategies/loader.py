@@ -95,6 +95,8 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
         if name in roster(other):
             choices = ", ".join(roster(game))
             raise InputError(f"The strategy '{name}' plays {other.title}, not {game.title}. Choose from: {choices}.")
+    if "," in name:
+        raise InputError(f"There is no strategy {quoted(name)}. Name several one at a time, not with commas.")
     nearby = [f"{name}.py"] if name.isidentifier() and Path(f"{name[:200]}.py").is_file() else []
     raise InputError(f"There is no strategy {quoted(name)}. {nearest(name, [*roster(game), *nearby])}")
 

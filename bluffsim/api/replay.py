@@ -98,7 +98,8 @@ def _run_of(result: object) -> Run:
     if not isinstance(result, str | Path):
         raise InputError(f"Only a result of 'run', or its file, can be replayed, not a {type(result).__name__}.")
     if not (Path(result).suffix or str(result).startswith("~") or os.path.lexists(result)):
-        raise InputError(f"There is no result file {quoted(result)}. To name a variant, use --variant (variant=).")
+        meant = "a game, use --game (game=)" if str(result).isdigit() else "a variant, use --variant (variant=)"
+        raise InputError(f"There is no result file {quoted(result)}. To name {meant}.")
     return open_run(result)
 
 

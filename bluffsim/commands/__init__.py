@@ -50,7 +50,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            _fail(ctx, error.format_message(), WRONG_INPUT)
+            _fail(ctx, _with_advice(error), WRONG_INPUT)
         except InputError as error:
             _fail(ctx, str(error), WRONG_INPUT)
         except RunError as error:
@@ -58,6 +58,15 @@ class Commands(click.Group):
         except KeyboardInterrupt as stop:
             click.echo(f"\n{str(stop) or 'Interrupted.'}", err=True)
             ctx.exit(INTERRUPTED)
+
+
+def _with_advice(error: click.UsageError) -> str:
+    message = error.format_message()
+    if error.ctx is None or not message.startswith("Got unexpected extra argument"):
+        return message
+    flags = [flag for param in error.ctx.command.params for flag in param.opts if flag in ("--variant", "--strategy")]
+    advice = f"Each name needs its own {' or '.join(flags)} before it. " if flags else ""
+    return f"{message}. {advice}See `{error.ctx.command_path} --help`."
 
 
 def _fail(ctx: click.Context, message: str, status: int) -> None:

@@ -35,10 +35,22 @@ def _read_settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str,
     return read_pairs(pairs, "--set ")
 
 
+def _one_variant(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> str | None:
+    """`report` takes several, so people try that elsewhere, and click would keep the last without a word."""
+    if len(given) > 1:
+        raise InputError(
+            f"`{ctx.info_name}` takes one --variant. Join variants with + to play them together, "
+            "or set them side by side with `bluffsim report`."
+        )
+    return given[0] if given else None
+
+
 def variant_option(**changes: Any) -> Callable[[Any], Any]:
     help_text = "A name, names joined by +, or a TOML rule file; then optionally :key=value,… See `bluffsim variants`."
-    defaults: dict[str, Any] = {"default": "classic", "show_default": True, "help": help_text}
-    return click.option("--variant", metavar="V", shell_complete=_variant_names, **defaults | changes)
+    chosen: dict[str, Any] = {"default": "classic", "show_default": True, "help": help_text} | changes
+    if not chosen.get("multiple"):
+        chosen |= {"multiple": True, "callback": _one_variant, "default": chosen["default"] and [chosen["default"]]}
+    return click.option("--variant", metavar="V", shell_complete=_variant_names, **chosen)
 
 
 variant = variant_option()

@@ -156,6 +156,27 @@ def test_the_listings(cli):
     assert "volunteer=0.5" in cli("strategies").stdout
 
 
+def test_a_long_list_of_parameters_is_shown_only_when_asked_for(cli):
+    assert "lie_cost=" not in cli("strategies").stdout
+    alone = cli("strategies champion").stdout
+    assert "lie_cost=" in alone and "planner" not in alone
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("run --variant multi-card --variant passing --games 10", "takes one --variant"),
+        ("run multi-card", "its own --variant or --strategy"),
+        ("run --strategy expert,regular", "not with commas"),
+        ("replay 42", "use --game"),
+        ("strategies champ", "Did you mean 'champion'?"),
+    ],
+)
+def test_a_likely_slip_gets_advice(cli, line, advice):
+    result = cli(line)
+    assert result.exit_code == 2 and advice in result.stderr
+
+
 def in_a_new_process(code):
     return subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True)
 
