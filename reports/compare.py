@@ -192,4 +192,7 @@ def _habits(comparison: Comparison) -> Grid:
 
     rates = comparison.rates
     rows = [[str(name), *map(cell, group.itertuples())] for name, group in rates.groupby("strategy", sort=False)]
-    return Grid(["how they play", *rates["label"].unique()], rows)
+    table = [["how they play", *rates["label"].unique()], *rows]
+    if len(table) <= len(table[0]):  # few strategies read better side by side, as `run` has them
+        table = [list(column) for column in zip(*table, strict=True)]
+    return Grid(table[0], table[1:])

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal, TextIO
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -36,6 +37,7 @@ Page = Sequence[Paragraph | Grid]
 
 _STYLES = {"plain": "", "heading": "bold", "warning": "bold yellow", "note": "dim"}
 _PIPED_WIDTH = 100
+_GUTTER = 2
 
 
 def show(page: Page, stream: TextIO) -> None:
@@ -57,15 +59,27 @@ def show(page: Page, stream: TextIO) -> None:
                 line.rstrip()
                 console.print(line)
         else:
-            console.print(_terminal_grid(block))
+            console.print(_terminal_grid(block, console.width))
 
 
-def _terminal_grid(grid: Grid) -> Table:
+def _widths(grid: Grid, room: int) -> Sequence[int | None]:
+    """Narrow the widest columns first, and break no word. If that cannot fit, rich decides."""
+    columns = [list(map(printable, column)) for column in zip(grid.headings, *grid.rows, strict=True)]
+    widths = [max(cell_len(line) for cell in column for line in cell.split("\n")) for column in columns]
+    least = [max((cell_len(word) for cell in column for word in cell.split()), default=0) for column in columns]
+    room -= _GUTTER * (len(columns) - 1)
+    if not sum(least) <= room < sum(widths):
+        return [None] * len(columns)
+    while sum(widths) > room:
+        widths[max((at for at in range(len(widths)) if widths[at] > least[at]), key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _terminal_grid(grid: Grid, room: int) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold underline")
-    for place, heading in enumerate(grid.headings):
-        table.add_column(
-            Text(printable(heading)), justify="left" if place < grid.text_columns else "right", overflow="fold"
-        )
+    for place, (heading, width) in enumerate(zip(grid.headings, _widths(grid, room), strict=True)):
+        side: Literal["left", "right"] = "left" if place < grid.text_columns else "right"
+        table.add_column(Text(printable(heading)), justify=side, overflow="fold", width=width)
     for row in grid.rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table
