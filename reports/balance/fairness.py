@@ -4,7 +4,7 @@ from collections import Counter
 
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.balance.plan import Candidate, Section
+from bluffsim.analyses.balance.plan import Candidate, Check, Section
 from bluffsim.analyses.balance.ranking import always_fair, ranked, worst_leads
 from bluffsim.reports.balance import words
 from bluffsim.reports.balance.words import Finding, agree, named
@@ -26,16 +26,25 @@ def choice(section: Section) -> Finding | None:
         detail = "None was shown to be fair at every skill level and under every reading, and none stands out."
         return Finding(topic, f"With {players}, these games pick no variant for even seats", detail)
     best, worst = ranking.lowest, ranking.highest[0]
+    by_name = {candidate.name: candidate for candidate in section.candidates}
+    least, most = (
+        f"{words.points(ranking.figures[name])} in {name}{_at_worst(by_name[name])}" for name in (best[0], worst)
+    )
     detail = (
         "No variant was shown to be fair at every skill level and under every reading of the rules. In the worst "
-        f"case that we tried, the best seat leads by {words.points(ranking.figures[best[0]])} in {best[0]}, against "
-        f"{words.points(ranking.figures[worst])} in {worst}."
+        f"case that we tried, the best seat leads by {least}, against {most}."
     )
     if steady := [candidate.name for candidate in section.candidates if always_fair(candidate, "skill")]:
         detail += f" As we read the rules, {named(section, steady)} {agree(steady, 'is', 'are')} fair at every level."
     safest = agree(best, "is the safest choice", "are the safest choices")
     headline = f"With {players}, {named(section, best)} {safest} for even seats"
     return Finding(topic, headline, detail)
+
+
+def _at_worst(candidate: Candidate) -> str:
+    """The check with the largest seat lead, unless the table as reported has it."""
+    wider = [check for check in candidate.checks if check.case.lead.value > candidate.focus.lead.value]
+    return f" {_when(candidate, [max(wider, key=lambda check: check.case.lead.value)])}" if wider else ""
 
 
 def seats(section: Section) -> Finding:
@@ -128,8 +137,13 @@ def robustness(section: Section) -> Finding:
     flipping = [candidate for candidate in candidates if candidate.flips]
     open_checks = sum(check.case.verdict == "undecided" for candidate in decided for check in candidate.checks)
     unsure = f" {counted(open_checks, 'check')} stayed undecided." * bool(open_checks)
+    if warned := [each.name for each in candidates if _unfair_elsewhere(each)]:
+        unsure += (
+            f" Though undecided as reported, {listing(warned)} {agree(warned, 'is', 'are')} unfair in some checks."
+        )
     if not decided and not flipping:
-        return Finding(topic, "There is no verdict to check yet", "Every variant is undecided at this table size.")
+        detail = "Every variant is undecided at this table size."
+        return Finding(topic, "There is no verdict to check yet", detail + unsure)
     if not flipping:
         headline = "No verdict was seen to flip" if open_checks else "No verdict flips with skill or with the readings"
         detail = "Each was checked among casual, regular and expert players, and under other readings of the rules."
@@ -141,7 +155,8 @@ def robustness(section: Section) -> Finding:
     names = named(section, [candidate.name for candidate in flipping])
     if len(flipping) <= 2:
         told = " ".join(map(flip, flipping)) if flipping[1:] else f"It {_turns(flipping[0])}."
-        return Finding(topic, f"The verdict on {names} flips with {cause}", told + unsure)
+        subject = f"verdicts on {names} flip" if flipping[1:] else f"verdict on {names} flips"
+        return Finding(topic, f"The {subject} with {cause}", told + unsure)
     steady = [f"{each.name} stays {each.focus.verdict}" for each in decided if not each.flips]
     detail = f"For one, the verdict on {flipping[0].name} {_turns(flipping[0])}."
     detail += f" In every check that was decided, {listing(steady)}." if 0 < len(steady) <= _FEW else ""
@@ -149,10 +164,19 @@ def robustness(section: Section) -> Finding:
     return Finding(topic, f"{some} {len(candidates)} verdicts flip with {cause}", detail + unsure)
 
 
+def _unfair_elsewhere(candidate: Candidate) -> list[Check]:
+    """These are no flip, as they contradict no verdict, but whoever chooses the rules should hear of them."""
+    if candidate.flips or candidate.focus.verdict != "undecided":
+        return []
+    return [check for check in candidate.checks if check.case.verdict == "unfair"]
+
+
 def flip(candidate: Candidate) -> str:
     """What the checks did to one verdict."""
     if not candidate.flips:
         verdict, every = candidate.focus.verdict, {check.case.verdict for check in candidate.checks}
+        if unfair := _unfair_elsewhere(candidate):
+            return f"The verdict on {candidate.name} is undecided, but it is unfair {_when(candidate, unfair)}."
         if verdict == "undecided":
             return f"The verdict on {candidate.name} is undecided."
         return f"In every check{' that was decided' * ('undecided' in every)}, {candidate.name} stays {verdict}."
@@ -161,12 +185,11 @@ def flip(candidate: Candidate) -> str:
 
 def _turns(candidate: Candidate) -> str:
     turned = dict.fromkeys(check.case.verdict for check in candidate.flips)
-    ways = [f"{to} {_when(candidate, to)}" for to in turned]
+    ways = [f"{to} {_when(candidate, [each for each in candidate.flips if each.case.verdict == to])}" for to in turned]
     return f"turns from {candidate.focus.verdict} to {', and to '.join(ways)}"
 
 
-def _when(candidate: Candidate, verdict: str) -> str:
-    checks = [check for check in candidate.flips if check.case.verdict == verdict]
+def _when(candidate: Candidate, checks: list[Check]) -> str:
     levels = [check.label for check in checks if check.kind == "skill"]
     readings = [f"“{words.reading(candidate, check)}”" for check in checks if check.kind == "reading"]
     parts = [f"among {words.either(levels)} players"] if levels else []

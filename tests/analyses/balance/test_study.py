@@ -92,6 +92,13 @@ def test_a_variant_that_stalls_is_not_fair_and_is_not_recommended():
     assert any(line.startswith(f"Most games of {stalling}") for line in result.findings["Cheat"])
 
 
+def test_an_undecided_variant_that_is_unfair_in_a_check_is_pointed_out():
+    result = report(["classic", "multi-card"], players=5, seed=412754415)
+    assert result.scorecard.verdict[0] == "undecided"
+    said = " ".join(result.findings["Cheat"])
+    assert "Though undecided as reported, classic is unfair in some checks" in said
+
+
 def test_a_flip_is_reported():
     """Experts race through classic Cheat, so the first seat has a huge lead; casual players level it."""
     result = report("classic", strategy="casual", tolerance=15)
