@@ -65,7 +65,8 @@ class SweepResult(Result):
         note = (
             f"Fair means that the best seat leads the worst by at most {words.tolerance(sweep.tolerance)}. Minutes "
             f"are at {first.pace:g} seconds a turn. An expert's gain at a casual table, and what a player loses "
-            "without bluffing or calling, are in points of win chance. ± is a 95% interval."
+            "without bluffing or calling, are in points of win chance. ± is a 95% interval. A verdict also allows "
+            "for how many values were tried, so it can be undecided though its interval misses the limit."
         )
         footnotes = dict.fromkeys([*sweep.assumptions, *wording.footnotes(first.run.setup)])
         return [

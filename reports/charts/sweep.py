@@ -44,7 +44,8 @@ def _lines(sweep: Sweep, measure: str) -> Figure:
         chosen.set_ylim(bottom=0)
         chosen.legend()
     series: dict[str, list[Estimate | None]]
-    if len(sweep.first.chances) > 1:
+    mirrored = measure == "win_rate" and len(sweep.first.chances) == 2  # the first panel already tells of both
+    if len(sweep.first.chances) > 1 and not mirrored:
         series = {name: [case.chances[name] for case in cases] for name in sweep.first.chances}
     else:
         seats = [dict(enumerate(measures.seat_chances(case), 1)) for case in cases]
