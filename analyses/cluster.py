@@ -27,7 +27,7 @@ from bluffsim.sim.runner import Job, cores
 from bluffsim.sim.tally import Tally
 from bluffsim.sim.version import VERSION
 
-CONNECT_SECONDS = 5
+CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 20
 _SMALL_PARCEL = 100_000  # bytes
 

@@ -30,6 +30,7 @@ class Interrupted(KeyboardInterrupt):
 def nearest(word: str, choices: Iterable[str]) -> str:
     """The end of a message about a misspelt word: the closest choice, else all of them."""
     by_lower = {choice.lower(): choice for choice in choices}
-    if close := get_close_matches(word.lower(), by_lower, n=1):
+    begun = [choice for choice in by_lower if len(word) > 2 and choice.startswith(word.lower())]
+    if close := get_close_matches(word.lower(), begun, n=1, cutoff=0) or get_close_matches(word.lower(), by_lower, n=1):
         return f"Did you mean '{by_lower[close[0]]}'?"
     return f"The choices are: {', '.join(by_lower.values())}." if by_lower else "There are none."

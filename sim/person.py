@@ -40,7 +40,7 @@ class Person:
             found = [name for name in choices if name.casefold() == word]
             found = found or [name for name in choices if name.casefold().startswith(word) and not word.isdigit()]
             if len(found) != 1:
-                slip = f"{quoted(typed)} will not do. " if typed else ""
+                slip = f"{quoted(typed)} will not do. " if word not in ("", "?", "help") else ""
                 raise InputError(f"{slip}Type one of: {', '.join(choices)}.")
             return choices[found[0]]
 

@@ -96,7 +96,7 @@ def _join(names: str) -> tuple[Game, dict[str, object]]:
     setters: dict[str, str] = {}
     for part in parts:
         if part not in owners:
-            raise InputError(f"There is no variant {quoted(part)}. {nearest(part, owners)}")
+            raise InputError(f"There is no variant {quoted(part)}. {_advice(part, owners)}")
         game, first = owners[part], parts[0]
         if game is not owners[first]:
             raise InputError(
@@ -110,6 +110,16 @@ def _join(names: str) -> tuple[Game, dict[str, object]]:
                 )
             setters[key] = part
     return owners[parts[0]], settings
+
+
+def _advice(typed: str, owners: Mapping[str, Game]) -> str:
+    words = re.findall(r"[\w-]+", typed)
+    if len(words) > 1 and all(word in owners for word in words):
+        return f"Join variants with +, as in '{'+'.join(words)}'."
+    for game in games().values():
+        if " ".join(words).replace("-", " ") in (game.name, game.title.lower()):
+            return f"That is a game. Name one of its variants: {', '.join(game.variants)}."
+    return nearest(typed, owners)
 
 
 def _read_rule_file(path: str) -> tuple[str, Game, dict[str, object]]:

@@ -33,7 +33,7 @@ GAME = Game(
         Rate("right_guesses", "guesses that are right", "plays", ("right_guesses",), ("guesses",)),
         Rate("declares", "Donut Rounds declared, of those possible", "plays", ("donuts",), ("donuts", "declined")),
         Rate("declaring_wins", "wins after declaring one", "plays", ("donut_wins",), ("donuts",)),
-        Rate("declining_wins", "wins after declining one", "plays", ("declined_won",), ("declined",)),
+        Rate("declining_wins", "wins after declining one (other positions)", "plays", ("declined_won",), ("declined",)),
         Rate("last_standing", "won by the last one standing", "end", ("last_standing",), (GAMES,)),
         Rate("donut_finish", "won in a Donut Round", "end", ("donut_wins",), (GAMES,)),
         *(Rate(name, label, "costs", (name,), tuple(_LOSSES)) for name, label in _LOSSES.items()),

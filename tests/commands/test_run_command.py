@@ -101,6 +101,8 @@ def test_a_name_stays_text_everywhere(cli):
     ("arguments", "said"),
     [
         ("--variant multicrad", "'multi-card'"),
+        ("--variant multi-card,passing", "'multi-card+passing'"),
+        ("--variant dog-hat-donut", "number-bluff"),
         ("--variant up-down+descending", "contradict"),
         ("--variant multi-card+judge", "cannot be joined"),
         ("--variant classic:passing", "key=value"),
