@@ -106,21 +106,21 @@ def test_a_worker_compiles_a_strategy_file_that_it_has_never_seen(shared, bot, m
 
 
 def test_the_result_survives_a_killed_worker(shared, another_worker, monkeypatch):
-    victim, chunks = another_worker(), []
+    victim = another_worker()
     monkeypatch.setattr(cluster, "_SMALL_PARCEL", 0)  # so that the job itself may be lost with the worker
     monkeypatch.setattr(cluster.Cluster, "chunk_scale", 1)
 
     def advance(self, games):
-        chunks.append(games)
-        if len(chunks) == 1:
-            wait_for(lambda: all(shared.client.processing().values()))
+        # No waiting here: meanwhile no new chunk would be sent.
+        if victim.poll() is None and all(shared.client.processing().values()):
             victim.kill()
+            victim.wait()
 
     with monkeypatch.context() as patch:
         patch.setattr(Progress, "advance", advance)
-        there = run("classic", games=100_000, scheduler=shared.client)
+        there = run("classic", games=1_000_000, scheduler=shared.client)
     assert victim.poll() is not None
-    assert there.to_json() == run("classic", games=100_000).to_json()
+    assert there.to_json() == run("classic", games=1_000_000).to_json()
     assert shared.client.status == "running"
     wait_for(lambda: not shared.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
 
