@@ -17,7 +17,7 @@ from bluffsim.reports.wording import counted, percent, span, with_interval
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TOPICS = {"end": "Games", "costs": "Lives lost to", "use": "Optional rules"}
+_TOPICS = {"end": "Games", "costs": "Losses", "use": "Optional rules"}
 
 
 class RunResult(Result):

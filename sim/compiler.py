@@ -1,6 +1,7 @@
 """Everything that turns Python into machine code: three kinds of function, and two ways to reach memory."""
 
 import ctypes
+import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -81,11 +82,24 @@ def entry(
                 if (found := _load(key)) is None:
                     if on_compile:
                         on_compile()
-                    function = build()
-                    with _unswitching() if unswitch else nullcontext():
-                        found = _compile(key, function)
+                    with _no_collecting():
+                        function = build()
+                        with _unswitching() if unswitch else nullcontext():
+                            found = _compile(key, function)
             _entries[key] = found
         return _entries[key]
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """Compiling makes millions of objects, and Python would search them all for garbage again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @contextmanager

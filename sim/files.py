@@ -122,11 +122,15 @@ def check_writable(path: str | Path, what: str) -> Path:
         tempfile.NamedTemporaryFile(dir=file.resolve().parent).close()
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}.") from None
+    except InputError:
+        raise
+    except (TypeError, ValueError, RuntimeError):  # not text, a NUL in the name, or `~nobody`
+        raise InputError(f"{name}: it is not a valid path.") from None
     return file
 
 
 def chart_path(path: str | Path) -> Path:
-    if Path(path).suffix.lower() not in (".png", ".svg"):
+    if Path(str(path)).suffix.lower() not in (".png", ".svg"):
         raise InputError(f"The chart {quoted(path)} cannot be written: its name must end in .png or .svg.")
     return check_writable(path, "chart")
 

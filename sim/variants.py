@@ -1,5 +1,6 @@
 """From what a person typed (`multi-card+passing:decks=2`, or a rule file) to a game and its rules."""
 
+import os
 import pkgutil
 import re
 import tomllib
@@ -154,6 +155,6 @@ def _house_rules(file: dict[str, object], path: Path) -> tuple[str, Game, dict[s
     for key in game.rules.file_settings():  # a path in a rule file starts from that file's folder
         given = settings.get(key)
         if isinstance(given, str) and given != game.rules.model_fields[key].default:
-            settings[key] = str(path.parent / Path(given).expanduser())
+            settings[key] = str(path.parent / os.path.expanduser(given))  # noqa: PTH111  (Path's raises for `~nobody`)
     _checked(game, settings)
     return name.strip(), game, settings

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.plan import Candidate, Section
-from bluffsim.analyses.intervals import Estimate, apart
+from bluffsim.analyses.intervals import ALPHA, Estimate, Z, apart, z_for
 
 
 class Ranking(NamedTuple):
@@ -28,6 +28,12 @@ class Ranking(NamedTuple):
         """Whether the two ends differ, allowing for having picked them from every pair."""
         figures = self.figures
         return bool(figures) and apart(figures[self.lowest[0]], figures[self.highest[0]], among=len(figures))
+
+    def signs(self) -> tuple[list[str], list[str]]:
+        """Those above zero and those below it, allowing for having looked at them all."""
+        wider, figures = z_for(ALPHA / len(self.figures)) / Z, self.figures.items()
+        above = [name for name, figure in figures if figure.value > wider * (figure.value - figure.low)]
+        return above, [name for name, figure in figures if -figure.value > wider * (figure.high - figure.value)]
 
 
 def playable(section: Section) -> list[Candidate]:

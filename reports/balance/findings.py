@@ -221,8 +221,7 @@ def worth(section: Section, name: str) -> Finding:
     if not ranking.figures:
         detail = "Barring it altered no game: these players never do it." if idle else _NO_FIGURE
         return Finding(topic, f"The worth of {name} is untested", detail)
-    pays = [variant for variant, loss in ranking.figures.items() if loss.low > 0]
-    costs = [variant for variant, loss in ranking.figures.items() if loss.high < 0]
+    pays, costs = ranking.signs()
     several = len(section.candidates) > 1
     if pays and len(pays) == len(ranking.figures) and ranking.clear:
         headline = f"{topic} pays, most of all in {_end(ranking.highest)}"

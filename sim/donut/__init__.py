@@ -4,7 +4,7 @@ from bluffsim.sim.donut.rules import DonutRules
 from bluffsim.sim.game import GAMES, Game, Rate, Variant
 
 _LOSSES = {
-    "lost_speaking": "a claim was seen through",
+    "lost_speaking": "a claim that was seen through",
     "lost_guessing": "a wrong guess",
     "lost_donut": "a failed Donut Round",
     "lost_forgetting": "a forgotten sound",
@@ -36,7 +36,7 @@ GAME = Game(
         Rate("declining_wins", "wins after declining one (other positions)", "plays", ("declined_won",), ("declined",)),
         Rate("last_standing", "won by the last one standing", "end", ("last_standing",), (GAMES,)),
         Rate("donut_finish", "won in a Donut Round", "end", ("donut_wins",), (GAMES,)),
-        *(Rate(name, label, "costs", (name,), tuple(_LOSSES)) for name, label in _LOSSES.items()),
+        *(Rate(name, f"lives lost to {label}", "costs", (name,), tuple(_LOSSES)) for name, label in _LOSSES.items()),
         Rate("donuts", "turns that are Donut Rounds", "use", ("donuts",), ("claims",), "donut_round"),
         Rate("joins", "chances to join in that are taken", "use", ("joins",), ("join_chances",), "open_season"),
         Rate("judgements", "turns with a Judge", "use", ("judgements",), ("claims",), "judge"),

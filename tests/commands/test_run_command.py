@@ -74,7 +74,12 @@ def test_runs_with_next_to_nothing_to_say(cli, extra, format):
 
 def test_donut_says_what_is_particular_to_it(cli):
     text = " ".join(cli("run --variant alternating+donut-round --players 3 --games 2000").stdout.split())
-    for part in ("The deck is assumed", "ties each seat to one style", "won in a Donut Round", "Lives lost to"):
+    for part in (
+        "The deck is assumed",
+        "ties each seat to one style",
+        "won in a Donut Round",
+        "lives lost to a wrong guess",
+    ):
         assert part in text
 
 
@@ -135,6 +140,7 @@ def test_a_name_stays_text_everywhere(cli):
         ("--strategy truthful", "plays Dog Hat Donut"),
         ("--players 2" + " --strategy simple" * 3, "3 strategies for 2 seats"),
         ("--out nowhere/result.json", "no folder"),
+        ("--out ~nobody-at-all/result.json", "not a valid path"),
         ("--out .", "a folder"),
         ("--chart nowhere/chart.png", "no folder"),
         ("--chart chart.gif", ".png or .svg"),
