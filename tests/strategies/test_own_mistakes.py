@@ -42,7 +42,9 @@ def test_what_cannot_be_compiled(rows_of, line, cause):
 
 
 def test_a_mistake_in_a_neighbour_is_placed_there(rows_of):
-    Path("odds.py").write_text("def chance(view):\n    x = 'a' if view.count else 1\n    return x\n")
+    # The last line branches too, or Python 3.12 would copy it into both sides of the first.
+    source = "def chance(view):\n    x = 'a' if view.count else 1\n    return x if view.turn else x\n"
+    Path("odds.py").write_text(source)
     with pytest.raises(InputError, match=r"one type.\n.*odds.py, line 2"):
         rows_of("import odds\ndef doubt(view): return odds.chance(view) == 1")
 
