@@ -9,7 +9,6 @@ import pytest
 import bluffsim
 from bluffsim import InputError
 from bluffsim.reports import saved
-from bluffsim.sim.version import FORMAT
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 RUN = SAMPLES / "format-1" / "run-partial.json"
@@ -22,22 +21,6 @@ def edited(folder, change, sample=RUN, *, sealed=True):
     change(data)
     (folder / "edited.json").write_text(json.dumps(saved.sealed(data) if sealed else data))
     return folder / "edited.json"
-
-
-def test_every_format_has_samples():
-    assert {folder.name for folder in SAMPLES.iterdir()} == {f"format-{n}" for n in range(1, FORMAT + 1)}
-
-
-@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*/*.json")), ids=lambda file: f"{file.parent.name}/{file.name}")
-def test_a_sample_opens_and_shows(sample, cli):
-    """Samples are never made again: they stand for files on users' disks, whatever the engine now deals."""
-    data, result = json.loads(sample.read_text()), bluffsim.load(sample)
-    assert (result.games, result.seed) == (data["games"], data["seed"])
-    name = {"run": "seats", "compare": "ranking", "sweep": "table"}[data["command"]]
-    column = "value" if name == "table" else "win_rate"
-    assert getattr(result, name)[column][0] == data[name][0][column]
-    page = cli(["show", str(sample)]).stdout
-    assert f"seed {data['seed']}" in page and ("partial" in page) == data.get("partial", False)
 
 
 def test_a_run_holds_its_deck_and_needs_no_strategy_file(cli):

@@ -1,0 +1,82 @@
+"""What earlier releases saved. Samples are never made again: they stand for files on users' disks."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import bluffsim
+from bluffsim.sim.version import FORMAT
+
+SAMPLES = Path(__file__).parent / "samples"
+RESULTS = sorted(SAMPLES.glob("*/*.json"))
+# For each command, a table of its result and a column of that.
+TABLES = {
+    "compare": ("ranking", "win_rate"),
+    "exploit": ("rates", "rate"),
+    "replay": ("lines", "text"),
+    "report": ("scorecard", "seat_lead"),
+    "run": ("seats", "win_rate"),
+    "solve": ("choices", "chance"),
+    "sweep": ("table", "value"),
+    "tune": ("parameters", "after"),
+}
+# Each unfinished run's arguments, and the wins by seat that the release which saved it got from playing it whole.
+UNFINISHED = {
+    "run-own-donut-partial.json": ("house.toml", ["donut_bot.py:nerve=0.2", "regular"], [5284, 6796, 7920]),
+    "run-own-cheat-partial.json": ("multi-card+passing+jokers", ["cheat_bot.py", "regular"], [5097, 4769, 5137, 4997]),
+    "run-policy-partial.json": (
+        "number-bluff:players=2,lives=2,deck=deck.csv",
+        ["policy.json", "simple"],
+        [10663, 9337],
+    ),
+}
+
+
+@pytest.fixture
+def users_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(SAMPLES / "format-1", tmp_path / "mine"))
+
+
+def test_every_format_has_samples():
+    assert {folder.name for folder in SAMPLES.iterdir()} == {f"format-{n}" for n in range(1, FORMAT + 1)}
+
+
+def test_every_command_that_saves_has_a_sample():
+    assert {json.loads(sample.read_text())["command"] for sample in RESULTS} == TABLES.keys()
+
+
+@pytest.mark.parametrize("sample", RESULTS, ids=lambda file: f"{file.parent.name}/{file.name}")
+def test_a_sample_opens_whole_and_shows(sample, cli):
+    data, result = json.loads(sample.read_text()), bluffsim.load(sample)
+    table, column = ("choices", "chance") if data.get("exact") else TABLES[data["command"]]
+    saved = [row[column] for row in data[table]]
+    assert getattr(result, table)[column].dropna().tolist() == [cell for cell in saved if cell is not None] != []
+    assert (result.seed, result.rules) == (data["seed"], result.rules | data["rules"])
+    assert result.to_dict().keys() >= data.keys() - {"policy"}
+    shown = cli(["show", str(sample)])
+    assert shown.exit_code == 0 and ("is partial" in shown.stdout) == data.get("partial", False)
+    assert data["command"] in ("solve", "exploit") or f"seed {data['seed']}" in shown.stdout.lower()
+
+
+@pytest.mark.parametrize("file", UNFINISHED)
+def test_an_unfinished_run_replays_and_resumes(file, users_folder):
+    variant, strategy, wins = UNFINISHED[file]
+    assert bluffsim.replay(file, strategy=strategy[0], game=5).winner
+    result = bluffsim.run(variant, strategy=strategy, out=file, resume=True, rows=True, progress=False)
+    assert (result.partial, result.seats["wins"].tolist()) == (False, wins)
+    assert bluffsim.replay(file, strategy=strategy[0], game=5).turns == result.rows["turns"][4]
+
+
+def test_an_unfinished_run_of_built_in_strategies_resumes(users_folder):
+    deck = bluffsim.load("run-partial.json").rules["deck"]
+    given = {"settings": {"deck": deck}, "strategy": ["simple:truth=0.8", "simple"], "progress": False}
+    resumed = bluffsim.run("animal-bluff", out="run-partial.json", resume=True, **given)
+    assert resumed.to_json() == bluffsim.run("animal-bluff", games=5000, seed=1, **given).to_json()
+
+
+def test_an_unfinished_sweep_resumes(users_folder):
+    given = {"vary": {"lives": [1, 2]}, "strategy": "simple", "progress": False}
+    resumed = bluffsim.sweep("number-bluff", out="sweep-partial.json", resume=True, **given)
+    assert resumed.to_json() == bluffsim.sweep("number-bluff", games=200, seed=1, **given).to_json()
