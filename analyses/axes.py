@@ -7,8 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import quoted
-from bluffsim.sim.game import as_typed
+from bluffsim.sim.text import as_typed, quoted
 
 _NUMBER = r"\s*(-?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})(?:e[-+]?\d{1,2})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}(?:\.\.|[-–:]){_NUMBER}(?::{_NUMBER})?", re.ASCII)

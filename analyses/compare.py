@@ -8,13 +8,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from bluffsim.analyses import intervals, paired
-from bluffsim.analyses.intervals import Estimate
 from bluffsim.analyses.run import MANY_UNFINISHED
 from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.stats import intervals, paired
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.tournament import Tournament, habits
-from bluffsim.sim.runner import Runner
-from bluffsim.sim.tally import Tally
+from bluffsim.sim.engine.runner import Runner
+from bluffsim.sim.engine.tally import Tally
 
 Pair = tuple[int, int]
 _NEVER = Estimate(np.nan, np.nan, np.nan)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.table import Column, Games, Rows, Table
-from bluffsim.sim.tally import Tally
+from bluffsim.sim.engine.table import Column, Rows, Sitting, Table
+from bluffsim.sim.engine.tally import Tally
 
 MOST_GAME_ROWS = 10_000_000  # in memory
 MOST_DECISION_GAMES = 10_000
@@ -62,7 +62,7 @@ def game_rows(schedule: Schedule, units: range, played: dict[int, Rows] | None =
         "winning_strategy": _named(np.where(finished, holders[np.arange(len(winner)), winner], -1), labels),
         "turns": joined(lambda rows: rows.turns),
     }
-    for name in schedule.ruleset.rules.counters():
+    for name in schedule.ruleset.counters:
         by_seat = joined(lambda rows, name=name: rows.counts[name])  # type: ignore[misc]
         columns |= {f"{name}_{seat}": column for seat, column in enumerate(by_seat, 1)}
     return pd.DataFrame(columns)
@@ -88,7 +88,7 @@ def decision_rows(schedule: Schedule, games: int, first_deal: int = 0) -> pd.Dat
 
 def _decisions(schedule: Schedule, deal: int, seating: int) -> Iterator[dict[str, Any]]:
     bots = [schedule.bots[index].uncompiled() for index in schedule.seatings[seating]]
-    games, rows = Games(Table(schedule.ruleset, bots), schedule.seed, range(deal, deal + 1)), []
+    games, rows = Sitting(Table(schedule.ruleset, bots), schedule.seed, range(deal, deal + 1)), []
     for question in games.steps():
         assert question is not None
         seen = {name: thing for name, thing in vars(question.view).items() if name not in ("rules", "dice", "memory")}

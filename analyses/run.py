@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bluffsim.analyses import intervals
-from bluffsim.analyses.intervals import Estimate, wilson
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
-from bluffsim.sim.game import GAMES, Rate
-from bluffsim.sim.lanes import NOBODY
-from bluffsim.sim.table import Column, Rows, Table
-from bluffsim.sim.tally import Tally
+from bluffsim.analyses.stats import intervals
+from bluffsim.analyses.stats.intervals import Estimate, wilson
+from bluffsim.sim.engine.lanes import NOBODY
+from bluffsim.sim.engine.table import Column, Rows, Table
+from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.rules.game import GAMES, Rate
 
 MANY_UNFINISHED = 0.01
 
@@ -65,7 +65,7 @@ class RunJob:
         if len(self.schedule.bots) == 1:
             return dict(played[0].counts)
         orders = {seating: np.argsort(self.schedule.seatings[seating], kind="stable") for seating in played}
-        names = self.schedule.ruleset.rules.counters()
+        names = self.schedule.ruleset.counters
         return {name: np.hstack([rows.counts[name][orders[at]] for at, rows in played.items()]) for name in names}
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bluffsim.analyses.seatings import Seating, balanced
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.table import Rows, Table
-from bluffsim.sim.variants import Ruleset
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.table import Rows, Table
+from bluffsim.sim.rules.variants import Ruleset
 
 
 @dataclass(frozen=True)

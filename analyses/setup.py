@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from bluffsim.sim.bot import Bot, Number
-from bluffsim.sim.cache import digest
-from bluffsim.sim.variants import Ruleset
+from bluffsim.sim.engine.bot import Bot, Number
+from bluffsim.sim.jit.cache import digest
+from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.version import FORMAT, VERSION
 
 

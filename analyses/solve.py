@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bluffsim.sim.bot import Bot
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.solver import Advice, BestResponse, NotExact, Solved, Solver
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.solver import Advice, BestResponse, NotExact, Solved, Solver
-from bluffsim.sim.variants import Ruleset, games
+from bluffsim.sim.rules.variants import Ruleset, games
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,10 @@ class Solution:
 
 def solver_for(ruleset: Ruleset) -> Solver:
     """Raises `NotExact` at once if these rules cannot be solved."""
-    if (solver := ruleset.game.solver) is None:
+    if not ruleset.game.solvable:
         titles = " or ".join(game.title for game in games().values() if game.solvable)
         raise NotExact(f"{ruleset.game.title} is far too large to solve. Only two-player {titles} can be.")
+    solver: Solver = ruleset.game.module("solver")
     solver.check(ruleset.rules)
     return solver
 

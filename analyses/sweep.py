@@ -15,13 +15,13 @@ from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import LADDER, Case, Part
 from bluffsim.analyses.balance.plan import any_ruleset
-from bluffsim.analyses.balance.verdicts import Evidence, verdicts
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.errors import InputError, nearest
-from bluffsim.sim.files import quoted
-from bluffsim.sim.variants import Ruleset, ruleset
-from bluffsim.strategies.loader import listed, load, load_all
-from bluffsim.strategies.spec import DEFAULT, Spec
+from bluffsim.analyses.stats.verdicts import Evidence, verdicts
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.rules.variants import Ruleset, ruleset
+from bluffsim.sim.text import nearest, quoted
+from bluffsim.strategies.loading.loader import listed, load, load_all
+from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 MOST_POINTS, MOST_GAMES = 1000, 10**11
 

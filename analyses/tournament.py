@@ -13,11 +13,11 @@ import pandas as pd
 from bluffsim.analyses.rows import MOST_DECISION_ROWS, RowsJob, decision_rows
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.seatings import every_seating, shifted_seatings
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.game import Rate
-from bluffsim.sim.table import Table
-from bluffsim.sim.tally import Tally
-from bluffsim.sim.variants import Ruleset
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.rules.game import Rate
+from bluffsim.sim.rules.variants import Ruleset
 
 MOST_STRATEGIES = 20
 _ROUNDS = 20

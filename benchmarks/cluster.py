@@ -12,12 +12,12 @@ import subprocess
 import sys
 import time
 
-from bluffsim.analyses.cluster import Cluster
+from bluffsim.analyses.cluster.pool import Cluster
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.runner import Runner, cores
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import line_up
+from bluffsim.sim.engine.runner import Runner, cores
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import line_up
 
 VARIANT, STRATEGY = "multi-card", "simple"
 DASK = ("--scheduler", "local")

@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bluffsim.sim.variants import games
+from bluffsim.sim.rules.variants import games
 from bluffsim.strategies.cheat import simple
 
 HERE = Path(__file__).parent

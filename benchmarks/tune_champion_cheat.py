@@ -20,11 +20,11 @@ from random import Random
 import cma
 import numpy as np
 
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.cheat import champion
-from bluffsim.strategies.loader import load
+from bluffsim.strategies.loading.loader import load
 
 CANDIDATES = 24
 MAX_TURNS = 300  # a longer game counts as lost, which keeps the search quick

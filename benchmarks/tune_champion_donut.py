@@ -16,15 +16,15 @@ import cma
 import numpy as np
 
 from bluffsim.donut import HIGHER, LOWER, NUMBER, Claim, View
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import Ruleset, ruleset
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.rules.variants import Ruleset, ruleset
 from bluffsim.strategies.donut import champion
 from bluffsim.strategies.donut._claims import believable
 from bluffsim.strategies.donut._odds import best, odds_of
 from bluffsim.strategies.donut._tricks import lopsidedness, sly_number
-from bluffsim.strategies.loader import load, roster
-from bluffsim.strategies.spec import Spec, Strategy
+from bluffsim.strategies.loading.loader import load, roster
+from bluffsim.strategies.loading.spec import Spec, Strategy
 
 VARIANTS = [
     "number-bluff",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from bluffsim.sim.errors import InputError, Interrupted, RunError, StrategyError
 from bluffsim.sim.version import VERSION
-from bluffsim.strategies.spec import Strategy
+from bluffsim.strategies.loading.spec import Strategy
 
 __version__ = VERSION
 __all__ = [

@@ -1,10 +1,10 @@
 """All that a Cheat strategy imports."""
 
-from bluffsim.sim.bot import Between, Chance
-from bluffsim.sim.chance import Dice
-from bluffsim.sim.cheat.by_hand import make_cards, make_view
-from bluffsim.sim.cheat.cards import ACE, JACK, JOKER, KING, NO_CARDS, PASS, QUEEN, Cards, Play, Ranks, lay
-from bluffsim.sim.cheat.view import Player, Rules, View
+from bluffsim.sim.engine.bot import Between, Chance
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.games.cheat.by_hand import make_cards, make_view
+from bluffsim.sim.games.cheat.cards import ACE, JACK, JOKER, KING, NO_CARDS, PASS, QUEEN, Cards, Play, Ranks, lay
+from bluffsim.sim.games.cheat.view import Player, Rules, View
 
 __all__ = [
     "ACE",

@@ -1,9 +1,9 @@
 """All that a Dog Hat Donut strategy imports."""
 
-from bluffsim.sim.bot import Between, Chance
-from bluffsim.sim.chance import Dice
-from bluffsim.sim.donut.by_hand import make_cards, make_view
-from bluffsim.sim.donut.cards import (
+from bluffsim.sim.engine.bot import Between, Chance
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.games.donut.by_hand import make_cards, make_view
+from bluffsim.sim.games.donut.cards import (
     ANIMAL,
     BOWTIE,
     CLOTHING,
@@ -23,7 +23,7 @@ from bluffsim.sim.donut.cards import (
     Claim,
     Claims,
 )
-from bluffsim.sim.donut.view import Player, Responses, Rules, Turn, View
+from bluffsim.sim.games.donut.view import Player, Responses, Rules, Turn, View
 
 __all__ = [
     "ANIMAL",

@@ -9,13 +9,13 @@ try:
 except ImportError as missing:
     raise ImportError('bluffsim.rl needs PettingZoo. Install the rl extra: pip install "bluffsim[rl]"') from missing
 
-from bluffsim.sim.environment import RENDER_MODES, Environment
-from bluffsim.sim.errors import InputError, nearest
-from bluffsim.sim.files import quoted
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import listed, load_all
-from bluffsim.strategies.spec import Spec
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.play.environment import RENDER_MODES, Environment
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.text import nearest, quoted
+from bluffsim.strategies.loading.loader import listed, load_all
+from bluffsim.strategies.loading.spec import Spec
 
 __all__ = ["Environment", "env"]
 

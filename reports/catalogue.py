@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from bluffsim.reports.page import Grid, Page, Paragraph
-from bluffsim.sim.game import HOUSE_RULE, READING, Game, as_typed, legend
+from bluffsim.reports.render.page import Grid, Page, Paragraph
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.settings import HOUSE_RULE, READING, legend
+from bluffsim.sim.text import as_typed
 from bluffsim.sim.version import FORMAT, VERSION
 
 if TYPE_CHECKING:
-    from bluffsim.sim.bot import Bot
+    from bluffsim.sim.engine.bot import Bot
 
 _MOST_SHOWN = 12  # parameters; a tuned strategy's would fill screens
 
@@ -86,7 +88,7 @@ def _parameters(bot: "Bot", in_full: bool) -> str:
 def as_data(format: str, tables: dict[str, list[dict[str, Any]]]) -> str:
     import pandas as pd
 
-    from bluffsim.reports.formats import as_csv, as_json
+    from bluffsim.reports.render.formats import as_csv, as_json
 
     if format == "json":
         return as_json({"format": FORMAT, "version": VERSION, **tables})

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from bluffsim.analyses.compare import Comparison
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports import wording
-from bluffsim.reports.formats import records
-from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.render.formats import records
+from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
-from bluffsim.reports.wording import counted, listing, percent, span
+from bluffsim.reports.wording import percent, span
+from bluffsim.sim.text import counted, listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

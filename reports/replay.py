@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from bluffsim.analyses.setup import Setup
-from bluffsim.reports.formats import records
-from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.render.formats import records
+from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
 from bluffsim.reports.wording import provenance
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import printable
-from bluffsim.sim.game import legend
-from bluffsim.sim.story import Line, Story
+from bluffsim.sim.play.story import Line, Story
+from bluffsim.sim.rules.settings import legend
+from bluffsim.sim.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,7 +65,7 @@ class ReplayResult(Result):
 
     def __init__(self, story: Story, lines: Iterable[Line]) -> None:
         self._story, self._lines = story, list(lines)
-        self._setup, rows = Setup(story.table.ruleset, (), story.seed), story.games.rows
+        self._setup, rows = Setup(story.table.ruleset, (), story.seed), story.sitting.rows
         super().__init__(self._setup.to_dict(), story.table.ruleset.rules.warnings())
         self.game_number: int = story.deal + 1
         self.winner: int | None = int(rows.winner[0]) + 1 or None

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.reports import formats, page, saved
+from bluffsim.reports import saved
+from bluffsim.reports.render import formats, page
 from bluffsim.reports.saved import shown
 from bluffsim.sim.files import chart_path, check_writable, write_file
 from bluffsim.sim.version import FORMAT

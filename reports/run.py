@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.analyses.checkpoint import tally_as_data
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.resume.checkpoint import tally_as_data
 from bluffsim.analyses.run import Run
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports import wording
-from bluffsim.reports.formats import records
-from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.render.formats import records
+from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
-from bluffsim.reports.wording import counted, percent, span, with_interval
+from bluffsim.reports.wording import percent, span, with_interval
+from bluffsim.sim.text import counted, listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -107,8 +108,8 @@ def players(run: Run) -> str:
     if len(labels) == 1:
         return f"{labels[0]} in every seat"
     if run.fixed_seats:
-        return f"{wording.listing(labels[index] for index in run.line_up)} in that order"
-    return f"{wording.listing(labels)} changing seats"
+        return f"{listing(labels[index] for index in run.line_up)} in that order"
+    return f"{listing(labels)} changing seats"
 
 
 def seat_finding(run: Run) -> str:

@@ -7,11 +7,12 @@ import pandas as pd
 
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.solve import Solution, choices, stages
-from bluffsim.reports import formats, wording
-from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports import wording
+from bluffsim.reports.render import formats
+from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
 from bluffsim.reports.wording import percent
-from bluffsim.sim.solver import Advice
+from bluffsim.sim.engine.solver import Advice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,14 +7,14 @@ import pandas as pd
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.measures import MEASURES
-from bluffsim.analyses.intervals import Estimate, apart
+from bluffsim.analyses.stats.intervals import Estimate, apart
 from bluffsim.analyses.sweep import Point, Sweep
 from bluffsim.reports import wording
 from bluffsim.reports.balance import words
-from bluffsim.reports.formats import records
-from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.render.formats import records
+from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
-from bluffsim.reports.wording import counted, listing
+from bluffsim.sim.text import counted, listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

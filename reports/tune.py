@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.analyses.intervals import Estimate
-from bluffsim.analyses.knobs import changes
 from bluffsim.analyses.run import MANY_UNFINISHED
-from bluffsim.analyses.search import Stop
-from bluffsim.analyses.tune import Tuning
+from bluffsim.analyses.search.evolution import Stop
+from bluffsim.analyses.search.knobs import changes
+from bluffsim.analyses.search.tune import Tuning
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports import wording
-from bluffsim.reports.formats import records
-from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.render.formats import records
+from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
-from bluffsim.reports.wording import counted, percent, points, with_interval
-from bluffsim.sim.game import as_typed
+from bluffsim.reports.wording import percent, points, with_interval
+from bluffsim.sim.text import as_typed, counted, listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -75,7 +75,7 @@ class TuneResult(Result):
     def _page(self) -> Page:
         tuning, setup = self._tuning, self._tuning.setup
         guessed = [knob.name for knob in tuning.knobs if knob.guessed]
-        guess = f"No range is given for {wording.listing(guessed or '?')}, so one was guessed. Set it with --parameter."
+        guess = f"No range is given for {listing(guessed or '?')}, so one was guessed. Set it with --parameter."
         paste = f"--strategy {shlex.quote(self.strategy)}" if self._typed else f"parameters={self.values}"
         return [
             Paragraph(f"{setup.ruleset.name}: {about(tuning)}", "heading"),
@@ -102,7 +102,7 @@ class TuneResult(Result):
 
 
 def about(tuning: Tuning) -> str:
-    fields = wording.listing(field.label for field in tuning.setup.strategies[1:])
+    fields = listing(field.label for field in tuning.setup.strategies[1:])
     tables = "a table" if len(tuning.setup.strategies) == 2 else "a table each"
     return (
         f"{tuning.start.label} against {tables} of {fields}, {counted(tuning.games, 'game')}, seed {tuning.setup.seed}"

@@ -1,13 +1,13 @@
 """Figures as people read them: no more digits than the interval supports."""
 
-from collections.abc import Iterable
 from decimal import ROUND_CEILING, Context
 from math import ceil, floor, log10
 from typing import Any
 
-from bluffsim.analyses.intervals import Estimate
 from bluffsim.analyses.setup import Setup
-from bluffsim.sim.game import legend
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.sim.rules.settings import legend
+from bluffsim.sim.text import listing
 
 
 def decimals(low: float, high: float) -> int:
@@ -54,16 +54,6 @@ def points(estimate: Estimate) -> str:
     """A difference of rates, as `1.2 points (1.1 to 1.3)`."""
     value, low, high = (f"{part * 100:.{decimals(*estimate[1:])}f}" for part in estimate)
     return f"{value} points ({low} to {high})"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def listing(words: Iterable[object]) -> str:
-    """`a, b and c`."""
-    *most, last = map(str, words)
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def footnotes(setup: Setup, *, exact: bool = False) -> list[str]:

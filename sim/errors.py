@@ -1,7 +1,5 @@
-"""What can go wrong, and how a message points at the right spelling."""
+"""What can go wrong."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Any
 
 
@@ -25,12 +23,3 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)
         self.result = result
-
-
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about a misspelt word: the closest choice, else all of them."""
-    by_lower = {choice.lower(): choice for choice in choices}
-    begun = [choice for choice in by_lower if len(word) > 2 and choice.startswith(word.lower())]
-    if close := get_close_matches(word.lower(), begun, n=1, cutoff=0) or get_close_matches(word.lower(), by_lower, n=1):
-        return f"Did you mean '{by_lower[close[0]]}'?"
-    return f"The choices are: {', '.join(by_lower.values())}." if by_lower else "There are none."

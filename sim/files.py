@@ -8,6 +8,7 @@ import uuid
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError, RunError
+from bluffsim.sim.text import quoted
 
 MOST_BYTES = 1_000_000
 
@@ -43,16 +44,6 @@ def read_text(path: str | Path, what: str, most_bytes: int = MOST_BYTES) -> str:
         raise InputError(f"{name} is not a text file. {_SAVE_AGAIN}")
     # Some tools add a second mark, and old Windows ones end a file with Ctrl-Z.
     return re.sub(r"\r\r?\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
-
-
-def printable(text: object) -> str:
-    """With anything that a terminal would act on spelt out. Lines stay lines."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
-
-
-def quoted(text: object) -> str:
-    """A user's text in quotes, on one line."""
-    return "'" + printable(text).replace("\n", "\\n") + "'"
 
 
 def read_bytes(path: str | Path, name: str, most: int) -> bytes:

@@ -13,10 +13,10 @@ from bluffsim.analyses.seatings import every_seating, shifted_seatings
 from bluffsim.analyses.tournament import MOST_STRATEGIES
 from bluffsim.api.arguments import MOST_GAMES
 from bluffsim.reports.run import RunResult
-from bluffsim.sim.runner import Runner
-from bluffsim.sim.tally import Tally
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import line_up
+from bluffsim.sim.engine.runner import Runner
+from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import line_up
 
 MOST_TURNS = 1_000_000
 

@@ -14,11 +14,12 @@ import pytest
 from click.testing import CliRunner
 
 import bluffsim
-from bluffsim.analyses import exploit
+from bluffsim.analyses.search import exploit
 from bluffsim.commands import COMMANDS, cli
 from bluffsim.commands.options import _one_variant
-from bluffsim.sim.variants import games, ruleset
-from bluffsim.strategies.loader import EXPLOITER, load, roster
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.strategies.loading.loader import EXPLOITER, load, roster
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 OPERATORS = {f"__{name}__" for name in ("add", "and", "bool", "contains", "getitem", "iter", "len", "or", "sub")}
@@ -97,7 +98,7 @@ def game_promises(game):
     rules = ruleset(next(iter(game.variants)))
     yield from (f"variant {name}" for name in game.variants)
     yield from (f"setting {setting.name} = {setting.default}" for setting in game.rules.settings())
-    yield from (f"decision {decision.name}" for decision in game.engine.decisions)
+    yield from (f"decision {decision.name}" for decision in Engine.of(game).decisions)
     for name in (*roster(game), EXPLOITER):
         yield f"strategy {name}"
         yield from (f"strategy {name}:{parameter}" for parameter in load(name, rules).parameters)

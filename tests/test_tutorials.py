@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from bluffsim import cheat, donut, rl
-from bluffsim.sim.cheat import GAME as CHEAT
-from bluffsim.strategies.loader import roster
+from bluffsim.sim.games.cheat import GAME as CHEAT
+from bluffsim.strategies.loading.loader import roster
 
 ROOT = Path(__file__).parents[1]
 

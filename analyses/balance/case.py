@@ -7,18 +7,18 @@ from functools import cached_property, partial
 from math import sqrt
 from typing import Literal, NamedTuple
 
-from bluffsim.analyses import intervals
 from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, SwapJob
-from bluffsim.analyses.balance.verdicts import Verdict
-from bluffsim.analyses.intervals import Estimate, wilson
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.game import HANDICAPS
-from bluffsim.sim.runner import Job, Runner
-from bluffsim.sim.tally import Tally
-from bluffsim.sim.variants import Ruleset
+from bluffsim.analyses.stats import intervals
+from bluffsim.analyses.stats.intervals import Estimate, wilson
+from bluffsim.analyses.stats.verdicts import Verdict
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.runner import Job, Runner
+from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.rules.game import HANDICAPS
+from bluffsim.sim.rules.variants import Ruleset
 
 LADDER = ("casual", "regular", "expert")
 _SIDE_SHARE, _SIDE_LEAST = 4, 2000  # the other measures need fewer deals than a verdict on the seats

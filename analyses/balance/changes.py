@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.analyses import intervals
 from bluffsim.analyses.balance.case import Case, Part
 from bluffsim.analyses.balance.jobs import ChangeJob
-from bluffsim.analyses.intervals import Estimate
-from bluffsim.sim.tally import Tally
+from bluffsim.analyses.stats import intervals
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.sim.engine.tally import Tally
 
 _ENOUGH_GAMES = 30  # to trust the spread that they show
 

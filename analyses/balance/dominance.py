@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bluffsim.analyses.arena import Budget
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.exploit import Exploit, search_exploit
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.runner import Runner
+from bluffsim.analyses.search.arena import Budget
+from bluffsim.analyses.search.exploit import Exploit, search_exploit
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.runner import Runner
 
 
 @dataclass(frozen=True)

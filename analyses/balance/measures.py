@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.intervals import Estimate, wilson
-from bluffsim.sim.game import Game
+from bluffsim.analyses.stats.intervals import Estimate, wilson
+from bluffsim.sim.rules.game import Game
 
 COLUMNS = ["measure", "seat", "strategy", "value", "low", "high"]
 

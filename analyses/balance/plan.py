@@ -9,13 +9,13 @@ from typing import Literal
 from bluffsim.analyses.balance.case import LADDER, Case
 from bluffsim.analyses.balance.changes import Change, Use, uses
 from bluffsim.analyses.balance.dominance import Dominance
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.errors import InputError, nearest
-from bluffsim.sim.files import quoted
-from bluffsim.sim.game import Game, as_typed
-from bluffsim.sim.variants import Ruleset, games, ruleset
-from bluffsim.strategies.loader import load, load_all
-from bluffsim.strategies.spec import DEFAULT, Spec
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.variants import Ruleset, games, ruleset
+from bluffsim.sim.text import as_typed, nearest, quoted
+from bluffsim.strategies.loading.loader import load, load_all
+from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 USUAL_FOCUS = 4
 MOST_PLAYERS = 10

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.plan import Candidate, Section
-from bluffsim.analyses.intervals import ALPHA, Estimate, Z, apart, z_for
+from bluffsim.analyses.stats.intervals import ALPHA, Estimate, Z, apart, z_for
 
 
 class Ranking(NamedTuple):

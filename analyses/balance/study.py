@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bluffsim.analyses import intervals
-from bluffsim.analyses.arena import Budget
 from bluffsim.analyses.balance.case import LADDER, Case, Part, games_in, play
 from bluffsim.analyses.balance.dominance import Dominance
 from bluffsim.analyses.balance.plan import Request, Section, plan
-from bluffsim.analyses.balance.verdicts import Evidence, verdicts
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.runner import Runner
-from bluffsim.strategies.spec import DEFAULT
+from bluffsim.analyses.search.arena import Budget
+from bluffsim.analyses.stats import intervals
+from bluffsim.analyses.stats.verdicts import Evidence, verdicts
+from bluffsim.sim.engine.runner import Runner
+from bluffsim.strategies.loading.spec import DEFAULT
 
 LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three times
 QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more

@@ -9,7 +9,7 @@ from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import uses
 from bluffsim.analyses.balance.plan import Candidate, Section
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate
 
 Row = dict[str, Any]
 Rows = Iterator[tuple[Case, Row]]

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import quoted
+from bluffsim.sim.text import quoted
 
 if TYPE_CHECKING:
-    from bluffsim.analyses.arena import Budget
-    from bluffsim.sim.runner import Pool, Runner
+    from bluffsim.analyses.search.arena import Budget
+    from bluffsim.sim.engine.runner import Pool, Runner
 
 MOST_GAMES = 10**15
 FINEST_PRECISION = 1e-7
@@ -80,7 +80,7 @@ def check_distinct(**files: object) -> None:
 
 
 def search_budget(games: object, minutes: object, usual_games: int) -> "Budget":
-    from bluffsim.analyses.arena import Budget
+    from bluffsim.analyses.search.arena import Budget
 
     count = usual_games if games is None else whole_number(games, "The number of games", 100, MOST_GAMES)
     return Budget(count) if minutes is None else Budget(count, seconds_in(minutes), endless=games is None)
@@ -97,20 +97,20 @@ def thread_count(threads: object) -> int | None:
 @contextmanager
 def running(threads: object, progress: bool, scheduler: object = None) -> Iterator["Runner"]:
     """`scheduler` is "local", an address or a Dask `Client`. A cluster is slow to start, so check the rest first."""
-    from bluffsim.reports.progress import Bar
-    from bluffsim.sim.runner import Runner
+    from bluffsim.reports.render.progress import Bar
+    from bluffsim.sim.engine.runner import Runner
 
     with Bar() if progress else nullcontext() as bar, Runner(_pool(thread_count(threads), scheduler), bar) as runner:
         yield runner
 
 
 def _pool(threads: int | None, scheduler: object) -> "Pool":
-    from bluffsim.sim.runner import Threads
+    from bluffsim.sim.engine.runner import Threads
 
     if scheduler is None:
         return Threads(threads)
     try:
-        from bluffsim.analyses.cluster import Cluster
+        from bluffsim.analyses.cluster.pool import Cluster
     except ImportError:
         raise InputError("A scheduler needs Dask, which is missing. Install the extra: bluffsim[dask].") from None
     if scheduler == "local" and (threads or 0) > MOST_LOCAL_WORKERS:

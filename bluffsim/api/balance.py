@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from bluffsim.analyses.balance.plan import MOST_PLAYERS
 from bluffsim.api.arguments import number, whole_number
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import quoted
+from bluffsim.sim.text import quoted
 
 
 def tolerance_share(points: object) -> float:

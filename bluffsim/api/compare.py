@@ -5,17 +5,17 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from bluffsim.analyses.checkpoint import replay_rows
 from bluffsim.analyses.compare import play_tournament
+from bluffsim.analyses.resume.checkpoint import replay_rows
 from bluffsim.analyses.tournament import MOST_STRATEGIES, Tournament
 from bluffsim.api.arguments import decision_games, game_count, running, seed_or_drawn
 from bluffsim.reports.compare import CompareResult
-from bluffsim.reports.row_files import row_sink
-from bluffsim.sim.bot import Bot
+from bluffsim.reports.render.row_files import row_sink
+from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.variants import Ruleset, ruleset
-from bluffsim.strategies import loader
-from bluffsim.strategies.spec import Spec
+from bluffsim.sim.rules.variants import Ruleset, ruleset
+from bluffsim.strategies.loading import loader
+from bluffsim.strategies.loading.spec import Spec
 
 GAMES, GAMES_UNCOMPILED = 200_000, 300
 _USUAL_PLAYERS = 4

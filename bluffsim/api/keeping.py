@@ -7,11 +7,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bluffsim.analyses.checkpoint import PlaysDifferently
+from bluffsim.analyses.resume.checkpoint import PlaysDifferently
 from bluffsim.reports import saved
 from bluffsim.reports.result import Result
 from bluffsim.sim.errors import InputError, Interrupted, RunError
-from bluffsim.sim.files import check_writable, quoted, write_file
+from bluffsim.sim.files import check_writable, write_file
+from bluffsim.sim.text import quoted
 
 R = TypeVar("R", bound=Result)
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from bluffsim.api.arguments import seed_or_drawn, whole_number
 from bluffsim.api.replay import compiled_story
 from bluffsim.reports.replay import Margin, opening, wrapped
-from bluffsim.sim.bot import Bot
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.person import Person
-from bluffsim.sim.story import Line
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import line_up
+from bluffsim.sim.play.person import Person
+from bluffsim.sim.play.story import Line
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import line_up
 
 
 def play(

@@ -5,24 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bluffsim.analyses.checkpoint import Played, PlaysDifferently, check_same_play
+from bluffsim.analyses.resume.checkpoint import Played, PlaysDifferently, check_same_play
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Entrant
 from bluffsim.api.arguments import MOST_GAMES, running, seed_or_drawn, whole_number
-from bluffsim.reports.progress import Bar
+from bluffsim.reports.render.progress import Bar
 from bluffsim.reports.replay import ReplayResult
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.run import open_run
-from bluffsim.sim.bot import Bot
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import quoted
-from bluffsim.sim.story import Line, Story
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
+from bluffsim.sim.play.story import Line, Story
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.text import quoted
 from bluffsim.sim.version import VERSION
-from bluffsim.strategies.loader import line_up, listed, load, load_all, roster
-from bluffsim.strategies.spec import Spec
+from bluffsim.strategies.loading.loader import line_up, listed, load, load_all, roster
+from bluffsim.strategies.loading.spec import Spec
 
 
 def replay(

@@ -10,8 +10,8 @@ from bluffsim.api.balance import pace_seconds, player_count, player_counts, sett
 from bluffsim.reports.balance.folder import check_folder
 from bluffsim.reports.balance.result import ReportResult
 from bluffsim.reports.balance.website import file_names
-from bluffsim.strategies.loader import listed
-from bluffsim.strategies.spec import Spec
+from bluffsim.strategies.loading.loader import listed
+from bluffsim.strategies.loading.spec import Spec
 
 GAMES_UNCOMPILED = 100
 

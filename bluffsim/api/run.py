@@ -4,23 +4,23 @@ from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from bluffsim.analyses.checkpoint import Played, check_same_play, differences, play_on, replay_rows
-from bluffsim.analyses.intervals import trials_for
+from bluffsim.analyses.resume.checkpoint import Played, check_same_play, differences, play_on, replay_rows
 from bluffsim.analyses.rows import RowsJob, decision_rows
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.stats.intervals import trials_for
 from bluffsim.api.arguments import check_distinct, decision_games, game_count, margin, running, seed_or_drawn
 from bluffsim.api.keeping import Keeper
-from bluffsim.reports.row_files import RowSink, row_sink
+from bluffsim.reports.render.row_files import RowSink, row_sink
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.run import run_in
+from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.errors import InputError, Interrupted
-from bluffsim.sim.files import quoted
-from bluffsim.sim.runner import Runner
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import line_up
-from bluffsim.strategies.spec import Spec
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.text import quoted
+from bluffsim.strategies.loading.loader import line_up
+from bluffsim.strategies.loading.spec import Spec
 
 GAMES, GAMES_UNCOMPILED = 1_000_000, 200
 

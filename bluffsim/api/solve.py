@@ -7,10 +7,10 @@ from pathlib import Path
 
 from bluffsim.analyses.solve import Solution, check_solvable
 from bluffsim.api.arguments import number, seconds_in, seed_or_drawn, thread_count
-from bluffsim.reports.progress import solving
+from bluffsim.reports.render.progress import solving
 from bluffsim.reports.solve import SolveResult
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.variants import Ruleset, ruleset
+from bluffsim.sim.rules.variants import Ruleset, ruleset
 
 MINUTES = 4.5
 

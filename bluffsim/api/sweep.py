@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import cast
 
 from bluffsim.analyses.balance.measures import measures_of
+from bluffsim.analyses.resume.under_way import SweepUnderWay
 from bluffsim.analyses.sweep import Sweep
-from bluffsim.analyses.sweep_checkpoint import SweepUnderWay
 from bluffsim.api.arguments import game_count, running, seed_or_drawn
 from bluffsim.api.balance import pace_seconds, settings_given, tolerance_share
 from bluffsim.api.keeping import Keeper
 from bluffsim.reports.saved.sweep import restore, result_so_far, sweep_in
 from bluffsim.reports.sweep import SweepResult
-from bluffsim.sim.errors import InputError, nearest
-from bluffsim.sim.files import quoted
-from bluffsim.strategies.spec import Spec
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.text import nearest, quoted
+from bluffsim.strategies.loading.spec import Spec
 
 GAMES, GAMES_UNCOMPILED = 100_000, 100
 

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bluffsim.analyses import tune as analysis
-from bluffsim.analyses.arena import Arena
-from bluffsim.analyses.knobs import Span, knobs_of
+from bluffsim.analyses.search import tune as analysis
+from bluffsim.analyses.search.arena import Arena
+from bluffsim.analyses.search.knobs import Span, knobs_of
 from bluffsim.api.arguments import running, search_budget, seed_or_drawn
 from bluffsim.reports.tune import TuneResult
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import quoted
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import listed, load, load_all
-from bluffsim.strategies.spec import DEFAULT, Spec
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.text import quoted
+from bluffsim.strategies.loading.loader import listed, load, load_all
+from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 GAMES, GAMES_UNCOMPILED = 2_000_000, 2_000
 

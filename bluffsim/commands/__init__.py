@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from bluffsim.sim.errors import InputError, RunError, nearest
-from bluffsim.sim.files import printable, quoted
+from bluffsim.sim.errors import InputError, RunError
+from bluffsim.sim.text import nearest, printable, quoted
 from bluffsim.sim.version import VERSION
 
 FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130

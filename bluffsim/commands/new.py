@@ -5,7 +5,7 @@ import shlex
 import click
 
 from bluffsim.commands import options
-from bluffsim.sim.files import printable
+from bluffsim.sim.text import printable
 
 
 @click.command("new", short_help="Write a short working strategy, to make your own.")
@@ -19,9 +19,9 @@ def command(file: str, variant: str) -> None:
       bluffsim new my_bot.py --variant multi-card
       bluffsim new my_bot.py --variant number-bluff
     """
-    from bluffsim.sim.variants import ruleset
-    from bluffsim.strategies.spec import DEFAULT
-    from bluffsim.strategies.starter import write_starter
+    from bluffsim.sim.rules.variants import ruleset
+    from bluffsim.strategies.loading.spec import DEFAULT
+    from bluffsim.strategies.loading.starter import write_starter
 
     game = ruleset(variant).game
     write_starter(file, game)

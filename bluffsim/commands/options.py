@@ -15,7 +15,7 @@ from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.files import chart_path, check_writable
 
 if TYPE_CHECKING:
-    from bluffsim.reports.page import Page
+    from bluffsim.reports.render.page import Page
     from bluffsim.reports.result import Result
 
 
@@ -23,14 +23,14 @@ DECISION_GAMES = 100
 
 
 def _variant_names(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from bluffsim.sim.variants import games
+    from bluffsim.sim.rules.variants import games
 
     joined, plus, last = typed.rpartition("+")
     return [joined + plus + name for game in games().values() for name in game.variants if name.startswith(last)]
 
 
 def _read_settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    from bluffsim.sim.variants import read_pairs
+    from bluffsim.sim.rules.variants import read_pairs
 
     return read_pairs(pairs, "--set ")
 
@@ -147,7 +147,7 @@ class Output:
         """The `decisions` argument of a public function."""
         from bluffsim.analyses.rows import MOST_DECISION_GAMES
         from bluffsim.api.arguments import check_distinct, whole_number
-        from bluffsim.reports.row_files import table_path
+        from bluffsim.reports.render.row_files import table_path
 
         if self.decisions is None and given is not None:
             raise InputError("--decision-games needs --decisions FILE.")
@@ -179,14 +179,14 @@ class Output:
             if self.out is not None and not self.saves_itself:
                 result.save(self.out)
             if self.decisions is not None:
-                from bluffsim.reports.row_files import table_path, write_table
+                from bluffsim.reports.render.row_files import table_path, write_table
 
                 write_table(table_path(self.decisions, "decisions file"), result.decisions)  # type: ignore[attr-defined]
             if self.chart is not None:
                 result.chart(self.chart)
 
     def _print(self, result: "Result") -> None:
-        from bluffsim.reports.page import show
+        from bluffsim.reports.render.page import show
 
         if self.format == "table":
             show(result._page(), sys.stdout)
@@ -198,7 +198,7 @@ class Output:
 def print_listing(format: str, page: "Page", tables: dict[str, list[dict[str, Any]]]) -> None:
     """For the commands that play no game. CSV gets the first table."""
     from bluffsim.reports import catalogue
-    from bluffsim.reports.page import as_markdown, show
+    from bluffsim.reports.render.page import as_markdown, show
 
     if format == "table":
         show(page, sys.stdout)

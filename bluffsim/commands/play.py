@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from bluffsim.commands import options
-from bluffsim.sim.files import printable
+from bluffsim.sim.text import printable
 
 
 @click.command("play", short_help="Play a game yourself, against the bots.")

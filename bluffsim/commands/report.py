@@ -7,7 +7,7 @@ import click
 
 import bluffsim
 from bluffsim.commands import options
-from bluffsim.sim.files import printable
+from bluffsim.sim.text import printable
 
 
 @click.command("report", short_help="Say which rules to play, with how many, and why, as a web page.")

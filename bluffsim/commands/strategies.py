@@ -3,8 +3,8 @@
 import click
 
 from bluffsim.commands import options
-from bluffsim.sim.errors import InputError, nearest
-from bluffsim.sim.files import quoted
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.text import nearest, quoted
 
 
 @click.command("strategies", short_help="List the built-in strategies and their parameters.")
@@ -21,9 +21,9 @@ def command(name: str | None, variant: str | None, format: str) -> None:
       bluffsim strategies --variant number-bluff --format json
     """
     from bluffsim.reports import catalogue
-    from bluffsim.sim.variants import games, ruleset
-    from bluffsim.strategies.loader import load_all, roster
-    from bluffsim.strategies.spec import DEFAULT
+    from bluffsim.sim.rules.variants import games, ruleset
+    from bluffsim.strategies.loading.loader import load_all, roster
+    from bluffsim.strategies.loading.spec import DEFAULT
 
     variants = [variant] if variant else [next(iter(game.variants)) for game in games().values()]
     offered = [(rules, roster(rules.game)) for rules in map(ruleset, variants)]

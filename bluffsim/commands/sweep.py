@@ -9,7 +9,7 @@ from bluffsim.commands import options
 
 
 def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    from bluffsim.sim.variants import read_pairs
+    from bluffsim.sim.rules.variants import read_pairs
 
     return read_pairs(pairs, "--vary ")
 

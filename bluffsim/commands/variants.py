@@ -16,7 +16,7 @@ def command(format: str) -> None:
       bluffsim variants --format json
     """
     from bluffsim.reports import catalogue
-    from bluffsim.sim.variants import games
+    from bluffsim.sim.rules.variants import games
 
     tables = {
         "variants": [row for game in games().values() for row in catalogue.variant_records(game)],

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from bluffsim.analyses.balance.plan import Candidate, Section
 from bluffsim.analyses.balance.study import Study
-from bluffsim.sim.game import as_typed
-from bluffsim.strategies.spec import DEFAULT
+from bluffsim.sim.text import as_typed
+from bluffsim.strategies.loading.spec import DEFAULT
 
 
 def _line(command: str, options: Iterable[tuple[str, object]]) -> str:

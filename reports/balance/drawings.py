@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import LADDER
 from bluffsim.analyses.balance.plan import Section
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports import charts
 from bluffsim.reports.balance import fairness, findings, words
 from bluffsim.reports.charts import heat

@@ -8,7 +8,8 @@ from bluffsim.analyses.balance.plan import Candidate, Check, Section
 from bluffsim.analyses.balance.ranking import always_fair, ranked, worst_leads
 from bluffsim.reports.balance import words
 from bluffsim.reports.balance.words import Finding, agree, named
-from bluffsim.reports.wording import counted, listing, percent
+from bluffsim.reports.wording import percent
+from bluffsim.sim.text import counted, listing
 
 _FEW = 3  # variants that can each have a sentence
 

@@ -6,10 +6,11 @@ from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.changes import Change
 from bluffsim.analyses.balance.plan import Candidate, Section
 from bluffsim.analyses.balance.ranking import Ranking, playable, ranked, weakest
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.balance import dominance, fairness, words
 from bluffsim.reports.balance.words import Finding, agree, minutes, named
-from bluffsim.reports.wording import listing, percent
+from bluffsim.reports.wording import percent
+from bluffsim.sim.text import listing
 
 _NO_FIGURE = "Too few games finish to say."
 _FEW = 3

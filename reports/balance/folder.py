@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.files import quoted
+from bluffsim.sim.text import quoted
 
 MANIFEST = ".bluffsim-report.json"  # each file that the last report wrote, and its digest
 

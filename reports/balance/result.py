@@ -10,8 +10,8 @@ from bluffsim.analyses.balance import tables
 from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.balance.study import Study
 from bluffsim.reports.balance import commands, findings, folder, sheets, words
-from bluffsim.reports.formats import records
-from bluffsim.reports.page import Grid, Page, Paragraph
+from bluffsim.reports.render.formats import records
+from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
 from bluffsim.sim.version import VERSION
 

@@ -8,7 +8,7 @@ from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import LADDER, Case
 from bluffsim.analyses.balance.changes import Use
 from bluffsim.analyses.balance.plan import Candidate, Section
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.balance import words
 
 

@@ -15,8 +15,8 @@ from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.balance.study import Study
 from bluffsim.reports import charts, wording
 from bluffsim.reports.balance import commands, dominance, drawings, fairness, findings, sheets, words
-from bluffsim.reports.formats import as_csv
-from bluffsim.sim.files import printable
+from bluffsim.reports.render.formats import as_csv
+from bluffsim.sim.text import listing, printable
 from bluffsim.sim.version import VERSION
 
 PAGE, DATA = "index.html", "report.json"
@@ -51,7 +51,7 @@ def files(study: Study, data: str) -> dict[str, bytes]:
     jinja.filters["naming"] = _naming
     verdicts = [case.verdict for section in study.sections for case in section.headline]
     page = jinja.get_template("page.html").render(
-        title=wording.listing(section.game.title for section in study.sections),
+        title=listing(section.game.title for section in study.sections),
         study=study,
         sections=sections,
         tolerance=words.tolerance(study.tolerance),

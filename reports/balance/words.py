@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from bluffsim.analyses.balance.measures import MEASURES
 from bluffsim.analyses.balance.plan import Candidate, Check, Section
-from bluffsim.analyses.intervals import Estimate
-from bluffsim.reports.wording import listing, percent, span
-from bluffsim.sim.bot import Bot
-from bluffsim.sim.game import READING
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.reports.wording import percent, span
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.rules.settings import READING
+from bluffsim.sim.text import listing
 
 
 def places(estimate: Estimate, most: int = 2) -> int:

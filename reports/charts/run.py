@@ -8,7 +8,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from bluffsim.analyses.run import Run
 from bluffsim.reports import charts
 from bluffsim.reports.run import players, seat_finding
-from bluffsim.reports.wording import counted, percent
+from bluffsim.reports.wording import percent
+from bluffsim.sim.text import counted
 
 _BARS = 60
 

@@ -3,8 +3,8 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from bluffsim.analyses.exploit import Exploit
-from bluffsim.analyses.tune import Tuning
+from bluffsim.analyses.search.exploit import Exploit
+from bluffsim.analyses.search.tune import Tuning
 from bluffsim.reports import charts, exploit, tune
 
 

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from bluffsim.analyses.solve import Solution, choices
 from bluffsim.reports import charts
 from bluffsim.reports.solve import finding
-from bluffsim.sim.solver import Advice
-from bluffsim.sim.variants import Ruleset
+from bluffsim.sim.engine.solver import Advice
+from bluffsim.sim.rules.variants import Ruleset
 
 _MOST_LABELLED = 20  # columns
 

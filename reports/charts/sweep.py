@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.reports import charts
 from bluffsim.reports.balance import words

@@ -12,10 +12,11 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bluffsim.analyses.setup import Entrant, Setup
+from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import quoted, read_bytes
-from bluffsim.sim.tally import Tally
-from bluffsim.sim.variants import Ruleset, games
+from bluffsim.sim.files import read_bytes
+from bluffsim.sim.rules.variants import Ruleset, games
+from bluffsim.sim.text import quoted
 from bluffsim.sim.version import FORMAT, VERSION
 
 MOST_BYTES = 250_000_000

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.analyses.intervals import Estimate
-from bluffsim.reports import page
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.reports.render import page
 from bluffsim.reports.result import Result
 from bluffsim.reports.saved import shown
 from bluffsim.sim.errors import InputError

@@ -8,8 +8,8 @@ import pandas as pd
 from pydantic import Field
 
 from bluffsim.reports import saved
-from bluffsim.reports.formats import records
-from bluffsim.reports.page import Grid, Page, Paragraph, Tone
+from bluffsim.reports.render.formats import records
+from bluffsim.reports.render.page import Grid, Page, Paragraph, Tone
 
 
 class _Paragraph(saved.Part):

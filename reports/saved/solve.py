@@ -8,7 +8,7 @@ from pydantic import Field
 from bluffsim.analyses.solve import Solution
 from bluffsim.reports import saved
 from bluffsim.reports.solve import SolveResult
-from bluffsim.sim.solver import Advice, Solved
+from bluffsim.sim.engine.solver import Advice, Solved
 
 _Chance = Annotated[float, Field(ge=-0.001, le=1.001)]
 

@@ -7,16 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from bluffsim.analyses.checkpoint import Played, differences, tally_as_data
+from bluffsim.analyses.resume.checkpoint import Played, differences, tally_as_data
+from bluffsim.analyses.resume.under_way import SweepUnderWay
 from bluffsim.analyses.setup import Entrant
-from bluffsim.analyses.sweep_checkpoint import SweepUnderWay
 from bluffsim.reports import saved
-from bluffsim.reports.page import Paragraph
+from bluffsim.reports.render.page import Paragraph
 from bluffsim.reports.result import Result
 from bluffsim.reports.saved import shown
 from bluffsim.reports.saved.result import SavedResult
 from bluffsim.reports.sweep import SweepResult
-from bluffsim.sim.files import quoted
+from bluffsim.sim.text import quoted
 
 
 class _Played(saved.Part):

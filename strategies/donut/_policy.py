@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bluffsim.donut import ANIMAL, CLOTHING, DONUT, HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Claim, View
-from bluffsim.sim.bits import count_bits, lowest_bit, nth_bit
-from bluffsim.sim.donut.rules import DonutRules
-from bluffsim.sim.donut.solver.book import Column
-from bluffsim.sim.donut.solver.policy import Policy
-from bluffsim.sim.donut.solver.policy_file import read_policy
+from bluffsim.sim.games.donut.rules import DonutRules
+from bluffsim.sim.games.donut.solver.book import Column
+from bluffsim.sim.games.donut.solver.policy import Policy
+from bluffsim.sim.games.donut.solver.policy_file import read_policy
+from bluffsim.sim.jit.bits import count_bits, lowest_bit, nth_bit
 
 # In `view.memory`. A situation below 0 means that the game I was playing along with is lost: see `_row`.
 SITUATION, NODE, TURNS_SEEN, MEANT, POOL, KNOWN_CARD = range(6)

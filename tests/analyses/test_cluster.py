@@ -18,15 +18,15 @@ from distributed import Client
 
 import bluffsim
 from bluffsim import InputError, RunError, StrategyError
-from bluffsim.analyses import cluster
-from bluffsim.analyses.parcel import pack
+from bluffsim.analyses.cluster import pool as cluster
+from bluffsim.analyses.cluster.parcel import pack
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim import cache
-from bluffsim.sim.runner import Progress, Runner, Threads
-from bluffsim.sim.tally import Tally
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import line_up
+from bluffsim.sim.engine.runner import Progress, Runner, Threads
+from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.jit import cache
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import line_up
 from tests.processes import PATIENCE, ROOT, python, wait_for
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")

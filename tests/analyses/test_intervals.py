@@ -1,7 +1,7 @@
 import numpy as np
 
 from bluffsim.analyses.balance.ranking import Ranking
-from bluffsim.analyses.intervals import Estimate, apart, wilson
+from bluffsim.analyses.stats.intervals import Estimate, apart, wilson
 
 
 def extremes_differ(rates, dice):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from bluffsim.analyses import paired
-from bluffsim.sim.tally import Tally
+from bluffsim.analyses.stats import paired
+from bluffsim.sim.engine.tally import Tally
 
 
 def observed(first, second):

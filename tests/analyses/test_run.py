@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import bluffsim
-from bluffsim.analyses import intervals
 from bluffsim.analyses.seatings import balanced
-from bluffsim.sim.tally import Tally
+from bluffsim.analyses.stats import intervals
+from bluffsim.sim.engine.tally import Tally
 
 MIXED = ["simple:doubt=0.3", "simple:doubt=0", "simple"]
 

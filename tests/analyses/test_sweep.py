@@ -7,8 +7,8 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.axes import Axis, read_values
-from bluffsim.sim.runner import Progress
-from bluffsim.sim.variants import ruleset
+from bluffsim.sim.engine.runner import Progress
+from bluffsim.sim.rules.variants import ruleset
 
 
 def sweep(vary, variant="animal-bluff", **arguments):

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import bluffsim
-from bluffsim.analyses.arena import Arena
-from bluffsim.analyses.knobs import Knob
-from bluffsim.sim.bot import Parameter
-from bluffsim.sim.runner import Runner
-from bluffsim.sim.table import Table
+from bluffsim.analyses.search.arena import Arena
+from bluffsim.analyses.search.knobs import Knob
+from bluffsim.sim.engine.bot import Parameter
+from bluffsim.sim.engine.runner import Runner
+from bluffsim.sim.engine.table import Table
 
 # It calls every play but where all three parameters are near a peak, and calling every play loses.
 PEAKED = """

@@ -10,12 +10,12 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError, Interrupted, RunError
-from bluffsim.analyses.checkpoint import uninterrupted
+from bluffsim.analyses.resume.checkpoint import uninterrupted
 from bluffsim.api import keeping
-from bluffsim.sim.program import Program
-from bluffsim.sim.runner import Progress
-from bluffsim.sim.table import Table
-from bluffsim.strategies import loader
+from bluffsim.sim.engine.runner import Progress
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.jit.program import Program
+from bluffsim.strategies.loading import loader
 
 BOT = """import numpy as np
 from nerves import NERVE

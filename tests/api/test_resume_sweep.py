@@ -4,8 +4,8 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError, Interrupted
-from bluffsim.sim.runner import Progress
-from bluffsim.sim.table import Table
+from bluffsim.sim.engine.runner import Progress
+from bluffsim.sim.engine.table import Table
 
 DECK = "number,animal,clothing,donut\n" + "".join(f"{n},beast{n},hat,{n % 2}\n" for n in range(1, 7))
 

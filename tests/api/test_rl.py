@@ -9,8 +9,8 @@ from pettingzoo.test import api_test, seed_test
 import bluffsim
 from bluffsim import rl
 from bluffsim.cheat import PASS, lay, make_cards, make_view
-from bluffsim.sim.cheat.encoding import CheatEncoding
-from bluffsim.sim.variants import games, ruleset
+from bluffsim.sim.games.cheat.encoding import CheatEncoding
+from bluffsim.sim.rules.variants import games, ruleset
 
 VARIANTS = [
     *(f"{name}:max_turns=25" for name in games()["cheat"].variants),

@@ -10,10 +10,11 @@ import pytest
 import bluffsim
 from bluffsim.cheat import make_cards
 from bluffsim.reports.saved import sealed
-from bluffsim.sim.story import Line, Story
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import line_up
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.play.story import Line, Story
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import line_up
 
 GOLDEN = Path(__file__).parents[1] / "golden"
 EVERY_DONUT_RULE = "alternating+judge+open-season+animal-activity+donut-round"
@@ -75,7 +76,7 @@ def test_the_words_account_for_every_life():
         story = Story(Table(rules, line_up("random", rules)), 2, game)
         for line in story.steps():
             if line.kind == "position" and (shown := re.match(r"seat (\d): (\d|out)", line.text)):
-                player = rules.game.engine.readers["me"](story.games.block, 0, int(shown[1]) - 1)
+                player = Engine.of(rules.game).readers["me"](story.sitting.block, 0, int(shown[1]) - 1)
                 assert str(player.lives or "out") == shown[2]
 
 

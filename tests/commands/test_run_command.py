@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bluffsim.sim.table import Table
+from bluffsim.sim.engine.table import Table
 
 ROOT = Path(__file__).parents[2]
 SMALL = "run --variant multi-card --strategy simple --games 2000 --seed 1"

@@ -17,7 +17,7 @@ ANNOUNCING = """
 import signal
 from pathlib import Path
 from bluffsim.commands import main
-from bluffsim.sim import runner
+from bluffsim.sim.engine import runner
 
 def timed(job, units, timed=runner.timed):
     Path(f"begun {units.start > 20_000}").touch()

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import bluffsim
-from bluffsim.sim.donut.deck import ASSUMED
+from bluffsim.sim.games.donut.deck import ASSUMED
 
 SMALL = {"deck": ASSUMED[:4], "lives": 2}
 

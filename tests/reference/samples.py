@@ -1,7 +1,7 @@
 """Random settings, and players who try everything that is legal."""
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, lay
-from bluffsim.sim.variants import ruleset
+from bluffsim.sim.rules.variants import ruleset
 from tests.reference.cheat import NAMES
 
 

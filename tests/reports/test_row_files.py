@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import bluffsim
-from bluffsim.reports import row_files
-from bluffsim.reports.formats import as_csv
-from bluffsim.sim.runner import Progress
+from bluffsim.reports.render import row_files
+from bluffsim.reports.render.formats import as_csv
+from bluffsim.sim.engine.runner import Progress
 
 ODD = bluffsim.Strategy(name='=mine, "ø"', base="simple", parameters={"doubt": 0.3})
 
@@ -98,8 +98,8 @@ def test_a_refused_run_leaves_the_rows_file_alone():
 @pytest.mark.parametrize("file", ["rows.csv", "rows.parquet"])
 def test_memory_is_flat(file, monkeypatch):
     monkeypatch.setattr(row_files, "_ROW_GROUP", 4000)
-    monkeypatch.setattr("bluffsim.sim.runner._LARGEST_CHUNK", 4096)
-    monkeypatch.setattr("bluffsim.sim.runner._CHUNK_SECONDS", 60)  # tracing is slow
+    monkeypatch.setattr("bluffsim.sim.engine.runner._LARGEST_CHUNK", 4096)
+    monkeypatch.setattr("bluffsim.sim.engine.runner._CHUNK_SECONDS", 60)  # tracing is slow
     run(rows=file, games=10)
     tracemalloc.start()
     try:

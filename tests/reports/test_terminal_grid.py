@@ -1,4 +1,4 @@
-from bluffsim.reports.page import Grid, as_text
+from bluffsim.reports.render.page import Grid, as_text
 
 
 def test_a_wide_grid_wraps_between_words_and_keeps_a_name_whole():

@@ -3,9 +3,10 @@ from dataclasses import fields
 import pytest
 
 from bluffsim import InputError, cheat, donut
-from bluffsim.sim.table import Games, Table
-from bluffsim.sim.variants import games, ruleset
-from bluffsim.strategies.loader import line_up, load, roster
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.strategies.loading.loader import line_up, load, roster
 
 MAKERS = {"cheat": cheat.make_view, "donut": donut.make_view}
 
@@ -45,7 +46,7 @@ def test_a_guess_follows_from_what_is_given():
 def test_it_agrees_with_the_engine(variant, given, derived):
     rules, compared = ruleset(variant), 0
     table = Table(rules, [bot.uncompiled() for bot in line_up("random", rules)])
-    for question, _ in zip(Games(table, 1, range(20)).steps(), range(150), strict=False):
+    for question, _ in zip(Sitting(table, 1, range(20)).steps(), range(150), strict=False):
         if question.decision.name in ("play", "claim"):
             real = vars(question.view)
             made = MAKERS[rules.game.name](
@@ -62,7 +63,7 @@ def test_it_agrees_with_the_engine(variant, given, derived):
 def test_the_roster_can_answer_the_default_views(game):
     rules = ruleset(next(iter(game.variants)))
     for name in roster(game):
-        for decision in game.engine.decisions:
+        for decision in Engine.of(game).decisions:
             answer = load(name, rules).ways[decision.name](MAKERS[game.name](decision.name))
             assert type(getattr(answer, "item", lambda answer=answer: answer)()) is decision.returns
 

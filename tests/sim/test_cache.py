@@ -6,8 +6,8 @@ from tests.processes import PATIENCE, python
 
 SMALL = """
 import numpy as np
-from bluffsim.sim import compiler
-from bluffsim.sim.tally import Tally
+from bluffsim.sim.jit import compiler
+from bluffsim.sim.engine.tally import Tally
 
 compile = compiler._compile
 compiler._compile = lambda *arguments: print("compiled") or compile(*arguments)
@@ -45,7 +45,7 @@ def test_two_at_once_on_an_empty_cache_and_then_a_truncated_file(tmp_path):
 
 @pytest.mark.parametrize("stored", [b"", b"short", bytes(5000)], ids=["empty", "short", "zeros"])
 def test_a_damaged_file_is_a_miss(tmp_path, monkeypatch, stored):
-    from bluffsim.sim import cache
+    from bluffsim.sim.jit import cache
 
     monkeypatch.setenv("BLUFFSIM_CACHE", str(tmp_path))
     cache.save("key", "code")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import line_up
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import line_up
 
 ERRORS = 4  # standard errors of the difference: about 90 checks, so a right core fails under 1% of seeds
 TURNS = 25_000_000  # a row

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from bluffsim import InputError
-from bluffsim.sim.variants import ruleset
+from bluffsim.sim.rules.variants import ruleset
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "house_rule.toml"
 KITCHEN = """name = "Kitchen table"

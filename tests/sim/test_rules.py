@@ -6,9 +6,10 @@ from random import Random
 import numpy as np
 import pytest
 
-from bluffsim.sim.game import HANDICAPS
-from bluffsim.sim.table import Table
-from bluffsim.strategies.loader import load
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.rules.game import HANDICAPS
+from bluffsim.strategies.loading.loader import load
 from tests.reference.cheat import Cheat
 from tests.reference.donut import Donut
 from tests.reference.samples import PLAYERS, RULES
@@ -54,7 +55,7 @@ def check_outcome(rows, reference, watched):
 
 
 def counters(game):
-    return set(RULES[game](Random(0)).game.engine.counters)
+    return set(Engine.of(RULES[game](Random(0)).game).counters)
 
 
 def test_cheat():

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 from scipy.stats import kstest
 
-from bluffsim.sim.table import Table
-from bluffsim.strategies.loader import load
+from bluffsim.sim.engine.table import Table
+from bluffsim.strategies.loading.loader import load
 from tests.reference import yardsticks
 from tests.reference.samples import RULES
 from tests.reference.transcript import Transcript

@@ -7,12 +7,12 @@ import pytest
 
 import bluffsim
 from bluffsim.cheat import PASS, lay, make_cards, make_view
-from bluffsim.sim.cheat import GAME
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.games.cheat import GAME
+from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.cheat import adaptive, champion, counter, planner, regular
 from bluffsim.strategies.cheat._odds import lie_chance
-from bluffsim.strategies.loader import load, roster
+from bluffsim.strategies.loading.loader import load, roster
 from tests.reference.samples import cheat_rules
 
 ROSTER = roster(GAME)

@@ -10,9 +10,9 @@ import pytest
 
 import bluffsim
 from bluffsim.donut import HIGHER, LIE, LOWER, SAME, TRUE, Responses
-from bluffsim.sim.table import Games, Table
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import load, roster
+from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import load, roster
 from tests.reference.samples import donut_rules
 
 STYLES = ["number-bluff", "clothing-bluff", "animal-bluff", "alternating"]
@@ -41,7 +41,7 @@ def counts(variant, *specs):
 
 
 def first_view(variant, decision):
-    games = Games(Table(ruleset(variant), [bot("random").uncompiled()] * 4), 1, range(100))
+    games = Sitting(Table(ruleset(variant), [bot("random").uncompiled()] * 4), 1, range(100))
     for question in games.steps():
         if question.decision.name == decision:
             return question.view

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from bluffsim.analyses.knobs import knobs_of
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.family import Family
-from bluffsim.strategies.loader import load
+from bluffsim.analyses.search.knobs import knobs_of
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.family import Family
+from bluffsim.strategies.loading.loader import load
 
 CHEAT = "multi-card+passing+up-down+miscount+jokers:miscount=3,max_turns=300"
 DONUT = "alternating+donut-round+open-season+judge+animal-activity"

@@ -5,7 +5,7 @@ from numba import njit
 
 from bluffsim import InputError, StrategyError
 from bluffsim.cheat import lay, make_cards
-from bluffsim.sim.program import Program
+from bluffsim.sim.jit.program import Program
 
 ORDINARY_PYTHON = """
 STEPS, TABLE = [1, 0.5, 2], [[1, 2], [0.5, 3]]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import bluffsim
-from bluffsim.sim.program import Program
+from bluffsim.sim.jit.program import Program
 
 EVERYTHING = """
 import neighbour

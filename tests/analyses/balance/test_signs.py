@@ -1,5 +1,5 @@
 from bluffsim.analyses.balance.ranking import Ranking
-from bluffsim.analyses.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate
 
 
 def test_a_worth_that_just_clears_zero_is_no_finding_among_many():

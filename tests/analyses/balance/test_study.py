@@ -3,9 +3,9 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.balance.plan import Request, plan
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import line_up
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import line_up
 
 
 def report(variant, **arguments):

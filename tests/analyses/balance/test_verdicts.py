@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bluffsim.analyses.balance.study import GROWTH, LOOKS
-from bluffsim.analyses.balance.verdicts import Evidence, verdicts
+from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 
 EVEN = [0.25] * 4
 JUST_FAIR = [0.275, 0.275, 0.225, 0.225]  # four pairs stand at the tolerance: the hardest fair table

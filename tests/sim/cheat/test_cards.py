@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from numba import njit
 
 from bluffsim.cheat import JOKER, Cards, Ranks, lay
-from bluffsim.sim.chance import Dice
-from bluffsim.sim.cheat.cards import has_other_ranks
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.games.cheat.cards import has_other_ranks
 
 RANKS = range(2, 15)
 ranks = st.sampled_from(RANKS)

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from numba import njit
 
 from bluffsim.donut import Card, Cards, Claim, Claims, Player, Responses
-from bluffsim.sim.chance import Dice
-from bluffsim.sim.compiler import record_at
-from bluffsim.sim.donut.block import LAYOUT, deck_of
-from bluffsim.sim.table import Games, Table
-from bluffsim.sim.variants import ruleset
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.games.donut.block import LAYOUT, deck_of
+from bluffsim.sim.jit.compiler import record_at
+from bluffsim.sim.rules.variants import ruleset
 from tests.reference.donut import all_claims, answers_to, right_answer, says
 from tests.reference.samples import odd_deck
 from tests.reference.transcript import ANSWERS, STYLES
@@ -24,7 +24,7 @@ CLOTHES = ["glasses", "hat", "bowtie", ""]
 
 def block_with(deck):
     rules = ruleset("number-bluff", {"deck": deck, "players": 2})
-    return rules.rules.faces, Games(Table(rules, [None, None]), 0, range(1)).block
+    return rules.rules.faces, Sitting(Table(rules, [None, None]), 0, range(1)).block
 
 
 def bits(places):

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bluffsim.sim.donut.deck import ASSUMED, MOST_CARDS, Face, check_deck, read_deck
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.games.donut.deck import ASSUMED, MOST_CARDS, Face, check_deck, read_deck
 
 HEADER = "number,animal,clothing,donut\n"
 CLEAN = HEADER + "0,éléphant,bowtie,yes\n7,guinea pig,,no\n9999,dog,hat,no\n"

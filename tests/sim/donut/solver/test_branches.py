@@ -1,6 +1,6 @@
 import pytest
 
-from bluffsim.sim.donut.solver.branches import Unmeasurable, chances_of
+from bluffsim.sim.games.donut.solver.branches import Unmeasurable, chances_of
 
 
 def thirds(dice):

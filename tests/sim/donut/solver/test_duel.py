@@ -1,7 +1,7 @@
 import pytest
 
-from bluffsim.sim.donut.solver.duel import situations
-from bluffsim.sim.donut.solver.scope import duel_of
+from bluffsim.sim.games.donut.solver.duel import situations
+from bluffsim.sim.games.donut.solver.scope import duel_of
 from tests.sim.donut.solver.whole_tree import small
 
 

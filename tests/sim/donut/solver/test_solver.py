@@ -3,15 +3,15 @@ import json
 import pytest
 
 from bluffsim.analyses.solve import exact_response
-from bluffsim.sim.donut import solver
-from bluffsim.sim.donut.deck import ASSUMED, Face
-from bluffsim.sim.donut.solver import search
-from bluffsim.sim.donut.solver.scope import duel_of
-from bluffsim.sim.solver import NotExact
-from bluffsim.sim.table import Table
-from bluffsim.sim.variants import ruleset
-from bluffsim.strategies.loader import load
-from bluffsim.strategies.spec import Strategy
+from bluffsim.sim.engine.solver import NotExact
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.games.donut import solver
+from bluffsim.sim.games.donut.deck import ASSUMED, Face
+from bluffsim.sim.games.donut.solver import search
+from bluffsim.sim.games.donut.solver.scope import duel_of
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading.loader import load
+from bluffsim.strategies.loading.spec import Strategy
 from tests.sim.donut.solver.whole_tree import brute_force_response, exact_value, small
 
 ODD_DECK = (

@@ -10,10 +10,10 @@ from scipy.optimize import linprog
 from scipy.sparse import dok_array, hstack
 
 from bluffsim.donut import ANIMAL, CLOTHING, DONUT, NUMBER, Card, Cards, Claims
-from bluffsim.sim.donut.block import deck_from
-from bluffsim.sim.donut.deck import ASSUMED
-from bluffsim.sim.donut.solver.branches import chances_of
-from bluffsim.sim.variants import ruleset
+from bluffsim.sim.games.donut.block import deck_from
+from bluffsim.sim.games.donut.deck import ASSUMED
+from bluffsim.sim.games.donut.solver.branches import chances_of
+from bluffsim.sim.rules.variants import ruleset
 
 
 def small(variant, cards, lives, **settings):

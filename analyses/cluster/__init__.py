@@ -1,0 +1,1 @@
+"""Chunks played by Dask."""

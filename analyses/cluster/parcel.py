@@ -1,0 +1,73 @@
+"""A job, packed to travel. What the user wrote goes by value, since a worker has none of their files."""
+
+import io
+import linecache
+import marshal
+import sys
+import sysconfig
+from contextlib import ExitStack
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+from numba import njit
+from numba.extending import is_jitted
+
+from bluffsim.sim.engine.runner import Job
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.jit.program import Program
+
+_INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+_SHARED = {"bluffsim", "cloudpickle", "numba", "numpy", "pandas", "scipy", *sys.stdlib_module_names}
+
+
+def pack(job: Job) -> bytes:
+    """A pickle, for our own workers alone."""
+    with ExitStack() as afterwards:
+        try:
+            _Packer(stream := io.BytesIO(), afterwards).dump(job)
+        except Exception as error:  # an object's own pickling may raise anything
+            raise InputError(
+                f"A strategy cannot be sent to the workers: {error}. What it reads must be data that can be pickled."
+            ) from None
+    return stream.getvalue()
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, stream: io.BytesIO, afterwards: ExitStack) -> None:
+        super().__init__(stream)
+        self._afterwards = afterwards
+        self._packages: set[str] = set()  # that strategies come from, even if installed
+
+    def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, Program):
+            self._packages.add((thing.function.__module__ or "").partition(".")[0])
+            files = () if (thing.function.__module__ or "").startswith("bluffsim.") else thing.files
+            return _program, (thing.function, {file: linecache.getlines(file) for file in sorted(files)})
+        if isinstance(thing, CodeType):  # cloudpickle would drop the name of its file
+            return marshal.loads, (marshal.dumps(thing),)
+        if is_jitted(thing):  # numba's own pickle would be taken for an earlier one, whose globals may be stale
+            return njit, (thing.py_func,)
+        if isinstance(thing, ModuleType | FunctionType | type):
+            self._send_by_value(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or "")
+        return super().reducer_override(thing)
+
+    def _send_by_value(self, name: str) -> None:
+        module, package = sys.modules.get(name), name.partition(".")[0]
+        if module is None or package in _SHARED or name in cloudpickle.list_registry_pickle_by_value():
+            return
+        file = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
+        if (
+            file
+            and not file.endswith((".so", ".pyd"))
+            and (package in self._packages or not file.startswith(_INSTALLED))
+        ):
+            cloudpickle.register_pickle_by_value(module)
+            self._afterwards.callback(cloudpickle.unregister_pickle_by_value, module)
+
+
+def _program(function: FunctionType, sources: dict[str, list[str]]) -> Program:
+    """Examined afresh, so its key is that of what arrived. The sources let an error quote its line."""
+    for file, lines in sources.items():
+        linecache.cache[file] = (sum(map(len, lines)), None, lines, file)
+    return Program(function)

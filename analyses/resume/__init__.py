@@ -1,0 +1,1 @@
+"""Work that can stop and carry on, to the result of an unbroken run."""

@@ -1,0 +1,151 @@
+"""How far some work has got, and how to carry on from there to exactly the result of an unbroken run."""
+
+import hashlib
+import json
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from bluffsim.analyses.setup import Entrant, Setup
+from bluffsim.sim.engine.runner import Job, Runner
+from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.text import as_typed, quoted
+
+_PROBE_GAMES = 1000  # part of the saved format
+
+
+class PlaysDifferently(InputError):
+    """The first games no longer end as they did."""
+
+
+@dataclass
+class Played:
+    """The first `units` of a job. `probe` is a digest of the tally of its first thousand games."""
+
+    units: int = 0
+    tally: Tally = field(default_factory=Tally)
+    probe: str = ""
+
+
+def tally_as_data(tally: Tally) -> dict[str, Any]:
+    """In one order, however the games were divided."""
+    histograms = {
+        name: {"values": sorted(counts), "counts": [counts[value] for value in sorted(counts)]}
+        for name, counts in sorted(tally.histograms.items())
+    }
+    return {"sums": {name: list(sums) for name, sums in sorted(tally.sums.items())}, "histograms": histograms}
+
+
+def _probe(tally: Tally) -> str:
+    return hashlib.sha256(json.dumps(tally_as_data(tally)).encode()).hexdigest()[:24]
+
+
+def _probe_units(job: Job) -> int:
+    return max(_PROBE_GAMES // job.games_per_unit, 1)
+
+
+def check_same_play(runner: Runner, jobs: Sequence[Job], played: Sequence[Played]) -> None:
+    """Play the first games again. An engine or a built-in strategy is judged by what it does, not by its version."""
+    begun = [(job, part) for job, part in zip(jobs, played, strict=True) if part.units]
+    work = [(job, range(min(part.units, _probe_units(job)))) for job, part in begun]
+    runner.progress.expect(sum(len(units) * job.games_per_unit for job, units in work))
+    if [_probe(tally) for tally in runner.add_up_each(work)] != [part.probe for _, part in begun]:
+        raise PlaysDifferently
+
+
+def play_on(
+    runner: Runner,
+    work: Sequence[tuple[Job, int]],
+    played: Sequence[Played],
+    keep: Callable[[Any], None] = lambda rows: None,
+) -> Iterator[None]:
+    """Bring each job up to its number of units, yielding after every chunk. `keep` gets any rows, in order."""
+    owners, rest = [], []
+    for (job, units), part in zip(work, played, strict=True):
+        probed = min(max(_probe_units(job), part.units), units)
+        for stretch in filter(None, (range(part.units, probed), range(probed, units))):
+            owners.append(part)
+            rest.append((job, stretch))
+    runner.progress.expect(sum(len(units) * job.games_per_unit for job, units in rest))
+    for index, chunk, tally in runner.chunks(rest):
+        part, rows, tally.rows = owners[index], tally.rows, []
+        with uninterrupted():
+            for piece in rows:
+                keep(piece)
+            part.tally += tally
+            part.units = chunk.stop
+            if part.units <= _probe_units(rest[index][0]):
+                part.probe = _probe(part.tally)
+        yield
+
+
+def replay_rows(runner: Runner, work: Sequence[tuple[Job, range]], keep: Callable[[Any], None]) -> None:
+    """For games that are already counted."""
+    runner.progress.expect(sum(len(units) * job.games_per_unit for job, units in work))
+    for _, _, tally in runner.chunks(work):
+        with uninterrupted():
+            for piece in tally.rows:
+                keep(piece)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Holds Ctrl-C back for a moment, so that a chunk is counted whole or not at all."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held = []
+    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if held:
+        handler(*held[0])
+
+
+def differences(saved: Setup, now: Setup) -> list[str]:
+    """Whatever would make the games to come unlike those played. Names of variants and files don't."""
+    if saved.ruleset.game is not now.ruleset.game:
+        return [f"the game was {saved.ruleset.game.title} and is now {now.ruleset.game.title}"]
+    found = _rule_differences(saved, now)
+    if saved.seed != now.seed:
+        found.append(f"the seed was {saved.seed} and is now {now.seed}")
+    if len(saved.strategies) != len(now.strategies):
+        before, after = (", ".join(quoted(entrant.label) for entrant in s.strategies) for s in (saved, now))
+        return [*found, f"the strategies were {before} and are now {after}"]
+    same_decisions = saved.ruleset.rules.decisions() == now.ruleset.rules.decisions()
+    for old, new in zip(saved.strategies, now.strategies, strict=True):
+        found += _strategy_differences(old, new, same_decisions)
+    return found
+
+
+def _rule_differences(saved: Setup, now: Setup) -> list[str]:
+    old, new, found = saved.ruleset.rules, now.ruleset.rules, []
+    for name in type(old).model_fields:
+        before, after = getattr(old, name), getattr(new, name)
+        if before != after:
+            change = "is another" if name in old.file_settings() else _change(before, after)
+            found.append(f"the setting {name} {change}")
+    return found
+
+
+def _strategy_differences(old: Entrant, new: Entrant, same_decisions: bool) -> list[str]:
+    if same_decisions and old.fingerprint != new.fingerprint:
+        if old.name != new.name:
+            return [f"the strategy {quoted(old.label)} is now {quoted(new.label)}"]
+        return [f"the strategy {quoted(new.name)} has changed, or its base or something that it reads has"]
+    return [
+        f"the parameter {name} of {quoted(new.name)} {_change(value, new.parameters[name])}"
+        for name, value in old.parameters.items()
+        if new.parameters.get(name, value) != value
+    ]
+
+
+def _change(before: object, after: object) -> str:
+    return f"was {as_typed(before)} and is now {as_typed(after)}"

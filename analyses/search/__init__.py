@@ -1,0 +1,1 @@
+"""Searches over strategies' parameters: `tune` and `exploit`."""

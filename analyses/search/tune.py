@@ -1,0 +1,73 @@
+"""Better parameters for one strategy against some tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from bluffsim.analyses.search.arena import Arena
+from bluffsim.analyses.search.evolution import Ending, Search, Stop, Trial, simplified, worths
+from bluffsim.analyses.search.knobs import Knob, changes, relabelled
+from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.sim.engine.bot import Bot
+
+# Shares of the budget.
+_SEARCH, _TRIM, _PLAY_OFF, _TRIAL, _WORTHS = 0.65, 0.07, 0.05, 0.15, 0.08
+
+
+@dataclass(frozen=True)
+class Tuning:
+    setup: Setup  # the strategy as given, and then the fields
+    start: Bot
+    tuned: Bot
+    knobs: Sequence[Knob]
+    trial: Trial  # of the tuned strategy and the given one, on fresh deals
+    worths: dict[str, Estimate]
+    history: list[tuple[int, float]]
+    games: int
+    stop: Stop
+
+    @property
+    def changed(self) -> bool:
+        return bool(changes(self.tuned, self.start))
+
+    @property
+    def gain(self) -> Estimate:
+        return self.trial.lead_over(1) if self.changed else Estimate(0.0, 0.0, 0.0)
+
+    @cached_property
+    def parameters(self) -> pd.DataFrame:
+        """`worth` is the win rate lost when that one change is put back."""
+        rows = [
+            (
+                *(knob.name, knob.parameter.value, self.tuned.parameters[knob.name].value),
+                *(knob.low, knob.high, knob.guessed, *self.worths.get(knob.name, (np.nan,) * 3)),
+            )
+            for knob in self.knobs
+        ]
+        columns = ["parameter", "before", "after", "least", "most", "range_guessed", "worth", "low", "high"]
+        return pd.DataFrame(rows, columns=columns, dtype=object).astype(dict.fromkeys(columns[6:], float))
+
+
+def tune(arena: Arena, start: Bot, knobs: Sequence[Knob]) -> Tuning:
+    arena.prepare([start])
+    arena.allow(_SEARCH)
+    search, ending, budget, worth = Search(arena, start, knobs), Ending(arena), arena.budget.games, {}
+    with ending.may_stop():
+        search.run(budget * _SEARCH)
+    if ending.reason == "interrupted" and not search.history:
+        raise KeyboardInterrupt
+    tuned, budget = search.best, budget if ending.reason == "games" else arena.spent / _SEARCH
+    if ending.reason != "interrupted":
+        with ending.may_stop():
+            entered = [start, *simplified(arena, tuned, start, budget * _TRIM)]
+            tuned = entered[arena.order(entered, budget * _PLAY_OFF)[0]]
+            worth = worths(arena, tuned, start, budget * _WORTHS)
+    trial = ending.trial([tuned, start], budget * _TRIAL)
+    setup = Setup.of(arena.ruleset, [start, *arena.fields], arena.seed)
+    return Tuning(
+        setup, start, relabelled(tuned, start), knobs, trial, worth, search.history, arena.games, ending.reason
+    )

@@ -1,0 +1,1 @@
+"""Intervals, tests and verdicts, from whole numbers. Nothing here plays a game."""

@@ -1,0 +1,81 @@
+"""Judging strategies that played the same deals. A deal with all its seatings is one observation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import erfc, sqrt
+from typing import TypeVar
+
+from bluffsim.analyses.stats import intervals
+from bluffsim.analyses.stats.intervals import ALPHA, Estimate
+from bluffsim.sim.engine.moments import Moments
+from bluffsim.sim.engine.tally import Tally
+
+Key = TypeVar("Key")
+
+
+def p_value(moments: Moments) -> float:
+    """The chance of so large a difference between the two numbers, if neither tends to be the larger.
+
+    The spread is measured about 0, as in McNemar's test, so a few deals that all went one way prove nothing.
+    """
+    squares = moments.first_squared - 2 * moments.product + moments.second_squared
+    return erfc(abs(moments.first - moments.second) / sqrt(2 * squares)) if squares else 1.0
+
+
+def holm(p_values: Mapping[Key, float], alpha: float = ALPHA) -> set[Key]:
+    """The differences that stand, such that the chance of any false one among them is `alpha` at most."""
+    standing: set[Key] = set()
+    for key in sorted(p_values, key=p_values.__getitem__):
+        if p_values[key] * (len(p_values) - len(standing)) > alpha:
+            break
+        standing.add(key)
+    return standing
+
+
+def lead(moments: Moments, most: int, z: float = intervals.Z) -> Estimate:
+    """By how much the first number exceeds the second, as a share of `most`, which neither passes in a deal.
+
+    Two made-up deals, one each way, widen the interval, so that it is never empty.
+    """
+    units, total = moments.units, moments.first - moments.second
+    squares = moments.first_squared - 2 * moments.product + moments.second_squared + 2 * most**2
+    value, half = total / units / most, z * sqrt(squares - total**2 / (units + 2)) / units / most
+    return Estimate(value, max(value - half, -1.0), min(value + half, 1.0))
+
+
+@dataclass(frozen=True)
+class Rounds:
+    """The tallies of equal rounds, each on its own deals and with its own draw of who shares a table.
+
+    A figure must allow for the luck of that draw too. So it is judged once from the spread between deals and once from
+    that between rounds, and the more doubtful answer stands.
+    """
+
+    tallies: Sequence[Tally]
+
+    def by_deal(self, name: str) -> Moments:
+        return Moments(*map(sum, zip(*(tally.moments(name) for tally in self.tallies), strict=True)))
+
+    def share(self, name: str) -> Estimate | None:
+        total = self.by_deal(name)
+        if (estimate := intervals.share(total)) is None or len(self.tallies) == 1:
+            return estimate
+        from scipy.special import stdtrit
+
+        value, low, high = estimate
+        half = float(stdtrit(len(self.tallies) - 1, 1 - ALPHA / 2)) * self._error(name, value) / total.second
+        return Estimate(value, max(min(low, value - half), 0.0), min(max(high, value + half), 1.0))
+
+    def p_value(self, name: str) -> float:
+        total = self.by_deal(name)
+        if len(self.tallies) == 1 or not (error := self._error(name, 1)):
+            return p_value(total)
+        from scipy.special import stdtr
+
+        return max(p_value(total), 2 * float(stdtr(len(self.tallies) - 1, -abs(total.first - total.second) / error)))
+
+    def _error(self, name: str, weight: float) -> float:
+        """The standard error of the total of the first number less `weight` times the second."""
+        gaps = [tally.moments(name).first - weight * tally.moments(name).second for tally in self.tallies]
+        mean = sum(gaps) / len(gaps)
+        return sqrt(sum((gap - mean) ** 2 for gap in gaps) * len(gaps) / (len(gaps) - 1))

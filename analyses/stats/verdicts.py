@@ -1,0 +1,67 @@
+"""Fair, unfair or undecided: is the best seat's lead over the worst within a tolerance?
+
+Each table has two hypotheses, "within" and "beyond", and a verdict is the rejection of one. Holm's method runs over
+each family with half of the error rate, so the chance of any wrong verdict at all is at most `ALPHA`. A p-value is
+multiplied by the number of looks that were planned, so it holds whenever the games stop.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from math import erfc, sqrt
+from typing import Literal
+
+from bluffsim.analyses.stats.intervals import ALPHA, wilson
+from bluffsim.analyses.stats.paired import holm
+
+Verdict = Literal["fair", "unfair", "undecided", "mostly unfinished"]
+
+
+@dataclass
+class Evidence:
+    """What one table's games have shown so far."""
+
+    tolerance: float
+    looks: int = 1  # planned before the first
+    p_unfair: float = 1.0  # small when the lead is beyond the tolerance
+    p_fair: float = 1.0
+    games: int = 0
+    finished: int = 0
+
+    def look(self, wins: Sequence[int], games: int) -> None:
+        """Each seat's wins in all the games so far."""
+        self.games, self.finished = games, sum(wins)
+        pairs = list(permutations(wins, 2))
+        # One pair beyond the tolerance is unfair, so picking it costs a factor. Fair needs every pair, and costs none.
+        beyond = len(pairs) * min(_p_value(a, b, games, self.tolerance, 1) for a, b in pairs)
+        # Unfinished games shrink every lead, so "fair" must hold among the finished ones alone.
+        within = max(_p_value(a, b, self.finished, self.tolerance, -1) for a, b in pairs)
+        self.p_unfair = min(self.p_unfair, self.looks * beyond)
+        self.p_fair = min(self.p_fair, self.looks * within)
+
+
+def verdicts(tables: Sequence[Evidence]) -> list[Verdict]:
+    unfair = holm({place: table.p_unfair for place, table in enumerate(tables)}, ALPHA / 2)
+    fair = holm({place: table.p_fair for place, table in enumerate(tables)}, ALPHA / 2)
+    return [_verdict(table, place in fair, place in unfair) for place, table in enumerate(tables)]
+
+
+def _verdict(table: Evidence, fair: bool, unfair: bool) -> Verdict:
+    finished = wilson(table.finished, table.games)
+    if finished.value < 0.5:
+        return "mostly unfinished" if finished.high < 0.5 else "undecided"
+    return "undecided" if fair == unfair else "fair" if fair else "unfair"
+
+
+def _p_value(first: int, second: int, games: int, lead: float, side: int) -> float:
+    """That one seat leads another by more (`side` 1) or less (-1) than `lead`.
+
+    This is Tango's score test. Its variance is the hypothesis's own, so a few lopsided games prove nothing, and a
+    game is taken off the excess for continuity.
+    """
+    if games == 0:
+        return 1.0
+    linear = (2 * games - first + second) * lead - first - second
+    second_share = (sqrt(linear**2 + 8 * games * second * lead * (1 - lead)) - linear) / (4 * games)
+    excess = side * (first - second - games * lead) - 1
+    return erfc(excess / sqrt(2 * games * (2 * second_share + lead * (1 - lead)))) / 2

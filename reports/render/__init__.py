@@ -1,0 +1,1 @@
+"""Pages, figures, charts and files. Nothing here knows a command."""

@@ -1,0 +1,132 @@
+"""A result as paragraphs and grids of plain text, and that in a terminal, as Markdown and as HTML.
+
+Whatever a user named (a strategy, a variant, an animal) stays text in all three.
+"""
+
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Literal, TextIO
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from bluffsim.sim.text import printable
+
+Tone = Literal["plain", "heading", "warning", "note", "code"]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Grid:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1  # the first ones, which are aligned left; the rest hold figures
+
+
+Page = Sequence[Paragraph | Grid]
+
+_STYLES = {"plain": "", "heading": "bold", "warning": "bold yellow", "note": "dim"}
+_PIPED_WIDTH = 100
+_GUTTER = 2
+
+
+def show(page: Page, stream: TextIO) -> None:
+    """Colour only on a terminal."""
+    terminal = stream.isatty()
+    console = Console(
+        file=stream, force_terminal=terminal, force_jupyter=False, width=None if terminal else _PIPED_WIDTH
+    )
+    console.width = min(console.width, 120)
+    for before, block in zip([None, *page], page, strict=False):
+        starts_section = isinstance(block, Grid) or block.tone == "heading"
+        if before is not None and (starts_section or isinstance(before, Grid)):
+            console.print()
+        if isinstance(block, Paragraph) and block.tone == "code":  # to be copied, so never wrapped
+            console.print(Text(f"  {printable(block.text)}", "bold"), soft_wrap=True)
+        elif isinstance(block, Paragraph):
+            lines = Text(printable(block.text), _STYLES[block.tone]).wrap(console, console.width)
+            for line in lines:
+                line.rstrip()
+                console.print(line)
+        else:
+            console.print(_terminal_grid(block, console.width))
+
+
+def _widths(grid: Grid, room: int) -> Sequence[int | None]:
+    """Narrow the widest columns first, and break no word. If that cannot fit, rich decides."""
+    columns = [list(map(printable, column)) for column in zip(grid.headings, *grid.rows, strict=True)]
+    widths = [max(cell_len(line) for cell in column for line in cell.split("\n")) for column in columns]
+    least = [max((cell_len(word) for cell in column for word in cell.split()), default=0) for column in columns]
+    room -= _GUTTER * (len(columns) - 1)
+    if not sum(least) <= room < sum(widths):
+        return [None] * len(columns)
+    while sum(widths) > room:
+        widths[max((at for at in range(len(widths)) if widths[at] > least[at]), key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _terminal_grid(grid: Grid, room: int) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="bold underline")
+    for place, (heading, width) in enumerate(zip(grid.headings, _widths(grid, room), strict=True)):
+        side: Literal["left", "right"] = "left" if place < grid.text_columns else "right"
+        table.add_column(Text(printable(heading)), justify=side, overflow="fold", width=width)
+    for row in grid.rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    return table
+
+
+def as_text(page: Page) -> str:
+    show(page, stream := io.StringIO())
+    return stream.getvalue()
+
+
+def as_markdown(page: Page) -> str:
+    return "\n\n".join(map(_markdown_block, page)) + "\n"
+
+
+def _markdown_block(block: Paragraph | Grid) -> str:
+    if isinstance(block, Paragraph) and block.tone == "code":
+        return "    " + printable(block.text).replace("\n", " ")
+    if isinstance(block, Paragraph):
+        text = _markdown_text(block.text)
+        return f"**{text}**" if block.tone in ("heading", "warning") else text
+    rule = ["---" if place < block.text_columns else "---:" for place in range(len(block.headings))]
+    lines: list[Iterable[str]] = [
+        map(_markdown_text, block.headings),
+        rule,
+        *(map(_markdown_text, r) for r in block.rows),
+    ]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&$~]|(?<!\w)_|_(?!\w)|^#", r"\\\g<0>", printable(text)).replace("\n", " ")
+
+
+def as_html(page: Page) -> str:
+    """A fragment, for a notebook. The class keeps MathJax from reading a `$` in a name."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_html_block, page))}</div>'
+
+
+def _html_block(block: Paragraph | Grid) -> str:
+    if isinstance(block, Paragraph):
+        tag = {"heading": "strong", "warning": "mark", "note": "small", "code": "code"}.get(block.tone, "span")
+        return f"<p><{tag}>{escape(block.text)}</{tag}></p>"
+
+    def row(cells: Sequence[str], tag: str) -> str:
+        sides = ("left" if place < block.text_columns else "right" for place in range(len(cells)))
+        styles = (f"text-align:{side};padding:0.2em 0.6em" for side in sides)  # not every notebook pads a table
+        return "".join(f'<{tag} style="{s}">{escape(c)}</{tag}>' for s, c in zip(styles, cells, strict=True))
+
+    body = "".join(f"<tr>{row(cells, 'td')}</tr>" for cells in block.rows)
+    return f"<table><thead><tr>{row(block.headings, 'th')}</tr></thead><tbody>{body}</tbody></table>"

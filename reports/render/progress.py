@@ -1,0 +1,79 @@
+"""What is said on stderr while games are played."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self
+
+from bluffsim.sim.engine.runner import Progress
+from bluffsim.sim.text import printable
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_PATIENCE = 0.7  # seconds before a bar is worth showing
+
+
+class Bar(Progress):
+    """A word when something compiles; and on a terminal or in a notebook, a bar with the time left."""
+
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+        self._total = self._done = 0.0
+        self._started: float | None = None
+        self._bar: rich.progress.Progress | None = None
+        self._wanted = _watched()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def compiling(self, name: str) -> None:
+        if name not in self._said:
+            self._said.add(name)
+            print(f"Compiling {printable(name)} (kept for next time)...", file=sys.stderr, flush=True)
+
+    def expect(self, games: float) -> None:
+        self._total += games
+
+    def advance(self, games: float) -> None:
+        self._done += games
+        self._started = self._started or time.monotonic()
+        if self._wanted and not self._bar and time.monotonic() - self._started > _PATIENCE:
+            self._bar = _start_bar()
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], total=max(self._total, self._done), completed=self._done)
+
+
+def _start_bar() -> "rich.progress.Progress":
+    from rich import progress
+    from rich.console import Console
+
+    columns = ("Playing", progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn(), "left")
+    bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    bar.add_task("")
+    bar.start()
+    return bar
+
+
+@contextmanager
+def solving(wanted: bool) -> Iterator[Callable[[float], None]]:
+    """On a terminal or in a notebook, shows the exploitability so far."""
+    if not wanted or not _watched():
+        yield lambda exploitability: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.SpinnerColumn(), "{task.description}", progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as line:
+        task = line.add_task("Solving (the first time, compiling too)", total=None)
+        yield lambda exploitability: line.update(task, description=f"Solving: exploitability {exploitability:.4f}")
+
+
+def _watched() -> bool:
+    return sys.stderr.isatty() or "ipykernel" in sys.modules

@@ -1,0 +1,132 @@
+"""A strategy ready to be seated: a function for each decision, and the values of their parameters."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from math import inf, isfinite
+from typing import Annotated, Any
+
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.jit.program import Program
+from bluffsim.sim.text import as_typed, nearest, quoted
+
+Number = float | int | bool
+
+
+@dataclass(frozen=True)
+class Between:
+    """A parameter's range, ends included: `nerve: Annotated[float, Between(0, 5)] = 1`."""
+
+    low: float
+    high: float
+
+
+Chance = Annotated[float, Between(0, 1)]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: type[Number]
+    value: Number
+    low: float = -inf
+    high: float = inf
+
+    @property
+    def span(self) -> str:
+        return f"{self.low:g} to {self.high:g}" if isfinite(self.low) or isfinite(self.high) else ""
+
+    @property
+    def values(self) -> str:
+        """Completes "It must be …"."""
+        if self.kind is bool:
+            return "true or false"
+        noun = "a whole number" if self.kind is int else "a number"
+        return f"{noun} from {self.span}" if self.span else noun
+
+    def set_to(self, given: Any, owner: str) -> "Parameter":
+        text = as_typed(given).lower()
+        try:
+            number = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}.get(text) if self.kind is bool else None
+            number = float(text) if number is None else number
+        except ValueError:
+            number = inf
+        if not (isfinite(number) and self.low <= number <= self.high and self._fits(number)):
+            fraction = self.kind is int and isfinite(number) and number % 1 and not self.span
+            hint = f" To allow fractions, write its default as {self.value}.0." if fraction else ""
+            raise InputError(
+                f"The parameter {self.name} of {owner} cannot be {quoted(text)}: it must be {self.values}.{hint}"
+            )
+        return replace(self, value=self.kind(number))
+
+    def _fits(self, number: float) -> bool:
+        return self.kind is float or (self.kind(number) == number and abs(number) <= 2**53)
+
+
+@dataclass(frozen=True)
+class Way:
+    """How a bot makes one decision."""
+
+    program: Program
+    parameters: tuple[Parameter, ...]
+    owner: str  # the strategy that wrote it: the bot itself, or a base
+    compiled: bool = True
+    built_in: bool = False
+
+    def __call__(self, view: Any) -> Any:
+        function: Callable[..., Any] = self.program.function
+        return function(view, **{parameter.name: parameter.value for parameter in self.parameters})
+
+
+@dataclass(frozen=True)
+class Bot:
+    label: str  # as typed
+    name: str  # without its parameters
+    summary: str
+    ways: Mapping[str, Way]  # for every decision of its game, its own first
+    barred: frozenset[str] = field(default=frozenset())  # of game.HANDICAPS
+    policy: object = field(default=None, compare=False, repr=False)  # the solver's, if that is all that it plays
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        """What can be set. A parameter of its own hides a base's of the same name."""
+        return {name: parameter for name, (_, parameter) in self._owned().items()}
+
+    def _owned(self) -> dict[str, tuple[str, Parameter]]:
+        found: dict[str, tuple[str, Parameter]] = {}
+        for way in self.ways.values():
+            for parameter in way.parameters:
+                found.setdefault(parameter.name, (way.owner, parameter))
+        return found
+
+    @property
+    def inherited(self) -> dict[str, str]:
+        """Each decision that comes from a base strategy, and that strategy."""
+        return {decision: way.owner for decision, way in self.ways.items() if way.owner != self.name}
+
+    @property
+    def built_in(self) -> bool:
+        return all(way.built_in for way in self.ways.values())
+
+    def set_to(self, values: Mapping[str, Any]) -> "Bot":
+        """The same bot, with the same label, and some parameters changed. It needs no compiling."""
+        owned, who = self._owned(), quoted(self.name)
+        for name in values:
+            if name not in owned:
+                raise InputError(f"The strategy {who} has no parameter {quoted(name)}. {nearest(name, owned)}")
+
+        def changed(way: Way, parameter: Parameter) -> Parameter:
+            wanted = parameter.name in values and owned[parameter.name][0] == way.owner
+            return parameter.set_to(values[parameter.name], who) if wanted else parameter
+
+        ways = {
+            decision: replace(way, parameters=tuple(changed(way, parameter) for parameter in way.parameters))
+            for decision, way in self.ways.items()
+        }
+        return replace(self, ways=ways)
+
+    def uncompiled(self) -> "Bot":
+        """The same bot, run as plain Python."""
+        return replace(self, ways={decision: replace(way, compiled=False) for decision, way in self.ways.items()})
+
+    def barred_from(self, handicap: str) -> "Bot":
+        return replace(self, label=f"{self.label} (no {handicap})", barred=self.barred | {handicap})

@@ -1,0 +1,97 @@
+"""What a game's sub-package gives the shared machinery: its kernels, its view and its decisions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bluffsim.sim.jit.compiler import address_of, compiled_as, record_at, shared
+from bluffsim.sim.jit.values import hidden, value
+from bluffsim.sim.rules.game import Game
+
+Reader = Callable[[Any, int, int], Any]
+"""(block, lane, seat) -> one field of that seat's view. Readers are all that a strategy ever gets of the table."""
+
+
+@shared
+def _always_legal(t: Any, lane: int, seat: int, yes: int) -> int:
+    return 0
+
+
+@shared
+def _one_word(answer: Any) -> tuple[int, ...]:
+    return (answer,)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A choice that a player has. By default, a yes or a no."""
+
+    name: str  # of the function that makes it
+    prompt: str  # as put to a person
+    returns: type = bool
+    expected: str = "True or False"
+    columns: tuple[str, ...] = ("yes",)  # where the answer goes
+    words: Callable[[Any], tuple[int, ...]] = _one_word  # the answer, as a number for each column
+    fault: Callable[..., int] = _always_legal  # (block, lane, seat, *words) -> 0, or 1 + a reason
+    reasons: tuple[str, ...] = ()
+    describe: Callable[[Any], str] = str  # an answer, in words
+
+
+@dataclass(frozen=True)
+class Engine:
+    layout: np.dtype[Any]
+    advance: Callable[[int], int]  # see lanes.py
+    set_up: Callable[[Any, Any, frozenset[str]], None]  # (block, rules, the names that the strategies read)
+    counters: Sequence[str]
+    decisions: Sequence[Decision]
+    view: type
+    readers: Mapping[str, Reader]  # for each field of the view but `luck`, `dice` and `memory`
+    seat_asked: Callable[[Any, int], int]  # (block, lane) -> a valid seat, even in an idle lane
+    is_asked: Callable[[Any, int], bool]  # (block, who) -> whether the strategy in `t.player` answers for that seat
+    truth: Callable[[Any, int], dict[str, object]]  # (block, lane) -> what the seat asked cannot see
+
+    @staticmethod
+    def of(game: Game) -> "Engine":
+        engine: Engine = game.module("binding").ENGINE
+        return engine
+
+
+def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: type, layout: np.dtype[Any]) -> Reader:
+    """A reader of the other players, clockwise from the seat's left.
+
+    Compiled, it reads a player only when the strategy looks at them, which keeps ten-player tables fast.
+    """
+    block_at = record_at(layout)
+
+    @value
+    class Opponents:
+        __module__ = player_class.__module__  # numba tells types apart by name, and each game has one of these
+        _address: int  # of the block: numba cannot return a record inside a tuple
+        _lane: int
+        _seat: int
+        _players: int
+
+        def __len__(self) -> int:
+            players: int = hidden(self)[3]
+            return players - 1
+
+        def __getitem__(self, index: int) -> Any:
+            address, lane, seat, players = hidden(self)
+            if not 1 - players <= index < players - 1:
+                raise IndexError("there is no such opponent")
+            other = seat + index + (1 if index >= 0 else players)
+            return player(block_at(address), lane, seat, other - players if other >= players else other)
+
+        def _start(self) -> int:
+            return len(self)
+
+        def _take(self, left: int) -> tuple[player_class, int]:  # type: ignore[valid-type]
+            return self[len(self) - left], left - 1
+
+    @compiled_as(lambda t, lane, seat: Opponents(address_of(t), lane, seat, t.players))
+    def opponents(t: Any, lane: int, seat: int) -> Any:
+        return tuple(player(t, lane, seat, (seat + step) % t.players) for step in range(1, t.players))
+
+    return opponents

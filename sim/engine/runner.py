@@ -1,0 +1,198 @@
+"""Cuts a job into chunks, has them played side by side, and adds up what comes back, in order."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from queue import SimpleQueue
+from typing import Any, Protocol, Self, TypeVar
+
+from bluffsim.sim.engine.table import Table, abandon
+from bluffsim.sim.engine.tally import Tally
+
+T = TypeVar("T")
+
+_FIRST_CHUNK, _LARGEST_CHUNK = 2048, 65536  # games; the largest bounds a chunk's rows to some tens of MB
+_CHUNK_SECONDS = 0.25
+
+
+class Job(Protocol):
+    """Games that come in numbered, independent units. The tally of a range of units is the sum of its parts'."""
+
+    @property
+    def tables(self) -> Sequence[Table]: ...
+
+    @property
+    def games_per_unit(self) -> int: ...
+
+    def __call__(self, units: range) -> Tally: ...
+
+
+class Progress:
+    """Hears how the work goes, and says nothing."""
+
+    def compiling(self, name: str) -> None:
+        pass
+
+    def expect(self, games: float) -> None:
+        """This many more games are to come."""
+
+    def advance(self, games: float) -> None:
+        pass
+
+
+class Pool(Protocol):
+    """Where chunks are played."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def chunk_scale(self) -> int:
+        """How many chunks' worth of units to send at a time."""
+
+    def submit(self, job: Job, units: range) -> "Future[tuple[Tally, float]]": ...
+
+    def close(self) -> None: ...
+
+
+def timed(job: Job, units: range) -> tuple[Tally, float]:
+    """Play some units, in pieces whose rows fit in memory. Gives their tally and the seconds taken."""
+    start, tally, most = time.perf_counter(), Tally(), max(_LARGEST_CHUNK // job.games_per_unit, 1)
+    for first in range(0, len(units), most):
+        tally += job(units[first : first + most])
+    return tally, time.perf_counter() - start
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Threads:
+    """Daemon threads, where a `ThreadPoolExecutor`'s would be waited for: a strategy may loop for ever."""
+
+    chunk_scale = 1
+
+    def __init__(self, size: int | None = None) -> None:
+        self.size = size or cores()
+        self._queue: SimpleQueue[tuple[Future[Any], Job, range] | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+
+    def submit(self, job: Job, units: range) -> "Future[tuple[Tally, float]]":
+        if len(self._threads) < self.size:
+            self._threads.append(threading.Thread(target=self._work, daemon=True))
+            self._threads[-1].start()
+        future: Future[tuple[Tally, float]] = Future()
+        self._queue.put((future, job, units))
+        return future
+
+    def _work(self) -> None:
+        while task := self._queue.get():
+            future, job, units = task
+            _settle(future, timed, job, units)
+
+    def close(self) -> None:
+        for thread in self._threads:
+            abandon(thread)
+            self._queue.put(None)
+
+
+class Runner:
+    """Use it in a `with`, so that leaving early, as on Ctrl-C, stops the games under way."""
+
+    def __init__(self, pool: Pool | None = None, progress: Progress | None = None) -> None:
+        self.pool: Pool = pool or Threads()
+        self.progress = progress or Progress()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.pool.close()
+
+    def add_up(self, job: Job, units: range) -> Tally:
+        return self.add_up_each([(job, units)])[0]
+
+    def add_up_each(self, work: Sequence[tuple[Job, range]]) -> list[Tally]:
+        """A tally for each job. Given many at once, no worker idles between them."""
+        totals = [Tally() for _ in work]
+        for index, _, tally in self.chunks(work):
+            totals[index] += tally
+        return totals
+
+    def chunks(self, work: Sequence[tuple[Job, range]]) -> Iterator[tuple[int, range, Tally]]:
+        """(which job, which units, their tally), in order, so that what has come is always the start of the work.
+
+        The caller tells `progress` how many games to expect; this reports them as they are played.
+        """
+        tables = [table for job, _ in work for table in job.tables]
+        _result(_aside(compile_all, tables, self.progress.compiling))  # LLVM would keep Ctrl-C waiting
+        in_python = any(table.in_python for table in tables)
+        first = 16 if in_python else _FIRST_CHUNK * self.pool.chunk_scale
+        sizes = [max(first // job.games_per_unit, 1) for job, _ in work]
+        # Python strategies run on this thread, where a debugger and Ctrl-C reach them, and the GIL allows no more.
+        here = in_python and isinstance(self.pool, Threads)
+        submit = _here if here else self.pool.submit
+        pending: deque[tuple[int, range, Future[tuple[Tally, float]]]] = deque()
+        waiting = self._cut(work, sizes, first if in_python else 4 * _FIRST_CHUNK)
+        while True:
+            while len(pending) < (1 if here else 3 * self.pool.size) and (chunk := next(waiting, None)):
+                pending.append((*chunk, submit(work[chunk[0]][0], chunk[1])))
+            if not pending:
+                return
+            index, units, future = pending.popleft()
+            tally, seconds = _result(future)
+            games, scale = work[index][0].games_per_unit, self.pool.chunk_scale
+            fitting = int(len(units) * min(_CHUNK_SECONDS * scale / max(seconds, 1e-6), 16))
+            most = _LARGEST_CHUNK // 2 if tally.rows else 4 * _LARGEST_CHUNK * scale**2  # rows wait in memory
+            # A table of rows has a fixed cost, which on a busy machine would shrink its chunks to nothing.
+            fewest = _LARGEST_CHUNK // 8 if tally.rows and not in_python else 0
+            sizes[index] = max(min(fitting, most // games), fewest // games, 1)
+            self.progress.advance(len(units) * games)
+            yield index, units, tally
+
+    def _cut(self, work: Sequence[tuple[Job, range]], sizes: list[int], least: int) -> Iterator[tuple[int, range]]:
+        left = sum(len(units) * job.games_per_unit for job, units in work)
+        for index, (job, units) in enumerate(work):
+            while units:
+                # Towards the end, chunks shrink so that every worker finishes at about the same time.
+                share = max(max(left // self.pool.size, least) // job.games_per_unit, sizes[index] // 8, 1)
+                size = min(sizes[index], share, len(units))
+                yield index, units[:size]
+                units, left = units[size:], left - size * job.games_per_unit
+
+
+def compile_all(tables: Iterable[Table], on_compile: Callable[[str], None]) -> None:
+    """Before any thread starts, so that what cannot be compiled is said once. Other seatings need nothing new."""
+    done = set()
+    for table in tables:
+        if (key := (id(table.ruleset), frozenset(map(id, table.bots)))) not in done:
+            done.add(key)
+            table.compile(on_compile)
+
+
+def _here(job: Job, units: range) -> "Future[tuple[Tally, float]]":
+    future: Future[tuple[Tally, float]] = Future()
+    future.set_result(timed(job, units))
+    return future
+
+
+def _aside(function: Callable[..., T], *arguments: Any) -> "Future[T]":
+    future: Future[T] = Future()
+    threading.Thread(target=_settle, args=(future, function, *arguments), daemon=True).start()
+    return future
+
+
+def _settle(future: "Future[T]", function: Callable[..., T], *arguments: Any) -> None:
+    try:
+        future.set_result(function(*arguments))
+    except BaseException as error:  # whatever it is, the main thread must hear of it
+        future.set_exception(error)
+
+
+def _result(future: "Future[T]") -> T:
+    while not wait([future], timeout=0.2).done:  # on Windows, Ctrl-C does not end a wait
+        pass
+    return future.result()

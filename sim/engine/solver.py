@@ -1,0 +1,54 @@
+"""What a game that can be solved gives the layers above."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.rules.settings import Rules
+
+Row = dict[str, str | int | float]
+
+
+class NotExact(Exception):
+    """No exact answer can be given for these rules or this strategy. The message is a sentence that says why."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A way of playing, summed up for a person."""
+
+    tips: list[str]
+    stages: list[Row]  # one for each stage of the game; every float is a chance
+    choices: list[Row]  # `topic`, `when`, `choice` and `chance`; the chances of one topic and case add up to 1
+
+
+@dataclass(frozen=True)
+class Solved:
+    value: float  # seat 1's chance of winning when the policy plays itself
+    low: float  # seat 1's chance against a best response
+    high: float  # the chance of a best response in seat 1
+    out_of_time: bool
+    advice: Advice
+    policy: Callable[[], dict[str, Any]]  # as JSON, which `--strategy` can seat
+
+
+@dataclass(frozen=True)
+class BestResponse:
+    by_seat: tuple[float, ...]  # its chance of winning from each seat
+    advice: Advice
+
+
+class Solver(Protocol):
+    """A game's `solver` sub-package. Each function raises `NotExact` where it does not apply."""
+
+    def check(self, rules: Rules) -> None:
+        """Quick, and compiles nothing."""
+
+    def solve(
+        self, rules: Rules, target: float | None, seconds: float, threads: int, report: Callable[[float], None]
+    ) -> Solved:
+        """Searches until the exploitability is down to `target`, and tells `report` each new one."""
+
+    def best_response(self, rules: Rules, bot: Bot, report: Callable[[float], None]) -> BestResponse:
+        """Tells `report` the share of the work that is done."""

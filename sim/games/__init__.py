@@ -1,0 +1,1 @@
+"""A sub-package for each game. One is found by being here."""

@@ -1,0 +1,154 @@
+"""Between the block and a strategy: how each field of the view is read, and how each answer is checked."""
+
+from typing import Any
+
+from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
+from bluffsim.sim.games.cheat import block as b
+from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried
+from bluffsim.sim.games.cheat.turn import advance
+from bluffsim.sim.games.cheat.view import Player, Rules, View
+from bluffsim.sim.jit.compiler import shared
+
+
+@shared
+def unseen(t: Any, i: int, seat: int) -> Cards:
+    return Cards(t.deck - t.hand[seat, i] - t.my_pile[seat, i] & (t.in_play[i] * 15 | JOKERS))
+
+
+@shared
+def player(t: Any, i: int, seat: int, other: int) -> Player:
+    hand, counts = Cards(t.hand[seat, i]), t.counts
+    gone = (other == t.mover) & (t.emptied[i] != 0)
+    announced, seen = max(t.size[other, i], 1), Cards(t.seen[seat, other, i]) & unseen(t, i, seat)
+    return Player(
+        other + 1,
+        len(hand) if other == seat else 0 if gone else announced,
+        hand if other == seat else seen,
+        Cards(t.rumoured[other, i]),
+        Ranks(t.claimed[other, i]),
+        counts[b.PLAYS, other, i],
+        counts[b.PASSES, other, i],
+        counts[b.CALLED, other, i],
+        counts[b.CAUGHT, other, i],
+        counts[b.CHANCES, other, i],
+        counts[b.CALLS, other, i],
+        counts[b.RIGHT_CALLS, other, i],
+    )
+
+
+def rules(t: Any, i: int, seat: int) -> Rules:
+    return Rules(
+        t.players,
+        t.copies,
+        t.jokers,
+        t.max_cards,
+        t.goes_up,
+        t.goes_down,
+        t.stays,
+        t.any_rank,
+        t.passing,
+        t.miscount,
+        t.notice,
+        t.callers == b.NEXT_ONLY,
+        t.after_call == b.WINNER_LEADS,
+        t.after_call == b.LOSER_LEADS,
+        t.call_last_play,
+        t.discard_fours,
+        t.max_turns,
+    )
+
+
+READERS: dict[str, Any] = {
+    "hand": lambda t, i, seat: Cards(t.hand[seat, i]),
+    "allowed": lambda t, i, seat: Ranks(t.allowed[i]),
+    "may_pass": lambda t, i, seat: t.passing & (t.lead[i] == 0),
+    "is_lead": lambda t, i, seat: t.lead[i] != 0,
+    "rank": lambda t, i, seat: t.rank[i] & 15,  # the mask shows the compiler that it is a rank
+    "count": lambda t, i, seat: t.count[i],
+    "is_last_play": lambda t, i, seat: t.emptied[i] != 0,
+    "spotted_miscount": lambda t, i, seat: t.spotted[i] != 0,
+    "pile_size": lambda t, i, seat: t.pile_size[i],
+    "my_pile": lambda t, i, seat: Cards(t.my_pile[seat, i]),
+    "pile_claims": lambda t, i, seat: Cards(t.pile_claims[i]),
+    "unseen": lambda t, i, seat: unseen(t, i, seat),
+    "in_play": lambda t, i, seat: Ranks(t.in_play[i]),
+    "passes": lambda t, i, seat: t.passes[i],
+    "turn": lambda t, i, seat: t.turns[i] + 1,
+    "me": lambda t, i, seat: player(t, i, seat, seat),
+    "mover": lambda t, i, seat: player(t, i, seat, t.mover),
+    "opponents": opponents_reader(player, Player, b.LAYOUT),
+    "rules": rules,
+}
+
+REASONS = (
+    "a pass is not allowed here",
+    "that rank may not be claimed now",
+    "a play needs at least one card",
+    "it does not hold those cards",
+    "the count claimed must be from 1 to rules.max_cards",
+    "the cards laid differ from the count claimed by more than rules.miscount",
+)
+
+
+@shared
+def play_fault(t: Any, i: int, seat: int, laid: int, rank: int, count: int) -> int:
+    hand, allowed = t.hand[seat, i], Ranks(t.allowed[i])
+    may_pass, most, miscount = t.passing & (t.lead[i] == 0), t.max_cards, t.miscount
+    fault = 6 if abs(len(Cards(laid)) - count) > miscount else 0
+    fault = 5 if (count < 1) | (count > most) else fault
+    fault = 4 if carried(hand - laid, laid, hand) | (laid < 0) | (laid > hand) else fault
+    fault = 3 if laid == 0 else fault
+    fault = fault if rank in allowed else 2
+    return (0 if may_pass else 1) if (laid == 0) & (rank == -1) & (count == 0) else fault
+
+
+@shared
+def play_words(play: Play) -> tuple[int, ...]:
+    return play.cards.bits, play.rank, play.count
+
+
+@shared
+def seat_asked(t: Any, i: int) -> int:
+    seat: int = t.seat
+    return seat
+
+
+@shared
+def is_asked(t: Any, who: int) -> bool:
+    return who >= 0  # every lane asks the same seat
+
+
+def truth(t: Any, i: int) -> dict[str, object]:
+    doubting = t.decision == b.DOUBT
+    return {
+        "lie": bool(t.lie[i]) if doubting else None,
+        "laid": Cards(t.laid[i]) if doubting else None,
+        "pile": Cards(t.pile[i]),
+        "hands": tuple(Cards(t.hand[seat, i]) for seat in range(t.players)),
+    }
+
+
+ENGINE = Engine(
+    layout=b.LAYOUT,
+    advance=advance,
+    set_up=b.set_up,
+    counters=b.COUNTERS,
+    decisions=(
+        Decision(
+            "play",
+            "Your play",
+            returns=Play,
+            expected="lay(cards, rank) or PASS",
+            columns=("laid", "said_rank", "said_count"),
+            words=play_words,
+            fault=play_fault,
+            reasons=REASONS,
+        ),
+        Decision("doubt", "Call it?"),
+    ),
+    view=View,
+    readers=READERS,
+    seat_asked=seat_asked,
+    is_asked=is_asked,
+    truth=truth,
+)

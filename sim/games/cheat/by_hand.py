@@ -1,0 +1,111 @@
+"""Cards and views written by hand, for a strategy's unit tests."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.games.cheat import GAME
+from bluffsim.sim.games.cheat.cards import ACE, EVERY_RANK, JACK, JOKER, KING, NO_CARDS, QUEEN, Cards, Ranks
+from bluffsim.sim.games.cheat.rules import RANK_NAMES
+from bluffsim.sim.games.cheat.view import Player, Rules, View
+from bluffsim.sim.play import by_hand
+from bluffsim.sim.text import quoted
+
+_RANKS = {name.lower(): rank for rank, name in RANK_NAMES.items()} | {str(rank): rank for rank in RANK_NAMES}
+_RANKS |= {"t": 10, "jack": JACK, "queen": QUEEN, "king": KING, "ace": ACE}
+
+
+def _rank(word: object) -> int:
+    if (rank := _RANKS.get(str(word).lower())) is None:
+        raise InputError(f"{quoted(word)} is no card. Write 2 to 10, J, Q, K, A or joker, with spaces between.")
+    return rank
+
+
+def make_cards(cards: str | int | Iterable[str | int]) -> Cards:
+    """`make_cards("2 2 10 K joker")`, or `make_cards([2, 2, 10, KING, JOKER])`."""
+    try:
+        return sum((Cards(1 << 4 * _rank(word)) for word in by_hand.words(cards)), NO_CARDS)
+    except OverflowError:
+        raise InputError("That is more cards of one rank than any game has.") from None
+
+
+def make_view(
+    decision: str,
+    *,
+    variant: str | Path = "classic",
+    settings: Mapping[str, object] | None = None,
+    players: int | None = None,
+    seed: int = 0,
+    **fields: Any,
+) -> View:
+    """A view for `"play"` or `"doubt"`: `make_view("doubt", hand="2 2 K", rank="K", mover={"hand_size": 1})`.
+
+    Give any of the view's fields; the others follow from them and from the rules. Cards and ranks may be written as
+    text, and a player as a dict. `seed` sets `luck` and `dice`.
+    """
+    by_hand.check_names(View, fields)
+    _, t = by_hand.empty_table(GAME, decision, variant, settings, players)
+    doubting, given = decision == "doubt", _understood(fields)
+    rules: Rules = by_hand.changed(Engine.of(GAME).readers["rules"](t, 0, 0), given.pop("rules", {}))
+    in_play, mine = given.get("in_play", Ranks(EVERY_RANK)), given.get("my_pile", NO_CARDS)
+    deck = Cards(t.deck).among(in_play) + Cards(t.deck).of(JOKER)
+    hand = given.get("hand", Cards((deck - mine).ranks.bits))
+    if extra := hand + mine - deck:
+        raise InputError(f"The hand and my_pile hold cards that this game lacks: {extra}.")
+    rank = given.get("rank", given.get("allowed", in_play).lowest if doubting else 0)
+    count = given.get("count", int(rank != 0))
+    is_lead = given.get("is_lead", rank == 0 and "allowed" not in given and not given.get("may_pass"))
+    allowed = in_play if is_lead or rules.any_rank else _following(rank, in_play, rules, doubting)
+    pile_size = given.get("pile_size", len(mine) + count)
+    usual: dict[str, Any] = {
+        **{"hand": hand, "allowed": allowed, "may_pass": rules.passing and not is_lead, "is_lead": is_lead},
+        **{"rank": rank, "count": count, "spotted_miscount": False, "pile_size": pile_size, "my_pile": mine},
+        **{"unseen": deck - hand - mine, "in_play": in_play, "passes": 0, "turn": 1 + (rank != 0), "rules": rules},
+        "pile_claims": mine + Cards(max(min(count, 15 - mine.count(rank), pile_size - len(mine)), 0) << 4 * rank),
+    }
+    people = _people(given, doubting, t.players, hand, len(deck) - len(hand) - pile_size)
+    usual["is_last_play"] = doubting and people["mover"].hand_size == 0
+    return View(**usual | given | people | by_hand.private(seed, given))
+
+
+def _understood(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields, with whatever is written as text turned into cards and ranks."""
+    given = dict(fields)
+    for name, thing in fields.items():
+        if name in ("hand", "my_pile", "pile_claims", "unseen", "seen", "rumoured"):
+            given[name] = make_cards(thing)
+        elif name in ("allowed", "in_play", "claimed"):
+            given[name] = make_cards(thing).ranks
+        elif name == "rank" and thing != 0:
+            given[name] = _rank(thing)
+        elif name in ("me", "mover") and isinstance(thing, Mapping):
+            given[name] = _understood(thing)
+        elif name == "opponents" and isinstance(thing, list | tuple):
+            given[name] = [_understood(one) if isinstance(one, Mapping) else one for one in thing]
+    return given
+
+
+def _following(rank: int, in_play: Ranks, rules: Rules, doubting: bool) -> Ranks:
+    same = Ranks(1 << 4 * rank) & in_play
+    if doubting:
+        return same
+    ways = ((in_play.above(rank), rules.goes_up), (in_play.below(rank), rules.goes_down), (same, rules.stays))
+    return Cards(sum(ranks.bits for ranks, legal in ways if legal)).ranks
+
+
+def _people(given: Mapping[str, Any], doubting: bool, players: int, hand: Cards, elsewhere: int) -> dict[str, Any]:
+    """I am seat 1, the mover that I doubt is on my right, and the others share the rest of the cards."""
+    me = by_hand.seat_of(given.get("me"), 0, players)
+    mover = by_hand.seat_of(given.get("mover"), (me - doubting) % players, players)
+    if doubting == (mover == me):
+        raise InputError("The mover is an opponent in 'doubt', and myself in 'play'.")
+    table = []
+    for seat in range(players):
+        share = max((elsewhere + (seat - me - 1) % players) // (players - 1), 1)
+        size = len(hand) if seat == me else 0 if seat == mover and given.get("is_last_play") else share
+        table.append(Player(seat + 1, size, hand if seat == me else NO_CARDS, NO_CARDS, Ranks(0), 0, 0, 0, 0, 0, 0, 0))
+    named = [(me, given.get("me", {})), (mover, given.get("mover", {}))]
+    table = by_hand.seated(table, me, given.get("opponents", ()), named)
+    return {"me": table[me], "mover": table[mover], "opponents": (*table[me + 1 :], *table[:me])}

@@ -1,0 +1,242 @@
+"""Ranks, cards and plays. A set of cards is one integer: four bits for the count of each rank."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.games.cheat.rules import RANK_NAMES
+from bluffsim.sim.jit.bits import count_bits, highest_bit, lowest_bit
+from bluffsim.sim.jit.compiler import shared
+from bluffsim.sim.jit.values import value
+
+JACK, QUEEN, KING, ACE, JOKER = range(11, 16)
+
+EVERY_RANK = 0x0111111111111100  # the lowest bit of each count from 2 to ACE
+JOKERS = 7 << 4 * JOKER
+_ONES = 0x1111111111111111
+_LOW_HALVES = 0x0F0F0F0F0F0F0F0F
+_FIFTH_BITS = 0x1010101010101010
+
+
+@value
+class Ranks:
+    """A set of ranks. It has `len`, `in`, `&`, `|` and `-`, and loops from the lowest up."""
+
+    bits: int
+
+    @property
+    def lowest(self) -> int:
+        """The lowest rank; 0 if there is none."""
+        return max(lowest_bit(self.bits), 0) >> 2
+
+    @property
+    def highest(self) -> int:
+        """The highest rank; 0 if there is none."""
+        return max(highest_bit(self.bits), 0) >> 2
+
+    def above(self, rank: int) -> "Ranks":
+        """Just the next one up from `rank`, wrapping round from the highest to the lowest."""
+        higher = self.bits & -(2 << 4 * (rank & 15))
+        bits = higher if higher else self.bits
+        return Ranks(bits & -bits)
+
+    def below(self, rank: int) -> "Ranks":
+        """Just the next one down from `rank`, wrapping round from the lowest to the highest."""
+        lower = self.bits & (1 << 4 * (rank & 15)) - 1
+        return Ranks(self.bits & 1 << (highest_bit(lower if lower else self.bits) & 60))
+
+    def pick(self, dice: Dice) -> int:
+        """One of them, evenly."""
+        return Cards(self.bits).nth(dice.below(len(self)))
+
+    def __len__(self) -> int:
+        return count_bits(self.bits)
+
+    def __bool__(self) -> bool:
+        return self.bits != 0
+
+    def __contains__(self, rank: int) -> bool:
+        return (rank >> 4 == 0) & (self.bits >> 4 * (rank & 15) & 1 == 1)
+
+    def __and__(self, other: "Ranks") -> "Ranks":
+        return Ranks(self.bits & other.bits)
+
+    def __or__(self, other: "Ranks") -> "Ranks":
+        return Ranks(self.bits | other.bits)
+
+    def __sub__(self, other: "Ranks") -> "Ranks":
+        return Ranks(self.bits & ~other.bits)
+
+    def _start(self) -> int:
+        return self.bits
+
+    def _take(self, bits: int) -> tuple[int, int]:
+        return lowest_bit(bits) >> 2, bits & bits - 1
+
+    def __repr__(self) -> str:
+        return f"Ranks({self})"
+
+    def __str__(self) -> str:
+        return " ".join(RANK_NAMES[rank] for rank in self)
+
+    if TYPE_CHECKING:
+
+        def __iter__(self) -> Iterator[int]: ...
+
+
+@shared
+def _excess(bits: int, other: int) -> int:
+    """For the counts in the low half of each byte: how far each of `bits` is over that of `other`."""
+    difference = (bits & _LOW_HALVES | _FIFTH_BITS) - (other & _LOW_HALVES)
+    enough = difference & _FIFTH_BITS
+    return difference & enough - (enough >> 4)
+
+
+@value
+class Cards:
+    """Some cards. They have `len`, `rank in cards`, `+`, `-` and `&`, and loop as ranks from the lowest up."""
+
+    bits: int
+
+    def count(self, rank: int) -> int:
+        """How many are of this rank."""
+        if rank < 0 or rank > JOKER:
+            raise IndexError("there is no such rank: they run from 2 to 14 (ACE), and 15 is JOKER")
+        return self.bits >> 4 * rank & 15
+
+    def of(self, rank: int, most: int = 15) -> "Cards":
+        """Those of this rank, but no more than `most`."""
+        return Cards(min(self.count(rank), max(most, 0)) << 4 * rank)
+
+    def among(self, ranks: Ranks) -> "Cards":
+        """Those of any of these ranks."""
+        return Cards(self.bits & ranks.bits * 15)
+
+    def without(self, ranks: Ranks) -> "Cards":
+        """Those of none of these ranks."""
+        return Cards(self.bits & ~(ranks.bits * 15))
+
+    @property
+    def ranks(self) -> Ranks:
+        """The ranks among them. A joker is no rank."""
+        pairs = self.bits | self.bits >> 2
+        return Ranks((pairs | pairs >> 1) & EVERY_RANK)
+
+    @property
+    def commonest(self) -> Ranks:
+        """The rank, or the tied ranks, that most of them are."""
+        best = self.ranks.bits
+        for bit in (3, 2, 1, 0):
+            more = best & self.bits >> bit
+            best = more if more else best
+        return Ranks(best)
+
+    @property
+    def rarest(self) -> Ranks:
+        """The rank, or the tied ranks, that fewest of them are, of those that any is."""
+        best = self.ranks.bits
+        for bit in (3, 2, 1, 0):
+            fewer = best & ~self.bits >> bit
+            best = fewer if fewer else best
+        return Ranks(best)
+
+    @property
+    def lowest(self) -> "Cards":
+        """The one lowest card, if there is any. Jokers are the highest."""
+        held = self.ranks.bits | (1 << 4 * JOKER if self.bits & JOKERS else 0)
+        return Cards(held & -held)
+
+    def nth(self, n: int) -> int:
+        """The rank of the card that has `n` others below it."""
+        twos = (self.bits & _LOW_HALVES) + (self.bits >> 4 & _LOW_HALVES)
+        fours = twos + (twos >> 8)
+        eights = fours + (fours >> 16)
+        if n < 0 or n >= eights + (eights >> 32) & 255:
+            raise IndexError("there are not that many cards")
+        place = 0
+        for sums, width, mask in ((eights, 32, 255), (fours, 16, 255), (twos, 8, 255), (self.bits, 4, 15)):
+            lower = sums >> place & mask
+            place, n = (place + width, n - lower) if n >= lower else (place, n)
+        return place >> 2
+
+    def pick(self, dice: Dice) -> "Cards":
+        """One of them, drawn evenly."""
+        return Cards(1 << 4 * self.nth(dice.below(len(self))))
+
+    def __len__(self) -> int:
+        twos = (self.bits & _LOW_HALVES) + (self.bits >> 4 & _LOW_HALVES)
+        return twos * 0x0101010101010101 >> 56 & 255  # the product's top byte is the sum of all bytes
+
+    def __bool__(self) -> bool:
+        return self.bits != 0
+
+    def __contains__(self, rank: int) -> bool:
+        return self.count(rank) > 0
+
+    def __add__(self, other: "Cards") -> "Cards":
+        total = self.bits + other.bits
+        if carried(self.bits, other.bits, total):
+            raise OverflowError("that is more cards of one rank than any game has")
+        return Cards(total)
+
+    def __sub__(self, other: "Cards") -> "Cards":
+        """Those left when any of `other` that are here are taken away."""
+        return Cards(_excess(self.bits, other.bits) | _excess(self.bits >> 4, other.bits >> 4) << 4)
+
+    def __and__(self, other: "Cards") -> "Cards":
+        return Cards(self.bits - (self - other).bits)
+
+    def _start(self) -> int:
+        return self.bits
+
+    def _take(self, bits: int) -> tuple[int, int]:
+        rank = lowest_bit(bits) >> 2
+        return rank, bits - (1 << 4 * rank)
+
+    def __repr__(self) -> str:
+        return f"Cards({self})"
+
+    def __str__(self) -> str:
+        return " ".join(RANK_NAMES.get(rank, "?") for rank in self) if self.bits >= 0 else "?"
+
+    if TYPE_CHECKING:
+
+        def __iter__(self) -> Iterator[int]: ...
+
+
+@shared
+def carried(first: int, second: int, total: int) -> bool:
+    """Whether adding two sets of cards spilt from one rank's count into the next."""
+    return (first ^ second ^ total) & _ONES | total >> 63 != 0
+
+
+@value
+class Play:
+    """The cards laid, and the rank and count claimed. Made by `lay`, or `PASS`."""
+
+    cards: Cards
+    rank: int
+    count: int
+
+    def __repr__(self) -> str:
+        if self == PASS:
+            return "PASS"
+        return f"lay {self.cards or 'nothing'} as {self.count} × {RANK_NAMES.get(self.rank, self.rank)}"
+
+
+NO_CARDS = Cards(0)
+PASS = Play(NO_CARDS, -1, 0)
+
+
+@shared
+def lay(cards: Cards, rank: int, count: int | None = None) -> Play:
+    """Lay these cards and claim that they are of this rank. Under `miscount`, `count` may differ from their number."""
+    if count is None:
+        return Play(cards, rank, len(cards))
+    return Play(cards, rank, count)
+
+
+@shared
+def has_other_ranks(laid: Cards, rank: int) -> bool:
+    """A joker counts as the rank claimed."""
+    return laid.bits & ~(15 << 4 * (rank & 15) | JOKERS) != 0

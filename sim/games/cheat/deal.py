@@ -1,0 +1,100 @@
+"""The start and the end of a game of Cheat. A lane whose game is over takes the next deal."""
+
+from typing import Any
+
+from numpy import int32
+
+from bluffsim.sim.engine.chance import below, mix, spread
+from bluffsim.sim.engine.lanes import (
+    LANES,
+    NO_SEAT,
+    NOBODY,
+    SEATS,
+    counter_row,
+    deal_key,
+    drop_lane,
+    halves,
+    open_extras,
+    open_game,
+    write_outcomes,
+)
+from bluffsim.sim.games.cheat import block as b
+from bluffsim.sim.games.cheat.cards import EVERY_RANK
+from bluffsim.sim.jit.bits import either
+from bluffsim.sim.jit.compiler import kernel, scratch
+
+room_for_a_column, room_for_seats = scratch(int32, LANES), scratch(int32, SEATS * LANES)
+
+
+@kernel
+def replace_finished_games(t: Any) -> None:
+    for lane in range(t.width - 1, -1, -1):
+        if t.next[lane] == NO_SEAT:
+            if t.game[lane] != NOBODY:
+                close_game(t, lane)
+            if t.dealt == t.games:
+                drop_lane(t, lane)
+                continue
+            if t.dealt % LANES == 0:
+                deal_ahead(t)
+            take_deal(t, lane)
+            t.dealt += 1
+
+
+@kernel
+def close_game(t: Any, lane: int) -> None:
+    write_outcomes(t, lane, 1)
+    game, winner, players = t.game[lane], t.winner[lane], t.players
+    if winner != NOBODY and not t.counts[b.FOURS_FINISHES, winner, lane]:
+        t.counts[b.LYING_FINISHES if t.last_lie[lane] else b.TRUE_FINISHES, winner, lane] = 1
+    for place in range(t.kept_counters):
+        counts = t.counts[t.kept[place]]
+        for seat in range(players):
+            counter_row(t, place, seat)[game], counts[seat, lane] = counts[seat, lane], 0
+
+
+@kernel
+def deal_ahead(t: Any) -> None:
+    """Deal the next block's worth of games side by side, which a shuffle's swaps would not allow.
+
+    Each card in turn takes one of the places still free in the hands, evenly: the same chances as a shuffle.
+    `free` and `dealt_up_to` count a seat together with all those before it.
+    """
+    lanes, players, cards = range(min(LANES, t.games - t.dealt)), t.players, t.cards
+    low, high, place, free = room_for_a_column(), room_for_a_column(), room_for_a_column(), room_for_seats()
+    for i in lanes:
+        low[i], high[i] = halves(deal_key(t, t.dealt + i, 1))
+    places = 0
+    for seat in range(players):
+        places += t.first_sizes[seat]
+        for i in lanes:
+            free[seat * LANES + i], t.dealt_up_to[seat, i] = places, either(seat == players - 1, t.deck, 0)
+    for number in range(cards):
+        card = t.pack[number]
+        for i in lanes:
+            place[i] = below(mix(low[i] + spread(number), high[i]), cards - number)
+        for seat in range(players - 1):
+            dealt = t.dealt_up_to[seat]
+            for i in lanes:
+                fits = place[i] < free[seat * LANES + i]
+                free[seat * LANES + i] -= fits
+                dealt[i] += either(fits, card, 0)
+
+
+@kernel
+def take_deal(t: Any, lane: int) -> None:
+    open_game(t, lane, t.dealt)
+    if t.remembers or t.follows_lead:
+        open_extras(t, lane)
+    before, players = 0, t.players
+    for seat in range(players):
+        dealt = t.dealt_up_to[seat, t.dealt % LANES]
+        t.hand[seat, lane], t.size[seat, lane], before = dealt - before, t.first_sizes[seat], dealt
+    if t.keeps_my_pile:
+        t.pile_claims[lane] = 0
+        for seat in range(players):
+            t.my_pile[seat, lane] = t.rumoured[seat, lane] = t.claimed[seat, lane] = 0
+            for holder in range(players if t.keeps_seen else 0):
+                t.seen[seat, holder, lane] = 0
+    t.pile[lane] = t.pile_size[lane] = t.passes[lane] = t.rank[lane] = t.count[lane] = t.next[lane] = 0
+    t.lead[lane], t.in_play[lane] = True, EVERY_RANK

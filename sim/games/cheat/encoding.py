@@ -1,0 +1,85 @@
+"""Cheat in numbers. A play is made by laying cards one at a time, and then claiming."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from bluffsim.sim.games.cheat.by_hand import make_view
+from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Play, lay
+from bluffsim.sim.games.cheat.rules import RANK_NAMES
+from bluffsim.sim.games.cheat.view import View
+from bluffsim.sim.play.encoding import Encoding, Features, one_hot
+
+_RANKS, _CARDS = range(2, ACE + 1), range(2, JOKER + 1)
+_PASS, _FIRST_CARD, _FIRST_CLAIM = 2, 3, 3 + len(_CARDS)
+_MOST_OF_A_RANK = 15  # that can be counted: claims may add up to more than the deck has
+_RECORD = ("plays", "passes", "called", "caught", "chances", "calls", "right_calls")
+
+
+def _laid(draft: Sequence[int]) -> Cards:
+    return Cards(sum(1 << 4 * _CARDS[action - _FIRST_CARD] for action in draft if _FIRST_CARD <= action < _FIRST_CLAIM))
+
+
+def _counts(cards: Cards) -> list[int]:
+    return [cards.count(rank) for rank in _CARDS]
+
+
+class CheatEncoding(Encoding):
+    @cached_property
+    def _claims(self) -> list[tuple[int, int]]:
+        """Each rank, and how many more cards are claimed than laid."""
+        miscounts = sorted(range(-self.rules.miscount, self.rules.miscount + 1), key=abs)
+        return [(rank, extra) for extra in miscounts for rank in _RANKS]
+
+    def _actions(self) -> Iterator[str]:
+        yield "pass"
+        yield from (f"lay {RANK_NAMES[rank]}" for rank in _CARDS)
+        yield from (f"claim {RANK_NAMES[rank]}" + f" {extra:+}" * (extra != 0) for rank, extra in self._claims)
+
+    def sample(self) -> View:
+        return make_view("play", settings=dict(self.rules))
+
+    def features(self, view: View, draft: Sequence[int]) -> Features:
+        rules, table, laid = view.rules, (view.me, *view.opponents), _laid(draft)
+        copies, cards = max(rules.copies, rules.jokers), len(_RANKS) * rules.copies + rules.jokers
+        flags = ("may_pass", "is_lead", "is_last_play", "spotted_miscount")
+        return {
+            "hand": (_counts(view.hand - laid), copies),
+            "laid": (_counts(laid), copies),
+            "my_pile": (_counts(view.my_pile), copies),
+            "pile_claims": (_counts(view.pile_claims), _MOST_OF_A_RANK),
+            "unseen": (_counts(view.unseen), copies),
+            "allowed": ([rank in view.allowed for rank in _RANKS], 1),
+            "in_play": ([rank in view.in_play for rank in _RANKS], 1),
+            "rank": ([rank == view.rank for rank in _RANKS], 1),
+            "count": ([view.count], rules.max_cards),
+            **{flag: ([getattr(view, flag)], 1) for flag in flags},
+            "pile_size": ([view.pile_size], cards * (1 + rules.miscount)),
+            "passes": ([view.passes], rules.players),
+            "turn": ([view.turn], rules.max_turns),
+            "seat": (one_hot(view.me.seat - 1, rules.players), 1),
+            "mover": ([player.seat == view.mover.seat for player in table], 1),
+            "hand_sizes": ([player.hand_size for player in table], cards),
+            "seen": ([count for player in view.opponents for count in _counts(player.seen)], copies),
+            "rumoured": ([count for player in table for count in _counts(player.rumoured)], _MOST_OF_A_RANK),
+            "claimed": ([rank in player.claimed for player in table for rank in _RANKS], 1),
+            **{f"record_{name}": ([getattr(player, name) for player in table], rules.max_turns) for name in _RECORD},
+        }
+
+    def legal(self, decision: str, view: View, draft: Sequence[int]) -> list[int]:
+        size, rules, left = len(draft), view.rules, view.hand - _laid(draft)
+        actions = [_PASS] if view.may_pass and not draft else []
+        if size < rules.max_cards + rules.miscount:
+            actions += [action for action, rank in enumerate(_CARDS, _FIRST_CARD) if rank in left]
+        for action, (rank, extra) in enumerate(self._claims if draft else (), _FIRST_CLAIM):
+            if rank in view.allowed and 1 <= size + extra <= rules.max_cards:
+                actions.append(action)
+        return actions
+
+    def answer(self, decision: str, view: View, draft: Sequence[int]) -> Play | None:
+        if draft[-1] < _FIRST_CLAIM:
+            return PASS if draft[-1] == _PASS else None
+        (rank, extra), laid = self._claims[draft[-1] - _FIRST_CLAIM], _laid(draft)
+        return lay(laid, rank, len(laid) + extra)
+
+
+ENCODING = CheatEncoding

@@ -1,0 +1,127 @@
+"""The settings of Cheat."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Rules, setting
+
+RANK_NAMES = dict(enumerate(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A", "joker"], start=2))
+MOST_CARDS = 3 * 54
+
+OpeningRank = Literal["any", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
+_DIRECTIONS = {
+    "up": "each claim one rank up",
+    "down": "each claim one rank down",
+    "either": "each claim one rank up or down",
+    "same": "each claim the rank that was led",
+    "any": "any rank claimed",
+}
+_CALLERS = {
+    "clockwise": "opponents may call clockwise†",
+    "random": "opponents may call in random order†",
+    "next": "only the next player may call†",
+}
+_AFTER_CALL = {
+    "continue": "play goes on after a call†",
+    "winner-leads": "the winner of a call leads†",
+    "loser-leads": "the loser of a call leads†",
+}
+
+
+class CheatRules(Rules):
+    players: int = setting(4, "How many play.", "a whole number from 2 to 10", ge=2, le=10)
+    decks: Literal["auto"] | Annotated[int, Field(ge=1, le=3)] = setting(
+        "auto", "auto is one deck for up to four players, else two.", "auto, 1, 2 or 3"
+    )
+    max_cards: Literal["all"] | Annotated[int, Field(ge=1, le=MOST_CARDS)] = setting(
+        1, "The most cards in one claim; all is four a deck.", f"all, or a whole number from 1 to {MOST_CARDS}"
+    )
+    direction: Literal["up", "down", "either", "same", "any"] = setting(
+        "up", "Which rank may follow the last one claimed.", "up, down, either, same or any"
+    )
+    repeat: bool = setting(False, "The last rank is allowed too.", "true or false")
+    passing: bool = setting(False, "A player may pass, except on a lead.", "true or false")
+    miscount: int = setting(0, "How far the cards laid may differ from the count claimed.", "0, 1, 2 or 3", ge=0, le=3)
+    notice: float = setting(
+        0.25, "Each opponent's chance of spotting each miscounted card.", "a chance from 0 to 1", READING, ge=0, le=1
+    )
+    opening_rank: OpeningRank = setting(
+        "any", "The rank that the first turn must claim.", "any, 2 to 10, J, Q, K or A", READING
+    )
+    callers: Literal["clockwise", "random", "next"] = setting(
+        "clockwise", "Who may call, and in what order.", "clockwise, random or next", READING
+    )
+    after_call: Literal["continue", "winner-leads", "loser-leads"] = setting(
+        "continue", "Who moves after a call.", "continue, winner-leads or loser-leads", READING
+    )
+    call_last_play: bool = setting(True, "A play that empties the hand can be called.", "true or false", READING)
+    jokers: int = setting(0, "Jokers in each deck; one counts as any rank.", "0, 1 or 2", HOUSE_RULE, ge=0, le=2)
+    discard_fours: bool = setting(
+        False, "Whoever takes the pile removes each rank but aces that they hold all of.", "true or false", HOUSE_RULE
+    )
+    max_turns: int = setting(
+        5000, "A game not won by then is unfinished.", "a whole number from 1 to 1,000,000", ge=1, le=1_000_000
+    )
+
+    @field_validator("opening_rank", mode="before")
+    @classmethod
+    def _spell_rank(cls, rank: Any) -> str:
+        name = str(rank).strip().lower()
+        return name[0].upper() if name in {"j", "q", "k", "a", "jack", "queen", "king", "ace"} else name
+
+    @property
+    def deck_count(self) -> int:
+        return (1 if self.players <= 4 else 2) if self.decks == "auto" else self.decks
+
+    @property
+    def most_cards(self) -> int:
+        return 4 * self.deck_count if self.max_cards == "all" else self.max_cards
+
+    def clauses(self) -> list[str]:
+        may_repeat = self.repeat and self.direction not in ("same", "any")
+        clauses = [
+            f"Cheat for {self.players} players",
+            "one deck" if self.deck_count == 1 else f"{self.deck_count} decks",
+            self.jokers and f"{self.jokers} wild joker{'s' * (self.jokers > 1)} a deck‡",
+            "one card a turn" if self.most_cards == 1 else f"up to {self.most_cards} cards a turn",
+            _DIRECTIONS[self.direction] + " or the same again" * may_repeat,
+            f"opening on {'any rank' if self.opening_rank == 'any' else self.opening_rank}†",
+            self.passing and "passing allowed",
+            self.miscount and f"the count may be off by {self.miscount} (a card is spotted with chance {self.notice}†)",
+            _CALLERS[self.callers],
+            f"the last play {'can' if self.call_last_play else 'cannot'} be called†",
+            _AFTER_CALL[self.after_call],
+            self.discard_fours and "complete ranks are removed‡",
+            f"cut off after {self.max_turns:,} turn{'s' * (self.max_turns > 1)}",
+        ]
+        return [clause for clause in clauses if isinstance(clause, str)]
+
+    def decisions(self) -> tuple[str, ...]:
+        return ("play", "doubt")
+
+    def counters(self) -> tuple[str, ...]:
+        optional = {
+            "multiples": self.most_cards > 1,
+            "passes": self.passing,
+            "detours": self.direction in ("either", "any"),
+            "repeats": self.repeat,
+            "miscounts": self.miscount,
+            "joker_plays": self.jokers,
+            "fours": self.discard_fours,
+            "fours_finishes": self.discard_fours,
+        }
+        always = ("plays", "lies", "bluffs", "called", "caught", "chances", "calls", "right_calls")
+        return (*always, "true_finishes", "lying_finishes", *(name for name, used in optional.items() if used))
+
+    def other_readings(self) -> dict[str, list[object]]:
+        readings: dict[str, list[object]] = {
+            "opening_rank": ["2" if self.opening_rank == "any" else "any"],
+            "after_call": [way for way in _AFTER_CALL if way != self.after_call],
+            "call_last_play": [not self.call_last_play],
+        }
+        if self.players > 2:
+            readings["callers"] = [order for order in _CALLERS if order != self.callers]
+        if self.miscount:
+            readings["notice"] = [0.25 if self.notice >= 0.5 else 0.75]
+        return readings

@@ -1,0 +1,100 @@
+"""A game of Cheat in words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bluffsim.sim.engine.question import Question
+from bluffsim.sim.games.cheat.cards import NO_CARDS, PASS, Cards, Play, Ranks, has_other_ranks
+from bluffsim.sim.games.cheat.rules import RANK_NAMES
+from bluffsim.sim.play.story import Narrator
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+
+
+def rank_name(rank: int) -> str:
+    return _COURT.get(RANK_NAMES[rank], RANK_NAMES[rank])
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{_NUMBERS[count] if count < len(_NUMBERS) else count} {noun}{'s' * (count != 1)}"
+
+
+class CheatNarrator(Narrator):
+    def __init__(self, t: Any, seat: int | None) -> None:
+        super().__init__(t, seat)
+        self.mover, self.play, self.pile, self.announced = 0, PASS, NO_CARDS, 0
+        self.caller: int | None = None
+        self.open = False  # somebody could have called
+        self.in_play = Ranks(t.in_play[0])
+
+    def asked(self, question: Question) -> Iterator[str]:
+        if question.decision.name == "doubt":
+            self.open = True
+            if question.view.spotted_miscount and self.knows(question.seat):
+                yield f"{self.does(question.seat, 'notice')} that the count is wrong."
+
+    def answered(self, question: Question, answer: Any) -> Iterator[str]:
+        if question.decision.name == "doubt":
+            self.caller = question.seat if answer else None
+            return
+        self.mover, self.play, self.caller, self.open = question.seat, answer, None, False
+        if answer == PASS:
+            yield f"{self.does(self.mover, 'pass')}."
+            return
+        self.pile += answer.cards
+        self.announced = question.view.pile_size + answer.count
+        yield self._claim(answer, question.view.is_lead, answer.cards == question.view.hand)
+
+    def _claim(self, play: Play, leads: bool, empties: bool) -> str:
+        mover, claim = self.mover, _some(play.count, rank_name(play.rank))
+        text = f"{self.does(mover, 'lead')}, claiming {claim}" if leads else f"{self.does(mover, 'claim')} {claim}"
+        if self.knows(mover):
+            text += f", and {self.verb(mover, 'lay')} {play.cards}: {self._verdict()}"
+        return f"{text}. {self.does(mover, 'have')} no cards left." if empties else f"{text}."
+
+    def _verdict(self) -> str:
+        miscounted = len(self.play.cards) != self.play.count
+        return "a lie" if miscounted or has_other_ranks(self.play.cards, self.play.rank) else "the truth"
+
+    def turn_over(self) -> Iterator[str]:
+        if self.caller is not None:
+            yield from self._call(self.caller)
+        elif self.play != PASS:
+            yield "Nobody calls." if self.open else "A last play cannot be called."
+        elif self.t.lead[0]:
+            yield "Everyone has passed, so the next player leads. The pile stays."
+
+    def _call(self, caller: int) -> Iterator[str]:
+        play, verdict = self.play, self._verdict()
+        taker = self.mover if verdict == "a lie" else caller
+        yield f"{self.does(caller, 'call')}, and the play is shown: {play.cards}, {verdict}."
+        if self.knows(taker):
+            yield f"{self.does(taker, 'take')} the pile: {self.pile}."
+        else:
+            size = max(self.announced + len(play.cards) - play.count, len(play.cards))
+            yield f"{self.does(taker, 'take')} the pile: {_some(size, 'card')}{self._as_announced}."
+        in_play = Ranks(self.t.in_play[0])
+        for rank in self.in_play - in_play:
+            yield f"{self.does(taker, 'remove')} all the {rank_name(rank)}s from the game."
+        self.pile, self.in_play = NO_CARDS, in_play
+
+    @property
+    def _as_announced(self) -> str:
+        return ", as announced" if self.t.miscount else ""
+
+    def position(self) -> Iterator[str]:
+        t = self.t
+        hands = [Cards(t.hand[seat, 0]) for seat in range(t.players)]
+        if self.seat is None:
+            yield from (f"{self.name(seat)}: {hand or 'nothing'}" for seat, hand in enumerate(hands))
+            if self.pile:
+                yield f"pile: {self.pile}"
+            return
+        others = [seat for seat in range(t.players) if seat != self.seat]
+        sizes = [f"{self.name(seat)} has {max(t.size[seat, 0], 1) if hands[seat] else 0}" for seat in others]
+        yield f"your hand: {hands[self.seat] or 'nothing'}"
+        yield f"cards{self._as_announced}: {', '.join(sizes)}, the pile {t.pile_size[0]}"
+
+
+NARRATOR = CheatNarrator

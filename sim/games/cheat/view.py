@@ -1,0 +1,79 @@
+"""What a seat may know in Cheat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.games.cheat.cards import Cards, Ranks
+from bluffsim.sim.jit.values import value
+
+
+@value
+class Rules:
+    """The settings, as a strategy needs them."""
+
+    players: int
+    copies: int  # of each rank
+    jokers: int  # in the whole game
+    max_cards: int
+    goes_up: bool  # the next rank up may follow a claim
+    goes_down: bool
+    stays: bool  # the same rank may follow a claim
+    any_rank: bool
+    passing: bool
+    miscount: int
+    notice: float
+    only_next_calls: bool
+    winner_leads: bool
+    loser_leads: bool
+    call_last_play: bool
+    discard_fours: bool
+    max_turns: int
+
+
+@value
+class Player:
+    """What I know of one player, in this game so far."""
+
+    seat: int  # from 1
+    hand_size: int  # under `miscount`, an opponent's is as announced
+    seen: Cards  # seen going into that hand and not since claimed or shown; a lie may have taken some away
+    rumoured: Cards  # what the piles that they took were said or shown to be, less what they claimed or showed since
+    claimed: Ranks  # the ranks that they have claimed, and have not since been heard to pick up
+    plays: int
+    passes: int
+    called: int  # plays that were called
+    caught: int  # of those, the lies
+    chances: int  # to call
+    calls: int
+    right_calls: int
+
+
+@dataclass(frozen=True)
+class View:
+    """All that a strategy is told. In `doubt`, the play in question is already on the pile."""
+
+    hand: Cards
+    allowed: Ranks  # what the mover may claim this turn
+    may_pass: bool
+    is_lead: bool
+    rank: int  # of the last claim, which in `doubt` is the one in question; 0 before the first
+    count: int  # of the last claim
+    is_last_play: bool  # the play in question emptied the mover's hand
+    spotted_miscount: bool
+    pile_size: int  # under `miscount`, as announced
+    my_pile: Cards  # what I put in the pile
+    pile_claims: Cards  # what the cards in the pile were claimed to be, up to 15 of a rank
+    unseen: Cards  # every card in play that is neither in my hand nor in `my_pile`
+    in_play: Ranks  # all, but for those removed under `discard_fours`
+    passes: int  # in a row, before this turn
+    turn: int  # from 1
+    me: Player
+    mover: Player
+    opponents: tuple[Player, ...]  # clockwise from my left
+    rules: Rules
+    luck: float  # one random number from 0 up to 1
+    dice: Dice
+    memory: NDArray[np.float64]  # mine alone; zeros at the start of each game

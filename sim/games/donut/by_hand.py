@@ -1,0 +1,127 @@
+"""Cards and views written by hand, for a strategy's unit tests."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.games.donut import GAME
+from bluffsim.sim.games.donut.block import deck_from, deck_of, for_seat
+from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, DONUT, NO_PLACE, NUMBER, Card, Cards, Claim, Claims, Deck
+from bluffsim.sim.games.donut.rules import DonutRules
+from bluffsim.sim.games.donut.view import Player, Responses, Turn, View
+from bluffsim.sim.play import by_hand
+from bluffsim.sim.text import nearest, quoted
+
+
+def make_cards(cards: str | int | Iterable[str | int | Card], deck: str | Path = "assumed") -> Cards:
+    """By number or animal: `make_cards("1 2 crocodile")`, or `make_cards([1, 2, 12])`. `deck` may name a CSV file."""
+    return _cards(cards, deck_from(DonutRules.checked({"deck": deck, "players": 2})))
+
+
+def _cards(cards: Any, deck: Deck) -> Cards:
+    return Cards(sum({1 << _card(word, deck).place for word in by_hand.words(cards)}), deck)
+
+
+def _card(word: object, deck: Deck) -> Card:
+    return word if isinstance(word, Card) else Card(_claim(word, deck, NUMBER, ANIMAL, noun="card").value, deck)
+
+
+def _claims(style: int, deck: Deck) -> Claims:
+    return Claims(style, {CLOTHING: 0b111, DONUT: 0b11}.get(style, deck.cards), deck)
+
+
+def _claim(word: object, deck: Deck, *styles: int, noun: str = "claim") -> Claim:
+    if isinstance(word, Claim):
+        return word
+    styles = styles or (NUMBER, CLOTHING, ANIMAL, DONUT)
+    known = {str(claim).casefold(): claim for style in reversed(styles) for claim in _claims(style, deck)}
+    if (claim := known.get(str(word).casefold())) is None:
+        raise InputError(f"{quoted(word)} is no {noun} here. {nearest(str(word), known)}")
+    return claim
+
+
+def _responses(given: Any, players: int) -> Responses:
+    if isinstance(given, Responses):
+        return given
+    if not isinstance(given, Mapping):
+        raise InputError("The responses are a dict from seat to answer, such as {2: HIGHER}.")
+    return Responses(sum(for_seat(answer, by_hand.seat_of({"seat": at}, 0, players)) for at, answer in given.items()))
+
+
+def make_view(
+    decision: str,
+    *,
+    variant: str | Path = "number-bluff",
+    settings: Mapping[str, object] | None = None,
+    players: int | None = None,
+    seed: int = 0,
+    **fields: Any,
+) -> View:
+    """A view for a decision: `make_view("guess", card=7, claim="hat", discards="1 2", speaker={"lives": 1})`.
+
+    Give any of the view's fields; the others follow from them and from the rules. A card is its number or animal, a
+    claim is what is said, and a player is a dict. `seed` sets `luck` and `dice`.
+    """
+    by_hand.check_names(View, fields)
+    rules, t = by_hand.empty_table(GAME, decision, variant, settings, players)
+    deck, speaking = deck_of(t), decision in ("claim", "declare")
+    given = _understood(fields, deck, t.players)
+    every, discards = Cards(deck.cards, deck), given.get("discards", Cards(0, deck))
+    style = given.get("style", given["claim"].style if "claim" in given else t.first_style)
+    held = decision != "judge" and every - discards
+    card = given.get("card", held[0] if held else Card(NO_PLACE, deck))
+    if card in discards:
+        raise InputError(f"My card, {card}, cannot be among the discards.")
+    claims, true, unseen = _claims(style, deck), card.claims(style), every - discards - Cards(1 << card.place, deck)
+    nothing = Claim(style, NO_PLACE, deck)
+    people = _people(given, decision, rules.starting_lives)
+    first = Turn(0, Claim(NUMBER, NO_PLACE, deck), Card(NO_PLACE, deck), 0, 0, Responses(0))
+    usual = {
+        **{"card": card, "style": style, "claims": claims, "truth": (true or claims).lowest, "lies": claims - true},
+        **{"can_tell_truth": bool(true), "claim": nothing if speaking else (unseen.claims(style) or claims).lowest},
+        **{"responses": Responses(0), "sound_seems_wrong": False, "deck": every, "discards": discards},
+        **{"unseen": unseen, "turn": 1 + len(discards)},
+        "living": sum(player.lives > 0 for player in (people["me"], *people["opponents"])),
+        "last_turn": by_hand.changed(first, given.pop("last_turn", {})),
+        "rules": by_hand.changed(Engine.of(GAME).readers["rules"](t, 0, 0), given.pop("rules", {})),
+    }
+    return View(**usual | given | people | by_hand.private(seed, given))
+
+
+def _understood(fields: Mapping[str, Any], deck: Deck, players: int) -> dict[str, Any]:
+    """The fields, with whatever is written as text turned into cards and claims."""
+    given = dict(fields)
+    for name, thing in fields.items():
+        if name == "card":
+            given[name] = _card(thing, deck)
+        elif name in ("deck", "discards", "unseen"):
+            given[name] = _cards(thing, deck)
+        elif name in ("claim", "truth"):
+            given[name] = _claim(thing, deck)
+        elif name in ("claims", "lies") and not isinstance(thing, Claims):
+            said = [_claim(word, deck) for word in by_hand.words(thing)]
+            given[name] = Claims(said[0].style if said else NUMBER, sum({1 << claim.value for claim in said}), deck)
+        elif name == "responses":
+            given[name] = _responses(thing, players)
+        elif name == "last_turn" and isinstance(thing, Mapping):
+            given[name] = _understood(thing, deck, players)
+    return given
+
+
+def _people(given: Mapping[str, Any], decision: str, lives: tuple[int, ...]) -> dict[str, Any]:
+    """I am seat 1. Another speaker is on my right, or one further round if I join in or judge."""
+    players = len(lives)
+    me = by_hand.seat_of(given.get("me"), 0, players)
+    away = {"claim": 0, "declare": 0, "guess": 1, "challenge": 1}.get(decision, min(2, players - 1))
+    speaker = by_hand.seat_of(given.get("speaker"), (me - away) % players, players)
+    mine = {"declare": 1, "judge": 0}.get(decision, lives[me])
+    table = [Player(seat + 1, mine if seat == me else lives[seat], 0, 0, 0, 0, 0, 0) for seat in range(players)]
+    named = [(me, given.get("me", {})), (speaker, given.get("speaker", {}))]
+    table = by_hand.seated(table, me, given.get("opponents", ()), named)
+    left = [(speaker + step) % players for step in range(1, players)]
+    neighbour = by_hand.seat_of(given.get("neighbour"), next((at for at in left if table[at].lives), left[0]), players)
+    table[neighbour] = by_hand.changed(table[neighbour], given.get("neighbour", {}))
+    opponents = (*table[me + 1 :], *table[:me])
+    return {"me": table[me], "speaker": table[speaker], "neighbour": table[neighbour], "opponents": opponents}

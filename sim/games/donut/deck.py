@@ -1,0 +1,236 @@
+"""The cards of Dog Hat Donut: the assumed deck, and a user's own from a spreadsheet or from Python."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.files import read_text
+from bluffsim.sim.text import nearest, quoted
+
+CLOTHING = ("glasses", "hat", "bowtie")
+FEWEST_CARDS = 3
+MOST_CARDS = 48
+HIGHEST_NUMBER = 9999
+LONGEST_NAME = 40
+
+
+class Face(NamedTuple):
+    """What is printed on one card."""
+
+    number: int
+    animal: str
+    clothing: str  # one of CLOTHING, or ""
+    donut: bool
+
+
+_ANIMALS = ("dog", "cat", "cow", "pig", "sheep", "horse", "duck", "owl", "frog", "lion", "monkey", "crocodile")
+ASSUMED: tuple[Face, ...] = tuple(
+    Face(number, animal, CLOTHING[(number - 1) % 3], number % 2 == 0) for number, animal in enumerate(_ANIMALS, 1)
+)
+
+_COLUMNS = Face._fields
+_HEADINGS = {column + plural: column for column in _COLUMNS for plural in ("", "s")} | {"doughnut": "donut"}
+_NEEDED = "number, animal, clothing and donut"
+_BAD_QUOTE = 'a quotation mark (") is unmatched, or a cell is far too long.'
+_BARE = {"", "-", "–", "—", "none", "nothing", "no"}
+_TICKS = {"✓", "✔"}
+# A spreadsheet writes TRUE and FALSE in its own language.
+_YES = {"yes", "y", "true", "t", "1", "x", "donut", "wahr", "vrai", "verdadero", "vero", "waar"} | _TICKS
+_NO = {"n", "false", "f", "0", "falsch", "faux", "falso", "onwaar"} | _BARE
+
+_Cards = dict[str, Sequence[object]]  # each card's four values, under its place: "row 3"
+
+
+def read_deck(path: str | Path) -> tuple[Face, ...]:
+    """The deck in a CSV file, sorted by number. An InputError names the file, the row and the cause."""
+    text = read_text(path, "deck file")
+    try:
+        return _check(_cards_in(text))
+    except InputError as error:
+        raise InputError(f"In the deck file {quoted(path)}, {error}") from None
+
+
+def check_deck(cards: Iterable[Mapping[str, object] | Sequence[object]]) -> tuple[Face, ...]:
+    """The same checks for cards given as mappings, or as (number, animal, clothing, donut)."""
+    if isinstance(cards, str | bytes | Mapping) or not isinstance(cards, Iterable):
+        raise InputError(f"A deck is a list of cards, each with {_NEEDED}.")
+    try:
+        values: _Cards = {}
+        for index, card in zip(range(1, MOST_CARDS + 2), cards, strict=False):
+            values[f"card {index}"] = _values_of(card, f"card {index}")
+        return _check(values)
+    except InputError as error:
+        raise InputError(f"In the deck, {error}") from None
+
+
+def _values_of(card: object, place: str) -> Sequence[object]:
+    if isinstance(card, Mapping):
+        values = list(card.values())
+        return [values[index] for index in _find_columns(list(card), place)]
+    if isinstance(card, Sequence) and not isinstance(card, str | bytes) and len(card) == len(_COLUMNS):
+        return card
+    raise InputError(f"{place}: a card has four values ({_NEEDED}), not {_shown(card)}.")
+
+
+def _cards_in(text: str) -> _Cards:
+    delimiter, header_row, header = _find_header(text)
+    columns = _find_columns(header, f"row {header_row}")
+    cards: _Cards = {}
+    cut_short = []
+    for row, cells in _rows(text, delimiter):
+        if row <= header_row or (cells is not None and not _tidy("".join(cells))):
+            continue
+        if cells is None or any(_swallows_a_card(cell, delimiter) for cell in cells):
+            raise InputError(f"row {row}: {_BAD_QUOTE}")
+        if _tidy("".join(cells[len(header) :])):
+            raise InputError(f"row {row}: there are more cells than headings. Quote any that holds {delimiter!r}.")
+        if len(cells) <= max(columns):
+            cut_short.append((row, len(cells)))
+        cards[f"row {row}"] = [cells[index] if index < len(cells) else "" for index in columns]
+        if len(cards) > MOST_CARDS:
+            break
+    # Some programs drop a row's empty last cells. But where "no" is spelt out, a missing donut cell was lost.
+    if any(_word(donut) in _NO - {""} for *_, donut in cards.values()):
+        for row, length in cut_short:
+            if length <= columns[-1]:
+                raise InputError(f"row {row}: only {length} of the {len(header)} cells are there.")
+    return cards
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
+    """Rows numbered as a spreadsheet would. One that cannot be parsed is None, as it may be only a title."""
+    unpadded = re.sub(rf'"[ \xa0]+(?={re.escape(delimiter)}|$)', '"', text, flags=re.MULTILINE)
+    reader = csv.reader(io.StringIO(unpadded), delimiter=delimiter, skipinitialspace=True, strict=True)
+    for row in range(1, text.count("\n") + 2):
+        try:
+            yield row, next(reader, [])
+        except csv.Error:
+            yield row, None
+
+
+def _swallows_a_card(cell: str, delimiter: str) -> bool:
+    """Two stray quotation marks make one cell of the rows between them."""
+    later_lines = (line.split(delimiter) for line in cell.split("\n")[1:])
+    return any(len(parts) >= len(_COLUMNS) and any(part.strip().isdigit() for part in parts) for parts in later_lines)
+
+
+def _find_header(text: str) -> tuple[str, int, list[str]]:
+    """The delimiter, number and cells of the first row that names the most columns."""
+    if not text.strip():
+        raise InputError(f"there is nothing. It needs the headings {_NEEDED}, then a row for each card.")
+    most, best = 0, None
+    for delimiter in ",;\t|":
+        for row, cells in _rows(text, delimiter):
+            named = len({_heading(cell) for cell in cells if cell} - {None}) if cells else 0
+            if cells and named > most:
+                most, best = named, (delimiter, row, cells)
+            if most == len(_COLUMNS):
+                break
+    if best is None or most < 2:
+        for row, cells in _rows(text, ","):
+            if cells is None and "donut" in text.lower():
+                raise InputError(f"row {row}: {_BAD_QUOTE}")
+        raise InputError(f"no row has the headings {_NEEDED}, separated by commas, semicolons or tabs.")
+    return best
+
+
+def _find_columns(headings: Sequence[object], place: str) -> list[int]:
+    names = [_heading(heading) for heading in headings]
+    for column in _COLUMNS:
+        if column not in names:
+            found = _shown(", ".join(map(str, headings)), 100)
+            raise InputError(f"{place}: the column '{column}' is missing. A deck needs {_NEEDED}; found {found}.")
+        if names.count(column) > 1:
+            raise InputError(f"{place}: the column '{column}' is there twice. Remove or rename one.")
+    return [names.index(column) for column in _COLUMNS]
+
+
+def _check(cards: _Cards) -> tuple[Face, ...]:
+    faces: list[Face] = []
+    first_seen: dict[str, str] = {}
+    for place, (number, animal, clothing, donut) in cards.items():
+        try:
+            face = Face(_number(number), _animal(animal), _clothing(clothing), _donut(donut))
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        if len(faces) == MOST_CARDS:
+            raise InputError(f"{place}: too many cards. A deck has at most {MOST_CARDS}.")
+        for unique in (f"the number {face.number}", f"the animal {quoted(face.animal)}"):
+            if first_seen.setdefault(unique, place) != place:
+                raise InputError(f"{place}: {unique} is repeated from {first_seen[unique]}. Each card needs its own.")
+        faces.append(face)
+    if len(faces) < FEWEST_CARDS:
+        raise InputError(f"there are too few cards: {len(faces)}. A deck needs at least {FEWEST_CARDS}.")
+    _refuse_ambiguous_cross(cards)
+    return tuple(sorted(faces))
+
+
+def _refuse_ambiguous_cross(cards: _Cards) -> None:
+    """An x marks a donut, but people who write ticks, or only yes and x, mean the opposite by it."""
+    marks = {_word(donut): place for place, (*_, donut) in reversed(cards.items())}
+    if "x" in marks and len(marks) > 1 and (marks.keys() & _TICKS or marks.keys() <= _YES):
+        raise InputError(f"{marks['x']}: beside the other donut marks, 'x' could mean yes or no. Write yes or no.")
+
+
+def _number(value: object) -> int:
+    # 7.0 and 7,00 are seven, but 7.000 may be seven thousand, and a footnoted 7² is not 72.
+    whole = re.fullmatch(r"0*([0-9]{1,9})(?:[.,]00?)?", _tidy(value))
+    if not whole or int(whole[1]) > HIGHEST_NUMBER or "No" in map(unicodedata.category, str(value)):
+        found = f"is {_shown(value)}" if _tidy(value) else "is empty"
+        raise InputError(f"the number {found}. Write a whole number from 0 to {HIGHEST_NUMBER}, in digits alone.")
+    return int(whole[1])
+
+
+def _animal(value: object) -> str:
+    name = _tidy(value)
+    if not name:
+        raise InputError("the animal is empty. Each card needs its own.")
+    if not isinstance(value, str):
+        raise InputError(f"the animal must be a name, not {_shown(value)}.")
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise InputError(f"the animal {_shown(value)} holds a control character.")
+    if len(name) > LONGEST_NAME:
+        raise InputError(f"the animal {_shown(value)} is longer than {LONGEST_NAME} characters.")
+    return name
+
+
+def _clothing(value: object) -> str:
+    if _word(value) in _BARE:
+        return ""
+    kind = re.sub(r"[ _–\u2010-]", "", _tidy(value))
+    if kind not in CLOTHING:
+        raise InputError(f"unknown clothing {_shown(value)}. {nearest(kind[:LONGEST_NAME], CLOTHING)}")
+    return kind
+
+
+def _donut(value: object) -> bool:
+    if _word(value) not in _YES | _NO:
+        raise InputError(f"the donut is {_shown(value)}. Write yes or no, true or false, 1 or 0, x or nothing.")
+    return _word(value) in _YES
+
+
+def _heading(cell: object) -> str | None:
+    return _HEADINGS.get(_tidy(cell).strip("#?:* "))
+
+
+def _word(value: object) -> str:
+    """A mark such as yes, 1.0 or a tick, as it stands in the tables above."""
+    return re.sub(r"(?<=^[01])[.,]00?$|\ufe0f", "", _tidy(value))
+
+
+def _tidy(value: object) -> str:
+    """One spelling for all that look alike: lower case, single spaces, composed accents, nothing invisible."""
+    if value is None or (isinstance(value, float) and value != value):  # pandas holds an empty cell as NaN
+        return ""
+    visible = "".join(letter for letter in str(value) if unicodedata.category(letter) != "Cf")
+    return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()).split())
+
+
+def _shown(value: object, most: int = LONGEST_NAME) -> str:
+    text = str(value).strip()
+    return quoted(text if len(text) <= most else text[:most] + "…")

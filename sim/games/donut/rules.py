@@ -1,0 +1,165 @@
+"""The settings of Dog Hat Donut."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_serializer, field_validator, model_validator
+
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.games.donut.deck import ASSUMED, Face, check_deck, read_deck
+from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Rules, setting
+from bluffsim.sim.text import as_typed
+
+MOST_PLAYERS = 6
+
+Lives = Annotated[int, Field(ge=1, le=20)]
+_CHANCE = "a chance from 0 to 1"
+
+
+class DonutRules(Rules):
+    players: int = setting(4, "How many play.", "a whole number from 2 to 6", ge=2, le=MOST_PLAYERS)
+    lives: Lives | tuple[Lives, ...] = setting(
+        3, "Lives at the start; one number a seat is a house rule‡.", "1 to 20, or one such number a seat, as 3/4/3/3"
+    )
+    next_speaker: Literal["left", "most-lives"] = setting("left", "Who speaks next.", "left or most-lives", HOUSE_RULE)
+    recall: float = setting(1.0, "The chance that a player remembers a discard.", _CHANCE, READING, ge=0, le=1)
+    style: Literal["number", "clothing", "animal", "alternating"] = setting(
+        "number", "What a claim is about.", "number, clothing, animal or alternating"
+    )
+    alternate_every: Literal["turn", "lap"] = setting("turn", "When alternating styles change.", "turn or lap", READING)
+    deck: Literal["assumed"] | tuple[Face, ...] = setting(
+        "assumed", "The cards; the printed rules don't list them.", "assumed, or a CSV file", READING
+    )
+    donut_round: bool = setting(False, "A speaker with one life may declare a Donut Round.", "true or false")
+    donut_when: Literal["always", "last-two"] = setting(
+        "always", "When a Donut Round may be declared.", "always or last-two", READING
+    )
+    open_season: bool = setting(False, "Every living player may respond.", "true or false")
+    judge: bool = setting(False, "A player who is out responds last in every turn.", "true or false")
+    responses: Literal["in-turn", "simultaneous"] = setting(
+        "in-turn", "Whether responders hear each other.", "in-turn or simultaneous", READING
+    )
+    speaker_loses: Literal["one", "each"] = setting(
+        "one", "One life if anyone is right, or one for each who is.", "one or each", READING
+    )
+    judge_is: Literal["first", "latest"] = setting(
+        "first", "Which player out is the Judge.", "first or latest", READING
+    )
+    animal_activity: bool = setting(False, "A speaker owes the sound of their last animal.", "true or false")
+    forget: float = setting(0.02, "The chance of making no sound.", _CHANCE, READING, ge=0, le=1)
+    misremember: float = setting(0.1, "The chance of getting a sound wrong.", _CHANCE, READING, ge=0, le=1)
+
+    @field_validator("lives", mode="before")
+    @classmethod
+    def _one_a_seat(cls, lives: Any) -> Any:
+        return lives.split("/") if isinstance(lives, str) and "/" in lives else lives
+
+    @field_validator("deck", mode="before")
+    @classmethod
+    def _read_deck(cls, deck: Any) -> Any:
+        if isinstance(deck, str | Path):
+            return "assumed" if deck == "assumed" else read_deck(deck)
+        return check_deck(deck)
+
+    @field_serializer("deck")
+    def _write_deck(self, deck: Any) -> Any:
+        return deck if deck == "assumed" else [face._asdict() for face in deck]
+
+    @model_validator(mode="after")
+    def _fits_the_table(self) -> Self:
+        if len(self.starting_lives) != self.players:
+            raise InputError(
+                f"lives={as_typed(self.lives)} is for {len(self.starting_lives)} seats, but there are {self.players} "
+                "players. Give one number, or one a seat."
+            )
+        if len(self.faces) <= self.players:
+            raise InputError(
+                f"The deck has too few cards: {len(self.faces)}, and {self.players} players need {self.players + 1}."
+            )
+        return self
+
+    @classmethod
+    def file_settings(cls) -> tuple[str, ...]:
+        return ("deck",)
+
+    @property
+    def faces(self) -> tuple[Face, ...]:
+        return ASSUMED if self.deck == "assumed" else self.deck
+
+    @property
+    def starting_lives(self) -> tuple[int, ...]:
+        return (self.lives,) * self.players if isinstance(self.lives, int) else self.lives
+
+    @property
+    def _several_respond(self) -> bool:
+        return (self.open_season or self.judge) and self.players > 2
+
+    def clauses(self) -> list[str]:
+        alternating = f"Number, Clothing and Animal Bluff alternating every {self.alternate_every}†"
+        lives = f"{as_typed(self.lives)} {'life' if self.lives == 1 else 'lives'}"
+        clauses = [
+            f"Dog Hat Donut for {self.players} players",
+            f"{lives} each" if isinstance(self.lives, int) else f"{lives} by seat‡",
+            alternating if self.style == "alternating" else f"{self.style.title()} Bluff",
+            "the assumed deck†" if self.deck == "assumed" else f"a deck of {len(self.faces)} cards",
+            "every discard remembered†" if self.recall == 1 else f"a discard remembered with chance {self.recall}†",
+            self.next_speaker == "most-lives" and "whoever has most lives speaks next‡",
+            self.donut_round
+            and f"Donut Rounds {'at any time' if self.donut_when == 'always' else 'for the last two'}†",
+            self.open_season and "Open Season",
+            self.judge and f"the {self.judge_is} player out is the Judge†",
+            self._several_respond and f"responses {self.responses.replace('-', ' ')}†",
+            self._several_respond
+            and f"the speaker loses one life {'at most' if self.speaker_loses == 'one' else 'to each'}†",
+            self.animal_activity and f"Animal Activity (forget {self.forget}†, misremember {self.misremember}†)",
+        ]
+        return [clause for clause in clauses if isinstance(clause, str)]
+
+    def assumptions(self) -> list[str]:
+        if self.deck != "assumed":
+            return []
+        return ["The deck is assumed: the printed rules don't list the cards. Use yours with --set deck=FILE."]
+
+    def warnings(self) -> list[str]:
+        in_step = (self.style, self.alternate_every, self.next_speaker) == ("alternating", "turn", "left")
+        if not in_step or self.players % 3:
+            return []
+        return [
+            f"With {self.players} players, alternating every turn ties each seat to one style until someone is out. "
+            "Try --set alternate_every=lap."
+        ]
+
+    def decisions(self) -> tuple[str, ...]:
+        optional = {
+            "declare": self.donut_round,
+            "join": self.open_season,
+            "judge": self.judge,
+            "challenge": self.animal_activity,
+        }
+        return ("claim", "guess", *(name for name, used in optional.items() if used))
+
+    def counters(self) -> tuple[str, ...]:
+        return (
+            *("claims", "lies", "caught", "guesses", "doubts", "right_guesses"),
+            *("lost_speaking", "lost_guessing", "last_standing", "idle"),
+            *("donuts", "donut_wins", "declined", "declined_won", "lost_donut") * self.donut_round,
+            *("join_chances", "joins") * self.open_season,
+            *("judgements",) * self.judge,
+            *("sounds", "lost_forgetting", "lost_sound", "lost_challenge") * self.animal_activity,
+        )
+
+    def other_readings(self) -> dict[str, list[object]]:
+        readings: dict[str, list[object]] = {"recall": [0.5 if self.recall > 0.75 else 1.0]}
+        if self.style == "alternating":
+            readings["alternate_every"] = ["lap" if self.alternate_every == "turn" else "turn"]
+        if self.donut_round and self.players > 2:
+            readings["donut_when"] = ["last-two" if self.donut_when == "always" else "always"]
+        if self._several_respond:
+            readings["responses"] = ["simultaneous" if self.responses == "in-turn" else "in-turn"]
+            readings["speaker_loses"] = ["each" if self.speaker_loses == "one" else "one"]
+        if self.judge and self.players > 3:
+            readings["judge_is"] = ["latest" if self.judge_is == "first" else "first"]
+        if self.animal_activity:
+            readings["forget"] = [0.1 if self.forget < 0.06 else 0.02]
+            readings["misremember"] = [0.25 if self.misremember < 0.18 else 0.1]
+        return readings

@@ -1,0 +1,54 @@
+"""Solves Dog Hat Donut for two players. `book.py` has the idea, and docs/solve.md the method."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.solver import BestResponse, Solved
+from bluffsim.sim.games.donut.rules import DonutRules
+from bluffsim.sim.games.donut.solver import response
+from bluffsim.sim.games.donut.solver.advice import advise
+from bluffsim.sim.games.donut.solver.measure import as_tables
+from bluffsim.sim.games.donut.solver.playout import Side, first_seat_wins, play_out
+from bluffsim.sim.games.donut.solver.policy import Policy
+from bluffsim.sim.games.donut.solver.policy_file import as_data
+from bluffsim.sim.games.donut.solver.scope import duel_of, situations_of
+from bluffsim.sim.games.donut.solver.search import improve
+
+
+def check(rules: DonutRules) -> None:
+    situations_of(duel_of(rules))
+
+
+def solve(
+    rules: DonutRules, target: float | None, seconds: float, threads: int, report: Callable[[float], None]
+) -> Solved:
+    duel = duel_of(rules)
+    situations = situations_of(duel)
+    first, second, out_of_time = improve(situations, target, seconds, threads, report)
+    turns = play_out(*(Side(seat.policy.book, seat.policy.tables()) for seat in (first, second)))
+    # Rounding alone can put these a millionth out of order.
+    low, high = sorted(min(max(bound, 0.0), 1.0) for bound in (first.guarantee, 1 - second.guarantee))
+    return Solved(
+        value=min(first_seat_wins(situations, turns), 1.0),
+        low=low,
+        high=high,
+        out_of_time=out_of_time,
+        advice=advise(duel, rules.faces, situations, turns, turns),
+        policy=partial(as_data, Policy(duel, (first.policy, second.policy)), rules),
+    )
+
+
+def best_response(rules: DonutRules, bot: Bot, report: Callable[[float], None]) -> BestResponse:
+    policy = bot.policy if isinstance(bot.policy, Policy) and not bot.barred else None
+    duel = policy.duel if policy else duel_of(rules, merge=False)
+    situations = situations_of(duel)
+    if policy:
+        first, second = (Side(seat.book, seat.tables()) for seat in policy.seats)
+    else:
+        first, second = as_tables(duel, situations, rules, bot, report)
+    by_seat = response.best_response(*second), response.best_response(*first)
+    turns = play_out(second, second), play_out(first, first)  # by the seat of the best response
+    spoken = [turns[situation.speaker][at] for at, situation in enumerate(situations)]
+    guessed = [turns[1 - situation.speaker][at] for at, situation in enumerate(situations)]
+    return BestResponse(by_seat, advise(duel, rules.faces, situations, spoken, guessed))

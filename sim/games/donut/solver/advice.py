@@ -1,0 +1,137 @@
+"""Sums up a way of playing for a person: how often to lie, what to claim and what to guess."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.sim.engine.solver import Advice, Row
+from bluffsim.sim.games.donut.deck import CLOTHING as KINDS
+from bluffsim.sim.games.donut.deck import Face
+from bluffsim.sim.games.donut.solver.duel import ANIMAL, CLOTHING, NUMBER, SAME, TRUE, Duel, Situation
+from bluffsim.sim.games.donut.solver.playout import Turns
+
+STYLES = {NUMBER: "number", CLOTHING: "clothing", ANIMAL: "animal"}
+THIRDS = ("low", "middling", "high")  # of the cards left
+ABOUT = {NUMBER: "a number", CLOTHING: "clothing", ANIMAL: "an animal"}
+OWN_CARD = ("above your own", "below your own", "your own")  # by the answer that is right for the guesser's card
+COMPARISONS = ["higher than their card", "lower than their card", "the same"]
+SELDOM = 0.0005  # a case that comes up in fewer games than this is left out
+
+Choice = tuple[str, str, str, float]  # topic, case, choice, and how often a game has it
+
+
+def advise(
+    duel: Duel, faces: Sequence[Face], situations: list[Situation], spoken: list[Turns], guessed: list[Turns]
+) -> Advice:
+    """`spoken` holds the turns in which the player advised is the speaker, and `guessed` those in which they guess."""
+    stages = _stages(duel, situations, spoken)
+    choices = list(_opening(duel, faces, situations[0], spoken[0]))
+    guesses = [guess for pair in zip(situations, guessed, strict=True) for guess in _guesses(duel, *pair)]
+    choices += sorted(guesses, key=lambda guess: (guess[0], [third in guess[1] for third in THIRDS[::-1]], guess[1]))
+    return Advice(_tips(duel, situations, spoken), stages, _as_chances(choices))
+
+
+def _speech(duel: Duel, situation: Situation, turns: Turns) -> NDArray[np.float64]:
+    """How often a game has a turn here at all, a Donut Round, a lie in an ordinary turn, and a right guess in one."""
+    ordinary, said = len(situation.claims), turns.sum(axis=2)
+    answers = situation.answers[:ordinary, :, None]
+    lies = answers[..., 0] != (SAME if duel.styles[situation.turn] == NUMBER else TRUE)
+    right = np.take_along_axis(said[:ordinary], answers, axis=2)
+    return np.array([said.sum(), said[ordinary:].sum(), said[:ordinary][lies].sum(), right.sum()])
+
+
+def _stages(duel: Duel, situations: list[Situation], spoken: list[Turns]) -> list[Row]:
+    totals: dict[tuple[int, int, int], NDArray[np.float64]] = defaultdict(lambda: np.zeros(4))
+    for situation, turns in zip(situations, spoken, strict=True):
+        totals[situation.turn, *situation.lives] += _speech(duel, situation, turns)
+    rows: list[Row] = []
+    for (turn, speaker_lives, guesser_lives), sums in sorted(totals.items()):
+        reached, declares, lies, right = sums.tolist()
+        if reached < SELDOM:
+            continue
+        row: Row = {"turn": turn + 1, "style": STYLES[duel.styles[turn]]}
+        row |= {"speaker_lives": speaker_lives, "guesser_lives": guesser_lives, "reached": min(reached, 1.0)}
+        if duel.donut_round and speaker_lives == 1:
+            row["declares"] = declares / reached
+        if reached - declares >= SELDOM:
+            row |= {"lies": lies / (reached - declares), "guessed_right": right / (reached - declares)}
+        rows.append(row)
+    return rows
+
+
+def _tips(duel: Duel, situations: list[Situation], spoken: list[Turns]) -> list[str]:
+    by_style = {style: np.zeros(4) for style in duel.styles}
+    last_life: dict[int, NDArray[np.float64]] = defaultdict(lambda: np.zeros(4))
+    for situation, turns in zip(situations, spoken, strict=True):
+        speech = _speech(duel, situation, turns)
+        by_style[duel.styles[situation.turn]] += speech
+        if duel.donut_round and situation.lives[0] == 1:
+            last_life[min(situation.lives[1], 2)] += speech
+    tips = [
+        f"Lie in {lies / (turns - declares):.0%} of your claims about {ABOUT[style]}. "
+        f"They are then guessed right {right / (turns - declares):.0%} of the time."
+        for style, (turns, declares, lies, right) in by_style.items()
+        if turns - declares >= SELDOM
+    ]
+    tips += [
+        f"On your last life, against {'one life' if lives == 1 else 'two or more'}, declare a Donut Round "
+        f"{declares / turns:.0%} of the time."
+        for lives, (turns, declares, _, _) in sorted(last_life.items())
+        if turns >= SELDOM
+    ]
+    return tips
+
+
+def _opening(duel: Duel, faces: Sequence[Face], situation: Situation, turns: Turns) -> Iterator[Choice]:
+    style, said = duel.styles[0], turns.sum(axis=(2, 3))
+    for place, card in enumerate(situation.pool):
+        face = faces[card]
+        held = {NUMBER: str(face.number), CLOTHING: face.clothing or "no clothing", ANIMAL: "any animal"}[style]
+        for row, claim in enumerate(situation.claims):
+            if style == ANIMAL:
+                choice = "the truth" if claim == card else "another animal"
+            else:
+                choice = KINDS[claim] if style == CLOTHING else str(faces[claim].number)
+            yield "The first claim", f"holding {held}", choice, said[row, place]
+        if len(said) > len(situation.claims):
+            yield "The first claim", f"holding {held}", "Donut Round", said[len(situation.claims) :, place].sum()
+
+
+def _guesses(duel: Duel, situation: Situation, turns: Turns) -> Iterator[Choice]:
+    style, guessed = duel.styles[situation.turn], turns.sum(axis=1)
+    for row, answers in enumerate(situation.answers):
+        for answer in np.unique(answers).tolist():
+            chances = guessed[row, answers == answer].sum(axis=0).tolist()
+            if row >= len(situation.claims):
+                topic, names = "a Donut Round", ["true", "a lie", "a lie"]
+            else:
+                topic, names = ABOUT[style], COMPARISONS if style == NUMBER else ["true", "a lie"]
+            case = _case(situation, style, row, answer)
+            yield from (
+                (f"Answering {topic}", case, name, chance) for name, chance in zip(names, chances, strict=False)
+            )
+
+
+def _case(situation: Situation, style: int, row: int, answer: int) -> str:
+    """A claim as the guesser sees it. `answer` would be right if the claim were about the guesser's own card."""
+    if row >= len(situation.claims) or style == CLOTHING:
+        return "it is true of your own card" if answer == TRUE else "it is false of your own card"
+    if style == ANIMAL:
+        gone = situation.claims[row] not in situation.pool
+        return "it is discarded" if gone else "you hold it" if answer == TRUE else "you have not seen it"
+    rank = sum(np.sign(situation.claims[row] - np.array(situation.pool)) + 1) / 2
+    return f"a {THIRDS[min(int(3 * rank / len(situation.pool)), 2)]} number, {OWN_CARD[answer]}"
+
+
+def _as_chances(choices: list[Choice]) -> list[Row]:
+    cases: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for topic, case, choice, often in choices:
+        cases[topic, case][choice] += float(often)
+    return [
+        {"topic": topic, "when": case, "choice": choice, "chance": often / sum(made.values())}
+        for (topic, case), made in cases.items()
+        if sum(made.values()) >= SELDOM
+        for choice, often in made.items()
+    ]

@@ -1,0 +1,149 @@
+"""An ordinary strategy as tables, worked out from its own decision functions.
+
+That is exact if it goes only by what a situation holds. The view that it is shown here has nothing else, so a
+strategy that looks further is found out, not misjudged.
+"""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from bluffsim.sim.engine.block import Block
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.solver import NotExact
+from bluffsim.sim.games.donut import block, cards
+from bluffsim.sim.games.donut.binding import READERS
+from bluffsim.sim.games.donut.rules import DonutRules
+from bluffsim.sim.games.donut.solver.book import Book, Floats
+from bluffsim.sim.games.donut.solver.branches import Draws, Unmeasurable, chances_of
+from bluffsim.sim.games.donut.solver.duel import NO_CARD, Duel, Situation
+from bluffsim.sim.games.donut.solver.playout import Side
+from bluffsim.sim.games.donut.view import Player, View
+from bluffsim.sim.text import quoted
+
+_PAST = {"memory", "last_turn"}
+_ANSWERS = {cards.HIGHER: 0, cards.LOWER: 1, cards.SAME: 2, cards.TRUE: 0, cards.LIE: 1}
+
+
+class _Player:
+    """Without the record of their play."""
+
+    def __init__(self, player: Player) -> None:
+        self.seat, self.lives = player.seat, player.lives
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Player) and self.seat == other.seat
+
+    def __getattr__(self, name: str) -> Any:
+        if name in {field.name for field in fields(Player)}:
+            raise Unmeasurable(f"goes by a player's record of {name.replace('_', ' ')}")
+        raise AttributeError(name)
+
+
+class _View:
+    """Reads each field from the block when it is first asked for, as the engine would give it."""
+
+    def __init__(self, table: Any, seat: int) -> None:
+        self._table, self._seat = table, seat
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _PAST:
+            raise Unmeasurable(f"goes by view.{name}")
+        if name not in {field.name for field in fields(View)}:
+            raise AttributeError(name)
+        found = READERS[name](self._table, 0, self._seat)
+        if name == "opponents":
+            found = tuple(map(_Player, found))
+        vars(self)[name] = _Player(found) if isinstance(found, Player) else found
+        return vars(self)[name]
+
+
+def as_tables(
+    duel: Duel, situations: list[Situation], rules: DonutRules, bot: Bot, report: Callable[[float], None]
+) -> tuple[Side, Side]:
+    """The strategy in each seat. The duel must keep all cards apart."""
+    books = Book(situations, 0), Book(situations, 1)
+    sides = Side(books[0], books[0].new_tables()), Side(books[1], books[1].new_tables())
+    table: Any = Block(block.LAYOUT)
+    table.players = 2
+    block.set_up(table, rules, frozenset())
+    table.living[0] = 0b11
+    try:
+        if bot.barred:
+            raise Unmeasurable("plays under a handicap")
+        for at, situation in enumerate(situations):
+            _lay_out(table, duel, situation)
+            speaker, guesser = sides[situation.speaker], sides[1 - situation.speaker]
+            style = duel.styles[situation.turn]
+            speaker.book.claims(speaker.tables, at)[:] = _claims(table, situation, style, bot)[..., None]
+            guesser.book.guesses(guesser.tables, at)[:] = _guesses(table, situation, style, bot)[..., None]
+            report((at + 1) / len(situations))
+    except Unmeasurable as why:
+        raise NotExact(f"No exact best response can be found, as the strategy {quoted(bot.label)} {why}.") from None
+    return sides
+
+
+def _lay_out(table: Any, duel: Duel, situation: Situation) -> None:
+    speaker, guesser = situation.speaker, 1 - situation.speaker
+    table.turns[0], table.speaker[0], table.neighbour[0] = situation.turn, speaker, guesser
+    table.lives[0] = block.for_seat(situation.lives[0], speaker) + block.for_seat(situation.lives[1], guesser)
+    table.discards[0] = sum(1 << card for card in range(duel.cards) if card not in situation.pool)
+
+
+def _rows(situation: Situation, style: int) -> list[tuple[int, int]]:
+    """The style and value of each row's claim."""
+    donuts = [(cards.DONUT, 1), (cards.DONUT, 0)] if len(situation.answers) > len(situation.claims) else []
+    return [*((style, claim) for claim in situation.claims), *donuts]
+
+
+def _claims(table: Any, situation: Situation, style: int, bot: Bot) -> Floats:
+    rows, seat = {claim: row for row, claim in enumerate(_rows(situation, style))}, situation.speaker
+    chances = np.zeros((len(situation.pool), len(rows)), np.float32)
+    for place, card in enumerate(situation.pool):
+        if situation.known not in (NO_CARD, place):
+            continue
+        table.cards[0], table.style[0], table.claim[0] = block.for_seat(card, seat), style, cards.NO_PLACE
+        declares = _ask(table, seat, bot, "declare", bool) if len(rows) > len(situation.claims) else {False: 1.0}
+        for declared, chance in declares.items():
+            table.style[0] = cards.DONUT if declared else style
+            for claim, share in _ask(table, seat, bot, "claim", cards.Claim).items():
+                if claim.style != table.style[0] or (claim.style, claim.value) not in rows:
+                    raise Unmeasurable("can make an illegal claim")
+                chances[place, rows[claim.style, claim.value]] += chance * share
+    return chances
+
+
+def _guesses(table: Any, situation: Situation, style: int, bot: Bot) -> Floats:
+    seat, (rows, choices, places) = 1 - situation.speaker, situation.follows.shape
+    chances = np.zeros((rows, places, choices), np.float32)
+    for row, (table.style[0], table.claim[0]) in enumerate(_rows(situation, style)):
+        legal = READERS["claim"](table, 0, seat).answers
+        for place, card in enumerate(situation.pool):
+            if place == situation.known:
+                continue
+            table.cards[0] = block.for_seat(card, seat)
+            for guess, chance in _ask(table, seat, bot, "guess", int).items():
+                if guess not in legal:
+                    raise Unmeasurable("can make an illegal guess")
+                chances[row, place, _ANSWERS[guess]] = chance
+    return chances
+
+
+def _ask(table: Any, seat: int, bot: Bot, decision: str, kind: type) -> dict[Any, float]:
+    view: Any = _View(table, seat)
+    way = bot.ways[decision]
+
+    def decide(draws: Draws) -> Any:
+        view.dice, view.luck = draws, draws.random()
+        try:
+            answer = way(view)
+        except Exception as error:
+            raise Unmeasurable(f"raised {type(error).__name__} when its {decision}() was measured") from error
+        answer = answer.item() if isinstance(answer, np.generic) else answer
+        if type(answer) is not kind:
+            raise Unmeasurable(f"can return the wrong kind of thing from {decision}()")
+        return answer
+
+    return chances_of(decide)

@@ -1,0 +1,128 @@
+"""A policy as JSON. It holds rules and numbers, and nothing in it is ever run."""
+
+import base64
+import json
+import zlib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, ValidationError
+
+from bluffsim.sim.engine.solver import NotExact
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.files import read_text
+from bluffsim.sim.games.donut.rules import DonutRules
+from bluffsim.sim.games.donut.solver.book import MOST_CELLS, Book, cells_of_plan
+from bluffsim.sim.games.donut.solver.duel import Situation
+from bluffsim.sim.games.donut.solver.policy import Policy, SeatPolicy
+from bluffsim.sim.games.donut.solver.scope import duel_of, situations_of
+from bluffsim.sim.text import quoted
+
+FORMAT = 1  # covers the order in which situations, rows and nodes are numbered
+MOST_BYTES = 200_000_000
+
+T = TypeVar("T", bound=np.generic)
+
+
+class _Seat(BaseModel):
+    plans: list[Annotated[int, Field(ge=1)]]  # of each situation in which it guesses
+    links: str  # from each speaking point and turn to the next plan
+    weights: str
+
+
+class _Saved(BaseModel):
+    rules: dict[str, Any]
+    seats: tuple[_Seat, _Seat]
+
+
+def as_data(policy: Policy, rules: DonutRules) -> dict[str, Any]:
+    """What a file holds under the key `policy`."""
+    seats = []
+    for seat in policy.seats:
+        book = seat.book
+        links = [book.links(at).ravel() for at in book.speaking if book.goes_on[at]]
+        packed = _pack(np.concatenate([np.zeros(0, np.int32), *links])), _pack(seat.weights)
+        seats.append({"plans": book.nodes[book.guessing].tolist(), "links": packed[0], "weights": packed[1]})
+    return {"format": FORMAT, "rules": rules.model_dump(mode="json"), "seats": seats}
+
+
+def read_policy(path: str | Path, rules: DonutRules) -> Policy:
+    """The policy in a file, if it was solved for what matters in these rules."""
+    name = f"The policy file {quoted(path)}"
+    file = _parse(read_text(path, "policy file", MOST_BYTES), name)
+    try:
+        if isinstance(deck := file.rules.get("deck"), str) and deck != "assumed":
+            raise InputError("It names a deck file, not its cards.")
+        solved = DonutRules.checked(file.rules)
+        duel = duel_of(solved)
+        situations = situations_of(duel)
+    except (InputError, NotExact) as error:
+        raise InputError(f"{name} is damaged. {error}") from None
+    try:
+        fits = duel_of(rules) == duel
+    except NotExact:
+        fits = False
+    if not fits:
+        changed = ", ".join(key for key, value in solved if value != getattr(rules, key))
+        raise InputError(f"{name} was solved for other rules (the difference: {changed}). It plays {solved.sentence()}")
+    try:
+        return Policy(duel, (_seat(situations, 0, file.seats[0]), _seat(situations, 1, file.seats[1])))
+    except (ValueError, zlib.error) as error:
+        raise InputError(f"{name} is damaged: {error}. Solve the game again.") from None
+
+
+def _parse(text: str, name: str) -> _Saved:
+    try:
+        parts = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON: {error}.") from None
+    parts = parts.get("policy") if isinstance(parts, dict) else None
+    if not isinstance(parts, dict):
+        raise InputError(f"{name} holds no policy. `bluffsim solve --out FILE` writes one.")
+    if parts.get("format") != FORMAT:
+        raise InputError(f"{name} has format {quoted(parts.get('format'))}, and this release reads format {FORMAT}.")
+    try:
+        return _Saved.model_validate(parts)
+    except ValidationError as errors:
+        where = ".".join(map(str, errors.errors()[0]["loc"]))
+        raise InputError(f"{name} is damaged at {where}. Solve the game again.") from None
+
+
+def _seat(situations: list[Situation], seat: int, saved: _Seat) -> SeatPolicy:
+    guessing = [at for at, situation in enumerate(situations) if situation.speaker != seat]
+    cells = sum(plans * cells_of_plan(situations, at) for at, plans in zip(guessing, saved.plans, strict=False))
+    if len(saved.plans) != len(guessing) or cells > 2 * MOST_CELLS:
+        raise ValueError("its plans don't fit the game")
+    book = Book(situations, seat, saved.plans)
+    linked = [at for at in book.speaking if book.goes_on[at]]
+    links = _unpack(saved.links, np.int32, sum(book.links(at).size for at in linked))
+    for at in linked:
+        shape, follows = book.links(at).shape, situations[at].follows
+        mine, links = np.split(links, [np.prod(shape)])
+        if (
+            mine.min() < 0
+            or (mine.reshape(shape).max(axis=-1) >= np.where(follows < 0, 1, book.nodes[follows.clip(0)])).any()
+        ):
+            raise ValueError("it leads to a plan that it doesn't have")
+        book.link(at, mine.reshape(shape))
+    policy = SeatPolicy(book, _unpack(saved.weights, np.uint16, sum(map(np.prod, book.own_shapes()))))
+    if not all(weights.any(axis=-2).all() for weights in policy.by_situation()):
+        raise ValueError("it leaves a choice unmade")
+    return policy
+
+
+def _pack(numbers: NDArray[Any]) -> str:
+    """The lowest byte of every number, then the next, and so on, which compresses best; deflated; in Base64."""
+    planes = numbers.astype(numbers.dtype.newbyteorder("<"), copy=False).view(np.uint8).reshape(-1, numbers.itemsize).T
+    return base64.b64encode(zlib.compress(planes.tobytes(), 4)).decode()
+
+
+def _unpack(text: str, kind: type[T], count: int) -> NDArray[T]:
+    stored = np.dtype(kind).newbyteorder("<")
+    inflater, size = zlib.decompressobj(), int(count) * stored.itemsize
+    data = inflater.decompress(base64.b64decode(text, validate=True), size + 1)
+    if len(data) != size or not inflater.eof:
+        raise ValueError("its tables don't fit the game")
+    return np.frombuffer(data, np.uint8).reshape(stored.itemsize, -1).T.copy().view(stored).ravel().astype(kind)

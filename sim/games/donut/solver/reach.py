@@ -1,0 +1,101 @@
+"""The pass from the first turn to the last: how much each player's own choices lead to each node.
+
+Many histories meet in a plan. There the opponent's reach is the chance of getting to it at all, so that the seat
+fits the plan to the games in which it is used, and the seat's own reach starts again from 1.
+"""
+
+import numpy as np
+
+from bluffsim.sim.games.donut.solver.book import Column, Floats, Layout
+from bluffsim.sim.games.donut.solver.tables import (
+    Entry,
+    by_card,
+    by_node,
+    claims_of,
+    guesses_of,
+    sizes,
+    ways_on,
+    weigh_claim,
+)
+from bluffsim.sim.jit.array_kernels import sweep, sweep_part
+
+
+@sweep
+def spread(layout: Layout, tables: Floats, speaker_reach: Floats, guesser_reach: Floats, opponent_too: bool) -> None:
+    """Fills in the seat's reach and, at several times the cost, the opponent's. A speaker's reach is by card."""
+    speaker_reach[:] = 0
+    speaker_reach[: layout.entries[0, Column.PLACES]] = 1
+    guesser_reach[:] = 1
+    for entry in layout.entries:
+        if not entry[Column.GOES_ON] or (entry[Column.SPEAKS] and not opponent_too):
+            continue
+        reach = by_card(speaker_reach, entry).copy()
+        both = by_node(guesser_reach, entry)
+        for place in range(len(reach)):
+            for node in range(len(both)):
+                reach[place, node] *= both[node] / np.float32(len(reach) - 1)
+        if entry[Column.SPEAKS]:
+            _into_plans(layout, entry, tables, reach, speaker_reach)
+        else:
+            _into_speaking_points(layout, entry, tables, reach, speaker_reach, guesser_reach)
+
+
+@sweep_part
+def _into_speaking_points(
+    layout: Layout, entry: Entry, tables: Floats, reach: Floats, speaker_reach: Floats, guesser_reach: Floats
+) -> None:
+    places, rows, choices, nodes = sizes(entry)
+    follows, _, links, moved = ways_on(layout, entry)
+    claims, guesses, said, index = (
+        claims_of(tables, entry),
+        guesses_of(tables, entry),
+        np.empty_like(reach),
+        layout.entries,
+    )
+    for row in range(rows):
+        weigh_claim(reach, claims, row, said)
+        for guess in range(choices):
+            for place in range(places):
+                following = follows[row, guess, place]
+                if following < 0:
+                    continue
+                cards_at, stride = index[following, Column.CARDS_AT], index[following, Column.NODES]
+                for node in range(nodes):
+                    point = links[row, guess, place, node]
+                    guesser_reach[index[following, Column.NODES_AT] + point] = said[place, node]
+                    for held in range(places):
+                        if held != place:
+                            speaker_reach[cards_at + moved[place, held] * stride + point] = guesses[
+                                row, held, guess, node
+                            ]
+
+
+@sweep_part
+def _into_plans(layout: Layout, entry: Entry, tables: Floats, reach: Floats, speaker_reach: Floats) -> None:
+    places, rows, choices, nodes = sizes(entry)
+    follows, shared, links, moved = ways_on(layout, entry)
+    claims, guesses, said, index = (
+        claims_of(tables, entry),
+        guesses_of(tables, entry),
+        np.empty_like(reach),
+        layout.entries,
+    )
+    for row in range(rows):
+        weigh_claim(reach, claims, row, said)
+        flow = np.dot(said, guesses[row].reshape(places * choices, nodes).T)
+        for guess in range(choices):
+            for place in range(places):
+                following, plan = follows[row, guess, place], shared[row, guess, place]
+                if following < 0:
+                    continue
+                cards_at, stride = index[following, Column.CARDS_AT], index[following, Column.NODES]
+                for held in range(places):
+                    if held == place:
+                        continue
+                    start = cards_at + moved[place, held] * stride
+                    if plan >= 0:
+                        speaker_reach[np.uint64(start + plan)] += flow[place, held * choices + guess]
+                        continue
+                    for node in range(nodes):
+                        chance = said[place, node] * guesses[row, held, guess, node]
+                        speaker_reach[np.uint64(start + links[row, guess, place, node])] += chance

@@ -1,0 +1,64 @@
+"""Which rules can be solved, and what of them matters."""
+
+from functools import lru_cache
+
+from bluffsim.sim.engine.solver import NotExact
+from bluffsim.sim.games.donut.deck import CLOTHING as KINDS
+from bluffsim.sim.games.donut.rules import DonutRules
+from bluffsim.sim.games.donut.solver.book import cells_at_node
+from bluffsim.sim.games.donut.solver.duel import ANIMAL, CLOTHING, NUMBER, Duel, Situation, situations
+from bluffsim.sim.text import as_typed
+
+MOST_SITUATIONS = 12_000
+MOST_STARTING_CELLS = 80_000_000  # of both books, with one plan for each situation
+
+
+def duel_of(rules: DonutRules, *, merge: bool = True) -> Duel:
+    """With two players nobody else can respond, and nobody is out before the end.
+
+    So `open_season`, `judge`, `responses`, `speaker_loses`, `judge_is` and `donut_when` change nothing.
+    """
+    if rules.players != 2:
+        raise NotExact(f"Only a game for 2 players can be solved, and this one is for {rules.players}.")
+    first, second = rules.starting_lives
+    if rules.animal_activity:
+        raise NotExact("Animal Activity cannot be solved: the solver needs every life to be lost by a guess.")
+    if rules.recall < 1:
+        raise NotExact(f"recall={rules.recall} cannot be solved: the solver needs both players to know every discard.")
+    if rules.next_speaker == "most-lives" and first + second > 3:  # with fewer, nobody can speak twice running
+        raise NotExact("next_speaker=most-lives cannot be solved: the solver needs the players to speak in turn.")
+    cycle = {"number": [NUMBER], "clothing": [CLOTHING], "animal": [ANIMAL]}.get(
+        rules.style, [NUMBER, CLOTHING, ANIMAL]
+    )
+    turns_a_style = 2 if rules.alternate_every == "lap" else 1
+    styles = tuple(cycle[turn // turns_a_style % len(cycle)] for turn in range(first + second - 1))
+    return Duel(
+        tuple(KINDS.index(face.clothing) if face.clothing and CLOTHING in styles else -1 for face in rules.faces),
+        tuple(face.donut and rules.donut_round for face in rules.faces),
+        (first, second),
+        styles,
+        rules.donut_round,
+        merge,
+    )
+
+
+@lru_cache(maxsize=2)
+def situations_of(duel: Duel) -> list[Situation]:
+    """Gives up as soon as the game proves too large."""
+    found: list[Situation] = []
+    nodes = {0: 2}  # a plan in one book, and the speaking points in the other
+    cells = 0
+    for at, situation in enumerate(situations(duel)):
+        found.append(situation)
+        cells += nodes.pop(at) * cells_at_node(situation)
+        for following, ways in situation.ways_on().items():
+            nodes[following] = nodes.get(following, 1) + ways
+        if cells > MOST_STARTING_CELLS or at + len(nodes) >= MOST_SITUATIONS:
+            limit = (
+                f"{MOST_STARTING_CELLS:,} choices" if cells > MOST_STARTING_CELLS else f"{MOST_SITUATIONS:,} situations"
+            )
+            raise NotExact(
+                f"With {duel.cards} cards and {as_typed(duel.lives)} lives this game is too large to solve: it is over "
+                f"the limit of {limit}. Fewer cards or lives would fit."
+            )
+    return found

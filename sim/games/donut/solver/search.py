@@ -1,0 +1,152 @@
+"""Improves both seats' policies until neither can be exploited by much.
+
+Each seat learns in its own book, against an opponent who forgets nothing. What can still be exploited has two
+causes: too few steps (`slack`), and too few plans (`shortfall`). Plans are added until the goal is within reach.
+"""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from bluffsim.sim.games.donut.solver.book import MOST_CELLS, Book, Floats
+from bluffsim.sim.games.donut.solver.duel import Situation
+from bluffsim.sim.games.donut.solver.learn import NOBODY, OPPONENT, SEAT, add_to_average, learn
+from bluffsim.sim.games.donut.solver.policy import SeatPolicy
+from bluffsim.sim.games.donut.solver.reach import spread
+from bluffsim.sim.games.donut.solver.refine import inherit, refine
+from bluffsim.sim.games.donut.solver.response import best_response
+from bluffsim.sim.games.donut.solver.tables import normalise
+
+GOOD, FINE = 0.005, 0.0003  # without a target: reach GOOD, and go on towards FINE while that is quick
+QUICK = 3e9  # cells × steps: about twenty seconds of one core
+STEPS = 40  # between measurements, at least
+STEPS_TO_SETTLE = 200  # after new plans
+ROOM = 0.82  # with a shortfall under this share of the goal, more steps reach it sooner than more plans would
+WARM_START = 20  # the age, in steps, of inherited regrets
+INHERITED = np.float32(0.2)  # a new plan gets a part of the old one's games, and the old regrets would swamp them
+
+
+class Found(NamedTuple):
+    guarantee: float  # the least that the policy wins, whoever it plays
+    policy: SeatPolicy
+
+
+class Learner:
+    """One seat's search."""
+
+    def __init__(self, situations: Sequence[Situation], seat: int) -> None:
+        self.book = Book(situations, seat)
+        self.regrets = self.book.new_tables()
+        self.work = self.age = self.growths = 0
+        self.wins = self.slack = 0.0  # against its own opponent's tables, and how much less against a best response
+        self.finely, self.can_grow = False, True
+        self._start()
+
+    @property
+    def cost(self) -> int:
+        """Of a step, in cells."""
+        return self.book.cells + 3000 * len(self.book.situations) + 10_000
+
+    @property
+    def steps_to_take(self) -> int:
+        return max(STEPS, self.steps // 5)
+
+    def advance(self, stop: Callable[[], bool]) -> Found:
+        """Takes some steps, then measures the average of all since the last new plans."""
+        for _ in range(self.steps_to_take):
+            self._step()
+            if stop():
+                break
+        book, average = self.book, self._average()
+        learn(book.layout, average, self.regrets, self.values, *self.reach, NOBODY, np.float32(1))
+        first_wins = float(book.by_card(self.values, 0).mean())
+        policy = SeatPolicy.rounded(book, average)
+        del average
+        guarantee = 1 - best_response(book, policy.tables())
+        self.wins = 1 - first_wins if book.seat else first_wins
+        self.slack = self.wins - guarantee
+        return Found(guarantee, policy)
+
+    def is_ready_to_grow(self, shortfall: float) -> bool:
+        """Rough play shows where the first new plans belong. Later ones need it to have settled."""
+        return self.can_grow and self.slack < shortfall * max(3 * 0.7**self.growths, 0.5)
+
+    def grow(self) -> None:
+        book, average = self.book, self._average()
+        extra = min(book.cells, int(1800 * math.sqrt(book.cells)), MOST_CELLS - book.cells)
+        larger, parents = refine(book, average, extra, self.finely)
+        if not self.finely and larger.cells - book.cells < extra / 4:
+            self.finely = True
+            larger, parents = refine(book, average, extra, self.finely)
+        self.can_grow, self.growths = larger.cells < 0.9 * MOST_CELLS, self.growths + 1
+        if larger.cells > book.cells:
+            del average, self.tables, self.sums
+            self.book, self.regrets, self.age = larger, inherit(book, self.regrets, larger, parents), WARM_START
+            self.regrets *= INHERITED
+            self._start()
+
+    def _start(self) -> None:
+        book = self.book
+        self.tables, self.sums, self.values = book.new_tables(), book.new_tables(), book.new_by_card()
+        self.reach, self.steps = (book.new_by_card(), book.new_by_node()), 0
+        normalise(book.layout, self.regrets, self.tables)
+
+    def _step(self) -> None:
+        layout, tables = self.book.layout, self.tables
+        self.steps, self.age, self.work = self.steps + 1, self.age + 1, self.work + self.cost
+        keep = np.float32(1 / (1 + self.age**-1.5))
+        spread(layout, tables, *self.reach, False)
+        # The opponent's average only guides the search, so a sample of it will do.
+        add_to_average(layout, tables, self.reach[0], self.sums, np.float32(self.steps**2), self.steps % 3 == 0)
+        learn(layout, tables, self.regrets, self.values, *self.reach, OPPONENT, keep)
+        spread(layout, tables, *self.reach, True)
+        learn(layout, tables, self.regrets, self.values, *self.reach, SEAT, keep)
+
+    def _average(self) -> Floats:
+        average = self.book.new_tables()
+        normalise(self.book.layout, self.sums, average)
+        return average
+
+
+def improve(
+    situations: Sequence[Situation], target: float | None, seconds: float, threads: int, report: Callable[[float], None]
+) -> tuple[Found, Found, bool]:
+    """The best of each seat, and whether time ran out. If it is not short, neither clock nor threads matter."""
+    learners = [Learner(situations, seat) for seat in range(2)]
+    deadline, interrupted = time.monotonic() + seconds, Event()
+
+    def stop() -> bool:
+        return interrupted.is_set() or time.monotonic() > deadline
+
+    def work(learner: Learner, grow: bool) -> Found:
+        if grow:
+            learner.grow()
+        return learner.advance(stop)
+
+    best: list[Found] = []
+    growing, pool = [False, False], ThreadPoolExecutor(min(threads, 2))
+    try:
+        while True:
+            began, steps = time.monotonic(), max(learner.steps_to_take for learner in learners)
+            newest = list(pool.map(work, learners, growing))
+            best = [max(pair, key=lambda found: found.guarantee) for pair in zip(best or newest, newest, strict=True)]
+            report(exploitability := (1 - best[0].guarantee - best[1].guarantee) / 2)
+            if exploitability <= _goal(learners, target, 0) or stop():
+                return best[0], best[1], exploitability > (target or GOOD)
+            shortfall = (1 - learners[0].wins - learners[1].wins) / 2
+            has_time = time.monotonic() + (time.monotonic() - began) / steps * STEPS_TO_SETTLE < deadline
+            wanted = has_time and shortfall > ROOM * _goal(learners, target, 2 * STEPS_TO_SETTLE)
+            growing = [wanted and learner.is_ready_to_grow(shortfall) for learner in learners]
+    finally:
+        interrupted.set()
+        pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C is prompt
+
+
+def _goal(learners: list[Learner], target: float | None, steps_ahead: int) -> float:
+    quick = sum(learner.work + steps_ahead * learner.cost for learner in learners) < QUICK
+    return target or (FINE if quick else GOOD)

@@ -1,0 +1,129 @@
+"""A game of Dog Hat Donut in words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bluffsim.sim.engine.question import Question
+from bluffsim.sim.games.donut import block as b
+from bluffsim.sim.games.donut.block import deck_of, of_seat
+from bluffsim.sim.games.donut.cards import ANIMAL, HIGHER, LIE, LOWER, SAME, TRUE, Card, Cards, Claim
+from bluffsim.sim.play.story import Narrator
+
+_RESPONSES = {
+    HIGHER: "the claim is higher than the card",
+    LOWER: "the claim is lower than the card",
+    SAME: "the claim is the same as the card",
+    TRUE: "it is true",
+    LIE: "it is a lie",
+}
+
+
+class DonutNarrator(Narrator):
+    def __init__(self, t: Any, seat: int | None) -> None:
+        super().__init__(t, seat)
+        self.lives = [of_seat(t.lives[0], seat) for seat in range(t.players)]
+        self.told: dict[tuple[int, int], int] = {}  # the lives lost so far, by cause and seat
+        self.played: dict[int, Card] = {}  # each seat's card before this turn's
+        self._start_turn()
+
+    def _start_turn(self) -> None:
+        self.speaker: int = self.t.speaker[0]
+        self.held = [self._card(seat) for seat in range(self.t.players)]
+        self.unheard: list[str] = []
+        self.challenger: int | None = None
+        self.shown = False
+
+    def _card(self, seat: int) -> Card:
+        return Card(of_seat(self.t.cards[0], seat), deck_of(self.t))
+
+    def asked(self, question: Question) -> Iterator[str]:
+        if question.decision.name == "challenge":
+            yield from self._show()
+            if self.knows(question.seat) and question.view.sound_seems_wrong:
+                yield f"It seems wrong to {self.name(question.seat)}."
+
+    def answered(self, question: Question, answer: Any) -> Iterator[str]:
+        seat, decision = question.seat, question.decision.name
+        if decision == "declare" and answer:
+            yield f"{self.does(seat, 'declare')} a Donut Round."
+        elif decision == "claim":
+            self.claim: Claim = answer
+            holding = f", holding {self.held[seat]}: {self._verdict()}" if self.knows(seat) else ""
+            yield f'{self.does(seat, "claim")} "{answer}"{holding}.'
+        elif decision in ("guess", "judge"):
+            joined = decision == "guess" and question.view.neighbour.seat != seat + 1
+            who = f"{self.does(seat, 'join')} in, and {self.verb(seat, 'say')}" if joined else self.does(seat, "say")
+            text = f"{who}{', as the Judge,' * (decision == 'judge')} that {_RESPONSES[answer]}."
+            if self.t.simultaneous and not self.knows(seat):
+                self.unheard.append(text)
+            else:
+                yield text
+        elif decision == "challenge" and answer:
+            self.challenger = seat
+
+    def _verdict(self) -> str:
+        return "the truth" if self.held[self.speaker] in self.claim.cards else "a lie"
+
+    def _show(self) -> Iterator[str]:
+        if self.shown:
+            return
+        self.shown = True
+        yield from self.unheard
+        yield f"The card is shown: {self.held[self.speaker]}, so the claim was {self._verdict()}."
+        yield from self._losses(b.LOST_GUESSING, "for a wrong guess")
+        yield from self._losses(b.LOST_SPEAKING, "to a right answer")
+        yield from self._losses(b.LOST_DONUT, "in the Donut Round")
+        if of_seat(self.t.counts[b.DONUT_WINS, 0], self.speaker):
+            yield "The guess was wrong, and that decides the game."
+        yield from self._losses(b.LOST_FORGETTING, "for forgetting to make a sound")
+        if self.t.animal_activity and (sound := self.t.sound[0]) in (b.RIGHT_SOUND, b.WRONG_SOUND):
+            if self.seat is None:
+                animal = self.played[self.speaker].claims(ANIMAL).lowest
+                which = "right" if sound == b.RIGHT_SOUND else "wrong"
+                yield f"{self.does(self.speaker, 'owe')} the sound of the {animal}, and gets it {which}."
+            else:
+                yield f"{self.does(self.speaker, 'make')} an animal's sound."
+
+    def _losses(self, cause: int, why: str) -> Iterator[str]:
+        for step in range(1, self.t.players + 1):
+            seat = (self.speaker + step) % self.t.players
+            total = of_seat(self.t.counts[cause, 0], seat)
+            if lost := total - self.told.get((cause, seat), 0):
+                self.told[cause, seat] = total
+                self.lives[seat] -= lost
+                text = f"{self.does(seat, 'lose')} {'a life' if lost == 1 else f'{lost} lives'} {why}"
+                if not self.lives[seat]:
+                    text += f", and {self.verb(seat, 'are')} out"
+                    text += f", discarding {self.held[seat]}" * (seat != self.speaker)
+                yield f"{text}."
+
+    def turn_over(self) -> Iterator[str]:
+        t, speaker = self.t, self.speaker
+        yield from self._show()
+        if self.challenger is not None:
+            which = "wrong" if t.sound[0] == b.WRONG_SOUND else "right"
+            yield f"{self.does(self.challenger, 'challenge')} it. The discards show that it was {which}."
+            yield from self._losses(b.LOST_SOUND, "for a wrong sound")
+            yield from self._losses(b.LOST_CHALLENGE, "for a wrong challenge")
+        if self.lives[speaker] and t.living[0].bit_count() > 1:
+            if not t.discards[0]:
+                yield "The deck is empty, so the discards are shuffled to make it."
+            if self.knows(speaker):
+                yield f"{self.does(speaker, 'draw')} {self._card(speaker)}."
+        self.played[speaker] = self.held[speaker]
+        self._start_turn()
+
+    def position(self) -> Iterator[str]:
+        t = self.t
+        for seat, lives in enumerate(self.lives):
+            discarded = t.discards[0] >> self._card(seat).place & 1
+            card = f", holding {self._card(seat)}" if self.knows(seat) and not discarded else ""
+            yield f"{self.name(seat)}: " + (f"{lives} {'life' if lives == 1 else 'lives'}{card}" if lives else "out")
+        forgets = self.seat is not None and t.recall < 1
+        if discards := Cards(t.discards[0] & ~(t.forgotten[self.seat, 0] if forgets else 0), deck_of(t)):
+            # The number alone would not help with a claim about clothing or an animal.
+            named = ", ".join(map(str, discards)) if t.first_style or t.alternating or t.donut_round else discards
+            yield f"discards{' that you remember' * forgets}: {named}"
+
+
+NARRATOR = DonutNarrator

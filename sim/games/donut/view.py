@@ -1,0 +1,115 @@
+"""What a seat may know in Dog Hat Donut."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.games.donut.cards import ANSWER_NAMES, Card, Cards, Claim, Claims
+from bluffsim.sim.games.donut.rules import MOST_PLAYERS
+from bluffsim.sim.jit.values import value
+
+
+@value
+class Rules:
+    """The settings, as a strategy needs them."""
+
+    players: int
+    recall: float
+    alternating: bool
+    most_lives_speaks: bool
+    donut_round: bool
+    donut_last_two: bool
+    open_season: bool
+    judge: bool
+    simultaneous: bool
+    speaker_loses_each: bool
+    animal_activity: bool
+    forget: float
+    misremember: float
+
+
+@value
+class Player:
+    """What everybody knows of one player, from the turns that are settled."""
+
+    seat: int  # from 1
+    lives: int  # 0 once out
+    claims: int
+    lies: int
+    caught: int  # lies that somebody answered rightly
+    guesses: int
+    doubts: int  # guesses other than SAME or TRUE
+    right_guesses: int
+
+
+@value
+class Responses:
+    """The answers given to one claim. It has `len`."""
+
+    by_seat: int
+
+    def of(self, player: Player) -> int:
+        """That player's answer, or 0."""
+        return self.by_seat >> 8 * (player.seat - 1 & 7) & 255
+
+    def count(self, answer: int) -> int:
+        total = 0
+        for seat in range(MOST_PLAYERS):
+            total += self.by_seat >> 8 * seat & 255 == answer
+        return total
+
+    def __len__(self) -> int:
+        return MOST_PLAYERS - self.count(0)
+
+    def __bool__(self) -> bool:
+        return self.by_seat != 0
+
+    def __str__(self) -> str:
+        answers = enumerate(self.by_seat.to_bytes(MOST_PLAYERS, "little"), start=1)
+        return ", ".join(f"seat {seat}: {ANSWER_NAMES[answer]}" for seat, answer in answers if answer)
+
+    def __repr__(self) -> str:
+        return f"Responses({self})"
+
+
+@value
+class Turn:
+    """A turn that is over."""
+
+    speaker: int  # the seat, from 1; 0 before the first turn
+    claim: Claim
+    card: Card  # false if I don't remember it
+    guesser: int  # the seat of the neighbour who had to respond
+    guess: int
+    responses: Responses
+
+
+@dataclass(frozen=True)
+class View:
+    """All that a strategy is told."""
+
+    card: Card  # mine; false for the Judge, who holds none
+    style: int  # NUMBER, CLOTHING, ANIMAL, or DONUT in a Donut Round
+    claims: Claims  # all that a speaker may claim in this style
+    truth: Claim  # about my card; a legal lie if `can_tell_truth` is false
+    can_tell_truth: bool  # false in Clothing Bluff with a card that wears nothing
+    lies: Claims  # the claims that are false of my card
+    claim: Claim  # the speaker's, once made
+    responses: Responses  # those that I have heard this turn
+    sound_seems_wrong: bool  # in `challenge`
+    deck: Cards  # every card
+    discards: Cards  # those that I remember
+    unseen: Cards  # neither mine nor in `discards`
+    living: int  # how many players are still in
+    turn: int  # from 1
+    last_turn: Turn
+    me: Player
+    speaker: Player
+    neighbour: Player  # the one who must respond
+    opponents: tuple[Player, ...]  # clockwise from my left, those out too
+    rules: Rules
+    luck: float  # one random number from 0 up to 1
+    dice: Dice
+    memory: NDArray[np.float64]  # mine alone; zeros at the start of each game

@@ -1,0 +1,46 @@
+"""Compiles the solver's kernels, which take arrays, and keeps them in the project's own cache."""
+
+import pickle
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+from bluffsim.sim.jit import cache
+from bluffsim.sim.jit.compiler import INNER
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"fastmath": True, "error_model": "numpy"}
+
+
+class _Kept(NullCache):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _key(self, signature: Any) -> str:
+        return cache.digest(cache.sources("donut"), self._name, str(signature))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if (stored := cache.load(self._key(signature))) is None:
+            return None
+        context.refresh()
+        return CompileResult._rebuild(context, *pickle.loads(stored))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        cache.save(self._key(signature), serialize.dumps(compiled._reduce()))
+
+
+def sweep(function: F) -> F:
+    """A kernel that Python calls. It runs without the GIL."""
+    dispatcher = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher._cache = _Kept(function.__qualname__)
+    return cast(F, dispatcher)
+
+
+def sweep_part(function: F) -> F:
+    """A function that only kernels call."""
+    return cast(F, njit(**_OPTIONS, **INNER)(function))

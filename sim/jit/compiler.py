@@ -1,0 +1,204 @@
+"""Everything that turns Python into machine code: three kinds of function, and two ways to reach memory."""
+
+import ctypes
+import gc
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import cfunc, from_dtype, njit, types
+from numba.core import cgutils
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic, overload, register_jitable
+
+from bluffsim.sim.jit import cache
+from bluffsim.sim.jit.lane_loops import LaneLoops
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Nothing but an entry point is called from Python, so nothing else needs a wrapper, which is slow to compile.
+INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INLINED = {**INNER, "forceinline": True, "error_model": "numpy", "_nrt": False}
+
+
+def kernel(function: F) -> F:
+    """A step of an engine. Its loops `for i in lanes:` must be independent (see lane_loops.py).
+
+    Reference counting is off: it is costly in a hot loop.
+    """
+    return cast(F, njit(error_model="numpy", _nrt=False, pipeline_class=LaneLoops, **INNER)(function))
+
+
+def shared(function: F) -> F:
+    """A small function that is inlined in compiled code, and is plain Python everywhere else."""
+    return cast(F, register_jitable(**INLINED)(function))
+
+
+def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
+    """For the few functions that need another body when compiled."""
+
+    def register(function: F) -> F:
+        overload(function, strict=False, jit_options=INLINED)(lambda *args, **kwargs: twin)
+        function.compiled = twin  # type: ignore[attr-defined]
+        return function
+
+    return register
+
+
+def primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
+    """A function written in LLVM's instructions."""
+    return cast(Callable[..., Any], intrinsic(typer))
+
+
+class Entry:
+    """Machine code that takes an address and returns a number. It runs without the GIL."""
+
+    def __init__(self, library: Any, symbol: str) -> None:
+        self._library = library
+        self.address: int = library.get_pointer_to_function(symbol)
+        self.call: Callable[[int], int] = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(self.address)
+
+
+_entries: dict[str, Entry] = {}
+_entries_lock = threading.RLock()
+
+
+def entry(
+    key: str,
+    build: Callable[[], Callable[[int], int]],
+    on_compile: Callable[[], None] | None = None,
+    *,
+    unswitch: bool = False,
+) -> Entry:
+    """The entry point that `key` names: from memory, from the disk, or else compiled from `build()`."""
+    with _entries_lock:
+        if key not in _entries:
+            with global_compiler_lock:
+                if (found := _load(key)) is None:
+                    if on_compile:
+                        on_compile()
+                    with _no_collecting():
+                        function = build()
+                        with _unswitching() if unswitch else nullcontext():
+                            found = _compile(key, function)
+            _entries[key] = found
+        return _entries[key]
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """Compiling makes millions of objects, and Python would search them all for garbage again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@contextmanager
+def _unswitching() -> Iterator[None]:
+    """Let LLVM copy a loop for each outcome of a test that is the same in every lane, such as `if rules.miscount`.
+
+    A vectorised loop otherwise works out both sides of it in every lane.
+    """
+    binding.set_option("", "-unswitch-threshold=600")
+    try:
+        yield
+    finally:
+        binding.set_option("", "-unswitch-threshold=50")  # its default
+
+
+def _load(key: str) -> Entry | None:
+    if (stored := cache.load(key)) is None:
+        return None
+    code, symbol = stored
+    context = cpu_target.target_context
+    rtsys.initialize(context)
+    return Entry(context.codegen().unserialize_library(code), symbol)
+
+
+def _compile(key: str, function: Callable[[int], int]) -> Entry:
+    function.__qualname__ = f"{function.__name__}_{key}"  # symbols are shared by the whole process
+    compiled = cfunc(types.int64(types.voidptr), error_model="numpy", _nrt=False, pipeline_class=LaneLoops)(function)
+    library = compiled._library
+    if not library.has_dynamic_globals:  # a large array is reached by its address, which the next process won't share
+        cache.save(key, (library.serialize_using_object_code(), compiled.native_name))
+    return Entry(library, compiled.native_name)
+
+
+def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:
+    """A compiled function that sees the memory at an address as a record of this layout."""
+    return _at(from_dtype(layout))
+
+
+def numbers_at(kind: type[np.generic]) -> Callable[[int], Any]:
+    """A compiled function that sees the memory at an address as numbers to index."""
+    return _at(types.CPointer(from_dtype(np.dtype(kind))))
+
+
+def _at(kind: Any) -> Callable[[int], Any]:
+    @primitive
+    def at(_: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            if address != types.voidptr:
+                return builder.inttoptr(args[0], context.get_value_type(kind))
+            if isinstance(kind, types.Record):  # an entry's own argument: LLVM may read it ahead of any branch
+                builder.function.args[-1].attributes.dereferenceable = kind.size
+                builder.function.args[-1].attributes.align = 64
+            return builder.bitcast(args[0], context.get_value_type(kind))
+
+        return kind(types.voidptr if address == types.voidptr else types.int64), generate
+
+    return at
+
+
+@primitive
+def address_of(_: Any, record: Any) -> Any:
+    """The reverse of `record_at`."""
+    return types.int64(record), lambda context, builder, signature, args: builder.ptrtoint(args[0], ir.IntType(64))
+
+
+@primitive
+def array_at(_: Any, address: Any, length: Any) -> Any:
+    """The floats at an address, as an array that owns nothing. numba's `carray` needs reference counting."""
+    kind = types.float64[::1]
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array, size = context.make_array(kind)(context, builder), context.get_constant(types.intp, 8)
+        data = builder.inttoptr(args[0], array.data.type)
+        context.populate_array(array, data=data, shape=[args[1]], strides=[size], itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return kind(types.int64, types.int64), generate
+
+
+def scratch(kind: type[np.generic], count: int) -> Callable[[], Any]:
+    """A compiled function that gives room on its caller's stack. LLVM knows that nothing else overlaps it."""
+    number = from_dtype(np.dtype(kind))
+
+    @primitive
+    def room(_: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return cgutils.alloca_once(builder, context.get_value_type(number), size=count)
+
+        return types.CPointer(number)(), generate
+
+    return room
+
+
+@primitive
+def call_entry(_: Any, address: Any, argument: Any) -> Any:
+    """Call an `Entry` from compiled code."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        function = ir.FunctionType(ir.IntType(64), [args[1].type])
+        return builder.call(builder.inttoptr(args[0], function.as_pointer()), [args[1]])
+
+    return types.int64(types.int64, types.voidptr), generate

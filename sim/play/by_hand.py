@@ -1,0 +1,86 @@
+"""What both games' `make_view` share."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bluffsim.sim.engine.block import Block
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.lanes import MEMORY
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.text import nearest, quoted
+
+T = TypeVar("T")
+
+
+def empty_table(
+    game: Game, decision: str, variant: str | Path, settings: Mapping[str, object] | None, players: int | None
+) -> tuple[Any, Any]:
+    """The rules, and a block that is set up for them but has no game in it. Nothing is compiled."""
+    chosen, decisions = ruleset(variant, settings, players), [decision.name for decision in Engine.of(game).decisions]
+    if chosen.game is not game:
+        raise InputError(f"The variant {quoted(variant)} is {chosen.game.title}, not {game.title}.")
+    if decision not in decisions:
+        raise InputError(f"{quoted(decision)} is no decision of {game.title}. {nearest(str(decision), decisions)}")
+    t: Any = Block(Engine.of(game).layout)
+    t.players = chosen.rules.players
+    Engine.of(game).set_up(t, chosen.rules, frozenset())
+    return chosen.rules, t
+
+
+def words(given: object) -> list[Any]:
+    """The items of `"2 2 K"`, of `"2, 2, K"` or of a list, or else the one thing given."""
+    if isinstance(given, str):
+        return re.findall(r"[^\s,]+", given)
+    return list(given) if isinstance(given, Iterable) else [given]
+
+
+def check_names(kind: type, given: Iterable[str]) -> None:
+    names = [field.name for field in fields(kind)]
+    for name in given:
+        if name not in names:
+            raise InputError(f"A {kind.__name__} has no field {quoted(name)}. {nearest(name, names)}")
+
+
+def changed(record: T, changes: Any) -> T:
+    """`changes` is a dict of some of its fields, or a whole record to take its place."""
+    if isinstance(changes, type(record)):
+        return changes
+    if not isinstance(changes, Mapping):
+        raise InputError(f"A {type(record).__name__} is given as a dict of its fields, not as {quoted(changes)}.")
+    check_names(type(record), changes)
+    return replace(record, **changes)  # type: ignore[type-var]
+
+
+def seat_of(changes: Any, usual: int, players: int) -> int:
+    """The seat, from 0, that a description of a player names."""
+    seat = changes.get("seat", usual + 1) if isinstance(changes, Mapping) else getattr(changes, "seat", usual + 1)
+    if seat not in range(1, players + 1):
+        raise InputError(f"There is no seat {quoted(seat)}: they run from 1 to {players}.")
+    return int(seat) - 1
+
+
+def seated(table: Sequence[T], me: int, opponents: Sequence[Any], named: Iterable[tuple[int, Any]]) -> list[T]:
+    """The table, with the changes to my opponents, clockwise from my left, and then those to the seats named."""
+    if isinstance(opponents, Mapping) or len(opponents) >= len(table):
+        raise InputError(f"The opponents are a list of up to {len(table) - 1} dicts, clockwise from my left.")
+    players = list(table)
+    for seat, changes in [*(((me + step) % len(table), given) for step, given in enumerate(opponents, 1)), *named]:
+        players[seat] = changed(players[seat], changes)
+    return players
+
+
+def private(seed: int, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The view's `luck`, `dice` and `memory`. A list gives the start of the memory; an array is the memory."""
+    position, key = map(int, np.random.SeedSequence(seed).generate_state(2))
+    dice, memory = Dice([position], key), given.get("memory", ())
+    if not isinstance(memory, np.ndarray):
+        memory = np.concatenate([np.array(memory, float), np.zeros(max(MEMORY - len(memory), 0))])
+    return {"luck": given.get("luck", dice.random()), "dice": given.get("dice", dice), "memory": memory}

@@ -1,0 +1,43 @@
+"""Views as numbers and answers as numbered actions. Each game's `encoding.py` has the `Encoding` for it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from bluffsim.sim.rules.variants import Ruleset
+
+NO, YES = range(2)  # the first two actions of every game
+
+Features = dict[str, tuple[Sequence[float], float]]  # under each name: some numbers from 0 up, and their bound
+
+
+class Encoding(ABC):
+    """An answer may take several actions. Those taken so far are its `draft`."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.rules: Any = ruleset.rules
+        self.actions = ["no", "yes", *self._actions()]
+
+    @abstractmethod
+    def _actions(self) -> Iterable[str]:
+        """The names of those after `NO` and `YES`."""
+
+    @abstractmethod
+    def sample(self) -> Any:
+        """Any view under these rules."""
+
+    @abstractmethod
+    def features(self, view: Any, draft: Sequence[int]) -> Features:
+        """Made of the view alone, so they hold nothing that the seat cannot know."""
+
+    @abstractmethod
+    def legal(self, decision: str, view: Any, draft: Sequence[int]) -> list[int]:
+        """For a decision that is not a yes or a no."""
+
+    @abstractmethod
+    def answer(self, decision: str, view: Any, draft: Sequence[int]) -> Any:
+        """None until the draft is whole."""
+
+
+def one_hot(place: int, size: int) -> list[bool]:
+    return [index == place for index in range(size)]

@@ -1,0 +1,120 @@
+"""A game's settings: how one is declared, checked and put into words."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.text import as_typed, nearest, quoted
+
+READING = "†"  # our reading of something that the printed rules leave open
+HOUSE_RULE = "‡"  # not in the printed rules
+
+
+def legend(text: str) -> str:
+    """What the marks in a text mean."""
+    meanings = {READING: "our reading of what the printed rules leave open", HOUSE_RULE: "a house rule"}
+    return "; ".join(f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in text)
+
+
+def setting(default: Any, meaning: str, values: str, mark: str = "", **limits: Any) -> Any:
+    """A field of a game's rules. `values` completes the sentence "It must be …"."""
+    return Field(default, description=meaning, json_schema_extra={"values": values, "mark": mark}, **limits)
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: str
+    meaning: str
+    values: str
+    mark: str
+
+
+class Rules(BaseModel):
+    """Every setting of one game."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    players: int
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _tidy(cls, value: Any, info: ValidationInfo) -> Any:
+        default = cls.model_fields[info.field_name or ""].default
+        if isinstance(value, bool) and not isinstance(default, bool):
+            raise ValueError("true and false are not numbers")
+        if hasattr(value, "item"):  # a numpy number
+            return value.item()
+        return value.strip() if isinstance(value, str) else value
+
+    @classmethod
+    def settings(cls) -> list[Setting]:
+        found = []
+        for name, info in cls.model_fields.items():
+            extra: Any = info.json_schema_extra
+            found.append(Setting(name, as_typed(info.default), info.description or "", extra["values"], extra["mark"]))
+        return found
+
+    @classmethod
+    def checked(cls, settings: Mapping[str, object]) -> Self:
+        """Rules from settings as a person gave them, or an InputError about the first that is wrong."""
+        known = {setting.name: setting for setting in cls.settings()}
+        for name in settings:
+            if name not in known:
+                raise InputError(f"There is no setting {quoted(name)}. {nearest(str(name), known)}")
+        try:
+            return cls.model_validate(dict(settings))
+        except ValidationError as errors:
+            error = errors.errors()[0]
+            if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
+                raise cause from None
+            name = str(error["loc"][0])
+            raise InputError(_wrong_value(known[name], settings[name], error)) from None
+
+    @classmethod
+    def file_settings(cls) -> tuple[str, ...]:
+        """The settings that may name a file."""
+        return ()
+
+    def changed(self, **settings: object) -> Self:
+        """These rules with some settings replaced."""
+        return self.checked({name: getattr(self, name) for name in type(self).model_fields} | settings)
+
+    @abstractmethod
+    def clauses(self) -> list[str]:
+        """The rules in words, a clause for each that is in force. The first names the game and the players."""
+
+    def sentence(self) -> str:
+        return f"{', '.join(self.clauses())}."
+
+    @abstractmethod
+    def decisions(self) -> tuple[str, ...]:
+        """The decisions that can come up under these rules."""
+
+    @abstractmethod
+    def counters(self) -> tuple[str, ...]:
+        """The engine's counters that can be other than zero under these rules."""
+
+    @abstractmethod
+    def other_readings(self) -> dict[str, list[object]]:
+        """For each † setting that bears on these rules, the other values that a table might use."""
+
+    def assumptions(self) -> list[str]:
+        """Sentences on what the figures rest on that the printed rules don't give."""
+        return []
+
+    def warnings(self) -> list[str]:
+        """Sentences on what a person who chose these rules may not expect."""
+        return []
+
+
+def _wrong_value(setting: Setting, value: object, error: Any) -> str:
+    message = f"The setting {setting.name} cannot be {quoted(as_typed(value))}: it must be {setting.values}."
+    if error["type"] == "literal_error" and isinstance(value, str):
+        hint = nearest(value, error["ctx"]["expected"].split("'")[1::2])
+        return f"{message} {hint}" if hint.startswith("Did") else message
+    return message

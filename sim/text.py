@@ -1,0 +1,44 @@
+"""Pieces of sentences: a user's text made safe, counts, lists and suggestions."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def printable(text: object) -> str:
+    """With anything that a terminal would act on spelt out. Lines stay lines."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
+
+
+def quoted(text: object) -> str:
+    """A user's text in quotes, on one line."""
+    return "'" + printable(text).replace("\n", "\\n") + "'"
+
+
+def as_typed(value: object) -> str:
+    """A setting's value as `--set` takes it."""
+    if isinstance(value, list | tuple):
+        return "/".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def plural(noun: str, number: float) -> str:
+    return noun if number == 1 else f"{noun}s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {plural(noun, number)}"
+
+
+def listing(words: Iterable[object], joiner: str = "and") -> str:
+    """`a, b and c`."""
+    *most, last = map(str, words)
+    return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about a misspelt word: the closest choice, else all of them."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    begun = [choice for choice in by_lower if len(word) > 2 and choice.startswith(word.lower())]
+    if close := get_close_matches(word.lower(), begun, n=1, cutoff=0) or get_close_matches(word.lower(), by_lower, n=1):
+        return f"Did you mean '{by_lower[close[0]]}'?"
+    return f"The choices are: {', '.join(by_lower.values())}." if by_lower else "There are none."

@@ -1,0 +1,1 @@
+"""From a name, a file or some functions to a `Bot`."""

@@ -1,0 +1,154 @@
+"""From a name, a file or some functions to a `Bot`, with every check that needs no compiling."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from bluffsim.sim.engine.bot import Bot, Way
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.jit.program import Program
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.variants import Ruleset, games, split_options
+from bluffsim.sim.text import nearest, quoted
+from bluffsim.strategies.loading.checks import check_decisions, check_module, repeatable
+from bluffsim.strategies.loading.importing import run_file
+from bluffsim.strategies.loading.parameters import parameters_of
+from bluffsim.strategies.loading.spec import DEFAULT, Spec, Strategy
+
+EXPLOITER = "exploiter"  # what `exploit` searches: it can be seated, but is in no roster
+_MOST_BASES = 10
+
+
+def roster(game: Game) -> list[str]:
+    """The names of a game's built-in strategies. A module that starts with `_` holds helpers."""
+    package = import_module(f"bluffsim.strategies.{game.name}")
+    found = [module.name for module in pkgutil.iter_modules(package.__path__) if not module.name.startswith("_")]
+    return [name.replace("_", "-") for name in found]
+
+
+def line_up(specs: Spec | Sequence[Spec] | None, ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
+    """A bot for each seat: the last fills those left. Seats given the same strategy share one bot."""
+    given, players = listed(specs) or [DEFAULT], ruleset.rules.players
+    if len(given) > players:
+        raise InputError(f"There are {len(given)} strategies for {players} seats. Drop some, or add players.")
+    bots = load_all(given, ruleset, compile=compile)
+    return bots + bots[-1:] * (players - len(bots))
+
+
+def listed(specs: Spec | Sequence[Spec] | None) -> list[Any]:
+    return [] if specs is None else list(specs) if isinstance(specs, list | tuple) else [specs]
+
+
+def load_all(specs: Sequence[Spec], ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
+    """One bot for each. The same spec twice is the same bot; different ones get different labels."""
+    bots: list[Bot] = []
+    for place, spec in enumerate(specs):
+        if (first := specs.index(spec)) < place:
+            bots.append(bots[first])
+        else:
+            bot = load(spec, ruleset, compile=compile)
+            taken = any(other.label == bot.label for other in bots)
+            bots.append(replace(bot, label=f"{bot.label} #{place + 1}") if taken else bot)
+    return bots
+
+
+def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
+    """With `compile` false, what the user wrote runs as plain Python; built-in strategies stay compiled."""
+    bot = _load(spec, ruleset, Path(), 0)
+    return replace(bot, ways={name: replace(way, compiled=compile or way.built_in) for name, way in bot.ways.items()})
+
+
+def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
+    if depth > _MOST_BASES:
+        raise InputError(f"The strategy {quoted(spec)} is its own base, or has over {_MOST_BASES} bases.")
+    if isinstance(spec, str | Path):
+        name, values = split_options(str(spec))
+        return replace(_named(name, ruleset, folder, depth).set_to(values), label=str(spec))
+    if isinstance(spec, ModuleType):
+        return _from_module(spec, spec.__name__.rpartition(".")[2], ruleset, depth)
+    if not isinstance(spec, Strategy) and not callable(spec):
+        raise InputError(f"A strategy is a name, a file, a function or a bluffsim.Strategy, not {quoted(spec)}.")
+    made = spec if isinstance(spec, Strategy) else Strategy(spec)
+    check_decisions(made.decisions, ruleset.game)
+    return _assemble(made.name, "", made.decisions, made.base, ruleset, folder, depth).set_to(made.parameters)
+
+
+def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
+    game = ruleset.game
+    if name.lower().endswith(".py"):
+        return _from_module(run_file(str(_beside(folder, name))), name, ruleset, depth)
+    if name.lower().endswith(".json"):
+        return _from_policy(_beside(folder, name), name, ruleset, depth)
+    if name in roster(game):
+        module = import_module(f"bluffsim.strategies.{game.name}.{name.replace('-', '_')}")
+        return _from_module(module, name, ruleset, depth, built_in=True)
+    if name == EXPLOITER:
+        module = import_module(f"bluffsim.strategies.{game.name}._{name}")
+        return _from_module(module, name, ruleset, depth, built_in=True)
+    for other in games().values():
+        if name in roster(other):
+            choices = ", ".join(roster(game))
+            raise InputError(f"The strategy '{name}' plays {other.title}, not {game.title}. Choose from: {choices}.")
+    if "," in name:
+        raise InputError(f"There is no strategy {quoted(name)}. Name several one at a time, not with commas.")
+    nearby = [f"{name}.py"] if name.isidentifier() and Path(f"{name[:200]}.py").is_file() else []
+    raise InputError(f"There is no strategy {quoted(name)}. {nearest(name, [*roster(game), *nearby])}")
+
+
+def _beside(folder: Path, name: str) -> Path:
+    """Whatever reads the file expands a `~`, and refuses one that names nobody."""
+    return Path(name) if name.startswith("~") else folder / name
+
+
+def _from_policy(path: Path, name: str, ruleset: Ruleset, depth: int) -> Bot:
+    if not ruleset.game.solvable:
+        raise InputError(f"{quoted(name)} would be a policy from `solve`, but {ruleset.game.title} has none.")
+    policy, decisions = import_module(f"bluffsim.strategies.{ruleset.game.name}._policy").seated(path, ruleset.rules)
+    return replace(_assemble(name, "A solved policy.", decisions, None, ruleset, Path(), depth), policy=policy)
+
+
+def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *, built_in: bool = False) -> Bot:
+    game, found = ruleset.game, vars(module)
+    decisions = {
+        decision.name: found[decision.name] for decision in Engine.of(game).decisions if decision.name in found
+    }
+    if not built_in:
+        check_module(module, name, decisions, game)
+    summary = (inspect.getdoc(module) or "").partition("\n")[0]
+    folder = Path(found.get("__file__") or "").parent
+    return _assemble(name, summary, decisions, found.get("BASE"), ruleset, folder, depth, built_in=built_in)
+
+
+def _assemble(
+    name: str,
+    summary: str,
+    decisions: Mapping[str, Any],
+    base: Any,
+    ruleset: Ruleset,
+    folder: Path,
+    depth: int,
+    *,
+    built_in: bool = False,
+) -> Bot:
+    ways = {}
+    for decision, function in decisions.items():
+        if not isinstance(getattr(function, "py_func", function), FunctionType):
+            raise InputError(f"In {quoted(name)}, {decision} must be a plain function of the view.")
+        program = _built_in_program(function) if built_in else repeatable(Program(function), name)
+        ways[decision] = Way(program, parameters_of(program.function, name), name, built_in=built_in)
+    if base is not None or len(ways) < len(Engine.of(ruleset.game).decisions):
+        inherited = _load(DEFAULT if base is None else base, ruleset, folder, depth + 1)
+        ways |= {decision: way for decision, way in inherited.ways.items() if decision not in ways}
+    return Bot(name, name, summary, ways)
+
+
+@cache
+def _built_in_program(function: Callable[..., Any]) -> Program:
+    return Program(function)
