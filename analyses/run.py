@@ -128,6 +128,19 @@ class Run:
         z = intervals.z_for(intervals.ALPHA / (seats * (seats - 1) / 2))
         return wins.index(max(wins)) + 1, wins.index(min(wins)) + 1, intervals.gap(max(wins), min(wins), self.games, z)
 
+    @property
+    def seats_differ(self) -> bool:
+        """Whether the games show some seat to be better than another."""
+        return intervals.sign(self.seat_gap[2]) > 0
+
+    @property
+    def mean_turns(self) -> Estimate:
+        return Estimate(self.turns["mean"], self.turns["low"], self.turns["high"])
+
+    def cut_off(self, percent: int) -> bool:
+        """Whether this percentile of the length is an unfinished game's. It then stands at the cap, and is too low."""
+        return 100 * self.unfinished > (100 - percent) * self.games
+
     @cached_property
     def turns(self) -> dict[str, float]:
         """Unfinished games count at the cap."""

@@ -43,7 +43,7 @@ def exact_response(ruleset: Ruleset, bot: Bot, report: Callable[[float], None] =
     """The most that one player who remembers everything can win against `bot`, from each seat, and how.
 
     `by_seat` holds exact chances of winning, with no sampling error: their mean less the fair share is what the
-    strategy can be exploited by. `advice` sums up the response, and `reports.solve.advice_page` shows it. `report`
+    strategy can be exploited by. `advice` sums up the response, and `reports.advice` shows it. `report`
     hears the share of the work that is done: a saved policy takes seconds, a strategy on twelve cards up to a minute.
 
     It applies where `solve` does, to a saved policy and to any strategy that goes only by the present turn, the

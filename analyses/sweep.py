@@ -15,6 +15,7 @@ from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import LADDER, Case, Part
 from bluffsim.analyses.balance.plan import any_ruleset
+from bluffsim.analyses.stats.intervals import Estimate, apart
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
@@ -99,6 +100,37 @@ class Sweep:
         """The one whose parameter is varied, if it has others to win against."""
         owners = [axis.owner for axis in self.axes if axis.owner is not None]
         return self.first.bots[owners[0]].label if owners and len(self.first.schedule.bots) > 1 else None
+
+    @property
+    def subject(self) -> str:
+        """The strategy that the measure `win_rate` is about."""
+        return self.varied_strategy or self.first.bots[0].label
+
+    @property
+    def vary(self) -> dict[str, list[Any]]:
+        return {axis.name: list(axis.values) for axis in self.axes}
+
+    def estimates(self, measure: str) -> dict[Point, Estimate | None]:
+        if measure == "win_rate":
+            return {point: case.chances[self.subject] for point, case in self.cases.items()}
+        return {point: measures.figures(case)[measure] for point, case in self.cases.items()}
+
+    def set_aside(self, measure: str) -> list[Point]:
+        """Where so few games finish that the measure says nothing."""
+        return [point for point, case in self.cases.items() if measure == "seat_lead" and case.stalls]
+
+    def comparable(self, measure: str) -> dict[Point, Estimate]:
+        """The estimates that were made, and are not set aside."""
+        aside = set(self.set_aside(measure))
+        return {point: found for point, found in self.estimates(measure).items() if found and point not in aside}
+
+    def clear_ends(self, measure: str) -> tuple[Point, Point] | None:
+        """Where the measure is least and where most, if the games show the two to differ."""
+        found = self.comparable(measure)
+        if len(found) < 2:
+            return None
+        least, most = min(found, key=found.__getitem__), max(found, key=found.__getitem__)
+        return (least, most) if apart(found[least], found[most], among=len(found)) else None
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -35,7 +35,7 @@ class Swap(NamedTuple):
 
     @property
     def loss(self) -> Estimate:
-        return Estimate(0 - self.gain.value, -self.gain.high, -self.gain.low)
+        return intervals.negated(self.gain)
 
 
 class Part(NamedTuple):
@@ -121,6 +121,15 @@ class Case:
         z = intervals.z_for(intervals.ALPHA / (self.players * (self.players - 1) / 2 * self.looks))
         lead = intervals.gap(max(self.wins), min(self.wins), self.run.games, z)
         return Estimate(lead.value, max(lead.low, 0.0), max(lead.high, lead.value))
+
+    @property
+    def seats_differ(self) -> bool:
+        return intervals.sign(self.lead) > 0
+
+    @property
+    def stalls(self) -> bool:
+        """Nobody leads where nobody wins, so the lead then says nothing."""
+        return self.verdict == "mostly unfinished"
 
     def turns(self, percent: int) -> Estimate:
         """A percentile of the length. Unfinished games count at the cap."""

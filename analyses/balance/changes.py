@@ -63,6 +63,10 @@ class Change:
         return bool(self.settings) and (len(unused) == len(self.settings) or self.differing.value == 0)
 
     @property
+    def stalls(self) -> bool:
+        return self.before.stalls or self.after.stalls
+
+    @property
     def _winners(self) -> NDArray[np.float64]:
         """Deals by who won before (rows) and after (columns). The first of each is nobody."""
         return np.array(self.tally.sums["winners"], float).reshape(self.after.players + 1, -1)

@@ -47,11 +47,11 @@ def worth(case: Case, name: str) -> Estimate | None:
 
 
 def figures(case: Case) -> dict[str, Estimate | None]:
-    turns, median, p90, idle = case.run.turns, case.turns(50), case.turns(90), case.idle_turns
+    median, p90, idle = case.turns(50), case.turns(90), case.idle_turns
     found = {
         "seat_lead": case.lead,
         "unfinished": case.run.unfinished_share,
-        "turns_mean": Estimate(turns["mean"], turns["low"], turns["high"]),
+        "turns_mean": case.run.mean_turns,
         "turns_median": median,
         "turns_p90": p90,
         "minutes_median": case.minutes(median),

@@ -66,11 +66,29 @@ class Candidate:
     @property
     def flips(self) -> list[Check]:
         """The checks that reach another verdict. An undecided one contradicts nothing, and is not contradicted."""
-        if self.focus.verdict == "mostly unfinished":  # finishing is a flip, whatever the seats then do
+        if self.focus.stalls:  # finishing is a flip, whatever the seats then do
             return [check for check in self.checks if check.case.run.unfinished_share.high < 0.5]
         others = [check for check in self.checks if check.case.verdict not in ("undecided", self.focus.verdict)]
         agreed = self.focus.verdict == "undecided" and len({check.case.verdict for check in others}) < 2
         return [] if agreed else others
+
+    @property
+    def unfair_elsewhere(self) -> list[Check]:
+        """These are no flip, as they contradict no verdict, but whoever chooses the rules should hear of them."""
+        if self.flips or self.focus.verdict != "undecided":
+            return []
+        return [check for check in self.checks if check.case.verdict == "unfair"]
+
+    @property
+    def worst_check(self) -> Check | None:
+        """That with the largest seat lead, unless the table as reported has it."""
+        wider = [check for check in self.checks if check.case.lead.value > self.focus.lead.value]
+        return max(wider, key=lambda check: check.case.lead.value, default=None)
+
+    @property
+    def levels(self) -> list[Case]:
+        """Its table again at each level of skill."""
+        return [check.case for check in self.checks if check.kind == "skill"]
 
 
 @dataclass(eq=False)
@@ -175,7 +193,8 @@ def _section(game: Game, request: Request) -> Section:
         }
         close = cases[_nearest(set(cases), focus)]
         name = close.ruleset.name
-        name += f" #{place}" * any(name == other.name for other in candidates)
+        if any(name == other.name for other in candidates):
+            name += f" #{place}"
         candidates.append(Candidate(name, str(variant), cases, close, list(_checks(close, ladder))))
     for candidate in candidates[1:]:
         if candidate.focus.players == candidates[0].focus.players:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from statistics import fmean
 from typing import NamedTuple
 
+from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.plan import Candidate, Section
-from bluffsim.analyses.stats.intervals import ALPHA, Estimate, Z, apart, z_for
+from bluffsim.analyses.stats.intervals import ALPHA, Estimate, Z, apart, sign, z_for
 
 
 class Ranking(NamedTuple):
@@ -29,6 +30,11 @@ class Ranking(NamedTuple):
         figures = self.figures
         return bool(figures) and apart(figures[self.lowest[0]], figures[self.highest[0]], among=len(figures))
 
+    @property
+    def any_above_zero(self) -> bool:
+        """Each is judged on its own interval; `signs` is stricter."""
+        return any(sign(figure) > 0 for figure in self.figures.values())
+
     def signs(self) -> tuple[list[str], list[str]]:
         """Those above zero and those below it, allowing for having looked at them all."""
         wider, figures = z_for(ALPHA / len(self.figures)) / Z, self.figures.items()
@@ -38,7 +44,7 @@ class Ranking(NamedTuple):
 
 def playable(section: Section) -> list[Candidate]:
     """Those whose games mostly finish. The others' figures say little, and would win for the wrong reason."""
-    return [candidate for candidate in section.candidates if candidate.focus.run.unfinished_share.value <= 0.5]
+    return [candidate for candidate in section.candidates if not candidate.focus.run.cut_off(50)]
 
 
 def ranked(section: Section, measure: Callable[[Case], Estimate | None]) -> Ranking:
@@ -52,12 +58,18 @@ def always_fair(candidate: Candidate, kind: str | None = None) -> bool:
     return all(case.verdict == "fair" for case in cases)
 
 
+def worth_flips(candidate: Candidate, name: str) -> bool:
+    """Whether bluffing, or calling, is shown to pay at one level of skill and to cost at another."""
+    worths = (measures.worth(case, name) for case in (candidate.focus, *candidate.levels))
+    return {sign(worth) for worth in worths if worth} >= {1, -1}
+
+
 def worst_leads(section: Section) -> Ranking:
     """By the largest seat lead in any check. A variant that stalls in one is no safe choice."""
     figures = {}
     for candidate in playable(section):
         cases = [candidate.focus, *(check.case for check in candidate.checks)]
-        if all(case.verdict != "mostly unfinished" for case in cases):
+        if not any(case.stalls for case in cases):
             figures[candidate.name] = Estimate(*map(max, zip(*(case.lead for case in cases), strict=True)))
     return Ranking.of(figures)
 

@@ -50,7 +50,7 @@ class Study:
         evidence = {case: Evidence(self.tolerance, self.looks) for case in cases}
         parts, playing = _shuffled([_first_parts(section, games) for section in self.sections]), cases
         # The bar is told of later looks in advance, as a guess, so that it seldom has to go back.
-        reserve = games_in(parts) // 3 * (self.looks > 1)
+        reserve = games_in(parts) // 3 if self.looks > 1 else 0
         runner.progress.expect(reserve)
         for _ in range(self.looks):
             play(parts, runner)

@@ -73,8 +73,7 @@ def _skill(candidate: Candidate) -> Rows:
 
 
 def _bluffing(candidate: Candidate) -> Rows:
-    levels = [check.case for check in candidate.checks if check.kind == "skill"]
-    for case in dict.fromkeys([*candidate.cases.values(), *levels]):
+    for case in dict.fromkeys([*candidate.cases.values(), *candidate.levels]):
         worths = {name: measures.worth(case, name) for name in measures.WORTHS}
         yield case, {"games": case.swap("lying").games, **_columns(**worths)}
 

@@ -73,7 +73,7 @@ class Search:
 
         dice, values = np.random.default_rng([self.arena.seed, self.arena.dealt]), self.start.parameters
         # cma needs two dimensions, so a lone knob gets an idle one beside it.
-        idle = [0.5] * (len(self.knobs) == 1)
+        idle = [0.5] if len(self.knobs) == 1 else []
         options = {
             "bounds": [0, 1],
             "popsize": size,

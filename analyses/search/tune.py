@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from bluffsim.analyses.run import MANY_UNFINISHED
 from bluffsim.analyses.search.arena import Arena
 from bluffsim.analyses.search.evolution import Ending, Search, Stop, Trial, simplified, worths
 from bluffsim.analyses.search.knobs import Knob, changes, relabelled
 from bluffsim.analyses.setup import Setup
-from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate, sign
 from bluffsim.sim.engine.bot import Bot
 
 # Shares of the budget.
@@ -37,6 +38,23 @@ class Tuning:
     @property
     def gain(self) -> Estimate:
         return self.trial.lead_over(1) if self.changed else Estimate(0.0, 0.0, 0.0)
+
+    @property
+    def shown(self) -> bool:
+        """Whether the fresh games show a gain."""
+        return sign(self.gain) > 0
+
+    @property
+    def unfinished_before(self) -> Estimate:
+        return self.trial.unfinished(1)
+
+    @property
+    def unfinished_after(self) -> Estimate:
+        return self.trial.unfinished(0)
+
+    @property
+    def many_unfinished(self) -> bool:
+        return max(self.unfinished_before.value, self.unfinished_after.value) > MANY_UNFINISHED
 
     @cached_property
     def parameters(self) -> pd.DataFrame:

@@ -28,6 +28,21 @@ class Estimate(NamedTuple):
         return Estimate(self.value * factor, self.low * factor, self.high * factor)
 
 
+def sign(estimate: Estimate) -> int:
+    """1 if it is shown to be above zero, -1 if below, and 0 if its interval holds zero."""
+    return 1 if estimate.low > 0 else -1 if estimate.high < 0 else 0
+
+
+def negated(estimate: Estimate) -> Estimate:
+    """A gain as a loss. Subtracting keeps 0.0 from becoming -0.0."""
+    return Estimate(0 - estimate.value, 0 - estimate.high, 0 - estimate.low)
+
+
+def margin(estimate: Estimate) -> float:
+    """The furthest that the truth may lie from the value."""
+    return max(estimate.high - estimate.value, estimate.value - estimate.low)
+
+
 def wilson(successes: float, trials: float, z: float = Z) -> Estimate:
     """For independent trials. With none, anything is possible."""
     if trials == 0:
