@@ -1,22 +1,26 @@
-"""The result of `compare`."""
+"""The result of `compare`, with its page and its chart."""
+
+from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.compare import Comparison
-from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports import wording
-from bluffsim.reports.render.formats import records
-from bluffsim.reports.render.page import Grid, Page, Paragraph
+from bluffsim.analyses.stats.intervals import Estimate, margin
+from bluffsim.reports import shared
+from bluffsim.reports.render import charts, heat, numbers
+from bluffsim.reports.render.numbers import percent, with_interval
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
-from bluffsim.reports.wording import percent, span
 from bluffsim.sim.text import counted, listing
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MARKS = {"gains": "+", "loses": "−", "unclear": ""}
+_MARKS = {"gains": "+", "loses": "−"}
 _MOST_NAMED = 5  # cycles, pairs or ties, on the page
 _WIDTH = 100
 
@@ -36,28 +40,13 @@ class CompareResult(Result):
         self.unfinished_share: Estimate = comparison.unfinished_share
         self.fair_share: float = comparison.fair_share
         self.ranking: pd.DataFrame = comparison.ranking
-        self.matrix: pd.DataFrame = comparison.matrix
         self.matchups: pd.DataFrame = comparison.matchups
         self.cycles: list[list[str]] = comparison.cycles
         self.rates: pd.DataFrame = comparison.rates
+        self._keep_as_json(deals=comparison.deals, matrix_games=comparison.matrix_games, mutual=comparison.mutual)
+        self.matrix: pd.DataFrame = comparison.matrix
         self.rows: pd.DataFrame | None = rows
         self.decisions: pd.DataFrame | None = decisions
-
-    def _keys(self) -> dict[str, Any]:
-        comparison = self._comparison
-        return {
-            "games": comparison.games,
-            "deals": comparison.deals,
-            "matrix_games": comparison.matrix_games,
-            "unfinished": comparison.unfinished,
-            "unfinished_share": comparison.unfinished_share._asdict(),
-            "fair_share": comparison.fair_share,
-            "ranking": records(comparison.ranking),
-            "matchups": records(comparison.matchups),
-            "cycles": comparison.cycles,
-            "mutual": comparison.mutual,
-            "rates": records(comparison.rates),
-        }
 
     def to_frame(self) -> pd.DataFrame:
         comparison = self._comparison
@@ -69,46 +58,54 @@ class CompareResult(Result):
         ]
         columns = ["measure", "strategy", "against", "value", "low", "high", "of", "unfinished", "rank", "tied_with"]
         frame = pd.concat(parts, ignore_index=True)[[*columns, "verdict"]]
-        return frame.astype({"rank": "Int64", "unfinished": "Int64"}).assign(**wording.provenance(comparison.setup))
+        return frame.astype({"rank": "Int64", "unfinished": "Int64"}).assign(**shared.provenance(comparison.setup))
 
     def _page(self) -> Page:
-        comparison, setup = self._comparison, self._comparison.setup
-        return [
-            Paragraph(f"{setup.ruleset.name}: {about(comparison)}", "heading"),
-            Paragraph(setup.ruleset.rules.sentence()),
-            *(Paragraph(warning, "warning") for warning in self.warnings),
+        comparison = self._comparison
+        body: Page = [
             _ranking(comparison),
             Paragraph(
-                f"{finding(comparison)} Wins are per seat taken, at mixed tables of these strategies; a fair share is "
-                f"{percent(comparison.fair_share)}. Unfinished: {wording.with_interval(comparison.unfinished_share)}."
+                f"{_finding(comparison)}. Wins are per seat taken, at mixed tables of these strategies; a fair share "
+                f"is {percent(self.fair_share)}. Unfinished: {with_interval(self.unfinished_share)}."
             ),
             *_matrix(comparison),
-            *map(Paragraph, _cycles(comparison)),
+            *paragraphs(_cycles(comparison)),
             _habits(comparison),
             Paragraph("Ties, + and − allow for the number of comparisons made.", "note"),
-            *(Paragraph(note, "note") for note in wording.footnotes(setup)),
         ]
+        return shared.framed(comparison.setup, _about(comparison), self.warnings, body)
 
-    def _draw(self) -> "Figure":
-        from bluffsim.reports.charts.compare import draw
+    def _draw(self) -> Figure:
+        comparison, table = self._comparison, self.ranking
+        side = max(0.42 * len(table), 2.8)
+        figure = charts.figure(8.5 + side, 2.2 + side)
+        ranking, matrix = figure.subplots(1, 2, width_ratios=[4, side + 0.8])
+        names = [f"{row.strategy!s} ({_rank(row)})" for row in table.itertuples()]
+        charts.dots(ranking, names, shared.estimates(table, "win_rate"), self.fair_share)
+        ranking.set_ylim(len(table) - 0.5, -0.5)
+        ranking.set_title(charts.label(_finding(comparison), 44))
+        fair = percent(self.fair_share)
+        ranking.set_xlabel(f"games won per seat at mixed tables, with 95% intervals\n(dashed: the fair share, {fair})")
+        _draw_matrix(matrix, comparison)
+        key = "= tied. + more than its fair share of the finished games, − less. * over 1% unfinished."
+        shared.caption(figure, comparison.setup, _about(comparison), key)
+        return figure
 
-        return draw(self._comparison)
 
-
-def about(comparison: Comparison) -> str:
+def _about(comparison: Comparison) -> str:
     games = f"{counted(comparison.games, 'game')} on {counted(comparison.deals, 'deal')}"
     return f"{len(comparison.ranking)} strategies, {games}, seed {comparison.setup.seed}"
 
 
-def finding(comparison: Comparison) -> str:
+def _finding(comparison: Comparison) -> str:
     best = comparison.ranking.iloc[0]
     if comparison.unfinished == comparison.games:
-        return "No game finished, so nothing can be said of the strategies."
+        return "No game finished, so nothing can be said of the strategies"
     if not best["tied_with"]:
-        return f"{best['strategy']} wins most."
+        return f"{best['strategy']} wins most"
     if len(best["tied_with"]) > 2:
-        return f"These games cannot separate {best['strategy']} from {len(best['tied_with'])} others."
-    return f"These games cannot separate {best['strategy']} from {listing(best['tied_with'])}."
+        return f"These games cannot separate {best['strategy']} from {len(best['tied_with'])} others"
+    return f"These games cannot separate {best['strategy']} from {listing(best['tied_with'])}"
 
 
 def _warnings(comparison: Comparison) -> list[str]:
@@ -123,24 +120,28 @@ def _warnings(comparison: Comparison) -> list[str]:
 
 def _some(words: list[str], joiner: str = "; ") -> str:
     more = len(words) - _MOST_NAMED
-    return joiner.join(words[:_MOST_NAMED]) + f"{joiner}and {more} more" * (more > 0)
+    return joiner.join([*words[:_MOST_NAMED], f"and {more} more"] if more > 0 else words)
+
+
+def _rank(row: Any) -> str:
+    return f"{row.rank}=" if row.tied_with else str(row.rank)
 
 
 def _ranking(comparison: Comparison) -> Grid:
     ranking: list[Any] = list(comparison.ranking.itertuples())
-    places = min(max(wording.decimals(row.low, row.high) for row in ranking), 3)
+    rates = shared.estimates(comparison.ranking, "win_rate")
+    places = numbers.column_places(rates)
     rows = [
-        [
-            f"{row.rank}{'=' * bool(row.tied_with)}",
-            row.strategy,
-            percent(row.win_rate, places),
-            span(row.low, row.high, places),
-            _some(row.tied_with, ", "),
-        ]
-        for row in ranking
+        [_rank(row), row.strategy, *numbers.figure_and_interval(rate, "%", places=places), _some(row.tied_with, ", ")]
+        for row, rate in zip(ranking, rates, strict=True)
     ]
     shown = 5 if any(row.tied_with for row in ranking) else 4
     return Grid(["rank", "strategy", "wins", "95% interval", "tied with"][:shown], [row[:shown] for row in rows], 2)
+
+
+def _matchup(comparison: Comparison, row: Any, places: int, unclear: str = "") -> str:
+    stalls = "*" if row.Index in comparison.stalling.index else ""
+    return f"{stalls}{row.win_rate * 100:.{places}f}{_MARKS.get(row.verdict, unclear)}"
 
 
 def _matrix(comparison: Comparison) -> Page:
@@ -148,13 +149,8 @@ def _matrix(comparison: Comparison) -> Page:
     longest = max(map(len, names))
     named = longest + sum(max(len(name), 6) + 2 for name in names) <= _WIDTH
     heads = names if named else [chr(ord("A") + place) for place in range(len(names))]
-    stalling, places = set(comparison.stalling.index), 1 if named else 0
     records: list[Any] = list(matchups.itertuples())
-    cells = {
-        (row.strategy, row.against): f"{'*' * (row.Index in stalling)}{row.win_rate * 100:.{places}f}"
-        + (MARKS[row.verdict] or "·")
-        for row in records
-    }
+    cells = {(row.strategy, row.against): _matchup(comparison, row, 1 if named else 0, "·") for row in records}
     across = len(names) if named else max((_WIDTH - min(longest, 30) - 2) // 6, 1)
     blocks = -(-len(names) // across)
     grids = []
@@ -165,18 +161,23 @@ def _matrix(comparison: Comparison) -> Page:
             for head, name in zip(heads, names, strict=True)
         ]
         grids.append(Grid(["one of", *heads[columns]], rows))
-    margin = max(max(row.high - row.win_rate, row.win_rate - row.low) for row in records)
+    widest = numbers.at_most(100 * max(map(margin, shared.estimates(matchups, "win_rate"))))
     key = (
         f"One of the row's strategy at a table of the column's: % won of {counted(records[0].games, 'game')}, each "
-        f"within {margin * 100:.1f} points. + more than its fair share, − less, · not shown to differ."
+        f"within {widest} points. + more than its fair share, − less, · not shown to differ."
     )
-    stalls = " * Over 1% of the games were unfinished; the fair share is of those that finished." * bool(stalling)
-    return [Paragraph("Alone against a table", "heading"), *grids, Paragraph(key + stalls)]
+    if len(comparison.stalling):
+        key += " * Over 1% of the games were unfinished; the fair share is of those that finished."
+    return [Paragraph("Alone against a table", "heading"), *grids, Paragraph(key)]
+
+
+def _beats(cycle: list[str]) -> str:
+    return " beats ".join([*cycle, cycle[0]])
 
 
 def _cycles(comparison: Comparison) -> list[str]:
     lines = []
-    if cycles := [" beats ".join([*cycle, cycle[0]]) for cycle in comparison.cycles]:
+    if cycles := list(map(_beats, comparison.cycles)):
         lines.append(f"{'Cycles' if len(cycles) > 1 else 'A cycle'}, which the ranking hides: {_some(cycles)}.")
     elif len(comparison.ranking) > 2:
         lines.append("These games show no cycle, in which A beats B beats C beats A.")
@@ -186,14 +187,28 @@ def _cycles(comparison: Comparison) -> list[str]:
 
 
 def _habits(comparison: Comparison) -> Grid:
-    def cell(row: Any) -> str:
-        if row.of == 0:
-            return "never came up"
-        return f"{percent(row.rate)} ± {max(row.high - row.rate, row.rate - row.low, 0.001) * 100:.1f}"
+    """Few strategies read better side by side, as `run` has them; many, one under another."""
+    grid = shared.habits(comparison.rates, list(comparison.ranking["strategy"]))
+    return grid if len(comparison.ranking) <= len(grid.rows) else grid.transposed()
 
-    rates = comparison.rates
-    rows = [[str(name), *map(cell, group.itertuples())] for name, group in rates.groupby("strategy", sort=False)]
-    table = [["how they play", *rates["label"].unique()], *rows]
-    if len(table) <= len(table[0]):  # few strategies read better side by side, as `run` has them
-        table = [list(column) for column in zip(*table, strict=True)]
-    return Grid(table[0], table[1:])
+
+def _draw_matrix(axes: Axes, comparison: Comparison) -> None:
+    names, players = list(comparison.matrix.index), comparison.setup.ruleset.rules.players
+    # The colour is the share of finished games, so that a table that stalls does not look like a defeat.
+    shares = np.full((len(names), len(names)), np.nan)
+    rows: list[Any] = list(comparison.matchups.itertuples())
+    for row in rows:
+        y, x = names.index(row.strategy), names.index(row.against)
+        shares[y, x] = row.win_rate / (row.fair_share * players) if row.fair_share else 1 / players
+        text = _matchup(comparison, row, 0)
+        colour = "white" if shares[y, x] > 0.75 + 0.25 / players else "black"
+        axes.text(x, y, text, ha="center", va="center", fontsize=8 if len(names) > 6 else 10, color=colour)
+    axes.imshow(shares, aspect="auto", **heat.diverging([charts.ORANGE, "#F7F7F7", charts.BLUE], 0, 1 / players, 1))
+    labels = [charts.label(name, 24) for name in names]
+    axes.set_xticks(range(len(names)), labels, rotation=40, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(names)), labels)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.set(xlabel="at a table of", ylabel="one of")
+    cycle = f": {_beats(comparison.cycles[0])}" if comparison.cycles else ""
+    axes.set_title(charts.label(f"Alone against a table, % won{cycle}", max(40, 5 * len(names))))

@@ -1,18 +1,17 @@
 """A game in words: as text while it is played, and as the result of `replay`."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from bluffsim.analyses.setup import Setup
-from bluffsim.reports.render.formats import records
-from bluffsim.reports.render.page import Grid, Page, Paragraph
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
-from bluffsim.reports.wording import provenance
+from bluffsim.reports.shared import provenance
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.story import Line, Story
 from bluffsim.sim.rules.settings import legend
@@ -25,21 +24,24 @@ _WIDTH, _MARGIN = 110, 10
 
 
 def wrapped(text: str, label: str = "", margin: int = _MARGIN, hang: int = 4) -> str:
-    first, later = label.ljust(margin - 1) + " " * bool(margin), " " * (margin + hang)
+    first, later = f"{label:<{margin - 1}} " if margin else "", " " * (margin + hang)
     return textwrap.fill(printable(text), _WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
 
 
-def opening(story: Story) -> Iterator[str]:
+def _about(story: Story) -> list[str]:
     ruleset, rules = story.table.ruleset, story.table.ruleset.rules
     seen_by = "" if story.seat is None else f", as seat {story.seat + 1} sees it"
     seats = (f"{seat} {bot.label if bot else 'you'}" for seat, bot in enumerate(story.table.bots, 1))
-    for text in (
+    return [
         f"{ruleset.name}: game {story.deal + 1} of seed {story.seed}{seen_by}",
         f"{rules.sentence()} ({legend(rules.sentence())}.)",
         *rules.assumptions(),
         f"Seats: {', '.join(seats)}.",
-    ):
-        yield wrapped(text, margin=0, hang=0)
+    ]
+
+
+def opening(story: Story) -> list[str]:
+    return [wrapped(text, margin=0, hang=0) for text in _about(story)]
 
 
 class Margin:
@@ -71,25 +73,17 @@ class ReplayResult(Result):
         self.winner: int | None = int(rows.winner[0]) + 1 or None
         self.turns: int = int(rows.turns[0])
         self.lines: pd.DataFrame = pd.DataFrame(map(asdict, self._lines))
-
-    def _keys(self) -> dict[str, Any]:
-        story = self._story
-        return {
-            "game_number": self.game_number,
-            "seat": None if story.seat is None else story.seat + 1,
-            "line_up": [bot and bot.label for bot in story.table.bots],
-            "winner": self.winner,
-            "turns": self.turns,
-            "lines": records(self.lines),
-        }
+        self._keep_as_json(
+            seat=None if story.seat is None else story.seat + 1, line_up=[bot and bot.label for bot in story.table.bots]
+        )
 
     def to_frame(self) -> pd.DataFrame:
         return self.lines.assign(game_number=self.game_number, **provenance(self._setup))
 
     def _page(self) -> Page:
-        title, *about = (text.replace("\n", " ") for text in opening(self._story))
+        title, *about = _about(self._story)
         rows = [[str(line.turn), line.text] for line in self._lines]
-        return [Paragraph(title, "heading"), *map(Paragraph, about), Grid(["turn", "what happened"], rows, 2)]
+        return [Paragraph(title, "heading"), *paragraphs(about), Grid(["turn", "what happened"], rows, 2)]
 
     def _draw(self) -> "Figure":
         raise InputError("One game has no chart. Print it.")

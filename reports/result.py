@@ -1,15 +1,17 @@
 """What every result can do: be read, be shown in a notebook, and be written in each format."""
 
+from __future__ import annotations
+
 import base64
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
 from bluffsim.reports import saved
-from bluffsim.reports.render import formats, page
+from bluffsim.reports.render import charts, formats, page
 from bluffsim.reports.saved import shown
 from bluffsim.sim.files import chart_path, check_writable, write_file
 from bluffsim.sim.version import FORMAT
@@ -17,23 +19,30 @@ from bluffsim.sim.version import FORMAT
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+T = TypeVar("T")
+
 
 class Result(ABC):
+    """A command's result sets its attributes, calls `_keep_as_json`, and gives a table, a page and a chart."""
+
     _command: str
     _rebuilt = False  # whether `load` makes it again from its own keys, and so needs no copy of its page
 
     def __init__(self, basis: Mapping[str, Any], warnings: Iterable[str]) -> None:
         """`basis` is what the figures rest on: the keys of `Setup.to_dict`."""
-        self._basis = basis
+        self._keys: dict[str, Any] = {"format": FORMAT, "command": self._command, **basis}
         self.variant: Any = basis["variant"]  # a name; a report has a list of them
         self.rules: dict[str, Any] = basis["rules"]
         self.assumptions: list[str] = basis["assumptions"]
         self.seed: int = basis["seed"]
         self.warnings: list[str] = list(warnings)
 
-    @abstractmethod
-    def _keys(self) -> dict[str, Any]:
-        """Its own part of the JSON."""
+    def _keep_as_json(self, **more: object) -> None:
+        """Make a key of each public attribute so far, and of each of `more`. Later attributes are for Python only."""
+        self._keys |= {name: value for name, value in vars(self).items() if not name.startswith("_")} | more
+
+    def _keys_holding(self, kind: type[T]) -> dict[str, T]:
+        return {name: value for name, value in self._keys.items() if isinstance(value, kind)}
 
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
@@ -43,12 +52,12 @@ class Result(ABC):
     def _page(self) -> page.Page: ...
 
     @abstractmethod
-    def _draw(self) -> "Figure":
-        """Called within `charts.styled()`. Import matplotlib here, not at the top: most runs draw nothing."""
+    def _draw(self) -> Figure:
+        """Called within `charts.styled()`."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        keys = {"format": FORMAT, "command": self._command, **self._basis, "warnings": self.warnings} | self._keys()
+        keys = {name: formats.as_data(value) for name, value in self._keys.items()}
         return saved.sealed(keys if self._rebuilt else keys | {"shown": shown.as_data(self._page(), self.to_frame())})
 
     def to_json(self) -> str:
@@ -70,10 +79,8 @@ class Result(ABC):
     def _saved_json(self) -> str:
         return self.to_json()
 
-    def chart(self, path: str | Path | None = None) -> "Figure":
+    def chart(self, path: str | Path | None = None) -> Figure:
         """A matplotlib figure. With a path that ends in .png or .svg, it is saved too."""
-        from bluffsim.reports import charts
-
         file = None if path is None else chart_path(path)
         with charts.styled():
             figure = self._draw()
@@ -85,8 +92,6 @@ class Result(ABC):
         return page.as_text(self._page()).rstrip()
 
     def _repr_html_(self) -> str:
-        from bluffsim.reports import charts
-
         figure = self.chart()
         picture, width = base64.b64encode(charts.render(figure, "png")).decode(), figure.get_figwidth()
         image = f'<img alt="chart" style="max-width:100%;width:{width:.1f}in" src="data:image/png;base64,{picture}">'

@@ -1,24 +1,28 @@
-"""The result of `run`."""
+"""The result of `run`, with its page and its chart."""
 
-from dataclasses import asdict
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
-from bluffsim.analyses.resume.checkpoint import tally_as_data
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports import wording
-from bluffsim.reports.render.formats import records
+from bluffsim.reports import shared
+from bluffsim.reports.render import charts, numbers
+from bluffsim.reports.render.numbers import percent, with_interval
 from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
-from bluffsim.reports.wording import percent, span, with_interval
+from bluffsim.reports.saved.checkpoints import run_checkpoint
 from bluffsim.sim.text import counted, listing
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _TOPICS = {"end": "Games", "costs": "Losses", "use": "Optional rules"}
+_BARS = 60
 
 
 class RunResult(Result):
@@ -38,89 +42,77 @@ class RunResult(Result):
         self.seats: pd.DataFrame = run.seats
         self.strategies: pd.DataFrame = run.strategies
         self.turns: dict[str, float] = run.turns
-        self.lengths: pd.DataFrame = run.lengths
         self.rates: pd.DataFrame = run.rates
+        self._keep_as_json(games_planned=max(run.planned, run.games), checkpoint=run_checkpoint(run))
+        self.lengths: pd.DataFrame = run.lengths
         self.rows: pd.DataFrame | None = None
         self.decisions: pd.DataFrame | None = None
 
-    def _keys(self) -> dict[str, Any]:
-        run = self._run
-        figures = {
-            "games": run.games,
-            "games_planned": max(run.planned, run.games),
-            "partial": run.partial,
-            "unfinished": run.unfinished,
-            "unfinished_share": run.unfinished_share._asdict(),
-            "fair_share": run.fair_share,
-            "seats": records(run.seats),
-            "strategies": records(run.strategies),
-            "turns": run.turns,
-            "rates": records(run.rates),
-        }
-        checkpoint = {
-            "strategies": [asdict(entrant) for entrant in run.setup.strategies],
-            "line_up": list(run.line_up),
-            "fixed_seats": bool(run.fixed_seats),
-            "probe": run.probe,
-            "tally": tally_as_data(run.tally),
-        }
-        return figures | {"checkpoint": checkpoint}
-
     def to_frame(self) -> pd.DataFrame:
-        run, turns = self._run, self._run.turns
+        run = self._run
         rows: list[tuple[Any, ...]] = [
             *(("win_rate", row.seat, None, row.win_rate, row.low, row.high) for row in run.seats.itertuples()),
             *(("win_rate", None, row.strategy, row.win_rate, row.low, row.high) for row in run.strategies.itertuples()),
             ("unfinished", None, None, *run.unfinished_share),
-            ("turns_mean", None, None, turns["mean"], turns["low"], turns["high"]),
-            *((f"turns_{name}", None, None, turns[name], None, None) for name in ("median", "p90")),
+            ("turns_mean", None, None, *run.mean_turns),
+            *((f"turns_{name}", None, None, run.turns[name], None, None) for name in ("median", "p90")),
             *((row.measure, None, row.strategy, row.rate, row.low, row.high) for row in run.rates.itertuples()),
         ]
         frame = pd.DataFrame(rows, columns=["measure", "seat", "strategy", "value", "low", "high"])
         return frame.astype({"seat": "Int64"}).assign(
-            games=run.games, partial=run.partial, **wording.provenance(run.setup)
+            games=run.games, partial=run.partial, **shared.provenance(run.setup)
         )
 
     def _page(self) -> Page:
-        run, ruleset = self._run, self._run.setup.ruleset
-        return [
-            Paragraph(
-                f"{ruleset.name}: {counted(run.games, 'game')}, {players(run)}, seed {run.setup.seed}", "heading"
-            ),
-            Paragraph(ruleset.rules.sentence()),
-            *(Paragraph(warning, "warning") for warning in self.warnings),
+        run = self._run
+        body: Page = [
             _wins(run),
-            Paragraph(seat_finding(run)),
+            Paragraph(f"{_finding(run)}."),
             Paragraph(_length(run)),
-            _habits(run),
+            shared.habits(run.rates[run.rates["topic"] == "plays"], list(run.strategies["strategy"])),
             *_table_rates(run),
-            *(Paragraph(note, "note") for note in wording.footnotes(run.setup)),
         ]
+        return shared.framed(run.setup, f"{counted(run.games, 'game')}, {_about(run)}", self.warnings, body)
 
-    def _draw(self) -> "Figure":
-        from bluffsim.reports.charts.run import draw
+    def _draw(self) -> Figure:
+        run = self._run
+        names, rates = [f"seat {seat}" for seat in run.seats["seat"]], shared.estimates(run.seats, "win_rate")
+        if mixed := len(run.strategies) > 1:
+            names += list(run.strategies["strategy"])
+            rates += shared.estimates(run.strategies, "win_rate")
+        figure = charts.figure(10, max(3.8, 2 + 0.36 * len(names)))
+        wins, lengths = figure.subplots(1, 2)
+        charts.dots(wins, names, rates, run.fair_share)
+        if mixed:
+            wins.axhline(len(run.seats) - 0.5, color="#CCCCCC", linewidth=1)
+        wins.set_title(charts.label(_finding(run), 46))
+        wins.set_xlabel(f"games won per seat, with 95% intervals\n(dashed: the fair share, {percent(run.fair_share)})")
+        _draw_lengths(lengths, run)
+        planned = f" of {run.planned:,} (partial)" if run.partial else ""
+        shared.caption(figure, run.setup, f"{counted(run.games, 'game')}{planned}, {_about(run)}")
+        return figure
 
-        return draw(self._run)
 
-
-def players(run: Run) -> str:
+def _about(run: Run) -> str:
     labels = [entrant.label for entrant in run.setup.strategies]
     if len(labels) == 1:
-        return f"{labels[0]} in every seat"
-    if run.fixed_seats:
-        return f"{listing(labels[index] for index in run.line_up)} in that order"
-    return f"{listing(labels)} changing seats"
+        players = f"{labels[0]} in every seat"
+    elif run.fixed_seats:
+        players = f"{listing(labels[index] for index in run.line_up)} in that order"
+    else:
+        players = f"{listing(labels)} changing seats"
+    return f"{players}, seed {run.setup.seed}"
 
 
-def seat_finding(run: Run) -> str:
+def _finding(run: Run) -> str:
     best, worst, lead = run.seat_gap
     if run.unfinished == run.games:
-        return "No game finished, so nothing can be said of the seats."
-    if lead.low <= 0:
-        most = wording.at_most(lead.high * 100)
-        return f"These games show no seat to be better than another: the gap is under {most} points."
-    mixed = run.fixed_seats and len(run.setup.strategies) > 1
-    return f"Seat {best} leads seat {worst} by {wording.points(lead)}{', seat and strategy together' * mixed}."
+        return "No game finished, so nothing can be said of the seats"
+    if not run.seats_differ:
+        most = numbers.at_most(lead.high * 100)
+        return f"These games show no seat to be better than another: the gap is under {most} points"
+    together = ", seat and strategy together" if run.fixed_seats and len(run.strategies) > 1 else ""
+    return f"Seat {best} leads seat {worst} by {numbers.points(lead)}{together}"
 
 
 def _warnings(run: Run) -> list[str]:
@@ -136,37 +128,52 @@ def _warnings(run: Run) -> list[str]:
 
 
 def _wins(run: Run) -> Grid:
-    named = [(f"seat {row.seat}", row) for row in run.seats.itertuples()]
-    named += [(f"{row.strategy}{', each seat' * (row.seats != 1)}", row) for row in run.strategies.itertuples()]
-    places = wording.decimals(run.seats["low"].iloc[0], run.seats["high"].iloc[0])
-    rows: list[Any] = named
-    cells = [
-        [name, percent(row.win_rate, places), span(row.low, row.high, places), percent(run.fair_share, places)]
-        for name, row in rows
+    names = [f"seat {seat}" for seat in run.seats["seat"]]
+    names += [f"{row.strategy}{'' if row.seats == 1 else ', each seat'}" for row in run.strategies.itertuples()]
+    rates = [*shared.estimates(run.seats, "win_rate"), *shared.estimates(run.strategies, "win_rate")]
+    places = numbers.column_places(rates)
+    rows = [
+        [name, *numbers.figure_and_interval(rate, "%", places=places), percent(run.fair_share, places)]
+        for name, rate in zip(names, rates, strict=True)
     ]
-    return Grid(["who", "wins", "95% interval", "fair share"], cells)
+    return Grid(["who", "wins", "95% interval", "fair share"], rows)
 
 
 def _length(run: Run) -> str:
     turns = run.turns
-    margin = turns["high"] - turns["mean"]
-    places = 1 if margin >= 0.1 else 2
-    mean = f"{turns['mean']:,.{places}f}" + f" ± {max(margin, 0.01):,.{places}f}" * (run.games > 1)
+    mean = with_interval(run.mean_turns, "") if run.games > 1 else numbers.number(turns["mean"])
     unfinished = f"{counted(run.unfinished, 'game')}, {with_interval(run.unfinished_share)}"
     return f"Turns: mean {mean}, median {turns['median']:,}, 90% within {turns['p90']:,}. Unfinished: {unfinished}."
-
-
-def _habits(run: Run) -> Grid:
-    habits = run.rates[run.rates["topic"] == "plays"]
-    rows = [
-        [str(name), *map(wording.rate_in, group.itertuples())] for name, group in habits.groupby("label", sort=False)
-    ]
-    return Grid(["how they play", *(entrant.label for entrant in run.setup.strategies)], rows)
 
 
 def _table_rates(run: Run) -> list[Paragraph]:
     lines = []
     for topic, title in _TOPICS.items():
-        if rates := list(run.rates[run.rates["topic"] == topic].itertuples()):
-            lines.append(Paragraph(f"{title}: {'; '.join(f'{row.label} {wording.rate_in(row)}' for row in rates)}."))
+        rates = run.rates[run.rates["topic"] == topic]
+        named = zip(rates["label"], shared.estimates(rates, "rate"), strict=True)
+        if told := [f"{label} {with_interval(rate)}" for label, rate in named]:
+            lines.append(Paragraph(f"{title}: {'; '.join(told)}."))
     return lines
+
+
+def _draw_lengths(axes: Axes, run: Run) -> None:
+    turns, games = run.lengths["turns"].to_numpy(), run.lengths["games"].to_numpy(float, copy=True)
+    games[-1] -= run.unfinished  # they all stand at the cap, and get a bar of their own
+    # The longest thousandth would squeeze the rest against the axis.
+    longest = turns[-1] if run.many_unfinished else turns[np.searchsorted(games.cumsum(), 0.999 * games.sum())]
+    # A game mostly ends on a turn that depends on the winner's seat, so bars hold whole laps.
+    seats = len(run.seats)
+    width = 1 if longest - turns[0] < _BARS else seats * -(-(longest - turns[0] + 1) // (_BARS * seats))
+    edges = np.arange(turns[0] - 0.5, longest + width, width)
+    axes.hist(turns, edges.tolist(), weights=games / run.games, color=charts.BLUE, rwidth=0.9)
+    if run.many_unfinished:
+        share = run.unfinished_share.value
+        axes.bar(longest + width, share, width, color=charts.VERMILION, label=f"unfinished: {percent(share)}")
+        axes.legend(loc="upper center")
+        axes.set_title(f"{percent(share)} of games were cut off unfinished")
+    else:
+        axes.set_title(f"Half end within {counted(int(run.turns['median']), 'turn')}, 90% within {run.turns['p90']:,}")
+    axes.set_xlabel("turns" if width == 1 else f"turns, in steps of {width}")
+    axes.set_ylabel("share of games")
+    charts.whole_ticks(axes.xaxis, 7)
+    charts.percent_ticks(axes.yaxis)

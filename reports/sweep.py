@@ -1,24 +1,37 @@
-"""The result of `sweep`."""
+"""The result of `sweep`, with its page and its chart: lines for one thing varied, a heat map for two."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.balance.measures import MEASURES
-from bluffsim.analyses.stats.intervals import Estimate, apart
+from bluffsim.analyses.balance.measures import MEASURES, Measure
+from bluffsim.analyses.resume.under_way import SweepUnderWay
+from bluffsim.analyses.stats.intervals import Estimate, margin
 from bluffsim.analyses.sweep import Point, Sweep
-from bluffsim.reports import wording
-from bluffsim.reports.balance import words
-from bluffsim.reports.render.formats import records
-from bluffsim.reports.render.page import Grid, Page, Paragraph
+from bluffsim.reports import saved, shared
+from bluffsim.reports.balance import phrases
+from bluffsim.reports.loaded import SavedResult
+from bluffsim.reports.render import charts, heat, numbers
+from bluffsim.reports.render.numbers import figure_and_interval, with_interval
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
+from bluffsim.reports.saved import shown
+from bluffsim.reports.saved.checkpoints import sweep_checkpoint
 from bluffsim.sim.text import counted, listing
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_MOST_MARKED = 40  # points on a line that have room for their markers
+_MOST_WRITTEN = 15  # cells a side that have room for their figures
 _HEADINGS = {
     "skill": "expert gains",
     "bluffing": "bluffing",
@@ -35,27 +48,21 @@ class SweepResult(Result):
 
     def __init__(self, sweep: Sweep, measure: str, checkpoint: dict[str, Any]) -> None:
         super().__init__(sweep.first.run.setup.to_dict() | {"assumptions": sweep.assumptions}, sweep.warnings)
-        self._sweep, self._measure, self._checkpoint = sweep, measure, checkpoint
+        self._sweep, self._measure = sweep, measure
         self.games: int = sweep.games
         self.partial: bool = False
         self.table: pd.DataFrame = sweep.table
-
-    def _keys(self) -> dict[str, Any]:
-        sweep = self._sweep
-        return {
-            "vary": {axis.name: list(axis.values) for axis in sweep.axes},
-            "line_up": [bot.label for bot in sweep.first.bots],
-            "games": sweep.games,
-            "tolerance": sweep.tolerance,
-            "pace": sweep.first.pace,
-            "table": records(self.table),
-            "partial": self.partial,
-            "checkpoint": self._checkpoint,
-        }
+        self._keep_as_json(
+            vary=sweep.vary,
+            line_up=[bot.label for bot in sweep.first.bots],
+            tolerance=sweep.tolerance,
+            pace=sweep.first.pace,
+            checkpoint=checkpoint,
+        )
 
     def to_frame(self) -> pd.DataFrame:
         sweep = self._sweep
-        about = {"games": sweep.games, **wording.provenance(sweep.first.run.setup)}
+        about = {"games": sweep.games, **shared.provenance(sweep.first.run.setup)}
         about["assumptions"] = " ".join(self.assumptions)
         return self.table.assign(**{key: value for key, value in about.items() if key not in self.table})
 
@@ -63,100 +70,168 @@ class SweepResult(Result):
         sweep = self._sweep
         first, varied = sweep.first, listing(axis.name for axis in sweep.axes)
         note = (
-            f"Fair means that the best seat leads the worst by at most {words.tolerance(sweep.tolerance)}. Minutes "
+            f"Fair means that the best seat leads the worst by at most {phrases.tolerance(sweep.tolerance)}. Minutes "
             f"are at {first.pace:g} seconds a turn. An expert's gain at a casual table, and what a player loses "
-            "without bluffing or calling, are in points of win chance. ± is a 95% interval. A verdict also allows "
-            "for how many values were tried, so it can be undecided though its interval misses the limit."
+            "without bluffing or calling, are in points of win chance. A verdict allows for how "
+            "many values were tried, so it can be undecided though its interval misses the limit."
         )
-        footnotes = dict.fromkeys([*sweep.assumptions, *wording.footnotes(first.run.setup)])
+        footnotes = dict.fromkeys([note, *sweep.assumptions, *shared.footnotes(first.run.setup)])
         return [
-            Paragraph(f"{first.ruleset.name} by {varied}: {about(sweep)}", "heading"),
+            Paragraph(f"{first.ruleset.name} by {varied}: {_about(sweep)}", "heading"),
             Paragraph(f"At the first point: {first.ruleset.rules.sentence()}"),
-            *(Paragraph(warning, "warning") for warning in self.warnings),
-            Paragraph(finding(sweep, self._measure)),
+            *paragraphs(self.warnings, "warning"),
+            Paragraph(f"{_finding(sweep, self._measure)}."),
             *_grids(sweep),
-            Paragraph(note, "note"),
-            *(Paragraph(line, "note") for line in footnotes),
+            *paragraphs(footnotes, "note"),
         ]
 
-    def _draw(self) -> "Figure":
-        from bluffsim.reports.charts.sweep import draw
-
-        return draw(self._sweep, self._measure)
-
-
-def about(sweep: Sweep) -> str:
-    return f"{counted(sweep.games, 'game')} a point, {words.table_of(sweep.first.bots)}, seed {sweep.first.seed}"
+    def _draw(self) -> Figure:
+        sweep, measure = self._sweep, self._measure
+        figure = _draw_lines(sweep, measure) if len(sweep.axes) == 1 else _draw_grid(sweep, measure)
+        charts.title(figure, _finding(sweep, measure), int(figure.get_figwidth() * 9.5))
+        charts.caption(figure, f"{sweep.first.ruleset.name}: {_about(sweep)}. Intervals are 95%.", *sweep.assumptions)
+        return figure
 
 
-def label_and_unit(sweep: Sweep, measure: str) -> tuple[str, str]:
-    return (f"win rate of {_subject(sweep)}", "%") if measure == "win_rate" else MEASURES[measure]
+def result_so_far(under_way: SweepUnderWay, measure: str) -> Result | None:
+    if not any(part.units for part in under_way.played):
+        return None
+    finished, planned, checkpoint = under_way.finished(), under_way.sweep, sweep_checkpoint(under_way)
+    if len(finished.cases) == len(planned.cases):
+        return SweepResult(finished, measure, checkpoint)
+    told = f"This result is partial: {len(finished.cases):,} of {len(planned.cases):,} points have all their games."
+    keys = under_way.setups[0].to_dict()
+    keys |= {"vary": planned.vary, "games": planned.games, "table": [], "checkpoint": checkpoint}
+    page, frame, warnings = [], pd.DataFrame(), []
+    if finished.cases:
+        result = SweepResult(finished, measure, checkpoint)
+        keys, page, frame, warnings = result.to_dict(), list(result._page()), result.to_frame(), result.warnings
+    page.insert(1, Paragraph(told, "warning"))
+    keys |= {"command": "sweep", "partial": True, "warnings": [told, *warnings]}
+    keys["shown"] = shown.as_data(page, frame.assign(partial=True))
+    return SavedResult(saved.sealed(keys))
 
 
-def _subject(sweep: Sweep) -> str:
-    return sweep.varied_strategy or sweep.first.bots[0].label
+def _about(sweep: Sweep) -> str:
+    return f"{counted(sweep.games, 'game')} a point, {phrases.table_of(sweep.first.bots)}, seed {sweep.first.seed}"
 
 
-def estimates(sweep: Sweep, measure: str) -> dict[Point, Estimate | None]:
-    if measure == "win_rate":
-        return {point: case.chances[_subject(sweep)] for point, case in sweep.cases.items()}
-    return {point: measures.figures(case)[measure] for point, case in sweep.cases.items()}
+def _described(sweep: Sweep, measure: str) -> Measure:
+    return Measure(f"win rate of {sweep.subject}", "%") if measure == "win_rate" else MEASURES[measure]
 
 
-def finding(sweep: Sweep, measure: str) -> str:
-    label, unit = label_and_unit(sweep, measure)
-    found = {point: estimate for point, estimate in estimates(sweep, measure).items() if estimate}
-    stalled = [point for point in found if sweep.cases[point].verdict == "mostly unfinished"]
-    aside = ""
-    if measure == "seat_lead" and stalled:  # nobody leads where nobody wins
-        found = {point: estimate for point, estimate in found.items() if point not in stalled}
-        aside = f" At {counted(len(stalled), 'point')} most games don't finish."
-    if not found:
-        return f"The {label} could not be measured at any point.{aside}"
+def _finding(sweep: Sweep, measure: str) -> str:
+    (label, unit), found = _described(sweep, measure), sweep.comparable(measure)
 
     def at(point: Point) -> str:
-        return f"{words.in_unit(found[point], unit)[0]}{f' {unit}' * (unit not in ('', '%'))} at {sweep.where(point)}"
+        figure, _ = figure_and_interval(found[point], unit)
+        return f"{figure} at {sweep.where(point)}" if unit in ("", "%") else f"{figure} {unit} at {sweep.where(point)}"
 
-    least, most = min(found, key=found.__getitem__), max(found, key=found.__getitem__)
-    if len(found) == 1:
-        return f"The {label} is {at(least)}.{aside}"
-    if not apart(found[least], found[most], among=len(found)):
-        return f"These games show no clear change in the {label}.{aside}"
-    return f"The {label} runs from {at(least)} to {at(most)}.{aside}"
+    if not found:
+        finding = f"The {label} could not be measured at any point"
+    elif len(found) == 1:
+        finding = f"The {label} is {at(*found)}"
+    elif ends := sweep.clear_ends(measure):
+        finding = f"The {label} runs from {at(ends[0])} to {at(ends[1])}"
+    else:
+        finding = f"These games show no clear change in the {label}"
+    stalled = len(sweep.set_aside(measure))
+    return f"{finding}. At {counted(stalled, 'point')} most games don't finish" if stalled else finding
 
 
 def _grids(sweep: Sweep) -> list[Grid]:
     names, seats = [axis.name for axis in sweep.axes], max(case.players for case in sweep.cases.values())
-    strategies = list(sweep.first.chances) if len(sweep.first.chances) > 1 else []
-    wins, lengths, rest = [], [], []
-    for point, case in sweep.cases.items():
-        where, found = list(map(str, point)), measures.figures(case)
-        chances = [_margin(chance, "%") for chance in measures.seat_chances(case)]
-        wins.append([*where, *chances, *[""] * (seats - case.players)])
-        lengths.append([*where, case.verdict, _margin(case.lead, "points"), *_length(case)])
-        rest.append([*where, *(_margin(found[name], MEASURES[name].unit, name) for name in _HEADINGS)])
-    by_strategy = [
-        [*map(str, point), *(_margin(case.chances[label], "%") for label in strategies)]
-        for point, case in sweep.cases.items()
+
+    def grid(headings: Iterable[str], cells: Callable[[Case], Iterable[str]], text_columns: int = 0) -> Grid:
+        rows = [[*map(str, point), *cells(case)] for point, case in sweep.cases.items()]
+        return Grid([*names, *headings], rows, len(names) + text_columns)
+
+    def by_seat(case: Case) -> list[str]:
+        return [*map(with_interval, measures.seat_chances(case)), *[""] * (seats - case.players)]
+
+    by_strategy = grid(sweep.first.chances, lambda case: map(with_interval, case.chances.values()))
+    grids = [
+        grid((f"seat {seat + 1}" for seat in range(seats)), by_seat),
+        grid(["verdict", "seat lead", "unfinished", "median turns", "90% within", "median minutes"], _verdict, 1),
+        grid(_HEADINGS.values(), _other_measures),
     ]
-    verdicts = [*names, "verdict", "seat lead", "unfinished", "median turns", "90% within", "median minutes"]
+    return [by_strategy, *grids] if len(sweep.first.chances) > 1 else grids
+
+
+def _verdict(case: Case) -> list[str]:
+    median, (unfinished, _) = case.turns(50), figure_and_interval(case.run.unfinished_share, "%")
+    lengths = [f"{median.value:,}", f"{case.turns(90).value:,}", numbers.number(case.minutes(median).value)]
+    return [case.verdict, numbers.in_cell(case.lead, "points"), unfinished, *lengths]
+
+
+def _other_measures(case: Case) -> list[str]:
+    figures = measures.figures(case)
     return [
-        *([Grid([*names, *strategies], by_strategy, len(names))] if strategies else []),
-        Grid([*names, *(f"seat {seat + 1}" for seat in range(seats))], wins, len(names)),
-        Grid(verdicts, lengths, len(names) + 1),
-        Grid([*names, *_HEADINGS.values()], rest, len(names)),
+        numbers.in_cell(found, MEASURES[name].unit) if (found := figures[name]) else phrases.unmeasured(name)
+        for name in _HEADINGS
     ]
 
 
-def _length(case: Case) -> list[str]:
-    median, unfinished = case.turns(50), words.in_unit(case.run.unfinished_share, "%")[0]
-    return [unfinished, f"{median.value:,}", f"{case.turns(90).value:,}", words.number(case.minutes(median).value)]
+def _axis_label(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
 
 
-def _margin(estimate: Estimate | None, unit: str, name: str = "") -> str:
-    if estimate is None:
-        return words.measured(name, None)[0]
-    value, low, high = scaled = estimate.scaled(100 if unit in ("%", "points") else 1)
-    decimals = 1 if unit else words.places(scaled)
-    margin = max(value - low, high - value, 10**-decimals)
-    return f"{words.number(value, decimals)}{'%' * (unit == '%')} ± {words.number(margin, decimals)}"
+def _draw_lines(sweep: Sweep, measure: str) -> Figure:
+    figure, (axis,), cases = charts.figure(10, 4.4), sweep.axes, list(sweep.cases.values())
+    chosen, wins = figure.subplots(1, 2)
+    label, unit = _described(sweep, measure)
+    _draw_line(chosen, axis, list(sweep.estimates(measure).values()), unit, 0)
+    chosen.set_ylabel(charts.label(_axis_label(label, unit), 40))
+    if measure == "seat_lead":
+        chosen.axhline(sweep.tolerance * 100, label="tolerance", **charts.REFERENCE)
+        chosen.set_ylim(bottom=0)
+        chosen.legend()
+    series: dict[str, list[Estimate | None]]
+    mirrored = measure == "win_rate" and len(sweep.first.chances) == 2  # the first panel already tells of both
+    if len(sweep.first.chances) > 1 and not mirrored:
+        series = {name: [case.chances[name] for case in cases] for name in sweep.first.chances}
+    else:
+        series = measures.chances_by_seat(cases)
+    handles = [_draw_line(wins, axis, line, "%", place) for place, line in enumerate(series.values())]
+    wins.legend(handles, [charts.label(name, 20) for name in series], loc="center left", bbox_to_anchor=(1, 0.5))
+    wins.set_ylabel("games won per seat (%)")
+    return figure
+
+
+def _draw_line(axes: Axes, axis: Axis, line: Sequence[Estimate | None], unit: str, place: int) -> object:
+    x = np.array(axis.values if axis.numeric else range(len(axis.values)), float)
+    order = np.argsort(x)
+    values, errors = charts.with_errors([line[at] for at in order], numbers.scale(unit))
+    style = charts.series_style(place) | ({"capsize": 2} if len(x) <= _MOST_MARKED else {"marker": ""})
+    drawn = axes.errorbar(x[order], values, errors, markersize=5, linestyle="-" if axis.numeric else ":", **style)
+    if not axis.numeric:
+        names = [charts.label(value, 24) for value in axis.values]
+        crowded = len("".join(names)) > 30
+        axes.set_xticks(x, names, rotation=35 if crowded else 0, ha="right" if crowded else "center")
+        axes.set_xlim(-0.5, len(x) - 0.5)
+    elif all(isinstance(value, int) for value in axis.values):
+        charts.whole_ticks(axes.xaxis)
+    axes.set_xlabel(charts.label(axis.name, 40))
+    axes.grid(axis="y", alpha=0.25)
+    return drawn
+
+
+def _draw_grid(sweep: Sweep, measure: str) -> Figure:
+    (down, across), (label, unit), found = sweep.axes, _described(sweep, measure), sweep.comparable(measure)
+    rows, columns, scale = len(down.values), len(across.values), numbers.scale(unit)
+    figure = charts.figure(min(max(3 + 0.85 * columns, 7), 16), min(max(2.2 + 0.5 * rows, 3.8), 10))
+    axes = figure.subplots()
+    values, _ = charts.with_errors(map(found.get, sweep.cases), scale)
+    image = heat.heat_map(axes, down.values, across.values, values.reshape(rows, columns), cmap="cividis")
+    key = _axis_label(label, unit)
+    if max(rows, columns) <= _MOST_WRITTEN:
+        missing = ("–", "unfinished") if measure == "seat_lead" else (phrases.unmeasured(measure), "")
+        for place, point in enumerate(sweep.cases):
+            cell = figure_and_interval(found[point], unit) if point in found else missing
+            heat.write_cell(image, *divmod(place, columns), *cell)
+    elif found:
+        key += f", each within {numbers.at_most(scale * max(map(margin, found.values())))}"
+    figure.colorbar(image, label=charts.label(key, 32))
+    axes.set_ylabel(charts.label(down.name, 30))
+    axes.set_xlabel(charts.label(across.name, 50))
+    return figure

@@ -1,30 +1,24 @@
-"""The result of `tune`."""
+"""The result of `tune`, with its page and its chart."""
+
+from __future__ import annotations
 
 import shlex
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.analyses.run import MANY_UNFINISHED
-from bluffsim.analyses.search.evolution import Stop
 from bluffsim.analyses.search.knobs import changes
 from bluffsim.analyses.search.tune import Tuning
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports import wording
-from bluffsim.reports.render.formats import records
+from bluffsim.reports import shared
+from bluffsim.reports.render import charts
+from bluffsim.reports.render.numbers import percent, points, with_interval
 from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
-from bluffsim.reports.wording import percent, points, with_interval
 from bluffsim.sim.text import as_typed, counted, listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-STOPPED: dict[Stop, list[str]] = {
-    "games": [],
-    "time": ["The search ran until its time was up, so the seed alone will not repeat it."],
-    "interrupted": ["The search was interrupted. This is the best so far, measured on few games."],
-}
 
 
 class TuneResult(Result):
@@ -44,64 +38,55 @@ class TuneResult(Result):
         self.history = pd.DataFrame(tuning.history, columns=["games", "win_rate"])
         self.games: int = tuning.games
         self.stopped_by: str = tuning.stop
-
-    def _figures(self) -> dict[str, Estimate]:
-        trial = self._tuning.trial
-        stalls = {"unfinished_before": trial.unfinished(1), "unfinished_after": trial.unfinished(0)}
-        return {"before": self.before, "after": self.after, "gain": self.gain} | stalls
-
-    def _keys(self) -> dict[str, Any]:
-        tuning = self._tuning
-        return {
-            "start": tuning.start.label,
-            "against": [field.label for field in tuning.setup.strategies[1:]],
-            "strategy": self.strategy,
-            "values": self.values,
-            **{name: figure._asdict() for name, figure in self._figures().items()},
-            "parameters": records(self.parameters),
-            "games": self.games,
-            "fresh_games": tuning.trial.games,
-            "stopped_by": self.stopped_by,
-            "history": records(self.history),
-        }
+        self._keep_as_json(
+            start=tuning.start.label,
+            against=[field.label for field in tuning.setup.strategies[1:]],
+            fresh_games=tuning.trial.games,
+            unfinished_before=tuning.unfinished_before,
+            unfinished_after=tuning.unfinished_after,
+        )
 
     def to_frame(self) -> pd.DataFrame:
-        rows: list[tuple[Any, ...]] = [(name, None, *figure) for name, figure in self._figures().items()]
+        rows: list[tuple[Any, ...]] = [(name, None, *figure) for name, figure in self._keys_holding(Estimate).items()]
         rows += [("value", row.parameter, row.after, None, None) for row in self.parameters.itertuples()]
         rows += [("worth", name, *worth) for name, worth in self._tuning.worths.items()]
         frame = pd.DataFrame(rows, columns=["measure", "parameter", "value", "low", "high"]).astype({"value": float})
-        return frame.assign(strategy=self.strategy, **wording.provenance(self._tuning.setup))
+        return frame.assign(strategy=self.strategy, **shared.provenance(self._tuning.setup))
 
     def _page(self) -> Page:
-        tuning, setup = self._tuning, self._tuning.setup
-        guessed = [knob.name for knob in tuning.knobs if knob.guessed]
-        guess = f"No range is given for {listing(guessed or '?')}, so one was guessed. Set it with --parameter."
-        paste = f"--strategy {shlex.quote(self.strategy)}" if self._typed else f"parameters={self.values}"
-        return [
-            Paragraph(f"{setup.ruleset.name}: {about(tuning)}", "heading"),
-            Paragraph(setup.ruleset.rules.sentence()),
-            *(Paragraph(warning, "warning") for warning in self.warnings),
-            _parameters(tuning),
-            Paragraph(
-                f"On {counted(tuning.trial.games, 'fresh game')} each, it wins {with_interval(self.before)} as given "
-                f"and {with_interval(self.after)} tuned."
-                if tuning.changed
-                else f"On {counted(tuning.trial.games, 'fresh game')}, it wins {with_interval(self.before)}."
-            ),
-            Paragraph(f"{finding(tuning)}."),
-            *[Paragraph(paste, "code")] * tuning.changed,
-            *[Paragraph(guess, "note")] * bool(guessed),
-            Paragraph("It may do worse against other strategies, and better values may exist.", "note"),
-            *(Paragraph(note, "note") for note in wording.footnotes(setup)),
-        ]
+        tuning = self._tuning
+        fresh, before = counted(tuning.trial.games, "fresh game"), with_interval(self.before)
+        if tuning.changed:
+            wins = f"On {fresh} each, it wins {before} as given and {with_interval(self.after)} tuned."
+        else:
+            wins = f"On {fresh}, it wins {before}."
+        body: list[Paragraph | Grid] = [_parameters(tuning), Paragraph(wins), Paragraph(f"{_finding(tuning)}.")]
+        if tuning.changed:
+            paste = f"--strategy {shlex.quote(self.strategy)}" if self._typed else f"parameters={self.values}"
+            body.append(Paragraph(paste, "code"))
+        if guessed := [knob.name for knob in tuning.knobs if knob.guessed]:
+            guess = f"No range is given for {listing(guessed)}, so one was guessed. Set it with --parameter."
+            body.append(Paragraph(guess, "note"))
+        body.append(Paragraph("It may do worse against other strategies, and better values may exist.", "note"))
+        return shared.framed(tuning.setup, _about(tuning), self.warnings, body)
 
-    def _draw(self) -> "Figure":
-        from bluffsim.reports.charts.search import draw_tuning
+    def _draw(self) -> Figure:
+        tuning, figure = self._tuning, charts.figure(10, 3.8)
+        rates, course = figure.subplots(1, 2)
+        charts.dots(rates, ["as given", "tuned"], [self.before, self.after])
+        rates.set_title(charts.label(_finding(tuning), 46))
+        rates.set_xlabel("fresh games won, with 95% intervals")
+        course.plot(self.history["games"], self.history["win_rate"], marker=".")
+        course.axhline(self.before.value, **charts.REFERENCE)
+        course.set_title("The search")
+        course.set(xlabel="games played (dashed: as given)", ylabel="won by a generation's candidates")
+        charts.thousands_ticks(course.xaxis)
+        charts.percent_ticks(course.yaxis)
+        shared.caption(figure, tuning.setup, _about(tuning))
+        return figure
 
-        return draw_tuning(self._tuning)
 
-
-def about(tuning: Tuning) -> str:
+def _about(tuning: Tuning) -> str:
     fields = listing(field.label for field in tuning.setup.strategies[1:])
     tables = "a table" if len(tuning.setup.strategies) == 2 else "a table each"
     return (
@@ -109,21 +94,19 @@ def about(tuning: Tuning) -> str:
     )
 
 
-def finding(tuning: Tuning) -> str:
+def _finding(tuning: Tuning) -> str:
     if not tuning.changed:
         return "The search found no better values"
-    if tuning.gain.low > 0:
+    if tuning.shown:
         return f"Tuning gains {points(tuning.gain)}"
     return f"The fresh games show no gain: {points(tuning.gain)}"
 
 
 def _warnings(tuning: Tuning) -> list[str]:
-    warnings = [*tuning.setup.ruleset.rules.warnings(), *STOPPED[tuning.stop]]
-    after, before = (tuning.trial.unfinished(place).value for place in (0, 1))
-    if max(before, after) > MANY_UNFINISHED:
-        warnings.append(
-            f"Cut off unfinished, and so not won: {percent(before)} of games as given, {percent(after)} tuned."
-        )
+    warnings = [*tuning.setup.ruleset.rules.warnings(), *shared.STOPPED[tuning.stop]]
+    if tuning.many_unfinished:
+        before, after = percent(tuning.unfinished_before.value), percent(tuning.unfinished_after.value)
+        warnings.append(f"Cut off unfinished, and so not won: {before} of games as given, {after} tuned.")
     return warnings
 
 
@@ -133,13 +116,8 @@ def _parameters(tuning: Tuning) -> Grid:
 
     rows = []
     for knob in tuning.knobs:
-        before, after, worth = (
-            knob.parameter.value,
-            tuning.tuned.parameters[knob.name].value,
-            tuning.worths.get(knob.name),
-        )
+        before, after = knob.parameter.value, tuning.tuned.parameters[knob.name].value
         searched = "either" if knob.parameter.kind is bool else f"{knob.low:g} to {knob.high:g}"
-        rows.append(
-            [knob.name, searched, shown(before), shown(after) * (after != before), points(worth) if worth else ""]
-        )
+        lost = points(tuning.worths[knob.name]) if knob.name in tuning.worths else ""
+        rows.append([knob.name, searched, shown(before), "" if after == before else shown(after), lost])
     return Grid(["parameter", "searched", "given", "tuned", "lost if put back"], rows)

@@ -1,6 +1,6 @@
 """A case's figures as rows of one tidy table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
@@ -68,6 +68,12 @@ def figures(case: Case) -> dict[str, Estimate | None]:
 
 def seat_chances(case: Case) -> list[Estimate]:
     return [wilson(wins, case.run.games) for wins in case.wins]
+
+
+def chances_by_seat(cases: Iterable[Case]) -> dict[str, list[Estimate | None]]:
+    """Each seat's chance in each case. None where the table has no such seat."""
+    tables = [dict(enumerate(seat_chances(case), 1)) for case in cases]
+    return {f"seat {seat}": [table.get(seat) for table in tables] for seat in max(tables, key=len)}
 
 
 def parts(estimate: Estimate | None) -> tuple[float, ...]:

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from bluffsim.reports import saved
+from bluffsim.reports.loaded import SavedResult
 from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved.result import SavedResult
-from bluffsim.reports.saved.run import run_in
-from bluffsim.reports.saved.solve import solve_in
+from bluffsim.reports.saved.checkpoints import run_in
+from bluffsim.reports.saved.solution import solution_in
+from bluffsim.reports.solve import SolveResult
 
 
 def load(path: str | Path) -> Any:
@@ -19,7 +20,7 @@ def load(path: str | Path) -> Any:
     data = saved.read(path)
     if data.get("command") == "run":
         return RunResult(run_in(data, path))
-    solution = solve_in(data, path) if data.get("command") == "solve" else None
+    solution = solution_in(data, path) if data.get("command") == "solve" else None
     with saved.reading(path):
         saved.check_seal(data)
-        return solution or SavedResult(data)
+        return SolveResult(*solution) if solution else SavedResult(data)

@@ -13,7 +13,7 @@ from bluffsim.api.arguments import MOST_GAMES, running, seed_or_drawn, whole_num
 from bluffsim.reports.render.progress import Bar
 from bluffsim.reports.replay import ReplayResult
 from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved.run import open_run
+from bluffsim.reports.saved.checkpoints import open_run
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError

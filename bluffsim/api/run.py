@@ -14,7 +14,7 @@ from bluffsim.api.arguments import check_distinct, decision_games, game_count, m
 from bluffsim.api.keeping import Keeper
 from bluffsim.reports.render.row_files import RowSink, row_sink
 from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved.run import run_in
+from bluffsim.reports.saved.checkpoints import run_in
 from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.errors import InputError, Interrupted
 from bluffsim.sim.rules.variants import ruleset

@@ -10,8 +10,8 @@ from bluffsim.analyses.sweep import Sweep
 from bluffsim.api.arguments import game_count, running, seed_or_drawn
 from bluffsim.api.balance import pace_seconds, settings_given, tolerance_share
 from bluffsim.api.keeping import Keeper
-from bluffsim.reports.saved.sweep import restore, result_so_far, sweep_in
-from bluffsim.reports.sweep import SweepResult
+from bluffsim.reports.saved.checkpoints import restore, sweep_in
+from bluffsim.reports.sweep import SweepResult, result_so_far
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.strategies.loading.spec import Spec

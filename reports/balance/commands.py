@@ -42,14 +42,15 @@ def reproduce(study: Study) -> str:
         ("seed", request.seed),
         ("out", "report"),
     ]
-    return _line("report", options) + " --exploit" * request.exploit + " --no-compile" * (not request.compile)
+    flags = {"--exploit": request.exploit, "--no-compile": not request.compile}
+    return " ".join([_line("report", options), *(flag for flag, given in flags.items() if given)])
 
 
 def replays(study: Study, section: Section, candidate: Candidate) -> list[tuple[str, str]]:
     """What each shows, and its command: a typical game, and an unfinished one if there was any."""
     games = []
     if typical := candidate.focus.typical_game:
-        kind = "One of the few that finish" if candidate.focus.verdict == "mostly unfinished" else "A typical game"
+        kind = "One of the few that finish" if candidate.focus.stalls else "A typical game"
         games.append((f"{kind}, of {typical[1]:,} turns", candidate.focus, typical[0]))
     for case in (candidate.focus, *candidate.cases.values()):
         if game := case.unfinished_game:

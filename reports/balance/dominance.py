@@ -2,9 +2,10 @@
 
 from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.balance.ranking import Ranking
-from bluffsim.reports.balance import words
+from bluffsim.reports.balance import phrases
+from bluffsim.reports.balance.phrases import Finding, named
 from bluffsim.reports.balance.sheets import Cell, Sheet
-from bluffsim.reports.balance.words import Finding, named
+from bluffsim.reports.render.numbers import figure_and_interval, points
 
 
 def finding(section: Section) -> Finding | None:
@@ -21,9 +22,9 @@ def finding(section: Section) -> Finding | None:
     name = Ranking.of({name: found[name].best.gain for name in suspect or unsure or found}).highest[0]
     best, answer = found[name].best, found[name].answer
     detail = (
-        f"In {name}, the best strategy found gains {words.points(best.gain)} among "
+        f"In {name}, the best strategy found gains {points(best.gain)} among "
         f"{best.setup.strategies[0].label} players. Where everyone plays it, the best answer found gains "
-        f"{words.points(answer.gain)}. A longer search may find more."
+        f"{points(answer.gain)}. A longer search may find more."
     )
     return Finding("Dominance", headline, detail)
 
@@ -32,9 +33,9 @@ def sheet(section: Section) -> Sheet:
     rows = []
     for candidate in section.candidates:
         if found := candidate.dominance:
-            gains = [Cell(*words.in_unit(each.gain, "points")) for each in (found.best, found.answer)]
+            gains = [Cell(*figure_and_interval(each.gain, "points")) for each in (found.best, found.answer)]
             habits = " ".join(f"It {habit}." for habit in found.best.habits[:3])
             what = Cell(found.best.bot.name, habits or found.best.bot.summary, "words")
             rows.append((candidate.name, [Cell(found.verdict), *gains, what]))
     headings = ("Verdict", ("Best found", "gains, in points"), ("Best answer to it", "gains, in points"), "What it is")
-    return Sheet("dominance", f"The search for a dominant strategy, with {words.focus(section)}", headings, rows)
+    return Sheet("dominance", f"The search for a dominant strategy, with {phrases.focus(section)}", headings, rows)

@@ -1,29 +1,29 @@
 """The report's charts. They are narrow, so that a phone can read them, and each title states the finding."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
-from matplotlib.figure import Figure, SubFigure
-from matplotlib.patches import Patch
 
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import LADDER
 from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports import charts
-from bluffsim.reports.balance import fairness, findings, words
-from bluffsim.reports.charts import heat
+from bluffsim.reports.balance import fairness, findings, phrases
+from bluffsim.reports.render import charts, heat
+from bluffsim.reports.render.numbers import figure_and_interval
 
-Canvas = Figure | SubFigure
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure, SubFigure
+
+    Canvas = Figure | SubFigure
 
 WIDTH = 4.9  # inches
-_MARKERS = "osD^vP<X>*"
-_COLOURS = [colour for colour in charts.COLOURS if colour != charts.YELLOW]
-_FAIR_TO_UNFAIR = LinearSegmentedColormap.from_list("fairness", ["#5BA7D6", "#FBF7EF", "#B84A00"])
+_FAIR_TO_UNFAIR = ["#5BA7D6", "#FBF7EF", "#B84A00"]
 _MARKS = {"fair": "✓", "unfair": "✗", "undecided": "?"}
 _NAME_WIDTH = 18
 
@@ -34,23 +34,26 @@ def _names(section: Section) -> list[str]:
     return [re.sub(r"[:,+](?! )", r"\g<0> ", name) if len(name) > _NAME_WIDTH else name for name in names]
 
 
-def height(section: Section, row: float = 0.36) -> float:
+def _height(section: Section, row: float) -> float:
     lines = max(charts.label(name, _NAME_WIDTH).count("\n") + 1 for name in _names(section))
-    return 2.1 + max(len(section.candidates), 2) * max(row, 0.17 * lines + 0.1)
+    return 2.1 + 0.15 * len(section.assumptions) + max(len(section.candidates), 2) * max(row, 0.17 * lines + 0.1)
+
+
+def _map_width(section: Section) -> float:
+    return WIDTH + max(len(section.counts) - 5, 0) * 0.65
 
 
 def _frame(canvas: Canvas, section: Section, title: str, about: str) -> Axes:
-    canvas.suptitle(charts.label(title, 44), x=0.015, ha="left", fontweight="bold", fontsize=11)
-    assumed = [f"{line.partition(':')[0].rstrip('.')}." for line in section.assumptions]
-    small_print = " ".join([f"{section.game.title}, {about}.", *assumed])
-    canvas.supxlabel(charts.label(small_print, 72), x=0.015, ha="left", fontsize=8, color=charts.GREY)
+    canvas.set_label(title)  # the page gives it to those who cannot see the picture
+    charts.title(canvas, title, 44, size=11)
+    charts.caption(canvas, f"{section.game.title}, {about}.", *section.assumptions)
     return canvas.subplots()
 
 
 def _about(section: Section) -> str:
     if section.mixed:
-        return words.table_of(section.bots, section.focus)
-    return f"{words.focus(section).removesuffix('players')}{words.table_of(section.bots)}"
+        return phrases.table_of(section.bots, section.focus)
+    return f"{phrases.focus_counts(section)} {phrases.table_of(section.bots)}"
 
 
 def _rows(axes: Axes, section: Section, label: str) -> None:
@@ -80,31 +83,28 @@ def _dots(axes: Axes, series: Mapping[str, Sequence[Estimate | None]]) -> None:
     """In points or per cent, with intervals."""
     handles = []
     for place, estimates in enumerate(series.values()):
-        value, low, high = np.array([measures.parts(estimate) for estimate in estimates], float).T * 100
+        values, errors = charts.with_errors(estimates, 100)
         rows = np.arange(len(estimates)) + (place - (len(series) - 1) / 2) * min(0.25, 0.75 / len(series))
-        colour, marker = _COLOURS[place % len(_COLOURS)], _MARKERS[place % len(_MARKERS)]
-        errors = np.abs([value - low, high - value])
-        handles.append(axes.errorbar(value, rows, xerr=errors, fmt=marker, color=colour, markersize=4.5)[0])
+        style = charts.series_style(place)
+        handles.append(axes.errorbar(values, rows, xerr=errors, linestyle="none", markersize=4.5, **style)[0])
     _legend(axes, handles, list(series))
 
 
 def _mark(axes: Axes, at: float) -> None:
-    axes.axvline(at, color=charts.GREY, linestyle="--", linewidth=1, zorder=1)
+    axes.axvline(at, zorder=1, **charts.REFERENCE)
 
 
 def fairness_map(canvas: Canvas, section: Section, tolerance: float) -> None:
-    about = f"{words.table_of(section.bots)}. ✓ fair, ✗ unfair, ? undecided; tolerance {words.tolerance(tolerance)}"
+    about = f"{phrases.table_of(section.bots)}. ✓ fair, ✗ unfair, ? undecided; tolerance {phrases.tolerance(tolerance)}"
     axes = _frame(canvas, section, fairness.overall(section), about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
     leads = np.array([[c.lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
-    names = _names(section)
-    image = heat.heat_map(
-        axes, names, section.counts, leads, _FAIR_TO_UNFAIR, TwoSlopeNorm(tolerance, 0, 4 * tolerance)
-    )
+    scale = heat.diverging(_FAIR_TO_UNFAIR, 0, tolerance, 4 * tolerance)
+    image = heat.heat_map(axes, _names(section), section.counts, leads, **scale)
     for row, cases in enumerate(grid):
         for column, case in enumerate(cases):
             if case and case.verdict in _MARKS:
-                lead, interval = words.in_unit(case.lead, "points")
+                lead, interval = figure_and_interval(case.lead, "points")
                 heat.write_cell(image, row, column, f"{_MARKS[case.verdict]} {lead}", interval)
             elif case:
                 heat.write_cell(image, row, column, f"{case.run.unfinished_share.value:.0%}", "unfinished")
@@ -114,8 +114,7 @@ def fairness_map(canvas: Canvas, section: Section, tolerance: float) -> None:
 
 def _seats(canvas: Canvas, section: Section, tolerance: float) -> None:
     axes = _frame(canvas, section, fairness.seats(section).headline, f"{_about(section)}. Dashed: an even share")
-    chances = [dict(enumerate(measures.seat_chances(candidate.focus), 1)) for candidate in section.candidates]
-    _dots(axes, {f"seat {seat}": [each.get(seat) for each in chances] for seat in max(chances, key=len)})
+    _dots(axes, measures.chances_by_seat(candidate.focus for candidate in section.candidates))
     for count in {candidate.focus.players for candidate in section.candidates}:
         _mark(axes, 100 / count)
     _rows(axes, section, "games won (%)")
@@ -123,8 +122,8 @@ def _seats(canvas: Canvas, section: Section, tolerance: float) -> None:
 
 def _levels(canvas: Canvas, section: Section, tolerance: float) -> None:
     turned = [each.name for each in section.candidates if any(check.kind == "skill" for check in each.flips)]
-    title = f"Skill flips the verdict on {words.named(section, turned)}" if turned else "Skill flipped no verdict"
-    axes = _frame(canvas, section, title, f"{words.focus(section)}. Dashed: the tolerance")
+    title = f"Skill flips the verdict on {phrases.named(section, turned)}" if turned else "Skill flipped no verdict"
+    axes = _frame(canvas, section, title, f"{phrases.focus(section)}. Dashed: the tolerance")
     cases = [{check.label: check.case for check in candidate.checks} for candidate in section.candidates]
     _dots(axes, {at: [each[at].lead if each[at].verdict in _MARKS else None for each in cases] for at in LADDER})
     _mark(axes, tolerance * 100)
@@ -135,7 +134,7 @@ def _levels(canvas: Canvas, section: Section, tolerance: float) -> None:
 def _chances(canvas: Canvas, section: Section, tolerance: float) -> None:
     finding, chances = findings.kindness(section), [candidate.focus.chances for candidate in section.candidates]
     assert finding is not None
-    axes = _frame(canvas, section, finding.headline, f"{words.focus(section)}. Dashed: an even share")
+    axes = _frame(canvas, section, finding.headline, f"{phrases.focus(section)}. Dashed: an even share")
     _dots(axes, {label: [each[label] for each in chances] for label in chances[0]})
     _mark(axes, 100 / section.focus)
     axes.set_xlim(left=0)
@@ -144,21 +143,17 @@ def _chances(canvas: Canvas, section: Section, tolerance: float) -> None:
 
 def _length(canvas: Canvas, section: Section, tolerance: float) -> None:
     cases, printed = [candidate.focus for candidate in section.candidates], section.game.printed_minutes
-    about = f"{_about(section)}, {cases[0].pace:g} seconds a turn" + ". Shaded: the printed time" * bool(printed)
+    shaded = ". Shaded: the printed time" if printed else ""
+    about = f"{_about(section)}, {cases[0].pace:g} seconds a turn{shaded}"
     axes = _frame(canvas, section, findings.length(section).headline, about)
-    # A length that stands at the cap is no length, and would dwarf the rest.
     bars = []
-    for percent, colour in ((90, "#A9D3EC"), (50, charts.BLUE)):
-        shown = [
-            c.minutes(c.turns(percent)) if c.run.unfinished_share.value <= 1 - percent / 100 else None for c in cases
-        ]
-        value, low, high = np.array([measures.parts(estimate) for estimate in shown], float).T
-        errors = np.abs([value - low, high - value])
-        axes.barh(range(len(cases)), value, 0.55, xerr=errors, color=colour, zorder=2, error_kw={"elinewidth": 1})
-        bars.append(Patch(color=colour))
+    for share, colour in ((90, "#A9D3EC"), (50, charts.BLUE)):
+        # A length that stands at the cap would dwarf the rest.
+        lengths = [None if case.run.cut_off(share) else case.minutes(case.turns(share)) for case in cases]
+        bars.append(_bars(axes, lengths, colour))
     for row, case in enumerate(cases):
-        if (share := case.run.unfinished_share.value) > 0.1:
-            _note(axes, row, f"{share:.0%} unfinished")
+        if case.run.cut_off(90):
+            _note(axes, row, f"{case.run.unfinished_share.value:.0%} unfinished")
     if printed:
         axes.axvspan(*printed, color=charts.ORANGE, alpha=0.16, linewidth=0, zorder=1)
     _legend(axes, bars[::-1], ["half of games", "nine in ten"])
@@ -171,10 +166,14 @@ def _note(axes: Axes, row: int, text: str) -> None:
     axes.text(0.98, row, text, transform=place, ha="right", va="center", fontsize=8.5, color=charts.GREY, zorder=3)
 
 
-def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str) -> None:
-    value, low, high = np.array([measures.parts(estimate) for estimate in estimates], float).T * 100
-    errors = np.abs([value - low, high - value])
-    axes.barh(range(len(value)), value, 0.55, xerr=errors, color=colour, zorder=2, error_kw={"elinewidth": 1})
+def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str, scale: int = 1) -> object:
+    """It gives one of them, for a legend."""
+    values, errors = charts.with_errors(estimates, scale)
+    return axes.barh(range(len(values)), values, 0.55, xerr=errors, color=colour, zorder=2, error_kw={"lw": 1})[0]
+
+
+def _point_bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str) -> None:
+    _bars(axes, estimates, colour, 100)
     axes.axvline(0, color="#222222", linewidth=0.8)
     for row, estimate in enumerate(estimates):
         if estimate is None:
@@ -183,16 +182,16 @@ def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str) -> None
 
 def _skill(canvas: Canvas, section: Section, tolerance: float) -> None:
     axes = _frame(
-        canvas, section, findings.skill(section).headline, f"{words.focus(section)}: one expert, the rest casual"
+        canvas, section, findings.skill(section).headline, f"{phrases.focus(section)}: one expert, the rest casual"
     )
-    _bars(axes, [candidate.focus.swap("skill").gain for candidate in section.candidates], charts.GREEN)
+    _point_bars(axes, [candidate.focus.swap("skill").gain for candidate in section.candidates], charts.GREEN)
     _rows(axes, section, "an expert’s gain in win chance (points)")
 
 
 def _worth(name: str, colour: str, label: str) -> Callable[[Canvas, Section, float], None]:
     def draw(canvas: Canvas, section: Section, tolerance: float) -> None:
         axes = _frame(canvas, section, findings.worth(section, name).headline, _about(section))
-        _bars(axes, [measures.worth(candidate.focus, name) for candidate in section.candidates], colour)
+        _point_bars(axes, [measures.worth(candidate.focus, name) for candidate in section.candidates], colour)
         _rows(axes, section, label)
 
     return draw
@@ -214,16 +213,15 @@ CHARTS: dict[str, tuple[Callable[[Canvas, Section, float], None], float]] = {
 def draw(name: str, section: Section, tolerance: float) -> Figure:
     """Call it within `charts.styled()`."""
     painter, row = CHARTS[name]
-    crowding = max(len(section.counts) - 5, 0) * 0.65 * (name == "fairness")
-    figure = Figure(figsize=(WIDTH + crowding, height(section, row)))
+    figure = charts.figure(_map_width(section) if name == "fairness" else WIDTH, _height(section, row))
     painter(figure, section, tolerance)
     return figure
 
 
 def overview(sections: Sequence[Section], tolerance: float) -> Figure:
     """Each game's heat map, side by side."""
-    width = WIDTH + max(max(len(section.counts) for section in sections) - 5, 0) * 0.65
-    figure = Figure(figsize=(width * len(sections), max(height(section, 0.42) for section in sections)))
+    width, height = max(map(_map_width, sections)), max(_height(section, 0.42) for section in sections)
+    figure = charts.figure(width * len(sections), height)
     for canvas, section in zip(figure.subfigures(1, len(sections), squeeze=False)[0], sections, strict=True):
         fairness_map(canvas, section, tolerance)
     return figure

@@ -6,9 +6,9 @@ from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.plan import Candidate, Check, Section
 from bluffsim.analyses.balance.ranking import always_fair, ranked, worst_leads
-from bluffsim.reports.balance import words
-from bluffsim.reports.balance.words import Finding, agree, named
-from bluffsim.reports.wording import percent
+from bluffsim.reports.balance import phrases
+from bluffsim.reports.balance.phrases import Finding, agree, named
+from bluffsim.reports.render.numbers import at_most, percent, points, with_interval
 from bluffsim.sim.text import counted, listing
 
 _FEW = 3  # variants that can each have a sentence
@@ -18,7 +18,7 @@ def choice(section: Section) -> Finding | None:
     """Which rules to play for even seats, when there are some to choose from."""
     if len(section.candidates) < 2:
         return None
-    topic, players = "Which rules?", words.focus(section)
+    topic, players = "Which rules?", phrases.focus(section)
     if safe := [candidate.name for candidate in section.candidates if always_fair(candidate)]:
         detail = f"{agree(safe, 'It is', 'They are')} fair at every skill level and under every reading that we tried."
         return Finding(topic, f"For even seats with {players}, play {named(section, safe, 'or')}", detail)
@@ -28,9 +28,7 @@ def choice(section: Section) -> Finding | None:
         return Finding(topic, f"With {players}, these games pick no variant for even seats", detail)
     best, worst = ranking.lowest, ranking.highest[0]
     by_name = {candidate.name: candidate for candidate in section.candidates}
-    least, most = (
-        f"{words.points(ranking.figures[name])} in {name}{_at_worst(by_name[name])}" for name in (best[0], worst)
-    )
+    least, most = (f"{points(ranking.figures[name])} in {name}{_at_worst(by_name[name])}" for name in (best[0], worst))
     detail = (
         "No variant was shown to be fair at every skill level and under every reading of the rules. In the worst "
         f"case that we tried, the best seat leads by {least}, against {most}."
@@ -43,9 +41,7 @@ def choice(section: Section) -> Finding | None:
 
 
 def _at_worst(candidate: Candidate) -> str:
-    """The check with the largest seat lead, unless the table as reported has it."""
-    wider = [check for check in candidate.checks if check.case.lead.value > candidate.focus.lead.value]
-    return f" {_when(candidate, [max(wider, key=lambda check: check.case.lead.value)])}" if wider else ""
+    return f" {_when(candidate, [candidate.worst_check])}" if candidate.worst_check else ""
 
 
 def seats(section: Section) -> Finding:
@@ -56,9 +52,9 @@ def seats(section: Section) -> Finding:
     groups = {verdict: names for verdict, names in groups.items() if names}
     first = next(iter(groups))
     names = groups[first]
-    headline = f"With {words.focus(section)}, {named(section, names)} {agree(names, 'is', 'are')} {first}"
+    headline = f"With {phrases.focus(section)}, {named(section, names)} {agree(names, 'is', 'are')} {first}"
     if first == "undecided":
-        headline = f"With {words.focus(section)}, these games leave {named(section, groups[first])} undecided"
+        headline = f"With {phrases.focus(section)}, these games leave {named(section, groups[first])} undecided"
     if len(section.candidates) <= _FEW:
         clauses = [f"{listing(names)} {agree(names, 'is', 'are')} {verdict}" for verdict, names in groups.items()]
         headline = "; ".join([headline, *clauses[1:]])
@@ -69,20 +65,21 @@ def seats(section: Section) -> Finding:
         rest = [f"{len(names)} {agree(names, 'is', 'are')} {verdict}" for verdict, names in groups.items()][1:]
         sentences = [f"Of the rest, {listing(rest)}."] if rest[1:] else [f"The other {line}." for line in rest]
         sentences += [_seats_of(by_name[name]) for name in ends]
-    more = ["More games may decide: see --games."] * ("undecided" in groups)
-    return Finding("Fairness", headline, " ".join([*sentences, *more]))
+    if "undecided" in groups:
+        sentences.append("More games may decide: see --games.")
+    return Finding("Fairness", headline, " ".join(sentences))
 
 
 def _seats_of(candidate: Candidate) -> str:
     case, name = candidate.focus, candidate.name
-    if case.verdict == "mostly unfinished":
-        return f"In {name}, {words.share(case.run.unfinished_share)} of games never finish."
-    if case.lead.low <= 0:
-        return f"In {name} no seat is clearly ahead: any lead is under {case.lead.high * 100 + 0.05:.1f} points."
+    if case.stalls:
+        return f"In {name}, {with_interval(case.run.unfinished_share)} of games never finish."
+    if not case.seats_differ:
+        return f"In {name} no seat is clearly ahead: any lead is under {at_most(case.lead.high * 100)} points."
     chances = [chance.value for chance in measures.seat_chances(case)]
     return (
         f"In {name}, seat {case.best_seat} wins {percent(max(chances))} of games and seat {case.worst_seat} "
-        f"only {percent(min(chances))}, a lead of {words.points(case.lead)}."
+        f"only {percent(min(chances))}, a lead of {points(case.lead)}."
     )
 
 
@@ -94,7 +91,7 @@ def table_sizes(section: Section) -> Finding | None:
         for count in section.counts
     }
     most = max(map(len, fair.values()))
-    best = words.either(count for count, names in fair.items() if len(names) == most)
+    best = listing((count for count, names in fair.items() if len(names) == most), "or")
     if most == 0:
         headline = "No number of players was shown to be fair"
     elif len(section.candidates) == 1:
@@ -110,14 +107,13 @@ def table_sizes(section: Section) -> Finding | None:
         alike: dict[str, list[int]] = {}
         for count, names in fair.items():
             alike.setdefault(named(section, names), []).append(count)
-        detail = "; ".join(f"with {words.either(counts)}, {names}" for names, counts in alike.items())
+        detail = "; ".join(f"with {listing(counts, 'or')}, {names}" for names, counts in alike.items())
         detail = f"fair {detail}" if most else overall(section)
     return Finding("How many players?", headline, f"{detail[0].upper()}{detail[1:]}.")
 
 
 def _brief(case: Case) -> str:
-    lead = f" ({case.lead.value * 100:.1f} points)" * (case.verdict != "mostly unfinished")
-    return f"{case.verdict}{lead}"
+    return case.verdict if case.stalls else f"{case.verdict} ({case.lead.value * 100:.1f} points)"
 
 
 def overall(section: Section) -> str:
@@ -137,8 +133,8 @@ def robustness(section: Section) -> Finding:
     decided = [candidate for candidate in candidates if candidate.focus.verdict != "undecided"]
     flipping = [candidate for candidate in candidates if candidate.flips]
     open_checks = sum(check.case.verdict == "undecided" for candidate in decided for check in candidate.checks)
-    unsure = f" {counted(open_checks, 'check')} stayed undecided." * bool(open_checks)
-    if warned := [each.name for each in candidates if _unfair_elsewhere(each)]:
+    unsure = f" {counted(open_checks, 'check')} stayed undecided." if open_checks else ""
+    if warned := [each.name for each in candidates if each.unfair_elsewhere]:
         unsure += (
             f" Though undecided as reported, {listing(warned)} {agree(warned, 'is', 'are')} unfair in some checks."
         )
@@ -165,22 +161,16 @@ def robustness(section: Section) -> Finding:
     return Finding(topic, f"{some} {len(candidates)} verdicts flip with {cause}", detail + unsure)
 
 
-def _unfair_elsewhere(candidate: Candidate) -> list[Check]:
-    """These are no flip, as they contradict no verdict, but whoever chooses the rules should hear of them."""
-    if candidate.flips or candidate.focus.verdict != "undecided":
-        return []
-    return [check for check in candidate.checks if check.case.verdict == "unfair"]
-
-
 def flip(candidate: Candidate) -> str:
     """What the checks did to one verdict."""
     if not candidate.flips:
         verdict, every = candidate.focus.verdict, {check.case.verdict for check in candidate.checks}
-        if unfair := _unfair_elsewhere(candidate):
+        if unfair := candidate.unfair_elsewhere:
             return f"The verdict on {candidate.name} is undecided, but it is unfair {_when(candidate, unfair)}."
         if verdict == "undecided":
             return f"The verdict on {candidate.name} is undecided."
-        return f"In every check{' that was decided' * ('undecided' in every)}, {candidate.name} stays {verdict}."
+        checks = "every check that was decided" if "undecided" in every else "every check"
+        return f"In {checks}, {candidate.name} stays {verdict}."
     return f"The verdict on {candidate.name} {_turns(candidate)}."
 
 
@@ -192,6 +182,6 @@ def _turns(candidate: Candidate) -> str:
 
 def _when(candidate: Candidate, checks: list[Check]) -> str:
     levels = [check.label for check in checks if check.kind == "skill"]
-    readings = [f"“{words.reading(candidate, check)}”" for check in checks if check.kind == "reading"]
-    parts = [f"among {words.either(levels)} players"] if levels else []
-    return ", or ".join(parts + ([f"with the reading {words.either(readings)}"] if readings else []))
+    readings = [f"“{phrases.reading(candidate, check)}”" for check in checks if check.kind == "reading"]
+    parts = [f"among {listing(levels, 'or')} players"] if levels else []
+    return ", or ".join(parts + ([f"with the reading {listing(readings, 'or')}"] if readings else []))

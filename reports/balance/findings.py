@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.changes import Change
 from bluffsim.analyses.balance.plan import Candidate, Section
-from bluffsim.analyses.balance.ranking import Ranking, playable, ranked, weakest
-from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports.balance import dominance, fairness, words
-from bluffsim.reports.balance.words import Finding, agree, minutes, named
-from bluffsim.reports.wording import percent
-from bluffsim.sim.text import listing
+from bluffsim.analyses.balance.ranking import Ranking, playable, ranked, weakest, worth_flips
+from bluffsim.analyses.stats.intervals import Estimate, negated, sign
+from bluffsim.reports.balance import dominance, fairness, phrases
+from bluffsim.reports.balance.phrases import Finding, agree, minutes, named
+from bluffsim.reports.render.numbers import figure_and_interval, percent, points, with_interval
+from bluffsim.sim.text import listing, plural
 
 _NO_FIGURE = "Too few games finish to say."
 _FEW = 3
@@ -52,6 +52,11 @@ def _left_out(section: Section) -> str:
     return f" This leaves out {listing(stalled)}, where most games don't finish." if stalled else ""
 
 
+def _in(section: Section, variants: str) -> str:
+    """Where there is only one variant, it goes without saying."""
+    return f" in {variants}" if len(section.candidates) > 1 else ""
+
+
 def _end(names: Sequence[str]) -> str:
     return listing(names) if len(names) <= _FEW else f"{names[0]} and {len(names) - 1} others"
 
@@ -64,7 +69,7 @@ def kindness(section: Section) -> Finding | None:
     if not ranking.figures:
         return Finding(topic, "Most games at this table don't finish", _NO_FIGURE)
     tie = f" These games cannot tell {weak} from {listing(as_weak)}." if as_weak else ""
-    detail = f"Each {weak} player's chance is {_spread(ranking, words.share)}.{tie}{_left_out(section)}"
+    detail = f"Each {weak} player's chance is {_spread(ranking, with_interval)}.{tie}{_left_out(section)}"
     if len(ranking.figures) == 1:
         return Finding(
             topic, "No player is clearly the weakest" if as_weak else f"The weakest player is {weak}", detail
@@ -83,9 +88,9 @@ def stalls(section: Section) -> Finding | None:
     stalling = {name: case for name, case in worst.items() if case.run.many_unfinished}
     if not stalling:
         return None
-    most = all(case.verdict == "mostly unfinished" for case in stalling.values())
+    most = all(case.stalls for case in stalling.values())
     shares = [
-        f"{words.share(case.run.unfinished_share)} in {name} with {case.players} players"
+        f"{with_interval(case.run.unfinished_share)} in {name} with {case.players} players"
         for name, case in stalling.items()
     ]
     detail = f"Cut off with no winner: {listing(shares)}. Stalling is often the bots' doing, so try other players."
@@ -96,12 +101,12 @@ def untested(section: Section) -> Finding | None:
     reasons = {}
     for candidate in section.candidates:
         if unused := [use.label for use in candidate.uses if use.untested]:
-            reasons[candidate.name] = f"in {candidate.name} there were no {words.either(unused)}"
+            reasons[candidate.name] = f"in {candidate.name} there were no {listing(unused, 'or')}"
         elif candidate.change and candidate.change.untested:
             reasons[candidate.name] = f"in {candidate.name} the players never met the rule that differs"
     if not reasons:
         return None
-    detail = f"With {words.focus(section)}, {'; '.join(reasons.values())}. That is no evidence that it has no effect."
+    detail = f"With {phrases.focus(section)}, {'; '.join(reasons.values())}. That is no evidence that it has no effect."
     return Finding("Untested", f"A rule of {listing(reasons)} is untested: these players never used it", detail)
 
 
@@ -120,12 +125,11 @@ def changes(section: Section) -> Finding | None:
 
 
 def _way(change: Estimate, down: str, up: str, unclear: str) -> str:
-    return down if change.high < 0 else up if change.low > 0 else unclear
+    return {-1: down, 1: up, 0: unclear}[sign(change)]
 
 
 def _lead_way(change: Change) -> str:
-    stalled = "mostly unfinished" in (change.before.verdict, change.after.verdict)
-    return "" if stalled else _way(change.lead, "narrows the seat lead", "widens the seat lead", "")
+    return "" if change.stalls else _way(change.lead, "narrows the seat lead", "widens the seat lead", "")
 
 
 def change_of(candidate: Candidate) -> str:
@@ -135,11 +139,11 @@ def change_of(candidate: Candidate) -> str:
         return f"The rules of {candidate.name} are the same."
     if change.untested:
         return f"The rule of {candidate.name} is untested."
-    turns = "{} turns ({})".format(*words.in_unit(change.turns, "", signed=True)).replace("? to ?", "too few games")
-    lead = f"the seat lead changes by {words.points(change.lead, signed=True)}"
-    if "mostly unfinished" in (change.before.verdict, change.after.verdict):
-        lead = f"the unfinished share changes by {words.points(change.unfinished, signed=True)}"
-    return f"In {candidate.name}, {lead}, and the mean length by {turns}."
+    what, shift = ("unfinished share", change.unfinished) if change.stalls else ("seat lead", change.lead)
+    return (
+        f"In {candidate.name}, the {what} changes by {with_interval(shift, 'points', signed=True)}, "
+        f"and the mean length by {with_interval(change.turns, 'turns', signed=True)}."
+    )
 
 
 def length(section: Section) -> Finding:
@@ -148,15 +152,17 @@ def length(section: Section) -> Finding:
         return Finding("Length", "Most games never finish", "Lengths count them at the cap, so they are too short.")
     cases = {candidate.name: candidate.focus for candidate in playable(section)}
     quick, slow = ranking.lowest[0], ranking.highest[0]
-    ends = dict.fromkeys(minutes(ranking.figures[name].value) for name in (quick, slow))
-    headline = f"A typical game takes {' to '.join(ends)} minute{'s' * (list(ends) != ['1'])}"
+    least, most = ranking.figures[quick].value, ranking.figures[slow].value
+    typical = _time(most) if minutes(least) == minutes(most) else f"{minutes(least)} to {minutes(most)} minutes"
+    headline = f"A typical game takes {typical}"
     longest = max(cases.values(), key=lambda case: case.turns(90))
-    even = f", even in {longest.ruleset.name}" * (len({case.turns(90).value for case in cases.values()}) > 1)
+    alike = all(case.turns(90).value == longest.turns(90).value for case in cases.values())
+    even = "" if alike else f", even in {longest.ruleset.name}"
     medians = _spread(ranking, lambda median: _time(median.value))
     sentences = [
         f"At {longest.pace:g} seconds a turn, the median is {medians}.",
         "Over one game in ten is cut off unfinished."
-        if longest.run.unfinished_share.value > 0.1
+        if longest.run.cut_off(90)
         else f"Nine games in ten end within {_time(longest.minutes(longest.turns(90)).value)}{even}.",
     ]
     if not any(case.run.unfinished for case in section.headline):
@@ -169,13 +175,13 @@ def length(section: Section) -> Finding:
         sentences.append(_printed_time(section, f"{box} minutes"))
     idle = ranked(section, lambda case: case.idle_turns and case.minutes(case.idle_turns))
     if idle.figures and (wait := idle.figures[idle.highest[0]].value):
-        most = "up to " * (len(idle.figures) > 1)
-        sentences.append(f"The first player out waits {most}{_time(wait)} on average.")
+        up_to = "up to " if len(idle.figures) > 1 else ""
+        sentences.append(f"The first player out waits {up_to}{_time(wait)} on average.")
     return Finding("Length", headline, " ".join(sentences) + _left_out(section))
 
 
 def _time(value: float) -> str:
-    return f"{minutes(value)} minute{'s' * (minutes(value) != '1')}"
+    return f"{minutes(value)} {plural('minute', round(value, 1))}"
 
 
 def _printed_time(section: Section, box: str) -> str:
@@ -186,10 +192,7 @@ def _printed_time(section: Section, box: str) -> str:
             holding.setdefault(named(section, names), []).append(count)
     if not holding:
         return f"At no table tried were most games shown to last {box}."
-    where = [
-        f"with {words.either(counts)} players" + f" in {names}" * (len(section.candidates) > 1)
-        for names, counts in holding.items()
-    ]
+    where = [f"with {listing(counts, 'or')} players{_in(section, names)}" for names, counts in holding.items()]
     return f"Most games do last {box} {', and '.join(where)}."
 
 
@@ -198,16 +201,16 @@ def skill(section: Section) -> Finding:
     swaps = {candidate.name: candidate.focus.swap("skill") for candidate in section.candidates}
     ranking = Ranking.of({name: swap.gain for name, swap in swaps.items()})
     top = swaps[ranking.highest[0]]
-    if not any(swap.gain.low > 0 for swap in swaps.values()):
-        detail = f"The measured gain is {_spread(ranking, words.points)}."
+    if not ranking.any_above_zero:
+        detail = f"The measured gain is {_spread(ranking, points)}."
         return Finding("Skill", "An expert shows no clear gain at a casual table", detail)
     if ranking.clear:
         headline = f"Skill counts most in {_end(ranking.highest)}"
     else:
-        most = "up to " * (len(swaps) > 1)
+        most = "up to " if len(swaps) > 1 else ""
         headline = f"An expert wins {most}{percent(top.after.value, 0)} of games at a casual table"
     detail = (
-        f"An expert among casual players gains {_spread(ranking, words.points)}"
+        f"An expert among casual players gains {_spread(ranking, points)}"
         f"{', where it' if len(swaps) > 1 else ': it'} wins {percent(top.after.value)} of games instead of "
         f"{percent(top.before.value)}."
     )
@@ -223,39 +226,29 @@ def worth(section: Section, name: str) -> Finding:
         detail = "Barring it altered no game: these players never do it." if idle else _NO_FIGURE
         return Finding(topic, f"The worth of {name} is untested", detail)
     pays, costs = ranking.signs()
-    several = len(section.candidates) > 1
     if pays and len(pays) == len(ranking.figures) and ranking.clear:
         headline = f"{topic} pays, most of all in {_end(ranking.highest)}"
     elif pays:
-        headline = f"{topic} pays" + f" in {named(section, pays)}" * several
+        headline = f"{topic} pays{_in(section, named(section, pays))}"
     elif costs:
-        where = f" in {named(section, costs)}" * (len(costs) < len(section.candidates))
+        where = f" in {named(section, costs)}" if len(costs) < len(section.candidates) else ""
         headline = f"A player does better by never {name}{where}"
     else:
         headline = f"{topic} shows no clear worth to these players"
     ends = dict.fromkeys([ranking.highest[0], ranking.lowest[0]][:: 1 if pays else -1])
-    effects = [_effect(ranking.figures[end]) + f" in {end}" * several for end in ends]
+    effects = [_effect(ranking.figures[end]) + _in(section, end) for end in ends]
     sentences = [f"A player who {never} {', and '.join(effects)}."]
     if not pays and not costs:
-        sentences = [f"The measured loss of a player who {never} is {_spread(ranking, words.points)}."]
+        sentences = [f"The measured loss of a player who {never} is {_spread(ranking, points)}."]
     sentences += [f"It is untested in {listing(idle)}."] if idle else []
-    if turned := [candidate.name for candidate in playable(section) if _turns_round(candidate, name)]:
-        sentences.append(f"At another skill level the answer flips{f' in {named(section, turned)}' * several}.")
+    if turned := [candidate.name for candidate in playable(section) if worth_flips(candidate, name)]:
+        sentences.append(f"At another skill level the answer flips{_in(section, named(section, turned))}.")
     return Finding(topic, headline, " ".join(sentences))
 
 
 def _effect(loss: Estimate) -> str:
-    if loss.low > 0:
-        return f"loses {words.points(loss)}"
-    if loss.high < 0:
-        return f"gains {words.points(Estimate(-loss.value, -loss.high, -loss.low))}"
-    return f"shows no clear loss ({words.bounds(loss.scaled(100))} points)"
-
-
-def _turns_round(candidate: Candidate, name: str) -> bool:
-    cases = [candidate.focus, *(check.case for check in candidate.checks if check.kind == "skill")]
-    losses = [loss for case in cases if (loss := measures.worth(case, name))]
-    return any(loss.low > 0 for loss in losses) and any(loss.high < 0 for loss in losses)
+    unclear = f"shows no clear loss ({figure_and_interval(loss, 'points')[1]} points)"
+    return _way(loss, f"gains {points(negated(loss))}", f"loses {points(loss)}", unclear)
 
 
 def drama(section: Section) -> Finding:

@@ -2,16 +2,15 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from bluffsim.analyses.balance import tables
 from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.balance.study import Study
-from bluffsim.reports.balance import commands, findings, folder, sheets, words
-from bluffsim.reports.render.formats import records
-from bluffsim.reports.render.page import Grid, Page, Paragraph
+from bluffsim.reports.balance import commands, drawings, findings, folder, phrases, sheets, website
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
 from bluffsim.sim.version import VERSION
 
@@ -35,6 +34,8 @@ class ReportResult(Result):
         }
         super().__init__(basis, (line for section in study.sections for line in section.warnings))
         self._study = study
+        self._keep_as_json(tolerance=study.tolerance, reproduce=commands.reproduce(study), findings=self.findings)
+        self._keys |= self.tables
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -59,18 +60,7 @@ class ReportResult(Result):
 
     def write(self, out: str | Path) -> None:
         """Write `index.html` in this folder, with each table and chart beside it: all of them or none."""
-        from bluffsim.reports.balance import website
-
         folder.write_folder(out, website.files(self._study, self.to_json()))
-
-    def _keys(self) -> dict[str, Any]:
-        study = self._study
-        return {
-            "tolerance": study.tolerance,
-            "reproduce": commands.reproduce(study),
-            "findings": self.findings,
-            **{name: records(table) for name, table in self.tables.items()},
-        }
 
     def to_frame(self) -> pd.DataFrame:
         return self.scorecard
@@ -78,19 +68,17 @@ class ReportResult(Result):
     def _page(self) -> Page:
         study = self._study
         note = (
-            f"Fair means that the best seat leads the worst by at most {words.tolerance(study.tolerance)}. Skill, "
+            f"Fair means that the best seat leads the worst by at most {phrases.tolerance(study.tolerance)}. Skill, "
             f"bluffing and calling are in points of win chance. The page has every 95% interval. "
             f"Seed {self.seed}."
         )
         return [
             *(block for section in study.sections for block in _section(section)),
-            *(Paragraph(line, "note") for line in (*study.notes, note)),
+            *paragraphs([*study.notes, note], "note"),
         ]
 
     def _draw(self) -> "Figure":
-        from bluffsim.reports.balance.drawings import overview
-
-        return overview(self._study.sections, self._study.tolerance)
+        return drawings.overview(self._study.sections, self._study.tolerance)
 
 
 def _section(section: Section) -> Page:
@@ -98,13 +86,14 @@ def _section(section: Section) -> Page:
     kept = [place for place, (heading, _) in enumerate(card.columns) if heading not in ("Long game", "Lead changes")]
     rows = [[name, *(cells[at].text for at in kept)] for name, cells in card.rows]
     for row, candidate in zip(rows, section.candidates, strict=True):
-        row[1] += ", flips" * bool(candidate.flips)
+        if candidate.flips:
+            row[1] += ", flips"
     return [
-        Paragraph(f"{section.game.title}, with {words.table_of(section.bots, section.focus)}", "heading"),
+        Paragraph(f"{section.game.title}, with {phrases.table_of(section.bots, section.focus)}", "heading"),
         Grid(
             ["", "what we found"], [[topic, f"{line}. {more}"] for topic, line, more in findings.findings(section)], 2
         ),
-        Grid([words.focus(section), *(card.columns[at][0].lower() for at in kept)], rows, 2),
-        *(Paragraph(line, "warning") for line in section.warnings),
-        *(Paragraph(line, "note") for line in (*section.notes, *section.assumptions)),
+        Grid([phrases.focus(section), *(card.columns[at][0].lower() for at in kept)], rows, 2),
+        *paragraphs(section.warnings, "warning"),
+        *paragraphs([*section.notes, *section.assumptions], "note"),
     ]

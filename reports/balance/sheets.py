@@ -9,7 +9,8 @@ from bluffsim.analyses.balance.case import LADDER, Case
 from bluffsim.analyses.balance.changes import Use
 from bluffsim.analyses.balance.plan import Candidate, Section
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports.balance import words
+from bluffsim.reports.balance import phrases
+from bluffsim.reports.render.numbers import figure_and_interval, in_cell
 
 
 class Cell(NamedTuple):
@@ -37,21 +38,25 @@ _NOTHING = Cell("–")
 
 
 def _figure(estimate: Estimate | None, unit: str, *, signed: bool = False) -> Cell:
-    return Cell(*words.in_unit(estimate, unit, signed=signed)) if estimate else _NOTHING
+    return Cell(*figure_and_interval(estimate, unit, signed=signed)) if estimate else _NOTHING
+
+
+def _measured(name: str, estimate: Estimate | None) -> Cell:
+    return _figure(estimate, measures.MEASURES[name].unit) if estimate else Cell(phrases.unmeasured(name))
 
 
 def _measure(case: Case, name: str) -> Cell:
-    return Cell(*words.measured(name, measures.figures(case)[name]))
+    return _measured(name, measures.figures(case)[name])
 
 
 def _verdict(case: Case, *, flipped: bool = False) -> Cell:
-    stalled = case.verdict == "mostly unfinished"
-    small = f"{case.run.unfinished_share.value:.0%} of games" if stalled else words.points(case.lead)
-    return Cell(case.verdict, small.replace(" points", ""), case.verdict, flipped)
+    small = f"{case.run.unfinished_share.value:.0%} of games" if case.stalls else in_cell(case.lead, "points")
+    return Cell(case.verdict, small, case.verdict, flipped)
 
 
 def _name(section: Section, candidate: Candidate) -> str:
-    return candidate.name + f" ({candidate.focus.players} players)" * (candidate.focus.players != section.focus)
+    players = candidate.focus.players
+    return candidate.name if players == section.focus else f"{candidate.name} ({players} players)"
 
 
 def _by_variant(section: Section, cells: Callable[[Candidate], list[Cell]]) -> list[tuple[str, Sequence[Cell]]]:
@@ -72,20 +77,18 @@ def _long(section: Section) -> bool:
 
 def _percentile(case: Case, percent: int) -> Cell:
     turns = case.turns(percent)
-    over = "over " * (case.run.unfinished_share.value > 1 - percent / 100)
-    return Cell(f"{over}{words.minutes(case.minutes(turns).value)} min", f"{turns.value:,} turns")
+    over = "over " if case.run.cut_off(percent) else ""
+    return Cell(f"{over}{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:,} turns")
 
 
 def scorecard(section: Section) -> Sheet:
     def cells(candidate: Candidate) -> list[Cell]:
         case = candidate.focus
-        fair = [str(count) for count, each in candidate.cases.items() if each.verdict == "fair"]
-        unsure = [str(count) for count, each in candidate.cases.items() if each.verdict == "undecided"]
+        fair = ", ".join(str(count) for count, each in candidate.cases.items() if each.verdict == "fair")
+        unsure = ", ".join(str(count) for count, each in candidate.cases.items() if each.verdict == "undecided")
         return [
             _verdict(case, flipped=bool(candidate.flips)),
-            Cell(
-                ", ".join(fair) or ("none yet" if unsure else "none"), f"undecided: {', '.join(unsure)}" * bool(unsure)
-            ),
+            Cell(fair or "none yet", f"undecided: {unsure}") if unsure else Cell(fair or "none"),
             _measure(case, "unfinished"),
             *(_percentile(case, percent) for percent in (50, 90)),
             *(_measure(case, name) for name in ("skill", "bluffing", "calling", "lead_changes", "comebacks")),
@@ -103,7 +106,7 @@ def scorecard(section: Section) -> Sheet:
         ("Lead changes", "a game"),
         ("Comebacks", "from half time"),
     ]
-    caption = f"Scorecard for {words.focus(section)}"
+    caption = f"Scorecard for {phrases.focus(section)}"
     return Sheet("scorecard", caption, headings, _by_variant(section, cells))
 
 
@@ -126,15 +129,15 @@ def seats(section: Section) -> Sheet:
 def checks(section: Section) -> Sheet:
     labels = dict.fromkeys((check.kind, check.label) for each in section.candidates for check in each.checks)
     rows = [("As reported", [_verdict(candidate.focus) for candidate in section.candidates])]
-    glosses = {"As reported": words.table_of(section.bots)}
+    glosses = {"As reported": phrases.table_of(section.bots)}
     for kind, label in labels:
-        if glosses["As reported"] == f"{label} players":
+        if all(bot.label == label for bot in section.bots):  # that is the first row
             continue
         found = [(each, next((c for c in each.checks if c.label == label), None)) for each in section.candidates]
         cells = [_verdict(check.case, flipped=check in each.flips) if check else _NOTHING for each, check in found]
         rows.append((f"All {label}" if kind == "skill" else f"{label} †", cells))
-        glosses[f"{label} †"] = next(words.reading(each, check) for each, check in found if check)
-    caption = f"The verdict with {words.focus(section)}, one thing changed at a time"
+        glosses[f"{label} †"] = next(phrases.reading(each, check) for each, check in found if check)
+    caption = f"The verdict with {phrases.focus(section)}, one thing changed at a time"
     return Sheet("checks", caption, [candidate.name for candidate in section.candidates], rows, glosses=glosses)
 
 
@@ -166,8 +169,7 @@ def skill(section: Section) -> Sheet:
 
 def bluffing(section: Section) -> Sheet:
     def cells(candidate: Candidate) -> list[Cell]:
-        cases = [check.case for check in candidate.checks if check.kind == "skill"]
-        return [Cell(*words.measured(name, measures.worth(case, name))) for name in measures.WORTHS for case in cases]
+        return [_measured(name, measures.worth(case, name)) for name in measures.WORTHS for case in candidate.levels]
 
     headings = [(name.title(), level) for name in measures.WORTHS for level in LADDER]
     return Sheet("bluffing", "Worth in points, by the skill of the table", headings, _by_variant(section, cells))
@@ -181,10 +183,13 @@ def drama(section: Section) -> Sheet:
     def cells(candidate: Candidate) -> list[Cell]:
         case, ends = candidate.focus, candidate.focus.rates("end")
         swings = [_measure(case, name) for name in ("lead_changes", "comebacks")]
-        return [*swings, *(_figure(ends.get(name), "%") for name in endings), *[_measure(case, "unfinished")] * stalls]
+        unfinished = [_measure(case, "unfinished")] if stalls else []
+        return [*swings, *(_figure(ends.get(name), "%") for name in endings), *unfinished]
 
-    headings = ["Lead changes", "Half-time leader loses", *endings.values(), *["Unfinished"] * stalls]
-    return Sheet("drama", f"Swings and endings with {words.focus(section)}", headings, _by_variant(section, cells))
+    headings = ["Lead changes", "Half-time leader loses", *endings.values()]
+    if stalls:
+        headings.append("Unfinished")
+    return Sheet("drama", f"Swings and endings with {phrases.focus(section)}", headings, _by_variant(section, cells))
 
 
 def changes(section: Section) -> Sheet:

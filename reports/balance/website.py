@@ -13,8 +13,9 @@ from bluffsim.analyses.balance import study as plan_of_play
 from bluffsim.analyses.balance import tables
 from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.balance.study import Study
-from bluffsim.reports import charts, wording
-from bluffsim.reports.balance import commands, dominance, drawings, fairness, findings, sheets, words
+from bluffsim.reports import shared
+from bluffsim.reports.balance import commands, dominance, drawings, fairness, findings, phrases, sheets
+from bluffsim.reports.render import charts
 from bluffsim.reports.render.formats import as_csv
 from bluffsim.sim.text import listing, printable
 from bluffsim.sim.version import VERSION
@@ -54,7 +55,7 @@ def files(study: Study, data: str) -> dict[str, bytes]:
         title=listing(section.game.title for section in study.sections),
         study=study,
         sections=sections,
-        tolerance=words.tolerance(study.tolerance),
+        tolerance=phrases.tolerance(study.tolerance),
         decided=len(verdicts) - verdicts.count("undecided"),
         headline_verdicts=len(verdicts),
         fewest_games=f"{min(case.run.games for case in study.cases):,}",
@@ -80,7 +81,9 @@ def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str
     """What the template needs of one game. Its tables and charts are added to `made`."""
     key = section.game.name
     makers = [sheets.scorecard, sheets.seats, sheets.checks, sheets.length, sheets.skill, sheets.bluffing]
-    makers += [sheets.drama, sheets.changes, sheets.rules_used, dominance.sheet, *[sheets.chances] * section.mixed]
+    makers += [sheets.drama, sheets.changes, sheets.rules_used, dominance.sheet]
+    if section.mixed:
+        makers.append(sheets.chances)
     shown = {sheet.name: sheet for sheet in (make(section) for make in makers) if sheet.rows}
     for name in shown:
         made[f"{key}-{name}.csv"] = as_csv(tables.table(section, name)).encode(errors="backslashreplace")
@@ -90,15 +93,15 @@ def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str
             with charts.styled():
                 figure = drawings.draw(name, section, study.tolerance)
             made[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
-            title = " ".join(figure.get_suptitle().replace(r"\$", "$").split())
-            pictures[name] = Picture(file, title, f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}")
+            uri = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+            pictures[name] = Picture(file, str(figure.get_label()), uri)
     first = section.candidates[0].focus
     return {
         "key": key,
         "title": section.game.title,
         "section": section,
-        "players": words.table_of(section.bots, section.focus),
-        "focus": words.focus(section),
+        "players": phrases.table_of(section.bots, section.focus),
+        "focus": phrases.focus_counts(section),
         "pace": f"{first.pace:g}",
         "findings": findings.findings(section),
         "flips": [fairness.flip(candidate) for candidate in section.candidates],
@@ -107,5 +110,5 @@ def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str
         "replays": [(each.name, commands.replays(study, section, each)) for each in section.candidates],
         "summaries": {name: variant.summary for name, variant in section.game.variants.items()},
         "strategies": {bot.label: bot.summary for bot in (*section.bots, *section.ladder.values())},
-        "bases": wording.bases(first.run.setup),
+        "bases": shared.bases(first.run.setup),
     }

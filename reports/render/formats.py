@@ -6,8 +6,17 @@ from typing import Any
 
 import pandas as pd
 
+from bluffsim.analyses.stats.intervals import Estimate
+
 _TERSE = ("checkpoint", "shown")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def as_data(value: object) -> object:
+    """One of a result's fields, as JSON holds it."""
+    if isinstance(value, pd.DataFrame):
+        return records(value)
+    return value._asdict() if isinstance(value, Estimate) else value
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:

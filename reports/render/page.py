@@ -32,12 +32,20 @@ class Grid:
     rows: Sequence[Sequence[str]]
     text_columns: int = 1  # the first ones, which are aligned left; the rest hold figures
 
+    def transposed(self) -> "Grid":
+        headings, *rows = zip(self.headings, *self.rows, strict=True)
+        return Grid(headings, rows)
+
 
 Page = Sequence[Paragraph | Grid]
 
 _STYLES = {"plain": "", "heading": "bold", "warning": "bold yellow", "note": "dim"}
 _PIPED_WIDTH = 100
 _GUTTER = 2
+
+
+def paragraphs(lines: Iterable[str], tone: Tone = "plain") -> list[Paragraph]:
+    return [Paragraph(line, tone) for line in lines]
 
 
 def show(page: Page, stream: TextIO) -> None:
@@ -62,12 +70,26 @@ def show(page: Page, stream: TextIO) -> None:
             console.print(_terminal_grid(block, console.width))
 
 
+def _columns(grid: Grid) -> list[list[str]]:
+    return [list(map(printable, column)) for column in zip(grid.headings, *grid.rows, strict=True)]
+
+
+def _full_width(column: list[str]) -> int:
+    return max(cell_len(line) for cell in column for line in cell.split("\n"))
+
+
+def _stacked(grid: Grid) -> Grid:
+    """With every interval under its figure. That reads far better than lines broken wherever they must be."""
+    names = grid.text_columns
+    rows = [[*row[:names], *(cell.replace(" (", "\n(") for cell in row[names:])] for row in grid.rows]
+    return Grid(grid.headings, rows, names)
+
+
 def _widths(grid: Grid, room: int) -> Sequence[int | None]:
     """Narrow the widest columns first, and break no word. If that cannot fit, rich decides."""
-    columns = [list(map(printable, column)) for column in zip(grid.headings, *grid.rows, strict=True)]
-    widths = [max(cell_len(line) for cell in column for line in cell.split("\n")) for column in columns]
+    columns = _columns(grid)
+    widths = list(map(_full_width, columns))
     least = [max((cell_len(word) for cell in column for word in cell.split()), default=0) for column in columns]
-    room -= _GUTTER * (len(columns) - 1)
     if not sum(least) <= room < sum(widths):
         return [None] * len(columns)
     while sum(widths) > room:
@@ -76,6 +98,9 @@ def _widths(grid: Grid, room: int) -> Sequence[int | None]:
 
 
 def _terminal_grid(grid: Grid, room: int) -> Table:
+    room -= _GUTTER * (len(grid.headings) - 1)
+    if sum(map(_full_width, _columns(grid))) > room:
+        grid = _stacked(grid)
     table = Table(box=None, pad_edge=False, header_style="bold underline")
     for place, (heading, width) in enumerate(zip(grid.headings, _widths(grid, room), strict=True)):
         side: Literal["left", "right"] = "left" if place < grid.text_columns else "right"

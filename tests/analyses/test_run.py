@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import bluffsim
+from bluffsim.analyses.run import Run
 from bluffsim.analyses.seatings import balanced
 from bluffsim.analyses.stats import intervals
 from bluffsim.sim.engine.tally import Tally
@@ -83,3 +84,10 @@ def test_moments_do_not_overflow():
     tally.observe("large", [column, column], [column])
     top = 2**31 - 1
     assert tally.moments("large") == (1000, 2000 * top, 1000 * top, 4000 * top**2, 2000 * top**2, 1000 * top**2)
+
+
+@pytest.mark.parametrize(("unfinished", "percent"), [(9, 90), (10, 90), (11, 90), (50, 50), (51, 50)])
+def test_a_percentile_is_cut_off_just_when_it_stands_at_the_cap(unfinished, percent):
+    lengths = Counter({20: 100 - unfinished, 5000: unfinished})
+    run = Run(None, (0, 0), False, Tally({"games": [100, unfinished]}, {"turns": lengths}))
+    assert run.cut_off(percent) == (intervals.percentile(lengths, percent) == 5000)

@@ -14,8 +14,8 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import bluffsim
-from bluffsim.reports import charts
 from bluffsim.reports.balance import drawings
+from bluffsim.reports.render import charts
 
 NAME = "=<script>document.title=1</script> $\\frac$ [bold] & a name that goes on and on"
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

@@ -1,21 +1,30 @@
 """A heat map whose cells carry their figures."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import Colormap, Normalize
-from matplotlib.image import AxesImage
 
-from bluffsim.reports import charts
+from bluffsim.reports.render import charts
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.image import AxesImage
 
 
-def heat_map(
-    axes: Axes, rows: Sequence[object], columns: Sequence[object], values: Any, colours: Colormap, norm: Normalize
-) -> AxesImage:
+def diverging(colours: Sequence[str], low: float, middle: float, high: float) -> dict[str, Any]:
+    """A scale with one of three colours at each of these values, as `imshow` and `heat_map` take it."""
+    from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
+
+    return {"cmap": LinearSegmentedColormap.from_list("diverging", colours), "norm": TwoSlopeNorm(middle, low, high)}
+
+
+def heat_map(axes: Axes, rows: Sequence[object], columns: Sequence[object], values: Any, **scale: Any) -> AxesImage:
     """`values` is NaN where there is nothing to show."""
-    image = axes.imshow(values, colours.with_extremes(bad="#EFEFEF"), norm, aspect="auto", interpolation="none")
+    image = axes.imshow(values, aspect="auto", interpolation="none", **scale)
+    image.set_cmap(image.get_cmap().with_extremes(bad="#EFEFEF"))
     for axis, names, width in ((axes.yaxis, rows, 18), (axes.xaxis, columns, 12)):
         step = -(-len(names) // (25 if axis is axes.yaxis else 12))
         axis.set_ticks(range(0, len(names), step), [charts.label(name, width) for name in names[::step]])

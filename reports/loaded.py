@@ -33,9 +33,6 @@ class SavedResult(Result):
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._data]
 
-    def _keys(self) -> dict[str, Any]:
-        return self._data
-
     def to_dict(self) -> dict[str, Any]:
         return deepcopy(self._data)
 

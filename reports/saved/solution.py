@@ -7,7 +7,6 @@ from pydantic import Field
 
 from bluffsim.analyses.solve import Solution
 from bluffsim.reports import saved
-from bluffsim.reports.solve import SolveResult
 from bluffsim.sim.engine.solver import Advice, Solved
 
 _Chance = Annotated[float, Field(ge=-0.001, le=1.001)]
@@ -31,7 +30,8 @@ class _SavedSolve(saved.SavedSetup):
     policy: dict[str, Any] | None = None
 
 
-def solve_in(data: dict[str, Any], path: str | Path) -> SolveResult:
+def solution_in(data: dict[str, Any], path: str | Path) -> tuple[Solution, int | None]:
+    """With its seed, if it was given one."""
     with saved.reading(path):
         file = _SavedSolve.model_validate(data | {"seed": data["seed"] or 0})
         if len({(row.topic, row.when, row.choice) for row in file.choices}) < len(file.choices):
@@ -39,4 +39,4 @@ def solve_in(data: dict[str, Any], path: str | Path) -> SolveResult:
         stages = [{name: cell for name, cell in row.items() if cell is not None} for row in file.stages]
         advice = Advice(file.tips, stages, [row.model_dump() for row in file.choices])
         solved = Solved(file.value, file.low, file.high, file.stopped_by == "time", advice, lambda: file.policy or {})
-        return SolveResult(Solution(file.setup([]).ruleset, solved), None if data["seed"] is None else file.seed)
+        return Solution(file.setup([]).ruleset, solved), None if data["seed"] is None else file.seed

@@ -1,0 +1,131 @@
+"""What all charts share: colours, type and saving. No pyplot, so no window opens and nothing global changes.
+
+Most runs draw nothing, and matplotlib is slow to import. So it is imported here, and only within functions.
+"""
+
+from __future__ import annotations
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.sim.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure, SubFigure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW, BLACK = COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442", "#000000"),
+)
+GREY = "#666666"
+REFERENCE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}  # a line to compare figures with
+
+_SERIES_COLOURS = [colour for colour in COLOURS if colour != YELLOW]  # too faint for a line
+_MARKERS = "osD^vP<X>*"
+_STYLE: dict[Any, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "axes.titleweight": "bold",
+    "figure.constrained_layout.use": True,
+    "font.size": 10,
+    "legend.frameon": False,
+    "savefig.dpi": 150,
+    "svg.hashsalt": "bluffsim",  # so that the same chart is the same file
+    "text.parse_math": True,  # `label` relies on it to turn \$ back into $
+    "text.usetex": False,
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    from matplotlib import rc_context
+    from matplotlib.rcsetup import cycler
+
+    with rc_context(_STYLE | {"axes.prop_cycle": cycler(color=COLOURS)}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
+        yield
+
+
+def figure(width: float, height: float) -> Figure:
+    """In inches. Call it within `styled()`."""
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height))
+
+
+def label(text: object, width: int = 1000) -> str:
+    """Text for matplotlib, wrapped. Two `$` in a user's name would otherwise make it mathematics."""
+    return textwrap.fill(printable(text), width, break_on_hyphens=False).replace("$", r"\$")
+
+
+def title(figure: Figure | SubFigure, text: str, width: int = 1000, size: int = 12) -> None:
+    figure.suptitle(label(text, width), x=0.01, ha="left", fontweight="bold", fontsize=size)
+
+
+def caption(figure: Figure | SubFigure, *sentences: str) -> None:
+    """Small print under a figure: what it rests on."""
+    inches = figure.bbox.width / figure.dpi
+    figure.supxlabel(label(" ".join(sentences), int(inches * 15)), x=0.01, ha="left", fontsize=8, color=GREY)
+
+
+def percent_ticks(axis: Axis) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    axis.set_major_formatter(PercentFormatter(1))
+
+
+def whole_ticks(axis: Axis, most: int = 10) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(most, integer=True, min_n_ticks=1))
+
+
+def thousands_ticks(axis: Axis) -> None:
+    from matplotlib.ticker import EngFormatter
+
+    axis.set_major_formatter(EngFormatter(sep=""))
+
+
+def series_style(place: int) -> dict[str, Any]:
+    """Each of several series differs in shape as well as in colour."""
+    return {"color": _SERIES_COLOURS[place % len(_SERIES_COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
+
+
+def with_errors(estimates: Iterable[Estimate | None], scale: int = 1) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The values, and their error bars as matplotlib takes them. What was not measured leaves a gap."""
+    value, low, high = np.array([each or (np.nan, np.nan, np.nan) for each in estimates], float).T * scale
+    return value, np.abs([value - low, high - value])
+
+
+def dots(axes: Axes, names: Sequence[object], rates: Iterable[Estimate], reference: float | None = None) -> None:
+    """Rates with their intervals, one a row from the top."""
+    values, errors = with_errors(rates)
+    rows = np.arange(len(names))
+    axes.errorbar(values, rows, xerr=errors, fmt="o", color=BLUE, capsize=3)
+    axes.set_yticks(rows, [label(name, 24) for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.9)
+    percent_ticks(axes.xaxis)
+    axes.locator_params(axis="x", nbins=5)
+    axes.margins(x=0.15)
+    axes.grid(axis="x", alpha=0.25)
+    if reference is not None:
+        axes.axvline(reference, zorder=0, **REFERENCE)
+
+
+def render(figure: Figure, kind: str) -> bytes:
+    """`kind` is png or svg."""
+    with styled():
+        figure.savefig(stream := io.BytesIO(), format=kind, metadata={"Date": None} if kind == "svg" else None)
+    return stream.getvalue()

@@ -1,0 +1,122 @@
+"""The checkpoint of a run or a sweep: written into its JSON, and read back to carry on."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from bluffsim.analyses.resume.checkpoint import Played, differences, tally_as_data
+from bluffsim.analyses.resume.under_way import SweepUnderWay
+from bluffsim.analyses.run import Run
+from bluffsim.analyses.setup import Entrant
+from bluffsim.reports import saved
+from bluffsim.sim.text import quoted
+
+
+class _RunCheckpoint(saved.Part):
+    strategies: list[Entrant]
+    line_up: list[saved.Count]
+    fixed_seats: bool
+    probe: str
+    tally: saved.SavedTally
+
+
+class _SavedRun(saved.SavedSetup):
+    games_planned: saved.Count
+    checkpoint: _RunCheckpoint
+
+
+def run_checkpoint(run: Run) -> dict[str, Any]:
+    return {
+        "strategies": list(map(asdict, run.setup.strategies)),
+        "line_up": list(run.line_up),
+        "fixed_seats": bool(run.fixed_seats),
+        "probe": run.probe,
+        "tally": tally_as_data(run.tally),
+    }
+
+
+def open_run(path: str | Path) -> Run:
+    """Its `setup`, `line_up` and `fixed_seats` say which games were played. No strategy is loaded."""
+    return run_in(saved.read(path), path)
+
+
+def run_in(data: dict[str, Any], path: str | Path) -> Run:
+    saved.check_command(data, path, "run")
+    with saved.reading(path):
+        file = _SavedRun.model_validate(data)
+        kept = file.checkpoint
+        setup, tally = file.setup(kept.strategies), kept.tally.tally()
+        saved.check_seal(data)
+        run = Run(setup, tuple(kept.line_up), kept.fixed_seats, tally, file.games_planned, kept.probe)
+        if not _adds_up(run):
+            raise ValueError("its counts do not add up")
+        run.rates  # noqa: B018 - a count that is no share fails here
+    return run
+
+
+def _adds_up(run: Run) -> bool:
+    wins, by_strategy, entrants = run.tally.sums["seat wins"], run.tally.sums["strategy wins"], run.setup.strategies
+    return (
+        len(wins) == len(run.line_up) == run.setup.ruleset.rules.players
+        and set(run.line_up) == set(range(len(entrants)))
+        and len(by_strategy) == len(entrants)
+        and min(*wins, *by_strategy, run.unfinished) >= 0
+        and sum(wins) == sum(by_strategy) == run.games - run.unfinished
+        and 0 < run.games == run.tally.histogram("turns").total() <= run.planned
+    )
+
+
+class _Played(saved.Part):
+    units: saved.Count
+    probe: str
+    tally: saved.SavedTally
+
+
+class _SweepCheckpoint(saved.Part):
+    strategies: list[Entrant]
+    points: list[str]
+    parts: list[_Played]
+
+
+class SavedSweep(saved.SavedSetup):
+    vary: dict[str, list[Any]]
+    games: saved.Count
+    checkpoint: _SweepCheckpoint
+
+
+def sweep_checkpoint(under_way: SweepUnderWay) -> dict[str, Any]:
+    return {
+        "strategies": list(map(asdict, under_way.setups[0].strategies)),
+        "points": under_way.fingerprints,
+        "parts": [{"units": p.units, "probe": p.probe, "tally": tally_as_data(p.tally)} for p in under_way.played],
+    }
+
+
+def sweep_in(data: dict[str, Any], path: str | Path) -> SavedSweep:
+    saved.check_command(data, path, "sweep")
+    with saved.reading(path):
+        file = SavedSweep.model_validate(data)
+        saved.check_seal(data)
+    return file
+
+
+def restore(under_way: SweepUnderWay, file: SavedSweep, path: str | Path) -> list[str]:
+    """Take up the saved games, unless there are differences, which it gives."""
+    kept, sweep = file.checkpoint, under_way.sweep
+    if json.dumps(list(file.vary.items())) != json.dumps(list(sweep.vary.items())):
+        varied = (f"{name}={','.join(map(str, values))}" for name, values in file.vary.items())
+        return [f"it varied {' and '.join(map(quoted, varied))}"]
+    with saved.reading(path):
+        if found := differences(file.setup(kept.strategies), under_way.setups[0]):
+            return found
+        for point, old, new in zip(sweep.cases, kept.points, under_way.fingerprints, strict=True):
+            if old != new:
+                return [f"the rules or the players at {sweep.where(point)} have changed"]
+        played = [Played(part.units, part.tally.tally(), part.probe) for part in kept.parts]
+    if len(played) != len(under_way.parts):
+        return [f"version {quoted(file.version)}, which saved it, measured other things"]
+    if any(done.units > len(part.deals) for done, part in zip(played, under_way.parts, strict=True)):
+        return [f"it already holds more than the {sweep.games:,} games a point that are asked for"]
+    under_way.played = played
+    return []

@@ -1,0 +1,82 @@
+"""What the commands' pages, charts and tables have in common: mostly, saying what the figures rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.reports.render import charts
+from bluffsim.reports.render.numbers import with_interval
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
+from bluffsim.sim.rules.settings import legend
+from bluffsim.sim.text import listing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Warnings, by why a search stopped.
+STOPPED = {
+    "games": [],
+    "time": ["The search ran until its time was up, so the seed alone will not repeat it."],
+    "interrupted": ["The search was interrupted. This is the best so far, measured on few games."],
+}
+
+
+def framed(setup: Setup, about: str, warnings: Iterable[str], body: Page, *, exact: bool = False) -> Page:
+    """A whole page: a heading, the rules and any warnings above `body`, and the footnotes below."""
+    return [
+        Paragraph(f"{setup.ruleset.name}: {about}", "heading"),
+        Paragraph(setup.ruleset.rules.sentence()),
+        *paragraphs(warnings, "warning"),
+        *body,
+        *paragraphs(footnotes(setup, exact=exact), "note"),
+    ]
+
+
+def caption(figure: Figure, setup: Setup, about: str, *more: str) -> None:
+    name, rules = setup.ruleset.name, setup.ruleset.rules
+    charts.caption(figure, f"{name}, {rules.players} players: {about}.", *more, *rules.assumptions())
+
+
+def provenance(setup: Setup) -> dict[str, Any]:
+    """Columns for a CSV, which travels without its page."""
+    ruleset = setup.ruleset
+    assumed = " ".join(ruleset.rules.assumptions())
+    return {"variant": ruleset.name, "players": ruleset.rules.players, "seed": setup.seed, "assumptions": assumed}
+
+
+def footnotes(setup: Setup, *, exact: bool = False) -> list[str]:
+    """What a reader must know to weigh any result: the bases of users' strategies, and what is assumed."""
+    rules = setup.ruleset.rules
+    marks = f"{legend(rules.sentence())}."
+    return [*bases(setup), *rules.assumptions(), marks if exact else f"Intervals are 95%. {marks}"]
+
+
+def bases(setup: Setup) -> list[str]:
+    notes = []
+    for entrant in setup.strategies:
+        if entrant.inherited and not entrant.built_in:
+            owners = dict.fromkeys(entrant.inherited.values())
+            parts = [
+                f"{listing(d for d, by in entrant.inherited.items() if by == owner)} from {owner}" for owner in owners
+            ]
+            notes.append(f"{entrant.label} takes {'; '.join(parts)}.")
+    return notes
+
+
+def estimates(table: pd.DataFrame, column: str) -> list[Estimate]:
+    """A column, with the `low` and `high` beside it."""
+    return list(map(Estimate, table[column], table["low"], table["high"]))
+
+
+def habits(rates: pd.DataFrame, players: Sequence[str]) -> Grid:
+    """A row for each `label` of `rates`, which has the players in this order."""
+    rows = [
+        [str(label), *map(with_interval, estimates(group, "rate"))]
+        for label, group in rates.groupby("label", sort=False)
+    ]
+    return Grid(["how they play", *players], rows)
