@@ -1,14 +1,16 @@
 """Perfect play, and exact best responses, for the rules that a game's solver covers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.solver import Advice, BestResponse, NotExact, Solved, Solver
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.variants import Ruleset, games
+from bluffsim.sim.rules.variants import Ruleset, games, ruleset
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,16 @@ class Solution:
     def exploitability(self) -> float:
         """The mean of what a best response gains in each seat."""
         return (self.solved.high - self.solved.low) / 2
+
+
+def rules_for_two(variant: str | Path, settings: Mapping[str, object] | None, players: int | str | None) -> Ruleset:
+    """Two players, unless another number was asked for, which is then refused by name."""
+    if players is not None or (isinstance(settings, Mapping) and "players" in settings):
+        return ruleset(variant, settings, players)
+    with suppress(InputError):  # lives=3/2, say, fits no default table
+        if "players" in (given := ruleset(variant, settings)).rules.model_fields_set:
+            return given
+    return ruleset(variant, settings, 2)
 
 
 def solver_for(ruleset: Ruleset) -> Solver:

@@ -21,7 +21,7 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.variants import Ruleset, ruleset
 from bluffsim.sim.text import nearest, quoted
-from bluffsim.strategies.loading.loader import listed, load, load_all
+from bluffsim.strategies.loading.loader import check_seats, listed, load, load_all
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 MOST_POINTS, MOST_GAMES = 1000, 10**11
@@ -62,8 +62,7 @@ class Sweep:
         for point in product(*(axis.values for axis in varied)):
             chosen = list(zip(varied, point, strict=True))
             rules = ruleset(variant, {**settings, **{axis.key: value for axis, value in chosen if axis.owner is None}})
-            if len(bots) > rules.rules.players:
-                raise InputError(f"There are {len(bots)} strategies for {rules.rules.players} seats. Drop some.")
+            check_seats(len(bots), rules.rules.players)
             cases[point] = Case(rules, _set(bots, chosen), seed, pace or plain.game.seconds_per_turn)
         return cls(varied, cases, games, tolerance)
 
@@ -131,6 +130,13 @@ class Sweep:
             return None
         least, most = min(found, key=found.__getitem__), max(found, key=found.__getitem__)
         return (least, most) if apart(found[least], found[most], among=len(found)) else None
+
+    def main_measure(self, asked: str | None) -> str:
+        """What the finding and the chart are about."""
+        known = ["win_rate", *measures.measures_of(self.first.ruleset.game)]
+        if asked and asked not in known:
+            raise InputError(f"There is no measure {quoted(asked)} for this game. {nearest(str(asked), known)}")
+        return asked or ("win_rate" if self.varied_strategy else "seat_lead")
 
     @cached_property
     def table(self) -> pd.DataFrame:

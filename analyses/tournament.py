@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, permutations
 from typing import Any
@@ -16,12 +16,30 @@ from bluffsim.analyses.seatings import every_seating, shifted_seatings
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.game import Rate
 from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.strategies.loading.loader import load_all, roster
+from bluffsim.strategies.loading.spec import Spec
 
 MOST_STRATEGIES = 20
 _ROUNDS = 20
 _BATCH = 512  # deals that a table plays at a time, so that its lanes are kept busy
+
+
+def entrants(specs: Sequence[Spec], ruleset: Ruleset, *, with_roster: bool, compile: bool) -> tuple[Bot, ...]:
+    """With none named, the whole roster enters. A strategy given twice enters twice."""
+    if with_roster or not specs:
+        specs = [*specs, *(name for name in roster(ruleset.game) if name not in specs)]
+    if len(specs) > MOST_STRATEGIES:
+        raise InputError(f"At most {MOST_STRATEGIES} strategies can be compared at once, not {len(specs)}.")
+    bots = load_all(specs, ruleset, compile=compile)
+    if len(bots) < 2:
+        raise InputError("It takes two strategies to compare. Name another, or add --roster for all the built-in ones.")
+    return tuple(
+        replace(bot, label=f"{bot.label} #{place + 1}") if any(bot is other for other in bots[:place]) else bot
+        for place, bot in enumerate(bots)
+    )
 
 
 def habits(ruleset: Ruleset) -> list[Rate]:

@@ -40,27 +40,6 @@ __all__ = [
     "tune",
 ]
 
-# Imported on first use, so that `bluffsim --help` needs neither numba nor pandas.
-_HOMES = {
-    "CompareResult": "reports.compare",
-    "ExploitResult": "reports.exploit",
-    "ReplayResult": "reports.replay",
-    "ReportResult": "reports.balance.result",
-    "RunResult": "reports.run",
-    "SolveResult": "reports.solve",
-    "SweepResult": "reports.sweep",
-    "TuneResult": "reports.tune",
-    "compare": "api.compare",
-    "exploit": "api.exploit",
-    "load": "api.load",
-    "replay": "api.replay",
-    "report": "api.report",
-    "run": "api.run",
-    "solve": "api.solve",
-    "sweep": "api.sweep",
-    "tune": "api.tune",
-}
-
 if TYPE_CHECKING:
     from bluffsim.api.compare import compare
     from bluffsim.api.exploit import exploit
@@ -82,9 +61,11 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        if name not in _HOMES:
+        """Imports on first use, so that `bluffsim --help` needs neither numba nor pandas."""
+        if name not in __all__:
             raise AttributeError(f"module 'bluffsim' has no attribute {name!r}")
-        return getattr(import_module(f"bluffsim.{_HOMES[name]}"), name)
+        command = name.removesuffix("Result").lower()  # api/run.py has both `run` and `RunResult`
+        return getattr(import_module(f"bluffsim.api.{command}"), name)
 
     def __dir__():
         return __all__

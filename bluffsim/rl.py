@@ -14,7 +14,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.environment import RENDER_MODES, Environment
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import nearest, quoted
-from bluffsim.strategies.loading.loader import listed, load_all
+from bluffsim.strategies.loading.loader import listed, load_all, seated
 from bluffsim.strategies.loading.spec import Spec
 
 __all__ = ["Environment", "env"]
@@ -38,14 +38,11 @@ def env(
         render_mode: "ansi" or "human" tells the game in words.
     """
     rules, given = ruleset(variant, settings, players), listed(cast(Any, strategy)) or [None]
-    seats = rules.rules.players
     if render_mode not in (None, *RENDER_MODES):
         raise InputError(f"There is no render mode {quoted(render_mode)}. {nearest(str(render_mode), RENDER_MODES)}")
-    if len(given) > seats:
-        raise InputError(f"There are {len(given)} strategies for {seats} seats. Drop some, or add players.")
+    given = seated(given, rules.rules.players)
     if None not in given:
         raise InputError('No seat is left for an agent. Mark one with None, as in strategy=[None, "expert"].')
-    given += given[-1:] * (seats - len(given))
     bots = iter(load_all([spec for spec in given if spec is not None], rules, compile=compile))
     table = Table(rules, [None if spec is None else next(bots) for spec in given])
     return Environment(table, render_mode)

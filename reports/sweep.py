@@ -12,7 +12,7 @@ from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.measures import MEASURES, Measure
-from bluffsim.analyses.resume.under_way import SweepUnderWay
+from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
 from bluffsim.analyses.stats.intervals import Estimate, margin
 from bluffsim.analyses.sweep import Point, Sweep
 from bluffsim.reports import saved, shared

@@ -19,6 +19,7 @@ from bluffsim.sim.engine.runner import Job, Runner
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.rules.game import HANDICAPS
 from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.strategies.loading.loader import seated
 
 LADDER = ("casual", "regular", "expert")
 _SIDE_SHARE, _SIDE_LEAST = 4, 2000  # the other measures need fewer deals than a verdict on the seats
@@ -74,7 +75,7 @@ class Case:
 
     @cached_property
     def schedule(self) -> Schedule:
-        return Schedule.of(self.ruleset, [*self.bots, *[self.bots[-1]] * (self.players - len(self.bots))], self.seed)
+        return Schedule.of(self.ruleset, seated(self.bots, self.players), self.seed)
 
     def seats_part(self, deals: range) -> Part:
         vars(self).pop("run", None)

@@ -14,7 +14,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset, games, ruleset
 from bluffsim.sim.text import as_typed, nearest, quoted
-from bluffsim.strategies.loading.loader import load, load_all
+from bluffsim.strategies.loading.loader import check_seats, load, load_all
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 USUAL_FOCUS = 4
@@ -226,7 +226,7 @@ def _fit(variant: str | Path, request: Request, strategies: int, notes: list[str
         if strategies <= count:
             fitted[count] = rules
         elif request.players or count == max(counts):
-            raise InputError(f"There are {strategies} strategies for {count} seats. Drop some, or add players.")
+            check_seats(strategies, count)
     if not fitted:
         raise next(iter(errors.values()))
     if errors:

@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, suppress
+from importlib import import_module
 from queue import SimpleQueue
 from typing import Any
 
@@ -145,16 +146,13 @@ class Cluster:
         found = self._ask_workers(self._client.get_versions)
         for name, versions in {self._client.scheduler.address: found["scheduler"], **found["workers"]}.items():
             python = versions.get("host", {}).get("python", "").split(".")[:2]  # a lost worker gives none
-            if (
-                all(python) and tuple(map(int, python)) != ours
-            ):  # before any function is sent: another Python would crash on it
+            if all(python) and tuple(map(int, python)) != ours:  # first, for it would crash on a function of ours
                 raise RunError(
                     f"The cluster has Python {'.'.join(python)} at {quoted(name)}, but this is Python "
                     f"{ours[0]}.{ours[1]}. They must be the same."
                 )
-        for name, answer in self._ask_workers(
-            lambda: self._client.run(self._task, self._release, on_error="ignore")
-        ).items():
+        answers = self._ask_workers(lambda: self._client.run(self._task, self._release, on_error="ignore"))
+        for name, answer in answers.items():
             if answer:
                 raise self._other_release(f"The worker {quoted(name)}", answer)
 
@@ -239,15 +237,17 @@ def _task() -> Callable[..., Any]:
 
     def play(release: str, *work: Any) -> str | bytes:
         try:
-            import bluffsim
+            package = import_module("bluffsim")  # whichever the worker has
         except ImportError:
             return "no bluffsim"
-        here = f"bluffsim {getattr(bluffsim, '__version__', 'of no version')}"
+        here = f"bluffsim {getattr(package, '__version__', 'of no version')}"
         if release.startswith(f"{here} "):
             from bluffsim.analyses.cluster import worker
 
             here += f" (build {worker.build()})"
-        return here if here != release else worker.play(*work) if work else ""
+        if here != release:
+            return here
+        return worker.play(*work) if work else ""
 
     return play
 

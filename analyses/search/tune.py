@@ -1,8 +1,9 @@
 """Better parameters for one strategy against some tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,14 @@ import pandas as pd
 from bluffsim.analyses.run import MANY_UNFINISHED
 from bluffsim.analyses.search.arena import Arena
 from bluffsim.analyses.search.evolution import Ending, Search, Stop, Trial, simplified, worths
-from bluffsim.analyses.search.knobs import Knob, changes, relabelled
+from bluffsim.analyses.search.knobs import Knob, Span, changes, knobs_of, relabelled
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats.intervals import Estimate, sign
 from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import quoted
+from bluffsim.strategies.loading.loader import listed
 
 # Shares of the budget.
 _SEARCH, _TRIM, _PLAY_OFF, _TRIAL, _WORTHS = 0.65, 0.07, 0.05, 0.15, 0.08
@@ -68,6 +73,32 @@ class Tuning:
         ]
         columns = ["parameter", "before", "after", "least", "most", "range_guessed", "worth", "low", "high"]
         return pd.DataFrame(rows, columns=columns, dtype=object).astype(dict.fromkeys(columns[6:], float))
+
+
+def knobs_to_tune(bot: Bot, ruleset: Ruleset, parameters: object) -> list[Knob]:
+    """`parameters` narrows the search: `["nerve", "fear=0..5"]` or `{"nerve": None, "fear": (0, 5)}`."""
+    if knobs := knobs_of(bot, ruleset, _chosen(parameters)):
+        return knobs
+    raise InputError(
+        f"The strategy {quoted(bot.name)} has no parameter to tune in {ruleset.name}. A parameter is a keyword "
+        "default of one of its decisions, such as `nerve: Chance = 0.3`."
+    )
+
+
+def _chosen(parameters: Any) -> dict[str, Span | None]:
+    """The ends of a range stay as given: the parameter itself checks them."""
+    pairs = parameters.items() if isinstance(parameters, Mapping) else map(_split, listed(parameters))
+    chosen: dict[str, Any] = {}
+    for name, span in pairs:
+        if span is not None and not (isinstance(span, list | tuple) and len(span) == 2):
+            raise InputError(f"The range of {quoted(name)} must have two ends, as in {name}=0..5.")
+        chosen[str(name)] = span and (span[0], span[1])
+    return chosen
+
+
+def _split(typed: object) -> tuple[str, list[str] | None]:
+    name, equals, span = str(typed).partition("=")
+    return name.strip(), span.split("..") if equals else None
 
 
 def tune(arena: Arena, start: Bot, knobs: Sequence[Knob]) -> Tuning:

@@ -1,10 +1,10 @@
-"""The arguments that the public functions share. Each may be given as Python would have it, or as typed."""
+"""Reads the values that the public functions are given. Each may be given as Python would have it, or as typed."""
 
 import os
 import re
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,12 +14,10 @@ from bluffsim.sim.text import quoted
 
 if TYPE_CHECKING:
     from bluffsim.analyses.search.arena import Budget
-    from bluffsim.sim.engine.runner import Pool, Runner
 
 MOST_GAMES = 10**15
 FINEST_PRECISION = 1e-7
 MOST_THREADS = 1024
-MOST_LOCAL_WORKERS = 256
 _NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d{0,30})?(?:e\+?\d{1,2})?) ?([kmbgt]?)", re.ASCII)
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
 
@@ -52,8 +50,17 @@ def decision_games(decisions: object) -> int:
     return whole_number(decisions or 0, "The number of games with decision rows", 0, MOST_DECISION_GAMES)
 
 
-def game_count(games: object) -> int:
-    return whole_number(games, "The number of games", 1, MOST_GAMES, ", such as 5000, 1e6 or 1M")
+def game_count(games: object, default: int | None = None) -> int:
+    given = default if games is None else games
+    return whole_number(given, "The number of games", 1, MOST_GAMES, ", such as 5000, 1e6 or 1M")
+
+
+def games_for(precision: object, games: object) -> int:
+    from bluffsim.analyses.stats.intervals import trials_for
+
+    if games is not None:
+        raise InputError("--precision picks the number of games, so leave out either it or --games.")
+    return trials_for(margin(precision))
 
 
 def margin(precision: object) -> float:
@@ -86,33 +93,57 @@ def search_budget(games: object, minutes: object, usual_games: int) -> "Budget":
     return Budget(count) if minutes is None else Budget(count, seconds_in(minutes), endless=games is None)
 
 
-def seed_or_drawn(seed: object) -> int:
-    return secrets.randbelow(10**9) if seed is None else whole_number(seed, "The seed", 0, 2**64 - 1)
+def seed_or_drawn(seed: object, saved: int | None = None) -> int:
+    """`saved` is that of a result which is being resumed."""
+    if seed is not None:
+        return whole_number(seed, "The seed", 0, 2**64 - 1)
+    return secrets.randbelow(10**9) if saved is None else saved
 
 
 def thread_count(threads: object) -> int | None:
     return None if threads is None else whole_number(threads, "The number of threads", 1, MOST_THREADS)
 
 
-@contextmanager
-def running(threads: object, progress: bool, scheduler: object = None) -> Iterator["Runner"]:
-    """`scheduler` is "local", an address or a Dask `Client`. A cluster is slow to start, so check the rest first."""
-    from bluffsim.reports.render.progress import Bar
-    from bluffsim.sim.engine.runner import Runner
-
-    with Bar() if progress else nullcontext() as bar, Runner(_pool(thread_count(threads), scheduler), bar) as runner:
-        yield runner
+def seat_index(seat: object, seats: int) -> int:
+    """People count seats from 1."""
+    return whole_number(seat, "The seat", 1, seats) - 1
 
 
-def _pool(threads: int | None, scheduler: object) -> "Pool":
-    from bluffsim.sim.engine.runner import Threads
+def tolerance_share(points: object) -> float:
+    """Points, as people say it, to a fraction. The floor refuses 0.05 meant as five points."""
+    return number(str(points).removesuffix("%"), "The tolerance", 0.1, 99, "percentage points, such as 5") / 100
 
-    if scheduler is None:
-        return Threads(threads)
-    try:
-        from bluffsim.analyses.cluster.pool import Cluster
-    except ImportError:
-        raise InputError("A scheduler needs Dask, which is missing. Install the extra: bluffsim[dask].") from None
-    if scheduler == "local" and (threads or 0) > MOST_LOCAL_WORKERS:
-        raise InputError(f"A local cluster has a process for each thread, and at most {MOST_LOCAL_WORKERS}.")
-    return Cluster(scheduler, threads)
+
+def pace_seconds(pace: object) -> float | None:
+    return None if pace is None else number(pace, "The pace", 0.1, 3600, "seconds a turn")
+
+
+def settings_given(settings: object, players: object = None) -> dict[str, object]:
+    if not isinstance(settings, Mapping | None):
+        raise InputError(f"The settings are a dict such as {{'passing': True}}, not {quoted(settings)}.")
+    given = dict(settings or {})
+    if players is not None and str(given.setdefault("players", players)) != str(players):
+        raise InputError(f"The number of players is given twice, as {players} and as {given['players']}.")
+    return given
+
+
+def player_count(given: object, what: str = "The number of players") -> int:
+    from bluffsim.analyses.balance.plan import MOST_PLAYERS
+
+    return whole_number(given, what, 2, MOST_PLAYERS)
+
+
+def player_counts(players: object) -> list[int]:
+    """Takes `4`, `3,5`, `3-6`, `3..6`, and Python's lists and ranges."""
+    if players is None:
+        return []
+    counts: set[int] = set()
+    for part in players if isinstance(players, Iterable) and not isinstance(players, str) else str(players).split(","):
+        ends = re.fullmatch(r"\s*(\d+)\s*(?:-|–|\.\.)\s*(\d+)\s*", str(part))
+        low, high = map(player_count, ends.groups() if ends else (part, part))
+        if low > high:
+            raise InputError(f"The range of players {quoted(part)} must go upwards, as in {high}-{low}.")
+        counts.update(range(low, high + 1))
+    if not counts:
+        raise InputError("The list of player counts is empty.")
+    return sorted(counts)

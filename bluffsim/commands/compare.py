@@ -6,23 +6,17 @@ import click
 
 import bluffsim
 from bluffsim.commands import options
+from bluffsim.commands.output import Output
 
 
 @click.command("compare", short_help="Rank strategies on the same deals, and say who beats whom.")
 @click.argument("strategies", nargs=-1, metavar="[STRATEGY]...")
-@options.variant
-@options.settings
-@options.players
+@options.rules
 @click.option("--roster", is_flag=True, help="Enter every built-in strategy too.")
 @options.games("200k, fewer above four players")
-@options.seed
-@options.threads
-@options.scheduler
-@options.no_compile
+@options.playing
 @options.output
 @options.rows
-@options.decisions
-@options.decision_games
 def command(
     strategies: tuple[str, ...],
     format: str,
@@ -44,8 +38,6 @@ def command(
       bluffsim compare my_bot.py:nerve=0.2 my_bot.py:nerve=0.6 regular --games 2M
       bluffsim compare my_bot.py --roster
     """
-    output = options.Output(format, out, chart, decisions)
+    output = Output(format, out, chart, decisions)
     studied = output.decision_games(decision_games, arguments["rows"])
-    with output.kept_clean():
-        result = bluffsim.compare(*strategies, decisions=studied, **arguments)
-    output.deliver(result)
+    output.call(bluffsim.compare, *strategies, decisions=studied, **arguments)

@@ -10,9 +10,7 @@ from bluffsim.sim.text import printable
 
 
 @click.command("play", short_help="Play a game yourself, against the bots.")
-@options.variant
-@options.settings
-@options.players
+@options.rules
 @click.option("--strategy", multiple=True, metavar="S", help="Your opponents, from your left; the last fills the rest.")
 @click.option("--seat", metavar="N", default="1", show_default=True, help="Where you sit. Seat 1 moves first.")
 @options.seed

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from bluffsim.commands import options
+from bluffsim.commands.output import Output
 
 
 @click.command("replay", short_help="Tell one game of a run, turn by turn.")
@@ -28,10 +29,11 @@ def command(format: str, out: str | None, **arguments: Any) -> None:
       bluffsim replay --variant animal-bluff+judge --seed 1 --game 7 --seat 2
       bluffsim replay result.json --game 42 --strategy my_bot.py
     """
-    from bluffsim.api.replay import find_story, lines_of
+    from bluffsim.analyses.replay import lines_of
+    from bluffsim.api.replay import find_story
     from bluffsim.reports.replay import Margin, ReplayResult, opening
 
-    output, told = options.Output(format, out), []
+    output, told = Output(format, out), []
     with output.kept_clean():
         story, margin = find_story(**arguments), Margin()
         if as_it_goes := format == "table":  # a strategy's prints fall in place, and a failure follows what led to it

@@ -7,14 +7,14 @@ import click
 
 import bluffsim
 from bluffsim.commands import options
+from bluffsim.commands.output import Output
 from bluffsim.sim.text import printable
 
 
 @click.command("report", short_help="Say which rules to play, with how many, and why, as a web page.")
 @options.variant_option(
     multiple=True,
-    default=(),
-    show_default=False,
+    default=None,
     help="As for `run`. Repeatable; each is compared with the first.  [default: the printed ones of both games]",
 )
 @options.settings
@@ -22,13 +22,9 @@ from bluffsim.sim.text import printable
 @click.option("--focus", metavar="N", help="The number of players that findings and checks are about.  [default: 4]")
 @options.strategy
 @click.option("--games", metavar="N", help="At each table; more where a verdict is open.  [default: by game length]")
-@options.tolerance
-@options.pace
+@options.judging
 @click.option("--exploit", is_flag=True, help="Also search each variant for a strategy that dominates it. Slow.")
-@options.seed
-@options.threads
-@options.scheduler
-@options.no_compile
+@options.playing
 @options.format_
 @click.option("--out", metavar="DIR", type=click.Path(), default="report", show_default=True, help="The page's folder.")
 @options.chart
@@ -43,8 +39,5 @@ def command(format: str, out: str, chart: str | None, **arguments: Any) -> None:
       bluffsim report --variant number-bluff --variant number-bluff:lives=2 --out lives
       bluffsim report --variant classic --variant passing --strategy expert --strategy casual --players 4
     """
-    output = options.Output(format, chart=chart)
-    with output.kept_clean():
-        result = bluffsim.report(out=out, **arguments)
-    output.deliver(result)
+    Output(format, chart=chart).call(bluffsim.report, out=out, **arguments)
     click.echo(f"Wrote {printable(Path(out) / 'index.html')}", err=True)

@@ -6,26 +6,20 @@ import click
 
 import bluffsim
 from bluffsim.commands import options
+from bluffsim.commands.output import Output
 
 
 @click.command("run", short_help="Play one variant many times: who wins, and how long it takes.")
-@options.variant
-@options.settings
-@options.players
+@options.rules
 @options.strategy
 @options.fixed_seats
 @options.games("1M")
 @click.option("--precision", metavar="MARGIN", help="Instead of --games: enough for win rates within ± this, as 0.001.")
-@options.seed
-@options.threads
-@options.scheduler
-@options.no_compile
-@options.output
-@options.resume
-@options.overwrite
+@options.playing
+@options.saving
+@options.format_
+@options.chart
 @options.rows
-@options.decisions
-@options.decision_games
 def command(
     format: str, out: str | None, chart: str | None, decisions: str | None, decision_games: str | None, **arguments: Any
 ) -> None:
@@ -39,8 +33,6 @@ def command(
       bluffsim run --strategy my_bot.py:nerve=0.4 --strategy regular --format json
       bluffsim run --games 10B --out long.json --resume
     """
-    output = options.Output(format, out, chart, decisions, saves_itself=True)
+    output = Output(format, out, chart, decisions, saves_itself=True)
     studied = output.decision_games(decision_games, arguments["rows"])
-    with output.kept_clean():
-        result = bluffsim.run(out=out, decisions=studied, **arguments)
-    output.deliver(result)
+    output.call(bluffsim.run, out=out, decisions=studied, **arguments)

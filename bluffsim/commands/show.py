@@ -4,6 +4,7 @@ import click
 
 import bluffsim
 from bluffsim.commands import options
+from bluffsim.commands.output import Output
 
 
 @click.command("show", short_help="Print a saved result again.")
@@ -18,7 +19,7 @@ def command(file: str, format: str, chart: str | None) -> None:
       bluffsim show result.json
       bluffsim show result.json --format csv --chart result.png
     """
-    output, result = options.Output(format), bluffsim.load(file)
+    output, result = Output(format), bluffsim.load(file)
     if chart is not None:  # first, since not every saved result has one
         result.chart(chart)
     output.deliver(result)

@@ -6,6 +6,7 @@ import click
 
 import bluffsim
 from bluffsim.commands import options
+from bluffsim.commands.output import Output
 
 
 @click.command("solve", short_help="Work out perfect play in two-player Dog Hat Donut.")
@@ -28,5 +29,4 @@ def command(format: str, out: str | None, chart: str | None, **arguments: Any) -
       bluffsim run --variant number-bluff --players 2 --strategy policy.json --strategy expert
       bluffsim solve --variant clothing-bluff+donut-round --set lives=2 --set deck=my_deck.csv
     """
-    output = options.Output(format, out, chart)
-    output.deliver(bluffsim.solve(**arguments))
+    Output(format, out, chart).call(bluffsim.solve, **arguments)

@@ -6,6 +6,7 @@ import click
 
 import bluffsim
 from bluffsim.commands import options
+from bluffsim.commands.output import Output
 
 
 def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -15,7 +16,7 @@ def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...
 
 
 @click.command("sweep", short_help="Try one or two settings or parameters over a range of values.")
-@options.variant
+@options.rules
 @click.option(
     "--vary",
     multiple=True,
@@ -23,20 +24,14 @@ def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...
     callback=_read_vary,
     help="A setting or a strategy's parameter, over a list (1,2,5) or a range (1..5, 0..1:0.25). Once or twice.",
 )
-@options.settings
-@options.players
 @options.strategy
 @options.games("100k a point")
 @click.option("--measure", metavar="NAME", help="What to chart: seat_lead, win_rate, minutes_median, skill, …")
-@options.tolerance
-@options.pace
-@options.seed
-@options.threads
-@options.scheduler
-@options.no_compile
-@options.output
-@options.resume
-@options.overwrite
+@options.judging
+@options.playing
+@options.saving
+@options.format_
+@options.chart
 def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
     """Try one or two settings or strategy parameters over some values, all on the same deals.
 
@@ -46,7 +41,4 @@ def command(format: str, out: str | None, chart: str | None, **arguments: Any) -
       bluffsim sweep --variant multi-card --vary players=3..6 --vary direction=up,down,either
       bluffsim sweep --strategy simple --strategy regular --vary simple.doubt=0..0.5:0.05
     """
-    output = options.Output(format, out, chart, saves_itself=True)
-    with output.kept_clean():
-        result = bluffsim.sweep(out=out, **arguments)
-    output.deliver(result)
+    Output(format, out, chart, saves_itself=True).call(bluffsim.sweep, out=out, **arguments)

@@ -6,6 +6,7 @@ import click
 
 import bluffsim
 from bluffsim.commands import options
+from bluffsim.commands.output import Output
 
 
 @click.command("tune", short_help="Search a strategy's parameters, and measure the gain on fresh deals.")
@@ -13,18 +14,13 @@ from bluffsim.commands import options
 @click.option(
     "--against", multiple=True, metavar="S", help="Who takes the other seats. Repeatable: then a table of each."
 )
-@options.variant
-@options.settings
-@options.players
+@options.rules
 @click.option(
     "--parameter", "parameters", multiple=True, metavar="NAME[=LOW..HIGH]", help="Search only this one. Repeatable."
 )
 @options.games("2M")
 @options.minutes
-@options.seed
-@options.threads
-@options.scheduler
-@options.no_compile
+@options.playing
 @options.output
 def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
     """Search for the parameters with which STRATEGY wins most, and print them ready to paste.
@@ -37,9 +33,4 @@ def command(format: str, out: str | None, chart: str | None, **arguments: Any) -
       bluffsim tune my_bot.py --against regular --against expert --minutes 5
       bluffsim tune my_bot.py --parameter nerve=0..2 --parameter patience
     """
-    output = options.Output(format, out, chart)
-    with output.kept_clean():
-        result = bluffsim.tune(**arguments)
-    output.deliver(result)
-    if result.stopped_by == "interrupted":
-        raise KeyboardInterrupt
+    Output(format, out, chart).call(bluffsim.tune, **arguments)

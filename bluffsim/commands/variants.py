@@ -3,6 +3,7 @@
 import click
 
 from bluffsim.commands import options
+from bluffsim.commands.output import print_listing
 
 
 @click.command("variants", short_help="List the variants and settings of each game.")
@@ -22,4 +23,4 @@ def command(format: str) -> None:
         "variants": [row for game in games().values() for row in catalogue.variant_records(game)],
         "settings": [row for game in games().values() for row in catalogue.setting_records(game)],
     }
-    options.print_listing(format, catalogue.variants_page(games().values()), tables)
+    print_listing(format, catalogue.variants_page(games().values()), tables)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bluffsim.analyses.resume.checkpoint import Played, differences, tally_as_data
-from bluffsim.analyses.resume.under_way import SweepUnderWay
+from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.setup import Entrant
 from bluffsim.reports import saved

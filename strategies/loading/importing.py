@@ -93,7 +93,8 @@ class _Neighbours:
         for name, module in list(sys.modules.items()):
             if name.partition(".")[0] in beside:
                 place = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
-                found += [name] * self.owns(name, place)
+                if self.owns(name, place):
+                    found.append(name)
         return {name: sys.modules.pop(name) for name in found}
 
 

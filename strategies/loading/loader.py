@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.interface import Engine
@@ -22,6 +22,8 @@ from bluffsim.strategies.loading.importing import run_file
 from bluffsim.strategies.loading.parameters import parameters_of
 from bluffsim.strategies.loading.spec import DEFAULT, Spec, Strategy
 
+T = TypeVar("T")
+
 EXPLOITER = "exploiter"  # what `exploit` searches: it can be seated, but is in no roster
 _MOST_BASES = 10
 
@@ -34,12 +36,28 @@ def roster(game: Game) -> list[str]:
 
 
 def line_up(specs: Spec | Sequence[Spec] | None, ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
-    """A bot for each seat: the last fills those left. Seats given the same strategy share one bot."""
-    given, players = listed(specs) or [DEFAULT], ruleset.rules.players
-    if len(given) > players:
-        raise InputError(f"There are {len(given)} strategies for {players} seats. Drop some, or add players.")
-    bots = load_all(given, ruleset, compile=compile)
-    return bots + bots[-1:] * (players - len(bots))
+    """A bot for each seat. Seats given the same strategy share one bot."""
+    return load_all(seated(listed(specs) or [DEFAULT], ruleset.rules.players), ruleset, compile=compile)
+
+
+def opponents(specs: Sequence[Spec], ruleset: Ruleset, seat: int) -> list[Bot | None]:
+    """A bot for each seat but a person's, starting from their left."""
+    seats = ruleset.rules.players
+    if len(specs) >= seats:
+        raise InputError(f"There are {len(specs)} strategies, but only {seats - 1} other seats. Drop some.")
+    from_person = [None, *line_up(specs, ruleset)]
+    return [from_person[(at - seat) % seats] for at in range(seats)]
+
+
+def seated(given: Sequence[T], seats: int) -> list[T]:
+    """One for each seat: the last fills those left."""
+    check_seats(len(given), seats)
+    return [*given, *[given[-1]] * (seats - len(given))]
+
+
+def check_seats(strategies: int, seats: int) -> None:
+    if strategies > seats:
+        raise InputError(f"There are {strategies} strategies for {seats} seats. Drop some, or add players.")
 
 
 def listed(specs: Spec | Sequence[Spec] | None) -> list[Any]:

@@ -11,7 +11,7 @@ import pytest
 import bluffsim
 from bluffsim import InputError, Interrupted, RunError
 from bluffsim.analyses.resume.checkpoint import uninterrupted
-from bluffsim.api import keeping
+from bluffsim.reports import keeping
 from bluffsim.sim.engine.runner import Progress
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.jit.program import Program

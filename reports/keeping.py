@@ -15,6 +15,7 @@ from bluffsim.sim.files import check_writable, write_file
 from bluffsim.sim.text import quoted
 
 R = TypeVar("R", bound=Result)
+T = TypeVar("T")
 
 FIRST_SAVE_SECONDS, SAVE_SECONDS = 0.5, 3.0
 SAVING_SHARE = 0.1  # of the time, at most: a large result is saved less often
@@ -37,6 +38,9 @@ class Keeper:
             saved.check_replaceable(self.path, f"{_CARRY_ON} with it; --overwrite (overwrite=True) discards it.")
         if resume and self.earlier is None and progress:
             print(f"There is no {quoted(out)} to resume, so this starts from the first game.", file=sys.stderr)
+
+    def earlier_as(self, read: Callable[[dict[str, Any], Path], T]) -> T | None:
+        return read(self.earlier, self.path) if self.path and self.earlier else None
 
     def refuse(self, differences: Sequence[str]) -> None:
         if differences:

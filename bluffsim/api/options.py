@@ -1,0 +1,165 @@
+"""The options that commands share. Each is declared here alone, for its keyword, its flag and the help of both.
+
+A function names the single ones in its signature, and takes groups as `**options: Unpack[Group]`.
+`--help` reads this module, so it imports nothing heavy.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Parameter, getdoc, signature
+from pathlib import Path
+from textwrap import fill
+from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, get_args, get_origin
+
+from bluffsim.strategies.loading.spec import Spec
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Option:
+    flag: str | None  # as `--help` shows it: "--seed N", or "--resume" for a switch. None: in Python only
+    help: str
+    default: object = None
+
+
+Variant = Annotated[
+    str | Path,
+    Option(
+        "--variant V",
+        "A name, names joined by +, or a TOML rule file; then optionally :key=value,… See `bluffsim variants`.",
+        default="classic",
+    ),
+]
+Settings = Annotated[
+    Mapping[str, object] | None,
+    Option("--set KEY=VALUE", "Override the variant's settings: --set lives=2 for each, or settings={'lives': 2}."),
+]
+Players = Annotated[int | str | None, Option("--players N", "How many play; 4 by default.")]
+LineUp = Annotated[
+    Spec | Sequence[Spec] | None,
+    Option(
+        "--strategy S",
+        "A name, a .py file or a solved policy; then optionally :key=value,… In Python, also a function or a Strategy. "
+        "Give one or several; the last fills the remaining seats.",
+    ),
+]
+FixedSeats = Annotated[
+    bool, Option("--fixed-seats", "Keep a mixed line-up in the order given, instead of moving it round.", default=False)
+]
+Minutes = Annotated[
+    float | str | None,
+    Option("--minutes M", "Stop a search after about this long. With no number of games, search for all that time."),
+]
+
+
+class Playing(TypedDict, total=False):
+    """Of every command that plays many games."""
+
+    seed: Annotated[int | str | None, Option("--seed N", "Repeats a result. If left out, it is drawn and reported.")]
+    threads: Annotated[
+        int | str | None,
+        Option("--threads N", "All cores by default. It never changes the result, unless a search runs out of time."),
+    ]
+    scheduler: Annotated[
+        object,
+        Option(
+            "--scheduler ADDRESS",
+            "Play on a Dask cluster: `local`, an address or, in Python, a Client. The result is the same.",
+        ),
+    ]
+    compile: Annotated[
+        bool,
+        Option(
+            "--no-compile",
+            "Uncompiled, your own strategies run as plain Python, so that print and breakpoint() work. "
+            "Slow; the result is the same.",
+            default=True,
+        ),
+    ]
+    progress: Annotated[bool, Option(None, "Say on stderr what compiles, and show a bar.", default=True)]
+
+
+class Saving(TypedDict, total=False):
+    """Of a command that saves as it goes."""
+
+    out: Annotated[str | Path | None, Option("--out FILE", "Save the JSON here, every few seconds and at the end.")]
+    resume: Annotated[
+        bool,
+        Option(
+            "--resume",
+            "Carry on from the `out` file, or extend it. A seed or a number of games left out is the file's.",
+            default=False,
+        ),
+    ]
+    overwrite: Annotated[
+        bool, Option("--overwrite", "Start again, even if the `out` file is unfinished.", default=False)
+    ]
+
+
+class Judging(TypedDict, total=False):
+    """Of a command that says whether a game is fair, and how long it takes."""
+
+    tolerance: Annotated[
+        float | str,
+        Option(
+            "--tolerance POINTS", "The most points that the best seat may lead the worst in a fair game.", default=5
+        ),
+    ]
+    pace: Annotated[float | str | None, Option("--pace SECONDS", "Seconds a turn; the game's own by default.")]
+
+
+class Rows(TypedDict, total=False):
+    """Of a command that can give its games one by one. Their flags differ, for they can only name files."""
+
+    rows: Annotated[
+        bool | str | Path | None,
+        Option(
+            None, "Also give `result.rows`, a row for each game; or a .csv or .parquet file for them.", default=False
+        ),
+    ]
+    decisions: Annotated[
+        int, Option(None, "Also give `result.decisions`, a row for each decision of this many games.", default=0)
+    ]
+
+
+def option_of(annotation: Any) -> Option:
+    option: Option = annotation.__metadata__[0]
+    return option
+
+
+def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
+    """As if every shared option were spelt out in the function's signature, and in the Args that end its docstring."""
+    written = signature(function)
+    own = [each for each in written.parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
+    grouped = _keywords_of(written.parameters["options"]) if "options" in written.parameters else []
+    shown, doc = [], [getdoc(function) or ""]
+    for parameter in own + grouped:
+        if get_origin(parameter.annotation) is Annotated:
+            kind, option = get_args(parameter.annotation)
+            doc.append(fill(f"{parameter.name}: {option.help}", 116, initial_indent=" " * 4, subsequent_indent=" " * 8))
+            parameter = parameter.replace(annotation=kind)
+        shown.append(parameter)
+    whole, defaults = written.replace(parameters=shown), {each.name: each.default for each in grouped}
+
+    @wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> R:
+        try:
+            whole.bind(*arguments, **keywords)
+        except TypeError as error:
+            raise TypeError(f"{function.__name__}() {error}") from None
+        return function(*arguments, **defaults | keywords)
+
+    checked.__signature__ = whole  # type: ignore[attr-defined]
+    checked.__doc__ = "\n".join(doc)
+    return checked
+
+
+def _keywords_of(options: Parameter) -> list[Parameter]:
+    (group,) = get_args(options.annotation)
+    return [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=option_of(annotation).default, annotation=annotation)
+        for name, annotation in group.__annotations__.items()
+    ]

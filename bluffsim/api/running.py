@@ -1,0 +1,38 @@
+"""Where the games are played, and who hears of their progress."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, nullcontext
+
+from bluffsim.api.arguments import thread_count
+from bluffsim.api.options import Playing
+from bluffsim.reports.render.progress import Bar
+from bluffsim.sim.engine.runner import Pool, Runner, Threads
+from bluffsim.sim.errors import InputError
+
+MOST_LOCAL_WORKERS = 256
+
+
+@contextmanager
+def running(options: Playing) -> Iterator[Runner]:
+    """A cluster is slow to start, so check everything else first."""
+    threads, scheduler = thread_count(options.get("threads")), options.get("scheduler")
+    with Bar() if options["progress"] else nullcontext() as bar, Runner(_pool(threads, scheduler), bar) as runner:
+        yield runner
+
+
+def in_steps(play: Callable[[Runner], Iterator[None]], options: Playing) -> Generator[None, None, None]:
+    """For a `Keeper` to follow. The games stop before it saves for the last time."""
+    with running(options) as runner:
+        yield from play(runner)
+
+
+def _pool(threads: int | None, scheduler: object) -> Pool:
+    if scheduler is None:
+        return Threads(threads)
+    try:
+        from bluffsim.analyses.cluster.pool import Cluster
+    except ImportError:
+        raise InputError("A scheduler needs Dask, which is missing. Install the extra: bluffsim[dask].") from None
+    if scheduler == "local" and (threads or 0) > MOST_LOCAL_WORKERS:
+        raise InputError(f"A local cluster has a process for each thread, and at most {MOST_LOCAL_WORKERS}.")
+    return Cluster(scheduler, threads)

@@ -1,0 +1,106 @@
+"""How a result leaves the program."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from bluffsim.sim.errors import InputError, Interrupted, RunError
+from bluffsim.sim.files import chart_path, check_writable
+
+if TYPE_CHECKING:
+    from bluffsim.reports.render.page import Page
+    from bluffsim.reports.result import Result
+
+DECISION_GAMES = 100
+
+
+@dataclass(frozen=True)
+class Output:
+    """Made before the games are played, so that a file that cannot be written is refused at once."""
+
+    format: str
+    out: str | None = None
+    chart: str | None = None
+    decisions: str | None = None
+    saves_itself: bool = False  # the function that plays was given `out`
+
+    def __post_init__(self) -> None:
+        out = None if self.out is None else check_writable(self.out, "result file")
+        if self.chart is not None and chart_path(self.chart).resolve() == (out and out.resolve()):
+            raise InputError("--out and --chart name the same file.")
+        if out and not self.saves_itself:
+            from bluffsim.reports.saved import check_replaceable
+
+            check_replaceable(out)
+
+    def decision_games(self, given: str | None, rows: str | None) -> Any:
+        """The `decisions` argument of a public function."""
+        from bluffsim.analyses.rows import MOST_DECISION_GAMES
+        from bluffsim.api.arguments import check_distinct, whole_number
+        from bluffsim.reports.render.row_files import table_path
+
+        if self.decisions is None and given is not None:
+            raise InputError("--decision-games needs --decisions FILE.")
+        if self.decisions is not None:
+            table_path(self.decisions, "decisions file")
+        if rows is not None:
+            table_path(rows, "rows file")
+        check_distinct(out=self.out, rows=rows, decisions=self.decisions)
+        games = DECISION_GAMES if given is None else given
+        return 0 if self.decisions is None else whole_number(games, "--decision-games", 1, MOST_DECISION_GAMES)
+
+    def call(self, function: Callable[..., "Result"], /, *arguments: Any, **keywords: Any) -> None:
+        """Call a public function and deliver its result. A search that Ctrl-C cut short then exits as interrupted."""
+        with self.kept_clean():
+            result = function(*arguments, **keywords)
+        self.deliver(result)
+        if getattr(result, "stopped_by", None) == "interrupted":
+            raise KeyboardInterrupt
+
+    @contextmanager
+    def kept_clean(self) -> Iterator[None]:
+        """What a strategy prints must not spoil the JSON or CSV on stdout. A run cut short prints what it has."""
+        try:
+            with redirect_stdout(sys.stdout if self.format == "table" else sys.stderr):
+                yield
+        except (Interrupted, RunError) as stop:
+            if stop.result is not None:
+                with suppress(BrokenPipeError):  # Ctrl-C also ends the rest of a pipeline
+                    self._print(stop.result)
+            raise
+
+    def deliver(self, result: "Result") -> None:
+        """Print first, so that a full disk does not lose the result; and save even if nobody reads what is printed."""
+        try:
+            self._print(result)
+        finally:
+            if self.out is not None and not self.saves_itself:
+                result.save(self.out)
+            if self.decisions is not None:
+                from bluffsim.reports.render.row_files import table_path, write_table
+
+                write_table(table_path(self.decisions, "decisions file"), result.decisions)  # type: ignore[attr-defined]
+            if self.chart is not None:
+                result.chart(self.chart)
+
+    def _print(self, result: "Result") -> None:
+        from bluffsim.reports.render.page import show
+
+        if self.format == "table":
+            show(result._page(), sys.stdout)
+        else:
+            sys.stdout.write(getattr(result, f"to_{self.format}")())
+        sys.stdout.flush()
+
+
+def print_listing(format: str, page: "Page", tables: dict[str, list[dict[str, Any]]]) -> None:
+    """For the commands that play no game. CSV gets the first table."""
+    from bluffsim.reports import catalogue
+    from bluffsim.reports.render.page import as_markdown, show
+
+    if format == "table":
+        show(page, sys.stdout)
+    else:
+        sys.stdout.write(as_markdown(page) if format == "markdown" else catalogue.as_data(format, tables))

@@ -1,0 +1,20 @@
+"""The built-in strategies that `bluffsim strategies` lists."""
+
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.sim.text import nearest, quoted
+from bluffsim.strategies.loading.loader import load_all, roster
+
+
+def rosters(variant: str | None = None, name: str | None = None) -> list[tuple[Game, list[Bot]]]:
+    """Each game's built-in strategies. A variant narrows them to its game's, and a name to those so called."""
+    variants = [variant] if variant else [next(iter(game.variants)) for game in games().values()]
+    offered = [(rules, roster(rules.game)) for rules in map(ruleset, variants)]
+    if name is not None:
+        known = [each for _, names in offered for each in names]
+        if name not in known:
+            raise InputError(f"There is no built-in strategy {quoted(name)}. {nearest(name, known)}")
+        offered = [(rules, [name]) for rules, names in offered if name in names]
+    return [(rules.game, load_all(names, rules)) for rules, names in offered]
