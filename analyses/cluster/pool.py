@@ -202,6 +202,7 @@ class Cluster:
             except BaseException as error:  # whatever it is, the main thread must hear of it
                 future.set_exception(error)
             self._in_flight.pop(sent.key, None)
+            sent.release()  # a timeout's traceback may hold it, and the scheduler its task, until Python next collects
 
     def _fetch(self, sent: Any) -> tuple[Tally, float]:
         try:
