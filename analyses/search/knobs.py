@@ -60,7 +60,7 @@ class Knob:
         if self.steps:
             return self.parameter.kind(ceil(self.low) + min(int(position * self.steps), self.steps - 1))
         width = self.high - self.low
-        places = 3 - ceil(log(width, 10) - 1e-9) + (self._curve > 2)
+        places = (4 if self._curve > 2 else 3) - ceil(log(width, 10) - 1e-9)
         return (
             float(min(max(round(self.low + width * float(position) ** self._curve, places), self.low), self.high)) + 0.0
         )  # never -0

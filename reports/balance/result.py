@@ -35,7 +35,7 @@ class ReportResult(Result):
         super().__init__(basis, (line for section in study.sections for line in section.warnings))
         self._study = study
         self._keep_as_json(tolerance=study.tolerance, reproduce=commands.reproduce(study), findings=self.findings)
-        self._keys |= self.tables
+        self._keys |= self.tables  # each is a key of its own
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
