@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.engine.table import Column, Rows, Sitting, Table
+from bluffsim.sim.engine.sitting import Column, Rows
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 
 MOST_GAME_ROWS = 10_000_000  # in memory
@@ -88,7 +89,7 @@ def decision_rows(schedule: Schedule, games: int, first_deal: int = 0) -> pd.Dat
 
 def _decisions(schedule: Schedule, deal: int, seating: int) -> Iterator[dict[str, Any]]:
     bots = [schedule.bots[index].uncompiled() for index in schedule.seatings[seating]]
-    games, rows = Sitting(Table(schedule.ruleset, bots), schedule.seed, range(deal, deal + 1)), []
+    games, rows = Table(schedule.ruleset, bots).sit(schedule.seed, range(deal, deal + 1)), []
     for question in games.steps():
         assert question is not None
         seen = {name: thing for name, thing in vars(question.view).items() if name not in ("rules", "dice", "memory")}

@@ -13,10 +13,11 @@ from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate, wilson
-from bluffsim.sim.engine.lanes import NOBODY
-from bluffsim.sim.engine.table import Column, Rows, Table
+from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.sitting import Column, Rows
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
-from bluffsim.sim.rules.game import GAMES, Rate
+from bluffsim.sim.rules.counters import GAMES, Rate
 
 MANY_UNFINISHED = 0.01
 

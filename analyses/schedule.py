@@ -6,7 +6,8 @@ from functools import cached_property
 
 from bluffsim.analyses.seatings import Seating, balanced
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.table import Rows, Table
+from bluffsim.sim.engine.sitting import Rows
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.variants import Ruleset
 
 

@@ -17,7 +17,7 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.game import Rate
+from bluffsim.sim.rules.counters import Rate
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading.loader import load_all, roster
 from bluffsim.strategies.loading.spec import Spec

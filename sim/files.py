@@ -1,10 +1,10 @@
 """Reads a user's small text file, however it was saved, and writes files so that nothing is lost."""
 
-import codecs
 import os
 import re
 import tempfile
 import uuid
+from math import inf
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError, RunError
@@ -12,14 +12,7 @@ from bluffsim.sim.text import quoted
 
 MOST_BYTES = 1_000_000
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32-LE",
-    codecs.BOM_UTF32_BE: "UTF-32-BE",
-    codecs.BOM_UTF16_LE: "UTF-16-LE",
-    codecs.BOM_UTF16_BE: "UTF-16-BE",
-    codecs.BOM_UTF8: "UTF-8",
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or an archive (.xlsx, .ods, .numbers, .zip)",
     b"\xd0\xcf\x11\xe0": "an Office document (.xls, .doc)",
@@ -39,9 +32,12 @@ def read_text(path: str | Path, what: str, most_bytes: int = MOST_BYTES) -> str:
             raise InputError(f"{name} is {kind}, not plain text. {_SAVE_AGAIN}")
     if len(data) > most_bytes:
         raise InputError(f"{name} is over {most_bytes // 10**6} MB, which is too large. Is it the right file?")
-    text = _decode(data, name)
-    if "\0" in text:
-        raise InputError(f"{name} is not a text file. {_SAVE_AGAIN}")
+    from charset_normalizer import from_bytes  # here, since most commands read no file
+
+    readings = from_bytes(data, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    text = max(map(str, readings), key=_plainness, default=None)
+    if text is None or (text and not _plainness(text)):
+        raise InputError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252. {_SAVE_AGAIN}")
     # Some tools add a second mark, and old Windows ones end a file with Ctrl-Z.
     return re.sub(r"\r\r?\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 
@@ -64,25 +60,9 @@ def read_bytes(path: str | Path, name: str, most: int) -> bytes:
         raise InputError(f"{name} is not a valid path.") from None
 
 
-def _decode(data: bytes, name: str) -> str:
-    encodings = _likely_encodings(data)
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{name} is not valid {' or '.join(encodings)} text. {_SAVE_AGAIN}")
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return (encoding,)
-    # Unmarked UTF-16 shows itself by the zero half of each digit, comma and Latin letter.
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if abs(even - odd) > len(data) / 8:
-        return ("UTF-16-BE" if even > odd else "UTF-16-LE",)
-    return "UTF-8", "Windows-1252"
+def _plainness(text: str) -> float:
+    """Users' files are mostly ASCII. The library's own first choice can turn a UTF-8 `Č` or `™` into Windows-1252."""
+    return 0 if "\0" in text else len(text.encode("ascii", "ignore")) / max(len(text), 1)
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -9,9 +9,10 @@ import numpy as np
 
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
+from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.lanes import NOBODY
-from bluffsim.sim.engine.table import Rows, Table
+from bluffsim.sim.engine.sitting import Rows
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 
 EXAMPLES = 200  # the first deals, among which a typical game is sought

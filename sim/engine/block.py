@@ -1,27 +1,72 @@
-"""Python's handle on a block of games."""
+"""A block of games in lock step: a column for each fact, and a lane for each game. Kernels call it `t`."""
 
-from typing import Any
+from typing import Annotated
 
-import numpy as np
+from bluffsim.sim.engine.record import ROW, Numbers, Record, Stack, Stacks, stored
+from bluffsim.sim.jit.bits import as_int16
+
+SEATS = 10
+DECISIONS = 8
+PARAMETERS = 64
+MEMORY = 128
+COUNTERS = 32
+NOBODY = -1
+NO_SEAT = as_int16(NOBODY)  # the same, for loops that should stay 16 bits wide
+
+# A flag in a column is 0 or 1.
+Column16 = Annotated[Numbers, stored("i2", ROW)]
+Column32 = Annotated[Numbers, stored("i4", ROW)]
+Column64 = Annotated[Numbers, stored("i8", ROW)]
+BySeat16 = Annotated[Stack, stored("i2", SEATS, ROW)]
+BySeat64 = Annotated[Stack, stored("i8", SEATS, ROW)]
 
 
-class Block:
-    """The same names as compiled code sees, so a reader runs on either. Every item read is a plain Python number."""
+class Header(Record):
+    """What the lanes share. It is at the same place in every game's block, so one `drive` serves them all."""
 
-    def __init__(self, layout: np.dtype[Any]) -> None:
-        raw = np.zeros(layout.itemsize + 64, np.uint8)
-        start = -raw.ctypes.data % 64  # a vector that straddles two cache lines costs double
-        record = raw[start : start + layout.itemsize].view(layout)
-        names = layout.names or ()
-        vars(self).update({name: record[name][0].data for name in names if layout[name].shape})
-        vars(self).update(_scalars={name: record[name] for name in names if not layout[name].shape})
-        vars(self).update(address=record.ctypes.data, memory=record.view(np.uint8))
+    seed: int
+    first_deal: int
+    deal_step: int
+    games: int
+    dealt: int
+    players: int
+    width: int  # the lanes in use
+    most_lanes: int
+    engine: int  # the address of the game's `advance`
+    rows: int  # the address of what finished games leave
+    row_length: int
+    memories: int  # the address of the seats' memories
+    stop: int
+    narrated: int
+    follows_lead: int
+    remembers: int
+    counted: int  # a bit for each counter that these rules use
+    kept_counters: int  # how many those are
+    kept: Annotated[Numbers, stored("i8", COUNTERS)]  # and which
+    barred: Annotated[Numbers, stored("i8", DECISIONS)]  # for each handicap, a bit for each seat under it
+    alike: Annotated[Numbers, stored("i8", SEATS)]  # a bit for each seat with the same strategy: one call serves all
+    deciders: Annotated[Stack, stored("i8", SEATS, DECISIONS)]
+    parameters: Annotated[Stacks, stored("f8", SEATS, DECISIONS, PARAMETERS)]
 
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return self._scalars[name].item()
-        except KeyError:
-            raise AttributeError(name) from None
+    # The open question.
+    decision: int
+    waiting: int  # a bit for each seat still to answer it
+    player: int  # the seat whose strategy answers
 
-    def __setattr__(self, name: str, number: float) -> None:
-        self._scalars[name][0] = number
+
+class Block(Header):
+    """The columns that every game has. Each game's `block.py` adds its own."""
+
+    key_low: Column32
+    key_high: Column32
+    game: Column32  # the row that this lane's game will fill
+    turns: Column32  # those finished
+    half_time: Column32
+    lead_changes: Column32
+    leader: Column16  # the last seat to have led alone
+    half_time_leader: Column16
+    winner: Column16
+    slot: Column16  # where the seats' memories are: they stay put when a game changes lanes
+    who: Column16  # the seat asked, or NOBODY
+    yes: Column16  # the answer to a yes-or-no question
+    fault: Column16

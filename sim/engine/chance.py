@@ -7,10 +7,10 @@ machine plays it, and whatever else was asked in it.
 from typing import Annotated, Any
 
 import numpy as np
-from numba import types
 
+from bluffsim.sim.engine.block import Block
 from bluffsim.sim.jit.bits import as_int32, as_int64, wrap32
-from bluffsim.sim.jit.compiler import shared
+from bluffsim.sim.jit.compiler import pointer_to, shared
 from bluffsim.sim.jit.values import value
 
 STREAMS = 256  # in each turn
@@ -49,13 +49,13 @@ def spread(number: int) -> int:
 
 
 @shared
-def position(t: Any, lane: int, turn: int, stream: int) -> int:
+def position(t: Block, lane: int, turn: int, stream: int) -> int:
     """Where a stream starts in one turn of a lane's game."""
     return wrap32(wrap32(t.key_low[lane] + spread(turn * STREAMS)) + spread(stream))
 
 
 @shared
-def draw(t: Any, lane: int, turn: int, stream: int) -> int:
+def draw(t: Block, lane: int, turn: int, stream: int) -> int:
     """The first 32 bits of a stream."""
     return mix(position(t, lane, turn, stream), t.key_high[lane])
 
@@ -64,6 +64,12 @@ def draw(t: Any, lane: int, turn: int, stream: int) -> int:
 def fraction(bits: int) -> float:
     """32 random bits as a number from 0 up to 1. It keeps 31, since a signed number converts faster."""
     return as_int32(bits >> 1) * 2.0**-31
+
+
+@shared
+def happens(t: Block, lane: int, stream: int, chance: float) -> bool:
+    """True with this chance, once for each turn and stream."""
+    return fraction(draw(t, lane, t.turns[lane], stream)) < chance
 
 
 @shared
@@ -76,7 +82,7 @@ def below(bits: int, limit: int) -> int:
 class Dice:
     """As many random draws as a decision wants. The same seed gives the same draws."""
 
-    position: Annotated[Any, types.CPointer(types.uint32)]
+    position: Annotated[Any, pointer_to(np.uint32)]
     key: int
 
     def random(self) -> float:

@@ -4,18 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from bluffsim.sim.engine.block import Block
+from bluffsim.sim.engine.record import nested
 from bluffsim.sim.jit.compiler import address_of, compiled_as, record_at, shared
 from bluffsim.sim.jit.values import hidden, value
 from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.settings import Rules
 
 Reader = Callable[[Any, int, int], Any]
 """(block, lane, seat) -> one field of that seat's view. Readers are all that a strategy ever gets of the table."""
 
 
 @shared
-def _always_legal(t: Any, lane: int, seat: int, yes: int) -> int:
+def _always_legal(t: Block, lane: int, seat: int, yes: int) -> int:
     return 0
 
 
@@ -41,10 +42,9 @@ class Decision:
 
 @dataclass(frozen=True)
 class Engine:
-    layout: np.dtype[Any]
+    block: type[Block]
     advance: Callable[[int], int]  # see lanes.py
     set_up: Callable[[Any, Any, frozenset[str]], None]  # (block, rules, the names that the strategies read)
-    counters: Sequence[str]
     decisions: Sequence[Decision]
     view: type
     readers: Mapping[str, Reader]  # for each field of the view but `luck`, `dice` and `memory`
@@ -57,13 +57,34 @@ class Engine:
         engine: Engine = game.module("binding").ENGINE
         return engine
 
+    def new_block(self, rules: Rules, names_read: frozenset[str] = frozenset()) -> Any:
+        """Set up for these rules, with no game in it yet."""
+        t: Any = self.block()
+        t.players = rules.players
+        for name, fact in rules.facts().items():
+            setattr(t.rules, name, fact.of(rules))
+        self.set_up(t, rules, names_read)
+        return t
 
-def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: type, layout: np.dtype[Any]) -> Reader:
+
+def columns_for(settings: type[Rules]) -> Any:
+    """The layout of a block's `rules`."""
+    return nested({name: fact.kind for name, fact in settings.facts().items()})
+
+
+def told(settings: type[Rules], module: str) -> Any:
+    """The class of a view's `rules`."""
+    fields = {name: fact.kind for name, fact in settings.facts().items() if fact.told}
+    about = "The settings, as a strategy needs them."
+    return value(type("Rules", (), {"__annotations__": fields, "__module__": module, "__doc__": about}))
+
+
+def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: type, block: type[Block]) -> Reader:
     """A reader of the other players, clockwise from the seat's left.
 
     Compiled, it reads a player only when the strategy looks at them, which keeps ten-player tables fast.
     """
-    block_at = record_at(layout)
+    block_at = record_at(block.layout)
 
     @value
     class Opponents:
@@ -91,7 +112,7 @@ def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: 
             return self[len(self) - left], left - 1
 
     @compiled_as(lambda t, lane, seat: Opponents(address_of(t), lane, seat, t.players))
-    def opponents(t: Any, lane: int, seat: int) -> Any:
+    def opponents(t: Block, lane: int, seat: int) -> Any:
         return tuple(player(t, lane, seat, (seat + step) % t.players) for step in range(1, t.players))
 
     return opponents

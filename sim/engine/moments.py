@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.bits import as_int32, as_int64
 from bluffsim.sim.jit.compiler import entry, kernel, numbers_at, scratch
+from bluffsim.sim.jit.lane_loops import side_by_side
 
 Columns = Iterable[NDArray[Any]]
 """Each has an entry for each unit, or is a stack of such columns. A unit's number is the sum of all its entries."""
@@ -80,13 +81,13 @@ def _add_moments(address: int) -> int:
 @kernel
 def _add_side(total: Any, sums: Any, request: Any, word: int, start: int, units: int) -> int:
     """Adds up the stacks that are listed from `request[word]`, and says where the next list starts."""
-    lanes, bound, end = range(units), as_int32(0), word + 1 + 3 * request[word]
-    for i in lanes:
+    bound, end = as_int32(0), word + 1 + 3 * request[word]
+    for i in side_by_side(units):
         total[i] = 0
     for stack in range(word + 1, end, 3):
         for column in range(request[stack + 1]):
             entries = _column_at(request[stack] + column * request[stack + 2] + 4 * start)
-            for i in lanes:
+            for i in side_by_side(units):
                 total[i] += entries[i]
                 bound = as_int32(bound | abs(entries[i]))
     sums[_SUMS - 1] |= bound

@@ -9,7 +9,8 @@ from concurrent.futures import Future, wait
 from queue import SimpleQueue
 from typing import Any, Protocol, Self, TypeVar
 
-from bluffsim.sim.engine.table import Table, abandon
+from bluffsim.sim.engine.sitting import abandon
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 
 T = TypeVar("T")

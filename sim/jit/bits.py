@@ -1,12 +1,16 @@
 """Operations on bits that are one instruction when compiled, and give the same answer in Python."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
 from bluffsim.sim.jit.compiler import compiled_as, primitive, shared
+
+T = TypeVar("T")
 
 
 @primitive
@@ -20,10 +24,24 @@ def _leading_zeros(_: Any, bits: Any) -> Any:
 
 
 @primitive
-def either(context: Any, condition: Any, yes: Any, no: Any) -> Any:
-    """`yes if condition else no` for kernels. Both sides are read first, so a lane loop keeps free of branches."""
+def _select(context: Any, condition: Any, yes: Any, no: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flag, *sides = args
+        if not isinstance(sides[0].type, ir.BaseStructType):
+            return builder.select(flag, *sides)
+        # Of a value such as `Cards`, field by field: LLVM vectorises no choice between whole structures.
+        fields = zip(*(cgutils.unpack_tuple(builder, side, len(side.type)) for side in sides), strict=True)
+        return cgutils.make_anonymous_struct(builder, [builder.select(flag, *pair) for pair in fields], sides[0].type)
+
     kind = context.unify_pairs(types.unliteral(yes), types.unliteral(no))
-    return kind(types.boolean, kind, kind), lambda context, builder, signature, args: builder.select(*args)
+    return kind(types.boolean, kind, kind), generate
+
+
+# These are for kernels alone.
+either: Callable[[object, T, T], T] = _select
+"""`yes if condition else no`. Both sides are read first, so a lane loop keeps free of branches."""
+as_int16 = cast(Callable[[int], int], np.int16)
+"""A loop that keeps to 16 bits takes four times the lanes at a step of one that has 64."""
 
 
 @compiled_as(lambda bits: _popcount(bits))
@@ -41,6 +59,11 @@ def highest_bit(bits: int) -> int:
 def lowest_bit(bits: int) -> int:
     """The place of the lowest bit set; -1 if there is none."""
     return highest_bit(bits & -bits)
+
+
+@shared
+def has_bit(bits: int, place: int) -> bool:
+    return bits >> place & 1 == 1
 
 
 @shared

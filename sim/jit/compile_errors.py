@@ -9,9 +9,8 @@ from typing import Any, get_type_hints
 from numba import types
 from numba.core import ir
 
-from bluffsim.sim.engine.bot import Way
-from bluffsim.sim.engine.interface import Decision, Engine
 from bluffsim.sim.errors import InputError, StrategyError
+from bluffsim.sim.jit.program import Program
 from bluffsim.sim.jit.values import numba_type, public_names
 from bluffsim.sim.text import nearest, quoted
 
@@ -73,32 +72,30 @@ class WrongReturn(StrategyError):
     """A strategy that can give the wrong type of answer."""
 
 
-def refusal(way: Way, engine: Engine, error: Exception | None) -> Exception:
+def refusal(program: Program, owner: str, view: type, error: Exception | None) -> Exception:
     """`error` is None for a strategy that prints or debugs, which would do so for millions of games."""
     if error is None:
-        (file, line), cause, text = way.program.prints_at or ("", 0), "print() and breakpoint() need plain Python", ""
+        (file, line), cause, text = program.prints_at or ("", 0), "print() and breakpoint() need plain Python", ""
     else:
         text = _COLOURS.sub("", str(error))
-        (file, line), cause = _place(way, text), _cause(text, engine) or type(error).__name__
+        (file, line), cause = _place(program, text), _cause(text, view) or type(error).__name__
     return (WrongReturn if re.search(_MIXED_RETURNS, text) else CompileError)(
-        f"The strategy {quoted(way.owner)} cannot be compiled: {cause}{'' if cause[-1] in '.?' else '.'}\n"
+        f"The strategy {quoted(owner)} cannot be compiled: {cause}{'' if cause[-1] in '.?' else '.'}\n"
         f"{_quote(file, line)}\nChange that line, or run it as plain Python with --no-compile (compile=False)."
     )
 
 
-def check_returns(way: Way, decision: Decision, compiled: Any) -> None:
+def check_returns(compiled: Any, returns: type, demand: str) -> None:
     """Every path counts, since numba would merge True with 1. A None is left to be found if it comes."""
-    wanted = numba_type(decision.returns)
+    wanted = numba_type(returns)
     for kind, place in _returned(compiled.type_annotation):
         kind = types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
         never_answers = compiled.signature.return_type == types.none
-        if kind == wanted or (decision.returns is int and kind in types.integer_domain):
+        if kind == wanted or (returns is int and kind in types.integer_domain):
             continue
         if kind != types.none or never_answers:
-            raise WrongReturn(
-                f"The strategy {quoted(way.owner)} failed: {decision.name}() must return {decision.expected}, but it "
-                f"can return {_plainly(str(kind))}.\n{_quote(place.filename, place.line)}"
-            )
+            where = _quote(place.filename, place.line)
+            raise WrongReturn(f"{demand}, but it can return {_plainly(str(kind))}.\n{where}")
 
 
 def _returned(typed: Any) -> Iterator[tuple[Any, Any]]:
@@ -119,29 +116,30 @@ def _quote(file: str, line: int) -> str:
     return f"  {file}, line {line}:\n    {linecache.getline(file, line).strip()}".rstrip()
 
 
-def _place(way: Way, text: str) -> tuple[str, int]:
+def _place(program: Program, text: str) -> tuple[str, int]:
     """The innermost place that is the author's own. numba shortens paths, so only the file's name is matched."""
     blamed = re.findall(r"unsupported opcode \((\w+)\)|NameError: name '(\w+)'", text)
-    blamed += [("STORE_ATTR", "")] * bool(re.search(_SETS_A_FIELD, text))
+    if re.search(_SETS_A_FIELD, text):
+        blamed.append(("STORE_ATTR", ""))
     for opcode, global_name in blamed:  # for these, numba gives no line, or a wrong one
-        for code in way.program.codes:
+        for code in program.codes:
             for step in dis.get_instructions(code):
                 found = step.opname == opcode or (step.opname, step.argval) == ("LOAD_GLOBAL", global_name)
                 if found and step.positions and step.positions.lineno:
                     return code.co_filename, step.positions.lineno
     for match in _PLACE.finditer(text):
         name = re.split(r"[\\/]", match[1] or match[3])[-1]
-        for file in sorted(way.program.files):
+        for file in sorted(program.files):
             if re.split(r"[\\/]", file)[-1] == name:
                 return file, int(match[2] or match[4])
-    code = way.program.function.__code__
+    code = program.function.__code__
     return code.co_filename, code.co_firstlineno
 
 
-def _cause(text: str, engine: Engine) -> str:
+def _cause(text: str, view: type) -> str:
     if unknown := re.search(r"Unknown attribute '(\w+)' of type (View\(|\w+\.\w+$)", text, re.MULTILINE):
         if unknown[2] == "View(":
-            return f"the view has no '{unknown[1]}'. {nearest(unknown[1], get_type_hints(engine.view))}"
+            return f"the view has no '{unknown[1]}'. {nearest(unknown[1], get_type_hints(view))}"
         if names := public_names(unknown[2]):
             return f"{_plainly(unknown[2])} has no '{unknown[1]}'. {nearest(unknown[1], names)}"
     for pattern, cause in _CAUSES.items():

@@ -27,10 +27,7 @@ INLINED = {**INNER, "forceinline": True, "error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: F) -> F:
-    """A step of an engine. Its loops `for i in lanes:` must be independent (see lane_loops.py).
-
-    Reference counting is off: it is costly in a hot loop.
-    """
+    """A step of an engine. Reference counting is off: it is costly in a hot loop."""
     return cast(F, njit(error_model="numpy", _nrt=False, pipeline_class=LaneLoops, **INNER)(function))
 
 
@@ -140,7 +137,12 @@ def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:
 
 def numbers_at(kind: type[np.generic]) -> Callable[[int], Any]:
     """A compiled function that sees the memory at an address as numbers to index."""
-    return _at(types.CPointer(from_dtype(np.dtype(kind))))
+    return _at(pointer_to(kind))
+
+
+def pointer_to(kind: type[np.generic]) -> Any:
+    """The compiled type of what `numbers_at` and `scratch` give."""
+    return types.CPointer(from_dtype(np.dtype(kind)))
 
 
 def _at(kind: Any) -> Callable[[int], Any]:

@@ -29,6 +29,7 @@ from numba.extending import (
 from bluffsim.sim.jit.compiler import INLINED, compiled_as, primitive
 
 C = TypeVar("C", bound=type)
+T = TypeVar("T")
 
 _TYPES: dict[type, Any] = {int: types.int64, bool: types.boolean, float: types.float64}
 _OPERATORS: dict[str, Callable[..., Any]] = {
@@ -81,6 +82,7 @@ def value(cls: C) -> C:
     loops = hasattr(cls, "_take")
     body = {"python_class": cls, "iterator_type": property(lambda self: _cursor_type(self))}
     kind_class = type(cls.__name__, (_Value, types.IterableType) if loops else (_Value,), body)
+    # numba tells types apart by name, and each game has its own `Cards`.
     kind = _TYPES[cls] = kind_class(f"{cls.__module__.split('.')[-2]}.{cls.__name__}")
 
     register_model(kind_class)(lambda manager, kind: models.StructModel(manager, kind, list(members.items())))
@@ -150,6 +152,25 @@ def _add_constructor(cls: Any, kind: Any, members: dict[str, Any]) -> None:
     infer_global(cls, types.Function(Constructor))
     lower_builtin(cls, *members.values())(build)
     lower_constant(type(kind))(constant)
+
+
+def copier(cls: type[T]) -> Callable[[Any], T]:
+    """A function that makes a value from a record which has all of its fields, by name."""
+    names, kind = list(get_type_hints(cls)), _TYPES[cls]
+
+    @primitive
+    def copy(_: Any, record: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            fields = [context.get_getattr(record, name)(context, builder, record, args[0], name) for name in names]
+            return cgutils.make_anonymous_struct(builder, fields, context.get_value_type(kind))
+
+        return kind(record), generate
+
+    @compiled_as(lambda record: copy(record))
+    def copied(record: Any) -> T:
+        return cls(*(getattr(record, name) for name in names))
+
+    return copied
 
 
 @primitive

@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bluffsim.sim.engine.block import Block
+from bluffsim.sim.engine.block import MEMORY
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.interface import Engine
-from bluffsim.sim.engine.lanes import MEMORY
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import ruleset
@@ -29,10 +28,7 @@ def empty_table(
         raise InputError(f"The variant {quoted(variant)} is {chosen.game.title}, not {game.title}.")
     if decision not in decisions:
         raise InputError(f"{quoted(decision)} is no decision of {game.title}. {nearest(str(decision), decisions)}")
-    t: Any = Block(Engine.of(game).layout)
-    t.players = chosen.rules.players
-    Engine.of(game).set_up(t, chosen.rules, frozenset())
-    return chosen.rules, t
+    return chosen.rules, Engine.of(game).new_block(chosen.rules)
 
 
 def words(given: object) -> list[Any]:

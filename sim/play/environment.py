@@ -10,10 +10,10 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.interface import Engine
-from bluffsim.sim.engine.lanes import NOBODY
 from bluffsim.sim.engine.question import Question
-from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.encoding import NO, YES, Encoding, Features, one_hot
 from bluffsim.sim.play.story import Line, Story
@@ -76,7 +76,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             story = Story(self._table, self.game_seed, deal)
             self._sitting, self._steps = story.sitting, story.steps()
         else:
-            self._sitting = Sitting(self._table, self.game_seed, range(deal, deal + 1))
+            self._sitting = self._table.sit(self.game_seed, range(deal, deal + 1))
             self._steps = self._sitting.steps()
         self._play_on()
 

@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
-from bluffsim.sim.engine.lanes import NOBODY
+from bluffsim.sim.engine.block import NOBODY, Block
 from bluffsim.sim.engine.question import Question
-from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.text import counted
+
+B = TypeVar("B", bound=Block)
 
 
 @dataclass(frozen=True)
@@ -17,10 +20,10 @@ class Line:
     kind: Literal["event", "position", "ending"] = "event"
 
 
-class Narrator(ABC):
+class Narrator(ABC, Generic[B]):
     """Reads the first lane of a block, from the first question on. With a `seat`, it says only what that seat knows."""
 
-    def __init__(self, t: Any, seat: int | None) -> None:
+    def __init__(self, t: B, seat: int | None) -> None:
         self.t, self.seat = t, seat
 
     @abstractmethod
@@ -60,7 +63,7 @@ class Story:
     def __init__(self, table: Table, seed: int, deal: int, seat: int | None = None) -> None:
         self.table, self.seed, self.deal, self.seat = table, seed, deal, seat
         plain = Table(table.ruleset, [bot and bot.uncompiled() for bot in table.bots])
-        self.sitting = Sitting(plain, seed, range(deal, deal + 1), narrated=True)
+        self.sitting = plain.sit(seed, range(deal, deal + 1), narrated=True)
 
     def steps(self) -> Iterator[Line | Question]:
         """What happens, and each question for a seat that has no bot, to answer before going on."""
@@ -82,13 +85,13 @@ class Story:
             yield from (Line(turn, text) for text in narrator.answered(question, question.given))
         yield Line(turn - 1, self._ending(), "ending")
 
-    def _narrator(self) -> Narrator:
-        narrator: Narrator = self.table.ruleset.game.module("story").NARRATOR(self.sitting.block, self.seat)
+    def _narrator(self) -> Narrator[Block]:
+        narrator: Narrator[Block] = self.table.ruleset.game.module("story").NARRATOR(self.sitting.block, self.seat)
         return narrator
 
     def _ending(self) -> str:
         winner, turns = int(self.sitting.rows.winner[0]), int(self.sitting.rows.turns[0])
-        length = f"{turns:,} turn{'s' * (turns != 1)}"
+        length = counted(turns, "turn")
         if winner == NOBODY:
             return f"Nobody has won after {length}, so the game is cut off unfinished."
         return f"{self.narrator.does(winner, 'win')} after {length}."

@@ -1,14 +1,17 @@
 """A game's settings: how one is declared, checked and put into words."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from operator import attrgetter
+from typing import Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.text import as_typed, nearest, quoted
+
+T = TypeVar("T", int, float, bool)
 
 READING = "†"  # our reading of something that the printed rules leave open
 HOUSE_RULE = "‡"  # not in the printed rules
@@ -20,9 +23,34 @@ def legend(text: str) -> str:
     return "; ".join(f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in text)
 
 
-def setting(default: Any, meaning: str, values: str, mark: str = "", **limits: Any) -> Any:
-    """A field of a game's rules. `values` completes the sentence "It must be …"."""
-    return Field(default, description=meaning, json_schema_extra={"values": values, "mark": mark}, **limits)
+@dataclass(frozen=True)
+class Fact(Generic[T]):
+    """A number or a flag that follows from the settings. Kernels read it in `t.rules`, and strategies in `view.rules`.
+
+    A setting that is itself a number or a flag is a fact already.
+    """
+
+    kind: type[T]
+    of: Callable[[Any], T]
+    told: bool = True  # to strategies
+
+    def __get__(self, rules: object, owner: type) -> T:
+        return self.of(rules)
+
+
+def setting(
+    default: Any,
+    meaning: str,
+    values: str,
+    mark: str = "",
+    *,
+    told: bool = True,
+    in_play: Callable[[Any], int] | None = None,
+    **limits: Any,
+) -> Any:
+    """A field of a game's rules. `values` completes "It must be …". `in_play` gives its fact, if that differs."""
+    extra: Any = {"values": values, "mark": mark, "told": told, "in_play": in_play}
+    return Field(default, description=meaning, json_schema_extra=extra, **limits)
 
 
 @dataclass(frozen=True)
@@ -37,7 +65,7 @@ class Setting:
 class Rules(BaseModel):
     """Every setting of one game."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, ignored_types=(Fact,))
 
     players: int
 
@@ -58,6 +86,17 @@ class Rules(BaseModel):
             extra: Any = info.json_schema_extra
             found.append(Setting(name, as_typed(info.default), info.description or "", extra["values"], extra["mark"]))
         return found
+
+    @classmethod
+    def facts(cls) -> dict[str, Fact[Any]]:
+        found: dict[str, Fact[Any]] = {}
+        for name, info in cls.model_fields.items():
+            extra: Any = info.json_schema_extra
+            if extra["in_play"]:
+                found[name] = Fact(int, extra["in_play"], extra["told"])
+            elif info.annotation in (int, float, bool):
+                found[name] = Fact(type(info.default), attrgetter(name), extra["told"])
+        return found | {name: member for name, member in vars(cls).items() if isinstance(member, Fact)}
 
     @classmethod
     def checked(cls, settings: Mapping[str, object]) -> Self:
@@ -94,10 +133,6 @@ class Rules(BaseModel):
     @abstractmethod
     def decisions(self) -> tuple[str, ...]:
         """The decisions that can come up under these rules."""
-
-    @abstractmethod
-    def counters(self) -> tuple[str, ...]:
-        """The engine's counters that can be other than zero under these rules."""
 
     @abstractmethod
     def other_readings(self) -> dict[str, list[object]]:

@@ -28,7 +28,7 @@ class Ruleset:
     @property
     def counters(self) -> tuple[str, ...]:
         """Those that can be other than zero."""
-        return self.game.counters_under(self.rules)
+        return self.game.counters.under(self.rules)
 
     def changed(self, **settings: object) -> "Ruleset":
         return Ruleset(self.name, self.game, self.rules.changed(**settings))

@@ -6,8 +6,8 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from bluffsim.sim.engine.block import PARAMETERS
 from bluffsim.sim.engine.bot import Between, Parameter
-from bluffsim.sim.engine.lanes import PARAMETERS
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.text import quoted
 

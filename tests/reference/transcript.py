@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, fields, is_dataclass
 
 from bluffsim import cheat, donut
-from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.engine.table import Table
 
 STYLES = {donut.NUMBER: "number", donut.CLOTHING: "clothing", donut.ANIMAL: "animal", donut.DONUT: "donut"}
 ANSWERS = {donut.HIGHER: "higher", donut.LOWER: "lower", donut.SAME: "same", donut.TRUE: "true", donut.LIE: "lie"}
@@ -50,7 +50,7 @@ class Transcript:
     """One deal, in which `choose(question)` makes every decision."""
 
     def __init__(self, table: Table, seed, deal, choose, half_times=None):
-        games = Sitting(table, seed, range(deal, deal + 1), narrated=True, half_times=half_times)
+        games = table.sit(seed, range(deal, deal + 1), narrated=True, half_times=half_times)
         card_of, self.steps = games.engine.readers.get("card"), deque()
         for question in games.steps():
             if question is None:

@@ -1,8 +1,10 @@
 """The compile cache, in fresh processes. They compile only the tally's kernel: an engine takes far longer."""
 
+import shutil
+
 import pytest
 
-from tests.processes import PATIENCE, python
+from tests.processes import PATIENCE, ROOT, python
 
 SMALL = """
 import numpy as np
@@ -59,3 +61,25 @@ def test_a_home_that_cannot_be_written(tmp_path):
     home.touch()  # a file, since permissions don't stop root
     unset = {"BLUFFSIM_CACHE": "", "XDG_CACHE_HOME": ""}
     assert use(tmp_path, HOME=home, **unset) == (f"compiled\n{ANSWER}", "")
+
+
+def test_editing_a_kernel_in_any_folder_changes_the_key(tmp_path, monkeypatch):
+    from bluffsim.sim.jit import cache
+
+    sim = shutil.copytree(ROOT / "sim", tmp_path / "sim", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(cache, "_SIM", sim)
+
+    def keys():
+        return {game: cache.sources.__wrapped__(game) for game in ("", "cheat", "donut")}
+
+    for file in sorted(set(sim.rglob("*.py")) - {sim / "games" / "__init__.py"}):
+        before, folders = keys(), file.relative_to(sim).parts
+        file.write_text(file.read_text(encoding="utf-8") + "EDITED = 1\n", encoding="utf-8")
+        changed = {game for game, key in keys().items() if key != before[game]}
+        assert changed == ({folders[1]} if folders[0] == "games" else before.keys()), file
+
+
+def test_the_key_finds_the_real_sources():
+    from bluffsim.sim.jit import cache
+
+    assert cache._SIM.resolve() == (ROOT / "sim").resolve()

@@ -13,7 +13,7 @@ from scipy import stats
 
 from bluffsim.cheat import lay
 from bluffsim.sim.engine import chance
-from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import line_up
 from bluffsim.strategies.loading.spec import Strategy
@@ -29,7 +29,7 @@ def counted(variant, strategies, games=100_000):
 def questions(variant, games, strategy="simple", seed=5):
     rules = ruleset(variant)
     table = Table(rules, [line_up(strategy, rules)[0].uncompiled()] * rules.rules.players)
-    for question in Sitting(table, seed, range(games)).steps():
+    for question in table.sit(seed, range(games)).steps():
         yield question
         question.answer(question.ask_bot())
 

@@ -30,6 +30,14 @@ def test_other_scripts_need_no_mark(tmp_path, encoding):
     assert read(tmp_path, text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("encoding", [*WIDE, "cp1252"])
+def test_a_lone_odd_letter_is_not_misread(tmp_path, encoding):
+    for letter in "ÀÌàñœßČŤż™€½✓犬🐶":
+        for text in (f'name = "a{letter}s"\nbase = "classic"\n', f"BASE = 'simple'  # {letter * 20}\n"):
+            if encoding != "cp1252" or letter.encode(encoding, "ignore"):
+                assert read(tmp_path, text.encode(encoding)) == text
+
+
 def test_the_size_limit_is_exact(tmp_path):
     assert len(read(tmp_path, b"a" * MOST_BYTES)) == MOST_BYTES
     with pytest.raises(InputError, match="over 1 MB"):
@@ -42,9 +50,8 @@ def test_the_size_limit_is_exact(tmp_path):
         (gzip.compress(b"a"), "compressed"),
         (b"{\\rtf1\\ansi lives = 3}", "rich text"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
-        (b"caf\x81", "not valid UTF-8 or Windows-1252"),
-        (b"\xef\xbb\xbfcaf\xe9", "not valid UTF-8 text"),
-        (TEXT.encode("utf-16")[:-1], "not valid UTF-16"),
+        (b"caf\x81", "not a text file in UTF-8, UTF-16 or Windows-1252"),
+        (TEXT.encode("utf-16")[:-1], "not a text file"),
     ],
 )
 def test_what_is_not_text_is_refused(tmp_path, data, cause):

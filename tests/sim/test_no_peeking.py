@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from bluffsim.cheat import lay
-from bluffsim.sim.engine.lanes import ROW
-from bluffsim.sim.engine.table import Sitting, Table
-from bluffsim.sim.games.cheat import block as cheat
+from bluffsim.sim.engine.record import ROW
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.games.cheat import counters as cheat
 from bluffsim.sim.rules.variants import ruleset
 from tests.reference.samples import PLAYERS, RULES
 from tests.reference.transcript import Transcript, plain
@@ -89,8 +89,8 @@ def test_secrets_change_no_view(game, settings):
     random, noise, looks = Random(4), np.random.default_rng(4), 0
     while looks < 500:
         rules = RULES[game](random, **settings)
-        games, choose = Sitting(Table(rules, [None] * rules.rules.players), 1, range(1)), PLAYERS[game](random)
-        names = [name for name in games.engine.layout.names if games.engine.layout[name].shape[-1:] == (ROW,)]
+        games, choose = Table(rules, [None] * rules.rules.players).sit(1, range(1)), PLAYERS[game](random)
+        names = [name for name in games.block.layout.names if games.block.layout[name].shape[-1:] == (ROW,)]
         now = {
             name: np.asarray(getattr(games.block, name))[..., :1]
             for name in names

@@ -6,7 +6,6 @@ from random import Random
 import numpy as np
 import pytest
 
-from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.game import HANDICAPS
 from bluffsim.strategies.loading.loader import load
@@ -55,7 +54,7 @@ def check_outcome(rows, reference, watched):
 
 
 def counters(game):
-    return set(Engine.of(RULES[game](Random(0)).game).counters)
+    return set(RULES[game](Random(0)).game.counters.names)
 
 
 def test_cheat():

@@ -6,8 +6,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from bluffsim.sim.engine.lanes import LANES
-from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.engine.record import LANES
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.game import HANDICAPS
 from bluffsim.sim.rules.variants import games, ruleset
 from bluffsim.strategies.loading.loader import line_up, load
@@ -49,7 +49,7 @@ def usual_table(game, *strategies):
 
 def test_a_block_plays_the_same_games_as_one_lane(game, tables):
     for table in tables[game]:
-        narrated = Sitting(table, SEED, DEALS[::7], narrated=True)
+        narrated = table.sit(SEED, DEALS[::7], narrated=True)
         turns_told = sum(1 for _ in narrated.steps())
         assert np.array_equal(columns(table.play(SEED, DEALS))[:, ::7], columns(narrated.rows)), table.ruleset
         assert turns_told == narrated.rows.turns.sum()
@@ -89,7 +89,7 @@ def test_each_seat_has_its_own_parameters(game):
 
 def test_memory_is_a_seats_own_and_starts_each_game_empty(game):
     table, asked = usual_table(game, "simple"), {}
-    for question in Sitting(Table(table.ruleset, [table.bots[0].uncompiled()] * 4), SEED, range(4)).steps():
+    for question in Table(table.ruleset, [table.bots[0].uncompiled()] * 4).sit(SEED, range(4)).steps():
         times = asked[question.deal, question.seat] = asked.get((question.deal, question.seat), -1) + 1
         assert np.all(question.view.memory == times)
         question.view.memory[:] += 1

@@ -10,7 +10,7 @@ import pytest
 
 import bluffsim
 from bluffsim.donut import HIGHER, LIE, LOWER, SAME, TRUE, Responses
-from bluffsim.sim.engine.table import Sitting, Table
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import load, roster
 from tests.reference.samples import donut_rules
@@ -41,7 +41,7 @@ def counts(variant, *specs):
 
 
 def first_view(variant, decision):
-    games = Sitting(Table(ruleset(variant), [bot("random").uncompiled()] * 4), 1, range(100))
+    games = Table(ruleset(variant), [bot("random").uncompiled()] * 4).sit(1, range(100))
     for question in games.steps():
         if question.decision.name == decision:
             return question.view

@@ -1,7 +1,8 @@
 """Cheat, also called Bullshit and I Doubt It."""
 
+from bluffsim.sim.games.cheat.counters import COUNTERS
 from bluffsim.sim.games.cheat.rules import CheatRules
-from bluffsim.sim.rules.game import GAMES, Game, Rate, Variant
+from bluffsim.sim.rules.game import Game, Variant
 
 GAME = Game(
     name="cheat",
@@ -25,23 +26,7 @@ GAME = Game(
             "Whoever takes the pile removes every rank that they hold all of.", {"discard_fours": True}, printed=False
         ),
     },
-    rates=(
-        Rate("lies", "plays that are lies", "plays", ("lies",), ("plays",)),
-        Rate("bluffs", "plays that are lies by choice", "plays", ("bluffs",), ("plays",)),
-        Rate("caught", "lies that are caught", "plays", ("caught",), ("lies",)),
-        Rate("calls", "chances to call that are taken", "plays", ("calls",), ("chances",)),
-        Rate("right_calls", "calls that are right", "plays", ("right_calls",), ("calls",)),
-        Rate("true_finish", "won with a true last play", "end", ("true_finishes",), (GAMES,)),
-        Rate("lying_finish", "won with an uncalled lie", "end", ("lying_finishes",), (GAMES,)),
-        Rate("fours_finish", "won by removing ranks", "end", ("fours_finishes",), (GAMES,)),
-        Rate("multiples", "claims of several cards", "use", ("multiples",), ("plays",), "max_cards"),
-        Rate("passes", "turns that are passes", "use", ("passes",), ("plays", "passes"), "passing"),
-        Rate("detours", "claims that don't go one rank up", "use", ("detours",), ("plays",), "direction"),
-        Rate("repeats", "claims that repeat the rank", "use", ("repeats",), ("plays",), "repeat"),
-        Rate("miscounts", "plays that are miscounted", "use", ("miscounts",), ("plays",), "miscount"),
-        Rate("joker_plays", "plays with a joker", "use", ("joker_plays",), ("plays",), "jokers"),
-        Rate("fours", "calls after which a rank is removed", "use", ("fours",), ("called",), "discard_fours"),
-    ),
+    counters=COUNTERS,
     usual_players=range(3, 7),
     seconds_per_turn=6,
 )

@@ -1,22 +1,26 @@
 """Between the block and a strategy: how each field of the view is read, and how each answer is checked."""
 
-from typing import Any
+from collections.abc import Callable
 
 from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
-from bluffsim.sim.games.cheat import block as b
+from bluffsim.sim.games.cheat import counters as c
+from bluffsim.sim.games.cheat.block import DOUBT, CheatBlock, set_up
 from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried
 from bluffsim.sim.games.cheat.turn import advance
 from bluffsim.sim.games.cheat.view import Player, Rules, View
 from bluffsim.sim.jit.compiler import shared
+from bluffsim.sim.jit.values import copier
+
+rules_told = copier(Rules)
 
 
 @shared
-def unseen(t: Any, i: int, seat: int) -> Cards:
+def unseen(t: CheatBlock, i: int, seat: int) -> Cards:
     return Cards(t.deck - t.hand[seat, i] - t.my_pile[seat, i] & (t.in_play[i] * 15 | JOKERS))
 
 
 @shared
-def player(t: Any, i: int, seat: int, other: int) -> Player:
+def player(t: CheatBlock, i: int, seat: int, other: int) -> Player:
     hand, counts = Cards(t.hand[seat, i]), t.counts
     gone = (other == t.mover) & (t.emptied[i] != 0)
     announced, seen = max(t.size[other, i], 1), Cards(t.seen[seat, other, i]) & unseen(t, i, seat)
@@ -26,42 +30,20 @@ def player(t: Any, i: int, seat: int, other: int) -> Player:
         hand if other == seat else seen,
         Cards(t.rumoured[other, i]),
         Ranks(t.claimed[other, i]),
-        counts[b.PLAYS, other, i],
-        counts[b.PASSES, other, i],
-        counts[b.CALLED, other, i],
-        counts[b.CAUGHT, other, i],
-        counts[b.CHANCES, other, i],
-        counts[b.CALLS, other, i],
-        counts[b.RIGHT_CALLS, other, i],
+        counts[c.PLAYS, other, i],
+        counts[c.PASSES, other, i],
+        counts[c.CALLED, other, i],
+        counts[c.CAUGHT, other, i],
+        counts[c.CHANCES, other, i],
+        counts[c.CALLS, other, i],
+        counts[c.RIGHT_CALLS, other, i],
     )
 
 
-def rules(t: Any, i: int, seat: int) -> Rules:
-    return Rules(
-        t.players,
-        t.copies,
-        t.jokers,
-        t.max_cards,
-        t.goes_up,
-        t.goes_down,
-        t.stays,
-        t.any_rank,
-        t.passing,
-        t.miscount,
-        t.notice,
-        t.callers == b.NEXT_ONLY,
-        t.after_call == b.WINNER_LEADS,
-        t.after_call == b.LOSER_LEADS,
-        t.call_last_play,
-        t.discard_fours,
-        t.max_turns,
-    )
-
-
-READERS: dict[str, Any] = {
+READERS: dict[str, Callable[[CheatBlock, int, int], object]] = {
     "hand": lambda t, i, seat: Cards(t.hand[seat, i]),
     "allowed": lambda t, i, seat: Ranks(t.allowed[i]),
-    "may_pass": lambda t, i, seat: t.passing & (t.lead[i] == 0),
+    "may_pass": lambda t, i, seat: t.rules.passing & (t.lead[i] == 0),
     "is_lead": lambda t, i, seat: t.lead[i] != 0,
     "rank": lambda t, i, seat: t.rank[i] & 15,  # the mask shows the compiler that it is a rank
     "count": lambda t, i, seat: t.count[i],
@@ -76,8 +58,8 @@ READERS: dict[str, Any] = {
     "turn": lambda t, i, seat: t.turns[i] + 1,
     "me": lambda t, i, seat: player(t, i, seat, seat),
     "mover": lambda t, i, seat: player(t, i, seat, t.mover),
-    "opponents": opponents_reader(player, Player, b.LAYOUT),
-    "rules": rules,
+    "opponents": opponents_reader(player, Player, CheatBlock),
+    "rules": lambda t, i, seat: rules_told(t.rules),
 }
 
 REASONS = (
@@ -91,9 +73,9 @@ REASONS = (
 
 
 @shared
-def play_fault(t: Any, i: int, seat: int, laid: int, rank: int, count: int) -> int:
+def play_fault(t: CheatBlock, i: int, seat: int, laid: int, rank: int, count: int) -> int:
     hand, allowed = t.hand[seat, i], Ranks(t.allowed[i])
-    may_pass, most, miscount = t.passing & (t.lead[i] == 0), t.max_cards, t.miscount
+    may_pass, most, miscount = t.rules.passing & (t.lead[i] == 0), t.rules.max_cards, t.rules.miscount
     fault = 6 if abs(len(Cards(laid)) - count) > miscount else 0
     fault = 5 if (count < 1) | (count > most) else fault
     fault = 4 if carried(hand - laid, laid, hand) | (laid < 0) | (laid > hand) else fault
@@ -108,18 +90,17 @@ def play_words(play: Play) -> tuple[int, ...]:
 
 
 @shared
-def seat_asked(t: Any, i: int) -> int:
-    seat: int = t.seat
-    return seat
+def seat_asked(t: CheatBlock, i: int) -> int:
+    return t.seat
 
 
 @shared
-def is_asked(t: Any, who: int) -> bool:
+def is_asked(t: CheatBlock, who: int) -> bool:
     return who >= 0  # every lane asks the same seat
 
 
-def truth(t: Any, i: int) -> dict[str, object]:
-    doubting = t.decision == b.DOUBT
+def truth(t: CheatBlock, i: int) -> dict[str, object]:
+    doubting = t.decision == DOUBT
     return {
         "lie": bool(t.lie[i]) if doubting else None,
         "laid": Cards(t.laid[i]) if doubting else None,
@@ -129,10 +110,9 @@ def truth(t: Any, i: int) -> dict[str, object]:
 
 
 ENGINE = Engine(
-    layout=b.LAYOUT,
+    block=CheatBlock,
     advance=advance,
-    set_up=b.set_up,
-    counters=b.COUNTERS,
+    set_up=set_up,
     decisions=(
         Decision(
             "play",

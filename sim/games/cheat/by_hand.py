@@ -7,7 +7,7 @@ from typing import Any
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.cheat import GAME
-from bluffsim.sim.games.cheat.cards import ACE, EVERY_RANK, JACK, JOKER, KING, NO_CARDS, QUEEN, Cards, Ranks
+from bluffsim.sim.games.cheat.cards import ACE, EVERY_RANK, JACK, JOKER, KING, NO_CARDS, QUEEN, Cards, Ranks, only
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.games.cheat.view import Player, Rules, View
 from bluffsim.sim.play import by_hand
@@ -88,7 +88,7 @@ def _understood(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _following(rank: int, in_play: Ranks, rules: Rules, doubting: bool) -> Ranks:
-    same = Ranks(1 << 4 * rank) & in_play
+    same = only(rank) & in_play
     if doubting:
         return same
     ways = ((in_play.above(rank), rules.goes_up), (in_play.below(rank), rules.goes_down), (same, rules.stays))

@@ -224,7 +224,7 @@ class Play:
         return f"lay {self.cards or 'nothing'} as {self.count} × {RANK_NAMES.get(self.rank, self.rank)}"
 
 
-NO_CARDS = Cards(0)
+NO_CARDS, NO_RANKS = Cards(0), Ranks(0)
 PASS = Play(NO_CARDS, -1, 0)
 
 
@@ -240,3 +240,24 @@ def lay(cards: Cards, rank: int, count: int | None = None) -> Play:
 def has_other_ranks(laid: Cards, rank: int) -> bool:
     """A joker counts as the rank claimed."""
     return laid.bits & ~(15 << 4 * (rank & 15) | JOKERS) != 0
+
+
+@shared
+def can_play_truly(hand: Cards, allowed: Ranks) -> bool:
+    return hand.bits & (allowed.bits * 15 | JOKERS) != 0
+
+
+@shared
+def is_whole_hand(laid: Cards, hand: Cards) -> bool:
+    return (laid.bits == hand.bits) & (laid.bits != 0)
+
+
+@shared
+def only(rank: int) -> Ranks:
+    return Ranks(1 << 4 * (rank & 15))
+
+
+@shared
+def as_claimed(rank: int, count: int) -> Cards:
+    """The cards that a claim speaks of, as far as a set can hold them."""
+    return Cards(min(count, 15) << 4 * (rank & 15))

@@ -1,33 +1,23 @@
 """The start and the end of a game of Cheat. A lane whose game is over takes the next deal."""
 
-from typing import Any
-
 from numpy import int32
 
+from bluffsim.sim.engine.block import NO_SEAT, NOBODY, SEATS
 from bluffsim.sim.engine.chance import below, mix, spread
-from bluffsim.sim.engine.lanes import (
-    LANES,
-    NO_SEAT,
-    NOBODY,
-    SEATS,
-    counter_row,
-    deal_key,
-    drop_lane,
-    halves,
-    open_extras,
-    open_game,
-    write_outcomes,
-)
-from bluffsim.sim.games.cheat import block as b
+from bluffsim.sim.engine.lanes import counter_row, deal_key, drop_lane, halves, open_extras, open_game, write_outcomes
+from bluffsim.sim.engine.record import LANES
+from bluffsim.sim.games.cheat import counters as c
+from bluffsim.sim.games.cheat.block import CheatBlock
 from bluffsim.sim.games.cheat.cards import EVERY_RANK
 from bluffsim.sim.jit.bits import either
 from bluffsim.sim.jit.compiler import kernel, scratch
+from bluffsim.sim.jit.lane_loops import side_by_side
 
 room_for_a_column, room_for_seats = scratch(int32, LANES), scratch(int32, SEATS * LANES)
 
 
 @kernel
-def replace_finished_games(t: Any) -> None:
+def replace_finished_games(t: CheatBlock) -> None:
     for lane in range(t.width - 1, -1, -1):
         if t.next[lane] == NO_SEAT:
             if t.game[lane] != NOBODY:
@@ -42,47 +32,48 @@ def replace_finished_games(t: Any) -> None:
 
 
 @kernel
-def close_game(t: Any, lane: int) -> None:
+def close_game(t: CheatBlock, lane: int) -> None:
     write_outcomes(t, lane, 1)
     game, winner, players = t.game[lane], t.winner[lane], t.players
-    if winner != NOBODY and not t.counts[b.FOURS_FINISHES, winner, lane]:
-        t.counts[b.LYING_FINISHES if t.last_lie[lane] else b.TRUE_FINISHES, winner, lane] = 1
+    if winner != NOBODY and not t.counts[c.FOURS_FINISHES, winner, lane]:
+        t.counts[c.LYING_FINISHES if t.last_lie[lane] else c.TRUE_FINISHES, winner, lane] = 1
     for place in range(t.kept_counters):
         counts = t.counts[t.kept[place]]
         for seat in range(players):
-            counter_row(t, place, seat)[game], counts[seat, lane] = counts[seat, lane], 0
+            counter_row(t, place, seat)[game] = counts[seat, lane]
+            counts[seat, lane] = 0
 
 
 @kernel
-def deal_ahead(t: Any) -> None:
+def deal_ahead(t: CheatBlock) -> None:
     """Deal the next block's worth of games side by side, which a shuffle's swaps would not allow.
 
     Each card in turn takes one of the places still free in the hands, evenly: the same chances as a shuffle.
     `free` and `dealt_up_to` count a seat together with all those before it.
     """
-    lanes, players, cards = range(min(LANES, t.games - t.dealt)), t.players, t.cards
+    deals, players, cards = min(LANES, t.games - t.dealt), t.players, t.cards
     low, high, place, free = room_for_a_column(), room_for_a_column(), room_for_a_column(), room_for_seats()
-    for i in lanes:
+    for i in side_by_side(deals):
         low[i], high[i] = halves(deal_key(t, t.dealt + i, 1))
     places = 0
     for seat in range(players):
         places += t.first_sizes[seat]
-        for i in lanes:
+        for i in side_by_side(deals):
             free[seat * LANES + i], t.dealt_up_to[seat, i] = places, either(seat == players - 1, t.deck, 0)
     for number in range(cards):
         card = t.pack[number]
-        for i in lanes:
+        for i in side_by_side(deals):
             place[i] = below(mix(low[i] + spread(number), high[i]), cards - number)
         for seat in range(players - 1):
             dealt = t.dealt_up_to[seat]
-            for i in lanes:
+            for i in side_by_side(deals):
                 fits = place[i] < free[seat * LANES + i]
                 free[seat * LANES + i] -= fits
                 dealt[i] += either(fits, card, 0)
 
 
 @kernel
-def take_deal(t: Any, lane: int) -> None:
+def take_deal(t: CheatBlock, lane: int) -> None:
     open_game(t, lane, t.dealt)
     if t.remembers or t.follows_lead:
         open_extras(t, lane)

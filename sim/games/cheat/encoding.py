@@ -33,7 +33,7 @@ class CheatEncoding(Encoding):
     def _actions(self) -> Iterator[str]:
         yield "pass"
         yield from (f"lay {RANK_NAMES[rank]}" for rank in _CARDS)
-        yield from (f"claim {RANK_NAMES[rank]}" + f" {extra:+}" * (extra != 0) for rank, extra in self._claims)
+        yield from (f"claim {RANK_NAMES[rank]}" + (f" {extra:+}" if extra else "") for rank, extra in self._claims)
 
     def sample(self) -> View:
         return make_view("play", settings=dict(self.rules))

@@ -28,7 +28,7 @@ def ask(question: Question, person: Person) -> Play:
         return cards
 
     claim = "any rank" if len(ranks) > 3 else " or ".join(f"{name}s" for name in ranks)
-    cards = person.write(f"You may claim {claim}. Lay {amount}{', or pass' * view.may_pass}:", understand)
+    cards = person.write(f"You may claim {claim}. Lay {amount}{', or pass' if view.may_pass else ''}:", understand)
     if cards is None:
         return PASS
     counts = range(max(len(cards) - rules.miscount, 1), min(len(cards) + rules.miscount, rules.max_cards) + 1)

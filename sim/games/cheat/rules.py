@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Rules, setting
+from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Fact, Rules, setting
+from bluffsim.sim.text import counted
 
 RANK_NAMES = dict(enumerate(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A", "joker"], start=2))
 MOST_CARDS = 3 * 54
@@ -35,12 +36,15 @@ class CheatRules(Rules):
         "auto", "auto is one deck for up to four players, else two.", "auto, 1, 2 or 3"
     )
     max_cards: Literal["all"] | Annotated[int, Field(ge=1, le=MOST_CARDS)] = setting(
-        1, "The most cards in one claim; all is four a deck.", f"all, or a whole number from 1 to {MOST_CARDS}"
+        1,
+        "The most cards in one claim; all is four a deck.",
+        f"all, or a whole number from 1 to {MOST_CARDS}",
+        in_play=lambda rules: rules.most_cards,
     )
     direction: Literal["up", "down", "either", "same", "any"] = setting(
         "up", "Which rank may follow the last one claimed.", "up, down, either, same or any"
     )
-    repeat: bool = setting(False, "The last rank is allowed too.", "true or false")
+    repeat: bool = setting(False, "The last rank is allowed too.", "true or false", told=False)
     passing: bool = setting(False, "A player may pass, except on a lead.", "true or false")
     miscount: int = setting(0, "How far the cards laid may differ from the count claimed.", "0, 1, 2 or 3", ge=0, le=3)
     notice: float = setting(
@@ -56,13 +60,31 @@ class CheatRules(Rules):
         "continue", "Who moves after a call.", "continue, winner-leads or loser-leads", READING
     )
     call_last_play: bool = setting(True, "A play that empties the hand can be called.", "true or false", READING)
-    jokers: int = setting(0, "Jokers in each deck; one counts as any rank.", "0, 1 or 2", HOUSE_RULE, ge=0, le=2)
+    jokers: int = setting(
+        0,
+        "Jokers in each deck; one counts as any rank.",
+        "0, 1 or 2",
+        HOUSE_RULE,
+        in_play=lambda rules: rules.jokers * rules.deck_count,
+        ge=0,
+        le=2,
+    )
     discard_fours: bool = setting(
         False, "Whoever takes the pile removes each rank but aces that they hold all of.", "true or false", HOUSE_RULE
     )
     max_turns: int = setting(
         5000, "A game not won by then is unfinished.", "a whole number from 1 to 1,000,000", ge=1, le=1_000_000
     )
+
+    copies = Fact(int, lambda rules: 4 * rules.deck_count)  # of each rank
+    goes_up = Fact(bool, lambda rules: rules.direction in ("up", "either"))
+    goes_down = Fact(bool, lambda rules: rules.direction in ("down", "either"))
+    stays = Fact(bool, lambda rules: rules.repeat or rules.direction == "same")
+    any_rank = Fact(bool, lambda rules: rules.direction == "any")
+    only_next_calls = Fact(bool, lambda rules: rules.callers == "next")
+    calls_by_lot = Fact(bool, lambda rules: rules.callers == "random", told=False)
+    winner_leads = Fact(bool, lambda rules: rules.after_call == "winner-leads")
+    loser_leads = Fact(bool, lambda rules: rules.after_call == "loser-leads")
 
     @field_validator("opening_rank", mode="before")
     @classmethod
@@ -76,16 +98,16 @@ class CheatRules(Rules):
 
     @property
     def most_cards(self) -> int:
-        return 4 * self.deck_count if self.max_cards == "all" else self.max_cards
+        return self.copies if self.max_cards == "all" else self.max_cards
 
     def clauses(self) -> list[str]:
         may_repeat = self.repeat and self.direction not in ("same", "any")
         clauses = [
             f"Cheat for {self.players} players",
             "one deck" if self.deck_count == 1 else f"{self.deck_count} decks",
-            self.jokers and f"{self.jokers} wild joker{'s' * (self.jokers > 1)} a deck‡",
+            self.jokers and f"{counted(self.jokers, 'wild joker')} a deck‡",
             "one card a turn" if self.most_cards == 1 else f"up to {self.most_cards} cards a turn",
-            _DIRECTIONS[self.direction] + " or the same again" * may_repeat,
+            _DIRECTIONS[self.direction] + (" or the same again" if may_repeat else ""),
             f"opening on {'any rank' if self.opening_rank == 'any' else self.opening_rank}†",
             self.passing and "passing allowed",
             self.miscount and f"the count may be off by {self.miscount} (a card is spotted with chance {self.notice}†)",
@@ -93,26 +115,12 @@ class CheatRules(Rules):
             f"the last play {'can' if self.call_last_play else 'cannot'} be called†",
             _AFTER_CALL[self.after_call],
             self.discard_fours and "complete ranks are removed‡",
-            f"cut off after {self.max_turns:,} turn{'s' * (self.max_turns > 1)}",
+            f"cut off after {counted(self.max_turns, 'turn')}",
         ]
         return [clause for clause in clauses if isinstance(clause, str)]
 
     def decisions(self) -> tuple[str, ...]:
         return ("play", "doubt")
-
-    def counters(self) -> tuple[str, ...]:
-        optional = {
-            "multiples": self.most_cards > 1,
-            "passes": self.passing,
-            "detours": self.direction in ("either", "any"),
-            "repeats": self.repeat,
-            "miscounts": self.miscount,
-            "joker_plays": self.jokers,
-            "fours": self.discard_fours,
-            "fours_finishes": self.discard_fours,
-        }
-        always = ("plays", "lies", "bluffs", "called", "caught", "chances", "calls", "right_calls")
-        return (*always, "true_finishes", "lying_finishes", *(name for name, used in optional.items() if used))
 
     def other_readings(self) -> dict[str, list[object]]:
         readings: dict[str, list[object]] = {

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from bluffsim.sim.engine.question import Question
+from bluffsim.sim.games.cheat.block import CheatBlock
 from bluffsim.sim.games.cheat.cards import NO_CARDS, PASS, Cards, Play, Ranks, has_other_ranks
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.play.story import Narrator
+from bluffsim.sim.text import plural
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
@@ -17,11 +19,11 @@ def rank_name(rank: int) -> str:
 
 
 def _some(count: int, noun: str) -> str:
-    return f"{_NUMBERS[count] if count < len(_NUMBERS) else count} {noun}{'s' * (count != 1)}"
+    return f"{_NUMBERS[count] if count < len(_NUMBERS) else count} {plural(noun, count)}"
 
 
-class CheatNarrator(Narrator):
-    def __init__(self, t: Any, seat: int | None) -> None:
+class CheatNarrator(Narrator[CheatBlock]):
+    def __init__(self, t: CheatBlock, seat: int | None) -> None:
         super().__init__(t, seat)
         self.mover, self.play, self.pile, self.announced = 0, PASS, NO_CARDS, 0
         self.caller: int | None = None
@@ -81,7 +83,7 @@ class CheatNarrator(Narrator):
 
     @property
     def _as_announced(self) -> str:
-        return ", as announced" if self.t.miscount else ""
+        return ", as announced" if self.t.rules.miscount else ""
 
     def position(self) -> Iterator[str]:
         t = self.t

@@ -1,39 +1,56 @@
-"""The rules of Cheat, in the order of a turn. Each step is a few short loops over the lanes, with no branch in them.
+"""The rules of Cheat, in the order of a turn. `optional.py` has the rest, and `counting.py` keeps the counts.
 
-Rule switches are tested outside the loops, and a loop keeps to columns of one width where it can: a 16-bit loop
-takes four times the lanes at a step of a 64-bit one.
+`t` is a block of games, and `t.pile[i]` is the pile in game `i`. A loop over the games has no branch, so that the
+processor can take many at once: it uses `either(condition, yes, no)` for `if`, and `&` and `|` for `and` and `or`.
 """
 
-from typing import Any
+from collections.abc import Callable
 
-from numpy import int16, int32
-
-from bluffsim.sim.engine.chance import TABLE_STREAMS, draw, fraction
-from bluffsim.sim.engine.lanes import DONE, NO_SEAT, QUESTION, SEATS, TURN_OVER
-from bluffsim.sim.games.cheat import block as b
-from bluffsim.sim.games.cheat.cards import ACE, JOKER, JOKERS, PASS, Cards, Ranks, has_other_ranks, lay
+from bluffsim.sim.engine.block import NO_SEAT
+from bluffsim.sim.engine.lanes import DONE, QUESTION, TURN_OVER, is_barred
+from bluffsim.sim.games.cheat import counting, knowledge, optional
+from bluffsim.sim.games.cheat.block import DOUBT, PLAY, CheatBlock
+from bluffsim.sim.games.cheat.cards import NO_RANKS, Cards, Ranks, can_play_truly, has_other_ranks, is_whole_hand, only
 from bluffsim.sim.games.cheat.deal import replace_finished_games
-from bluffsim.sim.games.cheat.records import count_rule_use, follow_lead, remember_play, remember_take
-from bluffsim.sim.jit.bits import either
+from bluffsim.sim.jit.bits import as_int16, as_int32, either
 from bluffsim.sim.jit.compiler import kernel, record_at
+from bluffsim.sim.jit.lane_loops import each_lane
 from bluffsim.sim.rules.game import CALLING, LYING
 
-NOTICE_STREAMS, LOT_STREAMS = TABLE_STREAMS, TABLE_STREAMS + SEATS
-
-block_at = record_at(b.LAYOUT)
+block_at: Callable[[int], CheatBlock] = record_at(CheatBlock.layout)
 
 
 def advance(address: int) -> int:
+    """Take the answer to the last question, and play on to the next."""
     t = block_at(address)
     if t.in_turn:
-        if t.decision == b.PLAY:
+        if t.decision == PLAY:
+            if is_barred(t, LYING, t.mover):
+                optional.keep_honest(t)
             lay_cards(t)
+            counting.count_play(t)
+            announce_claim(t)
+            if t.keeps_my_pile:
+                knowledge.remember_play(t)
+            if t.rules.calls_by_lot:
+                optional.draw_lots(t)
         else:
             hear_call(t)
         if ask_an_opponent(t):
+            if t.rules.miscount:
+                optional.spot_miscounts(t)
             return QUESTION
-        settle_call(t)
+        show_play(t)
+        if t.rules.miscount:
+            optional.correct_sizes(t)
+        if t.keeps_my_pile:
+            knowledge.remember_take(t)
+        take_pile(t)
+        if t.rules.discard_fours:
+            optional.discard_fours(t)
         end_turn(t)
+        if t.follows_lead:
+            counting.follow_lead(t)
         t.in_turn = False
         if t.narrated:
             return TURN_OVER
@@ -42,234 +59,174 @@ def advance(address: int) -> int:
         if t.mover == 0:
             replace_finished_games(t)
         if ask_the_mover(t):
+            allow_ranks(t)
             t.in_turn = True
             return QUESTION
     return DONE
 
 
 @kernel
-def ask_the_mover(t: Any) -> bool:
-    lanes, mover, anyone = range(t.width), int16(t.mover), False
-    for i in lanes:
+def ask_the_mover(t: CheatBlock) -> bool:
+    """False if it is this seat's turn in no game."""
+    mover, anyone = as_int16(t.mover), False
+    for i in each_lane(t):
         moving = t.next[i] == mover
-        t.moving[i], t.who[i] = moving, either(moving, mover, NO_SEAT)
+        t.moving[i] = moving
+        t.who[i] = either(moving, mover, NO_SEAT)
         t.said_rank[i] = t.said_count[i] = t.emptied[i] = t.spotted[i] = 0
         anyone |= moving
     if anyone:
-        allow_ranks(t)
-        t.decision, t.seat, t.waiting, t.questions = b.PLAY, t.mover, 1 << t.mover, 0
+        t.decision, t.seat, t.waiting, t.questions = PLAY, t.mover, 1 << t.mover, 0
     return anyone
 
 
 @kernel
-def allow_ranks(t: Any) -> None:
+def allow_ranks(t: CheatBlock) -> None:
     """A lead may claim any rank in play. Otherwise they follow from the last one claimed, true or not."""
-    lanes, goes_up, stays, any_rank, opening = range(t.width), t.goes_up, t.stays, t.any_rank, t.opening
-    for i in lanes:
-        in_play, rank = Ranks(t.in_play[i]), t.rank[i] & 15
-        following = either(goes_up, in_play.above(rank).bits, 0) | either(stays, in_play.bits & 1 << 4 * rank, 0)
-        t.allowed[i] = either((t.lead[i] != 0) | any_rank, either(rank == 0, opening, in_play.bits), following)
+    goes_up, stays, any_rank, opening = t.rules.goes_up, t.rules.stays, t.rules.any_rank, Ranks(t.opening)
+    for i in each_lane(t):
+        in_play, last = Ranks(t.in_play[i]), t.rank[i]
+        up = either(goes_up, in_play.above(last), NO_RANKS)
+        same = either(stays, in_play & only(last), NO_RANKS)
+        every = either(last == 0, opening, in_play)
+        t.allowed[i] = either(t.lead[i] | any_rank, every, up | same).bits
         t.laid[i] = 0
-    if t.goes_down:
-        for i in lanes:
-            t.allowed[i] |= either(t.lead[i], 0, Ranks(t.in_play[i]).below(t.rank[i]).bits)
-    if t.discard_fours:  # the only rank that could follow may be gone
-        for i in lanes:
-            t.lead[i] |= t.allowed[i] == 0
-            t.allowed[i] = either(t.allowed[i], t.allowed[i], t.in_play[i])
+    if t.rules.goes_down:
+        for i in each_lane(t):
+            down = Ranks(t.in_play[i]).below(t.rank[i])
+            t.allowed[i] |= either(t.lead[i], NO_RANKS, down).bits
+    if t.rules.discard_fours:  # the only rank that could follow may be gone
+        for i in each_lane(t):
+            gone = not t.allowed[i]
+            t.lead[i] |= gone
+            t.allowed[i] = either(gone, t.in_play[i], t.allowed[i])
 
 
 @kernel
-def keep_honest(t: Any) -> None:
-    """For a seat barred from lying by choice: put its best true play, or else a pass, in place of such a lie."""
-    for i in range(t.width):
-        laid = Cards(t.laid[i])
-        if has_other_ranks(laid, t.said_rank[i]) or len(laid) != t.said_count[i]:
-            hand, allowed = Cards(t.hand[t.mover, i]), Ranks(t.allowed[i])
-            if hand.among(allowed):
-                rank = hand.among(allowed).commonest.lowest
-                play = lay(hand.of(rank, t.max_cards), rank)
-            elif JOKER in hand:
-                play = lay(hand.of(JOKER, 1), allowed.lowest)
-            elif t.passing and not t.lead[i]:
-                play = PASS
-            else:
-                continue
-            t.laid[i], t.said_rank[i], t.said_count[i] = play.cards.bits, play.rank, play.count
-
-
-@kernel
-def lay_cards(t: Any) -> None:
-    """The mover lays cards face down and claims a rank and a count, or passes."""
-    if t.barred[LYING] >> t.mover & 1:
-        keep_honest(t)
-    lanes, mover, call_last_play = range(t.width), t.mover, t.call_last_play
-    hand, size = t.hand[mover], t.size[mover]
-    for i in lanes:
-        held, laid = hand[i], t.laid[i]
-        hand[i], t.pile[i] = held - laid, t.pile[i] + laid
-        t.lie[i], t.laid_size[i] = has_other_ranks(Cards(laid), t.said_rank[i]), t.said_count[i]
-        t.forced[i], t.emptied[i] = held & (t.allowed[i] * 15 | JOKERS) == 0, (held == laid) & (laid != 0)
-    if t.miscount:
-        for i in lanes:
+def lay_cards(t: CheatBlock) -> None:
+    """The mover lays cards face down, or passes. It is a lie if any is of another rank, or the count is wrong."""
+    movers_hand = t.hand[t.mover]
+    for i in each_lane(t):
+        hand, laid = Cards(movers_hand[i]), Cards(t.laid[i])
+        movers_hand[i] = hand.bits - laid.bits
+        t.pile[i] += laid.bits
+        t.laid_size[i] = t.said_count[i]
+        t.lie[i] = has_other_ranks(laid, t.said_rank[i])
+        t.forced[i] = not can_play_truly(hand, Ranks(t.allowed[i]))
+        t.emptied[i] = is_whole_hand(laid, hand)
+    if t.rules.miscount:
+        for i in each_lane(t):
             t.laid_size[i] = len(Cards(t.laid[i]))
             t.lie[i] |= t.laid_size[i] != t.said_count[i]
-    if t.passing:
-        for i in lanes:
+    if t.rules.passing:  # only a lead cannot be passed
+        for i in each_lane(t):
             t.forced[i] &= t.lead[i]
-    count_rule_use(t)
-    for i in lanes:
+
+
+@kernel
+def announce_claim(t: CheatBlock) -> None:
+    """Everyone hears a rank and a count. A pass leaves the last claim as it was."""
+    movers_size, call_last_play = t.size[t.mover], t.rules.call_last_play
+    for i in each_lane(t):
         count = t.said_count[i]
         played = count != 0
-        t.rank[i], t.count[i] = either(played, t.said_rank[i], t.rank[i]), either(played, count, t.count[i])
-        size[i] -= count
+        t.rank[i] = either(played, t.said_rank[i], t.rank[i])
+        t.count[i] = either(played, count, t.count[i])
+        movers_size[i] -= count
         t.pile_size[i] += count
-        t.open[i], t.caller[i] = played & (call_last_play | (t.emptied[i] == 0)), NO_SEAT
-    plays, lies, bluffs = t.counts[b.PLAYS, mover], t.counts[b.LIES, mover], t.counts[b.BLUFFS, mover]
-    for i in lanes:
-        plays[i] += t.said_count[i] != 0
-        lies[i] += t.lie[i]
-        bluffs[i] += t.lie[i] & ~t.forced[i]
-    if t.keeps_my_pile:
-        remember_play(t)
-    if t.callers == b.RANDOM_ORDER:
-        shuffle_callers(t)
+        t.open[i] = played & (call_last_play | (not t.emptied[i]))
+        t.caller[i] = NO_SEAT
 
 
 @kernel
-def shuffle_callers(t: Any) -> None:
-    """Each opponent draws a lot; its place in the queue is the number of lower ones."""
-    lanes, mover = range(t.width), t.mover
-    for seat in range(t.players):
-        mine = t.place[seat]
-        for i in lanes:
-            mine[i] = 0
-        for other in range(seat):
-            if seat != mover and other != mover:
-                theirs = t.place[other]
-                for i in lanes:
-                    later = draw(t, i, t.turns[i], LOT_STREAMS + seat) >= draw(t, i, t.turns[i], LOT_STREAMS + other)
-                    mine[i] += later
-                    theirs[i] += not later
-
-
-@kernel
-def ask_an_opponent(t: Any) -> bool:
+def ask_an_opponent(t: CheatBlock) -> bool:
     """Opponents are asked in order whether they call, until one does. False when nobody is left to ask."""
-    lanes, opponents, shuffled = range(t.width), t.players - 1, t.callers == b.RANDOM_ORDER
-    # In random order, each place in the queue is offered to each opponent, in the lanes where they hold it.
-    while t.questions < (opponents * opponents if shuffled else 1 if t.callers == b.NEXT_ONLY else opponents):
-        seat, turn = int16((t.mover + 1 + t.questions % opponents) % t.players), int16(t.questions // opponents)
+    opponents = 1 if t.rules.only_next_calls else t.players - 1
+    clockwise = not t.rules.calls_by_lot
+    # By lot, each place in the queue is offered to each opponent, in the games where they drew it.
+    while t.questions < (opponents if clockwise else opponents * opponents):
+        seat = as_int16((t.mover + 1 + t.questions % opponents) % t.players)
+        place = as_int16(t.questions // opponents)
         t.questions += 1
-        if t.barred[CALLING] >> seat & 1:
+        if is_barred(t, CALLING, seat):
             continue
-        anyone, place, in_order = False, t.place[seat], not shuffled
-        for i in lanes:
-            asked = (t.open[i] != 0) & (in_order | (place[i] == turn))
+        drawn, anyone = t.place[seat], False
+        for i in each_lane(t):
+            asked = (t.open[i] != 0) & (clockwise | (drawn[i] == place))
             t.who[i] = either(asked, seat, NO_SEAT)
             anyone |= asked
         if anyone:
-            t.decision, t.seat, t.waiting = b.DOUBT, seat, 1 << seat
-            if t.miscount:
-                spot_miscounts(t)
+            t.decision, t.seat, t.waiting = DOUBT, seat, 1 << seat
             return True
     return False
 
 
 @kernel
-def spot_miscounts(t: Any) -> None:
-    stream, misses = NOTICE_STREAMS + t.seat, 1 - t.notice
-    one, two, three = 1 - misses, 1 - misses * misses, 1 - misses * misses * misses
-    for i in range(t.width):
-        off = abs(t.laid_size[i] - t.said_count[i])
-        chance = either(off == 1, one, either(off == 2, two, three))
-        t.spotted[i] = (off != 0) & (fraction(draw(t, i, t.turns[i], stream)) < chance)
-
-
-@kernel
-def hear_call(t: Any) -> None:
-    lanes, seat = range(t.width), int16(t.seat)
-    chances, made, right = t.counts[b.CHANCES, seat], t.counts[b.CALLS, seat], t.counts[b.RIGHT_CALLS, seat]
-    for i in lanes:
+def hear_call(t: CheatBlock) -> None:
+    """The first who calls is the caller, and nobody else is asked."""
+    seat = as_int16(t.seat)
+    for i in each_lane(t):
         asked = t.who[i] == seat
         calls = asked & (t.yes[i] != 0)
-        t.caller[i], t.open[i] = either(calls, seat, t.caller[i]), t.open[i] & (not calls)
-        chances[i] += asked
-        made[i] += calls
-        right[i] += calls & t.lie[i]
+        t.caller[i] = either(calls, seat, t.caller[i])
+        t.open[i] &= not calls
+        counting.count_chance(t, i, seat, asked, calls)
 
 
 @kernel
-def settle_call(t: Any) -> None:
-    """The play is shown. The liar, or else the caller, takes the whole pile."""
-    lanes, mover = range(t.width), int16(t.mover)
-    called, caught, size = t.counts[b.CALLED, mover], t.counts[b.CAUGHT, mover], t.size[mover]
-    for i in lanes:
-        shown = t.caller[i] != NO_SEAT
-        t.taker[i] = either(shown & (t.lie[i] != 0), mover, t.caller[i])
-        called[i] += shown
-        caught[i] += shown & t.lie[i]
-    if t.miscount:  # a shown play corrects what was announced, and an empty hand is always seen
-        for i in lanes:
-            off = either(t.caller[i] != NO_SEAT, t.laid_size[i] - t.said_count[i], 0)
-            t.pile_size[i] += off
-            size[i] = either(t.emptied[i], 0, max(size[i] - off, t.taker[i] != mover))
-    if t.keeps_my_pile:
-        remember_take(t)
+def show_play(t: CheatBlock) -> None:
+    """On a call the play is shown. The liar, or else the caller, must take the pile."""
+    mover = as_int16(t.mover)
+    for i in each_lane(t):
+        called = t.caller[i] != NO_SEAT
+        caught = called & (t.lie[i] != 0)
+        t.taker[i] = either(caught, mover, t.caller[i])
+        counting.count_call(t, i, mover, called, caught)
+
+
+@kernel
+def take_pile(t: CheatBlock) -> None:
+    every_card, none = as_int16(t.cards), as_int16(0)
     for seat in range(t.players):
-        hand, size, taker, most = t.hand[seat], t.size[seat], int16(seat), int16(t.cards)
-        for i in lanes:
+        hand, size, taker = t.hand[seat], t.size[seat], as_int16(seat)
+        for i in each_lane(t):
             hand[i] += either(t.taker[i] == taker, t.pile[i], 0)
-        for i in lanes:
-            size[i] = min(int16(size[i] + either(t.taker[i] == taker, t.pile_size[i], int16(0))), most)
-    for i in lanes:
-        untouched = t.taker[i] == NO_SEAT
-        t.pile[i], t.pile_size[i] = either(untouched, t.pile[i], 0), either(untouched, t.pile_size[i], 0)
+        for i in each_lane(t):
+            taken = either(t.taker[i] == taker, t.pile_size[i], none)
+            size[i] = min(as_int16(size[i] + taken), every_card)  # miscounts can announce more cards than there are
+    for i in each_lane(t):
+        stays = t.taker[i] == NO_SEAT
+        t.pile[i] = either(stays, t.pile[i], 0)
+        t.pile_size[i] = either(stays, t.pile_size[i], 0)
 
 
 @kernel
-def discard_fours(t: Any) -> None:
-    """Whoever took the pile removes each rank, aces aside, of which they hold every copy, and wins if that is all."""
-    for i in range(t.width):
-        taker = t.taker[i]
-        if taker != NO_SEAT:
-            hand = Cards(t.hand[taker, i])
-            complete = hand.ranks - Cards(t.deck - hand.bits).ranks - Ranks(1 << 4 * ACE)
-            if complete:
-                t.hand[taker, i] = hand.without(complete).bits
-                t.size[taker, i] = max(t.size[taker, i] - len(complete) * t.copies, 1)
-                t.in_play[i] &= ~complete.bits
-                t.counts[b.FOURS, taker, i] += 1
-                if t.hand[taker, i] == 0 and t.winner[i] == NO_SEAT:
-                    t.winner[i] = taker
-                    t.counts[b.FOURS_FINISHES, taker, i] += 1
-
-
-@kernel
-def end_turn(t: Any) -> None:
+def end_turn(t: CheatBlock) -> None:
     """A mover whose hand is still empty wins. Otherwise the next seat moves."""
-    lanes, mover, left = range(t.width), int16(t.mover), int16((t.mover + 1) % t.players)
-    for i in lanes:
+    mover, left = as_int16(t.mover), as_int16((t.mover + 1) % t.players)
+    for i in each_lane(t):
+        moved = t.moving[i] != 0
         wins = (t.emptied[i] != 0) & (t.taker[i] != mover)
         t.winner[i] = either(wins, mover, t.winner[i])
-        t.next[i], t.lead[i] = either(t.moving[i], left, t.next[i]), t.lead[i] & ~t.moving[i]
-        t.last_lie[i] = either(t.moving[i], t.lie[i], t.last_lie[i])
-    if t.discard_fours:
-        discard_fours(t)
-    if t.passing:  # when every player has passed in a row, the next turn is a lead
-        players = int16(t.players)
-        for i in lanes:
-            t.passes[i] = either(t.said_count[i], int16(0), int16(t.passes[i] + t.moving[i]))
+        t.next[i] = either(moved, left, t.next[i])
+        t.lead[i] &= not moved
+        t.last_lie[i] = either(moved, t.lie[i], t.last_lie[i])
+    if t.rules.passing:  # when every player has passed in a row, the next turn is a lead
+        players, none = as_int16(t.players), as_int16(0)
+        for i in each_lane(t):
+            played = t.said_count[i] != 0
+            t.passes[i] = either(played, none, as_int16(t.passes[i] + t.moving[i]))
             t.lead[i] |= t.passes[i] == players
-    if t.after_call != b.CONTINUE:
-        loser_leads = t.after_call == b.LOSER_LEADS
-        for i in lanes:
-            called, right = t.caller[i] != NO_SEAT, either(t.lie[i], t.caller[i], mover)
-            t.next[i] = either(called, either(loser_leads, t.taker[i], right), t.next[i])
+    if t.rules.winner_leads or t.rules.loser_leads:
+        loser_leads = t.rules.loser_leads
+        for i in each_lane(t):
+            called = t.caller[i] != NO_SEAT
+            was_right = either(t.lie[i], t.caller[i], mover)
+            leader = either(loser_leads, t.taker[i], was_right)
+            t.next[i] = either(called, leader, t.next[i])
             t.lead[i] |= called
-    max_turns = int32(t.max_turns)
-    for i in lanes:
+    max_turns = as_int32(t.rules.max_turns)
+    for i in each_lane(t):
         t.turns[i] += t.moving[i]
-        t.next[i] = either((t.winner[i] != NO_SEAT) | (t.turns[i] >= max_turns), NO_SEAT, t.next[i])
-    if t.follows_lead:
-        follow_lead(t)
+        over = (t.winner[i] != NO_SEAT) | (t.turns[i] >= max_turns)
+        t.next[i] = either(over, NO_SEAT, t.next[i])

@@ -1,36 +1,24 @@
 """What a seat may know in Cheat."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.engine.interface import told
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
+from bluffsim.sim.games.cheat.rules import CheatRules
 from bluffsim.sim.jit.values import value
 
+if TYPE_CHECKING:
 
-@value
-class Rules:
-    """The settings, as a strategy needs them."""
+    class Rules(CheatRules):
+        max_cards: int
 
-    players: int
-    copies: int  # of each rank
-    jokers: int  # in the whole game
-    max_cards: int
-    goes_up: bool  # the next rank up may follow a claim
-    goes_down: bool
-    stays: bool  # the same rank may follow a claim
-    any_rank: bool
-    passing: bool
-    miscount: int
-    notice: float
-    only_next_calls: bool
-    winner_leads: bool
-    loser_leads: bool
-    call_last_play: bool
-    discard_fours: bool
-    max_turns: int
+else:
+    Rules = told(CheatRules, __name__)
 
 
 @value

@@ -1,10 +1,11 @@
 """Between the block and a strategy: how each field of the view is read, and how each answer is checked."""
 
-from typing import Any
+from collections.abc import Callable
 
 from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
 from bluffsim.sim.games.donut import block as b
-from bluffsim.sim.games.donut.block import deck_of, of_seat
+from bluffsim.sim.games.donut import counters as c
+from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
 from bluffsim.sim.games.donut.cards import (
     ANIMAL,
     ANSWER_NAMES,
@@ -21,48 +22,50 @@ from bluffsim.sim.games.donut.turn import advance
 from bluffsim.sim.games.donut.view import Player, Responses, Rules, Turn, View
 from bluffsim.sim.jit.bits import count_bits
 from bluffsim.sim.jit.compiler import shared
+from bluffsim.sim.jit.values import copier
+
+rules_told = copier(Rules)
 
 
 @shared
-def style(t: Any, i: int) -> int:
+def style(t: DonutBlock, i: int) -> int:
     """Where every claim names one card, the mask tells the compiler so, and it drops the other styles from the loop."""
     own = t.style[i]
-    found: int = own & (NUMBER | ANIMAL) if t.names_one_card else own
-    return found
+    return own & (NUMBER | ANIMAL) if t.names_one_card else own
 
 
 @shared
-def card(t: Any, i: int, seat: int) -> Card:
+def card(t: DonutBlock, i: int, seat: int) -> Card:
     place = of_seat(t.cards[i], seat)
     return Card(place if t.living[i] >> seat & 1 else NO_PLACE, deck_of(t))
 
 
 @shared
-def claims(t: Any, i: int) -> Claims:
+def claims(t: DonutBlock, i: int) -> Claims:
     now, deck = style(t, i), deck_of(t)
     return Claims(now, 0b111 if now == CLOTHING else 0b11 if now == DONUT else deck.cards, deck)
 
 
 @shared
-def claim(t: Any, i: int) -> Claim:
+def claim(t: DonutBlock, i: int) -> Claim:
     return Claim(style(t, i), t.claim[i], deck_of(t))
 
 
-def truth(t: Any, i: int, seat: int) -> Claim:
+def truth(t: DonutBlock, i: int, seat: int) -> Claim:
     true, legal = card(t, i, seat).claims(style(t, i)), claims(t, i)
     return (true if true else legal).lowest
 
 
-def unseen(t: Any, i: int, seat: int) -> Cards:
+def unseen(t: DonutBlock, i: int, seat: int) -> Cards:
     return Cards(t.deck & ~(t.discards[i] & ~t.forgot[i] | 1 << card(t, i, seat).place), deck_of(t))
 
 
-def responses(t: Any, i: int, seat: int) -> Responses:
+def responses(t: DonutBlock, i: int, seat: int) -> Responses:
     given = t.responses[i]
-    return Responses(0 if t.simultaneous & (t.decision != b.CHALLENGE) else given)
+    return Responses(0 if t.rules.simultaneous & (t.decision != b.CHALLENGE) else given)
 
 
-def last_turn(t: Any, i: int, seat: int) -> Turn:
+def last_turn(t: DonutBlock, i: int, seat: int) -> Turn:
     deck, shown, given, guesser = deck_of(t), t.last_card[i], t.last_responses[i], t.last_neighbour[i]
     remembered = Card(NO_PLACE if t.forgot[i] >> shown & 1 else shown, deck)
     said = Claim(t.last_style[i], t.last_claim[i], deck)
@@ -70,39 +73,21 @@ def last_turn(t: Any, i: int, seat: int) -> Turn:
 
 
 @shared
-def player(t: Any, i: int, seat: int, other: int) -> Player:
+def player(t: DonutBlock, i: int, seat: int, other: int) -> Player:
     counts = t.counts
     return Player(
         other + 1,
         of_seat(t.lives[i], other),
-        of_seat(counts[b.CLAIMS, i], other),
-        of_seat(counts[b.LIES, i], other),
-        of_seat(counts[b.CAUGHT, i], other),
-        of_seat(counts[b.GUESSES, i], other),
-        of_seat(counts[b.DOUBTS, i], other),
-        of_seat(counts[b.RIGHT_GUESSES, i], other),
+        of_seat(counts[c.CLAIMS, i], other),
+        of_seat(counts[c.LIES, i], other),
+        of_seat(counts[c.CAUGHT, i], other),
+        of_seat(counts[c.GUESSES, i], other),
+        of_seat(counts[c.DOUBTS, i], other),
+        of_seat(counts[c.RIGHT_GUESSES, i], other),
     )
 
 
-def rules(t: Any, i: int, seat: int) -> Rules:
-    return Rules(
-        t.players,
-        t.recall,
-        t.alternating,
-        t.most_lives_speaks,
-        t.donut_round,
-        t.donut_last_two,
-        t.open_season,
-        t.has_judge,
-        t.simultaneous,
-        t.loses_each,
-        t.animal_activity,
-        t.forget,
-        t.misremember,
-    )
-
-
-READERS: dict[str, Any] = {
+READERS: dict[str, Callable[[DonutBlock, int, int], object]] = {
     "card": lambda t, i, seat: card(t, i, seat),
     "style": lambda t, i, seat: style(t, i),
     "claims": lambda t, i, seat: claims(t, i),
@@ -121,13 +106,13 @@ READERS: dict[str, Any] = {
     "me": lambda t, i, seat: player(t, i, seat, seat),
     "speaker": lambda t, i, seat: player(t, i, seat, t.speaker[i]),
     "neighbour": lambda t, i, seat: player(t, i, seat, t.neighbour[i]),
-    "opponents": opponents_reader(player, Player, b.LAYOUT),
-    "rules": rules,
+    "opponents": opponents_reader(player, Player, DonutBlock),
+    "rules": lambda t, i, seat: rules_told(t.rules),
 }
 
 
 @shared
-def claim_fault(t: Any, i: int, seat: int, value: int, its_style: int) -> int:
+def claim_fault(t: DonutBlock, i: int, seat: int, value: int, its_style: int) -> int:
     return 0 if Claim(its_style, value, deck_of(t)) in claims(t, i) else 1
 
 
@@ -137,23 +122,21 @@ def claim_words(made: Claim) -> tuple[int, ...]:
 
 
 @shared
-def guess_fault(t: Any, i: int, seat: int, guess: int) -> int:
+def guess_fault(t: DonutBlock, i: int, seat: int, guess: int) -> int:
     return 0 if guess in claim(t, i).answers else 1
 
 
 @shared
-def seat_asked(t: Any, i: int) -> int:
-    seat: int = max(t.who[i], 0)
-    return seat
+def seat_asked(t: DonutBlock, i: int) -> int:
+    return max(t.who[i], 0)
 
 
 @shared
-def is_asked(t: Any, who: int) -> bool:
-    asked: bool = t.alike[t.player] >> (who & 15) & 1 == 1
-    return asked
+def is_asked(t: DonutBlock, who: int) -> bool:
+    return t.alike[t.player] >> (who & 15) & 1 == 1
 
 
-def hidden_facts(t: Any, i: int) -> dict[str, object]:
+def hidden_facts(t: DonutBlock, i: int) -> dict[str, object]:
     held = card(t, i, t.speaker[i])
     return {
         "lie": held not in claim(t, i).cards if t.decision in (b.GUESS, b.JOIN, b.JUDGE) else None,
@@ -176,10 +159,9 @@ def _response(name: str, prompt: str) -> Decision:
 
 
 ENGINE = Engine(
-    layout=b.LAYOUT,
+    block=DonutBlock,
     advance=advance,
     set_up=b.set_up,
-    counters=b.COUNTERS,
     decisions=(
         Decision(
             "claim",

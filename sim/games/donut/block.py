@@ -4,70 +4,82 @@ Whose turn it is differs from lane to lane, so what each seat has (a card, lives
 integer, which a shift reaches in any lane. No count passes 255: every turn costs one of at most 120 lives.
 """
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
-from bluffsim.sim.engine.lanes import layout
+from bluffsim.sim.engine.block import Block, Column64
+from bluffsim.sim.engine.interface import columns_for
+from bluffsim.sim.engine.record import ROW, Numbers, Stack, stored
 from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, NUMBER, Deck
+from bluffsim.sim.games.donut.counters import COUNTERS
 from bluffsim.sim.games.donut.rules import MOST_PLAYERS, DonutRules
+from bluffsim.sim.games.donut.view import Rules
 from bluffsim.sim.jit.compiler import compiled_as, numbers_at, shared
 
-CLAIM, GUESS, DECLARE, JOIN, JUDGE, CHALLENGE, BETWEEN_TURNS = range(7)
+CLAIM, GUESS, DECLARE, JOIN, JUDGE, CHALLENGE, NO_QUESTION = range(7)
 NO_SOUND, FORGOTTEN, RIGHT_SOUND, WRONG_SOUND = range(4)
 
-COUNTERS = (
-    *("claims", "lies", "caught", "guesses", "doubts", "right_guesses", "last_standing", "idle"),
-    *("lost_speaking", "lost_guessing", "lost_donut", "lost_forgetting", "lost_sound", "lost_challenge"),
-    *("donuts", "donut_wins", "declined", "declined_won", "join_chances", "joins", "judgements", "sounds"),
-)
-CLAIMS, LIES, CAUGHT, GUESSES, DOUBTS, RIGHT_GUESSES, LAST_STANDING, IDLE = range(8)
-LOST_SPEAKING, LOST_GUESSING, LOST_DONUT, LOST_FORGETTING, LOST_SOUND, LOST_CHALLENGE = range(8, 14)
-DONUTS, DONUT_WINS, DECLINED, DECLINED_WON, JOIN_CHANCES, JOINS, JUDGEMENTS, SOUNDS = range(14, 22)
 
-LAYOUT = layout(
-    scalars=[
-        *((name, "i8") for name in ["deck", "glasses", "hats", "bowties", "donuts", "first_lives", "first_style"]),
-        *((name, "?") for name in ["alternating", "by_lap", "most_lives_speaks", "donut_round", "donut_last_two"]),
-        *((name, "?") for name in ["open_season", "has_judge", "judge_is_latest", "simultaneous", "loses_each"]),
-        *((name, "?") for name in ["animal_activity", "keeps_last_turn", "names_one_card"]),
-        *((name, "f8") for name in ["recall", "forget", "misremember"]),
-        ("numbers", "i8", (64,)),
-        ("step", "i8"),  # how many seats left of the speaker the open question is
-    ],
-    columns=[
-        ("cards", "i8"),  # by seat
-        ("lives", "i8"),  # by seat
-        ("counts", "i8", (len(COUNTERS),)),  # by seat
-        ("living", "i8"),  # a bit a seat; the game is over when one is left
-        ("stock", "i8"),
-        ("discards", "i8"),
-        ("draws", "i8"),
-        ("first_out", "i8"),
-        ("latest_out", "i8"),
-        ("usual_style", "i8"),  # unless a Donut Round is declared
-        # This turn.
-        ("moving", "i8"),
-        ("speaker", "i8"),
-        ("neighbour", "i8"),
-        ("style", "i8"),
-        ("claim", "i8"),
-        ("guess", "i8"),  # of the seat asked
-        ("responses", "i8"),  # by seat; 0 for none
-        ("right_answer", "i8"),
-        ("right_responses", "i8"),
-        ("drawing", "i8"),
-        ("sound", "i8"),
-        ("challenger", "i8"),
-        ("seems_wrong", "i8"),  # to the seat asked
-        # The turn before. All but its speaker are kept only if a strategy reads them.
-        *((f"last_{name}", "i8") for name in ["speaker", "neighbour", "style", "claim", "card", "responses"]),
-        # Kept only if recall is below 1.
-        ("noted", "i8"),  # the discards that each seat has had its chance to remember
-        ("forgotten", "i8", (MOST_PLAYERS,)),  # the cards that a seat missed when they were last discarded
-        ("forgot", "i8"),  # the same, for the seat asked
-    ],
-)
+class DonutBlock(Block):
+    rules: Annotated[Rules, columns_for(DonutRules)]
+    first_lives: int  # by seat
+    first_style: int
+    names_one_card: bool  # true of every claim in the game
+
+    # The deck. A set of cards has a bit for each.
+    deck: int
+    glasses: int
+    hats: int
+    bowties: int
+    donuts: int
+    numbers: Annotated[Numbers, stored("i8", 64)]
+
+    # How far the turn has got, which is the same in every game.
+    step: int
+    offered_to_join: int  # how many seats left of the speaker
+    offered_challenge: int
+
+    cards: Column64  # by seat
+    lives: Column64  # by seat
+    counts: Annotated[Stack, stored("i8", len(COUNTERS.names), ROW)]  # by seat
+    living: Column64  # a bit a seat; the game is over when one is left
+    stock: Column64
+    discards: Column64
+    draws: Column64
+    first_out: Column64
+    latest_out: Column64
+    usual_style: Column64  # unless a Donut Round is declared
+
+    # This turn.
+    moving: Column64
+    speaker: Column64
+    neighbour: Column64
+    style: Column64
+    claim: Column64
+    guess: Column64  # of the seat asked
+    responses: Column64  # by seat; 0 for none
+    right_answer: Column64
+    right_responses: Column64
+    drawing: Column64
+    sound: Column64
+    challenger: Column64
+    seems_wrong: Column64  # to the seat asked
+
+    # The turn before. All but its speaker are kept only if a strategy reads them.
+    last_speaker: Column64
+    keeps_last_turn: bool
+    last_neighbour: Column64
+    last_style: Column64
+    last_claim: Column64
+    last_card: Column64
+    last_responses: Column64
+
+    # Kept only if recall is below 1.
+    noted: Column64  # the discards that each seat has had its chance to remember
+    forgotten: Annotated[Stack, stored("i8", MOST_PLAYERS, ROW)]  # what a seat missed when it was last discarded
+    forgot: Column64  # the same, for the seat asked
+
 
 _numbers_at = numbers_at(np.int64)
 
@@ -83,8 +95,8 @@ def for_seat(amount: int, seat: int) -> int:
 
 
 @compiled_as(lambda t: Deck(_numbers_at(t.numbers.ctypes.data), t.deck, t.glasses, t.hats, t.bowties, t.donuts))
-def deck_of(t: Any) -> Deck:
-    deck: Deck = t.printed_deck
+def deck_of(t: DonutBlock) -> Deck:
+    deck: Deck = vars(t)["printed_deck"]
     return deck
 
 
@@ -95,18 +107,12 @@ def deck_from(rules: DonutRules) -> Deck:
     return Deck(faces, *(sum(member << place for place, member in enumerate(members)) for members in sets))
 
 
-def set_up(t: Any, rules: DonutRules, names_read: frozenset[str]) -> None:
+def set_up(t: DonutBlock, rules: DonutRules, names_read: frozenset[str]) -> None:
     deck = vars(t)["printed_deck"] = deck_from(rules)
     t.deck, t.glasses, t.hats, t.bowties, t.donuts = deck.cards, deck.glasses, deck.hats, deck.bowties, deck.donuts
     np.asarray(t.numbers)[:] = [face.number for face in rules.faces] + [-1] * (64 - len(rules.faces))
     t.first_lives = sum(for_seat(lives, seat) for seat, lives in enumerate(rules.starting_lives))
     t.first_style = {"clothing": CLOTHING, "animal": ANIMAL}.get(rules.style, NUMBER)
-    t.alternating, t.by_lap = rules.style == "alternating", rules.alternate_every == "lap"
-    t.most_lives_speaks = rules.next_speaker == "most-lives"
-    t.donut_round, t.donut_last_two = rules.donut_round, rules.donut_when == "last-two"
-    t.open_season, t.has_judge, t.judge_is_latest = rules.open_season, rules.judge, rules.judge_is == "latest"
-    t.simultaneous, t.loses_each = rules.responses == "simultaneous", rules.speaker_loses == "each"
-    t.animal_activity, t.forget, t.misremember = rules.animal_activity, rules.forget, rules.misremember
     t.names_one_card = rules.style in ("number", "animal") and not rules.donut_round
     t.keeps_last_turn = "last_turn" in names_read
-    t.recall, t.decision, t.width = rules.recall, BETWEEN_TURNS, 0
+    t.decision = NO_QUESTION

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import field
 from typing import TYPE_CHECKING, Annotated, Any
 
-from numba import types
+import numpy as np
 
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.games.donut import deck as printed
 from bluffsim.sim.jit.bits import count_bits, highest_bit, lowest_bit, nth_bit
-from bluffsim.sim.jit.compiler import compiled_as
+from bluffsim.sim.jit.compiler import compiled_as, pointer_to, shared
 from bluffsim.sim.jit.values import hidden, value
 
 NUMBER, CLOTHING, ANIMAL, DONUT = range(4)  # styles
@@ -24,7 +24,7 @@ NO_PLACE = 63  # of the card that a Judge doesn't hold
 class Deck:
     """What is printed on the cards, which everybody knows."""
 
-    _faces: Annotated[Any, types.CPointer(types.int64)]  # compiled, just their numbers
+    _faces: Annotated[Any, pointer_to(np.int64)]  # compiled, just their numbers
     cards: int
     glasses: int
     hats: int
@@ -248,7 +248,7 @@ class Card:
     def __str__(self) -> str:
         if (face := _face(self.deck, self.place)) is None:
             return "no card"
-        return f"{face.number} ({', '.join(filter(None, [face.animal, face.clothing, 'donut' * face.donut]))})"
+        return f"{face.number} ({', '.join(filter(None, [face.animal, face.clothing, 'donut' if face.donut else '']))})"
 
     def __repr__(self) -> str:
         return f"Card({self})"
@@ -312,3 +312,8 @@ class Cards:
     if TYPE_CHECKING:
 
         def __iter__(self) -> Iterator[Card]: ...
+
+
+@shared
+def believes(answer: int) -> bool:
+    return (answer == SAME) | (answer == TRUE)

@@ -1,126 +1,140 @@
-"""The optional rules of Dog Hat Donut: the Donut Round, Open Season, the Judge and Animal Activity."""
+"""The optional rules of Dog Hat Donut: the Donut Round, Open Season, the Judge and Animal Activity; and the bars."""
 
-from typing import Any
-
-from bluffsim.sim.engine.chance import TABLE_STREAMS, draw, fraction
-from bluffsim.sim.engine.lanes import NOBODY
+from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.chance import TABLE_STREAMS, happens
+from bluffsim.sim.engine.lanes import is_barred
 from bluffsim.sim.games.donut import block as b
-from bluffsim.sim.games.donut.block import of_seat
-from bluffsim.sim.games.donut.cards import DONUT
-from bluffsim.sim.games.donut.seats import ask, count, is_living, is_over, left_of, lose
+from bluffsim.sim.games.donut import counters as c
+from bluffsim.sim.games.donut.block import DonutBlock, of_seat
+from bluffsim.sim.games.donut.cards import DONUT, NUMBER, SAME, TRUE
+from bluffsim.sim.games.donut.seats import ask, card_of, count, is_living, is_over, left_of, lose
 from bluffsim.sim.jit.bits import count_bits, either
 from bluffsim.sim.jit.compiler import kernel
-from bluffsim.sim.rules.game import CALLING
+from bluffsim.sim.jit.lane_loops import each_lane
+from bluffsim.sim.rules.game import CALLING, LYING
 
 FORGET_STREAM, SOUND_STREAM, HEARING_STREAMS = TABLE_STREAMS + 1, TABLE_STREAMS + 2, TABLE_STREAMS + 16
 
 
 @kernel
-def offer_donut_round(t: Any) -> int:
+def offer_donut_round(t: DonutBlock) -> int:
     """A speaker with one life may, having seen their card, declare one."""
-    lanes = range(t.width)
-    most_left = 2 if t.donut_last_two else t.players
-    for i in lanes:
-        may = (t.moving[i] != 0) & (of_seat(t.lives[i], t.speaker[i]) == 1) & (count_bits(t.living[i]) <= most_left)
-        t.who[i] = either(may, t.speaker[i], NOBODY)
+    most_left = 2 if t.rules.donut_last_two else t.players
+    for i in each_lane(t):
+        on_last_life = of_seat(t.lives[i], t.speaker[i]) == 1
+        few_enough = count_bits(t.living[i]) <= most_left
+        t.who[i] = either(t.moving[i] & on_last_life & few_enough, t.speaker[i], NOBODY)
     return ask(t, b.DECLARE)
 
 
 @kernel
-def declare_donut_round(t: Any) -> None:
-    lanes = range(t.width)
-    for i in lanes:
+def declare_donut_round(t: DonutBlock) -> None:
+    for i in each_lane(t):
         asked, yes = t.who[i] != NOBODY, t.yes[i] != 0
         t.style[i] = either(asked & yes, DONUT, t.style[i])
-        count(t, i, b.DONUTS, t.speaker[i], asked & yes)
-        count(t, i, b.DECLINED, t.speaker[i], asked & (not yes))
+        count(t, i, c.DONUTS, t.speaker[i], asked & yes)
+        count(t, i, c.DECLINED, t.speaker[i], asked & (not yes))
 
 
 @kernel
-def settle_donut_round(t: Any) -> None:
+def settle_donut_round(t: DonutBlock) -> None:
     """A wrong guess, and the speaker wins the game. A right one, and the speaker is out."""
-    lanes = range(t.width)
-    for i in lanes:
+    for i in each_lane(t):
         speaker, declared, right = t.speaker[i], t.style[i] == DONUT, t.right_responses[i] != 0
-        lose(t, i, speaker, declared & right, b.LOST_DONUT)
-        count(t, i, b.DONUT_WINS, speaker, declared & (not right))
-        t.living[i] = either(declared & (not right), 1 << speaker, t.living[i])
+        wins = declared & (not right)
+        lose(t, i, speaker, declared & right, c.LOST_DONUT)
+        t.living[i] = either(wins, 1 << speaker, t.living[i])
+        count(t, i, c.DONUT_WINS, speaker, wins)
 
 
 @kernel
-def offer_to_join(t: Any) -> int:
+def offer_to_join(t: DonutBlock) -> int:
     """Open Season: after the neighbour, every other living player, clockwise, may respond too."""
-    lanes = range(t.width)
-    t.step += 1
-    step, players, trusting = t.step, t.players, t.barred[CALLING]
-    for i in lanes:
+    t.offered_to_join += 1
+    step, players = t.offered_to_join, t.players
+    for i in each_lane(t):
         seat = left_of(t.speaker[i], step, players)
-        may = (t.moving[i] != 0) & (t.style[i] != DONUT) & is_living(t, i, seat) & (seat != t.neighbour[i])
-        t.who[i] = either(may & (trusting >> seat & 1 == 0), seat, NOBODY)
+        ordinary_turn = t.moving[i] & (t.style[i] != DONUT)
+        may = is_living(t, i, seat) & (seat != t.neighbour[i]) & (not is_barred(t, CALLING, seat))
+        t.who[i] = either(ordinary_turn & may, seat, NOBODY)
     return ask(t, b.JOIN)
 
 
 @kernel
-def ask_joiners(t: Any) -> int:
-    lanes = range(t.width)
-    for i in lanes:
+def ask_joiners(t: DonutBlock) -> int:
+    for i in each_lane(t):
         seat = t.who[i]
         joins = (seat != NOBODY) & (t.yes[i] != 0)
-        count(t, i, b.JOIN_CHANCES, seat, seat != NOBODY)
-        count(t, i, b.JOINS, seat, joins)
         t.who[i] = either(joins, seat, NOBODY)
+        count(t, i, c.JOIN_CHANCES, seat, seat != NOBODY)
+        count(t, i, c.JOINS, seat, joins)
     return ask(t, b.GUESS)
 
 
 @kernel
-def ask_judge(t: Any) -> int:
+def ask_judge(t: DonutBlock) -> int:
     """Once someone is out, the Judge responds last in every ordinary turn."""
-    lanes = range(t.width)
-    latest = t.judge_is_latest
-    for i in lanes:
+    latest = t.rules.judge_is_latest
+    for i in each_lane(t):
         judge = either(latest, t.latest_out[i], t.first_out[i])
-        t.who[i] = either((t.moving[i] != 0) & (t.style[i] != DONUT), judge, NOBODY)
-        count(t, i, b.JUDGEMENTS, judge, t.who[i] != NOBODY)
+        ordinary_turn = t.moving[i] & (t.style[i] != DONUT)
+        t.who[i] = either(ordinary_turn, judge, NOBODY)
+        count(t, i, c.JUDGEMENTS, judge, t.who[i] != NOBODY)
     return ask(t, b.JUDGE)
 
 
 @kernel
-def make_sound(t: Any) -> None:
+def make_sound(t: DonutBlock) -> None:
     """Animal Activity: a living speaker who has played a card before owes that animal's sound."""
-    lanes = range(t.width)
-    forget, misremember = t.forget, t.misremember
-    for i in lanes:
+    forget, misremember = t.rules.forget, t.rules.misremember
+    for i in each_lane(t):
         speaker = t.speaker[i]
-        owes = (not is_over(t, i)) & is_living(t, i, speaker) & (of_seat(t.counts[b.CLAIMS, i], speaker) > 1)
-        forgets = fraction(draw(t, i, t.turns[i], FORGET_STREAM)) < forget
-        wrong = fraction(draw(t, i, t.turns[i], SOUND_STREAM)) < misremember
-        t.sound[i] = either(owes, either(forgets, b.FORGOTTEN, either(wrong, b.WRONG_SOUND, b.RIGHT_SOUND)), b.NO_SOUND)
+        played_before = of_seat(t.counts[c.CLAIMS, i], speaker) > 1
+        owes = (not is_over(t, i)) & is_living(t, i, speaker) & played_before
+        forgets = happens(t, i, FORGET_STREAM, forget)
+        made = either(happens(t, i, SOUND_STREAM, misremember), b.WRONG_SOUND, b.RIGHT_SOUND)
+        t.sound[i] = either(owes, either(forgets, b.FORGOTTEN, made), b.NO_SOUND)
         t.challenger[i] = NOBODY
-        count(t, i, b.SOUNDS, speaker, owes)
-        lose(t, i, speaker, owes & forgets, b.LOST_FORGETTING)
-    t.step = 0
+        lose(t, i, speaker, owes & forgets, c.LOST_FORGETTING)
+        count(t, i, c.SOUNDS, speaker, owes)
 
 
 @kernel
-def offer_challenge(t: Any) -> int:
+def offer_challenge(t: DonutBlock) -> int:
     """Each living opponent may misjudge the sound, and is asked clockwise whether to challenge it, until one does."""
-    lanes = range(t.width)
-    t.step += 1
-    step, players, misremember = t.step, t.players, t.misremember
-    for i in lanes:
+    t.offered_challenge += 1
+    step, players, misremember = t.offered_challenge, t.players, t.rules.misremember
+    for i in each_lane(t):
         seat = left_of(t.speaker[i], step, players)
-        may = (t.sound[i] >= b.RIGHT_SOUND) & (t.challenger[i] == NOBODY) & is_living(t, i, seat)
-        misjudges = fraction(draw(t, i, t.turns[i], HEARING_STREAMS + seat)) < misremember
-        t.who[i], t.seems_wrong[i] = either(may, seat, NOBODY), (t.sound[i] == b.WRONG_SOUND) != misjudges
+        unchallenged = (t.sound[i] >= b.RIGHT_SOUND) & (t.challenger[i] == NOBODY)
+        misjudges = happens(t, i, HEARING_STREAMS + seat, misremember)
+        t.who[i] = either(unchallenged & is_living(t, i, seat), seat, NOBODY)
+        t.seems_wrong[i] = (t.sound[i] == b.WRONG_SOUND) != misjudges
     return ask(t, b.CHALLENGE)
 
 
 @kernel
-def settle_challenge(t: Any) -> None:
+def settle_challenge(t: DonutBlock) -> None:
     """From the discards: whoever was wrong loses a life."""
-    lanes = range(t.width)
-    for i in lanes:
+    for i in each_lane(t):
         challenges, wrong = (t.who[i] != NOBODY) & (t.yes[i] != 0), t.sound[i] == b.WRONG_SOUND
         t.challenger[i] = either(challenges, t.who[i], t.challenger[i])
-        lose(t, i, t.speaker[i], challenges & wrong, b.LOST_SOUND)
-        lose(t, i, t.who[i], challenges & (not wrong), b.LOST_CHALLENGE)
+        lose(t, i, t.speaker[i], challenges & wrong, c.LOST_SOUND)
+        lose(t, i, t.who[i], challenges & (not wrong), c.LOST_CHALLENGE)
+
+
+@kernel
+def keep_honest(t: DonutBlock) -> None:
+    """For a seat barred from lying by choice: put the truth, if there is one, in place of its claim."""
+    for i in each_lane(t):
+        truth = card_of(t, i, t.speaker[i]).claims(t.style[i])
+        if truth and is_barred(t, LYING, t.speaker[i]):
+            t.claim[i] = truth.lowest.value
+
+
+@kernel
+def keep_trusting(t: DonutBlock) -> None:
+    """For a seat barred from calling: it believes every claim."""
+    for i in each_lane(t):
+        belief = either(t.style[i] == NUMBER, SAME, TRUE)
+        t.guess[i] = either(is_barred(t, CALLING, t.who[i] & 7), belief, t.guess[i])

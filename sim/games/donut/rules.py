@@ -7,7 +7,7 @@ from pydantic import Field, field_serializer, field_validator, model_validator
 
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.donut.deck import ASSUMED, Face, check_deck, read_deck
-from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Rules, setting
+from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Fact, Rules, setting
 from bluffsim.sim.text import as_typed
 
 MOST_PLAYERS = 6
@@ -48,6 +48,14 @@ class DonutRules(Rules):
     animal_activity: bool = setting(False, "A speaker owes the sound of their last animal.", "true or false")
     forget: float = setting(0.02, "The chance of making no sound.", _CHANCE, READING, ge=0, le=1)
     misremember: float = setting(0.1, "The chance of getting a sound wrong.", _CHANCE, READING, ge=0, le=1)
+
+    alternating = Fact(bool, lambda rules: rules.style == "alternating")
+    alternates_by_lap = Fact(bool, lambda rules: rules.alternate_every == "lap", told=False)
+    most_lives_speaks = Fact(bool, lambda rules: rules.next_speaker == "most-lives")
+    donut_last_two = Fact(bool, lambda rules: rules.donut_when == "last-two")
+    judge_is_latest = Fact(bool, lambda rules: rules.judge_is == "latest", told=False)
+    simultaneous = Fact(bool, lambda rules: rules.responses == "simultaneous")
+    speaker_loses_each = Fact(bool, lambda rules: rules.speaker_loses == "each")
 
     @field_validator("lives", mode="before")
     @classmethod
@@ -137,16 +145,6 @@ class DonutRules(Rules):
             "challenge": self.animal_activity,
         }
         return ("claim", "guess", *(name for name, used in optional.items() if used))
-
-    def counters(self) -> tuple[str, ...]:
-        return (
-            *("claims", "lies", "caught", "guesses", "doubts", "right_guesses"),
-            *("lost_speaking", "lost_guessing", "last_standing", "idle"),
-            *("donuts", "donut_wins", "declined", "declined_won", "lost_donut") * self.donut_round,
-            *("join_chances", "joins") * self.open_season,
-            *("judgements",) * self.judge,
-            *("sounds", "lost_forgetting", "lost_sound", "lost_challenge") * self.animal_activity,
-        )
 
     def other_readings(self) -> dict[str, list[object]]:
         readings: dict[str, list[object]] = {"recall": [0.5 if self.recall > 0.75 else 1.0]}

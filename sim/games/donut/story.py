@@ -5,7 +5,8 @@ from typing import Any
 
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.games.donut import block as b
-from bluffsim.sim.games.donut.block import deck_of, of_seat
+from bluffsim.sim.games.donut import counters as c
+from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
 from bluffsim.sim.games.donut.cards import ANIMAL, HIGHER, LIE, LOWER, SAME, TRUE, Card, Cards, Claim
 from bluffsim.sim.play.story import Narrator
 
@@ -18,8 +19,8 @@ _RESPONSES = {
 }
 
 
-class DonutNarrator(Narrator):
-    def __init__(self, t: Any, seat: int | None) -> None:
+class DonutNarrator(Narrator[DonutBlock]):
+    def __init__(self, t: DonutBlock, seat: int | None) -> None:
         super().__init__(t, seat)
         self.lives = [of_seat(t.lives[0], seat) for seat in range(t.players)]
         self.told: dict[tuple[int, int], int] = {}  # the lives lost so far, by cause and seat
@@ -53,8 +54,8 @@ class DonutNarrator(Narrator):
         elif decision in ("guess", "judge"):
             joined = decision == "guess" and question.view.neighbour.seat != seat + 1
             who = f"{self.does(seat, 'join')} in, and {self.verb(seat, 'say')}" if joined else self.does(seat, "say")
-            text = f"{who}{', as the Judge,' * (decision == 'judge')} that {_RESPONSES[answer]}."
-            if self.t.simultaneous and not self.knows(seat):
+            text = f"{who}{', as the Judge,' if decision == 'judge' else ''} that {_RESPONSES[answer]}."
+            if self.t.rules.simultaneous and not self.knows(seat):
                 self.unheard.append(text)
             else:
                 yield text
@@ -70,13 +71,13 @@ class DonutNarrator(Narrator):
         self.shown = True
         yield from self.unheard
         yield f"The card is shown: {self.held[self.speaker]}, so the claim was {self._verdict()}."
-        yield from self._losses(b.LOST_GUESSING, "for a wrong guess")
-        yield from self._losses(b.LOST_SPEAKING, "to a right answer")
-        yield from self._losses(b.LOST_DONUT, "in the Donut Round")
-        if of_seat(self.t.counts[b.DONUT_WINS, 0], self.speaker):
+        yield from self._losses(c.LOST_GUESSING, "for a wrong guess")
+        yield from self._losses(c.LOST_SPEAKING, "to a right answer")
+        yield from self._losses(c.LOST_DONUT, "in the Donut Round")
+        if of_seat(self.t.counts[c.DONUT_WINS, 0], self.speaker):
             yield "The guess was wrong, and that decides the game."
-        yield from self._losses(b.LOST_FORGETTING, "for forgetting to make a sound")
-        if self.t.animal_activity and (sound := self.t.sound[0]) in (b.RIGHT_SOUND, b.WRONG_SOUND):
+        yield from self._losses(c.LOST_FORGETTING, "for forgetting to make a sound")
+        if self.t.rules.animal_activity and (sound := self.t.sound[0]) in (b.RIGHT_SOUND, b.WRONG_SOUND):
             if self.seat is None:
                 animal = self.played[self.speaker].claims(ANIMAL).lowest
                 which = "right" if sound == b.RIGHT_SOUND else "wrong"
@@ -94,7 +95,8 @@ class DonutNarrator(Narrator):
                 text = f"{self.does(seat, 'lose')} {'a life' if lost == 1 else f'{lost} lives'} {why}"
                 if not self.lives[seat]:
                     text += f", and {self.verb(seat, 'are')} out"
-                    text += f", discarding {self.held[seat]}" * (seat != self.speaker)
+                    if seat != self.speaker:
+                        text += f", discarding {self.held[seat]}"
                 yield f"{text}."
 
     def turn_over(self) -> Iterator[str]:
@@ -103,8 +105,8 @@ class DonutNarrator(Narrator):
         if self.challenger is not None:
             which = "wrong" if t.sound[0] == b.WRONG_SOUND else "right"
             yield f"{self.does(self.challenger, 'challenge')} it. The discards show that it was {which}."
-            yield from self._losses(b.LOST_SOUND, "for a wrong sound")
-            yield from self._losses(b.LOST_CHALLENGE, "for a wrong challenge")
+            yield from self._losses(c.LOST_SOUND, "for a wrong sound")
+            yield from self._losses(c.LOST_CHALLENGE, "for a wrong challenge")
         if self.lives[speaker] and t.living[0].bit_count() > 1:
             if not t.discards[0]:
                 yield "The deck is empty, so the discards are shuffled to make it."
@@ -119,11 +121,15 @@ class DonutNarrator(Narrator):
             discarded = t.discards[0] >> self._card(seat).place & 1
             card = f", holding {self._card(seat)}" if self.knows(seat) and not discarded else ""
             yield f"{self.name(seat)}: " + (f"{lives} {'life' if lives == 1 else 'lives'}{card}" if lives else "out")
-        forgets = self.seat is not None and t.recall < 1
-        if discards := Cards(t.discards[0] & ~(t.forgotten[self.seat, 0] if forgets else 0), deck_of(t)):
+        forgets = self.seat is not None and t.rules.recall < 1
+        if discards := Cards(t.discards[0] & ~(t.forgotten[self.seat or 0, 0] if forgets else 0), deck_of(t)):
             # The number alone would not help with a claim about clothing or an animal.
-            named = ", ".join(map(str, discards)) if t.first_style or t.alternating or t.donut_round else discards
-            yield f"discards{' that you remember' * forgets}: {named}"
+            named = (
+                ", ".join(map(str, discards))
+                if t.first_style or t.rules.alternating or t.rules.donut_round
+                else discards
+            )
+            yield f"discards{' that you remember' if forgets else ''}: {named}"
 
 
 NARRATOR = DonutNarrator

@@ -1,33 +1,20 @@
 """What a seat may know in Dog Hat Donut."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.engine.interface import told
 from bluffsim.sim.games.donut.cards import ANSWER_NAMES, Card, Cards, Claim, Claims
-from bluffsim.sim.games.donut.rules import MOST_PLAYERS
+from bluffsim.sim.games.donut.rules import MOST_PLAYERS, DonutRules
 from bluffsim.sim.jit.values import value
 
-
-@value
-class Rules:
-    """The settings, as a strategy needs them."""
-
-    players: int
-    recall: float
-    alternating: bool
-    most_lives_speaks: bool
-    donut_round: bool
-    donut_last_two: bool
-    open_season: bool
-    judge: bool
-    simultaneous: bool
-    speaker_loses_each: bool
-    animal_activity: bool
-    forget: float
-    misremember: float
+Rules = DonutRules
+if not TYPE_CHECKING:
+    Rules = told(DonutRules, __name__)
 
 
 @value

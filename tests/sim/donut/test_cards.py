@@ -10,21 +10,21 @@ from numba import njit
 
 from bluffsim.donut import Card, Cards, Claim, Claims, Player, Responses
 from bluffsim.sim.engine.chance import Dice
-from bluffsim.sim.engine.table import Sitting, Table
-from bluffsim.sim.games.donut.block import LAYOUT, deck_of
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.games.donut.block import DonutBlock, deck_of
 from bluffsim.sim.jit.compiler import record_at
 from bluffsim.sim.rules.variants import ruleset
 from tests.reference.donut import all_claims, answers_to, right_answer, says
 from tests.reference.samples import odd_deck
 from tests.reference.transcript import ANSWERS, STYLES
 
-block_at = record_at(LAYOUT)
+block_at = record_at(DonutBlock.layout)
 CLOTHES = ["glasses", "hat", "bowtie", ""]
 
 
 def block_with(deck):
     rules = ruleset("number-bluff", {"deck": deck, "players": 2})
-    return rules.rules.faces, Sitting(Table(rules, [None, None]), 0, range(1)).block
+    return rules.rules.faces, Table(rules, [None, None]).sit(0, range(1)).block
 
 
 def bits(places):

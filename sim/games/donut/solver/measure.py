@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from bluffsim.sim.engine.block import Block
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.solver import NotExact
 from bluffsim.sim.games.donut import block, cards
-from bluffsim.sim.games.donut.binding import READERS
+from bluffsim.sim.games.donut.binding import ENGINE
 from bluffsim.sim.games.donut.rules import DonutRules
 from bluffsim.sim.games.donut.solver.book import Book, Floats
 from bluffsim.sim.games.donut.solver.branches import Draws, Unmeasurable, chances_of
@@ -53,7 +52,7 @@ class _View:
             raise Unmeasurable(f"goes by view.{name}")
         if name not in {field.name for field in fields(View)}:
             raise AttributeError(name)
-        found = READERS[name](self._table, 0, self._seat)
+        found = ENGINE.readers[name](self._table, 0, self._seat)
         if name == "opponents":
             found = tuple(map(_Player, found))
         vars(self)[name] = _Player(found) if isinstance(found, Player) else found
@@ -66,9 +65,7 @@ def as_tables(
     """The strategy in each seat. The duel must keep all cards apart."""
     books = Book(situations, 0), Book(situations, 1)
     sides = Side(books[0], books[0].new_tables()), Side(books[1], books[1].new_tables())
-    table: Any = Block(block.LAYOUT)
-    table.players = 2
-    block.set_up(table, rules, frozenset())
+    table = ENGINE.new_block(rules)
     table.living[0] = 0b11
     try:
         if bot.barred:
@@ -119,7 +116,7 @@ def _guesses(table: Any, situation: Situation, style: int, bot: Bot) -> Floats:
     seat, (rows, choices, places) = 1 - situation.speaker, situation.follows.shape
     chances = np.zeros((rows, places, choices), np.float32)
     for row, (table.style[0], table.claim[0]) in enumerate(_rows(situation, style)):
-        legal = READERS["claim"](table, 0, seat).answers
+        legal = ENGINE.readers["claim"](table, 0, seat).answers
         for place, card in enumerate(situation.pool):
             if place == situation.known:
                 continue

@@ -13,7 +13,6 @@ from bluffsim.sim.games.donut.solver.tables import (
     by_node,
     claims_of,
     guesses_of,
-    sizes,
     ways_on,
     weigh_claim,
 )
@@ -34,68 +33,53 @@ def spread(layout: Layout, tables: Floats, speaker_reach: Floats, guesser_reach:
         for place in range(len(reach)):
             for node in range(len(both)):
                 reach[place, node] *= both[node] / np.float32(len(reach) - 1)
-        if entry[Column.SPEAKS]:
-            _into_plans(layout, entry, tables, reach, speaker_reach)
-        else:
-            _into_speaking_points(layout, entry, tables, reach, speaker_reach, guesser_reach)
+        claims, guesses, said = claims_of(tables, entry), guesses_of(tables, entry), np.empty_like(reach)
+        for row in range(entry[Column.ROWS]):
+            weigh_claim(reach, claims, row, said)
+            if entry[Column.SPEAKS]:
+                _into_plans(layout, entry, row, said, guesses[row], speaker_reach)
+            else:
+                _into_speaking_points(layout, entry, row, said, guesses[row], speaker_reach, guesser_reach)
 
 
 @sweep_part
 def _into_speaking_points(
-    layout: Layout, entry: Entry, tables: Floats, reach: Floats, speaker_reach: Floats, guesser_reach: Floats
+    layout: Layout, entry: Entry, row: int, said: Floats, guesses: Floats, speaker_reach: Floats, guesser_reach: Floats
 ) -> None:
-    places, rows, choices, nodes = sizes(entry)
+    places, choices, nodes = guesses.shape
     follows, _, links, moved = ways_on(layout, entry)
-    claims, guesses, said, index = (
-        claims_of(tables, entry),
-        guesses_of(tables, entry),
-        np.empty_like(reach),
-        layout.entries,
-    )
-    for row in range(rows):
-        weigh_claim(reach, claims, row, said)
-        for guess in range(choices):
-            for place in range(places):
-                following = follows[row, guess, place]
-                if following < 0:
-                    continue
-                cards_at, stride = index[following, Column.CARDS_AT], index[following, Column.NODES]
-                for node in range(nodes):
-                    point = links[row, guess, place, node]
-                    guesser_reach[index[following, Column.NODES_AT] + point] = said[place, node]
-                    for held in range(places):
-                        if held != place:
-                            speaker_reach[cards_at + moved[place, held] * stride + point] = guesses[
-                                row, held, guess, node
-                            ]
+    for guess in range(choices):
+        for place in range(places):
+            if (following := follows[row, guess, place]) < 0:
+                continue
+            after = layout.entries[following]
+            cards_at, nodes_at, stride = after[Column.CARDS_AT], after[Column.NODES_AT], after[Column.NODES]
+            for node in range(nodes):
+                point = links[row, guess, place, node]
+                guesser_reach[nodes_at + point] = said[place, node]
+                for held in range(places):
+                    if held != place:
+                        speaker_reach[cards_at + moved[place, held] * stride + point] = guesses[held, guess, node]
 
 
 @sweep_part
-def _into_plans(layout: Layout, entry: Entry, tables: Floats, reach: Floats, speaker_reach: Floats) -> None:
-    places, rows, choices, nodes = sizes(entry)
+def _into_plans(layout: Layout, entry: Entry, row: int, said: Floats, guesses: Floats, speaker_reach: Floats) -> None:
+    places, choices, nodes = guesses.shape
     follows, shared, links, moved = ways_on(layout, entry)
-    claims, guesses, said, index = (
-        claims_of(tables, entry),
-        guesses_of(tables, entry),
-        np.empty_like(reach),
-        layout.entries,
-    )
-    for row in range(rows):
-        weigh_claim(reach, claims, row, said)
-        flow = np.dot(said, guesses[row].reshape(places * choices, nodes).T)
-        for guess in range(choices):
-            for place in range(places):
-                following, plan = follows[row, guess, place], shared[row, guess, place]
-                if following < 0:
+    flow = np.dot(said, guesses.reshape(places * choices, nodes).T)
+    for guess in range(choices):
+        for place in range(places):
+            following, plan = follows[row, guess, place], shared[row, guess, place]
+            if following < 0:
+                continue
+            cards_at, stride = layout.entries[following, Column.CARDS_AT], layout.entries[following, Column.NODES]
+            for held in range(places):
+                if held == place:
                     continue
-                cards_at, stride = index[following, Column.CARDS_AT], index[following, Column.NODES]
-                for held in range(places):
-                    if held == place:
-                        continue
-                    start = cards_at + moved[place, held] * stride
-                    if plan >= 0:
-                        speaker_reach[np.uint64(start + plan)] += flow[place, held * choices + guess]
-                        continue
-                    for node in range(nodes):
-                        chance = said[place, node] * guesses[row, held, guess, node]
-                        speaker_reach[np.uint64(start + links[row, guess, place, node])] += chance
+                start = cards_at + moved[place, held] * stride
+                if plan >= 0:
+                    speaker_reach[np.uint64(start + plan)] += flow[place, held * choices + guess]
+                    continue
+                for node in range(nodes):
+                    chance = said[place, node] * guesses[held, guess, node]
+                    speaker_reach[np.uint64(start + links[row, guess, place, node])] += chance

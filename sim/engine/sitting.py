@@ -1,0 +1,185 @@
+"""Some deals at a table, under way: a block, the machine code that plays it, and the rows that it leaves."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.sim.engine import lanes
+from bluffsim.sim.engine.block import MEMORY, NOBODY, Block
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.decider import decider
+from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.question import Question
+from bluffsim.sim.engine.record import CACHE_LINE, LANES, ROW, rounded_up
+from bluffsim.sim.jit import cache
+from bluffsim.sim.jit.bits import has_bit
+from bluffsim.sim.jit.compile_errors import WrongReturn
+from bluffsim.sim.jit.compiler import Entry, entry
+from bluffsim.sim.rules.game import HANDICAPS, Game
+from bluffsim.sim.rules.variants import Ruleset
+
+Column = NDArray[np.int32]
+_GAMES_TO_FIND_A_FAULT = 20
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What happened in each of some games. Seats count from 0, and -1 is nobody."""
+
+    winner: Column
+    turns: Column
+    counts: dict[str, Column]  # each counter, by seat and game
+    half_time_leader: Column  # these two are filled by `Table.drama` alone
+    lead_changes: Column
+
+
+class Abandoned(Exception):
+    """The run was stopped from another thread."""
+
+
+def entries(game: Game, on_compile: Callable[[], None] | None = None) -> tuple[Entry, Entry]:
+    """The machine code of `drive`, and of the game's `advance`."""
+    return (
+        entry(cache.digest(cache.sources(), "drive"), lambda: lanes.drive, on_compile),
+        entry(cache.digest(cache.sources(game.name), "advance"), lambda: Engine.of(game).advance, on_compile),
+    )
+
+
+def decisions_of(ruleset: Ruleset) -> list[tuple[int, str]]:
+    """The number and the name of each that can come up."""
+    names = ruleset.rules.decisions()
+    return [(index, each.name) for index, each in enumerate(Engine.of(ruleset.game).decisions) if each.name in names]
+
+
+class Sitting:
+    def __init__(
+        self,
+        ruleset: Ruleset,
+        bots: Sequence[Bot | None],
+        seed: int,
+        deals: range,
+        half_times: Column | None = None,
+        narrated: bool = False,
+    ) -> None:
+        self.ruleset, self.bots, self.seed, self.deals = ruleset, bots, seed, deals
+        self.engine = Engine.of(ruleset.game)
+        ways = [bot and bot.ways[name] for bot in bots for _, name in decisions_of(ruleset)]
+        compiled = [way.program for way in ways if way and way.compiled]
+        # Python may read any field, and gets one game at a time, so that its prints come in order.
+        in_python = narrated or len(compiled) < len(ways)
+        names_read = _every_name(self.engine.view) if in_python else frozenset().union(*(p.names for p in compiled))
+
+        t: Block = self.engine.new_block(ruleset.rules, names_read)
+        self.block = t
+        t.seed = seed - 2**64 if seed >= 2**63 else seed  # the same bits, signed
+        t.first_deal, t.deal_step, t.games = deals.start, deals.step, len(deals)
+        t.narrated = narrated
+        t.width = t.most_lanes = 1 if in_python else min(LANES, len(deals))
+        np.asarray(t.game)[:] = NOBODY
+        self._drive, advance = entries(ruleset.game)
+        t.engine = advance.address
+        self._seat_bots()
+
+        t.remembers = "memory" in names_read
+        self.memories = np.zeros((t.most_lanes if t.remembers else 0, t.players, MEMORY))
+        t.memories = self.memories.ctypes.data
+        np.asarray(t.slot)[:] = range(ROW)
+
+        self._counters = ruleset.counters
+        kept = [ruleset.game.counters.names.index(name) for name in self._counters]
+        np.asarray(t.kept)[: len(kept)] = kept
+        t.kept_counters, t.counted = len(kept), sum(1 << counter for counter in kept)
+        self._rows = np.empty((lanes.FIRST_COUNTER + len(kept) * t.players, _row_length(len(deals))), np.int32)
+        t.rows, t.row_length = self._rows.ctypes.data, self._rows.shape[1]
+        if half_times is not None:
+            t.follows_lead = True
+            self._rows[lanes.HALF_TIME, : len(deals)] = half_times
+
+    def _seat_bots(self) -> None:
+        t, bots = self.block, self.bots
+        for index, handicap in enumerate(HANDICAPS):
+            t.barred[index] = sum(1 << seat for seat, bot in enumerate(bots) if bot and handicap in bot.barred)
+        for seat, bot in enumerate(bots):
+            t.alike[seat] = sum(1 << other for other in range(len(bots)) if bots[other] is bot)
+            for index, name in decisions_of(self.ruleset):
+                if bot and (way := bot.ways[name]).compiled:
+                    try:
+                        t.deciders[seat, index] = decider(self.ruleset.game, index, way).address
+                    except WrongReturn:
+                        self._replay_in_python(self.deals[:_GAMES_TO_FIND_A_FAULT], bot)
+                        raise
+                    for place, parameter in enumerate(way.parameters):
+                        t.parameters[seat, index, place] = float(parameter.value)
+
+    @property
+    def rows(self) -> Rows:
+        """Once every game is over."""
+        rows = self._rows[:, : len(self.deals)]
+        counts = dict(zip(self._counters, np.split(rows[lanes.FIRST_COUNTER :], len(self._counters)), strict=True))
+        return Rows(
+            rows[lanes.WINNER], rows[lanes.TURNS], counts, rows[lanes.HALF_TIME_LEADER], rows[lanes.LEAD_CHANGES]
+        )
+
+    def steps(self) -> Iterator[Question | None]:
+        """Each question for a seat that is not compiled, to answer before going on. If narrated, None ends a turn."""
+        t, thread = self.block, threading.current_thread()
+        thread.block = t  # type: ignore[attr-defined]  # so that `abandon` can reach it
+        while not getattr(thread, "abandoned", False) and (status := self._drive.call(t.address)) != lanes.DONE:
+            if status == lanes.FAULT:
+                self._explain_fault()
+            elif status == lanes.TURN_OVER:
+                yield None
+            elif (seat := t.who[0]) != NOBODY and has_bit(t.alike[t.player], seat):
+                yield Question(self, seat)
+        if getattr(thread, "abandoned", False):
+            raise Abandoned
+
+    def finish(self) -> Rows:
+        """Have the bots answer every question."""
+        for question in self.steps():
+            if question:
+                question.answer(question.ask_bot())
+        return self.rows
+
+    def _explain_fault(self) -> None:
+        t = self.block
+        lane = min((lane for lane in range(t.width) if t.fault[lane]), key=lambda lane: t.game[lane])
+        deal, bot = self.deals[t.game[lane]], self.bots[t.who[lane]]
+        assert bot is not None
+        for reaction in ("ignore", "raise"):  # numpy's numbers, the memory's among them, may divide by zero
+            with np.errstate(all=reaction, under="ignore"):
+                self._replay_in_python(range(deal, deal + 1), bot)
+        question = Question(self, t.who[lane], lane)
+        raise question.failure(
+            f"{'raised an exception' if t.fault[lane] < 0 else 'made an illegal move'} when compiled, though not as "
+            "plain Python. Compiled, a whole number must fit in 64 bits (or its array's type) and has no negative "
+            "power, so use floats, as in 2.0 ** n; and try catches no arithmetic error"
+        )
+
+    def _replay_in_python(self, deals: range, bot: Bot) -> None:
+        """Compiled code knows only that something went wrong. Python can say what, and raises it."""
+        bots = [other.uncompiled() if other is bot else other for other in self.bots]
+        Sitting(self.ruleset, bots, self.seed, deals).finish()
+
+
+def abandon(thread: threading.Thread) -> None:
+    """Have a thread give up its games at their next decision."""
+    thread.abandoned = True  # type: ignore[attr-defined]
+    if block := getattr(thread, "block", None):
+        block.stop = True
+
+
+def _row_length(games: int) -> int:
+    """An odd number of cache lines, so that one game's entries don't all compete for the same few."""
+    line = CACHE_LINE // np.dtype(np.int32).itemsize
+    length = rounded_up(games, line)
+    return length if length // line % 2 else length + line
+
+
+def _every_name(view: type) -> frozenset[str]:
+    kinds = [view, *(hint for hint in get_type_hints(view).values() if hasattr(hint, "__dataclass_fields__"))]
+    return frozenset(field.name for kind in kinds for field in fields(kind))

@@ -1,0 +1,93 @@
+"""The steps of a turn of Cheat that only some settings have, and the bar on lying."""
+
+from bluffsim.sim.engine.block import NO_SEAT, SEATS
+from bluffsim.sim.engine.chance import TABLE_STREAMS, draw, happens
+from bluffsim.sim.games.cheat import counters as c
+from bluffsim.sim.games.cheat.block import CheatBlock
+from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Ranks, has_other_ranks, lay, only
+from bluffsim.sim.jit.bits import as_int16, either
+from bluffsim.sim.jit.compiler import kernel
+from bluffsim.sim.jit.lane_loops import each_lane
+
+NOTICE_STREAMS, LOT_STREAMS = TABLE_STREAMS, TABLE_STREAMS + SEATS
+
+
+@kernel
+def keep_honest(t: CheatBlock) -> None:
+    """For a seat barred from lying by choice: put its best true play, or else a pass, in place of such a lie."""
+    for i in range(t.width):
+        laid = Cards(t.laid[i])
+        if has_other_ranks(laid, t.said_rank[i]) or len(laid) != t.said_count[i]:
+            hand, allowed = Cards(t.hand[t.mover, i]), Ranks(t.allowed[i])
+            if hand.among(allowed):
+                rank = hand.among(allowed).commonest.lowest
+                play = lay(hand.of(rank, t.rules.max_cards), rank)
+            elif JOKER in hand:
+                play = lay(hand.of(JOKER, 1), allowed.lowest)
+            elif t.rules.passing and not t.lead[i]:
+                play = PASS
+            else:
+                continue
+            t.laid[i], t.said_rank[i], t.said_count[i] = play.cards.bits, play.rank, play.count
+
+
+@kernel
+def draw_lots(t: CheatBlock) -> None:
+    """Each opponent draws a lot. Its place in the queue to call is the number of lower ones."""
+    mover = t.mover
+    for seat in range(t.players):
+        mine = t.place[seat]
+        for i in each_lane(t):
+            mine[i] = 0
+        for other in range(seat):
+            if seat != mover and other != mover:
+                theirs = t.place[other]
+                for i in each_lane(t):
+                    later = draw(t, i, t.turns[i], LOT_STREAMS + seat) >= draw(t, i, t.turns[i], LOT_STREAMS + other)
+                    mine[i] += later
+                    theirs[i] += not later
+
+
+@kernel
+def spot_miscounts(t: CheatBlock) -> None:
+    """The opponent who is asked has a chance to notice each card by which the count is off."""
+    stream, misses = NOTICE_STREAMS + t.seat, 1 - t.rules.notice
+    one, two, three = 1 - misses, 1 - misses * misses, 1 - misses * misses * misses
+    for i in each_lane(t):
+        off = abs(t.laid_size[i] - t.said_count[i])
+        chance = either(off == 1, one, either(off == 2, two, three))
+        t.spotted[i] = (off != 0) & happens(t, i, stream, chance)
+
+
+@kernel
+def correct_sizes(t: CheatBlock) -> None:
+    """A shown play corrects what was announced, and an empty hand is always seen."""
+    mover, movers_size = as_int16(t.mover), t.size[t.mover]
+    for i in each_lane(t):
+        shown = t.caller[i] != NO_SEAT
+        off = either(shown, t.laid_size[i] - t.said_count[i], 0)
+        least = t.taker[i] != mover  # one card, unless the pile is about to be added
+        t.pile_size[i] += off
+        movers_size[i] = either(t.emptied[i], 0, max(movers_size[i] - off, least))
+
+
+@kernel
+def discard_fours(t: CheatBlock) -> None:
+    """Whoever took the pile removes each rank, aces aside, of which they hold every copy.
+
+    If that is their whole hand they win, unless the mover has just gone out.
+    """
+    for i in range(t.width):
+        taker = t.taker[i]
+        if taker != NO_SEAT:
+            hand = Cards(t.hand[taker, i])
+            complete = hand.ranks - Cards(t.deck - hand.bits).ranks - only(ACE)
+            if complete:
+                t.hand[taker, i] = hand.without(complete).bits
+                t.size[taker, i] = max(t.size[taker, i] - len(complete) * t.rules.copies, 1)
+                t.in_play[i] = (Ranks(t.in_play[i]) - complete).bits
+                t.counts[c.FOURS, taker, i] += 1
+                mover_is_out = t.emptied[i] and taker != t.mover
+                if not t.hand[taker, i] and not mover_is_out:
+                    t.winner[i] = taker
+                    t.counts[c.FOURS_FINISHES, taker, i] += 1

@@ -1,0 +1,46 @@
+"""Counting what happens in Dog Hat Donut, for `counters.py` to report. It changes no game."""
+
+from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.lanes import note_leader
+from bluffsim.sim.games.donut import counters as c
+from bluffsim.sim.games.donut.block import DonutBlock, of_seat
+from bluffsim.sim.games.donut.cards import believes
+from bluffsim.sim.games.donut.seats import count, is_living
+from bluffsim.sim.jit.compiler import kernel, shared
+
+
+@shared
+def count_idle_turn(t: DonutBlock, i: int) -> None:
+    count(t, i, c.IDLE, t.first_out[i], t.moving[i] & (t.first_out[i] != NOBODY))
+
+
+@shared
+def count_claim(t: DonutBlock, i: int) -> None:
+    speaker, lied, seen_through = (
+        t.speaker[i],
+        t.moving[i] & (not believes(t.right_answer[i])),
+        t.right_responses[i] != 0,
+    )
+    count(t, i, c.CLAIMS, speaker, t.moving[i])
+    count(t, i, c.LIES, speaker, lied)
+    count(t, i, c.CAUGHT, speaker, lied & seen_through)
+
+
+@shared
+def count_guess(t: DonutBlock, i: int, seat: int, guessed: bool, guess: int, right: bool) -> None:
+    count(t, i, c.GUESSES, seat, guessed)
+    count(t, i, c.DOUBTS, seat, guessed & (not believes(guess)))
+    count(t, i, c.RIGHT_GUESSES, seat, guessed & right)
+
+
+@kernel
+def follow_lead(t: DonutBlock) -> None:
+    """The leader is whoever alone has the most lives, or has won."""
+    for i in range(t.width):
+        if t.moving[i]:
+            leader, most = NOBODY, 0
+            for seat in range(t.players):
+                lives = of_seat(t.lives[i], seat) if is_living(t, i, seat) else 0
+                leader = seat if lives > most else NOBODY if lives == most else leader
+                most = max(lives, most)
+            note_leader(t, i, leader)

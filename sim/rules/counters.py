@@ -1,0 +1,62 @@
+"""What a game counts for each seat as it is played, and the rates that are reported from that."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Literal, TypeVar
+
+from bluffsim.sim.rules.settings import Rules
+
+R = TypeVar("R", bound=Rules)
+Topic = Literal["plays", "end", "costs", "use"]
+
+GAMES = "games"  # as a rate's whole: the number of games
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Some counters over some others.
+
+    Topics: how a strategy `plays`, how games `end`, what `costs` a player, and the `use` of the rule in `setting`.
+    """
+
+    name: str
+    label: str
+    topic: Topic
+    part: tuple[str, ...]
+    whole: tuple[str, ...]
+    setting: str
+
+
+class Counters(Generic[R]):
+    """Their names and their order are those of the columns of `--rows`."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.rates: list[Rate] = []
+        self._conditions: list[Callable[[R], object]] = []
+
+    def add(self, name: str, only_if: Callable[[R], object] = lambda rules: True) -> int:
+        """Gives its place in a block's `counts`."""
+        self.names.append(name)
+        self._conditions.append(only_if)
+        return len(self.names) - 1
+
+    def rate(
+        self, topic: Topic, name: str, label: str, part: int, whole: Sequence[int] = (), setting: str = ""
+    ) -> None:
+        """With no whole, it is a share of the games."""
+        over = tuple(self.names[counter] for counter in whole) or (GAMES,)
+        self.rates.append(Rate(name, label, topic, (self.names[part],), over, setting))
+
+    def under(self, rules: R) -> tuple[str, ...]:
+        """Those that can be other than zero."""
+        return tuple(name for name, applies in zip(self.names, self._conditions, strict=True) if applies(rules))
+
+    def rates_under(self, rules: R) -> list[Rate]:
+        """The rates that these rules give a meaning, without the counters that they leave at zero."""
+        kept, found = {*self.under(rules), GAMES}, []
+        for rate in self.rates:
+            part, whole = (tuple(name for name in names if name in kept) for names in (rate.part, rate.whole))
+            if part and whole:
+                found.append(replace(rate, part=part, whole=whole))
+        return found
