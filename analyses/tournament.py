@@ -111,7 +111,7 @@ class Challenge(SharedDeals):
     def of(cls, ruleset: Ruleset, bot: Bot, fields: Sequence[Bot], seed: int, deals: range) -> "Challenge":
         """In each seat, at a table of each of `fields`."""
         seats, others = range(ruleset.rules.players), range(1, len(fields) + 1)
-        seatings = tuple(tuple(other * (seat != mine) for seat in seats) for other in others for mine in seats)
+        seatings = tuple(tuple(0 if seat == mine else other for seat in seats) for other in others for mine in seats)
         return cls(Schedule(ruleset, (bot, *fields), seatings, seed, shared_deals=True), deals)
 
     def outcomes(self, deals: range) -> tuple[np.ndarray, np.ndarray, int]:

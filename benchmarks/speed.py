@@ -38,7 +38,7 @@ class Pace(NamedTuple):
     decisions: float = 0
 
 
-Line = tuple[str, str, str]  # measure, figure, goal
+Line = tuple[str, str]  # measure, figure
 
 
 def timed(*command: str | Path, **environment: str) -> Timing:
@@ -97,18 +97,18 @@ class Benchmark:
     def cheat(self) -> Iterator[Line]:
         ours, theirs = self.best("turns", self.bluffsim(MULTI_CARD, 3), self.c("cheat", 2))
         figure = f"{theirs / ours:.2f}× ({ours:.1f} ns a turn; C {theirs:.1f})"
-        yield "multi-card, four `simple`, one core, over plain C", figure, "2.0×"
+        yield "multi-card, four `simple`, one core, over plain C", figure
 
     def donut(self) -> Iterator[Line]:
         ours, theirs = self.best(
             "games", self.bluffsim("--variant number-bluff --strategy simple", 20), self.c("donut", 10)
         )
         figure = f"{theirs / ours:.2f}× ({ours:.0f} ns a game; C {theirs:.0f})"
-        yield "`number-bluff`, four `simple`, one core, over plain C", figure, "1.5×"
+        yield "`number-bluff`, four `simple`, one core, over plain C", figure
 
     def threads(self) -> Iterator[Line]:
         one, two = self.best("turns", self.bluffsim(MULTI_CARD, 3), self.bluffsim(MULTI_CARD, 6, threads=2))
-        yield "two threads over one", f"{one / two:.2f}×", "1.8×"
+        yield "two threads over one", f"{one / two:.2f}×"
 
     def variants(self) -> Iterator[Line]:
         names = [name for name, variant in games()["cheat"].variants.items() if variant.printed]
@@ -120,29 +120,29 @@ class Benchmark:
         times = dict(zip(tables, self.best("decisions", *measures, rounds=min(self.rounds, 2)), strict=True))
         slowest, usual = max(names, key=times.__getitem__), times["multi-card"]
         figure = f"{times[slowest] / usual:.2f}× (`{slowest}`)"
-        yield "a decision in the slowest printed Cheat variant, against multi-card", figure, "within 2×"
-        yield "a decision with ten players, against four", f"{times['ten'] / usual:.2f}×", "within 2×"
+        yield "a decision in the slowest printed Cheat variant, against multi-card", figure
+        yield "a decision with ten players, against four", f"{times['ten'] / usual:.2f}×"
 
     def strategies(self) -> Iterator[Line]:
         copy = self.folder / "copy.py"
         copy.write_text(Path(simple.__file__).read_text() + "\n")
         tables = [f"--variant multi-card{strategy}" for strategy in (" --strategy simple", f" --strategy {copy}", "")]
         built_in, users, default = self.best("turns", *(self.bluffsim(table, 2) for table in tables))
-        yield "a turn of a user's copy of `simple`, against the built-in", f"{users / built_in:.2f}×", "within 10%"
-        yield "a turn of the default strategy, against `simple`: multi-card", f"{default / built_in:.2f}×", "within 4×"
+        yield "a turn of a user's copy of `simple`, against the built-in", f"{users / built_in:.2f}×"
+        yield "a turn of the default strategy, against `simple`: multi-card", f"{default / built_in:.2f}×"
         tables = ["--variant number-bluff --strategy simple", "--variant number-bluff"]
         built_in, default = self.best("turns", *(self.bluffsim(table, 8) for table in tables), rounds=2)
-        yield "the same in `number-bluff`", f"{default / built_in:.2f}×", "within 4×"
+        yield "the same in `number-bluff`", f"{default / built_in:.2f}×"
         whole = run("--variant multi-card", 1_000_000).seconds
-        yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s", "10 s"
+        yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s"
 
     def start_up(self) -> Iterator[Line]:
         cache = {"BLUFFSIM_CACHE": str(self.folder / "empty")}
-        yield "first run after install", f"{run('--variant multi-card', 1000, **cache).seconds:.1f} s", "20 s"
+        yield "first run after install", f"{run('--variant multi-card', 1000, **cache).seconds:.1f} s"
         edited = self.folder / "edited.py"
         edited.write_text(Path(simple.__file__).read_text())
         first = run(f"--variant multi-card --strategy {edited}", 1000, **cache).seconds
-        yield "first run of an edited strategy file, both decisions changed", f"{first:.1f} s", "5 s"
+        yield "first run of an edited strategy file, both decisions changed", f"{first:.1f} s"
         pairs = [
             (run("", 1000, **cache).seconds, timed(sys.executable, "-c", "import numba, pandas").seconds)
             for _ in range(self.rounds)
@@ -151,7 +151,6 @@ class Benchmark:
         yield (
             "`run --games 1000`, over importing numba and pandas",
             f"{ours / imports:.2f}× ({ours:.2f} s)",
-            "2.5× at most",
         )
 
     def scale(self) -> Iterator[Line]:
@@ -160,11 +159,10 @@ class Benchmark:
             one, ten, hundred = (run(table, self.million * times) for times in (1, 10, 100))
             sizes = f"{self.million / 1e6:g}M, {self.million / 1e5:g}M and {self.million / 1e4:g}M games"
             growth = (hundred.seconds - start_up) / (ten.seconds - start_up)
-            yield f"{name}: time at ten times the games", f"{growth:.1f}×", "10×"
+            yield f"{name}: time at ten times the games", f"{growth:.1f}×"
             yield (
                 f"{name}: memory at {sizes}",
                 ", ".join(f"{t.megabytes:.0f}" for t in (one, ten, hundred)) + " MB",
-                "flat",
             )
 
 
@@ -179,7 +177,7 @@ def main() -> None:
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-    print("| measure | measured | goal |\n|---|---|---|")
+    print("| measure | measured |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         benchmark = Benchmark(Path(folder), arguments.quick)
         for section in arguments.sections or SECTIONS:

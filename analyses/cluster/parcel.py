@@ -10,12 +10,10 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
-from numba import njit
-from numba.extending import is_jitted
 
 from bluffsim.sim.engine.runner import Job
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.jit.program import Program
+from bluffsim.sim.jit.program import Program, decorated, undecorated
 
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _SHARED = {"bluffsim", "cloudpickle", "numba", "numpy", "pandas", "scipy", *sys.stdlib_module_names}
@@ -46,8 +44,10 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return _program, (thing.function, {file: linecache.getlines(file) for file in sorted(files)})
         if isinstance(thing, CodeType):  # cloudpickle would drop the name of its file
             return marshal.loads, (marshal.dumps(thing),)
-        if is_jitted(thing):  # numba's own pickle would be taken for an earlier one, whose globals may be stale
-            return njit, (thing.py_func,)
+        if (
+            function := undecorated(thing)
+        ) is not thing:  # numba's own pickle would be taken for an earlier one, whose globals may be stale
+            return decorated, (function,)
         if isinstance(thing, ModuleType | FunctionType | type):
             self._send_by_value(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or "")
         return super().reducer_override(thing)

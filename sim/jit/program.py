@@ -30,7 +30,7 @@ _LONGEST_TUPLE = 1000  # numba's limit
 
 class Program:
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function: FunctionType = _plain(function)
+        self.function: FunctionType = undecorated(function)
         self._package = (self.function.__module__ or "").partition(".")[0]
         self._helpers: list[FunctionType] = []
         self._data: list[object] = []
@@ -83,7 +83,7 @@ class Program:
         return package == self._package or not (file.startswith(_INSTALLED) or (package in _LIBRARIES and not file))
 
     def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
-        thing = _plain(thing)
+        thing = undecorated(thing)
         if thing is self.function or (isinstance(thing, FunctionType) and self._is_ours(thing)):
             if thing not in self._helpers:
                 self._helpers.append(thing)
@@ -133,7 +133,7 @@ class Program:
         return self._copy(self.function, tag, set(), {})
 
     def _copy(self, thing: Any, tag: str, names: set[str], copies: dict[object, Any]) -> Any:
-        thing = _plain(thing)
+        thing = undecorated(thing)
         if isinstance(thing, FunctionType) and thing in self._helpers:
             return copies[thing] if thing in copies else self._copy_function(thing, tag, copies)
         if isinstance(thing, ModuleType) and self._is_ours(thing):
@@ -168,8 +168,13 @@ class Program:
         return copies[function]
 
 
-def _plain(thing: Any) -> Any:
+def undecorated(thing: Any) -> Any:
+    """Without the `@njit` that an author may have put on it."""
     return thing.py_func if is_jitted(thing) else thing
+
+
+def decorated(function: FunctionType) -> Any:
+    return njit(function)
 
 
 def _alike(items: Any, floats: bool = False) -> Any:
