@@ -44,9 +44,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return _program, (thing.function, {file: linecache.getlines(file) for file in sorted(files)})
         if isinstance(thing, CodeType):  # cloudpickle would drop the name of its file
             return marshal.loads, (marshal.dumps(thing),)
-        if (
-            function := undecorated(thing)
-        ) is not thing:  # numba's own pickle would be taken for an earlier one, whose globals may be stale
+        # numba's own pickle would be taken for an earlier one, whose globals may be stale.
+        if (function := undecorated(thing)) is not thing:
             return decorated, (function,)
         if isinstance(thing, ModuleType | FunctionType | type):
             self._send_by_value(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or "")
