@@ -20,9 +20,7 @@ from bluffsim.strategies.loading.spec import Spec
 
 
 def compiled_story(table: Table, seed: int, deal: int, seat: int | None, progress: Progress) -> Story:
-    """A story needs only the engine compiled, but the first time that is worth a word."""
-    Table(table.ruleset, []).compile(progress.compiling)
-    return Story(table, seed, deal, seat)
+    return Story(table.playable(progress.compiling), seed, deal, seat)
 
 
 def lines_of(story: Story) -> Iterator[Line]:

@@ -74,7 +74,7 @@ def _named(codes: Any, labels: pd.CategoricalDtype) -> Any:
 
 
 def decision_rows(schedule: Schedule, games: int, first_deal: int = 0) -> pd.DataFrame:
-    """What was seen, chosen and true at each decision of the first games, which are replayed in Python.
+    """What was seen, chosen and true at each decision of the first games, which are played again by the same code.
 
     It stops after the game that takes it past `MOST_DECISION_ROWS`.
     """
@@ -88,16 +88,16 @@ def decision_rows(schedule: Schedule, games: int, first_deal: int = 0) -> pd.Dat
 
 
 def _decisions(schedule: Schedule, deal: int, seating: int) -> Iterator[dict[str, Any]]:
-    bots = [schedule.bots[index].uncompiled() for index in schedule.seatings[seating]]
-    games, rows = Table(schedule.ruleset, bots).sit(schedule.seed, range(deal, deal + 1)), []
+    bots = [schedule.bots[index] for index in schedule.seatings[seating]]
+    games, rows = schedule.tables[seating].hear(schedule.seed, deal), []
     for question in games.steps():
         assert question is not None
         seen = {name: thing for name, thing in vars(question.view).items() if name not in ("rules", "dice", "memory")}
-        truth, answer = question.truth(), question.ask_bot()
+        answer = question.ask_bot()
         row = {"turn": seen.pop("turn"), "seat": question.seat + 1, "strategy": bots[question.seat].label}
         row |= {"decision": question.decision.name, **_flat("", seen), "chose": question.decision.describe(answer)}
         row |= {"chose_yes": bool(answer) if question.decision.returns is bool else None}
-        rows.append(row | _flat("chose_", _parts(answer) or {}) | _flat("true_", truth))
+        rows.append(row | _flat("chose_", _parts(answer) or {}) | _flat("true_", question.truth_of(answer)))
         question.answer(answer)
     winner = games.rows.winner[0] + 1
     return (row | {"won": bool(row["seat"] == winner)} for row in rows)

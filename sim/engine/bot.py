@@ -128,5 +128,9 @@ class Bot:
         """The same bot, run as plain Python."""
         return replace(self, ways={decision: replace(way, compiled=False) for decision, way in self.ways.items()})
 
+    def own_uncompiled(self) -> "Bot":
+        """As with --no-compile: what is built in stays compiled."""
+        return replace(self, ways={name: replace(way, compiled=way.built_in) for name, way in self.ways.items()})
+
     def barred_from(self, handicap: str) -> "Bot":
         return replace(self, label=f"{self.label} (no {handicap})", barred=self.barred | {handicap})

@@ -35,9 +35,11 @@ class Decision:
     expected: str = "True or False"
     columns: tuple[str, ...] = ("yes",)  # where the answer goes
     words: Callable[[Any], tuple[int, ...]] = _one_word  # the answer, as a number for each column
+    read: Callable[[Any, int], Any] = lambda t, lane: t.yes[lane] != 0  # (block, lane) -> the answer in the columns
     fault: Callable[..., int] = _always_legal  # (block, lane, seat, *words) -> 0, or 1 + a reason
     reasons: tuple[str, ...] = ()
     describe: Callable[[Any], str] = str  # an answer, in words
+    reveals: Callable[[Any, int, Any], dict[str, object]] = lambda t, lane, answer: {}  # its part of `Engine.truth`
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One decision, put to one seat, in Python: for uncompiled strategies, people, replays and learning agents."""
 
+import threading
 import traceback
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 
 from bluffsim.sim.engine import chance
 from bluffsim.sim.engine.block import DECISIONS, Block
-from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.interface import Decision, Engine
 from bluffsim.sim.errors import StrategyError
+from bluffsim.sim.jit.compiler import Entry
 from bluffsim.sim.text import quoted
 
 
@@ -24,6 +26,8 @@ class Seated(Protocol):
     seed: int
     deals: range
     memories: NDArray[np.float64]
+    deciders: dict[tuple[int, int], Entry]  # by seat and decision
+    stood_in_for: set[str]  # the strategies whose compiled code failed where plain Python did not
 
 
 class Question:
@@ -51,10 +55,46 @@ class Question:
         """What the seat cannot see."""
         return self._sitting.engine.truth(self._sitting.block, self._lane)
 
-    def ask_bot(self) -> Any:
+    def truth_of(self, answer: Any) -> dict[str, object]:
+        """The same, with what this answer adds, such as whether it is a lie."""
+        return self.truth() | self.decision.reveals(self._sitting.block, self._lane, answer)
+
+    @property
+    def way(self) -> Way:
         bot = self._sitting.bots[self.seat]
         assert bot is not None
-        way = bot.ways[self.decision.name]
+        return bot.ways[self.decision.name]
+
+    def ask_bot(self) -> Any:
+        """The answer that it gives in a run. Where compiled code fails, Python says why, or else stands in."""
+        if not self.way.compiled:
+            return self.ask_python()
+        if (answer := self.ask_compiled()) is None:
+            answer = self.ask_python()
+            self._sitting.stood_in_for.add(self.way.owner)
+        return answer
+
+    def ask_compiled(self) -> Any:
+        """None if it raises or breaks the rules, and then nothing has changed. The block must have one lane."""
+        t, memory = self._sitting.block, self.view.memory.copy()
+        columns = [getattr(t, name) for name in self.decision.columns]
+        words = [column[0] for column in columns]
+        call = self._sitting.deciders[self.seat, t.decision].call
+        if self.way.built_in or threading.current_thread() is not threading.main_thread():
+            call(t.address)
+        else:  # it may loop for ever, and Ctrl-C does not reach machine code
+            (thread := threading.Thread(target=call, args=(t.address,), daemon=True)).start()
+            while thread.is_alive():
+                thread.join(0.2)
+        answer = None if t.fault[0] else self.decision.read(t, 0)
+        for column, word in zip(columns, words, strict=True):
+            column[0] = word
+        if answer is None:
+            self.view.memory[:] = memory
+        return answer
+
+    def ask_python(self) -> Any:
+        way = self.way
         try:
             return way(self.view)
         except (Exception, SystemExit) as error:

@@ -1,7 +1,7 @@
 """Some deals at a table, under way: a block, the machine code that plays it, and the rows that it leaves."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import get_type_hints
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bluffsim.sim.engine import lanes
 from bluffsim.sim.engine.block import MEMORY, NOBODY, Block
-from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.question import Question
@@ -64,13 +64,15 @@ class Sitting:
         deals: range,
         half_times: Column | None = None,
         narrated: bool = False,
+        heard: Collection[Way] = (),
     ) -> None:
+        """A compiled way that is `heard` gets its questions from `steps`, as an uncompiled one does."""
         self.ruleset, self.bots, self.seed, self.deals = ruleset, bots, seed, deals
         self.engine = Engine.of(ruleset.game)
         ways = [bot and bot.ways[name] for bot in bots for _, name in decisions_of(ruleset)]
         compiled = [way.program for way in ways if way and way.compiled]
         # Python may read any field, and gets one game at a time, so that its prints come in order.
-        in_python = narrated or len(compiled) < len(ways)
+        in_python = narrated or bool(heard) or len(compiled) < len(ways)
         names_read = _every_name(self.engine.view) if in_python else frozenset().union(*(p.names for p in compiled))
 
         t: Block = self.engine.new_block(ruleset.rules, names_read)
@@ -82,7 +84,9 @@ class Sitting:
         np.asarray(t.game)[:] = NOBODY
         self._drive, advance = entries(ruleset.game)
         t.engine = advance.address
-        self._seat_bots()
+        self.deciders: dict[tuple[int, int], Entry] = {}
+        self.stood_in_for: set[str] = set()
+        self._seat_bots(heard)
 
         t.remembers = "memory" in names_read
         self.memories = np.zeros((t.most_lanes if t.remembers else 0, t.players, MEMORY))
@@ -99,7 +103,7 @@ class Sitting:
             t.follows_lead = True
             self._rows[lanes.HALF_TIME, : len(deals)] = half_times
 
-    def _seat_bots(self) -> None:
+    def _seat_bots(self, heard: Collection[Way]) -> None:
         t, bots = self.block, self.bots
         for index, handicap in enumerate(HANDICAPS):
             t.barred[index] = sum(1 << seat for seat, bot in enumerate(bots) if bot and handicap in bot.barred)
@@ -108,10 +112,12 @@ class Sitting:
             for index, name in decisions_of(self.ruleset):
                 if bot and (way := bot.ways[name]).compiled:
                     try:
-                        t.deciders[seat, index] = decider(self.ruleset.game, index, way).address
-                    except WrongReturn:
-                        self._replay_in_python(self.deals[:_GAMES_TO_FIND_A_FAULT], bot)
+                        found = self.deciders[seat, index] = decider(self.ruleset.game, index, way)
+                    except WrongReturn:  # Python can say in which game
+                        plain = [other.uncompiled() if other is bot else other for other in bots]
+                        Sitting(self.ruleset, plain, self.seed, self.deals[:_GAMES_TO_FIND_A_FAULT]).finish()
                         raise
+                    t.deciders[seat, index] = 0 if way in heard else found.address
                     for place, parameter in enumerate(way.parameters):
                         t.parameters[seat, index, place] = float(parameter.value)
 
@@ -146,24 +152,20 @@ class Sitting:
         return self.rows
 
     def _explain_fault(self) -> None:
+        """Compiled code knows only that something went wrong. Asked the same question, Python can say what."""
         t = self.block
         lane = min((lane for lane in range(t.width) if t.fault[lane]), key=lambda lane: t.game[lane])
         deal, bot = self.deals[t.game[lane]], self.bots[t.who[lane]]
         assert bot is not None
         for reaction in ("ignore", "raise"):  # numpy's numbers, the memory's among them, may divide by zero
             with np.errstate(all=reaction, under="ignore"):
-                self._replay_in_python(range(deal, deal + 1), bot)
+                Sitting(self.ruleset, self.bots, self.seed, range(deal, deal + 1), heard=bot.ways.values()).finish()
         question = Question(self, t.who[lane], lane)
         raise question.failure(
             f"{'raised an exception' if t.fault[lane] < 0 else 'made an illegal move'} when compiled, though not as "
             "plain Python. Compiled, a whole number must fit in 64 bits (or its array's type) and has no negative "
             "power, so use floats, as in 2.0 ** n; and try catches no arithmetic error"
         )
-
-    def _replay_in_python(self, deals: range, bot: Bot) -> None:
-        """Compiled code knows only that something went wrong. Python can say what, and raises it."""
-        bots = [other.uncompiled() if other is bot else other for other in self.bots]
-        Sitting(self.ruleset, bots, self.seed, deals).finish()
 
 
 def abandon(thread: threading.Thread) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.sitting import Column, Rows, Sitting, decisions_of, entries
-from bluffsim.sim.jit.compile_errors import WrongReturn
+from bluffsim.sim.jit.compile_errors import CompileError, WrongReturn
 from bluffsim.sim.rules.variants import Ruleset
 
 
@@ -16,15 +16,34 @@ class Table:
     ruleset: Ruleset
     bots: Sequence[Bot | None]  # None: the caller of `steps` answers for that seat
 
+    @property
+    def ways(self) -> list[Way]:
+        """Of the decisions that can come up."""
+        names = self.ruleset.rules.decisions()
+        return [bot.ways[name] for bot in self.bots if bot for name in names]
+
     def compile(self, on_compile: Callable[[str], None] | None = None) -> None:
         """Get all machine code ready. `on_compile` hears the name of whatever is not in the cache."""
-        game, tell = self.ruleset.game, on_compile or (lambda name: None)
+        with suppress(WrongReturn):  # the games will raise it, and can say where it happens
+            self._compile(on_compile or (lambda name: None))
+
+    def _compile(self, tell: Callable[[str], None]) -> None:
+        game = self.ruleset.game
         entries(game, lambda: tell(game.title))
         for bot in self.bots:
             for index, name in decisions_of(self.ruleset):
                 if bot and (way := bot.ways[name]).compiled:
-                    with suppress(WrongReturn):  # the games will raise it, and can say where it happens
-                        decider(game, index, way, lambda: tell(way.owner))
+                    decider(game, index, way, lambda: tell(way.owner))
+
+    def playable(self, on_compile: Callable[[str], None] = lambda name: None) -> "Table":
+        """Compiled; or, if some strategy cannot be, as a run would have had to play it: with --no-compile."""
+        try:
+            self._compile(on_compile)
+        except (CompileError, WrongReturn):
+            plain = Table(self.ruleset, [bot and bot.own_uncompiled() for bot in self.bots])
+            plain.compile(on_compile)
+            return plain
+        return self
 
     @property
     def in_python(self) -> bool:
@@ -34,6 +53,10 @@ class Table:
     def sit(self, seed: int, deals: range, *, half_times: Column | None = None, narrated: bool = False) -> Sitting:
         """Start these deals, to be played a step at a time."""
         return Sitting(self.ruleset, self.bots, seed, deals, half_times, narrated)
+
+    def hear(self, seed: int, deal: int, *, narrated: bool = False) -> Sitting:
+        """Start one deal, in which every decision is a `Question`, even for a compiled strategy."""
+        return Sitting(self.ruleset, self.bots, seed, range(deal, deal + 1), narrated=narrated, heard=self.ways)
 
     def play(self, seed: int, deals: range, half_times: Column | None = None) -> Rows:
         """Play these deals to their ends."""

@@ -75,9 +75,9 @@ def value(cls: C) -> C:
     Its fields, properties, methods and operators carry over. A field that starts with `_` is reached by `hidden`
     alone. With `_start()` and `_take(cursor) -> (item, cursor)` it can be looped over, until the cursor is 0.
     """
-    cls.__post_init__ = _check_fields  # type: ignore[attr-defined]
-    dataclasses.dataclass(frozen=True, repr="__repr__" not in vars(cls))(cls)
     hints = get_type_hints(cls, include_extras=True)
+    cls.__post_init__ = lambda self: _check_fields(self, hints)  # type: ignore[attr-defined]
+    dataclasses.dataclass(frozen=True, repr="__repr__" not in vars(cls))(cls)
     members = {name: numba_type(hint) for name, hint in hints.items()}
     loops = hasattr(cls, "_take")
     body = {"python_class": cls, "iterator_type": property(lambda self: _cursor_type(self))}
@@ -103,11 +103,11 @@ def value(cls: C) -> C:
     return cls
 
 
-def _check_fields(self: Any) -> None:
+def _check_fields(self: Any, hints: dict[str, Any]) -> None:
     """Python is held to what compiled code takes. A numpy number, as from `np.argmax`, lacks some of an int's ways."""
     fields = vars(self)
     for name, field in fields.items():
-        wanted = self.__annotations__[name]
+        wanted = hints[name]
         if type(field) is wanted:
             continue
         if isinstance(field, np.generic):

@@ -30,7 +30,8 @@ class Environment(AECEnv):  # type: ignore[misc]
         game = table.ruleset.game
         self.metadata = {"name": f"bluffsim_{game.name}_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode
-        self._table, self._decisions = table, [decision.name for decision in Engine.of(game).decisions]
+        self._table = table.playable() if render_mode else table
+        self._decisions = [decision.name for decision in Engine.of(game).decisions]
         self._encoding: Encoding = game.module("encoding").ENCODING(table.ruleset)
         self._seats = {_agent(seat): seat for seat, bot in enumerate(table.bots) if bot is None}
         self.possible_agents, self.agents = list(self._seats), list[str]()

@@ -58,12 +58,11 @@ class Narrator(ABC, Generic[B]):
 
 
 class Story:
-    """The bots run as plain Python, so that every answer is heard. They play as they do compiled."""
+    """The bots answer by the code that plays for them in a run, so the table must be `playable`."""
 
     def __init__(self, table: Table, seed: int, deal: int, seat: int | None = None) -> None:
         self.table, self.seed, self.deal, self.seat = table, seed, deal, seat
-        plain = Table(table.ruleset, [bot and bot.uncompiled() for bot in table.bots])
-        self.sitting = plain.sit(seed, range(deal, deal + 1), narrated=True)
+        self.sitting = table.hear(seed, deal, narrated=True)
 
     def steps(self) -> Iterator[Line | Question]:
         """What happens, and each question for a seat that has no bot, to answer before going on."""

@@ -80,7 +80,7 @@ def load_all(specs: Sequence[Spec], ruleset: Ruleset, *, compile: bool = True) -
 def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
     """With `compile` false, what the user wrote runs as plain Python; built-in strategies stay compiled."""
     bot = _load(spec, ruleset, Path(), 0)
-    return replace(bot, ways={name: replace(way, compiled=compile or way.built_in) for name, way in bot.ways.items()})
+    return bot if compile else bot.own_uncompiled()
 
 
 def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:

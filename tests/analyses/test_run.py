@@ -48,6 +48,17 @@ def test_decision_rows_are_the_same_games():
     assert right.tolist() == rows.filter(like="right_calls").sum(axis=1).tolist()
 
 
+@pytest.mark.parametrize(
+    ("variant", "decision"), [("multi-card+miscount+passing+jokers", "play"), ("alternating+donut-round", "claim")]
+)
+def test_a_speakers_row_says_whether_it_lied(variant, decision):
+    result = bluffsim.run(variant, strategy=["random", "simple"], games=3, seed=3, rows=True, decisions=3)
+    spoken = result.decisions[result.decisions["decision"] == decision]
+    assert spoken["true_lie"].notna().all() and spoken["true_lie"].nunique() == 2
+    lies = spoken.groupby(["deal", "seat"])["true_lie"].sum().unstack(fill_value=0)
+    assert lies.to_numpy().tolist() == result.rows.filter(regex=r"^lies_\d").to_numpy().tolist()
+
+
 @pytest.mark.parametrize("seats", range(2, 11))
 def test_seatings_balance_seats_and_neighbours(seats):
     seatings = balanced(range(seats))

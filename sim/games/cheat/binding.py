@@ -5,7 +5,7 @@ from collections.abc import Callable
 from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import DOUBT, CheatBlock, set_up
-from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried
+from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried, has_other_ranks
 from bluffsim.sim.games.cheat.turn import advance
 from bluffsim.sim.games.cheat.view import Player, Rules, View
 from bluffsim.sim.jit.compiler import shared
@@ -109,6 +109,11 @@ def truth(t: CheatBlock, i: int) -> dict[str, object]:
     }
 
 
+def truth_of_play(t: CheatBlock, i: int, play: Play) -> dict[str, object]:
+    """A pass is no lie."""
+    return {"lie": has_other_ranks(play.cards, play.rank) or len(play.cards) != play.count, "laid": play.cards}
+
+
 ENGINE = Engine(
     block=CheatBlock,
     advance=advance,
@@ -121,8 +126,10 @@ ENGINE = Engine(
             expected="lay(cards, rank) or PASS",
             columns=("laid", "said_rank", "said_count"),
             words=play_words,
+            read=lambda t, i: Play(Cards(t.laid[i]), t.said_rank[i], t.said_count[i]),
             fault=play_fault,
             reasons=REASONS,
+            reveals=truth_of_play,
         ),
         Decision("doubt", "Call it?"),
     ),
