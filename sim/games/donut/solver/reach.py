@@ -50,7 +50,8 @@ def _into_speaking_points(
     follows, _, links, moved = ways_on(layout, entry)
     for guess in range(choices):
         for place in range(places):
-            if (following := follows[row, guess, place]) < 0:
+            following = follows[row, guess, place]  # numba cannot type this as an assignment within the `if`
+            if following < 0:
                 continue
             after = layout.entries[following]
             cards_at, nodes_at, stride = after[Column.CARDS_AT], after[Column.NODES_AT], after[Column.NODES]
