@@ -1,6 +1,7 @@
 """One or two settings or parameters over a grid of values. Every point plays the same deals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -11,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from bluffsim.analyses import axes
-from bluffsim.analyses.axes import Axis
+from bluffsim.analyses.axes import Axis, Steps
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import LADDER, Case, Part
 from bluffsim.analyses.balance.plan import any_ruleset
@@ -21,7 +22,8 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.variants import Ruleset, ruleset
 from bluffsim.sim.text import nearest, quoted
-from bluffsim.strategies.loading.loader import check_seats, listed, load, load_all
+from bluffsim.sim.typed import keyed, word
+from bluffsim.strategies.loading.loader import check_seats, listed, load, load_all, reseated
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 MOST_POINTS, MOST_GAMES = 1000, 10**11
@@ -35,6 +37,7 @@ class Sweep:
     cases: dict[Point, Case]
     games: int  # at each point
     tolerance: float
+    doubts: tuple[str, ...] = ()  # about what was typed
 
     @classmethod
     def of(
@@ -51,20 +54,30 @@ class Sweep:
         compile: bool = True,
     ) -> "Sweep":
         """Checks every point. Nothing is compiled or played."""
+        if not isinstance(vary, Mapping) or not 1 <= len(vary) <= 2:
+            raise InputError("A sweep varies one or two settings or parameters, as in --vary lives=1..5.")
         plain = any_ruleset(variant)
-        bots = load_all(listed(strategy) or [DEFAULT], plain, compile=compile)
-        varied = _axes(vary, plain, bots, games)
-        if fixed := [axis.key for axis in varied if axis.owner is None and axis.key in settings]:
+        fields = plain.game.rules.model_fields
+        vary = keyed(vary, fields)
+        if fixed := [name for name in vary if name in fields and name in settings]:
             raise InputError(f"{fixed[0]} is both varied and given one value. Drop one of the two.")
-        if len(bots) > 1 and len(set(map(id, bots))) == 1 and any(axis.owner is not None for axis in varied):
-            bots[0] = replace(bots[0], label=f"{bots[0].label} (varied)")  # one player, against its own kind
+        asked = {name: _Asked.of(name, given, plain) for name, given in vary.items() if name in fields}
+        with _doubting(asked.values()):
+            start = ruleset(variant, {**settings, **{key: each.first for key, each in asked.items()}})
+        bots = load_all(listed(strategy) or [DEFAULT], start, compile=compile)
+        wanted = [asked.get(name) or _Asked.of(name, given, plain, bots) for name, given in vary.items()]
         cases = {}
-        for point in product(*(axis.values for axis in varied)):
-            chosen = list(zip(varied, point, strict=True))
-            rules = ruleset(variant, {**settings, **{axis.key: value for axis, value in chosen if axis.owner is None}})
-            check_seats(len(bots), rules.rules.players)
-            cases[point] = Case(rules, _set(bots, chosen), seed, pace or plain.game.seconds_per_turn)
-        return cls(varied, cases, games, tolerance)
+        with _doubting(wanted):
+            varied = _axes(wanted, games)
+            if len(bots) > 1 and len(set(map(id, bots))) == 1 and any(axis.owner is not None for axis in varied):
+                bots[0] = replace(bots[0], label=f"{bots[0].label} (varied)")  # one player, against its own kind
+            for point in product(*(axis.values for axis in varied)):
+                chosen = [(axis, axis.meant(value)) for axis, value in zip(varied, point, strict=True)]
+                rules = ruleset(variant, {**settings, **{axis.key: to for axis, to in chosen if axis.owner is None}})
+                check_seats(len(bots), rules.rules.players)
+                seated = _set(reseated(bots, rules), chosen)
+                cases[point] = Case(rules, seated, seed, pace or plain.game.seconds_per_turn)
+        return cls(varied, cases, games, tolerance, tuple(each.doubt for each in wanted if each.doubt))
 
     @property
     def first(self) -> Case:
@@ -77,7 +90,8 @@ class Sweep:
 
     @property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(line for case in self.cases.values() for line in case.ruleset.rules.warnings()))
+        of_rules = dict.fromkeys(line for case in self.cases.values() for line in case.ruleset.rules.warnings())
+        return [*self.doubts, *of_rules]
 
     def where(self, point: Point) -> str:
         return ", ".join(f"{axis.name}={value}" for axis, value in zip(self.axes, point, strict=True))
@@ -134,7 +148,7 @@ class Sweep:
     def main_measure(self, asked: str | None) -> str:
         """What the finding and the chart are about."""
         known = ["win_rate", *measures.measures_of(self.first.ruleset.game)]
-        if asked and asked not in known:
+        if asked and (asked := word(asked, known)) not in known:
             raise InputError(f"There is no measure {quoted(asked)} for this game. {nearest(str(asked), known)}")
         return asked or ("win_rate" if self.varied_strategy else "seat_lead")
 
@@ -150,41 +164,69 @@ class Sweep:
         return pd.DataFrame(rows, columns=[*names, *measures.COLUMNS, "verdict"]).astype({"seat": "Int64"})
 
 
-def _axes(vary: Mapping[str, object], rules: Ruleset, bots: Sequence[Bot], games: int) -> tuple[Axis, ...]:
-    if not isinstance(vary, Mapping) or not 1 <= len(vary) <= 2:
-        raise InputError("A sweep varies one or two settings or parameters, as in --vary lives=1..5.")
-    found = []
-    for name, given in vary.items():
-        key, owner = _find(str(name), rules, bots)
+@dataclass(frozen=True)
+class _Asked:
+    """One thing to vary, before its values are listed."""
+
+    name: str
+    key: str
+    values: Steps | list[Any]
+    owner: int | None
+    doubt: str
+
+    @classmethod
+    def of(cls, name: str, given: object, rules: Ruleset, bots: Sequence[Bot] = ()) -> "_Asked":
+        name, key, owner = _find(name, rules, bots)
         default = getattr(rules.rules, key) if owner is None else bots[owner].parameters[key].value
-        found.append((name, key, axes.read_values(name, given, fractional=isinstance(default, float)), owner))
-    if len({(key, owner) for _, key, _, owner in found}) < len(found):
-        raise InputError(f"{found[0][1]} is varied twice.")
-    sizes = [axes.size(values) for _, _, values, _ in found]
+        fractional = isinstance(default, float)
+        values = axes.read_values(name, given, fractional=fractional)
+        if owner is None and isinstance(values, list):
+            words = rules.game.rules.words(key)
+            values = [word(value, words) if isinstance(value, str) else value for value in values]
+        return cls(name, key, values, owner, axes.doubt_about(name, given, fractional=fractional))
+
+    @property
+    def first(self) -> object:
+        return (replace(self.values, size=1).listed() if isinstance(self.values, Steps) else self.values)[0]
+
+
+@contextmanager
+def _doubting(asked: Iterable[_Asked]) -> Iterator[None]:
+    """A list that was misread may be why a value is refused."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(" ".join([str(error), *(each.doubt for each in asked if each.doubt)])) from None
+
+
+def _axes(asked: Sequence[_Asked], games: int) -> tuple[Axis, ...]:
+    if len({(each.key, each.owner) for each in asked}) < len(asked):
+        raise InputError(f"{asked[0].key} is varied twice.")
+    sizes = [axes.size(each.values) for each in asked]
     if (points := prod(sizes)) > MOST_POINTS or points * games > MOST_GAMES:
         grid = f"{sizes[0]:,} × {sizes[1]:,} = " if len(sizes) > 1 else ""
         raise InputError(
             f"This sweep has {grid}{points:,} points of {games:,} games, {points * games:,} games in all. The most is "
             f"{MOST_POINTS:,} points and {MOST_GAMES:,} games. Take larger steps, or fewer games."
         )
-    return tuple(Axis.of(*axis) for axis in found)
+    return tuple(Axis.of(each.name, each.key, each.values, each.owner) for each in asked)
 
 
-def _find(name: str, rules: Ruleset, bots: Sequence[Bot]) -> tuple[str, int | None]:
-    """A setting; else a parameter of the strategy named before the dot, or of the first that has it."""
+def _find(name: str, rules: Ruleset, bots: Sequence[Bot]) -> tuple[str, str, int | None]:
+    """The spelling, key and owner of a setting; else of a parameter of the strategy named, or the first that has it."""
     known: dict[str, tuple[str, int | None]] = {key: (key, None) for key in rules.game.rules.model_fields}
     for place, bot in enumerate(bots):
         for key in bot.parameters:
             for spelling in (key, *(f"{owner}.{key}" for owner in (bot.label, bot.name, Path(bot.name).stem))):
                 known.setdefault(spelling, (key, place))
-    if name not in known:
+    if (name := word(name, known)) not in known:
         labels = ", ".join(dict.fromkeys(bot.label for bot in bots))
         choices = [spelling for spelling in known if ("." in spelling) == ("." in name)] or list(known)
         raise InputError(
             f"{quoted(name)} is neither a setting of {rules.game.title} nor a parameter of {labels}. "
             + nearest(name, choices)
         )
-    return known[name]
+    return name, *known[name]
 
 
 def _set(bots: Sequence[Bot], chosen: Sequence[tuple[Axis, Any]]) -> list[Bot]:

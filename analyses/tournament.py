@@ -19,7 +19,7 @@ from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.counters import Rate
 from bluffsim.sim.rules.variants import Ruleset
-from bluffsim.strategies.loading.loader import load_all, roster
+from bluffsim.strategies.loading.loader import load_all, roster, spelt
 from bluffsim.strategies.loading.spec import Spec
 
 MOST_STRATEGIES = 20
@@ -29,6 +29,7 @@ _BATCH = 512  # deals that a table plays at a time, so that its lanes are kept b
 
 def entrants(specs: Sequence[Spec], ruleset: Ruleset, *, with_roster: bool, compile: bool) -> tuple[Bot, ...]:
     """With none named, the whole roster enters. A strategy given twice enters twice."""
+    specs = [spelt(spec, ruleset.game) for spec in specs]
     if with_roster or not specs:
         specs = [*specs, *(name for name in roster(ruleset.game) if name not in specs)]
     if len(specs) > MOST_STRATEGIES:

@@ -7,6 +7,10 @@ class InputError(ValueError):
     """Wrong input. The message names the cause; the command line exits 2."""
 
 
+class Misfit(InputError):
+    """Input that is sound, but not for this table: lives for three seats of four, or a policy for other rules."""
+
+
 class RunError(RuntimeError):
     """A run that could not go on. The command line exits 1."""
 

@@ -1,17 +1,21 @@
 """Pieces of sentences: a user's text made safe, counts, lists and suggestions."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# Python calls these unprintable: other spaces, what joins letters or emoji, and emoji that are newer than it is.
+_HARMLESS = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000\u200c\u200d\U0001f000-\U0001faff\U000e0020-\U000e007f]")
 
 
 def printable(text: object) -> str:
     """With anything that a terminal would act on spelt out. Lines stay lines."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
+    return "".join(c if c.isprintable() or c == "\n" or _HARMLESS.match(c) else repr(c)[1:-1] for c in str(text))
 
 
 def quoted(text: object) -> str:
-    """A user's text in quotes, on one line."""
-    return "'" + printable(text).replace("\n", "\\n") + "'"
+    """A user's text in quotes, on one line. All that is invisible is spelt out, for it may be what is wrong."""
+    return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)) + "'"
 
 
 def as_typed(value: object) -> str:
@@ -19,6 +23,12 @@ def as_typed(value: object) -> str:
     if isinstance(value, list | tuple):
         return "/".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def spellable(value: object) -> bool:
+    """Whether `as_typed` can write it. A deck that was made in Python has no spelling."""
+    parts = value if isinstance(value, list | tuple) else [value]
+    return all(isinstance(part, str) or not isinstance(part, Iterable) for part in parts)
 
 
 def plural(noun: str, number: float) -> str:

@@ -1,8 +1,8 @@
 """Which cases a report covers. Everything that was typed is checked here, before anything compiles."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -10,11 +10,11 @@ from bluffsim.analyses.balance.case import LADDER, Case
 from bluffsim.analyses.balance.changes import Change, Use, uses
 from bluffsim.analyses.balance.dominance import Dominance
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.errors import InputError
+from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset, games, ruleset
-from bluffsim.sim.text import as_typed, nearest, quoted
-from bluffsim.strategies.loading.loader import check_seats, load, load_all
+from bluffsim.sim.text import as_typed, listing, nearest, quoted
+from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 USUAL_FOCUS = 4
@@ -52,6 +52,7 @@ class Candidate:
     cases: dict[int, Case]  # by the number of players
     focus: Case  # the one that is looked at closely
     checks: list[Check]
+    unchecked: list[str]  # the readings that a strategy cannot play
     change: Change | None = None  # from the first variant, if both seat the same number
     dominance: Dominance | None = None  # if it was asked for
 
@@ -101,7 +102,8 @@ class Section:
     bots: Sequence[Bot]
     ladder: dict[str, Bot]
     focus: int
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
+    unplayed: list[str]  # a sentence for the tables and checks that a strategy cannot play
 
     @property
     def counts(self) -> list[int]:
@@ -117,7 +119,8 @@ class Section:
 
     @property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(line for case in self.headline for line in case.ruleset.rules.warnings()))
+        of_rules = dict.fromkeys(line for case in self.headline for line in case.ruleset.rules.warnings())
+        return [*of_rules, *self.unplayed]
 
     @property
     def headline(self) -> list[Case]:
@@ -160,7 +163,7 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
         for variant in variants:
             any_ruleset(variant, settings)
         try:
-            sections.append(_section(game, replace(request, variants=variants, settings=settings)))
+            sections.append(_section(game, replace(request, settings=settings), variants))
         except InputError as error:
             if request.variants:
                 raise
@@ -174,32 +177,66 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
     return sections, [f"{title} is left out. {why}" for title, why in refusals.items()]
 
 
-def _section(game: Game, request: Request) -> Section:
-    some = any_ruleset(request.variants[0], request.settings)
-    bots = load_all(list(request.strategies) or [DEFAULT], some, compile=request.compile)
-    ladder = {name: load(name, some) for name in LADDER}
+def _section(game: Game, request: Request, variants: Sequence[str | Path]) -> Section:
     notes: list[str] = []
-    fitted = [_fit(variant, request, len(bots), notes) for variant in request.variants]
-    counts = {count for rulesets in fitted for count in rulesets}
+    tables = [(variant, _fit(variant, request, len(request.strategies) or 1, notes)) for variant in variants]
+    playable, unplayed = _seat(tables, request, game)
+    fitted = [cases for _, cases in playable]
+    counts = {count for cases in fitted for count in cases}
     if request.focus and request.focus not in counts:
         covered = ", ".join(map(str, sorted(counts)))
         raise InputError(f"The focus cannot be {request.focus} players: the report covers {covered}. See --players.")
     focus = request.focus or _nearest(counts.intersection(*fitted) or counts, USUAL_FOCUS)
+    ladder = {name: load(name, any_ruleset(variants[0], request.settings)) for name in LADDER}
     candidates: list[Candidate] = []
-    for place, (variant, rulesets) in enumerate(zip(request.variants, fitted, strict=True), 1):
-        cases = {
-            count: Case(rules, bots, request.seed, request.pace or game.seconds_per_turn, examples=True)
-            for count, rules in rulesets.items()
-        }
+    for place, (variant, cases) in enumerate(playable, 1):
         close = cases[_nearest(set(cases), focus)]
         name = close.ruleset.name
         if any(name == other.name for other in candidates):
             name += f" #{place}"
-        candidates.append(Candidate(name, str(variant), cases, close, list(_checks(close, ladder))))
+        checks, unchecked = _checks(close, ladder)
+        if unchecked:
+            unplayed.append(f"The check of {name} with {listing(unchecked, 'or')} is left out: {_cannot(close.bots)}.")
+        candidates.append(Candidate(name, str(variant), cases, close, checks, unchecked))
     for candidate in candidates[1:]:
         if candidate.focus.players == candidates[0].focus.players:
             candidate.change = Change(candidates[0].focus, candidate.focus)
-    return Section(game, candidates, request.settings, bots, ladder, focus, notes)
+    return Section(game, candidates, request.settings, candidates[0].focus.bots, ladder, focus, notes, unplayed)
+
+
+def _seat(
+    tables: Sequence[tuple[str | Path, dict[int, Ruleset]]], request: Request, game: Game
+) -> tuple[list[tuple[str | Path, dict[int, Case]]], list[str]]:
+    """Each variant's cases, and sentences on those that a strategy cannot play. One that was asked for is refused."""
+    specs, pace = list(request.strategies) or [DEFAULT], request.pace or game.seconds_per_turn
+    bots: list[Bot] = []
+    seated, misfits = [], []
+    left_out: dict[str, list[str]] = {}  # variants, by the numbers of players
+    for variant, rulesets in tables:
+        cases = {}
+        for count, rules in rulesets.items():
+            try:
+                bots = bots or load_all(specs, rules, compile=request.compile)
+                cases[count] = Case(rules, reseated(bots, rules), request.seed, pace, examples=True)
+            except Misfit as misfit:
+                misfits.append(misfit)
+        if unplayed := [count for count in rulesets if count not in cases]:
+            if request.variants and (request.players or not cases):
+                raise misfits[-len(unplayed)]
+            left_out.setdefault(listing(unplayed, "or"), []).append(rules.name)
+        if cases:
+            seated.append((variant, cases))
+    if not seated:
+        raise misfits[0]
+    return seated, [
+        f"With {counts} players, the report leaves out {listing(names)}: {_cannot(bots)}."
+        for counts, names in left_out.items()
+    ]
+
+
+def _cannot(bots: Sequence[Bot]) -> str:
+    tied = dict.fromkeys(bot.label for bot in bots if any(way.refit for way in bot.ways.values()))
+    return f"{listing(tied, 'or')} cannot play those rules"
 
 
 def _nearest(counts: set[int], wanted: int) -> int:
@@ -241,11 +278,17 @@ def _names_players(variant: str | Path, settings: Mapping[str, object]) -> bool:
         return False
 
 
-def _checks(case: Case, ladder: dict[str, Bot]) -> Iterator[Check]:
+def _checks(case: Case, ladder: dict[str, Bot]) -> tuple[list[Check], list[str]]:
+    """Also the readings that cannot be checked."""
+    checks, unchecked = [], []
     for name, bot in ladder.items():
         same = all(seated.label == name for seated in case.bots)
-        yield Check("skill", name, case if same else Case(case.ruleset, [bot], case.seed, case.pace))
+        checks.append(Check("skill", name, case if same else Case(case.ruleset, [bot], case.seed, case.pace)))
     for key, values in case.ruleset.rules.other_readings().items():
         for value in values:
-            rules = case.ruleset.changed(**{key: value})
-            yield Check("reading", f"{key}={as_typed(value)}", Case(rules, case.bots, case.seed, case.pace))
+            label, rules = f"{key}={as_typed(value)}", case.ruleset.changed(**{key: value})
+            try:
+                checks.append(Check("reading", label, Case(rules, reseated(case.bots, rules), case.seed, case.pace)))
+            except Misfit:
+                unchecked.append(label)
+    return checks, unchecked

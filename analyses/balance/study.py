@@ -69,8 +69,8 @@ class Study:
     def _search(self, runner: Runner) -> None:
         budget = Budget(max(_SEARCH_GAMES_PER_GAME * self.games, _LEAST_SEARCH) if self.games else _SEARCH)
         for section in self.sections:
-            usual = section.ladder[DEFAULT] if section.mixed else section.bots[0]
             for candidate in section.candidates:
+                usual = section.ladder[DEFAULT] if section.mixed else candidate.focus.bots[0]
                 candidate.dominance = Dominance.search(candidate.focus, usual, self.tolerance, runner, budget)
 
 

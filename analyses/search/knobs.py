@@ -6,8 +6,9 @@ from math import ceil, floor, isfinite, log
 
 from bluffsim.sim.engine.bot import Bot, Number, Parameter
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.variants import Ruleset, split_options
+from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import as_typed, nearest, quoted
+from bluffsim.sim.typed import keyed, split_options
 
 Span = tuple[float, float]
 _REACH = 4  # with no range given, a parameter is tried up to this many times its value
@@ -75,7 +76,8 @@ def knobs_of(bot: Bot, ruleset: Ruleset, chosen: Mapping[str, Span | None] | Non
     ways = [bot.ways[decision] for decision in ruleset.rules.decisions()]
     in_use = {parameter.name for way in ways for parameter in way.parameters if owners[parameter.name] == way.owner}
     knobs = {name: Knob.of(parameter) for name, parameter in bot.parameters.items() if name in in_use}
-    for name, span in (chosen or {}).items():
+    chosen = keyed(chosen or {}, owners)
+    for name, span in chosen.items():
         if name not in owners:
             raise InputError(
                 f"The strategy {quoted(bot.name)} has no parameter {quoted(name)}. {nearest(name, owners)}"
@@ -98,6 +100,7 @@ def changes(bot: Bot, start: Bot) -> dict[str, Number]:
 def relabelled(bot: Bot, start: Bot) -> Bot:
     """Labelled as `--strategy` takes it: what was typed for `start`, and the changes since."""
     typed = split_options(start.label)[1] if start.label.startswith(f"{start.name}:") else {}
+    typed = keyed(typed, start.parameters)
     values = {**typed, **{name: as_typed(value).removesuffix(".0") for name, value in changes(bot, start).items()}}
     options = ",".join(f"{name}={value}" for name, value in values.items())
     return replace(bot, label=f"{start.name}:{options}" if options else start.name)

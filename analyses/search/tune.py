@@ -18,6 +18,7 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import quoted
+from bluffsim.sim.typed import range_ends
 from bluffsim.strategies.loading.loader import listed
 
 # Shares of the budget.
@@ -96,8 +97,10 @@ def _chosen(parameters: Any) -> dict[str, Span | None]:
     return chosen
 
 
-def _split(typed: object) -> tuple[str, list[str] | None]:
+def _split(typed: object) -> tuple[str, Sequence[str] | None]:
     name, equals, span = str(typed).partition("=")
+    if (ends := range_ends(span)) and ends[2] is None:
+        return name.strip(), ends[:2]
     return name.strip(), span.split("..") if equals else None
 
 

@@ -1,16 +1,14 @@
 """Reads the values that the public functions are given. Each may be given as Python would have it, or as typed."""
 
 import os
-import re
 import secrets
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.text import quoted
+from bluffsim.sim.typed import PERCENT, Unreadable, number, range_ends, reading, whole_number
 
 if TYPE_CHECKING:
     from bluffsim.analyses.search.arena import Budget
@@ -18,30 +16,22 @@ if TYPE_CHECKING:
 MOST_GAMES = 10**15
 FINEST_PRECISION = 1e-7
 MOST_THREADS = 1024
-_NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d{0,30})?(?:e\+?\d{1,2})?) ?([kmbgt]?)", re.ASCII)
-_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
 
 
-def whole_number(given: object, what: str, low: int, high: int, example: str = "") -> int:
-    """Takes `1000000`, `1_000_000`, `1,000,000`, `1e6` and `1M`."""
-    text = re.sub(r"(?<=\d)(_(?=\d)|,(?=\d{3}(?!\d)))", "", str(given).strip().lower())
-    if match := _NUMBER.fullmatch(text):
-        found = Decimal(match[1]) * _MULTIPLES[match[2]]
-        if low <= found <= high and found == int(found):
-            return int(found)
-    raise InputError(f"{what} cannot be {quoted(given)}: it must be a whole number from {low:,} to {high:,}{example}.")
-
-
-def number(given: object, what: str, low: float, high: float, unit: str = "") -> float:
-    with suppress(ValueError):
-        if low <= (found := float(str(given))) <= high:
-            return found
-    kind = f"a number of {unit}," if unit else "a number"
-    raise InputError(f"{what} cannot be {quoted(given)}: it must be {kind} from {low:g} to {high:,g}.")
+def _number(given: object, what: str, low: float, high: float, kind: str, suffixes: Mapping[str, int]) -> float:
+    """`kind` has a {} for the limits."""
+    with reading(what, given, kind.format(f"from {low:.7f}".rstrip("0") + f" to {high:,g}")):
+        if not low <= (found := number(given, suffixes)) <= high:
+            raise Unreadable
+    return found
 
 
 def seconds_in(minutes: object) -> float:
-    return 60 * number(minutes, "The number of minutes", 0.001, 100_000)
+    return 60 * _number(minutes, "The number of minutes", 0.001, 100_000, "a number {}", {})
+
+
+def target_share(target: object) -> float | None:
+    return None if target is None else _number(target, "The target", 0.0002, 0.5, "a number {}", PERCENT)
 
 
 def decision_games(decisions: object) -> int:
@@ -65,14 +55,7 @@ def games_for(precision: object, games: object) -> int:
 
 def margin(precision: object) -> float:
     """Takes `0.001` and `0.1%`."""
-    text = str(precision).strip()
-    with suppress(ValueError):
-        if FINEST_PRECISION <= (found := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 0.25:
-            return found
-    raise InputError(
-        f"The precision cannot be {quoted(precision)}: it must be a margin from {FINEST_PRECISION:.7f} to 0.25, "
-        "such as 0.001 or 0.1%."
-    )
+    return _number(precision, "The precision", FINEST_PRECISION, 0.25, "a margin {}, such as 0.001 or 0.1%", PERCENT)
 
 
 def check_distinct(**files: object) -> None:
@@ -111,20 +94,11 @@ def seat_index(seat: object, seats: int) -> int:
 
 def tolerance_share(points: object) -> float:
     """Points, as people say it, to a fraction. The floor refuses 0.05 meant as five points."""
-    return number(str(points).removesuffix("%"), "The tolerance", 0.1, 99, "percentage points, such as 5") / 100
+    return _number(points, "The tolerance", 0.1, 99, "a number of percentage points, such as 5, {}", {"%": 0}) / 100
 
 
 def pace_seconds(pace: object) -> float | None:
-    return None if pace is None else number(pace, "The pace", 0.1, 3600, "seconds a turn")
-
-
-def settings_given(settings: object, players: object = None) -> dict[str, object]:
-    if not isinstance(settings, Mapping | None):
-        raise InputError(f"The settings are a dict such as {{'passing': True}}, not {quoted(settings)}.")
-    given = dict(settings or {})
-    if players is not None and str(given.setdefault("players", players)) != str(players):
-        raise InputError(f"The number of players is given twice, as {players} and as {given['players']}.")
-    return given
+    return None if pace is None else _number(pace, "The pace", 0.1, 3600, "a number of seconds a turn, {}", {})
 
 
 def player_count(given: object, what: str = "The number of players") -> int:
@@ -139,11 +113,11 @@ def player_counts(players: object) -> list[int]:
         return []
     counts: set[int] = set()
     for part in players if isinstance(players, Iterable) and not isinstance(players, str) else str(players).split(","):
-        ends = re.fullmatch(r"\s*(\d+)\s*(?:-|–|\.\.)\s*(\d+)\s*", str(part))
-        low, high = map(player_count, ends.groups() if ends else (part, part))
+        low, high, step = range_ends(str(part)) or (part, part, None)
+        low, high = player_count(low), player_count(high)
         if low > high:
             raise InputError(f"The range of players {quoted(part)} must go upwards, as in {high}-{low}.")
-        counts.update(range(low, high + 1))
+        counts.update(range(low, high + 1, whole_number(step or 1, "The step", 1, high)))
     if not counts:
         raise InputError("The list of player counts is empty.")
     return sorted(counts)

@@ -12,6 +12,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, get_args, get_origin
 
+from bluffsim.sim.typed import flag, reading
 from bluffsim.strategies.loading.spec import Spec
 
 P = ParamSpec("P")
@@ -29,7 +30,7 @@ Variant = Annotated[
     str | Path,
     Option(
         "--variant V",
-        "A name, names joined by +, or a TOML rule file; then optionally :key=value,… See `bluffsim variants`.",
+        "Names and TOML rule files, joined by +; then optionally :key=value,… See `bluffsim variants`.",
         default="classic",
     ),
 ]
@@ -150,6 +151,10 @@ def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
             whole.bind(*arguments, **keywords)
         except TypeError as error:
             raise TypeError(f"{function.__name__}() {error}") from None
+        for name, given in keywords.items():
+            if whole.parameters[name].annotation is bool and isinstance(given, str):  # "false" would count as true
+                with reading(f"The argument {name}", given, "true or false"):
+                    keywords[name] = flag(given)
         return function(*arguments, **defaults | keywords)
 
     checked.__signature__ = whole  # type: ignore[attr-defined]

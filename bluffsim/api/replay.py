@@ -6,7 +6,7 @@ from pathlib import Path
 from bluffsim.analyses.replay import check_replayable, compiled_story, lines_of, schedule_of
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.api.arguments import MOST_GAMES, seat_index, seed_or_drawn, whole_number
+from bluffsim.api.arguments import MOST_GAMES, seat_index, seed_or_drawn
 from bluffsim.api.options import FixedSeats, LineUp, Players, Settings, with_shared_options
 from bluffsim.api.running import running
 from bluffsim.reports.replay import ReplayResult
@@ -16,6 +16,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.story import Story
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import quoted
+from bluffsim.sim.typed import whole_number
 from bluffsim.strategies.loading.loader import line_up, listed
 
 

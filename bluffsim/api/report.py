@@ -12,7 +12,6 @@ from bluffsim.api.arguments import (
     player_count,
     player_counts,
     seed_or_drawn,
-    settings_given,
     tolerance_share,
 )
 from bluffsim.api.options import Judging, Playing, with_shared_options
@@ -20,6 +19,7 @@ from bluffsim.api.running import running
 from bluffsim.reports.balance.folder import check_folder
 from bluffsim.reports.balance.result import ReportResult
 from bluffsim.reports.balance.website import file_names
+from bluffsim.sim.rules.variants import settings_given
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
 

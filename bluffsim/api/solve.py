@@ -3,7 +3,7 @@
 import os
 
 from bluffsim.analyses.solve import Solution, check_solvable, rules_for_two
-from bluffsim.api.arguments import number, seconds_in, seed_or_drawn, thread_count
+from bluffsim.api.arguments import seconds_in, seed_or_drawn, target_share, thread_count
 from bluffsim.api.options import Settings, Variant, with_shared_options
 from bluffsim.reports.render.progress import solving
 from bluffsim.reports.solve import SolveResult
@@ -34,7 +34,7 @@ def solve(
         progress: On a terminal, show the exploitability so far.
     """
     rules = rules_for_two(variant, settings, players)
-    wanted = None if target is None else number(target, "The target", 0.0002, 0.5)
+    wanted = target_share(target)
     seconds = seconds_in(MINUTES if minutes is None else minutes)
     cores = thread_count(threads) or os.cpu_count() or 1
     recorded = None if seed is None else seed_or_drawn(seed)

@@ -5,12 +5,13 @@ from typing import Unpack, cast
 
 from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
 from bluffsim.analyses.sweep import Sweep
-from bluffsim.api.arguments import game_count, pace_seconds, seed_or_drawn, settings_given, tolerance_share
+from bluffsim.api.arguments import game_count, pace_seconds, seed_or_drawn, tolerance_share
 from bluffsim.api.options import Judging, LineUp, Players, Playing, Saving, Settings, Variant, with_shared_options
 from bluffsim.api.running import in_steps
 from bluffsim.reports.keeping import Keeper
 from bluffsim.reports.saved.checkpoints import restore, sweep_in
 from bluffsim.reports.sweep import SweepResult, result_so_far
+from bluffsim.sim.rules.variants import settings_given
 
 GAMES, GAMES_UNCOMPILED = 100_000, 100
 

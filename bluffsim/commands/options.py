@@ -11,6 +11,7 @@ import click
 from bluffsim.api import options as shared
 from bluffsim.commands.output import DECISION_GAMES
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.typed import read_pairs
 
 Flags = Callable[[Any], Any]  # a decorator that gives a command one flag, or several
 
@@ -50,8 +51,6 @@ def _variant_names(ctx: click.Context, param: click.Parameter, typed: str) -> li
 
 
 def _read_settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    from bluffsim.sim.rules.variants import read_pairs
-
     return read_pairs(pairs, "--set ")
 
 
@@ -95,7 +94,7 @@ judging = _group(shared.Judging)
 # The arguments of `Output`.
 format_ = click.option(
     "--format",
-    type=click.Choice(["table", "json", "csv", "markdown"]),
+    type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
     default="table",
     show_default=True,
     help="What stdout gets.",

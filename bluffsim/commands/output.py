@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.files import chart_path, check_writable
+from bluffsim.sim.typed import whole_number
 
 if TYPE_CHECKING:
     from bluffsim.reports.render.page import Page
@@ -38,7 +39,7 @@ class Output:
     def decision_games(self, given: str | None, rows: str | None) -> Any:
         """The `decisions` argument of a public function."""
         from bluffsim.analyses.rows import MOST_DECISION_GAMES
-        from bluffsim.api.arguments import check_distinct, whole_number
+        from bluffsim.api.arguments import check_distinct
         from bluffsim.reports.render.row_files import table_path
 
         if self.decisions is None and given is not None:

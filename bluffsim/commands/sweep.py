@@ -7,11 +7,10 @@ import click
 import bluffsim
 from bluffsim.commands import options
 from bluffsim.commands.output import Output
+from bluffsim.sim.typed import read_pairs
 
 
 def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    from bluffsim.sim.rules.variants import read_pairs
-
     return read_pairs(pairs, "--vary ")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bluffsim.analyses.balance.plan import Candidate, Section
 from bluffsim.analyses.balance.study import Study
-from bluffsim.sim.text import as_typed
+from bluffsim.sim.text import as_typed, spellable
 from bluffsim.strategies.loading.spec import DEFAULT
 
 
@@ -16,7 +16,7 @@ def _line(command: str, options: Iterable[tuple[str, object]]) -> str:
 
 
 def _settings(settings: Mapping[str, object]) -> list[tuple[str, str]]:
-    return [("set", f"{key}={as_typed(value)}") for key, value in settings.items()]
+    return [("set", f"{key}={as_typed(value) if spellable(value) else 'FILE'}") for key, value in settings.items()]
 
 
 def typeable(study: Study) -> bool:

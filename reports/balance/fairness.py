@@ -141,6 +141,9 @@ def robustness(section: Section) -> Finding:
     if not decided and not flipping:
         detail = "Every variant is undecided at this table size."
         return Finding(topic, "There is no verdict to check yet", detail + unsure)
+    if not flipping and any(candidate.unchecked for candidate in candidates):
+        detail = "Each was checked among casual, regular and expert players, but some readings could not be played."
+        return Finding(topic, "No verdict was seen to flip", detail + unsure)
     if not flipping:
         headline = "No verdict was seen to flip" if open_checks else "No verdict flips with skill or with the readings"
         detail = "Each was checked among casual, regular and expert players, and under other readings of the rules."

@@ -1,15 +1,19 @@
 """A strategy ready to be seated: a function for each decision, and the values of their parameters."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from math import inf, isfinite
 from typing import Annotated, Any
 
+from bluffsim.sim import typed
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.program import Program
-from bluffsim.sim.text import as_typed, nearest, quoted
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import nearest, quoted
 
 Number = float | int | bool
+Refit = Callable[[Ruleset], "Bot"]  # who plays these rules in a bot's place; it raises Misfit if nobody can
 
 
 @dataclass(frozen=True)
@@ -44,22 +48,17 @@ class Parameter:
         return f"{noun} from {self.span}" if self.span else noun
 
     def set_to(self, given: Any, owner: str) -> "Parameter":
-        text = as_typed(given).lower()
-        try:
-            number = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}.get(text) if self.kind is bool else None
-            number = float(text) if number is None else number
-        except ValueError:
-            number = inf
-        if not (isfinite(number) and self.low <= number <= self.high and self._fits(number)):
-            fraction = self.kind is int and isfinite(number) and number % 1 and not self.span
-            hint = f" To allow fractions, write its default as {self.value}.0." if fraction else ""
-            raise InputError(
-                f"The parameter {self.name} of {owner} cannot be {quoted(text)}: it must be {self.values}.{hint}"
-            )
+        with typed.reading(f"The parameter {self.name} of {owner}", given, self.values):
+            number: Any = typed.flag(given) if self.kind is bool else typed.exact(given, fractional=self.kind is float)
+            if self.kind is int and number != int(number):
+                advice = "" if self.span else f"To allow fractions, write its default as {self.value}.0."
+                raise typed.Unreadable(advice)
+            most: float = (
+                2**53 if self.kind is int else sys.float_info.max
+            )  # kernels are given every parameter as a float
+            if not -most <= number <= most or not self.low <= self.kind(number) <= self.high:
+                raise typed.Unreadable
         return replace(self, value=self.kind(number))
-
-    def _fits(self, number: float) -> bool:
-        return self.kind is float or (self.kind(number) == number and abs(number) <= 2**53)
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,7 @@ class Way:
     owner: str  # the strategy that wrote it: the bot itself, or a base
     compiled: bool = True
     built_in: bool = False
+    refit: Refit | None = field(default=None, compare=False, repr=False)  # None if it suits any rules of its game
 
     def __call__(self, view: Any) -> Any:
         function: Callable[..., Any] = self.program.function
@@ -110,6 +110,7 @@ class Bot:
     def set_to(self, values: Mapping[str, Any]) -> "Bot":
         """The same bot, with the same label, and some parameters changed. It needs no compiling."""
         owned, who = self._owned(), quoted(self.name)
+        values = typed.keyed(values, owned)
         for name in values:
             if name not in owned:
                 raise InputError(f"The strategy {who} has no parameter {quoted(name)}. {nearest(name, owned)}")
@@ -123,6 +124,24 @@ class Bot:
             for decision, way in self.ways.items()
         }
         return replace(self, ways=ways)
+
+    def tied_to_its_rules(self, refit: Refit) -> "Bot":
+        """For a player that was made for one set of rules. Whoever takes it as a base is then tied too."""
+        return replace(self, ways={decision: replace(way, refit=refit) for decision, way in self.ways.items()})
+
+    def under(self, ruleset: Ruleset) -> "Bot":
+        """The bot that loading it for these rules would give, without running a file again. It may raise Misfit."""
+        others = {refit: refit(ruleset) for refit in {way.refit for way in self.ways.values()} if refit}
+        bot, ways = self, dict(self.ways)
+        for decision, old in self.ways.items():
+            if old.refit:
+                other, values = others[old.refit], {each.name: each.value for each in old.parameters}
+                new = other.ways[decision]
+                kept = tuple(replace(each, value=values.get(each.name, each.value)) for each in new.parameters)
+                ways[decision] = replace(new, parameters=kept, compiled=old.compiled, refit=old.refit)
+                if other.name == self.name:  # it is no mere base
+                    bot = replace(other, label=self.label, barred=self.barred)
+        return replace(bot, ways=ways) if others else self
 
     def uncompiled(self) -> "Bot":
         """The same bot, run as plain Python."""

@@ -1,6 +1,5 @@
 """A table as a PettingZoo AEC environment. Its agents are the seats that have no bot."""
 
-import operator
 import secrets
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,6 +17,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.encoding import NO, YES, Encoding, Features, one_hot
 from bluffsim.sim.play.story import Line, Story
 from bluffsim.sim.text import printable, quoted
+from bluffsim.sim.typed import whole_number
 
 RENDER_MODES = ["ansi", "human"]
 
@@ -63,8 +63,8 @@ class Environment(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal game 1 of a seed, or with no seed the next game. `options={"game": 7}` picks the game."""
         number = (options or {}).get("game", self.game_number + 1 if seed is None else 1)
-        self.game_number = _whole(number, "game", 1, 10**15)
-        self.game_seed = self.game_seed if seed is None else _whole(seed, "seed", 0, 2**64 - 1)
+        self.game_number = whole_number(number, "The game", 1, 10**15)
+        self.game_seed = self.game_seed if seed is None else whole_number(seed, "The seed", 0, 2**64 - 1)
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
@@ -166,9 +166,3 @@ class Environment(AECEnv):  # type: ignore[misc]
 
 def _agent(seat: int) -> str:
     return f"seat_{seat + 1}"
-
-
-def _whole(given: Any, what: str, low: int, high: int) -> int:
-    if not isinstance(given, int | np.integer) or not low <= given <= high:
-        raise InputError(f"The {what} cannot be {quoted(given)}: it must be a whole number from {low:,} to {high:,}.")
-    return operator.index(given)

@@ -4,10 +4,12 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, Generic, Self, TypeVar
+from typing import Annotated, Any, Generic, Self, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
+from bluffsim.sim import typed
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.text import as_typed, nearest, quoted
 
@@ -69,15 +71,35 @@ class Rules(BaseModel):
 
     players: int
 
-    @field_validator("*", mode="before")
     @classmethod
-    def _tidy(cls, value: Any, info: ValidationInfo) -> Any:
-        default = cls.model_fields[info.field_name or ""].default
-        if isinstance(value, bool) and not isinstance(default, bool):
-            raise ValueError("true and false are not numbers")
-        if hasattr(value, "item"):  # a numpy number
-            return value.item()
-        return value.strip() if isinstance(value, str) else value
+    def read(cls, name: str, given: Any) -> Any:
+        """One setting's value, from what a person gave. Its limits are not yet checked."""
+        given = given.item() if getattr(given, "size", None) == 1 and hasattr(given, "item") else given  # numpy's
+        allowed, words = _allowed(cls._field(name).annotation), cls.words(name)
+        if (word := typed.word(given, words)) in words:
+            return word
+        with typed.reading(f"The setting {name}", given, cls._values(name)):
+            for kind, reader in ((bool, typed.flag), (int, typed.whole), (float, typed.number)):
+                if kind in allowed:
+                    return reader(given)
+            hint = nearest(word, words)
+            raise typed.Unreadable(hint if hint.startswith("Did") else "")
+
+    @classmethod
+    def words(cls, name: str) -> list[str]:
+        """Those that a setting takes."""
+        return [each for each in _allowed(cls._field(name).annotation) if isinstance(each, str)]
+
+    @classmethod
+    def _field(cls, name: str) -> FieldInfo:
+        if name not in cls.model_fields:
+            raise InputError(f"There is no setting {quoted(name)}. {nearest(str(name), cls.model_fields)}")
+        return cls.model_fields[name]
+
+    @classmethod
+    def _values(cls, name: str) -> str:
+        extra: Any = cls._field(name).json_schema_extra
+        return str(extra["values"])
 
     @classmethod
     def settings(cls) -> list[Setting]:
@@ -101,18 +123,15 @@ class Rules(BaseModel):
     @classmethod
     def checked(cls, settings: Mapping[str, object]) -> Self:
         """Rules from settings as a person gave them, or an InputError about the first that is wrong."""
-        known = {setting.name: setting for setting in cls.settings()}
-        for name in settings:
-            if name not in known:
-                raise InputError(f"There is no setting {quoted(name)}. {nearest(str(name), known)}")
+        values = {name: cls.read(name, given) for name, given in settings.items()}
         try:
-            return cls.model_validate(dict(settings))
+            return cls.model_validate(values)
         except ValidationError as errors:
             error = errors.errors()[0]
             if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
                 raise cause from None
             name = str(error["loc"][0])
-            raise InputError(_wrong_value(known[name], settings[name], error)) from None
+            raise typed.refusal(f"The setting {name}", settings[name], cls._values(name)) from None
 
     @classmethod
     def file_settings(cls) -> tuple[str, ...]:
@@ -147,9 +166,7 @@ class Rules(BaseModel):
         return []
 
 
-def _wrong_value(setting: Setting, value: object, error: Any) -> str:
-    message = f"The setting {setting.name} cannot be {quoted(as_typed(value))}: it must be {setting.values}."
-    if error["type"] == "literal_error" and isinstance(value, str):
-        hint = nearest(value, error["ctx"]["expected"].split("'")[1::2])
-        return f"{message} {hint}" if hint.startswith("Did") else message
-    return message
+def _allowed(annotation: Any) -> list[Any]:
+    """The words and the types that a field's annotation names."""
+    inner = get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
+    return [each for part in inner for each in _allowed(part)] if inner else [annotation]

@@ -3,20 +3,21 @@
 import os
 import pkgutil
 import re
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import read_text
+from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.game import Game, game_named
+from bluffsim.sim.rules.rule_file import is_rule_file, read_toml, rule_file
 from bluffsim.sim.rules.settings import Rules
 from bluffsim.sim.text import as_typed, nearest, quoted
+from bluffsim.sim.typed import is_file, keyed, split_name, split_options, word
 
-_RULE_FILE_KEYS = ("name", "base", "settings")
+_MOST_BASES, _MOST_PARTS = 10, 100
 
 
 @dataclass(frozen=True)
@@ -43,24 +44,9 @@ def games() -> dict[str, Game]:
     return {name: game_named(name) for name in found}
 
 
-def split_options(text: str) -> tuple[str, dict[str, str]]:
-    """`name:key=value,…` as its name and its pairs. A colon in a path, as in `C:\\bots`, is left alone."""
-    colon = re.search(r":(?![\\/])", text)
-    if not colon:
-        return text.strip(), {}
-    pairs = [pair for pair in text[colon.end() :].split(",") if pair.strip()]
-    return text[: colon.start()].strip(), read_pairs(pairs, f"In {quoted(text)}, ")
-
-
-def read_pairs(pairs: list[str] | tuple[str, ...], where: str = "") -> dict[str, str]:
-    found: dict[str, str] = {}
-    for pair in pairs:
-        key, equals, value = (part.strip() for part in pair.partition("="))
-        if not (key and equals):
-            raise InputError(f"{where}{quoted(pair)} needs the form key=value.")
-        if found.setdefault(key, value) != value:
-            raise InputError(f"{where}{quoted(key)} is given twice, as {quoted(found[key])} and as {quoted(value)}.")
-    return found
+def setting_names() -> list[str]:
+    """Of every game."""
+    return list(dict.fromkeys(name for game in games().values() for name in game.rules.model_fields))
 
 
 def ruleset(
@@ -69,13 +55,19 @@ def ruleset(
     """The rules of a variant, overridden by `settings` and `players`."""
     if not isinstance(variant, str | Path):
         raise InputError(f"A variant is a name or the path of a rule file, not {quoted(variant)}.")
+    overrides = settings_given(settings, players)
+    chosen = _joined(str(variant), Path(), 0)
+    return Ruleset(chosen.name, chosen.game, _checked(chosen.game, {**chosen.settings, **overrides}))
+
+
+def settings_given(settings: object, players: object = None) -> dict[str, object]:
+    """Both in one, with each name as its game spells it."""
     if not isinstance(settings, Mapping | None):
         raise InputError(f"The settings are a dict such as {{'players': 5}}, not {quoted(settings)}.")
-    name, game, chosen = _read(str(variant))
-    overrides = dict(settings or {})
-    if players is not None and as_typed(overrides.setdefault("players", players)) != as_typed(players):
-        raise InputError(f"The number of players is given twice, as {players} and as {overrides['players']}.")
-    return Ruleset(name, game, _checked(game, chosen | overrides))
+    given = keyed(settings or {}, setting_names())
+    if players is not None and as_typed(given.setdefault("players", players)) != as_typed(players):
+        raise InputError(f"The number of players is given twice, as {players} and as {given['players']}.")
+    return given
 
 
 def _checked(game: Game, settings: Mapping[str, object]) -> Rules:
@@ -86,45 +78,91 @@ def _checked(game: Game, settings: Mapping[str, object]) -> Rules:
     return game.rules.checked(settings)
 
 
-def _read(text: str) -> tuple[str, Game, dict[str, object]]:
-    head, options = split_options(text)
-    if _is_file(head):
-        name, game, settings = _read_rule_file(head)
-        return name + text.strip()[len(head) :], game, settings | options
-    game, settings = _join(head)
-    return text, game, settings | options
+def _owners() -> dict[str, Game]:
+    return {name: game for game in games().values() for name in game.variants}
 
 
-def _is_file(head: str) -> bool:
-    return head.lower().endswith((".toml", ".txt"))  # Notepad likes to add .txt
+def parts_of(text: str, folder: Path) -> list[str]:
+    """What is joined by +: each a variant or a file, and then any `:key=value,…`. A + in a path or a value stays."""
+
+    @cache
+    def known(part: str) -> bool:
+        name = split_name(part)[0]
+        return word(name, _owners()) in _owners() or (is_rule_file(name) and is_file(_beside(folder, name)))
+
+    @cache
+    def split(rest: str) -> list[str]:
+        name = split_name(rest)[0]
+        pluses = [plus.start() for plus in re.finditer(r"\+", rest) if plus.start() >= len(name) or not known(rest)]
+        ways = [[rest[:plus], *split(rest[plus + 1 :])] for plus in pluses]
+        sound = (way for way in (*ways, [rest]) if all(map(known, way)))
+        # Failing that, the way that leaves the least to complain of.
+        return next(sound, None) or min([[rest], *ways], key=lambda way: _doubt(way, known))
+
+    if text.count("+") >= _MOST_PARTS:
+        raise InputError(f"A variant joins at most {_MOST_PARTS} parts.")
+    return split(text)
 
 
-def _join(names: str) -> tuple[Game, dict[str, object]]:
-    owners = {name: game for game in games().values() for name in game.variants}
-    parts = [part.strip().lower() for part in names.split("+")]
-    settings: dict[str, object] = {}
-    setters: dict[str, str] = {}
-    for part in parts:
-        if part not in owners:
-            raise InputError(f"There is no variant {quoted(part)}. {_advice(part, owners)}")
-        game, first = owners[part], parts[0]
-        if game is not owners[first]:
+def _doubt(parts: list[str], known: Callable[[str], bool]) -> int:
+    return sum(len(part) + 1 for part in parts if not known(part))
+
+
+def _beside(folder: Path, path: str) -> str:
+    """A path in a rule file starts from that file's folder."""
+    return path if folder == Path() else str(folder / os.path.expanduser(path))  # noqa: PTH111  (Path's may raise)
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    """What one part of a variant asks for, or all of them together."""
+
+    name: str
+    game: Game
+    settings: Mapping[str, object]
+
+
+def _joined(text: str, folder: Path, depth: int) -> _Chosen:
+    """Parts must agree. Then the options of each override them all."""
+    parts = parts_of(text, folder)
+    names, options = zip(*map(split_options, parts), strict=True)
+    chosen = [_from_file(_beside(folder, name), depth) if is_rule_file(name) else _built_in(name) for name in names]
+    game = chosen[0].game
+    for name, each in zip(names, chosen, strict=True):
+        if each.game is not game:
             raise InputError(
-                f"'{first}' is a variant of {owners[first].title} and '{part}' of {game.title}: they cannot be joined."
+                f"{quoted(names[0])} is a variant of {game.title} and {quoted(name)} of {each.game.title}: they cannot "
+                "be joined."
             )
-        for key, value in game.variants[part].settings.items():
-            if settings.setdefault(key, value) != value:
+    settings = _agreed(game, names, [each.settings for each in chosen])
+    settings |= _agreed(game, parts, [_from_folder(game, settings_given(given), folder) for given in options])
+    called = [part.replace(name, each.name, 1) for part, name, each in zip(parts, names, chosen, strict=True)]
+    return _Chosen("+".join(called), game, settings)
+
+
+def _agreed(game: Game, names: Sequence[str], wishes: Sequence[Mapping[str, object]]) -> dict[str, object]:
+    found: dict[str, tuple[str, object]] = {}
+    for name, settings in zip(names, wishes, strict=True):
+        for key, value in settings.items():
+            setter, first = found.setdefault(key, (name, value))
+            if first != value and game.rules.read(key, first) != game.rules.read(key, value):
                 raise InputError(
-                    f"'{setters[key]}' and '{part}' contradict each other: one sets {key}={as_typed(settings[key])}, "
+                    f"{quoted(setter)} and {quoted(name)} contradict each other: one sets {key}={as_typed(first)}, "
                     f"the other {key}={as_typed(value)}. Choose one."
                 )
-            setters[key] = part
-    return owners[parts[0]], settings
+    return {key: value for key, (_, value) in found.items()}
+
+
+def _built_in(typed: str) -> _Chosen:
+    owners = _owners()
+    if (name := word(typed, owners)) not in owners:
+        raise InputError(f"There is no variant {quoted(typed)}. {_advice(typed.lower(), owners)}")
+    return _Chosen(typed, owners[name], owners[name].variants[name].settings)
 
 
 def _advice(typed: str, owners: Mapping[str, Game]) -> str:
     words = re.findall(r"[\w-]+", typed)
-    if len(words) > 1 and all(word in owners for word in words):
+    if len(words) > 1 and all(each in owners for each in words):
         return f"Join variants with +, as in '{'+'.join(words)}'."
     for game in games().values():
         if " ".join(words).replace("-", " ") in (game.name, game.title.lower()):
@@ -132,38 +170,27 @@ def _advice(typed: str, owners: Mapping[str, Game]) -> str:
     return nearest(typed, owners)
 
 
-def _read_rule_file(path: str) -> tuple[str, Game, dict[str, object]]:
-    text = read_text(path, "rule file")
+def _from_file(path: str, depth: int) -> _Chosen:
+    if depth > _MOST_BASES:
+        raise InputError(f"The rule file {quoted(path)} is its own base, or has over {_MOST_BASES} bases.")
+    table, folder = read_toml(path), Path(path).expanduser().parent
     try:
-        return _house_rules(tomllib.loads(text), Path(path).expanduser())
-    except tomllib.TOMLDecodeError as error:
-        hint = ' Words need straight quotes, as in base = "multi-card".' if "Invalid value" in str(error) else ""
-        raise InputError(f"The rule file {quoted(path)} is not valid TOML: {error}.{hint}") from None
+        file = rule_file(table, path, setting_names())
+        base = _joined(file.base, folder, depth + 1)
+        settings = {**base.settings, **_from_folder(base.game, file.settings, folder)}
+        with suppress(Misfit):  # the number of players may yet be given
+            _checked(base.game, settings)
     except InputError as error:
+        if str(error).startswith("In the rule file"):
+            raise
         raise InputError(f"In the rule file {quoted(path)}: {error}") from None
+    return _Chosen(file.name, base.game, settings)
 
 
-def _house_rules(file: dict[str, object], path: Path) -> tuple[str, Game, dict[str, object]]:
-    name, base, table = file.get("name", path.stem), file.get("base"), file.get("settings", {})
-    loose = {key: value for key, value in file.items() if key not in _RULE_FILE_KEYS}
-    known = [*_RULE_FILE_KEYS, *(key for game in games().values() for key in game.rules.model_fields)]
-    for key in loose:
-        if key not in known:
-            raise InputError(f"There is no key {quoted(key)}. {nearest(key, known)}")
-    if not isinstance(base, str):
-        raise InputError('The key base must name the variant to start from, as in base = "multi-card".')
-    if not isinstance(name, str) or not name.strip() or not name.isprintable():
-        raise InputError("The key name must be one line of text, in quotes.")
-    if not isinstance(table, dict):
-        raise InputError("The key settings must be a table, headed [settings].")
-    if twice := sorted(loose.keys() & table.keys()):
-        raise InputError(f"The key {twice[0]} stands both above and under [settings].")
-    head, options = split_options(base)
-    game, settings = _join(head)
-    settings |= options | loose | table
-    for key in game.rules.file_settings():  # a path in a rule file starts from that file's folder
-        given = settings.get(key)
-        if isinstance(given, str) and given != game.rules.model_fields[key].default:
-            settings[key] = str(path.parent / os.path.expanduser(given))  # noqa: PTH111  (Path's raises for `~nobody`)
-    _checked(game, settings)
-    return name.strip(), game, settings
+def _from_folder(game: Game, settings: Mapping[str, object], folder: Path) -> dict[str, object]:
+    found = dict(settings)
+    for key in game.rules.file_settings():
+        given, usual = settings.get(key), game.rules.model_fields[key].default
+        if isinstance(given, str) and word(given, [usual]) != usual:
+            found[key] = _beside(folder, given)
+    return found

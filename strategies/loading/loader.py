@@ -15,8 +15,9 @@ from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.variants import Ruleset, games, split_options
+from bluffsim.sim.rules.variants import Ruleset, games
 from bluffsim.sim.text import nearest, quoted
+from bluffsim.sim.typed import split_name, split_options, word
 from bluffsim.strategies.loading.checks import check_decisions, check_module, repeatable
 from bluffsim.strategies.loading.importing import run_file
 from bluffsim.strategies.loading.parameters import parameters_of
@@ -67,6 +68,7 @@ def listed(specs: Spec | Sequence[Spec] | None) -> list[Any]:
 def load_all(specs: Sequence[Spec], ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
     """One bot for each. The same spec twice is the same bot; different ones get different labels."""
     bots: list[Bot] = []
+    specs = [spelt(spec, ruleset.game) for spec in specs]
     for place, spec in enumerate(specs):
         if (first := specs.index(spec)) < place:
             bots.append(bots[first])
@@ -75,6 +77,20 @@ def load_all(specs: Sequence[Spec], ruleset: Ruleset, *, compile: bool = True) -
             taken = any(other.label == bot.label for other in bots)
             bots.append(replace(bot, label=f"{bot.label} #{place + 1}") if taken else bot)
     return bots
+
+
+def reseated(bots: Sequence[Bot], ruleset: Ruleset) -> list[Bot]:
+    """For another table of the same game. Seats that shared a bot still do."""
+    fitted = {id(bot): bot.under(ruleset) for bot in bots}
+    return [fitted[id(bot)] for bot in bots]
+
+
+def spelt(spec: Spec, game: Game) -> Spec:
+    """`Expert` as `expert`, so that the two are one strategy."""
+    if not isinstance(spec, str):
+        return spec
+    name = split_name(spec)[0]
+    return spec.replace(name, word(name, [*roster(game), EXPLOITER]), 1)
 
 
 def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
@@ -87,6 +103,7 @@ def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if depth > _MOST_BASES:
         raise InputError(f"The strategy {quoted(spec)} is its own base, or has over {_MOST_BASES} bases.")
     if isinstance(spec, str | Path):
+        spec = spelt(spec, ruleset.game)
         name, values = split_options(str(spec))
         return replace(_named(name, ruleset, folder, depth).set_to(values), label=str(spec))
     if isinstance(spec, ModuleType):
@@ -111,9 +128,11 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
         module = import_module(f"bluffsim.strategies.{game.name}._{name}")
         return _from_module(module, name, ruleset, depth, built_in=True)
     for other in games().values():
-        if name in roster(other):
+        if word(name, roster(other)) in roster(other):
             choices = ", ".join(roster(game))
-            raise InputError(f"The strategy '{name}' plays {other.title}, not {game.title}. Choose from: {choices}.")
+            raise InputError(
+                f"The strategy {quoted(name)} plays {other.title}, not {game.title}. Choose from: {choices}."
+            )
     if "," in name:
         raise InputError(f"There is no strategy {quoted(name)}. Name several one at a time, not with commas.")
     nearby = [f"{name}.py"] if name.isidentifier() and Path(f"{name[:200]}.py").is_file() else []
@@ -129,7 +148,13 @@ def _from_policy(path: Path, name: str, ruleset: Ruleset, depth: int) -> Bot:
     if not ruleset.game.solvable:
         raise InputError(f"{quoted(name)} would be a policy from `solve`, but {ruleset.game.title} has none.")
     policy, decisions = import_module(f"bluffsim.strategies.{ruleset.game.name}._policy").seated(path, ruleset.rules)
-    return replace(_assemble(name, "A solved policy.", decisions, None, ruleset, Path(), depth), policy=policy)
+    bot = replace(_assemble(name, "A solved policy.", decisions, None, ruleset, Path(), depth), policy=policy)
+
+    def refit(other: Ruleset) -> Bot:
+        other.game.module("solver.policy_file").check_fit(path, policy.rules, other.rules)
+        return bot
+
+    return bot.tied_to_its_rules(refit)
 
 
 def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *, built_in: bool = False) -> Bot:

@@ -5,6 +5,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import games, ruleset
 from bluffsim.sim.text import nearest, quoted
+from bluffsim.sim.typed import word
 from bluffsim.strategies.loading.loader import load_all, roster
 
 
@@ -14,7 +15,7 @@ def rosters(variant: str | None = None, name: str | None = None) -> list[tuple[G
     offered = [(rules, roster(rules.game)) for rules in map(ruleset, variants)]
     if name is not None:
         known = [each for _, names in offered for each in names]
-        if name not in known:
+        if (name := word(name, known)) not in known:
             raise InputError(f"There is no built-in strategy {quoted(name)}. {nearest(name, known)}")
         offered = [(rules, [name]) for rules, names in offered if name in names]
     return [(rules.game, load_all(names, rules)) for rules, names in offered]

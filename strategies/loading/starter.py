@@ -6,13 +6,12 @@ from pathlib import Path
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import check_writable
 from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.variants import split_options
 from bluffsim.sim.text import quoted
 
 
 def write_starter(path: str, game: Game) -> None:
-    if Path(path).suffix.lower() != ".py" or split_options(path)[0] != path:
-        raise InputError(f"A strategy file's name must end in .py and have no colon, as my_bot.py: not {quoted(path)}.")
+    if Path(path).suffix.lower() != ".py":
+        raise InputError(f"A strategy file's name must end in .py, as my_bot.py: not {quoted(path)}.")
     if Path(path).stem in ("bluffsim", "numba", "numpy"):
         raise InputError(f"A file named {quoted(path)} would hide the package of that name. Choose another name.")
     text = files(f"bluffsim.strategies.{game.name}").joinpath("_starter.py").read_bytes()

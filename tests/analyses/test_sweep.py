@@ -7,6 +7,7 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.axes import Axis, read_values
+from bluffsim.analyses.sweep import Sweep
 from bluffsim.sim.engine.runner import Progress
 from bluffsim.sim.rules.variants import ruleset
 
@@ -28,10 +29,42 @@ def sweep(vary, variant="animal-bluff", **arguments):
         ("3,3/4/3/3", False, (3, "3/4/3/3")),
         (range(2, 9, 3), False, (2, 5, 8)),
         ([True, False], False, ("true", "false")),
+        ("100,200", False, (100, 200)),
+        ("1,000", False, (1000,)),
+        ("500,1,000,2,000", False, (500, 1000, 2000)),
+        ("1,000, 2,500", False, (1000, 2500)),
+        ("1,250, 2,500", False, (1250, 2500)),
+        ("08,09,10", False, (8, 9, 10)),
+        ("1k,2.5k", False, (1000, 2500)),
+        ("1,000..3k:1,000", False, (1000, 2000, 3000)),
+        ("0,0.05,25%", True, (0, 0.05, 0.25)),
+        ("0%..50%:25%", True, (0, 0.25, 0.5)),
+        (["1,000", 2000.0], False, (1000, 2000)),
     ],
 )
 def test_lists_and_ranges(given, fractional, values):
     assert Axis.of("x", "x", read_values("x", given, fractional=fractional), None).values == values
+
+
+def planned(variant, vary):
+    return Sweep.of(variant, vary, {}, "simple", games=1, seed=1, tolerance=0.05, pace=None)
+
+
+def test_names_and_words_are_spelt_as_the_game_has_them():
+    found = planned("classic", {"Direction": "Up,DOWN", "Simple.Doubt": "10%"})
+    assert (found.vary, found.warnings) == ({"direction": ["up", "down"], "simple.doubt": [0.1]}, [])
+
+
+def test_a_list_that_looks_like_one_number_stays_a_list_and_says_so():
+    found = planned("classic", {"max_turns": "2,500"})
+    assert found.vary == {"max_turns": [2, 500]}
+    assert found.warnings == ["The commas of max_turns=2,500 part the values 2 and 500. For one number, write 2500."]
+
+
+def test_decks_from_pandas():
+    cards = pd.read_csv(Path(__file__).parents[2] / "examples" / "deck.csv")
+    cases = planned("judge", {"deck": [cards[:6], cards]}).cases
+    assert {point: len(case.ruleset.rules.deck) for point, case in cases.items()} == {("deck 1",): 6, ("deck 2",): 12}
 
 
 def test_each_point_is_the_run_of_its_values():
@@ -89,6 +122,14 @@ def test_formats_and_charts(cli):
         ("--vary recall=0..1:1e-12", "1,000,000,000,001 points"),
         ("--vary recall=0..1:0.001 --vary lives=1..20", "1,001 × 20 = 20,020 points"),
         ("--vary lives=1..20 --games 1e12", "20,000,000,000,000 games in all"),
+        ("--vary lives=1.000,2.000", "ambiguous"),
+        ("--vary lives=1..2.000", "ambiguous"),
+        ("--vary lives=1,000,2,500", "ambiguous"),
+        ("--vary lives=100,200,1,000", "ambiguous"),
+        ("--vary recall=0,05", "decimal comma"),
+        ("--vary recall=0,25,0,5", "decimal comma"),
+        ("--vary recall=0..1:0,25", "decimal comma"),
+        ("--vary style=animal,Animal", "given twice"),
         ("--vary lives=1,2 --measure skil", "Did you mean 'skill'?"),
     ],
 )

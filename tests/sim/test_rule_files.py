@@ -4,6 +4,7 @@ import pytest
 
 from bluffsim import InputError
 from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.text import printable
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "house_rule.toml"
 KITCHEN = """name = "Kitchen table"
@@ -50,9 +51,63 @@ def test_every_way_that_notepad_saves(tmp_path, name, mark, encoding):
         ('base = "judge"\n[settings]\nlives = 0', "lives cannot be '0'"),
         ('base = "judge"\n[settings]\njokers = 1', "'jokers' is a setting of Cheat"),
         ('base = "judge"\nname = 3', "key name"),
+        ('base = "judge"\nname = "a\\u001bb"', "key name"),
+        ('base = "classic"\npassing=True', "line 2.*lower case: passing = true"),
+        ('base = "classic"\nnotice = 25%  # rarely', 'line 2.*quotes: notice = "25%"'),
+        ('base = "classic"\nmax_turns = 1,000\n', 'line 2.*quotes: max_turns = "1,000"'),
+        ('base = "judge"\ndeck = "C:\\decks\\a.csv"', "single quotes"),
+        ('base = "judge"\nlives = 2\nlives = 3', "'lives' is given twice"),
+        ('base: "judge"', "key = value"),
+        ('base = "rules.toml"', "its own base"),
     ],
 )
 def test_a_wrong_file_gets_its_line_or_key(tmp_path, text, message):
     (tmp_path / "rules.toml").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=rf"rules\.toml.*{message}"):
         ruleset(tmp_path / "rules.toml")
+
+
+@pytest.mark.parametrize("name", ["Kitchen\xa0table", "Lada 👩\u200d🔧", "Shaky \U0001fae8", "台所\u3000ルール"])
+def test_a_name_is_kept_and_printed_as_it_is(tmp_path, name):
+    (tmp_path / "rules.toml").write_text(f'Name\xa0=\xa0"\u200e{name}"\nbase = "judge"', encoding="utf-8")
+    assert printable(ruleset(tmp_path / "rules.toml").name) == name
+
+
+@pytest.fixture
+def house(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("sub").mkdir()
+    Path("sub/rules.toml").write_text('name = "Ours"\nbase = "animal-bluff"\nlives = [2, 3, 2]\nopen_season = "Yes"')
+    Path("sub/more.toml").write_text('base = "rules.toml+judge"')
+
+
+@pytest.mark.parametrize(
+    ("variant", "name"),
+    [
+        ("sub/rules.toml+judge", "Ours+judge"),
+        ("judge+sub/rules.toml", "judge+Ours"),
+        ("open-season+sub/rules.toml+judge:recall=1", "open-season+Ours+judge:recall=1"),
+        ("sub/rules.toml:recall=1e+0+judge", "Ours:recall=1e+0+judge"),
+        ("sub/rules.toml+sub/more.toml", "Ours+more"),
+    ],
+)
+def test_a_rule_file_joins_like_any_variant(house, variant, name):
+    joined = ruleset(variant, players=3)
+    assert (joined.name, joined.rules) == (name, ruleset("animal-bluff+open-season+judge:lives=2/3/2,players=3").rules)
+
+
+@pytest.mark.parametrize(
+    ("variant", "message"),
+    [
+        ("sub/rules.toml+number-bluff", "'sub/rules.toml' and 'number-bluff' contradict"),
+        ("sub/rules.toml+passing", "cannot be joined"),
+        ("sub/rules.toml+juge", "no variant 'juge'. Did you mean 'judge'"),
+        ("juge+sub/rules.toml", "no variant 'juge'"),
+        ("judge+sub/none.toml", "'sub/none.toml' does not exist"),
+        ("c++/none.toml", r"'c\+\+/none.toml' does not exist"),
+        ("judge:lives=1+donut-round:lives=2", "contradict"),
+    ],
+)
+def test_what_cannot_be_joined(house, variant, message):
+    with pytest.raises(InputError, match=message):
+        ruleset(variant, players=3)

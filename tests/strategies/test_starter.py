@@ -26,6 +26,6 @@ def test_it_never_overwrites(cli):
     assert Path("mine.py").read_text() == "precious" and not Path("nowhere.py").exists()
 
 
-@pytest.mark.parametrize("line", ["bot", "a:b.py", "bluffsim.py", "missing/bot.py", "bot.py --variant clasic"])
+@pytest.mark.parametrize("line", ["bot", "bluffsim.py", "missing/bot.py", "bot.py --variant clasic"])
 def test_wrong_input_writes_nothing(cli, line):
     assert cli(f"new {line}").exit_code == 2 and not list(Path().iterdir())

@@ -2,15 +2,17 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Fact, Rules, setting
 from bluffsim.sim.text import counted
+from bluffsim.sim.typed import word
 
 RANK_NAMES = dict(enumerate(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A", "joker"], start=2))
 MOST_CARDS = 3 * 54
 
 OpeningRank = Literal["any", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
+_COURT_CARDS = {"jack": "J", "queen": "Q", "king": "K", "ace": "A"}
 _DIRECTIONS = {
     "up": "each claim one rank up",
     "down": "each claim one rank down",
@@ -86,11 +88,11 @@ class CheatRules(Rules):
     winner_leads = Fact(bool, lambda rules: rules.after_call == "winner-leads")
     loser_leads = Fact(bool, lambda rules: rules.after_call == "loser-leads")
 
-    @field_validator("opening_rank", mode="before")
     @classmethod
-    def _spell_rank(cls, rank: Any) -> str:
-        name = str(rank).strip().lower()
-        return name[0].upper() if name in {"j", "q", "k", "a", "jack", "queen", "king", "ace"} else name
+    def read(cls, name: str, given: Any) -> Any:
+        if name == "opening_rank":
+            given = _COURT_CARDS.get(word(given, _COURT_CARDS), given)
+        return super().read(name, given)
 
     @property
     def deck_count(self) -> int:

@@ -6,8 +6,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from bluffsim.sim import typed
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import read_text
 from bluffsim.sim.text import nearest, quoted
@@ -40,8 +41,8 @@ _BAD_QUOTE = 'a quotation mark (") is unmatched, or a cell is far too long.'
 _BARE = {"", "-", "–", "—", "none", "nothing", "no"}
 _TICKS = {"✓", "✔"}
 # A spreadsheet writes TRUE and FALSE in its own language.
-_YES = {"yes", "y", "true", "t", "1", "x", "donut", "wahr", "vrai", "verdadero", "vero", "waar"} | _TICKS
-_NO = {"n", "false", "f", "0", "falsch", "faux", "falso", "onwaar"} | _BARE
+_YES = {*typed.YES, "1", "x", "donut", "wahr", "vrai", "verdadero", "vero", "waar"} | _TICKS
+_NO = {*typed.NO, "0", "falsch", "faux", "falso", "onwaar"} | _BARE
 
 _Cards = dict[str, Sequence[object]]  # each card's four values, under its place: "row 3"
 
@@ -56,7 +57,9 @@ def read_deck(path: str | Path) -> tuple[Face, ...]:
 
 
 def check_deck(cards: Iterable[Mapping[str, object] | Sequence[object]]) -> tuple[Face, ...]:
-    """The same checks for cards given as mappings, or as (number, animal, clothing, donut)."""
+    """The same checks for cards given as a DataFrame, as mappings, or as (number, animal, clothing, donut)."""
+    if hasattr(cards, "reset_index") and hasattr(cards, "columns"):  # pandas is too slow to import here
+        cards = _rows_of_frame(cards)
     if isinstance(cards, str | bytes | Mapping) or not isinstance(cards, Iterable):
         raise InputError(f"A deck is a list of cards, each with {_NEEDED}.")
     try:
@@ -66,6 +69,14 @@ def check_deck(cards: Iterable[Mapping[str, object] | Sequence[object]]) -> tupl
         return _check(values)
     except InputError as error:
         raise InputError(f"In the deck, {error}") from None
+
+
+def _rows_of_frame(frame: Any) -> list[list[object]]:
+    """A column may have been made the index, and a spreadsheet's blank rows may have come along."""
+    table = frame.reset_index(drop=not set(frame.index.names) - {None, *frame.columns}).dropna(how="all")
+    columns = _find_columns(list(table.columns), "In the deck")
+    rows: list[list[object]] = table.astype(object).where(table.notna(), None).to_numpy()[:, columns].tolist()
+    return rows
 
 
 def _values_of(card: object, place: str) -> Sequence[object]:
@@ -178,12 +189,17 @@ def _refuse_ambiguous_cross(cards: _Cards) -> None:
 
 
 def _number(value: object) -> int:
-    # 7.0 and 7,00 are seven, but 7.000 may be seven thousand, and a footnoted 7² is not 72.
-    whole = re.fullmatch(r"0*([0-9]{1,9})(?:[.,]00?)?", _tidy(value))
-    if not whole or int(whole[1]) > HIGHEST_NUMBER or "No" in map(unicodedata.category, str(value)):
-        found = f"is {_shown(value)}" if _tidy(value) else "is empty"
-        raise InputError(f"the number {found}. Write a whole number from 0 to {HIGHEST_NUMBER}, in digits alone.")
-    return int(whole[1])
+    why = ""
+    try:
+        # A spreadsheet may write seven as 7,00. A footnoted 7² is not 72.
+        number = typed.whole(re.sub(r",00?$", "", _tidy(value)))
+        if 0 <= number <= HIGHEST_NUMBER and "No" not in map(unicodedata.category, str(value)):
+            return number
+    except typed.Unreadable as error:
+        why = str(error)
+    found = f"is {_shown(value)}" if _tidy(value) else "is empty"
+    advice = why or f"Write a whole number from 0 to {HIGHEST_NUMBER}, in digits alone."
+    raise InputError(f"the number {found}. {advice}")
 
 
 def _animal(value: object) -> str:
@@ -202,7 +218,7 @@ def _animal(value: object) -> str:
 def _clothing(value: object) -> str:
     if _word(value) in _BARE:
         return ""
-    kind = re.sub(r"[ _–\u2010-]", "", _tidy(value))
+    kind = typed.word(_tidy(value), CLOTHING)
     if kind not in CLOTHING:
         raise InputError(f"unknown clothing {_shown(value)}. {nearest(kind[:LONGEST_NAME], CLOTHING)}")
     return kind

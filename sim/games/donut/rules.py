@@ -1,14 +1,16 @@
 """The settings of Dog Hat Donut."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import Field, field_serializer, model_validator
 
-from bluffsim.sim.errors import InputError
+from bluffsim.sim.errors import Misfit
 from bluffsim.sim.games.donut.deck import ASSUMED, Face, check_deck, read_deck
 from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Fact, Rules, setting
 from bluffsim.sim.text import as_typed
+from bluffsim.sim.typed import word
 
 MOST_PLAYERS = 6
 
@@ -57,17 +59,20 @@ class DonutRules(Rules):
     simultaneous = Fact(bool, lambda rules: rules.responses == "simultaneous")
     speaker_loses_each = Fact(bool, lambda rules: rules.speaker_loses == "each")
 
-    @field_validator("lives", mode="before")
     @classmethod
-    def _one_a_seat(cls, lives: Any) -> Any:
-        return lives.split("/") if isinstance(lives, str) and "/" in lives else lives
-
-    @field_validator("deck", mode="before")
-    @classmethod
-    def _read_deck(cls, deck: Any) -> Any:
-        if isinstance(deck, str | Path):
-            return "assumed" if deck == "assumed" else read_deck(deck)
-        return check_deck(deck)
+    def read(cls, name: str, given: Any) -> Any:
+        if name == "deck" and isinstance(given, str | Path):
+            named = given.strip() if isinstance(given, str) else given
+            return "assumed" if word(named, ["assumed"]) == "assumed" else read_deck(named)
+        if name == "deck":
+            return check_deck(given)
+        read = super().read
+        if name == "lives":  # perhaps one number a seat
+            seats = given.tolist() if hasattr(given, "tolist") else given
+            seats = seats.split("/") if isinstance(seats, str) and "/" in seats else seats
+            if isinstance(seats, Iterable) and not isinstance(seats, str):
+                return tuple(read(name, lives) for lives in seats)
+        return read(name, given)
 
     @field_serializer("deck")
     def _write_deck(self, deck: Any) -> Any:
@@ -76,12 +81,12 @@ class DonutRules(Rules):
     @model_validator(mode="after")
     def _fits_the_table(self) -> Self:
         if len(self.starting_lives) != self.players:
-            raise InputError(
+            raise Misfit(
                 f"lives={as_typed(self.lives)} is for {len(self.starting_lives)} seats, but there are {self.players} "
                 "players. Give one number, or one a seat."
             )
         if len(self.faces) <= self.players:
-            raise InputError(
+            raise Misfit(
                 f"The deck has too few cards: {len(self.faces)}, and {self.players} players need {self.players + 1}."
             )
         return self

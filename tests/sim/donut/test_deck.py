@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.donut.deck import ASSUMED, MOST_CARDS, Face, check_deck, read_deck
+from bluffsim.sim.rules.variants import ruleset
 
 HEADER = "number,animal,clothing,donut\n"
 CLEAN = HEADER + "0,éléphant,bowtie,yes\n7,guinea pig,,no\n9999,dog,hat,no\n"
@@ -110,6 +111,14 @@ def test_a_deck_from_python_json_or_pandas():
     assert check_deck(json.loads(json.dumps(DECK))) == DECK
     assert check_deck(face._asdict() for face in DECK) == DECK
     assert check_deck(pd.read_csv(io.StringIO(marked(1, ""))).to_dict("records")) == DECK
+
+
+def test_a_dataframe_is_a_deck():
+    frame = pd.read_csv(io.StringIO(marked(1, "") + ",,,\n"))
+    for form in (frame, frame.convert_dtypes(), frame.set_index("number"), frame.rename(columns=str.title)[::-1]):
+        assert ruleset("number-bluff", {"deck": form}, 2).rules.deck == DECK
+    with pytest.raises(InputError, match="In the deck: the column 'animal' is missing"):
+        check_deck(frame.drop(columns="animal"))
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def solve(
         high=high,
         out_of_time=out_of_time,
         advice=advise(duel, rules.faces, situations, turns, turns),
-        policy=partial(as_data, Policy(duel, (first.policy, second.policy)), rules),
+        policy=partial(as_data, Policy(rules, duel, (first.policy, second.policy))),
     )
 
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from bluffsim.sim.games.donut.rules import DonutRules
 from bluffsim.sim.games.donut.solver.book import Book, Floats
 from bluffsim.sim.games.donut.solver.duel import Duel
 
@@ -40,5 +41,6 @@ class SeatPolicy:
 
 @dataclass(frozen=True)
 class Policy:
+    rules: DonutRules  # that it was solved for
     duel: Duel
     seats: tuple[SeatPolicy, SeatPolicy]

@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
 from bluffsim.sim.engine.solver import NotExact
-from bluffsim.sim.errors import InputError
+from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.files import read_text
 from bluffsim.sim.games.donut.rules import DonutRules
 from bluffsim.sim.games.donut.solver.book import MOST_CELLS, Book, cells_of_plan
@@ -37,7 +38,7 @@ class _Saved(BaseModel):
     seats: tuple[_Seat, _Seat]
 
 
-def as_data(policy: Policy, rules: DonutRules) -> dict[str, Any]:
+def as_data(policy: Policy) -> dict[str, Any]:
     """What a file holds under the key `policy`."""
     seats = []
     for seat in policy.seats:
@@ -45,7 +46,7 @@ def as_data(policy: Policy, rules: DonutRules) -> dict[str, Any]:
         links = [book.links(at).ravel() for at in book.speaking if book.goes_on[at]]
         packed = _pack(np.concatenate([np.zeros(0, np.int32), *links])), _pack(seat.weights)
         seats.append({"plans": book.nodes[book.guessing].tolist(), "links": packed[0], "weights": packed[1]})
-    return {"format": FORMAT, "rules": rules.model_dump(mode="json"), "seats": seats}
+    return {"format": FORMAT, "rules": policy.rules.model_dump(mode="json"), "seats": seats}
 
 
 def read_policy(path: str | Path, rules: DonutRules) -> Policy:
@@ -60,17 +61,22 @@ def read_policy(path: str | Path, rules: DonutRules) -> Policy:
         situations = situations_of(duel)
     except (InputError, NotExact) as error:
         raise InputError(f"{name} is damaged. {error}") from None
+    check_fit(path, solved, rules)
     try:
-        fits = duel_of(rules) == duel
-    except NotExact:
-        fits = False
-    if not fits:
-        changed = ", ".join(key for key, value in solved if value != getattr(rules, key))
-        raise InputError(f"{name} was solved for other rules (the difference: {changed}). It plays {solved.sentence()}")
-    try:
-        return Policy(duel, (_seat(situations, 0, file.seats[0]), _seat(situations, 1, file.seats[1])))
+        return Policy(solved, duel, (_seat(situations, 0, file.seats[0]), _seat(situations, 1, file.seats[1])))
     except (ValueError, zlib.error) as error:
         raise InputError(f"{name} is damaged: {error}. Solve the game again.") from None
+
+
+def check_fit(path: str | Path, solved: DonutRules, rules: DonutRules) -> None:
+    with suppress(NotExact):
+        if duel_of(rules) == duel_of(solved):
+            return
+    changed = ", ".join(key for key, value in solved if value != getattr(rules, key))
+    raise Misfit(
+        f"The policy file {quoted(path)} was solved for other rules (the difference: {changed}). "
+        f"It plays {solved.sentence()}"
+    )
 
 
 def _parse(text: str, name: str) -> _Saved:
