@@ -146,7 +146,7 @@ class Run:
     def turns(self) -> dict[str, float]:
         """Unfinished games count at the cap."""
         histogram = self.tally.histogram("turns")
-        mean, deviation = intervals.mean(histogram)
+        mean, deviation = intervals.mean(histogram, least=1.0)
         median, p90 = intervals.percentile(histogram, 50), intervals.percentile(histogram, 90)
         return {"mean": mean.value, "low": mean.low, "high": mean.high, "sd": deviation, "median": median, "p90": p90}
 

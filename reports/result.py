@@ -84,8 +84,8 @@ class Result(ABC):
         file = None if path is None else chart_path(path)
         with charts.styled():
             figure = self._draw()
-        if file:
-            write_file(file, charts.render(figure, file.suffix[1:].lower()))
+            if file:
+                write_file(file, charts.render(figure, file.suffix[1:].lower()))
         return figure
 
     def __repr__(self) -> str:
@@ -93,6 +93,7 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         figure = self.chart()
-        picture, width = base64.b64encode(charts.render(figure, "png")).decode(), figure.get_figwidth()
+        with charts.styled():
+            picture, width = base64.b64encode(charts.render(figure, "png")).decode(), figure.get_figwidth()
         image = f'<img alt="chart" style="max-width:100%;width:{width:.1f}in" src="data:image/png;base64,{picture}">'
         return page.as_html(self._page()) + image

@@ -141,7 +141,7 @@ def _wins(run: Run) -> Grid:
 
 def _length(run: Run) -> str:
     turns = run.turns
-    mean = with_interval(run.mean_turns, "") if run.games > 1 else numbers.number(turns["mean"])
+    mean = with_interval(run.mean_turns, "")
     unfinished = f"{counted(run.unfinished, 'game')}, {with_interval(run.unfinished_share)}"
     return f"Turns: mean {mean}, median {turns['median']:,}, 90% within {turns['p90']:,}. Unfinished: {unfinished}."
 

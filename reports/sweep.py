@@ -230,7 +230,8 @@ def _draw_grid(sweep: Sweep, measure: str) -> Figure:
             cell = figure_and_interval(found[point], unit) if point in found else missing
             heat.write_cell(image, *divmod(place, columns), *cell)
     elif found:
-        key += f", each within {numbers.at_most(scale * max(map(margin, found.values())))}"
+        widest = scale * max(map(margin, found.values()))
+        key += f", each within {numbers.at_most(widest)}" if np.isfinite(widest) else ", from too few games"
     figure.colorbar(image, label=charts.label(key, 32))
     axes.set_ylabel(charts.label(down.name, 30))
     axes.set_xlabel(charts.label(across.name, 50))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from math import sqrt
+from math import inf, sqrt
 from typing import Literal, NamedTuple
 
 from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, SwapJob
@@ -206,14 +206,12 @@ def _side_deals(games: int) -> range:
 
 
 def _mean(histogram: Counter[int]) -> Estimate | None:
-    if histogram.total() < 2:
-        return None
-    mean = intervals.mean(histogram)[0]
-    return mean._replace(low=max(mean.low, 0.0))
+    return intervals.mean(histogram)[0] if histogram.total() > 1 else None
 
 
 def percentile(histogram: Counter[int], percent: int) -> Estimate:
-    """With the interval that the order statistics give."""
+    """Of lengths, with the interval that the order statistics give. Too few games give no bound on that side."""
     margin = intervals.Z * sqrt(percent * (100 - percent) / histogram.total())
-    low, high = (min(max(percent + side * margin, 0), 100) for side in (-1, 1))
-    return Estimate(*(intervals.percentile(histogram, at) for at in (percent, low, high)))
+    low = intervals.percentile(histogram, percent - margin) if percent - margin > 0 else 1
+    high = intervals.percentile(histogram, percent + margin) if percent + margin < 100 else inf
+    return Estimate(intervals.percentile(histogram, percent), low, high)

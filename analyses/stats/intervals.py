@@ -94,13 +94,17 @@ def apart(least: Estimate, most: Estimate, among: int) -> bool:
     return least.high < most.low and most.value - least.value > z_for(ALPHA / comb(among, 2)) * error
 
 
-def mean(histogram: Counter[int]) -> tuple[Estimate, float]:
-    """The mean with its interval, and the standard deviation."""
+def mean(histogram: Counter[int], least: float = 0.0) -> tuple[Estimate, float]:
+    """The mean of counts that are never under `least`, with its interval; and the standard deviation."""
     n, total = histogram.total(), sum(value * count for value, count in histogram.items())
     squares = sum(value * value * count for value, count in histogram.items())
     deviation = sqrt((squares * n - total**2) / (n * max(n - 1, 1)))
     half = Z * deviation / sqrt(n)
-    return Estimate(total / n, total / n - half, total / n + half), deviation
+    if n < _ENOUGH_UNITS:  # a few that happen to be alike don't show that the next would be
+        from scipy.special import stdtrit
+
+        half = float(stdtrit(n - 1, 1 - ALPHA / 2)) * deviation / sqrt(n) if deviation else inf
+    return Estimate(total / n, max(total / n - half, least), total / n + half), deviation
 
 
 def percentile(histogram: Counter[int], percent: float) -> int:

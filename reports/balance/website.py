@@ -40,7 +40,8 @@ def file_names(study: Study) -> Iterator[str]:
 
 def files(study: Study, data: str) -> dict[str, bytes]:
     made: dict[str, bytes] = {}
-    sections = [_section(study, section, made) for section in study.sections]
+    with charts.styled():
+        sections = [_section(study, section, made) for section in study.sections]
     jinja = Environment(
         loader=PackageLoader("bluffsim.reports.balance", "."),
         autoescape=True,
@@ -90,8 +91,7 @@ def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str
     pictures = {}
     for name in drawings.CHARTS:
         if name != "chances" or section.mixed:
-            with charts.styled():
-                figure = drawings.draw(name, section, study.tolerance)
+            figure = drawings.draw(name, section, study.tolerance)
             made[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
             uri = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
             pictures[name] = Picture(file, str(figure.get_label()), uri)

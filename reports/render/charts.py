@@ -6,6 +6,8 @@ Most runs draw nothing, and matplotlib is slow to import. So it is imported here
 from __future__ import annotations
 
 import io
+import re
+import sys
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,6 +34,7 @@ REFERENCE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}  
 
 _SERIES_COLOURS = [colour for colour in COLOURS if colour != YELLOW]  # too faint for a line
 _MARKERS = "osD^vP<X>*"
+_MOST_LACKING = 12  # characters to name
 _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -50,12 +53,31 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def styled() -> Iterator[None]:
+    """Draw and render within it. At its end it says, once, which characters the font lacked."""
     from matplotlib import rc_context
     from matplotlib.rcsetup import cycler
 
+    lacking: dict[str, None] = {}
     with rc_context(_STYLE | {"axes.prop_cycle": cycler(color=COLOURS)}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
+        show = warnings.showwarning
+
+        def note(message: Warning | str, *where: Any, **more: Any) -> None:
+            if glyph := re.match(r"Glyph (\d+) ", str(message)):
+                lacking[chr(int(glyph[1]))] = None
+            else:
+                show(message, *where, **more)
+
+        warnings.filterwarnings("always", r"Glyph \d+ ")
+        warnings.filterwarnings("ignore", "Matplotlib currently does not support")  # it follows each such glyph
+        warnings.showwarning = note
         yield
+    if letters := [letter for letter in lacking if letter.isprintable()]:
+        some = " ".join(letters[:_MOST_LACKING]) + (" …" if letters[_MOST_LACKING:] else "")
+        print(
+            f"Warning: the charts' font lacks {some}, so a box is drawn for each. Choose other names, or set "
+            "font.family in your matplotlibrc to a font that has them.",
+            file=sys.stderr,
+        )
 
 
 def figure(width: float, height: float) -> Figure:
@@ -106,7 +128,8 @@ def series_style(place: int) -> dict[str, Any]:
 def with_errors(estimates: Iterable[Estimate | None], scale: int = 1) -> tuple[NDArray[Any], NDArray[Any]]:
     """The values, and their error bars as matplotlib takes them. What was not measured leaves a gap."""
     value, low, high = np.array([each or (np.nan, np.nan, np.nan) for each in estimates], float).T * scale
-    return value, np.abs([value - low, high - value])
+    errors = np.abs([value - low, high - value])
+    return value, np.where(np.isinf(errors), np.nan, errors)  # too few games give no bound
 
 
 def dots(axes: Axes, names: Sequence[object], rates: Iterable[Estimate], reference: float | None = None) -> None:
@@ -125,7 +148,6 @@ def dots(axes: Axes, names: Sequence[object], rates: Iterable[Estimate], referen
 
 
 def render(figure: Figure, kind: str) -> bytes:
-    """`kind` is png or svg."""
-    with styled():
-        figure.savefig(stream := io.BytesIO(), format=kind, metadata={"Date": None} if kind == "svg" else None)
+    """`kind` is png or svg. Call it within `styled()`."""
+    figure.savefig(stream := io.BytesIO(), format=kind, metadata={"Date": None} if kind == "svg" else None)
     return stream.getvalue()

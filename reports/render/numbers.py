@@ -76,7 +76,7 @@ def column_places(shares: Sequence[Estimate]) -> int:
 
 
 def _places(estimate: Estimate, unit: str) -> int:
-    if unit != "%" and all(isinstance(part, int) for part in estimate):  # a percentile of whole turns
+    if unit != "%" and isinstance(estimate.value, int) and isinstance(estimate.low, int):  # a percentile of whole turns
         return 0
     value, low, high = estimate.scaled(scale(unit))
     margin = (high - low) / 2
