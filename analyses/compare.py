@@ -12,24 +12,11 @@ from bluffsim.analyses.run import MANY_UNFINISHED
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals, paired
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.analyses.tournament import Tournament, habits
-from bluffsim.sim.engine.runner import Runner
+from bluffsim.analyses.tournament import habits
 from bluffsim.sim.engine.tally import Tally
 
 Pair = tuple[int, int]
 _NEVER = Estimate(np.nan, np.nan, np.nan)
-
-
-def play_tournament(tournament: Tournament, runner: Runner) -> "Comparison":
-    rounds, challenges = tournament.rounds, tournament.challenges
-    jobs = [*rounds, *challenges.values()]
-    runner.progress.expect(sum(job.games for job in jobs))
-    tallies = runner.add_up_each([(job, job.units) for job in jobs])
-    return Comparison(
-        Setup.of(tournament.ruleset, tournament.bots, tournament.seed),
-        paired.Rounds(tallies[: len(rounds)]),
-        dict(zip(challenges, tallies[len(rounds) :], strict=True)),
-    )
 
 
 @dataclass(frozen=True)
@@ -37,6 +24,8 @@ class Comparison:
     setup: Setup
     mixed: paired.Rounds
     challenges: Mapping[Pair, Tally]  # one of the first at a table of the second
+    planned: int = 0  # games at the mixed tables
+    partial: bool = False  # then a challenge may have no games yet
 
     @property
     def games(self) -> int:
@@ -103,7 +92,7 @@ class Comparison:
         rows = []
         for pair in ((a, b) for a in self._order for b in self._order if a != b):
             wins, stalls = (self.challenges[pair].moments(name) for name in ("wins", "unfinished"))
-            fair = (1 - stalls.first / stalls.second) / self.setup.ruleset.rules.players
+            fair = (1 - stalls.first / stalls.second) / self.setup.ruleset.rules.players if wins.second else np.nan
             verdict = ("unclear", "gains", "loses")[self._edges.get(pair, 0)]
             names = (self._labels[bot] for bot in pair)
             rows.append((*names, *(intervals.share(wins) or _NEVER), fair, verdict, stalls.first, wins.second))

@@ -100,6 +100,25 @@ class SharedDeals:
         return tally
 
 
+@dataclass(frozen=True)
+class DealByDeal:
+    """The same job with a deal as its unit, so that it can stop after any, and be carried on further."""
+
+    whole: SharedDeals
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return self.whole.tables
+
+    @property
+    def games_per_unit(self) -> int:
+        return len(self.whole.schedule.seatings)
+
+    def __call__(self, units: range) -> Tally:
+        part = replace(self.whole, deals=self.whole.deals[units.start : units.stop])
+        return part(part.units)
+
+
 def _each(deals: range, schedule: Schedule) -> np.ndarray:
     return np.full(len(deals), len(schedule.seatings))
 

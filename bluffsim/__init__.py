@@ -7,7 +7,12 @@ Only the names in `__all__`, here and in the modules that strategy authors impor
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+# In a checkout, sim/ and the like are links to the folders beside this one. Git for Windows makes text files of links.
+if Path(__file__).with_name("sim").is_file():
+    __path__.append(str(Path(__file__).parents[1]))
 
 from bluffsim.sim.errors import InputError, Interrupted, RunError, StrategyError
 from bluffsim.sim.version import VERSION

@@ -30,12 +30,11 @@ class CompareResult(Result):
 
     _command = "compare"
 
-    def __init__(
-        self, comparison: Comparison, rows: pd.DataFrame | None = None, decisions: pd.DataFrame | None = None
-    ) -> None:
+    def __init__(self, comparison: Comparison, checkpoint: dict[str, Any] | None = None) -> None:
         super().__init__(comparison.setup.to_dict(), _warnings(comparison))
         self._comparison = comparison
         self.games: int = comparison.games
+        self.partial: bool = comparison.partial
         self.unfinished: int = comparison.unfinished
         self.unfinished_share: Estimate = comparison.unfinished_share
         self.fair_share: float = comparison.fair_share
@@ -43,10 +42,15 @@ class CompareResult(Result):
         self.matchups: pd.DataFrame = comparison.matchups
         self.cycles: list[list[str]] = comparison.cycles
         self.rates: pd.DataFrame = comparison.rates
-        self._keep_as_json(deals=comparison.deals, matrix_games=comparison.matrix_games, mutual=comparison.mutual)
+        self._keep_as_json(
+            deals=comparison.deals,
+            matrix_games=comparison.matrix_games,
+            mutual=comparison.mutual,
+            checkpoint=checkpoint,
+        )
         self.matrix: pd.DataFrame = comparison.matrix
-        self.rows: pd.DataFrame | None = rows
-        self.decisions: pd.DataFrame | None = decisions
+        self.rows: pd.DataFrame | None = None
+        self.decisions: pd.DataFrame | None = None
 
     def to_frame(self) -> pd.DataFrame:
         comparison = self._comparison
@@ -58,7 +62,8 @@ class CompareResult(Result):
         ]
         columns = ["measure", "strategy", "against", "value", "low", "high", "of", "unfinished", "rank", "tied_with"]
         frame = pd.concat(parts, ignore_index=True)[[*columns, "verdict"]]
-        return frame.astype({"rank": "Int64", "unfinished": "Int64"}).assign(**shared.provenance(comparison.setup))
+        frame = frame.astype({"rank": "Int64", "unfinished": "Int64"})
+        return frame.assign(**shared.provenance(comparison.setup), partial=self.partial)
 
     def _page(self) -> Page:
         comparison = self._comparison
@@ -94,6 +99,7 @@ class CompareResult(Result):
 
 def _about(comparison: Comparison) -> str:
     games = f"{counted(comparison.games, 'game')} on {counted(comparison.deals, 'deal')}"
+    games += " (partial)" if comparison.partial else ""
     return f"{len(comparison.ranking)} strategies, {games}, seed {comparison.setup.seed}"
 
 
@@ -110,6 +116,12 @@ def _finding(comparison: Comparison) -> str:
 
 def _warnings(comparison: Comparison) -> list[str]:
     warnings = comparison.setup.ruleset.rules.warnings()
+    if comparison.partial:
+        warnings.insert(
+            0,
+            f"This result is partial: the ranking rests on {comparison.games:,} of {comparison.planned:,} games, and "
+            f"the matrix on {comparison.matrix_games:,}.",
+        )
     if comparison.many_unfinished:
         warnings.append(
             f"{percent(comparison.unfinished_share.value)} of the games at mixed tables were cut off unfinished. "
@@ -140,12 +152,16 @@ def _ranking(comparison: Comparison) -> Grid:
 
 
 def _matchup(comparison: Comparison, row: Any, places: int, unclear: str = "") -> str:
+    if not row.games:
+        return ""
     stalls = "*" if row.Index in comparison.stalling.index else ""
     return f"{stalls}{row.win_rate * 100:.{places}f}{_MARKS.get(row.verdict, unclear)}"
 
 
 def _matrix(comparison: Comparison) -> Page:
     names, matchups = comparison.ranking["strategy"].tolist(), comparison.matchups
+    if (played := matchups[matchups["games"] > 0]).empty:
+        return [Paragraph("No strategy has yet played alone against a table.")]
     longest = max(map(len, names))
     named = longest + sum(max(len(name), 6) + 2 for name in names) <= _WIDTH
     heads = names if named else [chr(ord("A") + place) for place in range(len(names))]
@@ -161,11 +177,15 @@ def _matrix(comparison: Comparison) -> Page:
             for head, name in zip(heads, names, strict=True)
         ]
         grids.append(Grid(["one of", *heads[columns]], rows))
-    widest = numbers.at_most(100 * max(map(margin, shared.estimates(matchups, "win_rate"))))
+    widest = numbers.at_most(100 * max(map(margin, shared.estimates(played, "win_rate"))))
+    fewest, most = played["games"].min(), played["games"].max()
+    games = counted(most, "game") if fewest == most else f"{fewest:,} to {most:,} games"
     key = (
-        f"One of the row's strategy at a table of the column's: % won of {counted(records[0].games, 'game')}, each "
+        f"One of the row's strategy at a table of the column's: % won of {games}, each "
         f"within {widest} points. + more than its fair share, − less, · not shown to differ."
     )
+    if len(played) < len(matchups):
+        key += " A pair with no figure has not played yet."
     if len(comparison.stalling):
         key += " * Over 1% of the games were unfinished; the fair share is of those that finished."
     return [Paragraph("Alone against a table", "heading"), *grids, Paragraph(key)]
@@ -179,7 +199,7 @@ def _cycles(comparison: Comparison) -> list[str]:
     lines = []
     if cycles := list(map(_beats, comparison.cycles)):
         lines.append(f"{'Cycles' if len(cycles) > 1 else 'A cycle'}, which the ranking hides: {_some(cycles)}.")
-    elif len(comparison.ranking) > 2:
+    elif len(comparison.ranking) > 2 and comparison.matrix_games:
         lines.append("These games show no cycle, in which A beats B beats C beats A.")
     if comparison.mutual:
         lines.append(f"Each gains at a table of the other: {_some([listing(pair) for pair in comparison.mutual])}.")

@@ -1,9 +1,8 @@
 """`out`, `resume` and `overwrite`: a result that is saved as it grows, so that stopping loses a few seconds at most."""
 
-import sys
 import time
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +10,9 @@ from bluffsim.analyses.resume.checkpoint import PlaysDifferently
 from bluffsim.reports import saved
 from bluffsim.reports.result import Result
 from bluffsim.sim.errors import InputError, Interrupted, RunError
-from bluffsim.sim.files import check_writable, write_file
+from bluffsim.sim.files import FileInUse, check_writable, write_file
+from bluffsim.sim.guard import unwatched
+from bluffsim.sim.streams import say
 from bluffsim.sim.text import quoted
 
 R = TypeVar("R", bound=Result)
@@ -33,11 +34,12 @@ class Keeper:
         self.path = None if out is None else check_writable(out, "result file")
         self.earlier: dict[str, Any] | None = None
         if self.path and resume and self.path.exists():
-            self.earlier = saved.read(self.path)
+            with unwatched():
+                self.earlier = saved.read(self.path)
         elif self.path and not overwrite:
             saved.check_replaceable(self.path, f"{_CARRY_ON} with it; --overwrite (overwrite=True) discards it.")
         if resume and self.earlier is None and progress:
-            print(f"There is no {quoted(out)} to resume, so this starts from the first game.", file=sys.stderr)
+            say(f"There is no {quoted(out)} to resume, so this starts from the first game.")
 
     def earlier_as(self, read: Callable[[dict[str, Any], Path], T]) -> T | None:
         return read(self.earlier, self.path) if self.path and self.earlier else None
@@ -54,7 +56,8 @@ class Keeper:
                 for _ in steps:
                     due = due or time.monotonic() + FIRST_SAVE_SECONDS
                     if self.path and (started := time.monotonic()) >= due:
-                        self._save(result())
+                        with suppress(FileInUse):  # a reader will let go, and the next save has these games too
+                            self._save(result())
                         due = started + max(SAVE_SECONDS, (time.monotonic() - started) / SAVING_SHARE)
             whole = result()
             assert whole is not None
@@ -78,6 +81,6 @@ class Keeper:
             try:
                 write_file(self.path, result.to_json().encode())
             except RunError as error:
-                failure = RunError(f"{error} {_CARRY_ON} from there.")
+                failure = type(error)(f"{error} {_CARRY_ON} from there.")
                 failure.result = result
                 raise failure from None

@@ -88,9 +88,9 @@ class ReplayResult(Result):
     def _draw(self) -> "Figure":
         raise InputError("One game has no chart. Print it.")
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         return "\n".join([*opening(self._story), *map(Margin(), self._lines)])
 
     def _repr_html_(self) -> str:
         style = "max-height:40em;overflow:auto"
-        return f'<pre class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(repr(self))}</pre>'
+        return f'<pre class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(self._text())}</pre>'

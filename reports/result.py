@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,6 +14,8 @@ from bluffsim.reports import saved
 from bluffsim.reports.render import charts, formats, page
 from bluffsim.reports.saved import shown
 from bluffsim.sim.files import chart_path, check_writable, write_file
+from bluffsim.sim.guard import files_read, guarded
+from bluffsim.sim.streams import for_stdout
 from bluffsim.sim.version import FORMAT
 
 if TYPE_CHECKING:
@@ -27,6 +29,8 @@ class Result(ABC):
 
     _command: str
     _rebuilt = False  # whether `load` makes it again from its own keys, and so needs no copy of its page
+    _inputs: Collection[str] = ()  # the files that its command read, over which it is never written
+    _loaded_from: str | None = None
 
     def __init__(self, basis: Mapping[str, Any], warnings: Iterable[str]) -> None:
         """`basis` is what the figures rest on: the keys of `Setup.to_dict`."""
@@ -36,6 +40,10 @@ class Result(ABC):
         self.assumptions: list[str] = basis["assumptions"]
         self.seed: int = basis["seed"]
         self.warnings: list[str] = list(warnings)
+        self._inputs = files_read()
+
+    def _files(self) -> list[str]:
+        return [*self._inputs, *filter(None, [self._loaded_from])]
 
     def _keep_as_json(self, **more: object) -> None:
         """Make a key of each public attribute so far, and of each of `more`. Later attributes are for Python only."""
@@ -72,9 +80,10 @@ class Result(ABC):
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the JSON, whole or not at all. An unfinished run is replaced only with `overwrite`."""
         file = check_writable(path, "result file")
-        if not overwrite:
-            saved.check_replaceable(file)
-        write_file(file, self._saved_json().encode())
+        with guarded(self._inputs, out=path):  # going back to the file that it was loaded from loses nothing
+            if not overwrite:
+                saved.check_replaceable(file)
+            write_file(file, self._saved_json().encode())
 
     def _saved_json(self) -> str:
         return self.to_json()
@@ -85,11 +94,20 @@ class Result(ABC):
         with charts.styled():
             figure = self._draw()
             if file:
-                write_file(file, charts.render(figure, file.suffix[1:].lower()))
+                with guarded(self._files(), chart=path):
+                    saved.check_replaceable(file)
+                    write_file(file, charts.render(figure, file.suffix[1:].lower()))
         return figure
 
-    def __repr__(self) -> str:
+    def _text(self) -> str:
         return page.as_text(self._page()).rstrip()
+
+    def __repr__(self) -> str:
+        return for_stdout(self._text())
+
+    def __str__(self) -> str:
+        """It may be printed to a file in Windows-1252, which has all of our characters but the minus sign."""
+        return repr(self).replace("−", "-")
 
     def _repr_html_(self) -> str:
         figure = self.chart()

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LATE = "Time ran out before the target was reached. Allow more --minutes for a closer answer."
+_PARTIAL = (
+    "This result is partial: the search was interrupted. The bounds hold, but the policy and the advice are only as "
+    "good as the exploitability says."
+)
 
 
 class SolveResult(Result):
@@ -37,18 +41,22 @@ class SolveResult(Result):
         super().__init__(self._setup.to_dict() | {"seed": seed}, solution.ruleset.rules.warnings())
         if solved.out_of_time:
             self.warnings.append(_LATE)
+        if solved.interrupted:
+            self.warnings.insert(0, _PARTIAL)
+        self.partial: bool = solved.interrupted
         self.value: float = solved.value
         self.low: float = solved.low
         self.high: float = solved.high
         self.exploitability: float = solution.exploitability
-        self.stopped_by: str = "time" if solved.out_of_time else "target"
+        self.stopped_by: str = "interrupted" if solved.interrupted else "time" if solved.out_of_time else "target"
         self.tips: list[str] = solved.advice.tips
         self.stages: pd.DataFrame = stages(solved.advice)
         self.choices: pd.DataFrame = choices(solved.advice)
         self._keep_as_json()
 
     def to_frame(self) -> pd.DataFrame:
-        return self.choices.assign(**self._keys_holding(float) | shared.provenance(self._setup) | {"seed": self.seed})
+        about = shared.provenance(self._setup) | {"seed": self.seed, "partial": self.partial}
+        return self.choices.assign(**self._keys_holding(float) | about)
 
     def _saved_json(self) -> str:
         """With one more key, which makes the file a strategy."""
@@ -71,11 +79,13 @@ class SolveResult(Result):
                 "note",
             ),
         ]
-        return shared.framed(self._setup, "perfect play", self.warnings, body, exact=True)
+        about = "on the way to perfect play" if self.partial else "perfect play"
+        return shared.framed(self._setup, about, self.warnings, body, exact=True)
 
     def _draw(self) -> Figure:
         solution, chooser = self._solution, "the policy makes each choice against itself"
-        return draw_advice(solution.solved.advice, solution.ruleset, _finding(solution), chooser)
+        title = _finding(solution) + (" (partial)" if self.partial else "")
+        return draw_advice(solution.solved.advice, solution.ruleset, title, chooser)
 
 
 def _finding(solution: Solution) -> str:

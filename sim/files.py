@@ -3,14 +3,17 @@
 import os
 import re
 import tempfile
+import time
 import uuid
 from math import inf
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError, RunError
+from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.text import quoted
 
 MOST_BYTES = 1_000_000
+READER_SECONDS = 5.0  # to wait for a reader to let go of a file
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_TEXT = {
@@ -23,6 +26,10 @@ _NOT_TEXT = {
 _SAVE_AGAIN = "Save it as plain UTF-8 text (from a spreadsheet: as CSV)."
 
 
+class FileInUse(RunError):
+    """Another program keeps a file from being replaced."""
+
+
 def read_text(path: str | Path, what: str, most_bytes: int = MOST_BYTES) -> str:
     """The file's text, with no byte-order mark and `\\n` line endings. `what` names it in messages: "deck file"."""
     name = f"The {what} {quoted(path)}"
@@ -32,6 +39,11 @@ def read_text(path: str | Path, what: str, most_bytes: int = MOST_BYTES) -> str:
             raise InputError(f"{name} is {kind}, not plain text. {_SAVE_AGAIN}")
     if len(data) > most_bytes:
         raise InputError(f"{name} is over {most_bytes // 10**6} MB, which is too large. Is it the right file?")
+    return decoded(data, name)
+
+
+def decoded(data: bytes, name: str) -> str:
+    """`name` starts any message."""
     from charset_normalizer import from_bytes  # here, since most commands read no file
 
     readings = from_bytes(data, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
@@ -49,7 +61,7 @@ def read_bytes(path: str | Path, name: str, most: int) -> bytes:
         if file.is_dir():
             raise IsADirectoryError
         with file.open("rb") as stream:
-            return stream.read(most + 1)  # a pipe has no size to ask for
+            data = stream.read(most + 1)  # a pipe has no size to ask for
     except FileNotFoundError:
         raise InputError(f"{name} does not exist.") from None
     except IsADirectoryError:
@@ -58,6 +70,8 @@ def read_bytes(path: str | Path, name: str, most: int) -> bytes:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from None
     except (ValueError, RuntimeError):  # a NUL in the name, or `~nobody`
         raise InputError(f"{name} is not a valid path.") from None
+    check_outputs()
+    return data
 
 
 def _plainness(text: str) -> float:
@@ -74,9 +88,22 @@ def write_atomically(path: Path, data: bytes) -> None:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(path)
+        move_over(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def move_over(draft: Path, path: Path) -> None:
+    """Windows replaces no file that is open, as it is for a moment to `show` or to a virus scanner."""
+    deadline = time.monotonic() + READER_SECONDS
+    while True:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(0.02)
 
 
 def check_writable(path: str | Path, what: str) -> Path:
@@ -108,7 +135,11 @@ def chart_path(path: str | Path) -> Path:
 
 def write_file(path: Path, data: bytes) -> None:
     """`write_atomically`, with a message for the user if it fails."""
+    check_outputs()  # uncompiled, a strategy may open a file in the middle of a game
+    problem, solace = f"{quoted(path)} could not be written", "What was there is unchanged."
     try:
         write_atomically(path, data)
+    except PermissionError as error:
+        raise FileInUse(f"{problem}: {error.strerror}. Is it open in another program? {solace}") from None
     except OSError as error:
-        raise RunError(f"{quoted(path)} could not be written: {error.strerror}. What was there is unchanged.") from None
+        raise RunError(f"{problem}: {error.strerror}. {solace}") from None

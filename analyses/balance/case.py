@@ -17,6 +17,7 @@ from bluffsim.analyses.stats.verdicts import Verdict
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.runner import Job, Runner
 from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.interrupts import uninterrupted
 from bluffsim.sim.rules.game import HANDICAPS
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading.loader import seated
@@ -52,10 +53,12 @@ def games_in(parts: Sequence[Part]) -> int:
 
 
 def play(parts: Sequence[Part], runner: Runner) -> None:
+    """Each tally grows a whole chunk at a time, so what was played before Ctrl-C stands."""
     runner.progress.expect(games_in(parts))
-    for part, tally in zip(parts, runner.add_up_each([(part.job, part.deals) for part in parts]), strict=True):
-        total = part.tally
-        total += tally
+    for index, _, tally in runner.chunks([(part.job, part.deals) for part in parts]):
+        with uninterrupted():
+            total = parts[index].tally
+            total += tally
 
 
 @dataclass(eq=False)

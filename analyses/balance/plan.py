@@ -104,6 +104,7 @@ class Section:
     focus: int
     notes: list[str]
     unplayed: list[str]  # a sentence for the tables and checks that a strategy cannot play
+    partial: bool = False  # not all of its games were played
 
     @property
     def counts(self) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bluffsim.analyses.balance.case import LADDER, Case, Part, games_in, play
 from bluffsim.analyses.balance.dominance import Dominance
@@ -12,6 +13,7 @@ from bluffsim.analyses.search.arena import Budget
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 from bluffsim.sim.engine.runner import Runner
+from bluffsim.sim.interrupts import uninterrupted
 from bluffsim.strategies.loading.spec import DEFAULT
 
 LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three times
@@ -21,16 +23,19 @@ QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
 _TURNS_A_REPORT, _LEAST_TURNS, _MOST_TURNS = 800_000_000, 2_000_000, 30_000_000
 _ROUND_NUMBERS = (200, 500, 1000, 2000, 5000, 10_000, 20_000, 30_000, 50_000, 100_000, 200_000)
 _PILOT = 100
+_FIRST_LAP, _LATER_LAPS = 100, [10**power for power in range(5, 15)]  # deals
 _SEARCH, _SEARCH_GAMES_PER_GAME, _LEAST_SEARCH = 300_000, 5, 2000  # games in a search for a dominant strategy
 
 
-@dataclass(frozen=True)
+@dataclass
 class Study:
     request: Request
     sections: list[Section]
     notes: list[str]
     tolerance: float
     games: int | None  # at each table, if it was asked for
+    measured: bool = False  # whether every figure has some games behind it
+    partial: bool = True
 
     @classmethod
     def of(cls, request: Request, tolerance: float, games: int | None) -> "Study":
@@ -45,26 +50,46 @@ class Study:
         return 1 if self.games and self.games < QUICK_LOOK else LOOKS
 
     def play(self, runner: Runner) -> None:
+        """After Ctrl-C, the figures are those of the games so far, if it is `measured`."""
+        try:
+            self._measure(runner)
+            if self.request.exploit:
+                self._search(runner)
+            self.partial = False
+        finally:
+            for section in self.sections:
+                section.partial = self.partial
+
+    def _measure(self, runner: Runner) -> None:
         cases = self.cases
         games = dict.fromkeys(cases, self.games) if self.games else _affordable(cases, runner)
         evidence = {case: Evidence(self.tolerance, self.looks) for case in cases}
-        parts, playing = _shuffled([_first_parts(section, games) for section in self.sections]), cases
+        parts = _shuffled([_first_parts(section, games) for section in self.sections])
         # The bar is told of later looks in advance, as a guess, so that it seldom has to go back.
         reserve = games_in(parts) // 3 if self.looks > 1 else 0
-        runner.progress.expect(reserve)
+        first, parts = _first_lap(parts)
+        runner.progress.expect(reserve + games_in(parts))
+        play(first, runner)
+        runner.progress.expect(-games_in(parts))
+        playing = cases
         for _ in range(self.looks):
-            play(parts, runner)
-            for case in playing:
-                evidence[case].look(case.wins, case.run.games)
-            for case, verdict in zip(cases, verdicts(list(evidence.values())), strict=True):
-                case.verdict, case.looks = verdict, self.looks
+            try:
+                play(_in_laps(parts), runner)
+            finally:  # Ctrl-C brings this look forward. Nobody has seen a figure yet, so that biases nothing.
+                with uninterrupted():
+                    self._look(playing, evidence)
             playing = [case for case in playing if case.verdict == "undecided"]
             parts = [case.seats_part(range(case.run.games, GROWTH * case.run.games)) for case in playing]
             drawn = min(reserve, games_in(parts)) if parts else reserve
             runner.progress.expect(-drawn)
             reserve -= drawn
-        if self.request.exploit:
-            self._search(runner)
+
+    def _look(self, playing: list[Case], evidence: dict[Case, Evidence]) -> None:
+        for case in playing:
+            evidence[case].look(case.wins, case.run.games)
+        for case, verdict in zip(evidence, verdicts(list(evidence.values())), strict=True):
+            case.verdict, case.looks = verdict, self.looks
+        self.measured = True
 
     def _search(self, runner: Runner) -> None:
         budget = Budget(max(_SEARCH_GAMES_PER_GAME * self.games, _LEAST_SEARCH) if self.games else _SEARCH)
@@ -72,6 +97,19 @@ class Study:
             for candidate in section.candidates:
                 usual = section.ladder[DEFAULT] if section.mixed else candidate.focus.bots[0]
                 candidate.dominance = Dominance.search(candidate.focus, usual, self.tolerance, runner, budget)
+
+
+def _first_lap(parts: list[Part]) -> tuple[list[Part], list[Part]]:
+    """A few deals of every part, so that there is soon a figure for everything; and the rest."""
+    cuts = [(part, min(-(-len(part.deals) // 10), _FIRST_LAP)) for part in parts]
+    first = [part._replace(deals=part.deals[:cut]) for part, cut in cuts]
+    return first, [part._replace(deals=part.deals[cut:]) for part, cut in cuts]
+
+
+def _in_laps(parts: list[Part]) -> list[Part]:
+    """So that in a long report no table waits for all of another's games."""
+    laps = pairwise([0, *_LATER_LAPS, None])
+    return [part._replace(deals=deals) for start, stop in laps for part in parts if (deals := part.deals[start:stop])]
 
 
 def _shuffled(piles: list[list[Part]]) -> list[Part]:

@@ -133,4 +133,4 @@ def table(section: Section, name: str) -> pd.DataFrame:
         for candidate in section.candidates
         for case, row in TABLES[name](candidate)
     ]
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).assign(partial=True) if section.partial and rows else pd.DataFrame(rows)

@@ -2,20 +2,20 @@
 
 import hashlib
 import json
-import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from bluffsim.analyses.setup import Entrant, Setup
 from bluffsim.sim.engine.runner import Job, Runner
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.interrupts import uninterrupted
 from bluffsim.sim.text import as_typed, quoted
 
 _PROBE_GAMES = 1000  # part of the saved format
+_FIRST_LAP = 256  # units
 
 
 class PlaysDifferently(InputError):
@@ -62,23 +62,36 @@ def play_on(
     work: Sequence[tuple[Job, int]],
     played: Sequence[Played],
     keep: Callable[[Any], None] = lambda rows: None,
+    *,
+    abreast: bool = False,
 ) -> Iterator[None]:
-    """Bring each job up to its number of units, yielding after every chunk. `keep` gets any rows, in order."""
-    owners, rest = [], []
-    for (job, units), part in zip(work, played, strict=True):
-        probed = min(max(_probe_units(job), part.units), units)
-        for stretch in filter(None, (range(part.units, probed), range(probed, units))):
-            owners.append(part)
-            rest.append((job, stretch))
+    """Bring each job up to its number of units, yielding after every chunk. `keep` gets any rows, in order.
+
+    The jobs are played one after another or, if `abreast`, in laps that each double what every job has. Then only
+    the first job has a probe, since stopping for one has a cost.
+    """
+    stretches = []
+    probes = [0 if abreast and place else _probe_units(job) for place, (job, _) in enumerate(work)]
+    for place, ((_, units), part) in enumerate(zip(work, played, strict=True)):
+        laps = [_FIRST_LAP << lap for lap in range(units.bit_length())] if abreast else []
+        marks = [0, *(max(mark, probes[place]) for mark in [0, *laps]), units]
+        ends = [min(max(mark, part.units), units) for mark in marks]
+        stretches += [(lap, place, range(*pair)) for lap, pair in enumerate(pairwise(ends)) if pair[0] < pair[1]]
+    if abreast:
+        stretches.sort(key=lambda stretch: stretch[:2])
+    rest = [(work[place][0], units) for _, place, units in stretches]
+    runner.add_up_each([(job, range(0)) for job, _ in work])
+    yield  # all is compiled, and the clock for the first save can start
     runner.progress.expect(sum(len(units) * job.games_per_unit for job, units in rest))
     for index, chunk, tally in runner.chunks(rest):
-        part, rows, tally.rows = owners[index], tally.rows, []
+        place = stretches[index][1]
+        part, rows, tally.rows = played[place], tally.rows, []
         with uninterrupted():
             for piece in rows:
                 keep(piece)
             part.tally += tally
             part.units = chunk.stop
-            if part.units <= _probe_units(rest[index][0]):
+            if part.units <= probes[place]:
                 part.probe = _probe(part.tally)
         yield
 
@@ -90,23 +103,6 @@ def replay_rows(runner: Runner, work: Sequence[tuple[Job, range]], keep: Callabl
         with uninterrupted():
             for piece in tally.rows:
                 keep(piece)
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Holds Ctrl-C back for a moment, so that a chunk is counted whole or not at all."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    held = []
-    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    if held:
-        handler(*held[0])
 
 
 def differences(saved: Setup, now: Setup) -> list[str]:

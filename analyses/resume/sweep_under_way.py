@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from bluffsim.analyses.resume.checkpoint import Played, check_same_play, play_on, uninterrupted
+from bluffsim.analyses.resume.checkpoint import Played, check_same_play, play_on
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.interrupts import uninterrupted
 from bluffsim.sim.jit.cache import digest
 
 

@@ -52,6 +52,11 @@ class Rounds:
     """
 
     tallies: Sequence[Tally]
+    drawn: bool = False  # whether they are some of several, so that one alone supports no figure
+
+    @property
+    def _too_few(self) -> bool:
+        return self.drawn and len(self.tallies) == 1
 
     def by_deal(self, name: str) -> Moments:
         return Moments(*map(sum, zip(*(tally.moments(name) for tally in self.tallies), strict=True)))
@@ -59,7 +64,7 @@ class Rounds:
     def share(self, name: str) -> Estimate | None:
         total = self.by_deal(name)
         if (estimate := intervals.share(total)) is None or len(self.tallies) == 1:
-            return estimate
+            return Estimate(estimate.value, 0.0, 1.0) if estimate and self._too_few else estimate
         from scipy.special import stdtrit
 
         value, low, high = estimate
@@ -69,7 +74,7 @@ class Rounds:
     def p_value(self, name: str) -> float:
         total = self.by_deal(name)
         if len(self.tallies) == 1 or not (error := self._error(name, 1)):
-            return p_value(total)
+            return 1.0 if self._too_few else p_value(total)
         from scipy.special import stdtr
 
         return max(p_value(total), 2 * float(stdtr(len(self.tallies) - 1, -abs(total.first - total.second) / error)))

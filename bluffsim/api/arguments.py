@@ -1,9 +1,7 @@
 """Reads the values that the public functions are given. Each may be given as Python would have it, or as typed."""
 
-import os
 import secrets
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bluffsim.sim.errors import InputError
@@ -56,17 +54,6 @@ def games_for(precision: object, games: object) -> int:
 def margin(precision: object) -> float:
     """Takes `0.001` and `0.1%`."""
     return _number(precision, "The precision", FINEST_PRECISION, 0.25, "a margin {}, such as 0.001 or 0.1%", PERCENT)
-
-
-def check_distinct(**files: object) -> None:
-    """Two outputs in one file would destroy each other."""
-    seen: dict[str, str] = {}
-    for option, file in files.items():
-        if (
-            isinstance(file, str | Path)
-            and (first := seen.setdefault(os.path.realpath(Path(file).expanduser()), option)) != option
-        ):
-            raise InputError(f"--{first} and --{option} name the same file.")
 
 
 def search_budget(games: object, minutes: object, usual_games: int) -> "Budget":

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Unpack
 
-from bluffsim.analyses.compare import play_tournament
 from bluffsim.analyses.resume.checkpoint import replay_rows
+from bluffsim.analyses.resume.compare_under_way import CompareUnderWay
 from bluffsim.analyses.tournament import Tournament, entrants
 from bluffsim.api.arguments import decision_games, game_count, seed_or_drawn
-from bluffsim.api.options import Players, Playing, Rows, Settings, Variant, with_shared_options
-from bluffsim.api.running import running
+from bluffsim.api.options import Players, Playing, Rows, Saving, Settings, Variant, with_shared_options
+from bluffsim.api.running import finishing_rows, in_steps, running, sink_for
 from bluffsim.reports.compare import CompareResult
-from bluffsim.reports.render.row_files import row_sink
+from bluffsim.reports.keeping import Keeper
+from bluffsim.reports.saved.checkpoints import compare_checkpoint, compare_in, restore_compare
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
@@ -20,7 +21,7 @@ GAMES, GAMES_UNCOMPILED = 200_000, 300
 _USUAL_PLAYERS = 4
 
 
-class Options(Playing, Rows): ...
+class Options(Playing, Saving, Rows): ...
 
 
 @with_shared_options
@@ -35,6 +36,8 @@ def compare(
 ) -> CompareResult:
     """Rank some strategies on the same deals, and say who beats whom. Any rows are those of the ranking's games.
 
+    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is that of the games so far.
+
     Args:
         strategies: From 2 to 20 names, `.py` files, functions or `Strategy`s, or a list. With none, the whole roster.
         roster: Enter every built-in strategy too.
@@ -42,18 +45,28 @@ def compare(
             above four players, and 300 if not compiled.
     """
     rules = ruleset(variant, settings, players)
+    keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
+    earlier = keeper.earlier_as(compare_in)
     usual = GAMES * _USUAL_PLAYERS**2 // max(rules.rules.players, _USUAL_PLAYERS) ** 2
-    count = game_count(games, usual if options["compile"] else GAMES_UNCOMPILED)
+    usual = usual if options["compile"] else GAMES_UNCOMPILED
+    count = game_count(games, earlier.checkpoint.games if earlier else usual)
     studied = decision_games(options["decisions"])
-    sink = row_sink(options["rows"], count)
+    sink = sink_for(options["rows"], count)
     specs = [spec for given in strategies for spec in listed(given)]
     bots = entrants(specs, rules, with_roster=roster, compile=options["compile"])
-    tournament = Tournament(rules, bots, seed_or_drawn(options["seed"]), count)
-    with running(options) as runner:
-        comparison = play_tournament(tournament, runner)
+    tournament = Tournament(rules, bots, seed_or_drawn(options["seed"], earlier.seed if earlier else None), count)
+    under_way = CompareUnderWay(tournament)
+    if earlier and keeper.path:
+        keeper.refuse(restore_compare(under_way, earlier, keeper.path))
+
+    def so_far() -> CompareResult | None:
+        return CompareResult(played, compare_checkpoint(under_way)) if (played := under_way.so_far()) else None
+
+    result = keeper.follow(in_steps(under_way.play, options), so_far)
+    with finishing_rows(result):
         if sink:
-            with closing(sink):
+            with running(options) as runner, closing(sink):
                 replay_rows(runner, tournament.game_rows(sink.encode), sink.write)
-    return CompareResult(
-        comparison, sink.frame() if sink else None, tournament.decision_rows(studied) if studied else None
-    )
+            result.rows = sink.frame()
+        result.decisions = tournament.decision_rows(studied) if studied else None
+    return result

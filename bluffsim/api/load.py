@@ -5,6 +5,7 @@ from typing import Any
 
 from bluffsim.reports import saved
 from bluffsim.reports.loaded import SavedResult
+from bluffsim.reports.result import Result
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.checkpoints import run_in
 from bluffsim.reports.saved.solution import solution_in
@@ -17,7 +18,12 @@ def load(path: str | Path) -> Any:
     That of `run` or `solve` comes back as it was. Any other prints as it did and has each key of its JSON as an
     attribute, with its tables as DataFrames, but draws no chart.
     """
-    data = saved.read(path)
+    result = _result_in(saved.read(path), path)
+    result._loaded_from = str(Path(path).expanduser().absolute())
+    return result
+
+
+def _result_in(data: dict[str, Any], path: str | Path) -> Result:
     if data.get("command") == "run":
         return RunResult(run_in(data, path))
     solution = solution_in(data, path) if data.get("command") == "solve" else None

@@ -12,6 +12,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, get_args, get_origin
 
+from bluffsim.sim.guard import guarded
 from bluffsim.sim.typed import flag, reading
 from bluffsim.strategies.loading.spec import Spec
 
@@ -132,7 +133,10 @@ def option_of(annotation: Any) -> Option:
 
 
 def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
-    """As if every shared option were spelt out in the function's signature, and in the Args that end its docstring."""
+    """As if every shared option were spelt out in the function's signature, and in the Args that end its docstring.
+
+    The function runs under a guard, which covers its `out` and its `rows`.
+    """
     written = signature(function)
     own = [each for each in written.parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
     grouped = _keywords_of(written.parameters["options"]) if "options" in written.parameters else []
@@ -155,7 +159,8 @@ def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
             if whole.parameters[name].annotation is bool and isinstance(given, str):  # "false" would count as true
                 with reading(f"The argument {name}", given, "true or false"):
                     keywords[name] = flag(given)
-        return function(*arguments, **defaults | keywords)
+        with guarded(out=keywords.get("out"), rows=keywords.get("rows")):
+            return function(*arguments, **defaults | keywords)
 
     checked.__signature__ = whole  # type: ignore[attr-defined]
     checked.__doc__ = "\n".join(doc)

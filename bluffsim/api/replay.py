@@ -13,6 +13,7 @@ from bluffsim.reports.replay import ReplayResult
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.checkpoints import open_run
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.play.story import Story
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import quoted
@@ -83,6 +84,7 @@ def find_story(
 
 def _run_of(result: object) -> Run:
     if isinstance(result, RunResult):
+        check_outputs(result._files())
         return result._run
     if not isinstance(result, str | Path):
         raise InputError(f"Only a result of 'run', or its file, can be replayed, not a {type(result).__name__}.")

@@ -1,6 +1,7 @@
 """`bluffsim.report`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Unpack
 
@@ -16,10 +17,13 @@ from bluffsim.api.arguments import (
 )
 from bluffsim.api.options import Judging, Playing, with_shared_options
 from bluffsim.api.running import running
-from bluffsim.reports.balance.folder import check_folder
+from bluffsim.reports.balance.folder import reserved
 from bluffsim.reports.balance.result import ReportResult
-from bluffsim.reports.balance.website import file_names
+from bluffsim.reports.balance.website import PAGE, file_names
+from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.rules.variants import settings_given
+from bluffsim.sim.streams import say
+from bluffsim.sim.text import printable
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
 
@@ -43,6 +47,8 @@ def report(
     **options: Unpack[Options],
 ) -> ReportResult:
     """Say which rules to play, with how many, and why.
+
+    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is that of the games so far.
 
     Args:
         variant: One or a list, as for `run`. Each is compared with the first. By default, the printed ones.
@@ -68,11 +74,40 @@ def report(
     )
     games = GAMES_UNCOMPILED if games is None and not options["compile"] else games
     study = Study.of(request, tolerance_share(options["tolerance"]), None if games is None else game_count(games))
-    if out is not None:
-        check_folder(out, file_names(study))
-    with running(options) as runner:
-        study.play(runner)
-    result = ReportResult(study)
-    if out is not None:
-        result.write(out)
+    with nullcontext() if out is None else reserved(out, file_names(study)) as folder:
+        try:
+            with running(options) as runner:
+                study.play(runner)
+            return _written(ReportResult(study), folder)
+        except KeyboardInterrupt:
+            if not study.measured:
+                raise
+        raise _interrupted(ReportResult(study), folder, options["progress"])
+
+
+def _written(result: ReportResult, folder: Path | None) -> ReportResult:
+    """The figures stand, even if their folder was edited meanwhile, or the disk is full."""
+    try:
+        if folder:
+            result.write(folder)
+    except (InputError, RunError) as error:
+        failure = RunError(str(error))
+        failure.result = result
+        raise failure from None
     return result
+
+
+def _interrupted(result: ReportResult, folder: Path | None, progress: bool) -> Interrupted:
+    if folder is None:
+        return Interrupted("Interrupted.", result)
+    if result.partial and (folder / PAGE).exists():  # half a report does not replace an earlier one
+        folder /= "partial"
+    try:
+        if progress:
+            say("Writing the page. Ctrl-C again skips that.")
+        _written(result, folder)
+    except KeyboardInterrupt:
+        return Interrupted("Interrupted, with no page written.", result)
+    except RunError as error:
+        return Interrupted(f"Interrupted. {error}", result)
+    return Interrupted(f"Interrupted. Wrote {printable(folder / PAGE)}", result)

@@ -5,7 +5,7 @@ from typing import Unpack
 from bluffsim.analyses.resume.run_under_way import RunUnderWay
 from bluffsim.analyses.rows import decision_rows
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.api.arguments import check_distinct, decision_games, game_count, games_for, seed_or_drawn
+from bluffsim.api.arguments import decision_games, game_count, games_for, seed_or_drawn
 from bluffsim.api.options import (
     FixedSeats,
     LineUp,
@@ -17,9 +17,8 @@ from bluffsim.api.options import (
     Variant,
     with_shared_options,
 )
-from bluffsim.api.running import in_steps
+from bluffsim.api.running import finishing_rows, in_steps, sink_for
 from bluffsim.reports.keeping import Keeper
-from bluffsim.reports.render.row_files import row_sink
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.checkpoints import run_in
 from bluffsim.sim.errors import Interrupted
@@ -59,8 +58,7 @@ def run(
     default = earlier.planned if earlier else usual
     count = game_count(games, default) if precision is None else games_for(precision, games)
     studied = min(decision_games(options["decisions"]), count)
-    sink = row_sink(options["rows"], count)
-    check_distinct(out=options["out"], rows=options["rows"])
+    sink = sink_for(options["rows"], count)
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     schedule = Schedule.of(rules, line_up(strategy, rules, compile=options["compile"]), seed, fixed_seats=fixed_seats)
     under_way = RunUnderWay(schedule, count, fixed_seats)
@@ -75,9 +73,7 @@ def run(
     except Interrupted as stop:
         stop.result.rows = sink.frame() if sink else None
         raise
-    try:
+    with finishing_rows(result):
         result.rows = sink.frame() if sink else None
         result.decisions = decision_rows(schedule, studied) if studied else None
-    except KeyboardInterrupt:
-        raise Interrupted("Interrupted, with every game played but the rows unfinished.", result) from None
     return result

@@ -1,13 +1,16 @@
-"""Where the games are played, and who hears of their progress."""
+"""Where the games are played, who hears of their progress, and where their rows go."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 from bluffsim.api.arguments import thread_count
 from bluffsim.api.options import Playing
 from bluffsim.reports.render.progress import Bar
+from bluffsim.reports.render.row_files import RowSink, row_sink
+from bluffsim.reports.saved import check_replaceable
 from bluffsim.sim.engine.runner import Pool, Runner, Threads
-from bluffsim.sim.errors import InputError
+from bluffsim.sim.errors import InputError, Interrupted, RunError
 
 MOST_LOCAL_WORKERS = 256
 
@@ -24,6 +27,25 @@ def in_steps(play: Callable[[Runner], Iterator[None]], options: Playing) -> Gene
     """For a `Keeper` to follow. The games stop before it saves for the last time."""
     with running(options) as runner:
         yield from play(runner)
+
+
+def sink_for(rows: object, games: int) -> RowSink | None:
+    sink = row_sink(rows, games)
+    if isinstance(rows, str | Path):
+        check_replaceable(Path(rows).expanduser())
+    return sink
+
+
+@contextmanager
+def finishing_rows(result: object) -> Iterator[None]:
+    """The result stands, whatever becomes of its rows."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted("Interrupted, with every game played but the rows unfinished.", result) from None
+    except RunError as error:
+        error.result = result
+        raise
 
 
 def _pool(threads: int | None, scheduler: object) -> Pool:

@@ -7,6 +7,7 @@ from bluffsim.api.arguments import seconds_in, seed_or_drawn, target_share, thre
 from bluffsim.api.options import Settings, Variant, with_shared_options
 from bluffsim.reports.render.progress import solving
 from bluffsim.reports.solve import SolveResult
+from bluffsim.sim.errors import Interrupted
 
 MINUTES = 4.5
 
@@ -25,6 +26,8 @@ def solve(
 ) -> SolveResult:
     """Work out perfect play for two, and how far the answer can be from it.
 
+    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is the best so far.
+
     Args:
         players: 2, which is the default here.
         target: Stop at this exploitability. By default 0.005, or less where that is quick.
@@ -39,6 +42,9 @@ def solve(
     cores = thread_count(threads) or os.cpu_count() or 1
     recorded = None if seed is None else seed_or_drawn(seed)
     solver = check_solvable(rules)
-    with solving(progress) as report:
-        solved = solver.solve(rules.rules, wanted, seconds, cores, report)
+    try:
+        with solving(progress) as report:
+            solved = solver.solve(rules.rules, wanted, seconds, cores, report)
+    except Interrupted as stop:
+        raise Interrupted(str(stop), SolveResult(Solution(rules, stop.result), recorded)) from None
     return SolveResult(Solution(rules, solved), recorded)

@@ -1,14 +1,13 @@
 """The command line. A command's module imports nothing heavy at the top, so that `--help` answers at once."""
 
-import io
 import os
 import sys
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
+from bluffsim.commands import streams
 from bluffsim.sim.errors import InputError, RunError
 from bluffsim.sim.text import nearest, printable, quoted
 from bluffsim.sim.version import VERSION
@@ -89,16 +88,18 @@ def cli() -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a terminal may lack † or an animal's accent
-            stream.reconfigure(errors="backslashreplace", encoding=None if stream.isatty() else "utf-8")
+    streams.take_over()
+    status: object = 0
     try:
         cli(prog_name="bluffsim")
     except SystemExit as leaving:
-        if leaving.code in (FAILED, INTERRUPTED):
-            # A strategy may still be looping in a thread, and would crash when Python frees its code.
-            for stream in (sys.stdout, sys.stderr):
-                with suppress(OSError):
-                    stream.flush()
-            os._exit(leaving.code)
-        raise
+        status = leaving.code
+    if failure := streams.stdout_failure():
+        if not status and failure.errno not in streams.READER_LEFT:
+            click.echo(f"Error: The output could not be printed: {failure.strerror}.", err=True)
+        status = status or FAILED
+    if status in (FAILED, INTERRUPTED):
+        # A strategy may still be looping in a thread, and would crash when Python frees its code.
+        sys.stderr.flush()
+        os._exit(status)
+    raise SystemExit(status)

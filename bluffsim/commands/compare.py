@@ -15,7 +15,9 @@ from bluffsim.commands.output import Output
 @click.option("--roster", is_flag=True, help="Enter every built-in strategy too.")
 @options.games("200k, fewer above four players")
 @options.playing
-@options.output
+@options.saving
+@options.format_
+@options.chart
 @options.rows
 def command(
     strategies: tuple[str, ...],
@@ -37,7 +39,8 @@ def command(
       bluffsim compare random planner simple --variant multi-card --chart ranking.png
       bluffsim compare my_bot.py:nerve=0.2 my_bot.py:nerve=0.6 regular --games 2M
       bluffsim compare my_bot.py --roster
+      bluffsim compare --games 100M --out roster.json --resume
     """
-    output = Output(format, out, chart, decisions)
+    output = Output(format, out, chart, decisions, saves_itself=True)
     studied = output.decision_games(decision_games, arguments["rows"])
-    output.call(bluffsim.compare, *strategies, decisions=studied, **arguments)
+    output.call(bluffsim.compare, *strategies, out=out, decisions=studied, **arguments)

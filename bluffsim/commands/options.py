@@ -21,7 +21,8 @@ def _flag(keyword: str, declared: object, **changes: Any) -> Flags:
     flag, _, metavar = str(option.flag).partition(" ")
     chosen: dict[str, Any] = {"help": option.help}
     if not metavar:
-        chosen |= {"is_flag": True, "flag_value": not option.default, "default": option.default}
+        # Not `flag_value`: click 8.3.0 to 8.3.2 take a default of True to mean that the flag was given.
+        chosen |= {"is_flag": True, "callback": lambda ctx, param, given: bool(given) != option.default}
     else:
         chosen |= {"metavar": metavar, "type": click.Path() if metavar == "FILE" else str}
         if option.default is not None:

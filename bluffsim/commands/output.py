@@ -2,12 +2,19 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import click
 
 from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.files import chart_path, check_writable
+from bluffsim.sim.guard import guarded
+from bluffsim.sim.interrupts import uninterrupted
+from bluffsim.sim.text import quoted
 from bluffsim.sim.typed import whole_number
 
 if TYPE_CHECKING:
@@ -19,7 +26,10 @@ DECISION_GAMES = 100
 
 @dataclass(frozen=True)
 class Output:
-    """Made before the games are played, so that a file that cannot be written is refused at once."""
+    """Made before the games are played, so that a file that cannot be written is refused at once.
+
+    It guards its files until the command ends.
+    """
 
     format: str
     out: str | None = None
@@ -29,26 +39,24 @@ class Output:
 
     def __post_init__(self) -> None:
         out = None if self.out is None else check_writable(self.out, "result file")
-        if self.chart is not None and chart_path(self.chart).resolve() == (out and out.resolve()):
-            raise InputError("--out and --chart name the same file.")
-        if out and not self.saves_itself:
+        chart = None if self.chart is None else chart_path(self.chart)
+        click.get_current_context().with_resource(guarded(out=self.out, chart=self.chart))
+        for file in filter(None, [None if self.saves_itself else out, chart]):
             from bluffsim.reports.saved import check_replaceable
 
-            check_replaceable(out)
+            check_replaceable(file)
 
     def decision_games(self, given: str | None, rows: str | None) -> Any:
         """The `decisions` argument of a public function."""
         from bluffsim.analyses.rows import MOST_DECISION_GAMES
-        from bluffsim.api.arguments import check_distinct
         from bluffsim.reports.render.row_files import table_path
+        from bluffsim.reports.saved import check_replaceable
 
         if self.decisions is None and given is not None:
             raise InputError("--decision-games needs --decisions FILE.")
         if self.decisions is not None:
-            table_path(self.decisions, "decisions file")
-        if rows is not None:
-            table_path(rows, "rows file")
-        check_distinct(out=self.out, rows=rows, decisions=self.decisions)
+            check_replaceable(table_path(self.decisions, "decisions file"))
+        click.get_current_context().with_resource(guarded(rows=rows, decisions=self.decisions))
         games = DECISION_GAMES if given is None else given
         return 0 if self.decisions is None else whole_number(games, "--decision-games", 1, MOST_DECISION_GAMES)
 
@@ -68,8 +76,10 @@ class Output:
                 yield
         except (Interrupted, RunError) as stop:
             if stop.result is not None:
-                with suppress(BrokenPipeError):  # Ctrl-C also ends the rest of a pipeline
-                    self._print(stop.result)
+                self._print(stop.result)
+                if isinstance(stop, Interrupted) and self.out is not None and not self.saves_itself:
+                    stop.result.save(file := _free_name(Path(self.out).expanduser()))
+                    raise Interrupted(f"{stop} The result so far is in {quoted(file)}.") from None
             raise
 
     def deliver(self, result: "Result") -> None:
@@ -78,7 +88,8 @@ class Output:
             self._print(result)
         finally:
             if self.out is not None and not self.saves_itself:
-                result.save(self.out)
+                with uninterrupted():
+                    result.save(self.out)
             if self.decisions is not None:
                 from bluffsim.reports.render.row_files import table_path, write_table
 
@@ -94,6 +105,12 @@ class Output:
         else:
             sys.stdout.write(getattr(result, f"to_{self.format}")())
         sys.stdout.flush()
+
+
+def _free_name(file: Path) -> Path:
+    """Half a result that cannot be resumed does not replace an earlier one."""
+    others = (file.with_stem(f"{file.stem}.partial{number if number > 1 else ''}") for number in count(1))
+    return next(other for other in others if not other.exists()) if file.exists() else file
 
 
 def print_listing(format: str, page: "Page", tables: dict[str, list[dict[str, Any]]]) -> None:

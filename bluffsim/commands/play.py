@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from bluffsim.commands import options
+from bluffsim.commands import options, streams
 from bluffsim.sim.text import printable
 
 
@@ -33,7 +33,7 @@ def command(**arguments: Any) -> None:
 def _read(prompt: str) -> str:
     click.echo(f"{printable(prompt)} ", nl=False)
     try:
-        typed = sys.stdin.readline() if sys.stdin else ""
+        typed = sys.stdin.readline() if sys.stdin and not streams.stdout_failure() else ""
     except UnicodeDecodeError:
         typed = "?"
     if typed and not sys.stdin.isatty():  # so that a piped game reads as a typed one does

@@ -19,6 +19,7 @@ def finding(section: Section) -> Finding | None:
         headline = f"Whether one strategy dominates {named(section, unsure)} is undecided"
     else:
         headline = "The search found no dominant strategy"
+        headline += f" in {named(section, list(found))}" if len(found) < len(section.candidates) else ""
     name = Ranking.of({name: found[name].best.gain for name in suspect or unsure or found}).highest[0]
     best, answer = found[name].best, found[name].answer
     detail = (

@@ -46,7 +46,8 @@ def _map_width(section: Section) -> float:
 def _frame(canvas: Canvas, section: Section, title: str, about: str) -> Axes:
     canvas.set_label(title)  # the page gives it to those who cannot see the picture
     charts.title(canvas, title, 44, size=11)
-    charts.caption(canvas, f"{section.game.title}, {about}.", *section.assumptions)
+    partial = " (partial)" if section.partial else ""
+    charts.caption(canvas, f"{section.game.title}{partial}, {about}.", *section.assumptions)
     return canvas.subplots()
 
 

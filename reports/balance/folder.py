@@ -1,21 +1,30 @@
-"""A report's folder. It is replaced whole or not at all, and a file that no report wrote is never touched."""
+"""A report's folder. It is replaced whole or not at all, and a file that the user made or edited is never touched."""
 
 import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError, RunError
+from bluffsim.sim.files import move_over
+from bluffsim.sim.guard import guarded, unwatched
 from bluffsim.sim.text import quoted
 
 MANIFEST = ".bluffsim-report.json"  # each file that the last report wrote, and its digest
 
 
-def check_folder(path: str | Path, names: Iterable[str]) -> Path:
+@contextmanager
+def reserved(path: str | Path, names: Iterable[str]) -> Iterator[Path]:
     """Find out before the games are played whether files of these names could be written. It creates nothing."""
+    folder = _checked(path, names := list(names))
+    with guarded(out=[folder / name for name in sorted({*names, *_unedited(folder)})]):
+        yield folder
+
+
+def _checked(path: str | Path, names: Iterable[str]) -> Path:
     problem = f"The report cannot be written to {quoted(path)}"
     try:
         folder = Path(path).expanduser()
@@ -23,10 +32,11 @@ def check_folder(path: str | Path, names: Iterable[str]) -> Path:
         if not existing.is_dir():
             raise InputError(f"{problem}: {quoted(existing)} is not a folder.")
         tempfile.TemporaryFile(dir=existing).close()
-        written = _written(folder)
+        written, unedited = _written(folder), _unedited(folder)
         for name in names:
-            if os.path.lexists(folder / name) and (name not in written or (folder / name).is_dir()):
-                raise InputError(f"{problem}: its {name} is not from a report. Move that, or choose another folder.")
+            if os.path.lexists(folder / name) and name not in unedited:
+                why = "has been edited since the last report" if name in written else "is not from a report"
+                raise InputError(f"{problem}: its {name} {why}. Move that, or choose another folder.")
     except OSError as error:
         raise InputError(f"{problem}: {error.strerror}.") from None
     except (ValueError, RuntimeError, TypeError) as error:
@@ -36,6 +46,7 @@ def check_folder(path: str | Path, names: Iterable[str]) -> Path:
     return folder
 
 
+@unwatched()
 def _written(folder: Path) -> dict[str, object]:
     try:
         listed = json.loads((folder / MANIFEST).read_bytes())
@@ -44,29 +55,41 @@ def _written(folder: Path) -> dict[str, object]:
     return {name: listed[name] for name in listed if Path(name).name == name} if isinstance(listed, dict) else {}
 
 
+@unwatched()
+def _unedited(folder: Path) -> set[str]:
+    """The files that are as the last report left them. Any other is the user's now."""
+    found = set()
+    for name, digest in _written(folder).items():
+        with suppress(OSError, ValueError):
+            file = folder / name
+            if file.is_file() and not file.is_symlink() and _digest(file.read_bytes()) == digest:
+                found.add(name)
+    return found
+
+
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
 def write_folder(path: str | Path, files: Mapping[str, bytes]) -> None:
     """Files go in in the order given, so put the page last."""
-    folder = check_folder(path, files)
-    earlier = _written(folder)
     manifest = json.dumps({name: _digest(data) for name, data in files.items()}, indent=1).encode()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as draft:
-            _swap_in(folder, Path(draft), {MANIFEST: manifest, **files})
-    except OSError as error:
-        raise RunError(
-            f"The report could not be written to {quoted(path)}: {error.strerror}. What was there is unchanged."
-        ) from None
-    for name in earlier.keys() - files.keys():
-        with suppress(OSError):  # a file that was edited since is the user's now
-            if not (folder / name).is_symlink() and _digest((folder / name).read_bytes()) == earlier[name]:
+    with reserved(path, files) as folder:
+        stale = _unedited(folder) - files.keys()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as draft:
+                _swap_in(folder, Path(draft), {MANIFEST: manifest, **files})
+        except OSError as error:
+            raise RunError(
+                f"The report could not be written to {quoted(path)}: {error.strerror}. What was there is unchanged."
+            ) from None
+        for name in stale:
+            with suppress(OSError):
                 (folder / name).unlink()
 
 
+@unwatched()
 def _swap_in(folder: Path, draft: Path, files: Mapping[str, bytes]) -> None:
     for name, data in files.items():
         (draft / name).write_bytes(data)
@@ -74,7 +97,7 @@ def _swap_in(folder: Path, draft: Path, files: Mapping[str, bytes]) -> None:
             (draft / f"{name}.old").write_bytes((folder / name).read_bytes())
     try:
         for name in files:
-            (draft / name).replace(folder / name)
+            move_over(draft / name, folder / name)
     except BaseException:  # Ctrl-C too
         for name in [name for name in files if not (draft / name).exists()]:
             if (old := draft / f"{name}.old").exists():

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from bluffsim.analyses.balance.measures import WORTHS
 from bluffsim.analyses.balance.plan import Candidate, Check, Section
+from bluffsim.analyses.balance.study import Study
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.rules.settings import READING
-from bluffsim.sim.text import listing, plural
+from bluffsim.sim.text import counted, listing, plural
 
 
 def unmeasured(name: str) -> str:
@@ -70,3 +71,16 @@ def reading(candidate: Candidate, check: Check) -> str:
     """In the rules' own words: the clauses that the check changes. The quotation needs no mark of a reading."""
     before, after = candidate.focus.ruleset.rules.clauses(), check.case.ruleset.rules.clauses()
     return ", ".join(clause.replace(READING, "") for clause in after if clause not in before) or check.label
+
+
+def partial(study: Study) -> list[str]:
+    """The warning, if there is cause for it."""
+    if not study.partial:
+        return []
+    fewest, most = (end(case.run.games for case in study.cases) for end in (min, max))
+    games = counted(most, "game") if fewest == most else f"from {fewest:,} to {most:,} games"
+    search = " The search for dominant strategies is unfinished." if study.request.exploit else ""
+    return [
+        f"This result is partial: it was interrupted when its tables had played {games}. Every figure and verdict "
+        f"allows for that, but a rare event may not have come up yet.{search}"
+    ]

@@ -12,6 +12,7 @@ from bluffsim.analyses.balance.study import Study
 from bluffsim.reports.balance import commands, drawings, findings, folder, phrases, sheets, website
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
+from bluffsim.sim.guard import guarded
 from bluffsim.sim.version import VERSION
 
 if TYPE_CHECKING:
@@ -32,8 +33,10 @@ class ReportResult(Result):
             "assumptions": [line for section in study.sections for line in section.assumptions],
             "seed": study.request.seed,
         }
-        super().__init__(basis, (line for section in study.sections for line in section.warnings))
+        warnings = (line for section in study.sections for line in section.warnings)
+        super().__init__(basis, [*phrases.partial(study), *warnings])
         self._study = study
+        self.partial: bool = study.partial
         self._keep_as_json(tolerance=study.tolerance, reproduce=commands.reproduce(study), findings=self.findings)
         self._keys |= self.tables  # each is a key of its own
 
@@ -60,7 +63,8 @@ class ReportResult(Result):
 
     def write(self, out: str | Path) -> None:
         """Write `index.html` in this folder, with each table and chart beside it: all of them or none."""
-        folder.write_folder(out, website.files(self._study, self.to_json()))
+        with guarded(self._inputs, out=out):
+            folder.write_folder(out, website.files(self._study, self.to_json()))
 
     def to_frame(self) -> pd.DataFrame:
         return self.scorecard
@@ -73,6 +77,7 @@ class ReportResult(Result):
             f"Seed {self.seed}."
         )
         return [
+            *paragraphs(phrases.partial(study), "warning"),
             *(block for section in study.sections for block in _section(section)),
             *paragraphs([*study.notes, note], "note"),
         ]

@@ -55,6 +55,7 @@ def files(study: Study, data: str) -> dict[str, bytes]:
     page = jinja.get_template("page.html").render(
         title=listing(section.game.title for section in study.sections),
         study=study,
+        warnings=[*phrases.partial(study), *study.notes],
         sections=sections,
         tolerance=phrases.tolerance(study.tolerance),
         decided=len(verdicts) - verdicts.count("undecided"),

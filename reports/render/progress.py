@@ -3,10 +3,11 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from bluffsim.sim.engine.runner import Progress
+from bluffsim.sim.streams import say
 from bluffsim.sim.text import printable
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Bar(Progress):
     def compiling(self, name: str) -> None:
         if name not in self._said:
             self._said.add(name)
-            print(f"Compiling {printable(name)} (kept for next time)...", file=sys.stderr, flush=True)
+            say(f"Compiling {printable(name)} (kept for next time)...")
 
     def expect(self, games: float) -> None:
         self._total += games
@@ -76,4 +77,6 @@ def solving(wanted: bool) -> Iterator[Callable[[float], None]]:
 
 
 def _watched() -> bool:
-    return sys.stderr.isatty() or "ipykernel" in sys.modules
+    with suppress(AttributeError, ValueError):  # there is no stderr, or it is closed
+        return sys.stderr.isatty() or "ipykernel" in sys.modules
+    return False

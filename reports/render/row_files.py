@@ -16,6 +16,7 @@ from bluffsim.analyses.rows import MOST_GAME_ROWS
 from bluffsim.reports.render.formats import as_csv
 from bluffsim.sim.errors import InputError, RunError
 from bluffsim.sim.files import check_writable, write_file
+from bluffsim.sim.guard import check_outputs, unwatched
 from bluffsim.sim.text import quoted
 
 MOST_PARQUET_ROWS = 10**9  # the file's index stays in memory until the end
@@ -84,6 +85,7 @@ def _is_parquet(path: str | Path) -> bool:
 
 @contextmanager
 def _writing(path: Path) -> Iterator[None]:
+    check_outputs()
     try:
         yield
     except OSError as error:
@@ -116,7 +118,7 @@ class _Csv(RowSink):
     def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int:
         if not self._path.is_file():
             return 0
-        with _writing(self._path), self._path.open("rb") as stream:
+        with _writing(self._path), unwatched(), self._path.open("rb") as stream:
             lines, end = _first_lines(stream, games + 1)
             if lines < 2:
                 return 0

@@ -14,13 +14,16 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bluffsim.analyses.setup import Entrant, Setup
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import read_bytes
+from bluffsim.sim.files import decoded, read_bytes
+from bluffsim.sim.guard import unwatched
 from bluffsim.sim.rules.variants import Ruleset, games
 from bluffsim.sim.text import quoted
 from bluffsim.sim.version import FORMAT, VERSION
 
 MOST_BYTES = 250_000_000
-_OUR_START = re.compile(rb'\s*\{\s*"format"\s*:\s*\d')
+_OUR_START = re.compile(rb'\{"format":\d')
+_FILLING = b"\0\xef\xbb\xbf\xfe\xff \t\r\n"  # what marks, wide encodings and layout put around those letters
+_NO_RESUME = ("solve", "report")  # if partial, these are simply made again
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -72,7 +75,7 @@ def read(path: str | Path) -> dict[str, Any]:
     if len(text) > MOST_BYTES:
         raise InputError(f"{name} is over {MOST_BYTES // 10**6} MB, which is too large. Is it the right file?")
     try:
-        data = json.loads(text, parse_constant=_no_constant)
+        data = _parsed(text, name)
     except (ValueError, RecursionError):
         raise InputError(f"{name} is damaged, or is no result: it is {'not JSON' if text else 'empty'}.") from None
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
@@ -88,6 +91,14 @@ def read(path: str | Path) -> dict[str, Any]:
 def check_command(data: Mapping[str, Any], path: str | Path, command: str) -> None:
     if data.get("command", command) != command:
         raise InputError(f"The result file {quoted(path)} is from {quoted(data['command'])}, not from '{command}'.")
+
+
+def _parsed(text: bytes, name: str) -> Any:
+    """However an editor or a shell has saved it since."""
+    try:
+        return json.loads(text, parse_constant=_no_constant)
+    except ValueError:
+        return json.loads(decoded(text, name), parse_constant=_no_constant)
 
 
 def _no_constant(word: str) -> None:
@@ -129,14 +140,15 @@ def _checksum(data: Mapping[str, Any]) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
+@unwatched()
 def check_replaceable(path: Path, remedy: str = "Choose another name, or delete it.") -> None:
     """Refuse to write over games that could still be resumed, or over a result that this release cannot judge."""
     try:
         with path.open("rb") as stream:
-            start = stream.read(100)
+            start = stream.read(4096).translate(None, _FILLING)
     except OSError:
         return
-    if not start.lstrip().startswith(b"{"):
+    if not start.startswith(b"{"):
         return
     try:
         data = read(path)
@@ -144,5 +156,5 @@ def check_replaceable(path: Path, remedy: str = "Choose another name, or delete 
         if _OUR_START.match(start):
             raise InputError(f"{error} It was left as it is. Choose another name, or delete it.") from None
         return
-    if data.get("partial"):
+    if data.get("partial") and data.get("command") not in _NO_RESUME:
         raise InputError(f"The result file {quoted(path)} holds an unfinished run. {remedy}")

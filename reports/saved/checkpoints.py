@@ -1,4 +1,4 @@
-"""The checkpoint of a run or a sweep: written into its JSON, and read back to carry on."""
+"""The checkpoint of a run, a comparison or a sweep: written into its JSON, and read back to carry on."""
 
 import json
 from dataclasses import asdict
@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from bluffsim.analyses.resume.checkpoint import Played, differences, tally_as_data
+from bluffsim.analyses.resume.compare_under_way import CompareUnderWay
 from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.setup import Entrant
 from bluffsim.reports import saved
+from bluffsim.sim.errors import InputError
 from bluffsim.sim.text import quoted
 
 
@@ -72,6 +74,51 @@ class _Played(saved.Part):
     probe: str
     tally: saved.SavedTally
 
+    def played(self) -> Played:
+        return Played(self.units, self.tally.tally(), self.probe)
+
+
+def _played_as_data(played: Played) -> dict[str, Any]:
+    return {"units": played.units, "probe": played.probe, "tally": tally_as_data(played.tally)}
+
+
+class _Begun(_Played):
+    first: saved.Count
+
+
+class _CompareCheckpoint(saved.Part):
+    strategies: list[Entrant]
+    games: saved.Count  # as asked for
+    rounds: list[_Begun]
+    challenges: list[_Begun]
+
+
+class SavedCompare(saved.SavedSetup):
+    checkpoint: _CompareCheckpoint
+
+
+def compare_checkpoint(under_way: CompareUnderWay) -> dict[str, Any]:
+    rounds, challenges = ([{"first": first, **_played_as_data(p)} for first, p in parts] for parts in under_way.begun)
+    strategies = list(map(asdict, under_way.setup.strategies))
+    return {"strategies": strategies, "games": under_way.tournament.games, "rounds": rounds, "challenges": challenges}
+
+
+def compare_in(data: dict[str, Any], path: str | Path) -> SavedCompare:
+    saved.check_command(data, path, "compare")
+    with saved.reading(path):
+        saved.check_seal(data)
+        if "checkpoint" in data:
+            return SavedCompare.model_validate(data)
+    raise InputError(f"{quoted(path)} cannot be resumed: an earlier release saved it finished, with no checkpoint.")
+
+
+def restore_compare(under_way: CompareUnderWay, file: SavedCompare, path: str | Path) -> list[str]:
+    """Take up the saved games, unless there are differences, which it gives."""
+    kept = file.checkpoint
+    with saved.reading(path):
+        rounds, challenges = ([(p.first, p.played()) for p in parts] for parts in (kept.rounds, kept.challenges))
+        return under_way.restore(file.setup(kept.strategies), kept.games, rounds, challenges)
+
 
 class _SweepCheckpoint(saved.Part):
     strategies: list[Entrant]
@@ -89,7 +136,7 @@ def sweep_checkpoint(under_way: SweepUnderWay) -> dict[str, Any]:
     return {
         "strategies": list(map(asdict, under_way.setups[0].strategies)),
         "points": under_way.fingerprints,
-        "parts": [{"units": p.units, "probe": p.probe, "tally": tally_as_data(p.tally)} for p in under_way.played],
+        "parts": list(map(_played_as_data, under_way.played)),
     }
 
 
@@ -113,7 +160,7 @@ def restore(under_way: SweepUnderWay, file: SavedSweep, path: str | Path) -> lis
         for point, old, new in zip(sweep.cases, kept.points, under_way.fingerprints, strict=True):
             if old != new:
                 return [f"the rules or the players at {sweep.where(point)} have changed"]
-        played = [Played(part.units, part.tally.tally(), part.probe) for part in kept.parts]
+        played = [part.played() for part in kept.parts]
     if len(played) != len(under_way.parts):
         return [f"version {quoted(file.version)}, which saved it, measured other things"]
     if any(done.units > len(part.deals) for done, part in zip(played, under_way.parts, strict=True)):

@@ -23,7 +23,7 @@ class _SavedSolve(saved.SavedSetup):
     value: _Chance
     low: _Chance
     high: _Chance
-    stopped_by: Literal["target", "time"]
+    stopped_by: Literal["target", "time", "interrupted"]
     tips: list[str]
     stages: Annotated[list[dict[str, str | int | float | None]], Field(min_length=1)]
     choices: Annotated[list[_Choice], Field(min_length=1)]
@@ -38,5 +38,6 @@ def solution_in(data: dict[str, Any], path: str | Path) -> tuple[Solution, int |
             raise ValueError("it gives a choice twice")
         stages = [{name: cell for name, cell in row.items() if cell is not None} for row in file.stages]
         advice = Advice(file.tips, stages, [row.model_dump() for row in file.choices])
-        solved = Solved(file.value, file.low, file.high, file.stopped_by == "time", advice, lambda: file.policy or {})
+        late, interrupted = file.stopped_by == "time", file.stopped_by == "interrupted"
+        solved = Solved(file.value, file.low, file.high, late, advice, lambda: file.policy or {}, interrupted)
         return Solution(file.setup([]).ruleset, solved), None if data["seed"] is None else file.seed

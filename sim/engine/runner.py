@@ -9,6 +9,7 @@ from concurrent.futures import Future, wait
 from queue import SimpleQueue
 from typing import Any, Protocol, Self, TypeVar
 
+from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.engine.sitting import abandon
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
@@ -16,7 +17,9 @@ from bluffsim.sim.engine.tally import Tally
 T = TypeVar("T")
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 2048, 65536  # games; the largest bounds a chunk's rows to some tens of MB
-_CHUNK_SECONDS = 0.25
+_CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.25, 1.5  # the longest is for slow games, as few would leave lanes idle
+_GROWTH = 16  # a chunk's time says little of one that is more than so many times its size
+_USUAL_TURNS = 5000  # that a game may last
 
 
 class Job(Protocol):
@@ -106,6 +109,8 @@ class Runner:
     def __init__(self, pool: Pool | None = None, progress: Progress | None = None) -> None:
         self.pool: Pool = pool or Threads()
         self.progress = progress or Progress()
+        self._safe_games = 1  # for a job's first chunk: a game may take microseconds or minutes
+        self._settled = False  # whether that has stopped growing
 
     def __enter__(self) -> Self:
         return self
@@ -131,38 +136,66 @@ class Runner:
         tables = [table for job, _ in work for table in job.tables]
         _result(_aside(compile_all, tables, self.progress.compiling))  # LLVM would keep Ctrl-C waiting
         in_python = any(table.in_python for table in tables)
-        first = 16 if in_python else _FIRST_CHUNK * self.pool.chunk_scale
-        sizes = [max(first // job.games_per_unit, 1) for job, _ in work]
         # Python strategies run on this thread, where a debugger and Ctrl-C reach them, and the GIL allows no more.
         here = in_python and isinstance(self.pool, Threads)
         submit = _here if here else self.pool.submit
         pending: deque[tuple[int, range, Future[tuple[Tally, float]]]] = deque()
-        waiting = self._cut(work, sizes, first if in_python else 4 * _FIRST_CHUNK)
+        sizes: dict[int, int] = {}  # in units, by the id of each job that has been timed
+        waiting = self._cut(work, sizes, in_python)
         while True:
-            while len(pending) < (1 if here else 3 * self.pool.size) and (chunk := next(waiting, None)):
+            ahead = 1 if here else (3 if self._settled else 1) * self.pool.size
+            while len(pending) < ahead and (chunk := next(waiting, None)):
                 pending.append((*chunk, submit(work[chunk[0]][0], chunk[1])))
             if not pending:
                 return
             index, units, future = pending.popleft()
-            tally, seconds = _result(future)
-            games, scale = work[index][0].games_per_unit, self.pool.chunk_scale
-            fitting = int(len(units) * min(_CHUNK_SECONDS * scale / max(seconds, 1e-6), 16))
-            most = _LARGEST_CHUNK // 2 if tally.rows else 4 * _LARGEST_CHUNK * scale**2  # rows wait in memory
-            # A table of rows has a fixed cost, which on a busy machine would shrink its chunks to nothing.
-            fewest = _LARGEST_CHUNK // 8 if tally.rows and not in_python else 0
-            sizes[index] = max(min(fitting, most // games), fewest // games, 1)
-            self.progress.advance(len(units) * games)
+            (tally, seconds), job = _result(future), work[index][0]
+            games = len(units) * job.games_per_unit
+            size = self._next_chunk(job, games, seconds, bool(tally.rows), in_python)
+            sizes[id(job)] = max(size // job.games_per_unit, 1)
+            self.progress.advance(games)
             yield index, units, tally
 
-    def _cut(self, work: Sequence[tuple[Job, range]], sizes: list[int], least: int) -> Iterator[tuple[int, range]]:
+    def _first_chunk(self, job: Job, in_python: bool) -> int:
+        """In games."""
+        wanted = 16 if in_python else _worthwhile(job) * self.pool.chunk_scale
+        cap = max((getattr(table.ruleset.rules, "max_turns", 0) for table in job.tables), default=0)
+        return min(self._safe_games, wanted * _USUAL_TURNS // max(cap, _USUAL_TURNS))
+
+    def _next_chunk(self, job: Job, games: int, seconds: float, rows: bool, in_python: bool) -> int:
+        """In games, after so many took so long."""
+        scale, pace = self.pool.chunk_scale, games / max(seconds, 1e-6)
+        usual = int(pace * _CHUNK_SECONDS * scale)
+        longest = max(int(pace * _LONGEST_CHUNK_SECONDS), usual)
+        # Tables, and above all their rows, have a fixed cost, so a small chunk looks slower than its games are.
+        fewest = _LARGEST_CHUNK // 8 if rows else _worthwhile(job)
+        size = min(max(usual, min(fewest, longest)), _GROWTH * games)
+        if longest < games:
+            self._safe_games = longest
+        else:
+            self._safe_games = max(self._safe_games, min(longest, _GROWTH * games))
+            size = max(size, self._first_chunk(job, in_python))
+        self._settled |= longest < _GROWTH * games or self._safe_games >= _FIRST_CHUNK
+        return min(size, _LARGEST_CHUNK // 2 if rows else 4 * _LARGEST_CHUNK * scale**2)  # rows wait in memory
+
+    def _cut(
+        self, work: Sequence[tuple[Job, range]], sizes: dict[int, int], in_python: bool
+    ) -> Iterator[tuple[int, range]]:
         left = sum(len(units) * job.games_per_unit for job, units in work)
+        least = 16 if in_python else 4 * _FIRST_CHUNK
         for index, (job, units) in enumerate(work):
             while units:
+                full = sizes.get(id(job)) or max(self._first_chunk(job, in_python) // job.games_per_unit, 1)
                 # Towards the end, chunks shrink so that every worker finishes at about the same time.
-                share = max(max(left // self.pool.size, least) // job.games_per_unit, sizes[index] // 8, 1)
-                size = min(sizes[index], share, len(units))
+                share = max(max(left // self.pool.size, least) // job.games_per_unit, full // 8, 1)
+                size = min(full, share, len(units))
                 yield index, units[:size]
                 units, left = units[size:], left - size * job.games_per_unit
+
+
+def _worthwhile(job: Job) -> int:
+    """Enough games to fill the lanes of each table."""
+    return max(_FIRST_CHUNK, LANES * len(job.tables))
 
 
 def compile_all(tables: Iterable[Table], on_compile: Callable[[str], None]) -> None:

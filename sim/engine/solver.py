@@ -31,6 +31,7 @@ class Solved:
     out_of_time: bool
     advice: Advice
     policy: Callable[[], dict[str, Any]]  # as JSON, which `--strategy` can seat
+    interrupted: bool = False  # the bounds hold all the same
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,10 @@ class Solver(Protocol):
     def solve(
         self, rules: Rules, target: float | None, seconds: float, threads: int, report: Callable[[float], None]
     ) -> Solved:
-        """Searches until the exploitability is down to `target`, and tells `report` each new one."""
+        """Searches until the exploitability is down to `target`, and tells `report` each new one.
+
+        Ctrl-C raises `Interrupted` with the best so far, once there is one.
+        """
 
     def best_response(self, rules: Rules, bot: Bot, report: Callable[[float], None]) -> BestResponse:
         """Tells `report` the share of the work that is done."""

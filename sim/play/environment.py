@@ -16,6 +16,7 @@ from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.encoding import NO, YES, Encoding, Features, one_hot
 from bluffsim.sim.play.story import Line, Story
+from bluffsim.sim.streams import for_stdout
 from bluffsim.sim.text import printable, quoted
 from bluffsim.sim.typed import whole_number
 
@@ -157,7 +158,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         """What has happened since the last call, with every hand shown: for people, not for agents."""
         text, self._told = "\n".join(printable(line.text) for line in self._told), []
         if self.render_mode == "human" and text:
-            print(text)
+            print(for_stdout(text))
         return text if self.render_mode == "ansi" else None
 
     def close(self) -> None:

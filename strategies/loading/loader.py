@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset, games
@@ -96,6 +97,7 @@ def spelt(spec: Spec, game: Game) -> Spec:
 def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
     """With `compile` false, what the user wrote runs as plain Python; built-in strategies stay compiled."""
     bot = _load(spec, ruleset, Path(), 0)
+    check_outputs(file for way in bot.ways.values() if not way.built_in for file in way.program.files)
     return bot if compile else bot.own_uncompiled()
 
 

@@ -29,7 +29,7 @@ def test_a_flag_and_its_keyword_have_the_same_help(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "keyword"), [("run", "sed"), ("run", "options"), ("compare", "resume"), ("compare", "strategies")]
+    ("name", "keyword"), [("run", "sed"), ("run", "options"), ("solve", "resume"), ("compare", "strategies")]
 )
 def test_a_keyword_that_the_function_lacks_is_a_type_error(name, keyword):
     with pytest.raises(TypeError, match=rf"{name}\(\) got an unexpected keyword argument '{keyword}'"):

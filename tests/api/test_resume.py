@@ -10,10 +10,10 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError, Interrupted, RunError
-from bluffsim.analyses.resume.checkpoint import uninterrupted
 from bluffsim.reports import keeping
 from bluffsim.sim.engine.runner import Progress
 from bluffsim.sim.engine.table import Table
+from bluffsim.sim.interrupts import uninterrupted
 from bluffsim.sim.jit.program import Program
 from bluffsim.strategies.loading import loader
 
@@ -225,10 +225,11 @@ def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch, unbroken, cli):
         patch.setattr(os, "fsync", fill_up)
         with pytest.raises(RunError, match=r"No space left on device.*--resume") as caught:
             run(out="r.json")
+        patch.setattr(keeping, "FIRST_SAVE_SECONDS", 1000)
         failed = cli("run --variant multi-card --games 10 --out other.json --format json")
     assert (failed.exit_code, json.loads(failed.stdout)["games"]) == (1, 10)
     assert list(Path().iterdir()) == [Path("r.json")]
-    assert 1000 < bluffsim.load("r.json").games < caught.value.result.games
+    assert 1 < bluffsim.load("r.json").games < caught.value.result.games
     assert run(out="r.json", resume=True).to_json() == unbroken
 
 

@@ -5,15 +5,18 @@ from functools import partial
 
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.solver import BestResponse, Solved
+from bluffsim.sim.errors import Interrupted
 from bluffsim.sim.games.donut.rules import DonutRules
 from bluffsim.sim.games.donut.solver import response
 from bluffsim.sim.games.donut.solver.advice import advise
+from bluffsim.sim.games.donut.solver.duel import Duel, Situation
 from bluffsim.sim.games.donut.solver.measure import as_tables
 from bluffsim.sim.games.donut.solver.playout import Side, first_seat_wins, play_out
 from bluffsim.sim.games.donut.solver.policy import Policy
 from bluffsim.sim.games.donut.solver.policy_file import as_data
 from bluffsim.sim.games.donut.solver.scope import duel_of, situations_of
-from bluffsim.sim.games.donut.solver.search import improve
+from bluffsim.sim.games.donut.solver.search import Found, improve
+from bluffsim.sim.interrupts import uninterrupted
 
 
 def check(rules: DonutRules) -> None:
@@ -25,7 +28,21 @@ def solve(
 ) -> Solved:
     duel = duel_of(rules)
     situations = situations_of(duel)
-    first, second, out_of_time = improve(situations, target, seconds, threads, report)
+    first, second, why = improve(situations, target, seconds, threads, report)
+    solved = None
+    try:
+        with uninterrupted():
+            solved = _summed_up(rules, duel, situations, first, second, why)
+        if why == "interrupted":
+            raise KeyboardInterrupt
+    except KeyboardInterrupt:
+        raise Interrupted("Interrupted.", solved) from None
+    return solved
+
+
+def _summed_up(
+    rules: DonutRules, duel: Duel, situations: list[Situation], first: Found, second: Found, why: str
+) -> Solved:
     turns = play_out(*(Side(seat.policy.book, seat.policy.tables()) for seat in (first, second)))
     # Rounding alone can put these a millionth out of order.
     low, high = sorted(min(max(bound, 0.0), 1.0) for bound in (first.guarantee, 1 - second.guarantee))
@@ -33,9 +50,10 @@ def solve(
         value=min(first_seat_wins(situations, turns), 1.0),
         low=low,
         high=high,
-        out_of_time=out_of_time,
+        out_of_time=why == "time",
         advice=advise(duel, rules.faces, situations, turns, turns),
         policy=partial(as_data, Policy(rules, duel, (first.policy, second.policy))),
+        interrupted=why == "interrupted",
     )
 
 

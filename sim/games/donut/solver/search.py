@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -115,8 +115,8 @@ class Learner:
 
 def improve(
     situations: Sequence[Situation], target: float | None, seconds: float, threads: int, report: Callable[[float], None]
-) -> tuple[Found, Found, bool]:
-    """The best of each seat, and whether time ran out. If it is not short, neither clock nor threads matter."""
+) -> tuple[Found, Found, Literal["target", "time", "interrupted"]]:
+    """The best of each seat, and why it stopped. If time is not short, neither clock nor threads matter."""
     learners = [Learner(situations, seat) for seat in range(2)]
     deadline, interrupted = time.monotonic() + seconds, Event()
 
@@ -137,11 +137,15 @@ def improve(
             best = [max(pair, key=lambda found: found.guarantee) for pair in zip(best or newest, newest, strict=True)]
             report(exploitability := (1 - best[0].guarantee - best[1].guarantee) / 2)
             if exploitability <= _goal(learners, target, 0) or stop():
-                return best[0], best[1], exploitability > (target or GOOD)
+                return best[0], best[1], "time" if exploitability > (target or GOOD) else "target"
             shortfall = (1 - learners[0].wins - learners[1].wins) / 2
             has_time = time.monotonic() + (time.monotonic() - began) / steps * STEPS_TO_SETTLE < deadline
             wanted = has_time and shortfall > ROOM * _goal(learners, target, 2 * STEPS_TO_SETTLE)
             growing = [wanted and learner.is_ready_to_grow(shortfall) for learner in learners]
+    except KeyboardInterrupt:
+        if not best:
+            raise
+        return best[0], best[1], "interrupted"
     finally:
         interrupted.set()
         pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C is prompt
