@@ -1,49 +1,142 @@
-"""One game of a run, found again to be told."""
+"""One game of a run, found again to be told by the code that played it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 from bluffsim.analyses.resume.checkpoint import Played, PlaysDifferently, check_same_play
+from bluffsim.analyses.rows import outcome, outcomes_in
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.analyses.setup import Entrant
+from bluffsim.analyses.setup import Entrant, fingerprint
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.runner import Progress, Runner
+from bluffsim.sim.engine.question import Question
+from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.errors import InputError
+from bluffsim.sim.errors import InputError, StrategyError
 from bluffsim.sim.play.story import Line, Story
-from bluffsim.sim.text import quoted
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import counted, quoted
+from bluffsim.sim.typed import split_options
 from bluffsim.sim.version import VERSION
 from bluffsim.strategies.loading.loader import load, load_all, roster
 from bluffsim.strategies.loading.spec import Spec
 
 
-def compiled_story(table: Table, seed: int, deal: int, seat: int | None, progress: Progress) -> Story:
-    return Story(table.playable(progress.compiling), seed, deal, seat)
+class Retelling(Story):
+    """A game of `played`, which ends as its row says, or as the engine alone plays it, or else has a warning."""
+
+    def __init__(self, played: Table, seed: int, deal: int, seat: int | None, compile: bool, rows: Any = None) -> None:
+        told = played if compile else played.own_uncompiled()
+        super().__init__(told, seed, deal, seat)
+        self._played, self._rows, self._mismatch = played, rows, list[str]()
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self._mismatch, *super().warnings]
+
+    def steps(self) -> Iterator[Line | Question]:
+        yield from super().steps()
+        if (real := self._as_played()) and real != outcome(self.sitting.rows):
+            ending = f"seat {real[0]} won" if real[0] else "nobody had won"
+            self._mismatch = [
+                f"This is not the game that was played, in which {ending} after {counted(real[1], 'turn')}."
+            ]
+
+    def _as_played(self) -> list[int] | None:
+        with suppress(KeyError, TypeError):  # there may be no rows, or the user may have changed them
+            row = self._rows[self._rows["deal"] == self.deal + 1]
+            for found in outcomes_in(row, self._played.ruleset).values():
+                return found
+        if self._played.in_python or self.sitting.stood_in_for:  # playing it again would show nothing new
+            return None
+        with suppress(StrategyError):
+            return outcome(self._played.play(self.seed, range(self.deal, self.deal + 1)))
+        return None
 
 
 def lines_of(story: Story) -> Iterator[Line]:
     return (step for step in story.steps() if isinstance(step, Line))
 
 
-def schedule_of(run: Run, given: Sequence[Spec]) -> Schedule:
-    """The games that a run played. `given` has the user's own strategies."""
-    bots = _bots_of(run, given)
-    line_up = [bots[index] for index in run.line_up]
-    return Schedule.of(run.setup.ruleset, line_up, run.setup.seed, fixed_seats=run.fixed_seats)
+def as_played(run: Run, readings: Sequence[Schedule], runner: Runner) -> Schedule:
+    """The reading, compiled or as plain Python, whose first games end as the run's did.
+
+    A result does not say whether it was compiled, since that should make no difference to it.
+    """
+    table = readings[0].tables[0]
+    compiles = table.playable(runner.progress.compiling) is table
+    if compiles and (found := next((each for each in readings if _plays_as(run, each, runner)), None)):
+        return found
+    if not all(way.built_in for way in table.ways):
+        plain = [replace(each, bots=tuple(bot.own_uncompiled() for bot in each.bots)) for each in readings]
+        if not compiles and len(plain) == 1 and run.setup.version == VERSION:
+            return plain[0]  # not worth a thousand games in plain Python, with their prints
+        if found := next((each for each in plain if _plays_as(run, each, runner)), None):
+            return found
+        if any(way.warnings for way in plain[0].tables[0].ways):  # no seed repeats it, as they will say
+            return plain[0]
+    raise InputError(
+        f"These games were played by bluffsim {quoted(run.setup.version)}, whose engine or strategies played "
+        "differently, so they cannot be told again. Run them afresh, or use that release."
+    )
+
+
+def _plays_as(run: Run, schedule: Schedule, runner: Runner) -> bool:
+    try:
+        if run.probe:
+            check_same_play(runner, [RunJob(schedule)], [Played(run.games, probe=run.probe)])
+    except (PlaysDifferently, StrategyError):
+        return False
+    return True
+
+
+def readings_of(run: Run, given: Sequence[Spec]) -> list[Schedule]:
+    """The games that a run may have played, the likeliest first. `given` has the user's own strategies."""
+    setup = run.setup
+    ways_to_set = (
+        _as_set(bot, entrant, setup.ruleset)
+        for bot, entrant in zip(_bots_of(run, given), setup.strategies, strict=True)
+    )
+    return [
+        Schedule.of(setup.ruleset, [bots[index] for index in run.line_up], setup.seed, fixed_seats=run.fixed_seats)
+        for bots in product(*ways_to_set)
+    ]
+
+
+def _as_set(bot: Bot, entrant: Entrant, rules: Ruleset) -> list[Bot]:
+    """The first release saved one value for each name, so it may be unclear whether a shared parameter was set."""
+    bot = replace(bot, label=entrant.label)
+    if entrant.other_values is not None:
+        ways = dict(bot.ways)
+        for decision in rules.rules.decisions():
+            values, way = entrant.values_in(decision), ways[decision]
+            parameters = (each.set_to(values.get(each.name, each.value), quoted(bot.name)) for each in way.parameters)
+            ways[decision] = replace(way, parameters=tuple(parameters))
+        return [replace(bot, ways=ways)]
+    saved = {name: value for name, value in entrant.parameters.items() if name in bot.parameters}
+    was_typed = entrant.label.startswith(f"{entrant.name}:")
+    typed = split_options(entrant.label)[1] if was_typed else {}
+    likeliest = bot.set_to({n: value for n, value in saved.items() if n in typed or value != bot.parameters[n].value})
+    every = bot.set_to(saved)
+    is_clear = was_typed or entrant.built_in or entrant.name.lower().endswith(".py") or every == likeliest
+    return [likeliest] if is_clear else [likeliest, every]
 
 
 def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
     """Nothing that a result names is run: a strategy is either built in, or given again and found to be the same."""
     rules = run.setup.ruleset
-    offered = [(Entrant.of(bot, rules).fingerprint, bot) for bot in load_all(given, rules)]
+    unset = [split_options(spec)[0] if isinstance(spec, str) else spec for spec in given]  # the result has the values
+    offered = [({fingerprint(bot, rules), fingerprint(bot, rules, former=True)}, bot) for bot in load_all(unset, rules)]
     bots = []
     for entrant in run.setup.strategies:
         if entrant.built_in and entrant.name in roster(rules.game):
             bot = load(entrant.name, rules)
-        elif same := [bot for fingerprint, bot in offered if fingerprint == entrant.fingerprint]:
-            bot = same[0]
+        elif same := [bot for fingerprints, bot in offered if entrant.fingerprint in fingerprints]:
+            bot = next((each for each in same if each.label == entrant.label), same[0])
         elif any(Path(bot.name).name == Path(entrant.name).name for _, bot in offered):
             raise InputError(
                 f"The strategy {quoted(entrant.name)} has changed since these games were played: its code, a helper "
@@ -56,24 +149,8 @@ def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
                 f"These games used the strategy {quoted(entrant.name)}, which is not {known}. Opening a result never "
                 "runs code: if you trust it, name it with --strategy (strategy=)."
             )
-        kept = {name: value for name, value in entrant.parameters.items() if name in bot.parameters}
-        bots.append(replace(bot.set_to(kept), label=entrant.label))
-    for fingerprint, bot in offered:
-        if all(fingerprint != entrant.fingerprint for entrant in run.setup.strategies):
+        bots.append(bot)
+    for fingerprints, bot in offered:
+        if all(entrant.fingerprint not in fingerprints for entrant in run.setup.strategies):
             raise InputError(f"The strategy {quoted(bot.label)} did not play in these games. Leave it out.")
     return bots
-
-
-def check_replayable(run: Run, schedule: Schedule, runner: Runner) -> None:
-    """The engine and the built-in strategies may have changed since. The user's own are known to be the same."""
-    has_own = not all(entrant.built_in for entrant in run.setup.strategies)
-    if not run.probe or (has_own and run.setup.version == VERSION):  # not worth a thousand games in plain Python
-        return
-    bots = tuple(bot if bot.built_in else bot.uncompiled() for bot in schedule.bots)
-    try:
-        check_same_play(runner, [RunJob(replace(schedule, bots=bots))], [Played(run.games, probe=run.probe)])
-    except PlaysDifferently:
-        raise InputError(
-            f"These games were played by bluffsim {quoted(run.setup.version)}, whose engine or strategies played "
-            "differently, so they cannot be told again. Run them afresh, or use that release."
-        ) from None

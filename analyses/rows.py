@@ -1,6 +1,6 @@
 """A row for each game, or for each decision, to study in pandas."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
@@ -11,6 +11,8 @@ from bluffsim.analyses.schedule import Schedule
 from bluffsim.sim.engine.sitting import Column, Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import counted
 
 MOST_GAME_ROWS = 10_000_000  # in memory
 MOST_DECISION_GAMES = 10_000
@@ -73,21 +75,59 @@ def _named(codes: Any, labels: pd.CategoricalDtype) -> Any:
     return pd.Categorical.from_codes(codes, dtype=labels)
 
 
-def decision_rows(schedule: Schedule, games: int, first_deal: int = 0) -> pd.DataFrame:
+def outcome(game: Rows) -> list[int]:
+    """Of one game: the winner's seat or 0, the turns, and every counter."""
+    counts = (int(count) for by_seat in game.counts.values() for count in by_seat[:, 0])
+    return [int(game.winner[0]) + 1, int(game.turns[0]), *counts]
+
+
+def outcomes_in(rows: pd.DataFrame, ruleset: Ruleset) -> dict[tuple[int, int], list[int]]:
+    """The same for each of some `game_rows`, by its deal and seating."""
+    counts = [f"{name}_{seat + 1}" for name in ruleset.counters for seat in range(ruleset.rules.players)]
+    numbers = rows[["deal", "seating", "winner", "turns", *counts]].fillna(0).to_numpy(np.int64).tolist()
+    return {(deal, seating): ending for deal, seating, *ending in numbers}
+
+
+def decision_rows(
+    schedule: Schedule,
+    games: int,
+    warn: Callable[[str], None],
+    played: pd.DataFrame | None = None,
+    first_deal: int = 0,
+) -> pd.DataFrame:
     """What was seen, chosen and true at each decision of the first games, which are played again by the same code.
 
-    It stops after the game that takes it past `MOST_DECISION_ROWS`.
+    A game that does not end as in `played`, the run's rows, is left out with a warning. Without those, compiled games
+    are checked against the engine alone. It stops after the game that takes it past `MOST_DECISION_ROWS`.
     """
+    deals = range(first_deal, first_deal + -(-games // schedule.games_per_unit))
+    if played is None and not schedule.tables[0].in_python:
+        played = game_rows(schedule, deals)
+    real = (
+        {}
+        if played is None
+        else outcomes_in(played[played["deal"].between(deals.start + 1, deals.stop)], schedule.ruleset)
+    )
     rows: list[dict[str, Any]] = []
+    unlike = []
     for game in range(games):
         deal, seating = first_deal + game // schedule.games_per_unit, game % len(schedule.seatings)
-        rows += [{"deal": deal + 1, "seating": seating + 1, **row} for row in _decisions(schedule, deal, seating)]
+        decisions, ending = _decisions(schedule, deal, seating)
+        if real.get((deal + 1, seating + 1), ending) == ending:
+            rows += [{"deal": deal + 1, "seating": seating + 1, **row} for row in decisions]
+        else:
+            unlike.append(deal + 1)
         if len(rows) > MOST_DECISION_ROWS:
             break
-    return pd.DataFrame(rows).convert_dtypes()
+    if unlike:
+        warn(
+            f"The rows of decisions leave out {counted(len(unlike), 'game')} that went otherwise when played again, "
+            f"starting with deal {unlike[0]}."
+        )
+    return pd.DataFrame(rows, columns=None if rows else ["deal", "seating", "turn", "seat"]).convert_dtypes()
 
 
-def _decisions(schedule: Schedule, deal: int, seating: int) -> Iterator[dict[str, Any]]:
+def _decisions(schedule: Schedule, deal: int, seating: int) -> tuple[list[dict[str, Any]], list[int]]:
     bots = [schedule.bots[index] for index in schedule.seatings[seating]]
     games, rows = schedule.tables[seating].hear(schedule.seed, deal), []
     for question in games.steps():
@@ -100,7 +140,7 @@ def _decisions(schedule: Schedule, deal: int, seating: int) -> Iterator[dict[str
         rows.append(row | _flat("chose_", _parts(answer) or {}) | _flat("true_", question.truth_of(answer)))
         question.answer(answer)
     winner = games.rows.winner[0] + 1
-    return (row | {"won": bool(row["seat"] == winner)} for row in rows)
+    return [row | {"won": bool(row["seat"] == winner)} for row in rows], outcome(games.rows)
 
 
 def _flat(prefix: str, things: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,10 @@
 """What a result rests on: the rules, the strategies and the seed. It is data, so it can be saved and opened safely."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from bluffsim.sim.engine.bot import Bot, Number
+from bluffsim.sim.engine.bot import Bot, Number, Way
 from bluffsim.sim.jit.cache import digest
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.version import FORMAT, VERSION
@@ -20,20 +20,54 @@ class Entrant:
     built_in: bool
     inherited: dict[str, str]  # the decisions that come up and are a base strategy's, and whose
     fingerprint: str  # of the user's source and of all the data that it reads; what is built in counts by name
+    other_values: dict[str, dict[str, Number]] | None = None
+    """By decision, its parameters that have another value than their namesakes in `parameters`. None: not recorded."""
 
     @classmethod
     def of(cls, bot: Bot, ruleset: Ruleset) -> "Entrant":
         decisions = ruleset.rules.decisions()
-        ways = [bot.ways[decision] for decision in decisions]
-        sources = [way.owner if way.built_in else way.program.fingerprint for way in ways]
+        values = {name: parameter.value for name, parameter in bot.parameters.items()}
+        others = {
+            decision: {
+                each.name: each.value for each in bot.ways[decision].parameters if each.value != values[each.name]
+            }
+            for decision in decisions
+        }
         return cls(
             bot.label,
             bot.name,
-            {name: parameter.value for name, parameter in bot.parameters.items()},
+            values,
             bot.built_in,
             {decision: owner for decision, owner in bot.inherited.items() if decision in decisions},
-            digest(bot.name if bot.built_in else sources),
+            fingerprint(bot, ruleset),
+            {decision: found for decision, found in others.items() if found},
         )
+
+    def values_in(self, decision: str) -> dict[str, Number]:
+        return self.parameters | (self.other_values or {}).get(decision, {})
+
+
+def fingerprint(bot: Bot, ruleset: Ruleset, *, former: bool = False) -> str:
+    """`former` gives the one that the first release saved, which is the same but for a library in an unusual place."""
+    ways = [bot.ways[decision] for decision in ruleset.rules.decisions()]
+    sources = [
+        way.owner if way.built_in else way.program.former_fingerprint if former else way.program.fingerprint
+        for way in ways
+    ]
+    return digest(bot.name if bot.built_in else sources)
+
+
+class _Findings:
+    """The warnings about some strategies, which grow as they are compiled and play."""
+
+    def __init__(self, ways: Sequence[Way]) -> None:
+        self._ways = [way for way in ways if way.conduct]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(warning for way in self._ways for warning in way.warnings))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
 
 
 @dataclass(frozen=True)
@@ -42,10 +76,18 @@ class Setup:
     strategies: tuple[Entrant, ...]
     seed: int
     version: str = VERSION
+    findings: Iterable[str] = field(default=(), compare=False)  # warnings about the strategies
+    former_fingerprints: tuple[str, ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, ruleset: Ruleset, bots: Iterable[Bot], seed: int) -> "Setup":
-        return cls(ruleset, tuple(Entrant.of(bot, ruleset) for bot in bots), seed)
+        bots = list(bots)
+        findings = _Findings([bot.ways[decision] for bot in bots for decision in ruleset.rules.decisions()])
+        former = tuple(fingerprint(bot, ruleset, former=True) for bot in bots)
+        return cls(ruleset, tuple(Entrant.of(bot, ruleset) for bot in bots), seed, VERSION, findings, former)
+
+    def warnings(self) -> list[str]:
+        return [*self.ruleset.rules.warnings(), *self.findings]
 
     def to_dict(self) -> dict[str, Any]:
         """The keys that every command's JSON starts with."""

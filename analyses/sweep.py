@@ -90,8 +90,8 @@ class Sweep:
 
     @property
     def warnings(self) -> list[str]:
-        of_rules = dict.fromkeys(line for case in self.cases.values() for line in case.ruleset.rules.warnings())
-        return [*self.doubts, *of_rules]
+        of_cases = dict.fromkeys(line for case in self.cases.values() for line in case.warnings)
+        return [*self.doubts, *of_cases]
 
     def where(self, point: Point) -> str:
         return ", ".join(f"{axis.name}={value}" for axis, value in zip(self.axes, point, strict=True))

@@ -191,10 +191,12 @@ class Tournament:
         """The work that gives the rows of the mixed tables."""
         return [(RowsJob(round_.schedule, encode), round_.deals) for round_ in self.rounds]
 
-    def decision_rows(self, games: int) -> pd.DataFrame:
+    def decision_rows(self, games: int, warn: Callable[[str], None], played: pd.DataFrame | None) -> pd.DataFrame:
         frames: list[pd.DataFrame] = []
         for round_ in self.rounds:
             if games > 0 and sum(map(len, frames)) <= MOST_DECISION_ROWS:
-                frames.append(decision_rows(round_.schedule, min(games, round_.games), round_.deals.start))
+                frames.append(
+                    decision_rows(round_.schedule, min(games, round_.games), warn, played, round_.deals.start)
+                )
                 games -= round_.games
         return pd.concat(frames, ignore_index=True)

@@ -115,7 +115,7 @@ def _finding(comparison: Comparison) -> str:
 
 
 def _warnings(comparison: Comparison) -> list[str]:
-    warnings = comparison.setup.ruleset.rules.warnings()
+    warnings = comparison.setup.warnings()
     if comparison.partial:
         warnings.insert(
             0,

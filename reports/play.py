@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from bluffsim.reports.replay import Margin, opening, wrapped
+from bluffsim.reports.replay import Margin, cautions, opening, wrapped
 from bluffsim.sim.play.person import Person
 from bluffsim.sim.play.story import Line, Story
 
 
 def tell_and_ask(story: Story, read: Callable[[str], str], say: Callable[[str], None]) -> None:
-    for text in (*opening(story), "Type quit to leave."):
+    for text in (*opening(story), *(said := cautions(story)), "Type quit to leave."):
         say(text)
     margin, shown = Margin(), list[str]()
     person = Person(lambda prompt: read(wrapped(prompt, ">".rjust(9))), lambda slip: say(wrapped(slip)))
@@ -21,3 +21,6 @@ def tell_and_ask(story: Story, read: Callable[[str], str], say: Callable[[str], 
             for text in (shown := position):
                 say(margin(Line(step.view.turn, text, "position")))
         step.answer(person.answer(step, story.table.ruleset.game))
+    for text in cautions(story):
+        if text not in said:
+            say(text)

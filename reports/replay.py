@@ -44,6 +44,10 @@ def opening(story: Story) -> list[str]:
     return [wrapped(text, margin=0, hang=0) for text in _about(story)]
 
 
+def cautions(story: Story) -> list[str]:
+    return [wrapped(f"Warning: {warning}", margin=0, hang=0) for warning in story.warnings]
+
+
 class Margin:
     """Sets each line out, with the turn's number beside its first."""
 
@@ -68,7 +72,7 @@ class ReplayResult(Result):
     def __init__(self, story: Story, lines: Iterable[Line]) -> None:
         self._story, self._lines = story, list(lines)
         self._setup, rows = Setup(story.table.ruleset, (), story.seed), story.sitting.rows
-        super().__init__(self._setup.to_dict(), story.table.ruleset.rules.warnings())
+        super().__init__(self._setup.to_dict(), [*story.table.ruleset.rules.warnings(), *story.warnings])
         self.game_number: int = story.deal + 1
         self.winner: int | None = int(rows.winner[0]) + 1 or None
         self.turns: int = int(rows.turns[0])
@@ -83,13 +87,14 @@ class ReplayResult(Result):
     def _page(self) -> Page:
         title, *about = _about(self._story)
         rows = [[str(line.turn), line.text] for line in self._lines]
-        return [Paragraph(title, "heading"), *paragraphs(about), Grid(["turn", "what happened"], rows, 2)]
+        warnings = paragraphs(self._story.warnings, "warning")
+        return [Paragraph(title, "heading"), *paragraphs(about), *warnings, Grid(["turn", "what happened"], rows, 2)]
 
     def _draw(self) -> "Figure":
         raise InputError("One game has no chart. Print it.")
 
     def _text(self) -> str:
-        return "\n".join([*opening(self._story), *map(Margin(), self._lines)])
+        return "\n".join([*opening(self._story), *map(Margin(), self._lines), *cautions(self._story)])
 
     def _repr_html_(self) -> str:
         style = "max-height:40em;overflow:auto"

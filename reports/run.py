@@ -116,7 +116,7 @@ def _finding(run: Run) -> str:
 
 
 def _warnings(run: Run) -> list[str]:
-    warnings = run.setup.ruleset.rules.warnings()
+    warnings = run.setup.warnings()
     if run.partial:
         warnings.insert(0, f"This result is partial: {run.games:,} of {run.planned:,} games have been played.")
     if run.many_unfinished:

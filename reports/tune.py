@@ -103,7 +103,7 @@ def _finding(tuning: Tuning) -> str:
 
 
 def _warnings(tuning: Tuning) -> list[str]:
-    warnings = [*tuning.setup.ruleset.rules.warnings(), *shared.STOPPED[tuning.stop]]
+    warnings = [*tuning.setup.warnings(), *shared.STOPPED[tuning.stop]]
     if tuning.many_unfinished:
         before, after = percent(tuning.unfinished_before.value), percent(tuning.unfinished_after.value)
         warnings.append(f"Cut off unfinished, and so not won: {before} of games as given, {after} tuned.")

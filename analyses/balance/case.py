@@ -80,6 +80,13 @@ class Case:
     def schedule(self) -> Schedule:
         return Schedule.of(self.ruleset, seated(self.bots, self.players), self.seed)
 
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            *self.ruleset.rules.warnings(),
+            *(line for way in self.schedule.tables[0].ways for line in way.warnings),
+        ]
+
     def seats_part(self, deals: range) -> Part:
         vars(self).pop("run", None)
         return self._part("seats", (ExamplesJob if self.examples else RunJob)(self.schedule), deals)

@@ -120,8 +120,8 @@ class Section:
 
     @property
     def warnings(self) -> list[str]:
-        of_rules = dict.fromkeys(line for case in self.headline for line in case.ruleset.rules.warnings())
-        return [*of_rules, *self.unplayed]
+        of_cases = dict.fromkeys(line for case in self.headline for line in case.warnings)
+        return [*of_cases, *self.unplayed]
 
     @property
     def headline(self) -> list[Case]:

@@ -4,7 +4,6 @@ import io
 import linecache
 import marshal
 import sys
-import sysconfig
 from contextlib import ExitStack
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -13,10 +12,9 @@ import cloudpickle
 
 from bluffsim.sim.engine.runner import Job
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.jit.program import Program, decorated, undecorated
-
-_INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
-_SHARED = {"bluffsim", "cloudpickle", "numba", "numpy", "pandas", "scipy", *sys.stdlib_module_names}
+from bluffsim.sim.jit.origins import is_foundation, is_library
+from bluffsim.sim.jit.program import Program, decorated
+from bluffsim.sim.jit.reach import undecorated
 
 
 def pack(job: Job) -> bytes:
@@ -40,7 +38,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, thing: Any) -> Any:
         if isinstance(thing, Program):
             self._packages.add((thing.function.__module__ or "").partition(".")[0])
-            files = () if (thing.function.__module__ or "").startswith("bluffsim.") else thing.files
+            files = () if thing.is_bluffsims else thing.files
             return _program, (thing.function, {file: linecache.getlines(file) for file in sorted(files)})
         if isinstance(thing, CodeType):  # cloudpickle would drop the name of its file
             return marshal.loads, (marshal.dumps(thing),)
@@ -53,14 +51,12 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
     def _send_by_value(self, name: str) -> None:
         module, package = sys.modules.get(name), name.partition(".")[0]
-        if module is None or package in _SHARED or name in cloudpickle.list_registry_pickle_by_value():
+        if module is None or name in cloudpickle.list_registry_pickle_by_value():
             return
         file = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
-        if (
-            file
-            and not file.endswith((".so", ".pyd"))
-            and (package in self._packages or not file.startswith(_INSTALLED))
-        ):
+        if not file or file.endswith((".so", ".pyd")) or is_foundation(name, file):
+            return
+        if package in self._packages or not is_library(name, file):
             cloudpickle.register_pickle_by_value(module)
             self._afterwards.callback(cloudpickle.unregister_pickle_by_value, module)
 

@@ -116,8 +116,8 @@ def differences(saved: Setup, now: Setup) -> list[str]:
         before, after = (", ".join(quoted(entrant.label) for entrant in s.strategies) for s in (saved, now))
         return [*found, f"the strategies were {before} and are now {after}"]
     same_decisions = saved.ruleset.rules.decisions() == now.ruleset.rules.decisions()
-    for old, new in zip(saved.strategies, now.strategies, strict=True):
-        found += _strategy_differences(old, new, same_decisions)
+    for old, new, former in zip(saved.strategies, now.strategies, now.former_fingerprints, strict=True):
+        found += _strategy_differences(old, new, same_decisions and old.fingerprint != former)
     return found
 
 
@@ -131,8 +131,8 @@ def _rule_differences(saved: Setup, now: Setup) -> list[str]:
     return found
 
 
-def _strategy_differences(old: Entrant, new: Entrant, same_decisions: bool) -> list[str]:
-    if same_decisions and old.fingerprint != new.fingerprint:
+def _strategy_differences(old: Entrant, new: Entrant, by_fingerprint: bool) -> list[str]:
+    if by_fingerprint and old.fingerprint != new.fingerprint:
         if old.name != new.name:
             return [f"the strategy {quoted(old.label)} is now {quoted(new.label)}"]
         return [f"the strategy {quoted(new.name)} has changed, or its base or something that it reads has"]
@@ -140,6 +140,18 @@ def _strategy_differences(old: Entrant, new: Entrant, same_decisions: bool) -> l
         f"the parameter {name} of {quoted(new.name)} {_change(value, new.parameters[name])}"
         for name, value in old.parameters.items()
         if new.parameters.get(name, value) != value
+    ] or _other_values(old, new)
+
+
+def _other_values(old: Entrant, new: Entrant) -> list[str]:
+    """A file that did not record them is judged by its first games alone."""
+    if old.other_values is None:
+        return []
+    return [
+        f"the parameter {name} of {quoted(new.name)}, in {decision}(), {_change(value, now)}"
+        for decision in sorted({*old.other_values, *(new.other_values or ())})
+        for name, value in old.values_in(decision).items()
+        if (now := new.values_in(decision).get(name, value)) != value
     ]
 
 

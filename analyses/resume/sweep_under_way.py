@@ -27,12 +27,19 @@ class SweepUnderWay:
     @cached_property
     def fingerprints(self) -> list[str]:
         """Of each point. A later one may read another deck than the first, or ask a strategy other questions."""
+        return self._of_points([[entrant.fingerprint for entrant in setup.strategies] for setup in self.setups])
+
+    @cached_property
+    def former_fingerprints(self) -> list[str]:
+        return self._of_points([setup.former_fingerprints for setup in self.setups])
+
+    def _of_points(self, fingerprints: Sequence[Sequence[str]]) -> list[str]:
         return [
             digest(
-                sorted(setup.ruleset.rules.model_dump(mode="json", exclude_defaults=True).items()),
-                [setup.strategies[index].fingerprint for index in case.schedule.seatings[0]],
+                sorted(case.ruleset.rules.model_dump(mode="json", exclude_defaults=True).items()),
+                [of_strategies[index] for index in case.schedule.seatings[0]],
             )
-            for setup, case in zip(self.setups, self.sweep.cases.values(), strict=True)
+            for of_strategies, case in zip(fingerprints, self.sweep.cases.values(), strict=True)
         ]
 
     def play(self, runner: Runner) -> Iterator[None]:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf, log, sqrt
 from typing import Any, Literal
 
@@ -92,7 +92,9 @@ class Search:
 
 
 def _without(bot: Bot, name: str, plain: Bot) -> Bot:
-    return bot.set_to({name: plain.parameters[name].value})
+    """Made afresh from `plain`, where two decisions may have different values under one name."""
+    others = {other: value for other, value in changes(bot, plain).items() if other != name}
+    return replace(bot, ways=plain.set_to(others).ways)
 
 
 def simplified(arena: Arena, bot: Bot, plain: Bot, budget: float) -> list[Bot]:

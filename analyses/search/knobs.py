@@ -93,8 +93,7 @@ def knobs_of(bot: Bot, ruleset: Ruleset, chosen: Mapping[str, Span | None] | Non
 
 
 def changes(bot: Bot, start: Bot) -> dict[str, Number]:
-    before = start.parameters
-    return {name: now.value for name, now in bot.parameters.items() if now.value != before[name].value}
+    return {name: now.value for name, now in bot.parameters.items() if bot.values_of(name) != start.values_of(name)}
 
 
 def relabelled(bot: Bot, start: Bot) -> Bot:

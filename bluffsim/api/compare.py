@@ -68,5 +68,5 @@ def compare(
             with running(options) as runner, closing(sink):
                 replay_rows(runner, tournament.game_rows(sink.encode), sink.write)
             result.rows = sink.frame()
-        result.decisions = tournament.decision_rows(studied) if studied else None
+        result.decisions = tournament.decision_rows(studied, result.warnings.append, result.rows) if studied else None
     return result

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from bluffsim.analyses.replay import compiled_story
 from bluffsim.api.arguments import seat_index, seed_or_drawn
 from bluffsim.api.options import Players, Settings
 from bluffsim.reports.play import tell_and_ask
 from bluffsim.reports.render.progress import Bar
 from bluffsim.sim.engine.table import Table
+from bluffsim.sim.play.story import Story
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import opponents
 
@@ -26,4 +26,4 @@ def play(
     rules = ruleset(variant, settings, players)
     mine, drawn = seat_index(seat, rules.rules.players), seed_or_drawn(seed)
     table = Table(rules, opponents(strategy, rules, mine))
-    tell_and_ask(compiled_story(table, drawn, 0, mine, Bar()), read, say)
+    tell_and_ask(Story(table.playable(Bar().compiling), drawn, 0, mine), read, say)

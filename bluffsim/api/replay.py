@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bluffsim.analyses.replay import check_replayable, compiled_story, lines_of, schedule_of
+from bluffsim.analyses.replay import Retelling, as_played, lines_of, readings_of
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.api.arguments import MOST_GAMES, seat_index, seed_or_drawn
@@ -33,6 +33,7 @@ def replay(
     seed: int | str | None = None,
     game: int | str | None = None,
     seat: int | str | None = None,
+    compile: bool = True,
 ) -> ReplayResult:
     """Tell one game of a run, turn by turn: `print(bluffsim.replay(variant="multi-card", seed=1, game=42))`.
 
@@ -44,8 +45,9 @@ def replay(
         seed: The run's. Drawn if no game is named.
         game: Which of its games, from 1.
         seat: Tell only what this seat could know. By default all hands are shown.
+        compile: False runs your own strategies as plain Python, for a run that was made so, or for a debugger.
     """
-    story = find_story(result, variant, settings, players, strategy, fixed_seats, seed, game, seat)
+    story = find_story(result, variant, settings, players, strategy, fixed_seats, seed, game, seat, compile)
     return ReplayResult(story, lines_of(story))
 
 
@@ -59,27 +61,29 @@ def find_story(
     seed: object,
     game: object,
     seat: object,
+    compile: bool,
 ) -> Story:
     run = None
     if result is None:
         rules = ruleset("classic" if variant is None else variant, settings, players)
         if seed is None and game is not None:
             raise InputError("To find that game, give the run's seed too (--seed), or the result that it saved.")
-        schedule = Schedule.of(rules, line_up(strategy, rules), seed_or_drawn(seed), fixed_seats=fixed_seats)
+        bots = line_up(strategy, rules, compile=compile)
+        readings = [Schedule.of(rules, bots, seed_or_drawn(seed), fixed_seats=fixed_seats)]
     else:
         fixed = {"variant": variant, "set": settings or None, "players": players, "seed": seed}
         for name, given in (fixed | {"fixed-seats": fixed_seats or None}).items():
             if given is not None:
                 raise InputError(f"The result already says how its games were played. Leave out --{name}.")
         run = _run_of(result)
-        schedule = schedule_of(run, listed(strategy))
+        readings = readings_of(run, listed(strategy))
     deal = whole_number(1 if game is None else game, "The game", 1, run.games if run else MOST_GAMES) - 1
-    listener = None if seat is None else seat_index(seat, schedule.ruleset.rules.players)
-    table = schedule.tables[deal % len(schedule.tables)]
+    listener = None if seat is None else seat_index(seat, readings[0].ruleset.rules.players)
     with running({"progress": True}) as runner:
-        if run:
-            check_replayable(run, schedule, runner)
-        return compiled_story(table, schedule.seed, deal, listener, runner.progress)
+        schedule = as_played(run, readings, runner) if run else readings[0]
+        table = schedule.tables[deal % len(schedule.tables)].playable(runner.progress.compiling)
+    rows = result.rows if isinstance(result, RunResult) else None
+    return Retelling(table, schedule.seed, deal, listener, compile, rows)
 
 
 def _run_of(result: object) -> Run:

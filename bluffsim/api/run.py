@@ -75,5 +75,5 @@ def run(
         raise
     with finishing_rows(result):
         result.rows = sink.frame() if sink else None
-        result.decisions = decision_rows(schedule, studied) if studied else None
+        result.decisions = decision_rows(schedule, studied, result.warnings.append, result.rows) if studied else None
     return result

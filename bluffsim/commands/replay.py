@@ -18,6 +18,13 @@ from bluffsim.commands.output import Output
 @click.option("--seed", metavar="N", help="The run's seed. Drawn and printed if no game is named.")
 @click.option("--game", metavar="N", help="Which game of the run, from 1.  [default: 1]")
 @click.option("--seat", metavar="N", help="Tell only what this seat could know.  [default: show all hands]")
+@click.option(
+    "--no-compile",
+    "compile",
+    is_flag=True,
+    callback=lambda ctx, param, given: not given,
+    help="Run your own strategies as plain Python: for a run that was made so, or for a debugger.",
+)
 @options.format_
 @options.out
 def command(format: str, out: str | None, **arguments: Any) -> None:
@@ -31,7 +38,7 @@ def command(format: str, out: str | None, **arguments: Any) -> None:
     """
     from bluffsim.analyses.replay import lines_of
     from bluffsim.api.replay import find_story
-    from bluffsim.reports.replay import Margin, ReplayResult, opening
+    from bluffsim.reports.replay import Margin, ReplayResult, cautions, opening
 
     output, told = Output(format, out), []
     with output.kept_clean():
@@ -42,6 +49,8 @@ def command(format: str, out: str | None, **arguments: Any) -> None:
             told.append(line)
             if as_it_goes:
                 click.echo(margin(line))
+        for text in cautions(story) if as_it_goes else ():
+            click.echo(text)
     result = ReplayResult(story, told)
     if not as_it_goes:
         output.deliver(result)

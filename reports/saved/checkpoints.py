@@ -1,7 +1,7 @@
 """The checkpoint of a run, a comparison or a sweep: written into its JSON, and read back to carry on."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ class _RunCheckpoint(saved.Part):
     fixed_seats: bool
     probe: str
     tally: saved.SavedTally
+    findings: tuple[str, ...] = ()
 
 
 class _SavedRun(saved.SavedSetup):
@@ -35,6 +36,7 @@ def run_checkpoint(run: Run) -> dict[str, Any]:
         "fixed_seats": bool(run.fixed_seats),
         "probe": run.probe,
         "tally": tally_as_data(run.tally),
+        "findings": list(run.setup.findings),
     }
 
 
@@ -48,7 +50,7 @@ def run_in(data: dict[str, Any], path: str | Path) -> Run:
     with saved.reading(path):
         file = _SavedRun.model_validate(data)
         kept = file.checkpoint
-        setup, tally = file.setup(kept.strategies), kept.tally.tally()
+        setup, tally = replace(file.setup(kept.strategies), findings=kept.findings), kept.tally.tally()
         saved.check_seal(data)
         run = Run(setup, tuple(kept.line_up), kept.fixed_seats, tally, file.games_planned, kept.probe)
         if not _adds_up(run):
@@ -157,8 +159,8 @@ def restore(under_way: SweepUnderWay, file: SavedSweep, path: str | Path) -> lis
     with saved.reading(path):
         if found := differences(file.setup(kept.strategies), under_way.setups[0]):
             return found
-        for point, old, new in zip(sweep.cases, kept.points, under_way.fingerprints, strict=True):
-            if old != new:
+        for place, (point, old, new) in enumerate(zip(sweep.cases, kept.points, under_way.fingerprints, strict=True)):
+            if old not in (new, under_way.former_fingerprints[place]):
                 return [f"the rules or the players at {sweep.where(point)} have changed"]
         played = [part.played() for part in kept.parts]
     if len(played) != len(under_way.parts):

@@ -7,6 +7,7 @@ from math import inf, isfinite
 from typing import Annotated, Any
 
 from bluffsim.sim import typed
+from bluffsim.sim.engine.conduct import Conduct
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.rules.variants import Ruleset
@@ -71,10 +72,20 @@ class Way:
     compiled: bool = True
     built_in: bool = False
     refit: Refit | None = field(default=None, compare=False, repr=False)  # None if it suits any rules of its game
+    conduct: Conduct | None = field(default=None, compare=False, repr=False)  # if a user wrote it
 
     def __call__(self, view: Any) -> Any:
+        return self.conduct.watch(self.program, lambda: self.unwatched(view)) if self.conduct else self.unwatched(view)
+
+    def unwatched(self, view: Any) -> Any:
         function: Callable[..., Any] = self.program.function
         return function(view, **{parameter.name: parameter.value for parameter in self.parameters})
+
+    @property
+    def warnings(self) -> list[str]:
+        """Of what it has been found to do so far."""
+        notes = self.conduct.notes(self.compiled) if self.conduct else []
+        return [f"The strategy {quoted(self.owner)} {note}" for note in notes]
 
 
 @dataclass(frozen=True)
@@ -97,6 +108,12 @@ class Bot:
             for parameter in way.parameters:
                 found.setdefault(parameter.name, (way.owner, parameter))
         return found
+
+    def values_of(self, name: str) -> list[Number]:
+        """A parameter's value in each decision that has it. Their defaults may differ, but setting it sets them all."""
+        owner = self._owned()[name][0]
+        ways = (way for way in self.ways.values() if way.owner == owner)
+        return [parameter.value for way in ways for parameter in way.parameters if parameter.name == name]
 
     @property
     def inherited(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from bluffsim.sim.engine.block import DECISIONS, MEMORY
 from bluffsim.sim.engine.bot import Way
 from bluffsim.sim.engine.interface import Decision, Engine
 from bluffsim.sim.engine.record import LANES
-from bluffsim.sim.jit import cache, calls
+from bluffsim.sim.jit import cache, calls, known
 from bluffsim.sim.jit.bits import either
 from bluffsim.sim.jit.compile_errors import check_returns, refusal
 from bluffsim.sim.jit.compiler import Entry, array_at, entry, record_at, scratch
@@ -72,11 +72,23 @@ _SPECIAL_FIELDS = {
 }
 
 
-def decider(game: Game, index: int, way: Way, on_compile: Callable[[], None] | None = None) -> Entry:
-    """The compiled loop for one decision. Parameters are read at run time, so their values are no part of it."""
+def key_of(game: Game, index: int, way: Way) -> str:
+    """Parameters are read at run time, so their values are no part of it."""
     kinds = [parameter.kind.__name__ for parameter in way.parameters]
-    key = cache.digest(cache.sources(game.name), index, way.program.key, kinds)
-    return entry(key, lambda: _build(Engine.of(game), index, way, key), on_compile, unswitch=True)
+    return cache.digest(cache.sources(game.name), index, way.program.key, kinds)
+
+
+def decider(game: Game, index: int, way: Way, on_compile: Callable[[], None] | None = None) -> Entry:
+    """The compiled loop for one decision. Its `notes` say what is not known to agree with Python, and where."""
+    key = key_of(game, index, way)
+
+    def build() -> Callable[[int], int]:
+        with known.noting() as notes:
+            loop: Any = _build(Engine.of(game), index, way, key)
+        loop.notes = [(what, way.program.place_of(file, line)) for what, file, line in notes]
+        return loop  # type: ignore[no-any-return]
+
+    return entry(key, build, on_compile, unswitch=True)
 
 
 def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], int]:

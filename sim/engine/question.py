@@ -98,11 +98,10 @@ class Question:
         try:
             return way(self.view)
         except (Exception, SystemExit) as error:
-            if type(error).__name__ == "BdbQuit":  # leaving the debugger is no fault of the strategy's
-                raise KeyboardInterrupt from None
-            frames = [
-                frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in way.program.files
-            ]
+            stack = traceback.extract_tb(error.__traceback__)
+            if type(error).__name__ == "BdbQuit" or stack[-1].name == "do_quit":  # Python 3.14's debugger just exits
+                raise KeyboardInterrupt from None  # which is no fault of the strategy's
+            frames = [frame for frame in stack if frame.filename in way.program.files]
             where = "".join(f"\n  {frame.filename}, line {frame.lineno}:\n    {frame.line}" for frame in frames[-1:])
             raise self.failure(f"raised {type(error).__name__}: {error}", where) from error
 
@@ -126,7 +125,7 @@ class Question:
 
     def failure(self, what: str, where: str = "") -> StrategyError:
         bot = self._sitting.bots[self.seat]
-        read = bot.ways[self.decision.name].program.names if bot else frozenset()
+        read = bot.ways[self.decision.name].program.own.names if bot else frozenset()
         unshown = {"dice", "memory", *({"rules", "opponents", "me", "last_turn"} - read)}
         seen = ", ".join(f"{name}={value!r}" for name, value in vars(self.view).items() if name not in unshown)
         who = f"The strategy {quoted(bot.label)}" if bot else "The player"

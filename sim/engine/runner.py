@@ -9,6 +9,7 @@ from concurrent.futures import Future, wait
 from queue import SimpleQueue
 from typing import Any, Protocol, Self, TypeVar
 
+from bluffsim.sim.engine.conduct import Conduct
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.engine.sitting import abandon
 from bluffsim.sim.engine.table import Table
@@ -67,7 +68,14 @@ def timed(job: Job, units: range) -> tuple[Tally, float]:
     start, tally, most = time.perf_counter(), Tally(), max(_LARGEST_CHUNK // job.games_per_unit, 1)
     for first in range(0, len(units), most):
         tally += job(units[first : first + most])
+    tally.notes = [conduct.notes(compiled=False) for conduct in _watched(job)]  # a worker's must travel back
     return tally, time.perf_counter() - start
+
+
+def _watched(job: Job) -> list[Conduct]:
+    """Of the users' functions that run as plain Python."""
+    bots = {id(bot): bot for table in job.tables for bot in table.bots if bot}
+    return [way.conduct for bot in bots.values() for way in bot.ways.values() if way.conduct and not way.compiled]
 
 
 def cores() -> int:
@@ -150,6 +158,8 @@ class Runner:
                 return
             index, units, future = pending.popleft()
             (tally, seconds), job = _result(future), work[index][0]
+            for conduct, notes in zip(_watched(job) if in_python else (), tally.notes, strict=False):
+                conduct.note(*notes)
             games = len(units) * job.games_per_unit
             size = self._next_chunk(job, games, seconds, bool(tally.rows), in_python)
             sizes[id(job)] = max(size // job.games_per_unit, 1)

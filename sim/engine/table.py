@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from bluffsim.sim.engine.agreement import examine
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.sitting import Column, Rows, Sitting, decisions_of, entries
@@ -34,16 +35,20 @@ class Table:
             for index, name in decisions_of(self.ruleset):
                 if bot and (way := bot.ways[name]).compiled:
                     decider(game, index, way, lambda: tell(way.owner))
+        examine(self.ruleset, self.bots)
 
     def playable(self, on_compile: Callable[[str], None] = lambda name: None) -> "Table":
         """Compiled; or, if some strategy cannot be, as a run would have had to play it: with --no-compile."""
         try:
             self._compile(on_compile)
         except (CompileError, WrongReturn):
-            plain = Table(self.ruleset, [bot and bot.own_uncompiled() for bot in self.bots])
+            plain = self.own_uncompiled()
             plain.compile(on_compile)
             return plain
         return self
+
+    def own_uncompiled(self) -> "Table":
+        return Table(self.ruleset, [bot and bot.own_uncompiled() for bot in self.bots])
 
     @property
     def in_python(self) -> bool:

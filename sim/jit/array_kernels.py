@@ -4,13 +4,13 @@ import pickle
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import njit
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.compiler import INNER
+from bluffsim.sim.jit.settings import jit, our_settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,11 +36,12 @@ class _Kept(NullCache):  # type: ignore[misc]
 
 def sweep(function: F) -> F:
     """A kernel that Python calls. It runs without the GIL."""
-    dispatcher = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = jit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    dispatcher.compile = our_settings()(dispatcher.compile)
     dispatcher._cache = _Kept(function.__qualname__)
     return cast(F, dispatcher)
 
 
 def sweep_part(function: F) -> F:
     """A function that only kernels call."""
-    return cast(F, njit(**_OPTIONS, **INNER)(function))
+    return cast(F, jit(function, **_OPTIONS, **INNER))

@@ -1,7 +1,8 @@
 """Compiled code on disk, in the user's cache folder.
 
 numba's own cache looks at one source file, so it can serve an old release's code. Here a key covers every source
-that goes in, and the toolchain and CPU. A file that is missing, damaged or cannot be written only costs a compile.
+that goes in, and the toolchain, its settings and the CPU. A file that is missing, damaged or cannot be written only
+costs a compile.
 """
 
 import hashlib
@@ -40,9 +41,11 @@ def _toolchain() -> str:
     import numpy
     from numba.core.registry import cpu_target
 
-    switches = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
-    cpu = cpu_target.target_context.codegen().magic_tuple()
-    return digest(sys.version, numba.__version__, numpy.__version__, cpu, switches)
+    from bluffsim.sim.jit.settings import SETTINGS, our_settings
+
+    with our_settings():
+        cpu = cpu_target.target_context.codegen().magic_tuple()
+    return digest(sys.version, numba.__version__, numpy.__version__, cpu, SETTINGS)
 
 
 def _path(key: str) -> Path:

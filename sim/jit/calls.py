@@ -6,10 +6,12 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import from_dtype, njit, types
+from numba import from_dtype, types
 from numba.core import cgutils
 
+from bluffsim.sim.jit.bounds import checks_handed_down
 from bluffsim.sim.jit.compiler import INLINED, primitive
+from bluffsim.sim.jit.settings import jit
 
 FLOATS = types.float64[::1]
 
@@ -17,7 +19,7 @@ FLOATS = types.float64[::1]
 @cache
 def inlined(function: Callable[..., Any]) -> Any:
     """A lambda, say, as `shared` would make it."""
-    return njit(**INLINED)(getattr(function, "compiled", function))
+    return jit(getattr(function, "compiled", function), **INLINED)
 
 
 def type_read(reader: Callable[..., Any], layout: np.dtype[Any]) -> Any:
@@ -32,7 +34,7 @@ def tuple_type(named_tuple: type, fields: Sequence[Any]) -> Any:
 
 
 def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Any:
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), checks_handed_down():
         function.compile(arguments)
     return function.overloads[arguments]
 

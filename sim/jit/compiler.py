@@ -9,26 +9,26 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import cfunc, from_dtype, njit, types
+from numba import cfunc, from_dtype, types
 from numba.core import cgutils
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload, register_jitable
 
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.lane_loops import LaneLoops
+from bluffsim.sim.jit.settings import jit, our_settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Nothing but an entry point is called from Python, so nothing else needs a wrapper, which is slow to compile.
 INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-INLINED = {**INNER, "forceinline": True, "error_model": "numpy", "_nrt": False}
+INLINED = {**INNER, "forceinline": True, "error_model": "numpy", "_nrt": False, "boundscheck": False}
 
 
 def kernel(function: F) -> F:
     """A step of an engine. Reference counting is off: it is costly in a hot loop."""
-    return cast(F, njit(error_model="numpy", _nrt=False, pipeline_class=LaneLoops, **INNER)(function))
+    return cast(F, jit(function, LaneLoops, error_model="numpy", _nrt=False, **INNER))
 
 
 def shared(function: F) -> F:
@@ -55,8 +55,9 @@ def primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
 class Entry:
     """Machine code that takes an address and returns a number. It runs without the GIL."""
 
-    def __init__(self, library: Any, symbol: str) -> None:
+    def __init__(self, library: Any, symbol: str, notes: Any) -> None:
         self._library = library
+        self.notes = notes  # those of the function that it was compiled from, if it had any
         self.address: int = library.get_pointer_to_function(symbol)
         self.call: Callable[[int], int] = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(self.address)
 
@@ -75,7 +76,7 @@ def entry(
     """The entry point that `key` names: from memory, from the disk, or else compiled from `build()`."""
     with _entries_lock:
         if key not in _entries:
-            with global_compiler_lock:
+            with our_settings():
                 if (found := _load(key)) is None:
                     if on_compile:
                         on_compile()
@@ -115,19 +116,19 @@ def _unswitching() -> Iterator[None]:
 def _load(key: str) -> Entry | None:
     if (stored := cache.load(key)) is None:
         return None
-    code, symbol = stored
+    code, symbol, notes = stored
     context = cpu_target.target_context
     rtsys.initialize(context)
-    return Entry(context.codegen().unserialize_library(code), symbol)
+    return Entry(context.codegen().unserialize_library(code), symbol, notes)
 
 
 def _compile(key: str, function: Callable[[int], int]) -> Entry:
     function.__qualname__ = f"{function.__name__}_{key}"  # symbols are shared by the whole process
     compiled = cfunc(types.int64(types.voidptr), error_model="numpy", _nrt=False, pipeline_class=LaneLoops)(function)
-    library = compiled._library
+    library, notes = compiled._library, getattr(function, "notes", ())
     if not library.has_dynamic_globals:  # a large array is reached by its address, which the next process won't share
-        cache.save(key, (library.serialize_using_object_code(), compiled.native_name))
-    return Entry(library, compiled.native_name)
+        cache.save(key, (library.serialize_using_object_code(), compiled.native_name, notes))
+    return Entry(library, compiled.native_name, notes)
 
 
 def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:

@@ -10,27 +10,26 @@ import operator
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils, inline_closurecall
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import TypingError
 from numba.core.ir import Assign, Global, SetItem, StaticSetItem
-from numba.core.lowering import Lower
-from numba.core.typed_passes import NativeLowering
+from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
 from numba.extending import is_jitted
 
 from bluffsim.sim.jit import missing_builtins  # noqa: F401
-from bluffsim.sim.jit.compiler import INNER
+from bluffsim.sim.jit.bounds import CHECKED, BoundedLower
+from bluffsim.sim.jit.known import NoteUnknown
+from bluffsim.sim.jit.settings import jit
 from bluffsim.sim.jit.unassigned import FlagUnassigned
-
-# Python's error model and bounds checks: `5 // 0` and a bad index must raise, as they do uncompiled.
-CHECKED = {"error_model": "python", "boundscheck": True, "forceinline": True, "_nrt": True, **INNER}
 
 _WORD, _POINTER = ir.IntType(64), ir.IntType(8).as_pointer()
 _MOST_STACK = 1 << 19  # bytes, for recursion
 _MATH = {function for function in vars(math).values() if callable(function)}
+_ADDRESSES = (types.CPointer, types.ArrayCTypes, types.RawPointer, types.MemInfoPointer)
 _TO_WHOLE = {int, round, math.floor, math.ceil, math.trunc}
 _PLAIN = {operator.iadd: operator.add, operator.isub: operator.sub, operator.imul: operator.mul}
 _PLAIN |= {operator.ipow: operator.pow, operator.ilshift: operator.lshift, operator.irshift: operator.rshift}
@@ -41,7 +40,7 @@ ctypes.pythonapi.PyThread_tss_create(_stack_key)
 binding.add_symbol("bluffsim_stack_key", ctypes.addressof(_stack_key))
 
 
-class _StrictLower(Lower):  # type: ignore[misc]
+class _StrictLower(BoundedLower):
     def lower_inst(self, inst: Any) -> None:
         if isinstance(inst, SetItem | StaticSetItem) and isinstance(items := self._type(inst.target), types.List):
             value = self._type(inst.value)
@@ -52,6 +51,8 @@ class _StrictLower(Lower):  # type: ignore[misc]
         super().lower_inst(inst)
 
     def lower_expr(self, resty: Any, expr: Any) -> Any:
+        if isinstance(resty, _ADDRESSES):
+            raise TypingError("an address lets it read memory that is not its own: index the array itself", self.loc)
         if expr.op == "unary" and expr.fn is operator.invert and isinstance(self._type(expr.value), types.Boolean):
             raise TypingError("~True is -2 in Python: write 'not'", self.loc)
         if expr.op == "getiter" and isinstance(self._type(expr.value), types.Set):
@@ -76,8 +77,7 @@ class _StrictLower(Lower):  # type: ignore[misc]
         return result
 
     def lower_call(self, resty: Any, expr: Any) -> Any:
-        callee = self._type(expr.func)
-        function = callee.typing_key if isinstance(callee, types.Function) else None
+        callee, function = self._type(expr.func), self._callee(expr)
         kinds = [self._type(argument) for argument in expr.args]
         self._keep_fractions(expr, kinds)
         if isinstance(callee, types.RecursiveCall):
@@ -147,20 +147,9 @@ class _StrictLower(Lower):  # type: ignore[misc]
             build.call(put, [key, here])
         self._fail_unless(build.icmp_signed("<", depth, _WORD(_MOST_STACK)))
 
-    def _type(self, variable: Any) -> Any:
-        return self.typeof(variable.name)
-
-    def _as(self, variable: Any, kind: Any) -> Any:
-        return self.context.cast(self.builder, self.loadvar(variable.name), self._type(variable), kind)
-
     def _under(self, number: Any, bound: float) -> Any:
         above = self.builder.fcmp_ordered(">", number, number.type(-bound))
         return self.builder.and_(above, self.builder.fcmp_ordered("<", number, number.type(bound)))
-
-    def _fail_unless(self, fine: Any) -> None:
-        """The class is never seen: the game is replayed in Python to say what went wrong."""
-        with self.builder.if_then(self.builder.not_(fine), likely=False):
-            self.return_exception(ArithmeticError)
 
 
 def _narrows(given: Any, wanted: Any) -> bool:
@@ -192,7 +181,7 @@ class _StrictLambdas(FunctionPass):  # type: ignore[misc]
         for block in state.func_ir.blocks.values():
             for found in (step.value for step in block.find_insts(Assign) if isinstance(step.value, Global)):
                 if is_jitted(found.value) and not found.value.targetoptions.get("boundscheck"):
-                    found.value = njit(**CHECKED, pipeline_class=StrictCompiler)(found.value.py_func)
+                    found.value = jit(found.value.py_func, StrictCompiler, **CHECKED)
         return True
 
 
@@ -215,6 +204,7 @@ class StrictCompiler(CompilerBase):  # type: ignore[misc]
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(FlagUnassigned, InlineClosureLikes)
         passes.add_pass_after(_StrictLambdas, MakeFunctionToJitFunction)
+        passes.add_pass_after(NoteUnknown, NopythonTypeInference)
         ours = {NativeLowering: _StrictLowering, InlineClosureLikes: _InlineClosures}
         passes.passes = [(ours.get(step, step), name) for step, name in passes.passes]
         passes.finalize()

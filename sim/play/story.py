@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 from bluffsim.sim.engine.block import NOBODY, Block
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.text import counted
+from bluffsim.sim.text import counted, quoted
 
 B = TypeVar("B", bound=Block)
 
@@ -63,6 +63,14 @@ class Story:
     def __init__(self, table: Table, seed: int, deal: int, seat: int | None = None) -> None:
         self.table, self.seed, self.deal, self.seat = table, seed, deal, seat
         self.sitting = table.hear(seed, deal, narrated=True)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Of the strategies, so far."""
+        failed = "failed in this game when compiled, so there it answered as plain Python."
+        found = [warning for way in self.table.ways for warning in way.warnings]
+        found += [f"The strategy {quoted(name)} {failed}" for name in sorted(self.sitting.stood_in_for)]
+        return list(dict.fromkeys(found))
 
     def steps(self) -> Iterator[Line | Question]:
         """What happens, and each question for a seat that has no bot, to answer before going on."""

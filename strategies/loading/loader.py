@@ -19,7 +19,7 @@ from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset, games
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.sim.typed import split_name, split_options, word
-from bluffsim.strategies.loading.checks import check_decisions, check_module, repeatable
+from bluffsim.strategies.loading.checks import check_decisions, check_module, check_steady, conduct_of
 from bluffsim.strategies.loading.importing import run_file
 from bluffsim.strategies.loading.parameters import parameters_of
 from bluffsim.strategies.loading.spec import DEFAULT, Spec, Strategy
@@ -168,7 +168,10 @@ def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *,
         check_module(module, name, decisions, game)
     summary = (inspect.getdoc(module) or "").partition("\n")[0]
     folder = Path(found.get("__file__") or "").parent
-    return _assemble(name, summary, decisions, found.get("BASE"), ruleset, folder, depth, built_in=built_in)
+    bot = _assemble(name, summary, decisions, found.get("BASE"), ruleset, folder, depth, built_in=built_in)
+    if not built_in:
+        check_steady(module, {decision: bot.ways[decision] for decision in decisions})
+    return bot
 
 
 def _assemble(
@@ -186,8 +189,9 @@ def _assemble(
     for decision, function in decisions.items():
         if not isinstance(getattr(function, "py_func", function), FunctionType):
             raise InputError(f"In {quoted(name)}, {decision} must be a plain function of the view.")
-        program = _built_in_program(function) if built_in else repeatable(Program(function), name)
-        ways[decision] = Way(program, parameters_of(program.function, name), name, built_in=built_in)
+        program = _built_in_program(function) if built_in else Program(function)
+        conduct = None if program.is_bluffsims else conduct_of(program, name)
+        ways[decision] = Way(program, parameters_of(program.function, name), name, built_in=built_in, conduct=conduct)
     if base is not None or len(ways) < len(Engine.of(ruleset.game).decisions):
         inherited = _load(DEFAULT if base is None else base, ruleset, folder, depth + 1)
         ways |= {decision: way for decision, way in inherited.ways.items() if decision not in ways}

@@ -1,10 +1,13 @@
 """Compiled, a strategy gives what it gives as plain Python, or else an error."""
 
+import numpy as np
 import pytest
-from numba import njit
+from numba import njit, types
 
+import bluffsim
 from bluffsim import InputError, StrategyError
 from bluffsim.cheat import lay, make_cards
+from bluffsim.sim.jit import calls, known
 from bluffsim.sim.jit.program import Program
 
 ORDINARY_PYTHON = """
@@ -45,6 +48,7 @@ def test_ordinary_python_plays_the_same_either_way(rows_of):
     compiled = rows_of(ORDINARY_PYTHON, options=":nerve=0.9")
     assert compiled.equals(rows_of(None, compile=False, options=":nerve=0.9"))
     assert not compiled["calls_1"].equals(rows_of(None, options=":nerve=0.1")["calls_1"])
+    assert bluffsim.run("multi-card", strategy="bot.py", games=1, seed=1).to_dict()["checkpoint"]["findings"] == []
 
 
 def compiled(source):
@@ -52,6 +56,7 @@ def compiled(source):
     scope = {"__name__": "__main__"}
     exec(f"import math, numpy as np\nSMALL, W = np.array([100], np.int8), np.ones(3)\n{source}", scope)
     inner = Program(scope["f"]).jitted("test")
+    calls.compiled_for(inner, (types.int64,))
     return scope["f"], njit(lambda n: inner(n))
 
 
@@ -83,6 +88,50 @@ def test_what_numba_would_get_wrong_raises(source, fine, not_fine):
         fast(not_fine)
 
 
+@pytest.mark.parametrize(
+    ("source", "fine", "not_fine"),
+    [
+        ("def f(n): return W.flat[n]", -3, 3),
+        ("def f(n):\n    a = np.ones((2, 2)).T\n    a.flat[n] = 5\n    return a[1, 1]", -1, -5),
+        ("def f(n):\n    a = np.zeros(3)\n    a += W[:n]\n    return a[2]", 1, 2),
+        ("def f(n): return np.add(W[:n], 1, np.zeros(3))[2]", 3, 2),
+        ("def f(n): return np.take(W, np.array([[n]]))[0, 0]", 2, 3),
+        ("def f(n): return np.clip(W, 0, 1, np.zeros(n))[0]", 3, 2),
+        ("def f(n): return np.lib.stride_tricks.as_strided(W, (2,), (8 * n,))[1]", 2, 3),
+        ("def f(n): return np.lib.stride_tricks.as_strided(W, (2,), (8 * n,))[1]", 0, -1),
+        ("def f(n): return np.frombuffer(W, np.float64, 1, 8 * n)[0]", 0, -1),
+    ],
+)
+def test_it_reads_and_writes_only_its_own_memory(source, fine, not_fine):
+    plain, fast = compiled(source)
+    assert fast(fine) == plain(fine)
+    with pytest.raises((IndexError, ValueError)):
+        fast(not_fine)
+
+
+def test_an_empty_array_holds_nothing_of_earlier_ones():
+    _, fast = compiled("def f(n):\n    total = np.full(n, 7.0).sum()\n    return np.empty(n) + 0 * total")
+    assert not np.any([fast(9), fast(9)])
+
+
+@pytest.mark.parametrize(
+    ("lines", "noted"),
+    [
+        (["s = [W.mean(), n]", "s.append(2)", "return round(max(s)) + len({n})"], []),
+        (["return W.argsort(kind='mergesort')[0] + int(SMALL[0]) + (SMALL[0] > n) + math.exp(n)"], []),
+        (["return sorted([n, 2], key=lambda x: x % 2)[0]"], ["sorted(key"]),
+        (["return [x for x in enumerate({n})][0]"], ["the order of a set"]),
+        (["a = SMALL * 2", "return hash(n) + ((W[0] > 0) is True)"], ["arithmetic on a small", "hash()", "'is'"]),
+        (["try:", "    n = len([1] * n)", "except Exception:", "    n = 0", "return n"], ["'try'"]),
+    ],
+)
+def test_all_but_what_is_known_to_agree_is_noted(lines, noted):
+    with known.noting() as notes:
+        compiled("\n    ".join(["def f(n):", *lines]))
+    found = list(dict.fromkeys(what for what, _, _ in notes))
+    assert len(found) == len(noted) and all(map(str.startswith, found, noted)), found
+
+
 def test_the_message_when_only_compiled_code_fails(rows_of):
     with pytest.raises(StrategyError, match=r"(?s)2\.0 \*\* n.*seed 5, game 1"):
         rows_of("def doubt(view): return view.luck < 2 ** -view.count")
@@ -97,6 +146,8 @@ def test_the_message_when_only_compiled_code_fails(rows_of):
         ("len(range(view.count / 2)) > 0", "whole number is needed"),
         ("(view.memory[0] > 0) + (view.memory[1] > 0) > 1", r"int\(a\) \+ int\(b\)"),
         ("len(view.allowed & view.hand) > 0", "cannot do Ranks & Cards"),
+        ("view.dice.position[99] > 0", "memory that is not its own"),
+        ("view.memory.ctypes.data > 0", "memory that is not its own"),
     ],
 )
 def test_what_would_mean_something_else_is_refused(rows_of, test, cause):

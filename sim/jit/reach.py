@@ -1,0 +1,213 @@
+"""All that a function reaches: its helpers, and the globals and arrays that they read."""
+
+import dis
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import Enum
+from functools import lru_cache, partial
+from numbers import Number
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numba.core.typing.templates import builtin_registry
+from numba.extending import is_jitted
+
+from bluffsim.sim.jit import origins
+from bluffsim.sim.jit.cache import digest
+
+_MOST_INSTALLED_HELPERS = 100  # what needs more is no code for numba
+
+
+class Reach:
+    """As far as the author's own code goes. Saved results hold `fingerprint`, so how it is made never changes."""
+
+    def __init__(self, function: FunctionType, is_library: Callable[[str, str], bool] = origins.is_library) -> None:
+        self.function, self._is_library = function, is_library
+        self._package = (function.__module__ or "").partition(".")[0]
+        self.helpers: list[FunctionType] = []
+        self.data: list[object] = []
+        self.changeable: list[Any] = []  # its arrays and lists
+        self.disputed = False  # whether the first release took any of it for the author's and we don't, or the reverse
+        self._visit(function, set(), set())
+        self.codes = [code for helper in self.helpers for code in nested(helper.__code__)]
+        self.names = frozenset(name for code in self.codes for name in _names(code))
+
+    @property
+    def fingerprint(self) -> str:
+        """The same under any version of Python."""
+        return digest(self.data, [_source(helper) for helper in self.helpers])
+
+    def is_own(self, thing: object) -> bool:
+        """Whether a function, module or class is the author's own, and so is part of the strategy."""
+        if (found := origins.origin(thing)) is None:
+            return False
+        package = found[0].partition(".")[0]
+        if package == "bluffsim":
+            return found[0].startswith("bluffsim.strategies.")
+        if package == self._package:
+            return True
+        self.disputed |= self._is_library(*found) != origins.was_library(*found)
+        return not self._is_library(*found)
+
+    def follows(self, thing: object) -> bool:
+        return self.is_own(thing)
+
+    def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
+        thing = undecorated(thing)
+        if isinstance(thing, np.ndarray | list):
+            self.changeable.append(thing)
+        if thing is self.function or (isinstance(thing, FunctionType) and self.follows(thing)):
+            if thing not in self.helpers:
+                self.helpers.append(thing)
+                # A decision's own defaults are its parameters, which are passed at run time.
+                defaults = () if thing is self.function else (thing.__defaults__, thing.__kwdefaults__)
+                for each in (*reached(thing).values(), defaults):
+                    self._visit(each, mentioned(thing), set())
+            self.data.append(self.helpers.index(thing))
+        elif isinstance(thing, ModuleType):
+            if not self.follows(thing):
+                self.data.append(thing.__name__)
+            elif id(thing) not in visited:
+                for name in sorted(names & vars(thing).keys()):
+                    self._visit(vars(thing)[name], names, visited | {id(thing)})
+        elif isinstance(thing, np.ndarray) and not thing.dtype.hasobject:
+            self.data.append((str(thing.dtype), thing.shape, hashlib.sha256(thing.tobytes()).hexdigest()))
+        elif isinstance(thing, list | tuple | dict) and id(thing) not in visited:
+            self.data.append((type(thing).__name__, getattr(thing, "_fields", None), len(thing)))
+            for item in thing.items() if isinstance(thing, dict) else thing:
+                self._visit(item, names, visited | {id(thing)})
+        elif isinstance(thing, Enum):
+            self._visit((thing.name, thing.value), names, visited)
+        elif id(thing) not in visited and (parts := self._parts(thing)) is not None:
+            self._visit(parts, names, visited | {id(thing)})
+        elif callable(thing):
+            self.data.append((getattr(thing, "__name__", type(thing).__name__), getattr(thing, "_fields", None)))
+        else:
+            self.data.append(_constant(thing))
+
+    def _parts(self, thing: Any) -> object:
+        """What a class, an object or a wrapped function of the author's is made of."""
+        if isinstance(thing, partial):
+            return thing.func, thing.args, thing.keywords
+        if isinstance(thing, property):
+            return thing.fget
+        if isinstance(thing, type) and self.follows(thing):
+            members = {name: member for name, member in vars(thing).items() if not name.startswith("_")}
+            return thing.__name__, getattr(thing, "_fields", None), getattr(thing, "_field_defaults", None), members
+        if self.follows(type(thing)) or isinstance(thing, SimpleNamespace):
+            return type(thing), getattr(thing, "__dict__", None)
+        wrapped = getattr(thing, "__wrapped__", None) if callable(thing) else None
+        return wrapped if self.follows(wrapped) else None
+
+
+class Frozen(Reach):
+    """All that numba would build into the machine code, which includes what installed modules hold."""
+
+    hidden = False  # whether numba would reach something that we cannot see into
+
+    @property
+    def key(self) -> str:
+        return digest(self.data, [_compiled_form(code) for code in self.codes])
+
+    def follows(self, thing: object) -> bool:
+        if self.is_own(thing):
+            return True
+        if (found := origins.origin(thing)) is None or origins.is_foundation(*found):
+            return False
+        if isinstance(thing, type):
+            return issubclass(thing, tuple | Enum)
+        if isinstance(thing, FunctionType) and thing not in self.helpers:
+            within = sum(not self.is_own(helper) for helper in self.helpers) < _MOST_INSTALLED_HELPERS
+            self.hidden |= not within
+            return within
+        return True
+
+    def has_twin(self, thing: object) -> bool:
+        """Whether its library has given numba another body for it."""
+        found = origins.origin(thing)
+        if found is None or origins.is_foundation(*found) or (isinstance(thing, FunctionType) and self.is_own(thing)):
+            return False
+        return any(thing is known for known, _ in builtin_registry.globals)
+
+    def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
+        plain = undecorated(thing)
+        if isinstance(plain, ModuleType) and not self.follows(plain):
+            self._visit_constants(plain, names, visited)
+        elif isinstance(plain, ModuleType):
+            self.hidden |= "__getattr__" in vars(plain)
+        else:  # such as a jitclass, an intrinsic or a vectorised function
+            self.hidden |= type(plain).__module__.startswith("numba.") or self.has_twin(plain)
+        if is_jitted(thing) and not self.is_own(plain):
+            self.data.append(kept_options(thing))
+        super()._visit(thing, names, visited)
+
+    def _visit_constants(self, module: ModuleType, names: set[str], visited: set[object]) -> None:
+        """Such as `scipy.constants.golden`."""
+        for name in sorted(names & vars(module).keys()):
+            member = vars(module)[name]
+            if isinstance(member, Number | str | np.ndarray):
+                self._visit(member, names, visited)
+            elif isinstance(member, ModuleType) and member.__name__.startswith(f"{module.__name__}."):
+                self._visit_constants(member, names, visited)
+
+
+def kept_options(jitted: Any) -> dict[str, Any]:
+    """Those of a library's `@njit` that decide what it computes."""
+    return {name: jitted.targetoptions[name] for name in ("error_model", "fastmath") if name in jitted.targetoptions}
+
+
+def undecorated(thing: Any) -> Any:
+    """Without the `@njit` that an author may have put on it."""
+    return thing.py_func if is_jitted(thing) else thing
+
+
+def nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested(constant)
+
+
+def mentioned(function: FunctionType) -> set[str]:
+    return {name for code in nested(function.__code__) for name in code.co_names}
+
+
+def reached(function: FunctionType) -> dict[str, Any]:
+    """The globals and enclosed variables that a function reads."""
+    found = {name: function.__globals__[name] for name in _loaded(function.__code__) if name in function.__globals__}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # not yet assigned
+            found[name] = cell.cell_contents
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _loaded(outermost: CodeType) -> list[str]:
+    steps = (step for code in nested(outermost) for step in dis.get_instructions(code))
+    return sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
+
+
+def _names(code: CodeType) -> list[str]:
+    return [*code.co_names, *(text for text in code.co_consts if isinstance(text, str) and text.isidentifier())]
+
+
+def _constant(thing: object) -> object:
+    if isinstance(thing, set | frozenset):
+        return sorted(map(repr, thing))
+    text = repr(thing)
+    return type(thing).__name__ if " at 0x" in text else text
+
+
+def _compiled_form(code: CodeType) -> object:
+    constants = [_constant(constant) for constant in code.co_consts]
+    return code.co_code, code.co_names, code.co_varnames, code.co_freevars, code.co_exceptiontable, constants
+
+
+def _source(function: FunctionType) -> object:
+    try:
+        return [line.rstrip() for line in inspect.getsource(function.__code__).splitlines()]
+    except (OSError, TypeError):
+        return [_compiled_form(code) for code in nested(function.__code__)]
