@@ -7,6 +7,7 @@ import builtins
 import dis
 import inspect
 import secrets
+import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from types import CellType, FunctionType, ModuleType
@@ -116,7 +117,7 @@ class Program:
     def _copy_function(self, given: Any, tag: str, copies: dict[object, Any]) -> Any:
         function = undecorated(given)
         code = function.__code__
-        defaults = [p.default for p in inspect.signature(function, follow_wrapped=False).parameters.values()]
+        defaults = [p.default for p in arguments_of(function)]
         code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
         scope: dict[str, Any] = {"__name__": __name__, "__builtins__": vars(builtins)}
         cells = {name: CellType() for name in code.co_freevars}
@@ -142,6 +143,16 @@ _FILLERS = {"EXTENDED_ARG", "PRECALL", "PUSH_NULL"}  # which of them stand betwe
 
 def _is_bluffsims(function: FunctionType) -> bool:
     return (function.__module__ or "").startswith("bluffsim.")
+
+
+def arguments_of(function: FunctionType) -> list[inspect.Parameter]:
+    """From Python 3.14, an annotation may name what does not exist. It is then a `ForwardRef`."""
+    lenient: dict[str, Any] = {}
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        lenient["annotation_format"] = Format.FORWARDREF
+    return list(inspect.signature(function, follow_wrapped=False, **lenient).parameters.values())
 
 
 def decorated(function: FunctionType) -> Any:

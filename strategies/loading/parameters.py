@@ -1,6 +1,5 @@
 """A decision's keyword defaults are its parameters, and an annotation may give their range."""
 
-import inspect
 from types import FunctionType, SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -9,12 +8,13 @@ import numpy as np
 from bluffsim.sim.engine.block import PARAMETERS
 from bluffsim.sim.engine.bot import Between, Parameter
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.jit.program import arguments_of
 from bluffsim.sim.text import quoted
 
 
 def parameters_of(function: FunctionType, owner: str) -> tuple[Parameter, ...]:
     where = f"In {quoted(owner)}, {function.__name__}()"
-    given = list(inspect.signature(function, follow_wrapped=False).parameters.values())
+    given = arguments_of(function)
     if not given or any(argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD) for argument in given):
         raise InputError(f"{where} must take the view, and then only parameters with defaults.")
     if len(given) > PARAMETERS + 1:
@@ -31,6 +31,7 @@ def parameters_of(function: FunctionType, owner: str) -> tuple[Parameter, ...]:
 
 
 def _annotated(annotation: Any, function: FunctionType) -> tuple[Any, Between | None]:
+    annotation = getattr(annotation, "__forward_arg__", annotation)
     if isinstance(annotation, str):  # under `from __future__ import annotations`
         holder = SimpleNamespace(__annotations__={"parameter": annotation})
         try:

@@ -102,6 +102,14 @@ def test_what_loading_refuses(rows_of, source, cause):
         rows_of(source)
 
 
+def test_only_a_parameters_annotation_must_exist(rows_of):
+    """Python 3.14 leaves annotations unread until they are asked for, as quotes do in earlier ones."""
+    unknown = "Unknown" if sys.version_info >= (3, 14) else "'Unknown'"
+    assert len(rows_of(f"def doubt(view: {unknown}, nerve: Chance = 0.1) -> {unknown}: return view.luck < nerve"))
+    with pytest.raises(InputError, match="the annotation 'Unknown' fails"):
+        rows_of(f"def doubt(view, nerve: {unknown} = 0.1): return view.luck < nerve")
+
+
 def test_the_run_names_the_decisions_of_the_base(cli):
     Path("bot.py").write_text("BASE = 'simple'\ndef doubt(view):\n    print('hm')\n    return False\n")
     done = cli("run --variant classic:max_turns=2 --strategy bot.py --no-compile --games 1")
