@@ -43,8 +43,19 @@ def examine(ruleset: Ruleset, bots: Sequence[Bot | None]) -> None:
             if way.compiled and way.conduct and not way.conduct.examined:
                 way.conduct.examined = True
                 seated = [other if other and all(other.ways[n].compiled for n in names) else bot for other in bots]
-                unknown = decider(ruleset.game, index, way).notes
-                way.conduct.when_compiled = _told(name, way, unknown, _sample(ruleset, seated, index, way))
+                way.conduct.when_compiled = _examined(ruleset, seated, index, name, way)
+
+
+def _examined(ruleset: Ruleset, bots: Sequence[Bot], index: int, decision: str, way: Way) -> list[str]:
+    """What is clean under some rules is not tried again for each opponent and each value of its parameters."""
+    clean = cache.digest("clean", key_of(ruleset.game, index, way), ruleset.rules.model_dump(mode="json"))
+    if cache.load(clean):
+        return []
+    sample = _sample(ruleset, bots, index, way)
+    notes = _told(decision, way, decider(ruleset.game, index, way).notes, sample)
+    if sample.asked and not notes:
+        cache.save(clean, True)
+    return notes
 
 
 def _sample(ruleset: Ruleset, bots: Sequence[Bot], index: int, way: Way) -> Sample:

@@ -63,6 +63,12 @@ def test_a_difference_is_told_with_its_line_and_view_from_the_cache_too(monkeypa
     assert about_strategies(run(compile=False)) == []
 
 
+def test_a_clean_strategy_is_not_sampled_again_for_another_parameter(monkeypatch):
+    assert about_strategies(run("def doubt(view, nerve=0.2):\n    return view.luck < nerve")) == []
+    monkeypatch.setattr(agreement, "_sample", None)
+    assert about_strategies(run(strategy="bot.py:nerve=0.3")) == []
+
+
 @pytest.mark.parametrize(
     "command",
     [
