@@ -1,5 +1,6 @@
 """Chunks played by a Dask cluster. Import it only when one is asked for."""
 
+import inspect
 import logging
 import os
 import pickle
@@ -11,7 +12,7 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from queue import SimpleQueue
@@ -19,43 +20,53 @@ from typing import Any
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster
+from distributed.versions import VersionMismatchWarning
 
-from bluffsim.analyses.cluster import worker
+from bluffsim.analyses.cluster import errand, worker
+from bluffsim.analyses.cluster.connection import checked_address, connect, within
 from bluffsim.analyses.cluster.parcel import pack
 from bluffsim.sim.engine.runner import Job, cores
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.text import quoted
+from bluffsim.sim.interrupts import uninterrupted
+from bluffsim.sim.text import listing, quoted
 from bluffsim.sim.version import VERSION
 
-CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 20
+_WATCH_SECONDS = 0.5
 _SMALL_PARCEL = 100_000  # bytes
+_LIBRARIES = {"distributed": "Dask", "numpy": "numpy", "pandas": "pandas"}  # whose versions may have to agree
 
 
 class Cluster:
-    """A `Pool`. `scheduler` is "local", an address, or the caller's own `Client`, which is left open."""
+    """A `Pool`. `scheduler` is "local", an address, or the caller's own `Client`, which is left open.
+
+    It needs no worker to begin with: an adaptive cluster starts one only when it is given work.
+    """
 
     def __init__(self, scheduler: object, local_workers: int | None = None) -> None:
         self.size = 1
         self._release = f"bluffsim {VERSION} (build {worker.build()})"
-        self._task = _task()
+        self._errand = inspect.getsource(errand)
         self._packed: tuple[Job, Any] | None = None
         self._sent: SimpleQueue[tuple[Any, Future[Any]] | None] = SimpleQueue()
-        self._in_flight: dict[str, Any] = {}
+        self._held: dict[str, Any] = {}  # every task on the scheduler: left to Python, a traceback could keep one there
+        self._awaited: set[Future[Any]] = set()
+        self._other_versions: set[str] = set()
         self._local: list[subprocess.Popen[bytes]] = []
-        self._closed = False
+        self._closed = threading.Event()
         self._cleanup = ExitStack()
         try:
             self._client = self._connect(scheduler, local_workers or cores())
             self._where = quoted(self._client.scheduler.address)
-            self._await_workers()
             if not self._local:
                 self._check_workers()
+            self._count_threads()
         except BaseException:
             self._cleanup.close()
             raise
-        threading.Thread(target=self._collect, daemon=True).start()
+        for duty in (self._collect, self._watch):
+            threading.Thread(target=duty, daemon=True).start()
 
     @property
     def chunk_scale(self) -> int:
@@ -70,17 +81,7 @@ class Cluster:
         if not isinstance(scheduler, str) or not scheduler.strip():
             raise InputError(f"A scheduler is 'local', an address or a Dask Client, not {quoted(scheduler)}.")
         self._hush()
-        address = self._start_local(local_workers) if scheduler == "local" else _checked_address(scheduler)
-        try:
-            with warnings.catch_warnings(action="ignore"):  # of versions, which are checked below
-                client = _within(
-                    CONNECT_SECONDS, lambda: Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-                )
-        except Exception:  # each transport has its own errors
-            raise RunError(
-                f"No Dask scheduler answered at {quoted(scheduler)} within {CONNECT_SECONDS} seconds. "
-                "Check the address, and that `dask scheduler` is running there."
-            ) from None
+        client = connect(self._start_local(local_workers) if scheduler == "local" else checked_address(scheduler))
         self._cleanup.callback(_close, client)
         return client
 
@@ -89,6 +90,7 @@ class Cluster:
         for logger in map(logging.getLogger, ("distributed", "distributed.client", "tornado.application")):
             self._cleanup.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL + 1)
+        self._cleanup.enter_context(warnings.catch_warnings(action="ignore", category=VersionMismatchWarning))
 
     def _start_local(self, workers: int) -> str:
         """Workers are programs of their own: Dask's would import the caller's script again, and hear Ctrl-C."""
@@ -103,11 +105,11 @@ class Cluster:
             )
         self._cleanup.callback(_close, cluster)
         self._cleanup.callback(self._stop_local)
-        command = [sys.executable, "-P", "-m", worker.__name__, cluster.scheduler_address, folder]
+        command = [sys.executable, "-P", "-m", worker.__name__, cluster.scheduler_address, folder, str(os.getpid())]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         for _ in range(workers):  # what a strategy prints goes to stderr
             self._local.append(
-                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=2, env=environment, start_new_session=True)
+                subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, env=environment, start_new_session=True)
             )
         return str(cluster.scheduler_address)
 
@@ -115,164 +117,176 @@ class Cluster:
         for process in self._local:
             process.kill()
         for process in self._local:
-            process.communicate()
+            process.wait()
 
-    def _await_workers(self) -> None:
-        """Also follows the cluster's size, which may change at any time."""
-        deadline = time.monotonic() + WORKERLESS_SECONDS
-        while not (threads := sum(self._ask("ncores").values())):
-            starting = any(process.poll() is None for process in self._local)
-            if self._closed or (not starting and (self._local or time.monotonic() > deadline)):
-                raise RunError(
-                    "Every worker of the local cluster has died."
-                    if self._local
-                    else f"The scheduler at {self._where} has had no worker for {WORKERLESS_SECONDS} seconds. "
-                    "Start one with `dask worker ADDRESS`."
-                )
-            time.sleep(0.1)
-        self.size = max(threads, len(self._local))
+    def _watch(self) -> None:
+        """Follows the cluster's size, which may change at any time, and ends a wait that has no prospect."""
+        hopeful = time.monotonic()
+        while not self._closed.wait(_WATCH_SECONDS):
+            try:
+                if self._count_threads() or not self._awaited or self._workers_coming():
+                    hopeful = time.monotonic()
+                elif self._local:
+                    raise RunError("Every worker of the local cluster has died.")
+                elif time.monotonic() - hopeful > WORKERLESS_SECONDS:
+                    raise self._failure(
+                        f"The scheduler at {self._where} has had no worker for {WORKERLESS_SECONDS} seconds. Start one "
+                        "with `dask worker ADDRESS`. One that leaves at once may have another version of Dask."
+                    )
+            except RunError as error:
+                for future in list(self._awaited):
+                    _settle(future.set_exception, error)
 
-    def _ask(self, question: str) -> Any:
+    def _count_threads(self) -> int:
         try:
-            return self._client.sync(getattr(self._client.scheduler, question), callback_timeout=WORKERLESS_SECONDS)
+            threads = sum(
+                self._client.sync(self._client.scheduler.ncores, callback_timeout=WORKERLESS_SECONDS).values()
+            )
         except Exception:  # a closed client fails in many ways
             raise self._lost() from None
+        self.size = max(threads, len(self._local), 1)
+        return int(threads)
+
+    def _workers_coming(self) -> bool:
+        """A caller's cluster says which it has asked for, and a batch queue may take hours over them."""
+        requested = getattr(self._client.cluster, "requested", None)
+        return bool(requested) or any(process.poll() is None for process in self._local)
 
     def _lost(self) -> RunError:
-        return RunError(f"The connection to the scheduler at {self._where} was lost.")
+        return self._failure(f"The connection to the scheduler at {self._where} was lost.")
+
+    def _failure(self, message: str) -> RunError:
+        """Other versions of a library often work, so they are named only when something has failed."""
+        if self._other_versions:
+            message += (
+                f" The cluster has {listing(sorted(self._other_versions))}, which may be why. "
+                "Install the same versions everywhere."
+            )
+        return RunError(message)
 
     def _check_workers(self) -> None:
-        ours = sys.version_info[:2]
-        found = self._ask_workers(self._client.get_versions)
-        for name, versions in {self._client.scheduler.address: found["scheduler"], **found["workers"]}.items():
-            python = versions.get("host", {}).get("python", "").split(".")[:2]  # a lost worker gives none
-            if all(python) and tuple(map(int, python)) != ours:  # first, for it would crash on a function of ours
-                raise RunError(
-                    f"The cluster has Python {'.'.join(python)} at {quoted(name)}, but this is Python "
-                    f"{ours[0]}.{ours[1]}. They must be the same."
-                )
-        answers = self._ask_workers(lambda: self._client.run(self._task, self._release, on_error="ignore"))
+        self._check_versions()
+        answers = self._ask_workers(lambda: self._client.run(eval, *self._task(), on_error="ignore"))
         for name, answer in answers.items():
             if answer:
-                raise self._other_release(f"The worker {quoted(name)}", answer)
+                raise _unlike(f"The worker {quoted(name)}", answer)
+
+    def _check_versions(self) -> None:
+        found = self._ask_workers(self._client.get_versions)
+        for name, versions in {self._client.scheduler.address: found["scheduler"], **found["workers"]}.items():
+            python = ".".join(versions.get("host", {}).get("python", "").split(".")[:2])  # a lost worker gives none
+            if python and f"Python {python}" != errand.python():
+                raise RunError(
+                    f"The cluster has Python {python} at {quoted(name)}, but this is {errand.python()}. "
+                    "They must be the same."
+                )
+            for library in _LIBRARIES if name in found["workers"] else ["distributed"]:
+                theirs, ours = versions.get("packages", {}).get(library), import_module(library).__version__
+                if theirs and theirs != ours:
+                    self._other_versions.add(f"{_LIBRARIES[library]} {theirs} (this is {ours})")
 
     def _ask_workers(self, question: Callable[[], Any]) -> Any:
         try:
-            return _within(WORKERLESS_SECONDS, question)
+            return within(WORKERLESS_SECONDS, question)
         except OSError:
-            raise RunError(f"A worker of the scheduler at {self._where} does not answer. Restart it.") from None
+            raise self._failure(f"A worker of the scheduler at {self._where} does not answer. Restart it.") from None
+        except Exception as error:
+            raise self._failure(f"The cluster at {self._where} failed: {type(error).__name__}: {error}.") from None
 
-    def _other_release(self, who: str, theirs: str) -> RunError:
-        return RunError(f"{who} has {theirs}, but this is {self._release}. Install the same version on every worker.")
+    def _task(self, *work: object) -> tuple[str, dict[str, Any]]:
+        """The arguments with which `eval` runs the errand."""
+        names = {"source": self._errand, "scope": {}, "arguments": [errand.python(), self._release, *work]}
+        return "exec(source, scope) or scope['play'](*arguments)", names
 
     def submit(self, job: Job, units: range) -> "Future[tuple[Tally, float]]":
-        try:
-            parcel = self._parcel(job)
-            sent = self._client.submit(self._task, self._release, parcel, units, key=f"bluffsim-{uuid.uuid4().hex}")
-        except InputError:
-            raise
-        except Exception as error:
-            raise self._lost() from error
+        sent = self._send("bluffsim", eval, *self._task(self._parcel(job), units))
         future: Future[tuple[Tally, float]] = Future()
-        self._in_flight[sent.key] = sent
+        self._awaited.add(future)
+        future.add_done_callback(self._awaited.discard)
         self._sent.put((sent, future))
         return future
+
+    def _send(self, name: str, function: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            with uninterrupted():
+                sent = self._client.submit(function, *arguments, key=f"{name}-{uuid.uuid4().hex}")
+                self._held[sent.key] = sent
+        except Exception as error:
+            raise self._lost() from error
+        return sent
+
+    def _let_go(self, key: str) -> None:
+        if sent := self._held.pop(key, None):
+            sent.release()
 
     def _parcel(self, job: Job) -> Any:
         """A large one is sent once, as a task: scattered data would be lost with the worker that held it."""
         if self._packed is None or self._packed[0] is not job:
+            if self._packed and not isinstance(self._packed[1], bytes):
+                self._let_go(self._packed[1].key)  # the scheduler keeps it for the chunks that need it
             parcel = pack(job)
             if len(parcel) > _SMALL_PARCEL:
                 with warnings.catch_warnings(action="ignore"):
-                    parcel = self._client.submit(bytes, parcel, key=f"parcel-{uuid.uuid4().hex}")
+                    parcel = self._send("parcel", bytes, parcel)
             self._packed = job, parcel
         return self._packed[1]
 
     def _collect(self) -> None:
-        checked = time.monotonic()
-        while item := self._sent.get():
+        while (item := self._sent.get()) and not self._closed.is_set():
             sent, future = item
             try:
-                while not future.done():
-                    with suppress(TimeoutError):
-                        future.set_result(self._fetch(sent))
-                    if time.monotonic() - checked > 1 and not future.done():
-                        self._await_workers()
-                        checked = time.monotonic()
+                try:
+                    result = self._fetch(sent)
+                finally:
+                    self._let_go(sent.key)
+                _settle(future.set_result, result)
             except BaseException as error:  # whatever it is, the main thread must hear of it
-                future.set_exception(error)
-            self._in_flight.pop(sent.key, None)
-            sent.release()  # a timeout's traceback may hold it, and the scheduler its task, until Python next collects
+                _settle(future.set_exception, error)
 
     def _fetch(self, sent: Any) -> tuple[Tally, float]:
         try:
-            answer = sent.result(timeout=1)
+            answer = sent.result()  # with a time limit, a large answer on a slow line would never arrive
         except KilledWorker:
-            raise RunError("Several workers died in turn while playing the same games. See their logs.") from None
+            raise self._failure("Several workers died in turn while playing the same games. See their logs.") from None
         except CancelledError:
             raise self._lost() from None
-        except TimeoutError:
-            raise
         except Exception as error:
             if self._client.status != "running":
                 raise self._lost() from None
-            raise RunError(f"A worker failed: {type(error).__name__}: {error}") from error
+            raise self._worker_failed(f"A worker failed: {type(error).__name__}: {error}.") from error
         if isinstance(answer, str):
-            raise self._other_release("A worker", answer)
-        result: tuple[Tally, float] | Exception = pickle.loads(answer)
+            raise _unlike("A worker", answer)
+        try:
+            result: tuple[Tally, float] | Exception = pickle.loads(answer)
+        except Exception as error:
+            raise self._worker_failed(f"A worker's answer cannot be read: {type(error).__name__}: {error}.") from None
+        if isinstance(result, worker.CannotUnpack):
+            raise self._worker_failed(str(result))
         if isinstance(result, Exception):
             raise result
         return result
 
+    def _worker_failed(self, message: str) -> RunError:
+        with suppress(RunError):
+            self._check_versions()  # it may have joined late
+        return self._failure(message)
+
     def close(self) -> None:
-        self._closed = True
-        self._sent.put(None)
-        for sent in list(self._in_flight.values()):
-            sent.release()
-        self._packed = None
+        with uninterrupted():
+            self._closed.set()
+            self._sent.put(None)
+            for key in list(self._held):
+                self._let_go(key)
         self._cleanup.close()
 
 
-def _task() -> Callable[..., Any]:
-    """Nested, so that it travels by value, and can say what is wrong with a worker that has no bluffsim, or another."""
-
-    def play(release: str, *work: Any) -> str | bytes:
-        try:
-            package = import_module("bluffsim")  # whichever the worker has
-        except ImportError:
-            return "no bluffsim"
-        here = f"bluffsim {getattr(package, '__version__', 'of no version')}"
-        if release.startswith(f"{here} "):
-            from bluffsim.analyses.cluster import worker
-
-            here += f" (build {worker.build()})"
-        if here != release:
-            return here
-        return worker.play(*work) if work else ""
-
-    return play
+def _unlike(who: str, difference: str) -> RunError:
+    return RunError(f"{who} {difference}. Install the same version on every worker.")
 
 
-def _checked_address(address: str) -> str:
-    scheme, _, place = address.rpartition("://")
-    host, _, port = place.rpartition(":")
-    if scheme in ("", "tcp", "tls") and not (host and port.isascii() and port.isdigit() and int(port[:6]) < 2**16):
-        raise InputError(f"The scheduler cannot be {quoted(address)}: it must be local, or as in tcp://HOST:8786.")
-    return address
-
-
-def _within(seconds: float, function: Callable[[], Any]) -> Any:
-    """Dask's own time limits miss a server that accepts a connection and then says nothing."""
-    future: Future[Any] = Future()
-
-    def call() -> None:
-        try:
-            future.set_result(function())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=call, daemon=True).start()
-    return future.result(seconds)
+def _settle(setter: Callable[[Any], None], outcome: object) -> None:
+    with suppress(InvalidStateError):  # the other thread was first
+        setter(outcome)
 
 
 def _close(thing: Any) -> None:

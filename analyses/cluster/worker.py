@@ -7,6 +7,8 @@ import os
 import pickle
 import sys
 import threading
+import time
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -18,11 +20,15 @@ if TYPE_CHECKING:
     from bluffsim.sim.engine.runner import Job
 
 
+class CannotUnpack(RunError):
+    """As when it was packed with another version of a library."""
+
+
 @cache
 def build() -> str:
-    """A digest of the code that plays and counts. Two checkouts can share a version number."""
+    """A digest of the code that plays, counts and spells rows. Two checkouts can share a version number."""
     found = hashlib.sha256()
-    for package in ("sim", "strategies", "analyses"):
+    for package in ("sim", "strategies", "analyses", "reports.render"):
         folder = Path(import_module(f"bluffsim.{package}").__file__ or "").parent
         for file in sorted(folder.rglob("*.py"), key=lambda file: file.parts):
             found.update(file.read_bytes().replace(b"\r\n", b"\n"))
@@ -36,7 +42,9 @@ def _unpacked(parcel: bytes) -> "Job":
     try:
         job: Job = pickle.loads(parcel)
     except ImportError as error:
-        raise RunError(f"A worker lacks something that a strategy imports: {error}. Install it there.") from None
+        raise CannotUnpack(f"A worker lacks something that a strategy imports: {error}. Install it there.") from None
+    except Exception as error:  # an object's own unpickling may raise anything
+        raise CannotUnpack(f"A worker cannot read what it was sent: {type(error).__name__}: {error}.") from None
     compile_all(job.tables, lambda name: None)
     return job
 
@@ -60,12 +68,17 @@ async def _serve(address: str, folder: str) -> None:
         await worker.finished()
 
 
-def _leave_with_parent() -> None:
-    """Its end of the pipe closes however it dies."""
-    os.read(sys.stdin.fileno(), 1)
+def _leave_with(parent: int) -> None:
+    """However it dies. Waiting for its pipe to close would, on Windows, deadlock the import of numpy."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
-    asyncio.run(_serve(*sys.argv[1:]))
+    threading.Thread(target=_leave_with, args=[int(sys.argv[3])], daemon=True).start()
+    asyncio.run(_serve(*sys.argv[1:3]))

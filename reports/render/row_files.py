@@ -29,8 +29,8 @@ class RowSink(ABC):
 
     @staticmethod
     def encode(frame: pd.DataFrame) -> Any:
-        """Makes a piece for `write`. It runs where the games were played."""
-        return frame
+        """Makes a piece for `write`. It runs where the games were played, whose pandas may be another version."""
+        return {name: _plain(column) for name, column in frame.items()}
 
     def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int:
         """Of the first games, how many already have their rows here. `replay` gives the pieces for some."""
@@ -44,6 +44,19 @@ class RowSink(ABC):
 
     def frame(self) -> pd.DataFrame | None:
         return None
+
+
+def _plain(column: "pd.Series[Any]") -> tuple[Any, ...]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return "names", column.cat.codes.to_numpy(), list(column.cat.categories)
+    if isinstance(column.array, pd.arrays.IntegerArray):
+        return "gaps", column.to_numpy(column.array.dtype.type, na_value=0), column.isna().to_numpy()
+    return "numbers", column.to_numpy()
+
+
+def _frame(piece: dict[str, tuple[Any, ...]]) -> pd.DataFrame:
+    makers: dict[str, Any] = {"names": pd.Categorical.from_codes, "gaps": pd.arrays.IntegerArray, "numbers": np.asarray}
+    return pd.DataFrame({name: makers[kind](*parts) for name, (kind, *parts) in piece.items()})
 
 
 def row_sink(rows: object, games: int) -> RowSink | None:
@@ -97,8 +110,8 @@ class _Memory(RowSink):
     def __init__(self) -> None:
         self._frames: list[pd.DataFrame] = []
 
-    def write(self, piece: pd.DataFrame) -> None:
-        self._frames.append(piece)
+    def write(self, piece: Any) -> None:
+        self._frames.append(_frame(piece))
 
     def frame(self) -> pd.DataFrame | None:
         return pd.concat(self._frames, ignore_index=True) if self._frames else None
@@ -167,8 +180,8 @@ class _Parquet(RowSink):
         self._writer: Any = None
         self._waiting: list[pd.DataFrame] = []
 
-    def write(self, piece: pd.DataFrame) -> None:
-        self._waiting.append(piece)
+    def write(self, piece: Any) -> None:
+        self._waiting.append(_frame(piece))
         if sum(map(len, self._waiting)) >= _ROW_GROUP:
             self._flush()
 

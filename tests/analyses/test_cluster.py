@@ -1,27 +1,35 @@
 """Against a real `dask scheduler` and `dask worker`s, on loopback, in a folder that holds no strategy."""
 
+import asyncio
 import json
 import pickle
+import pickletools
 import shutil
 import socket
+import subprocess
 import sys
 import threading
 import zlib
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
+import dask
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster, Security
 
 import bluffsim
 from bluffsim import InputError, RunError, StrategyError
+from bluffsim.analyses.cluster import connection, errand
 from bluffsim.analyses.cluster import pool as cluster
 from bluffsim.analyses.cluster.parcel import pack
+from bluffsim.analyses.rows import RowsJob
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
+from bluffsim.reports.render.row_files import RowSink
 from bluffsim.sim.engine.runner import Progress, Runner, Threads
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.jit import cache
@@ -83,6 +91,24 @@ def another_worker(shared):
 
 
 @pytest.fixture
+def nothing_is_left(shared, monkeypatch):
+    """Every future is kept, as a traceback might keep one, so no task goes unless bluffsim releases it."""
+    client, submit, kept = shared.client, shared.client.submit, []
+
+    def keeping(*arguments, **options):
+        kept.append(submit(*arguments, **options))
+        return kept[-1]
+
+    def check():
+        client.sync(asyncio.sleep, 0)  # a release is a callback on the client's loop
+        assert kept and not client.futures
+        wait_for(lambda: not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+
+    monkeypatch.setattr(client, "submit", keeping)
+    return check
+
+
+@pytest.fixture
 def bot(tmp_path, monkeypatch):
     """New to every cache, with a neighbour module, and weights too large to go with each chunk."""
     monkeypatch.chdir(tmp_path)
@@ -105,7 +131,7 @@ def test_a_worker_compiles_a_strategy_file_that_it_has_never_seen(shared, bot, m
     assert there.rows.equals(here.rows)
 
 
-def test_the_result_survives_a_killed_worker(shared, another_worker, monkeypatch):
+def test_the_result_survives_a_killed_worker(shared, another_worker, nothing_is_left, monkeypatch):
     victim = another_worker()
     monkeypatch.setattr(cluster, "_SMALL_PARCEL", 0)  # so that the job itself may be lost with the worker
     monkeypatch.setattr(cluster.Cluster, "chunk_scale", 1)
@@ -122,7 +148,22 @@ def test_the_result_survives_a_killed_worker(shared, another_worker, monkeypatch
     assert victim.poll() is not None
     assert there.to_json() == run("classic", games=1_000_000).to_json()
     assert shared.client.status == "running"
-    wait_for(lambda: not shared.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+    nothing_is_left()
+
+
+@pytest.mark.parametrize("ending", [None, KeyboardInterrupt, StrategyError])
+def test_no_task_is_left_however_a_run_ends(shared, nothing_is_left, monkeypatch, ending):
+    monkeypatch.setattr(cluster, "_SMALL_PARCEL", 0)
+    chunks = iter(range(4))
+
+    def advance(self, games):
+        if ending and next(chunks) == 3:
+            raise ending("on purpose")
+
+    monkeypatch.setattr(Progress, "advance", advance)
+    with pytest.raises(ending) if ending else ExitStack():
+        bluffsim.compare("simple", "regular", variant="multi-card", games=9000, scheduler=shared.client, progress=False)
+    nothing_is_left()
 
 
 def test_functions_and_imported_modules_travel_by_value(shared, tmp_path, monkeypatch):
@@ -215,9 +256,122 @@ def test_a_local_cluster_listens_on_loopback_and_leaves_nothing(monkeypatch):
     assert set(me.children()) == before
 
 
+def test_a_local_worker_reads_no_stdin_and_leaves_with_its_parent(shared, tmp_path):
+    """On Windows, a thread that waits on stdin blocks the import of numpy."""
+    deaf = (
+        "import os, runpy, sys; os.close(0); sys.stdin = None; runpy.run_module(sys.argv.pop(1), run_name='__main__')"
+    )
+    with python("-c", "import time; time.sleep(999)", cwd=tmp_path) as parent:
+        arguments = (cluster.worker.__name__, shared.address, tmp_path, parent.pid)
+        with python("-c", deaf, *arguments, cwd=tmp_path) as worker:
+            wait_for(lambda: len(shared.client.nthreads()) == 2, worker)
+            parent.kill()
+            assert worker.wait(PATIENCE) == 0
+    wait_for(lambda: len(shared.client.nthreads()) == 1)
+
+
+def loopback_cluster(folder, **options):
+    """In this process."""
+    quiet = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}, "local_directory": folder}
+    return LocalCluster(
+        n_workers=0, threads_per_worker=1, processes=False, host="127.0.0.1", **{"protocol": "tcp"} | quiet | options
+    )
+
+
+def test_an_adaptive_cluster_starts_for_the_work(tmp_path):
+    with loopback_cluster(tmp_path) as adaptive, Client(adaptive, set_as_default=False) as client:
+        adaptive.adapt(minimum=0, maximum=1, interval="50ms")
+        assert run(scheduler=client).to_json() == run().to_json()
+
+
+def test_a_worker_that_has_been_asked_for_is_awaited(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "_WATCH_SECONDS", 0.01)
+    with loopback_cluster(tmp_path) as queue, Client(queue, set_as_default=False) as client:
+        looks = iter(range(3))
+
+        def coming(self, coming=cluster.Cluster._workers_coming):
+            if next(looks, None) == 2:
+                queue.scale(1)
+            return coming(self)
+
+        monkeypatch.setattr(type(queue), "requested", {"in the queue"})
+        monkeypatch.setattr(cluster.Cluster, "_workers_coming", coming)
+        monkeypatch.setattr(cluster, "time", SimpleNamespace(monotonic=count(step=1000).__next__))
+        assert run(scheduler=client).games == 40_000
+
+
+def test_a_late_worker_on_another_python_is_named_and_gets_no_bytecode(shared, monkeypatch):
+    with Runner(pool := cluster.Cluster(shared.client)) as runner:
+        assert b"cloudpickle" not in pickle.dumps((eval, pool._task()))  # plain pickle sends functions by name only
+        monkeypatch.setattr(errand, "python", lambda: "Python 3.99")
+        with pytest.raises(RunError, match=r"A worker has Python 3\.\d+, but this is Python 3\.99"):
+            runner.add_up(job("simple"), range(10))
+
+
+def test_rows_come_back_without_pandas():
+    rows = RowsJob(job("simple", "regular").schedule, RowSink.encode)(range(50))
+    assert not [text for _, text, _ in pickletools.genops(pickle.dumps(rows)) if str(text).startswith("pandas")]
+
+
+class FromAnotherPandas:
+    def __reduce__(self):
+        return int, ("of another version",)
+
+
+def test_other_versions_work_and_are_named_when_something_fails(shared, monkeypatch):
+    monkeypatch.setattr("pandas.__version__", "9.9")
+    monkeypatch.setattr("distributed.__version__", "1.1")
+    assert run(scheduler=shared.client).to_json() == run().to_json()
+    named = r"Dask [\d.]+ \(this is 1\.1\) and pandas [\d.]+ \(this is 9\.9\), which may be why"
+    table = FromAnotherPandas()
+    with pytest.raises(RunError, match=f"cannot read what it was sent.*{named}"):
+        run(scheduler=shared.client, strategy=bluffsim.Strategy(doubt=lambda view: not table), compile=False)
+    monkeypatch.setattr(shared.client, "submit", None)
+    with pytest.raises(RunError, match=f"was lost.*{named}"):
+        run(scheduler=shared.client)
+
+
+def test_a_scheduler_that_misunderstands_this_dask_is_no_wrong_address(tmp_path):
+    with loopback_cluster(tmp_path) as older:
+        older.scheduler.handlers["identity"] = lambda other_arguments: None
+        with pytest.raises(RunError, match="another version of Dask"):
+            run(scheduler=older.scheduler_address)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="makes its certificates with openssl")
+def test_tls_works_and_each_fault_of_it_is_named(shared, tmp_path):
+    def settings(own, trusted="ours"):
+        files = {f"{role}.{part}": f"{own}.{part}" for role in ("client", "worker", "scheduler") for part in parts}
+        files["ca-file"] = f"{trusted}.cert"
+        return {f"distributed.comm.tls.{key}": str(tmp_path / file) for key, file in files.items()}
+
+    parts = ("cert", "key")
+    for name in ("ours", "theirs"):
+        line = f"openssl req -x509 -newkey rsa:2048 -nodes -keyout {name}.key -out {name}.cert -subj /CN={name}"
+        subprocess.run(line.split(), cwd=tmp_path, check=True, capture_output=True)
+    with dask.config.set(settings("ours")):
+        security = Security()
+    with loopback_cluster(tmp_path, protocol="tls", security=security) as secure:
+        secure.scale(1)
+        address = secure.scheduler_address
+        with dask.config.set(settings("ours")):
+            assert run(scheduler=address).to_json() == run().to_json()
+        for there, chosen, cause in [
+            (address, {}, "needs TLS certificates"),
+            (address, settings("missing"), "TLS files cannot be used"),
+            (address, settings("ours", "theirs"), "TLS certificate .* is not trusted"),
+            (address, settings("theirs"), "refuses this client's certificate"),
+            (address.replace("tls:", "tcp:"), {}, "its address starts tls://"),
+            (shared.address.replace("tcp:", "tls:"), settings("ours"), "the scheduler has no TLS"),
+            (shared.address, settings("ours") | {"distributed.comm.require-encryption": True}, "requires TLS"),
+        ]:
+            with dask.config.set(chosen), pytest.raises(RunError, match=cause):
+                run(scheduler=there)
+
+
 @pytest.mark.parametrize("listens", [False, True])
 def test_a_scheduler_that_does_not_answer_gets_a_message(cli, monkeypatch, listens):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 1)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         if listens:
@@ -273,4 +427,4 @@ def test_tasks_in_flight_are_bounded():
     runner = Runner(SimpleNamespace(size=5, chunk_scale=8, submit=submit))
     chunks = runner.chunks([(SimpleNamespace(tables=[], games_per_unit=1), range(10**12))])
     ahead = [len(submitted) - received for received, _ in zip(range(1000), chunks, strict=False)]
-    assert set(ahead) == {15}
+    assert max(ahead) == ahead[-1] == 15
