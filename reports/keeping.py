@@ -50,7 +50,7 @@ class Keeper:
 
     def follow(self, steps: Generator[None, None, None], result: Callable[[], R | None]) -> R:
         """Take the steps, saving now and then. `result` gives that of the games so far, or None if there are none."""
-        due = None
+        due, last_cost = None, 0.0
         try:
             with closing(steps):
                 for _ in steps:
@@ -58,7 +58,8 @@ class Keeper:
                     if self.path and (started := time.monotonic()) >= due:
                         with suppress(FileInUse):  # a reader will let go, and the next save has these games too
                             self._save(result())
-                        due = started + max(SAVE_SECONDS, (time.monotonic() - started) / SAVING_SHARE)
+                        cost = time.monotonic() - started  # one slow save may only have imported something
+                        due, last_cost = started + max(SAVE_SECONDS, min(cost, last_cost) / SAVING_SHARE), cost
             whole = result()
             assert whole is not None
             self._save(whole)

@@ -1,6 +1,8 @@
 """Ctrl-C in `compare`, `report` and `solve`, and how soon `run` has something to save."""
 
 import json
+import signal
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,7 +17,8 @@ from bluffsim.reports.render.row_files import _Csv
 from bluffsim.sim.engine import runner
 from bluffsim.sim.engine.runner import Progress, Runner
 from bluffsim.sim.engine.tally import Tally
-from tests.processes import ROOT
+from bluffsim.sim.games.donut.solver.search import Learner
+from tests.processes import PATIENCE, ROOT
 
 TWO = ["simple", "random"]
 MANY = [f"simple:truth={tenths / 10}" for tenths in range(1, 7)]  # too many seatings, so they play in rounds
@@ -209,6 +212,29 @@ def test_an_interrupted_solve_gives_true_bounds_and_a_policy(cli, monkeypatch):
     monkeypatch.setattr(solve_api, "solving", solving)
     assert "p.partial.json" in cli(line).stderr
     assert Path("p.json").read_text() == whole and bluffsim.load("p.partial.json").partial
+
+
+def test_a_solve_that_has_measured_nothing_yet_measures_its_first_steps(monkeypatch):
+    step, pressed = Learner._step, threading.Event()
+
+    def stepping(self):
+        if (self.book.seat, self.steps) == (0, 3):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            pressed.wait(PATIENCE)
+        step(self)
+
+    def ctrl_c(*arguments):
+        pressed.set()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Learner, "_step", stepping)
+    usual = signal.signal(signal.SIGINT, ctrl_c)
+    try:
+        with pytest.raises(Interrupted) as stop:
+            bluffsim.solve("number-bluff:lives=2", threads=1)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert stop.value.result.partial and stop.value.result.exploitability > 0.005
 
 
 @pytest.mark.parametrize("rows", [False, True])

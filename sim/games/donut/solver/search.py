@@ -133,7 +133,8 @@ def improve(
     try:
         while True:
             began, steps = time.monotonic(), max(learner.steps_to_take for learner in learners)
-            newest = list(pool.map(work, learners, growing))
+            under_way = [pool.submit(work, *pair) for pair in zip(learners, growing, strict=True)]
+            newest = [future.result() for future in under_way]
             best = [max(pair, key=lambda found: found.guarantee) for pair in zip(best or newest, newest, strict=True)]
             report(exploitability := (1 - best[0].guarantee - best[1].guarantee) / 2)
             if exploitability <= _goal(learners, target, 0) or stop():
@@ -143,8 +144,10 @@ def improve(
             wanted = has_time and shortfall > ROOM * _goal(learners, target, 2 * STEPS_TO_SETTLE)
             growing = [wanted and learner.is_ready_to_grow(shortfall) for learner in learners]
     except KeyboardInterrupt:
-        if not best:
+        interrupted.set()
+        if not best and all(learner.steps < 2 for learner in learners):  # it may still be compiling
             raise
+        best = best or [future.result() for future in under_way]  # the first steps, measured now
         return best[0], best[1], "interrupted"
     finally:
         interrupted.set()
