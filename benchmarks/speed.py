@@ -1,9 +1,9 @@
 """Times the real `bluffsim run` beside the plain C baselines, and prints the table of docs/speed.md.
 
-    python benchmarks/speed.py [--quick] [SECTION ...]
+    python benchmarks/speed.py [--quick] [--target CPU] [SECTION ...]
 
-Start-up is set aside by subtracting the time of a run of one game. Each pair that makes a ratio takes turns, and the
-best of several rounds counts, so that a busy moment on the machine favours neither.
+Start-up is set aside by subtracting the time of a run of one game. The two sides of a ratio take turns, and the median
+round counts, so that a busy moment on the machine favours neither.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 from bluffsim.sim.rules.variants import games
@@ -59,14 +60,14 @@ def run(arguments: str, count: int, **environment: str) -> Timing:
 
 
 class Benchmark:
-    def __init__(self, folder: Path, quick: bool) -> None:
-        self.folder, self.quick = folder, quick
+    def __init__(self, folder: Path, quick: bool, target: str) -> None:
+        self.folder, self.target = folder, target
         self.rounds, self.million = (1, 200_000) if quick else (5, 1_000_000)
         self._start_ups: dict[str, float] = {}
 
     def bluffsim(self, arguments: str, millions: float, threads: int = 1) -> Callable[[], Pace]:
         if arguments not in self._start_ups:  # the first of these may compile
-            self._start_ups[arguments] = min(run(arguments, 1).seconds for _ in range(3))
+            self._start_ups[arguments] = median(run(arguments, 1).seconds for _ in range(3))
 
         def measure() -> Pace:
             timing = run(f"{arguments} --threads {threads}", int(millions * self.million))
@@ -79,9 +80,8 @@ class Benchmark:
 
     def c(self, name: str, millions: float) -> Callable[[], Pace]:
         program = self.folder / name
-        subprocess.run(
-            [os.environ.get("CC", "cc"), "-O3", "-march=native", HERE / f"{name}.c", "-o", program], check=True
-        )
+        flags = "-O3", f"-march={self.target}"
+        subprocess.run([os.environ.get("CC", "cc"), *flags, HERE / f"{name}.c", "-o", program], check=True)
 
         def measure() -> Pace:
             result = json.loads(timed(program, str(int(millions * self.million))).printed)
@@ -89,25 +89,25 @@ class Benchmark:
 
         return measure
 
-    def best(self, unit: str, *measures: Callable[[], Pace], rounds: int | None = None) -> list[float]:
+    def medians(self, unit: str, *measures: Callable[[], Pace], rounds: int | None = None) -> list[float]:
         """Nanoseconds for each `unit`."""
         paces = [[measure() for measure in measures] for _ in range(rounds or self.rounds)]
-        return [min(p.seconds / getattr(p, unit) * 1e9 for p in column) for column in zip(*paces, strict=True)]
+        return [median(p.seconds / getattr(p, unit) * 1e9 for p in column) for column in zip(*paces, strict=True)]
 
     def cheat(self) -> Iterator[Line]:
-        ours, theirs = self.best("turns", self.bluffsim(MULTI_CARD, 3), self.c("cheat", 2))
+        ours, theirs = self.medians("turns", self.bluffsim(MULTI_CARD, 3), self.c("cheat", 2))
         figure = f"{theirs / ours:.2f}× ({ours:.1f} ns a turn; C {theirs:.1f})"
         yield "multi-card, four `simple`, one core, over plain C", figure
 
     def donut(self) -> Iterator[Line]:
-        ours, theirs = self.best(
+        ours, theirs = self.medians(
             "games", self.bluffsim("--variant number-bluff --strategy simple", 20), self.c("donut", 10)
         )
         figure = f"{theirs / ours:.2f}× ({ours:.0f} ns a game; C {theirs:.0f})"
         yield "`number-bluff`, four `simple`, one core, over plain C", figure
 
     def threads(self) -> Iterator[Line]:
-        one, two = self.best("turns", self.bluffsim(MULTI_CARD, 3), self.bluffsim(MULTI_CARD, 6, threads=2))
+        one, two = self.medians("turns", self.bluffsim(MULTI_CARD, 3), self.bluffsim(MULTI_CARD, 6, threads=2))
         yield "two threads over one", f"{one / two:.2f}×"
 
     def variants(self) -> Iterator[Line]:
@@ -117,7 +117,7 @@ class Benchmark:
         # Some of these last ten or fifty times as long as others, so each gets about the same number of turns.
         turns = {name: json.loads(run(table, 2000).printed)["turns"]["mean"] for name, table in tables.items()}
         measures = [self.bluffsim(table, 160 / turns[name]) for name, table in tables.items()]
-        times = dict(zip(tables, self.best("decisions", *measures, rounds=min(self.rounds, 2)), strict=True))
+        times = dict(zip(tables, self.medians("decisions", *measures, rounds=min(self.rounds, 3)), strict=True))
         slowest, usual = max(names, key=times.__getitem__), times["multi-card"]
         figure = f"{times[slowest] / usual:.2f}× (`{slowest}`)"
         yield "a decision in the slowest printed Cheat variant, against multi-card", figure
@@ -127,11 +127,11 @@ class Benchmark:
         copy = self.folder / "copy.py"
         copy.write_text(Path(simple.__file__).read_text() + "\n")
         tables = [f"--variant multi-card{strategy}" for strategy in (" --strategy simple", f" --strategy {copy}", "")]
-        built_in, users, default = self.best("turns", *(self.bluffsim(table, 2) for table in tables))
+        built_in, users, default = self.medians("turns", *(self.bluffsim(table, 2) for table in tables))
         yield "a turn of a user's copy of `simple`, against the built-in", f"{users / built_in:.2f}×"
         yield "a turn of the default strategy, against `simple`: multi-card", f"{default / built_in:.2f}×"
         tables = ["--variant number-bluff --strategy simple", "--variant number-bluff"]
-        built_in, default = self.best("turns", *(self.bluffsim(table, 8) for table in tables), rounds=2)
+        built_in, default = self.medians("turns", *(self.bluffsim(table, 8) for table in tables))
         yield "the same in `number-bluff`", f"{default / built_in:.2f}×"
         whole = run("--variant multi-card", 1_000_000).seconds
         yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s"
@@ -147,7 +147,7 @@ class Benchmark:
             (run("", 1000, **cache).seconds, timed(sys.executable, "-c", "import numba, pandas").seconds)
             for _ in range(self.rounds)
         ]
-        ours, imports = map(min, zip(*pairs, strict=True))
+        ours, imports = map(median, zip(*pairs, strict=True))
         yield (
             "`run --games 1000`, over importing numba and pandas",
             f"{ours / imports:.2f}× ({ours:.2f} s)",
@@ -173,13 +173,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)}; all by default")
     parser.add_argument("--quick", action="store_true", help="one short round: to see that it works, not to quote")
+    parser.add_argument("--target", default="native", help="compile both sides for this CPU, such as x86-64-v3")
     arguments = parser.parse_args()
+    if arguments.target != "native":
+        os.environ |= {"NUMBA_CPU_NAME": arguments.target, "NUMBA_CPU_FEATURES": ""}
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| measure | measured |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        benchmark = Benchmark(Path(folder), arguments.quick)
+        benchmark = Benchmark(Path(folder), arguments.quick, arguments.target)
         for section in arguments.sections or SECTIONS:
             for line in getattr(benchmark, section)():
                 print(f"| {' | '.join(line)} |", flush=True)
