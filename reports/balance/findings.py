@@ -235,7 +235,8 @@ def worth(section: Section, name: str) -> Finding:
         headline = f"A player does better by never {name}{where}"
     else:
         headline = f"{topic} shows no clear worth to these players"
-    ends = dict.fromkeys([ranking.highest[0], ranking.lowest[0]][:: 1 if pays else -1])
+    most, least = ranking.highest[0], ranking.lowest[0]
+    ends = dict.fromkeys([most, least] if pays else [least, most])
     effects = [_effect(ranking.figures[end]) + _in(section, end) for end in ends]
     sentences = [f"A player who {never} {', and '.join(effects)}."]
     if not pays and not costs:

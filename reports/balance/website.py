@@ -9,10 +9,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bluffsim.analyses.balance import study as plan_of_play
 from bluffsim.analyses.balance import tables
 from bluffsim.analyses.balance.plan import Section
-from bluffsim.analyses.balance.study import Study
+from bluffsim.analyses.balance.study import GROWTH, Study
 from bluffsim.reports import shared
 from bluffsim.reports.balance import commands, dominance, drawings, fairness, findings, phrases, sheets
 from bluffsim.reports.render import charts
@@ -63,7 +62,7 @@ def files(study: Study, data: str) -> dict[str, bytes]:
         fewest_games=f"{min(case.run.games for case in study.cases):,}",
         most_games=f"{max(case.run.games for case in study.cases):,}",
         total_games=f"{sum(case.run.games for case in study.cases):,}",
-        growth=plan_of_play.GROWTH,
+        growth=GROWTH,
         command=commands.reproduce(study),
         typeable=commands.typeable(study),
         data=DATA,
