@@ -11,6 +11,7 @@ from bluffsim.reports.render.row_files import RowSink, row_sink
 from bluffsim.reports.saved import check_replaceable
 from bluffsim.sim.engine.runner import Pool, Runner, Threads
 from bluffsim.sim.errors import InputError, Interrupted, RunError
+from bluffsim.sim.typed import word
 
 MOST_LOCAL_WORKERS = 256
 
@@ -55,6 +56,7 @@ def _pool(threads: int | None, scheduler: object) -> Pool:
         from bluffsim.analyses.cluster.pool import Cluster
     except ImportError:
         raise InputError("A scheduler needs Dask, which is missing. Install the extra: bluffsim[dask].") from None
+    scheduler = word(scheduler.strip(), ["local"]) if isinstance(scheduler, str) else scheduler
     if scheduler == "local" and (threads or 0) > MOST_LOCAL_WORKERS:
         raise InputError(f"A local cluster has a process for each thread, and at most {MOST_LOCAL_WORKERS}.")
     return Cluster(scheduler, threads)

@@ -250,7 +250,7 @@ def test_a_local_cluster_listens_on_loopback_and_leaves_nothing(monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(Progress, "advance", advance)
-        there = run(scheduler="local", threads=1)
+        there = run(scheduler="Local", threads=1)
     assert there.to_json() == run().to_json()
     assert set(listening) == {"127.0.0.1"}
     assert set(me.children()) == before
