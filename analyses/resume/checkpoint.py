@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -121,11 +122,17 @@ def differences(saved: Setup, now: Setup) -> list[str]:
     return found
 
 
+def unjoined(settings: dict[str, Any]) -> dict[str, Any]:
+    """As the first release saved them: it dropped the joiners from the names in a deck."""
+    return dict(json.loads(re.sub("[\u200c\u200d]", "", json.dumps(settings, ensure_ascii=False))))
+
+
 def _rule_differences(saved: Setup, now: Setup) -> list[str]:
     old, new, found = saved.ruleset.rules, now.ruleset.rules, []
+    was, has_become = (unjoined(rules.model_dump(mode="json")) for rules in (old, new))
     for name in type(old).model_fields:
         before, after = getattr(old, name), getattr(new, name)
-        if before != after:
+        if was[name] != has_become[name]:
             change = "is another" if name in old.file_settings() else _change(before, after)
             found.append(f"the setting {name} {change}")
     return found

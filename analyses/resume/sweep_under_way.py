@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from bluffsim.analyses.resume.checkpoint import Played, check_same_play, play_on
+from bluffsim.analyses.resume.checkpoint import Played, check_same_play, play_on, unjoined
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.sim.engine.runner import Runner
@@ -36,7 +36,7 @@ class SweepUnderWay:
     def _of_points(self, fingerprints: Sequence[Sequence[str]]) -> list[str]:
         return [
             digest(
-                sorted(case.ruleset.rules.model_dump(mode="json", exclude_defaults=True).items()),
+                sorted(unjoined(case.ruleset.rules.model_dump(mode="json", exclude_defaults=True)).items()),
                 [of_strategies[index] for index in case.schedule.seatings[0]],
             )
             for of_strategies, case in zip(fingerprints, self.sweep.cases.values(), strict=True)

@@ -12,6 +12,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.donut.deck import ASSUMED, MOST_CARDS, Face, check_deck, read_deck
 from bluffsim.sim.rules.variants import ruleset
 
+JOINERS = {"\u200c", "\u200d"}
 HEADER = "number,animal,clothing,donut\n"
 CLEAN = HEADER + "0,éléphant,bowtie,yes\n7,guinea pig,,no\n9999,dog,hat,no\n"
 DECK = (Face(0, "éléphant", "bowtie", True), Face(7, "guinea pig", "", False), Face(9999, "dog", "hat", False))
@@ -67,7 +68,12 @@ def test_every_form_gives_the_same_deck(read, form, delimiter, encoding):
 
 
 def test_names_that_look_alike_are_alike(read):
-    assert read(unicodedata.normalize("NFD", CLEAN).replace("dog", "d\u200bog\u202e")) == DECK
+    assert read(unicodedata.normalize("NFD", CLEAN).replace("dog", "d\u200bo\u200dg\u202e")) == DECK
+
+
+@pytest.mark.parametrize("name", ["🐈\u200d⬛", "🐻\u200d❄\ufe0f", "لاک\u200cپشت"])
+def test_a_name_keeps_the_joiners_that_shape_it(read, name):
+    assert read(CLEAN.replace("dog", f"\u200d{name}\u200d"))[-1].animal == name
 
 
 FAULTS = {
@@ -148,4 +154,4 @@ def test_any_name_is_refused_or_survives_saving(name):
         assert str(error).isprintable()
     else:
         assert check_deck(json.loads(json.dumps(deck))) == deck
-        assert not any(unicodedata.category(letter) in ("Cc", "Cf") for letter in deck[1].animal)
+        assert not any(unicodedata.category(letter) in ("Cc", "Cf") for letter in set(deck[1].animal) - JOINERS)
