@@ -77,7 +77,7 @@ class Playing(TypedDict, total=False):
         Option(
             "--no-compile",
             "Uncompiled, your own strategies run as plain Python, so that print and breakpoint() work. "
-            "Slow; the result is the same.",
+            "Slow; the result should be the same.",
             default=True,
         ),
     ]
