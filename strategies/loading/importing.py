@@ -8,15 +8,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import read_text
+from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.text import quoted
 
 _lock = threading.RLock()
 _NEVER_BESIDE = {*sys.stdlib_module_names, "__main__", "bluffsim", "llvmlite", "numba", "numpy", "pandas", "scipy"}
+_TABLE_READERS = {"read_parquet", "read_table", "scan_parquet", "ParquetFile.__init__"}
 
 
 def run_file(path: str) -> ModuleType:
@@ -26,7 +28,7 @@ def run_file(path: str) -> ModuleType:
     module = ModuleType(f"strategy_{file.stem}")
     module.__file__ = str(file)
     try:
-        with _lock, _importing_from(file.parent), _known_as(module):
+        with _lock, _importing_from(file.parent), _known_as(module), _tables_read(text) as tables:
             exec(_compile(text, str(file)), vars(module))
     except SyntaxError as error:
         where = f"line {error.lineno}" if error.filename == str(file) else f"{error.filename}, line {error.lineno}"
@@ -35,7 +37,26 @@ def run_file(path: str) -> ModuleType:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
         where = f" at line {lines[-1]}" if lines else ""
         raise InputError(f"The strategy file {quoted(path)} failed{where}: {type(error).__name__}: {error}") from None
+    check_outputs(tables)
     return module
+
+
+@contextmanager
+def _tables_read(source: str) -> Iterator[list[str]]:
+    """Parquet is opened from C, unseen by the guard, so calls are watched. That is slow, so only where it is named."""
+    paths: list[str] = []
+
+    def hear(frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and frame.f_code.co_qualname in _TABLE_READERS:
+            paths.extend(str(given) for given in frame.f_locals.values() if isinstance(given, str | Path))
+
+    if watching := "parquet" in source.lower() and sys.getprofile() is None:
+        sys.setprofile(hear)
+    try:
+        yield paths
+    finally:
+        if watching:
+            sys.setprofile(None)
 
 
 def _compile(text: str, file: str) -> Any:

@@ -9,6 +9,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import bluffsim
@@ -145,6 +146,15 @@ def test_a_database_is_an_input(refused):
         database.execute("create table odds (odds)")
     Path("base.py").write_text(f"import sqlite3\nsqlite3.connect('odds.db').close()\n{Path('base.py').read_text()}")
     assert "it is also an input" in refused("run --strategy base.py --out odds.db")
+
+
+@pytest.mark.parametrize("reader", ["pd.read_parquet", "pq.read_table", "pq.ParquetFile"])
+def test_a_parquet_file_is_an_input(refused, reader):
+    pd.DataFrame({"odds": [0.1]}).to_parquet("odds.parquet")
+    top = f"import pandas as pd, pyarrow.parquet as pq\n{reader}(__file__.replace('base.py', 'odds.parquet'))\n"
+    Path("base.py").write_text(top + Path("base.py").read_text())
+    assert "it is also an input" in refused("run --strategy base.py --decisions odds.parquet")
+    assert sys.getprofile() is None
 
 
 @pytest.mark.parametrize("output", ["out", "rows"])
