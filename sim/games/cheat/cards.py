@@ -261,3 +261,8 @@ def only(rank: int) -> Ranks:
 def as_claimed(rank: int, count: int) -> Cards:
     """The cards that a claim speaks of, as far as a set can hold them."""
     return Cards(min(count, 15) << 4 * (rank & 15))
+
+
+@shared
+def is_lie(laid: Cards, rank: int, count: int) -> bool:
+    return has_other_ranks(laid, rank) or len(laid) != count

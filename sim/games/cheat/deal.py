@@ -80,7 +80,9 @@ def take_deal(t: CheatBlock, lane: int) -> None:
     before, players = 0, t.players
     for seat in range(players):
         dealt = t.dealt_up_to[seat, t.dealt % LANES]
-        t.hand[seat, lane], t.size[seat, lane], before = dealt - before, t.first_sizes[seat], dealt
+        t.hand[seat, lane] = dealt - before
+        t.size[seat, lane] = t.first_sizes[seat]
+        before = dealt
     if t.keeps_my_pile:
         t.pile_claims[lane] = 0
         for seat in range(players):

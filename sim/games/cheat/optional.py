@@ -4,7 +4,7 @@ from bluffsim.sim.engine.block import NO_SEAT, SEATS
 from bluffsim.sim.engine.chance import TABLE_STREAMS, draw, happens
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import CheatBlock
-from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Ranks, has_other_ranks, lay, only
+from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Ranks, is_lie, lay, only
 from bluffsim.sim.jit.bits import as_int16, either
 from bluffsim.sim.jit.compiler import kernel
 from bluffsim.sim.jit.lane_loops import each_lane
@@ -17,7 +17,7 @@ def keep_honest(t: CheatBlock) -> None:
     """For a seat barred from lying by choice: put its best true play, or else a pass, in place of such a lie."""
     for i in range(t.width):
         laid = Cards(t.laid[i])
-        if has_other_ranks(laid, t.said_rank[i]) or len(laid) != t.said_count[i]:
+        if is_lie(laid, t.said_rank[i], t.said_count[i]):
             hand, allowed = Cards(t.hand[t.mover, i]), Ranks(t.allowed[i])
             if hand.among(allowed):
                 rank = hand.among(allowed).commonest.lowest

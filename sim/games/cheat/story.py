@@ -5,7 +5,7 @@ from typing import Any
 
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.games.cheat.block import CheatBlock
-from bluffsim.sim.games.cheat.cards import NO_CARDS, PASS, Cards, Play, Ranks, has_other_ranks
+from bluffsim.sim.games.cheat.cards import NO_CARDS, PASS, Cards, Play, Ranks, is_lie
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.play.story import Narrator
 from bluffsim.sim.text import plural
@@ -56,8 +56,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         return f"{text}. {self.does(mover, 'have')} no cards left." if empties else f"{text}."
 
     def _verdict(self) -> str:
-        miscounted = len(self.play.cards) != self.play.count
-        return "a lie" if miscounted or has_other_ranks(self.play.cards, self.play.rank) else "the truth"
+        return "a lie" if is_lie(self.play.cards, self.play.rank, self.play.count) else "the truth"
 
     def turn_over(self) -> Iterator[str]:
         if self.caller is not None:

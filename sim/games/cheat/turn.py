@@ -13,7 +13,7 @@ from bluffsim.sim.games.cheat.block import DOUBT, PLAY, CheatBlock
 from bluffsim.sim.games.cheat.cards import NO_RANKS, Cards, Ranks, can_play_truly, has_other_ranks, is_whole_hand, only
 from bluffsim.sim.games.cheat.deal import replace_finished_games
 from bluffsim.sim.jit.bits import as_int16, as_int32, either
-from bluffsim.sim.jit.compiler import kernel, record_at
+from bluffsim.sim.jit.compiler import kernel, record_at, shared
 from bluffsim.sim.jit.lane_loops import each_lane
 from bluffsim.sim.rules.game import CALLING, LYING
 
@@ -65,6 +65,13 @@ def advance(address: int) -> int:
     return DONE
 
 
+@shared
+def ask(t: CheatBlock, seat: int, decision: int) -> None:
+    t.seat = seat
+    t.decision = decision
+    t.waiting = 1 << seat
+
+
 @kernel
 def ask_the_mover(t: CheatBlock) -> bool:
     """False if it is this seat's turn in no game."""
@@ -76,7 +83,8 @@ def ask_the_mover(t: CheatBlock) -> bool:
         t.said_rank[i] = t.said_count[i] = t.emptied[i] = t.spotted[i] = 0
         anyone |= moving
     if anyone:
-        t.decision, t.seat, t.waiting, t.questions = PLAY, t.mover, 1 << t.mover, 0
+        ask(t, t.mover, PLAY)
+        t.questions = 0
     return anyone
 
 
@@ -88,7 +96,8 @@ def allow_ranks(t: CheatBlock) -> None:
         in_play, last = Ranks(t.in_play[i]), t.rank[i]
         up = either(goes_up, in_play.above(last), NO_RANKS)
         same = either(stays, in_play & only(last), NO_RANKS)
-        every = either(last == 0, opening, in_play)
+        is_first_turn = last == 0
+        every = either(is_first_turn, opening, in_play)
         t.allowed[i] = either(t.lead[i] | any_rank, every, up | same).bits
         t.laid[i] = 0
     if t.rules.goes_down:
@@ -97,9 +106,9 @@ def allow_ranks(t: CheatBlock) -> None:
             t.allowed[i] |= either(t.lead[i], NO_RANKS, down).bits
     if t.rules.discard_fours:  # the only rank that could follow may be gone
         for i in each_lane(t):
-            gone = not t.allowed[i]
-            t.lead[i] |= gone
-            t.allowed[i] = either(gone, t.in_play[i], t.allowed[i])
+            none_allowed = not t.allowed[i]
+            t.lead[i] |= none_allowed
+            t.allowed[i] = either(none_allowed, t.in_play[i], t.allowed[i])
 
 
 @kernel
@@ -144,8 +153,10 @@ def ask_an_opponent(t: CheatBlock) -> bool:
     opponents = 1 if t.rules.only_next_calls else t.players - 1
     clockwise = not t.rules.calls_by_lot
     # By lot, each place in the queue is offered to each opponent, in the games where they drew it.
-    while t.questions < (opponents if clockwise else opponents * opponents):
-        seat = as_int16((t.mover + 1 + t.questions % opponents) % t.players)
+    most_questions = opponents if clockwise else opponents * opponents
+    while t.questions < most_questions:
+        seats_along = 1 + t.questions % opponents
+        seat = as_int16((t.mover + seats_along) % t.players)
         place = as_int16(t.questions // opponents)
         t.questions += 1
         if is_barred(t, CALLING, seat):
@@ -156,7 +167,7 @@ def ask_an_opponent(t: CheatBlock) -> bool:
             t.who[i] = either(asked, seat, NO_SEAT)
             anyone |= asked
         if anyone:
-            t.decision, t.seat, t.waiting = DOUBT, seat, 1 << seat
+            ask(t, seat, DOUBT)
             return True
     return False
 
@@ -195,9 +206,9 @@ def take_pile(t: CheatBlock) -> None:
             taken = either(t.taker[i] == taker, t.pile_size[i], none)
             size[i] = min(as_int16(size[i] + taken), every_card)  # miscounts can announce more cards than there are
     for i in each_lane(t):
-        stays = t.taker[i] == NO_SEAT
-        t.pile[i] = either(stays, t.pile[i], 0)
-        t.pile_size[i] = either(stays, t.pile_size[i], 0)
+        pile_stays = t.taker[i] == NO_SEAT
+        t.pile[i] = either(pile_stays, t.pile[i], 0)
+        t.pile_size[i] = either(pile_stays, t.pile_size[i], 0)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Counting what happens in Dog Hat Donut, for `counters.py` to report. It changes no game."""
+"""Counting what happens in Dog Hat Donut, for `counters.py` to report. Animal Activity goes by the count of claims."""
 
 from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.lanes import note_leader
@@ -16,11 +16,9 @@ def count_idle_turn(t: DonutBlock, i: int) -> None:
 
 @shared
 def count_claim(t: DonutBlock, i: int) -> None:
-    speaker, lied, seen_through = (
-        t.speaker[i],
-        t.moving[i] & (not believes(t.right_answer[i])),
-        t.right_responses[i] != 0,
-    )
+    speaker = t.speaker[i]
+    lied = t.moving[i] & (not believes(t.right_answer[i]))
+    seen_through = t.right_responses[i] != 0
     count(t, i, c.CLAIMS, speaker, t.moving[i])
     count(t, i, c.LIES, speaker, lied)
     count(t, i, c.CAUGHT, speaker, lied & seen_through)

@@ -9,7 +9,7 @@ from bluffsim.sim.games.donut.block import DonutBlock, of_seat
 from bluffsim.sim.games.donut.cards import DONUT, NUMBER, SAME, TRUE
 from bluffsim.sim.games.donut.seats import ask, card_of, count, is_living, is_over, left_of, lose
 from bluffsim.sim.jit.bits import count_bits, either
-from bluffsim.sim.jit.compiler import kernel
+from bluffsim.sim.jit.compiler import kernel, shared
 from bluffsim.sim.jit.lane_loops import each_lane
 from bluffsim.sim.rules.game import CALLING, LYING
 
@@ -83,14 +83,19 @@ def ask_judge(t: DonutBlock) -> int:
     return ask(t, b.JUDGE)
 
 
+@shared
+def has_played_before(t: DonutBlock, i: int, speaker: int) -> bool:
+    """This turn's claim is already counted."""
+    return of_seat(t.counts[c.CLAIMS, i], speaker) > 1
+
+
 @kernel
 def make_sound(t: DonutBlock) -> None:
     """Animal Activity: a living speaker who has played a card before owes that animal's sound."""
     forget, misremember = t.rules.forget, t.rules.misremember
     for i in each_lane(t):
         speaker = t.speaker[i]
-        played_before = of_seat(t.counts[c.CLAIMS, i], speaker) > 1
-        owes = (not is_over(t, i)) & is_living(t, i, speaker) & played_before
+        owes = (not is_over(t, i)) & is_living(t, i, speaker) & has_played_before(t, i, speaker)
         forgets = happens(t, i, FORGET_STREAM, forget)
         made = either(happens(t, i, SOUND_STREAM, misremember), b.WRONG_SOUND, b.RIGHT_SOUND)
         t.sound[i] = either(owes, either(forgets, b.FORGOTTEN, made), b.NO_SOUND)
@@ -106,7 +111,8 @@ def offer_challenge(t: DonutBlock) -> int:
     step, players, misremember = t.offered_challenge, t.players, t.rules.misremember
     for i in each_lane(t):
         seat = left_of(t.speaker[i], step, players)
-        unchallenged = (t.sound[i] >= b.RIGHT_SOUND) & (t.challenger[i] == NOBODY)
+        was_made = t.sound[i] >= b.RIGHT_SOUND  # or wrong
+        unchallenged = was_made & (t.challenger[i] == NOBODY)
         misjudges = happens(t, i, HEARING_STREAMS + seat, misremember)
         t.who[i] = either(unchallenged & is_living(t, i, seat), seat, NOBODY)
         t.seems_wrong[i] = (t.sound[i] == b.WRONG_SOUND) != misjudges
@@ -137,4 +143,4 @@ def keep_trusting(t: DonutBlock) -> None:
     """For a seat barred from calling: it believes every claim."""
     for i in each_lane(t):
         belief = either(t.style[i] == NUMBER, SAME, TRUE)
-        t.guess[i] = either(is_barred(t, CALLING, t.who[i] & 7), belief, t.guess[i])
+        t.guess[i] = either(is_barred(t, CALLING, max(t.who[i], 0)), belief, t.guess[i])

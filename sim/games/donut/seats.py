@@ -67,7 +67,7 @@ def ask(t: DonutBlock, decision: int) -> int:
     """Put a question to the seats in `t.who`."""
     seats = 0
     for i in each_lane(t):
-        seats |= 1 << t.who[i] + 1
+        seats |= 1 << t.who[i] + 1  # the lowest bit is NOBODY's
     t.decision, t.waiting = decision, seats >> 1
     if t.rules.recall < 1:
         note_discards(t)

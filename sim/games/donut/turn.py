@@ -88,7 +88,8 @@ def advance(address: int) -> int:
         draw_cards(t, t.last_speaker)
         if t.follows_lead:
             counting.follow_lead(t)
-        t.step, t.decision = START, NO_QUESTION
+        t.step = START
+        t.decision = NO_QUESTION
         if t.narrated:
             return TURN_OVER
 
@@ -115,7 +116,8 @@ def start_turn(t: DonutBlock) -> bool:
         t.responses[i] = t.seems_wrong[i] = 0
         counting.count_idle_turn(t, i)
         anyone |= moving
-    t.offered_to_join, t.offered_challenge = 1, 0  # the first seat on the left needs no offer to respond
+    t.offered_to_join = 1  # the first seat on the left needs no offer to respond
+    t.offered_challenge = 0
     return anyone
 
 
@@ -153,9 +155,10 @@ def show_card(t: DonutBlock) -> None:
         t.right_responses[i] = 0
         discard(t, i, speaker, t.moving[i])
     several_respond = t.rules.open_season or t.rules.judge
-    for step in range(1, players if several_respond else 2):
+    responders = players - 1 if several_respond else 1
+    for seats_along in range(1, responders + 1):
         for i in each_lane(t):
-            seat = either(several_respond, left_of(t.speaker[i], step, players), t.neighbour[i])
+            seat = either(several_respond, left_of(t.speaker[i], seats_along, players), t.neighbour[i])
             guess = of_seat(t.responses[i], seat)
             right = guess == t.right_answer[i]
             guessed = (guess != 0) & is_living(t, i, seat)  # a Judge has no life to lose, and no record
