@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-oldest lint benchmark clean
+.PHONY: demo test test-oldest lint benchmark players clean
 
 demo: .venv/product
 	$(BIN)/bluffsim run --variant multi-card
@@ -25,11 +25,14 @@ lint: .venv/tools
 benchmark: .venv/product
 	$(BIN)/python benchmarks/speed.py
 
+players: .venv/product
+	$(BIN)/python benchmarks/learning.py ship
+
 clean:
 	rm -rf .venv build dist *.egg-info
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit("bluffsim needs Python 3.11 or newer: make PYTHON=python3.11" * (sys.version_info < (3, 11)) or 0)'
+	@$(PYTHON) -c 'import sys; sys.exit("bluffsim needs Python 3.11 or newer: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 
 .venv/product: pyproject.toml | $(BIN)/pip

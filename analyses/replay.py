@@ -22,6 +22,7 @@ from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import counted, quoted
 from bluffsim.sim.typed import split_options
 from bluffsim.sim.version import VERSION
+from bluffsim.strategies.loading.learned import is_players_name
 from bluffsim.strategies.loading.loader import load, load_all, roster
 from bluffsim.strategies.loading.spec import Spec
 
@@ -137,6 +138,8 @@ def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
             bot = load(entrant.name, rules)
         elif same := [bot for fingerprints, bot in offered if entrant.fingerprint in fingerprints]:
             bot = next((each for each in same if each.label == entrant.label), same[0])
+        elif is_players_name(entrant.name):
+            bot = load(entrant.name, rules)
         elif any(Path(bot.name).name == Path(entrant.name).name for _, bot in offered):
             raise InputError(
                 f"The strategy {quoted(entrant.name)} has changed since these games were played: its code, a helper "

@@ -53,7 +53,7 @@ class Sweep:
         pace: float | None,
         compile: bool = True,
     ) -> "Sweep":
-        """Checks every point. Nothing is compiled or played."""
+        """Checks every point. Nothing is played, unless `learned` needs a player."""
         if not isinstance(vary, Mapping) or not 1 <= len(vary) <= 2:
             raise InputError("A sweep varies one or two settings or parameters, as in --vary lives=1..5.")
         plain = any_ruleset(variant)
@@ -71,10 +71,13 @@ class Sweep:
             varied = _axes(wanted, games)
             if len(bots) > 1 and len(set(map(id, bots))) == 1 and any(axis.owner is not None for axis in varied):
                 bots[0] = replace(bots[0], label=f"{bots[0].label} (varied)")  # one player, against its own kind
+            points = []  # all are checked before any is seated, which may mean learning a player
             for point in product(*(axis.values for axis in varied)):
                 chosen = [(axis, axis.meant(value)) for axis, value in zip(varied, point, strict=True)]
                 rules = ruleset(variant, {**settings, **{axis.key: to for axis, to in chosen if axis.owner is None}})
                 check_seats(len(bots), rules.rules.players)
+                points.append((point, chosen, rules))
+            for point, chosen, rules in points:
                 seated = _set(reseated(bots, rules), chosen)
                 cases[point] = Case(rules, seated, seed, pace or plain.game.seconds_per_turn)
         return cls(varied, cases, games, tolerance, tuple(each.doubt for each in wanted if each.doubt))

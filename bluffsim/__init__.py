@@ -24,6 +24,7 @@ __all__ = [
     "ExploitResult",
     "InputError",
     "Interrupted",
+    "LearnResult",
     "ReplayResult",
     "ReportResult",
     "RunError",
@@ -36,6 +37,7 @@ __all__ = [
     "__version__",
     "compare",
     "exploit",
+    "learn",
     "load",
     "replay",
     "report",
@@ -48,6 +50,7 @@ __all__ = [
 if TYPE_CHECKING:
     from bluffsim.api.compare import compare
     from bluffsim.api.exploit import exploit
+    from bluffsim.api.learn import learn
     from bluffsim.api.load import load
     from bluffsim.api.replay import replay
     from bluffsim.api.report import report
@@ -58,6 +61,7 @@ if TYPE_CHECKING:
     from bluffsim.reports.balance.result import ReportResult
     from bluffsim.reports.compare import CompareResult
     from bluffsim.reports.exploit import ExploitResult
+    from bluffsim.reports.learn import LearnResult
     from bluffsim.reports.replay import ReplayResult
     from bluffsim.reports.run import RunResult
     from bluffsim.reports.solve import SolveResult

@@ -9,6 +9,7 @@ try:
 except ImportError as missing:
     raise ImportError('bluffsim.rl needs PettingZoo. Install the rl extra: pip install "bluffsim[rl]"') from missing
 
+from bluffsim.api.options import teaching
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.environment import RENDER_MODES, Environment
@@ -43,6 +44,7 @@ def env(
     given = seated(given, rules.rules.players)
     if None not in given:
         raise InputError('No seat is left for an agent. Mark one with None, as in strategy=[None, "expert"].')
-    bots = iter(load_all([spec for spec in given if spec is not None], rules, compile=compile))
+    with teaching():
+        bots = iter(load_all([spec for spec in given if spec is not None], rules, compile=compile))
     table = Table(rules, [None if spec is None else next(bots) for spec in given])
     return Environment(table, render_mode)

@@ -75,7 +75,8 @@ def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -
     usage = (
         f"The default is {default}. Set a parameter as in --strategy simple:doubt=0.2; `bluffsim new` starts your own."
     )
-    return [*page, Paragraph(usage, "note")]
+    learned = "--strategy learned seats a player that found its own way, by self-play under the rules in force."
+    return [*page, Paragraph(usage, "note"), Paragraph(learned, "note")]
 
 
 def _parameters(bot: "Bot", in_full: bool) -> str:

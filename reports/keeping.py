@@ -57,12 +57,12 @@ class Keeper:
                     due = due or time.monotonic() + FIRST_SAVE_SECONDS
                     if self.path and (started := time.monotonic()) >= due:
                         with suppress(FileInUse):  # a reader will let go, and the next save has these games too
-                            self._save(result())
+                            self.save(result())
                         cost = time.monotonic() - started  # one slow save may only have imported something
                         due, last_cost = started + max(SAVE_SECONDS, min(cost, last_cost) / SAVING_SHARE), cost
             whole = result()
             assert whole is not None
-            self._save(whole)
+            self.save(whole)
             return whole
         except PlaysDifferently:
             version = quoted((self.earlier or {}).get("version"))
@@ -73,14 +73,14 @@ class Keeper:
             if (so_far := result()) is None:
                 raise
             if due:
-                self._save(so_far)
+                self.save(so_far)
             kept = f" {_CARRY_ON} from {quoted(self.path)}." if self.path else ""
             raise Interrupted(f"Interrupted.{kept}", so_far) from None
 
-    def _save(self, result: Result | None) -> None:
+    def save(self, result: Result | None) -> None:
         if self.path and result:
             try:
-                write_file(self.path, result.to_json().encode())
+                write_file(self.path, result._saved_json().encode())
             except RunError as error:
                 failure = type(error)(f"{error} {_CARRY_ON} from there.")
                 failure.result = result

@@ -14,6 +14,7 @@ from bluffsim.reports.render.numbers import with_interval
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.sim.rules.settings import legend
 from bluffsim.sim.text import listing
+from bluffsim.strategies.loading.learned import identities
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +34,7 @@ def framed(setup: Setup, about: str, warnings: Iterable[str], body: Page, *, exa
         Paragraph(setup.ruleset.rules.sentence()),
         *paragraphs(warnings, "warning"),
         *body,
-        *paragraphs(footnotes(setup, exact=exact), "note"),
+        *paragraphs([*identities(setup.strategies), *footnotes(setup, exact=exact)], "note"),
     ]
 
 

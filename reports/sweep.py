@@ -25,6 +25,7 @@ from bluffsim.reports.result import Result
 from bluffsim.reports.saved import shown
 from bluffsim.reports.saved.checkpoints import sweep_checkpoint
 from bluffsim.sim.text import counted, listing
+from bluffsim.strategies.loading.learned import identities
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +76,8 @@ class SweepResult(Result):
             "without bluffing or calling, are in points of win chance. A verdict allows for how "
             "many values were tried, so it can be undecided though its interval misses the limit."
         )
-        footnotes = dict.fromkeys([note, *sweep.assumptions, *shared.footnotes(first.run.setup)])
+        players = (line for at, case in sweep.cases.items() for line in identities(case.bots, f" at {sweep.where(at)}"))
+        footnotes = dict.fromkeys([note, *players, *sweep.assumptions, *shared.footnotes(first.run.setup)])
         return [
             Paragraph(f"{first.ruleset.name} by {varied}: {_about(sweep)}", "heading"),
             Paragraph(f"At the first point: {first.ruleset.rules.sentence()}"),

@@ -38,6 +38,7 @@ RESULTS = {
     "compare": lambda: bluffsim.compare("simple", "random", games=100, **TINY),
     "sweep": lambda: bluffsim.sweep(vary={"lives": [1, 2]}, strategy="simple", games=100, **TINY),
     "report": lambda: bluffsim.report(["number-bluff", "judge"], players=3, games=100, exploit=True, seed=1),
+    "learn": lambda: bluffsim.learn(games=1, **DUEL),
     "solve": lambda: bluffsim.solve(**DUEL),
     "tune": lambda: bluffsim.tune("simple", against="random", games=2000, **TINY),
     "exploit": lambda: bluffsim.exploit(CREDULOUS, variant="multi-card", games=20_000, seed=1),
@@ -51,7 +52,7 @@ def arguments(name, function):
     given = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
     for place, each in enumerate(given, 1):
         bare = each.replace(annotation=each.empty)
-        yield f"{name}({bare})" + f" at {place}" * (each.kind < each.VAR_POSITIONAL)
+        yield f"{name}({bare})" + (f" at {place}" if each.kind < each.VAR_POSITIONAL else "")
 
 
 def members(name, cls):
@@ -62,7 +63,7 @@ def members(name, cls):
         if key in INTERNAL.get(name, "").split():
             continue
         if key.startswith("_"):
-            yield from [f"{name}.{key}"] * (key in OPERATORS)
+            yield from [f"{name}.{key}"] if key in OPERATORS else []
         else:
             yield from arguments(f"{name}.{key}", member) if inspect.isfunction(member) else [f"{name}.{key}"]
 
@@ -73,7 +74,7 @@ def module_promises(module):
         if inspect.isfunction(function := getattr(thing, "py_func", thing)):
             yield from arguments(name, function)
         elif inspect.isclass(thing):
-            yield name + f" is a {thing.__base__.__name__}" * issubclass(thing, BaseException)
+            yield f"{name} is a {thing.__base__.__name__}" if issubclass(thing, BaseException) else name
             yield from members(name, thing)
             if name in ("Strategy", "Between"):  # users make these themselves
                 yield from arguments(name, thing)
@@ -89,7 +90,7 @@ def command_promises():
             value = isinstance(option, click.Option) and not option.is_flag
             repeats = (option.multiple and option.callback is not _one_variant) or option.nargs < 0
             usual = option.default[0] if isinstance(option.default, list) else option.default
-            default = f" = {usual}" * isinstance(usual, str)
+            default = f" = {usual}" if isinstance(usual, str) else ""
             yield f"{name} {spelt}{' VALUE' * value}{' ...' * repeats}{default}"
             yield from (f"{name} {spelt} {choice}" for choice in getattr(option.type, "choices", ()))
 

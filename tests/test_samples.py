@@ -15,6 +15,7 @@ RESULTS = sorted(SAMPLES.glob("*/*.json"))
 TABLES = {
     "compare": ("ranking", "win_rate"),
     "exploit": ("rates", "rate"),
+    "learn": ("matches", "win_rate"),
     "replay": ("lines", "text"),
     "report": ("scorecard", "seat_lead"),
     "run": ("seats", "win_rate"),
@@ -74,6 +75,13 @@ def test_an_unfinished_run_of_built_in_strategies_resumes(users_folder):
     given = {"settings": {"deck": deck}, "strategy": ["simple:truth=0.8", "simple"], "progress": False}
     resumed = bluffsim.run("animal-bluff", out="run-partial.json", resume=True, **given)
     assert resumed.to_json() == bluffsim.run("animal-bluff", games=5000, seed=1, **given).to_json()
+
+
+def test_a_learned_player_plays_as_it_did_and_learns_on(users_folder):
+    variant = "alternating+open-season+judge+donut-round+animal-activity:players=3,recall=0.8"
+    assert bluffsim.run(variant, strategy="learn.json", games=2000, seed=1).seats["wins"].tolist() == [854, 480, 666]
+    before = bluffsim.load("learn.json").games
+    assert bluffsim.learn(variant, out="learn.json", resume=True, games=1).games > before
 
 
 def test_an_unfinished_sweep_resumes(users_folder):

@@ -1,7 +1,7 @@
 """Which cases a report covers. Everything that was typed is checked here, before anything compiles."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -14,8 +14,10 @@ from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset, games, ruleset
 from bluffsim.sim.text import as_typed, listing, nearest, quoted
+from bluffsim.strategies.loading.learned import identities
 from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
+from bluffsim.strategies.loading.teacher import taught_by
 
 USUAL_FOCUS = 4
 MOST_PLAYERS = 10
@@ -198,6 +200,8 @@ def _section(game: Game, request: Request, variants: Sequence[str | Path]) -> Se
         checks, unchecked = _checks(close, ladder)
         if unchecked:
             unplayed.append(f"The check of {name} with {listing(unchecked, 'or')} is left out: {_cannot(close.bots)}.")
+        for count, case in cases.items():
+            notes += identities(case.bots, f" in {name} with {count} players")
         candidates.append(Candidate(name, str(variant), cases, close, checks, unchecked))
     for candidate in candidates[1:]:
         if candidate.focus.players == candidates[0].focus.players:
@@ -217,8 +221,9 @@ def _seat(
         cases = {}
         for count, rules in rulesets.items():
             try:
-                bots = bots or load_all(specs, rules, compile=request.compile)
-                cases[count] = Case(rules, reseated(bots, rules), request.seed, pace, examples=True)
+                with nullcontext() if request.variants else taught_by(None):  # the default report would take hours
+                    bots = bots or load_all(specs, rules, compile=request.compile)
+                    cases[count] = Case(rules, reseated(bots, rules), request.seed, pace, examples=True)
             except Misfit as misfit:
                 misfits.append(misfit)
         if unplayed := [count for count in rulesets if count not in cases]:
@@ -289,7 +294,9 @@ def _checks(case: Case, ladder: dict[str, Bot]) -> tuple[list[Check], list[str]]
         for value in values:
             label, rules = f"{key}={as_typed(value)}", case.ruleset.changed(**{key: value})
             try:
-                checks.append(Check("reading", label, Case(rules, reseated(case.bots, rules), case.seed, case.pace)))
+                with taught_by(None):  # a check is not worth minutes of learning
+                    bots = reseated(case.bots, rules)
+                checks.append(Check("reading", label, Case(rules, bots, case.seed, case.pace)))
             except Misfit:
                 unchecked.append(label)
     return checks, unchecked

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.case import LADDER, Case
 from bluffsim.analyses.balance.changes import uses
 from bluffsim.analyses.balance.plan import Candidate, Section
 from bluffsim.analyses.stats.intervals import Estimate
@@ -126,7 +126,7 @@ def table(section: Section, name: str) -> pd.DataFrame:
         {"game": section.game.title, "variant": candidate.name, "players": case.players}
         | row
         | {
-            "strategies": "casual; expert" if name == "skill" else "; ".join(bot.label for bot in case.bots),
+            "strategies": "; ".join((LADDER[0], LADDER[-1]) if name == "skill" else (bot.label for bot in case.bots)),
             "seed": case.seed,
             "assumptions": " ".join(case.ruleset.rules.assumptions()),
         }

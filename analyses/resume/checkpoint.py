@@ -141,6 +141,8 @@ def _rule_differences(saved: Setup, now: Setup) -> list[str]:
 def _strategy_differences(old: Entrant, new: Entrant, by_fingerprint: bool) -> list[str]:
     if by_fingerprint and old.fingerprint != new.fingerprint:
         if old.name != new.name:
+            if old.label == new.label:  # a learned player, whose name follows from its weights
+                return [f"the strategy {quoted(old.label)} was {quoted(old.name)} and is now {quoted(new.name)}"]
             return [f"the strategy {quoted(old.label)} is now {quoted(new.label)}"]
         return [f"the strategy {quoted(new.name)} has changed, or its base or something that it reads has"]
     return [

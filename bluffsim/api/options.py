@@ -5,8 +5,10 @@ A function names the single ones in its signature, and takes groups as `**option
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import wraps
+from importlib import import_module
 from inspect import Parameter, getdoc, signature
 from pathlib import Path
 from textwrap import fill
@@ -15,6 +17,7 @@ from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, get_args, get_
 from bluffsim.sim.guard import guarded
 from bluffsim.sim.typed import flag, reading
 from bluffsim.strategies.loading.spec import Spec
+from bluffsim.strategies.loading.teacher import taught_by
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -44,8 +47,8 @@ LineUp = Annotated[
     Spec | Sequence[Spec] | None,
     Option(
         "--strategy S",
-        "A name, a .py file or a solved policy; then optionally :key=value,… In Python, also a function or a Strategy. "
-        "Give one or several; the last fills the remaining seats.",
+        "A name, a .py file, a learned player or a solved policy; then optionally :key=value,… In Python, also a "
+        "function or a Strategy. Give one or several; the last fills the remaining seats.",
     ),
 ]
 FixedSeats = Annotated[
@@ -135,7 +138,7 @@ def option_of(annotation: Any) -> Option:
 def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
     """As if every shared option were spelt out in the function's signature, and in the Args that end its docstring.
 
-    The function runs under a guard, which covers its `out` and its `rows`.
+    The function runs under a guard, which covers its `out` and its `rows`, and can seat `learned` under any rules.
     """
     written = signature(function)
     own = [each for each in written.parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
@@ -159,12 +162,18 @@ def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
             if whole.parameters[name].annotation is bool and isinstance(given, str):  # "false" would count as true
                 with reading(f"The argument {name}", given, "true or false"):
                     keywords[name] = flag(given)
-        with guarded(out=keywords.get("out"), rows=keywords.get("rows")):
+        teacher = teaching(keywords.get("threads"), keywords.get("progress", True))
+        with guarded(out=keywords.get("out"), rows=keywords.get("rows")), teacher:
             return function(*arguments, **defaults | keywords)
 
     checked.__signature__ = whole  # type: ignore[attr-defined]
     checked.__doc__ = "\n".join(doc)
     return checked
+
+
+def teaching(threads: object = None, progress: bool = True) -> AbstractContextManager[None]:
+    """Within it, `learned` is learned where there is none yet."""
+    return taught_by(lambda ruleset: import_module("bluffsim.api.teaching").teach(ruleset, threads, progress))
 
 
 def _keywords_of(options: Parameter) -> list[Parameter]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from bluffsim.api.arguments import seat_index, seed_or_drawn
-from bluffsim.api.options import Players, Settings
+from bluffsim.api.options import Players, Settings, teaching
 from bluffsim.reports.play import tell_and_ask
 from bluffsim.reports.render.progress import Bar
 from bluffsim.sim.engine.table import Table
@@ -25,5 +25,6 @@ def play(
 ) -> None:
     rules = ruleset(variant, settings, players)
     mine, drawn = seat_index(seat, rules.rules.players), seed_or_drawn(seed)
-    table = Table(rules, opponents(strategy, rules, mine))
+    with teaching():
+        table = Table(rules, opponents(strategy, rules, mine))
     tell_and_ask(Story(table.playable(Bar().compiling), drawn, 0, mine), read, say)

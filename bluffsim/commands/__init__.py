@@ -21,6 +21,7 @@ COMMANDS = [
     "compare",
     "report",
     "sweep",
+    "learn",
     "solve",
     "tune",
     "exploit",

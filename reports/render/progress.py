@@ -25,6 +25,7 @@ class Bar(Progress):
         self._started: float | None = None
         self._bar: rich.progress.Progress | None = None
         self._wanted = _watched()
+        self._stage = "Playing"
 
     def __enter__(self) -> Self:
         return self
@@ -38,6 +39,10 @@ class Bar(Progress):
             self._said.add(name)
             say(f"Compiling {printable(name)} (kept for next time)...")
 
+    def begin(self, stage: str) -> None:
+        self.__exit__()
+        self._stage, self._total, self._done, self._bar = stage, 0, 0, None
+
     def expect(self, games: float) -> None:
         self._total += games
 
@@ -45,16 +50,16 @@ class Bar(Progress):
         self._done += games
         self._started = self._started or time.monotonic()
         if self._wanted and not self._bar and time.monotonic() - self._started > _PATIENCE:
-            self._bar = _start_bar()
+            self._bar = _start_bar(self._stage)
         if self._bar:
             self._bar.update(self._bar.task_ids[0], total=max(self._total, self._done), completed=self._done)
 
 
-def _start_bar() -> "rich.progress.Progress":
+def _start_bar(stage: str) -> "rich.progress.Progress":
     from rich import progress
     from rich.console import Console
 
-    columns = ("Playing", progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn(), "left")
+    columns = (stage, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn(), "left")
     bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     bar.add_task("")
     bar.start()

@@ -59,10 +59,7 @@ class SavedSetup(Part):
         if self.game not in games():
             raise ValueError(f"there is no game {quoted(self.game)}")
         game = games()[self.game]
-        for name in self.rules.keys() & game.rules.file_settings():
-            if not isinstance(self.rules[name], list) and self.rules[name] != game.rules.model_fields[name].default:
-                raise ValueError(f"it must hold its {name}, not name a file")
-        ruleset = Ruleset(self.variant, game, game.rules.checked(self.rules))
+        ruleset = Ruleset(self.variant, game, game.rules.saved(self.rules))
         return Setup(ruleset, tuple(strategies), self.seed, self.version)
 
 
@@ -135,7 +132,7 @@ def check_seal(data: Mapping[str, Any]) -> None:
 
 def _checksum(data: Mapping[str, Any]) -> str:
     """The same after another program has reordered the keys, or written 1.0 as 1."""
-    covered = {key: value for key, value in data.items() if key not in ("checksum", "version", "policy")}
+    covered = {key: value for key, value in data.items() if key not in ("checksum", "version", "policy", "player")}
     text = re.sub(r"\.0(?=[,\]}])", "", json.dumps(covered, sort_keys=True, separators=(",", ":")))
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 

@@ -46,6 +46,7 @@ class Header(Record):
     barred: Annotated[Numbers, stored("i8", DECISIONS)]  # for each handicap, a bit for each seat under it
     alike: Annotated[Numbers, stored("i8", SEATS)]  # a bit for each seat with the same strategy: one call serves all
     deciders: Annotated[Stack, stored("i8", SEATS, DECISIONS)]
+    nets: Annotated[Stack, stored("i8", SEATS, DECISIONS)]  # addresses, for a learned player
     parameters: Annotated[Stacks, stored("f8", SEATS, DECISIONS, PARAMETERS)]
 
     # The open question.

@@ -73,6 +73,7 @@ class Way:
     built_in: bool = False
     refit: Refit | None = field(default=None, compare=False, repr=False)  # None if it suits any rules of its game
     conduct: Conduct | None = field(default=None, compare=False, repr=False)  # if a user wrote it
+    net: Any = field(default=None, compare=False, repr=False)  # of a learned player: see mind.py. It is always compiled
 
     def __call__(self, view: Any) -> Any:
         return self.conduct.watch(self.program, lambda: self.unwatched(view)) if self.conduct else self.unwatched(view)
@@ -156,13 +157,13 @@ class Bot:
                 new = other.ways[decision]
                 kept = tuple(replace(each, value=values.get(each.name, each.value)) for each in new.parameters)
                 ways[decision] = replace(new, parameters=kept, compiled=old.compiled, refit=old.refit)
-                if other.name == self.name:  # it is no mere base
+                if old.owner == self.name:  # it is no mere base
                     bot = replace(other, label=self.label, barred=self.barred)
         return replace(bot, ways=ways) if others else self
 
     def uncompiled(self) -> "Bot":
         """The same bot, run as plain Python."""
-        return replace(self, ways={decision: replace(way, compiled=False) for decision, way in self.ways.items()})
+        return replace(self, ways={name: replace(way, compiled=way.net is not None) for name, way in self.ways.items()})
 
     def own_uncompiled(self) -> "Bot":
         """As with --no-compile: what is built in stays compiled."""

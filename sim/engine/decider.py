@@ -6,7 +6,7 @@ from typing import Any, get_type_hints
 
 import numpy as np
 
-from bluffsim.sim.engine import chance, lanes
+from bluffsim.sim.engine import chance, lanes, mind
 from bluffsim.sim.engine.block import DECISIONS, MEMORY
 from bluffsim.sim.engine.bot import Way
 from bluffsim.sim.engine.interface import Decision, Engine
@@ -14,7 +14,7 @@ from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.jit import cache, calls, known
 from bluffsim.sim.jit.bits import either
 from bluffsim.sim.jit.compile_errors import check_returns, refusal
-from bluffsim.sim.jit.compiler import Entry, array_at, entry, record_at, scratch
+from bluffsim.sim.jit.compiler import Entry, array_at, entry, record_at, scratch, scratch_record
 from bluffsim.sim.jit.lane_loops import side_by_side
 from bluffsim.sim.jit.values import numba_type
 from bluffsim.sim.rules.game import Game
@@ -63,6 +63,7 @@ _SCOPE = {
     "np": np,
     "room_for_dice": scratch(np.uint32, 1),
     "room_for_flags": scratch(np.int16, LANES),
+    "room_to_think": scratch_record(mind.Desk.layout),
     "side_by_side": side_by_side,
 }
 _SPECIAL_FIELDS = {
@@ -96,7 +97,8 @@ def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], in
     fields = [name for name in hints if name in way.program.names or name == "turn"]
     view = namedtuple("View", fields)  # type: ignore[misc]
     view_type = calls.tuple_type(view, [_field_type(engine, name, hints[name]) for name in fields])
-    compiled = _compile(engine, decision, way, (view_type, *(numba_type(p.kind) for p in way.parameters)), key)
+    others = [parameter.kind for parameter in way.parameters] if way.net is None else [mind.Mind]
+    compiled = _compile(engine, decision, way, (view_type, *map(numba_type, others)), key)
     scope = {
         **_SCOPE,
         **{f"read_{name}": calls.inlined(engine.readers[name]) for name in fields if name in engine.readers},
@@ -105,6 +107,7 @@ def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], in
         "fault": decision.fault,
         "is_asked": engine.is_asked,
         "room_for_words": scratch(np.int16 if decision.returns is bool else np.int64, LANES),
+        "mind_for": mind.opener(engine.survey),
         "seat_asked": engine.seat_asked,
         "words": decision.words,
         "attempt": calls.attempter(compiled, numba_type(decision.returns)),
@@ -120,11 +123,14 @@ def _source(index: int, decision: Decision, way: Way, fields: list[str], hints: 
         f"{casts.get(hints[name], '')}({_SPECIAL_FIELDS.get(name, f'read_{name}(t, i, seat)')})" for name in fields
     ]
     given = [f"p{n} = {casts[p.kind]}(t.parameters[t.player, {index}, {n}])" for n, p in enumerate(way.parameters)]
+    arguments = "".join(f"p{n}, " for n in range(len(given)))
+    if way.net is not None:
+        given, arguments = ["desk = room_to_think()"], "mind_for(t, i, seat, is_asked(t, who[i]), desk)"
     return _LOOP.format(
         index=index,
         fields=", ".join(reads),
         parameters="; ".join(given),
-        arguments="".join(f"p{n}, " for n in range(len(given))),
+        arguments=arguments,
         words="".join(f"new_{name}, " for name in decision.columns),
         rooms="room_for_words(), " * len(decision.columns),
         word_slots="".join(f"new_{name}[i], " for name in decision.columns),

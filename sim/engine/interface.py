@@ -53,6 +53,8 @@ class Engine:
     seat_asked: Callable[[Any, int], int]  # (block, lane) -> a valid seat, even in an idle lane
     is_asked: Callable[[Any, int], bool]  # (block, who) -> whether the strategy in `t.player` answers for that seat
     truth: Callable[[Any, int], dict[str, object]]  # (block, lane) -> what the seat asked cannot see
+    survey: Callable[[Any, int, Any, Any], tuple[int, int]]
+    """(block, lane, row, standing) -> (first seat, words written). It describes the whole table: see notebook.py."""
 
     @staticmethod
     def of(game: Game) -> "Engine":

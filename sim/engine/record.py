@@ -62,7 +62,7 @@ class Record:
         if memory is None:
             raw = np.zeros(self.layout.itemsize + CACHE_LINE, np.uint8)
             memory = raw[-raw.ctypes.data % CACHE_LINE :][: self.layout.itemsize].view(self.layout)
-        self.address: int = memory.ctypes.data
+        self.memory, self.address = memory, int(memory.ctypes.data)
         self._scalars = {}
         for name in self.layout.names or ():
             if (kind := self.layout[name]).names:

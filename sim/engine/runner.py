@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, Protocol, Self, TypeVar
 
@@ -40,6 +41,9 @@ class Progress:
 
     def compiling(self, name: str) -> None:
         pass
+
+    def begin(self, stage: str) -> None:
+        """What follows is counted afresh, under this name."""
 
     def expect(self, games: float) -> None:
         """This many more games are to come."""
@@ -89,21 +93,26 @@ class Threads:
 
     def __init__(self, size: int | None = None) -> None:
         self.size = size or cores()
-        self._queue: SimpleQueue[tuple[Future[Any], Job, range] | None] = SimpleQueue()
+        self._queue: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
 
     def submit(self, job: Job, units: range) -> "Future[tuple[Tally, float]]":
+        return self._start(partial(timed, job, units))
+
+    def do_all(self, tasks: Iterable[Callable[[], T]]) -> list[T]:
+        return [_result(future) for future in [self._start(task) for task in tasks]]
+
+    def _start(self, task: Callable[[], T]) -> "Future[T]":
         if len(self._threads) < self.size:
             self._threads.append(threading.Thread(target=self._work, daemon=True))
             self._threads[-1].start()
-        future: Future[tuple[Tally, float]] = Future()
-        self._queue.put((future, job, units))
+        future: Future[T] = Future()
+        self._queue.put((future, task))
         return future
 
     def _work(self) -> None:
         while task := self._queue.get():
-            future, job, units = task
-            _settle(future, timed, job, units)
+            _settle(*task)
 
     def close(self) -> None:
         for thread in self._threads:

@@ -65,6 +65,7 @@ class Sitting:
         half_times: Column | None = None,
         narrated: bool = False,
         heard: Collection[Way] = (),
+        most_lanes: int = LANES,
     ) -> None:
         """A compiled way that is `heard` gets its questions from `steps`, as an uncompiled one does."""
         self.ruleset, self.bots, self.seed, self.deals = ruleset, bots, seed, deals
@@ -80,7 +81,7 @@ class Sitting:
         t.seed = seed - 2**64 if seed >= 2**63 else seed  # the same bits, signed
         t.first_deal, t.deal_step, t.games = deals.start, deals.step, len(deals)
         t.narrated = narrated
-        t.width = t.most_lanes = 1 if in_python else min(LANES, len(deals))
+        t.width = t.most_lanes = 1 if in_python else min(most_lanes, len(deals))
         np.asarray(t.game)[:] = NOBODY
         self._drive, advance = entries(ruleset.game)
         t.engine = advance.address
@@ -118,6 +119,7 @@ class Sitting:
                         Sitting(self.ruleset, plain, self.seed, self.deals[:_GAMES_TO_FIND_A_FAULT]).finish()
                         raise
                     t.deciders[seat, index] = 0 if way in heard else found.address
+                    t.nets[seat, index] = 0 if way.net is None else way.net.ctypes.data
                     for place, parameter in enumerate(way.parameters):
                         t.parameters[seat, index, place] = float(parameter.value)
 

@@ -1,7 +1,8 @@
-"""Compiles the solver's kernels, which take arrays, and keeps them in the project's own cache."""
+"""Compiles kernels that take arrays, such as the solver's, and keeps them in the project's own cache."""
 
 import pickle
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba.core import serialize
@@ -18,11 +19,12 @@ _OPTIONS = {"fastmath": True, "error_model": "numpy"}
 
 
 class _Kept(NullCache):  # type: ignore[misc]
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name, self._folder = function.__qualname__, Path(function.__code__.co_filename).parent
 
     def _key(self, signature: Any) -> str:
-        return cache.digest(cache.sources("donut"), self._name, str(signature))
+        beside = [path.read_bytes() for path in sorted(self._folder.glob("*.py"))]
+        return cache.digest(cache.sources(), beside, self._name, str(signature))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (stored := cache.load(self._key(signature))) is None:
@@ -38,7 +40,7 @@ def sweep(function: F) -> F:
     """A kernel that Python calls. It runs without the GIL."""
     dispatcher = jit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
     dispatcher.compile = our_settings()(dispatcher.compile)
-    dispatcher._cache = _Kept(function.__qualname__)
+    dispatcher._cache = _Kept(function)
     return cast(F, dispatcher)
 
 

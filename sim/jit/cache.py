@@ -48,9 +48,12 @@ def _toolchain() -> str:
     return digest(sys.version, numba.__version__, numpy.__version__, cpu, SETTINGS)
 
 
+def folder() -> Path:
+    return Path(os.environ.get("BLUFFSIM_CACHE") or user_cache_path("bluffsim"))
+
+
 def _path(key: str) -> Path:
-    folder = Path(os.environ.get("BLUFFSIM_CACHE") or user_cache_path("bluffsim"))
-    return folder / f"{digest(key, _toolchain())}.kernel"
+    return folder() / f"{digest(key, _toolchain())}.kernel"
 
 
 def load(key: str) -> Any:

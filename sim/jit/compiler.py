@@ -196,6 +196,22 @@ def scratch(kind: type[np.generic], count: int) -> Callable[[], Any]:
     return room
 
 
+def scratch_record(layout: np.dtype[Any]) -> Callable[[], Any]:
+    """The same, as a record of this layout. Its fields start with any values."""
+    kind = from_dtype(layout)
+
+    @primitive
+    def room(_: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            words = cgutils.alloca_once(builder, ir.IntType(64), size=layout.itemsize // 8)
+            words.align = 64
+            return builder.bitcast(words, context.get_value_type(kind))
+
+        return kind(), generate
+
+    return room
+
+
 @primitive
 def call_entry(_: Any, address: Any, argument: Any) -> Any:
     """Call an `Entry` from compiled code."""

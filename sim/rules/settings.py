@@ -134,6 +134,14 @@ class Rules(BaseModel):
             raise typed.refusal(f"The setting {name}", settings[name], cls._values(name)) from None
 
     @classmethod
+    def saved(cls, settings: Mapping[str, object]) -> Self:
+        """Rules as a file of ours holds them. No other file is read."""
+        for name in settings.keys() & cls.file_settings():
+            if not isinstance(settings[name], list) and settings[name] != cls.model_fields[name].default:
+                raise InputError(f"It must hold its {name}, not name a file.")
+        return cls.checked(settings)
+
+    @classmethod
     def file_settings(cls) -> tuple[str, ...]:
         """The settings that may name a file."""
         return ()
@@ -148,6 +156,12 @@ class Rules(BaseModel):
 
     def sentence(self) -> str:
         return f"{', '.join(self.clauses())}."
+
+    def plays_as(self, other: "Rules") -> bool:
+        """Whether the two differ only in spelling, or in settings that are not in force."""
+        return self.clauses() == other.clauses() and all(
+            getattr(self, name) == getattr(other, name) for name in self.file_settings()
+        )
 
     @abstractmethod
     def decisions(self) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -13,15 +13,19 @@ from typing import Any, TypeVar
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.files import read_text
 from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset, games
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.sim.typed import split_name, split_options, word
+from bluffsim.strategies.loading import shelf
 from bluffsim.strategies.loading.checks import check_decisions, check_module, check_steady, conduct_of
 from bluffsim.strategies.loading.importing import run_file
+from bluffsim.strategies.loading.learned import LEARNED, Player, is_players_name
 from bluffsim.strategies.loading.parameters import parameters_of
+from bluffsim.strategies.loading.player_file import MOST_BYTES, check_fit, holds_player, read_player
 from bluffsim.strategies.loading.spec import DEFAULT, Spec, Strategy
 
 T = TypeVar("T")
@@ -70,11 +74,15 @@ def load_all(specs: Sequence[Spec], ruleset: Ruleset, *, compile: bool = True) -
     """One bot for each. The same spec twice is the same bot; different ones get different labels."""
     bots: list[Bot] = []
     specs = [spelt(spec, ruleset.game) for spec in specs]
-    for place, spec in enumerate(specs):
-        if (first := specs.index(spec)) < place:
+    firsts = [specs.index(spec) for spec in specs]
+    # `learned` may take minutes, so a slip in any other is found before that.
+    order = sorted(dict.fromkeys(firsts), key=lambda place: specs[place] == LEARNED)
+    loaded = {place: load(specs[place], ruleset, compile=compile) for place in order}
+    for place, first in enumerate(firsts):
+        if first < place:
             bots.append(bots[first])
         else:
-            bot = load(spec, ruleset, compile=compile)
+            bot = loaded[place]
             taken = any(other.label == bot.label for other in bots)
             bots.append(replace(bot, label=f"{bot.label} #{place + 1}") if taken else bot)
     return bots
@@ -91,7 +99,7 @@ def spelt(spec: Spec, game: Game) -> Spec:
     if not isinstance(spec, str):
         return spec
     name = split_name(spec)[0]
-    return spec.replace(name, word(name, [*roster(game), EXPLOITER]), 1)
+    return spec.replace(name, word(name, [*roster(game), EXPLOITER, LEARNED]), 1)
 
 
 def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
@@ -121,6 +129,12 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     game = ruleset.game
     if name.lower().endswith(".py"):
         return _from_module(run_file(str(_beside(folder, name))), name, ruleset, depth)
+    if name == LEARNED:
+        return _learned(ruleset)
+    if is_players_name(name):
+        return _from_player(shelf.named(name, game), name, ruleset)
+    if name not in (*roster(game), EXPLOITER) and holds_player(_beside(folder, name)):
+        return _from_player(read_player(_beside(folder, name)), name, ruleset)
     if name.lower().endswith(".json"):
         return _from_policy(_beside(folder, name), name, ruleset, depth)
     if name in roster(game):
@@ -138,7 +152,7 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if "," in name:
         raise InputError(f"There is no strategy {quoted(name)}. Name several one at a time, not with commas.")
     nearby = [f"{name}.py"] if name.isidentifier() and Path(f"{name[:200]}.py").is_file() else []
-    raise InputError(f"There is no strategy {quoted(name)}. {nearest(name, [*roster(game), *nearby])}")
+    raise InputError(f"There is no strategy {quoted(name)}. {nearest(name, [*roster(game), LEARNED, *nearby])}")
 
 
 def _beside(folder: Path, name: str) -> Path:
@@ -146,9 +160,22 @@ def _beside(folder: Path, name: str) -> Path:
     return Path(name) if name.startswith("~") else folder / name
 
 
+def _learned(ruleset: Ruleset) -> Bot:
+    return shelf.learned_for(ruleset).bot.tied_to_its_rules(_learned)
+
+
+def _from_player(player: Player, name: str, ruleset: Ruleset) -> Bot:
+    check_fit(player, ruleset, name)
+    return player.bot.tied_to_its_rules(partial(_from_player, player, name))
+
+
 def _from_policy(path: Path, name: str, ruleset: Ruleset, depth: int) -> Bot:
     if not ruleset.game.solvable:
-        raise InputError(f"{quoted(name)} would be a policy from `solve`, but {ruleset.game.title} has none.")
+        read_text(path, "player file", MOST_BYTES)  # it may be missing
+        raise InputError(
+            f"{quoted(name)} holds no player from `learn`. It may be a policy from `solve`, but "
+            f"{ruleset.game.title} has none."
+        )
     policy, decisions = import_module(f"bluffsim.strategies.{ruleset.game.name}._policy").seated(path, ruleset.rules)
     bot = replace(_assemble(name, "A solved policy.", decisions, None, ruleset, Path(), depth), policy=policy)
 

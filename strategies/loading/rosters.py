@@ -6,6 +6,7 @@ from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import games, ruleset
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.sim.typed import word
+from bluffsim.strategies.loading.learned import LEARNED
 from bluffsim.strategies.loading.loader import load_all, roster
 
 
@@ -15,7 +16,12 @@ def rosters(variant: str | None = None, name: str | None = None) -> list[tuple[G
     offered = [(rules, roster(rules.game)) for rules in map(ruleset, variants)]
     if name is not None:
         known = [each for _, names in offered for each in names]
-        if (name := word(name, known)) not in known:
+        if (name := word(name, [*known, LEARNED])) == LEARNED:
+            raise InputError(
+                f"{quoted(name)} is another player for each set of rules, and has no parameters to list. "
+                "--strategy learned seats it; see `bluffsim learn --help`."
+            )
+        if name not in known:
             raise InputError(f"There is no built-in strategy {quoted(name)}. {nearest(name, known)}")
         offered = [(rules, [name]) for rules, names in offered if name in names]
     return [(rules.game, load_all(names, rules)) for rules, names in offered]

@@ -192,6 +192,7 @@ def test_compare_takes_a_deck_along(shared, tmp_path):
     [
         "sweep --strategy simple --vary truth=0.2,0.6 --games 1500",
         "tune simple --against random --games 20k",
+        "compare learned simple --games 2000",
         "report --strategy simple --players 3 --games 500 --out report",
     ],
     ids=lambda line: line.split()[0],

@@ -177,6 +177,7 @@ def test_a_long_list_of_parameters_is_shown_only_when_asked_for(cli):
         ("run multi-card", "its own --variant or --strategy"),
         ("run --strategy expert,regular", "not with commas"),
         ("replay 42", "use --game"),
+        ("strategies learned", "--strategy learned seats it"),
         ("strategies champ", "Did you mean 'champion'?"),
     ],
 )

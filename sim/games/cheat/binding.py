@@ -5,7 +5,8 @@ from collections.abc import Callable
 from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import DOUBT, CheatBlock, set_up
-from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried, has_other_ranks
+from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried, is_lie
+from bluffsim.sim.games.cheat.survey import survey
 from bluffsim.sim.games.cheat.turn import advance
 from bluffsim.sim.games.cheat.view import Player, Rules, View
 from bluffsim.sim.jit.compiler import shared
@@ -111,7 +112,7 @@ def truth(t: CheatBlock, i: int) -> dict[str, object]:
 
 def truth_of_play(t: CheatBlock, i: int, play: Play) -> dict[str, object]:
     """A pass is no lie."""
-    return {"lie": has_other_ranks(play.cards, play.rank) or len(play.cards) != play.count, "laid": play.cards}
+    return {"lie": is_lie(play.cards, play.rank, play.count), "laid": play.cards}
 
 
 ENGINE = Engine(
@@ -138,4 +139,5 @@ ENGINE = Engine(
     seat_asked=seat_asked,
     is_asked=is_asked,
     truth=truth,
+    survey=survey,
 )

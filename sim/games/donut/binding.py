@@ -18,6 +18,7 @@ from bluffsim.sim.games.donut.cards import (
     Claim,
     Claims,
 )
+from bluffsim.sim.games.donut.survey import survey
 from bluffsim.sim.games.donut.turn import advance
 from bluffsim.sim.games.donut.view import Player, Responses, Rules, Turn, View
 from bluffsim.sim.jit.bits import count_bits
@@ -187,4 +188,5 @@ ENGINE = Engine(
     seat_asked=seat_asked,
     is_asked=is_asked,
     truth=hidden_facts,
+    survey=survey,
 )

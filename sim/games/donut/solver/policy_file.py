@@ -1,14 +1,12 @@
 """A policy as JSON. It holds rules and numbers, and nothing in it is ever run."""
 
-import base64
 import json
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
 from bluffsim.sim.engine.solver import NotExact
@@ -19,12 +17,11 @@ from bluffsim.sim.games.donut.solver.book import MOST_CELLS, Book, cells_of_plan
 from bluffsim.sim.games.donut.solver.duel import Situation
 from bluffsim.sim.games.donut.solver.policy import Policy, SeatPolicy
 from bluffsim.sim.games.donut.solver.scope import duel_of, situations_of
+from bluffsim.sim.packing import pack, unpack
 from bluffsim.sim.text import quoted
 
 FORMAT = 1  # covers the order in which situations, rows and nodes are numbered
 MOST_BYTES = 200_000_000
-
-T = TypeVar("T", bound=np.generic)
 
 
 class _Seat(BaseModel):
@@ -44,7 +41,7 @@ def as_data(policy: Policy) -> dict[str, Any]:
     for seat in policy.seats:
         book = seat.book
         links = [book.links(at).ravel() for at in book.speaking if book.goes_on[at]]
-        packed = _pack(np.concatenate([np.zeros(0, np.int32), *links])), _pack(seat.weights)
+        packed = pack(np.concatenate([np.zeros(0, np.int32), *links])), pack(seat.weights)
         seats.append({"plans": book.nodes[book.guessing].tolist(), "links": packed[0], "weights": packed[1]})
     return {"format": FORMAT, "rules": policy.rules.model_dump(mode="json"), "seats": seats}
 
@@ -54,9 +51,7 @@ def read_policy(path: str | Path, rules: DonutRules) -> Policy:
     name = f"The policy file {quoted(path)}"
     file = _parse(read_text(path, "policy file", MOST_BYTES), name)
     try:
-        if isinstance(deck := file.rules.get("deck"), str) and deck != "assumed":
-            raise InputError("It names a deck file, not its cards.")
-        solved = DonutRules.checked(file.rules)
+        solved = DonutRules.saved(file.rules)
         duel = duel_of(solved)
         situations = situations_of(duel)
     except (InputError, NotExact) as error:
@@ -103,7 +98,7 @@ def _seat(situations: list[Situation], seat: int, saved: _Seat) -> SeatPolicy:
         raise ValueError("its plans don't fit the game")
     book = Book(situations, seat, saved.plans)
     linked = [at for at in book.speaking if book.goes_on[at]]
-    links = _unpack(saved.links, np.int32, sum(book.links(at).size for at in linked))
+    links = unpack(saved.links, np.int32, sum(book.links(at).size for at in linked))
     for at in linked:
         shape, follows = book.links(at).shape, situations[at].follows
         mine, links = np.split(links, [np.prod(shape)])
@@ -113,22 +108,7 @@ def _seat(situations: list[Situation], seat: int, saved: _Seat) -> SeatPolicy:
         ):
             raise ValueError("it leads to a plan that it doesn't have")
         book.link(at, mine.reshape(shape))
-    policy = SeatPolicy(book, _unpack(saved.weights, np.uint16, sum(map(np.prod, book.own_shapes()))))
+    policy = SeatPolicy(book, unpack(saved.weights, np.uint16, sum(map(np.prod, book.own_shapes()))))
     if not all(weights.any(axis=-2).all() for weights in policy.by_situation()):
         raise ValueError("it leaves a choice unmade")
     return policy
-
-
-def _pack(numbers: NDArray[Any]) -> str:
-    """The lowest byte of every number, then the next, and so on, which compresses best; deflated; in Base64."""
-    planes = numbers.astype(numbers.dtype.newbyteorder("<"), copy=False).view(np.uint8).reshape(-1, numbers.itemsize).T
-    return base64.b64encode(zlib.compress(planes.tobytes(), 4)).decode()
-
-
-def _unpack(text: str, kind: type[T], count: int) -> NDArray[T]:
-    stored = np.dtype(kind).newbyteorder("<")
-    inflater, size = zlib.decompressobj(), int(count) * stored.itemsize
-    data = inflater.decompress(base64.b64decode(text, validate=True), size + 1)
-    if len(data) != size or not inflater.eof:
-        raise ValueError("its tables don't fit the game")
-    return np.frombuffer(data, np.uint8).reshape(stored.itemsize, -1).T.copy().view(stored).ravel().astype(kind)

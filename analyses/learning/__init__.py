@@ -1,0 +1,1 @@
+"""Learning to play by playing. It knows no game; docs/learn.md has the method."""

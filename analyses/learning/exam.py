@@ -1,0 +1,195 @@
+"""How good a learned player is, on deals that it has not practised."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import hypot
+
+import pandas as pd
+
+from bluffsim.analyses.balance.case import LADDER
+from bluffsim.analyses.learning.course import Course, Effort, full_effort
+from bluffsim.analyses.learning.habits import COLUMNS, habits_of
+from bluffsim.analyses.learning.pupil import Attainment
+from bluffsim.analyses.run import Run, RunJob
+from bluffsim.analyses.schedule import Schedule
+from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.stats import intervals
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.tournament import Challenge
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.runner import Runner
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.strategies.loading.loader import load_all, roster
+
+YARDSTICK = LADDER[-1]  # of a learning curve
+WEAK_GAIN = 0.05  # a challenger that gains more shows a player to be weak
+_OFTEN, _MOSTLY = 0.1, 0.5  # shares of games that are unfinished
+
+_CHALLENGERS_SHARE, _FEWEST_ROUNDS = 0.25, 4  # of the player's rounds, up to those of a full course
+_TURNS_A_ROUND, _FEWEST_TURNS, _MOST_TURNS = 1000, 20_000, 500_000  # for each match, so that a short course is brief
+_MAIN, _MINOR = 4, 0.25  # times as many: for the figures that a verdict rests on, and for each point of a curve
+_TURNS_A_WATCHED_DECISION, _FEWEST_WATCHED = 40, 2500
+_PILOT_DEALS, _FEWEST_DEALS = 2, 10
+_PYTHON_SLOWNESS = 100
+
+
+@dataclass(frozen=True)
+class Match:
+    """One player, in each seat in turn, at a table of another."""
+
+    games: int
+    wins: Estimate
+    unfinished: Estimate
+
+    def gain(self, table: Run) -> Estimate:
+        """Over what a seat wins where all play like the others. It shares the games that are finished."""
+        doubt = intervals.margin(table.unfinished_share) / len(table.line_up)
+        value, low, high = self.wins
+        gain = value - table.fair_share
+        return Estimate(gain, gain - hypot(value - low, doubt), gain + hypot(high - value, doubt))
+
+
+def matches(ruleset: Ruleset, pairs: Sequence[tuple[Bot, Bot]], seed: int, turns: float, runner: Runner) -> list[Match]:
+    """Each of about so many turns, which a pilot on other deals makes into a number of games."""
+    pilots = [Challenge.of(ruleset, one, [others], seed, range(_PILOT_DEALS)) for one, others in pairs]
+    runner.progress.expect(sum(pilot.games for pilot in pilots))
+    jobs = []
+    for pilot, tally in zip(pilots, runner.add_up_each([(pilot, pilot.units) for pilot in pilots]), strict=True):
+        slowness = _PYTHON_SLOWNESS if pilot.tables[0].in_python else 1
+        deals = max(int(turns / slowness * _PILOT_DEALS / tally.sums["turns"][0]), _FEWEST_DEALS)
+        jobs.append(Challenge(pilot.schedule, range(_PILOT_DEALS, _PILOT_DEALS + deals)))
+    runner.progress.expect(sum(job.games for job in jobs))
+    return [
+        Match(
+            job.games, *(intervals.share(tally.moments(name)) or Estimate(0, 0, 1) for name in ("wins", "unfinished"))
+        )
+        for job, tally in zip(jobs, runner.add_up_each([(job, job.units) for job in jobs]), strict=True)
+    ]
+
+
+def own_table(ruleset: Ruleset, bot: Bot, seed: int, turns: float, runner: Runner) -> Run:
+    """The same strategy in every seat."""
+    players = ruleset.rules.players
+    games = _FEWEST_DEALS * players
+    job = RunJob(Schedule.of(ruleset, [bot] * players, seed))
+    slowness = _PYTHON_SLOWNESS if job.tables[0].in_python else 1
+    lengths = runner.add_up(job, range(games)).histogram("turns")
+    games = max(int(turns / slowness / intervals.mean(lengths)[0].value), games)
+    runner.progress.expect(games)
+    return Run(Setup.of(ruleset, [bot], seed), (0,) * players, False, runner.add_up(job, range(games)))
+
+
+@dataclass(frozen=True)
+class Point:
+    """Of a learning curve."""
+
+    games: int
+    opponent: str
+    alone: Estimate  # the player among them
+    opponent_alone: Estimate | None
+
+
+@dataclass
+class Exam:
+    """It is filled in a part at a time, so that Ctrl-C loses only the rest."""
+
+    ruleset: Ruleset
+    attained: Attainment
+    against: Sequence[Bot]
+    seed: int
+    curve: list[Point] = field(default_factory=list)
+    own: Run | None = None  # the player in every seat
+    tables: dict[str, Run] = field(default_factory=dict)  # each of `against` in every seat
+    alone: dict[str, Match] = field(default_factory=dict)  # at a table of each opponent
+    visited: dict[str, Match] = field(default_factory=dict)  # each opponent at a table of it
+    habits: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=COLUMNS))
+    challenger: Attainment | None = None
+    challenge: Match | None = None
+
+    def take(self, milestones: Sequence[Attainment], runner: Runner, *, briefly: bool = False) -> None:
+        """`briefly` plays few games, and only with strategies that are likely to be compiled already."""
+        ruleset, bot, seed = self.ruleset, self.attained.player.bot, self.seed
+        turns = _FEWEST_TURNS if briefly else self._turns
+        runner.progress.begin("Measuring")
+        self.own = own_table(ruleset, bot, seed, _MAIN * turns, runner)
+        watched = max(turns // _TURNS_A_WATCHED_DECISION, _FEWEST_WATCHED)
+        self.habits = habits_of(ruleset, bot, self.against or [bot], seed, watched)
+        self.tables = {other.label: own_table(ruleset, other, seed, _MAIN * turns, runner) for other in self.against}
+        self._meet(self.against, _MAIN * turns, runner)
+        self._trace([*milestones, self.attained], _MINOR * turns, runner)
+        names = [YARDSTICK] if briefly else roster(ruleset.game)
+        self._meet(load_all([name for name in names if name not in self.alone], ruleset), turns, runner)
+
+    def meet_challenger(self, threads: int | None, runner: Runner) -> None:
+        """It starts as a copy of the player, and learns against a table of it."""
+        ruleset, player = self.ruleset, self.attained.player
+        rounds = max(_CHALLENGERS_SHARE * min(self.attained.rounds, full_effort(ruleset).rounds), _FEWEST_ROUNDS)
+        runner.progress.begin("A challenger is learning")
+        start = Attainment(player, self.attained.critic, stage=1)
+        learned = Course(ruleset, start, [player.bot], self.seed, Effort(rounds=rounds))
+        challenger = learned.take(threads, runner.progress)
+        pair = challenger.player.bot, player.bot
+        self.challenge, self.challenger = (
+            matches(ruleset, [pair], self.seed, _MAIN * self._turns, runner)[0],
+            challenger,
+        )
+
+    @property
+    def _turns(self) -> int:
+        return min(max(_TURNS_A_ROUND * self.attained.rounds, _FEWEST_TURNS), _MOST_TURNS)
+
+    def _meet(self, others: Sequence[Bot], turns: float, runner: Runner) -> None:
+        bot = self.attained.player.bot
+        pairs = [pair for other in others for pair in ((bot, other), (other, bot))]
+        played = matches(self.ruleset, pairs, self.seed, turns, runner)
+        for other, alone, visited in zip(others, played[::2], played[1::2], strict=True):
+            self.visited[other.label], self.alone[other.label] = visited, alone
+
+    def _trace(self, milestones: Sequence[Attainment], turns: float, runner: Runner) -> None:
+        other = self.against[0] if self.against else load_all([YARDSTICK], self.ruleset)[0]
+        known = {point.games for point in self.curve}
+        new = {each.games: each.player.bot for each in milestones if each.games not in known}
+        alone = matches(self.ruleset, [(bot, other) for bot in new.values()], self.seed, turns, runner)
+        pairs = [] if self.against else [(other, bot) for bot in new.values()]
+        visited = iter(match.wins for match in matches(self.ruleset, pairs, self.seed, turns, runner))
+        for games, match in zip(new, alone, strict=True):
+            self.curve.append(Point(games, other.label, match.wins, next(visited, None)))
+
+    @property
+    def challengers_gain(self) -> Estimate | None:
+        return self.challenge.gain(self.own) if self.challenge and self.own else None
+
+    @property
+    def gains(self) -> dict[str, Estimate]:
+        """The player's, at each table that it learned against."""
+        return {name: self.alone[name].gain(table) for name, table in self.tables.items() if name in self.alone}
+
+    def stalls_with(self, name: str) -> bool:
+        return max(self.alone[name].unfinished.value, self.visited[name].unfinished.value) > _OFTEN
+
+    @property
+    def beaten_by(self) -> list[str]:
+        """The opponents that are shown to gain at its table, allowing for how many were tried. The best is first."""
+        widening = intervals.z_for(intervals.ALPHA / max(len(self.visited), 1)) / intervals.Z
+        gains = {name: match.gain(self.own) for name, match in self.visited.items() if self.own}
+        shown = [name for name, gain in gains.items() if gain.value > (gain.value - gain.low) * widening]
+        return sorted(shown, key=lambda name: -gains[name].value)
+
+    @property
+    def is_exploited(self) -> bool:
+        gain = self.challengers_gain
+        return gain is not None and gain.low > 0 and gain.value > WEAK_GAIN
+
+    @property
+    def is_weak(self) -> bool | None:
+        """None if what was measured does not show it to be, and the rest was not measured."""
+        if self.against:
+            return any(intervals.sign(gain) <= 0 for gain in self.gains.values()) if self.gains else None
+        return bool(self.beaten_by) or self.is_exploited or (None if self.challenge is None else False)
+
+    @property
+    def mostly_unfinished(self) -> bool:
+        """At the tables that it learned at."""
+        shares = [self.alone[name].unfinished for name in self.gains] if self.against else []
+        shares += [self.own.unfinished_share] if self.own and not self.against else []
+        return any(share.value > _MOSTLY for share in shares)

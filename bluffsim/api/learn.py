@@ -1,0 +1,83 @@
+"""`bluffsim.learn`."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import Unpack
+
+from bluffsim.analyses.learning.course import Course, Effort, first_footing
+from bluffsim.analyses.learning.exam import Exam
+from bluffsim.analyses.learning.under_way import LearnUnderWay
+from bluffsim.analyses.setup import Setup
+from bluffsim.api.arguments import game_count, seconds_in, seed_or_drawn, thread_count
+from bluffsim.api.options import Players, Playing, Saving, Settings, Variant, with_shared_options
+from bluffsim.api.running import in_steps
+from bluffsim.reports.keeping import Keeper
+from bluffsim.reports.learn import LearnResult
+from bluffsim.reports.saved.learning import learning_in
+from bluffsim.sim.errors import InputError, RunError
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.streams import say
+from bluffsim.sim.text import quoted
+from bluffsim.strategies.loading import shelf
+from bluffsim.strategies.loading.loader import listed, load_all
+from bluffsim.strategies.loading.spec import Spec
+
+MINUTES = 3
+MOST_TABLES = 6
+
+
+class Options(Playing, Saving): ...
+
+
+@with_shared_options
+def learn(
+    variant: Variant = "classic",
+    *,
+    settings: Settings = None,
+    players: Players = None,
+    against: Spec | Sequence[Spec] | None = None,
+    minutes: float | str | None = None,
+    games: int | float | str | None = None,
+    **options: Unpack[Options],
+) -> LearnResult:
+    """Learn a player for these rules by self-play, and say how good it is and how it plays.
+
+    Measuring it takes up to a minute more, and only that uses a cluster. Ctrl-C raises `Interrupted`, a
+    `KeyboardInterrupt` whose `result` has the player so far.
+
+    Args:
+        against: Learn to beat a table of this strategy instead. With a list, a table of each.
+        minutes: Learn for this long; 3 by default. With `resume`, for this much longer.
+        games: Learn until so many are played instead. Then a seed gives the same player again, on one machine.
+    """
+    rules, threads = ruleset(variant, settings, players), thread_count(options["threads"])
+    seconds = seconds_in(MINUTES if minutes is None else minutes) if minutes is not None or games is None else inf
+    effort = Effort(seconds, inf if games is None else game_count(games))
+    if len(listed(against)) > MOST_TABLES:
+        raise InputError(f"A player learns against at most {MOST_TABLES} tables, not {len(listed(against))}.")
+    keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
+    earlier = keeper.earlier_as(learning_in)
+    seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
+    others = list({id(bot): bot for bot in load_all(listed(against), rules, compile=options["compile"])}.values())
+    if earlier:
+        keeper.refuse(earlier.differences(Setup.of(rules, others, seed)))
+    course = Course(rules, earlier.attained if earlier else first_footing(rules, others), others, seed, effort)
+    exam = Exam(rules, course.attained, others, seed, earlier.curve if earlier else [])
+    under_way = LearnUnderWay(course, exam, threads)
+    tell = say if options["progress"] else lambda words: None
+    if not earlier and keeper.path and (replaced := shelf.rescue(keeper.path)):
+        tell(f"This replaces the player in {quoted(keeper.path)}, which --strategy {replaced.name} still seats.")
+
+    def so_far() -> LearnResult | None:
+        return LearnResult(exam, under_way.stopped_by) if course.rounds else None
+
+    def before_measuring() -> None:
+        keeper.save(so_far())
+        if course.done < 1:
+            tell("Measuring the player so far. Ctrl-C again skips that.")
+
+    try:
+        return keeper.follow(in_steps(lambda runner: under_way.play(runner, before_measuring), options), so_far)
+    except RunError as error:  # such as a lost cluster. Without `out`, only the result names the player
+        error.result = so_far()
+        raise

@@ -1,0 +1,43 @@
+"""The whole table of Dog Hat Donut as features, for a learner's critic."""
+
+from bluffsim.sim.engine.features import eight, one_of_eight, up_to
+from bluffsim.sim.engine.record import Numbers
+from bluffsim.sim.games.donut.block import CHALLENGE, CLAIM, DECLARE, WRONG_SOUND, DonutBlock, deck_of, of_seat
+from bluffsim.sim.games.donut.cards import Cards, Claim
+from bluffsim.sim.games.donut.seats import card_of, left_of
+from bluffsim.sim.jit.bits import count_bits
+from bluffsim.sim.jit.compiler import kernel, shared
+
+
+@shared
+def count_below(cards: Cards, place: int) -> int:
+    return count_bits(cards.bits & (1 << (place & 63)) - 1)
+
+
+@kernel
+def survey(t: DonutBlock, i: int, row: Numbers, standing: Numbers) -> tuple[int, int]:
+    deck, speaker, style = deck_of(t), t.speaker[i], t.style[i]
+    left, card = Cards(t.deck & ~t.discards[i], deck), card_of(t, i, speaker)
+    claimed = t.decision != CLAIM and t.decision != DECLARE
+    claim = Claim(style, t.claim[i], deck)
+    right_answer = claim.answer_for(card) if claimed else 0
+    stock, wrong_sound = count_bits(t.stock[i]), t.decision == CHALLENGE and t.sound[i] == WRONG_SOUND
+    row[0] = one_of_eight(t.decision)
+    row[1] = one_of_eight(style) | one_of_eight(4 + up_to(count_bits(t.living[i]) - 2, 3))
+    row[2] = one_of_eight(right_answer)
+    row[3] = one_of_eight(stock)
+    below, true = count_below(left, claim.value) * claimed, len(left & claim.cards) * claimed
+    row[4] = eight(len(left), stock, below, true, wrong_sound, up_to(t.turns[i], 60), t.turns[i] == 0, 0)
+    at = 5
+    for step in range(t.players):
+        seat = left_of(speaker, step, t.players)
+        lives, own, response = of_seat(t.lives[i], seat), card_of(t, i, seat), of_seat(t.responses[i], seat)
+        lower = count_below(left, own.place) * (lives > 0)
+        edge = up_to(min(lower, len(left) - 1 - lower), 3)
+        alike = len(left & own.claims(style).lowest.cards) * (lives > 0)
+        right, wrong = claimed and response == right_answer, response != 0 and response != right_answer
+        row[at] = one_of_eight(lives)
+        guesses, judges, fits = seat == t.neighbour[i], seat == t.first_out[i], claimed and own in claim.cards
+        row[at + 1] = eight(lives, guesses, judges, edge, alike, fits, right, wrong)
+        standing[seat], at = lives, at + 2
+    return speaker, at

@@ -1,0 +1,176 @@
+"""What a learned player sees and does in Cheat. Saved players depend on every feature and action here.
+
+Ranks are counted from the one being claimed, and seats from the player. A play is made a card at a time, and each rank
+that could be claimed is an option of its first step.
+"""
+
+from bluffsim.cheat import JOKER, NO_CARDS, PASS, Cards, Play, Player, View, lay
+from bluffsim.sim.engine.features import eight, few, one_of_eight, up_to
+from bluffsim.sim.engine.mind import Mind
+from bluffsim.sim.engine.record import Numbers
+from bluffsim.sim.games.cheat.survey import (
+    JOKER_PLACE,
+    LONGEST_PRACTICE,
+    Wheel,
+    held,
+    lateness,
+    put_counts,
+    turned,
+    wheel_of,
+)
+from bluffsim.strategies.cheat._habits import HABITS
+from bluffsim.strategies.loading.skills import Learner, Skill, Temper
+
+# Actions 0 to 12 lay a card that many ranks above the claim, and 13 a joker.
+TRUE_CARDS = 14  # lay all that fit, and claim the count laid
+PASSING = 15
+DONE = 19  # claim the count laid; the three actions on either side miscount by so many
+LET_GO, CALL = range(2)
+PLAY_WORDS, DOUBT_WORDS = 14, 13  # and two for each opponent
+
+
+def play(view: View, mind: Mind) -> Play:
+    rules, laid, ranks = view.rules, NO_CARDS, view.allowed
+    while True:
+        may_pass = view.may_pass and not laid
+        for rank in ranks:
+            see_play(view, rank, laid, mind.option(_legal(view, rank, laid) | may_pass << PASSING))
+            may_pass = False
+        option, action = mind.choose(view.dice)
+        if action == PASSING:
+            return PASS
+        rank, hand = Cards(ranks.bits).nth(option), view.hand - laid
+        if action == TRUE_CARDS:
+            return lay(laid + hand.of(rank, rules.max_cards - len(laid)), rank)
+        if action > PASSING:
+            return lay(laid, rank, len(laid) + action - DONE)
+        card = rank
+        for _ in range(action):
+            card = view.in_play.above(card).lowest
+        laid += hand.of(JOKER if action == JOKER_PLACE else card, 1)
+        ranks = ranks.above(rank - 1)
+        if not rules.miscount and (len(laid) == rules.max_cards or laid == view.hand):
+            return lay(laid, rank)
+
+
+def _legal(view: View, rank: int, laid: Cards) -> int:
+    rules, size, counts, legal = view.rules, len(laid), turned(view.hand - laid, rank, view.in_play), 0
+    true, room = counts & 15, rules.max_cards - size
+    if room + rules.miscount > 0:
+        for place in range(JOKER_PLACE + 1):
+            legal |= (counts >> 4 * place & 15 != 0) << place
+    if true and room > 0:
+        legal |= 1 << TRUE_CARDS
+    if min(true, room) == 1 and not rules.miscount:  # the same plays come of laying the true card last
+        legal &= ~1
+    for off in range(-rules.miscount, rules.miscount + 1):
+        legal |= (size > 0 and 1 <= size + off <= rules.max_cards) << DONE + off
+    return legal
+
+
+def see_play(view: View, rank: int, laid: Cards, row: Numbers) -> None:
+    hand, in_play, count = view.hand - laid, view.in_play, len(laid)
+    counts, size, pile = turned(hand, rank, in_play), len(hand), view.pile_size
+    true, ranks, room = counts & 15, len(hand.ranks), view.rules.max_cards - count
+    put_counts(row, 0, counts)
+    put_counts(row, 2, held(counts))
+    put_counts(row, 4, turned(view.pile_claims, rank, in_play))
+    wheel, away = _wheel(view), view.rules.players if laid else 0
+    turns, lies_ahead, spare = wheel.plan(counts, away, view.rules.max_cards)
+    put_counts(row, 6, held(spare))
+    lies, mine = count - laid.count(rank) - laid.count(JOKER), view.my_pile.count(rank)
+    row[8] = one_of_eight(count)
+    row[9] = one_of_eight(true + count) | one_of_eight(7) * (lies > 0)
+    row[10] = eight(up_to(size, 60), few(size), ranks, few(ranks), size <= room, size == true, up_to(lies, 8), mine)
+    late = lateness(view.turn, view.rules.max_turns)
+    row[11] = eight(up_to(pile, 60), few(pile), view.is_lead, view.turn == 1, view.passes, late, rank, len(in_play))
+    said, exposed = view.me.rumoured.count(rank), up_to(len(view.me.rumoured), 60)
+    row[12] = eight(turns, few(turns), lies_ahead, few(lies_ahead), turns <= size, said, exposed, 0)
+    row[13] = wheel.finishes(counts, away, max(size - 1, 1))
+    _see_opponents(view, rank, wheel, row, PLAY_WORDS)
+
+
+def _wheel(view: View) -> Wheel:
+    return wheel_of(view.in_play, view.rules.goes_up, view.rules.goes_down, view.rules.players)
+
+
+def _away(view: View, player: Player) -> int:
+    """In how many turns after this one it moves."""
+    away = player.seat - view.mover.seat
+    return away if away > 0 else away + view.rules.players
+
+
+def _see_opponents(view: View, rank: int, wheel: Wheel, row: Numbers, at: int) -> tuple[int, int]:
+    """Gives how many of the rank I have seen, and heard, go to those who are not the mover."""
+    unseen, seen_elsewhere, said_elsewhere = turned(view.unseen, rank, view.in_play), 0, 0
+    for other in view.opponents:
+        size, away, moves = other.hand_size, _away(view, other), other.seat == view.mover.seat
+        said, seen = turned(other.rumoured, rank, view.in_play), turned(other.seen, rank, view.in_play)
+        # The ranks due on its next turn, and on its last if it sheds a card a turn.
+        first, last = 4 * wheel.place(away), 4 * wheel.place(away + max(size - 1, 0) * wheel.players)
+        unknown = up_to(size - len(other.rumoured), 60)
+        row[at] = eight(up_to(size, 60), few(size), size <= 1, size == 2, seen & 15, said & 15, unknown, moves)
+        row[at + 1] = eight(
+            said >> first & 15,
+            unseen >> first & 15,
+            said >> last & 15,
+            seen >> last & 15,
+            unseen >> last & 15,
+            few(size) * (said >> last & 15 != 0),
+            few(size) * (unseen >> last & 15 != 0),
+            up_to(len(other.seen), 60),
+        )
+        if not moves:
+            seen_elsewhere, said_elsewhere = seen_elsewhere + (seen & 15), said_elsewhere + (said & 15)
+        at += 2
+    return seen_elsewhere, said_elsewhere
+
+
+def doubt(view: View, mind: Mind) -> bool:
+    see_doubt(view, mind.option(1 << LET_GO | 1 << CALL))
+    return mind.choose(view.dice)[1] == CALL
+
+
+def see_doubt(view: View, row: Numbers) -> None:
+    hand, rank, count, in_play, mover = view.hand, view.rank, view.count, view.in_play, view.mover
+    counts, size, pile = turned(hand, rank, in_play), len(hand), view.pile_size
+    put_counts(row, 0, counts)
+    put_counts(row, 2, held(counts))
+    put_counts(row, 4, turned(view.pile_claims, rank, in_play))
+    wheel, away = _wheel(view), _away(view, view.me)
+    turns, lies_ahead, _ = wheel.plan(counts, away, view.rules.max_cards)
+    row[6] = wheel.finishes(counts, away, size)
+    elsewhere, said_elsewhere = _see_opponents(view, rank, wheel, row, DOUBT_WORDS)
+    after_pile = wheel.finishes(counts, away, size + pile) & 1
+    said, said_elsewhere = mover.rumoured.count(rank), up_to(said_elsewhere, 12)
+    row[7] = eight(turns, few(turns), lies_ahead, few(lies_ahead), turns <= size, after_pile, said, said_elsewhere)
+    slack = view.unseen.count(rank) + view.unseen.count(JOKER) - count
+    ranks, unknown = len(hand.ranks), up_to(mover.hand_size - len(mover.rumoured), 60)
+    row[8] = one_of_eight(count - 1)
+    row[9] = one_of_eight(slack + 1)
+    row[10] = eight(
+        view.is_last_play,
+        view.spotted_miscount,
+        slack < elsewhere,
+        up_to(slack - elsewhere + 1, 12),
+        said >= count,
+        mover.seen.count(rank) >= count,
+        few(mover.hand_size),
+        few(unknown),
+    )
+    late = lateness(view.turn, view.rules.max_turns)
+    row[11] = eight(up_to(size, 60), few(size), ranks, few(ranks), view.my_pile.count(rank), rank, len(in_play), late)
+    left, mine, beneath = up_to(mover.hand_size, 60), up_to(len(view.my_pile), 60), few(pile - count)
+    row[12] = eight(up_to(pile, 60), few(pile), view.is_lead, view.turn == 1, view.passes, left, beneath, mine)
+
+
+LEARNER = Learner(
+    version=1,
+    skills=(
+        Skill({"play": play}, lambda rules: PLAY_WORDS + 2 * (rules.players - 1), {TRUE_CARDS: 4, DONE: 3}),
+        Skill({"doubt": doubt}, lambda rules: DOUBT_WORDS + 2 * (rules.players - 1), {LET_GO: 2}),
+    ),
+    practice=lambda rules: {"max_turns": min(rules.max_turns, LONGEST_PRACTICE)},
+    temper=Temper(1500, rate=0.005, curiosity=(0.04, 0.008), steadiness=0.1, settling=0.3, trust=0.12, impatience=0.04),
+    habits=HABITS,
+)

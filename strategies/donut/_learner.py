@@ -1,0 +1,173 @@
+"""What a learned player sees and does in Dog Hat Donut. Saved players depend on every feature and action here.
+
+A number is counted from the player's own card, among the cards that it thinks are not discarded, and seats from the
+player. So what it learns with one set of discards holds with the next.
+"""
+
+from bluffsim.donut import ANIMAL, CLOTHING, DONUT, HIGHER, NUMBER, Cards, Claim, Claims, View
+from bluffsim.sim.engine.features import eight, one_of_eight, up_to
+from bluffsim.sim.engine.mind import Mind
+from bluffsim.sim.engine.record import Numbers
+from bluffsim.sim.games.donut.survey import count_below
+from bluffsim.strategies.donut._habits import HABITS
+from bluffsim.strategies.loading.skills import Learner, Skill, Temper
+
+FURTHEST = TRUTH = 11  # the actions on either side of the truth claim the card that many places lower or higher
+GONE_BELOW, GONE_ABOVE = 23, 24  # the nearest discarded number
+POSSIBLE_LIE, GONE_LIE = 25, 26  # any animal that could be mine or that could not; the first is a donut's lie too
+WEARS = 27  # and the next two: each kind of clothing
+NO, YES = 30, 31  # a response's action is the answer itself
+SPEAKING_WORDS, RESPONDING_WORDS = 12, 14  # and one for each seat
+NEIGHBOUR, JOINER, JUDGE, HEARER = range(4)
+
+
+def claim(view: View, mind: Mind) -> Claim:
+    card, style, deck = view.card, view.style, view.deck.deck
+    possible = Cards(view.unseen.bits | 1 << card.place, deck)
+    lower, gone_lower = count_below(possible, card.place), count_below(view.discards, card.place)
+    if style == NUMBER:
+        below, above = min(lower, FURTHEST), min(len(possible) - 1 - lower, FURTHEST)
+        legal = (2 << below + above) - 1 << TRUTH - below
+        legal |= (gone_lower > 0) << GONE_BELOW | (gone_lower < len(view.discards)) << GONE_ABOVE
+    elif style == CLOTHING:
+        legal = 0b111 << WEARS
+    else:
+        legal = 1 << TRUTH | 1 << POSSIBLE_LIE | (style == ANIMAL and len(view.discards) > 0) << GONE_LIE
+    see_speaking(view, False, mind.option(legal))
+    action = mind.choose(view.dice)[1]
+    if action >= WEARS:
+        return Claim(style, action - WEARS, deck)
+    if action == TRUTH:
+        return view.truth
+    if action == POSSIBLE_LIE:
+        return (view.lies if style == DONUT else view.unseen.claims(style)).pick(view.dice)
+    gone = Claims(style, view.discards.bits, deck)
+    if action == GONE_LIE:
+        return gone.pick(view.dice)
+    if action >= GONE_BELOW:
+        return gone[gone_lower - (action == GONE_BELOW)]
+    return possible.claims(style)[lower + action - TRUTH]
+
+
+def declare(view: View, mind: Mind) -> bool:
+    see_speaking(view, True, mind.option(1 << NO | 1 << YES))
+    return mind.choose(view.dice)[1] == YES
+
+
+def see_speaking(view: View, declaring: bool, row: Numbers) -> None:
+    card, unseen, deck, last = view.card, view.unseen, view.deck.deck, view.last_turn
+    lower = count_below(unseen, card.place)
+    higher, leaked = len(unseen) - lower, last.responses.of(view.me)
+    row[0] = one_of_eight(view.style) | one_of_eight(4 + card.clothing)
+    row[1] = one_of_eight(lower)
+    row[2] = one_of_eight(higher)
+    row[3] = one_of_eight(len(unseen) - view.living + 1)  # cards left to draw
+    glasses, hats, bowties, donuts = _kinds(unseen)
+    alike = len(unseen & Claim(CLOTHING, card.clothing, deck).cards)
+    row[4] = eight(glasses, hats, bowties, alike, donuts, card.donut, declaring, view.living)
+    row[5] = eight(lower, higher, len(unseen), min(lower, higher), view.turn == 1, 0, 0, 0)
+    # My last response said something about this card.
+    row[6] = one_of_eight(leaked)
+    row[7] = row[8] = row[9] = row[10] = row[11] = 0
+    if leaked:
+        _see_leak(view, unseen, card.place, row, 7)
+    _see_seats(view, row, SPEAKING_WORDS)
+
+
+def _kinds(cards: Cards) -> tuple[int, int, int, int]:
+    deck = cards.deck
+    return (
+        len(cards & Cards(deck.glasses, deck)),
+        len(cards & Cards(deck.hats, deck)),
+        len(cards & Cards(deck.bowties, deck)),
+        len(cards & Cards(deck.donuts, deck)),
+    )
+
+
+def _see_leak(view: View, cards: Cards, place: int, row: Numbers, at: int) -> None:
+    """Five words on how the last claim lay among these cards, and against the card in this place."""
+    said, shown = view.last_turn.claim, view.last_turn.card
+    lower, true = count_below(cards, said.value), len(cards & said.cards)
+    fits = said.cards.bits >> (place & 63) & 1
+    row[at] = one_of_eight(said.style) | one_of_eight(4 + up_to(said.value, 2)) * (said.style == CLOTHING)
+    row[at + 1] = eight(fits, true, shown in said.cards, shown.place < said.value, 0, 0, 0, 0)
+    if said.style == NUMBER:
+        apart = count_below(cards, place) - lower
+        row[at + 1] |= eight(0, 0, 0, 0, lower, len(cards) - lower, place < said.value, place > said.value)
+        row[at + 2] = one_of_eight(4 + apart - (place < said.value)) * (not fits)
+        row[at + 3] = one_of_eight(lower)
+        row[at + 4] = one_of_eight(len(cards) - lower - true)
+
+
+def _see_seats(view: View, row: Numbers, at: int) -> None:
+    for step in range(view.rules.players):
+        player = view.opponents[step - 1] if step else view.me
+        lives, response = player.lives, view.responses.of(player)
+        believes, speaks = response == view.claim.believed, player.seat == view.speaker.seat
+        denies = response != 0 and response != HIGHER and not believes
+        row[at + step] = eight(lives, lives == 0, lives == 1, lives == 2, speaks, believes, response == HIGHER, denies)
+
+
+def guess(view: View, mind: Mind) -> int:
+    see_responding(
+        view, NEIGHBOUR if view.me.seat == view.neighbour.seat else JOINER, mind.option(view.claim.answers.bits)
+    )
+    return mind.choose(view.dice)[1]
+
+
+def judge(view: View, mind: Mind) -> int:
+    see_responding(view, JUDGE, mind.option(view.claim.answers.bits))
+    return mind.choose(view.dice)[1]
+
+
+def join(view: View, mind: Mind) -> bool:
+    see_responding(view, JOINER, mind.option(1 << NO | 1 << YES))
+    return mind.choose(view.dice)[1] == YES
+
+
+def challenge(view: View, mind: Mind) -> bool:
+    see_responding(view, HEARER, mind.option(1 << NO | 1 << YES))
+    return mind.choose(view.dice)[1] == YES
+
+
+def see_responding(view: View, role: int, row: Numbers) -> None:
+    said, card, unseen, last = view.claim, view.card, view.unseen, view.last_turn
+    true, mine, leaked = len(unseen & said.cards), card in said.cards, last.responses.of(view.speaker)
+    row[0] = one_of_eight(view.style) | one_of_eight(4 + role)
+    row[1] = one_of_eight(len(unseen) - view.living + 1)
+    eighths = 8 * true // max(len(unseen), 1)  # a sound is heard after the card is shown, which may be the last unseen
+    row[2] = eight(true, len(unseen), true == 0, mine, view.sound_seems_wrong, view.living, view.turn == 1, eighths)
+    row[3] = row[4] = row[5] = row[6] = row[7] = 0
+    if view.style == NUMBER:
+        lower = count_below(unseen, said.value)
+        higher, apart = len(unseen) - lower - true, count_below(unseen, card.place) - lower
+        row[3] = one_of_eight(lower)
+        row[4] = one_of_eight(higher)
+        row[5] = one_of_eight(4 + apart - (card.place < said.value)) * (bool(card) and not mine)
+        row[6] = eight(lower, higher, card.place < said.value, 0, 0, 0, 0, 0)
+    elif view.style != ANIMAL:
+        glasses, hats, bowties, donuts = _kinds(unseen)
+        row[3] = one_of_eight(true)
+        row[6] = eight(0, 0, 0, glasses, hats, bowties, donuts, 0)
+        row[7] = one_of_eight(said.value) | one_of_eight(4 + card.clothing)
+    # The speaker's last response said something about the card.
+    row[8] = one_of_eight(leaked)
+    row[9] = row[10] = row[11] = row[12] = row[13] = 0
+    if leaked:
+        _see_leak(view, unseen, said.value if view.style == NUMBER or view.style == ANIMAL else 63, row, 9)
+        row[8] |= one_of_eight(7) * (last.claim == said)
+    _see_seats(view, row, RESPONDING_WORDS)
+
+
+LEARNER = Learner(
+    version=1,
+    skills=(
+        Skill({"claim": claim, "declare": declare}, lambda rules: SPEAKING_WORDS + rules.players),
+        Skill(
+            {"guess": guess, "join": join, "judge": judge, "challenge": challenge},
+            lambda rules: RESPONDING_WORDS + rules.players,
+        ),
+    ),
+    temper=Temper(900, rate=0.002, curiosity=(0.2, 0.03), steadiness=0.4, settling=0.07, trust=0.05),
+    habits=HABITS,
+)

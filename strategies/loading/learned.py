@@ -1,0 +1,84 @@
+"""A learned player: whole numbers for the rules that it was learned for, and how it takes a seat."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.sim.engine.bot import Bot, Way
+from bluffsim.sim.engine.mind import HIDDEN, Net
+from bluffsim.sim.jit.program import Program
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.strategies.loading.skills import Learner
+
+LEARNED = "learned"
+Layers = Sequence[tuple[NDArray[np.int16], NDArray[np.int32]]]
+"""One network: for each layer, its weights by input and output, and its biases. mind.py has their scales."""
+
+
+def learner_of(game: Game) -> Learner:
+    learner: Learner = import_module(f"bluffsim.strategies.{game.name}._learner").LEARNER
+    return learner
+
+
+@dataclass(frozen=True, eq=False)
+class Player:
+    ruleset: Ruleset
+    networks: Sequence[Layers]  # one for each skill
+
+    @cached_property
+    def name(self) -> str:
+        """It follows from the weights, so a result that names a player has said exactly which."""
+        arrays = (array for layers in self.networks for layer in layers for array in layer)
+        digest = hashlib.sha256(b"".join(array.astype("<i4").tobytes() for array in arrays))
+        return f"{LEARNED}-{digest.hexdigest()[:12]}"
+
+    @cached_property
+    def bot(self) -> Bot:
+        return bot_with([fill(Net(), layers) for layers in self.networks], self.ruleset.game, self.name)
+
+
+def is_players_name(name: str) -> bool:
+    return bool(re.fullmatch(LEARNED + "-[0-9a-f]{12}", name))
+
+
+def identities(bots: Iterable[Any], where: str = "") -> list[str]:
+    """Which learned player each of some bots is, unless its label says."""
+    names = {bot.label: bot.name for bot in bots if is_players_name(bot.name) and bot.label != bot.name}
+    return [f"{label}{where} is the player {name}." for label, name in names.items()]
+
+
+def shapes_of(features: int, outputs: int) -> list[tuple[int, int]]:
+    """Of a network's weights."""
+    return [(features, HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, outputs)]
+
+
+def fill(net: Net, layers: Layers) -> Net:
+    for number, (weights, biases) in enumerate(layers, 1):
+        paired = weights.reshape(-1, 2, len(biases)).swapaxes(1, 2)
+        np.asarray(getattr(net, f"weights_{number}"))[: weights.size] = paired.ravel()
+        np.asarray(getattr(net, f"biases_{number}"))[:] = biases
+    net.features = len(layers[0][0])
+    return net
+
+
+def bot_with(nets: Sequence[Net], game: Game, name: str) -> Bot:
+    """Every learned player of a game runs the same machine code."""
+    ways = {
+        decision: Way(_program(function), (), name, built_in=True, net=net.memory)
+        for skill, net in zip(learner_of(game).skills, nets, strict=True)
+        for decision, function in skill.decisions.items()
+    }
+    return Bot(name, name, "Learned by playing.", ways)
+
+
+@cache
+def _program(function: Callable[..., Any]) -> Program:
+    return Program(function)

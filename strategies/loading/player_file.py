@@ -1,0 +1,118 @@
+"""A learned player as JSON. It holds rules and whole numbers, and nothing in it is ever run."""
+
+import json
+import re
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from bluffsim.sim.engine.mind import ACTIONS
+from bluffsim.sim.errors import InputError, Misfit
+from bluffsim.sim.files import read_text
+from bluffsim.sim.packing import pack, unpack
+from bluffsim.sim.rules.variants import Ruleset, games
+from bluffsim.sim.text import listing, quoted
+from bluffsim.strategies.loading.learned import Layers, Player, learner_of, shapes_of
+
+FORMAT = 1  # covers the sizes and the scales in mind.py
+MOST_BYTES = 10_000_000
+_SIGNS = re.compile(r'"command"\s*:\s*"learn"|"learner"\s*:')  # the first is found even in a file that was cut short
+
+
+class _Saved(BaseModel):
+    name: str
+    learner: int
+    game: str
+    variant: str
+    rules: dict[str, Any]
+    networks: list[list[tuple[str, str]]]
+
+
+def as_data(player: Player) -> dict[str, Any]:
+    """What a file holds under the key `player`."""
+    ruleset = player.ruleset
+    return {
+        "format": FORMAT,
+        "name": player.name,
+        "learner": learner_of(ruleset.game).version,
+        "game": ruleset.game.name,
+        "variant": ruleset.name,
+        "rules": ruleset.rules.model_dump(mode="json"),
+        "networks": [packed(layers) for layers in player.networks],
+    }
+
+
+def packed(layers: Layers) -> list[list[str]]:
+    return [[pack(weights.ravel()), pack(biases)] for weights, biases in layers]
+
+
+def unpacked(texts: list[tuple[str, str]], features: int, outputs: int) -> Layers:
+    """Raises ValueError if it is damaged."""
+    try:
+        return [
+            (unpack(weights, np.int16, inputs * units).reshape(inputs, units), unpack(biases, np.int32, units))
+            for (weights, biases), (inputs, units) in zip(texts, shapes_of(features, outputs), strict=True)
+        ]
+    except (ValueError, zlib.error):
+        raise ValueError("its weights are not whole") from None
+
+
+def holds_player(path: Path) -> bool:
+    with suppress(InputError):
+        return bool(_SIGNS.search(read_text(path, "player file", MOST_BYTES)))
+    return False
+
+
+def read_player(path: Path) -> Player:
+    text, name = read_text(path, "player file", MOST_BYTES), f"The player file {quoted(path)}"
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(f"{name} is damaged: it is not valid JSON.") from None
+    return player_in(data, name)
+
+
+def player_in(data: Any, name: str) -> Player:
+    parts = data.get("player") if isinstance(data, dict) else None
+    if not isinstance(parts, dict):
+        raise InputError(f"{name} holds no player. `bluffsim learn --out FILE` writes one.")
+    upgrade = "which this release does not read. Upgrade bluffsim."
+    if parts.get("format") != FORMAT:
+        raise InputError(f"{name} has format {quoted(parts.get('format'))}, {upgrade}")
+    try:
+        saved = _Saved.model_validate(parts)
+    except ValidationError as errors:
+        raise InputError(f"{name} is damaged at {errors.errors()[0]['loc'][0]}.") from None
+    if saved.game not in games() or saved.learner != learner_of(games()[saved.game]).version:
+        raise InputError(f"{name} has version {saved.learner} of the features of {quoted(saved.game)}, {upgrade}")
+    try:
+        return _player(saved)
+    except ValueError as error:
+        raise InputError(f"{name} is damaged: {str(error).rstrip('.')}.") from None
+
+
+def _player(saved: _Saved) -> Player:
+    game = games()[saved.game]
+    rules, skills = game.rules.saved(saved.rules), learner_of(game).skills
+    networks = [
+        unpacked(texts, 8 * skill.words(rules), ACTIONS) for texts, skill in zip(saved.networks, skills, strict=False)
+    ]
+    player = Player(Ruleset(saved.variant, game, rules), networks)
+    if len(networks) < len(skills) or player.name != saved.name:
+        raise ValueError("its weights are not those that its name stands for")
+    return player
+
+
+def check_fit(player: Player, ruleset: Ruleset, given_as: object) -> None:
+    own, rules = player.ruleset.rules, ruleset.rules
+    if not own.plays_as(rules):
+        same_game = player.ruleset.game is ruleset.game
+        changed = listing(key for key, value in own if value != getattr(rules, key)) if same_game else "the game"
+        raise Misfit(
+            f"The player {quoted(given_as)} was learned for other rules (the difference: {changed}). "
+            f"It plays {own.sentence()}"
+        )

@@ -1,0 +1,106 @@
+"""Where learned players are found: those that are shipped, and those that are kept in the cache.
+
+`learned` never changes once there is one for some rules, so that runs can be resumed and replayed.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from bluffsim.sim.errors import InputError, Misfit
+from bluffsim.sim.files import write_atomically
+from bluffsim.sim.guard import unwatched
+from bluffsim.sim.jit.cache import folder as cache_folder
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import quoted
+from bluffsim.strategies.loading.learned import Player
+from bluffsim.strategies.loading.player_file import as_data, holds_player, read_player
+from bluffsim.strategies.loading.teacher import TEACHER
+
+_unsaved: dict[str, Player] = {}  # by file name, where the cache cannot be written
+
+
+def shipping_folder(game: Game) -> Path:
+    return Path(__file__).parents[1] / game.name / "players"
+
+
+def shipped(ruleset: Ruleset) -> Player | None:
+    return _fitting(iter(_all_shipped(shipping_folder(ruleset.game))), ruleset)
+
+
+def found_for(ruleset: Ruleset) -> Player | None:
+    """`learned`, if there is one yet."""
+    return shipped(ruleset) or _fitting(_kept(_prefix(ruleset)), ruleset)
+
+
+def learned_for(ruleset: Ruleset) -> Player:
+    """It is learned now, if need be."""
+    if player := found_for(ruleset):
+        return player
+    if (teach := TEACHER.get()) is None:
+        raise Misfit(f"No player has been learned for {ruleset.rules.sentence()} `bluffsim learn` makes one.")
+    player = teach(ruleset)
+    return found_for(ruleset) or player  # another process may have been quicker
+
+
+def named(name: str, game: Game) -> Player:
+    for player in (*_all_shipped(shipping_folder(game)), *_kept(name)):
+        if player.name == name:
+            return player
+    raise InputError(
+        f"The player {quoted(name)} is neither shipped nor in this machine's cache. Give its file with --strategy."
+    )
+
+
+def keep(player: Player, *, is_master: bool = False) -> None:
+    """Under its name; and one that has mastered its rules becomes `learned` for them, unless they have one."""
+    is_first = is_master and not found_for(player.ruleset)
+    for name in [player.name, *([_prefix(player.ruleset) + player.name] if is_first else [])]:
+        try:
+            write_player(player, _kept_in() / f"{name}.json")
+        except (OSError, RuntimeError):  # RuntimeError: there is no home folder
+            _unsaved[name] = player
+
+
+@unwatched()
+def rescue(path: Path) -> Player | None:
+    """Keep the player in a file that is about to be replaced, if it has one."""
+    with suppress(InputError):
+        if holds_player(path):
+            keep(player := read_player(path))
+            return player
+    return None
+
+
+def write_player(player: Player, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    write_atomically(path, json.dumps({"player": as_data(player)}).encode() + b"\n")
+
+
+def _prefix(ruleset: Ruleset) -> str:
+    return f"{ruleset.game.name}-{ruleset.rules.players}-"
+
+
+def _fitting(players: Iterator[Player], ruleset: Ruleset) -> Player | None:
+    return next((player for player in players if player.ruleset.rules.plays_as(ruleset.rules)), None)
+
+
+@cache
+def _all_shipped(folder: Path) -> list[Player]:
+    return [read_player(path) for path in sorted(folder.glob("*.json"))]
+
+
+def _kept_in() -> Path:
+    return cache_folder() / "players"
+
+
+def _kept(start: str) -> Iterator[Player]:
+    """Those whose files' names start so, the oldest first. A damaged one is passed over."""
+    with suppress(OSError, RuntimeError):
+        for path in sorted(_kept_in().glob(f"{start}*.json"), key=lambda path: path.stat().st_mtime):
+            with suppress(InputError):
+                yield read_player(path)
+    yield from (player for name, player in _unsaved.items() if name.startswith(start))
