@@ -1,6 +1,6 @@
 """Which strategy is best, which cannot be told apart, and who beats whom."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -52,8 +52,20 @@ class Comparison:
         return self.unfinished_share.value > MANY_UNFINISHED
 
     @property
+    def drawn(self) -> int:
+        return self.mixed.by_deal("drawn").first
+
+    @property
+    def drawn_share(self) -> Estimate:
+        return self.mixed.share("drawn") or intervals.wilson(0, self.deals)
+
+    def _table(self, rows: Sequence[tuple[object, ...]], columns: list[str]) -> pd.DataFrame:
+        table = pd.DataFrame(rows, columns=columns)
+        return table if self.setup.ruleset.can_draw else table.drop(columns="drawn")
+
+    @property
     def fair_share(self) -> float:
-        return (1 - self.unfinished / self.games) / self.setup.ruleset.rules.players
+        return (1 - (self.unfinished + self.drawn) / self.games) / self.setup.ruleset.rules.players
 
     @cached_property
     def _labels(self) -> list[str]:
@@ -75,9 +87,10 @@ class Comparison:
             tied = [self._labels[other] for other in self._order if other != bot and (other, bot) not in apart]
             counts, stalls = self.mixed.by_deal(f"wins {bot}"), self.mixed.by_deal(f"unfinished {bot}").first
             rate = self.mixed.share(f"wins {bot}") or _NEVER
-            rows.append((rank, self._labels[bot], *rate, counts.first, stalls, counts.second, tied))
-        columns = ["rank", "strategy", "win_rate", "low", "high", "wins", "unfinished", "seats", "tied_with"]
-        return pd.DataFrame(rows, columns=columns)
+            drawn = self.mixed.by_deal(f"drawn {bot}").first
+            rows.append((rank, self._labels[bot], *rate, counts.first, stalls, drawn, counts.second, tied))
+        columns = ["rank", "strategy", "win_rate", "low", "high", "wins", "unfinished", "drawn", "seats", "tied_with"]
+        return self._table(rows, columns)
 
     @cached_property
     def _edges(self) -> dict[Pair, int]:
@@ -91,13 +104,16 @@ class Comparison:
         """One of `strategy` at a table of `against`."""
         rows = []
         for pair in ((a, b) for a in self._order for b in self._order if a != b):
-            wins, stalls = (self.challenges[pair].moments(name) for name in ("wins", "unfinished"))
-            fair = (1 - stalls.first / stalls.second) / self.setup.ruleset.rules.players if wins.second else np.nan
+            wins, stalls, drawn = (self.challenges[pair].moments(name) for name in ("wins", "unfinished", "drawn"))
+            unwon = stalls.first + drawn.first
+            fair = (1 - unwon / wins.second) / self.setup.ruleset.rules.players if wins.second else np.nan
             verdict = ("unclear", "gains", "loses")[self._edges.get(pair, 0)]
             names = (self._labels[bot] for bot in pair)
-            rows.append((*names, *(intervals.share(wins) or _NEVER), fair, verdict, stalls.first, wins.second))
-        columns = ["strategy", "against", "win_rate", "low", "high", "fair_share", "verdict", "unfinished", "games"]
-        return pd.DataFrame(rows, columns=columns)
+            rows.append(
+                (*names, *(intervals.share(wins) or _NEVER), fair, verdict, stalls.first, drawn.first, wins.second)
+            )
+        columns = ["strategy", "against", "win_rate", "low", "high", "fair_share", "verdict", "unfinished", "drawn"]
+        return self._table(rows, [*columns, "games"])
 
     @cached_property
     def stalling(self) -> pd.DataFrame:

@@ -16,8 +16,9 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.errors import InputError, StrategyError
+from bluffsim.sim.errors import InputError, RunError
 from bluffsim.sim.play.story import Line, Story
+from bluffsim.sim.rules.house_rule import HouseRule
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import counted, quoted
 from bluffsim.sim.typed import split_options
@@ -42,7 +43,7 @@ class Retelling(Story):
     def steps(self) -> Iterator[Line | Question]:
         yield from super().steps()
         if (real := self._as_played()) and real != outcome(self.sitting.rows):
-            ending = f"seat {real[0]} won" if real[0] else "nobody had won"
+            ending = f"seat {real[0]} won" if real[0] > 0 else "nobody had won"
             self._mismatch = [
                 f"This is not the game that was played, in which {ending} after {counted(real[1], 'turn')}."
             ]
@@ -54,7 +55,7 @@ class Retelling(Story):
                 return found
         if self._played.in_python or self.sitting.stood_in_for:  # playing it again would show nothing new
             return None
-        with suppress(StrategyError):
+        with suppress(RunError):
             return outcome(self._played.play(self.seed, range(self.deal, self.deal + 1)))
         return None
 
@@ -72,13 +73,13 @@ def as_played(run: Run, readings: Sequence[Schedule], runner: Runner) -> Schedul
     compiles = table.playable(runner.progress.compiling) is table
     if compiles and (found := next((each for each in readings if _plays_as(run, each, runner)), None)):
         return found
-    if not all(way.built_in for way in table.ways):
-        plain = [replace(each, bots=tuple(bot.own_uncompiled() for bot in each.bots)) for each in readings]
+    if not all(way.built_in for way in (*table.ways, *table.ruleset.ways)):
+        plain = [each.own_uncompiled() for each in readings]
         if not compiles and len(plain) == 1 and run.setup.version == VERSION:
             return plain[0]  # not worth a thousand games in plain Python, with their prints
         if found := next((each for each in plain if _plays_as(run, each, runner)), None):
             return found
-        if any(way.warnings for way in plain[0].tables[0].ways):  # no seed repeats it, as they will say
+        if plain[0].tables[0].warnings:  # no seed repeats it, as they will say
             return plain[0]
     raise InputError(
         f"These games were played by bluffsim {quoted(run.setup.version)}, whose engine or strategies played "
@@ -90,9 +91,34 @@ def _plays_as(run: Run, schedule: Schedule, runner: Runner) -> bool:
     try:
         if run.probe:
             check_same_play(runner, [RunJob(schedule)], [Played(run.games, probe=run.probe)])
-    except (PlaysDifferently, StrategyError):
+    except (PlaysDifferently, RunError):
         return False
     return True
+
+
+def with_rule_files(run: Run, given: Sequence[HouseRule]) -> Run:
+    """A saved result has none of their code, so they must be given again, and be found to be the same."""
+    ruleset, offered = run.setup.ruleset, {rule.fingerprint: rule for rule in given}
+    rules = []
+    for rule in ruleset.rules.house_rules:
+        if same := offered.pop(rule.fingerprint, None):
+            rules.append(replace(same, name=rule.name).set_to(rule.values))
+        elif any(each.name == rule.name for each in given):
+            raise InputError(
+                f"The rule {quoted(rule.name)} has changed since these games were played. Give it as it was, or replay "
+                f"it as it is now with the run's arguments and --seed {run.setup.seed}."
+            )
+        elif rule.ways:  # the result was never saved
+            rules.append(rule)
+        else:
+            raise InputError(
+                f"These games used the rule {quoted(rule.name)}. Opening a result never runs code: if you trust it, "
+                "name it with --variant (variant=)."
+            )
+    for rule in offered.values():
+        raise InputError(f"The rule {quoted(rule.name)} was not in force in these games. Leave it out.")
+    ruleset = replace(ruleset, rules=ruleset.rules.with_house_rules(rules))
+    return replace(run, setup=replace(run.setup, ruleset=ruleset))
 
 
 def readings_of(run: Run, given: Sequence[Spec]) -> list[Schedule]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.schedule import Schedule
+from bluffsim.sim.engine.block import DRAWN, NOBODY
 from bluffsim.sim.engine.sitting import Column, Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
@@ -43,7 +44,7 @@ class RowsJob:
 
 
 def game_rows(schedule: Schedule, units: range, played: dict[int, Rows] | None = None) -> pd.DataFrame:
-    """Deals, seatings and seats count from 1. An unfinished game has no winner."""
+    """Deals, seatings and seats count from 1. An unfinished or drawn game has no winner."""
     played, labels = played or schedule.play(units), pd.CategoricalDtype([bot.label for bot in schedule.bots])
     dealt = [schedule.deals(seating, units) for seating in played]
     deals = np.concatenate([np.arange(part.start, part.stop, part.step) for part in dealt])
@@ -55,14 +56,15 @@ def game_rows(schedule: Schedule, units: range, played: dict[int, Rows] | None =
         return np.concatenate([column(rows) for rows in played.values()], axis=-1)[..., order]
 
     winner = joined(lambda rows: rows.winner)
-    finished = winner >= 0
+    won = winner >= 0
     columns: dict[str, Any] = {
         "deal": deals[order] + 1,
         "seating": seatings + 1,
         **{f"seat_{seat}": _named(bots, labels) for seat, bots in enumerate(holders.T, 1)},
-        "finished": finished,
-        "winner": pd.arrays.IntegerArray((winner + 1).astype(np.int8), ~finished),
-        "winning_strategy": _named(np.where(finished, holders[np.arange(len(winner)), winner], -1), labels),
+        "finished": winner != NOBODY,
+        **({"drawn": winner == DRAWN} if schedule.ruleset.can_draw else {}),
+        "winner": pd.arrays.IntegerArray((winner + 1).astype(np.int8), ~won),
+        "winning_strategy": _named(np.where(won, holders[np.arange(len(winner)), winner], -1), labels),
         "turns": joined(lambda rows: rows.turns),
     }
     for name in schedule.ruleset.counters:
@@ -76,7 +78,7 @@ def _named(codes: Any, labels: pd.CategoricalDtype) -> Any:
 
 
 def outcome(game: Rows) -> list[int]:
-    """Of one game: the winner's seat or 0, the turns, and every counter."""
+    """Of one game: the winner's seat (0 if unfinished, -1 if drawn), the turns, and every counter."""
     counts = (int(count) for by_seat in game.counts.values() for count in by_seat[:, 0])
     return [int(game.winner[0]) + 1, int(game.turns[0]), *counts]
 
@@ -84,8 +86,9 @@ def outcome(game: Rows) -> list[int]:
 def outcomes_in(rows: pd.DataFrame, ruleset: Ruleset) -> dict[tuple[int, int], list[int]]:
     """The same for each of some `game_rows`, by its deal and seating."""
     counts = [f"{name}_{seat + 1}" for name in ruleset.counters for seat in range(ruleset.rules.players)]
-    numbers = rows[["deal", "seating", "winner", "turns", *counts]].fillna(0).to_numpy(np.int64).tolist()
-    return {(deal, seating): ending for deal, seating, *ending in numbers}
+    numbers = rows[["deal", "seating", "winner", "turns", *counts]].fillna(0).to_numpy(np.int64, copy=True)
+    numbers[:, 2] -= rows["drawn"].to_numpy(np.int64) if ruleset.can_draw else 0
+    return {(deal, seating): ending for deal, seating, *ending in numbers.tolist()}
 
 
 def decision_rows(
@@ -130,9 +133,10 @@ def decision_rows(
 def _decisions(schedule: Schedule, deal: int, seating: int) -> tuple[list[dict[str, Any]], list[int]]:
     bots = [schedule.bots[index] for index in schedule.seatings[seating]]
     games, rows = schedule.tables[seating].hear(schedule.seed, deal), []
+    unshown = ("rules", "dice", "memory", "" if schedule.ruleset.rules.rule_counters else "counters")
     for question in games.steps():
         assert question is not None
-        seen = {name: thing for name, thing in vars(question.view).items() if name not in ("rules", "dice", "memory")}
+        seen = {name: thing for name, thing in vars(question.view).items() if name not in unshown}
         answer = question.ask_bot()
         row = {"turn": seen.pop("turn"), "seat": question.seat + 1, "strategy": bots[question.seat].label}
         row |= {"decision": question.decision.name, **_flat("", seen), "chose": question.decision.describe(answer)}
@@ -140,7 +144,8 @@ def _decisions(schedule: Schedule, deal: int, seating: int) -> tuple[list[dict[s
         rows.append(row | _flat("chose_", _parts(answer) or {}) | _flat("true_", question.truth_of(answer)))
         question.answer(answer)
     winner = games.rows.winner[0] + 1
-    return [row | {"won": bool(row["seat"] == winner)} for row in rows], outcome(games.rows)
+    drawn = {"drawn": bool(games.rows.winner[0] == DRAWN)} if schedule.ruleset.can_draw else {}
+    return [row | {"won": bool(row["seat"] == winner)} | drawn for row in rows], outcome(games.rows)
 
 
 def _flat(prefix: str, things: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate, wilson
-from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.block import DRAWN
 from bluffsim.sim.engine.sitting import Column, Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
@@ -39,7 +39,9 @@ class RunJob:
     def count(self, played: dict[int, Rows]) -> Tally:
         schedule, tally = self.schedule, Tally()
         for seating, rows in played.items():
-            unfinished, *wins = np.bincount(rows.winner - NOBODY, minlength=schedule.ruleset.rules.players + 1)
+            drawn, unfinished, *wins = np.bincount(rows.winner - DRAWN, minlength=schedule.ruleset.rules.players + 2)
+            if schedule.ruleset.can_draw:
+                tally.add("drawn", [drawn])
             tally.add("games", [len(rows.winner), unfinished])
             tally.add("seat wins", wins)
             held = schedule.seatings[seating]
@@ -102,9 +104,17 @@ class Run:
         return self.unfinished_share.value > MANY_UNFINISHED
 
     @property
+    def drawn(self) -> int:
+        return sum(self.tally.sums.get("drawn", ()))
+
+    @property
+    def drawn_share(self) -> Estimate:
+        return wilson(self.drawn, self.games)
+
+    @property
     def fair_share(self) -> float:
-        """Of all games, when those that finished are shared equally."""
-        return (1 - self.unfinished / self.games) / len(self.line_up)
+        """Of all games, when those that were won are shared equally."""
+        return (1 - (self.unfinished + self.drawn) / self.games) / len(self.line_up)
 
     @cached_property
     def seats(self) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Which games are played: a game is a deal and a seating."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bluffsim.analyses.seatings import Seating, balanced
@@ -43,6 +43,9 @@ class Schedule:
     @property
     def games_per_unit(self) -> int:
         return len(self.seatings) if self.shared_deals else 1
+
+    def own_uncompiled(self) -> "Schedule":
+        return replace(self, ruleset=self.ruleset.uncompiled(), bots=tuple(bot.own_uncompiled() for bot in self.bots))
 
     def deals(self, seating: int, units: range) -> range:
         """Those of the units that this seating plays."""

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bluffsim.sim.engine.bot import Bot, Number, Way
+from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.jit.cache import digest
+from bluffsim.sim.rules.parameter import Number
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.version import FORMAT, VERSION
 
@@ -58,7 +59,7 @@ def fingerprint(bot: Bot, ruleset: Ruleset, *, former: bool = False) -> str:
 
 
 class _Findings:
-    """The warnings about some strategies, which grow as they are compiled and play."""
+    """The warnings about some strategies and rules, which grow as they are compiled and play."""
 
     def __init__(self, ways: Sequence[Way]) -> None:
         self._ways = [way for way in ways if way.conduct]
@@ -82,7 +83,8 @@ class Setup:
     @classmethod
     def of(cls, ruleset: Ruleset, bots: Iterable[Bot], seed: int) -> "Setup":
         bots = list(bots)
-        findings = _Findings([bot.ways[decision] for bot in bots for decision in ruleset.rules.decisions()])
+        ways = [bot.ways[decision] for bot in bots for decision in ruleset.rules.decisions()]
+        findings = _Findings([*ways, *ruleset.ways])
         former = tuple(fingerprint(bot, ruleset, former=True) for bot in bots)
         return cls(ruleset, tuple(Entrant.of(bot, ruleset) for bot in bots), seed, VERSION, findings, former)
 

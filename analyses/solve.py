@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.solver import Advice, BestResponse, NotExact, Solved, Solver
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.variants import Ruleset, games, ruleset
+from bluffsim.sim.rules.spec import VariantSpec
+from bluffsim.sim.rules.variants import Ruleset, games, recipe, ruleset
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,14 @@ class Solution:
         return (self.solved.high - self.solved.low) / 2
 
 
-def rules_for_two(variant: str | Path, settings: Mapping[str, object] | None, players: int | str | None) -> Ruleset:
+def rules_for_two(given: VariantSpec, settings: Mapping[str, object] | None, players: int | str | None) -> Ruleset:
     """Two players, unless another number was asked for, which is then refused by name."""
+    variant = recipe(given)
     if players is not None or (isinstance(settings, Mapping) and "players" in settings):
         return ruleset(variant, settings, players)
     with suppress(InputError):  # lives=3/2, say, fits no default table
-        if "players" in (given := ruleset(variant, settings)).rules.model_fields_set:
-            return given
+        if "players" in (named := ruleset(variant, settings)).rules.model_fields_set:
+            return named
     return ruleset(variant, settings, 2)
 
 

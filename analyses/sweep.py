@@ -20,7 +20,8 @@ from bluffsim.analyses.stats.intervals import Estimate, apart
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.variants import Ruleset, ruleset
+from bluffsim.sim.rules.spec import VariantSpec
+from bluffsim.sim.rules.variants import Ruleset, recipe, ruleset
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.sim.typed import keyed, word
 from bluffsim.strategies.loading.loader import check_seats, listed, load, load_all, reseated
@@ -42,7 +43,7 @@ class Sweep:
     @classmethod
     def of(
         cls,
-        variant: str | Path,
+        spec: VariantSpec,
         vary: Mapping[str, object],
         settings: Mapping[str, object],
         strategy: Spec | Sequence[Spec] | None,
@@ -56,8 +57,9 @@ class Sweep:
         """Checks every point. Nothing is played, unless `learned` needs a player."""
         if not isinstance(vary, Mapping) or not 1 <= len(vary) <= 2:
             raise InputError("A sweep varies one or two settings or parameters, as in --vary lives=1..5.")
-        plain = any_ruleset(variant)
-        fields = plain.game.rules.model_fields
+        plain = any_ruleset(variant := recipe(spec, compile=compile))
+        fields = plain.rules.values()
+        settings = keyed(settings, fields)
         vary = keyed(vary, fields)
         if fixed := [name for name in vary if name in fields and name in settings]:
             raise InputError(f"{fixed[0]} is both varied and given one value. Drop one of the two.")
@@ -107,7 +109,7 @@ class Sweep:
         """Once the parts are played. The points are one family of verdicts."""
         evidence = [Evidence(self.tolerance) for _ in self.cases]
         for shown, case in zip(evidence, self.cases.values(), strict=True):
-            shown.look(case.wins, case.run.games)
+            shown.look(case.wins, case.run.games, case.run.drawn)
         for case, verdict in zip(self.cases.values(), verdicts(evidence), strict=True):
             case.verdict = verdict
 
@@ -132,8 +134,8 @@ class Sweep:
         return {point: measures.figures(case)[measure] for point, case in self.cases.items()}
 
     def set_aside(self, measure: str) -> list[Point]:
-        """Where so few games finish that the measure says nothing."""
-        return [point for point, case in self.cases.items() if measure == "seat_lead" and case.stalls]
+        """Where so few games are won that the measure says nothing."""
+        return [point for point, case in self.cases.items() if measure == "seat_lead" and case.seldom_won]
 
     def comparable(self, measure: str) -> dict[Point, Estimate]:
         """The estimates that were made, and are not set aside."""
@@ -150,7 +152,7 @@ class Sweep:
 
     def main_measure(self, asked: str | None) -> str:
         """What the finding and the chart are about."""
-        known = ["win_rate", *measures.measures_of(self.first.ruleset.game)]
+        known = ["win_rate", *measures.measures_of(self.first.ruleset)]
         if asked and (asked := word(asked, known)) not in known:
             raise InputError(f"There is no measure {quoted(asked)} for this game. {nearest(str(asked), known)}")
         return asked or ("win_rate" if self.varied_strategy else "seat_lead")
@@ -180,10 +182,10 @@ class _Asked:
     @classmethod
     def of(cls, name: str, given: object, rules: Ruleset, bots: Sequence[Bot] = ()) -> "_Asked":
         name, key, owner = _find(name, rules, bots)
-        default = getattr(rules.rules, key) if owner is None else bots[owner].parameters[key].value
+        default = rules.rules.values()[key] if owner is None else bots[owner].parameters[key].value
         fractional = isinstance(default, float)
         values = axes.read_values(name, given, fractional=fractional)
-        if owner is None and isinstance(values, list):
+        if owner is None and isinstance(values, list) and key in rules.game.rules.model_fields:
             words = rules.game.rules.words(key)
             values = [word(value, words) if isinstance(value, str) else value for value in values]
         return cls(name, key, values, owner, axes.doubt_about(name, given, fractional=fractional))
@@ -217,7 +219,7 @@ def _axes(asked: Sequence[_Asked], games: int) -> tuple[Axis, ...]:
 
 def _find(name: str, rules: Ruleset, bots: Sequence[Bot]) -> tuple[str, str, int | None]:
     """The spelling, key and owner of a setting; else of a parameter of the strategy named, or the first that has it."""
-    known: dict[str, tuple[str, int | None]] = {key: (key, None) for key in rules.game.rules.model_fields}
+    known: dict[str, tuple[str, int | None]] = {key: (key, None) for key in rules.rules.values()}
     for place, bot in enumerate(bots):
         for key in bot.parameters:
             for spelling in (key, *(f"{owner}.{key}" for owner in (bot.label, bot.name, Path(bot.name).stem))):

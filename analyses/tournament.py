@@ -13,6 +13,7 @@ import pandas as pd
 from bluffsim.analyses.rows import MOST_DECISION_ROWS, RowsJob, decision_rows
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.seatings import every_seating, shifted_seatings
+from bluffsim.sim.engine.block import DRAWN, NOBODY
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
@@ -78,20 +79,24 @@ class SharedDeals:
         schedule, deals, tally = self.schedule, self.batches(units), Tally()
         rates, bots = habits(schedule.ruleset), range(len(schedule.bots))
         names = list(dict.fromkeys(name for rate in rates for name in (*rate.part, *rate.whole)))
-        # For each strategy and deal: its counters, its wins, the seats that it took, and those in finished games.
-        sums = np.zeros((len(bots), len(names) + 3, len(deals)), np.int32)
+        # For each strategy and deal: its counters, its wins, the seats that it took, and those with no winner.
+        sums = np.zeros((len(bots), len(names) + 4, len(deals)), np.int32)
         for seating, table in zip(schedule.seatings, schedule.tables, strict=True):
             rows = table.play(schedule.seed, deals)
-            finished = rows.winner >= 0
+            unfinished, drawn = rows.winner == NOBODY, rows.winner == DRAWN
             for seat, bot in enumerate(seating):
-                sums[bot, :-2] += [*(rows.counts[name][seat] for name in names), rows.winner == seat]
-                sums[bot, -2] += 1
-                sums[bot, -1] += finished
-        wins, seats, finished_seats = sums[:, -3], sums[:, -2], sums[:, -1]
-        tally.observe("unfinished", [np.sum(seats - finished_seats, axis=0) // len(seating)], [_each(deals, schedule)])
+                sums[bot, :-3] += [*(rows.counts[name][seat] for name in names), rows.winner == seat]
+                sums[bot, -3] += 1
+                sums[bot, -2] += unfinished
+                sums[bot, -1] += drawn
+        wins, seats = sums[:, -4], sums[:, -3]
+        unwon = {"unfinished": sums[:, -2]} | ({"drawn": sums[:, -1]} if schedule.ruleset.can_draw else {})
+        for outcome, by_bot in unwon.items():
+            tally.observe(outcome, [np.sum(by_bot, axis=0) // len(seating)], [_each(deals, schedule)])
         for bot in bots:
             tally.observe(f"wins {bot}", [wins[bot]], [seats[bot]])
-            tally.observe(f"unfinished {bot}", [seats[bot] - finished_seats[bot]], [seats[bot]])
+            for outcome, by_bot in unwon.items():
+                tally.observe(f"{outcome} {bot}", [by_bot[bot]], [seats[bot]])
             for rate in rates:
                 part, whole = ([sums[bot, names.index(name)] for name in keys] for keys in (rate.part, rate.whole))
                 tally.observe(f"{rate.name} {bot}", part, whole)
@@ -134,22 +139,23 @@ class Challenge(SharedDeals):
         seatings = tuple(tuple(0 if seat == mine else other for seat in seats) for other in others for mine in seats)
         return cls(Schedule(ruleset, (bot, *fields), seatings, seed, shared_deals=True), deals)
 
-    def outcomes(self, deals: range) -> tuple[np.ndarray, np.ndarray, int]:
-        """For each deal, how many of its games the challenger won, and how many were finished; and all their turns."""
-        (wins, finished), turns = np.zeros((2, len(deals)), np.int32), 0
+    def outcomes(self, deals: range) -> tuple[dict[str, np.ndarray], int]:
+        """For each deal, the challenger's `wins`, and the games `unfinished` and any `drawn`; and all their turns."""
+        names, turns = ["wins", "unfinished", *(["drawn"] if self.schedule.ruleset.can_draw else [])], 0
+        counts = {name: np.zeros(len(deals), np.int32) for name in names}
         for seating, rows in self.schedule.play(deals).items():
-            wins += rows.winner == self.schedule.seatings[seating].index(0)
-            finished += rows.winner >= 0
+            for name, winner in zip(names, (self.schedule.seatings[seating].index(0), NOBODY, DRAWN), strict=False):
+                counts[name] += rows.winner == winner
             turns += int(rows.turns.sum())
-        return wins, finished, turns
+        return counts, turns
 
     def __call__(self, units: range) -> Tally:
         deals, tally = self.batches(units), Tally()
-        (wins, finished, turns), games = self.outcomes(deals), _each(deals, self.schedule)
+        (counts, turns), games = self.outcomes(deals), _each(deals, self.schedule)
         tally.add("turns", [turns])
-        tally.observe("wins", [wins], [games])
-        tally.observe("unfinished", [games - finished], [games])
-        tally.observe("edge", [wins * self.schedule.ruleset.rules.players], [finished])
+        tally.observe_each({name: ([count], [games]) for name, count in counts.items()})
+        won = games - counts["unfinished"] - counts.get("drawn", 0)
+        tally.observe("edge", [counts["wins"] * self.schedule.ruleset.rules.players], [won])
         return tally
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from bluffsim.sim.rules.variants import games
+from bluffsim.sim.rules.variants import games, recipe
 from bluffsim.strategies.cheat import simple
 
 HERE = Path(__file__).parent
@@ -136,6 +136,22 @@ class Benchmark:
         whole = run("--variant multi-card", 1_000_000).seconds
         yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s"
 
+    def rules(self) -> Iterator[Line]:
+        examples = HERE.parent / "examples" / "rules"
+        for variant, millions in (("multi-card", 1), ("number-bluff", 8)):
+            files = [file for file in sorted(examples.glob("*.py")) if recipe(file).game is recipe(variant).game]
+            tables = [f"--variant {variant}{joined} --strategy simple" for joined in ("", *(f"+{f}" for f in files))]
+            usual, *times = self.medians("turns", *(self.bluffsim(table, millions) for table in tables))
+            for file, taken in zip(files, times, strict=True):
+                yield f"a turn under `{file.name}`, against `{variant}`", f"{taken / usual:.2f}×"
+        edited, seconds = self.folder / "edited_rule.py", []
+        for _ in range(self.rounds):  # never the same twice, or the cache would have it
+            edited.write_text(
+                f"{(examples / 'soft_call.py').read_text().rstrip()} if table.turn < {time.time_ns()} else table.pile"
+            )
+            seconds.append(run(f"--variant multi-card+{edited} --strategy simple", 1000).seconds)
+        yield "first run of an edited rule file", f"{median(seconds):.1f} s"
+
     def start_up(self) -> Iterator[Line]:
         cache = {"BLUFFSIM_CACHE": str(self.folder / "empty")}
         yield "first run after install", f"{run('--variant multi-card', 1000, **cache).seconds:.1f} s"
@@ -166,7 +182,7 @@ class Benchmark:
             )
 
 
-SECTIONS = ("cheat", "donut", "threads", "variants", "strategies", "start_up", "scale")
+SECTIONS = ("cheat", "donut", "threads", "variants", "strategies", "rules", "start_up", "scale")
 
 
 def main() -> None:

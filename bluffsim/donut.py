@@ -1,7 +1,9 @@
-"""All that a Dog Hat Donut strategy imports."""
+"""All that a Dog Hat Donut strategy or rule file imports."""
 
-from bluffsim.sim.engine.bot import Between, Chance
 from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.engine.house import DRAW
+from bluffsim.sim.engine.house import NO_ONE as NOBODY
+from bluffsim.sim.engine.rule_counters import Counters
 from bluffsim.sim.games.donut.by_hand import make_cards, make_view
 from bluffsim.sim.games.donut.cards import (
     ANIMAL,
@@ -23,18 +25,22 @@ from bluffsim.sim.games.donut.cards import (
     Claim,
     Claims,
 )
+from bluffsim.sim.games.donut.table import Table
 from bluffsim.sim.games.donut.view import Player, Responses, Rules, Turn, View
+from bluffsim.sim.rules.parameter import Between, Chance
 
 __all__ = [
     "ANIMAL",
     "BOWTIE",
     "CLOTHING",
     "DONUT",
+    "DRAW",
     "GLASSES",
     "HAT",
     "HIGHER",
     "LIE",
     "LOWER",
+    "NOBODY",
     "NOTHING",
     "NUMBER",
     "SAME",
@@ -46,10 +52,12 @@ __all__ = [
     "Chance",
     "Claim",
     "Claims",
+    "Counters",
     "Dice",
     "Player",
     "Responses",
     "Rules",
+    "Table",
     "Turn",
     "View",
     "make_cards",

@@ -1,7 +1,6 @@
 """Both games as PettingZoo AEC environments. It needs the `rl` extra."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, cast
 
 try:
@@ -13,6 +12,7 @@ from bluffsim.api.options import teaching
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.environment import RENDER_MODES, Environment
+from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.strategies.loading.loader import listed, load_all, seated
@@ -22,7 +22,7 @@ __all__ = ["Environment", "env"]
 
 
 def env(
-    variant: str | Path = "classic",
+    variant: VariantSpec = "classic",
     *,
     settings: Mapping[str, object] | None = None,
     players: int | str | None = None,
@@ -38,7 +38,7 @@ def env(
             against a table of experts. By default every seat is an agent.
         render_mode: "ansi" or "human" tells the game in words.
     """
-    rules, given = ruleset(variant, settings, players), listed(cast(Any, strategy)) or [None]
+    rules, given = ruleset(variant, settings, players, compile=compile), listed(cast(Any, strategy)) or [None]
     if render_mode not in (None, *RENDER_MODES):
         raise InputError(f"There is no render mode {quoted(render_mode)}. {nearest(str(render_mode), RENDER_MODES)}")
     given = seated(given, rules.rules.players)

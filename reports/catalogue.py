@@ -63,7 +63,10 @@ def variants_page(games: Iterable[Game]) -> Page:
             Grid(["variant", "what it is", "settings"], variants, 3),
             Grid(["setting", "default", "values", "meaning"], settings, 4),
         ]
-    usage = "Join variants of one game with +, and change a setting with --set KEY=VALUE."
+    usage = (
+        "Join variants of one game with +, and change a setting with --set KEY=VALUE. "
+        "`bluffsim new my_rule.py --rule` starts a rule of your own."
+    )
     return [*page, Paragraph(usage, "note"), Paragraph(f"{legend(READING + HOUSE_RULE)}.", "note")]
 
 

@@ -37,6 +37,8 @@ class CompareResult(Result):
         self.partial: bool = comparison.partial
         self.unfinished: int = comparison.unfinished
         self.unfinished_share: Estimate = comparison.unfinished_share
+        self.drawn: int = comparison.drawn
+        self.drawn_share: Estimate = comparison.drawn_share
         self.fair_share: float = comparison.fair_share
         self.ranking: pd.DataFrame = comparison.ranking
         self.matchups: pd.DataFrame = comparison.matchups
@@ -61,17 +63,19 @@ class CompareResult(Result):
             comparison.rates.rename(columns={"rate": "value"}),
         ]
         columns = ["measure", "strategy", "against", "value", "low", "high", "of", "unfinished", "rank", "tied_with"]
-        frame = pd.concat(parts, ignore_index=True)[[*columns, "verdict"]]
-        frame = frame.astype({"rank": "Int64", "unfinished": "Int64"})
+        drawn = ["drawn"] if "drawn" in ranking else []
+        frame = pd.concat(parts, ignore_index=True)[[*columns, "verdict", *drawn]]
+        frame = frame.astype(dict.fromkeys(["rank", "unfinished", *drawn], "Int64"))
         return frame.assign(**shared.provenance(comparison.setup), partial=self.partial)
 
     def _page(self) -> Page:
         comparison = self._comparison
+        drawn = f" Drawn: {with_interval(self.drawn_share)}." if self.drawn else ""
         body: Page = [
             _ranking(comparison),
             Paragraph(
                 f"{_finding(comparison)}. Wins are per seat taken, at mixed tables of these strategies; a fair share "
-                f"is {percent(self.fair_share)}. Unfinished: {with_interval(self.unfinished_share)}."
+                f"is {percent(self.fair_share)}. Unfinished: {with_interval(self.unfinished_share)}.{drawn}"
             ),
             *_matrix(comparison),
             *paragraphs(_cycles(comparison)),
@@ -92,7 +96,7 @@ class CompareResult(Result):
         fair = percent(self.fair_share)
         ranking.set_xlabel(f"games won per seat at mixed tables, with 95% intervals\n(dashed: the fair share, {fair})")
         _draw_matrix(matrix, comparison)
-        key = "= tied. + more than its fair share of the finished games, − less. * over 1% unfinished."
+        key = "= tied. + more than its fair share of the games won, − less. * over 1% unfinished."
         shared.caption(figure, comparison.setup, _about(comparison), key)
         return figure
 
@@ -107,6 +111,8 @@ def _finding(comparison: Comparison) -> str:
     best = comparison.ranking.iloc[0]
     if comparison.unfinished == comparison.games:
         return "No game finished, so nothing can be said of the strategies"
+    if comparison.unfinished + comparison.drawn == comparison.games:
+        return "No game was won, so nothing can be said of the strategies"
     if not best["tied_with"]:
         return f"{best['strategy']} wins most"
     if len(best["tied_with"]) > 2:
@@ -188,6 +194,8 @@ def _matrix(comparison: Comparison) -> Page:
         key += " A pair with no figure has not played yet."
     if len(comparison.stalling):
         key += " * Over 1% of the games were unfinished; the fair share is of those that finished."
+    if "drawn" in matchups and matchups["drawn"].any():
+        key += " Drawn games are won by nobody, so each table has its own fair share."
     return [Paragraph("Alone against a table", "heading"), *grids, Paragraph(key)]
 
 
@@ -214,7 +222,7 @@ def _habits(comparison: Comparison) -> Grid:
 
 def _draw_matrix(axes: Axes, comparison: Comparison) -> None:
     names, players = list(comparison.matrix.index), comparison.setup.ruleset.rules.players
-    # The colour is the share of finished games, so that a table that stalls does not look like a defeat.
+    # The colour is the share of games won, so that a table that stalls does not look like a defeat.
     shares = np.full((len(names), len(names)), np.nan)
     rows: list[Any] = list(comparison.matchups.itertuples())
     for row in rows:

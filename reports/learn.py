@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _NOTHING = (None, None, None)
-_MATCH_COLUMNS = ["opponent", "alone", "games", "win_rate", "low", "high", "unfinished"]
+_MATCH_COLUMNS = ["opponent", "alone", "games", "win_rate", "low", "high", "unfinished", "drawn"]
 _LEARN_ON = "--resume (resume=True) learns on from the file that --out wrote."
 _SEATING = "To seat it, give --strategy the file that --out wrote"
 
@@ -52,6 +52,7 @@ class LearnResult(Result):
         self.weak: bool | None = exam.is_weak
         self.seats: pd.DataFrame = own.seats if own else pd.DataFrame(columns=["seat", "win_rate", "low", "high"])
         self.unfinished_share: Estimate | None = own.unfinished_share if own else None
+        self.drawn_share: Estimate | None = own.drawn_share if own and exam.ruleset.can_draw else None
         self.matches: pd.DataFrame = _matches(exam)
         self.challenger_gain: Estimate | None = exam.challengers_gain
         self.rates: pd.DataFrame = exam.habits.drop(columns="wording")
@@ -99,11 +100,11 @@ class LearnResult(Result):
 
 def _matches(exam: Exam) -> pd.DataFrame:
     rows = [
-        (name, alone, match.games, *match.wins, match.unfinished.value)
+        (name, alone, match.games, *match.wins, match.unfinished.value, match.drawn.value)
         for name in exam.alone
         for alone, match in (("player", exam.alone[name]), ("opponent", exam.visited[name]))
     ]
-    return pd.DataFrame(rows, columns=_MATCH_COLUMNS)
+    return pd.DataFrame(rows, columns=_MATCH_COLUMNS).drop(columns=[] if exam.ruleset.can_draw else "drawn")
 
 
 def _finding(exam: Exam) -> str:
@@ -120,12 +121,17 @@ def _finding(exam: Exam) -> str:
     return "No built-in strategy is shown to gain at its table, and a challenger gains little or nothing"
 
 
+def _fair_share(exam: Exam) -> float:
+    """Without the games that are drawn at its own table."""
+    return (1 - (exam.own.drawn_share.value if exam.own else 0)) / exam.ruleset.rules.players
+
+
 def _strength(exam: Exam) -> Page:
     page: list[Paragraph | Grid] = []
     if exam.alone:
         names = sorted(exam.alone, key=lambda name: (name not in exam.tables, -exam.visited[name].wins.value))
         rows = [[name, *(with_interval(side[name].wins) for side in (exam.alone, exam.visited))] for name in names]
-        fair = percent(1 / exam.ruleset.rules.players)
+        fair = percent(_fair_share(exam))
         page += [
             Grid(["opponent", "the player, alone among them", "the opponent, alone among it"], rows),
             Paragraph(f"Games won on fresh deals, with seats rotated. A fair share is {fair}.{_stalls(exam)}"),
@@ -148,9 +154,10 @@ def _stalls(exam: Exam) -> str:
 def _at_its_table(own: Run) -> str:
     best, worst, lead = own.seat_gap
     seats = f"seat {best} leads seat {worst} by {points(lead)}" if own.seats_differ else "no seat is shown to lead"
+    drawn = f" Drawn: {with_interval(own.drawn_share)}." if own.drawn else ""
     return (
         f"With it in every seat, over {counted(own.games, 'game')}, {seats}. Turns: mean "
-        f"{with_interval(own.mean_turns, '')}. Unfinished: {with_interval(own.unfinished_share)}."
+        f"{with_interval(own.mean_turns, '')}. Unfinished: {with_interval(own.unfinished_share)}.{drawn}"
     )
 
 
@@ -181,7 +188,7 @@ def _draw_curve(axes: Axes, exam: Exam) -> None:
         if rates:
             values, errors = charts.with_errors(rates)
             axes.errorbar(games, values, errors, label=charts.label(name, 50), capsize=2, **charts.series_style(place))
-    axes.axhline(1 / exam.ruleset.rules.players, label="a fair share", **charts.REFERENCE)
+    axes.axhline(_fair_share(exam), label="a fair share", **charts.REFERENCE)
     axes.set(xlabel="games of practice", ylabel="games won", title=charts.label(_finding(exam), 70))
     axes.set_ylim(bottom=0)
     charts.percent_ticks(axes.yaxis)

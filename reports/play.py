@@ -17,7 +17,7 @@ def tell_and_ask(story: Story, read: Callable[[str], str], say: Callable[[str], 
             if step.kind != "position":
                 say(margin(step))
             continue
-        if (position := list(story.narrator.position())) != shown:  # it is shown when there is a choice to make
+        if (position := story.position()) != shown:  # it is shown when there is a choice to make
             for text in (shown := position):
                 say(margin(Line(step.view.turn, text, "position")))
         step.answer(person.answer(step, story.table.ruleset.game))

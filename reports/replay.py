@@ -12,6 +12,7 @@ from bluffsim.analyses.setup import Setup
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
 from bluffsim.reports.shared import provenance
+from bluffsim.sim.engine.block import DRAWN
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.story import Line, Story
 from bluffsim.sim.rules.settings import legend
@@ -65,7 +66,7 @@ class Margin:
 
 
 class ReplayResult(Result):
-    """One game. Print it, or read `winner` (a seat from 1; None if unfinished), `turns` and `lines`."""
+    """One game. Print it, or read `winner` (a seat from 1; None if unfinished or `drawn`), `turns` and `lines`."""
 
     _command = "replay"
 
@@ -74,7 +75,8 @@ class ReplayResult(Result):
         self._setup, rows = Setup(story.table.ruleset, (), story.seed), story.sitting.rows
         super().__init__(self._setup.to_dict(), [*story.table.ruleset.rules.warnings(), *story.warnings])
         self.game_number: int = story.deal + 1
-        self.winner: int | None = int(rows.winner[0]) + 1 or None
+        self.winner: int | None = int(rows.winner[0]) + 1 if rows.winner[0] >= 0 else None
+        self.drawn: bool = bool(rows.winner[0] == DRAWN)
         self.turns: int = int(rows.turns[0])
         self.lines: pd.DataFrame = pd.DataFrame(map(asdict, self._lines))
         self._keep_as_json(

@@ -38,6 +38,8 @@ class RunResult(Result):
         self.partial: bool = run.partial
         self.unfinished: int = run.unfinished
         self.unfinished_share: Estimate = run.unfinished_share
+        self.drawn: int = run.drawn
+        self.drawn_share: Estimate = run.drawn_share
         self.fair_share: float = run.fair_share
         self.seats: pd.DataFrame = run.seats
         self.strategies: pd.DataFrame = run.strategies
@@ -54,6 +56,7 @@ class RunResult(Result):
             *(("win_rate", row.seat, None, row.win_rate, row.low, row.high) for row in run.seats.itertuples()),
             *(("win_rate", None, row.strategy, row.win_rate, row.low, row.high) for row in run.strategies.itertuples()),
             ("unfinished", None, None, *run.unfinished_share),
+            *([("drawn", None, None, *run.drawn_share)] if run.setup.ruleset.can_draw else []),
             ("turns_mean", None, None, *run.mean_turns),
             *((f"turns_{name}", None, None, run.turns[name], None, None) for name in ("median", "p90")),
             *((row.measure, None, row.strategy, row.rate, row.low, row.high) for row in run.rates.itertuples()),
@@ -80,11 +83,16 @@ class RunResult(Result):
         if mixed := len(run.strategies) > 1:
             names += list(run.strategies["strategy"])
             rates += shared.estimates(run.strategies, "win_rate")
+        rows = len(names)
+        if run.drawn:
+            names, rates = [*names, "drawn"], [*rates, run.drawn_share]
         figure = charts.figure(10, max(3.8, 2 + 0.36 * len(names)))
         wins, lengths = figure.subplots(1, 2)
         charts.dots(wins, names, rates, run.fair_share)
         if mixed:
             wins.axhline(len(run.seats) - 0.5, color="#CCCCCC", linewidth=1)
+        if run.drawn:
+            wins.axhline(rows - 0.5, color="#CCCCCC", linewidth=1)
         wins.set_title(charts.label(_finding(run), 46))
         wins.set_xlabel(f"games won per seat, with 95% intervals\n(dashed: the fair share, {percent(run.fair_share)})")
         _draw_lengths(lengths, run)
@@ -108,6 +116,8 @@ def _finding(run: Run) -> str:
     best, worst, lead = run.seat_gap
     if run.unfinished == run.games:
         return "No game finished, so nothing can be said of the seats"
+    if run.unfinished + run.drawn == run.games:
+        return "No game was won, so nothing can be said of the seats"
     if not run.seats_differ:
         most = numbers.at_most(lead.high * 100)
         return f"These games show no seat to be better than another: the gap is under {most} points"
@@ -136,6 +146,8 @@ def _wins(run: Run) -> Grid:
         [name, *numbers.figure_and_interval(rate, "%", places=places), percent(run.fair_share, places)]
         for name, rate in zip(names, rates, strict=True)
     ]
+    if run.drawn:
+        rows.append(["nobody: drawn", *numbers.figure_and_interval(run.drawn_share, "%", places=places), ""])
     return Grid(["who", "wins", "95% interval", "fair share"], rows)
 
 
@@ -143,7 +155,9 @@ def _length(run: Run) -> str:
     turns = run.turns
     mean = with_interval(run.mean_turns, "")
     unfinished = f"{counted(run.unfinished, 'game')}, {with_interval(run.unfinished_share)}"
-    return f"Turns: mean {mean}, median {turns['median']:,}, 90% within {turns['p90']:,}. Unfinished: {unfinished}."
+    drawn = f" Drawn: {counted(run.drawn, 'game')}, {with_interval(run.drawn_share)}." if run.drawn else ""
+    lengths = f"mean {mean}, median {turns['median']:,}, 90% within {turns['p90']:,}"
+    return f"Turns: {lengths}. Unfinished: {unfinished}.{drawn}"
 
 
 def _table_rates(run: Run) -> list[Paragraph]:

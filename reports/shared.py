@@ -81,3 +81,10 @@ def habits(rates: pd.DataFrame, players: Sequence[str]) -> Grid:
         for label, group in rates.groupby("label", sort=False)
     ]
     return Grid(["how they play", *players], rows)
+
+
+def draws(before: Estimate | None, after: Estimate | None, first: str, second: str) -> Page:
+    """The shares of games drawn on two sides of a comparison, if there were any."""
+    if not (before and after and (before.value or after.value)):
+        return []
+    return [Paragraph(f"Drawn, and so not won: {with_interval(before)} {first}, and {with_interval(after)} {second}.")]

@@ -138,22 +138,24 @@ def _finding(sweep: Sweep, measure: str) -> str:
     else:
         finding = f"These games show no clear change in the {label}"
     stalled = len(sweep.set_aside(measure))
-    return f"{finding}. At {counted(stalled, 'point')} most games don't finish" if stalled else finding
+    return f"{finding}. At {counted(stalled, 'point')} most games have no winner" if stalled else finding
 
 
 def _grids(sweep: Sweep) -> list[Grid]:
     names, seats = [axis.name for axis in sweep.axes], max(case.players for case in sweep.cases.values())
+    draws = any(case.run.drawn for case in sweep.cases.values())
 
     def grid(headings: Iterable[str], cells: Callable[[Case], Iterable[str]], text_columns: int = 0) -> Grid:
         rows = [[*map(str, point), *cells(case)] for point, case in sweep.cases.items()]
         return Grid([*names, *headings], rows, len(names) + text_columns)
 
     def by_seat(case: Case) -> list[str]:
-        return [*map(with_interval, measures.seat_chances(case)), *[""] * (seats - case.players)]
+        drawn = [with_interval(case.run.drawn_share)] if draws else []
+        return [*map(with_interval, measures.seat_chances(case)), *[""] * (seats - case.players), *drawn]
 
     by_strategy = grid(sweep.first.chances, lambda case: map(with_interval, case.chances.values()))
     grids = [
-        grid((f"seat {seat + 1}" for seat in range(seats)), by_seat),
+        grid([*(f"seat {seat + 1}" for seat in range(seats)), *(["drawn"] if draws else [])], by_seat),
         grid(["verdict", "seat lead", "unfinished", "median turns", "90% within", "median minutes"], _verdict, 1),
         grid(_HEADINGS.values(), _other_measures),
     ]
@@ -194,6 +196,8 @@ def _draw_lines(sweep: Sweep, measure: str) -> Figure:
         series = {name: [case.chances[name] for case in cases] for name in sweep.first.chances}
     else:
         series = measures.chances_by_seat(cases)
+    if any(case.run.drawn for case in cases):
+        series["drawn"] = [case.run.drawn_share for case in cases]
     handles = [_draw_line(wins, axis, line, "%", place) for place, line in enumerate(series.values())]
     wins.legend(handles, [charts.label(name, 20) for name in series], loc="center left", bbox_to_anchor=(1, 0.5))
     wins.set_ylabel("games won per seat (%)")
@@ -227,8 +231,8 @@ def _draw_grid(sweep: Sweep, measure: str) -> Figure:
     image = heat.heat_map(axes, down.values, across.values, values.reshape(rows, columns), cmap="cividis")
     key = _axis_label(label, unit)
     if max(rows, columns) <= _MOST_WRITTEN:
-        missing = ("–", "unfinished") if measure == "seat_lead" else (phrases.unmeasured(measure), "")
-        for place, point in enumerate(sweep.cases):
+        for place, (point, case) in enumerate(sweep.cases.items()):
+            missing = ("–", case.unwon[0]) if measure == "seat_lead" else (phrases.unmeasured(measure), "")
             cell = figure_and_interval(found[point], unit) if point in found else missing
             heat.write_cell(image, *divmod(place, columns), *cell)
     elif found:

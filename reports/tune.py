@@ -44,6 +44,8 @@ class TuneResult(Result):
             fresh_games=tuning.trial.games,
             unfinished_before=tuning.unfinished_before,
             unfinished_after=tuning.unfinished_after,
+            drawn_before=tuning.trial.drawn(1),
+            drawn_after=tuning.trial.drawn(0),
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -61,6 +63,7 @@ class TuneResult(Result):
         else:
             wins = f"On {fresh}, it wins {before}."
         body: list[Paragraph | Grid] = [_parameters(tuning), Paragraph(wins), Paragraph(f"{_finding(tuning)}.")]
+        body += shared.draws(tuning.trial.drawn(1), tuning.trial.drawn(0), "as given", "tuned")
         if tuning.changed:
             paste = f"--strategy {shlex.quote(self.strategy)}" if self._typed else f"parameters={self.values}"
             body.append(Paragraph(paste, "code"))

@@ -21,6 +21,12 @@ class StrategyError(RunError):
     """A strategy raised, or made a move that the rules forbid."""
 
 
+class RuleError(RunError):
+    """A rule file raised, or did what cannot be done."""
+
+    cause = ""  # the message, without the game
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C, after some games were played. `result` is theirs. The command line prints it and exits 130."""
 

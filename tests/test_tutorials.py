@@ -11,6 +11,7 @@ import pytest
 from bluffsim import cheat, donut, rl
 from bluffsim.sim.games.cheat import GAME as CHEAT
 from bluffsim.strategies.loading.loader import roster
+from tests.reference import wild_cheat
 
 ROOT = Path(__file__).parents[1]
 
@@ -19,21 +20,21 @@ def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["strategies.md", "replay.md", "rl.md"])
+@pytest.mark.parametrize("name", ["strategies.md", "replay.md", "rl.md", "own-rule.md", "rule-files.md"])
 def test_every_block_of_a_page_runs(cli, monkeypatch, name):
-    """A block that starts with a file's name is that file, and the tests in it are run."""
+    """A block that starts with a file's name is that file, and the tests in it are run. Learning is cut short."""
     monkeypatch.syspath_prepend(Path.cwd())
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
     assert len(blocks) == page(name).count("```") / 2 > 0
     for language, code in blocks:
         if language == "sh":
             for line in code.splitlines():
-                done = cli(line.removeprefix("bluffsim "))
+                done = cli(line.removeprefix("bluffsim ").replace("--minutes 1", "--games 1"))
                 assert done.exit_code == 0, f"{line}\n{done.stderr}"
         else:
-            file = Path(named[1] if (named := re.match(r"# (\w+\.py)\n", code)) else "cell.py")
+            file = Path(named[1] if (named := re.match(r"# (\w+\.\w+)\n", code)) else "cell.py")
             file.write_text(code, encoding="utf-8")
-            for key, thing in runpy.run_path(str(file)).items():
+            for key, thing in runpy.run_path(str(file)).items() if language == "python" else ():
                 if key.startswith("test_"):
                     thing()
     for file in Path().glob("*.py"):
@@ -43,8 +44,9 @@ def test_every_block_of_a_page_runs(cli, monkeypatch, name):
 @pytest.mark.parametrize(("module", "title"), [(cheat, "Cheat"), (donut, "Dog Hat Donut")])
 def test_the_reference_lists_exactly_what_a_view_has(module, title):
     sections = {part.partition("\n")[0]: part for part in page("views.md").split("\n## ")}
-    text, listed = sections["In both games"] + sections[title], {}
-    for kind, rows in re.findall(r"^\| `(\w+)` \| meaning \|\n((?:\|.*\n)+)", text, re.MULTILINE):
+    steps = {part.partition("\n")[0]: part for part in page("rule-files.md").split("\n## ")}
+    text, listed = "".join(each["In both games"] + each[title] for each in (sections, steps)), {}
+    for kind, rows in re.findall(r"^\| `(\w+)` \| meaning \|.*\n((?:\|.*\n)+)", text, re.MULTILINE):
         names = (name for row in rows.splitlines() for name in re.findall(r"`(\w+)", row.split("|")[1]))
         listed.setdefault(kind, set()).update(names)
     for name in module.__all__:
@@ -52,10 +54,10 @@ def test_the_reference_lists_exactly_what_a_view_has(module, title):
         if isinstance(kind := getattr(module, name), type) and is_dataclass(kind) and name != "Between":
             public = {key for key in (*vars(kind), *(field.name for field in fields(kind))) if key[0] != "_"}
             workings = {"bits", "by_seat", "key", "position", *["deck"] * (name != "View")}
-            assert listed[name] == public - workings
+            assert listed.get(name, set()) == public - workings
 
 
-@pytest.mark.parametrize("variant", ["classic", "number-bluff"])
+@pytest.mark.parametrize("variant", ["classic", "number-bluff", ["classic", wild_cheat]])
 def test_every_part_of_an_observation_is_described(variant):
     assert [
         name for name in rl.env(variant).fields if f"`{re.sub('^record_.*', 'record_…', name)}`" not in page("rl.md")

@@ -82,10 +82,7 @@ class Case:
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            *self.ruleset.rules.warnings(),
-            *(line for way in self.schedule.tables[0].ways for line in way.warnings),
-        ]
+        return [*self.ruleset.rules.warnings(), *self.schedule.tables[0].warnings]
 
     def seats_part(self, deals: range) -> Part:
         vars(self).pop("run", None)
@@ -139,8 +136,17 @@ class Case:
 
     @property
     def stalls(self) -> bool:
-        """Nobody leads where nobody wins, so the lead then says nothing."""
         return self.verdict == "mostly unfinished"
+
+    @property
+    def seldom_won(self) -> bool:
+        """Nobody leads where nobody wins, so the lead then says nothing."""
+        return self.stalls or self.verdict == "mostly drawn"
+
+    @property
+    def unwon(self) -> tuple[str, Estimate]:
+        """What becomes of most games, if they are seldom won, and of what share."""
+        return ("unfinished", self.run.unfinished_share) if self.stalls else ("drawn", self.run.drawn_share)
 
     def turns(self, percent: int) -> Estimate:
         """A percentile of the length. Unfinished games count at the cap."""
@@ -179,7 +185,7 @@ class Case:
 
     @property
     def comebacks(self) -> Estimate | None:
-        """How often the leader at half time loses, of the finished games that had one."""
+        """How often the leader at half time loses, of the games won that had one."""
         lost, led = self.tallies["drama"].sums["half time"]
         return wilson(lost, led) if led else None
 

@@ -46,9 +46,8 @@ class Change:
 
     @property
     def settings(self) -> list[str]:
-        """Those that differ."""
-        before, after = self.before.ruleset.rules, self.after.ruleset.rules
-        return [name for name in type(after).model_fields if getattr(before, name) != getattr(after, name)]
+        """Those that differ, and the rule files that do."""
+        return self.before.ruleset.rules.differences(self.after.ruleset.rules)
 
     @property
     def uses(self) -> list[Use]:
@@ -67,9 +66,13 @@ class Change:
         return self.before.stalls or self.after.stalls
 
     @property
+    def seldom_won(self) -> bool:
+        return self.before.seldom_won or self.after.seldom_won
+
+    @property
     def _winners(self) -> NDArray[np.float64]:
-        """Deals by who won before (rows) and after (columns). The first of each is nobody."""
-        return np.array(self.tally.sums["winners"], float).reshape(self.after.players + 1, -1)
+        """Deals by who won before (rows) and after (columns). The first two of each are drawn and unfinished."""
+        return np.array(self.tally.sums["winners"], float).reshape(self.after.players + 2, -1)
 
     @property
     def games(self) -> int:
@@ -88,11 +91,15 @@ class Change:
 
     @property
     def unfinished(self) -> Estimate:
+        return self._shift(1)
+
+    @property
+    def drawn(self) -> Estimate:
         return self._shift(0)
 
     @property
     def seats(self) -> list[Estimate]:
-        return [self._shift(seat) for seat in range(1, self.after.players + 1)]
+        return [self._shift(seat) for seat in range(2, self.after.players + 2)]
 
     def _shift(self, outcome: int) -> Estimate:
         winners = self._winners
@@ -102,7 +109,7 @@ class Change:
     @property
     def lead(self) -> Estimate:
         """In the best seat's lead over the worst, whichever seats those are on each side."""
-        seats, games = np.eye(self.after.players + 1)[1:], self.games
+        seats, games = np.eye(self.after.players + 2)[2:], self.games
         pairs = np.array([ahead - behind for ahead, behind in permutations(seats, 2)])
         shares = self._winners / games
         before, after = shares.sum(axis=1), shares.sum(axis=0)

@@ -9,11 +9,12 @@ import numpy as np
 
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.block import DRAWN, NOBODY
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.sitting import Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.rules.counters import OF_A_RULE
 
 EXAMPLES = 200  # the first deals, among which a typical game is sought
 
@@ -53,7 +54,7 @@ class DramaJob:
             if deals := schedule.deals(seating, units):
                 rows = table.drama(schedule.seed, deals)
                 finished = rows.winner != NOBODY
-                led = finished & (rows.half_time_leader != NOBODY)
+                led = (rows.winner >= 0) & (rows.half_time_leader != NOBODY)
                 tally.add("half time", [(led & (rows.half_time_leader != rows.winner)).sum(), led.sum()])
                 tally.count("lead changes", rows.lead_changes[finished])
                 if idle:
@@ -117,9 +118,9 @@ class ChangeJob:
         return [*self.before.tables, *self.after.tables]
 
     def __call__(self, units: range) -> Tally:
-        tally, outcomes = Tally(), self.before.ruleset.rules.players + 1
+        tally, outcomes = Tally(), self.before.ruleset.rules.players + 2
         for before, after in zip(self.before.play(units).values(), self.after.play(units).values(), strict=True):
-            both = (before.winner - NOBODY) * outcomes + after.winner - NOBODY
+            both = (before.winner - DRAWN) * outcomes + after.winner - DRAWN
             tally.add("winners", np.bincount(both, minlength=outcomes**2))
             tally.add("differ", [_differ(before, after)])
             tally.observe("turns", [after.turns], [before.turns])
@@ -130,5 +131,6 @@ def _differ(before: Rows, after: Rows) -> int:
     """How many games went another way, as far as their rows can tell."""
     differs = (before.winner != after.winner) | (before.turns != after.turns)
     for name in before.counts.keys() & after.counts.keys():
-        differs |= (before.counts[name] != after.counts[name]).any(axis=0)
+        if not name.startswith(OF_A_RULE):  # each side's may be another file's
+            differs |= (before.counts[name] != after.counts[name]).any(axis=0)
     return int(differs.sum())

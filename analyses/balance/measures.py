@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.stats.intervals import Estimate, wilson
-from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.variants import Ruleset
 
 COLUMNS = ["measure", "seat", "strategy", "value", "low", "high"]
 
@@ -19,6 +19,7 @@ class Measure(NamedTuple):
 MEASURES = {
     "seat_lead": Measure("best seat's lead over the worst", "points"),
     "unfinished": Measure("games unfinished", "%"),
+    "drawn": Measure("games drawn", "%"),
     "turns_mean": Measure("mean length", "turns"),
     "turns_median": Measure("median length", "turns"),
     "turns_p90": Measure("length of 9 games in 10", "turns"),
@@ -35,9 +36,12 @@ MEASURES = {
 WORTHS = {"bluffing": "lying", "calling": "calling"}  # each measure, and its handicap
 
 
-def measures_of(game: Game) -> list[str]:
-    lacking = {"idle_minutes": not game.idle_counter, "within_printed_time": not game.printed_minutes}
-    return [name for name in MEASURES if not lacking.get(name)]
+def measures_of(ruleset: Ruleset, draws: bool = False) -> list[str]:
+    """`draws` is for rules that have none, beside some that may."""
+    game = ruleset.game
+    has: dict[str, object] = {"idle_minutes": game.idle_counter, "within_printed_time": game.printed_minutes}
+    has["drawn"] = draws or ruleset.can_draw
+    return [name for name in MEASURES if has.get(name, True)]
 
 
 def worth(case: Case, name: str) -> Estimate | None:
@@ -46,11 +50,12 @@ def worth(case: Case, name: str) -> Estimate | None:
     return swap.loss if swap.tested else None
 
 
-def figures(case: Case) -> dict[str, Estimate | None]:
+def figures(case: Case, draws: bool = False) -> dict[str, Estimate | None]:
     median, p90, idle = case.turns(50), case.turns(90), case.idle_turns
     found = {
         "seat_lead": case.lead,
         "unfinished": case.run.unfinished_share,
+        "drawn": case.run.drawn_share,
         "turns_mean": case.run.mean_turns,
         "turns_median": median,
         "turns_p90": p90,
@@ -63,7 +68,7 @@ def figures(case: Case) -> dict[str, Estimate | None]:
         "idle_minutes": idle and case.minutes(idle),
         "within_printed_time": case.printed_time().get("within"),
     }
-    return {name: found[name] for name in measures_of(case.ruleset.game)}
+    return {name: found[name] for name in measures_of(case.ruleset, draws)}
 
 
 def seat_chances(case: Case) -> list[Estimate]:

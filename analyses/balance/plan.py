@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 from bluffsim.analyses.balance.case import LADDER, Case
@@ -12,8 +11,10 @@ from bluffsim.analyses.balance.dominance import Dominance
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.variants import Ruleset, games, ruleset
-from bluffsim.sim.text import as_typed, listing, nearest, quoted
+from bluffsim.sim.rules.settings import no_such_setting
+from bluffsim.sim.rules.variants import Recipe, Ruleset, games, recipe, ruleset
+from bluffsim.sim.text import as_typed, listing, spellable
+from bluffsim.sim.typed import word
 from bluffsim.strategies.loading.learned import identities
 from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
@@ -25,7 +26,7 @@ MOST_PLAYERS = 10
 
 @dataclass(frozen=True)
 class Request:
-    variants: Sequence[str | Path]  # none: the printed ones of every game
+    variants: Sequence[Recipe]  # none: the printed ones of every game
     settings: Mapping[str, object]
     players: Sequence[int]  # none: the usual ones
     focus: int | None
@@ -50,7 +51,7 @@ class Candidate:
     """A variant in a report."""
 
     name: str
-    typed: str
+    recipe: Recipe
     cases: dict[int, Case]  # by the number of players
     focus: Case  # the one that is looked at closely
     checks: list[Check]
@@ -113,6 +114,14 @@ class Section:
         return sorted({count for candidate in self.candidates for count in candidate.cases})
 
     @property
+    def can_draw(self) -> bool:
+        return any(candidate.focus.ruleset.can_draw for candidate in self.candidates)
+
+    @property
+    def has_draws(self) -> bool:
+        return any(case.run.drawn for case in self.headline)
+
+    @property
     def mixed(self) -> bool:
         return len(set(map(id, self.bots))) > 1
 
@@ -135,7 +144,7 @@ class Section:
         return list(dict.fromkeys([*self.headline, *checks]))
 
 
-def any_ruleset(variant: str | Path, settings: Mapping[str, object] | None = None) -> Ruleset:
+def any_ruleset(variant: Recipe, settings: Mapping[str, object] | None = None) -> Ruleset:
     """For some number of players: `lives=3/4/3` or a small deck doesn't fit the default one."""
     try:
         return ruleset(variant, settings)
@@ -149,19 +158,23 @@ def any_ruleset(variant: str | Path, settings: Mapping[str, object] | None = Non
 def plan(request: Request) -> tuple[list[Section], list[str]]:
     """A section for each game, and a sentence for each game that was left out."""
     printed = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
-    by_game: dict[str, list[str | Path]] = {}
-    for variant in request.variants or printed:
-        by_game.setdefault(any_ruleset(variant).game.name, []).append(variant)
-    known = dict.fromkeys(key for name in by_game for key in games()[name].rules.model_fields)
+    by_game: dict[str, list[Recipe]] = {}
+    for variant in request.variants or map(recipe, printed):
+        own = rule_settings(variant, request.settings)
+        by_game.setdefault(any_ruleset(variant).game.name, []).append(variant.overridden(own))
+    known = [key for name in by_game for key in games()[name].rules.model_fields]
+    known += [key for variant in request.variants for key in variant.rule_settings]
     for key in request.settings:
-        if key not in known and len(by_game) > 1:
-            raise InputError(f"There is no setting {quoted(key)}. {nearest(str(key), known)}")
+        if word(key, known) not in known and len(by_game) > 1:
+            raise no_such_setting(key, known)
     sections, refusals = [], {}
     for name, variants in by_game.items():
         game = games()[name]
-        # A setting of one game leaves the other alone. One of neither is passed on, to be refused.
+        # A setting of one game or rule file leaves the others alone. One of none is passed on, to be refused.
         settings = {
-            key: value for key, value in request.settings.items() if key in game.rules.model_fields or key not in known
+            key: value
+            for key, value in request.settings.items()
+            if key in game.rules.model_fields or word(key, known) not in known
         }
         for variant in variants:
             any_ruleset(variant, settings)
@@ -176,11 +189,16 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
         raise InputError(messages.pop() if len(messages) == 1 else "\n".join(map(": ".join, refusals.items())))
     for count in request.players:
         if not any(count in section.counts for section in sections):
-            ruleset(sections[0].candidates[0].typed, sections[0].settings, count)  # says why not
+            ruleset(sections[0].candidates[0].recipe, sections[0].settings, count)  # says why not
     return sections, [f"{title} is left out. {why}" for title, why in refusals.items()]
 
 
-def _section(game: Game, request: Request, variants: Sequence[str | Path]) -> Section:
+def rule_settings(variant: Recipe, settings: Mapping[str, object]) -> dict[str, object]:
+    """Those that belong to its rule files."""
+    return {key: value for key, value in settings.items() if word(key, variant.rule_settings) in variant.rule_settings}
+
+
+def _section(game: Game, request: Request, variants: Sequence[Recipe]) -> Section:
     notes: list[str] = []
     tables = [(variant, _fit(variant, request, len(request.strategies) or 1, notes)) for variant in variants]
     playable, unplayed = _seat(tables, request, game)
@@ -202,7 +220,7 @@ def _section(game: Game, request: Request, variants: Sequence[str | Path]) -> Se
             unplayed.append(f"The check of {name} with {listing(unchecked, 'or')} is left out: {_cannot(close.bots)}.")
         for count, case in cases.items():
             notes += identities(case.bots, f" in {name} with {count} players")
-        candidates.append(Candidate(name, str(variant), cases, close, checks, unchecked))
+        candidates.append(Candidate(name, variant, cases, close, checks, unchecked))
     for candidate in candidates[1:]:
         if candidate.focus.players == candidates[0].focus.players:
             candidate.change = Change(candidates[0].focus, candidate.focus)
@@ -210,8 +228,8 @@ def _section(game: Game, request: Request, variants: Sequence[str | Path]) -> Se
 
 
 def _seat(
-    tables: Sequence[tuple[str | Path, dict[int, Ruleset]]], request: Request, game: Game
-) -> tuple[list[tuple[str | Path, dict[int, Case]]], list[str]]:
+    tables: Sequence[tuple[Recipe, dict[int, Ruleset]]], request: Request, game: Game
+) -> tuple[list[tuple[Recipe, dict[int, Case]]], list[str]]:
     """Each variant's cases, and sentences on those that a strategy cannot play. One that was asked for is refused."""
     specs, pace = list(request.strategies) or [DEFAULT], request.pace or game.seconds_per_turn
     bots: list[Bot] = []
@@ -249,16 +267,16 @@ def _nearest(counts: set[int], wanted: int) -> int:
     return min(sorted(counts), key=lambda count: abs(count - wanted))
 
 
-def _fit(variant: str | Path, request: Request, strategies: int, notes: list[str]) -> dict[int, Ruleset]:
+def _fit(variant: Recipe, request: Request, strategies: int, notes: list[str]) -> dict[int, Ruleset]:
     """The variant's rules for each number of players that it can seat."""
     some = any_ruleset(variant, request.settings)
-    usual = some.game.usual_players
+    usual = sorted({*some.game.usual_players, *variant.by_players})
     if request.players:
         counts = request.players
     elif "players" in some.rules.model_fields_set:  # the variant names a number, or fits only some
         counts = [some.rules.players] if _names_players(variant, request.settings) else [*usual, some.rules.players]
     else:
-        counts = [strategies] if strategies >= usual.start else usual
+        counts = [strategies] if strategies >= some.game.usual_players.start else usual
     fitted, errors = {}, {}
     for count in sorted(set(counts)):
         try:
@@ -274,10 +292,19 @@ def _fit(variant: str | Path, request: Request, strategies: int, notes: list[str
         raise next(iter(errors.values()))
     if errors:
         notes.append(f"{some.name} is left out with {', '.join(map(str, errors))} players: it cannot seat them.")
+    for count, rules in fitted.items():
+        own = [key for key, value in variant.settings_for(count).items() if variant.settings.get(key) != value]
+        if told := [_as_set(key, rules) for key in own if key not in request.settings]:
+            notes.append(f"With {count} players, {some.name} has {listing(told)}.")
     return fitted
 
 
-def _names_players(variant: str | Path, settings: Mapping[str, object]) -> bool:
+def _as_set(key: str, ruleset: Ruleset) -> str:
+    value = ruleset.rules.values()[key]
+    return f"{key}={as_typed(value)}" if spellable(value) else f"another {key}"
+
+
+def _names_players(variant: Recipe, settings: Mapping[str, object]) -> bool:
     try:
         return "players" in ruleset(variant, settings).rules.model_fields_set
     except InputError:

@@ -65,11 +65,11 @@ def worth_flips(candidate: Candidate, name: str) -> bool:
 
 
 def worst_leads(section: Section) -> Ranking:
-    """By the largest seat lead in any check. A variant that stalls in one is no safe choice."""
+    """By the largest seat lead in any check. A variant that is seldom won in one is no safe choice."""
     figures = {}
     for candidate in playable(section):
         cases = [candidate.focus, *(check.case for check in candidate.checks)]
-        if not any(case.stalls for case in cases):
+        if not any(case.seldom_won for case in cases):
             figures[candidate.name] = Estimate(*map(max, zip(*(case.lead for case in cases), strict=True)))
     return Ranking.of(figures)
 

@@ -14,7 +14,8 @@ from bluffsim.analyses.stats.intervals import Estimate
 Row = dict[str, Any]
 Rows = Iterator[tuple[Case, Row]]
 
-_LENGTHS = ("unfinished", "turns_", "minutes_", "idle_", "within_")
+_LENGTHS = ("unfinished", "drawn", "turns_", "minutes_", "idle_", "within_")
+_DRAWS = ["drawn", "drawn_low", "drawn_high"]
 
 
 def _columns(**estimates: Estimate | None) -> Row:
@@ -35,12 +36,13 @@ def _verdict(case: Case) -> Row:
 
 
 def _some(case: Case, starts: tuple[str, ...]) -> Row:
-    return _columns(**{name: figure for name, figure in measures.figures(case).items() if name.startswith(starts)})
+    figures = measures.figures(case, draws=True)
+    return _columns(**{name: figure for name, figure in figures.items() if name.startswith(starts)})
 
 
 def _scorecard(candidate: Candidate) -> Rows:
     for case in candidate.cases.values():
-        yield case, _verdict(case) | _columns(**measures.figures(case))
+        yield case, _verdict(case) | _columns(**measures.figures(case, draws=True))
 
 
 def _seats(candidate: Candidate) -> Rows:
@@ -58,7 +60,11 @@ def _chances(candidate: Candidate) -> Rows:
 def _checks(candidate: Candidate) -> Rows:
     for check in candidate.checks:
         row = {"kind": check.kind, "check": check.label, "flips": check in candidate.flips, **_verdict(check.case)}
-        yield check.case, row | _columns(seat_lead=check.case.lead, unfinished=check.case.run.unfinished_share)
+        run = check.case.run
+        yield (
+            check.case,
+            row | _columns(seat_lead=check.case.lead, unfinished=run.unfinished_share, drawn=run.drawn_share),
+        )
 
 
 def _length(candidate: Candidate) -> Rows:
@@ -88,7 +94,7 @@ def _changes(candidate: Candidate) -> Rows:
         row = {"against": change.before.ruleset.name, "games": change.games, "untested": change.untested}
         seats = {f"seat_{seat}": shift for seat, shift in enumerate(change.seats, 1)}
         figures = {"seat_lead": change.lead, "turns_mean": change.turns, "unfinished": change.unfinished}
-        yield change.after, row | _columns(games_altered=change.differing, **figures, **seats)
+        yield change.after, row | _columns(games_altered=change.differing, **figures, drawn=change.drawn, **seats)
 
 
 def _uses(candidate: Candidate) -> Rows:
@@ -133,4 +139,5 @@ def table(section: Section, name: str) -> pd.DataFrame:
         for candidate in section.candidates
         for case, row in TABLES[name](candidate)
     ]
-    return pd.DataFrame(rows).assign(partial=True) if section.partial and rows else pd.DataFrame(rows)
+    frame = pd.DataFrame(rows).drop(columns=[] if section.can_draw else _DRAWS, errors="ignore")
+    return frame.assign(partial=True) if section.partial and rows else frame

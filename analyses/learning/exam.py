@@ -40,10 +40,11 @@ class Match:
     games: int
     wins: Estimate
     unfinished: Estimate
+    drawn: Estimate
 
     def gain(self, table: Run) -> Estimate:
-        """Over what a seat wins where all play like the others. It shares the games that are finished."""
-        doubt = intervals.margin(table.unfinished_share) / len(table.line_up)
+        """Over what a seat wins where all play like the others. It shares the games that are won."""
+        doubt = intervals.margin(intervals.wilson(table.unfinished + table.drawn, table.games)) / len(table.line_up)
         value, low, high = self.wins
         gain = value - table.fair_share
         return Estimate(gain, gain - hypot(value - low, doubt), gain + hypot(high - value, doubt))
@@ -59,10 +60,9 @@ def matches(ruleset: Ruleset, pairs: Sequence[tuple[Bot, Bot]], seed: int, turns
         deals = max(int(turns / slowness * _PILOT_DEALS / tally.sums["turns"][0]), _FEWEST_DEALS)
         jobs.append(Challenge(pilot.schedule, range(_PILOT_DEALS, _PILOT_DEALS + deals)))
     runner.progress.expect(sum(job.games for job in jobs))
+    outcomes = ("wins", "unfinished", "drawn")
     return [
-        Match(
-            job.games, *(intervals.share(tally.moments(name)) or Estimate(0, 0, 1) for name in ("wins", "unfinished"))
-        )
+        Match(job.games, *(intervals.share(tally.moments(name)) or Estimate(0, 0, 0) for name in outcomes))
         for job, tally in zip(jobs, runner.add_up_each([(job, job.units) for job in jobs]), strict=True)
     ]
 

@@ -9,7 +9,7 @@ from bluffsim.sim.jit.array_kernels import sweep
 from bluffsim.sim.jit.bits import lowest_bit
 
 Ints = NDArray[np.int32]
-UNDER_WAY, CUT_SHORT = -2, -3  # beside a game's winner or NOBODY
+UNDER_WAY, CUT_SHORT = -3, -4  # beside a game's winner, NOBODY or DRAWN
 _CLIP = 0.2
 
 
@@ -56,7 +56,7 @@ def look_back(
         elif outcome in (UNDER_WAY, CUT_SHORT):
             known[at] = False
         else:
-            ahead[outcome] = 1
+            ahead[outcome if outcome >= 0 else players] = 1
         for place in range(players + 1):
             seat = (first_seat[at] + place) % players if place < players else place
             targets[at, place] = ahead[seat]

@@ -15,6 +15,7 @@ from bluffsim.sim.engine.mind import Net
 from bluffsim.sim.engine.notebook import Notebook
 from bluffsim.sim.engine.sitting import Sitting
 from bluffsim.sim.engine.table import Table
+from bluffsim.sim.errors import RuleError
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading.learned import LEARNED, Layers, bot_with, fill, learner_of
 from bluffsim.strategies.loading.skills import Temper
@@ -88,7 +89,11 @@ class Practice:
             self._sitting = self._sit()
         self._sitting.block.stop = False
         before = np.sum(self._sitting.rows.winner == losses.UNDER_WAY)
-        self._outcomes = self._sitting.finish()
+        try:
+            self._outcomes = self._sitting.finish()
+        except RuleError as error:
+            advice = "`bluffsim run` with the same rules is likely to meet it too, and will name a game to replay."
+            raise RuleError(f"{error.cause}\nIt was in a game of practice. {advice}") from error.__cause__
         self._games = int(before - np.sum(self._outcomes.winner == losses.UNDER_WAY))
 
     @property
@@ -100,7 +105,8 @@ class Practice:
 
     def review(self, critic: Network, temper: Temper, stage: float) -> Round:
         """What the games just played have to teach."""
-        book, outcomes, tables = self._book, self._outcomes, self.positions
+        book, outcomes = self._book, self._outcomes
+        tables = self._rows("table", book.positions, len(critic.centre) // 8)  # under some rules a seat never chooses
         first_seat, standing, game, turn = (
             np.asarray(column)[: book.positions] for column in (book.first_seat, book.standing, book.game, book.turn)
         )

@@ -13,6 +13,7 @@ from bluffsim.analyses.learning.practice import Positions, Practice, Round, Step
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.mind import ACTIONS
 from bluffsim.sim.engine.runner import Threads
+from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading.learned import Layers, Player, learner_of
 
@@ -106,8 +107,12 @@ class Pupil:
         return [task() for task in tasks] if in_python else threads.do_all(tasks)
 
     def _new_critic(self, networks: Sequence[Layers], threads: Threads) -> Network:
-        first = self.practices[0]
-        self._at_tables([partial(first.play, networks)], threads)
+        for first in self.practices:
+            self._at_tables([partial(first.play, networks)], threads)
+            if len(first.positions):
+                break
+        else:
+            raise InputError("These rules leave a player no choice to make, so there is nothing to learn.")
         critic = Network(first.positions.shape[1], len(first.bots) + 1)
         critic.layers[-1][1][-1] = _UNLIKELY
         critic.adapt_to(first.positions)

@@ -13,6 +13,7 @@ from bluffsim.sim.engine.runner import Job, Runner
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.interrupts import uninterrupted
+from bluffsim.sim.rules.settings import Rules
 from bluffsim.sim.text import as_typed, quoted
 
 _PROBE_GAMES = 1000  # part of the saved format
@@ -130,12 +131,18 @@ def unjoined(settings: dict[str, Any]) -> dict[str, Any]:
 def _rule_differences(saved: Setup, now: Setup) -> list[str]:
     old, new, found = saved.ruleset.rules, now.ruleset.rules, []
     was, has_become = (unjoined(rules.model_dump(mode="json")) for rules in (old, new))
-    for name in type(old).model_fields:
-        before, after = getattr(old, name), getattr(new, name)
-        if was[name] != has_become[name]:
-            change = "is another" if name in old.file_settings() else _change(before, after)
+    for name in old.differences(new):
+        if name not in was:
+            found.append(f"the rule {quoted(name)} {_fate(name, old, new)}")
+        elif was[name] != has_become[name]:
+            change = "is another" if name in old.file_settings() else _change(old.values()[name], new.values()[name])
             found.append(f"the setting {name} {change}")
     return found
+
+
+def _fate(rule: str, old: Rules, new: Rules) -> str:
+    before, now = (any(each.name == rule for each in rules.house_rules) for rules in (old, new))
+    return "has changed, or has moved among the others" if before and now else "is left out" if before else "is new"
 
 
 def _strategy_differences(old: Entrant, new: Entrant, by_fingerprint: bool) -> list[str]:

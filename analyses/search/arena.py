@@ -47,10 +47,9 @@ class Contest(SharedDeals):
         deals, tally = self.batches(units), Tally()
         games = np.full(len(deals), len(self.schedule.seatings))
         outcomes = [challenge.outcomes(deals) for challenge in self.challenges]
-        for place, (wins, finished, turns) in enumerate(outcomes):
-            tally.observe(f"wins {place}", [wins], [games])
-            tally.observe(f"unfinished {place}", [games - finished], [games])
-            tally.observe(f"lead {place}", [outcomes[0][0]], [wins])
+        for place, (counts, turns) in enumerate(outcomes):
+            tally.observe_each({f"{name} {place}": ([count], [games]) for name, count in counts.items()})
+            tally.observe(f"lead {place}", [outcomes[0][0]["wins"]], [counts["wins"]])
             tally.add("turns", [turns])
         return tally
 

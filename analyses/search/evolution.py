@@ -149,6 +149,10 @@ class Trial:
     def unfinished(self, place: int) -> Estimate:
         return self._share(f"unfinished {place}")
 
+    def drawn(self, place: int) -> Estimate | None:
+        """None where no game can be."""
+        return intervals.share(self.tally.moments(f"drawn {place}"))
+
     def lead_over(self, place: int, z: float = intervals.Z) -> Estimate:
         """The first challenger's."""
         moments = self.tally.moments(f"lead {place}")

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import ceil, floor, isfinite, log
 
-from bluffsim.sim.engine.bot import Bot, Number, Parameter
+from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.rules.parameter import Number, Parameter
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import as_typed, nearest, quoted
 from bluffsim.sim.typed import keyed, split_options

@@ -14,7 +14,7 @@ from typing import Literal
 from bluffsim.analyses.stats.intervals import ALPHA, wilson
 from bluffsim.analyses.stats.paired import holm
 
-Verdict = Literal["fair", "unfair", "undecided", "mostly unfinished"]
+Verdict = Literal["fair", "unfair", "undecided", "mostly unfinished", "mostly drawn"]
 
 
 @dataclass
@@ -26,11 +26,12 @@ class Evidence:
     p_unfair: float = 1.0  # small when the lead is beyond the tolerance
     p_fair: float = 1.0
     games: int = 0
-    finished: int = 0
+    finished: int = 0  # won or drawn
+    drawn: int = 0
 
-    def look(self, wins: Sequence[int], games: int) -> None:
+    def look(self, wins: Sequence[int], games: int, drawn: int = 0) -> None:
         """Each seat's wins in all the games so far."""
-        self.games, self.finished = games, sum(wins)
+        self.games, self.finished, self.drawn = games, sum(wins) + drawn, drawn
         pairs = list(permutations(wins, 2))
         # One pair beyond the tolerance is unfair, so picking it costs a factor. Fair needs every pair, and costs none.
         beyond = len(pairs) * min(_p_value(a, b, games, self.tolerance, 1) for a, b in pairs)
@@ -50,6 +51,9 @@ def _verdict(table: Evidence, fair: bool, unfair: bool) -> Verdict:
     finished = wilson(table.finished, table.games)
     if finished.value < 0.5:
         return "mostly unfinished" if finished.high < 0.5 else "undecided"
+    drawn = wilson(table.drawn, table.games)
+    if drawn.value > 0.5 and not unfair:  # seats that seldom win are close for no good reason
+        return "mostly drawn" if drawn.low > 0.5 else "undecided"
     return "undecided" if fair == unfair else "fair" if fair else "unfair"
 
 

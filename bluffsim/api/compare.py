@@ -44,7 +44,7 @@ def compare(
         games: For the ranking, rounded up to whole deals; the matrix takes as many again. By default 200,000, fewer
             above four players, and 300 if not compiled.
     """
-    rules = ruleset(variant, settings, players)
+    rules = ruleset(variant, settings, players, compile=options["compile"])
     keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
     earlier = keeper.earlier_as(compare_in)
     usual = GAMES * _USUAL_PLAYERS**2 // max(rules.rules.players, _USUAL_PLAYERS) ** 2

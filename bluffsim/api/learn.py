@@ -50,7 +50,8 @@ def learn(
         minutes: Learn for this long; 3 by default. With `resume`, for this much longer.
         games: Learn until so many are played instead. Then a seed gives the same player again, on one machine.
     """
-    rules, threads = ruleset(variant, settings, players), thread_count(options["threads"])
+    rules = ruleset(variant, settings, players, compile=options["compile"])
+    threads = thread_count(options["threads"])
     seconds = seconds_in(MINUTES if minutes is None else minutes) if minutes is not None or games is None else inf
     effort = Effort(seconds, inf if games is None else game_count(games))
     if len(listed(against)) > MOST_TABLES:

@@ -15,6 +15,7 @@ from textwrap import fill
 from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, get_args, get_origin
 
 from bluffsim.sim.guard import guarded
+from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.typed import flag, reading
 from bluffsim.strategies.loading.spec import Spec
 from bluffsim.strategies.loading.teacher import taught_by
@@ -31,10 +32,11 @@ class Option:
 
 
 Variant = Annotated[
-    str | Path,
+    VariantSpec,
     Option(
         "--variant V",
-        "Names and TOML rule files, joined by +; then optionally :key=value,… See `bluffsim variants`.",
+        "Names and rule files (.toml or .py), joined by +; then optionally :key=value,… See `bluffsim variants`. In "
+        "Python, also a list of a variant and a rule's functions.",
         default="classic",
     ),
 ]
@@ -79,7 +81,7 @@ class Playing(TypedDict, total=False):
         bool,
         Option(
             "--no-compile",
-            "Uncompiled, your own strategies run as plain Python, so that print and breakpoint() work. "
+            "Uncompiled, your own strategies and rules run as plain Python, so that print and breakpoint() work. "
             "Slow; the result should be the same.",
             default=True,
         ),

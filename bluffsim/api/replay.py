@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bluffsim.analyses.replay import Retelling, as_played, lines_of, readings_of
+from bluffsim.analyses.replay import Retelling, as_played, lines_of, readings_of, with_rule_files
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.api.arguments import MOST_GAMES, seat_index, seed_or_drawn
@@ -15,7 +15,8 @@ from bluffsim.reports.saved.checkpoints import open_run
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.play.story import Story
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.rules.spec import VariantSpec
+from bluffsim.sim.rules.variants import recipe, ruleset
 from bluffsim.sim.text import quoted
 from bluffsim.sim.typed import whole_number
 from bluffsim.strategies.loading.loader import line_up, listed
@@ -25,7 +26,7 @@ from bluffsim.strategies.loading.loader import line_up, listed
 def replay(
     result: RunResult | str | Path | None = None,
     *,
-    variant: str | Path | None = None,
+    variant: VariantSpec | None = None,
     settings: Settings = None,
     players: Players = None,
     strategy: LineUp = None,
@@ -41,11 +42,11 @@ def replay(
 
     Args:
         result: Of `run`, or the file that it was saved in. Your own strategies must be given again, as `strategy`.
-        variant: As for `run`.
+        variant: As for `run`. With a result, it gives the Python rule files that the run had.
         seed: The run's. Drawn if no game is named.
         game: Which of its games, from 1.
         seat: Tell only what this seat could know. By default all hands are shown.
-        compile: False runs your own strategies as plain Python, for a run that was made so, or for a debugger.
+        compile: False runs your own strategies and rules as plain Python, if the run did, or for a debugger.
     """
     story = find_story(result, variant, settings, players, strategy, fixed_seats, seed, game, seat, compile)
     return ReplayResult(story, lines_of(story))
@@ -53,7 +54,7 @@ def replay(
 
 def find_story(
     result: object,
-    variant: str | Path | None,
+    variant: VariantSpec | None,
     settings: Settings,
     players: Players,
     strategy: LineUp,
@@ -65,17 +66,21 @@ def find_story(
 ) -> Story:
     run = None
     if result is None:
-        rules = ruleset("classic" if variant is None else variant, settings, players)
+        rules = ruleset("classic" if variant is None else variant, settings, players, compile=compile)
         if seed is None and game is not None:
             raise InputError("To find that game, give the run's seed too (--seed), or the result that it saved.")
         bots = line_up(strategy, rules, compile=compile)
         readings = [Schedule.of(rules, bots, seed_or_drawn(seed), fixed_seats=fixed_seats)]
     else:
-        fixed = {"variant": variant, "set": settings or None, "players": players, "seed": seed}
+        fixed = {"set": settings or None, "players": players, "seed": seed}
         for name, given in (fixed | {"fixed-seats": fixed_seats or None}).items():
             if given is not None:
                 raise InputError(f"The result already says how its games were played. Leave out --{name}.")
         run = _run_of(result)
+        if variant is not None and not run.setup.ruleset.rules.house_rules:
+            raise InputError("The result already says how its games were played. Leave out --variant.")
+        game_played = run.setup.ruleset.game
+        run = with_rule_files(run, () if variant is None else recipe(variant, game=game_played).house_rules)
         readings = readings_of(run, listed(strategy))
     deal = whole_number(1 if game is None else game, "The game", 1, run.games if run else MOST_GAMES) - 1
     listener = None if seat is None else seat_index(seat, readings[0].ruleset.rules.players)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from bluffsim.analyses.balance.plan import Request
 from bluffsim.analyses.balance.study import Study
@@ -21,7 +21,8 @@ from bluffsim.reports.balance.folder import reserved
 from bluffsim.reports.balance.result import ReportResult
 from bluffsim.reports.balance.website import PAGE, file_names
 from bluffsim.sim.errors import InputError, Interrupted, RunError
-from bluffsim.sim.rules.variants import settings_given
+from bluffsim.sim.rules.spec import VariantSpec, is_code
+from bluffsim.sim.rules.variants import recipe, settings_given
 from bluffsim.sim.streams import say
 from bluffsim.sim.text import printable
 from bluffsim.strategies.loading.loader import listed
@@ -35,7 +36,7 @@ class Options(Judging, Playing): ...
 
 @with_shared_options
 def report(
-    variant: str | Path | Sequence[str | Path] | None = None,
+    variant: VariantSpec | Sequence[VariantSpec] | None = None,
     *,
     out: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
@@ -52,8 +53,9 @@ def report(
 
     Args:
         variant: One or a list, as for `run`. Each is compared with the first. By default, the printed ones.
+            A list that has a function in it is one variant.
         out: A folder for `index.html` and its tables and charts. `result.write(out)` does the same later.
-        settings: Override those of every variant whose game has them.
+        settings: Override those of every variant whose game or rule file has them.
         players: A number, a list or a range; by default the game's usual ones, or one for each strategy given.
         focus: The number of players that the findings and checks are about; four, or the nearest covered.
         strategy: One replaces the default players. Several describe a real table.
@@ -61,8 +63,10 @@ def report(
             table whose verdict is open plays up to 27 times as many.
         exploit: Also search each variant for a strategy that dominates it. Slow.
     """
+    given: list[Any] = listed(variant)
+    variants = [given] if any(map(is_code, given)) else given
     request = Request(
-        listed(variant),
+        [recipe(each, compile=options["compile"]) for each in variants],
         settings_given(settings),
         player_counts(players),
         None if focus is None else player_count(focus, "The focus"),

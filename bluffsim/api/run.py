@@ -51,7 +51,7 @@ def run(
         games: Exactly this many. A million by default, or 200 if not compiled.
         precision: Instead of `games`, as many as put every win rate's interval within ± this.
     """
-    rules = ruleset(variant, settings, players)
+    rules = ruleset(variant, settings, players, compile=options["compile"])
     keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
     earlier = keeper.earlier_as(run_in)
     usual = GAMES if options["compile"] else GAMES_UNCOMPILED

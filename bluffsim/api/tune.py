@@ -38,7 +38,7 @@ def tune(
         parameters: Search only these: `["nerve", "fear=0..5"]` or `{"nerve": None, "fear": (0, 5)}`.
         games: About this many in all; long games count for more. By default 2M, or 2,000 if not compiled.
     """
-    rules = ruleset(variant, settings, players)
+    rules = ruleset(variant, settings, players, compile=options["compile"])
     budget = search_budget(games, minutes, GAMES if options["compile"] else GAMES_UNCOMPILED)
     seed = seed_or_drawn(options["seed"])
     bot = load(strategy, rules, compile=options["compile"])

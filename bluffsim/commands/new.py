@@ -8,22 +8,25 @@ from bluffsim.commands import options
 from bluffsim.sim.text import printable
 
 
-@click.command("new", short_help="Write a short working strategy, to make your own.")
+@click.command("new", short_help="Write a short working strategy or rule, to make your own.")
 @click.argument("file", type=click.Path())
-@options.variant_option(help="The strategy is for this variant's game, and plays all of its variants.")
-def command(file: str, variant: str) -> None:
-    """Write a short working strategy to FILE. A file that is already there is never touched.
+@options.variant_option(help="The file is for this variant's game, and suits all of its variants.")
+@click.option("--rule", is_flag=True, help="Write a rule file, in place of a strategy.")
+def command(file: str, variant: str, rule: bool) -> None:
+    """Write a short working strategy or rule to FILE. A file that is already there is never touched.
 
     \b
     Examples:
       bluffsim new my_bot.py --variant multi-card
       bluffsim new my_bot.py --variant number-bluff
+      bluffsim new my_rule.py --rule --variant multi-card
     """
-    from bluffsim.sim.rules.variants import ruleset
+    from bluffsim.sim.rules.variants import recipe
     from bluffsim.strategies.loading.spec import DEFAULT
     from bluffsim.strategies.loading.starter import write_starter
 
-    game = ruleset(variant).game
-    write_starter(file, game)
-    line = ["bluffsim", "run", "--variant", variant, "--strategy", file, "--strategy", DEFAULT]
-    click.echo(printable(f"Wrote {file}, a strategy for {game.title}. Edit it, and try it with:\n  {shlex.join(line)}"))
+    game = recipe(variant).game
+    write_starter(file, game, rule=rule)
+    tried = [f"{variant}+{file}"] if rule else [variant, "--strategy", file, "--strategy", DEFAULT]
+    line, what = shlex.join(["bluffsim", "run", "--variant", *tried]), "rule" if rule else "strategy"
+    click.echo(printable(f"Wrote {file}, a {what} for {game.title}. Edit it, and try it with:\n  {line}"))

@@ -10,7 +10,7 @@ from bluffsim.commands.output import Output
 
 @click.command("replay", short_help="Tell one game of a run, turn by turn.")
 @click.argument("result", required=False, type=click.Path())
-@options.variant_option(default=None, help="As for `run`.  [default: classic]")
+@options.variant_option(default=None, help="As for `run`. With a RESULT, its Python rule files.  [default: classic]")
 @options.settings
 @options.players
 @options.strategy
@@ -23,7 +23,7 @@ from bluffsim.commands.output import Output
     "compile",
     is_flag=True,
     callback=lambda ctx, param, given: not given,
-    help="Run your own strategies as plain Python: for a run that was made so, or for a debugger.",
+    help="Run your own strategies and rules as plain Python: for a run that was made so, or for a debugger.",
 )
 @options.format_
 @options.out

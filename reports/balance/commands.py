@@ -2,10 +2,12 @@
 
 import shlex
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 
-from bluffsim.analyses.balance.plan import Candidate, Section
+from bluffsim.analyses.balance.plan import Candidate, Section, rule_settings
 from bluffsim.analyses.balance.study import Study
+from bluffsim.sim.rules.variants import Recipe
 from bluffsim.sim.text import as_typed, spellable
 from bluffsim.strategies.loading.spec import DEFAULT
 
@@ -20,8 +22,16 @@ def _settings(settings: Mapping[str, object]) -> list[tuple[str, str]]:
 
 
 def typeable(study: Study) -> bool:
-    """False if some strategy was a Python object, which no command line can name."""
-    return all(isinstance(spec, str | Path) for spec in study.request.strategies)
+    """False if some strategy or rule was a Python object, which no command line can name."""
+    request = study.request
+    return all(isinstance(spec, str | Path) for spec in request.strategies) and all(
+        each.typed for each in request.variants
+    )
+
+
+def _variant(variant: Recipe) -> tuple[str, str]:
+    names = {rule.name for rule in variant.house_rules}
+    return "variant", variant.typed or reduce(lambda text, name: text.replace(name, "FILE.py"), names, variant.name)
 
 
 def _strategies(study: Study) -> list[tuple[str, object]]:
@@ -31,7 +41,7 @@ def _strategies(study: Study) -> list[tuple[str, object]]:
 def reproduce(study: Study) -> str:
     request = study.request
     options = [
-        *(("variant", variant) for variant in request.variants),
+        *map(_variant, request.variants),
         *_settings(request.settings),
         ("players", ",".join(map(str, request.players)) or None),
         ("focus", request.focus),
@@ -56,7 +66,10 @@ def replays(study: Study, section: Section, candidate: Candidate) -> list[tuple[
         if game := case.unfinished_game:
             games.append(("An unfinished game", case, game))
             break
-    table = [("variant", candidate.typed), *_settings(section.settings)]
+    table = [
+        _variant(candidate.recipe),
+        *_settings({**section.settings, **rule_settings(candidate.recipe, study.request.settings)}),
+    ]
     strategies = _strategies(study) or [("strategy", DEFAULT)]
     return [
         (what, _line("replay", [*table, ("players", case.players), *strategies, ("seed", case.seed), ("game", game)]))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.case import LADDER
+from bluffsim.analyses.balance.case import LADDER, Case
 from bluffsim.analyses.balance.plan import Section
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.balance import fairness, findings, phrases
@@ -95,6 +95,13 @@ def _mark(axes: Axes, at: float) -> None:
     axes.axvline(at, zorder=1, **charts.REFERENCE)
 
 
+def _mark_even_shares(axes: Axes, cases: Sequence[Case]) -> None:
+    """In each row, since drawn games are nobody's."""
+    for row, case in enumerate(cases):
+        share = 100 * (1 - case.run.drawn_share.value) / case.players
+        axes.plot([share, share], [row - 0.5, row + 0.5], zorder=1, **charts.REFERENCE)
+
+
 def fairness_map(canvas: Canvas, section: Section, tolerance: float) -> None:
     about = f"{phrases.table_of(section.bots)}. ✓ fair, ✗ unfair, ? undecided; tolerance {phrases.tolerance(tolerance)}"
     axes = _frame(canvas, section, fairness.overall(section), about)
@@ -108,16 +115,17 @@ def fairness_map(canvas: Canvas, section: Section, tolerance: float) -> None:
                 lead, interval = figure_and_interval(case.lead, "points")
                 heat.write_cell(image, row, column, f"{_MARKS[case.verdict]} {lead}", interval)
             elif case:
-                heat.write_cell(image, row, column, f"{case.run.unfinished_share.value:.0%}", "unfinished")
+                outcome, share = case.unwon
+                heat.write_cell(image, row, column, f"{share.value:.0%}", outcome)
     axes.set_xlabel("number of players", fontsize=9)
     axes.set_title("best seat’s lead over the worst, in points", fontsize=9, fontweight="normal", loc="right")
 
 
 def _seats(canvas: Canvas, section: Section, tolerance: float) -> None:
     axes = _frame(canvas, section, fairness.seats(section).headline, f"{_about(section)}. Dashed: an even share")
-    _dots(axes, measures.chances_by_seat(candidate.focus for candidate in section.candidates))
-    for count in {candidate.focus.players for candidate in section.candidates}:
-        _mark(axes, 100 / count)
+    cases = [candidate.focus for candidate in section.candidates]
+    _dots(axes, measures.chances_by_seat(cases))
+    _mark_even_shares(axes, cases)
     _rows(axes, section, "games won (%)")
 
 
@@ -137,7 +145,7 @@ def _chances(canvas: Canvas, section: Section, tolerance: float) -> None:
     assert finding is not None
     axes = _frame(canvas, section, finding.headline, f"{phrases.focus(section)}. Dashed: an even share")
     _dots(axes, {label: [each[label] for each in chances] for label in chances[0]})
-    _mark(axes, 100 / section.focus)
+    _mark_even_shares(axes, [candidate.focus for candidate in section.candidates])
     axes.set_xlim(left=0)
     _rows(axes, section, "each player’s chance of winning (%)")
 

@@ -47,7 +47,7 @@ def _at_worst(candidate: Candidate) -> str:
 def seats(section: Section) -> Finding:
     groups = {
         verdict: [candidate.name for candidate in section.candidates if candidate.focus.verdict == verdict]
-        for verdict in ("fair", "unfair", "mostly unfinished", "undecided")
+        for verdict in ("fair", "unfair", "mostly unfinished", "mostly drawn", "undecided")
     }
     groups = {verdict: names for verdict, names in groups.items() if names}
     first = next(iter(groups))
@@ -60,7 +60,10 @@ def seats(section: Section) -> Finding:
         headline = "; ".join([headline, *clauses[1:]])
         sentences = [_seats_of(candidate) for candidate in section.candidates]
     else:
-        ranking, by_name = ranked(section, lambda case: case.lead), {c.name: c for c in section.candidates}
+        ranking, by_name = (
+            ranked(section, lambda case: None if case.seldom_won else case.lead),
+            {c.name: c for c in section.candidates},
+        )
         ends = [ranking.lowest[0], ranking.highest[0]] if ranking.clear else []
         rest = [f"{len(names)} {agree(names, 'is', 'are')} {verdict}" for verdict, names in groups.items()][1:]
         sentences = [f"Of the rest, {listing(rest)}."] if rest[1:] else [f"The other {line}." for line in rest]
@@ -74,6 +77,8 @@ def _seats_of(candidate: Candidate) -> str:
     case, name = candidate.focus, candidate.name
     if case.stalls:
         return f"In {name}, {with_interval(case.run.unfinished_share)} of games never finish."
+    if case.seldom_won:
+        return f"In {name}, {with_interval(case.run.drawn_share)} of games are drawn."
     if not case.seats_differ:
         return f"In {name} no seat is clearly ahead: any lead is under {at_most(case.lead.high * 100)} points."
     chances = [chance.value for chance in measures.seat_chances(case)]
@@ -113,7 +118,7 @@ def table_sizes(section: Section) -> Finding | None:
 
 
 def _brief(case: Case) -> str:
-    return case.verdict if case.stalls else f"{case.verdict} ({case.lead.value * 100:.1f} points)"
+    return case.verdict if case.seldom_won else f"{case.verdict} ({case.lead.value * 100:.1f} points)"
 
 
 def overall(section: Section) -> str:

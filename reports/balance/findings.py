@@ -25,6 +25,8 @@ def findings(section: Section) -> list[Finding]:
         fairness.table_sizes(section),
         fairness.robustness(section),
         stalls(section),
+        draws(section),
+        rule_files(section),
         changes(section) if len(section.candidates) <= _FEW else None,
         untested(section),
         length(section),
@@ -97,6 +99,46 @@ def stalls(section: Section) -> Finding | None:
     return Finding("Completion", f"{'Most' if most else 'Some'} games of {listing(stalling)} don't finish", detail)
 
 
+def draws(section: Section) -> Finding | None:
+    most = {
+        candidate.name: max(
+            candidate.cases.values(),
+            key=lambda case: (case is candidate.focus and case.run.drawn > 0, case.run.drawn_share),
+        )
+        for candidate in section.candidates
+    }
+    if not (drawing := {name: case for name, case in most.items() if case.run.drawn}):
+        return None
+    shares = [
+        f"{with_interval(case.run.drawn_share)} in {name} with {case.players} players" for name, case in drawing.items()
+    ]
+    some = "Most" if all(case.run.drawn_share.low > 0.5 for case in drawing.values()) else "Some"
+    detail = f"Drawn: {listing(shares)}. Nobody wins those, so every seat's share is lower, and so is any lead."
+    return Finding("Draws", f"{some} games of {listing(drawing)} are drawn", detail)
+
+
+def rule_files(section: Section) -> Finding | None:
+    """How often each changed anything. One that never did is `untested`."""
+    told = []
+    for candidate in section.candidates:
+        for rule in candidate.focus.ruleset.rules.house_rules:
+            games, turns = (use.rate for use in candidate.uses if use.setting == rule.name)
+            if games and turns and games.value:
+                told.append((candidate.name, rule.name, games, turns))
+    if not told:
+        return None
+    (_, first, share, _), *others = told
+    headline = (
+        "How often each rule file changes the game" if others else f"{first} changes {percent(share.value, 0)} of games"
+    )
+    sentences = [
+        f"In {variant}, {rule if others else 'it'} changed something in {with_interval(games)} of games and "
+        f"{with_interval(turns)} of turns."
+        for variant, rule, games, turns in told
+    ]
+    return Finding("Your rules", headline, " ".join(sentences))
+
+
 def untested(section: Section) -> Finding | None:
     reasons = {}
     for candidate in section.candidates:
@@ -129,7 +171,7 @@ def _way(change: Estimate, down: str, up: str, unclear: str) -> str:
 
 
 def _lead_way(change: Change) -> str:
-    return "" if change.stalls else _way(change.lead, "narrows the seat lead", "widens the seat lead", "")
+    return "" if change.seldom_won else _way(change.lead, "narrows the seat lead", "widens the seat lead", "")
 
 
 def change_of(candidate: Candidate) -> str:
@@ -139,7 +181,8 @@ def change_of(candidate: Candidate) -> str:
         return f"The rules of {candidate.name} are the same."
     if change.untested:
         return f"The rule of {candidate.name} is untested."
-    what, shift = ("unfinished share", change.unfinished) if change.stalls else ("seat lead", change.lead)
+    what, shift = ("drawn share", change.drawn) if change.seldom_won else ("seat lead", change.lead)
+    what, shift = ("unfinished share", change.unfinished) if change.stalls else (what, shift)
     return (
         f"In {candidate.name}, the {what} changes by {with_interval(shift, 'points', signed=True)}, "
         f"and the mean length by {with_interval(change.turns, 'turns', signed=True)}."

@@ -46,11 +46,11 @@ def _measured(name: str, estimate: Estimate | None) -> Cell:
 
 
 def _measure(case: Case, name: str) -> Cell:
-    return _measured(name, measures.figures(case)[name])
+    return _measured(name, measures.figures(case, draws=True)[name])
 
 
 def _verdict(case: Case, *, flipped: bool = False) -> Cell:
-    small = f"{case.run.unfinished_share.value:.0%} of games" if case.stalls else in_cell(case.lead, "points")
+    small = f"{case.unwon[1].value:.0%} of games" if case.seldom_won else in_cell(case.lead, "points")
     return Cell(case.verdict, small, case.verdict, flipped)
 
 
@@ -81,6 +81,10 @@ def _percentile(case: Case, percent: int) -> Cell:
     return Cell(f"{over}{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:,} turns")
 
 
+def _unwon(section: Section) -> list[str]:
+    return ["unfinished", "drawn"] if section.has_draws else ["unfinished"]
+
+
 def scorecard(section: Section) -> Sheet:
     def cells(candidate: Candidate) -> list[Cell]:
         case = candidate.focus
@@ -89,7 +93,7 @@ def scorecard(section: Section) -> Sheet:
         return [
             _verdict(case, flipped=bool(candidate.flips)),
             Cell(fair or "none yet", f"undecided: {unsure}") if unsure else Cell(fair or "none"),
-            _measure(case, "unfinished"),
+            *(_measure(case, name) for name in _unwon(section)),
             *(_percentile(case, percent) for percent in (50, 90)),
             *(_measure(case, name) for name in ("skill", "bluffing", "calling", "lead_changes", "comebacks")),
         ]
@@ -97,7 +101,7 @@ def scorecard(section: Section) -> Sheet:
     headings = [
         ("Seats", "lead in points"),
         ("Fair with", "players"),
-        ("Unfinished", "games"),
+        *((name.title(), "games") for name in _unwon(section)),
         ("Length", "median"),
         ("Long game", "9 in 10 within"),
         ("Skill", "expert’s gain"),
@@ -116,13 +120,15 @@ def chances(section: Section) -> Sheet:
 
 
 def seats(section: Section) -> Sheet:
-    most = max(section.counts)
+    most, drawn = max(section.counts), _unwon(section)[1:]
 
     def cells(case: Case) -> list[Cell]:
         wins = [_figure(chance, "%") for chance in measures.seat_chances(case)]
-        return [_verdict(case), *wins, *[Cell("")] * (most - case.players), Cell(f"{case.run.games:,}")]
+        draws = [_measure(case, name) for name in drawn]
+        return [_verdict(case), *wins, *[Cell("")] * (most - case.players), *draws, Cell(f"{case.run.games:,}")]
 
-    headings = ["Players", "Verdict", *(f"Seat {seat}" for seat in range(1, most + 1)), "Games"]
+    by_seat = [f"Seat {seat}" for seat in range(1, most + 1)]
+    headings = ["Players", "Verdict", *by_seat, *map(str.title, drawn), "Games"]
     return Sheet("seats", "Wins by seat at every table", headings, _by_table(section, cells), _long(section))
 
 
@@ -151,9 +157,10 @@ def length(section: Section) -> Sheet:
 
     def cells(case: Case) -> list[Cell]:
         percentiles = [_percentile(case, percent) for percent in (50, 90)]
-        return [_measure(case, "unfinished"), *percentiles, *(_measure(case, name) for name in extra)]
+        unwon = [_measure(case, name) for name in _unwon(section)]
+        return [*unwon, *percentiles, *(_measure(case, name) for name in extra)]
 
-    headings = ["Players", "Unfinished", "Median", "9 in 10 within", *extra.values()]
+    headings = ["Players", *map(str.title, _unwon(section)), "Median", "9 in 10 within", *extra.values()]
     return Sheet("length", "Length at every table", headings, _by_table(section, cells), _long(section))
 
 
@@ -177,18 +184,16 @@ def bluffing(section: Section) -> Sheet:
 
 def drama(section: Section) -> Sheet:
     stalls = any(candidate.focus.run.unfinished for candidate in section.candidates)
+    unwon = _unwon(section)[0 if stalls else 1 :]
     happen = {name for candidate in section.candidates for name in candidate.focus.rates("end")}
     endings = {rate.name: rate.label[0].upper() + rate.label[1:] for rate in section.game.rates if rate.name in happen}
 
     def cells(candidate: Candidate) -> list[Cell]:
         case, ends = candidate.focus, candidate.focus.rates("end")
         swings = [_measure(case, name) for name in ("lead_changes", "comebacks")]
-        unfinished = [_measure(case, "unfinished")] if stalls else []
-        return [*swings, *(_figure(ends.get(name), "%") for name in endings), *unfinished]
+        return [*swings, *(_figure(ends.get(name), "%") for name in endings), *(_measure(case, name) for name in unwon)]
 
-    headings = ["Lead changes", "Half-time leader loses", *endings.values()]
-    if stalls:
-        headings.append("Unfinished")
+    headings = ["Lead changes", "Half-time leader loses", *endings.values(), *map(str.title, unwon)]
     return Sheet("drama", f"Swings and endings with {phrases.focus(section)}", headings, _by_variant(section, cells))
 
 
@@ -196,16 +201,15 @@ def changes(section: Section) -> Sheet:
     rows = []
     for candidate in section.candidates:
         if change := candidate.change:
-            shifts = [
-                _figure(shift, "points", signed=True) for shift in (change.lead, change.unfinished, *change.seats)
-            ]
+            unwon = [getattr(change, name) for name in _unwon(section)]
+            shifts = [_figure(shift, "points", signed=True) for shift in (change.lead, *unwon, *change.seats)]
             cells = [_figure(change.differing, "%"), _figure(change.turns, "turns", signed=True), *shifts]
             rows.append((candidate.name, [Cell("untested", tone="words")] * len(cells) if change.untested else cells))
     first = section.candidates[0]
     headings = [
         ("Games altered", "share"),
         ("Mean length", "turns"),
-        *((name, "points") for name in ("Seat lead", "Unfinished")),
+        *((name, "points") for name in ("Seat lead", *map(str.title, _unwon(section)))),
         *((f"Seat {seat + 1}", "points") for seat in range(first.focus.players)),
     ]
     return Sheet("changes", f"Change from {first.name} with {first.focus.players} players", headings, rows)

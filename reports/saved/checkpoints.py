@@ -65,8 +65,8 @@ def _adds_up(run: Run) -> bool:
         len(wins) == len(run.line_up) == run.setup.ruleset.rules.players
         and set(run.line_up) == set(range(len(entrants)))
         and len(by_strategy) == len(entrants)
-        and min(*wins, *by_strategy, run.unfinished) >= 0
-        and sum(wins) == sum(by_strategy) == run.games - run.unfinished
+        and min(*wins, *by_strategy, run.unfinished, run.drawn) >= 0
+        and sum(wins) == sum(by_strategy) == run.games - run.unfinished - run.drawn
         and 0 < run.games == run.tally.histogram("turns").total() <= run.planned
     )
 

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ import numpy as np
 
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider, key_of
+from bluffsim.sim.engine.follower import follower
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.sitting import Abandoned, Sitting, abandon, decisions_of
-from bluffsim.sim.errors import StrategyError
+from bluffsim.sim.errors import RunError
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.state import State
 from bluffsim.sim.rules.variants import Ruleset
@@ -23,6 +24,7 @@ from bluffsim.sim.text import counted, listing, quoted
 
 _SEED, _GAMES, _DECISIONS = 0, 500, 2000  # whatever the run's seed, so that the sample can be kept
 _SECONDS = 4.0  # plain Python may be a thousand times slower
+_RULES_GAMES, _RULES_SECONDS = 50, 0.4
 _MOST_NAMED, _LONGEST_VIEW = 3, 400
 
 
@@ -52,7 +54,7 @@ def _examined(ruleset: Ruleset, bots: Sequence[Bot], index: int, decision: str, 
     if cache.load(clean):
         return []
     sample = _sample(ruleset, bots, index, way)
-    notes = _told(decision, way, decider(ruleset.game, index, way).notes, sample)
+    notes = _told(f"{decision}() decision", _causes(way, decider(ruleset.game, index, way).notes), sample)
     if sample.asked and not notes:
         cache.save(clean, True)
     return notes
@@ -93,7 +95,7 @@ def _for_a_while(thread: threading.Thread) -> None:
 def _ask_both_ways(sitting: Sitting, sample: Sample) -> None:
     """The games go by the compiled answers. A failure ends the sample: the run will tell of it, if it meets it."""
     deadline = time.monotonic() + _SECONDS
-    with suppress(Abandoned, StrategyError, SystemExit), np.errstate(all="ignore"):
+    with suppress(Abandoned, RunError, SystemExit), np.errstate(all="ignore"):
         for question in sitting.steps():
             assert question is not None
             lists = [(each, len(each)) for each in question.way.program.frozen.changeable if isinstance(each, list)]
@@ -132,18 +134,55 @@ def _compare(question: Question, sample: Sample) -> Any:
     return answer
 
 
-def _told(decision: str, way: Way, unknown: Sequence[tuple[str, int]], sample: Sample) -> list[str]:
+def examine_rules(ruleset: Ruleset, bots: Sequence[Bot | None]) -> None:
+    """Each rule file once. It acts on the table, so whole games are compared."""
+    if not all(bot and bot.ways[name].compiled for bot in bots for name in ruleset.rules.decisions()):
+        return
+    for rule in ruleset.rules.house_rules:
+        ways = {name: way for name, way in rule.ways.items() if way.compiled and not way.conduct.examined}
+        for way in ways.values():
+            way.conduct.examined = True
+        clean = cache.digest("clean", [key_of(ruleset.game, name, way) for name, way in ways.items()])
+        if ways and not cache.load(clean):
+            causes = [
+                each for name, way in ways.items() for each in _causes(way, follower(ruleset.game, name, way).notes)
+            ]
+            others = (each.uncompiled() if each is rule else each for each in ruleset.rules.house_rules)
+            sample = _games_both_ways(ruleset, replace(ruleset, rules=ruleset.rules.with_house_rules(others)), bots)
+            notes = next(iter(ways.values())).conduct.when_compiled = _told("game", causes, sample)
+            if sample.asked and not notes:
+                cache.save(clean, True)
+
+
+def _games_both_ways(compiled: Ruleset, plain: Ruleset, bots: Sequence[Bot | None]) -> Sample:
+    def ending(ruleset: Ruleset, deal: int) -> list[Any]:
+        rows = Sitting(ruleset, bots, _SEED, range(deal, deal + 1)).finish()
+        return [column.tolist() for column in (rows.winner, rows.turns, *rows.counts.values())]
+
+    sample, deadline = Sample(), time.monotonic() + _RULES_SECONDS
+    with suppress(Abandoned, RunError):  # the run will tell of it, if it meets it
+        while sample.asked < _RULES_GAMES and (time.monotonic() < deadline or not sample.asked):
+            sample.differed += ending(compiled, sample.asked) != ending(plain, sample.asked)
+            sample.asked += 1
+    return sample
+
+
+def _causes(way: Way, unknown: Sequence[tuple[str, int]]) -> list[str]:
     places = [(what, *way.program.places[place]) for what, place in unknown]
-    causes = [f"{what} ({Path(file).name}, line {line})" for what, file, line in places]
+    return [f"{what} ({Path(file).name}, line {line})" for what, file, line in places]
+
+
+def _told(trial: str, causes: list[str], sample: Sample) -> list[str]:
     if sample.changed:
         causes.insert(0, f"{quoted(sample.changed)} (changed as it plays)")
     if len(causes) > _MOST_NAMED:
         causes[_MOST_NAMED:] = [f"{len(causes) - _MOST_NAMED} more"]
-    tried = f"{counted(sample.asked, f'{decision}() decision')} tried both ways"
+    tried = f"{counted(sample.asked, trial)} tried both ways"
     whose = "Its games here are those of its compiled code."
     if sample.differed:
         why = f" Look at {listing(causes)}." if causes else ""
-        found = f"{sample.differed:,} of {tried} differed. In one, {sample.example}.{why}"
+        example = f" In one, {sample.example}." if sample.example else ""
+        found = f"{sample.differed:,} of {tried} differed.{example}{why}"
         return [f"plays differently compiled and as plain Python: {found} {whose}"]
     if causes:
         found = f"these are not known to agree: {listing(causes)}. Of {tried}, none differed."

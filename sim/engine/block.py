@@ -2,15 +2,18 @@
 
 from typing import Annotated
 
-from bluffsim.sim.engine.record import ROW, Numbers, Record, Stack, Stacks, stored
+from bluffsim.sim.engine.record import LANES, ROW, Numbers, Record, Stack, Stacks, stored
 from bluffsim.sim.jit.bits import as_int16
+from bluffsim.sim.rules.house_rule import COUNTERS_EACH, KEEPERS, RULE_FILES
 
 SEATS = 10
 DECISIONS = 8
 PARAMETERS = 64
 MEMORY = 128
 COUNTERS = 32
-NOBODY = -1
+RULE_STEPS = 8
+RULINGS = 128  # that a story is told of between two questions
+NOBODY, DRAWN = -1, -2  # as a game's winner, NOBODY is one that is unfinished
 NO_SEAT = as_int16(NOBODY)  # the same, for loops that should stay 16 bits wide
 
 # A flag in a column is 0 or 1.
@@ -55,7 +58,40 @@ class Header(Record):
     player: int  # the seat whose strategy answers
 
 
-class Block(Header):
+class HouseHeader(Header):
+    """What rule files need. house.py says how it is used."""
+
+    house: int  # the address of the game's `enforce`; 0 without rule files
+    errand: int
+    orders: Annotated[Numbers, stored("i8", 5)]
+    rule_files: int
+    followers: Annotated[Stack, stored("i8", RULE_STEPS, RULE_FILES)]  # addresses; 0 where a file lacks the step
+    rule_settings: Annotated[Stacks, stored("f8", RULE_STEPS, RULE_FILES, PARAMETERS)]
+    counters_kept: int
+    first_counter: Annotated[Numbers, stored("i8", RULE_FILES)]
+
+    # The step under way.
+    rule_step: int
+    rule_file: int
+    consulting: int  # in so many lanes
+    consulted: Annotated[Numbers, stored("i8", LANES + 1)]  # which those are
+    answered: int
+    answers: Annotated[Numbers, stored("i8", LANES + 1)]
+
+    # What stopped the games.
+    objection: int
+    objected_game: int
+    objected_turn: int
+
+    # By slot.
+    counters: Annotated[Numbers, stored("i8", LANES * KEEPERS * COUNTERS_EACH)]
+    changed_in: Annotated[Stack, stored("i4", LANES, RULE_FILES)]  # the last turn in which each file changed anything
+
+    ruled_on: int  # how many rulings a story has yet to tell
+    rulings: Annotated[Stack, stored("i8", RULINGS, 7)]
+
+
+class Block(HouseHeader):
     """The columns that every game has. Each game's `block.py` adds its own."""
 
     key_low: Column32
@@ -67,6 +103,7 @@ class Block(Header):
     leader: Column16  # the last seat to have led alone
     half_time_leader: Column16
     winner: Column16
+    ruled: Column16  # the game's end is a rule file's doing
     slot: Column16  # where the seats' memories are: they stay put when a game changes lanes
     who: Column16  # the seat asked, or NOBODY
     yes: Column16  # the answer to a yes-or-no question

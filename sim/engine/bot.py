@@ -1,70 +1,24 @@
 """A strategy ready to be seated: a function for each decision, and the values of their parameters."""
 
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from math import inf, isfinite
-from typing import Annotated, Any
+from typing import Any
 
 from bluffsim.sim import typed
 from bluffsim.sim.engine.conduct import Conduct
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.program import Program
+from bluffsim.sim.roles import STRATEGY, Role
+from bluffsim.sim.rules.parameter import Number, Parameter
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import nearest, quoted
 
-Number = float | int | bool
 Refit = Callable[[Ruleset], "Bot"]  # who plays these rules in a bot's place; it raises Misfit if nobody can
 
 
 @dataclass(frozen=True)
-class Between:
-    """A parameter's range, ends included: `nerve: Annotated[float, Between(0, 5)] = 1`."""
-
-    low: float
-    high: float
-
-
-Chance = Annotated[float, Between(0, 1)]
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    kind: type[Number]
-    value: Number
-    low: float = -inf
-    high: float = inf
-
-    @property
-    def span(self) -> str:
-        return f"{self.low:g} to {self.high:g}" if isfinite(self.low) or isfinite(self.high) else ""
-
-    @property
-    def values(self) -> str:
-        """Completes "It must be …"."""
-        if self.kind is bool:
-            return "true or false"
-        noun = "a whole number" if self.kind is int else "a number"
-        return f"{noun} from {self.span}" if self.span else noun
-
-    def set_to(self, given: Any, owner: str) -> "Parameter":
-        with typed.reading(f"The parameter {self.name} of {owner}", given, self.values):
-            number: Any = typed.flag(given) if self.kind is bool else typed.exact(given, fractional=self.kind is float)
-            if self.kind is int and number != int(number):
-                advice = "" if self.span else f"To allow fractions, write its default as {self.value}.0."
-                raise typed.Unreadable(advice)
-            most: float = (
-                2**53 if self.kind is int else sys.float_info.max
-            )  # kernels are given every parameter as a float
-            if not -most <= number <= most or not self.low <= self.kind(number) <= self.high:
-                raise typed.Unreadable
-        return replace(self, value=self.kind(number))
-
-
-@dataclass(frozen=True)
 class Way:
-    """How a bot makes one decision."""
+    """How a bot makes one decision, or how a rule file takes one step."""
 
     program: Program
     parameters: tuple[Parameter, ...]
@@ -74,19 +28,27 @@ class Way:
     refit: Refit | None = field(default=None, compare=False, repr=False)  # None if it suits any rules of its game
     conduct: Conduct | None = field(default=None, compare=False, repr=False)  # if a user wrote it
     net: Any = field(default=None, compare=False, repr=False)  # of a learned player: see mind.py. It is always compiled
+    role: Role = STRATEGY
 
-    def __call__(self, view: Any) -> Any:
-        return self.conduct.watch(self.program, lambda: self.unwatched(view)) if self.conduct else self.unwatched(view)
+    def __call__(self, *given: Any) -> Any:
+        if self.conduct:
+            return self.conduct.watch(self.program, self.role, lambda: self.unwatched(*given))
+        return self.unwatched(*given)
 
-    def unwatched(self, view: Any) -> Any:
+    def unwatched(self, *given: Any) -> Any:
         function: Callable[..., Any] = self.program.function
-        return function(view, **{parameter.name: parameter.value for parameter in self.parameters})
+        return function(*given, **{parameter.name: parameter.value for parameter in self.parameters})
+
+    @property
+    def author(self) -> str:
+        """The start of a sentence."""
+        return f"The {self.role.noun} {quoted(self.owner)}"
 
     @property
     def warnings(self) -> list[str]:
         """Of what it has been found to do so far."""
         notes = self.conduct.notes(self.compiled) if self.conduct else []
-        return [f"The strategy {quoted(self.owner)} {note}" for note in notes]
+        return [f"{self.author} {note}" for note in notes]
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from bluffsim.sim.jit.values import value
 
 STREAMS = 256  # in each turn
 TABLE_STREAMS = 128  # the first that is the table's own; those below belong to the seats' decisions
+RULE_STREAMS = 192  # the first of those for each step of each rule file
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 

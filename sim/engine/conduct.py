@@ -10,23 +10,24 @@ import numpy as np
 
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.jit.state import State
+from bluffsim.sim.roles import STRATEGY, Role
 from bluffsim.sim.text import quoted
 
 _FIRST_CALLS, _GROWTH = 32, 1.1  # each of the first calls is watched, and then ever fewer
 _FREE_SECONDS, _SHARE = 0.5, 0.1  # of the time, at most: its data may be large
 
 UNREPEATABLE = "so the seed will not repeat this result"
-USE_THE_DICE = "Use view.luck or view.dice."
 
 
 class Conduct:
-    """One for each function that is loaded, whatever its parameters. A note completes "The strategy 'x' …"."""
+    """One for each function that is loaded, whatever its parameters. A note completes `Way.author`."""
 
     def __init__(self, examined: bool = False) -> None:
         self.examined = examined  # by `agreement.py`
         self.when_compiled: list[str] = []
         self._notes: dict[str, None] = {}
         self._state: State | None = None
+        self._role = STRATEGY
         self._calls = self._looked_at = self._draws = 0
         self._started = self._spent = 0.0
 
@@ -42,11 +43,11 @@ class Conduct:
             self._look()
         return [*self._notes, *(self.when_compiled if compiled else ())]
 
-    def watch(self, program: Program, call: Callable[[], Any]) -> Any:
+    def watch(self, program: Program, role: Role, call: Callable[[], Any]) -> Any:
         """Make a call in plain Python. Nothing is asked twice, since a strategy may print, or spend money."""
         self._calls += 1
         if self._calls == 1:
-            self._started = time.monotonic()
+            self._started, self._role = time.monotonic(), role
             self._state = State(program.own)
             self._spent = time.monotonic() - self._started
         if self._calls > max(_FIRST_CALLS, self._looked_at * _GROWTH) or not self._affordable():
@@ -55,7 +56,7 @@ class Conduct:
         answer = call()
         self._draws += _generators() != before
         if self._draws == 2:  # once may be another thread's doing
-            self.note(f"draws from Python's or numpy's own random numbers, {UNREPEATABLE}. {USE_THE_DICE}")
+            self.note(f"draws from Python's or numpy's own random numbers, {UNREPEATABLE}. Use {role.dice}.")
         self._look()
         return answer
 
@@ -69,7 +70,7 @@ class Conduct:
             self.note(
                 f"changes {quoted(name)} as it plays, which all its seats and games share. If it goes by that, it may "
                 "know cards that it should not, and a replay, a row of decisions or a resumed run may go "
-                "otherwise. Keep what changes in view.memory."
+                f"otherwise. Keep what changes in {self._role.memory}."
             )
         self._spent += time.monotonic() - started
 

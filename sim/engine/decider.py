@@ -9,6 +9,7 @@ import numpy as np
 from bluffsim.sim.engine import chance, lanes, mind
 from bluffsim.sim.engine.block import DECISIONS, MEMORY
 from bluffsim.sim.engine.bot import Way
+from bluffsim.sim.engine.house import Step
 from bluffsim.sim.engine.interface import Decision, Engine
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.jit import cache, calls, known
@@ -18,9 +19,9 @@ from bluffsim.sim.jit.compiler import Entry, array_at, entry, record_at, scratch
 from bluffsim.sim.jit.lane_loops import side_by_side
 from bluffsim.sim.jit.values import numba_type
 from bluffsim.sim.rules.game import Game
-from bluffsim.sim.text import quoted
 
 RAISED = -1  # in the `fault` column, beside the decision's own reasons
+CASTS: dict[type, str] = {float: "np.float64", int: "np.int64", bool: "bool"}
 
 # Only our own names and numbers are ever filled in. The view holds just the fields that the strategy mentions.
 # Answers go to the stack first: then LLVM knows that no store changes the block, and keeps the rules in registers.
@@ -73,7 +74,7 @@ _SPECIAL_FIELDS = {
 }
 
 
-def key_of(game: Game, index: int, way: Way) -> str:
+def key_of(game: Game, index: int | str, way: Way) -> str:
     """Parameters are read at run time, so their values are no part of it."""
     kinds = [parameter.kind.__name__ for parameter in way.parameters]
     return cache.digest(cache.sources(game.name), index, way.program.key, kinds)
@@ -82,14 +83,14 @@ def key_of(game: Game, index: int, way: Way) -> str:
 def decider(game: Game, index: int, way: Way, on_compile: Callable[[], None] | None = None) -> Entry:
     """The compiled loop for one decision. Its `notes` say what is not known to agree with Python, and where."""
     key = key_of(game, index, way)
+    return entry(key, lambda: noted(way, lambda: _build(Engine.of(game), index, way, key)), on_compile, unswitch=True)
 
-    def build() -> Callable[[int], int]:
-        with known.noting() as notes:
-            loop: Any = _build(Engine.of(game), index, way, key)
-        loop.notes = [(what, way.program.place_of(file, line)) for what, file, line in notes]
-        return loop  # type: ignore[no-any-return]
 
-    return entry(key, build, on_compile, unswitch=True)
+def noted(way: Way, build: Callable[[], Callable[[int], int]]) -> Callable[[int], int]:
+    with known.noting() as notes:
+        loop = build()
+    vars(loop)["notes"] = [(what, way.program.place_of(file, line)) for what, file, line in notes]
+    return loop
 
 
 def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], int]:
@@ -98,7 +99,7 @@ def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], in
     view = namedtuple("View", fields)  # type: ignore[misc]
     view_type = calls.tuple_type(view, [_field_type(engine, name, hints[name]) for name in fields])
     others = [parameter.kind for parameter in way.parameters] if way.net is None else [mind.Mind]
-    compiled = _compile(engine, decision, way, (view_type, *map(numba_type, others)), key)
+    compiled = compiled_way(way, engine.view, (view_type, *map(numba_type, others)), key, decision)
     scope = {
         **_SCOPE,
         **{f"read_{name}": calls.inlined(engine.readers[name]) for name in fields if name in engine.readers},
@@ -118,11 +119,10 @@ def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], in
 
 
 def _source(index: int, decision: Decision, way: Way, fields: list[str], hints: dict[str, Any]) -> str:
-    casts = {float: "np.float64", int: "np.int64", bool: "bool"}
     reads = [
-        f"{casts.get(hints[name], '')}({_SPECIAL_FIELDS.get(name, f'read_{name}(t, i, seat)')})" for name in fields
+        f"{CASTS.get(hints[name], '')}({_SPECIAL_FIELDS.get(name, f'read_{name}(t, i, seat)')})" for name in fields
     ]
-    given = [f"p{n} = {casts[p.kind]}(t.parameters[t.player, {index}, {n}])" for n, p in enumerate(way.parameters)]
+    given = [f"p{n} = {CASTS[p.kind]}(t.parameters[t.player, {index}, {n}])" for n, p in enumerate(way.parameters)]
     arguments = "".join(f"p{n}, " for n in range(len(given)))
     if way.net is not None:
         given, arguments = ["desk = room_to_think()"], "mind_for(t, i, seat, is_asked(t, who[i]), desk)"
@@ -145,14 +145,14 @@ def _field_type(engine: Engine, name: str, hint: Any) -> Any:
         return calls.FLOATS if name == "memory" else calls.type_read(engine.readers[name], engine.block.layout)
 
 
-def _compile(engine: Engine, decision: Decision, way: Way, arguments: tuple[Any, ...], key: str) -> Any:
+def compiled_way(way: Way, first: type, arguments: tuple[Any, ...], key: str, task: Decision | Step) -> Any:
+    """`first` is the class of its first argument."""
     function = way.program.jitted(key)
     if way.program.prints_at:
-        raise refusal(way.program, way.owner, engine.view, None)
+        raise refusal(way.program, way.owner, first, None, way.role)
     try:
         compiled = calls.compiled_for(function, arguments)
     except Exception as error:  # numba has no one class for all that it refuses
-        raise refusal(way.program, way.owner, engine.view, error) from None
-    demand = f"The strategy {quoted(way.owner)} failed: {decision.name}() must return {decision.expected}"
-    check_returns(compiled, decision.returns, demand)
+        raise refusal(way.program, way.owner, first, error, way.role) from None
+    check_returns(compiled, task.returns, f"{way.author} failed: {task.name}() must return {task.expected}")
     return compiled

@@ -12,7 +12,7 @@ from bluffsim.sim.engine.chance import fraction, mix
 from bluffsim.sim.engine.record import LANES, Numbers, Record, Stack, stored
 from bluffsim.sim.jit.compiler import record_at, shared
 
-WORDS = 56  # the longest row, of eight features each
+WORDS = 72  # the longest row, of eight features each
 MOST_OPTIONS = 16  # in a step
 POSITIONS, STEPS, ROWS = 4096, 8192, 8192
 _SURE = 4  # a step that had a chance of under 1 in this of going otherwise is not always written down

@@ -14,6 +14,7 @@ from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.interface import Decision, Engine
 from bluffsim.sim.errors import StrategyError
 from bluffsim.sim.jit.compiler import Entry
+from bluffsim.sim.jit.program import Program
 from bluffsim.sim.text import quoted
 
 
@@ -28,6 +29,16 @@ class Seated(Protocol):
     memories: NDArray[np.float64]
     deciders: dict[tuple[int, int], Entry]  # by seat and decision
     stood_in_for: set[str]  # the strategies whose compiled code failed where plain Python did not
+
+
+def what_was_raised(error: BaseException, program: Program) -> tuple[str, str]:
+    """By a user's function, and the innermost line of theirs."""
+    stack = traceback.extract_tb(error.__traceback__)
+    if type(error).__name__ == "BdbQuit" or stack[-1].name == "do_quit":  # Python 3.14's debugger just exits
+        raise KeyboardInterrupt from None  # which is no fault of the function's
+    frames = [frame for frame in stack if frame.filename in program.files]
+    where = "".join(f"\n  {frame.filename}, line {frame.lineno}:\n    {frame.line}" for frame in frames[-1:])
+    return f"raised {type(error).__name__}: {error}", where
 
 
 class Question:
@@ -98,12 +109,7 @@ class Question:
         try:
             return way(self.view)
         except (Exception, SystemExit) as error:
-            stack = traceback.extract_tb(error.__traceback__)
-            if type(error).__name__ == "BdbQuit" or stack[-1].name == "do_quit":  # Python 3.14's debugger just exits
-                raise KeyboardInterrupt from None  # which is no fault of the strategy's
-            frames = [frame for frame in stack if frame.filename in way.program.files]
-            where = "".join(f"\n  {frame.filename}, line {frame.lineno}:\n    {frame.line}" for frame in frames[-1:])
-            raise self.failure(f"raised {type(error).__name__}: {error}", where) from error
+            raise self.failure(*what_was_raised(error, way.program)) from error
 
     def objection(self, answer: Any) -> str | None:
         """Why this answer is not allowed, if it isn't."""
@@ -126,7 +132,7 @@ class Question:
     def failure(self, what: str, where: str = "") -> StrategyError:
         bot = self._sitting.bots[self.seat]
         read = bot.ways[self.decision.name].program.own.names if bot else frozenset()
-        unshown = {"dice", "memory", *({"rules", "opponents", "me", "last_turn"} - read)}
+        unshown = {"dice", "memory", *({"rules", "opponents", "me", "last_turn", "counters", "stock_size"} - read)}
         seen = ", ".join(f"{name}={value!r}" for name, value in vars(self.view).items() if name not in unshown)
         who = f"The strategy {quoted(bot.label)}" if bot else "The player"
         return StrategyError(

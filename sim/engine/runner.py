@@ -79,7 +79,10 @@ def timed(job: Job, units: range) -> tuple[Tally, float]:
 def _watched(job: Job) -> list[Conduct]:
     """Of the users' functions that run as plain Python."""
     bots = {id(bot): bot for table in job.tables for bot in table.bots if bot}
-    return [way.conduct for bot in bots.values() for way in bot.ways.values() if way.conduct and not way.compiled]
+    rulesets = {id(table.ruleset): table.ruleset for table in job.tables}
+    ways = [way for bot in bots.values() for way in bot.ways.values()]
+    ways += [way for ruleset in rulesets.values() for way in ruleset.ways]
+    return [way.conduct for way in ways if way.conduct and not way.compiled]
 
 
 def cores() -> int:

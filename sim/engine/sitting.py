@@ -15,6 +15,7 @@ from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.record import CACHE_LINE, LANES, ROW, rounded_up
+from bluffsim.sim.engine.referee import Referee
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.bits import has_bit
 from bluffsim.sim.jit.compile_errors import WrongReturn
@@ -23,12 +24,12 @@ from bluffsim.sim.rules.game import HANDICAPS, Game
 from bluffsim.sim.rules.variants import Ruleset
 
 Column = NDArray[np.int32]
-_GAMES_TO_FIND_A_FAULT = 20
+_GAMES_TO_FIND_A_FAULT, _GAMES_TO_FIND_A_RULES = 20, 500
 
 
 @dataclass(frozen=True)
 class Rows:
-    """What happened in each of some games. Seats count from 0, and -1 is nobody."""
+    """What happened in each of some games. Seats count from 0. A winner may also be NOBODY or DRAWN."""
 
     winner: Column
     turns: Column
@@ -68,6 +69,8 @@ class Sitting:
         most_lanes: int = LANES,
     ) -> None:
         """A compiled way that is `heard` gets its questions from `steps`, as an uncompiled one does."""
+        if not all(bots):  # a person's game cannot be played again to find a rule's fault
+            ruleset = ruleset.uncompiled()
         self.ruleset, self.bots, self.seed, self.deals = ruleset, bots, seed, deals
         self.engine = Engine.of(ruleset.game)
         ways = [bot and bot.ways[name] for bot in bots for _, name in decisions_of(ruleset)]
@@ -81,12 +84,14 @@ class Sitting:
         t.seed = seed - 2**64 if seed >= 2**63 else seed  # the same bits, signed
         t.first_deal, t.deal_step, t.games = deals.start, deals.step, len(deals)
         t.narrated = narrated
-        t.width = t.most_lanes = 1 if in_python else min(most_lanes, len(deals))
+        one_lane = in_python or not all(way.compiled for way in ruleset.ways)
+        t.width = t.most_lanes = 1 if one_lane else min(most_lanes, len(deals))
         np.asarray(t.game)[:] = NOBODY
         self._drive, advance = entries(ruleset.game)
         t.engine = advance.address
         self.deciders: dict[tuple[int, int], Entry] = {}
         self.stood_in_for: set[str] = set()
+        self._referee = self._seat_rules() if ruleset.rules.house_rules else None
         self._seat_bots(heard)
 
         t.remembers = "memory" in names_read
@@ -95,14 +100,30 @@ class Sitting:
         np.asarray(t.slot)[:] = range(ROW)
 
         self._counters = ruleset.counters
-        kept = [ruleset.game.counters.names.index(name) for name in self._counters]
+        names = ruleset.game.counters.names
+        kept = [names.index(name) for name in self._counters if name in names]
         np.asarray(t.kept)[: len(kept)] = kept
         t.kept_counters, t.counted = len(kept), sum(1 << counter for counter in kept)
-        self._rows = np.empty((lanes.FIRST_COUNTER + len(kept) * t.players, _row_length(len(deals))), np.int32)
+        columns = lanes.FIRST_COUNTER + len(self._counters) * t.players
+        self._rows = np.empty((columns, _row_length(len(deals))), np.int32)
+        self._rows[lanes.FIRST_COUNTER + len(kept) * t.players :] = 0  # the rule files' are counted in place
         t.rows, t.row_length = self._rows.ctypes.data, self._rows.shape[1]
         if half_times is not None:
             t.follows_lead = True
             self._rows[lanes.HALF_TIME, : len(deals)] = half_times
+
+    def _seat_rules(self) -> Referee:
+        try:
+            return Referee(self.ruleset, self.block)
+        except WrongReturn:  # Python can say in which game
+            self._play_rules_in_python(self.deals)
+            raise
+
+    def _play_rules_in_python(self, deals: range) -> None:
+        """The first is the game that failed, unless a learner was changing as it played."""
+        again = Sitting(self.ruleset.uncompiled(), self.bots, self.seed, deals[:_GAMES_TO_FIND_A_RULES])
+        while again.finish() and again.block.stop:  # a learner's notebook is full
+            again.block.stop = False
 
     def _seat_bots(self, heard: Collection[Way]) -> None:
         t, bots = self.block, self.bots
@@ -137,6 +158,8 @@ class Sitting:
         t, thread = self.block, threading.current_thread()
         thread.block = t  # type: ignore[attr-defined]  # so that `abandon` can reach it
         while not getattr(thread, "abandoned", False) and (status := self._drive.call(t.address)) != lanes.DONE:
+            if t.objection:
+                break
             if status == lanes.FAULT:
                 self._explain_fault()
             elif status == lanes.TURN_OVER:
@@ -145,6 +168,10 @@ class Sitting:
                 yield Question(self, seat)
         if getattr(thread, "abandoned", False):
             raise Abandoned
+        if self._referee and t.objection:
+            if self._referee.way.compiled:
+                self._play_rules_in_python(self.deals[t.objected_game :])
+            raise self._referee.failure(self.bots, self.seed, self.deals)
 
     def finish(self) -> Rows:
         """Have the bots answer every question."""

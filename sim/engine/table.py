@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
-from bluffsim.sim.engine.agreement import examine
+from bluffsim.sim.engine.agreement import examine, examine_rules
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
+from bluffsim.sim.engine.follower import enforcer, follower
 from bluffsim.sim.engine.sitting import Column, Rows, Sitting, decisions_of, entries
 from bluffsim.sim.jit.compile_errors import CompileError, WrongReturn
 from bluffsim.sim.rules.variants import Ruleset
@@ -23,6 +25,11 @@ class Table:
         names = self.ruleset.rules.decisions()
         return [bot.ways[name] for bot in self.bots if bot for name in names]
 
+    @property
+    def warnings(self) -> list[str]:
+        """Of what the users' strategies and rules have been found to do so far."""
+        return list(dict.fromkeys(line for way in (*self.ways, *self.ruleset.ways) for line in way.warnings))
+
     def compile(self, on_compile: Callable[[str], None] | None = None) -> None:
         """Get all machine code ready. `on_compile` hears the name of whatever is not in the cache."""
         with suppress(WrongReturn):  # the games will raise it, and can say where it happens
@@ -31,14 +38,20 @@ class Table:
     def _compile(self, tell: Callable[[str], None]) -> None:
         game = self.ruleset.game
         entries(game, lambda: tell(game.title))
+        for rule in self.ruleset.rules.house_rules:
+            enforcer(game, lambda: tell(game.title))
+            for name, step in rule.ways.items():
+                if step.compiled:
+                    follower(game, name, step, partial(tell, step.owner))
         for bot in self.bots:
             for index, name in decisions_of(self.ruleset):
                 if bot and (way := bot.ways[name]).compiled:
-                    decider(game, index, way, lambda: tell(way.owner))
+                    decider(game, index, way, partial(tell, way.owner))
         examine(self.ruleset, self.bots)
+        examine_rules(self.ruleset, self.bots)
 
     def playable(self, on_compile: Callable[[str], None] = lambda name: None) -> "Table":
-        """Compiled; or, if some strategy cannot be, as a run would have had to play it: with --no-compile."""
+        """Compiled; or, if a strategy or a rule cannot be, as a run would have had to play it: with --no-compile."""
         try:
             self._compile(on_compile)
         except (CompileError, WrongReturn):
@@ -48,12 +61,12 @@ class Table:
         return self
 
     def own_uncompiled(self) -> "Table":
-        return Table(self.ruleset, [bot and bot.own_uncompiled() for bot in self.bots])
+        return Table(self.ruleset.uncompiled(), [bot and bot.own_uncompiled() for bot in self.bots])
 
     @property
     def in_python(self) -> bool:
-        """Whether some decision that can come up is not compiled."""
-        return not all(bot and bot.ways[name].compiled for bot in self.bots for name in self.ruleset.rules.decisions())
+        """Whether some rule, or some decision that can come up, is not compiled."""
+        return not all(self.bots) or not all(way.compiled for way in (*self.ways, *self.ruleset.ways))
 
     def sit(self, seed: int, deals: range, *, half_times: Column | None = None, narrated: bool = False) -> Sitting:
         """Start these deals, to be played a step at a time."""

@@ -53,7 +53,8 @@ def attempter(compiled: Any, answer_type: Any) -> Any:
             with builder.if_then(args[0]):
                 given = cgutils.unpack_tuple(builder, args[1])
                 status, result = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, given)
-                with builder.if_then(builder.not_(builder.or_(status.is_error, status.is_none))):
+                failed = status.is_error if answer_type == types.none else builder.or_(status.is_error, status.is_none)
+                with builder.if_then(builder.not_(failed)):
                     builder.store(cgutils.true_bit, answered)
                     builder.store(context.cast(builder, result, payload, answer_type), answer)
             return context.make_tuple(builder, signature.return_type, [builder.load(answered), builder.load(answer)])

@@ -12,12 +12,13 @@ from numba.core import ir
 from bluffsim.sim.errors import InputError, StrategyError
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.jit.values import numba_type, public_names
+from bluffsim.sim.roles import STRATEGY, Role
 from bluffsim.sim.text import nearest, quoted
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _PLACE = re.compile(r'File "(.+?)", line (\d+)|During: .* at (.+) \((\d+)\)')
 _NOISE = ("Failed in ", "During:", "File ", "Pass ", "<source", "There are ", "- Of which", "- Resolution failure")
-_GLOBAL = "compiled code cannot change a global; keep what changes in view.memory"
+_GLOBAL = "compiled code cannot change a global; keep what changes in {memory}"
 _ONE_TYPE = "a list or tuple that is looped over or indexed by a variable must hold one type"
 _MIXED_RETURNS = r"Can't unify return type from the following types: (.*)"
 _SETS_A_FIELD = r"No definition for lowering \S+.* = |Cannot resolve setattr"
@@ -46,7 +47,7 @@ _CAUSES = {
     r"((?:missing a required|too many positional|got an unexpected keyword) argument[\w :']*)": r"a call is wrong: \1",
     r"((?:not enough|too many) arguments: expected \d+, got \d+)": r"a call has \1",
     r">>> (?:static_)?getitem\((.*), (.*)\)": r"\1 cannot be indexed by \2",
-    _SETS_A_FIELD: "a field of the view cannot be changed; keep what changes in view.memory",
+    _SETS_A_FIELD: "a field of the {given} cannot be changed; keep what changes in {memory}",
     r"No implementation of function [\s\S]*?>>> (.*)": r"compiled code cannot do \1",
 }
 _SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "add": "+", "sub": "-", "mul": "*"}
@@ -65,23 +66,23 @@ _TYPE_NAMES = {
 
 
 class CompileError(InputError):
-    """A strategy that numba cannot compile."""
+    """A user's function that numba cannot compile."""
 
 
 class WrongReturn(StrategyError):
-    """A strategy that can give the wrong type of answer."""
+    """A user's function that can give the wrong type of answer."""
 
 
-def refusal(program: Program, owner: str, view: type, error: Exception | None) -> Exception:
-    """`error` is None for a strategy that prints or debugs, which would do so for millions of games."""
+def refusal(program: Program, owner: str, view: type, error: Exception | None, role: Role = STRATEGY) -> Exception:
+    """`error` is None for a function that prints or debugs, which would do so for millions of games."""
     if error is None:
         (file, line), cause, text = program.prints_at or ("", 0), "print() and breakpoint() need plain Python", ""
     else:
         text = _COLOURS.sub("", str(error))
-        (file, line), cause = _place(program, text), _cause(text, view) or type(error).__name__
+        (file, line), cause = _place(program, text), _cause(text, view, role) or type(error).__name__
     return (WrongReturn if re.search(_MIXED_RETURNS, text) else CompileError)(
-        f"The strategy {quoted(owner)} cannot be compiled: {cause}{'' if cause[-1] in '.?' else '.'}\n"
-        f"{_quote(file, line)}\nChange that line, or run it as plain Python with --no-compile (compile=False)."
+        f"The {role.noun} {quoted(owner)} cannot be compiled: {cause}{'' if cause[-1] in '.?' else '.'}\n"
+        f"{quoted_line(file, line)}\nChange that line, or run it as plain Python with --no-compile (compile=False)."
     )
 
 
@@ -94,7 +95,7 @@ def check_returns(compiled: Any, returns: type, demand: str) -> None:
         if kind == wanted or (returns is int and kind in types.integer_domain):
             continue
         if kind != types.none or never_answers:
-            where = _quote(place.filename, place.line)
+            where = quoted_line(place.filename, place.line)
             raise WrongReturn(f"{demand}, but it can return {_plainly(str(kind))}.\n{where}")
 
 
@@ -112,7 +113,7 @@ def _returned(typed: Any) -> Iterator[tuple[Any, Any]]:
                     names.append(source.name)
 
 
-def _quote(file: str, line: int) -> str:
+def quoted_line(file: str, line: int) -> str:
     return f"  {file}, line {line}:\n    {linecache.getline(file, line).strip()}".rstrip()
 
 
@@ -136,7 +137,7 @@ def _place(program: Program, text: str) -> tuple[str, int]:
     return code.co_filename, code.co_firstlineno
 
 
-def _cause(text: str, view: type) -> str:
+def _cause(text: str, view: type, role: Role) -> str:
     if unknown := re.search(r"Unknown attribute '(\w+)' of type (View\(|\w+\.\w+$)", text, re.MULTILINE):
         if unknown[2] == "View(":
             return f"the view has no '{unknown[1]}'. {nearest(unknown[1], get_type_hints(view))}"
@@ -144,7 +145,7 @@ def _cause(text: str, view: type) -> str:
             return f"{_plainly(unknown[2])} has no '{unknown[1]}'. {nearest(unknown[1], names)}"
     for pattern, cause in _CAUSES.items():
         if match := re.search(pattern, text):
-            return _plainly(match.expand(cause))[:200]
+            return _plainly(match.expand(cause.format(**role._asdict())))[:200]
     lines = (line.strip() for line in text.splitlines())
     return next((_plainly(line)[:200] for line in lines if line and not line.startswith(_NOISE)), "")
 

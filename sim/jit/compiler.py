@@ -52,6 +52,9 @@ def primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(typer))
 
 
+ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
 class Entry:
     """Machine code that takes an address and returns a number. It runs without the GIL."""
 
@@ -59,7 +62,7 @@ class Entry:
         self._library = library
         self.notes = notes  # those of the function that it was compiled from, if it had any
         self.address: int = library.get_pointer_to_function(symbol)
-        self.call: Callable[[int], int] = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(self.address)
+        self.call: Callable[[int], int] = ENTRY_TYPE(self.address)
 
 
 _entries: dict[str, Entry] = {}
@@ -214,10 +217,11 @@ def scratch_record(layout: np.dtype[Any]) -> Callable[[], Any]:
 
 @primitive
 def call_entry(_: Any, address: Any, argument: Any) -> Any:
-    """Call an `Entry` from compiled code."""
+    """Call an `Entry` from compiled code, with an entry's own argument or with a record."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        function = ir.FunctionType(ir.IntType(64), [args[1].type])
-        return builder.call(builder.inttoptr(args[0], function.as_pointer()), [args[1]])
+        given = builder.bitcast(args[1], cgutils.voidptr_t)
+        function = ir.FunctionType(ir.IntType(64), [given.type])
+        return builder.call(builder.inttoptr(args[0], function.as_pointer()), [given])
 
-    return types.int64(types.int64, types.voidptr), generate
+    return types.int64(types.int64, argument), generate

@@ -207,7 +207,9 @@ def _compiled_form(code: CodeType) -> object:
 
 
 def _source(function: FunctionType) -> object:
+    """A built-in helper that has learned a new setting says how it read before, as a new and an old piece of text."""
     try:
-        return [line.rstrip() for line in inspect.getsource(function.__code__).splitlines()]
+        source = inspect.getsource(function.__code__).replace(*getattr(function, "as_released", ("", "")))
+        return [line.rstrip() for line in source.splitlines()]
     except (OSError, TypeError):
         return [_compiled_form(code) for code in nested(function.__code__)]

@@ -9,6 +9,7 @@ import inspect
 import operator
 from collections.abc import Callable, Iterator
 from functools import partial, wraps
+from types import NoneType
 from typing import Annotated, Any, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -31,7 +32,7 @@ from bluffsim.sim.jit.compiler import INLINED, compiled_as, primitive
 C = TypeVar("C", bound=type)
 T = TypeVar("T")
 
-_TYPES: dict[type, Any] = {int: types.int64, bool: types.boolean, float: types.float64}
+_TYPES: dict[type, Any] = {int: types.int64, bool: types.boolean, float: types.float64, NoneType: types.none}
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "__add__": operator.add,
     "__and__": operator.and_,
@@ -40,6 +41,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "__getitem__": operator.getitem,
     "__len__": len,
     "__or__": operator.or_,
+    "__setitem__": operator.setitem,
     "__sub__": operator.sub,
 }
 _IN_PLACE = {"__add__": operator.iadd, "__and__": operator.iand, "__or__": operator.ior, "__sub__": operator.isub}

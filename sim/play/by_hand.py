@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,8 +10,13 @@ import numpy as np
 from bluffsim.sim.engine.block import MEMORY
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.record import rounded_up
+from bluffsim.sim.engine.rule_counters import Counters
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.house_rule import COUNTERS_EACH
+from bluffsim.sim.rules.settings import Rules
+from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import nearest, quoted
 
@@ -20,7 +24,7 @@ T = TypeVar("T")
 
 
 def empty_table(
-    game: Game, decision: str, variant: str | Path, settings: Mapping[str, object] | None, players: int | None
+    game: Game, decision: str, variant: VariantSpec, settings: Mapping[str, object] | None, players: int | None
 ) -> tuple[Any, Any]:
     """The rules, and a block that is set up for them but has no game in it. Nothing is compiled."""
     chosen, decisions = ruleset(variant, settings, players), [decision.name for decision in Engine.of(game).decisions]
@@ -73,10 +77,14 @@ def seated(table: Sequence[T], me: int, opponents: Sequence[Any], named: Iterabl
     return players
 
 
-def private(seed: int, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The view's `luck`, `dice` and `memory`. A list gives the start of the memory; an array is the memory."""
+def private(seed: int, given: Mapping[str, Any], rules: Rules) -> dict[str, Any]:
+    """The view's `luck`, `dice`, `memory` and `counters`. A list gives the first numbers; an array is the memory."""
     position, key = map(int, np.random.SeedSequence(seed).generate_state(2))
     dice, memory = Dice([position], key), given.get("memory", ())
     if not isinstance(memory, np.ndarray):
         memory = np.concatenate([np.array(memory, float), np.zeros(max(MEMORY - len(memory), 0))])
-    return {"luck": given.get("luck", dice.random()), "dice": given.get("dice", dice), "memory": memory}
+    first = [int(number) for number in given.get("counters", ())]
+    count = max(rules.rule_counters, rounded_up(len(first), COUNTERS_EACH))
+    counters = Counters((*first, *[0] * (count - len(first))), count, False)
+    chance = {"luck": given.get("luck", dice.random()), "dice": given.get("dice", dice)}
+    return chance | {"memory": memory, "counters": counters}

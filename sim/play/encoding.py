@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from bluffsim.sim.engine.features import as_feature
 from bluffsim.sim.rules.variants import Ruleset
 
 NO, YES = range(2)  # the first two actions of every game
@@ -37,6 +38,11 @@ class Encoding(ABC):
     @abstractmethod
     def answer(self, decision: str, view: Any, draft: Sequence[int]) -> Any:
         """None until the draft is whole."""
+
+    def counters(self, view: Any) -> Features:
+        """Only where a rule file keeps any."""
+        numbers = [as_feature(view.counters[n] if view.counters else 0) for n in range(self.rules.rule_counters)]
+        return {"counters": (numbers, 127)} if numbers else {}
 
 
 def one_hot(place: int, size: int) -> list[bool]:

@@ -142,11 +142,11 @@ class Environment(AECEnv):  # type: ignore[misc]
         return {"decision": (asked, 1), **self._encoding.features(view, draft)}
 
     def _finish(self, winner: int) -> None:
-        """The rewards of all the seats add up to 0. A game that is cut off rewards nobody."""
+        """The rewards of all the seats add up to 0. A game that is cut off or drawn rewards nobody."""
         self._question, self.agent_selection = None, self.agents[0]
         for agent, seat in self._seats.items():
             self.terminations[agent], self.truncations[agent] = winner != NOBODY, winner == NOBODY
-            if winner != NOBODY:
+            if winner >= 0:
                 self.rewards[agent] = 1.0 if seat == winner else -1 / (len(self._table.bots) - 1)
         self._accumulate_rewards()
 

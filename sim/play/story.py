@@ -1,12 +1,13 @@
 """One game in words, as it is played. Each game's `story.py` has the `Narrator` that knows its words."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from bluffsim.sim.engine.block import NOBODY, Block
+from bluffsim.sim.engine.block import DRAWN, NOBODY, RULINGS, Block
 from bluffsim.sim.engine.question import Question
+from bluffsim.sim.engine.rule_counters import seen_counters
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.text import counted, quoted
 
@@ -20,11 +21,21 @@ class Line:
     kind: Literal["event", "position", "ending"] = "event"
 
 
+class Ruling(NamedTuple):
+    """Something that a rule file changed. Its game's `house.py` says what the four numbers are."""
+
+    turn: int
+    file: int
+    errand: int
+    what: tuple[int, ...]
+
+
 class Narrator(ABC, Generic[B]):
     """Reads the first lane of a block, from the first question on. With a `seat`, it says only what that seat knows."""
 
-    def __init__(self, t: B, seat: int | None) -> None:
-        self.t, self.seat = t, seat
+    def __init__(self, t: B, seat: int | None, rule_files: Sequence[str]) -> None:
+        self.t, self.seat, self._rule_files = t, seat, rule_files
+        self.untold: list[Ruling] = []
 
     @abstractmethod
     def asked(self, question: Question) -> Iterable[str]:
@@ -34,11 +45,42 @@ class Narrator(ABC, Generic[B]):
     def answered(self, question: Question, answer: Any) -> Iterable[str]: ...
 
     @abstractmethod
-    def turn_over(self) -> Iterable[str]: ...
+    def turn_over(self) -> Iterable[str]:
+        """The rest of the turn, with its rulings."""
 
     @abstractmethod
     def position(self) -> Iterable[str]:
         """How things stand."""
+
+    @abstractmethod
+    def ruled(self, ruling: Ruling) -> str:
+        """Completes "By the rule, …"."""
+
+    def take_rulings(self) -> Iterator[str]:
+        """From the block. It says so if some are missing."""
+        t = self.t
+        for row in range(min(t.ruled_on, RULINGS)):
+            turn, file, errand, *what = (t.rulings[row, column] for column in range(7))
+            self.untold.append(Ruling(turn, file, errand, tuple(what)))
+        if t.ruled_on > RULINGS:
+            yield f"The rules change {t.ruled_on:,} things here, of which the first {RULINGS} are told."
+        t.ruled_on = 0
+
+    def rulings(self, which: Callable[[Ruling], bool] = lambda ruling: True) -> Iterator[str]:
+        """Tell those that are still untold."""
+        for ruling in list(filter(which, self.untold)):
+            self.untold.remove(ruling)
+            yield f"By {self._rule_files[ruling.file]}, {self.ruled(ruling)}."
+
+    def ends(self, winner: int) -> str:
+        """A ruling on the outcome."""
+        if winner < 0:
+            return "the game is drawn" if winner == DRAWN else "the game goes on"
+        return f"the game goes to {self.name(winner)}"
+
+    def who(self, seat: int, verb: str) -> str:
+        """As `does`, within a sentence."""
+        return f"{self.name(seat)} {self.verb(seat, verb)}"
 
     def knows(self, seat: int) -> bool:
         """Whether the listener knows what this seat does."""
@@ -66,11 +108,10 @@ class Story:
 
     @property
     def warnings(self) -> list[str]:
-        """Of the strategies, so far."""
+        """Of the strategies and the rules, so far."""
         failed = "failed in this game when compiled, so there it answered as plain Python."
-        found = [warning for way in self.table.ways for warning in way.warnings]
-        found += [f"The strategy {quoted(name)} {failed}" for name in sorted(self.sitting.stood_in_for)]
-        return list(dict.fromkeys(found))
+        stood_in = [f"The strategy {quoted(name)} {failed}" for name in sorted(self.sitting.stood_in_for)]
+        return [*self.table.warnings, *stood_in]
 
     def steps(self) -> Iterator[Line | Question]:
         """What happens, and each question for a seat that has no bot, to answer before going on."""
@@ -78,13 +119,16 @@ class Story:
         for question in self.sitting.steps():
             if narrator is None:
                 narrator = self.narrator = self._narrator()
-                yield from (Line(0, text, "position") for text in narrator.position())
+                yield from (Line(0, text) for text in narrator.take_rulings())
+                yield from (Line(0, text) for text in narrator.rulings(lambda ruling: ruling.turn == 0))
+                yield from (Line(0, text, "position") for text in self.position())
+            yield from (Line(turn, text) for text in narrator.take_rulings())
             if question is None:
                 yield from (Line(turn, text) for text in narrator.turn_over())
-                yield from (Line(turn, text, "position") for text in narrator.position())
+                yield from (Line(turn, text, "position") for text in self.position())
                 turn += 1
                 continue
-            yield from (Line(turn, text) for text in narrator.asked(question))
+            yield from (Line(turn, text) for text in (*narrator.asked(question), *narrator.rulings()))
             if self.table.bots[question.seat]:
                 question.answer(question.ask_bot())
             else:
@@ -92,13 +136,22 @@ class Story:
             yield from (Line(turn, text) for text in narrator.answered(question, question.given))
         yield Line(turn - 1, self._ending(), "ending")
 
+    def position(self) -> list[str]:
+        """How things stand. Counters that are 0 are left out."""
+        counters = str(seen_counters(self.sitting.block, 0, 0))
+        return [*self.narrator.position(), *([f"counters: {counters}"] if counters else [])]
+
     def _narrator(self) -> Narrator[Block]:
-        narrator: Narrator[Block] = self.table.ruleset.game.module("story").NARRATOR(self.sitting.block, self.seat)
+        ruleset = self.table.ruleset
+        names = [rule.name for rule in ruleset.rules.house_rules]
+        narrator: Narrator[Block] = ruleset.game.module("story").NARRATOR(self.sitting.block, self.seat, names)
         return narrator
 
     def _ending(self) -> str:
         winner, turns = int(self.sitting.rows.winner[0]), int(self.sitting.rows.turns[0])
         length = counted(turns, "turn")
+        if winner == DRAWN:
+            return f"The game is drawn after {length}."
         if winner == NOBODY:
             return f"Nobody has won after {length}, so the game is cut off unfinished."
         return f"{self.narrator.does(winner, 'win')} after {length}."

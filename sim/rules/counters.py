@@ -10,6 +10,7 @@ R = TypeVar("R", bound=Rules)
 Topic = Literal["plays", "end", "costs", "use"]
 
 GAMES = "games"  # as a rate's whole: the number of games
+OF_A_RULE = "changed_"  # the start of the names of each rule file's two counters
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Counters(Generic[R]):
     def __init__(self) -> None:
         self.names: list[str] = []
         self.rates: list[Rate] = []
+        self.turns: Sequence[int] = ()  # those that add up to a game's length
         self._conditions: list[Callable[[R], object]] = []
 
     def add(self, name: str, only_if: Callable[[R], object] = lambda rules: True) -> int:
@@ -49,13 +51,23 @@ class Counters(Generic[R]):
         self.rates.append(Rate(name, label, topic, (self.names[part],), over, setting))
 
     def under(self, rules: R) -> tuple[str, ...]:
-        """Those that can be other than zero."""
-        return tuple(name for name, applies in zip(self.names, self._conditions, strict=True) if applies(rules))
+        """Those that can be other than zero. The rule files' come last."""
+        own = [name for name, applies in zip(self.names, self._conditions, strict=True) if applies(rules)]
+        return (*own, *(rate.name for rate in self._of_rule_files(rules)))
+
+    def _of_rule_files(self, rules: R) -> list[Rate]:
+        """In how many games and turns each changed anything. The seat is the one whose turn it was."""
+        wholes, rates = {"games": (GAMES,), "turns": tuple(self.names[counter] for counter in self.turns)}, []
+        for number, rule in enumerate(rules.house_rules, 1):
+            for unit, whole in wholes.items():
+                name = f"{OF_A_RULE}{unit}_{number}"
+                rates.append(Rate(name, f"{unit} that {rule.name} changed", "use", (name,), whole, rule.name))
+        return rates
 
     def rates_under(self, rules: R) -> list[Rate]:
         """The rates that these rules give a meaning, without the counters that they leave at zero."""
         kept, found = {*self.under(rules), GAMES}, []
-        for rate in self.rates:
+        for rate in (*self.rates, *self._of_rule_files(rules)):
             part, whole = (tuple(name for name in names if name in kept) for names in (rate.part, rate.whole))
             if part and whole:
                 found.append(replace(rate, part=part, whole=whole))

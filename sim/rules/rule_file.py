@@ -1,4 +1,4 @@
-"""A TOML rule file: a name, the variant that it starts from, and some settings."""
+"""A TOML rule file: a name, the variant that it starts from, and some settings, which may differ by table size."""
 
 import re
 import tomllib
@@ -6,20 +6,22 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import read_text
 from bluffsim.sim.text import nearest, printable, quoted
-from bluffsim.sim.typed import keyed
+from bluffsim.sim.typed import keyed, range_ends, whole_number
 
 _KEYS = ("name", "base", "settings")
+_MOST_PLAYERS = 99  # the game has the real limit
 
 
 @dataclass(frozen=True)
 class RuleFile:
     name: str
-    base: str
     settings: dict[str, object]  # not yet checked
+    by_players: dict[int, dict[str, object]]  # what differs at some table sizes
 
 
 def is_rule_file(name: str) -> bool:
@@ -40,6 +42,8 @@ def _advice(text: str, error: str) -> str:
     place = re.search(r"at line (\d+)", error)
     line = text.rstrip().split("\n")[int(place[1]) - 1 if place else -1 :] or [""]
     key, equals, value = (part.strip() for part in line[0].partition("#")[0].partition("="))
+    if "overwrite" in error and key.lower().startswith("[players"):
+        return "Each [players.N] may stand once, and beside them the usual number of players goes under [settings]."
     if not equals:
         return "Each line needs the form key = value."
     if "overwrite" in error:
@@ -54,23 +58,56 @@ def _advice(text: str, error: str) -> str:
     return ""
 
 
-def rule_file(table: dict[str, object], path: str, settings: Collection[str]) -> RuleFile:
-    """`settings` names those of every game. They may stand above [settings] too."""
-    known = [*_KEYS, *settings]
-    table = keyed(table, known)
-    base, under = table.get("base"), table.get("settings", {})
-    loose = {key: value for key, value in table.items() if key not in _KEYS}
-    for key in loose:
+def base_of(table: dict[str, object], settings: Collection[str]) -> str:
+    base = keyed(table, _KEYS).get("base")
+    if not isinstance(base, str):
+        _check_keys(table, [*_KEYS, *settings])
+        raise InputError('The key base must name the variant to start from, as in base = "multi-card".')
+    return base
+
+
+def _check_keys(table: dict[str, object], known: Collection[str]) -> None:
+    for key in keyed(table, known):
         if key not in known:
             raise InputError(f"There is no key {quoted(key)}. {nearest(key, known)}")
-    if not isinstance(base, str):
-        raise InputError('The key base must name the variant to start from, as in base = "multi-card".')
+
+
+def rule_file(table: dict[str, object], path: str, settings: Collection[str]) -> RuleFile:
+    """`settings` names those of every game and of the base's rule files. They may stand above [settings] too."""
+    known = [*_KEYS, *settings]
+    table = keyed(table, known)
+    _check_keys(table, known)
+    under, loose = table.get("settings", {}), {key: value for key, value in table.items() if key not in _KEYS}
     if not isinstance(under, dict):
         raise InputError("The key settings must be a table, headed [settings].")
     under = keyed(under, settings)
+    sections = [where.pop("players") for where in (loose, under) if isinstance(where.get("players"), dict)]
     if twice := sorted(loose.keys() & under.keys()):
         raise InputError(f"The key {twice[0]} stands both above and under [settings].")
-    return RuleFile(_name(table["name"]) if "name" in table else Path(path).stem.strip(), base, loose | under)
+    name = _name(table["name"]) if "name" in table else Path(path).stem.strip()
+    return RuleFile(name, loose | under, _by_players(sections, settings))
+
+
+def _by_players(sections: list[Any], settings: Collection[str]) -> dict[int, dict[str, object]]:
+    """From `[players.2]` and `[players.5-6]`."""
+    found: dict[int, dict[str, object]] = {}
+    for sizes, given in (pair for section in sections for pair in section.items()):
+        if not isinstance(given, dict):
+            raise InputError(f"The key {quoted(sizes)} needs a heading with a number of players, as in [players.2].")
+        given = keyed(given["settings"] if given.keys() == {"settings"} else given, settings)
+        if "players" in given:
+            raise InputError(f"[players.{printable(sizes)}] cannot set players: its heading says how many.")
+        low, high = (
+            whole_number(end, "In [players.N], the number", 2, _MOST_PLAYERS)
+            for end in (range_ends(sizes) or (sizes, sizes))[:2]
+        )
+        if low > high:
+            raise InputError(f"[players.{printable(sizes)}] must go upwards, as in [players.{high}-{low}].")
+        for count in range(low, high + 1):
+            if twice := sorted(found.setdefault(count, {}).keys() & given.keys()):
+                raise InputError(f"The key {quoted(twice[0])} is given twice for {count} players.")
+            found[count] |= given
+    return found
 
 
 def _name(given: object) -> str:

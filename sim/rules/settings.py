@@ -1,16 +1,17 @@
 """A game's settings: how one is declared, checked and put into words."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Annotated, Any, Generic, Self, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_serializer
 from pydantic.fields import FieldInfo
 
 from bluffsim.sim import typed
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.rules.house_rule import COUNTERS_EACH, SAVED_AS, HouseRule, saved_rules
 from bluffsim.sim.text import as_typed, nearest, quoted
 
 T = TypeVar("T", int, float, bool)
@@ -23,6 +24,13 @@ def legend(text: str) -> str:
     """What the marks in a text mean."""
     meanings = {READING: "our reading of what the printed rules leave open", HOUSE_RULE: "a house rule"}
     return "; ".join(f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in text)
+
+
+def no_such_setting(name: object, known: Iterable[str]) -> InputError:
+    return InputError(
+        f"There is no setting {quoted(name)}. {nearest(str(name), known)} For a rule that no setting gives, write a "
+        "rule file: `bluffsim new my_rule.py --rule` starts one."
+    )
 
 
 @dataclass(frozen=True)
@@ -65,15 +73,46 @@ class Setting:
 
 
 class Rules(BaseModel):
-    """Every setting of one game."""
+    """Every setting of one game, and any rules that users have written for it."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, ignored_types=(Fact,))
 
     players: int
+    _house_rules: tuple[HouseRule, ...] = PrivateAttr(())
+
+    @property
+    def house_rules(self) -> tuple[HouseRule, ...]:
+        return self._house_rules
+
+    @property
+    def rule_counters(self) -> int:
+        """How many those keep for players to see."""
+        return COUNTERS_EACH * sum(rule.keeps_counters for rule in self.house_rules)
+
+    def replaces(self, *steps: str) -> bool:
+        return any(step in rule.steps for rule in self.house_rules for step in steps)
+
+    def with_house_rules(self, rules: Iterable[HouseRule]) -> Self:
+        copy = self.model_copy()
+        copy._house_rules = tuple(rules)
+        return copy
+
+    def values(self) -> dict[str, Any]:
+        """Of every setting, the rule files' too."""
+        return dict(self) | {name: value for rule in self.house_rules for name, value in rule.values.items()}
+
+    @model_serializer(mode="wrap")
+    def _as_data(self, usual: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        data = usual(self) | {name: value for rule in self.house_rules for name, value in rule.values.items()}
+        return data | {SAVED_AS: [rule.as_data() for rule in self.house_rules]} if self.house_rules else data
 
     @classmethod
     def read(cls, name: str, given: Any) -> Any:
         """One setting's value, from what a person gave. Its limits are not yet checked."""
+        return cls._one(name, given)
+
+    @classmethod
+    def _one(cls, name: str, given: Any) -> Any:
         given = given.item() if getattr(given, "size", None) == 1 and hasattr(given, "item") else given  # numpy's
         allowed, words = _allowed(cls._field(name).annotation), cls.words(name)
         if (word := typed.word(given, words)) in words:
@@ -86,6 +125,15 @@ class Rules(BaseModel):
             raise typed.Unreadable(hint if hint.startswith("Did") else "")
 
     @classmethod
+    def by_seat(cls, name: str, given: Any) -> Any:
+        """As `read`, for a setting that may also have one value a seat: `3/4/3`, or a list."""
+        seats = given.tolist() if hasattr(given, "tolist") else given
+        seats = seats.split("/") if isinstance(seats, str) and "/" in seats else seats
+        if isinstance(seats, Iterable) and not isinstance(seats, str):
+            return tuple(cls._one(name, each) for each in seats)
+        return cls._one(name, given)
+
+    @classmethod
     def words(cls, name: str) -> list[str]:
         """Those that a setting takes."""
         return [each for each in _allowed(cls._field(name).annotation) if isinstance(each, str)]
@@ -93,7 +141,7 @@ class Rules(BaseModel):
     @classmethod
     def _field(cls, name: str) -> FieldInfo:
         if name not in cls.model_fields:
-            raise InputError(f"There is no setting {quoted(name)}. {nearest(str(name), cls.model_fields)}")
+            raise no_such_setting(name, cls.model_fields)
         return cls.model_fields[name]
 
     @classmethod
@@ -121,11 +169,16 @@ class Rules(BaseModel):
         return found | {name: member for name, member in vars(cls).items() if isinstance(member, Fact)}
 
     @classmethod
-    def checked(cls, settings: Mapping[str, object]) -> Self:
+    def checked(cls, settings: Mapping[str, object], house_rules: Sequence[HouseRule] = ()) -> Self:
         """Rules from settings as a person gave them, or an InputError about the first that is wrong."""
-        values = {name: cls.read(name, given) for name, given in settings.items()}
+        theirs = [name for rule in house_rules for name in rule.values]
+        settings = typed.keyed(settings, known := [*cls.model_fields, *theirs])
+        for name in settings:
+            if name not in known:
+                raise no_such_setting(name, known)
+        values = {name: cls.read(name, given) for name, given in settings.items() if name not in theirs}
         try:
-            return cls.model_validate(values)
+            return cls.model_validate(values).with_house_rules(rule.set_to(settings) for rule in house_rules)
         except ValidationError as errors:
             error = errors.errors()[0]
             if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
@@ -135,11 +188,11 @@ class Rules(BaseModel):
 
     @classmethod
     def saved(cls, settings: Mapping[str, object]) -> Self:
-        """Rules as a file of ours holds them. No other file is read."""
+        """Rules as a file of ours holds them. No other file is read, so a rule file has no code."""
         for name in settings.keys() & cls.file_settings():
             if not isinstance(settings[name], list) and settings[name] != cls.model_fields[name].default:
                 raise InputError(f"It must hold its {name}, not name a file.")
-        return cls.checked(settings)
+        return cls.checked({name: value for name, value in settings.items() if name != SAVED_AS}, saved_rules(settings))
 
     @classmethod
     def file_settings(cls) -> tuple[str, ...]:
@@ -148,20 +201,30 @@ class Rules(BaseModel):
 
     def changed(self, **settings: object) -> Self:
         """These rules with some settings replaced."""
-        return self.checked({name: getattr(self, name) for name in type(self).model_fields} | settings)
+        return self.checked(self.values() | settings, self.house_rules)
 
     @abstractmethod
     def clauses(self) -> list[str]:
-        """The rules in words, a clause for each that is in force. The first names the game and the players."""
+        """The settings in words, a clause for each that is in force. The first names the game and the players."""
 
     def sentence(self) -> str:
-        return f"{', '.join(self.clauses())}."
+        theirs = [f"{rule.summary.rstrip('.')}{HOUSE_RULE} ({rule.source})." for rule in self.house_rules]
+        return " ".join([f"{', '.join(self.clauses())}.", *theirs])
+
+    def differences(self, other: "Rules") -> list[str]:
+        """The names of the settings and the rule files that differ. A rule file goes by its code."""
+        mine, theirs = self.values(), other.values()
+        files = [[rule.fingerprint for rule in rules.house_rules] for rules in (self, other)]
+        rules = [*self.house_rules, *other.house_rules]
+        unshared = [rule.name for rule in rules if not all(rule.fingerprint in each for each in files)]
+        reordered = [rule.name for rule in rules if files[0] != files[1]]
+        changed = [name for name in mine if name in theirs and mine[name] != theirs[name]]
+        return list(dict.fromkeys([*changed, *(unshared or reordered)]))
 
     def plays_as(self, other: "Rules") -> bool:
         """Whether the two differ only in spelling, or in settings that are not in force."""
-        return self.clauses() == other.clauses() and all(
-            getattr(self, name) == getattr(other, name) for name in self.file_settings()
-        )
+        told_by_clauses = type(self).model_fields.keys() - self.file_settings()
+        return self.clauses() == other.clauses() and set(self.differences(other)) <= told_by_clauses
 
     @abstractmethod
     def decisions(self) -> tuple[str, ...]:

@@ -3,21 +3,27 @@
 import os
 import pkgutil
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.game import Game, game_named
-from bluffsim.sim.rules.rule_file import is_rule_file, read_toml, rule_file
+from bluffsim.sim.rules.house_rule import HouseRule, joined_rules
+from bluffsim.sim.rules.parts import parts_of
+from bluffsim.sim.rules.rule_file import base_of, is_rule_file, read_toml, rule_file
 from bluffsim.sim.rules.settings import Rules
+from bluffsim.sim.rules.spec import Code, VariantSpec, is_code
 from bluffsim.sim.text import as_typed, nearest, quoted
-from bluffsim.sim.typed import is_file, keyed, split_name, split_options, word
+from bluffsim.sim.typed import is_file, keyed, split_options, word
 
-_MOST_BASES, _MOST_PARTS = 10, 100
+_MOST_BASES = 10
+
+Settings = Mapping[str, object]
 
 
 @dataclass(frozen=True)
@@ -31,8 +37,57 @@ class Ruleset:
         """Those that can be other than zero."""
         return self.game.counters.under(self.rules)
 
+    @property
+    def can_draw(self) -> bool:
+        """Only a rule file ends a game so. Elsewhere, tallies and tables have no word of draws."""
+        return bool(self.rules.house_rules)
+
+    @property
+    def ways(self) -> list[Any]:
+        """The `Way` of each step of each rule file."""
+        return [way for rule in self.rules.house_rules for way in rule.ways.values()]
+
     def changed(self, **settings: object) -> "Ruleset":
-        return Ruleset(self.name, self.game, self.rules.changed(**settings))
+        return replace(self, rules=self.rules.changed(**settings))
+
+    def uncompiled(self) -> "Ruleset":
+        """With its rule files as plain Python."""
+        return replace(self, rules=self.rules.with_house_rules(rule.uncompiled() for rule in self.rules.house_rules))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a variant asks for, with its files read. It gives the rules for any table."""
+
+    name: str
+    game: Game
+    settings: Settings = field(default_factory=dict)  # not yet checked
+    by_players: Mapping[int, Settings] = field(default_factory=dict)  # in their place, at these table sizes
+    house_rules: tuple[HouseRule, ...] = ()
+    typed: str = ""  # as `--variant` takes it; empty if it has code that is in no file
+
+    @property
+    def rule_settings(self) -> list[str]:
+        return [name for rule in self.house_rules for name in rule.values]
+
+    def settings_for(self, players: int | None) -> Settings:
+        return self.by_players.get(players or 0, self.settings)
+
+    def ruleset(self, overrides: Settings) -> Ruleset:
+        kind, overrides = self.game.rules, keyed(overrides, [*setting_names(), *self.rule_settings])
+        players = {**self.settings, **overrides}.get("players", kind.model_fields["players"].default)
+        settings = {**self.settings_for(kind.read("players", players)), **overrides}
+        for name in settings.keys() - kind.model_fields.keys() - set(self.rule_settings):
+            for other in games().values():
+                if name in other.rules.model_fields:
+                    raise InputError(f"'{name}' is a setting of {other.title}, but this variant is {self.game.title}.")
+        return Ruleset(self.name, self.game, kind.checked(settings, self.house_rules))
+
+    def overridden(self, overrides: Settings) -> "Recipe":
+        """At every table size."""
+        overrides = keyed(overrides, self.rule_settings)
+        by_players = {count: {**settings, **overrides} for count, settings in self.by_players.items()}
+        return replace(self, settings={**self.settings, **overrides}, by_players=by_players)
 
 
 @cache
@@ -50,14 +105,32 @@ def setting_names() -> list[str]:
 
 
 def ruleset(
-    variant: str | Path, settings: Mapping[str, object] | None = None, players: int | str | None = None
+    variant: VariantSpec | Recipe,
+    settings: Settings | None = None,
+    players: int | str | None = None,
+    *,
+    compile: bool = True,
 ) -> Ruleset:
     """The rules of a variant, overridden by `settings` and `players`."""
-    if not isinstance(variant, str | Path):
-        raise InputError(f"A variant is a name or the path of a rule file, not {quoted(variant)}.")
     overrides = settings_given(settings, players)
-    chosen = _joined(str(variant), Path(), 0)
-    return Ruleset(chosen.name, chosen.game, _checked(chosen.game, {**chosen.settings, **overrides}))
+    return recipe(variant, compile=compile).ruleset(overrides)
+
+
+def recipe(variant: VariantSpec | Recipe, *, compile: bool = True, game: Game | None = None) -> Recipe:
+    """With `compile` false, its rule files run as plain Python. `game` is for those that are joined to no variant."""
+    if isinstance(variant, Recipe):
+        return variant
+    given: list[Any] = list(variant) if isinstance(variant, list | tuple) else [variant]
+    texts, code = [str(each) for each in given if isinstance(each, str | Path)], list(filter(is_code, given))
+    if not given or len(texts) + len(code) < len(given):
+        raise InputError(
+            f"A variant is a name, the path of a rule file, or a list of those and of a rule's functions, not "
+            f"{quoted(variant)}."
+        )
+    if len(texts) > 1 and not code:  # `report` takes such a list for several variants
+        raise InputError(f"Join variants with +, as in {quoted('+'.join(texts))}. `report` sets them side by side.")
+    found = replace(_joined(texts, code, Path(), 0, game), typed="" if code else texts[0])
+    return found if compile else replace(found, house_rules=tuple(rule.uncompiled() for rule in found.house_rules))
 
 
 def settings_given(settings: object, players: object = None) -> dict[str, object]:
@@ -70,42 +143,17 @@ def settings_given(settings: object, players: object = None) -> dict[str, object
     return given
 
 
-def _checked(game: Game, settings: Mapping[str, object]) -> Rules:
-    for name in settings:
-        for other in games().values():
-            if name not in game.rules.model_fields and name in other.rules.model_fields:
-                raise InputError(f"'{name}' is a setting of {other.title}, but this variant is {game.title}.")
-    return game.rules.checked(settings)
-
-
 def _owners() -> dict[str, Game]:
     return {name: game for game in games().values() for name in game.variants}
 
 
-def parts_of(text: str, folder: Path) -> list[str]:
-    """What is joined by +: each a variant or a file, and then any `:key=value,…`. A + in a path or a value stays."""
-
-    @cache
-    def known(part: str) -> bool:
-        name = split_name(part)[0]
-        return word(name, _owners()) in _owners() or (is_rule_file(name) and is_file(_beside(folder, name)))
-
-    @cache
-    def split(rest: str) -> list[str]:
-        name = split_name(rest)[0]
-        pluses = [plus.start() for plus in re.finditer(r"\+", rest) if plus.start() >= len(name) or not known(rest)]
-        ways = [[rest[:plus], *split(rest[plus + 1 :])] for plus in pluses]
-        sound = (way for way in (*ways, [rest]) if all(map(known, way)))
-        # Failing that, the way that leaves the least to complain of.
-        return next(sound, None) or min([[rest], *ways], key=lambda way: _doubt(way, known))
-
-    if text.count("+") >= _MOST_PARTS:
-        raise InputError(f"A variant joins at most {_MOST_PARTS} parts.")
-    return split(text)
+def _is_python(name: str) -> bool:
+    return name.lower().endswith(".py")
 
 
-def _doubt(parts: list[str], known: Callable[[str], bool]) -> int:
-    return sum(len(part) + 1 for part in parts if not known(part))
+def _exists(name: str, folder: Path) -> bool:
+    is_path = is_rule_file(name) or _is_python(name)
+    return word(name, _owners()) in _owners() or (is_path and is_file(_beside(folder, name)))
 
 
 def _beside(folder: Path, path: str) -> str:
@@ -113,31 +161,55 @@ def _beside(folder: Path, path: str) -> str:
     return path if folder == Path() else str(folder / os.path.expanduser(path))  # noqa: PTH111  (Path's may raise)
 
 
-@dataclass(frozen=True)
-class _Chosen:
-    """What one part of a variant asks for, or all of them together."""
-
-    name: str
-    game: Game
-    settings: Mapping[str, object]
-
-
-def _joined(text: str, folder: Path, depth: int) -> _Chosen:
+def _joined(texts: Sequence[str], code: Sequence[Code], folder: Path, depth: int, game: Game | None = None) -> Recipe:
     """Parts must agree. Then the options of each override them all."""
-    parts = parts_of(text, folder)
-    names, options = zip(*map(split_options, parts), strict=True)
-    chosen = [_from_file(_beside(folder, name), depth) if is_rule_file(name) else _built_in(name) for name in names]
-    game = chosen[0].game
-    for name, each in zip(names, chosen, strict=True):
+    parts = [part for text in texts for part in parts_of(text, partial(_exists, folder=folder))]
+    names, options = [split_options(part)[0] for part in parts], [split_options(part)[1] for part in parts]
+    chosen = _read_each(names, code, folder, depth, game)
+    game, labels = chosen[0].game, [*names, *(each.name for each in chosen[len(names) :])]
+    for label, each in zip(labels, chosen, strict=True):
         if each.game is not game:
             raise InputError(
-                f"{quoted(names[0])} is a variant of {game.title} and {quoted(name)} of {each.game.title}: they cannot "
-                "be joined."
+                f"{quoted(labels[0])} is a variant of {game.title} and {quoted(label)} of {each.game.title}: they "
+                "cannot be joined."
             )
-    settings = _agreed(game, names, [each.settings for each in chosen])
-    settings |= _agreed(game, parts, [_from_folder(game, settings_given(given), folder) for given in options])
-    called = [part.replace(name, each.name, 1) for part, name, each in zip(parts, names, chosen, strict=True)]
-    return _Chosen("+".join(called), game, settings)
+
+    def settings_for(players: int | None) -> Settings:
+        return _agreed(game, labels, [each.settings_for(players) for each in chosen])
+
+    sizes = sorted({count for each in chosen for count in each.by_players})
+    house_rules = joined_rules([rule for each in chosen for rule in each.house_rules])
+    if house_rules:
+        _loading().check_together(game, house_rules)
+    called = [part.replace(name, each.name, 1) for part, name, each in zip(parts, names, chosen, strict=False)]
+    name, by_players = "+".join([*called, *labels[len(names) :]]), {count: settings_for(count) for count in sizes}
+    overrides = _agreed(game, parts, [_from_folder(game, settings_given(given), folder) for given in options])
+    return Recipe(name, game, settings_for(None), by_players, house_rules).overridden(overrides)
+
+
+def _read_each(names: Sequence[str], code: Sequence[Code], folder: Path, depth: int, game: Game | None) -> list[Recipe]:
+    """Python is read last, since it need not say which game it is for."""
+    read = {
+        name: _from_file(_beside(folder, name), depth) if is_rule_file(name) else _built_in(name)
+        for name in names
+        if not _is_python(name)
+    }
+    game = next((each.game for each in read.values()), game)
+    functions = [each for each in code if callable(each)]
+    sources: list[Any] = [*dict.fromkeys(filter(_is_python, names)), *(each for each in code if not callable(each))]
+    unnamed = []
+    for source in [*sources, functions] if functions else sources:
+        game, rule = _loading().load_rule(_beside(folder, source) if isinstance(source, str) else source, game)
+        if isinstance(source, str):
+            read[source] = Recipe(rule.name, game, house_rules=(rule,))
+        else:
+            unnamed.append(Recipe(rule.name, game, house_rules=(rule,)))
+    return [*(read[name] for name in names), *unnamed]
+
+
+def _loading() -> Any:
+    """It needs numba and the game's kernels, so it is imported when it is first wanted."""
+    return import_module("bluffsim.sim.own.rules")
 
 
 def _agreed(game: Game, names: Sequence[str], wishes: Sequence[Mapping[str, object]]) -> dict[str, object]:
@@ -145,7 +217,8 @@ def _agreed(game: Game, names: Sequence[str], wishes: Sequence[Mapping[str, obje
     for name, settings in zip(names, wishes, strict=True):
         for key, value in settings.items():
             setter, first = found.setdefault(key, (name, value))
-            if first != value and game.rules.read(key, first) != game.rules.read(key, value):
+            read = game.rules.read if key in game.rules.model_fields else lambda key, value: as_typed(value)
+            if first != value and read(key, first) != read(key, value):
                 raise InputError(
                     f"{quoted(setter)} and {quoted(name)} contradict each other: one sets {key}={as_typed(first)}, "
                     f"the other {key}={as_typed(value)}. Choose one."
@@ -153,11 +226,11 @@ def _agreed(game: Game, names: Sequence[str], wishes: Sequence[Mapping[str, obje
     return {key: value for key, (_, value) in found.items()}
 
 
-def _built_in(typed: str) -> _Chosen:
+def _built_in(typed: str) -> Recipe:
     owners = _owners()
     if (name := word(typed, owners)) not in owners:
         raise InputError(f"There is no variant {quoted(typed)}. {_advice(typed.lower(), owners)}")
-    return _Chosen(typed, owners[name], owners[name].variants[name].settings)
+    return Recipe(typed, owners[name], owners[name].variants[name].settings)
 
 
 def _advice(typed: str, owners: Mapping[str, Game]) -> str:
@@ -167,24 +240,31 @@ def _advice(typed: str, owners: Mapping[str, Game]) -> str:
     for game in games().values():
         if " ".join(words).replace("-", " ") in (game.name, game.title.lower()):
             return f"That is a game. Name one of its variants: {', '.join(game.variants)}."
-    return nearest(typed, owners)
+    nearby = [f"{typed}.py"] if is_file(f"{typed}.py") else []
+    return nearest(typed, [*owners, *nearby])
 
 
-def _from_file(path: str, depth: int) -> _Chosen:
+def _from_file(path: str, depth: int) -> Recipe:
     if depth > _MOST_BASES:
         raise InputError(f"The rule file {quoted(path)} is its own base, or has over {_MOST_BASES} bases.")
     table, folder = read_toml(path), Path(path).expanduser().parent
     try:
-        file = rule_file(table, path, setting_names())
-        base = _joined(file.base, folder, depth + 1)
-        settings = {**base.settings, **_from_folder(base.game, file.settings, folder)}
-        with suppress(Misfit):  # the number of players may yet be given
-            _checked(base.game, settings)
+        base = _joined([base_of(table, setting_names())], [], folder, depth + 1)
+        file = rule_file(table, path, [*setting_names(), *base.rule_settings])
+        found = base.overridden(_from_folder(base.game, file.settings, folder))
+        sections = {
+            count: {**found.settings_for(count), **_from_folder(base.game, settings, folder)}
+            for count, settings in file.by_players.items()
+        }
+        found = replace(found, name=file.name, by_players={**found.by_players, **sections})
+        for overrides in ({}, *({"players": count} for count in sections)):
+            with suppress(Misfit):  # the number of players may yet be given
+                found.ruleset(overrides)
     except InputError as error:
         if str(error).startswith("In the rule file"):
             raise
         raise InputError(f"In the rule file {quoted(path)}: {error}") from None
-    return _Chosen(file.name, base.game, settings)
+    return found
 
 
 def _from_folder(game: Game, settings: Mapping[str, object], folder: Path) -> dict[str, object]:

@@ -5,9 +5,10 @@ that could be claimed is an option of its first step.
 """
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, Cards, Play, Player, View, lay
-from bluffsim.sim.engine.features import eight, few, one_of_eight, up_to
+from bluffsim.sim.engine.features import eight, few, house_words, one_of_eight, see_house, up_to
 from bluffsim.sim.engine.mind import Mind
 from bluffsim.sim.engine.record import Numbers
+from bluffsim.sim.games.cheat.rules import CheatRules
 from bluffsim.sim.games.cheat.survey import (
     JOKER_PLACE,
     LONGEST_PRACTICE,
@@ -26,7 +27,7 @@ TRUE_CARDS = 14  # lay all that fit, and claim the count laid
 PASSING = 15
 DONE = 19  # claim the count laid; the three actions on either side miscount by so many
 LET_GO, CALL = range(2)
-PLAY_WORDS, DOUBT_WORDS = 14, 13  # and two for each opponent
+PLAY_WORDS, DOUBT_WORDS = 14, 13  # and two for each opponent, and some for a stock or rule files
 
 
 def play(view: View, mind: Mind) -> Play:
@@ -123,6 +124,8 @@ def _see_opponents(view: View, rank: int, wheel: Wheel, row: Numbers, at: int) -
         if not moves:
             seen_elsewhere, said_elsewhere = seen_elsewhere + (seen & 15), said_elsewhere + (said & 15)
         at += 2
+    if view.rules.rule_files or view.rules.pass_draws:
+        see_house(row, at, view.turn, view.stock_size, view.counters, view.me.seat - 1, view.rules.players)
     return seen_elsewhere, said_elsewhere
 
 
@@ -164,11 +167,15 @@ def see_doubt(view: View, row: Numbers) -> None:
     row[12] = eight(up_to(pile, 60), few(pile), view.is_lead, view.turn == 1, view.passes, left, beneath, mine)
 
 
+def _more_words(rules: CheatRules) -> int:
+    return 2 * (rules.players - 1) + (house_words(rules) if rules.rule_files or rules.pass_draws else 0)
+
+
 LEARNER = Learner(
     version=1,
     skills=(
-        Skill({"play": play}, lambda rules: PLAY_WORDS + 2 * (rules.players - 1), {TRUE_CARDS: 4, DONE: 3}),
-        Skill({"doubt": doubt}, lambda rules: DOUBT_WORDS + 2 * (rules.players - 1), {LET_GO: 2}),
+        Skill({"play": play}, lambda rules: PLAY_WORDS + _more_words(rules), {TRUE_CARDS: 4, DONE: 3}),
+        Skill({"doubt": doubt}, lambda rules: DOUBT_WORDS + _more_words(rules), {LET_GO: 2}),
     ),
     practice=lambda rules: {"max_turns": min(rules.max_turns, LONGEST_PRACTICE)},
     temper=Temper(1500, rate=0.005, curiosity=(0.04, 0.008), steadiness=0.1, settling=0.3, trust=0.12, impatience=0.04),

@@ -5,9 +5,10 @@ player. So what it learns with one set of discards holds with the next.
 """
 
 from bluffsim.donut import ANIMAL, CLOTHING, DONUT, HIGHER, NUMBER, Cards, Claim, Claims, View
-from bluffsim.sim.engine.features import eight, one_of_eight, up_to
+from bluffsim.sim.engine.features import eight, house_words, one_of_eight, see_house, up_to
 from bluffsim.sim.engine.mind import Mind
 from bluffsim.sim.engine.record import Numbers
+from bluffsim.sim.games.donut.rules import DonutRules
 from bluffsim.sim.games.donut.survey import count_below
 from bluffsim.strategies.donut._habits import HABITS
 from bluffsim.strategies.loading.skills import Learner, Skill, Temper
@@ -17,7 +18,7 @@ GONE_BELOW, GONE_ABOVE = 23, 24  # the nearest discarded number
 POSSIBLE_LIE, GONE_LIE = 25, 26  # any animal that could be mine or that could not; the first is a donut's lie too
 WEARS = 27  # and the next two: each kind of clothing
 NO, YES = 30, 31  # a response's action is the answer itself
-SPEAKING_WORDS, RESPONDING_WORDS = 12, 14  # and one for each seat
+SPEAKING_WORDS, RESPONDING_WORDS = 12, 14  # and one for each seat, and some for rule files
 NEIGHBOUR, JOINER, JUDGE, HEARER = range(4)
 
 
@@ -106,6 +107,8 @@ def _see_seats(view: View, row: Numbers, at: int) -> None:
         believes, speaks = response == view.claim.believed, player.seat == view.speaker.seat
         denies = response != 0 and response != HIGHER and not believes
         row[at + step] = eight(lives, lives == 0, lives == 1, lives == 2, speaks, believes, response == HIGHER, denies)
+    if view.rules.rule_files:
+        see_house(row, at + view.rules.players, view.turn, 0, view.counters, view.me.seat - 1, view.rules.players)
 
 
 def guess(view: View, mind: Mind) -> int:
@@ -159,13 +162,17 @@ def see_responding(view: View, role: int, row: Numbers) -> None:
     _see_seats(view, row, RESPONDING_WORDS)
 
 
+def _more_words(rules: DonutRules) -> int:
+    return rules.players + (house_words(rules) if rules.rule_files else 0)
+
+
 LEARNER = Learner(
     version=1,
     skills=(
-        Skill({"claim": claim, "declare": declare}, lambda rules: SPEAKING_WORDS + rules.players),
+        Skill({"claim": claim, "declare": declare}, lambda rules: SPEAKING_WORDS + _more_words(rules)),
         Skill(
             {"guess": guess, "join": join, "judge": judge, "challenge": challenge},
-            lambda rules: RESPONDING_WORDS + rules.players,
+            lambda rules: RESPONDING_WORDS + _more_words(rules),
         ),
     ),
     temper=Temper(900, rate=0.002, curiosity=(0.2, 0.03), steadiness=0.4, settling=0.07, trust=0.05),

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from math import ceil
 
-from bluffsim.sim.engine.bot import Bot, Number
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.rules.parameter import Number
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading.loader import EXPLOITER, load
 

@@ -16,15 +16,16 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import read_text
 from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.jit.program import Program
+from bluffsim.sim.own.functions import parameters_of
+from bluffsim.sim.own.importing import run_file
+from bluffsim.sim.own.repeatable import check_steady, conduct_of
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset, games
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.sim.typed import split_name, split_options, word
 from bluffsim.strategies.loading import shelf
-from bluffsim.strategies.loading.checks import check_decisions, check_module, check_steady, conduct_of
-from bluffsim.strategies.loading.importing import run_file
+from bluffsim.strategies.loading.checks import check_decisions, check_module
 from bluffsim.strategies.loading.learned import LEARNED, Player, is_players_name
-from bluffsim.strategies.loading.parameters import parameters_of
 from bluffsim.strategies.loading.player_file import MOST_BYTES, check_fit, holds_player, read_player
 from bluffsim.strategies.loading.spec import DEFAULT, Spec, Strategy
 

@@ -111,7 +111,7 @@ def check_fit(player: Player, ruleset: Ruleset, given_as: object) -> None:
     own, rules = player.ruleset.rules, ruleset.rules
     if not own.plays_as(rules):
         same_game = player.ruleset.game is ruleset.game
-        changed = listing(key for key, value in own if value != getattr(rules, key)) if same_game else "the game"
+        changed = listing(own.differences(rules)) if same_game else "the game"
         raise Misfit(
             f"The player {quoted(given_as)} was learned for other rules (the difference: {changed}). "
             f"It plays {own.sentence()}"

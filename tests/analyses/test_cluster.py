@@ -206,6 +206,13 @@ def test_other_commands_give_the_local_result(shared, cli, line, monkeypatch):
         assert bluffsim.load("report/report.json").to_json() == here.stdout
 
 
+@pytest.mark.parametrize("compile", [True, False])
+def test_a_rule_travels_with_its_settings(shared, tmp_path, compile):
+    file = shutil.copy(ROOT / "examples" / "rules" / "eight_turns.py", tmp_path)
+    line = {"variant": f"{file}:turns=6", "compile": compile, "games": 30}
+    assert run(scheduler=shared.client, **line).to_json() == run(**line).to_json()
+
+
 def test_a_strategys_error_on_a_worker_quotes_its_line(shared, tmp_path):
     (tmp_path / "bad.py").write_text("def doubt(view):\n    return 1 // (view.count - 1) > 0\n")
     with pytest.raises(StrategyError, match=r"(?s)ZeroDivisionError.*line 2:\s+return 1 // "):

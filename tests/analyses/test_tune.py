@@ -8,9 +8,9 @@ import pytest
 import bluffsim
 from bluffsim.analyses.search.arena import Arena
 from bluffsim.analyses.search.knobs import Knob
-from bluffsim.sim.engine.bot import Parameter
 from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.engine.table import Table
+from bluffsim.sim.rules.parameter import Parameter
 
 # It calls every play but where all three parameters are near a peak, and calling every play loses.
 PEAKED = """

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 RANKS = range(2, 15)
 ACE, JOKER = 14, 15
+LEFTOVER = ("aside", "pile", "stock")
 NAMES = dict(zip(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"], RANKS, strict=True))
 
 
@@ -22,26 +23,44 @@ class Cheat:
         decks = rules.decks if rules.decks != "auto" else 1 if rules.players <= 4 else 2
         self.copies, self.jokers = 4 * decks, rules.jokers * decks
         self.max_cards = self.copies if rules.max_cards == "all" else rules.max_cards
-        self.pack = Counter(dict.fromkeys(RANKS, self.copies)) + Counter({JOKER: self.jokers})
+        self.in_play = [rank for rank in RANKS if rank >= rules.lowest_rank]
+        self.pack = Counter(dict.fromkeys(self.in_play, self.copies)) + Counter({JOKER: self.jokers})
         self.hands = [Counter(hand) for hand in table.next.hidden["hands"]]
-        self.announced = [len(range(seat, self.pack.total(), rules.players)) for seat in self.seats]
+        self.announced = self.hand_sizes()
         assert [hand.total() for hand in self.hands] == self.announced
-        self.put_in = [Counter() for _ in self.seats]  # together, the pile
+        self.put_in = [Counter() for _ in self.seats]  # with `under`, the pile
+        undealt = self.pack - sum(self.hands, Counter())
+        self.out, self.under, self.stock = (undealt if rules.leftover == it else Counter() for it in LEFTOVER)
+        self.known_out = [Counter() for _ in self.seats]
+        self.pass_draws = rules.passing and bool(self.stock)
         self.seen = [[Counter() for _ in self.seats] for _ in self.seats]  # by one seat, going into another's hand
         self.pile_claims = Counter()
         self.rumoured, self.claimed = [Counter() for _ in self.seats], [set() for _ in self.seats]
-        self.in_play = list(RANKS)
-        self.mover = self.turns = self.passes = self.rank = self.count = self.announced_pile = 0
+        self.mover = self.turns = self.passes = self.rank = self.count = 0
+        self.announced_pile = self.under.total()
         self.lead, self.winner = True, None
         self.counts = defaultdict(Counter)
         self.leaders = []  # after each turn
         self.happened = set()
 
+    def hand_sizes(self):
+        deal, cards, players = self.rules.deal, self.pack.total(), self.rules.players
+        if deal == "all":
+            return [len(range(seat, cards, players)) for seat in self.seats]
+        return list(deal) if isinstance(deal, tuple) else [cards // players if deal == "even" else deal] * players
+
+    @property
+    def pile(self):
+        return sum(self.put_in, self.under)
+
     def play(self):
         while self.winner is None and self.turns < self.rules.max_turns:
+            mover = self.mover
             self.take_turn()
             self.table.end_turn()
             self.turns += 1
+            if self.passes and self.stock:
+                self.draw(mover)
             sizes = [hand.total() for hand in self.hands]
             self.leaders.append(sizes.index(min(sizes)) if sizes.count(min(sizes)) == 1 else None)
         self.happened.add("unfinished" if self.winner is None else "won")
@@ -59,6 +78,9 @@ class Cheat:
             self.mover, self.lead = self.left_of(mover), self.passes == rules.players
             if self.lead:
                 self.happened.add("everybody passed")
+                if rules.all_pass == "clear":
+                    self.counts["clears"][mover] += bool(self.pile)
+                    self.clear_pile()
             return
 
         cards, rank, count = play
@@ -93,6 +115,25 @@ class Cheat:
             self.counts["lying_finishes" if lie else "true_finishes"][mover] += 1
         if caller is not None and rules.discard_fours:
             self.discard_fours(taker)
+
+    def draw(self, seat):
+        """The card is the one that the core drew, so long as it was in the stock."""
+        after = self.table.steps and Counter(self.table.next.hidden["hands"][seat])
+        drawn = after - self.hands[seat] if after else Counter(listed(self.stock)[:1])
+        assert drawn.total() == 1 and drawn <= self.stock
+        self.stock -= drawn
+        self.hands[seat] += drawn
+        self.announced[seat] = min(self.announced[seat] + 1, self.pack.total())
+        self.counts["draws"][seat] += 1
+
+    def clear_pile(self):
+        self.out += self.pile
+        self.known_out = [known + mine for known, mine in zip(self.known_out, self.put_in, strict=True)]
+        self.empty_pile()
+
+    def empty_pile(self):
+        self.put_in, self.under = [Counter() for _ in self.seats], Counter()
+        self.pile_claims, self.announced_pile = Counter(), 0
 
     def left_of(self, seat, steps=1):
         return (seat + steps) % self.rules.players
@@ -172,10 +213,9 @@ class Cheat:
         said = self.pile_claims - Counter({self.rank: self.count}) + Counter(shown)
         self.rumoured[taker] = (self.rumoured[taker] + said) & self.pack
         self.claimed[taker] -= said.keys()
-        self.pile_claims = Counter()
-        self.hands[taker] += sum(self.put_in, Counter())
+        self.hands[taker] += self.pile
         self.announced[taker] = min(self.announced[taker] + self.announced_pile, self.pack.total())
-        self.put_in, self.announced_pile = [Counter() for _ in self.seats], 0
+        self.empty_pile()
 
     def discard_fours(self, taker):
         hand = self.hands[taker]
@@ -190,10 +230,10 @@ class Cheat:
             self.counts["fours_finishes"][taker] += 1
 
     def ask(self, decision, seat, play=None, spotted=False):
-        pile = sum(self.put_in, Counter())
+        pile = self.pile
         still_in = Counter({rank: self.pack[rank] for rank in [*self.in_play, JOKER]})
-        assert sum(self.hands, pile) == still_in, "cards are conserved"
-        unseen = still_in - self.hands[seat] - self.put_in[seat]
+        assert sum(self.hands, pile + self.stock + self.out) == still_in, "cards are conserved"
+        unseen = still_in - self.hands[seat] - self.put_in[seat] - self.known_out[seat]
         players = [self.player(seat, other, unseen) for other in self.seats]
         view = {
             "hand": listed(self.hands[seat]),
@@ -215,6 +255,8 @@ class Cheat:
             "mover": players[self.mover],
             "opponents": players[seat + 1 :] + players[:seat],
             "rules": self.rules_as_told(),
+            "stock_size": self.stock.total(),
+            "counters": [],
         }
         hidden = {
             "lie": play and is_lie(*play),
@@ -241,6 +283,10 @@ class Cheat:
         rules = self.rules
         as_set = ("players", "passing", "miscount", "notice", "call_last_play", "discard_fours", "max_turns")
         return {name: getattr(rules, name) for name in as_set} | {
+            "lowest_rank": rules.lowest_rank,
+            "pass_draws": self.pass_draws,
+            "passes_clear": rules.passing and rules.all_pass == "clear",
+            "rule_files": 0,
             "copies": self.copies,
             "jokers": self.jokers,
             "max_cards": self.max_cards,

@@ -233,6 +233,7 @@ class Donut:
             "neighbour": players[self.neighbour],
             "opponents": players[seat + 1 :] + players[:seat],
             "rules": self.rules_as_told(),
+            "counters": [],
         }
         responding = decision in ("guess", "join", "judge")
         hidden = {
@@ -260,6 +261,7 @@ class Donut:
             "misremember",
         )
         return {name: getattr(rules, name) for name in as_set} | {
+            "rule_files": 0,
             "alternating": rules.style == "alternating",
             "most_lives_speaks": rules.next_speaker == "most-lives",
             "donut_last_two": rules.donut_when == "last-two",

@@ -15,6 +15,8 @@ def stir(mark, numbers):
 
 def remember(view, mark):
     mark = stir(mark, (int(view.memory[0] + view.memory[-1]), int(view.luck * 999), view.dice.below(999), view.turn))
+    for n in range(len(view.counters)):
+        mark = stir(mark, (view.counters[n], n))
     view.memory[0], view.memory[-1] = mark, view.memory[-1] + 1
     return mark
 
@@ -27,7 +29,7 @@ def cheat_player(mark, it):
 def cheat_mark(view, salt):
     mark = stir(salt, (view.hand.bits, view.allowed.bits, view.my_pile.bits, view.unseen.bits, view.in_play.bits))
     mark = stir(mark, (view.may_pass, view.is_lead, view.is_last_play, view.spotted_miscount))
-    mark = stir(mark, (view.rank, view.count, view.pile_size, view.pile_claims.bits, view.passes))
+    mark = stir(mark, (view.rank, view.count, view.pile_size, view.pile_claims.bits, view.passes, view.stock_size))
     for player in view.opponents:
         mark = cheat_player(mark, player)
     return remember(view, cheat_player(cheat_player(mark, view.me), view.mover))

@@ -1,13 +1,25 @@
 """Random settings, and players who try everything that is legal."""
 
+from pathlib import Path
+
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, lay
 from bluffsim.sim.rules.variants import ruleset
-from tests.reference.cheat import NAMES
+from tests.reference import wild_cheat, wild_donut
+from tests.reference.cheat import LEFTOVER, NAMES
+
+EXAMPLE_RULES = Path(__file__).parents[2] / "examples" / "rules"
 
 
-def cheat_rules(random, **fixed):
+def cheat_rules(random, files=(), **fixed):
+    players = fixed.get("players") or random.choice([2, 2, 3, 3, 4, 4, 5, 6, 7, 10])
+    lowest_rank = random.choice([2, 2, 2, random.randint(3, 10)])
+    most = 4 * (15 - lowest_rank) // players
     choices = {
-        "players": [2, 2, 3, 3, 4, 4, 5, 6, 7, 10],
+        "players": [players],
+        "lowest_rank": [lowest_rank],
+        "deal": ["all", "all", "even", random.randint(2, most), [random.randint(2, most) for _ in range(players)]],
+        "leftover": LEFTOVER,
+        "all_pass": ["keep", "clear"],
         "decks": ["auto", "auto", 1, 1, 2, 3],
         "max_cards": [1, 2, 3, "all", "all", 20],
         "direction": ["up", "down", "either", "same", "any"],
@@ -15,7 +27,7 @@ def cheat_rules(random, **fixed):
         "passing": [False, True],
         "miscount": [0, 0, 0, 1, 2, 3],
         "notice": [0, 0.25, 0.6, 1],
-        "opening_rank": ["any", random.choice(list(NAMES))],
+        "opening_rank": ["any", random.choice(list(NAMES)[lowest_rank - 2 :])],
         "callers": ["clockwise", "random", "next"],
         "after_call": ["continue", "winner-leads", "loser-leads"],
         "call_last_play": [True, True, False],
@@ -23,10 +35,10 @@ def cheat_rules(random, **fixed):
         "discard_fours": [False, True],
         "max_turns": [1, 7, 40, 40, 90, 90],
     }
-    return _ruleset("classic", choices, random, fixed)
+    return _ruleset(["classic", *files], choices, random, fixed)
 
 
-def donut_rules(random, **fixed):
+def donut_rules(random, files=(), **fixed):
     players = fixed.get("players") or random.randint(2, 6)
     choices = {
         "players": [players],
@@ -47,7 +59,7 @@ def donut_rules(random, **fixed):
         "forget": [0, 0.02, 0.3, 1],
         "misremember": [0, 0.1, 0.5, 1],
     }
-    return _ruleset("number-bluff", choices, random, fixed)
+    return _ruleset(["number-bluff", *files], choices, random, fixed)
 
 
 def _ruleset(variant, choices, random, fixed):
@@ -100,4 +112,5 @@ def donut_player(random):
 
 
 RULES = {"cheat": cheat_rules, "donut": donut_rules}
+WILD = {"cheat": wild_cheat, "donut": wild_donut}
 PLAYERS = {"cheat": cheat_player, "donut": donut_player}

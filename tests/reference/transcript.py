@@ -18,6 +18,8 @@ def plain(thing, name=""):
     match thing:
         case cheat.Cards() | cheat.Ranks():
             return list(thing)
+        case cheat.Counters():
+            return [thing[n] for n in range(len(thing))]
         case cheat.Play():
             return None if thing == cheat.PASS else (list(thing.cards), thing.rank, thing.count)
         case donut.Card():

@@ -47,7 +47,7 @@ def test_the_size_limit_is_exact(tmp_path):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (gzip.compress(b"a"), "compressed"),
+        (gzip.compress(b"a", mtime=0), "compressed"),
         (b"{\\rtf1\\ansi lives = 3}", "rich text"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
         (b"caf\x81", "not a text file in UTF-8, UTF-16 or Windows-1252"),

@@ -9,8 +9,9 @@ import pytest
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import line_up
+from tests.reference.samples import EXAMPLE_RULES
 
-ERRORS = 4  # standard errors of the difference: about 90 checks, so a right core fails under 1% of seeds
+ERRORS = 4  # standard errors of the difference: about 150 checks, so a right core fails about 1% of seeds
 TURNS = 25_000_000  # a row
 
 
@@ -22,6 +23,7 @@ class Figures(NamedTuple):
     unfinished: float
     mean: float
     deviation: float
+    drawn: float = 0.0
 
 
 KNOWN = [
@@ -77,19 +79,52 @@ KNOWN = [
         *("number-bluff+open-season+animal-activity:players=5", "simple"),
         *(400000, [0.205432, 0.17586, 0.198175, 0.213398, 0.207135], 0.0, 7.9356, 1.348),
     ),
+    Figures(
+        *("multi-card:lowest_rank=6", "simple"),
+        *(40000, [0.27415, 0.25972, 0.24125, 0.22487], 0.0, 38.307, 12.192),
+    ),
+    Figures(
+        *("multi-card+passing:deal=7,leftover=stock", "simple"),
+        *(40000, [0.25262, 0.24782, 0.24607, 0.25348], 0.0, 134.199, 43.126),
+    ),
+    Figures(
+        *("same-rank:all_pass=clear", "simple"),
+        *(40000, [0.29107, 0.2134, 0.25143, 0.2441], 0.0, 67.415, 14.904),
+    ),
+    Figures(
+        *("multi-card+soft_call.py", "simple"),
+        *(40000, [0.2536, 0.25412, 0.2526, 0.23967], 0.0, 74.346, 35.336),
+    ),
+    Figures(
+        *("multi-card+same_or_higher.py", "simple"),
+        *(40000, [0.2769, 0.2519, 0.23683, 0.23438], 0.0, 116.21, 78.486),
+    ),
+    Figures(
+        *("number-bluff+loser_speaks.py", "simple"),
+        *(40000, [0.2562, 0.1674, 0.2636, 0.3128], 0.0, 10.544, 0.591),
+    ),
+    Figures(
+        *("number-bluff+second_wind.py", "simple"),
+        *(40000, [0.2867, 0.2126, 0.25593, 0.24477], 0.0, 12.572, 2.074),
+    ),
+    Figures(
+        *("number-bluff+eight_turns.py", "simple"),
+        *(40000, [0.17535, 0.13645, 0.19237, 0.2268], 0.0, 8.0, 0.0, 0.26903),
+    ),
 ]
 
 
 @pytest.mark.parametrize("known", KNOWN, ids=lambda known: known.variant)
-def test_known_figures(known):
+def test_known_figures(known, monkeypatch):
+    monkeypatch.chdir(EXAMPLE_RULES)
     rules, games = ruleset(known.variant), min(int(TURNS / known.mean), 500_000)
     rows = Table(rules, line_up(known.strategy, rules)).play(2024, range(games))
     allowed = ERRORS * sqrt(1 / games + 1 / known.games)
 
-    shares = np.bincount(rows.winner + 1, minlength=len(known.seats) + 1) / games
-    for share, expected in zip(shares, [known.unfinished, *known.seats], strict=True):
+    shares = np.bincount(rows.winner + 2, minlength=len(known.seats) + 2) / games
+    for share, expected in zip(shares, [known.drawn, known.unfinished, *known.seats], strict=True):
         either = max(share, expected)
         assert share == pytest.approx(expected, abs=allowed * sqrt(either * (1 - either)))
     assert rows.turns.mean() == pytest.approx(known.mean, abs=allowed * known.deviation)
-    spread = np.std((rows.turns - rows.turns.mean()) ** 2) / (2 * known.deviation)
+    spread = np.std((rows.turns - rows.turns.mean()) ** 2) / (2 * known.deviation or 1)
     assert rows.turns.std() == pytest.approx(known.deviation, abs=allowed * spread + 0.0005)  # given to 3 places

@@ -5,12 +5,12 @@ from random import Random
 import numpy as np
 import pytest
 
-from bluffsim.cheat import lay
+from bluffsim.cheat import Cards, lay
 from bluffsim.sim.engine.record import ROW
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.games.cheat import counters as cheat
 from bluffsim.sim.rules.variants import ruleset
-from tests.reference.samples import PLAYERS, RULES
+from tests.reference.samples import PLAYERS, RULES, WILD
 from tests.reference.transcript import Transcript, plain
 
 # Any column not named here is a secret, so a new one is guarded from the start.
@@ -49,8 +49,11 @@ PUBLIC_RECORD = [cheat.PLAYS, cheat.PASSES, cheat.CALLED, cheat.CAUGHT, cheat.CH
 
 
 def restore_cheat(now, was, seat, rules, decision, random):
-    for name in ("hand", "my_pile", "seen"):
+    """All see which hands are empty, and how large the stock is."""
+    for name in ("hand", "my_pile", "seen", "known_out"):
         now[name][seat] = was[name][seat]
+    now["hand"][was["hand"] == 0] = 0
+    now["stock"][:] = sum(1 << 4 * random.randint(2, 14) for _ in Cards(int(was["stock"][0])))
     now["counts"][PUBLIC_RECORD] = was["counts"][PUBLIC_RECORD]
 
 
@@ -85,10 +88,11 @@ def everything(view):
         ("donut", {"lives": 3, "recall": 0.5, "responses": "simultaneous"}),
     ],
 )
-def test_secrets_change_no_view(game, settings):
+@pytest.mark.parametrize("ruled", [False, True])
+def test_secrets_change_no_view(game, settings, ruled):
     random, noise, looks = Random(4), np.random.default_rng(4), 0
     while looks < 500:
-        rules = RULES[game](random, **settings)
+        rules = RULES[game](random, [WILD[game]] if ruled else [], **settings)
         games, choose = Table(rules, [None] * rules.rules.players).sit(1, range(1)), PLAYERS[game](random)
         names = [name for name in games.block.layout.names if games.block.layout[name].shape[-1:] == (ROW,)]
         now = {

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+import bluffsim
 from bluffsim import InputError
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import printable
@@ -57,6 +58,9 @@ def test_every_way_that_notepad_saves(tmp_path, name, mark, encoding):
         ('base = "classic"\nmax_turns = 1,000\n', 'line 2.*quotes: max_turns = "1,000"'),
         ('base = "judge"\ndeck = "C:\\decks\\a.csv"', "single quotes"),
         ('base = "judge"\nlives = 2\nlives = 3', "'lives' is given twice"),
+        ('base = "judge"\n[players.2]\nlifes = 1', "Did you mean 'lives'"),
+        ('base = "judge"\n[players.two]\nlives = 1', "the number"),
+        ('base = "judge"\n[players.2-3]\nlives = 1\n[players.3]\nlives = 2', "twice for 3 players"),
         ('base: "judge"', "key = value"),
         ('base = "rules.toml"', "its own base"),
     ],
@@ -111,3 +115,16 @@ def test_a_rule_file_joins_like_any_variant(house, variant, name):
 def test_what_cannot_be_joined(house, variant, message):
     with pytest.raises(InputError, match=message):
         ruleset(variant, players=3)
+
+
+SIZES = 'base = "multi-card"\n[settings]\ndeal = 9\n[players.2]\ndeal = 13\n[players.5-6]\njokers = 1'
+
+
+def test_a_file_may_differ_by_table_size(tmp_path):
+    (file := tmp_path / "sizes.toml").write_text(SIZES)
+    for players, settings in {2: "deal=13", 4: "deal=9", 5: "deal=9,jokers=1", 6: "deal=9,jokers=1"}.items():
+        assert ruleset(file, players=players).rules == ruleset(f"multi-card:{settings}", players=players).rules
+    assert ruleset(f"{file}+passing:deal=5", players=2).rules.deal == 5
+    result = bluffsim.report(file, strategy="simple", games=100, seed=1, progress=False)
+    assert result.scorecard[["variant", "players"]].values.tolist() == [["sizes", n] for n in range(2, 7)]
+    assert "With 2 players, sizes has deal=13." in result.warnings

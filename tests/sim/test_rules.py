@@ -54,7 +54,7 @@ def check_outcome(rows, reference, watched):
 
 
 def counters(game):
-    return set(RULES[game](Random(0)).game.counters.names)
+    return set(RULES[game](Random(0)).game.counters.names) - {"rule_finishes", "lost_to_rule"}
 
 
 def test_cheat():

@@ -6,13 +6,14 @@ from random import Random
 import numpy as np
 import pytest
 
+from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.game import HANDICAPS
 from bluffsim.sim.rules.variants import games, ruleset
 from bluffsim.strategies.loading.loader import line_up, load
 from tests.reference.probes import PROBES
-from tests.reference.samples import RULES
+from tests.reference.samples import RULES, WILD
 
 pytestmark = pytest.mark.parametrize("game", games())
 SEED, DEALS = 11, range(2 * LANES + 37)
@@ -27,14 +28,14 @@ def columns(rows, drama=False):
 
 @pytest.fixture(scope="module")
 def tables():
-    """Random rules and mixed seats. Every other table has no probe, so that costly knowledge is not kept."""
+    """Random rules, a third with a rule file. Every other table has no probe, so that costly knowledge is not kept."""
     made = {}
     for game in games():
         random = Random(game)
         bots = [load(spec, RULES[game](random)) for spec in ("simple", "random", PROBES[game])]
         bots.append(bots[-1].set_to({"salt": 5}))
-        for number in range(24):
-            rules = RULES[game](random)
+        for number in range(30):
+            rules = RULES[game](random, [WILD[game]] if number % 3 == 2 else [])
             seated = random.choices(bots if number % 2 else bots[:2], k=rules.rules.players)
             if number % 5 == 0:
                 seated[1] = seated[1].barred_from(random.choice(HANDICAPS))
@@ -57,7 +58,8 @@ def test_a_block_plays_the_same_games_as_one_lane(game, tables):
 
 def test_a_block_plays_the_same_games_as_plain_python(game, tables):
     for table in tables[game]:
-        in_python = Table(table.ruleset, [bot.uncompiled() for bot in table.bots]).play(SEED, DEALS[LANES + 9 :][:1])
+        plain = Table(table.ruleset.uncompiled(), [bot.uncompiled() for bot in table.bots])
+        in_python = plain.play(SEED, DEALS[LANES + 9 :][:1])
         assert np.array_equal(columns(table.play(SEED, DEALS))[:, [LANES + 9]], columns(in_python)), table.ruleset
 
 
@@ -68,7 +70,7 @@ def test_chunks_change_nothing_and_drop_nothing(game, tables):
         chunks = [columns(table.drama(SEED, DEALS[start:stop]), True) for start, stop in pairwise(cuts)]
         whole = table.drama(SEED, DEALS)
         assert np.array_equal(np.hstack(chunks), columns(whole, True)), table.ruleset
-        assert np.all((whole.winner >= 0) | (whole.turns == getattr(table.ruleset.rules, "max_turns", None)))
+        assert np.all((whole.winner != NOBODY) | (whole.turns == getattr(table.ruleset.rules, "max_turns", None)))
 
 
 def test_seats_that_share_a_bot_play_as_if_each_had_its_own(game, tables):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import bluffsim
 from bluffsim import InputError
 from bluffsim.api import arguments
-from bluffsim.sim.engine.bot import Parameter
+from bluffsim.sim.rules.parameter import Parameter
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.typed import split_options, word
 from bluffsim.strategies.loading.loader import load, load_all

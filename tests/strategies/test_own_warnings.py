@@ -11,7 +11,7 @@ import pytest
 import bluffsim
 from bluffsim.sim.engine import agreement
 from bluffsim.sim.jit import compiler
-from bluffsim.strategies.loading import second_run
+from bluffsim.sim.own import second_run
 
 CHEAT = "multi-card:max_turns=80"
 ROUNDS = "def doubt(view, least=0.4):\n    return view.is_last_play or round(view.pile_size / 20, 1) == least"

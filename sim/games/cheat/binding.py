@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
+from bluffsim.sim.engine.rule_counters import seen_counters
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import DOUBT, CheatBlock, set_up
 from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried, is_lie
@@ -17,13 +18,13 @@ rules_told = copier(Rules)
 
 @shared
 def unseen(t: CheatBlock, i: int, seat: int) -> Cards:
-    return Cards(t.deck - t.hand[seat, i] - t.my_pile[seat, i] & (t.in_play[i] * 15 | JOKERS))
+    return Cards(t.deck - t.hand[seat, i] - t.my_pile[seat, i] - t.known_out[seat, i] & (t.in_play[i] * 15 | JOKERS))
 
 
 @shared
 def player(t: CheatBlock, i: int, seat: int, other: int) -> Player:
     hand, counts = Cards(t.hand[seat, i]), t.counts
-    gone = (other == t.mover) & (t.emptied[i] != 0)
+    gone = t.hand[other, i] == 0  # an empty hand is always seen
     announced, seen = max(t.size[other, i], 1), Cards(t.seen[seat, other, i]) & unseen(t, i, seat)
     return Player(
         other + 1,
@@ -60,6 +61,8 @@ READERS: dict[str, Callable[[CheatBlock, int, int], object]] = {
     "me": lambda t, i, seat: player(t, i, seat, seat),
     "mover": lambda t, i, seat: player(t, i, seat, t.mover),
     "opponents": opponents_reader(player, Player, CheatBlock),
+    "stock_size": lambda t, i, seat: len(Cards(t.stock[i])),
+    "counters": seen_counters,
     "rules": lambda t, i, seat: rules_told(t.rules),
 }
 

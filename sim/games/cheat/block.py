@@ -7,22 +7,28 @@ import numpy as np
 from bluffsim.sim.engine.block import NOBODY, SEATS, Block, BySeat16, BySeat64, Column16, Column64
 from bluffsim.sim.engine.interface import columns_for
 from bluffsim.sim.engine.record import LANES, ROW, Numbers, Stack, Stacks, stored
-from bluffsim.sim.games.cheat.cards import EVERY_RANK, JOKER, only
+from bluffsim.sim.games.cheat.cards import JOKER, only
 from bluffsim.sim.games.cheat.counters import COUNTERS
 from bluffsim.sim.games.cheat.rules import MOST_CARDS, RANK_NAMES, CheatRules
 from bluffsim.sim.games.cheat.view import Rules
 
+SHARES = SEATS + 1  # of a deal: the hands, and then the undealt cards
 PLAY, DOUBT = range(2)
+AFTER_DEAL, FIRST_MOVER, ALLOWED_RANKS, TAKER, CARDS_TAKEN, AFTER_TURN, WINNER, NEXT_MOVER = range(8)  # of rule files
+PILE, STOCK, OUT = -2, -3, -4  # where cards can be, beside a seat's hand
 
 
 class CheatBlock(Block):
     rules: Annotated[Rules, columns_for(CheatRules)]
     deck: int  # every card
     cards: int  # how many that is
+    ranks: int  # of the pack
     opening: int  # the ranks that the first turn may claim
     pack: Annotated[Numbers, stored("i8", MOST_CARDS)]  # each card as a set of one
-    first_sizes: Annotated[Numbers, stored("i8", SEATS)]
-    dealt_up_to: Annotated[Stack, stored("i8", SEATS, LANES)]  # the deals to come: each hand plus those before it
+    first_sizes: Annotated[Numbers, stored("i8", SHARES)]
+    leftover: int  # the place for undealt cards
+    loses_cards: bool  # whether any can be elsewhere than in the hands and the pile
+    dealt_up_to: Annotated[Stack, stored("i8", SHARES, LANES)]  # the deals to come: each share plus those before it
 
     # The seats take turns across the whole block. A lane where it is another's turn waits.
     mover: int
@@ -32,6 +38,8 @@ class CheatBlock(Block):
 
     hand: BySeat64
     pile: Column64
+    stock: Column64
+    out: Column64  # of play, but for ranks that were removed
     in_play: Column64  # the ranks not removed
     allowed: Column64
     size: BySeat16  # of each hand, as announced
@@ -58,11 +66,14 @@ class CheatBlock(Block):
     spotted: Column16  # by the seat asked
     caller: Column16
     taker: Column16
+    takes_all: Column16  # the taker, unless a rule file has given them less than the pile
+    drawn: int  # by the last pass, for a story
 
     # Kept only if a strategy reads them.
     keeps_my_pile: bool
     pile_claims: Column64
     my_pile: BySeat64
+    known_out: BySeat64
     keeps_rumoured: bool
     rumoured: BySeat64
     claimed: BySeat64
@@ -71,12 +82,13 @@ class CheatBlock(Block):
 
 
 def set_up(t: CheatBlock, rules: CheatRules, names_read: frozenset[str]) -> None:
-    pack = [only(rank).bits for rank in RANK_NAMES for _ in range(t.rules.jokers if rank == JOKER else rules.copies)]
+    pack = [only(rank).bits for rank in rules.ranks for _ in range(rules.copies)] + [only(JOKER).bits] * t.rules.jokers
     np.asarray(t.pack)[: len(pack)] = pack
-    t.deck, t.cards = sum(pack), len(pack)
-    # One card at a time from the first seat, so early seats may hold one more.
-    np.asarray(t.first_sizes)[: rules.players] = [len(pack[seat :: rules.players]) for seat in range(rules.players)]
-    t.opening = next((only(rank).bits for rank, name in RANK_NAMES.items() if name == rules.opening_rank), EVERY_RANK)
+    t.deck, t.cards, t.ranks = sum(pack), len(pack), sum(only(rank).bits for rank in rules.ranks)
+    np.asarray(t.first_sizes)[: rules.players + 1] = [*rules.hand_sizes, rules.undealt]
+    t.leftover = {"aside": OUT, "pile": PILE, "stock": STOCK}[rules.leftover]
+    t.loses_cards = bool(rules.undealt or rules.passes_clear or rules.rule_files)
+    t.opening = next((only(rank).bits for rank, name in RANK_NAMES.items() if name == rules.opening_rank), t.ranks)
     t.keeps_seen = "seen" in names_read
     t.keeps_rumoured = bool({"rumoured", "claimed"} & names_read)
     t.keeps_my_pile = t.keeps_rumoured or bool({"seen", "my_pile", "unseen", "pile_claims"} & names_read)

@@ -1,16 +1,16 @@
 """Cards and views written by hand, for a strategy's unit tests."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.cheat import GAME
-from bluffsim.sim.games.cheat.cards import ACE, EVERY_RANK, JACK, JOKER, KING, NO_CARDS, QUEEN, Cards, Ranks, only
+from bluffsim.sim.games.cheat.cards import ACE, JACK, JOKER, KING, NO_CARDS, QUEEN, Cards, Ranks, only
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.games.cheat.view import Player, Rules, View
 from bluffsim.sim.play import by_hand
+from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.text import quoted
 
 _RANKS = {name.lower(): rank for rank, name in RANK_NAMES.items()} | {str(rank): rank for rank in RANK_NAMES}
@@ -34,7 +34,7 @@ def make_cards(cards: str | int | Iterable[str | int]) -> Cards:
 def make_view(
     decision: str,
     *,
-    variant: str | Path = "classic",
+    variant: VariantSpec = "classic",
     settings: Mapping[str, object] | None = None,
     players: int | None = None,
     seed: int = 0,
@@ -46,10 +46,10 @@ def make_view(
     text, and a player as a dict. `seed` sets `luck` and `dice`.
     """
     by_hand.check_names(View, fields)
-    _, t = by_hand.empty_table(GAME, decision, variant, settings, players)
+    chosen, t = by_hand.empty_table(GAME, decision, variant, settings, players)
     doubting, given = decision == "doubt", _understood(fields)
     rules: Rules = by_hand.changed(Engine.of(GAME).readers["rules"](t, 0, 0), given.pop("rules", {}))
-    in_play, mine = given.get("in_play", Ranks(EVERY_RANK)), given.get("my_pile", NO_CARDS)
+    in_play, mine = given.get("in_play", Ranks(t.ranks)), given.get("my_pile", NO_CARDS)
     deck = Cards(t.deck).among(in_play) + Cards(t.deck).of(JOKER)
     hand = given.get("hand", Cards((deck - mine).ranks.bits))
     if extra := hand + mine - deck:
@@ -58,16 +58,19 @@ def make_view(
     count = given.get("count", int(rank != 0))
     is_lead = given.get("is_lead", rank == 0 and "allowed" not in given and not given.get("may_pass"))
     allowed = in_play if is_lead or rules.any_rank else _following(rank, in_play, rules, doubting)
-    pile_size = given.get("pile_size", len(mine) + count)
+    pile_size = given.get("pile_size", len(mine) + count + (chosen.undealt if chosen.leftover == "pile" else 0))
+    stock_size = given.get("stock_size", chosen.undealt if chosen.leftover == "stock" else 0)
+    aside = chosen.undealt if chosen.leftover == "aside" else 0
     usual: dict[str, Any] = {
         **{"hand": hand, "allowed": allowed, "may_pass": rules.passing and not is_lead, "is_lead": is_lead},
         **{"rank": rank, "count": count, "spotted_miscount": False, "pile_size": pile_size, "my_pile": mine},
         **{"unseen": deck - hand - mine, "in_play": in_play, "passes": 0, "turn": 1 + (rank != 0), "rules": rules},
+        "stock_size": stock_size,
         "pile_claims": mine + Cards(max(min(count, 15 - mine.count(rank), pile_size - len(mine)), 0) << 4 * rank),
     }
-    people = _people(given, doubting, t.players, hand, len(deck) - len(hand) - pile_size)
+    people = _people(given, doubting, t.players, hand, len(deck) - len(hand) - pile_size - stock_size - aside)
     usual["is_last_play"] = doubting and people["mover"].hand_size == 0
-    return View(**usual | given | people | by_hand.private(seed, given))
+    return View(**usual | given | people | by_hand.private(seed, given, chosen))
 
 
 def _understood(fields: Mapping[str, Any]) -> dict[str, Any]:

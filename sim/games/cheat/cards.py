@@ -45,6 +45,10 @@ class Ranks:
         lower = self.bits & (1 << 4 * (rank & 15)) - 1
         return Ranks(self.bits & 1 << (highest_bit(lower if lower else self.bits) & 60))
 
+    def between(self, low: int, high: int) -> "Ranks":
+        """Those from `low` up to `high`, both included. It does not wrap round."""
+        return Ranks(self.bits & -(1 << 4 * min(max(low, 0), 15)) & (2 << 4 * min(max(high, 0), 15)) - 1)
+
     def pick(self, dice: Dice) -> int:
         """One of them, evenly."""
         return Cards(self.bits).nth(dice.below(len(self)))
@@ -162,6 +166,13 @@ class Cards:
     def pick(self, dice: Dice) -> "Cards":
         """One of them, drawn evenly."""
         return Cards(1 << 4 * self.nth(dice.below(len(self))))
+
+    def sample(self, dice: Dice, count: int) -> "Cards":
+        """So many of them, drawn evenly; all, if there are no more."""
+        left = self.bits
+        for _ in range(min(count, len(self))):
+            left -= Cards(left).pick(dice).bits
+        return Cards(self.bits - left)
 
     def __len__(self) -> int:
         twos = (self.bits & _LOW_HALVES) + (self.bits >> 4 & _LOW_HALVES)

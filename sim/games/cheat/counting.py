@@ -52,14 +52,19 @@ def count_call(t: CheatBlock, i: int, mover: int, called: bool, caught: bool) ->
     t.counts[c.CAUGHT, mover, i] += caught
 
 
+@shared
+def leader_of(t: CheatBlock, i: int) -> int:
+    """Whoever alone has the fewest cards."""
+    leader, fewest = NOBODY, MOST_CARDS + 1
+    for seat in range(t.players):
+        size = len(Cards(t.hand[seat, i]))
+        leader = seat if size < fewest else NOBODY if size == fewest else leader
+        fewest = min(size, fewest)
+    return leader
+
+
 @kernel
 def follow_lead(t: CheatBlock) -> None:
-    """The leader is whoever alone has the fewest cards."""
     for i in range(t.width):
         if t.moving[i]:
-            leader, fewest = NOBODY, MOST_CARDS + 1
-            for seat in range(t.players):
-                size = len(Cards(t.hand[seat, i]))
-                leader = seat if size < fewest else NOBODY if size == fewest else leader
-                fewest = min(size, fewest)
-            note_leader(t, i, leader)
+            note_leader(t, i, leader_of(t, i))

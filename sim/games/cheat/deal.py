@@ -2,18 +2,17 @@
 
 from numpy import int32
 
-from bluffsim.sim.engine.block import NO_SEAT, NOBODY, SEATS
+from bluffsim.sim.engine.block import NO_SEAT, NOBODY
 from bluffsim.sim.engine.chance import below, mix, spread
 from bluffsim.sim.engine.lanes import counter_row, deal_key, drop_lane, halves, open_extras, open_game, write_outcomes
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.games.cheat import counters as c
-from bluffsim.sim.games.cheat.block import CheatBlock
-from bluffsim.sim.games.cheat.cards import EVERY_RANK
+from bluffsim.sim.games.cheat.block import OUT, PILE, SHARES, STOCK, CheatBlock
 from bluffsim.sim.jit.bits import either
 from bluffsim.sim.jit.compiler import kernel, scratch
 from bluffsim.sim.jit.lane_loops import side_by_side
 
-room_for_a_column, room_for_seats = scratch(int32, LANES), scratch(int32, SEATS * LANES)
+room_for_a_column, room_for_shares = scratch(int32, LANES), scratch(int32, SHARES * LANES)
 
 
 @kernel
@@ -35,8 +34,9 @@ def replace_finished_games(t: CheatBlock) -> None:
 def close_game(t: CheatBlock, lane: int) -> None:
     write_outcomes(t, lane, 1)
     game, winner, players = t.game[lane], t.winner[lane], t.players
-    if winner != NOBODY and not t.counts[c.FOURS_FINISHES, winner, lane]:
-        t.counts[c.LYING_FINISHES if t.last_lie[lane] else c.TRUE_FINISHES, winner, lane] = 1
+    if winner >= 0 and not t.counts[c.FOURS_FINISHES, winner, lane]:
+        by_a_play = c.LYING_FINISHES if t.last_lie[lane] else c.TRUE_FINISHES
+        t.counts[c.RULE_FINISHES if t.ruled[lane] else by_a_play, winner, lane] = 1
     for place in range(t.kept_counters):
         counts = t.counts[t.kept[place]]
         for seat in range(players):
@@ -51,20 +51,21 @@ def deal_ahead(t: CheatBlock) -> None:
     Each card in turn takes one of the places still free in the hands, evenly: the same chances as a shuffle.
     `free` and `dealt_up_to` count a seat together with all those before it.
     """
-    deals, players, cards = min(LANES, t.games - t.dealt), t.players, t.cards
-    low, high, place, free = room_for_a_column(), room_for_a_column(), room_for_a_column(), room_for_seats()
+    deals, cards = min(LANES, t.games - t.dealt), t.cards
+    shares = t.players + (t.first_sizes[t.players] > 0)  # undealt cards are one more hand
+    low, high, place, free = room_for_a_column(), room_for_a_column(), room_for_a_column(), room_for_shares()
     for i in side_by_side(deals):
         low[i], high[i] = halves(deal_key(t, t.dealt + i, 1))
     places = 0
-    for seat in range(players):
+    for seat in range(shares):
         places += t.first_sizes[seat]
         for i in side_by_side(deals):
-            free[seat * LANES + i], t.dealt_up_to[seat, i] = places, either(seat == players - 1, t.deck, 0)
+            free[seat * LANES + i], t.dealt_up_to[seat, i] = places, either(seat == shares - 1, t.deck, 0)
     for number in range(cards):
         card = t.pack[number]
         for i in side_by_side(deals):
             place[i] = below(mix(low[i] + spread(number), high[i]), cards - number)
-        for seat in range(players - 1):
+        for seat in range(shares - 1):
             dealt = t.dealt_up_to[seat]
             for i in side_by_side(deals):
                 fits = place[i] < free[seat * LANES + i]
@@ -90,4 +91,12 @@ def take_deal(t: CheatBlock, lane: int) -> None:
             for holder in range(players if t.keeps_seen else 0):
                 t.seen[seat, holder, lane] = 0
     t.pile[lane] = t.pile_size[lane] = t.passes[lane] = t.rank[lane] = t.count[lane] = t.next[lane] = 0
-    t.lead[lane], t.in_play[lane] = True, EVERY_RANK
+    t.lead[lane], t.in_play[lane] = True, t.ranks
+    if t.loses_cards:
+        undealt = t.deck - before
+        t.out[lane] = undealt if t.leftover == OUT else 0
+        t.stock[lane] = undealt if t.leftover == STOCK else 0
+        if t.leftover == PILE:
+            t.pile[lane], t.pile_size[lane] = undealt, t.first_sizes[players]
+        for seat in range(players):
+            t.known_out[seat, lane] = 0

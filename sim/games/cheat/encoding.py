@@ -63,6 +63,8 @@ class CheatEncoding(Encoding):
             "rumoured": ([count for player in table for count in _counts(player.rumoured)], _MOST_OF_A_RANK),
             "claimed": ([rank in player.claimed for player in table for rank in _RANKS], 1),
             **{f"record_{name}": ([getattr(player, name) for player in table], rules.max_turns) for name in _RECORD},
+            **({"stock_size": ([view.stock_size], cards)} if self.rules.pass_draws or self.rules.rule_files else {}),
+            **self.counters(view),
         }
 
     def legal(self, decision: str, view: View, draft: Sequence[int]) -> list[int]:

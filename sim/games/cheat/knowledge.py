@@ -4,7 +4,7 @@ from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.games.cheat.block import CheatBlock
 from bluffsim.sim.games.cheat.cards import Cards, as_claimed
 from bluffsim.sim.jit.bits import either
-from bluffsim.sim.jit.compiler import kernel
+from bluffsim.sim.jit.compiler import kernel, shared
 from bluffsim.sim.jit.lane_loops import each_lane
 
 
@@ -20,40 +20,52 @@ def remember_play(t: CheatBlock) -> None:
 
 
 @kernel
-def remember_take(t: CheatBlock) -> None:
-    """After the calls. A seat sees the shown play, and its own cards in the pile, go into the taker's hand."""
+def remember_calls(t: CheatBlock) -> None:
+    """What has left the mover's hand. A shown play counts as it was, and any other is taken at its word."""
     mover = t.mover
     if t.keeps_rumoured:
-        remember_claims(t)
-    for i in each_lane(t):
-        t.pile_claims[i] = either(t.taker[i] == NOBODY, t.pile_claims[i], 0)
-    for seat in range(t.players):
-        mine = t.my_pile[seat]
-        if t.keeps_seen:
-            movers = t.seen[seat, mover]
-            for i in each_lane(t):  # a claim that nobody called is taken at its word
-                claimed = as_claimed(t.said_rank[i], t.said_count[i]).bits
-                movers[i] = (Cards(movers[i]) - Cards(either(t.taker[i] == NOBODY, claimed, t.laid[i]))).bits
-            for i in each_lane(t):
-                if t.taker[i] != NOBODY:
-                    known = mine[i] + (0 if seat == mover else t.laid[i])
-                    earlier = Cards(t.seen[seat, t.taker[i], i]) & Cards(t.deck - known)
-                    t.seen[seat, t.taker[i], i] = earlier.bits + known
+        for i in range(t.width):
+            if t.said_count[i]:
+                said = as_claimed(t.said_rank[i], t.said_count[i])
+                left = said if t.caller[i] == NOBODY else Cards(t.laid[i])
+                t.rumoured[mover, i] = (Cards(t.rumoured[mover, i]) - left).bits
+                t.claimed[mover, i] |= said.ranks.bits
+    for seat in range(t.players if t.keeps_seen else 0):
+        movers = t.seen[seat, mover]
         for i in each_lane(t):
-            mine[i] = either(t.taker[i] == NOBODY, mine[i], 0)
+            claimed = as_claimed(t.said_rank[i], t.said_count[i]).bits
+            movers[i] = (Cards(movers[i]) - Cards(either(t.caller[i] == NOBODY, claimed, t.laid[i]))).bits
 
 
 @kernel
-def remember_claims(t: CheatBlock) -> None:
-    """What the whole table heard leave the mover's hand, and go into the taker's. A shown play counts as it was."""
+def remember_take(t: CheatBlock) -> None:
+    """A seat sees the shown play, and its own cards in the pile, go into the taker's hand. All hear of the rest."""
     mover = t.mover
-    for i in range(t.width):
-        if t.said_count[i]:
-            said, taker = as_claimed(t.said_rank[i], t.said_count[i]), t.taker[i]
-            left = said if taker == NOBODY else Cards(t.laid[i])
-            t.rumoured[mover, i] = (Cards(t.rumoured[mover, i]) - left).bits
-            t.claimed[mover, i] |= said.ranks.bits
-            if taker != NOBODY:
-                taken = (Cards(t.pile_claims[i]) - said & Cards(t.deck - left.bits)).bits + left.bits
-                t.rumoured[taker, i] = (Cards(t.rumoured[taker, i]) & Cards(t.deck - taken)).bits + taken
-                t.claimed[taker, i] &= ~Cards(taken).ranks.bits
+    for i in range(t.width if t.keeps_rumoured else 0):
+        if t.takes_all[i] != NOBODY:
+            earlier = Cards(t.pile_claims[i]) - as_claimed(t.said_rank[i], t.said_count[i])
+            hear_of(t, i, t.takes_all[i], together(t, earlier.bits, t.laid[i]))
+    for i in each_lane(t):
+        t.pile_claims[i] = either(t.takes_all[i] == NOBODY, t.pile_claims[i], 0)
+    for seat in range(t.players):
+        mine = t.my_pile[seat]
+        if t.keeps_seen:
+            for i in each_lane(t):
+                taker = t.takes_all[i]
+                if taker != NOBODY:
+                    known = mine[i] + (0 if seat == mover else t.laid[i])
+                    t.seen[seat, taker, i] = together(t, t.seen[seat, taker, i], known)
+        for i in each_lane(t):
+            mine[i] = either(t.takes_all[i] == NOBODY, mine[i], 0)
+
+
+@shared
+def together(t: CheatBlock, earlier: int, now: int) -> int:
+    """Where both would be more than the pack has, some of the earlier were lies."""
+    return (Cards(earlier) & Cards(t.deck - now)).bits + now
+
+
+@shared
+def hear_of(t: CheatBlock, i: int, taker: int, taken: int) -> None:
+    t.rumoured[taker, i] = together(t, t.rumoured[taker, i], taken)
+    t.claimed[taker, i] &= ~Cards(taken).ranks.bits

@@ -1,7 +1,7 @@
 """The steps of a turn of Cheat that only some settings have, and the bar on lying."""
 
 from bluffsim.sim.engine.block import NO_SEAT, SEATS
-from bluffsim.sim.engine.chance import TABLE_STREAMS, draw, happens
+from bluffsim.sim.engine.chance import TABLE_STREAMS, below, draw, happens
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import CheatBlock
 from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Ranks, is_lie, lay, only
@@ -9,7 +9,7 @@ from bluffsim.sim.jit.bits import as_int16, either
 from bluffsim.sim.jit.compiler import kernel
 from bluffsim.sim.jit.lane_loops import each_lane
 
-NOTICE_STREAMS, LOT_STREAMS = TABLE_STREAMS, TABLE_STREAMS + SEATS
+NOTICE_STREAMS, LOT_STREAMS, STOCK_STREAM = TABLE_STREAMS, TABLE_STREAMS + SEATS, TABLE_STREAMS + 2 * SEATS
 
 
 @kernel
@@ -91,3 +91,30 @@ def discard_fours(t: CheatBlock) -> None:
                 if not t.hand[taker, i] and not mover_is_out:
                     t.winner[i] = taker
                     t.counts[c.FOURS_FINISHES, taker, i] += 1
+
+
+@kernel
+def draw_from_stock(t: CheatBlock) -> None:
+    """A player who passes draws a card, while the stock lasts. Drawing evenly from a set is the shuffle."""
+    for i in range(t.width):
+        if t.moving[i] and not t.said_count[i]:
+            stock, t.drawn = Cards(t.stock[i]), 0
+            if stock:
+                t.drawn = only(stock.nth(below(draw(t, i, t.turns[i], STOCK_STREAM), len(stock)))).bits
+                t.stock[i] -= t.drawn
+                t.hand[t.mover, i] += t.drawn
+                t.size[t.mover, i] = min(t.size[t.mover, i] + 1, t.cards)
+                t.counts[c.DRAWS, t.mover, i] += 1
+
+
+@kernel
+def clear_pile(t: CheatBlock) -> None:
+    """When every player has passed in a row, the pile leaves the game unseen. Each knows what they had put in it."""
+    for i in range(t.width):
+        if t.moving[i] and t.passes[i] == t.players:
+            t.counts[c.CLEARS, t.mover, i] += t.pile[i] != 0
+            t.out[i] += t.pile[i]
+            t.pile[i] = t.pile_size[i] = t.pile_claims[i] = 0
+            for seat in range(t.players):
+                t.known_out[seat, i] += t.my_pile[seat, i]
+                t.my_pile[seat, i] = 0

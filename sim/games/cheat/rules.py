@@ -1,17 +1,20 @@
 """The settings of Cheat."""
 
-from typing import Annotated, Any, Literal
+from math import gcd
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Fact, Rules, setting
-from bluffsim.sim.text import counted
+from bluffsim.sim.text import as_typed, counted
 from bluffsim.sim.typed import word
 
 RANK_NAMES = dict(enumerate(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A", "joker"], start=2))
 MOST_CARDS = 3 * 54
 
 OpeningRank = Literal["any", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
+HandSize = Annotated[int, Field(ge=1, le=MOST_CARDS)]
 _COURT_CARDS = {"jack": "J", "queen": "Q", "king": "K", "ace": "A"}
 _DIRECTIONS = {
     "up": "each claim one rank up",
@@ -30,6 +33,7 @@ _AFTER_CALL = {
     "winner-leads": "the winner of a call leads†",
     "loser-leads": "the loser of a call leads†",
 }
+_LEFTOVER = {"aside": "are set aside", "pile": "start the pile", "stock": "form a stock"}
 
 
 class CheatRules(Rules):
@@ -74,6 +78,21 @@ class CheatRules(Rules):
     discard_fours: bool = setting(
         False, "Whoever takes the pile removes each rank but aces that they hold all of.", "true or false", HOUSE_RULE
     )
+    lowest_rank: int = setting(
+        2, "Lower ranks are left out of the pack.", "a whole number from 2 to 10", HOUSE_RULE, ge=2, le=10
+    )
+    deal: Literal["all", "even"] | HandSize | tuple[HandSize, ...] = setting(
+        "all",
+        "How many cards each player gets; even is equal hands, as large as can be.",
+        "all, even, a number of cards each, or one such number a seat, as 14/12/9",
+        HOUSE_RULE,
+    )
+    leftover: Literal["aside", "pile", "stock"] = setting(
+        "aside", "Where undealt cards go; whoever passes draws from a stock.", "aside, pile or stock", HOUSE_RULE
+    )
+    all_pass: Literal["keep", "clear"] = setting(
+        "keep", "What becomes of the pile when every player has passed.", "keep or clear", HOUSE_RULE
+    )
     max_turns: int = setting(
         5000, "A game not won by then is unfinished.", "a whole number from 1 to 1,000,000", ge=1, le=1_000_000
     )
@@ -87,12 +106,55 @@ class CheatRules(Rules):
     calls_by_lot = Fact(bool, lambda rules: rules.callers == "random", told=False)
     winner_leads = Fact(bool, lambda rules: rules.after_call == "winner-leads")
     loser_leads = Fact(bool, lambda rules: rules.after_call == "loser-leads")
+    pass_draws = Fact(bool, lambda rules: rules.passing and rules.leftover == "stock" and rules.undealt > 0)
+    passes_clear = Fact(bool, lambda rules: rules.passing and rules.all_pass == "clear")
+    rule_files = Fact(int, lambda rules: len(rules.house_rules))
 
     @classmethod
     def read(cls, name: str, given: Any) -> Any:
         if name == "opening_rank":
             given = _COURT_CARDS.get(word(given, _COURT_CARDS), given)
-        return super().read(name, given)
+        return cls.by_seat(name, given) if name == "deal" else super().read(name, given)
+
+    @model_validator(mode="after")
+    def _fits_the_table(self) -> Self:
+        if self.opening_rank.isdigit() and int(self.opening_rank) < self.lowest_rank:
+            raise InputError(f"opening_rank={self.opening_rank} is not in a pack of lowest_rank={self.lowest_rank}.")
+        if len(self.hand_sizes) != self.players:
+            raise Misfit(
+                f"deal={as_typed(self.deal)} is for {counted(len(self.hand_sizes), 'seat')}, but there are "
+                f"{self.players} players. Give one number, or one a seat."
+            )
+        if self.undealt < 0:
+            raise Misfit(
+                f"deal={as_typed(self.deal)} takes {sum(self.hand_sizes)} cards for {self.players} players, but the "
+                f"pack has {self.cards}."
+            )
+        return self
+
+    @property
+    def ranks(self) -> range:
+        return range(self.lowest_rank, 15)
+
+    @property
+    def cards(self) -> int:
+        return len(self.ranks) * self.copies + self.jokers * self.deck_count
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        if self.deal == "all":
+            return self._whole_pack
+        each = self.cards // self.players if self.deal == "even" else self.deal
+        return (each,) * self.players if isinstance(each, int) else each
+
+    @property
+    def _whole_pack(self) -> tuple[int, ...]:
+        """One card at a time from the first seat, so early seats may hold one more."""
+        return tuple(len(range(seat, self.cards, self.players)) for seat in range(self.players))
+
+    @property
+    def undealt(self) -> int:
+        return self.cards - sum(self.hand_sizes)
 
     @property
     def deck_count(self) -> int:
@@ -104,14 +166,21 @@ class CheatRules(Rules):
 
     def clauses(self) -> list[str]:
         may_repeat = self.repeat and self.direction not in ("same", "any")
+        equal = len(set(sizes := self.hand_sizes)) == 1
+        hands = f"{counted(sizes[0], 'card')} dealt to each" if equal else f"{as_typed(sizes)} cards dealt by seat"
         clauses = [
             f"Cheat for {self.players} players",
             "one deck" if self.deck_count == 1 else f"{self.deck_count} decks",
+            self.lowest_rank > 2 and f"ranks from {self.lowest_rank} up‡",
             self.jokers and f"{counted(self.jokers, 'wild joker')} a deck‡",
+            self.hand_sizes != self._whole_pack and f"{hands}‡",
+            self.undealt > 0 and f"undealt cards {_LEFTOVER[self.leftover]}‡",
             "one card a turn" if self.most_cards == 1 else f"up to {self.most_cards} cards a turn",
             _DIRECTIONS[self.direction] + (" or the same again" if may_repeat else ""),
             f"opening on {'any rank' if self.opening_rank == 'any' else self.opening_rank}†",
             self.passing and "passing allowed",
+            self.pass_draws and "whoever passes draws a card‡",
+            self.passes_clear and "the pile is cleared when all pass‡",
             self.miscount and f"the count may be off by {self.miscount} (a card is spotted with chance {self.notice}†)",
             _CALLERS[self.callers],
             f"the last play {'can' if self.call_last_play else 'cannot'} be called†",
@@ -120,6 +189,31 @@ class CheatRules(Rules):
             f"cut off after {counted(self.max_turns, 'turn')}",
         ]
         return [clause for clause in clauses if isinstance(clause, str)]
+
+    def warnings(self) -> list[str]:
+        idle = {
+            "leftover=stock changes nothing without passing, since only a player who passes draws.": (
+                self.leftover == "stock" and self.undealt and not self.passing and not self.house_rules
+            ),
+            f"leftover={self.leftover} changes nothing, since every card is dealt. See the setting deal.": (
+                self.leftover != "aside" and not self.undealt
+            ),
+            "all_pass=clear changes nothing without passing.": self.all_pass == "clear" and not self.passing,
+        }
+        return [*self._ranks_in_step(), *(warning for warning, applies in idle.items() if applies)]
+
+    def _ranks_in_step(self) -> list[str]:
+        """If the ranks and the seats go round together, no seat is ever asked for some ranks."""
+        clockwork = self.direction in ("up", "down") and self.after_call == "continue"
+        slips = self.repeat or self.passing or self.replaces("allowed_ranks", "next_mover")
+        if slips or not clockwork or (common := gcd(len(self.ranks), self.players)) == 1:
+            return []
+        met = counted(len(self.ranks) // common, "rank")
+        return [
+            f"With {len(self.ranks)} ranks and {self.players} players, each seat meets only {met} in a whole game, and "
+            "can shed the others only by lying, so games can stall. Try another lowest_rank or number of players, or "
+            "add passing."
+        ]
 
     def decisions(self) -> tuple[str, ...]:
         return ("play", "doubt")

@@ -1,14 +1,17 @@
 """A game of Cheat in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.question import Question
+from bluffsim.sim.games.cheat import block as b
 from bluffsim.sim.games.cheat.block import CheatBlock
-from bluffsim.sim.games.cheat.cards import NO_CARDS, PASS, Cards, Play, Ranks, is_lie
+from bluffsim.sim.games.cheat.cards import PASS, Cards, Play, Ranks, is_lie
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
-from bluffsim.sim.play.story import Narrator
-from bluffsim.sim.text import plural
+from bluffsim.sim.games.cheat.table import MOVING, PLACE_NAMES
+from bluffsim.sim.play.story import Narrator, Ruling
+from bluffsim.sim.text import listing, plural
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
@@ -23,9 +26,9 @@ def _some(count: int, noun: str) -> str:
 
 
 class CheatNarrator(Narrator[CheatBlock]):
-    def __init__(self, t: CheatBlock, seat: int | None) -> None:
-        super().__init__(t, seat)
-        self.mover, self.play, self.pile, self.announced = 0, PASS, NO_CARDS, 0
+    def __init__(self, t: CheatBlock, seat: int | None, rule_files: Sequence[str]) -> None:
+        super().__init__(t, seat, rule_files)
+        self.mover, self.play, self.pile, self.announced = 0, PASS, Cards(t.pile[0]), 0
         self.caller: int | None = None
         self.open = False  # somebody could have called
         self.in_play = Ranks(t.in_play[0])
@@ -63,22 +66,60 @@ class CheatNarrator(Narrator[CheatBlock]):
             yield from self._call(self.caller)
         elif self.play != PASS:
             yield "Nobody calls." if self.open else "A last play cannot be called."
-        elif self.t.lead[0]:
-            yield "Everyone has passed, so the next player leads. The pile stays."
+        else:
+            yield from self._pass()
+        yield from self.rulings()
+        self.pile = Cards(self.t.pile[0])
+
+    def _pass(self) -> Iterator[str]:
+        t, mover = self.t, self.mover
+        if t.drawn:
+            yield f"{self.does(mover, 'draw')} {Cards(t.drawn) if self.knows(mover) else 'a card'} from the stock."
+        if t.lead[0]:
+            pile = "leaves the game" if t.rules.passes_clear else "stays"
+            yield f"Everyone has passed, so the next player leads. The pile {pile}."
 
     def _call(self, caller: int) -> Iterator[str]:
         play, verdict = self.play, self._verdict()
-        taker = self.mover if verdict == "a lie" else caller
+        taker = self.t.taker[0]
         yield f"{self.does(caller, 'call')}, and the play is shown: {play.cards}, {verdict}."
-        if self.knows(taker):
+        yield from self.rulings(lambda ruling: ruling.errand in (b.TAKER, b.CARDS_TAKEN))
+        takes_all = self.t.takes_all[0] != NOBODY
+        if takes_all and self.knows(taker):
             yield f"{self.does(taker, 'take')} the pile: {self.pile}."
-        else:
+        elif takes_all:
             size = max(self.announced + len(play.cards) - play.count, len(play.cards))
             yield f"{self.does(taker, 'take')} the pile: {_some(size, 'card')}{self._as_announced}."
         in_play = Ranks(self.t.in_play[0])
         for rank in self.in_play - in_play:
             yield f"{self.does(taker, 'remove')} all the {rank_name(rank)}s from the game."
-        self.pile, self.in_play = NO_CARDS, in_play
+        self.in_play = in_play
+
+    def ruled(self, ruling: Ruling) -> str:
+        first, *rest = ruling.what
+        if ruling.errand == MOVING:
+            source, target, shown = rest
+            places = [self._place(place) for place in (source, target)]
+            cards = self._cards(Cards(first), bool(shown) or self.seat in (None, source, target))
+            return f"{cards} {'goes' if len(Cards(first)) == 1 else 'go'} from {places[0]} to {places[1]}"
+        if ruling.errand == b.ALLOWED_RANKS:
+            ranks = [f"{rank_name(rank)}s" for rank in Ranks(first)]
+            return f"the claim may be of {'any rank' if Ranks(first) == self.in_play else listing(ranks, 'or')}"
+        if ruling.errand == b.CARDS_TAKEN:
+            taker, face_up = rest[:2]
+            cards = self._cards(Cards(first), self.knows(taker) or first == face_up)
+            return f"{self.who(taker, 'take')} {f'only {cards}' if first else 'nothing'}"
+        if ruling.errand == b.TAKER:
+            return "nobody takes the pile" if first == NOBODY else f"the pile falls to {self.name(first)}"
+        if ruling.errand in (b.FIRST_MOVER, b.NEXT_MOVER):
+            return f"{self.who(first, 'move')} {'first' if ruling.errand == b.FIRST_MOVER else 'next'}"
+        return self.ends(first)
+
+    def _cards(self, cards: Cards, seen: bool) -> str:
+        return str(cards) if seen else _some(len(cards), "card")
+
+    def _place(self, place: int) -> str:
+        return PLACE_NAMES.get(place) or ("your hand" if place == self.seat else self.name(place))
 
     @property
     def _as_announced(self) -> str:
@@ -91,11 +132,15 @@ class CheatNarrator(Narrator[CheatBlock]):
             yield from (f"{self.name(seat)}: {hand or 'nothing'}" for seat, hand in enumerate(hands))
             if self.pile:
                 yield f"pile: {self.pile}"
+            yield from (
+                f"{name}: {Cards(cards)}" for name, cards in (("stock", t.stock[0]), ("out", t.out[0])) if cards
+            )
             return
         others = [seat for seat in range(t.players) if seat != self.seat]
         sizes = [f"{self.name(seat)} has {max(t.size[seat, 0], 1) if hands[seat] else 0}" for seat in others]
         yield f"your hand: {hands[self.seat] or 'nothing'}"
-        yield f"cards{self._as_announced}: {', '.join(sizes)}, the pile {t.pile_size[0]}"
+        stock = f", the stock {len(Cards(t.stock[0]))}" if t.stock[0] else ""
+        yield f"cards{self._as_announced}: {', '.join(sizes)}, the pile {t.pile_size[0]}{stock}"
 
 
 NARRATOR = CheatNarrator

@@ -1,7 +1,8 @@
 """Cheat as features: cards counted from the rank in question, and the whole table for a learner's critic."""
 
-from bluffsim.sim.engine.features import eight, few, up_to
+from bluffsim.sim.engine.features import eight, few, see_house, up_to
 from bluffsim.sim.engine.record import Numbers
+from bluffsim.sim.engine.rule_counters import seen_counters
 from bluffsim.sim.games.cheat.block import DOUBT, CheatBlock
 from bluffsim.sim.games.cheat.cards import EVERY_RANK, JOKER, Cards, Ranks, only
 from bluffsim.sim.jit.bits import count_bits, lowest_bit
@@ -117,4 +118,6 @@ def survey(t: CheatBlock, i: int, row: Numbers, standing: Numbers) -> tuple[int,
         )
         row[at + 4] = wheel.finishes(counts, away, 1)
         standing[seat], at = -size, at + 5
+    if t.rules.rule_files or t.rules.pass_draws:
+        at = see_house(row, at, t.turns[i] + 1, len(Cards(t.stock[i])), seen_counters(t, i, 0), t.mover, t.players)
     return t.mover, at

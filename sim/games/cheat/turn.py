@@ -7,9 +7,19 @@ processor can take many at once: it uses `either(condition, yes, no)` for `if`, 
 from collections.abc import Callable
 
 from bluffsim.sim.engine.block import NO_SEAT
+from bluffsim.sim.engine.house import follow_rules
 from bluffsim.sim.engine.lanes import DONE, QUESTION, TURN_OVER, is_barred
 from bluffsim.sim.games.cheat import counting, knowledge, optional
-from bluffsim.sim.games.cheat.block import DOUBT, PLAY, CheatBlock
+from bluffsim.sim.games.cheat.block import (
+    AFTER_DEAL,
+    AFTER_TURN,
+    ALLOWED_RANKS,
+    CARDS_TAKEN,
+    DOUBT,
+    PLAY,
+    TAKER,
+    CheatBlock,
+)
 from bluffsim.sim.games.cheat.cards import NO_RANKS, Cards, Ranks, can_play_truly, has_other_ranks, is_whole_hand, only
 from bluffsim.sim.games.cheat.deal import replace_finished_games
 from bluffsim.sim.jit.bits import as_int16, as_int32, either
@@ -41,14 +51,24 @@ def advance(address: int) -> int:
                 optional.spot_miscounts(t)
             return QUESTION
         show_play(t)
+        follow_rules(t, TAKER)
         if t.rules.miscount:
             optional.correct_sizes(t)
+        if t.keeps_my_pile:
+            knowledge.remember_calls(t)
+        follow_rules(t, CARDS_TAKEN)
         if t.keeps_my_pile:
             knowledge.remember_take(t)
         take_pile(t)
         if t.rules.discard_fours:
             optional.discard_fours(t)
+        if t.rules.pass_draws:
+            optional.draw_from_stock(t)
         end_turn(t)
+        if t.rules.passes_clear:
+            optional.clear_pile(t)
+        follow_rules(t, AFTER_TURN)
+        count_turn(t)
         if t.follows_lead:
             counting.follow_lead(t)
         t.in_turn = False
@@ -58,8 +78,10 @@ def advance(address: int) -> int:
         t.mover = (t.mover + 1) % t.players
         if t.mover == 0:
             replace_finished_games(t)
+            follow_rules(t, AFTER_DEAL)
         if ask_the_mover(t):
             allow_ranks(t)
+            follow_rules(t, ALLOWED_RANKS)
             t.in_turn = True
             return QUESTION
     return DONE
@@ -191,7 +213,7 @@ def show_play(t: CheatBlock) -> None:
     for i in each_lane(t):
         called = t.caller[i] != NO_SEAT
         caught = called & (t.lie[i] != 0)
-        t.taker[i] = either(caught, mover, t.caller[i])
+        t.taker[i] = t.takes_all[i] = either(caught, mover, t.caller[i])
         counting.count_call(t, i, mover, called, caught)
 
 
@@ -201,12 +223,12 @@ def take_pile(t: CheatBlock) -> None:
     for seat in range(t.players):
         hand, size, taker = t.hand[seat], t.size[seat], as_int16(seat)
         for i in each_lane(t):
-            hand[i] += either(t.taker[i] == taker, t.pile[i], 0)
+            hand[i] += either(t.takes_all[i] == taker, t.pile[i], 0)
         for i in each_lane(t):
-            taken = either(t.taker[i] == taker, t.pile_size[i], none)
+            taken = either(t.takes_all[i] == taker, t.pile_size[i], none)
             size[i] = min(as_int16(size[i] + taken), every_card)  # miscounts can announce more cards than there are
     for i in each_lane(t):
-        pile_stays = t.taker[i] == NO_SEAT
+        pile_stays = t.takes_all[i] == NO_SEAT
         t.pile[i] = either(pile_stays, t.pile[i], 0)
         t.pile_size[i] = either(pile_stays, t.pile_size[i], 0)
 
@@ -233,9 +255,15 @@ def end_turn(t: CheatBlock) -> None:
         for i in each_lane(t):
             called = t.caller[i] != NO_SEAT
             was_right = either(t.lie[i], t.caller[i], mover)
-            leader = either(loser_leads, t.taker[i], was_right)
+            was_wrong = either(t.lie[i], mover, t.caller[i])
+            leader = either(loser_leads, was_wrong, was_right)
             t.next[i] = either(called, leader, t.next[i])
             t.lead[i] |= called
+
+
+@kernel
+def count_turn(t: CheatBlock) -> None:
+    """A game that is not won by the end of its last turn is unfinished."""
     max_turns = as_int32(t.rules.max_turns)
     for i in each_lane(t):
         t.turns[i] += t.moving[i]

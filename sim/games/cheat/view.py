@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.interface import told
+from bluffsim.sim.engine.rule_counters import NO_COUNTERS, Counters
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.rules import CheatRules
 from bluffsim.sim.jit.values import value
@@ -52,10 +53,10 @@ class View:
     is_last_play: bool  # the play in question emptied the mover's hand
     spotted_miscount: bool
     pile_size: int  # under `miscount`, as announced
-    my_pile: Cards  # what I put in the pile
+    my_pile: Cards  # what I put in the pile, and know to be there still
     pile_claims: Cards  # what the cards in the pile were claimed to be, up to 15 of a rank
-    unseen: Cards  # every card in play that is neither in my hand nor in `my_pile`
-    in_play: Ranks  # all, but for those removed under `discard_fours`
+    unseen: Cards  # every card but those in my hand, those in `my_pile`, and those that I know to be out of play
+    in_play: Ranks  # the pack's, but for those removed under `discard_fours`
     passes: int  # in a row, before this turn
     turn: int  # from 1
     me: Player
@@ -65,3 +66,5 @@ class View:
     luck: float  # one random number from 0 up to 1
     dice: Dice
     memory: NDArray[np.float64]  # mine alone; zeros at the start of each game
+    stock_size: int = 0
+    counters: Counters = NO_COUNTERS  # that rule files keep

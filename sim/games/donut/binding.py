@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
+from bluffsim.sim.engine.rule_counters import seen_counters
 from bluffsim.sim.games.donut import block as b
 from bluffsim.sim.games.donut import counters as c
 from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
@@ -108,6 +109,7 @@ READERS: dict[str, Callable[[DonutBlock, int, int], object]] = {
     "speaker": lambda t, i, seat: player(t, i, seat, t.speaker[i]),
     "neighbour": lambda t, i, seat: player(t, i, seat, t.neighbour[i]),
     "opponents": opponents_reader(player, Player, DonutBlock),
+    "counters": seen_counters,
     "rules": lambda t, i, seat: rules_told(t.rules),
 }
 

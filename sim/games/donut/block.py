@@ -1,7 +1,8 @@
 """The facts of a block of Dog Hat Donut games.
 
 Whose turn it is differs from lane to lane, so what each seat has (a card, lives, a counter) is one byte of an
-integer, which a shift reaches in any lane. No count passes 255: every turn costs one of at most 120 lives.
+integer, which a shift reaches in any lane. No count passes 255: every turn costs one of at most 120 lives,
+and under rule files a game is cut off in time.
 """
 
 from typing import Annotated
@@ -19,6 +20,7 @@ from bluffsim.sim.jit.compiler import compiled_as, numbers_at, shared
 
 CLAIM, GUESS, DECLARE, JOIN, JUDGE, CHALLENGE, NO_QUESTION = range(7)
 NO_SOUND, FORGOTTEN, RIGHT_SOUND, WRONG_SOUND = range(4)
+AFTER_DEAL, FIRST_SPEAKER, STYLE, RESPONDER, LIVES_LOST, AFTER_TURN, WINNER, NEXT_SPEAKER = range(8)  # of rule files
 
 
 class DonutBlock(Block):
@@ -80,6 +82,12 @@ class DonutBlock(Block):
     forgotten: Annotated[Stack, stored("i8", MOST_PLAYERS, ROW)]  # what a seat missed when it was last discarded
     forgot: Column64  # the same, for the seat asked
 
+    # Kept only under rule files.
+    rule_takes_lives: bool  # in place of the printed losses
+    lives_before: Column64  # by seat, when this turn began
+    lives_won: Column64  # by seat
+    shown: Column64  # this turn's card
+
 
 _numbers_at = numbers_at(np.int64)
 
@@ -113,6 +121,7 @@ def set_up(t: DonutBlock, rules: DonutRules, names_read: frozenset[str]) -> None
     np.asarray(t.numbers)[:] = [face.number for face in rules.faces] + [-1] * (64 - len(rules.faces))
     t.first_lives = sum(for_seat(lives, seat) for seat, lives in enumerate(rules.starting_lives))
     t.first_style = {"clothing": CLOTHING, "animal": ANIMAL}.get(rules.style, NUMBER)
-    t.names_one_card = rules.style in ("number", "animal") and not rules.donut_round
+    t.names_one_card = rules.style in ("number", "animal") and not rules.donut_round and not rules.replaces("style")
+    t.rule_takes_lives = rules.replaces("lives_lost")
     t.keeps_last_turn = "last_turn" in names_read
     t.decision = NO_QUESTION

@@ -12,6 +12,7 @@ from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, DONUT, NO_PLACE, NU
 from bluffsim.sim.games.donut.rules import DonutRules
 from bluffsim.sim.games.donut.view import Player, Responses, Turn, View
 from bluffsim.sim.play import by_hand
+from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.text import nearest, quoted
 
 
@@ -53,7 +54,7 @@ def _responses(given: Any, players: int) -> Responses:
 def make_view(
     decision: str,
     *,
-    variant: str | Path = "number-bluff",
+    variant: VariantSpec = "number-bluff",
     settings: Mapping[str, object] | None = None,
     players: int | None = None,
     seed: int = 0,
@@ -87,7 +88,7 @@ def make_view(
         "last_turn": by_hand.changed(first, given.pop("last_turn", {})),
         "rules": by_hand.changed(Engine.of(GAME).readers["rules"](t, 0, 0), given.pop("rules", {})),
     }
-    return View(**usual | given | people | by_hand.private(seed, given))
+    return View(**usual | given | people | by_hand.private(seed, given, rules))
 
 
 def _understood(fields: Mapping[str, Any], deck: Deck, players: int) -> dict[str, Any]:

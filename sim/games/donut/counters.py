@@ -28,6 +28,9 @@ SOUNDS = counter("sounds", only_if=lambda rules: rules.animal_activity)
 LOST_FORGETTING = counter("lost_forgetting", only_if=lambda rules: rules.animal_activity)
 LOST_SOUND = counter("lost_sound", only_if=lambda rules: rules.animal_activity)
 LOST_CHALLENGE = counter("lost_challenge", only_if=lambda rules: rules.animal_activity)
+LOST_TO_RULE = counter("lost_to_rule", only_if=lambda rules: rules.rule_files)
+RULE_FINISHES = counter("rule_finishes", only_if=lambda rules: rules.rule_files)
+COUNTERS.turns = [CLAIMS]
 
 _LOSSES = {
     LOST_SPEAKING: "a claim that was seen through",
@@ -36,6 +39,7 @@ _LOSSES = {
     LOST_FORGETTING: "a forgotten sound",
     LOST_SOUND: "a wrong sound",
     LOST_CHALLENGE: "a wrong challenge",
+    LOST_TO_RULE: "a rule file",
 }
 
 rate("plays", "lies", "claims that are lies", LIES, [CLAIMS])
@@ -47,6 +51,7 @@ rate("plays", "declaring_wins", "wins after declaring one", DONUT_WINS, [DONUTS]
 rate("plays", "declining_wins", "wins after declining one (other positions)", DECLINED_WON, [DECLINED])
 rate("end", "last_standing", "won by the last one standing", LAST_STANDING)
 rate("end", "donut_finish", "won in a Donut Round", DONUT_WINS)
+rate("end", "rule_finish", "won by a rule file", RULE_FINISHES)
 for _loss, _cause in _LOSSES.items():
     rate("costs", COUNTERS.names[_loss], f"lives lost to {_cause}", _loss, list(_LOSSES))
 rate("use", "donuts", "turns that are Donut Rounds", DONUTS, [CLAIMS], "donut_round")

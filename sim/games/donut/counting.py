@@ -31,14 +31,19 @@ def count_guess(t: DonutBlock, i: int, seat: int, guessed: bool, guess: int, rig
     count(t, i, c.RIGHT_GUESSES, seat, guessed & right)
 
 
+@shared
+def leader_of(t: DonutBlock, i: int) -> int:
+    """Whoever alone has the most lives, or has won."""
+    leader, most = NOBODY, 0
+    for seat in range(t.players):
+        lives = of_seat(t.lives[i], seat) if is_living(t, i, seat) else 0
+        leader = seat if lives > most else NOBODY if lives == most else leader
+        most = max(lives, most)
+    return max(t.winner[i], NOBODY) if t.ruled[i] else leader
+
+
 @kernel
 def follow_lead(t: DonutBlock) -> None:
-    """The leader is whoever alone has the most lives, or has won."""
     for i in range(t.width):
         if t.moving[i]:
-            leader, most = NOBODY, 0
-            for seat in range(t.players):
-                lives = of_seat(t.lives[i], seat) if is_living(t, i, seat) else 0
-                leader = seat if lives > most else NOBODY if lives == most else leader
-                most = max(lives, most)
-            note_leader(t, i, leader)
+            note_leader(t, i, leader_of(t, i))

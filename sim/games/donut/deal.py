@@ -67,9 +67,9 @@ def draw_cards(t: DonutBlock, seats: Numbers) -> None:
 def close_games(t: DonutBlock) -> None:
     first = t.game[0]
     for i in each_lane(t):
-        winner = lowest_bit(t.living[i])
+        winner = either(t.ruled[i], t.winner[i], lowest_bit(t.living[i]))
         t.winner[i] = winner
-        t.counts[c.LAST_STANDING, i] = either(t.counts[c.DONUT_WINS, i], 0, for_seat(1, winner))
+        t.counts[c.LAST_STANDING, i] = either(t.counts[c.DONUT_WINS, i] | t.ruled[i], 0, for_seat(1, winner))
         t.counts[c.DECLINED_WON, i] = t.counts[c.DECLINED, i] & for_seat(255, winner)
     write_outcomes(t, 0, t.width)
     for place in range(t.kept_counters):

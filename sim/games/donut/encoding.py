@@ -6,6 +6,7 @@ from functools import cached_property
 from bluffsim.sim.games.donut.block import deck_from
 from bluffsim.sim.games.donut.by_hand import make_view
 from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, DONUT, HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Claim
+from bluffsim.sim.games.donut.rules import MOST_LIVES_WON, MOST_TURNS
 from bluffsim.sim.games.donut.view import View
 from bluffsim.sim.play.encoding import Encoding, Features, one_hot
 
@@ -30,7 +31,9 @@ class DonutEncoding(Encoding):
 
     def features(self, view: View, draft: Sequence[int]) -> Features:
         table, last, cards = (view.me, *view.opponents), view.last_turn, list(view.deck)
-        turns = sum(self.rules.starting_lives)  # each costs a life
+        turns, lives = sum(self.rules.starting_lives), max(self.rules.starting_lives)  # each turn costs a life
+        if self.rules.rule_files:
+            turns, lives = MOST_TURNS, lives + MOST_LIVES_WON
         true = view.card.claims(view.style)
         return {
             "card": ([card == view.card for card in cards], 1),
@@ -45,12 +48,13 @@ class DonutEncoding(Encoding):
             "seat": (one_hot(view.me.seat - 1, len(table)), 1),
             "speaker": ([player.seat == view.speaker.seat for player in table], 1),
             "neighbour": ([player.seat == view.neighbour.seat for player in table], 1),
-            "lives": ([player.lives for player in table], max(self.rules.starting_lives)),
+            "lives": ([player.lives for player in table], lives),
             "last_speaker": ([player.seat == last.speaker for player in table], 1),
             "last_claim": ([claim == last.claim for claim in self._claims], 1),
             "last_card": ([card == last.card for card in cards], 1),
             "last_responses": ([last.responses.of(player) == answer for player in table for answer in _ANSWERS], 1),
             **{f"record_{name}": ([getattr(player, name) for player in table], turns) for name in _RECORD},
+            **self.counters(view),
         }
 
     def legal(self, decision: str, view: View, draft: Sequence[int]) -> list[int]:

@@ -1,6 +1,5 @@
 """The settings of Dog Hat Donut."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -13,6 +12,7 @@ from bluffsim.sim.text import as_typed
 from bluffsim.sim.typed import word
 
 MOST_PLAYERS = 6
+MOST_TURNS, MOST_LIVES_WON = 250, 230  # only a rule file can get there. With them, each of a seat's counts fits a byte
 
 Lives = Annotated[int, Field(ge=1, le=20)]
 _CHANCE = "a chance from 0 to 1"
@@ -58,6 +58,7 @@ class DonutRules(Rules):
     judge_is_latest = Fact(bool, lambda rules: rules.judge_is == "latest", told=False)
     simultaneous = Fact(bool, lambda rules: rules.responses == "simultaneous")
     speaker_loses_each = Fact(bool, lambda rules: rules.speaker_loses == "each")
+    rule_files = Fact(int, lambda rules: len(rules.house_rules))
 
     @classmethod
     def read(cls, name: str, given: Any) -> Any:
@@ -66,13 +67,7 @@ class DonutRules(Rules):
             return "assumed" if word(named, ["assumed"]) == "assumed" else read_deck(named)
         if name == "deck":
             return check_deck(given)
-        read = super().read
-        if name == "lives":  # perhaps one number a seat
-            seats = given.tolist() if hasattr(given, "tolist") else given
-            seats = seats.split("/") if isinstance(seats, str) and "/" in seats else seats
-            if isinstance(seats, Iterable) and not isinstance(seats, str):
-                return tuple(read(name, lives) for lives in seats)
-        return read(name, given)
+        return cls.by_seat(name, given) if name == "lives" else super().read(name, given)
 
     @field_serializer("deck")
     def _write_deck(self, deck: Any) -> Any:
@@ -125,6 +120,7 @@ class DonutRules(Rules):
             self._several_respond
             and f"the speaker loses one life {'at most' if self.speaker_loses == 'one' else 'to each'}†",
             self.animal_activity and f"Animal Activity (forget {self.forget}†, misremember {self.misremember}†)",
+            self.rule_files > 0 and f"cut off after {MOST_TURNS} turns",
         ]
         return [clause for clause in clauses if isinstance(clause, str)]
 
@@ -135,7 +131,7 @@ class DonutRules(Rules):
 
     def warnings(self) -> list[str]:
         in_step = (self.style, self.alternate_every, self.next_speaker) == ("alternating", "turn", "left")
-        if not in_step or self.players % 3:
+        if not in_step or self.players % 3 or self.replaces("style", "next_speaker"):
             return []
         return [
             f"With {self.players} players, alternating every turn ties each seat to one style until someone is out. "

@@ -1,14 +1,15 @@
 """A game of Dog Hat Donut in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.games.donut import block as b
 from bluffsim.sim.games.donut import counters as c
 from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
-from bluffsim.sim.games.donut.cards import ANIMAL, HIGHER, LIE, LOWER, SAME, TRUE, Card, Cards, Claim
-from bluffsim.sim.play.story import Narrator
+from bluffsim.sim.games.donut.cards import ANIMAL, DONUT, HIGHER, LIE, LOWER, SAME, TRUE, Card, Cards, Claim
+from bluffsim.sim.games.donut.table import GAINING, LOSING
+from bluffsim.sim.play.story import Narrator, Ruling
 
 _RESPONSES = {
     HIGHER: "the claim is higher than the card",
@@ -17,18 +18,24 @@ _RESPONSES = {
     TRUE: "it is true",
     LIE: "it is a lie",
 }
+_STYLES = ("Number", "Clothing", "Animal")
+
+
+def _lives(count: int) -> str:
+    return {0: "no life", 1: "a life"}.get(count, f"{count} lives")
 
 
 class DonutNarrator(Narrator[DonutBlock]):
-    def __init__(self, t: DonutBlock, seat: int | None) -> None:
-        super().__init__(t, seat)
-        self.lives = [of_seat(t.lives[0], seat) for seat in range(t.players)]
+    def __init__(self, t: DonutBlock, seat: int | None, rule_files: Sequence[str]) -> None:
+        super().__init__(t, seat, rule_files)
         self.told: dict[tuple[int, int], int] = {}  # the lives lost so far, by cause and seat
         self.played: dict[int, Card] = {}  # each seat's card before this turn's
         self._start_turn()
 
     def _start_turn(self) -> None:
         self.speaker: int = self.t.speaker[0]
+        self.lives = [of_seat(self.t.lives[0], seat) for seat in range(self.t.players)]
+        self.must_shuffle = not self.t.stock[0]
         self.held = [self._card(seat) for seat in range(self.t.players)]
         self.unheard: list[str] = []
         self.challenger: int | None = None
@@ -73,8 +80,9 @@ class DonutNarrator(Narrator[DonutBlock]):
         yield f"The card is shown: {self.held[self.speaker]}, so the claim was {self._verdict()}."
         yield from self._losses(c.LOST_GUESSING, "for a wrong guess")
         yield from self._losses(c.LOST_SPEAKING, "to a right answer")
+        yield from self.rulings(lambda ruling: ruling.errand == b.LIVES_LOST)
         yield from self._losses(c.LOST_DONUT, "in the Donut Round")
-        if of_seat(self.t.counts[c.DONUT_WINS, 0], self.speaker):
+        if self.claim.style == DONUT and not self.t.right_responses[0]:
             yield "The guess was wrong, and that decides the game."
         yield from self._losses(c.LOST_FORGETTING, "for forgetting to make a sound")
         if self.t.rules.animal_activity and (sound := self.t.sound[0]) in (b.RIGHT_SOUND, b.WRONG_SOUND):
@@ -92,7 +100,7 @@ class DonutNarrator(Narrator[DonutBlock]):
             if lost := total - self.told.get((cause, seat), 0):
                 self.told[cause, seat] = total
                 self.lives[seat] -= lost
-                text = f"{self.does(seat, 'lose')} {'a life' if lost == 1 else f'{lost} lives'} {why}"
+                text = f"{self.does(seat, 'lose')} {_lives(lost)} {why}"
                 if not self.lives[seat]:
                     text += f", and {self.verb(seat, 'are')} out"
                     if seat != self.speaker:
@@ -107,13 +115,34 @@ class DonutNarrator(Narrator[DonutBlock]):
             yield f"{self.does(self.challenger, 'challenge')} it. The discards show that it was {which}."
             yield from self._losses(c.LOST_SOUND, "for a wrong sound")
             yield from self._losses(c.LOST_CHALLENGE, "for a wrong challenge")
-        if self.lives[speaker] and t.living[0].bit_count() > 1:
-            if not t.discards[0]:
+        if t.drawing[0]:
+            if self.must_shuffle:
                 yield "The deck is empty, so the discards are shuffled to make it."
             if self.knows(speaker):
                 yield f"{self.does(speaker, 'draw')} {self._card(speaker)}."
+        yield from self.rulings()
         self.played[speaker] = self.held[speaker]
         self._start_turn()
+
+    def ruled(self, ruling: Ruling) -> str:
+        seat, amount, left, place = ruling.what
+        card = Card(place, deck_of(self.t))
+        if ruling.errand in (b.LIVES_LOST, LOSING):
+            self.lives[seat] = left
+            out = f", and {self.verb(seat, 'are')} out" if amount and not left else ""
+            discards = f", discarding {card}" if out and (ruling.errand == LOSING or seat != self.speaker) else ""
+            return f"{self.who(seat, 'lose')} {_lives(amount)}{out}{discards}"
+        if ruling.errand == GAINING:
+            self.lives[seat] = left
+            back = f", and {self.verb(seat, 'are')} back in" if left == amount else ""
+            return f"{self.who(seat, 'gain')} {_lives(amount)}{back}"
+        if ruling.errand == b.STYLE:
+            return f"this turn is {_STYLES[amount]} Bluff"
+        if ruling.errand == b.RESPONDER:
+            return f"{self.name(seat)} must respond"
+        if ruling.errand in (b.FIRST_SPEAKER, b.NEXT_SPEAKER):
+            return f"{self.who(seat, 'speak')} {'first' if ruling.errand == b.FIRST_SPEAKER else 'next'}"
+        return self.ends(amount)
 
     def position(self) -> Iterator[str]:
         t = self.t
@@ -124,11 +153,7 @@ class DonutNarrator(Narrator[DonutBlock]):
         forgets = self.seat is not None and t.rules.recall < 1
         if discards := Cards(t.discards[0] & ~(t.forgotten[self.seat or 0, 0] if forgets else 0), deck_of(t)):
             # The number alone would not help with a claim about clothing or an animal.
-            named = (
-                ", ".join(map(str, discards))
-                if t.first_style or t.rules.alternating or t.rules.donut_round
-                else discards
-            )
+            named = discards if t.names_one_card and not t.first_style else ", ".join(map(str, discards))
             yield f"discards{' that you remember' if forgets else ''}: {named}"
 
 

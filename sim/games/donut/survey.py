@@ -1,7 +1,8 @@
 """The whole table of Dog Hat Donut as features, for a learner's critic."""
 
-from bluffsim.sim.engine.features import eight, one_of_eight, up_to
+from bluffsim.sim.engine.features import eight, one_of_eight, see_house, up_to
 from bluffsim.sim.engine.record import Numbers
+from bluffsim.sim.engine.rule_counters import seen_counters
 from bluffsim.sim.games.donut.block import CHALLENGE, CLAIM, DECLARE, WRONG_SOUND, DonutBlock, deck_of, of_seat
 from bluffsim.sim.games.donut.cards import Cards, Claim
 from bluffsim.sim.games.donut.seats import card_of, left_of
@@ -40,4 +41,6 @@ def survey(t: DonutBlock, i: int, row: Numbers, standing: Numbers) -> tuple[int,
         guesses, judges, fits = seat == t.neighbour[i], seat == t.first_out[i], claimed and own in claim.cards
         row[at + 1] = eight(lives, guesses, judges, edge, alike, fits, right, wrong)
         standing[seat], at = lives, at + 2
+    if t.rules.rule_files:
+        at = see_house(row, at, t.turns[i] + 1, 0, seen_counters(t, i, 0), speaker, t.players)
     return speaker, at

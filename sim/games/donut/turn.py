@@ -7,16 +7,22 @@ processor can take many at once: it uses `either(condition, yes, no)` for `if`, 
 from collections.abc import Callable
 
 from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.house import follow_rules
 from bluffsim.sim.engine.lanes import DONE, TURN_OVER
 from bluffsim.sim.games.donut import counting, knowledge, optional
 from bluffsim.sim.games.donut.block import (
+    AFTER_DEAL,
+    AFTER_TURN,
     CHALLENGE,
     CLAIM,
     DECLARE,
     GUESS,
     JOIN,
     JUDGE,
+    LIVES_LOST,
     NO_QUESTION,
+    STYLE,
+    WINNER,
     DonutBlock,
     deck_of,
     for_seat,
@@ -61,6 +67,8 @@ def advance(address: int) -> int:
                 if t.dealt == t.games:
                     return DONE
                 deal(t)
+                follow_rules(t, AFTER_DEAL)
+            follow_rules(t, STYLE)
         if rules.donut_round and due(t, DONUT_ROUND):
             return optional.offer_donut_round(t)
         if due(t, CLAIMING):
@@ -76,6 +84,7 @@ def advance(address: int) -> int:
             if rules.donut_round:
                 optional.settle_donut_round(t)
             settle_claim(t)
+            follow_rules(t, LIVES_LOST)
             if rules.animal_activity:
                 optional.make_sound(t)
         if rules.animal_activity and t.offered_challenge < opponents:
@@ -86,6 +95,11 @@ def advance(address: int) -> int:
             knowledge.remember_turn(t)
         end_turn(t)
         draw_cards(t, t.last_speaker)
+        follow_rules(t, AFTER_TURN)
+        choose_speaker(t)
+        follow_rules(t, WINNER)
+        if rules.alternating:
+            alternate(t)
         if t.follows_lead:
             counting.follow_lead(t)
         t.step = START
@@ -156,13 +170,14 @@ def show_card(t: DonutBlock) -> None:
         discard(t, i, speaker, t.moving[i])
     several_respond = t.rules.open_season or t.rules.judge
     responders = players - 1 if several_respond else 1
+    as_printed = not t.rule_takes_lives
     for seats_along in range(1, responders + 1):
         for i in each_lane(t):
             seat = either(several_respond, left_of(t.speaker[i], seats_along, players), t.neighbour[i])
             guess = of_seat(t.responses[i], seat)
             right = guess == t.right_answer[i]
             guessed = (guess != 0) & is_living(t, i, seat)  # a Judge has no life to lose, and no record
-            costs_a_life = guessed & (not right) & (t.style[i] != DONUT)
+            costs_a_life = as_printed & guessed & (not right) & (t.style[i] != DONUT)
             t.right_responses[i] += right
             counting.count_guess(t, i, seat, guessed, guess, right)
             lose(t, i, seat, costs_a_life, LOST_GUESSING)
@@ -171,7 +186,7 @@ def show_card(t: DonutBlock) -> None:
 @kernel
 def settle_claim(t: DonutBlock) -> None:
     """Then the speaker loses a life if anyone was right, or one for each who was."""
-    most = t.players if t.rules.speaker_loses_each else 1
+    most = 0 if t.rule_takes_lives else t.players if t.rules.speaker_loses_each else 1
     for i in each_lane(t):
         counting.count_claim(t, i)
         lose(t, i, t.speaker[i], min(t.right_responses[i], most), LOST_SPEAKING)
@@ -179,13 +194,19 @@ def settle_claim(t: DonutBlock) -> None:
 
 @kernel
 def end_turn(t: DonutBlock) -> None:
-    """A living speaker will draw, and the next living player speaks."""
+    """A living speaker will draw."""
     for i in each_lane(t):
         speaker = t.speaker[i]
         t.drawing[i] = is_living(t, i, speaker) & (not is_over(t, i))
         t.turns[i] += t.moving[i]
         t.last_speaker[i] = speaker
-        t.speaker[i] = next_living(t, i, speaker)
+
+
+@kernel
+def choose_speaker(t: DonutBlock) -> None:
+    """The next living player speaks."""
+    for i in each_lane(t):
+        t.speaker[i] = next_living(t, i, t.last_speaker[i])
     if t.rules.most_lives_speaks:  # ties go to the first clockwise from the last speaker's left
         players = t.players
         for step in range(1, players + 1):
@@ -193,10 +214,13 @@ def end_turn(t: DonutBlock) -> None:
                 seat = left_of(t.last_speaker[i], step, players)
                 has_more = of_seat(t.lives[i], seat) > of_seat(t.lives[i], t.speaker[i])
                 t.speaker[i] = either(has_more, seat, t.speaker[i])
-    if t.rules.alternating:
-        every_turn = not t.rules.alternates_by_lap
-        for i in each_lane(t):
-            new_lap = t.speaker[i] <= t.last_speaker[i]
-            style = t.usual_style[i]
-            following = either(style == ANIMAL, NUMBER, style + 1)
-            t.usual_style[i] = either(every_turn | new_lap, following, style)
+
+
+@kernel
+def alternate(t: DonutBlock) -> None:
+    every_turn = not t.rules.alternates_by_lap
+    for i in each_lane(t):
+        new_lap = t.speaker[i] <= t.last_speaker[i]
+        style = t.usual_style[i]
+        following = either(style == ANIMAL, NUMBER, style + 1)
+        t.usual_style[i] = either(every_turn | new_lap, following, style)

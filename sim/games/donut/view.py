@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.interface import told
+from bluffsim.sim.engine.rule_counters import NO_COUNTERS, Counters
 from bluffsim.sim.games.donut.cards import ANSWER_NAMES, Card, Cards, Claim, Claims
 from bluffsim.sim.games.donut.rules import MOST_PLAYERS, DonutRules
 from bluffsim.sim.jit.values import value
@@ -100,3 +101,4 @@ class View:
     luck: float  # one random number from 0 up to 1
     dice: Dice
     memory: NDArray[np.float64]  # mine alone; zeros at the start of each game
+    counters: Counters = NO_COUNTERS  # that rule files keep

@@ -67,7 +67,7 @@ def check_fit(path: str | Path, solved: DonutRules, rules: DonutRules) -> None:
     with suppress(NotExact):
         if duel_of(rules) == duel_of(solved):
             return
-    changed = ", ".join(key for key, value in solved if value != getattr(rules, key))
+    changed = ", ".join(solved.differences(rules))
     raise Misfit(
         f"The policy file {quoted(path)} was solved for other rules (the difference: {changed}). "
         f"It plays {solved.sentence()}"

@@ -7,7 +7,7 @@ from bluffsim.sim.games.donut.deck import CLOTHING as KINDS
 from bluffsim.sim.games.donut.rules import DonutRules
 from bluffsim.sim.games.donut.solver.book import cells_at_node
 from bluffsim.sim.games.donut.solver.duel import ANIMAL, CLOTHING, NUMBER, Duel, Situation, situations
-from bluffsim.sim.text import as_typed
+from bluffsim.sim.text import as_typed, quoted
 
 MOST_SITUATIONS = 12_000
 MOST_STARTING_CELLS = 80_000_000  # of both books, with one plan for each situation
@@ -18,6 +18,9 @@ def duel_of(rules: DonutRules, *, merge: bool = True) -> Duel:
 
     So `open_season`, `judge`, `responses`, `speaker_loses`, `judge_is` and `donut_when` change nothing.
     """
+    if rules.house_rules:
+        name = quoted(rules.house_rules[0].name)
+        raise NotExact(f"The rule {name} cannot be solved: the solver has its own model of the printed game.")
     if rules.players != 2:
         raise NotExact(f"Only a game for 2 players can be solved, and this one is for {rules.players}.")
     first, second = rules.starting_lives

@@ -1,26 +1,41 @@
-"""A decision's keyword defaults are its parameters, and an annotation may give their range."""
+"""The functions in a user's file. Their keyword defaults are parameters, and an annotation may give a range."""
 
-from types import FunctionType, SimpleNamespace
+from collections.abc import Mapping, Sequence
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from bluffsim.sim.engine.block import PARAMETERS
-from bluffsim.sim.engine.bot import Between, Parameter
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.jit.program import arguments_of
-from bluffsim.sim.text import quoted
+from bluffsim.sim.jit.program import Program, arguments_of
+from bluffsim.sim.jit.reach import undecorated
+from bluffsim.sim.rules.parameter import Between, Parameter
+from bluffsim.sim.text import listing, quoted
 
 
-def parameters_of(function: FunctionType, owner: str) -> tuple[Parameter, ...]:
+def own_functions(module: ModuleType) -> dict[str, FunctionType]:
+    """Those that it defines, not those that it imports."""
+    things = {key: undecorated(thing) for key, thing in vars(module).items()}
+    functions = {key: thing for key, thing in things.items() if isinstance(thing, FunctionType)}
+    return {key: function for key, function in functions.items() if function.__module__ == module.__name__}
+
+
+def names_used(functions: Mapping[str, FunctionType]) -> set[str]:
+    """A function's use of itself does not count."""
+    return {used for key, function in functions.items() for used in Program(function).own.names - {key}}
+
+
+def parameters_of(function: FunctionType, owner: str, first: Sequence[str] = ("the view",)) -> tuple[Parameter, ...]:
+    """`first` names the arguments that come before them."""
     where = f"In {quoted(owner)}, {function.__name__}()"
     given = arguments_of(function)
-    if not given or any(argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD) for argument in given):
-        raise InputError(f"{where} must take the view, and then only parameters with defaults.")
-    if len(given) > PARAMETERS + 1:
+    if len(given) < len(first) or any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in given):
+        raise InputError(f"{where} must take {listing(first)}, and then only parameters with defaults.")
+    if len(given) > PARAMETERS + len(first):
         raise InputError(f"{where} has over {PARAMETERS} parameters. Keep the rest in a module-level array.")
     found = []
-    for argument in given[1:]:
+    for argument in given[len(first) :]:
         default = argument.default.item() if isinstance(argument.default, np.generic) else argument.default
         if type(default) not in (int, float, bool):
             raise InputError(f"{where} needs a number, True or False as the default of '{argument.name}'.")

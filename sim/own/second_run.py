@@ -1,4 +1,4 @@
-"""Whether a strategy file comes out the same each time that it is run. As a program, this module runs it again.
+"""Whether a user's file comes out the same each time that it is run. As a program, this module runs it again.
 
 Another process does that, where the clock, the order of a set and all random numbers are new, and nothing is written.
 """
@@ -20,7 +20,7 @@ from typing import Any
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.jit.reach import undecorated
-from bluffsim.strategies.loading.importing import run_file
+from bluffsim.sim.own.importing import run_file
 
 Marks = dict[str, str]  # a digest of each variable that the decisions read, and of each decision
 

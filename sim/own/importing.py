@@ -1,4 +1,4 @@
-"""Runs a strategy file afresh, so that an edit to it, or to a module beside it, always takes effect."""
+"""Runs a user's file afresh, so that an edit to it, or to a module beside it, always takes effect."""
 
 import linecache
 import sys
@@ -14,6 +14,7 @@ from typing import Any
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import read_text
 from bluffsim.sim.guard import check_outputs
+from bluffsim.sim.roles import STRATEGY, Role
 from bluffsim.sim.text import quoted
 
 _lock = threading.RLock()
@@ -21,22 +22,22 @@ _NEVER_BESIDE = {*sys.stdlib_module_names, "__main__", "bluffsim", "llvmlite", "
 _TABLE_READERS = {"read_parquet", "read_table", "scan_parquet", "ParquetFile.__init__"}
 
 
-def run_file(path: str) -> ModuleType:
-    """A strategy file is a program, and is trusted as one."""
-    text = read_text(path, "strategy file")
+def run_file(path: str, role: Role = STRATEGY) -> ModuleType:
+    """It is a program, and is trusted as one."""
+    text, name = read_text(path, f"{role.noun} file"), f"The {role.noun} file {quoted(path)}"
     file = Path(path).expanduser().resolve()
-    module = ModuleType(f"strategy_{file.stem}")
+    module = ModuleType(f"{role.noun}_{file.stem}")
     module.__file__ = str(file)
     try:
         with _lock, _importing_from(file.parent), _known_as(module), _tables_read(text) as tables:
             exec(_compile(text, str(file)), vars(module))
     except SyntaxError as error:
         where = f"line {error.lineno}" if error.filename == str(file) else f"{error.filename}, line {error.lineno}"
-        raise InputError(f"The strategy file {quoted(path)} is not valid Python: {error.msg} ({where}).") from None
+        raise InputError(f"{name} is not valid Python: {error.msg} ({where}).") from None
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
         where = f" at line {lines[-1]}" if lines else ""
-        raise InputError(f"The strategy file {quoted(path)} failed{where}: {type(error).__name__}: {error}") from None
+        raise InputError(f"{name} failed{where}: {type(error).__name__}: {error}") from None
     check_outputs(tables)
     return module
 
@@ -83,7 +84,7 @@ class _Fresh(SourceFileLoader):
 
 
 class _Neighbours:
-    """Finds the modules beside a strategy file. A `random.py` or a `numpy.py` there hides nothing."""
+    """Finds the modules beside a user's file. A `random.py` or a `numpy.py` there hides nothing."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -1,0 +1,181 @@
+"""The steps of Cheat that a rule file can replace or act at: which games each concerns, and what its answer does."""
+
+from bluffsim.sim.engine.block import DRAWN, NOBODY
+from bluffsim.sim.engine.house import (
+    ENDING,
+    RAISED,
+    House,
+    Step,
+    consult,
+    is_replaced,
+    note_ruling,
+    object_to,
+    open_house,
+)
+from bluffsim.sim.games.cheat import block as b
+from bluffsim.sim.games.cheat import counters as c
+from bluffsim.sim.games.cheat.block import PILE, CheatBlock
+from bluffsim.sim.games.cheat.cards import Cards, Ranks
+from bluffsim.sim.games.cheat.moves import FACE_DOWN, JUST_CALLED, move_cards
+from bluffsim.sim.games.cheat.table import EMPTIED, ENDED, MOVING, Table, printed_winner, turn_of
+from bluffsim.sim.games.cheat.turn import block_at
+from bluffsim.sim.jit.bits import as_int64
+from bluffsim.sim.jit.compiler import kernel, shared
+
+ALLOWED, NO_SUCH_SEAT, EMPTY_AT_THE_START, NO_RANK, NOT_IN_PILE, MOVER_IS_OUT, PLAYS_ON_EMPTY = range(7)
+REASONS = (
+    "is no seat at this table",
+    "left a hand empty, but no game can end before its first turn",
+    "leaves the mover no legal move: at least one rank in play must be allowed",
+    "is not all in the pile",
+    "is a seat with no cards, and so no legal move",
+    "lets the game go on, but the next mover has no cards, and so no legal move. Add a next_mover() that skips them",
+)
+
+
+def enforce(address: int) -> int:
+    t = block_at(address)
+    errand, i = t.errand, t.orders[0]
+    if errand == MOVING:
+        cards, source, target, sight = t.orders[1], t.orders[2], t.orders[3], t.orders[4]
+        move_cards(t, i, cards, source, target, sight)
+        _crown(t, i, printed_winner(t, i))
+        _note(t, i, errand, cards, source, target, sight)
+    elif errand == ENDING:
+        _end(t, i, errand, t.orders[1])
+    else:
+        for i in range(t.width if errand == b.AFTER_DEAL else 0):
+            if t.turns[i] == 0:
+                open_house(t, i)
+        last = b.FIRST_MOVER if errand == b.AFTER_DEAL else b.NEXT_MOVER if errand == b.AFTER_TURN else errand
+        for step in range(errand, last + 1):
+            for file in range(t.rule_files):
+                if t.followers[step, file] and not t.objection:
+                    _follow(t, step, file)
+    return 0
+
+
+@kernel
+def _follow(t: CheatBlock, step: int, file: int) -> None:
+    lanes = 0
+    for i in range(t.width):
+        t.consulted[lanes] = i
+        lanes += _concerns(t, i, step)
+    if lanes:
+        consult(t, step, file, lanes)
+    for at in range(lanes):
+        i = t.consulted[at]
+        reason = _settle(t, i, step, t.answers[at]) if at < t.answered else RAISED
+        if reason != ALLOWED:
+            object_to(t, i, turn_of(t, i, step), reason)
+            return
+
+
+@shared
+def _concerns(t: CheatBlock, i: int, step: int) -> bool:
+    if step <= b.FIRST_MOVER:
+        return t.turns[i] == 0
+    if step == b.TAKER:
+        return t.caller[i] != NOBODY
+    if step == b.CARDS_TAKEN:
+        return t.taker[i] != NOBODY
+    goes_on = t.winner[i] == NOBODY if step == b.NEXT_MOVER else t.ruled[i] != ENDED
+    return (t.moving[i] != 0) & goes_on
+
+
+@shared
+def _settle(t: CheatBlock, i: int, step: int, answer: int) -> int:
+    """Check an answer, and apply it if it is not the printed one."""
+    seat = answer - 1
+    if step == b.ALLOWED_RANKS:
+        ranks = answer & t.in_play[i]
+        if ranks != t.allowed[i]:
+            _note(t, i, step, ranks, 0, 0, 0)
+            t.allowed[i] = ranks
+        return ALLOWED if ranks else NO_RANK
+    if step == b.CARDS_TAKEN:
+        return ALLOWED if answer == t.pile[i] else _take_part(t, i, Cards(answer))
+    if step == b.AFTER_DEAL:
+        return ALLOWED if printed_winner(t, i) == NOBODY else EMPTY_AT_THE_START
+    if step == b.AFTER_TURN:
+        return ALLOWED
+    if not (DRAWN if step == b.WINNER else NOBODY if step == b.TAKER else 0) <= seat < t.players:
+        return NO_SUCH_SEAT
+    if step == b.WINNER:
+        return _name_winner(t, i, seat)
+    if seat != (t.taker[i] if step == b.TAKER else t.next[i]):
+        _note(t, i, step, seat, 0, 0, 0)
+    if step == b.TAKER:
+        t.taker[i] = t.takes_all[i] = seat
+        return ALLOWED
+    t.next[i] = seat
+    return ALLOWED if t.hand[seat, i] else MOVER_IS_OUT
+
+
+@shared
+def _take_part(t: CheatBlock, i: int, taken: Cards) -> int:
+    """The cards that the call showed are taken first, in everyone's sight."""
+    if taken - Cards(t.pile[i]) or taken.bits < 0:
+        return NOT_IN_PILE
+    face_up, taker = (taken & Cards(t.laid[i])).bits, as_int64(t.taker[i])
+    for cards, sight in ((face_up, JUST_CALLED), (taken.bits - face_up, FACE_DOWN)):
+        if cards:
+            move_cards(t, i, cards, as_int64(PILE), taker, sight)
+    t.takes_all[i] = NOBODY
+    if not t.hand[t.mover, i]:
+        _crown(t, i, t.mover)
+    _note(t, i, b.CARDS_TAKEN, taken.bits, taker, face_up, 0)
+    return ALLOWED
+
+
+@shared
+def _name_winner(t: CheatBlock, i: int, winner: int) -> int:
+    is_printed = winner == printed_winner(t, i)
+    if winner != NOBODY and not is_printed:
+        _end(t, i, b.WINNER, winner)
+        return ALLOWED
+    _crown(t, i, winner)
+    if not is_printed:
+        _note(t, i, b.WINNER, winner, 0, 0, 0)
+    stuck = winner == NOBODY and not t.hand[t.next[i], i]
+    return PLAYS_ON_EMPTY if stuck and not is_replaced(t, b.NEXT_MOVER) else ALLOWED
+
+
+@kernel
+def _crown(t: CheatBlock, i: int, winner: int) -> None:
+    if winner != t.winner[i]:
+        if t.winner[i] >= 0:
+            t.counts[c.FOURS_FINISHES, t.winner[i], i] = 0
+        went_out = winner == t.mover and t.emptied[i] != 0
+        t.winner[i], t.ruled[i] = winner, 0 if winner == NOBODY or went_out else EMPTIED
+
+
+@shared
+def _end(t: CheatBlock, i: int, errand: int, winner: int) -> None:
+    if winner != t.winner[i]:
+        _crown(t, i, winner)
+        _note(t, i, errand, winner, 0, 0, 0)
+    t.ruled[i] = ENDED
+
+
+@shared
+def _note(t: CheatBlock, i: int, errand: int, first: int, second: int, third: int, fourth: int) -> None:
+    what = as_int64(first), as_int64(second), as_int64(third), as_int64(fourth)
+    note_ruling(t, i, turn_of(t, i, t.rule_step), t.mover, errand, what)
+
+
+HOUSE = House(
+    steps=(
+        Step("after_deal"),
+        Step("first_mover", int, "a seat"),
+        Step("allowed_ranks", Ranks, "Ranks, such as table.allowed"),
+        Step("taker", int, "a seat or NOBODY"),
+        Step("cards_taken", Cards, "Cards, such as table.pile"),
+        Step("after_turn"),
+        Step("winner", int, "a seat, NOBODY or DRAW"),
+        Step("next_mover", int, "a seat"),
+    ),
+    table=Table,
+    enforce=enforce,
+    reasons=REASONS,
+)

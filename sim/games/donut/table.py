@@ -1,0 +1,229 @@
+"""What a rule file is given in Dog Hat Donut."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.engine.house import FIRST_ACTION, order
+from bluffsim.sim.engine.rule_counters import Counters, own_counters
+from bluffsim.sim.engine.rule_table import end_game, index_of, lane_of, only_in, refuse_now, refusing, step_of
+from bluffsim.sim.games.donut import block as b
+from bluffsim.sim.games.donut.binding import card, claim, rules_told
+from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
+from bluffsim.sim.games.donut.cards import Card, Cards, Claim, believes
+from bluffsim.sim.games.donut.counting import leader_of
+from bluffsim.sim.games.donut.seats import is_over, left_of
+from bluffsim.sim.games.donut.turn import block_at
+from bluffsim.sim.games.donut.view import Rules
+from bluffsim.sim.jit.bits import highest_bit, lowest_bit
+from bluffsim.sim.jit.compiler import compiled_as, shared
+from bluffsim.sim.jit.values import hidden, value
+
+LOSING, GAINING = FIRST_ACTION, FIRST_ACTION + 1
+
+_block: Callable[[Any], DonutBlock] = compiled_as(lambda table: block_at(hidden(table)[0]))(
+    lambda table: hidden(table)[0]
+)
+
+
+@shared
+def turn_of(t: DonutBlock, i: int, step: int) -> int:
+    return t.turns[i] + (b.STYLE <= step <= b.LIVES_LOST)
+
+
+@shared
+def speaker_of(t: DonutBlock, i: int, step: int) -> int:
+    return t.last_speaker[i] if step >= b.AFTER_TURN else t.speaker[i]
+
+
+@shared
+def printed_winner(t: DonutBlock, i: int) -> int:
+    return t.winner[i] if t.ruled[i] else lowest_bit(t.living[i]) if is_over(t, i) else NOBODY
+
+
+@shared
+def _was_wrong(t: DonutBlock, i: int, seat: int) -> bool:
+    return of_seat(t.responses[i], seat) not in (0, t.right_answer[i])
+
+
+@shared
+def printed_loss(t: DonutBlock, i: int, seat: int) -> int:
+    if seat == t.speaker[i]:
+        return min(t.right_responses[i], t.players if t.rules.speaker_loses_each else 1)
+    return 1 if _was_wrong(t, i, seat) else 0
+
+
+@shared
+def _lost(t: DonutBlock, i: int, seat: int) -> int:
+    return max(of_seat(t.lives_before[i], seat) - of_seat(t.lives[i], seat), 0)
+
+
+@refusing
+def _refuse_lives(lives: int) -> str:
+    return f"names {lives} lives, but that cannot be under 0"
+
+
+@shared
+def _change_lives(table: Any, errand: int, seat: int, lives: int) -> None:
+    if step_of(table) not in (b.AFTER_DEAL, b.AFTER_TURN):
+        refuse_now()
+    if lives < 0:
+        _refuse_lives(lives)
+    order(_block(table), errand, lane_of(table), index_of(_block(table), seat), lives | 0, 0, 0)
+
+
+@value
+class Table:
+    """One game of Dog Hat Donut, with every card face up. Seats count from 1."""
+
+    _block: int
+    _lane: int
+    _step: int
+    dice: Dice
+
+    @property
+    def rules(self) -> Rules:
+        return rules_told(_block(self).rules)
+
+    @property
+    def seats(self) -> range:
+        """Those who are out too."""
+        return range(1, _block(self).players + 1)
+
+    @property
+    def turn(self) -> int:
+        """From 1, and 0 before the first."""
+        return turn_of(_block(self), lane_of(self), step_of(self))
+
+    @property
+    def counters(self) -> Counters:
+        return own_counters(_block(self), lane_of(self))
+
+    def left_of(self, seat: int) -> int:
+        """The nearest who is still in."""
+        living = _block(self).living[lane_of(self)]
+        later = living & -(2 << index_of(_block(self), seat))
+        return lowest_bit(later if later else living) + 1
+
+    def right_of(self, seat: int) -> int:
+        """The nearest who is still in."""
+        living = _block(self).living[lane_of(self)]
+        earlier = living & (1 << index_of(_block(self), seat)) - 1
+        return highest_bit(earlier if earlier else living) + 1
+
+    def lives(self, seat: int) -> int:
+        return of_seat(_block(self).lives[lane_of(self)], index_of(_block(self), seat))
+
+    def starting_lives(self, seat: int) -> int:
+        return of_seat(_block(self).first_lives, index_of(_block(self), seat))
+
+    def card(self, seat: int) -> Card:
+        """False for a player who is out."""
+        return card(_block(self), lane_of(self), index_of(_block(self), seat))
+
+    @property
+    def discards(self) -> Cards:
+        return Cards(_block(self).discards[lane_of(self)], deck_of(_block(self)))
+
+    @property
+    def leader(self) -> int:
+        """Whoever alone has most lives, or NOBODY."""
+        return leader_of(_block(self), lane_of(self)) + 1
+
+    @property
+    def speaker(self) -> int:
+        """This turn's. Before the first, the first seat that is in."""
+        return speaker_of(_block(self), lane_of(self), step_of(self)) + 1
+
+    @property
+    def responder(self) -> int:
+        """The one who must respond this turn. From `style` on."""
+        only_in(self, b.STYLE, b.NEXT_SPEAKER)
+        return _block(self).neighbour[lane_of(self)] + 1
+
+    @property
+    def style(self) -> int:
+        """This turn's; DONUT once a Donut Round is declared. From `style` on."""
+        only_in(self, b.STYLE, b.NEXT_SPEAKER)
+        return _block(self).style[lane_of(self)]
+
+    @property
+    def claim(self) -> Claim:
+        """This turn's. From `lives_lost` on."""
+        only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
+        return claim(_block(self), lane_of(self))
+
+    @property
+    def shown(self) -> Card:
+        """The card that the claim was about. From `lives_lost` on."""
+        only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
+        return Card(_block(self).shown[lane_of(self)], deck_of(_block(self)))
+
+    @property
+    def was_lie(self) -> bool:
+        """From `lives_lost` on."""
+        only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
+        return not believes(_block(self).right_answer[lane_of(self)])
+
+    def answer(self, seat: int) -> int:
+        """That seat's response this turn, or 0. From `lives_lost` on."""
+        only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
+        return of_seat(_block(self).responses[lane_of(self)], index_of(_block(self), seat))
+
+    def was_right(self, seat: int) -> bool:
+        """Whether that seat responded rightly this turn. From `lives_lost` on."""
+        only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
+        t, i = _block(self), lane_of(self)
+        return of_seat(t.responses[i], index_of(t, seat)) == t.right_answer[i]
+
+    def loss(self, seat: int) -> int:
+        """The lives that the settings would take from that seat. In `lives_lost`."""
+        only_in(self, b.LIVES_LOST, b.LIVES_LOST)
+        return printed_loss(_block(self), lane_of(self), index_of(_block(self), seat))
+
+    def lost(self, seat: int) -> int:
+        """How many lives fewer that seat has than when this turn began. From `after_turn` on."""
+        only_in(self, b.AFTER_TURN, b.NEXT_SPEAKER)
+        return _lost(_block(self), lane_of(self), index_of(_block(self), seat))
+
+    @property
+    def loser(self) -> int:
+        """The first to lose a life this turn, or NOBODY. From `after_turn` on."""
+        only_in(self, b.AFTER_TURN, b.NEXT_SPEAKER)
+        t, i = _block(self), lane_of(self)
+        speaker, responder, other = t.last_speaker[i], NOBODY, NOBODY
+        for step in range(t.players - 1, 0, -1):
+            seat = left_of(speaker, step, t.players)
+            lost = _lost(t, i, seat) > 0
+            responder, other = seat if lost & _was_wrong(t, i, seat) else responder, seat if lost else other
+        return (responder if responder != NOBODY else speaker if _lost(t, i, speaker) else other) + 1
+
+    @property
+    def winner(self) -> int:
+        """The last one in, or the winner of a Donut Round; or NOBODY. In `after_turn` and `winner`."""
+        only_in(self, b.AFTER_TURN, b.WINNER)
+        return printed_winner(_block(self), lane_of(self)) + 1
+
+    @property
+    def next_speaker(self) -> int:
+        """By the settings. In `winner` and `next_speaker`."""
+        only_in(self, b.WINNER, b.NEXT_SPEAKER)
+        return _block(self).speaker[lane_of(self)] + 1
+
+    def lose_life(self, seat: int, lives: int = 1) -> None:
+        """In `after_deal` and `after_turn`."""
+        _change_lives(self, LOSING, seat, lives)
+
+    def gain_life(self, seat: int, lives: int = 1) -> None:
+        """A player who was out is back in, and draws a card. In `after_deal` and `after_turn`."""
+        _change_lives(self, GAINING, seat, lives)
+
+    def end(self, winner: int) -> None:
+        """With NOBODY or DRAW, the game is drawn. In `after_turn`."""
+        only_in(self, b.AFTER_TURN, b.AFTER_TURN)
+        end_game(_block(self), lane_of(self), winner)
+
+    def __repr__(self) -> str:
+        seats = ", ".join(f"seat {seat}: {self.lives(seat)} lives, {self.card(seat)}" for seat in self.seats)
+        return f"Table(turn {self.turn}, {seats})"

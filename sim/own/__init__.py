@@ -1,0 +1,1 @@
+"""Users' own Python: running a file, and reading its functions. Strategies and rule files share this."""

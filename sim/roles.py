@@ -1,0 +1,14 @@
+"""What a user's function is there for, in the words that messages about it need."""
+
+from typing import NamedTuple
+
+
+class Role(NamedTuple):
+    noun: str
+    given: str  # its first argument
+    dice: str  # where its random numbers come from
+    memory: str  # where it keeps what changes
+
+
+STRATEGY = Role("strategy", "view", "view.luck or view.dice", "view.memory")
+RULE = Role("rule", "table", "table.dice", "table.counters")

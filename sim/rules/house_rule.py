@@ -1,0 +1,94 @@
+"""A rule that a user wrote in Python. All but its `ways` is data, which is what a saved result holds of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.rules.parameter import Number, Parameter
+from bluffsim.sim.text import as_typed, listing, quoted
+
+RULE_FILES = 8  # that one variant may join
+KEEPERS, COUNTERS_EACH = 2, 16  # how many of those may keep counters, and how many each has
+SAVED_AS = "rule_files"  # beside the settings
+
+
+@dataclass(frozen=True)
+class HouseRule:
+    name: str  # of its file, or of its functions
+    summary: str
+    fingerprint: str
+    steps: tuple[str, ...]  # the names of its functions
+    keeps_counters: bool
+    settings: tuple[Parameter, ...]
+    ways: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # a `Way` for each step
+
+    @property
+    def values(self) -> dict[str, Number]:
+        return {setting.name: setting.value for setting in self.settings}
+
+    @property
+    def source(self) -> str:
+        """Its name and its settings."""
+        return ", ".join([self.name, *(f"{name}={as_typed(value)}" for name, value in self.values.items())])
+
+    def set_to(self, given: Mapping[str, object]) -> "HouseRule":
+        """It needs no compiling. The settings of others are passed over."""
+        settings = [
+            each.set_to(given.get(each.name, each.value), quoted(self.name), "setting") for each in self.settings
+        ]
+        by_name = {setting.name: setting for setting in settings}
+        ways = {
+            step: replace(way, parameters=tuple(by_name[each.name] for each in way.parameters))
+            for step, way in self.ways.items()
+        }
+        return replace(self, settings=tuple(settings), ways=ways)
+
+    def uncompiled(self) -> "HouseRule":
+        return replace(self, ways={step: replace(way, compiled=False) for step, way in self.ways.items()})
+
+    def as_data(self) -> dict[str, Any]:
+        facts = {"name": self.name, "summary": self.summary, "fingerprint": self.fingerprint, "steps": list(self.steps)}
+        return facts | {"keeps_counters": self.keeps_counters, "settings": list(self.values)}
+
+
+@dataclass
+class _Saved:
+    name: str
+    summary: str
+    fingerprint: str
+    steps: tuple[str, ...]
+    keeps_counters: bool
+    settings: list[str]
+
+
+def saved_rules(settings: Mapping[str, Any]) -> tuple[HouseRule, ...]:
+    """From the rules of a file of ours. They have no code. Raises ValueError if they are damaged."""
+    rules = []
+    for saved in TypeAdapter(list[_Saved]).validate_python(settings.get(SAVED_AS, [])):
+        values = TypeAdapter(dict[str, Number]).validate_python({name: settings.get(name) for name in saved.settings})
+        own = tuple(Parameter(name, type(value), value) for name, value in values.items())
+        rules.append(HouseRule(saved.name, saved.summary, saved.fingerprint, saved.steps, saved.keeps_counters, own))
+    return joined_rules(rules)
+
+
+def joined_rules(given: Sequence[HouseRule]) -> tuple[HouseRule, ...]:
+    """A rule that comes twice, as from two files with one base, counts once."""
+    by_code: dict[object, HouseRule] = {}
+    for rule in given:
+        by_code.setdefault((rule.fingerprint, rule.settings), rule)
+    rules = tuple(by_code.values())
+    if len(rules) > RULE_FILES:
+        raise InputError(f"A variant joins at most {RULE_FILES} rule files in Python, not {len(rules)}.")
+    if len(keepers := [quoted(rule.name) for rule in rules if rule.keeps_counters]) > KEEPERS:
+        raise InputError(f"At most {KEEPERS} rule files may keep counters, but {listing(keepers)} do.")
+    owners: dict[str, HouseRule] = {}
+    for rule in rules:
+        for name in rule.values:
+            if (first := owners.setdefault(name, rule)) is not rule:
+                raise InputError(
+                    f"{quoted(first.name)} and {quoted(rule.name)} both have a setting {quoted(name)}. Rename one."
+                )
+    return rules
