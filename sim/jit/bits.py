@@ -55,6 +55,12 @@ def highest_bit(bits: int) -> int:
     return int(bits).bit_length() - 1  # it may be one of numpy's, which has no such method
 
 
+@compiled_as(lambda bits: np.int64(np.uint64(bits) * np.uint64(0x0101010101010101) >> np.uint64(56)))
+def sum_of_bytes(bits: int) -> int:
+    """If under 256. It is a product's top byte, and has no sign: LLVM assumes that a signed product never overflows."""
+    return int(bits) * 0x0101010101010101 >> 56 & 255
+
+
 @shared
 def lowest_bit(bits: int) -> int:
     """The place of the lowest bit set; -1 if there is none."""

@@ -2,7 +2,7 @@
 
 For each claim that it could make, it works out its quickest way out afterwards and the chance of a call, and takes the
 best chance of winning. It learns how readily each opponent calls, how often each lies, and whether the table notices
-a claim that its cards disprove. It calls on the odds, and also when picking up a small pile would mend its plan.
+a claim that its cards disprove. It calls on the odds, and on what picking up the pile would do to its plan.
 
 Costs are in turns. `benchmarks/tune_champion_cheat.py` wrote the numbers below.
 """
@@ -16,7 +16,6 @@ from bluffsim.strategies.cheat._odds import claimed_before, copies_elsewhere, li
 from bluffsim.strategies.cheat._outlook import Prices, best_plan, outlook
 from bluffsim.strategies.cheat._plays import can_go_out_unchecked, go_out, is_clockwork, ranks_on, stride
 
-SMALL_PILE, SMALL_HAND = 5, 13  # beyond these, picking up the pile cannot be counted on to mend a plan
 LONG_GAME = 800  # turns. After that it grows careless, since players who give nothing away can go on for ever
 
 Cost = Annotated[float, Between(0, 30)]
@@ -218,8 +217,7 @@ def doubt(
     odds += (lying_count * (view.count - 1) + lying_claimed * claimed_before(view)) * 4 / rules.copies
     odds += lying_choice * (len(view.allowed) > 1) + lying_pass * view.may_pass
     lie = table.logistic(odds)
-    may_mend = planned and pile <= SMALL_PILE and len(hand) <= SMALL_HAND
-    if lie < 0.2 and not may_mend:
+    if lie < 0.2:
         return False
 
     # The rank that I would have claimed last turn, had play gone round as usual.

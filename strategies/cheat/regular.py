@@ -30,14 +30,13 @@ def play(
     rest = hand - cards
     spare = spare_card(rest, rank, stride(view), rules.max_cards > 1)
     risk = view.luck * (1 + view.pile_size / big_pile)  # under a chance when I dare
-    left = len(rest)
 
     if not cards:
-        if view.may_pass and (left == 1 or risk >= bluff):
+        if view.may_pass and (len(rest) == 1 or risk >= bluff):
             return PASS
         return lay(spare, rank)
     count = len(cards)
-    if left < 2:  # a lie that empties the hand is sure to be called
+    if not rest:
         return lay(cards, rank)
     if count < min(rules.max_cards, rules.copies >> 1):
         return lay(cards + spare, rank, count + 1) if risk < pad else lay(cards, rank, count)

@@ -12,7 +12,7 @@ def any_place(table):
 
 
 def cards_in(table, place):
-    if place == PILE or place == STOCK:
+    if place in (PILE, STOCK):
         return table.pile if place == PILE else table.stock
     return table.out if place == OUT else table.hand(place)
 

@@ -18,7 +18,13 @@ from tests.reference.samples import cheat_rules
 ROSTER = roster(GAME)
 LADDER = ["casual", "regular", "expert"]
 PRINTED = [name for name, variant in GAME.variants.items() if variant.printed]
-LISTED = [*PRINTED, "same-rank", "multi-card+up-down"]
+HOUSE = [
+    "multi-card:lowest_rank=4",
+    "multi-card+passing:lowest_rank=7,all_pass=clear",
+    "multi-card:deal=even,leftover=pile",
+    "multi-card+passing:deal=7,leftover=stock",
+]
+LISTED = [*PRINTED, "same-rank", "multi-card+up-down", *HOUSE]
 
 
 @cache
@@ -59,9 +65,11 @@ def test_legal_under_any_settings(name):
 @pytest.mark.parametrize("name", ROSTER)
 def test_plays_the_same_uncompiled(name):
     random = Random(name)
-    for _ in range(4):
-        rules = cheat_rules(random, players=3, max_turns=40)
-        fast, slow = (Table(rules, [one] * 3).play(1, range(1)) for one in (bot(name), bot(name).uncompiled()))
+    usual = [
+        (ruleset(variant, {"players": 3, "deal": 4, "max_turns": 20}), 15) for variant in ("classic", "multi-card")
+    ]
+    for rules, games in [*usual, *((cheat_rules(random, players=3, max_turns=40), 1) for _ in range(4))]:
+        fast, slow = (Table(rules, [one] * 3).play(1, range(games)) for one in (bot(name), bot(name).uncompiled()))
         assert all(np.array_equal(fast.counts[key], slow.counts[key]) for key in fast.counts)
 
 
@@ -127,6 +135,10 @@ def test_planner_sheds_what_it_will_not_need():
 def test_planner_follows_the_ranks_that_are_left():
     view = make_view("play", hand="6 7", allowed="2", variant="discard-fours", in_play="2 3 5 6 7 8 9 10 J Q K A")
     assert planner.play(view).cards == make_cards("6")
+    # From 4 to the ace, four ranks on from the queen is the 5. In a full pack it would be the 3, and then the 7.
+    assert planner.play(
+        make_view("play", hand="5 7", allowed="Q", variant="classic:lowest_rank=4")
+    ).cards == make_cards("7")
 
 
 @pytest.mark.parametrize("strategy", [regular, planner, champion])

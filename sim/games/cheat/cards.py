@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
-from bluffsim.sim.jit.bits import count_bits, highest_bit, lowest_bit
+from bluffsim.sim.jit.bits import count_bits, highest_bit, lowest_bit, sum_of_bytes
 from bluffsim.sim.jit.compiler import shared
 from bluffsim.sim.jit.values import value
 
@@ -175,8 +175,7 @@ class Cards:
         return Cards(self.bits - left)
 
     def __len__(self) -> int:
-        twos = (self.bits & _LOW_HALVES) + (self.bits >> 4 & _LOW_HALVES)
-        return twos * 0x0101010101010101 >> 56 & 255  # the product's top byte is the sum of all bytes
+        return sum_of_bytes((self.bits & _LOW_HALVES) + (self.bits >> 4 & _LOW_HALVES))
 
     def __bool__(self) -> bool:
         return self.bits != 0

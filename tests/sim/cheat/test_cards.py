@@ -117,3 +117,19 @@ def test_a_pick_is_even_among_cards_or_ranks():
 def test_a_play_claims_as_many_as_it_lays_unless_told():
     cards = Cards(bits([4, 4, 12]))
     assert (repr(lay(cards, 4)), repr(lay(cards, 4, 2))) == ("lay 4 4 Q as 3 × 4", "lay 4 4 Q as 2 × 4")
+
+
+@both_ways
+def is_few(counts):
+    return len(Cards(counts)) < 3
+
+
+@both_ways
+def is_many(counts):
+    return len(Cards(counts)) > 13
+
+
+@given(hands)
+def test_a_length_that_is_only_compared_with_a_constant(hand):
+    """LLVM may then leave the sum out, and compare what went into it."""
+    assert (is_few(bits(hand)), is_many(bits(hand))) == (hand.total() < 3, hand.total() > 13)
