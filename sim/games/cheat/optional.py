@@ -66,7 +66,7 @@ def correct_sizes(t: CheatBlock) -> None:
     for i in each_lane(t):
         shown = t.caller[i] != NO_SEAT
         off = either(shown, t.laid_size[i] - t.said_count[i], 0)
-        least = t.taker[i] != mover  # one card, unless the pile is about to be added
+        least = (t.moving[i] != 0) & (t.taker[i] != mover)  # one card, unless the pile is about to be added
         t.pile_size[i] += off
         movers_size[i] = either(t.emptied[i], 0, max(movers_size[i] - off, least))
 
