@@ -70,13 +70,14 @@ def test_a_report_on_every_variant_keeps_those_that_it_can_play(files):
 
 def test_a_name_may_stand_for_another_player_under_other_rules():
     def player(rules):
-        return replace(load("simple" if rules.rules.lives == 1 else "liar", rules), name="best")
+        bot = load("simple" if rules.rules.lives == 1 else "liar", rules)
+        return replace(bot, name="best", ways={name: replace(way, owner="best") for name, way in bot.ways.items()})
 
     one, two = ruleset("judge:lives=1"), ruleset("judge:lives=2")
     bot = replace(player(one).tied_to_its_rules(player).uncompiled(), label="mine")
     first, second = reseated([bot, bot], two)
     assert first is second and (first.label, first.summary) == ("mine", load("liar", two).summary)
-    assert first.ways["claim"] == load("liar", two).uncompiled().ways["claim"]
+    assert first.ways["claim"] == player(two).uncompiled().ways["claim"]
     assert first.under(one).ways == bot.ways
 
 

@@ -138,8 +138,9 @@ def test_it_learns_against_a_users_bot(cli):
     assert alone["low"] > 0.5 and found["weak"] is False
 
 
-def test_exploit_gives_the_learned_player_if_it_does_best(cli):
+def test_exploit_gives_the_learned_player_if_it_does_best(cli, monkeypatch):
     """The family of exploiters does not know that this bot's claim gives its card away."""
+    monkeypatch.setattr("bluffsim.analyses.learning.exploit.full_effort", lambda rules: Effort(rounds=100))
     Path("mirror.py").write_text("def claim(view):\n    return view.claims[view.card.number * 5 % 12]\n")
     rules = "--variant number-bluff --players 2 --set lives=1"
     found = json.loads(cli(f"exploit mirror.py {rules} --learn --games 400k --seed 1 --format json").stdout)

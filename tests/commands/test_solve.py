@@ -83,7 +83,7 @@ def test_a_policy_plays_only_its_own_rules(saved, variant, changes, why):
         (lambda file: file.pop("policy"), "holds no policy"),
         (lambda file: file["policy"].update(format=2), "format '2'"),
         (lambda file: file["policy"]["seats"].pop(), "damaged at seats"),
-        (lambda file: file["policy"]["rules"].update(deck="other.csv"), "names a deck file"),
+        (lambda file: file["policy"]["rules"].update(deck="other.csv"), "must hold its deck"),
         (lambda file: file["policy"]["seats"][0].update(plans=[10**12, 1]), "plans don't fit"),
         (lambda file: file["policy"]["seats"][0].update(plans=[1, 1]), "damaged"),
         (lambda file: file["policy"]["seats"][1].update(weights="!"), "damaged"),

@@ -90,7 +90,7 @@ def test_a_player_learns_what_the_rule_rewards(write):
     """The first speaker wins by telling the truth, and the later seats never get to choose."""
     source = "def winner(table): return DRAW if table.was_lie else table.speaker"
     variant = write(source, "donut")
-    learned = bluffsim.learn(variant, games=150_000, out="player.json", **QUIET)
+    learned = bluffsim.learn(variant, games=600_000, out="player.json", **QUIET)
     assert learned.seats["win_rate"][0] > 0.9 and learned.drawn_share.value < 0.1
     write(source.replace("DRAW", "2"), "donut")
     with pytest.raises(InputError, match=r"rule\.py"):

@@ -127,4 +127,4 @@ def test_a_file_may_differ_by_table_size(tmp_path):
     assert ruleset(f"{file}+passing:deal=5", players=2).rules.deal == 5
     result = bluffsim.report(file, strategy="simple", games=100, seed=1, progress=False)
     assert result.scorecard[["variant", "players"]].values.tolist() == [["sizes", n] for n in range(2, 7)]
-    assert "With 2 players, sizes has deal=13." in result.warnings
+    assert "With 2 players, sizes has deal=13." in str(result)

@@ -4,7 +4,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.balance.plan import Request, plan
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.rules.variants import recipe, ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 
@@ -119,7 +119,9 @@ def test_a_real_table_names_the_kindest_rules():
 
 
 def planned(variants=(), settings=None, players=(), strategies=()):
-    sections, notes = plan(Request(variants, settings or {}, players, None, strategies, 1, None))
+    sections, notes = plan(
+        Request([recipe(each) for each in variants], settings or {}, players, None, strategies, 1, None)
+    )
     return {each.name: list(each.cases) for section in sections for each in section.candidates}, notes
 
 

@@ -27,7 +27,7 @@ def learned(rules, rounds, against=(), start=None, seed=1, threads=None):
 
 def wins(rules, bot, others, games=GAMES):
     deals = range(games // rules.rules.players)
-    return Challenge.of(rules, bot, [others], 1, deals).outcomes(deals)[0].sum() / games
+    return Challenge.of(rules, bot, [others], 1, deals).outcomes(deals)[0]["wins"].sum() / games
 
 
 def test_self_play_finds_the_value_of_one_life_and_leaves_little_to_gain():
