@@ -4,7 +4,10 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from bluffsim.analyses.learning import course
+from bluffsim.api import teaching
 from bluffsim.commands import cli as group
+from bluffsim.strategies.loading import shelf
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,3 +21,12 @@ def cli(tmp_path, monkeypatch):
     """Runs a command line, in this process and in an empty folder: `cli("run --games 10").stdout`."""
     monkeypatch.chdir(tmp_path)
     return lambda line, input=None: CliRunner().invoke(group, line, input=input, catch_exceptions=False)
+
+
+@pytest.fixture
+def own_shelf(tmp_path, monkeypatch):
+    """Learned players are kept apart from the cache, and their courses are short. Compiled code stays where it is."""
+    monkeypatch.setattr(shelf, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(shelf, "_unsaved", {})
+    monkeypatch.setattr(course, "full_effort", lambda rules: course.Effort(rounds=2))
+    monkeypatch.setattr(teaching, "_ROUNDS_TO_TIME", 2)

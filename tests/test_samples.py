@@ -84,6 +84,13 @@ def test_a_learned_player_plays_as_it_did_and_learns_on(users_folder):
     assert bluffsim.learn(variant, out="learn.json", resume=True, games=1).games > before
 
 
+def test_a_run_under_a_rule_file_replays_and_is_extended(users_folder):
+    file, variant = "run-rule-file.json", "number-bluff+eight_turns.py:turns=9"
+    assert bluffsim.replay(file, variant="eight_turns.py", game=5).winner == 3
+    result = bluffsim.run(variant, strategy="simple", games=5000, out=file, resume=True, progress=False)
+    assert (result.seats["wins"].tolist(), result.to_dict()["drawn"]) == ([1013, 562, 916, 1200], 1309)
+
+
 def test_an_unfinished_sweep_resumes(users_folder):
     given = {"vary": {"lives": [1, 2]}, "strategy": "simple", "progress": False}
     resumed = bluffsim.sweep("number-bluff", out="sweep-partial.json", resume=True, **given)

@@ -21,7 +21,7 @@ def page(name):
 
 
 @pytest.mark.parametrize("name", ["strategies.md", "replay.md", "rl.md", "own-rule.md", "rule-files.md"])
-def test_every_block_of_a_page_runs(cli, monkeypatch, name):
+def test_every_block_of_a_page_runs(cli, monkeypatch, own_shelf, name):
     """A block that starts with a file's name is that file, and the tests in it are run. Learning is cut short."""
     monkeypatch.syspath_prepend(Path.cwd())
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
@@ -29,7 +29,7 @@ def test_every_block_of_a_page_runs(cli, monkeypatch, name):
     for language, code in blocks:
         if language == "sh":
             for line in code.splitlines():
-                done = cli(line.removeprefix("bluffsim ").replace("--minutes 1", "--games 1"))
+                done = cli(re.sub(r"(learn .*--games) \w+", r"\1 1", line.removeprefix("bluffsim ")))
                 assert done.exit_code == 0, f"{line}\n{done.stderr}"
         else:
             file = Path(named[1] if (named := re.match(r"# (\w+\.\w+)\n", code)) else "cell.py")

@@ -30,9 +30,10 @@ def play(
     rest = hand - cards
     spare = spare_card(rest, rank, stride(view), rules.max_cards > 1)
     risk = view.luck * (1 + view.pile_size / big_pile)  # under a chance when I dare
+    left = len(rest)
 
     if not cards:
-        if view.may_pass and (len(rest) == 1 or risk >= bluff):
+        if view.may_pass and (left == 1 or risk >= bluff):
             return PASS
         return lay(spare, rank)
     count = len(cards)
@@ -45,6 +46,10 @@ def play(
     if risk < swap and hand.count(rank) == 1 and rest & spare + spare != spare:
         return lay(spare, rank, 1)
     return lay(cards, rank, count)
+
+
+# Its source is in the fingerprint of a user's strategy that imports it.
+vars(play)["as_released"] = "if not rest:", "if left < 2:  # a lie that empties the hand is sure to be called"
 
 
 def spare_card(cards: Cards, rank: int, step: int, in_sets: bool) -> Cards:

@@ -8,11 +8,9 @@ import pytest
 
 import bluffsim
 from bluffsim import rl
-from bluffsim.analyses.learning import course
 from bluffsim.analyses.learning.course import Effort
 from bluffsim.analyses.learning.exam import Exam
 from bluffsim.analyses.learning.pupil import Pupil
-from bluffsim.api import teaching
 from bluffsim.reports import keeping
 from bluffsim.strategies.loading import shelf
 
@@ -20,13 +18,7 @@ RULES = "--variant number-bluff --players 3 --set lives=2"
 ARGUMENTS = {"variant": "number-bluff", "players": 3, "settings": {"lives": 2}}
 
 
-@pytest.fixture(autouse=True)
-def own_shelf(tmp_path, monkeypatch):
-    """With short courses. Compiled code stays where it is."""
-    monkeypatch.setattr(shelf, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(shelf, "_unsaved", {})
-    monkeypatch.setattr(course, "full_effort", lambda rules: Effort(rounds=2))
-    monkeypatch.setattr(teaching, "_ROUNDS_TO_TIME", 2)
+pytestmark = pytest.mark.usefixtures("own_shelf")
 
 
 @pytest.fixture(scope="module")

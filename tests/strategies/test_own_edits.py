@@ -1,6 +1,7 @@
 """An edit to anything that a strategy reaches takes effect on the next run."""
 
 import os
+import shutil
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -112,3 +113,12 @@ def test_a_neighbour_comes_before_another_folders_module_but_hides_no_library(ro
     Path("colorsys.py").write_text("raise SystemExit")
     monkeypatch.syspath_prepend(Path("elsewhere").resolve())
     assert calls(rows_of("import colorsys, tools\ndef doubt(view): return tools.NERVE > 0", compile=False)) > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "released"), [("adaptive", "8fc24be619306f18384383fb"), ("planner", "b2bcac96a8ba019975b5dc70")]
+)
+def test_a_copy_of_a_built_in_keeps_its_identity_though_the_helpers_that_it_imports_were_edited(name, released, cli):
+    shutil.copy(import_module(f"bluffsim.strategies.cheat.{name}").__file__, "mine.py")
+    done = cli("run --variant multi-card --strategy mine.py --games 1 --no-compile --format json")
+    assert f'"fingerprint": "{released}"' in done.stdout
