@@ -35,8 +35,8 @@ class Evidence:
         pairs = list(permutations(wins, 2))
         # One pair beyond the tolerance is unfair, so picking it costs a factor. Fair needs every pair, and costs none.
         beyond = len(pairs) * min(_p_value(a, b, games, self.tolerance, 1) for a, b in pairs)
-        # Unfinished games shrink every lead, so "fair" must hold among the finished ones alone.
-        within = max(_p_value(a, b, self.finished, self.tolerance, -1) for a, b in pairs)
+        # Unfinished and drawn games shrink every lead, so "fair" must hold among those that were won alone.
+        within = max(_p_value(a, b, sum(wins), self.tolerance, -1) for a, b in pairs)
         self.p_unfair = min(self.p_unfair, self.looks * beyond)
         self.p_fair = min(self.p_fair, self.looks * within)
 

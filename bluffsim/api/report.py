@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from bluffsim.analyses.balance.plan import Request
 from bluffsim.analyses.balance.study import Study
@@ -63,7 +63,7 @@ def report(
             table whose verdict is open plays up to 27 times as many.
         exploit: Also search each variant for a strategy that dominates it. Slow.
     """
-    given: list[Any] = listed(variant)
+    given = listed(variant)
     variants = [given] if any(map(is_code, given)) else given
     request = Request(
         [recipe(each, compile=options["compile"]) for each in variants],

@@ -31,6 +31,7 @@ _CAUSES = {
     r">>> setitem\((readonly|\w*Tuple)": _GLOBAL,
     r"DictType\[undefined": "a dict must be given an item before it is read; an array is simpler and faster",
     r">>> (min|max)\(.*key=": r"compiled code has no \1(..., key=...); use a loop",
+    r"Cannot capture the non-constant value": "a lambda cannot be passed on, as to key=; use a loop",
     r"Unknown attribute '(\w+)' of type (.*)": r"\2 has no '\1'",
     r"Cannot unify (.+?) and (.+?) for '(\w+)": r"'\3' is \1 on one path and \2 on another; it must keep one type",
     r"Cannot unify (.+?) and (.+?) for '": r"this is \1 on one path and \2 on another; it must keep one type",

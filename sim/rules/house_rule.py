@@ -91,4 +91,8 @@ def joined_rules(given: Sequence[HouseRule]) -> tuple[HouseRule, ...]:
                 raise InputError(
                     f"{quoted(first.name)} and {quoted(rule.name)} both have a setting {quoted(name)}. Rename one."
                 )
+    names = [rule.name for rule in rules]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two different rules are named {quoted(name)}. Rename one.")
     return rules

@@ -67,7 +67,7 @@ def check_seats(strategies: int, seats: int) -> None:
         raise InputError(f"There are {strategies} strategies for {seats} seats. Drop some, or add players.")
 
 
-def listed(specs: Spec | Sequence[Spec] | None) -> list[Any]:
+def listed(specs: object) -> list[Any]:
     return [] if specs is None else list(specs) if isinstance(specs, list | tuple) else [specs]
 
 

@@ -67,6 +67,7 @@ def test_the_game_that_it_names_goes_wrong_again(write, cli):
         ("def card_taken(table): return table.pile", r"(?s)Did you mean 'cards_taken'.*rule\.py, line 2"),
         ("def next_speaker(table): return 1", "It is one of Dog Hat Donut"),
         ("def play(view): return PASS", "a strategy goes with --strategy"),
+        ("def first_mover(table): return max(table.seats, key=lambda seat: len(table.hand(seat)))", "use a loop"),
         ("LIMIT = 3", "has no step"),
         ("def winner(table, passing=1): return 1", "'passing' is one that Cheat has"),
         ("def winner(table, n=1): return 1\ndef taker(table, n=2): return 1", "two defaults"),
@@ -95,3 +96,10 @@ def test_a_variant_that_cannot_be_is_refused(write, variant, cause):
     write("def cards_taken(table): return table.laid")
     with pytest.raises(InputError, match=cause):
         bluffsim.run(variant, games=1)
+
+
+def test_two_rules_of_one_name_are_refused(write, tmp_path):
+    (tmp_path / "other").mkdir()
+    write("def first_mover(table): return 2", name="other/soft_call.py")
+    with pytest.raises(InputError, match="Two different rules are named"):
+        bluffsim.run("multi-card+soft_call.py+other/soft_call.py", games=1)

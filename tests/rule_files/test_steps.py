@@ -125,6 +125,45 @@ def test_a_rule_can_keep_a_winner_in_the_game(write):
     assert 1 in set(rows("multi-card")["winner"]) - set(rows(variant)["winner"])
 
 
+def test_a_player_who_is_out_is_not_asked_to_call(write):
+    variant = write("""
+        def after_turn(table): table.move(table.hand(3), 3, OUT)
+        def winner(table): return DRAW if table.turn == 9 else NOBODY
+        def next_mover(table): return 4 if table.mover == 2 else table.next_mover
+    """)
+    asked = bluffsim.run(variant, games=5, decisions=5, seed=1, compile=False).decisions
+    assert set(asked.query("decision == 'doubt' and turn > 1")["seat"]) == {1, 2, 4}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def taker(table): return NOBODY if table.was_lie else table.taker",
+        "def cards_taken(table): return NO_CARDS if table.was_lie else table.pile",
+    ],
+)
+def test_a_liar_who_is_caught_and_spared_wins_by_the_rule(write, source):
+    played = rows(write(source), 20)  # `simple` calls every last play
+    ends = {kind: played.filter(regex=f"{kind}_finishes").to_numpy().sum() for kind in ("true", "lying", "rule")}
+    assert ends["lying"] == 0 and 0 < ends["rule"] == 20 - ends["true"] < 20
+
+
+def test_a_card_can_be_shown_and_kept(write):
+    variant = write("def after_deal(table): table.move(table.hand(2).lowest, 2, 2, shown=True)")
+    first = next(Table(ruleset(variant), [None] * 4).sit(1, range(1)).steps())
+    hand, second = first.truth()["hands"][1], first.view.opponents[0]
+    assert list(second.seen) == [min(hand)] and second.hand_size == len(hand) == 13
+
+
+def test_if_the_last_players_fall_together_the_game_is_drawn(write):
+    source = """
+        def after_turn(table):
+            for seat in table.seats:
+                table.lose_life(seat, 3)
+    """
+    assert rows(write(source, "donut"))["drawn"].all()
+
+
 def test_style_responder_and_lives(write):
     source = """
         def style(table): return ANIMAL if table.turn % 2 else NUMBER

@@ -107,6 +107,8 @@ def _settle(t: CheatBlock, i: int, step: int, answer: int) -> int:
         _note(t, i, step, seat, 0, 0, 0)
     if step == b.TAKER:
         t.taker[i] = t.takes_all[i] = seat
+        if t.emptied[i] and t.lie[i] and seat != t.mover:
+            t.ruled[i] = EMPTIED  # a liar who is caught and spared goes out by the rule
         return ALLOWED
     t.next[i] = seat
     return ALLOWED if t.hand[seat, i] else MOVER_IS_OUT
@@ -146,7 +148,8 @@ def _crown(t: CheatBlock, i: int, winner: int) -> None:
     if winner != t.winner[i]:
         if t.winner[i] >= 0:
             t.counts[c.FOURS_FINISHES, t.winner[i], i] = 0
-        went_out = winner == t.mover and t.emptied[i] != 0
+        caught = t.caller[i] != NOBODY and t.lie[i] != 0
+        went_out = winner == t.mover and t.emptied[i] != 0 and not caught
         t.winner[i], t.ruled[i] = winner, 0 if winner == NOBODY or went_out else EMPTIED
 
 

@@ -65,7 +65,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         if self.caller is not None:
             yield from self._call(self.caller)
         elif self.play != PASS:
-            yield "Nobody calls." if self.open else "A last play cannot be called."
+            yield "Nobody calls." if self.open or not self.t.emptied[0] else "A last play cannot be called."
         else:
             yield from self._pass()
         yield from self.rulings()
@@ -99,6 +99,8 @@ class CheatNarrator(Narrator[CheatBlock]):
         first, *rest = ruling.what
         if ruling.errand == MOVING:
             source, target, shown = rest
+            if source == target:
+                return f"{self.who(source, 'show')} {Cards(first)}"
             places = [self._place(place) for place in (source, target)]
             cards = self._cards(Cards(first), bool(shown) or self.seat in (None, source, target))
             return f"{cards} {'goes' if len(Cards(first)) == 1 else 'go'} from {places[0]} to {places[1]}"

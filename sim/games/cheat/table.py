@@ -184,7 +184,8 @@ class Table:
     def move(self, cards: Cards, source: int, target: int, shown: bool = False) -> None:
         """Each place is a seat, PILE, STOCK or OUT. In `after_deal` and `after_turn`.
 
-        Only a player who gives or gets the cards sees them, unless they are `shown` to all.
+        Only a player who gives or gets the cards sees them, unless they are `shown` to all. From a seat to itself,
+        they are only shown.
         """
         t, i = _block(self), lane_of(self)
         if step_of(self) not in (b.AFTER_DEAL, b.AFTER_TURN):
@@ -193,7 +194,7 @@ class Table:
         held = Cards(cards_in(t, i, source))
         if cards - held or cards.bits < 0:
             _refuse_cards(cards, source, held)
-        if cards and source != target:
+        if cards and (source != target or (shown and source >= 0)):
             order(t, MOVING, i, cards.bits, source, target, 1 if shown else 0)
 
     def end(self, winner: int) -> None:

@@ -174,6 +174,7 @@ def ask_an_opponent(t: CheatBlock) -> bool:
     """Opponents are asked in order whether they call, until one does. False when nobody is left to ask."""
     opponents = 1 if t.rules.only_next_calls else t.players - 1
     clockwise = not t.rules.calls_by_lot
+    all_have_cards = not t.rules.rule_files  # only a rule file plays on after somebody is out
     # By lot, each place in the queue is offered to each opponent, in the games where they drew it.
     most_questions = opponents if clockwise else opponents * opponents
     while t.questions < most_questions:
@@ -183,9 +184,10 @@ def ask_an_opponent(t: CheatBlock) -> bool:
         t.questions += 1
         if is_barred(t, CALLING, seat):
             continue
-        drawn, anyone = t.place[seat], False
+        drawn, size, anyone = t.place[seat], t.size[seat], False
         for i in each_lane(t):
-            asked = (t.open[i] != 0) & (clockwise | (drawn[i] == place))
+            is_in = all_have_cards | (size[i] != 0)
+            asked = (t.open[i] != 0) & is_in & (clockwise | (drawn[i] == place))
             t.who[i] = either(asked, seat, NO_SEAT)
             anyone |= asked
         if anyone:

@@ -44,6 +44,8 @@ def enforce(address: int) -> int:
         _lose(t, i, seat, lives, as_int64(c.LOST_TO_RULE))
         if of_seat(t.lives[i], seat) != had:
             _note(t, i, errand, seat, had - of_seat(t.lives[i], seat))
+        elif lives >= had > 0 and not t.ruled[i]:  # the last one standing falls with the others
+            _end(t, i, as_int64(ENDING), as_int64(DRAWN))
     elif errand == GAINING:
         _gain(t, i, seat, lives)
     elif errand == ENDING:

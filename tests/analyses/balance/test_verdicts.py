@@ -71,3 +71,10 @@ def test_every_planned_look_is_paid_for():
     for evidence in (once, often):
         evidence.look([5400, 4600], 10_000)
     assert often.p_unfair == pytest.approx(4 * once.p_unfair)
+
+
+def test_draws_never_make_a_table_fair():
+    tilted, even = Evidence(0.05), Evidence(0.05)
+    tilted.look([17_000, 15_000, 15_000, 13_000], 100_000, drawn=40_000)  # 4 points of all, 6.7 of those won
+    even.look([15_000] * 4, 100_000, drawn=40_000)
+    assert verdicts([tilted, even]) == ["undecided", "fair"]
