@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _NOTHING = (None, None, None)
 _MATCH_COLUMNS = ["opponent", "alone", "games", "win_rate", "low", "high", "unfinished", "drawn"]
 _LEARN_ON = "--resume (resume=True) learns on from the file that --out wrote."
+_FAILED = "It began as a copy and got worse, so that says nothing of the player."
 _SEATING = "To seat it, give --strategy the file that --out wrote"
 
 
@@ -137,12 +138,9 @@ def _strength(exam: Exam) -> Page:
             Paragraph(f"Games won on fresh deals, with seats rotated. A fair share is {fair}.{_stalls(exam)}"),
         ]
     if (gain := exam.challengers_gain) and exam.challenger:
-        page.append(
-            Paragraph(
-                f"A challenger that learned against it for {counted(exam.challenger.games, 'game')} gains "
-                f"{points(gain)}. One that learned for longer might gain more."
-            )
-        )
+        games = counted(exam.challenger.games, "game")
+        meaning = _FAILED if exam.challenger_failed else "One that learned for longer might gain more."
+        page.append(Paragraph(f"A challenger that learned against it for {games} gains {points(gain)}. {meaning}"))
     return page
 
 

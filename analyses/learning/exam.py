@@ -181,11 +181,19 @@ class Exam:
         return gain is not None and gain.low > 0 and gain.value > WEAK_GAIN
 
     @property
+    def challenger_failed(self) -> bool:
+        """It began as a copy, which gains nothing, and ended clearly worse. So it says nothing of the player."""
+        gain = self.challengers_gain
+        return gain is not None and gain.high < 0 and gain.value < -WEAK_GAIN
+
+    @property
     def is_weak(self) -> bool | None:
         """None if what was measured does not show it to be, and the rest was not measured."""
         if self.against:
             return any(intervals.sign(gain) <= 0 for gain in self.gains.values()) if self.gains else None
-        return bool(self.beaten_by) or self.is_exploited or (None if self.challenge is None else False)
+        if self.beaten_by or self.is_exploited:
+            return True
+        return None if self.challenge is None or self.challenger_failed else False
 
     @property
     def mostly_unfinished(self) -> bool:

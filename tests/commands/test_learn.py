@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,9 @@ from bluffsim import rl
 from bluffsim.analyses.learning.course import Effort
 from bluffsim.analyses.learning.exam import Exam
 from bluffsim.analyses.learning.pupil import Pupil
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports import keeping
+from bluffsim.reports.learn import LearnResult
 from bluffsim.strategies.loading import shelf
 
 RULES = "--variant number-bluff --players 3 --set lives=2"
@@ -61,6 +64,16 @@ def test_the_result_says_how_good_it_is_and_that_it_is_weak(result):
     assert result.challenger_gain.low < result.challenger_gain.value < result.challenger_gain.high
     assert any(" lies " in sentence for sentence in result.habits)
     assert result.curve["games"].tolist()[:: len(result.curve) - 1] == [0, result.games] and result.games >= 3000
+
+
+@pytest.mark.parametrize(("gain", "weak"), [(0.1, True), (-0.02, False), (-0.2, None)])
+def test_a_challenger_that_got_worse_does_not_vouch_for_the_player(result, gain, weak):
+    exam = result._exam
+    wins = Estimate(*(exam.own.fair_share + gain + error for error in (0, -0.01, 0.01)))
+    unbeaten = {name: replace(match, wins=Estimate(0.1, 0.09, 0.11)) for name, match in exam.visited.items()}
+    told = LearnResult(replace(exam, visited=unbeaten, challenge=replace(exam.challenge, wins=wins)), "games")
+    assert told.weak is weak
+    assert ("says nothing of the player" in " ".join(str(told).split())) == (weak is None)
 
 
 def test_games_and_a_seed_repeat_the_file(cli, file):
