@@ -55,6 +55,11 @@ class Reach:
     def follows(self, thing: object) -> bool:
         return self.is_own(thing)
 
+    def _read_by(self, helper: FunctionType) -> dict[str, Any]:
+        """Without what a built-in helper has come to call for a new setting."""
+        added = getattr(helper, "as_released", ("",))[0]
+        return {name: thing for name, thing in reached(helper).items() if f" {name}(" not in added}
+
     def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
         thing = undecorated(thing)
         if isinstance(thing, np.ndarray | list):
@@ -64,7 +69,7 @@ class Reach:
                 self.helpers.append(thing)
                 # A decision's own defaults are its parameters, which are passed at run time.
                 defaults = () if thing is self.function else (thing.__defaults__, thing.__kwdefaults__)
-                for each in (*reached(thing).values(), defaults):
+                for each in (*self._read_by(thing).values(), defaults):
                     self._visit(each, mentioned(thing), set())
             self.data.append(self.helpers.index(thing))
         elif isinstance(thing, ModuleType):
@@ -124,6 +129,9 @@ class Frozen(Reach):
             self.hidden |= not within
             return within
         return True
+
+    def _read_by(self, helper: FunctionType) -> dict[str, Any]:
+        return reached(helper)
 
     def has_twin(self, thing: object) -> bool:
         """Whether its library has given numba another body for it."""

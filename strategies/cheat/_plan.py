@@ -39,7 +39,7 @@ def unneeded(view: View, cards: Cards, rank: int, per_lie: int) -> Cards:
 
 def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
     """The `count` of these cards whose ranks fall to me last, after I claim `rank`. Jokers are the last to go."""
-    chosen = NO_CARDS
+    chosen, cards = NO_CARDS, due_last(view, cards, rank, count)
     for place in range(13):
         if len(chosen) >= count:
             return chosen
@@ -47,3 +47,17 @@ def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
             ranks_on(rank, int(LAST_FIRST[course(view), view.rules.players, place])), count - len(chosen)
         )
     return chosen + cards.of(JOKER, count - len(chosen))
+
+
+vars(last_needed)["as_released"] = ", cards = NO_CARDS, due_last(view, cards, rank, count)", " = NO_CARDS"
+
+
+def due_last(view: View, cards: Cards, rank: int, count: int) -> Cards:
+    """`LAST_FIRST` is for 13 ranks. So a short pack first keeps what is due soonest, leaving `count` or more."""
+    if view.rules.lowest_rank == 2:
+        return cards
+    cards -= cards.of(JOKER, max(len(cards) - count, 0))
+    for _ in range(13):
+        rank = due_after(view, rank)
+        cards -= cards.of(rank, max(len(cards) - count, 0))
+    return cards

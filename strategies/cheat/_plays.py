@@ -33,6 +33,11 @@ def go_out(view: View) -> Play:
     return lay(view.hand, view.allowed.lowest, min(len(view.hand), view.rules.max_cards))
 
 
+def breaks_step(view: View) -> bool:
+    """Whether to pass now and then. In a short pack, a seat that always lies may never meet the ranks that it holds."""
+    return view.rules.lowest_rank > 2 and view.pile_size == 0 and view.luck < 0.25
+
+
 def stride(view: View) -> int:
     """How many ranks up the claims move from one turn of mine to the next, if all take the usual step."""
     rules = view.rules

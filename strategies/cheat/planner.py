@@ -10,7 +10,14 @@ from typing import Annotated
 from bluffsim.cheat import PASS, Between, Chance, Play, View, lay
 from bluffsim.strategies.cheat._odds import must_call
 from bluffsim.strategies.cheat._plan import last_needed, unneeded
-from bluffsim.strategies.cheat._plays import best_rank, can_go_out_unchecked, go_out, is_clockwork, true_cards
+from bluffsim.strategies.cheat._plays import (
+    best_rank,
+    breaks_step,
+    can_go_out_unchecked,
+    go_out,
+    is_clockwork,
+    true_cards,
+)
 
 PileSize = Annotated[float, Between(0, 100)]
 
@@ -29,7 +36,7 @@ def play(
     rest = hand - cards
     gives_lead = view.passes == rules.players - 1  # one more pass, and my neighbour may claim any rank
     too_risky = view.pile_size >= bluff_below * rules.copies / 4 and not gives_lead
-    if not cards and view.may_pass and (len(hand) == 1 or too_risky):
+    if not cards and view.may_pass and (len(hand) == 1 or too_risky or breaks_step(view)):
         return PASS
 
     largest = min(max(int(boldness * rules.copies + 0.5), 1), rules.max_cards)
@@ -44,6 +51,10 @@ def play(
         extra = max(extra, 1)
     laid = cards + last_needed(view, spare if spare else rest, rank, extra)
     return lay(laid, rank, min(len(laid), max(largest, len(cards))))
+
+
+# Its source is in the fingerprint of a user's strategy that imports it.
+vars(play)["as_released"] = " or breaks_step(view)", ""
 
 
 def doubt(view: View) -> bool:

@@ -76,8 +76,10 @@ def test_plays_the_same_uncompiled(name):
 @pytest.mark.parametrize("name", LADDER)
 @pytest.mark.parametrize("variant", LISTED)
 def test_the_ladder_finishes_its_games(name, variant):
+    """In a short pack, three experts can sort the cards into full sets, and then every lie is known: 1.2% of games."""
+    most = 0.03 if variant == HOUSE[0] else 0.01
     for players in (3, 4, 6):
-        assert np.mean(among_its_own(name, variant, players, games=500).winner < 0) <= 0.01
+        assert np.mean(among_its_own(name, variant, players, games=500).winner < 0) <= most
 
 
 @pytest.mark.parametrize("variant", LISTED)
