@@ -29,14 +29,15 @@ _NEED_A_SEED = [random.Random, np.random.RandomState, np.random.SeedSequence, np
 def conduct_of(program: Program, name: str, role: Role = STRATEGY) -> Conduct:
     conduct = Conduct()
     for thing, called_bare, (file, line) in program.outside():
+        where = f"{Path(file).name}, line {line}"
         if isinstance(getattr(thing, "__self__", thing), random.Random | np.random.RandomState | np.random.Generator):
             raise InputError(
-                f"The {role.noun} {quoted(name)} draws from Python's or numpy's own random numbers, so a seed would "
-                f"not repeat its games. Use {role.dice}, which has .random(), .chance(p) and .below(n)."
+                f"The {role.noun} {quoted(name)} draws from Python's or numpy's own random numbers ({where}), so a "
+                f"seed would not repeat its games. Use {role.dice}, which has .random(), .chance(p) and .below(n)."
             )
         if callable(thing) and (thing in _CHANCE or (called_bare and thing in _NEED_A_SEED)):
-            where = f"{getattr(thing, '__name__', thing)}() ({Path(file).name}, line {line})"
-            conduct.note(f"calls {where}. If it goes by that, the seed will not repeat this result. Use {role.dice}.")
+            call = f"{getattr(thing, '__name__', thing)}() ({where})"
+            conduct.note(f"calls {call}. If it goes by that, the seed will not repeat this result. Use {role.dice}.")
     return conduct
 
 

@@ -110,12 +110,20 @@ def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
     return bot if compile else bot.own_uncompiled()
 
 
+def check_tunable(spec: Spec) -> None:
+    """Before `learned` is loaded, which may take minutes."""
+    if isinstance(spec, str) and word(spec, [LEARNED]) == LEARNED:
+        raise InputError(f"The strategy {quoted(LEARNED)} has no parameters. `bluffsim learn` makes another player.")
+
+
 def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if depth > _MOST_BASES:
         raise InputError(f"The strategy {quoted(spec)} is its own base, or has over {_MOST_BASES} bases.")
     if isinstance(spec, str | Path):
         spec = spelt(spec, ruleset.game)
         name, values = split_options(str(spec))
+        if values:
+            check_tunable(name)
         return replace(_named(name, ruleset, folder, depth).set_to(values), label=str(spec))
     if isinstance(spec, ModuleType):
         return _from_module(spec, spec.__name__.rpartition(".")[2], ruleset, depth)

@@ -242,6 +242,12 @@ def test_learned_is_learned_on_first_use_and_kept(cli):
     assert seats(cli(line)) == seats(first)
 
 
+@pytest.mark.parametrize("command", ["tune Learned", "run --strategy learned:nerve=1"])
+def test_parameters_of_learned_are_refused_before_it_learns(cli, command):
+    done = cli(f"{command} {RULES}")
+    assert done.exit_code == 2 and "has no parameters" in said(done) and "no learned player yet" not in said(done)
+
+
 def test_learned_needs_no_cache_that_can_be_written(cli):
     Path("cache").write_text("in the way")
     assert seats(cli(f"run {RULES} --strategy learned --games 10 --format json"))
