@@ -1,4 +1,7 @@
-"""Small games, learned in seconds, against their exact answers."""
+"""Small games, learned in seconds, against their exact answers.
+
+Another CPU learns another player from the same seed, so each bound is well clear of what eight seeds gave.
+"""
 
 from random import Random
 
@@ -38,7 +41,7 @@ def test_self_play_finds_the_value_of_one_life_and_leaves_little_to_gain():
     first_seat = np.mean(Table(rules, [bot, bot]).play(1, range(GAMES)).winner == 0)
     assert first_seat == pytest.approx(211 / 330, abs=0.015)
     challenger = learned(rules, 25, [bot], Attainment(attained.player, attained.critic, stage=1))
-    assert wins(rules, challenger.player.bot, bot) < 0.54
+    assert wins(rules, challenger.player.bot, bot) < 0.56  # 0.534 to 0.543
 
 
 def test_against_a_table_it_nears_the_exact_best_response():
@@ -54,7 +57,7 @@ def test_in_cheat_it_learns_to_lie_to_those_who_never_call():
     bot = learned(rules, 20, [trusting]).player.bot
     assert wins(rules, beginner(rules).player.bot, trusting, 2000) < 0.5 < 0.9 < wins(rules, bot, trusting, 2000)
     rates = habits_of(rules, bot, [trusting], 1, 1500).set_index(["habit", "case"])["rate"]
-    assert rates["Holding a true play, it lies", "with a bigger pile"] > 0.6
+    assert rates["Holding a true play, it lies"].min() > 0.35  # 0.54 to 0.66, and 0.1 for a beginner
 
 
 def test_a_seed_gives_one_player_whatever_the_threads():
