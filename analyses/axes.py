@@ -5,11 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from bluffsim.sim import typed
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.text import as_typed, listing, quoted, spellable
+
+Kind = Literal["setting", "parameter", "handicap"]  # the last is one player's own value of a setting: `Ann.lives`
 
 _STEPS = 10  # of a range of fractions that names no step
 
@@ -103,11 +105,14 @@ class Axis:
     name: str  # as typed
     key: str  # the setting or the parameter
     values: tuple[Any, ...]
-    owner: int | None = None  # for a parameter, the first place of its strategy in the line-up
+    owner: int | None = None  # but for a setting, the first place of its strategy in the line-up
+    kind: Kind = "setting"
     objects: Mapping[str, object] = field(default_factory=dict)  # the values that have no spelling, by their labels
 
     @classmethod
-    def of(cls, name: str, key: str, values: Steps | Sequence[Any], owner: int | None) -> "Axis":
+    def of(
+        cls, name: str, key: str, values: Steps | Sequence[Any], owner: int | None, kind: Kind = "setting"
+    ) -> "Axis":
         labels, objects = [], {}
         for place, value in enumerate(values.listed() if isinstance(values, Steps) else values, 1):
             label = value if isinstance(value, int | float | str) else f"{key} {place}"
@@ -116,7 +121,7 @@ class Axis:
             if label is not value:
                 objects[str(label)] = value
             labels.append(label)
-        return cls(name, key, tuple(labels), owner, objects)
+        return cls(name, key, tuple(labels), owner, kind, objects)
 
     def meant(self, value: Any) -> object:
         return self.objects.get(value, value)

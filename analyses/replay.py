@@ -23,8 +23,8 @@ from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import counted, quoted
 from bluffsim.sim.typed import split_options
 from bluffsim.sim.version import VERSION
-from bluffsim.strategies.loading.learned import is_players_name
-from bluffsim.strategies.loading.loader import load, load_all, roster
+from bluffsim.strategies.loading.learned import LEARNED, is_players_name
+from bluffsim.strategies.loading.loader import load, load_all, roster, who_and_what
 from bluffsim.strategies.loading.spec import Spec
 
 
@@ -128,15 +128,16 @@ def readings_of(run: Run, given: Sequence[Spec]) -> list[Schedule]:
         _as_set(bot, entrant, setup.ruleset)
         for bot, entrant in zip(_bots_of(run, given), setup.strategies, strict=True)
     )
+    seating = {"fixed_seats": run.fixed_seats, "rotate_dealer": run.rotate_dealer}
     return [
-        Schedule.of(setup.ruleset, [bots[index] for index in run.line_up], setup.seed, fixed_seats=run.fixed_seats)
+        Schedule.of(setup.ruleset, [bots[index] for index in run.line_up], setup.seed, **seating)
         for bots in product(*ways_to_set)
     ]
 
 
 def _as_set(bot: Bot, entrant: Entrant, rules: Ruleset) -> list[Bot]:
     """The first release saved one value for each name, so it may be unclear whether a shared parameter was set."""
-    bot = replace(bot, label=entrant.label)
+    bot = replace(bot, label=entrant.label, person=entrant.person, typed=entrant.typed)
     if entrant.other_values is not None:
         ways = dict(bot.ways)
         for decision in rules.rules.decisions():
@@ -156,16 +157,19 @@ def _as_set(bot: Bot, entrant: Entrant, rules: Ruleset) -> list[Bot]:
 def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
     """Nothing that a result names is run: a strategy is either built in, or given again and found to be the same."""
     rules = run.setup.ruleset
-    unset = [split_options(spec)[0] if isinstance(spec, str) else spec for spec in given]  # the result has the values
+    specs = [who_and_what(spec, rules.game)[1] for spec in given]  # the result has the names, and the values
+    unset = [split_options(spec)[0] if isinstance(spec, str) else spec for spec in specs]
     offered = [({fingerprint(bot, rules), fingerprint(bot, rules, former=True)}, bot) for bot in load_all(unset, rules)]
     bots = []
     for entrant in run.setup.strategies:
         if entrant.built_in and entrant.name in roster(rules.game):
             bot = load(entrant.name, rules)
         elif same := [bot for fingerprints, bot in offered if entrant.fingerprint in fingerprints]:
-            bot = next((each for each in same if each.label == entrant.label), same[0])
+            bot = next((each for each in same if each.label == entrant.spec), same[0])
         elif is_players_name(entrant.name):
-            bot = load(entrant.name, rules)
+            # A dealer who moves a handicap round seats another learned player in each seating.
+            refits = run.rotate_dealer and rules.rules.given_by_seat() and entrant.spec == LEARNED
+            bot = load(LEARNED if refits else entrant.name, rules)
         elif any(Path(bot.name).name == Path(entrant.name).name for _, bot in offered):
             raise InputError(
                 f"The strategy {quoted(entrant.name)} has changed since these games were played: its code, a helper "

@@ -1,7 +1,7 @@
-"""A row for each game, or for each decision, to study in pandas."""
+"""A row for each game, to study in pandas."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from bluffsim.sim.engine.sitting import Column, Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.rules.variants import Ruleset
-from bluffsim.sim.text import counted
 
 MOST_GAME_ROWS = 10_000_000  # in memory
 MOST_DECISION_GAMES = 10_000
@@ -89,79 +88,3 @@ def outcomes_in(rows: pd.DataFrame, ruleset: Ruleset) -> dict[tuple[int, int], l
     numbers = rows[["deal", "seating", "winner", "turns", *counts]].fillna(0).to_numpy(np.int64, copy=True)
     numbers[:, 2] -= rows["drawn"].to_numpy(np.int64) if ruleset.can_draw else 0
     return {(deal, seating): ending for deal, seating, *ending in numbers.tolist()}
-
-
-def decision_rows(
-    schedule: Schedule,
-    games: int,
-    warn: Callable[[str], None],
-    played: pd.DataFrame | None = None,
-    first_deal: int = 0,
-) -> pd.DataFrame:
-    """What was seen, chosen and true at each decision of the first games, which are played again by the same code.
-
-    A game that does not end as in `played`, the run's rows, is left out with a warning. Without those, compiled games
-    are checked against the engine alone. It stops after the game that takes it past `MOST_DECISION_ROWS`.
-    """
-    deals = range(first_deal, first_deal + -(-games // schedule.games_per_unit))
-    if played is None and not schedule.tables[0].in_python:
-        played = game_rows(schedule, deals)
-    real = (
-        {}
-        if played is None
-        else outcomes_in(played[played["deal"].between(deals.start + 1, deals.stop)], schedule.ruleset)
-    )
-    rows: list[dict[str, Any]] = []
-    unlike = []
-    for game in range(games):
-        deal, seating = first_deal + game // schedule.games_per_unit, game % len(schedule.seatings)
-        decisions, ending = _decisions(schedule, deal, seating)
-        if real.get((deal + 1, seating + 1), ending) == ending:
-            rows += [{"deal": deal + 1, "seating": seating + 1, **row} for row in decisions]
-        else:
-            unlike.append(deal + 1)
-        if len(rows) > MOST_DECISION_ROWS:
-            break
-    if unlike:
-        warn(
-            f"The rows of decisions leave out {counted(len(unlike), 'game')} that went otherwise when played again, "
-            f"starting with deal {unlike[0]}."
-        )
-    return pd.DataFrame(rows, columns=None if rows else ["deal", "seating", "turn", "seat"]).convert_dtypes()
-
-
-def _decisions(schedule: Schedule, deal: int, seating: int) -> tuple[list[dict[str, Any]], list[int]]:
-    bots = [schedule.bots[index] for index in schedule.seatings[seating]]
-    games, rows = schedule.tables[seating].hear(schedule.seed, deal), []
-    unshown = ("rules", "dice", "memory", "" if schedule.ruleset.rules.rule_counters else "counters")
-    for question in games.steps():
-        assert question is not None
-        seen = {name: thing for name, thing in vars(question.view).items() if name not in unshown}
-        answer = question.ask_bot()
-        row = {"turn": seen.pop("turn"), "seat": question.seat + 1, "strategy": bots[question.seat].label}
-        row |= {"decision": question.decision.name, **_flat("", seen), "chose": question.decision.describe(answer)}
-        row |= {"chose_yes": bool(answer) if question.decision.returns is bool else None}
-        rows.append(row | _flat("chose_", _parts(answer) or {}) | _flat("true_", question.truth_of(answer)))
-        question.answer(answer)
-    winner = games.rows.winner[0] + 1
-    drawn = {"drawn": bool(games.rows.winner[0] == DRAWN)} if schedule.ruleset.can_draw else {}
-    return [row | {"won": bool(row["seat"] == winner)} | drawn for row in rows], outcome(games.rows)
-
-
-def _flat(prefix: str, things: dict[str, Any]) -> dict[str, Any]:
-    """Numbers stay numbers; cards and claims become their text; a player's record becomes a column a fact."""
-    columns: dict[str, Any] = {}
-    for name, thing in things.items():
-        if isinstance(thing, tuple):
-            columns |= _flat(prefix, {f"{name}_{place}": item for place, item in enumerate(thing, 1)})
-        elif parts := _parts(thing):
-            columns |= _flat(f"{prefix}{name}_", parts)
-        else:
-            columns[prefix + name] = str(thing) if is_dataclass(thing) else thing
-    return columns
-
-
-def _parts(thing: Any) -> dict[str, Any] | None:
-    if not is_dataclass(thing) or "__str__" in vars(type(thing)):
-        return None
-    return {field.name: getattr(thing, field.name) for field in fields(thing)}

@@ -82,6 +82,9 @@ class Run:
     tally: Tally
     planned: int = 0  # games; more than were played if the run is unfinished
     probe: str = ""  # see checkpoint.py
+    rotate_dealer: bool = False
+    chosen_pace: float | None = None
+    within: tuple[float, float] | None = None  # the least and the most minutes, if the share between them is wanted
 
     @property
     def partial(self) -> bool:
@@ -135,9 +138,20 @@ class Run:
     @property
     def seat_gap(self) -> tuple[int, int, Estimate]:
         """The best seat, the worst, and the lead. The interval allows for having picked them from every pair."""
-        wins, seats = self.tally.sums["seat wins"], len(self.line_up)
-        z = intervals.z_for(intervals.ALPHA / (seats * (seats - 1) / 2))
-        return wins.index(max(wins)) + 1, wins.index(min(wins)) + 1, intervals.gap(max(wins), min(wins), self.games, z)
+        best, worst, lead = self._gap(self.tally.sums["seat wins"])
+        return best + 1, worst + 1, lead
+
+    @property
+    def player_gap(self) -> tuple[str, str, Estimate] | None:
+        """The same for the players, by label, if each has one seat."""
+        if len(players := self.setup.strategies) < len(self.line_up):
+            return None
+        best, worst, lead = self._gap(self.tally.sums["strategy wins"])
+        return players[best].label, players[worst].label, lead
+
+    def _gap(self, wins: list[int]) -> tuple[int, int, Estimate]:
+        z = intervals.z_for(intervals.ALPHA / (len(wins) * (len(wins) - 1) / 2))
+        return wins.index(max(wins)), wins.index(min(wins)), intervals.gap(max(wins), min(wins), self.games, z)
 
     @property
     def seats_differ(self) -> bool:
@@ -159,6 +173,22 @@ class Run:
         mean, deviation = intervals.mean(histogram, least=1.0)
         median, p90 = intervals.percentile(histogram, 50), intervals.percentile(histogram, 90)
         return {"mean": mean.value, "low": mean.low, "high": mean.high, "sd": deviation, "median": median, "p90": p90}
+
+    @property
+    def pace(self) -> float:
+        """Seconds a turn."""
+        return float(self.chosen_pace or self.setup.ruleset.game.seconds_per_turn)
+
+    @property
+    def minutes(self) -> dict[str, float]:
+        return {name: turns * self.pace / 60 for name, turns in self.turns.items()}
+
+    def share_within(self, minutes: tuple[float, float], pace: float) -> Estimate:
+        """Of all games, those that take from the least to the most minutes. An unfinished game takes longer."""
+        ended = self.tally.histogram("turns").copy()
+        ended[max(ended)] -= self.unfinished
+        least, most = (round(60 * end / pace, 9) for end in minutes)  # so that a game that just fits, does
+        return wilson(sum(games for turns, games in ended.items() if least <= turns <= most), self.games)
 
     @cached_property
     def lengths(self) -> pd.DataFrame:

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bluffsim.analyses.seatings import Seating, balanced
+from bluffsim.analyses.seatings import Seating, balanced, rotations
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.sitting import Rows
 from bluffsim.sim.engine.table import Table
+from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import listing
+from bluffsim.strategies.loading.loader import reseated
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Schedule:
     seatings: tuple[Seating, ...]
     seed: int
     shared_deals: bool = False
+    rotate_dealer: bool = False  # then seating n starts with player n, and has rules of its own if any go by seat
 
     @classmethod
     def of(
@@ -30,15 +34,31 @@ class Schedule:
         *,
         fixed_seats: bool = False,
         shared_deals: bool = False,
+        rotate_dealer: bool = False,
     ) -> "Schedule":
         """From a bot for each seat. Seats that hold the same object are one strategy."""
+        if fixed_seats and rotate_dealer:
+            raise InputError("--fixed-seats keeps the first turn in one place, and --rotate-dealer moves it. Drop one.")
+        line_up = _told_apart(line_up, ruleset) if rotate_dealer else line_up
         bots = {id(bot): bot for bot in line_up}
         seating = tuple(list(bots).index(id(bot)) for bot in line_up)
-        return cls(ruleset, tuple(bots.values()), (seating,) if fixed_seats else balanced(seating), seed, shared_deals)
+        seatings = (seating,) if fixed_seats else rotations(seating) if rotate_dealer else balanced(seating)
+        schedule = cls(ruleset, tuple(bots.values()), seatings, seed, shared_deals, rotate_dealer)
+        if rotate_dealer:
+            schedule.tables  # noqa: B018 - whoever cannot play some seating's rules is refused, or learned, now
+        return schedule
 
     @cached_property
     def tables(self) -> list[Table]:
-        return [Table(self.ruleset, [self.bots[index] for index in seating]) for seating in self.seatings]
+        return [self._table(place, seating) for place, seating in enumerate(self.seatings)]
+
+    def _table(self, place: int, seating: Seating) -> Table:
+        bots = [self.bots[index] for index in seating]
+        ruleset = self.ruleset.starting_with(place) if self.rotate_dealer and place else self.ruleset
+        try:
+            return Table(ruleset, bots if ruleset is self.ruleset else reseated(bots, ruleset))
+        except Misfit as misfit:
+            raise Misfit(f"--rotate-dealer moves {listing(ruleset.rules.given_by_seat())} round. {misfit}") from None
 
     @property
     def games_per_unit(self) -> int:
@@ -56,3 +76,12 @@ class Schedule:
         """The rows of each seating that has any of these deals."""
         dealt = ((seating, self.deals(seating, units)) for seating in range(len(self.seatings)))
         return {seating: self.tables[seating].play(self.seed, deals) for seating, deals in dealt if deals}
+
+
+def _told_apart(line_up: Sequence[Bot], ruleset: Ruleset) -> list[Bot]:
+    """Players who share a strategy but not a handicap have different chances, so each is counted alone."""
+    by_seat = ruleset.rules.given_by_seat().values()
+    handicaps: dict[int, set[tuple[object, ...]]] = {id(bot): set() for bot in line_up}
+    for place, bot in enumerate(line_up):
+        handicaps[id(bot)].add(tuple(values[place] for values in by_seat))
+    return [bot.numbered(place) if len(handicaps[id(bot)]) > 1 else bot for place, bot in enumerate(line_up, 1)]

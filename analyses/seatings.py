@@ -29,6 +29,11 @@ def balanced(line_up: Sequence[int]) -> tuple[Seating, ...]:
     return tuple(seating for round_ in rounds for seating, count in counts.items() if round_ < count // common)
 
 
+def rotations(line_up: Seating) -> tuple[Seating, ...]:
+    """Everyone keeps their neighbours, and the first turn passes to the left until a seating comes again."""
+    return tuple(dict.fromkeys(line_up[first:] + line_up[:first] for first in range(len(line_up))))
+
+
 @cache
 def _circles(seats: int) -> list[list[int]]:
     """Walecki's construction: one player stays put, and the rest follow a zigzag that is turned step by step."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from bluffsim.sim.engine.block import MEMORY
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.jit.cache import digest
 from bluffsim.sim.rules.parameter import Number
@@ -15,7 +16,7 @@ from bluffsim.sim.version import FORMAT, VERSION
 class Entrant:
     """A strategy, as a result remembers it."""
 
-    label: str  # as typed
+    label: str  # its player's name, or else the strategy as typed
     name: str
     parameters: dict[str, Number]
     built_in: bool
@@ -23,6 +24,12 @@ class Entrant:
     fingerprint: str  # of the user's source and of all the data that it reads; what is built in counts by name
     other_values: dict[str, dict[str, Number]] | None = None
     """By decision, its parameters that have another value than their namesakes in `parameters`. None: not recorded."""
+    person: str = ""  # the name in `Mum=expert`
+    typed: str = ""  # the strategy, where the label is something else
+
+    @property
+    def spec(self) -> str:
+        return self.typed or self.label
 
     @classmethod
     def of(cls, bot: Bot, ruleset: Ruleset) -> "Entrant":
@@ -42,6 +49,8 @@ class Entrant:
             {decision: owner for decision, owner in bot.inherited.items() if decision in decisions},
             fingerprint(bot, ruleset),
             {decision: found for decision, found in others.items() if found},
+            bot.person,
+            bot.typed,
         )
 
     def values_in(self, decision: str) -> dict[str, Number]:
@@ -55,7 +64,8 @@ def fingerprint(bot: Bot, ruleset: Ruleset, *, former: bool = False) -> str:
         way.owner if way.built_in else way.program.former_fingerprint if former else way.program.fingerprint
         for way in ways
     ]
-    return digest(bot.name if bot.built_in else sources)
+    larger = [bot.memory_size] if bot.memory_size != MEMORY else []
+    return digest(bot.name if bot.built_in else sources, *larger)
 
 
 class _Findings:
@@ -88,6 +98,11 @@ class Setup:
         former = tuple(fingerprint(bot, ruleset, former=True) for bot in bots)
         return cls(ruleset, tuple(Entrant.of(bot, ruleset) for bot in bots), seed, VERSION, findings, former)
 
+    @property
+    def names(self) -> dict[str, str]:
+        """Each named player's strategy, as typed."""
+        return {entrant.person: entrant.spec for entrant in self.strategies if entrant.person}
+
     def warnings(self) -> list[str]:
         return [*self.ruleset.rules.warnings(), *self.findings]
 
@@ -101,4 +116,5 @@ class Setup:
             "rules": self.ruleset.rules.model_dump(mode="json"),
             "assumptions": self.ruleset.rules.assumptions(),
             "seed": self.seed,
+            **({"names": self.names} if self.names else {}),
         }

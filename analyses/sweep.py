@@ -1,35 +1,28 @@
 """One or two settings or parameters over a grid of values. Every point plays the same deals."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from bluffsim.analyses import axes
-from bluffsim.analyses.axes import Axis, Steps
+from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.case import LADDER, Case, Part
-from bluffsim.analyses.balance.plan import any_ruleset
+from bluffsim.analyses.balance.case import Case, Part
+from bluffsim.analyses.grid import Grid, Point
 from bluffsim.analyses.stats.intervals import Estimate, apart
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
-from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.rules.variants import Ruleset, recipe, ruleset
+from bluffsim.sim.rules.variants import recipe
 from bluffsim.sim.text import nearest, quoted
-from bluffsim.sim.typed import keyed, word
-from bluffsim.strategies.loading.loader import check_seats, listed, load, load_all, reseated
-from bluffsim.strategies.loading.spec import DEFAULT, Spec
+from bluffsim.sim.typed import word
+from bluffsim.strategies.loading.loader import load
+from bluffsim.strategies.loading.spec import LADDER, Spec
 
 MOST_POINTS, MOST_GAMES = 1000, 10**11
-
-Point = tuple[Any, ...]  # a value for each axis
 
 
 @dataclass(frozen=True)
@@ -52,37 +45,29 @@ class Sweep:
         seed: int,
         tolerance: float,
         pace: float | None,
+        rotate_dealer: bool = False,
         compile: bool = True,
     ) -> "Sweep":
         """Checks every point. Nothing is played, unless `learned` needs a player."""
         if not isinstance(vary, Mapping) or not 1 <= len(vary) <= 2:
-            raise InputError("A sweep varies one or two settings or parameters, as in --vary lives=1..5.")
-        plain = any_ruleset(variant := recipe(spec, compile=compile))
-        fields = plain.rules.values()
-        settings = keyed(settings, fields)
-        vary = keyed(vary, fields)
-        if fixed := [name for name in vary if name in fields and name in settings]:
-            raise InputError(f"{fixed[0]} is both varied and given one value. Drop one of the two.")
-        asked = {name: _Asked.of(name, given, plain) for name, given in vary.items() if name in fields}
-        with _doubting(asked.values()):
-            start = ruleset(variant, {**settings, **{key: each.first for key, each in asked.items()}})
-        bots = load_all(listed(strategy) or [DEFAULT], start, compile=compile)
-        wanted = [asked.get(name) or _Asked.of(name, given, plain, bots) for name, given in vary.items()]
-        cases = {}
-        with _doubting(wanted):
-            varied = _axes(wanted, games)
-            if len(bots) > 1 and len(set(map(id, bots))) == 1 and any(axis.owner is not None for axis in varied):
-                bots[0] = replace(bots[0], label=f"{bots[0].label} (varied)")  # one player, against its own kind
-            points = []  # all are checked before any is seated, which may mean learning a player
-            for point in product(*(axis.values for axis in varied)):
-                chosen = [(axis, axis.meant(value)) for axis, value in zip(varied, point, strict=True)]
-                rules = ruleset(variant, {**settings, **{axis.key: to for axis, to in chosen if axis.owner is None}})
-                check_seats(len(bots), rules.rules.players)
-                points.append((point, chosen, rules))
-            for point, chosen, rules in points:
-                seated = _set(reseated(bots, rules), chosen)
-                cases[point] = Case(rules, seated, seed, pace or plain.game.seconds_per_turn)
-        return cls(varied, cases, games, tolerance, tuple(each.doubt for each in wanted if each.doubt))
+            raise InputError(
+                "A sweep varies one or two settings or parameters, as in --vary lives=1..5. With --want, it searches "
+                "more."
+            )
+        grid = Grid.of(recipe(spec, compile=compile), vary, settings, strategy, compile=compile)
+        rotate_dealer, cases = rotate_dealer or grid.has_handicap, {}
+        with grid.doubting():
+            if (points := prod(grid.lengths)) > MOST_POINTS or points * games > MOST_GAMES:
+                raise InputError(
+                    f"This sweep has {grid.size} points of {games:,} games, {points * games:,} games in all. The most "
+                    f"is {MOST_POINTS:,} points and {MOST_GAMES:,} games. Take larger steps, or fewer games."
+                )
+            # All are checked before any is seated, which may mean learning a player.
+            checked = {point: grid.handicapped(point, grid.common_rules(point)) for point in grid.points()}
+            for point, rules in checked.items():
+                bots, turn = grid.bots_at(point, rules), pace or rules.game.seconds_per_turn
+                cases[point] = Case(rules, bots, seed, turn, rotate_dealer=rotate_dealer)
+        return cls(grid.axes, cases, games, tolerance, grid.doubts)
 
     @property
     def first(self) -> Case:
@@ -115,14 +100,19 @@ class Sweep:
 
     @property
     def varied_strategy(self) -> str | None:
-        """The one whose parameter is varied, if it has others to win against."""
+        """The one whose parameter or handicap is varied, if it has others to win against."""
         owners = [axis.owner for axis in self.axes if axis.owner is not None]
         return self.first.bots[owners[0]].label if owners and len(self.first.schedule.bots) > 1 else None
 
     @property
     def subject(self) -> str:
         """The strategy that the measure `win_rate` is about."""
-        return self.varied_strategy or self.first.bots[0].label
+        return self.varied_strategy or self.first.schedule.bots[0].label
+
+    @property
+    def players(self) -> list[str]:
+        """Of any point: those who share a strategy are told apart only where their handicaps differ."""
+        return list(dict.fromkeys(bot.label for case in self.cases.values() for bot in case.schedule.bots))
 
     @property
     def vary(self) -> dict[str, list[Any]]:
@@ -130,7 +120,7 @@ class Sweep:
 
     def estimates(self, measure: str) -> dict[Point, Estimate | None]:
         if measure == "win_rate":
-            return {point: case.chances[self.subject] for point, case in self.cases.items()}
+            return {point: case.chances.get(self.subject) for point, case in self.cases.items()}
         return {point: measures.figures(case)[measure] for point, case in self.cases.items()}
 
     def set_aside(self, measure: str) -> list[Point]:
@@ -159,8 +149,7 @@ class Sweep:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        taken = {*measures.COLUMNS, "verdict", "games", "variant", "seed", "assumptions"}
-        names = [f"varied_{axis.name}" if axis.name in taken else axis.name for axis in self.axes]
+        names = columns_of(self.axes, [*measures.COLUMNS, "verdict"])
         rows = [
             (*point, *row, case.verdict if row[0] == "seat_lead" else None)
             for point, case in self.cases.items()
@@ -169,77 +158,7 @@ class Sweep:
         return pd.DataFrame(rows, columns=[*names, *measures.COLUMNS, "verdict"]).astype({"seat": "Int64"})
 
 
-@dataclass(frozen=True)
-class _Asked:
-    """One thing to vary, before its values are listed."""
-
-    name: str
-    key: str
-    values: Steps | list[Any]
-    owner: int | None
-    doubt: str
-
-    @classmethod
-    def of(cls, name: str, given: object, rules: Ruleset, bots: Sequence[Bot] = ()) -> "_Asked":
-        name, key, owner = _find(name, rules, bots)
-        default = rules.rules.values()[key] if owner is None else bots[owner].parameters[key].value
-        fractional = isinstance(default, float)
-        values = axes.read_values(name, given, fractional=fractional)
-        if owner is None and isinstance(values, list) and key in rules.game.rules.model_fields:
-            words = rules.game.rules.words(key)
-            values = [word(value, words) if isinstance(value, str) else value for value in values]
-        return cls(name, key, values, owner, axes.doubt_about(name, given, fractional=fractional))
-
-    @property
-    def first(self) -> object:
-        return (replace(self.values, size=1).listed() if isinstance(self.values, Steps) else self.values)[0]
-
-
-@contextmanager
-def _doubting(asked: Iterable[_Asked]) -> Iterator[None]:
-    """A list that was misread may be why a value is refused."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(" ".join([str(error), *(each.doubt for each in asked if each.doubt)])) from None
-
-
-def _axes(asked: Sequence[_Asked], games: int) -> tuple[Axis, ...]:
-    if len({(each.key, each.owner) for each in asked}) < len(asked):
-        raise InputError(f"{asked[0].key} is varied twice.")
-    sizes = [axes.size(each.values) for each in asked]
-    if (points := prod(sizes)) > MOST_POINTS or points * games > MOST_GAMES:
-        grid = f"{sizes[0]:,} × {sizes[1]:,} = " if len(sizes) > 1 else ""
-        raise InputError(
-            f"This sweep has {grid}{points:,} points of {games:,} games, {points * games:,} games in all. The most is "
-            f"{MOST_POINTS:,} points and {MOST_GAMES:,} games. Take larger steps, or fewer games."
-        )
-    return tuple(Axis.of(each.name, each.key, each.values, each.owner) for each in asked)
-
-
-def _find(name: str, rules: Ruleset, bots: Sequence[Bot]) -> tuple[str, str, int | None]:
-    """The spelling, key and owner of a setting; else of a parameter of the strategy named, or the first that has it."""
-    known: dict[str, tuple[str, int | None]] = {key: (key, None) for key in rules.rules.values()}
-    for place, bot in enumerate(bots):
-        for key in bot.parameters:
-            for spelling in (key, *(f"{owner}.{key}" for owner in (bot.label, bot.name, Path(bot.name).stem))):
-                known.setdefault(spelling, (key, place))
-    if (name := word(name, known)) not in known:
-        labels = ", ".join(dict.fromkeys(bot.label for bot in bots))
-        choices = [spelling for spelling in known if ("." in spelling) == ("." in name)] or list(known)
-        raise InputError(
-            f"{quoted(name)} is neither a setting of {rules.game.title} nor a parameter of {labels}. "
-            + nearest(name, choices)
-        )
-    return name, *known[name]
-
-
-def _set(bots: Sequence[Bot], chosen: Sequence[tuple[Axis, Any]]) -> list[Bot]:
-    """Seats that shared a bot still do."""
-    seated = list(bots)
-    for axis, value in chosen:
-        if axis.owner is not None:
-            old = seated[axis.owner]
-            new = old.set_to({axis.key: value})
-            seated = [new if bot is old else bot for bot in seated]
-    return seated
+def columns_of(axes: Sequence[Axis], others: Collection[str]) -> list[str]:
+    """A rule file's setting may be named like another column."""
+    taken = {*others, "games", "variant", "seed", "assumptions", "names"}
+    return [f"varied_{axis.name}" if axis.name in taken else axis.name for axis in axes]

@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bluffsim.analyses.rows import MOST_DECISION_ROWS, RowsJob, decision_rows
+from bluffsim.analyses.decisions import decision_rows
+from bluffsim.analyses.rows import MOST_DECISION_ROWS, RowsJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.seatings import every_seating, shifted_seatings
 from bluffsim.sim.engine.block import DRAWN, NOBODY
 from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.runner import Progress
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.counters import Rate
 from bluffsim.sim.rules.variants import Ruleset
-from bluffsim.strategies.loading.loader import load_all, roster, spelt
+from bluffsim.strategies.loading.loader import load_all, roster, who_and_what
 from bluffsim.strategies.loading.spec import Spec
 
 MOST_STRATEGIES = 20
@@ -30,16 +32,17 @@ _BATCH = 512  # deals that a table plays at a time, so that its lanes are kept b
 
 def entrants(specs: Sequence[Spec], ruleset: Ruleset, *, with_roster: bool, compile: bool) -> tuple[Bot, ...]:
     """With none named, the whole roster enters. A strategy given twice enters twice."""
-    specs = [spelt(spec, ruleset.game) for spec in specs]
+    given = [who_and_what(spec, ruleset.game) for spec in specs]
+    entered = [spec for name, spec in given if name in ("", spec)]
     if with_roster or not specs:
-        specs = [*specs, *(name for name in roster(ruleset.game) if name not in specs)]
+        specs = [*specs, *(name for name in roster(ruleset.game) if name not in entered)]
     if len(specs) > MOST_STRATEGIES:
         raise InputError(f"At most {MOST_STRATEGIES} strategies can be compared at once, not {len(specs)}.")
     bots = load_all(specs, ruleset, compile=compile)
     if len(bots) < 2:
         raise InputError("It takes two strategies to compare. Name another, or add --roster for all the built-in ones.")
     return tuple(
-        replace(bot, label=f"{bot.label} #{place + 1}") if any(bot is other for other in bots[:place]) else bot
+        bot.numbered(place + 1) if any(bot is other for other in bots[:place]) else bot
         for place, bot in enumerate(bots)
     )
 
@@ -197,12 +200,14 @@ class Tournament:
         """The work that gives the rows of the mixed tables."""
         return [(RowsJob(round_.schedule, encode), round_.deals) for round_ in self.rounds]
 
-    def decision_rows(self, games: int, warn: Callable[[str], None], played: pd.DataFrame | None) -> pd.DataFrame:
+    def decision_rows(
+        self, games: int, warn: Callable[[str], None], played: pd.DataFrame | None, progress: Progress
+    ) -> pd.DataFrame:
         frames: list[pd.DataFrame] = []
         for round_ in self.rounds:
             if games > 0 and sum(map(len, frames)) <= MOST_DECISION_ROWS:
                 frames.append(
-                    decision_rows(round_.schedule, min(games, round_.games), warn, played, round_.deals.start)
+                    decision_rows(round_.schedule, min(games, round_.games), warn, played, round_.deals.start, progress)
                 )
                 games -= round_.games
         return pd.concat(frames, ignore_index=True)

@@ -19,8 +19,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+import bluffsim
 from bluffsim.sim.rules.variants import games, recipe
 from bluffsim.strategies.cheat import simple
+from bluffsim.strategies.donut import simple as donut_simple
 
 HERE = Path(__file__).parent
 MULTI_CARD = "--variant multi-card --strategy simple --set opening_rank=2"
@@ -136,6 +138,26 @@ class Benchmark:
         whole = run("--variant multi-card", 1_000_000).seconds
         yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s"
 
+    def python(self) -> Iterator[Line]:
+        for variant, module, millions in (("multi-card", simple, 0.003), ("number-bluff", donut_simple, 0.02)):
+            copy = self.folder / f"{variant.replace('-', '_')}.py"
+            copy.write_text(Path(str(module.__file__)).read_text() + "\n")
+            (taken,) = self.medians(
+                "turns", self.bluffsim(f"--variant {variant} --strategy {copy} --no-compile", millions)
+            )
+            yield (
+                f"`--no-compile`, with a user's copy of `simple` in every seat: `{variant}`",
+                f"{1e9 / taken:,.0f} turns a second",
+            )
+
+    def decisions(self) -> Iterator[Line]:
+        for variant, count in (("multi-card", 2000), ("number-bluff", 8000)):
+            bluffsim.run(variant, strategy="simple", games=1, decisions=1)
+            start = time.process_time()
+            rows = bluffsim.run(variant, strategy="simple", games=count, seed=1, decisions=count).decisions
+            pace = len(rows if rows is not None else ()) / (time.process_time() - start)
+            yield f"rows of decisions, four `simple`: `{variant}`", f"{pace:,.0f} a second"
+
     def rules(self) -> Iterator[Line]:
         examples = HERE.parent / "examples" / "rules"
         for variant, millions in (("multi-card", 1), ("number-bluff", 8)):
@@ -182,7 +204,7 @@ class Benchmark:
             )
 
 
-SECTIONS = ("cheat", "donut", "threads", "variants", "strategies", "rules", "start_up", "scale")
+SECTIONS = ("cheat", "donut", "threads", "variants", "strategies", "python", "decisions", "rules", "start_up", "scale")
 
 
 def main() -> None:

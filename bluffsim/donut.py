@@ -4,6 +4,7 @@ from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.house import DRAW
 from bluffsim.sim.engine.house import NO_ONE as NOBODY
 from bluffsim.sim.engine.rule_counters import Counters
+from bluffsim.sim.engine.seats import Seats
 from bluffsim.sim.games.donut.by_hand import make_cards, make_view
 from bluffsim.sim.games.donut.cards import (
     ANIMAL,
@@ -26,7 +27,7 @@ from bluffsim.sim.games.donut.cards import (
     Claims,
 )
 from bluffsim.sim.games.donut.table import Table
-from bluffsim.sim.games.donut.view import Player, Responses, Rules, Turn, View
+from bluffsim.sim.games.donut.view import Lives, PastTurn, Player, Responses, Rules, Turn, View
 from bluffsim.sim.rules.parameter import Between, Chance
 
 __all__ = [
@@ -54,9 +55,12 @@ __all__ = [
     "Claims",
     "Counters",
     "Dice",
+    "Lives",
+    "PastTurn",
     "Player",
     "Responses",
     "Rules",
+    "Seats",
     "Table",
     "Turn",
     "View",

@@ -96,8 +96,12 @@ class CompareResult(Result):
         fair = percent(self.fair_share)
         ranking.set_xlabel(f"games won per seat at mixed tables, with 95% intervals\n(dashed: the fair share, {fair})")
         _draw_matrix(matrix, comparison)
-        key = "= tied. + more than its fair share of the games won, − less. * over 1% unfinished."
-        shared.caption(figure, comparison.setup, _about(comparison), key)
+        key = [
+            *(["A rank with = is tied."] if any(table["tied_with"]) else []),
+            "Gains: more than its fair share of the games won. Loses: less. No word: not shown to differ.",
+            *(["* Over 1% of the games were unfinished."] if len(comparison.stalling) else []),
+        ]
+        shared.caption(figure, comparison.setup, _about(comparison), *key)
         return figure
 
 
@@ -157,11 +161,11 @@ def _ranking(comparison: Comparison) -> Grid:
     return Grid(["rank", "strategy", "wins", "95% interval", "tied with"][:shown], [row[:shown] for row in rows], 2)
 
 
-def _matchup(comparison: Comparison, row: Any, places: int, unclear: str = "") -> str:
+def _matchup(comparison: Comparison, row: Any, places: int) -> str:
     if not row.games:
         return ""
     stalls = "*" if row.Index in comparison.stalling.index else ""
-    return f"{stalls}{row.win_rate * 100:.{places}f}{_MARKS.get(row.verdict, unclear)}"
+    return f"{stalls}{row.win_rate * 100:.{places}f}{_MARKS.get(row.verdict, '·')}"
 
 
 def _matrix(comparison: Comparison) -> Page:
@@ -172,7 +176,7 @@ def _matrix(comparison: Comparison) -> Page:
     named = longest + sum(max(len(name), 6) + 2 for name in names) <= _WIDTH
     heads = names if named else [chr(ord("A") + place) for place in range(len(names))]
     records: list[Any] = list(matchups.itertuples())
-    cells = {(row.strategy, row.against): _matchup(comparison, row, 1 if named else 0, "·") for row in records}
+    cells = {(row.strategy, row.against): _matchup(comparison, row, 1 if named else 0) for row in records}
     across = len(names) if named else max((_WIDTH - min(longest, 30) - 2) // 6, 1)
     blocks = -(-len(names) // across)
     grids = []
@@ -220,6 +224,15 @@ def _habits(comparison: Comparison) -> Grid:
     return grid if len(comparison.ranking) <= len(grid.rows) else grid.transposed()
 
 
+def _write_cell(axes: Axes, at: tuple[int, int], comparison: Comparison, row: Any, colour: str) -> None:
+    """The verdict is a word under the figure: a sign after it would read as "33 or more"."""
+    size = 8 if len(comparison.ranking) > 6 else 10
+    figure = percent(row.win_rate, 0) + ("*" if row.Index in comparison.stalling.index else "")
+    style: dict[str, Any] = {"ha": "center", "textcoords": "offset points", "color": colour, "in_layout": False}
+    axes.annotate(figure, at, (0, 0), fontsize=size, weight="bold", **style)
+    axes.annotate(row.verdict if row.verdict in _MARKS else "", at, (0, -size), fontsize=size - 1.5, **style)
+
+
 def _draw_matrix(axes: Axes, comparison: Comparison) -> None:
     names, players = list(comparison.matrix.index), comparison.setup.ruleset.rules.players
     # The colour is the share of games won, so that a table that stalls does not look like a defeat.
@@ -228,9 +241,9 @@ def _draw_matrix(axes: Axes, comparison: Comparison) -> None:
     for row in rows:
         y, x = names.index(row.strategy), names.index(row.against)
         shares[y, x] = row.win_rate / (row.fair_share * players) if row.fair_share else 1 / players
-        text = _matchup(comparison, row, 0)
-        colour = "white" if shares[y, x] > 0.75 + 0.25 / players else "black"
-        axes.text(x, y, text, ha="center", va="center", fontsize=8 if len(names) > 6 else 10, color=colour)
+        if row.games:
+            colour = "white" if shares[y, x] > 0.75 + 0.25 / players else "black"
+            _write_cell(axes, (x, y), comparison, row, colour)
     axes.imshow(shares, aspect="auto", **heat.diverging([charts.ORANGE, "#F7F7F7", charts.BLUE], 0, 1 / players, 1))
     labels = [charts.label(name, 24) for name in names]
     axes.set_xticks(range(len(names)), labels, rotation=40, ha="right", rotation_mode="anchor")

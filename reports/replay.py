@@ -11,7 +11,7 @@ import pandas as pd
 from bluffsim.analyses.setup import Setup
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
-from bluffsim.reports.shared import provenance
+from bluffsim.reports.shared import provenance, who_plays_what
 from bluffsim.sim.engine.block import DRAWN
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.story import Line, Story
@@ -37,7 +37,7 @@ def _about(story: Story) -> list[str]:
         f"{ruleset.name}: game {story.deal + 1} of seed {story.seed}{seen_by}",
         f"{rules.sentence()} ({legend(rules.sentence())}.)",
         *rules.assumptions(),
-        f"Seats: {', '.join(seats)}.",
+        " ".join([f"Seats: {', '.join(seats)}.", *who_plays_what(story.table.bots)]),
     ]
 
 
@@ -79,8 +79,11 @@ class ReplayResult(Result):
         self.drawn: bool = bool(rows.winner[0] == DRAWN)
         self.turns: int = int(rows.turns[0])
         self.lines: pd.DataFrame = pd.DataFrame(map(asdict, self._lines))
+        names = {bot.person: bot.spec for bot in story.table.bots if bot and bot.person}
         self._keep_as_json(
-            seat=None if story.seat is None else story.seat + 1, line_up=[bot and bot.label for bot in story.table.bots]
+            seat=None if story.seat is None else story.seat + 1,
+            line_up=[bot and bot.label for bot in story.table.bots],
+            **({"names": names} if names else {}),
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from math import ceil, floor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.run import Run
-from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.stats.intervals import Estimate, sign
 from bluffsim.reports import shared
 from bluffsim.reports.render import charts, numbers
 from bluffsim.reports.render.numbers import percent, with_interval
-from bluffsim.reports.render.page import Grid, Page, Paragraph
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
 from bluffsim.reports.saved.checkpoints import run_checkpoint
-from bluffsim.sim.text import counted, listing
+from bluffsim.sim.text import counted, listing, plural
+from bluffsim.strategies.loading.learned import LEARNED
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,6 +46,11 @@ class RunResult(Result):
         self.seats: pd.DataFrame = run.seats
         self.strategies: pd.DataFrame = run.strategies
         self.turns: dict[str, float] = run.turns
+        self.pace: float = run.pace
+        self.minutes: dict[str, float] = run.minutes
+        self.within: tuple[float, float] | None = run.within
+        self.within_share: Estimate | None = run.within and run.share_within(run.within, run.pace)
+        self.rotate_dealer: bool = bool(run.rotate_dealer)
         self.rates: pd.DataFrame = run.rates
         self._keep_as_json(games_planned=max(run.planned, run.games), checkpoint=run_checkpoint(run))
         self.lengths: pd.DataFrame = run.lengths
@@ -60,7 +67,16 @@ class RunResult(Result):
             ("turns_mean", None, None, *run.mean_turns),
             *((f"turns_{name}", None, None, run.turns[name], None, None) for name in ("median", "p90")),
             *((row.measure, None, row.strategy, row.rate, row.low, row.high) for row in run.rates.itertuples()),
+            ("pace", None, None, run.pace, None, None),
+            ("minutes_mean", None, None, *run.mean_turns.scaled(run.pace / 60)),
+            *((f"minutes_{name}", None, None, run.minutes[name], None, None) for name in ("median", "p90")),
         ]
+        if run.within and self.within_share:
+            rows += [
+                ("within_least_minutes", None, None, run.within[0], None, None),
+                ("within_most_minutes", None, None, run.within[1], None, None),
+                ("within_share", None, None, *self.within_share),
+            ]
         frame = pd.DataFrame(rows, columns=["measure", "seat", "strategy", "value", "low", "high"])
         return frame.astype({"seat": "Int64"}).assign(
             games=run.games, partial=run.partial, **shared.provenance(run.setup)
@@ -69,9 +85,11 @@ class RunResult(Result):
     def _page(self) -> Page:
         run = self._run
         body: Page = [
+            *paragraphs(_handicaps(run)),
             _wins(run),
-            Paragraph(f"{_finding(run)}."),
+            Paragraph(" ".join(f"{finding}." for finding in _findings(run))),
             Paragraph(_length(run)),
+            Paragraph(_time(run)),
             shared.habits(run.rates[run.rates["topic"] == "plays"], list(run.strategies["strategy"])),
             *_table_rates(run),
         ]
@@ -86,18 +104,18 @@ class RunResult(Result):
         rows = len(names)
         if run.drawn:
             names, rates = [*names, "drawn"], [*rates, run.drawn_share]
-        figure = charts.figure(10, max(3.8, 2 + 0.36 * len(names)))
+        figure = charts.figure(10, max(4.2, 2 + 0.36 * len(names)))
         wins, lengths = figure.subplots(1, 2)
         charts.dots(wins, names, rates, run.fair_share)
         if mixed:
             wins.axhline(len(run.seats) - 0.5, color="#CCCCCC", linewidth=1)
         if run.drawn:
             wins.axhline(rows - 0.5, color="#CCCCCC", linewidth=1)
-        wins.set_title(charts.label(_finding(run), 46))
+        wins.set_title(charts.label(_findings(run)[0], 46), pad=35)  # level with the title over the minutes
         wins.set_xlabel(f"games won per seat, with 95% intervals\n(dashed: the fair share, {percent(run.fair_share)})")
         _draw_lengths(lengths, run)
         planned = f" of {run.planned:,} (partial)" if run.partial else ""
-        shared.caption(figure, run.setup, f"{counted(run.games, 'game')}{planned}, {_about(run)}")
+        shared.caption(figure, run.setup, f"{counted(run.games, 'game')}{planned}, {_about(run)}", *_handicaps(run))
         return figure
 
 
@@ -105,14 +123,48 @@ def _about(run: Run) -> str:
     labels = [entrant.label for entrant in run.setup.strategies]
     if len(labels) == 1:
         players = f"{labels[0]} in every seat"
+    elif run.rotate_dealer:
+        players = f"{listing(labels[index] for index in run.line_up)} in that order, starting in turn"
     elif run.fixed_seats:
         players = f"{listing(labels[index] for index in run.line_up)} in that order"
     else:
-        players = f"{listing(labels)} changing seats"
+        seats = {each.label: run.line_up.count(at) for at, each in enumerate(run.setup.strategies) if each.person}
+        names = (f"{label} ({seats[label]} seats)" if seats.get(label, 1) > 1 else label for label in labels)
+        players = f"{listing(names)} changing seats"
     return f"{players}, seed {run.setup.seed}"
 
 
-def _finding(run: Run) -> str:
+def _handicaps(run: Run) -> list[str]:
+    """Whom the settings by seat fall on, since the rules' own sentence cannot say."""
+    by_seat, labels = run.setup.ruleset.rules.given_by_seat(), [run.setup.strategies[at].label for at in run.line_up]
+    if run.rotate_dealer:
+        notes = [
+            f"The setting {name} stays with the player: {listing(map('{} has {}'.format, labels, values))}."
+            for name, values in by_seat.items()
+        ]
+        if notes and any(entrant.spec == LEARNED for entrant in run.setup.strategies):
+            notes.append("Each seating has a learned player of its own. The one named is the first seating's.")
+        return notes
+    if len(run.setup.names) > 1 and not run.fixed_seats:
+        return [
+            f"The setting {name} stays with the seat. --rotate-dealer keeps it with the player." for name in by_seat
+        ]
+    return []
+
+
+def _findings(run: Run) -> list[str]:
+    """At a real table, the players matter more than the seats."""
+    is_real = (run.rotate_dealer or run.setup.names) and not run.fixed_seats
+    if not (is_real and run.player_gap and run.fair_share):
+        return [_seat_finding(run)]
+    best, worst, lead = run.player_gap
+    if sign(lead) > 0:
+        return [f"{best} leads {worst} by {numbers.points(lead)}", _seat_finding(run)]
+    most = numbers.at_most(lead.high * 100)
+    return [f"These games show no player to be ahead: the gap is under {most} points", _seat_finding(run)]
+
+
+def _seat_finding(run: Run) -> str:
     best, worst, lead = run.seat_gap
     if run.unfinished == run.games:
         return "No game finished, so nothing can be said of the seats"
@@ -160,6 +212,25 @@ def _length(run: Run) -> str:
     return f"Turns: {lengths}. Unfinished: {unfinished}.{drawn}"
 
 
+def _time(run: Run) -> str:
+    mean = with_interval(run.mean_turns.scaled(run.pace / 60), "")
+    median, p90 = (numbers.number(run.minutes[name], 1 if run.minutes[name] >= 1 else 2) for name in ("median", "p90"))
+    time = f"Minutes, at {_pace(run)}: mean {mean}, median {median}, 90% within {p90}."
+    if not run.within:
+        return time
+    share = with_interval(run.share_within(run.within, run.pace))
+    return f"{time} Games that end {_span(*run.within)}: {share}."
+
+
+def _pace(run: Run) -> str:
+    return f"{run.pace:g} {plural('second', run.pace)} a turn"
+
+
+def _span(least: float, most: float) -> str:
+    minutes = f"{most:g} {plural('minute', most)}"
+    return f"in {least:g} to {minutes}" if least else f"within {minutes}"
+
+
 def _table_rates(run: Run) -> list[Paragraph]:
     lines = []
     for topic, title in _TOPICS.items():
@@ -183,7 +254,6 @@ def _draw_lengths(axes: Axes, run: Run) -> None:
     if run.many_unfinished:
         share = run.unfinished_share.value
         axes.bar(longest + width, share, width, color=charts.VERMILION, label=f"unfinished: {percent(share)}")
-        axes.legend(loc="upper center")
         axes.set_title(f"{percent(share)} of games were cut off unfinished")
     else:
         axes.set_title(f"Half end within {counted(int(run.turns['median']), 'turn')}, 90% within {run.turns['p90']:,}")
@@ -191,3 +261,20 @@ def _draw_lengths(axes: Axes, run: Run) -> None:
     axes.set_ylabel("share of games")
     charts.whole_ticks(axes.xaxis, 7)
     charts.percent_ticks(axes.yaxis)
+    _draw_minutes(axes, run)
+
+
+def _draw_minutes(axes: Axes, run: Run) -> None:
+    each = run.pace / 60
+    top = axes.secondary_xaxis("top", functions=(lambda turns: np.multiply(turns, each), lambda m: np.divide(m, each)))
+    top.set_xlabel(f"minutes, at {_pace(run)}")
+    if run.within:
+        share, shown = percent(run.share_within(run.within, run.pace).value), axes.get_xlim()
+        least, most = (end / each for end in run.within)
+        # To the edges of the bars, so that a game that just fits is shaded.
+        span = ceil(round(least, 9)) - 0.5, floor(round(most, 9)) + 0.5
+        axes.axvspan(*span, color=charts.GREEN, alpha=0.15, zorder=0, label=f"{share} end {_span(*run.within)}")
+        axes.set_xlim(shown)
+    if axes.get_legend_handles_labels()[0]:
+        axes.set_ylim(0, axes.get_ylim()[1] * 1.2)  # room for the legend
+        axes.legend(loc="upper center", fontsize=9)

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.setup import Entrant, Setup
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.render import charts
 from bluffsim.reports.render.numbers import with_interval
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
+from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.rules.settings import legend
 from bluffsim.sim.text import listing
 from bluffsim.strategies.loading.learned import identities
@@ -32,6 +33,7 @@ def framed(setup: Setup, about: str, warnings: Iterable[str], body: Page, *, exa
     return [
         Paragraph(f"{setup.ruleset.name}: {about}", "heading"),
         Paragraph(setup.ruleset.rules.sentence()),
+        *paragraphs(who_plays_what(setup.strategies)),
         *paragraphs(warnings, "warning"),
         *body,
         *paragraphs([*identities(setup.strategies), *footnotes(setup, exact=exact)], "note"),
@@ -40,14 +42,26 @@ def framed(setup: Setup, about: str, warnings: Iterable[str], body: Page, *, exa
 
 def caption(figure: Figure, setup: Setup, about: str, *more: str) -> None:
     name, rules = setup.ruleset.name, setup.ruleset.rules
-    charts.caption(figure, f"{name}, {rules.players} players: {about}.", *more, *rules.assumptions())
+    who = who_plays_what(setup.strategies)
+    charts.caption(figure, f"{name}, {rules.players} players: {about}.", *who, *more, *rules.assumptions())
+
+
+def who_plays_what(bots: Iterable[Bot | Entrant | None]) -> list[str]:
+    """A sentence, if any player has a name: a verdict rests on the strategies, which the names hide."""
+    people: dict[str, dict[str, None]] = {}
+    for bot in bots:
+        if bot and bot.person:
+            people.setdefault(bot.spec, {})[bot.person] = None
+    clauses = [f"{listing(names)} {'plays' if len(names) == 1 else 'play'} {spec}" for spec, names in people.items()]
+    return [f"{'; '.join(clauses)}."] if clauses else []
 
 
 def provenance(setup: Setup) -> dict[str, Any]:
     """Columns for a CSV, which travels without its page."""
     ruleset = setup.ruleset
     assumed = " ".join(ruleset.rules.assumptions())
-    return {"variant": ruleset.name, "players": ruleset.rules.players, "seed": setup.seed, "assumptions": assumed}
+    found = {"variant": ruleset.name, "players": ruleset.rules.players, "seed": setup.seed, "assumptions": assumed}
+    return found | ({"names": who_plays_what(setup.strategies)[0]} if setup.names else {})
 
 
 def footnotes(setup: Setup, *, exact: bool = False) -> list[str]:

@@ -12,9 +12,10 @@ from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.measures import MEASURES, Measure
+from bluffsim.analyses.grid import Point
 from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
 from bluffsim.analyses.stats.intervals import Estimate, margin
-from bluffsim.analyses.sweep import Point, Sweep
+from bluffsim.analyses.sweep import Sweep
 from bluffsim.reports import saved, shared
 from bluffsim.reports.balance import phrases
 from bluffsim.reports.loaded import SavedResult
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+ROTATING = (
+    "The players sit in the order given, and the first turn passes round. A setting by seat stays with its player."
+)
 _MOST_MARKED = 40  # points on a line that have room for their markers
 _MOST_WRITTEN = 15  # cells a side that have room for their figures
 _HEADINGS = {
@@ -58,6 +62,7 @@ class SweepResult(Result):
             line_up=[bot.label for bot in sweep.first.bots],
             tolerance=sweep.tolerance,
             pace=sweep.first.pace,
+            rotate_dealer=sweep.first.rotate_dealer,
             checkpoint=checkpoint,
         )
 
@@ -81,6 +86,7 @@ class SweepResult(Result):
         return [
             Paragraph(f"{first.ruleset.name} by {varied}: {_about(sweep)}", "heading"),
             Paragraph(f"At the first point: {first.ruleset.rules.sentence()}"),
+            *paragraphs([*shared.who_plays_what(first.bots), *([ROTATING] if first.rotate_dealer else [])]),
             *paragraphs(self.warnings, "warning"),
             Paragraph(f"{_finding(sweep, self._measure)}."),
             *_grids(sweep),
@@ -91,7 +97,8 @@ class SweepResult(Result):
         sweep, measure = self._sweep, self._measure
         figure = _draw_lines(sweep, measure) if len(sweep.axes) == 1 else _draw_grid(sweep, measure)
         charts.title(figure, _finding(sweep, measure), int(figure.get_figwidth() * 9.5))
-        charts.caption(figure, f"{sweep.first.ruleset.name}: {_about(sweep)}. Intervals are 95%.", *sweep.assumptions)
+        notes = [*shared.who_plays_what(sweep.first.bots), *sweep.assumptions]
+        charts.caption(figure, f"{sweep.first.ruleset.name}: {_about(sweep)}. Intervals are 95%.", *notes)
         return figure
 
 
@@ -103,6 +110,7 @@ def result_so_far(under_way: SweepUnderWay, measure: str) -> Result | None:
         return SweepResult(finished, measure, checkpoint)
     told = f"This result is partial: {len(finished.cases):,} of {len(planned.cases):,} points have all their games."
     keys = under_way.setups[0].to_dict()
+    keys |= {"rotate_dealer": planned.first.rotate_dealer}
     keys |= {"vary": planned.vary, "games": planned.games, "table": [], "checkpoint": checkpoint}
     page, frame, warnings = [], pd.DataFrame(), []
     if finished.cases:
@@ -119,11 +127,13 @@ def _about(sweep: Sweep) -> str:
 
 
 def _described(sweep: Sweep, measure: str) -> Measure:
-    return Measure(f"win rate of {sweep.subject}", "%") if measure == "win_rate" else MEASURES[measure]
+    if measure == "win_rate":
+        return Measure(f"win rate of {sweep.subject}", "%", lambda case: case.chances[sweep.subject])
+    return MEASURES[measure]
 
 
 def _finding(sweep: Sweep, measure: str) -> str:
-    (label, unit), found = _described(sweep, measure), sweep.comparable(measure)
+    (label, unit, _), found = _described(sweep, measure), sweep.comparable(measure)
 
     def at(point: Point) -> str:
         figure, _ = figure_and_interval(found[point], unit)
@@ -143,7 +153,7 @@ def _finding(sweep: Sweep, measure: str) -> str:
 
 def _grids(sweep: Sweep) -> list[Grid]:
     names, seats = [axis.name for axis in sweep.axes], max(case.players for case in sweep.cases.values())
-    draws = any(case.run.drawn for case in sweep.cases.values())
+    draws, players = any(case.run.drawn for case in sweep.cases.values()), sweep.players
 
     def grid(headings: Iterable[str], cells: Callable[[Case], Iterable[str]], text_columns: int = 0) -> Grid:
         rows = [[*map(str, point), *cells(case)] for point, case in sweep.cases.items()]
@@ -153,13 +163,16 @@ def _grids(sweep: Sweep) -> list[Grid]:
         drawn = [with_interval(case.run.drawn_share)] if draws else []
         return [*map(with_interval, measures.seat_chances(case)), *[""] * (seats - case.players), *drawn]
 
-    by_strategy = grid(sweep.first.chances, lambda case: map(with_interval, case.chances.values()))
+    def by_player(case: Case) -> list[str]:
+        chances = case.chances
+        return [with_interval(chances[name]) if name in chances else "" for name in players]
+
     grids = [
         grid([*(f"seat {seat + 1}" for seat in range(seats)), *(["drawn"] if draws else [])], by_seat),
         grid(["verdict", "seat lead", "unfinished", "median turns", "90% within", "median minutes"], _verdict, 1),
         grid(_HEADINGS.values(), _other_measures),
     ]
-    return [by_strategy, *grids] if len(sweep.first.chances) > 1 else grids
+    return [grid(players, by_player), *grids] if len(players) > 1 else grids
 
 
 def _verdict(case: Case) -> list[str]:
@@ -183,7 +196,7 @@ def _axis_label(label: str, unit: str) -> str:
 def _draw_lines(sweep: Sweep, measure: str) -> Figure:
     figure, (axis,), cases = charts.figure(10, 4.4), sweep.axes, list(sweep.cases.values())
     chosen, wins = figure.subplots(1, 2)
-    label, unit = _described(sweep, measure)
+    label, unit, _ = _described(sweep, measure)
     _draw_line(chosen, axis, list(sweep.estimates(measure).values()), unit, 0)
     chosen.set_ylabel(charts.label(_axis_label(label, unit), 40))
     if measure == "seat_lead":
@@ -191,9 +204,9 @@ def _draw_lines(sweep: Sweep, measure: str) -> Figure:
         chosen.set_ylim(bottom=0)
         chosen.legend()
     series: dict[str, list[Estimate | None]]
-    mirrored = measure == "win_rate" and len(sweep.first.chances) == 2  # the first panel already tells of both
-    if len(sweep.first.chances) > 1 and not mirrored:
-        series = {name: [case.chances[name] for case in cases] for name in sweep.first.chances}
+    mirrored = measure == "win_rate" and len(sweep.players) == 2  # the first panel already tells of both
+    if len(sweep.players) > 1 and not mirrored:
+        series = {name: [case.chances.get(name) for case in cases] for name in sweep.players}
     else:
         series = measures.chances_by_seat(cases)
     if any(case.run.drawn for case in cases):
@@ -223,7 +236,7 @@ def _draw_line(axes: Axes, axis: Axis, line: Sequence[Estimate | None], unit: st
 
 
 def _draw_grid(sweep: Sweep, measure: str) -> Figure:
-    (down, across), (label, unit), found = sweep.axes, _described(sweep, measure), sweep.comparable(measure)
+    (down, across), (label, unit, _), found = sweep.axes, _described(sweep, measure), sweep.comparable(measure)
     rows, columns, scale = len(down.values), len(across.values), numbers.scale(unit)
     figure = charts.figure(min(max(3 + 0.85 * columns, 7), 16), min(max(2.2 + 0.5 * rows, 3.8), 10))
     axes = figure.subplots()

@@ -29,7 +29,7 @@ class TuneResult(Result):
     def __init__(self, tuning: Tuning, typed: bool) -> None:
         super().__init__(tuning.setup.to_dict(), _warnings(tuning))
         self._tuning, self._typed = tuning, typed
-        self.strategy: str = tuning.tuned.label
+        self.strategy: str = tuning.tuned.named(tuning.start.person).argument
         self.values: dict[str, float] = changes(tuning.tuned, tuning.start)
         self.before: Estimate = tuning.trial.win_rate(1)
         self.after: Estimate = tuning.trial.win_rate(0)
@@ -67,6 +67,9 @@ class TuneResult(Result):
         if tuning.changed:
             paste = f"--strategy {shlex.quote(self.strategy)}" if self._typed else f"parameters={self.values}"
             body.append(Paragraph(paste, "code"))
+            if self._typed and not tuning.start.person:
+                short = f"For a short label in other results, put a name before it: tuned={tuning.start.name}:…"
+                body.append(Paragraph(short, "note"))
         if guessed := [knob.name for knob in tuning.knobs if knob.guessed]:
             guess = f"No range is given for {listing(guessed)}, so one was guessed. Set it with --parameter."
             body.append(Paragraph(guess, "note"))

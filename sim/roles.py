@@ -8,7 +8,14 @@ class Role(NamedTuple):
     given: str  # its first argument
     dice: str  # where its random numbers come from
     memory: str  # where it keeps what changes
+    or_else: str = ""  # another place, for plain Python alone
 
 
-STRATEGY = Role("strategy", "view", "view.luck or view.dice", "view.memory")
+STRATEGY = Role(
+    "strategy",
+    "view",
+    "view.luck or view.dice",
+    "view.memory",
+    ", or make the strategy a class: each seat gets a new object in each game",
+)
 RULE = Role("rule", "table", "table.dice", "table.counters")

@@ -24,8 +24,8 @@ from bluffsim.strategies.loading.loader import EXPLOITER, load, roster
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 OPERATORS = {f"__{name}__" for name in ("add", "and", "bool", "contains", "getitem", "iter", "len", "or", "sub")}
 # How values are packed for compiled code. docs/views.md leaves these out, and says that they may change.
-INTERNAL = dict.fromkeys(("Answers", "Card", "Cards", "Claim", "Claims", "Ranks"), "bits deck")
-INTERNAL |= {"Dice": "key position", "Responses": "by_seat"}
+INTERNAL = dict.fromkeys(("Answers", "Card", "Cards", "Claim", "Claims", "Ranks", "Seats"), "bits deck")
+INTERNAL |= {"Dice": "key position", "Lives": "by_seat", "Responses": "by_seat"}
 NOT_OPENED = {"checkpoint", "findings", "ranges", "rules", "shown", "values", "vary"}  # keys within are data
 
 DUEL = {"variant": "number-bluff", "players": 2, "settings": {"lives": 1}, "seed": 1}
@@ -37,6 +37,7 @@ RESULTS = {
     "run-donut": lambda: bluffsim.run("number-bluff", **ROWS),
     "compare": lambda: bluffsim.compare("simple", "random", games=100, **TINY),
     "sweep": lambda: bluffsim.sweep(vary={"lives": [1, 2]}, strategy="simple", games=100, **TINY),
+    "sweep-want": lambda: bluffsim.sweep(vary={"lives": [1, 2]}, want="turns>1", games=100, **TINY),
     "report": lambda: bluffsim.report(["number-bluff", "judge"], players=3, games=100, exploit=True, seed=1),
     "learn": lambda: bluffsim.learn(games=1, **DUEL),
     "solve": lambda: bluffsim.solve(**DUEL),

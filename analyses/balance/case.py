@@ -1,11 +1,11 @@
 """A case is some rules and the players at the table. It knows which games measure it, and then its figures."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import inf, sqrt
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, SwapJob
 from bluffsim.analyses.run import Run, RunJob
@@ -20,10 +20,15 @@ from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.interrupts import uninterrupted
 from bluffsim.sim.rules.game import HANDICAPS
 from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import as_typed
+from bluffsim.strategies.loading.learned import is_players_name
 from bluffsim.strategies.loading.loader import seated
 
-LADDER = ("casual", "regular", "expert")
+UNBARRED = "free"  # beside the handicaps
+_OF_HANDICAPS = ("bluffing", "calling")
+_OF_DRAMA = ("lead_changes", "comebacks", "idle_minutes", "no_turn", "wait_minutes")
 _SIDE_SHARE, _SIDE_LEAST = 4, 2000  # the other measures need fewer deals than a verdict on the seats
+_LEARNED_LEAST = 500  # their games are slow
 
 
 class Swap(NamedTuple):
@@ -67,10 +72,13 @@ class Case:
     bots: Sequence[Bot]  # the last fills the remaining seats
     seed: int
     pace: float  # seconds a turn
+    rotate_dealer: bool = False  # neighbours stay as they sit, and the first turn goes round
     examples: bool = False  # whether to look out for games to replay
+    within: tuple[float, float] | None = None  # the minutes that a game should take, if some were chosen
     looks: int = 1  # how often the seats may be judged
     verdict: Verdict = "undecided"
     tallies: dict[str, Tally] = field(default_factory=dict)
+    adapted: dict[str, Bot] = field(default_factory=dict)  # who has learned against this table under each handicap
 
     @property
     def players(self) -> int:
@@ -78,7 +86,35 @@ class Case:
 
     @cached_property
     def schedule(self) -> Schedule:
-        return Schedule.of(self.ruleset, seated(self.bots, self.players), self.seed)
+        return Schedule.of(self.ruleset, seated(self.bots, self.players), self.seed, rotate_dealer=self.rotate_dealer)
+
+    def again(self, ruleset: Ruleset | None = None, bots: Sequence[Bot] | None = None) -> "Case":
+        """With other rules or other players, and no games yet."""
+        table = ruleset or self.ruleset, bots or self.bots, self.seed, self.pace, self.rotate_dealer
+        return Case(*table, within=self.within)
+
+    def is_all(self, bot: Bot) -> bool:
+        """Whether that is in every seat, under its own name."""
+        return all((seated.label, seated.name) == (bot.label, bot.name) for seated in self.bots)
+
+    @property
+    def is_learned(self) -> bool:
+        return all(is_players_name(bot.name) for bot in self.bots)
+
+    @property
+    def has_fixed_rules(self) -> bool:
+        """False if settings by seat move round with the dealer: no one learned player or solution then fits."""
+        return not (self.rotate_dealer and self.ruleset.rules.given_by_seat())
+
+    def open_readings(self) -> dict[str, Ruleset]:
+        """By `key=value`: each other reading of what neither the printed rules nor the user have settled."""
+        rules = self.ruleset.rules
+        return {
+            f"{key}={as_typed(value)}": self.ruleset.changed(**{key: value})
+            for key, values in rules.other_readings().items()
+            if key not in rules.model_fields_set
+            for value in values
+        }
 
     @property
     def warnings(self) -> list[str]:
@@ -89,18 +125,30 @@ class Case:
         return self._part("seats", (ExamplesJob if self.examples else RunJob)(self.schedule), deals)
 
     def handicaps_part(self, games: int) -> Part:
-        job = SwapJob.of(self.schedule, {name: partial(Bot.barred_from, handicap=name) for name in HANDICAPS})
-        return self._part("swaps", job, _side_deals(games))
+        if adapted := self.adapted:
+            job = SwapJob(self.schedule, {name: (adapted[name],) for name in HANDICAPS}, (adapted[UNBARRED],))
+        else:
+            job = SwapJob.of(self.schedule, {name: partial(Bot.barred_from, handicap=name) for name in HANDICAPS})
+        return self._part("swaps", job, _side_deals(games, _LEARNED_LEAST if self.is_learned else _SIDE_LEAST))
 
     def parts(self, games: int, casual: Bot, expert: Bot) -> list[Part]:
         """For every measure."""
-        beginners = Schedule.of(self.ruleset, [casual] * self.players, self.seed)
-        return [
-            self.seats_part(range(games)),
-            self.handicaps_part(games),
-            self._part("swaps", SwapJob(beginners, {"skill": (expert,)}), _side_deals(games)),
-            self._part("drama", DramaJob(self.schedule), _side_deals(games)),
-        ]
+        return self.parts_for(("skill", *_OF_HANDICAPS, *_OF_DRAMA), games, casual, expert)
+
+    def parts_for(self, measures: Collection[str], games: int, casual: Bot, expert: Bot) -> list[Part]:
+        """For the seats and the length, and for whichever of these measures need games of their own."""
+        parts = [self.seats_part(range(games))]
+        if any(name in measures for name in _OF_HANDICAPS):
+            parts.append(self.handicaps_part(games))
+        if "skill" in measures:
+            beginners = Schedule.of(self.ruleset, [casual] * self.players, self.seed, rotate_dealer=self.rotate_dealer)
+            parts.append(self._part("swaps", SwapJob.of(beginners, {"skill": lambda _: expert}), _side_deals(games)))
+        if any(name in measures for name in _OF_DRAMA):
+            parts.append(self.drama_part(games))
+        return parts
+
+    def drama_part(self, games: int) -> Part:
+        return self._part("drama", DramaJob(self.schedule), _side_deals(games))
 
     def _part(self, name: str, job: Job, deals: range) -> Part:
         return Part(job, deals, self.tallies.setdefault(name, Tally()))
@@ -109,7 +157,7 @@ class Case:
     def run(self) -> Run:
         schedule = self.schedule
         setup = Setup.of(self.ruleset, schedule.bots, self.seed)
-        return Run(setup, schedule.seatings[0], False, self.tallies["seats"])
+        return Run(setup, schedule.seatings[0], False, self.tallies["seats"], rotate_dealer=self.rotate_dealer)
 
     @property
     def wins(self) -> list[int]:
@@ -155,23 +203,8 @@ class Case:
     def minutes(self, turns: Estimate) -> Estimate:
         return turns.scaled(self.pace / 60)
 
-    def printed_time(self) -> dict[Literal["shorter", "within", "longer"], Estimate]:
-        """The shares of games against the playing time on the box, if the game has one."""
-        if not (printed := self.ruleset.game.printed_minutes):
-            return {}
-        lengths, games = self.run.tally.histogram("turns").items(), self.run.games
-        shorter = sum(count for turns, count in lengths if turns * self.pace < 60 * printed[0])
-        longer = sum(count for turns, count in lengths if turns * self.pace > 60 * printed[1])
-        return {
-            "shorter": wilson(shorter, games),
-            "within": wilson(games - shorter - longer, games),
-            "longer": wilson(longer, games),
-        }
-
-    @property
-    def usual_time(self) -> str | None:
-        """Where most games fall against the printed time, if that is clear."""
-        return next((name for name, share in self.printed_time().items() if share.low > 0.5), None)
+    def share_within(self, minutes: tuple[float, float] | None) -> Estimate | None:
+        return self.run.share_within(minutes, self.pace) if minutes else None
 
     def swap(self, name: str) -> Swap:
         """`skill`: a casual player becomes an expert. `lying`, `calling`: a player is barred from it."""
@@ -190,9 +223,24 @@ class Case:
         return wilson(lost, led) if led else None
 
     @property
+    def comebacks_by_chance(self) -> float:
+        """If leading at half time counted for nothing."""
+        return 1 - 1 / self.players
+
+    @property
     def idle_turns(self) -> Estimate | None:
         """How long the first player out waits for the end, on average."""
         return _mean(self.tallies["drama"].histogram("idle"))
+
+    @property
+    def no_turn(self) -> Estimate:
+        """The share of games in which somebody never gets a turn."""
+        return wilson(*self.tallies["drama"].sums["left out"])
+
+    @property
+    def longest_wait(self) -> Estimate | None:
+        """The most turns in a row that anyone sits through in a game, on average. Being out is waiting too."""
+        return _mean(self.tallies["drama"].histogram("longest wait"))
 
     def rates(self, topic: str) -> dict[str, Estimate | None]:
         """By the game's names for them. None for what never came up."""
@@ -217,8 +265,8 @@ class Case:
         return min((deal + 1 for deal in self.run.tally.histogram("unfinished deals")), default=None)
 
 
-def _side_deals(games: int) -> range:
-    return range(max(games // _SIDE_SHARE, min(games, _SIDE_LEAST)))
+def _side_deals(games: int, least: int = _SIDE_LEAST) -> range:
+    return range(max(games // _SIDE_SHARE, min(games, least)))
 
 
 def _mean(histogram: Counter[int]) -> Estimate | None:

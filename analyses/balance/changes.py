@@ -57,17 +57,8 @@ class Change:
 
     @property
     def untested(self) -> bool:
-        """The rules differ, but the players never met the difference."""
-        unused = [use for use in self.uses if use.untested]
-        return bool(self.settings) and (len(unused) == len(self.settings) or self.differing.value == 0)
-
-    @property
-    def stalls(self) -> bool:
-        return self.before.stalls or self.after.stalls
-
-    @property
-    def seldom_won(self) -> bool:
-        return self.before.seldom_won or self.after.seldom_won
+        """The rules differ, but no game did."""
+        return bool(self.settings) and self.differing.value == 0
 
     @property
     def _winners(self) -> NDArray[np.float64]:

@@ -38,7 +38,7 @@ class ExamplesJob(RunJob):
 
 @dataclass(frozen=True)
 class DramaJob:
-    """Follows the lead through each game that finishes."""
+    """Follows who takes part in each game, and the lead through each that finishes."""
 
     schedule: Schedule
     games_per_unit = 2  # once to learn when half time is
@@ -57,6 +57,8 @@ class DramaJob:
                 led = (rows.winner >= 0) & (rows.half_time_leader != NOBODY)
                 tally.add("half time", [(led & (rows.half_time_leader != rows.winner)).sum(), led.sum()])
                 tally.count("lead changes", rows.lead_changes[finished])
+                tally.count("longest wait", rows.longest_wait)
+                tally.add("left out", [(rows.left_out > 0).sum(), len(deals)])
                 if idle:
                     tally.count("idle", rows.counts[idle].sum(axis=0))
         return tally
@@ -68,6 +70,7 @@ class SwapJob:
 
     schedule: Schedule
     stand_ins: dict[str, tuple[Bot, ...]]  # by measure: one for each of the schedule's bots
+    firsts: tuple[Bot, ...] = ()  # who has that player's seat before the swap, if not the player
 
     @classmethod
     def of(cls, schedule: Schedule, swaps: dict[str, Callable[[Bot], Bot]]) -> "SwapJob":
@@ -82,11 +85,8 @@ class SwapJob:
         trials = []
         for seating, table in zip(self.schedule.seatings, self.schedule.tables, strict=True):
             for seat, held in enumerate(seating):
-                swapped = {
-                    name: Table(table.ruleset, [*table.bots[:seat], bots[held], *table.bots[seat + 1 :]])
-                    for name, bots in self.stand_ins.items()
-                }
-                trials.append((seat, table, swapped))
+                swapped = {name: _with(table, seat, bots[held]) for name, bots in self.stand_ins.items()}
+                trials.append((seat, _with(table, seat, self.firsts[held]) if self.firsts else table, swapped))
         return trials
 
     @property
@@ -103,6 +103,10 @@ class SwapJob:
                     won, wins = before.winner == seat, after.winner == seat
                     tally.add(name, [len(deals), won.sum(), wins.sum(), (won & wins).sum(), _differ(before, after)])
         return tally
+
+
+def _with(table: Table, seat: int, bot: Bot) -> Table:
+    return Table(table.ruleset, [*table.bots[:seat], bot, *table.bots[seat + 1 :]])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A case's figures as rows of one tidy table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
@@ -12,26 +12,35 @@ COLUMNS = ["measure", "seat", "strategy", "value", "low", "high"]
 
 class Measure(NamedTuple):
     label: str
-    unit: str = ""  # "%" and "points" are held as fractions
+    unit: str  # "%" and "points" are held as fractions
+    of: Callable[[Case], Estimate | None]  # None if it was not measured
+
+
+def _in_minutes(turns: Callable[[Case], Estimate | None]) -> Callable[[Case], Estimate | None]:
+    return lambda case: (found := turns(case)) and case.minutes(found)
 
 
 # Those that are one number for a table.
 MEASURES = {
-    "seat_lead": Measure("best seat's lead over the worst", "points"),
-    "unfinished": Measure("games unfinished", "%"),
-    "drawn": Measure("games drawn", "%"),
-    "turns_mean": Measure("mean length", "turns"),
-    "turns_median": Measure("median length", "turns"),
-    "turns_p90": Measure("length of 9 games in 10", "turns"),
-    "minutes_median": Measure("median length", "minutes"),
-    "minutes_p90": Measure("length of 9 games in 10", "minutes"),
-    "skill": Measure("expert's gain at a casual table", "points"),
-    "bluffing": Measure("worth of bluffing", "points"),
-    "calling": Measure("worth of calling", "points"),
-    "lead_changes": Measure("lead changes a game"),
-    "comebacks": Measure("half-time leaders who lose", "%"),
-    "idle_minutes": Measure("wait of the first player out", "minutes"),
-    "within_printed_time": Measure("games within the printed time", "%"),
+    "seat_lead": Measure("best seat's lead over the worst", "points", lambda case: case.lead),
+    "unfinished": Measure("games unfinished", "%", lambda case: case.run.unfinished_share),
+    "drawn": Measure("games drawn", "%", lambda case: case.run.drawn_share),
+    "turns_mean": Measure("mean length", "turns", lambda case: case.run.mean_turns),
+    "turns_median": Measure("median length", "turns", lambda case: case.turns(50)),
+    "turns_p90": Measure("length of 9 games in 10", "turns", lambda case: case.turns(90)),
+    "minutes_median": Measure("median length", "minutes", _in_minutes(lambda case: case.turns(50))),
+    "minutes_p90": Measure("length of 9 games in 10", "minutes", _in_minutes(lambda case: case.turns(90))),
+    "skill": Measure("expert's gain at a casual table", "points", lambda case: case.swap("skill").gain),
+    "bluffing": Measure("worth of bluffing", "points", lambda case: worth(case, "bluffing")),
+    "calling": Measure("worth of calling", "points", lambda case: worth(case, "calling")),
+    "lead_changes": Measure("lead changes a game", "", lambda case: case.lead_changes),
+    "comebacks": Measure("half-time leaders who lose", "%", lambda case: case.comebacks),
+    "idle_minutes": Measure("wait of the first player out", "minutes", _in_minutes(lambda case: case.idle_turns)),
+    "within_printed_time": Measure(
+        "games within the printed time", "%", lambda case: case.share_within(case.ruleset.game.printed_minutes)
+    ),
+    "no_turn": Measure("games where somebody gets no turn", "%", lambda case: case.no_turn),
+    "wait_minutes": Measure("longest wait for a turn", "minutes", _in_minutes(lambda case: case.longest_wait)),
 }
 WORTHS = {"bluffing": "lying", "calling": "calling"}  # each measure, and its handicap
 
@@ -51,24 +60,7 @@ def worth(case: Case, name: str) -> Estimate | None:
 
 
 def figures(case: Case, draws: bool = False) -> dict[str, Estimate | None]:
-    median, p90, idle = case.turns(50), case.turns(90), case.idle_turns
-    found = {
-        "seat_lead": case.lead,
-        "unfinished": case.run.unfinished_share,
-        "drawn": case.run.drawn_share,
-        "turns_mean": case.run.mean_turns,
-        "turns_median": median,
-        "turns_p90": p90,
-        "minutes_median": case.minutes(median),
-        "minutes_p90": case.minutes(p90),
-        "skill": case.swap("skill").gain,
-        **{name: worth(case, name) for name in WORTHS},
-        "lead_changes": case.lead_changes,
-        "comebacks": case.comebacks,
-        "idle_minutes": idle and case.minutes(idle),
-        "within_printed_time": case.printed_time().get("within"),
-    }
-    return {name: found[name] for name in measures_of(case.ruleset, draws)}
+    return {name: MEASURES[name].of(case) for name in measures_of(case.ruleset, draws)}
 
 
 def seat_chances(case: Case) -> list[Estimate]:

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from bluffsim.analyses.balance.case import LADDER, Case
-from bluffsim.analyses.balance.changes import Change, Use, uses
-from bluffsim.analyses.balance.dominance import Dominance
+from bluffsim.analyses.balance.candidate import Candidate, Check, Section
+from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.changes import Change
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.game import Game
@@ -17,7 +16,7 @@ from bluffsim.sim.text import as_typed, listing, spellable
 from bluffsim.sim.typed import word
 from bluffsim.strategies.loading.learned import identities
 from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
-from bluffsim.strategies.loading.spec import DEFAULT, Spec
+from bluffsim.strategies.loading.spec import DEFAULT, LADDER, Spec
 from bluffsim.strategies.loading.teacher import taught_by
 
 USUAL_FOCUS = 4
@@ -35,113 +34,9 @@ class Request:
     pace: float | None
     exploit: bool = False
     compile: bool = True
-
-
-@dataclass(frozen=True)
-class Check:
-    """A variant's case again, with one thing changed."""
-
-    kind: Literal["skill", "reading"]
-    label: str
-    case: Case
-
-
-@dataclass(eq=False)
-class Candidate:
-    """A variant in a report."""
-
-    name: str
-    recipe: Recipe
-    cases: dict[int, Case]  # by the number of players
-    focus: Case  # the one that is looked at closely
-    checks: list[Check]
-    unchecked: list[str]  # the readings that a strategy cannot play
-    change: Change | None = None  # from the first variant, if both seat the same number
-    dominance: Dominance | None = None  # if it was asked for
-
-    @property
-    def uses(self) -> list[Use]:
-        """Of its optional rules. One that is no choice of the players' is used whenever it alters a game."""
-        found = uses(self.focus)
-        if (change := self.change) and change.settings and not change.uses:
-            found.append(Use(" ".join(change.settings), "games that its rule altered", change.differing))
-        return found
-
-    @property
-    def flips(self) -> list[Check]:
-        """The checks that reach another verdict. An undecided one contradicts nothing, and is not contradicted."""
-        if self.focus.stalls:  # finishing is a flip, whatever the seats then do
-            return [check for check in self.checks if check.case.run.unfinished_share.high < 0.5]
-        others = [check for check in self.checks if check.case.verdict not in ("undecided", self.focus.verdict)]
-        agreed = self.focus.verdict == "undecided" and len({check.case.verdict for check in others}) < 2
-        return [] if agreed else others
-
-    @property
-    def unfair_elsewhere(self) -> list[Check]:
-        """These are no flip, as they contradict no verdict, but whoever chooses the rules should hear of them."""
-        if self.flips or self.focus.verdict != "undecided":
-            return []
-        return [check for check in self.checks if check.case.verdict == "unfair"]
-
-    @property
-    def worst_check(self) -> Check | None:
-        """That with the largest seat lead, unless the table as reported has it."""
-        wider = [check for check in self.checks if check.case.lead.value > self.focus.lead.value]
-        return max(wider, key=lambda check: check.case.lead.value, default=None)
-
-    @property
-    def levels(self) -> list[Case]:
-        """Its table again at each level of skill."""
-        return [check.case for check in self.checks if check.kind == "skill"]
-
-
-@dataclass(eq=False)
-class Section:
-    """The variants of one game."""
-
-    game: Game
-    candidates: list[Candidate]
-    settings: Mapping[str, object]
-    bots: Sequence[Bot]
-    ladder: dict[str, Bot]
-    focus: int
-    notes: list[str]
-    unplayed: list[str]  # a sentence for the tables and checks that a strategy cannot play
-    partial: bool = False  # not all of its games were played
-
-    @property
-    def counts(self) -> list[int]:
-        return sorted({count for candidate in self.candidates for count in candidate.cases})
-
-    @property
-    def can_draw(self) -> bool:
-        return any(candidate.focus.ruleset.can_draw for candidate in self.candidates)
-
-    @property
-    def has_draws(self) -> bool:
-        return any(case.run.drawn for case in self.headline)
-
-    @property
-    def mixed(self) -> bool:
-        return len(set(map(id, self.bots))) > 1
-
-    @property
-    def assumptions(self) -> list[str]:
-        return list(dict.fromkeys(line for case in self.headline for line in case.ruleset.rules.assumptions()))
-
-    @property
-    def warnings(self) -> list[str]:
-        of_cases = dict.fromkeys(line for case in self.headline for line in case.warnings)
-        return [*of_cases, *self.unplayed]
-
-    @property
-    def headline(self) -> list[Case]:
-        return [case for candidate in self.candidates for case in candidate.cases.values()]
-
-    @property
-    def cases(self) -> list[Case]:
-        checks = [check.case for candidate in self.candidates for check in candidate.checks]
-        return list(dict.fromkeys([*self.headline, *checks]))
+    learn: bool = False
+    rotate_dealer: bool = False
+    within: tuple[float, float] | None = None  # minutes
 
 
 def any_ruleset(variant: Recipe, settings: Mapping[str, object] | None = None) -> Ruleset:
@@ -213,7 +108,7 @@ def _section(game: Game, request: Request, variants: Sequence[Recipe]) -> Sectio
     for place, (variant, cases) in enumerate(playable, 1):
         close = cases[_nearest(set(cases), focus)]
         name = close.ruleset.name
-        if any(name == other.name for other in candidates):
+        while any(name == other.name for other in candidates):
             name += f" #{place}"
         checks, unchecked = _checks(close, ladder)
         if unchecked:
@@ -223,7 +118,7 @@ def _section(game: Game, request: Request, variants: Sequence[Recipe]) -> Sectio
         candidates.append(Candidate(name, variant, cases, close, checks, unchecked))
     for candidate in candidates[1:]:
         if candidate.focus.players == candidates[0].focus.players:
-            candidate.change = Change(candidates[0].focus, candidate.focus)
+            candidate.change, candidate.against = Change(candidates[0].focus, candidate.focus), candidates[0].name
     return Section(game, candidates, request.settings, candidates[0].focus.bots, ladder, focus, notes, unplayed)
 
 
@@ -241,7 +136,8 @@ def _seat(
             try:
                 with nullcontext() if request.variants else taught_by(None):  # the default report would take hours
                     bots = bots or load_all(specs, rules, compile=request.compile)
-                    cases[count] = Case(rules, reseated(bots, rules), request.seed, pace, examples=True)
+                    table = rules, reseated(bots, rules), request.seed, pace, request.rotate_dealer
+                    cases[count] = Case(*table, examples=True, within=request.within)
             except Misfit as misfit:
                 misfits.append(misfit)
         if unplayed := [count for count in rulesets if count not in cases]:
@@ -312,18 +208,14 @@ def _names_players(variant: Recipe, settings: Mapping[str, object]) -> bool:
 
 
 def _checks(case: Case, ladder: dict[str, Bot]) -> tuple[list[Check], list[str]]:
-    """Also the readings that cannot be checked."""
+    """Also the readings that cannot be checked. One that the user has set is their rule, and is not doubted."""
     checks, unchecked = [], []
     for name, bot in ladder.items():
-        same = all(seated.label == name for seated in case.bots)
-        checks.append(Check("skill", name, case if same else Case(case.ruleset, [bot], case.seed, case.pace)))
-    for key, values in case.ruleset.rules.other_readings().items():
-        for value in values:
-            label, rules = f"{key}={as_typed(value)}", case.ruleset.changed(**{key: value})
-            try:
-                with taught_by(None):  # a check is not worth minutes of learning
-                    bots = reseated(case.bots, rules)
-                checks.append(Check("reading", label, Case(rules, bots, case.seed, case.pace)))
-            except Misfit:
-                unchecked.append(label)
+        checks.append(Check("skill", name, case if case.is_all(bot) else case.again(bots=[bot]), case.players))
+    for label, rules in case.open_readings().items():
+        try:
+            with taught_by(None):  # a check is not worth minutes of learning
+                checks.append(Check("reading", label, case.again(rules, reseated(case.bots, rules)), case.players))
+        except Misfit:
+            unchecked.append(label)
     return checks, unchecked

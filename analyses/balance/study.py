@@ -1,26 +1,34 @@
 """Plays a report's games: every measure once, and then more for the seats wherever a verdict is still open."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from bluffsim.analyses.balance.case import LADDER, Case, Part, games_in, play
+from bluffsim.analyses.balance import lessons
+from bluffsim.analyses.balance.candidate import Candidate, Section
+from bluffsim.analyses.balance.case import Case, Part, games_in, play
 from bluffsim.analyses.balance.dominance import Dominance
-from bluffsim.analyses.balance.plan import Request, Section, plan
+from bluffsim.analyses.balance.edge import Edge
+from bluffsim.analyses.balance.plan import Request, plan
 from bluffsim.analyses.run import RunJob
-from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.search.arena import Budget
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.interrupts import uninterrupted
-from bluffsim.strategies.loading.spec import DEFAULT
+from bluffsim.strategies.loading.learned import LEARNED
+from bluffsim.strategies.loading.spec import DEFAULT, LADDER
 
 LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three times
 QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
 
 # The default is an amount of work, not of time, so that a seed repeats. It is counted in turns.
-_TURNS_A_REPORT, _LEAST_TURNS, _MOST_TURNS = 800_000_000, 2_000_000, 30_000_000
+_TURNS_A_REPORT, _LEAST_TURNS, _MOST_TURNS = 500_000_000, 1_500_000, 30_000_000
+_CHECKS_LOOKS = 3  # by default; with `--games`, as many as any table
+# A learned player's turn costs some fifty of a bot's. Its tables have one more look, and a tenth of `--games`.
+_LEARNED_TURNS, _LEARNED_LOOKS, _LEARNED_SHARE = 1_200_000, 2, 10
+_EDGE_SHARE, _EDGE_LEAST = 4, 500  # of a table's games, to see where its lead comes from
+_TRIAL_TURNS = 250_000  # for learned players under another reading, where they may stall
 _ROUND_NUMBERS = (200, 500, 1000, 2000, 5000, 10_000, 20_000, 30_000, 50_000, 100_000, 200_000)
 _PILOT = 100
 _FIRST_LAP, _LATER_LAPS = 100, [10**power for power in range(5, 15)]  # deals
@@ -46,13 +54,37 @@ class Study:
         return [case for section in self.sections for case in section.cases]
 
     @property
+    def headline(self) -> list[Case]:
+        return [case for section in self.sections for case in section.headline]
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return [candidate for section in self.sections for candidate in section.candidates]
+
+    @property
+    def masters(self) -> list[Case]:
+        """The tables of learned players that are only checks."""
+        headline = self.headline
+        checks = (check for candidate in self.candidates for check in candidate.played("skill").items())
+        return [case for (level, _), case in checks if level == LEARNED and case not in headline]
+
+    @property
     def looks(self) -> int:
         return 1 if self.games and self.games < QUICK_LOOK else LOOKS
 
-    def play(self, runner: Runner) -> None:
-        """After Ctrl-C, the figures are those of the games so far, if it is `measured`."""
+    def play(self, runner: Runner, announce: Callable[[int, float], None]) -> None:
+        """After Ctrl-C, the figures are those of the games so far, if it is `measured`. `announce` is for `teach`."""
         try:
+            if self.request.learn:
+                lessons.teach(self.candidates, runner, announce)
+            for candidate in self.candidates:
+                candidate.seat_masters()
+                if self.request.learn and candidate.master:
+                    lessons.seat_rivals(candidate.master)
             self._measure(runner)
+            for candidate in self.candidates:
+                candidate.solve(self.tolerance)
+            self._explain(runner)
             if self.request.exploit:
                 self._search(runner)
             self.partial = False
@@ -61,9 +93,11 @@ class Study:
                 section.partial = self.partial
 
     def _measure(self, runner: Runner) -> None:
-        cases = self.cases
-        games = dict.fromkeys(cases, self.games) if self.games else _affordable(cases, runner)
-        evidence = {case: Evidence(self.tolerance, self.looks) for case in cases}
+        cases, masters = self.cases, self.masters
+        games = self._games([case for case in cases if case not in masters], masters, runner)
+        looks = dict.fromkeys(cases, self.looks if self.games else _CHECKS_LOOKS)
+        looks |= dict.fromkeys(self.headline, self.looks) | dict.fromkeys(masters, min(_LEARNED_LOOKS, self.looks))
+        evidence = {case: Evidence(self.tolerance, looks[case]) for case in cases}
         parts = _shuffled([_first_parts(section, games) for section in self.sections])
         # The bar is told of later looks in advance, as a guess, so that it seldom has to go back.
         reserve = games_in(parts) // 3 if self.looks > 1 else 0
@@ -72,23 +106,49 @@ class Study:
         play(first, runner)
         runner.progress.expect(-games_in(parts))
         playing = cases
-        for _ in range(self.looks):
+        for look in range(1, self.looks + 1):
             try:
                 play(_in_laps(parts), runner)
             finally:  # Ctrl-C brings this look forward. Nobody has seen a figure yet, so that biases nothing.
                 with uninterrupted():
                     self._look(playing, evidence)
             playing = [case for case in playing if case.verdict == "undecided"]
+            playing = [case for case in playing if look < looks[case]]
             parts = [case.seats_part(range(case.run.games, GROWTH * case.run.games)) for case in playing]
             drawn = min(reserve, games_in(parts)) if parts else reserve
             runner.progress.expect(-drawn)
             reserve -= drawn
 
+    def _games(self, cases: Sequence[Case], masters: Sequence[Case], runner: Runner) -> dict[Case, int]:
+        """At the first look."""
+        if not self.games:
+            turns = min(max(_TURNS_A_REPORT // len(cases), _LEAST_TURNS), _MOST_TURNS)
+            return _affordable(cases, turns, runner) | _affordable(masters, _LEARNED_TURNS, runner)
+        asked, slow = self.games, masters if self.games > _ROUND_NUMBERS[0] else []
+        fewer = _affordable(slow, _LEARNED_TURNS, runner).items()
+        return dict.fromkeys([*cases, *masters], asked) | {
+            case: min(asked, max(usual, asked // _LEARNED_SHARE)) for case, usual in fewer
+        }
+
+    def _explain(self, runner: Runner) -> None:
+        """Each unfair focus: as reported, and among learned players."""
+        edges = [(each, _edge(each, case)) for each in self.candidates for case in _unfair(each)]
+        trials = [trial for _, edge in edges for trial in edge.trials.values() if not trial.tallies]
+        most, parts = _affordable(trials, _TRIAL_TURNS, runner), []
+        for _, edge in edges:
+            played = edge.case.run.games
+            deals = range(played, 2 * played)  # not those that picked the two seats
+            parts.append(edge.part(deals[: max(played // _EDGE_SHARE, _EDGE_LEAST)]))
+            parts += [trial.seats_part(deals[: most[trial]]) for trial in edge.trials.values() if trial in most]
+        play(parts, runner)
+        for candidate, edge in edges:
+            candidate.edges.append(edge)
+
     def _look(self, playing: list[Case], evidence: dict[Case, Evidence]) -> None:
         for case in playing:
             evidence[case].look(case.wins, case.run.games, case.run.drawn)
         for case, verdict in zip(evidence, verdicts(list(evidence.values())), strict=True):
-            case.verdict, case.looks = verdict, self.looks
+            case.verdict, case.looks = verdict, evidence[case].looks
         self.measured = True
 
     def _search(self, runner: Runner) -> None:
@@ -97,6 +157,17 @@ class Study:
             for candidate in section.candidates:
                 usual = section.ladder[DEFAULT] if section.mixed else candidate.focus.bots[0]
                 candidate.dominance = Dominance.search(candidate.focus, usual, self.tolerance, runner, budget)
+
+
+def _unfair(candidate: Candidate) -> list[Case]:
+    return [case for case in dict.fromkeys([candidate.master, candidate.focus]) if case and case.verdict == "unfair"]
+
+
+def _edge(candidate: Candidate, case: Case) -> Edge:
+    """A learned player plays on under other readings, as learning each would take minutes."""
+    if case is candidate.focus:
+        return Edge(case, {label: trial for (label, _), trial in candidate.played("reading").items()})
+    return Edge(case, {label: case.again(rules) for label, rules in case.open_readings().items()})
 
 
 def _first_lap(parts: list[Part]) -> tuple[list[Part], list[Part]]:
@@ -122,22 +193,22 @@ def _first_parts(section: Section, games: dict[Case, int]) -> list[Part]:
     casual, expert = section.ladder[LADDER[0]], section.ladder[LADDER[-1]]
     parts = [part for case in section.headline for part in case.parts(games[case], casual, expert)]
     for candidate in section.candidates:
-        for check in candidate.checks:
-            if check.case is not candidate.focus:
-                parts.append(check.case.seats_part(range(games[check.case])))
-                if check.kind == "skill":
-                    parts.append(check.case.handicaps_part(games[check.case]))
+        levels = candidate.played("skill", candidate.focus.players).values()
+        for case in candidate.played().values():
+            if case not in candidate.cases.values():
+                parts.append(case.seats_part(range(games[case])))
+                if case in levels:
+                    parts.append(case.handicaps_part(games[case]))
         if change := candidate.change:
             parts.append(change.part(min(games[change.before], games[change.after])))
     return parts
 
 
-def _affordable(cases: Sequence[Case], runner: Runner) -> dict[Case, int]:
+def _affordable(cases: Sequence[Case], turns: int, runner: Runner) -> dict[Case, int]:
     """A few games say how long each table's are. They have another seed, so they don't bias those that count."""
-    pilots = [Schedule(case.ruleset, case.schedule.bots, case.schedule.seatings, case.seed ^ 1) for case in cases]
+    pilots = [replace(case.schedule, seed=case.seed ^ 1) for case in cases]
     runner.progress.expect(_PILOT * len(cases))
     tallies = runner.add_up_each([(RunJob(pilot), range(_PILOT)) for pilot in pilots])
-    turns = min(max(_TURNS_A_REPORT // len(cases), _LEAST_TURNS), _MOST_TURNS)
     games = {}
     for case, tally in zip(cases, tallies, strict=True):
         most = turns / intervals.mean(tally.histogram("turns"))[0].value

@@ -6,24 +6,33 @@ from typing import Any
 import pandas as pd
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.case import LADDER, Case
+from bluffsim.analyses.balance.candidate import Candidate, Section
+from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import uses
-from bluffsim.analyses.balance.plan import Candidate, Section
+from bluffsim.analyses.balance.perfect import PERFECT, Perfect
 from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.strategies.loading.learned import LEARNED
+from bluffsim.strategies.loading.spec import LADDER
 
 Row = dict[str, Any]
 Rows = Iterator[tuple[Case, Row]]
 
-_LENGTHS = ("unfinished", "drawn", "turns_", "minutes_", "idle_", "within_")
+_LENGTHS = ("unfinished", "drawn", "turns_", "minutes_", "idle_", "within_", "no_turn", "wait_")
+_OF_A_CHECK = ("seat_lead", "unfinished", "drawn", "minutes_median", "minutes_p90")
 _DRAWS = ["drawn", "drawn_low", "drawn_high"]
 
 
 def _columns(**estimates: Estimate | None) -> Row:
+    """The bounds of a row's only figure need no name."""
     row: Row = {}
     for name, estimate in estimates.items():
-        keys = (name, "low", "high") if len(estimates) == 1 else (name, f"{name}_low", f"{name}_high")
-        row |= zip(keys, measures.parts(estimate), strict=True)
+        row |= _bounded(name, estimate, "" if len(estimates) == 1 else None)
     return row
+
+
+def _bounded(name: str, estimate: Estimate | None, start: str | None = None) -> Row:
+    start = f"{name}_" if start is None else start
+    return dict(zip((name, f"{start}low", f"{start}high"), measures.parts(estimate), strict=True))
 
 
 def _verdict(case: Case) -> Row:
@@ -40,9 +49,18 @@ def _some(case: Case, starts: tuple[str, ...]) -> Row:
     return _columns(**{name: figure for name, figure in figures.items() if name.startswith(starts)})
 
 
+def _worths(case: Case | None, prefix: str = "") -> Row:
+    return _columns(**{prefix + name: measures.worth(case, name) if case else None for name in measures.WORTHS})
+
+
 def _scorecard(candidate: Candidate) -> Rows:
-    for case in candidate.cases.values():
-        yield case, _verdict(case) | _columns(**measures.figures(case, draws=True))
+    for players, case in candidate.cases.items():
+        row, level = _verdict(case) | _columns(**measures.figures(case, draws=True)), candidate.top_level(players)
+        top = candidate.levels(players)[level] if level else None
+        row |= {"top_level": level, "top_verdict": top.verdict if top else None} | _bounded(
+            "top_seat_lead", top.lead if top else None
+        )
+        yield case, row | _worths(candidate.master if case is candidate.focus else None, f"{LEARNED}_")
 
 
 def _seats(candidate: Candidate) -> Rows:
@@ -59,17 +77,31 @@ def _chances(candidate: Candidate) -> Rows:
 
 def _checks(candidate: Candidate) -> Rows:
     for check in candidate.checks:
-        row = {"kind": check.kind, "check": check.label, "flips": check in candidate.flips, **_verdict(check.case)}
-        run = check.case.run
-        yield (
-            check.case,
-            row | _columns(seat_lead=check.case.lead, unfinished=run.unfinished_share, drawn=run.drawn_share),
-        )
+        case, reported = check.case, candidate.cases[check.players]
+        row = {"kind": check.kind, "check": check.label, "flips": check in candidate.flips(check.players)}
+        if isinstance(case, Perfect):
+            row |= {"verdict": case.verdict, "games": 0, "best_seat": case.best_seat, "worst_seat": case.worst_seat}
+            unplayed = dict.fromkeys(_OF_A_CHECK)
+            figures = unplayed | {"seat_lead": case.lead, "best_win_rate": case.best_chance}
+            yield reported, row | _columns(**figures) | {"strategies": PERFECT}
+        else:
+            figures = {name: measures.MEASURES[name].of(case) for name in _OF_A_CHECK}
+            yield case, row | _verdict(case) | _columns(**figures, best_win_rate=max(measures.seat_chances(case)))
+
+
+def _edges(candidate: Candidate) -> Rows:
+    for edge in candidate.edges:
+        case = edge.case
+        seats = {"reported": case is candidate.focus, "best_seat": case.best_seat, "worst_seat": case.worst_seat}
+        for each in edge.sources():
+            figures = _columns(best=each.best, worst=each.worst, gap=each.gap, share=each.games, seat_lead=each.lead)
+            yield case, seats | {"kind": each.kind, "what": each.what, "turns": each.turns} | figures
 
 
 def _length(candidate: Candidate) -> Rows:
     for case in candidate.cases.values():
-        yield case, {"pace": case.pace, **_some(case, _LENGTHS)}
+        chosen = _bounded("within_chosen_time", case.share_within(case.within)) if case.within else {}
+        yield case, {"pace": case.pace, **_some(case, _LENGTHS), **chosen}
 
 
 def _skill(candidate: Candidate) -> Rows:
@@ -79,19 +111,20 @@ def _skill(candidate: Candidate) -> Rows:
 
 
 def _bluffing(candidate: Candidate) -> Rows:
-    for case in dict.fromkeys([*candidate.cases.values(), *candidate.levels]):
-        worths = {name: measures.worth(case, name) for name in measures.WORTHS}
-        yield case, {"games": case.swap("lying").games, **_columns(**worths)}
+    levels = candidate.played("skill", candidate.focus.players).values()
+    for case in dict.fromkeys([*candidate.cases.values(), *levels]):
+        yield case, {"games": case.swap("lying").games, **_worths(case), "adapted": bool(case.adapted)}
 
 
 def _drama(candidate: Candidate) -> Rows:
     for case in candidate.cases.values():
-        yield case, _columns(lead_changes=case.lead_changes, comebacks=case.comebacks, **case.rates("end"))
+        row = _columns(lead_changes=case.lead_changes, comebacks=case.comebacks, **case.rates("end"))
+        yield case, row | {"comebacks_by_chance": case.comebacks_by_chance}
 
 
 def _changes(candidate: Candidate) -> Rows:
     if change := candidate.change:
-        row = {"against": change.before.ruleset.name, "games": change.games, "untested": change.untested}
+        row = {"against": candidate.against, "games": change.games, "untested": change.untested}
         seats = {f"seat_{seat}": shift for seat, shift in enumerate(change.seats, 1)}
         figures = {"seat_lead": change.lead, "turns_mean": change.turns, "unfinished": change.unfinished}
         yield change.after, row | _columns(games_altered=change.differing, **figures, drawn=change.drawn, **seats)
@@ -116,6 +149,7 @@ TABLES: dict[str, Callable[[Candidate], Rows]] = {
     "seats": _seats,
     "chances": _chances,
     "checks": _checks,
+    "edges": _edges,
     "length": _length,
     "skill": _skill,
     "bluffing": _bluffing,
@@ -126,18 +160,19 @@ TABLES: dict[str, Callable[[Candidate], Rows]] = {
 }
 
 
-def table(section: Section, name: str) -> pd.DataFrame:
-    """Each row says what it rests on, for a CSV travels without its page."""
-    rows = [
-        {"game": section.game.title, "variant": candidate.name, "players": case.players}
-        | row
-        | {
-            "strategies": "; ".join((LADDER[0], LADDER[-1]) if name == "skill" else (bot.label for bot in case.bots)),
-            "seed": case.seed,
-            "assumptions": " ".join(case.ruleset.rules.assumptions()),
-        }
-        for candidate in section.candidates
-        for case, row in TABLES[name](candidate)
-    ]
-    frame = pd.DataFrame(rows).drop(columns=[] if section.can_draw else _DRAWS, errors="ignore")
-    return frame.assign(partial=True) if section.partial and rows else frame
+def rows(section: Section, name: str) -> list[Row]:
+    """Each says what it rests on, for a CSV travels without its page."""
+    found = []
+    for candidate in section.candidates:
+        for case, row in TABLES[name](candidate):
+            seated = (bot.argument if bot.person else bot.label for bot in case.bots)
+            usual = "; ".join((LADDER[0], LADDER[-1]) if name == "skill" else seated)
+            basis = {"strategies": row.pop("strategies", usual), "seed": case.seed}
+            basis["assumptions"] = " ".join(case.ruleset.rules.assumptions())
+            found.append({"game": section.game.title, "variant": candidate.name, "players": case.players} | row | basis)
+    return found
+
+
+def frame(section: Section, rows: list[Row]) -> pd.DataFrame:
+    table = pd.DataFrame(rows).drop(columns=[] if section.can_draw else _DRAWS, errors="ignore")
+    return table.assign(partial=True) if section.partial and rows else table

@@ -52,8 +52,10 @@ def first_footing(ruleset: Ruleset, against: Sequence[Bot]) -> Attainment:
 
 
 class Course:
-    def __init__(self, ruleset: Ruleset, start: Attainment, against: Sequence[Bot], seed: int, effort: Effort) -> None:
-        self._pupil, self._start, self._effort = Pupil(ruleset, start, against, seed), start, effort
+    def __init__(
+        self, ruleset: Ruleset, start: Attainment, against: Sequence[Bot], seed: int, effort: Effort, handicap: str = ""
+    ) -> None:
+        self._pupil, self._start, self._effort = Pupil(ruleset, start, against, seed, handicap), start, effort
         self.done = 0.0  # the share of it
         self.milestones: list[Attainment] = []  # for a learning curve
 

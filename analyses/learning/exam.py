@@ -6,7 +6,6 @@ from math import hypot
 
 import pandas as pd
 
-from bluffsim.analyses.balance.case import LADDER
 from bluffsim.analyses.learning.course import Course, Effort, full_effort
 from bluffsim.analyses.learning.habits import COLUMNS, habits_of
 from bluffsim.analyses.learning.pupil import Attainment
@@ -20,6 +19,7 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading.loader import load_all, roster
+from bluffsim.strategies.loading.spec import LADDER
 
 YARDSTICK = LADDER[-1]  # of a learning curve
 WEAK_GAIN = 0.05  # a challenger that gains more shows a player to be weak

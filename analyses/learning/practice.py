@@ -58,8 +58,10 @@ class Round:
 
 
 class Practice:
-    def __init__(self, ruleset: Ruleset, others: Sequence[Bot | None], seed: int, deals: range) -> None:
-        """The learner takes each seat that is None."""
+    def __init__(
+        self, ruleset: Ruleset, others: Sequence[Bot | None], seed: int, deals: range, handicap: str = ""
+    ) -> None:
+        """The learner takes each seat that is None, under the handicap if there is one."""
         learner = learner_of(ruleset.game)
         self._ruleset = ruleset.changed(**learner.practice(ruleset.rules))
         self._cuts_short = self._ruleset.rules != ruleset.rules
@@ -68,6 +70,7 @@ class Practice:
         for skill, net in enumerate(self._nets):
             net.skill, net.notebook = skill, self._book.address
         pupil = bot_with(self._nets, ruleset.game, LEARNED)
+        pupil = pupil.barred_from(handicap) if handicap else pupil
         self.bots = [other or pupil for other in others]
         self.table = Table(self._ruleset, self.bots)
         self._seed, self._deals = seed, deals

@@ -51,7 +51,9 @@ def beginner(ruleset: Ruleset) -> Attainment:
 class Pupil:
     """It plays itself or, alone and in each seat, a table of each of `against`."""
 
-    def __init__(self, ruleset: Ruleset, start: Attainment, against: Sequence[Bot], seed: int) -> None:
+    def __init__(
+        self, ruleset: Ruleset, start: Attainment, against: Sequence[Bot], seed: int, handicap: str = ""
+    ) -> None:
         temper = learner_of(ruleset.game).temper
         self.attained, self._ruleset, self._temper = start, ruleset, temper.against_a_table() if against else temper
         self._random, self._rounds = np.random.default_rng([seed, start.rounds]), 0
@@ -61,7 +63,7 @@ class Pupil:
         seatings *= -(-_TABLES // len(seatings))
         dealer = int(self._random.integers(2**63))  # not the user's seed, whose deals stay fresh
         self.practices = [
-            Practice(ruleset, seating, dealer, range(place, 2**62, len(seatings)))
+            Practice(ruleset, seating, dealer, range(place, 2**62, len(seatings)), handicap)
             for place, seating in enumerate(seatings)
         ]
         # The eager networks practise. The settled ones are their running averages, and are the player.

@@ -33,6 +33,8 @@ class RunUnderWay:
 
     def restore(self, earlier: Run) -> list[str]:
         """Take up the saved games, unless there are differences, which it gives."""
+        if earlier.rotate_dealer != self.schedule.rotate_dealer and len({*self.line_up, *earlier.line_up}) > 1:
+            return [f"it was played {'with' if earlier.rotate_dealer else 'without'} --rotate-dealer"]
         if found := differences(earlier.setup, self.setup) or self._other_plan(earlier):
             return found
         self.played = Played(earlier.games, earlier.tally, earlier.probe)
@@ -69,4 +71,5 @@ class RunUnderWay:
     def so_far(self) -> Run | None:
         if not self.played.units:
             return None
-        return Run(self.setup, self.line_up, self.fixed_seats, self.played.tally, self.games, self.played.probe)
+        played, rotates = self.played, self.schedule.rotate_dealer
+        return Run(self.setup, self.line_up, self.fixed_seats, played.tally, self.games, played.probe, rotates)

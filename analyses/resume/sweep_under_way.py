@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
+from bluffsim.analyses.balance.jobs import DramaJob
 from bluffsim.analyses.resume.checkpoint import Played, check_same_play, play_on, unjoined
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.sweep import Sweep
@@ -41,6 +42,14 @@ class SweepUnderWay:
             )
             for of_strategies, case in zip(fingerprints, self.sweep.cases.values(), strict=True)
         ]
+
+    def take_up(self, played: Sequence[Played]) -> None:
+        """Games that were followed before waits were measured are played again, for their tally has none."""
+        outdated = [
+            isinstance(part.job, DramaJob) and "left out" not in done.tally.sums
+            for part, done in zip(self.parts, played, strict=True)
+        ]
+        self.played = [Played() if old else done for old, done in zip(outdated, played, strict=True)]
 
     def play(self, runner: Runner) -> Iterator[None]:
         check_same_play(runner, [part.job for part in self.parts], self.played)

@@ -98,9 +98,9 @@ def changes(bot: Bot, start: Bot) -> dict[str, Number]:
 
 
 def relabelled(bot: Bot, start: Bot) -> Bot:
-    """Labelled as `--strategy` takes it: what was typed for `start`, and the changes since."""
-    typed = split_options(start.label)[1] if start.label.startswith(f"{start.name}:") else {}
+    """Labelled as `--strategy` takes it: what was typed for `start`, less any name, and the changes since."""
+    typed = split_options(start.spec)[1] if start.spec.startswith(f"{start.name}:") else {}
     typed = keyed(typed, start.parameters)
     values = {**typed, **{name: as_typed(value).removesuffix(".0") for name, value in changes(bot, start).items()}}
     options = ",".join(f"{name}={value}" for name, value in values.items())
-    return replace(bot, label=f"{start.name}:{options}" if options else start.name)
+    return replace(bot, label=f"{start.name}:{options}" if options else start.name, person="", typed="")

@@ -1,5 +1,6 @@
 """Reads the values that the public functions are given. Each may be given as Python would have it, or as typed."""
 
+import re
 import secrets
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 MOST_GAMES = 10**15
 FINEST_PRECISION = 1e-7
 MOST_THREADS = 1024
+MOST_MINUTES = 100_000
+_TIME_UNITS = {"m|mins?|minutes?": 1, "h|hrs?|hours?": 60, "s|secs?|seconds?": 1 / 60}
 
 
 def _number(given: object, what: str, low: float, high: float, kind: str, suffixes: Mapping[str, int]) -> float:
@@ -25,7 +28,7 @@ def _number(given: object, what: str, low: float, high: float, kind: str, suffix
 
 
 def seconds_in(minutes: object) -> float:
-    return 60 * _number(minutes, "The number of minutes", 0.001, 100_000, "a number {}", {})
+    return 60 * _number(minutes, "The number of minutes", 0.001, MOST_MINUTES, "a number {}", {})
 
 
 def target_share(target: object) -> float | None:
@@ -86,6 +89,39 @@ def tolerance_share(points: object) -> float:
 
 def pace_seconds(pace: object) -> float | None:
     return None if pace is None else _number(pace, "The pace", 0.1, 3600, "a number of seconds a turn, {}", {})
+
+
+def within_minutes(within: object) -> tuple[float, float] | None:
+    """The least and the most. Takes `20`, `20 min`, `<20`, `1.5h`, `5..15`, `5-15`, `5 to 15 minutes` and `(5, 15)`."""
+    if within is None:
+        return None
+    kind = f"a number of minutes up to {MOST_MINUTES:,}, such as 20, or a range, such as 5..15"
+    with reading("The time to finish within", within, kind):
+        if isinstance(within, list | tuple):
+            ends = list(within)
+        elif not isinstance(within, str):
+            ends = [within]
+        elif re.search(r"\d:\d", within):
+            raise Unreadable("A colon is ambiguous: it may mark hours, seconds or a range.")
+        else:
+            ends = re.split(r"(?<=\S)\s*(?:\.{2,3}|[-–—…]|to)\s*", re.sub(r"^\s*(<=?|≤)", "", within.lower()))
+        if not 1 <= len(ends) <= 2:
+            raise Unreadable
+        most, unit = _minutes(ends[-1], 1)
+        least = _minutes(ends[0], unit)[0] if len(ends) == 2 else 0.0
+        if least > most > 0:
+            raise Unreadable("A range goes upwards.")
+        if least < 0 or not 0 < most <= MOST_MINUTES:
+            raise Unreadable
+    return least, most
+
+
+def _minutes(given: object, unit: float) -> tuple[float, float]:
+    """And the minutes in its unit, which is `unit` unless it names one."""
+    for spelling, size in _TIME_UNITS.items():
+        if isinstance(given, str) and (match := re.fullmatch(rf"(.*\d)\s*(?:{spelling})\.?\s*", given.lower())):
+            return number(match[1], {}) * size, size
+    return number(given, {}) * unit, unit
 
 
 def player_count(given: object, what: str = "The number of players") -> int:

@@ -9,7 +9,7 @@ from bluffsim.analyses.resume.compare_under_way import CompareUnderWay
 from bluffsim.analyses.tournament import Tournament, entrants
 from bluffsim.api.arguments import decision_games, game_count, seed_or_drawn
 from bluffsim.api.options import Players, Playing, Rows, Saving, Settings, Variant, with_shared_options
-from bluffsim.api.running import finishing_rows, in_steps, running, sink_for
+from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, running, sink_for
 from bluffsim.reports.compare import CompareResult
 from bluffsim.reports.keeping import Keeper
 from bluffsim.reports.saved.checkpoints import compare_checkpoint, compare_in, restore_compare
@@ -68,5 +68,7 @@ def compare(
             with running(options) as runner, closing(sink):
                 replay_rows(runner, tournament.game_rows(sink.encode), sink.write)
             result.rows = sink.frame()
-        result.decisions = tournament.decision_rows(studied, result.warnings.append, result.rows) if studied else None
+        if studied:
+            with listing_decisions(min(studied, sum(each.games for each in tournament.rounds)), options) as progress:
+                result.decisions = tournament.decision_rows(studied, result.warnings.append, result.rows, progress)
     return result

@@ -19,7 +19,7 @@ from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.streams import say
 from bluffsim.sim.text import quoted
 from bluffsim.strategies.loading import shelf
-from bluffsim.strategies.loading.loader import listed, load_all
+from bluffsim.strategies.loading.loader import listed, load_all, roster
 from bluffsim.strategies.loading.spec import Spec
 
 MINUTES = 3
@@ -60,6 +60,8 @@ def learn(
     earlier = keeper.earlier_as(learning_in)
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     others = list({id(bot): bot for bot in load_all(listed(against), rules, compile=options["compile"])}.values())
+    for taken in (bot.person for bot in others if bot.person in roster(rules.game) and bot.person != bot.spec):
+        raise InputError(f"The player is also measured against the built-in {quoted(taken)}. Choose another name.")
     if earlier:
         keeper.refuse(earlier.differences(Setup.of(rules, others, seed)))
     course = Course(rules, earlier.attained if earlier else first_footing(rules, others), others, seed, effort)

@@ -49,12 +49,27 @@ LineUp = Annotated[
     Spec | Sequence[Spec] | None,
     Option(
         "--strategy S",
-        "A name, a .py file, a learned player or a solved policy; then optionally :key=value,… In Python, also a "
-        "function or a Strategy. Give one or several; the last fills the remaining seats.",
+        "A name, a .py file, a learned player or a solved policy; then optionally :key=value,… Mum=expert names the "
+        "player. In Python, also a function, a Strategy, or a dict by name. Give one or several; the last fills the "
+        "remaining seats.",
     ),
 ]
 FixedSeats = Annotated[
     bool, Option("--fixed-seats", "Keep a mixed line-up in the order given, instead of moving it round.", default=False)
+]
+RotateDealer = Annotated[
+    bool,
+    Option(
+        "--rotate-dealer",
+        "Keep the players in the order given, and pass the first turn to the left after each game. A setting by seat, "
+        "as lives=3/4/3, stays with its player.",
+        default=False,
+    ),
+]
+Pace = Annotated[float | str | None, Option("--pace SECONDS", "Seconds a turn; the game's own by default.")]
+Within = Annotated[
+    float | str | tuple[float, float] | None,
+    Option("--within MINUTES", "Give the share of games that take at most this long, as 20, or a range, as 5..15."),
 ]
 Minutes = Annotated[
     float | str | None,
@@ -115,7 +130,7 @@ class Judging(TypedDict, total=False):
             "--tolerance POINTS", "The most points that the best seat may lead the worst in a fair game.", default=5
         ),
     ]
-    pace: Annotated[float | str | None, Option("--pace SECONDS", "Seconds a turn; the game's own by default.")]
+    pace: Pace
 
 
 class Rows(TypedDict, total=False):

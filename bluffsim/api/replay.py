@@ -7,7 +7,7 @@ from bluffsim.analyses.replay import Retelling, as_played, lines_of, readings_of
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.api.arguments import MOST_GAMES, seat_index, seed_or_drawn
-from bluffsim.api.options import FixedSeats, LineUp, Players, Settings, with_shared_options
+from bluffsim.api.options import FixedSeats, LineUp, Players, RotateDealer, Settings, with_shared_options
 from bluffsim.api.running import running
 from bluffsim.reports.replay import ReplayResult
 from bluffsim.reports.run import RunResult
@@ -31,6 +31,7 @@ def replay(
     players: Players = None,
     strategy: LineUp = None,
     fixed_seats: FixedSeats = False,
+    rotate_dealer: RotateDealer = False,
     seed: int | str | None = None,
     game: int | str | None = None,
     seat: int | str | None = None,
@@ -48,7 +49,9 @@ def replay(
         seat: Tell only what this seat could know. By default all hands are shown.
         compile: False runs your own strategies and rules as plain Python, if the run did, or for a debugger.
     """
-    story = find_story(result, variant, settings, players, strategy, fixed_seats, seed, game, seat, compile)
+    story = find_story(
+        result, variant, settings, players, strategy, fixed_seats, rotate_dealer, seed, game, seat, compile
+    )
     return ReplayResult(story, lines_of(story))
 
 
@@ -59,6 +62,7 @@ def find_story(
     players: Players,
     strategy: LineUp,
     fixed_seats: bool,
+    rotate_dealer: bool,
     seed: object,
     game: object,
     seat: object,
@@ -70,10 +74,12 @@ def find_story(
         if seed is None and game is not None:
             raise InputError("To find that game, give the run's seed too (--seed), or the result that it saved.")
         bots = line_up(strategy, rules, compile=compile)
-        readings = [Schedule.of(rules, bots, seed_or_drawn(seed), fixed_seats=fixed_seats)]
+        readings = [Schedule.of(rules, bots, seed_or_drawn(seed), fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)]
     else:
         fixed = {"set": settings or None, "players": players, "seed": seed}
-        for name, given in (fixed | {"fixed-seats": fixed_seats or None}).items():
+        for name, given in (
+            fixed | {"fixed-seats": fixed_seats or None, "rotate-dealer": rotate_dealer or None}
+        ).items():
             if given is not None:
                 raise InputError(f"The result already says how its games were played. Leave out --{name}.")
         run = _run_of(result)

@@ -14,21 +14,27 @@ from bluffsim.api.arguments import (
     player_counts,
     seed_or_drawn,
     tolerance_share,
+    within_minutes,
 )
-from bluffsim.api.options import Judging, Playing, with_shared_options
+from bluffsim.api.options import Judging, Playing, RotateDealer, Within, with_shared_options
 from bluffsim.api.running import running
+from bluffsim.reports.balance.commands import naming_files
+from bluffsim.reports.balance.cover import Cover
 from bluffsim.reports.balance.folder import reserved
+from bluffsim.reports.balance.inputs import Inputs
 from bluffsim.reports.balance.result import ReportResult
 from bluffsim.reports.balance.website import PAGE, file_names
 from bluffsim.sim.errors import InputError, Interrupted, RunError
+from bluffsim.sim.guard import files_read
 from bluffsim.sim.rules.spec import VariantSpec, is_code
 from bluffsim.sim.rules.variants import recipe, settings_given
 from bluffsim.sim.streams import say
-from bluffsim.sim.text import printable
+from bluffsim.sim.text import counted, printable, quoted
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
 
 GAMES_UNCOMPILED = 100
+LONGEST_TITLE, LONGEST_NOTE = 200, 5000
 
 
 class Options(Judging, Playing): ...
@@ -45,6 +51,11 @@ def report(
     strategy: Spec | Sequence[Spec] | None = None,
     games: int | float | str | None = None,
     exploit: bool = False,
+    learn: bool = False,
+    rotate_dealer: RotateDealer = False,
+    within: Within = None,
+    title: str | None = None,
+    note: str | None = None,
     **options: Unpack[Options],
 ) -> ReportResult:
     """Say which rules to play, with how many, and why.
@@ -62,6 +73,10 @@ def report(
         games: At each table; by default as many as suit the game's length, or 100 if not compiled. From 10,000 up, a
             table whose verdict is open plays up to 27 times as many.
         exploit: Also search each variant for a strategy that dominates it. Slow.
+        learn: First learn a player for each table that has none, and players that make the best of not bluffing and
+            of not calling. It takes minutes a table, says how many, and keeps them for next time.
+        title: Of the page, in place of the games' names.
+        note: A few words of your own, at the top of the page.
     """
     given = listed(variant)
     variants = [given] if any(map(is_code, given)) else given
@@ -75,18 +90,36 @@ def report(
         pace_seconds(options["pace"]),
         exploit,
         options["compile"],
+        learn,
+        rotate_dealer,
+        within_minutes(within),
     )
+    texts = _text(title, "title", LONGEST_TITLE), _text(note, "note", LONGEST_NOTE)
     games = GAMES_UNCOMPILED if games is None and not options["compile"] else games
     study = Study.of(request, tolerance_share(options["tolerance"]), None if games is None else game_count(games))
-    with nullcontext() if out is None else reserved(out, file_names(study)) as folder:
+    cover, names = Cover(*texts, Inputs.of(naming_files(request), files_read())), list(file_names(study))
+    with nullcontext() if out is None else reserved(out, [*cover.inputs.copies(out, names), *names]) as folder:
         try:
             with running(options) as runner:
-                study.play(runner)
-            return _written(ReportResult(study), folder)
+                study.play(runner, _announce if options["progress"] else lambda players, seconds: None)
+            return _written(ReportResult(study, cover), folder)
         except KeyboardInterrupt:
             if not study.measured:
                 raise
-        raise _interrupted(ReportResult(study), folder, options["progress"])
+        raise _interrupted(ReportResult(study, cover), folder, options["progress"])
+
+
+def _text(given: object, what: str, longest: int) -> str | None:
+    if not isinstance(given, str | None):
+        raise InputError(f"The {what} must be text, not {quoted(given)}.")
+    if given and len(given) > longest:
+        raise InputError(f"The {what} is too long: it has {len(given):,} characters, and the most is {longest:,}.")
+    return (given or "").replace("\r\n", "\n").strip() or None
+
+
+def _announce(players: int, seconds: float) -> None:
+    time = counted(max(round(seconds / 60), 1), "minute") if seconds < 2 * 3600 else f"{seconds / 3600:.1f} hours"
+    say(f"Learning {counted(players, 'player')} takes about {time}. Each is kept for next time, even after Ctrl-C...")
 
 
 def _written(result: ReportResult, folder: Path | None) -> ReportResult:

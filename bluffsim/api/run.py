@@ -1,23 +1,27 @@
 """`bluffsim.run`."""
 
+from dataclasses import replace
 from typing import Unpack
 
+from bluffsim.analyses.decisions import decision_rows
 from bluffsim.analyses.resume.run_under_way import RunUnderWay
-from bluffsim.analyses.rows import decision_rows
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.api.arguments import decision_games, game_count, games_for, seed_or_drawn
+from bluffsim.api.arguments import decision_games, game_count, games_for, pace_seconds, seed_or_drawn, within_minutes
 from bluffsim.api.options import (
     FixedSeats,
     LineUp,
+    Pace,
     Players,
     Playing,
+    RotateDealer,
     Rows,
     Saving,
     Settings,
     Variant,
+    Within,
     with_shared_options,
 )
-from bluffsim.api.running import finishing_rows, in_steps, sink_for
+from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, sink_for
 from bluffsim.reports.keeping import Keeper
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.checkpoints import run_in
@@ -39,8 +43,11 @@ def run(
     players: Players = None,
     strategy: LineUp = None,
     fixed_seats: FixedSeats = False,
+    rotate_dealer: RotateDealer = False,
     games: int | float | str | None = None,
     precision: float | str | None = None,
+    pace: Pace = None,
+    within: Within = None,
     **options: Unpack[Options],
 ) -> RunResult:
     """Play one variant many times, and say who wins, how long it takes and how they play.
@@ -57,16 +64,21 @@ def run(
     usual = GAMES if options["compile"] else GAMES_UNCOMPILED
     default = earlier.planned if earlier else usual
     count = game_count(games, default) if precision is None else games_for(precision, games)
+    seconds = pace_seconds(pace) or (earlier.pace if earlier else None)
+    minutes = within_minutes(within) or (earlier.within if earlier else None)
     studied = min(decision_games(options["decisions"]), count)
     sink = sink_for(options["rows"], count)
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
-    schedule = Schedule.of(rules, line_up(strategy, rules, compile=options["compile"]), seed, fixed_seats=fixed_seats)
+    bots = line_up(strategy, rules, compile=options["compile"])
+    schedule = Schedule.of(rules, bots, seed, fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)
     under_way = RunUnderWay(schedule, count, fixed_seats)
     if earlier:
         keeper.refuse(under_way.restore(earlier))
 
     def so_far() -> RunResult | None:
-        return RunResult(played) if (played := under_way.so_far()) else None
+        return (
+            RunResult(replace(played, chosen_pace=seconds, within=minutes)) if (played := under_way.so_far()) else None
+        )
 
     try:
         result = keeper.follow(in_steps(lambda runner: under_way.play(runner, sink), options), so_far)
@@ -75,5 +87,7 @@ def run(
         raise
     with finishing_rows(result):
         result.rows = sink.frame() if sink else None
-        result.decisions = decision_rows(schedule, studied, result.warnings.append, result.rows) if studied else None
+        if studied:
+            with listing_decisions(studied, options) as progress:
+                result.decisions = decision_rows(schedule, studied, result.warnings.append, result.rows, 0, progress)
     return result

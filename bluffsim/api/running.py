@@ -9,7 +9,7 @@ from bluffsim.api.options import Playing
 from bluffsim.reports.render.progress import Bar
 from bluffsim.reports.render.row_files import RowSink, row_sink
 from bluffsim.reports.saved import check_replaceable
-from bluffsim.sim.engine.runner import Pool, Runner, Threads
+from bluffsim.sim.engine.runner import Pool, Progress, Runner, Threads
 from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.typed import word
 
@@ -22,6 +22,14 @@ def running(options: Playing) -> Iterator[Runner]:
     threads, scheduler = thread_count(options.get("threads")), options.get("scheduler")
     with Bar() if options["progress"] else nullcontext() as bar, Runner(_pool(threads, scheduler), bar) as runner:
         yield runner
+
+
+@contextmanager
+def listing_decisions(games: int, options: Playing) -> Iterator[Progress]:
+    with Bar() if options["progress"] else nullcontext(Progress()) as progress:
+        progress.begin("Listing decisions")
+        progress.expect(games)
+        yield progress
 
 
 def in_steps(play: Callable[[Runner], Iterator[None]], options: Playing) -> Generator[None, None, None]:

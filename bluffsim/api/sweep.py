@@ -1,22 +1,22 @@
 """`bluffsim.sweep`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Unpack, cast
 
 from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.api.arguments import game_count, pace_seconds, seed_or_drawn, tolerance_share
-from bluffsim.api.options import Judging, LineUp, Players, Playing, Saving, Settings, Variant, with_shared_options
+from bluffsim.api.options import LineUp, RotateDealer, Settings, Variant, with_shared_options
 from bluffsim.api.running import in_steps
+from bluffsim.api.want import Options, find_rules
 from bluffsim.reports.keeping import Keeper
 from bluffsim.reports.saved.checkpoints import restore, sweep_in
 from bluffsim.reports.sweep import SweepResult, result_so_far
+from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.variants import settings_given
 
 GAMES, GAMES_UNCOMPILED = 100_000, 100
-
-
-class Options(Judging, Playing, Saving): ...
 
 
 @with_shared_options
@@ -24,9 +24,12 @@ def sweep(
     variant: Variant = "classic",
     *,
     vary: Mapping[str, object],
+    want: str | Iterable[str] | Mapping[str, object] | None = None,
+    best: str | Path | None = None,
     settings: Settings = None,
-    players: Players = None,
+    players: int | str | Iterable[int] | None = None,
     strategy: LineUp = None,
+    rotate_dealer: RotateDealer = False,
     games: int | float | str | None = None,
     measure: str | None = None,
     **options: Unpack[Options],
@@ -35,13 +38,26 @@ def sweep(
 
     Give the same strategy twice to vary one player against its own kind.
 
+    With `want`, search up to six for the rules that meet every goal. `result.table` then has a row for each candidate,
+    and `result.best` one for each table size.
+
     Args:
         vary: One or two names, each with a list or a range: `{"lives": range(1, 6), "recall": "0..1:0.25"}`.
             A name is a setting, a parameter of the first strategy that has it, or `strategy.parameter`.
-        games: At each point; 100,000 by default, or 100 if not compiled.
+            `Ann.lives` or `Ann.deal` is one player's handicap, and makes the dealer rotate.
+        want: Goals, on any measure of a report or a player's chance: `["fair", "minutes=5..15", "Ann>=20%"]`.
+        best: With `want`, a .toml file for the best rules, which `variant` then opens.
+        players: How many play; 4 by default. With `want`, also a list or a range.
+        games: At each point; 100,000 by default, or 100 if not compiled. With `want`, the most at one table: 200,000.
         measure: What the finding and the chart are about. By default `win_rate` for a parameter that is varied
             against other strategies, and else `seat_lead`.
     """
+    if want is not None:
+        if measure is not None:
+            raise InputError("--measure is for a sweep without --want. A search charts the measures of its goals.")
+        return find_rules(variant, vary, want, best, settings, players, strategy, rotate_dealer, games, options)
+    if best is not None:
+        raise InputError("--best needs a goal to judge by, such as --want fair.")
     fixed = settings_given(settings, players)
     keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
     earlier = keeper.earlier_as(sweep_in)
@@ -55,6 +71,7 @@ def sweep(
         seed=seed_or_drawn(options["seed"], earlier.seed if earlier else None),
         tolerance=tolerance_share(options["tolerance"]),
         pace=pace_seconds(options["pace"]),
+        rotate_dealer=rotate_dealer,
         compile=options["compile"],
     )
     measure = planned.main_measure(measure)

@@ -11,7 +11,7 @@ from bluffsim.api.options import Minutes, Players, Playing, Settings, Variant, w
 from bluffsim.api.running import running
 from bluffsim.reports.tune import TuneResult
 from bluffsim.sim.rules.variants import ruleset
-from bluffsim.strategies.loading.loader import check_tunable, listed, load, load_all
+from bluffsim.strategies.loading.loader import check_tunable, listed, load, load_all, who_and_what
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 GAMES, GAMES_UNCOMPILED = 2_000_000, 2_000
@@ -41,10 +41,10 @@ def tune(
     rules = ruleset(variant, settings, players, compile=options["compile"])
     budget = search_budget(games, minutes, GAMES if options["compile"] else GAMES_UNCOMPILED)
     seed = seed_or_drawn(options["seed"])
-    check_tunable(strategy)
+    check_tunable(spec := who_and_what(strategy, rules.game)[1])
     bot = load(strategy, rules, compile=options["compile"])
     fields = load_all(listed(against) or [DEFAULT], rules, compile=options["compile"])
     knobs = analysis.knobs_to_tune(bot, rules, parameters)
     with running(options) as runner:
         tuning = analysis.tune(Arena(rules, fields, seed, runner, budget), bot, knobs)
-    return TuneResult(tuning, typed=isinstance(strategy, str | Path))
+    return TuneResult(tuning, typed=isinstance(spec, str | Path))

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -78,7 +77,9 @@ class Output:
             if stop.result is not None:
                 self._print(stop.result)
                 if isinstance(stop, Interrupted) and self.out is not None and not self.saves_itself:
-                    stop.result.save(file := _free_name(Path(self.out).expanduser()))
+                    from bluffsim.reports.saved import free_name
+
+                    stop.result.save(file := free_name(Path(self.out).expanduser()))
                     raise Interrupted(f"{stop} The result so far is in {quoted(file)}.") from None
             raise
 
@@ -105,12 +106,6 @@ class Output:
         else:
             sys.stdout.write(getattr(result, f"to_{self.format}")())
         sys.stdout.flush()
-
-
-def _free_name(file: Path) -> Path:
-    """Half a result that cannot be resumed does not replace an earlier one."""
-    others = (file.with_stem(f"{file.stem}.partial{number if number > 1 else ''}") for number in count(1))
-    return next(other for other in others if not other.exists()) if file.exists() else file
 
 
 def print_listing(format: str, page: "Page", tables: dict[str, list[dict[str, Any]]]) -> None:

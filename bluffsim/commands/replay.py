@@ -15,6 +15,7 @@ from bluffsim.commands.output import Output
 @options.players
 @options.strategy
 @options.fixed_seats
+@options.rotate_dealer
 @click.option("--seed", metavar="N", help="The run's seed. Drawn and printed if no game is named.")
 @click.option("--game", metavar="N", help="Which game of the run, from 1.  [default: 1]")
 @click.option("--seat", metavar="N", help="Tell only what this seat could know.  [default: show all hands]")

@@ -13,8 +13,11 @@ from bluffsim.commands.output import Output
 @options.rules
 @options.strategy
 @options.fixed_seats
+@options.rotate_dealer
 @options.games("1M")
 @click.option("--precision", metavar="MARGIN", help="Instead of --games: enough for win rates within ± this, as 0.001.")
+@options.pace
+@options.within
 @options.playing
 @options.saving
 @options.format_
@@ -29,8 +32,10 @@ def command(
     Examples:
       bluffsim run --variant multi-card
       bluffsim run --variant multi-card+passing --players 5 --games 10M --seed 1
+      bluffsim run --variant multi-card --pace 8 --within 20
       bluffsim run --variant animal-bluff+judge --set lives=2 --chart judge.png
       bluffsim run --strategy my_bot.py:nerve=0.4 --strategy regular --format json
+      bluffsim run --players 3 --strategy Mum=expert --strategy Ann=casual --strategy Joe=casual --rotate-dealer
       bluffsim run --games 10B --out long.json --resume
     """
     output = Output(format, out, chart, decisions, saves_itself=True)

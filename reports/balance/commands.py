@@ -5,15 +5,26 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
 
-from bluffsim.analyses.balance.plan import Candidate, Section, rule_settings
+from bluffsim.analyses.balance.candidate import Candidate, Section
+from bluffsim.analyses.balance.plan import Request, rule_settings
 from bluffsim.analyses.balance.study import Study
+from bluffsim.reports.balance.cover import Cover
+from bluffsim.reports.balance.inputs import Inputs
 from bluffsim.sim.rules.variants import Recipe
 from bluffsim.sim.text import as_typed, spellable
 from bluffsim.strategies.loading.spec import DEFAULT
 
+_NAMING_FILES = ("variant", "set", "strategy")
 
-def _line(command: str, options: Iterable[tuple[str, object]]) -> str:
-    given = [part for name, value in options if value is not None for part in (f"--{name}", str(value))]
+
+def _line(command: str, options: Iterable[tuple[str, object]], inputs: Inputs) -> str:
+    """A value of True is a switch that is on."""
+    given = []
+    for name, value in options:
+        if isinstance(value, bool):
+            given += [f"--{name}"] if value else []
+        elif value is not None:
+            given += [f"--{name}", inputs.beside(str(value)) if name in _NAMING_FILES else str(value)]
     return shlex.join(["bluffsim", command, *given])
 
 
@@ -34,29 +45,41 @@ def _variant(variant: Recipe) -> tuple[str, str]:
     return "variant", variant.typed or reduce(lambda text, name: text.replace(name, "FILE.py"), names, variant.name)
 
 
-def _strategies(study: Study) -> list[tuple[str, object]]:
-    return [("strategy", spec if isinstance(spec, str | Path) else "FILE.py") for spec in study.request.strategies]
+def _strategies(request: Request) -> list[tuple[str, object]]:
+    return [("strategy", spec if isinstance(spec, str | Path) else "FILE.py") for spec in request.strategies]
 
 
-def reproduce(study: Study) -> str:
+def naming_files(request: Request) -> list[str]:
+    """The arguments that may."""
+    given = [*map(_variant, request.variants), *_settings(request.settings), *_strategies(request)]
+    return [str(value) for _, value in given]
+
+
+def reproduce(study: Study, cover: Cover) -> str:
     request = study.request
     options = [
         *map(_variant, request.variants),
         *_settings(request.settings),
         ("players", ",".join(map(str, request.players)) or None),
         ("focus", request.focus),
-        *_strategies(study),
+        *_strategies(study.request),
         ("games", study.games),
         ("tolerance", f"{study.tolerance * 100:.12g}"),
         ("pace", request.pace and f"{request.pace:.12g}"),
+        ("within", request.within and "..".join(f"{end:.12g}" for end in request.within).removeprefix("0..")),
+        ("title", cover.title),
+        ("note", cover.note),
         ("seed", request.seed),
         ("out", "report"),
+        ("rotate-dealer", request.rotate_dealer),
+        ("learn", request.learn),
+        ("exploit", request.exploit),
+        ("no-compile", not request.compile),
     ]
-    flags = {"--exploit": request.exploit, "--no-compile": not request.compile}
-    return " ".join([_line("report", options), *(flag for flag, given in flags.items() if given)])
+    return _line("report", options, cover.inputs)
 
 
-def replays(study: Study, section: Section, candidate: Candidate) -> list[tuple[str, str]]:
+def replays(study: Study, section: Section, candidate: Candidate, inputs: Inputs) -> list[tuple[str, str]]:
     """What each shows, and its command: a typical game, and an unfinished one if there was any."""
     games = []
     if typical := candidate.focus.typical_game:
@@ -70,8 +93,11 @@ def replays(study: Study, section: Section, candidate: Candidate) -> list[tuple[
         _variant(candidate.recipe),
         *_settings({**section.settings, **rule_settings(candidate.recipe, study.request.settings)}),
     ]
-    strategies = _strategies(study) or [("strategy", DEFAULT)]
+    seated = [*(_strategies(study.request) or [("strategy", DEFAULT)]), ("rotate-dealer", study.request.rotate_dealer)]
     return [
-        (what, _line("replay", [*table, ("players", case.players), *strategies, ("seed", case.seed), ("game", game)]))
+        (
+            what,
+            _line("replay", [*table, ("players", case.players), *seated, ("seed", case.seed), ("game", game)], inputs),
+        )
         for what, case, game in games
     ]

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.case import LADDER, Case
-from bluffsim.analyses.balance.plan import Section
+from bluffsim.analyses.balance.candidate import LEVELS, Section
+from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports.balance import fairness, findings, phrases
+from bluffsim.reports.balance import phrases
+from bluffsim.reports.balance.account import Account
 from bluffsim.reports.render import charts, heat
 from bluffsim.reports.render.numbers import figure_and_interval
+from bluffsim.reports.shared import who_plays_what
+from bluffsim.sim.text import listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,6 +30,7 @@ WIDTH = 4.9  # inches
 _FAIR_TO_UNFAIR = ["#5BA7D6", "#FBF7EF", "#B84A00"]
 _MARKS = {"fair": "✓", "unfair": "✗", "undecided": "?"}
 _NAME_WIDTH = 18
+_LEVELS_ROW = 0.34
 
 
 def _names(section: Section) -> list[str]:
@@ -36,7 +41,7 @@ def _names(section: Section) -> list[str]:
 
 def _height(section: Section, row: float) -> float:
     lines = max(charts.label(name, _NAME_WIDTH).count("\n") + 1 for name in _names(section))
-    return 2.1 + 0.15 * len(section.assumptions) + max(len(section.candidates), 2) * max(row, 0.17 * lines + 0.1)
+    return 2.3 + 0.2 * len(section.assumptions) + max(len(section.candidates), 2) * max(row, 0.17 * lines + 0.1)
 
 
 def _map_width(section: Section) -> float:
@@ -47,7 +52,9 @@ def _frame(canvas: Canvas, section: Section, title: str, about: str) -> Axes:
     canvas.set_label(title)  # the page gives it to those who cannot see the picture
     charts.title(canvas, title, 44, size=11)
     partial = " (partial)" if section.partial else ""
-    charts.caption(canvas, f"{section.game.title}{partial}, {about}.", *section.assumptions)
+    charts.caption(
+        canvas, f"{section.game.title}{partial}, {about}.", *who_plays_what(section.bots), *section.assumptions
+    )
     return canvas.subplots()
 
 
@@ -102,9 +109,20 @@ def _mark_even_shares(axes: Axes, cases: Sequence[Case]) -> None:
         axes.plot([share, share], [row - 0.5, row + 0.5], zorder=1, **charts.REFERENCE)
 
 
-def fairness_map(canvas: Canvas, section: Section, tolerance: float) -> None:
+def _overall(section: Section) -> str:
+    counts, among = Counter(case.verdict for case in section.headline), f"Among {phrases.table_of(section.bots)}"
+    (verdict, most), *others = counts.most_common()
+    if not others:
+        tables = {1: "the table is", 2: "both tables are"}.get(most, f"all {most} tables are")
+        return f"{among}, {tables} {verdict}"
+    parts = [f"{most} {'is' if most == 1 else 'are'} {verdict}", *(f"{count} {other}" for other, count in others)]
+    return f"{among}, of {counts.total()} tables {listing(parts)}"
+
+
+def fairness_map(canvas: Canvas, account: Account) -> None:
+    section, tolerance = account.section, account.tolerance
     about = f"{phrases.table_of(section.bots)}. ✓ fair, ✗ unfair, ? undecided; tolerance {phrases.tolerance(tolerance)}"
-    axes = _frame(canvas, section, fairness.overall(section), about)
+    axes = _frame(canvas, section, _overall(section), about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
     leads = np.array([[c.lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
     scale = heat.diverging(_FAIR_TO_UNFAIR, 0, tolerance, 4 * tolerance)
@@ -121,40 +139,81 @@ def fairness_map(canvas: Canvas, section: Section, tolerance: float) -> None:
     axes.set_title("best seat’s lead over the worst, in points", fontsize=9, fontweight="normal", loc="right")
 
 
-def _seats(canvas: Canvas, section: Section, tolerance: float) -> None:
-    axes = _frame(canvas, section, fairness.seats(section).headline, f"{_about(section)}. Dashed: an even share")
+def _seats(canvas: Canvas, account: Account) -> None:
+    section = account.section
+    axes = _frame(canvas, section, account.title("seats"), f"{_about(section)}. Dashed: an even share")
     cases = [candidate.focus for candidate in section.candidates]
     _dots(axes, measures.chances_by_seat(cases))
     _mark_even_shares(axes, cases)
     _rows(axes, section, "games won (%)")
 
 
-def _levels(canvas: Canvas, section: Section, tolerance: float) -> None:
-    turned = [each.name for each in section.candidates if any(check.kind == "skill" for check in each.flips)]
-    title = f"Skill flips the verdict on {phrases.named(section, turned)}" if turned else "Skill flipped no verdict"
-    axes = _frame(canvas, section, title, f"{phrases.focus(section)}. Dashed: the tolerance")
-    cases = [{check.label: check.case for check in candidate.checks} for candidate in section.candidates]
-    _dots(axes, {at: [each[at].lead if each[at].verdict in _MARKS else None for each in cases] for at in LADDER})
-    _mark(axes, tolerance * 100)
-    axes.set_xlim(left=0)
-    _rows(axes, section, "best seat’s lead over the worst (points)")
+def _levels(canvas: Canvas, account: Account) -> None:
+    """A line for each variant, named at its end."""
+    section = account.section
+    about = f"{phrases.focus(section)}, all of one level. Dashed: the tolerance"
+    axes = _frame(canvas, section, account.title("audience"), about)
+    tables = [candidate.levels() for candidate in section.candidates]
+    levels = [level for level in LEVELS if any(level in each for each in tables)]
+    ends = []
+    for place, each in enumerate(tables):
+        leads = [each[at].lead if at in each and each[at].verdict in _MARKS else None for at in levels]
+        values, errors = charts.with_errors(leads, 100)
+        across = np.arange(len(levels)) + (place - (len(tables) - 1) / 2) * min(0.03, 0.25 / len(tables))
+        style, known = charts.series_style(place), ~np.isnan(values)
+        axes.errorbar(
+            across[known], values[known], errors[:, known], markersize=4, linewidth=1.4, elinewidth=0.7, **style
+        )
+        if known.any():
+            ends.append((values[known][-1], across[known][-1], _names(section)[place], style["color"]))
+    axes.axhline(account.tolerance * 100, zorder=1, **charts.REFERENCE)
+    axes.set_xticks(range(len(levels)), levels, fontsize=9)
+    axes.set_xlim(-0.25, len(levels) - 0.75)
+    axes.set_ylim(bottom=0)
+    axes.set_yticks([tick for tick in axes.get_yticks() if tick <= axes.get_ylim()[1]])
+    axes.set_ylabel("best seat’s lead over the worst (points)", fontsize=9)
+    _name_lines(axes, sorted(ends), _height(section, _LEVELS_ROW) - 1.7)
 
 
-def _chances(canvas: Canvas, section: Section, tolerance: float) -> None:
-    finding, chances = findings.kindness(section), [candidate.focus.chances for candidate in section.candidates]
-    assert finding is not None
-    axes = _frame(canvas, section, finding.headline, f"{phrases.focus(section)}. Dashed: an even share")
-    _dots(axes, {label: [each[label] for each in chances] for label in chances[0]})
+def _name_lines(axes: Axes, ends: Sequence[tuple[float, float, str, str]], inches: float) -> None:
+    """In the margin, in the order of their ends, and moved apart where they would overlap."""
+    top, labels = axes.get_ylim()[1], [charts.label(name, _NAME_WIDTH) for _, _, name, _ in ends]
+    heights = [(label.count("\n") + 1.25) * 0.14 / inches for label in labels]
+    places, floor = [], 0.0
+    for at, ((lead, *_), height) in enumerate(zip(ends, heights, strict=True)):
+        floor = max(floor, min(lead / top - height / 2, 1 - sum(heights[at:]))) + height
+        places.append(floor - height / 2)
+    for (lead, across, _, colour), label, place in zip(ends, labels, places, strict=True):
+        line = {"arrowstyle": "-", "color": colour, "linewidth": 0.6, "linestyle": ":", "relpos": (0, 0.5)}
+        axes.annotate(
+            label,
+            (across, lead),
+            (1.06, place),
+            textcoords="axes fraction",
+            va="center",
+            fontsize=8.5,
+            color=colour,
+            arrowprops=line,
+        )
+
+
+def _chances(canvas: Canvas, account: Account) -> None:
+    section = account.section
+    chances = [candidate.focus.chances for candidate in section.candidates]
+    axes = _frame(canvas, section, account.title("table"), f"{phrases.focus(section)}. Dashed: an even share")
+    _dots(axes, {label: [each.get(label) for each in chances] for table in chances for label in table})
     _mark_even_shares(axes, [candidate.focus for candidate in section.candidates])
     axes.set_xlim(left=0)
     _rows(axes, section, "each player’s chance of winning (%)")
 
 
-def _length(canvas: Canvas, section: Section, tolerance: float) -> None:
-    cases, printed = [candidate.focus for candidate in section.candidates], section.game.printed_minutes
-    shaded = ". Shaded: the printed time" if printed else ""
+def _length(canvas: Canvas, account: Account) -> None:
+    section = account.section
+    cases = [candidate.focus for candidate in section.candidates]
+    wanted = section.first.within or section.game.printed_minutes
+    shaded = f". Shaded: the {'chosen' if section.first.within else 'printed'} time" if wanted else ""
     about = f"{_about(section)}, {cases[0].pace:g} seconds a turn{shaded}"
-    axes = _frame(canvas, section, findings.length(section).headline, about)
+    axes = _frame(canvas, section, account.title("length"), about)
     bars = []
     for share, colour in ((90, "#A9D3EC"), (50, charts.BLUE)):
         # A length that stands at the cap would dwarf the rest.
@@ -163,8 +222,8 @@ def _length(canvas: Canvas, section: Section, tolerance: float) -> None:
     for row, case in enumerate(cases):
         if case.run.cut_off(90):
             _note(axes, row, f"{case.run.unfinished_share.value:.0%} unfinished")
-    if printed:
-        axes.axvspan(*printed, color=charts.ORANGE, alpha=0.16, linewidth=0, zorder=1)
+    if wanted:
+        axes.axvspan(*wanted, color=charts.ORANGE, alpha=0.16, linewidth=0, zorder=1)
     _legend(axes, bars[::-1], ["half of games", "nine in ten"])
     axes.set_xlim(left=0)
     _rows(axes, section, "minutes")
@@ -175,13 +234,13 @@ def _note(axes: Axes, row: int, text: str) -> None:
     axes.text(0.98, row, text, transform=place, ha="right", va="center", fontsize=8.5, color=charts.GREY, zorder=3)
 
 
-def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str, scale: int = 1) -> object:
+def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str | list[str], scale: int = 1) -> object:
     """It gives one of them, for a legend."""
     values, errors = charts.with_errors(estimates, scale)
     return axes.barh(range(len(values)), values, 0.55, xerr=errors, color=colour, zorder=2, error_kw={"lw": 1})[0]
 
 
-def _point_bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str) -> None:
+def _point_bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str | list[str]) -> None:
     _bars(axes, estimates, colour, 100)
     axes.axvline(0, color="#222222", linewidth=0.8)
     for row, estimate in enumerate(estimates):
@@ -189,29 +248,34 @@ def _point_bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str) -
             _note(axes, row, "untested")
 
 
-def _skill(canvas: Canvas, section: Section, tolerance: float) -> None:
-    axes = _frame(
-        canvas, section, findings.skill(section).headline, f"{phrases.focus(section)}: one expert, the rest casual"
-    )
+def _skill(canvas: Canvas, account: Account) -> None:
+    section = account.section
+    axes = _frame(canvas, section, account.title("skill"), f"{phrases.focus(section)}: one expert, the rest casual")
     _point_bars(axes, [candidate.focus.swap("skill").gain for candidate in section.candidates], charts.GREEN)
     _rows(axes, section, "an expert’s gain in win chance (points)")
 
 
-def _worth(name: str, colour: str, label: str) -> Callable[[Canvas, Section, float], None]:
-    def draw(canvas: Canvas, section: Section, tolerance: float) -> None:
-        axes = _frame(canvas, section, findings.worth(section, name).headline, _about(section))
-        _point_bars(axes, [measures.worth(candidate.focus, name) for candidate in section.candidates], colour)
+def _worth(name: str, colour: str, label: str) -> Callable[[Canvas, Account], None]:
+    def draw(canvas: Canvas, account: Account) -> None:
+        section = account.section
+        masters = [candidate.master for candidate in section.candidates]
+        about = f"{phrases.focus_counts(section)} learned players" if any(masters) else _about(section)
+        if any(masters) and not all(masters):
+            about += f". Grey: {phrases.table_of(section.bots)}, where none has learned"
+        axes = _frame(canvas, section, account.title(name), about)
+        worths = [measures.worth(each.master or each.focus, name) for each in section.candidates]
+        _point_bars(axes, worths, [colour if master or not any(masters) else "#BBBBBB" for master in masters])
         _rows(axes, section, label)
 
     return draw
 
 
 # Each chart's painter, and the inches that it needs for a variant.
-CHARTS: dict[str, tuple[Callable[[Canvas, Section, float], None], float]] = {
+CHARTS: dict[str, tuple[Callable[[Canvas, Account], None], float]] = {
     "chances": (_chances, 0.42),
     "fairness": (fairness_map, 0.42),
     "seats": (_seats, 0.42),
-    "checks": (_levels, 0.34),
+    "checks": (_levels, _LEVELS_ROW),
     "length": (_length, 0.28),
     "skill": (_skill, 0.28),
     "bluffing": (_worth("bluffing", charts.PURPLE, "points lost by never lying by choice"), 0.28),
@@ -219,18 +283,19 @@ CHARTS: dict[str, tuple[Callable[[Canvas, Section, float], None], float]] = {
 }
 
 
-def draw(name: str, section: Section, tolerance: float) -> Figure:
+def draw(name: str, account: Account) -> Figure:
     """Call it within `charts.styled()`."""
-    painter, row = CHARTS[name]
+    (painter, row), section = CHARTS[name], account.section
     figure = charts.figure(_map_width(section) if name == "fairness" else WIDTH, _height(section, row))
-    painter(figure, section, tolerance)
+    painter(figure, account)
     return figure
 
 
-def overview(sections: Sequence[Section], tolerance: float) -> Figure:
+def overview(accounts: Sequence[Account]) -> Figure:
     """Each game's heat map, side by side."""
+    sections = [account.section for account in accounts]
     width, height = max(map(_map_width, sections)), max(_height(section, 0.42) for section in sections)
     figure = charts.figure(width * len(sections), height)
-    for canvas, section in zip(figure.subfigures(1, len(sections), squeeze=False)[0], sections, strict=True):
-        fairness_map(canvas, section, tolerance)
+    for canvas, account in zip(figure.subfigures(1, len(sections), squeeze=False)[0], accounts, strict=True):
+        fairness_map(canvas, account)
     return figure

@@ -34,6 +34,8 @@ def _checked(path: str | Path, names: Iterable[str]) -> Path:
         tempfile.TemporaryFile(dir=existing).close()
         written, unedited = _written(folder), _unedited(folder)
         for name in names:
+            if blocked := next((each for each in _folders_of(folder, name) if _is_no_folder(each)), None):
+                raise InputError(f"{problem}: {quoted(blocked)} is in the way. Move that, or choose another folder.")
             if os.path.lexists(folder / name) and name not in unedited:
                 why = "has been edited since the last report" if name in written else "is not from a report"
                 raise InputError(f"{problem}: its {name} {why}. Move that, or choose another folder.")
@@ -46,13 +48,27 @@ def _checked(path: str | Path, names: Iterable[str]) -> Path:
     return folder
 
 
+def _folders_of(folder: Path, name: str) -> list[Path]:
+    """Those between the report's and a file, the deepest first. Only a copy of an input has any."""
+    return [folder / parent for parent in Path(name).parents[:-1]]
+
+
+def _is_no_folder(path: Path) -> bool:
+    return os.path.lexists(path) and (path.is_symlink() or not path.is_dir())
+
+
+def _stays_inside(folder: Path, name: str) -> bool:
+    path = Path(name)
+    return not (path.anchor or ".." in path.parts or any(map(_is_no_folder, _folders_of(folder, name))))
+
+
 @unwatched()
 def _written(folder: Path) -> dict[str, object]:
     try:
         listed = json.loads((folder / MANIFEST).read_bytes())
     except (OSError, ValueError):
         return {}
-    return {name: listed[name] for name in listed if Path(name).name == name} if isinstance(listed, dict) else {}
+    return {name: listed[name] for name in listed if _stays_inside(folder, name)} if isinstance(listed, dict) else {}
 
 
 @unwatched()
@@ -87,21 +103,26 @@ def write_folder(path: str | Path, files: Mapping[str, bytes]) -> None:
         for name in stale:
             with suppress(OSError):
                 (folder / name).unlink()
+                for emptied in _folders_of(folder, name):
+                    emptied.rmdir()
 
 
 @unwatched()
 def _swap_in(folder: Path, draft: Path, files: Mapping[str, bytes]) -> None:
-    for name, data in files.items():
-        (draft / name).write_bytes(data)
-        if (folder / name).exists():
-            (draft / f"{name}.old").write_bytes((folder / name).read_bytes())
+    drafts = {folder / name: draft / (f".{place}" if "/" in name else name) for place, name in enumerate(files)}
+    olds = {file: draft / f".{place}.old" for place, file in enumerate(drafts)}
+    for (file, new), data in zip(drafts.items(), files.values(), strict=True):
+        new.write_bytes(data)
+        if file.exists():
+            olds[file].write_bytes(file.read_bytes())
     try:
-        for name in files:
-            move_over(draft / name, folder / name)
+        for file, new in drafts.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            move_over(new, file)
     except BaseException:  # Ctrl-C too
-        for name in [name for name in files if not (draft / name).exists()]:
-            if (old := draft / f"{name}.old").exists():
-                old.replace(folder / name)
+        for file in [file for file, new in drafts.items() if not new.exists()]:
+            if olds[file].exists():
+                olds[file].replace(file)
             else:
-                (folder / name).unlink()
+                file.unlink()
         raise

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from bluffsim.analyses.balance.candidate import Section
+from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.measures import WORTHS
-from bluffsim.analyses.balance.plan import Candidate, Check, Section
 from bluffsim.analyses.balance.study import Study
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.rules.settings import READING
+from bluffsim.sim.rules.settings import READING, Rules
 from bluffsim.sim.text import counted, listing, plural
 
 
@@ -27,35 +27,21 @@ def tolerance(fraction: float) -> str:
 
 
 def table_of(bots: Sequence[Bot], players: int | None = None) -> str:
-    """`regular players`, or `1 expert and 3 casual players`."""
+    """`regular players`, `1 expert and 3 casual players`, or `Mum, Ann and Bob`."""
     counts = Counter(bot.label for bot in bots)
     if len(counts) == 1:
         return f"{bots[0].label} players"
+    if all(bot.person for bot in bots) and (players or len(bots)) == len(counts):
+        return listing(counts)
     if players is None:
         return f"{listing(counts)} players"
     counts[bots[-1].label] += players - len(bots)
     return f"{listing(f'{count} {label}' for label, count in counts.items())} players"
 
 
-class Finding(NamedTuple):
-    topic: str
-    headline: str  # with no full stop, for it is also a title
-    detail: str
-
-
-def named(section: Section, names: Sequence[str], joiner: str = "and") -> str:
-    """Some of a section's variants, in the fewest words."""
-    others = [candidate.name for candidate in section.candidates if candidate.name not in names]
-    if not names:
-        return "none"
-    if len(names) > 3 and len(others) <= 2:
-        every = "all variants" if joiner == "and" else "any variant"
-        return f"{every} but {listing(others)}" if others else every
-    return listing(names, joiner)
-
-
-def agree(names: Sequence[object], one: str, several: str) -> str:
-    return one if len(names) == 1 else several
+def time(minutes: tuple[float, float]) -> str:
+    least, most = minutes
+    return f"{least:g}–{most:g} minutes" if least else f"at most {most:g} {plural('minute', most)}"
 
 
 def focus_counts(section: Section) -> str:
@@ -67,10 +53,21 @@ def focus(section: Section) -> str:
     return f"{focus_counts(section)} players"
 
 
-def reading(candidate: Candidate, check: Check) -> str:
-    """In the rules' own words: the clauses that the check changes. The quotation needs no mark of a reading."""
-    before, after = candidate.focus.ruleset.rules.clauses(), check.case.ruleset.rules.clauses()
-    return ", ".join(clause.replace(READING, "") for clause in after if clause not in before) or check.label
+def reading(case: Case, label: str) -> str:
+    """In the rules' own words: the clauses that it changes. The quotation needs no mark of a reading."""
+    before, after = case.ruleset.rules.clauses(), case.open_readings()[label].rules.clauses()
+    return ", ".join(clause.replace(READING, "") for clause in after if clause not in before) or label
+
+
+def clauses(rules: Rules) -> list[str]:
+    """A reading that the user has set is their rule, and has no mark."""
+    others = [
+        rules.changed(**{key: values[0]})
+        for key, values in rules.other_readings().items()
+        if key in rules.model_fields_set
+    ]
+    theirs = {clause for other in others for clause in rules.clauses() if clause not in other.clauses()}
+    return [clause.replace(READING, "") if clause in theirs else clause for clause in rules.clauses()]
 
 
 def partial(study: Study) -> list[str]:

@@ -1,57 +1,17 @@
-"""The page's tables: cells of text, each with its interval in small print."""
+"""The page's tables."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.case import LADDER, Case
+from bluffsim.analyses.balance.candidate import LEVELS, Candidate, Section
+from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import Use
-from bluffsim.analyses.balance.plan import Candidate, Section
-from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.balance.perfect import PERFECT
 from bluffsim.reports.balance import phrases
-from bluffsim.reports.render.numbers import figure_and_interval, in_cell
-
-
-class Cell(NamedTuple):
-    text: str
-    small: str = ""
-    tone: str = ""  # a verdict, or "words" for what is not a figure
-    flipped: bool = False
-
-
-@dataclass(frozen=True)
-class Sheet:
-    name: str  # of the table that its CSV holds
-    caption: str
-    headings: Sequence[str | tuple[str, str]]  # a heading may have small print too
-    rows: Sequence[tuple[str, Sequence[Cell]]]
-    folded: bool = False
-    glosses: Mapping[str, str] = field(default_factory=dict)  # small print under a row's name
-
-    @property
-    def columns(self) -> list[tuple[str, str]]:
-        return [(heading, "") if isinstance(heading, str) else heading for heading in self.headings]
-
-
-_NOTHING = Cell("–")
-
-
-def _figure(estimate: Estimate | None, unit: str, *, signed: bool = False) -> Cell:
-    return Cell(*figure_and_interval(estimate, unit, signed=signed)) if estimate else _NOTHING
-
-
-def _measured(name: str, estimate: Estimate | None) -> Cell:
-    return _figure(estimate, measures.MEASURES[name].unit) if estimate else Cell(phrases.unmeasured(name))
-
-
-def _measure(case: Case, name: str) -> Cell:
-    return _measured(name, measures.figures(case, draws=True)[name])
-
-
-def _verdict(case: Case, *, flipped: bool = False) -> Cell:
-    small = f"{case.unwon[1].value:.0%} of games" if case.seldom_won else in_cell(case.lead, "points")
-    return Cell(case.verdict, small, case.verdict, flipped)
+from bluffsim.reports.balance.cells import NOTHING, Cell, Heading, Sheet, figure, measure, noted, verdict
+from bluffsim.reports.render.numbers import percent
+from bluffsim.strategies.loading.learned import LEARNED
 
 
 def _name(section: Section, candidate: Candidate) -> str:
@@ -75,9 +35,9 @@ def _long(section: Section) -> bool:
     return len(section.headline) > 10
 
 
-def _percentile(case: Case, percent: int) -> Cell:
-    turns = case.turns(percent)
-    over = "over " if case.run.cut_off(percent) else ""
+def _percentile(case: Case, share: int) -> Cell:
+    turns = case.turns(share)
+    over = "over " if case.run.cut_off(share) else ""
     return Cell(f"{over}{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:,} turns")
 
 
@@ -85,47 +45,71 @@ def _unwon(section: Section) -> list[str]:
     return ["unfinished", "drawn"] if section.has_draws else ["unfinished"]
 
 
-def scorecard(section: Section) -> Sheet:
-    def cells(candidate: Candidate) -> list[Cell]:
-        case = candidate.focus
-        fair = ", ".join(str(count) for count, each in candidate.cases.items() if each.verdict == "fair")
-        unsure = ", ".join(str(count) for count, each in candidate.cases.items() if each.verdict == "undecided")
-        return [
-            _verdict(case, flipped=bool(candidate.flips)),
-            Cell(fair or "none yet", f"undecided: {unsure}") if unsure else Cell(fair or "none"),
-            *(_measure(case, name) for name in _unwon(section)),
-            *(_percentile(case, percent) for percent in (50, 90)),
-            *(_measure(case, name) for name in ("skill", "bluffing", "calling", "lead_changes", "comebacks")),
-        ]
+def _best_play(candidate: Candidate) -> Cell:
+    level = candidate.top_level()
+    assert level is not None
+    return noted(verdict(candidate.levels()[level]), level)
 
-    headings = [
-        ("Seats", "lead in points"),
-        ("Fair with", "players"),
-        *((name.title(), "games") for name in _unwon(section)),
-        ("Length", "median"),
-        ("Long game", "9 in 10 within"),
-        ("Skill", "expert’s gain"),
-        ("Bluffing", "its worth"),
-        ("Calling", "its worth"),
-        ("Lead changes", "a game"),
-        ("Comebacks", "from half time"),
-    ]
-    caption = f"Scorecard for {phrases.focus(section)}"
-    return Sheet("scorecard", caption, headings, _by_variant(section, cells))
+
+def _fair_with(candidate: Candidate) -> Cell:
+    """Not where the best play makes it unfair."""
+    sizes: dict[str, list[str]] = {}
+    for count, case in candidate.cases.items():
+        level = candidate.top_level(count)
+        refuted = case.verdict == "fair" and level and candidate.levels(count)[level].verdict == "unfair"
+        sizes.setdefault("until mastered" if refuted else case.verdict, []).append(str(count))
+    small = "; ".join(f"{kind}: {', '.join(sizes[kind])}" for kind in ("until mastered", "undecided") if kind in sizes)
+    return Cell(", ".join(sizes.get("fair", ["none yet" if "undecided" in sizes else "none"])), small)
+
+
+def _worth(section: Section, name: str) -> Callable[[Candidate], Cell]:
+    """To learned players, where there are some."""
+    everywhere = all(candidate.master for candidate in section.candidates)
+    mixed = not everywhere and any(candidate.master for candidate in section.candidates)
+    return lambda each: noted(
+        measure(each.master or each.focus, name), (LEARNED if each.master else "bots") if mixed else ""
+    )
+
+
+def _of_focus(cell: Callable[[Case], Cell]) -> Callable[[Candidate], Cell]:
+    return lambda candidate: cell(candidate.focus)
+
+
+def scorecard(section: Section, *, brief: bool = False) -> Sheet:
+    """A `brief` one fits a terminal."""
+    masters = [candidate.master for candidate in section.candidates]
+    whose = "to learned players" if all(masters) else "its worth" if any(masters) else "to these bots"
+    columns: dict[tuple[str, str], Callable[[Candidate], Cell]] = {
+        ("Seats", f"lead among {phrases.table_of(section.bots)}"): _of_focus(verdict),
+        ("Best play", "lead in points"): _best_play,
+        ("Fair with", "players"): _fair_with,
+        **{(name.title(), "games"): _of_focus(partial(measure, name=name)) for name in _unwon(section)},
+        ("Length", "median"): _of_focus(partial(_percentile, share=50)),
+        ("Wait", "longest, minutes"): _of_focus(partial(measure, name="wait_minutes")),
+        ("Skill", "expert’s gain"): _of_focus(partial(measure, name="skill")),
+        **{(name.title(), whose): _worth(section, name) for name in measures.WORTHS},
+    }
+    if any(candidate.focus.no_turn.value for candidate in section.candidates):
+        columns["Left out", "games where somebody has no turn"] = _of_focus(partial(measure, name="no_turn"))
+    if not brief:
+        columns["Comebacks", "from half time"] = _of_focus(partial(measure, name="comebacks"))
+    rows = _by_variant(section, lambda candidate: [cell(candidate) for cell in columns.values()])
+    return Sheet("scorecard", f"Scorecard for {phrases.focus(section)}", list(columns), rows)
 
 
 def chances(section: Section) -> Sheet:
-    rows = _by_table(section, lambda case: [_figure(chance, "%") for chance in case.chances.values()])
-    return Sheet("chances", "Each player’s chance of winning", ["Players", *section.headline[0].chances], rows)
+    names = list(dict.fromkeys(name for case in section.headline for name in case.chances))
+    rows = _by_table(section, lambda case: [figure(case.chances.get(name), "%") for name in names])
+    return Sheet("chances", "Each player’s chance of winning", ["Players", *names], rows)
 
 
 def seats(section: Section) -> Sheet:
     most, drawn = max(section.counts), _unwon(section)[1:]
 
     def cells(case: Case) -> list[Cell]:
-        wins = [_figure(chance, "%") for chance in measures.seat_chances(case)]
-        draws = [_measure(case, name) for name in drawn]
-        return [_verdict(case), *wins, *[Cell("")] * (most - case.players), *draws, Cell(f"{case.run.games:,}")]
+        wins = [figure(chance, "%") for chance in measures.seat_chances(case)]
+        draws = [measure(case, name) for name in drawn]
+        return [verdict(case), *wins, *[Cell("")] * (most - case.players), *draws, Cell(f"{case.run.games:,}")]
 
     by_seat = [f"Seat {seat}" for seat in range(1, most + 1)]
     headings = ["Players", "Verdict", *by_seat, *map(str.title, drawn), "Games"]
@@ -133,41 +117,88 @@ def seats(section: Section) -> Sheet:
 
 
 def checks(section: Section) -> Sheet:
-    labels = dict.fromkeys((check.kind, check.label) for each in section.candidates for check in each.checks)
-    rows = [("As reported", [_verdict(candidate.focus) for candidate in section.candidates])]
-    glosses = {"As reported": phrases.table_of(section.bots)}
-    for kind, label in labels:
-        if all(bot.label == label for bot in section.bots):  # that is the first row
-            continue
-        found = [(each, next((c for c in each.checks if c.label == label), None)) for each in section.candidates]
-        cells = [_verdict(check.case, flipped=check in each.flips) if check else _NOTHING for each, check in found]
-        rows.append((f"All {label}" if kind == "skill" else f"{label} †", cells))
-        glosses[f"{label} †"] = next(phrases.reading(each, check) for each, check in found if check)
+    cells: dict[str, dict[str, Cell]] = {"As reported": {each.name: verdict(each.focus) for each in section.candidates}}
+    glosses, places = {"As reported": phrases.table_of(section.bots)}, {"As reported": (False, -1, 0)}
+    for candidate in section.candidates:
+        for check in candidate.checks:
+            if check.case in candidate.cases.values():
+                continue
+            elsewhere = check.players != candidate.focus.players
+            if check.kind == "reading":
+                name, place = f"{check.label} †", len(LEVELS)
+                glosses.setdefault(name, phrases.reading(candidate.focus, check.label))
+            else:
+                name, place = (
+                    "Perfect play" if check.label == PERFECT else f"All {check.label}",
+                    LEVELS.index(check.label),
+                )
+            name += f", {check.players} players" if elsewhere else ""
+            places[name] = elsewhere, place, check.players * elsewhere
+            flipped = check in candidate.flips(check.players)
+            cells.setdefault(name, {})[candidate.name] = verdict(check.case, flipped=flipped)
+    names = [candidate.name for candidate in section.candidates]
+    rows = [(row, [cells[row].get(name, NOTHING) for name in names]) for row in sorted(cells, key=places.__getitem__)]
     caption = f"The verdict with {phrases.focus(section)}, one thing changed at a time"
-    return Sheet("checks", caption, [candidate.name for candidate in section.candidates], rows, glosses=glosses)
+    return Sheet("checks", caption, names, rows, glosses=glosses)
+
+
+def edges(section: Section) -> Sheet:
+    rows, glosses = [], {}
+    for candidate in section.candidates:
+        for edge in candidate.edges:
+            case = edge.case
+            name = f"{_name(section, candidate)}, {'as reported' if case is candidate.focus else LEARNED}"
+            glosses[name] = f"seat {case.best_seat} against seat {case.worst_seat}"
+            for source in edge.sources():
+                what, more = source.what, NOTHING
+                if source.trial:
+                    what, more = f"wins with “{phrases.reading(case, what)}”", figure(source.lead, "points")
+                shares = [figure(share, "%") for share in (source.best, source.worst)]
+                rows.append(
+                    (name, [Cell(what, tone="words"), *shares, figure(source.gap, "points", signed=True), more])
+                )
+    headings: list[Heading] = [
+        "How often it",
+        "Best seat",
+        "Worst seat",
+        ("Difference", "points"),
+        ("Widest lead then", "points"),
+    ]
+    return Sheet("edges", "The best seat and the worst, at each unfair table", headings, rows, len(rows) > 12, glosses)
 
 
 def length(section: Section) -> Sheet:
-    printed = section.game.printed_minutes
-    extra: dict[str, str | tuple[str, str]] = {}
+    chosen, printed = section.first.within, section.game.printed_minutes
+    times = {time: (phrases.time(time).capitalize(), "share of games") for time in (printed, chosen) if time}
+    waits = {"no_turn": ("Somebody has no turn", "share of games"), "wait_minutes": ("Longest wait", "minutes")}
     if section.game.idle_counter:
-        extra["idle_minutes"] = ("First out waits", "minutes")
-    if printed:
-        extra["within_printed_time"] = (f"{printed[0]}–{printed[1]} minutes", "share of games")
+        waits["idle_minutes"] = ("First out waits", "minutes")
 
     def cells(case: Case) -> list[Cell]:
-        percentiles = [_percentile(case, percent) for percent in (50, 90)]
-        unwon = [_measure(case, name) for name in _unwon(section)]
-        return [*unwon, *percentiles, *(_measure(case, name) for name in extra)]
+        percentiles = [_percentile(case, share) for share in (50, 90)]
+        unwon, shares = [measure(case, name) for name in _unwon(section)], map(case.share_within, times)
+        return [
+            *unwon,
+            *percentiles,
+            *(figure(share, "%") for share in shares),
+            *(measure(case, name) for name in waits),
+        ]
 
-    headings = ["Players", *map(str.title, _unwon(section)), "Median", "9 in 10 within", *extra.values()]
-    return Sheet("length", "Length at every table", headings, _by_table(section, cells), _long(section))
+    headings: list[Heading] = [
+        "Players",
+        *map(str.title, _unwon(section)),
+        "Median",
+        "9 in 10 within",
+        *times.values(),
+        *waits.values(),
+    ]
+    return Sheet("length", "Length and taking part at every table", headings, _by_table(section, cells), _long(section))
 
 
 def skill(section: Section) -> Sheet:
     def cells(candidate: Candidate) -> list[Cell]:
         cases = (candidate.cases.get(count) for count in section.counts)
-        return [_measure(case, "skill") if case else _NOTHING for case in cases]
+        return [measure(case, "skill") if case else NOTHING for case in cases]
 
     rows = [(candidate.name, cells(candidate)) for candidate in section.candidates]
     headings = [f"{count} players" for count in section.counts]
@@ -175,10 +206,18 @@ def skill(section: Section) -> Sheet:
 
 
 def bluffing(section: Section) -> Sheet:
-    def cells(candidate: Candidate) -> list[Cell]:
-        return [_measured(name, measures.worth(case, name)) for name in measures.WORTHS for case in candidate.levels]
+    def tables(candidate: Candidate) -> dict[str, Case]:
+        levels = {level: case for (level, _), case in candidate.played("skill", candidate.focus.players).items()}
+        return levels if candidate.focus in levels.values() else {"as reported": candidate.focus} | levels
 
-    headings = [(name.title(), level) for name in measures.WORTHS for level in LADDER]
+    levels = list(dict.fromkeys(level for candidate in section.candidates for level in tables(candidate)))
+    columns = [(name, level) for name in measures.WORTHS for level in levels]
+
+    def cells(candidate: Candidate) -> list[Cell]:
+        cases = tables(candidate)
+        return [measure(cases[level], name) if level in cases else NOTHING for name, level in columns]
+
+    headings = [(name.title(), level) for name, level in columns]
     return Sheet("bluffing", "Worth in points, by the skill of the table", headings, _by_variant(section, cells))
 
 
@@ -190,10 +229,11 @@ def drama(section: Section) -> Sheet:
 
     def cells(candidate: Candidate) -> list[Cell]:
         case, ends = candidate.focus, candidate.focus.rates("end")
-        swings = [_measure(case, name) for name in ("lead_changes", "comebacks")]
-        return [*swings, *(_figure(ends.get(name), "%") for name in endings), *(_measure(case, name) for name in unwon)]
+        swings = [measure(case, name) for name in ("lead_changes", "comebacks")]
+        swings.append(Cell(percent(case.comebacks_by_chance, 0)))
+        return [*swings, *(figure(ends.get(name), "%") for name in endings), *(measure(case, name) for name in unwon)]
 
-    headings = ["Lead changes", "Half-time leader loses", *endings.values(), *map(str.title, unwon)]
+    headings = ["Lead changes", "Half-time leader loses", "By chance alone", *endings.values(), *map(str.title, unwon)]
     return Sheet("drama", f"Swings and endings with {phrases.focus(section)}", headings, _by_variant(section, cells))
 
 
@@ -202,8 +242,8 @@ def changes(section: Section) -> Sheet:
     for candidate in section.candidates:
         if change := candidate.change:
             unwon = [getattr(change, name) for name in _unwon(section)]
-            shifts = [_figure(shift, "points", signed=True) for shift in (change.lead, *unwon, *change.seats)]
-            cells = [_figure(change.differing, "%"), _figure(change.turns, "turns", signed=True), *shifts]
+            shifts = [figure(shift, "points", signed=True) for shift in (change.lead, *unwon, *change.seats)]
+            cells = [figure(change.differing, "%"), figure(change.turns, "turns", signed=True), *shifts]
             rows.append((candidate.name, [Cell("untested", tone="words")] * len(cells) if change.untested else cells))
     first = section.candidates[0]
     headings = [
@@ -216,7 +256,7 @@ def changes(section: Section) -> Sheet:
 
 
 def _use(use: Use) -> list[Cell]:
-    return [Cell(use.label, tone="words"), Cell("untested", "never used") if use.untested else _figure(use.rate, "%")]
+    return [Cell(use.label, tone="words"), Cell("never") if use.untested else figure(use.rate, "%")]
 
 
 def rules_used(section: Section) -> Sheet:
@@ -224,3 +264,15 @@ def rules_used(section: Section) -> Sheet:
     for candidate in section.candidates:
         rows += [(candidate.name, _use(use)) for use in candidate.uses]
     return Sheet("uses", "How often each rule was used", ["What was counted", "How often"], rows)
+
+
+def dominance(section: Section) -> Sheet:
+    rows = []
+    for candidate in section.candidates:
+        if found := candidate.dominance:
+            gains = [figure(each.gain, "points") for each in (found.best, found.answer)]
+            habits = " ".join(f"It {habit}." for habit in found.best.habits[:3])
+            what = Cell(found.best.bot.name, habits or found.best.bot.summary, "words")
+            rows.append((candidate.name, [Cell(found.verdict), *gains, what]))
+    headings = ("Verdict", ("Best found", "gains, in points"), ("Best answer to it", "gains, in points"), "What it is")
+    return Sheet("dominance", f"The search for a dominant strategy, with {phrases.focus(section)}", headings, rows)

@@ -1,23 +1,27 @@
 """The files of a report: one page that needs nothing else, and beside it each table and chart."""
 
 import base64
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
-from bluffsim.analyses.balance import tables
-from bluffsim.analyses.balance.plan import Section
+from bluffsim.analyses.balance import ledger, tables
+from bluffsim.analyses.balance.candidate import Section
 from bluffsim.analyses.balance.study import GROWTH, Study
 from bluffsim.reports import shared
-from bluffsim.reports.balance import commands, dominance, drawings, fairness, findings, phrases, sheets
+from bluffsim.reports.balance import commands, drawings, phrases, sheets
+from bluffsim.reports.balance.account import Account
+from bluffsim.reports.balance.cells import Sheet
+from bluffsim.reports.balance.cover import Cover, decks, rules_in_words
+from bluffsim.reports.balance.findings.audience import BROKEN
 from bluffsim.reports.render import charts
 from bluffsim.reports.render.formats import as_csv
 from bluffsim.sim.text import listing, printable
 from bluffsim.sim.version import VERSION
+from bluffsim.strategies.loading.learned import identities
 
 PAGE, DATA = "index.html", "report.json"
 
@@ -30,17 +34,17 @@ class Picture:
 
 
 def file_names(study: Study) -> Iterator[str]:
-    """All that the report may write."""
+    """All that the report may write, but for copies of its inputs."""
     for section in study.sections:
         yield from (f"{section.game.name}-{name}.csv" for name in tables.TABLES)
         yield from (f"{section.game.name}-{name}.svg" for name in drawings.CHARTS)
     yield from (DATA, PAGE)
 
 
-def files(study: Study, data: str) -> dict[str, bytes]:
+def files(study: Study, accounts: Sequence[Account], cover: Cover, data: str) -> dict[str, bytes]:
     made: dict[str, bytes] = {}
     with charts.styled():
-        sections = [_section(study, section, made) for section in study.sections]
+        sections = [_section(study, account, cover, made) for account in accounts]
     jinja = Environment(
         loader=PackageLoader("bluffsim.reports.balance", "."),
         autoescape=True,
@@ -49,10 +53,14 @@ def files(study: Study, data: str) -> dict[str, bytes]:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    jinja.filters["naming"] = _naming
-    verdicts = [case.verdict for section in study.sections for case in section.headline]
+    verdicts = [case.verdict for case in study.headline]
     page = jinja.get_template("page.html").render(
-        title=listing(section.game.title for section in study.sections),
+        title=cover.title or listing(section.game.title for section in study.sections),
+        note=cover.note,
+        inputs={name: quote(name, errors="surrogateescape") for name in cover.inputs.files},
+        input_warnings=cover.inputs.warnings,
+        limits=ledger,
+        broken=phrases.tolerance(BROKEN * study.tolerance),
         study=study,
         warnings=[*phrases.partial(study), *study.notes],
         sections=sections,
@@ -63,7 +71,7 @@ def files(study: Study, data: str) -> dict[str, bytes]:
         most_games=f"{max(case.run.games for case in study.cases):,}",
         total_games=f"{sum(case.run.games for case in study.cases):,}",
         growth=GROWTH,
-        command=commands.reproduce(study),
+        command=commands.reproduce(study, cover),
         typeable=commands.typeable(study),
         data=DATA,
         version=VERSION,
@@ -71,31 +79,30 @@ def files(study: Study, data: str) -> dict[str, bytes]:
     return made | {DATA: data.encode(), PAGE: page.encode()}
 
 
-def _naming(text: str, section: Section) -> Markup:
-    """Sets variants' names apart, for "passing" and "repeat" are also words. Everything is escaped."""
-    names = sorted((re.escape(candidate.name) for candidate in section.candidates), key=len, reverse=True)
-    pieces = map(printable, re.split(rf"(?<![\w=-])({'|'.join(names)})(?![\w=-])", text))
-    return Markup().join(Markup("<i>{}</i>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces))
-
-
-def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str, Any]:
+def _section(study: Study, account: Account, cover: Cover, made: dict[str, bytes]) -> dict[str, Any]:
     """What the template needs of one game. Its tables and charts are added to `made`."""
-    key = section.game.name
-    makers = [sheets.scorecard, sheets.seats, sheets.checks, sheets.length, sheets.skill, sheets.bluffing]
-    makers += [sheets.drama, sheets.changes, sheets.rules_used, dominance.sheet]
+    section, key = account.section, account.section.game.name
+    makers: list[Callable[[Section], Sheet]] = [
+        sheets.scorecard,
+        sheets.seats,
+        sheets.checks,
+        sheets.edges,
+        sheets.length,
+    ]
+    makers += [sheets.skill, sheets.bluffing, sheets.drama, sheets.changes, sheets.rules_used, sheets.dominance]
     if section.mixed:
         makers.append(sheets.chances)
     shown = {sheet.name: sheet for sheet in (make(section) for make in makers) if sheet.rows}
     for name in shown:
-        made[f"{key}-{name}.csv"] = as_csv(tables.table(section, name)).encode(errors="backslashreplace")
+        made[f"{key}-{name}.csv"] = as_csv(account.table(name)).encode(errors="backslashreplace")
     pictures = {}
     for name in drawings.CHARTS:
         if name != "chances" or section.mixed:
-            figure = drawings.draw(name, section, study.tolerance)
+            figure = drawings.draw(name, account)
             made[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
             uri = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
             pictures[name] = Picture(file, str(figure.get_label()), uri)
-    first = section.candidates[0].focus
+    first = section.first
     return {
         "key": key,
         "title": section.game.title,
@@ -103,12 +110,22 @@ def _section(study: Study, section: Section, made: dict[str, bytes]) -> dict[str
         "players": phrases.table_of(section.bots, section.focus),
         "focus": phrases.focus_counts(section),
         "pace": f"{first.pace:g}",
-        "findings": findings.findings(section),
-        "flips": [fairness.flip(candidate) for candidate in section.candidates],
+        "people": shared.who_plays_what(section.bots),
+        "rules": rules_in_words(section),
+        "decks": decks(section),
+        "time": phrases.time(account.ledger.minutes),
+        "findings": list(account.findings.values()),
+        "first_chart": "chances" if section.mixed else "checks",
         "sheets": shown,
         "pictures": pictures,
-        "replays": [(each.name, commands.replays(study, section, each)) for each in section.candidates],
-        "summaries": {name: variant.summary for name, variant in section.game.variants.items()},
-        "strategies": {bot.label: bot.summary for bot in (*section.bots, *section.ladder.values())},
+        "replays": [(each.name, commands.replays(study, section, each, cover.inputs)) for each in section.candidates],
+        "masters": [
+            line
+            for each in section.candidates
+            for (_, players), case in each.played("skill").items()
+            for line in identities(case.bots, f" in {each.name} with {players} players")
+            if line not in section.notes
+        ],
+        "strategies": {bot.spec: bot.summary for bot in (*section.bots, *section.ladder.values())},
         "bases": shared.bases(first.run.setup),
     }

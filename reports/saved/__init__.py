@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,7 +24,7 @@ from bluffsim.sim.version import FORMAT, VERSION
 MOST_BYTES = 250_000_000
 _OUR_START = re.compile(rb'\{"format":\d')
 _FILLING = b"\0\xef\xbb\xbf\xfe\xff \t\r\n"  # what marks, wide encodings and layout put around those letters
-_NO_RESUME = ("solve", "report")  # if partial, these are simply made again
+_NO_RESUME = ("solve", "report")  # if partial, these are simply made again, as is a search with --want
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -153,5 +154,11 @@ def check_replaceable(path: Path, remedy: str = "Choose another name, or delete 
         if _OUR_START.match(start):
             raise InputError(f"{error} It was left as it is. Choose another name, or delete it.") from None
         return
-    if data.get("partial") and data.get("command") not in _NO_RESUME:
+    if data.get("partial") and data.get("command") not in _NO_RESUME and "want" not in data:
         raise InputError(f"The result file {quoted(path)} holds an unfinished run. {remedy}")
+
+
+def free_name(file: Path) -> Path:
+    """Half a result that cannot be resumed does not replace an earlier one."""
+    others = (file.with_stem(f"{file.stem}.partial{number if number > 1 else ''}") for number in count(1))
+    return next(other for other in others if not other.exists()) if file.exists() else file

@@ -3,7 +3,9 @@
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from bluffsim.analyses.resume.checkpoint import Played, differences, tally_as_data
 from bluffsim.analyses.resume.compare_under_way import CompareUnderWay
@@ -22,11 +24,14 @@ class _RunCheckpoint(saved.Part):
     probe: str
     tally: saved.SavedTally
     findings: tuple[str, ...] = ()
+    rotate_dealer: bool = False
 
 
 class _SavedRun(saved.SavedSetup):
     games_planned: saved.Count
     checkpoint: _RunCheckpoint
+    pace: Annotated[float, Field(gt=0)] | None = None
+    within: tuple[float, float] | None = None
 
 
 def run_checkpoint(run: Run) -> dict[str, Any]:
@@ -34,6 +39,7 @@ def run_checkpoint(run: Run) -> dict[str, Any]:
         "strategies": list(map(asdict, run.setup.strategies)),
         "line_up": list(run.line_up),
         "fixed_seats": bool(run.fixed_seats),
+        "rotate_dealer": bool(run.rotate_dealer),
         "probe": run.probe,
         "tally": tally_as_data(run.tally),
         "findings": list(run.setup.findings),
@@ -41,7 +47,7 @@ def run_checkpoint(run: Run) -> dict[str, Any]:
 
 
 def open_run(path: str | Path) -> Run:
-    """Its `setup`, `line_up` and `fixed_seats` say which games were played. No strategy is loaded."""
+    """It says which games were played. No strategy is loaded."""
     return run_in(saved.read(path), path)
 
 
@@ -52,7 +58,10 @@ def run_in(data: dict[str, Any], path: str | Path) -> Run:
         kept = file.checkpoint
         setup, tally = replace(file.setup(kept.strategies), findings=kept.findings), kept.tally.tally()
         saved.check_seal(data)
-        run = Run(setup, tuple(kept.line_up), kept.fixed_seats, tally, file.games_planned, kept.probe)
+        run = Run(
+            setup, tuple(kept.line_up), kept.fixed_seats, tally, file.games_planned, kept.probe, kept.rotate_dealer
+        )
+        run = replace(run, chosen_pace=file.pace, within=file.within)
         if not _adds_up(run):
             raise ValueError("its counts do not add up")
         run.rates  # noqa: B018 - a count that is no share fails here
@@ -132,6 +141,7 @@ class SavedSweep(saved.SavedSetup):
     vary: dict[str, list[Any]]
     games: saved.Count
     checkpoint: _SweepCheckpoint
+    rotate_dealer: bool = False
 
 
 def sweep_checkpoint(under_way: SweepUnderWay) -> dict[str, Any]:
@@ -144,6 +154,8 @@ def sweep_checkpoint(under_way: SweepUnderWay) -> dict[str, Any]:
 
 def sweep_in(data: dict[str, Any], path: str | Path) -> SavedSweep:
     saved.check_command(data, path, "sweep")
+    if "want" in data:
+        raise InputError(f"{quoted(path)} cannot be resumed: it holds a search with --want. It is unchanged.")
     with saved.reading(path):
         file = SavedSweep.model_validate(data)
         saved.check_seal(data)
@@ -156,6 +168,8 @@ def restore(under_way: SweepUnderWay, file: SavedSweep, path: str | Path) -> lis
     if json.dumps(list(file.vary.items())) != json.dumps(list(sweep.vary.items())):
         varied = (f"{name}={','.join(map(str, values))}" for name, values in file.vary.items())
         return [f"it varied {' and '.join(map(quoted, varied))}"]
+    if file.rotate_dealer != sweep.first.rotate_dealer:
+        return [f"it was played {'with' if file.rotate_dealer else 'without'} --rotate-dealer"]
     with saved.reading(path):
         if found := differences(file.setup(kept.strategies), under_way.setups[0]):
             return found
@@ -167,5 +181,5 @@ def restore(under_way: SweepUnderWay, file: SavedSweep, path: str | Path) -> lis
         return [f"version {quoted(file.version)}, which saved it, measured other things"]
     if any(done.units > len(part.deals) for done, part in zip(played, under_way.parts, strict=True)):
         return [f"it already holds more than the {sweep.games:,} games a point that are asked for"]
-    under_way.played = played
+    under_way.take_up(played)
     return []

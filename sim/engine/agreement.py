@@ -127,8 +127,7 @@ def _compare(question: Question, sample: Sample) -> Any:
     sample.asked += 1
     sample.differed += not same
     if not same and not sample.example:
-        read = way.program.names - {"dice", "memory"} | {"turn"}
-        seen = ", ".join(f"{name}={value!r}" for name, value in vars(question.view).items() if name in read)
+        seen = question.seen(way.program.names | {"turn"})
         seen = seen if len(seen) <= _LONGEST_VIEW else f"{seen[:_LONGEST_VIEW]}…"
         sample.example = f"it answered {answer!r} compiled, and {outcome} in Python, when it saw {seen}"
     return answer

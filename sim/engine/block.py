@@ -9,8 +9,9 @@ from bluffsim.sim.rules.house_rule import COUNTERS_EACH, KEEPERS, RULE_FILES
 SEATS = 10
 DECISIONS = 8
 PARAMETERS = 64
-MEMORY = 128
+MEMORY, MOST_MEMORY = 128, 1_000_000  # numbers: what a strategy has, and what it may ask for
 COUNTERS = 32
+LOGS = 2
 RULE_STEPS = 8
 RULINGS = 128  # that a story is told of between two questions
 NOBODY, DRAWN = -1, -2  # as a game's winner, NOBODY is one that is unfinished
@@ -21,6 +22,7 @@ Column16 = Annotated[Numbers, stored("i2", ROW)]
 Column32 = Annotated[Numbers, stored("i4", ROW)]
 Column64 = Annotated[Numbers, stored("i8", ROW)]
 BySeat16 = Annotated[Stack, stored("i2", SEATS, ROW)]
+BySeat32 = Annotated[Stack, stored("i4", SEATS, ROW)]
 BySeat64 = Annotated[Stack, stored("i8", SEATS, ROW)]
 
 
@@ -39,6 +41,8 @@ class Header(Record):
     rows: int  # the address of what finished games leave
     row_length: int
     memories: int  # the address of the seats' memories
+    memory_size: int  # of each
+    logs: Annotated[Numbers, stored("i8", LOGS)]  # addresses; 0 for one that is not kept
     stop: int
     narrated: int
     follows_lead: int
@@ -100,6 +104,8 @@ class Block(HouseHeader):
     turns: Column32  # those finished
     half_time: Column32
     lead_changes: Column32
+    waiting_since: BySeat32  # the turns finished with a seat's last one; 0 before its first
+    longest_wait: Column32
     leader: Column16  # the last seat to have led alone
     half_time_leader: Column16
     winner: Column16

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from bluffsim.sim import typed
+from bluffsim.sim.engine.block import MEMORY
 from bluffsim.sim.engine.conduct import Conduct
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.program import Program
@@ -29,15 +31,17 @@ class Way:
     conduct: Conduct | None = field(default=None, compare=False, repr=False)  # if a user wrote it
     net: Any = field(default=None, compare=False, repr=False)  # of a learned player: see mind.py. It is always compiled
     role: Role = STRATEGY
+    memory_size: int = MEMORY
+    is_method: bool = False  # then it is never compiled, and is also given its seat's objects: see own/classes.py
 
     def __call__(self, *given: Any) -> Any:
-        if self.conduct:
+        if self.conduct and self.conduct.is_due():
             return self.conduct.watch(self.program, self.role, lambda: self.unwatched(*given))
         return self.unwatched(*given)
 
-    def unwatched(self, *given: Any) -> Any:
-        function: Callable[..., Any] = self.program.function
-        return function(*given, **{parameter.name: parameter.value for parameter in self.parameters})
+    @cached_property
+    def unwatched(self) -> Callable[..., Any]:
+        return partial(self.program.function, **{parameter.name: parameter.value for parameter in self.parameters})
 
     @property
     def author(self) -> str:
@@ -53,12 +57,31 @@ class Way:
 
 @dataclass(frozen=True)
 class Bot:
-    label: str  # as typed
+    label: str  # what results call it: its player's name, or else the strategy as typed
     name: str  # without its parameters
     summary: str
     ways: Mapping[str, Way]  # for every decision of its game, its own first
     barred: frozenset[str] = field(default=frozenset())  # of game.HANDICAPS
     policy: object = field(default=None, compare=False, repr=False)  # the solver's, if that is all that it plays
+    person: str = ""  # the name in `Mum=expert`
+    typed: str = ""  # the strategy, where the label is something else
+
+    @property
+    def spec(self) -> str:
+        """The strategy as typed, without any player's name."""
+        return self.typed or self.label
+
+    @property
+    def argument(self) -> str:
+        """As `--strategy` takes it."""
+        return f"{self.person}={self.spec}" if self.person else self.spec
+
+    def named(self, person: str) -> "Bot":
+        return replace(self, label=person, person=person, typed=self.spec) if person else self
+
+    def numbered(self, number: int) -> "Bot":
+        """One of several that would share a label."""
+        return replace(self, label=f"{self.label} #{number}", typed=self.spec)
 
     @property
     def parameters(self) -> dict[str, Parameter]:
@@ -82,6 +105,19 @@ class Bot:
     def inherited(self) -> dict[str, str]:
         """Each decision that comes from a base strategy, and that strategy."""
         return {decision: way.owner for decision, way in self.ways.items() if way.owner != self.name}
+
+    @property
+    def memory_size(self) -> int:
+        return max(way.memory_size for way in self.ways.values())
+
+    def remembering(self, size: int) -> "Bot":
+        """With at least so many numbers in `view.memory`. Its bases share that, but what is built in sees the usual."""
+        size = max(size, self.memory_size)
+        ways = {
+            name: way if way.built_in or way.net is not None else replace(way, memory_size=size)
+            for name, way in self.ways.items()
+        }
+        return replace(self, ways=ways)
 
     @property
     def built_in(self) -> bool:
@@ -120,7 +156,7 @@ class Bot:
                 kept = tuple(replace(each, value=values.get(each.name, each.value)) for each in new.parameters)
                 ways[decision] = replace(new, parameters=kept, compiled=old.compiled, refit=old.refit)
                 if old.owner == self.name:  # it is no mere base
-                    bot = replace(other, label=self.label, barred=self.barred)
+                    bot = replace(other, label=self.label, barred=self.barred, person=self.person, typed=self.typed)
         return replace(bot, ways=ways) if others else self
 
     def uncompiled(self) -> "Bot":

@@ -43,14 +43,18 @@ class Conduct:
             self._look()
         return [*self._notes, *(self.when_compiled if compiled else ())]
 
-    def watch(self, program: Program, role: Role, call: Callable[[], Any]) -> Any:
-        """Make a call in plain Python. Nothing is asked twice, since a strategy may print, or spend money."""
+    def is_due(self) -> bool:
+        """Counts a call in plain Python, and says whether to make it through `watch`."""
         self._calls += 1
+        return self._calls <= _FIRST_CALLS or self._calls > self._looked_at * _GROWTH
+
+    def watch(self, program: Program, role: Role, call: Callable[[], Any]) -> Any:
+        """Nothing is asked twice, since a strategy may print, or spend money."""
         if self._calls == 1:
             self._started, self._role = time.monotonic(), role
             self._state = State(program.own)
             self._spent = time.monotonic() - self._started
-        if self._calls > max(_FIRST_CALLS, self._looked_at * _GROWTH) or not self._affordable():
+        if not self._affordable():
             return call()
         before = _generators()
         answer = call()
@@ -70,7 +74,7 @@ class Conduct:
             self.note(
                 f"changes {quoted(name)} as it plays, which all its seats and games share. If it goes by that, it may "
                 "know cards that it should not, and a replay, a row of decisions or a resumed run may go "
-                f"otherwise. Keep what changes in {self._role.memory}."
+                f"otherwise. Keep what changes in {self._role.memory}{self._role.or_else}."
             )
         self._spent += time.monotonic() - started
 

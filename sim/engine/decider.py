@@ -7,14 +7,14 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from bluffsim.sim.engine import chance, lanes, mind
-from bluffsim.sim.engine.block import DECISIONS, MEMORY
+from bluffsim.sim.engine.block import DECISIONS
 from bluffsim.sim.engine.bot import Way
 from bluffsim.sim.engine.house import Step
 from bluffsim.sim.engine.interface import Decision, Engine
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.jit import cache, calls, known
 from bluffsim.sim.jit.bits import either
-from bluffsim.sim.jit.compile_errors import check_returns, refusal
+from bluffsim.sim.jit.compile_errors import CompileError, check_returns, compiled_or_refused
 from bluffsim.sim.jit.compiler import Entry, array_at, entry, record_at, scratch, scratch_record
 from bluffsim.sim.jit.lane_loops import side_by_side
 from bluffsim.sim.jit.values import numba_type
@@ -55,7 +55,6 @@ _SCOPE = {
     "__name__": __name__,
     "DECISIONS": DECISIONS,
     "LANES": LANES,
-    "MEMORY": MEMORY,
     "RAISED": RAISED,
     "array_at": array_at,
     "chance": chance,
@@ -77,11 +76,16 @@ _SPECIAL_FIELDS = {
 def key_of(game: Game, index: int | str, way: Way) -> str:
     """Parameters are read at run time, so their values are no part of it."""
     kinds = [parameter.kind.__name__ for parameter in way.parameters]
-    return cache.digest(cache.sources(game.name), index, way.program.key, kinds)
+    return cache.digest(cache.sources(game.name), index, way.program.key, kinds, way.memory_size)
 
 
 def decider(game: Game, index: int, way: Way, on_compile: Callable[[], None] | None = None) -> Entry:
     """The compiled loop for one decision. Its `notes` say what is not known to agree with Python, and where."""
+    if way.is_method:
+        raise CompileError(
+            f"{way.author} is a class, and a class plays as plain Python. Add --no-compile (compile=False). "
+            "For speed, write functions that keep what changes in view.memory."
+        )
     key = key_of(game, index, way)
     return entry(key, lambda: noted(way, lambda: _build(Engine.of(game), index, way, key)), on_compile, unswitch=True)
 
@@ -103,6 +107,7 @@ def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], in
     scope = {
         **_SCOPE,
         **{f"read_{name}": calls.inlined(engine.readers[name]) for name in fields if name in engine.readers},
+        "MEMORY": way.memory_size,
         "View": view,
         "block_at": record_at(engine.block.layout),
         "fault": decision.fault,
@@ -147,12 +152,6 @@ def _field_type(engine: Engine, name: str, hint: Any) -> Any:
 
 def compiled_way(way: Way, first: type, arguments: tuple[Any, ...], key: str, task: Decision | Step) -> Any:
     """`first` is the class of its first argument."""
-    function = way.program.jitted(key)
-    if way.program.prints_at:
-        raise refusal(way.program, way.owner, first, None, way.role)
-    try:
-        compiled = calls.compiled_for(function, arguments)
-    except Exception as error:  # numba has no one class for all that it refuses
-        raise refusal(way.program, way.owner, first, error, way.role) from None
+    compiled = compiled_or_refused(way.program, key, arguments, way.author, first, way.role)
     check_returns(compiled, task.returns, f"{way.author} failed: {task.name}() must return {task.expected}")
     return compiled

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bluffsim.sim.engine.block import Block
+from bluffsim.sim.engine.log import Log
 from bluffsim.sim.engine.record import nested
 from bluffsim.sim.jit.compiler import address_of, compiled_as, record_at, shared
 from bluffsim.sim.jit.values import hidden, value
@@ -39,7 +40,9 @@ class Decision:
     fault: Callable[..., int] = _always_legal  # (block, lane, seat, *words) -> 0, or 1 + a reason
     reasons: tuple[str, ...] = ()
     describe: Callable[[Any], str] = str  # an answer, in words
-    reveals: Callable[[Any, int, Any], dict[str, object]] = lambda t, lane, answer: {}  # its part of `Engine.truth`
+    is_call: Callable[[Any], bool] = lambda answer: False  # whether an answer disputes the turn's claim
+    hides: tuple[str, ...] = ()  # those of `Engine.truths` that hold when it is asked
+    reveals: tuple[str, ...] = ()  # and those that its answer adds, such as whether it is a lie
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,11 @@ class Engine:
     decisions: Sequence[Decision]
     view: type
     readers: Mapping[str, Reader]  # for each field of the view but `luck`, `dice` and `memory`
+    logs: Mapping[str, Log]  # for each field that tells of the past. Only compiled code can call their readers
+    fixed: Mapping[type, Callable[[Any], Any]]  # block -> each part of a view that is the same in all its games
     seat_asked: Callable[[Any, int], int]  # (block, lane) -> a valid seat, even in an idle lane
     is_asked: Callable[[Any, int], bool]  # (block, who) -> whether the strategy in `t.player` answers for that seat
-    truth: Callable[[Any, int], dict[str, object]]  # (block, lane) -> what the seat asked cannot see
+    truths: Mapping[str, tuple[Any, Reader]]  # what a seat cannot see, and its type. A tuple is read for each seat
     survey: Callable[[Any, int, Any, Any], tuple[int, int]]
     """(block, lane, row, standing) -> (first seat, words written). It describes the whole table: see notebook.py."""
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bluffsim.sim.engine.block import MEMORY, NOBODY, Block, Header
+from bluffsim.sim.engine.block import NOBODY, Block, Header
 from bluffsim.sim.engine.chance import scramble, split
 from bluffsim.sim.engine.record import Numbers, Stack
 from bluffsim.sim.jit.bits import has_bit, lowest_bit
@@ -19,7 +19,7 @@ from bluffsim.sim.jit.compiler import call_entry, kernel, numbers_at, record_at,
 DONE, QUESTION, TURN_OVER, FAULT = range(4)
 
 # The first columns of the rows that a block writes, one row a game. Each kept counter follows, a column a seat.
-WINNER, TURNS, HALF_TIME, HALF_TIME_LEADER, LEAD_CHANGES, FIRST_COUNTER = range(6)
+WINNER, TURNS, HALF_TIME, HALF_TIME_LEADER, LEAD_CHANGES, LONGEST_WAIT, LEFT_OUT, FIRST_COUNTER = range(8)
 
 header_at: Callable[[int], Header] = record_at(Header.layout)
 rows_at: Callable[[int], Numbers] = numbers_at(np.int32)
@@ -66,17 +66,19 @@ def open_extras(t: Block, lane: int) -> None:
     """What only some runs keep."""
     if t.remembers:
         memory = floats_at(memory_address(t, lane, 0))
-        for place in range(t.players * MEMORY):
+        for place in range(t.players * t.memory_size):
             memory[place] = 0
     if t.follows_lead:
         t.half_time[lane] = row(t, HALF_TIME)[t.game[lane]]
         t.leader[lane] = t.half_time_leader[lane] = NOBODY
-        t.lead_changes[lane] = 0
+        t.lead_changes[lane] = t.longest_wait[lane] = 0
+        for seat in range(t.players):
+            t.waiting_since[seat, lane] = 0
 
 
 @shared
 def memory_address(t: Block, lane: int, seat: int) -> int:
-    return t.memories + (t.slot[lane] * t.players + seat) * MEMORY * 8
+    return t.memories + (t.slot[lane] * t.players + seat) * t.memory_size * 8
 
 
 @shared
@@ -87,6 +89,13 @@ def note_leader(t: Block, lane: int, leader: int) -> None:
     if leader != NOBODY:
         t.lead_changes[lane] += t.leader[lane] != NOBODY and t.leader[lane] != leader
         t.leader[lane] = leader
+
+
+@shared
+def note_turn(t: Block, lane: int, seat: int) -> None:
+    """After the seat's turn, which ends its wait."""
+    t.longest_wait[lane] = max(t.longest_wait[lane], t.turns[lane] - 1 - t.waiting_since[seat, lane])
+    t.waiting_since[seat, lane] = t.turns[lane]
 
 
 @shared
@@ -119,8 +128,17 @@ def write_outcomes(t: Block, lane: int, games: int) -> None:
         winners[game + i], turns[game + i] = t.winner[lane + i], t.turns[lane + i]
     if t.follows_lead:
         for i in range(games):
-            row(t, HALF_TIME_LEADER)[game + i] = t.half_time_leader[lane + i]
-            row(t, LEAD_CHANGES)[game + i] = t.lead_changes[lane + i]
+            _write_drama(t, lane + i, game + i)
+
+
+@kernel
+def _write_drama(t: Block, lane: int, game: int) -> None:
+    longest, left_out = t.longest_wait[lane], 0
+    for seat in range(t.players):  # the game's end is the end of every wait
+        longest = max(longest, t.turns[lane] - t.waiting_since[seat, lane])
+        left_out += t.waiting_since[seat, lane] == 0
+    row(t, HALF_TIME_LEADER)[game], row(t, LEAD_CHANGES)[game] = t.half_time_leader[lane], t.lead_changes[lane]
+    row(t, LONGEST_WAIT)[game], row(t, LEFT_OUT)[game] = longest, left_out
 
 
 @kernel

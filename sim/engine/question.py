@@ -2,20 +2,23 @@
 
 import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import fields
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bluffsim.sim.engine import chance
-from bluffsim.sim.engine.block import DECISIONS, Block
+from bluffsim.sim.engine.block import Block
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.interface import Decision, Engine
+from bluffsim.sim.engine.spelling import is_sequence
+from bluffsim.sim.engine.viewer import Viewer
 from bluffsim.sim.errors import StrategyError
 from bluffsim.sim.jit.compiler import Entry
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.text import quoted
+
+_LAST_SHOWN = 2  # entries of a log, in a message
 
 
 class Seated(Protocol):
@@ -26,9 +29,13 @@ class Seated(Protocol):
     bots: Sequence[Bot | None]
     seed: int
     deals: range
-    memories: NDArray[np.float64]
     deciders: dict[tuple[int, int], Entry]  # by seat and decision
     stood_in_for: set[str]  # the strategies whose compiled code failed where plain Python did not
+
+    @property
+    def viewer(self) -> Viewer: ...
+
+    def in_python(self, seat: int, way: Way) -> Callable[[Any], Any]: ...
 
 
 def what_was_raised(error: BaseException, program: Program) -> tuple[str, str]:
@@ -42,33 +49,31 @@ def what_was_raised(error: BaseException, program: Program) -> tuple[str, str]:
 
 
 class Question:
+    given: Any = None  # the answer, once it is accepted
+
     def __init__(self, sitting: Seated, seat: int, lane: int = 0) -> None:
         t = sitting.block
-        self._sitting, self._lane = sitting, lane
+        self._sitting, self._lane, self._game = sitting, lane, t.game[lane]
         self.seat = seat
-        self.deal: int = sitting.deals[t.game[lane]]
         self.decision: Decision = sitting.engine.decisions[t.decision]
-        self.view = self.look()
-        self.given: Any = None  # the answer, once it is accepted
+        self.view = sitting.viewer.look(seat, lane)
+
+    @property
+    def deal(self) -> int:
+        return self._sitting.deals[self._game]
 
     def look(self) -> Any:
         """The seat's view, read afresh from the block."""
-        sitting, lane, seat = self._sitting, self._lane, self.seat
-        t, stream = sitting.block, seat * DECISIONS + sitting.block.decision
-        return sitting.engine.view(
-            **{name: read(t, lane, seat) for name, read in sitting.engine.readers.items()},
-            luck=chance.fraction(chance.draw(t, lane, t.turns[lane], stream)),
-            dice=chance.Dice([chance.position(t, lane, t.turns[lane], stream)], t.key_high[lane]),
-            memory=sitting.memories[t.slot[lane], seat] if t.remembers else np.zeros(0),
-        )
+        return self._sitting.viewer.look(self.seat, self._lane, afresh=True)
 
     def truth(self) -> dict[str, object]:
-        """What the seat cannot see."""
-        return self._sitting.engine.truth(self._sitting.block, self._lane)
-
-    def truth_of(self, answer: Any) -> dict[str, object]:
-        """The same, with what this answer adds, such as whether it is a lie."""
-        return self.truth() | self.decision.reveals(self._sitting.block, self._lane, answer)
+        """What the seat cannot see. None for what does not hold in this decision."""
+        t, truths = self._sitting.block, dict.fromkeys(self._sitting.engine.truths)
+        for name in self.decision.hides:
+            hint, read = self._sitting.engine.truths[name]
+            by_seat = (read(t, self._lane, seat) for seat in range(t.players))
+            truths[name] = tuple(by_seat) if is_sequence(hint) else read(t, self._lane, self.seat)
+        return truths
 
     @property
     def way(self) -> Way:
@@ -105,11 +110,10 @@ class Question:
         return answer
 
     def ask_python(self) -> Any:
-        way = self.way
         try:
-            return way(self.view)
+            return self._sitting.in_python(self.seat, self.way)(self.view)
         except (Exception, SystemExit) as error:
-            raise self.failure(*what_was_raised(error, way.program)) from error
+            raise self.raised(error) from error
 
     def objection(self, answer: Any) -> str | None:
         """Why this answer is not allowed, if it isn't."""
@@ -123,18 +127,37 @@ class Question:
         return decision.reasons[fault - 1] if fault else None
 
     def answer(self, answer: Any) -> None:
-        if objection := self.objection(answer):
-            raise self.failure(f"returned {answer!r}, but {objection}")
+        if self.objection(answer):
+            raise self.refusal(answer)
         for column, word in zip(self.decision.columns, self.decision.words(answer), strict=True):
             getattr(self._sitting.block, column)[self._lane] = int(word)
         self.given = answer
 
+    def refusal(self, answer: Any) -> StrategyError:
+        return self.failure(f"returned {answer!r}, but {self.objection(answer)}")
+
+    def seen(self, names: Collection[str]) -> str:
+        """Some fields of the view, for a message."""
+        shown = []
+        for name in (field.name for field in fields(self.view)):
+            if name in names and name not in ("dice", "memory"):
+                thing = getattr(self.view, name)
+                is_long = name in self._sitting.engine.logs and len(thing) > _LAST_SHOWN
+                shown.append(f"{name}[-{_LAST_SHOWN}:]={thing[-_LAST_SHOWN:]!r}" if is_long else f"{name}={thing!r}")
+        return ", ".join(shown)
+
+    def raised(self, error: BaseException) -> StrategyError:
+        what, where = what_was_raised(error, self.way.program)
+        if isinstance(error, IndexError) and "memory" in where and f"size {self.way.memory_size}" in what:
+            what += ". For a larger view.memory, set MEMORY_SIZE in its file, or give bluffsim.Strategy a memory_size"
+        return self.failure(what, where)
+
     def failure(self, what: str, where: str = "") -> StrategyError:
         bot = self._sitting.bots[self.seat]
         read = bot.ways[self.decision.name].program.own.names if bot else frozenset()
-        unshown = {"dice", "memory", *({"rules", "opponents", "me", "last_turn", "counters", "stock_size"} - read)}
-        seen = ", ".join(f"{name}={value!r}" for name, value in vars(self.view).items() if name not in unshown)
-        who = f"The strategy {quoted(bot.label)}" if bot else "The player"
+        seldom = {"rules", "opponents", "me", "last_turn", "counters", "stock_size", *self._sitting.engine.logs}
+        seen = self.seen(vars(self.view).keys() - (seldom - read))
+        who = f"The strategy {quoted(bot.argument if bot.person else bot.label)}" if bot else "The player"
         return StrategyError(
             f"{who} failed: {self.decision.name}() {what.rstrip('.')}.{where}\n"
             f"It was seed {self._sitting.seed}, game {self.deal + 1}, seat {self.seat + 1}. It saw: {seen}"

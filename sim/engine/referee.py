@@ -26,6 +26,7 @@ _TOO_LARGE = 2**63
 
 class Referee:
     def __init__(self, ruleset: Ruleset, t: Block) -> None:
+        self._first_to_play = ruleset.first_to_play
         self._t, self._house, self._rules = t, House.of(ruleset.game), ruleset.rules.house_rules
         self._callback = ENTRY_TYPE(self._follow)
         self._error: BaseException | None = None
@@ -100,17 +101,18 @@ class Referee:
             what, raised_at = what_was_raised(error, way.program)
             what, where = str(error) if isinstance(error, Refusal) else what, raised_at or where
         cause = f"{way.author} failed: {self._step.name}() {what.rstrip('.')}.{where}"
-        failure = RuleError(f"{cause}\n{_game(bots, seed, deals[t.objected_game] + 1, t.objected_turn)}")
+        game = _game(bots, self._first_to_play, seed, deals[t.objected_game] + 1, t.objected_turn)
+        failure = RuleError(f"{cause}\n{game}")
         failure.cause, failure.__cause__ = cause, error
         return failure
 
 
-def _game(bots: Sequence[Bot | None], seed: int, game: int, turn: int) -> str:
+def _game(bots: Sequence[Bot | None], first_to_play: int, seed: int, game: int, turn: int) -> str:
     when = f"It was seed {seed}, game {game}, {f'turn {turn}' if turn else 'before the first turn'}."
     if not all(bots):
         return when
-    labels = [bot.label for bot in bots if bot]
+    labels = [bot.argument for bot in (*bots[-first_to_play:], *bots[:-first_to_play]) if bot]
     seats = [word for label in (labels if len(set(labels)) > 1 else labels[:1]) for word in ("--strategy", label)]
-    fixed = ["--fixed-seats"] if len(seats) > 2 else []
+    fixed = ["--rotate-dealer"] if first_to_play else ["--fixed-seats"] if len(seats) > 2 else []
     flags = shlex.join(["--players", str(len(bots)), *seats, *fixed, "--seed", str(seed), "--game", str(game)])
     return f"{when} To watch it, give `bluffsim replay` the same rules and: {flags}"

@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import get_type_hints
+from functools import cached_property, partial
+from typing import Any, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +17,10 @@ from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.record import CACHE_LINE, LANES, ROW, rounded_up
 from bluffsim.sim.engine.referee import Referee
+from bluffsim.sim.engine.relay import relay
+from bluffsim.sim.engine.scribe import is_waiting
+from bluffsim.sim.engine.viewer import Viewer
 from bluffsim.sim.jit import cache
-from bluffsim.sim.jit.bits import has_bit
 from bluffsim.sim.jit.compile_errors import WrongReturn
 from bluffsim.sim.jit.compiler import Entry, entry
 from bluffsim.sim.rules.game import HANDICAPS, Game
@@ -25,6 +28,7 @@ from bluffsim.sim.rules.variants import Ruleset
 
 Column = NDArray[np.int32]
 _GAMES_TO_FIND_A_FAULT, _GAMES_TO_FIND_A_RULES = 20, 500
+_MOST_BYTES = 2**25  # of a block's memories and logs
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,10 @@ class Rows:
     winner: Column
     turns: Column
     counts: dict[str, Column]  # each counter, by seat and game
-    half_time_leader: Column  # these two are filled by `Table.drama` alone
+    half_time_leader: Column  # these four are filled by `Table.drama` alone
     lead_changes: Column
+    longest_wait: Column  # the most turns in a row that any seat sat through
+    left_out: Column  # how many seats had no turn
 
 
 class Abandoned(Exception):
@@ -67,8 +73,12 @@ class Sitting:
         narrated: bool = False,
         heard: Collection[Way] = (),
         most_lanes: int = LANES,
+        side_by_side: bool = False,
     ) -> None:
-        """A compiled way that is `heard` gets its questions from `steps`, as an uncompiled one does."""
+        """A compiled way that is `heard` gets its questions from `steps`, as an uncompiled one does.
+
+        That is a game at a time, unless the caller will drive them `side_by_side`, and all is compiled.
+        """
         if not all(bots):  # a person's game cannot be played again to find a rule's fault
             ruleset = ruleset.uncompiled()
         self.ruleset, self.bots, self.seed, self.deals = ruleset, bots, seed, deals
@@ -77,27 +87,27 @@ class Sitting:
         compiled = [way.program for way in ways if way and way.compiled]
         # Python may read any field, and gets one game at a time, so that its prints come in order.
         in_python = narrated or bool(heard) or len(compiled) < len(ways)
-        names_read = _every_name(self.engine.view) if in_python else frozenset().union(*(p.names for p in compiled))
+        self._relayed = len(compiled) < len(ways) and all(bots) and not heard and not narrated
+        names_read = frozenset[str]().union(*(p.names for p in compiled if not in_python or side_by_side))
+        side_by_side &= len(compiled) == len(ways)
+        if in_python:
+            names_read |= _every_name(self.engine.view) - (self.engine.logs.keys() if side_by_side else set())
 
         t: Block = self.engine.new_block(ruleset.rules, names_read)
         self.block = t
         t.seed = seed - 2**64 if seed >= 2**63 else seed  # the same bits, signed
         t.first_deal, t.deal_step, t.games = deals.start, deals.step, len(deals)
         t.narrated = narrated
-        one_lane = in_python or not all(way.compiled for way in ruleset.ways)
-        t.width = t.most_lanes = 1 if one_lane else min(most_lanes, len(deals))
+        one_lane = (in_python and not side_by_side) or not all(way.compiled for way in ruleset.ways)
+        self._make_room(names_read, 1 if one_lane else min(most_lanes, len(deals)))
         np.asarray(t.game)[:] = NOBODY
         self._drive, advance = entries(ruleset.game)
         t.engine = advance.address
         self.deciders: dict[tuple[int, int], Entry] = {}
         self.stood_in_for: set[str] = set()
+        self._objects: dict[int, list[dict[type, Any]]] = {}  # by game, seat and class
         self._referee = self._seat_rules() if ruleset.rules.house_rules else None
         self._seat_bots(heard)
-
-        t.remembers = "memory" in names_read
-        self.memories = np.zeros((t.most_lanes if t.remembers else 0, t.players, MEMORY))
-        t.memories = self.memories.ctypes.data
-        np.asarray(t.slot)[:] = range(ROW)
 
         self._counters = ruleset.counters
         names = ruleset.game.counters.names
@@ -111,6 +121,22 @@ class Sitting:
         if half_times is not None:
             t.follows_lead = True
             self._rows[lanes.HALF_TIME, : len(deals)] = half_times
+
+    def _make_room(self, names_read: frozenset[str], most_lanes: int) -> None:
+        """For the memories and the logs, if they are read. Large ones leave the block fewer lanes."""
+        t, logs = self.block, [log for name, log in self.engine.logs.items() if name in names_read]
+        t.remembers, t.memory_size = (
+            "memory" in names_read,
+            max(bot.memory_size if bot else MEMORY for bot in self.bots),
+        )
+        each = 8 * t.players * t.memory_size + sum(log.size for log in logs)
+        t.width = t.most_lanes = min(most_lanes, max(_MOST_BYTES // each, 1))
+        self.memories = np.zeros((t.most_lanes if t.remembers else 0, t.players, t.memory_size))
+        t.memories = self.memories.ctypes.data
+        self.logs = [np.zeros((t.most_lanes, log.size), np.uint8) for log in logs]
+        for log, kept in zip(logs, self.logs, strict=True):
+            t.logs[log.index] = kept.ctypes.data
+        np.asarray(t.slot)[:] = range(ROW)
 
     def _seat_rules(self) -> Referee:
         try:
@@ -144,28 +170,42 @@ class Sitting:
                     for place, parameter in enumerate(way.parameters):
                         t.parameters[seat, index, place] = float(parameter.value)
 
+    @cached_property
+    def viewer(self) -> Viewer:
+        sizes = [bot.memory_size if bot else MEMORY for bot in self.bots]
+        return Viewer(self.ruleset.game, self.block, self.memories, sizes)
+
+    def in_python(self, seat: int, way: Way) -> Callable[[Any], Any]:
+        """A function of the seat's view. A class gets new objects with each game, of which there is one at a time."""
+
+        def with_objects(view: Any) -> Any:
+            if self.block.game[0] not in self._objects:
+                self._objects = {self.block.game[0]: [{} for _ in self.bots]}
+            return way(view, self._objects[self.block.game[0]][seat])
+
+        return with_objects if way.is_method else way.__call__
+
     @property
     def rows(self) -> Rows:
         """Once every game is over."""
         rows = self._rows[:, : len(self.deals)]
         counts = dict(zip(self._counters, np.split(rows[lanes.FIRST_COUNTER :], len(self._counters)), strict=True))
-        return Rows(
-            rows[lanes.WINNER], rows[lanes.TURNS], counts, rows[lanes.HALF_TIME_LEADER], rows[lanes.LEAD_CHANGES]
-        )
+        return Rows(rows[lanes.WINNER], rows[lanes.TURNS], counts, *rows[lanes.HALF_TIME_LEADER : lanes.FIRST_COUNTER])
 
-    def steps(self) -> Iterator[Question | None]:
+    def steps(self, drive: Callable[[], int] | None = None) -> Iterator[Question | None]:
         """Each question for a seat that is not compiled, to answer before going on. If narrated, None ends a turn."""
         t, thread = self.block, threading.current_thread()
+        drive = drive or partial(self._drive.call, t.address)
         thread.block = t  # type: ignore[attr-defined]  # so that `abandon` can reach it
-        while not getattr(thread, "abandoned", False) and (status := self._drive.call(t.address)) != lanes.DONE:
+        while not getattr(thread, "abandoned", False) and (status := drive()) != lanes.DONE:
             if t.objection:
                 break
             if status == lanes.FAULT:
                 self._explain_fault()
             elif status == lanes.TURN_OVER:
                 yield None
-            elif (seat := t.who[0]) != NOBODY and has_bit(t.alike[t.player], seat):
-                yield Question(self, seat)
+            elif is_waiting(t, 0):
+                yield Question(self, t.who[0])
         if getattr(thread, "abandoned", False):
             raise Abandoned
         if self._referee and t.objection:
@@ -175,7 +215,7 @@ class Sitting:
 
     def finish(self) -> Rows:
         """Have the bots answer every question."""
-        for question in self.steps():
+        for question in self.steps(partial(relay, self, self._drive.address) if self._relayed else None):
             if question:
                 question.answer(question.ask_bot())
         return self.rows

@@ -54,5 +54,8 @@ class Solver(Protocol):
         Ctrl-C raises `Interrupted` with the best so far, once there is one.
         """
 
+    def quick_bounds(self, rules: Rules, marks: tuple[float, ...]) -> tuple[float, float]:
+        """On seat 1's chance under perfect play, narrowed for a few seconds until no mark lies between them."""
+
     def best_response(self, rules: Rules, bot: Bot, report: Callable[[float], None]) -> BestResponse:
         """Tells `report` the share of the work that is done."""

@@ -9,8 +9,9 @@ from bluffsim.sim.engine.agreement import examine, examine_rules
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.follower import enforcer, follower
+from bluffsim.sim.engine.scribe import view_scribe
 from bluffsim.sim.engine.sitting import Column, Rows, Sitting, decisions_of, entries
-from bluffsim.sim.jit.compile_errors import CompileError, WrongReturn
+from bluffsim.sim.jit.compile_errors import CompileError, WrongReturn, compile_all
 from bluffsim.sim.rules.variants import Ruleset
 
 
@@ -38,15 +39,19 @@ class Table:
     def _compile(self, tell: Callable[[str], None]) -> None:
         game = self.ruleset.game
         entries(game, lambda: tell(game.title))
+        if not all(self.bots) or not all(way.compiled and way.built_in for way in self.ways):
+            view_scribe(game, lambda: tell(game.title))
+        loops: dict[object, Callable[[], object]] = {}
         for rule in self.ruleset.rules.house_rules:
             enforcer(game, lambda: tell(game.title))
             for name, step in rule.ways.items():
                 if step.compiled:
-                    follower(game, name, step, partial(tell, step.owner))
+                    loops[name, step.program] = partial(follower, game, name, step, partial(tell, step.owner))
         for bot in self.bots:
             for index, name in decisions_of(self.ruleset):
                 if bot and (way := bot.ways[name]).compiled:
-                    decider(game, index, way, partial(tell, way.owner))
+                    loops[name, way.program] = partial(decider, game, index, way, partial(tell, way.owner))
+        compile_all(loops.values())
         examine(self.ruleset, self.bots)
         examine_rules(self.ruleset, self.bots)
 
@@ -81,5 +86,5 @@ class Table:
         return self.sit(seed, deals, half_times=half_times).finish()
 
     def drama(self, seed: int, deals: range) -> Rows:
-        """Play them twice: the first time says when half time is, and the second follows the lead."""
+        """Play them twice: the first time says when half time is, and the second follows the lead and the waits."""
         return self.play(seed, deals, half_times=self.play(seed, deals).turns // 2)

@@ -3,62 +3,82 @@
 import dis
 import linecache
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, get_type_hints
 
 from numba import types
 from numba.core import ir
 
 from bluffsim.sim.errors import InputError, StrategyError
+from bluffsim.sim.jit.calls import compiled_for
+from bluffsim.sim.jit.everyday.calls import PRINTS
+from bluffsim.sim.jit.everyday.closures import NOT_CALLED
+from bluffsim.sim.jit.everyday.functions import Problem
+from bluffsim.sim.jit.everyday.stand_ins import ALREADY_REFUSED
+from bluffsim.sim.jit.everyday.statements import CHANGES_A_GLOBAL, IMPORTS
 from bluffsim.sim.jit.program import Program
+from bluffsim.sim.jit.strict import NEXT_ERROR
 from bluffsim.sim.jit.values import numba_type, public_names
-from bluffsim.sim.roles import STRATEGY, Role
-from bluffsim.sim.text import nearest, quoted
+from bluffsim.sim.roles import Role
+from bluffsim.sim.text import nearest
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _PLACE = re.compile(r'File "(.+?)", line (\d+)|During: .* at (.+) \((\d+)\)')
 _NOISE = ("Failed in ", "During:", "File ", "Pass ", "<source", "There are ", "- Of which", "- Resolution failure")
-_GLOBAL = "compiled code cannot change a global; keep what changes in {memory}"
-_ONE_TYPE = "a list or tuple that is looped over or indexed by a variable must hold one type"
+_MARKS = re.compile(r"(?:__\d+)+\b|#[0-9a-f]{12}")  # that keep our names of variables and types apart
+_FOLLOWS_ON = r"Undecided type|\(undefined\)|\[undefined"  # what another error left unknown, if there is one
+_THROUGH_OURS = re.compile(r"(?s).*Overload in function '(?:teach|_blueprint|_Items|_Mapping|Lookup|Row)\b.*?Error: ")
+_LOST = " (less compiles here than would in a file or a notebook, since this function's source cannot be found)"
+_ONE_TYPE = "a list or tuple that is looped over or indexed by a variable must hold one type: unpack it into variables"
 _MIXED_RETURNS = r"Can't unify return type from the following types: (.*)"
 _SETS_A_FIELD = r"No definition for lowering \S+.* = |Cannot resolve setattr"
+_CHANGES = "add|append|clear|discard|extend|insert|pop|remove|setdefault|sort|update"
+_A_LOOP = "write it with a loop, or work it out at the top of the file"
+_KEEP_ONE = "it must keep one type, so convert one with bool(...), float(...) or list(...), or use two variables"
 _CAUSES = {
     r"NameError: (name '\w+' is not defined)": r"\1",
-    r"(?:Untyped global name|[Gg]lobal name) '(\w+)'.*<class 'dict'>": r"'\1' is a dict; use a list or an array",
     r"Untyped global name '(\w+)'": r"compiled code cannot use '\1', which is not a number, array or plain function",
-    r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": r"compiled code cannot use \2.\1",
-    r"Unknown attribute '(?:append|extend|pop|insert|remove|clear)' of type \w*Tuple": _GLOBAL,
-    r">>> setitem\((readonly|\w*Tuple)": _GLOBAL,
+    r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": rf"compiled code cannot use \2.\1: {_A_LOOP}",
+    rf"Unknown attribute '(?:{_CHANGES})' of type (?:\w*Tuple|Row|Group|Lookup)": CHANGES_A_GLOBAL,
+    r">>> setitem\((readonly|\w*Tuple|Row)": CHANGES_A_GLOBAL,
+    r">>> setitem\(Lookup": "a global dict, or one with values of several types, cannot be changed: use {memory}",
+    r"cannot safely cast float": "a dict keeps the type that it starts with: for fractions, start it with 0.0",
     r"DictType\[undefined": "a dict must be given an item before it is read; an array is simpler and faster",
-    r">>> (min|max)\(.*key=": r"compiled code has no \1(..., key=...); use a loop",
-    r"Cannot capture the non-constant value": "a lambda cannot be passed on, as to key=; use a loop",
-    r"Unknown attribute '(\w+)' of type (.*)": r"\2 has no '\1'",
-    r"Cannot unify (.+?) and (.+?) for '(\w+)": r"'\3' is \1 on one path and \2 on another; it must keep one type",
-    r"Cannot unify (.+?) and (.+?) for '": r"this is \1 on one path and \2 on another; it must keep one type",
+    r">>> (min|max)\(.*key=": r"compiled code has no \1(..., key=...) here; use a loop",
+    r"Cannot capture the non-constant value": NOT_CALLED,
+    r"Unknown attribute '(\w+)' of type (.*)": r"compiled, \2 has no '\1': write it with a loop or an index",
+    r"Cannot unify (.+?) and (.+?) for '([a-zA-Z]\w*)": rf"'\3' is \1 on one path and \2 on another; {_KEEP_ONE}",
+    r"Cannot unify (.+?) and (.+?) for '": rf"this is \1 on one path and \2 on another; {_KEEP_ONE}",
     _MIXED_RETURNS: r"it returns different types: \1",
     r"(?:Cannot infer the type of variable|imprecise type).*list\(undefined\)": "nothing is ever put in this list",
     r"runaway recursion": "it calls itself, and no path returns without doing so",
-    r"(?:unsupported opcode \(|Missing )(STORE_GLOBAL)": _GLOBAL,
-    r"unsupported opcode \((IMPORT_NAME)\)": "imports must be at the top of the file",
+    r"(?:unsupported opcode \(|Missing )(STORE_GLOBAL)": CHANGES_A_GLOBAL,
+    r"unsupported opcode \((IMPORT_NAME)\)": IMPORTS,
     r"yield in a closure": "a generator expression needs square brackets, as in sum([x for x in xs])",
-    r"getiter with parameters \(\w*Tuple|>>> getitem\(Tuple": _ONE_TYPE,
-    r">>> getitem\(UniTuple.*slice": "a slice of a module-level list needs constant ends; make the list an np.array",
-    r"getiter with parameters \((.*)\)": r"\1 cannot be looped over",
+    r"getiter with parameters \((?:\w*Tuple|Literal)|>>> getitem\((?:Tuple|LiteralList)": _ONE_TYPE,
+    r">>> getitem\(UniTuple.*slice": "a slice of a tuple needs constant ends: write list(...)[start:end]",
+    r"getiter with parameters \((.*)\)": r"\1 cannot be looped over: write range(...) for so many times",
     r"Invalid use of ([\w.]+) with parameters": r"\1 is not a function: leave out the brackets",
     r"((?:missing a required|too many positional|got an unexpected keyword) argument[\w :']*)": r"a call is wrong: \1",
     r"((?:not enough|too many) arguments: expected \d+, got \d+)": r"a call has \1",
-    r">>> (?:static_)?getitem\((.*), (.*)\)": r"\1 cannot be indexed by \2",
+    r">>> (?:static_)?getitem\((\w+\.(?:Cards|Ranks|Answers)), (.*)\)": r"\1 cannot be indexed by \2: make it a list",
+    r">>> (?:static_)?getitem\((.*), (.*)\)": r"\1 cannot be indexed by \2: use a whole number, or a dict's own key",
+    r"Cannot resolve setattr: \((?!View|\w+\.)": "compiled code cannot change an object: make a new one",
     _SETS_A_FIELD: "a field of the {given} cannot be changed; keep what changes in {memory}",
-    r"No implementation of function [\s\S]*?>>> (.*)": r"compiled code cannot do \1",
+    r"No implementation of function [\s\S]*?>>> (.*)": r"compiled code cannot do \1: check the types, or use a loop",
 }
 _SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "add": "+", "sub": "-", "mul": "*"}
 _SIGNS |= {"truediv": "/", "floordiv": "//", "mod": "%", "and_": "&", "or_": "|", "iadd": "+=", "isub": "-="}
 _TYPE_NAMES = {
     r"View\([^()]*(\([^()]*\)[^()]*)*\)": "View",
-    r"Literal\[(\w+)\]\([^()]*\)|OptionalType\((\w+)\)": r"\1\2",
+    r"Literal\[(\w+)\]\([^()]*\)|OptionalType\(([\w.]+)\)": r"\1\2",
     r"\b[a-z]+\.(?=[A-Z])|<iv=[^>]*>|readonly |reflected ": "",
     r"\bu?(int|float)\d+\b": r"\1",
     r"\bunicode_type\b": "str",
+    r"\b(?:Row|list\([^()]*\))": "a list",
+    r"\bLookup\b|DictType\[[^\]]*\]": "a dict",
+    r"\bGroup\b": "a set",
+    r"\bLongTuple\b": "a tuple",
     r"\bnone\b": "None",
     r"array\(\w+, \dd, \w\)": "an array",
     r"BoundFunction\(.*?'(\w+)'\) for [\w.]+\)": r"the method \1 (which needs its brackets)",
@@ -67,24 +87,78 @@ _TYPE_NAMES = {
 
 
 class CompileError(InputError):
-    """A user's function that numba cannot compile."""
+    """A user's functions that numba cannot compile."""
+
+    def __init__(self, message: str, found: Mapping[str, Sequence[Problem]] | None = None) -> None:
+        super().__init__(message)
+        self.found = found or {}  # by author, as in "The strategy 'bot.py'"
 
 
 class WrongReturn(StrategyError):
     """A user's function that can give the wrong type of answer."""
 
 
-def refusal(program: Program, owner: str, view: type, error: Exception | None, role: Role = STRATEGY) -> Exception:
-    """`error` is None for a function that prints or debugs, which would do so for millions of games."""
-    if error is None:
-        (file, line), cause, text = program.prints_at or ("", 0), "print() and breakpoint() need plain Python", ""
-    else:
-        text = _COLOURS.sub("", str(error))
-        (file, line), cause = _place(program, text), _cause(text, view, role) or type(error).__name__
-    return (WrongReturn if re.search(_MIXED_RETURNS, text) else CompileError)(
-        f"The {role.noun} {quoted(owner)} cannot be compiled: {cause}{'' if cause[-1] in '.?' else '.'}\n"
-        f"{quoted_line(file, line)}\nChange that line, or run it as plain Python with --no-compile (compile=False)."
-    )
+def compiled_or_refused(
+    program: Program, tag: str, arguments: tuple[Any, ...], author: str, view: type, role: Role
+) -> Any:
+    """Raises with every cause that can be found."""
+    copies, texts = program.copies(tag), []
+    try:
+        function = copies.of(program.function)
+        if not copies.prints():  # it would do so for millions of games
+            return compiled_for(function, arguments)
+    except Exception as error:  # numba has no one class for all that it refuses
+        texts = _COLOURS.sub("", str(error) or type(error).__name__).split(NEXT_ERROR.strip())
+    problems = [(cause.replace("{memory}", role.memory), file, line) for cause, file, line in copies.problems]
+    problems += [(PRINTS, *place) for place in copies.prints()]
+    texts = [text for text in texts if ALREADY_REFUSED not in text]
+    roots = [text for text in texts if not re.search(_FOLLOWS_ON, text)]
+    problems += [
+        (_cause(text, view, role), *_place(program, text)) for text in (roots if roots or problems else texts[:1])
+    ]
+    lost = {function.__code__.co_filename for function in copies.lost}
+    found = {
+        author: [
+            (_MARKS.sub("", cause) + (_LOST if file in lost else ""), file, line) for cause, file, line in problems
+        ]
+    }
+    if len(texts) == 1 == len(problems) and re.search(_MIXED_RETURNS, texts[0]):
+        raise WrongReturn(_message(found))
+    raise CompileError(_message(found), found)
+
+
+def compile_all(compiles: Iterable[Callable[[], object]]) -> None:
+    """What any of them cannot compile is told in one error, after all have been tried."""
+    found: dict[str, list[Problem]] = {}
+    others: list[Exception] = []
+    for compile_one in compiles:
+        try:
+            compile_one()
+        except (CompileError, WrongReturn) as error:
+            for author, problems in (listed := getattr(error, "found", {})).items():
+                found.setdefault(author, []).extend(problems)
+            others += [] if listed else [error]
+    if found:
+        raise CompileError(_message(found), found)
+    if others:
+        raise min(others, key=lambda error: isinstance(error, WrongReturn))  # which a table leaves to its games
+
+
+def _message(found: Mapping[str, Sequence[Problem]]) -> str:
+    lines, places = [], set()
+    for author, problems in found.items():
+        problems = sorted(dict.fromkeys(problems), key=lambda problem: problem[1:])
+        told = [
+            f"{cause}{'' if cause[-1] in '.?' else '.'}\n{quoted_line(file, line)}" for cause, file, line in problems
+        ]
+        places |= {problem[1:] for problem in problems}
+        if len(told) == 1:
+            lines += [f"{author} cannot be compiled: {told[0]}"]
+        else:
+            lines += [f"{author} cannot be compiled, for {len(told)} reasons:"]
+            lines += [f"{number}. {text}" for number, text in enumerate(told, start=1)]
+    remedy = f"Change {'that line' if len(places) == 1 else 'those lines'}, or run it as plain Python"
+    return "\n".join([*lines, f"{remedy} with --no-compile (compile=False)."])
 
 
 def check_returns(compiled: Any, returns: type, demand: str) -> None:
@@ -139,6 +213,9 @@ def _place(program: Program, text: str) -> tuple[str, int]:
 
 
 def _cause(text: str, view: type, role: Role) -> str:
+    text = _MARKS.sub("", text)
+    if (ours := _THROUGH_OURS.match(text)) and ours.end() < len(text):
+        text = text[ours.end() :]
     if unknown := re.search(r"Unknown attribute '(\w+)' of type (View\(|\w+\.\w+$)", text, re.MULTILINE):
         if unknown[2] == "View(":
             return f"the view has no '{unknown[1]}'. {nearest(unknown[1], get_type_hints(view))}"
@@ -146,9 +223,9 @@ def _cause(text: str, view: type, role: Role) -> str:
             return f"{_plainly(unknown[2])} has no '{unknown[1]}'. {nearest(unknown[1], names)}"
     for pattern, cause in _CAUSES.items():
         if match := re.search(pattern, text):
-            return _plainly(match.expand(cause.format(**role._asdict())))[:200]
+            return re.sub(r"\\(\d)", lambda group: _plainly(match[int(group[1])])[:80], cause.format(**role._asdict()))
     lines = (line.strip() for line in text.splitlines())
-    return next((_plainly(line)[:200] for line in lines if line and not line.startswith(_NOISE)), "")
+    return next((_plainly(line)[:200] for line in lines if line and not line.startswith(_NOISE)), "numba cannot")
 
 
 def _plainly(text: str) -> str:

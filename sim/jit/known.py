@@ -17,6 +17,7 @@ from numba.core.ir_utils import get_definition, guard
 
 Note = tuple[str, str, int]  # what, in which file, on which line
 
+OURS = "bluffsim.sim.jit.everyday."  # the modules of what stands in for Python's own, which is tested to agree
 _NUMPY = """all allclose amax amin any append arange argmax argmin argwhere array array_equal asarray ascontiguousarray
     average bincount clip column_stack concatenate copy count_nonzero cumprod cumsum delete diag diff dot empty
     empty_like expand_dims eye flatnonzero flip full full_like hstack identity interp isclose isin linspace max mean
@@ -24,7 +25,7 @@ _NUMPY = """all allclose amax amin any append arange argmax argmin argwhere arra
     sort stack std sum take trace transpose unique var vstack where zeros zeros_like"""
 _FUNCTIONS = {
     *(abs, all, any, bool, divmod, enumerate, filter, float, int, iter, len, list, map, max, min, next, pow, range),
-    *(set, slice, sum, tuple, zip, np.linalg.norm),
+    *(reversed, set, slice, sum, tuple, zip, np.linalg.norm),
     *(getattr(np, name) for name in _NUMPY.split()),
     *(function for function in vars(np).values() if isinstance(function, np.ufunc)),
     *(function for module in (math, operator) for function in vars(module).values() if callable(function)),
@@ -71,7 +72,7 @@ class NoteUnknown(AnalysisPass):  # type: ignore[misc]
     def run_pass(self, state: Any) -> bool:
         function = _Typed(state)
         for step in function.steps:
-            if what := function.unknown(step):
+            if (what := function.unknown(step)) and not state.func_id.modname.startswith(OURS):
                 _notes.append((what, step.loc.filename, step.loc.line))
         return False
 
@@ -111,7 +112,12 @@ class _Typed:
     def _operation(self, function: Any, operands: list[Any]) -> str | None:
         kinds = [self._type(operand) for operand in operands]
         if function in (operator.is_, operator.is_not):
-            return None if any(isinstance(kind, types.NoneType | types.EnumMember) for kind in kinds) else "'is'"
+            members = all(hasattr(kind, "blueprint") for kind in kinds)
+            return (
+                None
+                if members or any(isinstance(kind, types.NoneType | types.EnumMember) for kind in kinds)
+                else "'is'"
+            )
         truths = all(isinstance(kind, types.Boolean) for kind in kinds)
         if function in (operator.add, operator.sub) and truths and self._uses_numpy:
             return "a sum of truth values, which may be numpy's"
@@ -135,8 +141,8 @@ class _Typed:
             return None
         function, kinds = getattr(callee, "typing_key", None), [self._type(variable) for variable in given]
         name, module = getattr(function, "__name__", "an outside function"), _module(function)
-        if module.startswith("bluffsim."):
-            return None
+        if module.startswith("bluffsim."):  # `listed` takes a set for `sorted`, where a key may leave ties
+            return _SET_ORDER if name == "listed" and isinstance(kinds[0], types.Set) else None
         if module == "numba.core.unsafe.eh":
             return "'try'"
         if function not in _TAKE_A_SET and any(isinstance(kind, types.Set) for kind in kinds):
@@ -154,7 +160,7 @@ class _Typed:
     def _method(self, expr: Any, callee: Any, given: list[Any]) -> str | None:
         owner, key = types.unliteral(callee.this), callee.typing_key
         name = key[1] if isinstance(key, tuple) else str(key).rpartition(".")[2]
-        if hasattr(owner, "python_class"):
+        if hasattr(owner, "python_class") or hasattr(owner, "blueprint"):
             return None
         method = guard(get_definition, self._state.func_ir, expr.func)
         if name in ("sort", "fill") and isinstance(method, ir.Expr) and (what := self._write(method.value)):

@@ -9,6 +9,8 @@ from numba.extending import overload
 
 from bluffsim.sim.jit.compiler import INNER
 
+_NUMBA_SUMS = (types.BaseTuple, types.List, types.ListType, types.Array, types.RangeType)
+
 
 def _any(items: Iterable[Any]) -> bool:
     for item in items:  # noqa: SIM110
@@ -53,5 +55,5 @@ def _teach(function: Any, twin: Any, kind: Any) -> None:
 
 _teach(any, _any, lambda kind: isinstance(kind, types.IterableType))
 _teach(all, _all, lambda kind: isinstance(kind, types.IterableType))
-_teach(sum, _sum, lambda kind: hasattr(kind, "python_class"))
+_teach(sum, _sum, lambda kind: isinstance(kind, types.IterableType) and not isinstance(kind, _NUMBA_SUMS))
 _teach(math.comb, _comb, lambda kind: isinstance(kind, types.Integer))

@@ -3,29 +3,24 @@
 numba freezes globals when it compiles, so all of them make up the identity under which compiled code is kept.
 """
 
-import builtins
 import dis
 import inspect
 import secrets
 import sys
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
-from types import CellType, FunctionType, ModuleType
+from functools import cached_property
+from types import FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
 from numba import njit
-from numba.extending import is_jitted
 
-from bluffsim.sim.jit.bounds import CHECKED, BoundedCompiler
-from bluffsim.sim.jit.origins import was_library
-from bluffsim.sim.jit.reach import Frozen, Reach, kept_options, mentioned, nested, reached, undecorated
-from bluffsim.sim.jit.settings import jit
-from bluffsim.sim.jit.strict import StrictCompiler
+from bluffsim.sim.jit.cache import digest
+from bluffsim.sim.jit.copies import Copies
+from bluffsim.sim.jit.everyday.source import definition
+from bluffsim.sim.jit.origins import is_bluffsims, was_library
+from bluffsim.sim.jit.reach import Frozen, Reach, nested, reached, undecorated
 
 Place = tuple[str, int]  # a file and a line
-
-_LONGEST_TUPLE = 1000  # numba's limit
 
 
 class Program:
@@ -34,7 +29,7 @@ class Program:
         self.own = Reach(self.function)
         self.codes, self.fingerprint = self.own.codes, self.own.fingerprint
         self.files = {code.co_filename for code in self.codes}
-        self.is_bluffsims = _is_bluffsims(self.function)
+        self.is_bluffsims = is_bluffsims(self.function)
 
     @cached_property
     def former_fingerprint(self) -> str:
@@ -54,16 +49,8 @@ class Program:
     @cached_property
     def key(self) -> str:
         """Changes whenever the compiled code would. If that cannot be told, it is new each time."""
-        return secrets.token_hex(12) if self.frozen.hidden else self.frozen.key
-
-    @property
-    def prints_at(self) -> Place | None:
-        """Its first `print` or `breakpoint`."""
-        for code in self.codes:
-            for step in dis.get_instructions(code):
-                if step.opname == "LOAD_GLOBAL" and step.argval in ("print", "breakpoint") and step.positions:
-                    return code.co_filename, step.positions.lineno or code.co_firstlineno
-        return None
+        lost = [not (is_bluffsims(helper) or definition(helper.__code__)) for helper in self.frozen.helpers]
+        return secrets.token_hex(12) if self.frozen.hidden else digest(self.frozen.key, lost)
 
     @cached_property
     def places(self) -> list[Place]:
@@ -92,57 +79,12 @@ class Program:
                     line = (step.positions and step.positions.lineno) or code.co_firstlineno
                     yield thing, (following.opname, following.arg) == ("CALL", 0), (code.co_filename, line)
 
-    def jitted(self, tag: str) -> Any:
-        """A copy for numba, in which the helpers are compiled too. `tag` keeps its symbols apart from all others."""
-        return self._copy(self.function, tag, set(), {})
-
-    def _copy(self, given: Any, tag: str, names: set[str], copies: dict[object, Any]) -> Any:
-        thing = undecorated(given)
-        if isinstance(thing, FunctionType) and thing in self.frozen.helpers and not self.frozen.has_twin(thing):
-            return copies[thing] if thing in copies else self._copy_function(given, tag, copies)
-        if isinstance(thing, ModuleType) and self.frozen.follows(thing):
-            key = (thing, frozenset(names))
-            if key not in copies:
-                copies[key] = ModuleType(thing.__name__)
-                for name in names & vars(thing).keys():
-                    setattr(copies[key], name, self._copy(vars(thing)[name], tag, names, copies))
-                if "__getattr__" in vars(thing):
-                    copies[key].__getattr__ = partial(getattr, thing)
-            return copies[key]
-        if type(thing) in (list, tuple):  # numba reads no global list; in an array, `+` and `*` would mean other things
-            items = [self._copy(item, tag, names, copies) for item in _alike(thing)]
-            return tuple(items) if len(items) <= _LONGEST_TUPLE else thing
-        return thing.copy() if isinstance(thing, np.ndarray) else given
-
-    def _copy_function(self, given: Any, tag: str, copies: dict[object, Any]) -> Any:
-        function = undecorated(given)
-        code = function.__code__
-        defaults = [p.default for p in arguments_of(function)]
-        code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
-        scope: dict[str, Any] = {"__name__": __name__, "__builtins__": vars(builtins)}
-        cells = {name: CellType() for name in code.co_freevars}
-        kept = tuple(self._copy(one, tag, set(), copies) for one in defaults if one is not inspect.Parameter.empty)
-        copy = FunctionType(code, scope, function.__name__, kept, tuple(cells.values()))
-        copy.__qualname__ = f"{function.__name__}_{len(copies)}_{tag}"
-        if _is_bluffsims(function):
-            copies[function] = jit(copy, **CHECKED)
-        elif is_jitted(given) and not self.own.is_own(function):  # written for numba, and never plain Python
-            copies[function] = jit(copy, BoundedCompiler, **CHECKED | kept_options(given))
-        else:
-            copies[function] = jit(copy, StrictCompiler, **CHECKED)
-        for name, thing in reached(function).items():
-            if name in cells:
-                cells[name].cell_contents = self._copy(thing, tag, mentioned(function), copies)
-            else:
-                scope[name] = self._copy(thing, tag, mentioned(function), copies)
-        return copies[function]
+    def copies(self, tag: str) -> Copies:
+        """Of it and its helpers, for numba. `tag` keeps their symbols apart from all others."""
+        return Copies(self.frozen, tag)
 
 
 _FILLERS = {"EXTENDED_ARG", "PRECALL", "PUSH_NULL"}  # which of them stand between a name and its call varies
-
-
-def _is_bluffsims(function: FunctionType) -> bool:
-    return (function.__module__ or "").startswith("bluffsim.")
 
 
 def arguments_of(function: FunctionType) -> list[inspect.Parameter]:
@@ -157,18 +99,3 @@ def arguments_of(function: FunctionType) -> list[inspect.Parameter]:
 
 def decorated(function: FunctionType) -> Any:
     return njit(function)
-
-
-def _alike(items: Any, floats: bool = False) -> Any:
-    """`[1, 0.5]` as floats, and so a table with a float anywhere: only a tuple of one type takes any index."""
-
-    def leaves(thing: Any) -> list[Any]:
-        return [leaf for item in thing for leaf in leaves(item)] if type(thing) in (list, tuple) else [thing]
-
-    found = leaves(items)
-    if type(items) is list and all(isinstance(leaf, int | float) for leaf in found):
-        floats |= any(isinstance(leaf, float) for leaf in found)
-    return [
-        _alike(item, floats) if floats and type(item) is list else float(item) if floats and type(item) is int else item
-        for item in items
-    ]

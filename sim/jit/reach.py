@@ -6,9 +6,9 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum
-from functools import lru_cache, partial
+from functools import _lru_cache_wrapper, cached_property, lru_cache, partial
 from numbers import Number
-from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from numba.extending import is_jitted
 
 from bluffsim.sim.jit import origins
 from bluffsim.sim.jit.cache import digest
+from bluffsim.sim.jit.objects import fields_of, in_set_order, is_mapping, is_named_tuple, members_of, recipe_of
 
 _MOST_INSTALLED_HELPERS = 100  # what needs more is no code for numba
 
@@ -113,6 +114,10 @@ class Frozen(Reach):
 
     hidden = False  # whether numba would reach something that we cannot see into
 
+    def __init__(self, function: FunctionType) -> None:
+        self.classes: list[type] = []
+        super().__init__(function)
+
     @property
     def key(self) -> str:
         return digest(self.data, [_compiled_form(code) for code in self.codes])
@@ -150,7 +155,31 @@ class Frozen(Reach):
             self.hidden |= type(plain).__module__.startswith("numba.") or self.has_twin(plain)
         if is_jitted(thing) and not self.is_own(plain):
             self.data.append(kept_options(thing))
-        super()._visit(thing, names, visited)
+        if id(thing) not in visited and (parts := self._all_parts(thing)) is not None:
+            self._visit(parts, names, visited | {id(thing)})
+        else:
+            super()._visit(thing, names, visited)
+
+    def _all_parts(self, thing: Any) -> object:
+        """All that can be built into compiled code, some of which a fingerprint leaves out."""
+        if isinstance(thing, type) and self.is_data(thing):
+            if thing in self.classes:
+                return "class", self.classes.index(thing)
+            self.classes.append(thing)
+            return [base.__name__ for base in thing.__mro__], recipe_of(thing), members_of(thing)
+        if self.is_data(type(thing)) and not isinstance(thing, type):
+            return type(thing), fields_of(thing)
+        if isinstance(thing, classmethod | staticmethod | MethodType):
+            return type(thing).__name__, thing.__func__, getattr(thing, "__self__", None)
+        if isinstance(thing, cached_property):
+            return thing.func
+        if isinstance(thing, set | frozenset):
+            return "set", in_set_order(thing)
+        return dict(thing) if is_mapping(thing) and not isinstance(thing, dict) else None
+
+    def is_data(self, cls: type) -> bool:
+        """Whether compiled code can read the fields and methods of this class's objects."""
+        return cls is SimpleNamespace or issubclass(cls, Enum) or is_named_tuple(cls) or self.follows(cls)
 
     def _visit_constants(self, module: ModuleType, names: set[str], visited: set[object]) -> None:
         """Such as `scipy.constants.golden`."""
@@ -172,11 +201,22 @@ def undecorated(thing: Any) -> Any:
     return thing.py_func if is_jitted(thing) else thing
 
 
+def uncached(thing: Any) -> Any:
+    """Without `functools.cache`. To work an answer out again, compiled, is about as quick as to look it up."""
+    return thing.__wrapped__ if isinstance(thing, _lru_cache_wrapper) else thing
+
+
 def nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from nested(constant)
+
+
+def defaults_of(function: FunctionType) -> dict[str, Any]:
+    code, by_place = function.__code__, function.__defaults__ or ()
+    names = code.co_varnames[code.co_argcount - len(by_place) : code.co_argcount]
+    return dict(zip(names, by_place, strict=True)) | (function.__kwdefaults__ or {})
 
 
 def mentioned(function: FunctionType) -> set[str]:

@@ -7,6 +7,7 @@ unassigned variable as zero, and overruns the stack. Each would be a wrong figur
 import ctypes
 import math
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import binding, ir
@@ -14,18 +15,22 @@ from numba import types
 from numba.core import cgutils, inline_closurecall
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.errors import TypingError
+from numba.core.errors import NumbaWarning, TypingError, WarningsFixer
 from numba.core.ir import Assign, Global, SetItem, StaticSetItem
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
+from numba.core.typeinfer import TypeInferer
 from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
 from numba.extending import is_jitted
 
 from bluffsim.sim.jit import missing_builtins  # noqa: F401
-from bluffsim.sim.jit.bounds import CHECKED, BoundedLower
-from bluffsim.sim.jit.known import NoteUnknown
+from bluffsim.sim.jit.bounds import CHECKED
+from bluffsim.sim.jit.known import OURS, NoteUnknown
+from bluffsim.sim.jit.nones import NoneLower, present
 from bluffsim.sim.jit.settings import jit
 from bluffsim.sim.jit.unassigned import FlagUnassigned
 
+NEXT_ERROR = "\n-- and --\n"  # between the messages, in an error that has several
+SET_ORDER = "a set has another order when compiled: loop over sorted(...) of it"
 _WORD, _POINTER = ir.IntType(64), ir.IntType(8).as_pointer()
 _MOST_STACK = 1 << 19  # bytes, for recursion
 _MATH = {function for function in vars(math).values() if callable(function)}
@@ -40,34 +45,43 @@ ctypes.pythonapi.PyThread_tss_create(_stack_key)
 binding.add_symbol("bluffsim_stack_key", ctypes.addressof(_stack_key))
 
 
-class _StrictLower(BoundedLower):
+class _StrictLower(NoneLower):
+    def lower(self) -> None:
+        self._refusals: list[Exception] = []
+        super().lower()
+        if self._refusals:
+            raise _together(self._refusals)
+
+    def _refuse(self, cause: str) -> None:
+        self._refusals.append(TypingError(cause, self.loc))
+
     def lower_inst(self, inst: Any) -> None:
+        self.loc = inst.loc
         if isinstance(inst, SetItem | StaticSetItem) and isinstance(items := self._type(inst.target), types.List):
             value = self._type(inst.value)
             if _narrows(value.dtype if isinstance(value, types.List) else value, items.dtype):
-                raise TypingError(
-                    "a list keeps the type that it starts with: for fractions, start it with 0.0", inst.loc
-                )
+                self._refuse("a list keeps the type that it starts with: for fractions, start it with 0.0")
         super().lower_inst(inst)
 
     def lower_expr(self, resty: Any, expr: Any) -> Any:
-        if isinstance(resty, _ADDRESSES):
-            raise TypingError("an address lets it read memory that is not its own: index the array itself", self.loc)
+        if isinstance(resty, _ADDRESSES) and not self.fndesc.modname.startswith(OURS):
+            self._refuse("an address lets it read memory that is not its own: index the array itself")
         if expr.op == "unary" and expr.fn is operator.invert and isinstance(self._type(expr.value), types.Boolean):
-            raise TypingError("~True is -2 in Python: write 'not'", self.loc)
+            self._refuse("~True is -2 in Python: write 'not'")
         if expr.op == "getiter" and isinstance(self._type(expr.value), types.Set):
-            raise TypingError("a set has another order when compiled: loop over sorted(...) of it", self.loc)
+            self._refuse(SET_ORDER)
         if expr.op in ("getitem", "static_getitem") and self._type(expr.value).name.startswith("View("):
-            raise TypingError("the view's fields go by name, as in view.turn", self.loc)
+            self._refuse("the view's fields go by name, as in view.turn")
         return super().lower_expr(resty, expr)
 
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         kinds, plain = [self._type(expr.lhs), self._type(expr.rhs)], _PLAIN.get(op, op)
-        if op in (operator.is_, operator.is_not) and all(hasattr(kind, "python_class") for kind in kinds):
-            raise TypingError("'is' means something else in plain Python: compare with == or !=", self.loc)
+        if op in (operator.is_, operator.is_not) and all(map(_is_an_object, kinds)):
+            self._refuse("'is' means something else in plain Python: compare with == or !=")
         if plain is operator.add and all(isinstance(kind, types.Boolean) for kind in kinds) and self._has_arrays():
-            raise TypingError("numpy's True + True is True: write int(a) + int(b)", self.loc)
+            self._refuse("numpy's True + True is True: write int(a) + int(b)")
         self._keep_fractions(expr, kinds)
+        kinds = [present(kind) for kind in kinds]
         result = super().lower_binop(resty, expr, op)
         if plain in _PLAIN.values() and isinstance(resty, types.Integer) and all(map(_is_whole, kinds)):
             first, second = (self._as(side, types.int64) for side in (expr.lhs, expr.rhs))
@@ -83,7 +97,7 @@ class _StrictLower(BoundedLower):
         if isinstance(callee, types.RecursiveCall):
             self._watch_the_stack()
         if function is list and kinds and isinstance(kinds[0], types.Set):
-            raise TypingError("a set has another order when compiled: use sorted(...)", self.loc)
+            self._refuse("a set has another order when compiled: use sorted(...)")
         if function in _TO_WHOLE and isinstance(resty, types.Integer) and isinstance(kinds[0], types.Float):
             self._fail_unless(self._under(self._as(expr.args[0], types.float64), 2.0**63))
         result = super().lower_call(resty, expr)
@@ -97,7 +111,7 @@ class _StrictLower(BoundedLower):
     def _keep_fractions(self, expr: Any, kinds: list[Any]) -> None:
         """numba would take `range(2.5)`, and find 2.5 in `[2]`."""
         if any(map(_narrows, kinds, self.fndesc.calltypes[expr].args)):
-            raise TypingError("a float is used where a whole number is needed: write int(...) or //", self.loc)
+            self._refuse("a float is used where a whole number is needed: write int(...) or //")
 
     def _has_arrays(self) -> bool:
         return any(isinstance(kind, types.Array) for kind in self.fndesc.typemap.values())
@@ -152,7 +166,17 @@ class _StrictLower(BoundedLower):
         return self.builder.and_(above, self.builder.fcmp_ordered("<", number, number.type(bound)))
 
 
+def _is_an_object(kind: Any) -> bool:
+    """Which has no identity, compiled. An enum's members do."""
+    return hasattr(present(kind), "python_class") or hasattr(present(kind), "members")
+
+
+def _together(errors: Sequence[Exception]) -> Any:
+    return TypingError(NEXT_ERROR.join(map(str, errors)))
+
+
 def _narrows(given: Any, wanted: Any) -> bool:
+    given, wanted = present(given), present(wanted)
     if isinstance(given, types.Float):
         return _is_whole(wanted)
     return isinstance(given, types.Integer) and isinstance(wanted, types.Boolean)
@@ -166,6 +190,27 @@ def _is_whole(kind: Any) -> bool:
 class _StrictLowering(NativeLowering):  # type: ignore[misc]
     _name = "bluffsim_strict_lowering"
     lowering_class = _StrictLower
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _EveryTypingError(NopythonTypeInference):  # type: ignore[misc]
+    """numba finds them all, and tells only the first."""
+
+    _name = "bluffsim_every_typing_error"
+
+    def run_pass(self, state: Any) -> Any:
+        try:
+            return super().run_pass(state)
+        except TypingError as first:
+            if state.func_id.modname.startswith(OURS):  # only the last message would say who called it
+                raise
+            inferer = TypeInferer(state.typingctx, state.func_ir, WarningsFixer(NumbaWarning))
+            with state.typingctx.callstack.register(state.targetctx.target, inferer, state.func_id, state.args):
+                for place, (name, kind) in enumerate(zip(state.func_ir.arg_names, state.args, strict=True)):
+                    inferer.seed_argument(name, place, kind)
+                inferer.build_constraint()
+                errors = inferer.propagate(raise_errors=False)
+            raise _together(errors or [first]) from None
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -206,6 +251,7 @@ class StrictCompiler(CompilerBase):  # type: ignore[misc]
         passes.add_pass_after(_StrictLambdas, MakeFunctionToJitFunction)
         passes.add_pass_after(NoteUnknown, NopythonTypeInference)
         ours = {NativeLowering: _StrictLowering, InlineClosureLikes: _InlineClosures}
+        ours[NopythonTypeInference] = _EveryTypingError
         passes.passes = [(ours.get(step, step), name) for step, name in passes.passes]
         passes.finalize()
         return [passes]

@@ -33,6 +33,7 @@ C = TypeVar("C", bound=type)
 T = TypeVar("T")
 
 _TYPES: dict[type, Any] = {int: types.int64, bool: types.boolean, float: types.float64, NoneType: types.none}
+_HIDDEN: dict[type, list[str]] = {}
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "__add__": operator.add,
     "__and__": operator.and_,
@@ -41,6 +42,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "__getitem__": operator.getitem,
     "__len__": len,
     "__or__": operator.or_,
+    "__reversed__": reversed,
     "__setitem__": operator.setitem,
     "__sub__": operator.sub,
 }
@@ -76,10 +78,12 @@ def value(cls: C) -> C:
 
     Its fields, properties, methods and operators carry over. A field that starts with `_` is reached by `hidden`
     alone. With `_start()` and `_take(cursor) -> (item, cursor)` it can be looped over, until the cursor is 0.
+    With `_slice(part)`, compiled code can slice it.
     """
     hints = get_type_hints(cls, include_extras=True)
-    cls.__post_init__ = lambda self: _check_fields(self, hints)  # type: ignore[attr-defined]
-    dataclasses.dataclass(frozen=True, repr="__repr__" not in vars(cls))(cls)
+    cls.__init__ = _initialiser(cls, hints)  # type: ignore[misc]
+    dataclasses.dataclass(init=False, frozen=True, repr="__repr__" not in vars(cls))(cls)
+    _HIDDEN[cls] = [name for name in hints if name.startswith("_")]
     members = {name: numba_type(hint) for name, hint in hints.items()}
     loops = hasattr(cls, "_take")
     body = {"python_class": cls, "iterator_type": property(lambda self: _cursor_type(self))}
@@ -95,7 +99,9 @@ def value(cls: C) -> C:
             make_attribute_wrapper(kind_class, name, name)
     for name, member in vars(cls).items():
         if isinstance(member, property):
-            overload_attribute(kind_class, name, strict=False, jit_options=INLINED)(_always(member.fget))
+            makes_an_array = "NDArray" in str(inspect.signature(member.fget).return_annotation)  # type: ignore[arg-type]
+            options = INLINED | {"_nrt": makes_an_array}
+            overload_attribute(kind_class, name, strict=False, jit_options=options)(_always(member.fget))
         elif inspect.isfunction(member) and not name.startswith("_"):
             overload_method(kind_class, name, strict=False, jit_options=INLINED)(_always(member))
     for name in _IN_PLACE.keys() & vars(cls).keys():
@@ -105,17 +111,26 @@ def value(cls: C) -> C:
     return cls
 
 
-def _check_fields(self: Any, hints: dict[str, Any]) -> None:
+def _initialiser(cls: type, hints: dict[str, Any]) -> Any:
+    """A frozen dataclass's own is several times slower, and a strategy in plain Python makes values all the time."""
+    lines = [f"def __init__(self, {', '.join(hints)}):", "fields = self.__dict__"]
+    scope: dict[str, Any] = {"__name__": cls.__module__, "checked": _checked}
+    for name, hint in hints.items():
+        scope[f"_{name}_kind"] = hint
+        check = f" if type({name}) is _{name}_kind else checked(self, {name!r}, {name}, _{name}_kind)"
+        lines.append(f"fields[{name!r}] = {name}{check if isinstance(hint, type) else ''}")
+    exec("\n    ".join(lines), scope)
+    scope["__init__"].__qualname__ = f"{cls.__name__}.__init__"
+    return scope["__init__"]
+
+
+def _checked(instance: Any, name: str, field: Any, wanted: Any) -> Any:
     """Python is held to what compiled code takes. A numpy number, as from `np.argmax`, lacks some of an int's ways."""
-    fields = vars(self)
-    for name, field in fields.items():
-        wanted = hints[name]
-        if type(field) is wanted:
-            continue
-        if isinstance(field, np.generic):
-            fields[name] = field.item()
-        elif dataclasses.is_dataclass(wanted):
-            raise TypeError(f"the {name} of a {type(self).__name__} must be {wanted.__name__}, not {field!r}")  # type: ignore[union-attr]
+    if isinstance(field, np.generic):
+        return field.item()
+    if dataclasses.is_dataclass(wanted):
+        raise TypeError(f"the {name} of a {type(instance).__name__} must be {wanted.__name__}, not {field!r}")  # type: ignore[union-attr]
+    return field
 
 
 def _with_its_like(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -183,7 +198,7 @@ def _hidden(_: Any, instance: Any) -> Any:
 @compiled_as(lambda instance: _hidden(instance))
 def hidden(instance: Any) -> tuple[Any, ...]:
     """The fields of a value that start with `_`."""
-    return tuple(field for name, field in vars(instance).items() if name.startswith("_"))
+    return tuple(map(vars(instance).__getitem__, _HIDDEN[type(instance)]))
 
 
 @primitive
@@ -211,7 +226,10 @@ def _add_operator(function: Callable[..., Any], find: Callable[..., Any]) -> Non
 
 
 def _method(name: str, kind: Any, *others: Any) -> Any:
-    method = getattr(kind.python_class, name, None)
+    is_sliced = name == "__getitem__" and isinstance(others[0], types.SliceType)
+    method = getattr(kind.python_class, "_slice" if is_sliced else name, None)
+    if name == "__bool__" and method is None:  # a plain `True` would have a type that cannot be false
+        return (lambda a: len(a) != 0) if hasattr(kind.python_class, "__len__") else lambda a: bool(1)
     if name in _IN_PLACE:
         return method.__wrapped__ if method and others == (kind,) else None
     return method
@@ -226,6 +244,7 @@ def _add_operators() -> None:
     _add_operator(
         operator.ne, lambda kind, other: (lambda a, b: _compared(a) != _compared(b)) if kind == other else None
     )
+    overload_method(_Value, "__hash__", jit_options=INLINED | {"_nrt": True})(lambda a: lambda a: hash(_compared(a)))
     _add_operator(operator.not_, lambda kind: lambda a: False if a else True)  # noqa: SIM211
 
 

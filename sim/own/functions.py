@@ -1,5 +1,6 @@
 """The functions in a user's file. Their keyword defaults are parameters, and an annotation may give a range."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -34,15 +35,22 @@ def parameters_of(function: FunctionType, owner: str, first: Sequence[str] = ("t
         raise InputError(f"{where} must take {listing(first)}, and then only parameters with defaults.")
     if len(given) > PARAMETERS + len(first):
         raise InputError(f"{where} has over {PARAMETERS} parameters. Keep the rest in a module-level array.")
-    found = []
     for argument in given[len(first) :]:
-        default = argument.default.item() if isinstance(argument.default, np.generic) else argument.default
-        if type(default) not in (int, float, bool):
+        if default_of(argument) is None:
             raise InputError(f"{where} needs a number, True or False as the default of '{argument.name}'.")
-        kind, span = _annotated(argument.annotation, function)
-        parameter = Parameter(argument.name, kind or type(default), default, *((span.low, span.high) if span else ()))
-        found.append(parameter.set_to(default, quoted(owner)))
-    return tuple(found)
+    return tuple(parameter_of(argument, function, owner) for argument in given[len(first) :])
+
+
+def default_of(argument: inspect.Parameter) -> Any:
+    """None unless it can be a parameter's."""
+    default = argument.default.item() if isinstance(argument.default, np.generic) else argument.default
+    return default if type(default) in (int, float, bool) else None
+
+
+def parameter_of(argument: inspect.Parameter, function: FunctionType, owner: str) -> Parameter:
+    default, (kind, span) = default_of(argument), _annotated(argument.annotation, function)
+    parameter = Parameter(argument.name, kind or type(default), default, *((span.low, span.high) if span else ()))
+    return parameter.set_to(default, quoted(owner))
 
 
 def _annotated(annotation: Any, function: FunctionType) -> tuple[Any, Between | None]:

@@ -20,6 +20,7 @@ from typing import Any
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.jit.reach import undecorated
+from bluffsim.sim.own.classes import as_function, class_in
 from bluffsim.sim.own.importing import run_file
 
 Marks = dict[str, str]  # a digest of each variable that the decisions read, and of each decision
@@ -70,6 +71,8 @@ def _is_steady(file: Path, seen: set[Path]) -> bool:
 
 
 def _marks(found: dict[str, Any], decisions: Sequence[str]) -> Marks:
+    if cls := class_in(found, decisions, ""):
+        found = found | {name: as_function(cls, name, "")[0] for name in decisions}
     programs = {name: Program(found[name]) for name in decisions}
     read = {name for program in programs.values() for name in program.own.names} | {"BASE"}
     data = {name: found[name] for name in sorted(read & found.keys()) if not callable(found[name])}

@@ -12,6 +12,7 @@ from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.record import rounded_up
 from bluffsim.sim.engine.rule_counters import Counters
+from bluffsim.sim.engine.seats import Seats
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.house_rule import COUNTERS_EACH
@@ -65,6 +66,26 @@ def seat_of(changes: Any, usual: int, players: int) -> int:
     if seat not in range(1, players + 1):
         raise InputError(f"There is no seat {quoted(seat)}: they run from 1 to {players}.")
     return int(seat) - 1
+
+
+def seat_or_nobody(seat: Any, players: int) -> int:
+    """From 1."""
+    return 0 if seat == 0 else seat_of({"seat": seat}, 0, players) + 1
+
+
+def seats(given: Any, players: int) -> Seats:
+    """Of `[2, 3]`, `"2 3"` or `2`."""
+    numbers = [int(word) if isinstance(word, str) and word.isdecimal() else word for word in words(given)]
+    return Seats(sum({1 << seat_of({"seat": seat}, 0, players) for seat in numbers}))
+
+
+def entries(kind: type, name: str, given: Any) -> list[dict[str, Any]]:
+    """The fields that are given for each entry of a log."""
+    if not isinstance(given, list | tuple) or not all(isinstance(each, Mapping | kind) for each in given):
+        raise InputError(f"The {name} must be a list, with a dict of some fields for each {kind.__name__}.")
+    found = [dict(each if isinstance(each, Mapping) else vars(each)) for each in given]
+    check_names(kind, (name for each in found for name in each))
+    return found
 
 
 def seated(table: Sequence[T], me: int, opponents: Sequence[Any], named: Iterable[tuple[int, Any]]) -> list[T]:

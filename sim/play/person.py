@@ -1,26 +1,22 @@
-"""A person in a seat. Each game's `person.py` has an `ask(question, person)` for the answers that aren't yes or no."""
+"""A person in a seat. Each game's `person.py` has an `ask(question, person)`, and a `HINT` of what may be typed."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from bluffsim.sim.engine.question import Question
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.game import Game
 from bluffsim.sim.text import quoted
 
 T = TypeVar("T")
+
+YES_OR_NO = {"yes": True, "no": False}
 
 
 @dataclass(frozen=True)
 class Person:
     read: Callable[[str], str]  # a prompt -> what was typed
     correct: Callable[[str], None]  # says what was wrong with it
-
-    def answer(self, question: Question, game: Game) -> Any:
-        if question.decision.returns is bool:
-            return self.choose(question.decision.prompt, {"yes": True, "no": False})
-        return game.module("person").ask(question, self)
+    said_ahead: dict[str, Any] = field(default_factory=dict)  # by decision, answers given before it was asked
 
     def write(self, prompt: str, understand: Callable[[str], T]) -> T:
         """Ask until `understand` raises no InputError."""
@@ -31,17 +27,26 @@ class Person:
                 self.correct(str(slip))
 
     def choose(self, prompt: str, choices: Mapping[str, T]) -> T:
-        """One of the choices, or the start of just one, in either case. A lone choice needs no asking."""
+        """A lone choice needs no asking."""
         if len(choices) == 1:
             return next(iter(choices.values()))
+        return self.write(offer(prompt, choices), lambda typed: chosen(typed, choices))
 
-        def understand(typed: str) -> T:
-            word = typed.casefold()
-            found = [name for name in choices if name.casefold() == word]
-            found = found or [name for name in choices if name.casefold().startswith(word) and not word.isdigit()]
-            if len(found) != 1:
-                slip = f"{quoted(typed)} will not do. " if word not in ("", "?", "help") else ""
-                raise InputError(f"{slip}Type one of: {', '.join(choices)}.")
-            return choices[found[0]]
 
-        return self.write(f"{prompt} [{'/'.join(choices)}]", understand)
+def offer(prompt: str, choices: Mapping[str, Any]) -> str:
+    return f"{prompt} [{'/'.join(choices)}]"
+
+
+def meant(typed: str, choices: Mapping[str, Any]) -> list[str]:
+    """The choice that was typed, in either case, or else all that start so."""
+    word = typed.casefold()
+    whole = [name for name in choices if name.casefold() == word]
+    return whole or [name for name in choices if word and name.casefold().startswith(word) and not word.isdigit()]
+
+
+def chosen(typed: str, choices: Mapping[str, T], otherwise: str = "") -> T:
+    """`otherwise` is a sentence on what else would do."""
+    if len(found := meant(typed, choices)) != 1:
+        slip = f"{quoted(typed)} will not do. " if typed.casefold() not in ("", "?", "help") else ""
+        raise InputError(f"{slip}Type one of: {', '.join(choices)}. {otherwise}".rstrip())
+    return choices[found[0]]

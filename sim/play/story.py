@@ -36,6 +36,7 @@ class Narrator(ABC, Generic[B]):
     def __init__(self, t: B, seat: int | None, rule_files: Sequence[str]) -> None:
         self.t, self.seat, self._rule_files = t, seat, rule_files
         self.untold: list[Ruling] = []
+        self.people: dict[int, str] = {}  # by seat, those who have names
 
     @abstractmethod
     def asked(self, question: Question) -> Iterable[str]:
@@ -87,8 +88,9 @@ class Narrator(ABC, Generic[B]):
         return self.seat in (None, seat)
 
     def does(self, seat: int, verb: str) -> str:
-        """`You pass`, or `Seat 2 passes`."""
-        return f"You {verb}" if seat == self.seat else f"Seat {seat + 1} {self.verb(seat, verb)}"
+        """`You pass`, `Mum passes` or `Seat 2 passes`."""
+        who = "You" if seat == self.seat else self.people.get(seat, f"Seat {seat + 1}")
+        return f"{who} {self.verb(seat, verb)}"
 
     def verb(self, seat: int, verb: str) -> str:
         if seat == self.seat:
@@ -96,7 +98,7 @@ class Narrator(ABC, Generic[B]):
         return {"are": "is", "have": "has", "pass": "passes"}.get(verb, f"{verb}s")
 
     def name(self, seat: int) -> str:
-        return "you" if seat == self.seat else f"seat {seat + 1}"
+        return "you" if seat == self.seat else self.people.get(seat, f"seat {seat + 1}")
 
 
 class Story:
@@ -145,6 +147,10 @@ class Story:
         ruleset = self.table.ruleset
         names = [rule.name for rule in ruleset.rules.house_rules]
         narrator: Narrator[Block] = ruleset.game.module("story").NARRATOR(self.sitting.block, self.seat, names)
+        people = {seat: bot.person for seat, bot in enumerate(self.table.bots) if bot and bot.person}
+        for seat, person in people.items():
+            shared = list(people.values()).count(person) > 1
+            narrator.people[seat] = f"{person} (seat {seat + 1})" if shared else person
         return narrator
 
     def _ending(self) -> str:

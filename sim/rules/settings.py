@@ -199,17 +199,34 @@ class Rules(BaseModel):
         """The settings that may name a file."""
         return ()
 
+    @classmethod
+    @abstractmethod
+    def seat_settings(cls) -> tuple[str, ...]:
+        """The settings that may have a value for each seat."""
+
+    @abstractmethod
+    def with_handicaps(self, name: str, own: Mapping[int, int]) -> tuple[int, ...]:
+        """One of those for each seat, when some seats, counted from 0, have values of their own."""
+
     def changed(self, **settings: object) -> Self:
         """These rules with some settings replaced."""
         return self.checked(self.values() | settings, self.house_rules)
+
+    def given_by_seat(self) -> dict[str, tuple[Any, ...]]:
+        """The settings that have a value for each seat, not all the same."""
+        lists = {name: value for name, value in self if isinstance(value, tuple) and name not in self.file_settings()}
+        return {name: values for name, values in lists.items() if len(set(values)) > 1}
 
     @abstractmethod
     def clauses(self) -> list[str]:
         """The settings in words, a clause for each that is in force. The first names the game and the players."""
 
+    def house_clauses(self) -> list[str]:
+        """A sentence for each rule file."""
+        return [f"{rule.summary.rstrip('.')}{HOUSE_RULE} ({rule.source})." for rule in self.house_rules]
+
     def sentence(self) -> str:
-        theirs = [f"{rule.summary.rstrip('.')}{HOUSE_RULE} ({rule.source})." for rule in self.house_rules]
-        return " ".join([f"{', '.join(self.clauses())}.", *theirs])
+        return " ".join([f"{', '.join(self.clauses())}.", *self.house_clauses()])
 
     def differences(self, other: "Rules") -> list[str]:
         """The names of the settings and the rule files that differ. A rule file goes by its code."""
@@ -233,6 +250,10 @@ class Rules(BaseModel):
     @abstractmethod
     def other_readings(self) -> dict[str, list[object]]:
         """For each † setting that bears on these rules, the other values that a table might use."""
+
+    def deck_in_words(self) -> list[str]:
+        """Each card, if the clauses don't say enough of them."""
+        return []
 
     def assumptions(self) -> list[str]:
         """Sentences on what the figures rest on that the printed rules don't give."""

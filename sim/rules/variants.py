@@ -31,6 +31,7 @@ class Ruleset:
     name: str  # as typed, or the rule file's own
     game: Game
     rules: Rules
+    first_to_play: int = field(default=0, compare=False)  # see `starting_with`
 
     @property
     def counters(self) -> tuple[str, ...]:
@@ -49,6 +50,11 @@ class Ruleset:
 
     def changed(self, **settings: object) -> "Ruleset":
         return replace(self, rules=self.rules.changed(**settings))
+
+    def starting_with(self, place: int) -> "Ruleset":
+        """When the player at this place, from 0, has the first turn. What was given by seat stays with its player."""
+        turned = {name: (*values[place:], *values[:place]) for name, values in self.rules.given_by_seat().items()}
+        return replace(self, rules=self.rules.model_copy(update=turned), first_to_play=place) if turned else self
 
     def uncompiled(self) -> "Ruleset":
         """With its rule files as plain Python."""

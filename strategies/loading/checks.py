@@ -1,16 +1,20 @@
 """Mistakes in a user's strategy that would otherwise give a wrong figure in silence."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from types import ModuleType
 from typing import Any
 
+from bluffsim.sim.engine.block import MOST_MEMORY
+from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.own.classes import class_in, methods_of
 from bluffsim.sim.own.functions import names_used, own_functions
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import games
 from bluffsim.sim.text import nearest, quoted
+from bluffsim.sim.typed import whole_number
 
 
 def _decisions(game: Game) -> list[str]:
@@ -24,17 +28,49 @@ def check_module(module: ModuleType, name: str, decisions: Mapping[str, Any], ga
         if other is not game and not decisions and found.keys() & _decisions(other):
             raise InputError(f"The strategy {who} plays {other.title}, but this variant is {game.title}.")
     own = own_functions(module)
-    used = names_used(own)
+    methods = (methods_of(thing) for thing in decisions.values() if isinstance(thing, type))
+    used = names_used(own).union(*map(names_used, methods))
     missing = [decision for decision in _decisions(game) if decision not in decisions]
     for key in sorted(own.keys() - used - decisions.keys()):
-        if close := get_close_matches(key.lower(), missing, n=1, cutoff=0.7):
-            raise InputError(f"In {who}, {key}() is no decision, and nothing calls it. Did you mean '{close[0]}'?")
+        if close := _near(key, missing):
+            raise InputError(f"In {who}, {key}() is no decision, and nothing calls it. Did you mean '{close}'?")
     for key in found.keys() - used - {"BASE"}:
         if key.lower() == "base" and isinstance(found[key], str):
             raise InputError(f"In {who}, '{key}' does nothing. Did you mean 'BASE'?")
     if not decisions and "BASE" not in found:
         rule = " A rule file joins the variant, with +." if "Table" in found else ""
         raise InputError(f"The strategy {who} makes no decision. Define one of: {', '.join(missing)}.{rule}")
+
+
+def class_of(module: ModuleType, name: str, game: Game) -> type | None:
+    """The one that a file plays. Failing that, one that looks meant to: `class_decisions` says what is wrong."""
+    found = vars(module)
+    every = [decision for each in games().values() for decision in _decisions(each)]
+    if (cls := class_in(found, _decisions(game), name)) or found.keys() & every:
+        return cls
+    own = [thing for thing in found.values() if isinstance(thing, type) and thing.__module__ == module.__name__]
+    return next((cls for cls in own if any(_near(key, every) for key in methods_of(cls))), None)
+
+
+def class_decisions(cls: type, name: str, game: Game) -> dict[str, type]:
+    """The class, for each decision that it makes."""
+    methods, names = methods_of(cls), _decisions(game)
+    missing = [decision for decision in names if decision not in methods]
+    for key in sorted(methods.keys() - names_used(methods) - set(names)):
+        if close := _near(key, missing):
+            raise InputError(
+                f"In {quoted(name)}, {key}() is no decision, and nothing calls it. Did you mean '{close}'?"
+            )
+    if missing == names:
+        for other in games().values():
+            if methods.keys() & _decisions(other):
+                raise InputError(f"The strategy {quoted(name)} plays {other.title}, but this variant is {game.title}.")
+        raise InputError(f"The class {cls.__name__} makes no decision. Give it a method of: {', '.join(names)}.")
+    return {decision: cls for decision in names if decision in methods}
+
+
+def _near(key: str, decisions: Sequence[str]) -> str | None:
+    return next(iter(get_close_matches(key.lower(), decisions, n=1, cutoff=0.7)), None)
 
 
 def check_decisions(decisions: Mapping[str, Any], game: Game) -> None:
@@ -47,3 +83,18 @@ def check_decisions(decisions: Mapping[str, Any], game: Game) -> None:
             f"{quoted(key)} is no decision of {game.title}. {nearest(key, names)} Name the function after its "
             f"decision, or say which it is: bluffsim.Strategy({names[0]}=function)."
         )
+
+
+def memory_size(given: object, what: str) -> int:
+    return 0 if given is None else whole_number(given, what, 0, MOST_MEMORY)
+
+
+def memory_size_in(module: ModuleType, name: str, bot: Bot) -> int:
+    """A file may have a `MEMORY_SIZE` of its own, which is no request if it never reads `view.memory`."""
+    reads_memory = any("memory" in way.program.own.names for way in bot.ways.values() if not way.built_in)
+    try:
+        return memory_size(vars(module).get("MEMORY_SIZE"), f"In {quoted(name)}, MEMORY_SIZE")
+    except InputError:
+        if reads_memory:
+            raise
+        return 0

@@ -16,6 +16,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import read_text
 from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.jit.program import Program
+from bluffsim.sim.own.classes import as_function, methods_of
 from bluffsim.sim.own.functions import parameters_of
 from bluffsim.sim.own.importing import run_file
 from bluffsim.sim.own.repeatable import check_steady, conduct_of
@@ -24,8 +25,16 @@ from bluffsim.sim.rules.variants import Ruleset, games
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.sim.typed import split_name, split_options, word
 from bluffsim.strategies.loading import shelf
-from bluffsim.strategies.loading.checks import check_decisions, check_module
+from bluffsim.strategies.loading.checks import (
+    check_decisions,
+    check_module,
+    class_decisions,
+    class_of,
+    memory_size,
+    memory_size_in,
+)
 from bluffsim.strategies.loading.learned import LEARNED, Player, is_players_name
+from bluffsim.strategies.loading.names import joined, name_and_spec
 from bluffsim.strategies.loading.player_file import MOST_BYTES, check_fit, holds_player, read_player
 from bluffsim.strategies.loading.spec import DEFAULT, Spec, Strategy
 
@@ -43,7 +52,7 @@ def roster(game: Game) -> list[str]:
 
 
 def line_up(specs: Spec | Sequence[Spec] | None, ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
-    """A bot for each seat. Seats given the same strategy share one bot."""
+    """A bot for each seat. Seats given the same strategy, and the same name or none, share one bot."""
     return load_all(seated(listed(specs) or [DEFAULT], ruleset.rules.players), ruleset, compile=compile)
 
 
@@ -68,25 +77,33 @@ def check_seats(strategies: int, seats: int) -> None:
 
 
 def listed(specs: object) -> list[Any]:
+    if isinstance(specs, Mapping):
+        return [joined(name, spec) for name, spec in specs.items()]
     return [] if specs is None else list(specs) if isinstance(specs, list | tuple) else [specs]
 
 
 def load_all(specs: Sequence[Spec], ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
     """One bot for each. The same spec twice is the same bot; different ones get different labels."""
     bots: list[Bot] = []
-    specs = [spelt(spec, ruleset.game) for spec in specs]
-    firsts = [specs.index(spec) for spec in specs]
+    given = [who_and_what(spec, ruleset.game) for spec in specs]
+    _check_names(given)
+    specs = [spec for _, spec in given]
     # `learned` may take minutes, so a slip in any other is found before that.
-    order = sorted(dict.fromkeys(firsts), key=lambda place: specs[place] == LEARNED)
-    loaded = {place: load(specs[place], ruleset, compile=compile) for place in order}
-    for place, first in enumerate(firsts):
-        if first < place:
+    order = sorted(dict.fromkeys(map(specs.index, specs)), key=lambda place: specs[place] == LEARNED)
+    loaded = {place: _checked(specs[place], ruleset, compile) for place in order}
+    for place, (name, spec) in enumerate(given):
+        if (first := given.index((name, spec))) < place:
             bots.append(bots[first])
         else:
-            bot = loaded[place]
-            taken = any(other.label == bot.label for other in bots)
-            bots.append(replace(bot, label=f"{bot.label} #{place + 1}") if taken else bot)
+            bot = loaded[specs.index(spec)].named(name)
+            bots.append(bot.numbered(place + 1) if any(other.label == bot.label for other in bots) else bot)
     return bots
+
+
+def _check_names(given: Sequence[tuple[str, Spec]]) -> None:
+    for name, spec in given:
+        if name and any((other or its_spec) == name and its_spec != spec for other, its_spec in given):
+            raise InputError(f"Two players are called {quoted(name)}, with different strategies. Rename one.")
 
 
 def reseated(bots: Sequence[Bot], ruleset: Ruleset) -> list[Bot]:
@@ -95,7 +112,13 @@ def reseated(bots: Sequence[Bot], ruleset: Ruleset) -> list[Bot]:
     return [fitted[id(bot)] for bot in bots]
 
 
-def spelt(spec: Spec, game: Game) -> Spec:
+def who_and_what(spec: Spec, game: Game) -> tuple[str, Spec]:
+    """`Mum=Expert` as `Mum` and `expert`. With no name, the first is empty."""
+    name, spec = name_and_spec(spec, [*roster(game), EXPLOITER, LEARNED])
+    return name, _spelt(spec, game)
+
+
+def _spelt(spec: Spec, game: Game) -> Spec:
     """`Expert` as `expert`, so that the two are one strategy."""
     if not isinstance(spec, str):
         return spec
@@ -105,6 +128,10 @@ def spelt(spec: Spec, game: Game) -> Spec:
 
 def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
     """With `compile` false, what the user wrote runs as plain Python; built-in strategies stay compiled."""
+    return load_all([spec], ruleset, compile=compile)[0]
+
+
+def _checked(spec: Spec, ruleset: Ruleset, compile: bool) -> Bot:
     bot = _load(spec, ruleset, Path(), 0)
     check_outputs(file for way in bot.ways.values() if not way.built_in for file in way.program.files)
     return bot if compile else bot.own_uncompiled()
@@ -120,7 +147,7 @@ def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if depth > _MOST_BASES:
         raise InputError(f"The strategy {quoted(spec)} is its own base, or has over {_MOST_BASES} bases.")
     if isinstance(spec, str | Path):
-        spec = spelt(spec, ruleset.game)
+        spec = _spelt(spec, ruleset.game)
         name, values = split_options(str(spec))
         if values:
             check_tunable(name)
@@ -128,10 +155,24 @@ def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if isinstance(spec, ModuleType):
         return _from_module(spec, spec.__name__.rpartition(".")[2], ruleset, depth)
     if not isinstance(spec, Strategy) and not callable(spec):
-        raise InputError(f"A strategy is a name, a file, a function or a bluffsim.Strategy, not {quoted(spec)}.")
+        if any(hasattr(spec, decision.name) for decision in Engine.of(ruleset.game).decisions):
+            raise InputError(
+                f"Give the class {type(spec).__name__}, not an object: each seat gets a new one in each game."
+            )
+        raise InputError(
+            f"A strategy is a name, a file, a function, a class or a bluffsim.Strategy, not {quoted(spec)}."
+        )
     made = spec if isinstance(spec, Strategy) else Strategy(spec)
-    check_decisions(made.decisions, ruleset.game)
-    return _assemble(made.name, "", made.decisions, made.base, ruleset, folder, depth).set_to(made.parameters)
+    decisions, base = dict[str, Any](), made.base
+    for key, thing in made.decisions.items():
+        if isinstance(thing, type) and key == thing.__name__:  # it was given by position
+            decisions |= class_decisions(thing, made.name, ruleset.game)
+            base = getattr(thing, "BASE", None) if base is None else base
+        else:
+            decisions[key] = thing
+    check_decisions(decisions, ruleset.game)
+    bot = _assemble(made.name, "", decisions, base, ruleset, folder, depth).set_to(made.parameters)
+    return bot.remembering(memory_size(made.memory_size, f"The memory_size of {quoted(made.name)}"))
 
 
 def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
@@ -200,14 +241,19 @@ def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *,
     decisions = {
         decision.name: found[decision.name] for decision in Engine.of(game).decisions if decision.name in found
     }
+    cls = None if built_in else class_of(module, name, game)
+    if cls:
+        decisions = class_decisions(cls, name, game)
     if not built_in:
         check_module(module, name, decisions, game)
-    summary = (inspect.getdoc(module) or "").partition("\n")[0]
+    summary = (inspect.getdoc(module) or inspect.cleandoc((cls and cls.__doc__) or "")).partition("\n")[0]
+    base = getattr(cls, "BASE", found.get("BASE"))
     folder = Path(found.get("__file__") or "").parent
-    bot = _assemble(name, summary, decisions, found.get("BASE"), ruleset, folder, depth, built_in=built_in)
-    if not built_in:
-        check_steady(module, {decision: bot.ways[decision] for decision in decisions})
-    return bot
+    bot = _assemble(name, summary, decisions, base, ruleset, folder, depth, built_in=built_in)
+    if built_in:
+        return bot
+    check_steady(module, {decision: bot.ways[decision] for decision in decisions})
+    return bot.remembering(memory_size_in(module, name, bot))
 
 
 def _assemble(
@@ -221,17 +267,26 @@ def _assemble(
     *,
     built_in: bool = False,
 ) -> Bot:
-    ways = {}
-    for decision, function in decisions.items():
-        if not isinstance(getattr(function, "py_func", function), FunctionType):
-            raise InputError(f"In {quoted(name)}, {decision} must be a plain function of the view.")
-        program = _built_in_program(function) if built_in else Program(function)
-        conduct = None if program.is_bluffsims else conduct_of(program, name)
-        ways[decision] = Way(program, parameters_of(program.function, name), name, built_in=built_in, conduct=conduct)
+    ways = {decision: _way(given, decision, name, built_in) for decision, given in decisions.items()}
     if base is not None or len(ways) < len(Engine.of(ruleset.game).decisions):
         inherited = _load(DEFAULT if base is None else base, ruleset, folder, depth + 1)
         ways |= {decision: way for decision, way in inherited.ways.items() if decision not in ways}
     return Bot(name, name, summary, ways)
+
+
+def _way(given: Any, decision: str, name: str, built_in: bool) -> Way:
+    is_method = isinstance(given, type) and decision in methods_of(given)
+    if is_method:
+        function, parameters = as_function(given, decision, name)
+        program = Program(function)
+    elif isinstance(getattr(given, "py_func", given), FunctionType):
+        program = _built_in_program(given) if built_in else Program(given)
+        parameters = parameters_of(program.function, name)
+    else:
+        its_class = " Give its class, which is made afresh for each seat and game." if inspect.ismethod(given) else ""
+        raise InputError(f"In {quoted(name)}, {decision} must be a plain function of the view.{its_class}")
+    conduct = None if program.is_bluffsims else conduct_of(program, name)
+    return Way(program, parameters, name, built_in=built_in, conduct=conduct, is_method=is_method)
 
 
 @cache

@@ -59,10 +59,27 @@ def keep(player: Player, *, is_master: bool = False) -> None:
     """Under its name; and one that has mastered its rules becomes `learned` for them, unless they have one."""
     is_first = is_master and not found_for(player.ruleset)
     for name in [player.name, *([_prefix(player.ruleset) + player.name] if is_first else [])]:
-        try:
-            write_player(player, _kept_in() / f"{name}.json")
-        except (OSError, RuntimeError):  # RuntimeError: there is no home folder
-            _unsaved[name] = player
+        _keep_as(name, player)
+
+
+def keep_rival(master: Player, kind: str, rival: Player) -> None:
+    """One that has learned against a table of the master."""
+    _keep_as(_rivals_name(master, kind), rival)
+
+
+def rival_of(master: Player, kind: str) -> Player | None:
+    return _fitting(_kept(_rivals_name(master, kind)), master.ruleset)
+
+
+def _rivals_name(master: Player, kind: str) -> str:
+    return f"rival-{kind}-{master.name}"
+
+
+def _keep_as(name: str, player: Player) -> None:
+    try:
+        write_player(player, _kept_in() / f"{name}.json")
+    except (OSError, RuntimeError):  # RuntimeError: there is no home folder
+        _unsaved[name] = player
 
 
 @unwatched()

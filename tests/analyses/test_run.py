@@ -6,10 +6,12 @@ import pytest
 from scipy import stats
 
 import bluffsim
+from bluffsim.analyses import decisions
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.seatings import balanced
 from bluffsim.analyses.stats import intervals
 from bluffsim.sim.engine.tally import Tally
+from bluffsim.strategies.cheat import simple
 
 MIXED = ["simple:doubt=0.3", "simple:doubt=0", "simple"]
 
@@ -46,6 +48,32 @@ def test_decision_rows_are_the_same_games():
     assert decisions.groupby("deal")["turn"].max().tolist() == rows["turns"].tolist()
     right = decisions.query("decision == 'doubt' and chose_yes and true_lie").groupby("deal").size()
     assert right.tolist() == rows.filter(like="right_calls").sum(axis=1).tolist()
+
+
+@pytest.mark.parametrize("compile", [True, False])
+def test_a_plays_row_says_who_called_it(compile):
+    mine = bluffsim.Strategy(simple.doubt, base="random")
+    table = {"strategy": [mine, "simple"], "games": 30, "seed": 3, "compile": compile}
+    result = bluffsim.run("multi-card+passing:callers=random", **table, rows=True, decisions=30)
+    plays = result.decisions.query("decision == 'play'")
+    for column, by in (("called", "seat"), ("calls", "caller")):
+        counted = plays[plays["called"]].groupby(["deal", by]).size().unstack(fill_value=0)
+        assert counted.to_numpy().tolist() == result.rows.filter(regex=rf"^{column}_\d").to_numpy().tolist()
+    assert plays["caller"].isna().tolist() == (~plays["called"]).tolist()
+
+
+def test_a_claims_row_says_who_doubted_it():
+    result = bluffsim.run("number-bluff", strategy="simple", games=300, seed=3, rows=True, decisions=300)
+    claims = result.decisions.query("decision == 'claim' and called")
+    assert claims.groupby("caller").size().tolist() == result.rows.filter(regex=r"^doubts_\d").sum().tolist()
+
+
+def test_decision_rows_end_with_the_game_that_passes_their_limit(monkeypatch):
+    whole = bluffsim.run("multi-card", strategy=MIXED, games=9, seed=3, decisions=9).decisions
+    monkeypatch.setattr(decisions, "_TURNS_AT_ONCE", 150)
+    monkeypatch.setattr(decisions, "MOST_DECISION_ROWS", (whole["deal"] <= 5).sum())
+    cut = bluffsim.run("multi-card", strategy=MIXED, games=9, seed=3, decisions=9).decisions
+    assert cut.equals(whole[whole["deal"] <= 6])
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def test_a_partial_report_is_written_and_replaces_no_whole_one(cli, ctrl_c_after
 
 @pytest.mark.parametrize("fault", ["ctrl-c", "edit"])
 def test_a_reports_figures_outlast_its_page(cli, monkeypatch, fault):
-    def files(study, data):
+    def files(*_):
         if fault == "ctrl-c":
             raise KeyboardInterrupt
         Path("report").mkdir()

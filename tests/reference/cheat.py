@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 RANKS = range(2, 15)
 ACE, JOKER = 14, 15
+PILE, STOCK, OUT = -2, -3, -4
 LEFTOVER = ("aside", "pile", "stock")
 NAMES = dict(zip(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"], RANKS, strict=True))
 
@@ -42,6 +43,7 @@ class Cheat:
         self.counts = defaultdict(Counter)
         self.leaders = []  # after each turn
         self.happened = set()
+        self.history, self.moves = [[] for _ in self.seats], [[] for _ in self.seats]  # as each seat knows them
 
     def hand_sizes(self):
         deal, cards, players = self.rules.deal, self.pack.total(), self.rules.players
@@ -58,9 +60,12 @@ class Cheat:
             mover = self.mover
             self.take_turn()
             self.table.end_turn()
-            self.turns += 1
             if self.passes and self.stock:
                 self.draw(mover)
+            if self.passes == self.rules.players and self.rules.all_pass == "clear":
+                self.counts["clears"][mover] += bool(self.pile)
+                self.clear_pile()
+            self.turns += 1
             sizes = [hand.total() for hand in self.hands]
             self.leaders.append(sizes.index(min(sizes)) if sizes.count(min(sizes)) == 1 else None)
         self.happened.add("unfinished" if self.winner is None else "won")
@@ -72,15 +77,14 @@ class Cheat:
         play = self.ask("play", mover)
         if "lying" in self.barred[mover] and play and is_lie(*play):
             play = self.honest_play(play)
+        self.declined, self.spotters = [], []
         if play is None:
+            self.log_turn([], 0, 0, None)
             self.counts["passes"][mover] += 1
             self.passes += 1
             self.mover, self.lead = self.left_of(mover), self.passes == rules.players
             if self.lead:
                 self.happened.add("everybody passed")
-                if rules.all_pass == "clear":
-                    self.counts["clears"][mover] += bool(self.pile)
-                    self.clear_pile()
             return
 
         cards, rank, count = play
@@ -93,6 +97,7 @@ class Cheat:
         self.announced_pile += count
         self.pile_claims[rank] = min(self.pile_claims[rank] + count, 15)
         caller = self.find_caller(*play) if self.hands[mover] or rules.call_last_play else None
+        self.log_turn(cards, rank, count, caller)
 
         self.mover, self.lead, self.passes = self.left_of(mover), False, 0
         self.rumoured[mover] -= Counter({rank: count} if caller is None else cards)
@@ -116,17 +121,37 @@ class Cheat:
         if caller is not None and rules.discard_fours:
             self.discard_fours(taker)
 
+    def log_turn(self, cards, rank, count, caller):
+        called = caller is not None
+        caught = called and is_lie(cards, rank, count)
+        public = {"turn": self.turns + 1, "mover": self.mover + 1, "rank": rank, "count": count, "is_lead": self.lead}
+        public |= {"is_last_play": not self.hands[self.mover], "declined": sorted(self.declined), "caught": caught}
+        public |= {"caller": caller + 1 if called else 0, "shown": sorted(cards) if called else []}
+        public |= {"taker": self.mover + 1 if caught else public["caller"]}
+        for seat in self.seats:
+            laid = sorted(cards) if seat == self.mover else public["shown"]
+            self.history[seat].append(public | {"laid": laid, "spotted_miscount": seat in self.spotters})
+
+    def log_move(self, cards, source, target, heard=None):
+        """With no count that is `heard`, they are shown."""
+        for seat in self.seats if cards else []:
+            saw = heard is None or seat + 1 in (source, target)
+            known = {"count": cards.total(), "cards": listed(cards)} if saw else {"count": heard, "cards": []}
+            self.moves[seat].append({"turn": self.turns + 1, "source": source, "target": target, **known})
+
     def draw(self, seat):
         """The card is the one that the core drew, so long as it was in the stock."""
         after = self.table.steps and Counter(self.table.next.hidden["hands"][seat])
         drawn = after - self.hands[seat] if after else Counter(listed(self.stock)[:1])
         assert drawn.total() == 1 and drawn <= self.stock
+        self.log_move(drawn, STOCK, seat + 1, 1)
         self.stock -= drawn
         self.hands[seat] += drawn
         self.announced[seat] = min(self.announced[seat] + 1, self.pack.total())
         self.counts["draws"][seat] += 1
 
     def clear_pile(self):
+        self.log_move(self.pile, PILE, OUT, self.announced_pile)
         self.out += self.pile
         self.known_out = [known + mine for known, mine in zip(self.known_out, self.put_in, strict=True)]
         self.empty_pile()
@@ -193,6 +218,8 @@ class Cheat:
             spotted = self.table.chance(1 - (1 - self.rules.notice) ** abs(len(cards) - count), "spotted_miscount")
             calls = self.ask("doubt", seat, (cards, rank, count), spotted)
             self.counts["chances"][seat] += 1
+            self.spotters += [seat] * spotted
+            self.declined += [seat + 1] * (not calls)
             if calls:
                 self.counts["calls"][seat] += 1
                 return seat
@@ -213,6 +240,7 @@ class Cheat:
         said = self.pile_claims - Counter({self.rank: self.count}) + Counter(shown)
         self.rumoured[taker] = (self.rumoured[taker] + said) & self.pack
         self.claimed[taker] -= said.keys()
+        self.log_move(self.pile, PILE, taker + 1, self.announced_pile)
         self.hands[taker] += self.pile
         self.announced[taker] = min(self.announced[taker] + self.announced_pile, self.pack.total())
         self.empty_pile()
@@ -220,6 +248,7 @@ class Cheat:
     def discard_fours(self, taker):
         hand = self.hands[taker]
         complete = [rank for rank in self.in_play if rank != ACE and hand[rank] == self.copies]
+        self.log_move(Counter(dict.fromkeys(complete, self.copies)), taker + 1, OUT)
         for rank in complete:
             del hand[rank]
             self.in_play.remove(rank)
@@ -257,6 +286,8 @@ class Cheat:
             "rules": self.rules_as_told(),
             "stock_size": self.stock.total(),
             "counters": [],
+            "history": self.history[seat],
+            "moves": self.moves[seat],
         }
         hidden = {
             "lie": play and is_lie(*play),

@@ -43,13 +43,14 @@ class Donut:
         self.faces = {face.number: face for face in rules.faces}
         self.lives = [rules.lives] * rules.players if isinstance(rules.lives, int) else list(rules.lives)
         self.stock, self.discards, self.cards = set(self.faces), set(), {}
-        self.remembers = [{} for _ in self.seats]  # each card's latest discard, once the transcript has shown it
+        self.remembered = {}  # of each card's latest discard, by each seat for which the transcript has shown it
         self.out = []
         self.speaker = self.turns = self.style_changes = 0
         self.last_turn, self.winner = None, None
         self.counts = defaultdict(Counter)
         self.leaders = []  # after each turn
         self.happened = set()
+        self.history = []  # each turn, and what each seat remembers of its discards
 
     def play(self):
         for seat in self.seats:
@@ -76,6 +77,7 @@ class Donut:
         self.neighbour, *others = self.clockwise_from(speaker)
         self.style = STYLES[self.style_changes % 3] if rules.style == "alternating" else rules.style
         self.claim, self.responses, self.shown = None, {}, self.cards[speaker]
+        self.declined, self.challenger, self.losers, self.discarded = [], 0, set(), {}
         if self.out:
             self.counts["idle"][self.out[0]] += 1
         if rules.donut_round and self.lives[speaker] == 1 and (rules.donut_when == "always" or not others):
@@ -104,6 +106,8 @@ class Donut:
                 if self.ask("join", seat):
                     self.counts["joins"][seat] += 1
                     self.respond("guess", seat)
+                else:
+                    self.declined.append(seat + 1)
         if self.rules.judge and self.out:
             judge = self.out[0 if self.rules.judge_is == "first" else -1]
             self.counts["judgements"][judge] += 1
@@ -144,11 +148,13 @@ class Donut:
         for seat in self.clockwise_from(speaker):
             seems_wrong = self.table.chance(1 - rules.misremember if wrong else rules.misremember, "sound_seems_wrong")
             if self.ask("challenge", seat, wrong, seems_wrong):
+                self.challenger = seat + 1
                 self.lose(*((speaker, "lost_sound") if wrong else (seat, "lost_challenge")))
                 return
 
     def lose(self, seat, cause):
         self.lives[seat] -= 1
+        self.losers.add(seat + 1)
         self.counts[cause][seat] += 1
         if not self.lives[seat]:
             self.out.append(seat)
@@ -166,8 +172,7 @@ class Donut:
     def discard(self, seat):
         card = self.cards.pop(seat)
         self.discards.add(card)
-        for memory in self.remembers:
-            memory.pop(card, None)
+        self.discarded[card] = self.remembered[card] = {}
 
     def draw(self, seat):
         if not self.stock:
@@ -186,6 +191,9 @@ class Donut:
             "guess": self.responses[self.neighbour],
             "responses": self.responses,
         }
+        more = {"turn": self.turns, "declined": sorted(self.declined), "challenger": self.challenger}
+        more |= {"losers": sorted(self.losers), "lives": [*self.lives, 0, 0, 0, 0][:6]}
+        self.history.append((self.last_turn | more, self.discarded))
         if self.lives[speaker]:
             self.draw(speaker)
         queue = [*self.clockwise_from(speaker), speaker]
@@ -196,7 +204,14 @@ class Donut:
 
     def recalls(self, seat, card, told):
         """Chance decides once for each player and discard."""
-        return self.remembers[seat].setdefault(card, self.table.possible(self.rules.recall, told))
+        return self.remembered[card].setdefault(seat, self.table.possible(self.rules.recall, told))
+
+    def history_for(self, seat, told):
+        for (turn, discarded), as_told in zip(self.history, told, strict=True):
+            for card, by_seat in discarded.items():
+                by_seat.setdefault(seat, self.table.possible(self.rules.recall, card in as_told["discards"]))
+            kept = sorted(card for card, by_seat in discarded.items() if by_seat[seat])
+            yield turn | {"discards": kept, "card": turn["card"] if turn["card"] in kept else None}
 
     def ask(self, decision, seat, wrong=None, seems_wrong=False):
         assert sorted([*self.stock, *self.discards, *self.cards.values()]) == list(self.faces), "cards are conserved"
@@ -234,6 +249,7 @@ class Donut:
             "opponents": players[seat + 1 :] + players[:seat],
             "rules": self.rules_as_told(),
             "counters": [],
+            "history": list(self.history_for(seat, told["history"])),
         }
         responding = decision in ("guess", "join", "judge")
         hidden = {

@@ -32,6 +32,10 @@ def cheat_mark(view, salt):
     mark = stir(mark, (view.rank, view.count, view.pile_size, view.pile_claims.bits, view.passes, view.stock_size))
     for player in view.opponents:
         mark = cheat_player(mark, player)
+    for turn in view.history[-2:]:
+        mark = stir(mark, (turn.turn, turn.mover, turn.laid.bits, turn.declined.bits, turn.caller, len(view.history)))
+    for move in reversed(view.moves[-3:]):
+        mark = stir(mark, (move.turn, move.target, move.count, move.cards.bits))
     return remember(view, cheat_player(cheat_player(mark, view.me), view.mover))
 
 
@@ -62,6 +66,8 @@ def donut_mark(view, salt):
     mark = stir(mark, (last.speaker, last.claim.value, last.card.number, last.guesser, last.responses.by_seat))
     for player in view.opponents:
         mark = donut_player(mark, player)
+    for turn in view.history[::-3]:
+        mark = stir(mark, (turn.turn, turn.card.number, turn.doubters.bits, turn.lives.of(view.me), turn.discards.bits))
     return remember(view, donut_player(donut_player(donut_player(mark, view.me), view.speaker), view.neighbour))
 
 

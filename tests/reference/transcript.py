@@ -16,7 +16,7 @@ def plain(thing, name=""):
     if type(thing) is int:
         return STYLES[thing] if name == "style" else ANSWERS.get(thing) if name in ("guess", "judge") else thing
     match thing:
-        case cheat.Cards() | cheat.Ranks():
+        case cheat.Cards() | cheat.Ranks() | cheat.Seats():
             return list(thing)
         case cheat.Counters():
             return [thing[n] for n in range(len(thing))]
@@ -29,6 +29,10 @@ def plain(thing, name=""):
         case donut.Responses():
             given = {seat: thing.of(donut.Player(seat + 1, *[0] * 7)) for seat in range(6)}
             return {seat: ANSWERS[answer] for seat, answer in given.items() if answer}
+        case donut.Lives():
+            return [thing.of(donut.Player(seat + 1, *[0] * 7)) for seat in range(6)]
+        case cheat.PastTurn() | cheat.Move() | donut.PastTurn():  # each is in every later view
+            return _plain_entry(thing)
         case donut.Cards() | donut.Claims() | tuple():
             return [plain(item) for item in thing]
         case dict():
@@ -36,6 +40,17 @@ def plain(thing, name=""):
     assert is_dataclass(thing)
     names = [field.name for field in fields(thing) if field.name not in ("luck", "dice", "memory")]
     return {name: plain(getattr(thing, name), name) for name in names}
+
+
+_last_entries = {}
+
+
+def _plain_entry(entry):
+    if len(_last_entries) > 10_000:
+        _last_entries.clear()
+    if id(entry) not in _last_entries:
+        _last_entries[id(entry)] = entry, {name: plain(part, name) for name, part in vars(entry).items()}
+    return _last_entries[id(entry)][1]
 
 
 @dataclass

@@ -67,7 +67,7 @@ def test_the_game_that_it_names_goes_wrong_again(write, cli):
         ("def card_taken(table): return table.pile", r"(?s)Did you mean 'cards_taken'.*rule\.py, line 2"),
         ("def next_speaker(table): return 1", "It is one of Dog Hat Donut"),
         ("def play(view): return PASS", "a strategy goes with --strategy"),
-        ("def first_mover(table): return max(table.seats, key=lambda seat: len(table.hand(seat)))", "use a loop"),
+        ("def first_mover(table): return max(table.seats, key=lambda seat: table.hnad(seat))", "Did you mean 'hand'"),
         ("LIMIT = 3", "has no step"),
         ("def winner(table, passing=1): return 1", "'passing' is one that Cheat has"),
         ("def winner(table, n=1): return 1\ndef taker(table, n=2): return 1", "two defaults"),

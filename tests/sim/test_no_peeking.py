@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 
 from bluffsim.cheat import Cards, lay
+from bluffsim.sim.engine.log import Cover
 from bluffsim.sim.engine.record import ROW
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.games.cheat import counters as cheat
+from bluffsim.sim.games.cheat import history as cheat_history
+from bluffsim.sim.games.donut import history as donut_history
 from bluffsim.sim.rules.variants import ruleset
 from tests.reference.samples import PLAYERS, RULES, WILD
 from tests.reference.transcript import Transcript, plain
@@ -19,6 +22,7 @@ KNOWN = {
         "key_low",
         "key_high",
         "slot",
+        "game",
         "turns",
         "in_play",
         "allowed",
@@ -34,6 +38,7 @@ KNOWN = {
         "key_low",
         "key_high",
         "slot",
+        "game",
         "turns",
         "lives",
         "living",
@@ -53,7 +58,9 @@ def restore_cheat(now, was, seat, rules, decision, random):
     for name in ("hand", "my_pile", "seen", "known_out"):
         now[name][seat] = was[name][seat]
     now["hand"][was["hand"] == 0] = 0
-    now["stock"][:] = sum(1 << 4 * random.randint(2, 14) for _ in Cards(int(was["stock"][0])))
+    now["stock"][:] = sum(
+        1 << 4 * rank for rank in random.sample([*range(2, 15)] * 15, len(Cards(int(was["stock"][0]))))
+    )
     now["counts"][PUBLIC_RECORD] = was["counts"][PUBLIC_RECORD]
 
 
@@ -73,6 +80,28 @@ def restore_donut(now, was, seat, rules, decision, random):
         now["discards"][:] = remembered | now["discards"] & now["forgot"]
     if rules.responses == "in-turn" or decision == "challenge":
         now["responses"][:] = was["responses"]
+
+
+def scramble_logs(game, logs, seat, random):
+    """A log has what every seat knows. Any card that this one did not see, or has forgotten, may be any other."""
+
+    def entries(log, kind):
+        cover, rest = np.split(log[0], [Cover.layout.itemsize])
+        return rest.view(kind.layout)[: cover.view(Cover.layout)["entries"][0]]
+
+    mine = 1 << seat
+    if game == "cheat":
+        turns, moves = entries(logs[0], cheat_history.TurnEntry), entries(logs[1], cheat_history.MoveEntry)
+        turns["spotters"] = turns["spotters"] & mine | random.getrandbits(10) & ~mine
+        face_down = (turns["caller"] < 0) & (turns["mover"] != seat)
+        turns["laid"][face_down], turns["lie"][face_down] = random.getrandbits(62), random.getrandbits(1)
+        moves["cards"][~moves["shown"] & (moves["source"] != seat) & (moves["target"] != seat)] = random.getrandbits(62)
+        return
+    turns = entries(logs[0], donut_history.TurnEntry)
+    turns["remembered"][:, np.arange(6) != seat] = random.getrandbits(48)
+    for turn in turns:
+        if not (remembered := int(turn["remembered"][seat])) >> int(turn["card"]) & 1:
+            turn["card"] = random.choice([card for card in range(48) if not remembered >> card & 1])
 
 
 def everything(view):
@@ -107,7 +136,11 @@ def test_secrets_change_no_view(game, settings, ruled):
             restore = restore_cheat if game == "cheat" else restore_donut
             restore(now, was, question.seat, rules.rules, question.decision.name, random)
             games.memories[:, np.arange(rules.rules.players) != question.seat] = noise.random()
+            logged = [log.copy() for log in games.logs]
+            scramble_logs(game, games.logs, question.seat, random)
             assert everything(question.look()) == before
+            for log, copy in zip(games.logs, logged, strict=True):
+                log[:] = copy
             for name, column in was.items():
                 now[name][:] = column
             question.answer(choose(question))

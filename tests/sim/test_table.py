@@ -21,9 +21,8 @@ SEED, DEALS = 11, range(2 * LANES + 37)
 
 def columns(rows, drama=False):
     """All that is known of the games, a column for each."""
-    return np.vstack(
-        [rows.winner, rows.turns, *rows.counts.values(), *[rows.half_time_leader, rows.lead_changes] * drama]
-    )
+    followed = [rows.half_time_leader, rows.lead_changes, rows.longest_wait, rows.left_out]
+    return np.vstack([rows.winner, rows.turns, *rows.counts.values(), *followed * drama])
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +117,21 @@ def test_drama_follows_the_same_games_to_half_time(game, tables):
     led = drama.half_time_leader >= 0
     assert set(drama.half_time_leader) == {-1, 0, 1, 2, 3}
     assert np.all(drama.lead_changes[led & (drama.winner != drama.half_time_leader)] > 0)
+
+
+def test_the_waits_are_those_between_the_turns_that_were_taken(game):
+    variant = {"cheat": "multi-card:after_call=winner-leads,deal=3", "donut": "judge:next_speaker=most-lives"}[game]
+    table = Table(rules := ruleset(variant, players=5), line_up("random", rules))
+    rows = table.drama(SEED, range(12))
+    for deal in range(12):
+        movers = []
+        for question in table.hear(SEED, deal).steps():
+            movers += [question.seat] * (question.decision.name in ("play", "claim"))
+            question.answer(question.ask_bot())
+        taken = [[-1, *(turn for turn, mover in enumerate(movers) if mover == seat), len(movers)] for seat in range(5)]
+        assert rows.longest_wait[deal] == max(later - turn - 1 for turns in taken for turn, later in pairwise(turns))
+        assert rows.left_out[deal] == 5 - len(set(movers))
+    assert rows.left_out.any()
 
 
 def test_a_handicap_binds_one_seat(game):

@@ -55,7 +55,7 @@ def compiled(source):
     """A function of `n`, as plain Python and compiled as a strategy is."""
     scope = {"__name__": "__main__"}
     exec(f"import math, numpy as np\nSMALL, W = np.array([100], np.int8), np.ones(3)\n{source}", scope)
-    inner = Program(scope["f"]).jitted("test")
+    inner = Program(scope["f"]).copies("test").of(scope["f"])
     calls.compiled_for(inner, (types.int64,))
     return scope["f"], njit(lambda n: inner(n))
 

@@ -22,10 +22,11 @@ ROOT = Path(__file__).parents[2]
         ("return view.hand[0] == 2", "Cards cannot be indexed by int"),
         ("return view.pile_size() > 2", "leave out the brackets"),
         ("return view.hand.count() > 2", "missing a required argument: 'rank'."),
-        ("return sum(p.calls for p in view.opponents) > 2", "square brackets"),
-        ("return max(view.opponents, key=lambda p: p.calls).seat == 2", "use a loop"),
-        ("return view.luck < ODDS[view.count]", "'ODDS' is a dict"),
-        ("return math.factorial(view.count) > 2", "cannot use math.factorial"),
+        ("return len(list(zip((r for r in view.hand), view.hand))) > 2", "square brackets"),
+        ("return max(view.opponents, key=lambda p: p.cals).seat == 2", "Did you mean 'calls'?"),
+        ("return sorted(view.opponents)[0].seat == 2", "cannot do Player < Player"),
+        ("ODDS[view.count] = 0.1", "view.memory"),
+        ("return math.ulp(view.luck) > 2", "cannot use math.ulp"),
         ("SEEN.append(view.rank)", "view.memory"),
         ("global LAST; LAST = view.rank", "view.memory"),
         ("view.count = 3", "view.memory"),
@@ -45,7 +46,7 @@ def test_a_mistake_in_a_neighbour_is_placed_there(rows_of):
     # The last line branches too, or Python 3.12 would copy it into both sides of the first.
     source = "def chance(view):\n    x = 'a' if view.count else 1\n    return x if view.turn else x\n"
     Path("odds.py").write_text(source)
-    with pytest.raises(InputError, match=r"one type.\n.*odds.py, line 2"):
+    with pytest.raises(InputError, match=r"one type.*\n.*odds.py, line 2"):
         rows_of("import odds\ndef doubt(view): return odds.chance(view) == 1")
 
 

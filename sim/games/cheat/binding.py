@@ -5,11 +5,12 @@ from collections.abc import Callable
 from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
 from bluffsim.sim.engine.rule_counters import seen_counters
 from bluffsim.sim.games.cheat import counters as c
-from bluffsim.sim.games.cheat.block import DOUBT, CheatBlock, set_up
+from bluffsim.sim.games.cheat import history
+from bluffsim.sim.games.cheat.block import CheatBlock, set_up
 from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried, is_lie
 from bluffsim.sim.games.cheat.survey import survey
 from bluffsim.sim.games.cheat.turn import advance
-from bluffsim.sim.games.cheat.view import Player, Rules, View
+from bluffsim.sim.games.cheat.view import Move, PastTurn, Player, Rules, View
 from bluffsim.sim.jit.compiler import shared
 from bluffsim.sim.jit.values import copier
 
@@ -63,6 +64,8 @@ READERS: dict[str, Callable[[CheatBlock, int, int], object]] = {
     "opponents": opponents_reader(player, Player, CheatBlock),
     "stock_size": lambda t, i, seat: len(Cards(t.stock[i])),
     "counters": seen_counters,
+    "history": history.TURNS.reader(history.known_turn, PastTurn, CheatBlock),
+    "moves": history.MOVES.reader(history.known_move, Move, CheatBlock),
     "rules": lambda t, i, seat: rules_told(t.rules),
 }
 
@@ -103,20 +106,12 @@ def is_asked(t: CheatBlock, who: int) -> bool:
     return who >= 0  # every lane asks the same seat
 
 
-def truth(t: CheatBlock, i: int) -> dict[str, object]:
-    doubting = t.decision == DOUBT
-    return {
-        "lie": bool(t.lie[i]) if doubting else None,
-        "laid": Cards(t.laid[i]) if doubting else None,
-        "pile": Cards(t.pile[i]),
-        "hands": tuple(Cards(t.hand[seat, i]) for seat in range(t.players)),
-    }
-
-
-def truth_of_play(t: CheatBlock, i: int, play: Play) -> dict[str, object]:
-    """A pass is no lie."""
-    return {"lie": is_lie(play.cards, play.rank, play.count), "laid": play.cards}
-
+TRUTHS: dict[str, tuple[object, Callable[[CheatBlock, int, int], object]]] = {
+    "lie": (bool, lambda t, i, seat: is_lie(Cards(t.laid[i]), t.said_rank[i], t.said_count[i])),  # a pass is none
+    "laid": (Cards, lambda t, i, seat: Cards(t.laid[i])),
+    "pile": (Cards, lambda t, i, seat: Cards(t.pile[i])),
+    "hands": (tuple[Cards, ...], READERS["hand"]),
+}
 
 ENGINE = Engine(
     block=CheatBlock,
@@ -133,14 +128,17 @@ ENGINE = Engine(
             read=lambda t, i: Play(Cards(t.laid[i]), t.said_rank[i], t.said_count[i]),
             fault=play_fault,
             reasons=REASONS,
-            reveals=truth_of_play,
+            hides=("pile", "hands"),
+            reveals=("lie", "laid"),
         ),
-        Decision("doubt", "Call it?"),
+        Decision("doubt", "Call it?", is_call=bool, hides=tuple(TRUTHS)),
     ),
     view=View,
     readers=READERS,
+    logs={"history": history.TURNS, "moves": history.MOVES},
+    fixed={Rules: lambda t: rules_told(t.rules)},
     seat_asked=seat_asked,
     is_asked=is_asked,
-    truth=truth,
+    truths=TRUTHS,
     survey=survey,
 )

@@ -79,6 +79,8 @@ class CheatBlock(Block):
     claimed: BySeat64
     keeps_seen: bool
     seen: Annotated[Stacks, stored("i8", SEATS, SEATS, ROW)]  # by one seat, going into another's hand
+    declined: Column16  # this turn, a bit a seat, for the log
+    spotters: Column16
 
 
 def set_up(t: CheatBlock, rules: CheatRules, names_read: frozenset[str]) -> None:

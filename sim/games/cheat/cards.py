@@ -1,7 +1,11 @@
 """Ranks, cards and plays. A set of cards is one integer: four bits for the count of each rank."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
@@ -81,7 +85,7 @@ class Ranks:
         return f"Ranks({self})"
 
     def __str__(self) -> str:
-        return " ".join(RANK_NAMES[rank] for rank in self)
+        return str(Cards(self.bits))
 
     if TYPE_CHECKING:
 
@@ -96,6 +100,11 @@ def _excess(bits: int, other: int) -> int:
     return difference & enough - (enough >> 4)
 
 
+@lru_cache(maxsize=2**14)
+def _spelt(bits: int) -> str:
+    return "".join(f"{RANK_NAMES.get(rank, '?')} " * (bits >> 4 * rank & 15) for rank in range(JOKER + 1))
+
+
 @value
 class Cards:
     """Some cards. They have `len`, `rank in cards`, `+`, `-` and `&`, and loop as ranks from the lowest up."""
@@ -107,6 +116,14 @@ class Cards:
         if rank < 0 or rank > JOKER:
             raise IndexError("there is no such rank: they run from 2 to 14 (ACE), and 15 is JOKER")
         return self.bits >> 4 * rank & 15
+
+    @property
+    def counts(self) -> "NDArray[np.int64]":
+        """A new array, in which `counts[rank]` is `count(rank)`, up to JOKER."""
+        counts = np.zeros(JOKER + 1, np.int64)
+        for rank in range(JOKER + 1):
+            counts[rank] = self.bits >> 4 * rank & 15
+        return counts
 
     def of(self, rank: int, most: int = 15) -> "Cards":
         """Those of this rank, but no more than `most`."""
@@ -207,7 +224,9 @@ class Cards:
         return f"Cards({self})"
 
     def __str__(self) -> str:
-        return " ".join(RANK_NAMES.get(rank, "?") for rank in self) if self.bits >= 0 else "?"
+        bits = self.bits  # rows of decisions spell millions, so a few ranks at a time are looked up
+        low = _spelt(bits & 0xFFFFFF) + _spelt(bits & 0xFFF << 24)
+        return f"{low}{_spelt(bits & 0xFFF << 36)}{_spelt(bits & 0xFFFF << 48)}"[:-1] if bits >= 0 else "?"
 
     if TYPE_CHECKING:
 

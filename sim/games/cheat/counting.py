@@ -1,7 +1,7 @@
 """Counting what happens in Cheat, for `counters.py` to report. It changes no game."""
 
 from bluffsim.sim.engine.block import NOBODY
-from bluffsim.sim.engine.lanes import is_kept, note_leader
+from bluffsim.sim.engine.lanes import is_kept, note_leader, note_turn
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import CheatBlock
 from bluffsim.sim.games.cheat.cards import JOKER, Cards, Ranks
@@ -68,3 +68,4 @@ def follow_lead(t: CheatBlock) -> None:
     for i in range(t.width):
         if t.moving[i]:
             note_leader(t, i, leader_of(t, i))
+            note_turn(t, i, t.mover)

@@ -4,8 +4,9 @@ Everyone sees how many go, and whether any are left. Which they are is seen by a
 all if they are shown. Anyone else keeps only what must still be so, whichever went.
 """
 
-from bluffsim.sim.games.cheat.block import OUT, PILE, STOCK, CheatBlock
+from bluffsim.sim.games.cheat.block import FIRST_MOVER, OUT, PILE, STOCK, CheatBlock
 from bluffsim.sim.games.cheat.cards import EVERY_RANK, JOKER, Cards, as_claimed
+from bluffsim.sim.games.cheat.history import log_move
 from bluffsim.sim.games.cheat.knowledge import hear_of, together
 from bluffsim.sim.jit.compiler import kernel, shared
 
@@ -22,6 +23,7 @@ def cards_in(t: CheatBlock, i: int, place: int) -> int:
 @kernel
 def move_cards(t: CheatBlock, i: int, cards: int, source: int, target: int, sight: int) -> None:
     count, emptied = len(Cards(cards)), cards == cards_in(t, i, source)
+    log_move(t, i, t.turns[i] + (t.rule_step > FIRST_MOVER), cards, source, target, count, sight != FACE_DOWN)
     _add(t, i, source, -cards, -count)
     _add(t, i, target, cards, count)
     if t.keeps_my_pile:

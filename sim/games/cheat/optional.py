@@ -3,8 +3,9 @@
 from bluffsim.sim.engine.block import NO_SEAT, SEATS
 from bluffsim.sim.engine.chance import TABLE_STREAMS, below, draw, happens
 from bluffsim.sim.games.cheat import counters as c
-from bluffsim.sim.games.cheat.block import CheatBlock
+from bluffsim.sim.games.cheat.block import OUT, PILE, STOCK, CheatBlock
 from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Ranks, is_lie, lay, only
+from bluffsim.sim.games.cheat.history import log_move
 from bluffsim.sim.jit.bits import as_int16, either
 from bluffsim.sim.jit.compiler import kernel
 from bluffsim.sim.jit.lane_loops import each_lane
@@ -83,6 +84,7 @@ def discard_fours(t: CheatBlock) -> None:
             hand = Cards(t.hand[taker, i])
             complete = hand.ranks - Cards(t.deck - hand.bits).ranks - only(ACE)
             if complete:
+                log_move(t, i, t.turns[i] + 1, hand.among(complete).bits, taker, OUT, 0, True)
                 t.hand[taker, i] = hand.without(complete).bits
                 t.size[taker, i] = max(t.size[taker, i] - len(complete) * t.rules.copies, 1)
                 t.in_play[i] = (Ranks(t.in_play[i]) - complete).bits
@@ -101,6 +103,7 @@ def draw_from_stock(t: CheatBlock) -> None:
             stock, t.drawn = Cards(t.stock[i]), 0
             if stock:
                 t.drawn = only(stock.nth(below(draw(t, i, t.turns[i], STOCK_STREAM), len(stock)))).bits
+                log_move(t, i, t.turns[i] + 1, t.drawn, STOCK, t.mover, 1, False)
                 t.stock[i] -= t.drawn
                 t.hand[t.mover, i] += t.drawn
                 t.size[t.mover, i] = min(t.size[t.mover, i] + 1, t.cards)
@@ -113,6 +116,7 @@ def clear_pile(t: CheatBlock) -> None:
     for i in range(t.width):
         if t.moving[i] and t.passes[i] == t.players:
             t.counts[c.CLEARS, t.mover, i] += t.pile[i] != 0
+            log_move(t, i, t.turns[i] + 1, t.pile[i], PILE, OUT, t.pile_size[i], False)
             t.out[i] += t.pile[i]
             t.pile[i] = t.pile_size[i] = t.pile_claims[i] = 0
             for seat in range(t.players):

@@ -1,5 +1,6 @@
 """The settings of Cheat."""
 
+from collections.abc import Mapping
 from math import gcd
 from typing import Annotated, Any, Literal, Self
 
@@ -131,6 +132,18 @@ class CheatRules(Rules):
                 f"pack has {self.cards}."
             )
         return self
+
+    @classmethod
+    def seat_settings(cls) -> tuple[str, ...]:
+        return ("deal",)
+
+    def with_handicaps(self, name: str, own: Mapping[int, int]) -> tuple[int, ...]:
+        """Where the pack is dealt out, the other seats share the rest of it."""
+        sizes, others = dict(enumerate(self.hand_sizes)), [seat for seat in range(self.players) if seat not in own]
+        if others and self.deal in ("all", "even"):
+            each, extra = divmod(self.cards - sum(own.values()), len(others))
+            sizes |= {seat: max(each + (self.deal == "all" and at < extra), 1) for at, seat in enumerate(others)}
+        return tuple((sizes | dict(own)).values())
 
     @property
     def ranks(self) -> range:

@@ -13,7 +13,7 @@ from bluffsim.sim.games.cheat.table import MOVING, PLACE_NAMES
 from bluffsim.sim.play.story import Narrator, Ruling
 from bluffsim.sim.text import listing, plural
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 
 
@@ -22,7 +22,7 @@ def rank_name(rank: int) -> str:
 
 
 def _some(count: int, noun: str) -> str:
-    return f"{_NUMBERS[count] if count < len(_NUMBERS) else count} {plural(noun, count)}"
+    return f"{NUMBERS[count] if count < len(NUMBERS) else count} {plural(noun, count)}"
 
 
 class CheatNarrator(Narrator[CheatBlock]):

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from bluffsim.sim.engine.block import NO_SEAT
 from bluffsim.sim.engine.house import follow_rules
 from bluffsim.sim.engine.lanes import DONE, QUESTION, TURN_OVER, is_barred
-from bluffsim.sim.games.cheat import counting, knowledge, optional
+from bluffsim.sim.engine.log import MOVE_LOG, TURN_LOG
+from bluffsim.sim.games.cheat import counting, history, knowledge, optional
 from bluffsim.sim.games.cheat.block import (
     AFTER_DEAL,
     AFTER_TURN,
@@ -46,6 +47,8 @@ def advance(address: int) -> int:
                 optional.draw_lots(t)
         else:
             hear_call(t)
+            if t.logs[TURN_LOG]:
+                history.log_answer(t)
         if ask_an_opponent(t):
             if t.rules.miscount:
                 optional.spot_miscounts(t)
@@ -59,6 +62,8 @@ def advance(address: int) -> int:
         follow_rules(t, CARDS_TAKEN)
         if t.keeps_my_pile:
             knowledge.remember_take(t)
+        if t.logs[TURN_LOG] or t.logs[MOVE_LOG]:
+            history.log_turn(t)
         take_pile(t)
         if t.rules.discard_fours:
             optional.discard_fours(t)

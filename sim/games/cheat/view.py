@@ -1,6 +1,6 @@
 """What a seat may know in Cheat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.interface import told
 from bluffsim.sim.engine.rule_counters import NO_COUNTERS, Counters
+from bluffsim.sim.engine.seats import Seats
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.rules import CheatRules
 from bluffsim.sim.jit.values import value
@@ -40,6 +41,44 @@ class Player:
     right_calls: int
 
 
+@value
+class PastTurn:
+    """What I know of a turn that is over. Seats count from 1, and 0 is NOBODY."""
+
+    turn: int  # from 1
+    mover: int
+    rank: int  # as claimed; 0 for a pass
+    count: int
+    is_lead: bool
+    is_last_play: bool
+    laid: Cards  # if I laid them or they were shown; else none
+    spotted_miscount: bool  # by me
+    declined: Seats  # those who were asked, and did not call
+    caller: int
+    shown: Cards  # none without a call
+    caught: bool  # the call showed a lie
+    taker: int  # of the pile, or of what a rule file gave them of it
+
+    @property
+    def passed(self) -> bool:
+        return self.count == 0
+
+    @property
+    def called(self) -> bool:
+        return self.caller != 0
+
+
+@value
+class Move:
+    """Cards that changed places, other than by being played. A place is a seat, PILE, STOCK or OUT."""
+
+    turn: int  # 0 before the first
+    source: int
+    target: int
+    count: int  # under `miscount`, a whole pile that I did not see is as announced
+    cards: Cards  # if I saw them; else none
+
+
 @dataclass(frozen=True)
 class View:
     """All that a strategy is told. In `doubt`, the play in question is already on the pile."""
@@ -68,3 +107,5 @@ class View:
     memory: NDArray[np.float64]  # mine alone; zeros at the start of each game
     stock_size: int = 0
     counters: Counters = NO_COUNTERS  # that rule files keep
+    history: tuple[PastTurn, ...] = field(default=(), repr=False)  # the last 5,000 turns, the oldest first
+    moves: tuple[Move, ...] = field(default=(), repr=False)  # likewise

@@ -6,6 +6,7 @@ from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
 from bluffsim.sim.engine.rule_counters import seen_counters
 from bluffsim.sim.games.donut import block as b
 from bluffsim.sim.games.donut import counters as c
+from bluffsim.sim.games.donut import history
 from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
 from bluffsim.sim.games.donut.cards import (
     ANIMAL,
@@ -18,10 +19,12 @@ from bluffsim.sim.games.donut.cards import (
     Cards,
     Claim,
     Claims,
+    Deck,
+    believes,
 )
 from bluffsim.sim.games.donut.survey import survey
 from bluffsim.sim.games.donut.turn import advance
-from bluffsim.sim.games.donut.view import Player, Responses, Rules, Turn, View
+from bluffsim.sim.games.donut.view import PastTurn, Player, Responses, Rules, Turn, View
 from bluffsim.sim.jit.bits import count_bits
 from bluffsim.sim.jit.compiler import shared
 from bluffsim.sim.jit.values import copier
@@ -110,6 +113,7 @@ READERS: dict[str, Callable[[DonutBlock, int, int], object]] = {
     "neighbour": lambda t, i, seat: player(t, i, seat, t.neighbour[i]),
     "opponents": opponents_reader(player, Player, DonutBlock),
     "counters": seen_counters,
+    "history": history.TURNS.reader(history.known_turn, PastTurn, DonutBlock),
     "rules": lambda t, i, seat: rules_told(t.rules),
 }
 
@@ -139,13 +143,11 @@ def is_asked(t: DonutBlock, who: int) -> bool:
     return t.alike[t.player] >> (who & 15) & 1 == 1
 
 
-def hidden_facts(t: DonutBlock, i: int) -> dict[str, object]:
-    held = card(t, i, t.speaker[i])
-    return {
-        "lie": held not in claim(t, i).cards if t.decision in (b.GUESS, b.JOIN, b.JUDGE) else None,
-        "speakers_card": Card(of_seat(t.cards[i], t.speaker[i]), deck_of(t)),
-        "sound_wrong": t.sound[i] == b.WRONG_SOUND if t.decision == b.CHALLENGE else None,
-    }
+TRUTHS: dict[str, tuple[object, Callable[[DonutBlock, int, int], object]]] = {
+    "lie": (bool, lambda t, i, seat: card(t, i, t.speaker[i]) not in claim(t, i).cards),
+    "speakers_card": (Card, lambda t, i, seat: Card(of_seat(t.cards[i], t.speaker[i]), deck_of(t))),
+    "sound_wrong": (bool, lambda t, i, seat: t.sound[i] == b.WRONG_SOUND),
+}
 
 
 def _response(name: str, prompt: str) -> Decision:
@@ -159,6 +161,8 @@ def _response(name: str, prompt: str) -> Decision:
         fault=guess_fault,
         describe=lambda guess: ANSWER_NAMES.get(guess, str(guess)),
         reasons=("a number is answered HIGHER, LOWER or SAME, and any other claim TRUE or LIE",),
+        is_call=lambda guess: not believes(guess),
+        hides=("lie", "speakers_card"),
     )
 
 
@@ -177,18 +181,21 @@ ENGINE = Engine(
             read=claim,
             fault=claim_fault,
             reasons=("that is not one of view.claims",),
-            reveals=lambda t, i, made: {"lie": card(t, i, t.speaker[i]) not in made.cards},
+            hides=("speakers_card",),
+            reveals=("lie",),
         ),
         _response("guess", "Your guess"),
-        Decision("declare", "Declare a Donut Round?"),
-        Decision("join", "Respond too?"),
+        Decision("declare", "Declare a Donut Round?", hides=("speakers_card",)),
+        Decision("join", "Respond too?", hides=("lie", "speakers_card")),
         _response("judge", "Your judgement"),
-        Decision("challenge", "Challenge the sound?"),
+        Decision("challenge", "Challenge the sound?", hides=("speakers_card", "sound_wrong")),
     ),
     view=View,
     readers=READERS,
+    logs={"history": history.TURNS},
+    fixed={Rules: lambda t: rules_told(t.rules), Deck: deck_of},
     seat_asked=seat_asked,
     is_asked=is_asked,
-    truth=hidden_facts,
+    truths=TRUTHS,
     survey=survey,
 )

@@ -88,6 +88,11 @@ class DonutBlock(Block):
     lives_won: Column64  # by seat
     shown: Column64  # this turn's card
 
+    # Kept only with the log of turns.
+    declined: Column64  # to join in this turn, a bit a seat
+    logged_discards: Column64  # as the log last saw them
+    logged_lives: Column64
+
 
 _numbers_at = numbers_at(np.int64)
 

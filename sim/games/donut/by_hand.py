@@ -1,16 +1,17 @@
 """Cards and views written by hand, for a strategy's unit tests."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.donut import GAME
-from bluffsim.sim.games.donut.block import deck_from, deck_of, for_seat
+from bluffsim.sim.games.donut.block import deck_from, deck_of, for_seat, of_seat
 from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, DONUT, NO_PLACE, NUMBER, Card, Cards, Claim, Claims, Deck
 from bluffsim.sim.games.donut.rules import DonutRules
-from bluffsim.sim.games.donut.view import Player, Responses, Turn, View
+from bluffsim.sim.games.donut.view import Lives, PastTurn, Player, Responses, Turn, View
 from bluffsim.sim.play import by_hand
 from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.text import nearest, quoted
@@ -63,13 +64,14 @@ def make_view(
     """A view for a decision: `make_view("guess", card=7, claim="hat", discards="1 2", speaker={"lives": 1})`.
 
     Give any of the view's fields; the others follow from them and from the rules. A card is its number or animal, a
-    claim is what is said, and a player is a dict. `seed` sets `luck` and `dice`.
+    claim is what is said, and a player, or each turn of the `history`, is a dict. `seed` sets `luck` and `dice`.
     """
     by_hand.check_names(View, fields)
     rules, t = by_hand.empty_table(GAME, decision, variant, settings, players)
     deck, speaking = deck_of(t), decision in ("claim", "declare")
     given = _understood(fields, deck, t.players)
-    every, discards = Cards(deck.cards, deck), given.get("discards", Cards(0, deck))
+    history = given["history"] = _history(given.get("history", ()), _seats(given, decision, t.players)[1], rules, deck)
+    every, discards = Cards(deck.cards, deck), given.get("discards", _since_the_shuffle(history, deck, t.players))
     style = given.get("style", given["claim"].style if "claim" in given else t.first_style)
     held = decision != "judge" and every - discards
     card = given.get("card", held[0] if held else Card(NO_PLACE, deck))
@@ -79,13 +81,14 @@ def make_view(
     nothing = Claim(style, NO_PLACE, deck)
     people = _people(given, decision, rules.starting_lives)
     first = Turn(0, Claim(NUMBER, NO_PLACE, deck), Card(NO_PLACE, deck), 0, 0, Responses(0))
+    last = Turn(*(getattr(history[-1], name) for name in vars(first))) if history else first
     usual = {
         **{"card": card, "style": style, "claims": claims, "truth": (true or claims).lowest, "lies": claims - true},
         **{"can_tell_truth": bool(true), "claim": nothing if speaking else (unseen.claims(style) or claims).lowest},
         **{"responses": Responses(0), "sound_seems_wrong": False, "deck": every, "discards": discards},
-        **{"unseen": unseen, "turn": 1 + len(discards)},
+        **{"unseen": unseen, "turn": 1 + (history[-1].turn if history else len(discards))},
         "living": sum(player.lives > 0 for player in (people["me"], *people["opponents"])),
-        "last_turn": by_hand.changed(first, given.pop("last_turn", {})),
+        "last_turn": by_hand.changed(last, given.pop("last_turn", {})),
         "rules": by_hand.changed(Engine.of(GAME).readers["rules"](t, 0, 0), given.pop("rules", {})),
     }
     return View(**usual | given | people | by_hand.private(seed, given, rules))
@@ -111,14 +114,80 @@ def _understood(fields: Mapping[str, Any], deck: Deck, players: int) -> dict[str
     return given
 
 
-def _people(given: Mapping[str, Any], decision: str, lives: tuple[int, ...]) -> dict[str, Any]:
-    """I am seat 1. Another speaker is on my right, or one further round if I join in or judge."""
-    players = len(lives)
+def _history(given: Any, speaker: int, rules: DonutRules, deck: Deck) -> tuple[PastTurn, ...]:
+    """The turn has gone clockwise up to the speaker. Unless told, a claim was true and believed, and cost no life."""
+    players, turns, lives = rules.players, list[PastTurn](), _lives(rules.starting_lives, rules.players)
+    for back, entry in enumerate(by_hand.entries(PastTurn, "history", given), -len(given)):
+        told = _understood(entry, deck, players)
+        if "claim" not in told and not told.get("card"):
+            raise InputError("In the history, a turn needs its claim or its card.")
+        seat = by_hand.seat_of({"seat": told.get("speaker", (speaker + back) % players + 1)}, 0, players)
+        guesser = by_hand.seat_of({"seat": told.get("guesser", (seat + 1) % players + 1)}, 0, players)
+        card = told.get("card", Card(NO_PLACE, deck))
+        claim = told.get("claim", Claim(NUMBER, card.place, deck))
+        responses = told.get("responses", Responses(for_seat(told.get("guess", claim.believed), guesser)))
+        losers = by_hand.seats(told.get("losers", ()), players)
+        left = [max(of_seat(lives.by_seat, at) - (at + 1 in losers), 0) for at in range(players)]
+        lives = _lives(told.get("lives", left), players)
+        usual: dict[str, Any] = {
+            "turn": turns[-1].turn + 1 if turns else 1,
+            "claim": claim,
+            "card": card,
+            "responses": responses,
+        }
+        usual |= {"guess": of_seat(responses.by_seat, guesser), "discards": _cards([card] if card else [], deck)}
+        people: dict[str, Any] = {"speaker": seat + 1, "guesser": guesser + 1, "losers": losers, "lives": lives}
+        people |= {"declined": by_hand.seats(told.get("declined", ()), players)}
+        people |= {"challenger": by_hand.seat_or_nobody(told.get("challenger", 0), players)}
+        turns.append(PastTurn(**usual | told | people))
+    return tuple(turns)
+
+
+def _lives(given: Any, players: int) -> Lives:
+    if isinstance(given, Lives):
+        return given
+    if not isinstance(given, list | tuple) or len(given) != players or not all(each in range(256) for each in given):
+        raise InputError(f"A turn's lives are a list of {players} whole numbers, one for each seat.")
+    return Lives(sum(for_seat(int(lives), seat) for seat, lives in enumerate(given)))
+
+
+def _since_the_shuffle(history: Sequence[PastTurn], deck: Deck, players: int) -> Cards:
+    discards = none = Cards(0, deck)
+    for turn in history:
+        discards |= turn.discards
+        discards = none if len(discards) > deck.cards.bit_count() - players else discards
+    return discards
+
+
+def _record(history: Sequence[PastTurn], player: Player) -> Player:
+    """With the counts of those turns. One whose card is forgotten was no lie, and had no right guess."""
+    right = [(turn, turn.claim.answer_for(turn.card)) for turn in history if turn.card]
+    lies = [(turn, answer) for turn, answer in right if turn.speaker == player.seat and answer != turn.claim.believed]
+    return replace(
+        player,
+        claims=sum(turn.speaker == player.seat for turn in history),
+        lies=len(lies),
+        caught=sum(turn.responses.count(answer) > 0 for turn, answer in lies),
+        guesses=sum(turn.responses.of(player) != 0 for turn in history),
+        doubts=sum(player.seat in turn.doubters for turn in history),
+        right_guesses=sum(turn.responses.of(player) == answer for turn, answer in right),
+    )
+
+
+def _seats(given: Mapping[str, Any], decision: str, players: int) -> tuple[int, int]:
+    """Mine and the speaker's. I am seat 1. Another speaker is on my right, or one further round if I join or judge."""
     me = by_hand.seat_of(given.get("me"), 0, players)
     away = {"claim": 0, "declare": 0, "guess": 1, "challenge": 1}.get(decision, min(2, players - 1))
-    speaker = by_hand.seat_of(given.get("speaker"), (me - away) % players, players)
+    return me, by_hand.seat_of(given.get("speaker"), (me - away) % players, players)
+
+
+def _people(given: Mapping[str, Any], decision: str, lives: tuple[int, ...]) -> dict[str, Any]:
+    players, history = len(lives), given["history"]
+    me, speaker = _seats(given, decision, players)
+    lives = tuple(of_seat(history[-1].lives.by_seat, seat) for seat in range(players)) if history else lives
     mine = {"declare": 1, "judge": 0}.get(decision, lives[me])
     table = [Player(seat + 1, mine if seat == me else lives[seat], 0, 0, 0, 0, 0, 0) for seat in range(players)]
+    table = [_record(history, player) for player in table]
     named = [(me, given.get("me", {})), (speaker, given.get("speaker", {}))]
     table = by_hand.seated(table, me, given.get("opponents", ()), named)
     left = [(speaker + step) % players for step in range(1, players)]

@@ -5,6 +5,7 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.games.donut import deck as printed
@@ -260,6 +261,14 @@ class Cards:
 
     bits: int
     deck: Deck = field(compare=False)
+
+    @property
+    def counts(self) -> "NDArray[np.int64]":
+        """A new array, with a 1 at the `place` of each of them, and a 0 for each other card of the deck."""
+        counts = np.zeros(count_bits(self.deck.cards), np.int64)
+        for place in range(len(counts)):
+            counts[place] = self.bits >> place & 1
+        return counts
 
     def claims(self, style: int) -> Claims:
         """The claims in this style that are true of any of them."""

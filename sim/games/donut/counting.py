@@ -1,7 +1,7 @@
 """Counting what happens in Dog Hat Donut, for `counters.py` to report. Animal Activity goes by the count of claims."""
 
 from bluffsim.sim.engine.block import NOBODY
-from bluffsim.sim.engine.lanes import note_leader
+from bluffsim.sim.engine.lanes import note_leader, note_turn
 from bluffsim.sim.games.donut import counters as c
 from bluffsim.sim.games.donut.block import DonutBlock, of_seat
 from bluffsim.sim.games.donut.cards import believes
@@ -47,3 +47,4 @@ def follow_lead(t: DonutBlock) -> None:
     for i in range(t.width):
         if t.moving[i]:
             note_leader(t, i, leader_of(t, i))
+            note_turn(t, i, t.last_speaker[i])

@@ -1,5 +1,6 @@
 """The settings of Dog Hat Donut."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -90,6 +91,13 @@ class DonutRules(Rules):
     def file_settings(cls) -> tuple[str, ...]:
         return ("deck",)
 
+    @classmethod
+    def seat_settings(cls) -> tuple[str, ...]:
+        return ("lives",)
+
+    def with_handicaps(self, name: str, own: Mapping[int, int]) -> tuple[int, ...]:
+        return tuple(own.get(seat, lives) for seat, lives in enumerate(self.starting_lives))
+
     @property
     def faces(self) -> tuple[Face, ...]:
         return ASSUMED if self.deck == "assumed" else self.deck
@@ -123,6 +131,12 @@ class DonutRules(Rules):
             self.rule_files > 0 and f"cut off after {MOST_TURNS} turns",
         ]
         return [clause for clause in clauses if isinstance(clause, str)]
+
+    def deck_in_words(self) -> list[str]:
+        return [
+            ", ".join(filter(None, (f"{face.number} {face.animal}", face.clothing, "donut" if face.donut else "")))
+            for face in self.faces
+        ]
 
     def assumptions(self) -> list[str]:
         if self.deck != "assumed":

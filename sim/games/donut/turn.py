@@ -9,7 +9,8 @@ from collections.abc import Callable
 from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.house import follow_rules
 from bluffsim.sim.engine.lanes import DONE, TURN_OVER
-from bluffsim.sim.games.donut import counting, knowledge, optional
+from bluffsim.sim.engine.log import TURN_LOG
+from bluffsim.sim.games.donut import counting, history, knowledge, optional
 from bluffsim.sim.games.donut.block import (
     AFTER_DEAL,
     AFTER_TURN,
@@ -51,6 +52,8 @@ def advance(address: int) -> int:
     elif t.decision == CLAIM and t.barred[LYING]:
         optional.keep_honest(t)
     elif t.decision == JOIN:
+        if t.logs[TURN_LOG]:
+            history.log_answer(t)
         return optional.ask_joiners(t)
     elif t.decision == GUESS or t.decision == JUDGE:
         if t.barred[CALLING]:
@@ -69,6 +72,8 @@ def advance(address: int) -> int:
                 deal(t)
                 follow_rules(t, AFTER_DEAL)
             follow_rules(t, STYLE)
+            if t.logs[TURN_LOG]:
+                history.log_start(t)
         if rules.donut_round and due(t, DONUT_ROUND):
             return optional.offer_donut_round(t)
         if due(t, CLAIMING):
@@ -93,9 +98,13 @@ def advance(address: int) -> int:
             knowledge.note_discards(t)
         if t.keeps_last_turn:
             knowledge.remember_turn(t)
+        if t.logs[TURN_LOG]:
+            history.log_turn(t)
         end_turn(t)
         draw_cards(t, t.last_speaker)
         follow_rules(t, AFTER_TURN)
+        if t.logs[TURN_LOG] and t.house:
+            history.log_rulings(t)
         choose_speaker(t)
         follow_rules(t, WINNER)
         if rules.alternating:

@@ -1,6 +1,6 @@
 """What a seat may know in Dog Hat Donut."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.interface import told
 from bluffsim.sim.engine.rule_counters import NO_COUNTERS, Counters
+from bluffsim.sim.engine.seats import Seats
 from bluffsim.sim.games.donut.cards import ANSWER_NAMES, Card, Cards, Claim, Claims
 from bluffsim.sim.games.donut.rules import MOST_PLAYERS, DonutRules
 from bluffsim.sim.jit.values import value
@@ -74,6 +75,47 @@ class Turn:
     responses: Responses
 
 
+@value
+class Lives:
+    """Everybody's, at one time."""
+
+    by_seat: int
+
+    def of(self, player: Player) -> int:
+        return self.by_seat >> 8 * (player.seat - 1 & 7) & 255
+
+    def __repr__(self) -> str:
+        lives = enumerate(self.by_seat.to_bytes(MOST_PLAYERS, "little"), start=1)
+        return f"Lives({', '.join(f'seat {seat}: {left}' for seat, left in lives if left)})"
+
+
+@value
+class PastTurn:
+    """A `Turn` in full. Seats count from 1, and 0 is NOBODY."""
+
+    turn: int  # from 1
+    speaker: int
+    claim: Claim
+    card: Card  # false if I don't remember it
+    guesser: int
+    guess: int
+    responses: Responses
+    declined: Seats  # those who were asked to join in, and did not
+    challenger: int  # of the sound
+    losers: Seats  # of any lives
+    lives: Lives  # after it
+    discards: Cards  # the speaker's, and that of anyone who went out: those that I remember
+
+    @property
+    def doubters(self) -> Seats:
+        """Those who responded other than SAME or TRUE."""
+        bits = 0
+        for seat in range(MOST_PLAYERS):
+            answer = self.responses.by_seat >> 8 * seat & 255
+            bits |= (answer != 0 and answer != self.claim.believed) << seat
+        return Seats(bits)
+
+
 @dataclass(frozen=True)
 class View:
     """All that a strategy is told."""
@@ -102,3 +144,4 @@ class View:
     dice: Dice
     memory: NDArray[np.float64]  # mine alone; zeros at the start of each game
     counters: Counters = NO_COUNTERS  # that rule files keep
+    history: tuple[PastTurn, ...] = field(default=(), repr=False)  # every turn so far, the oldest first

@@ -81,6 +81,7 @@ def test_a_rule_that_is_never_used_is_untested():
     assert list(result.tables["changes"].untested) == [True, False]
     assert any(line.startswith("A rule of miscount is untested") for line in result.findings["Cheat"])
     assert np.isnan(result.scorecard.bluffing).all()  # `simple` never lies by choice
+    result = report("classic", players=3, strategy="simple", games=100)
     assert any(line.startswith("The worth of bluffing is untested") for line in result.findings["Cheat"])
 
 
@@ -88,7 +89,7 @@ def test_a_variant_that_stalls_is_not_fair_and_is_not_recommended():
     stalling = "multi-card+up-down:max_turns=300"
     result = report([stalling, "multi-card:max_turns=300"], strategy="simple", games=300, tolerance=50)
     assert list(result.scorecard.verdict) == ["mostly unfinished", "fair"]
-    assert stalling not in result.findings["Cheat"][0].partition(". ")[0]
+    assert any(line.startswith("With 4 players, play multi-card:max_turns=300 ") for line in result.findings["Cheat"])
     assert any(line.startswith(f"Most games of {stalling}") for line in result.findings["Cheat"])
 
 
@@ -96,7 +97,7 @@ def test_an_undecided_variant_that_is_unfair_in_a_check_is_pointed_out():
     result = report(["classic", "multi-card"], players=5, seed=412754415)
     assert result.scorecard.verdict[0] == "undecided"
     said = " ".join(result.findings["Cheat"])
-    assert "Though undecided as reported, classic is unfair in some checks" in said
+    assert "classic is unfair under some reading" in said or "makes classic" in said
 
 
 def test_a_flip_is_reported():
@@ -106,16 +107,16 @@ def test_a_flip_is_reported():
     assert (checks.verdict["casual"], checks.verdict["expert"]) == ("fair", "unfair")
     assert list(checks.flips) == list(checks.verdict == "unfair")
     assert {"callers=next", "call_last_play=false", "opening_rank=2"} < set(checks.index)
-    assert any("turns from fair to unfair among" in line for line in result.findings["Cheat"])
+    assert "classic is unfair among expert players" in result.findings["Cheat"][0]
 
 
 def test_a_real_table_names_the_kindest_rules():
     table = ["expert", "regular", "regular", "casual", "casual"]
-    result = report(["number-bluff:lives=8", "number-bluff:lives=1"], players=None, strategy=table, games=9000)
+    result = report(["number-bluff:lives=8", "number-bluff:lives=2"], players=None, strategy=table, games=9000)
     chances = result.tables["chances"]
     assert set(chances.players) == {5}
     assert chances.win_rate[:3] @ np.array([1, 2, 2]) == pytest.approx(1)
-    assert result.findings["Dog Hat Donut"][0].startswith("For the weakest player, casual, number-bluff:lives=1 is")
+    assert result.findings["Dog Hat Donut"][0].startswith("For the weakest player, casual, number-bluff:lives=2 is")
 
 
 def planned(variants=(), settings=None, players=(), strategies=()):

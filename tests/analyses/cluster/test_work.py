@@ -16,6 +16,7 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError, RunError, StrategyError
+from bluffsim.analyses.balance import lessons
 from bluffsim.analyses.cluster import errand
 from bluffsim.analyses.cluster import pool as cluster
 from bluffsim.analyses.cluster.parcel import pack
@@ -147,6 +148,7 @@ def test_compare_takes_a_deck_along(shared, tmp_path):
     "line",
     [
         "sweep --strategy simple --vary truth=0.2,0.6 --games 1500",
+        "sweep --vary lives=2,3 --want turns=7..9 --games 500",
         "tune simple --against random --games 20k",
         "compare learned simple --games 2000",
         "report --strategy simple --players 3 --games 500 --out report",
@@ -160,6 +162,13 @@ def test_other_commands_give_the_local_result(shared, cli, line, monkeypatch):
     assert cli(f"{line} --scheduler {shared.address}").stdout == here.stdout != ""
     if "report" in line:
         assert bluffsim.load("report/report.json").to_json() == here.stdout
+
+
+def test_a_report_has_its_players_learned_by_the_workers(shared, own_shelf, monkeypatch):
+    monkeypatch.setattr(lessons, "_seconds", lambda *_: 0)
+    monkeypatch.delattr(Threads, "do_all")
+    result = bluffsim.report("animal-bluff:lives=2", players=3, games=50, learn=True, scheduler=shared.client)
+    assert list(result.tables["bluffing"].query("adapted").strategies) == ["learned"]
 
 
 @pytest.mark.parametrize("compile", [True, False])

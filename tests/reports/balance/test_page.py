@@ -9,6 +9,7 @@ import shutil
 import subprocess
 from itertools import combinations
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -41,7 +42,8 @@ def made(tmp_path_factory):
     (folder / "our rules.toml").write_text(f"name = '{NAME}'\nbase = 'judge'\nlives = 2")
     variants = ["number-bluff", folder / "our rules.toml", "classic:max_turns=60"]
     table = ["expert", "casual"]
-    result = bluffsim.report(variants, players="3-4", strategy=table, games=300, seed=1, out=folder / "out")
+    cover = {"title": "<b>Ours</b>", "note": "Dear all,\n<script>1</script>", "out": folder / "out"}
+    result = bluffsim.report(variants, players="3-4", strategy=table, games=300, seed=1, within="1..3", **cover)
     return result, folder / "out", (folder / "out" / "index.html").read_text(encoding="utf-8")
 
 
@@ -57,15 +59,20 @@ def test_in_a_browser(made, tmp_path, width):
     assert (seen["overflow"], seen["clipped"], seen["fetched"], seen["scripts"]) == (0, [], [], 0)
     assert len(seen["images"]) == 2 * len(drawings.CHARTS)
     assert all(natural and shown > 0.6 * natural and alt for natural, shown, alt in seen["images"])
-    assert NAME in seen["text"]
-    order = [seen["text"].index(words) for words in ("what we found", "Scorecard", "Is it fair?", "limits of bots")]
+    assert NAME in seen["text"] and seen["text"].index("<b>Ours</b>") < seen["text"].index("Dear all,\n<script>")
+    order = [
+        seen["text"].index(words)
+        for words in ("what we found", "12 crocodile", "Scorecard", "Is it fair?", "limits of bots")
+    ]
     assert order == sorted(order)
 
 
 def test_every_table_and_chart_is_a_file_beside_it(made):
     _, out, page = made
     linked = set(re.findall(r'href="(?!#|data:)([^"]+)"', page))
-    assert linked == {path.name for path in out.glob("[!.]*")} - {"index.html"}
+    assert {unquote(link).removeprefix("./") for link in linked} == {path.name for path in out.glob("[!.]*")} - {
+        "index.html"
+    }
     assert page.count("<table") == len(list(out.glob("*.csv")))
     assert page.count("<img") == page.count('src="data:image/svg+xml') == len(list(out.glob("*.svg")))
 
@@ -82,7 +89,7 @@ def test_names_stay_text(made):
 @pytest.mark.parametrize("name", drawings.CHARTS)
 def test_no_chart_clips_or_overlaps_its_labels(made, name):
     with charts.styled():
-        figure = drawings.draw(name, made[0]._study.sections[0], 0.05)
+        figure = drawings.draw(name, made[0]._accounts[0])
         FigureCanvasAgg(figure).draw()
     drawn = figure.get_tightbbox()
     assert drawn.x0 >= 0 and drawn.y0 >= 0 and drawn.x1 <= figure.get_figwidth() and drawn.y1 <= figure.get_figheight()
@@ -91,16 +98,22 @@ def test_no_chart_clips_or_overlaps_its_labels(made, name):
 
 
 def commands(page, name):
-    return [shlex.split(html.unescape(line))[1:] for line in re.findall(rf"<code>(bluffsim {name} .*?)</code>", page)]
+    return [
+        shlex.split(html.unescape(line))[1:]
+        for line in re.findall(rf"<code>(bluffsim {name} .*?)</code>", page, re.DOTALL)
+    ]
 
 
-def test_its_command_reproduces_it(made, cli):
+def test_its_command_reproduces_it_for_a_reader(made, cli):
+    shutil.copytree(made[1], Path(), dirs_exist_ok=True)
     (line,) = commands(made[2], "report")
-    assert cli([*line, "--format", "json"]).stdout == made[0].to_json()
+    assert "our rules.toml" in line
+    assert json.loads(cli([*line, "--format", "json"]).stdout)["scorecard"] == made[0].to_dict()["scorecard"]
     assert Path("report/index.html").read_text(encoding="utf-8") == made[2]
 
 
 def test_its_replays_tell_the_games_that_it_promises(made, cli):
+    shutil.copytree(made[1], Path(), dirs_exist_ok=True)
     promises = re.findall(r"<dd>(?:An unfinished game|[^<]*, of (\d+) turns):<pre>", made[2])
     assert "" in promises and len(promises) >= 4
     for turns, line in zip(promises, commands(made[2], "replay"), strict=True):

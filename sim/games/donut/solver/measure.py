@@ -22,7 +22,7 @@ from bluffsim.sim.games.donut.solver.playout import Side
 from bluffsim.sim.games.donut.view import Player, View
 from bluffsim.sim.text import quoted
 
-_PAST = {"memory", "last_turn"}
+_PAST = {"memory", "last_turn", "history"}
 _ANSWERS = {cards.HIGHER: 0, cards.LOWER: 1, cards.SAME: 2, cards.TRUE: 0, cards.LIE: 1}
 
 
@@ -131,6 +131,8 @@ def _guesses(table: Any, situation: Situation, style: int, bot: Bot) -> Floats:
 def _ask(table: Any, seat: int, bot: Bot, decision: str, kind: type) -> dict[Any, float]:
     view: Any = _View(table, seat)
     way = bot.ways[decision]
+    if way.is_method:
+        raise Unmeasurable("is a class, which may go by the past")
 
     def decide(draws: Draws) -> Any:
         view.dice, view.luck = draws, draws.random()

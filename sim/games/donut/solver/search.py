@@ -114,9 +114,17 @@ class Learner:
 
 
 def improve(
-    situations: Sequence[Situation], target: float | None, seconds: float, threads: int, report: Callable[[float], None]
+    situations: Sequence[Situation],
+    target: float | None,
+    seconds: float,
+    threads: int,
+    report: Callable[[float], None],
+    enough: Callable[[float, float, int], bool] = lambda low, high, work: False,
 ) -> tuple[Found, Found, Literal["target", "time", "interrupted"]]:
-    """The best of each seat, and why it stopped. If time is not short, neither clock nor threads matter."""
+    """The best of each seat, and why it stopped. If time is not short, neither clock nor threads matter.
+
+    `enough` may stop it sooner, from the bounds on seat 1's chance and the work done, in cells × steps.
+    """
     learners = [Learner(situations, seat) for seat in range(2)]
     deadline, interrupted = time.monotonic() + seconds, Event()
 
@@ -137,7 +145,8 @@ def improve(
             newest = [future.result() for future in under_way]
             best = [max(pair, key=lambda found: found.guarantee) for pair in zip(best or newest, newest, strict=True)]
             report(exploitability := (1 - best[0].guarantee - best[1].guarantee) / 2)
-            if exploitability <= _goal(learners, target, 0) or stop():
+            will_do = enough(best[0].guarantee, 1 - best[1].guarantee, sum(learner.work for learner in learners))
+            if will_do or exploitability <= _goal(learners, target, 0) or stop():
                 return best[0], best[1], "time" if exploitability > (target or GOOD) else "target"
             shortfall = (1 - learners[0].wins - learners[1].wins) / 2
             has_time = time.monotonic() + (time.monotonic() - began) / steps * STEPS_TO_SETTLE < deadline

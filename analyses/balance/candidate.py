@@ -1,0 +1,170 @@
+"""A variant in a report, with all the tables that judge it; and the variants of one game."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.changes import Change, Use, uses
+from bluffsim.analyses.balance.dominance import Dominance
+from bluffsim.analyses.balance.edge import Edge
+from bluffsim.analyses.balance.perfect import PERFECT, Perfect
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.variants import Recipe
+from bluffsim.sim.text import listing
+from bluffsim.strategies.loading import shelf
+from bluffsim.strategies.loading.learned import LEARNED
+from bluffsim.strategies.loading.spec import LADDER
+
+LEVELS = (*LADDER, LEARNED, PERFECT)  # of skill, rising
+MASTERED = (LEARNED, PERFECT)
+
+
+@dataclass(frozen=True)
+class Check:
+    """A variant's table again, with one thing changed."""
+
+    kind: Literal["skill", "reading"]
+    label: str
+    case: Case | Perfect
+    players: int
+
+
+@dataclass(eq=False)
+class Candidate:
+    name: str
+    recipe: Recipe
+    cases: dict[int, Case]  # by the number of players
+    focus: Case  # the one that is looked at closely
+    checks: list[Check]  # of that one; and of mastered play, at any size
+    unchecked: list[str]  # the readings that a strategy cannot play
+    change: Change | None = None  # from the first variant, if both seat the same number
+    against: str = ""  # that one's name
+    dominance: Dominance | None = None  # if it was asked for
+    edges: list[Edge] = field(default_factory=list)
+
+    def seat_masters(self) -> None:
+        """Check each of its tables that has a learned player by now."""
+        for players, case in self.cases.items():
+            if case.has_fixed_rules and (player := shelf.found_for(case.ruleset)):
+                bot = replace(player.bot, label=LEARNED)
+                self.checks.append(
+                    Check("skill", LEARNED, case if case.is_all(bot) else case.again(bots=[bot]), players)
+                )
+
+    def solve(self, tolerance: float) -> None:
+        for players, case in self.cases.items():
+            if case.has_fixed_rules and (perfect := Perfect.of(case.ruleset, tolerance)):
+                self.checks.append(Check("skill", PERFECT, perfect, players))
+
+    def played(self, kind: str | None = None, players: int | None = None) -> dict[tuple[str, int], Case]:
+        """The checks that play games, by their labels and numbers of players."""
+        return {
+            (check.label, check.players): check.case
+            for check in self.checks
+            if isinstance(check.case, Case) and kind in (None, check.kind) and players in (None, check.players)
+        }
+
+    def levels(self, players: int | None = None) -> dict[str, Case | Perfect]:
+        """A table at each level of skill that it was checked at, rising. By default, the focus."""
+        players = players or self.focus.players
+        found = {check.label: check.case for check in self.checks if (check.kind, check.players) == ("skill", players)}
+        return {level: found[level] for level in LEVELS if level in found}
+
+    def top_level(self, players: int | None = None) -> str | None:
+        """Perfect play that was left undecided gives way to a learned player."""
+        levels = self.levels(players)
+        if LEARNED in levels and PERFECT in levels and levels[PERFECT].verdict == "undecided":
+            return LEARNED
+        return next(reversed(levels), None)
+
+    @property
+    def master(self) -> Case | None:
+        """The focus among learned players."""
+        return self.played("skill").get((LEARNED, self.focus.players))
+
+    @property
+    def uses(self) -> list[Use]:
+        """Of its optional rules. One that is no choice of the players' is used whenever it alters a game."""
+        found = uses(self.focus)
+        if (change := self.change) and change.settings and not change.uses:
+            found.append(Use(" ".join(change.settings), "games that its rule altered", change.differing))
+        return found
+
+    def flips(self, players: int | None = None) -> list[Check]:
+        """The checks that reach another verdict. An undecided one contradicts nothing, and is not contradicted."""
+        reported = self.cases[players] if players else self.focus
+        checks = [check for check in self.checks if check.players == reported.players]
+        if reported.stalls:  # finishing is a flip, whatever the seats then do
+            return [
+                each for each in checks if isinstance(each.case, Perfect) or each.case.run.unfinished_share.high < 0.5
+            ]
+        others = [check for check in checks if check.case.verdict not in ("undecided", reported.verdict)]
+        agreed = reported.verdict == "undecided" and len({check.case.verdict for check in others}) < 2
+        return [] if agreed else others
+
+
+@dataclass(eq=False)
+class Section:
+    game: Game
+    candidates: list[Candidate]
+    settings: Mapping[str, object]
+    bots: Sequence[Bot]
+    ladder: dict[str, Bot]
+    focus: int
+    notes: list[str]
+    unplayed: list[str]  # a sentence for the tables and checks that a strategy cannot play
+    partial: bool = False  # not all of its games were played
+
+    @property
+    def first(self) -> Case:
+        """It has the pace, the seed and all else that the tables share."""
+        return self.candidates[0].focus
+
+    @property
+    def counts(self) -> list[int]:
+        return sorted({count for candidate in self.candidates for count in candidate.cases})
+
+    @property
+    def has_one_focus(self) -> bool:
+        """False if some variant cannot seat that many, and is looked at with another number."""
+        return all(candidate.focus.players == self.focus for candidate in self.candidates)
+
+    @property
+    def can_draw(self) -> bool:
+        return any(candidate.focus.ruleset.can_draw for candidate in self.candidates)
+
+    @property
+    def has_draws(self) -> bool:
+        return any(case.run.drawn for case in self.headline)
+
+    @property
+    def mixed(self) -> bool:
+        return len(self.first.schedule.bots) > 1
+
+    @property
+    def assumptions(self) -> list[str]:
+        """One that only some variants rest on says which."""
+        resting: dict[str, dict[str, None]] = {}
+        for candidate in self.candidates:
+            for line in (line for case in candidate.cases.values() for line in case.ruleset.rules.assumptions()):
+                resting.setdefault(line, {})[candidate.name] = None
+        return [
+            line if len(names) == len(self.candidates) else f"Only in {listing(names)}, {line[0].lower()}{line[1:]}"
+            for line, names in resting.items()
+        ]
+
+    @property
+    def warnings(self) -> list[str]:
+        of_cases = dict.fromkeys(line for case in self.headline for line in case.warnings)
+        return [*of_cases, *self.unplayed]
+
+    @property
+    def headline(self) -> list[Case]:
+        return [case for candidate in self.candidates for case in candidate.cases.values()]
+
+    @property
+    def cases(self) -> list[Case]:
+        checks = [case for candidate in self.candidates for case in candidate.played().values()]
+        return list(dict.fromkeys([*self.headline, *checks]))

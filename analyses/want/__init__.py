@@ -1,0 +1,1 @@
+"""The search behind `sweep --want`: rules that meet every goal."""

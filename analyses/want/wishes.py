@@ -1,0 +1,212 @@
+"""Goals as people type them: `fair`, `minutes=5..15`, `wait < 90s`, `Ann at least 20%`."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from math import inf
+from unicodedata import normalize
+
+from bluffsim.analyses.balance.measures import MEASURES
+from bluffsim.analyses.run import MANY_UNFINISHED
+from bluffsim.analyses.want.goals import CHANCE, Goal
+from bluffsim.sim import typed
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.text import as_typed, listing, nearest, quoted
+
+MOST_GOALS, _LONGEST = 30, 300
+FAIR, EVERYONE = "fair", "everyone"
+ALIASES = {
+    FAIR: "seat_lead",
+    "lead": "seat_lead",
+    "minutes": "minutes_median",
+    "duration": "minutes_median",
+    "time": "minutes_median",
+    "turns": "turns_median",
+    "wait": "wait_minutes",
+    "idle": "idle_minutes",
+    "draws": "drawn",
+}
+
+_SIGNS = {
+    "<=": r"=<|≤|⩽|< =|\b(?:is )?(?:at most|up to|no more than)(?=[\s\d])",
+    ">=": r"=>|≥|⩾|> =|\b(?:is )?(?:at least|no less than)(?=[\s\d])",
+    "<": r"(?<=\s)(?:is )?(?:under|below|less than)(?=[\s\d])",
+    ">": r"(?<=\s)(?:is )?(?:over|above|more than)(?=[\s\d])",
+    "=": r"==|(?<=\s)(?:is )?(?:between|from)(?=\s)",
+}
+_UNITS: dict[str, dict[str, float]] = {  # for the unit of a measure: what may follow a number, and what one is worth
+    "%": {"%|percent|per cent": 0.01},
+    "points": {"%|percent|points?|pts?|pp": 0.01},
+    "minutes": {"m|mins?|minutes?": 1, "s|secs?|seconds?": 1 / 60, "h|hrs?|hours?": 60},
+    "turns": {"turns?": 1},
+}
+_AMOUNT = r"[-+−]?[.,]?\d[^<>=]*?"
+_ORDER = r"\s*([<>]=?)\s*"
+_THROUGH = r"(?<=[\w%])(?<!\de)\s*(?:\.{2,3}|[-–—…]|(?:to|and)(?![a-z]))\s*|^(?:\.{2,3}|…)\s*"  # a range's ends
+_BETWEEN = r"\s*[,;]\s*(?=[^\W\d]|$)|\s+and\s+(?=[^\W\d])"  # two goals
+_QUOTES = "'\"“”\u2018’"
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+Limit = tuple[str, str]  # a sign and an amount, as typed
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a goal may be about."""
+
+    title: str  # of the game
+    measures: Sequence[str]  # that it has
+    players: Sequence[str]  # none unless the table is mixed
+    tolerance: float
+
+    def goals(self, want: object) -> list[Goal]:
+        """With one more, if need be, that keeps out rules whose games stall."""
+        goals = list(dict.fromkeys(goal for text in _texts(want, self.players) for goal in self._read(text)))
+        if len(goals) > MOST_GOALS:
+            raise InputError(f"A search has at most {MOST_GOALS} goals, not {len(goals)}.")
+        for one, other in (pair for both in combinations(goals, 2) for pair in (both, both[::-1])):
+            if one.column == other.column and (one.too_high(other.low) or other.too_low(one.high)):
+                raise InputError(f"The goals {quoted(one.text)} and {quoted(other.text)} contradict each other.")
+        allowed = min((goal.high for goal in goals if goal.measure == "unfinished"), default=None)
+        if allowed is None or allowed > 0.5:
+            most = MANY_UNFINISHED if allowed is None else 0.5
+            goals.append(Goal(f"unfinished<={most:.0%}", "unfinished", high=most, implied=True))
+        return goals
+
+    def _read(self, text: str) -> list[Goal]:
+        subject, limits = _parsed(text)
+        players = typed.word(re.sub(r"(?i)(['’]s|\.|_|\s)\s*(chance|win[ _-]?rate|wins)$", "", subject), self.players)
+        name = typed.word(subject, known := [*MEASURES, *ALIASES, EVERYONE, "verdict"])
+        if name in known and players in self.players and players == typed.word(subject, self.players):
+            raise InputError(f"In the goal {quoted(text)}, {name} may be a measure or a player. Rename the player.")
+        if (name, limits) == (FAIR, []) or (name in (FAIR, "verdict") and _says_fair(limits)):
+            return [Goal(FAIR, "seat_lead", high=self.tolerance)]
+        if players in self.players or (name == EVERYONE and self.players):
+            names = self.players if name == EVERYONE else [players]
+            return [_goal(text, player, CHANCE, limits, player) for player in names]
+        if (measure := ALIASES.get(name, name)) not in self.measures:
+            raise InputError(f"The goal {quoted(text)} {self._unknown(subject, measure)}")
+        return [_goal(text, name, measure, limits)]
+
+    def _unknown(self, subject: str, measure: str) -> str:
+        if measure in MEASURES:
+            return f"is about the {MEASURES[measure].label}, which these rules of {self.title} do not have."
+        known = [*(alias for alias, name in ALIASES.items() if name in self.measures), *self.measures]
+        hint = nearest(subject, [*known, *self.players, *([EVERYONE] if self.players else [])])
+        if self.players:
+            return f"names no measure, and none of the players {listing(self.players)}. {hint}"
+        naming = "For a player's chance, seat several: --strategy Mum=expert --strategy Ann=casual."
+        return f"names no measure. {hint} {naming}"
+
+
+def _texts(want: object, players: Sequence[str]) -> list[str]:
+    """One goal or a list of them, or a dict such as `{"fair": True, "minutes": (5, 15), "wait": "<3"}`."""
+    if isinstance(want, Mapping):
+        want = [_as_text(name, wish) for name, wish in want.items()]
+    given = list(want) if isinstance(want, Iterable) and not isinstance(want, str) else [want]
+    texts: list[str] = []
+    for each in given or [want]:
+        if not isinstance(each, str) or not each.strip(" ,;") or len(each) > _LONGEST:
+            raise InputError(f"A goal is a short text such as fair, minutes=5..15 or wait<3, not {quoted(each)[:80]}.")
+        text = " ".join(normalize("NFC", each).split()).strip(_QUOTES)  # cmd.exe passes single quotes on
+        whole = any(re.search(_BETWEEN, name) and name.lower() in text.lower() for name in players)
+        texts += [text] if whole else filter(None, re.split(_BETWEEN, text))
+    return texts
+
+
+def _as_text(name: object, wish: object) -> str:
+    if isinstance(wish, list | tuple):
+        wish = "..".join("" if end is None else str(end) for end in wish)
+    return f"{name}{'' if re.match('[<>=≤≥]', as_typed(wish).strip()) else '='}{as_typed(wish)}"
+
+
+def _parsed(text: str) -> tuple[str, list[Limit]]:
+    """What a goal is about, and its limits. A range is still one limit, with the sign `=`."""
+    for sign, spellings in _SIGNS.items():
+        text = re.sub(spellings, sign, text, flags=re.IGNORECASE)
+    match = re.fullmatch(rf"({_AMOUNT}){_ORDER}([^<>]+?)(?:{_ORDER}({_AMOUNT}))?", text)
+    if match and not re.match(_AMOUNT, match[3]):
+        return match[3], [(_MIRRORED[match[2]], match[1]), *([(match[4], match[5])] if match[4] else [])]
+    if match := re.fullmatch(rf"([^<>]+?){_ORDER}([^<>=]*)", text):
+        return match[1], [(match[2], match[3])]
+    if match := re.fullmatch(r"([^<>]+?)\s*=\s*([^<>=]*)", text) or re.fullmatch(r"(\D[^<>]*?)[:\s]+([\d.].*)", text):
+        return match[1], [("=", match[2])]
+    if re.search("[<>=]", text):
+        raise InputError(f"The goal {quoted(text)} needs a form such as wait<3, Ann>=20% or minutes=5..15.")
+    return text, []
+
+
+def _says_fair(limits: Sequence[Limit]) -> bool:
+    return len(limits) == 1 and limits[0][0] == "=" and limits[0][1].lower() in (FAIR, *typed.YES)
+
+
+def _goal(text: str, name: str, measure: str, limits: Sequence[Limit], player: str = "") -> Goal:
+    unit, goal = "%" if player else MEASURES[measure].unit, f"The goal {quoted(text)}"
+    mark = "%" if unit == "%" else ""
+    if not any(amount for _, amount in limits):
+        raise InputError(
+            f'{goal} needs a limit, as in "{name}<5{mark}", "{name}>=5{mark}" or {name}=5..15{mark}. Put a goal with < '
+            "or > in quotes, or the shell takes the rest for a file."
+        )
+    if limits[0][0] == "=":
+        ends = re.split(_THROUGH, limits[0][1].lower(), maxsplit=1)
+        limits = [(sign, end) for sign, end in ((">=", ends[0]), ("<=", ends[-1])) if end] or [(">=", limits[0][1])]
+    values = dict(zip((sign for sign, _ in limits), _amounts(goal, [end for _, end in limits], unit), strict=True))
+    if len({sign[0] for sign in values}) < len(limits):
+        raise InputError(f"{goal} has two limits on one side. Write it as in 5<{name}<15.")
+    low, high = values.get(">", values.get(">=", -inf)), values.get("<", values.get("<=", inf))
+    found = Goal(_spelt(name, values, unit), measure, low, high, ">" in values, "<" in values, player)
+    least = -1 if unit == "points" and measure != "seat_lead" else 0
+    most = 1 if unit in ("%", "points") else inf
+    if low > high:
+        raise InputError(f"{goal} must go from a lower value to a higher one.")
+    if found.too_high(least) or found.too_low(most) or (measure == "seat_lead" and (high == 0 or low == 1)):
+        raise InputError(f"{goal} can never be met.")
+    if low == high and not (found.by_count and found.holds(low)):
+        raise InputError(
+            f"{goal} asks for an exact figure, which games cannot show. Give a range, as in {name}=LOW..HIGH, or a "
+            f'limit, as in "{name}<={limits[0][1]}".'
+        )
+    return found
+
+
+def _amounts(goal: str, ends: Sequence[str], unit: str) -> list[float]:
+    """As the measure holds them. A unit after one end serves for both."""
+    numbers, sizes = [], []
+    for end in ends:
+        number, size = end.strip().lower(), None
+        for spelling, worth in _UNITS.get(unit, {}).items():
+            if match := re.fullmatch(rf"(.*\dk?)\s*(?:{spelling})\.?", number):
+                number, size = match[1], worth
+        with typed.reading(f"In t{goal[1:]}, a limit", end, f"a number{_OF.get(unit, '')}"):
+            numbers.append(typed.number(number, {"k": 3}))
+        sizes.append(size)
+    shares = unit in ("%", "points")
+    if shares and not any(sizes) and max(map(abs, numbers)) <= 1 and (part := next((n for n in numbers if n % 1), 0)):
+        mark = "%" if unit == "%" else " points"
+        raise InputError(
+            f"{goal} is ambiguous: {part:g} may be a fraction or {part:g}{mark}. Write {100 * part:g}{mark} or "
+            f"{part:g}{mark}."
+        )
+    usual = sizes[-1] or (0.01 if shares else 1)
+    return [round(number * (size or usual), 9) for number, size in zip(numbers, sizes, strict=True)]
+
+
+_OF = {"%": ", in percent", "points": " of points", "minutes": " of minutes, or as 90s", "turns": " of turns"}
+
+
+def _spelt(name: str, values: Mapping[str, float], unit: str) -> str:
+    """One spelling, which reads back as the same goal."""
+
+    def amount(value: float) -> str:
+        if unit not in ("%", "points"):
+            return f"{value:.10g}"
+        return f"{100 * value:.10g}{'%' if unit == '%' else ' points' if 0 < abs(value) < 0.01 else ''}"
+
+    (sign, first), *rest = sorted(values.items(), reverse=True)  # > before <
+    if not rest:
+        return f"{name}{sign}{amount(first)}"
+    if values.keys() == {">=", "<="}:
+        return f"{name}={amount(first)}" + (f"..{amount(rest[0][1])}" if rest[0][1] != first else "")
+    return f"{amount(first)}{_MIRRORED[sign]}{name}{rest[0][0]}{amount(rest[0][1])}"

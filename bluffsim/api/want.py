@@ -1,0 +1,92 @@
+"""`bluffsim.sweep`, when it is given goals."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from bluffsim.analyses.want.search import Search
+from bluffsim.api.arguments import game_count, pace_seconds, player_counts, seed_or_drawn, tolerance_share
+from bluffsim.api.options import Judging, LineUp, Playing, Saving, Settings, Variant
+from bluffsim.api.running import running
+from bluffsim.reports import saved
+from bluffsim.reports.keeping import Keeper
+from bluffsim.reports.want.edition import Edition, edition_path
+from bluffsim.reports.want.result import SearchResult
+from bluffsim.sim.errors import InputError, Interrupted, RunError
+from bluffsim.sim.files import write_file
+from bluffsim.sim.guard import check_outputs, guarded
+from bluffsim.sim.interrupts import uninterrupted
+from bluffsim.sim.rules.variants import recipe, settings_given
+from bluffsim.sim.text import quoted
+from bluffsim.sim.typed import keyed
+
+GAMES, GAMES_UNCOMPILED = 200_000, 1000
+
+
+class Options(Judging, Playing, Saving): ...
+
+
+def find_rules(
+    variant: Variant,
+    vary: Mapping[str, object],
+    want: object,
+    best: str | Path | None,
+    settings: Settings,
+    players: object,
+    strategy: LineUp,
+    rotate_dealer: bool,
+    games: object,
+    options: Options,
+) -> SearchResult:
+    if options["resume"]:
+        raise InputError("A search with --want cannot be resumed. Leave out --resume; its seed repeats it.")
+    if not isinstance(vary, Mapping):
+        raise InputError(f"What to vary is a dict such as {{'lives': range(2, 6)}}, not {quoted(vary)}.")
+    fixed, varied = settings_given(settings), keyed(vary, ["players"])
+    sizes = [each for each in (players, fixed.pop("players", None), varied.pop("players", None)) if each is not None]
+    if len({tuple(player_counts(each)) for each in sizes}) > 1:
+        raise InputError("The numbers of players are given twice, and differ. Give them once, as in --players 2-6.")
+    out = Keeper(options["out"], False, options["overwrite"], options["progress"]).path
+    path = None if best is None else edition_path(best)
+    with guarded(best=best):
+        search = Search.of(
+            recipe(variant, compile=options["compile"]),
+            varied,
+            want,
+            fixed,
+            player_counts(sizes[0]) if sizes else [],
+            strategy,
+            games=game_count(games, GAMES if options["compile"] else GAMES_UNCOMPILED),
+            seed=seed_or_drawn(options["seed"]),
+            tolerance=tolerance_share(options["tolerance"]),
+            pace=pace_seconds(options["pace"]),
+            rotate_dealer=rotate_dealer,
+            compile=options["compile"],
+        )
+        edition = Edition.of(search, path) if path else None
+        check_outputs()
+        try:
+            with running(options) as runner:
+                search.play(runner)
+        except KeyboardInterrupt:
+            if not any(trial.readings for trial in search.trials):
+                raise
+            raise _interrupted(SearchResult(search, edition), out) from None
+        result = SearchResult(search, edition)
+        files = {out: result.to_json} if out else {}
+        if edition and edition.is_written:
+            files[edition.path] = edition.text
+        try:
+            with uninterrupted():
+                for file, text in files.items():
+                    write_file(file, text().encode())
+        except RunError as error:
+            error.result = SearchResult(search, None)  # which claims no file
+            raise
+        return result
+
+
+def _interrupted(result: SearchResult, out: Path | None) -> Interrupted:
+    if out is None:
+        return Interrupted("Interrupted.", result)
+    result.save(file := saved.free_name(out))
+    return Interrupted(f"Interrupted. The result so far is in {quoted(file)}.", result)

@@ -1,0 +1,21 @@
+"""One game's part of a report, worked out once: its tables, and what is found in them."""
+
+import pandas as pd
+
+from bluffsim.analyses.balance import tables
+from bluffsim.analyses.balance.candidate import Section
+from bluffsim.analyses.balance.ledger import Ledger
+from bluffsim.reports.balance.findings import findings
+
+
+class Account:
+    def __init__(self, section: Section, tolerance: float) -> None:
+        self.section, self.tolerance, self.ledger = section, tolerance, Ledger(section)
+        self.findings = findings(self.ledger, tolerance)
+
+    def table(self, name: str) -> pd.DataFrame:
+        return tables.frame(self.section, self.ledger.rows[name])
+
+    def title(self, finding: str) -> str:
+        """Of the chart that shows it."""
+        return str(self.findings[finding].headline)

@@ -1,0 +1,130 @@
+"""Whom a verdict is for: a family, which is a table of casual players, or those who have mastered the game."""
+
+from bluffsim.analyses.balance.candidate import MASTERED
+from bluffsim.analyses.balance.claims import Claim, Figure, differ
+from bluffsim.analyses.balance.perfect import PERFECT
+from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
+from bluffsim.strategies.loading.spec import LADDER
+
+FAMILY = LADDER[0]
+BROKEN = 3  # times the tolerance
+_SUBJECT = "{top:names} {top:are}"
+
+Group = tuple[bool, str, str]  # whether the best players have mastered it, a family's verdict, and theirs
+
+# A family's verdict and the best players', the most notable first.
+_NOTABLE = [
+    ("fair", "broken"),
+    ("fair", "unfair"),
+    ("unfair", "fair"),
+    ("unfair", "broken"),
+    ("unfair", "unfair"),
+    ("fair", "fair"),
+]
+
+
+def is_mastered(figure: Figure) -> bool:
+    return figure.row["check"] in MASTERED
+
+
+def for_whom(writer: Writer) -> Finding:
+    ledger = writer.ledger
+    family = ledger.levels("verdict").where(check=FAMILY)
+    top = ledger.top("verdict").at(family)
+    broken = top.equal("unfair").beside("seat_lead").shown_over(BROKEN * writer.tolerance)
+    groups: dict[Group, list[Figure]] = {}
+    for figure in top:
+        verdict = "broken" if broken.at([figure]) else figure.value
+        groups.setdefault((is_mastered(figure), family.at([figure]).first.value, verdict), []).append(figure)
+    order = sorted(
+        groups, key=lambda key: (not key[0], _NOTABLE.index(key[1:]) if key[1:] in _NOTABLE else len(_NOTABLE))
+    )
+
+    (first, tops), *others = ((key, top.at(groups[key])) for key in order)
+    detail = [_leads(writer, family.at(tops), tops)]
+    for key, rest in others:
+        subject = "The rest are" if key == order[-1] and len(rest) > FEW else _SUBJECT
+        detail.append(_verdicts(writer, subject + " {verdicts}.", key, family, rest, broken))
+        detail.append(writer.say_if(_won(rest), "{x:among}, the best seat's lead is {x:span}."))
+    unlearned = top.keep(lambda figure: not is_mastered(figure))
+    return Finding.of(
+        "Fair for whom?",
+        _verdicts(writer, "{With}" + _SUBJECT + " {verdicts}", first, family, tops, broken),
+        *detail,
+        _in_between(writer, family, top),
+        writer.say_if(unlearned, "No player has learned {x:or} yet, so mastered play may differ: see --learn."),
+    )
+
+
+def _verdicts(writer: Writer, frame: str, key: Group, family: Claim, top: Claim, broken: Claim) -> Sentence:
+    mastered, low, high = key
+    when = "once mastered" if mastered else "among experts"
+    told = f"{low} for a family and {when}" if low == high else f"{low} for a family, but {high} {when}"
+    return writer.say(
+        frame.replace("{verdicts}", told),
+        low=family.at(top).equal(low),
+        top=broken.at(top) if high == "broken" else top.equal(high),
+    )
+
+
+def _won(verdicts: Claim) -> Claim:
+    """The leads of those whose games are mostly won."""
+    return verdicts.equal("fair", "unfair", "undecided").beside("seat_lead")
+
+
+def _leads(writer: Writer, family: Claim, top: Claim) -> Sentence | None:
+    leads = _won(top)
+    widest = leads.most().alone
+    if not (widest and (before := _won(family).at(widest))):
+        return writer.say_if(leads, "{x:among}, the best seat's lead is {x:span}.")
+    clearly = widest.first.estimate.low > 0
+    return writer.say(
+        "The best seat's lead{lead:in} is {before} {before:among}, and {lead} {lead:among}"
+        + (", where seat {lead:best_seat} wins {wins} of games." if clearly else "."),
+        before=before,
+        lead=widest,
+        wins=widest.beside("best_win_rate"),
+    )
+
+
+def _in_between(writer: Writer, family: Claim, top: Claim) -> Sentence | None:
+    """A level that is unfair where neither end was shown to be."""
+    levels = writer.ledger.levels("verdict")
+    unfair = levels.equal("unfair").not_at([*family.equal("unfair"), *top.equal("unfair")])
+    if not (widest := unfair.beside("seat_lead").most().alone):
+        return None
+    best = top.at(widest).beside("seat_lead").first
+    is_habit = is_mastered(best) and not is_mastered(widest.first) and best.value < widest.first.value
+    return writer.say(
+        "In between, {x:names} {x:are} unfair {x:among}, by up to {lead}{lead:in}"
+        + (
+            ": mastered play has less, so some of that is the bot's habit."
+            if is_habit and differ(best, widest.first, len(levels))
+            else "."
+        ),
+        x=unfair,
+        lead=widest,
+    )
+
+
+def perfect_play(writer: Writer) -> Finding | None:
+    verdicts = writer.ledger.everywhere("checks", "verdict").where(check=PERFECT)
+    if not verdicts:
+        return None
+    reported = writer.ledger.everywhere("scorecard", "verdict").where(players=verdicts.first.players)
+    first, *others = filter(None, map(verdicts.equal, ("unfair", "fair", "undecided")))
+    widest = first.beside("seat_lead").most().alone
+    return Finding.of(
+        "Perfect play",
+        writer.say("With {x:players} players, {x:variants} {x:are} {x} under perfect play", x=first),
+        writer.say(
+            "In {lead:variants}, seat {lead:best_seat} wins {wins} of games. Those bounds are proved.",
+            lead=widest,
+            wins=widest.beside("best_win_rate"),
+        ),
+        writer.say_if(
+            reported.equal("fair").at(verdicts.equal("unfair")), "Among {bots}, {x:variants} only seem{x:s} fair."
+        ),
+        *(writer.say("Played perfectly, {x:variants} {x:are} {x}.", x=each) for each in others),
+        writer.say_if(reported.not_at(verdicts), "There is no quick solution of {x:variants}."),
+    )

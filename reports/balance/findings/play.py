@@ -1,0 +1,145 @@
+"""What good play is worth: skill, bluffing and calling; and how games swing."""
+
+from bluffsim.analyses.balance.claims import Claim
+from bluffsim.reports.balance.findings.length import left_out
+from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
+from bluffsim.strategies.loading.learned import LEARNED
+
+_NEVER = {"bluffing": "never lies by choice", "calling": "never calls"}
+
+
+def skill(writer: Writer) -> Finding:
+    """This measure has players of its own, so it stands even where the report's players stall."""
+    gains = writer.ledger.figures("skill", "gain")
+    if not gains.shown_over():
+        headline = writer.say("An expert shows no clear gain at a casual table", x=gains)
+        return Finding.of("Skill", headline, writer.say("The measured gain is {x:span}.", x=gains))
+    most = gains.most()
+    if most.stands_out and len(most) <= FEW:
+        headline = writer.say("Skill counts most{x:in}", x=most)
+    else:
+        wording = f"An expert wins {'up to ' if writer.several else ''}{{x:round}} of games at a casual table"
+        headline = writer.say(wording, x=gains.beside("expert").most().alone)
+    return Finding.of(
+        "Skill",
+        headline,
+        writer.say("An expert among casual players gains {x:span}.", x=gains),
+        writer.say(
+            "It wins {x} of games{x:in}, where a casual player wins {casual}.",
+            x=gains.beside("expert").most().alone,
+            casual=gains.beside("expert").most().alone.beside("casual"),
+        ),
+    )
+
+
+def worth(writer: Writer, name: str) -> Finding:
+    """`name` is bluffing or calling. Only learned players speak for the game."""
+    ledger = writer.ledger
+    stalling = ledger.levels("unfinished").where(check=LEARNED).over(0.5)
+    learned = ledger.figures("bluffing", name).where(strategies=LEARNED).not_at(stalling)
+    of_bots = ledger.playable(name).not_at(learned)
+    if learned.measured:
+        headline, detail = _to_masters(writer, learned.measured, name)
+        rest = writer.say_if(
+            of_bots.measured,
+            f"With no learned player, one of {{the_bots}} who {_NEVER[name]} loses {{x:span}}: that is about the bots.",
+        )
+        detail = [*detail, rest]
+    elif of_bots.measured:
+        headline, detail = _to_bots(writer, of_bots.measured, name)
+    else:
+        unused = Claim.of([*learned, *of_bots]).unmeasured()
+        why = "Barring it altered no game: these players never do it." if unused else "Too few games finish to say."
+        return Finding.of(name.title(), writer.say(f"The worth of {name} is untested", x=unused), writer.say(why))
+    unused = Claim.of([*learned, *of_bots]).unmeasured()
+    return Finding.of(name.title(), headline, *detail, writer.say_if(unused, "It is untested{x:in}."))
+
+
+def _to_masters(writer: Writer, worths: Claim, name: str) -> tuple[Sentence, list[Sentence | None]]:
+    pays, costs, most = worths.shown_over(), worths.shown_under(), worths.most()
+    if writer.several and len(pays) == len(writer.section.candidates) and most.stands_out and len(most) <= FEW:
+        headline = writer.say(f"Among learned players {name} pays, most of all{{x:in}}", pays=pays, x=most)
+    elif pays:
+        headline = writer.say(f"Among learned players {name} pays{{pays:in}}", pays=pays)
+    else:
+        headline = writer.say(f"Among learned players, {name} shows no clear worth", x=worths)
+    if all(figure.row["adapted"] for figure in worths):
+        how = writer.say(
+            "It had learned to do without, and is set against one that learned as long with no bar.", x=worths
+        )
+    else:
+        how = writer.say("It has not learned to do without, so it might lose less: see --learn.")
+    return headline, [
+        writer.say(f"One who {_NEVER[name]} loses {{x:span}}.", x=worths),
+        how,
+        writer.say_if(costs, "The gain{x:in} is a flaw in that player, and no advice."),
+    ]
+
+
+def _to_bots(writer: Writer, worths: Claim, name: str) -> tuple[Sentence, list[Sentence | None]]:
+    helps, hurts = worths.shown_over(), worths.shown_under()
+    if helps:
+        headline = writer.say(f"{{the_bots}} gain by {name}{{x:in}}", x=helps)
+    elif hurts:
+        headline = writer.say(f"{{the_bots}} are poor at {name}{{x:in}}", x=hurts)
+    else:
+        headline = writer.say(f"To {{the_bots}}, {name} shows no clear worth", x=worths)
+    worst = hurts.least().alone
+    return headline, [
+        writer.say_if(worths.not_at(hurts), f"One of them who {_NEVER[name]} loses {{x:span}}."),
+        writer.say_if(
+            worst, f"One who {_NEVER[name]} gains {{x:minus}}{{x:in}}: a weakness of these bots, and no advice."
+        ),
+        writer.say("That is about the bots. For its worth in the game, see --learn."),
+    ]
+
+
+def drama(writer: Writer) -> Finding:
+    ledger = writer.ledger
+    comebacks, swings = (ledger.playable(column, "drama").measured for column in ("comebacks", "lead_changes"))
+    if not comebacks or not swings:
+        headline = writer.say("No finished game had a leader at half time")
+        return Finding.of("Drama", headline, writer.say("A leader must lead alone."), left_out(writer))
+    # More players make a comeback likelier by themselves.
+    sizes = [comebacks.where(players=count).alone for count in sorted({figure.players for figure in comebacks})]
+    by_chance = [
+        writer.say("{x:round} with {x:players} players", x=size.beside("comebacks_by_chance")) for size in sizes
+    ]
+    most = comebacks.most()
+    return Finding.of(
+        "Drama",
+        writer.say("The leader at half time loses {x:range} of games", x=comebacks),
+        writer.say("Among {bots} it is {x:span}.", x=comebacks),
+        writer.joined("If leading counted for nothing, chance alone would make it ", by_chance),
+        writer.say("Leading counts least{x:in}.", x=most)
+        if most.stands_out
+        and len(most) <= FEW
+        and not sizes[1:]
+        and most.under(sizes[0].first.row["comebacks_by_chance"])
+        else None,
+        writer.say("Changes of lead in a game average {x:span}.", x=swings),
+        left_out(writer),
+    )
+
+
+def dominance(writer: Writer) -> Finding | None:
+    if not (verdicts := writer.ledger.figures("dominance", "verdict")):
+        return None
+    suspect, unsure = verdicts.equal("may dominate"), verdicts.equal("undecided")
+    if suspect:
+        headline = writer.say("One strategy may dominate {x:names}", x=suspect)
+    elif unsure:
+        headline = writer.say("Whether one strategy dominates {x:names} is undecided", x=unsure)
+    else:
+        headline = writer.say(
+            "The search found no dominant strategy{x:in}", x=verdicts.equal("none found", "has an answer")
+        )
+    best = (suspect or unsure or verdicts).beside("best_gain").most().alone
+    detail = writer.say(
+        "In {x:name}, the best strategy found gains {x} among {usual} players. Where everyone plays it, the best "
+        "answer found gains {answer}. A longer search may find more.",
+        x=best,
+        answer=best.beside("answer_gain"),
+        usual=best.first.row["against"],
+    )
+    return Finding.of("Dominance", headline, detail)

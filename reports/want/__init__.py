@@ -1,0 +1,1 @@
+"""What `sweep --want` found: its page, its chart and its rule file."""

@@ -1,0 +1,102 @@
+"""Sentences about a search, for its page, its chart and its rule file."""
+
+from bluffsim.analyses.want.candidates import Candidate
+from bluffsim.analyses.want.goals import Reading
+from bluffsim.analyses.want.search import Search
+from bluffsim.analyses.want.trial import Trial
+from bluffsim.reports.balance import phrases
+from bluffsim.reports.render.numbers import with_interval
+from bluffsim.sim.text import as_typed, counted, listing
+from bluffsim.strategies.loading.spec import LADDER
+
+_NO_CHANGE = "no change"
+_MOST_NAMED = 2  # sets of rules in a finding
+
+
+def goals(search: Search) -> str:
+    return listing(goal.text for goal in search.asked)
+
+
+def changes(candidate: Candidate) -> str:
+    """With what a handicap makes of the whole table, for it may move the others' cards too."""
+    told = ", ".join(f"{name}={value}" for name, value in candidate.changes.items()) or _NO_CHANGE
+    by_seat = candidate.ruleset.rules.given_by_seat().items()
+    whole = [as_typed(seats) for key, seats in by_seat if any(name.endswith(f".{key}") for name in candidate.changes)]
+    return f"{told} ({', '.join(whole)})" if whole else told
+
+
+def misses(trial: Trial) -> str:
+    """`misses wait<3, at 3.4 minutes (3.3–3.5) among casual players`."""
+    stalls = [reading for reading in trial.unmet if reading.stalls and reading.goal.implied]  # then little else counts
+    return "; ".join(map(_miss, stalls or trial.unmet))
+
+
+def _miss(reading: Reading) -> str:
+    goal, among = reading.goal, f" among {reading.strategy} players" if reading.strategy else ""
+    if reading.estimate is None:
+        return f"{goal.text} could not be measured{among}"
+    if reading.unwon:
+        return f"misses {goal.text}, as most games have no winner{among}"
+    figure = with_interval(reading.estimate, goal.unit) + among
+    if reading.status == "open":
+        return f"too close to call on {goal.text}, at {figure}"
+    return (
+        f"stalls, with {figure.replace(')', ') unfinished', 1)}" if goal.implied else f"misses {goal.text}, at {figure}"
+    )
+
+
+def finding(search: Search) -> str:
+    """With no full stop, for it is also a title."""
+    sizes: dict[str, list[int]] = {}  # by the changes that they need
+    for players in search.solved:
+        sizes.setdefault(changes(search.best[players]), []).append(players)
+    told = []
+    if len(sizes) > _MOST_NAMED:
+        told.append(
+            f"With {listing(search.solved, 'or')} players every goal is met, by rules that differ by table size"
+        )
+    elif sizes:
+        ways = (
+            f"{'as the rules stand' if each == _NO_CHANGE else f'by {each}'} with {listing(players, 'or')} players"
+            for each, players in sizes.items()
+        )
+        told.append(f"Every goal is met {'; and '.join(ways)}")
+    if unsolved := search.unsolved:
+        open_ = any(each.trial.outcome == "undecided" for players in unsolved for each in search.at(players))
+        none = "has passed so far" if search.partial else f"{'is shown to meet' if open_ else 'meets'} every goal"
+        told.append(f"With {listing(unsolved, 'or')} players no candidate {none}")
+    return ". ".join(told)
+
+
+def confirmed(search: Search) -> str:
+    verb = "Confirmed" if search.solved else "Checked"
+    if search.real_table:
+        table = listing(dict.fromkeys(bot.label for bot in search.grid.bots))
+        return f"{verb} on fresh deals at the table of {table}, and for no other players."
+    tables = dict.fromkeys([*LADDER, search.grid.bots[0].spec])
+    return f"{verb} on fresh deals among {listing(tables)} players, each at a table of their own."
+
+
+def method(search: Search) -> list[str]:
+    told = [
+        f"Of {counted(len(search.trials), 'candidate')}, {search.dropped:,} fell in screening. The search played "
+        f"{counted(search.played, 'game')}, at most {search.games:,} at one table. A candidate passes only if the "
+        "games show every goal to hold, allowing for how many were tried."
+    ]
+    if not search.real_table:
+        told.append("Each figure is from the table that suits its goal least.")
+    elif search.sizes[-1] > len(search.grid.bots):
+        told.append(f"{search.grid.bots[-1].label} fills the remaining seats, and a chance is that of one seat.")
+    if stall := next((goal for goal in search.goals if goal.implied), None):
+        told.append(f"Rules under which over {stall.high:.0%} of games are unfinished never pass.")
+    if any(goal.text == "fair" for goal in search.goals):
+        told.append(f"Fair means that the best seat leads the worst by at most {phrases.tolerance(search.tolerance)}.")
+        if search.real_table:
+            told.append('It says nothing of who wins: for that, use a goal such as "everyone>=20%".')
+    if any(goal.unit == "minutes" or "time" in goal.measure for goal in search.goals):
+        told.append(f"Minutes are at {search.pace:g} seconds a turn.")
+    return told
+
+
+def assumptions(search: Search) -> list[str]:
+    return list(dict.fromkeys(line for trial in search.trials for line in trial.ruleset.rules.assumptions()))

@@ -1,0 +1,182 @@
+"""Rewrites a call: by a recipe, by making an author's object, or by writing a helper out where it is given a lambda."""
+
+import ast
+import dataclasses
+import inspect
+from copy import deepcopy
+from enum import EnumType
+from functools import partial
+from types import FunctionType, MethodType
+from typing import Any, cast
+
+from bluffsim.sim.jit.everyday import kinds
+from bluffsim.sim.jit.everyday.closures import Closures
+from bluffsim.sim.jit.everyday.names import UNKNOWN
+from bluffsim.sim.jit.everyday.numeric_recipes import NUMPYS_TYPES
+from bluffsim.sim.jit.everyday.recipes import METHODS, RECIPES, Recipe
+from bluffsim.sim.jit.everyday.usage import N, has_star
+from bluffsim.sim.jit.objects import is_mapping, is_named_tuple, members_of
+from bluffsim.sim.jit.reach import uncached
+
+PRINTS = "print() and breakpoint() need plain Python"
+
+
+class Calls(Closures):
+    def __init__(self, *given: Any) -> None:
+        super().__init__(*given)
+        self.dicts: set[str] = set()  # the variables that start as an empty dict
+
+    def operands(self, node: N) -> N:
+        """Rewrites each of its parts, in Python's order."""
+        raise NotImplementedError
+
+    def call(self, node: ast.Call) -> ast.expr:
+        callee = uncached(self.value_of(node.func))
+        if callee is print or callee is breakpoint:
+            return self.refuse(f"{PRINTS}: take it out, or put it under 'if DEBUG:' with DEBUG = False")
+        node.keywords = [each for keyword in node.keywords for each in self._spread(keyword)]
+        if getattr(node.func, "attr", "") == "astype" or getattr(callee, "__module__", "") == "numpy":
+            node.args = [self._as_dtype(each) for each in node.args]
+            node.keywords = [self.placed(ast.keyword(each.arg, self._as_dtype(each.value))) for each in node.keywords]
+        if isinstance(callee, partial):
+            return self._completed(callee, node)
+        if isinstance(callee, MethodType) and self.constants.frozen.follows(callee.__func__):
+            node.args.insert(0, self.code("None"))  # for its class, which is built into its copy
+        elif not has_star([*node.args, *node.keywords]) and (found := self._special(callee, node)):
+            return found
+        if self.is_lazy(node) and callee not in (map, filter, enumerate, reversed) and not self.returned_by(node):
+            return self.refuse(f"{ast.unparse(node.func)}(...) must be looped over at once: put list(...) round it")
+        return self.operands(node)
+
+    def _special(self, callee: Any, node: ast.Call) -> ast.expr | None:
+        function, given, named = node.func, node.args, {each.arg or "": each.value for each in node.keywords}
+        if closure := self.closure(function):
+            return cast(ast.expr, self.write_call(closure, given, named))
+        if recipe := next((recipe for known, recipe in RECIPES.items() if known is callee), None):
+            return self._follow(recipe, given, named)
+        if callee is dataclasses.replace and len(given) == 1:
+            return self._replace(given[0], named)
+        if isinstance(callee, EnumType) and len(given) == 1:
+            by_value = self.built({each.value: each for each in cast(Any, callee).__members__.values()})
+            return self.code("members[value]", members=by_value, value=self.value(given[0]))
+        if isinstance(callee, type) and (is_named_tuple(callee) or self.constants.frozen.follows(callee)):
+            return None if issubclass(callee, BaseException) else self._make(callee, given, named)
+        if isinstance(callee, FunctionType) and any(map(self.cannot_travel, [*given, *named.values()])):
+            return cast(ast.expr | None, self.write_helper(callee, given, named))
+        if isinstance(function, ast.Attribute) and callee is UNKNOWN:
+            return self._method(function.value, function.attr, given, named)
+        if isinstance(function, ast.Subscript) and callee is UNKNOWN and (found := self._one_of(function, node)):
+            return found
+        is_ours = isinstance(function, ast.Name) and function.id in self.globals
+        if (callee is UNKNOWN or self.needs_building(callee)) and not is_ours and self._is_a_method("__call__"):
+            return self._authors_method(function, "__call__", given, named)
+        return None
+
+    def _is_a_method(self, name: str) -> bool:
+        return any(name in members_of(cls) for cls in self.constants.frozen.classes)
+
+    def _follow(self, recipe: Recipe, given: list[ast.expr], named: dict[str, ast.expr]) -> ast.expr | None:
+        try:
+            inspect.signature(recipe).bind(self, *given, **named)
+        except TypeError:
+            return None
+        return recipe(self, *given, **named)
+
+    def _method(self, owner: ast.expr, name: str, given: list[ast.expr], named: dict[str, ast.expr]) -> ast.expr | None:
+        if name == "_replace" and not given:
+            return self._replace(owner, named)
+        if name == "get" and len(given) in (1, 2):
+            table, key, default = self.value_of(owner), self.value_of(given[0]), [*given, self.code("None")][1]
+            if is_mapping(table) and isinstance(key, str):  # so that its values may be of any types
+                fallback = self.hold(self.value(default))
+                return self.constant(table[key], f"{ast.unparse(owner)}[{key!r}]") if key in table else fallback
+            if isinstance(owner, ast.Name) and owner.id in self.dicts:  # numba's needs the type of the values first
+                key, fallback = self.hold(self.value(given[0])), self.hold(self.value(default))
+                return self.code("table[key] if key in table else fallback", table=owner, key=key, fallback=fallback)
+        if self._is_a_method(name):
+            return self._authors_method(owner, name, given, named)
+        return self._follow(METHODS[name], [owner, *given], named) if name in METHODS else None
+
+    def _authors_method(
+        self, owner: ast.expr, name: str, given: list[ast.expr], named: dict[str, ast.expr]
+    ) -> ast.expr:
+        """It is called as a plain function. What is none of the author's objects may have a method of that name too."""
+        places, method = [f"given__{place}" for place in range(len(given))], "" if name == "__call__" else f".{name}"
+        takes, passes = ", ".join([*places, *named]), ", ".join([*places, *(f"{each}={each}" for each in named)])
+        text = "\n" * (self.at.lineno - 1) + f"lambda thing__0, {takes}: thing__0{method}({passes})"  # of names alone
+        finder = self.constants.method_finder(name, eval(compile(text, self.file, "eval"), self.globals))
+        owner = self.hold(self.value(owner))
+        return self.operands(self.call_of(self.code("find(owner)", find=finder, owner=owner), owner, *given, **named))
+
+    def _spread(self, keyword: ast.keyword) -> list[ast.keyword]:
+        """`**SETTINGS`."""
+        if keyword.arg or not is_mapping(table := self.value_of(keyword.value)):
+            return [keyword]
+        return [self.placed(ast.keyword(name, self._known(table[name]))) for name in table]
+
+    def _as_dtype(self, node: ast.expr) -> ast.expr:
+        kind = self.value_of(node)
+        return self._known(NUMPYS_TYPES[kind]) if isinstance(kind, type) and kind in NUMPYS_TYPES else node
+
+    def _known(self, thing: Any) -> ast.expr:
+        """As if the author had given it a global name."""
+        self.known[name := self.fresh(getattr(thing, "__name__", "").strip("<>"))] = thing
+        return self.name(name)
+
+    def _completed(self, begun: "partial[Any]", node: ast.Call) -> ast.expr:
+        later = {each.arg for each in node.keywords}
+        named = {name: self._known(thing) for name, thing in begun.keywords.items() if name not in later}
+        call = self.call_of(self._known(begun.func), *map(self._known, begun.args), *node.args, **named)
+        call.keywords += node.keywords
+        return self.call(call)
+
+    def _one_of(self, chosen: ast.Subscript, node: ast.Call) -> ast.expr | None:
+        """`HANDLERS[key](view)`, as a chain of `if`s."""
+        table = self.value_of(chosen.value)
+        if not is_mapping(table) and type(table) not in (list, tuple):
+            return None
+        functions = [table[key] for key in table] if is_mapping(table) else list(table)
+        if self.constants.is_usable(functions):  # objects, which can be looked up
+            return None
+        places = dict(zip(table, range(len(table)), strict=True)) if is_mapping(table) else list(range(len(table)))
+        place = self.variable(self.code("places[key]", places=self.built(places), key=self.value(chosen.slice)))
+        result = self.new()
+        with self.block(self.out):
+            for number, function in enumerate(functions):
+                branch, call = self.branch(self.code(f"place == {number}", place=place)), deepcopy(node)
+                call.func = self._known(function)
+                with self.block(branch.body):
+                    self.emit("result = call", result=result, call=self.value(call))
+                self.out = branch.orelse
+            self.emit("raise KeyError")
+        return result
+
+    def _make(self, cls: type, given: list[ast.expr], named: dict[str, ast.expr]) -> ast.expr:
+        blueprint, written = self.constants.blueprint(cls), members_of(cls)
+        is_record = is_named_tuple(cls) or dataclasses.is_dataclass(cls)
+        if not (blueprint and is_record) or written.keys() & {"__init__", "__new__"}:
+            remedy = "make it at the top of the file, or make the class a plain dataclass or named tuple"
+            return self.refuse(f"compiled code cannot make a {cls.__name__}: {remedy}")
+        given = [self.hold(self.value(each)) for each in given]
+        named = {name: self.hold(self.value(each)) for name, each in named.items()}
+        try:
+            fields = inspect.signature(cls).bind(*given, **named).arguments
+        except TypeError as error:
+            return self.refuse(f"a call is wrong: {error}")
+        defaults = _defaults(cls)
+        for name in (name for name in defaults if name not in fields and defaults[name] is dataclasses.MISSING):
+            return self.refuse(f"compiled code cannot work out a {cls.__name__}'s '{name}': pass it in")
+        parts = self.tuple_of(fields.get(name) or self.constant(default, name) for name, default in defaults.items())
+        made = self.hold(self.code("make(parts)", make=kinds.maker(blueprint, list(defaults)), parts=parts))
+        if "__post_init__" in written:
+            self.hold(self._authors_method(made, "__post_init__", [], {}))
+        return made
+
+    def _replace(self, old: ast.expr, named: dict[str, ast.expr]) -> ast.expr:
+        return self.operands(self.call_of(self.refer(kinds.replacer(list(named))), old, self.tuple_of(named.values())))
+
+
+def _defaults(cls: Any) -> dict[str, Any]:
+    if dataclasses.is_dataclass(cls):
+        return {field.name: field.default for field in dataclasses.fields(cls)}
+    return {name: cls._field_defaults.get(name, dataclasses.MISSING) for name in cls._fields}

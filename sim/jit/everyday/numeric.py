@@ -1,0 +1,148 @@
+"""What rewritten code calls where numba lacks one of the ways of numpy, `math` or `statistics`."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, types
+from numba.np.numpy_support import as_dtype
+
+from bluffsim.sim.jit.bounds import CHECKED
+from bluffsim.sim.jit.everyday.containers import Collection
+from bluffsim.sim.jit.everyday.stand_ins import NUMBERS, in_order, listed
+from bluffsim.sim.jit.everyday.teaching import by_type, stand_in, teach
+
+
+@by_type
+def array(given: Any, dtype: Any) -> Any:
+    """numba's `np.array` takes only numbers, in lists and tuples."""
+    if isinstance(given, types.Array):
+        return (lambda given, dtype: given.copy()) if dtype == types.none else lambda given, dtype: given.astype(dtype)
+    if isinstance(given, types.List | types.UniTuple) and isinstance(given.dtype, types.Array):
+        return lambda given, dtype: array(_stacked(given), dtype)
+    if isinstance(given, Collection) and isinstance(given.iterator_type.yield_type, Collection):
+        return lambda given, dtype: np.array([listed(row) for row in given], dtype)
+    if isinstance(given, Collection | types.RangeType):
+        return lambda given, dtype: np.array(listed(given), dtype)
+    return lambda given, dtype: np.array(given, dtype)
+
+
+@stand_in
+def _stacked(rows: Any) -> Any:
+    table = np.empty((len(rows),) + rows[0].shape, rows[0].dtype)  # noqa: RUF005
+    for place, row in enumerate(rows):
+        if row.shape != rows[0].shape:
+            raise ValueError
+        table[place] = row
+    return table
+
+
+@by_type
+def as_array(given: Any) -> Any:
+    """Most of numba's numpy takes no list."""
+    is_sequence = isinstance(given, Collection | types.RangeType | types.List | types.BaseTuple)
+    return (lambda given: array(given, None)) if is_sequence else lambda given: given
+
+
+@by_type
+def clip(given: Any, low: Any, high: Any) -> Any:
+    if not all(isinstance(kind, (*NUMBERS, types.NoneType)) for kind in (given, low, high)):
+        return lambda given, low, high: np.clip(given, low, high)
+    if low == types.none:
+        return lambda given, low, high: np.minimum(given, high)
+    if high == types.none:
+        return lambda given, low, high: np.maximum(given, low)
+    return lambda given, low, high: np.minimum(np.maximum(given, low), high)
+
+
+def matmul(first: Any, second: Any) -> Any:
+    """numba multiplies only floats of one width. numpy widens both sides to the type of the result."""
+    if not all(isinstance(kind, types.Array) for kind in (first, second)):
+        return None
+    wide = from_dtype(np.result_type(as_dtype(first.dtype), as_dtype(second.dtype)))
+    if isinstance(wide, types.Integer) and wide.bitwidth == 64 and first.ndim == 1 and second.ndim <= 2:
+        return _whole_product if second.ndim == 1 else lambda first, second: matmul(second.T, first)
+    if isinstance(wide, types.Integer) and wide.bitwidth == 64 and (first.ndim, second.ndim) == (2, 1):
+        return lambda first, second: np.array([matmul(row, second) for row in first])
+    return lambda first, second: np.asarray(first, wide) @ np.asarray(second, wide)
+
+
+def _whole_product(first: Any, second: Any) -> Any:
+    if len(first) != len(second):
+        raise ValueError
+    return (first * second).sum()
+
+
+teach(matmul, matmul, CHECKED)
+
+
+@by_type
+def dot(first: Any, second: Any) -> Any:
+    if isinstance(first, NUMBERS) or isinstance(second, NUMBERS):
+        return lambda first, second: as_array(first) * as_array(second)
+    return lambda first, second: matmul(as_array(first), as_array(second))
+
+
+@stand_in
+def permutations(n: int, k: int) -> int:
+    if n < 0 or k < 0:
+        raise ValueError
+    ways = int(k <= n)
+    for taken in range(k * ways):
+        ways *= n - taken
+    return ways
+
+
+@stand_in
+def is_close(first: float, second: float, relative: float, absolute: float) -> bool:
+    if first == second or math.isinf(first) or math.isinf(second):
+        return first == second
+    return abs(first - second) <= max(relative * max(abs(first), abs(second)), absolute)
+
+
+@by_type
+def to_list(given: Any) -> Any:
+    return (lambda given: listed(given)) if getattr(given, "ndim", 0) == 1 else None
+
+
+@stand_in
+def exact_sum(items: list[Any]) -> float:
+    """With what each addition rounds away added back."""
+    total, lost = 0.0, 0.0
+    for item in items:
+        after = total + item
+        lost += (total - after) + item if abs(total) >= abs(item) else (item - after) + total
+        total = after
+    return total + lost if math.isfinite(total) else total
+
+
+@stand_in
+def median(given: Any) -> Any:
+    items = in_order(given, False)
+    middle = len(items) // 2
+    return items[middle] if len(items) % 2 else (items[middle - 1] + items[middle]) / 2
+
+
+@stand_in
+def bisected(items: Any, wanted: Any, to_the_right: bool) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        is_after = not wanted < items[middle] if to_the_right else items[middle] < wanted
+        low, high = (middle + 1, high) if is_after else (low, middle)
+    return low
+
+
+def along(function: Any) -> Any:
+    """`function(table, axis)`, for those that numba has only with no axis."""
+
+    def rows(table: Any, axis: Any) -> Any:
+        if axis < -2 or axis > 1:
+            raise IndexError
+        return np.array([function(row) for row in table]) if axis % 2 else np.array([function(row) for row in table.T])
+
+    rows.__qualname__ = f"along_{function.__name__}"  # its symbol
+    return by_type(lambda table, axis: rows if getattr(table, "ndim", 0) == 2 else None)
+
+
+ALONG = {function: along(function) for function in (np.max, np.amax, np.min, np.amin, np.mean, np.std, np.any, np.all)}

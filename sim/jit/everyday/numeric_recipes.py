@@ -1,0 +1,124 @@
+"""The recipes for numpy, `math`, `statistics` and `bisect`. Importing this adds them."""
+
+import ast
+import bisect
+import math
+import statistics
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bluffsim.sim.jit.everyday import numeric
+from bluffsim.sim.jit.everyday.recipes import METHODS, Node, recipe_for
+from bluffsim.sim.jit.everyday.streams import Streams
+from bluffsim.sim.jit.everyday.usage import has_star
+
+NUMPYS_TYPES = {int: np.int64, float: np.float64, bool: np.bool_}  # as a dtype, numba takes none of Python's
+_TAKE_A_LIST = """abs absolute all amax amin any argmax argmin argsort average bincount count_nonzero cumprod cumsum
+    diff exp flatnonzero log log1p max mean median min nonzero prod sign sort sqrt std sum tanh unique var"""
+
+
+def _call(stand_in: Any, w: Streams, *given: Node) -> Node:
+    held = [w.hold(w.value(each)) for each in given]
+    return w.call_of(w.refer(stand_in), *held)
+
+
+@recipe_for(math.factorial)
+@recipe_for(math.perm)
+def _permutations(w: Streams, n: Node, k: Node | None = None, /) -> Node:
+    n = w.hold(w.value(n))
+    return _call(numeric.permutations, w, n, k or n)
+
+
+@recipe_for(math.log)
+def _log(w: Streams, number: Node, base: Node, /) -> Node:
+    return w.code("log(number) / log(base)", log=math.log, number=w.hold(w.value(number)), base=w.value(base))
+
+
+@recipe_for(math.isclose)
+def _is_close(w: Streams, a: Node, b: Node, *, rel_tol: Node | None = None, abs_tol: Node | None = None) -> Node:
+    return _call(numeric.is_close, w, a, b, rel_tol or w.code("1e-9"), abs_tol or w.code("0.0"))
+
+
+@recipe_for(np.clip)
+def clip(
+    w: Streams,
+    a: Node,
+    a_min: Node | None = None,
+    a_max: Node | None = None,
+    *,
+    min: Node | None = None,
+    max: Node | None = None,
+) -> Node:
+    return _call(numeric.clip, w, a, a_min or min or w.code("None"), a_max or max or w.code("None"))
+
+
+@recipe_for(np.dot)
+@recipe_for(np.matmul)
+def dot(w: Streams, a: Node, b: Node) -> Node:
+    return _call(numeric.dot, w, a, b)
+
+
+@recipe_for(np.concatenate, np.concatenate)
+@recipe_for(np.hstack, np.hstack)
+@recipe_for(np.vstack, np.vstack)
+@recipe_for(np.stack, np.stack)
+def _joined(function: Any, w: Streams, arrays: Node, /, *others: Node, **named: Node) -> Node | None:
+    """numba takes the arrays only in a tuple."""
+    if not isinstance(arrays, ast.List | ast.Tuple) or has_star(arrays.elts):
+        return None
+    parts = [w.hold(_call(numeric.as_array, w, part)) for part in arrays.elts]
+    return _with(function, w, w.tuple_of([*parts]), others, named)
+
+
+def _with(function: Any, w: Streams, first: Node, others: Any, named: dict[str, Node]) -> Node:
+    return w.value(w.call_of(w.refer(function), first, *others, **named))
+
+
+@recipe_for(statistics.mean)
+@recipe_for(statistics.fmean)
+def _mean(w: Streams, data: Node) -> Node:
+    return w.code("exact_sum(items) / len(items)", exact_sum=numeric.exact_sum, items=w.listed(data))
+
+
+@recipe_for(math.fsum)
+def _exact_sum(w: Streams, items: Node, /) -> Node:
+    return w.code("exact_sum(items)", exact_sum=numeric.exact_sum, items=w.listed(items))
+
+
+@recipe_for(statistics.median)
+def _median(w: Streams, data: Node) -> Node:
+    return _call(numeric.median, w, w.listed(data))
+
+
+@recipe_for(bisect.bisect_left, "False")
+@recipe_for(bisect.bisect_right, "True")
+def _bisect(to_the_right: str, w: Streams, a: Node, x: Node) -> Node:
+    return _call(numeric.bisected, w, w.items(a), x, w.code(to_the_right))
+
+
+@recipe_for(np.array)
+def _array(w: Streams, object: Node, dtype: Node | None = None) -> Node:
+    return _call(numeric.array, w, object, dtype or w.code("None"))
+
+
+@recipe_for(np.fromiter)
+def _from_iter(w: Streams, iter: Node, dtype: Node) -> Node:
+    return _array(w, w.listed(iter), dtype)
+
+
+def _on_array(function: Any, w: Streams, first: Node, /, *others: Node, **named: Node) -> Node:
+    if function in numeric.ALONG and [*named] == ["axis"] and not others:
+        return _call(numeric.ALONG[function], w, _call(numeric.as_array, w, first), named["axis"])
+    return _with(function, w, w.hold(_call(numeric.as_array, w, first)), others, named)
+
+
+def _along(function: Any, w: Streams, table: Node, /, axis: Node) -> Node:
+    return _call(numeric.ALONG[function], w, table, axis)
+
+
+for _function in (np.asarray, *(getattr(np, name) for name in _TAKE_A_LIST.split())):
+    recipe_for(_function, _function)(_on_array)
+METHODS |= {function.__name__: partial(_along, function) for function in numeric.ALONG}
+METHODS |= {"dot": dot, "clip": clip, "tolist": lambda w, array: _call(numeric.to_list, w, array)}

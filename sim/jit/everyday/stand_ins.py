@@ -1,0 +1,218 @@
+"""What rewritten code calls where numba lacks one of Python's or numpy's ways. None of it runs as Python."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core.errors import TypingError
+from numba.core.imputils import impl_ret_borrowed
+
+from bluffsim.sim.jit.bounds import CHECKED
+from bluffsim.sim.jit.compiler import primitive
+from bluffsim.sim.jit.everyday.containers import LONG_TUPLE, LOOKUP, PAIRS, ROW, Collection, counter, long_tuple
+from bluffsim.sim.jit.everyday.kinds import maker
+from bluffsim.sim.jit.everyday.sorting import sort_by
+from bluffsim.sim.jit.everyday.teaching import by_type, stand_in, teach
+from bluffsim.sim.jit.nones import present
+from bluffsim.sim.jit.strict import SET_ORDER
+
+ALREADY_REFUSED = "this was refused as it was rewritten"
+NUMBERS = (types.Number, types.Boolean)
+
+
+@primitive
+def refused(_: Any) -> Any:
+    """In place of what cannot be compiled, so that numba goes on to find what else cannot."""
+    raise TypingError(ALREADY_REFUSED)
+
+
+def _cast(given: Any, wanted: Any, *others: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return impl_ret_borrowed(context, builder, wanted, context.cast(builder, args[0], given, wanted))
+
+    return wanted(given, *others), generate
+
+
+@primitive
+def alike(context: Any, items: Any) -> Any:
+    """`(1, 0.5)` as floats: only a tuple of one type can be looped over, or take any index."""
+    item = context.unify_types(*map(types.unliteral, items)) if type(items) is types.Tuple and len(items) else None
+    return _cast(items, types.UniTuple(item, len(items)) if item else items)
+
+
+@primitive
+def there(_: Any, maybe: Any) -> Any:
+    """Not None. What starts as None has no such type until numba comes to its other values."""
+    return None if maybe == types.none else _cast(maybe, present(maybe))
+
+
+@primitive
+def given_or(_: Any, given: Any, default: Any) -> Any:
+    """numba takes only plain values as defaults, so any other is replaced by `...`."""
+    place = isinstance(given, types.EllipsisType | types.Omitted)
+    kind = default if place else given
+    return kind(given, default), lambda context, builder, _, args: impl_ret_borrowed(
+        context, builder, kind, args[place]
+    )
+
+
+def listed(items: Any) -> list[Any]:
+    """A set is taken too, in an order of its own."""
+    found = []
+    for item in alike(items):
+        found.append(item)
+    return found
+
+
+teach(listed, lambda items: listed, CHECKED)
+
+
+def in_order(items: Any, reverse: Any) -> list[Any]:
+    found = listed(items)
+    sort_by(found, found.copy(), reverse)
+    return found
+
+
+teach(in_order, lambda *kinds: in_order, CHECKED)
+
+
+@by_type
+def indexable(items: Any) -> Any:
+    """What `reversed` takes, as something that has its items by their places."""
+    by_key = isinstance(items, Collection) and items.blueprint not in (ROW, LONG_TUPLE)
+    in_turn = isinstance(items, types.RangeType | types.DictType | types.SimpleIterableType)
+    return (lambda items: listed(items)) if by_key or in_turn else lambda items: items
+
+
+@by_type
+def frozen(items: Any) -> Any:
+    def of_any_length(items: Any) -> Any:
+        found = listed(items)
+        return long_tuple((found, len(found)))
+
+    if isinstance(items, types.Set):
+        raise TypingError(SET_ORDER)
+    return (lambda items: items) if type(items) in (types.Tuple, types.UniTuple) else of_any_length
+
+
+def dict_maker(keys: list[Any], only_read: bool) -> Callable[..., Any]:
+    """For a dict that is written out with these keys. numba's is slow, and with values of several types does little."""
+    named = all(type(key) is str for key in keys)
+    lookup = maker(LOOKUP, ["all_keys", "all_values", "order", *(map(repr, keys) if named else ())])
+
+    def changeable(keys: Any, values: Any) -> Any:
+        found = {}
+        for place, value in enumerate(values):
+            found[keys[place]] = value
+        return found
+
+    def make(keys: Any, values: Any) -> Any:
+        if not only_read and len({types.unliteral(kind) for kind in values}) == 1:
+            return changeable
+        if named:
+            return lambda keys, values: lookup((keys, alike(values), None) + values)  # noqa: RUF005
+        return lambda keys, values: lookup((keys, alike(values), None))
+
+    return by_type(make)
+
+
+@by_type
+def counted(items: Any) -> Any:
+    def count(items: Any) -> Any:
+        found = listed(items)
+        counts = counter((found[:0], [0][:0]))
+        for item in found:
+            counts[item] += 1
+        return counts
+
+    return None if _is_hashed(items) else count
+
+
+def _is_hashed(items: Any) -> bool:
+    by_key = isinstance(items, Collection) and items.blueprint not in (ROW, LONG_TUPLE, PAIRS)
+    return by_key or isinstance(items, types.Set | types.DictType)
+
+
+@by_type
+def set_order(items: Any) -> Any:
+    """The items of `set(items)`, in the order of CPython's hash table. For whole numbers, that never varies."""
+
+    def ordered(given: Any) -> list[int]:
+        items = listed(given)
+        table, filled = [-1] * 8, 0  # the place of an item in each slot
+        for place in range(len(items)):
+            filled += _put(table, items, place)
+            if filled * 5 >= (len(table) - 1) * 3:
+                old, size = table, 8
+                while size <= filled * (2 if filled > 50000 else 4):
+                    size *= 2
+                table = [-1] * size
+                for each in old:
+                    if each >= 0:
+                        _put(table, items, each)
+        return [items[place] for place in table if place >= 0]
+
+    is_whole = isinstance(items, types.IterableType) and isinstance(items.iterator_type.yield_type, types.Integer)
+    return ordered if is_whole and not _is_hashed(items) else lambda items: set(items)
+
+
+@stand_in
+def _put(table: list[int], items: list[int], place: int) -> bool:
+    """Whether the item is new."""
+    item, mask = items[place], len(table) - 1
+    perturb = hash(item + 0)
+    start = perturb & mask
+    while True:
+        for slot in range(start, start + 10 if start + 9 <= mask else start + 1):
+            if table[slot] < 0:
+                table[slot] = place
+                return True
+            if items[table[slot]] == item:
+                return False
+        perturb = perturb >> 5 & 2**59 - 1  # as if it had no sign
+        start = (start * 5 + 1 + perturb) & mask
+
+
+@stand_in
+def combinations(items: list[Any], size: int) -> list[Any]:
+    if size < 0:
+        raise ValueError
+    places, found, moving = list(range(size)), [], 0 if size <= len(items) else -1
+    while moving >= 0:
+        found.append(frozen([items[place] for place in places]))
+        moving = size - 1
+        while moving >= 0 and places[moving] == len(items) - size + moving:
+            moving -= 1
+        if moving >= 0:
+            places[moving:] = list(range(places[moving] + 1, places[moving] + 1 + size - moving))
+    return found
+
+
+def _mixed_item(items: Any, index: Any) -> Any:
+    numbers = type(items) is types.Tuple and len(items) and all(isinstance(kind, NUMBERS) for kind in items)
+    return (lambda items, index: alike(items)[index]) if numbers and isinstance(index, types.Integer) else None
+
+
+def _slice(items: Any, index: Any) -> Any:
+    """Of `view.opponents`, say, which is a tuple in plain Python, and so has no fields to show."""
+    cls = getattr(items, "python_class", None)
+    is_tuple = cls and not hasattr(cls, "_slice") and all(name[0] == "_" for name in cls.__annotations__)
+    return (lambda items, index: listed(items)[index]) if is_tuple and isinstance(index, types.SliceType) else None
+
+
+def _maybe_item(items: Any, index: Any) -> Any:
+    is_a_place = isinstance(items, types.Array) and isinstance(index, types.Optional)
+    return (lambda items, index: items[there(index)]) if is_a_place else None
+
+
+def _float(given: Any) -> Any:
+    if isinstance(given, types.Array):
+        return (lambda given: given.item() + 0.0) if given.ndim == 0 else None
+    return (lambda given: there(given) + 0.0) if isinstance(given, types.Boolean | types.Optional) else None
+
+
+for _choose in (_mixed_item, _slice, _maybe_item):
+    teach(operator.getitem, _choose)
+teach(float, _float)
+teach(bool, lambda kind: (lambda given: bool(there(given))) if isinstance(kind, types.Optional) else None)

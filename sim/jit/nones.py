@@ -1,0 +1,55 @@
+"""A value that may be None. numba raises at `None == 3` and at `if None:`, and gets `is` wrong."""
+
+import operator
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+
+from bluffsim.sim.jit.bounds import BoundedLower
+
+_SAME, _DIFFERENT = (operator.eq, operator.is_), (operator.ne, operator.is_not)
+
+
+def present(kind: Any) -> Any:
+    """Its type where it is not None."""
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
+class NoneLower(BoundedLower):
+    def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
+        build, sides = self.builder, [expr.lhs, expr.rhs]
+        kinds = [self._type(side) for side in sides]
+        if op not in _SAME + _DIFFERENT or resty != types.boolean or kinds == list(map(present, kinds)):
+            return super().lower_binop(resty, expr, op)
+        same = build.not_(build.or_(*map(self._is_there, sides)))
+        if types.none not in kinds:
+            same = self._if_there(sides, lambda first, second: first == second, same)
+        return same if op in _SAME else build.not_(same)
+
+    def lower_expr(self, resty: Any, expr: Any) -> Any:
+        kind = self._type(expr.value) if expr.op == "static_getitem" else None
+        if kind == present(kind) or not isinstance(kind := present(kind), types.BaseTuple):
+            return super().lower_expr(resty, expr)
+        read = self.context.get_function(
+            "static_getitem", resty(kind, types.maybe_literal(expr.index) or types.pyobject)
+        )
+        return read(self.builder, (self._as(expr.value, kind), expr.index))
+
+    def lower_call(self, resty: Any, expr: Any) -> Any:
+        if self._callee(expr) is bool and expr.args and isinstance(self._type(expr.args[0]), types.Optional):
+            return self._if_there(expr.args, lambda it: bool(it), cgutils.false_bit)
+        return super().lower_call(resty, expr)
+
+    def _is_there(self, variable: Any) -> Any:
+        if isinstance(self._type(variable), types.Optional):
+            return self.context.make_helper(self.builder, *self._typed(variable)).valid
+        return cgutils.false_bit if self._type(variable) == types.none else cgutils.true_bit
+
+    def _if_there(self, variables: list[Any], test: Any, otherwise: Any) -> Any:
+        build, kinds = self.builder, [types.unliteral(present(self._type(each))) for each in variables]
+        answer = cgutils.alloca_once_value(build, otherwise)
+        with build.if_then(build.and_(self._is_there(variables[0]), self._is_there(variables[-1]))):
+            given = [self._as(each, kind) for each, kind in zip(variables, kinds, strict=True)]
+            build.store(self.context.compile_internal(build, test, types.boolean(*kinds), given), answer)
+        return build.load(answer)

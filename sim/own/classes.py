@@ -1,0 +1,89 @@
+"""A strategy that is a class: a method for each decision, and a new object for each seat in each game."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+from types import FunctionType
+from typing import Any
+
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.jit import origins
+from bluffsim.sim.jit.program import arguments_of
+from bluffsim.sim.own.functions import default_of, parameter_of, parameters_of
+from bluffsim.sim.rules.parameter import Parameter
+from bluffsim.sim.text import listing, quoted
+
+
+def methods_of(cls: type) -> dict[str, FunctionType]:
+    """With those that it inherits."""
+    members = {name: _plain(member) for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+    return {name: member for name, member in members.items() if isinstance(member, FunctionType)}
+
+
+def _plain(member: Any) -> Any:
+    return member.__func__ if isinstance(member, staticmethod | classmethod) else member
+
+
+def class_in(found: Mapping[str, Any], decisions: Collection[str], owner: str) -> type | None:
+    """The class that a file plays, given the variables that running it left. One with decision functions has none."""
+    if found.keys() & decisions:
+        return None
+    classes = {thing for thing in found.values() if isinstance(thing, type) and methods_of(thing).keys() & decisions}
+    own = {cls for cls in classes if cls.__module__ == found["__name__"]}
+    classes = own or {cls for cls in classes if not origins.is_library(*origins.origin(cls) or ("", ""))}
+    if "STRATEGY" in found and found["STRATEGY"] in list(classes):
+        named: type = found["STRATEGY"]
+        return named
+    last = [cls for cls in classes if not any(cls in other.__mro__[1:] for other in classes)]
+    if len(last) > 1:
+        names = sorted(cls.__name__ for cls in last)
+        raise InputError(
+            f"In {quoted(owner)}, the classes {listing(names)} each make decisions. Say which plays, as in "
+            f"STRATEGY = {names[0]}."
+        )
+    return last[0] if last else None
+
+
+def as_function(cls: type, decision: str, owner: str) -> tuple[Callable[..., Any], tuple[Parameter, ...]]:
+    """A function of the view and of the objects that its seat has made in this game; and the parameters of that."""
+    is_static = isinstance(inspect.getattr_static(cls, decision), staticmethod)
+    own = parameters_of(methods_of(cls)[decision], owner, ["the view"] if is_static else ["self", "the view"])
+    first = _first_parameters(cls, owner)
+    if both := sorted({each.name for each in own} & {each.name for each in first}):
+        raise InputError(f"In {quoted(owner)}, both __init__() and {decision}() take '{both[0]}'. Keep it in one.")
+    function = _asking(cls, decision, [each.name for each in first], _members(cls))
+    function.__name__, function.__module__ = decision, cls.__module__
+    return function, (*first, *own)
+
+
+def _first_parameters(cls: type, owner: str) -> list[Parameter]:
+    """Those of `__init__`. Any other argument keeps its default."""
+    if (init := methods_of(cls).get("__init__")) is None:
+        return []
+    named = [each for each in arguments_of(init)[1:] if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    for each in named:
+        if each.default is each.empty:
+            raise InputError(f"In {quoted(owner)}, {cls.__name__}() needs a default for '{each.name}'.")
+    return [parameter_of(each, init, owner) for each in named if default_of(each) is not None]
+
+
+def _members(cls: type) -> list[object]:
+    """All that it is made of. A fingerprint would miss a class's private members and its bases."""
+    return [
+        (name, member.func if isinstance(member, cached_property) else _plain(member))
+        for base in cls.__mro__
+        if base is cls or not origins.is_library(*origins.origin(base) or ("", ""))
+        for name, member in vars(base).items()
+        if not name.startswith("__") or isinstance(member, FunctionType)
+    ]
+
+
+def _asking(cls: type, decision: str, first: list[str], members: list[object]) -> Callable[..., Any]:
+    # Saved fingerprints cover the text of this function, and all that it names.
+    def ask(view: Any, objects: dict[type, Any], /, **parameters: Any) -> Any:
+        given = {name: parameters.pop(name) for name in first}
+        if cls not in objects and members:
+            objects[cls] = cls(**given)
+        return getattr(objects[cls], decision)(view, **parameters)
+
+    return ask

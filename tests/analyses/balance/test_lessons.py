@@ -1,0 +1,33 @@
+"""`report --learn`, with courses of two rounds."""
+
+import pytest
+
+import bluffsim
+from bluffsim.analyses.balance import lessons
+from bluffsim.analyses.learning.practice import Practice
+from bluffsim.sim.rules.variants import ruleset
+from bluffsim.strategies.loading import shelf
+
+
+def report(**arguments):
+    return bluffsim.report("animal-bluff:lives=2", **{"players": 3, "games": 200, "seed": 1} | arguments)
+
+
+def test_it_learns_what_is_missing_once_and_says_how_long_first(own_shelf, capsys, monkeypatch):
+    monkeypatch.setattr(lessons, "_ROUNDS_TO_TIME", 1)
+    assert report().scorecard.top_level[0] == "expert"
+    first = report(learn=True)
+    assert "Learning 4 players takes about 1 minute" in capsys.readouterr().err
+    assert list(first.tables["bluffing"].query("adapted").strategies) == ["learned"]
+    assert report(learn=True).to_json() == first.to_json()
+    assert "Learning" not in capsys.readouterr().err
+    later = report()
+    assert later.scorecard.top_level[0] == "learned" and not later.tables["bluffing"].adapted.any()
+
+
+@pytest.mark.parametrize(("handicap", "counter"), [("lying", "lies"), ("calling", "doubts")])
+def test_a_barred_pupil_practises_under_its_bar(handicap, counter):
+    master = shelf.shipped(rules := ruleset("animal-bluff"))
+    practice = Practice(rules, [None, master.bot, master.bot, master.bot], 1, range(40), handicap)
+    practice.play(master.networks)
+    assert practice._outcomes.counts[counter].any(axis=1).tolist() == [False, True, True, True]

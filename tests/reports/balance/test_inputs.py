@@ -1,0 +1,70 @@
+"""The copies of a report's input files, and its command where they lie."""
+
+import html
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bluffsim import InputError
+from bluffsim.reports.balance.folder import write_folder
+
+DECK = "number,animal,clothing,donut\n" + "".join(f"{n},a{n},hat,no\n" for n in range(1, 7))
+BOT = 'from pathlib import Path\nBASE = "simple"\nPath(__file__).with_name(".secret").read_text()\n'
+BOT += "def claim(view):\n    return view.truth\n"
+SMALL = "--players 3 --games 5 --seed 1 --no-compile"
+
+
+def make(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def command_of(folder):
+    page = Path(folder, "index.html").read_text(encoding="utf-8")
+    return shlex.split(html.unescape(re.search(r"<code>bluffsim (report .*?)</code>", page)[1]))
+
+
+@pytest.mark.parametrize("typed_in", [".", "elsewhere"])
+def test_a_reader_with_only_the_folder_gets_the_same_figures(cli, tmp_path, monkeypatch, typed_in):
+    make({"rules/a+b.toml": "base = 'judge'\ndeck = '../cards/ours.csv'", "cards/ours.csv": DECK, "elsewhere/x": ""})
+    monkeypatch.chdir(typed_in)
+    variant = tmp_path / "rules/a+b.toml" if typed_in == "elsewhere" else "rules/a+b.toml"
+    first = cli(f"report --variant '{variant}:lives=2' --variant judge {SMALL} --format csv --out {tmp_path}/sent")
+    for folder in ("rules", "cards"):
+        shutil.rmtree(tmp_path / folder)
+    monkeypatch.chdir(tmp_path / "sent")
+    assert cli([*command_of("."), "--format", "csv"]).stdout == first.stdout != ""
+    page = Path("index.html").read_text(encoding="utf-8")
+    assert str(tmp_path) not in page and "Only in judge, the deck is assumed" in page
+
+
+def test_nothing_hidden_is_copied_and_stale_copies_go(cli):
+    make({"bots/mine.py": BOT, "bots/.secret": "key"})
+    cli(f"report --variant number-bluff --strategy Me=bots/mine.py {SMALL}")
+    assert [path.name for path in Path("report/bots").iterdir()] == ["mine.py"]
+    cli(f"report --variant number-bluff {SMALL}")
+    assert not Path("report/bots").exists()
+
+
+def test_an_input_that_lies_in_the_folder_stays_the_users(cli):
+    make({"ours.toml": "base = 'judge'"})
+    for variant in ("ours.toml", "ours.toml", "judge"):
+        assert cli(f"report --variant {variant} {SMALL} --out .").exit_code == 0
+    assert Path("ours.toml").read_text() == "base = 'judge'"
+
+
+def test_an_input_is_not_written_over_a_file_of_the_report(cli):
+    make({"donut-seats.csv": DECK})
+    result = cli(f"report --variant judge:deck=donut-seats.csv {SMALL}")
+    assert result.exit_code == 2 and "Rename it" in result.stderr
+
+
+def test_no_copy_is_written_through_a_link(tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/rules").symlink_to(tmp_path)
+    with pytest.raises(InputError, match="is in the way"):
+        write_folder(tmp_path / "out", {"rules/a.toml": b"1"})
