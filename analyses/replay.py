@@ -40,8 +40,8 @@ class Retelling(Story):
     def warnings(self) -> list[str]:
         return [*self._mismatch, *super().warnings]
 
-    def steps(self) -> Iterator[Line | Question]:
-        yield from super().steps()
+    def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
+        yield from super().steps(answered)
         if (real := self._as_played()) and real != outcome(self.sitting.rows):
             ending = f"seat {real[0]} won" if real[0] > 0 else "nobody had won"
             self._mismatch = [

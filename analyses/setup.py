@@ -64,6 +64,7 @@ def fingerprint(bot: Bot, ruleset: Ruleset, *, former: bool = False) -> str:
         way.owner if way.built_in else way.program.former_fingerprint if former else way.program.fingerprint
         for way in ways
     ]
+    sources += [way.outside.fingerprint for way in ways if way.outside]
     larger = [bot.memory_size] if bot.memory_size != MEMORY else []
     return digest(bot.name if bot.built_in else sources, *larger)
 

@@ -1,6 +1,7 @@
-"""Both games as PettingZoo AEC environments. It needs the `rl` extra."""
+"""Both games for reinforcement learning, and a seat for what is learned. It needs the `rl` extra."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 try:
@@ -8,17 +9,22 @@ try:
 except ImportError as missing:
     raise ImportError('bluffsim.rl needs PettingZoo. Install the rl extra: pip install "bluffsim[rl]"') from missing
 
+from bluffsim.analyses.cluster.parcel import pack
+from bluffsim.api.arguments import seat_index
 from bluffsim.api.options import teaching
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.jit.compile_errors import CompileError
 from bluffsim.sim.play.environment import RENDER_MODES, Environment
+from bluffsim.sim.play.vector import MOST_ENVS, VectorEnvironment, autoreset_named
 from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import nearest, quoted
-from bluffsim.strategies.loading.loader import listed, load_all, seated
-from bluffsim.strategies.loading.spec import Spec
+from bluffsim.sim.typed import whole_number
+from bluffsim.strategies.loading.loader import listed, load, load_all, opponents, seated
+from bluffsim.strategies.loading.spec import DEFAULT, Policy, Spec
 
-__all__ = ["Environment", "env"]
+__all__ = ["Environment", "Policy", "VectorEnvironment", "env", "vector_env"]
 
 
 def env(
@@ -47,4 +53,40 @@ def env(
     with teaching():
         bots = iter(load_all([spec for spec in given if spec is not None], rules, compile=compile))
     table = Table(rules, [None if spec is None else next(bots) for spec in given])
-    return Environment(table, render_mode)
+    return Environment(table, render_mode, partial(pack, purpose="pickled"))
+
+
+def vector_env(
+    variant: VariantSpec = "classic",
+    *,
+    num_envs: int | str = 1024,
+    settings: Mapping[str, object] | None = None,
+    players: int | str | None = None,
+    against: Spec | Sequence[Spec] = DEFAULT,
+    seat: int | str | None = None,
+    autoreset_mode: object = "NextStep",
+) -> VectorEnvironment:
+    """A Gymnasium vector environment: many games, with one agent in each. `Policy` seats what is trained here.
+
+    Args:
+        variant, settings, players: as for `bluffsim.run`.
+        num_envs: how many games.
+        against: who takes the other seats, from the agent's left, the last filling the rest. It may be a `Policy`.
+        seat: the agent's, from 1. By default game 1 has it in seat 1, game 2 in seat 2, and so round.
+        autoreset_mode: Gymnasium's `AutoresetMode.NEXT_STEP` or `SAME_STEP`, or their values "NextStep" and "SameStep".
+    """
+    games, mode = whole_number(num_envs, "num_envs", 1, MOST_ENVS), autoreset_named(autoreset_mode)
+    rules, given = ruleset(variant, settings, players), listed(against)
+    size = rules.rules.players
+    seats = range(size) if seat is None else [seat_index(seat, size)]
+    if None in given:
+        raise InputError("`against` names only the other seats. Choose the agent's with seat=, as in seat=1.")
+    with teaching():
+        _, *others = opponents(given, rules, 0)
+    from_agent = [load(Policy(lambda _, masks: masks.argmax(axis=1), name="agent"), rules), *others]
+    tables = [Table(rules, [from_agent[(at - mine) % size] for at in range(size)]) for mine in seats]
+    try:
+        tables[0].compile()
+    except CompileError as error:
+        raise CompileError(f"{error}\nOnly rl.env takes compile=False: here all but a Policy must compile.") from None
+    return VectorEnvironment(tables, seats, games, mode)

@@ -10,21 +10,20 @@ from typing import Any
 
 import cloudpickle
 
-from bluffsim.sim.engine.runner import Job
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.origins import is_foundation, is_library
 from bluffsim.sim.jit.program import Program, decorated
 from bluffsim.sim.jit.reach import undecorated
 
 
-def pack(job: Job) -> bytes:
-    """A pickle, for our own workers alone."""
+def pack(job: object, purpose: str = "sent to the workers") -> bytes:
+    """A pickle, for this release alone."""
     with ExitStack() as afterwards:
         try:
             _Packer(stream := io.BytesIO(), afterwards).dump(job)
         except Exception as error:  # an object's own pickling may raise anything
             raise InputError(
-                f"A strategy cannot be sent to the workers: {error}. What it reads must be data that can be pickled."
+                f"A strategy cannot be {purpose}: {error}. What it reads must be data that can be pickled."
             ) from None
     return stream.getvalue()
 

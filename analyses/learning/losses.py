@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bluffsim.analyses.learning.network import Floats
-from bluffsim.sim.engine.mind import ACTIONS
+from bluffsim.sim.engine.panel import ACTIONS
 from bluffsim.sim.jit.array_kernels import sweep
 from bluffsim.sim.jit.bits import lowest_bit
 

@@ -11,7 +11,7 @@ from bluffsim.analyses.learning import losses
 from bluffsim.analyses.learning.network import Network
 from bluffsim.analyses.learning.practice import Positions, Practice, Round, Steps
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.mind import ACTIONS
+from bluffsim.sim.engine.panel import ACTIONS
 from bluffsim.sim.engine.runner import Threads
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.variants import Ruleset

@@ -44,7 +44,7 @@ def examine(ruleset: Ruleset, bots: Sequence[Bot | None]) -> None:
             way = bot.ways[name]
             if way.compiled and way.conduct and not way.conduct.examined:
                 way.conduct.examined = True
-                seated = [other if other and all(other.ways[n].compiled for n in names) else bot for other in bots]
+                seated = [bot if not other or any(other.ways[n].in_python for n in names) else other for other in bots]
                 way.conduct.when_compiled = _examined(ruleset, seated, index, name, way)
 
 
@@ -135,7 +135,7 @@ def _compare(question: Question, sample: Sample) -> Any:
 
 def examine_rules(ruleset: Ruleset, bots: Sequence[Bot | None]) -> None:
     """Each rule file once. It acts on the table, so whole games are compared."""
-    if not all(bot and bot.ways[name].compiled for bot in bots for name in ruleset.rules.decisions()):
+    if not all(bot and not bot.ways[name].in_python for bot in bots for name in ruleset.rules.decisions()):
         return
     for rule in ruleset.rules.house_rules:
         ways = {name: way for name, way in rule.ways.items() if way.compiled and not way.conduct.examined}

@@ -8,6 +8,7 @@ from typing import Any
 from bluffsim.sim import typed
 from bluffsim.sim.engine.block import MEMORY
 from bluffsim.sim.engine.conduct import Conduct
+from bluffsim.sim.engine.outside import Outside
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.roles import STRATEGY, Role
@@ -33,6 +34,11 @@ class Way:
     role: Role = STRATEGY
     memory_size: int = MEMORY
     is_method: bool = False  # then it is never compiled, and is also given its seat's objects: see own/classes.py
+    outside: Outside | None = None  # a policy in Python, which chooses in place of the `net`
+
+    @property
+    def in_python(self) -> bool:
+        return not self.compiled or self.outside is not None
 
     def __call__(self, *given: Any) -> Any:
         if self.conduct and self.conduct.is_due():
@@ -121,7 +127,7 @@ class Bot:
 
     @property
     def built_in(self) -> bool:
-        return all(way.built_in for way in self.ways.values())
+        return all(way.built_in and not way.outside for way in self.ways.values())
 
     def set_to(self, values: Mapping[str, Any]) -> "Bot":
         """The same bot, with the same label, and some parameters changed. It needs no compiling."""

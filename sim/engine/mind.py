@@ -12,7 +12,8 @@ import numpy as np
 
 from bluffsim.sim.engine.block import Block
 from bluffsim.sim.engine.chance import Dice
-from bluffsim.sim.engine.notebook import MOST_OPTIONS, WORDS, Step, note_step, notebook_at, open_position
+from bluffsim.sim.engine.notebook import MOST_OPTIONS, WORDS, note_step, notebook_at, open_position
+from bluffsim.sim.engine.panel import ACTIONS, Told, as_told, bytes_at, is_shown, panel_at
 from bluffsim.sim.engine.record import Numbers, Record, Stack, stored
 from bluffsim.sim.jit.bits import lowest_bit
 from bluffsim.sim.jit.compiler import address_of, kernel, numbers_at, record_at, shared
@@ -20,7 +21,7 @@ from bluffsim.sim.jit.layers import layer
 from bluffsim.sim.jit.values import hidden, value
 
 # Saved players depend on all of these.
-HIDDEN, ACTIONS = 64, 32
+HIDDEN = 64
 WEIGHT_BITS, UNIT_BITS = 11, 8  # after the binary point: of a weight, and of a hidden unit
 _STEP_BITS = 6  # an action's score is how many times its chance is doubled, in 64ths
 _ODDS = np.round(2.0 ** (24 - np.arange(1 << _STEP_BITS) / (1 << _STEP_BITS))).astype(np.int64)
@@ -42,9 +43,10 @@ class Net(Record):
     features: int
     skill: int  # which of its player's networks it is
     notebook: int  # the address of one, while it practises
+    panel: int  # the address of one, if a policy outside chooses in its place
 
 
-class Desk(Step):
+class Desk(Told):
     """Room to think. Each thread has its own."""
 
     inputs: Annotated[Numbers, stored("i2", 8 * WORDS)]
@@ -56,7 +58,6 @@ class Desk(Step):
 net_at: Callable[[int], Net] = record_at(Net.layout)
 desk_at: Callable[[int], Desk] = record_at(Desk.layout)
 words_at: Callable[[int], Numbers] = numbers_at(np.int64)
-_bytes_at: Callable[[int], Numbers] = numbers_at(np.uint8)
 
 
 @value
@@ -72,6 +73,11 @@ class Mind:
         desk.legal[desk.options] = legal
         desk.options += 1
         return _row(desk, desk.options - 1)
+
+    def looks(self) -> bool:
+        """Whether the newest option needs describing. It does no harm to describe one that does not."""
+        net, desk = hidden(self)
+        return not net_at(net).panel or is_shown(panel_at(net_at(net).panel), desk_at(desk))
 
     def choose(self, dice: Dice) -> tuple[int, int]:
         """End the step. Gives one of its options, counted from 0, and an action."""
@@ -92,6 +98,8 @@ def opener(survey: Callable[[Any, int, Any, Any], tuple[int, int]]) -> Callable[
             desk.position, desk.seat = at, seat
             if new:
                 book.first_seat[at], book.table_words = survey(t, lane, book.table[at], book.standing[at])
+        if net_at(net).panel:
+            desk.row, desk.decision, desk.told = panel_at(net_at(net).panel).first_row + lane, t.decision, 0
         return Mind(net, address_of(desk))
 
     return mind_for
@@ -104,6 +112,10 @@ def _row(desk: Any, option: int) -> Numbers:
 
 @kernel
 def _choose(net: Net, desk: Desk, luck: float) -> int:
+    if net.panel:
+        told = as_told(panel_at(net.panel), desk, net.skill, net.features, luck)
+        desk.options = 0
+        return told
     legal = desk.legal[0]
     if desk.options == 1 and legal & legal - 1 == 0:  # there is no choice
         desk.options = 0
@@ -141,7 +153,7 @@ def _choose(net: Net, desk: Desk, luck: float) -> int:
 
 @shared
 def _score(net: Net, desk: Any, option: int) -> None:
-    row = _bytes_at(desk.rows[option].ctypes.data)
+    row = bytes_at(desk.rows[option].ctypes.data)
     for feature in range(net.features):
         desk.inputs[feature] = row[feature]
     _first_layer(desk.inputs, net.features, net.weights_1, net.biases_1, desk.first)

@@ -11,6 +11,7 @@ import numpy as np
 from bluffsim.sim.engine.block import Block
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.interface import Decision, Engine
+from bluffsim.sim.engine.outside import Asker
 from bluffsim.sim.engine.spelling import is_sequence
 from bluffsim.sim.engine.viewer import Viewer
 from bluffsim.sim.errors import StrategyError
@@ -29,7 +30,7 @@ class Seated(Protocol):
     bots: Sequence[Bot | None]
     seed: int
     deals: range
-    deciders: dict[tuple[int, int], Entry]  # by seat and decision
+    deciders: dict[tuple[int, int], Entry | Asker]  # by seat and decision
     stood_in_for: set[str]  # the strategies whose compiled code failed where plain Python did not
 
     @property

@@ -14,6 +14,7 @@ from bluffsim.sim.engine.block import MEMORY, NOBODY, Block
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.outside import Asker, Batch, Outside
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.record import CACHE_LINE, LANES, ROW, rounded_up
 from bluffsim.sim.engine.referee import Referee
@@ -87,7 +88,8 @@ class Sitting:
         compiled = [way.program for way in ways if way and way.compiled]
         # Python may read any field, and gets one game at a time, so that its prints come in order.
         in_python = narrated or bool(heard) or len(compiled) < len(ways)
-        self._relayed = len(compiled) < len(ways) and all(bots) and not heard and not narrated
+        has_policy = any(way and way.outside for way in ways)
+        self._relayed = len(compiled) < len(ways) and all(bots) and not (heard or narrated or has_policy)
         names_read = frozenset[str]().union(*(p.names for p in compiled if not in_python or side_by_side))
         side_by_side &= len(compiled) == len(ways)
         if in_python:
@@ -103,10 +105,11 @@ class Sitting:
         np.asarray(t.game)[:] = NOBODY
         self._drive, advance = entries(ruleset.game)
         t.engine = advance.address
-        self.deciders: dict[tuple[int, int], Entry] = {}
+        self.deciders: dict[tuple[int, int], Entry | Asker] = {}
+        self.askers: dict[tuple[int, int], Asker] = {}  # those of them that `steps` calls
         self.stood_in_for: set[str] = set()
-        self._objects: dict[int, list[dict[type, Any]]] = {}  # by game, seat and class
-        self._referee = self._seat_rules() if ruleset.rules.house_rules else None
+        self.objects: dict[int, list[dict[type, Any]]] = {}  # by game, seat and class
+        self.referee = self._seat_rules() if ruleset.rules.house_rules else None
         self._seat_bots(heard)
 
         self._counters = ruleset.counters
@@ -115,12 +118,12 @@ class Sitting:
         np.asarray(t.kept)[: len(kept)] = kept
         t.kept_counters, t.counted = len(kept), sum(1 << counter for counter in kept)
         columns = lanes.FIRST_COUNTER + len(self._counters) * t.players
-        self._rows = np.empty((columns, _row_length(len(deals))), np.int32)
-        self._rows[lanes.FIRST_COUNTER + len(kept) * t.players :] = 0  # the rule files' are counted in place
-        t.rows, t.row_length = self._rows.ctypes.data, self._rows.shape[1]
+        self.written = np.empty((columns, _row_length(len(deals))), np.int32)
+        self.written[lanes.FIRST_COUNTER + len(kept) * t.players :] = 0  # the rule files' are counted in place
+        t.rows, t.row_length = self.written.ctypes.data, self.written.shape[1]
         if half_times is not None:
             t.follows_lead = True
-            self._rows[lanes.HALF_TIME, : len(deals)] = half_times
+            self.written[lanes.HALF_TIME, : len(deals)] = half_times
 
     def _make_room(self, names_read: frozenset[str], most_lanes: int) -> None:
         """For the memories and the logs, if they are read. Large ones leave the block fewer lanes."""
@@ -169,6 +172,22 @@ class Sitting:
                     t.nets[seat, index] = 0 if way.net is None else way.net.ctypes.data
                     for place, parameter in enumerate(way.parameters):
                         t.parameters[seat, index, place] = float(parameter.value)
+                    if way.outside:
+                        self._seat_policy(seat, index, way.outside, found, way in heard)
+
+    def _seat_policy(self, seat: int, decision: int, policy: Outside, loop: Entry, is_heard: bool) -> None:
+        t, seed, deals = self.block, self.seed, self.deals
+        if not hasattr(self, "batch"):
+            self.batch = Batch(policy.form_for(self.ruleset), t.most_lanes)
+        self.batch.serve(t, seat, decision)
+
+        def where(lane: int) -> str:
+            return f"seed {seed}, game {deals[t.game[lane]] + 1}, seat {t.who[lane] + 1}"
+
+        t.deciders[seat, decision] = 0
+        asker = self.deciders[seat, decision] = Asker(policy, loop, self.batch, where)
+        if not is_heard:
+            self.askers[seat, decision] = asker
 
     @cached_property
     def viewer(self) -> Viewer:
@@ -179,16 +198,16 @@ class Sitting:
         """A function of the seat's view. A class gets new objects with each game, of which there is one at a time."""
 
         def with_objects(view: Any) -> Any:
-            if self.block.game[0] not in self._objects:
-                self._objects = {self.block.game[0]: [{} for _ in self.bots]}
-            return way(view, self._objects[self.block.game[0]][seat])
+            if self.block.game[0] not in self.objects:
+                self.objects = {self.block.game[0]: [{} for _ in self.bots]}
+            return way(view, self.objects[self.block.game[0]][seat])
 
         return with_objects if way.is_method else way.__call__
 
     @property
     def rows(self) -> Rows:
         """Once every game is over."""
-        rows = self._rows[:, : len(self.deals)]
+        rows = self.written[:, : len(self.deals)]
         counts = dict(zip(self._counters, np.split(rows[lanes.FIRST_COUNTER :], len(self._counters)), strict=True))
         return Rows(rows[lanes.WINNER], rows[lanes.TURNS], counts, *rows[lanes.HALF_TIME_LEADER : lanes.FIRST_COUNTER])
 
@@ -204,14 +223,17 @@ class Sitting:
                 self._explain_fault()
             elif status == lanes.TURN_OVER:
                 yield None
+            elif self.askers and (asker := self.askers.get((t.player, t.decision))):
+                if asker.call(t.address):
+                    self._explain_fault()
             elif is_waiting(t, 0):
                 yield Question(self, t.who[0])
         if getattr(thread, "abandoned", False):
             raise Abandoned
-        if self._referee and t.objection:
-            if self._referee.way.compiled:
+        if self.referee and t.objection:
+            if self.referee.way.compiled:
                 self._play_rules_in_python(self.deals[t.objected_game :])
-            raise self._referee.failure(self.bots, self.seed, self.deals)
+            raise self.referee.failure(self.bots, self.seed, self.deals)
 
     def finish(self) -> Rows:
         """Have the bots answer every question."""

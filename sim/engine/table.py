@@ -71,7 +71,7 @@ class Table:
     @property
     def in_python(self) -> bool:
         """Whether some rule, or some decision that can come up, is not compiled."""
-        return not all(self.bots) or not all(way.compiled for way in (*self.ways, *self.ruleset.ways))
+        return not all(self.bots) or any(way.in_python for way in (*self.ways, *self.ruleset.ways))
 
     def sit(self, seed: int, deals: range, *, half_times: Column | None = None, narrated: bool = False) -> Sitting:
         """Start these deals, to be played a step at a time."""

@@ -15,6 +15,8 @@ Features = dict[str, tuple[Sequence[float], float]]  # under each name: some num
 class Encoding(ABC):
     """An answer may take several actions. Those taken so far are its `draft`."""
 
+    noticed: tuple[str, ...]  # the block's columns that hold something for the seat asked alone
+
     def __init__(self, ruleset: Ruleset) -> None:
         self.rules: Any = ruleset.rules
         self.actions = ["no", "yes", *self._actions()]
@@ -38,6 +40,15 @@ class Encoding(ABC):
     @abstractmethod
     def answer(self, decision: str, view: Any, draft: Sequence[int]) -> Any:
         """None until the draft is whole."""
+
+    @property
+    @abstractmethod
+    def last_turn(self) -> int:
+        """A game that goes on after it is cut off."""
+
+    @abstractmethod
+    def hidden(self, t: Any, seats: Sequence[int]) -> Features:
+        """What no view holds, of the first game of a block, with the seats in this order. For a critic alone."""
 
     def counters(self, view: Any) -> Features:
         """Only where a rule file keeps any."""

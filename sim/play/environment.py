@@ -1,7 +1,9 @@
 """A table as a PettingZoo AEC environment. Its agents are the seats that have no bot."""
 
+import copy
+import pickle
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,24 +12,30 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.bookmark import Bookmark
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.play.encoding import NO, YES, Encoding, Features, one_hot
+from bluffsim.sim.jit import cache
+from bluffsim.sim.play.encoding import NO, YES, Encoding, Features
 from bluffsim.sim.play.story import Line, Story
 from bluffsim.sim.streams import for_stdout
 from bluffsim.sim.text import printable, quoted
 from bluffsim.sim.typed import whole_number
 
 RENDER_MODES = ["ansi", "human"]
+_LIVE = ("_sitting", "_story", "_steps", "_question", "_start")  # made afresh for a copy
+_FIXED = ("_table", "_encoding", "observation_spaces", "state_space")  # a copy shares these
 
 
 class Environment(AECEnv):  # type: ignore[misc]
-    """`action_names` says what each action is, and `fields` which slice of an observation is what."""
+    """`action_names` says what each action is, and `fields` and `state_fields` which slice of a vector is what."""
 
-    def __init__(self, table: Table, render_mode: str | None = None) -> None:
+    def __init__(self, table: Table, render_mode: str | None, pickled: Callable[[object], bytes]) -> None:
+        """`pickled` must know how to pickle users' strategies and rules."""
         super().__init__()
+        self._pickled = pickled
         game = table.ruleset.game
         self.metadata = {"name": f"bluffsim_{game.name}_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode
@@ -37,12 +45,11 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._seats = {_agent(seat): seat for seat, bot in enumerate(table.bots) if bot is None}
         self.possible_agents, self.agents = list(self._seats), list[str]()
         self.action_names = list(self._encoding.actions)
-        self.fields: dict[str, slice] = {}
-        bounds: list[float] = []
-        for name, (numbers, bound) in self._features(self._decisions[0], self._encoding.sample(), []).items():
-            self.fields[name] = slice(len(bounds), len(bounds) + len(numbers))
-            bounds += [bound] * len(numbers)
-        self._bounds, actions = np.array(bounds, np.float32), len(self.action_names)
+        seen, actions = self._features(None, self._encoding.sample(), []), len(self.action_names)
+        hidden = self._encoding.hidden(Engine.of(game).new_block(table.ruleset.rules), range(len(table.bots)))
+        self.fields, self._bounds = _laid_out(seen)
+        self.state_fields, bounds = _laid_out(seen | hidden)
+        self.state_space = spaces.Box(np.zeros_like(bounds), bounds, dtype=np.float32)
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(actions) for agent in self._seats}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -72,15 +79,21 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._seen = {agent: np.zeros_like(self._bounds) for agent in self.agents}
         self._told, self._skip_agent_selection = [], None
-        deal = self.game_number - 1
-        self._steps: Iterator[Line | Question | None]
-        if self.render_mode:
-            story = Story(self._table, self.game_seed, deal)
-            self._sitting, self._steps = story.sitting, story.steps()
-        else:
-            self._sitting = self._table.sit(self.game_seed, range(deal, deal + 1))
-            self._steps = self._sitting.steps()
+        self._noticed = {agent: [0] * len(self._encoding.noticed) for agent in self.agents}
+        self._last_views: dict[str, Any] = {}
+        self._latest = self.agents[0]  # the agent that has looked last
+        self._sit()
+        self._steps: Iterator[Line | Question | None] = (self._story or self._sitting).steps()
         self._play_on()
+
+    def _sit(self) -> None:
+        deal = self.game_number - 1
+        self._story = Story(self._table, self.game_seed, deal) if self.render_mode else None
+        if self._story:
+            self._sitting = self._story.sitting
+        else:  # narrated, so that it stops after the last turn, before the table is cleared
+            self._sitting = self._table.sit(self.game_seed, range(deal, deal + 1), narrated=True)
+        self._start = Bookmark.start(self._sitting)
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """An agent that is not being asked has what it saw when it last was, and no legal action."""
@@ -89,6 +102,13 @@ class Environment(AECEnv):  # type: ignore[misc]
         if self._question and agent == self.agent_selection:
             mask[self._legal] = 1
         return {"observation": self._seen[agent].copy(), "action_mask": mask}
+
+    def state(self) -> NDArray[np.float32]:
+        """The latest observation, and then all that is hidden. For a central critic, and never for a policy."""
+        self._check_dealt()
+        first, players = self._seats[self._latest], len(self._table.bots)
+        hidden = self._encoding.hidden(self._sitting.block, [(first + step) % players for step in range(players)])
+        return np.concatenate([self._seen[self._latest], _numbers(hidden)])
 
     def step(self, action: int | None) -> None:
         self._check_dealt()
@@ -116,7 +136,10 @@ class Environment(AECEnv):  # type: ignore[misc]
 
     def _play_on(self) -> None:
         """To the next question for an agent, or to the end."""
+        t, last_turn = self._sitting.block, self._encoding.last_turn
         for step in self._steps:
+            if t.turns[0] == last_turn and not self._last_views:
+                self._last_views = {agent: self._last_view(agent) for agent in self._seats}
             if isinstance(step, Line):
                 self._told.append(step)
             elif step and self._table.bots[step.seat]:
@@ -124,6 +147,8 @@ class Environment(AECEnv):  # type: ignore[misc]
             elif step:
                 self._question, self.agent_selection = step, _agent(step.seat)
                 self._draft: list[int] = []
+                self._latest = self.agent_selection
+                self._noticed[self._latest] = [getattr(t, name)[0] for name in self._encoding.noticed]
                 self._look(step)
                 break
         else:
@@ -131,14 +156,24 @@ class Environment(AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
+    def _last_view(self, agent: str) -> Any:
+        """The block holds what the last seat asked has noticed, which is no other's to know."""
+        columns = [getattr(self._sitting.block, name) for name in self._encoding.noticed]
+        held = [column[0] for column in columns]
+        for column, own in zip(columns, self._noticed[agent], strict=True):
+            column[0] = own
+        view = self._sitting.viewer.look(self._seats[agent], 0)
+        for column, word in zip(columns, held, strict=True):
+            column[0] = word
+        return view
+
     def _look(self, question: Question) -> None:
         decision, view, draft = question.decision, question.view, self._draft
         self._legal = [NO, YES] if decision.returns is bool else self._encoding.legal(decision.name, view, draft)
-        numbers = [number for part, _ in self._features(decision.name, view, draft).values() for number in part]
-        self._seen[self.agent_selection] = np.array(numbers, np.float32)
+        self._seen[self.agent_selection] = _numbers(self._features(decision.name, view, draft))
 
-    def _features(self, decision: str, view: Any, draft: Sequence[int]) -> Features:
-        asked = one_hot(self._decisions.index(decision), len(self._decisions))
+    def _features(self, decision: str | None, view: Any, draft: Sequence[int]) -> Features:
+        asked = [name == decision for name in self._decisions]
         return {"decision": (asked, 1), **self._encoding.features(view, draft)}
 
     def _finish(self, winner: int) -> None:
@@ -148,7 +183,51 @@ class Environment(AECEnv):  # type: ignore[misc]
             self.terminations[agent], self.truncations[agent] = winner != NOBODY, winner == NOBODY
             if winner >= 0:
                 self.rewards[agent] = 1.0 if seat == winner else -1 / (len(self._table.bots) - 1)
+            if winner == NOBODY:  # `turn` is one past its bound
+                self._seen[agent] = _numbers(self._features(None, self._last_views[agent], [])).clip(0, self._bounds)
+        self._last_views = {}
         self._accumulate_rewards()
+
+    def _kept(self) -> dict[str, Any]:
+        """All that a copy needs. Machine code and generators cannot be copied, so the game goes as a bookmark."""
+        kept = {name: thing for name, thing in vars(self).items() if name not in _LIVE}
+        if hasattr(self, "_steps"):
+            sitting, asked = self._sitting, self._question and self._question.seat
+            kept["_game"] = (
+                Bookmark.of(sitting, self._start),
+                sitting.objects,
+                self._story and self._story.place(),
+                asked,
+            )
+        return kept
+
+    def _take_up(self, kept: dict[str, Any]) -> None:
+        game = kept.pop("_game", None)
+        self.__dict__.update(kept, _question=None)
+        if game:
+            self._sit()
+            bookmark, self._sitting.objects, place, asked = game
+            bookmark.open(self._sitting)
+            self._question = None if asked is None else Question(self._sitting, asked)
+            if self._story:
+                self._story.go_to(place)
+            self._steps = self._story.steps(self._question) if self._story else self._sitting.steps()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Environment":
+        twin = memo[id(self)] = object.__new__(type(self))
+        memo |= {id(thing): thing for thing in (getattr(self, name) for name in _FIXED)}
+        twin._take_up(copy.deepcopy(self._kept(), memo))
+        return twin
+
+    def __getstate__(self) -> tuple[str, str, bytes]:
+        game = self._table.ruleset.game.name
+        return game, cache.sources(game), self._pickled(self._kept())
+
+    def __setstate__(self, state: tuple[str, str, bytes]) -> None:
+        game, sources, kept = state
+        if sources != cache.sources(game):
+            raise InputError("This environment was pickled by another release of bluffsim, which alone can read it.")
+        self._take_up(pickle.loads(kept))
 
     def _check_dealt(self) -> None:
         if not hasattr(self, "_steps"):
@@ -163,6 +242,19 @@ class Environment(AECEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         """It holds nothing that needs closing."""
+
+
+def _numbers(features: Features) -> NDArray[np.float32]:
+    return np.array([number for part, _ in features.values() for number in part], np.float32)
+
+
+def _laid_out(features: Features) -> tuple[dict[str, slice], NDArray[np.float32]]:
+    """Each part's slice, and each number's bound."""
+    fields, bounds = {}, list[float]()
+    for name, (numbers, bound) in features.items():
+        fields[name] = slice(len(bounds), len(bounds) + len(numbers))
+        bounds += [bound] * len(numbers)
+    return fields, np.array(bounds, np.float32)
 
 
 def _agent(seat: int) -> str:

@@ -104,9 +104,12 @@ class Narrator(ABC, Generic[B]):
 class Story:
     """The bots answer by the code that plays for them in a run, so the table must be `playable`."""
 
+    narrator: Narrator[Block]  # from the first question on
+
     def __init__(self, table: Table, seed: int, deal: int, seat: int | None = None) -> None:
         self.table, self.seed, self.deal, self.seat = table, seed, deal, seat
         self.sitting = table.hear(seed, deal, narrated=True)
+        self.turn = 1
 
     @property
     def warnings(self) -> list[str]:
@@ -115,9 +118,14 @@ class Story:
         stood_in = [f"The strategy {quoted(name)} {failed}" for name in sorted(self.sitting.stood_in_for)]
         return [*self.table.warnings, *stood_in]
 
-    def steps(self) -> Iterator[Line | Question]:
-        """What happens, and each question for a seat that has no bot, to answer before going on."""
-        narrator, turn = None, 1
+    def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
+        """What happens, and each question for a seat that has no bot, to answer before going on.
+
+        A copy of a story, which has been given its `narrator` and its `turn`, goes on from the question `answered`.
+        """
+        narrator, turn = self.narrator if answered else None, self.turn
+        if answered:
+            yield from (Line(turn, text) for text in self.narrator.answered(answered, answered.given))
         for question in self.sitting.steps():
             if narrator is None:
                 narrator = self.narrator = self._narrator()
@@ -128,7 +136,7 @@ class Story:
             if question is None:
                 yield from (Line(turn, text) for text in narrator.turn_over())
                 yield from (Line(turn, text, "position") for text in self.position())
-                turn += 1
+                turn = self.turn = turn + 1
                 continue
             yield from (Line(turn, text) for text in (*narrator.asked(question), *narrator.rulings()))
             if self.table.bots[question.seat]:
@@ -142,6 +150,14 @@ class Story:
         """How things stand. Counters that are 0 are left out."""
         counters = str(seen_counters(self.sitting.block, 0, 0))
         return [*self.narrator.position(), *([f"counters: {counters}"] if counters else [])]
+
+    def place(self) -> tuple[int, dict[str, Any]]:
+        """How far the telling has got. With the game's `Bookmark`, it is all that a copy needs."""
+        return self.turn, {name: thing for name, thing in vars(self.narrator).items() if name != "t"}
+
+    def go_to(self, place: tuple[int, dict[str, Any]]) -> None:
+        self.turn, self.narrator = place[0], self._narrator()
+        vars(self.narrator).update(place[1])
 
     def _narrator(self) -> Narrator[Block]:
         ruleset = self.table.ruleset

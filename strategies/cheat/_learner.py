@@ -35,7 +35,9 @@ def play(view: View, mind: Mind) -> Play:
     while True:
         may_pass = view.may_pass and not laid
         for rank in ranks:
-            see_play(view, rank, laid, mind.option(_legal(view, rank, laid) | may_pass << PASSING))
+            row = mind.option(_legal(view, rank, laid) | may_pass << PASSING)
+            if mind.looks():
+                see_play(view, rank, laid, row)
             may_pass = False
         option, action = mind.choose(view.dice)
         if action == PASSING:
@@ -130,7 +132,9 @@ def _see_opponents(view: View, rank: int, wheel: Wheel, row: Numbers, at: int) -
 
 
 def doubt(view: View, mind: Mind) -> bool:
-    see_doubt(view, mind.option(1 << LET_GO | 1 << CALL))
+    row = mind.option(1 << LET_GO | 1 << CALL)
+    if mind.looks():
+        see_doubt(view, row)
     return mind.choose(view.dice)[1] == CALL
 
 
@@ -171,13 +175,34 @@ def _more_words(rules: CheatRules) -> int:
     return 2 * (rules.players - 1) + (house_words(rules) if rules.rule_files or rules.pass_draws else 0)
 
 
+_PLAYS = {
+    **{place: f"lay +{place}" for place in range(JOKER_PLACE)},
+    JOKER_PLACE: "lay joker",
+    TRUE_CARDS: "lay all true",
+    PASSING: "pass",
+    **{DONE + off: f"claim {off:+}" if off else "claim" for off in range(-3, 4)},
+}
+
 LEARNER = Learner(
     version=1,
     skills=(
-        Skill({"play": play}, lambda rules: PLAY_WORDS + _more_words(rules), {TRUE_CARDS: 4, DONE: 3}),
-        Skill({"doubt": doubt}, lambda rules: DOUBT_WORDS + _more_words(rules), {LET_GO: 2}),
+        Skill(
+            {"play": play},
+            lambda rules: PLAY_WORDS + _more_words(rules),
+            {TRUE_CARDS: 4, DONE: 3},
+            name="play",
+            actions=_PLAYS,
+        ),
+        Skill(
+            {"doubt": doubt},
+            lambda rules: DOUBT_WORDS + _more_words(rules),
+            {LET_GO: 2},
+            name="doubt",
+            actions={LET_GO: "no", CALL: "yes"},
+        ),
     ),
     practice=lambda rules: {"max_turns": min(rules.max_turns, LONGEST_PRACTICE)},
     temper=Temper(1500, rate=0.005, curiosity=(0.04, 0.008), steadiness=0.1, settling=0.3, trust=0.12, impatience=0.04),
     habits=HABITS,
+    options=[f"rank {place + 1}" for place in range(JOKER_PLACE)],
 )

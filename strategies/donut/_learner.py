@@ -4,7 +4,7 @@ A number is counted from the player's own card, among the cards that it thinks a
 player. So what it learns with one set of discards holds with the next.
 """
 
-from bluffsim.donut import ANIMAL, CLOTHING, DONUT, HIGHER, NUMBER, Cards, Claim, Claims, View
+from bluffsim.donut import ANIMAL, CLOTHING, DONUT, HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Cards, Claim, Claims, View
 from bluffsim.sim.engine.features import eight, house_words, one_of_eight, see_house, up_to
 from bluffsim.sim.engine.mind import Mind
 from bluffsim.sim.engine.record import Numbers
@@ -166,13 +166,30 @@ def _more_words(rules: DonutRules) -> int:
     return rules.players + (house_words(rules) if rules.rule_files else 0)
 
 
+_CLAIMS = {
+    **{TRUTH + off: f"claim {off:+}" if off else "claim truth" for off in range(-FURTHEST, FURTHEST + 1)},
+    GONE_BELOW: "claim discard below",
+    GONE_ABOVE: "claim discard above",
+    POSSIBLE_LIE: "claim possible lie",
+    GONE_LIE: "claim discarded animal",
+    **{WEARS + kind: f"claim {name}" for kind, name in enumerate(("glasses", "hat", "bowtie"))},
+}
+_RESPONSES = {HIGHER: "higher", LOWER: "lower", SAME: "same", TRUE: "true", LIE: "lie"}
+
 LEARNER = Learner(
     version=1,
     skills=(
-        Skill({"claim": claim, "declare": declare}, lambda rules: SPEAKING_WORDS + _more_words(rules)),
+        Skill(
+            {"claim": claim, "declare": declare},
+            lambda rules: SPEAKING_WORDS + _more_words(rules),
+            name="speaking",
+            actions=_CLAIMS | {NO: "no", YES: "yes"},
+        ),
         Skill(
             {"guess": guess, "join": join, "judge": judge, "challenge": challenge},
             lambda rules: RESPONDING_WORDS + _more_words(rules),
+            name="responding",
+            actions=_RESPONSES | {NO: "no", YES: "yes"},
         ),
     ),
     temper=Temper(900, rate=0.002, curiosity=(0.2, 0.03), steadiness=0.4, settling=0.07, trust=0.05),

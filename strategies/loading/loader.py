@@ -36,7 +36,8 @@ from bluffsim.strategies.loading.checks import (
 from bluffsim.strategies.loading.learned import LEARNED, Player, is_players_name
 from bluffsim.strategies.loading.names import joined, name_and_spec
 from bluffsim.strategies.loading.player_file import MOST_BYTES, check_fit, holds_player, read_player
-from bluffsim.strategies.loading.spec import DEFAULT, Spec, Strategy
+from bluffsim.strategies.loading.spec import DEFAULT, Policy, Spec, Strategy
+from bluffsim.strategies.loading.trained import bot_for
 
 T = TypeVar("T")
 
@@ -152,6 +153,8 @@ def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
         if values:
             check_tunable(name)
         return replace(_named(name, ruleset, folder, depth).set_to(values), label=str(spec))
+    if isinstance(spec, Policy):
+        return bot_for(spec, ruleset.game)
     if isinstance(spec, ModuleType):
         return _from_module(spec, spec.__name__.rpartition(".")[2], ruleset, depth)
     if not isinstance(spec, Strategy) and not callable(spec):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from bluffsim.sim.engine.mind import ACTIONS
+from bluffsim.sim.engine.panel import ACTIONS
 from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.files import read_text
 from bluffsim.sim.packing import pack, unpack

@@ -15,6 +15,8 @@ class Skill:
     decisions: Mapping[str, Callable[..., Any]]  # each takes the view and a `Mind`
     words: Callable[[Any], int]  # rules -> the length of its rows
     leanings: Mapping[int, float] = field(default_factory=dict)  # actions that a beginner prefers, so that games end
+    name: str = field(kw_only=True)  # these two are for a policy that is trained outside
+    actions: Mapping[int, str] = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -73,3 +75,4 @@ class Learner:
     temper: Temper
     habits: Sequence[Habit]
     practice: Callable[[Any], Mapping[str, object]] = lambda rules: {}  # settings that differ in practice
+    options: Sequence[str] = ()  # a name for each that a step may have, if it may have several

@@ -5,6 +5,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
+from bluffsim.sim.errors import InputError
+
 DEFAULT = "regular"
 LADDER = ("casual", DEFAULT, "expert")  # the strategies that resemble people, by skill
 
@@ -35,6 +37,26 @@ class Strategy:
 
     def __repr__(self) -> str:
         return f"Strategy({self.name!r})"
+
+
+class Policy(Strategy):
+    """A function from observations and masks, as `rl.vector_env` gives them, to an action for each row.
+
+    It takes a seat wherever a strategy does, and is asked about many games at once. With `chances`, it gives a chance
+    for each action of each row instead. The run's seed then draws from those, so its games can be repeated.
+    """
+
+    def __init__(self, function: Callable[[Any, Any], Any], *, name: str = "policy", chances: bool = False) -> None:
+        if not callable(function):
+            raise InputError(
+                f"A policy is a function of observations and masks, but this {type(function).__name__} cannot be "
+                "called. For a model, write one that asks it."
+            )
+        super().__init__(name=str(name))
+        self.function, self.chances = function, bool(chances)
+
+    def __repr__(self) -> str:
+        return f"Policy({self.name!r})"
 
 
 Spec: TypeAlias = str | Path | Strategy | ModuleType | Callable[..., Any] | Mapping[str, "Spec"]  # by player's name

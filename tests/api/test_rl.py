@@ -1,3 +1,5 @@
+import copy
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +14,7 @@ from bluffsim.cheat import PASS, lay, make_cards, make_view
 from bluffsim.sim.games.cheat.encoding import CheatEncoding
 from bluffsim.sim.rules.variants import games, ruleset
 
+ROOT = Path(__file__).parents[2]
 VARIANTS = [
     *(f"{name}:max_turns=25" for name in games()["cheat"].variants),
     *games()["donut"].variants,
@@ -117,6 +120,91 @@ def test_an_observation_does_not_depend_on_the_cards_that_another_laid():
     assert after([0], "claim 6")[1] != one[1]
 
 
+def story_of(env, seed):
+    """All that it shows from here to the end of the game."""
+    shown, choose = [], at_random(seed)
+    for _ in env.agent_iter():
+        seen, reward, terminated, truncated, _ = env.last()
+        assert env.state_space.contains(env.state())
+        shown.append((seen["observation"].tolist(), env.state().tolist(), reward, truncated, env.render()))
+        env.step(None if terminated or truncated else choose(seen))
+    return shown
+
+
+class Grudge:
+    """It keeps things in all three places: its object, its memory and the history."""
+
+    BASE = "simple"
+
+    def __init__(self):
+        self.asked = 0
+
+    def doubt(self, view):
+        self.asked += 1
+        view.memory[0] += view.count
+        return (self.asked + int(view.memory[0]) + sum(turn.count for turn in view.history)) % 4 == 0
+
+
+@pytest.mark.parametrize(
+    "twin_of", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"]
+)
+@pytest.mark.parametrize("render_mode", [None, "ansi"])
+@pytest.mark.parametrize(
+    ("variant", "strategy"),
+    [("multi-card:miscount=1,max_turns=20", [None, Grudge, None, "simple"]), (VARIANTS[-1], [None, None, "simple"])],
+    ids=["cheat", "donut"],
+)
+def test_a_copy_plays_on_as_the_original_does_and_leaves_it_alone(twin_of, render_mode, variant, strategy):
+    env, choose, twins = rl.env(variant, strategy=strategy, compile=False, render_mode=render_mode), at_random(1), []
+    assert twin_of(env).possible_agents == env.possible_agents
+    for steps in (0, 7, 8):  # in Cheat, one of those is in the middle of a play
+        env.reset(3)
+        for _ in range(steps):
+            env.step(choose(env.last()[0]))
+        twins = [twin_of(env), twin_of(twin_of(env))]
+        other = story_of(twins[0], 1)
+        assert story_of(env, 2) == story_of(twins[1], 2) != other
+    (ended := twin_of(env)).reset()
+    assert ended.game_number == 2
+
+
+def test_a_pickle_opens_in_another_process():
+    env = rl.env("classic:max_turns=9", strategy=[None, "simple"])
+    env.reset(1)
+    for _ in range(2):  # a card, and its claim
+        env.step(at_random(1)(env.last()[0]))
+    code = "import pickle, sys; env = pickle.load(sys.stdin.buffer); env.step(0); print(env.state().tolist())"
+    done = subprocess.run([sys.executable, "-c", code], input=pickle.dumps(env), capture_output=True, cwd=ROOT)
+    env.step(0)
+    assert done.stdout.decode().strip() == str(env.state().tolist())
+
+
+def test_the_state_has_every_hand():
+    env = rl.env("classic")
+    env.reset(1)
+    env.step(env.action_names.index("lay 2") + env.last()[0]["observation"][env.fields["hand"]].argmax())
+    env.step(env.action_names.index("claim 2"))
+    part = {name: env.state()[where] for name, where in env.state_fields.items()}
+    hands = part["hands"].reshape(4, -1)
+    assert list(hands[0]) == list(part["hand"]) and list(hands.sum(axis=1)) == [13, 13, 13, 12]
+    assert list(hands.sum(axis=0) + part["pile"]) == [4] * 13 + [0] and list(part["played"]) == list(part["pile"])
+
+
+@pytest.mark.parametrize("render_mode", [None, "ansi"])
+def test_a_game_that_is_cut_off_shows_the_table_as_it_ended(render_mode):
+    def after(turns, most):
+        env = rl.env(f"classic:max_turns={most}", render_mode=render_mode)
+        env.reset(1)
+        choose = at_random(1)
+        while not env.last()[3] and env.last()[0]["observation"][env.fields["turn"]] <= turns:
+            env.step(choose(env.last()[0]))
+        return {name: env.observe("seat_3")["observation"][where].tolist() for name, where in env.fields.items()}
+
+    last, going_on = after(6, 6), after(6, 100)  # where seat 3 is about to play the seventh turn
+    assert last["decision"] == [0, 0] and going_on["decision"] == [1, 0] and sum(last["record_plays"]) == 6
+    assert {name for name in last if last[name] != going_on[name]} <= {"decision", "turn", "allowed", "mover"}
+
+
 def test_wrong_input():
     env = rl.env()
     with pytest.raises(bluffsim.InputError, match="reset"):
@@ -135,5 +223,5 @@ def test_wrong_input():
 
 def test_without_the_extra():
     code = "import sys; sys.modules['pettingzoo'] = None; import bluffsim.rl"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
     assert 'pip install "bluffsim[rl]"' in done.stderr.splitlines()[-1]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from bluffsim.sim.games.cheat.block import CheatBlock
 from bluffsim.sim.games.cheat.by_hand import make_view
-from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Play, lay
+from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Play, is_lie, lay
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.games.cheat.view import View
 from bluffsim.sim.play.encoding import Encoding, Features, one_hot
@@ -24,6 +25,8 @@ def _counts(cards: Cards) -> list[int]:
 
 
 class CheatEncoding(Encoding):
+    noticed = ("spotted",)
+
     @cached_property
     def _claims(self) -> list[tuple[int, int]]:
         """Each rank, and how many more cards are claimed than laid."""
@@ -65,6 +68,20 @@ class CheatEncoding(Encoding):
             **{f"record_{name}": ([getattr(player, name) for player in table], rules.max_turns) for name in _RECORD},
             **({"stock_size": ([view.stock_size], cards)} if self.rules.pass_draws or self.rules.rule_files else {}),
             **self.counters(view),
+        }
+
+    @property
+    def last_turn(self) -> int:
+        return int(self.rules.max_turns)
+
+    def hidden(self, t: CheatBlock, seats: Sequence[int]) -> Features:
+        copies = max(t.rules.copies, t.rules.jokers)
+        return {
+            "hands": ([count for seat in seats for count in _counts(Cards(t.hand[seat, 0]))], copies),
+            "pile": (_counts(Cards(t.pile[0])), copies),
+            "stock": (_counts(Cards(t.stock[0])), copies),
+            "played": (_counts(Cards(t.laid[0])), copies),
+            "lie": ([is_lie(Cards(t.laid[0]), t.said_rank[0], t.said_count[0])], 1),
         }
 
     def legal(self, decision: str, view: View, draft: Sequence[int]) -> list[int]:

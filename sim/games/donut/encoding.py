@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from bluffsim.sim.games.donut.block import deck_from
+from bluffsim.sim.games.donut.block import CHALLENGE, WRONG_SOUND, DonutBlock, deck_from, of_seat
 from bluffsim.sim.games.donut.by_hand import make_view
 from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, DONUT, HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Claim
 from bluffsim.sim.games.donut.rules import MOST_LIVES_WON, MOST_TURNS
@@ -16,6 +16,9 @@ _RECORD = ("claims", "lies", "caught", "guesses", "doubts", "right_guesses")
 
 
 class DonutEncoding(Encoding):
+    noticed = ("seems_wrong", "forgot")
+    last_turn = MOST_TURNS
+
     @cached_property
     def _claims(self) -> list[Claim]:
         deck, cards = deck_from(self.rules), len(self.rules.faces)
@@ -55,6 +58,15 @@ class DonutEncoding(Encoding):
             "last_responses": ([last.responses.of(player) == answer for player in table for answer in _ANSWERS], 1),
             **{f"record_{name}": ([getattr(player, name) for player in table], turns) for name in _RECORD},
             **self.counters(view),
+        }
+
+    def hidden(self, t: DonutBlock, seats: Sequence[int]) -> Features:
+        places = range(len(self.rules.faces))
+        held = [of_seat(t.cards[0], seat) if t.living[0] >> seat & 1 else None for seat in seats]
+        return {
+            "cards": ([place == own for own in held for place in places], 1),
+            "stock": ([t.stock[0] >> place & 1 for place in places], 1),
+            "sound_wrong": ([t.decision == CHALLENGE and t.sound[0] == WRONG_SOUND], 1),
         }
 
     def legal(self, decision: str, view: View, draft: Sequence[int]) -> list[int]:

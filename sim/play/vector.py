@@ -1,0 +1,120 @@
+"""Many games as a Gymnasium vector environment. Each has one agent, which sees and acts as a learned player does."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.hall import OVER, Hall
+from bluffsim.sim.engine.outside import Ints, Unfit, checked_actions
+from bluffsim.sim.engine.table import Table
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.text import quoted
+from bluffsim.sim.typed import whole_number
+
+MOST_ENVS = 100_000
+_LARGEST_FEATURE = 127
+_MOST_SKIPPED = 1000  # deals in a row in which the agent has no choice to make
+_NONE: Ints = np.zeros(0, np.intp)
+
+Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
+
+
+def autoreset_named(given: object) -> AutoresetMode:
+    for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP):
+        if given is mode or str(given).lower().replace("_", "").replace("-", "") == mode.value.lower():
+            return mode
+    raise InputError(f"autoreset_mode is 'NextStep' or 'SameStep', not {quoted(given)}.")
+
+
+class VectorEnvironment(VectorEnv[Any, Any, Any]):
+    """`action_names` says what each action is, and `fields` which slice of an observation is what."""
+
+    def __init__(self, tables: Sequence[Table], seats: Sequence[int], games: int, mode: AutoresetMode) -> None:
+        """The agent has one of the `seats` at each table."""
+        game, self._players = tables[0].ruleset.game, len(tables[0].bots)
+        self._hall = Hall(tables, seats, games, game.module("encoding").ENCODING.noticed)
+        self._batch, self._rows, self._mode = self._hall.batch, np.arange(games), mode
+        form = self._batch.form
+        self.metadata = {"autoreset_mode": mode, "render_modes": []}
+        self.num_envs, self.action_names, self.fields = games, list(form.action_names), dict(form.fields)
+        self.single_observation_space = spaces.Box(0, _LARGEST_FEATURE, (form.features,), np.uint8)
+        self.single_action_space = spaces.Discrete(len(form.action_names))
+        self.observation_space = batch_space(self.single_observation_space, games)
+        self.action_space = batch_space(self.single_action_space, games)
+        self.game_seed = secrets.randbelow(10**9)
+        self._hall.deals[:] = self._rows - games
+        self._dealt = False
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Bytes, dict[str, Any]]:
+        """Deal the first games of a seed, or with no seed each row's next game."""
+        if options:
+            raise InputError(f"reset() takes no options here, such as {quoted(next(iter(options)))}.")
+        if seed is not None:
+            self.game_seed = whole_number(seed, "The seed", 0, 2**64 - 1)
+            self._hall.deals[:] = self._rows - self.num_envs
+            super().reset(seed=self.game_seed)
+        self._dealt = False
+        self._hall.use_seed(self.game_seed)
+        self._hall.asked[:] = OVER
+        self._play(_NONE, self._rows)
+        self._dealt = True
+        return self._batch.observations.copy(), self._info()
+
+    def step(self, actions: Any) -> tuple[Bytes, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
+        """An action that its mask forbids raises `InputError`, and then no game has changed."""
+        self._check_dealt()
+        hall, batch, was_over = self._hall, self._batch, self._hall.asked == OVER
+        try:
+            taken = checked_actions(actions, batch.masks, self.action_names, spared=was_over)
+        except Unfit as unfit:
+            raise InputError(f"step() was given {unfit}.") from None
+        self._dealt = False  # if a bot fails, the games are left half played
+        batch.take(self._rows, taken)
+        self._play(np.flatnonzero(~was_over), np.flatnonzero(was_over))
+
+        over, final = hall.asked == OVER, dict[str, Any]()
+        ended, rewards, truncated = np.flatnonzero(over), np.zeros(self.num_envs, np.float32), np.zeros_like(over)
+        winners, seats = hall.winners[ended], hall.seats(ended)
+        rewards[ended] = np.where(winners == seats, 1, np.where(winners < 0, 0, -1 / (self._players - 1)))
+        truncated[ended] = winners == NOBODY
+        if self._mode is AutoresetMode.SAME_STEP and len(ended):
+            last = np.zeros_like(batch.observations)
+            last[ended] = batch.observations[ended]
+            about = {"game": (hall.deals + 1) * over, "_game": over.copy()}
+            final = {"final_obs": last, "_final_obs": over.copy(), "final_info": about, "_final_info": over.copy()}
+            self._play(_NONE, ended)
+        self._dealt = True
+        return batch.observations.copy(), rewards, over & ~truncated, truncated, self._info() | final
+
+    def action_masks(self) -> Flags:
+        """Which actions are legal in each game, as in `info["action_mask"]`."""
+        self._check_dealt()
+        return self._batch.masks.copy()
+
+    def _play(self, on: Ints, dealt: Ints) -> None:
+        """A game that ends before its agent has a choice is no episode, so the next is dealt."""
+        hall = self._hall
+        for _ in range(_MOST_SKIPPED):
+            hall.deals[dealt] += self.num_envs
+            hall.play(on, dealt)
+            on, dealt = _NONE, dealt[hall.asked[dealt] == OVER]
+            if not len(dealt):
+                return
+        seat = hall.seats(dealt)[0] + 1
+        raise InputError(f"Under these rules seat {seat} had no choice to make in {_MOST_SKIPPED:,} games in a row.")
+
+    def _info(self) -> dict[str, Any]:
+        info = {"action_mask": self._batch.masks.copy(), "game": self._hall.deals + 1}
+        return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+
+    def _check_dealt(self) -> None:
+        if not self._dealt:
+            raise InputError("No games are under way. Call reset() first.")
