@@ -16,6 +16,15 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_cached_players(tmp_path_factory):
+    """A report seats every learned player that it finds, so a developer's own would change its findings."""
+    folder = tmp_path_factory.mktemp("shelf")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(shelf, "cache_folder", lambda: folder)
+        yield
+
+
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
     """Runs a command line, in this process and in an empty folder: `cli("run --games 10").stdout`."""

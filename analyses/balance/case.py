@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from math import inf, sqrt
 from typing import NamedTuple
 
-from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, SwapJob
+from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, SwapJob, TakingPartJob
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
@@ -124,6 +124,10 @@ class Case:
         vars(self).pop("run", None)
         return self._part("seats", (ExamplesJob if self.examples else RunJob)(self.schedule), deals)
 
+    def check_part(self, games: int) -> Part:
+        """The first games of a table that has no drama: for the seats, the length and taking part."""
+        return self._part("seats", TakingPartJob(self.schedule), range(games))
+
     def handicaps_part(self, games: int) -> Part:
         if adapted := self.adapted:
             job = SwapJob(self.schedule, {name: (adapted[name],) for name in HANDICAPS}, (adapted[UNBARRED],))
@@ -233,14 +237,18 @@ class Case:
         return _mean(self.tallies["drama"].histogram("idle"))
 
     @property
+    def _taking_part(self) -> Tally:
+        return self.tallies["drama" if "drama" in self.tallies else "seats"]
+
+    @property
     def no_turn(self) -> Estimate:
         """The share of games in which somebody never gets a turn."""
-        return wilson(*self.tallies["drama"].sums["left out"])
+        return wilson(*self._taking_part.sums["left out"])
 
     @property
     def longest_wait(self) -> Estimate | None:
         """The most turns in a row that anyone sits through in a game, on average. Being out is waiting too."""
-        return _mean(self.tallies["drama"].histogram("longest wait"))
+        return _mean(self._taking_part.histogram("longest wait"))
 
     def rates(self, topic: str) -> dict[str, Estimate | None]:
         """By the game's names for them. None for what never came up."""

@@ -37,6 +37,26 @@ class ExamplesJob(RunJob):
 
 
 @dataclass(frozen=True)
+class TakingPartJob(RunJob):
+    """The games of `bluffsim run`, noting who takes part. That needs no half time, so each is played once."""
+
+    def __call__(self, units: range) -> Tally:
+        schedule, played = self.schedule, {}
+        for seating, table in enumerate(schedule.tables):
+            if deals := schedule.deals(seating, units):
+                played[seating] = table.play(schedule.seed, deals, half_times=np.zeros(len(deals), np.int32))
+        tally = self.count(played)
+        for rows in played.values():
+            _count_taking_part(tally, rows)
+        return tally
+
+
+def _count_taking_part(tally: Tally, rows: Rows) -> None:
+    tally.count("longest wait", rows.longest_wait)
+    tally.add("left out", [(rows.left_out > 0).sum(), len(rows.left_out)])
+
+
+@dataclass(frozen=True)
 class DramaJob:
     """Follows who takes part in each game, and the lead through each that finishes."""
 
@@ -57,8 +77,7 @@ class DramaJob:
                 led = (rows.winner >= 0) & (rows.half_time_leader != NOBODY)
                 tally.add("half time", [(led & (rows.half_time_leader != rows.winner)).sum(), led.sum()])
                 tally.count("lead changes", rows.lead_changes[finished])
-                tally.count("longest wait", rows.longest_wait)
-                tally.add("left out", [(rows.left_out > 0).sum(), len(deals)])
+                _count_taking_part(tally, rows)
                 if idle:
                     tally.count("idle", rows.counts[idle].sum(axis=0))
         return tally

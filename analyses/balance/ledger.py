@@ -56,7 +56,7 @@ class Ledger:
         return case.within or (0, printed[1] if printed else LONG_GAME)
 
     def drawbacks(self, rows: Claim) -> list["Drawback"]:
-        """Of the card tables of these rows, the worst kind first. A check has no figures for taking part."""
+        """Of the card tables of these rows, the worst kind first. Perfect play has no such figures."""
         least, most = self.minutes
         unwon = rows.beside("unfinished").over(MANY_UNFINISHED), rows.beside("drawn").over(MANY_DRAWN)
         found = {
@@ -70,9 +70,10 @@ class Ledger:
         }
         return [Drawback(kind, claim) for kind, claim in found.items() if claim]
 
-    def sound(self, rows: Claim) -> Claim:
-        """Those with no drawback."""
-        return rows.not_at(figure for drawback in self.drawbacks(rows) for figure in drawback.claim)
+    def sound(self, rows: Claim, *checks: Claim) -> Claim:
+        """Those with no drawback, nor any in these checks of their tables."""
+        drawbacks = (drawback for each in (rows, *checks) for drawback in self.drawbacks(each))
+        return rows.not_at(figure for drawback in drawbacks for figure in drawback.claim)
 
 
 class Drawback(NamedTuple):

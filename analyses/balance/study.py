@@ -23,7 +23,7 @@ LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three 
 QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
 
 # The default is an amount of work, not of time, so that a seed repeats. It is counted in turns.
-_TURNS_A_REPORT, _LEAST_TURNS, _MOST_TURNS = 500_000_000, 1_500_000, 30_000_000
+_TURNS_A_REPORT, _LEAST_TURNS, _MOST_TURNS = 300_000_000, 1_500_000, 30_000_000
 _CHECKS_LOOKS = 3  # by default; with `--games`, as many as any table
 # A learned player's turn costs some fifty of a bot's. Its tables have one more look, and a tenth of `--games`.
 _LEARNED_TURNS, _LEARNED_LOOKS, _LEARNED_SHARE = 1_200_000, 2, 10
@@ -196,7 +196,7 @@ def _first_parts(section: Section, games: dict[Case, int]) -> list[Part]:
         levels = candidate.played("skill", candidate.focus.players).values()
         for case in candidate.played().values():
             if case not in candidate.cases.values():
-                parts.append(case.seats_part(range(games[case])))
+                parts.append(case.check_part(games[case]))
                 if case in levels:
                     parts.append(case.handicaps_part(games[case]))
         if change := candidate.change:

@@ -18,7 +18,7 @@ Row = dict[str, Any]
 Rows = Iterator[tuple[Case, Row]]
 
 _LENGTHS = ("unfinished", "drawn", "turns_", "minutes_", "idle_", "within_", "no_turn", "wait_")
-_OF_A_CHECK = ("seat_lead", "unfinished", "drawn", "minutes_median", "minutes_p90")
+_OF_A_CHECK = ("seat_lead", "unfinished", "drawn", "minutes_median", "minutes_p90", "no_turn", "wait_minutes")
 _DRAWS = ["drawn", "drawn_low", "drawn_high"]
 
 

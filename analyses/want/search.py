@@ -6,14 +6,17 @@ at most, since each miss is tested among all of its own goals, tables and looks.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case, games_in, play
+from bluffsim.analyses.balance.ledger import LONG_WAIT, OFTEN_LEFT_OUT
 from bluffsim.analyses.balance.plan import USUAL_FOCUS, any_ruleset
 from bluffsim.analyses.grid import Grid
 from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.want.candidates import MOST_VARIED, Candidate, as_given, candidates
 from bluffsim.analyses.want.goals import Caution, Goal
 from bluffsim.analyses.want.trial import Hearing, Trial, hear
@@ -35,6 +38,8 @@ _FIRST_SCREEN, _SCREENS, _FIRST_CONFIRMATION = 500, 3, 2000
 _DROPS = 5  # a 95% interval, five times as cautious, errs once in a hundred
 _BATCH = 60  # trials that are played abreast. Ctrl-C loses those under way
 _CLOSER_LOOKS = 8  # rounds in which to find the nearest
+_WATCHED = 2000  # games
+TAKING_PART = {"no_turn": OFTEN_LEFT_OUT, "wait_minutes": LONG_WAIT}  # over these, a report advises against the rules
 
 Tables = dict[Trial, list[Hearing]]
 
@@ -53,6 +58,7 @@ class Search:
     rotate_dealer: bool
     played: int = 0  # games
     dropped: int = 0  # trials, in screening
+    watched: dict[int, Case] = field(default_factory=dict)  # the best rules again, by table size, for taking part
     partial: bool = True
     _reserve: float = 0  # games that the bar has been told of in advance, as a guess
 
@@ -165,7 +171,30 @@ class Search:
             nearest = [each.trial for players in self.unsolved for each in self._by_shortfall(players)[:NEAREST]]
             closer = self._confirm(runner, [trial for trial in nearest if not trial.thorough], thorough=True)
             self._record(closer, closer, thorough=True)
+        self._watch(runner)
         self.partial = False
+
+    def _watch(self, runner: Runner) -> None:
+        """Few think to ask that everyone gets a turn, and the cheapest way to even seats is often that some don't."""
+        cases = {
+            players: self._case(each.trial, each.trial.bots, self.seed)
+            for players, each in self._best(or_nearest=True).items()
+        }
+        parts = [case.check_part(min(self.games, _WATCHED)) for case in cases.values()]
+        play(parts, runner)
+        self.played += games_in(parts)
+        self.watched = cases
+
+    @property
+    def overlooked(self) -> dict[str, dict[int, Estimate]]:
+        """By measure and table size: where the best rules keep somebody out of play, and no goal limits that."""
+        limited = {goal.measure for goal in self.goals if goal.high < inf}
+        found: dict[str, dict[int, Estimate]] = {}
+        for name, most in TAKING_PART.items():
+            for players, case in self.watched.items():
+                if name not in limited and (figure := measures.MEASURES[name].of(case)) and figure.value > most:
+                    found.setdefault(name, {})[players] = figure
+        return found
 
     def _case(self, trial: Trial, bots: Sequence[Bot], seed: int) -> Case:
         return Case(trial.ruleset, bots, seed, self.pace, rotate_dealer=self.rotate_dealer)
@@ -226,8 +255,9 @@ class Search:
 
     def nearest(self, players: int) -> list[Candidate]:
         """If none passes, and the search was finished."""
-        if self.partial or self.passing(players):
-            return []
+        return [] if self.partial or self.passing(players) else self._nearest(players)
+
+    def _nearest(self, players: int) -> list[Candidate]:
         return [candidate for candidate in self._by_shortfall(players) if candidate.trial.thorough][:NEAREST]
 
     @cached_property
@@ -236,6 +266,9 @@ class Search:
 
         Where none passes it is the nearest, unless that is unplayable.
         """
+        return self._best(or_nearest=not self.partial)
+
+    def _best(self, *, or_nearest: bool) -> dict[int, Candidate]:
         by_point: dict[object, list[Candidate]] = {}
         for candidate in self.candidates:
             if candidate.trial.outcome == "pass":
@@ -248,7 +281,9 @@ class Search:
         best = {}
         for players in self.sizes:
             choices = [*(each for each in common if each.players == players), *self.passing(players)]
-            if choices := choices or [each for each in self.nearest(players) if not each.trial.unplayable]:
+            if or_nearest and not choices:
+                choices = [each for each in self._nearest(players) if not each.trial.unplayable]
+            if choices:
                 best[players] = choices[0]
         return best
 

@@ -23,7 +23,7 @@ GAMES, GAMES_UNCOMPILED = 100_000, 100
 def sweep(
     variant: Variant = "classic",
     *,
-    vary: Mapping[str, object],
+    vary: Mapping[str, object] | None = None,
     want: str | Iterable[str] | Mapping[str, object] | None = None,
     best: str | Path | None = None,
     settings: Settings = None,
@@ -45,6 +45,7 @@ def sweep(
         vary: One or two names, each with a list or a range: `{"lives": range(1, 6), "recall": "0..1:0.25"}`.
             A name is a setting, a parameter of the first strategy that has it, or `strategy.parameter`.
             `Ann.lives` or `Ann.deal` is one player's handicap, and makes the dealer rotate.
+            With `want` and nothing to vary, the rules are judged as they stand.
         want: Goals, on any measure of a report or a player's chance: `["fair", "minutes=5..15", "Ann>=20%"]`.
         best: With `want`, a .toml file for the best rules, which `variant` then opens.
         players: How many play; 4 by default. With `want`, also a list or a range.
@@ -52,6 +53,7 @@ def sweep(
         measure: What the finding and the chart are about. By default `win_rate` for a parameter that is varied
             against other strategies, and else `seat_lead`.
     """
+    vary = {} if vary is None else vary
     if want is not None:
         if measure is not None:
             raise InputError("--measure is for a sweep without --want. A search charts the measures of its goals.")

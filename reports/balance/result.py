@@ -81,8 +81,7 @@ class ReportResult(Result):
         note = (
             f"Fair means that the best seat leads the worst by at most {phrases.tolerance(study.tolerance)}. Skill, "
             f"bluffing and calling are in points of win chance, the last two among learned players where there "
-            f"are some. The wait is in minutes. The page has every 95% interval. "
-            f"Seed {self.seed}."
+            f"are some. The page has every 95% interval. Seed {self.seed}."
         )
         return [
             *paragraphs(filter(None, [self._cover.title]), "heading"),

@@ -10,7 +10,7 @@ from bluffsim.analyses.balance.changes import Use
 from bluffsim.analyses.balance.perfect import PERFECT
 from bluffsim.reports.balance import phrases
 from bluffsim.reports.balance.cells import NOTHING, Cell, Heading, Sheet, figure, measure, noted, verdict
-from bluffsim.reports.render.numbers import percent
+from bluffsim.reports.render.numbers import in_cell, percent
 from bluffsim.strategies.loading.learned import LEARNED
 
 
@@ -39,6 +39,16 @@ def _percentile(case: Case, share: int) -> Cell:
     turns = case.turns(share)
     over = "over " if case.run.cut_off(share) else ""
     return Cell(f"{over}{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:,} turns")
+
+
+def _wait(case: Case) -> Cell:
+    """Rounded as a length is, since the pace is a guess."""
+    turns = case.longest_wait
+    return (
+        Cell(f"{phrases.minutes(case.minutes(turns).value)} min", f"{in_cell(turns, 'turns')} turns")
+        if turns
+        else NOTHING
+    )
 
 
 def _unwon(section: Section) -> list[str]:
@@ -85,7 +95,7 @@ def scorecard(section: Section, *, brief: bool = False) -> Sheet:
         ("Fair with", "players"): _fair_with,
         **{(name.title(), "games"): _of_focus(partial(measure, name=name)) for name in _unwon(section)},
         ("Length", "median"): _of_focus(partial(_percentile, share=50)),
-        ("Wait", "longest, minutes"): _of_focus(partial(measure, name="wait_minutes")),
+        ("Wait", "longest"): _of_focus(_wait),
         ("Skill", "expert’s gain"): _of_focus(partial(measure, name="skill")),
         **{(name.title(), whose): _worth(section, name) for name in measures.WORTHS},
     }

@@ -111,6 +111,7 @@ class Edition:
             f"With {sizes} players these rules meet {words.goals(search)}.",
             f"Found by `bluffsim sweep --want` with seed {search.seed}, at {search.pace:g} seconds a turn.",
             words.confirmed(search),
+            *words.overlooked(search),
             *who_plays_what(search.grid.bots),
         ]
         if search.rotate_dealer:

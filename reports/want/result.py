@@ -102,7 +102,7 @@ def _warnings(search: Search) -> list[str]:
         tried = sum(bool(trial.readings) for trial in search.trials)
         told = f"{tried:,} of {counted(len(search.trials), 'candidate')} were judged, the fewest changes first"
         found.insert(0, f"This result is partial: {told}.")
-    return list(dict.fromkeys([*found, *search.grid.doubts, *search.findings]))
+    return list(dict.fromkeys([*found, *words.overlooked(search), *search.grid.doubts, *search.findings]))
 
 
 def _shown(search: Search) -> list[Goal]:
@@ -158,14 +158,27 @@ def _written(edition: Edition) -> Page:
         return [Paragraph(f"{name} was not written, as {why}.", "warning")]
     wanting = search.unsolved
     but = f" With {listing(wanting, 'or')} players they miss a goal, as the file says." if wanting else ""
-    seated = search.real_table or search.grid.bots[0].label != "regular"
-    strategies = [part for bot in search.grid.bots if seated for part in ("--strategy", bot.argument)]
-    command = ["bluffsim", "report", "--variant", str(edition.path), "--players", ",".join(map(str, search.sizes))]
-    command += [*strategies, *(["--rotate-dealer"] if search.rotate_dealer else []), "--out", "report"]
     return [
         Paragraph(f"The best rules are in {name}.{but} For all their figures:"),
-        Paragraph(shlex.join(command), "code"),
+        Paragraph(shlex.join(_report_on(edition)), "code"),
     ]
+
+
+def _report_on(edition: Edition) -> list[str]:
+    """It judges as the search did, or its page would contradict this one."""
+    search = edition.search
+    command = ["bluffsim", "report", "--variant", str(edition.path), "--players", ",".join(map(str, search.sizes))]
+    if search.real_table or search.grid.bots[0].label != "regular":
+        command += [part for bot in search.grid.bots for part in ("--strategy", bot.argument)]
+    if search.rotate_dealer:
+        command.append("--rotate-dealer")
+    if search.pace != search.given.game.seconds_per_turn:
+        command += ["--pace", f"{search.pace:.12g}"]
+    lengths = [goal for goal in search.asked if goal.measure == "minutes_median"]
+    least, most = max([0, *(goal.low for goal in lengths)]), min([inf, *(goal.high for goal in lengths)])
+    if least < most < inf:
+        command += ["--within", f"{least:.12g}..{most:.12g}".removeprefix("0..")]
+    return [*command, "--tolerance", f"{search.tolerance * 100:.12g}", "--out", "report"]
 
 
 def _drawn(search: Search) -> dict[int, Candidate]:

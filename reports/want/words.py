@@ -1,16 +1,21 @@
 """Sentences about a search, for its page, its chart and its rule file."""
 
+from bluffsim.analyses.balance.measures import MEASURES
 from bluffsim.analyses.want.candidates import Candidate
 from bluffsim.analyses.want.goals import Reading
-from bluffsim.analyses.want.search import Search
+from bluffsim.analyses.want.search import TAKING_PART, Search
 from bluffsim.analyses.want.trial import Trial
 from bluffsim.reports.balance import phrases
-from bluffsim.reports.render.numbers import with_interval
+from bluffsim.reports.render.numbers import scale, with_interval
 from bluffsim.sim.text import as_typed, counted, listing
 from bluffsim.strategies.loading.spec import LADDER
 
 _NO_CHANGE = "no change"
 _MOST_NAMED = 2  # sets of rules in a finding
+_OVERLOOKED = {
+    "no_turn": ("the share of games in which somebody never gets a turn is", "no_turn<{:g}%"),
+    "wait_minutes": ("a game's longest wait for a turn averages", "wait<{:g}"),
+}
 
 
 def goals(search: Search) -> str:
@@ -66,6 +71,20 @@ def finding(search: Search) -> str:
         none = "has passed so far" if search.partial else f"{'is shown to meet' if open_ else 'meets'} every goal"
         told.append(f"With {listing(unsolved, 'or')} players no candidate {none}")
     return ". ".join(told)
+
+
+def overlooked(search: Search) -> list[str]:
+    told, bots = [], phrases.table_of(search.grid.bots)
+    for name, by_size in search.overlooked.items():
+        what, goal = _OVERLOOKED[name]
+        unit, most = MEASURES[name].unit, TAKING_PART[name]
+        figures = listing(f"{with_interval(each, unit)} with {players} players" for players, each in by_size.items())
+        which = " or ".join(sorted({"best" if players in search.solved else "nearest" for players in by_size}))
+        told.append(
+            f"Under the {which} rules, among {bots}, {what} {figures}. No goal limits that: "
+            f'add --want "{goal.format(most * scale(unit))}".'
+        )
+    return told
 
 
 def confirmed(search: Search) -> str:

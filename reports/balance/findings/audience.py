@@ -18,8 +18,11 @@ _NOTABLE = [
     ("fair", "unfair"),
     ("unfair", "fair"),
     ("unfair", "broken"),
+    ("undecided", "broken"),
     ("unfair", "unfair"),
+    ("undecided", "unfair"),
     ("fair", "fair"),
+    ("undecided", "fair"),
 ]
 
 
@@ -47,12 +50,18 @@ def for_whom(writer: Writer) -> Finding:
         detail.append(_verdicts(writer, subject + " {verdicts}.", key, family, rest, broken))
         detail.append(writer.say_if(_won(rest), "{x:among}, the best seat's lead is {x:span}."))
     unlearned = top.keep(lambda figure: not is_mastered(figure))
+    moving = [each.name for each in writer.section.candidates if not each.focus.has_fixed_rules]
+    unlearnable = unlearned.keep(lambda figure: figure.variant in moving)
     return Finding.of(
         "Fair for whom?",
         _verdicts(writer, "{With}" + _SUBJECT + " {verdicts}", first, family, tops, broken),
         *detail,
         _in_between(writer, family, top),
-        writer.say_if(unlearned, "No player has learned {x:or} yet, so mastered play may differ: see --learn."),
+        writer.say_if(
+            unlearned.not_at(unlearnable),
+            "{With}no player has learned {x:or} yet, so mastered play may differ: see --learn.",
+        ),
+        writer.say_if(unlearnable, "Mastered play is not tried in {x:names}, where a handicap moves round."),
     )
 
 
@@ -96,7 +105,8 @@ def _in_between(writer: Writer, family: Claim, top: Claim) -> Sentence | None:
     best = top.at(widest).beside("seat_lead").first
     is_habit = is_mastered(best) and not is_mastered(widest.first) and best.value < widest.first.value
     return writer.say(
-        "In between, {x:names} {x:are} unfair {x:among}, by up to {lead}{lead:in}"
+        "In between, {x:names} {x:are} unfair {x:among}, by "
+        + ("up to {lead}{lead:in}" if unfair.variants[1:] else "{lead}" if len(unfair) == 1 else "up to {lead}")
         + (
             ": mastered play has less, so some of that is the bot's habit."
             if is_habit and differ(best, widest.first, len(levels))

@@ -5,6 +5,7 @@ from typing import get_args
 from bluffsim.analyses.balance.claims import Claim, Figure
 from bluffsim.analyses.stats.verdicts import Verdict
 from bluffsim.reports.balance import phrases
+from bluffsim.reports.balance.findings.choice import DRAWBACKS
 from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
 from bluffsim.sim.text import listing
 
@@ -77,12 +78,28 @@ def table_sizes(writer: Writer) -> Finding | None:
         detail = writer.say("The best seat's lead is {x:span}.", x=leads) if leads else writer.say("Few games are won.")
     counts = sorted({figure.players for figure in refuted})
     unfair = [writer.say("with {x:sizes}, {x:variants} {x:among}", x=refuted.where(players=count)) for count in counts]
+    untried = fair.keep(lambda figure: not ledger.top("verdict").where(players=figure.players))
     return Finding.of(
         "How many players?",
         headline,
         detail,
-        writer.joined("Not counted, as unfair in better hands: ", unfair) if unfair else None,
+        writer.joined("Not counted, as unfair in the best hands: ", unfair) if unfair else None,
+        writer.say_if(untried, "No other level of skill was tried with {x:sizes}: see --focus."),
+        _drawbacks(writer, fair),
     )
+
+
+def _drawbacks(writer: Writer, fair: Claim) -> Sentence | None:
+    """Each variant's worst kind, at the table where it is worst."""
+    clauses = []
+    for variant in fair.variants:
+        tables = fair.where(variant=variant)
+        for kind, claim in writer.ledger.drawbacks(tables)[:1]:
+            worst, poor = claim.least() if kind == "short" else claim.most(), tables.not_at(writer.ledger.sound(tables))
+            why = ("with {x:players} " if len(poor) > 1 else "") + DRAWBACKS[kind].replace("{x:each}", "{x}")
+            wording = "{x:variants} has a drawback with {poor:sizes}, as " + why
+            clauses.append(writer.say(wording, x=worst.alone, poor=poor))
+    return writer.joined("But, for example, " if clauses[FEW:] else "But ", clauses[:FEW]) if clauses else None
 
 
 def readings(writer: Writer) -> Finding | None:

@@ -4,8 +4,10 @@ from bluffsim.analyses.balance.claims import Claim
 from bluffsim.analyses.balance.ledger import LONG_WAIT, OFTEN_LEFT_OUT
 from bluffsim.analyses.run import MANY_UNFINISHED
 from bluffsim.reports.balance import phrases
-from bluffsim.reports.balance.findings.audience import is_mastered
+from bluffsim.reports.balance.findings.audience import FAMILY, is_mastered
 from bluffsim.reports.balance.findings.wording import Finding, Sentence, Writer
+
+_AT_A_LEVEL = "{x:among} the median is {x:span}."
 
 
 def left_out(writer: Writer) -> Sentence | None:
@@ -58,6 +60,8 @@ def length(writer: Writer) -> Finding:
     mastered = (
         ledger.top("minutes_median").at(medians).keep(is_mastered).measured.not_at(ledger.top("unfinished").over(0.5))
     )
+    family = ledger.levels("minutes_median").where(check=FAMILY).at(medians)
+    family = family.not_at(ledger.levels("unfinished").where(check=FAMILY).over(0.5))
     unfinished = ledger.everywhere("scorecard", "unfinished")
     return Finding.of(
         "Length",
@@ -66,8 +70,9 @@ def length(writer: Writer) -> Finding:
         writer.say_if(longest, "Nine games in ten end within {x}" + (", even{x:in}." if writer.several else ".")),
         writer.say_if(cut_off, "Over one game in ten{x:in} is cut off unfinished."),
         None if unfinished.over(0) else writer.say("All their games finished.", x=unfinished.equal(0)),
-        writer.say_if(mastered.keep(lambda figure: not case.is_learned), "{x:among} it is {x:span}."),
         *_in_time(writer),
+        None if case.is_all(writer.section.ladder[FAMILY]) else writer.say_if(family, _AT_A_LEVEL),
+        None if case.is_learned else writer.say_if(mastered, _AT_A_LEVEL),
         left_out(writer),
     )
 
@@ -108,14 +113,17 @@ def taking_part(writer: Writer) -> Finding | None:
     else:
         headline = writer.say("{With}a game's longest wait for a turn averages {x:range}", x=usual)
     rare = shares.over(0).most().alone
+    checks = ledger.everywhere("checks", "no_turn").over(OFTEN_LEFT_OUT).not_at(often).most().alone
+    how = "{x:among}" if checks.where(kind="skill") else "under another reading of the rules"
     return Finding.of(
         "Taking part",
         headline,
-        writer.say("Games where somebody never has a turn: {x:each}.", x=often)
+        writer.say("Games among {bots} where somebody never has a turn: {x:each}.", x=often)
         if often
-        else writer.say("Somebody has no turn in at most {x} of games{x:in}.", x=rare)
+        else writer.say("Among {bots}, somebody has no turn in at most {x} of games{x:in}.", x=rare)
         if rare
-        else writer.say("Everyone had a turn in every game.", x=shares.equal(0)),
+        else writer.say("Among {bots}, nobody was seen to go without a turn.", x=shares.equal(0)),
         writer.say("Counting time out of the game, a game's longest wait averages {x:span}.", x=usual),
         writer.say_if(longest.not_at(usual), "It reaches {x}{x:in}."),
+        writer.say_if(checks, "But " + how + ", somebody has no turn in {x} of games{x:in}."),
     )

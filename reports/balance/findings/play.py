@@ -8,6 +8,11 @@ from bluffsim.strategies.loading.learned import LEARNED
 _NEVER = {"bluffing": "never lies by choice", "calling": "never calls"}
 
 
+def _stands_out(most: Claim) -> bool:
+    """Points and shares at tables of different sizes cannot be ranked."""
+    return most.stands_out and len(most) <= FEW and len({figure.players for figure in most.among}) == 1
+
+
 def skill(writer: Writer) -> Finding:
     """This measure has players of its own, so it stands even where the report's players stall."""
     gains = writer.ledger.figures("skill", "gain")
@@ -15,7 +20,7 @@ def skill(writer: Writer) -> Finding:
         headline = writer.say("An expert shows no clear gain at a casual table", x=gains)
         return Finding.of("Skill", headline, writer.say("The measured gain is {x:span}.", x=gains))
     most = gains.most()
-    if most.stands_out and len(most) <= FEW:
+    if _stands_out(most):
         headline = writer.say("Skill counts most{x:in}", x=most)
     else:
         wording = f"An expert wins {'up to ' if writer.several else ''}{{x:round}} of games at a casual table"
@@ -57,10 +62,10 @@ def worth(writer: Writer, name: str) -> Finding:
 
 def _to_masters(writer: Writer, worths: Claim, name: str) -> tuple[Sentence, list[Sentence | None]]:
     pays, costs, most = worths.shown_over(), worths.shown_under(), worths.most()
-    if writer.several and len(pays) == len(writer.section.candidates) and most.stands_out and len(most) <= FEW:
+    if len(pays) == len(writer.section.candidates) and _stands_out(most):
         headline = writer.say(f"Among learned players {name} pays, most of all{{x:in}}", pays=pays, x=most)
     elif pays:
-        headline = writer.say(f"Among learned players {name} pays{{pays:in}}", pays=pays)
+        headline = writer.say(f"Among learned players {name} clearly pays{{pays:in}}", pays=pays)
     else:
         headline = writer.say(f"Among learned players, {name} shows no clear worth", x=worths)
     if all(figure.row["adapted"] for figure in worths):
@@ -105,17 +110,14 @@ def drama(writer: Writer) -> Finding:
     by_chance = [
         writer.say("{x:round} with {x:players} players", x=size.beside("comebacks_by_chance")) for size in sizes
     ]
-    most = comebacks.most()
+    most, equal = comebacks.most(), "the players were equal and " if writer.section.mixed else ""
     return Finding.of(
         "Drama",
         writer.say("The leader at half time loses {x:range} of games", x=comebacks),
         writer.say("Among {bots} it is {x:span}.", x=comebacks),
-        writer.joined("If leading counted for nothing, chance alone would make it ", by_chance),
+        writer.joined(f"If {equal}leading counted for nothing, chance alone would make it ", by_chance),
         writer.say("Leading counts least{x:in}.", x=most)
-        if most.stands_out
-        and len(most) <= FEW
-        and not sizes[1:]
-        and most.under(sizes[0].first.row["comebacks_by_chance"])
+        if _stands_out(most) and most.under(sizes[0].first.row["comebacks_by_chance"])
         else None,
         writer.say("Changes of lead in a game average {x:span}.", x=swings),
         left_out(writer),

@@ -17,7 +17,7 @@ FAMILY = {"Mum": "expert", "Dad": "regular", "Ann": "casual"}
 SHORT = "sweep --variant number-bluff --vary lives=1..3 --want turns=7..11 --games 2000 --seed 1"
 
 
-def find(want, vary, variant="number-bluff", **options):
+def find(want, vary=None, variant="number-bluff", **options):
     return bluffsim.sweep(variant, vary=vary, want=want, **{"games": 4000, "seed": 1, "progress": False} | options)
 
 
@@ -43,7 +43,7 @@ def test_those_pass_whose_own_runs_meet_the_goal_at_every_level():
 
 def test_rules_that_only_experts_break_do_not_pass():
     """The first seat leads by 6 points among regular players, and by 30 among experts."""
-    found = find("lead<20", {}, "classic")
+    found = find("lead<20", variant="classic")
     assert found.table.verdict.tolist() == ["fail"]
     assert "misses lead<20" in str(found) and "among expert players" in " ".join(str(found).split())
 
@@ -58,6 +58,7 @@ def test_confirming_plays_other_deals_than_screening(monkeypatch):
         play(parts, runner)
 
     monkeypatch.setattr(search, "play", noting)
+    monkeypatch.setattr(search.Search, "_watch", lambda self, runner: None)  # which judges nothing
     assert passing(find(["lead<30", "lead=0..100"], {}, games=16_000), "players") == [(4,)]
     assert len(seen) == len(set(seen)) and len({seed for _, seed, _ in seen}) == 2
 
@@ -82,6 +83,15 @@ def test_rules_that_stall_never_pass():
 def test_never_is_judged_by_count():
     found = find("no_turn=0", {"next_speaker": "left,most-lives"})
     assert found.table[["next_speaker", "verdict"]].to_numpy().tolist() == [["left", "pass"], ["most-lives", "fail"]]
+
+
+def test_best_rules_that_keep_somebody_out_of_play_get_a_warning_unless_a_goal_limits_that(tmp_path):
+    options = {"variant": "number-bluff:next_speaker=most-lives", "games": 500, "pace": 90, "tolerance": 8}
+    found = find("minutes=5..30", best=(file := tmp_path / "best.toml"), **options)
+    assert [line.rpartition("--want ")[2] for line in found.warnings] == ['"no_turn<5%".', '"wait<5".']
+    assert "no_turn<5%" in file.read_text()
+    assert "--pace 90 --within 5..30 --tolerance 8" in " ".join(str(found).split())
+    assert find(["no_turn<90%", "wait<60"], **options).warnings == []
 
 
 def test_with_no_passer_the_nearest_are_given_and_no_file_is_touched(tmp_path):

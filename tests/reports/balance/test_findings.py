@@ -6,7 +6,9 @@ from random import Random
 import pytest
 
 import bluffsim
+from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.claims import Claim
+from bluffsim.analyses.stats.intervals import wilson
 from bluffsim.sim.text import printable
 
 DONUT = [
@@ -16,6 +18,12 @@ DONUT = [
 ]
 CHEAT = ["multi-card", "multi-card:max_turns=45", "multi-card:max_turns=90", "multi-card:deal=3", "miscount:deal=4"]
 TABLES = [None, None, "simple", "casual", ["expert", "casual"], ["Mum=expert", "A {0} <b>=casual", "Bob=casual"]]
+ADVISED = {  # the levels at which a wording's pick must have no drawback
+    "a family": ["casual"],
+    "Once it is mastered": ["learned"],
+    "For experts": ["expert"],
+    "play {pick:or} for even seats": ["casual", "regular", "expert", "learned"],
+}
 NUMBER = re.compile(r"−?\d[\d,]*(?:\.\d+)?")
 
 
@@ -60,6 +68,10 @@ class Reader:
         (row,) = (row for row in self.tables["scorecard"] if (row["variant"], row["players"]) == figure.at)
         return row
 
+    def levels(self, figure):
+        skills = (row for row in self.tables["checks"] if row["kind"] == "skill")
+        return [row for row in skills if (row["variant"], row["players"]) == figure.at]
+
     def check(self):
         for finding in self.findings.values():
             for sentence in (finding.headline, *finding.detail):
@@ -70,7 +82,7 @@ class Reader:
                 self.check_names(sentence, claims)
                 self.check_words(sentence, claims)
             if pick := finding.headline.parts.get("pick"):
-                self.check_cost(pick, finding)
+                self.check_advice(pick, finding)
         self.check_extremes()
 
     def check_claim(self, claim):
@@ -93,7 +105,7 @@ class Reader:
         """Each is a cell that the sentence cites, as rounded."""
         text = "".join(sentence.pieces[::2])
         for words in (part for part in sentence.parts.values() if isinstance(part, str)):
-            text = text.replace(printable(words), "")
+            text = re.sub(rf"(?<![\d.]){re.escape(printable(words))}(?!\.?\d)", "", text)
         figures = [figure for claim in claims.values() for figure in claim]
         labels = [self.row(each).get(key) for each in figures for key in ("strategy", "what")]
         for label in filter(None, [*labels, *(bot.label for bot in self.section.bots)]):
@@ -144,16 +156,26 @@ class Reader:
             assert {row["verdict"] for row in rows["pick"]} == {"fair"}
         if "finished." in wording and "All" in wording:
             assert not any(row["unfinished"] for row in self.tables["scorecard"])
+        if re.search("counts (most|least)|most of all", wording):
+            assert len({figure.players for figure in claims["x"].among}) == 1
         most = self.section.first.within[1] if self.section.first.within else 20
-        for row in map(self.score, claims.get("pick", ())):
-            assert row["unfinished"] <= 0.01 and row["no_turn"] <= 0.05
-            assert row["minutes_median"] <= most and (row["wait_minutes"] or 0) <= 5
+        whom = [levels for words, levels in ADVISED.items() if words in wording]
+        for pick in claims.get("pick", ()):
+            for row in [self.score(pick), *(row for row in self.levels(pick) if whom and row["check"] in whom[0])]:
+                assert row["unfinished"] <= 0.01 and row["no_turn"] <= 0.05
+                assert row["minutes_median"] <= most and (row["wait_minutes"] or 0) <= 5
 
-    def check_cost(self, pick, finding):
+    def check_advice(self, pick, finding):
         told = " ".join(map(str, finding.detail))
-        assert "The cost: " in told or "shows no cost" in told
-        for own in map(self.score, pick if "shows no cost" in told else ()):
-            rivals = [row for row in self.tables["scorecard"] if row["players"] == own["players"] == self.section.focus]
+        assert re.search("The cost: |shows no cost|to set its cost against", told)
+        if "even seats from" in finding.headline.wording:
+            cited = [part for each in finding.detail if "But" in each.wording for part in each.parts.values()]
+            unfair = [row for figure in pick for row in self.levels(figure) if row["verdict"] == "unfair"]
+            assert all(row in [self.row(figure) for claim in cited for figure in claim] for row in unfair)
+        for figure in pick if "shows no cost" in told else ():
+            table, own = ("checks", self.row(figure)) if figure.table == "checks" else ("scorecard", self.score(figure))
+            rivals = [row for row in self.tables[table] if row["players"] == own["players"] == self.section.focus]
+            rivals = [row for row in rivals if row.get("check") == own.get("check")]
             quickest = [row["minutes_median_high"] for row in rivals if row["unfinished"] <= 0.5 and row["games"] > 100]
             assert all(own["minutes_median_low"] < 1.5 * minutes for minutes in quickest)
 
@@ -191,6 +213,7 @@ def test_rules_for_two_are_not_advised_for_six():
     text = " ".join(report([duel, "clothing-bluff:players=6"], games=9000).findings["Dog Hat Donut"])
     assert f"{duel} with 2 players" in text
     assert "2 or 6" not in text and f"{duel} with 6" not in text
+    assert "shows no cost" not in text  # there is nothing to set it against
 
 
 def test_rules_that_leave_somebody_out_are_passed_over():
@@ -198,7 +221,19 @@ def test_rules_that_leave_somebody_out_are_passed_over():
     silent = "number-bluff:next_speaker=most-lives"
     result = report(["number-bluff", silent], players="4,6", games=8000, tolerance=8)
     assert list(result.scorecard.no_turn) == pytest.approx([0, 0, 0.48, 0.69], abs=0.045)
-    assert f"We pass over {silent}, as somebody often gets no turn" in said(result, "choice")
+    assert f"We pass over {silent}, as somebody gets no turn in too many games" in said(result, "choice")
+    assert f"But {silent} has a drawback with 6, as somebody gets no turn" in said(result, "sizes")
+    checks = result.tables["checks"].query("check == 'expert'")
+    assert list(checks.no_turn > 0.3) == [False, True] and checks.wait_minutes.between(1, 4).all()
+
+
+def test_rules_that_leave_out_only_a_family_are_not_advised_for_one(monkeypatch):
+    usual = Case.no_turn.fget
+    often = property(lambda case: wilson(1, 2) if case.bots[0].label == "casual" else usual(case))
+    monkeypatch.setattr(Case, "no_turn", often)
+    result = report(["judge:lives=4", "judge:lives=5"], players=3, games=400, tolerance=40)
+    assert "as among casual players somebody gets no turn in too many games" in said(result, "choice")
+    assert "But among casual players, somebody has no turn in 50" in said(result, "taking part")
 
 
 def test_the_kindest_rules_are_ones_that_finish():
@@ -247,4 +282,5 @@ def test_named_players_keep_their_neighbours():
     chances = result.tables["chances"][3:]
     assert (list(chances.strategy), list(chances.win_rate)) == (list(table), list(run.strategies.win_rate))
     assert list(result._accounts[0].findings)[:2] == ["table", "changes"]
+    assert "not tried in number-bluff:lives=2/4/4, where a handicap moves" in said(result, "audience")
     assert "--rotate-dealer" in result.to_dict()["reproduce"]
