@@ -20,13 +20,18 @@ def words_of(t: Block) -> Words:
     return words
 
 
-def places_of(t: Block, first: tuple[str, ...] = ()) -> tuple[Words, int]:
-    """Of the words that a game can change. So many come first: what the lanes share, and the columns named."""
-    return _places(t.layout, t.players, t.counters_kept, first)
+def places_of(t: Block, first: tuple[str, ...] = (), unread: tuple[int, ...] = ()) -> tuple[Words, int]:
+    """Of the words that a game can change, but for the counts that are `unread`.
+
+    So many come first: what the lanes share, and the columns named.
+    """
+    return _places(t.layout, t.players, t.counters_kept, first, unread)
 
 
 @cache
-def _places(layout: np.dtype[Any], players: int, counters: int, first: tuple[str, ...]) -> tuple[Words, int]:
+def _places(
+    layout: np.dtype[Any], players: int, counters: int, first: tuple[str, ...], unread: tuple[int, ...]
+) -> tuple[Words, int]:
     early, late = set[int](), set[int]()
     for name, (kind, offset, *_) in (layout.fields or {}).items():
         if not kind.shape and not kind.names:
@@ -36,6 +41,7 @@ def _places(layout: np.dtype[Any], players: int, counters: int, first: tuple[str
         elif kind.shape[-1:] == (ROW,) and not name.endswith(("_columns", "_stacks")):
             starts = np.arange(offset, offset + kind.itemsize, ROW * kind.base.itemsize).reshape(kind.shape[:-1])
             used = starts[np.ix_(*(range(players if size == SEATS else size) for size in kind.shape[:-1]))]
+            used = np.delete(used, unread, axis=0) if name == "counts" and unread else used
             (early if name in first else late).update(np.ravel(used // _WORD).tolist())
     return np.array([*sorted(early), *sorted(late)], np.int64), len(early)
 

@@ -155,8 +155,15 @@ def _take_out(floor: Floor, block: int, target: int, count: int) -> None:
 class Hall:
     """Each table has an agent, whose steps are left in `batch` for the caller. Other policies are asked from here."""
 
-    def __init__(self, tables: Sequence[Table], agents: Sequence[int], games: int, noticed: tuple[str, ...]) -> None:
-        """The agents' seats hold a policy, which is never asked. See `Encoding.noticed`."""
+    def __init__(
+        self,
+        tables: Sequence[Table],
+        agents: Sequence[int],
+        games: int,
+        noticed: tuple[str, ...],
+        unread: tuple[int, ...],
+    ) -> None:
+        """The agents' seats hold a policy, which is never asked. An `Encoding` says what the last two are."""
         self._sittings, self._agents = [table.sit(0, range(1)) for table in tables], np.array(agents)
         first, floor = self._sittings[0], Floor()
         self._floor, self.batch = floor, Batch(first.batch.form, games)
@@ -174,7 +181,7 @@ class Hall:
                         True
                     )
 
-        self._places, floor.question_words = places_of(first.block, ("who", *noticed))
+        self._places, floor.question_words = places_of(first.block, ("who", *noticed), unread)
         self._fresh = np.array([words_of(sitting.block)[self._places] for sitting in self._sittings])
         floor.places, floor.words, floor.fresh = self._places.ctypes.data, len(self._places), self._fresh.ctypes.data
         self._held: list[NDArray[Any]] = []

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, get_type_hints
 
 import numpy as np
@@ -273,6 +273,7 @@ def _row_length(games: int) -> int:
     return length if length // line % 2 else length + line
 
 
+@lru_cache
 def _every_name(view: type) -> frozenset[str]:
     kinds = [view, *(hint for hint in get_type_hints(view).values() if hasattr(hint, "__dataclass_fields__"))]
     return frozenset(field.name for kind in kinds for field in fields(kind))

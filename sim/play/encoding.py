@@ -50,6 +50,10 @@ class Encoding(ABC):
     def hidden(self, t: Any, seats: Sequence[int]) -> Features:
         """What no view holds, of the first game of a block, with the seats in this order. For a critic alone."""
 
+    def unread_counts(self, names_read: frozenset[str]) -> tuple[int, ...]:
+        """Those of the game's counters that change nothing in it, if the strategies mention only these names."""
+        return ()
+
     def counters(self, view: Any) -> Features:
         """Only where a rule file keeps any."""
         numbers = [as_feature(view.counters[n] if view.counters else 0) for n in range(self.rules.rule_counters)]

@@ -26,7 +26,7 @@ from bluffsim.sim.typed import whole_number
 
 RENDER_MODES = ["ansi", "human"]
 _LIVE = ("_sitting", "_story", "_steps", "_question", "_start")  # made afresh for a copy
-_FIXED = ("_table", "_encoding", "observation_spaces", "state_space")  # a copy shares these
+_FIXED = ("_table", "_encoding", "_pickled", "fields", "state_fields", "observation_spaces", "state_space")  # shared
 
 
 class Environment(AECEnv):  # type: ignore[misc]

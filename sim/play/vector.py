@@ -15,6 +15,7 @@ from bluffsim.sim.engine.hall import OVER, Hall
 from bluffsim.sim.engine.outside import Ints, Unfit, checked_actions
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
+from bluffsim.sim.play.encoding import Encoding
 from bluffsim.sim.text import quoted
 from bluffsim.sim.typed import whole_number
 
@@ -39,8 +40,10 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
 
     def __init__(self, tables: Sequence[Table], seats: Sequence[int], games: int, mode: AutoresetMode) -> None:
         """The agent has one of the `seats` at each table."""
-        game, self._players = tables[0].ruleset.game, len(tables[0].bots)
-        self._hall = Hall(tables, seats, games, game.module("encoding").ENCODING.noticed)
+        ruleset, self._players = tables[0].ruleset, len(tables[0].bots)
+        encoding: Encoding = ruleset.game.module("encoding").ENCODING(ruleset)
+        unread = encoding.unread_counts(frozenset[str]().union(*(way.program.names for way in tables[0].ways)))
+        self._hall = Hall(tables, seats, games, encoding.noticed, unread)
         self._batch, self._rows, self._mode = self._hall.batch, np.arange(games), mode
         form = self._batch.form
         self.metadata = {"autoreset_mode": mode, "render_modes": []}
@@ -86,7 +89,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         rewards[ended] = np.where(winners == seats, 1, np.where(winners < 0, 0, -1 / (self._players - 1)))
         truncated[ended] = winners == NOBODY
         if self._mode is AutoresetMode.SAME_STEP and len(ended):
-            last = np.zeros_like(batch.observations)
+            last = np.zeros(batch.observations.shape, np.uint8)
             last[ended] = batch.observations[ended]
             about = {"game": (hall.deals + 1) * over, "_game": over.copy()}
             final = {"final_obs": last, "_final_obs": over.copy(), "final_info": about, "_final_info": over.copy()}

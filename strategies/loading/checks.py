@@ -79,9 +79,11 @@ def check_decisions(decisions: Mapping[str, Any], game: Game) -> None:
         for other in games().values():
             if key in _decisions(other):
                 raise InputError(f"{key}() is a decision of {other.title}, but this variant is {game.title}.")
+        takes_two = getattr(getattr(decisions[key], "__code__", None), "co_argcount", 0) == 2
+        policy = " One of observations and masks goes in bluffsim.rl.Policy(function)." if takes_two else ""
         raise InputError(
             f"{quoted(key)} is no decision of {game.title}. {nearest(key, names)} Name the function after its "
-            f"decision, or say which it is: bluffsim.Strategy({names[0]}=function)."
+            f"decision, or say which it is: bluffsim.Strategy({names[0]}=function).{policy}"
         )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
-from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
+from gymnasium.wrappers.vector import DictInfoToList, NormalizeObservation, RecordEpisodeStatistics
 from scipy.special import softmax
 
 import bluffsim
@@ -121,12 +121,15 @@ def test_a_policy_goes_wherever_a_strategy_does():
 
 
 def test_gymnasiums_wrappers_take_it():
-    env = DictInfoToList(RecordEpisodeStatistics(rl.vector_env("number-bluff", num_envs=8, against="simple")))
-    infos, ended = env.reset(seed=1)[1], []
+    bare = rl.vector_env("number-bluff", num_envs=8, against="simple")
+    env = NormalizeObservation(RecordEpisodeStatistics(bare))
+    info, ended = env.reset(seed=1)[1], []
+    env.action_space.seed(1)
     for _ in range(30):
-        infos = env.step(env.action_space.sample(mask=tuple(info["action_mask"].astype(np.int8) for info in infos)))[4]
-        ended += [info["episode"]["r"] for info in infos if "episode" in info]
+        info = env.step(env.action_space.sample(mask=tuple(info["action_mask"].astype(np.int8))))[4]
+        ended += list(info["episode"]["r"][info["_episode"]]) if "episode" in info else []
     assert len(ended) > 8 and all(reward in (1, pytest.approx(-1 / 3)) for reward in ended)
+    assert [each["game"] for each in DictInfoToList(bare).reset(seed=1)[1]] == list(range(1, 9))
 
 
 @pytest.mark.parametrize(
@@ -178,3 +181,5 @@ def test_wrong_input():
         rl.vector_env("classic:max_turns=1,callers=next", num_envs=1, against="simple", seat=4).reset()
     with pytest.raises(bluffsim.InputError, match="cannot be called"):
         rl.Policy("model.zip")
+    with pytest.raises(bluffsim.InputError, match=r"rl\.Policy"):
+        bluffsim.run(strategy=even)

@@ -6,6 +6,7 @@ from functools import cached_property
 from bluffsim.sim.games.cheat.block import CheatBlock
 from bluffsim.sim.games.cheat.by_hand import make_view
 from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Play, is_lie, lay
+from bluffsim.sim.games.cheat.counters import COUNTERS
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.games.cheat.view import View
 from bluffsim.sim.play.encoding import Encoding, Features, one_hot
@@ -83,6 +84,10 @@ class CheatEncoding(Encoding):
             "played": (_counts(Cards(t.laid[0])), copies),
             "lie": ([is_lie(Cards(t.laid[0]), t.said_rank[0], t.said_count[0])], 1),
         }
+
+    def unread_counts(self, names_read: frozenset[str]) -> tuple[int, ...]:
+        read = _RECORD if self.rules.rule_files else names_read.intersection(_RECORD)
+        return tuple(counter for counter, name in enumerate(COUNTERS.names) if name not in read)
 
     def legal(self, decision: str, view: View, draft: Sequence[int]) -> list[int]:
         size, rules, left = len(draft), view.rules, view.hand - _laid(draft)
