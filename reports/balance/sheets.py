@@ -10,7 +10,7 @@ from bluffsim.analyses.balance.changes import Use
 from bluffsim.analyses.balance.perfect import PERFECT
 from bluffsim.reports.balance import phrases
 from bluffsim.reports.balance.cells import NOTHING, Cell, Heading, Sheet, figure, measure, noted, verdict
-from bluffsim.reports.render.numbers import in_cell, percent
+from bluffsim.reports.render.numbers import percent
 from bluffsim.strategies.loading.learned import LEARNED
 
 
@@ -44,11 +44,7 @@ def _percentile(case: Case, share: int) -> Cell:
 def _wait(case: Case) -> Cell:
     """Rounded as a length is, since the pace is a guess."""
     turns = case.longest_wait
-    return (
-        Cell(f"{phrases.minutes(case.minutes(turns).value)} min", f"{in_cell(turns, 'turns')} turns")
-        if turns
-        else NOTHING
-    )
+    return Cell(f"{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:.1f} turns") if turns else NOTHING
 
 
 def _unwon(section: Section) -> list[str]:

@@ -12,6 +12,7 @@ def findings(ledger: Ledger, tolerance: float) -> dict[str, Finding]:
     seats = {
         "audience": audience.for_whom(writer),
         "choice": choice.even_seats(writer),
+        "masters": choice.for_masters(writer),
         "seats": fairness.seats(writer),
         "edge": edge.source(writer),
         "perfect": audience.perfect_play(writer),

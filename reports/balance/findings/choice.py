@@ -2,6 +2,8 @@
 
 from bluffsim.analyses.balance.candidate import LEVELS
 from bluffsim.analyses.balance.claims import Claim, Figure, differ
+from bluffsim.analyses.balance.ledger import Ledger
+from bluffsim.analyses.balance.perfect import PERFECT
 from bluffsim.reports.balance.findings.audience import FAMILY, is_mastered
 from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
 from bluffsim.sim.text import listing
@@ -31,8 +33,8 @@ def even_seats(writer: Writer) -> Finding | None:
     ledger, topic, mixed = writer.ledger, "Which rules?", writer.section.mixed
     reported, levels = ledger.score("verdict"), ledger.levels("verdict")
     fair, family = reported.equal("fair"), levels.where(check=FAMILY).equal("fair")
-    always = fair.not_at(levels.keep(lambda figure: figure.value != "fair"))
-    if picks := always.at(ledger.sound(reported, levels)):
+    always = _for_everyone(ledger)
+    if picks := ledger.sound(always, levels):
         headline = writer.say("{With}play {pick:or} for even seats", pick=picks)
         why = writer.say("{x:they} {x:are} fair at every level tried: {x:among}.", x=levels.at(picks).equal("fair"))
         return Finding.of(topic, headline, why, *_weighed(writer, picks, always, levels), _doubt(writer, picks))
@@ -47,18 +49,25 @@ def even_seats(writer: Writer) -> Finding | None:
             headline = writer.say("{With}" + whom + " even seats from {pick:or}", pick=picks)
             among = "{x:among}" if even is family else "among {bots}"
             why = writer.say(among + ", the best seat's lead is {x:span}.", x=picks.beside("seat_lead"))
-            rest = _not_for(writer, picks), _doubt(writer, picks), *_for_masters(writer)
+            rest = _not_for(writer, picks), _doubt(writer, picks)
             return Finding.of(topic, headline, why, *_weighed(writer, picks, even, theirs), *rest)
     none = "None without a drawback was shown to be fair " + ("at your table." if mixed else "for a family.")
     nearest = ledger.sound(reported, theirs).equal("fair", "unfair", "undecided").beside("seat_lead").least()
     if not nearest.stands_out or len(nearest) > FEW:
         headline = writer.say("{With}these games pick no variant for even seats")
         passed = _passed_over(writer, (fair if mixed else family) or reported, theirs)
-        return Finding.of(topic, headline, writer.say(none), passed, *_for_masters(writer))
-    headline = writer.say("{With}{pick:names} come{pick:s} nearest to even seats", pick=nearest)
+        return Finding.of(topic, headline, writer.say(none), passed)
     why = writer.say(none + " Among {bots}, the best seat's lead is {x:each}.", x=nearest)
-    as_even = reported.beside("seat_lead").under(nearest.first.value)
-    return Finding.of(topic, headline, why, *_weighed(writer, nearest, as_even, theirs), *_for_masters(writer))
+    headline, as_even = _nearest(writer, "{With}", nearest, reported)
+    return Finding.of(topic, headline, why, *_weighed(writer, nearest, as_even, theirs))
+
+
+def _nearest(writer: Writer, start: str, picks: Claim, every: Claim) -> tuple[Sentence, Claim]:
+    """The headline, and those that were passed over though their leads are less."""
+    leads = every.equal("fair", "unfair", "undecided").beside("seat_lead")
+    nearer = leads.under(max(figure.value for figure in picks)).not_at(picks.among)
+    but = ", of those with no drawback" if nearer else ""
+    return writer.say(start + "{pick:names} come{pick:s} nearest to even seats" + but, pick=picks), nearer
 
 
 def _not_for(writer: Writer, picks: Claim) -> Sentence | None:
@@ -78,24 +87,32 @@ def _not_for(writer: Writer, picks: Claim) -> Sentence | None:
     return writer.joined("But ", clauses) if clauses else None
 
 
-def _for_masters(writer: Writer) -> list[Sentence | None]:
+def _for_everyone(ledger: Ledger) -> Claim:
+    """Fair as reported, and at every level."""
+    levels = ledger.levels("verdict")
+    return ledger.score("verdict").equal("fair").not_at(levels.keep(lambda figure: figure.value != "fair"))
+
+
+def for_masters(writer: Writer) -> Finding | None:
+    """Or for experts, if no variant is mastered. Rules that suit everyone need no second advice."""
     ledger = writer.ledger
-    reported = ledger.score("verdict")
-    top = ledger.top("verdict").at(reported)
-    theirs = ledger.levels("verdict").keep(is_mastered) or top  # learned players show what perfect play cannot
-    whom, judged = ("For experts" if theirs is top else "Once it is mastered"), top.at(theirs)
-    judged = judged.at(ledger.sound(reported))
-    sound = ledger.sound(judged, theirs)
-    if fair := sound.equal("fair"):
-        return [writer.say(f"{whom}, play {{pick:or}}.", pick=fair), _passed_over(writer, judged.equal("fair"), theirs)]
-    nearest = sound.equal("unfair", "undecided").beside("seat_lead").least()
-    if not nearest.stands_out or len(nearest) > FEW:
-        return [_passed_over(writer, judged.equal("fair"), theirs)]
-    as_even = judged.beside("seat_lead").under(max(figure.value for figure in nearest))
-    return [
-        writer.say(f"{whom}, the least lead without a drawback is {{pick:each}}.", pick=nearest),
-        _passed_over(writer, as_even, theirs),
-    ]
+    reported, levels = ledger.score("verdict"), ledger.levels("verdict")
+    if not writer.several or ledger.sound(_for_everyone(ledger), levels):
+        return None
+    top, mastered = ledger.top("verdict").at(reported), levels.keep(is_mastered)
+    theirs = mastered or top  # learned players show the lengths that perfect play cannot
+    judged, whom = top.at(theirs), "{With}once it is mastered" if mastered else "{With}for experts"
+    sound = ledger.sound(judged, reported, theirs)
+    if picks := sound.equal("fair"):
+        headline, as_good = writer.say(whom + ", play {pick:or}", pick=picks), judged.equal("fair")
+    else:
+        picks = sound.equal("unfair", "undecided").beside("seat_lead").least()
+        if not picks.stands_out or len(picks) > FEW:
+            return None
+        headline, as_good = _nearest(writer, whom + ", ", picks, judged)
+    why = writer.say("{x:among}, the best seat's lead is {x:each}.", x=picks.beside("seat_lead"))
+    unfair = writer.say_if(picks.beside("verdict").equal("unfair"), "Even so, {x:names} {x:are} unfair.")
+    return Finding.of("For strong players", headline, why, unfair, *_weighed(writer, picks, as_good, theirs))
 
 
 def _doubt(writer: Writer, picks: Claim) -> Sentence | None:
@@ -110,9 +127,10 @@ def _weighed(writer: Writer, picks: Claim, as_good: Claim, *levels: Claim) -> tu
 def _cost(writer: Writer, picks: Claim) -> Sentence:
     """Against the variant that does best on each count, with as many players of the kind that it is advised for."""
     ledger, costs = writer.ledger, []
-    tables = ledger.score("unfinished")
-    if picks.first.table == "checks":
-        tables = ledger.levels("unfinished").where(check=picks.first.row["check"])
+    level, *others = {figure.row.get("check") for figure in picks}
+    tables, among = ledger.levels("unfinished").where(check=level), f"among {level} players"
+    if others or level in (None, PERFECT):
+        tables, among = ledger.score("unfinished"), "among {bots}"
     tables = tables.not_at(tables.over(0.5))
     for column, wording in _COSTS.items():
         worst = tables.beside(column).at(picks).most().alone
@@ -124,12 +142,12 @@ def _cost(writer: Writer, picks: Claim) -> Sentence:
         ):
             costs.append(writer.say(wording, x=worst, best=best))
     if costs:
-        return writer.joined("The cost: ", costs)
+        return writer.joined(f"The cost {among}: ", costs)
     if all(len(tables.where(players=pick.players)) == 1 for pick in picks):
         return writer.say(
             "There is no other playable variant for as many players to set its cost against.", alone=picks
         )
-    return writer.say("Beside the others, that shows no cost in completion, length or taking part.", costless=picks)
+    return writer.say(among + ", that shows no cost in completion, length or taking part.", costless=picks)
 
 
 def _passed_over(writer: Writer, as_good: Claim, *levels: Claim) -> Sentence | None:

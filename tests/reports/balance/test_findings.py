@@ -20,8 +20,8 @@ CHEAT = ["multi-card", "multi-card:max_turns=45", "multi-card:max_turns=90", "mu
 TABLES = [None, None, "simple", "casual", ["expert", "casual"], ["Mum=expert", "A {0} <b>=casual", "Bob=casual"]]
 ADVISED = {  # the levels at which a wording's pick must have no drawback
     "a family": ["casual"],
-    "Once it is mastered": ["learned"],
-    "For experts": ["expert"],
+    "once it is mastered": ["learned"],
+    "for experts": ["expert"],
     "play {pick:or} for even seats": ["casual", "regular", "expert", "learned"],
 }
 NUMBER = re.compile(r"−?\d[\d,]*(?:\.\d+)?")
@@ -167,13 +167,18 @@ class Reader:
 
     def check_advice(self, pick, finding):
         told = " ".join(map(str, finding.detail))
-        assert re.search("The cost: |shows no cost|to set its cost against", told)
+        assert re.search("The cost among |shows no cost|to set its cost against", told)
+        if finding.headline.wording.endswith("nearest to even seats") and pick.first.table == "scorecard":
+            won = (row for row in self.tables["scorecard"] if not row["verdict"].startswith("mostly"))
+            assert pick.first.value <= min(row["seat_lead"] for row in won if row["players"] == pick.first.players)
         if "even seats from" in finding.headline.wording:
             cited = [part for each in finding.detail if "But" in each.wording for part in each.parts.values()]
             unfair = [row for figure in pick for row in self.levels(figure) if row["verdict"] == "unfair"]
             assert all(row in [self.row(figure) for claim in cited for figure in claim] for row in unfair)
         for figure in pick if "shows no cost" in told else ():
-            table, own = ("checks", self.row(figure)) if figure.table == "checks" else ("scorecard", self.score(figure))
+            own = self.row(figure)
+            at_its_level = f"Among {own.get('check')} players, that shows no cost" in told
+            table, own = ("checks", own) if at_its_level else ("scorecard", self.score(figure))
             rivals = [row for row in self.tables[table] if row["players"] == own["players"] == self.section.focus]
             rivals = [row for row in rivals if row.get("check") == own.get("check")]
             quickest = [row["minutes_median_high"] for row in rivals if row["unfinished"] <= 0.5 and row["games"] > 100]
@@ -260,6 +265,14 @@ def test_mastered_play_leads_and_its_edge_is_traced():
     assert edges.share.sum() == pytest.approx(1)
     assert edges.gap.sum() == pytest.approx(result.scorecard.top_seat_lead[0], abs=0.12)  # four standard errors
     assert said(result, "bluffing").startswith("Among learned players")
+
+
+def test_the_nearest_to_even_seats_say_when_nearer_ones_were_passed_over():
+    silent, variants = "number-bluff:next_speaker=most-lives", ["number-bluff:lives=4", "number-bluff:lives=3/5/3/3"]
+    result = report([*variants, silent], players=4, tolerance=1)
+    for text in (said(result, "choice"), said(result, "masters")):
+        assert f"{variants[0]} comes nearest to even seats, of those with no drawback" in text
+        assert f"We pass over {silent}" in text and "The cost among" in text
 
 
 def test_perfect_play_overrules_the_bots():
