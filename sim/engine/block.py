@@ -34,7 +34,7 @@ class Header(Record):
     deal_step: int
     games: int
     dealt: int
-    players: int
+    players: Annotated[int, stored("i2")]
     width: int  # the lanes in use
     most_lanes: int
     engine: int  # the address of the game's `advance`

@@ -16,7 +16,7 @@ from bluffsim.sim.jit import cache, calls, known
 from bluffsim.sim.jit.bits import either
 from bluffsim.sim.jit.compile_errors import CompileError, check_returns, compiled_or_refused
 from bluffsim.sim.jit.compiler import Entry, array_at, entry, record_at, scratch, scratch_record
-from bluffsim.sim.jit.lane_loops import side_by_side
+from bluffsim.sim.jit.lane_loops import in_lanes
 from bluffsim.sim.jit.values import numba_type
 from bluffsim.sim.rules.game import Game
 
@@ -30,23 +30,21 @@ _LOOP = """
 def decide_in_every_lane(address):
     t = block_at(address)
     width, position = min(t.width, LANES), room_for_dice()
-    who, answered, faults = room_for_flags(), room_for_flags(), room_for_flags()
+    asked, faults = room_for_flags(), room_for_flags()
     {words} = {rooms}
     {parameters}
-    for i in range(width):
+    for i in in_lanes(width):
         seat = seat_asked(t, i)
         stream = seat * DECISIONS + {index}
         position[0] = chance.position(t, i, t.turns[i], stream)
         view = View({fields})
-        who[i] = t.who[i]  # a store here stops LLVM from moving the view's loads into the strategy's branches
-        answered[i], answer = attempt(is_asked(t, who[i]), (view, {arguments}))
-        {word_slots} = words(answer)
-    for i in range(width):
-        faults[i] = either(answered[i], fault(t, i, seat_asked(t, i), {word_slots}), RAISED)
+        asked[i] = is_asked(t, t.who[i])
+        answered, answer = attempt(asked[i] != 0, (view, {arguments}))
+        {word_slots} = said = words(answer)
+        faults[i] = (fault(t, i, seat, *said) != 0) if answered else RAISED
     faulty = False
-    for i in side_by_side(width):
-        asked = is_asked(t, who[i])
-        t.fault[i] = either(asked, faults[i], 0)
+    for i in in_lanes(width):
+        t.fault[i] = either(asked[i], faults[i], 0)
         faulty |= t.fault[i] != 0
         {stores}
     return faulty
@@ -64,7 +62,7 @@ _SCOPE = {
     "room_for_dice": scratch(np.uint32, 1),
     "room_for_flags": scratch(np.int16, LANES),
     "room_to_think": scratch_record(mind.Desk.layout),
-    "side_by_side": side_by_side,
+    "in_lanes": in_lanes,
 }
 _SPECIAL_FIELDS = {
     "luck": "chance.fraction(chance.draw(t, i, t.turns[i], stream))",
@@ -112,7 +110,7 @@ def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], in
         "block_at": record_at(engine.block.layout),
         "fault": decision.fault,
         "is_asked": engine.is_asked,
-        "room_for_words": scratch(np.int16 if decision.returns is bool else np.int64, LANES),
+        **{f"room_for_{name}": scratch(engine.block.layout[name].base.type, LANES) for name in decision.columns},
         "mind_for": mind.opener(engine.survey),
         "seat_asked": engine.seat_asked,
         "words": decision.words,
@@ -130,16 +128,16 @@ def _source(index: int, decision: Decision, way: Way, fields: list[str], hints: 
     given = [f"p{n} = {CASTS[p.kind]}(t.parameters[t.player, {index}, {n}])" for n, p in enumerate(way.parameters)]
     arguments = "".join(f"p{n}, " for n in range(len(given)))
     if way.net is not None:
-        given, arguments = ["desk = room_to_think()"], "mind_for(t, i, seat, is_asked(t, who[i]), desk)"
+        given, arguments = ["desk = room_to_think()"], "mind_for(t, i, seat, asked[i] != 0, desk)"
     return _LOOP.format(
         index=index,
         fields=", ".join(reads),
         parameters="; ".join(given),
         arguments=arguments,
         words="".join(f"new_{name}, " for name in decision.columns),
-        rooms="room_for_words(), " * len(decision.columns),
+        rooms="".join(f"room_for_{name}(), " for name in decision.columns),
         word_slots="".join(f"new_{name}[i], " for name in decision.columns),
-        stores="; ".join(f"t.{name}[i] = either(asked, new_{name}[i], t.{name}[i])" for name in decision.columns),
+        stores="; ".join(f"t.{name}[i] = either(asked[i], new_{name}[i], t.{name}[i])" for name in decision.columns),
     )
 
 

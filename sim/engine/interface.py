@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from bluffsim.sim.engine.block import Block
 from bluffsim.sim.engine.log import Log
 from bluffsim.sim.engine.record import nested
@@ -77,8 +79,9 @@ class Engine:
 
 
 def columns_for(settings: type[Rules]) -> Any:
-    """The layout of a block's `rules`."""
-    return nested({name: fact.kind for name, fact in settings.facts().items()})
+    """The layout of a block's `rules`. What is stored in few bits is worked in few."""
+    facts = settings.facts().items()
+    return nested({name: np.int16 if fact.kind is int and not fact.is_large else fact.kind for name, fact in facts})
 
 
 def told(settings: type[Rules], module: str) -> Any:

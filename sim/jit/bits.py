@@ -9,6 +9,7 @@ from numba import types
 from numba.core import cgutils
 
 from bluffsim.sim.jit.compiler import compiled_as, primitive, shared
+from bluffsim.sim.jit.vectors.spans import USUALLY_SHORT
 
 T = TypeVar("T")
 
@@ -21,6 +22,11 @@ def _popcount(_: Any, bits: Any) -> Any:
 @primitive
 def _leading_zeros(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctlz(args[0], cgutils.false_bit)
+
+
+@primitive
+def _trailing_zeros(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.false_bit)
 
 
 @primitive
@@ -37,11 +43,41 @@ def _select(context: Any, condition: Any, yes: Any, no: Any) -> Any:
     return kind(types.boolean, kind, kind), generate
 
 
+@primitive
+def _usually_short(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        mark = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(args[0].type, [args[0].type]), USUALLY_SHORT
+        )
+        for promise in ("readnone", "nounwind", "willreturn", "speculatable"):
+            set.add(mark.attributes, promise)  # llvmlite knows only the first two
+        return builder.call(mark, args)
+
+    return types.int64(types.int64), generate
+
+
 # These are for kernels alone.
+usually_short: Callable[[int], int] = _usually_short
+"""A set that all lanes share, and that seldom needs over 31 bits. Lane loops that use it get a copy for that case."""
 either: Callable[[object, T, T], T] = _select
 """`yes if condition else no`. Both sides are read first, so a lane loop keeps free of branches."""
 as_int16 = cast(Callable[[int], int], np.int16)
 """A loop that keeps to 16 bits takes four times the lanes at a step of one that has 64."""
+
+
+@compiled_as(lambda number: np.uint32(number))
+def wrap32(number: int) -> int:
+    return number & 0xFFFFFFFF
+
+
+@compiled_as(lambda number: np.int32(number))
+def as_int32(number: int) -> int:
+    return number
+
+
+@compiled_as(lambda number: np.int64(number))
+def as_int64(number: int) -> int:
+    return number
 
 
 @compiled_as(lambda bits: _popcount(bits))
@@ -55,16 +91,22 @@ def highest_bit(bits: int) -> int:
     return int(bits).bit_length() - 1  # it may be one of numpy's, which has no such method
 
 
-@compiled_as(lambda bits: np.int64(np.uint64(bits) * np.uint64(0x0101010101010101) >> np.uint64(56)))
+@compiled_as(lambda bits: as_int64(wrap32(wrap32(bits + (bits >> 32)) * 0x01010101)) >> 24)
 def sum_of_bytes(bits: int) -> int:
-    """If under 256. It is a product's top byte, and has no sign: LLVM assumes that a signed product never overflows."""
+    """If under 256. It is a product's top byte: of 32 bits when compiled, since AVX2 multiplies no more."""
     return int(bits) * 0x0101010101010101 >> 56 & 255
 
 
-@shared
+@compiled_as(lambda bits: _trailing_zeros(bits))
+def zeros_below(bits: int) -> int:
+    """Below the lowest bit set; 64 if there is none. AVX2 counts these far faster than the zeros above."""
+    return int(bits & -bits).bit_length() - 1 if bits else 64
+
+
+@compiled_as(lambda bits: _trailing_zeros(bits) if bits else -1)
 def lowest_bit(bits: int) -> int:
     """The place of the lowest bit set; -1 if there is none."""
-    return highest_bit(bits & -bits)
+    return int(bits & -bits).bit_length() - 1
 
 
 @shared
@@ -91,18 +133,3 @@ def nth_bit(bits: int, n: int, possible: int) -> int:
 def _halve(bits: int, n: int, place: int, width: int) -> tuple[int, int, int]:
     lower = count_bits(bits & (1 << width) - 1)
     return (bits >> width, n - lower, place + width) if n >= lower else (bits, n, place)
-
-
-@compiled_as(lambda number: np.uint32(number))
-def wrap32(number: int) -> int:
-    return number & 0xFFFFFFFF
-
-
-@compiled_as(lambda number: np.int32(number))
-def as_int32(number: int) -> int:
-    return number
-
-
-@compiled_as(lambda number: np.int64(number))
-def as_int64(number: int) -> int:
-    return number

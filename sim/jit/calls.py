@@ -49,7 +49,7 @@ def attempter(compiled: Any, answer_type: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             context.add_linking_libs([compiled.library])
             answered = cgutils.alloca_once_value(builder, cgutils.false_bit)
-            answer = cgutils.alloca_once_value(builder, context.get_constant_null(answer_type))
+            answer = cgutils.alloca_once_value(builder, context.get_constant_undef(answer_type))
             with builder.if_then(args[0]):
                 given = cgutils.unpack_tuple(builder, args[1])
                 status, result = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, given)

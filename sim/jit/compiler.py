@@ -1,7 +1,6 @@
 """Everything that turns Python into machine code: three kinds of function, and two ways to reach memory."""
 
 import ctypes
-import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -17,7 +16,9 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.lane_loops import LaneLoops
+from bluffsim.sim.jit.linking import linked_whole
 from bluffsim.sim.jit.settings import jit, our_settings
+from bluffsim.sim.jit.waste import without_waste
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,6 +29,7 @@ INLINED = {**INNER, "forceinline": True, "error_model": "numpy", "_nrt": False, 
 
 def kernel(function: F) -> F:
     """A step of an engine. Reference counting is off: it is costly in a hot loop."""
+    function.is_kernel = True  # type: ignore[attr-defined]
     return cast(F, jit(function, LaneLoops, error_model="numpy", _nrt=False, **INNER))
 
 
@@ -83,24 +85,12 @@ def entry(
                 if (found := _load(key)) is None:
                     if on_compile:
                         on_compile()
-                    with _no_collecting():
+                    with without_waste(), linked_whole():
                         function = build()
                         with _unswitching() if unswitch else nullcontext():
                             found = _compile(key, function)
             _entries[key] = found
         return _entries[key]
-
-
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """Compiling makes millions of objects, and Python would search them all for garbage again and again."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 @contextmanager
@@ -169,6 +159,18 @@ def _at(kind: Any) -> Callable[[int], Any]:
 def address_of(_: Any, record: Any) -> Any:
     """The reverse of `record_at`."""
     return types.int64(record), lambda context, builder, signature, args: builder.ptrtoint(args[0], ir.IntType(64))
+
+
+@primitive
+def fetch_ahead(_: Any, numbers: Any, place: Any) -> Any:
+    """Have the processor fetch `numbers[place]`, which will soon be written. There need be no such place."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        given = [builder.bitcast(builder.gep(args[0], [args[1]]), cgutils.voidptr_t), *map(ir.IntType(32), (1, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), given)
+
+    return types.none(numbers, types.int64), generate
 
 
 @primitive

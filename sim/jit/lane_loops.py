@@ -1,17 +1,17 @@
-"""`for i in each_lane(t):` promises that no lane touches another's memory, and this passes the promise on to LLVM.
-
-Otherwise it compares every pair of columns for overlap each time such a loop starts, which takes longer than the loop.
-"""
+"""`for i in each_lane(t):` promises that no lane touches another's memory, and marks the loop for `vectors/`."""
 
 from typing import Any, Protocol
 
 from llvmlite import ir
 from numba import types
-from numba.core import compiler, lowering, typed_passes
+from numba.core import cgutils, compiler, lowering, typed_passes
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.compiler_machinery import register_pass
+from numba.core.imputils import RefType, iternext_impl
 from numba.core.ir_utils import get_definition, guard
-from numba.extending import lower_builtin, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from bluffsim.sim.jit.vectors.loops import MARK
 
 
 class _HasLanes(Protocol):
@@ -23,24 +23,48 @@ def each_lane(t: _HasLanes) -> range:
     return range(t.width)
 
 
-def side_by_side(count: int) -> range:
-    """The same promise, for any other range."""
+def in_lanes(count: int) -> range:
+    """The same, for so many lanes."""
     return range(count)
 
 
-def _range_in_place(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Not a call, even an inlined one: LLVM would shape the loop before it knew the step, and not vectorise it."""
+def side_by_side(count: int) -> range:
+    """The same promise, for plain sums over arrays, which LLVM vectorises well once it need not check for overlap."""
+    return range(count)
+
+
+class _Lanes(types.SimpleIteratorType):  # type: ignore[misc]
+    """Not numba's `range`, whose three counters LLVM does not always make one."""
+
+
+_LANES, _PROMISES = _Lanes("lanes", types.int64), (each_lane, in_lanes, side_by_side)
+_FIELDS = [("last", types.EphemeralPointer(types.int64)), ("count", types.int64)]
+register_model(_Lanes)(lambda manager, kind: models.StructModel(manager, kind, _FIELDS))
+
+
+def _first_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     (kind,), (given,) = signature.args, args
     if isinstance(kind, types.Record):
         given, kind = context.get_getattr(kind, "width")(context, builder, kind, given, "width"), types.int64
-    count = context.cast(builder, given, kind, types.int64)
-    return context.get_function(range, signature.return_type(types.int64))(builder, [count])
+    lanes = context.make_helper(builder, _LANES)
+    lanes.count = context.cast(builder, given, kind, types.int64)
+    lanes.last = cgutils.alloca_once_value(builder, lanes.count.type(-1))
+    return lanes._getvalue()
 
 
-_PROMISES = (each_lane, side_by_side)
 for _promise in _PROMISES:
-    type_callable(_promise)(lambda context: lambda given: types.range_state64_type)
-    lower_builtin(_promise, types.Any)(_range_in_place)
+    type_callable(_promise)(lambda context: lambda given: _LANES)
+    lower_builtin(_promise, types.Any)(_first_lane)
+
+
+@lower_builtin("iternext", _Lanes)  # type: ignore[untyped-decorator]
+@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
+def _next_lane(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    lanes = context.make_helper(builder, _LANES, value=args[0])
+    lane = builder.add(builder.load(lanes.last), lanes.count.type(1), flags=["nsw"])
+    builder.store(lane, lanes.last)
+    result.set_valid(builder.icmp_signed("<", lane, lanes.count))
+    result.yield_(lane)
 
 
 class _Distinct(ir.MDValue):  # type: ignore[misc]
@@ -58,28 +82,38 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
     def lower_function_body(self) -> Any:
         self._last_instructions: dict[int, Any] = {}
         result = super().lower_function_body()
+        if getattr(self.func_ir.func_id.func, "is_kernel", False) and not self.fndesc.inline:
+            self._keep_apart()
         accesses = _Distinct(self.module)
-        independent = self.module.add_metadata(["llvm.loop.parallel_accesses", accesses])
         for instruction in (instruction for block in self.function.blocks for instruction in block.instructions):
             if instruction.opname in ("load", "store", "call"):
                 instruction.set_metadata("llvm.access.group", accesses)
+        ours = [[MARK], ["llvm.loop.unroll.disable"], ["llvm.loop.vectorize.enable", cgutils.false_bit]]
         for loop in compute_cfg_from_blocks(self.blocks).loops().values():
-            if any(self._starts_lane_loop(self.blocks[entry]) for entry in loop.entries):
+            if promises := {promise for entry in loop.entries for promise in self._promises(self.blocks[entry])}:
                 hints = _Distinct(self.module)
-                hints.operands = (hints, independent)
+                wanted = [["llvm.loop.parallel_accesses", accesses]] if side_by_side in promises else ours
+                hints.operands = (hints, *map(self.module.add_metadata, wanted))
                 for block in (self.blocks[label] for label in loop.body):
                     if loop.header in block.terminator.get_targets():
                         self._last_instructions[id(block)].set_metadata("llvm.loop", hints)
         return result
 
+    def _keep_apart(self) -> None:
+        """A kernel stays a function, which is quicker to compile and shows in a profile. It may read all its block."""
+        self.function.attributes.add("noinline")
+        for argument, kind in zip(self.call_conv.get_arguments(self.function), self.fndesc.argtypes, strict=False):
+            if isinstance(kind, types.Record):
+                argument.attributes.dereferenceable, argument.attributes.align = kind.size, 8
+
     def lower_block(self, block: Any) -> None:
         super().lower_block(block)
         self._last_instructions[id(block)] = self.builder.block.terminator
 
-    def _starts_lane_loop(self, block: Any) -> bool:
+    def _promises(self, block: Any) -> list[Any]:
         sources = (guard(get_definition, self.func_ir, start.value) for start in block.find_exprs("getiter"))
         callees = (self.typeof(source.func.name) for source in sources if getattr(source, "op", "") == "call")
-        return any(getattr(callee, "typing_key", None) in _PROMISES for callee in callees)
+        return [callee.typing_key for callee in callees if getattr(callee, "typing_key", None) in _PROMISES]
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

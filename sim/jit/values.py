@@ -173,19 +173,20 @@ def _add_constructor(cls: Any, kind: Any, members: dict[str, Any]) -> None:
 
 def copier(cls: type[T]) -> Callable[[Any], T]:
     """A function that makes a value from a record which has all of its fields, by name."""
-    names, kind = list(get_type_hints(cls)), _TYPES[cls]
+    hints, kind = get_type_hints(cls), _TYPES[cls]
 
     @primitive
     def copy(_: Any, record: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            fields = [context.get_getattr(record, name)(context, builder, record, args[0], name) for name in names]
+            read = {name: context.get_getattr(record, name)(context, builder, record, args[0], name) for name in hints}
+            fields = [context.cast(builder, read[name], record.typeof(name), _TYPES[hints[name]]) for name in hints]
             return cgutils.make_anonymous_struct(builder, fields, context.get_value_type(kind))
 
         return kind(record), generate
 
     @compiled_as(lambda record: copy(record))
     def copied(record: Any) -> T:
-        return cls(*(getattr(record, name) for name in names))
+        return cls(*(getattr(record, name) for name in hints))
 
     return copied
 

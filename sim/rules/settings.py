@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from operator import attrgetter
 from typing import Annotated, Any, Generic, Self, TypeVar, get_args, get_origin
 
@@ -43,6 +44,7 @@ class Fact(Generic[T]):
     kind: type[T]
     of: Callable[[Any], T]
     told: bool = True  # to strategies
+    is_large: bool = False  # whether a whole number can need over 16 bits
 
     def __get__(self, rules: object, owner: type) -> T:
         return self.of(rules)
@@ -158,6 +160,7 @@ class Rules(BaseModel):
         return found
 
     @classmethod
+    @cache
     def facts(cls) -> dict[str, Fact[Any]]:
         found: dict[str, Fact[Any]] = {}
         for name, info in cls.model_fields.items():
@@ -165,7 +168,8 @@ class Rules(BaseModel):
             if extra["in_play"]:
                 found[name] = Fact(int, extra["in_play"], extra["told"])
             elif info.annotation in (int, float, bool):
-                found[name] = Fact(type(info.default), attrgetter(name), extra["told"])
+                is_large = any(getattr(bound, "le", 0) >= 2**15 for bound in info.metadata)
+                found[name] = Fact(type(info.default), attrgetter(name), extra["told"], is_large)
         return found | {name: member for name, member in vars(cls).items() if isinstance(member, Fact)}
 
     @classmethod

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
-from bluffsim.sim.jit.bits import count_bits, highest_bit, lowest_bit, sum_of_bytes
+from bluffsim.sim.jit.bits import count_bits, highest_bit, sum_of_bytes, zeros_below
 from bluffsim.sim.jit.compiler import shared
 from bluffsim.sim.jit.values import value
 
@@ -31,7 +31,7 @@ class Ranks:
     @property
     def lowest(self) -> int:
         """The lowest rank; 0 if there is none."""
-        return max(lowest_bit(self.bits), 0) >> 2
+        return zeros_below(self.bits) >> 2 & 15
 
     @property
     def highest(self) -> int:
@@ -79,7 +79,7 @@ class Ranks:
         return self.bits
 
     def _take(self, bits: int) -> tuple[int, int]:
-        return lowest_bit(bits) >> 2, bits & bits - 1
+        return zeros_below(bits) >> 2, bits & bits - 1
 
     def __repr__(self) -> str:
         return f"Ranks({self})"
@@ -217,7 +217,7 @@ class Cards:
         return self.bits
 
     def _take(self, bits: int) -> tuple[int, int]:
-        rank = lowest_bit(bits) >> 2
+        rank = zeros_below(bits) >> 2
         return rank, bits - (1 << 4 * rank)
 
     def __repr__(self) -> str:

@@ -4,13 +4,22 @@ from numpy import int32
 
 from bluffsim.sim.engine.block import NO_SEAT, NOBODY
 from bluffsim.sim.engine.chance import below, mix, spread
-from bluffsim.sim.engine.lanes import counter_row, deal_key, drop_lane, halves, open_extras, open_game, write_outcomes
+from bluffsim.sim.engine.lanes import (
+    FIRST_COUNTER,
+    deal_key,
+    drop_lane,
+    halves,
+    open_extras,
+    open_game,
+    row,
+    write_outcomes,
+)
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import OUT, PILE, SHARES, STOCK, CheatBlock
-from bluffsim.sim.jit.bits import either
-from bluffsim.sim.jit.compiler import kernel, scratch
-from bluffsim.sim.jit.lane_loops import side_by_side
+from bluffsim.sim.jit.bits import as_int64, either
+from bluffsim.sim.jit.compiler import fetch_ahead, kernel, scratch
+from bluffsim.sim.jit.lane_loops import in_lanes
 
 room_for_a_column, room_for_shares = scratch(int32, LANES), scratch(int32, SHARES * LANES)
 
@@ -37,11 +46,14 @@ def close_game(t: CheatBlock, lane: int) -> None:
     if winner >= 0 and not t.counts[c.FOURS_FINISHES, winner, lane]:
         by_a_play = c.LYING_FINISHES if t.last_lie[lane] else c.TRUE_FINISHES
         t.counts[c.RULE_FINISHES if t.ruled[lane] else by_a_play, winner, lane] = 1
+    rows, entry, row_length = row(t, FIRST_COUNTER), as_int64(game), t.row_length
+    for column in range(t.kept_counters * players):  # stores wait for their lines one by one, and these do not
+        fetch_ahead(rows, entry + column * row_length)
     for place in range(t.kept_counters):
         counts = t.counts[t.kept[place]]
         for seat in range(players):
-            counter_row(t, place, seat)[game] = counts[seat, lane]
-            counts[seat, lane] = 0
+            rows[entry], counts[seat, lane] = counts[seat, lane], 0
+            entry += row_length
 
 
 @kernel
@@ -54,20 +66,20 @@ def deal_ahead(t: CheatBlock) -> None:
     deals, cards = min(LANES, t.games - t.dealt), t.cards
     shares = t.players + (t.first_sizes[t.players] > 0)  # undealt cards are one more hand
     low, high, place, free = room_for_a_column(), room_for_a_column(), room_for_a_column(), room_for_shares()
-    for i in side_by_side(deals):
+    for i in in_lanes(deals):
         low[i], high[i] = halves(deal_key(t, t.dealt + i, 1))
     places = 0
     for seat in range(shares):
         places += t.first_sizes[seat]
-        for i in side_by_side(deals):
+        for i in in_lanes(deals):
             free[seat * LANES + i], t.dealt_up_to[seat, i] = places, either(seat == shares - 1, t.deck, 0)
     for number in range(cards):
         card = t.pack[number]
-        for i in side_by_side(deals):
+        for i in in_lanes(deals):
             place[i] = below(mix(low[i] + spread(number), high[i]), cards - number)
         for seat in range(shares - 1):
             dealt = t.dealt_up_to[seat]
-            for i in side_by_side(deals):
+            for i in in_lanes(deals):
                 fits = place[i] < free[seat * LANES + i]
                 free[seat * LANES + i] -= fits
                 dealt[i] += either(fits, card, 0)

@@ -1,11 +1,16 @@
 """What each seat has seen and heard in Cheat. It changes no game, and is kept only if a strategy reads it."""
 
+from numpy import uint16
+
 from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.games.cheat.block import CheatBlock
 from bluffsim.sim.games.cheat.cards import Cards, as_claimed
 from bluffsim.sim.jit.bits import either
-from bluffsim.sim.jit.compiler import kernel, shared
+from bluffsim.sim.jit.compiler import kernel, scratch, shared
 from bluffsim.sim.jit.lane_loops import each_lane
+
+room_for_lanes = scratch(uint16, LANES)
 
 
 @kernel
@@ -21,42 +26,51 @@ def remember_play(t: CheatBlock) -> None:
 
 @kernel
 def remember_calls(t: CheatBlock) -> None:
-    """What has left the mover's hand. A shown play counts as it was, and any other is taken at its word."""
+    """What has left the mover's hand."""
     mover = t.mover
     if t.keeps_rumoured:
-        for i in range(t.width):
-            if t.said_count[i]:
-                said = as_claimed(t.said_rank[i], t.said_count[i])
-                left = said if t.caller[i] == NOBODY else Cards(t.laid[i])
-                t.rumoured[mover, i] = (Cards(t.rumoured[mover, i]) - left).bits
-                t.claimed[mover, i] |= said.ranks.bits
+        for i in each_lane(t):
+            t.rumoured[mover, i] = (Cards(t.rumoured[mover, i]) - thought_laid(t, i)).bits
+            t.claimed[mover, i] |= as_claimed(t.said_rank[i], t.said_count[i]).ranks.bits
     for seat in range(t.players if t.keeps_seen else 0):
         movers = t.seen[seat, mover]
         for i in each_lane(t):
-            claimed = as_claimed(t.said_rank[i], t.said_count[i]).bits
-            movers[i] = (Cards(movers[i]) - Cards(either(t.caller[i] == NOBODY, claimed, t.laid[i]))).bits
+            movers[i] = (Cards(movers[i]) - thought_laid(t, i)).bits
+
+
+@shared
+def thought_laid(t: CheatBlock, i: int) -> Cards:
+    """A shown play counts as it was, and any other is taken at its word."""
+    return either(t.caller[i] == NOBODY, as_claimed(t.said_rank[i], t.said_count[i]), Cards(t.laid[i]))
 
 
 @kernel
 def remember_take(t: CheatBlock) -> None:
     """A seat sees the shown play, and its own cards in the pile, go into the taker's hand. All hear of the rest."""
-    mover = t.mover
-    for i in range(t.width if t.keeps_rumoured else 0):
-        if t.takes_all[i] != NOBODY:
-            earlier = Cards(t.pile_claims[i]) - as_claimed(t.said_rank[i], t.said_count[i])
-            hear_of(t, i, t.takes_all[i], together(t, earlier.bits, t.laid[i]))
+    if t.keeps_rumoured or t.keeps_seen:
+        taken, takes = room_for_lanes(), 0
+        for i in range(t.width):  # few have a take, and a test of each would be guessed wrong
+            taken[takes] = i
+            takes += t.takes_all[i] != NOBODY
+        for take in range(takes):
+            watch_take(t, taken[take])
     for i in each_lane(t):
         t.pile_claims[i] = either(t.takes_all[i] == NOBODY, t.pile_claims[i], 0)
     for seat in range(t.players):
         mine = t.my_pile[seat]
-        if t.keeps_seen:
-            for i in each_lane(t):
-                taker = t.takes_all[i]
-                if taker != NOBODY:
-                    known = mine[i] + (0 if seat == mover else t.laid[i])
-                    t.seen[seat, taker, i] = together(t, t.seen[seat, taker, i], known)
         for i in each_lane(t):
             mine[i] = either(t.takes_all[i] == NOBODY, mine[i], 0)
+
+
+@shared
+def watch_take(t: CheatBlock, i: int) -> None:
+    taker, laid = t.takes_all[i], t.laid[i]
+    if t.keeps_rumoured:
+        earlier = Cards(t.pile_claims[i]) - as_claimed(t.said_rank[i], t.said_count[i])
+        hear_of(t, i, taker, together(t, earlier.bits, laid))
+    for seat in range(t.players if t.keeps_seen else 0):
+        known = t.my_pile[seat, i] + either(seat == t.mover, 0, laid)
+        t.seen[seat, taker, i] = together(t, t.seen[seat, taker, i], known)
 
 
 @shared

@@ -42,7 +42,7 @@ def style(t: DonutBlock, i: int) -> int:
 @shared
 def card(t: DonutBlock, i: int, seat: int) -> Card:
     place = of_seat(t.cards[i], seat)
-    return Card(place if t.living[i] >> seat & 1 else NO_PLACE, deck_of(t))
+    return Card(place if t.living[i] >> (seat & 7) & 1 else NO_PLACE, deck_of(t))
 
 
 @shared
@@ -62,7 +62,8 @@ def truth(t: DonutBlock, i: int, seat: int) -> Claim:
 
 
 def unseen(t: DonutBlock, i: int, seat: int) -> Cards:
-    return Cards(t.deck & ~(t.discards[i] & ~t.forgot[i] | 1 << card(t, i, seat).place), deck_of(t))
+    deck = deck_of(t)
+    return Cards(deck.cards & ~(t.discards[i] & ~t.forgot[i] | 1 << card(t, i, seat).place), deck)
 
 
 def responses(t: DonutBlock, i: int, seat: int) -> Responses:
@@ -102,8 +103,8 @@ READERS: dict[str, Callable[[DonutBlock, int, int], object]] = {
     "claim": lambda t, i, seat: claim(t, i),
     "responses": responses,
     "sound_seems_wrong": lambda t, i, seat: t.seems_wrong[i] != 0,
-    "deck": lambda t, i, seat: Cards(t.deck, deck_of(t)),
-    "discards": lambda t, i, seat: Cards(t.discards[i] & ~t.forgot[i], deck_of(t)),
+    "deck": lambda t, i, seat: Cards(deck_of(t).cards, deck_of(t)),
+    "discards": lambda t, i, seat: Cards(deck_of(t).cards & t.discards[i] & ~t.forgot[i], deck_of(t)),
     "unseen": unseen,
     "living": lambda t, i, seat: count_bits(t.living[i]),
     "turn": lambda t, i, seat: t.turns[i] + 1,

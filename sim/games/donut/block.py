@@ -9,13 +9,14 @@ from typing import Annotated
 
 import numpy as np
 
-from bluffsim.sim.engine.block import Block, Column64
+from bluffsim.sim.engine.block import Block, Column16, Column32, Column64
 from bluffsim.sim.engine.interface import columns_for
 from bluffsim.sim.engine.record import ROW, Numbers, Stack, stored
 from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, NUMBER, Deck
 from bluffsim.sim.games.donut.counters import COUNTERS
 from bluffsim.sim.games.donut.rules import MOST_PLAYERS, DonutRules
 from bluffsim.sim.games.donut.view import Rules
+from bluffsim.sim.jit.bits import usually_short
 from bluffsim.sim.jit.compiler import compiled_as, numbers_at, shared
 
 CLAIM, GUESS, DECLARE, JOIN, JUDGE, CHALLENGE, NO_QUESTION = range(7)
@@ -45,36 +46,36 @@ class DonutBlock(Block):
     cards: Column64  # by seat
     lives: Column64  # by seat
     counts: Annotated[Stack, stored("i8", len(COUNTERS.names), ROW)]  # by seat
-    living: Column64  # a bit a seat; the game is over when one is left
+    living: Column16  # a bit a seat; the game is over when one is left
     stock: Column64
     discards: Column64
-    draws: Column64
-    first_out: Column64
-    latest_out: Column64
-    usual_style: Column64  # unless a Donut Round is declared
+    draws: Column32
+    first_out: Column16
+    latest_out: Column16
+    usual_style: Column16  # unless a Donut Round is declared
 
     # This turn.
-    moving: Column64
-    speaker: Column64
-    neighbour: Column64
-    style: Column64
-    claim: Column64
-    guess: Column64  # of the seat asked
+    moving: Column16
+    speaker: Column16
+    neighbour: Column16
+    style: Column16
+    claim: Column16
+    guess: Column16  # of the seat asked
     responses: Column64  # by seat; 0 for none
-    right_answer: Column64
-    right_responses: Column64
-    drawing: Column64
-    sound: Column64
-    challenger: Column64
-    seems_wrong: Column64  # to the seat asked
+    right_answer: Column16
+    right_responses: Column16
+    drawing: Column16
+    sound: Column16
+    challenger: Column16
+    seems_wrong: Column16  # to the seat asked
 
     # The turn before. All but its speaker are kept only if a strategy reads them.
-    last_speaker: Column64
+    last_speaker: Column16
     keeps_last_turn: bool
-    last_neighbour: Column64
-    last_style: Column64
-    last_claim: Column64
-    last_card: Column64
+    last_neighbour: Column16
+    last_style: Column16
+    last_claim: Column16
+    last_card: Column16
     last_responses: Column64
 
     # Kept only if recall is below 1.
@@ -107,7 +108,12 @@ def for_seat(amount: int, seat: int) -> int:
     return amount << 8 * (seat & 7)
 
 
-@compiled_as(lambda t: Deck(_numbers_at(t.numbers.ctypes.data), t.deck, t.glasses, t.hats, t.bowties, t.donuts))
+def _compiled_deck(t: DonutBlock) -> Deck:
+    numbers = _numbers_at(t.numbers.ctypes.data)  # type: ignore[attr-defined]
+    return Deck(numbers, usually_short(t.deck), t.glasses, t.hats, t.bowties, t.donuts)
+
+
+@compiled_as(_compiled_deck)
 def deck_of(t: DonutBlock) -> Deck:
     deck: Deck = vars(t)["printed_deck"]
     return deck

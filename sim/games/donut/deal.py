@@ -7,7 +7,7 @@ from bluffsim.sim.engine.chance import TABLE_STREAMS, below, draw
 from bluffsim.sim.engine.lanes import counter_row, open_extras, open_game, write_outcomes
 from bluffsim.sim.engine.record import LANES, Numbers
 from bluffsim.sim.games.donut import counters as c
-from bluffsim.sim.games.donut.block import DonutBlock, for_seat, of_seat
+from bluffsim.sim.games.donut.block import DonutBlock, deck_of, for_seat, of_seat
 from bluffsim.sim.games.donut.cards import NO_PLACE
 from bluffsim.sim.jit.bits import count_bits, either, lowest_bit, nth_bit
 from bluffsim.sim.jit.compiler import kernel, scratch
@@ -36,7 +36,7 @@ def deal(t: DonutBlock) -> None:
             t.who[i], t.drawing[i] = seat, True
         draw_cards(t, t.who)
     if t.remembers or t.follows_lead:
-        for i in each_lane(t):
+        for i in range(t.width):
             open_extras(t, i)
 
 
@@ -46,17 +46,16 @@ def draw_cards(t: DonutBlock, seats: Numbers) -> None:
 
     Drawing evenly from a set is the shuffle. Its steps depend on each other, so each has a loop to itself.
     """
-    drawn = room_for_draws()
+    drawn, every = room_for_draws(), deck_of(t).cards
     for i in each_lane(t):
         drawn[i] = draw(t, i, t.draws[i], DRAW_STREAM)
         t.draws[i] += t.drawing[i]
     for i in each_lane(t):
         shuffles = (t.drawing[i] != 0) & (t.stock[i] == 0)
         t.stock[i], t.discards[i] = either(shuffles, t.discards[i], t.stock[i]), either(shuffles, 0, t.discards[i])
-        drawn[i] = below(drawn[i], count_bits(t.stock[i]))
-    every = t.deck
+        drawn[i] = below(drawn[i], count_bits(t.stock[i] & every))
     for i in each_lane(t):
-        drawn[i] = nth_bit(t.stock[i], drawn[i], every)
+        drawn[i] = nth_bit(t.stock[i] & every, drawn[i] & 63, every)
     for i in each_lane(t):
         draws, card, seat = t.drawing[i] != 0, drawn[i] & 63, seats[i]
         t.stock[i] &= ~(draws << card)

@@ -5,9 +5,11 @@ from bluffsim.sim.engine.lanes import QUESTION
 from bluffsim.sim.games.donut.block import DonutBlock, deck_of, for_seat, of_seat
 from bluffsim.sim.games.donut.cards import Card
 from bluffsim.sim.games.donut.knowledge import note_discards
-from bluffsim.sim.jit.bits import either, has_bit, lowest_bit
+from bluffsim.sim.jit.bits import as_int32, count_bits, either, has_bit, zeros_below
 from bluffsim.sim.jit.compiler import kernel, shared
 from bluffsim.sim.jit.lane_loops import each_lane
+
+_EVERY_SEAT = 127  # shows the compiler how few bits a set of them has
 
 
 @shared
@@ -18,19 +20,19 @@ def card_of(t: DonutBlock, i: int, seat: int) -> Card:
 
 @shared
 def is_over(t: DonutBlock, i: int) -> bool:
-    all_but_one = t.living[i] & t.living[i] - 1
-    return all_but_one == 0
+    return count_bits(t.living[i] & _EVERY_SEAT) < 2
 
 
 @shared
 def is_living(t: DonutBlock, i: int, seat: int) -> bool:
-    return has_bit(t.living[i], seat)
+    return has_bit(t.living[i], seat & 7)
 
 
 @shared
 def next_living(t: DonutBlock, i: int, seat: int) -> int:
-    later = t.living[i] & -(2 << seat)
-    return lowest_bit(either(later, later, t.living[i]))
+    living = t.living[i] & _EVERY_SEAT
+    later = living & -(2 << (seat & 7))
+    return zeros_below(either(later, later, living) | 1 << 7)
 
 
 @shared
@@ -65,9 +67,9 @@ def lose(t: DonutBlock, i: int, seat: int, lives: int, cause: int) -> None:
 @kernel
 def ask(t: DonutBlock, decision: int) -> int:
     """Put a question to the seats in `t.who`."""
-    seats = 0
+    seats = as_int32(0)
     for i in each_lane(t):
-        seats |= 1 << t.who[i] + 1  # the lowest bit is NOBODY's
+        seats = as_int32(seats | 1 << (t.who[i] + 1 & 7))  # the lowest bit is NOBODY's
     t.decision, t.waiting = decision, seats >> 1
     if t.rules.recall < 1:
         note_discards(t)

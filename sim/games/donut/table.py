@@ -16,7 +16,7 @@ from bluffsim.sim.games.donut.counting import leader_of
 from bluffsim.sim.games.donut.seats import is_over, left_of
 from bluffsim.sim.games.donut.turn import block_at
 from bluffsim.sim.games.donut.view import Rules
-from bluffsim.sim.jit.bits import highest_bit, lowest_bit
+from bluffsim.sim.jit.bits import as_int64, highest_bit, lowest_bit
 from bluffsim.sim.jit.compiler import compiled_as, shared
 from bluffsim.sim.jit.values import hidden, value
 
@@ -44,7 +44,7 @@ def printed_winner(t: DonutBlock, i: int) -> int:
 
 @shared
 def _was_wrong(t: DonutBlock, i: int, seat: int) -> bool:
-    return of_seat(t.responses[i], seat) not in (0, t.right_answer[i])
+    return of_seat(t.responses[i], seat) not in (0, as_int64(t.right_answer[i]))
 
 
 @shared
