@@ -9,7 +9,7 @@ import numpy as np
 
 from bluffsim.analyses.tournament import Challenge, SharedDeals
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.runner import Runner, compile_all
+from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.rules.variants import Ruleset
@@ -68,7 +68,7 @@ class Arena:
     def prepare(self, bots: Sequence[Bot]) -> None:
         """Compile, start the clock, and learn how long games are."""
         tables = [table for bot in bots for table in self._challenge(bot, range(1)).tables]
-        compile_all(tables, self.runner.progress.compiling)
+        self.runner.compile(tables)
         self._started = time.monotonic()
         self.wins(bots, self.deal(_PILOT_DEALS))
 

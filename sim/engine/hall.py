@@ -20,7 +20,7 @@ from bluffsim.sim.engine.outside import Batch, Ints, Outside
 from bluffsim.sim.engine.panel import bytes_at, panel_at
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.record import Numbers, Record, stored
-from bluffsim.sim.engine.sitting import Sitting, entries
+from bluffsim.sim.engine.sitting import Sitting, driver
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError, RuleError
 from bluffsim.sim.jit import cache
@@ -169,7 +169,7 @@ class Hall:
         self._floor, self.batch = floor, Batch(first.batch.form, games)
         self._play_all = entry(cache.digest(cache.sources(), "hall"), lambda: play_all).call
         floor.games, floor.tables, floor.panel = games, len(tables), self.batch.panel.address
-        floor.drive = entries(first.ruleset.game)[0].address
+        floor.drive = driver().address
         self._policies: dict[Outside, NDArray[np.bool_]] = {}  # where each sits, by table and seat
         for table, sitting in enumerate(self._sittings):
             floor.blocks[table], floor.agents[table] = sitting.block.address, agents[table]

@@ -12,7 +12,7 @@ from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.record import Record
 from bluffsim.sim.engine.rule_counters import Counters
-from bluffsim.sim.engine.sitting import Rows, Sitting, entries
+from bluffsim.sim.engine.sitting import Rows, Sitting, driver
 from bluffsim.sim.engine.spelling import Spelling, is_sequence, item_of
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.jit import cache
@@ -128,7 +128,7 @@ class Minutes:
         t, job, sheet = sitting.block, scribe.Dictation(), Sheet()
         job.block, sheet.dictation, sheet.scribe = t.address, job.address, scribe.view_scribe(game, on_compile).address
         sheet.row_words, sheet.view_words = self._row_words, self.answer.start
-        write, drive = clerk(game, on_compile).call, entries(game)[0].call
+        write, drive = clerk(game, on_compile).call, driver().call
         pages, used = [np.zeros((_FIRST_ROWS, self._row_words), np.int64)], 0
 
         def play_on() -> int:

@@ -1,6 +1,6 @@
 """Sums and sums of products over a chunk's rows: the hot part of a tally."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -49,8 +49,8 @@ def moments_of(pairs: Sequence[tuple[Columns, Columns]]) -> list[Moments]:
     ]
 
 
-def adder() -> Entry:
-    return entry(cache.digest(cache.sources(), "moments"), lambda: _add_moments)
+def adder(on_compile: Callable[[], None] | None = None) -> Entry:
+    return entry(cache.digest(cache.sources(), "moments"), lambda: _add_moments, on_compile)
 
 
 def _addresses(side: Sequence[NDArray[np.int32]]) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from typing import Any, Protocol, Self, TypeVar
 
 from bluffsim.sim.engine.conduct import Conduct
+from bluffsim.sim.engine.errands import compile_ahead
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.engine.sitting import abandon
 from bluffsim.sim.engine.table import Table
@@ -138,6 +139,9 @@ class Runner:
     def __exit__(self, *exception: object) -> None:
         self.pool.close()
 
+    def compile(self, tables: Iterable[Table]) -> None:
+        _result(_aside(compile_all, tables, self.progress.compiling, self.pool.size))  # LLVM would keep Ctrl-C waiting
+
     def add_up(self, job: Job, units: range) -> Tally:
         return self.add_up_each([(job, units)])[0]
 
@@ -154,7 +158,7 @@ class Runner:
         The caller tells `progress` how many games to expect; this reports them as they are played.
         """
         tables = [table for job, _ in work for table in job.tables]
-        _result(_aside(compile_all, tables, self.progress.compiling))  # LLVM would keep Ctrl-C waiting
+        self.compile(tables)
         in_python = any(table.in_python for table in tables)
         # Python strategies run on this thread, where a debugger and Ctrl-C reach them, and the GIL allows no more.
         here = in_python and isinstance(self.pool, Threads)
@@ -220,13 +224,12 @@ def _worthwhile(job: Job) -> int:
     return max(_FIRST_CHUNK, LANES * len(job.tables))
 
 
-def compile_all(tables: Iterable[Table], on_compile: Callable[[str], None]) -> None:
+def compile_all(tables: Iterable[Table], on_compile: Callable[[str], None], workers: int = 1) -> None:
     """Before any thread starts, so that what cannot be compiled is said once. Other seatings need nothing new."""
-    done = set()
-    for table in tables:
-        if (key := (id(table.ruleset), frozenset(map(id, table.bots)))) not in done:
-            done.add(key)
-            table.compile(on_compile)
+    distinct = {(id(table.ruleset), frozenset(map(id, table.bots))): table for table in tables}.values()
+    compile_ahead(distinct, min(workers, cores()), on_compile)
+    for table in distinct:
+        table.compile(on_compile)
 
 
 def _here(job: Job, units: range) -> "Future[tuple[Tally, float]]":

@@ -49,12 +49,12 @@ class Abandoned(Exception):
     """The run was stopped from another thread."""
 
 
-def entries(game: Game, on_compile: Callable[[], None] | None = None) -> tuple[Entry, Entry]:
-    """The machine code of `drive`, and of the game's `advance`."""
-    return (
-        entry(cache.digest(cache.sources(), "drive"), lambda: lanes.drive, on_compile),
-        entry(cache.digest(cache.sources(game.name), "advance"), lambda: Engine.of(game).advance, on_compile),
-    )
+def driver(on_compile: Callable[[], None] | None = None) -> Entry:
+    return entry(cache.digest(cache.sources(), "drive"), lambda: lanes.drive, on_compile)
+
+
+def advancer(game: Game, on_compile: Callable[[], None] | None = None) -> Entry:
+    return entry(cache.digest(cache.sources(game.name), "advance"), lambda: Engine.of(game).advance, on_compile)
 
 
 def decisions_of(ruleset: Ruleset) -> list[tuple[int, str]]:
@@ -103,8 +103,7 @@ class Sitting:
         one_lane = (in_python and not side_by_side) or not all(way.compiled for way in ruleset.ways)
         self._make_room(names_read, 1 if one_lane else min(most_lanes, len(deals)))
         np.asarray(t.game)[:] = NOBODY
-        self._drive, advance = entries(ruleset.game)
-        t.engine = advance.address
+        self._drive, t.engine = driver(), advancer(ruleset.game).address
         self.deciders: dict[tuple[int, int], Entry | Asker] = {}
         self.askers: dict[tuple[int, int], Asker] = {}  # those of them that `steps` calls
         self.stood_in_for: set[str] = set()

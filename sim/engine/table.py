@@ -10,7 +10,7 @@ from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.follower import enforcer, follower
 from bluffsim.sim.engine.scribe import view_scribe
-from bluffsim.sim.engine.sitting import Column, Rows, Sitting, decisions_of, entries
+from bluffsim.sim.engine.sitting import Column, Rows, Sitting, advancer, decisions_of, driver
 from bluffsim.sim.jit.compile_errors import CompileError, WrongReturn, compile_all
 from bluffsim.sim.rules.variants import Ruleset
 
@@ -31,6 +31,11 @@ class Table:
         """Of what the users' strategies and rules have been found to do so far."""
         return list(dict.fromkeys(line for way in (*self.ways, *self.ruleset.ways) for line in way.warnings))
 
+    @property
+    def needs_scribe(self) -> bool:
+        """Whether Python will be shown views, if only to check that a user's code plays the same when compiled."""
+        return not all(self.bots) or not all(way.compiled and way.built_in for way in self.ways)
+
     def compile(self, on_compile: Callable[[str], None] | None = None) -> None:
         """Get all machine code ready. `on_compile` hears the name of whatever is not in the cache."""
         with suppress(WrongReturn):  # the games will raise it, and can say where it happens
@@ -38,8 +43,9 @@ class Table:
 
     def _compile(self, tell: Callable[[str], None]) -> None:
         game = self.ruleset.game
-        entries(game, lambda: tell(game.title))
-        if not all(self.bots) or not all(way.compiled and way.built_in for way in self.ways):
+        advancer(game, lambda: tell(game.title))
+        driver(lambda: tell(game.title))
+        if self.needs_scribe:
             view_scribe(game, lambda: tell(game.title))
         loops: dict[object, Callable[[], object]] = {}
         for rule in self.ruleset.rules.house_rules:
