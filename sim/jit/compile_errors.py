@@ -30,11 +30,13 @@ _FOLLOWS_ON = r"Undecided type|\(undefined\)|\[undefined"  # what another error 
 _THROUGH_OURS = re.compile(r"(?s).*Overload in function '(?:teach|_blueprint|_Items|_Mapping|Lookup|Row)\b.*?Error: ")
 _LOST = " (less compiles here than would in a file or a notebook, since this function's source cannot be found)"
 _ONE_TYPE = "a list or tuple that is looped over or indexed by a variable must hold one type: unpack it into variables"
+_MIXED_ITEMS = r"\bTuple\(|LiteralList|getiter with parameters"
 _MIXED_RETURNS = r"Can't unify return type from the following types: (.*)"
 _SETS_A_FIELD = r"No definition for lowering \S+.* = |Cannot resolve setattr"
 _CHANGES = "add|append|clear|discard|extend|insert|pop|remove|setdefault|sort|update"
 _A_LOOP = "write it with a loop, or work it out at the top of the file"
 _KEEP_ONE = "it must keep one type, so convert one with bool(...), float(...) or list(...), or use two variables"
+_TWO_ARRAYS = "an array must keep its dtype and its number of dimensions: start it as np.float64, or use two variables"
 _CAUSES = {
     r"NameError: (name '\w+' is not defined)": r"\1",
     r"Untyped global name '(\w+)'": r"compiled code cannot use '\1', which is not a number, array or plain function",
@@ -43,14 +45,17 @@ _CAUSES = {
     r">>> setitem\((readonly|\w*Tuple|Row)": CHANGES_A_GLOBAL,
     r">>> setitem\(Lookup": "a global dict, or one with values of several types, cannot be changed: use {memory}",
     r"cannot safely cast float": "a dict keeps the type that it starts with: for fractions, start it with 0.0",
-    r"DictType\[undefined": "a dict must be given an item before it is read; an array is simpler and faster",
+    r"DictType\[undefined": "a dict must be given an item before it is read, and can hold no list; an array is simpler",
     r">>> (min|max)\(.*key=": r"compiled code has no \1(..., key=...) here; use a loop",
     r"Cannot capture the non-constant value": NOT_CALLED,
     r"Unknown attribute '(\w+)' of type (.*)": r"compiled, \2 has no '\1': write it with a loop or an index",
+    r"Cannot unify (?:readonly )?array.*? and (?:readonly )?array.*? for '": _TWO_ARRAYS,
     r"Cannot unify (.+?) and (.+?) for '([a-zA-Z]\w*)": rf"'\3' is \1 on one path and \2 on another; {_KEEP_ONE}",
     r"Cannot unify (.+?) and (.+?) for '": rf"this is \1 on one path and \2 on another; {_KEEP_ONE}",
     _MIXED_RETURNS: r"it returns different types: \1",
     r"(?:Cannot infer the type of variable|imprecise type).*list\(undefined\)": "nothing is ever put in this list",
+    r"\*args in function call should be a tuple": "'*' in a call needs a tuple of a fixed length: pass each item",
+    r"unsupported NumPy function '([\w.]+)'": rf"compiled code cannot use \1: {_A_LOOP}",
     r"runaway recursion": "it calls itself, and no path returns without doing so",
     r"(?:unsupported opcode \(|Missing )(STORE_GLOBAL)": CHANGES_A_GLOBAL,
     r"unsupported opcode \((IMPORT_NAME)\)": IMPORTS,
@@ -65,6 +70,7 @@ _CAUSES = {
     r">>> (?:static_)?getitem\((.*), (.*)\)": r"\1 cannot be indexed by \2: use a whole number, or a dict's own key",
     r"Cannot resolve setattr: \((?!View|\w+\.)": "compiled code cannot change an object: make a new one",
     _SETS_A_FIELD: "a field of the {given} cannot be changed; keep what changes in {memory}",
+    r"Undecided type": "the type of something here cannot be told: give each list or dict an item before it is read",
     r"No implementation of function [\s\S]*?>>> (.*)": r"compiled code cannot do \1: check the types, or use a loop",
 }
 _SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "add": "+", "sub": "-", "mul": "*"}
@@ -78,6 +84,7 @@ _TYPE_NAMES = {
     r"\b(?:Row|list\([^()]*\))": "a list",
     r"\bLookup\b|DictType\[[^\]]*\]": "a dict",
     r"\bGroup\b": "a set",
+    r"\brange_state_int64\b": "a range",
     r"\bLongTuple\b": "a tuple",
     r"\bnone\b": "None",
     r"array\(\w+, \dd, \w\)": "an array",
@@ -102,13 +109,16 @@ def compiled_or_refused(
     program: Program, tag: str, arguments: tuple[Any, ...], author: str, view: type, role: Role
 ) -> Any:
     """Raises with every cause that can be found."""
-    copies, texts = program.copies(tag), []
-    try:
-        function = copies.of(program.function)
-        if not copies.prints():  # it would do so for millions of games
-            return compiled_for(function, arguments)
-    except Exception as error:  # numba has no one class for all that it refuses
-        texts = _COLOURS.sub("", str(error) or type(error).__name__).split(NEXT_ERROR.strip())
+    for unrolls in (False, True):
+        copies, texts = program.copies(tag, unrolls), []
+        try:
+            function = copies.of(program.function)
+            if not copies.prints():  # it would do so for millions of games
+                return compiled_for(function, arguments)
+        except Exception as error:  # numba has no one class for all that it refuses
+            texts = _COLOURS.sub("", str(error) or type(error).__name__).split(NEXT_ERROR.strip())
+        if not any(re.search(_MIXED_ITEMS, text) for text in texts):
+            break
     problems = [(cause.replace("{memory}", role.memory), file, line) for cause, file, line in copies.problems]
     problems += [(PRINTS, *place) for place in copies.prints()]
     texts = [text for text in texts if ALREADY_REFUSED not in text]

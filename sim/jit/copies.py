@@ -20,10 +20,10 @@ from bluffsim.sim.jit.strict import StrictCompiler
 
 
 class Copies:
-    def __init__(self, frozen: Frozen, tag: str) -> None:
+    def __init__(self, frozen: Frozen, tag: str, unrolls: bool) -> None:
         self._frozen, self._tag = frozen, tag
         self._made: dict[object, Any] = {}
-        self._constants = Constants(frozen, tag, lambda thing: self.of(thing, frozen.names))
+        self._constants = Constants(frozen, tag, lambda thing: self.of(thing, frozen.names), unrolls)
         self.problems: list[Problem] = []  # that rewriting has met. Each fails the compile, if that gets to it
         self.lost: list[FunctionType] = []  # those whose source was not found, and so were not rewritten
 

@@ -79,9 +79,9 @@ class Program:
                     line = (step.positions and step.positions.lineno) or code.co_firstlineno
                     yield thing, (following.opname, following.arg) == ("CALL", 0), (code.co_filename, line)
 
-    def copies(self, tag: str) -> Copies:
+    def copies(self, tag: str, unrolls: bool = False) -> Copies:
         """Of it and its helpers, for numba. `tag` keeps their symbols apart from all others."""
-        return Copies(self.frozen, tag)
+        return Copies(self.frozen, f"{tag}_unrolled" if unrolls else tag, unrolls)
 
 
 _FILLERS = {"EXTENDED_ARG", "PRECALL", "PUSH_NULL"}  # which of them stand between a name and its call varies

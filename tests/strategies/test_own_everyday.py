@@ -26,9 +26,9 @@ def outcome(function, n):
 
 @pytest.mark.parametrize("name", SNIPPETS)
 def test_it_agrees_with_python(name):
-    plain = SNIPPETS[name]
+    plain, unrolls = SNIPPETS[name], name.endswith("unrolled")
     with known.noting() as notes:
-        calls.compiled_for(inner := Program(plain).copies(name).of(plain), (types.int64,))
+        calls.compiled_for(inner := Program(plain).copies(name, unrolls).of(plain), (types.int64,))
     fast, expected = njit(lambda n: inner(n)), [outcome(plain, n) for n in range(12)]
     assert [outcome(fast, n) for n in range(12)] == expected
     assert expected.count("raised") <= 3 and not notes
@@ -47,6 +47,15 @@ def test_the_same_games_either_way(variant, strategy):
     compiled, plain = (bluffsim.run(variant, compile=compile, **given) for compile in (True, False))
     assert compiled.rows.equals(plain.rows)
     assert not [warning for warning in compiled.warnings if "differently" in warning]
+
+
+def test_a_tuple_is_unrolled_once_it_proves_to_mix_types():
+    def doubt(view):
+        return sum(len(each) for each in (view.hand, view.allowed)) % 5 == 0
+
+    given = {"strategy": bluffsim.Strategy(doubt, base="simple"), "games": 4, "seed": 5, "rows": True}
+    compiled, plain = (bluffsim.run("multi-card", compile=compile, **given) for compile in (True, False))
+    assert compiled.rows.equals(plain.rows)
 
 
 def test_all_that_cannot_compile_is_listed_at_once(rows_of):

@@ -3,22 +3,28 @@
 import ast
 import dataclasses
 import inspect
+from contextlib import suppress
 from copy import deepcopy
-from enum import EnumType
+from enum import EnumType, IntEnum
 from functools import partial
 from types import FunctionType, MethodType
 from typing import Any, cast
 
-from bluffsim.sim.jit.everyday import kinds
+import numpy as np
+
+from bluffsim.sim.jit.everyday import kinds, stand_ins
 from bluffsim.sim.jit.everyday.closures import Closures
 from bluffsim.sim.jit.everyday.names import UNKNOWN
 from bluffsim.sim.jit.everyday.numeric_recipes import NUMPYS_TYPES
-from bluffsim.sim.jit.everyday.recipes import METHODS, RECIPES, Recipe
+from bluffsim.sim.jit.everyday.recipes import METHODS, RECIPES, Recipe, as_dict
 from bluffsim.sim.jit.everyday.usage import N, has_star
 from bluffsim.sim.jit.objects import is_mapping, is_named_tuple, members_of
 from bluffsim.sim.jit.reach import uncached
 
 PRINTS = "print() and breakpoint() need plain Python"
+_NO_LISTS_IN_A_DICT = (
+    "a dict that is filled as it plays cannot hold lists: count with a Counter, or index a list of lists"
+)
 
 
 class Calls(Closures):
@@ -44,6 +50,8 @@ class Calls(Closures):
             node.args.insert(0, self.code("None"))  # for its class, which is built into its copy
         elif not has_star([*node.args, *node.keywords]) and (found := self._special(callee, node)):
             return found
+        if isinstance(callee, np.ufunc) and any(issubclass(cls, IntEnum) for cls in self.constants.frozen.classes):
+            node.args = [self._as_number(each) for each in node.args]
         if self.is_lazy(node) and callee not in (map, filter, enumerate, reversed) and not self.returned_by(node):
             return self.refuse(f"{ast.unparse(node.func)}(...) must be looped over at once: put list(...) round it")
         return self.operands(node)
@@ -54,6 +62,9 @@ class Calls(Closures):
             return cast(ast.expr, self.write_call(closure, given, named))
         if recipe := next((recipe for known, recipe in RECIPES.items() if known is callee), None):
             return self._follow(recipe, given, named)
+        if getattr(callee, "__qualname__", "") == "dict.fromkeys" and len(given) == 2:
+            keys, first = self.stream(given[0]), self.hold(self.value(given[1]))
+            return as_dict(self, lambda: self.tuple_of([keys(), first]))
         if callee is dataclasses.replace and len(given) == 1:
             return self._replace(given[0], named)
         if isinstance(callee, EnumType) and len(given) == 1:
@@ -85,17 +96,40 @@ class Calls(Closures):
     def _method(self, owner: ast.expr, name: str, given: list[ast.expr], named: dict[str, ast.expr]) -> ast.expr | None:
         if name == "_replace" and not given:
             return self._replace(owner, named)
+        if name == "copy" and not given and type(self.value_of(owner)) is dict:
+            return self._follow(RECIPES[dict], [owner], named)
+        if name == "setdefault" and len(given) == 2 and isinstance(given[1], ast.List):
+            return self.refuse(_NO_LISTS_IN_A_DICT)
+        if name == "setdefault" and len(given) == 2 and isinstance(owner, ast.Name) and owner.id in self.dicts:
+            key, first = (self.hold(self.value(each)) for each in given)
+            self.emit("if key not in table: table[key] = first", table=owner, key=key, first=first)
+            return self.hold(self.code("table[key]", table=owner, key=key))
         if name == "get" and len(given) in (1, 2):
             table, key, default = self.value_of(owner), self.value_of(given[0]), [*given, self.code("None")][1]
             if is_mapping(table) and isinstance(key, str):  # so that its values may be of any types
                 fallback = self.hold(self.value(default))
                 return self.constant(table[key], f"{ast.unparse(owner)}[{key!r}]") if key in table else fallback
+            if is_mapping(table) and (found := self._get_a_table(table, given[0], default)):
+                return found
             if isinstance(owner, ast.Name) and owner.id in self.dicts:  # numba's needs the type of the values first
                 key, fallback = self.hold(self.value(given[0])), self.hold(self.value(default))
                 return self.code("table[key] if key in table else fallback", table=owner, key=key, fallback=fallback)
         if self._is_a_method(name):
             return self._authors_method(owner, name, given, named)
         return self._follow(METHODS[name], [owner, *given], named) if name in METHODS else None
+
+    def _get_a_table(self, table: Any, key: ast.expr, default: ast.expr) -> ast.expr | None:
+        """In `TABLE.get(key, [])`, the default is built with the table's own values, so that all have one type."""
+        fallback = self.value_of(default)
+        with suppress(ValueError, TypeError):
+            fallback = ast.literal_eval(default)
+        choices = [*(table[each] for each in table), fallback]
+        if type(fallback) not in (list, tuple, dict) or not table or not self.constants.is_usable(choices):
+            return None
+        places = self.built({each: place for place, each in enumerate(table)})
+        return self.code(
+            "choices[places.get(key, -1)]", choices=self.built(choices), places=places, key=self.value(key)
+        )
 
     def _authors_method(
         self, owner: ast.expr, name: str, given: list[ast.expr], named: dict[str, ast.expr]
@@ -112,21 +146,19 @@ class Calls(Closures):
         """`**SETTINGS`."""
         if keyword.arg or not is_mapping(table := self.value_of(keyword.value)):
             return [keyword]
-        return [self.placed(ast.keyword(name, self._known(table[name]))) for name in table]
+        return [self.placed(ast.keyword(name, self.as_global(table[name]))) for name in table]
 
     def _as_dtype(self, node: ast.expr) -> ast.expr:
         kind = self.value_of(node)
-        return self._known(NUMPYS_TYPES[kind]) if isinstance(kind, type) and kind in NUMPYS_TYPES else node
+        return self.as_global(NUMPYS_TYPES[kind]) if isinstance(kind, type) and kind in NUMPYS_TYPES else node
 
-    def _known(self, thing: Any) -> ast.expr:
-        """As if the author had given it a global name."""
-        self.known[name := self.fresh(getattr(thing, "__name__", "").strip("<>"))] = thing
-        return self.name(name)
+    def _as_number(self, node: ast.expr) -> ast.expr:
+        return node if has_star([node]) else self.code("plain(given)", plain=stand_ins.plain, given=node)
 
     def _completed(self, begun: "partial[Any]", node: ast.Call) -> ast.expr:
         later = {each.arg for each in node.keywords}
-        named = {name: self._known(thing) for name, thing in begun.keywords.items() if name not in later}
-        call = self.call_of(self._known(begun.func), *map(self._known, begun.args), *node.args, **named)
+        named = {name: self.as_global(thing) for name, thing in begun.keywords.items() if name not in later}
+        call = self.call_of(self.as_global(begun.func), *map(self.as_global, begun.args), *node.args, **named)
         call.keywords += node.keywords
         return self.call(call)
 
@@ -144,7 +176,7 @@ class Calls(Closures):
         with self.block(self.out):
             for number, function in enumerate(functions):
                 branch, call = self.branch(self.code(f"place == {number}", place=place)), deepcopy(node)
-                call.func = self._known(function)
+                call.func = self.as_global(function)
                 with self.block(branch.body):
                     self.emit("result = call", result=result, call=self.value(call))
                 self.out = branch.orelse

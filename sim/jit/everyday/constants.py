@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import itertools
+import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum
@@ -36,8 +37,9 @@ _MAKERS = {"__init__", "__new__", "__post_init__", "__call__", "__enter__", "__e
 class Constants:
     """Those of one program. `copy` gives the function that numba compiles in place of an author's."""
 
-    def __init__(self, frozen: Frozen, tag: str, copy: Callable[[Any], Any]) -> None:
+    def __init__(self, frozen: Frozen, tag: str, copy: Callable[[Any], Any], unrolls: bool) -> None:
         self.frozen, self._tag, self.copy = frozen, tag, copy
+        self.unrolls = unrolls  # whether its tuples are taken to mix types, which only numba can tell
         cpu_target.typing_context.refresh()  # until it first compiles, it knows none of Python's functions
         self._numbers = itertools.count()
         self._blueprints: dict[type, Blueprint | None] = {}
@@ -195,9 +197,24 @@ class Constants:
             overload_attribute(kind_class, name, strict=False, jit_options=STRICT)(
                 lambda kind, t=table: getter(t, kind)
             )
+        if issubclass(blueprint.cls, str):
+            self._equal_to_text(kind_class, self.reader({code_of(member): member.value for member in members}))
         if not issubclass(blueprint.cls, int):
             truths = {code_of(member): bool(member) for member in members}
             teach(bool, lambda kind: getter(truths, kind) if isinstance(kind, kind_class) else None)
+
+    def _equal_to_text(self, kind_class: type, read: Any) -> None:
+        """As the members of a `StrEnum` are."""
+
+        def choose(compare: Any, first: Any, second: Any) -> Any:
+            if isinstance(first, kind_class) and types.unliteral(second) == types.unicode_type:
+                return lambda member, text: compare(read()[coded(member)], text)
+            if isinstance(second, kind_class) and types.unliteral(first) == types.unicode_type:
+                return lambda text, member: compare(text, read()[coded(member)])
+            return None
+
+        for compare in (operator.eq, operator.ne):
+            teach(compare, partial(choose, compare))
 
 
 def _has_order(kind: Any) -> bool:

@@ -1,7 +1,7 @@
 """What stands for a constant list, set or dict, and for a `Counter`, in compiled code. None of it runs as Python."""
 
 import inspect
-from functools import partial, wraps
+from functools import wraps
 from typing import Any
 
 from numba import types
@@ -217,10 +217,15 @@ def _item_or_slice(row: Any, index: Any) -> Any:
     return (lambda row, index: list(row)[index]) if isinstance(index, types.SliceType) else item
 
 
+def _giving(method: Any) -> Any:
+    """Not a `partial`: numba looks up its source, to say why it failed."""
+    return wraps(method)(lambda *kinds, **named: method)
+
+
 def _blueprint(cls: type) -> Blueprint:
     blueprint = Blueprint(cls, "", Collection)
     for name, method in inspect.getmembers(cls, inspect.isfunction):
-        give = wraps(method)(partial(lambda method, *kinds, **named: method, method))
+        give = _giving(method)
         if name in OPERATORS:
             blueprint.operators[name] = give
         else:

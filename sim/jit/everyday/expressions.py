@@ -47,6 +47,8 @@ class Expressions(Calls):
                 return recipes.as_dict(self, self.comprehension(node))
             case ast.Dict(keys) if keys and all(key and type(self.value_of(key)) is str for key in keys):
                 return self._by_key(node, only_read=False)
+            case ast.Set(items) if not has_star(items):  # numba's own has a type that no other set matches
+                return self.code("set(items)", items=self.value(ast.copy_location(ast.List(items, ast.Load()), node)))
             case ast.List(items) if has_star(items):
                 return self._spliced(items)
             case ast.NamedExpr(target, value):  # numba loses track of its value

@@ -9,6 +9,7 @@ from types import CodeType, FunctionType, MethodType
 from bluffsim.sim.jit.everyday import stand_ins
 from bluffsim.sim.jit.everyday.constants import Constants
 from bluffsim.sim.jit.everyday.statements import Statements
+from bluffsim.sim.jit.everyday.unrolling import unroll
 from bluffsim.sim.jit.everyday.usage import Usage, bound_in, declared_in
 from bluffsim.sim.jit.reach import defaults_of, reached
 
@@ -49,6 +50,7 @@ def rewrite(
     w.parameters = {name for name, default in defaults.items() if default is None}
     w.emit("pass")
     w.write_body(tree.body, Usage(tree))
+    unroll(w.out)
     copy.__code__ = _code(tree, w.out, file)
     return [(cause, file, line) for cause, line in w.refusals]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.core.imputils import impl_ret_borrowed, lower_cast, lower_getattr_generic
+from numba.core.imputils import impl_ret_borrowed, lower_builtin, lower_cast, lower_getattr_generic
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, overload_method, register_model
@@ -140,6 +140,14 @@ class WholeMember(types.Integer):  # type: ignore[misc]
 
     def cast_python_value(self, number: int) -> int:
         return int(number)
+
+
+def _order_members(compare: Any, context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return context.get_function(compare, types.boolean(types.int64, types.int64))(builder, args)
+
+
+for _compare in _ORDER.values():  # `min` and `max` ask for these by the members' own type
+    lower_builtin(_compare, WholeMember, WholeMember)(partial(_order_members, _compare))
 
 
 def code_of(member: Enum) -> int:

@@ -60,6 +60,11 @@ class Names(Writer):
         is_data = not hasattr(member, "__get__") or (is_class and inspect.isfunction(uncached(member)))
         return member if is_data and not isinstance(member, MemberDescriptorType) else UNKNOWN
 
+    def as_global(self, thing: Any) -> ast.expr:
+        """As if the author had given it a global name."""
+        self.known[name := self.fresh(getattr(thing, "__name__", "").strip("<>"))] = thing
+        return self.name(name)
+
     def needs_building(self, thing: Any) -> bool:
         """Whether it is data that numba would not take as a global, or not with all its ways."""
         if type(thing) in (list, tuple):
@@ -109,7 +114,7 @@ def _why_not(thing: Any, name: str, unusable: str = "") -> str:
         return f"{start}, since reading a defaultdict changes it: make it a dict, and use .get(key, default)"
     if unusable and (is_mapping(thing) or isinstance(thing, list | tuple | set | frozenset)):
         if unusable == "a function":
-            return f"{start}, which holds functions, but to call one at once, as in {name}[key](view)"
+            return f"{start}, which holds functions, but to loop over it, or to call one at once: {name}[key](view)"
         return f"{start} whole, since it holds {unusable}: give its items one type, or take one by a constant index"
     if isinstance(thing, type):
         return f"{start}, which is a class, but to make a dataclass or a named tuple, or to read its constants"

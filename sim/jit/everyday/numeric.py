@@ -9,7 +9,7 @@ from numba.np.numpy_support import as_dtype
 
 from bluffsim.sim.jit.bounds import CHECKED
 from bluffsim.sim.jit.everyday.containers import Collection
-from bluffsim.sim.jit.everyday.stand_ins import NUMBERS, in_order, listed
+from bluffsim.sim.jit.everyday.stand_ins import NUMBERS, in_order, listed, plain
 from bluffsim.sim.jit.everyday.teaching import by_type, stand_in, teach
 
 
@@ -41,7 +41,7 @@ def _stacked(rows: Any) -> Any:
 def as_array(given: Any) -> Any:
     """Most of numba's numpy takes no list."""
     is_sequence = isinstance(given, Collection | types.RangeType | types.List | types.BaseTuple)
-    return (lambda given: array(given, None)) if is_sequence else lambda given: given
+    return (lambda given: array(given, None)) if is_sequence else lambda given: plain(given)
 
 
 @by_type
@@ -49,10 +49,10 @@ def clip(given: Any, low: Any, high: Any) -> Any:
     if not all(isinstance(kind, (*NUMBERS, types.NoneType)) for kind in (given, low, high)):
         return lambda given, low, high: np.clip(given, low, high)
     if low == types.none:
-        return lambda given, low, high: np.minimum(given, high)
+        return lambda given, low, high: np.minimum(plain(given), plain(high))
     if high == types.none:
-        return lambda given, low, high: np.maximum(given, low)
-    return lambda given, low, high: np.minimum(np.maximum(given, low), high)
+        return lambda given, low, high: np.maximum(plain(given), plain(low))
+    return lambda given, low, high: np.minimum(np.maximum(plain(given), plain(low)), plain(high))
 
 
 def matmul(first: Any, second: Any) -> Any:
@@ -81,6 +81,11 @@ def dot(first: Any, second: Any) -> Any:
     if isinstance(first, NUMBERS) or isinstance(second, NUMBERS):
         return lambda first, second: as_array(first) * as_array(second)
     return lambda first, second: matmul(as_array(first), as_array(second))
+
+
+@stand_in
+def inner(first: Any, second: Any) -> Any:
+    return dot(first, as_array(second).T)
 
 
 @stand_in

@@ -60,6 +60,11 @@ def dot(w: Streams, a: Node, b: Node) -> Node:
     return _call(numeric.dot, w, a, b)
 
 
+@recipe_for(np.inner)
+def _inner(w: Streams, a: Node, b: Node, /) -> Node:
+    return _call(numeric.inner, w, a, b)
+
+
 @recipe_for(np.concatenate, np.concatenate)
 @recipe_for(np.hstack, np.hstack)
 @recipe_for(np.vstack, np.vstack)

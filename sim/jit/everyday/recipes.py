@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from bluffsim.sim.jit.everyday import containers, stand_ins
 from bluffsim.sim.jit.everyday.sorting import sort_by
 from bluffsim.sim.jit.everyday.streams import Stream, Streams
+from bluffsim.sim.jit.objects import is_mapping
 
 Node = ast.expr
 Recipe = Callable[..., Node | None]
@@ -55,6 +56,8 @@ def _set(w: Streams, items: Node, /) -> Node:
 
 @recipe_for(dict)
 def _dict(w: Streams, items: Node, /) -> Node | None:
+    if is_mapping(w.value_of(items)):  # a copy, which may be changed
+        return as_dict(w, w.stream(w.code("table.items()", table=items)))
     is_zip = isinstance(items, ast.Call) and w.value_of(items.func) is zip
     return as_dict(w, w.stream(items)) if w.is_lazy(items) or is_zip else None
 
@@ -93,7 +96,7 @@ def _total(sign: str, none: str, w: Streams, items: Node, /, start: Node | None 
 @recipe_for(any, True)
 @recipe_for(all, False)
 def _search(wanted: bool, w: Streams, items: Node, /) -> Node | None:
-    if not w.is_lazy(items):
+    if not w.is_lazy(items) and not w.constants.unrolls:
         return None
     stream, answer = w.stream(items), w.variable(w.code(f"{not wanted}"))
     with w.each(stream) as item:
@@ -202,7 +205,7 @@ def _counter(w: Streams, items: Node | None = None, /) -> Node:
 @recipe_for(collections.defaultdict)
 def _default_dict(w: Streams, make: Node, /) -> Node:
     if w.value_of(make) not in (int, float):
-        return w.refuse("a compiled defaultdict holds int or float: use a dict, and test 'key in' it")
+        return w.refuse("a compiled defaultdict holds int or float: for lists, index a list of lists")
     return w.code(f"make(([0][:0], [{w.value_of(make)()}][:0]))", make=containers.default_dict)
 
 

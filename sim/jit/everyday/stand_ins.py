@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import types
+from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import impl_ret_borrowed
 
 from bluffsim.sim.jit.bounds import CHECKED
 from bluffsim.sim.jit.compiler import primitive
 from bluffsim.sim.jit.everyday.containers import LONG_TUPLE, LOOKUP, PAIRS, ROW, Collection, counter, long_tuple
-from bluffsim.sim.jit.everyday.kinds import maker
+from bluffsim.sim.jit.everyday.kinds import Fielded, WholeMember, maker
 from bluffsim.sim.jit.everyday.sorting import sort_by
 from bluffsim.sim.jit.everyday.teaching import by_type, stand_in, teach
 from bluffsim.sim.jit.nones import present
@@ -34,11 +35,30 @@ def _cast(given: Any, wanted: Any, *others: Any) -> Any:
     return wanted(given, *others), generate
 
 
+def _is_mixed(items: Any) -> bool:
+    is_an_authors = isinstance(items, types.NamedTuple) and isinstance(items, Fielded)
+    return (type(items) is types.Tuple or is_an_authors) and len(items) > 0
+
+
 @primitive
 def alike(context: Any, items: Any) -> Any:
     """`(1, 0.5)` as floats: only a tuple of one type can be looped over, or take any index."""
-    item = context.unify_types(*map(types.unliteral, items)) if type(items) is types.Tuple and len(items) else None
-    return _cast(items, types.UniTuple(item, len(items)) if item else items)
+    if not (_is_mixed(items) and (item := context.unify_types(*map(types.unliteral, items)))):
+        return _cast(items, items)
+    wanted = types.UniTuple(item, len(items))
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = zip(cgutils.unpack_tuple(builder, args[0], len(items)), items, strict=True)
+        made = context.make_tuple(builder, wanted, [context.cast(builder, *part, item) for part in parts])
+        return impl_ret_borrowed(context, builder, wanted, made)
+
+    return wanted(items), generate
+
+
+@primitive
+def plain(_: Any, given: Any) -> Any:
+    """A member of an `IntEnum` as its number, since numba's numpy knows only its own types."""
+    return _cast(given, types.int64 if isinstance(given, WholeMember) else given)
 
 
 @primitive
@@ -190,7 +210,7 @@ def combinations(items: list[Any], size: int) -> list[Any]:
 
 
 def _mixed_item(items: Any, index: Any) -> Any:
-    numbers = type(items) is types.Tuple and len(items) and all(isinstance(kind, NUMBERS) for kind in items)
+    numbers = _is_mixed(items) and all(isinstance(kind, NUMBERS) for kind in items)
     return (lambda items, index: alike(items)[index]) if numbers and isinstance(index, types.Integer) else None
 
 
@@ -209,7 +229,8 @@ def _maybe_item(items: Any, index: Any) -> Any:
 def _float(given: Any) -> Any:
     if isinstance(given, types.Array):
         return (lambda given: given.item() + 0.0) if given.ndim == 0 else None
-    return (lambda given: there(given) + 0.0) if isinstance(given, types.Boolean | types.Optional) else None
+    is_unknown_to_numba = isinstance(given, types.Boolean | types.Optional | WholeMember)
+    return (lambda given: there(given) + 0.0) if is_unknown_to_numba else None
 
 
 for _choose in (_mixed_item, _slice, _maybe_item):

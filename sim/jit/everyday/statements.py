@@ -56,6 +56,10 @@ class Statements(Expressions):
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _pair_off(targets, values):
                 for target, held in zip(targets, [self.hold(self.value(each)) for each in values], strict=True):
                     self.assign(target, held)
+            case ast.Assign([ast.Tuple(targets)], ast.Call(function, [ast.Starred(rows)], [])) if self.value_of(
+                function
+            ) is zip and not has_star(targets):
+                self._columns(targets, self.listed(rows))
             case ast.Assign(targets, value):
                 unpacks = isinstance(targets[0], ast.Tuple | ast.List) and self.is_lazy(value)
                 held = self.hold(self.listed(value) if unpacks else self.value(value))
@@ -109,6 +113,8 @@ class Statements(Expressions):
         readers = self._usage.readers(name)
         if _may_give_none(node):
             self._maybe_none.add(name)
+        if isinstance(node, ast.Tuple) and readers is not None and not has_star(node.elts):
+            self.sizes[name] = len(node.elts)
         if self.is_lazy(node) and self._usage.is_read_once(name):
             self.waiting[name] = self.stream(node)
             return
@@ -169,6 +175,16 @@ class Statements(Expressions):
                 self.emit(f"part = items[{index}]", part=part, items=items)
         for target, part in zip(targets, parts.values(), strict=True):
             self.assign(target.value if isinstance(target, ast.Starred) else target, part)
+
+    def _columns(self, targets: list[ast.expr], rows: ast.expr) -> None:
+        """`these, those = zip(*pairs)`."""
+        row = self.new()
+        self.emit("if not rows: raise ValueError", rows=rows)
+        self.emit(f"for row in rows:\n if len(row) != {len(targets)}: raise ValueError", row=row, rows=rows)
+        for place, target in enumerate(targets):
+            column = self.variable(self.code("[]"))
+            self.emit(f"for row in rows: column.append(row[{place}])", row=row, rows=rows, column=column)
+            self.assign(target, self.code("frozen(column)", frozen=stand_ins.frozen, column=column))
 
     def _update(self, node: ast.AugAssign) -> None:
         """Python reads the target before it works out the other side."""

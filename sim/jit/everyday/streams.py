@@ -9,7 +9,8 @@ from copy import deepcopy
 from typing import Any, cast
 
 from bluffsim.sim.jit.everyday import stand_ins
-from bluffsim.sim.jit.everyday.names import UNKNOWN, Names
+from bluffsim.sim.jit.everyday.names import UNKNOWN
+from bluffsim.sim.jit.everyday.unrolling import Unrolling
 from bluffsim.sim.jit.everyday.usage import bound_in, has_star, renamed
 
 Stream = Callable[[], ast.expr]  # writes the heads of its loops, stays inside them, and gives the item
@@ -18,7 +19,7 @@ Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
 _DEEPEST = 5  # loops for one stream: Python allows 20 in all
 
 
-class Streams(Names):
+class Streams(Unrolling):
     def __init__(self, *given: Any) -> None:
         super().__init__(*given)
         self.waiting: dict[str, Stream] = {}  # the variables that hold a generator
@@ -55,6 +56,16 @@ class Streams(Names):
         self.emit("pass")
         return item
 
+    def _enter_each(self, parts: list[ast.expr]) -> ast.Name:
+        """`unroll` copies the body, once that is written."""
+        place, item = self._enter(self.code(f"range({len(parts)})")), self.new()
+        with self.block() as takes:
+            for part in parts:
+                self.emit("item = part", item=item, part=part)
+        tests = [self.code(f"place == {number}", place=place) for number in range(len(parts))]
+        vars(self.loops[-1])["parts"] = list(zip(tests, takes, strict=True))
+        return item
+
     def _only_if(self, test: ast.expr) -> None:
         self.out = self.branch(test).body
 
@@ -86,6 +97,9 @@ class Streams(Names):
             return self.comprehension(node)
         if adapter := self._adapter(node):
             return adapter()
+        if parts := self.parts(node):
+            held = [self.hold(self.value(part)) for part in parts]
+            return lambda: self._enter_each(held)
         return self._over(self.items(node))
 
     def _over(self, items: ast.expr) -> Stream:
@@ -105,7 +119,7 @@ class Streams(Names):
         thing = self.value_of(node)
         if type(thing) in (list, tuple) and not self.is_one_type(thing) and self.constants.is_usable(list(thing)):
             return self.built(list(thing), ast.unparse(node))
-        if isinstance(node, ast.Tuple):
+        if isinstance(node, ast.Tuple) or self.constants.unrolls:
             return self.code("alike(items)", alike=stand_ins.alike, items=self.value(node))
         return self.value(node)
 
@@ -156,7 +170,7 @@ class Streams(Names):
         function, named = self.value_of(node.func), {each.arg: each.value for each in node.keywords}
         match [*node.args, *named.values()]:
             case [items, *start] if function is enumerate and len(start) < 2 and named.keys() <= {"start"}:
-                is_needed = self.is_lazy(items) or self.is_set(items)
+                is_needed = self.is_lazy(items) or self.is_set(items) or self.parts(items)
                 return (lambda: self._numbered(items, *start)) if is_needed else None
             case _ if named:
                 return None

@@ -221,3 +221,65 @@ NARROW = np.arange(6, dtype=np.float32).reshape(3, 2) / 4
 
 def same_numpy(n):
     return (np.array([n, n > 2, 0.5]) @ NARROW)[1], np.clip(n, 2, 5), np.clip(n / 2, None, 3)
+
+
+def same_members_as_numbers(n):
+    slot = Slot.SECOND if n % 3 else Slot.FIRST
+    return float(slot), min(slot, Slot.FIRST), np.sqrt(slot), np.clip(slot, 0, 1.5), np.maximum(slot, n)
+
+
+def half(n):
+    return n / 2
+
+
+FEATURES, SCALES = [half, lambda n: n > 4], [0.5, 2]
+BY_NAME, SHAPES = {"half": half, "size": abs}, (np.arange(3), NARROW)
+
+
+def same_loops_over_functions(n):
+    total = 0
+    for place, feature in enumerate(FEATURES):
+        if feature(n) == 2:
+            continue
+        if feature(n) > 4:
+            break
+        for table in SHAPES:
+            total += (place + 1) * feature(n) * table.size
+    else:
+        total += 100
+    weighed = sum(scale * feature(n) for scale, feature in zip(SCALES, FEATURES))
+    return total, weighed, max(len(name) * feature(n) for name, feature in BY_NAME.items())
+
+
+def same_tuples_unrolled(n):
+    signs, option = (n > 2, n, 0.5), Option(n / 2)
+    sizes = [len(each) for each in (range(n), "abc", [1.5])]
+    return sizes, all(signs), [i * sign for i, sign in enumerate(signs)], sum(x for x in option), option[n % 2]
+
+
+def same_columns(n):
+    places, halves = zip(*[(i, i / 2) for i in range(n)])
+    firsts = {}
+    for i in places:
+        firsts.setdefault(i % 3, i)
+    return sum(halves), sum(firsts.values())
+
+
+class Side(str, Enum):
+    LEFT = "left"
+    RIGHT = "right"
+
+
+NEXT_TO, NESTED = {1: [2, 3], 2: [4]}, {1: {2: 0.5}}
+
+
+def same_defaults_and_copies(n):
+    weights, counts = WEIGHTS.copy(), dict.fromkeys(range(4), 0)
+    weights[1] += n
+    counts[n % 4] += 1
+    return sum(NEXT_TO.get(n, [])), NESTED.get(n, {}).get(2, 0), weights[1], max(counts, key=counts.get)
+
+
+def same_texts_and_sets(n):
+    side = Side.LEFT if n % 2 else Side.RIGHT
+    return side == "left", "left" != side, sorted({i % 3 for i in range(n)} - {1}), np.inner([n, 0.5], NARROW)[2]
