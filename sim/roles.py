@@ -16,6 +16,6 @@ STRATEGY = Role(
     "view",
     "view.luck or view.dice",
     "view.memory",
-    ", or make the strategy a class: each seat gets a new object in each game",
+    ", or in what a class's __init__ puts on self: each seat gets a new object in each game",
 )
 RULE = Role("rule", "table", "table.dice", "table.counters")

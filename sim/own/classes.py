@@ -34,6 +34,11 @@ def class_in(found: Mapping[str, Any], decisions: Collection[str], owner: str) -
     if "STRATEGY" in found and found["STRATEGY"] in list(classes):
         named: type = found["STRATEGY"]
         return named
+    if (kind := type(found.get("STRATEGY"))) in classes:
+        raise InputError(
+            f"In {quoted(owner)}, write STRATEGY = {kind.__name__}, with no brackets: each seat gets a new object in "
+            "each game."
+        )
     last = [cls for cls in classes if not any(cls in other.__mro__[1:] for other in classes)]
     if len(last) > 1:
         names = sorted(cls.__name__ for cls in last)

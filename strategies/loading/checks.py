@@ -1,5 +1,6 @@
 """Mistakes in a user's strategy that would otherwise give a wrong figure in silence."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from types import ModuleType
@@ -91,11 +92,11 @@ def memory_size(given: object, what: str) -> int:
     return 0 if given is None else whole_number(given, what, 0, MOST_MEMORY)
 
 
-def memory_size_in(module: ModuleType, name: str, bot: Bot) -> int:
-    """A file may have a `MEMORY_SIZE` of its own, which is no request if it never reads `view.memory`."""
+def memory_size_in(owner: ModuleType | type, name: str, bot: Bot) -> int:
+    """A file or a class may have a `MEMORY_SIZE` of its own, which is no request if it never reads `view.memory`."""
     reads_memory = any("memory" in way.program.own.names for way in bot.ways.values() if not way.built_in)
     try:
-        return memory_size(vars(module).get("MEMORY_SIZE"), f"In {quoted(name)}, MEMORY_SIZE")
+        return memory_size(inspect.getattr_static(owner, "MEMORY_SIZE", None), f"In {quoted(name)}, MEMORY_SIZE")
     except InputError:
         if reads_memory:
             raise

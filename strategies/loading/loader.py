@@ -175,6 +175,8 @@ def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
             decisions[key] = thing
     check_decisions(decisions, ruleset.game)
     bot = _assemble(made.name, "", decisions, base, ruleset, folder, depth).set_to(made.parameters)
+    for cls in (thing for thing in made.decisions.values() if isinstance(thing, type)):
+        bot = bot.remembering(memory_size_in(cls, made.name, bot))
     return bot.remembering(memory_size(made.memory_size, f"The memory_size of {quoted(made.name)}"))
 
 
@@ -256,7 +258,7 @@ def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *,
     if built_in:
         return bot
     check_steady(module, {decision: bot.ways[decision] for decision in decisions})
-    return bot.remembering(memory_size_in(module, name, bot))
+    return bot.remembering(memory_size_in(cls if cls and hasattr(cls, "MEMORY_SIZE") else module, name, bot))
 
 
 def _assemble(

@@ -108,6 +108,17 @@ def test_one_object_makes_all_of_a_seats_decisions():
     assert not result.decisions.query("strategy == 'Child' and decision == 'claim'")["true_lie"].any()
 
 
+def test_a_class_may_ask_for_memory(write):
+    class Wide:
+        BASE, MEMORY_SIZE = "simple", 500
+
+        def doubt(self, view):
+            return len(view.memory) != 500
+
+    source = "class Wide:\n    MEMORY_SIZE = 500\n    def doubt(self, view): return len(view.memory) != 500"
+    assert not calls([Wide, write(source)], 2).any()
+
+
 def test_a_replay_tells_a_classs_game(write):
     table = {"variant": "multi-card", "strategy": write(ONCE), "seed": 1}
     rows = bluffsim.run(**table, games=2, rows=True, compile=False).rows
@@ -145,6 +156,7 @@ def test_shared_state_is_told_of_the_class(write, source):
         (ONCE.replace("self, view, step=1", "view"), "must take self and the view"),
         (ONCE.replace("step=1", "at=1"), "Keep it in one"),
         (ONCE + ONCE.replace("Once", "Twice"), "STRATEGY = Once"),
+        (f"{ONCE}\nSTRATEGY = Once(at=5)", "no brackets"),
         (f"{ONCE}\ndoubt = Once().doubt", "Give its class"),
     ],
 )
