@@ -76,13 +76,13 @@ def find_story(
         bots = line_up(strategy, rules, compile=compile)
         readings = [Schedule.of(rules, bots, seed_or_drawn(seed), fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)]
     else:
+        run = _run_of(result)
         fixed = {"set": settings or None, "players": players, "seed": seed}
         for name, given in (
             fixed | {"fixed-seats": fixed_seats or None, "rotate-dealer": rotate_dealer or None}
         ).items():
             if given is not None:
                 raise InputError(f"The result already says how its games were played. Leave out --{name}.")
-        run = _run_of(result)
         if variant is not None and not run.setup.ruleset.rules.house_rules:
             raise InputError("The result already says how its games were played. Leave out --variant.")
         game_played = run.setup.ruleset.game

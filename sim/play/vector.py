@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium import spaces
@@ -101,6 +101,12 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         """Which actions are legal in each game, as in `info["action_mask"]`."""
         self._check_dealt()
         return self._batch.masks.copy()
+
+    def __reduce__(self) -> NoReturn:
+        raise InputError(
+            "A vector environment can be neither copied nor pickled. Call rl.vector_env() again, in the process that "
+            "needs it; for tree search, copy an rl.env()."
+        )
 
     def _play(self, on: Ints, dealt: Ints) -> None:
         """A game that ends before its agent has a choice is no episode, so the next is dealt."""

@@ -1,5 +1,7 @@
 """The vector environment, and the seat for a policy that was trained on it."""
 
+import copy
+
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
@@ -183,3 +185,8 @@ def test_wrong_input():
         rl.Policy("model.zip")
     with pytest.raises(bluffsim.InputError, match=r"rl\.Policy"):
         bluffsim.run(strategy=even)
+
+
+def test_a_copy_is_refused_plainly():
+    with pytest.raises(bluffsim.InputError, match="neither copied nor pickled"):
+        copy.deepcopy(rl.vector_env("multi-card", num_envs=1, against="simple"))
