@@ -26,6 +26,7 @@ OPERATORS = {f"__{name}__" for name in ("add", "and", "bool", "contains", "getit
 # How values are packed for compiled code. docs/views.md leaves these out, and says that they may change.
 INTERNAL = dict.fromkeys(("Answers", "Card", "Cards", "Claim", "Claims", "Ranks", "Seats"), "bits deck")
 INTERNAL |= {"Dice": "key position", "Lives": "by_seat", "Responses": "by_seat"}
+INTERNAL |= {"Rules": "rule_files"}  # which tells a learned player how many features it has
 NOT_OPENED = {"checkpoint", "findings", "ranges", "rules", "shown", "values", "vary"}  # keys within are data
 
 DUEL = {"variant": "number-bluff", "players": 2, "settings": {"lives": 1}, "seed": 1}
