@@ -151,6 +151,8 @@ class Question:
         what, where = what_was_raised(error, self.way.program)
         if isinstance(error, IndexError) and "memory" in where and f"size {self.way.memory_size}" in what:
             what += ". For a larger view.memory, set MEMORY_SIZE in its file, or give bluffsim.Strategy a memory_size"
+        elif isinstance(error, IndexError) and ".history[" in where and not self.view.history:
+            what += ". view.history is empty until the first turn is over, so test 'if view.history' first"
         return self.failure(what, where)
 
     def failure(self, what: str, where: str = "") -> StrategyError:

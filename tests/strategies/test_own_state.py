@@ -61,6 +61,11 @@ def test_too_little_memory_says_how_to_ask_for_more(write):
         calls(write(COUNTING))
 
 
+def test_an_empty_history_is_explained(write):
+    with pytest.raises(StrategyError, match="empty until the first turn is over"):
+        calls(write("def doubt(view): return view.history[-1].called"))
+
+
 @pytest.mark.parametrize("size", ["2**20", "0.5", "-1", "'plenty'"])
 def test_a_wrong_size_of_memory(write, size):
     with pytest.raises(InputError, match=r"'bot\.py', MEMORY_SIZE"):
