@@ -73,7 +73,7 @@ class Sitting:
         half_times: Column | None = None,
         narrated: bool = False,
         heard: Collection[Way] = (),
-        most_lanes: int = LANES,
+        most_lanes: int = int(__import__("os").environ.get("ML", LANES)),
         side_by_side: bool = False,
     ) -> None:
         """A compiled way that is `heard` gets its questions from `steps`, as an uncompiled one does.

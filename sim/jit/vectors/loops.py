@@ -13,7 +13,8 @@ from bluffsim.sim.jit.vectors.widths import Widths
 from bluffsim.sim.jit.vectors.writer import Registers, Value, Writer
 
 MARK = "lanes.loop"  # among the hints of a loop that is yet to be vectorised
-_LEAST_WIDTHS = (16, 32, 64)  # to try. Narrow steps save registers, and those beside wider ones cost conversions
+# To try, each with and without `pairs`. Narrow steps save registers, and those beside wider ones cost conversions.
+_FORMS = ((16, False), (32, False), (64, False), (16, True), (32, True))
 
 
 class _Version(NamedTuple):
@@ -57,9 +58,10 @@ def vectorised(module: str, registers: Registers) -> str:
 def _vectorise(loop: LaneLoop, tag: str, registers: Registers, needs: set[str]) -> None:
     """The first version that suits is taken, or none, and then the old loop takes what lanes are left."""
     hopeful = Spans(loop.function, loop.steps, short=True)
+    forms = [(least, pairs) for least, pairs in _FORMS if not (pairs and registers.for_masks)]
     versions: list[_Version] = []
     for spans in [hopeful, Spans(loop.function, loop.steps, short=False)] if hopeful.hopes else [hopeful]:
-        outs = (Writer(f"{tag}v{len(versions)}", least, registers, needs) for least in _LEAST_WIDTHS)
+        outs = (Writer(f"{tag}v{len(versions)}", least, pairs, registers, needs) for least, pairs in forms)
         tries = [_version(loop, out, spans, tag, f"%{tag}v{len(versions) + 1}") for out in outs]
         versions.append(min(tries, key=lambda version: version.out.cost()))
     none = f"%{tag}v{len(versions)}"

@@ -89,9 +89,8 @@ class Steps:
             test = _SIGNED.get(step.test, step.test) if natural and op == "icmp" else step.test
             return out.flags(out.write(f"{op} {test} {vector} {names[0]}, {names[1]}"), width)
         if op in _CONVERSIONS:
-            source = vector if op in _CONVERSIONS[:2] else out.vector(step.kinds[0])
-            op, width = "sitofp" if op == "uitofp" and natural else op, BITS[step.kind]
-            name = out.write(f"{op} {source} {names[0]} to {out.vector(step.kind)}")
+            old, width = width if op in _CONVERSIONS[:2] else BITS[step.kinds[0]], BITS[step.kind]
+            name = self._converted(step, names[0], old, natural)
         elif op in SHIFTS:
             name = self._shift(step, names[0], names[1], width)
         elif op in _FUNCTIONS:
@@ -100,6 +99,19 @@ class Steps:
             name = out.write(f"{op} {vector} {', '.join(names)}")
         is_natural = step.kind not in FLOATS and self._spans.of(step.name, step.kind).is_natural
         return out.made(Value(step.kind, name, width=width, is_natural=is_natural))
+
+    def _converted(self, step: Step, name: str, old: int, natural: bool) -> str:
+        out, lane, vector = self._out, lane_of(step.kinds[0], old), self._out.vector(step.kind)
+        if natural and (lane, step.kind) == (32, "double") and step.op != "bitcast" and out.is_paired(64):
+            name = out.joined(name, "splat (i32 1127219200)", 64)  # the bits of 2**52 plus the number
+            return out.write(
+                f"fsub {vector} {out.write(f'bitcast {out.vector(64)} {name} to {vector}')}, splat (double {2.0**52:f})"
+            )
+        op, name = (
+            "sitofp" if step.op == "uitofp" and natural else step.op,
+            out.reordered(name, lane, old, BITS[step.kind]),
+        )
+        return out.write(f"{op} {out.vector(lane)} {name} to {vector}")
 
     def _own_width(self, value: Value) -> int:
         return self._own_width(value.source) if value.source else value.width
@@ -162,13 +174,13 @@ class Steps:
         lane = lane_of(kind, width)
         vector = out.vector(lane)
         if address.stride == width // 8:
-            name = out.write(f"load {vector}, ptr {self._safe(step.operands[0], address, busy)}, align 1", once=False)
-            return out.made(Value(kind, name, width=width))
+            return out.made(self._loaded(kind, self._safe(step.operands[0], address, busy)))
         self.gathers += 1
         addresses, name = out.at(out.chosen(busy, address, self.value(NOWHERE, "ptr"), 64), 64), "poison"
-        for n in range(out.lanes):
+        for n, which in enumerate(out.order(width)):
+            at = out.order(64).index(which)
             place = out.write(
-                f"inttoptr i64 {out.write(f'extractelement {out.vector(64)} {addresses}, i64 {n}')} to ptr"
+                f"inttoptr i64 {out.write(f'extractelement {out.vector(64)} {addresses}, i64 {at}')} to ptr"
             )
             one = kind if kind in FLOATS else f"i{width}"
             loaded = out.write(f"load {one}, ptr {place}, align 1", once=False)
@@ -181,9 +193,17 @@ class Steps:
             raise UnsuitedError(step.text)
         vector, place = out.vector(lane_of(value.kind, width)), self._safe(step.operands[1], address, busy)
         if busy is not TRUE:
-            old = Value(value.kind, out.write(f"load {vector}, ptr {place}, align 1", once=False), width=width)
-            value = out.chosen(busy, value, old, width)
-        out.lines.append(f"  store {vector} {out.at(value, width)}, ptr {place}, align 1")
+            value = out.chosen(busy, value, self._loaded(value.kind, place), width)
+        name = out.reordered(out.at(value, width), lane_of(value.kind, width), width, 0)
+        # Were it not volatile, LLVM might make a masked store of it, at which AMD's AVX2 is very slow.
+        out.lines.append(
+            f"  store {'' if out.has_mask_registers else 'volatile '}{vector} {name}, ptr {place}, align 1"
+        )
+
+    def _loaded(self, kind: str, place: str) -> Value:
+        out, width = self._out, BITS[kind]
+        name = out.write(f"load {out.vector(lane_of(kind, width))}, ptr {place}, align 1", once=False)
+        return Value(kind, out.reordered(name, lane_of(kind, width), 0, width), width=width)
 
     def _safe(self, operand: str, address: Value, busy: Value) -> str:
         """If one lane may go there, all may. With none busy, only a column of the block is sure to be there."""

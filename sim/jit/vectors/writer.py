@@ -1,7 +1,7 @@
 """Writes vector code: values in whatever width they are wanted, and the logic of masks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -42,10 +42,11 @@ TRUE, FALSE = Value("i1", "true", 0, True), Value("i1", "false", 0, True)
 
 
 class Writer:
-    def __init__(self, tag: str, least: int, registers: Registers, needs: set[str]) -> None:
-        """A register holds all the lanes of a number of `least` bits."""
+    def __init__(self, tag: str, least: int, pairs: bool, registers: Registers, needs: set[str]) -> None:
+        """A register holds all the lanes of a number of `least` bits. For `pairs`, see `order`."""
         self.tag, self.least, self.lanes = tag, least, registers.bits // least
         self.has_mask_registers, self.flag_width = registers.for_masks, 1 if registers.for_masks else least
+        self.pairs = pairs
         self._needs, self._numbers = needs, count()  # `needs` collects the declarations for the module
         self.before: list[str] = []  # the loop
         self.lines: list[str] = []
@@ -66,9 +67,9 @@ class Writer:
             (self.before if fixed else self.lines).append(f"  {name} = {text}")
         return self._known[text]
 
-    def call(self, result: str, function: str, *arguments: tuple[str, str], once: bool = True) -> str:
+    def call(self, result: str, function: str, *arguments: tuple[str, str]) -> str:
         self._needs.add(f"declare {result} @llvm.{function}({', '.join(kind for kind, _ in arguments)})")
-        return self.write(f"call {result} @llvm.{function}({', '.join(map(' '.join, arguments))})", once=once)
+        return self.write(f"call {result} @llvm.{function}({', '.join(map(' '.join, arguments))})")
 
     def cost(self) -> float:
         """Roughly how many instructions each lane will take."""
@@ -76,8 +77,10 @@ class Writer:
         for line in self.lines:
             if (sizes := [int(n) * BITS[kind] for n, kind in _VECTOR.findall(line)]) and not _FREE.search(line):
                 registers = max(max(sizes) / self.lanes / self.least, 1)
-                total += registers * (1.5 if _SLOW.search(line) else 1) * (1.15 if registers > 2 else 1)
-        return total / self.lanes
+                total += registers * (2 if _SLOW.search(line) else 0.75 if "shufflevector" in line else 1)
+        return (
+            total / self.lanes * (1 + self.least // 32 * 0.3)
+        )  # with few registers to a step, each waits for the last
 
     def vector(self, lane: str | int) -> str:
         return f"<{self.lanes} x {f'i{lane}' if isinstance(lane, int) else lane}>"
@@ -132,7 +135,9 @@ class Writer:
             op, first, second = value.logic
             return self.write(f"{op} {self.vector(width)} {self.at(first, width)}, {self.at(second, width)}")
         if value.kind == "i1":
-            return self._resized_flags(self.at(value, value.width) if value.logic else value.name, value.width, width)
+            return self._resized(
+                self.at(value, value.width) if value.logic else value.name, value.width, width, False, True
+            )
         if source := value.source:
             if width <= min(BITS[source.kind], BITS[value.kind]) or value.keeps_number:
                 return self.at(source, width)
@@ -143,18 +148,56 @@ class Writer:
             return self._resized(self.at(source, BITS[value.kind]), BITS[value.kind], width, False)
         return value.name if value.kind in FLOATS else self._resized(value.name, value.width, width, value.is_natural)
 
-    def _resized(self, name: str, old: int, new: int, is_natural: bool) -> str:
-        op = "trunc" if new < old else "zext" if is_natural else "sext"
-        return name if old == new else self.write(f"{op} {self.vector(old)} {name} to {self.vector(new)}")
+    def _resized(self, name: str, old: int, new: int, is_natural: bool, is_flag: bool = False) -> str:
+        if old == new:
+            return name
+        if not self.is_paired(max(old, new)):
+            op = "trunc" if new < old else "zext" if is_natural else "sext"
+            return self.write(f"{op} {self.vector(old)} {name} to {self.vector(new)}")
+        if new < old:
+            if is_flag and old < 64:  # which lets LLVM pack them in one step
+                name = self._signs(name, old)
+            halves = f"<{2 * self.lanes} x i{old // 2}>"
+            name = self.write(f"bitcast {self.vector(old)} {name} to {halves}")
+            name = self.shuffled(halves, name, [2 * self.order(old).index(n) for n in self.order(old // 2)])
+            return self._resized(name, old // 2, new, is_natural, is_flag)
+        low = self._resized(name, old, new // 2, is_natural, is_flag)
+        high = low if is_flag else "zeroinitializer" if is_natural else self._signs(low, new // 2)
+        return self.joined(low, high, new)
 
-    def _resized_flags(self, name: str, old: int, new: int) -> str:
-        if old == 64 and new < old:  # either half will do
-            halves, even = f"<{2 * self.lanes} x i32>", ", ".join(f"i32 {2 * n}" for n in range(self.lanes))
-            name = self.write(f"bitcast {self.vector(64)} {name} to {halves}")
-            name, old = self.write(f"shufflevector {halves} {name}, {halves} poison, {self.vector(32)} <{even}>"), 32
-        if new < old:  # which lets LLVM pack them in one step
-            name = self.write(f"ashr {self.vector(old)} {name}, splat (i{old} {old - 1})")
-        return self._resized(name, old, new, False)
+    def _signs(self, name: str, width: int) -> str:
+        return self.write(f"ashr {self.vector(width)} {name}, splat (i{width} {width - 1})")
+
+    def joined(self, low: str, high: str, width: int) -> str:
+        """Numbers of this width, from their halves."""
+        half = width // 2
+        places = [self.order(half).index(n) + side for n in self.order(width) for side in (0, self.lanes)]
+        name = self.shuffled(self.vector(half), low, places, high)
+        return self.write(f"bitcast <{2 * self.lanes} x i{half}> {name} to {self.vector(width)}")
+
+    def shuffled(self, vector: str, name: str, places: Sequence[int], second: str = "poison") -> str:
+        mask = f"<{len(places)} x i32> <{', '.join(f'i32 {place}' for place in places)}>"
+        return self.write(f"shufflevector {vector} {name}, {vector} {second}, {mask}")
+
+    def is_paired(self, width: int) -> bool:
+        return self.pairs and width > self.least
+
+    def order(self, width: int) -> list[int]:
+        """Of the lanes in a vector of this width. With `pairs`, a lane is in the same half of a register at any width.
+
+        AVX2 is slow to cross between halves, and then only loads and stores need to.
+        """
+        if not self.is_paired(width):
+            return list(range(self.lanes))
+        half, each = self.lanes // 2, 128 // width
+        return [side + start + n for start in range(0, half, each) for side in (0, half) for n in range(each)]
+
+    def reordered(self, name: str, lane: str | int, old: int, new: int) -> str:
+        """From the order of one width to that of another. That of 0 is as in memory."""
+        old_order, new_order = self.order(old), self.order(new)
+        if old_order == new_order:
+            return name
+        return self.shuffled(self.vector(lane), name, [old_order.index(n) for n in new_order])
 
     def _spread(self, value: Value, width: int) -> str:
         lane, name, fixed = value.kind if value.kind in FLOATS else f"i{width}", value.name, value.is_fixed
@@ -167,7 +210,7 @@ class Writer:
         first = self.write(f"insertelement {vector} poison, {lane} {name}, i64 0", fixed)
         name = self.write(f"shufflevector {vector} {first}, {vector} poison, {self.vector(32)} zeroinitializer", fixed)
         if value.stride:
-            offsets = ", ".join(f"{lane} {_wrapped(value.stride * n, width)}" for n in range(self.lanes))
+            offsets = ", ".join(f"{lane} {_wrapped(value.stride * n, width)}" for n in self.order(width))
             name = self.write(f"add {vector} {name}, <{offsets}>")
         return name
 
