@@ -34,7 +34,7 @@ class RunJob:
         return self.schedule.tables
 
     def __call__(self, units: range) -> Tally:
-        return self.count(self.schedule.play(units))
+        return self.count(self.schedule.play(units, pooled=len(self.schedule.bots) == 1))
 
     def count(self, played: dict[int, Rows]) -> Tally:
         schedule, tally = self.schedule, Tally()

@@ -72,10 +72,12 @@ class Schedule:
         count = len(self.seatings)
         return units if self.shared_deals else units[(seating - units.start) % count :: count]
 
-    def play(self, units: range) -> dict[int, Rows]:
+    def play(self, units: range, *, pooled: bool = False) -> dict[int, Rows]:
         """The rows of each seating that has any of these deals."""
         dealt = ((seating, self.deals(seating, units)) for seating in range(len(self.seatings)))
-        return {seating: self.tables[seating].play(self.seed, deals) for seating, deals in dealt if deals}
+        return {
+            seating: self.tables[seating].play(self.seed, deals, pooled=pooled) for seating, deals in dealt if deals
+        }
 
 
 def _told_apart(line_up: Sequence[Bot], ruleset: Ruleset) -> list[Bot]:

@@ -50,6 +50,7 @@ class Header(Record):
     counted: int  # a bit for each counter that these rules use
     kept_counters: int  # how many those are
     kept: Annotated[Numbers, stored("i8", COUNTERS)]  # and which
+    pooled: int  # whether the rows hold each count for the whole table, and not for each seat
     barred: Annotated[Numbers, stored("i8", DECISIONS)]  # for each handicap, a bit for each seat under it
     alike: Annotated[Numbers, stored("i8", SEATS)]  # a bit for each seat with the same strategy: one call serves all
     deciders: Annotated[Stack, stored("i8", SEATS, DECISIONS)]

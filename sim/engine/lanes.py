@@ -117,7 +117,7 @@ def is_barred(t: Block, handicap: int, seat: int) -> bool:
 @shared
 def counter_row(t: Block, place: int, seat: int) -> Numbers:
     """The column for a seat's count of the counter `t.kept[place]`."""
-    return row(t, FIRST_COUNTER + place * t.players + seat)
+    return row(t, FIRST_COUNTER + (place if t.pooled else place * t.players + seat))
 
 
 @shared

@@ -38,7 +38,7 @@ class Rows:
 
     winner: Column
     turns: Column
-    counts: dict[str, Column]  # each counter, by seat and game
+    counts: dict[str, Column]  # each counter, by seat and game; if they are pooled, one seat has all the table's
     half_time_leader: Column  # these four are filled by `Table.drama` alone
     lead_changes: Column
     longest_wait: Column  # the most turns in a row that any seat sat through
@@ -73,8 +73,9 @@ class Sitting:
         half_times: Column | None = None,
         narrated: bool = False,
         heard: Collection[Way] = (),
-        most_lanes: int = int(__import__("os").environ.get("ML", LANES)),
+        most_lanes: int = LANES,
         side_by_side: bool = False,
+        pooled: bool = False,
     ) -> None:
         """A compiled way that is `heard` gets its questions from `steps`, as an uncompiled one does.
 
@@ -116,9 +117,10 @@ class Sitting:
         kept = [names.index(name) for name in self._counters if name in names]
         np.asarray(t.kept)[: len(kept)] = kept
         t.kept_counters, t.counted = len(kept), sum(1 << counter for counter in kept)
-        columns = lanes.FIRST_COUNTER + len(self._counters) * t.players
+        t.pooled, each = pooled, 1 if pooled else t.players
+        columns = lanes.FIRST_COUNTER + len(self._counters) * each
         self.written = np.empty((columns, _row_length(len(deals))), np.int32)
-        self.written[lanes.FIRST_COUNTER + len(kept) * t.players :] = 0  # the rule files' are counted in place
+        self.written[lanes.FIRST_COUNTER + len(kept) * each :] = 0  # the rule files' are counted in place
         t.rows, t.row_length = self.written.ctypes.data, self.written.shape[1]
         if half_times is not None:
             t.follows_lead = True

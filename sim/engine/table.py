@@ -87,9 +87,9 @@ class Table:
         """Start one deal, in which every decision is a `Question`, even for a compiled strategy."""
         return Sitting(self.ruleset, self.bots, seed, range(deal, deal + 1), narrated=narrated, heard=self.ways)
 
-    def play(self, seed: int, deals: range, half_times: Column | None = None) -> Rows:
-        """Play these deals to their ends."""
-        return self.sit(seed, deals, half_times=half_times).finish()
+    def play(self, seed: int, deals: range, half_times: Column | None = None, *, pooled: bool = False) -> Rows:
+        """Play these deals to their ends. If nobody will ask whose a count was, it is quicker to have them `pooled`."""
+        return Sitting(self.ruleset, self.bots, seed, deals, half_times, pooled=pooled).finish()
 
     def drama(self, seed: int, deals: range) -> Rows:
         """Play them twice: the first time says when half time is, and the second follows the lead and the waits."""

@@ -162,18 +162,6 @@ def address_of(_: Any, record: Any) -> Any:
 
 
 @primitive
-def fetch_ahead(_: Any, numbers: Any, place: Any) -> Any:
-    """Have the processor fetch `numbers[place]`, which will soon be written. There need be no such place."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        given = [builder.bitcast(builder.gep(args[0], [args[1]]), cgutils.voidptr_t), *map(ir.IntType(32), (1, 3, 1))]
-        kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), given)
-
-    return types.none(numbers, types.int64), generate
-
-
-@primitive
 def array_at(_: Any, address: Any, length: Any) -> Any:
     """The floats at an address, as an array that owns nothing. numba's `carray` needs reference counting."""
     kind = types.float64[::1]

@@ -18,7 +18,7 @@ from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import OUT, PILE, SHARES, STOCK, CheatBlock
 from bluffsim.sim.jit.bits import as_int64, either
-from bluffsim.sim.jit.compiler import fetch_ahead, kernel, scratch
+from bluffsim.sim.jit.compiler import kernel, scratch
 from bluffsim.sim.jit.lane_loops import in_lanes
 
 room_for_a_column, room_for_shares = scratch(int32, LANES), scratch(int32, SHARES * LANES)
@@ -46,14 +46,14 @@ def close_game(t: CheatBlock, lane: int) -> None:
     if winner >= 0 and not t.counts[c.FOURS_FINISHES, winner, lane]:
         by_a_play = c.LYING_FINISHES if t.last_lie[lane] else c.TRUE_FINISHES
         t.counts[c.RULE_FINISHES if t.ruled[lane] else by_a_play, winner, lane] = 1
-    rows, entry, row_length = row(t, FIRST_COUNTER), as_int64(game), t.row_length
-    for column in range(t.kept_counters * players):  # stores wait for their lines one by one, and these do not
-        fetch_ahead(rows, entry + column * row_length)
+    rows, entry, row_length, pooled = row(t, FIRST_COUNTER), as_int64(game), t.row_length, t.pooled
     for place in range(t.kept_counters):
-        counts = t.counts[t.kept[place]]
+        counts, count = t.counts[t.kept[place]], 0
         for seat in range(players):
-            rows[entry], counts[seat, lane] = counts[seat, lane], 0
-            entry += row_length
+            count, counts[seat, lane] = count + counts[seat, lane], 0
+            if not pooled or seat == players - 1:
+                rows[entry], count = count, 0
+                entry += row_length
 
 
 @kernel

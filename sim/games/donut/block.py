@@ -96,6 +96,7 @@ class DonutBlock(Block):
 
 
 _numbers_at = numbers_at(np.int64)
+_EVEN_SEATS = 0x00FF00FF00FF00FF
 
 
 @shared
@@ -106,6 +107,13 @@ def of_seat(by_seat: int, seat: int) -> int:
 @shared
 def for_seat(amount: int, seat: int) -> int:
     return amount << 8 * (seat & 7)
+
+
+@shared
+def of_all_seats(by_seat: int) -> int:
+    twos = (by_seat & _EVEN_SEATS) + (by_seat >> 8 & _EVEN_SEATS)
+    fours = twos + (twos >> 32)
+    return fours + (fours >> 16) & 0xFFFF
 
 
 def _compiled_deck(t: DonutBlock) -> Deck:

@@ -7,7 +7,7 @@ from bluffsim.sim.engine.chance import TABLE_STREAMS, below, draw
 from bluffsim.sim.engine.lanes import counter_row, open_extras, open_game, write_outcomes
 from bluffsim.sim.engine.record import LANES, Numbers
 from bluffsim.sim.games.donut import counters as c
-from bluffsim.sim.games.donut.block import DonutBlock, deck_of, for_seat, of_seat
+from bluffsim.sim.games.donut.block import DonutBlock, deck_of, for_seat, of_all_seats, of_seat
 from bluffsim.sim.games.donut.cards import NO_PLACE
 from bluffsim.sim.jit.bits import count_bits, either, lowest_bit, nth_bit
 from bluffsim.sim.jit.compiler import kernel, scratch
@@ -73,9 +73,9 @@ def close_games(t: DonutBlock) -> None:
     write_outcomes(t, 0, t.width)
     for place in range(t.kept_counters):
         counts = t.counts[t.kept[place]]
-        for seat in range(t.players):
-            row = counter_row(t, place, seat)
+        for seat in range(1 if t.pooled else t.players):
+            row, pooled = counter_row(t, place, seat), t.pooled
             for i in each_lane(t):
-                row[first + i] = of_seat(counts[i], seat)
+                row[first + i] = of_all_seats(counts[i]) if pooled else of_seat(counts[i], seat)
         for i in each_lane(t):
             counts[i] = 0
