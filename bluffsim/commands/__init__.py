@@ -1,5 +1,6 @@
 """The command line. A command's module imports nothing heavy at the top, so that `--help` answers at once."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -103,4 +104,5 @@ def main() -> None:
         # A strategy may still be looping in a thread, and would crash when Python frees its code.
         sys.stderr.flush()
         os._exit(status)
+    gc.freeze()  # or Python searches all of numba and pandas for garbage on its way out
     raise SystemExit(status)

@@ -38,6 +38,7 @@ class Header(Record):
     width: int  # the lanes in use
     most_lanes: int
     engine: int  # the address of the game's `advance`
+    dealer: int  # and of its `replace_games`, which is compiled apart so that another core can take it
     rows: int  # the address of what finished games leave
     row_length: int
     memories: int  # the address of the seats' memories

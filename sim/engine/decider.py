@@ -1,4 +1,4 @@
-"""Wraps a strategy's function, which is about one game, in a loop over the block that LLVM can vectorise."""
+"""Wraps a strategy's function, which is about one game, in a loop over the block that can be vectorised."""
 
 from collections import namedtuple
 from collections.abc import Callable
@@ -25,7 +25,6 @@ CASTS: dict[type, str] = {float: "np.float64", int: "np.int64", bool: "bool"}
 
 # Only our own names and numbers are ever filled in. The view holds just the fields that the strategy mentions.
 # Answers go to the stack first: then LLVM knows that no store changes the block, and keeps the rules in registers.
-# They are checked in a loop of their own, since two short chains of dependent steps run faster than one long one.
 _LOOP = """
 def decide_in_every_lane(address):
     t = block_at(address)

@@ -10,7 +10,7 @@ from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.follower import enforcer
 from bluffsim.sim.engine.moments import adder
 from bluffsim.sim.engine.scribe import view_scribe
-from bluffsim.sim.engine.sitting import advancer, decisions_of, driver
+from bluffsim.sim.engine.sitting import advancer, dealer, decisions_of, driver
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.jit.crew import share_out
 from bluffsim.sim.jit.program import Program
@@ -46,7 +46,12 @@ def compile_ahead(tables: Iterable[Table], cores: int, tell: Callable[[str], Non
     decisions: dict[tuple[int, Program], _BuiltIn] = {}
     for table in tables:
         game = table.ruleset.game
-        needed = {advancer: True, enforcer: table.ruleset.rules.house_rules, view_scribe: table.needs_scribe}
+        needed = {
+            advancer: True,
+            dealer: True,
+            enforcer: table.ruleset.rules.house_rules,
+            view_scribe: table.needs_scribe,
+        }
         engines |= {(part, game.name): game for part in needed if needed[part]}
         for index, name in decisions_of(table.ruleset):
             ways = (bot.ways[name] for bot in table.bots if bot)

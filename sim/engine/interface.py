@@ -51,6 +51,7 @@ class Decision:
 class Engine:
     block: type[Block]
     advance: Callable[[int], int]  # see lanes.py
+    replace_games: Callable[[int], int]  # closes those that are over, and deals: `advance` calls it at `t.dealer`
     set_up: Callable[[Any, Any, frozenset[str]], None]  # (block, rules, the names that the strategies read)
     decisions: Sequence[Decision]
     view: type

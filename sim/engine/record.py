@@ -92,11 +92,7 @@ def _scalar(name: str) -> property:
 
 
 def _layout(declared: Mapping[str, np.dtype[Any]]) -> np.dtype[Any]:
-    """What the lanes share, and then their columns. A span, such as `i4_stacks`, covers all the columns of a kind.
-
-    Plain columns lie together, apart from stacks of them. Before a vectorised loop, LLVM checks at run time that a
-    seat's row is outside the whole range of plain columns that the loop uses, and if not takes a slow path in silence.
-    """
+    """What the lanes share, and then their columns. A span, such as `i4_stacks`, covers all the columns of a kind."""
     columns = {name: kind for name, kind in declared.items() if kind.shape[-1:] == (ROW,)}
     head = np.dtype([(name, kind) for name, kind in declared.items() if name not in columns], align=True)
     fields = {name: (field[0], field[1]) for name, field in (head.fields or {}).items()}

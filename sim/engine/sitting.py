@@ -57,6 +57,10 @@ def advancer(game: Game, on_compile: Callable[[], None] | None = None) -> Entry:
     return entry(cache.digest(cache.sources(game.name), "advance"), lambda: Engine.of(game).advance, on_compile)
 
 
+def dealer(game: Game, on_compile: Callable[[], None] | None = None) -> Entry:
+    return entry(cache.digest(cache.sources(game.name), "deal"), lambda: Engine.of(game).replace_games, on_compile)
+
+
 def decisions_of(ruleset: Ruleset) -> list[tuple[int, str]]:
     """The number and the name of each that can come up."""
     names = ruleset.rules.decisions()
@@ -105,6 +109,7 @@ class Sitting:
         self._make_room(names_read, 1 if one_lane else min(most_lanes, len(deals)))
         np.asarray(t.game)[:] = NOBODY
         self._drive, t.engine = driver(), advancer(ruleset.game).address
+        t.dealer = dealer(ruleset.game).address
         self.deciders: dict[tuple[int, int], Entry | Asker] = {}
         self.askers: dict[tuple[int, int], Asker] = {}  # those of them that `steps` calls
         self.stood_in_for: set[str] = set()

@@ -10,7 +10,7 @@ from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.follower import enforcer, follower
 from bluffsim.sim.engine.scribe import view_scribe
-from bluffsim.sim.engine.sitting import Column, Rows, Sitting, advancer, decisions_of, driver
+from bluffsim.sim.engine.sitting import Column, Rows, Sitting, advancer, dealer, decisions_of, driver
 from bluffsim.sim.jit.compile_errors import CompileError, WrongReturn, compile_all
 from bluffsim.sim.rules.variants import Ruleset
 
@@ -44,6 +44,7 @@ class Table:
     def _compile(self, tell: Callable[[str], None]) -> None:
         game = self.ruleset.game
         advancer(game, lambda: tell(game.title))
+        dealer(game, lambda: tell(game.title))
         driver(lambda: tell(game.title))
         if self.needs_scribe:
             view_scribe(game, lambda: tell(game.title))

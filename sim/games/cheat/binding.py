@@ -8,6 +8,7 @@ from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat import history
 from bluffsim.sim.games.cheat.block import CheatBlock, set_up
 from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried, is_lie
+from bluffsim.sim.games.cheat.deal import replace_games
 from bluffsim.sim.games.cheat.survey import survey
 from bluffsim.sim.games.cheat.turn import advance
 from bluffsim.sim.games.cheat.view import Move, PastTurn, Player, Rules, View
@@ -116,6 +117,7 @@ TRUTHS: dict[str, tuple[object, Callable[[CheatBlock, int, int], object]]] = {
 ENGINE = Engine(
     block=CheatBlock,
     advance=advance,
+    replace_games=replace_games,
     set_up=set_up,
     decisions=(
         Decision(

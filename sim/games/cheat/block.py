@@ -1,5 +1,6 @@
 """The facts of a block of Cheat games. A set of cards or of ranks is stored as its `bits`."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -11,6 +12,7 @@ from bluffsim.sim.games.cheat.cards import JOKER, only
 from bluffsim.sim.games.cheat.counters import COUNTERS
 from bluffsim.sim.games.cheat.rules import MOST_CARDS, RANK_NAMES, CheatRules
 from bluffsim.sim.games.cheat.view import Rules
+from bluffsim.sim.jit.compiler import record_at
 
 SHARES = SEATS + 1  # of a deal: the hands, and then the undealt cards
 PLAY, DOUBT = range(2)
@@ -81,6 +83,9 @@ class CheatBlock(Block):
     seen: Annotated[Stacks, stored("i8", SEATS, SEATS, ROW)]  # by one seat, going into another's hand
     declined: Column16  # this turn, a bit a seat, for the log
     spotters: Column16
+
+
+block_at: Callable[[int], CheatBlock] = record_at(CheatBlock.layout)
 
 
 def set_up(t: CheatBlock, rules: CheatRules, names_read: frozenset[str]) -> None:

@@ -16,7 +16,7 @@ from bluffsim.sim.engine.lanes import (
 )
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.games.cheat import counters as c
-from bluffsim.sim.games.cheat.block import OUT, PILE, SHARES, STOCK, CheatBlock
+from bluffsim.sim.games.cheat.block import OUT, PILE, SHARES, STOCK, CheatBlock, block_at
 from bluffsim.sim.jit.bits import as_int64, either
 from bluffsim.sim.jit.compiler import kernel, scratch
 from bluffsim.sim.jit.lane_loops import in_lanes
@@ -24,8 +24,8 @@ from bluffsim.sim.jit.lane_loops import in_lanes
 room_for_a_column, room_for_shares = scratch(int32, LANES), scratch(int32, SHARES * LANES)
 
 
-@kernel
-def replace_finished_games(t: CheatBlock) -> None:
+def replace_games(address: int) -> int:
+    t = block_at(address)
     for lane in range(t.width - 1, -1, -1):
         if t.next[lane] == NO_SEAT:
             if t.game[lane] != NOBODY:
@@ -37,6 +37,7 @@ def replace_finished_games(t: CheatBlock) -> None:
                 deal_ahead(t)
             take_deal(t, lane)
             t.dealt += 1
+    return 0
 
 
 @kernel

@@ -14,11 +14,10 @@ from bluffsim.sim.engine.house import (
 )
 from bluffsim.sim.games.cheat import block as b
 from bluffsim.sim.games.cheat import counters as c
-from bluffsim.sim.games.cheat.block import PILE, CheatBlock
+from bluffsim.sim.games.cheat.block import PILE, CheatBlock, block_at
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.moves import FACE_DOWN, JUST_CALLED, move_cards
 from bluffsim.sim.games.cheat.table import EMPTIED, ENDED, MOVING, Table, printed_winner, turn_of
-from bluffsim.sim.games.cheat.turn import block_at
 from bluffsim.sim.jit.bits import as_int64
 from bluffsim.sim.jit.compiler import kernel, shared
 

@@ -10,11 +10,10 @@ from bluffsim.sim.engine.rule_counters import Counters, own_counters
 from bluffsim.sim.engine.rule_table import end_game, index_of, lane_of, only_in, refuse_now, refusing, step_of
 from bluffsim.sim.games.cheat import block as b
 from bluffsim.sim.games.cheat.binding import rules_told
-from bluffsim.sim.games.cheat.block import OUT, PILE, STOCK, CheatBlock
+from bluffsim.sim.games.cheat.block import OUT, PILE, STOCK, CheatBlock, block_at
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.counting import leader_of
 from bluffsim.sim.games.cheat.moves import cards_in
-from bluffsim.sim.games.cheat.turn import block_at
 from bluffsim.sim.games.cheat.view import Rules
 from bluffsim.sim.jit.bits import as_int64
 from bluffsim.sim.jit.compiler import compiled_as, shared

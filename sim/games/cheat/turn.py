@@ -4,8 +4,6 @@
 processor can take many at once: it uses `either(condition, yes, no)` for `if`, and `&` and `|` for `and` and `or`.
 """
 
-from collections.abc import Callable
-
 from bluffsim.sim.engine.block import NO_SEAT
 from bluffsim.sim.engine.house import follow_rules
 from bluffsim.sim.engine.lanes import DONE, QUESTION, TURN_OVER, is_barred
@@ -20,15 +18,13 @@ from bluffsim.sim.games.cheat.block import (
     PLAY,
     TAKER,
     CheatBlock,
+    block_at,
 )
 from bluffsim.sim.games.cheat.cards import NO_RANKS, Cards, Ranks, can_play_truly, has_other_ranks, is_whole_hand, only
-from bluffsim.sim.games.cheat.deal import replace_finished_games
 from bluffsim.sim.jit.bits import as_int16, as_int32, either
-from bluffsim.sim.jit.compiler import kernel, record_at, shared
+from bluffsim.sim.jit.compiler import call_entry, kernel, shared
 from bluffsim.sim.jit.lane_loops import each_lane
 from bluffsim.sim.rules.game import CALLING, LYING
-
-block_at: Callable[[int], CheatBlock] = record_at(CheatBlock.layout)
 
 
 def advance(address: int) -> int:
@@ -82,7 +78,7 @@ def advance(address: int) -> int:
     while t.width:
         t.mover = (t.mover + 1) % t.players
         if t.mover == 0:
-            replace_finished_games(t)
+            call_entry(t.dealer, t)
             follow_rules(t, AFTER_DEAL)
         if ask_the_mover(t):
             allow_ranks(t)

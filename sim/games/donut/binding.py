@@ -22,6 +22,7 @@ from bluffsim.sim.games.donut.cards import (
     Deck,
     believes,
 )
+from bluffsim.sim.games.donut.deal import replace_games
 from bluffsim.sim.games.donut.survey import survey
 from bluffsim.sim.games.donut.turn import advance
 from bluffsim.sim.games.donut.view import PastTurn, Player, Responses, Rules, Turn, View
@@ -170,6 +171,7 @@ def _response(name: str, prompt: str) -> Decision:
 ENGINE = Engine(
     block=DonutBlock,
     advance=advance,
+    replace_games=replace_games,
     set_up=b.set_up,
     decisions=(
         Decision(

@@ -5,6 +5,7 @@ integer, which a shift reaches in any lane. No count passes 255: every turn cost
 and under rule files a game is cut off in time.
 """
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -17,7 +18,7 @@ from bluffsim.sim.games.donut.counters import COUNTERS
 from bluffsim.sim.games.donut.rules import MOST_PLAYERS, DonutRules
 from bluffsim.sim.games.donut.view import Rules
 from bluffsim.sim.jit.bits import usually_short
-from bluffsim.sim.jit.compiler import compiled_as, numbers_at, shared
+from bluffsim.sim.jit.compiler import compiled_as, numbers_at, record_at, shared
 
 CLAIM, GUESS, DECLARE, JOIN, JUDGE, CHALLENGE, NO_QUESTION = range(7)
 NO_SOUND, FORGOTTEN, RIGHT_SOUND, WRONG_SOUND = range(4)
@@ -95,6 +96,7 @@ class DonutBlock(Block):
     logged_lives: Column64
 
 
+block_at: Callable[[int], DonutBlock] = record_at(DonutBlock.layout)
 _numbers_at = numbers_at(np.int64)
 _EVEN_SEATS = 0x00FF00FF00FF00FF
 

@@ -7,7 +7,7 @@ from bluffsim.sim.engine.chance import TABLE_STREAMS, below, draw
 from bluffsim.sim.engine.lanes import counter_row, open_extras, open_game, write_outcomes
 from bluffsim.sim.engine.record import LANES, Numbers
 from bluffsim.sim.games.donut import counters as c
-from bluffsim.sim.games.donut.block import DonutBlock, deck_of, for_seat, of_all_seats, of_seat
+from bluffsim.sim.games.donut.block import DonutBlock, block_at, deck_of, for_seat, of_all_seats, of_seat
 from bluffsim.sim.games.donut.cards import NO_PLACE
 from bluffsim.sim.jit.bits import count_bits, either, lowest_bit, nth_bit
 from bluffsim.sim.jit.compiler import kernel, scratch
@@ -16,6 +16,17 @@ from bluffsim.sim.jit.lane_loops import each_lane
 DRAW_STREAM = TABLE_STREAMS
 
 room_for_draws = scratch(uint32, LANES)
+
+
+def replace_games(address: int) -> int:
+    """Says whether there were any left to deal."""
+    t = block_at(address)
+    if t.dealt:
+        close_games(t)
+    if t.dealt == t.games:
+        return False
+    deal(t)
+    return True
 
 
 @kernel

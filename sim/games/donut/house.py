@@ -5,7 +5,7 @@ from bluffsim.sim.engine.chance import below, draw
 from bluffsim.sim.engine.house import ENDING, RAISED, House, Step, consult, note_ruling, object_to, open_house
 from bluffsim.sim.games.donut import block as b
 from bluffsim.sim.games.donut import counters as c
-from bluffsim.sim.games.donut.block import DonutBlock, for_seat, of_seat
+from bluffsim.sim.games.donut.block import DonutBlock, block_at, for_seat, of_seat
 from bluffsim.sim.games.donut.cards import ANIMAL, DONUT, NUMBER
 from bluffsim.sim.games.donut.deal import DRAW_STREAM
 from bluffsim.sim.games.donut.rules import MOST_LIVES_WON, MOST_TURNS
@@ -19,7 +19,6 @@ from bluffsim.sim.games.donut.table import (
     speaker_of,
     turn_of,
 )
-from bluffsim.sim.games.donut.turn import block_at
 from bluffsim.sim.jit.bits import as_int64, count_bits, lowest_bit, nth_bit
 from bluffsim.sim.jit.compiler import kernel, shared
 from bluffsim.sim.jit.lane_loops import each_lane

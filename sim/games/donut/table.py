@@ -10,11 +10,10 @@ from bluffsim.sim.engine.rule_counters import Counters, own_counters
 from bluffsim.sim.engine.rule_table import end_game, index_of, lane_of, only_in, refuse_now, refusing, step_of
 from bluffsim.sim.games.donut import block as b
 from bluffsim.sim.games.donut.binding import card, claim, rules_told
-from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
+from bluffsim.sim.games.donut.block import DonutBlock, block_at, deck_of, of_seat
 from bluffsim.sim.games.donut.cards import Card, Cards, Claim, believes
 from bluffsim.sim.games.donut.counting import leader_of
 from bluffsim.sim.games.donut.seats import is_over, left_of
-from bluffsim.sim.games.donut.turn import block_at
 from bluffsim.sim.games.donut.view import Rules
 from bluffsim.sim.jit.bits import as_int64, highest_bit, lowest_bit
 from bluffsim.sim.jit.compiler import compiled_as, shared

@@ -4,8 +4,6 @@
 processor can take many at once: it uses `either(condition, yes, no)` for `if`, and `&` and `|` for `and` and `or`.
 """
 
-from collections.abc import Callable
-
 from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.house import follow_rules
 from bluffsim.sim.engine.lanes import DONE, TURN_OVER
@@ -25,22 +23,21 @@ from bluffsim.sim.games.donut.block import (
     STYLE,
     WINNER,
     DonutBlock,
+    block_at,
     deck_of,
     for_seat,
     of_seat,
 )
 from bluffsim.sim.games.donut.cards import ANIMAL, DONUT, NO_PLACE, NUMBER, Claim
 from bluffsim.sim.games.donut.counters import LOST_GUESSING, LOST_SPEAKING
-from bluffsim.sim.games.donut.deal import close_games, deal, draw_cards
+from bluffsim.sim.games.donut.deal import draw_cards
 from bluffsim.sim.games.donut.seats import ask, card_of, discard, is_living, is_over, left_of, lose, next_living
 from bluffsim.sim.jit.bits import either
-from bluffsim.sim.jit.compiler import kernel, record_at, shared
+from bluffsim.sim.jit.compiler import call_entry, kernel, shared
 from bluffsim.sim.jit.lane_loops import each_lane
 from bluffsim.sim.rules.game import CALLING, LYING
 
 START, DONUT_ROUND, CLAIMING, RESPONDING, JUDGING, SHOWING = range(6)
-
-block_at: Callable[[int], DonutBlock] = record_at(DonutBlock.layout)
 
 
 def advance(address: int) -> int:
@@ -65,11 +62,8 @@ def advance(address: int) -> int:
     while True:  # one turn
         if due(t, START):
             while not start_turn(t):
-                if t.dealt:
-                    close_games(t)
-                if t.dealt == t.games:
+                if not call_entry(t.dealer, t):
                     return DONE
-                deal(t)
                 follow_rules(t, AFTER_DEAL)
             follow_rules(t, STYLE)
             if t.logs[TURN_LOG]:
