@@ -1,10 +1,11 @@
 """Operations on bits that are one instruction when compiled, and give the same answer in Python."""
 
+import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 
@@ -35,12 +36,17 @@ def _select(context: Any, condition: Any, yes: Any, no: Any) -> Any:
         flag, *sides = args
         if not isinstance(sides[0].type, ir.BaseStructType):
             return builder.select(flag, *sides)
-        # Of a value such as `Cards`, field by field: LLVM vectorises no choice between whole structures.
+        # Of a value such as `Cards`, field by field: a choice between whole structures is not vectorised.
         fields = zip(*(cgutils.unpack_tuple(builder, side, len(side.type)) for side in sides), strict=True)
         return cgutils.make_anonymous_struct(builder, [builder.select(flag, *pair) for pair in fields], sides[0].type)
 
     kind = context.unify_pairs(types.unliteral(yes), types.unliteral(no))
     return kind(types.boolean, kind, kind), generate
+
+
+# The optimiser takes the mark out again. Code that numba compiles for anyone else calls this in its place.
+_UNMARKED = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(int)
+binding.add_symbol(USUALLY_SHORT, ctypes.cast(_UNMARKED, ctypes.c_void_p).value)
 
 
 @primitive

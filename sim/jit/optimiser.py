@@ -1,5 +1,6 @@
 """What is done to an entry point's whole module before it becomes machine code."""
 
+import logging
 import re
 from typing import Any
 
@@ -41,14 +42,22 @@ def optimised(module: Any, generator: Any) -> Any:
     finally:
         binding.set_option("", "-unroll-runtime=true")
     _run(module, generator, "lower_switch", "loop_simplify", "lcssa", "instruction_namer")
-    text = vectorised(str(module), _registers(generator))
-    text = re.sub(rf"(?:tail )?call i64 @{USUALLY_SHORT}\((.*)\).*", r"add \1, 0", text)
-    text = re.sub(r"(?m)^define .* @NRT_(incref|decref)\(.*\n(?:.*\n)*?\}$", lambda found: _COUNTS[found[1]], text)
-    result = binding.parse_assembly(text)
+    try:
+        result = _parsed(vectorised(str(module), _registers(generator)))
+    except Exception:  # users' code can hold anything, and vectors are only for speed
+        logging.getLogger(__name__).debug("%s is not vectorised", module.name, exc_info=True)
+        result = _parsed(str(module))
     result.name = module.name
-    result.verify()
     _run(result, generator, "always_inliner", "aggressive_dce", "simplify_cfg", "global_dead_code_eliminate")
     return result
+
+
+def _parsed(text: str) -> Any:
+    text = re.sub(rf"(?:tail )?call i64 @{USUALLY_SHORT}\((.*)\).*", r"add \1, 0", text)
+    text = re.sub(r"(?m)^define .* @NRT_(incref|decref)\(.*\n(?:.*\n)*?\}$", lambda found: _COUNTS[found[1]], text)
+    module = binding.parse_assembly(text)
+    module.verify()
+    return module
 
 
 def _run(module: Any, generator: Any, *names: str) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bluffsim.sim.jit.vectors.code import BITS, FLOATS, Function, Step, constant
 
-USUALLY_SHORT = "lanes.usually_short"  # see `lane_loops.usually_short`
+USUALLY_SHORT = "lanes.usually_short"  # see `bits.usually_short`
 MOST_SHORT = 2**31 - 1
 
 
