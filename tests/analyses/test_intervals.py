@@ -1,6 +1,5 @@
 import numpy as np
 
-from bluffsim.analyses.balance.ranking import Ranking
 from bluffsim.analyses.stats.intervals import Estimate, apart, wilson
 
 
@@ -21,6 +20,6 @@ def test_a_real_change_is_seen():
 
 
 def test_a_ranking_of_many_needs_a_wider_gap_than_one_of_two():
-    ends = {"a": Estimate(0.50, 0.49, 0.51), "b": Estimate(0.521, 0.511, 0.531)}
-    assert Ranking.of(ends).clear
-    assert not Ranking.of(ends | dict.fromkeys("cdefgh", Estimate(0.51, 0.50, 0.52))).clear
+    ends = Estimate(0.50, 0.49, 0.51), Estimate(0.521, 0.511, 0.531)
+    assert apart(*ends, among=2)
+    assert not apart(*ends, among=8)

@@ -53,7 +53,7 @@ def test_a_narrow_peak_in_a_wide_range_is_found_from_nearby(tmp_path):
 
 def test_the_gain_is_measured_on_deals_that_the_search_never_saw(monkeypatch):
     played, play, contest = [], Table.play, Arena.contest
-    monkeypatch.setattr(Table, "play", lambda table, seed, deals: played.append(deals) or play(table, seed, deals))
+    monkeypatch.setattr(Table, "play", lambda *given, **how: played.append(given[2]) or play(*given, **how))
     monkeypatch.setattr(Arena, "contest", lambda *given: played.append("contest") or contest(*given))
     result = tune()
     last = len(played) - played[::-1].index("contest")

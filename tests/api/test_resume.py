@@ -183,7 +183,7 @@ def test_a_changed_strategy_is_refused_even_if_the_first_games_would_not_show_it
 def test_an_engine_that_plays_differently_is_refused(monkeypatch, games):
     run(out="r.json", games=games)
     play = Table.play
-    monkeypatch.setattr(Table, "play", lambda self, seed, deals: play(self, seed + 1, deals))
+    monkeypatch.setattr(Table, "play", lambda self, seed, deals, **how: play(self, seed + 1, deals, **how))
     assert "plays differently" in refusal()
 
 

@@ -55,6 +55,13 @@ def test_a_block_plays_the_same_games_as_one_lane(game, tables):
         assert turns_told == narrated.rows.turns.sum()
 
 
+def test_pooled_counts_are_those_of_all_the_seats(game, tables):
+    for table in tables[game]:
+        by_seat, pooled = table.play(SEED, DEALS), table.play(SEED, DEALS, pooled=True)
+        by_seat.counts.update({name: counts.sum(axis=0, keepdims=True) for name, counts in by_seat.counts.items()})
+        assert np.array_equal(columns(pooled), columns(by_seat)), table.ruleset
+
+
 def test_a_block_plays_the_same_games_as_plain_python(game, tables):
     for table in tables[game]:
         plain = Table(table.ruleset.uncompiled(), [bot.uncompiled() for bot in table.bots])
