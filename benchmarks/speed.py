@@ -1,6 +1,6 @@
 """Times the real `bluffsim run` beside the plain C baselines, and prints the table of docs/speed.md.
 
-    python benchmarks/speed.py [--quick] [--target CPU] [SECTION ...]
+    python benchmarks/speed.py [--quick] [--target CPU ...] [SECTION ...]
 
 Start-up is set aside by subtracting the time of a run of one game. The two sides of a ratio take turns, and the median
 round counts, so that a busy moment on the machine favours neither.
@@ -18,14 +18,22 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
-import bluffsim
 from bluffsim.sim.rules.variants import games, recipe
 from bluffsim.strategies.cheat import simple
 from bluffsim.strategies.donut import simple as donut_simple
 
 HERE = Path(__file__).parent
 MULTI_CARD = "--variant multi-card --strategy simple --set opening_rank=2"
+DECISION_ROWS = """
+import sys, time, bluffsim
+variant, count = sys.argv[1], int(sys.argv[2])
+bluffsim.run(variant, strategy="simple", games=1, decisions=1, progress=False)
+start = time.process_time()
+rows = bluffsim.run(variant, strategy="simple", games=count, seed=1, decisions=count, progress=False).decisions
+print(len(rows) / (time.process_time() - start))
+"""
 
 
 class Timing(NamedTuple):
@@ -135,8 +143,15 @@ class Benchmark:
         tables = ["--variant number-bluff --strategy simple", "--variant number-bluff"]
         built_in, default = self.medians("turns", *(self.bluffsim(table, 8) for table in tables))
         yield "the same in `number-bluff`", f"{default / built_in:.2f}×"
-        whole = run("--variant multi-card", 1_000_000).seconds
+        whole = median(run("--variant multi-card", 1_000_000).seconds for _ in range(self.rounds))
         yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s"
+
+    def strong(self) -> Iterator[Line]:
+        millions = {"simple": 2, "expert": 0.4, "champion": 0.03}
+        measures = [self.bluffsim(f"--variant multi-card --strategy {name}", millions[name]) for name in millions]
+        usual, *times = self.medians("turns", *measures)
+        for name, taken in zip(list(millions)[1:], times, strict=True):
+            yield f"a multi-card turn of `{name}`, in turns of `simple`", f"{taken / usual:.1f} ({taken:,.0f} ns)"
 
     def python(self) -> Iterator[Line]:
         for variant, module, millions in (("multi-card", simple, 0.003), ("number-bluff", donut_simple, 0.02)):
@@ -152,10 +167,8 @@ class Benchmark:
 
     def decisions(self) -> Iterator[Line]:
         for variant, count in (("multi-card", 2000), ("number-bluff", 8000)):
-            bluffsim.run(variant, strategy="simple", games=1, decisions=1)
-            start = time.process_time()
-            rows = bluffsim.run(variant, strategy="simple", games=count, seed=1, decisions=count).decisions
-            pace = len(rows if rows is not None else ()) / (time.process_time() - start)
+            command = sys.executable, "-c", DECISION_ROWS, variant, str(count)
+            pace = median(float(timed(*command).printed) for _ in range(self.rounds))
             yield f"rows of decisions, four `simple`: `{variant}`", f"{pace:,.0f} a second"
 
     def rules(self) -> Iterator[Line]:
@@ -175,25 +188,32 @@ class Benchmark:
         yield "first run of an edited rule file", f"{median(seconds):.1f} s"
 
     def start_up(self) -> Iterator[Line]:
-        cache = {"BLUFFSIM_CACHE": str(self.folder / "empty")}
-        yield "first run after install", f"{run('--variant multi-card', 1000, **cache).seconds:.1f} s"
-        edited = self.folder / "edited.py"
-        edited.write_text(Path(simple.__file__).read_text())
-        first = run(f"--variant multi-card --strategy {edited}", 1000, **cache).seconds
-        yield "first run of an edited strategy file, both decisions changed", f"{first:.1f} s"
-        pairs = [
-            (run("", 1000, **cache).seconds, timed(sys.executable, "-c", "import numba, pandas").seconds)
-            for _ in range(self.rounds)
-        ]
-        ours, imports = map(median, zip(*pairs, strict=True))
+        rounds = []
+        for _ in range(self.rounds):
+            cache = {"BLUFFSIM_CACHE": tempfile.mkdtemp(dir=self.folder)}
+            edited = self.folder / "edited.py"
+            edited.write_text(Path(simple.__file__).read_text())
+            tables = ["--variant multi-card", "--variant multi-card", f"--variant multi-card --strategy {edited}"]
+            imports = timed(sys.executable, "-c", "import numba, pandas")
+            rounds.append([imports.seconds, *(run(table, 1000, **cache).seconds for table in tables)])
+        imports, first, later, changed = map(median, zip(*rounds, strict=True))
         yield (
-            "`run --games 1000`, over importing numba and pandas",
-            f"{ours / imports:.2f}× ({ours:.2f} s)",
+            "first `run` on an empty cache, over importing numba and pandas",
+            f"{first / imports:.1f}× ({first:.1f} s)",
         )
+        yield "a later `run --games 1000`, over the same", f"{later / imports:.2f}× ({later:.2f} s)"
+        yield "first run of a strategy file, with both decisions", f"{changed:.1f} s"
+
+    def compare(self) -> Iterator[Line]:
+        command = sys.executable, *["-m", "bluffsim", "compare", "--variant", "multi-card", "--seed", "1"]
+        caches = (tempfile.mkdtemp(dir=self.folder) for _ in range(min(self.rounds, 3)))
+        rounds = [[timed(*command, BLUFFSIM_CACHE=cache).seconds for _ in range(2)] for cache in caches]
+        first, later = map(median, zip(*rounds, strict=True))
+        yield "first `compare` of the Cheat roster, over a later one", f"{first / later:.1f}× ({first:.0f} s)"
 
     def scale(self) -> Iterator[Line]:
         for name, table in (("multi-card", MULTI_CARD), ("`number-bluff`", "--variant number-bluff")):
-            start_up = min(run(table, 1).seconds for _ in range(3))
+            start_up = median(run(table, 1).seconds for _ in range(3))
             one, ten, hundred = (run(table, self.million * times) for times in (1, 10, 100))
             sizes = f"{self.million / 1e6:g}M, {self.million / 1e5:g}M and {self.million / 1e4:g}M games"
             growth = (hundred.seconds - start_up) / (ten.seconds - start_up)
@@ -204,26 +224,34 @@ class Benchmark:
             )
 
 
-SECTIONS = ("cheat", "donut", "threads", "variants", "strategies", "python", "decisions", "rules", "start_up", "scale")
+SECTIONS = ("cheat", "donut", "threads", "strong", "start_up", "compare")
+SECTIONS += ("variants", "strategies", "python", "decisions", "rules", "scale")
+
+
+def lines(benchmark: Benchmark, section: str) -> list[Line]:
+    chosen = {} if benchmark.target == "native" else {"NUMBA_CPU_NAME": benchmark.target, "NUMBA_CPU_FEATURES": ""}
+    with patch.dict(os.environ, chosen):
+        return list(getattr(benchmark, section)())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)}; all by default")
     parser.add_argument("--quick", action="store_true", help="one short round: to see that it works, not to quote")
-    parser.add_argument("--target", default="native", help="compile both sides for this CPU, such as x86-64-v3")
+    parser.add_argument(
+        "--target", action="append", help="a CPU to compile both sides for; native and x86-64-v3 if none"
+    )
     arguments = parser.parse_args()
-    if arguments.target != "native":
-        os.environ |= {"NUMBA_CPU_NAME": arguments.target, "NUMBA_CPU_FEATURES": ""}
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
+    targets = arguments.target or ["native", *["x86-64-v3"] * (platform.machine() in ("x86_64", "AMD64"))]
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-    print("| measure | measured |\n|---|---|")
+    print(f"| measure | {' | '.join(targets)} |\n|---|{'---|' * len(targets)}")
     with tempfile.TemporaryDirectory() as folder:
-        benchmark = Benchmark(Path(folder), arguments.quick, arguments.target)
+        benchmarks = [Benchmark(Path(folder), arguments.quick, target) for target in targets]
         for section in arguments.sections or SECTIONS:
-            for line in getattr(benchmark, section)():
-                print(f"| {' | '.join(line)} |", flush=True)
+            for row in zip(*(lines(benchmark, section) for benchmark in benchmarks), strict=True):
+                print(f"| {row[0][0]} | {' | '.join(figure for _, figure in row)} |", flush=True)
 
 
 if __name__ == "__main__":
