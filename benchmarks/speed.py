@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [--quick] [--target CPU ...] [SECTION ...]
 
-Start-up is set aside by subtracting the time of a run of one game. The two sides of a ratio take turns, and the median
+Start-up is set aside by running one game first, in the same process. The two sides of a ratio take turns, and the median
 round counts, so that a busy moment on the machine favours neither.
 """
 
@@ -26,6 +26,15 @@ from bluffsim.strategies.donut import simple as donut_simple
 
 HERE = Path(__file__).parent
 MULTI_CARD = "--variant multi-card --strategy simple --set opening_rank=2"
+WITHOUT_START_UP = """
+import sys, time
+from bluffsim.commands import cli
+for games in ("1", sys.argv[1]):
+    print("RUN")
+    start = time.perf_counter()
+    cli(["run", *sys.argv[2:], "--games", games, "--seed", "1", "--format", "json"], standalone_mode=False)
+print("RUN", time.perf_counter() - start)
+"""
 DECISION_ROWS = """
 import sys, time, bluffsim
 variant, count = sys.argv[1], int(sys.argv[2])
@@ -73,18 +82,15 @@ class Benchmark:
     def __init__(self, folder: Path, quick: bool, target: str) -> None:
         self.folder, self.target = folder, target
         self.rounds, self.million = (1, 200_000) if quick else (5, 1_000_000)
-        self._start_ups: dict[str, float] = {}
 
     def bluffsim(self, arguments: str, millions: float, threads: int = 1) -> Callable[[], Pace]:
-        if arguments not in self._start_ups:  # the first of these may compile
-            self._start_ups[arguments] = median(run(arguments, 1).seconds for _ in range(3))
-
         def measure() -> Pace:
-            timing = run(f"{arguments} --threads {threads}", int(millions * self.million))
-            result: dict[str, Any] = json.loads(timing.printed)
+            line = f"{int(millions * self.million)} {arguments} --threads {threads}".split()
+            *_, printed, seconds = timed(sys.executable, "-c", WITHOUT_START_UP, *line).printed.split("RUN")
+            result: dict[str, Any] = json.loads(printed)
             turns = result["turns"]["mean"] * result["games"]
             asked = sum(rate["of"] for rate in result["rates"] if rate["measure"] == "calls")
-            return Pace(timing.seconds - self._start_ups[arguments], result["games"], turns, turns + asked)
+            return Pace(float(seconds), result["games"], turns, turns + asked)
 
         return measure
 
@@ -105,19 +111,19 @@ class Benchmark:
         return [median(p.seconds / getattr(p, unit) * 1e9 for p in column) for column in zip(*paces, strict=True)]
 
     def cheat(self) -> Iterator[Line]:
-        ours, theirs = self.medians("turns", self.bluffsim(MULTI_CARD, 3), self.c("cheat", 2))
+        ours, theirs = self.medians("turns", self.bluffsim(MULTI_CARD, 2), self.c("cheat", 2))
         figure = f"{theirs / ours:.2f}× ({ours:.1f} ns a turn; C {theirs:.1f})"
         yield "multi-card, four `simple`, one core, over plain C", figure
 
     def donut(self) -> Iterator[Line]:
         ours, theirs = self.medians(
-            "games", self.bluffsim("--variant number-bluff --strategy simple", 20), self.c("donut", 10)
+            "games", self.bluffsim("--variant number-bluff --strategy simple", 10), self.c("donut", 10)
         )
         figure = f"{theirs / ours:.2f}× ({ours:.0f} ns a game; C {theirs:.0f})"
         yield "`number-bluff`, four `simple`, one core, over plain C", figure
 
     def threads(self) -> Iterator[Line]:
-        one, two = self.medians("turns", self.bluffsim(MULTI_CARD, 3), self.bluffsim(MULTI_CARD, 6, threads=2))
+        one, two = self.medians("turns", self.bluffsim(MULTI_CARD, 2), self.bluffsim(MULTI_CARD, 4, threads=2))
         yield "two threads over one", f"{one / two:.2f}×"
 
     def variants(self) -> Iterator[Line]:
@@ -126,7 +132,7 @@ class Benchmark:
         tables["ten"] = "--variant multi-card --strategy simple --players 10"
         # Some of these last ten or fifty times as long as others, so each gets about the same number of turns.
         turns = {name: json.loads(run(table, 2000).printed)["turns"]["mean"] for name, table in tables.items()}
-        measures = [self.bluffsim(table, 160 / turns[name]) for name, table in tables.items()]
+        measures = [self.bluffsim(table, 80 / turns[name]) for name, table in tables.items()]
         times = dict(zip(tables, self.medians("decisions", *measures, rounds=min(self.rounds, 3)), strict=True))
         slowest, usual = max(names, key=times.__getitem__), times["multi-card"]
         figure = f"{times[slowest] / usual:.2f}× (`{slowest}`)"
@@ -137,24 +143,24 @@ class Benchmark:
         copy = self.folder / "copy.py"
         copy.write_text(Path(simple.__file__).read_text() + "\n")
         tables = [f"--variant multi-card{strategy}" for strategy in (" --strategy simple", f" --strategy {copy}", "")]
-        built_in, users, default = self.medians("turns", *(self.bluffsim(table, 2) for table in tables))
+        built_in, users, default = self.medians("turns", *(self.bluffsim(table, 1) for table in tables))
         yield "a turn of a user's copy of `simple`, against the built-in", f"{users / built_in:.2f}×"
         yield "a turn of the default strategy, against `simple`: multi-card", f"{default / built_in:.2f}×"
         tables = ["--variant number-bluff --strategy simple", "--variant number-bluff"]
-        built_in, default = self.medians("turns", *(self.bluffsim(table, 8) for table in tables))
+        built_in, default = self.medians("turns", *(self.bluffsim(table, 4) for table in tables))
         yield "the same in `number-bluff`", f"{default / built_in:.2f}×"
         whole = median(run("--variant multi-card", 1_000_000).seconds for _ in range(self.rounds))
         yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s"
 
     def strong(self) -> Iterator[Line]:
-        millions = {"simple": 2, "expert": 0.4, "champion": 0.03}
+        millions = {"simple": 1, "expert": 0.3, "champion": 0.02}
         measures = [self.bluffsim(f"--variant multi-card --strategy {name}", millions[name]) for name in millions]
         usual, *times = self.medians("turns", *measures)
         for name, taken in zip(list(millions)[1:], times, strict=True):
             yield f"a multi-card turn of `{name}`, in turns of `simple`", f"{taken / usual:.1f} ({taken:,.0f} ns)"
 
     def python(self) -> Iterator[Line]:
-        for variant, module, millions in (("multi-card", simple, 0.003), ("number-bluff", donut_simple, 0.02)):
+        for variant, module, millions in (("multi-card", simple, 0.001), ("number-bluff", donut_simple, 0.01)):
             copy = self.folder / f"{variant.replace('-', '_')}.py"
             copy.write_text(Path(str(module.__file__)).read_text() + "\n")
             (taken,) = self.medians(
@@ -173,7 +179,7 @@ class Benchmark:
 
     def rules(self) -> Iterator[Line]:
         examples = HERE.parent / "examples" / "rules"
-        for variant, millions in (("multi-card", 1), ("number-bluff", 8)):
+        for variant, millions in (("multi-card", 0.5), ("number-bluff", 3)):
             files = [file for file in sorted(examples.glob("*.py")) if recipe(file).game is recipe(variant).game]
             tables = [f"--variant {variant}{joined} --strategy simple" for joined in ("", *(f"+{f}" for f in files))]
             usual, *times = self.medians("turns", *(self.bluffsim(table, millions) for table in tables))
