@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py [--quick] [--target CPU ...] [SECTION ...]
 
-Start-up is set aside by running one game first, in the same process. The two sides of a ratio take turns, and the median
-round counts, so that a busy moment on the machine favours neither.
+Start-up is set aside by running one game first, in the same process. The two sides of a ratio take turns, and the
+median round counts, so that a busy moment on the machine favours neither.
 """
 
 import argparse
