@@ -25,6 +25,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     _linking_libraries: list[Any]
     _final_module: Any
     _shared_module: Any
+    _exports: tuple[str, ...] = ()  # of a part
     is_part = False
     is_recursive = False  # then numba links it by address, so it needs machine code of its own
 
@@ -43,14 +44,34 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         self.is_recursive |= any(getattr(each, "is_recursive", False) for each in self._linking_libraries)
         functions = [function for function in self._final_module.functions if not function.is_declaration]
         if self.is_recursive or any(function.name.startswith((_FROM_PYTHON, _FROM_C)) for function in functions):
-            self._link(self._final_module)
-            self._linking_libraries = []
-            super().finalize()
+            self._make_whole()
             return
-        for function in functions:
-            if function.linkage == binding.Linkage.external:
-                function.linkage = "linkonce_odr"  # so that it goes once it has been inlined
+        self._exports = tuple(function.name for function in functions if function.linkage == binding.Linkage.external)
+        for name in self._exports:
+            self.get_function(name).linkage = "linkonce_odr"  # so that it goes once it has been inlined
         self.is_part = self._finalized = True
+
+    def _make_whole(self) -> None:
+        for name in self._exports:
+            self.get_function(name).linkage = "external"
+        self.is_part = self._finalized = False
+        self._link(self._final_module)
+        self._linking_libraries = []
+        super().finalize()
+
+    def get_pointer_to_function(self, name: str) -> Any:
+        """What looked like a part may need machine code after all, as the loop of a user's `@vectorize` does."""
+        self._ensure_finalized()
+        if self.is_part and name in self._exports:
+            self._make_whole()
+        return super().get_pointer_to_function(name)
+
+    def serialize_using_object_code(self) -> Any:
+        """Likewise, for a user's `cache=True`."""
+        self._ensure_finalized()
+        if self.is_part:
+            self._make_whole()
+        return super().serialize_using_object_code()
 
     def _link(self, module: Any) -> None:
         """Callers before what they call, since the linker takes only what is already needed."""
@@ -77,7 +98,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         return super()._get_module_for_linking()
 
     def _optimize_final_module(self) -> None:
-        if any(function.name.startswith(_FROM_PYTHON) for function in self._final_module.functions):
+        if self._exports or any(function.name.startswith(_FROM_PYTHON) for function in self._final_module.functions):
             super()._optimize_final_module()  # some library's function, which was compiled on the way
         else:
             self._final_module = optimised(self._final_module, self._codegen)

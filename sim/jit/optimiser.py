@@ -10,7 +10,9 @@ from bluffsim.sim.jit.vectors.loops import vectorised
 from bluffsim.sim.jit.vectors.spans import USUALLY_SHORT
 from bluffsim.sim.jit.vectors.writer import Registers
 
-# No list or array leaves the call of an entry point, so no other thread counts its references.
+_ATOMIC_COUNT = re.compile(r"(?m)^define .* @NRT_(incref|decref)\(.*\n(?:.*\n)*?\}$")
+_STARTS_THREADS = "@numba_parallel_for"  # as a library's `parallel=True` does
+# No list or array leaves the call of an entry point, so unless that starts threads, no other counts its references.
 _COUNTING = """define internal void @NRT_{name}(ptr %memory) alwaysinline {{
 start:
   %is_none = icmp eq ptr %memory, null
@@ -54,7 +56,8 @@ def optimised(module: Any, generator: Any) -> Any:
 
 def _parsed(text: str) -> Any:
     text = re.sub(rf"(?:tail )?call i64 @{USUALLY_SHORT}\((.*)\).*", r"add \1, 0", text)
-    text = re.sub(r"(?m)^define .* @NRT_(incref|decref)\(.*\n(?:.*\n)*?\}$", lambda found: _COUNTS[found[1]], text)
+    if _STARTS_THREADS not in text:
+        text = _ATOMIC_COUNT.sub(lambda found: _COUNTS[found[1]], text)
     module = binding.parse_assembly(text)
     module.verify()
     return module
