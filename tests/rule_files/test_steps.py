@@ -236,3 +236,18 @@ def test_every_way_to_name_a_rule_plays_the_same_games(write, tmp_path):
 def test_the_first_line_of_its_docstring_joins_the_rules(write):
     sentence = ruleset("multi-card+soft_call.py").rules.sentence()
     assert "A caller who is wrong takes only the cards just played‡ (soft_call.py)." in sentence
+
+
+def test_a_number_that_is_stored_in_few_bits_reaches_a_rule_in_all_64(write):
+    variant = write(
+        """
+        def after_turn(table):
+            numbers = np.array([table.style])
+            numbers[0] = 65536 + table.turn
+            if numbers[0] > 65537:
+                table.end(winner=1)
+        import numpy as np
+        """,
+        "donut",
+    )
+    assert set(rows(variant, compile=True)["turns"]) == {2}

@@ -145,7 +145,7 @@ class Table:
     def style(self) -> int:
         """This turn's; DONUT once a Donut Round is declared. From `style` on."""
         only_in(self, b.STYLE, b.NEXT_SPEAKER)
-        return _block(self).style[lane_of(self)]
+        return as_int64(_block(self).style[lane_of(self)])
 
     @property
     def claim(self) -> Claim:
