@@ -97,7 +97,7 @@ def entry(
 def _unswitching() -> Iterator[None]:
     """Let LLVM copy a loop for each outcome of a test that is the same in every lane, such as `if rules.miscount`.
 
-    A vectorised loop otherwise works out both sides of it in every lane.
+    Each copy is then simplified for its case, and its numbers can be narrower.
     """
     binding.set_option("", "-unswitch-threshold=600")
     try:
