@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import inf
 from typing import Unpack
 
-from bluffsim.analyses.learning.course import Course, Effort, first_footing
+from bluffsim.analyses.learning.course import Course, Effort, first_footing, full_effort, has_mastered
 from bluffsim.analyses.learning.exam import Exam
 from bluffsim.analyses.learning.under_way import LearnUnderWay
 from bluffsim.analyses.setup import Setup
@@ -80,7 +80,25 @@ def learn(
             tell("Measuring the player so far. Ctrl-C again skips that.")
 
     try:
-        return keeper.follow(in_steps(lambda runner: under_way.play(runner, before_measuring), options), so_far)
+        result = keeper.follow(in_steps(lambda runner: under_way.play(runner, before_measuring), options), so_far)
     except RunError as error:  # such as a lost cluster. Without `out`, only the result names the player
         error.result = so_far()
         raise
+    if not others:
+        tell(_who_is_learned(exam))
+    return result
+
+
+def _who_is_learned(exam: Exam) -> str:
+    """That depends on this machine's cache, so it is no part of the result."""
+    attained = exam.attained
+    if (master := shelf.found_for(exam.ruleset)) is None:
+        share = int(100 * attained.rounds / full_effort(exam.ruleset).rounds)
+        why = "it is weak" if has_mastered(attained) else f"that takes half a full course, and it has had {share}%"
+        return (
+            f"This player does not become `learned` for these rules: {why}. "
+            "So --strategy learned would start another from nothing."
+        )
+    if master.name == attained.player.name:
+        return "Under these rules, --strategy learned and a report's mastered play now use this player."
+    return f"Under these rules, --strategy learned still seats {master.name}, not this player."

@@ -114,5 +114,5 @@ def check_fit(player: Player, ruleset: Ruleset, given_as: object) -> None:
         changed = listing(own.differences(rules)) if same_game else "the game"
         raise Misfit(
             f"The player {quoted(given_as)} was learned for other rules (the difference: {changed}). "
-            f"It plays {own.sentence()}"
+            f"It plays {own.sentence()} --strategy learned gives any rules a player of their own."
         )

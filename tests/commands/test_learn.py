@@ -88,6 +88,22 @@ def test_the_player_in_a_replaced_file_is_kept(cli, file, result):
     assert seats(cli(f"run {RULES} --strategy {result.strategy} --games 10 --format json"))
 
 
+def test_it_says_whether_the_player_becomes_learned(cli, monkeypatch):
+    def told(seed):
+        return said(cli(f"learn {RULES} --games 1 --seed {seed}"))
+
+    def practice_needed(share):
+        monkeypatch.setattr("bluffsim.analyses.learning.course._ENOUGH", share)
+
+    practice_needed(2)
+    assert "does not become `learned` for these rules: that takes half a full course" in told(1)
+    practice_needed(0)
+    assert "does not become `learned` for these rules: it is weak" in told(1)
+    monkeypatch.setattr(Exam, "is_weak", False)
+    assert "now use this player" in told(1)
+    assert "--strategy learned still seats learned-" in told(2)
+
+
 def test_it_says_when_games_do_not_finish():
     stalled = bluffsim.learn("classic", settings={"max_turns": 8}, against="trusting", games=1, seed=1)
     assert any(warning.startswith("Most of its games are cut off") for warning in stalled.warnings)
@@ -190,6 +206,7 @@ def test_a_file_is_refused_under_other_rules_but_not_under_the_same_in_other_wor
     for rules, difference in [("--variant number-bluff --players 3", "lives"), ("--variant classic", "the game")]:
         done = cli(f"run {rules} --strategy player.json")
         assert done.exit_code == 2 and f"learned for other rules (the difference: {difference})" in said(done)
+        assert "--strategy learned gives" in said(done)
     assert cli(f"sweep {RULES} --strategy player.json --vary recall=1,0.5").exit_code == 2
     assert seats(cli(f"run {RULES} --set forget=0.5 --strategy player.json --games 10 --format json"))
 
