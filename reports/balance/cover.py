@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from bluffsim.analyses.balance.candidate import Section
 from bluffsim.reports.balance import phrases
 from bluffsim.reports.balance.inputs import Inputs
-from bluffsim.sim.rules.settings import Rules
 
 
 @dataclass(frozen=True)
@@ -18,19 +17,22 @@ class Cover:
 def rules_in_words(section: Section) -> dict[str, str]:
     """The first variant's in full, and of each other what differs."""
     first, *others = section.candidates
-    usual = _clauses(first.focus.ruleset.rules)
-    told = {first.name: f"{', '.join(usual)}."}
+    usual = first.focus.ruleset.rules
+    told = {first.name: " ".join([f"{', '.join(phrases.clauses(usual))}.", *usual.house_clauses()])}
     for candidate in others:
-        own = _clauses(candidate.focus.ruleset.rules)
-        added, dropped = ([each for each in one if each not in other] for one, other in ((own, usual), (usual, own)))
+        own = candidate.focus.ruleset.rules
+        added, dropped = _unshared(phrases.clauses(own), phrases.clauses(usual))
         changes = [f"with {', '.join(added)}"] if added else []
         changes += [f"{'in place of' if added else 'without'} {', '.join(dropped)}"] if dropped else []
-        told[candidate.name] = f"The same, but {', '.join(changes)}." if changes else "The same."
+        joined, left_out = _unshared(own.house_clauses(), usual.house_clauses())
+        files = [*(f"with this rule: {rule}" for rule in joined), *(f"without this rule: {rule}" for rule in left_out)]
+        differences = [*([f"{', '.join(changes)}."] if changes else []), *files]
+        told[candidate.name] = f"The same, but {' And '.join(differences)}" if differences else "The same."
     return told
 
 
-def _clauses(rules: Rules) -> list[str]:
-    return [*phrases.clauses(rules), *(clause.rstrip(".") for clause in rules.house_clauses())]
+def _unshared(one: list[str], other: list[str]) -> tuple[list[str], list[str]]:
+    return [each for each in one if each not in other], [each for each in other if each not in one]
 
 
 def decks(section: Section) -> list[tuple[list[str], list[str]]]:

@@ -171,7 +171,7 @@ def _levels(canvas: Canvas, account: Account) -> None:
     axes.set_xlim(-0.25, len(levels) - 0.75)
     axes.set_ylim(bottom=0)
     axes.set_yticks([tick for tick in axes.get_yticks() if tick <= axes.get_ylim()[1]])
-    axes.set_ylabel("best seat’s lead over the worst (points)", fontsize=9)
+    axes.set_ylabel("best seat’s lead (points)", fontsize=9)
     _name_lines(axes, sorted(ends), _height(section, _LEVELS_ROW) - 1.7)
 
 

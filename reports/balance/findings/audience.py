@@ -59,7 +59,7 @@ def for_whom(writer: Writer) -> Finding:
         _in_between(writer, family, top),
         writer.say_if(
             unlearned.not_at(unlearnable),
-            "{With}no player has learned {x:or} yet, so mastered play may differ: see --learn.",
+            "{With}no player has mastered {x:or} yet, and that may change the verdict: see --learn.",
         ),
         writer.say_if(unlearnable, "Mastered play is not tried in {x:names}, where a handicap moves round."),
     )

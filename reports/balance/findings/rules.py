@@ -22,7 +22,7 @@ def rule_files(writer: Writer) -> Finding | None:
         "Your rules",
         writer.say("How often each rule file changes the game")
         if told[1:]
-        else writer.say("{x:setting} changes {x:round} of games", x=told[0][0]),
+        else writer.say("The rule {x:setting} changes {x:round} of games", x=told[0][0]),
         *(writer.say(wording, x=games, turns=turns) for games, turns in told),
     )
 
