@@ -15,7 +15,7 @@ from numba.core.registry import CPUDispatcher
 
 # Those that nothing may change: the engine exists only compiled, and its checks and messages rest on the others.
 _FIXED = {"DISABLE_JIT": 0, "BOUNDSCHECK": None, "DEBUGINFO_DEFAULT": 0, "DEVELOPER_MODE": 0, "FULL_TRACEBACKS": 0}
-_NO_BEARING = ("NUM_THREADS", "CACHE", "CUDA", "GDB")
+_NO_BEARING = ("NUM_THREADS", "CACHE", "CUDA", "GDB", "YAML")
 
 SETTINGS = {
     name: _FIXED.get(name, value)
