@@ -1,5 +1,6 @@
 """What makes a report's page fit to send: its title and note, the rules in words, and the files that it rests on."""
 
+import re
 from dataclasses import dataclass, field
 
 from bluffsim.analyses.balance.candidate import Section
@@ -22,6 +23,7 @@ def rules_in_words(section: Section) -> dict[str, str]:
     for candidate in others:
         own = candidate.focus.ruleset.rules
         added, dropped = _unshared(phrases.clauses(own), phrases.clauses(usual))
+        added, dropped = ([re.sub("^cut off", "games cut off", each) for each in side] for side in (added, dropped))
         changes = [f"with {', '.join(added)}"] if added else []
         changes += [f"{'in place of' if added else 'without'} {', '.join(dropped)}"] if dropped else []
         joined, left_out = _unshared(own.house_clauses(), usual.house_clauses())
