@@ -79,7 +79,8 @@ def as_played(run: Run, readings: Sequence[Schedule], runner: Runner) -> Schedul
             return plain[0]  # not worth a thousand games in plain Python, with their prints
         if found := next((each for each in plain if _plays_as(run, each, runner)), None):
             return found
-        if plain[0].tables[0].warnings:  # no seed repeats it, as they will say
+        ways = (*plain[0].tables[0].ways, *plain[0].ruleset.ways)
+        if any(way.warnings for way in ways if way.conduct):  # no seed repeats it, as they will say
             return plain[0]
     raise InputError(
         f"These games were played by bluffsim {quoted(run.setup.version)}, whose engine or strategies played "

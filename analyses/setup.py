@@ -73,7 +73,7 @@ class _Findings:
     """The warnings about some strategies and rules, which grow as they are compiled and play."""
 
     def __init__(self, ways: Sequence[Way]) -> None:
-        self._ways = [way for way in ways if way.conduct]
+        self._ways = [way for way in ways if way.conduct or way.caveat]
 
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys(warning for way in self._ways for warning in way.warnings))

@@ -34,6 +34,7 @@ class Way:
     role: Role = STRATEGY
     memory_size: int = MEMORY
     is_method: bool = False  # then it is never compiled, and is also given its seat's objects: see own/classes.py
+    caveat: str = ""  # known before it plays, as the rest of a sentence about it
     outside: Outside | None = None  # a policy in Python, which chooses in place of the `net`
 
     @property
@@ -58,7 +59,7 @@ class Way:
     def warnings(self) -> list[str]:
         """Of what it has been found to do so far."""
         notes = self.conduct.notes(self.compiled) if self.conduct else []
-        return [f"{self.author} {note}" for note in notes]
+        return [f"{self.author} {note}" for note in (*notes, self.caveat) if note]
 
 
 @dataclass(frozen=True)

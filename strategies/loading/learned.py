@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
@@ -32,6 +32,7 @@ def learner_of(game: Game) -> Learner:
 class Player:
     ruleset: Ruleset
     networks: Sequence[Layers]  # one for each skill
+    is_weak: bool = False  # by the file that it came from
 
     @cached_property
     def name(self) -> str:
@@ -42,7 +43,9 @@ class Player:
 
     @cached_property
     def bot(self) -> Bot:
-        return bot_with([fill(Net(), layers) for layers in self.networks], self.ruleset.game, self.name)
+        bot = bot_with([fill(Net(), layers) for layers in self.networks], self.ruleset.game, self.name)
+        caveat = "was still weak when it was saved, so take no verdict on the game from it." if self.is_weak else ""
+        return replace(bot, ways={decision: replace(way, caveat=caveat) for decision, way in bot.ways.items()})
 
 
 def is_players_name(name: str) -> bool:

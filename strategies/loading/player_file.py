@@ -4,6 +4,7 @@ import json
 import re
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,7 @@ def player_in(data: Any, name: str) -> Player:
     if saved.game not in games() or saved.learner != learner_of(games()[saved.game]).version:
         raise InputError(f"{name} has version {saved.learner} of the features of {quoted(saved.game)}, {upgrade}")
     try:
-        return _player(saved)
+        return replace(_player(saved), is_weak=data.get("weak") is True)
     except ValueError as error:
         raise InputError(f"{name} is damaged: {str(error).rstrip('.')}.") from None
 

@@ -66,6 +66,12 @@ def test_the_result_says_how_good_it_is_and_that_it_is_weak(result):
     assert result.curve["games"].tolist()[:: len(result.curve) - 1] == [0, result.games] and result.games >= 3000
 
 
+@pytest.mark.parametrize("command", ["run", "report"])
+def test_a_weak_players_file_is_seated_with_a_warning(cli, file, command):
+    done = cli(f"{command} {RULES} --strategy {file} --games 100 --seed 1 --format json")
+    assert sum("was still weak when it was saved" in line for line in json.loads(done.stdout)["warnings"]) == 1
+
+
 @pytest.mark.parametrize(("gain", "weak"), [(0.1, True), (-0.02, False), (-0.2, None)])
 def test_a_challenger_that_got_worse_does_not_vouch_for_the_player(result, gain, weak):
     exam = result._exam
