@@ -10,6 +10,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import cfunc, from_dtype, types
 from numba.core import cgutils
+from numba.core.compiler import Flags
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload, register_jitable
@@ -52,6 +53,14 @@ def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
 def primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
     """A function written in LLVM's instructions."""
     return cast(Callable[..., Any], intrinsic(typer))
+
+
+def call_inlined(context: Any, builder: Any, function: Callable[..., Any], signature: Any, args: Any) -> Any:
+    """For a primitive. numba's `compile_internal` leaves a long function apart, and a call stops vectorising."""
+    flags = Flags()
+    flags.forceinline, flags.nrt = True, context.enable_nrt
+    compiled = context.compile_subroutine(builder, function, signature, flags=flags)
+    return context.call_internal(builder, compiled.fndesc, signature, args)
 
 
 ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)

@@ -27,7 +27,7 @@ from numba.extending import (
     typeof_impl,
 )
 
-from bluffsim.sim.jit.compiler import INLINED, compiled_as, primitive
+from bluffsim.sim.jit.compiler import INLINED, call_inlined, compiled_as, primitive
 
 C = TypeVar("C", bound=type)
 T = TypeVar("T")
@@ -289,6 +289,6 @@ def _continue_loop(context: Any, builder: Any, signature: Any, args: Any, result
     result.set_valid(more)
     with builder.if_then(more):
         take = types.BaseTuple.from_types([kind.yield_type, types.int64])(kind.over, types.int64)
-        taken = context.compile_internal(builder, kind.over.python_class._take, take, [loop.over, cursor])
+        taken = call_inlined(context, builder, kind.over.python_class._take, take, [loop.over, cursor])
         result.yield_(builder.extract_value(taken, 0))
         builder.store(builder.extract_value(taken, 1), loop.cursor)

@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 
+import bluffsim
 from bluffsim.sim.jit import cache, optimiser
 from bluffsim.sim.jit.compiler import entry
 from bluffsim.sim.jit.vectors import loops
@@ -17,6 +18,17 @@ from tests.reference import kernels
 FORMS = [(Registers(512, True), (16, False)), (Registers(512, True), (64, False))]
 FORMS += [(Registers(256, False), form) for form in loops._FORMS]
 SEEDS = range(3)
+WATCHER = """
+from bluffsim.strategies.cheat.simple import play
+
+def doubt(view):
+    claimed = seen = 0
+    for player in view.opponents:
+        claimed += view.rank in player.claimed
+    for player in view.opponents:
+        seen += player.seen.count(view.rank)
+    return view.is_last_play or view.luck * claimed < seen
+"""
 
 
 def compiled(source, lanes, *tag):
@@ -59,6 +71,14 @@ def test_a_loop_that_does_not_suit_goes_a_lane_at_a_time(step, monkeypatch, tmp_
     assert compiled(source, kernels.in_lanes)(ours.ctypes.data) == compiled(source, range)(theirs.ctypes.data)
     assert ours.tobytes() == theirs.tobytes()
     assert "not vectorised" in caplog.text
+
+
+def test_a_strategy_that_loops_over_opponents_is_vectorised(monkeypatch, tmp_path, caplog):
+    monkeypatch.setenv("BLUFFSIM_CACHE", str(tmp_path))
+    caplog.set_level(logging.DEBUG, "bluffsim.sim.jit")
+    (tmp_path / "watcher.py").write_text(WATCHER)
+    bluffsim.run("multi-card", strategy=tmp_path / "watcher.py", games=10, seed=1, threads=1, progress=False)
+    assert "not vectorised" not in caplog.text
 
 
 def test_a_fault_in_vectorising_only_costs_speed(monkeypatch, tmp_path):

@@ -11,7 +11,7 @@ from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl, lower
 from numba.core.typing.templates import AbstractTemplate, infer
 from numba.extending import models, overload_method, register_model
 
-from bluffsim.sim.jit.compiler import primitive
+from bluffsim.sim.jit.compiler import call_inlined, primitive
 from bluffsim.sim.jit.everyday.kinds import OPERATORS, Blueprint, Instance, maker, read_field
 from bluffsim.sim.jit.everyday.sorting import sort_by
 from bluffsim.sim.jit.everyday.teaching import STRICT, by_type, stand_in
@@ -287,5 +287,5 @@ def _continue_loop(context: Any, builder: Any, signature: Any, args: Any, result
     result.set_valid(more := builder.icmp_signed("<", place, size))
     with builder.if_then(more):
         nth = kind.yield_type(kind.over, types.int64)
-        result.yield_(context.compile_internal(builder, lambda over, place: over.nth(place), nth, [loop.over, place]))
+        result.yield_(call_inlined(context, builder, lambda over, place: over.nth(place), nth, [loop.over, place]))
         builder.store(builder.add(place, place.type(1)), loop.place)
