@@ -1,10 +1,11 @@
+import gc
 import signal
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from bluffsim.analyses.learning import course
+from bluffsim.analyses.learning import course, exam, exploit
 from bluffsim.api import teaching
 from bluffsim.commands import cli as group
 from bluffsim.strategies.loading import shelf
@@ -14,6 +15,8 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would every process that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Compiled functions keep millions of objects alive, and every full collection would go through them all.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,6 +25,15 @@ def no_cached_players(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shelf")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shelf, "cache_folder", lambda: folder)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def habits_are_watched_briefly():
+    """They are counted in Python, a decision at a time, which takes longer than a test's whole course."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(exam, "_FEWEST_WATCHED", 200)
+        patch.setattr(exploit, "_WATCHED", 1000)
         yield
 
 

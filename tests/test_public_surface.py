@@ -165,7 +165,8 @@ TOPICS = {
 
 def promised():
     lines = [line.split(": ", 1) for line in SNAPSHOT.read_text(encoding="utf-8").splitlines()]
-    return {topic: {promise for owner, promise in lines if owner == topic} for topic, _ in lines}
+    topics = {topic for topic, _ in lines}
+    return {topic: {promise for owner, promise in lines if owner == topic} for topic in topics}
 
 
 def present(topic):

@@ -136,7 +136,7 @@ def test_a_comparison_outlasts_its_rows(cli, monkeypatch):
     assert not bluffsim.load("c.json").partial
 
 
-REPORT = "report --variant number-bluff --variant number-bluff:lives=1 --players 2 --strategy simple --seed 1"
+REPORT = "report --variant number-bluff --variant number-bluff:lives=1 --players 3 --strategy simple --seed 1"
 
 
 def test_a_partial_report_has_only_the_verdicts_that_its_games_support(ctrl_c_after):

@@ -168,7 +168,7 @@ def test_a_file_that_is_first_opened_in_a_game_is_kept(output):
 
 
 def test_a_report_keeps_its_own_files_if_they_are_read_or_edited(cli, refused):
-    line = "report --variant judge --players 2 --games 1"
+    line = "report --variant judge --players 3 --strategy simple --games 1"
     assert cli(line).exit_code == 0
     Path("reader.py").write_text("open('report/donut-seats.csv').close()\n\ndef guess(view):\n    return 0\n")
     assert "it is also an input" in refused(f"{line} --strategy reader.py")

@@ -43,7 +43,7 @@ def test_bad_input_is_refused_before_anything_is_written(cli, options, message):
 
 
 def test_one_game_makes_a_page_and_a_failing_strategy_leaves_it_whole(cli):
-    line = "report --variant judge --players 2 --games 1 --out deep/down"
+    line = "report --variant judge:lives=1 --players 2 --games 1 --out deep/down"
     result = cli(line)
     assert "undecided" in result.stdout
     assert str(Path("deep/down/index.html")) in result.stderr
