@@ -17,7 +17,7 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.lane_loops import LaneLoops
-from bluffsim.sim.jit.linking import linked_whole
+from bluffsim.sim.jit.linking import linked_whole, stands_alone
 from bluffsim.sim.jit.settings import jit, our_settings
 from bluffsim.sim.jit.waste import without_waste
 
@@ -128,7 +128,7 @@ def _compile(key: str, function: Callable[[int], int]) -> Entry:
     function.__qualname__ = f"{function.__name__}_{key}"  # symbols are shared by the whole process
     compiled = cfunc(types.int64(types.voidptr), error_model="numpy", _nrt=False, pipeline_class=LaneLoops)(function)
     library, notes = compiled._library, getattr(function, "notes", ())
-    if not library.has_dynamic_globals:  # a large array is reached by its address, which the next process won't share
+    if stands_alone(library):
         cache.save(key, (library.serialize_using_object_code(), compiled.native_name, notes))
     return Entry(library, compiled.native_name, notes)
 

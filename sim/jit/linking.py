@@ -104,6 +104,16 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
             self._final_module = optimised(self._final_module, self._codegen)
 
 
+def stands_alone(library: Any) -> bool:
+    """Whether another process can run its code.
+
+    Large arrays, functions that call each other, and numba's own threads are reached by their addresses in this one.
+    """
+    names = (variable.name for variable in library._final_module.global_variables)
+    recurses = any(name.startswith(codegen.RuntimeLinker.PREFIX) for name in names)
+    return not (library.has_dynamic_globals or recurses or library._reload_init)
+
+
 @contextmanager
 def linked_whole() -> Iterator[None]:
     context = cpu_target.target_context

@@ -23,6 +23,26 @@ numba.extending.overload(more, jit_options={"cache": True})(lambda n: lambda n: 
 def run(address): return twice(5) + thrice(5) + more(np.int64(5))
 print(entry("key", lambda: run).call(0), twice(np.arange(3)), thrice(4), numba.njit(lambda n: more(twice(n)))(4))
 """
+# Machine code that leans on the process which made it.
+LEANING = """
+import numba
+from bluffsim.sim.jit.compiler import entry
+
+@numba.njit(_nrt=True)
+def even(n): return n == 0 or odd(n - 1)
+@numba.njit(_nrt=True)
+def odd(n): return n != 0 and even(n - 1)
+@numba.njit(parallel=True, _nrt=True)
+def total(count):
+    found = 0
+    for n in numba.prange(count):
+        found += n
+    return found
+
+def recursing(address): return even(10)
+def threading(address): return total(10)
+print(*(entry(run.__name__, lambda: run).call(0) for run in (recursing, threading)))
+"""
 
 
 def test_what_was_compiled_on_the_way_can_be_called_and_cached(tmp_path):
@@ -31,6 +51,14 @@ def test_what_was_compiled_on_the_way_can_be_called_and_cached(tmp_path):
         with python("script.py", cwd=tmp_path, BLUFFSIM_CACHE=tmp_path / caches) as process:
             assert process.wait(PATIENCE) == 0, process.said()
         assert process.said()[0] == "31 [0 2 4] 12 9\n"
+
+
+def test_a_second_process_runs_what_the_first_compiled(tmp_path):
+    (tmp_path / "script.py").write_text(LEANING)
+    for _ in range(2):
+        with python("script.py", cwd=tmp_path, BLUFFSIM_CACHE=tmp_path / "cache") as process:
+            assert process.wait(PATIENCE) == 0, process.said()
+        assert process.said()[0] == "1 45\n"
 
 
 @pytest.mark.parametrize("parallel", [False, True])
