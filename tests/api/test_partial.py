@@ -3,6 +3,7 @@
 import json
 import signal
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -215,10 +216,11 @@ def test_an_interrupted_solve_gives_true_bounds_and_a_policy(cli, monkeypatch):
 
 
 def test_a_solve_that_has_measured_nothing_yet_measures_its_first_steps(monkeypatch):
-    step, pressed = Learner._step, threading.Event()
+    step, result, waiting, pressed = Learner._step, Future.result, threading.Event(), threading.Event()
 
     def stepping(self):
         if (self.book.seat, self.steps) == (0, 3):
+            waiting.wait(PATIENCE)
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
             pressed.wait(PATIENCE)
         step(self)
@@ -228,6 +230,7 @@ def test_a_solve_that_has_measured_nothing_yet_measures_its_first_steps(monkeypa
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Learner, "_step", stepping)
+    monkeypatch.setattr(Future, "result", lambda future: waiting.set() or result(future))
     usual = signal.signal(signal.SIGINT, ctrl_c)
     try:
         with pytest.raises(Interrupted) as stop:
@@ -235,6 +238,16 @@ def test_a_solve_that_has_measured_nothing_yet_measures_its_first_steps(monkeypa
     finally:
         signal.signal(signal.SIGINT, usual)
     assert stop.value.result.partial and stop.value.result.exploitability > 0.005
+
+
+def test_ctrl_c_while_a_solve_hands_out_its_work_is_only_ctrl_c(monkeypatch):
+    def submit(pool, work, *given):
+        work(*given)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", submit)
+    with pytest.raises(KeyboardInterrupt):
+        bluffsim.solve("number-bluff:lives=1", threads=1)
 
 
 @pytest.mark.parametrize("rows", [False, True])

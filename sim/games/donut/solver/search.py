@@ -7,7 +7,7 @@ causes: too few steps (`slack`), and too few plans (`shortfall`). Plans are adde
 import math
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 from typing import Literal, NamedTuple
 
@@ -137,6 +137,7 @@ def improve(
         return learner.advance(stop)
 
     best: list[Found] = []
+    under_way: list[Future[Found]] = []
     growing, pool = [False, False], ThreadPoolExecutor(min(threads, 2))
     try:
         while True:
@@ -154,7 +155,7 @@ def improve(
             growing = [wanted and learner.is_ready_to_grow(shortfall) for learner in learners]
     except KeyboardInterrupt:
         interrupted.set()
-        if not best and all(learner.steps < 2 for learner in learners):  # it may still be compiling
+        if not best and (not under_way or all(learner.steps < 2 for learner in learners)):  # it may still be compiling
             raise
         best = best or [future.result() for future in under_way]  # the first steps, measured now
         return best[0], best[1], "interrupted"
