@@ -62,10 +62,3 @@ def test_ctrl_c_saves_what_it_prints(tmp_path):
     printed, said = interrupted(tmp_path, f"{ENDLESS} --out r.json", "begun True")
     assert "partial" in printed and "--resume" in said
     assert printed.rstrip() == repr(bluffsim.load(tmp_path / "r.json"))
-
-
-@pytest.mark.parametrize("option", ["", "--no-compile"])
-def test_ctrl_c_ends_a_strategy_that_loops_for_ever(tmp_path, option):
-    spin = "def doubt(view):\n    x = view.luck\n    while x < 2:\n        x = x * x\n    return x > 3\n"
-    (tmp_path / "spin.py").write_text(spin)
-    assert interrupted(tmp_path, f"{ENDLESS} --strategy spin.py {option}", "begun False")[0] == ""

@@ -1,9 +1,10 @@
 """Random settings, and players who try everything that is legal."""
 
+from functools import cache
 from pathlib import Path
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, lay
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.rules.variants import recipe, ruleset
 from tests.reference import wild_cheat, wild_donut
 from tests.reference.cheat import LEFTOVER, NAMES
 
@@ -35,7 +36,7 @@ def cheat_rules(random, files=(), **fixed):
         "discard_fours": [False, True],
         "max_turns": [1, 7, 40, 40, 90, 90],
     }
-    return _ruleset(["classic", *files], choices, random, fixed)
+    return _ruleset(("classic", *files), choices, random, fixed)
 
 
 def donut_rules(random, files=(), **fixed):
@@ -59,11 +60,14 @@ def donut_rules(random, files=(), **fixed):
         "forget": [0, 0.02, 0.3, 1],
         "misremember": [0, 0.1, 0.5, 1],
     }
-    return _ruleset(["number-bluff", *files], choices, random, fixed)
+    return _ruleset(("number-bluff", *files), choices, random, fixed)
+
+
+_recipe = cache(recipe)  # reading a rule takes longer than playing under it
 
 
 def _ruleset(variant, choices, random, fixed):
-    made = ruleset(variant, {name: random.choice(values) for name, values in choices.items()} | fixed)
+    made = ruleset(_recipe(variant), {name: random.choice(values) for name, values in choices.items()} | fixed)
     assert choices.keys() == type(made.rules).model_fields.keys(), "every setting is tried"
     return made
 

@@ -158,5 +158,6 @@ def doubt(view):
             assert "stuck\n" in iter(process.stderr.readline, "")
             process.send_signal(signal.SIGINT)
             assert process.wait(timeout=60) == 130
+            assert not process.stdout.read() and "Traceback" not in process.stderr.read()
         finally:
             process.kill()
