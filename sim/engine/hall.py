@@ -19,12 +19,12 @@ from bluffsim.sim.engine.mind import words_at
 from bluffsim.sim.engine.outside import Batch, Ints, Outside
 from bluffsim.sim.engine.panel import bytes_at, panel_at
 from bluffsim.sim.engine.question import Question
-from bluffsim.sim.engine.record import Numbers, Record, stored
+from bluffsim.sim.engine.record import CACHE_LINE, Numbers, Record, stored
 from bluffsim.sim.engine.sitting import Sitting, driver
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError, RuleError
 from bluffsim.sim.jit import cache
-from bluffsim.sim.jit.compiler import call_entry, entry, kernel, record_at, shared
+from bluffsim.sim.jit.compiler import call_entry, entry, fetch_ahead, kernel, record_at, shared
 
 REST, PLAY_ON, DEAL = range(3)  # errands
 OVER = -1  # as the seat asked
@@ -68,14 +68,25 @@ _cover_at: Callable[[int], Cover] = record_at(Cover.layout)
 
 def play_all(address: int) -> int:
     floor = _floor_at(address)
-    errands, seating = words_at(floor.errands), words_at(floor.seating)
     for table in range(floor.tables):  # one block at a time fits the processor's nearest cache
-        for game in range(floor.games):
-            if errands[game] != REST and seating[game] == table:
-                if not _play(floor, table, game):
-                    return game + 1
-                errands[game] = REST
+        game = _next_game(floor, table, 0)
+        while game < floor.games:
+            following = _next_game(floor, table, game + 1)
+            if not _play(floor, table, game):
+                return game + 1
+            words_at(floor.errands)[game], game = REST, following
     return 0
+
+
+@shared
+def _next_game(floor: Floor, table: int, start: int) -> int:
+    """With an errand at this table. Its words are sent for now, as thousands of games outgrow the nearer caches."""
+    for game in range(start, floor.games):
+        if words_at(floor.errands)[game] != REST and words_at(floor.seating)[game] == table:
+            for offset in range(0, 8 * floor.words, CACHE_LINE):
+                fetch_ahead(_parked(floor, game, True) + offset)
+            return game
+    return floor.games
 
 
 @kernel

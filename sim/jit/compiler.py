@@ -215,6 +215,20 @@ def scratch_record(layout: np.dtype[Any]) -> Callable[[], Any]:
 
 
 @primitive
+def fetch_ahead(_: Any, address: Any) -> Any:
+    """Start to bring the memory at an address into the processor's cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [builder.inttoptr(args[0], cgutils.voidptr_t), read, keep, data])
+        return context.get_dummy_value()
+
+    return types.none(types.int64), generate
+
+
+@primitive
 def call_entry(_: Any, address: Any, argument: Any) -> Any:
     """Call an `Entry` from compiled code, with an entry's own argument or with a record."""
 
