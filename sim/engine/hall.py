@@ -80,7 +80,7 @@ def play_all(address: int) -> int:
 
 @shared
 def _next_game(floor: Floor, table: int, start: int) -> int:
-    """With an errand at this table. Its words are sent for now, as thousands of games outgrow the nearer caches."""
+    """With an errand at this table. Its words are prefetched, as thousands of games outgrow the nearer caches."""
     for game in range(start, floor.games):
         if words_at(floor.errands)[game] != REST and words_at(floor.seating)[game] == table:
             for offset in range(0, 8 * floor.words, CACHE_LINE):

@@ -18,6 +18,7 @@ from numba.core.runtime import rtsys
 from bluffsim.sim.jit.optimiser import optimised
 
 _FROM_PYTHON, _FROM_C = "_ZN7cpython", "cfunc."  # how the ways in from outside are named
+_OF_THREADS = ("_parallel_for", "_num_threads", "_thread_id", "_parallel_chunksize")  # known once numba's have started
 _NO_ENGINE = SimpleNamespace(set_env=lambda name, environment: None)
 
 
@@ -109,9 +110,10 @@ def stands_alone(library: Any) -> bool:
 
     Large arrays, functions that call each other, and numba's own threads are reached by their addresses in this one.
     """
-    names = (variable.name for variable in library._final_module.global_variables)
-    recurses = any(name.startswith(codegen.RuntimeLinker.PREFIX) for name in names)
-    return not (library.has_dynamic_globals or recurses or library._reload_init)
+    module = library._final_module
+    recurses = any(each.name.startswith(codegen.RuntimeLinker.PREFIX) for each in module.global_variables)
+    needs_threads = any(each.is_declaration and each.name.endswith(_OF_THREADS) for each in module.functions)
+    return not (library.has_dynamic_globals or recurses or needs_threads)
 
 
 @contextmanager

@@ -221,13 +221,14 @@ def test_a_solve_that_has_measured_nothing_yet_measures_its_first_steps(monkeypa
     def stepping(self):
         if (self.book.seat, self.steps) == (0, 3):
             waiting.wait(PATIENCE)
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-            pressed.wait(PATIENCE)
+            while not pressed.wait(0.1):  # a signal that comes just before a thread sleeps does not wake it
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         step(self)
 
     def ctrl_c(*arguments):
-        pressed.set()
-        raise KeyboardInterrupt
+        if not pressed.is_set():
+            pressed.set()
+            raise KeyboardInterrupt
 
     monkeypatch.setattr(Learner, "_step", stepping)
     monkeypatch.setattr(Future, "result", lambda future: waiting.set() or result(future))
@@ -246,8 +247,9 @@ def test_ctrl_c_while_a_solve_hands_out_its_work_is_only_ctrl_c(monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(ThreadPoolExecutor, "submit", submit)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt) as stop:
         bluffsim.solve("number-bluff:lives=1", threads=1)
+    assert stop.type is KeyboardInterrupt
 
 
 @pytest.mark.parametrize("rows", [False, True])

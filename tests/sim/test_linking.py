@@ -39,9 +39,13 @@ def total(count):
         found += n
     return found
 
+@numba.njit
+def thread(): return numba.get_thread_id()
+
+def asking(address): return thread() == 0
 def recursing(address): return even(10)
 def threading(address): return total(10)
-print(*(entry(run.__name__, lambda: run).call(0) for run in (recursing, threading)))
+print(*(entry(run.__name__, lambda: run).call(0) for run in (asking, recursing, threading)))
 """
 
 
@@ -58,7 +62,7 @@ def test_a_second_process_runs_what_the_first_compiled(tmp_path):
     for _ in range(2):
         with python("script.py", cwd=tmp_path, BLUFFSIM_CACHE=tmp_path / "cache") as process:
             assert process.wait(PATIENCE) == 0, process.said()
-        assert process.said()[0] == "1 45\n"
+        assert process.said()[0] == "1 1 45\n"
 
 
 @pytest.mark.parametrize("parallel", [False, True])
