@@ -98,7 +98,8 @@ def test_with_no_passer_the_nearest_are_given_and_no_file_is_touched(tmp_path):
     (file := tmp_path / "best.toml").write_text("mine")
     found = find(["turns>=40", "skill>0"], {"lives": "1..5"}, best=file)
     assert found.table.lives.tolist()[:3] == [5, 4, 3] and found.table.misses[0] == "turns>=40"
-    assert file.read_text() == "mine" and found.to_dict()["best_file"] is None and "was not written" in str(found)
+    assert file.read_text() == "mine" and found.to_dict()["best_file"] is None
+    assert "was not written" in " ".join(str(found).split())
 
 
 def test_the_rule_file_gives_the_best_rules_from_any_folder(cli, monkeypatch):
