@@ -12,7 +12,7 @@ from tests.processes import PATIENCE, python, wait_for
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
 ENDLESS = "run --variant multi-card --games 1T --seed 2 --threads 1"
-# Says when the games begin. A shell's background job ignores SIGINT, and its children would too.
+# Says when the games are under way. A shell's background job ignores SIGINT, and its children would too.
 ANNOUNCING = """
 import signal
 from pathlib import Path
@@ -20,7 +20,8 @@ from bluffsim.commands import main
 from bluffsim.sim.engine import runner
 
 def timed(job, units, timed=runner.timed):
-    Path(f"begun {units.start > 20_000}").touch()
+    if units.start > 20_000:
+        Path("under way").touch()
     return timed(job, units)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -29,9 +30,9 @@ main()
 """
 
 
-def interrupted(folder, line, sign):
+def interrupted(folder, line):
     with python("-c", ANNOUNCING, *line.split(), cwd=folder) as process:
-        wait_for((folder / sign).exists, process)
+        wait_for((folder / "under way").exists, process)
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == 130
     assert "Traceback" not in process.said()[1]
@@ -53,12 +54,12 @@ def test_a_killed_run_resumes_to_the_unbroken_result_and_rows(tmp_path):
 
 
 def test_ctrl_c_prints_the_result_so_far(tmp_path):
-    printed = json.loads(interrupted(tmp_path, f"{ENDLESS} --format json", "begun True")[0])
+    printed = json.loads(interrupted(tmp_path, f"{ENDLESS} --format json")[0])
     assert printed["partial"] and printed["games_planned"] == 10**12
     assert printed["seats"] == bluffsim.run("multi-card", games=printed["games"], seed=2).to_dict()["seats"]
 
 
 def test_ctrl_c_saves_what_it_prints(tmp_path):
-    printed, said = interrupted(tmp_path, f"{ENDLESS} --out r.json", "begun True")
+    printed, said = interrupted(tmp_path, f"{ENDLESS} --out r.json")
     assert "partial" in printed and "--resume" in said
     assert printed.rstrip() == repr(bluffsim.load(tmp_path / "r.json"))

@@ -72,8 +72,7 @@ def test_editing_a_kernel_in_any_folder_changes_the_key(tmp_path, monkeypatch):
     def keys():
         return {game: cache.sources.__wrapped__(game) for game in ("", "cheat", "donut")}
 
-    one_in_each = {file.parent: file for file in sorted(sim.rglob("*.py")) if file.parent != sim / "games"}
-    for file in one_in_each.values():
+    for file in sorted(set(sim.rglob("*.py")) - {sim / "games" / "__init__.py"}):
         before, folders = keys(), file.relative_to(sim).parts
         file.write_text(file.read_text(encoding="utf-8") + "EDITED = 1\n", encoding="utf-8")
         changed = {game for game, key in keys().items() if key != before[game]}
