@@ -15,7 +15,7 @@ from numba.core import ir
 from numba.core.compiler_machinery import AnalysisPass, register_pass
 from numba.core.ir_utils import get_definition, guard
 
-Note = tuple[str, str, int]  # what, in which file, on which line
+Note = tuple[str, str, int]  # what is not known to agree and what to write for speed, a file, and a line
 
 OURS = "bluffsim.sim.jit.everyday."  # the modules of what stands in for Python's own, which is tested to agree
 _NUMPY = """all allclose amax amin any append arange argmax argmin argwhere array array_equal asarray ascontiguousarray
@@ -46,9 +46,11 @@ _KEEP_THE_WIDTH = {abs, divmod, pow, sum, np.diff, np.outer}  # as numpy's ufunc
 _COMPARISONS = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge, operator.contains}
 _NO_WIDER = {*_COMPARISONS, operator.not_, operator.and_, operator.or_, operator.xor}
 _FROZEN = (ir.Global, ir.FreeVar)
+_OUTLIVES = "Compiled code cannot change an array that outlives the call. Change a copy of it."
 _STABLE = ("mergesort", "stable")
-_SMALL_NUMBERS = "arithmetic on a small or unsigned type of whole number"
-_SET_ORDER = "the order of a set"
+_SMALL_NUMBERS = "Small and unsigned whole numbers overflow differently when compiled. Use np.int64."
+_SET_ORDER = "A set has another order when compiled. Write sorted(...) round it."
+_UNLISTED = "{} is not known to give Python's answer when compiled. Write it with a loop and arithmetic."
 
 _notes: list[Note] = []  # numba compiles on one thread at a time
 
@@ -106,7 +108,7 @@ class _Typed:
             return _SET_ORDER
         if expr.op == "getattr" and isinstance(self._type(expr.value), types.Array):
             is_method = isinstance(self._type(step.target), types.BoundFunction)
-            return None if is_method or expr.attr in _ARRAY_FACTS else f"an array's {expr.attr}"
+            return None if is_method or expr.attr in _ARRAY_FACTS else _UNLISTED.format(f"An array's {expr.attr}")
         return None
 
     def _operation(self, function: Any, operands: list[Any]) -> str | None:
@@ -116,11 +118,11 @@ class _Typed:
             return (
                 None
                 if members or any(isinstance(kind, types.NoneType | types.EnumMember) for kind in kinds)
-                else "'is'"
+                else "'is' may give another answer when compiled. Compare with == or !=."
             )
         truths = all(isinstance(kind, types.Boolean) for kind in kinds)
         if function in (operator.add, operator.sub) and truths and self._uses_numpy:
-            return "a sum of truth values, which may be numpy's"
+            return "numpy adds truth values in another way than compiled code does. Write int(a) + int(b)."
         return _SMALL_NUMBERS if function not in _NO_WIDER and any(map(self._stays_small, operands)) else None
 
     def _stays_small(self, variable: Any) -> bool:
@@ -134,7 +136,7 @@ class _Typed:
         if isinstance(callee, types.BoundFunction):
             return self._method(expr, callee, given)
         if isinstance(callee, types.Dispatcher):
-            return None if callee.dispatcher.targetoptions.get("boundscheck") else f"{callee.dispatcher.__name__}()"
+            return None if callee.dispatcher.targetoptions.get("boundscheck") else _UNLISTED.format("This call")
         if isinstance(callee, types.NumberClass):
             return _SMALL_NUMBERS if _is_small(callee.instance_type) else None
         if isinstance(callee, types.RecursiveCall | types.NamedTupleClass | types.ExceptionClass):
@@ -144,18 +146,20 @@ class _Typed:
         if module.startswith("bluffsim."):  # `listed` takes a set for `sorted`, where a key may leave ties
             return _SET_ORDER if name == "listed" and isinstance(kinds[0], types.Set) else None
         if module == "numba.core.unsafe.eh":
-            return "'try'"
+            return "'try' catches other errors when compiled. Test for the error with an 'if' first."
         if function not in _TAKE_A_SET and any(isinstance(kind, types.Set) for kind in kinds):
             return _SET_ORDER
         if (function in _KEEP_THE_WIDTH or isinstance(function, np.ufunc)) and any(map(self._stays_small, given)):
             return _SMALL_NUMBERS
         if function in (round, np.round, np.around):
-            return f"{name}() to some decimal places" if len(given) > 1 else None
+            return (
+                "round() to decimal places may differ when compiled. Write round(10 * x)." if len(given) > 1 else None
+            )
         if function in (sorted, np.argsort):
             return self._sort(name, expr, given)
         if function is str and all(isinstance(kind, types.Integer | types.UnicodeType) for kind in kinds):
             return None
-        return None if function in _FUNCTIONS else f"{name}()"
+        return None if function in _FUNCTIONS else _UNLISTED.format(f"{name}()")
 
     def _method(self, expr: Any, callee: Any, given: list[Any]) -> str | None:
         owner, key = types.unliteral(callee.this), callee.typing_key
@@ -170,14 +174,14 @@ class _Typed:
         if not isinstance(owner, types.Set) and any(isinstance(self._type(each), types.Set) for each in given):
             return _SET_ORDER
         known = any(isinstance(owner, kind) and name in names.split() for kind, names in _METHODS.items())
-        return None if known else f"{name}()"
+        return None if known else _UNLISTED.format(f"{name}()")
 
     def _sort(self, name: str, expr: Any, given: list[Any]) -> str | None:
         """numba's sorts are not stable. That shows only where equal things can be told apart."""
         if name == "argsort":
             stable = any(getattr(self._type(variable), "literal_value", None) in _STABLE for variable in given)
-            return None if stable else "argsort() without kind='mergesort'"
-        return f"{name}(key=...)" if "key" in dict(expr.kws) else None
+            return None if stable else "argsort() may order ties differently when compiled. Add kind='stable'."
+        return _UNLISTED.format(f"{name}(key=...)") if "key" in dict(expr.kws) else None
 
     def _write(self, target: Any) -> str | None:
         """numba lets a function write to an array that is a default, or in a global tuple, though that is frozen."""
@@ -187,7 +191,7 @@ class _Typed:
         while getattr(source, "op", "") in ("getitem", "static_getitem", "getattr", "exhaust_iter"):
             source = guard(get_definition, self._state.func_ir, source.value)
         is_default = isinstance(source, ir.Arg) and isinstance(self._state.args[source.index], types.Omitted)
-        return "a change to an array that outlives the call" if is_default or isinstance(source, _FROZEN) else None
+        return _OUTLIVES if is_default or isinstance(source, _FROZEN) else None
 
 
 def _module(function: object) -> str:
