@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from bluffsim.analyses.resume.checkpoint import Played, PlaysDifferently, check_
 from bluffsim.analyses.rows import outcome, outcomes_in
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.analyses.setup import Entrant, fingerprint
+from bluffsim.analyses.setup import Entrant
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.runner import Runner
@@ -22,7 +21,6 @@ from bluffsim.sim.rules.house_rule import HouseRule
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import counted, quoted
 from bluffsim.sim.typed import split_options
-from bluffsim.sim.version import VERSION
 from bluffsim.strategies.loading.learned import LEARNED, is_players_name
 from bluffsim.strategies.loading.loader import load, load_all, roster, who_and_what
 from bluffsim.strategies.loading.spec import Spec
@@ -64,24 +62,24 @@ def lines_of(story: Story) -> Iterator[Line]:
     return (step for step in story.steps() if isinstance(step, Line))
 
 
-def as_played(run: Run, readings: Sequence[Schedule], runner: Runner) -> Schedule:
-    """The reading, compiled or as plain Python, whose first games end as the run's did.
+def as_played(run: Run, schedule: Schedule, runner: Runner) -> Schedule:
+    """The schedule, compiled or as plain Python, whichever makes its first games end as the run's did.
 
     A result does not say whether it was compiled, since that should make no difference to it.
     """
-    table = readings[0].tables[0]
+    table = schedule.tables[0]
     compiles = table.playable(runner.progress.compiling) is table
-    if compiles and (found := next((each for each in readings if _plays_as(run, each, runner)), None)):
-        return found
+    if compiles and _plays_as(run, schedule, runner):
+        return schedule
     if not all(way.built_in for way in (*table.ways, *table.ruleset.ways)):
-        plain = [each.own_uncompiled() for each in readings]
-        if not compiles and len(plain) == 1 and run.setup.version == VERSION:
-            return plain[0]  # not worth a thousand games in plain Python, with their prints
-        if found := next((each for each in plain if _plays_as(run, each, runner)), None):
-            return found
-        ways = (*plain[0].tables[0].ways, *plain[0].ruleset.ways)
+        plain = schedule.own_uncompiled()
+        if not compiles and run.setup.is_current:
+            return plain  # not worth a thousand games in plain Python, with their prints
+        if _plays_as(run, plain, runner):
+            return plain
+        ways = (*plain.tables[0].ways, *plain.ruleset.ways)
         if any(way.warnings for way in ways if way.conduct):  # no seed repeats it, as they will say
-            return plain[0]
+            return plain
     raise InputError(
         f"These games were played by bluffsim {quoted(run.setup.version)}, whose engine or strategies played "
         "differently, so they cannot be told again. Run them afresh, or use that release."
@@ -122,37 +120,22 @@ def with_rule_files(run: Run, given: Sequence[HouseRule]) -> Run:
     return replace(run, setup=replace(run.setup, ruleset=ruleset))
 
 
-def readings_of(run: Run, given: Sequence[Spec]) -> list[Schedule]:
-    """The games that a run may have played, the likeliest first. `given` has the user's own strategies."""
+def schedule_of(run: Run, given: Sequence[Spec]) -> Schedule:
+    """The games that a run played. `given` has the user's own strategies."""
     setup = run.setup
-    ways_to_set = (
-        _as_set(bot, entrant, setup.ruleset)
-        for bot, entrant in zip(_bots_of(run, given), setup.strategies, strict=True)
-    )
-    seating = {"fixed_seats": run.fixed_seats, "rotate_dealer": run.rotate_dealer}
-    return [
-        Schedule.of(setup.ruleset, [bots[index] for index in run.line_up], setup.seed, **seating)
-        for bots in product(*ways_to_set)
-    ]
+    bots = [_as_set(*pair, setup.ruleset) for pair in zip(_bots_of(run, given), setup.strategies, strict=True)]
+    line_up = [bots[index] for index in run.line_up]
+    return Schedule.of(setup.ruleset, line_up, setup.seed, fixed_seats=run.fixed_seats, rotate_dealer=run.rotate_dealer)
 
 
-def _as_set(bot: Bot, entrant: Entrant, rules: Ruleset) -> list[Bot]:
-    """The first release saved one value for each name, so it may be unclear whether a shared parameter was set."""
-    bot = replace(bot, label=entrant.label, person=entrant.person, typed=entrant.typed)
-    if entrant.other_values is not None:
-        ways = dict(bot.ways)
-        for decision in rules.rules.decisions():
-            values, way = entrant.values_in(decision), ways[decision]
-            parameters = (each.set_to(values.get(each.name, each.value), quoted(bot.name)) for each in way.parameters)
-            ways[decision] = replace(way, parameters=tuple(parameters))
-        return [replace(bot, ways=ways)]
-    saved = {name: value for name, value in entrant.parameters.items() if name in bot.parameters}
-    was_typed = entrant.label.startswith(f"{entrant.name}:")
-    typed = split_options(entrant.label)[1] if was_typed else {}
-    likeliest = bot.set_to({n: value for n, value in saved.items() if n in typed or value != bot.parameters[n].value})
-    every = bot.set_to(saved)
-    is_clear = was_typed or entrant.built_in or entrant.name.lower().endswith(".py") or every == likeliest
-    return [likeliest] if is_clear else [likeliest, every]
+def _as_set(bot: Bot, entrant: Entrant, rules: Ruleset) -> Bot:
+    """The bot, with the label and the parameters that it had in the run."""
+    ways = dict(bot.ways)
+    for decision in rules.rules.decisions():
+        values, way = entrant.values_in(decision), ways[decision]
+        parameters = (each.set_to(values.get(each.name, each.value), quoted(bot.name)) for each in way.parameters)
+        ways[decision] = replace(way, parameters=tuple(parameters))
+    return replace(bot, label=entrant.label, person=entrant.person, typed=entrant.typed, ways=ways)
 
 
 def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
@@ -160,12 +143,12 @@ def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
     rules = run.setup.ruleset
     specs = [who_and_what(spec, rules.game)[1] for spec in given]  # the result has the names, and the values
     unset = [split_options(spec)[0] if isinstance(spec, str) else spec for spec in specs]
-    offered = [({fingerprint(bot, rules), fingerprint(bot, rules, former=True)}, bot) for bot in load_all(unset, rules)]
+    offered = [(Entrant.of(bot, rules), bot) for bot in load_all(unset, rules)]
     bots = []
     for entrant in run.setup.strategies:
         if entrant.built_in and entrant.name in roster(rules.game):
             bot = load(entrant.name, rules)
-        elif same := [bot for fingerprints, bot in offered if entrant.fingerprint in fingerprints]:
+        elif same := [bot for now, bot in offered if entrant.may_be(now)]:
             bot = next((each for each in same if each.label == entrant.spec), same[0])
         elif is_players_name(entrant.name):
             # A dealer who moves a handicap round seats another learned player in each seating.
@@ -184,7 +167,7 @@ def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
                 "runs code: if you trust it, name it with --strategy (strategy=)."
             )
         bots.append(bot)
-    for fingerprints, bot in offered:
-        if all(entrant.fingerprint not in fingerprints for entrant in run.setup.strategies):
+    for now, bot in offered:
+        if not any(entrant.may_be(now) for entrant in run.setup.strategies):
             raise InputError(f"The strategy {quoted(bot.label)} did not play in these games. Leave it out.")
     return bots

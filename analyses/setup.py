@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from bluffsim.sim.engine.block import MEMORY
@@ -10,6 +11,8 @@ from bluffsim.sim.jit.cache import digest
 from bluffsim.sim.rules.parameter import Number
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.version import FORMAT, VERSION
+
+FINGERPRINT_VERSION = 2  # version 1 also covered the source of any built-in code that a user's strategy reached
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,11 @@ class Entrant:
     built_in: bool
     inherited: dict[str, str]  # the decisions that come up and are a base strategy's, and whose
     fingerprint: str  # of the user's source and of all the data that it reads; what is built in counts by name
-    other_values: dict[str, dict[str, Number]] | None = None
-    """By decision, its parameters that have another value than their namesakes in `parameters`. None: not recorded."""
+    other_values: dict[str, dict[str, Number]] = field(default_factory=dict)
+    """By decision, its parameters that have another value than their namesakes in `parameters`."""
     person: str = ""  # the name in `Mum=expert`
     typed: str = ""  # the strategy, where the label is something else
+    fingerprint_version: int = 1
 
     @property
     def spec(self) -> str:
@@ -51,19 +55,22 @@ class Entrant:
             {decision: found for decision, found in others.items() if found},
             bot.person,
             bot.typed,
+            FINGERPRINT_VERSION,
         )
 
     def values_in(self, decision: str) -> dict[str, Number]:
-        return self.parameters | (self.other_values or {}).get(decision, {})
+        return self.parameters | self.other_values.get(decision, {})
+
+    def may_be(self, other: "Entrant") -> bool:
+        """Whether the two may have the same code. If their fingerprints cannot be compared, only games can tell."""
+        if self.fingerprint == other.fingerprint:
+            return True
+        return self.fingerprint_version != other.fingerprint_version and Path(self.name).name == Path(other.name).name
 
 
-def fingerprint(bot: Bot, ruleset: Ruleset, *, former: bool = False) -> str:
-    """`former` gives the one that the first release saved, which is the same but for a library in an unusual place."""
+def fingerprint(bot: Bot, ruleset: Ruleset) -> str:
     ways = [bot.ways[decision] for decision in ruleset.rules.decisions()]
-    sources = [
-        way.owner if way.built_in else way.program.former_fingerprint if former else way.program.fingerprint
-        for way in ways
-    ]
+    sources = [way.owner if way.built_in else way.program.fingerprint for way in ways]
     sources += [way.outside.fingerprint for way in ways if way.outside]
     larger = [bot.memory_size] if bot.memory_size != MEMORY else []
     return digest(bot.name if bot.built_in else sources, *larger)
@@ -89,15 +96,18 @@ class Setup:
     seed: int
     version: str = VERSION
     findings: Iterable[str] = field(default=(), compare=False)  # warnings about the strategies
-    former_fingerprints: tuple[str, ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, ruleset: Ruleset, bots: Iterable[Bot], seed: int) -> "Setup":
         bots = list(bots)
         ways = [bot.ways[decision] for bot in bots for decision in ruleset.rules.decisions()]
         findings = _Findings([*ways, *ruleset.ways])
-        former = tuple(fingerprint(bot, ruleset, former=True) for bot in bots)
-        return cls(ruleset, tuple(Entrant.of(bot, ruleset) for bot in bots), seed, VERSION, findings, former)
+        return cls(ruleset, tuple(Entrant.of(bot, ruleset) for bot in bots), seed, VERSION, findings)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether this release made it, and its fingerprints too."""
+        return self.version == VERSION and all(e.fingerprint_version == FINGERPRINT_VERSION for e in self.strategies)
 
     @property
     def names(self) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -118,23 +117,17 @@ def differences(saved: Setup, now: Setup) -> list[str]:
         before, after = (", ".join(quoted(entrant.label) for entrant in s.strategies) for s in (saved, now))
         return [*found, f"the strategies were {before} and are now {after}"]
     same_decisions = saved.ruleset.rules.decisions() == now.ruleset.rules.decisions()
-    for old, new, former in zip(saved.strategies, now.strategies, now.former_fingerprints, strict=True):
-        found += _strategy_differences(old, new, same_decisions and old.fingerprint != former)
+    for old, new in zip(saved.strategies, now.strategies, strict=True):
+        found += _strategy_differences(old, new, same_decisions)
     return found
-
-
-def unjoined(settings: dict[str, Any]) -> dict[str, Any]:
-    """As the first release saved them: it dropped the joiners from the names in a deck."""
-    return dict(json.loads(re.sub("[\u200c\u200d]", "", json.dumps(settings, ensure_ascii=False))))
 
 
 def _rule_differences(saved: Setup, now: Setup) -> list[str]:
     old, new, found = saved.ruleset.rules, now.ruleset.rules, []
-    was, has_become = (unjoined(rules.model_dump(mode="json")) for rules in (old, new))
     for name in old.differences(new):
-        if name not in was:
+        if name not in old.values():
             found.append(f"the rule {quoted(name)} {_fate(name, old, new)}")
-        elif was[name] != has_become[name]:
+        else:
             change = "is another" if name in old.file_settings() else _change(old.values()[name], new.values()[name])
             found.append(f"the setting {name} {change}")
     return found
@@ -146,7 +139,7 @@ def _fate(rule: str, old: Rules, new: Rules) -> str:
 
 
 def _strategy_differences(old: Entrant, new: Entrant, by_fingerprint: bool) -> list[str]:
-    if by_fingerprint and old.fingerprint != new.fingerprint:
+    if by_fingerprint and not old.may_be(new):
         if old.name != new.name:
             if old.label == new.label:  # a learned player, whose name follows from its weights
                 return [f"the strategy {quoted(old.label)} was {quoted(old.name)} and is now {quoted(new.name)}"]
@@ -160,12 +153,9 @@ def _strategy_differences(old: Entrant, new: Entrant, by_fingerprint: bool) -> l
 
 
 def _other_values(old: Entrant, new: Entrant) -> list[str]:
-    """A file that did not record them is judged by its first games alone."""
-    if old.other_values is None:
-        return []
     return [
         f"the parameter {name} of {quoted(new.name)}, in {decision}(), {_change(value, now)}"
-        for decision in sorted({*old.other_values, *(new.other_values or ())})
+        for decision in sorted({*old.other_values, *new.other_values})
         for name, value in old.values_in(decision).items()
         if (now := new.values_in(decision).get(name, value)) != value
     ]

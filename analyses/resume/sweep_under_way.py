@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from bluffsim.analyses.balance.jobs import DramaJob
-from bluffsim.analyses.resume.checkpoint import Played, check_same_play, play_on, unjoined
+from bluffsim.analyses.resume.checkpoint import Played, check_same_play, play_on
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.sim.engine.runner import Runner
@@ -28,19 +28,12 @@ class SweepUnderWay:
     @cached_property
     def fingerprints(self) -> list[str]:
         """Of each point. A later one may read another deck than the first, or ask a strategy other questions."""
-        return self._of_points([[entrant.fingerprint for entrant in setup.strategies] for setup in self.setups])
-
-    @cached_property
-    def former_fingerprints(self) -> list[str]:
-        return self._of_points([setup.former_fingerprints for setup in self.setups])
-
-    def _of_points(self, fingerprints: Sequence[Sequence[str]]) -> list[str]:
         return [
             digest(
-                sorted(unjoined(case.ruleset.rules.model_dump(mode="json", exclude_defaults=True)).items()),
-                [of_strategies[index] for index in case.schedule.seatings[0]],
+                sorted(case.ruleset.rules.model_dump(mode="json", exclude_defaults=True).items()),
+                [setup.strategies[index].fingerprint for index in case.schedule.seatings[0]],
             )
-            for of_strategies, case in zip(fingerprints, self.sweep.cases.values(), strict=True)
+            for setup, case in zip(self.setups, self.sweep.cases.values(), strict=True)
         ]
 
     def take_up(self, played: Sequence[Played]) -> None:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bluffsim.analyses.replay import Retelling, as_played, lines_of, readings_of, with_rule_files
+from bluffsim.analyses.replay import Retelling, as_played, lines_of, schedule_of, with_rule_files
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.api.arguments import MOST_GAMES, seat_index, seed_or_drawn
@@ -74,7 +74,7 @@ def find_story(
         if seed is None and game is not None:
             raise InputError("To find that game, give the run's seed too (--seed), or the result that it saved.")
         bots = line_up(strategy, rules, compile=compile)
-        readings = [Schedule.of(rules, bots, seed_or_drawn(seed), fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)]
+        schedule = Schedule.of(rules, bots, seed_or_drawn(seed), fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)
     else:
         run = _run_of(result)
         fixed = {"set": settings or None, "players": players, "seed": seed}
@@ -87,11 +87,11 @@ def find_story(
             raise InputError("The result already says how its games were played. Leave out --variant.")
         game_played = run.setup.ruleset.game
         run = with_rule_files(run, () if variant is None else recipe(variant, game=game_played).house_rules)
-        readings = readings_of(run, listed(strategy))
+        schedule = schedule_of(run, listed(strategy))
     deal = whole_number(1 if game is None else game, "The game", 1, run.games if run else MOST_GAMES) - 1
-    listener = None if seat is None else seat_index(seat, readings[0].ruleset.rules.players)
+    listener = None if seat is None else seat_index(seat, schedule.ruleset.rules.players)
     with running({"progress": True}) as runner:
-        schedule = as_played(run, readings, runner) if run else readings[0]
+        schedule = as_played(run, schedule, runner) if run else schedule
         table = schedule.tables[deal % len(schedule.tables)].playable(runner.progress.compiling)
     rows = result.rows if isinstance(result, RunResult) else None
     return Retelling(table, schedule.seed, deal, listener, compile, rows)

@@ -173,8 +173,9 @@ def restore(under_way: SweepUnderWay, file: SavedSweep, path: str | Path) -> lis
     with saved.reading(path):
         if found := differences(file.setup(kept.strategies), under_way.setups[0]):
             return found
-        for place, (point, old, new) in enumerate(zip(sweep.cases, kept.points, under_way.fingerprints, strict=True)):
-            if old not in (new, under_way.former_fingerprints[place]):
+        comparable = kept.strategies[0].fingerprint_version == under_way.setups[0].strategies[0].fingerprint_version
+        for point, old, new in zip(sweep.cases, kept.points, under_way.fingerprints, strict=True):
+            if comparable and old != new:
                 return [f"the rules or the players at {sweep.where(point)} have changed"]
         played = [part.played() for part in kept.parts]
     if len(played) != len(under_way.parts):

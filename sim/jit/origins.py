@@ -52,11 +52,5 @@ def _lists(folder: Path, file: Path) -> bool:
     return False
 
 
-def was_library(module: str, file: str) -> bool:
-    """As the first release judged it, whose fingerprints are in saved results."""
-    known = module.partition(".")[0] in {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas"}
-    return file.startswith(_USUAL_FOLDERS) or (known and not file)
-
-
 def is_bluffsims(function: FunctionType) -> bool:
     return (function.__module__ or "").startswith("bluffsim.")

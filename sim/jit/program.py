@@ -17,8 +17,8 @@ from numba import njit
 from bluffsim.sim.jit.cache import digest
 from bluffsim.sim.jit.copies import Copies
 from bluffsim.sim.jit.everyday.source import definition
-from bluffsim.sim.jit.origins import is_bluffsims, was_library
-from bluffsim.sim.jit.reach import Frozen, Reach, nested, reached, undecorated
+from bluffsim.sim.jit.origins import is_bluffsims
+from bluffsim.sim.jit.reach import Frozen, Reach, fingerprint, nested, reached, undecorated
 
 Place = tuple[str, int]  # a file and a line
 
@@ -27,14 +27,9 @@ class Program:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function: FunctionType = undecorated(function)
         self.own = Reach(self.function)
-        self.codes, self.fingerprint = self.own.codes, self.own.fingerprint
+        self.codes, self.fingerprint = self.own.codes, fingerprint(self.function)
         self.files = {code.co_filename for code in self.codes}
         self.is_bluffsims = is_bluffsims(self.function)
-
-    @cached_property
-    def former_fingerprint(self) -> str:
-        """The first release took a library that was installed in an unusual place for part of the strategy."""
-        return Reach(self.function, was_library).fingerprint if self.own.disputed else self.fingerprint
 
     @cached_property
     def frozen(self) -> Frozen:

@@ -3,7 +3,7 @@
 import dis
 import hashlib
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import _lru_cache_wrapper, cached_property, lru_cache, partial
@@ -23,23 +23,17 @@ _MOST_INSTALLED_HELPERS = 100  # what needs more is no code for numba
 
 
 class Reach:
-    """As far as the author's own code goes. Saved results hold `fingerprint`, so how it is made never changes."""
+    """What a function reaches, as far as its author's own code and the built-in strategies go."""
 
-    def __init__(self, function: FunctionType, is_library: Callable[[str, str], bool] = origins.is_library) -> None:
-        self.function, self._is_library = function, is_library
+    def __init__(self, function: FunctionType) -> None:
+        self.function = function
         self._package = (function.__module__ or "").partition(".")[0]
         self.helpers: list[FunctionType] = []
         self.data: list[object] = []
         self.changeable: list[Any] = []  # its arrays and lists
-        self.disputed = False  # whether the first release took any of it for the author's and we don't, or the reverse
         self._visit(function, set(), set())
         self.codes = [code for helper in self.helpers for code in nested(helper.__code__)]
         self.names = frozenset(name for code in self.codes for name in _names(code))
-
-    @property
-    def fingerprint(self) -> str:
-        """The same under any version of Python."""
-        return digest(self.data, [_source(helper) for helper in self.helpers])
 
     def is_own(self, thing: object) -> bool:
         """Whether a function, module or class is the author's own, and so is part of the strategy."""
@@ -48,18 +42,13 @@ class Reach:
         package = found[0].partition(".")[0]
         if package == "bluffsim":
             return found[0].startswith("bluffsim.strategies.")
-        if package == self._package:
-            return True
-        self.disputed |= self._is_library(*found) != origins.was_library(*found)
-        return not self._is_library(*found)
+        return package == self._package or not origins.is_library(*found)
 
     def follows(self, thing: object) -> bool:
         return self.is_own(thing)
 
-    def _read_by(self, helper: FunctionType) -> dict[str, Any]:
-        """Without what a built-in helper has come to call for a new setting."""
-        added = getattr(helper, "as_released", ("",))[0]
-        return {name: thing for name, thing in reached(helper).items() if f" {name}(" not in added}
+    def _read_by(self, helper: FunctionType) -> list[Any]:
+        return [*reached(helper).values(), *getattr(helper, "made_of", ())]
 
     def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
         thing = undecorated(thing)
@@ -70,7 +59,7 @@ class Reach:
                 self.helpers.append(thing)
                 # A decision's own defaults are its parameters, which are passed at run time.
                 defaults = () if thing is self.function else (thing.__defaults__, thing.__kwdefaults__)
-                for each in (*self._read_by(thing).values(), defaults):
+                for each in (*self._read_by(thing), defaults):
                     self._visit(each, mentioned(thing), set())
             self.data.append(self.helpers.index(thing))
         elif isinstance(thing, ModuleType):
@@ -109,6 +98,36 @@ class Reach:
         return wrapped if self.follows(wrapped) else None
 
 
+class _UserCode(Reach):
+    """The same without bluffsim's code, which counts by name.
+
+    One of bluffsim's functions that wraps a user's class or data counts as its `made_of`, or else as what it encloses.
+    """
+
+    def is_own(self, thing: object) -> bool:
+        module, _ = origins.origin(thing) or ("", "")
+        return not module.startswith("bluffsim.") and super().is_own(thing)
+
+    def _read_by(self, helper: FunctionType) -> list[Any]:
+        if not _is_built_in(helper):
+            return super()._read_by(helper)
+        return list(getattr(helper, "made_of", [cell.cell_contents for cell in helper.__closure__ or ()]))
+
+
+def fingerprint(function: FunctionType) -> str:
+    """A digest of the user's code and data that a function reaches, which is the same under any version of Python.
+
+    Saved results hold it, so a change in how it is made needs a new `FINGERPRINT_VERSION` in `analyses/setup.py`.
+    """
+    found = _UserCode(function)
+    return digest(found.data, [_source(helper) for helper in found.helpers if not _is_built_in(helper)])
+
+
+def _is_built_in(function: FunctionType) -> bool:
+    """Judged by where it was written, since a wrapper takes the `__module__` of what it wraps."""
+    return str(function.__globals__.get("__name__")).startswith("bluffsim.")
+
+
 class Frozen(Reach):
     """All that numba would build into the machine code, which includes what installed modules hold."""
 
@@ -134,9 +153,6 @@ class Frozen(Reach):
             self.hidden |= not within
             return within
         return True
-
-    def _read_by(self, helper: FunctionType) -> dict[str, Any]:
-        return reached(helper)
 
     def has_twin(self, thing: object) -> bool:
         """Whether its library has given numba another body for it."""
@@ -255,9 +271,7 @@ def _compiled_form(code: CodeType) -> object:
 
 
 def _source(function: FunctionType) -> object:
-    """A built-in helper that has learned a new setting says how it read before, as a new and an old piece of text."""
     try:
-        source = inspect.getsource(function.__code__).replace(*getattr(function, "as_released", ("", "")))
-        return [line.rstrip() for line in source.splitlines()]
+        return [line.rstrip() for line in inspect.getsource(function.__code__).splitlines()]
     except (OSError, TypeError):
         return [_compiled_form(code) for code in nested(function.__code__)]

@@ -56,9 +56,16 @@ def as_function(cls: type, decision: str, owner: str) -> tuple[Callable[..., Any
     first = _first_parameters(cls, owner)
     if both := sorted({each.name for each in own} & {each.name for each in first}):
         raise InputError(f"In {quoted(owner)}, both __init__() and {decision}() take '{both[0]}'. Keep it in one.")
-    function = _asking(cls, decision, [each.name for each in first], _members(cls))
-    function.__name__, function.__module__ = decision, cls.__module__
-    return function, (*first, *own)
+
+    def ask(view: Any, objects: dict[type, Any], /, **parameters: Any) -> Any:
+        given = {each.name: parameters.pop(each.name) for each in first}
+        if cls not in objects:
+            objects[cls] = cls(**given)
+        return getattr(objects[cls], decision)(view, **parameters)
+
+    ask.__name__, ask.__module__ = decision, cls.__module__
+    vars(ask)["made_of"] = cls, _members(cls)  # for `Reach`, which would miss private members and bases
+    return ask, (*first, *own)
 
 
 def _first_parameters(cls: type, owner: str) -> list[Parameter]:
@@ -73,7 +80,7 @@ def _first_parameters(cls: type, owner: str) -> list[Parameter]:
 
 
 def _members(cls: type) -> list[object]:
-    """All that it is made of. A fingerprint would miss a class's private members and its bases."""
+    """The name and the value of each of its members, with those that it inherits from the author's classes."""
     return [
         (name, member.func if isinstance(member, cached_property) else _plain(member))
         for base in cls.__mro__
@@ -81,14 +88,3 @@ def _members(cls: type) -> list[object]:
         for name, member in vars(base).items()
         if not name.startswith("__") or isinstance(member, FunctionType)
     ]
-
-
-def _asking(cls: type, decision: str, first: list[str], members: list[object]) -> Callable[..., Any]:
-    # Saved fingerprints cover the text of this function, and all that it names.
-    def ask(view: Any, objects: dict[type, Any], /, **parameters: Any) -> Any:
-        given = {name: parameters.pop(name) for name in first}
-        if cls not in objects and members:
-            objects[cls] = cls(**given)
-        return getattr(objects[cls], decision)(view, **parameters)
-
-    return ask

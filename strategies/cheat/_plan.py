@@ -15,10 +15,6 @@ def due_after(view: View, rank: int) -> int:
     return ranks_on(rank, stride(view))
 
 
-# Its source is in the fingerprint of a user's strategy that imports it.
-vars(due_after)["as_released"] = "if len(", "if rules.discard_fours and len("
-
-
 def unneeded(view: View, cards: Cards, rank: int, per_lie: int) -> Cards:
     """Those of `cards` that the quickest way out with a true last play does not use, if I claim `rank` now.
 
@@ -47,9 +43,6 @@ def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
             ranks_on(rank, int(LAST_FIRST[course(view), view.rules.players, place])), count - len(chosen)
         )
     return chosen + cards.of(JOKER, count - len(chosen))
-
-
-vars(last_needed)["as_released"] = ", cards = NO_CARDS, due_last(view, cards, rank, count)", " = NO_CARDS"
 
 
 def due_last(view: View, cards: Cards, rank: int, count: int) -> Cards:

@@ -53,9 +53,5 @@ def play(
     return lay(laid, rank, min(len(laid), max(largest, len(cards))))
 
 
-# Its source is in the fingerprint of a user's strategy that imports it.
-vars(play)["as_released"] = " or breaks_step(view)", ""
-
-
 def doubt(view: View) -> bool:
     return must_call(view)

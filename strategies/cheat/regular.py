@@ -48,10 +48,6 @@ def play(
     return lay(cards, rank, count)
 
 
-# Its source is in the fingerprint of a user's strategy that imports it.
-vars(play)["as_released"] = "if not rest:", "if left < 2:  # a lie that empties the hand is sure to be called"
-
-
 def spare_card(cards: Cards, rank: int, step: int, in_sets: bool) -> Cards:
     """The card that I'd miss least: not due in my next two turns, and an odd one if sets can be laid together."""
     next_rank = ranks_on(rank, step)

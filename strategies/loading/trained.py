@@ -8,7 +8,7 @@ from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.mind import Net
 from bluffsim.sim.engine.outside import Outside
 from bluffsim.sim.engine.panel import Form, Part
-from bluffsim.sim.jit.reach import Reach
+from bluffsim.sim.jit.reach import fingerprint
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading.learned import bot_with, learner_of
@@ -32,10 +32,10 @@ def form_for(ruleset: Ruleset) -> Form:
 def bot_for(policy: Policy, game: Game) -> Bot:
     function = policy.function
 
-    def reached() -> Any:  # `Reach` starts from a plain function, and this may be anything that can be called
+    def reached() -> Any:  # a fingerprint starts from a plain function, and this may be anything that can be called
         return function
 
-    outside = Outside(function, policy.name, policy.chances, Reach(reached).fingerprint, form_for)  # type: ignore[arg-type]
+    outside = Outside(function, policy.name, policy.chances, fingerprint(reached), form_for)  # type: ignore[arg-type]
     bot = bot_with([Net() for _ in learner_of(game).skills], game, policy.name)
     ways = {decision: replace(way, outside=outside) for decision, way in bot.ways.items()}
     return replace(bot, summary="Trained outside.", ways=ways)

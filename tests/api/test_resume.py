@@ -149,17 +149,6 @@ def test_an_edited_deck_is_refused():
     assert "the setting deck is another" in refusal(**donut)
 
 
-@pytest.mark.parametrize(("command", "more"), [("run", {}), ("sweep", {"vary": {"lives": [1]}})])
-def test_a_deck_that_was_saved_without_its_joiners_is_the_same_deck(command, more):
-    def play(animal, **changes):
-        Path("deck.csv").write_text(DECK.replace("beast3", animal), encoding="utf-8")
-        usual = {"variant": "number-bluff:deck=deck.csv", "strategy": "simple", "seed": 1, "progress": False}
-        return getattr(bluffsim, command)(out="r.json", **usual, **more, **changes)
-
-    play("🐈⬛", games=10)
-    assert play("🐈\u200d⬛", games=20, resume=True).rules["deck"][2]["animal"] == "🐈\u200d⬛"
-
-
 @pytest.mark.parametrize(
     ("file", "text"),
     [

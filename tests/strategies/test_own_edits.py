@@ -1,7 +1,6 @@
 """An edit to anything that a strategy reaches takes effect on the next run."""
 
 import os
-import shutil
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +10,7 @@ import pytest
 
 import bluffsim
 from bluffsim.sim.jit.program import Program
+from bluffsim.strategies.cheat import simple
 
 EVERYTHING = """
 import neighbour
@@ -115,10 +115,15 @@ def test_a_neighbour_comes_before_another_folders_module_but_hides_no_library(ro
     assert calls(rows_of("import colorsys, tools\ndef doubt(view): return tools.NERVE > 0", compile=False)) > 0
 
 
-@pytest.mark.parametrize(
-    ("name", "released"), [("adaptive", "8fc24be619306f18384383fb"), ("planner", "b2bcac96a8ba019975b5dc70")]
-)
-def test_a_copy_of_a_built_in_keeps_its_identity_though_the_helpers_that_it_imports_were_edited(name, released, cli):
-    shutil.copy(import_module(f"bluffsim.strategies.cheat.{name}").__file__, "mine.py")
-    done = cli("run --variant multi-card --strategy mine.py --games 1 --no-compile --format json")
-    assert f'"fingerprint": "{released}"' in done.stdout
+@pytest.mark.parametrize("source", ["doubt = simple.doubt", "def doubt(view): return simple.doubt(view)"])
+def test_built_in_code_is_in_no_fingerprint(source, monkeypatch):
+    def program():
+        cells = {"__name__": "__main__", "simple": simple}
+        exec(source, cells)
+        return Program(cells["doubt"])
+
+    before = program()
+    key = before.key
+    monkeypatch.setattr(simple.doubt, "__code__", simple.play.__code__)
+    monkeypatch.setattr(simple.doubt, "__defaults__", (0.5, 0.5))
+    assert program().fingerprint == before.fingerprint and program().key != key

@@ -98,22 +98,6 @@ def test_an_installed_function_reads_only_its_own_memory(install):
         calls(doubt)
 
 
-def test_a_run_saved_when_a_library_was_taken_for_the_authors_still_resumes(install, tmp_path, monkeypatch):
-    doubt = function_of("def doubt(view): return view.luck < kit.plain()", kit=install(KIT))
-    given = {"strategy": bluffsim.Strategy(doubt, base="simple"), "games": 2, "seed": 1, "compile": False}
-    commands = {
-        "run": lambda **more: bluffsim.run("classic:max_turns=9", **given | more),
-        "sweep": lambda **more: bluffsim.sweep("classic", vary={"max_turns": [8, 9]}, **given | more),
-    }
-    for name, command in commands.items():
-        with monkeypatch.context() as earlier:
-            earlier.setattr("bluffsim.sim.jit.reach.Reach.__init__.__defaults__", (origins.was_library,))
-            old = command(out=tmp_path / name).to_dict()["checkpoint"]["strategies"]
-        if name == "run":
-            assert bluffsim.replay(tmp_path / name, strategy=given["strategy"]).turns
-        assert command(out=tmp_path / name, resume=True, games=3).to_dict()["checkpoint"]["strategies"] != old
-
-
 def test_numpy_on_the_path_and_numbas_settings(tmp_path):
     """One process does for all: a strategy that calls numpy is compiled, and its bad index is caught."""
     (tmp_path / "target").mkdir()

@@ -1,7 +1,6 @@
 """Two decisions may have a parameter of one name, with two defaults. Setting it sets both."""
 
 import inspect
-import json
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ import pytest
 import bluffsim
 from bluffsim.analyses.search.evolution import _without
 from bluffsim.analyses.search.knobs import relabelled
-from bluffsim.reports.saved import sealed
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import load
 
@@ -33,15 +31,6 @@ def run(strategy, **more):
     return bluffsim.run("number-bluff", strategy=[strategy, "simple"], **given)
 
 
-def as_the_first_release_saved_it():
-    saved = json.loads(Path("r.json").read_text())
-    del saved["checkpoint"]["findings"]
-    for entrant in saved["checkpoint"]["strategies"]:
-        del entrant["other_values"]
-    Path("r.json").write_text(json.dumps(sealed(saved)))
-
-
-@pytest.mark.parametrize("old_file", [False, True])
 @pytest.mark.parametrize(
     ("played", "given"),
     [
@@ -53,10 +42,8 @@ def as_the_first_release_saved_it():
         (bluffsim.Strategy(claim, guess, parameters={"nerve": 0.9}), bluffsim.Strategy(claim, guess)),
     ],
 )
-def test_a_saved_result_replays_as_it_was_played(played, given, old_file):
+def test_a_saved_result_replays_as_it_was_played(played, given):
     rows = run(played, rows=True).rows
-    if old_file:
-        as_the_first_release_saved_it()
     games = [bluffsim.replay("r.json", strategy=given, game=game) for game in rows["deal"]]
     assert [[game.winner, game.turns] for game in games] == rows[["winner", "turns"]].to_numpy().tolist()
 
@@ -64,9 +51,6 @@ def test_a_saved_result_replays_as_it_was_played(played, given, old_file):
 def test_resuming_needs_both_values():
     run("bot.py")
     with pytest.raises(bluffsim.InputError, match=r"nerve of 'bot.py', in guess\(\), was 0.1 and is now 0.9"):
-        run("bot.py:nerve=0.9", games=20, resume=True)
-    as_the_first_release_saved_it()
-    with pytest.raises(bluffsim.InputError, match="plays differently"):
         run("bot.py:nerve=0.9", games=20, resume=True)
     assert run("bot.py", games=20, resume=True).to_json() == run("bot.py", games=20, out=None).to_json()
 
