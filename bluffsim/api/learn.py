@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
+from pathlib import Path
 from typing import Unpack
 
 from bluffsim.analyses.learning.course import Course, Effort, first_footing, full_effort, has_mastered
@@ -19,6 +20,7 @@ from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.streams import say
 from bluffsim.sim.text import quoted
 from bluffsim.strategies.loading import shelf
+from bluffsim.strategies.loading.learned import Player
 from bluffsim.strategies.loading.loader import listed, load_all, roster
 from bluffsim.strategies.loading.spec import Spec
 
@@ -68,7 +70,7 @@ def learn(
     exam = Exam(rules, course.attained, others, seed, earlier.curve if earlier else [])
     under_way = LearnUnderWay(course, exam, threads)
     tell = say if options["progress"] else lambda words: None
-    if not earlier and keeper.path and (replaced := shelf.rescue(keeper.path)):
+    if not earlier and keeper.path and (replaced := _rescued(keeper.path, options["overwrite"])):
         tell(f"This replaces the player in {quoted(keeper.path)}, which --strategy {replaced.name} still seats.")
 
     def so_far() -> LearnResult | None:
@@ -84,9 +86,20 @@ def learn(
     except RunError as error:  # such as a lost cluster. Without `out`, only the result names the player
         error.result = so_far()
         raise
-    if not others:
+    if not others and shelf.is_saved(exam.attained.player):
         tell(_who_is_learned(exam))
     return result
+
+
+def _rescued(path: Path, overwrite: bool) -> Player | None:
+    """The player in the file, once it is safe in the cache. Only `overwrite` allows one to be lost."""
+    try:
+        return shelf.rescue(path)
+    except InputError as error:
+        if overwrite:
+            return None
+        advice = "It was left as it is. Choose another name, or discard it with --overwrite (overwrite=True)."
+        raise InputError(f"{error} {advice}") from None
 
 
 def _who_is_learned(exam: Exam) -> str:

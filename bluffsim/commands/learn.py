@@ -1,5 +1,6 @@
 """`bluffsim learn`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,6 +8,7 @@ import click
 import bluffsim
 from bluffsim.commands import options
 from bluffsim.commands.output import Output
+from bluffsim.sim.streams import say
 
 
 @click.command("learn", short_help="Learn a player for any rules, by self-play.")
@@ -30,4 +32,10 @@ def command(format: str, chart: str | None, **arguments: Any) -> None:
       bluffsim learn --variant multi-card --players 5 --out player.json --resume --minutes 10
       bluffsim learn --variant open-season --against my_bot.py --minutes 1
     """
+    from bluffsim.reports.saved import free_name
+    from bluffsim.strategies.loading import shelf
+
+    if arguments["out"] is None and not arguments["resume"] and not shelf.can_keep():
+        arguments["out"] = str(free_name(Path("player.json"), "new"))
+        say(f"The cache folder cannot be written, so the player will be saved in {arguments['out']}.")
     Output(format, arguments["out"], chart, saves_itself=True).call(bluffsim.learn, **arguments)

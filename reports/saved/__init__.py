@@ -158,7 +158,7 @@ def check_replaceable(path: Path, remedy: str = "Choose another name, or delete 
         raise InputError(f"The result file {quoted(path)} holds an unfinished run. {remedy}")
 
 
-def free_name(file: Path) -> Path:
-    """Half a result that cannot be resumed does not replace an earlier one."""
-    others = (file.with_stem(f"{file.stem}.partial{number if number > 1 else ''}") for number in count(1))
+def free_name(file: Path, label: str = "partial") -> Path:
+    """The file itself, or if that exists, a new name beside it such as `result.partial2.json`."""
+    others = (file.with_stem(f"{file.stem}.{label}{number if number > 1 else ''}") for number in count(1))
     return next(other for other in others if not other.exists()) if file.exists() else file

@@ -10,15 +10,18 @@ from functools import cache
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError, Misfit
-from bluffsim.sim.files import write_atomically
+from bluffsim.sim.files import check_writable, read_text, write_atomically
 from bluffsim.sim.guard import unwatched
 from bluffsim.sim.jit.cache import folder as cache_folder
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.streams import say
 from bluffsim.sim.text import quoted
 from bluffsim.strategies.loading.learned import Player
-from bluffsim.strategies.loading.player_file import as_data, holds_player, read_player
+from bluffsim.strategies.loading.player_file import MOST_BYTES, as_data, holds_player, read_player
 from bluffsim.strategies.loading.teacher import TEACHER
+
+_NO_CACHE = "the cache folder cannot be written"
 
 _unsaved: dict[str, Player] = {}  # by file name, where the cache cannot be written
 
@@ -78,18 +81,37 @@ def _rivals_name(master: Player, kind: str) -> str:
 def _keep_as(name: str, player: Player) -> None:
     try:
         write_player(player, _kept_in() / f"{name}.json")
+        _unsaved.pop(name, None)
     except (OSError, RuntimeError):  # RuntimeError: there is no home folder
+        if not _unsaved:
+            say(f"Warning: {_NO_CACHE}, so it keeps no learned player for next time. BLUFFSIM_CACHE moves it.")
         _unsaved[name] = player
+
+
+def can_keep() -> bool:
+    """Whether a player could be written to the cache now."""
+    with suppress(OSError, RuntimeError, InputError):
+        _kept_in().mkdir(parents=True, exist_ok=True, mode=0o700)
+        return bool(check_writable(_kept_in() / "player.json", "player file"))
+    return False
+
+
+def is_saved(player: Player) -> bool:
+    """Whether a player that was given to `keep` reached the disk, so that a later program finds it."""
+    return not any(name.endswith(player.name) for name in _unsaved)
 
 
 @unwatched()
 def rescue(path: Path) -> Player | None:
-    """Keep the player in a file that is about to be replaced, if it has one."""
-    with suppress(InputError):
-        if holds_player(path):
-            keep(player := read_player(path))
-            return player
-    return None
+    """Copy to the cache the player in a file that is about to be replaced. An InputError says why that failed."""
+    if not holds_player(path) or '"networks"' not in read_text(path, "player file", MOST_BYTES):
+        return None
+    player = read_player(path)
+    try:
+        write_player(player, _kept_in() / f"{player.name}.json")
+    except (OSError, RuntimeError):
+        raise InputError(f"Replacing {quoted(path)} would lose the player in it, since {_NO_CACHE}.") from None
+    return player
 
 
 def write_player(player: Player, path: Path) -> None:

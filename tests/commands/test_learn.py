@@ -94,6 +94,29 @@ def test_the_player_in_a_replaced_file_is_kept(cli, file, result):
     assert seats(cli(f"run {RULES} --strategy {result.strategy} --games 10 --format json"))
 
 
+def test_a_player_that_the_cache_cannot_take_is_replaced_only_on_request(cli, file):
+    Path("cache").write_text("in the way")
+    before, refused = file.read_bytes(), cli(f"learn {RULES} --games 1 --out player.json")
+    assert refused.exit_code == 2 and "would lose the player" in said(refused) and file.read_bytes() == before
+    done = cli(f"learn {RULES} --games 1 --out player.json --overwrite")
+    assert done.exit_code == 0 and "still seats" not in said(done) and file.read_bytes() != before
+
+
+def test_a_player_of_a_later_release_is_not_replaced(cli, file):
+    (data := json.loads(file.read_text()))["player"]["learner"] = 99
+    file.write_text(json.dumps(data))
+    assert "It was left as it is" in said(cli(f"learn {RULES} --games 1 --out player.json"))
+    assert json.loads(file.read_text()) == data
+
+
+def test_with_no_cache_and_no_out_the_player_gets_a_file_of_its_own(cli, file, result):
+    Path("cache").write_text("in the way")
+    done = cli(f"learn {RULES} --games 1 --seed 2 --format json")
+    assert "saved in player.new.json" in said(done) and "keeps no learned player" in said(done)
+    assert bluffsim.load("player.new.json").strategy == json.loads(done.stdout)["strategy"]
+    assert bluffsim.load(file).strategy == result.strategy
+
+
 def test_it_says_whether_the_player_becomes_learned(cli, monkeypatch):
     def told(seed):
         return said(cli(f"learn {RULES} --games 1 --seed {seed}"))
