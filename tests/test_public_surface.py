@@ -1,9 +1,13 @@
-"""Whatever is public is promised for good. public_surface.txt has a line for each promise, under its topic."""
+"""What the manual shows keeps working. public_surface.txt has a line for each such name, option and key.
+
+`python -m tests.test_public_surface TOPIC` prints all that a topic has. Copy a line once the manual shows it.
+"""
 
 import dataclasses
 import inspect
 import json
 import re
+import sys
 from importlib import import_module
 from pathlib import Path
 from unittest import mock
@@ -23,10 +27,6 @@ from bluffsim.strategies.loading.loader import EXPLOITER, load, roster
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 OPERATORS = {f"__{name}__" for name in ("add", "and", "bool", "contains", "getitem", "iter", "len", "or", "sub")}
-# How values are packed for compiled code. docs/views.md leaves these out, and says that they may change.
-INTERNAL = dict.fromkeys(("Answers", "Card", "Cards", "Claim", "Claims", "Ranks", "Seats"), "bits deck")
-INTERNAL |= {"Dice": "key position", "Lives": "by_seat", "Responses": "by_seat"}
-INTERNAL |= {"Rules": "rule_files"}  # which tells a learned player how many features it has
 NOT_OPENED = {"checkpoint", "findings", "ranges", "rules", "shown", "values", "vary"}  # keys within are data
 
 DUEL = {"variant": "number-bluff", "players": 2, "settings": {"lives": 1}, "seed": 1}
@@ -62,8 +62,6 @@ def members(name, cls):
     fields = [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
     ours = [base for base in reversed(cls.__mro__) if base.__module__.startswith("bluffsim")]
     for key, member in (dict.fromkeys(fields) | {k: v for base in ours for k, v in vars(base).items()}).items():
-        if key in INTERNAL.get(name, "").split():
-            continue
         if key.startswith("_"):
             yield from [f"{name}.{key}"] if key in OPERATORS else []
         else:
@@ -165,7 +163,7 @@ TOPICS = {
 
 def promised():
     lines = [line.split(": ", 1) for line in SNAPSHOT.read_text(encoding="utf-8").splitlines()]
-    topics = {topic for topic, _ in lines}
+    topics = dict.fromkeys(topic for topic, _ in lines)
     return {topic: {promise for owner, promise in lines if owner == topic} for topic in topics}
 
 
@@ -174,14 +172,10 @@ def present(topic):
         return set(TOPICS[topic]())
 
 
-@pytest.mark.parametrize("topic", sorted(TOPICS.keys() | promised().keys()))
-def test_every_promise_is_kept_and_every_public_thing_is_promised(topic):
-    before, now = promised().get(topic, set()), present(topic)
-    if gone := sorted(before - now):
-        pytest.fail("Users rely on these, and they are gone or changed. Bring them back:\n" + "\n".join(gone))
-    if new := sorted(now - before):
-        lines = "\n".join(f"{topic}: {promise}" for promise in new)
-        pytest.fail(f"Make these private, or promise them with `python -m tests.test_public_surface`:\n{lines}")
+@pytest.mark.parametrize("topic", promised())
+def test_what_the_manual_shows_is_still_there(topic):
+    if gone := sorted(promised()[topic] - present(topic)):
+        pytest.fail("Users rely on these, and they are gone or changed:\n" + "\n".join(gone))
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -189,7 +183,5 @@ def test_help_has_examples(name):
     assert f"  bluffsim {name}" in cli.get_command(None, name).help.partition("Examples:")[2]
 
 
-if __name__ == "__main__":  # it only ever adds
-    kept = promised()
-    every = [f"{topic}: {promise}\n" for topic in TOPICS for promise in sorted(kept.get(topic, set()) | present(topic))]
-    SNAPSHOT.write_text("".join(every), encoding="utf-8")
+if __name__ == "__main__":
+    print(*(f"{sys.argv[1]}: {promise}" for promise in sorted(present(sys.argv[1]))), sep="\n")
