@@ -74,14 +74,6 @@ def order(t: Block, errand: int, lane: int, a: int, b: int, c: int, d: int) -> N
 
 
 @shared
-def is_replaced(t: Block, step: int) -> bool:
-    follower = 0
-    for file in range(t.rule_files):
-        follower |= t.followers[step, file]
-    return follower != 0
-
-
-@shared
 def open_house(t: Block, lane: int) -> None:
     t.ruled[lane] = False
     for counter in range(t.counters_kept):

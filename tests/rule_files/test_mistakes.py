@@ -38,7 +38,7 @@ IN_PLAY = {
     "answering oneself": ("donut", "def responder(table):\n    return table.speaker", "is the speaker"),
     "lives under 0": ("donut", "def lives_lost(table, seat):\n    return -1", "use table.gain_life"),
     "a counter too many": ("donut", "def after_turn(table):\n    table.counters[16] = 1", "no such counter"),
-    "a winner who plays on": ("cheat", "def winner(table):\n    return NOBODY", "the next mover has no cards"),
+    "a winner who plays on": ("cheat", "def winner(table):\n    return NOBODY", "nobody has any cards"),
 }
 
 

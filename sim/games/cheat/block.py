@@ -49,6 +49,7 @@ class CheatBlock(Block):
     next: Column16  # the seat to move; NOBODY once the game is over
     lead: Column16
     passes: Column16  # in a row
+    passers: Column16  # who made those, a bit a seat; kept only under a rule file
     rank: Column16  # of the last claim; 0 before the first
     count: Column16
     last_lie: Column16

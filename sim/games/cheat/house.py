@@ -7,7 +7,6 @@ from bluffsim.sim.engine.house import (
     House,
     Step,
     consult,
-    is_replaced,
     note_ruling,
     object_to,
     open_house,
@@ -17,7 +16,7 @@ from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.block import PILE, CheatBlock, block_at
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.moves import FACE_DOWN, JUST_CALLED, move_cards
-from bluffsim.sim.games.cheat.table import EMPTIED, ENDED, MOVING, Table, printed_winner, turn_of
+from bluffsim.sim.games.cheat.table import EMPTIED, ENDED, MOVING, Table, next_in, printed_winner, turn_of
 from bluffsim.sim.jit.bits import as_int64
 from bluffsim.sim.jit.compiler import kernel, shared
 
@@ -28,7 +27,7 @@ REASONS = (
     "leaves the mover no legal move: at least one rank in play must be allowed",
     "is not all in the pile",
     "is a seat with no cards, and so no legal move",
-    "lets the game go on, but the next mover has no cards, and so no legal move. Add a next_mover() that skips them",
+    "lets the game go on, but nobody has any cards. Return a seat or DRAW",
 )
 
 
@@ -138,8 +137,8 @@ def _name_winner(t: CheatBlock, i: int, winner: int) -> int:
     _crown(t, i, winner)
     if not is_printed:
         _note(t, i, b.WINNER, winner, 0, 0, 0)
-    stuck = winner == NOBODY and not t.hand[t.next[i], i]
-    return PLAYS_ON_EMPTY if stuck and not is_replaced(t, b.NEXT_MOVER) else ALLOWED
+    t.next[i] = next_in(t, i)
+    return PLAYS_ON_EMPTY if winner == NOBODY and not t.hand[t.next[i], i] else ALLOWED
 
 
 @kernel

@@ -50,6 +50,31 @@ def draw_lots(t: CheatBlock) -> None:
 
 
 @kernel
+def find_next_player(t: CheatBlock) -> None:
+    """Only the first opponent who is still in gets the first place in the queue to call."""
+    for i in range(t.width):
+        ahead = 0
+        for seats_along in range(1, t.players):
+            seat = (t.mover + seats_along) % t.players
+            t.place[seat, i] = ahead
+            ahead += t.hand[seat, i] != 0
+
+
+@kernel
+def lead_if_all_in_have_passed(t: CheatBlock) -> None:
+    """Those who are out do not count, and nor does a pass that one of them made before going out."""
+    for i in range(t.width):
+        if t.said_count[i]:
+            t.passers[i] = 0
+        elif t.moving[i]:
+            t.passers[i] |= 1 << t.mover
+            needed = 0
+            for seat in range(t.players):
+                needed += 1 if t.hand[seat, i] else t.passers[i] >> seat & 1
+            t.lead[i] = t.passes[i] >= needed
+
+
+@kernel
 def spot_miscounts(t: CheatBlock) -> None:
     """The opponent who is asked has a chance to notice each card by which the count is off."""
     stream, misses = NOTICE_STREAMS + t.seat, 1 - t.rules.notice
@@ -86,7 +111,8 @@ def discard_fours(t: CheatBlock) -> None:
             if complete:
                 log_move(t, i, t.turns[i] + 1, hand.among(complete).bits, taker, OUT, 0, True)
                 t.hand[taker, i] = hand.without(complete).bits
-                t.size[taker, i] = max(t.size[taker, i] - len(complete) * t.rules.copies, 1)
+                left = max(t.size[taker, i] - len(complete) * t.rules.copies, 1)
+                t.size[taker, i] = left if t.hand[taker, i] else 0
                 t.in_play[i] = (Ranks(t.in_play[i]) - complete).bits
                 t.counts[c.FOURS, taker, i] += 1
                 mover_is_out = t.emptied[i] and taker != t.mover
@@ -114,7 +140,7 @@ def draw_from_stock(t: CheatBlock) -> None:
 def clear_pile(t: CheatBlock) -> None:
     """When every player has passed in a row, the pile leaves the game unseen. Each knows what they had put in it."""
     for i in range(t.width):
-        if t.moving[i] and t.passes[i] == t.players:
+        if t.moving[i] and t.passes[i] and t.lead[i]:
             t.counts[c.CLEARS, t.mover, i] += t.pile[i] != 0
             log_move(t, i, t.turns[i] + 1, t.pile[i], PILE, OUT, t.pile_size[i], False)
             t.out[i] += t.pile[i]

@@ -45,6 +45,16 @@ def printed_winner(t: CheatBlock, i: int) -> int:
     return winner
 
 
+@shared
+def next_in(t: CheatBlock, i: int) -> int:
+    """Whose turn is next by the settings. If that seat is out, it is the first on its left that is in."""
+    for seats_along in range(t.players):
+        seat = (t.next[i] + seats_along) % t.players
+        if t.hand[seat, i]:
+            return seat
+    return as_int64(t.next[i])
+
+
 @refusing
 def _refuse_cards(cards: Cards, place: int, held: Cards) -> str:
     return f"moves {cards} from {PLACE_NAMES.get(place, f'seat {place + 1}')}, where there is {held or 'nothing'}"
@@ -176,9 +186,9 @@ class Table:
 
     @property
     def next_mover(self) -> int:
-        """By the settings. From `after_turn` on."""
+        """By the settings, passing over those who are out. From `after_turn` on."""
         only_in(self, b.AFTER_TURN, b.NEXT_MOVER)
-        return _block(self).next[lane_of(self)] + 1
+        return next_in(_block(self), lane_of(self)) + 1
 
     def move(self, cards: Cards, source: int, target: int, shown: bool = False) -> None:
         """Each place is a seat, PILE, STOCK or OUT. In `after_deal` and `after_turn`.

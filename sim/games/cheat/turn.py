@@ -41,6 +41,8 @@ def advance(address: int) -> int:
                 knowledge.remember_play(t)
             if t.rules.calls_by_lot:
                 optional.draw_lots(t)
+            elif t.rules.only_next_calls and t.rules.rule_files:
+                optional.find_next_player(t)
         else:
             hear_call(t)
             if t.logs[TURN_LOG]:
@@ -173,11 +175,11 @@ def announce_claim(t: CheatBlock) -> None:
 @kernel
 def ask_an_opponent(t: CheatBlock) -> bool:
     """Opponents are asked in order whether they call, until one does. False when nobody is left to ask."""
-    opponents = 1 if t.rules.only_next_calls else t.players - 1
-    clockwise = not t.rules.calls_by_lot
     all_have_cards = not t.rules.rule_files  # only a rule file plays on after somebody is out
+    opponents = 1 if t.rules.only_next_calls and all_have_cards else t.players - 1
+    clockwise = not t.rules.calls_by_lot and (all_have_cards or not t.rules.only_next_calls)
     # By lot, each place in the queue is offered to each opponent, in the games where they drew it.
-    most_questions = opponents if clockwise else opponents * opponents
+    most_questions = opponents * opponents if t.rules.calls_by_lot else opponents
     while t.questions < most_questions:
         seats_along = 1 + t.questions % opponents
         seat = as_int16((t.mover + seats_along) % t.players)
@@ -253,6 +255,8 @@ def end_turn(t: CheatBlock) -> None:
             played = t.said_count[i] != 0
             t.passes[i] = either(played, none, as_int16(t.passes[i] + t.moving[i]))
             t.lead[i] |= t.passes[i] == players
+        if t.rules.rule_files:
+            optional.lead_if_all_in_have_passed(t)
     if t.rules.winner_leads or t.rules.loser_leads:
         loser_leads = t.rules.loser_leads
         for i in each_lane(t):
