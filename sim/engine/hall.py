@@ -49,6 +49,7 @@ class Floor(Record):
 
     # Addresses of arrays with an entry for each game.
     errands: int
+    seeds: int
     deals: int
     seating: int  # the table
     asked: int
@@ -98,6 +99,7 @@ def _play(floor: Floor, table: int, game: int) -> bool:
     words = floor.fresh + 8 * table * floor.words if is_new else _parked(floor, game, asked[game] == agent)
     _put_in(floor, block, words, floor.words)
     _lend_room(floor, t, game, is_new)
+    t.seed = words_at(floor.seeds)[game]
     t.first_deal, panel.first_row, waiting[game] = words_at(floor.deals)[game], game, False
     if is_new:
         questions[game] = 0
@@ -198,6 +200,7 @@ class Hall:
         self._held: list[NDArray[Any]] = []
         self._errands, self.deals, self._seating = self._room("errands"), self._room("deals"), self._room("seating")
         self.asked, self.winners = self._room("asked"), self._room("winners")
+        self.seeds = self._room("seeds").view(np.uint64)
         self._room("questions")
         self._room("parked", floor.words)
         self._room("parked_for_others", floor.words)
@@ -228,12 +231,6 @@ class Hall:
         seats: Ints = self._agents[self._seating[games]]
         return seats
 
-    def use_seed(self, seed: int) -> None:
-        for table, sitting in enumerate(self._sittings):
-            words_of(sitting.block)[self._places] = self._fresh[table]
-            sitting.seed, sitting.block.seed = seed, seed - 2**64 if seed >= 2**63 else seed
-            self._fresh[table] = words_of(sitting.block)[self._places]
-
     def play(self, on: Ints, dealt: Ints) -> None:
         """Play on in some games, and start others at their `deals`, until each is over or waits for its agent."""
         self._errands[:] = REST
@@ -250,13 +247,13 @@ class Hall:
         self._explain_fault(stopped - 1)
 
     def _where(self, game: int) -> str:
-        return f"seed {self._sittings[0].seed}, game {self.deals[game] + 1}, seat {self.asked[game] + 1}"
+        return f"seed {self.seeds[game]}, game {self.deals[game] + 1}, seat {self.asked[game] + 1}"
 
     def _explain_fault(self, game: int) -> NoReturn:
         """The game cannot be played again, as the agent's actions are gone. But it is still in its block."""
         deal = int(self.deals[game])
         sitting = self._sittings[self._seating[game]]
-        t, sitting.deals = sitting.block, range(deal, deal + 1)
+        t, sitting.seed, sitting.deals = sitting.block, int(self.seeds[game]), range(deal, deal + 1)
         if sitting.referee and t.objection == RAISED:
             raise RuleError(
                 f"{sitting.referee.way.author} failed: it raised an exception in game {deal + 1} of seed "

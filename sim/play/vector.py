@@ -28,11 +28,15 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 
+def _checked_seed(given: object) -> int:
+    return whole_number(given, "The seed", 0, 2**64 - 1)
+
+
 def autoreset_named(given: object) -> AutoresetMode:
-    for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP):
+    for mode in AutoresetMode:
         if given is mode or str(given).lower().replace("_", "").replace("-", "") == mode.value.lower():
             return mode
-    raise InputError(f"autoreset_mode is 'NextStep' or 'SameStep', not {quoted(given)}.")
+    raise InputError(f"autoreset_mode is 'NextStep', 'SameStep' or 'Disabled', not {quoted(given)}.")
 
 
 class VectorEnvironment(VectorEnv[Any, Any, Any]):
@@ -52,29 +56,68 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         self.single_action_space = spaces.Discrete(len(form.action_names))
         self.observation_space = batch_space(self.single_observation_space, games)
         self.action_space = batch_space(self.single_action_space, games)
-        self.game_seed = secrets.randbelow(10**9)
-        self._hall.deals[:] = self._rows - games
+        self._strides = np.zeros(games, np.int64)  # from each row's game to its next
+        seed = secrets.randbelow(10**9)
+        self.game_seed: int | None = seed  # None if the rows have different ones
+        self._share_seed(seed, self._rows)
         self._dealt = False
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Bytes, dict[str, Any]]:
-        """Deal the first games of a seed, or with no seed each row's next game."""
-        if options:
-            raise InputError(f"reset() takes no options here, such as {quoted(next(iter(options)))}.")
-        if seed is not None:
-            self.game_seed = whole_number(seed, "The seed", 0, 2**64 - 1)
-            self._hall.deals[:] = self._rows - self.num_envs
-            super().reset(seed=self.game_seed)
+    @property
+    def game_seeds(self) -> list[int]:
+        """The seed of each row's games."""
+        seeds: list[int] = self._hall.seeds.tolist()
+        return seeds
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Bytes, dict[str, Any]]:
+        """Deal the first games of a seed, or with no seed each row's next game.
+
+        With a list of seeds, each row plays its own seed's games from the first. `options={"reset_mask": flags}` deals
+        only in the rows that are flagged.
+        """
+        rows = self._rows_to_reset(options or {})
+        if isinstance(seed, list | tuple | range) or np.ndim(seed):  # type: ignore[arg-type]
+            self._give_seeds(seed, rows)
+        elif seed is not None:
+            self._share_seed(shared := _checked_seed(seed), rows)
+            super().reset(seed=shared)
+        seeds = self._hall.seeds
+        self.game_seed = int(seeds[0]) if (seeds == seeds[0]).all() else None
         self._dealt = False
-        self._hall.use_seed(self.game_seed)
-        self._hall.asked[:] = OVER
-        self._play(_NONE, self._rows)
+        self._hall.asked[rows] = OVER
+        self._play(_NONE, rows)
         self._dealt = True
         return self._batch.observations.copy(), self._info()
+
+    def _rows_to_reset(self, options: dict[str, Any]) -> Ints:
+        if unknown := [name for name in options if name != "reset_mask"]:
+            raise InputError(f"The only option of reset() is 'reset_mask', not {quoted(unknown[0])}.")
+        if not options:
+            return self._rows
+        mask = options["reset_mask"]
+        if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_ or mask.shape != self._rows.shape:
+            raise InputError(f"reset_mask must be a numpy array of {self.num_envs:,} booleans, one for each game.")
+        if not mask.all():
+            self._check_dealt()
+        return np.flatnonzero(mask)
+
+    def _share_seed(self, seed: int, rows: Ints) -> None:
+        self._hall.seeds[rows], self._hall.deals[rows], self._strides[rows] = seed, rows - self.num_envs, self.num_envs
+
+    def _give_seeds(self, given: Any, rows: Ints) -> None:
+        if len(given) != self.num_envs:
+            raise InputError(f"A list of seeds needs one for each game: {self.num_envs:,}, not {len(given):,}.")
+        seeds = {row: _checked_seed(given[row]) for row in rows if given[row] is not None}
+        for row, seed in seeds.items():
+            self._hall.seeds[row], self._hall.deals[row], self._strides[row] = seed, -1, 1
 
     def step(self, actions: Any) -> tuple[Bytes, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
         """An action that its mask forbids raises `InputError`, and then no game has changed."""
         self._check_dealt()
         hall, batch, was_over = self._hall, self._batch, self._hall.asked == OVER
+        if self._mode is AutoresetMode.DISABLED and was_over.any():
+            raise InputError(f"The game in row {was_over.argmax()} is over. Call reset() with a reset_mask first.")
         try:
             taken = checked_actions(actions, batch.masks, self.action_names, spared=was_over)
         except Unfit as unfit:
@@ -97,10 +140,10 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         self._dealt = True
         return batch.observations.copy(), rewards, over & ~truncated, truncated, self._info() | final
 
-    def action_masks(self) -> Flags:
+    def action_masks(self) -> NDArray[np.int8]:
         """Which actions are legal in each game, as in `info["action_mask"]`."""
         self._check_dealt()
-        return self._batch.masks.copy()
+        return self._batch.masks.astype(np.int8)
 
     def __reduce__(self) -> NoReturn:
         raise InputError(
@@ -112,7 +155,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         """A game that ends before its agent has a choice is no episode, so the next is dealt."""
         hall = self._hall
         for _ in range(_MOST_SKIPPED):
-            hall.deals[dealt] += self.num_envs
+            hall.deals[dealt] += self._strides[dealt]
             hall.play(on, dealt)
             on, dealt = _NONE, dealt[hall.asked[dealt] == OVER]
             if not len(dealt):
@@ -121,7 +164,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         raise InputError(f"Under these rules seat {seat} had no choice to make in {_MOST_SKIPPED:,} games in a row.")
 
     def _info(self) -> dict[str, Any]:
-        info = {"action_mask": self._batch.masks.copy(), "game": self._hall.deals + 1}
+        info = {"action_mask": self._batch.masks.astype(np.int8), "game": self._hall.deals + 1}
         return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
 
     def _check_dealt(self) -> None:

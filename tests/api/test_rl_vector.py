@@ -128,7 +128,7 @@ def test_gymnasiums_wrappers_take_it():
     info, ended = env.reset(seed=1)[1], []
     env.action_space.seed(1)
     for _ in range(30):
-        info = env.step(env.action_space.sample(mask=tuple(info["action_mask"].astype(np.int8))))[4]
+        info = env.step(env.action_space.sample(mask=tuple(info["action_mask"])))[4]
         ended += list(info["episode"]["r"][info["_episode"]]) if "episode" in info else []
     assert len(ended) > 8 and all(reward in (1, pytest.approx(-1 / 3)) for reward in ended)
     assert [each["game"] for each in DictInfoToList(bare).reset(seed=1)[1]] == list(range(1, 9))
@@ -175,7 +175,7 @@ def test_wrong_input():
         ({"seat": 5}, "The seat"),
         ({"against": [None, "simple"]}, "seat="),
         ({"against": ["simple"] * 4}, "only 3 other seats"),
-        ({"autoreset_mode": AutoresetMode.DISABLED}, "'NextStep' or 'SameStep'"),
+        ({"autoreset_mode": "Never"}, "'NextStep', 'SameStep' or 'Disabled'"),
     ]:
         with pytest.raises(bluffsim.InputError, match=message):
             rl.vector_env("number-bluff", **given)
@@ -190,3 +190,59 @@ def test_wrong_input():
 def test_a_copy_is_refused_plainly():
     with pytest.raises(bluffsim.InputError, match="neither copied nor pickled"):
         copy.deepcopy(rl.vector_env("multi-card", num_envs=1, against="simple"))
+
+
+def observed(env, seed, steps=40):
+    """By step and row."""
+    observations, info = env.reset(seed=seed)
+    seen = [observations]
+    for _ in range(steps):
+        observations, *_, info = env.step(scrambled(observations, info["action_mask"]))
+        seen.append(observations)
+    return np.array(seen)
+
+
+def test_with_a_list_of_seeds_each_row_plays_its_own_seeds_games():
+    against = [rl.Policy(even, name="rival", chances=True), "simple"]
+    many, one = (rl.vector_env("number-bluff", num_envs=size, against=against) for size in (3, 1))
+    seeds = [7, 2**64 - 1, 7]
+    seen = observed(many, seeds)
+    assert all((seen[:, row] == observed(one, seed)[:, 0]).all() for row, seed in enumerate(seeds))
+    assert (seen[:, 0] != seen[:, 1]).any() and (many.game_seeds, many.game_seed, one.game_seed) == (seeds, None, 7)
+    many.reset(seed=np.array([1, 2, 3]))
+    assert list(many.reset(seed=[5, None, 5])[1]["game"]) == [1, 2, 1] and many.game_seeds == [5, 2, 5]
+    for wrong, message in [([1, 2], "one for each game"), ([1, 2, -3], "The seed")]:
+        with pytest.raises(bluffsim.InputError, match=message):
+            many.reset(seed=wrong)
+    assert many.game_seeds == [5, 2, 5]
+
+
+def test_a_reset_mask_deals_only_where_it_says():
+    env = rl.vector_env("number-bluff", num_envs=4, against="simple", autoreset_mode="Disabled")
+    with pytest.raises(bluffsim.InputError, match="Call reset"):
+        env.reset(options={"reset_mask": np.arange(4) == 0})
+    observations, info = env.reset(seed=1)
+    rewards_by_game = {}
+    while not rewards_by_game.keys() >= set(range(1, 9)):
+        observations, rewards, over, _, info = env.step(scrambled(observations, info["action_mask"]))
+        if over.any():
+            rewards_by_game |= dict(zip(info["game"][over], rewards[over], strict=True))
+            with pytest.raises(bluffsim.InputError, match="is over"):
+                env.step(info["action_mask"].argmax(axis=1))
+            before, (observations, info) = observations, env.reset(options={"reset_mask": over})
+            assert (observations[~over] == before[~over]).all()
+    usual = episodes(rl.vector_env("number-bluff", num_envs=4, against="simple"), 8)
+    assert all(rewards_by_game[game] == reward for game, (reward, *_) in usual.items())
+    for options in ({"reset_mask": [0, 1]}, {"reset_mask": np.arange(4)}, {"game": 1}):
+        with pytest.raises(bluffsim.InputError, match="reset_mask"):
+            env.reset(options=options)
+
+
+def test_episode_statistics_are_right_when_games_restart_in_the_same_step():
+    bare = rl.vector_env("number-bluff", num_envs=1, against="simple", autoreset_mode="SameStep")
+    env = RecordEpisodeStatistics(bare)
+    info, ends = env.reset(seed=1)[1], [0]
+    for step in range(1, 40):
+        *_, terminated, _, info = env.step(info["action_mask"].argmax(axis=1))
+        ends += [step] * int(terminated[0])
+    assert len(ends) > 3 and list(env.length_queue) == list(np.diff(ends))
