@@ -7,7 +7,9 @@ from typing import Any, cast
 try:
     import pettingzoo  # noqa: F401
 except ImportError as missing:
-    raise ImportError('bluffsim.rl needs PettingZoo. Install the rl extra: pip install "bluffsim[rl]"') from missing
+    raise ImportError(
+        'bluffsim.rl needs PettingZoo. Install it with: pip install pettingzoo "gymnasium>=1.4" cloudpickle'
+    ) from missing
 
 from bluffsim.analyses.cluster.parcel import pack
 from bluffsim.api.arguments import seat_index
@@ -73,7 +75,7 @@ def vector_env(
         num_envs: how many games.
         against: who takes the other seats, from the agent's left, the last filling the rest. It may be a `Policy`.
         seat: the agent's, from 1. By default game 1 has it in seat 1, game 2 in seat 2, and so round.
-        autoreset_mode: Gymnasium's `AutoresetMode.NEXT_STEP` or `SAME_STEP`, or their values "NextStep" and "SameStep".
+        autoreset_mode: one of Gymnasium's `AutoresetMode`s, or its value: "NextStep", "SameStep" or "Disabled".
     """
     games, mode = whole_number(num_envs, "num_envs", 1, MOST_ENVS), autoreset_named(autoreset_mode)
     rules, given = ruleset(variant, settings, players), listed(against)

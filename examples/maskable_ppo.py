@@ -1,6 +1,6 @@
 """Trains sb3-contrib's MaskablePPO against three `regular` bots, and seats the result.
 
-pip install "bluffsim[sb3]"
+pip install pettingzoo "gymnasium>=1.4" cloudpickle sb3-contrib
 python examples/maskable_ppo.py [steps] [games to judge it by]
 """
 

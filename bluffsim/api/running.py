@@ -63,7 +63,9 @@ def _pool(threads: int | None, scheduler: object) -> Pool:
     try:
         from bluffsim.analyses.cluster.pool import Cluster
     except ImportError:
-        raise InputError("A scheduler needs Dask, which is missing. Install the extra: bluffsim[dask].") from None
+        raise InputError(
+            'A scheduler needs Dask, which is missing. Install it with: pip install "dask[distributed]" psutil'
+        ) from None
     scheduler = word(scheduler.strip(), ["local"]) if isinstance(scheduler, str) else scheduler
     if scheduler == "local" and (threads or 0) > MOST_LOCAL_WORKERS:
         raise InputError(f"A local cluster has a process for each thread, and at most {MOST_LOCAL_WORKERS}.")

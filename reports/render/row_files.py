@@ -80,7 +80,7 @@ def table_path(path: str | Path, what: str) -> Path:
     if Path(path).suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"The {what} {quoted(path)} cannot be written: its name must end in .csv or .parquet.")
     if _is_parquet(path) and not find_spec("pyarrow"):
-        raise InputError("Parquet needs pyarrow, which is missing. Install the extra: bluffsim[parquet]. Or use .csv.")
+        raise InputError("Parquet needs pyarrow, which is missing. Use .csv, or install it with: pip install pyarrow")
     return check_writable(path, what)
 
 

@@ -224,4 +224,4 @@ def test_wrong_input():
 def test_without_the_extra():
     code = "import sys; sys.modules['pettingzoo'] = None; import bluffsim.rl"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
-    assert 'pip install "bluffsim[rl]"' in done.stderr.splitlines()[-1]
+    assert "pip install pettingzoo" in done.stderr.splitlines()[-1]

@@ -141,4 +141,4 @@ def test_wrong_files_are_refused(cli, options, message):
 def test_parquet_names_its_extra(cli, monkeypatch):
     monkeypatch.setattr(row_files, "find_spec", lambda name: None)
     refused = cli("run --rows a.parquet")
-    assert refused.exit_code == 2 and "bluffsim[parquet]" in refused.stderr
+    assert refused.exit_code == 2 and "pip install pyarrow" in refused.stderr

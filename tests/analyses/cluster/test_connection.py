@@ -151,4 +151,4 @@ def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.delitem(sys.modules, cluster.__name__)
     monkeypatch.setitem(sys.modules, "distributed", None)
     refused = cli("run --scheduler local")
-    assert refused.exit_code == 2 and "bluffsim[dask]" in refused.stderr
+    assert refused.exit_code == 2 and 'pip install "dask[distributed]"' in refused.stderr
