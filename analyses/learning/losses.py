@@ -85,7 +85,8 @@ def policy_slopes(
     places = np.empty(options.max() * ACTIONS, np.int64)
     odds = np.empty(len(places), scores.dtype)
     for step in range(len(options)):
-        count, best = 0, -np.inf
+        taken = first * ACTIONS + chosen[step]
+        count, best = 0, np.float64(flat[taken])  # under fast-math, an infinity is undefined
         for row in range(first, first + options[step]):
             actions = legal[row]
             while actions:
@@ -97,7 +98,7 @@ def policy_slopes(
             odds[n] = np.exp(max(flat[places[n]] - best, -30.0))
             total += odds[n]
             mean += odds[n] * pulls[places[n]]
-        taken, mean = first * ACTIONS + chosen[step], mean / total
+        mean /= total
         ratio = np.exp(flat[taken] - best) / total / chance[step]
         far_enough = ratio > 1 + _CLIP if gain[step] > 0 else ratio < 1 - _CLIP
         push = 0.0 if far_enough else gain[step] * min(ratio, 3.0)
