@@ -13,7 +13,8 @@ from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.files import chart_path, check_writable
 from bluffsim.sim.guard import guarded
 from bluffsim.sim.interrupts import uninterrupted
-from bluffsim.sim.text import quoted
+from bluffsim.sim.streams import say
+from bluffsim.sim.text import printable, quoted
 from bluffsim.sim.typed import whole_number
 
 if TYPE_CHECKING:
@@ -99,8 +100,14 @@ class Output:
                 result.chart(self.chart)
 
     def _print(self, result: "Result") -> None:
-        from bluffsim.reports.render.page import show
+        from bluffsim.reports.render.page import Paragraph, show
 
+        if self.format == "csv":  # it has no place for them
+            on_page = (
+                block.text for block in result._page() if isinstance(block, Paragraph) and block.tone == "warning"
+            )
+            for warning in dict.fromkeys([*on_page, *result.warnings]):
+                say(f"Warning: {printable(warning)}")
         if self.format == "table":
             show(result._page(), sys.stdout)
         else:
