@@ -108,10 +108,17 @@ class Axis:
     owner: int | None = None  # but for a setting, the first place of its strategy in the line-up
     kind: Kind = "setting"
     objects: Mapping[str, object] = field(default_factory=dict)  # the values that have no spelling, by their labels
+    is_flag: bool = False
 
     @classmethod
     def of(
-        cls, name: str, key: str, values: Steps | Sequence[Any], owner: int | None, kind: Kind = "setting"
+        cls,
+        name: str,
+        key: str,
+        values: Steps | Sequence[Any],
+        owner: int | None,
+        kind: Kind = "setting",
+        is_flag: bool = False,
     ) -> "Axis":
         labels, objects = [], {}
         for place, value in enumerate(values.listed() if isinstance(values, Steps) else values, 1):
@@ -121,7 +128,7 @@ class Axis:
             if label is not value:
                 objects[str(label)] = value
             labels.append(label)
-        return cls(name, key, tuple(labels), owner, kind, objects)
+        return cls(name, key, tuple(labels), owner, kind, objects, is_flag)
 
     def meant(self, value: Any) -> object:
         return self.objects.get(value, value)

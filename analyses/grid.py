@@ -78,7 +78,9 @@ class Grid:
 
     @cached_property
     def axes(self) -> tuple[Axis, ...]:
-        return tuple(Axis.of(each.name, each.key, each.values, each.owner, each.kind) for each in self.asked)
+        return tuple(
+            Axis.of(each.name, each.key, each.values, each.owner, each.kind, each.is_flag) for each in self.asked
+        )
 
     @property
     def doubts(self) -> tuple[str, ...]:
@@ -139,6 +141,7 @@ class _Asked:
     owner: int | None
     kind: Kind
     doubt: str
+    is_flag: bool
 
     @classmethod
     def of(cls, name: str, given: object, rules: Ruleset, bots: Sequence[Bot] = ()) -> "_Asked":
@@ -151,7 +154,8 @@ class _Asked:
             values = [word(value, words) if isinstance(value, str) else value for value in values]
         if kind == "handicap" and isinstance(values, list) and (odd := [v for v in values if not isinstance(v, int)]):
             raise InputError(f"One player's {key} cannot be {quoted(odd[0])}: give {name} whole numbers, as in 3..6.")
-        return cls(name, key, values, owner, kind, axes.doubt_about(name, given, fractional=fractional))
+        doubt = axes.doubt_about(name, given, fractional=fractional)
+        return cls(name, key, values, owner, kind, doubt, isinstance(default, bool))
 
     @property
     def first(self) -> object:

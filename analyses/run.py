@@ -20,6 +20,12 @@ from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.rules.counters import GAMES, Rate
 
 MANY_UNFINISHED = 0.01
+MOST = 0.5  # of games
+
+
+def seldom_won(*unwon: Estimate | None) -> bool:
+    """Whether the unfinished and the drawn shares make up most games. All players and seats then look alike."""
+    return sum(share.value for share in unwon if share) > MOST
 
 
 @dataclass(frozen=True)
@@ -113,6 +119,10 @@ class Run:
     @property
     def drawn_share(self) -> Estimate:
         return wilson(self.drawn, self.games)
+
+    @property
+    def seldom_won(self) -> bool:
+        return seldom_won(self.unfinished_share, self.drawn_share)
 
     @property
     def fair_share(self) -> float:

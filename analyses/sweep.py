@@ -1,6 +1,6 @@
 """One or two settings or parameters over a grid of values. Every point plays the same deals."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -12,17 +12,20 @@ from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case, Part
 from bluffsim.analyses.grid import Grid, Point
+from bluffsim.analyses.rule_use import unused_rules, warning_about
 from bluffsim.analyses.stats.intervals import Estimate, apart
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.rules.variants import recipe
-from bluffsim.sim.text import nearest, quoted
-from bluffsim.sim.typed import word
+from bluffsim.sim.text import counted, listing, nearest, quoted
+from bluffsim.sim.typed import flag, word
 from bluffsim.strategies.loading.loader import load
 from bluffsim.strategies.loading.spec import LADDER, Spec
 
 MOST_POINTS, MOST_GAMES = 1000, 10**11
+_MOST_NAMED = 4  # points in a warning
+_OF_WINS = ("seat_lead", "win_rate", "bluffing", "calling")  # the measures that need games to be won
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,18 @@ class Sweep:
     @property
     def warnings(self) -> list[str]:
         of_cases = dict.fromkeys(line for case in self.cases.values() for line in case.warnings)
-        return [*self.doubts, *of_cases]
+        return [*self._unused_rules(), *self.doubts, *of_cases]
+
+    def _unused_rules(self) -> Iterator[str]:
+        """A warning for each rule file that changed nothing, at every point or at some."""
+        unused = {point: unused_rules(case.ruleset, case.tallies.values()) for point, case in self.cases.items()}
+        for rule in self.first.ruleset.rules.house_rules:
+            if points := [point for point in self.cases if rule.name in unused[point]]:
+                named = (
+                    listing(map(self.where, points)) if len(points) <= _MOST_NAMED else counted(len(points), "point")
+                )
+                where = "" if len(points) == len(self.cases) else f" at {named}"
+                yield warning_about(rule, sum(unused[point][rule.name] for point in points), where)
 
     def where(self, point: Point) -> str:
         return ", ".join(f"{axis.name}={value}" for axis, value in zip(self.axes, point, strict=True))
@@ -125,7 +139,7 @@ class Sweep:
 
     def set_aside(self, measure: str) -> list[Point]:
         """Where so few games are won that the measure says nothing."""
-        return [point for point, case in self.cases.items() if measure == "seat_lead" and case.seldom_won]
+        return [point for point, case in self.cases.items() if measure in _OF_WINS and case.seldom_won]
 
     def comparable(self, measure: str) -> dict[Point, Estimate]:
         """The estimates that were made, and are not set aside."""
@@ -151,11 +165,16 @@ class Sweep:
     def table(self) -> pd.DataFrame:
         names = columns_of(self.axes, [*measures.COLUMNS, "verdict"])
         rows = [
-            (*point, *row, case.verdict if row[0] == "seat_lead" else None)
+            (*cells_of(self.axes, point), *row, case.verdict if row[0] == "seat_lead" else None)
             for point, case in self.cases.items()
             for row in measures.rows(case)
         ]
         return pd.DataFrame(rows, columns=[*names, *measures.COLUMNS, "verdict"]).astype({"seat": "Int64"})
+
+
+def cells_of(axes: Sequence[Axis], point: Point) -> list[Any]:
+    """A point as a table holds it: a flag is a boolean, however it was typed."""
+    return [flag(value) if axis.is_flag else value for axis, value in zip(axes, point, strict=True)]
 
 
 def columns_of(axes: Sequence[Axis], others: Collection[str]) -> list[str]:

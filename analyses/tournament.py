@@ -12,6 +12,7 @@ import pandas as pd
 
 from bluffsim.analyses.decisions import decision_rows
 from bluffsim.analyses.rows import MOST_DECISION_ROWS, RowsJob
+from bluffsim.analyses.rule_use import change_counters
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.seatings import every_seating, shifted_seatings
 from bluffsim.sim.engine.block import DRAWN, NOBODY
@@ -143,12 +144,18 @@ class Challenge(SharedDeals):
         return cls(Schedule(ruleset, (bot, *fields), seatings, seed, shared_deals=True), deals)
 
     def outcomes(self, deals: range) -> tuple[dict[str, np.ndarray], int]:
-        """For each deal, the challenger's `wins`, and the games `unfinished` and any `drawn`; and all their turns."""
+        """For each deal, the challenger's `wins`, and the games `unfinished`, `drawn` or changed by each rule file.
+
+        It also gives the turns of them all.
+        """
         names, turns = ["wins", "unfinished", *(["drawn"] if self.schedule.ruleset.can_draw else [])], 0
-        counts = {name: np.zeros(len(deals), np.int32) for name in names}
+        changes = change_counters(self.schedule.ruleset)
+        counts = {name: np.zeros(len(deals), np.int32) for name in (*names, *changes)}
         for seating, rows in self.schedule.play(deals).items():
             for name, winner in zip(names, (self.schedule.seatings[seating].index(0), NOBODY, DRAWN), strict=False):
                 counts[name] += rows.winner == winner
+            for name in changes:
+                counts[name] += rows.counts[name].any(axis=0)
             turns += int(rows.turns.sum())
         return counts, turns
 

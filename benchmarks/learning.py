@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from best_response import best_wins
 
 from bluffsim.analyses.learning.course import USUAL_SEED, Course, Effort, full_course
-from bluffsim.analyses.learning.exam import Match, matches, own_table
+from bluffsim.analyses.learning.exam import Match, matches, measured, own_table
 from bluffsim.analyses.learning.pupil import Attainment, beginner
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.stats.intervals import Estimate
@@ -73,7 +73,7 @@ class Benchmark:
         rules = ruleset(variant)
         attained = full_course(rules).take(self.threads, self.runner.progress)
         file = f"{variant.partition(':')[0]}-{rules.rules.players}.json"
-        shelf.write_player(attained.player, shelf.shipping_folder(rules.game) / file)
+        shelf.write_player(measured(attained, self.threads, self.runner), shelf.shipping_folder(rules.game) / file)
         return f"{attained.games:,}", attained.player.name
 
     def strength(self, variant: str) -> Row:

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.compare import Comparison
+from bluffsim.analyses.rule_use import unused_rule_warnings
+from bluffsim.analyses.run import seldom_won
 from bluffsim.analyses.stats.intervals import Estimate, margin
 from bluffsim.reports import shared
 from bluffsim.reports.render import charts, heat, numbers
@@ -117,6 +119,9 @@ def _finding(comparison: Comparison) -> str:
         return "No game finished, so nothing can be said of the strategies"
     if comparison.unfinished + comparison.drawn == comparison.games:
         return "No game was won, so nothing can be said of the strategies"
+    if seldom_won(comparison.unfinished_share, comparison.drawn_share):
+        rest = "so they say little of the strategies" if best["tied_with"] else f"but {best['strategy']} wins most"
+        return f"Most games have no winner, {rest}"
     if not best["tied_with"]:
         return f"{best['strategy']} wins most"
     if len(best["tied_with"]) > 2:
@@ -125,7 +130,8 @@ def _finding(comparison: Comparison) -> str:
 
 
 def _warnings(comparison: Comparison) -> list[str]:
-    warnings = comparison.setup.warnings()
+    warnings = unused_rule_warnings(comparison.setup.ruleset, comparison.challenges.values())
+    warnings += [*comparison.setup.warnings(), *shared.mostly_drawn(comparison.drawn_share)]
     if comparison.partial:
         warnings.insert(
             0,

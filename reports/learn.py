@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from bluffsim.analyses.learning.exam import Exam
+from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.search.evolution import Stop
 from bluffsim.analyses.setup import Setup
@@ -42,7 +43,8 @@ class LearnResult(Result):
     def __init__(self, exam: Exam, stopped_by: Stop | None) -> None:
         """`stopped_by` is None while it is still learning."""
         self._exam, self._setup = exam, Setup.of(exam.ruleset, exam.against, exam.seed)
-        super().__init__(self._setup.to_dict(), [*self._setup.warnings(), *_warnings(exam, stopped_by)])
+        unused = unused_rule_warnings(exam.ruleset, [exam.own.tally] if exam.own else [])
+        super().__init__(self._setup.to_dict(), [*unused, *self._setup.warnings(), *_warnings(exam, stopped_by)])
         own, attained = exam.own, exam.attained
         self.strategy: str = attained.player.name
         self.against: list[str] = [bot.label for bot in exam.against]
@@ -109,6 +111,8 @@ def _matches(exam: Exam) -> pd.DataFrame:
 
 
 def _finding(exam: Exam) -> str:
+    if exam.seldom_won and (exam.against or not exam.is_weak):
+        return "Most of its games have no winner, so they say little of its strength"
     if exam.is_weak is None:
         return "Its strength is not yet measured" if not exam.alone else "Its strength is only partly measured"
     if exam.against:
@@ -151,7 +155,8 @@ def _stalls(exam: Exam) -> str:
 
 def _at_its_table(own: Run) -> str:
     best, worst, lead = own.seat_gap
-    seats = f"seat {best} leads seat {worst} by {points(lead)}" if own.seats_differ else "no seat is shown to lead"
+    no_lead = "too few are won to compare the seats" if own.seldom_won else "no seat is shown to lead"
+    seats = f"seat {best} leads seat {worst} by {points(lead)}" if own.seats_differ else no_lead
     drawn = f" Drawn: {with_interval(own.drawn_share)}." if own.drawn else ""
     return (
         f"With it in every seat, over {counted(own.games, 'game')}, {seats}. Turns: mean "
@@ -175,6 +180,8 @@ def _warnings(exam: Exam, stopped_by: Stop | None) -> list[str]:
             "Most of its games are cut off unfinished, so there was little winning to learn from. Either these rules "
             "let players stall, or it has not yet learned to finish."
         )
+    elif exam.seldom_won:
+        warnings.append("Most of its games are drawn or unfinished, so there was little winning to learn from.")
     return warnings
 
 

@@ -20,14 +20,21 @@ class SavedResult(Result):
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
-        self._blocks, self._frame = shown.from_data(data["shown"])
+        self._blocks, frame = shown.from_data(data["shown"])
+        self._frame = self._with_flags(frame)
+
+    def _with_flags(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Some saved sweeps hold a varied flag as text."""
+        varied = [name for name in self._data.get("vary", ()) if name in table]
+        flags = [name for name in varied if table[name].isin(["true", "false"]).all()]
+        return table.assign(**{name: table[name] == "true" for name in flags})
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self._data:
             raise AttributeError(f"This saved result has no {name!r}.")
         found = self._data[name]
         if isinstance(found, list) and found and all(isinstance(row, dict) for row in found):
-            return shown.table({key: [row.get(key) for row in found] for key in found[0]})
+            return self._with_flags(shown.table({key: [row.get(key) for row in found] for key in found[0]}))
         return Estimate(**found) if isinstance(found, dict) and found.keys() == set(Estimate._fields) else found
 
     def __dir__(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.stats.intervals import Estimate, sign
 from bluffsim.reports import shared
@@ -17,7 +18,7 @@ from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.reports.result import Result
 from bluffsim.reports.saved.checkpoints import run_checkpoint
 from bluffsim.sim.text import counted, listing, plural
-from bluffsim.strategies.loading.learned import LEARNED
+from bluffsim.strategies.loading.learned import LEARNED, has_caveat
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -154,12 +155,16 @@ def _handicaps(run: Run) -> list[str]:
 
 def _findings(run: Run) -> list[str]:
     """At a real table, the players matter more than the seats."""
+    if has_caveat(run.setup.warnings()):
+        return [shared.NO_VERDICT]
     is_real = (run.rotate_dealer or run.setup.names) and not run.fixed_seats
     if not (is_real and run.player_gap and run.fair_share):
         return [_seat_finding(run)]
     best, worst, lead = run.player_gap
     if sign(lead) > 0:
         return [f"{best} leads {worst} by {numbers.points(lead)}", _seat_finding(run)]
+    if run.seldom_won:
+        return ["Most games have no winner, so they say little of the players"]
     most = numbers.at_most(lead.high * 100)
     return [f"These games show no player to be ahead: the gap is under {most} points", _seat_finding(run)]
 
@@ -170,6 +175,8 @@ def _seat_finding(run: Run) -> str:
         return "No game finished, so nothing can be said of the seats"
     if run.unfinished + run.drawn == run.games:
         return "No game was won, so nothing can be said of the seats"
+    if run.seldom_won and not run.seats_differ:
+        return "Most games have no winner, so they say little of the seats"
     if not run.seats_differ:
         most = numbers.at_most(lead.high * 100)
         return f"These games show no seat to be better than another: the gap is under {most} points"
@@ -178,7 +185,8 @@ def _seat_finding(run: Run) -> str:
 
 
 def _warnings(run: Run) -> list[str]:
-    warnings = run.setup.warnings()
+    warnings = [*unused_rule_warnings(run.setup.ruleset, [run.tally]), *run.setup.warnings()]
+    warnings += shared.mostly_drawn(run.drawn_share)
     if run.partial:
         warnings.insert(0, f"This result is partial: {run.games:,} of {run.planned:,} games have been played.")
     if run.many_unfinished:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bluffsim.analyses.run import MOST
 from bluffsim.analyses.setup import Entrant, Setup
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.render import charts
-from bluffsim.reports.render.numbers import with_interval
+from bluffsim.reports.render.numbers import percent, with_interval
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.rules.settings import legend
@@ -19,6 +20,8 @@ from bluffsim.strategies.loading.learned import identities
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+NO_VERDICT = "No verdict rests on a self-play bot that is weak or unmeasured"
 
 # Warnings, by why a search stopped.
 STOPPED = {
@@ -102,3 +105,10 @@ def draws(before: Estimate | None, after: Estimate | None, first: str, second: s
     if not (before and after and (before.value or after.value)):
         return []
     return [Paragraph(f"Drawn, and so not won: {with_interval(before)} {first}, and {with_interval(after)} {second}.")]
+
+
+def mostly_drawn(share: Estimate | None) -> list[str]:
+    """A warning, if there is cause for it."""
+    if not share or share.value <= MOST:
+        return []
+    return [f"{percent(share.value)} of the games were drawn. Nobody won those, so every win rate and gap is small."]

@@ -133,6 +133,8 @@ def _described(sweep: Sweep, measure: str) -> Measure:
 
 
 def _finding(sweep: Sweep, measure: str) -> str:
+    if not all(case.is_trusted for case in sweep.cases.values()):
+        return shared.NO_VERDICT
     (label, unit, _), found = _described(sweep, measure), sweep.comparable(measure)
 
     def at(point: Point) -> str:
@@ -147,7 +149,7 @@ def _finding(sweep: Sweep, measure: str) -> str:
         finding = f"The {label} runs from {at(ends[0])} to {at(ends[1])}"
     else:
         finding = f"These games show no clear change in the {label}"
-    stalled = len(sweep.set_aside(measure))
+    stalled = sum(case.seldom_won for case in sweep.cases.values())
     return f"{finding}. At {counted(stalled, 'point')} most games have no winner" if stalled else finding
 
 
@@ -178,7 +180,7 @@ def _grids(sweep: Sweep) -> list[Grid]:
 def _verdict(case: Case) -> list[str]:
     median, (unfinished, _) = case.turns(50), figure_and_interval(case.run.unfinished_share, "%")
     lengths = [f"{median.value:,}", f"{case.turns(90).value:,}", numbers.number(case.minutes(median).value)]
-    return [case.verdict, numbers.in_cell(case.lead, "points"), unfinished, *lengths]
+    return [case.verdict if case.is_trusted else "none", numbers.in_cell(case.lead, "points"), unfinished, *lengths]
 
 
 def _other_measures(case: Case) -> list[str]:
@@ -245,7 +247,7 @@ def _draw_grid(sweep: Sweep, measure: str) -> Figure:
     key = _axis_label(label, unit)
     if max(rows, columns) <= _MOST_WRITTEN:
         for place, (point, case) in enumerate(sweep.cases.items()):
-            missing = ("–", case.unwon[0]) if measure == "seat_lead" else (phrases.unmeasured(measure), "")
+            missing = ("–", case.unwon[0]) if point in sweep.set_aside(measure) else (phrases.unmeasured(measure), "")
             cell = figure_and_interval(found[point], unit) if point in found else missing
             heat.write_cell(image, *divmod(place, columns), *cell)
     elif found:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bluffsim.analyses.rule_use import unused_rule_warnings
+from bluffsim.analyses.run import seldom_won
 from bluffsim.analyses.search.knobs import changes
 from bluffsim.analyses.search.tune import Tuning
 from bluffsim.analyses.stats.intervals import Estimate
@@ -101,6 +103,8 @@ def _about(tuning: Tuning) -> str:
 
 
 def _finding(tuning: Tuning) -> str:
+    if not tuning.shown and seldom_won(tuning.unfinished_after, tuning.trial.drawn(0)):
+        return "Most games have no winner, so they say little of which values are better"
     if not tuning.changed:
         return "The search found no better values"
     if tuning.shown:
@@ -109,7 +113,8 @@ def _finding(tuning: Tuning) -> str:
 
 
 def _warnings(tuning: Tuning) -> list[str]:
-    warnings = [*tuning.setup.warnings(), *shared.STOPPED[tuning.stop]]
+    warnings = unused_rule_warnings(tuning.setup.ruleset, [tuning.trial.tally])
+    warnings += [*tuning.setup.warnings(), *shared.STOPPED[tuning.stop], *shared.mostly_drawn(tuning.trial.drawn(0))]
     if tuning.many_unfinished:
         before, after = percent(tuning.unfinished_before.value), percent(tuning.unfinished_after.value)
         warnings.append(f"Cut off unfinished, and so not won: {before} of games as given, {after} tuned.")

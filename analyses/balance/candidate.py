@@ -9,6 +9,7 @@ from bluffsim.analyses.balance.changes import Change, Use, uses
 from bluffsim.analyses.balance.dominance import Dominance
 from bluffsim.analyses.balance.edge import Edge
 from bluffsim.analyses.balance.perfect import PERFECT, Perfect
+from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Recipe
@@ -18,7 +19,7 @@ from bluffsim.strategies.loading.learned import LEARNED
 from bluffsim.strategies.loading.spec import LADDER
 
 LEVELS = (*LADDER, LEARNED, PERFECT)  # of skill, rising
-MASTERED = (LEARNED, PERFECT)
+STRONG = (LEARNED, PERFECT)
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Check:
     case: Case | Perfect
     players: int
 
+    @property
+    def is_trusted(self) -> bool:
+        return isinstance(self.case, Perfect) or self.case.is_trusted
+
 
 @dataclass(eq=False)
 class Candidate:
@@ -37,14 +42,14 @@ class Candidate:
     recipe: Recipe
     cases: dict[int, Case]  # by the number of players
     focus: Case  # the one that is looked at closely
-    checks: list[Check]  # of that one; and of mastered play, at any size
+    checks: list[Check]  # of that one; and of learned and perfect play, at any size
     unchecked: list[str]  # the readings that a strategy cannot play
     change: Change | None = None  # from the first variant, if both seat the same number
     against: str = ""  # that one's name
     dominance: Dominance | None = None  # if it was asked for
     edges: list[Edge] = field(default_factory=list)
 
-    def seat_masters(self) -> None:
+    def seat_learned(self) -> None:
         """Check each of its tables that has a learned player by now."""
         for players, case in self.cases.items():
             if case.has_fixed_rules and (player := shelf.found_for(case.ruleset)):
@@ -67,9 +72,10 @@ class Candidate:
         }
 
     def levels(self, players: int | None = None) -> dict[str, Case | Perfect]:
-        """A table at each level of skill that it was checked at, rising. By default, the focus."""
+        """A table at each level of skill that a finding may rest on, rising. By default, the focus."""
         players = players or self.focus.players
-        found = {check.label: check.case for check in self.checks if (check.kind, check.players) == ("skill", players)}
+        skills = (check for check in self.checks if (check.kind, check.players) == ("skill", players))
+        found = {check.label: check.case for check in skills if check.is_trusted}
         return {level: found[level] for level in LEVELS if level in found}
 
     def top_level(self, players: int | None = None) -> str | None:
@@ -80,9 +86,13 @@ class Candidate:
         return next(reversed(levels), None)
 
     @property
-    def master(self) -> Case | None:
+    def learned(self) -> Case | None:
         """The focus among learned players."""
         return self.played("skill").get((LEARNED, self.focus.players))
+
+    @property
+    def trusted_learned(self) -> Case | None:
+        return self.learned if self.learned and self.learned.is_trusted else None
 
     @property
     def uses(self) -> list[Use]:
@@ -95,7 +105,7 @@ class Candidate:
     def flips(self, players: int | None = None) -> list[Check]:
         """The checks that reach another verdict. An undecided one contradicts nothing, and is not contradicted."""
         reported = self.cases[players] if players else self.focus
-        checks = [check for check in self.checks if check.players == reported.players]
+        checks = [check for check in self.checks if check.players == reported.players and check.is_trusted]
         if reported.stalls:  # finishing is a flip, whatever the seats then do
             return [
                 each for each in checks if isinstance(each.case, Perfect) or each.case.run.unfinished_share.high < 0.5
@@ -158,7 +168,28 @@ class Section:
     @property
     def warnings(self) -> list[str]:
         of_cases = dict.fromkeys(line for case in self.headline for line in case.warnings)
-        return [*of_cases, *self.unplayed]
+        return [*of_cases, *self._untrusted_checks(), *self.unplayed]
+
+    def _untrusted_checks(self) -> list[str]:
+        tables = [
+            candidate.name + ("" if check.players == self.focus else f" with {check.players} players")
+            for candidate in self.candidates
+            for check in candidate.checks
+            if check.kind == "skill" and not check.is_trusted
+        ]
+        told = "are weak or unmeasured. Their figures are in the tables, but no finding rests on them."
+        return [f"The self-play bots of {listing(tables)} {told}"] if tables else []
+
+    @property
+    def unused_rules(self) -> list[str]:
+        """A warning for each rule file that changed no game of a variant."""
+        return [
+            warning
+            for each in self.candidates
+            for warning in unused_rule_warnings(
+                each.focus.ruleset, [case.run.tally for case in each.cases.values()], f" of {each.name}"
+            )
+        ]
 
     @property
     def headline(self) -> list[Case]:

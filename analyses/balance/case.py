@@ -21,7 +21,7 @@ from bluffsim.sim.interrupts import uninterrupted
 from bluffsim.sim.rules.game import HANDICAPS
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import as_typed
-from bluffsim.strategies.loading.learned import is_players_name
+from bluffsim.strategies.loading.learned import is_players_name, is_trusted
 from bluffsim.strategies.loading.loader import seated
 
 UNBARRED = "free"  # beside the handicaps
@@ -100,6 +100,11 @@ class Case:
     @property
     def is_learned(self) -> bool:
         return all(is_players_name(bot.name) for bot in self.bots)
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether a finding may rest on it. None does on a learned player that is weak or unmeasured."""
+        return all(map(is_trusted, self.bots))
 
     @property
     def has_fixed_rules(self) -> bool:

@@ -32,9 +32,10 @@ class Dominance:
     @property
     def verdict(self) -> Literal["none found", "has an answer", "may dominate", "undecided"]:
         if self.best.gain.high <= self.tolerance:
-            return "none found"
+            return "undecided" if self.best.seldom_won else "none found"
         if self.best.gain.low <= self.tolerance:
             return "undecided"
         if self.answer.gain.low > self.tolerance:
             return "has an answer"
-        return "may dominate" if self.answer.gain.high <= self.tolerance else "undecided"
+        unanswered = self.answer.gain.high <= self.tolerance and not self.answer.seldom_won
+        return "may dominate" if unanswered else "undecided"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bluffsim.analyses.balance import tables
 from bluffsim.analyses.balance.candidate import Section
 from bluffsim.analyses.balance.claims import Claim, Figure
-from bluffsim.analyses.run import MANY_UNFINISHED
+from bluffsim.analyses.run import MANY_UNFINISHED, MOST
 
 OFTEN_LEFT_OUT = 0.05  # of games
 LONG_WAIT = 5  # minutes
@@ -19,9 +19,16 @@ class Ledger:
         self.section = section
         self.rows = {name: tables.rows(section, name) for name in tables.TABLES}
 
-    def everywhere(self, table: str, column: str) -> Claim:
-        """With every number of players."""
+    def _all(self, table: str, column: str) -> Claim:
         return Claim.of(Figure(table, place, column, row) for place, row in enumerate(self.rows[table]))
+
+    def everywhere(self, table: str, column: str) -> Claim:
+        """With every number of players, but never from a learned player that is weak or unmeasured."""
+        return self._all(table, column).where(trusted=True)
+
+    def untrusted(self, table: str) -> Claim:
+        """The rows that no finding may rest on."""
+        return self._all(table, "trusted").equal(False)
 
     def figures(self, table: str, column: str) -> Claim:
         """At each variant's focus."""
@@ -36,6 +43,10 @@ class Ledger:
         """Their figures say little, and would win for the wrong reason."""
         return self.score("unfinished").over(0.5)
 
+    def seldom_won(self, rows: Claim) -> Claim:
+        """Those of these rows whose games mostly have no winner."""
+        return rows.keep(lambda figure: figure.row["unfinished"] + figure.row["drawn"] > MOST)
+
     def playable(self, column: str, table: str = "scorecard") -> Claim:
         return self.figures(table, column).not_at(self.stalling)
 
@@ -44,7 +55,7 @@ class Ledger:
 
     def top(self, column: str) -> Claim:
         """At the highest level of skill that each table was checked at, with any number of players."""
-        tops = {figure.at: figure.value for figure in self.everywhere("scorecard", "top_level")}
+        tops = {figure.at: figure.value for figure in self._all("scorecard", "top_level")}
         levels = self.everywhere("checks", column).where(kind="skill")
         return levels.keep(lambda figure: figure.row["check"] == tops[figure.at])
 

@@ -9,6 +9,7 @@ from bluffsim.analyses.balance.case import UNBARRED, Case
 from bluffsim.analyses.balance.jobs import SwapJob
 from bluffsim.analyses.learning import course
 from bluffsim.analyses.learning.course import USUAL_SEED, Course, Effort
+from bluffsim.analyses.learning.exam import measured
 from bluffsim.analyses.learning.pupil import Attainment, beginner
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.sim.engine.bot import Bot
@@ -33,8 +34,8 @@ class Lesson:
 
     ruleset: Ruleset
     rounds: int
-    rival: str = ""  # one of RIVALS, if it learns against a table of the master
-    master: Sequence[Layers] = ()
+    rival: str = ""  # one of RIVALS, if it learns against a table of the `learned` player
+    learned: Sequence[Layers] = ()
 
     @property
     def games_per_unit(self) -> int:
@@ -43,7 +44,7 @@ class Lesson:
 
     @property
     def _start(self) -> Attainment:
-        return Attainment(Player(self.ruleset, self.master), stage=1) if self.master else beginner(self.ruleset)
+        return Attainment(Player(self.ruleset, self.learned), stage=1) if self.learned else beginner(self.ruleset)
 
     @property
     def tables(self) -> Sequence[Table]:
@@ -58,13 +59,13 @@ class Lesson:
         for _ in lessons.steps(threads, Progress()):
             progress.advance(1)
         player = lessons.attained.player
-        return self.master if self.rival and not self._has_improved(player) else player.networks
+        return self.learned if self.rival and not self._has_improved(player) else player.networks
 
     def _has_improved(self, player: Player) -> bool:
         """In long games, a short course can leave it worse than it began."""
-        master = self._start.player.bot
-        schedule = Schedule.of(self.ruleset, [master] * self.ruleset.rules.players, USUAL_SEED)
-        job = SwapJob(schedule, {"wins": (_as_rival(player.bot, self.rival),)}, (_as_rival(master, self.rival),))
+        learned = self._start.player.bot
+        schedule = Schedule.of(self.ruleset, [learned] * self.ruleset.rules.players, USUAL_SEED)
+        job = SwapJob(schedule, {"wins": (_as_rival(player.bot, self.rival),)}, (_as_rival(learned, self.rival),))
         _, before, after, *_ = job(range(_TRIAL_GAMES_A_ROUND * self.rounds)).sums["wins"]
         return after >= before
 
@@ -76,7 +77,7 @@ class Lesson:
         if self.rival:
             shelf.keep_rival(self._start.player, self.rival, player)
         else:
-            shelf.keep(player, is_master=True)
+            shelf.keep(player, as_learned=True)
 
 
 def _as_rival(bot: Bot, kind: str) -> Bot:
@@ -86,22 +87,31 @@ def _as_rival(bot: Bot, kind: str) -> Bot:
 def teach(candidates: Sequence[Candidate], runner: Runner, announce: Callable[[int, float], None]) -> None:
     """`announce` hears first how many players there are to learn, and in about how many seconds."""
     tables = _distinct([case for candidate in candidates for case in candidate.cases.values()])
-    masters = [Lesson(rules, _full(rules)) for rules in tables if not shelf.found_for(rules)]
+    players = [Lesson(rules, _full(rules)) for rules in tables if not shelf.found_for(rules)]
     focuses = _distinct([candidate.focus for candidate in candidates])
-    if not (lessons := [*masters, *_rivals(focuses)]):
-        return
-    runner.progress.begin("Learning")
-    announce(len(lessons), _seconds(masters, _rivals(focuses), runner))
-    runner.progress.expect(sum(lesson.rounds for lesson in lessons))
-    _take_all(masters, runner)
-    _take_all(_rivals(focuses), runner)  # now each has its master
+    if lessons := [*players, *_rivals(focuses)]:
+        runner.progress.begin("Learning")
+        announce(len(lessons), _seconds(players, _rivals(focuses), runner))
+        runner.progress.expect(sum(lesson.rounds for lesson in lessons))
+        _take_all(players, runner)
+        _take_all(_rivals(focuses), runner)  # now each has its player
+    for rules in tables:
+        _measure(rules, runner)
     runner.progress.begin("Playing")
+
+
+def _measure(rules: Ruleset, runner: Runner) -> None:
+    """The cache's player for these rules, unless that has been done. No finding rests on it until then."""
+    if not shelf.shipped(rules) and (player := shelf.found_for(rules)) and player.is_weak is None:
+        attained = Attainment(Player(rules, player.networks), rounds=_full(rules), stage=1)
+        threads = runner.pool.size if isinstance(runner.pool, Threads) else None
+        shelf.keep(measured(attained, threads, runner), as_learned=True)
 
 
 def seat_rivals(case: Case) -> None:
     """At a table of learned players, once `teach` is done."""
-    if master := shelf.found_for(case.ruleset):
-        rivals = {kind: shelf.rival_of(master, kind) for kind in RIVALS}
+    if learned := shelf.found_for(case.ruleset):
+        rivals = {kind: shelf.rival_of(learned, kind) for kind in RIVALS}
         if all(rivals.values()):
             case.adapted = {kind: _as_rival(rival.bot, kind) for kind, rival in rivals.items() if rival}
 
@@ -122,9 +132,9 @@ def _rivals(rulesets: Sequence[Ruleset]) -> list[Lesson]:
     """Those that are missing."""
     lessons = []
     for rules in rulesets:
-        master, rounds = shelf.found_for(rules), max(int(_RIVALS_SHARE * _full(rules)), 1)
-        missing = [kind for kind in RIVALS if not (master and shelf.rival_of(master, kind))]
-        lessons += [Lesson(rules, rounds, kind, master.networks if master else ()) for kind in missing]
+        learned, rounds = shelf.found_for(rules), max(int(_RIVALS_SHARE * _full(rules)), 1)
+        missing = [kind for kind in RIVALS if not (learned and shelf.rival_of(learned, kind))]
+        lessons += [Lesson(rules, rounds, kind, learned.networks if learned else ()) for kind in missing]
     return lessons
 
 
@@ -140,14 +150,14 @@ def _take_all(lessons: Sequence[Lesson], runner: Runner) -> None:
             lessons[index].keep(*tally.rows)
 
 
-def _seconds(masters: Sequence[Lesson], rivals: Sequence[Lesson], runner: Runner) -> float:
+def _seconds(players: Sequence[Lesson], rivals: Sequence[Lesson], runner: Runner) -> float:
     """A round is a number of choices, so it takes much the same time in all of a game's variants."""
     here = isinstance(runner.pool, Threads)
     workers, threads = (1, runner.pool.size) if here else (runner.pool.size, 1)
-    samples = {(lesson.ruleset.game.name, bool(lesson.rival)): lesson for lesson in (*masters, *rivals)}
+    samples = {(lesson.ruleset.game.name, bool(lesson.rival)): lesson for lesson in (*players, *rivals)}
     paces = {kind: _seconds_a_round(lesson, threads, runner.progress) for kind, lesson in samples.items()}
     stages = [
-        [each.rounds * paces[each.ruleset.game.name, bool(each.rival)] for each in stage] for stage in (masters, rivals)
+        [each.rounds * paces[each.ruleset.game.name, bool(each.rival)] for each in stage] for stage in (players, rivals)
     ]
     return sum(max(sum(stage) / workers, *stage) for stage in stages if stage)
 

@@ -62,7 +62,7 @@ class Study:
         return [candidate for section in self.sections for candidate in section.candidates]
 
     @property
-    def masters(self) -> list[Case]:
+    def learned(self) -> list[Case]:
         """The tables of learned players that are only checks."""
         headline = self.headline
         checks = (check for candidate in self.candidates for check in candidate.played("skill").items())
@@ -78,9 +78,9 @@ class Study:
             if self.request.learn:
                 lessons.teach(self.candidates, runner, announce)
             for candidate in self.candidates:
-                candidate.seat_masters()
-                if self.request.learn and candidate.master:
-                    lessons.seat_rivals(candidate.master)
+                candidate.seat_learned()
+                if self.request.learn and candidate.learned:
+                    lessons.seat_rivals(candidate.learned)
             self._measure(runner)
             for candidate in self.candidates:
                 candidate.solve(self.tolerance)
@@ -93,10 +93,10 @@ class Study:
                 section.partial = self.partial
 
     def _measure(self, runner: Runner) -> None:
-        cases, masters = self.cases, self.masters
-        games = self._games([case for case in cases if case not in masters], masters, runner)
+        cases, learned = self.cases, self.learned
+        games = self._games([case for case in cases if case not in learned], learned, runner)
         looks = dict.fromkeys(cases, self.looks if self.games else _CHECKS_LOOKS)
-        looks |= dict.fromkeys(self.headline, self.looks) | dict.fromkeys(masters, min(_LEARNED_LOOKS, self.looks))
+        looks |= dict.fromkeys(self.headline, self.looks) | dict.fromkeys(learned, min(_LEARNED_LOOKS, self.looks))
         evidence = {case: Evidence(self.tolerance, looks[case]) for case in cases}
         parts = _shuffled([_first_parts(section, games) for section in self.sections])
         # The bar is told of later looks in advance, as a guess, so that it seldom has to go back.
@@ -119,14 +119,14 @@ class Study:
             runner.progress.expect(-drawn)
             reserve -= drawn
 
-    def _games(self, cases: Sequence[Case], masters: Sequence[Case], runner: Runner) -> dict[Case, int]:
+    def _games(self, cases: Sequence[Case], learned: Sequence[Case], runner: Runner) -> dict[Case, int]:
         """At the first look."""
         if not self.games:
             turns = min(max(_TURNS_A_REPORT // len(cases), _LEAST_TURNS), _MOST_TURNS)
-            return _affordable(cases, turns, runner) | _affordable(masters, _LEARNED_TURNS, runner)
-        asked, slow = self.games, masters if self.games > _ROUND_NUMBERS[0] else []
+            return _affordable(cases, turns, runner) | _affordable(learned, _LEARNED_TURNS, runner)
+        asked, slow = self.games, learned if self.games > _ROUND_NUMBERS[0] else []
         fewer = _affordable(slow, _LEARNED_TURNS, runner).items()
-        return dict.fromkeys([*cases, *masters], asked) | {
+        return dict.fromkeys([*cases, *learned], asked) | {
             case: min(asked, max(usual, asked // _LEARNED_SHARE)) for case, usual in fewer
         }
 
@@ -160,7 +160,11 @@ class Study:
 
 
 def _unfair(candidate: Candidate) -> list[Case]:
-    return [case for case in dict.fromkeys([candidate.master, candidate.focus]) if case and case.verdict == "unfair"]
+    return [
+        case
+        for case in dict.fromkeys([candidate.trusted_learned, candidate.focus])
+        if case and case.verdict == "unfair"
+    ]
 
 
 def _edge(candidate: Candidate, case: Case) -> Edge:

@@ -60,7 +60,7 @@ def _scorecard(candidate: Candidate) -> Rows:
         row |= {"top_level": level, "top_verdict": top.verdict if top else None} | _bounded(
             "top_seat_lead", top.lead if top else None
         )
-        yield case, row | _worths(candidate.master if case is candidate.focus else None, f"{LEARNED}_")
+        yield case, row | _worths(candidate.learned if case is candidate.focus else None, f"{LEARNED}_")
 
 
 def _seats(candidate: Candidate) -> Rows:
@@ -79,6 +79,7 @@ def _checks(candidate: Candidate) -> Rows:
     for check in candidate.checks:
         case, reported = check.case, candidate.cases[check.players]
         row = {"kind": check.kind, "check": check.label, "flips": check in candidate.flips(check.players)}
+        row["trusted"] = check.is_trusted and (check.kind == "skill" or reported.is_trusted)
         if isinstance(case, Perfect):
             row |= {"verdict": case.verdict, "games": 0, "best_seat": case.best_seat, "worst_seat": case.worst_seat}
             unplayed = dict.fromkeys(_OF_A_CHECK)
@@ -107,7 +108,10 @@ def _length(candidate: Candidate) -> Rows:
 def _skill(candidate: Candidate) -> Rows:
     for case in candidate.cases.values():
         swap = case.swap("skill")
-        yield case, {"games": swap.games, **_columns(casual=swap.before, expert=swap.after, gain=swap.gain)}
+        yield (
+            case,
+            {"games": swap.games, **_columns(casual=swap.before, expert=swap.after, gain=swap.gain), "trusted": True},
+        )
 
 
 def _bluffing(candidate: Candidate) -> Rows:
@@ -125,6 +129,7 @@ def _drama(candidate: Candidate) -> Rows:
 def _changes(candidate: Candidate) -> Rows:
     if change := candidate.change:
         row = {"against": candidate.against, "games": change.games, "untested": change.untested}
+        row["trusted"] = change.before.is_trusted and change.after.is_trusted
         seats = {f"seat_{seat}": shift for seat, shift in enumerate(change.seats, 1)}
         figures = {"seat_lead": change.lead, "turns_mean": change.turns, "unfinished": change.unfinished}
         yield change.after, row | _columns(games_altered=change.differing, **figures, drawn=change.drawn, **seats)
@@ -168,6 +173,7 @@ def rows(section: Section, name: str) -> list[Row]:
             seated = (bot.argument if bot.person else bot.label for bot in case.bots)
             usual = "; ".join((LADDER[0], LADDER[-1]) if name == "skill" else seated)
             basis = {"strategies": row.pop("strategies", usual), "seed": case.seed}
+            basis["trusted"] = row.pop("trusted", case.is_trusted)
             basis["assumptions"] = " ".join(case.ruleset.rules.assumptions())
             found.append({"game": section.game.title, "variant": candidate.name, "players": case.players} | row | basis)
     return found

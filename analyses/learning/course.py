@@ -40,7 +40,7 @@ def full_course(ruleset: Ruleset, seed: int = USUAL_SEED) -> "Course":
     return Course(ruleset, beginner(ruleset), [], seed, full_effort(ruleset))
 
 
-def has_mastered(attained: Attainment) -> bool:
+def has_practised_enough(attained: Attainment) -> bool:
     """Whether it has had practice enough to be `learned`."""
     return attained.rounds >= _ENOUGH * full_effort(attained.player.ruleset).rounds
 

@@ -1,15 +1,15 @@
 """How good a learned player is, on deals that it has not practised."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import hypot
 
 import pandas as pd
 
-from bluffsim.analyses.learning.course import Course, Effort, full_effort
+from bluffsim.analyses.learning.course import USUAL_SEED, Course, Effort, full_effort
 from bluffsim.analyses.learning.habits import COLUMNS, habits_of
 from bluffsim.analyses.learning.pupil import Attainment
-from bluffsim.analyses.run import Run, RunJob
+from bluffsim.analyses.run import Run, RunJob, seldom_won
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals
@@ -18,12 +18,13 @@ from bluffsim.analyses.tournament import Challenge
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.strategies.loading.learned import Player
 from bluffsim.strategies.loading.loader import load_all, roster
 from bluffsim.strategies.loading.spec import LADDER
 
 YARDSTICK = LADDER[-1]  # of a learning curve
 WEAK_GAIN = 0.05  # a challenger that gains more shows a player to be weak
-_OFTEN, _MOSTLY = 0.1, 0.5  # shares of games that are unfinished
+_OFTEN = 0.1  # of games that are unfinished
 
 _CHALLENGERS_SHARE, _FEWEST_ROUNDS = 0.25, 4  # of the player's rounds, up to those of a full course
 _TURNS_A_ROUND, _FEWEST_TURNS, _MOST_TURNS = 1000, 20_000, 500_000  # for each match, so that a short course is brief
@@ -188,16 +189,47 @@ class Exam:
 
     @property
     def is_weak(self) -> bool | None:
-        """None if what was measured does not show it to be, and the rest was not measured."""
+        """None if what was measured does not show it to be, and the rest was not measured.
+
+        Where most games have no winner nobody can gain much, so that alone does not vouch for a player.
+        """
         if self.against:
-            return any(intervals.sign(gain) <= 0 for gain in self.gains.values()) if self.gains else None
+            if not self.gains:
+                return None
+            return any(intervals.sign(gain) <= 0 for gain in self.gains.values()) or (
+                None if self.seldom_won else False
+            )
         if self.beaten_by or self.is_exploited:
             return True
-        return None if self.challenge is None or self.challenger_failed else False
+        return None if self.challenge is None or self.challenger_failed or self.seldom_won else False
+
+    @property
+    def player(self) -> Player:
+        """With what is known of its strength. To gain at the tables that it studied shows nothing of others."""
+        return replace(self.attained.player, is_weak=(self.is_weak or None) if self.against else self.is_weak)
+
+    @property
+    def _unwon(self) -> list[tuple[Estimate, Estimate]]:
+        """The unfinished and the drawn share at each table that it learned at."""
+        if self.against:
+            return [(self.alone[name].unfinished, self.alone[name].drawn) for name in self.gains]
+        return [(self.own.unfinished_share, self.own.drawn_share)] if self.own else []
+
+    @property
+    def seldom_won(self) -> bool:
+        return any(seldom_won(*shares) for shares in self._unwon)
 
     @property
     def mostly_unfinished(self) -> bool:
-        """At the tables that it learned at."""
-        shares = [self.alone[name].unfinished for name in self.gains] if self.against else []
-        shares += [self.own.unfinished_share] if self.own and not self.against else []
-        return any(share.value > _MOSTLY for share in shares)
+        return any(seldom_won(unfinished) for unfinished, _ in self._unwon)
+
+
+def measured(attained: Attainment, threads: int | None, runner: Runner) -> Player:
+    """A self-play player, with whether it is weak. The cheaper tests come first, and one that it fails is the last."""
+    for briefly in (True, False):
+        exam = Exam(attained.player.ruleset, attained, [], USUAL_SEED)
+        exam.take([], runner, briefly=briefly)
+        if exam.is_weak or exam.seldom_won:
+            return exam.player
+    exam.meet_challenger(threads, runner)
+    return exam.player

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from bluffsim.analyses.learning.course import Course, has_mastered
+from bluffsim.analyses.learning.course import Course, has_practised_enough
 from bluffsim.analyses.learning.exam import Exam
 from bluffsim.analyses.search.evolution import Stop
 from bluffsim.sim.engine.runner import Runner
@@ -32,8 +32,8 @@ class LearnUnderWay:
         exam.take(course.milestones, runner)
         exam.meet_challenger(self.threads, runner)
         self.stopped_by = "time" if course.ran_out_of_time else "games"
-        if not exam.against and has_mastered(exam.attained) and not exam.is_weak:
-            shelf.keep(exam.attained.player, is_master=True)
+        will_do = has_practised_enough(exam.attained) and not (exam.against or exam.is_weak or exam.seldom_won)
+        shelf.keep(exam.player, as_learned=will_do)
 
     def _rounds(self, runner: Runner) -> Iterator[None]:
         runner.progress.begin("Learning")

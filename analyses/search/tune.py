@@ -73,7 +73,7 @@ class Tuning:
             for knob in self.knobs
         ]
         columns = ["parameter", "before", "after", "least", "most", "range_guessed", "worth", "low", "high"]
-        return pd.DataFrame(rows, columns=columns, dtype=object).astype(dict.fromkeys(columns[6:], float))
+        return pd.DataFrame(rows, columns=columns, dtype=object).infer_objects()
 
 
 def knobs_to_tune(bot: Bot, ruleset: Ruleset, parameters: object) -> list[Knob]:

@@ -11,7 +11,8 @@ from bluffsim.analyses.grid import Grid, Point
 from bluffsim.analyses.want.trial import Trial
 from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.variants import Ruleset, ruleset
-from bluffsim.sim.text import counted
+from bluffsim.sim.text import counted, quoted
+from bluffsim.strategies.loading.learned import is_trusted
 from bluffsim.strategies.loading.loader import check_seats
 
 MOST_VARIED, MOST_CANDIDATES = 6, 5000
@@ -66,6 +67,11 @@ def candidates(grid: Grid, sizes: Sequence[int]) -> tuple[list[Candidate], list[
         steps = _steps(grid, point, printed[rules.rules.players], common)
         changes = {axis.name: value for axis, value in zip(grid.axes, point, strict=True) if axis.name in steps}
         found.append(Candidate(point, rules, changes, sum(steps.values()), trial))
+    for bot in (bot for each in found for bot in each.trial.bots if not is_trusted(bot)):
+        raise InputError(
+            f"The strategy {quoted(bot.spec)} plays as a self-play bot that is weak or unmeasured, so no rules can be "
+            "advised from its games. Search with other players."
+        )
     left_out = [
         f"{counted(len(refused), 'candidate')} cannot be played, and {'is' if len(refused) == 1 else 'are'} left out. "
         f"{'' if len(refused) == 1 else 'For one: '}{why}"

@@ -35,7 +35,7 @@ class Goal:
     above: bool = False  # `low` itself will not do
     below: bool = False  # nor `high`
     player: str = ""
-    implied: bool = False  # nobody asked for it: it keeps out rules whose games stall
+    implied: bool = False  # nobody asked for it: it keeps out rules whose games stall or are mostly drawn
 
     @property
     def unit(self) -> str:
@@ -151,9 +151,9 @@ class Reading(NamedTuple):
 
     @property
     def stalls(self) -> bool:
-        """Whether too many games are unfinished."""
+        """Whether too many games are unfinished, or most are drawn."""
         too_many = self.estimate is not None and self.goal.too_high(self.estimate.value)
-        return self.goal.measure == "unfinished" and self.status == "missed" and too_many
+        return (self.goal.implied or self.goal.measure == "unfinished") and self.status == "missed" and too_many
 
     @property
     def unwon(self) -> bool:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.sweep import columns_of
+from bluffsim.analyses.sweep import cells_of, columns_of
 from bluffsim.analyses.want.candidates import Candidate
 from bluffsim.analyses.want.search import Search
 
@@ -30,7 +30,14 @@ def candidates(search: Search) -> pd.DataFrame:
         trial, unmet = each.trial, "; ".join(reading.goal.text for reading in each.trial.unmet)
         found = [trial.on(goal.column).estimate if trial.readings else None for goal in search.measured]
         about = (len(each.changes), trial.outcome, search.best.get(each.players) is each, unmet)
-        rows.append((each.players, *each.point, *about, *(cell for one in found for cell in measures.parts(one))))
+        rows.append(
+            (
+                each.players,
+                *cells_of(search.grid.axes, each.point),
+                *about,
+                *(cell for one in found for cell in measures.parts(one)),
+            )
+        )
     return pd.DataFrame(rows, columns=["players", *_varied(search), *_ABOUT, *figures])
 
 
@@ -38,7 +45,11 @@ def figures(search: Search) -> pd.DataFrame:
     """A row for each candidate, table and goal."""
     rows = [
         (
-            *(each.players, *each.point, "confirming" if each.trial.confirming else "screening"),
+            *(
+                each.players,
+                *cells_of(search.grid.axes, each.point),
+                "confirming" if each.trial.confirming else "screening",
+            ),
             *(found.strategy or None, found.games, found.goal.text, found.goal.measure),
             *(*measures.parts(found.estimate), found.status),
         )

@@ -1,4 +1,4 @@
-"""Goals as people type them: `fair`, `minutes=5..15`, `wait < 90s`, `Ann at least 20%`."""
+"""Goals as people type them: `fair`, `minutes=5..15`, `wait < 90s`, `Ann at least 20%`, `under 10 minutes`."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,7 +8,7 @@ from math import inf
 from unicodedata import normalize
 
 from bluffsim.analyses.balance.measures import MEASURES
-from bluffsim.analyses.run import MANY_UNFINISHED
+from bluffsim.analyses.run import MANY_UNFINISHED, MOST
 from bluffsim.analyses.want.goals import CHANCE, Goal
 from bluffsim.sim import typed
 from bluffsim.sim.errors import InputError
@@ -22,6 +22,7 @@ ALIASES = {
     "minutes": "minutes_median",
     "duration": "minutes_median",
     "time": "minutes_median",
+    "length": "minutes_median",
     "turns": "turns_median",
     "wait": "wait_minutes",
     "idle": "idle_minutes",
@@ -29,11 +30,11 @@ ALIASES = {
 }
 
 _SIGNS = {
-    "<=": r"=<|≤|⩽|< =|\b(?:is )?(?:at most|up to|no more than)(?=[\s\d])",
-    ">=": r"=>|≥|⩾|> =|\b(?:is )?(?:at least|no less than)(?=[\s\d])",
-    "<": r"(?<=\s)(?:is )?(?:under|below|less than)(?=[\s\d])",
-    ">": r"(?<=\s)(?:is )?(?:over|above|more than)(?=[\s\d])",
-    "=": r"==|(?<=\s)(?:is )?(?:between|from)(?=\s)",
+    "<=": r"=<|≤|⩽|< =|\b(?:is )?(?:at most|up to|within|not? (?:more|longer) than|a maximum of)(?=\s*[-+−.,]?\d)",
+    ">=": r"=>|≥|⩾|> =|\b(?:is )?(?:at least|not? (?:less|fewer|shorter) than)(?=[\s\d])",
+    "<": r"(?<!\S)(?:is )?(?:under|below|(?:less|fewer|shorter|quicker|faster) than)(?=\s*[-+−.,]?\d)",
+    ">": r"(?<!\S)(?:is )?(?:over|above|(?:more|longer) than)(?=\s*[-+−.,]?\d)",
+    "=": r"==|(?<!\S)(?:is )?(?:between|from)(?=\s+[-+−.,]?\d)",
 }
 _UNITS: dict[str, dict[str, float]] = {  # for the unit of a measure: what may follow a number, and what one is worth
     "%": {"%|percent|per cent": 0.01},
@@ -44,7 +45,10 @@ _UNITS: dict[str, dict[str, float]] = {  # for the unit of a measure: what may f
 _AMOUNT = r"[-+−]?[.,]?\d[^<>=]*?"
 _ORDER = r"\s*([<>]=?)\s*"
 _THROUGH = r"(?<=[\w%])(?<!\de)\s*(?:\.{2,3}|[-–—…]|(?:to|and)(?![a-z]))\s*|^(?:\.{2,3}|…)\s*"  # a range's ends
-_BETWEEN = r"\s*[,;]\s*(?=[^\W\d]|$)|\s+and\s+(?=[^\W\d])"  # two goals
+_BETWEEN = r"\s*[,;]\s*(?=[^\W\d]|[<>]|$)|\s+and\s+(?=[^\W\d]|[<>])|(?<=fair)(?:,| and)\s+"  # two goals
+_SPELT_OUT = {r"\bhalf an hour\b": "30 minutes", r"\b(?:an?|one) (hour|minute)\b": r"1 \1"}
+_OR_BEYOND = {"<=": "less|fewer|under|shorter", ">=": "more|over|longer"}  # as in "10 minutes or less"
+_A_GAME = r"^(?:(?:a|the) )?(?:games?\b)?\s*(?:(?:that |should )?(?:lasts?|lasting|takes?|of|ends? in)\b)?\s*"
 _QUOTES = "'\"“”\u2018’"
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -61,7 +65,7 @@ class Vocabulary:
     tolerance: float
 
     def goals(self, want: object) -> list[Goal]:
-        """With one more, if need be, that keeps out rules whose games stall."""
+        """With more, if need be, that keep out rules whose games stall or are mostly drawn."""
         goals = list(dict.fromkeys(goal for text in _texts(want, self.players) for goal in self._read(text)))
         if len(goals) > MOST_GOALS:
             raise InputError(f"A search has at most {MOST_GOALS} goals, not {len(goals)}.")
@@ -69,9 +73,12 @@ class Vocabulary:
             if one.column == other.column and (one.too_high(other.low) or other.too_low(one.high)):
                 raise InputError(f"The goals {quoted(one.text)} and {quoted(other.text)} contradict each other.")
         allowed = min((goal.high for goal in goals if goal.measure == "unfinished"), default=None)
-        if allowed is None or allowed > 0.5:
-            most = MANY_UNFINISHED if allowed is None else 0.5
+        if allowed is None or allowed > MOST:
+            most = MANY_UNFINISHED if allowed is None else MOST
             goals.append(Goal(f"unfinished<={most:.0%}", "unfinished", high=most, implied=True))
+        wants_draws = any(goal.measure == "drawn" and goal.low >= MOST for goal in goals)
+        if "drawn" in self.measures and not wants_draws:
+            goals.append(Goal(f"draws<={MOST:.0%}", "drawn", high=MOST, implied=True))
         return goals
 
     def _read(self, text: str) -> list[Goal]:
@@ -123,8 +130,7 @@ def _as_text(name: object, wish: object) -> str:
 
 def _parsed(text: str) -> tuple[str, list[Limit]]:
     """What a goal is about, and its limits. A range is still one limit, with the sign `=`."""
-    for sign, spellings in _SIGNS.items():
-        text = re.sub(spellings, sign, text, flags=re.IGNORECASE)
+    text = _subject_first(_with_signs(text), text)
     match = re.fullmatch(rf"({_AMOUNT}){_ORDER}([^<>]+?)(?:{_ORDER}({_AMOUNT}))?", text)
     if match and not re.match(_AMOUNT, match[3]):
         return match[3], [(_MIRRORED[match[2]], match[1]), *([(match[4], match[5])] if match[4] else [])]
@@ -135,6 +141,31 @@ def _parsed(text: str) -> tuple[str, list[Limit]]:
     if re.search("[<>=]", text):
         raise InputError(f"The goal {quoted(text)} needs a form such as wait<3, Ann>=20% or minutes=5..15.")
     return text, []
+
+
+def _with_signs(text: str) -> str:
+    for words, figures in _SPELT_OUT.items():
+        text = re.sub(words, figures, text, flags=re.IGNORECASE)
+    for sign, words in _OR_BEYOND.items():
+        text = re.sub(rf"(?<!\S)([.\d][^<>=]*) or (?:{words})$", rf"{sign}\1", text, flags=re.IGNORECASE)
+    for sign, spellings in _SIGNS.items():
+        text = re.sub(spellings, sign, text, flags=re.IGNORECASE)
+    return text
+
+
+def _subject_first(text: str, as_given: str) -> str:
+    """`<5% draws` is `draws<5%`. With no subject, as in `<10 minutes` or `20-40 turns`, it is about a game's length."""
+    if not (match := re.fullmatch(rf"{_A_GAME}(?:([<>]?=|[<>])\s*)?([.\d][^<>=]*)", text, re.IGNORECASE)):
+        return text
+    sign, amount = match[1] or "=", match[2].lower().removesuffix(" long")
+    for unit in ("minutes", "turns"):
+        if re.search(rf"\dk?\s*(?:{'|'.join(_UNITS[unit])})\.?$", amount):
+            return f"{unit}{sign}{amount}"
+    if share := re.fullmatch(r"(.*(?:%|percent))\s+(?:of games )?(\D+)", amount):
+        return f"{share[2]}{sign}{share[1]}"
+    raise InputError(
+        f'The goal {quoted(as_given)} does not say what it limits. Write it as in "under 10 minutes" or wait<3.'
+    )
 
 
 def _says_fair(limits: Sequence[Limit]) -> bool:

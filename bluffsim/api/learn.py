@@ -5,7 +5,7 @@ from math import inf
 from pathlib import Path
 from typing import Unpack
 
-from bluffsim.analyses.learning.course import Course, Effort, first_footing, full_effort, has_mastered
+from bluffsim.analyses.learning.course import Course, Effort, first_footing, full_effort, has_practised_enough
 from bluffsim.analyses.learning.exam import Exam
 from bluffsim.analyses.learning.under_way import LearnUnderWay
 from bluffsim.analyses.setup import Setup
@@ -105,13 +105,14 @@ def _rescued(path: Path, overwrite: bool) -> Player | None:
 def _who_is_learned(exam: Exam) -> str:
     """That depends on this machine's cache, so it is no part of the result."""
     attained = exam.attained
-    if (master := shelf.found_for(exam.ruleset)) is None:
+    if (learned := shelf.found_for(exam.ruleset)) is None:
         share = int(100 * attained.rounds / full_effort(exam.ruleset).rounds)
-        why = "it is weak" if has_mastered(attained) else f"that takes half a full course, and it has had {share}%"
+        why = "most of its games have no winner" if exam.seldom_won else "it is weak"
+        why = why if has_practised_enough(attained) else f"that takes half a full course, and it has had {share}%"
         return (
             f"This player does not become `learned` for these rules: {why}. "
             "So --strategy learned would start another from nothing."
         )
-    if master.name == attained.player.name:
-        return "Under these rules, --strategy learned and a report's mastered play now use this player."
-    return f"Under these rules, --strategy learned still seats {master.name}, not this player."
+    if learned.name == attained.player.name:
+        return "Under these rules, --strategy learned and a report's self-play level now use this player."
+    return f"Under these rules, --strategy learned still seats {learned.name}, not this player."

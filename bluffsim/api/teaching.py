@@ -3,8 +3,8 @@
 import time
 from contextlib import nullcontext
 
-from bluffsim.analyses.learning.course import USUAL_SEED, full_course
-from bluffsim.analyses.learning.exam import YARDSTICK, Exam
+from bluffsim.analyses.learning.course import full_course
+from bluffsim.analyses.learning.exam import measured
 from bluffsim.api.arguments import thread_count
 from bluffsim.reports.render.progress import Bar
 from bluffsim.sim.engine.runner import Progress, Runner, Threads
@@ -28,17 +28,10 @@ def teach(ruleset: Ruleset, threads: object, progress: bool) -> Player:
             if progress and course.rounds == _ROUNDS_TO_TIME:
                 minutes = max(round((time.monotonic() - started) / course.done / 60), 1)
                 say(f"Learning one takes about {counted(minutes, 'minute')} (kept for next time)...")
-        shelf.keep(course.attained.player, is_master=True)
-        if progress:
-            _warn_if_poor(Exam(ruleset, course.attained, [], USUAL_SEED), Runner(Threads(thread_count(threads)), bar))
-    return course.attained.player
-
-
-def _warn_if_poor(exam: Exam, runner: Runner) -> None:
-    with runner:
-        exam.take([], runner, briefly=True)
-    advice = "`bluffsim learn --minutes 10 --out FILE` may make a better one."
-    if exam.beaten_by:
-        say(f"Warning: the new player is weak, since {YARDSTICK} gains at its table. {advice}")
-    if exam.mostly_unfinished:
-        say(f"Warning: most of the new player's games are cut off unfinished. {advice}")
+        shelf.keep(course.attained.player, as_learned=True)  # so that Ctrl-C now loses only the measuring
+        with Runner(Threads(thread_count(threads)), bar) as runner:
+            player = measured(course.attained, thread_count(threads), runner)
+        shelf.keep(player, as_learned=True)
+    if progress and player.is_weak:
+        say("Warning: the new player is weak. `bluffsim learn --minutes 10 --out FILE` may make a better one.")
+    return player

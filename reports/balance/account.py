@@ -17,5 +17,5 @@ class Account:
         return tables.frame(self.section, self.ledger.rows[name])
 
     def title(self, finding: str) -> str:
-        """Of the chart that shows it."""
-        return str(self.findings[finding].headline)
+        """Of the chart that shows it. Without that finding, the title says why there is none."""
+        return str((self.findings.get(finding) or self.findings["no verdict"]).headline)

@@ -50,6 +50,8 @@ def measure(case: Case, name: str) -> Cell:
 def verdict(case: Case | Perfect, *, flipped: bool = False) -> Cell:
     if isinstance(case, Case) and case.seldom_won:
         return Cell(case.verdict, f"{case.unwon[1].value:.0%} of games", case.verdict, flipped)
+    if isinstance(case, Case) and not case.is_trusted:
+        return Cell(in_cell(case.lead, "points"), "no verdict: weak or unmeasured bots", "undecided")
     return Cell(case.verdict, in_cell(case.lead, "points"), case.verdict, flipped)
 
 

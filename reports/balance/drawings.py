@@ -122,7 +122,8 @@ def _overall(section: Section) -> str:
 def fairness_map(canvas: Canvas, account: Account) -> None:
     section, tolerance = account.section, account.tolerance
     about = f"{phrases.table_of(section.bots)}. ✓ fair, ✗ unfair, ? undecided; tolerance {phrases.tolerance(tolerance)}"
-    axes = _frame(canvas, section, _overall(section), about)
+    title = account.title("no verdict") if "no verdict" in account.findings else _overall(section)
+    axes = _frame(canvas, section, title, about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
     leads = np.array([[c.lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
     scale = heat.diverging(_FAIR_TO_UNFAIR, 0, tolerance, 4 * tolerance)
@@ -193,7 +194,7 @@ def _name_lines(axes: Axes, ends: Sequence[tuple[float, float, str, str]], inche
             va="center",
             fontsize=8.5,
             color=colour,
-            arrowprops=line,
+            arrowprops=line if across > axes.get_xlim()[1] - 1 else None,  # never through a level that it lacks
         )
 
 
@@ -258,13 +259,13 @@ def _skill(canvas: Canvas, account: Account) -> None:
 def _worth(name: str, colour: str, label: str) -> Callable[[Canvas, Account], None]:
     def draw(canvas: Canvas, account: Account) -> None:
         section = account.section
-        masters = [candidate.master for candidate in section.candidates]
-        about = f"{phrases.focus_counts(section)} learned players" if any(masters) else _about(section)
-        if any(masters) and not all(masters):
-            about += f". Grey: {phrases.table_of(section.bots)}, where none has learned"
+        learned = [candidate.trusted_learned for candidate in section.candidates]
+        about = f"{phrases.focus_counts(section)} self-play bots" if any(learned) else _about(section)
+        if any(learned) and not all(learned):
+            about += f". Grey: {phrases.table_of(section.bots)}, where there is none to trust"
         axes = _frame(canvas, section, account.title(name), about)
-        worths = [measures.worth(each.master or each.focus, name) for each in section.candidates]
-        _point_bars(axes, worths, [colour if master or not any(masters) else "#BBBBBB" for master in masters])
+        worths = [measures.worth(each.trusted_learned or each.focus, name) for each in section.candidates]
+        _point_bars(axes, worths, [colour if case or not any(learned) else "#BBBBBB" for case in learned])
         _rows(axes, section, label)
 
     return draw

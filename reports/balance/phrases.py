@@ -70,7 +70,12 @@ def clauses(rules: Rules) -> list[str]:
     return [clause.replace(READING, "") if clause in theirs else clause for clause in rules.clauses()]
 
 
-def partial(study: Study) -> list[str]:
+def cautions(study: Study) -> list[str]:
+    """The warnings that go above everything else."""
+    return [*_partial(study), *(line for section in study.sections for line in section.unused_rules)]
+
+
+def _partial(study: Study) -> list[str]:
     """The warning, if there is cause for it."""
     if not study.partial:
         return []

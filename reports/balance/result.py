@@ -41,7 +41,7 @@ class ReportResult(Result):
             basis["names"] = names
         basis |= {key: text for key, text in (("title", cover.title), ("note", cover.note)) if text}
         warnings = (line for section in study.sections for line in section.warnings)
-        super().__init__(basis, [*phrases.partial(study), *warnings])
+        super().__init__(basis, [*phrases.cautions(study), *warnings])
         self._study, self._cover = study, cover
         self._accounts = [Account(section, study.tolerance) for section in study.sections]
         self.partial: bool = study.partial
@@ -80,13 +80,13 @@ class ReportResult(Result):
         study = self._study
         note = (
             f"Fair means that the best seat leads the worst by at most {phrases.tolerance(study.tolerance)}. Skill, "
-            f"bluffing and calling are in points of win chance, the last two among learned players where there "
-            f"are some. The page has every 95% interval. Seed {self.seed}."
+            f"bluffing and calling are in points of win chance, the last two among self-play bots where there "
+            f"are some to trust. The page has every 95% interval. Seed {self.seed}."
         )
         return [
             *paragraphs(filter(None, [self._cover.title]), "heading"),
             *paragraphs(filter(None, [self._cover.note])),
-            *paragraphs(phrases.partial(study), "warning"),
+            *paragraphs(phrases.cautions(study), "warning"),
             *(block for account in self._accounts for block in _section(account)),
             *paragraphs([*study.notes, note], "note"),
         ]

@@ -63,17 +63,20 @@ def _fair_with(candidate: Candidate) -> Cell:
     for count, case in candidate.cases.items():
         level = candidate.top_level(count)
         refuted = case.verdict == "fair" and level and candidate.levels(count)[level].verdict == "unfair"
-        sizes.setdefault("until mastered" if refuted else case.verdict, []).append(str(count))
-    small = "; ".join(f"{kind}: {', '.join(sizes[kind])}" for kind in ("until mastered", "undecided") if kind in sizes)
+        sizes.setdefault("unfair in stronger play" if refuted else case.verdict, []).append(str(count))
+    small = "; ".join(
+        f"{kind}: {', '.join(sizes[kind])}" for kind in ("unfair in stronger play", "undecided") if kind in sizes
+    )
     return Cell(", ".join(sizes.get("fair", ["none yet" if "undecided" in sizes else "none"])), small)
 
 
 def _worth(section: Section, name: str) -> Callable[[Candidate], Cell]:
     """To learned players, where there are some."""
-    everywhere = all(candidate.master for candidate in section.candidates)
-    mixed = not everywhere and any(candidate.master for candidate in section.candidates)
+    everywhere = all(candidate.trusted_learned for candidate in section.candidates)
+    mixed = not everywhere and any(candidate.trusted_learned for candidate in section.candidates)
     return lambda each: noted(
-        measure(each.master or each.focus, name), (LEARNED if each.master else "bots") if mixed else ""
+        measure(each.trusted_learned or each.focus, name),
+        (LEARNED if each.trusted_learned else "bots") if mixed else "",
     )
 
 
@@ -83,8 +86,8 @@ def _of_focus(cell: Callable[[Case], Cell]) -> Callable[[Candidate], Cell]:
 
 def scorecard(section: Section, *, brief: bool = False) -> Sheet:
     """A `brief` one fits a terminal."""
-    masters = [candidate.master for candidate in section.candidates]
-    whose = "to learned players" if all(masters) else "its worth" if any(masters) else "to these bots"
+    learned = [candidate.trusted_learned for candidate in section.candidates]
+    whose = "to self-play bots" if all(learned) else "its worth" if any(learned) else "to these bots"
     columns: dict[tuple[str, str], Callable[[Candidate], Cell]] = {
         ("Seats", f"lead among {phrases.table_of(section.bots)}"): _of_focus(verdict),
         ("Best play", "lead in points"): _best_play,

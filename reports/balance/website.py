@@ -62,7 +62,7 @@ def files(study: Study, accounts: Sequence[Account], cover: Cover, data: str) ->
         limits=ledger,
         broken=phrases.tolerance(BROKEN * study.tolerance),
         study=study,
-        warnings=[*phrases.partial(study), *study.notes],
+        warnings=[*phrases.cautions(study), *study.notes],
         sections=sections,
         tolerance=phrases.tolerance(study.tolerance),
         decided=len(verdicts) - verdicts.count("undecided"),
@@ -119,7 +119,7 @@ def _section(study: Study, account: Account, cover: Cover, made: dict[str, bytes
         "sheets": shown,
         "pictures": pictures,
         "replays": [(each.name, commands.replays(study, section, each, cover.inputs)) for each in section.candidates],
-        "masters": [
+        "learned": [
             line
             for each in section.candidates
             for (_, players), case in each.played("skill").items()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.want import tables
 from bluffsim.analyses.want.candidates import Candidate
@@ -98,6 +99,9 @@ class SearchResult(SweepResult):
 def _warnings(search: Search) -> list[str]:
     """Of the rules, only those about the chosen ones: a search tries many that nobody would play."""
     found = [line for each in search.best.values() for line in each.ruleset.rules.warnings()]
+    for players, case in search.watched.items():
+        where = f" of the {'best' if players in search.solved else 'nearest'} rules for {players} players"
+        found[:0] = unused_rule_warnings(case.ruleset, [case.run.tally], where)
     if search.partial:
         tried = sum(bool(trial.readings) for trial in search.trials)
         told = f"{tried:,} of {counted(len(search.trials), 'candidate')} were judged, the fewest changes first"

@@ -45,9 +45,10 @@ def _miss(reading: Reading) -> str:
     figure = with_interval(reading.estimate, goal.unit) + among
     if reading.status == "open":
         return f"too close to call on {goal.text}, at {figure}"
-    return (
-        f"stalls, with {figure.replace(')', ') unfinished', 1)}" if goal.implied else f"misses {goal.text}, at {figure}"
-    )
+    if not goal.implied:
+        return f"misses {goal.text}, at {figure}"
+    fault = "is seldom won" if goal.measure == "drawn" else "stalls"
+    return f"{fault}, with {figure.replace(')', f') {goal.measure}', 1)}"
 
 
 def finding(search: Search) -> str:
@@ -106,8 +107,8 @@ def method(search: Search) -> list[str]:
         told.append("Each figure is from the table that suits its goal least.")
     elif search.sizes[-1] > len(search.grid.bots):
         told.append(f"{search.grid.bots[-1].label} fills the remaining seats, and a chance is that of one seat.")
-    if stall := next((goal for goal in search.goals if goal.implied), None):
-        told.append(f"Rules under which over {stall.high:.0%} of games are unfinished never pass.")
+    if limits := [f"over {goal.high:.0%} of games are {goal.measure}" for goal in search.goals if goal.implied]:
+        told.append(f"Rules under which {listing(limits, 'or')} never pass.")
     if any(goal.text == "fair" for goal in search.goals):
         told.append(f"Fair means that the best seat leads the worst by at most {phrases.tolerance(search.tolerance)}.")
         if search.real_table:

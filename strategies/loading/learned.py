@@ -22,6 +22,12 @@ LEARNED = "learned"
 Layers = Sequence[tuple[NDArray[np.int16], NDArray[np.int32]]]
 """One network: for each layer, its weights by input and output, and its biases. mind.py has their scales."""
 
+_CAVEATS = {
+    True: "was still weak when it was saved, so take no verdict on the game from it.",
+    None: "has not been fully measured and may be weak, so take no verdict on the game from it.",
+    False: "",
+}
+
 
 def learner_of(game: Game) -> Learner:
     learner: Learner = import_module(f"bluffsim.strategies.{game.name}._learner").LEARNER
@@ -32,7 +38,7 @@ def learner_of(game: Game) -> Learner:
 class Player:
     ruleset: Ruleset
     networks: Sequence[Layers]  # one for each skill
-    is_weak: bool = False  # by the file that it came from
+    is_weak: bool | None = None  # None unless it has been measured
 
     @cached_property
     def name(self) -> str:
@@ -44,12 +50,22 @@ class Player:
     @cached_property
     def bot(self) -> Bot:
         bot = bot_with([fill(Net(), layers) for layers in self.networks], self.ruleset.game, self.name)
-        caveat = "was still weak when it was saved, so take no verdict on the game from it." if self.is_weak else ""
+        caveat = _CAVEATS[self.is_weak]
         return replace(bot, ways={decision: replace(way, caveat=caveat) for decision, way in bot.ways.items()})
 
 
 def is_players_name(name: str) -> bool:
     return bool(re.fullmatch(LEARNED + "-[0-9a-f]{12}", name))
+
+
+def is_trusted(bot: Bot) -> bool:
+    """False if a learned player that is weak or unmeasured makes any of its decisions, if only as its base."""
+    return not has_caveat(way.caveat for way in bot.ways.values())
+
+
+def has_caveat(warnings: Iterable[str]) -> bool:
+    """Whether any of these says that a learned player is weak or unmeasured."""
+    return any(warning.endswith((_CAVEATS[True], _CAVEATS[None])) for warning in warnings)
 
 
 def identities(bots: Iterable[Any], where: str = "") -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, StrictBool, ValidationError
 
 from bluffsim.sim.engine.panel import ACTIONS
 from bluffsim.sim.errors import InputError, Misfit
@@ -31,6 +31,7 @@ class _Saved(BaseModel):
     variant: str
     rules: dict[str, Any]
     networks: list[list[tuple[str, str]]]
+    weak: StrictBool | None = None
 
 
 def as_data(player: Player) -> dict[str, Any]:
@@ -44,6 +45,7 @@ def as_data(player: Player) -> dict[str, Any]:
         "variant": ruleset.name,
         "rules": ruleset.rules.model_dump(mode="json"),
         "networks": [packed(layers) for layers in player.networks],
+        **({} if player.is_weak is None else {"weak": player.is_weak}),
     }
 
 
@@ -91,9 +93,16 @@ def player_in(data: Any, name: str) -> Player:
     if saved.game not in games() or saved.learner != learner_of(games()[saved.game]).version:
         raise InputError(f"{name} has version {saved.learner} of the features of {quoted(saved.game)}, {upgrade}")
     try:
-        return replace(_player(saved), is_weak=data.get("weak") is True)
+        return replace(_player(saved), is_weak=_weak_by_result(data) if saved.weak is None else saved.weak)
     except ValueError as error:
         raise InputError(f"{name} is damaged: {str(error).rstrip('.')}.") from None
+
+
+def _weak_by_result(data: dict[str, Any]) -> bool | None:
+    """A result of `learn` says how its player did. To gain at the tables that it studied shows nothing of others."""
+    if data.get("weak") is False and not data.get("against"):
+        return False
+    return True if data.get("weak") is True else None
 
 
 def _player(saved: _Saved) -> Player:

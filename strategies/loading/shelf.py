@@ -58,24 +58,24 @@ def named(name: str, game: Game) -> Player:
     )
 
 
-def keep(player: Player, *, is_master: bool = False) -> None:
-    """Under its name; and one that has mastered its rules becomes `learned` for them, unless they have one."""
-    is_first = is_master and not found_for(player.ruleset)
+def keep(player: Player, *, as_learned: bool = False) -> None:
+    """Under its name; and, if `as_learned`, as `learned` for its rules too, unless they have another."""
+    is_first = as_learned and (found_for(player.ruleset) or player).name == player.name
     for name in [player.name, *([_prefix(player.ruleset) + player.name] if is_first else [])]:
         _keep_as(name, player)
 
 
-def keep_rival(master: Player, kind: str, rival: Player) -> None:
-    """One that has learned against a table of the master."""
-    _keep_as(_rivals_name(master, kind), rival)
+def keep_rival(learned: Player, kind: str, rival: Player) -> None:
+    """One that has learned against a table of the `learned` player."""
+    _keep_as(_rivals_name(learned, kind), rival)
 
 
-def rival_of(master: Player, kind: str) -> Player | None:
-    return _fitting(_kept(_rivals_name(master, kind)), master.ruleset)
+def rival_of(learned: Player, kind: str) -> Player | None:
+    return _fitting(_kept(_rivals_name(learned, kind)), learned.ruleset)
 
 
-def _rivals_name(master: Player, kind: str) -> str:
-    return f"rival-{kind}-{master.name}"
+def _rivals_name(learned: Player, kind: str) -> str:
+    return f"rival-{kind}-{learned.name}"
 
 
 def _keep_as(name: str, player: Player) -> None:

@@ -38,3 +38,4 @@ def test_every_printed_variant_has_one_and_they_are_small():
 def test_each_plays_the_same_games_on_any_machine(variant):
     result = bluffsim.run(variant, strategy="learned", games=100, seed=1, rows=True, progress=False)
     assert result.rows["turns"].sum() == TURNS[variant]
+    assert bool(result.warnings) == (variant not in ("multi-card", "animal-bluff"))  # the rest are weak or unmeasured

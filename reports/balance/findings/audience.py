@@ -1,16 +1,19 @@
-"""Whom a verdict is for: a family, which is a table of casual players, or those who have mastered the game."""
+"""Whom a verdict is for: a family, which is a table of casual players, or the strongest that were tried."""
 
-from bluffsim.analyses.balance.candidate import MASTERED
+from bluffsim.analyses.balance.candidate import STRONG
 from bluffsim.analyses.balance.claims import Claim, Figure, differ
 from bluffsim.analyses.balance.perfect import PERFECT
 from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
+from bluffsim.strategies.loading.learned import LEARNED
 from bluffsim.strategies.loading.spec import LADDER
 
 FAMILY = LADDER[0]
 BROKEN = 3  # times the tolerance
 _SUBJECT = "{top:names} {top:are}"
 
-Group = tuple[bool, str, str]  # whether the best players have mastered it, a family's verdict, and theirs
+_STRONG_PLAY = {LEARNED: "among self-play bots", PERFECT: "under perfect play"}
+
+Group = tuple[str, str, str]  # the best players' level, a family's verdict, and theirs
 
 # A family's verdict and the best players', the most notable first.
 _NOTABLE = [
@@ -26,8 +29,20 @@ _NOTABLE = [
 ]
 
 
-def is_mastered(figure: Figure) -> bool:
-    return figure.row["check"] in MASTERED
+def is_strong(figure: Figure) -> bool:
+    return figure.row["check"] in STRONG
+
+
+def no_verdict(writer: Writer) -> Finding | None:
+    """Where the players that were asked for cannot be trusted."""
+    if not (tables := writer.ledger.untrusted("scorecard")):
+        return None
+    return Finding.of(
+        "No verdict",
+        writer.say("A self-play bot that is weak or unmeasured plays {x:variants}", x=tables),
+        writer.say("Its figures are in the tables and charts, but no finding or advice rests on them."),
+        writer.say("For those, choose other players, or give it more practice with `bluffsim learn`."),
+    )
 
 
 def for_whom(writer: Writer) -> Finding:
@@ -38,9 +53,10 @@ def for_whom(writer: Writer) -> Finding:
     groups: dict[Group, list[Figure]] = {}
     for figure in top:
         verdict = "broken" if broken.at([figure]) else figure.value
-        groups.setdefault((is_mastered(figure), family.at([figure]).first.value, verdict), []).append(figure)
+        groups.setdefault((figure.row["check"], family.at([figure]).first.value, verdict), []).append(figure)
     order = sorted(
-        groups, key=lambda key: (not key[0], _NOTABLE.index(key[1:]) if key[1:] in _NOTABLE else len(_NOTABLE))
+        groups,
+        key=lambda key: (key[0] not in STRONG, _NOTABLE.index(key[1:]) if key[1:] in _NOTABLE else len(_NOTABLE)),
     )
 
     (first, tops), *others = ((key, top.at(groups[key])) for key in order)
@@ -49,7 +65,8 @@ def for_whom(writer: Writer) -> Finding:
         subject = "The rest are" if key == order[-1] and len(rest) > FEW else _SUBJECT
         detail.append(_verdicts(writer, subject + " {verdicts}.", key, family, rest, broken))
         detail.append(writer.say_if(_won(rest), "{x:among}, the best seat's lead is {x:span}."))
-    unlearned = top.keep(lambda figure: not is_mastered(figure))
+    doubtful = ledger.untrusted("checks").where(kind="skill").at(top)
+    unlearned = top.keep(lambda figure: not is_strong(figure)).not_at(doubtful)
     moving = [each.name for each in writer.section.candidates if not each.focus.has_fixed_rules]
     unlearnable = unlearned.keep(lambda figure: figure.variant in moving)
     return Finding.of(
@@ -57,17 +74,18 @@ def for_whom(writer: Writer) -> Finding:
         _verdicts(writer, "{With}" + _SUBJECT + " {verdicts}", first, family, tops, broken),
         *detail,
         _in_between(writer, family, top),
+        writer.say_if(doubtful, "The self-play bots of {x:names} are weak or unmeasured, and better play may differ."),
         writer.say_if(
             unlearned.not_at(unlearnable),
-            "{With}no player has mastered {x:or} yet, and that may change the verdict: see --learn.",
+            "{With}no self-play bot has learned {x:or} yet, and that may change the verdict: see --learn.",
         ),
-        writer.say_if(unlearnable, "Mastered play is not tried in {x:names}, where a handicap moves round."),
+        writer.say_if(unlearnable, "Self-play bots are not tried in {x:names}, where a handicap moves round."),
     )
 
 
 def _verdicts(writer: Writer, frame: str, key: Group, family: Claim, top: Claim, broken: Claim) -> Sentence:
-    mastered, low, high = key
-    when = "once mastered" if mastered else "among experts"
+    level, low, high = key
+    when = _STRONG_PLAY.get(level, "among experts")
     told = f"{low} for a family and {when}" if low == high else f"{low} for a family, but {high} {when}"
     return writer.say(
         frame.replace("{verdicts}", told),
@@ -103,12 +121,12 @@ def _in_between(writer: Writer, family: Claim, top: Claim) -> Sentence | None:
     if not (widest := unfair.beside("seat_lead").most().alone):
         return None
     best = top.at(widest).beside("seat_lead").first
-    is_habit = is_mastered(best) and not is_mastered(widest.first) and best.value < widest.first.value
+    is_habit = is_strong(best) and not is_strong(widest.first) and best.value < widest.first.value
     return writer.say(
         "In between, {x:names} {x:are} unfair {x:among}, by "
         + ("up to {lead}{lead:in}" if unfair.variants[1:] else "{lead}" if len(unfair) == 1 else "up to {lead}")
         + (
-            ": mastered play has less, so some of that is the bot's habit."
+            ": stronger play has less, so some of that is the bot's habit."
             if is_habit and differ(best, widest.first, len(levels))
             else "."
         ),

@@ -4,7 +4,7 @@ from bluffsim.analyses.balance.candidate import LEVELS
 from bluffsim.analyses.balance.claims import Claim, Figure, differ
 from bluffsim.analyses.balance.ledger import Ledger
 from bluffsim.analyses.balance.perfect import PERFECT
-from bluffsim.reports.balance.findings.audience import FAMILY, is_mastered
+from bluffsim.reports.balance.findings.audience import FAMILY, is_strong
 from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
 from bluffsim.sim.text import listing
 
@@ -93,15 +93,15 @@ def _for_everyone(ledger: Ledger) -> Claim:
     return ledger.score("verdict").equal("fair").not_at(levels.keep(lambda figure: figure.value != "fair"))
 
 
-def for_masters(writer: Writer) -> Finding | None:
-    """Or for experts, if no variant is mastered. Rules that suit everyone need no second advice."""
+def for_strong_players(writer: Writer) -> Finding | None:
+    """Or for experts, if no variant has a self-play bot to trust. Rules that suit everyone need no second advice."""
     ledger = writer.ledger
     reported, levels = ledger.score("verdict"), ledger.levels("verdict")
     if not writer.several or ledger.sound(_for_everyone(ledger), levels):
         return None
-    top, mastered = ledger.top("verdict").at(reported), levels.keep(is_mastered)
-    theirs = mastered or top  # learned players show the lengths that perfect play cannot
-    judged, whom = top.at(theirs), "{With}once it is mastered" if mastered else "{With}for experts"
+    top, strong = ledger.top("verdict").at(reported), levels.keep(is_strong)
+    theirs = strong or top  # learned players show the lengths that perfect play cannot
+    judged, whom = top.at(theirs), "{With}for the strongest play tried" if strong else "{With}for experts"
     sound = ledger.sound(judged, reported, theirs)
     if picks := sound.equal("fair"):
         headline, as_good = writer.say(whom + ", play {pick:or}", pick=picks), judged.equal("fair")
@@ -131,7 +131,7 @@ def _cost(writer: Writer, picks: Claim) -> Sentence:
     tables, among = ledger.levels("unfinished").where(check=level), f"among {level} players"
     if others or level in (None, PERFECT):
         tables, among = ledger.score("unfinished"), "among {bots}"
-    tables = tables.not_at(tables.over(0.5))
+    tables = tables.not_at(ledger.seldom_won(tables))
     for column, wording in _COSTS.items():
         worst = tables.beside(column).at(picks).most().alone
         best = tables.beside(column).where(players=worst.first.players).least().alone if worst else worst
@@ -169,8 +169,12 @@ def kindness(writer: Writer) -> Finding | None:
         return None
     ledger, topic = writer.ledger, "Your table"
     chances = ledger.figures("chances", "win_rate").where(players=writer.section.focus)
-    tables = ledger.score("verdict").at(chances)
+    if not (tables := ledger.score("verdict").at(chances)):
+        return None
     weakest = Claim.of(chances.at([table]).least().first for table in tables)
+    if len(tables) == 1 and (unwon := ledger.seldom_won(tables)):
+        headline = writer.say("Most games have no winner, so they say little of the players", x=unwon)
+        return Finding.of(topic, headline, _chances(writer, chances))
     if len(tables) == 1:
         return Finding.of(topic, _weakest(writer, chances), _chances(writer, chances))
     kindest = weakest.at(ledger.sound(tables)).most()

@@ -63,7 +63,7 @@ def table_sizes(writer: Writer) -> Finding | None:
         headline = writer.say("No number of players was shown to " + ("stay fair" if refuted else "be fair"))
     elif not writer.several:
         headline = writer.say("{x:variants} is fair with {x:sizes} players, among {bots}", x=fair)
-    elif len(fair) == len(verdicts):
+    elif len(fair) == len(writer.section.headline):
         headline = writer.say("Among {bots}, every variant is fair at every table size", x=fair)
     else:
         headline = writer.say("Among {bots}, tables of {x:sizes} have the most fair variants", x=best)

@@ -4,7 +4,7 @@ from bluffsim.analyses.balance.claims import Claim
 from bluffsim.analyses.balance.ledger import LONG_WAIT, OFTEN_LEFT_OUT
 from bluffsim.analyses.run import MANY_UNFINISHED
 from bluffsim.reports.balance import phrases
-from bluffsim.reports.balance.findings.audience import FAMILY, is_mastered
+from bluffsim.reports.balance.findings.audience import FAMILY, is_strong
 from bluffsim.reports.balance.findings.wording import Finding, Sentence, Writer
 
 _AT_A_LEVEL = "{x:among} the median is {x:span}."
@@ -57,8 +57,8 @@ def length(writer: Writer) -> Finding:
         return Finding.of("Length", headline, writer.say("Lengths count them at the cap, so they are too short."))
     cut_off = ledger.playable("unfinished").over(0.1)
     longest = ledger.playable("minutes_p90").not_at(cut_off).most().alone
-    mastered = (
-        ledger.top("minutes_median").at(medians).keep(is_mastered).measured.not_at(ledger.top("unfinished").over(0.5))
+    strong = (
+        ledger.top("minutes_median").at(medians).keep(is_strong).measured.not_at(ledger.top("unfinished").over(0.5))
     )
     family = ledger.levels("minutes_median").where(check=FAMILY).at(medians)
     family = family.not_at(ledger.levels("unfinished").where(check=FAMILY).over(0.5))
@@ -72,7 +72,7 @@ def length(writer: Writer) -> Finding:
         None if unfinished.over(0) else writer.say("All their games finished.", x=unfinished.equal(0)),
         *_in_time(writer),
         None if case.is_all(writer.section.ladder[FAMILY]) else writer.say_if(family, _AT_A_LEVEL),
-        None if case.is_learned else writer.say_if(mastered, _AT_A_LEVEL),
+        None if case.is_learned else writer.say_if(strong, _AT_A_LEVEL),
         left_out(writer),
     )
 

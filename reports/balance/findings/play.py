@@ -1,6 +1,7 @@
 """What good play is worth: skill, bluffing and calling; and how games swing."""
 
 from bluffsim.analyses.balance.claims import Claim
+from bluffsim.analyses.run import MOST
 from bluffsim.reports.balance.findings.length import left_out
 from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
 from bluffsim.strategies.loading.learned import LEARNED
@@ -16,6 +17,9 @@ def _stands_out(most: Claim) -> bool:
 def skill(writer: Writer) -> Finding:
     """This measure has players of its own, so it stands even where the report's players stall."""
     gains = writer.ledger.figures("skill", "gain")
+    if not gains.shown_over() and all(gain.row["casual"] * gain.players < MOST for gain in gains):
+        headline = writer.say("Too few games are won to measure skill", x=gains)
+        return Finding.of("Skill", headline, writer.say("The measured gain is {x:span}.", x=gains))
     if not gains.shown_over():
         headline = writer.say("An expert shows no clear gain at a casual table", x=gains)
         return Finding.of("Skill", headline, writer.say("The measured gain is {x:span}.", x=gains))
@@ -40,34 +44,35 @@ def skill(writer: Writer) -> Finding:
 def worth(writer: Writer, name: str) -> Finding:
     """`name` is bluffing or calling. Only learned players speak for the game."""
     ledger = writer.ledger
-    stalling = ledger.levels("unfinished").where(check=LEARNED).over(0.5)
+    stalling = ledger.seldom_won(ledger.levels("unfinished").where(check=LEARNED))
     learned = ledger.figures("bluffing", name).where(strategies=LEARNED).not_at(stalling)
-    of_bots = ledger.playable(name).not_at(learned)
+    of_bots = ledger.score(name).not_at([*learned, *ledger.seldom_won(ledger.score(name))])
     if learned.measured:
-        headline, detail = _to_masters(writer, learned.measured, name)
+        headline, detail = _to_learned(writer, learned.measured, name)
         rest = writer.say_if(
             of_bots.measured,
-            f"With no learned player, one of {{the_bots}} who {_NEVER[name]} loses {{x:span}}: that is about the bots.",
+            f"With no self-play bot to trust, one of {{the_bots}} who {_NEVER[name]} loses {{x:span}}: that is about "
+            "the bots.",
         )
         detail = [*detail, rest]
     elif of_bots.measured:
         headline, detail = _to_bots(writer, of_bots.measured, name)
     else:
         unused = Claim.of([*learned, *of_bots]).unmeasured()
-        why = "Barring it altered no game: these players never do it." if unused else "Too few games finish to say."
+        why = "Barring it altered no game: these players never do it." if unused else "Too few games are won to say."
         return Finding.of(name.title(), writer.say(f"The worth of {name} is untested", x=unused), writer.say(why))
     unused = Claim.of([*learned, *of_bots]).unmeasured()
     return Finding.of(name.title(), headline, *detail, writer.say_if(unused, "It is untested{x:in}."))
 
 
-def _to_masters(writer: Writer, worths: Claim, name: str) -> tuple[Sentence, list[Sentence | None]]:
+def _to_learned(writer: Writer, worths: Claim, name: str) -> tuple[Sentence, list[Sentence | None]]:
     pays, costs, most = worths.shown_over(), worths.shown_under(), worths.most()
     if len(pays) == len(writer.section.candidates) and _stands_out(most):
-        headline = writer.say(f"Among learned players {name} pays, most of all{{x:in}}", pays=pays, x=most)
+        headline = writer.say(f"Among self-play bots {name} pays, most of all{{x:in}}", pays=pays, x=most)
     elif pays:
-        headline = writer.say(f"Among learned players {name} clearly pays{{pays:in}}", pays=pays)
+        headline = writer.say(f"Among self-play bots {name} clearly pays{{pays:in}}", pays=pays)
     else:
-        headline = writer.say(f"Among learned players, {name} shows no clear worth", x=worths)
+        headline = writer.say(f"Among self-play bots, {name} shows no clear worth", x=worths)
     if all(figure.row["adapted"] for figure in worths):
         how = writer.say(
             "It had learned to do without, and is set against one that learned as long with no bar.", x=worths
@@ -89,13 +94,13 @@ def _to_bots(writer: Writer, worths: Claim, name: str) -> tuple[Sentence, list[S
         headline = writer.say(f"{{the_bots}} are poor at {name}{{x:in}}", x=hurts)
     else:
         headline = writer.say(f"To {{the_bots}}, {name} shows no clear worth", x=worths)
-    worst = hurts.least().alone
+    worst, unlearned = hurts.least().alone, worths.not_at(writer.ledger.untrusted("checks").where(kind="skill"))
     return headline, [
         writer.say_if(worths.not_at(hurts), f"One of them who {_NEVER[name]} loses {{x:span}}."),
         writer.say_if(
             worst, f"One who {_NEVER[name]} gains {{x:minus}}{{x:in}}: a weakness of these bots, and no advice."
         ),
-        writer.say("That is about the bots. For its worth in the game, see --learn."),
+        writer.say("That is about the bots." + (" For its worth in the game, see --learn." if unlearned else "")),
     ]
 
 

@@ -12,7 +12,9 @@ def rule_files(writer: Writer) -> Finding | None:
     rates, told = writer.ledger.figures("uses", "rate"), []
     for candidate in writer.section.candidates:
         for rule in candidate.focus.ruleset.rules.house_rules:
-            games, turns = (Claim.of([each]) for each in rates.where(variant=candidate.name, setting=rule.name))
+            if not (own := rates.where(variant=candidate.name, setting=rule.name)):
+                continue
+            games, turns = (Claim.of([each]) for each in own)
             if games.over(0) and turns.measured:
                 told.append((games, turns))
     if not told:

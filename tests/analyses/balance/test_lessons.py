@@ -22,12 +22,14 @@ def test_it_learns_what_is_missing_once_and_says_how_long_first(own_shelf, capsy
     assert report(learn=True).to_json() == first.to_json()
     assert "Learning" not in capsys.readouterr().err
     later = report()
-    assert later.scorecard.top_level[0] == "learned" and not later.tables["bluffing"].adapted.any()
+    assert not later.tables["bluffing"].adapted.any()
+    assert shelf.found_for(ruleset("animal-bluff:lives=2,players=3")).is_weak is True  # after two rounds
+    assert later.scorecard.top_level[0] == "expert" and "learned" in set(later.tables["checks"].check)
 
 
 @pytest.mark.parametrize(("handicap", "counter"), [("lying", "lies"), ("calling", "doubts")])
 def test_a_barred_pupil_practises_under_its_bar(handicap, counter):
-    master = shelf.shipped(rules := ruleset("animal-bluff"))
-    practice = Practice(rules, [None, master.bot, master.bot, master.bot], 1, range(40), handicap)
-    practice.play(master.networks)
+    player = shelf.shipped(rules := ruleset("animal-bluff"))
+    practice = Practice(rules, [None, player.bot, player.bot, player.bot], 1, range(40), handicap)
+    practice.play(player.networks)
     assert practice._outcomes.counts[counter].any(axis=1).tolist() == [False, True, True, True]

@@ -107,7 +107,7 @@ def test_a_flip_is_reported():
     assert (checks.verdict["casual"], checks.verdict["expert"]) == ("fair", "unfair")
     assert list(checks.flips) == list(checks.verdict == "unfair")
     assert {"callers=next", "call_last_play=false", "opening_rank=2"} < set(checks.index)
-    assert "classic is unfair among expert players" in result.findings["Cheat"][0]
+    assert "classic is fair for a family, but unfair among experts" in " ".join(result.findings["Cheat"])
 
 
 def test_a_real_table_names_the_kindest_rules():

@@ -35,6 +35,13 @@ def asked(want):
             "minutes=5..15",
             ["minutes between 5 and 15", "15 ≥ minutes ≥ 5", "minutes=300s..0.25h", {"minutes": (5, 15)}],
         ),
+        ("minutes<10", ["under 10 minutes", "Less than 10 min", "<600s", "games shorter than 10 minutes"]),
+        ("minutes<=30", ["at most half an hour", "30 minutes or less", "a game lasts no longer than 0.5 hours"]),
+        ("minutes>60", ["over an hour", "longer than 60 minutes"]),
+        ("minutes=5..15", ["5-15 minutes", "between 5 and 15 minutes", "games of 5 to 15 minutes"]),
+        ("turns<30", ["fewer than 30 turns"]),
+        ("unfinished<5%", ["under 5% unfinished", "less than 5 percent of games unfinished"]),
+        ("wait<=3", ["wait 3 minutes or less"]),
         ("wait<3", ["wait < 3", "wait<3m", "wait < 180 s", "3>wait", "wait under 3 minutes", {"wait": "<3"}]),
         ("wait<=3", ["wait=<3", "wait≤3", "wait at most 3", "wait=..3", {"wait": (None, 3)}]),
         ("Ann>=20%", ["ann>=20", "Ann at least 20 percent", "Ann's chance>=20%", "Ann.win_rate=>20 %", "Ann=20.."]),
@@ -60,12 +67,16 @@ def test_goals_hold_their_measures_units():
     assert (ann.player, ann.low, ann.high, skill.low, skill.high) == ("Ann", 0.2, 0.3, 0.1, inf)
     assert ann.holds(0.2) and not skill.holds(0.1) and not wait.holds(1.5)
     assert [goal.player for goal in asked("everyone>10")] == PLAYERS
+    for both in ("fair and under 10 minutes", "fair, <10 min", "fair and 0-10 minutes"):
+        assert [goal.measure for goal in asked(both)] == ["seat_lead", "minutes_median"]
     assert set(ALIASES.values()) <= set(MEASURES)
 
 
 @pytest.mark.parametrize(
     ("want", "message"),
     [
+        ("under 10", "does not say what it limits"),
+        ("10 minutes", "exact figure"),
         ("minuts<3", "Did you mean 'minutes'"),
         ("Anne>20", "Did you mean 'Ann'"),
         ("skill", "needs a limit.*in quotes"),

@@ -66,7 +66,7 @@ def test_confirming_plays_other_deals_than_screening(monkeypatch):
 def test_the_fewest_and_smallest_changes_come_first_and_twins_count_once():
     found = find("turns>3", {"lives": [6, 2, 3], "donut_round": [True, False], "donut_when": "last-two,always"})
     listed = passing(found, "changes", "lives", "donut_round")
-    assert listed[:4] == [(0, 3, "false"), (1, 2, "false"), (1, 6, "false"), (1, 3, "true")]
+    assert listed[:4] == [(0, 3, False), (1, 2, False), (1, 6, False), (1, 3, True)]
     assert len(listed) == 9 and found.table.changes.is_monotonic_increasing  # donut_when alone changes no game
 
 
@@ -126,7 +126,7 @@ def test_one_set_of_rules_serves_where_it_can_and_a_size_that_fails_is_marked(tm
 def test_a_rule_files_setting_is_searched_and_saved(cli):
     shutil.copy(EXAMPLES / "rules" / "eight_turns.py", ".")
     cli("sweep --variant number-bluff+eight_turns.py --vary turns=4..8 --want turns=5..6 --games 500 --best b.toml")
-    assert ruleset("b.toml").rules.values()["turns"] == 6
+    assert ruleset("b.toml").rules.values()["turns"] == 5  # 6 is nearer, but most of its games are drawn
 
 
 def test_a_handicap_follows_the_person(tmp_path):

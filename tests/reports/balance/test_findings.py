@@ -20,7 +20,7 @@ CHEAT = ["multi-card", "multi-card:max_turns=45", "multi-card:max_turns=90", "mu
 TABLES = [None, None, "simple", "casual", ["expert", "casual"], ["Mum=expert", "A {0} <b>=casual", "Bob=casual"]]
 ADVISED = {  # the levels at which a wording's pick must have no drawback
     "a family": ["casual"],
-    "once it is mastered": ["learned"],
+    "for the strongest play tried": ["learned"],
     "for experts": ["expert"],
     "play {pick:or} for even seats": ["casual", "regular", "expert", "learned"],
 }
@@ -69,7 +69,7 @@ class Reader:
         return row
 
     def levels(self, figure):
-        skills = (row for row in self.tables["checks"] if row["kind"] == "skill")
+        skills = (row for row in self.tables["checks"] if row["kind"] == "skill" and row["trusted"])
         return [row for row in skills if (row["variant"], row["players"]) == figure.at]
 
     def check(self):
@@ -78,12 +78,15 @@ class Reader:
                 claims = {name: part for name, part in sentence.parts.items() if isinstance(part, Claim)}
                 for claim in claims.values():
                     self.check_claim(claim)
+                if "weak or unmeasured" not in sentence.wording:
+                    assert all(self.row(figure)["trusted"] for claim in claims.values() for figure in claim)
                 self.check_numbers(sentence, claims)
                 self.check_names(sentence, claims)
                 self.check_words(sentence, claims)
             if pick := finding.headline.parts.get("pick"):
                 self.check_advice(pick, finding)
-        self.check_extremes()
+        if "no verdict" not in self.findings:
+            self.check_extremes()
 
     def check_claim(self, claim):
         assert all(figure.at == (self.row(figure)["variant"], self.row(figure)["players"]) for figure in claim)
@@ -134,7 +137,9 @@ class Reader:
         """What the wording itself asserts."""
         wording, rows = sentence.wording, {name: list(map(self.row, claim)) for name, claim in claims.items()}
         if told := re.search(
-            r"\} (.+?) for a family(?: and|, but (.+?)) (once mastered|among experts)|are (.+?) for a family", wording
+            r"\} (.+?) for a family(?: and|, but (.+?)) (among self-play bots|under perfect play|among experts)"
+            r"|are (.+?) for a family",
+            wording,
         ):
             assert {row["check"] for row in rows["low"]} == {"casual"}
             assert (
@@ -142,7 +147,7 @@ class Reader:
                 and len({row["verdict"] for row in rows["low"]}) == 1
             )
             assert {row["check"] for row in rows["top"]} <= (
-                {"learned", "perfect"} if "mastered" in wording else {"expert"}
+                {"learned"} if "self-play" in wording else {"perfect"} if "perfect" in wording else {"expert"}
             )
             for row in rows["top"]:
                 assert (
@@ -257,20 +262,22 @@ def test_what_the_user_has_settled_is_not_doubted_or_assumed():
     assert report("judge", settings={"deck": cards}, players=3, games=20).assumptions == []
 
 
-def test_mastered_play_leads_and_its_edge_is_traced():
+def test_self_play_leads_and_its_edge_is_traced():
     result = report("multi-card", players=4, tolerance=8)
-    assert result.findings["Cheat"][0].startswith("With 4 players, multi-card is fair for a family, but broken once")
+    assert result.findings["Cheat"][0].startswith(
+        "With 4 players, multi-card is fair for a family, but broken among self"
+    )
     assert "“opening on 2”" in said(result, "edge").partition(". ")[0]
     edges = result.tables["edges"].query("not reported and kind == 'length'")
     assert edges.share.sum() == pytest.approx(1)
     assert edges.gap.sum() == pytest.approx(result.scorecard.top_seat_lead[0], abs=0.12)  # four standard errors
-    assert said(result, "bluffing").startswith("Among learned players")
+    assert said(result, "bluffing").startswith("Among self-play bots")
 
 
 def test_the_nearest_to_even_seats_say_when_nearer_ones_were_passed_over():
     silent, variants = "number-bluff:next_speaker=most-lives", ["number-bluff:lives=4", "number-bluff:lives=3/5/3/3"]
     result = report([*variants, silent], players=4, tolerance=1)
-    for text in (said(result, "choice"), said(result, "masters")):
+    for text in (said(result, "choice"), said(result, "strong players")):
         assert f"{variants[0]} comes nearest to even seats, of those with no drawback" in text
         assert f"We pass over {silent}" in text and "The cost among" in text
 
@@ -297,3 +304,19 @@ def test_named_players_keep_their_neighbours():
     assert list(result._accounts[0].findings)[:2] == ["table", "changes"]
     assert "not tried in number-bluff:lives=2/4/4, where a handicap moves" in said(result, "audience")
     assert "--rotate-dealer" in result.to_dict()["reproduce"]
+
+
+def test_no_finding_rests_on_a_weak_shipped_player():
+    result = report(["number-bluff", "animal-bluff"], players=4, games=400)
+    learned = result.tables["checks"].query("check == 'learned'")
+    assert list(learned.trusted) == [False, True] and list(result.scorecard.top_level) == ["expert", "learned"]
+    assert any(line.startswith("The self-play bots of number-bluff are weak or") for line in result.warnings)
+
+
+@pytest.mark.parametrize("variants", [["number-bluff"], ["number-bluff", "animal-bluff"]])
+@pytest.mark.parametrize("strategy", ["learned", ["learned", "casual"]])
+def test_a_weak_player_that_is_asked_for_gives_figures_but_no_verdict(variants, strategy, tmp_path):
+    result = report(variants, strategy=strategy, players=4, games=200, out=tmp_path / "report")
+    assert said(result, "no verdict").startswith("A self-play bot that is weak or unmeasured plays number-bluff.")
+    assert ("seats" in result._accounts[0].findings) == (len(variants) == 2)
+    assert result.scorecard.seat_lead.notna().all()

@@ -1,0 +1,38 @@
+"""Finds rule files that changed nothing. The engine counts the games in which each did, so this plays no games."""
+
+from collections.abc import Collection
+
+from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.rules.counters import OF_A_RULE
+from bluffsim.sim.rules.house_rule import HouseRule
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import counted, quoted
+
+
+def change_counters(ruleset: Ruleset) -> dict[str, HouseRule]:
+    """Each rule file, by the name of the counter of the games that it changed."""
+    return {f"{OF_A_RULE}games_{number}": rule for number, rule in enumerate(ruleset.rules.house_rules, 1)}
+
+
+def unused_rules(ruleset: Ruleset, tallies: Collection[Tally]) -> dict[str, int]:
+    """The name of each rule file that changed no game, with the number of games in which it was watched."""
+    unused = {}
+    for counter, rule in change_counters(ruleset).items():
+        # A search adds each contender's number to the name.
+        counts = [tally.moments(key) for tally in tallies for key in tally.sums if key.partition(" ")[0] == counter]
+        if (games := sum(count.second for count in counts)) and not any(count.first for count in counts):
+            unused[rule.name] = games
+    return unused
+
+
+def warning_about(rule: HouseRule, games: int, where: str = "") -> str:
+    """`where` narrows the sentence to some of a result, as in " at limit=30"."""
+    return (
+        f"The rule {quoted(rule.name)} changed nothing in {counted(games, 'game')}{where}, so those figures say "
+        f"nothing about it.{' Setting a counter is not a change.' if rule.keeps_counters else ''}"
+    )
+
+
+def unused_rule_warnings(ruleset: Ruleset, tallies: Collection[Tally], where: str = "") -> list[str]:
+    unused = unused_rules(ruleset, tallies)
+    return [warning_about(rule, unused[rule.name], where) for rule in ruleset.rules.house_rules if rule.name in unused]
