@@ -1,4 +1,7 @@
-"""Other processes that compile beside this one, since numba does one thing at a time. Their work goes to the cache."""
+"""Other processes that compile beside this one, since numba does one thing at a time. Their work goes to the cache.
+
+`multiprocessing` will not do: its workers import the user's script again, which would start its games again.
+"""
 
 import os
 import pickle
@@ -18,7 +21,7 @@ _READY = b"ready\n"
 def share_out(errands: Sequence[Errand], cores: int) -> None:
     """Give the longest first. What a helper fails at is not in the cache, so it is compiled when it is needed."""
     waiting, under_way = deque(errands), threading.Semaphore(0)
-    helpers = 0 if getattr(sys, "frozen", False) else min(cores - 1, len(errands) - 1, _MOST_HELPERS)
+    helpers = min(cores - 1, len(errands) - 1, _MOST_HELPERS)
     for _ in range(helpers):
         threading.Thread(target=_employ, args=(waiting, under_way), daemon=True).start()
     left = len(errands)

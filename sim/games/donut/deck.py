@@ -40,12 +40,9 @@ _NEEDED = "number, animal, clothing and donut"
 _BAD_QUOTE = 'a quotation mark (") is unmatched, or a cell is far too long.'
 _BARE = {"", "-", "–", "—", "none", "nothing", "no"}
 _TICKS = {"✓", "✔"}
-# A spreadsheet writes TRUE and FALSE in its own language.
-_YES = {*typed.YES, "1", "x", "donut", "wahr", "vrai", "verdadero", "vero", "waar"} | _TICKS
-_NO = {*typed.NO, "0", "falsch", "faux", "falso", "onwaar"} | _BARE
-# A joiner makes one emoji of two, and is part of the spelling in Persian and in India's scripts. Elsewhere it is stray.
-_JOINABLE = "[\u0620-\u06d3\u0900-\u0dff\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f300-\U0001faff]"
-_JOINER = re.compile(f"(?<={_JOINABLE})([\u200c\u200d])(?={_JOINABLE})")
+_YES = {*typed.YES, "1", "x", "donut"} | _TICKS
+_NO = {*typed.NO, "0"} | _BARE
+_JOINERS = "\u200c\u200d"  # invisible, but part of the spelling of some words and emoji
 
 _Cards = dict[str, Sequence[object]]  # each card's four values, under its place: "row 3"
 
@@ -246,9 +243,7 @@ def _tidy(value: object) -> str:
     """One spelling for all that look alike: lower case, single spaces, composed accents, no stray marks."""
     if value is None or (isinstance(value, float) and value != value):  # pandas holds an empty cell as NaN
         return ""
-    pieces = _JOINER.split(str(value))
-    pieces[::2] = ("".join(c for c in piece if unicodedata.category(c) != "Cf") for piece in pieces[::2])
-    visible = "".join(pieces)
+    visible = "".join(c for c in str(value) if unicodedata.category(c) != "Cf" or c in _JOINERS)
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()).split())
 
 
