@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -17,7 +16,7 @@ from bluffsim.reports.render import charts
 from bluffsim.reports.render.numbers import percent, points, with_interval
 from bluffsim.reports.render.page import Grid, Page, Paragraph
 from bluffsim.reports.result import Result
-from bluffsim.sim.text import as_typed, counted, listing
+from bluffsim.sim.text import as_typed, command_line, counted, listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,7 +66,7 @@ class TuneResult(Result):
         body: list[Paragraph | Grid] = [_parameters(tuning), Paragraph(wins), Paragraph(f"{_finding(tuning)}.")]
         body += shared.draws(tuning.trial.drawn(1), tuning.trial.drawn(0), "as given", "tuned")
         if tuning.changed:
-            paste = f"--strategy {shlex.quote(self.strategy)}" if self._typed else f"parameters={self.values}"
+            paste = command_line(["--strategy", self.strategy]) if self._typed else f"parameters={self.values}"
             body.append(Paragraph(paste, "code"))
             if self._typed and not tuning.start.person:
                 short = f"For a short label in other results, put a name before it: tuned={tuning.start.name}:…"

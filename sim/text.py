@@ -1,6 +1,8 @@
 """Pieces of sentences: a user's text made safe, counts, lists and suggestions."""
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -16,6 +18,20 @@ def printable(text: object) -> str:
 def quoted(text: object) -> str:
     """A user's text in quotes, on one line. All that is invisible is spelt out, for it may be what is wrong."""
     return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)) + "'"
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Arguments, quoted so that they can be pasted into this system's shell."""
+    return " ".join(map(_for_windows, words)) if sys.platform == "win32" else shlex.join(words)
+
+
+def _for_windows(word: str) -> str:
+    """Double quotes suit both PowerShell and cmd.exe. What they cannot protect gets PowerShell's single ones."""
+    if re.fullmatch(r"[\w+=:./-]+", word):
+        return word
+    if re.search(r'[$`%!"“”„\n]|\\$', word):
+        return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
+    return f'"{word}"'
 
 
 def as_typed(value: object) -> str:

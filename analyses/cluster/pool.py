@@ -107,10 +107,16 @@ class Cluster:
         self._cleanup.callback(self._stop_local)
         command = [sys.executable, "-P", "-m", worker.__name__, cluster.scheduler_address, folder, str(os.getpid())]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        for _ in range(workers):  # what a strategy prints goes to stderr
-            self._local.append(
-                subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, env=environment, start_new_session=True)
+        for _ in range(workers):
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=2,  # what a strategy prints goes to stderr
+                env=environment,
+                start_new_session=True,  # keeps Ctrl-C away on POSIX, as the next line does on Windows
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
+            self._local.append(process)
         return str(cluster.scheduler_address)
 
     def _stop_local(self) -> None:

@@ -1,11 +1,9 @@
 """`bluffsim new`."""
 
-import shlex
-
 import click
 
 from bluffsim.commands import options
-from bluffsim.sim.text import printable
+from bluffsim.sim.text import command_line, printable
 
 
 @click.command("new", short_help="Write a short working strategy or rule, to make your own.")
@@ -28,5 +26,5 @@ def command(file: str, variant: str, rule: bool) -> None:
     game = recipe(variant).game
     write_starter(file, game, rule=rule)
     tried = [f"{variant}+{file}"] if rule else [variant, "--strategy", file, "--strategy", DEFAULT]
-    line, what = shlex.join(["bluffsim", "run", "--variant", *tried]), "rule" if rule else "strategy"
+    line, what = command_line(["bluffsim", "run", "--variant", *tried]), "rule" if rule else "strategy"
     click.echo(printable(f"Wrote {file}, a {what} for {game.title}. Edit it, and try it with:\n  {line}"))

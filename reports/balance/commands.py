@@ -1,6 +1,5 @@
 """The commands that a report prints, to repeat it and to watch its games."""
 
-import shlex
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
@@ -11,7 +10,7 @@ from bluffsim.analyses.balance.study import Study
 from bluffsim.reports.balance.cover import Cover
 from bluffsim.reports.balance.inputs import Inputs
 from bluffsim.sim.rules.variants import Recipe
-from bluffsim.sim.text import as_typed, spellable
+from bluffsim.sim.text import as_typed, command_line, spellable
 from bluffsim.strategies.loading.spec import DEFAULT
 
 _NAMING_FILES = ("variant", "set", "strategy")
@@ -25,7 +24,7 @@ def _line(command: str, options: Iterable[tuple[str, object]], inputs: Inputs) -
             given += [f"--{name}"] if value else []
         elif value is not None:
             given += [f"--{name}", inputs.beside(str(value)) if name in _NAMING_FILES else str(value)]
-    return shlex.join(["bluffsim", command, *given])
+    return command_line(["bluffsim", command, *given])
 
 
 def _settings(settings: Mapping[str, object]) -> list[tuple[str, str]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +20,7 @@ from bluffsim.reports.result import Result
 from bluffsim.reports.sweep import ROTATING, SweepResult
 from bluffsim.reports.want import words
 from bluffsim.reports.want.edition import Edition
-from bluffsim.sim.text import counted, listing, quoted
+from bluffsim.sim.text import command_line, counted, listing, quoted
 from bluffsim.strategies.loading.spec import LADDER
 
 if TYPE_CHECKING:
@@ -164,7 +163,7 @@ def _written(edition: Edition) -> Page:
     but = f" With {listing(wanting, 'or')} players they miss a goal, as the file says." if wanting else ""
     return [
         Paragraph(f"The best rules are in {name}.{but} For all their figures:"),
-        Paragraph(shlex.join(_report_on(edition)), "code"),
+        Paragraph(command_line(_report_on(edition)), "code"),
     ]
 
 

@@ -1,6 +1,5 @@
 """Seats the rule files at a block, calls those that are plain Python, and says what is wrong with one."""
 
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from types import FrameType
@@ -20,6 +19,7 @@ from bluffsim.sim.jit.compile_errors import quoted_line
 from bluffsim.sim.jit.compiler import ENTRY_TYPE
 from bluffsim.sim.rules.house_rule import COUNTERS_EACH
 from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.text import command_line
 
 _TOO_LARGE = 2**63
 
@@ -114,5 +114,5 @@ def _game(bots: Sequence[Bot | None], first_to_play: int, seed: int, game: int, 
     labels = [bot.argument for bot in (*bots[-first_to_play:], *bots[:-first_to_play]) if bot]
     seats = [word for label in (labels if len(set(labels)) > 1 else labels[:1]) for word in ("--strategy", label)]
     fixed = ["--rotate-dealer"] if first_to_play else ["--fixed-seats"] if len(seats) > 2 else []
-    flags = shlex.join(["--players", str(len(bots)), *seats, *fixed, "--seed", str(seed), "--game", str(game)])
+    flags = command_line(["--players", str(len(bots)), *seats, *fixed, "--seed", str(seed), "--game", str(game)])
     return f"{when} To watch it, give `bluffsim replay` the same rules and: {flags}"
