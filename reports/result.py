@@ -17,6 +17,7 @@ from bluffsim.sim.files import chart_path, check_writable, write_file
 from bluffsim.sim.guard import files_read, guarded
 from bluffsim.sim.streams import for_stdout
 from bluffsim.sim.version import FORMAT
+from bluffsim.strategies.loading import shelf
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,11 +79,12 @@ class Result(ABC):
         return page.as_markdown(self._page())
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
-        """Write the JSON, whole or not at all. An unfinished run is replaced only with `overwrite`."""
+        """Write the JSON, whole or not at all. Only with `overwrite` does it replace anything but a finished result."""
         file = check_writable(path, "result file")
         with guarded(self._inputs, out=path):  # going back to the file that it was loaded from loses nothing
-            if not overwrite:
-                saved.check_replaceable(file)
+            if not overwrite and file.exists():
+                saved.check_replaceable(file, command=self.to_dict()["command"])
+                shelf.rescue(file)
             write_file(file, self._saved_json().encode())
 
     def _saved_json(self) -> str:

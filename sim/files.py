@@ -1,61 +1,57 @@
 """Reads a user's small text file, however it was saved, and writes files so that nothing is lost."""
 
+import hashlib
+import io
 import os
-import re
-import tempfile
+import shutil
 import time
 import uuid
+from contextlib import suppress
 from math import inf
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.guard import check_outputs
+from bluffsim.sim.guard import check_outputs, note_loaded
 from bluffsim.sim.text import quoted
 
 MOST_BYTES = 1_000_000
 READER_SECONDS = 5.0  # to wait for a reader to let go of a file
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_NOT_TEXT = {
-    b"PK\x03\x04": "a workbook or an archive (.xlsx, .ods, .numbers, .zip)",
-    b"\xd0\xcf\x11\xe0": "an Office document (.xls, .doc)",
-    b"\x1f\x8b": "a compressed file",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "rich text (.rtf)",
-}
-_SAVE_AGAIN = "Save it as plain UTF-8 text (from a spreadsheet: as CSV)."
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class FileInUse(RunError):
     """Another program keeps a file from being replaced."""
 
 
-def read_text(path: str | Path, what: str, most_bytes: int = MOST_BYTES) -> str:
-    """The file's text, with no byte-order mark and `\\n` line endings. `what` names it in messages: "deck file"."""
+def read_text(path: str | Path, what: str, most_bytes: int = MOST_BYTES, *, is_source: bool = True) -> str:
+    """The file's text, with no byte-order mark and `\\n` line endings. `what` names it in messages: "deck file".
+
+    A source is a file of rules or of a strategy, which a report copies for its readers.
+    """
     name = f"The {what} {quoted(path)}"
-    data = read_bytes(path, name, most_bytes)
-    for start, kind in _NOT_TEXT.items():
-        if data.startswith(start):
-            raise InputError(f"{name} is {kind}, not plain text. {_SAVE_AGAIN}")
-    if len(data) > most_bytes:
-        raise InputError(f"{name} is over {most_bytes // 10**6} MB, which is too large. Is it the right file?")
-    return decoded(data, name)
+    text = _decoded(_read_bytes(path, name, most_bytes), name)
+    if is_source:
+        note_loaded(path)
+    return text
 
 
-def decoded(data: bytes, name: str) -> str:
-    """`name` starts any message."""
+def _decoded(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes  # here, since most commands read no file
 
-    readings = from_bytes(data, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    text = max(map(str, readings), key=_plainness, default=None)
-    if text is None or (text and not _plainness(text)):
-        raise InputError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252. {_SAVE_AGAIN}")
-    # Some tools add a second mark, and old Windows ones end a file with Ctrl-Z.
-    return re.sub(r"\r\r?\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    # With a one-byte sample it takes the first encoding that fits. Its own ranking misreads a lone `€` or `Č`.
+    found = from_bytes(
+        data, steps=1, chunk_size=1, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if found is None or "\0" in str(found):
+        raise InputError(
+            f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252. "
+            "Save it as plain UTF-8 text (from a spreadsheet: as CSV)."
+        )
+    return io.StringIO(str(found), newline=None).read()
 
 
-def read_bytes(path: str | Path, name: str, most: int) -> bytes:
-    """At most one byte more than `most`. `name` starts any message."""
+def _read_bytes(path: str | Path, name: str, most: int) -> bytes:
     try:
         file = Path(path).expanduser()
         if file.is_dir():
@@ -71,26 +67,47 @@ def read_bytes(path: str | Path, name: str, most: int) -> bytes:
     except (ValueError, RuntimeError):  # a NUL in the name, or `~nobody`
         raise InputError(f"{name} is not a valid path.") from None
     check_outputs()
+    if len(data) > most:
+        raise InputError(f"{name} is over {most // 10**6} MB, which is too large. Is it the right file?")
     return data
 
 
-def _plainness(text: str) -> float:
-    """Users' files are mostly ASCII. The library's own first choice can turn a UTF-8 `Č` or `™` into Windows-1252."""
-    return 0 if "\0" in text else len(text.encode("ascii", "ignore")) / max(len(text), 1)
+class Draft:
+    """A hidden file beside its target, which `commit` moves into place. So a kill never leaves half a target."""
+
+    def __init__(self, target: Path) -> None:
+        self._target = target.resolve()  # through a link, so that the link stays one
+        self._prefix = f".bluffsim-{hashlib.sha256(os.fsencode(self._target.name)).hexdigest()[:12]}"
+        self.path = self._target.with_name(f"{self._prefix}-{uuid.uuid4().hex[:8]}.tmp")
+        self.path.touch(exist_ok=False)
+
+    def commit(self) -> None:
+        """Replace the target, and remove any drafts of it that killed processes left."""
+        with suppress(OSError):  # a private file stays private
+            shutil.copymode(self._target, self.path)
+        move_over(self.path, self._target)
+        with suppress(OSError):
+            for left in self.path.parent.glob(f"{self._prefix}-*.tmp"):
+                left.unlink()
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace a file whole or not at all, whatever kills the process or fills the disk."""
-    path = path.resolve()  # through a link, so that the link stays one
-    draft = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.tmp")
+    draft = Draft(path)
     try:
-        with draft.open("xb") as stream:
+        with draft.path.open("wb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        move_over(draft, path)
+        draft.commit()
+    except FileNotFoundError:  # two processes may fill the cache at once, and the first removes the other's draft
+        if not path.is_file():
+            raise
     finally:
-        draft.unlink(missing_ok=True)
+        draft.discard()
 
 
 def move_over(draft: Path, path: Path) -> None:
@@ -117,7 +134,7 @@ def check_writable(path: str | Path, what: str) -> Path:
             raise InputError(f"{name}: there is no folder {quoted(file.parent)}.")
         if file.exists() and not os.access(file, os.W_OK):
             raise InputError(f"{name}: it is read-only.")
-        tempfile.NamedTemporaryFile(dir=file.resolve().parent).close()
+        Draft(file).discard()  # on Windows, `tempfile` would retry for hours where it may not write
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}.") from None
     except InputError:

@@ -10,6 +10,7 @@ import hashlib
 import os
 import sys
 import tempfile
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -29,6 +30,7 @@ _NOT_READING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 @dataclass
 class _Guard:
     inputs: set[str] = field(default_factory=set)  # absolute paths
+    loaded: set[str] = field(default_factory=set)  # the inputs that bluffsim itself read, as rules, decks or strategies
     outputs: list[str | Path] = field(default_factory=list)  # as typed
     options: dict[str, str] = field(default_factory=dict)  # for each name of an output, the option that gave it
     checked: set[str] = field(default_factory=set)
@@ -45,7 +47,7 @@ def guarded(inputs: Iterable[str] = (), /, **outputs: object) -> Iterator[None]:
     """
     _listen()
     outer = _current.get() or _Guard()
-    guard = _Guard(outer.inputs, list(outer.outputs), dict(outer.options))
+    guard = _Guard(outer.inputs, outer.loaded, list(outer.outputs), dict(outer.options))
     guard.inputs.update(inputs)
     with ExitStack() as held:
         held.callback(_current.reset, _current.set(guard))
@@ -72,6 +74,15 @@ def unwatched() -> Iterator[None]:
 def files_read() -> set[str]:
     """By the command under way. The set goes on growing until that ends."""
     return (_current.get() or _Guard()).inputs
+
+
+def files_loaded() -> set[str]:
+    """Those of `files_read` that bluffsim itself read: never one that a user's code merely opened."""
+    return (_current.get() or _Guard()).loaded
+
+
+def note_loaded(path: str | Path) -> None:
+    files_loaded().add(str(Path(path).expanduser().absolute()))
 
 
 def check_outputs(inputs: Iterable[str] = ()) -> None:
@@ -134,11 +145,19 @@ def _note(guard: _Guard, path: Any) -> None:
 def _claim(guard: _Guard, option: str, path: str | Path, held: ExitStack) -> None:
     guard.outputs.append(path)
     for name in _names(path):
-        if name not in guard.options:
-            guard.options[name] = option
-            _lock(name, path, held)
-        elif guard.options[name] != option:
-            raise InputError(f"--{guard.options[name]} and --{option} name the same file.")
+        folded = caseless(name)
+        if folded not in guard.options:
+            guard.options[folded] = option
+            _lock(name if sys.platform == "linux" else folded, path, held)
+        elif guard.options[folded] != option:
+            raise InputError(
+                f"--{guard.options[folded]} and --{option} name the same file. Names must differ in more than case."
+            )
+
+
+def caseless(name: str) -> str:
+    """The same for all names that macOS, Windows or a memory stick may take for one file."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
 def _names(path: str | Path) -> list[str]:
@@ -155,7 +174,7 @@ def _lock(name: str, path: str | Path, held: ExitStack) -> None:
     """The system frees the lock however its process ends. Where none can be had, the command goes on without."""
     from filelock import FileLock, Timeout
 
-    try:
+    try:  # `gettempdir` gives up quickly, and names only a folder in which it could write
         file = Path(tempfile.gettempdir(), f"bluffsim-{hashlib.sha256(os.fsencode(name)).hexdigest()[:24]}.lock")
         held.enter_context(FileLock(file, timeout=0))
     except Timeout:

@@ -95,11 +95,10 @@ def _rescued(path: Path, overwrite: bool) -> Player | None:
     """The player in the file, once it is safe in the cache. Only `overwrite` allows one to be lost."""
     try:
         return shelf.rescue(path)
-    except InputError as error:
+    except InputError:
         if overwrite:
             return None
-        advice = "It was left as it is. Choose another name, or discard it with --overwrite (overwrite=True)."
-        raise InputError(f"{error} {advice}") from None
+        raise
 
 
 def _who_is_learned(exam: Exam) -> str:

@@ -20,12 +20,12 @@ from bluffsim.api.options import Judging, Playing, RotateDealer, Within, with_sh
 from bluffsim.api.running import running
 from bluffsim.reports.balance.commands import naming_files
 from bluffsim.reports.balance.cover import Cover
-from bluffsim.reports.balance.folder import reserved
+from bluffsim.reports.balance.folder import PARTIAL, reserved
 from bluffsim.reports.balance.inputs import Inputs
 from bluffsim.reports.balance.result import ReportResult
 from bluffsim.reports.balance.website import PAGE, file_names
 from bluffsim.sim.errors import InputError, Interrupted, RunError
-from bluffsim.sim.guard import files_read
+from bluffsim.sim.guard import files_loaded, files_read
 from bluffsim.sim.rules.spec import VariantSpec, is_code
 from bluffsim.sim.rules.variants import recipe, settings_given
 from bluffsim.sim.streams import say
@@ -97,7 +97,10 @@ def report(
     texts = _text(title, "title", LONGEST_TITLE), _text(note, "note", LONGEST_NOTE)
     games = GAMES_UNCOMPILED if games is None and not options["compile"] else games
     study = Study.of(request, tolerance_share(options["tolerance"]), None if games is None else game_count(games))
-    cover, names = Cover(*texts, Inputs.of(naming_files(request), files_read())), list(file_names(study))
+    inputs = Inputs.of(naming_files(request), files_loaded(), files_read())
+    for warning in inputs.warnings if out is not None and options["progress"] else []:
+        say(f"Warning: {warning}")
+    cover, names = Cover(*texts, inputs), list(file_names(study))
     with nullcontext() if out is None else reserved(out, [*cover.inputs.copies(out, names), *names]) as folder:
         try:
             with running(options) as runner:
@@ -138,7 +141,7 @@ def _interrupted(result: ReportResult, folder: Path | None, progress: bool) -> I
     if folder is None:
         return Interrupted("Interrupted.", result)
     if result.partial and (folder / PAGE).exists():  # half a report does not replace an earlier one
-        folder /= "partial"
+        folder /= PARTIAL
     try:
         if progress:
             say("Writing the page. Ctrl-C again skips that.")

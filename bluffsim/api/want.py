@@ -71,18 +71,28 @@ def find_rules(
             if not any(trial.readings for trial in search.trials):
                 raise
             raise _interrupted(SearchResult(search, edition), out) from None
-        result = SearchResult(search, edition)
-        files = {out: result.to_json} if out else {}
+        with uninterrupted():
+            return _written(search, edition, out)
+
+
+def _written(search: Search, edition: Edition | None, out: Path | None) -> SearchResult:
+    """The rule file goes first, so that the result names it only if it was written."""
+    result, failure = SearchResult(search, edition), None
+    try:
         if edition and edition.is_written:
-            files[edition.path] = edition.text
-        try:
-            with uninterrupted():
-                for file, text in files.items():
-                    write_file(file, text().encode())
-        except RunError as error:
-            error.result = SearchResult(search, None)  # which claims no file
-            raise
-        return result
+            saved.check_replaceable(edition.path)  # it may have been edited during the search
+            write_file(edition.path, edition.text().encode())
+    except (InputError, RunError) as error:
+        result, failure = SearchResult(search, None), RunError(str(error))
+    try:
+        if out:
+            write_file(out, result.to_json().encode())
+    except RunError as error:
+        failure = failure or error
+    if failure:
+        failure.result = result
+        raise failure
+    return result
 
 
 def _interrupted(result: SearchResult, out: Path | None) -> Interrupted:

@@ -44,7 +44,7 @@ class Output:
         for file in filter(None, [None if self.saves_itself else out, chart]):
             from bluffsim.reports.saved import check_replaceable
 
-            check_replaceable(file)
+            check_replaceable(file, command=click.get_current_context().command.name)
 
     def decision_games(self, given: str | None, rows: str | None) -> Any:
         """The `decisions` argument of a public function."""

@@ -3,24 +3,27 @@
 import hashlib
 import json
 import os
-import tempfile
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from bluffsim.reports.balance.website import DATA
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.files import move_over
+from bluffsim.sim.files import Draft, move_over, write_atomically
 from bluffsim.sim.guard import guarded, unwatched
 from bluffsim.sim.text import quoted
 
 MANIFEST = ".bluffsim-report.json"  # each file that the last report wrote, and its digest
+PARTIAL = "partial"  # the folder for an interrupted report, within that of an earlier one
+_DRAFTS = ".bluffsim-draft"
 
 
 @contextmanager
 def reserved(path: str | Path, names: Iterable[str]) -> Iterator[Path]:
     """Find out before the games are played whether files of these names could be written. It creates nothing."""
     folder = _checked(path, names := list(names))
-    with guarded(out=[folder / name for name in sorted({*names, *_unedited(folder)})]):
+    with guarded(out=[folder / name for name in sorted({MANIFEST, *names, *_unedited(folder)})]):
         yield folder
 
 
@@ -31,7 +34,7 @@ def _checked(path: str | Path, names: Iterable[str]) -> Path:
         existing = next(each for each in (folder, *folder.absolute().parents) if os.path.lexists(each))
         if not existing.is_dir():
             raise InputError(f"{problem}: {quoted(existing)} is not a folder.")
-        tempfile.TemporaryFile(dir=existing).close()
+        Draft(existing / MANIFEST).discard()
         written, unedited = _written(folder), _unedited(folder)
         for name in names:
             if blocked := next((each for each in _folders_of(folder, name) if _is_no_folder(each)), None):
@@ -64,6 +67,7 @@ def _stays_inside(folder: Path, name: str) -> bool:
 
 @unwatched()
 def _written(folder: Path) -> dict[str, object]:
+    """Each name has a digest; or two, the old and the new, if a report was killed while it replaced the files."""
     try:
         listed = json.loads((folder / MANIFEST).read_bytes())
     except (OSError, ValueError):
@@ -72,14 +76,15 @@ def _written(folder: Path) -> dict[str, object]:
 
 
 @unwatched()
-def _unedited(folder: Path) -> set[str]:
-    """The files that are as the last report left them. Any other is the user's now."""
-    found = set()
-    for name, digest in _written(folder).items():
+def _unedited(folder: Path) -> dict[str, str]:
+    """The files that are as the last report left them, with their digests. Any other is the user's now."""
+    found = {}
+    for name, listed in _written(folder).items():
         with suppress(OSError, ValueError):
             file = folder / name
-            if file.is_file() and not file.is_symlink() and _digest(file.read_bytes()) == digest:
-                found.add(name)
+            digests = listed if isinstance(listed, list) else [listed]
+            if file.is_file() and not file.is_symlink() and (digest := _digest(file.read_bytes())) in digests:
+                found[name] = digest
     return found
 
 
@@ -88,23 +93,53 @@ def _digest(data: bytes) -> str:
 
 
 def write_folder(path: str | Path, files: Mapping[str, bytes]) -> None:
-    """Files go in in the order given, so put the page last."""
-    manifest = json.dumps({name: _digest(data) for name, data in files.items()}, indent=1).encode()
+    """Files go in in the order given, so put the page last.
+
+    Until all are in place, the manifest vouches for both reports' files, so the next report can clear up after a kill.
+    """
     with reserved(path, files) as folder:
-        stale = _unedited(folder) - files.keys()
+        old, new = _unedited(folder), {name: _digest(data) for name, data in files.items()}
+        both = {name: [digests[name] for digests in (old, new) if name in digests] for name in old | new}
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as draft:
-                _swap_in(folder, Path(draft), {MANIFEST: manifest, **files})
+            with _drafts_in(folder) as drafts:
+                _swap_in(folder, drafts, {MANIFEST: json.dumps(both).encode(), **files})
+                with suppress(OSError):  # the report is whole, and the next one tries again
+                    _remove(folder, old.keys() - new.keys())
+                    write_atomically(folder / MANIFEST, json.dumps(new, indent=1).encode())
         except OSError as error:
             raise RunError(
                 f"The report could not be written to {quoted(path)}: {error.strerror}. What was there is unchanged."
             ) from None
-        for name in stale:
-            with suppress(OSError):
-                (folder / name).unlink()
-                for emptied in _folders_of(folder, name):
-                    emptied.rmdir()
+        _remove_partial(folder)
+
+
+@unwatched()
+def _remove_partial(folder: Path) -> None:
+    """Remove an interrupted report from within a newer one, whose readers should get neither it nor its inputs."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        inner = folder / PARTIAL
+        if not inner.is_symlink() and json.loads((inner / DATA).read_bytes())["partial"]:
+            _remove(inner, [*_unedited(inner), MANIFEST])
+            inner.rmdir()
+
+
+def _remove(folder: Path, names: Iterable[str]) -> None:
+    for name in names:
+        (folder / name).unlink()
+        with suppress(OSError):
+            for emptied in _folders_of(folder, name):
+                emptied.rmdir()
+
+
+@contextmanager
+def _drafts_in(folder: Path) -> Iterator[Path]:
+    drafts = folder / _DRAFTS
+    shutil.rmtree(drafts, ignore_errors=True)  # a killed report's
+    drafts.mkdir(parents=True)
+    try:
+        yield drafts
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
 
 
 @unwatched()
@@ -120,7 +155,7 @@ def _swap_in(folder: Path, draft: Path, files: Mapping[str, bytes]) -> None:
             file.parent.mkdir(parents=True, exist_ok=True)
             move_over(new, file)
     except BaseException:  # Ctrl-C too
-        for file in [file for file, new in drafts.items() if not new.exists()]:
+        for file in reversed([file for file, new in drafts.items() if not new.exists()]):
             if olds[file].exists():
                 olds[file].replace(file)
             else:

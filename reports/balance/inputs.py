@@ -1,15 +1,17 @@
 """The user's files that a report rests on. They are copied beside its page, so that its commands work from there."""
 
+import ast
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.guard import unwatched
+from bluffsim.sim.files import read_text
+from bluffsim.sim.guard import caseless, unwatched
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.origins import is_library
 from bluffsim.sim.text import listing, quoted
@@ -18,7 +20,7 @@ from bluffsim.sim.typed import is_file
 MOST_BYTES = 100_000_000  # of one file
 
 _PACKAGE = Path(__file__).parents[2]
-_OUR_KINDS = (".toml", ".txt", ".csv", ".tsv", ".json", ".py")
+_DATA_KINDS = (".toml", ".txt", ".csv", ".tsv", ".json", ".py", ".npy", ".npz", ".parquet", ".db", ".pkl")
 
 
 @dataclass(frozen=True)
@@ -30,35 +32,40 @@ class Inputs:
 
     @classmethod
     @unwatched()
-    def of(cls, typed: Iterable[str], read: Iterable[str]) -> "Inputs":
-        """`typed` is the arguments that may name files, and `read` all that was opened to load them.
+    def of(cls, typed: Iterable[str], loaded: Iterable[str], read: Iterable[str]) -> "Inputs":
+        """`typed` is the arguments that may name files, `loaded` what bluffsim read for them, and `read` all opened.
 
-        The copies lie as the files do, so that one still finds another. A strategy may open anything, so nothing
-        hidden is taken, and from far off only the kinds of file that bluffsim reads.
+        The loaded files are copied, with the modules that they import, and lie as they did, so that one still finds
+        another. Anything else that their code opened may be private, so it is only listed.
         """
-        opened = {_whole(path, Path.cwd()) for path in read}
-        named = {path for text in typed for path in _paths_in(text, Path.cwd()).values() if path in opened}
-        homes = {path.parent for path in named}
-        near = (path for path in opened if path.suffix.lower() in _OUR_KINDS or homes & set(path.parents))
-        if not (found := sorted(named | set(filter(_is_theirs, near))) if named else []):
+        here = Path.cwd()
+        opened = {_whole(path, here): Path(path) for path in read}  # beyond a link, `..` leads elsewhere than it seems
+        sources = {_whole(path, here): Path(path) for path in loaded}
+        if not (named := {path for text in typed for path in _paths_in(text, here).values()} & sources.keys()):
             return cls()
+        sources = {path: source for path, source in sources.items() if path in named or _is_theirs(source)}
+        others = {path: source for path, source in opened.items() if path not in sources and _is_theirs(source)}
+        homes = {home for path, source in sources.items() for home in (path.parent, source.resolve().parent)}
+        modules = [path for path in others if path.suffix == ".py" and {here, *homes} & set(path.parents)]
+        sources |= {path: others.pop(path) for path in _imported(sources.values(), modules)}
         try:
-            root = Path(os.path.commonpath([path.parent for path in found]))
-            root = Path.cwd() if root.is_relative_to(Path.cwd()) else root
+            root = Path(os.path.commonpath([path.parent for path in sources]))
+            root = here if root.is_relative_to(here) else root
         except ValueError:
             return cls(warnings=["The input files are on different drives, so they are not copied beside the page."])
-        names = {path: path.relative_to(root).as_posix() for path in found}
-        names = {path: name for path, name in names.items() if path in named or not re.search(r"(^|/)\.", name)}
-        files = {}
+        names, files = {path: path.relative_to(root).as_posix() for path in sorted(sources)}, {}
         for path, name in names.items():
             with suppress(OSError):
-                if path.stat().st_size <= MOST_BYTES:
-                    files[name] = path.read_bytes()
-        return cls(files, {path: name for path, name in names.items() if name in files}, _warnings(names, files))
+                if sources[path].stat().st_size <= MOST_BYTES:
+                    files[name] = sources[path].read_bytes()
+        needed = [_seen_from(root, path) for path in sorted(others) if _is_needed(path, homes, files.values())]
+        return cls(
+            files, {path: name for path, name in names.items() if name in files}, _warnings(names, files, needed)
+        )
 
     def copies(self, out: str | Path, taken: Collection[str]) -> dict[str, bytes]:
         """Those to write in this folder: not one that lies there already. `taken` is the report's own names."""
-        if clash := next((name for name in self.files if name in taken), None):
+        if clash := next((name for name in self.files if caseless(name) in map(caseless, taken)), None):
             raise InputError(f"The input {quoted(clash)} has the name of one of the report's own files. Rename it.")
         there = {name for path, name in self.names.items() if _is_same(path, _whole(f"{out}/{name}", Path.cwd()))}
         return {name: data for name, data in self.files.items() if name not in there}
@@ -98,8 +105,47 @@ def _is_theirs(path: Path) -> bool:
     return is_file(str(path)) and not is_library("", str(path))
 
 
-def _warnings(names: dict[Path, str], files: dict[str, bytes]) -> list[str]:
+def _imported(files: Iterable[Path], modules: Collection[Path]) -> set[Path]:
+    """Those of the modules that an import statement names, in one of the files or in a module so named."""
+    found: set[Path] = set()
+    waiting = [file for file in files if file.suffix.lower() == ".py"]
+    while waiting:
+        names = set(_import_names(waiting.pop()))
+        for module in set(modules) - found:
+            parts = (module.parent if module.stem == "__init__" else module.with_suffix("")).parts
+            if any(parts[-len(name) :] == name for name in names):
+                found.add(module)
+                waiting.append(module)
+    return found
+
+
+def _import_names(file: Path) -> Iterator[tuple[str, ...]]:
+    """`from a.b import c` may name the modules a, a.b and a.b.c."""
+    with suppress(InputError, SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(read_text(file, "Python file", MOST_BYTES))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                for alias in node.names:
+                    parts = f"{getattr(node, 'module', None) or ''}.{alias.name}".strip(".").split(".")
+                    yield from (tuple(parts[: count + 1]) for count in range(len(parts)))
+
+
+def _is_needed(path: Path, homes: set[Path], copied: Iterable[bytes]) -> bool:
+    """Whether it looks like the user's data, and not like something that a library opened, such as /proc/cpuinfo."""
+    is_mentioned = any(os.fsencode(path.name) in data for data in copied)
+    return is_mentioned or path.suffix.lower() in _DATA_KINDS or bool(homes & set(path.parents))
+
+
+def _seen_from(root: Path, path: Path) -> str:
+    return Path(os.path.relpath(path, root)).as_posix() if path.drive == root.drive else path.name
+
+
+def _warnings(names: dict[Path, str], files: dict[str, bytes], needed: list[str]) -> list[str]:
     found = []
+    if needed:
+        found.append(
+            f"To repeat this report, a reader also needs {listing(map(quoted, needed))}. "
+            "What a strategy or a rule opens for itself may be private, so it is not copied beside the page."
+        )
     if missing := [quoted(name) for name in names.values() if name not in files]:
         found.append(f"Too large or unreadable, and so not copied beside the page: {listing(missing)}.")
     whole = [os.fsencode(spelling) for path in names for spelling in (path, path.as_posix())]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from bluffsim.analyses.rows import MOST_GAME_ROWS
 from bluffsim.reports.render.formats import as_csv
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.files import check_writable, write_file
+from bluffsim.sim.files import Draft, check_writable, write_file
 from bluffsim.sim.guard import check_outputs, unwatched
 from bluffsim.sim.text import quoted
 
@@ -173,10 +173,11 @@ def _first_lines(stream: BinaryIO, most: int) -> tuple[int, int]:
 
 
 class _Parquet(RowSink):
-    """Its index comes last, so a killed run's file cannot be read, and a resumed run writes it again."""
+    """Its index comes last, so it is written as a draft, and a resumed run writes it again."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._draft: Draft | None = None
         self._writer: Any = None
         self._waiting: list[pd.DataFrame] = []
 
@@ -192,13 +193,19 @@ class _Parquet(RowSink):
         frames, self._waiting = self._waiting, []
         table = pyarrow.Table.from_pandas(pd.concat(frames), preserve_index=False)
         with _writing(self._path):
-            writer, self._writer = self._writer or pyarrow.parquet.ParquetWriter(self._path, table.schema), None
+            self._draft = self._draft or Draft(self._path)
+            writer, self._writer = self._writer or pyarrow.parquet.ParquetWriter(self._draft.path, table.schema), None
             writer.write_table(table)
             self._writer = writer  # one that failed is not closed, which would fail again
 
     def close(self) -> None:
-        if self._waiting:
-            self._flush()
-        if self._writer:
-            with _writing(self._path):
-                self._writer.close()
+        try:
+            if self._waiting:
+                self._flush()
+            if self._writer and self._draft:
+                with _writing(self._path):
+                    self._writer.close()
+                    self._draft.commit()
+        finally:
+            if self._draft:
+                self._draft.discard()

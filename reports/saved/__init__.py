@@ -13,17 +13,18 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bluffsim.analyses.setup import Entrant, Setup
+from bluffsim.reports.saved.own_files import is_own_output
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import decoded, read_bytes
+from bluffsim.sim.files import read_text
 from bluffsim.sim.guard import unwatched
 from bluffsim.sim.rules.variants import Ruleset, games
 from bluffsim.sim.text import quoted
 from bluffsim.sim.version import FORMAT, VERSION
 
 MOST_BYTES = 250_000_000
-_OUR_START = re.compile(rb'\{"format":\d')
-_FILLING = b"\0\xef\xbb\xbf\xfe\xff \t\r\n"  # what marks, wide encodings and layout put around those letters
+_MOVE_IT = "Choose another name, or move that file."
+_STRATEGIES = {"player": "learn", "policy": "solve"}  # the keys that make a result a strategy, and who writes each
 _NO_RESUME = ("solve", "report")  # if partial, these are simply made again, as is a search with --want
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
@@ -69,11 +70,9 @@ def read(path: str | Path) -> dict[str, Any]:
     if not isinstance(path, str | Path):
         raise InputError(f"A result file is given by its path, not as {quoted(path)}.")
     name = f"The result file {quoted(path)}"
-    text = read_bytes(path, name, MOST_BYTES)
-    if len(text) > MOST_BYTES:
-        raise InputError(f"{name} is over {MOST_BYTES // 10**6} MB, which is too large. Is it the right file?")
+    text = read_text(path, "result file", MOST_BYTES, is_source=False)
     try:
-        data = _parsed(text, name)
+        data = json.loads(text, parse_constant=_no_constant)
     except (ValueError, RecursionError):
         raise InputError(f"{name} is damaged, or is no result: it is {'not JSON' if text else 'empty'}.") from None
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
@@ -89,14 +88,6 @@ def read(path: str | Path) -> dict[str, Any]:
 def check_command(data: Mapping[str, Any], path: str | Path, command: str) -> None:
     if data.get("command", command) != command:
         raise InputError(f"The result file {quoted(path)} is from {quoted(data['command'])}, not from '{command}'.")
-
-
-def _parsed(text: bytes, name: str) -> Any:
-    """However an editor or a shell has saved it since."""
-    try:
-        return json.loads(text, parse_constant=_no_constant)
-    except ValueError:
-        return json.loads(decoded(text, name), parse_constant=_no_constant)
 
 
 def _no_constant(word: str) -> None:
@@ -139,23 +130,27 @@ def _checksum(data: Mapping[str, Any]) -> str:
 
 
 @unwatched()
-def check_replaceable(path: Path, remedy: str = "Choose another name, or delete it.") -> None:
-    """Refuse to write over games that could still be resumed, or over a result that this release cannot judge."""
-    try:
-        with path.open("rb") as stream:
-            start = stream.read(4096).translate(None, _FILLING)
-    except OSError:
-        return
-    if not start.startswith(b"{"):
+def check_replaceable(path: Path, remedy: str = _MOVE_IT, *, command: str | None = None) -> None:
+    """Refuse to write over anything but an empty file or a finished output of bluffsim's.
+
+    `remedy` is the advice for a run that could be resumed. `command` is the one whose result is to be written.
+    """
+    if not path.is_file() or not path.stat().st_size or is_own_output(path):
         return
     try:
         data = read(path)
     except InputError as error:
-        if _OUR_START.match(start):
-            raise InputError(f"{error} It was left as it is. Choose another name, or delete it.") from None
-        return
-    if data.get("partial") and data.get("command") not in _NO_RESUME and "want" not in data:
+        if path.suffix.lower() == ".json":
+            raise InputError(f"{error} It was left as it is. {_MOVE_IT}") from None
+        data = {}
+    cannot = f"{quoted(path)} cannot be written"
+    if "command" not in data:
+        raise InputError(f"{cannot}: that would replace a file that you made or edited. {_MOVE_IT}")
+    if data.get("partial") and data["command"] not in _NO_RESUME and "want" not in data:
         raise InputError(f"The result file {quoted(path)} holds an unfinished run. {remedy}")
+    for key, writer in _STRATEGIES.items():
+        if key in data and command not in (None, writer):
+            raise InputError(f"{cannot}: it holds a {key}, which only `{writer}` replaces. {_MOVE_IT}")
 
 
 def free_name(file: Path, label: str = "partial") -> Path:

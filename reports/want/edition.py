@@ -10,6 +10,7 @@ from textwrap import wrap
 from bluffsim.analyses.want.candidates import Candidate
 from bluffsim.analyses.want.search import Search
 from bluffsim.reports.saved import check_replaceable
+from bluffsim.reports.saved.own_files import signed
 from bluffsim.reports.shared import who_plays_what
 from bluffsim.reports.want import words
 from bluffsim.sim.errors import InputError
@@ -80,7 +81,7 @@ class Edition:
             warning = [] if search.passing(players) else _comment(self._warning(players))
             if own or warning:
                 lines += ["", *warning, *([f"[players.{players}]", *_pairs(own)] if own else [])]
-        return "\n".join(lines) + "\n"
+        return signed("\n".join(lines) + "\n")
 
     def _seats(self, settings: dict[str, object]) -> dict[str, object]:
         """Opened with no number of players, the file should seat one that was searched."""

@@ -106,12 +106,17 @@ def rescue(path: Path) -> Player | None:
     """Copy to the cache the player in a file that is about to be replaced. An InputError says why that failed."""
     if not holds_player(path) or '"networks"' not in read_text(path, "player file", MOST_BYTES):
         return None
-    player = read_player(path)
     try:
+        player = read_player(path)
         write_player(player, _kept_in() / f"{player.name}.json")
+        return player
+    except InputError as error:
+        why = str(error)
     except (OSError, RuntimeError):
-        raise InputError(f"Replacing {quoted(path)} would lose the player in it, since {_NO_CACHE}.") from None
-    return player
+        why = f"Replacing {quoted(path)} would lose the player in it, since {_NO_CACHE}."
+    raise InputError(
+        f"{why} It was left as it is. Choose another name, or discard it with --overwrite (overwrite=True)."
+    )
 
 
 def write_player(player: Player, path: Path) -> None:

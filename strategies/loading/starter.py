@@ -1,10 +1,11 @@
 """The file that `bluffsim new` writes: each game's `_starter.py`, or its `_starter_rule.py`."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import check_writable
+from bluffsim.sim.files import check_writable, write_file
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.text import quoted
 
@@ -18,10 +19,6 @@ def write_starter(path: str, game: Game, *, rule: bool) -> None:
     text = (
         files(f"bluffsim.strategies.{game.name}").joinpath("_starter_rule.py" if rule else "_starter.py").read_bytes()
     )
-    try:
-        with check_writable(path, what).open("xb") as stream:
-            stream.write(text)
-    except FileExistsError:
-        raise InputError(f"{quoted(path)} already exists, and is left as it is. Choose another name.") from None
-    except OSError as error:
-        raise InputError(f"The {what} {quoted(path)} cannot be written: {error.strerror}.") from None
+    if os.path.lexists(file := check_writable(path, what)):
+        raise InputError(f"{quoted(path)} already exists, and is left as it is. Choose another name.")
+    write_file(file, text)

@@ -14,7 +14,8 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError, RunError
-from bluffsim.reports import keeping
+from bluffsim.analyses.want.search import Search
+from bluffsim.reports import keeping, saved
 from bluffsim.sim import files
 from bluffsim.sim.engine.runner import Progress, Runner
 from tests.processes import ROOT, python, wait_for
@@ -48,6 +49,12 @@ def folder(tmp_path, monkeypatch):
 
 def run(**changes):
     return bluffsim.run(**{"strategy": "simple", "games": 5, "seed": 1, "progress": False} | changes)
+
+
+@pytest.fixture
+def all_replaceable(monkeypatch):
+    """An input is safe even if it looks like an output, or if --overwrite is given."""
+    monkeypatch.setattr(saved, "is_own_output", lambda path: True)
 
 
 def contents():
@@ -86,6 +93,7 @@ def refused(cli, monkeypatch):
         f"replay {DUEL} --out deck.csv",
     ],
 )
+@pytest.mark.usefixtures("all_replaceable")
 def test_an_input_is_no_output(refused, line):
     assert "it is also an input" in refused(line)
 
@@ -102,6 +110,7 @@ def test_an_input_is_no_output(refused, line):
         ("run --strategy link.py --out nerves.py", "nerves.py"),
     ],
 )
+@pytest.mark.usefixtures("all_replaceable")
 def test_a_link_hides_no_input(refused, link, line, target):
     link(target, next(word for word in line.split() if word.startswith("link")))
     assert "it is also an input" in refused(line)
@@ -114,6 +123,7 @@ def test_a_replay_keeps_the_result_that_it_tells(refused):
         bluffsim.replay(bluffsim.load("r.json")).save("r.json")
 
 
+@pytest.mark.usefixtures("all_replaceable")
 def test_a_result_remembers_its_inputs(monkeypatch):
     result = run(strategy="bot.py", compile=False)
     Path("c.svg").symlink_to("weights.csv")
@@ -131,6 +141,7 @@ def test_a_result_remembers_its_inputs(monkeypatch):
     assert Path("deck.csv").read_text() == result.to_json()
 
 
+@pytest.mark.usefixtures("all_replaceable")
 def test_a_module_that_was_imported_earlier_is_an_input(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setitem(sys.modules, "nerves", __import__("nerves"))
@@ -141,6 +152,7 @@ def test_a_module_that_was_imported_earlier_is_an_input(tmp_path, monkeypatch):
     del sys.modules["nerves"]
 
 
+@pytest.mark.usefixtures("all_replaceable")
 def test_a_database_is_an_input(refused):
     with closing(sqlite3.connect("odds.db")) as database:
         database.execute("create table odds (odds)")
@@ -149,6 +161,7 @@ def test_a_database_is_an_input(refused):
 
 
 @pytest.mark.parametrize("reader", ["pd.read_parquet", "pq.read_table", "pq.ParquetFile"])
+@pytest.mark.usefixtures("all_replaceable")
 def test_a_parquet_file_is_an_input(refused, reader):
     pd.DataFrame({"odds": [0.1]}).to_parquet("odds.parquet")
     top = f"import pandas as pd, pyarrow.parquet as pq\n{reader}(__file__.replace('base.py', 'odds.parquet'))\n"
@@ -158,6 +171,7 @@ def test_a_parquet_file_is_an_input(refused, reader):
 
 
 @pytest.mark.parametrize("output", ["out", "rows"])
+@pytest.mark.usefixtures("all_replaceable")
 def test_a_file_that_is_first_opened_in_a_game_is_kept(output):
     def doubt(view):
         return view.luck < float(Path("weights.csv").read_text())
@@ -177,13 +191,63 @@ def test_a_report_keeps_its_own_files_if_they_are_read_or_edited(cli, refused):
     assert "index.html has been edited" in refused(line)
 
 
+WANT = "sweep --variant number-bluff --players 3 --vary lives=1,2 --want minutes<100 --games 200 --seed 1"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run --out bot.py",
+        "tune simple --out settings.json",
+        "solve --out deck.csv",
+        "run --rows deck.csv",
+        "run --rows mine.parquet",
+        "compare --decisions weights.csv",
+        "run --chart logo.svg",
+        "report --chart photo.png",
+        f"{WANT} --best house.toml",
+    ],
+)
+def test_no_output_replaces_a_file_of_the_users(refused, line):
+    for name, text in {"settings.json": '{"format": 1}', "logo.svg": "<svg/>", "photo.png": "PNG"}.items():
+        Path(name).write_text(text)
+    pd.DataFrame({"odds": [0.1]}).to_parquet("mine.parquet")
+    assert "a file that you made or edited" in refused(line)
+
+
+@pytest.mark.parametrize(("table", "chart"), [("csv", "svg"), ("parquet", "png")])
+def test_earlier_outputs_and_empty_files_are_replaced(cli, table, chart):
+    Path("r.json").touch()
+    line = f"run --strategy simple --games 2 --out r.json --rows r.{table} --decisions d.{table} --chart c.{chart}"
+    for seed in (1, 2):
+        before = contents()
+        assert cli(f"{line} --seed {seed}").exit_code == 0
+        assert len(contents().items() - before.items()) == 4
+
+
+def test_the_best_rules_are_replaced_until_they_are_edited(cli, refused, monkeypatch):
+    line, best = f"{WANT} --best best.toml --out r.json", Path("best.toml")
+    assert [cli(line).exit_code, cli(line).exit_code] == [0, 0]
+    edited, play = best.read_text().replace("lives = ", "lives = 1"), Search.play
+    monkeypatch.setattr(Search, "play", lambda *given: (play(*given), best.write_text(edited)))
+    done = cli(line)
+    assert done.exit_code == 1 and "made or edited" in done.stderr and bluffsim.load("r.json").best_file is None
+    assert "made or edited" in refused(line) and best.read_text() == edited
+
+
+@pytest.mark.parametrize("names", [("games", "Games"), ("caf\xe9", "cafe\u0301")])
+def test_names_that_macos_takes_for_one_are_not_two_outputs(refused, names):
+    assert "name the same file" in refused("run --rows {}.csv --decisions {}.csv".format(*names))
+
+
 def test_two_outputs_are_two_files(refused):
-    os.link("deck.csv", "link.csv")
-    assert "--rows and --decisions name the same file" in refused("run --rows deck.csv --decisions link.csv")
+    Path("rows.csv").touch()
+    os.link("rows.csv", "link.csv")
+    assert "--rows and --decisions name the same file" in refused("run --rows rows.csv --decisions link.csv")
     assert "--out and --rows name the same file" in refused("compare --out a.csv --rows sub/../a.csv")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_an_unfinished_result_is_known_however_it_was_saved_again(refused, encoding):
     file = Path("unfinished.json")
     data = json.loads(file.read_text()) | {"version": "0.1 é"}

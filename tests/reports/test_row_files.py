@@ -40,9 +40,18 @@ def holds(file, rows):
 @pytest.mark.parametrize("file", ["rows.csv", "rows.parquet"])
 def test_a_file_gets_the_rows_that_memory_would(rows, file, monkeypatch):
     monkeypatch.setattr(row_files, "_ROW_GROUP", 2000)
-    Path(file).write_text("what was here before")
+    run(rows=file, games=3)
     assert run(rows=file).to_json() == run().to_json()
     assert holds(file, rows)
+
+
+def test_an_earlier_parquet_file_stays_whole_until_the_new_one_is(rows, monkeypatch):
+    run(rows="rows.parquet", games=3)
+    monkeypatch.setattr(row_files, "_ROW_GROUP", 1)
+    row_files.row_sink("rows.parquet", len(rows)).write(row_files.RowSink.encode(rows))  # and then it is killed
+    assert len(pd.read_parquet("rows.parquet")) == 3 and len(list(Path().iterdir())) == 2
+    run(rows="rows.parquet", games=4)
+    assert len(pd.read_parquet("rows.parquet")) == 4 and len(list(Path().iterdir())) == 1
 
 
 @pytest.mark.parametrize("file", ["rows.csv", "rows.parquet"])

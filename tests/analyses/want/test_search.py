@@ -10,6 +10,7 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.want import search
+from bluffsim.reports.saved.own_files import signed
 from bluffsim.sim.rules.variants import ruleset
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -95,10 +96,10 @@ def test_best_rules_that_keep_somebody_out_of_play_get_a_warning_unless_a_goal_l
 
 
 def test_with_no_passer_the_nearest_are_given_and_no_file_is_touched(tmp_path):
-    (file := tmp_path / "best.toml").write_text("mine")
+    (file := tmp_path / "best.toml").write_text(signed("earlier"))
     found = find(["turns>=40", "skill>0"], {"lives": "1..5"}, best=file)
     assert found.table.lives.tolist()[:3] == [5, 4, 3] and found.table.misses[0] == "turns>=40"
-    assert file.read_text() == "mine" and found.to_dict()["best_file"] is None
+    assert file.read_text() == signed("earlier") and found.to_dict()["best_file"] is None
     assert "was not written" in " ".join(str(found).split())
 
 
@@ -168,14 +169,14 @@ def test_ctrl_c_gives_the_candidates_so_far_and_replaces_nothing(cli, monkeypatc
         record(*arguments)
         raise KeyboardInterrupt
 
-    Path("found.json").write_text("earlier")
+    Path("found.json").write_text(earlier := '{"format": 1, "command": "sweep"}')
     with monkeypatch.context() as patch:
         patch.setattr(search, "_BATCH", 1)
         patch.setattr(search.Search, "_record", once)
         stopped = cli(f"{SHORT} --out found.json --best best.toml")
     assert stopped.exit_code == 130 and "1 of 3 candidates" in stopped.stdout
     assert bluffsim.load("found.partial.json").table.verdict.tolist() == ["pass", "untried", "untried"]
-    assert Path("found.json").read_text() == "earlier" and not Path("best.toml").exists()
+    assert Path("found.json").read_text() == earlier and not Path("best.toml").exists()
     assert cli(f"{SHORT} --out found.partial.json").exit_code == 0
 
 
@@ -184,7 +185,7 @@ def test_ctrl_c_gives_the_candidates_so_far_and_replaces_nothing(cli, monkeypatc
     [
         ("--vary lives=1,2 --best b.toml", "needs a goal"),
         ("--want fair --best b.json", "must end in .toml"),
-        ("--want fair --best mine.toml", "it is also an input"),
+        ("--want fair --best mine.toml", "a file that you made or edited"),
         ("--want fair --best b.toml --out b.toml", "name the same file"),
         ("--want fair --vary declare=0,1 --best b.toml", "no rule"),
         ("--want fair --resume --out r.json", "cannot be resumed"),

@@ -1,5 +1,7 @@
 import errno
+import itertools
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -54,3 +56,36 @@ def test_a_failed_report_leaves_the_earlier_one_whole(tmp_path, monkeypatch, ste
     with pytest.raises(raised):
         write_folder(tmp_path, {"a.csv": b"3", "b.csv": b"4", "index.html": b"new"})
     assert contents(tmp_path) == before
+
+
+def everything(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("earlier", [{}, {"a.csv": b"1", "bots/old.py": b"2", "index.html": b"old"}])
+def test_wherever_a_report_is_killed_the_next_one_clears_up(tmp_path, monkeypatch, earlier):
+    """A kill leaves the folder as it is at that moment, so it is copied before each step."""
+    out, numbers = tmp_path / "out", itertools.count()
+    write_folder(out, earlier)
+    (out / "notes.txt").write_bytes(b"mine")
+
+    def after_a_copy(step):
+        return lambda *given, **named: (shutil.copytree(out, tmp_path / str(next(numbers))), step(*given, **named))[1]
+
+    with monkeypatch.context() as patch:
+        for step in ("write_bytes", "replace", "unlink"):
+            patch.setattr(Path, step, after_a_copy(getattr(Path, step)))
+        write_folder(out, {"a.csv": b"3", "bots/new.py": b"4", "index.html": b"new"})
+    moments = next(numbers)
+    assert moments > 8
+    for killed in (tmp_path / str(number) for number in range(moments)):
+        write_folder(killed, last := {"a.csv": b"5", "index.html": b"last"})
+        (killed / MANIFEST).unlink()
+        assert everything(killed) == last | {"notes.txt": b"mine"}
+
+
+@pytest.mark.parametrize("partial", [True, False])
+def test_an_interrupted_report_is_not_sent_with_the_next(tmp_path, partial):
+    write_folder(tmp_path / "partial", {"bot.py": b"1", "report.json": json.dumps({"partial": partial}).encode()})
+    write_folder(tmp_path, {"index.html": b"new"})
+    assert (tmp_path / "partial").exists() != partial
