@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bluffsim.analyses.resume.checkpoint import Played, PlaysDifferently, check_same_play
+from bluffsim.analyses.resume.checkpoint import Played, probe_units
 from bluffsim.analyses.rows import outcome, outcomes_in
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.schedule import Schedule
@@ -87,12 +87,15 @@ def as_played(run: Run, schedule: Schedule, runner: Runner) -> Schedule:
 
 
 def _plays_as(run: Run, schedule: Schedule, runner: Runner) -> bool:
+    if not run.probe:
+        return True
+    job = RunJob(schedule)
+    first_games = range(min(run.games, probe_units(job)))
+    runner.progress.expect(len(first_games))
     try:
-        if run.probe:
-            check_same_play(runner, [RunJob(schedule)], [Played(run.games, probe=run.probe)])
-    except (PlaysDifferently, RunError):
+        return Played(run.games, run.tally, run.probe).matches_probe(runner.add_up(job, first_games))
+    except RunError:
         return False
-    return True
 
 
 def with_rule_files(run: Run, given: Sequence[HouseRule]) -> Run:
@@ -148,8 +151,8 @@ def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
     for entrant in run.setup.strategies:
         if entrant.built_in and entrant.name in roster(rules.game):
             bot = load(entrant.name, rules)
-        elif same := [bot for now, bot in offered if entrant.may_be(now)]:
-            bot = next((each for each in same if each.label == entrant.spec), same[0])
+        elif same := [(now.fingerprint == entrant.fingerprint, bot) for now, bot in offered if entrant.may_be(now)]:
+            _, bot = max(same, key=lambda pair: (pair[0], pair[1].label == entrant.spec))
         elif is_players_name(entrant.name):
             # A dealer who moves a handicap round seats another learned player in each seating.
             refits = run.rotate_dealer and rules.rules.given_by_seat() and entrant.spec == LEARNED

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bluffsim.analyses.resume.checkpoint import PlaysDifferently
+from bluffsim.analyses.resume.resumable import PlaysDifferently
 from bluffsim.reports import saved
 from bluffsim.reports.result import Result
 from bluffsim.sim.errors import InputError, Interrupted, RunError
@@ -66,7 +66,7 @@ class Keeper:
             return whole
         except PlaysDifferently:
             version = quoted((self.earlier or {}).get("version"))
-            why = "its first games now end otherwise, so this engine, or a strategy, plays differently"
+            why = "its games now end otherwise, so this engine, or a strategy, plays differently"
             self.refuse([f"{why} (it was saved by version {version})"])
             raise
         except KeyboardInterrupt:

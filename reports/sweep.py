@@ -13,7 +13,7 @@ from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.measures import MEASURES, Measure
 from bluffsim.analyses.grid import Point
-from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
+from bluffsim.analyses.resume.sweep import ResumableSweep
 from bluffsim.analyses.stats.intervals import Estimate, margin
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.reports import saved, shared
@@ -102,14 +102,14 @@ class SweepResult(Result):
         return figure
 
 
-def result_so_far(under_way: SweepUnderWay, measure: str) -> Result | None:
-    if not any(part.units for part in under_way.played):
+def result_so_far(work: ResumableSweep, measure: str) -> Result | None:
+    if (finished := work.so_far()) is None:
         return None
-    finished, planned, checkpoint = under_way.finished(), under_way.sweep, sweep_checkpoint(under_way)
+    planned, checkpoint = work.sweep, sweep_checkpoint(work.checkpoint)
     if len(finished.cases) == len(planned.cases):
         return SweepResult(finished, measure, checkpoint)
     told = f"This result is partial: {len(finished.cases):,} of {len(planned.cases):,} points have all their games."
-    keys = under_way.setups[0].to_dict()
+    keys = work.plan.setup.to_dict()
     keys |= {"rotate_dealer": planned.first.rotate_dealer}
     keys |= {"vary": planned.vary, "games": planned.games, "table": [], "checkpoint": checkpoint}
     page, frame, warnings = [], pd.DataFrame(), []

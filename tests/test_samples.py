@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import bluffsim
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.version import FORMAT
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -95,3 +97,49 @@ def test_an_unfinished_sweep_resumes(users_folder):
     given = {"vary": {"lives": [1, 2]}, "strategy": "simple", "progress": False}
     resumed = bluffsim.sweep("number-bluff", out="sweep-partial.json", resume=True, **given)
     assert resumed.to_json() == bluffsim.sweep("number-bluff", games=200, seed=1, **given).to_json()
+
+
+# The fingerprints of these strategies covered built-in code when they were saved, so their games are played again.
+BORROWING = {"strategy": ["borrowing_bot.py", "simple"], "variant": "multi-card"}
+WITH_OLD_FINGERPRINTS = {
+    "run-borrowing.json": partial(bluffsim.run, games=2000, **BORROWING),
+    "run-class.json": partial(
+        bluffsim.run, "multi-card:max_turns=60", strategy=["class_bot.py:patience=4", "simple"], games=30, compile=False
+    ),
+    "compare-partial.json": partial(bluffsim.compare, "borrowing_bot.py", "simple", variant="multi-card", games=3000),
+    "sweep-own-partial.json": partial(bluffsim.sweep, vary={"nerve": [0.1, 0.2]}, games=100, **BORROWING),
+}
+
+
+@pytest.mark.parametrize("file", WITH_OLD_FINGERPRINTS)
+def test_a_result_with_old_fingerprints_resumes(file, users_folder):
+    command = WITH_OLD_FINGERPRINTS[file]
+    assert command(out=file, resume=True, progress=False).to_json() == command(seed=3, progress=False).to_json()
+
+
+@pytest.mark.parametrize(
+    ("file", "bot"), [("run-borrowing.json", "borrowing_bot.py"), ("run-class.json", "class_bot.py")]
+)
+def test_a_run_with_old_fingerprints_replays_unless_its_strategy_plays_differently(file, bot, users_folder):
+    assert bluffsim.replay(file, strategy=bot, game=5).turns
+    Path(bot).write_text(Path(bot).read_text().replace("return ", "return not "))
+    with pytest.raises(bluffsim.InputError, match="played differently"):
+        bluffsim.replay(file, strategy=bot, game=5)
+
+
+def test_a_change_that_only_later_games_show_is_found_without_a_fingerprint(users_folder, monkeypatch):
+    before, play = Path("run-borrowing.json").read_bytes(), Table.play
+
+    def differently(self, seed, deals, **how):
+        return play(self, seed + (deals.start >= 1000), deals, **how)
+
+    monkeypatch.setattr(Table, "play", differently)
+    with pytest.raises(bluffsim.InputError, match="plays differently"):
+        WITH_OLD_FINGERPRINTS["run-borrowing.json"](out="run-borrowing.json", resume=True)
+    assert Path("run-borrowing.json").read_bytes() == before
+
+
+def test_a_player_that_learned_against_a_strategy_learns_on(users_folder):
+    file, variant = "learn-against.json", "number-bluff:players=2,lives=1"
+    before = bluffsim.load(file).games
+    assert bluffsim.learn(variant, against="simple", out=file, resume=True, games=1).games > before

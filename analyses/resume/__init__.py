@@ -1,1 +1,1 @@
-"""Work that can stop and carry on, to the result of an unbroken run."""
+"""Runs, comparisons and sweeps that can stop and carry on, to exactly the result of an unbroken one."""

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Unpack
 
-from bluffsim.analyses.resume.checkpoint import replay_rows
-from bluffsim.analyses.resume.compare_under_way import CompareUnderWay
+from bluffsim.analyses.resume.compare import ResumableComparison
+from bluffsim.analyses.resume.resumable import replay_rows
 from bluffsim.analyses.tournament import Tournament, entrants
 from bluffsim.api.arguments import decision_games, game_count, seed_or_drawn
 from bluffsim.api.options import Players, Playing, Rows, Saving, Settings, Variant, with_shared_options
 from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, running, sink_for
 from bluffsim.reports.compare import CompareResult
 from bluffsim.reports.keeping import Keeper
-from bluffsim.reports.saved.checkpoints import compare_checkpoint, compare_in, restore_compare
+from bluffsim.reports.saved.checkpoints import compare_checkpoint, compare_in
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
@@ -49,20 +49,20 @@ def compare(
     earlier = keeper.earlier_as(compare_in)
     usual = GAMES * _USUAL_PLAYERS**2 // max(rules.rules.players, _USUAL_PLAYERS) ** 2
     usual = usual if options["compile"] else GAMES_UNCOMPILED
-    count = game_count(games, earlier.checkpoint.games if earlier else usual)
+    count = game_count(games, earlier.games if earlier else usual)
     studied = decision_games(options["decisions"])
     sink = sink_for(options["rows"], count)
     specs = [spec for given in strategies for spec in listed(given)]
     bots = entrants(specs, rules, with_roster=roster, compile=options["compile"])
-    tournament = Tournament(rules, bots, seed_or_drawn(options["seed"], earlier.seed if earlier else None), count)
-    under_way = CompareUnderWay(tournament)
-    if earlier and keeper.path:
-        keeper.refuse(restore_compare(under_way, earlier, keeper.path))
+    tournament = Tournament(rules, bots, seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None), count)
+    work = ResumableComparison(tournament)
+    if earlier:
+        keeper.refuse(work.restore(earlier))
 
     def so_far() -> CompareResult | None:
-        return CompareResult(played, compare_checkpoint(under_way)) if (played := under_way.so_far()) else None
+        return CompareResult(played, compare_checkpoint(work.checkpoint)) if (played := work.so_far()) else None
 
-    result = keeper.follow(in_steps(under_way.play, options), so_far)
+    result = keeper.follow(in_steps(work.play, options), so_far)
     with finishing_rows(result):
         if sink:
             with running(options) as runner, closing(sink):

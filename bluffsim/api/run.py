@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from bluffsim.analyses.decisions import decision_rows
-from bluffsim.analyses.resume.run_under_way import RunUnderWay
+from bluffsim.analyses.resume.run import ResumableRun, checkpoint_of
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.api.arguments import decision_games, game_count, games_for, pace_seconds, seed_or_drawn, within_minutes
 from bluffsim.api.options import (
@@ -71,17 +71,15 @@ def run(
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     bots = line_up(strategy, rules, compile=options["compile"])
     schedule = Schedule.of(rules, bots, seed, fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)
-    under_way = RunUnderWay(schedule, count, fixed_seats)
+    work = ResumableRun(schedule, count, fixed_seats, sink)
     if earlier:
-        keeper.refuse(under_way.restore(earlier))
+        keeper.refuse(work.restore(checkpoint_of(earlier)))
 
     def so_far() -> RunResult | None:
-        return (
-            RunResult(replace(played, chosen_pace=seconds, within=minutes)) if (played := under_way.so_far()) else None
-        )
+        return RunResult(replace(played, chosen_pace=seconds, within=minutes)) if (played := work.so_far()) else None
 
     try:
-        result = keeper.follow(in_steps(lambda runner: under_way.play(runner, sink), options), so_far)
+        result = keeper.follow(in_steps(work.play, options), so_far)
     except Interrupted as stop:
         stop.result.rows = sink.frame() if sink else None
         raise

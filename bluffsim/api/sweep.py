@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Unpack, cast
 
-from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
+from bluffsim.analyses.resume.sweep import ResumableSweep
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.api.arguments import game_count, pace_seconds, seed_or_drawn, tolerance_share
 from bluffsim.api.options import LineUp, RotateDealer, Settings, Variant, with_shared_options
 from bluffsim.api.running import in_steps
 from bluffsim.api.want import Options, find_rules
 from bluffsim.reports.keeping import Keeper
-from bluffsim.reports.saved.checkpoints import restore, sweep_in
+from bluffsim.reports.saved.checkpoints import sweep_in
 from bluffsim.reports.sweep import SweepResult, result_so_far
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.variants import settings_given
@@ -70,15 +70,15 @@ def sweep(
         fixed,
         strategy,
         games=game_count(games, earlier.games if earlier else usual),
-        seed=seed_or_drawn(options["seed"], earlier.seed if earlier else None),
+        seed=seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None),
         tolerance=tolerance_share(options["tolerance"]),
         pace=pace_seconds(options["pace"]),
         rotate_dealer=rotate_dealer,
         compile=options["compile"],
     )
     measure = planned.main_measure(measure)
-    under_way = SweepUnderWay(planned)
-    if earlier and keeper.path:
-        keeper.refuse(restore(under_way, earlier, keeper.path))
-    result = keeper.follow(in_steps(under_way.play, options), lambda: result_so_far(under_way, measure))
+    work = ResumableSweep(planned)
+    if earlier:
+        keeper.refuse(work.restore(earlier))
+    result = keeper.follow(in_steps(work.play, options), lambda: result_so_far(work, measure))
     return cast(SweepResult, result)

@@ -1,15 +1,12 @@
 """The checkpoint of a run, a comparison or a sweep: written into its JSON, and read back to carry on."""
 
-import json
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from bluffsim.analyses.resume.checkpoint import Played, differences, tally_as_data
-from bluffsim.analyses.resume.compare_under_way import CompareUnderWay
-from bluffsim.analyses.resume.sweep_under_way import SweepUnderWay
+from bluffsim.analyses.resume.checkpoint import Checkpoint, Played, tally_as_data
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.setup import Entrant
 from bluffsim.reports import saved
@@ -84,51 +81,43 @@ class _Played(saved.Part):
     units: saved.Count
     probe: str
     tally: saved.SavedTally
+    first: saved.Count = 0
 
     def played(self) -> Played:
-        return Played(self.units, self.tally.tally(), self.probe)
+        return Played(self.units, self.tally.tally(), self.probe, self.first)
 
 
 def _played_as_data(played: Played) -> dict[str, Any]:
     return {"units": played.units, "probe": played.probe, "tally": tally_as_data(played.tally)}
 
 
-class _Begun(_Played):
-    first: saved.Count
-
-
 class _CompareCheckpoint(saved.Part):
     strategies: list[Entrant]
     games: saved.Count  # as asked for
-    rounds: list[_Begun]
-    challenges: list[_Begun]
+    rounds: list[_Played]
+    challenges: list[_Played]
 
 
-class SavedCompare(saved.SavedSetup):
+class _SavedCompare(saved.SavedSetup):
     checkpoint: _CompareCheckpoint
 
 
-def compare_checkpoint(under_way: CompareUnderWay) -> dict[str, Any]:
-    rounds, challenges = ([{"first": first, **_played_as_data(p)} for first, p in parts] for parts in under_way.begun)
-    strategies = list(map(asdict, under_way.setup.strategies))
-    return {"strategies": strategies, "games": under_way.tournament.games, "rounds": rounds, "challenges": challenges}
+def compare_checkpoint(checkpoint: Checkpoint) -> dict[str, Any]:
+    rounds, challenges = ([{"first": p.first, **_played_as_data(p)} for p in group] for group in checkpoint.played)
+    strategies = list(map(asdict, checkpoint.setup.strategies))
+    return {"strategies": strategies, "games": checkpoint.games, "rounds": rounds, "challenges": challenges}
 
 
-def compare_in(data: dict[str, Any], path: str | Path) -> SavedCompare:
+def compare_in(data: dict[str, Any], path: str | Path) -> Checkpoint:
     saved.check_command(data, path, "compare")
     with saved.reading(path):
         saved.check_seal(data)
         if "checkpoint" in data:
-            return SavedCompare.model_validate(data)
+            file = _SavedCompare.model_validate(data)
+            kept = file.checkpoint
+            played = [[part.played() for part in group] for group in (kept.rounds, kept.challenges)]
+            return Checkpoint(file.setup(kept.strategies), kept.games, played)
     raise InputError(f"{quoted(path)} cannot be resumed: an earlier release saved it finished, with no checkpoint.")
-
-
-def restore_compare(under_way: CompareUnderWay, file: SavedCompare, path: str | Path) -> list[str]:
-    """Take up the saved games, unless there are differences, which it gives."""
-    kept = file.checkpoint
-    with saved.reading(path):
-        rounds, challenges = ([(p.first, p.played()) for p in parts] for parts in (kept.rounds, kept.challenges))
-        return under_way.restore(file.setup(kept.strategies), kept.games, rounds, challenges)
 
 
 class _SweepCheckpoint(saved.Part):
@@ -137,50 +126,29 @@ class _SweepCheckpoint(saved.Part):
     parts: list[_Played]
 
 
-class SavedSweep(saved.SavedSetup):
+class _SavedSweep(saved.SavedSetup):
     vary: dict[str, list[Any]]
     games: saved.Count
     checkpoint: _SweepCheckpoint
     rotate_dealer: bool = False
 
 
-def sweep_checkpoint(under_way: SweepUnderWay) -> dict[str, Any]:
+def sweep_checkpoint(checkpoint: Checkpoint) -> dict[str, Any]:
     return {
-        "strategies": list(map(asdict, under_way.setups[0].strategies)),
-        "points": under_way.fingerprints,
-        "parts": list(map(_played_as_data, under_way.played)),
+        "strategies": list(map(asdict, checkpoint.setup.strategies)),
+        "points": list(checkpoint.points),
+        "parts": [_played_as_data(played) for group in checkpoint.played for played in group],
     }
 
 
-def sweep_in(data: dict[str, Any], path: str | Path) -> SavedSweep:
+def sweep_in(data: dict[str, Any], path: str | Path) -> Checkpoint:
     saved.check_command(data, path, "sweep")
     if "want" in data:
         raise InputError(f"{quoted(path)} cannot be resumed: it holds a search with --want. It is unchanged.")
     with saved.reading(path):
-        file = SavedSweep.model_validate(data)
+        file = _SavedSweep.model_validate(data)
         saved.check_seal(data)
-    return file
-
-
-def restore(under_way: SweepUnderWay, file: SavedSweep, path: str | Path) -> list[str]:
-    """Take up the saved games, unless there are differences, which it gives."""
-    kept, sweep = file.checkpoint, under_way.sweep
-    if json.dumps(list(file.vary.items())) != json.dumps(list(sweep.vary.items())):
-        varied = (f"{name}={','.join(map(str, values))}" for name, values in file.vary.items())
-        return [f"it varied {' and '.join(map(quoted, varied))}"]
-    if file.rotate_dealer != sweep.first.rotate_dealer:
-        return [f"it was played {'with' if file.rotate_dealer else 'without'} --rotate-dealer"]
-    with saved.reading(path):
-        if found := differences(file.setup(kept.strategies), under_way.setups[0]):
-            return found
-        comparable = kept.strategies[0].fingerprint_version == under_way.setups[0].strategies[0].fingerprint_version
-        for point, old, new in zip(sweep.cases, kept.points, under_way.fingerprints, strict=True):
-            if comparable and old != new:
-                return [f"the rules or the players at {sweep.where(point)} have changed"]
-        played = [part.played() for part in kept.parts]
-    if len(played) != len(under_way.parts):
-        return [f"version {quoted(file.version)}, which saved it, measured other things"]
-    if any(done.units > len(part.deals) for done, part in zip(played, under_way.parts, strict=True)):
-        return [f"it already holds more than the {sweep.games:,} games a point that are asked for"]
-    under_way.take_up(played)
-    return []
+        kept, setup = file.checkpoint, file.setup(file.checkpoint.strategies)
+        parts, each = [part.played() for part in kept.parts], len(kept.parts) // len(kept.points)
+        played = [parts[start : start + each] for start in range(0, len(parts), each)]
+    return Checkpoint(setup, file.games, played, rotate_dealer=file.rotate_dealer, vary=file.vary, points=kept.points)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bluffsim.analyses.learning.exam import Point
 from bluffsim.analyses.learning.pupil import Attainment
-from bluffsim.analyses.resume.checkpoint import differences
+from bluffsim.analyses.resume.differences import differences
 from bluffsim.analyses.setup import Entrant, Setup
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports import saved
