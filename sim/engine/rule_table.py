@@ -1,13 +1,18 @@
-"""What both games' `Table` share: where in the block it is, and its refusals."""
+"""What the `Table` that a rule file is given has in every game, and the checks that each game's `table.py` uses."""
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from bluffsim.sim.engine.block import DRAWN, Block
+from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.house import DRAW, ENDING, NO_ONE, order
-from bluffsim.sim.jit.compiler import compiled_as, shared
+from bluffsim.sim.engine.rule_counters import Counters, own_counters
+from bluffsim.sim.jit.compiler import compiled_as, record_at, shared
 from bluffsim.sim.jit.values import hidden
+
+B = TypeVar("B", bound=Block)
 
 
 class Refusal(ValueError):
@@ -26,6 +31,36 @@ def refusing(words: Callable[..., str]) -> Callable[..., None]:
         raise Refusal(words(*given))
 
     return refuse
+
+
+def block_getter(kind: type[B]) -> Callable[[Any], B]:
+    """A function that gives a table's block. Compiled, a table holds the block's address, and in Python the block."""
+    block_at = record_at(kind.layout)
+    return compiled_as(lambda table: block_at(hidden(table)[0]))(lambda table: hidden(table)[0])
+
+
+@dataclass(frozen=True)
+class RuleTable:
+    """The base of each game's `Table`: one game in a block, at one step of a turn."""
+
+    _block: int
+    _lane: int
+    _step: int
+    dice: Dice
+
+    @property
+    def _own_block(self) -> Block:
+        """Each game's `Table` gives its own kind of block, since the columns lie in other places in each."""
+        raise NotImplementedError
+
+    @property
+    def seats(self) -> range:
+        """Every seat, with any that are out."""
+        return range(1, self._own_block.players + 1)
+
+    @property
+    def counters(self) -> Counters:
+        return own_counters(self._own_block, lane_of(self))
 
 
 @shared

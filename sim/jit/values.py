@@ -59,7 +59,7 @@ def numba_type(hint: Any) -> Any:
 def public_names(type_name: str) -> list[str]:
     """The public fields and methods of the value class that numba knows by this name."""
     classes = [cls for cls, kind in _TYPES.items() if kind.name == type_name and dataclasses.is_dataclass(cls)]
-    return [name for cls in classes for name in (*get_type_hints(cls), *vars(cls)) if not name.startswith("_")]
+    return [name for cls in classes for name in (*get_type_hints(cls), *dir(cls)) if not name.startswith("_")]
 
 
 class _Value(types.Type):  # type: ignore[misc]
@@ -76,9 +76,9 @@ class _Cursor(types.SimpleIteratorType):  # type: ignore[misc]
 def value(cls: C) -> C:
     """Make a frozen dataclass that compiled code can build, compare and use.
 
-    Its fields, properties, methods and operators carry over. A field that starts with `_` is reached by `hidden`
-    alone. With `_start()` and `_take(cursor) -> (item, cursor)` it can be looped over, until the cursor is 0.
-    With `_slice(part)`, compiled code can slice it.
+    Its fields, properties, methods and operators carry over, and so do those of a base that is a dataclass. A field
+    that starts with `_` is reached by `hidden` alone. With `_start()` and `_take(cursor) -> (item, cursor)` it can be
+    looped over, until the cursor is 0. With `_slice(part)`, compiled code can slice it.
     """
     hints = get_type_hints(cls, include_extras=True)
     cls.__init__ = _initialiser(cls, hints)  # type: ignore[misc]
@@ -97,7 +97,7 @@ def value(cls: C) -> C:
     for name in members:
         if not name.startswith("_"):
             make_attribute_wrapper(kind_class, name, name)
-    for name, member in vars(cls).items():
+    for name, member in inspect.getmembers_static(cls):
         if isinstance(member, property):
             makes_an_array = "NDArray" in str(inspect.signature(member.fget).return_annotation)  # type: ignore[arg-type]
             options = INLINED | {"_nrt": makes_an_array}

@@ -1,31 +1,34 @@
 """What a rule file is given in Cheat."""
 
-from collections.abc import Callable
-from typing import Any
-
 from bluffsim.sim.engine.block import NOBODY
-from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.house import FIRST_ACTION, order
-from bluffsim.sim.engine.rule_counters import Counters, own_counters
-from bluffsim.sim.engine.rule_table import end_game, index_of, lane_of, only_in, refuse_now, refusing, step_of
+from bluffsim.sim.engine.rule_table import (
+    RuleTable,
+    block_getter,
+    end_game,
+    index_of,
+    lane_of,
+    only_in,
+    refuse_now,
+    refusing,
+    step_of,
+)
 from bluffsim.sim.games.cheat import block as b
 from bluffsim.sim.games.cheat.binding import rules_told
-from bluffsim.sim.games.cheat.block import OUT, PILE, STOCK, CheatBlock, block_at
+from bluffsim.sim.games.cheat.block import OUT, PILE, STOCK, CheatBlock
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.counting import leader_of
 from bluffsim.sim.games.cheat.moves import cards_in
 from bluffsim.sim.games.cheat.view import Rules
 from bluffsim.sim.jit.bits import as_int64
-from bluffsim.sim.jit.compiler import compiled_as, shared
-from bluffsim.sim.jit.values import hidden, value
+from bluffsim.sim.jit.compiler import shared
+from bluffsim.sim.jit.values import value
 
 MOVING = FIRST_ACTION
 EMPTIED, ENDED = 1, 2  # in `ruled`: a rule has emptied a hand, which it may yet refill; or has named the outcome
 PLACE_NAMES = {PILE: "the pile", STOCK: "the stock", OUT: "the cards out of play"}
 
-_block: Callable[[Any], CheatBlock] = compiled_as(lambda table: block_at(hidden(table)[0]))(
-    lambda table: hidden(table)[0]
-)
+_block = block_getter(CheatBlock)
 
 
 @shared
@@ -66,30 +69,21 @@ def _place(t: CheatBlock, place: int) -> int:
 
 
 @value
-class Table:
+class Table(RuleTable):
     """One game of Cheat, with every card face up. Seats count from 1."""
 
-    _block: int
-    _lane: int
-    _step: int
-    dice: Dice
+    @property
+    def _own_block(self) -> CheatBlock:
+        return _block(self)
 
     @property
     def rules(self) -> Rules:
         return rules_told(_block(self).rules)
 
     @property
-    def seats(self) -> range:
-        return range(1, _block(self).players + 1)
-
-    @property
     def turn(self) -> int:
         """From 1, and 0 before the first."""
         return turn_of(_block(self), lane_of(self), step_of(self))
-
-    @property
-    def counters(self) -> Counters:
-        return own_counters(_block(self), lane_of(self))
 
     def left_of(self, seat: int) -> int:
         return (index_of(_block(self), seat) + 1) % _block(self).players + 1

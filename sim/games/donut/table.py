@@ -1,29 +1,34 @@
 """What a rule file is given in Dog Hat Donut."""
 
-from collections.abc import Callable
 from typing import Any
 
 from bluffsim.sim.engine.block import NOBODY
-from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.house import FIRST_ACTION, order
-from bluffsim.sim.engine.rule_counters import Counters, own_counters
-from bluffsim.sim.engine.rule_table import end_game, index_of, lane_of, only_in, refuse_now, refusing, step_of
+from bluffsim.sim.engine.rule_table import (
+    RuleTable,
+    block_getter,
+    end_game,
+    index_of,
+    lane_of,
+    only_in,
+    refuse_now,
+    refusing,
+    step_of,
+)
 from bluffsim.sim.games.donut import block as b
 from bluffsim.sim.games.donut.binding import card, claim, rules_told
-from bluffsim.sim.games.donut.block import DonutBlock, block_at, deck_of, of_seat
+from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
 from bluffsim.sim.games.donut.cards import Card, Cards, Claim, believes
 from bluffsim.sim.games.donut.counting import leader_of
 from bluffsim.sim.games.donut.seats import is_over, left_of
 from bluffsim.sim.games.donut.view import Rules
 from bluffsim.sim.jit.bits import as_int64, highest_bit, lowest_bit
-from bluffsim.sim.jit.compiler import compiled_as, shared
-from bluffsim.sim.jit.values import hidden, value
+from bluffsim.sim.jit.compiler import shared
+from bluffsim.sim.jit.values import value
 
 LOSING, GAINING = FIRST_ACTION, FIRST_ACTION + 1
 
-_block: Callable[[Any], DonutBlock] = compiled_as(lambda table: block_at(hidden(table)[0]))(
-    lambda table: hidden(table)[0]
-)
+_block = block_getter(DonutBlock)
 
 
 @shared
@@ -73,31 +78,21 @@ def _change_lives(table: Any, errand: int, seat: int, lives: int) -> None:
 
 
 @value
-class Table:
+class Table(RuleTable):
     """One game of Dog Hat Donut, with every card face up. Seats count from 1."""
 
-    _block: int
-    _lane: int
-    _step: int
-    dice: Dice
+    @property
+    def _own_block(self) -> DonutBlock:
+        return _block(self)
 
     @property
     def rules(self) -> Rules:
         return rules_told(_block(self).rules)
 
     @property
-    def seats(self) -> range:
-        """Those who are out too."""
-        return range(1, _block(self).players + 1)
-
-    @property
     def turn(self) -> int:
         """From 1, and 0 before the first."""
         return turn_of(_block(self), lane_of(self), step_of(self))
-
-    @property
-    def counters(self) -> Counters:
-        return own_counters(_block(self), lane_of(self))
 
     def left_of(self, seat: int) -> int:
         """The nearest who is still in."""
