@@ -10,8 +10,8 @@ from bluffsim.analyses.tournament import Tournament, entrants
 from bluffsim.api.arguments import decision_games, game_count, seed_or_drawn
 from bluffsim.api.options import Players, Playing, Rows, Saving, Settings, Variant, with_shared_options
 from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, running, sink_for
+from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.compare import CompareResult
-from bluffsim.reports.keeping import Keeper
 from bluffsim.reports.saved.checkpoints import compare_checkpoint, compare_in
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import listed
@@ -45,8 +45,8 @@ def compare(
             above four players, and 300 if not compiled.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
-    keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
-    earlier = keeper.earlier_as(compare_in)
+    checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
+    earlier = checkpointer.earlier_as(compare_in)
     usual = GAMES * _USUAL_PLAYERS**2 // max(rules.rules.players, _USUAL_PLAYERS) ** 2
     usual = usual if options["compile"] else GAMES_UNCOMPILED
     count = game_count(games, earlier.games if earlier else usual)
@@ -57,12 +57,12 @@ def compare(
     tournament = Tournament(rules, bots, seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None), count)
     work = ResumableComparison(tournament)
     if earlier:
-        keeper.refuse(work.restore(earlier))
+        checkpointer.refuse(work.restore(earlier))
 
     def so_far() -> CompareResult | None:
         return CompareResult(played, compare_checkpoint(work.checkpoint)) if (played := work.so_far()) else None
 
-    result = keeper.follow(in_steps(work.play, options), so_far)
+    result = checkpointer.follow(in_steps(work.play, options), so_far)
     with finishing_rows(result):
         if sink:
             with running(options) as runner, closing(sink):

@@ -12,7 +12,7 @@ from bluffsim.analyses.setup import Setup
 from bluffsim.api.arguments import game_count, seconds_in, seed_or_drawn, thread_count
 from bluffsim.api.options import Players, Playing, Saving, Settings, Variant, with_shared_options
 from bluffsim.api.running import in_steps
-from bluffsim.reports.keeping import Keeper
+from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.learn import LearnResult
 from bluffsim.reports.saved.learning import learning_in
 from bluffsim.sim.errors import InputError, RunError
@@ -58,31 +58,31 @@ def learn(
     effort = Effort(seconds, inf if games is None else game_count(games))
     if len(listed(against)) > MOST_TABLES:
         raise InputError(f"A player learns against at most {MOST_TABLES} tables, not {len(listed(against))}.")
-    keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
-    earlier = keeper.earlier_as(learning_in)
+    checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
+    earlier = checkpointer.earlier_as(learning_in)
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     others = list({id(bot): bot for bot in load_all(listed(against), rules, compile=options["compile"])}.values())
     for taken in (bot.person for bot in others if bot.person in roster(rules.game) and bot.person != bot.spec):
         raise InputError(f"The player is also measured against the built-in {quoted(taken)}. Choose another name.")
     if earlier:
-        keeper.refuse(earlier.differences(Setup.of(rules, others, seed)))
+        checkpointer.refuse(earlier.differences(Setup.of(rules, others, seed)))
     course = Course(rules, earlier.attained if earlier else first_footing(rules, others), others, seed, effort)
     exam = Exam(rules, course.attained, others, seed, earlier.curve if earlier else [])
     under_way = LearnUnderWay(course, exam, threads)
     tell = say if options["progress"] else lambda words: None
-    if not earlier and keeper.path and (replaced := _rescued(keeper.path, options["overwrite"])):
-        tell(f"This replaces the player in {quoted(keeper.path)}, which --strategy {replaced.name} still seats.")
+    if not earlier and checkpointer.path and (replaced := _rescued(checkpointer.path, options["overwrite"])):
+        tell(f"This replaces the player in {quoted(checkpointer.path)}, which --strategy {replaced.name} still seats.")
 
     def so_far() -> LearnResult | None:
         return LearnResult(exam, under_way.stopped_by) if course.rounds else None
 
     def before_measuring() -> None:
-        keeper.save(so_far())
+        checkpointer.save(so_far())
         if course.done < 1:
             tell("Measuring the player so far. Ctrl-C again skips that.")
 
     try:
-        result = keeper.follow(in_steps(lambda runner: under_way.play(runner, before_measuring), options), so_far)
+        result = checkpointer.follow(in_steps(lambda runner: under_way.play(runner, before_measuring), options), so_far)
     except RunError as error:  # such as a lost cluster. Without `out`, only the result names the player
         error.result = so_far()
         raise

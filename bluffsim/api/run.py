@@ -22,7 +22,7 @@ from bluffsim.api.options import (
     with_shared_options,
 )
 from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, sink_for
-from bluffsim.reports.keeping import Keeper
+from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.checkpoints import run_in
 from bluffsim.sim.errors import Interrupted
@@ -59,8 +59,8 @@ def run(
         precision: Instead of `games`, as many as put every win rate's interval within ± this.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
-    keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
-    earlier = keeper.earlier_as(run_in)
+    checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
+    earlier = checkpointer.earlier_as(run_in)
     usual = GAMES if options["compile"] else GAMES_UNCOMPILED
     default = earlier.planned if earlier else usual
     count = game_count(games, default) if precision is None else games_for(precision, games)
@@ -73,13 +73,13 @@ def run(
     schedule = Schedule.of(rules, bots, seed, fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)
     work = ResumableRun(schedule, count, fixed_seats, sink)
     if earlier:
-        keeper.refuse(work.restore(checkpoint_of(earlier)))
+        checkpointer.refuse(work.restore(checkpoint_of(earlier)))
 
     def so_far() -> RunResult | None:
         return RunResult(replace(played, chosen_pace=seconds, within=minutes)) if (played := work.so_far()) else None
 
     try:
-        result = keeper.follow(in_steps(work.play, options), so_far)
+        result = checkpointer.follow(in_steps(work.play, options), so_far)
     except Interrupted as stop:
         stop.result.rows = sink.frame() if sink else None
         raise

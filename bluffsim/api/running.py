@@ -33,7 +33,7 @@ def listing_decisions(games: int, options: Playing) -> Iterator[Progress]:
 
 
 def in_steps(play: Callable[[Runner], Iterator[None]], options: Playing) -> Generator[None, None, None]:
-    """For a `Keeper` to follow. The games stop before it saves for the last time."""
+    """For a `Checkpointer` to follow. The games stop before it saves for the last time."""
     with running(options) as runner:
         yield from play(runner)
 

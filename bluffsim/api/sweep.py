@@ -10,7 +10,7 @@ from bluffsim.api.arguments import game_count, pace_seconds, seed_or_drawn, tole
 from bluffsim.api.options import LineUp, RotateDealer, Settings, Variant, with_shared_options
 from bluffsim.api.running import in_steps
 from bluffsim.api.want import Options, find_rules
-from bluffsim.reports.keeping import Keeper
+from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.saved.checkpoints import sweep_in
 from bluffsim.reports.sweep import SweepResult, result_so_far
 from bluffsim.sim.errors import InputError
@@ -61,8 +61,8 @@ def sweep(
     if best is not None:
         raise InputError("--best needs a goal to judge by, such as --want fair.")
     fixed = settings_given(settings, players)
-    keeper = Keeper(options["out"], options["resume"], options["overwrite"], options["progress"])
-    earlier = keeper.earlier_as(sweep_in)
+    checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
+    earlier = checkpointer.earlier_as(sweep_in)
     usual = GAMES if options["compile"] else GAMES_UNCOMPILED
     planned = Sweep.of(
         variant,
@@ -79,6 +79,6 @@ def sweep(
     measure = planned.main_measure(measure)
     work = ResumableSweep(planned)
     if earlier:
-        keeper.refuse(work.restore(earlier))
-    result = keeper.follow(in_steps(work.play, options), lambda: result_so_far(work, measure))
+        checkpointer.refuse(work.restore(earlier))
+    result = checkpointer.follow(in_steps(work.play, options), lambda: result_so_far(work, measure))
     return cast(SweepResult, result)

@@ -8,7 +8,7 @@ from bluffsim.api.arguments import game_count, pace_seconds, player_counts, seed
 from bluffsim.api.options import Judging, LineUp, Playing, Saving, Settings, Variant
 from bluffsim.api.running import running
 from bluffsim.reports import saved
-from bluffsim.reports.keeping import Keeper
+from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.want.edition import Edition, edition_path
 from bluffsim.reports.want.result import SearchResult
 from bluffsim.sim.errors import InputError, Interrupted, RunError
@@ -45,7 +45,7 @@ def find_rules(
     sizes = [each for each in (players, fixed.pop("players", None), varied.pop("players", None)) if each is not None]
     if len({tuple(player_counts(each)) for each in sizes}) > 1:
         raise InputError("The numbers of players are given twice, and differ. Give them once, as in --players 2-6.")
-    out = Keeper(options["out"], False, options["overwrite"], options["progress"]).path
+    out = Checkpointer(options["out"], False, options["overwrite"], options["progress"]).path
     path = None if best is None else edition_path(best)
     with guarded(best=best):
         search = Search.of(

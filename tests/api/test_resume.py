@@ -10,7 +10,7 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError, Interrupted, RunError
-from bluffsim.reports import keeping
+from bluffsim.reports import checkpointer
 from bluffsim.sim.engine.runner import Progress
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.interrupts import uninterrupted
@@ -219,13 +219,13 @@ def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch, unbroken, cli):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
-        patch.setattr(keeping, "FIRST_SAVE_SECONDS", 0)
-        patch.setattr(keeping, "SAVE_SECONDS", 0)
-        patch.setattr(keeping, "SAVING_SHARE", 1)
+        patch.setattr(checkpointer, "FIRST_SAVE_SECONDS", 0)
+        patch.setattr(checkpointer, "SAVE_SECONDS", 0)
+        patch.setattr(checkpointer, "SAVING_SHARE", 1)
         patch.setattr(os, "fsync", fill_up)
         with pytest.raises(RunError, match=r"No space left on device.*--resume") as caught:
             run(out="r.json")
-        patch.setattr(keeping, "FIRST_SAVE_SECONDS", 1000)
+        patch.setattr(checkpointer, "FIRST_SAVE_SECONDS", 1000)
         failed = cli("run --variant multi-card --games 10 --out other.json --format json")
     assert (failed.exit_code, json.loads(failed.stdout)["games"]) == (1, 10)
     assert list(Path().iterdir()) == [Path("r.json")]

@@ -8,7 +8,7 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.balance.case import Case
-from bluffsim.reports import keeping
+from bluffsim.reports import checkpointer
 from bluffsim.sim.engine import runner
 from bluffsim.sim.games.donut import GAME
 
@@ -88,7 +88,7 @@ def test_the_file_is_kept_until_its_games_have_been_played_again(upgrade, monkey
             raise KeyboardInterrupt
 
     before = COMMANDS["run"](out="r.json", games=5000).to_json()
-    monkeypatch.setattr(keeping, "FIRST_SAVE_SECONDS", 0)
+    monkeypatch.setattr(checkpointer, "FIRST_SAVE_SECONDS", 0)
     upgrade(ctrl_c)
     with pytest.raises(KeyboardInterrupt):
         COMMANDS["run"](out="r.json", games=6000, resume=True)

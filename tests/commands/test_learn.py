@@ -13,7 +13,7 @@ from bluffsim.analyses.learning.course import Effort
 from bluffsim.analyses.learning.exam import Exam
 from bluffsim.analyses.learning.pupil import Pupil
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports import keeping
+from bluffsim.reports import checkpointer
 from bluffsim.reports.learn import LearnResult
 from bluffsim.strategies.loading import shelf
 
@@ -155,15 +155,15 @@ def test_ctrl_c_keeps_the_player_so_far_and_resume_learns_on(cli, monkeypatch):
 
 
 def test_a_name_is_offered_only_if_it_seats_the_player_even_after_ctrl_c_in_a_save(cli, monkeypatch):
-    write_file = keeping.write_file
+    write_file = checkpointer.write_file
 
     def interrupted(path, data):
-        monkeypatch.setattr(keeping, "write_file", write_file)
+        monkeypatch.setattr(checkpointer, "write_file", write_file)
         write_file(Path("killed.json"), data)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(keeping, "FIRST_SAVE_SECONDS", 0)
-    monkeypatch.setattr(keeping, "write_file", interrupted)
+    monkeypatch.setattr(checkpointer, "FIRST_SAVE_SECONDS", 0)
+    monkeypatch.setattr(checkpointer, "write_file", interrupted)
     with pytest.raises(bluffsim.Interrupted) as stop:
         bluffsim.learn(**ARGUMENTS, seed=1, out="p.json")
     assert stop.value.result.stopped_by == "interrupted"

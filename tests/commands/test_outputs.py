@@ -15,7 +15,7 @@ import pytest
 import bluffsim
 from bluffsim import InputError, RunError
 from bluffsim.analyses.want.search import Search
-from bluffsim.reports import keeping, saved
+from bluffsim.reports import checkpointer, saved
 from bluffsim.sim import files
 from bluffsim.sim.engine.runner import Progress, Runner
 from tests.processes import ROOT, python, wait_for
@@ -298,9 +298,9 @@ def test_a_save_waits_for_a_reader(reader):
 
 def test_a_reader_who_stays_costs_a_checkpoint_but_not_the_run(reader, monkeypatch):
     monkeypatch.setattr(files, "READER_SECONDS", 0)
-    monkeypatch.setattr(keeping, "FIRST_SAVE_SECONDS", 0)
-    monkeypatch.setattr(keeping, "SAVE_SECONDS", 0)
-    monkeypatch.setattr(keeping, "SAVING_SHARE", 1)
+    monkeypatch.setattr(checkpointer, "FIRST_SAVE_SECONDS", 0)
+    monkeypatch.setattr(checkpointer, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(checkpointer, "SAVING_SHARE", 1)
     reader(1)
     assert run(out="r.json", games=3000).to_json() == Path("r.json").read_text()
     monkeypatch.setattr(Progress, "advance", lambda self, games: reader(2))

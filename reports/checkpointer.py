@@ -1,4 +1,7 @@
-"""`out`, `resume` and `overwrite`: a result that is saved as it grows, so that stopping loses a few seconds at most."""
+"""Saves a result as it grows, so that stopping loses a few seconds at most.
+
+`run`, `compare`, `sweep` and `learn` each give a `Checkpointer` their `out`, `resume` and `overwrite`.
+"""
 
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -23,8 +26,11 @@ SAVING_SHARE = 0.1  # of the time, at most: a large result is saved less often
 _CARRY_ON = "The same command with --resume (resume=True) carries on"
 
 
-class Keeper:
-    """`earlier` is the JSON to carry on from. There is none if the run was killed before it first saved."""
+class Checkpointer:
+    """Checks the result file, reads any checkpoint in it, and saves to it.
+
+    `earlier` is the JSON to carry on from. There is none if the run was killed before it first saved.
+    """
 
     def __init__(self, out: str | Path | None, resume: bool, overwrite: bool, progress: bool) -> None:
         if resume and overwrite:
