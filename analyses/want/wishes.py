@@ -22,7 +22,6 @@ ALIASES = {
     "minutes": "minutes_median",
     "duration": "minutes_median",
     "time": "minutes_median",
-    "length": "minutes_median",
     "turns": "turns_median",
     "wait": "wait_minutes",
     "idle": "idle_minutes",
@@ -47,8 +46,9 @@ _ORDER = r"\s*([<>]=?)\s*"
 _THROUGH = r"(?<=[\w%])(?<!\de)\s*(?:\.{2,3}|[-–—…]|(?:to|and)(?![a-z]))\s*|^(?:\.{2,3}|…)\s*"  # a range's ends
 _BETWEEN = r"\s*[,;]\s*(?=[^\W\d]|[<>]|$)|\s+and\s+(?=[^\W\d]|[<>])|(?<=fair)(?:,| and)\s+"  # two goals
 _SPELT_OUT = {r"\bhalf an hour\b": "30 minutes", r"\b(?:an?|one) (hour|minute)\b": r"1 \1"}
-_OR_BEYOND = {"<=": "less|fewer|under|shorter", ">=": "more|over|longer"}  # as in "10 minutes or less"
-_A_GAME = r"^(?:(?:a|the) )?(?:games?\b)?\s*(?:(?:that |should )?(?:lasts?|lasting|takes?|of|ends? in)\b)?\s*"
+_OR_BEYOND = {"<=": "or (?:less|fewer|under|shorter)|max|at most", ">=": "or (?:more|over|longer)|at least"}
+_LASTS = "(?:that |should )?(?:lasts?|lasting|takes?|of|ends? in|are|be|length)"
+_A_GAME = rf"^(?:(?:a|the) )?(?:games?\b)?\s*(?:{_LASTS}\b)?\s*"
 _QUOTES = "'\"“”\u2018’"
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -82,7 +82,7 @@ class Vocabulary:
         return goals
 
     def _read(self, text: str) -> list[Goal]:
-        subject, limits = _parsed(text)
+        subject, limits = _parsed(text, self.players)
         players = typed.word(re.sub(r"(?i)(['’]s|\.|_|\s)\s*(chance|win[ _-]?rate|wins)$", "", subject), self.players)
         name = typed.word(subject, known := [*MEASURES, *ALIASES, EVERYONE, "verdict"])
         if name in known and players in self.players and players == typed.word(subject, self.players):
@@ -128,9 +128,11 @@ def _as_text(name: object, wish: object) -> str:
     return f"{name}{'' if re.match('[<>=≤≥]', as_typed(wish).strip()) else '='}{as_typed(wish)}"
 
 
-def _parsed(text: str) -> tuple[str, list[Limit]]:
+def _parsed(text: str, players: Sequence[str]) -> tuple[str, list[Limit]]:
     """What a goal is about, and its limits. A range is still one limit, with the sign `=`."""
-    text = _subject_first(_with_signs(text), text)
+    as_given, text = text, _with_signs(text)
+    if not any(re.match(rf"{re.escape(name)}\s*[\s<>=:][=\s]*[.\d]", text, re.IGNORECASE) for name in players):
+        text = _subject_first(text, as_given)
     match = re.fullmatch(rf"({_AMOUNT}){_ORDER}([^<>]+?)(?:{_ORDER}({_AMOUNT}))?", text)
     if match and not re.match(_AMOUNT, match[3]):
         return match[3], [(_MIRRORED[match[2]], match[1]), *([(match[4], match[5])] if match[4] else [])]
@@ -147,7 +149,7 @@ def _with_signs(text: str) -> str:
     for words, figures in _SPELT_OUT.items():
         text = re.sub(words, figures, text, flags=re.IGNORECASE)
     for sign, words in _OR_BEYOND.items():
-        text = re.sub(rf"(?<!\S)([.\d][^<>=]*) or (?:{words})$", rf"{sign}\1", text, flags=re.IGNORECASE)
+        text = re.sub(rf"(?<!\S)([.\d][^<>=]*) (?:{words})$", rf"{sign}\1", text, flags=re.IGNORECASE)
     for sign, spellings in _SIGNS.items():
         text = re.sub(spellings, sign, text, flags=re.IGNORECASE)
     return text
@@ -161,7 +163,7 @@ def _subject_first(text: str, as_given: str) -> str:
     for unit in ("minutes", "turns"):
         if re.search(rf"\dk?\s*(?:{'|'.join(_UNITS[unit])})\.?$", amount):
             return f"{unit}{sign}{amount}"
-    if share := re.fullmatch(r"(.*(?:%|percent))\s+(?:of games )?(\D+)", amount):
+    if share := re.fullmatch(r"(.*(?:%|percent|minutes?|seconds?|points?))\s+(?:of )?(?:games )?(\D+)", amount):
         return f"{share[2]}{sign}{share[1]}"
     raise InputError(
         f'The goal {quoted(as_given)} does not say what it limits. Write it as in "under 10 minutes" or wait<3.'

@@ -35,13 +35,22 @@ def asked(want):
             "minutes=5..15",
             ["minutes between 5 and 15", "15 ≥ minutes ≥ 5", "minutes=300s..0.25h", {"minutes": (5, 15)}],
         ),
-        ("minutes<10", ["under 10 minutes", "Less than 10 min", "<600s", "games shorter than 10 minutes"]),
+        (
+            "minutes<10",
+            [
+                "under 10 minutes",
+                "Less than 10 min",
+                "<600s",
+                "game length under 10 minutes",
+                "games shorter than 10 minutes",
+            ],
+        ),
         ("minutes<=30", ["at most half an hour", "30 minutes or less", "a game lasts no longer than 0.5 hours"]),
         ("minutes>60", ["over an hour", "longer than 60 minutes"]),
         ("minutes=5..15", ["5-15 minutes", "between 5 and 15 minutes", "games of 5 to 15 minutes"]),
         ("turns<30", ["fewer than 30 turns"]),
         ("unfinished<5%", ["under 5% unfinished", "less than 5 percent of games unfinished"]),
-        ("wait<=3", ["wait 3 minutes or less"]),
+        ("wait<=3", ["wait 3 minutes or less", "at most 3 minutes wait"]),
         ("wait<3", ["wait < 3", "wait<3m", "wait < 180 s", "3>wait", "wait under 3 minutes", {"wait": "<3"}]),
         ("wait<=3", ["wait=<3", "wait≤3", "wait at most 3", "wait=..3", {"wait": (None, 3)}]),
         ("Ann>=20%", ["ann>=20", "Ann at least 20 percent", "Ann's chance>=20%", "Ann.win_rate=>20 %", "Ann=20.."]),
@@ -129,3 +138,9 @@ def test_a_goal_on_its_limit_is_seldom_settled(want, chances, lengths):
         tally = Tally({"games": [games, unfinished], "seat wins": wins}, {"turns": turns})
         found[goal.read(Case(rules, [bot], 1, 20, tallies={"seats": tally}), Caution(25, 25), last=False).status] += 1
     assert found["met"] <= 3 and found["missed"] <= 3
+
+
+@pytest.mark.parametrize("name", ["Game", "A", "Last"])
+def test_a_players_name_is_not_taken_for_words_about_length(name):
+    words = Vocabulary("Cheat", list(MEASURES), [name, "Bob"], 0.05)
+    assert [words.goals(want)[0].player for want in (f"{name}>=20%", f"{name} 20..30")] == [name, name]
