@@ -32,7 +32,9 @@ class Checkpointer:
     `earlier` is the JSON to carry on from. There is none if the run was killed before it first saved.
     """
 
-    def __init__(self, out: str | Path | None, resume: bool, overwrite: bool, progress: bool) -> None:
+    def __init__(
+        self, out: str | Path | None, resume: bool, overwrite: bool, progress: bool, *, command: str | None = None
+    ) -> None:
         if resume and overwrite:
             raise InputError("--resume and --overwrite contradict each other. Choose one.")
         if resume and out is None:
@@ -43,7 +45,8 @@ class Checkpointer:
             with unwatched():
                 self.earlier = saved.read(self.path)
         elif self.path and not overwrite:
-            saved.check_replaceable(self.path, f"{_CARRY_ON} with it; --overwrite (overwrite=True) discards it.")
+            remedy = f"{_CARRY_ON} with it; --overwrite (overwrite=True) discards it."
+            saved.check_replaceable(self.path, remedy, command=command)
         if resume and self.earlier is None and progress:
             say(f"There is no {quoted(out)} to resume, so this starts from the first game.")
 

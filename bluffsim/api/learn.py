@@ -58,7 +58,9 @@ def learn(
     effort = Effort(seconds, inf if games is None else game_count(games))
     if len(listed(against)) > MOST_TABLES:
         raise InputError(f"A player learns against at most {MOST_TABLES} tables, not {len(listed(against))}.")
-    checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
+    checkpointer = Checkpointer(
+        options["out"], options["resume"], options["overwrite"], options["progress"], command="learn"
+    )
     earlier = checkpointer.earlier_as(learning_in)
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     others = list({id(bot): bot for bot in load_all(listed(against), rules, compile=options["compile"])}.values())

@@ -133,7 +133,8 @@ def _checksum(data: Mapping[str, Any]) -> str:
 def check_replaceable(path: Path, remedy: str = _MOVE_IT, *, command: str | None = None) -> None:
     """Refuse to write over anything but an empty file or a finished output of bluffsim's.
 
-    `remedy` is the advice for a run that could be resumed. `command` is the one whose result is to be written.
+    `remedy` is the advice for a run that could be resumed. A player or a policy is replaced only if `command`,
+    whose result is to be written, is the one that makes such files.
     """
     if not path.is_file() or not path.stat().st_size or is_own_output(path):
         return
@@ -149,7 +150,7 @@ def check_replaceable(path: Path, remedy: str = _MOVE_IT, *, command: str | None
     if data.get("partial") and data["command"] not in _NO_RESUME and "want" not in data:
         raise InputError(f"The result file {quoted(path)} holds an unfinished run. {remedy}")
     for key, writer in _STRATEGIES.items():
-        if key in data and command not in (None, writer):
+        if key in data and command != writer:
             raise InputError(f"{cannot}: it holds a {key}, which only `{writer}` replaces. {_MOVE_IT}")
 
 

@@ -215,6 +215,13 @@ def test_no_output_replaces_a_file_of_the_users(refused, line):
     assert "a file that you made or edited" in refused(line)
 
 
+@pytest.mark.parametrize("command", ["run", "tune simple", WANT])
+def test_no_other_result_replaces_a_policy(refused, command):
+    assert "only `solve` replaces" in refused(f"{command} --out policy.json")
+    bluffsim.load("policy.json").save("policy.json")
+    assert "policy" in json.loads(Path("policy.json").read_text())
+
+
 @pytest.mark.parametrize(("table", "chart"), [("csv", "svg"), ("parquet", "png")])
 def test_earlier_outputs_and_empty_files_are_replaced(cli, table, chart):
     Path("r.json").touch()
