@@ -8,8 +8,11 @@ from pathlib import Path
 import pytest
 
 import bluffsim
+from bluffsim.analyses.setup import Entrant
 from bluffsim.sim.engine.table import Table
+from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.version import FORMAT
+from bluffsim.strategies.loading.loader import load
 
 SAMPLES = Path(__file__).parent / "samples"
 RESULTS = sorted(SAMPLES.glob("*/*.json"))
@@ -143,3 +146,20 @@ def test_a_player_that_learned_against_a_strategy_learns_on(users_folder):
     file, variant = "learn-against.json", "number-bluff:players=2,lives=1"
     before = bluffsim.load(file).games
     assert bluffsim.learn(variant, against="simple", out=file, resume=True, games=1).games > before
+
+
+@pytest.mark.parametrize(
+    ("variant", "strategy", "saved"),
+    [
+        ("multi-card+passing+jokers", "cheat_bot.py", "0fe859f5a1a0177b84280a02"),
+        ("house.toml", "donut_bot.py", "7d442367be0f2494073523d0"),
+        ("multi-card", "class_bot.py", "69266ad194208c7d06fb5ead"),
+        ("multi-card", "borrowing_bot.py", "bbe5935c643bcf29100049b7"),
+        ("number-bluff:players=2,lives=2,deck=deck.csv", "policy.json", "f4ed6d3e7e42fe1b507e36f4"),
+    ],
+)
+def test_a_fingerprint_changes_only_with_its_version(variant, strategy, saved, users_folder):
+    """Otherwise a saved run would be refused, with its strategy said to have changed."""
+    rules = ruleset(variant)
+    entrant = Entrant.of(load(strategy, rules), rules)
+    assert (entrant.fingerprint_version, entrant.fingerprint) == (2, saved)
