@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 if Path(__file__).with_name("sim").is_file():
     __path__.append(str(Path(__file__).parents[1]))
 
+from bluffsim.sim import sources as _sources  # noqa: F401  (it reads them now, before they can be upgraded)
 from bluffsim.sim.errors import InputError, Interrupted, RunError, StrategyError
 from bluffsim.sim.version import VERSION
 from bluffsim.strategies.loading.spec import Strategy

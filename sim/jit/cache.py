@@ -2,7 +2,7 @@
 
 numba's own cache looks at one source file, so it can serve an old release's code. Here a key covers every source
 that goes in, and the toolchain, its settings and the CPU. A file that is missing, damaged or cannot be written only
-costs a compile.
+costs a compile. So does an upgrade under a running process, which from then on leaves the cache alone.
 """
 
 import hashlib
@@ -16,9 +16,9 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from bluffsim.sim import sources as source_files
 from bluffsim.sim.files import write_atomically
 
-_SIM = Path(__file__).parents[1]
 _CHECKSUM = hashlib.sha256().digest_size
 _MOST_FILES = 2000
 
@@ -30,9 +30,7 @@ def digest(*parts: object) -> str:
 @cache
 def sources(game: str = "") -> str:
     """A digest of every source in `sim/`, but for those of other games."""
-    shared = {path for path in _SIM.rglob("*.py") if not path.is_relative_to(_SIM / "games")}
-    own = (_SIM / "games" / game).rglob("*.py") if game else ()
-    return digest(*(path.read_bytes() for path in sorted({*shared, *own})))
+    return digest(source_files.digest("sim", without="sim/games"), game and source_files.digest(f"sim/games/{game}"))
 
 
 @cache
@@ -59,6 +57,8 @@ def _path(key: str) -> Path:
 def load(key: str) -> Any:
     """What `save` stored under this key, or None."""
     try:
+        if not source_files.are_as_imported():
+            return None
         stored = _path(key).read_bytes()
     except (OSError, RuntimeError):  # RuntimeError: there is no home folder
         return None
@@ -69,6 +69,8 @@ def load(key: str) -> Any:
 def save(key: str, code: object) -> None:
     body = pickle.dumps(code)
     with suppress(OSError, RuntimeError):
+        if not source_files.are_as_imported():
+            return
         path = _path(key)
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         write_atomically(path, hashlib.sha256(body).digest() + body)

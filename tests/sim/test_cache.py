@@ -17,6 +17,7 @@ tally = Tally()
 tally.observe("pairs", [np.array([1, 2])], [np.array([3, 4])])
 print(tally.sums["pairs"])
 """
+SUMS = "sim.engine.moments"  # the module whose kernel that compiles
 ANSWER = "[2, 3, 7, 5, 11, 25]\n"
 
 
@@ -63,23 +64,43 @@ def test_a_home_that_cannot_be_written(tmp_path):
     assert use(tmp_path, HOME=home, **unset) == (f"compiled\n{ANSWER}", "")
 
 
-def test_editing_a_kernel_in_any_folder_changes_the_key(tmp_path, monkeypatch):
+def test_editing_a_kernel_in_any_folder_changes_the_key(monkeypatch):
+    from bluffsim.sim import sources
     from bluffsim.sim.jit import cache
-
-    sim = shutil.copytree(ROOT / "sim", tmp_path / "sim", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(cache, "_SIM", sim)
 
     def keys():
         return {game: cache.sources.__wrapped__(game) for game in ("", "cheat", "donut")}
 
-    for file in sorted(set(sim.rglob("*.py")) - {sim / "games" / "__init__.py"}):
-        before, folders = keys(), file.relative_to(sim).parts
-        file.write_text(file.read_text(encoding="utf-8") + "EDITED = 1\n", encoding="utf-8")
-        changed = {game for game, key in keys().items() if key != before[game]}
+    before = keys()
+    for file in sorted(set((ROOT / "sim").rglob("*.py")) - {ROOT / "sim" / "games" / "__init__.py"}):
+        _, *folders = parts = file.relative_to(ROOT).parts
+        with monkeypatch.context() as edited:
+            edited.setitem(sources.AT_IMPORT, path := "/".join(parts), sources.AT_IMPORT[path] + "edited")
+            changed = {game for game, key in keys().items() if key != before[game]}
         assert changed == ({folders[1]} if folders[0] == "games" else before.keys()), file
 
 
-def test_the_key_finds_the_real_sources():
+@pytest.fixture
+def installed(tmp_path):
+    """A copy of the package, as an installer leaves it."""
+    shutil.copytree(ROOT / "bluffsim", tmp_path / "site" / "bluffsim", ignore=shutil.ignore_patterns("__pycache__"))
+    return tmp_path / "site"
+
+
+def test_an_upgrade_under_a_running_process_leaves_no_old_code_in_the_cache(tmp_path, installed):
+    kernel, cache = installed / "bluffsim" / SUMS.replace(".", "/"), tmp_path / "cache"
+    upgrade = f"import bluffsim.{SUMS}\nopen({f'{kernel}.py'!r}, 'a').write('NEW = 1')\n"
+    with python("-c", upgrade + SMALL, cwd=tmp_path, BLUFFSIM_CACHE=cache, PYTHONPATH=installed) as process:
+        assert said(process) == (f"compiled\n{ANSWER}", "")
+    assert use(tmp_path, BLUFFSIM_CACHE=cache, PYTHONPATH=installed) == (f"compiled\n{ANSWER}", "")
+    assert len(list(cache.iterdir())) == 1
+
+
+def test_a_zip_has_the_keys_of_the_same_files_in_a_folder(tmp_path, installed):
     from bluffsim.sim.jit import cache
 
-    assert cache._SIM.resolve() == (ROOT / "sim").resolve()
+    archive = shutil.make_archive(tmp_path / "package", "zip", installed)
+    source = "from bluffsim.sim.jit import cache; print(cache.__file__, cache.sources('cheat'), cache.sources('donut'))"
+    with python("-c", source, cwd=tmp_path, PYTHONPATH=archive) as process:
+        file, cheat, donut = said(process)[0].split()
+    assert file.startswith(archive) and cache.sources("cheat") == cheat != donut == cache.sources("donut")
