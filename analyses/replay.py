@@ -51,7 +51,7 @@ class Retelling(Story):
             row = self._rows[self._rows["deal"] == self.deal + 1]
             for found in outcomes_in(row, self._played.ruleset).values():
                 return found
-        if self._played.in_python or self.sitting.stood_in_for:  # playing it again would show nothing new
+        if self._played.in_python:  # playing it again would show nothing new
             return None
         with suppress(RunError):
             return outcome(self._played.play(self.seed, range(self.deal, self.deal + 1)))
@@ -62,24 +62,13 @@ def lines_of(story: Story) -> Iterator[Line]:
     return (step for step in story.steps() if isinstance(step, Line))
 
 
-def as_played(run: Run, schedule: Schedule, runner: Runner) -> Schedule:
-    """The schedule, compiled or as plain Python, whichever makes its first games end as the run's did.
-
-    A result does not say whether it was compiled, since that should make no difference to it.
-    """
-    table = schedule.tables[0]
-    compiles = table.playable(runner.progress.compiling) is table
-    if compiles and _plays_as(run, schedule, runner):
-        return schedule
-    if not all(way.built_in for way in (*table.ways, *table.ruleset.ways)):
-        plain = schedule.own_uncompiled()
-        if not compiles and run.setup.is_current:
-            return plain  # not worth a thousand games in plain Python, with their prints
-        if _plays_as(run, plain, runner):
-            return plain
-        ways = (*plain.tables[0].ways, *plain.ruleset.ways)
-        if any(way.warnings for way in ways if way.conduct):  # no seed repeats it, as they will say
-            return plain
+def check_as_played(run: Run, schedule: Schedule, runner: Runner) -> None:
+    """Raise unless the schedule's first games end as the run's did."""
+    runner.compile(schedule.tables, schedule.seed)
+    if schedule.tables[0].in_python and run.setup.is_current:
+        return  # not worth a thousand games in plain Python, with their prints
+    if _plays_as(run, schedule, runner):
+        return
     raise InputError(
         f"These games were played by bluffsim {quoted(run.setup.version)}, whose engine or strategies played "
         "differently, so they cannot be told again. Run them afresh, or use that release."

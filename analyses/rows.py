@@ -9,7 +9,7 @@ import pandas as pd
 
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.sim.engine.block import DRAWN, NOBODY
-from bluffsim.sim.engine.sitting import Column, Rows
+from bluffsim.sim.engine.rows import Column, Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.rules.variants import Ruleset

@@ -14,7 +14,7 @@ from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate, wilson
 from bluffsim.sim.engine.block import DRAWN
-from bluffsim.sim.engine.sitting import Column, Rows
+from bluffsim.sim.engine.rows import Column, Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.rules.counters import GAMES, Rate

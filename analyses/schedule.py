@@ -1,12 +1,12 @@
 """Which games are played: a game is a deal and a seating."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from bluffsim.analyses.seatings import Seating, balanced, rotations
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.sitting import Rows
+from bluffsim.sim.engine.rows import Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.variants import Ruleset
@@ -63,9 +63,6 @@ class Schedule:
     @property
     def games_per_unit(self) -> int:
         return len(self.seatings) if self.shared_deals else 1
-
-    def own_uncompiled(self) -> "Schedule":
-        return replace(self, ruleset=self.ruleset.uncompiled(), bots=tuple(bot.own_uncompiled() for bot in self.bots))
 
     def deals(self, seating: int, units: range) -> range:
         """Those of the units that this seating plays."""

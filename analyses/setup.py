@@ -1,12 +1,12 @@
 """What a result rests on: the rules, the strategies and the seed. It is data, so it can be saved and opened safely."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from bluffsim.sim.engine.block import MEMORY
-from bluffsim.sim.engine.bot import Bot, Way
+from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.jit.cache import digest
 from bluffsim.sim.rules.parameter import Number
 from bluffsim.sim.rules.variants import Ruleset
@@ -76,19 +76,6 @@ def fingerprint(bot: Bot, ruleset: Ruleset) -> str:
     return digest(bot.name if bot.built_in else sources, *larger)
 
 
-class _Findings:
-    """The warnings about some strategies and rules, which grow as they are compiled and play."""
-
-    def __init__(self, ways: Sequence[Way]) -> None:
-        self._ways = [way for way in ways if way.conduct or way.caveat]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys(warning for way in self._ways for warning in way.warnings))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return tuple, (tuple(self),)
-
-
 @dataclass(frozen=True)
 class Setup:
     ruleset: Ruleset
@@ -101,7 +88,7 @@ class Setup:
     def of(cls, ruleset: Ruleset, bots: Iterable[Bot], seed: int) -> "Setup":
         bots = list(bots)
         ways = [bot.ways[decision] for bot in bots for decision in ruleset.rules.decisions()]
-        findings = _Findings([*ways, *ruleset.ways])
+        findings = tuple(dict.fromkeys(warning for way in ways for warning in way.warnings))
         return cls(ruleset, tuple(Entrant.of(bot, ruleset) for bot in bots), seed, VERSION, findings)
 
     @property

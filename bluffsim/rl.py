@@ -14,9 +14,9 @@ except ImportError as missing:
 from bluffsim.analyses.cluster.parcel import pack
 from bluffsim.api.arguments import seat_index
 from bluffsim.api.options import teaching
+from bluffsim.sim.engine.preparation import prepare
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.jit.compile_errors import CompileError
 from bluffsim.sim.play.environment import RENDER_MODES, Environment
 from bluffsim.sim.play.vector import MOST_ENVS, VectorEnvironment, autoreset_named
 from bluffsim.sim.rules.spec import VariantSpec
@@ -55,6 +55,7 @@ def env(
     with teaching():
         bots = iter(load_all([spec for spec in given if spec is not None], rules, compile=compile))
     table = Table(rules, [None if spec is None else next(bots) for spec in given])
+    prepare([table])
     return Environment(table, render_mode, partial(pack, purpose="pickled"))
 
 
@@ -67,28 +68,26 @@ def vector_env(
     against: Spec | Sequence[Spec] = DEFAULT,
     seat: int | str | None = None,
     autoreset_mode: object = "NextStep",
+    compile: bool = True,
 ) -> VectorEnvironment:
     """A Gymnasium vector environment: many games, with one agent in each. `Policy` seats what is trained here.
 
     Args:
-        variant, settings, players: as for `bluffsim.run`.
+        variant, settings, players, compile: as for `bluffsim.run`.
         num_envs: how many games.
         against: who takes the other seats, from the agent's left, the last filling the rest. It may be a `Policy`.
         seat: the agent's, from 1. By default game 1 has it in seat 1, game 2 in seat 2, and so round.
         autoreset_mode: one of Gymnasium's `AutoresetMode`s, or its value: "NextStep", "SameStep" or "Disabled".
     """
     games, mode = whole_number(num_envs, "num_envs", 1, MOST_ENVS), autoreset_named(autoreset_mode)
-    rules, given = ruleset(variant, settings, players), listed(against)
+    rules, given = ruleset(variant, settings, players, compile=compile), listed(against)
     size = rules.rules.players
     seats = range(size) if seat is None else [seat_index(seat, size)]
     if None in given:
         raise InputError("`against` names only the other seats. Choose the agent's with seat=, as in seat=1.")
     with teaching():
-        _, *others = opponents(given, rules, 0)
+        _, *others = opponents(given, rules, 0, compile=compile)
     from_agent = [load(Policy(lambda _, masks: masks.argmax(axis=1), name="agent"), rules), *others]
     tables = [Table(rules, [from_agent[(at - mine) % size] for at in range(size)]) for mine in seats]
-    try:
-        tables[0].compile()
-    except CompileError as error:
-        raise CompileError(f"{error}\nOnly rl.env takes compile=False: here all but a Policy must compile.") from None
+    prepare(tables)
     return VectorEnvironment(tables, seats, games, mode)

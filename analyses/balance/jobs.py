@@ -11,7 +11,7 @@ from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.sim.engine.block import DRAWN, NOBODY
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.sitting import Rows
+from bluffsim.sim.engine.rows import Rows
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.rules.counters import OF_A_RULE

@@ -1,7 +1,6 @@
 """What runs on a Dask worker. As a program, it is a worker of `--scheduler local`."""
 
 import asyncio
-import hashlib
 import logging
 import os
 import pickle
@@ -9,11 +8,10 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from functools import cache, lru_cache
-from importlib import import_module
-from pathlib import Path
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from bluffsim.sim import sources
 from bluffsim.sim.errors import InputError, RunError
 
 if TYPE_CHECKING:
@@ -24,28 +22,21 @@ class CannotUnpack(RunError):
     """As when it was packed with another version of a library."""
 
 
-@cache
 def build() -> str:
     """A digest of the code that plays, counts and spells rows. Two checkouts can share a version number."""
-    found = hashlib.sha256()
-    for package in ("sim", "strategies", "analyses", "reports.render"):
-        folder = Path(import_module(f"bluffsim.{package}").__file__ or "").parent
-        for file in sorted(folder.rglob("*.py"), key=lambda file: file.parts):
-            found.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return found.hexdigest()[:8]
+    return sources.digest("sim", "strategies", "analyses", "reports/render")[:8]
 
 
 @lru_cache(maxsize=8)
 def _unpacked(parcel: bytes) -> "Job":
-    from bluffsim.sim.engine.runner import compile_all
-
     try:
         job: Job = pickle.loads(parcel)
     except ImportError as error:
         raise CannotUnpack(f"A worker lacks something that a strategy imports: {error}. Install it there.") from None
     except Exception as error:  # an object's own unpickling may raise anything
         raise CannotUnpack(f"A worker cannot read what it was sent: {type(error).__name__}: {error}.") from None
-    compile_all(job.tables, lambda name: None)
+    for table in job.tables:
+        table.compile()
     return job
 
 

@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from bluffsim.analyses.learning.pupil import Attainment, Pupil, beginner
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.runner import Progress, Threads, compile_all
+from bluffsim.sim.engine.preparation import prepare
+from bluffsim.sim.engine.runner import Progress, Threads
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading import shelf
 from bluffsim.strategies.loading.learned import learner_of
@@ -82,7 +83,7 @@ class Course:
         # The matrices are too small to share out, and the number of threads could change a sum's last digit.
         with closing(Threads(threads)) as pool, threadpool_limits(1, "blas"):
             tables = [practice.table for practice in self._pupil.practices]
-            pool.do_all([partial(compile_all, tables, progress.compiling)])
+            pool.do_all([partial(prepare, tables, progress.compiling)])
             progress.expect(1)
             while self.done < 1:
                 if self.done >= _MILESTONES[len(self.milestones)]:

@@ -10,7 +10,8 @@ import pandas as pd
 
 from bluffsim.analyses.stats import intervals
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.sitting import Sitting
+from bluffsim.sim.engine.modes import StepMode
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.engine.tally import Tally
 from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.strategies.loading.learned import learner_of
@@ -28,7 +29,7 @@ def habits_of(ruleset: Ruleset, bot: Bot, others: Sequence[Bot], seed: int, deci
     for deal in count():
         other = others[deal // len(seats) % len(others)]
         bots = [watched if seat == deal % len(seats) else other for seat in seats]
-        sitting = Sitting(ruleset, bots, seed, range(deal, deal + 1), heard=watched.ways.values())
+        sitting = Table(ruleset, bots).start(seed, range(deal, deal + 1), StepMode(watched.ways.values(), pauses=False))
         deeds: dict[str, list[bool]] = defaultdict(list)
         asked = 0
         for question in filter(None, sitting.steps()):

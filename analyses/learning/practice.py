@@ -11,9 +11,11 @@ from bluffsim.analyses.learning.losses import Ints
 from bluffsim.analyses.learning.network import Bytes, Floats, Network
 from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.isolation import SharedDataChanged
 from bluffsim.sim.engine.mind import Net
+from bluffsim.sim.engine.modes import BatchMode
 from bluffsim.sim.engine.notebook import Notebook
-from bluffsim.sim.engine.sitting import Sitting
+from bluffsim.sim.engine.sitting import CompiledCodeFailed, Sitting
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import RuleError
 from bluffsim.sim.rules.variants import Ruleset
@@ -78,7 +80,7 @@ class Practice:
 
     def _sit(self) -> Sitting:
         deals, self._deals = self._deals[:_GAMES_A_SITTING], self._deals[_GAMES_A_SITTING:]
-        sitting = Sitting(self._ruleset, self.bots, self._seed, deals, most_lanes=_LANES)
+        sitting = self.table.start(self._seed, deals, BatchMode(lanes=_LANES))
         sitting.rows.winner[:] = losses.UNDER_WAY
         return sitting
 
@@ -94,6 +96,13 @@ class Practice:
         before = np.sum(self._sitting.rows.winner == losses.UNDER_WAY)
         try:
             self._outcomes = self._sitting.finish()
+        except (CompiledCodeFailed, SharedDataChanged) as failure:
+            # These games cannot be played again, as the learner has changed since they began. Others are dealt.
+            if isinstance(failure, CompiledCodeFailed):
+                failure.user.fall_back([failure.problem])
+                failure.user.announce()
+            self._sitting = None
+            return self.play(networks)
         except RuleError as error:
             advice = "`bluffsim run` with the same rules is likely to meet it too, and will name a game to replay."
             raise RuleError(f"{error.cause}\nIt was in a game of practice. {advice}") from error.__cause__

@@ -9,15 +9,16 @@ from bluffsim.analyses.resume.resumable import replay_rows
 from bluffsim.analyses.tournament import Tournament, entrants
 from bluffsim.api.arguments import decision_games, game_count, seed_or_drawn
 from bluffsim.api.options import Players, Playing, Rows, Saving, Settings, Variant, with_shared_options
-from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, running, sink_for
+from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, plays_in_python, running, sink_for
 from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.compare import CompareResult
 from bluffsim.reports.saved.checkpoints import compare_checkpoint, compare_in
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
 
-GAMES, GAMES_UNCOMPILED = 200_000, 300
+GAMES, GAMES_IN_PYTHON = 200_000, 5000
 _USUAL_PLAYERS = 4
 
 
@@ -42,19 +43,22 @@ def compare(
         strategies: From 2 to 20 names, `.py` files, functions or `Strategy`s, or a list. With none, the whole roster.
         roster: Enter every built-in strategy too.
         games: For the ranking, rounded up to whole deals; the matrix takes as many again. By default 200,000, fewer
-            above four players, and 300 if not compiled.
+            above four players, and 5,000 if your code plays as plain Python.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
     checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
     earlier = checkpointer.earlier_as(compare_in)
     usual = GAMES * _USUAL_PLAYERS**2 // max(rules.rules.players, _USUAL_PLAYERS) ** 2
-    usual = usual if options["compile"] else GAMES_UNCOMPILED
     count = game_count(games, earlier.games if earlier else usual)
     studied = decision_games(options["decisions"])
     sink = sink_for(options["rows"], count)
     specs = [spec for given in strategies for spec in listed(given)]
     bots = entrants(specs, rules, with_roster=roster, compile=options["compile"])
-    tournament = Tournament(rules, bots, seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None), count)
+    seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
+    tables = [Table(rules, [bot] * rules.rules.players) for bot in bots]
+    if plays_in_python(tables, seed, options) and games is None and not earlier:
+        count = GAMES_IN_PYTHON
+    tournament = Tournament(rules, bots, seed, count)
     work = ResumableComparison(tournament)
     if earlier:
         checkpointer.refuse(work.restore(earlier))

@@ -11,18 +11,19 @@ from bluffsim.analyses.learning.under_way import LearnUnderWay
 from bluffsim.analyses.setup import Setup
 from bluffsim.api.arguments import game_count, seconds_in, seed_or_drawn, thread_count
 from bluffsim.api.options import Players, Playing, Saving, Settings, Variant, with_shared_options
-from bluffsim.api.running import in_steps
+from bluffsim.api.running import in_steps, plays_in_python
 from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.learn import LearnResult
 from bluffsim.reports.saved.learning import learning_in
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError, RunError
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.streams import say
 from bluffsim.sim.text import quoted
 from bluffsim.strategies.loading import shelf
 from bluffsim.strategies.loading.learned import Player
-from bluffsim.strategies.loading.loader import listed, load_all, roster
-from bluffsim.strategies.loading.spec import Spec
+from bluffsim.strategies.loading.loader import listed, load, load_all, roster
+from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
 MINUTES = 3
 MOST_TABLES = 6
@@ -68,6 +69,9 @@ def learn(
         raise InputError(f"The player is also measured against the built-in {quoted(taken)}. Choose another name.")
     if earlier:
         checkpointer.refuse(earlier.differences(Setup.of(rules, others, seed)))
+    # The learner's own table cannot be checked against plain Python, since it changes as it plays.
+    checked = others or [load(DEFAULT, rules)]
+    plays_in_python([Table(rules, [bot] * rules.rules.players) for bot in checked], seed, options)
     course = Course(rules, earlier.attained if earlier else first_footing(rules, others), others, seed, effort)
     exam = Exam(rules, course.attained, others, seed, earlier.curve if earlier else [])
     under_way = LearnUnderWay(course, exam, threads)

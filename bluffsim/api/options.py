@@ -14,6 +14,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, get_args, get_origin
 
+from bluffsim.sim.errors import InputError
 from bluffsim.sim.guard import guarded
 from bluffsim.sim.rules.spec import VariantSpec
 from bluffsim.sim.typed import flag, reading
@@ -96,9 +97,17 @@ class Playing(TypedDict, total=False):
         bool,
         Option(
             "--no-compile",
-            "Uncompiled, your own strategies and rules run as plain Python, so that print and breakpoint() work. "
-            "Slow; the result should be the same.",
+            "Whether to compile your own strategies and rules where that is known to give Python's answers. "
+            "--no-compile plays them all as plain Python, which is slow and gives the same result.",
             default=True,
+        ),
+    ]
+    require_compile: Annotated[
+        bool,
+        Option(
+            "--require-compile",
+            "Stop with every reason if your own strategy or rule cannot be compiled, and do not play it as Python.",
+            default=False,
         ),
     ]
     progress: Annotated[bool, Option(None, "Say on stderr what compiles, and show a bar.", default=True)]
@@ -179,6 +188,8 @@ def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
             if whole.parameters[name].annotation is bool and isinstance(given, str):  # "false" would count as true
                 with reading(f"The argument {name}", given, "true or false"):
                     keywords[name] = flag(given)
+        if keywords.get("require_compile") and not keywords.get("compile", True):
+            raise InputError("--no-compile and --require-compile contradict each other. Drop one.")
         teacher = teaching(keywords.get("threads"), keywords.get("progress", True))
         with guarded(out=keywords.get("out"), rows=keywords.get("rows")), teacher:
             return function(*arguments, **defaults | keywords)

@@ -6,6 +6,7 @@ from bluffsim.api.arguments import seat_index, seed_or_drawn
 from bluffsim.api.options import Players, Settings, teaching
 from bluffsim.reports.play import tell_and_ask
 from bluffsim.reports.render.progress import Bar
+from bluffsim.sim.engine.preparation import prepare
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.play.story import Story
 from bluffsim.sim.rules.variants import ruleset
@@ -27,4 +28,5 @@ def play(
     mine, drawn = seat_index(seat, rules.rules.players), seed_or_drawn(seed)
     with teaching():
         table = Table(rules, opponents(strategy, rules, mine))
-    tell_and_ask(Story(table.playable(Bar().compiling), drawn, 0, mine), read, say)
+    prepare([table], Bar().compiling, seed=drawn)
+    tell_and_ask(Story(table, drawn, 0, mine), read, say)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bluffsim.analyses.replay import Retelling, as_played, lines_of, schedule_of, with_rule_files
+from bluffsim.analyses.replay import Retelling, check_as_played, lines_of, schedule_of, with_rule_files
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.api.arguments import MOST_GAMES, seat_index, seed_or_drawn
@@ -47,7 +47,7 @@ def replay(
         seed: The run's. Drawn if no game is named.
         game: Which of its games, from 1.
         seat: Tell only what this seat could know. By default all hands are shown.
-        compile: False runs your own strategies and rules as plain Python, if the run did, or for a debugger.
+        compile: False runs your own strategies and rules as plain Python, for a debugger.
     """
     story = find_story(
         result, variant, settings, players, strategy, fixed_seats, rotate_dealer, seed, game, seat, compile
@@ -90,9 +90,11 @@ def find_story(
         schedule = schedule_of(run, listed(strategy))
     deal = whole_number(1 if game is None else game, "The game", 1, run.games if run else MOST_GAMES) - 1
     listener = None if seat is None else seat_index(seat, schedule.ruleset.rules.players)
+    table = schedule.tables[deal % len(schedule.tables)]
     with running({"progress": True}) as runner:
-        schedule = as_played(run, schedule, runner) if run else schedule
-        table = schedule.tables[deal % len(schedule.tables)].playable(runner.progress.compiling)
+        if run:
+            check_as_played(run, schedule, runner)
+        runner.compile([table], schedule.seed)
     rows = result.rows if isinstance(result, RunResult) else None
     return Retelling(table, schedule.seed, deal, listener, compile, rows)
 

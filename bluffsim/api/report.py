@@ -17,7 +17,7 @@ from bluffsim.api.arguments import (
     within_minutes,
 )
 from bluffsim.api.options import Judging, Playing, RotateDealer, Within, with_shared_options
-from bluffsim.api.running import running
+from bluffsim.api.running import plays_in_python, running
 from bluffsim.reports.balance.commands import naming_files
 from bluffsim.reports.balance.cover import Cover
 from bluffsim.reports.balance.folder import PARTIAL, reserved
@@ -33,7 +33,7 @@ from bluffsim.sim.text import counted, printable, quoted
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
 
-GAMES_UNCOMPILED = 100
+GAMES_IN_PYTHON = 100
 LONGEST_TITLE, LONGEST_NOTE = 200, 5000
 
 
@@ -70,8 +70,8 @@ def report(
         players: A number, a list or a range; by default the game's usual ones, or one for each strategy given.
         focus: The number of players that the findings and checks are about; four, or the nearest covered.
         strategy: One replaces the default players. Several describe a real table.
-        games: At each table; by default as many as suit the game's length, or 100 if not compiled. From 10,000 up, a
-            table whose verdict is open plays up to 27 times as many.
+        games: At each table; by default as many as suit the game's length, or 100 if your code plays as plain Python.
+            From 10,000 up, a table whose verdict is open plays up to 27 times as many.
         exploit: Also search each variant for a strategy that dominates it. Slow.
         learn: First learn a player for each table that has none, and players that make the best of not bluffing and
             of not calling. It takes minutes a table, says how many, and keeps them for next time.
@@ -95,13 +95,14 @@ def report(
         within_minutes(within),
     )
     texts = _text(title, "title", LONGEST_TITLE), _text(note, "note", LONGEST_NOTE)
-    games = GAMES_UNCOMPILED if games is None and not options["compile"] else games
     study = Study.of(request, tolerance_share(options["tolerance"]), None if games is None else game_count(games))
     inputs = Inputs.of(naming_files(request), files_loaded(), files_read())
     for warning in inputs.warnings if out is not None and options["progress"] else []:
         say(f"Warning: {warning}")
     cover, names = Cover(*texts, inputs), list(file_names(study))
     with nullcontext() if out is None else reserved(out, [*cover.inputs.copies(out, names), *names]) as folder:
+        if plays_in_python((case.schedule.tables[0] for case in study.cases), request.seed, options):
+            study.games = study.games or GAMES_IN_PYTHON
         try:
             with running(options) as runner:
                 study.play(runner, _announce if options["progress"] else lambda players, seconds: None)

@@ -21,7 +21,7 @@ from bluffsim.api.options import (
     Within,
     with_shared_options,
 )
-from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, sink_for
+from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, plays_in_python, sink_for
 from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.checkpoints import run_in
@@ -29,7 +29,7 @@ from bluffsim.sim.errors import Interrupted
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
-GAMES, GAMES_UNCOMPILED = 1_000_000, 200
+GAMES, GAMES_IN_PYTHON = 1_000_000, 10_000
 
 
 class Options(Playing, Saving, Rows): ...
@@ -55,22 +55,24 @@ def run(
     Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is that of the games so far.
 
     Args:
-        games: Exactly this many. A million by default, or 200 if not compiled.
+        games: Exactly this many. A million by default, or 10,000 if your code plays as plain Python.
         precision: Instead of `games`, as many as put every win rate's interval within ± this.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
     checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
     earlier = checkpointer.earlier_as(run_in)
-    usual = GAMES if options["compile"] else GAMES_UNCOMPILED
-    default = earlier.planned if earlier else usual
+    default = earlier.planned if earlier else GAMES
     count = game_count(games, default) if precision is None else games_for(precision, games)
     seconds = pace_seconds(pace) or (earlier.pace if earlier else None)
     minutes = within_minutes(within) or (earlier.within if earlier else None)
-    studied = min(decision_games(options["decisions"]), count)
+    studied = decision_games(options["decisions"])
     sink = sink_for(options["rows"], count)
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     bots = line_up(strategy, rules, compile=options["compile"])
     schedule = Schedule.of(rules, bots, seed, fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)
+    if plays_in_python(schedule.tables, seed, options) and games is None and precision is None and not earlier:
+        count = GAMES_IN_PYTHON
+    studied = min(studied, count)
     work = ResumableRun(schedule, count, fixed_seats, sink)
     if earlier:
         checkpointer.refuse(work.restore(checkpoint_of(earlier)))

@@ -1,6 +1,6 @@
 """Where the games are played, who hears of their progress, and where their rows go."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from bluffsim.reports.render.progress import Bar
 from bluffsim.reports.render.row_files import RowSink, row_sink
 from bluffsim.reports.saved import check_replaceable
 from bluffsim.sim.engine.runner import Pool, Progress, Runner, Threads
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.typed import word
 
@@ -20,8 +21,23 @@ MOST_LOCAL_WORKERS = 256
 def running(options: Playing) -> Iterator[Runner]:
     """A cluster is slow to start, so check everything else first."""
     threads, scheduler = thread_count(options.get("threads")), options.get("scheduler")
-    with Bar() if options["progress"] else nullcontext() as bar, Runner(_pool(threads, scheduler), bar) as runner:
+    with (
+        Bar() if options["progress"] else nullcontext() as bar,
+        Runner(_pool(threads, scheduler), bar, options.get("require_compile", False)) as runner,
+    ):
         yield runner
+
+
+def plays_in_python(tables: Iterable[Table], seed: int, options: Playing) -> bool:
+    """Compile and check the users' code at some tables, and say whether any of it plays as plain Python.
+
+    A command then plays fewer games by default.
+    """
+    own = [table for table in tables if table.users]
+    if own and options["compile"]:
+        with running(options | {"scheduler": None}) as runner:
+            runner.compile(own, seed)
+    return not options["compile"] or any(user.problems for table in own for user in table.users)
 
 
 @contextmanager

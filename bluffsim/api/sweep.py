@@ -1,6 +1,7 @@
 """`bluffsim.sweep`."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -8,7 +9,7 @@ from bluffsim.analyses.resume.sweep import ResumableSweep
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.api.arguments import game_count, pace_seconds, seed_or_drawn, tolerance_share
 from bluffsim.api.options import LineUp, RotateDealer, Settings, Variant, with_shared_options
-from bluffsim.api.running import in_steps
+from bluffsim.api.running import in_steps, plays_in_python
 from bluffsim.api.want import Options, find_rules
 from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.saved.checkpoints import sweep_in
@@ -16,7 +17,7 @@ from bluffsim.reports.sweep import SweepResult, result_so_far
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.variants import settings_given
 
-GAMES, GAMES_UNCOMPILED = 100_000, 100
+GAMES, GAMES_IN_PYTHON = 100_000, 1000
 
 
 @with_shared_options
@@ -49,7 +50,8 @@ def sweep(
         want: Goals, on any measure of a report or a player's chance: `["fair", "minutes=5..15", "Ann>=20%"]`.
         best: With `want`, a .toml file for the best rules, which `variant` then opens.
         players: How many play; 4 by default. With `want`, also a list or a range.
-        games: At each point; 100,000 by default, or 100 if not compiled. With `want`, the most at one table: 200,000.
+        games: At each point; 100,000 by default, or 1,000 if your code plays as plain Python. With `want`,
+            the most at one table: 200,000.
         measure: What the finding and the chart are about. By default `win_rate` for a parameter that is varied
             against other strategies, and else `seat_lead`.
     """
@@ -63,13 +65,12 @@ def sweep(
     fixed = settings_given(settings, players)
     checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
     earlier = checkpointer.earlier_as(sweep_in)
-    usual = GAMES if options["compile"] else GAMES_UNCOMPILED
     planned = Sweep.of(
         variant,
         vary,
         fixed,
         strategy,
-        games=game_count(games, earlier.games if earlier else usual),
+        games=game_count(games, earlier.games if earlier else GAMES),
         seed=seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None),
         tolerance=tolerance_share(options["tolerance"]),
         pace=pace_seconds(options["pace"]),
@@ -77,6 +78,9 @@ def sweep(
         compile=options["compile"],
     )
     measure = planned.main_measure(measure)
+    tables = (case.schedule.tables[0] for case in planned.cases.values())
+    if plays_in_python(tables, planned.first.seed, options) and games is None and not earlier:
+        planned = replace(planned, games=GAMES_IN_PYTHON)
     work = ResumableSweep(planned)
     if earlier:
         checkpointer.refuse(work.restore(earlier))

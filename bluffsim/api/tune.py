@@ -8,13 +8,14 @@ from bluffsim.analyses.search import tune as analysis
 from bluffsim.analyses.search.arena import Arena
 from bluffsim.api.arguments import search_budget, seed_or_drawn
 from bluffsim.api.options import Minutes, Players, Playing, Settings, Variant, with_shared_options
-from bluffsim.api.running import running
+from bluffsim.api.running import plays_in_python, running
 from bluffsim.reports.tune import TuneResult
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.variants import ruleset
 from bluffsim.strategies.loading.loader import check_tunable, listed, load, load_all, who_and_what
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
 
-GAMES, GAMES_UNCOMPILED = 2_000_000, 2_000
+GAMES, GAMES_IN_PYTHON = 2_000_000, 10_000
 
 
 @with_shared_options
@@ -36,15 +37,17 @@ def tune(
         strategy: A name, a `.py` file, a function or a `Strategy`. The search starts from its values.
         against: Who takes the other seats; the default strategy if left out. With a list, a table of each.
         parameters: Search only these: `["nerve", "fear=0..5"]` or `{"nerve": None, "fear": (0, 5)}`.
-        games: About this many in all; long games count for more. By default 2M, or 2,000 if not compiled.
+        games: About this many in all; long games count for more. By default 2M, or 10,000 in plain Python.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
-    budget = search_budget(games, minutes, GAMES if options["compile"] else GAMES_UNCOMPILED)
+    budget = search_budget(games, minutes, GAMES)
     seed = seed_or_drawn(options["seed"])
     check_tunable(spec := who_and_what(strategy, rules.game)[1])
     bot = load(strategy, rules, compile=options["compile"])
     fields = load_all(listed(against) or [DEFAULT], rules, compile=options["compile"])
     knobs = analysis.knobs_to_tune(bot, rules, parameters)
+    if plays_in_python([Table(rules, [each] * rules.rules.players) for each in (bot, *fields)], seed, options):
+        budget = search_budget(games, minutes, GAMES_IN_PYTHON)
     with running(options) as runner:
         tuning = analysis.tune(Arena(rules, fields, seed, runner, budget), bot, knobs)
     return TuneResult(tuning, typed=isinstance(spec, str | Path))

@@ -6,11 +6,12 @@ from pathlib import Path
 from bluffsim.analyses.want.search import Search
 from bluffsim.api.arguments import game_count, pace_seconds, player_counts, seed_or_drawn, tolerance_share
 from bluffsim.api.options import Judging, LineUp, Playing, Saving, Settings, Variant
-from bluffsim.api.running import running
+from bluffsim.api.running import plays_in_python, running
 from bluffsim.reports import saved
 from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.want.edition import Edition, edition_path
 from bluffsim.reports.want.result import SearchResult
+from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.files import write_file
 from bluffsim.sim.guard import check_outputs, guarded
@@ -19,7 +20,7 @@ from bluffsim.sim.rules.variants import recipe, settings_given
 from bluffsim.sim.text import quoted
 from bluffsim.sim.typed import keyed
 
-GAMES, GAMES_UNCOMPILED = 200_000, 1000
+GAMES, GAMES_IN_PYTHON = 200_000, 1000
 
 
 class Options(Judging, Playing, Saving): ...
@@ -55,7 +56,7 @@ def find_rules(
             fixed,
             player_counts(sizes[0]) if sizes else [],
             strategy,
-            games=game_count(games, GAMES if options["compile"] else GAMES_UNCOMPILED),
+            games=game_count(games, GAMES),
             seed=seed_or_drawn(options["seed"]),
             tolerance=tolerance_share(options["tolerance"]),
             pace=pace_seconds(options["pace"]),
@@ -64,6 +65,9 @@ def find_rules(
         )
         edition = Edition.of(search, path) if path else None
         check_outputs()
+        tables = (Table(trial.ruleset, trial.bots) for trial in search.trials)
+        if plays_in_python(tables, search.seed, options) and games is None:
+            search.games = GAMES_IN_PYTHON
         try:
             with running(options) as runner:
                 search.play(runner)

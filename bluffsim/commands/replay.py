@@ -24,7 +24,7 @@ from bluffsim.commands.output import Output
     "compile",
     is_flag=True,
     callback=lambda ctx, param, given: not given,
-    help="Run your own strategies and rules as plain Python: for a run that was made so, or for a debugger.",
+    help="Run your own strategies and rules as plain Python, for a debugger.",
 )
 @options.format_
 @options.out

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from bluffsim.sim.engine.runner import Progress
 from bluffsim.sim.streams import say
-from bluffsim.sim.text import printable
+from bluffsim.sim.text import counted, printable
 
 if TYPE_CHECKING:
     import rich.progress
@@ -26,6 +26,8 @@ class Bar(Progress):
         self._bar: rich.progress.Progress | None = None
         self._wanted = _watched()
         self._stage = "Playing"
+        self._slow_since: float | None = None
+        self._done_before, self._has_estimated = 0.0, False
 
     def __enter__(self) -> Self:
         return self
@@ -39,9 +41,14 @@ class Bar(Progress):
             self._said.add(name)
             say(f"Compiling {printable(name)} (kept for next time)...")
 
+    def is_slow(self) -> None:
+        if self._slow_since is None:
+            self._slow_since, self._done_before = time.monotonic(), self._done
+
     def begin(self, stage: str) -> None:
         self.__exit__()
         self._stage, self._total, self._done, self._bar = stage, 0, 0, None
+        self._slow_since = None
 
     def expect(self, games: float) -> None:
         self._total += games
@@ -49,10 +56,28 @@ class Bar(Progress):
     def advance(self, games: float) -> None:
         self._done += games
         self._started = self._started or time.monotonic()
+        self._estimate()
         if self._wanted and not self._bar and time.monotonic() - self._started > _PATIENCE:
             self._bar = _start_bar(self._stage)
         if self._bar:
             self._bar.update(self._bar.task_ids[0], total=max(self._total, self._done), completed=self._done)
+
+    def _estimate(self) -> None:
+        """Say once how long plain Python will take. A log or a pipe has no bar to show that."""
+        played = self._done - self._done_before
+        if self._slow_since is None or self._has_estimated or played <= 0 or self._done >= self._total:
+            return
+        if (seconds := time.monotonic() - self._slow_since) > _PATIENCE:
+            self._has_estimated = True
+            whole = seconds * (1 + (self._total - self._done) / played)
+            say(f"As plain Python, this will take about {duration(whole)}.")
+
+
+def duration(seconds: float) -> str:
+    """Word a time roughly, in the largest unit that it fills twice."""
+    units = {"day": 86_400, "hour": 3600, "minute": 60}
+    unit, size = next((each for each in units.items() if seconds >= 2 * each[1]), ("second", 1))
+    return counted(max(round(seconds / size), 1), unit)
 
 
 def _start_bar(stage: str) -> "rich.progress.Progress":

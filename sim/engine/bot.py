@@ -7,8 +7,8 @@ from typing import Any
 
 from bluffsim.sim import typed
 from bluffsim.sim.engine.block import MEMORY
-from bluffsim.sim.engine.conduct import Conduct
 from bluffsim.sim.engine.outside import Outside
+from bluffsim.sim.engine.user_code import UserCode
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.roles import STRATEGY, Role
@@ -26,10 +26,10 @@ class Way:
     program: Program
     parameters: tuple[Parameter, ...]
     owner: str  # the strategy that wrote it: the bot itself, or a base
-    compiled: bool = True
+    may_compile: bool = True
     built_in: bool = False
     refit: Refit | None = field(default=None, compare=False, repr=False)  # None if it suits any rules of its game
-    conduct: Conduct | None = field(default=None, compare=False, repr=False)  # if a user wrote it
+    user: UserCode | None = field(default=None, compare=False, repr=False)  # if a user wrote it
     net: Any = field(default=None, compare=False, repr=False)  # of a learned player: see mind.py. It is always compiled
     role: Role = STRATEGY
     memory_size: int = MEMORY
@@ -38,17 +38,20 @@ class Way:
     outside: Outside | None = None  # a policy in Python, which chooses in place of the `net`
 
     @property
+    def compiled(self) -> bool:
+        return self.may_compile and not (self.user and self.user.problems)
+
+    @property
     def in_python(self) -> bool:
         return not self.compiled or self.outside is not None
 
-    def __call__(self, *given: Any) -> Any:
-        if self.conduct and self.conduct.is_due():
-            return self.conduct.watch(self.program, self.role, lambda: self.unwatched(*given))
-        return self.unwatched(*given)
-
     @cached_property
-    def unwatched(self) -> Callable[..., Any]:
+    def function(self) -> Callable[..., Any]:
+        """The plain function, with the values of its parameters."""
         return partial(self.program.function, **{parameter.name: parameter.value for parameter in self.parameters})
+
+    def own_uncompiled(self, but: UserCode | None = None) -> "Way":
+        return replace(self, may_compile=False) if self.user and self.user is not but else self
 
     @property
     def author(self) -> str:
@@ -57,9 +60,7 @@ class Way:
 
     @property
     def warnings(self) -> list[str]:
-        """Of what it has been found to do so far."""
-        notes = self.conduct.notes(self.compiled) if self.conduct else []
-        return [f"{self.author} {note}" for note in (*notes, self.caveat) if note]
+        return [f"{self.author} {self.caveat}"] if self.caveat else []
 
 
 @dataclass(frozen=True)
@@ -161,18 +162,19 @@ class Bot:
                 other, values = others[old.refit], {each.name: each.value for each in old.parameters}
                 new = other.ways[decision]
                 kept = tuple(replace(each, value=values.get(each.name, each.value)) for each in new.parameters)
-                ways[decision] = replace(new, parameters=kept, compiled=old.compiled, refit=old.refit)
+                ways[decision] = replace(new, parameters=kept, may_compile=old.may_compile, refit=old.refit)
                 if old.owner == self.name:  # it is no mere base
                     bot = replace(other, label=self.label, barred=self.barred, person=self.person, typed=self.typed)
         return replace(bot, ways=ways) if others else self
 
     def uncompiled(self) -> "Bot":
         """The same bot, run as plain Python."""
-        return replace(self, ways={name: replace(way, compiled=way.net is not None) for name, way in self.ways.items()})
+        ways = {name: replace(way, may_compile=way.net is not None) for name, way in self.ways.items()}
+        return replace(self, ways=ways)
 
-    def own_uncompiled(self) -> "Bot":
-        """As with --no-compile: what is built in stays compiled."""
-        return replace(self, ways={name: replace(way, compiled=way.built_in) for name, way in self.ways.items()})
+    def own_uncompiled(self, but: UserCode | None = None) -> "Bot":
+        """The same bot with what its user wrote as plain Python, as under --no-compile."""
+        return replace(self, ways={name: way.own_uncompiled(but) for name, way in self.ways.items()})
 
     def barred_from(self, handicap: str) -> "Bot":
         return replace(self, label=f"{self.label} (no {handicap})", barred=self.barred | {handicap})

@@ -12,7 +12,7 @@ from bluffsim.sim.engine.bot import Way
 from bluffsim.sim.engine.house import Step
 from bluffsim.sim.engine.interface import Decision, Engine
 from bluffsim.sim.engine.record import LANES
-from bluffsim.sim.jit import cache, calls, known
+from bluffsim.sim.jit import cache, calls
 from bluffsim.sim.jit.bits import either
 from bluffsim.sim.jit.compile_errors import CompileError, check_returns, compiled_or_refused
 from bluffsim.sim.jit.compiler import Entry, array_at, entry, record_at, scratch, scratch_record
@@ -77,21 +77,34 @@ def key_of(game: Game, index: int | str, way: Way) -> str:
 
 
 def decider(game: Game, index: int, way: Way, on_compile: Callable[[], None] | None = None) -> Entry:
-    """The compiled loop for one decision. Its `notes` say what is not known to agree with Python, and where."""
-    if way.is_method:
-        raise CompileError(
-            f"{way.author} is a class, and a class plays as plain Python. Add --no-compile (compile=False). "
-            "For speed, write functions that keep what changes in view.memory."
-        )
+    """Return the compiled loop for one decision, or raise `CompileError`."""
     key = key_of(game, index, way)
-    return entry(key, lambda: noted(way, lambda: _build(Engine.of(game), index, way, key)), on_compile, unswitch=True)
+    return loop_or_refusal(key, way, lambda: _build(Engine.of(game), index, way, key), on_compile, unswitch=True)
 
 
-def noted(way: Way, build: Callable[[], Callable[[int], int]]) -> Callable[[int], int]:
-    with known.noting() as notes:
-        loop = build()
-    vars(loop)["notes"] = [(what, way.program.place_of(file, line)) for what, file, line in notes]
-    return loop
+def loop_or_refusal(
+    key: str,
+    way: Way,
+    build: Callable[[], Callable[[int], int]],
+    on_compile: Callable[[], None] | None,
+    unswitch: bool = False,
+) -> Entry:
+    """As `entry`, but a refusal is cached too, since it can take seconds to reach."""
+
+    def refusal_key() -> str:
+        return cache.digest(key, way.program.lines)
+
+    def before_compiling() -> None:
+        if problems := cache.load(refusal_key()):
+            raise CompileError(way.author, problems)
+        if on_compile:
+            on_compile()
+
+    try:
+        return entry(key, build, before_compiling, unswitch=unswitch)
+    except CompileError as error:
+        cache.save(refusal_key(), error.problems)
+        raise
 
 
 def _build(engine: Engine, index: int, way: Way, key: str) -> Callable[[int], int]:
@@ -150,5 +163,5 @@ def _field_type(engine: Engine, name: str, hint: Any) -> Any:
 def compiled_way(way: Way, first: type, arguments: tuple[Any, ...], key: str, task: Decision | Step) -> Any:
     """`first` is the class of its first argument."""
     compiled = compiled_or_refused(way.program, key, arguments, way.author, first, way.role)
-    check_returns(compiled, task.returns, f"{way.author} failed: {task.name}() must return {task.expected}")
+    check_returns(compiled, task.returns, way.author, f"{task.name}() must return {task.expected}")
     return compiled

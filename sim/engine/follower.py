@@ -8,7 +8,7 @@ import numpy as np
 from bluffsim.sim.engine import chance
 from bluffsim.sim.engine.block import RULE_STEPS, Block
 from bluffsim.sim.engine.bot import Way
-from bluffsim.sim.engine.decider import CASTS, compiled_way, key_of, noted
+from bluffsim.sim.engine.decider import CASTS, compiled_way, key_of, loop_or_refusal
 from bluffsim.sim.engine.house import House
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.jit import cache, calls
@@ -45,9 +45,9 @@ def enforcer(game: Game, on_compile: Callable[[], None] | None = None) -> Entry:
 
 
 def follower(game: Game, name: str, way: Way, on_compile: Callable[[], None] | None = None) -> Entry:
-    """Its `notes` are as a decider's."""
+    """Return the compiled loop for one step, or raise `CompileError`."""
     key = key_of(game, name, way)
-    return entry(key, lambda: noted(way, lambda: _build(game, name, way, key)), on_compile)
+    return loop_or_refusal(key, way, lambda: _build(game, name, way, key), on_compile)
 
 
 def _build(game: Game, name: str, way: Way, key: str) -> Callable[[int], int]:

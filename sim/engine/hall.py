@@ -16,8 +16,10 @@ from bluffsim.sim.engine.bookmark import places_of, words_of
 from bluffsim.sim.engine.house import RAISED
 from bluffsim.sim.engine.log import Cover
 from bluffsim.sim.engine.mind import words_at
+from bluffsim.sim.engine.modes import BatchMode
 from bluffsim.sim.engine.outside import Batch, Ints, Outside
 from bluffsim.sim.engine.panel import bytes_at, panel_at
+from bluffsim.sim.engine.python_seats import PythonSeats
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.record import CACHE_LINE, Numbers, Record, stored
 from bluffsim.sim.engine.sitting import Sitting, driver
@@ -177,7 +179,10 @@ class Hall:
         unread: tuple[int, ...],
     ) -> None:
         """The agents' seats hold a policy, which is never asked. An `Encoding` says what the last two are."""
-        self._sittings, self._agents = [table.sit(0, range(1)) for table in tables], np.array(agents)
+        self._sittings, self._agents = (
+            [table.start(0, range(1), BatchMode(lanes=1)) for table in tables],
+            np.array(agents),
+        )
         first, floor = self._sittings[0], Floor()
         self._floor, self.batch = floor, Batch(first.batch.form, games)
         self._play_all = entry(cache.digest(cache.sources(), "hall"), lambda: play_all).call
@@ -205,6 +210,7 @@ class Hall:
         self._room("parked", floor.words)
         self._room("parked_for_others", floor.words)
         self._make_room(first)
+        self._python = PythonSeats(self._sittings, self.batch, self._memories.view(np.float64))
 
     def _room(self, name: str, *shape: int) -> NDArray[np.int64]:
         self._held.append(array := np.zeros((self._floor.games, *shape), np.int64))
@@ -235,6 +241,7 @@ class Hall:
         """Play on in some games, and start others at their `deals`, until each is over or waits for its agent."""
         self._errands[:] = REST
         self._errands[on], self._errands[dealt] = PLAY_ON, DEAL
+        self._python.forget(dealt)
         self._seating[dealt] = self.deals[dealt] % len(self._agents)
         while not (stopped := self._play_all(self._floor.address)):
             for policy, sits in self._policies.items():
@@ -254,7 +261,9 @@ class Hall:
         deal = int(self.deals[game])
         sitting = self._sittings[self._seating[game]]
         t, sitting.seed, sitting.deals = sitting.block, int(self.seeds[game]), range(deal, deal + 1)
-        if sitting.referee and t.objection == RAISED:
+        if self._python.error:
+            raise self._python.error
+        if sitting.referee and t.objection == RAISED and sitting.referee.way.compiled:
             raise RuleError(
                 f"{sitting.referee.way.author} failed: it raised an exception in game {deal + 1} of seed "
                 f"{sitting.seed}. `bluffsim run` with the same rules is likely to meet it too, and will say where."
@@ -264,4 +273,4 @@ class Hall:
         sitting.memories.flat = self._memories[game].view(np.float64)
         question = Question(sitting, t.who[0])
         question.answer(question.ask_python())
-        raise question.failure("raised an exception or made an illegal move when compiled, though not as plain Python")
+        raise question.failure("met a limit of compiled code, such as 64 bits. Give compile=False")

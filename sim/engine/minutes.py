@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from bluffsim.sim.engine import lanes, scribe
 from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.modes import LogMode
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.record import Record
+from bluffsim.sim.engine.rows import Rows
 from bluffsim.sim.engine.rule_counters import Counters
-from bluffsim.sim.engine.sitting import Rows, Sitting, driver
+from bluffsim.sim.engine.sitting import CompiledCodeFailed, driver
 from bluffsim.sim.engine.spelling import Spelling, is_sequence, item_of
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.jit import cache
@@ -123,8 +125,13 @@ class Minutes:
 
     def take(self, table: Table, seed: int, deals: range, on_compile: Callable[[], None]) -> tuple[Words, Rows]:
         """Each game's rows are in order, but games are played side by side if all is compiled."""
-        game = table.ruleset.game
-        sitting = Sitting(table.ruleset, table.bots, seed, deals, heard=table.ways, side_by_side=True)
+        try:
+            return self._take(table, seed, deals, on_compile)
+        except CompiledCodeFailed:
+            return self._take(table.own_uncompiled(), seed, deals, on_compile)
+
+    def _take(self, table: Table, seed: int, deals: range, on_compile: Callable[[], None]) -> tuple[Words, Rows]:
+        game, sitting = table.ruleset.game, table.start(seed, deals, LogMode())
         t, job, sheet = sitting.block, scribe.Dictation(), Sheet()
         job.block, sheet.dictation, sheet.scribe = t.address, job.address, scribe.view_scribe(game, on_compile).address
         sheet.row_words, sheet.view_words = self._row_words, self.answer.start

@@ -2,7 +2,7 @@
 
 import threading
 import traceback
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import fields
 from typing import Any, Protocol
 
@@ -12,6 +12,7 @@ from bluffsim.sim.engine.block import Block
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.interface import Decision, Engine
 from bluffsim.sim.engine.outside import Asker
+from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.spelling import is_sequence
 from bluffsim.sim.engine.viewer import Viewer
 from bluffsim.sim.errors import StrategyError
@@ -31,12 +32,10 @@ class Seated(Protocol):
     seed: int
     deals: range
     deciders: dict[tuple[int, int], Entry | Asker]  # by seat and decision
-    stood_in_for: set[str]  # the strategies whose compiled code failed where plain Python did not
+    python: PythonCalls
 
     @property
     def viewer(self) -> Viewer: ...
-
-    def in_python(self, seat: int, way: Way) -> Callable[[Any], Any]: ...
 
 
 def what_was_raised(error: BaseException, program: Program) -> tuple[str, str]:
@@ -84,12 +83,8 @@ class Question:
 
     def ask_bot(self) -> Any:
         """The answer that it gives in a run. Where compiled code fails, Python says why, or else stands in."""
-        if not self.way.compiled:
-            return self.ask_python()
-        if (answer := self.ask_compiled()) is None:
-            answer = self.ask_python()
-            self._sitting.stood_in_for.add(self.way.owner)
-        return answer
+        answer = self.ask_compiled() if self.way.compiled else None
+        return self.ask_python() if answer is None else answer
 
     def ask_compiled(self) -> Any:
         """None if it raises or breaks the rules, and then nothing has changed. The block must have one lane."""
@@ -112,7 +107,7 @@ class Question:
 
     def ask_python(self) -> Any:
         try:
-            return self._sitting.in_python(self.seat, self.way)(self.view)
+            return self._sitting.python.function(f"seat {self.seat}", self.way)(self.view)
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
 

@@ -12,6 +12,7 @@ from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.follower import dice_for, enforcer, follower
 from bluffsim.sim.engine.house import RAISED, House, Step
+from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.question import what_was_raised
 from bluffsim.sim.engine.rule_table import Refusal
 from bluffsim.sim.errors import RuleError
@@ -25,9 +26,10 @@ _TOO_LARGE = 2**63
 
 
 class Referee:
-    def __init__(self, ruleset: Ruleset, t: Block) -> None:
+    def __init__(self, ruleset: Ruleset, t: Block, python: PythonCalls) -> None:
         self._first_to_play = ruleset.first_to_play
         self._t, self._house, self._rules = t, House.of(ruleset.game), ruleset.rules.house_rules
+        self._python = python
         self._callback = ENTRY_TYPE(self._follow)
         self._error: BaseException | None = None
         self._answer: Any = None
@@ -81,7 +83,7 @@ class Referee:
         usual: Callable[..., Any] | None = sys.getprofile()
         sys.setprofile(usual or hear)
         try:
-            return way(*given)
+            return self._python.function(f"rule {self._t.rule_file}", way)(*given)
         finally:
             sys.setprofile(usual)
 
@@ -93,8 +95,6 @@ class Referee:
         if t.objection != RAISED:
             what = self._house.reasons[t.objection - 1]
             what = what if way.compiled or self._step.acts else f"returned {self._answer!r}, which {what}"
-        elif way.compiled:
-            what = "raised an exception when compiled, though not as plain Python. A whole number must fit in 64 bits"
         elif not isinstance(error, Exception | SystemExit):  # with none, Ctrl-C came before it could be caught
             return error or KeyboardInterrupt()
         else:

@@ -20,7 +20,7 @@ def relay(sitting: Seated, drive: int) -> int:
     asks: dict[int, tuple[Any, ...]] = {
         seat * DECISIONS + index: (
             seat,
-            sitting.in_python(seat, bot.ways[decision.name]),
+            sitting.python.function(f"seat {seat}", bot.ways[decision.name]),
             decision.returns,
             decision.words,
         )

@@ -10,8 +10,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any, Protocol, Self, TypeVar
 
-from bluffsim.sim.engine.conduct import Conduct
-from bluffsim.sim.engine.errands import compile_ahead
+from bluffsim.sim.engine.preparation import prepare
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.engine.sitting import abandon
 from bluffsim.sim.engine.table import Table
@@ -43,6 +42,9 @@ class Progress:
     def compiling(self, name: str) -> None:
         pass
 
+    def is_slow(self) -> None:
+        """Some of what follows plays as plain Python."""
+
     def begin(self, stage: str) -> None:
         """What follows is counted afresh, under this name."""
 
@@ -73,17 +75,7 @@ def timed(job: Job, units: range) -> tuple[Tally, float]:
     start, tally, most = time.perf_counter(), Tally(), max(_LARGEST_CHUNK // job.games_per_unit, 1)
     for first in range(0, len(units), most):
         tally += job(units[first : first + most])
-    tally.notes = [conduct.notes(compiled=False) for conduct in _watched(job)]  # a worker's must travel back
     return tally, time.perf_counter() - start
-
-
-def _watched(job: Job) -> list[Conduct]:
-    """Of the users' functions that run as plain Python."""
-    bots = {id(bot): bot for table in job.tables for bot in table.bots if bot}
-    rulesets = {id(table.ruleset): table.ruleset for table in job.tables}
-    ways = [way for bot in bots.values() for way in bot.ways.values()]
-    ways += [way for ruleset in rulesets.values() for way in ruleset.ways]
-    return [way.conduct for way in ways if way.conduct and not way.compiled]
 
 
 def cores() -> int:
@@ -127,7 +119,10 @@ class Threads:
 class Runner:
     """Use it in a `with`, so that leaving early, as on Ctrl-C, stops the games under way."""
 
-    def __init__(self, pool: Pool | None = None, progress: Progress | None = None) -> None:
+    def __init__(
+        self, pool: Pool | None = None, progress: Progress | None = None, require_compile: bool = False
+    ) -> None:
+        self._require_compile = require_compile
         self.pool: Pool = pool or Threads()
         self.progress = progress or Progress()
         self._safe_games = 1  # for a job's first chunk: a game may take microseconds or minutes
@@ -139,8 +134,10 @@ class Runner:
     def __exit__(self, *exception: object) -> None:
         self.pool.close()
 
-    def compile(self, tables: Iterable[Table]) -> None:
-        _result(_aside(compile_all, tables, self.progress.compiling, self.pool.size))  # LLVM would keep Ctrl-C waiting
+    def compile(self, tables: Iterable[Table], seed: int = 0) -> None:
+        """Prepare some tables, in another thread, because LLVM would keep Ctrl-C waiting."""
+        options: Any = {"seed": seed, "cores": min(self.pool.size, cores()), "require_compile": self._require_compile}
+        _result(_aside(partial(prepare, tables, self.progress.compiling, **options)))
 
     def add_up(self, job: Job, units: range) -> Tally:
         return self.add_up_each([(job, units)])[0]
@@ -160,6 +157,8 @@ class Runner:
         tables = [table for job, _ in work for table in job.tables]
         self.compile(tables)
         in_python = any(table.in_python for table in tables)
+        if in_python:
+            self.progress.is_slow()
         # Python strategies run on this thread, where a debugger and Ctrl-C reach them, and the GIL allows no more.
         here = in_python and isinstance(self.pool, Threads)
         submit = _here if here else self.pool.submit
@@ -174,8 +173,6 @@ class Runner:
                 return
             index, units, future = pending.popleft()
             (tally, seconds), job = _result(future), work[index][0]
-            for conduct, notes in zip(_watched(job) if in_python else (), tally.notes, strict=False):
-                conduct.note(*notes)
             games = len(units) * job.games_per_unit
             size = self._next_chunk(job, games, seconds, bool(tally.rows), in_python)
             sizes[id(job)] = max(size // job.games_per_unit, 1)
@@ -222,14 +219,6 @@ class Runner:
 def _worthwhile(job: Job) -> int:
     """Enough games to fill the lanes of each table."""
     return max(_FIRST_CHUNK, LANES * len(job.tables))
-
-
-def compile_all(tables: Iterable[Table], on_compile: Callable[[str], None], workers: int = 1) -> None:
-    """Before any thread starts, so that what cannot be compiled is said once. Other seatings need nothing new."""
-    distinct = {(id(table.ruleset), frozenset(map(id, table.bots))): table for table in tables}.values()
-    compile_ahead(distinct, min(workers, cores()), on_compile)
-    for table in distinct:
-        table.compile(on_compile)
 
 
 def _here(job: Job, units: range) -> "Future[tuple[Tally, float]]":

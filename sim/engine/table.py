@@ -1,24 +1,58 @@
 """A table: some rules, and a bot in each seat."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from bluffsim.sim.engine.agreement import examine, examine_rules
 from bluffsim.sim.engine.bot import Bot, Way
 from bluffsim.sim.engine.decider import decider
 from bluffsim.sim.engine.follower import enforcer, follower
+from bluffsim.sim.engine.isolation import SharedDataChanged
+from bluffsim.sim.engine.modes import BatchMode, Mode
+from bluffsim.sim.engine.rows import Column, Rows
 from bluffsim.sim.engine.scribe import view_scribe
-from bluffsim.sim.engine.sitting import Column, Rows, Sitting, advancer, dealer, decisions_of, driver
-from bluffsim.sim.jit.compile_errors import CompileError, WrongReturn, compile_all
+from bluffsim.sim.engine.sitting import CompiledCodeFailed, Sitting, advancer, dealer, decisions_of, driver
+from bluffsim.sim.engine.user_code import UserCode
+from bluffsim.sim.jit.compile_errors import CompileError
 from bluffsim.sim.rules.variants import Ruleset
 
 
 @dataclass(frozen=True)
 class Table:
+    """Analyses need only `play`. Whatever follows a game decision by decision uses `start`."""
+
     ruleset: Ruleset
-    bots: Sequence[Bot | None]  # None: the caller of `steps` answers for that seat
+    bots: Sequence[Bot | None]  # None: the caller of `Sitting.steps` answers for that seat
+
+    def play(self, seed: int, deals: range, half_times: Column | None = None, *, pooled: bool = False) -> Rows:
+        """Play these deals to their ends, and return a row for each. `BatchMode` explains the options.
+
+        A game in which a user's compiled code fails is played as plain Python, which either can go on or says why not.
+        """
+        played: list[Rows] = []
+        waiting = [(self, range(len(deals)))]
+        while waiting:
+            table, places = waiting.pop()
+            part = slice(places.start, places.stop)
+            mode = BatchMode(half_times=None if half_times is None else half_times[part], pooled=pooled)
+            try:
+                played.append(table.start(seed, deals[part], mode).finish())
+            except SharedDataChanged:
+                waiting.append((table, places))
+            except CompiledCodeFailed as failure:
+                at = deals[part].index(failure.deal)
+                pieces = (table, places[at + 1 :]), (table.own_uncompiled(), places[at : at + 1]), (table, places[:at])
+                waiting += [piece for piece in pieces if piece[1]]
+        return Rows.joined(played)
+
+    def drama(self, seed: int, deals: range) -> Rows:
+        """Play them twice: the first time says when half time is, and the second follows the lead and the waits."""
+        return self.play(seed, deals, half_times=self.play(seed, deals).turns // 2)
+
+    def start(self, seed: int, deals: range, mode: Mode = BatchMode()) -> Sitting:  # noqa: B008  (it is frozen)
+        """Deal these games, for the caller to play on."""
+        self._compile_loops(lambda name: None, [way for way in (*self.ways, *self.ruleset.ways) if way.user])
+        return Sitting(self.ruleset, self.bots, seed, deals, mode)
 
     @property
     def ways(self) -> list[Way]:
@@ -27,71 +61,55 @@ class Table:
         return [bot.ways[name] for bot in self.bots if bot for name in names]
 
     @property
-    def warnings(self) -> list[str]:
-        """Of what the users' strategies and rules have been found to do so far."""
-        return list(dict.fromkeys(line for way in (*self.ways, *self.ruleset.ways) for line in way.warnings))
+    def users(self) -> list[UserCode]:
+        """The strategies and rules here that users wrote."""
+        return list(dict.fromkeys(way.user for way in (*self.ways, *self.ruleset.ways) if way.user))
 
     @property
-    def needs_scribe(self) -> bool:
-        """Whether Python will be shown views, if only to check that a user's code plays the same when compiled."""
-        return not all(self.bots) or not all(way.compiled and way.built_in for way in self.ways)
-
-    def compile(self, on_compile: Callable[[str], None] | None = None) -> None:
-        """Get all machine code ready. `on_compile` hears the name of whatever is not in the cache."""
-        with suppress(WrongReturn):  # the games will raise it, and can say where it happens
-            self._compile(on_compile or (lambda name: None))
-
-    def _compile(self, tell: Callable[[str], None]) -> None:
-        game = self.ruleset.game
-        advancer(game, lambda: tell(game.title))
-        dealer(game, lambda: tell(game.title))
-        driver(lambda: tell(game.title))
-        if self.needs_scribe:
-            view_scribe(game, lambda: tell(game.title))
-        loops: dict[object, Callable[[], object]] = {}
-        for rule in self.ruleset.rules.house_rules:
-            enforcer(game, lambda: tell(game.title))
-            for name, step in rule.ways.items():
-                if step.compiled:
-                    loops[name, step.program] = partial(follower, game, name, step, partial(tell, step.owner))
-        for bot in self.bots:
-            for index, name in decisions_of(self.ruleset):
-                if bot and (way := bot.ways[name]).compiled:
-                    loops[name, way.program] = partial(decider, game, index, way, partial(tell, way.owner))
-        compile_all(loops.values())
-        examine(self.ruleset, self.bots)
-        examine_rules(self.ruleset, self.bots)
-
-    def playable(self, on_compile: Callable[[str], None] = lambda name: None) -> "Table":
-        """Compiled; or, if a strategy or a rule cannot be, as a run would have had to play it: with --no-compile."""
-        try:
-            self._compile(on_compile)
-        except (CompileError, WrongReturn):
-            plain = self.own_uncompiled()
-            plain.compile(on_compile)
-            return plain
-        return self
-
-    def own_uncompiled(self) -> "Table":
-        return Table(self.ruleset.uncompiled(), [bot and bot.own_uncompiled() for bot in self.bots])
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(line for way in self.ways for line in way.warnings))
 
     @property
     def in_python(self) -> bool:
         """Whether some rule, or some decision that can come up, is not compiled."""
         return not all(self.bots) or any(way.in_python for way in (*self.ways, *self.ruleset.ways))
 
-    def sit(self, seed: int, deals: range, *, half_times: Column | None = None, narrated: bool = False) -> Sitting:
-        """Start these deals, to be played a step at a time."""
-        return Sitting(self.ruleset, self.bots, seed, deals, half_times, narrated)
+    def own_uncompiled(self, but: UserCode | None = None) -> "Table":
+        """The same table with what users wrote as plain Python, except for one strategy or rule if it is given."""
+        bots = {id(bot): bot and bot.own_uncompiled(but) for bot in self.bots}
+        return Table(self.ruleset.uncompiled(but), [bots[id(bot)] for bot in self.bots])
 
-    def hear(self, seed: int, deal: int, *, narrated: bool = False) -> Sitting:
-        """Start one deal, in which every decision is a `Question`, even for a compiled strategy."""
-        return Sitting(self.ruleset, self.bots, seed, range(deal, deal + 1), narrated=narrated, heard=self.ways)
+    @property
+    def needs_scribe(self) -> bool:
+        """Whether Python will be shown views, if only to check that a user's code plays the same when compiled."""
+        return not all(self.bots) or not all(way.compiled and way.built_in for way in self.ways)
 
-    def play(self, seed: int, deals: range, half_times: Column | None = None, *, pooled: bool = False) -> Rows:
-        """Play these deals to their ends. If nobody will ask whose a count was, it is quicker to have them `pooled`."""
-        return Sitting(self.ruleset, self.bots, seed, deals, half_times, pooled=pooled).finish()
+    def compile(self, on_compile: Callable[[str], None] = lambda name: None) -> None:
+        """Get all machine code ready. A user's code that cannot be compiled falls back to plain Python."""
+        game, tell = self.ruleset.game, partial(on_compile, self.ruleset.game.title)
+        advancer(game, tell)
+        dealer(game, tell)
+        driver(tell)
+        if self.needs_scribe:
+            view_scribe(game, tell)
+        if self.ruleset.rules.house_rules:
+            enforcer(game, tell)
+        self._compile_loops(on_compile, [*self.ways, *self.ruleset.ways])
 
-    def drama(self, seed: int, deals: range) -> Rows:
-        """Play them twice: the first time says when half time is, and the second follows the lead and the waits."""
-        return self.play(seed, deals, half_times=self.play(seed, deals).turns // 2)
+    def _compile_loops(self, on_compile: Callable[[str], None], ways: Sequence[Way]) -> None:
+        """Every function of a strategy is tried before it falls back, so that all its problems can be listed."""
+        if not (wanted := {id(way) for way in ways if way.compiled}):
+            return
+        game, house_rules = self.ruleset.game, self.ruleset.rules.house_rules
+        loops = [(partial(follower, game, name), way) for rule in house_rules for name, way in rule.ways.items()]
+        for index, name in decisions_of(self.ruleset):
+            loops += [(partial(decider, game, index), bot.ways[name]) for bot in self.bots if bot]
+        for compile_loop, way in {id(way): (loop, way) for loop, way in loops if id(way) in wanted}.values():
+            try:
+                compile_loop(way, partial(on_compile, way.owner))
+            except CompileError as error:
+                if not way.user:
+                    raise
+                way.user.fall_back(error.problems)
+            if way.user:
+                way.user.has_compiled = not way.user.problems

@@ -19,7 +19,6 @@ class Tally:
     sums: dict[str, list[int]] = field(default_factory=dict)
     histograms: dict[str, Counter[int]] = field(default_factory=dict)
     rows: list[Any] = field(default_factory=list)  # pieces of a table, in order, if a job was asked to keep them
-    notes: list[list[str]] = field(default_factory=list, compare=False)  # of one chunk: see `runner.timed`
 
     def __iadd__(self, other: "Tally") -> Self:
         for name, numbers in other.sums.items():

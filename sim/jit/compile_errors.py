@@ -3,17 +3,19 @@
 import dis
 import linecache
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, get_type_hints
 
 from numba import types
 from numba.core import ir
 
-from bluffsim.sim.errors import InputError, StrategyError
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.jit import known
 from bluffsim.sim.jit.calls import compiled_for
 from bluffsim.sim.jit.everyday.calls import PRINTS
 from bluffsim.sim.jit.everyday.closures import NOT_CALLED
-from bluffsim.sim.jit.everyday.functions import Problem
+from bluffsim.sim.jit.everyday.functions import Problem as Problem
 from bluffsim.sim.jit.everyday.stand_ins import ALREADY_REFUSED
 from bluffsim.sim.jit.everyday.statements import CHANGES_A_GLOBAL, IMPORTS
 from bluffsim.sim.jit.program import Program
@@ -94,27 +96,46 @@ _TYPE_NAMES = {
 
 
 class CompileError(InputError):
-    """A user's functions that numba cannot compile."""
+    """A user's code that cannot be compiled, or is not known to give Python's answers when it is."""
 
-    def __init__(self, message: str, found: Mapping[str, Sequence[Problem]] | None = None) -> None:
-        super().__init__(message)
-        self.found = found or {}  # by author, as in "The strategy 'bot.py'"
+    def __init__(self, author: str, problems: Sequence[Problem]) -> None:
+        super().__init__(author, problems)
+        self.author, self.problems = author, sorted(dict.fromkeys(problems), key=lambda problem: problem[1:])
+
+    def __str__(self) -> str:
+        told = [f"{_sentence(cause)}\n{quoted_line(file, line)}" for cause, file, line in self.problems]
+        if len(told) == 1:
+            return f"{self.author} cannot be compiled. {told[0]}"
+        numbered = (f"{number}. {text}" for number, text in enumerate(told, start=1))
+        return "\n".join([f"{self.author} cannot be compiled, for {len(told)} reasons:", *numbered])
+
+    def in_one_line(self) -> str:
+        """Return the notice that the code plays as plain Python, with the first of the reasons."""
+        (cause, file, line), *others = self.problems
+        more = f" --require-compile lists {len(others)} more." if others else ""
+        where = f"{Path(file).name}, line {line}"
+        return f"{self.author} plays as plain Python, which is far slower, because of {where}. {_sentence(cause)}{more}"
 
 
-class WrongReturn(StrategyError):
-    """A user's function that can give the wrong type of answer."""
+def _sentence(cause: str) -> str:
+    is_word = re.match(r"[a-z]+,? ", cause) and not cause.startswith(("numpy", "numba", "print"))
+    return (cause[0].upper() + cause[1:] if is_word else cause) + ("" if cause[-1] in ".?" else ".")
 
 
 def compiled_or_refused(
     program: Program, tag: str, arguments: tuple[Any, ...], author: str, view: type, role: Role
 ) -> Any:
-    """Raises with every cause that can be found."""
+    """Compile a function if all that it uses is known to agree with Python. Otherwise raise, with every cause found."""
     for unrolls in (False, True):
         copies, texts = program.copies(tag, unrolls), []
         try:
             function = copies.of(program.function)
             if not copies.prints():  # it would do so for millions of games
-                return compiled_for(function, arguments)
+                with known.noting() as unknown:
+                    compiled = compiled_for(function, arguments)
+                if not unknown:
+                    return compiled
+                copies.problems += unknown
         except Exception as error:  # numba has no one class for all that it refuses
             texts = _COLOURS.sub("", str(error) or type(error).__name__).split(NEXT_ERROR.strip())
         if not any(re.search(_MIXED_ITEMS, text) for text in texts):
@@ -127,52 +148,12 @@ def compiled_or_refused(
         (_cause(text, view, role), *_place(program, text)) for text in (roots if roots or problems else texts[:1])
     ]
     lost = {function.__code__.co_filename for function in copies.lost}
-    found = {
-        author: [
-            (_MARKS.sub("", cause) + (_LOST if file in lost else ""), file, line) for cause, file, line in problems
-        ]
-    }
-    if len(texts) == 1 == len(problems) and re.search(_MIXED_RETURNS, texts[0]):
-        raise WrongReturn(_message(found))
-    raise CompileError(_message(found), found)
+    causes = [(_MARKS.sub("", cause) + (_LOST if file in lost else ""), file, line) for cause, file, line in problems]
+    raise CompileError(author, causes)
 
 
-def compile_all(compiles: Iterable[Callable[[], object]]) -> None:
-    """What any of them cannot compile is told in one error, after all have been tried."""
-    found: dict[str, list[Problem]] = {}
-    others: list[Exception] = []
-    for compile_one in compiles:
-        try:
-            compile_one()
-        except (CompileError, WrongReturn) as error:
-            for author, problems in (listed := getattr(error, "found", {})).items():
-                found.setdefault(author, []).extend(problems)
-            others += [] if listed else [error]
-    if found:
-        raise CompileError(_message(found), found)
-    if others:
-        raise min(others, key=lambda error: isinstance(error, WrongReturn))  # which a table leaves to its games
-
-
-def _message(found: Mapping[str, Sequence[Problem]]) -> str:
-    lines, places = [], set()
-    for author, problems in found.items():
-        problems = sorted(dict.fromkeys(problems), key=lambda problem: problem[1:])
-        told = [
-            f"{cause}{'' if cause[-1] in '.?' else '.'}\n{quoted_line(file, line)}" for cause, file, line in problems
-        ]
-        places |= {problem[1:] for problem in problems}
-        if len(told) == 1:
-            lines += [f"{author} cannot be compiled: {told[0]}"]
-        else:
-            lines += [f"{author} cannot be compiled, for {len(told)} reasons:"]
-            lines += [f"{number}. {text}" for number, text in enumerate(told, start=1)]
-    remedy = f"Change {'that line' if len(places) == 1 else 'those lines'}, or run it as plain Python"
-    return "\n".join([*lines, f"{remedy} with --no-compile (compile=False)."])
-
-
-def check_returns(compiled: Any, returns: type, demand: str) -> None:
-    """Every path counts, since numba would merge True with 1. A None is left to be found if it comes."""
+def check_returns(compiled: Any, returns: type, author: str, demand: str) -> None:
+    """Check every path, since numba would merge True with 1. A None is left to be found if it comes."""
     wanted = numba_type(returns)
     for kind, place in _returned(compiled.type_annotation):
         kind = types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
@@ -180,8 +161,8 @@ def check_returns(compiled: Any, returns: type, demand: str) -> None:
         if kind == wanted or (returns is int and kind in types.integer_domain):
             continue
         if kind != types.none or never_answers:
-            where = quoted_line(place.filename, place.line)
-            raise WrongReturn(f"{demand}, but it can return {_plainly(str(kind))}.\n{where}")
+            cause = f"{demand}, but it can return {_plainly(str(kind))}"
+            raise CompileError(author, [(cause, place.filename, place.line)])
 
 
 def _returned(typed: Any) -> Iterator[tuple[Any, Any]]:

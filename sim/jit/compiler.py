@@ -69,9 +69,8 @@ ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 class Entry:
     """Machine code that takes an address and returns a number. It runs without the GIL."""
 
-    def __init__(self, library: Any, symbol: str, notes: Any) -> None:
+    def __init__(self, library: Any, symbol: str) -> None:
         self._library = library
-        self.notes = notes  # those of the function that it was compiled from, if it had any
         self.address: int = library.get_pointer_to_function(symbol)
         self.call: Callable[[int], int] = ENTRY_TYPE(self.address)
 
@@ -118,19 +117,19 @@ def _unswitching() -> Iterator[None]:
 def _load(key: str) -> Entry | None:
     if (stored := cache.load(key)) is None:
         return None
-    code, symbol, notes = stored
+    code, symbol = stored
     context = cpu_target.target_context
     rtsys.initialize(context)
-    return Entry(context.codegen().unserialize_library(code), symbol, notes)
+    return Entry(context.codegen().unserialize_library(code), symbol)
 
 
 def _compile(key: str, function: Callable[[int], int]) -> Entry:
     function.__qualname__ = f"{function.__name__}_{key}"  # symbols are shared by the whole process
     compiled = cfunc(types.int64(types.voidptr), error_model="numpy", _nrt=False, pipeline_class=LaneLoops)(function)
-    library, notes = compiled._library, getattr(function, "notes", ())
+    library = compiled._library
     if stands_alone(library):
-        cache.save(key, (library.serialize_using_object_code(), compiled.native_name, notes))
-    return Entry(library, compiled.native_name, notes)
+        cache.save(key, (library.serialize_using_object_code(), compiled.native_name))
+    return Entry(library, compiled.native_name)
 
 
 def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:

@@ -3,13 +3,12 @@
 numba freezes globals when it compiles, so all of them make up the identity under which compiled code is kept.
 """
 
-import dis
 import inspect
 import secrets
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 from numba import njit
@@ -18,7 +17,7 @@ from bluffsim.sim.jit.cache import digest
 from bluffsim.sim.jit.copies import Copies
 from bluffsim.sim.jit.everyday.source import definition
 from bluffsim.sim.jit.origins import is_bluffsims
-from bluffsim.sim.jit.reach import Frozen, Reach, fingerprint, nested, reached, undecorated
+from bluffsim.sim.jit.reach import Frozen, Reach, fingerprint, undecorated
 
 Place = tuple[str, int]  # a file and a line
 
@@ -47,39 +46,18 @@ class Program:
         lost = [not (is_bluffsims(helper) or definition(helper.__code__)) for helper in self.frozen.helpers]
         return secrets.token_hex(12) if self.frozen.hidden else digest(self.frozen.key, lost)
 
-    @cached_property
-    def places(self) -> list[Place]:
-        """Of each instruction. Two programs with one key have the same instructions, though their lines may differ."""
-        codes = self.frozen.codes
-        return [(code.co_filename, line or 0) for code in codes for line, *_ in code.co_positions()]
+    def problem(self, cause: str) -> tuple[str, str, int]:
+        """Return a problem with the function as a whole, placed at its first line."""
+        return cause, self.function.__code__.co_filename, self.function.__code__.co_firstlineno
 
-    def place_of(self, file: str, line: int) -> int:
-        return self.places.index((file, line)) if (file, line) in self.places else 0
-
-    def outside(self) -> Iterator[tuple[object, bool, Place]]:
-        """All that it reaches by a global name and dots, such as `np.random.rand`, and whether it calls that bare."""
-        for helper in self.own.helpers:
-            known = reached(helper)
-            for code in nested(helper.__code__):
-                steps = [step for step in dis.get_instructions(code) if step.opname not in _FILLERS]
-                thing = None
-                for step, following in zip(steps, steps[1:], strict=False):  # noqa: RUF007
-                    if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
-                        thing = known.get(step.argval)
-                    elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(thing, ModuleType | type):
-                        thing = getattr(thing, step.argval, None)
-                    else:
-                        thing = None
-                        continue
-                    line = (step.positions and step.positions.lineno) or code.co_firstlineno
-                    yield thing, (following.opname, following.arg) == ("CALL", 0), (code.co_filename, line)
+    @property
+    def lines(self) -> list[Place]:
+        """Where each instruction is. Two programs with one key have the same instructions, but maybe on other lines."""
+        return [(code.co_filename, line or 0) for code in self.frozen.codes for line, *_ in code.co_positions()]
 
     def copies(self, tag: str, unrolls: bool = False) -> Copies:
         """Of it and its helpers, for numba. `tag` keeps their symbols apart from all others."""
         return Copies(self.frozen, f"{tag}_unrolled" if unrolls else tag, unrolls)
-
-
-_FILLERS = {"EXTENDED_ARG", "PRECALL", "PUSH_NULL"}  # which of them stand between a name and its call varies
 
 
 def arguments_of(function: FunctionType) -> list[inspect.Parameter]:

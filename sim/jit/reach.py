@@ -30,7 +30,6 @@ class Reach:
         self._package = (function.__module__ or "").partition(".")[0]
         self.helpers: list[FunctionType] = []
         self.data: list[object] = []
-        self.changeable: list[Any] = []  # its arrays and lists
         self._visit(function, set(), set())
         self.codes = [code for helper in self.helpers for code in nested(helper.__code__)]
         self.names = frozenset(name for code in self.codes for name in _names(code))
@@ -52,8 +51,6 @@ class Reach:
 
     def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
         thing = undecorated(thing)
-        if isinstance(thing, np.ndarray | list):
-            self.changeable.append(thing)
         if thing is self.function or (isinstance(thing, FunctionType) and self.follows(thing)):
             if thing not in self.helpers:
                 self.helpers.append(thing)

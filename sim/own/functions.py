@@ -2,17 +2,45 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from bluffsim.sim.engine.block import PARAMETERS
+from bluffsim.sim.engine.bot import Way
+from bluffsim.sim.engine.user_code import UserCode
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.jit.program import Program, arguments_of
 from bluffsim.sim.jit.reach import undecorated
+from bluffsim.sim.own.entropy import check_repeatable
 from bluffsim.sim.rules.parameter import Between, Parameter
 from bluffsim.sim.text import listing, quoted
+
+_IS_A_CLASS = "a class is not compiled. For speed, write functions that keep what changes in view.memory"
+
+
+def with_user_code(ways: Mapping[str, Way], name: str) -> dict[str, Way]:
+    """Join the functions that a user wrote for one strategy or rule as one `UserCode`, if a seed can repeat them."""
+    own = {key: way for key, way in ways.items() if not way.program.is_bluffsims}
+    if not own:
+        return dict(ways)
+    role = next(iter(own.values())).role
+    user = UserCode(f"The {role.noun} {quoted(name)}", [way.program.function for way in own.values()])
+    check_repeatable({key: way.program for key, way in own.items()}, user.author, role)
+    for way in own.values():
+        if way.is_method:
+            user.fall_back([(_IS_A_CLASS, *_method_place(way))])
+            break
+    return {key: replace(way, user=user) if key in own else way for key, way in ways.items()}
+
+
+def _method_place(way: Way) -> tuple[str, int]:
+    """Return the file and the line of the method that makes a class's decision."""
+    cls, _ = vars(way.program.function)["made_of"]
+    code = getattr(cls, way.program.function.__name__).__code__
+    return code.co_filename, code.co_firstlineno
 
 
 def own_functions(module: ModuleType) -> dict[str, FunctionType]:

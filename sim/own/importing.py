@@ -11,6 +11,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from bluffsim.sim.engine.seeding import seeded
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.files import read_text
 from bluffsim.sim.guard import check_outputs
@@ -29,8 +30,9 @@ def run_file(path: str, role: Role = STRATEGY) -> ModuleType:
     module = ModuleType(f"{role.noun}_{file.stem}")
     module.__file__ = str(file)
     try:
-        with _lock, _importing_from(file.parent), _known_as(module), _tables_read(text) as tables:
-            exec(_compile(text, str(file)), vars(module))
+        with _lock, _importing_from(file.parent), _known_as(module), _tables_read(text) as tables:  # noqa: SIM117
+            with seeded("the top of a file"):  # the same for every run, so that the file is one strategy or rule
+                exec(_compile(text, str(file)), vars(module))
     except SyntaxError as error:
         where = f"line {error.lineno}" if error.filename == str(file) else f"{error.filename}, line {error.lineno}"
         raise InputError(f"{name} is not valid Python: {error.msg} ({where}).") from None

@@ -14,9 +14,8 @@ from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.jit.cache import digest
 from bluffsim.sim.jit.program import Program, arguments_of
 from bluffsim.sim.jit.reach import undecorated
-from bluffsim.sim.own.functions import names_used, own_functions, parameters_of
+from bluffsim.sim.own.functions import names_used, own_functions, parameters_of, with_user_code
 from bluffsim.sim.own.importing import run_file
-from bluffsim.sim.own.repeatable import check_steady, conduct_of
 from bluffsim.sim.roles import RULE
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.house_rule import SAVED_AS, HouseRule
@@ -59,9 +58,7 @@ def _from_module(module: ModuleType, name: str, game: Game | None) -> tuple[Game
     for key, function in functions.items():
         _check_plain(name, key, function)
     docs = map(inspect.getdoc, [module, *functions.values()])
-    rule = _assemble(name, next(filter(None, docs), ""), functions, game)
-    check_steady(module, rule.ways)
-    return game, rule
+    return game, _assemble(name, next(filter(None, docs), ""), functions, game)
 
 
 def _check_plain(name: str, key: str, function: object) -> None:
@@ -103,7 +100,7 @@ def _assemble(name: str, doc: str, functions: Functions, game: Game) -> HouseRul
         if function := functions.get(step.name):
             program = Program(function)
             parameters = parameters_of(function, name, ["the table", "a seat"] if step.by_seat else ["the table"])
-            ways[step.name] = Way(program, parameters, name, conduct=conduct_of(program, name, RULE), role=RULE)
+            ways[step.name] = Way(program, parameters, name, role=RULE)
             for each in parameters:
                 where = f"In {quoted(name)}, the setting {quoted(each.name)}"
                 if each.name in (*game.rules.model_fields, SAVED_AS):
@@ -118,7 +115,7 @@ def _assemble(name: str, doc: str, functions: Functions, game: Game) -> HouseRul
         steps=tuple(ways),
         keeps_counters=any("counters" in way.program.own.names for way in ways.values()),
         settings=tuple(settings.values()),
-        ways=ways,
+        ways=with_user_code(ways, name),
     )
 
 

@@ -14,6 +14,7 @@ from pettingzoo import AECEnv
 from bluffsim.sim.engine.block import NOBODY
 from bluffsim.sim.engine.bookmark import Bookmark
 from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.engine.modes import StepMode
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError
@@ -39,7 +40,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         game = table.ruleset.game
         self.metadata = {"name": f"bluffsim_{game.name}_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode
-        self._table = table.playable() if render_mode else table
+        self._table = table
         self._decisions = [decision.name for decision in Engine.of(game).decisions]
         self._encoding: Encoding = game.module("encoding").ENCODING(table.ruleset)
         self._seats = {_agent(seat): seat for seat, bot in enumerate(table.bots) if bot is None}
@@ -91,8 +92,8 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._story = Story(self._table, self.game_seed, deal) if self.render_mode else None
         if self._story:
             self._sitting = self._story.sitting
-        else:  # narrated, so that it stops after the last turn, before the table is cleared
-            self._sitting = self._table.sit(self.game_seed, range(deal, deal + 1), narrated=True)
+        else:  # it pauses after the last turn, before the table is cleared
+            self._sitting = self._table.start(self.game_seed, range(deal, deal + 1), StepMode())
         self._start = Bookmark.start(self._sitting)
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
@@ -195,7 +196,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             sitting, asked = self._sitting, self._question and self._question.seat
             kept["_game"] = (
                 Bookmark.of(sitting, self._start),
-                sitting.objects,
+                sitting.python.games,
                 self._story and self._story.place(),
                 asked,
             )
@@ -206,7 +207,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.__dict__.update(kept, _question=None)
         if game:
             self._sit()
-            bookmark, self._sitting.objects, place, asked = game
+            bookmark, self._sitting.python.games, place, asked = game
             bookmark.open(self._sitting)
             self._question = None if asked is None else Question(self._sitting, asked)
             if self._story:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from bluffsim.sim.engine.block import DRAWN, NOBODY, RULINGS, Block
+from bluffsim.sim.engine.modes import StepMode
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.rule_counters import seen_counters
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.text import counted, quoted
+from bluffsim.sim.text import counted
 
 B = TypeVar("B", bound=Block)
 
@@ -102,21 +103,18 @@ class Narrator(ABC, Generic[B]):
 
 
 class Story:
-    """The bots answer by the code that plays for them in a run, so the table must be `playable`."""
+    """The bots answer by the code that plays for them in a run."""
 
     narrator: Narrator[Block]  # from the first question on
 
     def __init__(self, table: Table, seed: int, deal: int, seat: int | None = None) -> None:
         self.table, self.seed, self.deal, self.seat = table, seed, deal, seat
-        self.sitting = table.hear(seed, deal, narrated=True)
+        self.sitting = table.start(seed, range(deal, deal + 1), StepMode(table.ways))
         self.turn = 1
 
     @property
     def warnings(self) -> list[str]:
-        """Of the strategies and the rules, so far."""
-        failed = "failed in this game when compiled, so there it answered as plain Python."
-        stood_in = [f"The strategy {quoted(name)} {failed}" for name in sorted(self.sitting.stood_in_for)]
-        return [*self.table.warnings, *stood_in]
+        return self.table.warnings
 
     def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
         """What happens, and each question for a seat that has no bot, to answer before going on.

@@ -46,8 +46,8 @@ class HouseRule:
         }
         return replace(self, settings=tuple(settings), ways=ways)
 
-    def uncompiled(self) -> "HouseRule":
-        return replace(self, ways={step: replace(way, compiled=False) for step, way in self.ways.items()})
+    def uncompiled(self, but: object = None) -> "HouseRule":
+        return replace(self, ways={step: way.own_uncompiled(but) for step, way in self.ways.items()})
 
     def as_data(self) -> dict[str, Any]:
         facts = {"name": self.name, "summary": self.summary, "fingerprint": self.fingerprint, "steps": list(self.steps)}

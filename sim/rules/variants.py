@@ -56,9 +56,10 @@ class Ruleset:
         turned = {name: (*values[place:], *values[:place]) for name, values in self.rules.given_by_seat().items()}
         return replace(self, rules=self.rules.model_copy(update=turned), first_to_play=place) if turned else self
 
-    def uncompiled(self) -> "Ruleset":
-        """With its rule files as plain Python."""
-        return replace(self, rules=self.rules.with_house_rules(rule.uncompiled() for rule in self.rules.house_rules))
+    def uncompiled(self, but: object = None) -> "Ruleset":
+        """The same rules, with the rule files as plain Python, except any whose `UserCode` is given."""
+        rules = (rule.uncompiled(but) for rule in self.rules.house_rules)
+        return replace(self, rules=self.rules.with_house_rules(rules))
 
 
 @dataclass(frozen=True)

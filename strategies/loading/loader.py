@@ -17,9 +17,8 @@ from bluffsim.sim.files import read_text
 from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.jit.program import Program
 from bluffsim.sim.own.classes import as_function, methods_of
-from bluffsim.sim.own.functions import parameters_of
+from bluffsim.sim.own.functions import parameters_of, with_user_code
 from bluffsim.sim.own.importing import run_file
-from bluffsim.sim.own.repeatable import check_steady, conduct_of
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.variants import Ruleset, games
 from bluffsim.sim.text import nearest, quoted
@@ -57,12 +56,12 @@ def line_up(specs: Spec | Sequence[Spec] | None, ruleset: Ruleset, *, compile: b
     return load_all(seated(listed(specs) or [DEFAULT], ruleset.rules.players), ruleset, compile=compile)
 
 
-def opponents(specs: Sequence[Spec], ruleset: Ruleset, seat: int) -> list[Bot | None]:
+def opponents(specs: Sequence[Spec], ruleset: Ruleset, seat: int, *, compile: bool = True) -> list[Bot | None]:
     """A bot for each seat but a person's, starting from their left."""
     seats = ruleset.rules.players
     if len(specs) >= seats:
         raise InputError(f"There are {len(specs)} strategies, but only {seats - 1} other seats. Drop some.")
-    from_person = [None, *line_up(specs, ruleset)]
+    from_person = [None, *line_up(specs, ruleset, compile=compile)]
     return [from_person[(at - seat) % seats] for at in range(seats)]
 
 
@@ -135,6 +134,7 @@ def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
 def _checked(spec: Spec, ruleset: Ruleset, compile: bool) -> Bot:
     bot = _load(spec, ruleset, Path(), 0)
     check_outputs(file for way in bot.ways.values() if not way.built_in for file in way.program.files)
+    bot = replace(bot, ways=with_user_code(bot.ways, bot.name))
     return bot if compile else bot.own_uncompiled()
 
 
@@ -257,7 +257,6 @@ def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *,
     bot = _assemble(name, summary, decisions, base, ruleset, folder, depth, built_in=built_in)
     if built_in:
         return bot
-    check_steady(module, {decision: bot.ways[decision] for decision in decisions})
     return bot.remembering(memory_size_in(cls if cls and hasattr(cls, "MEMORY_SIZE") else module, name, bot))
 
 
@@ -290,8 +289,7 @@ def _way(given: Any, decision: str, name: str, built_in: bool) -> Way:
     else:
         its_class = " Give its class, which is made afresh for each seat and game." if inspect.ismethod(given) else ""
         raise InputError(f"In {quoted(name)}, {decision} must be a plain function of the view.{its_class}")
-    conduct = None if program.is_bluffsims else conduct_of(program, name)
-    return Way(program, parameters, name, built_in=built_in, conduct=conduct, is_method=is_method)
+    return Way(program, parameters, name, built_in=built_in, is_method=is_method)
 
 
 @cache

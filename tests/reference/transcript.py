@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, fields, is_dataclass
 
 from bluffsim import cheat, donut
+from bluffsim.sim.engine.modes import StepMode
 from bluffsim.sim.engine.table import Table
 
 STYLES = {donut.NUMBER: "number", donut.CLOTHING: "clothing", donut.ANIMAL: "animal", donut.DONUT: "donut"}
@@ -67,7 +68,9 @@ class Transcript:
     """One deal, in which `choose(question)` makes every decision."""
 
     def __init__(self, table: Table, seed, deal, choose, half_times=None):
-        games = table.sit(seed, range(deal, deal + 1), narrated=True, half_times=half_times)
+        games = table.start(seed, range(deal, deal + 1), StepMode())
+        if half_times is not None:
+            games.follow_lead(half_times)
         card_of, self.steps = games.engine.readers.get("card"), deque()
         for question in games.steps():
             if question is None:

@@ -77,7 +77,7 @@ def test_the_game_that_it_names_goes_wrong_again(write, cli):
 )
 def test_a_file_that_cannot_be_a_rule_is_refused(write, source, cause):
     with pytest.raises(InputError, match=cause):
-        bluffsim.run(write(source), games=1)
+        bluffsim.run(write(source), games=1, require_compile=True)
 
 
 @pytest.mark.parametrize(

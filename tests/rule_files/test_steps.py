@@ -106,7 +106,7 @@ def test_cards_that_a_rule_moves_are_where_it_put_them(write):
                 table.move(table.hand(seat).of(KING), seat, STOCK)
                 table.move(table.hand(seat).of(2), seat, OUT, shown=True)
     """)
-    first = next(Table(ruleset(variant), [None] * 4).sit(1, range(1)).steps())
+    first = next(Table(ruleset(variant), [None] * 4).start(1, range(1)).steps())
     assert [hand.count(14) for hand in first.truth()["hands"]] == [0, 4, 0, 0]
     assert (first.view.stock_size, first.view.unseen.count(13), first.view.unseen.count(2)) == (4, 4, 0)
 
@@ -150,7 +150,7 @@ def test_a_liar_who_is_caught_and_spared_wins_by_the_rule(write, source):
 
 def test_a_card_can_be_shown_and_kept(write):
     variant = write("def after_deal(table): table.move(table.hand(2).lowest, 2, 2, shown=True)")
-    first = next(Table(ruleset(variant), [None] * 4).sit(1, range(1)).steps())
+    first = next(Table(ruleset(variant), [None] * 4).start(1, range(1)).steps())
     hand, second = first.truth()["hands"][1], first.view.opponents[0]
     assert list(second.seen) == [min(hand)] and second.hand_size == len(hand) == 13
 
@@ -193,7 +193,7 @@ def test_a_game_that_a_rule_keeps_going_is_unfinished_and_not_dropped(write):
 def test_players_see_the_counters_of_each_file_and_cannot_change_them(write):
     write("def after_turn(table): table.counters[0] += 1", name="first.py")
     write("def after_deal(table): table.counters[3] = 7", name="second.py")
-    for question in Table(ruleset("multi-card+first.py+second.py:max_turns=3"), [None] * 4).sit(1, range(2)).steps():
+    for question in Table(ruleset("multi-card+first.py+second.py:max_turns=3"), [None] * 4).start(1, range(2)).steps():
         view = question.view
         assert (len(view.counters), view.counters[0], view.counters[19]) == (32, view.turn - 1, 7)
         with pytest.raises(TypeError, match="only a rule"):

@@ -17,7 +17,7 @@ def questions(game, games):
     for number in range(games):
         random = Random(number)
         rules = RULES[game](random, [WILD[game]])
-        sitting, choose = Table(rules, [None] * rules.rules.players).sit(1, range(number, number + 1)), None
+        sitting, choose = Table(rules, [None] * rules.rules.players).start(1, range(number, number + 1)), None
         for question in sitting.steps():
             yield rules.rules, sitting.block, question
             choose = choose or PLAYERS[game](random)

@@ -46,7 +46,7 @@ def test_a_guess_follows_from_what_is_given():
 def test_it_agrees_with_the_engine(variant, given, derived):
     rules, compared = ruleset(variant), 0
     table = Table(rules, [bot.uncompiled() for bot in line_up("random", rules)])
-    for question, _ in zip(table.sit(1, range(20)).steps(), range(150), strict=False):
+    for question, _ in zip(table.start(1, range(20)).steps(), range(150), strict=False):
         if question.decision.name in ("play", "claim"):
             real = vars(question.view)
             made = MAKERS[rules.game.name](

@@ -29,7 +29,7 @@ def counted(variant, strategies, games=100_000):
 def questions(variant, games, strategy="simple", seed=5):
     rules = ruleset(variant)
     table = Table(rules, [line_up(strategy, rules)[0].uncompiled()] * rules.rules.players)
-    for question in table.sit(seed, range(games)).steps():
+    for question in table.start(seed, range(games)).steps():
         yield question
         question.answer(question.ask_bot())
 

@@ -20,7 +20,7 @@ def views_under_wild_rules(game, games):
         random = Random(number)
         rules = RULES[game](random, [WILD[game]])
         choose, views = PLAYERS[game](random), {}
-        for question in Table(rules, [None] * rules.rules.players).sit(1, range(number, number + 1)).steps():
+        for question in Table(rules, [None] * rules.rules.players).start(1, range(number, number + 1)).steps():
             views.setdefault(question.seat + 1, []).append(question.view)
             question.answer(choose(question))
         yield from ((rules.rules, seat, own) for seat, own in views.items())
@@ -88,7 +88,7 @@ def one_false_card(view):
 
 def test_nothing_is_logged_unless_it_is_read():
     rules = ruleset("multi-card")
-    assert Table(rules, line_up("simple", rules)).sit(1, range(9)).logs == []
+    assert Table(rules, line_up("simple", rules)).start(1, range(9)).logs == []
 
 
 def test_a_cheat_view_follows_from_its_history():

@@ -122,7 +122,7 @@ def test_secrets_change_no_view(game, settings, ruled):
     random, noise, looks = Random(4), np.random.default_rng(4), 0
     while looks < 500:
         rules = RULES[game](random, [WILD[game]] if ruled else [], **settings)
-        games, choose = Table(rules, [None] * rules.rules.players).sit(1, range(1)), PLAYERS[game](random)
+        games, choose = Table(rules, [None] * rules.rules.players).start(1, range(1)), PLAYERS[game](random)
         names = [name for name in games.block.layout.names if games.block.layout[name].shape[-1:] == (ROW,)]
         now = {
             name: np.asarray(getattr(games.block, name))[..., :1]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from bluffsim.sim.engine.block import NOBODY
+from bluffsim.sim.engine.modes import StepMode
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.game import HANDICAPS
@@ -49,7 +50,7 @@ def usual_table(game, *strategies):
 
 def test_a_block_plays_the_same_games_as_one_lane(game, tables):
     for table in tables[game]:
-        narrated = table.sit(SEED, DEALS[::7], narrated=True)
+        narrated = table.start(SEED, DEALS[::7], StepMode())
         turns_told = sum(1 for _ in narrated.steps())
         assert np.array_equal(columns(table.play(SEED, DEALS))[:, ::7], columns(narrated.rows)), table.ruleset
         assert turns_told == narrated.rows.turns.sum()
@@ -97,7 +98,7 @@ def test_each_seat_has_its_own_parameters(game):
 
 def test_memory_is_a_seats_own_and_starts_each_game_empty(game):
     table, asked = usual_table(game, "simple"), {}
-    for question in Table(table.ruleset, [table.bots[0].uncompiled()] * 4).sit(SEED, range(4)).steps():
+    for question in Table(table.ruleset, [table.bots[0].uncompiled()] * 4).start(SEED, range(4)).steps():
         times = asked[question.deal, question.seat] = asked.get((question.deal, question.seat), -1) + 1
         assert np.all(question.view.memory == times)
         question.view.memory[:] += 1
@@ -132,7 +133,7 @@ def test_the_waits_are_those_between_the_turns_that_were_taken(game):
     rows = table.drama(SEED, range(12))
     for deal in range(12):
         movers = []
-        for question in table.hear(SEED, deal).steps():
+        for question in table.start(SEED, range(deal, deal + 1), StepMode(table.ways, pauses=False)).steps():
             movers += [question.seat] * (question.decision.name in ("play", "claim"))
             question.answer(question.ask_bot())
         taken = [[-1, *(turn for turn, mover in enumerate(movers) if mover == seat), len(movers)] for seat in range(5)]

@@ -41,7 +41,7 @@ def counts(variant, *specs):
 
 
 def first_view(variant, decision):
-    games = Table(ruleset(variant), [bot("random").uncompiled()] * 4).sit(1, range(100))
+    games = Table(ruleset(variant), [bot("random").uncompiled()] * 4).start(1, range(100))
     for question in games.steps():
         if question.decision.name == decision:
             return question.view

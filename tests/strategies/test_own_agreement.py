@@ -1,13 +1,12 @@
-"""Compiled, a strategy gives what it gives as plain Python, or else an error."""
+"""Compiled, a strategy gives what it gives as plain Python, or else raises or is not compiled."""
 
 import numpy as np
 import pytest
 from numba import njit, types
 
-import bluffsim
-from bluffsim import InputError, StrategyError
+from bluffsim import InputError
 from bluffsim.cheat import lay, make_cards
-from bluffsim.sim.jit import calls, known
+from bluffsim.sim.jit import calls
 from bluffsim.sim.jit.program import Program
 
 ORDINARY_PYTHON = """
@@ -48,7 +47,6 @@ def test_ordinary_python_plays_the_same_either_way(rows_of):
     compiled = rows_of(ORDINARY_PYTHON, options=":nerve=0.9")
     assert compiled.equals(rows_of(None, compile=False, options=":nerve=0.9"))
     assert not compiled["calls_1"].equals(rows_of(None, options=":nerve=0.1")["calls_1"])
-    assert bluffsim.run("multi-card", strategy="bot.py", games=1, seed=1).to_dict()["checkpoint"]["findings"] == []
 
 
 def compiled(source):
@@ -112,29 +110,6 @@ def test_it_reads_and_writes_only_its_own_memory(source, fine, not_fine):
 def test_an_empty_array_holds_nothing_of_earlier_ones():
     _, fast = compiled("def f(n):\n    total = np.full(n, 7.0).sum()\n    return np.empty(n) + 0 * total")
     assert not np.any([fast(9), fast(9)])
-
-
-@pytest.mark.parametrize(
-    ("lines", "noted"),
-    [
-        (["s = [W.mean(), n]", "s.append(2)", "return round(max(s)) + len({n})"], []),
-        (["return W.argsort(kind='mergesort')[0] + int(SMALL[0]) + (SMALL[0] > n) + math.exp(n)"], []),
-        (["return sorted([n, 2], key=lambda x: x % 2)[0]"], ["sorted(key"]),
-        (["return [x for x in enumerate({n})][0]"], ["the order of a set"]),
-        (["a = SMALL * 2", "return hash(n) + ((W[0] > 0) is True)"], ["arithmetic on a small", "hash()", "'is'"]),
-        (["try:", "    n = len([1] * n)", "except Exception:", "    n = 0", "return n"], ["'try'"]),
-    ],
-)
-def test_all_but_what_is_known_to_agree_is_noted(lines, noted):
-    with known.noting() as notes:
-        compiled("\n    ".join(["def f(n):", *lines]))
-    found = list(dict.fromkeys(what for what, _, _ in notes))
-    assert len(found) == len(noted) and all(map(str.startswith, found, noted)), found
-
-
-def test_the_message_when_only_compiled_code_fails(rows_of):
-    with pytest.raises(StrategyError, match=r"(?s)2\.0 \*\* n.*seed 5, game 1"):
-        rows_of("def doubt(view): return view.luck < 2 ** -view.count")
 
 
 @pytest.mark.parametrize(

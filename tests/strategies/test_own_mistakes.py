@@ -38,8 +38,8 @@ def test_what_cannot_be_compiled(rows_of, line, cause):
     source = f"ODDS, SEEN = {{1: 0.5}}, []\ndef helper(view):\n    turn = view.turn\n    {line}\n    return turn > 1\n"
     with pytest.raises(InputError) as refused:
         rows_of(f"{source}def doubt(view): return helper(view)")
-    what, where, quote, remedy = str(refused.value).splitlines()
-    assert cause in what and where.endswith("bot.py, line 5:") and quote.strip() == line and "--no-compile" in remedy
+    what, where, quote = str(refused.value).splitlines()
+    assert cause.lower() in what.lower() and where.endswith("bot.py, line 5:") and quote.strip() == line
 
 
 def test_a_mistake_in_a_neighbour_is_placed_there(rows_of):
@@ -66,19 +66,20 @@ def test_a_failure_says_where_and_what_was_seen(rows_of, source, cause):
     messages = set()
     for compile in (True, False):
         with pytest.raises(StrategyError, match=r"It was seed 5, game \d, seat \d. It saw: hand=Cards") as failed:
-            rows_of(source, compile)
+            rows_of(source, compile, falls_back=True)
         assert "'bot.py'" in str(failed.value) and cause in str(failed.value)
         messages.add(str(failed.value))
     assert len(messages) == 1
 
 
-def test_a_division_by_an_empty_memory(rows_of):
-    with pytest.raises(StrategyError, match=r"divide.*\n.*bot.py, line 2"):
-        rows_of("def doubt(view): return view.memory[0] / view.memory[1] > 0.5")
+@pytest.mark.filterwarnings("ignore:invalid value")
+def test_a_division_by_an_empty_memory_gives_numpys_answer(rows_of):
+    source = "def doubt(view): return view.is_last_play or view.memory[0] / view.memory[1] > 0.5"
+    assert rows_of(source, falls_back=True).equals(rows_of("def doubt(view): return view.is_last_play"))
 
 
 def test_a_wrong_type_on_a_path_that_is_seldom_taken(rows_of):
-    with pytest.raises(StrategyError, match=r"can return bool.\n.*bot.py, line 3"):
+    with pytest.raises(InputError, match=r"can return bool.\n.*bot.py, line 3"):
         rows_of("def guess(view):\n    if view.luck == 0: return True\n    return LOWER", game="donut")
 
 
@@ -93,7 +94,6 @@ def test_a_strategy_cannot_end_the_run_quietly(rows_of):
         ("def dout(view): return True", "Did you mean 'doubt'"),
         ("def doubt(view) return True", "not valid Python.*line 2"),
         ("def doubt(view, nerve): return True", "default of 'nerve'"),
-        ("def doubt(view): return np.random.rand() < 0.5", "view.luck"),
         ("def guess(view): return 1", "Dog Hat Donut"),
         ("WEIGHTS = np.load('missing.npy')", "line 2: FileNotFoundError"),
     ],

@@ -140,21 +140,8 @@ def test_every_method_is_in_the_fingerprint(write, edit):
 
 
 @pytest.mark.parametrize(
-    "source",
-    [
-        f"{ONCE}\nbot = Once()\ndef doubt(view):\n    bot.at += 1\n    return False",
-        "class Bot:\n    seen = []\n    def doubt(self, view):\n        self.seen.append(1)\n        return False",
-    ],
-)
-def test_shared_state_is_told_of_the_class(write, source):
-    (warning,) = bluffsim.run(strategy=write(source), games=1, seed=1, compile=False).warnings
-    assert "as it plays" in warning and "each seat gets a new object in each game" in warning
-
-
-@pytest.mark.parametrize(
     ("source", "cause"),
     [
-        (ONCE, "is a class.*--no-compile"),
         (ONCE.replace("at=3", "at"), r"Once\(\) needs a default for 'at'"),
         (ONCE.replace("doubt", "dout"), "Did you mean 'doubt'"),
         (ONCE.replace("doubt", "guess"), "plays Dog Hat Donut"),

@@ -23,8 +23,8 @@ NERVE, TABLE = 1, np.ones(3)
 def plain(): return 1
 @numba.njit
 def fast(place): return TABLE[place] * 1
-def twin(): raise NotImplementedError
-overload(twin)(lambda: lambda: 1)
+def twin(): return 1 * 1
+overload(twin)(lambda: lambda: 1 * 1)
 """
 
 
@@ -82,7 +82,7 @@ def test_a_library_travels_to_a_worker_by_name(install):
         ("kit.NERVE", "NERVE, TABLE = 1", "NERVE, TABLE = 0"),
         ("kit.plain()", "return 1", "return 0"),
         ("kit.fast(0)", "np.ones", "np.zeros"),
-        ("kit.twin()", "lambda: 1", "lambda: 0"),
+        ("kit.twin()", "1 * 1", "1 * 0"),
     ],
 )
 def test_an_edit_to_an_installed_module_takes_effect(install, read, before, after):
@@ -94,8 +94,8 @@ def test_an_edit_to_an_installed_module_takes_effect(install, read, before, afte
 
 def test_an_installed_function_reads_only_its_own_memory(install):
     doubt = function_of("def doubt(view): return kit.fast(view.turn) > 0", kit=install(KIT))
-    with pytest.raises(bluffsim.StrategyError, match="raised an exception"):
-        calls(doubt)
+    with pytest.raises(bluffsim.InputError, match="Compiled, this function fails"):
+        calls(doubt, require_compile=True)
 
 
 def test_numpy_on_the_path_and_numbas_settings(tmp_path):

@@ -24,7 +24,7 @@ CLOTHES = ["glasses", "hat", "bowtie", ""]
 
 def block_with(deck):
     rules = ruleset("number-bluff", {"deck": deck, "players": 2})
-    return rules.rules.faces, Table(rules, [None, None]).sit(0, range(1)).block
+    return rules.rules.faces, Table(rules, [None, None]).start(0, range(1)).block
 
 
 def bits(places):

@@ -4,13 +4,15 @@ That is exact if it goes only by what a situation holds. The view that it is sho
 strategy that looks further is found out, not misjudged.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.isolation import SeatState
 from bluffsim.sim.engine.solver import NotExact
 from bluffsim.sim.games.donut import block, cards
 from bluffsim.sim.games.donut.binding import ENGINE
@@ -70,16 +72,29 @@ def as_tables(
     try:
         if bot.barred:
             raise Unmeasurable("plays under a handicap")
-        for at, situation in enumerate(situations):
-            _lay_out(table, duel, situation)
-            speaker, guesser = sides[situation.speaker], sides[1 - situation.speaker]
-            style = duel.styles[situation.turn]
-            speaker.book.claims(speaker.tables, at)[:] = _claims(table, situation, style, bot)[..., None]
-            guesser.book.guesses(guesser.tables, at)[:] = _guesses(table, situation, style, bot)[..., None]
-            report((at + 1) / len(situations))
+        with _stateless(bot):
+            for at, situation in enumerate(situations):
+                _lay_out(table, duel, situation)
+                speaker, guesser = sides[situation.speaker], sides[1 - situation.speaker]
+                style = duel.styles[situation.turn]
+                speaker.book.claims(speaker.tables, at)[:] = _claims(table, situation, style, bot)[..., None]
+                guesser.book.guesses(guesser.tables, at)[:] = _guesses(table, situation, style, bot)[..., None]
+                report((at + 1) / len(situations))
     except Unmeasurable as why:
         raise NotExact(f"No exact best response can be found, as the strategy {quoted(bot.label)} {why}.") from None
     return sides
+
+
+@contextmanager
+def _stateless(bot: Bot) -> Iterator[None]:
+    """Refuse a user's strategy whose answers came from more than its views, and leave its variables as they were."""
+    if not (user := next((way.user for way in bot.ways.values() if way.user), None)):
+        yield
+        return
+    with SeatState(user.initial_state, "exact").watched() as has_changed:
+        yield
+        if has_changed():
+            raise Unmeasurable("keeps something between calls, or has random numbers other than the view's")
 
 
 def _lay_out(table: Any, duel: Duel, situation: Situation) -> None:
@@ -137,7 +152,7 @@ def _ask(table: Any, seat: int, bot: Bot, decision: str, kind: type) -> dict[Any
     def decide(draws: Draws) -> Any:
         view.dice, view.luck = draws, draws.random()
         try:
-            answer = way(view)
+            answer = way.function(view)
         except Exception as error:
             raise Unmeasurable(f"raised {type(error).__name__} when its {decision}() was measured") from error
         answer = answer.item() if isinstance(answer, np.generic) else answer

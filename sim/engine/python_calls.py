@@ -1,0 +1,43 @@
+"""Calls strategies and rules as plain Python, each with the state that is its own in the game under way."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bluffsim.sim.engine.block import Block
+from bluffsim.sim.engine.bot import Way
+from bluffsim.sim.engine.isolation import InitialState, SeatState
+
+
+class PythonCalls:
+    """Serves one block, which has one lane whenever plain Python plays."""
+
+    def __init__(self, t: Block, shares: bool) -> None:
+        """If seats are to share large data, `check_unchanged` must be called before their games are counted."""
+        self._t, self._shares = t, shares
+        self._used: dict[int, InitialState] = {}
+        # By slot: the deal under way, and each owner's state in it. A copy of the game must take this along.
+        self.games: dict[int, tuple[int, dict[str, SeatState]]] = {}
+        self.slot: Callable[[], int] = lambda: 0  # replaced by whoever moves several games through the block
+
+    def function(self, owner: str, way: Way) -> Callable[..., Any]:
+        """Return the function to call for a seat or a rule file, which `owner` tells apart from the others."""
+        user = way.user
+        if not user or user.has_compiled or not (way.is_method or user.initial_state.is_needed):
+            return way.function
+        t, initial = self._t, self._used.setdefault(id(user), user.initial_state)
+
+        def isolated(*given: Any) -> Any:
+            deal, slot = t.first_deal + t.game[0] * t.deal_step, self.slot()
+            if slot not in self.games or self.games[slot][0] != deal:
+                self.games[slot] = deal, {}
+            if (state := (states := self.games[slot][1]).get(owner)) is None:
+                state = states[owner] = SeatState(initial, f"{t.seed} {deal} {owner}", self._shares)
+            return (
+                state.call(way.function, *given, state.objects) if way.is_method else state.call(way.function, *given)
+            )
+
+        return isolated
+
+    def check_unchanged(self) -> None:
+        for initial in self._used.values():
+            initial.check_unchanged()
