@@ -13,6 +13,7 @@ from bluffsim.sim.jit.bounds import CHECKED, BoundedCompiler
 from bluffsim.sim.jit.everyday.constants import LONGEST_TUPLE, Constants
 from bluffsim.sim.jit.everyday.functions import Problem, rewrite
 from bluffsim.sim.jit.everyday.source import definition
+from bluffsim.sim.jit.operations import NO_NUMPY
 from bluffsim.sim.jit.origins import is_bluffsims
 from bluffsim.sim.jit.reach import Frozen, defaults_of, kept_options, mentioned, nested, reached, uncached, undecorated
 from bluffsim.sim.jit.settings import jit
@@ -36,6 +37,8 @@ class Copies:
             key = given if isinstance(given, staticmethod | MethodType) else thing
             if key not in self._made:
                 self._copy_function(given, thing, key)
+            if uncached(given) is not given:
+                self._made[key].is_cached = True  # plain Python would keep a change to what it returns
             return self._made[key]
         if isinstance(thing, ModuleType) and self._frozen.follows(thing):
             if (thing, names) not in self._made:
@@ -48,7 +51,10 @@ class Copies:
         if type(thing) in (list, tuple):  # numba reads no global list; in an array, `+` and `*` would mean other things
             items = [self.of(item, names) for item in _alike(thing)]
             return tuple(items) if len(items) <= LONGEST_TUPLE else thing
-        return thing.copy() if isinstance(thing, np.ndarray) else given
+        if isinstance(thing, np.ndarray):  # numba would let it be changed, if it is a default or is in a tuple
+            given = thing.copy()
+            given.flags.writeable = False
+        return given
 
     def _copy_function(self, given: Any, function: FunctionType, key: object) -> None:
         def keep(copy: FunctionType) -> None:
@@ -70,6 +76,7 @@ class Copies:
         code, names = function.__code__, frozenset(mentioned(function))
         code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
         scope: dict[str, Any] = {"__name__": __name__, "__builtins__": vars(builtins)}
+        scope[NO_NUMPY] = not self._constants.meets_numpy
         cells = {name: CellType() for name in code.co_freevars}
         defaults = tuple(map(self.of, defaults_of(function).values()))
         keep(FunctionType(code, scope, function.__name__, defaults, tuple(cells.values())))

@@ -1,67 +1,173 @@
-"""What is known to give the same answers compiled as in plain Python, but for a float's last digit.
+"""The list of what gives the same answer compiled as in plain Python, or else raises. Anything else is noted.
 
-Whatever else a user's function does is compiled all the same, and noted.
+`forms` says how to read an entry. A property test builds programs from each one, and compares both ways.
 """
 
-import math
 import operator
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numba import types
 from numba.core import ir
 from numba.core.compiler_machinery import AnalysisPass, register_pass
-from numba.core.ir_utils import get_definition, guard
+from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS, OPERATORS_TO_BUILTINS
+from numba.extending import is_jitted
+
+from bluffsim.sim.jit.forms import KINDS, Form, has_numpys_type, is_narrow, parse
+from bluffsim.sim.jit.operations import OURS, Operation, Typed, is_a_games, module_of
 
 Note = tuple[str, str, int]  # what is not known to agree and what to write for speed, a file, and a line
 
-OURS = "bluffsim.sim.jit.everyday."  # the modules of what stands in for Python's own, which is tested to agree
-_NUMPY = """all allclose amax amin any append arange argmax argmin argwhere array array_equal asarray ascontiguousarray
-    average bincount clip column_stack concatenate copy count_nonzero cumprod cumsum delete diag diff dot empty
-    empty_like expand_dims eye flatnonzero flip full full_like hstack identity interp isclose isin linspace max mean
-    median min ndenumerate ndindex nonzero ones ones_like outer prod ravel repeat reshape roll searchsorted shape size
-    sort stack std sum take trace transpose unique var vstack where zeros zeros_like"""
-_FUNCTIONS = {
-    *(abs, all, any, bool, divmod, enumerate, filter, float, int, iter, len, list, map, max, min, next, pow, range),
-    *(reversed, set, slice, sum, tuple, zip, np.linalg.norm),
-    *(getattr(np, name) for name in _NUMPY.split()),
-    *(function for function in vars(np).values() if isinstance(function, np.ufunc)),
-    *(function for module in (math, operator) for function in vars(module).values() if callable(function)),
+_ARITHMETIC, _ORDER = "+ - * / // % **", "== != < <= > >="
+# Each key is one or more forms, and each word of its value goes in place of the braces.
+_TABLE = {
+    # Numbers
+    "real {} real": f"{_ARITHMETIC} {_ORDER}",
+    "small {} small": _ORDER,
+    "whole {} whole": "<< >>",
+    "bits {} bits": "& | ^",
+    "{}operand": "- +",
+    "~{}": "int flags ints",
+    "abs(operand); int(stored); float(stored); round(whole); round(real); round(number, whole)": "",
+    "{}(number, number)": "divmod pow min max",
+    "{}(number, number, number); {}(number, number, number, number)": "min max",
+    "math.{}(number)": """acos asin atan ceil cos cosh degrees erf erfc exp expm1 fabs floor isfinite isinf isnan log
+        log10 log1p log2 radians sin sinh sqrt tan tanh trunc""",
+    "math.{}(number, number)": "hypot pow",
+    "math.{}(whole, whole)": "comb gcd",
+    # Any value
+    "simple {} simple": _ORDER,
+    "anything {} none; none {} anything; table {} none; member {} member": "is",
+    "anything is not none; none is not anything; table is not none; member is not member": "",
+    "anything {} none": "== !=",
+    "bool(anything); not anything": "",
+    # Text
+    "text + text; text in text; text[int]; text[slice]; len(text); str(text); str(int); text.join(simples)": "",
+    "text.{}(text)": "endswith startswith",
+    # Loops
+    "range(whole); range(whole, whole); range(whole, whole, whole); int in range": "",
+    "{}(items)": "enumerate iter list",
+    "enumerate(items, int); next(iterator)": "",
+    "zip(items); zip(items, items); zip(items, items, items); zip(items, items, items, items)": "",
+    "{}(simples); {}(set)": "all any max min set",
+    "sum(numbers); sum(numbers, number); sum(wholes)": "",
+    "len({})": "list tuple set dict range table",
+    "slice(end); slice(end, end); slice(end, end, end)": "",
+    # Lists and tuples
+    "list(); list[whole]; list[small]; list[slice]; list[whole] = item; list[slice] = alike; del list[place]": "",
+    "list + list; list += alike; list * whole; whole * list; item in list": "",
+    "list.{}()": "clear copy pop reverse sort",
+    "list.{}(item)": "append count index remove",
+    "list.extend(more); list.insert(int, item); list.pop(int)": "",
+    "tuple[whole]; tuple[small]; tuple[slice]; tuple + tuple; simple in tuple; tuple.index(item); tuple(tuple)": "",
+    # Sets and dicts
+    "set(); item in set": "",
+    "set.{}()": "clear copy",
+    "set.{}(item)": "add discard remove",
+    "set.{}(alike)": "difference intersection isdisjoint issubset issuperset union update",
+    "set {} alike": f"& | - ^ &= |= -= {_ORDER}",
+    "set.update(more)": "",
+    "dict(); dict[item]; dict[item] = value; del dict[item]; item in dict": "",
+    "dict.{}()": "clear copy items keys values",
+    "dict.{}(item); dict.{}(item, value)": "get pop",
+    # Making arrays
+    "np.{}(shape); np.{}(shape, dtype); np.{}(shape, dtype=dtype)": "empty ones zeros",
+    "np.{}_like(array); np.{}_like(array, dtype=dtype)": "empty ones zeros",
+    "np.full(shape, number); np.full(shape, number, dtype); np.full(shape, number, dtype=dtype)": "",
+    "np.full_like(array, number); np.eye(size); np.identity(size)": "",
+    "np.arange(size); np.arange(size, size); np.arange(size, size, size); np.arange(size, dtype=dtype)": "",
+    "np.linspace(number, number, size)": "",
+    "np.{}(numbers); np.{}(table); np.{}(table, dtype); np.{}(table, dtype=dtype)": "asarray",
+    "np.array(numbers); np.array(numbers, dtype); np.array(numbers, dtype=dtype)": "",
+    "np.{}(stored)": "bool_ float32 float64 int64",
+    "table.astype(dtype); np.copy(table); stored.item()": "",
+    "np.{}(vectors); np.{}(matrices)": "column_stack concatenate hstack stack vstack",
+    "np.concatenate(matrices, axis=axis); np.stack(vectors, axis=axis); np.append(vector, wide)": "",
+    # Items and shapes of arrays
+    "table.{}": "T dtype flat ndim shape size",
+    "table.{}()": "copy flatten item transpose",
+    "np.{}(table)": "flip shape size transpose",
+    "contiguous.ravel(); np.ravel(contiguous); np.expand_dims(table, axis)": "",
+    "contiguous.reshape(shape); contiguous.reshape(size, size); contiguous.reshape(size, size, size)": "",
+    "np.reshape(contiguous, shape)": "",
+    "table[{}]; array[{}] = operand": "place small places mask",
+    "plane[place, place]; grid[place, place] = operand; cube[place, place]; cube[place, place, place]": "",
+    "cube[place, place, place] = number; hypercube[place, place, place, place]": "",
+    "grid[place, places]; grid[places, place]; array[slice] = numbers; array.fill(number)": "",
+    "flat[int]; flat[int] = number; number in vector": "",
+    "vector.take(places); np.take(vector, places); np.take(vector, int); np.delete(vector, int)": "",
+    "np.roll(vector, size); np.repeat(vector, size); vector.repeat(size); np.diag(matrix)": "",
+    # Arithmetic on arrays
+    "operand {} operand": f"{_ARITHMETIC} {_ORDER}",
+    "reals {} operand": "+= -= *= /= //= %= **=",
+    "flags {} bits; ints {} bits": "&= |= ^=",
+    "np.{}(operand)": """abs ceil cos exp expm1 floor isfinite isinf isnan log log10 log1p log2 logical_not negative
+        rint sign sin sqrt square tanh trunc""",
+    "np.{}(operand, operand)": """add divide equal floor_divide greater greater_equal less less_equal logical_and
+        logical_or logical_xor maximum minimum mod multiply not_equal power subtract""",
+    "np.where(flags, wide, wide); np.where(array); np.outer(vector, vector); np.diff(vector)": "",
+    "np.{}(wide, wide)": "allclose array_equal isclose",
+    "np.interp(number, vector, vector); np.isin(vector, vector)": "",
+    # Totals and order
+    "np.{}(array); array.{}()": "all any argmax argmin cumprod cumsum max mean min nonzero prod std sum var",
+    "np.{}(grid, axis=axis); grid.{}(axis=axis); np.{}(grid, axis); grid.{}(axis)": "argmax argmin sum",
+    "np.{}(array)": "amax amin argwhere count_nonzero flatnonzero",
+    "np.{}(vector)": "average median sort unique",
+    "np.average(vector, weights=vector); np.linalg.norm(vector); np.bincount(places)": "",
+    "np.bincount(places, minlength=size); np.searchsorted(vector, number)": "",
+    "vector.sort(); vector.argsort(kind=stable); np.argsort(vector, kind=stable)": "",
 }
-_METHODS = {
-    types.Array: """all any argmax argmin astype clip copy cumprod cumsum dot fill flatten item max mean min nonzero
-        prod ravel repeat reshape std sum take transpose var""",
-    types.List: "append clear copy count extend index insert pop remove reverse",
-    types.Set: "add clear copy difference discard intersection isdisjoint issubset issuperset remove union update",
-    types.DictType: "clear copy get items keys pop values",
-    types.BaseTuple: "index",
-    types.Number: "item",
-    types.UnicodeType: "endswith join startswith",
-}
-_ARRAY_FACTS = {"T", "dtype", "flat", "ndim", "shape", "size"}
-_TAKE_A_SET = {all, any, bool, len, max, min, set, sorted, sum}  # in any order
-_KEEP_THE_WIDTH = {abs, divmod, pow, sum, np.diff, np.outer}  # as numpy's ufuncs do; numba widens to 64 bits
-_COMPARISONS = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge, operator.contains}
-_NO_WIDER = {*_COMPARISONS, operator.not_, operator.and_, operator.or_, operator.xor}
-_FROZEN = (ir.Global, ir.FreeVar)
-_OUTLIVES = "Compiled code cannot change an array that outlives the call. Change a copy of it."
-_STABLE = ("mergesort", "stable")
-_SMALL_NUMBERS = "Small and unsigned whole numbers overflow differently when compiled. Use np.int64."
-_SET_ORDER = "A set has another order when compiled. Write sorted(...) round it."
-_UNLISTED = "{} is not known to give Python's answer when compiled. Write it with a loop and arithmetic."
+FORMS = [
+    form.replace("{}", word)
+    for forms, words in _TABLE.items()
+    for form in forms.split("; ")
+    for word in words.split() or [""]
+]
 
-_notes: list[Note] = []  # numba compiles on one thread at a time
+_MOVES = {"build_list", "build_map", "build_set", "build_tuple", "cast", "getattr", "iternext", "null", "phi", "undef"}
+_MOVES |= {"make_function", "pair_first", "pair_second"}
+_STATEMENTS = (ir.Assign, ir.Terminator, ir.Del, ir.PopBlock)
+_WRITES = {operator.setitem, operator.delitem, *INPLACE_BINOPS_TO_OPERATORS.values()}
+_WRITES |= {f".{name}" for name in "add append clear discard extend fill insert pop remove reverse sort update".split()}
+
+_SET_ORDER = "A set has another order when compiled. Write sorted(...) round it."
+_NARROW = "numpy's {} is widened differently when compiled. Convert it with int(...), float(...) or .astype(np.{}64)."
+_FLAGS = "numpy works on truth values in another way than compiled code does. Write int(a) + int(b), or .astype(int)."
+_OUTLIVES = "Compiled code cannot change what outlives the call. Change a copy of it."
+_MIXED = "In Python this array may be one of whole numbers, which drops a fraction. Make it with dtype=float."
+_ADVICE = {
+    "argsort": "argsort() may order ties differently when compiled. Write argsort(kind='stable').",
+    "exception_check": "'try' catches other errors when compiled. Test for the error with an 'if' first.",
+    **dict.fromkeys(("is_", "is_not"), "'is' may give another answer when compiled. Compare with == or !=."),
+}
+_ADVICE |= dict.fromkeys(("end_try_block", "exception_match", "mark_try_block"), _ADVICE["exception_check"])
+
+
+class _Found:
+    """numba compiles on one thread at a time."""
+
+    def __init__(self) -> None:
+        self.notes: list[Note] = []
+        self.fixed: dict[Any, str] = {}  # the type of each container that must not be changed, and why
+        self.changes: list[tuple[Any, str, int]] = []  # the type of each that is changed, and where
+
+
+_found = _Found()
 
 
 @contextmanager
 def noting() -> Iterator[list[Note]]:
     """The list fills with whatever is compiled within and is not known to agree."""
-    _notes.clear()
-    found: list[Note] = []
-    yield found
-    found += dict.fromkeys(_notes)
+    global _found
+    _found = _Found()
+    notes: list[Note] = []
+    yield notes
+    changes = [(_found.fixed[kind], file, line) for kind, file, line in _found.changes if kind in _found.fixed]
+    notes += dict.fromkeys([*_found.notes, *changes])
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
@@ -72,132 +178,134 @@ class NoteUnknown(AnalysisPass):  # type: ignore[misc]
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        function = _Typed(state)
+        if state.func_id.modname.startswith(OURS):
+            return False
+        function = Typed.of(state)
         for step in function.steps:
-            if (what := function.unknown(step)) and not state.func_id.modname.startswith(OURS):
-                _notes.append((what, step.loc.filename, step.loc.line))
+            operation, place = function.operation(step), (step.loc.filename, step.loc.line)
+            if text := _unknown(operation) if operation else _unknown_move(function, step):
+                _found.notes.append((text, *place))
+            if operation and getattr(operation.key, "is_cached", False):
+                _found.fixed |= dict.fromkeys(_containers_in(operation.result), _OUTLIVES)
+            if operation and _may_hold_wholes(function, operation):
+                _found.fixed |= dict.fromkeys(_containers_in(operation.result), _MIXED)
+            if operation and operation.key in _WRITES and not _is_new(function, operation.operands[0].variable):
+                _found.changes += [(kind, *place) for kind in _containers_in(operation.kinds[0])[:1]]
         return False
 
 
-class _Typed:
-    """One function, once its types are known. Each method names what is not known to agree, or gives None."""
+@cache
+def _forms() -> dict[Any, list[Form]]:
+    found = defaultdict(list)
+    for form in map(parse, FORMS):
+        found[form.key].append(form)
+    return dict(found)
 
-    def __init__(self, state: Any) -> None:
-        self._state = state
-        self.steps = [step for block in state.func_ir.blocks.values() for step in block.body]
-        keys = [kind.typing_key for kind in state.typemap.values() if isinstance(kind, types.Function)]
-        self._uses_numpy = any(isinstance(key, np.ufunc) or _module(key).startswith("numpy") for key in keys)
 
-    def _type(self, variable: Any) -> Any:
-        kind = self._state.typemap[variable.name]
-        return kind.type if isinstance(kind, types.Optional) else kind
-
-    def unknown(self, step: Any) -> str | None:
-        if isinstance(step, ir.SetItem | ir.StaticSetItem):
-            return self._write(step.target)
-        expr = getattr(step, "value", None)
-        if not isinstance(expr, ir.Expr):
-            return None
-        if expr.op == "call":
-            return self._call(expr, self._type(expr.func))
-        if expr.op == "inplace_binop":
-            return self._write(expr.lhs) or self._operation(expr.immutable_fn, [expr.lhs, expr.rhs])
-        if expr.op in ("binop", "unary"):
-            return self._operation(expr.fn, expr.list_vars())
-        if expr.op == "exhaust_iter" and isinstance(self._type(expr.value), types.Set):
-            return _SET_ORDER
-        if expr.op == "getattr" and isinstance(self._type(expr.value), types.Array):
-            is_method = isinstance(self._type(step.target), types.BoundFunction)
-            return None if is_method or expr.attr in _ARRAY_FACTS else _UNLISTED.format(f"An array's {expr.attr}")
+def _unknown(operation: Operation) -> str | None:
+    if operation.key in _WRITES and not getattr(
+        getattr(operation.kinds[0], "array_type", operation.kinds[0]), "mutable", True
+    ):
+        if isinstance(operation.kinds[0], types.Array | types.NumpyFlatType | types.BaseTuple):
+            return _OUTLIVES
+    if _is_ours(operation):
         return None
-
-    def _operation(self, function: Any, operands: list[Any]) -> str | None:
-        kinds = [self._type(operand) for operand in operands]
-        if function in (operator.is_, operator.is_not):
-            members = all(hasattr(kind, "blueprint") for kind in kinds)
-            return (
-                None
-                if members or any(isinstance(kind, types.NoneType | types.EnumMember) for kind in kinds)
-                else "'is' may give another answer when compiled. Compare with == or !=."
-            )
-        truths = all(isinstance(kind, types.Boolean) for kind in kinds)
-        if function in (operator.add, operator.sub) and truths and self._uses_numpy:
-            return "numpy adds truth values in another way than compiled code does. Write int(a) + int(b)."
-        return _SMALL_NUMBERS if function not in _NO_WIDER and any(map(self._stays_small, operands)) else None
-
-    def _stays_small(self, variable: Any) -> bool:
-        """numba keeps the type through `int()`, and Python does not."""
-        source = guard(get_definition, self._state.func_ir, variable)
-        is_int = getattr(source, "op", "") == "call" and getattr(self._type(source.func), "typing_key", None) is int
-        return _is_small(self._type(variable)) and not is_int
-
-    def _call(self, expr: Any, callee: Any) -> str | None:
-        given = [*expr.args, *(variable for _, variable in expr.kws)]
-        if isinstance(callee, types.BoundFunction):
-            return self._method(expr, callee, given)
-        if isinstance(callee, types.Dispatcher):
-            return None if callee.dispatcher.targetoptions.get("boundscheck") else _UNLISTED.format("This call")
-        if isinstance(callee, types.NumberClass):
-            return _SMALL_NUMBERS if _is_small(callee.instance_type) else None
-        if isinstance(callee, types.RecursiveCall | types.NamedTupleClass | types.ExceptionClass):
-            return None
-        function, kinds = getattr(callee, "typing_key", None), [self._type(variable) for variable in given]
-        name, module = getattr(function, "__name__", "an outside function"), _module(function)
-        if module.startswith("bluffsim."):  # `listed` takes a set for `sorted`, where a key may leave ties
-            return _SET_ORDER if name == "listed" and isinstance(kinds[0], types.Set) else None
-        if module == "numba.core.unsafe.eh":
-            return "'try' catches other errors when compiled. Test for the error with an 'if' first."
-        if function not in _TAKE_A_SET and any(isinstance(kind, types.Set) for kind in kinds):
-            return _SET_ORDER
-        if (function in _KEEP_THE_WIDTH or isinstance(function, np.ufunc)) and any(map(self._stays_small, given)):
-            return _SMALL_NUMBERS
-        if function in (round, np.round, np.around):
-            return (
-                "round() to decimal places may differ when compiled. Write round(10 * x)." if len(given) > 1 else None
-            )
-        if function in (sorted, np.argsort):
-            return self._sort(name, expr, given)
-        if function is str and all(isinstance(kind, types.Integer | types.UnicodeType) for kind in kinds):
-            return None
-        return None if function in _FUNCTIONS else _UNLISTED.format(f"{name}()")
-
-    def _method(self, expr: Any, callee: Any, given: list[Any]) -> str | None:
-        owner, key = types.unliteral(callee.this), callee.typing_key
-        name = key[1] if isinstance(key, tuple) else str(key).rpartition(".")[2]
-        if hasattr(owner, "python_class") or hasattr(owner, "blueprint"):
-            return None
-        method = guard(get_definition, self._state.func_ir, expr.func)
-        if name in ("sort", "fill") and isinstance(method, ir.Expr) and (what := self._write(method.value)):
-            return what
-        if name in ("sort", "argsort"):
-            return self._sort(name, expr, given)
-        if not isinstance(owner, types.Set) and any(isinstance(self._type(each), types.Set) for each in given):
-            return _SET_ORDER
-        known = any(isinstance(owner, kind) and name in names.split() for kind, names in _METHODS.items())
-        return None if known else _UNLISTED.format(f"{name}()")
-
-    def _sort(self, name: str, expr: Any, given: list[Any]) -> str | None:
-        """numba's sorts are not stable. That shows only where equal things can be told apart."""
-        if name == "argsort":
-            stable = any(getattr(self._type(variable), "literal_value", None) in _STABLE for variable in given)
-            return None if stable else "argsort() may order ties differently when compiled. Add kind='stable'."
-        return _UNLISTED.format(f"{name}(key=...)") if "key" in dict(expr.kws) else None
-
-    def _write(self, target: Any) -> str | None:
-        """numba lets a function write to an array that is a default, or in a global tuple, though that is frozen."""
-        if not isinstance(self._type(target), types.Array):
-            return None
-        source = guard(get_definition, self._state.func_ir, target)
-        while getattr(source, "op", "") in ("getitem", "static_getitem", "getattr", "exhaust_iter"):
-            source = guard(get_definition, self._state.func_ir, source.value)
-        is_default = isinstance(source, ir.Arg) and isinstance(self._state.args[source.index], types.Omitted)
-        return _OUTLIVES if is_default or isinstance(source, _FROZEN) else None
+    is_listed = any(form.covers(operation) for form in _forms().get(operation.key, ()))
+    return None if is_listed and has_numpys_type(operation) else _advice(operation, is_listed)
 
 
-def _module(function: object) -> str:
-    return str(getattr(function, "__module__", ""))
+def _is_ours(operation: Operation) -> bool:
+    """Whether it runs code of bluffsim's, or code of the author's that is itself held to the list."""
+    key, kinds = operation.key, operation.kinds
+    if is_jitted(key):
+        return bool(key.targetoptions.get("boundscheck"))
+    if isinstance(key, types.RecursiveCall | types.NamedTupleClass | types.ExceptionClass):
+        return True
+    if module_of(key).startswith("bluffsim."):  # `listed` takes a set for `sorted`, where a key may leave ties
+        return not (key.__name__ == "listed" and isinstance(kinds[0], types.Set))
+    if isinstance(key, str):
+        return is_a_games(kinds[0]) or hasattr(kinds[0], "blueprint") or isinstance(kinds[0], types.BaseNamedTuple)
+    is_an_operator = key in (len, reversed) or (
+        module_of(key) == "_operator" and key not in (operator.is_, operator.is_not)
+    )
+    owners = kinds[:1] if key in (operator.getitem, operator.setitem, operator.contains) else kinds
+    return is_an_operator and any(map(_has_our_operators, owners))
 
 
-def _is_small(kind: Any) -> bool:
-    kind = kind.dtype if isinstance(kind, types.Array | types.List | types.UniTuple) else kind
-    return isinstance(kind, types.Integer) and (kind.bitwidth < 32 or not kind.signed)
+def _has_our_operators(kind: Any) -> bool:
+    return hasattr(kind, "python_class") or (hasattr(kind, "members") and not isinstance(kind, types.BaseTuple))
+
+
+def _unknown_move(function: Typed, step: Any) -> str | None:
+    expr = getattr(step, "value", None)
+    if not isinstance(step, _STATEMENTS) or (isinstance(expr, ir.Expr) and expr.op not in _MOVES):
+        return "This line is not known to do what Python does when compiled. Write it with loops and arithmetic."
+    if getattr(expr, "op", "") in ("phi", "build_list", "build_set"):
+        kinds = {types.unliteral(function.kind(variable)) for variable in expr.list_vars()} - {types.none}
+        return next((_narrow(kind) for kind in kinds if is_narrow(kind) and len(kinds) > 1), None)
+    return None
+
+
+def _advice(operation: Operation, is_listed: bool) -> str:
+    key, kinds = operation.key, [*operation.kinds, *(operand.kind for operand in operation.named.values())]
+    name = key[1:] if isinstance(key, str) else getattr(key, "__name__", "This function")
+    dtypes = [getattr(kind, "dtype", kind) for kind in kinds]
+    if name in _ADVICE:
+        return _ADVICE[name]
+    if name in ("enumerate", "iter", "list", "listed", "pop", "sum", "zip") and any(
+        isinstance(kind, types.Set) for kind in kinds
+    ):
+        return _SET_ORDER
+    if narrow := next(filter(is_narrow, dtypes), None):
+        return _narrow(narrow)
+    if is_listed and types.boolean in dtypes:
+        return _FLAGS
+    what = f"'{OPERATORS_TO_BUILTINS[key]}'" if key in OPERATORS_TO_BUILTINS else f"{name}()"
+    what = "An index" if key in (operator.getitem, operator.setitem) else what
+    how = " with these arguments" if key in _forms() else ""
+    return f"{what} is not known to give Python's answer when compiled{how}. Write it with loops and arithmetic."
+
+
+def _narrow(kind: Any) -> str:
+    return _NARROW.format(kind, "int" if isinstance(kind, types.Integer) else "float")
+
+
+def _containers_in(kind: Any) -> list[Any]:
+    """Those that can be changed, from the outermost in. An array stands for its views too."""
+    if isinstance(kind, types.Array | types.NumpyFlatType):
+        return [(np.ndarray, getattr(kind, "array_type", kind).dtype)]
+    parts = [*getattr(kind, "members", {}).values(), *(kind if isinstance(kind, types.BaseTuple) else ())]
+    parts += [getattr(kind, name) for name in ("dtype", "value_type", "type") if hasattr(kind, name)]
+    can_change = isinstance(kind, types.List | types.Set | types.DictType | types.IterableType) and not is_a_games(kind)
+    return [
+        *([types.unliteral(kind)] if can_change else ()),
+        *(each for part in parts for each in _containers_in(part)),
+    ]
+
+
+def _is_new(function: Typed, variable: Any) -> bool:
+    """Whether this function made it, and chose its type."""
+    if variable is None:
+        return False
+    source = function.source(variable)
+    if getattr(source, "op", "") == "call":
+        has_a_dtype = any(KINDS["dtype"](function.kind(each)) for each in source.list_vars() if each != source.func)
+        makers = (np.empty, np.ones, np.zeros, list)
+        return has_a_dtype or getattr(function.kind(source.func), "typing_key", None) in makers
+    is_a_list = isinstance(function.kind(variable), types.List | types.DictType)
+    return is_a_list and getattr(source, "op", "") in ("binop", "build_list", "build_map")
+
+
+def _may_hold_wholes(function: Typed, operation: Operation) -> bool:
+    """Whether it makes an array of floats from numbers that in Python may all be whole, as `0.5 if test else 0` may."""
+    given = [*operation.operands, *operation.named.values()]
+    if not KINDS["reals"](operation.result) or operation.result.dtype != types.float64 or is_jitted(operation.key):
+        return False
+    floats = [
+        each.variable
+        for each in given
+        if getattr(each.kind, "dtype", each.kind) == types.float64
+        or isinstance(each.kind, types.BaseTuple)
+        and types.float64 in each.kind
+    ]
+    return bool(floats) and not any(function.has_a_float(variable) for variable in floats if variable)

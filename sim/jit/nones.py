@@ -7,13 +7,9 @@ from numba import types
 from numba.core import cgutils
 
 from bluffsim.sim.jit.bounds import BoundedLower
+from bluffsim.sim.jit.operations import present
 
 _SAME, _DIFFERENT = (operator.eq, operator.is_), (operator.ne, operator.is_not)
-
-
-def present(kind: Any) -> Any:
-    """Its type where it is not None."""
-    return kind.type if isinstance(kind, types.Optional) else kind
 
 
 class NoneLower(BoundedLower):

@@ -7,7 +7,8 @@ unassigned variable as zero, and overruns the stack. Each would be a wrong figur
 import ctypes
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import binding, ir
@@ -17,15 +18,17 @@ from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import NumbaWarning, TypingError, WarningsFixer
 from numba.core.ir import Assign, Global, SetItem, StaticSetItem
-from numba.core.typed_passes import NativeLowering, NopythonTypeInference
+from numba.core.typed_passes import NativeLowering, NopythonRewrites, NopythonTypeInference
 from numba.core.typeinfer import TypeInferer
 from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
 from numba.extending import is_jitted
 
 from bluffsim.sim.jit import missing_builtins  # noqa: F401
 from bluffsim.sim.jit.bounds import CHECKED
-from bluffsim.sim.jit.known import OURS, NoteUnknown
-from bluffsim.sim.jit.nones import NoneLower, present
+from bluffsim.sim.jit.guards import GuardedLower
+from bluffsim.sim.jit.known import NoteUnknown
+from bluffsim.sim.jit.operations import OURS, method_name, present
+from bluffsim.sim.jit.repairs import repair
 from bluffsim.sim.jit.settings import jit
 from bluffsim.sim.jit.unassigned import FlagUnassigned
 
@@ -45,7 +48,7 @@ ctypes.pythonapi.PyThread_tss_create(_stack_key)
 binding.add_symbol("bluffsim_stack_key", ctypes.addressof(_stack_key))
 
 
-class _StrictLower(NoneLower):
+class _StrictLower(GuardedLower):
     def lower(self) -> None:
         self._refusals: list[Exception] = []
         super().lower()
@@ -78,8 +81,6 @@ class _StrictLower(NoneLower):
         kinds, plain = [self._type(expr.lhs), self._type(expr.rhs)], _PLAIN.get(op, op)
         if op in (operator.is_, operator.is_not) and all(map(_is_an_object, kinds)):
             self._refuse("'is' means something else in plain Python: compare with == or !=")
-        if plain is operator.add and all(isinstance(kind, types.Boolean) for kind in kinds) and self._has_arrays():
-            self._refuse("numpy's True + True is True: write int(a) + int(b)")
         self._keep_fractions(expr, kinds)
         kinds = [present(kind) for kind in kinds]
         result = super().lower_binop(resty, expr, op)
@@ -96,6 +97,8 @@ class _StrictLower(NoneLower):
         self._keep_fractions(expr, kinds)
         if isinstance(callee, types.RecursiveCall):
             self._watch_the_stack()
+        if isinstance(callee, types.BoundFunction) and _is_stale(callee, self.fndesc.calltypes[expr].recvr):
+            self._refuse("a list or a set must start with the type of items that it will hold")
         if function is list and kinds and isinstance(kinds[0], types.Set):
             self._refuse("a set has another order when compiled: use sorted(...)")
         if function in _TO_WHOLE and isinstance(resty, types.Integer) and isinstance(kinds[0], types.Float):
@@ -112,9 +115,6 @@ class _StrictLower(NoneLower):
         """numba would take `range(2.5)`, and find 2.5 in `[2]`."""
         if any(map(_narrows, kinds, self.fndesc.calltypes[expr].args)):
             self._refuse("a float is used where a whole number is needed: write int(...) or //")
-
-    def _has_arrays(self) -> bool:
-        return any(isinstance(kind, types.Array) for kind in self.fndesc.typemap.values())
 
     def _whole(self, op: Any, first: Any, second: Any, result: Any, resty: Any, kinds: list[Any]) -> Any:
         """Sums are checked by their signs, since LLVM's own overflow checks would keep a loop from vectorising."""
@@ -141,13 +141,14 @@ class _StrictLower(NoneLower):
         return result
 
     def _stay_finite(self, arguments: list[Any], result: Any, resty: Any) -> None:
-        """Python raises where finite numbers would give infinity or not-a-number."""
-        fine = self._under(self.context.cast(self.builder, result, resty, types.float64), math.inf)
+        """Python raises where finite numbers would give infinity, or any numbers not-a-number."""
+        result = self.context.cast(self.builder, result, resty, types.float64)
+        fine = self._under(result, math.inf)
         for argument in arguments:
             if isinstance(self._type(argument), types.Float):
                 finite = self._under(self._as(argument, types.float64), math.inf)
                 fine = self.builder.or_(fine, self.builder.not_(finite))
-        self._fail_unless(fine)
+        self._fail_unless(self.builder.and_(fine, self.builder.fcmp_ordered("==", result, result)))
 
     def _watch_the_stack(self) -> None:
         build, module = self.builder, self.builder.module
@@ -161,9 +162,25 @@ class _StrictLower(NoneLower):
             build.call(put, [key, here])
         self._fail_unless(build.icmp_signed("<", depth, _WORD(_MOST_STACK)))
 
-    def _under(self, number: Any, bound: float) -> Any:
-        above = self.builder.fcmp_ordered(">", number, number.type(-bound))
-        return self.builder.and_(above, self.builder.fcmp_ordered("<", number, number.type(bound)))
+
+def _is_stale(method: Any, receiver: Any) -> bool:
+    return isinstance(receiver, types.List | types.Set) and receiver.dtype != present(method.this).dtype
+
+
+@contextmanager
+def _methods_found_again(context: Any) -> Iterator[None]:
+    """When a list turns out to hold None or floats, numba goes on with the methods of the list that it first saw."""
+    usual = types.BoundFunction.copy
+
+    def copy(method: Any, this: Any) -> Any:
+        is_a_container = isinstance(this, types.List | types.Set)
+        return context.resolve_getattr(this, method_name(method)) if is_a_container else usual(method, this)
+
+    types.BoundFunction.copy = copy
+    try:
+        yield
+    finally:
+        types.BoundFunction.copy = usual
 
 
 def _is_an_object(kind: Any) -> bool:
@@ -193,12 +210,20 @@ class _StrictLowering(NativeLowering):  # type: ignore[misc]
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
-class _EveryTypingError(NopythonTypeInference):  # type: ignore[misc]
-    """numba finds them all, and tells only the first."""
+class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
+    _name = "bluffsim_strict_typing"
 
-    _name = "bluffsim_every_typing_error"
+    def run_pass(self, state: Any) -> bool:
+        declared = state.return_type
+        with _methods_found_again(state.typingctx):
+            self._infer(state)
+            while repair(state):
+                state.return_type = declared
+                self._infer(state)
+        return True
 
-    def run_pass(self, state: Any) -> Any:
+    def _infer(self, state: Any) -> Any:
+        """numba finds every error, and tells only the first."""
         try:
             return super().run_pass(state)
         except TypingError as first:
@@ -251,7 +276,8 @@ class StrictCompiler(CompilerBase):  # type: ignore[misc]
         passes.add_pass_after(_StrictLambdas, MakeFunctionToJitFunction)
         passes.add_pass_after(NoteUnknown, NopythonTypeInference)
         ours = {NativeLowering: _StrictLowering, InlineClosureLikes: _InlineClosures}
-        ours[NopythonTypeInference] = _EveryTypingError
-        passes.passes = [(ours.get(step, step), name) for step, name in passes.passes]
+        ours[NopythonTypeInference] = _StrictTyping
+        # That pass joins steps on arrays into one loop, which works in other types than numpy would.
+        passes.passes = [(ours.get(step, step), name) for step, name in passes.passes if step is not NopythonRewrites]
         passes.finalize()
         return [passes]

@@ -44,6 +44,13 @@ class Calls(Closures):
         if getattr(node.func, "attr", "") == "astype" or getattr(callee, "__module__", "") == "numpy":
             node.args = [self._as_dtype(each) for each in node.args]
             node.keywords = [self.placed(ast.keyword(each.arg, self._as_dtype(each.value))) for each in node.keywords]
+        for keyword in node.keywords:  # numba knows a stable sort only by its other name
+            if (
+                keyword.arg == "kind"
+                and "argsort" in ast.unparse(node.func)
+                and self.value_of(keyword.value) == "stable"
+            ):
+                keyword.value = self.code("'mergesort'")
         if isinstance(callee, partial):
             return self._completed(callee, node)
         if isinstance(callee, MethodType) and self.constants.frozen.follows(callee.__func__):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property, partial
-from types import FunctionType, MethodType, SimpleNamespace
+from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -25,13 +25,24 @@ from bluffsim.sim.jit.everyday import containers
 from bluffsim.sim.jit.everyday.kinds import OPERATORS, Blueprint, Fielded, Unusable, code_of, coded, field_reader
 from bluffsim.sim.jit.everyday.teaching import STRICT, teach
 from bluffsim.sim.jit.objects import fields_of, in_set_order, is_mapping, is_named_tuple, members_of
+from bluffsim.sim.jit.operations import module_of
 from bluffsim.sim.jit.reach import Frozen, uncached
 from bluffsim.sim.jit.settings import jit
 from bluffsim.sim.jit.strict import StrictCompiler
 
 LONGEST_TUPLE = 1000  # numba's limit
 _SEVERAL = Unusable("values of several types")
+_ARRAYS_OF_A_VIEW = {"counts", "memory"}
 _MAKERS = {"__init__", "__new__", "__post_init__", "__call__", "__enter__", "__exit__"}  # which no operator calls
+
+
+class _NumpySearch(Frozen):
+    found = False
+
+    def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
+        name = thing.__name__ if isinstance(thing, ModuleType) else module_of(thing)
+        self.found |= name.startswith("numpy") or isinstance(thing, np.ndarray | np.generic)
+        super()._visit(thing, names, visited)
 
 
 class Constants:
@@ -41,6 +52,7 @@ class Constants:
         self.frozen, self._tag, self.copy = frozen, tag, copy
         self.unrolls = unrolls  # whether its tuples are taken to mix types, which only numba can tell
         cpu_target.typing_context.refresh()  # until it first compiles, it knows none of Python's functions
+        self.meets_numpy = bool(frozen.names & _ARRAYS_OF_A_VIEW) or _NumpySearch(frozen.function).found
         self._numbers = itertools.count()
         self._blueprints: dict[type, Blueprint | None] = {}
 

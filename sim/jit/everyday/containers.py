@@ -8,6 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl, lower_builtin
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer
 from numba.extending import models, overload_method, register_model
 
@@ -138,10 +139,10 @@ class _Counts(_Mapping):
     def __setitem__(self, key: Any, count: Any) -> None:
         place = self.find(key)
         if place >= 0:
-            self.all_values[place] = count
+            self.all_values[place] = _held_by(self.all_values, count)
         else:
-            self.all_keys.append(key)
-            self.all_values.append(count)
+            self.all_keys.append(_held_by(self.all_keys, key))
+            self.all_values.append(_held_by(self.all_values, count))
 
 
 class Counter(_Counts):
@@ -175,6 +176,21 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.all_keys)
+
+
+@by_type
+def _held_by(items: Any, item: Any) -> Any:
+    """A list of whole numbers would drop a fraction."""
+
+    def whole(items: Any, item: Any) -> int:
+        if int(item) != item:
+            raise ValueError
+        return int(item)
+
+    if isinstance(items.dtype, types.Integer) and isinstance(item, types.Float):
+        return whole
+    fits = cpu_target.typing_context.unify_pairs(items.dtype, item) == items.dtype
+    return (lambda items, item: item) if fits else None
 
 
 @by_type

@@ -6,6 +6,8 @@ from enum import EnumType
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from bluffsim.sim.jit.everyday import numeric_recipes, recipes, stand_ins
 from bluffsim.sim.jit.everyday.calls import Calls
 from bluffsim.sim.jit.everyday.names import UNKNOWN
@@ -109,6 +111,8 @@ class Expressions(Calls):
 
     def operands(self, node: N, done: int = 0, hold: bool = False) -> N:
         """The first few may have been rewritten already. With `hold`, the result can be used twice."""
+        if isinstance(node, ast.Subscript) and type(index := self.value_of(node.slice)) is list:
+            node.slice = self.as_global(np.array(index))  # as a tuple, it would give one index for each axis
         slots = list(_slots(node))
         for place, slot in enumerate(slots[done:], done):
             with self.block() as ahead:
@@ -179,6 +183,8 @@ class Expressions(Calls):
             rest = ast.copy_location(ast.Compare(middle, node.ops[1:], node.comparators[1:]), node)
             return self.value(ast.copy_location(ast.BoolOp(ast.And(), [first, rest]), node))
         if not isinstance(node.ops[0], ast.In | ast.NotIn):
+            if any(type(self.value_of(side)) is list for side in (node.left, *node.comparators)):
+                return self._compared_with_a_list(node)
             return self.operands(node)
         (items,), answer = node.comparators, "found" if isinstance(node.ops[0], ast.In) else "not found"
         if self.is_lazy(items):
@@ -191,6 +197,14 @@ class Expressions(Calls):
             wanted, *held = (self.hold(self.value(each)) for each in (node.left, *items.elts))
             tests = [self.code("wanted == item", wanted=wanted, item=item) for item in held]
             return self.code(answer, found=self.placed(ast.BoolOp(ast.Or(), [*tests, self.code("False")])))
+        return self.operands(node)
+
+    def _compared_with_a_list(self, node: ast.Compare) -> ast.expr:
+        """A global list is compiled as a tuple, but is equal to none."""
+        node.left, *node.comparators = (
+            self.code("list(items)", items=side) if type(self.value_of(side)) is list else side
+            for side in (node.left, *node.comparators)
+        )
         return self.operands(node)
 
     def _spliced(self, items: list[ast.expr]) -> ast.expr:

@@ -11,6 +11,7 @@ from bluffsim.sim.jit.everyday.constants import Constants
 from bluffsim.sim.jit.everyday.statements import Statements
 from bluffsim.sim.jit.everyday.unrolling import unroll
 from bluffsim.sim.jit.everyday.usage import Usage, bound_in, declared_in
+from bluffsim.sim.jit.operations import NO_NUMPY
 from bluffsim.sim.jit.reach import defaults_of, reached
 
 Problem = tuple[str, str, int]  # a cause, a file and a line
@@ -29,6 +30,7 @@ def rewrite(
     """
     file, known = function.__code__.co_filename, vars(builtins) | reached(function)
     w, arguments, defaults = Statements(file, tree, known, constants), tree.args, defaults_of(function)
+    w.globals[NO_NUMPY] = not constants.meets_numpy
     arguments.args = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
     arguments.posonlyargs, arguments.kwonlyargs, arguments.defaults, arguments.kw_defaults = [], [], [], []
     for parameter in filter(None, [*arguments.args, arguments.vararg]):

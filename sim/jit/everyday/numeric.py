@@ -9,7 +9,7 @@ from numba.np.numpy_support import as_dtype
 
 from bluffsim.sim.jit.bounds import CHECKED
 from bluffsim.sim.jit.everyday.containers import Collection
-from bluffsim.sim.jit.everyday.stand_ins import NUMBERS, in_order, listed, plain
+from bluffsim.sim.jit.everyday.stand_ins import in_order, listed, plain
 from bluffsim.sim.jit.everyday.teaching import by_type, stand_in, teach
 
 
@@ -44,17 +44,6 @@ def as_array(given: Any) -> Any:
     return (lambda given: array(given, None)) if is_sequence else lambda given: plain(given)
 
 
-@by_type
-def clip(given: Any, low: Any, high: Any) -> Any:
-    if not all(isinstance(kind, (*NUMBERS, types.NoneType)) for kind in (given, low, high)):
-        return lambda given, low, high: np.clip(given, low, high)
-    if low == types.none:
-        return lambda given, low, high: np.minimum(plain(given), plain(high))
-    if high == types.none:
-        return lambda given, low, high: np.maximum(plain(given), plain(low))
-    return lambda given, low, high: np.minimum(np.maximum(plain(given), plain(low)), plain(high))
-
-
 def matmul(first: Any, second: Any) -> Any:
     """numba multiplies only floats of one width. numpy widens both sides to the type of the result."""
     if not all(isinstance(kind, types.Array) for kind in (first, second)):
@@ -64,7 +53,13 @@ def matmul(first: Any, second: Any) -> Any:
         return _whole_product if second.ndim == 1 else lambda first, second: matmul(second.T, first)
     if isinstance(wide, types.Integer) and wide.bitwidth == 64 and (first.ndim, second.ndim) == (2, 1):
         return lambda first, second: np.array([matmul(row, second) for row in first])
-    return lambda first, second: np.asarray(first, wide) @ np.asarray(second, wide)
+
+    def product(first: Any, second: Any) -> Any:
+        if first.shape[-1] != len(second):  # which numba does not check of an empty array
+            raise ValueError
+        return np.asarray(first, wide) @ np.asarray(second, wide)
+
+    return product
 
 
 def _whole_product(first: Any, second: Any) -> Any:
@@ -76,11 +71,9 @@ def _whole_product(first: Any, second: Any) -> Any:
 teach(matmul, matmul, CHECKED)
 
 
-@by_type
+@stand_in
 def dot(first: Any, second: Any) -> Any:
-    if isinstance(first, NUMBERS) or isinstance(second, NUMBERS):
-        return lambda first, second: as_array(first) * as_array(second)
-    return lambda first, second: matmul(as_array(first), as_array(second))
+    return matmul(as_array(first), as_array(second))
 
 
 @stand_in
@@ -118,7 +111,9 @@ def exact_sum(items: list[Any]) -> float:
         after = total + item
         lost += (total - after) + item if abs(total) >= abs(item) else (item - after) + total
         total = after
-    return total + lost if math.isfinite(total) else total
+    if not math.isfinite(total):
+        raise OverflowError
+    return total + lost
 
 
 @stand_in
@@ -142,7 +137,7 @@ def along(function: Any) -> Any:
     """`function(table, axis)`, for those that numba has only with no axis."""
 
     def rows(table: Any, axis: Any) -> Any:
-        if axis < -2 or axis > 1:
+        if axis < -2 or axis > 1 or table.size == 0:
             raise IndexError
         return np.array([function(row) for row in table]) if axis % 2 else np.array([function(row) for row in table.T])
 

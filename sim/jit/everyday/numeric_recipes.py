@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bluffsim.sim.jit import exact
 from bluffsim.sim.jit.everyday import numeric
 from bluffsim.sim.jit.everyday.recipes import METHODS, Node, recipe_for
 from bluffsim.sim.jit.everyday.streams import Streams
@@ -50,8 +51,26 @@ def clip(
     *,
     min: Node | None = None,
     max: Node | None = None,
-) -> Node:
-    return _call(numeric.clip, w, a, a_min or min or w.code("None"), a_max or max or w.code("None"))
+) -> Node | None:
+    """numba's keeps the type of the array, and so drops the fraction of a bound."""
+    bounds = {np.maximum: a_min or min, np.minimum: a_max or max}
+    given = {limit: bound for limit, bound in bounds.items() if bound and w.value_of(bound) is not None}
+    if not given:
+        return None
+    clipped, *held = (w.hold(_as_operand(w, each)) for each in (a, *given.values()))
+    for limit, bound in zip(given, held, strict=True):
+        clipped = w.call_of(w.refer(limit), clipped, bound)
+    return clipped
+
+
+def _as_operand(w: Streams, given: Node) -> Node:
+    return w.value(given) if type(w.value_of(given)) in (int, float) else _call(numeric.as_array, w, given)
+
+
+@recipe_for(np.round)
+@recipe_for(np.around)
+def _round(w: Streams, a: Node, decimals: Node | None = None) -> Node:
+    return _call(exact.round_as_numpy, w, _as_operand(w, a), decimals or w.code("0"))
 
 
 @recipe_for(np.dot)
@@ -126,4 +145,4 @@ def _along(function: Any, w: Streams, table: Node, /, axis: Node) -> Node:
 for _function in (np.asarray, *(getattr(np, name) for name in _TAKE_A_LIST.split())):
     recipe_for(_function, _function)(_on_array)
 METHODS |= {function.__name__: partial(_along, function) for function in numeric.ALONG}
-METHODS |= {"dot": dot, "clip": clip, "tolist": lambda w, array: _call(numeric.to_list, w, array)}
+METHODS |= {"dot": dot, "clip": clip, "round": _round, "tolist": lambda w, array: _call(numeric.to_list, w, array)}

@@ -8,10 +8,14 @@ import collections
 import functools
 import heapq
 import math
+import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from bluffsim.sim.jit.everyday import containers, stand_ins
+from numba.core.utils import BINOPS_TO_OPERATORS
+
+from bluffsim.sim.jit import exact
+from bluffsim.sim.jit.everyday import stand_ins
 from bluffsim.sim.jit.everyday.sorting import sort_by
 from bluffsim.sim.jit.everyday.streams import Stream, Streams
 from bluffsim.sim.jit.objects import is_mapping
@@ -88,6 +92,11 @@ def _total(sign: str, none: str, w: Streams, items: Node, /, start: Node | None 
     if sign == "+" and not w.is_lazy(items) and not start:
         return w.code("sum(items)", items=w.items(items))
     stream, total = w.stream(items), w.variable(w.value(start) if start else w.code(none))
+    if sign == "+" and exact.COMPENSATES:
+        names = {"total": total, "lost": w.variable(w.code("0"))}
+        with w.each(stream) as item:
+            w.emit("total, lost = add(total, lost, item)", **names, add=exact.add_exactly, item=item)
+        return w.code("settled(total, lost)", **names, settled=exact.settled)
     with w.each(stream) as item:
         w.emit(f"total = total {sign} item", total=total, item=item)
     return total
@@ -197,7 +206,7 @@ def _reduce(w: Streams, function: Node, items: Node, initial: Node | None = None
 def _counter(w: Streams, items: Node | None = None, /) -> Node:
     """With no items to tell the type of its keys, they are whole numbers."""
     if not items:
-        return w.code("counter(([0][:0], [0][:0]))", counter=containers.counter)
+        return w.code("no_counts()", no_counts=stand_ins.no_counts)
     given = w.listed(items) if w.is_lazy(items) else w.items(items)
     return w.code("counted(given)", counted=stand_ins.counted, given=given)
 
@@ -206,7 +215,23 @@ def _counter(w: Streams, items: Node | None = None, /) -> Node:
 def _default_dict(w: Streams, make: Node, /) -> Node:
     if w.value_of(make) not in (int, float):
         return w.refuse("a compiled defaultdict holds int or float: for lists, index a list of lists")
-    return w.code(f"make(([0][:0], [{w.value_of(make)()}][:0]))", make=containers.default_dict)
+    return w.code(
+        "make()", make=stand_ins.no_totals if w.value_of(make) is int else vars(stand_ins.no_totals)["with_floats"]
+    )
+
+
+def _operator(sign: str, w: Streams, first: Node, second: Node, /) -> Node:
+    return w.value(w.code(f"first {sign} second", first=first, second=second))
+
+
+for _sign, _function in BINOPS_TO_OPERATORS.items():  # so that each gets the checks that its sign does
+    if _function is not operator.contains:
+        recipe_for(_function, _sign)(_operator)
+
+
+@recipe_for(operator.neg)
+def _negative(w: Streams, number: Node, /) -> Node:
+    return w.code("-number", number=w.value(number))
 
 
 def extend(w: Streams, items: Node, more: Node, /) -> Node | None:

@@ -11,11 +11,20 @@ from numba.core.imputils import impl_ret_borrowed
 
 from bluffsim.sim.jit.bounds import CHECKED
 from bluffsim.sim.jit.compiler import primitive
-from bluffsim.sim.jit.everyday.containers import LONG_TUPLE, LOOKUP, PAIRS, ROW, Collection, counter, long_tuple
+from bluffsim.sim.jit.everyday.containers import (
+    LONG_TUPLE,
+    LOOKUP,
+    PAIRS,
+    ROW,
+    Collection,
+    counter,
+    default_dict,
+    long_tuple,
+)
 from bluffsim.sim.jit.everyday.kinds import Fielded, WholeMember, maker
 from bluffsim.sim.jit.everyday.sorting import sort_by
 from bluffsim.sim.jit.everyday.teaching import by_type, stand_in, teach
-from bluffsim.sim.jit.nones import present
+from bluffsim.sim.jit.operations import present
 from bluffsim.sim.jit.strict import SET_ORDER
 
 ALREADY_REFUSED = "this was refused as it was rewritten"
@@ -137,16 +146,33 @@ def dict_maker(keys: list[Any], only_read: bool) -> Callable[..., Any]:
     return by_type(make)
 
 
-@by_type
-def counted(items: Any) -> Any:
-    def count(items: Any) -> Any:
-        found = listed(items)
-        counts = counter((found[:0], [0][:0]))
+def _of_wholes_or_floats(make: Callable[[Any], Callable[..., Any]]) -> Callable[..., Any]:
+    """What makes counts that start as whole numbers. If one is given a fraction, `repairs` takes `with_floats`."""
+    wholes, floats = make(0), make(0.0)
+    floats.__qualname__ += "_with_floats"  # its symbol
+    vars(wholes)["with_floats"] = stand_in(floats)
+    return stand_in(wholes)
+
+
+def _counter(zero: Any) -> Callable[..., Any]:
+    def counted(items: Any) -> Any:
+        found = listed(_in_turn(items))
+        counts = counter((found[:0], [zero][:0]))
         for item in found:
             counts[item] += 1
         return counts
 
-    return None if _is_hashed(items) else count
+    return counted
+
+
+@by_type
+def _in_turn(items: Any) -> Any:
+    return None if _is_hashed(items) else lambda items: items
+
+
+counted = _of_wholes_or_floats(_counter)
+no_counts = _of_wholes_or_floats(lambda zero: lambda: counter(([0][:0], [zero][:0])))
+no_totals = _of_wholes_or_floats(lambda zero: lambda: default_dict(([0][:0], [zero][:0])))
 
 
 def _is_hashed(items: Any) -> bool:

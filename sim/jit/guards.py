@@ -1,0 +1,175 @@
+"""Raises at the rare values for which numba has another answer than Python or numpy, such as not-a-number."""
+
+import math
+import operator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core.imputils import impl_ret_borrowed
+from numba.extending import overload
+
+from bluffsim.sim.jit.compiler import INNER, primitive
+from bluffsim.sim.jit.forms import ufunc_of
+from bluffsim.sim.jit.nones import NoneLower
+from bluffsim.sim.jit.operations import Operand, Operation, Origin, Typed, dtype_of, present
+
+_BY_ORDER = "argmax argmin argsort max min searchsorted sort".split()
+_NEED_NUMBERS = {min, max, set, operator.contains, np.amax, np.amin, np.interp, np.isin, np.median, np.unique}
+_NEED_NUMBERS |= {*(getattr(np, name) for name in _BY_ORDER), *(f".{name}" for name in _BY_ORDER)}
+_NEED_NUMBERS |= {".add", ".count", ".index", ".remove", ".update"}  # which find a NaN if it is the same object
+_CONVERT = {np.array, np.asarray, np.full, np.full_like, np.int64, ".astype", ".fill", operator.setitem}
+_COMPARE = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
+_OVERFLOW = {abs, divmod, enumerate, operator.neg, operator.floordiv, math.gcd}
+
+
+class GuardedLower(NoneLower):
+    @cached_property
+    def _function(self) -> Typed:
+        return Typed(self.func_ir, self.fndesc.typemap)
+
+    def lower_inst(self, inst: Any) -> None:
+        if operation := self._function.operation(inst):
+            given = [operand for operand in operation.operands if operand.variable]
+            self._guard_floats(operation, given)
+            self._guard_wholes(operation, given)
+            self._guard_arrays(operation, given)
+        super().lower_inst(inst)
+        if operation and _is_indexed_by_an_array(operation) and operation.kinds[0].ndim > 1:
+            items = inst.target  # with no item to copy, numba checks no index
+            self._check(_has_items, Operand(self._function.kind(items), Origin.NUMPY, items))
+
+    def _guard_floats(self, operation: Operation, given: list[Operand]) -> None:
+        key, kinds = operation.key, operation.kinds
+        made = getattr(kinds[0], "array_type", kinds[0]) if key in (operator.setitem, ".fill") else operation.result
+        if key in _NEED_NUMBERS or (key in _COMPARE and isinstance(kinds[0], types.List | types.BaseTuple)):
+            self._keep_under(given[key in (operator.contains, ".add") :], math.nan)
+        elif key is operator.setitem and isinstance(made, types.DictType):
+            self._keep_under(given[1:2], math.nan)
+        elif key in _CONVERT and isinstance(dtype_of(made), types.Integer):
+            self._keep_under(given, 2.0**63)
+        elif key in (np.floor_divide, np.linspace) or (
+            ufunc_of(key) is np.floor_divide and isinstance(made, types.Array)
+        ):
+            self._keep_under(given, math.inf)
+
+    def _guard_wholes(self, operation: Operation, given: list[Operand]) -> None:
+        key, build = operation.key, self.builder
+        wholes = [
+            self._as(each.variable, types.int64) for each in given if key in _OVERFLOW and each.kind == types.int64
+        ]
+        for number in wholes:  # the lowest has no opposite, and there must be room to count on from the highest
+            limit = ("<", number, number.type(2**62)) if key is enumerate else ("!=", number, number.type(-(2**63)))
+            self._fail_unless(build.icmp_signed(*limit))
+        if key in _COMPARE and {self._type(side.variable) for side in given} == {types.int64, types.float64}:
+            first, second = (self._as(side.variable, types.float64) for side in given)  # which may make them equal
+            self._fail_unless(build.or_(build.fcmp_unordered("!=", first, second), self._under(first, 2.0**53)))
+
+    def _guard_arrays(self, operation: Operation, given: list[Operand]) -> None:
+        key, kinds, result = operation.key, operation.kinds, operation.result
+        is_a_power = key is np.power or (ufunc_of(key) is np.power and isinstance(result, types.Array))
+        if is_a_power and isinstance(dtype_of(result), types.Integer):
+            self._check(_is_a_small_power, *given)
+        elif _is_indexed_by_an_array(operation) and len(given) > 1 and dtype_of(kinds[1]) == types.boolean:
+            self._check(_are_as_long, *given[:2])
+        elif key is np.average and "weights" in operation.named:
+            self._check(_are_as_long, given[0], operation.named["weights"])
+        elif key in _TESTS and isinstance(kinds[key is np.interp], types.Array):
+            self._check(_TESTS[key], given[key is np.interp])
+
+    def _check(self, test: Any, *given: Operand) -> None:
+        kinds = [types.unliteral(operand.kind) for operand in given]
+        self._require(test, *((kind, self._as(each.variable, kind)) for each, kind in zip(given, kinds, strict=True)))
+
+    def _keep_under(self, given: list[Operand], bound: float) -> None:
+        """For each float that they hold. With a bound of NaN, only a NaN fails."""
+        for kind, value in (self._typed(operand.variable) for operand in given):
+            if kind == types.float64:  # with no call, so that a loop still vectorises
+                is_a_number = self.builder.fcmp_ordered("==", value, value)
+                self._fail_unless(is_a_number if math.isnan(bound) else self._under(value, bound))
+            elif _has_floats(kind):
+                self._require(
+                    _all_under, (kind, value), (types.float64, self.context.get_constant(types.float64, bound))
+                )
+
+    def _under(self, number: Any, bound: float) -> Any:
+        above = self.builder.fcmp_ordered(">", number, number.type(-bound))
+        return self.builder.and_(above, self.builder.fcmp_ordered("<", number, number.type(bound)))
+
+
+def _is_indexed_by_an_array(operation: Operation) -> bool:
+    if operation.key not in (operator.getitem, operator.setitem) or not isinstance(operation.kinds[0], types.Array):
+        return False
+    indexes = operation.kinds[1 : -1 if operation.key is operator.setitem else None]
+    return any(isinstance(kind, types.Array) for kind in indexes)
+
+
+def _has_floats(kind: Any) -> bool:
+    if isinstance(kind := present(kind), types.BaseTuple):
+        return any(map(_has_floats, kind))
+    is_a_container = isinstance(kind, types.IterableType) and not isinstance(
+        kind, types.IteratorType | types.UnicodeType
+    )
+    return _has_floats(kind.iterator_type.yield_type) if is_a_container else isinstance(kind, types.Float)
+
+
+def _all_under(given: Any, bound: float) -> Any:
+    return _is_under(given, bound)
+
+
+def _is_under(given: Any, bound: Any) -> Any:
+    def each(given: Any, bound: float) -> bool:
+        for item in given:  # noqa: SIM110
+            if not _is_under(item, bound):
+                return False
+        return True
+
+    if not _has_floats(given):
+        return lambda given, bound: True
+    if isinstance(given, types.Optional):
+        return lambda given, bound: given is None or _is_under(_there(given), bound)
+    if isinstance(given, types.Float):
+        return lambda given, bound: given == given and not abs(given) >= bound
+    if isinstance(given, types.BaseTuple):
+        return lambda given, bound: _is_under(given[0], bound) and _is_under(given[1:], bound)
+    return each
+
+
+overload(_is_under, strict=False, jit_options=INNER)(_is_under)
+
+
+@primitive
+def _there(_: Any, maybe: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return impl_ret_borrowed(context, builder, maybe.type, context.cast(builder, args[0], maybe, maybe.type))
+
+    return maybe.type(maybe), generate
+
+
+def _is_a_small_power(bases: Any, powers: Any) -> Any:
+    """numpy refuses a negative one, and numba works out the others as floats."""
+    return np.all(np.asarray((powers >= 0) & (powers < 64) & (np.abs(bases + 0.0) ** (powers + 0.0) < 2.0**53)))
+
+
+def _are_as_long(items: Any, mask: Any) -> bool:
+    return len(items) == len(mask)
+
+
+def _has_items(items: Any) -> Any:
+    return items.size > 0
+
+
+def _is_sorted(items: Any) -> bool:
+    for place in range(1, len(items)):  # noqa: SIM110
+        if items[place] < items[place - 1]:
+            return False
+    return True
+
+
+def _has_no_negative(items: Any) -> Any:
+    return np.all(items >= 0)
+
+
+_TESTS = {np.bincount: _has_no_negative, np.interp: _is_sorted, np.median: _has_items, np.searchsorted: _is_sorted}
+_TESTS |= dict.fromkeys((np.reshape, ".reshape"), _has_items)
