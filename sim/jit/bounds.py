@@ -115,7 +115,7 @@ class BoundedLower(Lower):  # type: ignore[misc]
 
 def _spreads_over(given: Any, output: Any) -> bool:
     for axis in range(1, given.ndim + 1):
-        if given.shape[-axis] != 1 and (axis > output.ndim or given.shape[-axis] != output.shape[-axis]):
+        if axis > output.ndim or given.shape[-axis] not in (1, output.shape[-axis]):
             return False
     return True
 

@@ -93,7 +93,7 @@ def add_plainly(total: Any, lost: Any, item: Any) -> Any:
     """One step of `sum`: the new total, and all that has been rounded away."""
 
     def wholes(total: Any, lost: Any, item: Any) -> Any:
-        if item > 0 and total > 2**63 - 1 - item or item < 0 and total < -(2**63 - 1) - item:
+        if (item > 0 and total > 2**63 - 1 - item) or (item < 0 and total < -(2**63 - 1) - item):
             raise OverflowError
         return total + item, lost
 
@@ -207,11 +207,15 @@ def array_norm(items: Any) -> Any:
 @_compiled
 def copy_for(items: Any, target: Any, is_stepped: bool) -> Any:
     """A copy to write into `target`. numpy makes none of a row, and so garbles one that it overwrites out of step."""
-    if items.ndim == 1 and (is_stepped or items.strides[0] != target.strides[-1]):
-        (start, end), (first, last) = _extent(items), _extent(target)
-        if start <= last and first <= end:
-            raise ValueError
+    if items.ndim == 1 and (is_stepped or items.strides[0] != target.strides[-1]) and not are_apart(items, target):
+        raise ValueError
     return items.copy()
+
+
+@_compiled
+def are_apart(these: Any, those: Any) -> bool:
+    (start, end), (first, last) = _extent(these), _extent(those)
+    return start > last or first > end
 
 
 @_compiled

@@ -21,16 +21,9 @@ Test = Callable[[Any], bool]  # of a type
 _WIDE = (types.boolean, types.int64, types.float64)
 _UNARY = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert, ast.Not: operator.not_}
 _BINARY = BINOPS_TO_OPERATORS | INPLACE_BINOPS_TO_OPERATORS
-_UFUNCS = {
-    _BINARY[sign + suffix]: getattr(np, name)
-    for sign, name in zip(
-        "+ - * / // % ** & | ^ << >>".split(),
-        "add subtract multiply divide floor_divide remainder power bitwise_and bitwise_or bitwise_xor left_shift"
-        " right_shift".split(),
-        strict=True,
-    )
-    for suffix in ("", "=")
-}
+_SIGNS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "//": np.floor_divide, "%": np.remainder}
+_SIGNS |= {"**": np.power, "&": np.bitwise_and, "|": np.bitwise_or, "^": np.bitwise_xor}
+_UFUNCS: dict[Any, Any] = {_BINARY[sign + suffix]: ufunc for sign, ufunc in _SIGNS.items() for suffix in ("", "=")}
 _UFUNCS |= {operator.neg: np.negative, operator.pos: np.positive, abs: np.absolute, pow: np.power}
 _UFUNCS |= dict.fromkeys((operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge), np.equal)
 
@@ -94,9 +87,11 @@ KINDS: dict[str, Test] = {
     "member": lambda kind: hasattr(kind, "blueprint") and isinstance(kind, types.Integer | types.EnumMember),
     "text": _a(types.UnicodeType),
     "stable": lambda kind: getattr(kind, "literal_value", None) == "mergesort",
+    "infinity": lambda kind: getattr(kind, "literal_value", None) in ("inf", "-inf"),
     "simple": _is_simple,
     # Numbers
     "int": _INT,
+    "truth": _one_of(types.boolean),
     "whole": _one_of(types.int64, types.boolean),
     "number": _NUMBER,
     "real": _REAL,
@@ -108,7 +103,7 @@ KINDS: dict[str, Test] = {
     "bits": _either(_one_of(types.int64, types.boolean), _array(types.int64, types.boolean)),
     "reals": _array(*_REALS),
     "array": _array(*_REALS, types.boolean),
-    "operand": _either(_REAL, _array(*_REALS, types.boolean)),
+    "operand": _either(_one_of(*_STORED), _array(*_STORED)),
     "wide": _either(_NUMBER, _array(*_WIDE)),
     "table": _array(*_STORED),
     "contiguous": lambda kind: _array(*_STORED)(kind) and kind.layout == "C",
@@ -174,7 +169,7 @@ class Form(NamedTuple):
 
 
 def _is_a(name: str, operand: Operand, owner: Any) -> bool:
-    if name == "whole" and _plain(operand.kind) == types.boolean:  # numpy's is no index, and has no `round`
+    if name in ("truth", "whole") and _plain(operand.kind) == types.boolean:  # numpy's is no index, and is not True
         return Origin.NUMPY not in operand.origin
     return HELD[name](operand.kind, owner) if name in HELD else KINDS[name](operand.kind)
 
@@ -218,7 +213,7 @@ def has_numpys_type(operation: Operation) -> bool:
     is_numpys = ufunc is operation.key or any(Origin.NUMPY in operand.origin for operand in operation.operands)
     if ufunc is None or not is_numpys or not all(dtype in _STORED for dtype in dtypes):
         return True
-    if types.float32 in dtypes and types.int64 in dtypes:
+    if types.float32 in dtypes and any(isinstance(dtype, types.Integer) for dtype in dtypes):
         return False
     readings = map(_readings, dtypes, operation.operands)
     try:

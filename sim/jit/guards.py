@@ -10,18 +10,21 @@ from numba import types
 from numba.core.imputils import impl_ret_borrowed
 from numba.extending import overload
 
+from bluffsim.sim.jit import exact
 from bluffsim.sim.jit.compiler import INNER, primitive
 from bluffsim.sim.jit.forms import ufunc_of
 from bluffsim.sim.jit.nones import NoneLower
 from bluffsim.sim.jit.operations import Operand, Operation, Origin, Typed, dtype_of, present
 
-_BY_ORDER = "argmax argmin argsort max min searchsorted sort".split()
+_BY_ORDER = ["argmax", "argmin", "argsort", "max", "min", "searchsorted", "sort"]
 _NEED_NUMBERS = {min, max, set, operator.contains, np.amax, np.amin, np.interp, np.isin, np.median, np.unique}
 _NEED_NUMBERS |= {*(getattr(np, name) for name in _BY_ORDER), *(f".{name}" for name in _BY_ORDER)}
 _NEED_NUMBERS |= {".add", ".count", ".index", ".remove", ".update"}  # which find a NaN if it is the same object
 _CONVERT = {np.array, np.asarray, np.full, np.full_like, np.int64, ".astype", ".fill", operator.setitem}
 _COMPARE = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
-_OVERFLOW = {abs, divmod, enumerate, operator.neg, operator.floordiv, math.gcd}
+# For whole numbers. The lowest has no opposite, a count needs room to go on, and numpy's are floored as floats.
+_LIMITS = dict.fromkeys((abs, divmod, operator.neg, operator.floordiv, math.gcd), 2**63 - 1)
+_LIMITS |= dict.fromkeys((enumerate, math.ceil, math.floor), 2**53)
 
 
 class GuardedLower(NoneLower):
@@ -56,18 +59,21 @@ class GuardedLower(NoneLower):
 
     def _guard_wholes(self, operation: Operation, given: list[Operand]) -> None:
         key, build = operation.key, self.builder
-        wholes = [
-            self._as(each.variable, types.int64) for each in given if key in _OVERFLOW and each.kind == types.int64
-        ]
-        for number in wholes:  # the lowest has no opposite, and there must be room to count on from the highest
-            limit = ("<", number, number.type(2**62)) if key is enumerate else ("!=", number, number.type(-(2**63)))
-            self._fail_unless(build.icmp_signed(*limit))
+        for operand in (each for each in given if key in _LIMITS and each.kind == types.int64):
+            self._fail_unless(self._is_within(self._as(operand.variable, types.int64), _LIMITS[key]))
+        if key is operator.truediv and all(isinstance(self._type(side.variable), types.Integer) for side in given):
+            for number in (self._as(side.variable, types.int64) for side in given):  # Python rounds only once
+                is_small = self._is_within(number, 2**53)
+                is_round = build.icmp_unsigned("==", build.and_(number, number.type(1023)), number.type(0))
+                self._fail_unless(build.or_(is_small, is_round))
         if key in _COMPARE and {self._type(side.variable) for side in given} == {types.int64, types.float64}:
             first, second = (self._as(side.variable, types.float64) for side in given)  # which may make them equal
             self._fail_unless(build.or_(build.fcmp_unordered("!=", first, second), self._under(first, 2.0**53)))
 
     def _guard_arrays(self, operation: Operation, given: list[Operand]) -> None:
         key, kinds, result = operation.key, operation.kinds, operation.result
+        if key is operator.setitem and _is_indexed_by_an_array(operation) and len(given) == len(kinds):
+            self._check(_are_apart, *given[:2])  # the index would change as it is read
         is_a_power = key is np.power or (ufunc_of(key) is np.power and isinstance(result, types.Array))
         if is_a_power and isinstance(dtype_of(result), types.Integer):
             self._check(_is_a_small_power, *given)
@@ -92,6 +98,10 @@ class GuardedLower(NoneLower):
                 self._require(
                     _all_under, (kind, value), (types.float64, self.context.get_constant(types.float64, bound))
                 )
+
+    def _is_within(self, number: Any, limit: int) -> Any:
+        above = self.builder.icmp_signed(">=", number, number.type(-limit))
+        return self.builder.and_(above, self.builder.icmp_signed("<=", number, number.type(limit)))
 
     def _under(self, number: Any, bound: float) -> Any:
         above = self.builder.fcmp_ordered(">", number, number.type(-bound))
@@ -150,6 +160,10 @@ def _there(_: Any, maybe: Any) -> Any:
 def _is_a_small_power(bases: Any, powers: Any) -> Any:
     """numpy refuses a negative one, and numba works out the others as floats."""
     return np.all(np.asarray((powers >= 0) & (powers < 64) & (np.abs(bases + 0.0) ** (powers + 0.0) < 2.0**53)))
+
+
+def _are_apart(items: Any, index: Any) -> Any:
+    return exact.are_apart(items, index)
 
 
 def _are_as_long(items: Any, mask: Any) -> bool:

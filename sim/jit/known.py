@@ -17,8 +17,8 @@ from numba.core.compiler_machinery import AnalysisPass, register_pass
 from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS, OPERATORS_TO_BUILTINS
 from numba.extending import is_jitted
 
-from bluffsim.sim.jit.forms import KINDS, Form, has_numpys_type, is_narrow, parse
-from bluffsim.sim.jit.operations import OURS, Operation, Typed, is_a_games, module_of
+from bluffsim.sim.jit.forms import Form, has_numpys_type, is_narrow, parse, ufunc_of
+from bluffsim.sim.jit.operations import OURS, Operation, Typed, dtype_of, is_a_games, module_of
 
 Note = tuple[str, str, int]  # what is not known to agree and what to write for speed, a file, and a line
 
@@ -26,23 +26,22 @@ _ARITHMETIC, _ORDER = "+ - * / // % **", "== != < <= > >="
 # Each key is one or more forms, and each word of its value goes in place of the braces.
 _TABLE = {
     # Numbers
-    "real {} real": f"{_ARITHMETIC} {_ORDER}",
-    "small {} small": _ORDER,
+    "stored {} stored": f"{_ARITHMETIC} {_ORDER}",
     "whole {} whole": "<< >>",
     "bits {} bits": "& | ^",
     "{}operand": "- +",
     "~{}": "int flags ints",
-    "abs(operand); int(stored); float(stored); round(whole); round(real); round(number, whole)": "",
+    "abs(operand); int(stored); float(stored); float(infinity); round(whole); round(real); round(number, whole)": "",
     "{}(number, number)": "divmod pow min max",
     "{}(number, number, number); {}(number, number, number, number)": "min max",
-    "math.{}(number)": """acos asin atan ceil cos cosh degrees erf erfc exp expm1 fabs floor isfinite isinf isnan log
-        log10 log1p log2 radians sin sinh sqrt tan tanh trunc""",
+    "math.{}(number)": """acos asin atan ceil cos cosh degrees erf erfc exp expm1 fabs floor gamma isfinite isinf isnan
+        lgamma log log10 log1p log2 radians sin sinh sqrt tan tanh trunc""",
     "math.{}(number, number)": "hypot pow",
     "math.{}(whole, whole)": "comb gcd",
     # Any value
     "simple {} simple": _ORDER,
-    "anything {} none; none {} anything; table {} none; member {} member": "is",
-    "anything is not none; none is not anything; table is not none; member is not member": "",
+    "anything {} none; none {} anything; table {} none; member {} member; truth {} truth": "is",
+    "anything is not none; none is not anything; table is not none; member is not member; truth is not truth": "",
     "anything {} none": "== !=",
     "bool(anything); not anything": "",
     # Text
@@ -59,7 +58,7 @@ _TABLE = {
     "slice(end); slice(end, end); slice(end, end, end)": "",
     # Lists and tuples
     "list(); list[whole]; list[small]; list[slice]; list[whole] = item; list[slice] = alike; del list[place]": "",
-    "list + list; list += alike; list * whole; whole * list; item in list": "",
+    "list + list; list += alike; list * whole; list *= whole; whole * list; item in list": "",
     "list.{}()": "clear copy pop reverse sort",
     "list.{}(item)": "append count index remove",
     "list.extend(more); list.insert(int, item); list.pop(int)": "",
@@ -98,6 +97,7 @@ _TABLE = {
     "plane[place, place]; grid[place, place] = operand; cube[place, place]; cube[place, place, place]": "",
     "cube[place, place, place] = number; hypercube[place, place, place, place]": "",
     "grid[place, places]; grid[places, place]; array[slice] = numbers; array.fill(number)": "",
+    "vector[none, slice]; vector[slice, none]; np.ndenumerate(table)": "",
     "flat[int]; flat[int] = number; number in vector": "",
     "vector.take(places); np.take(vector, places); np.take(vector, int); np.delete(vector, int)": "",
     "np.roll(vector, size); np.repeat(vector, size); vector.repeat(size); np.diag(matrix)": "",
@@ -105,8 +105,8 @@ _TABLE = {
     "operand {} operand": f"{_ARITHMETIC} {_ORDER}",
     "reals {} operand": "+= -= *= /= //= %= **=",
     "flags {} bits; ints {} bits": "&= |= ^=",
-    "np.{}(operand)": """abs ceil cos exp expm1 floor isfinite isinf isnan log log10 log1p log2 logical_not negative
-        rint sign sin sqrt square tanh trunc""",
+    "np.{}(operand)": """abs arctan ceil cos cosh exp exp2 expm1 fabs floor isfinite isinf isnan log log10 log1p log2
+        logical_not negative rint sign sin sinh sqrt square tan tanh trunc""",
     "np.{}(operand, operand)": """add divide equal floor_divide greater greater_equal less less_equal logical_and
         logical_or logical_xor maximum minimum mod multiply not_equal power subtract""",
     "np.where(flags, wide, wide); np.where(array); np.outer(vector, vector); np.diff(vector)": "",
@@ -132,7 +132,8 @@ _MOVES = {"build_list", "build_map", "build_set", "build_tuple", "cast", "getatt
 _MOVES |= {"make_function", "pair_first", "pair_second"}
 _STATEMENTS = (ir.Assign, ir.Terminator, ir.Del, ir.PopBlock)
 _WRITES = {operator.setitem, operator.delitem, *INPLACE_BINOPS_TO_OPERATORS.values()}
-_WRITES |= {f".{name}" for name in "add append clear discard extend fill insert pop remove reverse sort update".split()}
+_WRITES |= {".add", ".append", ".clear", ".discard", ".extend", ".fill", ".insert", ".pop", ".remove", ".reverse"}
+_WRITES |= {".sort", ".update"}
 
 _SET_ORDER = "A set has another order when compiled. Write sorted(...) round it."
 _NARROW = "numpy's {} is widened differently when compiled. Convert it with int(...), float(...) or .astype(np.{}64)."
@@ -165,9 +166,11 @@ def noting() -> Iterator[list[Note]]:
     global _found
     _found = _Found()
     notes: list[Note] = []
-    yield notes
-    changes = [(_found.fixed[kind], file, line) for kind, file, line in _found.changes if kind in _found.fixed]
-    notes += dict.fromkeys([*_found.notes, *changes])
+    try:
+        yield notes
+    finally:  # a note may say more than the error of a compile that fails after it
+        changes = [(_found.fixed[kind], file, line) for kind, file, line in _found.changes if kind in _found.fixed]
+        notes += dict.fromkeys([*_found.notes, *changes])
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
@@ -183,14 +186,10 @@ class NoteUnknown(AnalysisPass):  # type: ignore[misc]
         function = Typed.of(state)
         for step in function.steps:
             operation, place = function.operation(step), (step.loc.filename, step.loc.line)
-            if text := _unknown(operation) if operation else _unknown_move(function, step):
+            if text := _unknown(function, operation) if operation else _unknown_move(function, step):
                 _found.notes.append((text, *place))
-            if operation and getattr(operation.key, "is_cached", False):
-                _found.fixed |= dict.fromkeys(_containers_in(operation.result), _OUTLIVES)
-            if operation and _may_hold_wholes(function, operation):
-                _found.fixed |= dict.fromkeys(_containers_in(operation.result), _MIXED)
-            if operation and operation.key in _WRITES and not _is_new(function, operation.operands[0].variable):
-                _found.changes += [(kind, *place) for kind in _containers_in(operation.kinds[0])[:1]]
+            if operation:
+                _follow_changes(function, operation, *place)
         return False
 
 
@@ -202,15 +201,17 @@ def _forms() -> dict[Any, list[Form]]:
     return dict(found)
 
 
-def _unknown(operation: Operation) -> str | None:
-    if operation.key in _WRITES and not getattr(
-        getattr(operation.kinds[0], "array_type", operation.kinds[0]), "mutable", True
-    ):
-        if isinstance(operation.kinds[0], types.Array | types.NumpyFlatType | types.BaseTuple):
-            return _OUTLIVES
+def _unknown(function: Typed, operation: Operation) -> str | None:
+    if operation.key in _WRITES and _is_frozen(operation.kinds[0]):
+        return _OUTLIVES
     if _is_ours(operation):
         return None
     is_listed = any(form.covers(operation) for form in _forms().get(operation.key, ()))
+    if is_listed and ufunc_of(operation.key) and dtype_of(operation.result) == types.float64:
+        small = [kind for kind in map(dtype_of, operation.kinds) if is_narrow(kind) and kind != types.float32]
+        floats = [each.variable for each in operation.operands if each.kind == types.float64]
+        if small and not all(map(function.has_a_float, floats)):
+            return _narrow(small[0])
     return None if is_listed and has_numpys_type(operation) else _advice(operation, is_listed)
 
 
@@ -283,29 +284,27 @@ def _containers_in(kind: Any) -> list[Any]:
     ]
 
 
-def _is_new(function: Typed, variable: Any) -> bool:
-    """Whether this function made it, and chose its type."""
-    if variable is None:
-        return False
-    source = function.source(variable)
-    if getattr(source, "op", "") == "call":
-        has_a_dtype = any(KINDS["dtype"](function.kind(each)) for each in source.list_vars() if each != source.func)
-        makers = (np.empty, np.ones, np.zeros, list)
-        return has_a_dtype or getattr(function.kind(source.func), "typing_key", None) in makers
-    is_a_list = isinstance(function.kind(variable), types.List | types.DictType)
-    return is_a_list and getattr(source, "op", "") in ("binop", "build_list", "build_map")
+def _follow_changes(function: Typed, operation: Operation, file: str, line: int) -> None:
+    """What one function makes, another may change. They are matched by type, once all are compiled."""
+    if getattr(operation.key, "is_cached", False):
+        _found.fixed |= dict.fromkeys(_containers_in(operation.result), _OUTLIVES)
+    if _is_an_array_of_floats(operation.result) and not any(map(_is_an_array_of_floats, operation.kinds)):
+        if not is_jitted(operation.key) and not function.gives_a_float(operation):
+            _found.fixed[_MIXED] = _MIXED
+    elif operation.key in _WRITES:
+        kind, _, variable = operation.operands[0]
+        is_new = variable and getattr(function.source(variable), "op", "") in ("binop", "build_list", "build_map")
+        if not is_new and getattr(function.callee(variable), "value", None) not in (np.empty, np.ones, np.zeros):
+            _found.changes += [(each, file, line) for each in _containers_in(kind)[:1]]
+        if _is_an_array_of_floats(getattr(kind, "array_type", kind)) and not function.has_a_float(variable):
+            _found.changes.append((_MIXED, file, line))
 
 
-def _may_hold_wholes(function: Typed, operation: Operation) -> bool:
-    """Whether it makes an array of floats from numbers that in Python may all be whole, as `0.5 if test else 0` may."""
-    given = [*operation.operands, *operation.named.values()]
-    if not KINDS["reals"](operation.result) or operation.result.dtype != types.float64 or is_jitted(operation.key):
-        return False
-    floats = [
-        each.variable
-        for each in given
-        if getattr(each.kind, "dtype", each.kind) == types.float64
-        or isinstance(each.kind, types.BaseTuple)
-        and types.float64 in each.kind
-    ]
-    return bool(floats) and not any(function.has_a_float(variable) for variable in floats if variable)
+def _is_an_array_of_floats(kind: Any) -> bool:
+    return isinstance(kind, types.Array) and kind.dtype == types.float64
+
+
+def _is_frozen(kind: Any) -> bool:
+    """A global array or a default is compiled as one that cannot be changed, and a global list as a tuple."""
+    kind = getattr(kind, "array_type", kind)
+    return isinstance(kind, types.BaseTuple) or (isinstance(kind, types.Array) and not kind.mutable)

@@ -14,12 +14,14 @@ import numpy as np
 from numba import typeof, types
 from numba.core import ir
 from numba.core.ir_utils import get_definition, guard
+from numba.extending import is_jitted
 
 OURS = "bluffsim.sim.jit.everyday."  # the modules of what stands in for Python's own, which is tested to agree
 NO_NUMPY = "__no_numpy__"  # a global that is true in each function of a program that never meets one of numpy's values
 
 _GIVE_PYTHONS = {bool, float, int, len, range, operator.not_, operator.is_, operator.is_not, operator.contains, ".item"}
 _GIVE_PYTHONS |= {function for function in vars(math).values() if callable(function)}
+_GIVE_FLOATS = {*_GIVE_PYTHONS - {".item"}, operator.truediv, np.float64, np.exp, np.linspace, np.log, np.sqrt, np.tanh}
 _PASS_ON = {"abs", "alike", "as_array", "divmod", "given_or", "max", "min", "plain", "pow", "round", "there"}
 _CHANGEABLE = (types.Array, types.List, types.Set, types.BaseTuple)  # a global list is compiled as a tuple
 
@@ -84,7 +86,7 @@ class Typed:
 
     def source(self, variable: Any) -> Any:
         """The expression that it gets its value from, if there is only one."""
-        return guard(get_definition, self._function, variable)
+        return guard(get_definition, self._function, variable) if variable else None
 
     def callee(self, variable: Any) -> Any:
         """The global that is called to give it its value, if one is."""
@@ -94,33 +96,40 @@ class Typed:
 
     def has_a_float(self, variable: Any, asked: frozenset[str] = frozenset()) -> bool:
         """Whether in Python it is sure to be a float, or to hold one. Compiled, a whole number may have become one."""
-        kind, source = self.kind(variable), self.source(variable)
+        if variable is None or variable.name in asked:
+            return variable is not None
+        kind, source, asked = self.kind(variable), self.source(variable), asked | {variable.name}
+        if is_a_games(kind) or not _holds_floats(kind):
+            return is_a_games(kind)
+        if isinstance(source, ir.Const | ir.Global):  # a global list has had its whole numbers made floats
+            return not isinstance(source.value, tuple)
+        if not isinstance(source, ir.Expr):
+            return self._is_outermost
+        if operation := self.operation(ir.Assign(source, variable, variable.loc)):
+            return self.gives_a_float(operation, asked)
+        if source.op == "build_list" and not source.items:
+            appends = [each.operands for each in map(self.operation, self.steps) if each and each.key == ".append"]
+            items = [item for owner, item in appends if owner.variable and self.source(owner.variable) is source]
+            return all(self.has_a_float(item.variable, asked) for item in items)
+        parts = [self.has_a_float(each, asked) for each in source.list_vars()]
+        return all(parts) if source.op == "phi" else source.op == "getattr" or any(parts)
 
-        def test(each: Any) -> bool:
-            return each.name in asked or self.has_a_float(each, asked | {variable.name})
-
-        if isinstance(kind, types.Array | types.NumberClass | types.DType) or is_a_games(kind):
-            return is_a_games(kind) or kind.dtype == types.float64
-        if isinstance(kind, types.Integer | types.Boolean | types.Callable):
+    def gives_a_float(self, operation: Operation, asked: frozenset[str] = frozenset()) -> bool:
+        """The same for a result that is compiled as one."""
+        key, given = operation.key, [*operation.operands, *operation.named.values()]
+        floats = [each for each in given if _holds_floats(each.kind)]
+        if key in _GIVE_FLOATS or any(
+            is_a_games(each.kind) or isinstance(each.kind, types.DTypeSpec) for each in given
+        ):
+            return True
+        if is_jitted(key) or not given:
             return False
-        match source:
-            case ir.Const(value=value) | ir.Global(value=value):
-                return isinstance(value, float)
-            case ir.Expr(op="phi"):
-                return all(map(test, source.list_vars()))
-            case ir.Expr(op="build_list") if not source.items:
-                steps = filter(None, map(self.operation, self.steps))
-                added = [each.operands for each in steps if each.key == ".append" and each.operands[0].variable]
-                return all(test(item.variable) for owner, item in added if self.source(owner.variable) is source)
-            case ir.Expr(op="call"):
-                return _function_of(self.kind(source.func)) in _GIVE_PYTHONS
-            case ir.Expr(op="binop") if source.fn is operator.truediv:
-                return True
-            case ir.Expr(op="static_getitem" | "getitem") if not isinstance(self.kind(source.value), types.Array):
-                return False
-            case ir.Expr():
-                return any(map(test, source.list_vars()))
-        return isinstance(source, ir.Arg) and self._is_outermost
+        if key in (operator.getitem, iter, max, min) or isinstance(key, str):  # which may be any one of several
+            return all(
+                isinstance(each.kind, types.Array | types.Float) and self.has_a_float(each.variable, asked)
+                for each in floats
+            )
+        return not floats or any(self.has_a_float(each.variable, asked) for each in floats)
 
     def operation(self, step: Any) -> Operation | None:
         """None for a step that only moves values about."""
@@ -232,6 +241,12 @@ def _origin_of(constant: object) -> Origin:
         return Origin.NUMPY if isinstance(constant, np.generic | np.ndarray) else Origin.PYTHON
     origins = set(map(_origin_of, constant))
     return origins.pop() if len(origins) == 1 else Origin.EITHER
+
+
+def _holds_floats(kind: Any) -> bool:
+    parts = kind if isinstance(kind, types.BaseTuple) else getattr(kind, "members", {}).values()
+    inner = [getattr(kind, name) for name in ("dtype", "yield_type", "first_type", "type") if hasattr(kind, name)]
+    return isinstance(kind, types.Float) or any(map(_holds_floats, [*parts, *inner]))
 
 
 def _is_code(kind: Any) -> bool:

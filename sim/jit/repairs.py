@@ -28,13 +28,14 @@ _POWERS = (operator.pow, pow, math.pow)
 
 def repair(state: Any) -> bool:
     """Whether it changed anything, so that the types must be found again."""
-    function, changed = Typed.of(state), False
+    function = Typed.of(state)
     steps = [(block, step, function.operation(step)) for block in state.func_ir.blocks.values() for step in block.body]
-    for block, step, operation in steps:
-        if operation and _repair(_Editor(function, block, step), operation):
-            changed = True
-    state.func_ir._definitions = build_definitions(state.func_ir.blocks)
-    return changed
+    for mend in (_widen, _repair):  # the second must not see a `float32` that the first turns into a float
+        changes = [mend(_Editor(function, block, step), operation) for block, step, operation in steps if operation]
+        if any(changes):
+            state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+            return True
+    return False
 
 
 class _Editor:
@@ -57,6 +58,18 @@ class _Editor:
         replace_vars_stmt(self.step, {operand.variable.name: self.ahead(self.call(convert, operand.variable))})
         if self.step.value.op in ("binop", "inplace_binop"):
             self.step.value.static_lhs = self.step.value.static_rhs = ir.UNDEFINED
+
+
+def _widen(editor: _Editor, operation: Operation) -> bool:
+    """numba keeps the width of a number through `int()`, `float()` and the functions of `math`."""
+    if operation.key not in (int, float) and module_of(operation.key) != "math":
+        return False
+    narrow = [
+        each for each in operation.operands if is_narrow(each.kind) and KINDS["stored"](each.kind) and each.variable
+    ]
+    for operand in narrow:
+        editor.convert(operand, np.float64 if isinstance(operand.kind, types.Float) else np.int64)
+    return bool(narrow)
 
 
 def _repair(editor: _Editor, operation: Operation) -> bool:
@@ -96,8 +109,6 @@ def _twin(operation: Operation) -> Any:
 def _conversion(operation: Operation, operand: Operand) -> Any:
     """The type that Python or numpy gives this operand first."""
     key, kind = operation.key, types.unliteral(operand.kind)
-    if is_narrow(kind) and KINDS["stored"](kind) and (key in (int, float) or module_of(key) == "math"):
-        return np.float64 if isinstance(kind, types.Float) else np.int64
     if ufunc_of(key) and types.float32 in map(dtype_of, operation.kinds):
         return np.float32 if kind in (types.int64, types.float64) and operand.origin == Origin.PYTHON else None
     if key in _POWERS and operation.result == types.float64 and kind == types.int64:  # numba would multiply it out

@@ -137,6 +137,8 @@ class _Counts(_Mapping):
         return _place_of(self.all_keys, key)
 
     def __setitem__(self, key: Any, count: Any) -> None:
+        if key != key:  # Python finds not-a-number again if it is the same object
+            raise ValueError
         place = self.find(key)
         if place >= 0:
             self.all_values[place] = _held_by(self.all_values, count)

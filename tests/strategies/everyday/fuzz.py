@@ -206,6 +206,7 @@ def main():
     parser.add_argument("seed", type=int, help="of the first program")
     given = parser.parse_args()
     end, seed, counts, told = time.monotonic() + 60 * given.minutes, given.seed, Counter(), set()
+    tried, answered = set(), set()
     while time.monotonic() < end:
         # In another process, which may crash or hang, and which gives back the memory of what it compiled.
         with multiprocessing.Pool(1, maxtasksperchild=50) as pool:
@@ -218,10 +219,13 @@ def main():
                     print(f"# The program of seed {seed - 1} crashed or hung.\n", flush=True)
                     break
                 counts.update(verdict for verdict, _, _ in found)
+                tried.update(form for _, form, _ in found)
+                answered.update(form for verdict, form, _ in found if verdict == "agreed")
                 for verdict, form, reason in found:
                     if verdict == "differed" and form not in told:
                         told.add(form)
                         print(f"# Seed {seed - 1}, from {form!r}\n{reason}\n", flush=True)
+    print(f"These forms never got as far as an answer: {sorted(tried - answered - told)}")
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     print(f"Tried {seed - given.seed} programs with {counts.total()} expressions, each on {INPUTS} inputs: {tally}.")
     raise SystemExit(bool(counts["differed"] or counts["crashed"]))

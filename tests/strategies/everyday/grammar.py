@@ -29,24 +29,26 @@ GENERATORS = {
     "member": "Slot.FIRST; (Slot.SECOND if p else Slot.FIRST)",
     "text": "'ab'; ''; ('b' if p else 'abc'); str(n)",
     "stable": "'stable'; 'mergesort'",
+    "infinity": "'inf'; '-inf'",
     "simple": "number; item; item; optional; text; (item, item); [item, item][:n]",
     "optional": "(None if rarely else int); (number if p else None)",
     "rarely": "n == 3; a == b; x > 1e9; not len(I)",
     "int": "a; b; n; m; 2; -1; I[n]; member; (a if rarely else n); same(b)",
+    "truth": "True; False; flag",
     "whole": "n; m; n; 2; 0; p; n * 21; (n if rarely else p)",
     "float": "x; y; 0.5; n / 20; F[n]; F[0]; same(x); (x if rarely else F[m]); STEPS[n]",
     "flag": "p; (a < b); (F[0] > 0); (I[n] != 1)",
     "number": "int; int; float; float; flag; (n if rarely else x); (x if rarely else n)",
     "real": "number; number; number; H[n]",
     "small": "K[n]; U[n]",
-    "stored": "number; small; H[n]",
+    "stored": "number; number; number; number; small; H[n]",
     "flags": "mask; mask; (M > 0)",
     "ints": "I; J; I[::-1]; M",
     "floats": "F; G; F[::-1]; N; N.T; TABLE",
     "bits": "n; a; flag; ints; flags",
     "reals": "ints; floats; floats; H",
     "array": "reals; reals; reals; flags",
-    "operand": "real; array; array",
+    "operand": "real; stored; array; array; array; table",
     "wide": "number; ints; floats; flags",
     "table": "array; array; K; U; N; N.reshape(1, -1, 2)",
     "contiguous": "I; F; M; N; H",
@@ -139,8 +141,8 @@ ALL = [*FORMS, *TEMPLATES]
 
 # Where a float's last digit may differ: numpy has its own code for these, which varies with the processor.
 INEXACT = re.compile(
-    r"np\.(exp|log|sin\b|cos|tanh|power|dot|inner|matmul|linalg|average|interp|linspace)|\.dot|@|\*\*|pow\("
-    r"|(sum|mean|std)\(.*axis|statistics\.f?mean|math\.(hypot|fsum)"
+    r"np\.(exp|log|sin\b|sinh|cos|tan|arctan|power|dot|inner|matmul|linalg|average|interp|linspace)|\.dot|@|\*\*|pow\("
+    r"|(sum|mean|std)\(.*axis|statistics\.f?mean|math\.(hypot|fsum|l?gamma)"
 )
 _KIND = re.compile(r"(?<![\w.'])[a-z]+(?![\w('=])")
 # How to use what cannot be shown as it is. In Python, an empty array holds whatever was there before.
@@ -148,7 +150,10 @@ _SHOWN = {r"^np\.empty": "{}.shape", r"^slice\(": "F[{}]", r"\.dtype$": "np.ones
 _NESTS = {"number": "number", "real": "number", "operand": "array", "array": "array", "simple": "number"}
 _INNER = {
     kind: [form for form in FORMS if re.match(start, form) and not INEXACT.search(form)]
-    for kind, start in (("number", r"real \S+ real|(abs|m..|round|math\.\w+)\(n|int\("), ("array", r"operand \S+ op"))
+    for kind, start in (
+        ("number", r"stored \S+ stored|(abs|m..|round|math\.\w+)\(n|int\("),
+        ("array", r"operand \S+ op"),
+    )
 }
 
 
@@ -174,7 +179,7 @@ def case(form: str, dice: random.Random, tag: str = "") -> Case:
         if found[0] not in generators:
             return f"{found[0]}{tag}" if found[0] in "cd" else found[0]
         text = written(found[0], nests=True)
-        if found[0] in ("dtype", "stable", "none", "vectors", "matrices") or text.lstrip("-").isdigit():
+        if found[0] in ("dtype", "stable", "infinity", "none", "vectors", "matrices") or text.lstrip("-").isdigit():
             return text if text[0] != "-" else f"({text})"
         kinds.append(found[0])
         lines.append(f"v{len(kinds)}{tag} = {text}")
