@@ -213,13 +213,13 @@ def copy_for(items: Any, target: Any, is_stepped: bool) -> Any:
 
 
 @_compiled
-def are_apart(these: Any, those: Any) -> bool:
+def are_apart(these: Any, those: Any) -> Any:
     (start, end), (first, last) = _extent(these), _extent(those)
     return start > last or first > end
 
 
 @_compiled
-def _extent(items: Any) -> tuple[int, int]:
+def _extent(items: Any) -> tuple[Any, Any]:
     """The addresses of its lowest and highest items."""
     low = high = np.int64(items.ctypes.data)
     for axis in range(items.ndim):

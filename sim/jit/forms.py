@@ -21,8 +21,8 @@ Test = Callable[[Any], bool]  # of a type
 _WIDE = (types.boolean, types.int64, types.float64)
 _UNARY = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert, ast.Not: operator.not_}
 _BINARY = BINOPS_TO_OPERATORS | INPLACE_BINOPS_TO_OPERATORS
-_SIGNS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "//": np.floor_divide, "%": np.remainder}
-_SIGNS |= {"**": np.power, "&": np.bitwise_and, "|": np.bitwise_or, "^": np.bitwise_xor}
+_SIGNS: dict[str, Any] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "//": np.floor_divide}
+_SIGNS |= {"%": np.remainder, "**": np.power, "&": np.bitwise_and, "|": np.bitwise_or, "^": np.bitwise_xor}
 _UFUNCS: dict[Any, Any] = {_BINARY[sign + suffix]: ufunc for sign, ufunc in _SIGNS.items() for suffix in ("", "=")}
 _UFUNCS |= {operator.neg: np.negative, operator.pos: np.positive, abs: np.absolute, pow: np.power}
 _UFUNCS |= dict.fromkeys((operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge), np.equal)
@@ -228,5 +228,5 @@ def has_numpys_type(operation: Operation) -> bool:
 def _readings(dtype: Any, operand: Operand) -> list[Any]:
     """To numpy, one of Python's own numbers takes the width of what it meets."""
     is_pythons = Origin.PYTHON in operand.origin and not isinstance(operand.kind, types.Array)
-    pythons = {types.int64: [int], types.float64: [float]}.get(dtype, []) if is_pythons else []
+    pythons = [int if dtype == types.int64 else float] if is_pythons and dtype in (types.int64, types.float64) else []
     return pythons if pythons and operand.origin == Origin.PYTHON else [*pythons, as_dtype(dtype)]

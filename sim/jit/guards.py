@@ -23,7 +23,7 @@ _NEED_NUMBERS |= {".add", ".count", ".index", ".remove", ".update"}  # which fin
 _CONVERT = {np.array, np.asarray, np.full, np.full_like, np.int64, ".astype", ".fill", operator.setitem}
 _COMPARE = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
 # For whole numbers. The lowest has no opposite, a count needs room to go on, and numpy's are floored as floats.
-_LIMITS = dict.fromkeys((abs, divmod, operator.neg, operator.floordiv, math.gcd), 2**63 - 1)
+_LIMITS: dict[Any, int] = dict.fromkeys((abs, divmod, operator.neg, operator.floordiv, math.gcd), 2**63 - 1)
 _LIMITS |= dict.fromkeys((enumerate, math.ceil, math.floor), 2**53)
 
 
@@ -185,5 +185,10 @@ def _has_no_negative(items: Any) -> Any:
     return np.all(items >= 0)
 
 
-_TESTS = {np.bincount: _has_no_negative, np.interp: _is_sorted, np.median: _has_items, np.searchsorted: _is_sorted}
+_TESTS: dict[Any, Any] = {
+    np.bincount: _has_no_negative,
+    np.interp: _is_sorted,
+    np.median: _has_items,
+    np.searchsorted: _is_sorted,
+}
 _TESTS |= dict.fromkeys((np.reshape, ".reshape"), _has_items)

@@ -241,7 +241,7 @@ def _unknown_move(function: Typed, step: Any) -> str | None:
     expr = getattr(step, "value", None)
     if not isinstance(step, _STATEMENTS) or (isinstance(expr, ir.Expr) and expr.op not in _MOVES):
         return "This line is not known to do what Python does when compiled. Write it with loops and arithmetic."
-    if getattr(expr, "op", "") in ("phi", "build_list", "build_set"):
+    if isinstance(expr, ir.Expr) and expr.op in ("phi", "build_list", "build_set"):
         kinds = {types.unliteral(function.kind(variable)) for variable in expr.list_vars()} - {types.none}
         return next((_narrow(kind) for kind in kinds if is_narrow(kind) and len(kinds) > 1), None)
     return None

@@ -107,7 +107,7 @@ def compiled(source, tmp_path):
     "source",
     [
         "def up(a): a[0] += 1\ndef f(n): up(T[n])",
-        "def up(a=A): a += 1\ndef f(n): up()",
+        "def up(a=A): a[:] = 1\ndef f(n): up()",
         "def f(n): T[n].flat[0] = 1",
         "def f(n): T[n].reshape(1, 2)[0, 0] = 1",
         "def f(n): T[n].T.ravel()[0] = 1",
