@@ -40,8 +40,9 @@ _NEEDED = "number, animal, clothing and donut"
 _BAD_QUOTE = 'a quotation mark (") is unmatched, or a cell is far too long.'
 _BARE = {"", "-", "–", "—", "none", "nothing", "no"}
 _TICKS = {"✓", "✔"}
-_YES = {*typed.YES, "1", "x", "donut"} | _TICKS
-_NO = {*typed.NO, "0"} | _BARE
+# A spreadsheet saves TRUE and FALSE in its own language, and decks that users have stored must still open.
+_YES = {*typed.YES, "1", "x", "donut", "wahr", "vrai", "verdadero", "vero", "waar"} | _TICKS
+_NO = {*typed.NO, "0", "falsch", "faux", "falso", "onwaar"} | _BARE
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling of some words and emoji
 
 _Cards = dict[str, Sequence[object]]  # each card's four values, under its place: "row 3"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.donut.deck import ASSUMED, MOST_CARDS, Face, check_deck, read_deck
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 
 JOINERS = {"\u200c", "\u200d"}
 HEADER = "number,animal,clothing,donut\n"
@@ -57,7 +57,7 @@ FORMS = {
     "reordered": ",Donut?,Notes,Clothing,Animal,Number\n"
     ',no,"worn,\ntorn",hat,dog,9999\n,yes,,bowtie,éléphant,0\n,no,,,guinea pig,7',
     "empty cells dropped": HEADER + "0,éléphant,bowtie,x\n7,guinea pig\n9999,dog,hat\n",
-    **{f"{y}/{n}": marked(y, n) for y, n in [("TRUE", "False"), (1, 0), ("X", ""), ("x", "no")]},
+    **{f"{y}/{n}": marked(y, n) for y, n in [("TRUE", "False"), (1, 0), ("X", ""), ("x", "no"), ("WAHR", "FALSCH")]},
 }
 
 
