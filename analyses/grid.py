@@ -15,9 +15,10 @@ from bluffsim.analyses.axes import Axis, Kind, Steps
 from bluffsim.analyses.balance.plan import any_ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.variants import Recipe, Ruleset, ruleset
+from bluffsim.sim.rules.variants import Recipe, Ruleset
 from bluffsim.sim.text import listing, nearest, quoted
 from bluffsim.sim.typed import keyed, word
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import check_seats, listed, load_all, reseated, seated
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
 

@@ -10,7 +10,8 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.solver import Advice, BestResponse, NotExact, Solved, Solver
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.rules.variants import Ruleset, games, recipe, ruleset
+from bluffsim.sim.rules.variants import Ruleset, games
+from bluffsim.sim.variant_loader import recipe, ruleset
 
 
 @dataclass(frozen=True)

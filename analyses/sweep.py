@@ -17,9 +17,9 @@ from bluffsim.analyses.stats.intervals import Estimate, apart
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.rules.variants import recipe
 from bluffsim.sim.text import counted, listing, nearest, quoted
 from bluffsim.sim.typed import flag, word
+from bluffsim.sim.variant_loader import recipe
 from bluffsim.strategies.loading.loader import load
 from bluffsim.strategies.loading.spec import LADDER, Spec
 

@@ -16,7 +16,7 @@ from bluffsim.analyses.cluster.pool import Cluster
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.schedule import Schedule
 from bluffsim.sim.engine.runner import Runner, cores
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 VARIANT, STRATEGY = "multi-card", "simple"

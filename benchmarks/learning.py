@@ -22,7 +22,8 @@ from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.render.numbers import in_cell
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.runner import Runner, Threads
-from bluffsim.sim.rules.variants import Ruleset, games, ruleset
+from bluffsim.sim.rules.variants import Ruleset, games
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading import shelf
 from bluffsim.strategies.loading.learned import Player
 from bluffsim.strategies.loading.loader import load, load_all, roster

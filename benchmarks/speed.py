@@ -20,7 +20,8 @@ from statistics import median
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from bluffsim.sim.rules.variants import games, recipe
+from bluffsim.sim.rules.variants import games
+from bluffsim.sim.variant_loader import recipe
 from bluffsim.strategies.cheat import simple
 from bluffsim.strategies.donut import simple as donut_simple
 

@@ -22,7 +22,7 @@ import numpy as np
 
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.cheat import champion
 from bluffsim.strategies.loading.loader import load
 

@@ -18,7 +18,8 @@ import numpy as np
 from bluffsim.donut import HIGHER, LOWER, NUMBER, Claim, View
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import Ruleset, ruleset
+from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.donut import champion
 from bluffsim.strategies.donut._claims import believable
 from bluffsim.strategies.donut._odds import best, odds_of

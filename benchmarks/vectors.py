@@ -42,7 +42,7 @@ def functions(target: str) -> Iterator[tuple[str, int, int, int]]:
     """Each that has lane loops: its name, how many, how many are left as they were, and its vector instructions."""
     from bluffsim.sim.engine.table import Table
     from bluffsim.sim.jit import linking, optimiser
-    from bluffsim.sim.rules.variants import ruleset
+    from bluffsim.sim.variant_loader import ruleset
     from bluffsim.strategies.loading.loader import line_up
 
     found, marked, compiling = [], dict[str, int](), [""]

@@ -20,9 +20,9 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.play.environment import RENDER_MODES, Environment
 from bluffsim.sim.play.vector import MOST_ENVS, VectorEnvironment, autoreset_named
 from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.sim.typed import whole_number
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import listed, load, load_all, opponents, seated
 from bluffsim.strategies.loading.spec import DEFAULT, Policy, Spec
 

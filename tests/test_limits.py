@@ -15,7 +15,7 @@ from bluffsim.api.arguments import MOST_GAMES
 from bluffsim.reports.run import RunResult
 from bluffsim.sim.engine.runner import Runner
 from bluffsim.sim.engine.tally import Tally
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 MOST_TURNS = 1_000_000

@@ -22,7 +22,8 @@ from bluffsim.analyses.search import exploit
 from bluffsim.commands import COMMANDS, cli
 from bluffsim.commands.options import _one_variant
 from bluffsim.sim.engine.interface import Engine
-from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.sim.rules.variants import games
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import EXPLOITER, load, roster
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")

@@ -10,7 +10,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.setup import Entrant
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.sim.version import FORMAT
 from bluffsim.strategies.loading.loader import load
 

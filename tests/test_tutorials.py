@@ -52,7 +52,7 @@ def test_the_reference_lists_exactly_what_a_view_has(module, title):
     for name in module.__all__:
         assert re.search(rf"`{name}\b", text + sections["Views by hand"])
         if isinstance(kind := getattr(module, name), type) and is_dataclass(kind) and name != "Between":
-            public = {key for key in (*vars(kind), *(field.name for field in fields(kind))) if key[0] != "_"}
+            public = {key for key in (*dir(kind), *(field.name for field in fields(kind))) if key[0] != "_"}
             workings = {"bits", "by_seat", "key", "position", "rule_files", *["deck"] * (name != "View")}
             assert listed.get(name, set()) == public - workings
 

@@ -11,9 +11,10 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError, Misfit
 from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.settings import no_such_setting
-from bluffsim.sim.rules.variants import Recipe, Ruleset, games, recipe, ruleset
+from bluffsim.sim.rules.variants import Recipe, Ruleset, games
 from bluffsim.sim.text import as_typed, listing, spellable
 from bluffsim.sim.typed import word
+from bluffsim.sim.variant_loader import recipe, ruleset
 from bluffsim.strategies.loading.learned import identities
 from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
 from bluffsim.strategies.loading.spec import DEFAULT, LADDER, Spec

@@ -10,8 +10,9 @@ from bluffsim.analyses.balance.plan import any_ruleset
 from bluffsim.analyses.grid import Grid, Point
 from bluffsim.analyses.want.trial import Trial
 from bluffsim.sim.errors import InputError, Misfit
-from bluffsim.sim.rules.variants import Ruleset, ruleset
+from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.text import counted, quoted
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.learned import is_trusted
 from bluffsim.strategies.loading.loader import check_seats
 

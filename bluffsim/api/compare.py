@@ -14,7 +14,7 @@ from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.compare import CompareResult
 from bluffsim.reports.saved.checkpoints import compare_checkpoint, compare_in
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
 

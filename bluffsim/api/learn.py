@@ -17,9 +17,9 @@ from bluffsim.reports.learn import LearnResult
 from bluffsim.reports.saved.learning import learning_in
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.streams import say
 from bluffsim.sim.text import quoted
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading import shelf
 from bluffsim.strategies.loading.learned import Player
 from bluffsim.strategies.loading.loader import listed, load, load_all, roster

@@ -9,7 +9,7 @@ from bluffsim.reports.render.progress import Bar
 from bluffsim.sim.engine.preparation import prepare
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.play.story import Story
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import opponents
 
 

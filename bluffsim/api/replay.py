@@ -16,9 +16,9 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.guard import check_outputs
 from bluffsim.sim.play.story import Story
 from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.rules.variants import recipe, ruleset
 from bluffsim.sim.text import quoted
 from bluffsim.sim.typed import whole_number
+from bluffsim.sim.variant_loader import recipe, ruleset
 from bluffsim.strategies.loading.loader import line_up, listed
 
 

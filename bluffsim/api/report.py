@@ -27,9 +27,10 @@ from bluffsim.reports.balance.website import PAGE, file_names
 from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.guard import files_loaded, files_read
 from bluffsim.sim.rules.spec import VariantSpec, is_code
-from bluffsim.sim.rules.variants import recipe, settings_given
+from bluffsim.sim.rules.variants import settings_given
 from bluffsim.sim.streams import say
 from bluffsim.sim.text import counted, printable, quoted
+from bluffsim.sim.variant_loader import recipe
 from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.spec import Spec
 

@@ -26,7 +26,7 @@ from bluffsim.reports.checkpointer import Checkpointer
 from bluffsim.reports.run import RunResult
 from bluffsim.reports.saved.checkpoints import run_in
 from bluffsim.sim.errors import Interrupted
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 GAMES, GAMES_IN_PYTHON = 1_000_000, 10_000

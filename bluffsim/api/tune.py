@@ -11,7 +11,7 @@ from bluffsim.api.options import Minutes, Players, Playing, Settings, Variant, w
 from bluffsim.api.running import plays_in_python, running
 from bluffsim.reports.tune import TuneResult
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import check_tunable, listed, load, load_all, who_and_what
 from bluffsim.strategies.loading.spec import DEFAULT, Spec
 

@@ -16,9 +16,10 @@ from bluffsim.sim.errors import InputError, Interrupted, RunError
 from bluffsim.sim.files import write_file
 from bluffsim.sim.guard import check_outputs, guarded
 from bluffsim.sim.interrupts import uninterrupted
-from bluffsim.sim.rules.variants import recipe, settings_given
+from bluffsim.sim.rules.variants import settings_given
 from bluffsim.sim.text import quoted
 from bluffsim.sim.typed import keyed
+from bluffsim.sim.variant_loader import recipe
 
 GAMES, GAMES_IN_PYTHON = 200_000, 1000
 

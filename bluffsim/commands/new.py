@@ -19,7 +19,7 @@ def command(file: str, variant: str, rule: bool) -> None:
       bluffsim new my_bot.py --variant number-bluff
       bluffsim new my_rule.py --rule --variant multi-card
     """
-    from bluffsim.sim.rules.variants import recipe
+    from bluffsim.sim.variant_loader import recipe
     from bluffsim.strategies.loading.spec import DEFAULT
     from bluffsim.strategies.loading.starter import write_starter
 

@@ -18,8 +18,8 @@ from bluffsim.sim.rules.game import Game
 from bluffsim.sim.rules.house_rule import COUNTERS_EACH
 from bluffsim.sim.rules.settings import Rules
 from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import nearest, quoted
+from bluffsim.sim.variant_loader import ruleset
 
 T = TypeVar("T")
 

@@ -3,9 +3,10 @@
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.sim.rules.variants import games
 from bluffsim.sim.text import nearest, quoted
 from bluffsim.sim.typed import word
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.learned import LEARNED
 from bluffsim.strategies.loading.loader import load_all, roster
 

@@ -9,7 +9,7 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 FAMILY = {"Mum": "simple", "Zoë B": "random", "Joe": "random"}

@@ -9,7 +9,7 @@ import bluffsim
 from bluffsim.analyses.axes import Axis, read_values
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.sim.engine.runner import Progress
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 
 
 def sweep(vary, variant="animal-bluff", **arguments):

@@ -9,7 +9,7 @@ import pytest
 import bluffsim
 from bluffsim import InputError
 from bluffsim.analyses.balance.plan import Request, plan
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load, reseated
 
 RULES = "--variant number-bluff --set lives=1 --games 20 --seed 1"

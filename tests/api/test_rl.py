@@ -12,7 +12,8 @@ import bluffsim
 from bluffsim import rl
 from bluffsim.cheat import PASS, lay, make_cards, make_view
 from bluffsim.sim.games.cheat.encoding import CheatEncoding
-from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.sim.rules.variants import games
+from bluffsim.sim.variant_loader import ruleset
 
 ROOT = Path(__file__).parents[2]
 VARIANTS = [

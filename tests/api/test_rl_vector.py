@@ -11,7 +11,7 @@ from scipy.special import softmax
 import bluffsim
 from bluffsim import rl
 from bluffsim.sim.engine.mind import UNIT_BITS, WEIGHT_BITS
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading import shelf
 from bluffsim.strategies.loading.trained import form_for
 

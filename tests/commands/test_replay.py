@@ -13,7 +13,7 @@ from bluffsim.reports.saved import sealed
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.play.story import Line, Story
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 GOLDEN = Path(__file__).parents[1] / "golden"

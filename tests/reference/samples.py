@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, lay
-from bluffsim.sim.rules.variants import recipe, ruleset
+from bluffsim.sim.variant_loader import recipe, ruleset
 from tests.reference import wild_cheat, wild_donut
 from tests.reference.cheat import LEFTOVER, NAMES
 

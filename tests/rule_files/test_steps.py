@@ -9,7 +9,8 @@ import pytest
 import bluffsim
 from bluffsim.donut import ANIMAL, NUMBER
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.sim.rules.variants import games
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up, load, roster
 from tests.reference.probes import PROBES
 from tests.reference.samples import RULES, WILD

@@ -8,7 +8,7 @@ import pytest
 
 from bluffsim.cheat import Cards, lay
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from tests.reference.samples import PLAYERS, RULES, WILD
 from tests.reference.transcript import Transcript
 

@@ -5,7 +5,8 @@ import pytest
 from bluffsim import InputError, cheat, donut
 from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.sim.rules.variants import games
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up, load, roster
 
 MAKERS = {"cheat": cheat.make_view, "donut": donut.make_view}

@@ -14,7 +14,7 @@ from scipy import stats
 from bluffsim.cheat import lay
 from bluffsim.sim.engine import chance
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 from bluffsim.strategies.loading.spec import Strategy
 

@@ -11,7 +11,7 @@ from bluffsim.sim.engine.decider import key_of
 from bluffsim.sim.engine.errands import _BuiltIn
 from bluffsim.sim.engine.sitting import decisions_of
 from bluffsim.sim.jit.crew import share_out
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load, roster
 from tests.processes import wait_for
 

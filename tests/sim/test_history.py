@@ -10,7 +10,7 @@ from bluffsim import InputError, cheat, donut
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.games.cheat.history import REACH
 from bluffsim.sim.games.donut.cards import NO_PLACE
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 from tests.reference.samples import PLAYERS, RULES, WILD
 

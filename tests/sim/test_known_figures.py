@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 from tests.reference.samples import EXAMPLE_RULES
 

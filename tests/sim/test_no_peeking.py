@@ -12,7 +12,7 @@ from bluffsim.sim.engine.table import Table
 from bluffsim.sim.games.cheat import counters as cheat
 from bluffsim.sim.games.cheat import history as cheat_history
 from bluffsim.sim.games.donut import history as donut_history
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from tests.reference.samples import PLAYERS, RULES, WILD
 from tests.reference.transcript import Transcript, plain
 

@@ -4,8 +4,8 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError
-from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.text import printable
+from bluffsim.sim.variant_loader import ruleset
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "house_rule.toml"
 KITCHEN = """name = "Kitchen table"

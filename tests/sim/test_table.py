@@ -11,7 +11,8 @@ from bluffsim.sim.engine.modes import StepMode
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.rules.game import HANDICAPS
-from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.sim.rules.variants import games
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up, load
 from tests.reference.probes import PROBES
 from tests.reference.samples import RULES, WILD

@@ -13,8 +13,8 @@ import bluffsim
 from bluffsim import InputError
 from bluffsim.api import arguments
 from bluffsim.sim.rules.parameter import Parameter
-from bluffsim.sim.rules.variants import ruleset
 from bluffsim.sim.typed import split_options, word
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load, load_all
 
 

@@ -9,7 +9,7 @@ import pytest
 import bluffsim
 from bluffsim import cheat, donut
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 from tests.reference.transcript import plain
 

@@ -9,7 +9,7 @@ import bluffsim
 from bluffsim.cheat import PASS, lay, make_cards, make_view
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.games.cheat import GAME
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.cheat import adaptive, champion, counter, planner, regular
 from bluffsim.strategies.cheat._odds import lie_chance
 from bluffsim.strategies.loading.loader import load, roster

@@ -11,7 +11,7 @@ import pytest
 import bluffsim
 from bluffsim.donut import HIGHER, LIE, LOWER, SAME, TRUE, Responses
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load, roster
 from tests.reference.samples import donut_rules
 

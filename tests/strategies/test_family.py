@@ -4,7 +4,7 @@ import pytest
 
 from bluffsim.analyses.search.knobs import knobs_of
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.family import Family
 from bluffsim.strategies.loading.loader import load
 

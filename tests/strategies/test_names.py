@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from bluffsim import InputError
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up, load
 
 RULES = ruleset("classic")

@@ -9,7 +9,7 @@ import bluffsim
 from bluffsim import InputError, StrategyError
 from bluffsim.analyses.setup import fingerprint
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 COUNTING = """

@@ -8,7 +8,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.search.evolution import _without
 from bluffsim.analyses.search.knobs import relabelled
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load
 
 

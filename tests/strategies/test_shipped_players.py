@@ -3,7 +3,8 @@
 import pytest
 
 import bluffsim
-from bluffsim.sim.rules.variants import games, ruleset
+from bluffsim.sim.rules.variants import games
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading import shelf
 
 # In games 1 to 100 of seed 1. They are the same compiled for x86-64-v2 as with AVX-512.

@@ -5,7 +5,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.balance import lessons
 from bluffsim.analyses.learning.practice import Practice
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading import shelf
 
 

@@ -4,7 +4,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.balance.plan import Request, plan
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import recipe, ruleset
+from bluffsim.sim.variant_loader import recipe, ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 

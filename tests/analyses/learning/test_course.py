@@ -15,7 +15,7 @@ from bluffsim.analyses.learning.pupil import Attainment, beginner
 from bluffsim.analyses.tournament import Challenge
 from bluffsim.sim.engine.runner import Progress
 from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load
 from tests.reference.samples import RULES
 

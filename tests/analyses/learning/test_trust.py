@@ -7,7 +7,7 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.learning.exam import Exam
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading import shelf
 from bluffsim.strategies.loading.player_file import as_data
 

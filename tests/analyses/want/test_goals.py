@@ -12,7 +12,7 @@ from bluffsim.analyses.balance.measures import MEASURES
 from bluffsim.analyses.want.goals import Caution
 from bluffsim.analyses.want.wishes import ALIASES, Vocabulary
 from bluffsim.sim.engine.tally import Tally
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load
 
 PLAYERS = ["Ann", "Zoë", "Tom and Jo", "simple:doubt=0.2,truth=1"]

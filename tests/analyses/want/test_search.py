@@ -11,7 +11,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.want import search
 from bluffsim.reports.saved.own_files import signed
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 FAMILY = {"Mum": "expert", "Dad": "regular", "Ann": "casual"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 
 
 def test_run_explains_why_a_short_pack_stalls(cli):

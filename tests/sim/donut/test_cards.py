@@ -13,7 +13,7 @@ from bluffsim.sim.engine.chance import Dice
 from bluffsim.sim.engine.table import Table
 from bluffsim.sim.games.donut.block import DonutBlock, deck_of
 from bluffsim.sim.jit.compiler import record_at
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from tests.reference.donut import all_claims, answers_to, right_answer, says
 from tests.reference.samples import odd_deck
 from tests.reference.transcript import ANSWERS, STYLES

@@ -9,7 +9,7 @@ from bluffsim.sim.games.donut import solver
 from bluffsim.sim.games.donut.deck import ASSUMED, Face
 from bluffsim.sim.games.donut.solver import search
 from bluffsim.sim.games.donut.solver.scope import duel_of
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load
 from bluffsim.strategies.loading.spec import Strategy
 from tests.sim.donut.solver.whole_tree import brute_force_response, exact_value, small

@@ -13,7 +13,7 @@ from bluffsim.donut import ANIMAL, CLOTHING, DONUT, NUMBER, Card, Cards, Claims
 from bluffsim.sim.games.donut.block import deck_from
 from bluffsim.sim.games.donut.deck import ASSUMED
 from bluffsim.sim.games.donut.solver.branches import chances_of
-from bluffsim.sim.rules.variants import ruleset
+from bluffsim.sim.variant_loader import ruleset
 
 
 def small(variant, cards, lives, **settings):

@@ -1,0 +1,186 @@
+"""Turns what a person typed (`multi-card+passing:decks=2`, or a rule file) into a game and its rules.
+
+Every command starts here. Users' Python needs numba, so its loader is imported only when a variant has some.
+"""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bluffsim.sim.errors import InputError, Misfit
+from bluffsim.sim.rules.game import Game
+from bluffsim.sim.rules.house_rule import joined_rules
+from bluffsim.sim.rules.parts import parts_of
+from bluffsim.sim.rules.rule_file import base_of, is_rule_file, read_toml, rule_file
+from bluffsim.sim.rules.spec import Code, VariantSpec, is_code
+from bluffsim.sim.rules.variants import Recipe, Ruleset, Settings, games, setting_names, settings_given
+from bluffsim.sim.text import as_typed, nearest, quoted
+from bluffsim.sim.typed import is_file, split_options, word
+
+_MOST_BASES = 10
+
+
+def ruleset(
+    variant: VariantSpec | Recipe,
+    settings: Settings | None = None,
+    players: int | str | None = None,
+    *,
+    compile: bool = True,
+) -> Ruleset:
+    """The rules of a variant, overridden by `settings` and `players`."""
+    overrides = settings_given(settings, players)
+    return recipe(variant, compile=compile).ruleset(overrides)
+
+
+def recipe(variant: VariantSpec | Recipe, *, compile: bool = True, game: Game | None = None) -> Recipe:
+    """With `compile` false, its rule files run as plain Python. `game` is for those that are joined to no variant."""
+    if isinstance(variant, Recipe):
+        return variant
+    given: list[Any] = list(variant) if isinstance(variant, list | tuple) else [variant]
+    texts, code = [str(each) for each in given if isinstance(each, str | Path)], list(filter(is_code, given))
+    if not given or len(texts) + len(code) < len(given):
+        raise InputError(
+            f"A variant is a name, the path of a rule file, or a list of those and of a rule's functions, not "
+            f"{quoted(variant)}."
+        )
+    if len(texts) > 1 and not code:  # `report` takes such a list for several variants
+        raise InputError(f"Join variants with +, as in {quoted('+'.join(texts))}. `report` sets them side by side.")
+    found = replace(_joined(texts, code, Path(), 0, game), typed="" if code else texts[0])
+    return found if compile else replace(found, house_rules=tuple(rule.uncompiled() for rule in found.house_rules))
+
+
+def _owners() -> dict[str, Game]:
+    return {name: game for game in games().values() for name in game.variants}
+
+
+def _is_python(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
+def _exists(name: str, folder: Path) -> bool:
+    is_path = is_rule_file(name) or _is_python(name)
+    return word(name, _owners()) in _owners() or (is_path and is_file(_beside(folder, name)))
+
+
+def _beside(folder: Path, path: str) -> str:
+    """A path in a rule file starts from that file's folder."""
+    return path if folder == Path() else str(folder / os.path.expanduser(path))  # noqa: PTH111  (Path's may raise)
+
+
+def _joined(texts: Sequence[str], code: Sequence[Code], folder: Path, depth: int, game: Game | None = None) -> Recipe:
+    """Parts must agree. Then the options of each override them all."""
+    parts = [part for text in texts for part in parts_of(text, partial(_exists, folder=folder))]
+    names, options = [split_options(part)[0] for part in parts], [split_options(part)[1] for part in parts]
+    chosen = _read_each(names, code, folder, depth, game)
+    game, labels = chosen[0].game, [*names, *(each.name for each in chosen[len(names) :])]
+    for label, each in zip(labels, chosen, strict=True):
+        if each.game is not game:
+            raise InputError(
+                f"{quoted(labels[0])} is a variant of {game.title} and {quoted(label)} of {each.game.title}: they "
+                "cannot be joined."
+            )
+
+    def settings_for(players: int | None) -> Settings:
+        return _agreed(game, labels, [each.settings_for(players) for each in chosen])
+
+    sizes = sorted({count for each in chosen for count in each.by_players})
+    house_rules = joined_rules([rule for each in chosen for rule in each.house_rules])
+    if house_rules:
+        from bluffsim.sim.own.rules import check_together
+
+        check_together(game, house_rules)
+    called = [part.replace(name, each.name, 1) for part, name, each in zip(parts, names, chosen, strict=False)]
+    name, by_players = "+".join([*called, *labels[len(names) :]]), {count: settings_for(count) for count in sizes}
+    overrides = _agreed(game, parts, [_from_folder(game, settings_given(given), folder) for given in options])
+    return Recipe(name, game, settings_for(None), by_players, house_rules).overridden(overrides)
+
+
+def _read_each(names: Sequence[str], code: Sequence[Code], folder: Path, depth: int, game: Game | None) -> list[Recipe]:
+    """Python is read last, since it need not say which game it is for."""
+    read = {
+        name: _from_file(_beside(folder, name), depth) if is_rule_file(name) else _built_in(name)
+        for name in names
+        if not _is_python(name)
+    }
+    game = next((each.game for each in read.values()), game)
+    functions = [each for each in code if callable(each)]
+    sources: list[Any] = [*dict.fromkeys(filter(_is_python, names)), *(each for each in code if not callable(each))]
+    unnamed = []
+    for source in [*sources, functions] if functions else sources:
+        from bluffsim.sim.own.rules import load_rule
+
+        game, rule = load_rule(_beside(folder, source) if isinstance(source, str) else source, game)
+        if isinstance(source, str):
+            read[source] = Recipe(rule.name, game, house_rules=(rule,))
+        else:
+            unnamed.append(Recipe(rule.name, game, house_rules=(rule,)))
+    return [*(read[name] for name in names), *unnamed]
+
+
+def _agreed(game: Game, names: Sequence[str], wishes: Sequence[Mapping[str, object]]) -> dict[str, object]:
+    found: dict[str, tuple[str, object]] = {}
+    for name, settings in zip(names, wishes, strict=True):
+        for key, value in settings.items():
+            setter, first = found.setdefault(key, (name, value))
+            read = game.rules.read if key in game.rules.model_fields else lambda key, value: as_typed(value)
+            if first != value and read(key, first) != read(key, value):
+                raise InputError(
+                    f"{quoted(setter)} and {quoted(name)} contradict each other: one sets {key}={as_typed(first)}, "
+                    f"the other {key}={as_typed(value)}. Choose one."
+                )
+    return {key: value for key, (_, value) in found.items()}
+
+
+def _built_in(typed: str) -> Recipe:
+    owners = _owners()
+    if (name := word(typed, owners)) not in owners:
+        raise InputError(f"There is no variant {quoted(typed)}. {_advice(typed.lower(), owners)}")
+    return Recipe(typed, owners[name], owners[name].variants[name].settings)
+
+
+def _advice(typed: str, owners: Mapping[str, Game]) -> str:
+    words = re.findall(r"[\w-]+", typed)
+    if len(words) > 1 and all(each in owners for each in words):
+        return f"Join variants with +, as in '{'+'.join(words)}'."
+    for game in games().values():
+        if " ".join(words).replace("-", " ") in (game.name, game.title.lower()):
+            return f"That is a game. Name one of its variants: {', '.join(game.variants)}."
+    nearby = [f"{typed}.py"] if is_file(f"{typed}.py") else []
+    return nearest(typed, [*owners, *nearby])
+
+
+def _from_file(path: str, depth: int) -> Recipe:
+    if depth > _MOST_BASES:
+        raise InputError(f"The rule file {quoted(path)} is its own base, or has over {_MOST_BASES} bases.")
+    table, folder = read_toml(path), Path(path).expanduser().parent
+    try:
+        base = _joined([base_of(table, setting_names())], [], folder, depth + 1)
+        file = rule_file(table, path, [*setting_names(), *base.rule_settings])
+        found = base.overridden(_from_folder(base.game, file.settings, folder))
+        sections = {
+            count: {**found.settings_for(count), **_from_folder(base.game, settings, folder)}
+            for count, settings in file.by_players.items()
+        }
+        found = replace(found, name=file.name, by_players={**found.by_players, **sections})
+        for overrides in ({}, *({"players": count} for count in sections)):
+            with suppress(Misfit):  # the number of players may yet be given
+                found.ruleset(overrides)
+    except InputError as error:
+        if str(error).startswith("In the rule file"):
+            raise
+        raise InputError(f"In the rule file {quoted(path)}: {error}") from None
+    return found
+
+
+def _from_folder(game: Game, settings: Mapping[str, object], folder: Path) -> dict[str, object]:
+    found = dict(settings)
+    for key in game.rules.file_settings():
+        given, usual = settings.get(key), game.rules.model_fields[key].default
+        if isinstance(given, str) and word(given, [usual]) != usual:
+            found[key] = _beside(folder, given)
+    return found
