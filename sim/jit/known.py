@@ -18,7 +18,7 @@ from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS, OPERATORS_TO_BUILTINS
 from numba.extending import is_jitted
 
 from bluffsim.sim.jit.forms import Form, has_numpys_type, is_narrow, parse, ufunc_of
-from bluffsim.sim.jit.operations import OURS, Operation, Typed, dtype_of, is_a_games, module_of
+from bluffsim.sim.jit.operations import OURS, Operation, Typed, dtype_of, is_a_games, module_of, parts_of
 
 Note = tuple[str, str, int]  # what is not known to agree and what to write for speed, a file, and a line
 
@@ -234,7 +234,9 @@ def _is_ours(operation: Operation) -> bool:
 
 
 def _has_our_operators(kind: Any) -> bool:
-    return hasattr(kind, "python_class") or (hasattr(kind, "members") and not isinstance(kind, types.BaseTuple))
+    return hasattr(kind, "python_class") or (
+        hasattr(kind, "blueprint") and not isinstance(kind, types.BaseTuple | types.Integer)
+    )
 
 
 def _unknown_move(function: Typed, step: Any) -> str | None:
@@ -275,12 +277,10 @@ def _containers_in(kind: Any) -> list[Any]:
     """Those that can be changed, from the outermost in. An array stands for its views too."""
     if isinstance(kind, types.Array | types.NumpyFlatType):
         return [(np.ndarray, getattr(kind, "array_type", kind).dtype)]
-    parts = [*getattr(kind, "members", {}).values(), *(kind if isinstance(kind, types.BaseTuple) else ())]
-    parts += [getattr(kind, name) for name in ("dtype", "value_type", "type") if hasattr(kind, name)]
     can_change = isinstance(kind, types.List | types.Set | types.DictType | types.IterableType) and not is_a_games(kind)
     return [
         *([types.unliteral(kind)] if can_change else ()),
-        *(each for part in parts for each in _containers_in(part)),
+        *(each for part in parts_of(kind) for each in _containers_in(part)),
     ]
 
 

@@ -61,6 +61,15 @@ def dtype_of(kind: Any) -> Any:
     return kind.dtype if isinstance(kind, types.Array) else types.unliteral(kind)
 
 
+def parts_of(kind: Any) -> list[Any]:
+    """The types of what it holds or gives."""
+    if isinstance(kind, types.BaseTuple):
+        return list(kind)
+    fields = getattr(kind, "members", {}).values() if hasattr(kind, "blueprint") else ()
+    names = ("dtype", "value_type", "yield_type", "first_type", "type")
+    return [*fields, *(getattr(kind, name) for name in names if hasattr(kind, name))]
+
+
 def is_a_games(kind: Any) -> bool:
     """A view, or one of the values that it holds, such as `Cards`."""
     return hasattr(kind, "python_class") or (isinstance(kind, types.BaseNamedTuple) and kind.name.startswith("View("))
@@ -244,9 +253,7 @@ def _origin_of(constant: object) -> Origin:
 
 
 def _holds_floats(kind: Any) -> bool:
-    parts = kind if isinstance(kind, types.BaseTuple) else getattr(kind, "members", {}).values()
-    inner = [getattr(kind, name) for name in ("dtype", "yield_type", "first_type", "type") if hasattr(kind, name)]
-    return isinstance(kind, types.Float) or any(map(_holds_floats, [*parts, *inner]))
+    return isinstance(kind, types.Float) or any(map(_holds_floats, parts_of(kind)))
 
 
 def _is_code(kind: Any) -> bool:

@@ -197,7 +197,7 @@ def set_order(items: Any) -> Any:
                 for each in old:
                     if each >= 0:
                         _put(table, items, each)
-        return [items[place] for place in table if place >= 0]
+        return [items[taken] for taken in table if taken >= 0]
 
     is_whole = isinstance(items, types.IterableType) and isinstance(items.iterator_type.yield_type, types.Integer)
     return ordered if is_whole and not _is_hashed(items) else lambda items: set(items)
