@@ -5,13 +5,14 @@ import linecache
 import marshal
 import sys
 from contextlib import ExitStack
+from functools import _lru_cache_wrapper, lru_cache, update_wrapper
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.jit.origins import is_foundation, is_library
+from bluffsim.sim.jit.origins import is_foundation, is_library, origin
 from bluffsim.sim.jit.program import Program, decorated
 from bluffsim.sim.jit.reach import undecorated
 
@@ -44,6 +45,9 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         # numba's own pickle would be taken for an earlier one, whose globals may be stale.
         if (function := undecorated(thing)) is not thing:
             return decorated, (function,)
+        if isinstance(thing, _lru_cache_wrapper) and not is_library(*origin(thing.__wrapped__) or ("", "")):
+            # Its function is set afterwards, since that may refer to the cache.
+            return _empty_cache, (thing.cache_parameters(),), thing.__wrapped__, None, None, _fill_cache
         if isinstance(thing, ModuleType | FunctionType | type):
             self._send_by_value(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or "")
         return super().reducer_override(thing)
@@ -58,6 +62,15 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if package in self._packages or not is_library(name, file):
             cloudpickle.register_pickle_by_value(module)
             self._afterwards.callback(cloudpickle.unregister_pickle_by_value, module)
+
+
+def _empty_cache(parameters: dict[str, Any]) -> Any:
+    cached: Any = lru_cache(**parameters)(lambda *arguments, **keywords: cached.__wrapped__(*arguments, **keywords))
+    return cached
+
+
+def _fill_cache(cached: Any, function: FunctionType) -> None:
+    update_wrapper(cached, function)
 
 
 def _program(function: FunctionType, sources: dict[str, list[str]]) -> Program:

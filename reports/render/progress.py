@@ -26,8 +26,8 @@ class Bar(Progress):
         self._bar: rich.progress.Progress | None = None
         self._wanted = _watched()
         self._stage = "Playing"
-        self._slow_since: float | None = None
-        self._done_before, self._has_estimated = 0.0, False
+        self._is_slow = self._has_estimated = False
+        self._first_chunk: tuple[float, float] | None = None  # when it came, and the games done by then
 
     def __enter__(self) -> Self:
         return self
@@ -42,13 +42,12 @@ class Bar(Progress):
             say(f"Compiling {printable(name)} (kept for next time)...")
 
     def is_slow(self) -> None:
-        if self._slow_since is None:
-            self._slow_since, self._done_before = time.monotonic(), self._done
+        self._is_slow = True
 
     def begin(self, stage: str) -> None:
         self.__exit__()
         self._stage, self._total, self._done, self._bar = stage, 0, 0, None
-        self._slow_since = None
+        self._first_chunk = None
 
     def expect(self, games: float) -> None:
         self._total += games
@@ -64,12 +63,12 @@ class Bar(Progress):
 
     def _estimate(self) -> None:
         """Say once how long plain Python will take. A log or a pipe has no bar to show that."""
-        played = self._done - self._done_before
-        if self._slow_since is None or self._has_estimated or played <= 0 or self._done >= self._total:
+        if not self._is_slow or self._has_estimated or self._done >= self._total:
             return
-        if (seconds := time.monotonic() - self._slow_since) > _PATIENCE:
+        started, done_then = self._first_chunk = self._first_chunk or (time.monotonic(), self._done)  # after start-up
+        if (seconds := time.monotonic() - started) > _PATIENCE and self._done > done_then:
             self._has_estimated = True
-            whole = seconds * (1 + (self._total - self._done) / played)
+            whole = seconds * (self._total - done_then) / (self._done - done_then)
             say(f"As plain Python, this will take about {duration(whole)}.")
 
 

@@ -5,14 +5,14 @@ Compiled code needs none of this, since code that changes a global is never comp
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from functools import _lru_cache_wrapper, lru_cache
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
 from bluffsim.sim.engine.seeding import GENERATOR_TYPES, LOCK, generator_states, new_generator, seeded
-from bluffsim.sim.engine.variables import ATOMS, Scan
+from bluffsim.sim.engine.variables import ATOMS, Scan, Variable, names_random
 from bluffsim.sim.errors import InputError, StrategyError
 from bluffsim.sim.jit.reach import Reach
 from bluffsim.sim.text import quoted
@@ -36,6 +36,11 @@ class InitialState:
             int, tuple[Any, bytes]
         ] = {}  # by the original's id: the copy that seats share, and its digest
         self._purity: dict[int, bool] = {}
+        for function in filter(names_random, self.scan.numba_functions):
+            raise InputError(
+                f"{author} draws random numbers in {function.__name__}(), under numba's own decorator, where a seed "
+                "cannot repeat them. Leave the decorator out."
+            )
         for iterator in self.scan.iterators():
             raise InputError(
                 f"{author} keeps the iterator {quoted(getattr(iterator, '__name__', type(iterator).__name__))} between "
@@ -45,9 +50,11 @@ class InitialState:
     def __reduce__(self) -> tuple[Any, ...]:
         return InitialState, (self._author, self._functions)
 
-    @property
-    def is_needed(self) -> bool:
-        return bool(self.scan.variables) or self.scan.may_draw
+    def variables(self, with_logs: bool) -> list[Variable]:
+        return self.scan.variables + self.scan.logs if with_logs else self.scan.variables
+
+    def seeded(self, key: str) -> AbstractContextManager[None]:
+        return seeded(key, self.scan.may_use_numpy) if self.scan.may_draw else nullcontext()
 
     def shared(self, values: Sequence[Any]) -> dict[int, Any]:
         """Return a memo for `deepcopy`, with all that seats share when they copy these values."""
@@ -95,12 +102,15 @@ class InitialState:
 class SeatState:
     """What one seat's strategy, or one rule, keeps during one game."""
 
-    def __init__(self, initial: InitialState, key: str, shares: bool = False) -> None:
-        """`key` seeds its random numbers. If it `shares` large data, the caller must call `check_unchanged`."""
-        self._initial, self._key, self._calls = initial, key, 0
+    def __init__(self, initial: InitialState, key: str, shares: bool = False, is_trial: bool = False) -> None:
+        """`key` seeds its random numbers. If it `shares` large data, the caller must call `check_unchanged`.
+
+        A trial game is no part of the run, so it adds nothing to the user's logs.
+        """
+        self._initial, self._key, self._calls, self._is_trial = initial, key, 0, is_trial
         self.objects: dict[type, Any] = {}  # the instance of a strategy that is a class
         with LOCK:
-            self._values = self._copies([variable.read() for variable in initial.scan.variables], shares)
+            self._values = self._copies([variable.read() for variable in initial.variables(is_trial)], shares)
 
     def _copies(self, originals: list[Any], shares: bool) -> list[Any]:
         initial = self._initial
@@ -117,7 +127,7 @@ class SeatState:
                 memo |= {key: new_generator(each) for key, each in generators}
         for key, each in special:
             if isinstance(each, _lru_cache_wrapper):
-                memo[key] = _cache_like(each, copy if initial.is_pure(each) else None)
+                memo[key] = _cache_like(each, initial, copy)
         for key, each in special:
             if isinstance(each, BuiltinMethodType):
                 memo[key] = getattr(deepcopy(each.__self__, memo), each.__name__)
@@ -132,7 +142,7 @@ class SeatState:
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call a function with this seat's values in its variables, and with random numbers of this call's own."""
         self._calls += 1
-        with seeded(f"{self._key} {self._calls}") if self._initial.scan.may_draw else nullcontext(), LOCK:
+        with self._initial.seeded(f"{self._key} {self._calls}"), LOCK:
             self._swap()
             try:
                 return function(*arguments)
@@ -140,7 +150,8 @@ class SeatState:
                 self._swap()
 
     def _swap(self) -> None:
-        self._values = [each.swap(value) for each, value in zip(self._initial.scan.variables, self._values)]  # noqa: B905
+        variables = self._initial.variables(self._is_trial)
+        self._values = [variable.swap(value) for variable, value in zip(variables, self._values, strict=True)]
 
     @contextmanager
     def watched(self) -> Iterator[Callable[[], bool]]:
@@ -159,11 +170,11 @@ class SeatState:
                 self._swap()
 
 
-def _cache_like(cached: Any, copy: Callable[[Any], Any] | None) -> Any:
-    """Return a seat's own cache. Given a way to `copy` answers, it takes them from the cache that all seats share."""
+def _cache_like(cached: Any, initial: InitialState, copy: Callable[[Any], Any]) -> Any:
+    """Return a seat's own cache. If the function is pure, it copies its answers from the cache that all seats share."""
 
     def from_shared(*arguments: Any, **keywords: Any) -> Any:
-        assert copy
-        return copy(cached(*arguments, **keywords))
+        with initial.seeded(repr((arguments, keywords))):  # so that an answer is the same whichever game asks first
+            return copy(cached(*arguments, **keywords))
 
-    return lru_cache(**cached.cache_parameters())(from_shared if copy else cached.__wrapped__)
+    return lru_cache(**cached.cache_parameters())(from_shared if initial.is_pure(cached) else cached.__wrapped__)

@@ -16,6 +16,7 @@ class BatchMode:
     lanes: int = LANES  # the most games at a time
     half_times: Column | None = None  # each game's middle turn; given these, the lead and the waits are followed
     pooled: bool = False  # keep each count for the whole table and not by seat, which is quicker
+    is_trial: bool = False  # the games are only a check, so they add nothing to the logs that users' code keeps
 
 
 @dataclass(frozen=True)

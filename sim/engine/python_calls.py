@@ -11,9 +11,9 @@ from bluffsim.sim.engine.isolation import InitialState, SeatState
 class PythonCalls:
     """Serves one block, which has one lane whenever plain Python plays."""
 
-    def __init__(self, t: Block, shares: bool) -> None:
+    def __init__(self, t: Block, shares: bool, is_trial: bool) -> None:
         """If seats are to share large data, `check_unchanged` must be called before their games are counted."""
-        self._t, self._shares = t, shares
+        self._t, self._shares, self._is_trial = t, shares, is_trial
         self._used: dict[int, InitialState] = {}
         # By slot: the deal under way, and each owner's state in it. A copy of the game must take this along.
         self.games: dict[int, tuple[int, dict[str, SeatState]]] = {}
@@ -22,7 +22,9 @@ class PythonCalls:
     def function(self, owner: str, way: Way) -> Callable[..., Any]:
         """Return the function to call for a seat or a rule file, which `owner` tells apart from the others."""
         user = way.user
-        if not user or user.has_compiled or not (way.is_method or user.initial_state.is_needed):
+        if not user or user.has_compiled:
+            return way.function
+        if not (way.is_method or user.initial_state.variables(self._is_trial) or user.initial_state.scan.may_draw):
             return way.function
         t, initial = self._t, self._used.setdefault(id(user), user.initial_state)
 
@@ -31,7 +33,7 @@ class PythonCalls:
             if slot not in self.games or self.games[slot][0] != deal:
                 self.games[slot] = deal, {}
             if (state := (states := self.games[slot][1]).get(owner)) is None:
-                state = states[owner] = SeatState(initial, f"{t.seed} {deal} {owner}", self._shares)
+                state = states[owner] = SeatState(initial, f"{t.seed} {deal} {owner}", self._shares, self._is_trial)
             return (
                 state.call(way.function, *given, state.objects) if way.is_method else state.call(way.function, *given)
             )

@@ -7,7 +7,7 @@ import random
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -22,24 +22,38 @@ _NUMPY_ENTROPY, _PYTHON_SEED = vars(np.random.bit_generator), random.Random.seed
 
 
 @contextmanager
-def seeded(key: str) -> Iterator[None]:
+def seeded(key: str, numpy: bool = True) -> Iterator[None]:
     """Within this, the global generators follow from the key, and so does any new generator that is given no seed.
 
-    The caller's own random numbers go on afterwards from where they were.
+    The caller's own random numbers go on afterwards from where they were. It is quicker to leave `numpy`'s alone.
     """
     with LOCK:
-        python_state, bit_generator = random.getstate(), _LEGACY.get_bit_generator()
-        entropy, seed_method = _NUMPY_ENTROPY["randbits"], random.Random.seed
+        state, seed_method = random.getstate(), random.Random.seed
         random.seed(key)
-        _LEGACY.set_bit_generator(_BIT_GENERATOR)
-        np.random.seed([random.getrandbits(32), random.getrandbits(32)])
-        _NUMPY_ENTROPY["randbits"], random.Random.seed = random.getrandbits, _seed  # type: ignore[method-assign]
+        random.Random.seed = _seed  # type: ignore[method-assign]
         try:
-            yield
+            with _numpy_seeded() if numpy else nullcontext():
+                yield
         finally:
-            _NUMPY_ENTROPY["randbits"], random.Random.seed = entropy, seed_method  # type: ignore[method-assign]
-            _LEGACY.set_bit_generator(bit_generator)
-            random.setstate(python_state)
+            random.Random.seed = seed_method  # type: ignore[method-assign]
+            random.setstate(state)
+
+
+@contextmanager
+def _numpy_seeded() -> Iterator[None]:
+    """Seed numpy's global generator from Python's."""
+    entropy, earlier = _NUMPY_ENTROPY["randbits"], _LEGACY.get_bit_generator()
+    nested_state = earlier.state if earlier is _BIT_GENERATOR else None
+    _LEGACY.set_bit_generator(_BIT_GENERATOR)
+    np.random.seed([random.getrandbits(32), random.getrandbits(32)])
+    _NUMPY_ENTROPY["randbits"] = random.getrandbits
+    try:
+        yield
+    finally:
+        _NUMPY_ENTROPY["randbits"] = entropy
+        _LEGACY.set_bit_generator(earlier)
+        if nested_state:
+            earlier.state = nested_state
 
 
 def _seed(self: random.Random, a: Any = None, version: int = 2) -> None:

@@ -100,7 +100,7 @@ class Sitting:
         t.dealer = dealer(ruleset.game).address
         self.deciders: dict[tuple[int, int], Entry | Asker] = {}
         self.askers: dict[tuple[int, int], Asker] = {}  # those of them that `steps` calls
-        self.python = PythonCalls(t, shares=mode is batch and batch.lanes > 1)
+        self.python = PythonCalls(t, shares=mode is batch and batch.lanes > 1, is_trial=batch.is_trial)
         self.referee = Referee(ruleset, t, self.python) if ruleset.rules.house_rules else None
         self._seat_bots(observed)
         self._make_rows(batch)

@@ -9,12 +9,15 @@ import dis
 import gc
 import io
 import pickle
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, EnumType
 from functools import _lru_cache_wrapper, cached_property, partial
 from hashlib import sha1
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import pairwise
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
@@ -84,6 +87,8 @@ class Scan:
         self.uncopied: dict[int, Any] = {}  # by id: what cannot be copied, such as an open file
         self.special: dict[int, Any] = {}  # by id: generators, caches and methods, which `deepcopy` would get wrong
         self.may_draw = False  # whether they may use the global random number generators
+        self.may_use_numpy = False
+        self.numba_functions: list[FunctionType] = []  # the author's own, under `@njit`
         self._packages = {(function.__module__ or "").partition(".")[0] for function in functions} - {"bluffsim"}
         self._code: dict[int, Any] = {}
         self._namespaces: dict[int, Any] = {}  # the author's modules, classes and functions, by the id of each
@@ -92,7 +97,7 @@ class Scan:
         for function in functions:
             self._add_code(function, is_given=True)
         self._add_attributes()
-        self.variables = self._carriers()
+        self.variables, self.logs = self._carriers()
 
     def _add_attributes(self) -> None:
         """Add each attribute that the code names. It may hold more code, which names more."""
@@ -103,11 +108,14 @@ class Scan:
                     if not name.startswith("__"):
                         self._add(key, Variable(owner, name, name))
 
-    def _carriers(self) -> list[Variable]:
-        """Leave out constants, and logs: what the code only adds to can tell it nothing, and its author wants it."""
+    def _carriers(self) -> tuple[list[Variable], list[Variable]]:
+        """Return those that are no constants. Logs come apart: what the code only adds to can tell it nothing."""
         found = [each for each in self._found.values() if each[1].mutable or each[0].name in self._assigned]
         read = set[int]().union(*(held.mutable for variable, held in found if not self._is_log(variable)))
-        return [variable for variable, held in found if not self._is_log(variable) or held.mutable & read]
+        kinds: tuple[list[Variable], list[Variable]] = [], []
+        for variable, held in found:
+            kinds[self._is_log(variable) and not held.mutable & read].append(variable)
+        return kinds
 
     def _is_log(self, variable: Variable) -> bool:
         value = variable.read()
@@ -121,6 +129,8 @@ class Scan:
 
     def is_own(self, code: object) -> bool:
         module, file = origins.origin(code) or ("", "")
+        if isinstance(code, FunctionType):  # a decorator's wrapper takes the `__module__` of what it wraps
+            module = str(code.__globals__.get("__name__"))
         return module.partition(".")[0] in self._packages or not origins.is_library(module, file)
 
     def _add_code(self, code: Any, is_given: bool = False) -> None:
@@ -131,6 +141,8 @@ class Scan:
             self._add_code(made_of[0])
         elif not (is_given or self.is_own(code)):
             self._add_library((origins.origin(code) or ("",))[0])
+            if isinstance(code, FunctionType) and hasattr(code, "__wrapped__"):  # a library's decorator
+                self.contents([code.__wrapped__, *getattr(code, "registry", {}).values()])
         elif isinstance(code, FunctionType):
             self._add_function(code)
         elif isinstance(code, ModuleType):
@@ -145,6 +157,15 @@ class Scan:
         """Another package, such as scipy, may draw from the global generators on its caller's behalf."""
         is_known = module.partition(".")[0] in (*sys.stdlib_module_names, "bluffsim", "numba", "numpy")
         self.may_draw |= not is_known or module.startswith(("random", "numpy.random"))
+        self.may_use_numpy |= not is_known or module.startswith("numpy")
+
+    def _add_import(self, name: str) -> None:
+        """Add a module that a function imports as it runs."""
+        with suppress(Exception):  # the function will report it
+            spec = find_spec(name.partition(".")[0])
+            if spec and spec.origin and not origins.is_library(name, spec.origin):
+                self._add_code(import_module(name))
+        self._add_library(name)
 
     def _add_function(self, function: FunctionType) -> None:
         codes, used = list(nested(function.__code__)), set[str]()
@@ -156,10 +177,13 @@ class Scan:
                 used.add(step.argval)
             if action in ("STORE", "DELETE") and place in ("GLOBAL", "DEREF", "ATTR"):
                 self._assigned |= set() if (place, before.argval) == ("ATTR", "self") else {step.argval}
-            self.may_draw |= step.opname == "IMPORT_NAME" or (step.argval == "random" and before.argval != "dice")
+            if step.opname == "IMPORT_NAME":
+                self._add_import(step.argval)
+        self.may_draw |= names_random(function)
         if names & _BY_STRING:
             used, self._assigned = used | strings, self._assigned | strings
         self._names |= names | strings
+        self._read |= {name for name in names if re.match(r"_[^_].*__", name)}  # as `self.__held` is compiled
         self._read |= strings | _names_read(function)
         self._namespaces[id(function)] = function
         for name in sorted(used):
@@ -189,11 +213,14 @@ class Scan:
         """Return what an object holds, whether it can itself change, and the bytes of any data that it keeps."""
         receiver = getattr(thing, "__self__", None) if callable(thing) and not isinstance(thing, _CODE) else None
         if isinstance(thing, _CODE):
+            self.uncopied[id(thing)] = thing
             self._add_code(thing)
         elif any(each is generator for each in (thing, receiver) for generator in GLOBAL_GENERATORS):
             self.may_draw, self.uncopied[id(thing)] = True, thing
+            self._add_library(type(receiver or thing).__module__)
         elif undecorated(thing) is not thing:
             self.uncopied[id(thing)] = thing
+            self.numba_functions += [undecorated(thing)] if self.is_own(undecorated(thing)) else []
         elif isinstance(thing, (*GENERATOR_TYPES, _lru_cache_wrapper)):
             self.special[id(thing)] = thing
             return [getattr(thing, "__wrapped__", None)], True, 0
@@ -219,8 +246,9 @@ class Scan:
             self.uncopied[id(thing)] = thing
             return [], False, 0
         with suppress(Exception):  # its own pickling may raise anything
-            _Pickler(stream := io.BytesIO(), self).dump(thing)
-            return gc.get_referents(thing) if type(thing).__module__ in _CONTAINERS else [], True, stream.tell()
+            (pickler := _Pickler(stream := io.BytesIO(), self)).dump(thing)
+            parts = gc.get_referents(thing) if type(thing).__module__ in _CONTAINERS else []
+            return [*parts, *pickler.left_out], True, stream.tell()
         self.uncopied[id(thing)] = thing
         return [], False, 0
 
@@ -241,11 +269,21 @@ class _Pickler(pickle.Pickler):
     def __init__(self, stream: Any, scan: Scan) -> None:
         super().__init__(stream, pickle.HIGHEST_PROTOCOL)
         self._scan = scan
+        self.left_out: list[Any] = []  # and the generators, which need care when they are copied
 
     def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, (*_CODE, _lru_cache_wrapper)) or id(thing) in self._scan.uncopied:
+        is_data = not isinstance(thing, (*_CODE, _lru_cache_wrapper)) and id(thing) not in self._scan.uncopied
+        if not is_data or isinstance(thing, GENERATOR_TYPES):
+            self.left_out.append(thing)
+        if not is_data:
             return NotImplemented if thing is str else (str, ())
         return NotImplemented
+
+
+def names_random(function: FunctionType) -> bool:
+    """Whether it has `random` anywhere but in `dice.random`."""
+    steps = (pair for code in nested(function.__code__) for pair in pairwise(dis.get_instructions(code)))
+    return any(step.argval == "random" and before.argval != "dice" for before, step in steps)
 
 
 def _is_hashed_by_value(cls: Any) -> bool:

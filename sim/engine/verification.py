@@ -12,6 +12,7 @@ import warnings
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 
+from bluffsim.sim.engine.modes import BatchMode
 from bluffsim.sim.engine.record import LANES
 from bluffsim.sim.engine.rows import Rows
 from bluffsim.sim.engine.sitting import Abandoned, CompiledCodeFailed, abandon
@@ -90,7 +91,7 @@ class _Comparison:
                     return
 
     def _rows(self, table: Table, deals: range) -> Rows:
-        rows = (sitting := table.start(self._seed, deals)).finish()
+        rows = (sitting := table.start(self._seed, deals, BatchMode(is_trial=True))).finish()
         if sitting.block.stop:  # a learner's buffer filled up before the games ended
             raise Abandoned
         return rows

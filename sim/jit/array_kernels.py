@@ -2,13 +2,13 @@
 
 import pickle
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 
+from bluffsim.sim import sources
 from bluffsim.sim.jit import cache
 from bluffsim.sim.jit.compiler import INNER
 from bluffsim.sim.jit.settings import jit, our_settings
@@ -20,11 +20,10 @@ _OPTIONS = {"fastmath": True, "error_model": "numpy"}
 
 class _Kept(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name, self._folder = function.__qualname__, Path(function.__code__.co_filename).parent
+        self._name, self._folder = function.__qualname__, "/".join(function.__module__.split(".")[1:-1])
 
     def _key(self, signature: Any) -> str:
-        beside = [path.read_bytes() for path in sorted(self._folder.glob("*.py"))]
-        return cache.digest(cache.sources(), beside, self._name, str(signature))
+        return cache.digest(cache.sources(), sources.digest(self._folder), self._name, str(signature))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (stored := cache.load(self._key(signature))) is None:

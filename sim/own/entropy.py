@@ -65,6 +65,10 @@ def _scopes(programs: Iterable[Program]) -> Iterator["_Scope"]:
                 yield _Scope(node, file, imports)
 
 
+def _is_main(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+
+
 def _is_imported(variables: Mapping[str, Any]) -> bool:
     """Such a module ran before bluffsim was called, so its values are the caller's."""
     return variables.get("__name__") in sys.modules
@@ -90,7 +94,7 @@ class _Scope:
 
     def __init__(self, tree: Any, file: str, imports: Mapping[str, str]) -> None:
         self._file, self._imports, self._name = Path(file).name, imports, getattr(tree, "name", None)
-        self._nodes, self._locals = list(ast.iter_child_nodes(tree)), set[str]()
+        self._nodes, self._locals = [node for node in ast.iter_child_nodes(tree) if not _is_main(node)], set[str]()
         for node in self._nodes:
             self._nodes += [] if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node)
         if self._name:
@@ -119,7 +123,10 @@ class _Scope:
         if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
             if self._full_name(call.func).endswith("random.seed"):
                 return ["random", *(name for name, full in self._imports.items() if "random." in full)]
-            return self._keys(call.func.value) if isinstance(call.func, ast.Attribute) else []
+            receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
+            # As in `times.append(now)`. A call on a module or on `self` is taken to record the value somewhere else.
+            is_data = receiver and getattr(receiver, "id", "") not in ("self", *self._imports)
+            return self._keys(receiver) if receiver and is_data else []
         if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.NamedExpr | ast.For):
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             return [key for target in targets for key in self._keys(target)]

@@ -11,6 +11,7 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError
+from bluffsim.analyses.cluster.parcel import pack
 
 CHEAT = "multi-card:max_turns=80"
 
@@ -54,6 +55,11 @@ COUNTERS = [
     "import pandas\nT = pandas.Series([0])\ndef count(): T.iloc[0] += 1; return T.iloc[0]",
     "NUMBERS = iter(range(1, 999))\ndef count(): return next(NUMBERS)",
     "import beside\ndef count():\n    beside.N += 1\n    return beside.N",
+    "import beside\nALL = [beside]\ndef count():\n    ALL[0].N += 1\n    return ALL[0].N",
+    "class C:\n    __n = []\n    def up(self): self.__n.append(1); return len(self.__n)\ndef count(): return C().up()",
+    "import functools\nN = []\n@functools.singledispatch\ndef up(n): N.append(n); return len(N)\n"
+    "def count(): return up(1)",
+    "N = []\n@np.vectorize(otypes=[int])\ndef up(n): N.append(n); return len(N)\ndef count(): return up(1)",
 ]
 
 
@@ -61,6 +67,42 @@ COUNTERS = [
 def test_each_seat_counts_from_the_start_in_each_game(source):
     Path("beside.py").write_text("N = 0")
     assert (calls(run(f"{source}\ndef doubt(view): return bool(count() == 2)")) == 1).all()
+
+
+def test_a_module_that_is_imported_in_play_is_copied_too(monkeypatch):
+    Path("late.py").write_text("N = []")
+    monkeypatch.syspath_prepend(Path.cwd())
+    assert (
+        calls(run("def doubt(view):\n    import late\n    late.N.append(1)\n    return len(late.N) == 2")) == 1
+    ).all()
+
+
+def test_the_check_of_a_compiled_rule_adds_nothing_to_a_log():
+    def doubt(view):
+        log.append(view.turn)
+        return False
+
+    log = []
+    Path("rule.py").write_text("def first_mover(table): return 2")
+    run(variant="classic:max_turns=4+rule.py", strategy=doubt, compile=True)
+    assert len(log) == 6 * 4 * 3
+
+
+def test_a_cached_answer_that_is_random_is_the_same_in_a_replay():
+    source = "import functools\n@functools.cache\ndef nerve(size): return np.random.rand() / 2\n"
+    rows = run(f"{source}def doubt(view): return np.random.rand() < nerve(view.pile_size)").rows
+    assert bluffsim.replay(variant=CHEAT, strategy="bot.py", seed=1, game=6, compile=False).turns == rows["turns"][5]
+
+
+def test_a_cache_that_calls_itself_can_be_sent_to_a_worker():
+    scope = {"__name__": "__main__"}
+    exec("import functools\n@functools.cache\ndef ways(n): return 1 if n < 2 else ways(n - 1) + ways(n - 2)", scope)
+    assert pickle.loads(pack(scope["ways"]))(60) == 2504730781961
+
+
+def test_numbas_own_random_numbers_are_refused():
+    with pytest.raises(InputError, match="Leave the decorator out"):
+        run("import numba\n@numba.njit\ndef draw(): return np.random.random()\ndef doubt(view): return draw() < 0.2")
 
 
 def test_the_same_by_default_for_what_numba_would_freeze():
@@ -206,9 +248,10 @@ def test_a_seed_repeats_and_the_callers_generators_are_left_alone(source):
     assert after == (random.random(), np.random.rand())
 
 
-@pytest.mark.parametrize("draw", ["np.random.rand()", "DICE.random()"])
+@pytest.mark.parametrize("draw", ["np.random.rand()", "DICE.random()", "EVEN.rvs()", "random.random()"])
 def test_seats_games_and_seeds_draw_different_numbers(draw, capsys):
-    source = f"DICE = np.random.default_rng(1)\ndef doubt(view):\n    print({draw})\n    return False"
+    source = "import random, scipy.stats\nDICE, EVEN = np.random.default_rng(1), scipy.stats.uniform()\n"
+    source += f"def doubt(view):\n    print({draw})\n    return False"
     run(source, variant="classic:max_turns=4"), run(variant="classic:max_turns=4", seed=2)
     drawn = capsys.readouterr().out.split()
     assert len(set(drawn)) == len(drawn) == 2 * 6 * 4 * 3
@@ -250,10 +293,13 @@ def test_the_clock_may_be_read_for_a_log():
 
         def doubt(view):
             t = time.perf_counter()
-            answer = view.is_last_play
+            answer = np.any(view.is_last_play)
             TIMES.append(time.perf_counter() - t)
             logging.getLogger("bot").debug(time.time() - started)
             return answer
+
+        if __name__ == "__main__":
+            np.save(f"times-{time.time()}.npy", np.ones(3))
     """
     assert run(source).games == 6
 
