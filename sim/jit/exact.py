@@ -97,7 +97,7 @@ def add_plainly(total: Any, lost: Any, item: Any) -> Any:
             raise OverflowError
         return total + item, lost
 
-    are_whole = all(isinstance(kind, types.Integer) for kind in (total, item))
+    are_whole = all(isinstance(kind, types.Integer | types.Boolean) for kind in (total, item))
     return wholes if are_whole else lambda total, lost, item: (total + item, lost)
 
 

@@ -96,11 +96,13 @@ KINDS: dict[str, Test] = {
     "number": _NUMBER,
     "real": _REAL,
     "stored": _one_of(*_STORED),  # an item of any array
+    "numpys": _one_of(*_STORED),  # and sure to be one
     "small": _one_of(*(kind for kind in _STORED if isinstance(kind, types.Integer))),
     # Arrays
     "flags": _array(types.boolean),
     "ints": _array(types.int64),
     "bits": _either(_one_of(types.int64, types.boolean), _array(types.int64, types.boolean)),
+    "integers": _either(_INT, _array(types.int64)),
     "reals": _array(*_REALS),
     "array": _array(*_REALS, types.boolean),
     "operand": _either(_one_of(*_STORED), _array(*_STORED)),
@@ -171,6 +173,8 @@ class Form(NamedTuple):
 def _is_a(name: str, operand: Operand, owner: Any) -> bool:
     if name in ("truth", "whole") and _plain(operand.kind) == types.boolean:  # numpy's is no index, and is not True
         return Origin.NUMPY not in operand.origin
+    if name == "numpys" and Origin.PYTHON in operand.origin:
+        return False
     return HELD[name](operand.kind, owner) if name in HELD else KINDS[name](operand.kind)
 
 

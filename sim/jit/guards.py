@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core import ir
 from numba.core.imputils import impl_ret_borrowed
 from numba.extending import overload
 
@@ -38,10 +39,25 @@ class GuardedLower(NoneLower):
             self._guard_floats(operation, given)
             self._guard_wholes(operation, given)
             self._guard_arrays(operation, given)
+        elif isinstance(inst, ir.Assign):
+            self._guard_move(inst.value, self._function.kind(inst.target))
         super().lower_inst(inst)
         if operation and _is_indexed_by_an_array(operation) and operation.kinds[0].ndim > 1:
             items = inst.target  # with no item to copy, numba checks no index
             self._check(_has_items, Operand(self._function.kind(items), Origin.NUMPY, items))
+
+    def _guard_move(self, value: Any, kind: Any) -> None:
+        how = "cast" if isinstance(value, ir.Var) else getattr(value, "op", "")
+        if how == "build_map":
+            self._keep_under([Operand(self._type(key), Origin.EITHER, key) for key, _ in value.items], math.nan)
+        elif how in ("build_list", "cast") and getattr(kind, "dtype", kind) == types.float64:
+            self._keep_exact([value] if isinstance(value, ir.Var) else value.list_vars())
+
+    def _keep_exact(self, variables: list[Any]) -> None:
+        """A whole number among floats becomes one."""
+        for variable in variables:
+            if self._type(variable) == types.int64:
+                self._fail_unless(self._is_within(self._as(variable, types.int64), 2**53))
 
     def _guard_floats(self, operation: Operation, given: list[Operand]) -> None:
         key, kinds = operation.key, operation.kinds
@@ -52,15 +68,17 @@ class GuardedLower(NoneLower):
             self._keep_under(given[1:2], math.nan)
         elif key in _CONVERT and isinstance(dtype_of(made), types.Integer):
             self._keep_under(given, 2.0**63)
-        elif key in (np.floor_divide, np.linspace) or (
-            ufunc_of(key) is np.floor_divide and isinstance(made, types.Array)
-        ):
+        elif key is np.linspace:
             self._keep_under(given, math.inf)
 
     def _guard_wholes(self, operation: Operation, given: list[Operand]) -> None:
         key, build = operation.key, self.builder
         for operand in (each for each in given if key in _LIMITS and each.kind == types.int64):
             self._fail_unless(self._is_within(self._as(operand.variable, types.int64), _LIMITS[key]))
+        if key in (min, max) and operation.result == types.float64:
+            self._keep_exact([operand.variable for operand in given])
+        if key in (".append", ".insert", operator.setitem) and isinstance(items := operation.kinds[0], types.List):
+            self._keep_exact([given[-1].variable] if items.dtype == types.float64 else [])
         if key is operator.truediv and all(isinstance(self._type(side.variable), types.Integer) for side in given):
             for number in (self._as(side.variable, types.int64) for side in given):  # Python rounds only once
                 is_small = self._is_within(number, 2**53)

@@ -22,11 +22,11 @@ from bluffsim.sim.jit.operations import OURS, Operation, Typed, dtype_of, is_a_g
 
 Note = tuple[str, str, int]  # what is not known to agree and what to write for speed, a file, and a line
 
-_ARITHMETIC, _ORDER = "+ - * / // % **", "== != < <= > >="
+_ARITHMETIC, _ORDER = "+ - * / % **", "== != < <= > >="
 # Each key is one or more forms, and each word of its value goes in place of the braces.
 _TABLE = {
     # Numbers
-    "stored {} stored": f"{_ARITHMETIC} {_ORDER}",
+    "stored {} stored": f"{_ARITHMETIC} // {_ORDER}",
     "whole {} whole": "<< >>",
     "bits {} bits": "& | ^",
     "{}operand": "- +",
@@ -83,7 +83,7 @@ _TABLE = {
     "np.{}(numbers); np.{}(table); np.{}(table, dtype); np.{}(table, dtype=dtype)": "asarray",
     "np.array(numbers); np.array(numbers, dtype); np.array(numbers, dtype=dtype)": "",
     "np.{}(stored)": "bool_ float32 float64 int64",
-    "table.astype(dtype); np.copy(table); stored.item()": "",
+    "table.astype(dtype); np.copy(table); numpys.item()": "",
     "np.{}(vectors); np.{}(matrices)": "column_stack concatenate hstack stack vstack",
     "np.concatenate(matrices, axis=axis); np.stack(vectors, axis=axis); np.append(vector, wide)": "",
     # Items and shapes of arrays
@@ -103,11 +103,12 @@ _TABLE = {
     "np.roll(vector, size); np.repeat(vector, size); vector.repeat(size); np.diag(matrix)": "",
     # Arithmetic on arrays
     "operand {} operand": f"{_ARITHMETIC} {_ORDER}",
-    "reals {} operand": "+= -= *= /= //= %= **=",
+    "reals {} operand": "+= -= *= /= %= **=",
+    "integers // integers; ints //= integers; np.floor_divide(integers, integers)": "",
     "flags {} bits; ints {} bits": "&= |= ^=",
     "np.{}(operand)": """abs arctan ceil cos cosh exp exp2 expm1 fabs floor isfinite isinf isnan log log10 log1p log2
         logical_not negative rint sign sin sinh sqrt square tan tanh trunc""",
-    "np.{}(operand, operand)": """add divide equal floor_divide greater greater_equal less less_equal logical_and
+    "np.{}(operand, operand)": """add divide equal greater greater_equal less less_equal logical_and
         logical_or logical_xor maximum minimum mod multiply not_equal power subtract""",
     "np.where(flags, wide, wide); np.where(array); np.outer(vector, vector); np.diff(vector)": "",
     "np.{}(wide, wide)": "allclose array_equal isclose",

@@ -51,13 +51,21 @@ MENDED = {
         "$ = Counter([x, x]); $[x] -= y; $[x]",
         "$ = defaultdict(int); $[x] += y; $[x], len($)",
         "[n, m] == ROWS",
+        "len({x: 1, x: 2})",
     ],
     "numbers": [
         "[round(k / 20 + n, 1) for k in range(20)], round(x, n), round(25 * n, -1)",
         "[round(np.float64(k / 20), 1) for k in range(20)]",
         "round(same(x), 2)",
         *("x**3", "-a", "a // b", "a / b", "a == x", "max(x, y)", "sum([a, b])", "operator.add(a, b)"),
-        *("math.sin(x)", "math.floor(I[n])", "[v for v, _ in enumerate(J, a)]", "float(H[n]) * 0.1", "H[n] > 0.1"),
+        *(
+            "math.sin(x)",
+            "math.floor(I[n])",
+            "[v for v, _ in enumerate(J, a)]",
+            "float(H[n]) * 0.1",
+            "H[n] > 0.1",
+            "(a if p else x) % 7",
+        ),
     ],
     "arrays": [
         *("np.clip(J, x, 4.0)", "J**n", "F[I > 0]", "F.astype(int)", "F.argmax()", "N[ROWS]"),
@@ -81,6 +89,8 @@ def test_what_is_not_listed_says_what_to_write():
         "K[0] * 2": "int8",
         "H[0] * same(x)": "float32",
         "$ = np.full(2, x if p else 0); $[0] = 0.5; $": "dtype=float",
+        "F // 0.1": "'//'",
+        "n.item()": "item()",
         "math.copysign(x, y)": "copysign()",
     }
     found = verdicts(advice)

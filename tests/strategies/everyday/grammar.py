@@ -40,6 +40,8 @@ GENERATORS = {
     "flag": "p; (a < b); (F[0] > 0); (I[n] != 1)",
     "number": "int; int; float; float; flag; (n if rarely else x); (x if rarely else n)",
     "real": "number; number; number; H[n]",
+    "numpys": "I[n]; F[n]; H[n]; K[n]",
+    "integers": "int; ints",
     "small": "K[n]; U[n]",
     "stored": "number; number; number; number; small; H[n]",
     "flags": "mask; mask; (M > 0)",
