@@ -76,6 +76,13 @@ def _is_simple(kind: Any) -> bool:
     return is_ours or kind in (*_WIDE, types.unicode_type, types.none)
 
 
+def _is_a_key(kind: Any) -> bool:
+    """numba's dict compares the bytes of its keys, which tells 0.0 from -0.0, and may see the gap beside a flag."""
+    if isinstance(kind, types.BaseTuple):
+        return all(_is_a_key(part) and part != types.boolean for part in kind)
+    return _is_simple(kind) and not isinstance(kind, types.Float | types.Optional)
+
+
 _INT, _NUMBER, _REAL = _one_of(types.int64), _one_of(*_WIDE), _one_of(*_WIDE, types.float32)
 _REALS = (types.int64, types.float64, types.float32)
 _STORED = (*_REALS, types.boolean, types.int8, types.int16, types.int32, types.uint8, types.uint16, types.uint32)
@@ -131,7 +138,7 @@ KINDS: dict[str, Test] = {
     "list": _a(types.List),
     "tuple": _a(types.BaseTuple),
     "set": lambda kind: isinstance(kind, types.Set) and _is_simple(kind.dtype),
-    "dict": lambda kind: isinstance(kind, types.DictType) and _is_simple(kind.key_type),
+    "dict": lambda kind: isinstance(kind, types.DictType) and _is_a_key(kind.key_type),
     "range": _a(types.RangeType),
     "iterator": _a(types.IteratorType),
     "items": _items(lambda kind: kind is not None),

@@ -48,9 +48,7 @@ class GuardedLower(NoneLower):
 
     def _guard_move(self, value: Any, kind: Any) -> None:
         how = "cast" if isinstance(value, ir.Var) else getattr(value, "op", "")
-        if how == "build_map":
-            self._keep_under([Operand(self._type(key), Origin.EITHER, key) for key, _ in value.items], math.nan)
-        elif how in ("build_list", "cast") and getattr(kind, "dtype", kind) == types.float64:
+        if how in ("build_list", "cast") and getattr(kind, "dtype", kind) == types.float64:
             self._keep_exact([value] if isinstance(value, ir.Var) else value.list_vars())
 
     def _keep_exact(self, variables: list[Any]) -> None:
@@ -64,8 +62,6 @@ class GuardedLower(NoneLower):
         made = getattr(kinds[0], "array_type", kinds[0]) if key in (operator.setitem, ".fill") else operation.result
         if key in _NEED_NUMBERS or (key in _COMPARE and isinstance(kinds[0], types.List | types.BaseTuple)):
             self._keep_under(given[key in (operator.contains, ".add") :], math.nan)
-        elif key is operator.setitem and isinstance(made, types.DictType):
-            self._keep_under(given[1:2], math.nan)
         elif key in _CONVERT and isinstance(dtype_of(made), types.Integer):
             self._keep_under(given, 2.0**63)
         elif key is np.linspace:

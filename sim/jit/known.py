@@ -17,7 +17,7 @@ from numba.core.compiler_machinery import AnalysisPass, register_pass
 from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS, OPERATORS_TO_BUILTINS
 from numba.extending import is_jitted
 
-from bluffsim.sim.jit.forms import Form, has_numpys_type, is_narrow, parse, ufunc_of
+from bluffsim.sim.jit.forms import KINDS, Form, has_numpys_type, is_narrow, parse, ufunc_of
 from bluffsim.sim.jit.operations import OURS, Operation, Typed, dtype_of, is_a_games, module_of, parts_of
 
 Note = tuple[str, str, int]  # what is not known to agree and what to write for speed, a file, and a line
@@ -108,10 +108,10 @@ _TABLE = {
     "flags {} bits; ints {} bits": "&= |= ^=",
     "np.{}(operand)": """abs arctan ceil cos cosh exp exp2 expm1 fabs floor isfinite isinf isnan log log10 log1p log2
         logical_not negative rint sign sin sinh sqrt square tan tanh trunc""",
-    "np.{}(operand, operand)": """add divide equal greater greater_equal less less_equal logical_and
-        logical_or logical_xor maximum minimum mod multiply not_equal power subtract""",
+    "np.{}(operand, operand)": """add divide equal greater greater_equal less less_equal
+        maximum minimum mod multiply not_equal power subtract""",
     "np.where(flags, wide, wide); np.where(array); np.outer(vector, vector); np.diff(vector)": "",
-    "np.{}(wide, wide)": "allclose array_equal isclose",
+    "np.{}(wide, wide)": "allclose array_equal isclose logical_and logical_or logical_xor",
     "np.interp(number, vector, vector); np.isin(vector, vector)": "",
     # Totals and order
     "np.{}(array); array.{}()": "all any argmax argmin cumprod cumsum max mean min nonzero prod std sum var",
@@ -141,6 +141,7 @@ _NARROW = "numpy's {} is widened differently when compiled. Convert it with int(
 _FLAGS = "numpy works on truth values in another way than compiled code does. Write int(a) + int(b), or .astype(int)."
 _OUTLIVES = "Compiled code cannot change what outlives the call. Change a copy of it."
 _MIXED = "In Python this array may be one of whole numbers, which drops a fraction. Make it with dtype=float."
+_DICT_KEYS = "Compiled code may tell these keys of a dict apart in another way. Key it by whole numbers or texts."
 _ADVICE = {
     "argsort": "argsort() may order ties differently when compiled. Write argsort(kind='stable').",
     "exception_check": "'try' catches other errors when compiled. Test for the error with an 'if' first.",
@@ -244,6 +245,8 @@ def _unknown_move(function: Typed, step: Any) -> str | None:
     expr = getattr(step, "value", None)
     if not isinstance(step, _STATEMENTS) or (isinstance(expr, ir.Expr) and expr.op not in _MOVES):
         return "This line is not known to do what Python does when compiled. Write it with loops and arithmetic."
+    if getattr(expr, "op", "") == "build_map" and not KINDS["dict"](function.kind(step.target)):
+        return _DICT_KEYS
     if isinstance(expr, ir.Expr) and expr.op in ("phi", "build_list", "build_set"):
         kinds = {types.unliteral(function.kind(variable)) for variable in expr.list_vars()} - {types.none}
         return next((_narrow(kind) for kind in kinds if is_narrow(kind) and len(kinds) > 1), None)
@@ -260,6 +263,8 @@ def _advice(operation: Operation, is_listed: bool) -> str:
         isinstance(kind, types.Set) for kind in kinds
     ):
         return _SET_ORDER
+    if any(isinstance(kind, types.DictType) and not KINDS["dict"](kind) for kind in kinds):
+        return _DICT_KEYS
     if narrow := next(filter(is_narrow, dtypes), None):
         return _narrow(narrow)
     if is_listed and types.boolean in dtypes:

@@ -51,7 +51,7 @@ MENDED = {
         "$ = Counter([x, x]); $[x] -= y; $[x]",
         "$ = defaultdict(int); $[x] += y; $[x], len($)",
         "[n, m] == ROWS",
-        "len({x: 1, x: 2})",
+        "$ = set(); $.add(1); $.add((n if p else None) or 1); $.add(2); len($), 2 in $",
     ],
     "numbers": [
         "[round(k / 20 + n, 1) for k in range(20)], round(x, n), round(25 * n, -1)",
@@ -91,6 +91,7 @@ def test_what_is_not_listed_says_what_to_write():
         "$ = np.full(2, x if p else 0); $[0] = 0.5; $": "dtype=float",
         "F // 0.1": "'//'",
         "n.item()": "item()",
+        "len({x: 1, y: 2})": "whole numbers or texts",
         "math.copysign(x, y)": "copysign()",
     }
     found = verdicts(advice)
