@@ -200,6 +200,13 @@ def array_std(items: Any) -> Any:
 
 
 @_compiled
+def array_average(items: Any, weights: Any) -> Any:
+    if len(items) != len(weights):
+        raise ValueError
+    return array_sum(_as_floats(items) * weights) / array_sum(_as_floats(weights))
+
+
+@_compiled
 def array_norm(items: Any) -> Any:
     return np.sqrt(array_sum(items * items))
 

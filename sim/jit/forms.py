@@ -100,6 +100,7 @@ KINDS: dict[str, Test] = {
     "int": _INT,
     "truth": _one_of(types.boolean),
     "whole": _one_of(types.int64, types.boolean),
+    "fraction": _one_of(types.float64),
     "number": _NUMBER,
     "real": _REAL,
     "stored": _one_of(*_STORED),  # an item of any array

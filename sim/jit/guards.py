@@ -25,7 +25,7 @@ _CONVERT = {np.array, np.asarray, np.full, np.full_like, np.int64, ".astype", ".
 _COMPARE = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
 # For whole numbers. The lowest has no opposite, a count needs room to go on, and numpy's are floored as floats.
 _LIMITS: dict[Any, int] = dict.fromkeys((abs, divmod, operator.neg, operator.floordiv, math.gcd), 2**63 - 1)
-_LIMITS |= dict.fromkeys((enumerate, math.ceil, math.floor), 2**53)
+_LIMITS |= dict.fromkeys((enumerate, round, math.ceil, math.floor), 2**53)
 
 
 class GuardedLower(NoneLower):
@@ -93,8 +93,6 @@ class GuardedLower(NoneLower):
             self._check(_is_a_small_power, *given)
         elif _is_indexed_by_an_array(operation) and len(given) > 1 and dtype_of(kinds[1]) == types.boolean:
             self._check(_are_as_long, *given[:2])
-        elif key is np.average and "weights" in operation.named:
-            self._check(_are_as_long, given[0], operation.named["weights"])
         elif key in _TESTS and isinstance(kinds[key is np.interp], types.Array):
             self._check(_TESTS[key], given[key is np.interp])
 

@@ -18,7 +18,7 @@ from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS, OPERATORS_TO_BUILTINS
 from numba.extending import is_jitted
 
 from bluffsim.sim.jit.forms import KINDS, Form, has_numpys_type, is_narrow, parse, ufunc_of
-from bluffsim.sim.jit.operations import OURS, Operation, Typed, dtype_of, is_a_games, module_of, parts_of
+from bluffsim.sim.jit.operations import OURS, Operation, Origin, Typed, dtype_of, is_a_games, module_of, parts_of
 
 Note = tuple[str, str, int]  # what is not known to agree and what to write for speed, a file, and a line
 
@@ -35,7 +35,8 @@ _TABLE = {
     "{}(number, number)": "divmod pow min max",
     "{}(number, number, number); {}(number, number, number, number)": "min max",
     "math.{}(number)": """acos asin atan ceil cos cosh degrees erf erfc exp expm1 fabs floor gamma isfinite isinf isnan
-        lgamma log log10 log1p log2 radians sin sinh sqrt tan tanh trunc""",
+        lgamma log log10 log1p log2 radians sin sinh sqrt tan tanh""",
+    "math.trunc(fraction)": "",
     "math.{}(number, number)": "hypot pow",
     "math.{}(whole, whole)": "comb gcd",
     # Any value
@@ -144,6 +145,7 @@ _MIXED = "In Python this array may be one of whole numbers, which drops a fracti
 _DICT_KEYS = "Compiled code may tell these keys of a dict apart in another way. Key it by whole numbers or texts."
 _ADVICE = {
     "argsort": "argsort() may order ties differently when compiled. Write argsort(kind='stable').",
+    "averaged": "statistics.mean() drops the fraction of numpy's whole numbers. Write statistics.fmean().",
     "exception_check": "'try' catches other errors when compiled. Test for the error with an 'if' first.",
     **dict.fromkeys(("is_", "is_not"), "'is' may give another answer when compiled. Compare with == or !=."),
 }
@@ -224,6 +226,8 @@ def _is_ours(operation: Operation) -> bool:
         return bool(key.targetoptions.get("boundscheck"))
     if isinstance(key, types.RecursiveCall | types.NamedTupleClass | types.ExceptionClass):
         return True
+    if getattr(key, "__name__", "") == "averaged":
+        return kinds[0] == types.float64 or Origin.NUMPY not in operation.operands[0].origin
     if module_of(key).startswith("bluffsim."):  # `listed` takes a set for `sorted`, where a key may leave ties
         return not (key.__name__ == "listed" and isinstance(kinds[0], types.Set))
     if isinstance(key, str):

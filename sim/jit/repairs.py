@@ -21,7 +21,7 @@ _TOTALS = {
     for name in ("mean", "std", "sum", "var")
     for key in (getattr(np, name), f".{name}")
 }
-_TOTALS[np.linalg.norm] = exact.array_norm
+_TOTALS |= {np.average: exact.array_mean, np.linalg.norm: exact.array_norm}
 _WRITES = {operator.setitem, *INPLACE_BINOPS_TO_OPERATORS.values()}
 _POWERS = (operator.pow, pow, math.pow)
 
@@ -79,6 +79,11 @@ def _repair(editor: _Editor, operation: Operation) -> bool:
     if operation.key in _WRITES and _may_overlap(editor.function, operation):
         _copy_first(editor, operation)
         return True
+    if operation.key is np.average and [*operation.named] == ["weights"]:
+        given = [*operands, operation.named["weights"]]
+        if len(given) == 2 and all(KINDS["vector"](each.kind) for each in given):
+            step.value = editor.call(exact.array_average, *(each.variable for each in given))
+            return True
     if operation.named or not all(operand.variable for operand in operands):
         return False
     if twin := _twin(operation):

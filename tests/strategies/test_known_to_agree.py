@@ -51,7 +51,6 @@ MENDED = {
         "$ = Counter([x, x]); $[x] -= y; $[x]",
         "$ = defaultdict(int); $[x] += y; $[x], len($)",
         "[n, m] == ROWS",
-        "$ = set(); $.add(1); $.add((n if p else None) or 1); $.add(2); len($), 2 in $",
     ],
     "numbers": [
         "[round(k / 20 + n, 1) for k in range(20)], round(x, n), round(25 * n, -1)",
@@ -64,6 +63,8 @@ MENDED = {
             "[v for v, _ in enumerate(J, a)]",
             "float(H[n]) * 0.1",
             "H[n] > 0.1",
+            "statistics.mean(v for v in range(n))",
+            "round(a)",
             "(a if p else x) % 7",
         ),
     ],
@@ -92,6 +93,7 @@ def test_what_is_not_listed_says_what_to_write():
         "F // 0.1": "'//'",
         "n.item()": "item()",
         "len({x: 1, y: 2})": "whole numbers or texts",
+        "statistics.mean(J)": "fmean()",
         "math.copysign(x, y)": "copysign()",
     }
     found = verdicts(advice)

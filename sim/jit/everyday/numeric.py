@@ -117,6 +117,12 @@ def exact_sum(items: list[Any]) -> float:
 
 
 @stand_in
+def averaged(item: Any) -> Any:
+    """Marks an item of `statistics.mean` for `known`, since that gives its answer in the type of its items."""
+    return item
+
+
+@stand_in
 def median(given: Any) -> Any:
     items = in_order(given, False)
     middle = len(items) // 2

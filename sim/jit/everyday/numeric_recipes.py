@@ -101,8 +101,13 @@ def _with(function: Any, w: Streams, first: Node, others: Any, named: dict[str, 
 
 
 @recipe_for(statistics.mean)
-@recipe_for(statistics.fmean)
 def _mean(w: Streams, data: Node) -> Node:
+    each = w.stream(data)
+    return _float_mean(w, w.collect(lambda: w.code("averaged(item)", averaged=numeric.averaged, item=each())))
+
+
+@recipe_for(statistics.fmean)
+def _float_mean(w: Streams, data: Node) -> Node:
     return w.code("exact_sum(items) / len(items)", exact_sum=numeric.exact_sum, items=w.listed(data))
 
 

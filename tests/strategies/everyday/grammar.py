@@ -37,6 +37,7 @@ GENERATORS = {
     "truth": "True; False; flag",
     "whole": "n; m; n; 2; 0; p; n * 21; (n if rarely else p)",
     "float": "x; y; 0.5; n / 20; F[n]; F[0]; same(x); (x if rarely else F[m]); STEPS[n]",
+    "fraction": "float",
     "flag": "p; (a < b); (F[0] > 0); (I[n] != 1)",
     "number": "int; int; float; float; flag; (n if rarely else x); (x if rarely else n)",
     "real": "number; number; number; H[n]",
