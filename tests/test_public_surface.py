@@ -140,7 +140,7 @@ def environment_promises():
 
     yield from module_promises(rl)
     yield from (f"env().{name}" for name in vars(rl.env()).keys() - vars(AECEnv()).keys() if name[0] != "_")
-    yield from (f"vector_env().{name}" for name in vars(rl.vector_env(num_envs=1)) if name[0] != "_")
+    yield from (f"vector_env().{name}" for name in dir(rl.vector_env(num_envs=1)) if name[0] != "_")
     yield from arguments("Policy", rl.Policy)
     for variant in ("classic", "number-bluff"):  # trained policies depend on these
         env = rl.vector_env(variant, num_envs=1)

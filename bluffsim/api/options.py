@@ -173,7 +173,15 @@ def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
     for parameter in own + grouped:
         if get_origin(parameter.annotation) is Annotated:
             kind, option = get_args(parameter.annotation)
-            doc.append(fill(f"{parameter.name}: {option.help}", 116, initial_indent=" " * 4, subsequent_indent=" " * 8))
+            doc.append(
+                fill(
+                    f"{parameter.name}: {option.help}",
+                    116,
+                    initial_indent=" " * 4,
+                    subsequent_indent=" " * 8,
+                    break_on_hyphens=False,
+                )
+            )
             parameter = parameter.replace(annotation=kind)
         shown.append(parameter)
     whole, defaults = written.replace(parameters=shown), {each.name: each.default for each in grouped}

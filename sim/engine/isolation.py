@@ -109,6 +109,7 @@ class SeatState:
         """
         self._initial, self._key, self._calls, self._is_trial = initial, key, 0, is_trial
         self.objects: dict[type, Any] = {}  # the instance of a strategy that is a class
+        shares &= not initial.scan.logs  # games that were played again would be in a log twice
         with LOCK:
             self._values = self._copies([variable.read() for variable in initial.variables(is_trial)], shares)
 

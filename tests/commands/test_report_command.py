@@ -57,6 +57,6 @@ def test_one_game_makes_a_page_and_a_failing_strategy_leaves_it_whole(cli):
 def test_a_strategy_that_cannot_compile_plays_as_plain_python(cli, command):
     Path("mine.py").write_text(NEEDS_PYTHON)
     line = f"{command} --variant clothing-bluff --players 2 --strategy mine.py --games 5"
-    assert "--no-compile" in cli(line).stderr
-    assert cli(f"{line} --no-compile").exit_code == 0
+    done = cli(line)
+    assert done.exit_code == 0 and "plays as plain Python" in done.stderr
     assert Path("c.png").exists()

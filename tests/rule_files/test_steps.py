@@ -215,7 +215,7 @@ def test_a_setting_needs_no_new_compile(write):
     for turns in (8, 3, 5):
         rules = ruleset("number-bluff+eight_turns.py", {"turns": turns})
         table = Table(rules, line_up("simple", rules))
-        table.compile(compiled.append if turns != 8 else None)
+        table.compile(compiled.append if turns != 8 else print)
         assert set(table.play(1, range(50)).turns) == {turns}
     assert not compiled
 

@@ -65,7 +65,7 @@ def test_the_roster_can_answer_the_default_views(game):
     rules = ruleset(next(iter(game.variants)))
     for name in roster(game):
         for decision in Engine.of(game).decisions:
-            answer = load(name, rules).ways[decision.name](MAKERS[game.name](decision.name))
+            answer = load(name, rules).ways[decision.name].function(MAKERS[game.name](decision.name))
             assert type(getattr(answer, "item", lambda answer=answer: answer)()) is decision.returns
 
 

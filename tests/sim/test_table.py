@@ -52,7 +52,11 @@ def usual_table(game, *strategies):
 def test_a_block_plays_the_same_games_as_one_lane(game, tables):
     for table in tables[game]:
         narrated = table.start(SEED, DEALS[::7], StepMode())
-        turns_told = sum(1 for _ in narrated.steps())
+        turns_told = 0
+        for question in narrated.steps():
+            turns_told += question is None
+            if question:
+                question.answer(question.ask_bot())
         assert np.array_equal(columns(table.play(SEED, DEALS))[:, ::7], columns(narrated.rows)), table.ruleset
         assert turns_told == narrated.rows.turns.sum()
 

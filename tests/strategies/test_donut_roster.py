@@ -115,7 +115,7 @@ def test_nobody_sensible_believes_a_claim_of_their_own_card(name):
     for variant in ("number-bluff", "animal-bluff"):
         view = first_view(variant, "guess")
         for luck in (0.0, 0.5, 0.999):
-            assert bot(name).ways["guess"](replace(view, claim=view.truth, luck=luck)) not in (SAME, TRUE)
+            assert bot(name).ways["guess"].function(replace(view, claim=view.truth, luck=luck)) not in (SAME, TRUE)
 
 
 @pytest.mark.parametrize("name", ["regular", "counter", "adaptive", "expert"])
@@ -128,7 +128,7 @@ def test_a_good_judge_gives_an_answer_that_nobody_has(name):
     ]:
         view = first_view(f"{variant}+judge:recall=0", "judge")
         view = replace(view, claim=view.claims[5], responses=Responses(int.from_bytes(heard, "little")))
-        assert bot(name).ways["judge"](view) == left
+        assert bot(name).ways["judge"].function(view) == left
 
 
 @pytest.mark.parametrize("name", ["regular", "expert", "champion"])

@@ -134,10 +134,10 @@ def test_a_time_in_words(seconds, words):
 
 def test_a_limit_that_few_games_meet_gives_pythons_games(capsys, monkeypatch):
     monkeypatch.setattr(verification, "_SECONDS", 0)
-    result = run(OVERFLOWS.format("(64 if view.luck < 0.002 else 1)"), games=300, decisions=100, out="r.json")
+    result = run(OVERFLOWS.format("(65 if view.luck < 0.002 else 1)"), games=300, decisions=100, out="r.json")
     plain = run(games=300, decisions=100, compile=False)
     assert result.rows.equals(plain.rows) and result.decisions.equals(plain.decisions)
-    assert not result.rows.equals(run(OVERFLOWS.format("(63 - 62)"), games=300).rows)
+    assert not result.rows.equals(run(OVERFLOWS.format("1"), games=300).rows)
     assert NOTICE not in capsys.readouterr().err
 
 

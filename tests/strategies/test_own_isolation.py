@@ -160,15 +160,9 @@ def test_a_memo_runs_and_a_pure_cache_is_worked_out_once(capsys):
     assert len(worked_out) == len(set(worked_out)) > 1
 
 
-def test_large_constants_are_not_copied_for_each_game():
-    addresses, weights = set(), np.ones(10**6)
-
-    def doubt(view):
-        addresses.add(weights.ctypes.data)
-        return view.is_last_play
-
-    run(strategy=doubt)
-    assert len(addresses) == 1
+def test_large_constants_are_not_copied_for_each_game(capsys):
+    run("WEIGHTS = np.ones(10**6)\ndef doubt(view):\n    print(WEIGHTS.ctypes.data)\n    return view.is_last_play")
+    assert len(set(capsys.readouterr().out.split())) == 1
 
 
 def test_what_cannot_be_copied_is_refused():

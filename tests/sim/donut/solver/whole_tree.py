@@ -143,7 +143,7 @@ def brute_force_response(rules, bot, seat):
             view.memory, view.luck = np.array(memory), draws.random()
             # A policy draws below a total of thousands, and only compares the draw.
             view.dice = SimpleNamespace(below=lambda n: draws.below(n) if n < 100 else draws.random() * n)
-            return bot.ways[decision](view), tuple(view.memory)
+            return bot.ways[decision].function(view), tuple(view.memory)
 
         return chances_of(decide).items()
 
