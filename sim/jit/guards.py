@@ -22,6 +22,7 @@ _NEED_NUMBERS = {min, max, set, operator.contains, np.amax, np.amin, np.interp, 
 _NEED_NUMBERS |= {*(getattr(np, name) for name in _BY_ORDER), *(f".{name}" for name in _BY_ORDER)}
 _NEED_NUMBERS |= {".add", ".count", ".index", ".remove", ".update"}  # which find a NaN if it is the same object
 _CONVERT = {np.array, np.asarray, np.full, np.full_like, np.int64, ".astype", ".fill", operator.setitem}
+_WORK_IN_FLOATS = {np.allclose, np.isclose, np.median}  # in numpy, where numba may overflow
 _COMPARE = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
 # For whole numbers. The lowest has no opposite, a count needs room to go on, and numpy's are floored as floats.
 _LIMITS: dict[Any, int] = dict.fromkeys((abs, divmod, operator.neg, operator.floordiv, math.gcd), 2**63 - 1)
@@ -88,6 +89,9 @@ class GuardedLower(NoneLower):
         key, kinds, result = operation.key, operation.kinds, operation.result
         if key is operator.setitem and _is_indexed_by_an_array(operation) and len(given) == len(kinds):
             self._check(_are_apart, *given[:2])  # the index would change as it is read
+        if key in _WORK_IN_FLOATS or (ufunc_of(key) is np.floor_divide and isinstance(result, types.Array)):
+            for operand in (each for each in given if dtype_of(each.kind) == types.int64):
+                self._check(_fit_in_floats, operand)
         is_a_power = key is np.power or (ufunc_of(key) is np.power and isinstance(result, types.Array))
         if is_a_power and isinstance(dtype_of(result), types.Integer):
             self._check(_is_a_small_power, *given)
@@ -172,6 +176,10 @@ def _there(_: Any, maybe: Any) -> Any:
 def _is_a_small_power(bases: Any, powers: Any) -> Any:
     """numpy refuses a negative one, and numba works out the others as floats."""
     return np.all(np.asarray((powers >= 0) & (powers < 64) & (np.abs(bases + 0.0) ** (powers + 0.0) < 2.0**53)))
+
+
+def _fit_in_floats(wholes: Any) -> Any:
+    return np.all(np.asarray(np.abs(wholes + 0.0) < 2.0**53))
 
 
 def _are_apart(items: Any, index: Any) -> Any:

@@ -210,6 +210,10 @@ def _unknown(function: Typed, operation: Operation) -> str | None:
         return _OUTLIVES
     if _is_ours(operation):
         return None
+    if operation.key in (max, min) and _widens_a_flag(
+        function, [each.variable for each in operation.operands], operation.result
+    ):
+        return _FLAGS
     is_listed = any(form.covers(operation) for form in _forms().get(operation.key, ()))
     if is_listed and ufunc_of(operation.key) and dtype_of(operation.result) == types.float64:
         small = [kind for kind in map(dtype_of, operation.kinds) if is_narrow(kind) and kind != types.float32]
@@ -251,10 +255,22 @@ def _unknown_move(function: Typed, step: Any) -> str | None:
         return "This line is not known to do what Python does when compiled. Write it with loops and arithmetic."
     if getattr(expr, "op", "") == "build_map" and not KINDS["dict"](function.kind(step.target)):
         return _DICT_KEYS
+    if (
+        isinstance(expr, ir.Expr)
+        and expr.op == "phi"
+        and _widens_a_flag(function, expr.list_vars(), function.kind(step.target))
+    ):
+        return _FLAGS
     if isinstance(expr, ir.Expr) and expr.op in ("phi", "build_list", "build_set"):
         kinds = {types.unliteral(function.kind(variable)) for variable in expr.list_vars()} - {types.none}
         return next((_narrow(kind) for kind in kinds if is_narrow(kind) and len(kinds) > 1), None)
     return None
+
+
+def _widens_a_flag(function: Typed, variables: list[Any], result: Any) -> bool:
+    """Compiled, one of numpy's truth values becomes a number where the two mix, and then adds as a number does."""
+    flags = [each for each in variables if each and function.kind(each) == types.boolean]
+    return isinstance(result, types.Number) and any(Origin.NUMPY in function.origin(each) for each in flags)
 
 
 def _advice(operation: Operation, is_listed: bool) -> str:

@@ -97,6 +97,9 @@ class Typed:
         """The expression that it gets its value from, if there is only one."""
         return guard(get_definition, self._function, variable) if variable else None
 
+    def origin(self, variable: Any) -> Origin:
+        return self._origins.get(variable.name, Origin(0))
+
     def callee(self, variable: Any) -> Any:
         """The global that is called to give it its value, if one is."""
         source = self.source(variable)

@@ -69,7 +69,7 @@ MENDED = {
         ),
     ],
     "arrays": [
-        *("np.clip(J, x, 4.0)", "J**n", "F[I > 0]", "F.astype(int)", "F.argmax()", "N[ROWS]"),
+        *("np.clip(J, x, 4.0)", "J**n", "F[I > 0]", "F.astype(int)", "F.argmax()", "I // -1", "N[ROWS]"),
         "M -= M[0]; M",
         "F[1:] = F[:-1]; F",
         "(J if p else I)[J] = 1; J",
@@ -94,6 +94,7 @@ def test_what_is_not_listed_says_what_to_write():
         "n.item()": "item()",
         "len({x: 1, y: 2})": "whole numbers or texts",
         "statistics.mean(J)": "fmean()",
+        "list(itertools.accumulate(F > 0))": "int(a) + int(b)",
         "math.copysign(x, y)": "copysign()",
     }
     found = verdicts(advice)
