@@ -36,6 +36,8 @@ class GuardedLower(NoneLower):
 
     def lower_inst(self, inst: Any) -> None:
         if operation := self._function.operation(inst):
+            if isinstance(operation.key, str) and inst.value.op == "call":  # by now only the method may hold its owner
+                operation.operands[0] = operation.operands[0]._replace(variable=inst.value.func)
             given = [operand for operand in operation.operands if operand.variable]
             self._guard_floats(operation, given)
             self._guard_wholes(operation, given)
@@ -102,11 +104,20 @@ class GuardedLower(NoneLower):
 
     def _check(self, test: Any, *given: Operand) -> None:
         kinds = [types.unliteral(operand.kind) for operand in given]
-        self._require(test, *((kind, self._as(each.variable, kind)) for each, kind in zip(given, kinds, strict=True)))
+        values = [self._loaded(operand) for operand in given]
+        casts = (
+            self.context.cast(self.builder, value, held, kind)
+            for (held, value), kind in zip(values, kinds, strict=True)
+        )
+        self._require(test, *zip(kinds, casts, strict=True))
+
+    def _loaded(self, operand: Operand) -> tuple[Any, Any]:
+        kind, value = self._typed(operand.variable)
+        return kind.this if isinstance(kind, types.BoundFunction) else kind, value
 
     def _keep_under(self, given: list[Operand], bound: float) -> None:
         """For each float that they hold. With a bound of NaN, only a NaN fails."""
-        for kind, value in (self._typed(operand.variable) for operand in given):
+        for kind, value in map(self._loaded, given):
             if kind == types.float64:  # with no call, so that a loop still vectorises
                 is_a_number = self.builder.fcmp_ordered("==", value, value)
                 self._fail_unless(is_a_number if math.isnan(bound) else self._under(value, bound))

@@ -51,6 +51,7 @@ MENDED = {
         "$ = Counter([x, x]); $[x] -= y; $[x]",
         "$ = defaultdict(int); $[x] += y; $[x], len($)",
         "[n, m] == ROWS",
+        "$ = [x, y, 0.5]; $.sort(); $",
     ],
     "numbers": [
         "[round(k / 20 + n, 1) for k in range(20)], round(x, n), round(25 * n, -1)",
@@ -69,7 +70,16 @@ MENDED = {
         ),
     ],
     "arrays": [
-        *("np.clip(J, x, 4.0)", "J**n", "F[I > 0]", "F.astype(int)", "F.argmax()", "I // -1", "N[ROWS]"),
+        *(
+            "np.clip(J, x, 4.0)",
+            "J**n",
+            "F[I > 0]",
+            "F.astype(int)",
+            "F.argmax()",
+            "N.reshape(-1)[n]",
+            "I // -1",
+            "N[ROWS]",
+        ),
         "M -= M[0]; M",
         "F[1:] = F[:-1]; F",
         "(J if p else I)[J] = 1; J",
