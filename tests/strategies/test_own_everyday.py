@@ -1,6 +1,7 @@
 """Python as people write it compiles, and means what it does uncompiled."""
 
 import linecache
+import re
 from pathlib import Path
 
 import pytest
@@ -42,11 +43,11 @@ def test_it_agrees_with_python(name):
         (f"multi-card+{FILES / 'rule.py'}:max_turns=60", "simple"),
     ],
 )
-def test_the_same_games_either_way(variant, strategy):
+def test_the_same_games_either_way(variant, strategy, capsys):
     given = {"strategy": [str(strategy), "simple"], "games": 6, "seed": 5, "rows": True, "progress": False}
     compiled, plain = (bluffsim.run(variant, compile=compile, **given) for compile in (True, False))
     assert compiled.rows.equals(plain.rows)
-    assert not [warning for warning in compiled.warnings if "differently" in warning]
+    assert "plain Python" not in capsys.readouterr().err
 
 
 def test_a_tuple_is_unrolled_once_it_proves_to_mix_types():
@@ -77,10 +78,10 @@ def test_all_that_cannot_compile_is_listed_at_once(rows_of):
     """
     with pytest.raises(InputError) as refused:
         rows_of(source)
-    first, *rest, last = str(refused.value).splitlines()
+    first, *rest = str(refused.value).splitlines()
     found = {int(where[:-1].split()[-1]): what for what, where in zip(rest[::3], rest[1::3], strict=True)}
     remedies = {4: "'caught'?", 6: "DEBUG", 7: "view.memory", 8: "a list", 10: "square brackets", 12: "'pile_size'?"}
-    assert "6 reasons" in first and "--no-compile" in last
+    assert "6 reasons" in first
     assert list(found) == list(remedies) and all(remedies[line] in found[line] for line in found)
 
 
@@ -122,10 +123,10 @@ def test_only_the_source_that_runs_is_rewritten(monkeypatch):
     assert definition(cells["first"].__code__) is None
 
 
-def test_a_function_with_no_source_is_told_so():
+def test_a_function_with_no_source_is_told_so(capsys):
     exec("def doubt(view): return any(p.calls for p in view.opponents)", cells := {"__name__": "__main__"})
-    with pytest.raises(InputError, match=r"square brackets.*source cannot be found"):
-        bluffsim.run("multi-card", strategy=bluffsim.Strategy(cells["doubt"], base="simple"), games=1, progress=False)
+    bluffsim.run("multi-card", strategy=bluffsim.Strategy(cells["doubt"], base="simple"), games=1, progress=False)
+    assert re.search(r"plain Python.*square brackets.*source cannot be found", capsys.readouterr().err)
 
 
 def test_counts():
