@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.run import MANY_UNFINISHED
+from bluffsim.analyses.scheduling.tournament import habits
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals, paired
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.analyses.tournament import habits
-from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.engine.jobs.tally import Tally
 
 Pair = tuple[int, int]
 _NEVER = Estimate(np.nan, np.nan, np.nan)
@@ -69,7 +69,7 @@ class Comparison:
 
     @cached_property
     def _labels(self) -> list[str]:
-        return [entrant.label for entrant in self.setup.strategies]
+        return [record.label for record in self.setup.strategies]
 
     @cached_property
     def _order(self) -> list[int]:

@@ -6,31 +6,31 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bluffsim.analyses.resume.checkpoint import Played, probe_units
-from bluffsim.analyses.rows import outcome, outcomes_in
+from bluffsim.analyses.execution.checkpoint import Played, probe_units
 from bluffsim.analyses.run import Run, RunJob
-from bluffsim.analyses.schedule import Schedule
-from bluffsim.analyses.setup import Entrant
+from bluffsim.analyses.scheduling.game_rows import outcome, outcomes_in
+from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.analyses.setup import StrategyRecord
+from bluffsim.sim.core.house_rule import HouseRule
+from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.jobs.runner import Runner
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.question import Question
-from bluffsim.sim.engine.runner import Runner
-from bluffsim.sim.engine.table import Table
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.play.story import Line, Story
-from bluffsim.sim.rules.house_rule import HouseRule
-from bluffsim.sim.rules.variants import Ruleset
-from bluffsim.sim.text import counted, quoted
-from bluffsim.sim.typed import split_options
-from bluffsim.strategies.loading.learned import LEARNED, is_players_name
-from bluffsim.strategies.loading.loader import load, load_all, roster, who_and_what
-from bluffsim.strategies.loading.spec import Spec
+from bluffsim.sim.interactive.narration import Line, Narration
+from bluffsim.sim.util.parsing import split_options
+from bluffsim.sim.util.text import counted, quoted
+from bluffsim.strategies.learned.player import LEARNED, is_players_name
+from bluffsim.strategies.loading.loader import load, load_all, roster, split_player_name
+from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 
-class Retelling(Story):
+class CheckedReplay(Narration):
     """A game of `played`, which ends as its row says, or as the engine alone plays it, or else has a warning."""
 
-    def __init__(self, played: Table, seed: int, deal: int, seat: int | None, compile: bool, rows: Any = None) -> None:
-        told = played if compile else played.own_uncompiled()
+    def __init__(self, played: Match, seed: int, deal: int, seat: int | None, compile: bool, rows: Any = None) -> None:
+        told = played if compile else played.user_code_uncompiled()
         super().__init__(told, seed, deal, seat)
         self._played, self._rows, self._mismatch = played, rows, list[str]()
 
@@ -40,7 +40,7 @@ class Retelling(Story):
 
     def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
         yield from super().steps(answered)
-        if (real := self._as_played()) and real != outcome(self.sitting.rows):
+        if (real := self._as_played()) and real != outcome(self.rollout.rows):
             ending = f"seat {real[0]} won" if real[0] > 0 else "nobody had won"
             self._mismatch = [
                 f"This is not the game that was played, in which {ending} after {counted(real[1], 'turn')}."
@@ -58,14 +58,14 @@ class Retelling(Story):
         return None
 
 
-def lines_of(story: Story) -> Iterator[Line]:
-    return (step for step in story.steps() if isinstance(step, Line))
+def lines_of(narration: Narration) -> Iterator[Line]:
+    return (step for step in narration.steps() if isinstance(step, Line))
 
 
 def check_as_played(run: Run, schedule: Schedule, runner: Runner) -> None:
     """Raise unless the schedule's first games end as the run's did."""
-    runner.compile(schedule.tables, schedule.seed)
-    if schedule.tables[0].in_python and run.setup.is_current:
+    runner.compile(schedule.matches, schedule.seed)
+    if schedule.matches[0].in_python and run.setup.is_current:
         return  # not worth a thousand games in plain Python, with their prints
     if _plays_as(run, schedule, runner):
         return
@@ -82,7 +82,7 @@ def _plays_as(run: Run, schedule: Schedule, runner: Runner) -> bool:
     first_games = range(min(run.games, probe_units(job)))
     runner.progress.expect(len(first_games))
     try:
-        return Played(run.games, run.tally, run.probe).matches_probe(runner.add_up(job, first_games))
+        return Played(run.games, run.tally, run.probe).matches_probe(runner.tally(job, first_games))
     except RunError:
         return False
 
@@ -99,7 +99,7 @@ def with_rule_files(run: Run, given: Sequence[HouseRule]) -> Run:
                 f"The rule {quoted(rule.name)} has changed since these games were played. Give it as it was, or replay "
                 f"it as it is now with the run's arguments and --seed {run.setup.seed}."
             )
-        elif rule.ways:  # the result was never saved
+        elif rule.decision_fns:  # the result was never saved
             rules.append(rule)
         else:
             raise InputError(
@@ -112,7 +112,7 @@ def with_rule_files(run: Run, given: Sequence[HouseRule]) -> Run:
     return replace(run, setup=replace(run.setup, ruleset=ruleset))
 
 
-def schedule_of(run: Run, given: Sequence[Spec]) -> Schedule:
+def schedule_of(run: Run, given: Sequence[StrategyLike]) -> Schedule:
     """The games that a run played. `given` has the user's own strategies."""
     setup = run.setup
     bots = [_as_set(*pair, setup.ruleset) for pair in zip(_bots_of(run, given), setup.strategies, strict=True)]
@@ -120,46 +120,46 @@ def schedule_of(run: Run, given: Sequence[Spec]) -> Schedule:
     return Schedule.of(setup.ruleset, line_up, setup.seed, fixed_seats=run.fixed_seats, rotate_dealer=run.rotate_dealer)
 
 
-def _as_set(bot: Bot, entrant: Entrant, rules: Ruleset) -> Bot:
+def _as_set(bot: Bot, record: StrategyRecord, rules: Ruleset) -> Bot:
     """The bot, with the label and the parameters that it had in the run."""
-    ways = dict(bot.ways)
+    fns = dict(bot.decision_fns)
     for decision in rules.rules.decisions():
-        values, way = entrant.values_in(decision), ways[decision]
-        parameters = (each.set_to(values.get(each.name, each.value), quoted(bot.name)) for each in way.parameters)
-        ways[decision] = replace(way, parameters=tuple(parameters))
-    return replace(bot, label=entrant.label, person=entrant.person, typed=entrant.typed, ways=ways)
+        values, fn = record.values_in(decision), fns[decision]
+        parameters = (each.set_to(values.get(each.name, each.value), quoted(bot.name)) for each in fn.parameters)
+        fns[decision] = replace(fn, parameters=tuple(parameters))
+    return replace(bot, label=record.label, person=record.person, typed=record.typed, decision_fns=fns)
 
 
-def _bots_of(run: Run, given: Sequence[Spec]) -> list[Bot]:
+def _bots_of(run: Run, given: Sequence[StrategyLike]) -> list[Bot]:
     """Nothing that a result names is run: a strategy is either built in, or given again and found to be the same."""
     rules = run.setup.ruleset
-    specs = [who_and_what(spec, rules.game)[1] for spec in given]  # the result has the names, and the values
+    specs = [split_player_name(spec, rules.game)[1] for spec in given]  # the result has the names, and the values
     unset = [split_options(spec)[0] if isinstance(spec, str) else spec for spec in specs]
-    offered = [(Entrant.of(bot, rules), bot) for bot in load_all(unset, rules)]
+    offered = [(StrategyRecord.of(bot, rules), bot) for bot in load_all(unset, rules)]
     bots = []
-    for entrant in run.setup.strategies:
-        if entrant.built_in and entrant.name in roster(rules.game):
-            bot = load(entrant.name, rules)
-        elif same := [(now.fingerprint == entrant.fingerprint, bot) for now, bot in offered if entrant.may_be(now)]:
-            _, bot = max(same, key=lambda pair: (pair[0], pair[1].label == entrant.spec))
-        elif is_players_name(entrant.name):
+    for record in run.setup.strategies:
+        if record.built_in and record.name in roster(rules.game):
+            bot = load(record.name, rules)
+        elif same := [(now.fingerprint == record.fingerprint, bot) for now, bot in offered if record.may_be(now)]:
+            _, bot = max(same, key=lambda pair: (pair[0], pair[1].label == record.spec))
+        elif is_players_name(record.name):
             # A dealer who moves a handicap round seats another learned player in each seating.
-            refits = run.rotate_dealer and rules.rules.given_by_seat() and entrant.spec == LEARNED
-            bot = load(LEARNED if refits else entrant.name, rules)
-        elif any(Path(bot.name).name == Path(entrant.name).name for _, bot in offered):
+            refits = run.rotate_dealer and rules.rules.given_by_seat() and record.spec == LEARNED
+            bot = load(LEARNED if refits else record.name, rules)
+        elif any(Path(bot.name).name == Path(record.name).name for _, bot in offered):
             raise InputError(
-                f"The strategy {quoted(entrant.name)} has changed since these games were played: its code, a helper "
+                f"The strategy {quoted(record.name)} has changed since these games were played: its code, a helper "
                 "or data that it reads. Give it as it was, or replay it as it is now with the run's arguments and "
                 f"--seed {run.setup.seed}."
             )
         else:
             known = "built in or among those given" if given else "built in"
             raise InputError(
-                f"These games used the strategy {quoted(entrant.name)}, which is not {known}. Opening a result never "
+                f"These games used the strategy {quoted(record.name)}, which is not {known}. Opening a result never "
                 "runs code: if you trust it, name it with --strategy (strategy=)."
             )
         bots.append(bot)
     for now, bot in offered:
-        if not any(entrant.may_be(now) for entrant in run.setup.strategies):
+        if not any(record.may_be(now) for record in run.setup.strategies):
             raise InputError(f"The strategy {quoted(bot.label)} did not play in these games. Leave it out.")
     return bots

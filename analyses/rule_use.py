@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 
-from bluffsim.sim.engine.tally import Tally
-from bluffsim.sim.rules.counters import OF_A_RULE
-from bluffsim.sim.rules.house_rule import HouseRule
-from bluffsim.sim.rules.variants import Ruleset
-from bluffsim.sim.text import counted, quoted
+from bluffsim.sim.core.counters import RULE_COUNTER_PREFIX
+from bluffsim.sim.core.house_rule import HouseRule
+from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.jobs.tally import Tally
+from bluffsim.sim.util.text import counted, quoted
 
 
 def change_counters(ruleset: Ruleset) -> dict[str, HouseRule]:
     """Each rule file, by the name of the counter of the games that it changed."""
-    return {f"{OF_A_RULE}games_{number}": rule for number, rule in enumerate(ruleset.rules.house_rules, 1)}
+    return {f"{RULE_COUNTER_PREFIX}games_{number}": rule for number, rule in enumerate(ruleset.rules.house_rules, 1)}
 
 
 def unused_rules(ruleset: Ruleset, tallies: Collection[Tally]) -> dict[str, int]:

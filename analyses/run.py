@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bluffsim.analyses.schedule import Schedule
+from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate, wilson
-from bluffsim.sim.engine.block import DRAWN
-from bluffsim.sim.engine.rows import Column, Rows
-from bluffsim.sim.engine.table import Table
-from bluffsim.sim.engine.tally import Tally
-from bluffsim.sim.rules.counters import GAMES, Rate
+from bluffsim.sim.core.counters import GAMES, Rate
+from bluffsim.sim.engine.batch.block import DRAWN
+from bluffsim.sim.engine.batch.rows import Column, GameRows
+from bluffsim.sim.engine.jobs.tally import Tally
+from bluffsim.sim.engine.match import Match
 
 MANY_UNFINISHED = 0.01
 MOST = 0.5  # of games
@@ -36,13 +36,13 @@ class RunJob:
     games_per_unit = 1
 
     @property
-    def tables(self) -> Sequence[Table]:
-        return self.schedule.tables
+    def matches(self) -> Sequence[Match]:
+        return self.schedule.matches
 
     def __call__(self, units: range) -> Tally:
         return self.count(self.schedule.play(units, pooled=len(self.schedule.bots) == 1))
 
-    def count(self, played: dict[int, Rows]) -> Tally:
+    def count(self, played: dict[int, GameRows]) -> Tally:
         schedule, tally = self.schedule, Tally()
         for seating, rows in played.items():
             drawn, unfinished, *wins = np.bincount(rows.winner - DRAWN, minlength=schedule.ruleset.rules.players + 2)
@@ -57,7 +57,7 @@ class RunJob:
         self._observe_rates(tally, played, tally.sums["games"][0])
         return tally
 
-    def _observe_rates(self, tally: Tally, played: dict[int, Rows], games: int) -> None:
+    def _observe_rates(self, tally: Tally, played: dict[int, GameRows], games: int) -> None:
         schedule, ruleset = self.schedule, self.schedule.ruleset
         counts, holders = self._by_strategy(played), sorted(schedule.seatings[0])
         counts[GAMES] = np.ones((1, games), np.int32)
@@ -69,7 +69,7 @@ class RunJob:
                 pairs[name] = [counts[key][seats] for key in rate.part], [counts[key][seats] for key in rate.whole]
         tally.observe_each(pairs)
 
-    def _by_strategy(self, played: dict[int, Rows]) -> dict[str, Column]:
+    def _by_strategy(self, played: dict[int, GameRows]) -> dict[str, Column]:
         """All games' counters side by side, with the seats put in the order of their strategies."""
         if len(self.schedule.bots) == 1:
             return dict(played[0].counts)

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bluffsim.sim.engine.block import MEMORY
+from bluffsim.sim.compiler.cache import digest
+from bluffsim.sim.core.parameter import Number
+from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.batch.block import MEMORY
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.jit.cache import digest
-from bluffsim.sim.rules.parameter import Number
-from bluffsim.sim.rules.variants import Ruleset
 from bluffsim.sim.version import FORMAT, VERSION
 
 FINGERPRINT_VERSION = 2  # version 1 also covered the source of any built-in code that a user's strategy reached
 
 
 @dataclass(frozen=True)
-class Entrant:
+class StrategyRecord:
     """A strategy, as a result remembers it."""
 
     label: str  # its player's name, or else the strategy as typed
@@ -36,12 +36,14 @@ class Entrant:
         return self.typed or self.label
 
     @classmethod
-    def of(cls, bot: Bot, ruleset: Ruleset) -> "Entrant":
+    def of(cls, bot: Bot, ruleset: Ruleset) -> "StrategyRecord":
         decisions = ruleset.rules.decisions()
         values = {name: parameter.value for name, parameter in bot.parameters.items()}
         others = {
             decision: {
-                each.name: each.value for each in bot.ways[decision].parameters if each.value != values[each.name]
+                each.name: each.value
+                for each in bot.decision_fns[decision].parameters
+                if each.value != values[each.name]
             }
             for decision in decisions
         }
@@ -61,7 +63,7 @@ class Entrant:
     def values_in(self, decision: str) -> dict[str, Number]:
         return self.parameters | self.other_values.get(decision, {})
 
-    def may_be(self, other: "Entrant") -> bool:
+    def may_be(self, other: "StrategyRecord") -> bool:
         """Whether the two may have the same code. If their fingerprints cannot be compared, only games can tell."""
         if self.fingerprint == other.fingerprint:
             return True
@@ -69,9 +71,9 @@ class Entrant:
 
 
 def fingerprint(bot: Bot, ruleset: Ruleset) -> str:
-    ways = [bot.ways[decision] for decision in ruleset.rules.decisions()]
-    sources = [way.owner if way.built_in else way.program.fingerprint for way in ways]
-    sources += [way.outside.fingerprint for way in ways if way.outside]
+    fns = [bot.decision_fns[decision] for decision in ruleset.rules.decisions()]
+    sources = [fn.owner if fn.built_in else fn.program.fingerprint for fn in fns]
+    sources += [fn.external_policy.fingerprint for fn in fns if fn.external_policy]
     larger = [bot.memory_size] if bot.memory_size != MEMORY else []
     return digest(bot.name if bot.built_in else sources, *larger)
 
@@ -79,7 +81,7 @@ def fingerprint(bot: Bot, ruleset: Ruleset) -> str:
 @dataclass(frozen=True)
 class Setup:
     ruleset: Ruleset
-    strategies: tuple[Entrant, ...]
+    strategies: tuple[StrategyRecord, ...]
     seed: int
     version: str = VERSION
     findings: Iterable[str] = field(default=(), compare=False)  # warnings about the strategies
@@ -87,9 +89,9 @@ class Setup:
     @classmethod
     def of(cls, ruleset: Ruleset, bots: Iterable[Bot], seed: int) -> "Setup":
         bots = list(bots)
-        ways = [bot.ways[decision] for bot in bots for decision in ruleset.rules.decisions()]
-        findings = tuple(dict.fromkeys(warning for way in ways for warning in way.warnings))
-        return cls(ruleset, tuple(Entrant.of(bot, ruleset) for bot in bots), seed, VERSION, findings)
+        fns = [bot.decision_fns[decision] for bot in bots for decision in ruleset.rules.decisions()]
+        findings = tuple(dict.fromkeys(warning for fn in fns for warning in fn.warnings))
+        return cls(ruleset, tuple(StrategyRecord.of(bot, ruleset) for bot in bots), seed, VERSION, findings)
 
     @property
     def is_current(self) -> bool:
@@ -99,7 +101,7 @@ class Setup:
     @property
     def names(self) -> dict[str, str]:
         """Each named player's strategy, as typed."""
-        return {entrant.person: entrant.spec for entrant in self.strategies if entrant.person}
+        return {record.person: record.spec for record in self.strategies if record.person}
 
     def warnings(self) -> list[str]:
         return [*self.ruleset.rules.warnings(), *self.findings]

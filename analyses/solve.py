@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from bluffsim.sim.core.variant_like import VariantLike
+from bluffsim.sim.core.variants import Ruleset, games
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.solver import Advice, BestResponse, NotExact, Solved, Solver
+from bluffsim.sim.engine.solver_protocol import Advice, BestResponse, NotSolvableError, Solved, Solver
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.rules.variants import Ruleset, games
-from bluffsim.sim.variant_loader import recipe, ruleset
+from bluffsim.sim.variant_loader import resolve_variant, ruleset
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ class Solution:
         return (self.solved.high - self.solved.low) / 2
 
 
-def rules_for_two(given: VariantSpec, settings: Mapping[str, object] | None, players: int | str | None) -> Ruleset:
+def rules_for_two(given: VariantLike, settings: Mapping[str, object] | None, players: int | str | None) -> Ruleset:
     """Two players, unless another number was asked for, which is then refused by name."""
-    variant = recipe(given)
+    variant = resolve_variant(given)
     if players is not None or (isinstance(settings, Mapping) and "players" in settings):
         return ruleset(variant, settings, players)
     with suppress(InputError):  # lives=3/2, say, fits no default table
@@ -37,10 +37,10 @@ def rules_for_two(given: VariantSpec, settings: Mapping[str, object] | None, pla
 
 
 def solver_for(ruleset: Ruleset) -> Solver:
-    """Raises `NotExact` at once if these rules cannot be solved."""
+    """Raises `NotSolvableError` at once if these rules cannot be solved."""
     if not ruleset.game.solvable:
         titles = " or ".join(game.title for game in games().values() if game.solvable)
-        raise NotExact(f"{ruleset.game.title} is far too large to solve. Only two-player {titles} can be.")
+        raise NotSolvableError(f"{ruleset.game.title} is far too large to solve. Only two-player {titles} can be.")
     solver: Solver = ruleset.game.module("solver")
     solver.check(ruleset.rules)
     return solver
@@ -49,7 +49,7 @@ def solver_for(ruleset: Ruleset) -> Solver:
 def check_solvable(ruleset: Ruleset) -> Solver:
     try:
         return solver_for(ruleset)
-    except NotExact as why:
+    except NotSolvableError as why:
         raise InputError(f"{why} `bluffsim exploit STRATEGY` searches for better play under any rules.") from None
 
 

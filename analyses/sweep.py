@@ -8,23 +8,23 @@ from typing import Any
 
 import pandas as pd
 
-from bluffsim.analyses.axes import Axis
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.case import Case, Part
-from bluffsim.analyses.grid import Grid, Point
+from bluffsim.analyses.balance.case import Case, WorkItem
 from bluffsim.analyses.rule_use import unused_rules, warning_about
 from bluffsim.analyses.stats.intervals import Estimate, apart
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
+from bluffsim.analyses.sweep_axes import Axis
+from bluffsim.analyses.sweep_grid import Point, SweepGrid
+from bluffsim.sim.core.variant_like import VariantLike
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.text import counted, listing, nearest, quoted
-from bluffsim.sim.typed import flag, word
-from bluffsim.sim.variant_loader import recipe
+from bluffsim.sim.util.parsing import match_choice, parse_bool
+from bluffsim.sim.util.text import counted, join_words, quoted, suggest
+from bluffsim.sim.variant_loader import resolve_variant
 from bluffsim.strategies.loading.loader import load
-from bluffsim.strategies.loading.spec import LADDER, Spec
+from bluffsim.strategies.loading.strategy_like import LADDER, StrategyLike
 
-MOST_POINTS, MOST_GAMES = 1000, 10**11
-_MOST_NAMED = 4  # points in a warning
+MAX_POINTS, MAX_GAMES = 1000, 10**11
+_MAX_NAMED = 4  # points in a warning
 _OF_WINS = ("seat_lead", "win_rate", "bluffing", "calling")  # the measures that need games to be won
 
 
@@ -39,10 +39,10 @@ class Sweep:
     @classmethod
     def of(
         cls,
-        spec: VariantSpec,
+        spec: VariantLike,
         vary: Mapping[str, object],
         settings: Mapping[str, object],
-        strategy: Spec | Sequence[Spec] | None,
+        strategy: StrategyLike | Sequence[StrategyLike] | None,
         *,
         games: int,
         seed: int,
@@ -57,20 +57,20 @@ class Sweep:
                 "A sweep varies one or two settings or parameters, as in --vary lives=1..5. With --want, it searches "
                 "more."
             )
-        grid = Grid.of(recipe(spec, compile=compile), vary, settings, strategy, compile=compile)
+        grid = SweepGrid.of(resolve_variant(spec, compile=compile), vary, settings, strategy, compile=compile)
         rotate_dealer, cases = rotate_dealer or grid.has_handicap, {}
-        with grid.doubting():
-            if (points := prod(grid.lengths)) > MOST_POINTS or points * games > MOST_GAMES:
+        with grid.noting_ambiguities():
+            if (points := prod(grid.lengths)) > MAX_POINTS or points * games > MAX_GAMES:
                 raise InputError(
                     f"This sweep has {grid.size} points of {games:,} games, {points * games:,} games in all. The most "
-                    f"is {MOST_POINTS:,} points and {MOST_GAMES:,} games. Take larger steps, or fewer games."
+                    f"is {MAX_POINTS:,} points and {MAX_GAMES:,} games. Take larger steps, or fewer games."
                 )
             # All are checked before any is seated, which may mean learning a player.
             checked = {point: grid.handicapped(point, grid.common_rules(point)) for point in grid.points()}
             for point, rules in checked.items():
                 bots, turn = grid.bots_at(point, rules), pace or rules.game.seconds_per_turn
                 cases[point] = Case(rules, bots, seed, turn, rotate_dealer=rotate_dealer)
-        return cls(grid.axes, cases, games, tolerance, grid.doubts)
+        return cls(grid.axes, cases, games, tolerance, grid.ambiguities)
 
     @property
     def first(self) -> Case:
@@ -92,7 +92,7 @@ class Sweep:
         for rule in self.first.ruleset.rules.house_rules:
             if points := [point for point in self.cases if rule.name in unused[point]]:
                 named = (
-                    listing(map(self.where, points)) if len(points) <= _MOST_NAMED else counted(len(points), "point")
+                    join_words(map(self.where, points)) if len(points) <= _MAX_NAMED else counted(len(points), "point")
                 )
                 where = "" if len(points) == len(self.cases) else f" at {named}"
                 yield warning_about(rule, sum(unused[point][rule.name] for point in points), where)
@@ -100,9 +100,9 @@ class Sweep:
     def where(self, point: Point) -> str:
         return ", ".join(f"{axis.name}={value}" for axis, value in zip(self.axes, point, strict=True))
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[WorkItem]:
         casual, expert = (load(name, self.first.ruleset) for name in (LADDER[0], LADDER[-1]))
-        return [part for case in self.cases.values() for part in case.parts(self.games, casual, expert)]
+        return [part for case in self.cases.values() for part in case.work_items(self.games, casual, expert)]
 
     def judge(self) -> None:
         """Once the parts are played. The points are one family of verdicts."""
@@ -157,8 +157,8 @@ class Sweep:
     def main_measure(self, asked: str | None) -> str:
         """What the finding and the chart are about."""
         known = ["win_rate", *measures.measures_of(self.first.ruleset)]
-        if asked and (asked := word(asked, known)) not in known:
-            raise InputError(f"There is no measure {quoted(asked)} for this game. {nearest(str(asked), known)}")
+        if asked and (asked := match_choice(asked, known)) not in known:
+            raise InputError(f"There is no measure {quoted(asked)} for this game. {suggest(str(asked), known)}")
         return asked or ("win_rate" if self.varied_strategy else "seat_lead")
 
     @cached_property
@@ -174,7 +174,7 @@ class Sweep:
 
 def cells_of(axes: Sequence[Axis], point: Point) -> list[Any]:
     """A point as a table holds it: a flag is a boolean, however it was typed."""
-    return [flag(value) if axis.is_flag else value for axis, value in zip(axes, point, strict=True)]
+    return [parse_bool(value) if axis.is_flag else value for axis, value in zip(axes, point, strict=True)]
 
 
 def columns_of(axes: Sequence[Axis], others: Collection[str]) -> list[str]:

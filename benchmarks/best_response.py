@@ -9,16 +9,16 @@ from itertools import combinations, product
 import numpy as np
 from numba import njit
 
-from bluffsim.analyses.learning.network import Network
-from bluffsim.sim.engine.decider import decider
-from bluffsim.sim.engine.interface import Engine
-from bluffsim.sim.engine.mind import Net
-from bluffsim.sim.engine.notebook import Notebook
-from bluffsim.sim.engine.record import LANES
-from bluffsim.sim.games.donut.block import CLAIM, GUESS
+from bluffsim.analyses.training.network import Network
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
+from bluffsim.sim.engine.batch.record import LANES
+from bluffsim.sim.engine.policy.policy_net import PolicyNet
+from bluffsim.sim.engine.policy.rollout_buffer import RolloutBuffer
+from bluffsim.sim.engine.strategy_loop import strategy_loop_entry
 from bluffsim.sim.games.donut.cards import HIGHER, LOWER, NO_PLACE, SAME
-from bluffsim.strategies.donut._learner import FURTHEST, GONE_ABOVE, GONE_BELOW, TRUTH
-from bluffsim.strategies.loading.learned import Player, bot_with, fill
+from bluffsim.sim.games.donut.kernels.block import CLAIM, GUESS
+from bluffsim.strategies.donut.trainable.learner import FURTHEST, GONE_ABOVE, GONE_BELOW, TRUTH
+from bluffsim.strategies.learned.player import LearnedPlayer, bot_with, load_weights
 
 GONE, SPEAKER_LIVES, GUESSER_LIVES, LAST_CARD, LAST_CLAIM, LAST_GUESS, TURN = range(7)
 
@@ -39,15 +39,17 @@ def states_of(cards: int, lives: int) -> np.ndarray:
     return np.array(found)
 
 
-def chances_of(player: Player, decision: int, states: np.ndarray, held: np.ndarray, claims: np.ndarray) -> np.ndarray:
+def chances_of(
+    player: LearnedPlayer, decision: int, states: np.ndarray, held: np.ndarray, claims: np.ndarray
+) -> np.ndarray:
     """Of each action, in each state, for one who holds that card. The rows are the ones that the engine makes."""
-    game, book = player.ruleset.game, Notebook()
-    nets = [fill(Net(), layers) for layers in player.networks]
-    net, network, book.least_kept = nets[decision], Network.of(player.networks[decision]), 1.0
-    net.notebook = book.address
-    way = bot_with(nets, game, "learned").ways[Engine.of(game).decisions[decision].name]
-    t, speaker = Engine.of(game).new_block(player.ruleset.rules), states[:, TURN] % 2
-    t.decision, t.alike[0], t.nets[0, decision] = decision, 0b11, net.address
+    game, buffer = player.ruleset.game, RolloutBuffer()
+    nets = [load_weights(PolicyNet(), layers) for layers in player.networks]
+    net, network, buffer.min_keep_chance = nets[decision], Network.of(player.networks[decision]), 1.0
+    net.rollout_buffer = buffer.address
+    fn = bot_with(nets, game, "learned").decision_fns[GameKernels.of(game).decisions[decision].name]
+    t, speaker = GameKernels.of(game).new_block(player.ruleset.rules), states[:, TURN] % 2
+    t.decision, t.same_strategy[0], t.nets[0, decision] = decision, 0b11, net.address
     seat, first = speaker if decision == CLAIM else 1 - speaker, states[:, TURN] == 0
     columns = {
         "discards": states[:, GONE],
@@ -62,15 +64,15 @@ def chances_of(player: Player, decision: int, states: np.ndarray, held: np.ndarr
         "last_claim": states[:, LAST_CLAIM],
         "last_responses": np.where(first, 0, states[:, LAST_GUESS] << 8 * speaker),
     }
-    found, call = [], decider(game, decision, way).call
+    found, call = [], strategy_loop_entry(game, decision, fn).call
     for start in range(0, len(states), LANES):
         t.width = min(LANES, len(states) - start)
         for name, column in (columns | {"claim": claims}).items():
             np.asarray(getattr(t, name))[: t.width] = column[start : start + t.width]
-        book.positions = book.steps = book.rows = 0
-        assert not call(t.address) and book.rows == t.width
-        scores = network.units(np.asarray(book.row)[: t.width, : net.features // 8].view(np.uint8))[-1]
-        legal = np.asarray(book.legal)[: t.width, None] >> np.arange(scores.shape[1]) & 1
+        buffer.positions = buffer.steps = buffer.rows = 0
+        assert not call(t.address) and buffer.rows == t.width
+        scores = network.forward(np.asarray(buffer.row)[: t.width, : net.features // 8].view(np.uint8))[-1]
+        legal = np.asarray(buffer.legal)[: t.width, None] >> np.arange(scores.shape[1]) & 1
         odds = np.exp(np.where(legal, scores, -np.inf) - np.where(legal, scores, -np.inf).max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
         found.append(odds if decision == CLAIM else odds[:, : SAME + 1].copy())
@@ -145,7 +147,7 @@ def best_response(states, index, claims, guesses):
     return speaking[0].mean(), sum(second) / cards
 
 
-def best_wins(player: Player) -> tuple[float, float]:
+def best_wins(player: LearnedPlayer) -> tuple[float, float]:
     """From seat 1, and from seat 2."""
     rules = player.ruleset.rules
     cards, states = len(rules.faces), states_of(len(rules.faces), rules.lives)

@@ -12,10 +12,10 @@ import subprocess
 import sys
 import time
 
-from bluffsim.analyses.cluster.pool import Cluster
+from bluffsim.analyses.execution.cluster.pool import DaskPool
 from bluffsim.analyses.run import RunJob
-from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.engine.runner import Runner, cores
+from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.sim.engine.jobs.runner import Runner, cores
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
@@ -34,10 +34,10 @@ def seconds_a_chunk(chunks: int = 300) -> float:
     """This process's CPU time, which here includes the scheduler's. That is what bounds a large cluster."""
     rules = ruleset(VARIANT)
     job = RunJob(Schedule.of(rules, line_up(STRATEGY, rules), 1))
-    with Runner(Cluster("local")) as runner:
-        runner.add_up(job, range(1))
+    with Runner(DaskPool("local")) as runner:
+        runner.tally(job, range(1))
         start = time.process_time()
-        runner.add_up_each([(job, range(2000))] * chunks)
+        runner.tally_each([(job, range(2000))] * chunks)
         return (time.process_time() - start) / chunks
 
 

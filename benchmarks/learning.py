@@ -14,18 +14,18 @@ from dataclasses import dataclass
 
 from best_response import best_wins
 
-from bluffsim.analyses.learning.course import USUAL_SEED, Course, Effort, full_course
-from bluffsim.analyses.learning.exam import Match, matches, measured, own_table
-from bluffsim.analyses.learning.pupil import Attainment, beginner
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.training.evaluation import Matchup, measured, play_matchups, self_play_run
+from bluffsim.analyses.training.ppo import TrainState, initial_state
+from bluffsim.analyses.training.trainer import DEFAULT_SEED, Trainer, TrainingBudget, default_trainer
 from bluffsim.reports.render.numbers import in_cell
+from bluffsim.sim.core.variants import Ruleset, games
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.runner import Runner, Threads
-from bluffsim.sim.rules.variants import Ruleset, games
+from bluffsim.sim.engine.jobs.runner import Runner, ThreadPool
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading import shelf
-from bluffsim.strategies.loading.learned import Player
+from bluffsim.strategies.learned import model_store
+from bluffsim.strategies.learned.player import LearnedPlayer
 from bluffsim.strategies.loading.loader import load, load_all, roster
 
 DUEL = "number-bluff:players=2"
@@ -50,21 +50,21 @@ class Benchmark:
     threads: int | None
     minutes: float | None
 
-    def learned(self, rules: Ruleset, minutes: float, *against: Bot, start: Player | None = None) -> Attainment:
-        footing = Attainment(start, stage=1) if start else beginner(rules)
-        course = Course(rules, footing, against, SEED, Effort(seconds=60 * (self.minutes or minutes)))
-        return course.take(self.threads, self.runner.progress)
+    def learned(self, rules: Ruleset, minutes: float, *against: Bot, start: LearnedPlayer | None = None) -> TrainState:
+        footing = TrainState(start, stage=1) if start else initial_state(rules)
+        trainer = Trainer(rules, footing, against, SEED, TrainingBudget(seconds=60 * (self.minutes or minutes)))
+        return trainer.train(self.threads, self.runner.progress)
 
-    def match(self, rules: Ruleset, one: Bot, others: Bot) -> Match:
-        return matches(rules, [(one, others)], SEED, FINAL, self.runner)[0]
+    def match(self, rules: Ruleset, one: Bot, others: Bot) -> Matchup:
+        return play_matchups(rules, [(one, others)], SEED, FINAL, self.runner)[0]
 
     def table(self, rules: Ruleset, bot: Bot) -> Run:
-        return own_table(rules, bot, SEED, FINAL, self.runner)
+        return self_play_run(rules, bot, SEED, FINAL, self.runner)
 
-    def best_built_in(self, rules: Ruleset, bot: Bot) -> tuple[str, Match]:
+    def best_built_in(self, rules: Ruleset, bot: Bot) -> tuple[str, Matchup]:
         """The whole roster is screened, and the best few play again on other deals."""
         others = load_all(roster(rules.game), rules)
-        screened = matches(rules, [(other, bot) for other in others], SEED + 1, SCREEN, self.runner)
+        screened = play_matchups(rules, [(other, bot) for other in others], SEED + 1, SCREEN, self.runner)
         ranked = sorted(zip(others, screened, strict=True), key=lambda pair: -pair[1].wins.value)
         finals = {other.label: self.match(rules, other, bot) for other, _ in ranked[:FINALISTS]}
         return max(finals.items(), key=lambda pair: pair[1].wins.value)
@@ -72,17 +72,19 @@ class Benchmark:
     def ship(self, variant: str) -> Row:
         """variant | games | player"""
         rules = ruleset(variant)
-        attained = full_course(rules).take(self.threads, self.runner.progress)
+        state = default_trainer(rules).train(self.threads, self.runner.progress)
         file = f"{variant.partition(':')[0]}-{rules.rules.players}.json"
-        shelf.write_player(measured(attained, self.threads, self.runner), shelf.shipping_folder(rules.game) / file)
-        return f"{attained.games:,}", attained.player.name
+        model_store.write_player(
+            measured(state, self.threads, self.runner), model_store.shipped_folder(rules.game) / file
+        )
+        return f"{state.games:,}", state.player.name
 
     def strength(self, variant: str) -> Row:
         """variant | it among `champion` | the best built-in among it | its seats | turns | unfinished"""
         rules = ruleset(variant)
         bot = load("learned", rules)
         (name, best), own = self.best_built_in(rules, bot), self.table(rules, bot)
-        alone = matches(rules, [(bot, load("champion", rules))], SEED, FINAL / 4, self.runner)[0]
+        alone = play_matchups(rules, [(bot, load("champion", rules))], SEED, FINAL / 4, self.runner)[0]
         seats = " / ".join(f"{100 * rate:.0f}" for rate in own.seats["win_rate"])
         ending = in_cell(own.mean_turns, ""), in_cell(own.unfinished_share, "%")
         return in_cell(alone.wins, "%"), f"`{name}` {in_cell(best.wins, '%')}", seats, *ending
@@ -90,15 +92,15 @@ class Benchmark:
     def challenger(self, variant: str) -> Row:
         """variant | a challenger's games | its gain"""
         rules = ruleset(variant)
-        player = shelf.learned_for(rules)
-        attained = self.learned(rules, 3, player.bot, start=player)
-        match = self.match(rules, attained.player.bot, player.bot)
-        return f"{attained.games:,}", points(match.gain(self.table(rules, player.bot)))
+        player = model_store.learned_for(rules)
+        state = self.learned(rules, 3, player.bot, start=player)
+        match = self.match(rules, state.player.bot, player.bot)
+        return f"{state.games:,}", points(match.gain(self.table(rules, player.bot)))
 
     def seeds(self, variant: str) -> Row:
         """variant | the shipped player's seat lead | another seed's | so it is"""
         rules = ruleset(variant)
-        other = full_course(rules, USUAL_SEED + 1).take(self.threads, self.runner.progress).player.bot
+        other = default_trainer(rules, DEFAULT_SEED + 1).train(self.threads, self.runner.progress).player.bot
         gaps = [self.table(rules, bot).seat_gap for bot in (load("learned", rules), other)]
         apart = abs(gaps[0][2].value - gaps[1][2].value)
         leads = (f"seat {best}: {points(lead)}" for best, _, lead in gaps)
@@ -109,13 +111,13 @@ class Benchmark:
         rules = ruleset(variant)
         bot, champion = self.learned(rules, 3).player.bot, load("champion", rules)
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        alone, visited = matches(rules, [(bot, champion), (champion, bot)], SEED, FINAL / 2, self.runner)
+        alone, visited = play_matchups(rules, [(bot, champion), (champion, bot)], SEED, FINAL / 2, self.runner)
         (name, best), own = self.best_built_in(rules, bot), self.table(rules, bot)
         first = Estimate(*own.seats.loc[0, ["win_rate", "low", "high"]])
         wins = in_cell(alone.wins, "%"), in_cell(visited.wins, "%")
         return *wins, f"`{name}` {points(best.gain(own))}", in_cell(first, "%"), f"{megabytes} MB"
 
-    def duel(self, variant: str) -> Row:
+    def two_player(self, variant: str) -> Row:
         """after 2 minutes | seat 1 | the exact best response's gain"""
         rules = ruleset(variant)
         player = self.learned(rules, 2).player
@@ -132,15 +134,15 @@ class Benchmark:
     def pace(self, variant: str) -> Row:
         """a second, on one core | decisions learned from | games played"""
         rules = ruleset(variant)
-        course = Course(rules, beginner(rules), [], SEED, Effort(seconds=20))
-        next(steps := course.steps(1, self.runner.progress))
-        before, started = course.attained.choices, time.perf_counter()
+        trainer = Trainer(rules, initial_state(rules), [], SEED, TrainingBudget(seconds=20))
+        next(steps := trainer.steps(1, self.runner.progress))
+        before, started = trainer.state.choices, time.perf_counter()
         for _ in steps:
             pass
-        decisions = (course.attained.choices - before) / (time.perf_counter() - started)
-        with Runner(Threads(1)) as runner:
+        decisions = (trainer.state.choices - before) / (time.perf_counter() - started)
+        with Runner(ThreadPool(1)) as runner:
             started = time.perf_counter()
-            played = own_table(rules, load("learned", rules), SEED, FINAL, runner).games
+            played = self_play_run(rules, load("learned", rules), SEED, FINAL, runner).games
             return f"{decisions:,.0f}", f"{played / (time.perf_counter() - started):,.0f}"
 
 
@@ -163,7 +165,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int)
     parser.add_argument("--minutes", type=float, help="of learning, in place of the section's own")
     arguments = parser.parse_args()
-    with Runner(Threads(arguments.threads)) as runner:
+    with Runner(ThreadPool(arguments.threads)) as runner:
         measure = getattr(Benchmark(runner, arguments.threads, arguments.minutes), arguments.section)
         print(f"| {measure.__doc__} |\n|{'---|' * (measure.__doc__.count('|') + 1)}")
         for variant in arguments.variants or SECTIONS[arguments.section]:

@@ -20,8 +20,8 @@ from statistics import median
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from bluffsim.sim.rules.variants import games
-from bluffsim.sim.variant_loader import recipe
+from bluffsim.sim.core.variants import games
+from bluffsim.sim.variant_loader import resolve_variant
 from bluffsim.strategies.cheat import simple
 from bluffsim.strategies.donut import simple as donut_simple
 
@@ -181,7 +181,11 @@ class Benchmark:
     def rules(self) -> Iterator[Line]:
         examples = HERE.parent / "examples" / "rules"
         for variant, millions in (("multi-card", 0.5), ("number-bluff", 3)):
-            files = [file for file in sorted(examples.glob("*.py")) if recipe(file).game is recipe(variant).game]
+            files = [
+                file
+                for file in sorted(examples.glob("*.py"))
+                if resolve_variant(file).game is resolve_variant(variant).game
+            ]
             tables = [f"--variant {variant}{joined} --strategy simple" for joined in ("", *(f"+{f}" for f in files))]
             usual, *times = self.medians("turns", *(self.bluffsim(table, millions) for table in tables))
             for file, taken in zip(files, times, strict=True):

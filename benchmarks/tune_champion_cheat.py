@@ -21,7 +21,7 @@ import cma
 import numpy as np
 
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.table import Table
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.cheat import champion
 from bluffsim.strategies.loading.loader import load
@@ -33,17 +33,17 @@ ODDITIES = ("liar", "suspicious", "trusting", "random")
 
 
 @dataclass(frozen=True)
-class Match:
+class Matchup:
     variant: str
     opponents: str  # they fill the other seats in turn, if there are several with spaces between
     games: int
     players: int = 4
 
 
-MULTI_CARD = Match("multi-card", "simple", 600)
-UNCHECKED = Match("multi-card:opening_rank=A,callers=random", "simple:doubt_last=0,doubt_proven=0,random_lie=1", 400)
-PASSERS = Match("same-rank", "honest", 100)
-EXPERTS = Match("classic", "expert", 200)
+MULTI_CARD = Matchup("multi-card", "simple", 600)
+UNCHECKED = Matchup("multi-card:opening_rank=A,callers=random", "simple:doubt_last=0,doubt_proven=0,random_lie=1", 400)
+PASSERS = Matchup("same-rank", "honest", 100)
+EXPERTS = Matchup("classic", "expert", 200)
 SETS = ("multi-card", "multi-card", "multi-card+jokers", "multi-card+miscount", "multi-card+discard-fours")
 SINGLES = ("classic", "classic", "descending", "miscount", "jokers", "discard-fours")
 LOOSE = ("passing", "up-down", "repeat", "same-rank", "multi-card+up-down", "multi-card+passing")
@@ -52,7 +52,7 @@ LOOSE = ("passing", "up-down", "repeat", "same-rank", "multi-card+up-down", "mul
 @dataclass(frozen=True)
 class Stage:
     moves: str  # the numbers of this `kind_of`
-    always: tuple[Match, ...]
+    always: tuple[Matchup, ...]
     variants: tuple[str, ...]  # each generation draws further matches from these
     drawn: int
     generations: int
@@ -82,20 +82,20 @@ def opponent(name: str) -> Bot:
     return load(name, ruleset("classic"))
 
 
-def wins(bot: Bot, match: Match, seed: int) -> int:
+def wins(bot: Bot, match: Matchup, seed: int) -> int:
     rules = ruleset(match.variant, {"players": match.players, "max_turns": MAX_TURNS})
     each, won = match.games // match.players, 0
     for seat in range(match.players):
         bots = [opponent(name) for name in islice(cycle(match.opponents.split()), match.players - 1)]
         bots.insert(seat, bot)
-        won += int(np.sum(Table(rules, bots).play(seed, range(seat * each, (seat + 1) * each)).winner == seat))
+        won += int(np.sum(Match(rules, bots).play(seed, range(seat * each, (seat + 1) * each)).winner == seat))
     return won
 
 
-def draw_match(stage: Stage, random: Random) -> Match:
+def draw_match(stage: Stage, random: Random) -> Matchup:
     variant = random.choice(stage.variants)
     opponents = " ".join(random.sample((*FIELD, *ODDITIES), 3)) if stage.mixed else random.choice(FIELD)
-    return Match(variant, opponents, 72, random.choice((3, 4, 4, 6)))
+    return Matchup(variant, opponents, 72, random.choice((3, 4, 4, 6)))
 
 
 def tune(bot: Bot, stage: Stage, random: Random, deadline: float) -> Bot:

@@ -16,16 +16,16 @@ import cma
 import numpy as np
 
 from bluffsim.donut import HIGHER, LOWER, NUMBER, Claim, View
+from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.donut import champion
-from bluffsim.strategies.donut._claims import believable
-from bluffsim.strategies.donut._odds import best, odds_of
-from bluffsim.strategies.donut._tricks import lopsidedness, sly_number
+from bluffsim.strategies.donut.helpers.claims import believable
+from bluffsim.strategies.donut.helpers.deception import lopsidedness, sly_number
+from bluffsim.strategies.donut.helpers.odds import best, odds_of
 from bluffsim.strategies.loading.loader import load, roster
-from bluffsim.strategies.loading.spec import Spec, Strategy
+from bluffsim.strategies.loading.strategy_like import Strategy, StrategyLike
 
 VARIANTS = [
     "number-bluff",
@@ -57,7 +57,7 @@ def guess(view: View) -> int:
 
 
 # The roster is trusting and falls for sly numbers. These keep the champion from counting on that.
-SPARRING: list[Spec] = [Strategy(claim, guess, name="fox", base="expert"), "regular:honesty=0.35,trust=0.35"]
+SPARRING: list[StrategyLike] = [Strategy(claim, guess, name="fox", base="expert"), "regular:honesty=0.35,trust=0.35"]
 
 
 def tables() -> Field:
@@ -73,8 +73,8 @@ def tables() -> Field:
 def score(bot: Bot, field: Field, seed: int, games: int = GAMES_A_SEAT) -> float:
     shares = []
     for rules, others in field:
-        seatings = [Table(rules, [*others[:seat], bot, *others[seat:]]) for seat in range(len(others) + 1)]
-        wins = sum(np.sum(table.play(seed, range(games)).winner == seat) for seat, table in enumerate(seatings))
+        seatings = [Match(rules, [*others[:seat], bot, *others[seat:]]) for seat in range(len(others) + 1)]
+        wins = sum(np.sum(match.play(seed, range(games)).winner == seat) for seat, match in enumerate(seatings))
         shares.append((wins + 1) / games)
     gains = np.log(shares)
     return float(np.mean(gains - SHORTFALL * np.maximum(MARGIN - gains, 0)))
@@ -97,7 +97,7 @@ def main(minutes: float, generations: int, refine: bool, write: bool) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     field, bot = tables(), load("champion", ruleset(VARIANTS[0]))
-    own = [parameter for way in bot.ways.values() if way.owner == "champion" for parameter in way.parameters]
+    own = [parameter for fn in bot.decision_fns.values() if fn.owner == "champion" for parameter in fn.parameters]
 
     def values(point: list[float]) -> dict[str, float]:
         return {p.name: round(float(p.low + x * (p.high - p.low)), 2) for p, x in zip(own, point, strict=True)}

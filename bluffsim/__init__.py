@@ -17,7 +17,7 @@ if Path(__file__).with_name("sim").is_file():
 from bluffsim.sim import sources as _sources  # noqa: F401  (it reads them now, before they can be upgraded)
 from bluffsim.sim.errors import InputError, Interrupted, RunError, StrategyError
 from bluffsim.sim.version import VERSION
-from bluffsim.strategies.loading.spec import Strategy
+from bluffsim.strategies.loading.strategy_like import Strategy
 
 __version__ = VERSION
 __all__ = [
@@ -60,14 +60,14 @@ if TYPE_CHECKING:
     from bluffsim.api.sweep import sweep
     from bluffsim.api.tune import tune
     from bluffsim.reports.balance.result import ReportResult
-    from bluffsim.reports.compare import CompareResult
-    from bluffsim.reports.exploit import ExploitResult
-    from bluffsim.reports.learn import LearnResult
-    from bluffsim.reports.replay import ReplayResult
-    from bluffsim.reports.run import RunResult
-    from bluffsim.reports.solve import SolveResult
-    from bluffsim.reports.sweep import SweepResult
-    from bluffsim.reports.tune import TuneResult
+    from bluffsim.reports.results.compare import CompareResult
+    from bluffsim.reports.results.exploit import ExploitResult
+    from bluffsim.reports.results.learn import LearnResult
+    from bluffsim.reports.results.replay import ReplayResult
+    from bluffsim.reports.results.run import RunResult
+    from bluffsim.reports.results.solve import SolveResult
+    from bluffsim.reports.results.sweep import SweepResult
+    from bluffsim.reports.results.tune import TuneResult
 else:
 
     def __getattr__(name):

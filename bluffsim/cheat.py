@@ -1,16 +1,16 @@
 """All that a Cheat strategy or rule file imports."""
 
-from bluffsim.sim.engine.chance import Dice
-from bluffsim.sim.engine.house import DRAW
-from bluffsim.sim.engine.house import NO_ONE as NOBODY
-from bluffsim.sim.engine.rule_counters import Counters
-from bluffsim.sim.engine.seats import Seats
-from bluffsim.sim.games.cheat.block import OUT, PILE, STOCK
-from bluffsim.sim.games.cheat.by_hand import make_cards, make_view
+from bluffsim.sim.core.parameter import Between, Chance
+from bluffsim.sim.engine.batch.rng import Dice
+from bluffsim.sim.engine.batch.seats import Seats
+from bluffsim.sim.engine.hooks.dispatch import DRAW
+from bluffsim.sim.engine.hooks.dispatch import NO_ONE as NOBODY
+from bluffsim.sim.engine.hooks.rule_counters import Counters
 from bluffsim.sim.games.cheat.cards import ACE, JACK, JOKER, KING, NO_CARDS, PASS, QUEEN, Cards, Play, Ranks, lay
+from bluffsim.sim.games.cheat.interactive.view_builder import make_cards, make_view
+from bluffsim.sim.games.cheat.kernels.block import OUT, PILE, STOCK
 from bluffsim.sim.games.cheat.table import Table
 from bluffsim.sim.games.cheat.view import Move, PastTurn, Player, Rules, View
-from bluffsim.sim.rules.parameter import Between, Chance
 
 __all__ = [
     "ACE",

@@ -1,11 +1,11 @@
 """All that a Dog Hat Donut strategy or rule file imports."""
 
-from bluffsim.sim.engine.chance import Dice
-from bluffsim.sim.engine.house import DRAW
-from bluffsim.sim.engine.house import NO_ONE as NOBODY
-from bluffsim.sim.engine.rule_counters import Counters
-from bluffsim.sim.engine.seats import Seats
-from bluffsim.sim.games.donut.by_hand import make_cards, make_view
+from bluffsim.sim.core.parameter import Between, Chance
+from bluffsim.sim.engine.batch.rng import Dice
+from bluffsim.sim.engine.batch.seats import Seats
+from bluffsim.sim.engine.hooks.dispatch import DRAW
+from bluffsim.sim.engine.hooks.dispatch import NO_ONE as NOBODY
+from bluffsim.sim.engine.hooks.rule_counters import Counters
 from bluffsim.sim.games.donut.cards import (
     ANIMAL,
     BOWTIE,
@@ -26,9 +26,9 @@ from bluffsim.sim.games.donut.cards import (
     Claim,
     Claims,
 )
+from bluffsim.sim.games.donut.interactive.view_builder import make_cards, make_view
 from bluffsim.sim.games.donut.table import Table
 from bluffsim.sim.games.donut.view import Lives, PastTurn, Player, Responses, Rules, Turn, View
-from bluffsim.sim.rules.parameter import Between, Chance
 
 __all__ = [
     "ANIMAL",

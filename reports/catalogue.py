@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from bluffsim.reports.render.page import Grid, Page, Paragraph
-from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.settings import HOUSE_RULE, READING, legend
-from bluffsim.sim.text import as_typed
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.settings import HOUSE_RULE_MARK, READING_MARK, legend
+from bluffsim.sim.util.text import format_value
 from bluffsim.sim.version import FORMAT, VERSION
 
 if TYPE_CHECKING:
     from bluffsim.sim.engine.bot import Bot
 
-_MOST_SHOWN = 12  # parameters; a tuned strategy's would fill screens
+_MAX_SHOWN = 12  # parameters; a tuned strategy's would fill screens
 
 
 def variant_records(game: Game) -> list[dict[str, Any]]:
@@ -50,7 +50,7 @@ def strategy_records(game: Game, bots: Iterable["Bot"]) -> list[dict[str, Any]]:
 
 
 def pairs(values: dict[str, Any]) -> str:
-    return " ".join(f"{key}={as_typed(value)}" for key, value in values.items())
+    return " ".join(f"{key}={format_value(value)}" for key, value in values.items())
 
 
 def variants_page(games: Iterable[Game]) -> Page:
@@ -67,7 +67,7 @@ def variants_page(games: Iterable[Game]) -> Page:
         "Join variants of one game with +, and change a setting with --set KEY=VALUE. "
         "`bluffsim new my_rule.py --rule` starts a rule of your own."
     )
-    return [*page, Paragraph(usage, "note"), Paragraph(f"{legend(READING + HOUSE_RULE)}.", "note")]
+    return [*page, Paragraph(usage, "note"), Paragraph(f"{legend(READING_MARK + HOUSE_RULE_MARK)}.", "note")]
 
 
 def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -> Page:
@@ -83,8 +83,8 @@ def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -
 
 
 def _parameters(bot: "Bot", in_full: bool) -> str:
-    shown = [f"{name}={as_typed(p.value)}{p.span and f' ({p.span})'}" for name, p in bot.parameters.items()]
-    if len(shown) > _MOST_SHOWN and not in_full:
+    shown = [f"{name}={format_value(p.value)}{p.span and f' ({p.span})'}" for name, p in bot.parameters.items()]
+    if len(shown) > _MAX_SHOWN and not in_full:
         return f"{len(shown)} of them: see `bluffsim strategies {bot.name}`"
     return "\n".join(shown)
 

@@ -9,14 +9,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bluffsim.analyses.resume.resumable import PlaysDifferently
-from bluffsim.reports import saved
-from bluffsim.reports.result import Result
+from bluffsim.analyses.execution.resumable import ReplayMismatchError
+from bluffsim.reports.common.result import Result
+from bluffsim.reports.storage import result_file
 from bluffsim.sim.errors import InputError, Interrupted, RunError
-from bluffsim.sim.files import FileInUse, check_writable, write_file
-from bluffsim.sim.guard import unwatched
-from bluffsim.sim.streams import say
-from bluffsim.sim.text import quoted
+from bluffsim.sim.util.files import FileInUseError, check_writable, write_file
+from bluffsim.sim.util.output_guard import untracked_reads
+from bluffsim.sim.util.streams import print_stderr
+from bluffsim.sim.util.text import quoted
 
 R = TypeVar("R", bound=Result)
 T = TypeVar("T")
@@ -42,13 +42,13 @@ class Checkpointer:
         self.path = None if out is None else check_writable(out, "result file")
         self.earlier: dict[str, Any] | None = None
         if self.path and resume and self.path.exists():
-            with unwatched():
-                self.earlier = saved.read(self.path)
+            with untracked_reads():
+                self.earlier = result_file.read(self.path)
         elif self.path and not overwrite:
             remedy = f"{_CARRY_ON} with it; --overwrite (overwrite=True) discards it."
-            saved.check_replaceable(self.path, remedy, command=command)
+            result_file.check_replaceable(self.path, remedy, command=command)
         if resume and self.earlier is None and progress:
-            say(f"There is no {quoted(out)} to resume, so this starts from the first game.")
+            print_stderr(f"There is no {quoted(out)} to resume, so this starts from the first game.")
 
     def earlier_as(self, read: Callable[[dict[str, Any], Path], T]) -> T | None:
         return read(self.earlier, self.path) if self.path and self.earlier else None
@@ -57,7 +57,7 @@ class Checkpointer:
         if differences:
             raise InputError(f"{quoted(self.path)} cannot be resumed: {'; '.join(differences)}. It is unchanged.")
 
-    def follow(self, steps: Generator[None, None, None], result: Callable[[], R | None]) -> R:
+    def run(self, steps: Generator[None, None, None], result: Callable[[], R | None]) -> R:
         """Take the steps, saving now and then. `result` gives that of the games so far, or None if there are none."""
         due, last_cost = None, 0.0
         try:
@@ -65,7 +65,7 @@ class Checkpointer:
                 for _ in steps:
                     due = due or time.monotonic() + FIRST_SAVE_SECONDS
                     if self.path and (started := time.monotonic()) >= due:
-                        with suppress(FileInUse):  # a reader will let go, and the next save has these games too
+                        with suppress(FileInUseError):  # a reader will let go, and the next save has these games too
                             self.save(result())
                         cost = time.monotonic() - started  # one slow save may only have imported something
                         due, last_cost = started + max(SAVE_SECONDS, min(cost, last_cost) / SAVING_SHARE), cost
@@ -73,7 +73,7 @@ class Checkpointer:
             assert whole is not None
             self.save(whole)
             return whole
-        except PlaysDifferently:
+        except ReplayMismatchError:
             version = quoted((self.earlier or {}).get("version"))
             why = "its games now end otherwise, so this engine, or a strategy, plays differently"
             self.refuse([f"{why} (it was saved by version {version})"])

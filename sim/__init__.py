@@ -1,1 +1,1 @@
-"""The games, and the machinery that they share. Internal."""
+"""The games, and everything that plays them."""

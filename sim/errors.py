@@ -7,7 +7,7 @@ class InputError(ValueError):
     """Wrong input. The message names the cause; the command line exits 2."""
 
 
-class Misfit(InputError):
+class IncompatibleError(InputError):
     """Input that is sound, but not for this table: lives for three seats of four, or a policy for other rules."""
 
 

@@ -12,21 +12,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bluffsim.sim.errors import InputError, Misfit
-from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.house_rule import joined_rules
-from bluffsim.sim.rules.parts import parts_of
-from bluffsim.sim.rules.rule_file import base_of, is_rule_file, read_toml, rule_file
-from bluffsim.sim.rules.spec import Code, VariantSpec, is_code
-from bluffsim.sim.rules.variants import Recipe, Ruleset, Settings, games, setting_names, settings_given
-from bluffsim.sim.text import as_typed, nearest, quoted
-from bluffsim.sim.typed import is_file, split_options, word
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.house_rule import joined_rules
+from bluffsim.sim.core.variant_file import base_of, is_variant_file, parse_variant_file, read_toml
+from bluffsim.sim.core.variant_like import RuleCode, VariantLike, is_code
+from bluffsim.sim.core.variant_syntax import split_variant
+from bluffsim.sim.core.variants import Ruleset, Settings, VariantSpec, games, setting_names, settings_given
+from bluffsim.sim.errors import IncompatibleError, InputError
+from bluffsim.sim.util.parsing import is_file, match_choice, split_options
+from bluffsim.sim.util.text import format_value, quoted, suggest
 
-_MOST_BASES = 10
+_MAX_BASES = 10
 
 
 def ruleset(
-    variant: VariantSpec | Recipe,
+    variant: VariantLike | VariantSpec,
     settings: Settings | None = None,
     players: int | str | None = None,
     *,
@@ -34,12 +34,14 @@ def ruleset(
 ) -> Ruleset:
     """The rules of a variant, overridden by `settings` and `players`."""
     overrides = settings_given(settings, players)
-    return recipe(variant, compile=compile).ruleset(overrides)
+    return resolve_variant(variant, compile=compile).ruleset(overrides)
 
 
-def recipe(variant: VariantSpec | Recipe, *, compile: bool = True, game: Game | None = None) -> Recipe:
+def resolve_variant(
+    variant: VariantLike | VariantSpec, *, compile: bool = True, game: Game | None = None
+) -> VariantSpec:
     """With `compile` false, its rule files run as plain Python. `game` is for those that are joined to no variant."""
-    if isinstance(variant, Recipe):
+    if isinstance(variant, VariantSpec):
         return variant
     given: list[Any] = list(variant) if isinstance(variant, list | tuple) else [variant]
     texts, code = [str(each) for each in given if isinstance(each, str | Path)], list(filter(is_code, given))
@@ -63,8 +65,8 @@ def _is_python(name: str) -> bool:
 
 
 def _exists(name: str, folder: Path) -> bool:
-    is_path = is_rule_file(name) or _is_python(name)
-    return word(name, _owners()) in _owners() or (is_path and is_file(_beside(folder, name)))
+    is_path = is_variant_file(name) or _is_python(name)
+    return match_choice(name, _owners()) in _owners() or (is_path and is_file(_beside(folder, name)))
 
 
 def _beside(folder: Path, path: str) -> str:
@@ -72,9 +74,11 @@ def _beside(folder: Path, path: str) -> str:
     return path if folder == Path() else str(folder / os.path.expanduser(path))  # noqa: PTH111  (Path's may raise)
 
 
-def _joined(texts: Sequence[str], code: Sequence[Code], folder: Path, depth: int, game: Game | None = None) -> Recipe:
+def _joined(
+    texts: Sequence[str], code: Sequence[RuleCode], folder: Path, depth: int, game: Game | None = None
+) -> VariantSpec:
     """Parts must agree. Then the options of each override them all."""
-    parts = [part for text in texts for part in parts_of(text, partial(_exists, folder=folder))]
+    parts = [part for text in texts for part in split_variant(text, partial(_exists, folder=folder))]
     names, options = [split_options(part)[0] for part in parts], [split_options(part)[1] for part in parts]
     chosen = _read_each(names, code, folder, depth, game)
     game, labels = chosen[0].game, [*names, *(each.name for each in chosen[len(names) :])]
@@ -91,19 +95,21 @@ def _joined(texts: Sequence[str], code: Sequence[Code], folder: Path, depth: int
     sizes = sorted({count for each in chosen for count in each.by_players})
     house_rules = joined_rules([rule for each in chosen for rule in each.house_rules])
     if house_rules:
-        from bluffsim.sim.own.rules import check_together
+        from bluffsim.sim.user_code.rule_loader import check_together
 
         check_together(game, house_rules)
     called = [part.replace(name, each.name, 1) for part, name, each in zip(parts, names, chosen, strict=False)]
     name, by_players = "+".join([*called, *labels[len(names) :]]), {count: settings_for(count) for count in sizes}
     overrides = _agreed(game, parts, [_from_folder(game, settings_given(given), folder) for given in options])
-    return Recipe(name, game, settings_for(None), by_players, house_rules).overridden(overrides)
+    return VariantSpec(name, game, settings_for(None), by_players, house_rules).overridden(overrides)
 
 
-def _read_each(names: Sequence[str], code: Sequence[Code], folder: Path, depth: int, game: Game | None) -> list[Recipe]:
+def _read_each(
+    names: Sequence[str], code: Sequence[RuleCode], folder: Path, depth: int, game: Game | None
+) -> list[VariantSpec]:
     """Python is read last, since it need not say which game it is for."""
     read = {
-        name: _from_file(_beside(folder, name), depth) if is_rule_file(name) else _built_in(name)
+        name: _from_file(_beside(folder, name), depth) if is_variant_file(name) else _built_in(name)
         for name in names
         if not _is_python(name)
     }
@@ -112,13 +118,13 @@ def _read_each(names: Sequence[str], code: Sequence[Code], folder: Path, depth: 
     sources: list[Any] = [*dict.fromkeys(filter(_is_python, names)), *(each for each in code if not callable(each))]
     unnamed = []
     for source in [*sources, functions] if functions else sources:
-        from bluffsim.sim.own.rules import load_rule
+        from bluffsim.sim.user_code.rule_loader import load_rule
 
         game, rule = load_rule(_beside(folder, source) if isinstance(source, str) else source, game)
         if isinstance(source, str):
-            read[source] = Recipe(rule.name, game, house_rules=(rule,))
+            read[source] = VariantSpec(rule.name, game, house_rules=(rule,))
         else:
-            unnamed.append(Recipe(rule.name, game, house_rules=(rule,)))
+            unnamed.append(VariantSpec(rule.name, game, house_rules=(rule,)))
     return [*(read[name] for name in names), *unnamed]
 
 
@@ -127,20 +133,20 @@ def _agreed(game: Game, names: Sequence[str], wishes: Sequence[Mapping[str, obje
     for name, settings in zip(names, wishes, strict=True):
         for key, value in settings.items():
             setter, first = found.setdefault(key, (name, value))
-            read = game.rules.read if key in game.rules.model_fields else lambda key, value: as_typed(value)
+            read = game.rules.read if key in game.rules.model_fields else lambda key, value: format_value(value)
             if first != value and read(key, first) != read(key, value):
                 raise InputError(
-                    f"{quoted(setter)} and {quoted(name)} contradict each other: one sets {key}={as_typed(first)}, "
-                    f"the other {key}={as_typed(value)}. Choose one."
+                    f"{quoted(setter)} and {quoted(name)} contradict each other: one sets {key}={format_value(first)}, "
+                    f"the other {key}={format_value(value)}. Choose one."
                 )
     return {key: value for key, (_, value) in found.items()}
 
 
-def _built_in(typed: str) -> Recipe:
+def _built_in(typed: str) -> VariantSpec:
     owners = _owners()
-    if (name := word(typed, owners)) not in owners:
+    if (name := match_choice(typed, owners)) not in owners:
         raise InputError(f"There is no variant {quoted(typed)}. {_advice(typed.lower(), owners)}")
-    return Recipe(typed, owners[name], owners[name].variants[name].settings)
+    return VariantSpec(typed, owners[name], owners[name].variants[name].settings)
 
 
 def _advice(typed: str, owners: Mapping[str, Game]) -> str:
@@ -151,16 +157,16 @@ def _advice(typed: str, owners: Mapping[str, Game]) -> str:
         if " ".join(words).replace("-", " ") in (game.name, game.title.lower()):
             return f"That is a game. Name one of its variants: {', '.join(game.variants)}."
     nearby = [f"{typed}.py"] if is_file(f"{typed}.py") else []
-    return nearest(typed, [*owners, *nearby])
+    return suggest(typed, [*owners, *nearby])
 
 
-def _from_file(path: str, depth: int) -> Recipe:
-    if depth > _MOST_BASES:
-        raise InputError(f"The rule file {quoted(path)} is its own base, or has over {_MOST_BASES} bases.")
+def _from_file(path: str, depth: int) -> VariantSpec:
+    if depth > _MAX_BASES:
+        raise InputError(f"The rule file {quoted(path)} is its own base, or has over {_MAX_BASES} bases.")
     table, folder = read_toml(path), Path(path).expanduser().parent
     try:
         base = _joined([base_of(table, setting_names())], [], folder, depth + 1)
-        file = rule_file(table, path, [*setting_names(), *base.rule_settings])
+        file = parse_variant_file(table, path, [*setting_names(), *base.rule_settings])
         found = base.overridden(_from_folder(base.game, file.settings, folder))
         sections = {
             count: {**found.settings_for(count), **_from_folder(base.game, settings, folder)}
@@ -168,7 +174,7 @@ def _from_file(path: str, depth: int) -> Recipe:
         }
         found = replace(found, name=file.name, by_players={**found.by_players, **sections})
         for overrides in ({}, *({"players": count} for count in sections)):
-            with suppress(Misfit):  # the number of players may yet be given
+            with suppress(IncompatibleError):  # the number of players may yet be given
                 found.ruleset(overrides)
     except InputError as error:
         if str(error).startswith("In the rule file"):
@@ -181,6 +187,6 @@ def _from_folder(game: Game, settings: Mapping[str, object], folder: Path) -> di
     found = dict(settings)
     for key in game.rules.file_settings():
         given, usual = settings.get(key), game.rules.model_fields[key].default
-        if isinstance(given, str) and word(given, [usual]) != usual:
+        if isinstance(given, str) and match_choice(given, [usual]) != usual:
             found[key] = _beside(folder, given)
     return found

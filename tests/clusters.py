@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import bluffsim
 from bluffsim.analyses.run import RunJob
-from bluffsim.analyses.schedule import Schedule
+from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 from tests.processes import python, wait_for

@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from bluffsim.analyses.learning import course, exam, exploit
-from bluffsim.api import teaching
+from bluffsim.analyses.training import evaluation, exploit, trainer
+from bluffsim.api.common import first_use
 from bluffsim.commands import cli as group
-from bluffsim.strategies.loading import shelf
+from bluffsim.strategies.learned import model_store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,7 +24,7 @@ def no_cached_players(tmp_path_factory):
     """A report seats every learned player that it finds, so a developer's own would change its findings."""
     folder = tmp_path_factory.mktemp("shelf")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shelf, "cache_folder", lambda: folder)
+        patch.setattr(model_store, "cache_folder", lambda: folder)
         yield
 
 
@@ -32,7 +32,7 @@ def no_cached_players(tmp_path_factory):
 def habits_are_watched_briefly():
     """They are counted in Python, a decision at a time, which takes longer than a test's whole course."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(exam, "_FEWEST_WATCHED", 200)
+        patch.setattr(evaluation, "_FEWEST_WATCHED", 200)
         patch.setattr(exploit, "_WATCHED", 1000)
         yield
 
@@ -45,9 +45,9 @@ def cli(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def own_shelf(tmp_path, monkeypatch):
+def own_model_store(tmp_path, monkeypatch):
     """Learned players are kept apart from the cache, and their courses are short. Compiled code stays where it is."""
-    monkeypatch.setattr(shelf, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(shelf, "_unsaved", {})
-    monkeypatch.setattr(course, "full_effort", lambda rules: course.Effort(rounds=2))
-    monkeypatch.setattr(teaching, "_ROUNDS_TO_TIME", 2)
+    monkeypatch.setattr(model_store, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(model_store, "_unsaved", {})
+    monkeypatch.setattr(trainer, "full_budget", lambda rules: trainer.TrainingBudget(rounds=2))
+    monkeypatch.setattr(first_use, "_ROUNDS_TO_TIME", 2)

@@ -8,13 +8,13 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.run import Run, RunJob
-from bluffsim.analyses.schedule import Schedule
-from bluffsim.analyses.seatings import every_seating, shifted_seatings
-from bluffsim.analyses.tournament import MOST_STRATEGIES
-from bluffsim.api.arguments import MOST_GAMES
-from bluffsim.reports.run import RunResult
-from bluffsim.sim.engine.runner import Runner
-from bluffsim.sim.engine.tally import Tally
+from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.analyses.scheduling.seatings import every_seating, shifted_seatings
+from bluffsim.analyses.scheduling.tournament import MAX_STRATEGIES
+from bluffsim.api.common.arguments import MAX_GAMES
+from bluffsim.reports.results.run import RunResult
+from bluffsim.sim.engine.jobs.runner import Runner
+from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
@@ -65,18 +65,18 @@ def test_a_chunks_sums_of_squares_may_pass_64_bits():
 def test_the_last_deals_are_not_earlier_ones_again():
     rules = ruleset("multi-card")
     job = RunJob(Schedule.of(rules, line_up("simple", rules), 2**64 - 1))
-    last = MOST_GAMES - 500
+    last = MAX_GAMES - 500
     assert job(range(last, last + 500)) != job(range(last % 2**32, last % 2**32 + 500))
 
 
 def test_the_most_games_are_shown_saved_and_opened(tmp_path):
     small = bluffsim.run("multi-card", strategy="simple", games=1000, seed=1)
-    run, times = small._run, MOST_GAMES // 1000
+    run, times = small._run, MAX_GAMES // 1000
     tally = Tally(
         {name: [number * times for number in sums] for name, sums in run.tally.sums.items()},
         {"turns": Counter({turns: games * times for turns, games in run.tally.histogram("turns").items()})},
     )
-    RunResult(Run(run.setup, run.line_up, False, tally, MOST_GAMES)).save(tmp_path / "r.json")
+    RunResult(Run(run.setup, run.line_up, False, tally, MAX_GAMES)).save(tmp_path / "r.json")
     large = bluffsim.load(tmp_path / "r.json")
     assert large.seats["win_rate"].tolist() == pytest.approx(small.seats["win_rate"].tolist())
     assert large.rates["rate"].tolist() == pytest.approx(small.rates["rate"].tolist())
@@ -86,6 +86,6 @@ def test_the_most_games_are_shown_saved_and_opened(tmp_path):
 
 @pytest.mark.parametrize("seats", [2, 5, 9, 10])
 def test_what_a_strategy_does_on_one_deal_of_a_comparison_fits_32_bits(seats):
-    for strategies in (2, 3, 4, MOST_STRATEGIES):
+    for strategies in (2, 3, 4, MAX_STRATEGIES):
         seatings = every_seating(strategies, seats) or shifted_seatings(strategies, seats)
         assert sum(seating.count(0) for seating in seatings) * MOST_TURNS < 2**31

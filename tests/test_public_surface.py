@@ -18,11 +18,11 @@ import pytest
 from click.testing import CliRunner
 
 import bluffsim
-from bluffsim.analyses.search import exploit
+from bluffsim.analyses.tuning import exploit
 from bluffsim.commands import COMMANDS, cli
-from bluffsim.commands.options import _one_variant
-from bluffsim.sim.engine.interface import Engine
-from bluffsim.sim.rules.variants import games
+from bluffsim.commands.common.options import _one_variant
+from bluffsim.sim.core.variants import games
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import EXPLOITER, load, roster
 
@@ -100,7 +100,7 @@ def game_promises(game):
     rules = ruleset(next(iter(game.variants)))
     yield from (f"variant {name}" for name in game.variants)
     yield from (f"setting {setting.name} = {setting.default}" for setting in game.rules.settings())
-    yield from (f"decision {decision.name}" for decision in Engine.of(game).decisions)
+    yield from (f"decision {decision.name}" for decision in GameKernels.of(game).decisions)
     for name in (*roster(game), EXPLOITER):
         yield f"strategy {name}"
         yield from (f"strategy {name}:{parameter}" for parameter in load(name, rules).parameters)

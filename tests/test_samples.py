@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import bluffsim
-from bluffsim.analyses.setup import Entrant
-from bluffsim.sim.engine.table import Table
+from bluffsim.analyses.setup import StrategyRecord
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.sim.version import FORMAT
 from bluffsim.strategies.loading.loader import load
@@ -131,12 +131,12 @@ def test_a_run_with_old_fingerprints_replays_unless_its_strategy_plays_different
 
 
 def test_a_change_that_only_later_games_show_is_found_without_a_fingerprint(users_folder, monkeypatch):
-    before, play = Path("run-borrowing.json").read_bytes(), Table.play
+    before, play = Path("run-borrowing.json").read_bytes(), Match.play
 
     def differently(self, seed, deals, **how):
         return play(self, seed + (deals.start >= 1000), deals, **how)
 
-    monkeypatch.setattr(Table, "play", differently)
+    monkeypatch.setattr(Match, "play", differently)
     with pytest.raises(bluffsim.InputError, match="plays differently"):
         WITH_OLD_FINGERPRINTS["run-borrowing.json"](out="run-borrowing.json", resume=True)
     assert Path("run-borrowing.json").read_bytes() == before
@@ -161,5 +161,5 @@ def test_a_player_that_learned_against_a_strategy_learns_on(users_folder):
 def test_a_fingerprint_changes_only_with_its_version(variant, strategy, saved, users_folder):
     """Otherwise a saved run would be refused, with its strategy said to have changed."""
     rules = ruleset(variant)
-    entrant = Entrant.of(load(strategy, rules), rules)
-    assert (entrant.fingerprint_version, entrant.fingerprint) == (2, saved)
+    record = StrategyRecord.of(load(strategy, rules), rules)
+    assert (record.fingerprint_version, record.fingerprint) == (2, saved)

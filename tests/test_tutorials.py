@@ -21,7 +21,7 @@ def page(name):
 
 
 @pytest.mark.parametrize("name", ["strategies.md", "replay.md", "rl.md", "own-rule.md", "rule-files.md"])
-def test_every_block_of_a_page_runs(cli, monkeypatch, own_shelf, name):
+def test_every_block_of_a_page_runs(cli, monkeypatch, own_model_store, name):
     """A block that starts with a file's name is that file, and the tests in it are run. Learning is cut short."""
     monkeypatch.syspath_prepend(Path.cwd())
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)

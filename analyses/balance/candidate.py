@@ -7,16 +7,16 @@ from typing import Literal
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import Change, Use, uses
 from bluffsim.analyses.balance.dominance import Dominance
-from bluffsim.analyses.balance.edge import Edge
-from bluffsim.analyses.balance.perfect import PERFECT, Perfect
+from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
+from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
 from bluffsim.analyses.rule_use import unused_rule_warnings
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.variants import VariantSpec
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.variants import Recipe
-from bluffsim.sim.text import listing
-from bluffsim.strategies.loading import shelf
-from bluffsim.strategies.loading.learned import LEARNED
-from bluffsim.strategies.loading.spec import LADDER
+from bluffsim.sim.util.text import join_words
+from bluffsim.strategies.learned import model_store
+from bluffsim.strategies.learned.player import LEARNED
+from bluffsim.strategies.loading.strategy_like import LADDER
 
 LEVELS = (*LADDER, LEARNED, PERFECT)  # of skill, rising
 STRONG = (LEARNED, PERFECT)
@@ -28,18 +28,18 @@ class Check:
 
     kind: Literal["skill", "reading"]
     label: str
-    case: Case | Perfect
+    case: Case | PerfectPlay
     players: int
 
     @property
     def is_trusted(self) -> bool:
-        return isinstance(self.case, Perfect) or self.case.is_trusted
+        return isinstance(self.case, PerfectPlay) or self.case.is_trusted
 
 
 @dataclass(eq=False)
 class Candidate:
     name: str
-    recipe: Recipe
+    variant_spec: VariantSpec
     cases: dict[int, Case]  # by the number of players
     focus: Case  # the one that is looked at closely
     checks: list[Check]  # of that one; and of learned and perfect play, at any size
@@ -47,20 +47,20 @@ class Candidate:
     change: Change | None = None  # from the first variant, if both seat the same number
     against: str = ""  # that one's name
     dominance: Dominance | None = None  # if it was asked for
-    edges: list[Edge] = field(default_factory=list)
+    seat_advantages: list[SeatAdvantage] = field(default_factory=list)
 
     def seat_learned(self) -> None:
         """Check each of its tables that has a learned player by now."""
         for players, case in self.cases.items():
-            if case.has_fixed_rules and (player := shelf.found_for(case.ruleset)):
+            if case.has_fixed_rules and (player := model_store.found_for(case.ruleset)):
                 bot = replace(player.bot, label=LEARNED)
                 self.checks.append(
-                    Check("skill", LEARNED, case if case.is_all(bot) else case.again(bots=[bot]), players)
+                    Check("skill", LEARNED, case if case.is_all(bot) else case.with_changes(bots=[bot]), players)
                 )
 
     def solve(self, tolerance: float) -> None:
         for players, case in self.cases.items():
-            if case.has_fixed_rules and (perfect := Perfect.of(case.ruleset, tolerance)):
+            if case.has_fixed_rules and (perfect := PerfectPlay.of(case.ruleset, tolerance)):
                 self.checks.append(Check("skill", PERFECT, perfect, players))
 
     def played(self, kind: str | None = None, players: int | None = None) -> dict[tuple[str, int], Case]:
@@ -71,7 +71,7 @@ class Candidate:
             if isinstance(check.case, Case) and kind in (None, check.kind) and players in (None, check.players)
         }
 
-    def levels(self, players: int | None = None) -> dict[str, Case | Perfect]:
+    def levels(self, players: int | None = None) -> dict[str, Case | PerfectPlay]:
         """A table at each level of skill that a finding may rest on, rising. By default, the focus."""
         players = players or self.focus.players
         skills = (check for check in self.checks if (check.kind, check.players) == ("skill", players))
@@ -108,7 +108,9 @@ class Candidate:
         checks = [check for check in self.checks if check.players == reported.players and check.is_trusted]
         if reported.stalls:  # finishing is a flip, whatever the seats then do
             return [
-                each for each in checks if isinstance(each.case, Perfect) or each.case.run.unfinished_share.high < 0.5
+                each
+                for each in checks
+                if isinstance(each.case, PerfectPlay) or each.case.run.unfinished_share.high < 0.5
             ]
         others = [check for check in checks if check.case.verdict not in ("undecided", reported.verdict)]
         agreed = reported.verdict == "undecided" and len({check.case.verdict for check in others}) < 2
@@ -161,7 +163,7 @@ class Section:
             for line in (line for case in candidate.cases.values() for line in case.ruleset.rules.assumptions()):
                 resting.setdefault(line, {})[candidate.name] = None
         return [
-            line if len(names) == len(self.candidates) else f"Only in {listing(names)}, {line[0].lower()}{line[1:]}"
+            line if len(names) == len(self.candidates) else f"Only in {join_words(names)}, {line[0].lower()}{line[1:]}"
             for line, names in resting.items()
         ]
 
@@ -178,7 +180,7 @@ class Section:
             if check.kind == "skill" and not check.is_trusted
         ]
         told = "are weak or unmeasured. Their figures are in the tables, but no finding rests on them."
-        return [f"The self-play bots of {listing(tables)} {told}"] if tables else []
+        return [f"The self-play bots of {join_words(tables)} {told}"] if tables else []
 
     @property
     def unused_rules(self) -> list[str]:

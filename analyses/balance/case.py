@@ -7,21 +7,21 @@ from functools import cached_property, partial
 from math import inf, sqrt
 from typing import NamedTuple
 
-from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, SwapJob, TakingPartJob
+from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, ParticipationJob, SwapJob
 from bluffsim.analyses.run import Run, RunJob
-from bluffsim.analyses.schedule import Schedule
+from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate, wilson
 from bluffsim.analyses.stats.verdicts import Verdict
+from bluffsim.sim.core.game import HANDICAPS
+from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.runner import Job, Runner
-from bluffsim.sim.engine.tally import Tally
-from bluffsim.sim.interrupts import uninterrupted
-from bluffsim.sim.rules.game import HANDICAPS
-from bluffsim.sim.rules.variants import Ruleset
-from bluffsim.sim.text import as_typed
-from bluffsim.strategies.loading.learned import is_players_name, is_trusted
+from bluffsim.sim.engine.jobs.runner import Job, Runner
+from bluffsim.sim.engine.jobs.tally import Tally
+from bluffsim.sim.util.interrupts import uninterrupted
+from bluffsim.sim.util.text import format_value
+from bluffsim.strategies.learned.player import is_players_name, is_trusted
 from bluffsim.strategies.loading.loader import seated
 
 UNBARRED = "free"  # beside the handicaps
@@ -45,7 +45,7 @@ class Swap(NamedTuple):
         return intervals.negated(self.gain)
 
 
-class Part(NamedTuple):
+class WorkItem(NamedTuple):
     """Some games to be played, and the tally that they add to."""
 
     job: Job
@@ -53,11 +53,11 @@ class Part(NamedTuple):
     tally: Tally
 
 
-def games_in(parts: Sequence[Part]) -> int:
+def games_in(parts: Sequence[WorkItem]) -> int:
     return sum(len(part.deals) * part.job.games_per_unit for part in parts)
 
 
-def play(parts: Sequence[Part], runner: Runner) -> None:
+def play_items(parts: Sequence[WorkItem], runner: Runner) -> None:
     """Each tally grows a whole chunk at a time, so what was played before Ctrl-C stands."""
     runner.progress.expect(games_in(parts))
     for index, _, tally in runner.chunks([(part.job, part.deals) for part in parts]):
@@ -88,7 +88,7 @@ class Case:
     def schedule(self) -> Schedule:
         return Schedule.of(self.ruleset, seated(self.bots, self.players), self.seed, rotate_dealer=self.rotate_dealer)
 
-    def again(self, ruleset: Ruleset | None = None, bots: Sequence[Bot] | None = None) -> "Case":
+    def with_changes(self, ruleset: Ruleset | None = None, bots: Sequence[Bot] | None = None) -> "Case":
         """With other rules or other players, and no games yet."""
         table = ruleset or self.ruleset, bots or self.bots, self.seed, self.pace, self.rotate_dealer
         return Case(*table, within=self.within)
@@ -115,7 +115,7 @@ class Case:
         """By `key=value`: each other reading of what neither the printed rules nor the user have settled."""
         rules = self.ruleset.rules
         return {
-            f"{key}={as_typed(value)}": self.ruleset.changed(**{key: value})
+            f"{key}={format_value(value)}": self.ruleset.changed(**{key: value})
             for key, values in rules.other_readings().items()
             if key not in rules.model_fields_set
             for value in values
@@ -123,32 +123,32 @@ class Case:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.ruleset.rules.warnings(), *self.schedule.tables[0].warnings]
+        return [*self.ruleset.rules.warnings(), *self.schedule.matches[0].warnings]
 
-    def seats_part(self, deals: range) -> Part:
+    def seats_item(self, deals: range) -> WorkItem:
         vars(self).pop("run", None)
         return self._part("seats", (ExamplesJob if self.examples else RunJob)(self.schedule), deals)
 
-    def check_part(self, games: int) -> Part:
+    def check_item(self, games: int) -> WorkItem:
         """The first games of a table that has no drama: for the seats, the length and taking part."""
-        return self._part("seats", TakingPartJob(self.schedule), range(games))
+        return self._part("seats", ParticipationJob(self.schedule), range(games))
 
-    def handicaps_part(self, games: int) -> Part:
+    def handicaps_item(self, games: int) -> WorkItem:
         if adapted := self.adapted:
             job = SwapJob(self.schedule, {name: (adapted[name],) for name in HANDICAPS}, (adapted[UNBARRED],))
         else:
             job = SwapJob.of(self.schedule, {name: partial(Bot.barred_from, handicap=name) for name in HANDICAPS})
         return self._part("swaps", job, _side_deals(games, _LEARNED_LEAST if self.is_learned else _SIDE_LEAST))
 
-    def parts(self, games: int, casual: Bot, expert: Bot) -> list[Part]:
+    def work_items(self, games: int, casual: Bot, expert: Bot) -> list[WorkItem]:
         """For every measure."""
-        return self.parts_for(("skill", *_OF_HANDICAPS, *_OF_DRAMA), games, casual, expert)
+        return self.work_items_for(("skill", *_OF_HANDICAPS, *_OF_DRAMA), games, casual, expert)
 
-    def parts_for(self, measures: Collection[str], games: int, casual: Bot, expert: Bot) -> list[Part]:
+    def work_items_for(self, measures: Collection[str], games: int, casual: Bot, expert: Bot) -> list[WorkItem]:
         """For the seats and the length, and for whichever of these measures need games of their own."""
-        parts = [self.seats_part(range(games))]
+        parts = [self.seats_item(range(games))]
         if any(name in measures for name in _OF_HANDICAPS):
-            parts.append(self.handicaps_part(games))
+            parts.append(self.handicaps_item(games))
         if "skill" in measures:
             beginners = Schedule.of(self.ruleset, [casual] * self.players, self.seed, rotate_dealer=self.rotate_dealer)
             parts.append(self._part("swaps", SwapJob.of(beginners, {"skill": lambda _: expert}), _side_deals(games)))
@@ -156,11 +156,11 @@ class Case:
             parts.append(self.drama_part(games))
         return parts
 
-    def drama_part(self, games: int) -> Part:
+    def drama_part(self, games: int) -> WorkItem:
         return self._part("drama", DramaJob(self.schedule), _side_deals(games))
 
-    def _part(self, name: str, job: Job, deals: range) -> Part:
-        return Part(job, deals, self.tallies.setdefault(name, Tally()))
+    def _part(self, name: str, job: Job, deals: range) -> WorkItem:
+        return WorkItem(job, deals, self.tallies.setdefault(name, Tally()))
 
     @cached_property
     def run(self) -> Run:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.analyses.balance.case import Case, Part
+from bluffsim.analyses.balance.case import Case, WorkItem
 from bluffsim.analyses.balance.jobs import ChangeJob
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.engine.jobs.tally import Tally
 
 _ENOUGH_GAMES = 30  # to trust the spread that they show
 
@@ -41,8 +41,8 @@ class Change:
     after: Case
     tally: Tally = field(default_factory=Tally)
 
-    def part(self, games: int) -> Part:
-        return Part(ChangeJob(self.before.schedule, self.after.schedule), range(games), self.tally)
+    def work_item(self, games: int) -> WorkItem:
+        return WorkItem(ChangeJob(self.before.schedule, self.after.schedule), range(games), self.tally)
 
     @property
     def settings(self) -> list[str]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.search.arena import Budget
-from bluffsim.analyses.search.exploit import Exploit, search_exploit
+from bluffsim.analyses.tuning.evaluator import Budget
+from bluffsim.analyses.tuning.exploit import Exploit, search_exploit
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.runner import Runner
+from bluffsim.sim.engine.jobs.runner import Runner
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from bluffsim.analyses.run import RunJob
-from bluffsim.analyses.schedule import Schedule
-from bluffsim.sim.engine.block import DRAWN, NOBODY
+from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.sim.core.counters import RULE_COUNTER_PREFIX
+from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
+from bluffsim.sim.engine.batch.rows import GameRows
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.rows import Rows
-from bluffsim.sim.engine.table import Table
-from bluffsim.sim.engine.tally import Tally
-from bluffsim.sim.rules.counters import OF_A_RULE
+from bluffsim.sim.engine.jobs.tally import Tally
+from bluffsim.sim.engine.match import Match
 
 EXAMPLES = 200  # the first deals, among which a typical game is sought
 
@@ -37,21 +37,21 @@ class ExamplesJob(RunJob):
 
 
 @dataclass(frozen=True)
-class TakingPartJob(RunJob):
+class ParticipationJob(RunJob):
     """The games of `bluffsim run`, noting who takes part. That needs no half time, so each is played once."""
 
     def __call__(self, units: range) -> Tally:
         schedule, played = self.schedule, {}
-        for seating, table in enumerate(schedule.tables):
+        for seating, match in enumerate(schedule.matches):
             if deals := schedule.deals(seating, units):
-                played[seating] = table.play(schedule.seed, deals, half_times=np.zeros(len(deals), np.int32))
+                played[seating] = match.play(schedule.seed, deals, half_times=np.zeros(len(deals), np.int32))
         tally = self.count(played)
         for rows in played.values():
             _count_taking_part(tally, rows)
         return tally
 
 
-def _count_taking_part(tally: Tally, rows: Rows) -> None:
+def _count_taking_part(tally: Tally, rows: GameRows) -> None:
     tally.count("longest wait", rows.longest_wait)
     tally.add("left out", [(rows.left_out > 0).sum(), len(rows.left_out)])
 
@@ -64,15 +64,15 @@ class DramaJob:
     games_per_unit = 2  # once to learn when half time is
 
     @property
-    def tables(self) -> Sequence[Table]:
-        return self.schedule.tables
+    def matches(self) -> Sequence[Match]:
+        return self.schedule.matches
 
     def __call__(self, units: range) -> Tally:
         schedule, tally = self.schedule, Tally()
         idle = schedule.ruleset.game.idle_counter
-        for seating, table in enumerate(schedule.tables):
+        for seating, match in enumerate(schedule.matches):
             if deals := schedule.deals(seating, units):
-                rows = table.drama(schedule.seed, deals)
+                rows = match.play_tracking_leader(schedule.seed, deals)
                 finished = rows.winner != NOBODY
                 led = (rows.winner >= 0) & (rows.half_time_leader != NOBODY)
                 tally.add("half time", [(led & (rows.half_time_leader != rows.winner)).sum(), led.sum()])
@@ -88,7 +88,7 @@ class SwapJob:
     """Plays a deal as it stands, and again with one player swapped for each stand-in. The seats take turns."""
 
     schedule: Schedule
-    stand_ins: dict[str, tuple[Bot, ...]]  # by measure: one for each of the schedule's bots
+    substitutes: dict[str, tuple[Bot, ...]]  # by measure: one for each of the schedule's bots
     firsts: tuple[Bot, ...] = ()  # who has that player's seat before the swap, if not the player
 
     @classmethod
@@ -97,26 +97,26 @@ class SwapJob:
 
     @property
     def games_per_unit(self) -> int:
-        return 1 + len(self.stand_ins)
+        return 1 + len(self.substitutes)
 
     @cached_property
-    def _trials(self) -> list[tuple[int, Table, dict[str, Table]]]:
+    def _trials(self) -> list[tuple[int, Match, dict[str, Match]]]:
         trials = []
-        for seating, table in zip(self.schedule.seatings, self.schedule.tables, strict=True):
+        for seating, match in zip(self.schedule.seatings, self.schedule.matches, strict=True):
             for seat, held in enumerate(seating):
-                swapped = {name: _with(table, seat, bots[held]) for name, bots in self.stand_ins.items()}
-                trials.append((seat, _with(table, seat, self.firsts[held]) if self.firsts else table, swapped))
+                swapped = {name: _with(match, seat, bots[held]) for name, bots in self.substitutes.items()}
+                trials.append((seat, _with(match, seat, self.firsts[held]) if self.firsts else match, swapped))
         return trials
 
     @property
-    def tables(self) -> Sequence[Table]:
-        return [each for _, table, swapped in self._trials for each in (table, *swapped.values())]
+    def matches(self) -> Sequence[Match]:
+        return [each for _, match, swapped in self._trials for each in (match, *swapped.values())]
 
     def __call__(self, units: range) -> Tally:
         tally, count, seed = Tally(), len(self._trials), self.schedule.seed
-        for index, (seat, table, swapped) in enumerate(self._trials):
+        for index, (seat, match, swapped) in enumerate(self._trials):
             if deals := units[(index - units.start) % count :: count]:
-                before = table.play(seed, deals)
+                before = match.play(seed, deals)
                 for name, other in swapped.items():
                     after = other.play(seed, deals)
                     won, wins = before.winner == seat, after.winner == seat
@@ -124,8 +124,8 @@ class SwapJob:
         return tally
 
 
-def _with(table: Table, seat: int, bot: Bot) -> Table:
-    return Table(table.ruleset, [*table.bots[:seat], bot, *table.bots[seat + 1 :]])
+def _with(match: Match, seat: int, bot: Bot) -> Match:
+    return Match(match.ruleset, [*match.bots[:seat], bot, *match.bots[seat + 1 :]])
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,8 @@ class ChangeJob:
     games_per_unit = 2
 
     @property
-    def tables(self) -> Sequence[Table]:
-        return [*self.before.tables, *self.after.tables]
+    def matches(self) -> Sequence[Match]:
+        return [*self.before.matches, *self.after.matches]
 
     def __call__(self, units: range) -> Tally:
         tally, outcomes = Tally(), self.before.ruleset.rules.players + 2
@@ -150,10 +150,10 @@ class ChangeJob:
         return tally
 
 
-def _differ(before: Rows, after: Rows) -> int:
+def _differ(before: GameRows, after: GameRows) -> int:
     """How many games went another way, as far as their rows can tell."""
     differs = (before.winner != after.winner) | (before.turns != after.turns)
     for name in before.counts.keys() & after.counts.keys():
-        if not name.startswith(OF_A_RULE):  # each side's may be another file's
+        if not name.startswith(RULE_COUNTER_PREFIX):  # each side's may be another file's
             differs |= (before.counts[name] != after.counts[name]).any(axis=0)
     return int(differs.sum())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.stats.intervals import Estimate, wilson
-from bluffsim.sim.rules.variants import Ruleset
+from bluffsim.sim.core.variants import Ruleset
 
 COLUMNS = ["measure", "seat", "strategy", "value", "low", "high"]
 
@@ -73,7 +73,7 @@ def chances_by_seat(cases: Iterable[Case]) -> dict[str, list[Estimate | None]]:
     return {f"seat {seat}": [table.get(seat) for table in tables] for seat in max(tables, key=len)}
 
 
-def parts(estimate: Estimate | None) -> tuple[float, ...]:
+def estimate_cells(estimate: Estimate | None) -> tuple[float, ...]:
     """Three cells of a table, empty for what was not measured."""
     return estimate or (float("nan"),) * 3
 
@@ -85,4 +85,4 @@ def rows(case: Case) -> Iterator[tuple[object, ...]]:
     for strategy, chance in case.chances.items():
         yield "win_rate", None, strategy, *chance
     for name, estimate in (figures(case) | case.rates("end") | case.rates("use")).items():
-        yield name, None, None, *parts(estimate)
+        yield name, None, None, *estimate_cells(estimate)

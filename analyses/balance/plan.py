@@ -7,30 +7,30 @@ from dataclasses import dataclass, replace
 from bluffsim.analyses.balance.candidate import Candidate, Check, Section
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import Change
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.settings import no_such_setting
+from bluffsim.sim.core.variants import Ruleset, VariantSpec, games
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.errors import InputError, Misfit
-from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.settings import no_such_setting
-from bluffsim.sim.rules.variants import Recipe, Ruleset, games
-from bluffsim.sim.text import as_typed, listing, spellable
-from bluffsim.sim.typed import word
-from bluffsim.sim.variant_loader import recipe, ruleset
-from bluffsim.strategies.loading.learned import identities
+from bluffsim.sim.errors import IncompatibleError, InputError
+from bluffsim.sim.util.parsing import match_choice
+from bluffsim.sim.util.text import format_value, has_text_form, join_words
+from bluffsim.sim.variant_loader import resolve_variant, ruleset
+from bluffsim.strategies.learned.on_demand import training_with
+from bluffsim.strategies.learned.player import identities
 from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
-from bluffsim.strategies.loading.spec import DEFAULT, LADDER, Spec
-from bluffsim.strategies.loading.teacher import taught_by
+from bluffsim.strategies.loading.strategy_like import DEFAULT, LADDER, StrategyLike
 
-USUAL_FOCUS = 4
-MOST_PLAYERS = 10
+DEFAULT_FOCUS = 4
+MAX_PLAYERS = 10
 
 
 @dataclass(frozen=True)
 class Request:
-    variants: Sequence[Recipe]  # none: the printed ones of every game
+    variants: Sequence[VariantSpec]  # none: the printed ones of every game
     settings: Mapping[str, object]
     players: Sequence[int]  # none: the usual ones
     focus: int | None
-    strategies: Sequence[Spec]
+    strategies: Sequence[StrategyLike]
     seed: int
     pace: float | None
     exploit: bool = False
@@ -40,12 +40,12 @@ class Request:
     within: tuple[float, float] | None = None  # minutes
 
 
-def any_ruleset(variant: Recipe, settings: Mapping[str, object] | None = None) -> Ruleset:
+def any_ruleset(variant: VariantSpec, settings: Mapping[str, object] | None = None) -> Ruleset:
     """For some number of players: `lives=3/4/3` or a small deck doesn't fit the default one."""
     try:
         return ruleset(variant, settings)
     except InputError:
-        for count in range(2, MOST_PLAYERS + 1):
+        for count in range(2, MAX_PLAYERS + 1):
             with suppress(InputError):
                 return ruleset(variant, settings, count)
         raise
@@ -54,14 +54,14 @@ def any_ruleset(variant: Recipe, settings: Mapping[str, object] | None = None) -
 def plan(request: Request) -> tuple[list[Section], list[str]]:
     """A section for each game, and a sentence for each game that was left out."""
     printed = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
-    by_game: dict[str, list[Recipe]] = {}
-    for variant in request.variants or map(recipe, printed):
+    by_game: dict[str, list[VariantSpec]] = {}
+    for variant in request.variants or map(resolve_variant, printed):
         own = rule_settings(variant, request.settings)
         by_game.setdefault(any_ruleset(variant).game.name, []).append(variant.overridden(own))
     known = [key for name in by_game for key in games()[name].rules.model_fields]
     known += [key for variant in request.variants for key in variant.rule_settings]
     for key in request.settings:
-        if word(key, known) not in known and len(by_game) > 1:
+        if match_choice(key, known) not in known and len(by_game) > 1:
             raise no_such_setting(key, known)
     sections, refusals = [], {}
     for name, variants in by_game.items():
@@ -70,7 +70,7 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
         settings = {
             key: value
             for key, value in request.settings.items()
-            if key in game.rules.model_fields or word(key, known) not in known
+            if key in game.rules.model_fields or match_choice(key, known) not in known
         }
         for variant in variants:
             any_ruleset(variant, settings)
@@ -85,16 +85,20 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
         raise InputError(messages.pop() if len(messages) == 1 else "\n".join(map(": ".join, refusals.items())))
     for count in request.players:
         if not any(count in section.counts for section in sections):
-            ruleset(sections[0].candidates[0].recipe, sections[0].settings, count)  # says why not
+            ruleset(sections[0].candidates[0].variant_spec, sections[0].settings, count)  # says why not
     return sections, [f"{title} is left out. {why}" for title, why in refusals.items()]
 
 
-def rule_settings(variant: Recipe, settings: Mapping[str, object]) -> dict[str, object]:
+def rule_settings(variant: VariantSpec, settings: Mapping[str, object]) -> dict[str, object]:
     """Those that belong to its rule files."""
-    return {key: value for key, value in settings.items() if word(key, variant.rule_settings) in variant.rule_settings}
+    return {
+        key: value
+        for key, value in settings.items()
+        if match_choice(key, variant.rule_settings) in variant.rule_settings
+    }
 
 
-def _section(game: Game, request: Request, variants: Sequence[Recipe]) -> Section:
+def _section(game: Game, request: Request, variants: Sequence[VariantSpec]) -> Section:
     notes: list[str] = []
     tables = [(variant, _fit(variant, request, len(request.strategies) or 1, notes)) for variant in variants]
     playable, unplayed = _seat(tables, request, game)
@@ -103,7 +107,7 @@ def _section(game: Game, request: Request, variants: Sequence[Recipe]) -> Sectio
     if request.focus and request.focus not in counts:
         covered = ", ".join(map(str, sorted(counts)))
         raise InputError(f"The focus cannot be {request.focus} players: the report covers {covered}. See --players.")
-    focus = request.focus or _nearest(counts.intersection(*fitted) or counts, USUAL_FOCUS)
+    focus = request.focus or _nearest(counts.intersection(*fitted) or counts, DEFAULT_FOCUS)
     ladder = {name: load(name, any_ruleset(variants[0], request.settings)) for name in LADDER}
     candidates: list[Candidate] = []
     for place, (variant, cases) in enumerate(playable, 1):
@@ -113,7 +117,9 @@ def _section(game: Game, request: Request, variants: Sequence[Recipe]) -> Sectio
             name += f" #{place}"
         checks, unchecked = _checks(close, ladder)
         if unchecked:
-            unplayed.append(f"The check of {name} with {listing(unchecked, 'or')} is left out: {_cannot(close.bots)}.")
+            unplayed.append(
+                f"The check of {name} with {join_words(unchecked, 'or')} is left out: {_cannot(close.bots)}."
+            )
         for count, case in cases.items():
             notes += identities(case.bots, f" in {name} with {count} players")
         candidates.append(Candidate(name, variant, cases, close, checks, unchecked))
@@ -124,8 +130,8 @@ def _section(game: Game, request: Request, variants: Sequence[Recipe]) -> Sectio
 
 
 def _seat(
-    tables: Sequence[tuple[Recipe, dict[int, Ruleset]]], request: Request, game: Game
-) -> tuple[list[tuple[Recipe, dict[int, Case]]], list[str]]:
+    tables: Sequence[tuple[VariantSpec, dict[int, Ruleset]]], request: Request, game: Game
+) -> tuple[list[tuple[VariantSpec, dict[int, Case]]], list[str]]:
     """Each variant's cases, and sentences on those that a strategy cannot play. One that was asked for is refused."""
     specs, pace = list(request.strategies) or [DEFAULT], request.pace or game.seconds_per_turn
     bots: list[Bot] = []
@@ -135,36 +141,36 @@ def _seat(
         cases = {}
         for count, rules in rulesets.items():
             try:
-                with nullcontext() if request.variants else taught_by(None):  # the default report would take hours
+                with nullcontext() if request.variants else training_with(None):  # the default report would take hours
                     bots = bots or load_all(specs, rules, compile=request.compile)
                     table = rules, reseated(bots, rules), request.seed, pace, request.rotate_dealer
                     cases[count] = Case(*table, examples=True, within=request.within)
-            except Misfit as misfit:
+            except IncompatibleError as misfit:
                 misfits.append(misfit)
         if unplayed := [count for count in rulesets if count not in cases]:
             if request.variants and (request.players or not cases):
                 raise misfits[-len(unplayed)]
-            left_out.setdefault(listing(unplayed, "or"), []).append(rules.name)
+            left_out.setdefault(join_words(unplayed, "or"), []).append(rules.name)
         if cases:
             seated.append((variant, cases))
     if not seated:
         raise misfits[0]
     return seated, [
-        f"With {counts} players, the report leaves out {listing(names)}: {_cannot(bots)}."
+        f"With {counts} players, the report leaves out {join_words(names)}: {_cannot(bots)}."
         for counts, names in left_out.items()
     ]
 
 
 def _cannot(bots: Sequence[Bot]) -> str:
-    tied = dict.fromkeys(bot.label for bot in bots if any(way.refit for way in bot.ways.values()))
-    return f"{listing(tied, 'or')} cannot play those rules"
+    tied = dict.fromkeys(bot.label for bot in bots if any(fn.refit for fn in bot.decision_fns.values()))
+    return f"{join_words(tied, 'or')} cannot play those rules"
 
 
 def _nearest(counts: set[int], wanted: int) -> int:
     return min(sorted(counts), key=lambda count: abs(count - wanted))
 
 
-def _fit(variant: Recipe, request: Request, strategies: int, notes: list[str]) -> dict[int, Ruleset]:
+def _fit(variant: VariantSpec, request: Request, strategies: int, notes: list[str]) -> dict[int, Ruleset]:
     """The variant's rules for each number of players that it can seat."""
     some = any_ruleset(variant, request.settings)
     usual = sorted({*some.game.usual_players, *variant.by_players})
@@ -192,16 +198,16 @@ def _fit(variant: Recipe, request: Request, strategies: int, notes: list[str]) -
     for count, rules in fitted.items():
         own = [key for key, value in variant.settings_for(count).items() if variant.settings.get(key) != value]
         if told := [_as_set(key, rules) for key in own if key not in request.settings]:
-            notes.append(f"With {count} players, {some.name} has {listing(told)}.")
+            notes.append(f"With {count} players, {some.name} has {join_words(told)}.")
     return fitted
 
 
 def _as_set(key: str, ruleset: Ruleset) -> str:
     value = ruleset.rules.values()[key]
-    return f"{key}={as_typed(value)}" if spellable(value) else f"another {key}"
+    return f"{key}={format_value(value)}" if has_text_form(value) else f"another {key}"
 
 
-def _names_players(variant: Recipe, settings: Mapping[str, object]) -> bool:
+def _names_players(variant: VariantSpec, settings: Mapping[str, object]) -> bool:
     try:
         return "players" in ruleset(variant, settings).rules.model_fields_set
     except InputError:
@@ -212,11 +218,13 @@ def _checks(case: Case, ladder: dict[str, Bot]) -> tuple[list[Check], list[str]]
     """Also the readings that cannot be checked. One that the user has set is their rule, and is not doubted."""
     checks, unchecked = [], []
     for name, bot in ladder.items():
-        checks.append(Check("skill", name, case if case.is_all(bot) else case.again(bots=[bot]), case.players))
+        checks.append(Check("skill", name, case if case.is_all(bot) else case.with_changes(bots=[bot]), case.players))
     for label, rules in case.open_readings().items():
         try:
-            with taught_by(None):  # a check is not worth minutes of learning
-                checks.append(Check("reading", label, case.again(rules, reseated(case.bots, rules)), case.players))
-        except Misfit:
+            with training_with(None):  # a check is not worth minutes of learning
+                checks.append(
+                    Check("reading", label, case.with_changes(rules, reseated(case.bots, rules)), case.players)
+                )
+        except IncompatibleError:
             unchecked.append(label)
     return checks, unchecked

@@ -5,7 +5,7 @@ from math import ceil, comb, hypot, inf, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
-from bluffsim.sim.engine.moments import Moments
+from bluffsim.sim.engine.jobs.moments import Moments
 
 ALPHA = 0.05
 _ENOUGH_UNITS = 30  # to trust a variance measured from them

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import ALPHA, Estimate
-from bluffsim.sim.engine.moments import Moments
-from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.engine.jobs.moments import Moments
+from bluffsim.sim.engine.jobs.tally import Tally
 
 Key = TypeVar("Key")
 

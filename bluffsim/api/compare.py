@@ -4,30 +4,38 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Unpack
 
-from bluffsim.analyses.resume.compare import ResumableComparison
-from bluffsim.analyses.resume.resumable import replay_rows
-from bluffsim.analyses.tournament import Tournament, entrants
-from bluffsim.api.arguments import decision_games, game_count, seed_or_drawn
-from bluffsim.api.options import Players, Playing, Rows, Saving, Settings, Variant, with_shared_options
-from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, plays_in_python, running, sink_for
+from bluffsim.analyses.execution.compare import ResumableComparison
+from bluffsim.analyses.execution.resumable import replay_rows
+from bluffsim.analyses.scheduling.tournament import Tournament, load_competitors
+from bluffsim.api.common.arguments import decision_games, game_count, seed_or_drawn
+from bluffsim.api.common.options import (
+    Players,
+    PlayOptions,
+    RowOptions,
+    SaveOptions,
+    Settings,
+    Variant,
+    with_shared_options,
+)
+from bluffsim.api.common.running import finishing_rows, in_steps, listing_decisions, plays_in_python, running, sink_for
 from bluffsim.reports.checkpointer import Checkpointer
-from bluffsim.reports.compare import CompareResult
-from bluffsim.reports.saved.checkpoints import compare_checkpoint, compare_in
-from bluffsim.sim.engine.table import Table
+from bluffsim.reports.results.compare import CompareResult
+from bluffsim.reports.storage.checkpoints import compare_checkpoint, compare_in
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import listed
-from bluffsim.strategies.loading.spec import Spec
+from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 GAMES, GAMES_IN_PYTHON = 200_000, 5000
 _USUAL_PLAYERS = 4
 
 
-class Options(Playing, Saving, Rows): ...
+class Options(PlayOptions, SaveOptions, RowOptions): ...
 
 
 @with_shared_options
 def compare(
-    *strategies: Spec | Sequence[Spec],
+    *strategies: StrategyLike | Sequence[StrategyLike],
     variant: Variant = "classic",
     settings: Settings = None,
     players: Players = None,
@@ -53,10 +61,10 @@ def compare(
     studied = decision_games(options["decisions"])
     sink = sink_for(options["rows"], count)
     specs = [spec for given in strategies for spec in listed(given)]
-    bots = entrants(specs, rules, with_roster=roster, compile=options["compile"])
+    bots = load_competitors(specs, rules, with_roster=roster, compile=options["compile"])
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
-    tables = [Table(rules, [bot] * rules.rules.players) for bot in bots]
-    if plays_in_python(tables, seed, options) and games is None and not earlier:
+    matches = [Match(rules, [bot] * rules.rules.players) for bot in bots]
+    if plays_in_python(matches, seed, options) and games is None and not earlier:
         count = GAMES_IN_PYTHON
     tournament = Tournament(rules, bots, seed, count)
     work = ResumableComparison(tournament)
@@ -66,7 +74,7 @@ def compare(
     def so_far() -> CompareResult | None:
         return CompareResult(played, compare_checkpoint(work.checkpoint)) if (played := work.so_far()) else None
 
-    result = checkpointer.follow(in_steps(work.play, options), so_far)
+    result = checkpointer.run(in_steps(work.play, options), so_far)
     with finishing_rows(result):
         if sink:
             with running(options) as runner, closing(sink):

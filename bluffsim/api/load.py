@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from bluffsim.reports import saved
-from bluffsim.reports.loaded import SavedResult
-from bluffsim.reports.result import Result
-from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved.checkpoints import run_in
-from bluffsim.reports.saved.solution import solution_in
-from bluffsim.reports.solve import SolveResult
+from bluffsim.reports.common.result import Result
+from bluffsim.reports.results.loaded import SavedResult
+from bluffsim.reports.results.run import RunResult
+from bluffsim.reports.results.solve import SolveResult
+from bluffsim.reports.storage import result_file
+from bluffsim.reports.storage.checkpoints import run_in
+from bluffsim.reports.storage.solution import solution_in
 
 
 def load(path: str | Path) -> Any:
@@ -18,7 +18,7 @@ def load(path: str | Path) -> Any:
     That of `run` or `solve` comes back as it was. Any other prints as it did and has each key of its JSON as an
     attribute, with its tables as DataFrames, but draws no chart.
     """
-    result = _result_in(saved.read(path), path)
+    result = _result_in(result_file.read(path), path)
     result._loaded_from = str(Path(path).expanduser().absolute())
     return result
 
@@ -27,6 +27,6 @@ def _result_in(data: dict[str, Any], path: str | Path) -> Result:
     if data.get("command") == "run":
         return RunResult(run_in(data, path))
     solution = solution_in(data, path) if data.get("command") == "solve" else None
-    with saved.reading(path):
-        saved.check_seal(data)
+    with result_file.reading(path):
+        result_file.verify_checksum(data)
         return SolveResult(*solution) if solution else SavedResult(data)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from bluffsim.api.arguments import seat_index, seed_or_drawn
-from bluffsim.api.options import Players, Settings, teaching
+from bluffsim.api.common.arguments import seat_index, seed_or_drawn
+from bluffsim.api.common.options import Players, Settings, training_on_demand
 from bluffsim.reports.play import tell_and_ask
-from bluffsim.reports.render.progress import Bar
-from bluffsim.sim.engine.preparation import prepare
-from bluffsim.sim.engine.table import Table
-from bluffsim.sim.play.story import Story
+from bluffsim.reports.render.progress import ProgressBar
+from bluffsim.sim.engine.jobs.preparation import prepare
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.interactive.narration import Narration
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import opponents
 
@@ -26,7 +26,7 @@ def play(
 ) -> None:
     rules = ruleset(variant, settings, players)
     mine, drawn = seat_index(seat, rules.rules.players), seed_or_drawn(seed)
-    with teaching():
-        table = Table(rules, opponents(strategy, rules, mine))
-    prepare([table], Bar().compiling, seed=drawn)
-    tell_and_ask(Story(table, drawn, 0, mine), read, say)
+    with training_on_demand():
+        match = Match(rules, opponents(strategy, rules, mine))
+    prepare([match], ProgressBar().compiling, seed=drawn)
+    tell_and_ask(Narration(match, drawn, 0, mine), read, say)

@@ -3,22 +3,22 @@
 import os
 from pathlib import Path
 
-from bluffsim.analyses.replay import Retelling, check_as_played, lines_of, schedule_of, with_rule_files
+from bluffsim.analyses.replay import CheckedReplay, check_as_played, lines_of, schedule_of, with_rule_files
 from bluffsim.analyses.run import Run
-from bluffsim.analyses.schedule import Schedule
-from bluffsim.api.arguments import MOST_GAMES, seat_index, seed_or_drawn
-from bluffsim.api.options import FixedSeats, LineUp, Players, RotateDealer, Settings, with_shared_options
-from bluffsim.api.running import running
-from bluffsim.reports.replay import ReplayResult
-from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved.checkpoints import open_run
+from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.api.common.arguments import MAX_GAMES, seat_index, seed_or_drawn
+from bluffsim.api.common.options import FixedSeats, LineUp, Players, RotateDealer, Settings, with_shared_options
+from bluffsim.api.common.running import running
+from bluffsim.reports.results.replay import ReplayResult
+from bluffsim.reports.results.run import RunResult
+from bluffsim.reports.storage.checkpoints import open_run
+from bluffsim.sim.core.variant_like import VariantLike
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.guard import check_outputs
-from bluffsim.sim.play.story import Story
-from bluffsim.sim.rules.spec import VariantSpec
-from bluffsim.sim.text import quoted
-from bluffsim.sim.typed import whole_number
-from bluffsim.sim.variant_loader import recipe, ruleset
+from bluffsim.sim.interactive.narration import Narration
+from bluffsim.sim.util.output_guard import check_outputs
+from bluffsim.sim.util.parsing import parse_int_in_range
+from bluffsim.sim.util.text import quoted
+from bluffsim.sim.variant_loader import resolve_variant, ruleset
 from bluffsim.strategies.loading.loader import line_up, listed
 
 
@@ -26,7 +26,7 @@ from bluffsim.strategies.loading.loader import line_up, listed
 def replay(
     result: RunResult | str | Path | None = None,
     *,
-    variant: VariantSpec | None = None,
+    variant: VariantLike | None = None,
     settings: Settings = None,
     players: Players = None,
     strategy: LineUp = None,
@@ -49,15 +49,15 @@ def replay(
         seat: Tell only what this seat could know. By default all hands are shown.
         compile: False runs your own strategies and rules as plain Python, for a debugger.
     """
-    story = find_story(
+    narration = find_game(
         result, variant, settings, players, strategy, fixed_seats, rotate_dealer, seed, game, seat, compile
     )
-    return ReplayResult(story, lines_of(story))
+    return ReplayResult(narration, lines_of(narration))
 
 
-def find_story(
+def find_game(
     result: object,
-    variant: VariantSpec | None,
+    variant: VariantLike | None,
     settings: Settings,
     players: Players,
     strategy: LineUp,
@@ -67,7 +67,7 @@ def find_story(
     game: object,
     seat: object,
     compile: bool,
-) -> Story:
+) -> Narration:
     run = None
     if result is None:
         rules = ruleset("classic" if variant is None else variant, settings, players, compile=compile)
@@ -86,17 +86,17 @@ def find_story(
         if variant is not None and not run.setup.ruleset.rules.house_rules:
             raise InputError("The result already says how its games were played. Leave out --variant.")
         game_played = run.setup.ruleset.game
-        run = with_rule_files(run, () if variant is None else recipe(variant, game=game_played).house_rules)
+        run = with_rule_files(run, () if variant is None else resolve_variant(variant, game=game_played).house_rules)
         schedule = schedule_of(run, listed(strategy))
-    deal = whole_number(1 if game is None else game, "The game", 1, run.games if run else MOST_GAMES) - 1
+    deal = parse_int_in_range(1 if game is None else game, "The game", 1, run.games if run else MAX_GAMES) - 1
     listener = None if seat is None else seat_index(seat, schedule.ruleset.rules.players)
-    table = schedule.tables[deal % len(schedule.tables)]
+    match = schedule.matches[deal % len(schedule.matches)]
     with running({"progress": True}) as runner:
         if run:
             check_as_played(run, schedule, runner)
-        runner.compile([table], schedule.seed)
+        runner.compile([match], schedule.seed)
     rows = result.rows if isinstance(result, RunResult) else None
-    return Retelling(table, schedule.seed, deal, listener, compile, rows)
+    return CheckedReplay(match, schedule.seed, deal, listener, compile, rows)
 
 
 def _run_of(result: object) -> Run:

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from bluffsim.analyses.balance.plan import Request
 from bluffsim.analyses.balance.study import Study
-from bluffsim.api.arguments import (
+from bluffsim.api.common.arguments import (
     game_count,
     pace_seconds,
     player_count,
@@ -16,40 +16,40 @@ from bluffsim.api.arguments import (
     tolerance_share,
     within_minutes,
 )
-from bluffsim.api.options import Judging, Playing, RotateDealer, Within, with_shared_options
-from bluffsim.api.running import plays_in_python, running
+from bluffsim.api.common.options import PlayOptions, RotateDealer, VerdictOptions, Within, with_shared_options
+from bluffsim.api.common.running import plays_in_python, running
 from bluffsim.reports.balance.commands import naming_files
-from bluffsim.reports.balance.cover import Cover
 from bluffsim.reports.balance.folder import PARTIAL, reserved
+from bluffsim.reports.balance.front_matter import FrontMatter
 from bluffsim.reports.balance.inputs import Inputs
 from bluffsim.reports.balance.result import ReportResult
 from bluffsim.reports.balance.website import PAGE, file_names
+from bluffsim.sim.core.variant_like import VariantLike, is_code
+from bluffsim.sim.core.variants import settings_given
 from bluffsim.sim.errors import InputError, Interrupted, RunError
-from bluffsim.sim.guard import files_loaded, files_read
-from bluffsim.sim.rules.spec import VariantSpec, is_code
-from bluffsim.sim.rules.variants import settings_given
-from bluffsim.sim.streams import say
-from bluffsim.sim.text import counted, printable, quoted
-from bluffsim.sim.variant_loader import recipe
+from bluffsim.sim.util.output_guard import files_loaded, files_read
+from bluffsim.sim.util.streams import print_stderr
+from bluffsim.sim.util.text import counted, printable, quoted
+from bluffsim.sim.variant_loader import resolve_variant
 from bluffsim.strategies.loading.loader import listed
-from bluffsim.strategies.loading.spec import Spec
+from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 GAMES_IN_PYTHON = 100
 LONGEST_TITLE, LONGEST_NOTE = 200, 5000
 
 
-class Options(Judging, Playing): ...
+class Options(VerdictOptions, PlayOptions): ...
 
 
 @with_shared_options
 def report(
-    variant: VariantSpec | Sequence[VariantSpec] | None = None,
+    variant: VariantLike | Sequence[VariantLike] | None = None,
     *,
     out: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
     players: int | str | Iterable[int] | None = None,
     focus: int | str | None = None,
-    strategy: Spec | Sequence[Spec] | None = None,
+    strategy: StrategyLike | Sequence[StrategyLike] | None = None,
     games: int | float | str | None = None,
     exploit: bool = False,
     learn: bool = False,
@@ -82,7 +82,7 @@ def report(
     given = listed(variant)
     variants = [given] if any(map(is_code, given)) else given
     request = Request(
-        [recipe(each, compile=options["compile"]) for each in variants],
+        [resolve_variant(each, compile=options["compile"]) for each in variants],
         settings_given(settings),
         player_counts(players),
         None if focus is None else player_count(focus, "The focus"),
@@ -99,19 +99,19 @@ def report(
     study = Study.of(request, tolerance_share(options["tolerance"]), None if games is None else game_count(games))
     inputs = Inputs.of(naming_files(request), files_loaded(), files_read())
     for warning in inputs.warnings if out is not None and options["progress"] else []:
-        say(f"Warning: {warning}")
-    cover, names = Cover(*texts, inputs), list(file_names(study))
-    with nullcontext() if out is None else reserved(out, [*cover.inputs.copies(out, names), *names]) as folder:
-        if plays_in_python((case.schedule.tables[0] for case in study.cases), request.seed, options):
+        print_stderr(f"Warning: {warning}")
+    front_matter, names = FrontMatter(*texts, inputs), list(file_names(study))
+    with nullcontext() if out is None else reserved(out, [*front_matter.inputs.copies(out, names), *names]) as folder:
+        if plays_in_python((case.schedule.matches[0] for case in study.cases), request.seed, options):
             study.games = study.games or GAMES_IN_PYTHON
         try:
             with running(options) as runner:
                 study.play(runner, _announce if options["progress"] else lambda players, seconds: None)
-            return _written(ReportResult(study, cover), folder)
+            return _written(ReportResult(study, front_matter), folder)
         except KeyboardInterrupt:
             if not study.measured:
                 raise
-        raise _interrupted(ReportResult(study, cover), folder, options["progress"])
+        raise _interrupted(ReportResult(study, front_matter), folder, options["progress"])
 
 
 def _text(given: object, what: str, longest: int) -> str | None:
@@ -124,7 +124,9 @@ def _text(given: object, what: str, longest: int) -> str | None:
 
 def _announce(players: int, seconds: float) -> None:
     time = counted(max(round(seconds / 60), 1), "minute") if seconds < 2 * 3600 else f"{seconds / 3600:.1f} hours"
-    say(f"Learning {counted(players, 'player')} takes about {time}. Each is kept for next time, even after Ctrl-C...")
+    print_stderr(
+        f"Learning {counted(players, 'player')} takes about {time}. Each is kept for next time, even after Ctrl-C..."
+    )
 
 
 def _written(result: ReportResult, folder: Path | None) -> ReportResult:
@@ -146,7 +148,7 @@ def _interrupted(result: ReportResult, folder: Path | None, progress: bool) -> I
         folder /= PARTIAL
     try:
         if progress:
-            say("Writing the page. Ctrl-C again skips that.")
+            print_stderr("Writing the page. Ctrl-C again skips that.")
         _written(result, folder)
     except KeyboardInterrupt:
         return Interrupted("Interrupted, with no page written.", result)

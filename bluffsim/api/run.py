@@ -3,28 +3,35 @@
 from dataclasses import replace
 from typing import Unpack
 
-from bluffsim.analyses.decisions import decision_rows
-from bluffsim.analyses.resume.run import ResumableRun, checkpoint_of
-from bluffsim.analyses.schedule import Schedule
-from bluffsim.api.arguments import decision_games, game_count, games_for, pace_seconds, seed_or_drawn, within_minutes
-from bluffsim.api.options import (
+from bluffsim.analyses.execution.run import ResumableRun, checkpoint_of
+from bluffsim.analyses.scheduling.decision_rows import decision_rows
+from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.api.common.arguments import (
+    decision_games,
+    game_count,
+    games_for,
+    pace_seconds,
+    seed_or_drawn,
+    within_minutes,
+)
+from bluffsim.api.common.options import (
     FixedSeats,
     LineUp,
     Pace,
     Players,
-    Playing,
+    PlayOptions,
     RotateDealer,
-    Rows,
-    Saving,
+    RowOptions,
+    SaveOptions,
     Settings,
     Variant,
     Within,
     with_shared_options,
 )
-from bluffsim.api.running import finishing_rows, in_steps, listing_decisions, plays_in_python, sink_for
+from bluffsim.api.common.running import finishing_rows, in_steps, listing_decisions, plays_in_python, sink_for
 from bluffsim.reports.checkpointer import Checkpointer
-from bluffsim.reports.run import RunResult
-from bluffsim.reports.saved.checkpoints import run_in
+from bluffsim.reports.results.run import RunResult
+from bluffsim.reports.storage.checkpoints import run_in
 from bluffsim.sim.errors import Interrupted
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
@@ -32,7 +39,7 @@ from bluffsim.strategies.loading.loader import line_up
 GAMES, GAMES_IN_PYTHON = 1_000_000, 10_000
 
 
-class Options(Playing, Saving, Rows): ...
+class Options(PlayOptions, SaveOptions, RowOptions): ...
 
 
 @with_shared_options
@@ -70,7 +77,7 @@ def run(
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     bots = line_up(strategy, rules, compile=options["compile"])
     schedule = Schedule.of(rules, bots, seed, fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)
-    if plays_in_python(schedule.tables, seed, options) and games is None and precision is None and not earlier:
+    if plays_in_python(schedule.matches, seed, options) and games is None and precision is None and not earlier:
         count = GAMES_IN_PYTHON
     studied = min(studied, count)
     work = ResumableRun(schedule, count, fixed_seats, sink)
@@ -81,7 +88,7 @@ def run(
         return RunResult(replace(played, chosen_pace=seconds, within=minutes)) if (played := work.so_far()) else None
 
     try:
-        result = checkpointer.follow(in_steps(work.play, options), so_far)
+        result = checkpointer.run(in_steps(work.play, options), so_far)
     except Interrupted as stop:
         stop.result.rows = sink.frame() if sink else None
         raise

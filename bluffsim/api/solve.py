@@ -3,10 +3,10 @@
 import os
 
 from bluffsim.analyses.solve import Solution, check_solvable, rules_for_two
-from bluffsim.api.arguments import seconds_in, seed_or_drawn, target_share, thread_count
-from bluffsim.api.options import Settings, Variant, with_shared_options
+from bluffsim.api.common.arguments import seconds_in, seed_or_drawn, target_share, thread_count
+from bluffsim.api.common.options import Settings, Variant, with_shared_options
 from bluffsim.reports.render.progress import solving
-from bluffsim.reports.solve import SolveResult
+from bluffsim.reports.results.solve import SolveResult
 from bluffsim.sim.errors import Interrupted
 
 MINUTES = 4.5

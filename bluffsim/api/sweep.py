@@ -5,17 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, cast
 
-from bluffsim.analyses.resume.sweep import ResumableSweep
+from bluffsim.analyses.execution.sweep import ResumableSweep
 from bluffsim.analyses.sweep import Sweep
-from bluffsim.api.arguments import game_count, pace_seconds, seed_or_drawn, tolerance_share
-from bluffsim.api.options import LineUp, RotateDealer, Settings, Variant, with_shared_options
-from bluffsim.api.running import in_steps, plays_in_python
-from bluffsim.api.want import Options, find_rules
+from bluffsim.api.common.arguments import game_count, pace_seconds, seed_or_drawn, tolerance_share
+from bluffsim.api.common.options import LineUp, RotateDealer, Settings, Variant, with_shared_options
+from bluffsim.api.common.running import in_steps, plays_in_python
+from bluffsim.api.rule_search import Options, find_rules
 from bluffsim.reports.checkpointer import Checkpointer
-from bluffsim.reports.saved.checkpoints import sweep_in
-from bluffsim.reports.sweep import SweepResult, result_so_far
+from bluffsim.reports.results.sweep import SweepResult, result_so_far
+from bluffsim.reports.storage.checkpoints import sweep_in
+from bluffsim.sim.core.variants import settings_given
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.variants import settings_given
 
 GAMES, GAMES_IN_PYTHON = 100_000, 1000
 
@@ -78,11 +78,11 @@ def sweep(
         compile=options["compile"],
     )
     measure = planned.main_measure(measure)
-    tables = (case.schedule.tables[0] for case in planned.cases.values())
-    if plays_in_python(tables, planned.first.seed, options) and games is None and not earlier:
+    matches = (case.schedule.matches[0] for case in planned.cases.values())
+    if plays_in_python(matches, planned.first.seed, options) and games is None and not earlier:
         planned = replace(planned, games=GAMES_IN_PYTHON)
     work = ResumableSweep(planned)
     if earlier:
         checkpointer.refuse(work.restore(earlier))
-    result = checkpointer.follow(in_steps(work.play, options), lambda: result_so_far(work, measure))
+    result = checkpointer.run(in_steps(work.play, options), lambda: result_so_far(work, measure))
     return cast(SweepResult, result)

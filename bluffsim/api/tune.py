@@ -4,32 +4,32 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
-from bluffsim.analyses.search import tune as analysis
-from bluffsim.analyses.search.arena import Arena
-from bluffsim.api.arguments import search_budget, seed_or_drawn
-from bluffsim.api.options import Minutes, Players, Playing, Settings, Variant, with_shared_options
-from bluffsim.api.running import plays_in_python, running
-from bluffsim.reports.tune import TuneResult
-from bluffsim.sim.engine.table import Table
+from bluffsim.analyses.tuning import tune as analysis
+from bluffsim.analyses.tuning.evaluator import Evaluator
+from bluffsim.api.common.arguments import search_budget, seed_or_drawn
+from bluffsim.api.common.options import Minutes, Players, PlayOptions, Settings, Variant, with_shared_options
+from bluffsim.api.common.running import plays_in_python, running
+from bluffsim.reports.results.tune import TuneResult
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading.loader import check_tunable, listed, load, load_all, who_and_what
-from bluffsim.strategies.loading.spec import DEFAULT, Spec
+from bluffsim.strategies.loading.loader import check_tunable, listed, load, load_all, split_player_name
+from bluffsim.strategies.loading.strategy_like import DEFAULT, StrategyLike
 
 GAMES, GAMES_IN_PYTHON = 2_000_000, 10_000
 
 
 @with_shared_options
 def tune(
-    strategy: Spec,
+    strategy: StrategyLike,
     *,
-    against: Spec | Sequence[Spec] | None = None,
+    against: StrategyLike | Sequence[StrategyLike] | None = None,
     variant: Variant = "classic",
     settings: Settings = None,
     players: Players = None,
     parameters: str | Sequence[str] | Mapping[str, tuple[float, float] | None] | None = None,
     games: int | float | str | None = None,
     minutes: Minutes = None,
-    **options: Unpack[Playing],
+    **options: Unpack[PlayOptions],
 ) -> TuneResult:
     """Search a strategy's parameters, and measure the gain on fresh deals. Ctrl-C gives the best so far.
 
@@ -42,12 +42,12 @@ def tune(
     rules = ruleset(variant, settings, players, compile=options["compile"])
     budget = search_budget(games, minutes, GAMES)
     seed = seed_or_drawn(options["seed"])
-    check_tunable(spec := who_and_what(strategy, rules.game)[1])
+    check_tunable(spec := split_player_name(strategy, rules.game)[1])
     bot = load(strategy, rules, compile=options["compile"])
     fields = load_all(listed(against) or [DEFAULT], rules, compile=options["compile"])
-    knobs = analysis.knobs_to_tune(bot, rules, parameters)
-    if plays_in_python([Table(rules, [each] * rules.rules.players) for each in (bot, *fields)], seed, options):
+    dimensions = analysis.dimensions_to_tune(bot, rules, parameters)
+    if plays_in_python([Match(rules, [each] * rules.rules.players) for each in (bot, *fields)], seed, options):
         budget = search_budget(games, minutes, GAMES_IN_PYTHON)
     with running(options) as runner:
-        tuning = analysis.tune(Arena(rules, fields, seed, runner, budget), bot, knobs)
+        tuning = analysis.tune(Evaluator(rules, fields, seed, runner, budget), bot, dimensions)
     return TuneResult(tuning, typed=isinstance(spec, str | Path))

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from bluffsim.commands import streams
+from bluffsim.commands.common import streams
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.text import nearest, printable, quoted
+from bluffsim.sim.util.text import printable, quoted, suggest
 from bluffsim.sim.version import VERSION
 
 FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
@@ -44,7 +44,7 @@ class Commands(click.Group):
             return command
         if ctx.resilient_parsing:
             return None
-        raise click.UsageError(f"There is no command {quoted(cmd_name)}. {nearest(cmd_name, COMMANDS)}")
+        raise click.UsageError(f"There is no command {quoted(cmd_name)}. {suggest(cmd_name, COMMANDS)}")
 
     def invoke(self, ctx: click.Context) -> Any:
         """Every failure becomes one message and its exit status."""

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import bluffsim
-from bluffsim.commands import options
-from bluffsim.commands.output import Output
-from bluffsim.sim.streams import say
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import Output
+from bluffsim.sim.util.streams import print_stderr
 
 
 @click.command("learn", short_help="Learn a player for any rules, by self-play.")
@@ -32,10 +32,10 @@ def command(format: str, chart: str | None, **arguments: Any) -> None:
       bluffsim learn --variant multi-card --players 5 --out player.json --resume --minutes 10
       bluffsim learn --variant open-season --against my_bot.py --minutes 1
     """
-    from bluffsim.reports.saved import free_name
-    from bluffsim.strategies.loading import shelf
+    from bluffsim.reports.storage.result_file import free_name
+    from bluffsim.strategies.learned import model_store
 
-    if arguments["out"] is None and not arguments["resume"] and not shelf.can_keep():
+    if arguments["out"] is None and not arguments["resume"] and not model_store.can_keep():
         arguments["out"] = str(free_name(Path("player.json"), "new"))
-        say(f"The cache folder cannot be written, so the player will be saved in {arguments['out']}.")
+        print_stderr(f"The cache folder cannot be written, so the player will be saved in {arguments['out']}.")
     Output(format, arguments["out"], chart, saves_itself=True).call(bluffsim.learn, **arguments)

@@ -2,8 +2,8 @@
 
 import click
 
-from bluffsim.commands import options
-from bluffsim.sim.text import command_line, printable
+from bluffsim.commands.common import options
+from bluffsim.sim.util.text import command_line, printable
 
 
 @click.command("new", short_help="Write a short working strategy or rule, to make your own.")
@@ -19,12 +19,12 @@ def command(file: str, variant: str, rule: bool) -> None:
       bluffsim new my_bot.py --variant number-bluff
       bluffsim new my_rule.py --rule --variant multi-card
     """
-    from bluffsim.sim.variant_loader import recipe
-    from bluffsim.strategies.loading.spec import DEFAULT
-    from bluffsim.strategies.loading.starter import write_starter
+    from bluffsim.sim.variant_loader import resolve_variant
+    from bluffsim.strategies.loading.strategy_like import DEFAULT
+    from bluffsim.strategies.loading.templates import write_template
 
-    game = recipe(variant).game
-    write_starter(file, game, rule=rule)
+    game = resolve_variant(variant).game
+    write_template(file, game, rule=rule)
     tried = [f"{variant}+{file}"] if rule else [variant, "--strategy", file, "--strategy", DEFAULT]
     line, what = command_line(["bluffsim", "run", "--variant", *tried]), "rule" if rule else "strategy"
     click.echo(printable(f"Wrote {file}, a {what} for {game.title}. Edit it, and try it with:\n  {line}"))

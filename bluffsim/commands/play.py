@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from bluffsim.commands import options, streams
-from bluffsim.sim.text import printable
+from bluffsim.commands.common import options, streams
+from bluffsim.sim.util.text import printable
 
 
 @click.command("play", short_help="Play a game yourself, against the bots.")

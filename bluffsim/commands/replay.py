@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from bluffsim.commands import options
-from bluffsim.commands.output import Output
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import Output
 
 
 @click.command("replay", short_help="Tell one game of a run, turn by turn.")
@@ -38,21 +38,21 @@ def command(format: str, out: str | None, **arguments: Any) -> None:
       bluffsim replay result.json --game 42 --strategy my_bot.py
     """
     from bluffsim.analyses.replay import lines_of
-    from bluffsim.api.replay import find_story
-    from bluffsim.reports.replay import Margin, ReplayResult, cautions, opening
+    from bluffsim.api.replay import find_game
+    from bluffsim.reports.results.replay import Margin, ReplayResult, cautions, opening
 
     output, told = Output(format, out), []
     with output.kept_clean():
-        story, margin = find_story(**arguments), Margin()
+        narration, margin = find_game(**arguments), Margin()
         if as_it_goes := format == "table":  # a strategy's prints fall in place, and a failure follows what led to it
-            click.echo("\n".join(opening(story)))
-        for line in lines_of(story):
+            click.echo("\n".join(opening(narration)))
+        for line in lines_of(narration):
             told.append(line)
             if as_it_goes:
                 click.echo(margin(line))
-        for text in cautions(story) if as_it_goes else ():
+        for text in cautions(narration) if as_it_goes else ():
             click.echo(text)
-    result = ReplayResult(story, told)
+    result = ReplayResult(narration, told)
     if not as_it_goes:
         output.deliver(result)
     elif out is not None:

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import bluffsim
-from bluffsim.commands import options
-from bluffsim.commands.output import Output
-from bluffsim.sim.text import printable
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import Output
+from bluffsim.sim.util.text import printable
 
 
 @click.command("report", short_help="Say which rules to play, with how many, and why, as a web page.")

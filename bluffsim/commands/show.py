@@ -3,8 +3,8 @@
 import click
 
 import bluffsim
-from bluffsim.commands import options
-from bluffsim.commands.output import Output
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import Output
 
 
 @click.command("show", short_help="Print a saved result again.")

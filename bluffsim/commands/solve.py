@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import bluffsim
-from bluffsim.commands import options
-from bluffsim.commands.output import Output
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import Output
 
 
 @click.command("solve", short_help="Work out perfect play in two-player Dog Hat Donut.")

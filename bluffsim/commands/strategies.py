@@ -2,8 +2,8 @@
 
 import click
 
-from bluffsim.commands import options
-from bluffsim.commands.output import print_listing
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import print_listing
 
 
 @click.command("strategies", short_help="List the built-in strategies and their parameters.")
@@ -21,7 +21,7 @@ def command(name: str | None, variant: str | None, format: str) -> None:
     """
     from bluffsim.reports import catalogue
     from bluffsim.strategies.loading.rosters import rosters
-    from bluffsim.strategies.loading.spec import DEFAULT
+    from bluffsim.strategies.loading.strategy_like import DEFAULT
 
     found = rosters(variant, name)
     rows = [row for game, bots in found for row in catalogue.strategy_records(game, bots)]

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 import bluffsim
-from bluffsim.commands import options
-from bluffsim.commands.output import Output
-from bluffsim.sim.typed import read_pairs
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import Output
+from bluffsim.sim.util.parsing import parse_pairs
 
 
 def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    return read_pairs(pairs, "--vary ")
+    return parse_pairs(pairs, "--vary ")
 
 
 @click.command("sweep", short_help="Try settings over a range of values, or find the rules you want.")

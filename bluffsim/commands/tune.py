@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import bluffsim
-from bluffsim.commands import options
-from bluffsim.commands.output import Output
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import Output
 
 
 @click.command("tune", short_help="Search a strategy's parameters, and measure the gain on fresh deals.")

@@ -2,8 +2,8 @@
 
 import click
 
-from bluffsim.commands import options
-from bluffsim.commands.output import print_listing
+from bluffsim.commands.common import options
+from bluffsim.commands.common.output import print_listing
 
 
 @click.command("variants", short_help="List the variants and settings of each game.")
@@ -17,7 +17,7 @@ def command(format: str) -> None:
       bluffsim variants --format json
     """
     from bluffsim.reports import catalogue
-    from bluffsim.sim.rules.variants import games
+    from bluffsim.sim.core.variants import games
 
     tables = {
         "variants": [row for game in games().values() for row in catalogue.variant_records(game)],

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.measures import MEASURES
-from bluffsim.analyses.balance.perfect import Perfect
+from bluffsim.analyses.balance.perfect_play import PerfectPlay
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports.balance import phrases
+from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import figure_and_interval, in_cell
 
 Heading = str | tuple[str, str]  # it may have small print too
@@ -22,7 +22,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PageTable:
     name: str  # of the table that its CSV holds
     caption: str
     headings: Sequence[Heading]
@@ -47,7 +47,7 @@ def measure(case: Case, name: str) -> Cell:
     return figure(estimate, unit) if (estimate := of(case)) else Cell(phrases.unmeasured(name))
 
 
-def verdict(case: Case | Perfect, *, flipped: bool = False) -> Cell:
+def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
     if isinstance(case, Case) and case.seldom_won:
         return Cell(case.verdict, f"{case.unwon[1].value:.0%} of games", case.verdict, flipped)
     if isinstance(case, Case) and not case.is_trusted:

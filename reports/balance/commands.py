@@ -7,11 +7,11 @@ from pathlib import Path
 from bluffsim.analyses.balance.candidate import Candidate, Section
 from bluffsim.analyses.balance.plan import Request, rule_settings
 from bluffsim.analyses.balance.study import Study
-from bluffsim.reports.balance.cover import Cover
+from bluffsim.reports.balance.front_matter import FrontMatter
 from bluffsim.reports.balance.inputs import Inputs
-from bluffsim.sim.rules.variants import Recipe
-from bluffsim.sim.text import as_typed, command_line, spellable
-from bluffsim.strategies.loading.spec import DEFAULT
+from bluffsim.sim.core.variants import VariantSpec
+from bluffsim.sim.util.text import command_line, format_value, has_text_form
+from bluffsim.strategies.loading.strategy_like import DEFAULT
 
 _NAMING_FILES = ("variant", "set", "strategy")
 
@@ -28,7 +28,9 @@ def _line(command: str, options: Iterable[tuple[str, object]], inputs: Inputs) -
 
 
 def _settings(settings: Mapping[str, object]) -> list[tuple[str, str]]:
-    return [("set", f"{key}={as_typed(value) if spellable(value) else 'FILE'}") for key, value in settings.items()]
+    return [
+        ("set", f"{key}={format_value(value) if has_text_form(value) else 'FILE'}") for key, value in settings.items()
+    ]
 
 
 def typeable(study: Study) -> bool:
@@ -39,7 +41,7 @@ def typeable(study: Study) -> bool:
     )
 
 
-def _variant(variant: Recipe) -> tuple[str, str]:
+def _variant(variant: VariantSpec) -> tuple[str, str]:
     names = {rule.name for rule in variant.house_rules}
     return "variant", variant.typed or reduce(lambda text, name: text.replace(name, "FILE.py"), names, variant.name)
 
@@ -54,7 +56,7 @@ def naming_files(request: Request) -> list[str]:
     return [str(value) for _, value in given]
 
 
-def reproduce(study: Study, cover: Cover) -> str:
+def reproduce(study: Study, front_matter: FrontMatter) -> str:
     request = study.request
     options = [
         *map(_variant, request.variants),
@@ -66,8 +68,8 @@ def reproduce(study: Study, cover: Cover) -> str:
         ("tolerance", f"{study.tolerance * 100:.12g}"),
         ("pace", request.pace and f"{request.pace:.12g}"),
         ("within", request.within and "..".join(f"{end:.12g}" for end in request.within).removeprefix("0..")),
-        ("title", cover.title),
-        ("note", cover.note),
+        ("title", front_matter.title),
+        ("note", front_matter.note),
         ("seed", request.seed),
         ("out", "report"),
         ("rotate-dealer", request.rotate_dealer),
@@ -75,7 +77,7 @@ def reproduce(study: Study, cover: Cover) -> str:
         ("exploit", request.exploit),
         ("no-compile", not request.compile),
     ]
-    return _line("report", options, cover.inputs)
+    return _line("report", options, front_matter.inputs)
 
 
 def replays(study: Study, section: Section, candidate: Candidate, inputs: Inputs) -> list[tuple[str, str]]:
@@ -89,8 +91,8 @@ def replays(study: Study, section: Section, candidate: Candidate, inputs: Inputs
             games.append(("An unfinished game", case, game))
             break
     table = [
-        _variant(candidate.recipe),
-        *_settings({**section.settings, **rule_settings(candidate.recipe, study.request.settings)}),
+        _variant(candidate.variant_spec),
+        *_settings({**section.settings, **rule_settings(candidate.variant_spec, study.request.settings)}),
     ]
     seated = [*(_strategies(study.request) or [("strategy", DEFAULT)]), ("rotate-dealer", study.request.rotate_dealer)]
     return [

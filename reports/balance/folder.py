@@ -10,9 +10,9 @@ from pathlib import Path
 
 from bluffsim.reports.balance.website import DATA
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.files import Draft, move_over, write_atomically
-from bluffsim.sim.guard import guarded, unwatched
-from bluffsim.sim.text import quoted
+from bluffsim.sim.util.files import Draft, replace_file, write_atomically
+from bluffsim.sim.util.output_guard import guard_outputs, untracked_reads
+from bluffsim.sim.util.text import quoted
 
 MANIFEST = ".bluffsim-report.json"  # each file that the last report wrote, and its digest
 PARTIAL = "partial"  # the folder for an interrupted report, within that of an earlier one
@@ -23,7 +23,7 @@ _DRAFTS = ".bluffsim-draft"
 def reserved(path: str | Path, names: Iterable[str]) -> Iterator[Path]:
     """Find out before the games are played whether files of these names could be written. It creates nothing."""
     folder = _checked(path, names := list(names))
-    with guarded(out=[folder / name for name in sorted({MANIFEST, *names, *_unedited(folder)})]):
+    with guard_outputs(out=[folder / name for name in sorted({MANIFEST, *names, *_unedited(folder)})]):
         yield folder
 
 
@@ -65,7 +65,7 @@ def _stays_inside(folder: Path, name: str) -> bool:
     return not (path.anchor or ".." in path.parts or any(map(_is_no_folder, _folders_of(folder, name))))
 
 
-@unwatched()
+@untracked_reads()
 def _written(folder: Path) -> dict[str, object]:
     """Each name has a digest; or two, the old and the new, if a report was killed while it replaced the files."""
     try:
@@ -75,7 +75,7 @@ def _written(folder: Path) -> dict[str, object]:
     return {name: listed[name] for name in listed if _stays_inside(folder, name)} if isinstance(listed, dict) else {}
 
 
-@unwatched()
+@untracked_reads()
 def _unedited(folder: Path) -> dict[str, str]:
     """The files that are as the last report left them, with their digests. Any other is the user's now."""
     found = {}
@@ -113,7 +113,7 @@ def write_folder(path: str | Path, files: Mapping[str, bytes]) -> None:
         _remove_partial(folder)
 
 
-@unwatched()
+@untracked_reads()
 def _remove_partial(folder: Path) -> None:
     """Remove an interrupted report from within a newer one, whose readers should get neither it nor its inputs."""
     with suppress(OSError, ValueError, KeyError, TypeError):
@@ -142,7 +142,7 @@ def _drafts_in(folder: Path) -> Iterator[Path]:
         shutil.rmtree(drafts, ignore_errors=True)
 
 
-@unwatched()
+@untracked_reads()
 def _swap_in(folder: Path, draft: Path, files: Mapping[str, bytes]) -> None:
     drafts = {folder / name: draft / (f".{place}" if "/" in name else name) for place, name in enumerate(files)}
     olds = {file: draft / f".{place}.old" for place, file in enumerate(drafts)}
@@ -153,7 +153,7 @@ def _swap_in(folder: Path, draft: Path, files: Mapping[str, bytes]) -> None:
     try:
         for file, new in drafts.items():
             file.parent.mkdir(parents=True, exist_ok=True)
-            move_over(new, file)
+            replace_file(new, file)
     except BaseException:  # Ctrl-C too
         for file in reversed([file for file, new in drafts.items() if not new.exists()]):
             if olds[file].exists():

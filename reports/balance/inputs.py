@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
+from bluffsim.sim.compiler import cache
+from bluffsim.sim.compiler.inspection.origins import is_library
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import read_text
-from bluffsim.sim.guard import caseless, unwatched
-from bluffsim.sim.jit import cache
-from bluffsim.sim.jit.origins import is_library
-from bluffsim.sim.text import listing, quoted
-from bluffsim.sim.typed import is_file
+from bluffsim.sim.util.files import read_text
+from bluffsim.sim.util.output_guard import caseless, untracked_reads
+from bluffsim.sim.util.parsing import is_file
+from bluffsim.sim.util.text import join_words, quoted
 
-MOST_BYTES = 100_000_000  # of one file
+MAX_BYTES = 100_000_000  # of one file
 
 _PACKAGE = Path(__file__).parents[2]
 _DATA_KINDS = (".toml", ".txt", ".csv", ".tsv", ".json", ".py", ".npy", ".npz", ".parquet", ".db", ".pkl")
@@ -31,7 +31,7 @@ class Inputs:
     folder: Path = field(default_factory=Path.cwd)  # that paths were typed in
 
     @classmethod
-    @unwatched()
+    @untracked_reads()
     def of(cls, typed: Iterable[str], loaded: Iterable[str], read: Iterable[str]) -> "Inputs":
         """`typed` is the arguments that may name files, `loaded` what bluffsim read for them, and `read` all opened.
 
@@ -56,7 +56,7 @@ class Inputs:
         names, files = {path: path.relative_to(root).as_posix() for path in sorted(sources)}, {}
         for path, name in names.items():
             with suppress(OSError):
-                if sources[path].stat().st_size <= MOST_BYTES:
+                if sources[path].stat().st_size <= MAX_BYTES:
                     files[name] = sources[path].read_bytes()
         needed = [_seen_from(root, path) for path in sorted(others) if _is_needed(path, homes, files.values())]
         return cls(
@@ -122,7 +122,7 @@ def _imported(files: Iterable[Path], modules: Collection[Path]) -> set[Path]:
 def _import_names(file: Path) -> Iterator[tuple[str, ...]]:
     """`from a.b import c` may name the modules a, a.b and a.b.c."""
     with suppress(InputError, SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(read_text(file, "Python file", MOST_BYTES))):
+        for node in ast.walk(ast.parse(read_text(file, "Python file", MAX_BYTES))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for alias in node.names:
                     parts = f"{getattr(node, 'module', None) or ''}.{alias.name}".strip(".").split(".")
@@ -143,12 +143,12 @@ def _warnings(names: dict[Path, str], files: dict[str, bytes], needed: list[str]
     found = []
     if needed:
         found.append(
-            f"To repeat this report, a reader also needs {listing(map(quoted, needed))}. "
+            f"To repeat this report, a reader also needs {join_words(map(quoted, needed))}. "
             "What a strategy or a rule opens for itself may be private, so it is not copied beside the page."
         )
     if missing := [quoted(name) for name in names.values() if name not in files]:
-        found.append(f"Too large or unreadable, and so not copied beside the page: {listing(missing)}.")
+        found.append(f"Too large or unreadable, and so not copied beside the page: {join_words(missing)}.")
     whole = [os.fsencode(spelling) for path in names for spelling in (path, path.as_posix())]
     if bound := [quoted(name) for name, data in files.items() if any(path in data for path in whole)]:
-        found.append(f"A file is named by its whole path in {listing(bound)}, which a reader will have to change.")
+        found.append(f"A file is named by its whole path in {join_words(bound)}, which a reader will have to change.")
     return found

@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from bluffsim.analyses.balance import tables
+from bluffsim.analyses.balance.evidence import tables
 from bluffsim.analyses.balance.study import Study
-from bluffsim.reports.balance import commands, drawings, folder, phrases, sheets, website
-from bluffsim.reports.balance.account import Account
-from bluffsim.reports.balance.cover import Cover
+from bluffsim.reports.balance import commands, folder, page_tables, plots, website
+from bluffsim.reports.balance.front_matter import FrontMatter
+from bluffsim.reports.balance.game_report import GameReport
 from bluffsim.reports.balance.inputs import Inputs
+from bluffsim.reports.common import phrases
+from bluffsim.reports.common.page_parts import who_plays_what
+from bluffsim.reports.common.result import Result
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
-from bluffsim.reports.result import Result
-from bluffsim.reports.shared import who_plays_what
-from bluffsim.sim.guard import guarded
+from bluffsim.sim.util.output_guard import guard_outputs
 from bluffsim.sim.version import VERSION
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class ReportResult(Result):
 
     _command = "report"
 
-    def __init__(self, study: Study, cover: Cover) -> None:
+    def __init__(self, study: Study, front_matter: FrontMatter) -> None:
         candidates = study.candidates
         basis: dict[str, object] = {
             "version": VERSION,
@@ -39,13 +40,13 @@ class ReportResult(Result):
         }
         if names := {bot.person: bot.spec for section in study.sections for bot in section.bots if bot.person}:
             basis["names"] = names
-        basis |= {key: text for key, text in (("title", cover.title), ("note", cover.note)) if text}
+        basis |= {key: text for key, text in (("title", front_matter.title), ("note", front_matter.note)) if text}
         warnings = (line for section in study.sections for line in section.warnings)
         super().__init__(basis, [*phrases.cautions(study), *warnings])
-        self._study, self._cover = study, cover
-        self._accounts = [Account(section, study.tolerance) for section in study.sections]
+        self._study, self._front_matter = study, front_matter
+        self._game_reports = [GameReport(section, study.tolerance) for section in study.sections]
         self.partial: bool = study.partial
-        here = commands.reproduce(study, replace(cover, inputs=Inputs()))  # with the paths as they were typed
+        here = commands.reproduce(study, replace(front_matter, inputs=Inputs()))  # with the paths as they were typed
         self._keep_as_json(tolerance=study.tolerance, reproduce=here, findings=self.findings)
         self._keys |= self.tables  # each is a key of its own
 
@@ -53,7 +54,7 @@ class ReportResult(Result):
     def tables(self) -> dict[str, pd.DataFrame]:
         """Each of the page's tables by name, with both games in one."""
         return {
-            name: pd.concat([account.table(name) for account in self._accounts], ignore_index=True)
+            name: pd.concat([game_report.table(name) for game_report in self._game_reports], ignore_index=True)
             for name in tables.TABLES
         }
 
@@ -65,13 +66,16 @@ class ReportResult(Result):
     @property
     def findings(self) -> dict[str, list[str]]:
         """For each game, in plain sentences."""
-        return {account.section.game.title: list(map(str, account.findings.values())) for account in self._accounts}
+        return {
+            game_report.section.game.title: list(map(str, game_report.findings.values()))
+            for game_report in self._game_reports
+        }
 
     def write(self, out: str | Path) -> None:
         """Write `index.html` in this folder, with each table, chart and input file beside it: all of them or none."""
-        with guarded(self._inputs, out=out):
-            made = website.files(self._study, self._accounts, self._cover, self.to_json())
-            folder.write_folder(out, self._cover.inputs.copies(out, made) | made)
+        with guard_outputs(self._inputs, out=out):
+            made = website.files(self._study, self._game_reports, self._front_matter, self.to_json())
+            folder.write_folder(out, self._front_matter.inputs.copies(out, made) | made)
 
     def to_frame(self) -> pd.DataFrame:
         return self.scorecard
@@ -84,21 +88,21 @@ class ReportResult(Result):
             f"are some to trust. The page has every 95% interval. Seed {self.seed}."
         )
         return [
-            *paragraphs(filter(None, [self._cover.title]), "heading"),
-            *paragraphs(filter(None, [self._cover.note])),
+            *paragraphs(filter(None, [self._front_matter.title]), "heading"),
+            *paragraphs(filter(None, [self._front_matter.note])),
             *paragraphs(phrases.cautions(study), "warning"),
-            *(block for account in self._accounts for block in _section(account)),
+            *(block for game_report in self._game_reports for block in _section(game_report)),
             *paragraphs([*study.notes, note], "note"),
         ]
 
     def _draw(self) -> "Figure":
-        return drawings.overview(self._accounts)
+        return plots.overview(self._game_reports)
 
 
-def _section(account: Account) -> Page:
-    section = account.section
-    card = sheets.scorecard(section, brief=True)
-    found = [[finding.topic, str(finding)] for finding in account.findings.values()]
+def _section(game_report: GameReport) -> Page:
+    section = game_report.section
+    card = page_tables.scorecard(section, brief=True)
+    found = [[finding.topic, str(finding)] for finding in game_report.findings.values()]
     rows = [[name, *(cell.text for cell in cells)] for name, cells in card.rows]
     return [
         Paragraph(f"{section.game.title}, with {phrases.table_of(section.bots, section.focus)}", "heading"),

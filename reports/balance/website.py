@@ -8,20 +8,20 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bluffsim.analyses.balance import ledger, tables
 from bluffsim.analyses.balance.candidate import Section
+from bluffsim.analyses.balance.evidence import report_data, tables
 from bluffsim.analyses.balance.study import GROWTH, Study
-from bluffsim.reports import shared
-from bluffsim.reports.balance import commands, drawings, phrases, sheets
-from bluffsim.reports.balance.account import Account
-from bluffsim.reports.balance.cells import Sheet
-from bluffsim.reports.balance.cover import Cover, decks, rules_in_words
+from bluffsim.reports.balance import commands, page_tables, plots
+from bluffsim.reports.balance.cells import PageTable
 from bluffsim.reports.balance.findings.audience import BROKEN
+from bluffsim.reports.balance.front_matter import FrontMatter, decks, rules_in_words
+from bluffsim.reports.balance.game_report import GameReport
+from bluffsim.reports.common import page_parts, phrases
 from bluffsim.reports.render import charts
 from bluffsim.reports.render.formats import as_csv
-from bluffsim.sim.text import listing, printable
+from bluffsim.sim.util.text import join_words, printable
 from bluffsim.sim.version import VERSION
-from bluffsim.strategies.loading.learned import identities
+from bluffsim.strategies.learned.player import identities
 
 PAGE, DATA = "index.html", "report.json"
 
@@ -37,16 +37,16 @@ def file_names(study: Study) -> Iterator[str]:
     """All that the report may write, but for copies of its inputs."""
     for section in study.sections:
         yield from (f"{section.game.name}-{name}.csv" for name in tables.TABLES)
-        yield from (f"{section.game.name}-{name}.svg" for name in drawings.CHARTS)
+        yield from (f"{section.game.name}-{name}.svg" for name in plots.CHARTS)
     yield from (DATA, PAGE)
 
 
-def files(study: Study, accounts: Sequence[Account], cover: Cover, data: str) -> dict[str, bytes]:
+def files(study: Study, game_reports: Sequence[GameReport], front_matter: FrontMatter, data: str) -> dict[str, bytes]:
     made: dict[str, bytes] = {}
     with charts.styled():
-        sections = [_section(study, account, cover, made) for account in accounts]
+        sections = [_section(study, game_report, front_matter, made) for game_report in game_reports]
     jinja = Environment(
-        loader=PackageLoader("bluffsim.reports.balance", "."),
+        loader=PackageLoader("bluffsim.reports.balance"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -55,11 +55,11 @@ def files(study: Study, accounts: Sequence[Account], cover: Cover, data: str) ->
     )
     verdicts = [case.verdict for case in study.headline]
     page = jinja.get_template("page.html").render(
-        title=cover.title or listing(section.game.title for section in study.sections),
-        note=cover.note,
-        inputs={name: quote(name, errors="surrogateescape") for name in cover.inputs.files},
-        input_warnings=cover.inputs.warnings,
-        limits=ledger,
+        title=front_matter.title or join_words(section.game.title for section in study.sections),
+        note=front_matter.note,
+        inputs={name: quote(name, errors="surrogateescape") for name in front_matter.inputs.files},
+        input_warnings=front_matter.inputs.warnings,
+        limits=report_data,
         broken=phrases.tolerance(BROKEN * study.tolerance),
         study=study,
         warnings=[*phrases.cautions(study), *study.notes],
@@ -71,7 +71,7 @@ def files(study: Study, accounts: Sequence[Account], cover: Cover, data: str) ->
         most_games=f"{max(case.run.games for case in study.cases):,}",
         total_games=f"{sum(case.run.games for case in study.cases):,}",
         growth=GROWTH,
-        command=commands.reproduce(study, cover),
+        command=commands.reproduce(study, front_matter),
         typeable=commands.typeable(study),
         data=DATA,
         version=VERSION,
@@ -79,26 +79,35 @@ def files(study: Study, accounts: Sequence[Account], cover: Cover, data: str) ->
     return made | {DATA: data.encode(), PAGE: page.encode()}
 
 
-def _section(study: Study, account: Account, cover: Cover, made: dict[str, bytes]) -> dict[str, Any]:
+def _section(
+    study: Study, game_report: GameReport, front_matter: FrontMatter, made: dict[str, bytes]
+) -> dict[str, Any]:
     """What the template needs of one game. Its tables and charts are added to `made`."""
-    section, key = account.section, account.section.game.name
-    makers: list[Callable[[Section], Sheet]] = [
-        sheets.scorecard,
-        sheets.seats,
-        sheets.checks,
-        sheets.edges,
-        sheets.length,
+    section, key = game_report.section, game_report.section.game.name
+    makers: list[Callable[[Section], PageTable]] = [
+        page_tables.scorecard,
+        page_tables.seats,
+        page_tables.checks,
+        page_tables.seat_advantages,
+        page_tables.length,
     ]
-    makers += [sheets.skill, sheets.bluffing, sheets.drama, sheets.changes, sheets.rules_used, sheets.dominance]
+    makers += [
+        page_tables.skill,
+        page_tables.bluffing,
+        page_tables.drama,
+        page_tables.changes,
+        page_tables.rules_used,
+        page_tables.dominance,
+    ]
     if section.mixed:
-        makers.append(sheets.chances)
+        makers.append(page_tables.chances)
     shown = {sheet.name: sheet for sheet in (make(section) for make in makers) if sheet.rows}
     for name in shown:
-        made[f"{key}-{name}.csv"] = as_csv(account.table(name)).encode(errors="backslashreplace")
+        made[f"{key}-{name}.csv"] = as_csv(game_report.table(name)).encode(errors="backslashreplace")
     pictures = {}
-    for name in drawings.CHARTS:
+    for name in plots.CHARTS:
         if name != "chances" or section.mixed:
-            figure = drawings.draw(name, account)
+            figure = plots.draw(name, game_report)
             made[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
             uri = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
             pictures[name] = Picture(file, str(figure.get_label()), uri)
@@ -110,15 +119,17 @@ def _section(study: Study, account: Account, cover: Cover, made: dict[str, bytes
         "players": phrases.table_of(section.bots, section.focus),
         "focus": phrases.focus_counts(section),
         "pace": f"{first.pace:g}",
-        "people": shared.who_plays_what(section.bots),
+        "people": page_parts.who_plays_what(section.bots),
         "rules": rules_in_words(section),
         "decks": decks(section),
-        "time": phrases.time(account.ledger.minutes),
-        "findings": list(account.findings.values()),
+        "time": phrases.time(game_report.report_data.minutes),
+        "findings": list(game_report.findings.values()),
         "first_chart": "chances" if section.mixed else "checks",
         "sheets": shown,
         "pictures": pictures,
-        "replays": [(each.name, commands.replays(study, section, each, cover.inputs)) for each in section.candidates],
+        "replays": [
+            (each.name, commands.replays(study, section, each, front_matter.inputs)) for each in section.candidates
+        ],
         "learned": [
             line
             for each in section.candidates
@@ -127,5 +138,5 @@ def _section(study: Study, account: Account, cover: Cover, made: dict[str, bytes
             if line not in section.notes
         ],
         "strategies": {bot.spec: bot.summary for bot in (*section.bots, *section.ladder.values())},
-        "bases": shared.bases(first.run.setup),
+        "bases": page_parts.bases(first.run.setup),
     }

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.sim.text import printable
+from bluffsim.sim.util.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,7 +34,7 @@ REFERENCE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}  
 
 _SERIES_COLOURS = [colour for colour in COLOURS if colour != YELLOW]  # too faint for a line
 _MARKERS = "osD^vP<X>*"
-_MOST_LACKING = 12  # characters to name
+_MAX_LACKING = 12  # characters to name
 _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -72,7 +72,7 @@ def styled() -> Iterator[None]:
         warnings.showwarning = note
         yield
     if letters := [letter for letter in lacking if letter.isprintable()]:
-        some = " ".join(letters[:_MOST_LACKING]) + (" …" if letters[_MOST_LACKING:] else "")
+        some = " ".join(letters[:_MAX_LACKING]) + (" …" if letters[_MAX_LACKING:] else "")
         print(
             f"Warning: the charts' font lacks {some}, so a box is drawn for each. Choose other names, or set "
             "font.family in your matplotlibrc to a font that has them.",

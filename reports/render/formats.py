@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.sim.text import printable
+from bluffsim.sim.util.text import printable
 
 _TERSE = ("checkpoint", "shown")
 _FORMULA_STARTS = ("=", "+", "-", "@")

@@ -10,8 +10,8 @@ from math import ceil, floor, isfinite, isnan, log10
 
 from bluffsim.analyses.stats.intervals import Estimate
 
-_MOST_PLACES = 6
-_MOST_PLACES_ONE_SIDED = 2  # of what never happened, "under 0.01%" says enough
+_MAX_PLACES = 6
+_MAX_PLACES_ONE_SIDED = 2  # of what never happened, "under 0.01%" says enough
 
 
 def scale(unit: str) -> int:
@@ -61,7 +61,7 @@ def figure_and_interval(
     places = _places(estimate, unit) if places is None else places
     value, low, high = estimate.scaled(scale(unit))
     if unit == "%" and estimate.value in (0, 1):
-        return _all_or_nothing(value, high - low, min(places, _MOST_PLACES_ONE_SIDED))
+        return _all_or_nothing(value, high - low, min(places, _MAX_PLACES_ONE_SIDED))
     mark = "%" if unit == "%" else ""
     figure = number(value, places, signed=signed) + mark
     if not isfinite(high - low):
@@ -83,7 +83,7 @@ def _places(estimate: Estimate, unit: str) -> int:
     places = max(-floor(log10(margin)), 1) if margin > 0 and isfinite(margin) else 1
     while unit == "%" and 0 < value < 100 and round(value, places) in (0, 100):  # seldom must not read as never
         places += 1
-    return min(places, _MOST_PLACES)
+    return min(places, _MAX_PLACES)
 
 
 def _all_or_nothing(value: float, width: float, places: int) -> tuple[str, str]:

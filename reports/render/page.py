@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bluffsim.sim.text import printable
+from bluffsim.sim.util.text import printable
 
 Tone = Literal["plain", "heading", "warning", "note", "code"]
 

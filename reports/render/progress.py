@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
-from bluffsim.sim.engine.runner import Progress
-from bluffsim.sim.streams import say
-from bluffsim.sim.text import counted, printable
+from bluffsim.sim.engine.jobs.runner import Progress
+from bluffsim.sim.util.streams import print_stderr
+from bluffsim.sim.util.text import counted, printable
 
 if TYPE_CHECKING:
     import rich.progress
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _PATIENCE = 0.7  # seconds before a bar is worth showing
 
 
-class Bar(Progress):
+class ProgressBar(Progress):
     """A word when something compiles; and on a terminal or in a notebook, a bar with the time left."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Bar(Progress):
     def compiling(self, name: str) -> None:
         if name not in self._said:
             self._said.add(name)
-            say(f"Compiling {printable(name)} (kept for next time)...")
+            print_stderr(f"Compiling {printable(name)} (kept for next time)...")
 
     def is_slow(self) -> None:
         self._is_slow = True
@@ -69,7 +69,7 @@ class Bar(Progress):
         if (seconds := time.monotonic() - started) > _PATIENCE and self._done > done_then:
             self._has_estimated = True
             whole = seconds * (self._total - done_then) / (self._done - done_then)
-            say(f"As plain Python, this will take about {duration(whole)}.")
+            print_stderr(f"As plain Python, this will take about {duration(whole)}.")
 
 
 def duration(seconds: float) -> str:

@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bluffsim.analyses.rows import MOST_GAME_ROWS
+from bluffsim.analyses.scheduling.game_rows import MAX_GAME_ROWS
 from bluffsim.reports.render.formats import as_csv
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.files import Draft, check_writable, write_file
-from bluffsim.sim.guard import check_outputs, unwatched
-from bluffsim.sim.text import quoted
+from bluffsim.sim.util.files import Draft, check_writable, write_file
+from bluffsim.sim.util.output_guard import check_outputs, untracked_reads
+from bluffsim.sim.util.text import quoted
 
-MOST_PARQUET_ROWS = 10**9  # the file's index stays in memory until the end
+MAX_PARQUET_ROWS = 10**9  # the file's index stays in memory until the end
 _ROW_GROUP = 131_072
 _COMPARED = 1000  # rows at each end, to recognise a file as this run's
 
@@ -65,12 +65,12 @@ def row_sink(rows: object, games: int) -> RowSink | None:
         path = table_path(rows, "rows file")
         if not _is_parquet(path):
             return _Csv(path)
-        if games > MOST_PARQUET_ROWS:
-            raise InputError(f"A Parquet file takes the rows of at most {MOST_PARQUET_ROWS:,} games, not {games:,}.")
+        if games > MAX_PARQUET_ROWS:
+            raise InputError(f"A Parquet file takes the rows of at most {MAX_PARQUET_ROWS:,} games, not {games:,}.")
         return _Parquet(path)
-    if rows and games > MOST_GAME_ROWS:
+    if rows and games > MAX_GAME_ROWS:
         raise InputError(
-            f"Rows are kept in memory for at most {MOST_GAME_ROWS:,} games, not {games:,}. "
+            f"Rows are kept in memory for at most {MAX_GAME_ROWS:,} games, not {games:,}. "
             "Stream them to a file: rows='games.parquet'."
         )
     return _Memory() if rows else None
@@ -131,7 +131,7 @@ class _Csv(RowSink):
     def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int:
         if not self._path.is_file():
             return 0
-        with _writing(self._path), unwatched(), self._path.open("rb") as stream:
+        with _writing(self._path), untracked_reads(), self._path.open("rb") as stream:
             lines, end = _first_lines(stream, games + 1)
             if lines < 2:
                 return 0

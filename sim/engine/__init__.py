@@ -1,1 +1,1 @@
-"""Plays any game's blocks with any bots, and reduces the games to tallies."""
+"""Plays any game with any bots, and reduces the games to tallies."""

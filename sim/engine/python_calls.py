@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from bluffsim.sim.engine.block import Block
-from bluffsim.sim.engine.bot import Way
-from bluffsim.sim.engine.isolation import InitialState, SeatState
+from bluffsim.sim.engine.batch.block import Block
+from bluffsim.sim.engine.bot import DecisionFn
+from bluffsim.sim.engine.isolation.seat_state import InitialState, SeatState
 
 
 class PythonCalls:
@@ -19,13 +19,13 @@ class PythonCalls:
         self.games: dict[int, tuple[int, dict[str, SeatState]]] = {}
         self.slot: Callable[[], int] = lambda: 0  # replaced by whoever moves several games through the block
 
-    def function(self, owner: str, way: Way) -> Callable[..., Any]:
+    def function(self, owner: str, fn: DecisionFn) -> Callable[..., Any]:
         """Return the function to call for a seat or a rule file, which `owner` tells apart from the others."""
-        user = way.user
+        user = fn.user
         if not user or user.has_compiled:
-            return way.function
-        if not (way.is_method or user.initial_state.variables(self._is_trial) or user.initial_state.scan.may_draw):
-            return way.function
+            return fn.function
+        if not (fn.is_method or user.initial_state.variables(self._is_trial) or user.initial_state.scan.may_draw):
+            return fn.function
         t, initial = self._t, self._used.setdefault(id(user), user.initial_state)
 
         def isolated(*given: Any) -> Any:
@@ -34,9 +34,7 @@ class PythonCalls:
                 self.games[slot] = deal, {}
             if (state := (states := self.games[slot][1]).get(owner)) is None:
                 state = states[owner] = SeatState(initial, f"{t.seed} {deal} {owner}", self._shares, self._is_trial)
-            return (
-                state.call(way.function, *given, state.objects) if way.is_method else state.call(way.function, *given)
-            )
+            return state.call(fn.function, *given, state.objects) if fn.is_method else state.call(fn.function, *given)
 
         return isolated
 

@@ -8,37 +8,37 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from bluffsim.sim.engine.block import Block
-from bluffsim.sim.engine.bot import Bot, Way
-from bluffsim.sim.engine.interface import Decision, Engine
-from bluffsim.sim.engine.outside import Asker
+from bluffsim.sim.compiler.jit import EntryPoint
+from bluffsim.sim.compiler.program import Program
+from bluffsim.sim.engine.batch.block import Block
+from bluffsim.sim.engine.batch.game_kernels import Decision, GameKernels
+from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.policy.external_policy import PolicyCaller
 from bluffsim.sim.engine.python_calls import PythonCalls
-from bluffsim.sim.engine.spelling import is_sequence
-from bluffsim.sim.engine.viewer import Viewer
+from bluffsim.sim.engine.views.codec import is_sequence
+from bluffsim.sim.engine.views.view_decoder import ViewDecoder
 from bluffsim.sim.errors import StrategyError
-from bluffsim.sim.jit.compiler import Entry
-from bluffsim.sim.jit.program import Program
-from bluffsim.sim.text import quoted
+from bluffsim.sim.util.text import quoted
 
 _LAST_SHOWN = 2  # entries of a log, in a message
 
 
-class Seated(Protocol):
+class RolloutLike(Protocol):
     """What a question needs of the games that it comes from."""
 
-    engine: Engine
+    kernels: GameKernels
     block: Block
     bots: Sequence[Bot | None]
     seed: int
     deals: range
-    deciders: dict[tuple[int, int], Entry | Asker]  # by seat and decision
+    strategy_loops: dict[tuple[int, int], EntryPoint | PolicyCaller]  # by seat and decision
     python: PythonCalls
 
     @property
-    def viewer(self) -> Viewer: ...
+    def view_decoder(self) -> ViewDecoder: ...
 
 
-def what_was_raised(error: BaseException, program: Program) -> tuple[str, str]:
+def describe_exception(error: BaseException, program: Program) -> tuple[str, str]:
     """By a user's function, and the innermost line of theirs."""
     stack = traceback.extract_tb(error.__traceback__)
     if type(error).__name__ == "BdbQuit" or stack[-1].name == "do_quit":  # Python 3.14's debugger just exits
@@ -51,54 +51,54 @@ def what_was_raised(error: BaseException, program: Program) -> tuple[str, str]:
 class Question:
     given: Any = None  # the answer, once it is accepted
 
-    def __init__(self, sitting: Seated, seat: int, lane: int = 0) -> None:
-        t = sitting.block
-        self._sitting, self._lane, self._game = sitting, lane, t.game[lane]
+    def __init__(self, rollout: RolloutLike, seat: int, lane: int = 0) -> None:
+        t = rollout.block
+        self._rollout, self._lane, self._game = rollout, lane, t.game[lane]
         self.seat = seat
-        self.decision: Decision = sitting.engine.decisions[t.decision]
-        self.view = sitting.viewer.look(seat, lane)
+        self.decision: Decision = rollout.kernels.decisions[t.decision]
+        self.view = rollout.view_decoder.view_of(seat, lane)
 
     @property
     def deal(self) -> int:
-        return self._sitting.deals[self._game]
+        return self._rollout.deals[self._game]
 
-    def look(self) -> Any:
+    def fresh_view(self) -> Any:
         """The seat's view, read afresh from the block."""
-        return self._sitting.viewer.look(self.seat, self._lane, afresh=True)
+        return self._rollout.view_decoder.view_of(self.seat, self._lane, afresh=True)
 
-    def truth(self) -> dict[str, object]:
+    def hidden_state(self) -> dict[str, object]:
         """What the seat cannot see. None for what does not hold in this decision."""
-        t, truths = self._sitting.block, dict.fromkeys(self._sitting.engine.truths)
+        t, truths = self._rollout.block, dict.fromkeys(self._rollout.kernels.hidden_state)
         for name in self.decision.hides:
-            hint, read = self._sitting.engine.truths[name]
+            hint, read = self._rollout.kernels.hidden_state[name]
             by_seat = (read(t, self._lane, seat) for seat in range(t.players))
             truths[name] = tuple(by_seat) if is_sequence(hint) else read(t, self._lane, self.seat)
         return truths
 
     @property
-    def way(self) -> Way:
-        bot = self._sitting.bots[self.seat]
+    def decision_fn(self) -> DecisionFn:
+        bot = self._rollout.bots[self.seat]
         assert bot is not None
-        return bot.ways[self.decision.name]
+        return bot.decision_fns[self.decision.name]
 
     def ask_bot(self) -> Any:
         """The answer that it gives in a run. Where compiled code fails, Python says why, or else stands in."""
-        answer = self.ask_compiled() if self.way.compiled else None
+        answer = self.ask_compiled() if self.decision_fn.compiled else None
         return self.ask_python() if answer is None else answer
 
     def ask_compiled(self) -> Any:
         """None if it raises or breaks the rules, and then nothing has changed. The block must have one lane."""
-        t, memory = self._sitting.block, self.view.memory.copy()
+        t, memory = self._rollout.block, self.view.memory.copy()
         columns = [getattr(t, name) for name in self.decision.columns]
         words = [column[0] for column in columns]
-        call = self._sitting.deciders[self.seat, t.decision].call
-        if self.way.built_in or threading.current_thread() is not threading.main_thread():
+        call = self._rollout.strategy_loops[self.seat, t.decision].call
+        if self.decision_fn.built_in or threading.current_thread() is not threading.main_thread():
             call(t.address)
         else:  # it may loop for ever, and Ctrl-C does not reach machine code
             (thread := threading.Thread(target=call, args=(t.address,), daemon=True)).start()
             while thread.is_alive():
                 thread.join(0.2)
-        answer = None if t.fault[0] else self.decision.read(t, 0)
+        answer = None if t.fault[0] else self.decision.decode(t, 0)
         for column, word in zip(columns, words, strict=True):
             column[0] = word
         if answer is None:
@@ -107,30 +107,30 @@ class Question:
 
     def ask_python(self) -> Any:
         try:
-            return self._sitting.python.function(f"seat {self.seat}", self.way)(self.view)
+            return self._rollout.python.function(f"seat {self.seat}", self.decision_fn)(self.view)
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
 
-    def objection(self, answer: Any) -> str | None:
+    def why_illegal(self, answer: Any) -> str | None:
         """Why this answer is not allowed, if it isn't."""
-        decision, t = self.decision, self._sitting.block
+        decision, t = self.decision, self._rollout.block
         answer = answer.item() if isinstance(answer, np.generic) else answer
         if type(answer) is not decision.returns:
             return f"it must return {decision.expected}"
-        if not all(isinstance(word, int | np.integer) for word in decision.words(answer)):
+        if not all(isinstance(word, int | np.integer) for word in decision.encode(answer)):
             return "it must be made of whole numbers"
-        fault = decision.fault(t, self._lane, self.seat, *map(int, decision.words(answer)))
+        fault = decision.fault(t, self._lane, self.seat, *map(int, decision.encode(answer)))
         return decision.reasons[fault - 1] if fault else None
 
     def answer(self, answer: Any) -> None:
-        if self.objection(answer):
-            raise self.refusal(answer)
-        for column, word in zip(self.decision.columns, self.decision.words(answer), strict=True):
-            getattr(self._sitting.block, column)[self._lane] = int(word)
+        if self.why_illegal(answer):
+            raise self.illegal_answer(answer)
+        for column, word in zip(self.decision.columns, self.decision.encode(answer), strict=True):
+            getattr(self._rollout.block, column)[self._lane] = int(word)
         self.given = answer
 
-    def refusal(self, answer: Any) -> StrategyError:
-        return self.failure(f"returned {answer!r}, but {self.objection(answer)}")
+    def illegal_answer(self, answer: Any) -> StrategyError:
+        return self.failure(f"returned {answer!r}, but {self.why_illegal(answer)}")
 
     def seen(self, names: Collection[str]) -> str:
         """Some fields of the view, for a message."""
@@ -138,25 +138,25 @@ class Question:
         for name in (field.name for field in fields(self.view)):
             if name in names and name not in ("dice", "memory"):
                 thing = getattr(self.view, name)
-                is_long = name in self._sitting.engine.logs and len(thing) > _LAST_SHOWN
+                is_long = name in self._rollout.kernels.logs and len(thing) > _LAST_SHOWN
                 shown.append(f"{name}[-{_LAST_SHOWN}:]={thing[-_LAST_SHOWN:]!r}" if is_long else f"{name}={thing!r}")
         return ", ".join(shown)
 
     def raised(self, error: BaseException) -> StrategyError:
-        what, where = what_was_raised(error, self.way.program)
-        if isinstance(error, IndexError) and "memory" in where and f"size {self.way.memory_size}" in what:
+        what, where = describe_exception(error, self.decision_fn.program)
+        if isinstance(error, IndexError) and "memory" in where and f"size {self.decision_fn.memory_size}" in what:
             what += ". For a larger view.memory, set MEMORY_SIZE in its file, or give bluffsim.Strategy a memory_size"
         elif isinstance(error, IndexError) and ".history[" in where and not self.view.history:
             what += ". view.history is empty until the first turn is over, so test 'if view.history' first"
         return self.failure(what, where)
 
     def failure(self, what: str, where: str = "") -> StrategyError:
-        bot = self._sitting.bots[self.seat]
-        read = bot.ways[self.decision.name].program.own.names if bot else frozenset()
-        seldom = {"rules", "opponents", "me", "last_turn", "counters", "stock_size", *self._sitting.engine.logs}
+        bot = self._rollout.bots[self.seat]
+        read = bot.decision_fns[self.decision.name].program.own.names if bot else frozenset()
+        seldom = {"rules", "opponents", "me", "last_turn", "counters", "stock_size", *self._rollout.kernels.logs}
         seen = self.seen(vars(self.view).keys() - (seldom - read))
         who = f"The strategy {quoted(bot.argument if bot.person else bot.label)}" if bot else "The player"
         return StrategyError(
             f"{who} failed: {self.decision.name}() {what.rstrip('.')}.{where}\n"
-            f"It was seed {self._sitting.seed}, game {self.deal + 1}, seat {self.seat + 1}. It saw: {seen}"
+            f"It was seed {self._rollout.seed}, game {self.deal + 1}, seat {self.seat + 1}. It saw: {seen}"
         )

@@ -1,1 +1,1 @@
-"""A sub-package for each game. One is found by being here."""
+"""A sub-package for each game. A game is found by being here."""

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from bluffsim.cheat import Between, Chance, Play, View
 from bluffsim.strategies.cheat import regular
-from bluffsim.strategies.cheat._odds import copies_elsewhere, must_call, worth_calling
+from bluffsim.strategies.cheat.helpers.odds import copies_elsewhere, must_call, worth_calling
 
 Patience = Annotated[float, Between(0.1, 50)]  # how many observations its first guess is worth
 

@@ -5,7 +5,7 @@ and it pays no heed to the size of the pile. It calls a last play, and a claim t
 """
 
 from bluffsim.cheat import JOKER, PASS, Chance, Play, View, lay
-from bluffsim.strategies.cheat._plays import either_end, true_cards
+from bluffsim.strategies.cheat.helpers.plays import either_end, true_cards
 
 
 def play(

@@ -11,10 +11,16 @@ from math import inf, log
 from typing import Annotated
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, Between, Cards, Chance, Play, View, lay
-from bluffsim.strategies.cheat import _table as table
-from bluffsim.strategies.cheat._odds import claimed_before, copies_elsewhere, lie_chance_holding, must_call, power
-from bluffsim.strategies.cheat._outlook import Prices, best_plan, outlook
-from bluffsim.strategies.cheat._plays import can_go_out_unchecked, go_out, is_clockwork, ranks_on, stride
+from bluffsim.strategies.cheat.helpers import opponent_model
+from bluffsim.strategies.cheat.helpers.hand_value import Prices, best_plan, hand_cost
+from bluffsim.strategies.cheat.helpers.odds import (
+    claimed_before,
+    copies_elsewhere,
+    lie_chance_holding,
+    must_call,
+    power,
+)
+from bluffsim.strategies.cheat.helpers.plays import can_go_out_unchecked, go_out, has_fixed_rank_order, ranks_on, stride
 
 LONG_GAME = 800  # turns. After that it grows careless, since players who give nothing away can go on for ever
 
@@ -86,11 +92,14 @@ def play(
 ) -> Play:
     if can_go_out_unchecked(view):
         return go_out(view)
-    table.learn_from_my_last_play(view)
+    opponent_model.learn_from_my_last_play(view)
     hand, rules, pile = view.hand, view.rules, view.pile_size
-    checking, rate = table.logistic(checks + view.memory[table.EVIDENCE]), table.call_rate(view, patience)
+    checking, rate = (
+        opponent_model.logistic(checks + view.memory[opponent_model.EVIDENCE]),
+        opponent_model.call_rate(view, patience),
+    )
     sets = rules.max_cards > 1
-    kind = sets + 2 * (not is_clockwork(view))
+    kind = sets + 2 * (not has_fixed_rank_order(view))
     prices = Prices(
         max(min(float(rules.max_cards), rules.copies * (1 - checking * (1 - reach))), 1.0),
         lie_cost * rate,
@@ -104,13 +113,13 @@ def play(
         (soon, set_soon, loose_soon, loose_set_soon)[kind],
         loose_set_twin if sets else loose_twin,
     )
-    against = danger * table.pressure(view, steepness)
+    against = danger * opponent_model.pressure(view, steepness)
     watched = view.in_play if kind == 1 else view.allowed
-    shares = table.holdings(view, watched, trust, blind, set_emptied if sets else emptied)
+    shares = opponent_model.holdings(view, watched, trust, blind, set_emptied if sets else emptied)
     if kind == 1:
         for rank in watched:
-            view.memory[table.EXPOSED + rank] = table.proof_chance(view, shares, rank, 1)
-    usual = hunch + hunch_record * table.log_odds(rate) + hunch_pile * log(1 + pile)
+            view.memory[opponent_model.EXPOSED + rank] = opponent_model.proof_chance(view, shares, rank, 1)
+    usual = hunch + hunch_record * opponent_model.log_odds(rate) + hunch_pile * log(1 + pile)
     watchers = 1 if rules.only_next_calls else rules.players - 1
     with_pile = hand + known_pile(view, NO_CARDS)
     lead = lead_gain * (rules.winner_leads - rules.loser_leads)
@@ -118,31 +127,33 @@ def play(
 
     best, choice, best_proof, best_guess = -inf, PASS, 0.0, 0.0
     if view.may_pass:
-        cost = outlook(view, hand, view.rank, len(hand), prices)[0] + (set_pass_cost if sets else pass_cost)
-        best = table.winning(cost + lead_cost * (view.passes == rules.players - 1), against, urgency)
+        cost = hand_cost(view, hand, view.rank, len(hand), prices)[0] + (set_pass_cost if sets else pass_cost)
+        best = opponent_model.winning(cost + lead_cost * (view.passes == rules.players - 1), against, urgency)
     for rank in view.allowed if not view.is_lead or not hand.ranks & view.allowed else hand.ranks & view.allowed:
-        caught = outlook(view, with_pile, rank, len(hand) + pile, prices)[0]
-        if_caught = table.winning(caught + penalty + lead, against, urgency)
+        caught = hand_cost(view, with_pile, rank, len(hand) + pile, prices)[0]
+        if_caught = opponent_model.winning(caught + penalty + lead, against, urgency)
         earlier = view.pile_claims.count(rank) * 4 / rules.copies
         for size in range(1, min(len(hand), min(rules.max_cards, rules.copies + rules.jokers) + rules.miscount) + 1):
             count, true = min(size, rules.max_cards), hand.of(rank, size)
             if len(true) + hand.count(JOKER) >= size and (not true or size == len(hand)):
                 true += hand.of(JOKER, size - len(true))
-            cost, false = outlook(view, hand - true, rank, len(hand) - size, prices)
-            proof = table.proof_chance(view, shares, rank, count) if false else 0.0
+            cost, false = hand_cost(view, hand - true, rank, len(hand) - size, prices)
+            proof = opponent_model.proof_chance(view, shares, rank, count) if false else 0.0
             odds = usual + hunch_count * checking * (count - 1) * 4 / rules.copies + hunch_claimed * earlier
-            guess = table.logistic(odds + hunch_hand * 4 / (len(hand) - size + 3) + hunch_slip * (size - count))
+            guess = opponent_model.logistic(
+                odds + hunch_hand * 4 / (len(hand) - size + 3) + hunch_slip * (size - count)
+            )
             called = 1 - (1 - guess) * (1 - checking * proof) * power(1 - rules.notice, (size - count) * watchers)
             if size == len(hand):
                 called, if_quiet, if_shown = 0.99, 1.0, 1.0
             else:
-                if_quiet = table.winning(cost, against, urgency)
-                if_shown = table.winning(cost - trap * (pile + size) - lead, against, urgency)
+                if_quiet = opponent_model.winning(cost, against, urgency)
+                if_shown = opponent_model.winning(cost - trap * (pile + size) - lead, against, urgency)
             chance = (1 - called) * if_quiet + called * (if_caught if false or size > count else if_shown)
             chance *= 1 + curiosity * checking * (1 - checking) * proof + (0.001 + boredom(view)) * view.dice.random()
             if chance > best:
                 best, choice, best_proof, best_guess = chance, lay(true + false, rank, count), proof, guess
-    view.memory[table.LAST_PROOF], view.memory[table.LAST_HUNCH] = best_proof, best_guess
+    view.memory[opponent_model.LAST_PROOF], view.memory[opponent_model.LAST_HUNCH] = best_proof, best_guess
     return choice
 
 
@@ -206,17 +217,17 @@ def doubt(
     if must_call(view):
         return True
     hand, rules, mover, pile = view.hand, view.rules, view.mover, view.pile_size
-    sets, planned = rules.max_cards > 1, is_clockwork(view)
+    sets, planned = rules.max_cards > 1, has_fixed_rank_order(view)
     behind = (mover.seat - view.me.seat) % rules.players
     claim = view.unseen.of(view.rank).ranks
-    shares = table.holdings(view, claim, call_trust, call_blind, call_set_emptied if sets else call_emptied)
+    shares = opponent_model.holdings(view, claim, call_trust, call_blind, call_set_emptied if sets else call_emptied)
     share = shares[behind - 1, view.rank] if claim else min(mover.hand_size / len(view.unseen), 0.9)
-    odds = lying_cards * table.log_odds(lie_chance_holding(view, 0, copies_elsewhere(view), share, bluffing))
-    odds += lying_record * table.log_odds((mover.caught + 2) / (mover.called + 4))
+    odds = lying_cards * opponent_model.log_odds(lie_chance_holding(view, 0, copies_elsewhere(view), share, bluffing))
+    odds += lying_record * opponent_model.log_odds((mover.caught + 2) / (mover.called + 4))
     odds += (set_lying if sets else lying) + (set_lying_hand if sets else lying_hand) * 4 / (mover.hand_size + 3)
     odds += (lying_count * (view.count - 1) + lying_claimed * claimed_before(view)) * 4 / rules.copies
     odds += lying_choice * (len(view.allowed) > 1) + lying_pass * view.may_pass
-    lie = table.logistic(odds)
+    lie = opponent_model.logistic(odds)
     if lie < 0.2:
         return False
 
@@ -238,12 +249,12 @@ def doubt(
     relief = set_clearing + set_clearing_next * at_once if sets else clearing + clearing_next * at_once
     lead = lead_worth * (rules.winner_leads - rules.loser_leads)
     urgency, steepness = (call_set_urgency, call_set_steepness) if sets else (call_urgency, call_steepness)
-    against = table.pressure(view, steepness)
-    set_back = table.threat(mover.hand_size + pile * (set_setback if sets else setback), steepness)
-    if_right = against - table.threat(mover.hand_size, steepness) + set_back
-    quiet = table.winning(now, call_danger * against, urgency)
-    called = lie * table.winning(now - relief * pile * must_lie - lead, call_danger * if_right, urgency)
-    called += (1 - lie) * table.winning(after + lead, call_danger * against, urgency)
+    against = opponent_model.pressure(view, steepness)
+    set_back = opponent_model.threat(mover.hand_size + pile * (set_setback if sets else setback), steepness)
+    if_right = against - opponent_model.threat(mover.hand_size, steepness) + set_back
+    quiet = opponent_model.winning(now, call_danger * against, urgency)
+    called = lie * opponent_model.winning(now - relief * pile * must_lie - lead, call_danger * if_right, urgency)
+    called += (1 - lie) * opponent_model.winning(after + lead, call_danger * against, urgency)
     wanted = (reserve, set_reserve, loose_reserve, loose_set_reserve)[sets + 2 * (not planned)]
-    wanted += free_ride * table.call_rate(view, 15.0)
+    wanted += free_ride * opponent_model.call_rate(view, 15.0)
     return called - quiet > quiet * (1 - quiet) * (wanted + (0.02 + boredom(view)) * view.luck)

@@ -7,7 +7,7 @@ was to hold the cards claimed. It plays its cards as `regular` does.
 from typing import Annotated
 
 from bluffsim.cheat import NO_CARDS, Between, Chance, View
-from bluffsim.strategies.cheat._odds import lie_chance, must_call, worth_calling
+from bluffsim.strategies.cheat.helpers.odds import lie_chance, must_call, worth_calling
 
 BASE = "regular"
 

@@ -7,7 +7,7 @@ calls when the odds of a lie pay for the size of the pile.
 from typing import Annotated
 
 from bluffsim.cheat import NO_CARDS, Between, Chance, View
-from bluffsim.strategies.cheat._odds import lie_chance, must_call, worth_calling
+from bluffsim.strategies.cheat.helpers.odds import lie_chance, must_call, worth_calling
 
 BASE = "planner"
 

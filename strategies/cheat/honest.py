@@ -1,7 +1,7 @@
 """Never lies unless it has to: it passes if it may, and otherwise lies with one card. It calls as `regular` does."""
 
 from bluffsim.cheat import PASS, Play, View, lay
-from bluffsim.strategies.cheat._plays import best_rank, true_cards
+from bluffsim.strategies.cheat.helpers.plays import best_rank, true_cards
 
 BASE = "regular"
 

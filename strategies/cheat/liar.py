@@ -1,7 +1,7 @@
 """Lies freely, however big the pile: it never passes, and adds or swaps in false cards. It calls as `regular` does."""
 
 from bluffsim.cheat import Chance, Play, View, lay
-from bluffsim.strategies.cheat._plays import best_rank, can_go_out_unchecked, go_out, true_cards
+from bluffsim.strategies.cheat.helpers.plays import best_rank, can_go_out_unchecked, go_out, true_cards
 
 BASE = "regular"
 

@@ -8,14 +8,14 @@ only a last play, and a claim that it can disprove.
 from typing import Annotated
 
 from bluffsim.cheat import PASS, Between, Chance, Play, View, lay
-from bluffsim.strategies.cheat._odds import must_call
-from bluffsim.strategies.cheat._plan import last_needed, unneeded
-from bluffsim.strategies.cheat._plays import (
+from bluffsim.strategies.cheat.helpers.odds import must_call
+from bluffsim.strategies.cheat.helpers.planning import last_needed, unneeded
+from bluffsim.strategies.cheat.helpers.plays import (
     best_rank,
     breaks_step,
     can_go_out_unchecked,
     go_out,
-    is_clockwork,
+    has_fixed_rank_order,
     true_cards,
 )
 
@@ -40,7 +40,7 @@ def play(
         return PASS
 
     largest = min(max(int(boldness * rules.copies + 0.5), 1), rules.max_cards)
-    if is_clockwork(view):
+    if has_fixed_rank_order(view):
         spare = unneeded(view, rest, rank, largest)
     else:
         spare, largest = rest.among(rest.rarest if rules.max_cards > 1 else rest.commonest), 1

@@ -9,8 +9,15 @@ mover has left, the more of the rank the claim needs, and the smaller the pile.
 from typing import Annotated
 
 from bluffsim.cheat import JOKER, PASS, Between, Cards, Chance, Play, View, lay
-from bluffsim.strategies.cheat._odds import claimed_before, copies_elsewhere, must_call
-from bluffsim.strategies.cheat._plays import best_rank, can_go_out_unchecked, go_out, ranks_on, stride, true_cards
+from bluffsim.strategies.cheat.helpers.odds import claimed_before, copies_elsewhere, must_call
+from bluffsim.strategies.cheat.helpers.plays import (
+    best_rank,
+    can_go_out_unchecked,
+    go_out,
+    ranks_on,
+    stride,
+    true_cards,
+)
 
 PileSize = Annotated[float, Between(1, 50)]
 

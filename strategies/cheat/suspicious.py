@@ -1,7 +1,7 @@
 """Always suspicious: calls half of all plays, whatever the pile. It plays its cards as `regular` does."""
 
 from bluffsim.cheat import Chance, View
-from bluffsim.strategies.cheat._odds import must_call
+from bluffsim.strategies.cheat.helpers.odds import must_call
 
 BASE = "regular"
 

@@ -6,9 +6,9 @@ It starts with no opinion of anybody, and changes its mind quickly.
 from typing import Annotated
 
 from bluffsim.donut import Between, Chance, Claim, View
-from bluffsim.strategies.donut._claims import believable
-from bluffsim.strategies.donut._odds import Odds, best, in_style, odds_of, verdict, worth_joining
-from bluffsim.strategies.donut._records import suspicion, truth_rate
+from bluffsim.strategies.donut.helpers.claims import believable
+from bluffsim.strategies.donut.helpers.odds import Odds, best, in_style, odds_of, verdict, worth_joining
+from bluffsim.strategies.donut.helpers.opponent_model import suspicion, truth_rate
 
 BASE = "regular"
 

@@ -8,11 +8,8 @@ from math import exp, log
 from typing import Annotated
 
 from bluffsim.donut import ANIMAL, CLOTHING, NUMBER, Between, Chance, Claim, View
-from bluffsim.strategies.donut._claims import borrowed, middling
-from bluffsim.strategies.donut._dares import donut_in_doubt
-from bluffsim.strategies.donut._odds import best, in_style
-from bluffsim.strategies.donut._records import suspicion, truth_rate
-from bluffsim.strategies.donut._tricks import (
+from bluffsim.strategies.donut.helpers.claims import borrowed, middling
+from bluffsim.strategies.donut.helpers.deception import (
     likeliest_lie,
     lopsidedness,
     note_last_turn,
@@ -20,6 +17,9 @@ from bluffsim.strategies.donut._tricks import (
     slyness,
     wary_odds,
 )
+from bluffsim.strategies.donut.helpers.odds import best, in_style
+from bluffsim.strategies.donut.helpers.opponent_model import suspicion, truth_rate
+from bluffsim.strategies.donut.helpers.optional_rules import donut_in_doubt
 
 BASE = "expert"
 

@@ -4,8 +4,8 @@ It takes every speaker to be as honest as it is itself, and never looks at their
 """
 
 from bluffsim.donut import Chance, Claim, View
-from bluffsim.strategies.donut._claims import borrowed
-from bluffsim.strategies.donut._odds import best, in_style, odds_of, verdict, worth_joining
+from bluffsim.strategies.donut.helpers.claims import borrowed
+from bluffsim.strategies.donut.helpers.odds import best, in_style, odds_of, verdict, worth_joining
 
 BASE = "regular"
 

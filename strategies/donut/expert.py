@@ -7,10 +7,15 @@ that no answer is better than another. It leaves that balance as far as the neig
 from typing import Annotated
 
 from bluffsim.donut import NUMBER, Between, Chance, Claim, View
-from bluffsim.strategies.donut._claims import borrowed, middling
-from bluffsim.strategies.donut._dares import break_even, donut_in_doubt, ordinary_turn_wins, sound_is_wrong
-from bluffsim.strategies.donut._odds import Odds, best, hunch, in_style, odds_of, verdict, worth_joining
-from bluffsim.strategies.donut._records import suspicion, truth_rate
+from bluffsim.strategies.donut.helpers.claims import borrowed, middling
+from bluffsim.strategies.donut.helpers.odds import Odds, best, hunch, in_style, odds_of, verdict, worth_joining
+from bluffsim.strategies.donut.helpers.opponent_model import suspicion, truth_rate
+from bluffsim.strategies.donut.helpers.optional_rules import (
+    break_even,
+    donut_in_doubt,
+    ordinary_turn_wins,
+    sound_is_wrong,
+)
 
 Patience = Annotated[float, Between(0.1, 50)]
 _PEOPLE_DOUBT = -0.05  # a little less than they should

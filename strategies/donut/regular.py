@@ -5,9 +5,9 @@ life on a Donut Round, and keeps that life out of a challenge. As Judge it gives
 """
 
 from bluffsim.donut import Chance, Claim, View
-from bluffsim.strategies.donut._claims import believable
-from bluffsim.strategies.donut._dares import donut_in_doubt, ordinary_turn_wins
-from bluffsim.strategies.donut._odds import best, hunch, in_style, odds_of, verdict, worth_joining
+from bluffsim.strategies.donut.helpers.claims import believable
+from bluffsim.strategies.donut.helpers.odds import best, hunch, in_style, odds_of, verdict, worth_joining
+from bluffsim.strategies.donut.helpers.optional_rules import donut_in_doubt, ordinary_turn_wins
 
 
 def claim(view: View, honesty: Chance = 0.6) -> Claim:

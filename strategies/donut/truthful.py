@@ -1,7 +1,7 @@
 """Always tells the truth, unless its card wears nothing. Otherwise it plays as `regular`."""
 
 from bluffsim.donut import Claim, View
-from bluffsim.strategies.donut._claims import believable
+from bluffsim.strategies.donut.helpers.claims import believable
 
 BASE = "regular"
 

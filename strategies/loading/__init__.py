@@ -1,1 +1,1 @@
-"""From a name, a file or some functions to a `Bot`."""
+"""Turns a name, a file or some functions into a `Bot`."""

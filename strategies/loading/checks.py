@@ -6,20 +6,20 @@ from difflib import get_close_matches
 from types import ModuleType
 from typing import Any
 
-from bluffsim.sim.engine.block import MOST_MEMORY
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.variants import games
+from bluffsim.sim.engine.batch.block import MAX_MEMORY
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.interface import Engine
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.own.classes import class_in, methods_of
-from bluffsim.sim.own.functions import names_used, own_functions
-from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.variants import games
-from bluffsim.sim.text import nearest, quoted
-from bluffsim.sim.typed import whole_number
+from bluffsim.sim.user_code.classes import class_in, methods_of
+from bluffsim.sim.user_code.functions import defined_functions, names_used
+from bluffsim.sim.util.parsing import parse_int_in_range
+from bluffsim.sim.util.text import quoted, suggest
 
 
 def _decisions(game: Game) -> list[str]:
-    return [decision.name for decision in Engine.of(game).decisions]
+    return [decision.name for decision in GameKernels.of(game).decisions]
 
 
 def check_module(module: ModuleType, name: str, decisions: Mapping[str, Any], game: Game) -> None:
@@ -28,7 +28,7 @@ def check_module(module: ModuleType, name: str, decisions: Mapping[str, Any], ga
     for other in games().values():
         if other is not game and not decisions and found.keys() & _decisions(other):
             raise InputError(f"The strategy {who} plays {other.title}, but this variant is {game.title}.")
-    own = own_functions(module)
+    own = defined_functions(module)
     methods = (methods_of(thing) for thing in decisions.values() if isinstance(thing, type))
     used = names_used(own).union(*map(names_used, methods))
     missing = [decision for decision in _decisions(game) if decision not in decisions]
@@ -83,18 +83,18 @@ def check_decisions(decisions: Mapping[str, Any], game: Game) -> None:
         takes_two = getattr(getattr(decisions[key], "__code__", None), "co_argcount", 0) == 2
         policy = " One of observations and masks goes in bluffsim.rl.Policy(function)." if takes_two else ""
         raise InputError(
-            f"{quoted(key)} is no decision of {game.title}. {nearest(key, names)} Name the function after its "
+            f"{quoted(key)} is no decision of {game.title}. {suggest(key, names)} Name the function after its "
             f"decision, or say which it is: bluffsim.Strategy({names[0]}=function).{policy}"
         )
 
 
 def memory_size(given: object, what: str) -> int:
-    return 0 if given is None else whole_number(given, what, 0, MOST_MEMORY)
+    return 0 if given is None else parse_int_in_range(given, what, 0, MAX_MEMORY)
 
 
 def memory_size_in(owner: ModuleType | type, name: str, bot: Bot) -> int:
     """A file or a class may have a `MEMORY_SIZE` of its own, which is no request if it never reads `view.memory`."""
-    reads_memory = any("memory" in way.program.own.names for way in bot.ways.values() if not way.built_in)
+    reads_memory = any("memory" in fn.program.own.names for fn in bot.decision_fns.values() if not fn.built_in)
     try:
         return memory_size(inspect.getattr_static(owner, "MEMORY_SIZE", None), f"In {quoted(name)}, MEMORY_SIZE")
     except InputError:

@@ -10,20 +10,22 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
-from bluffsim.sim.engine.bot import Bot, Way
-from bluffsim.sim.engine.interface import Engine
+from bluffsim.sim.compiler.program import Program
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.variants import Ruleset, games
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
+from bluffsim.sim.engine.bot import Bot, DecisionFn
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import read_text
-from bluffsim.sim.guard import check_outputs
-from bluffsim.sim.jit.program import Program
-from bluffsim.sim.own.classes import as_function, methods_of
-from bluffsim.sim.own.functions import parameters_of, with_user_code
-from bluffsim.sim.own.importing import run_file
-from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.variants import Ruleset, games
-from bluffsim.sim.text import nearest, quoted
-from bluffsim.sim.typed import split_name, split_options, word
-from bluffsim.strategies.loading import shelf
+from bluffsim.sim.user_code.classes import as_function, methods_of
+from bluffsim.sim.user_code.functions import parameters_of, with_user_code
+from bluffsim.sim.user_code.importing import run_file
+from bluffsim.sim.util.files import read_text
+from bluffsim.sim.util.output_guard import check_outputs
+from bluffsim.sim.util.parsing import match_choice, split_name, split_options
+from bluffsim.sim.util.text import quoted, suggest
+from bluffsim.strategies.learned import model_store
+from bluffsim.strategies.learned.player import LEARNED, LearnedPlayer, is_players_name
+from bluffsim.strategies.learned.player_file import MAX_BYTES, check_fit, holds_player, read_player
 from bluffsim.strategies.loading.checks import (
     check_decisions,
     check_module,
@@ -32,31 +34,31 @@ from bluffsim.strategies.loading.checks import (
     memory_size,
     memory_size_in,
 )
-from bluffsim.strategies.loading.learned import LEARNED, Player, is_players_name
-from bluffsim.strategies.loading.names import joined, name_and_spec
-from bluffsim.strategies.loading.player_file import MOST_BYTES, check_fit, holds_player, read_player
-from bluffsim.strategies.loading.spec import DEFAULT, Policy, Spec, Strategy
-from bluffsim.strategies.loading.trained import bot_for
+from bluffsim.strategies.loading.external import bot_for
+from bluffsim.strategies.loading.player_names import joined, name_and_spec
+from bluffsim.strategies.loading.strategy_like import DEFAULT, Policy, Strategy, StrategyLike
 
 T = TypeVar("T")
 
 EXPLOITER = "exploiter"  # what `exploit` searches: it can be seated, but is in no roster
-_MOST_BASES = 10
+_MAX_BASES = 10
 
 
 def roster(game: Game) -> list[str]:
-    """The names of a game's built-in strategies. A module that starts with `_` holds helpers."""
+    """The names of a game's built-in strategies. Its sub-packages hold none."""
     package = import_module(f"bluffsim.strategies.{game.name}")
-    found = [module.name for module in pkgutil.iter_modules(package.__path__) if not module.name.startswith("_")]
+    found = [module.name for module in pkgutil.iter_modules(package.__path__) if not module.ispkg]
     return [name.replace("_", "-") for name in found]
 
 
-def line_up(specs: Spec | Sequence[Spec] | None, ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
+def line_up(
+    specs: StrategyLike | Sequence[StrategyLike] | None, ruleset: Ruleset, *, compile: bool = True
+) -> list[Bot]:
     """A bot for each seat. Seats given the same strategy, and the same name or none, share one bot."""
     return load_all(seated(listed(specs) or [DEFAULT], ruleset.rules.players), ruleset, compile=compile)
 
 
-def opponents(specs: Sequence[Spec], ruleset: Ruleset, seat: int, *, compile: bool = True) -> list[Bot | None]:
+def opponents(specs: Sequence[StrategyLike], ruleset: Ruleset, seat: int, *, compile: bool = True) -> list[Bot | None]:
     """A bot for each seat but a person's, starting from their left."""
     seats = ruleset.rules.players
     if len(specs) >= seats:
@@ -82,10 +84,10 @@ def listed(specs: object) -> list[Any]:
     return [] if specs is None else list(specs) if isinstance(specs, list | tuple) else [specs]
 
 
-def load_all(specs: Sequence[Spec], ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
+def load_all(specs: Sequence[StrategyLike], ruleset: Ruleset, *, compile: bool = True) -> list[Bot]:
     """One bot for each. The same spec twice is the same bot; different ones get different labels."""
     bots: list[Bot] = []
-    given = [who_and_what(spec, ruleset.game) for spec in specs]
+    given = [split_player_name(spec, ruleset.game) for spec in specs]
     _check_names(given)
     specs = [spec for _, spec in given]
     # `learned` may take minutes, so a slip in any other is found before that.
@@ -100,7 +102,7 @@ def load_all(specs: Sequence[Spec], ruleset: Ruleset, *, compile: bool = True) -
     return bots
 
 
-def _check_names(given: Sequence[tuple[str, Spec]]) -> None:
+def _check_names(given: Sequence[tuple[str, StrategyLike]]) -> None:
     for name, spec in given:
         if name and any((other or its_spec) == name and its_spec != spec for other, its_spec in given):
             raise InputError(f"Two players are called {quoted(name)}, with different strategies. Rename one.")
@@ -108,45 +110,45 @@ def _check_names(given: Sequence[tuple[str, Spec]]) -> None:
 
 def reseated(bots: Sequence[Bot], ruleset: Ruleset) -> list[Bot]:
     """For another table of the same game. Seats that shared a bot still do."""
-    fitted = {id(bot): bot.under(ruleset) for bot in bots}
+    fitted = {id(bot): bot.for_ruleset(ruleset) for bot in bots}
     return [fitted[id(bot)] for bot in bots]
 
 
-def who_and_what(spec: Spec, game: Game) -> tuple[str, Spec]:
+def split_player_name(spec: StrategyLike, game: Game) -> tuple[str, StrategyLike]:
     """`Mum=Expert` as `Mum` and `expert`. With no name, the first is empty."""
     name, spec = name_and_spec(spec, [*roster(game), EXPLOITER, LEARNED])
     return name, _spelt(spec, game)
 
 
-def _spelt(spec: Spec, game: Game) -> Spec:
+def _spelt(spec: StrategyLike, game: Game) -> StrategyLike:
     """`Expert` as `expert`, so that the two are one strategy."""
     if not isinstance(spec, str):
         return spec
     name = split_name(spec)[0]
-    return spec.replace(name, word(name, [*roster(game), EXPLOITER, LEARNED]), 1)
+    return spec.replace(name, match_choice(name, [*roster(game), EXPLOITER, LEARNED]), 1)
 
 
-def load(spec: Spec, ruleset: Ruleset, *, compile: bool = True) -> Bot:
+def load(spec: StrategyLike, ruleset: Ruleset, *, compile: bool = True) -> Bot:
     """With `compile` false, what the user wrote runs as plain Python; built-in strategies stay compiled."""
     return load_all([spec], ruleset, compile=compile)[0]
 
 
-def _checked(spec: Spec, ruleset: Ruleset, compile: bool) -> Bot:
+def _checked(spec: StrategyLike, ruleset: Ruleset, compile: bool) -> Bot:
     bot = _load(spec, ruleset, Path(), 0)
-    check_outputs(file for way in bot.ways.values() if not way.built_in for file in way.program.files)
-    bot = replace(bot, ways=with_user_code(bot.ways, bot.name))
-    return bot if compile else bot.own_uncompiled()
+    check_outputs(file for fn in bot.decision_fns.values() if not fn.built_in for file in fn.program.files)
+    bot = replace(bot, decision_fns=with_user_code(bot.decision_fns, bot.name))
+    return bot if compile else bot.user_code_uncompiled()
 
 
-def check_tunable(spec: Spec) -> None:
+def check_tunable(spec: StrategyLike) -> None:
     """Before `learned` is loaded, which may take minutes."""
-    if isinstance(spec, str) and word(spec, [LEARNED]) == LEARNED:
+    if isinstance(spec, str) and match_choice(spec, [LEARNED]) == LEARNED:
         raise InputError(f"The strategy {quoted(LEARNED)} has no parameters. `bluffsim learn` makes another player.")
 
 
-def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
-    if depth > _MOST_BASES:
-        raise InputError(f"The strategy {quoted(spec)} is its own base, or has over {_MOST_BASES} bases.")
+def _load(spec: StrategyLike, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
+    if depth > _MAX_BASES:
+        raise InputError(f"The strategy {quoted(spec)} is its own base, or has over {_MAX_BASES} bases.")
     if isinstance(spec, str | Path):
         spec = _spelt(spec, ruleset.game)
         name, values = split_options(str(spec))
@@ -158,7 +160,7 @@ def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if isinstance(spec, ModuleType):
         return _from_module(spec, spec.__name__.rpartition(".")[2], ruleset, depth)
     if not isinstance(spec, Strategy) and not callable(spec):
-        if any(hasattr(spec, decision.name) for decision in Engine.of(ruleset.game).decisions):
+        if any(hasattr(spec, decision.name) for decision in GameKernels.of(ruleset.game).decisions):
             raise InputError(
                 f"Give the class {type(spec).__name__}, not an object: each seat gets a new one in each game."
             )
@@ -176,8 +178,8 @@ def _load(spec: Spec, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     check_decisions(decisions, ruleset.game)
     bot = _assemble(made.name, "", decisions, base, ruleset, folder, depth).set_to(made.parameters)
     for cls in (thing for thing in made.decisions.values() if isinstance(thing, type)):
-        bot = bot.remembering(memory_size_in(cls, made.name, bot))
-    return bot.remembering(memory_size(made.memory_size, f"The memory_size of {quoted(made.name)}"))
+        bot = bot.with_memory_size(memory_size_in(cls, made.name, bot))
+    return bot.with_memory_size(memory_size(made.memory_size, f"The memory_size of {quoted(made.name)}"))
 
 
 def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
@@ -187,7 +189,7 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if name == LEARNED:
         return _learned(ruleset)
     if is_players_name(name):
-        return _from_player(shelf.named(name, game), name, ruleset)
+        return _from_player(model_store.named(name, game), name, ruleset)
     if name not in (*roster(game), EXPLOITER) and holds_player(_beside(folder, name)):
         return _from_player(read_player(_beside(folder, name)), name, ruleset)
     if name.lower().endswith(".json"):
@@ -196,10 +198,10 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
         module = import_module(f"bluffsim.strategies.{game.name}.{name.replace('-', '_')}")
         return _from_module(module, name, ruleset, depth, built_in=True)
     if name == EXPLOITER:
-        module = import_module(f"bluffsim.strategies.{game.name}._{name}")
+        module = import_module(f"bluffsim.strategies.{game.name}.trainable.{name}")
         return _from_module(module, name, ruleset, depth, built_in=True)
     for other in games().values():
-        if word(name, roster(other)) in roster(other):
+        if match_choice(name, roster(other)) in roster(other):
             choices = ", ".join(roster(game))
             raise InputError(
                 f"The strategy {quoted(name)} plays {other.title}, not {game.title}. Choose from: {choices}."
@@ -207,7 +209,7 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if "," in name:
         raise InputError(f"There is no strategy {quoted(name)}. Name several one at a time, not with commas.")
     nearby = [f"{name}.py"] if name.isidentifier() and Path(f"{name[:200]}.py").is_file() else []
-    raise InputError(f"There is no strategy {quoted(name)}. {nearest(name, [*roster(game), LEARNED, *nearby])}")
+    raise InputError(f"There is no strategy {quoted(name)}. {suggest(name, [*roster(game), LEARNED, *nearby])}")
 
 
 def _beside(folder: Path, name: str) -> Path:
@@ -216,35 +218,37 @@ def _beside(folder: Path, name: str) -> Path:
 
 
 def _learned(ruleset: Ruleset) -> Bot:
-    return shelf.learned_for(ruleset).bot.tied_to_its_rules(_learned)
+    return model_store.learned_for(ruleset).bot.tied_to_rules(_learned)
 
 
-def _from_player(player: Player, name: str, ruleset: Ruleset) -> Bot:
+def _from_player(player: LearnedPlayer, name: str, ruleset: Ruleset) -> Bot:
     check_fit(player, ruleset, name)
-    return player.bot.tied_to_its_rules(partial(_from_player, player, name))
+    return player.bot.tied_to_rules(partial(_from_player, player, name))
 
 
 def _from_policy(path: Path, name: str, ruleset: Ruleset, depth: int) -> Bot:
     if not ruleset.game.solvable:
-        read_text(path, "player file", MOST_BYTES)  # it may be missing
+        read_text(path, "player file", MAX_BYTES)  # it may be missing
         raise InputError(
             f"{quoted(name)} holds no player from `learn`. It may be a policy from `solve`, but "
             f"{ruleset.game.title} has none."
         )
-    policy, decisions = import_module(f"bluffsim.strategies.{ruleset.game.name}._policy").seated(path, ruleset.rules)
+    policy, decisions = import_module(f"bluffsim.strategies.{ruleset.game.name}.trainable.solved").load_decisions(
+        path, ruleset.rules
+    )
     bot = replace(_assemble(name, "A solved policy.", decisions, None, ruleset, Path(), depth), policy=policy)
 
     def refit(other: Ruleset) -> Bot:
         other.game.module("solver.policy_file").check_fit(path, policy.rules, other.rules)
         return bot
 
-    return bot.tied_to_its_rules(refit)
+    return bot.tied_to_rules(refit)
 
 
 def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *, built_in: bool = False) -> Bot:
     game, found = ruleset.game, vars(module)
     decisions = {
-        decision.name: found[decision.name] for decision in Engine.of(game).decisions if decision.name in found
+        decision.name: found[decision.name] for decision in GameKernels.of(game).decisions if decision.name in found
     }
     cls = None if built_in else class_of(module, name, game)
     if cls:
@@ -257,7 +261,7 @@ def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *,
     bot = _assemble(name, summary, decisions, base, ruleset, folder, depth, built_in=built_in)
     if built_in:
         return bot
-    return bot.remembering(memory_size_in(cls if cls and hasattr(cls, "MEMORY_SIZE") else module, name, bot))
+    return bot.with_memory_size(memory_size_in(cls if cls and hasattr(cls, "MEMORY_SIZE") else module, name, bot))
 
 
 def _assemble(
@@ -271,14 +275,14 @@ def _assemble(
     *,
     built_in: bool = False,
 ) -> Bot:
-    ways = {decision: _way(given, decision, name, built_in) for decision, given in decisions.items()}
-    if base is not None or len(ways) < len(Engine.of(ruleset.game).decisions):
+    fns = {decision: _way(given, decision, name, built_in) for decision, given in decisions.items()}
+    if base is not None or len(fns) < len(GameKernels.of(ruleset.game).decisions):
         inherited = _load(DEFAULT if base is None else base, ruleset, folder, depth + 1)
-        ways |= {decision: way for decision, way in inherited.ways.items() if decision not in ways}
-    return Bot(name, name, summary, ways)
+        fns |= {decision: fn for decision, fn in inherited.decision_fns.items() if decision not in fns}
+    return Bot(name, name, summary, fns)
 
 
-def _way(given: Any, decision: str, name: str, built_in: bool) -> Way:
+def _way(given: Any, decision: str, name: str, built_in: bool) -> DecisionFn:
     is_method = isinstance(given, type) and decision in methods_of(given)
     if is_method:
         function, parameters = as_function(given, decision, name)
@@ -289,7 +293,7 @@ def _way(given: Any, decision: str, name: str, built_in: bool) -> Way:
     else:
         its_class = " Give its class, which is made afresh for each seat and game." if inspect.ismethod(given) else ""
         raise InputError(f"In {quoted(name)}, {decision} must be a plain function of the view.{its_class}")
-    return Way(program, parameters, name, built_in=built_in, is_method=is_method)
+    return DecisionFn(program, parameters, name, built_in=built_in, is_method=is_method)
 
 
 @cache

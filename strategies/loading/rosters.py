@@ -1,13 +1,13 @@
 """The built-in strategies that `bluffsim strategies` lists."""
 
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.variants import games
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.rules.game import Game
-from bluffsim.sim.rules.variants import games
-from bluffsim.sim.text import nearest, quoted
-from bluffsim.sim.typed import word
+from bluffsim.sim.util.parsing import match_choice
+from bluffsim.sim.util.text import quoted, suggest
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading.learned import LEARNED
+from bluffsim.strategies.learned.player import LEARNED
 from bluffsim.strategies.loading.loader import load_all, roster
 
 
@@ -17,12 +17,12 @@ def rosters(variant: str | None = None, name: str | None = None) -> list[tuple[G
     offered = [(rules, roster(rules.game)) for rules in map(ruleset, variants)]
     if name is not None:
         known = [each for _, names in offered for each in names]
-        if (name := word(name, [*known, LEARNED])) == LEARNED:
+        if (name := match_choice(name, [*known, LEARNED])) == LEARNED:
             raise InputError(
                 f"{quoted(name)} is another player for each set of rules, and has no parameters to list. "
                 "--strategy learned seats it; see `bluffsim learn --help`."
             )
         if name not in known:
-            raise InputError(f"There is no built-in strategy {quoted(name)}. {nearest(name, known)}")
+            raise InputError(f"There is no built-in strategy {quoted(name)}. {suggest(name, known)}")
         offered = [(rules, [name]) for rules, names in offered if name in names]
     return [(rules.game, load_all(names, rules)) for rules, names in offered]

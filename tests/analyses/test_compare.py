@@ -7,8 +7,8 @@ import pytest
 import bluffsim
 from bluffsim.analyses.compare import Comparison, shortest_cycles
 from bluffsim.analyses.stats.paired import Rounds
-from bluffsim.reports.compare import CompareResult
-from bluffsim.sim.engine.tally import Tally
+from bluffsim.reports.results.compare import CompareResult
+from bluffsim.sim.engine.jobs.tally import Tally
 
 DOUBTERS = [f"simple:doubt={doubt}" for doubt in (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import bluffsim
-from bluffsim.analyses.schedule import Schedule
+from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
@@ -19,8 +19,8 @@ TABLE = {"variant": "number-bluff", "players": 3, "strategy": FAMILY, "settings"
 @pytest.mark.parametrize(("variant", "key"), [("number-bluff", "lives"), ("classic", "deal")])
 def test_neighbours_stay_and_a_handicap_follows_its_player(variant, key):
     rules = ruleset(variant, {key: "1/4/2"}, 3)
-    tables = Schedule.of(rules, line_up(FAMILY, rules), 1, rotate_dealer=True).tables
-    assert [([bot.label for bot in table.bots], getattr(table.ruleset.rules, key)) for table in tables] == [
+    matches = Schedule.of(rules, line_up(FAMILY, rules), 1, rotate_dealer=True).matches
+    assert [([bot.label for bot in match.bots], getattr(match.ruleset.rules, key)) for match in matches] == [
         (["Mum", "Zoë B", "Joe"], (1, 4, 2)),
         (["Zoë B", "Joe", "Mum"], (4, 2, 1)),
         (["Joe", "Mum", "Zoë B"], (2, 1, 4)),

@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 import bluffsim
-from bluffsim.analyses import decisions
 from bluffsim.analyses.run import Run
-from bluffsim.analyses.seatings import balanced
+from bluffsim.analyses.scheduling import decision_rows
+from bluffsim.analyses.scheduling.seatings import balanced
 from bluffsim.analyses.stats import intervals
-from bluffsim.sim.engine.tally import Tally
+from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.strategies.cheat import simple
 
 MIXED = ["simple:doubt=0.3", "simple:doubt=0", "simple"]
@@ -70,8 +70,8 @@ def test_a_claims_row_says_who_doubted_it():
 
 def test_decision_rows_end_with_the_game_that_passes_their_limit(monkeypatch):
     whole = bluffsim.run("multi-card", strategy=MIXED, games=9, seed=3, decisions=9).decisions
-    monkeypatch.setattr(decisions, "_TURNS_AT_ONCE", 150)
-    monkeypatch.setattr(decisions, "MOST_DECISION_ROWS", (whole["deal"] <= 5).sum())
+    monkeypatch.setattr(decision_rows, "_TURNS_AT_ONCE", 150)
+    monkeypatch.setattr(decision_rows, "MAX_DECISION_ROWS", (whole["deal"] <= 5).sum())
     cut = bluffsim.run("multi-card", strategy=MIXED, games=9, seed=3, decisions=9).decisions
     assert cut.equals(whole[whole["deal"] <= 6])
 

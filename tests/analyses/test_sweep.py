@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import bluffsim
-from bluffsim.analyses.axes import Axis, read_values
 from bluffsim.analyses.sweep import Sweep
-from bluffsim.sim.engine.runner import Progress
+from bluffsim.analyses.sweep_axes import Axis, read_values
+from bluffsim.sim.engine.jobs.runner import Progress
 from bluffsim.sim.variant_loader import ruleset
 
 

@@ -71,17 +71,19 @@ def test_a_report_on_every_variant_keeps_those_that_it_can_play(files):
 def test_a_name_may_stand_for_another_player_under_other_rules():
     def player(rules):
         bot = load("simple" if rules.rules.lives == 1 else "liar", rules)
-        return replace(bot, name="best", ways={name: replace(way, owner="best") for name, way in bot.ways.items()})
+        return replace(
+            bot, name="best", decision_fns={name: replace(fn, owner="best") for name, fn in bot.decision_fns.items()}
+        )
 
     one, two = ruleset("judge:lives=1"), ruleset("judge:lives=2")
-    bot = replace(player(one).tied_to_its_rules(player).uncompiled(), label="mine")
+    bot = replace(player(one).tied_to_rules(player).uncompiled(), label="mine")
     first, second = reseated([bot, bot], two)
     assert first is second and (first.label, first.summary) == ("mine", load("liar", two).summary)
-    assert first.ways["claim"] == player(two).uncompiled().ways["claim"]
-    assert first.under(one).ways == bot.ways
+    assert first.decision_fns["claim"] == player(two).uncompiled().decision_fns["claim"]
+    assert first.for_ruleset(one).decision_fns == bot.decision_fns
 
 
 def test_a_policy_with_a_colon_in_its_path(files):
     Path("policy.json").rename("12:30.json")
     with pytest.raises(InputError, match="other rules"):
-        load("12:30.json", ruleset("number-bluff:lives=1", players=2)).under(ruleset("number-bluff"))
+        load("12:30.json", ruleset("number-bluff:lives=1", players=2)).for_ruleset(ruleset("number-bluff"))

@@ -1,7 +1,7 @@
 import pytest
 
 import bluffsim
-from bluffsim.api.arguments import within_minutes
+from bluffsim.api.common.arguments import within_minutes
 
 TABLE = {"variant": "multi-card:max_turns=60", "strategy": "simple", "seed": 1}
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import bluffsim
-from bluffsim.api.options import Playing, option_of
+from bluffsim.api.common.options import PlayOptions, option_of
 from bluffsim.commands import cli
 
 PLAYING = ["run", "compare", "sweep", "report", "tune", "exploit"]
@@ -23,8 +23,8 @@ def test_every_argument_is_documented_once(name):
 def test_a_flag_and_its_keyword_have_the_same_help(name):
     flags = {flag.name: flag for flag in cli.get_command(None, name).params}
     doc = " ".join(getattr(bluffsim, name).__doc__.split())
-    for keyword in Playing.__annotations__.keys() - {"progress"}:
-        assert flags[keyword].help == option_of(Playing.__annotations__[keyword]).help
+    for keyword in PlayOptions.__annotations__.keys() - {"progress"}:
+        assert flags[keyword].help == option_of(PlayOptions.__annotations__[keyword]).help
         assert f"{keyword}: {flags[keyword].help}" in doc
 
 

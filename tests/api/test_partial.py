@@ -15,10 +15,10 @@ from bluffsim import InputError, Interrupted
 from bluffsim.api import solve as solve_api
 from bluffsim.reports.balance import website
 from bluffsim.reports.render.row_files import _Csv
-from bluffsim.sim.engine import runner
-from bluffsim.sim.engine.runner import Progress, Runner
-from bluffsim.sim.engine.tally import Tally
-from bluffsim.sim.games.donut.solver.search import Learner
+from bluffsim.sim.engine.jobs import runner
+from bluffsim.sim.engine.jobs.runner import Progress, Runner
+from bluffsim.sim.engine.jobs.tally import Tally
+from bluffsim.sim.games.donut.solver.search import SeatSolver
 from tests.processes import PATIENCE, ROOT
 
 TWO = ["simple", "random"]
@@ -216,10 +216,10 @@ def test_an_interrupted_solve_gives_true_bounds_and_a_policy(cli, monkeypatch):
 
 
 def test_a_solve_that_has_measured_nothing_yet_measures_its_first_steps(monkeypatch):
-    step, result, waiting, pressed = Learner._step, Future.result, threading.Event(), threading.Event()
+    step, result, waiting, pressed = SeatSolver._step, Future.result, threading.Event(), threading.Event()
 
     def stepping(self):
-        if (self.book.seat, self.steps) == (0, 3):
+        if (self.infosets.seat, self.steps) == (0, 3):
             waiting.wait(PATIENCE)
             while not pressed.wait(0.1):  # a signal that comes just before a thread sleeps does not wake it
                 signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
@@ -230,7 +230,7 @@ def test_a_solve_that_has_measured_nothing_yet_measures_its_first_steps(monkeypa
             pressed.set()
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Learner, "_step", stepping)
+    monkeypatch.setattr(SeatSolver, "_step", stepping)
     monkeypatch.setattr(Future, "result", lambda future: waiting.set() or result(future))
     usual = signal.signal(signal.SIGINT, ctrl_c)
     try:
@@ -262,7 +262,7 @@ def test_no_chunk_is_long_however_long_a_game_is(seconds, rows):
         return future
 
     chunks = Runner(SimpleNamespace(size=4, chunk_scale=1, submit=submit)).chunks(
-        [(SimpleNamespace(tables=[], games_per_unit=1), range(10**12))]
+        [(SimpleNamespace(matches=[], games_per_unit=1), range(10**12))]
     )
     times = [len(units) * seconds for _, (_, units, _) in zip(range(60), chunks, strict=False)]
     assert max(times) <= 1.5 and times[-1] > 0.03
@@ -272,7 +272,7 @@ def test_rules_that_allow_long_games_start_with_few(monkeypatch):
     sizes, timed = [], runner.timed
 
     def noting(job, units):
-        if job.tables[0].ruleset.rules.max_turns > 5000 and units.start == 0:
+        if job.matches[0].ruleset.rules.max_turns > 5000 and units.start == 0:
             sizes.append(len(units))
         return timed(job, units)
 

@@ -11,10 +11,10 @@ import pytest
 import bluffsim
 from bluffsim import InputError, Interrupted, RunError
 from bluffsim.reports import checkpointer
-from bluffsim.sim.engine.runner import Progress
-from bluffsim.sim.engine.table import Table
-from bluffsim.sim.interrupts import uninterrupted
-from bluffsim.sim.jit.program import Program
+from bluffsim.sim.compiler.program import Program
+from bluffsim.sim.engine.jobs.runner import Progress
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.util.interrupts import uninterrupted
 from bluffsim.strategies.loading import loader
 
 BOT = """import numpy as np
@@ -171,8 +171,8 @@ def test_a_changed_strategy_is_refused_even_if_the_first_games_would_not_show_it
 @pytest.mark.parametrize("games", [100, 5000])
 def test_an_engine_that_plays_differently_is_refused(monkeypatch, games):
     run(out="r.json", games=games)
-    play = Table.play
-    monkeypatch.setattr(Table, "play", lambda self, seed, deals, **how: play(self, seed + 1, deals, **how))
+    play = Match.play
+    monkeypatch.setattr(Match, "play", lambda self, seed, deals, **how: play(self, seed + 1, deals, **how))
     assert "plays differently" in refusal()
 
 

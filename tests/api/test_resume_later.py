@@ -9,7 +9,7 @@ import pytest
 import bluffsim
 from bluffsim.analyses.balance.case import Case
 from bluffsim.reports import checkpointer
-from bluffsim.sim.engine import runner
+from bluffsim.sim.engine.jobs import runner
 from bluffsim.sim.games.donut import GAME
 
 USUAL = {"variant": "number-bluff", "seed": 1, "threads": 1, "progress": False}
@@ -76,8 +76,8 @@ def test_another_rate(monkeypatch):
 
 def test_more_games_to_measure_a_point_by(monkeypatch):
     COMMANDS["sweep"](out="r.json", games=100)
-    parts = Case.parts
-    monkeypatch.setattr(Case, "parts", lambda case, *given: [*parts(case, *given), case.drama_part(10)])
+    parts = Case.work_items
+    monkeypatch.setattr(Case, "work_items", lambda case, *given: [*parts(case, *given), case.drama_part(10)])
     assert resumes_as_unbroken(COMMANDS["sweep"])
 
 

@@ -4,8 +4,8 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError, Interrupted
-from bluffsim.sim.engine.runner import Progress
-from bluffsim.sim.engine.table import Table
+from bluffsim.sim.engine.jobs.runner import Progress
+from bluffsim.sim.engine.match import Match
 
 DECK = "number,animal,clothing,donut\n" + "".join(f"{n},beast{n},hat,{n % 2}\n" for n in range(1, 7))
 
@@ -84,7 +84,7 @@ def test_another_engine_or_command_is_refused(unbroken, monkeypatch):
     unbroken.save("s.json")
     with pytest.raises(InputError, match="is from 'sweep', not from 'run'"):
         bluffsim.run(out="s.json", resume=True)
-    play = Table.play
-    monkeypatch.setattr(Table, "play", lambda self, seed, *more, **named: play(self, seed + 1, *more, **named))
+    play = Match.play
+    monkeypatch.setattr(Match, "play", lambda self, seed, *more, **named: play(self, seed + 1, *more, **named))
     with pytest.raises(InputError, match="plays differently"):
         sweep(out="s.json", resume=True)

@@ -11,8 +11,8 @@ from pettingzoo.test import api_test, seed_test
 import bluffsim
 from bluffsim import rl
 from bluffsim.cheat import PASS, lay, make_cards, make_view
+from bluffsim.sim.core.variants import games
 from bluffsim.sim.games.cheat.encoding import CheatEncoding
-from bluffsim.sim.rules.variants import games
 from bluffsim.sim.variant_loader import ruleset
 
 ROOT = Path(__file__).parents[2]

@@ -10,10 +10,10 @@ from scipy.special import softmax
 
 import bluffsim
 from bluffsim import rl
-from bluffsim.sim.engine.mind import UNIT_BITS, WEIGHT_BITS
+from bluffsim.sim.engine.policy.policy_net import UNIT_BITS, WEIGHT_BITS
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading import shelf
-from bluffsim.strategies.loading.trained import form_for
+from bluffsim.strategies.learned import model_store
+from bluffsim.strategies.loading.external import space_spec_for
 
 CHEAT = "up-down+passing+jokers:max_cards=3,miscount=1,callers=random,max_turns=150"
 DONUT = "alternating+judge+open-season+animal-activity+donut-round:recall=0.5,players=5"
@@ -93,12 +93,12 @@ def test_picking_a_rank_shows_the_hand_from_that_rank():
 
 def test_a_learned_players_networks_play_as_well_from_outside():
     rules = ruleset("multi-card")
-    form, networks, sizes = form_for(rules), shelf.learned_for(rules).networks, []
+    space_spec, networks, sizes = space_spec_for(rules), model_store.learned_for(rules).networks, []
 
     def chances(observations, masks):
         sizes.append(len(masks))
         scores = np.zeros(masks.shape)
-        for part, layers in zip(form.parts, networks, strict=True):
+        for part, layers in zip(space_spec.heads, networks, strict=True):
             units, own = observations[:, part.features] * 2.0**UNIT_BITS, observations[:, part.decisions[0]] == 1
             for depth, (weights, biases) in enumerate(layers):
                 sums = units @ weights + biases * (1 if depth else 2.0**UNIT_BITS)

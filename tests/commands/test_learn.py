@@ -9,25 +9,25 @@ import pytest
 
 import bluffsim
 from bluffsim import rl
-from bluffsim.analyses.learning.course import Effort
-from bluffsim.analyses.learning.exam import Exam
-from bluffsim.analyses.learning.pupil import Pupil
 from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.training.evaluation import Evaluation
+from bluffsim.analyses.training.ppo import PPO
+from bluffsim.analyses.training.trainer import TrainingBudget
 from bluffsim.reports import checkpointer
-from bluffsim.reports.learn import LearnResult
-from bluffsim.strategies.loading import shelf
+from bluffsim.reports.results.learn import LearnResult
+from bluffsim.strategies.learned import model_store
 
 RULES = "--variant number-bluff --players 3 --set lives=2"
 ARGUMENTS = {"variant": "number-bluff", "players": 3, "settings": {"lives": 2}}
 
 
-pytestmark = pytest.mark.usefixtures("own_shelf")
+pytestmark = pytest.mark.usefixtures("own_model_store")
 
 
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shelf, "cache_folder", lambda: tmp_path_factory.mktemp("cache"))
+        patch.setattr(model_store, "cache_folder", lambda: tmp_path_factory.mktemp("cache"))
         return bluffsim.learn(**ARGUMENTS, games=3000, seed=1)
 
 
@@ -47,14 +47,14 @@ def seats(done):
 
 
 def interrupt_in_round(monkeypatch, number):
-    take_round = Pupil.take_round
+    take_round = PPO.train_round
 
     def interrupted(pupil, *arguments):
-        if pupil.attained.rounds + 1 == number:
+        if pupil.state.rounds + 1 == number:
             raise KeyboardInterrupt
         take_round(pupil, *arguments)
 
-    monkeypatch.setattr(Pupil, "take_round", interrupted)
+    monkeypatch.setattr(PPO, "train_round", interrupted)
 
 
 def test_the_result_says_how_good_it_is_and_that_it_is_weak(result):
@@ -74,10 +74,12 @@ def test_a_weak_players_file_is_seated_with_a_warning(cli, file, command):
 
 @pytest.mark.parametrize(("gain", "weak"), [(0.1, True), (-0.02, False), (-0.2, None)])
 def test_a_challenger_that_got_worse_does_not_vouch_for_the_player(result, gain, weak):
-    exam = result._exam
-    wins = Estimate(*(exam.own.fair_share + gain + error for error in (0, -0.01, 0.01)))
-    unbeaten = {name: replace(match, wins=Estimate(0.1, 0.09, 0.11)) for name, match in exam.visited.items()}
-    told = LearnResult(replace(exam, visited=unbeaten, challenge=replace(exam.challenge, wins=wins)), "games")
+    evaluation = result._evaluation
+    wins = Estimate(*(evaluation.own.fair_share + gain + error for error in (0, -0.01, 0.01)))
+    unbeaten = {name: replace(match, wins=Estimate(0.1, 0.09, 0.11)) for name, match in evaluation.visited.items()}
+    told = LearnResult(
+        replace(evaluation, visited=unbeaten, challenge=replace(evaluation.challenge, wins=wins)), "games"
+    )
     assert told.weak is weak
     assert ("says nothing of the player" in " ".join(str(told).split())) == (weak is None)
 
@@ -122,13 +124,13 @@ def test_it_says_whether_the_player_becomes_learned(cli, monkeypatch):
         return said(cli(f"learn {RULES} --games 1 --seed {seed}"))
 
     def practice_needed(share):
-        monkeypatch.setattr("bluffsim.analyses.learning.course._ENOUGH", share)
+        monkeypatch.setattr("bluffsim.analyses.training.trainer._ENOUGH", share)
 
     practice_needed(2)
     assert "does not become `learned` for these rules: that takes half a full course" in told(1)
     practice_needed(0)
     assert "does not become `learned` for these rules: it is weak" in told(1)
-    monkeypatch.setattr(Exam, "is_weak", False)
+    monkeypatch.setattr(Evaluation, "is_weak", False)
     assert "now use this player" in told(1)
     assert "--strategy learned still seats learned-" in told(2)
 
@@ -175,7 +177,7 @@ def test_a_failure_while_it_is_measured_does_not_lose_the_player(cli, monkeypatc
     def fail(*arguments):
         raise bluffsim.RunError("The cluster is gone.")
 
-    monkeypatch.setattr(Exam, "take", fail)
+    monkeypatch.setattr(Evaluation, "run", fail)
     done = cli(f"learn {RULES} --games 1 --seed 1 --format json")
     assert done.exit_code == 1 and "The cluster is gone" in done.stderr
     assert seats(cli(f"run {RULES} --strategy {json.loads(done.stdout)['strategy']} --games 10 --format json"))
@@ -190,7 +192,7 @@ def test_it_learns_against_a_users_bot(cli):
 
 def test_exploit_gives_the_learned_player_if_it_does_best(cli, monkeypatch):
     """The family of exploiters does not know that this bot's claim gives its card away."""
-    monkeypatch.setattr("bluffsim.analyses.learning.exploit.full_effort", lambda rules: Effort(rounds=100))
+    monkeypatch.setattr("bluffsim.analyses.training.exploit.full_budget", lambda rules: TrainingBudget(rounds=100))
     Path("mirror.py").write_text("def claim(view):\n    return view.claims[view.card.number * 5 % 12]\n")
     rules = "--variant number-bluff --players 2 --set lives=1"
     found = json.loads(cli(f"exploit mirror.py {rules} --learn --games 400k --seed 1 --format json").stdout)

@@ -14,10 +14,11 @@ import pytest
 
 import bluffsim
 from bluffsim import InputError, RunError
-from bluffsim.analyses.want.search import Search
-from bluffsim.reports import checkpointer, saved
-from bluffsim.sim import files
-from bluffsim.sim.engine.runner import Progress, Runner
+from bluffsim.analyses.rule_search.search import RuleSearch
+from bluffsim.reports import checkpointer
+from bluffsim.reports.storage import result_file
+from bluffsim.sim.engine.jobs.runner import Progress, Runner
+from bluffsim.sim.util import files
 from tests.processes import ROOT, python, wait_for
 
 SAMPLES = ROOT / "tests" / "samples" / "format-1"
@@ -54,7 +55,7 @@ def run(**changes):
 @pytest.fixture
 def all_replaceable(monkeypatch):
     """An input is safe even if it looks like an output, or if --overwrite is given."""
-    monkeypatch.setattr(saved, "is_own_output", lambda path: True)
+    monkeypatch.setattr(result_file, "is_own_output", lambda path: True)
 
 
 def contents():
@@ -235,8 +236,8 @@ def test_earlier_outputs_and_empty_files_are_replaced(cli, table, chart):
 def test_the_best_rules_are_replaced_until_they_are_edited(cli, refused, monkeypatch):
     line, best = f"{WANT} --best best.toml --out r.json", Path("best.toml")
     assert [cli(line).exit_code, cli(line).exit_code] == [0, 0]
-    edited, play = best.read_text().replace("lives = ", "lives = 1"), Search.play
-    monkeypatch.setattr(Search, "play", lambda *given: (play(*given), best.write_text(edited)))
+    edited, play = best.read_text().replace("lives = ", "lives = 1"), RuleSearch.play
+    monkeypatch.setattr(RuleSearch, "play", lambda *given: (play(*given), best.write_text(edited)))
     done = cli(line)
     assert done.exit_code == 1 and "made or edited" in done.stderr and bluffsim.load("r.json").best_file is None
     assert "made or edited" in refused(line) and best.read_text() == edited

@@ -9,10 +9,10 @@ import pytest
 
 import bluffsim
 from bluffsim.cheat import make_cards
-from bluffsim.reports.saved import sealed
-from bluffsim.sim.engine.interface import Engine
-from bluffsim.sim.engine.table import Table
-from bluffsim.sim.play.story import Line, Story
+from bluffsim.reports.storage.result_file import with_checksum
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.interactive.narration import Line, Narration
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up
 
@@ -73,17 +73,17 @@ def test_the_words_account_for_every_life():
     variant = f"{EVERY_DONUT_RULE}:speaker_loses=each,forget=0.2,misremember=0.3"
     for game in range(1, 30):
         rules = ruleset(variant)
-        story = Story(Table(rules, line_up("random", rules)), 2, game)
-        for line in story.steps():
+        narration = Narration(Match(rules, line_up("random", rules)), 2, game)
+        for line in narration.steps():
             if line.kind == "position" and (shown := re.match(r"seat (\d): (\d|out)", line.text)):
-                player = Engine.of(rules.game).readers["me"](story.sitting.block, 0, int(shown[1]) - 1)
+                player = GameKernels.of(rules.game).readers["me"](narration.rollout.block, 0, int(shown[1]) - 1)
                 assert str(player.lives or "out") == shown[2]
 
 
 def first_turn(variant, play):
     """What seat 3 is told of a first turn that nobody calls."""
-    story, lines = Story(Table(ruleset(variant), [None] * 4), 1, 0, seat=2), []
-    for step in story.steps():
+    narration, lines = Narration(Match(ruleset(variant), [None] * 4), 1, 0, seat=2), []
+    for step in narration.steps():
         if isinstance(step, Line):
             lines.append(step)
         elif step.view.turn == 2:
@@ -121,7 +121,7 @@ def test_a_saved_result_never_runs_the_file_that_it_names(cli):
     assert refused.exit_code == 2 and "--strategy" in refused.stderr and "bot.py" in refused.stderr
     saved = json.loads(Path("result.json").read_text())
     saved["checkpoint"]["strategies"][0]["built_in"] = True
-    Path("edited.json").write_text(json.dumps(sealed(saved)))
+    Path("edited.json").write_text(json.dumps(with_checksum(saved)))
     assert cli("replay edited.json").exit_code == 2
     assert not Path("ran").exists()
 
@@ -140,7 +140,7 @@ def test_a_result_of_an_engine_that_played_differently_is_refused(cli):
     assert "did not play" in cli("replay result.json --strategy random").stderr
     saved = json.loads(Path("result.json").read_text())
     saved["checkpoint"]["probe"] = "0" * 24
-    Path("result.json").write_text(json.dumps(sealed(saved)))
+    Path("result.json").write_text(json.dumps(with_checksum(saved)))
     assert "played differently" in cli("replay result.json").stderr
 
 

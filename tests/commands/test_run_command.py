@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bluffsim.sim.engine.table import Table
+from bluffsim.sim.engine.match import Match
 
 ROOT = Path(__file__).parents[2]
 SMALL = "run --variant multi-card --strategy simple --games 2000 --seed 1"
@@ -149,7 +149,7 @@ def test_a_name_stays_text_everywhere(cli):
     ],
 )
 def test_wrong_input_gets_one_line_before_any_compiling(cli, monkeypatch, arguments, said):
-    monkeypatch.setattr(Table, "compile", lambda *arguments: pytest.fail("it began to compile"))
+    monkeypatch.setattr(Match, "compile", lambda *arguments: pytest.fail("it began to compile"))
     result = cli(f"run {arguments}")
     assert (result.exit_code, result.stdout) == (2, "")
     assert said in result.stderr and len(result.stderr.splitlines()) == 1

@@ -17,7 +17,7 @@ ANNOUNCING = """
 import signal
 from pathlib import Path
 from bluffsim.commands import main
-from bluffsim.sim.engine import runner
+from bluffsim.sim.engine.jobs import runner
 
 def timed(job, units, timed=runner.timed):
     if units.start > 20_000:

@@ -4,15 +4,15 @@ from random import Random
 
 import numpy as np
 
-from bluffsim.sim.engine.record import ROW
-from bluffsim.sim.jit import bits, compiler
-from bluffsim.sim.jit.lane_loops import in_lanes
+from bluffsim.sim.compiler import bits, jit
+from bluffsim.sim.compiler.lane_loops import lane_range
+from bluffsim.sim.engine.batch.record import COLUMN_LENGTH
 
 WHOLES = {"a": "i8", "b": "i8", "c": "i4", "d": "u4", "e": "i2", "f": "i2", "g": "u1"}
 FLOATS = {"x": "f8", "y": "f4"}
-COLUMNS = [(name + side, kind, ROW) for side in ("", "_out") for name, kind in (WHOLES | FLOATS).items()]
+COLUMNS = [(name + side, kind, COLUMN_LENGTH) for side in ("", "_out") for name, kind in (WHOLES | FLOATS).items()]
 LAYOUT = np.dtype([*COLUMNS, ("table", "i8", 16), ("width", "i8"), ("rule", "i8"), ("chance", "f8")], align=True)
-SCOPE = {"np": np, "in_lanes": in_lanes, "block_at": compiler.record_at(LAYOUT), "__name__": __name__, **vars(bits)}
+SCOPE = {"np": np, "lane_range": lane_range, "block_at": jit.record_at(LAYOUT), "__name__": __name__, **vars(bits)}
 
 _NUMBERS = (
     0,
@@ -40,7 +40,7 @@ _WHOLE = """{w} + {w}; {w} - {w}; {w} * {w}; {w} & {w}; {w} | {w}; {w} ^ {w}; {w
 {w} << ({w} & 7); {w} << ({w} & 63); {w} >> ({w} & 31); {w} >> ({w} & 63); {w} >> 3; {w} >> 20; {w} >> 40; {w} << 9
 np.uint64({w}) >> np.uint64({w} & 63); min({w}, {w}); max({w}, {w}); min(np.uint64({w}), np.uint64({w})); {w} // 13
 {w} % (({w} & 15) + 1); ({w} & 1023) // (({w} & 7) + 1); np.int16({w}); np.uint8({w}); np.uint32({w}); np.int32({w})
-count_bits({w}); lowest_bit({w}); highest_bit({w}); zeros_below({w}); {w} if {b} else {w}; either({b}, {w}, {w}); {b}
+count_bits({w}); lowest_bit({w}); highest_bit({w}); trailing_zeros({w}); {w} if {b} else {w}; either({b}, {w}, {w}); {b}
 int(min(max({f}, -1e6), 1e6)); {w} & usually_short(t.rule)"""
 _FLOAT = """{f} + {f}; {f} * {f}; {f} - {f}; {f} / (abs({f}) + 1); float({w}); float({w} & 65535); np.float32({f})
 min({f}, {f}); {f} if {b} else {f}; np.sqrt(abs({f})); np.floor({f}); float({b})"""

@@ -4,7 +4,7 @@ If compiled code reads any field of a view otherwise than Python does, the games
 """
 
 from bluffsim.cheat import PASS, lay
-from bluffsim.strategies.loading.spec import Strategy
+from bluffsim.strategies.loading.strategy_like import Strategy
 
 
 def stir(mark, numbers):

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, lay
-from bluffsim.sim.variant_loader import recipe, ruleset
+from bluffsim.sim.variant_loader import resolve_variant, ruleset
 from tests.reference import wild_cheat, wild_donut
 from tests.reference.cheat import LEFTOVER, NAMES
 
@@ -63,11 +63,11 @@ def donut_rules(random, files=(), **fixed):
     return _ruleset(("number-bluff", *files), choices, random, fixed)
 
 
-_recipe = cache(recipe)  # reading a rule takes longer than playing under it
+_variant_spec = cache(resolve_variant)  # reading a rule takes longer than playing under it
 
 
 def _ruleset(variant, choices, random, fixed):
-    made = ruleset(_recipe(variant), {name: random.choice(values) for name, values in choices.items()} | fixed)
+    made = ruleset(_variant_spec(variant), {name: random.choice(values) for name, values in choices.items()} | fixed)
     assert choices.keys() == type(made.rules).model_fields.keys(), "every setting is tried"
     return made
 

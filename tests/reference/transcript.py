@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import dataclass, fields, is_dataclass
 
 from bluffsim import cheat, donut
-from bluffsim.sim.engine.modes import StepMode
-from bluffsim.sim.engine.table import Table
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.engine.rollout_modes import StepMode
 
 STYLES = {donut.NUMBER: "number", donut.CLOTHING: "clothing", donut.ANIMAL: "animal", donut.DONUT: "donut"}
 ANSWERS = {donut.HIGHER: "higher", donut.LOWER: "lower", donut.SAME: "same", donut.TRUE: "true", donut.LIE: "lie"}
@@ -67,18 +67,18 @@ class Asked:
 class Transcript:
     """One deal, in which `choose(question)` makes every decision."""
 
-    def __init__(self, table: Table, seed, deal, choose, half_times=None):
-        games = table.start(seed, range(deal, deal + 1), StepMode())
+    def __init__(self, match: Match, seed, deal, choose, half_times=None):
+        games = match.start(seed, range(deal, deal + 1), StepMode())
         if half_times is not None:
-            games.follow_lead(half_times)
-        card_of, self.steps = games.engine.readers.get("card"), deque()
+            games.track_leader(half_times)
+        card_of, self.steps = games.kernels.readers.get("card"), deque()
         for question in games.steps():
             if question is None:
                 self.steps.append(None)
                 continue
             name, answer = question.decision.name, choose(question)
-            held = card_of and [plain(card_of(games.block, 0, seat)) for seat in range(len(table.bots))]
-            view, hidden = plain(question.view), plain(question.truth())
+            held = card_of and [plain(card_of(games.block, 0, seat)) for seat in range(len(match.bots))]
+            view, hidden = plain(question.view), plain(question.hidden_state())
             self.steps.append(Asked(name, question.seat, view, hidden, plain(answer, name), held))
             question.answer(answer)
         self.rows = games.rows

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import bluffsim
-from bluffsim.reports import saved
+from bluffsim.reports.storage import result_file
 
 CLOCK = """
     def after_turn(table, limit: int = 3, on: bool = True):
@@ -74,5 +74,5 @@ def test_a_varied_flag_is_a_boolean_in_tables(clock, want):
 def test_a_flag_that_was_saved_as_text_opens_as_a_boolean(cli):
     data = bluffsim.sweep("number-bluff", vary={"judge": [True, False]}, games=20, seed=1).to_dict()
     data["table"] = [row | {"judge": str(row["judge"]).lower()} for row in data["table"]]
-    Path("old.json").write_text(json.dumps(saved.sealed(data)))
+    Path("old.json").write_text(json.dumps(result_file.with_checksum(data)))
     assert bluffsim.load("old.json").table["judge"].unique().tolist() == [True, False]

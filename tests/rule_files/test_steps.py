@@ -8,8 +8,8 @@ import pytest
 
 import bluffsim
 from bluffsim.donut import ANIMAL, NUMBER
-from bluffsim.sim.engine.table import Table
-from bluffsim.sim.rules.variants import games
+from bluffsim.sim.core.variants import games
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import line_up, load, roster
 from tests.reference.probes import PROBES
@@ -53,7 +53,7 @@ def test_restating_the_printed_steps_plays_the_same_games(write, game):
     for number in range(60):
         printed = RULES[game](Random(number))
         ruled = replace(printed, rules=printed.rules.with_house_rules(restated))
-        before, after = (Table(each, [probe] * each.rules.players).play(1, range(80)) for each in (printed, ruled))
+        before, after = (Match(each, [probe] * each.rules.players).play(1, range(80)) for each in (printed, ruled))
         assert np.array_equal(before.winner, after.winner) and np.array_equal(before.turns, after.turns), printed
         for name, counts in after.counts.items():
             assert np.array_equal(counts, before.counts.get(name, 0 * counts)), (name, printed)
@@ -66,7 +66,7 @@ def test_every_built_in_strategy_stays_legal(game, name):
     bot, turns = load(name, RULES[game](random)), 0
     for number in range(40):
         rules = RULES[game](random, [WILD[game]])
-        turns += Table(rules, [bot] * rules.rules.players).play(number, range(20)).turns.sum()
+        turns += Match(rules, [bot] * rules.rules.players).play(number, range(20)).turns.sum()
     assert turns > 2000
 
 
@@ -86,7 +86,7 @@ def test_every_fact_reads_the_same_compiled_or_not(write, game):
         printed = RULES[game](Random(number))
         rules = replace(printed, rules=printed.rules.with_house_rules(rule))
         seats = [probe] * rules.rules.players
-        compiled, plain = (Table(each, seats).play(1, range(2)) for each in (rules, rules.uncompiled()))
+        compiled, plain = (Match(each, seats).play(1, range(2)) for each in (rules, rules.uncompiled()))
         assert all(np.array_equal(counts, plain.counts[name]) for name, counts in compiled.counts.items()), printed
 
 
@@ -107,8 +107,8 @@ def test_cards_that_a_rule_moves_are_where_it_put_them(write):
                 table.move(table.hand(seat).of(KING), seat, STOCK)
                 table.move(table.hand(seat).of(2), seat, OUT, shown=True)
     """)
-    first = next(Table(ruleset(variant), [None] * 4).start(1, range(1)).steps())
-    assert [hand.count(14) for hand in first.truth()["hands"]] == [0, 4, 0, 0]
+    first = next(Match(ruleset(variant), [None] * 4).start(1, range(1)).steps())
+    assert [hand.count(14) for hand in first.hidden_state()["hands"]] == [0, 4, 0, 0]
     assert (first.view.stock_size, first.view.unseen.count(13), first.view.unseen.count(2)) == (4, 4, 0)
 
 
@@ -151,8 +151,8 @@ def test_a_liar_who_is_caught_and_spared_wins_by_the_rule(write, source):
 
 def test_a_card_can_be_shown_and_kept(write):
     variant = write("def after_deal(table): table.move(table.hand(2).lowest, 2, 2, shown=True)")
-    first = next(Table(ruleset(variant), [None] * 4).start(1, range(1)).steps())
-    hand, second = first.truth()["hands"][1], first.view.opponents[0]
+    first = next(Match(ruleset(variant), [None] * 4).start(1, range(1)).steps())
+    hand, second = first.hidden_state()["hands"][1], first.view.opponents[0]
     assert list(second.seen) == [min(hand)] and second.hand_size == len(hand) == 13
 
 
@@ -194,7 +194,7 @@ def test_a_game_that_a_rule_keeps_going_is_unfinished_and_not_dropped(write):
 def test_players_see_the_counters_of_each_file_and_cannot_change_them(write):
     write("def after_turn(table): table.counters[0] += 1", name="first.py")
     write("def after_deal(table): table.counters[3] = 7", name="second.py")
-    for question in Table(ruleset("multi-card+first.py+second.py:max_turns=3"), [None] * 4).start(1, range(2)).steps():
+    for question in Match(ruleset("multi-card+first.py+second.py:max_turns=3"), [None] * 4).start(1, range(2)).steps():
         view = question.view
         assert (len(view.counters), view.counters[0], view.counters[19]) == (32, view.turn - 1, 7)
         with pytest.raises(TypeError, match="only a rule"):
@@ -205,7 +205,7 @@ def test_players_see_the_counters_of_each_file_and_cannot_change_them(write):
 def test_a_rules_dice_are_fair_and_repeat(write):
     """Four standard errors of 20,000 games are 1.3 points."""
     rules = ruleset(write("def winner(table, bias=0.3): return 1 if table.dice.chance(bias) else DRAW", "donut"))
-    first, again, other = (Table(rules, line_up("simple", rules)).play(seed, range(20_000)) for seed in (1, 1, 2))
+    first, again, other = (Match(rules, line_up("simple", rules)).play(seed, range(20_000)) for seed in (1, 1, 2))
     assert np.mean(first.winner == 0) == pytest.approx(0.3, abs=0.013)
     assert np.array_equal(first.winner, again.winner) and not np.array_equal(first.winner, other.winner)
 
@@ -214,9 +214,9 @@ def test_a_setting_needs_no_new_compile(write):
     compiled = []
     for turns in (8, 3, 5):
         rules = ruleset("number-bluff+eight_turns.py", {"turns": turns})
-        table = Table(rules, line_up("simple", rules))
-        table.compile(compiled.append if turns != 8 else print)
-        assert set(table.play(1, range(50)).turns) == {turns}
+        match = Match(rules, line_up("simple", rules))
+        match.compile(compiled.append if turns != 8 else print)
+        assert set(match.play(1, range(50)).turns) == {turns}
     assert not compiled
 
 

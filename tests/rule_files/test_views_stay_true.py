@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bluffsim.cheat import Cards, lay
-from bluffsim.sim.engine.table import Table
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from tests.reference.samples import PLAYERS, RULES, WILD
 from tests.reference.transcript import Transcript
@@ -17,9 +17,9 @@ def questions(game, games):
     for number in range(games):
         random = Random(number)
         rules = RULES[game](random, [WILD[game]])
-        sitting, choose = Table(rules, [None] * rules.rules.players).start(1, range(number, number + 1)), None
-        for question in sitting.steps():
-            yield rules.rules, sitting.block, question
+        rollout, choose = Match(rules, [None] * rules.rules.players).start(1, range(number, number + 1)), None
+        for question in rollout.steps():
+            yield rules.rules, rollout.block, question
             choose = choose or PLAYERS[game](random)
             question.answer(choose(question))
 
@@ -27,7 +27,7 @@ def questions(game, games):
 def test_cheat():
     places_used = set()
     for rules, t, question in questions("cheat", 100):
-        view, hands = question.view, [Counter(hand) for hand in question.truth()["hands"]]
+        view, hands = question.view, [Counter(hand) for hand in question.hidden_state()["hands"]]
         pile, stock, out = (Counter(Cards(int(place[0]))) for place in (t.pile, t.stock, t.out))
         pack = Counter(dict.fromkeys(view.in_play, rules.copies)) + Counter({15: view.rules.jokers})
         assert sum(hands, pile + stock + out) == pack, "cards are conserved"
@@ -87,7 +87,7 @@ def test_cards_that_others_move_leave_no_trace_unless_shown(write, source, targe
 
     def seen_by_the_second_seat(highest):
         rules = ruleset(variant, {"highest": highest, "deal": 9, "leftover": "stock", "max_turns": 12})
-        steps = [asked for asked in Transcript(Table(rules, [None] * 4), 1, 0, choose).steps if asked]
+        steps = [asked for asked in Transcript(Match(rules, [None] * 4), 1, 0, choose).steps if asked]
         return [asked.view for asked in steps if asked.seat == 1], [asked.hidden for asked in steps]
 
     (views, secrets), (twin_views, twin_secrets) = map(seen_by_the_second_seat, [False, True])

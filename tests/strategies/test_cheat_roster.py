@@ -7,11 +7,11 @@ import pytest
 
 import bluffsim
 from bluffsim.cheat import PASS, lay, make_cards, make_view
-from bluffsim.sim.engine.table import Table
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.games.cheat import GAME
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.cheat import adaptive, champion, counter, planner, regular
-from bluffsim.strategies.cheat._odds import lie_chance
+from bluffsim.strategies.cheat.helpers.odds import lie_chance
 from bluffsim.strategies.loading.loader import load, roster
 from tests.reference.samples import cheat_rules
 
@@ -33,15 +33,15 @@ def bot(name):
 
 
 def among_its_own(name, variant, players=4, games=300):
-    return Table(ruleset(variant, {"players": players}), [bot(name)] * players).play(1, range(games))
+    return Match(ruleset(variant, {"players": players}), [bot(name)] * players).play(1, range(games))
 
 
 def share_alone(name, against, variant, games):
     """How often one of `name` wins at a table of four, taking each seat in turn, and the standard error of that."""
     rules, each, won = ruleset(variant), games // 4, 0
     for seat in range(4):
-        table = Table(rules, [bot(name if place == seat else against) for place in range(4)])
-        won += np.sum(table.play(1, range(seat * each, (seat + 1) * each)).winner == seat)
+        match = Match(rules, [bot(name if place == seat else against) for place in range(4)])
+        won += np.sum(match.play(1, range(seat * each, (seat + 1) * each)).winner == seat)
     return won / games, sqrt(won * (games - won) / games**3)
 
 
@@ -58,7 +58,7 @@ def test_legal_under_any_settings(name):
         ends = {key: random.choice([one.low, one.high]) for key, one in bot(name).parameters.items()}
         mine = bot(name).set_to(ends if round_ % 4 == 0 else {})
         others = [random.choice([mine, bot("random"), bot("regular")]) for _ in range(rules.rules.players - 1)]
-        plays += Table(rules, [mine, *others]).play(round_, range(8)).counts["plays"][0].sum()
+        plays += Match(rules, [mine, *others]).play(round_, range(8)).counts["plays"][0].sum()
     assert plays > 2000
 
 
@@ -69,7 +69,7 @@ def test_plays_the_same_uncompiled(name):
         (ruleset(variant, {"players": 3, "deal": 4, "max_turns": 20}), 15) for variant in ("classic", "multi-card")
     ]
     for rules, games in [*usual, *((cheat_rules(random, players=3, max_turns=40), 1) for _ in range(4))]:
-        fast, slow = (Table(rules, [one] * 3).play(1, range(games)) for one in (bot(name), bot(name).uncompiled()))
+        fast, slow = (Match(rules, [one] * 3).play(1, range(games)) for one in (bot(name), bot(name).uncompiled()))
         assert all(np.array_equal(fast.counts[key], slow.counts[key]) for key in fast.counts)
 
 
@@ -173,7 +173,10 @@ def test_adaptive_calls_those_who_were_caught():
 def test_champion_learns_whether_the_table_checks():
     def claimed(called):
         view = make_view("play", variant="multi-card", hand="3 4 5 6 7 8 9 J Q K", allowed="2", me={"called": called})
-        view.memory[[champion.table.LAST_PROOF, champion.table.LAST_HUNCH]] = 1.0, 0.1  # its last lie was blatant
+        view.memory[[champion.opponent_model.LAST_PROOF, champion.opponent_model.LAST_HUNCH]] = (
+            1.0,
+            0.1,
+        )  # its last lie was blatant
         return champion.play(view).count
 
     assert claimed(called=0) > claimed(called=1)

@@ -10,7 +10,7 @@ import pytest
 
 import bluffsim
 from bluffsim.donut import HIGHER, LIE, LOWER, SAME, TRUE, Responses
-from bluffsim.sim.engine.table import Table
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load, roster
 from tests.reference.samples import donut_rules
@@ -29,19 +29,19 @@ def edge(variant, one, others, games=10_000):
     """By how many standard errors one player, in every seat, beats its fair share at a table of the others."""
     rules = ruleset(variant)
     seats, fair = range(rules.rules.players), 1 / rules.rules.players
-    tables = [Table(rules, [bot(one if seat == mine else others) for seat in seats]) for mine in seats]
-    won = [table.play(mine, range(games)).winner == mine for mine, table in enumerate(tables)]
+    matches = [Match(rules, [bot(one if seat == mine else others) for seat in seats]) for mine in seats]
+    won = [match.play(mine, range(games)).winner == mine for mine, match in enumerate(matches)]
     return (np.mean(won) - fair) / sqrt(fair * (1 - fair) / np.size(won))
 
 
 def counts(variant, *specs):
     """The first seat's totals."""
     rules = ruleset(variant, players=len(specs))
-    return {name: rows[0].sum() for name, rows in Table(rules, [*map(bot, specs)]).play(1, range(3000)).counts.items()}
+    return {name: rows[0].sum() for name, rows in Match(rules, [*map(bot, specs)]).play(1, range(3000)).counts.items()}
 
 
 def first_view(variant, decision):
-    games = Table(ruleset(variant), [bot("random").uncompiled()] * 4).start(1, range(100))
+    games = Match(ruleset(variant), [bot("random").uncompiled()] * 4).start(1, range(100))
     for question in games.steps():
         if question.decision.name == decision:
             return question.view
@@ -57,10 +57,10 @@ def test_legal_under_any_settings_and_the_same_uncompiled(name):
         ends = {key: random.choice([parameter.low, parameter.high]) for key, parameter in usual.parameters.items()}
         tried = usual.set_to(ends if number % 2 else {})
         seated = [tried, *random.choices([tried, tried, bot("random")], k=rules.rules.players - 1)]
-        rows = Table(rules, seated).play(number, range(300))
+        rows = Match(rules, seated).play(number, range(300))
         assert rows.winner.min() >= 0
         if number < 12:
-            plain = Table(rules, [each.uncompiled() for each in seated]).play(number, range(1))
+            plain = Match(rules, [each.uncompiled() for each in seated]).play(number, range(1))
             assert all(np.array_equal(plain.counts[key], rows.counts[key][:, :1]) for key in rows.counts), rules
 
 
@@ -115,7 +115,10 @@ def test_nobody_sensible_believes_a_claim_of_their_own_card(name):
     for variant in ("number-bluff", "animal-bluff"):
         view = first_view(variant, "guess")
         for luck in (0.0, 0.5, 0.999):
-            assert bot(name).ways["guess"].function(replace(view, claim=view.truth, luck=luck)) not in (SAME, TRUE)
+            assert bot(name).decision_fns["guess"].function(replace(view, claim=view.truth, luck=luck)) not in (
+                SAME,
+                TRUE,
+            )
 
 
 @pytest.mark.parametrize("name", ["regular", "counter", "adaptive", "expert"])
@@ -128,13 +131,13 @@ def test_a_good_judge_gives_an_answer_that_nobody_has(name):
     ]:
         view = first_view(f"{variant}+judge:recall=0", "judge")
         view = replace(view, claim=view.claims[5], responses=Responses(int.from_bytes(heard, "little")))
-        assert bot(name).ways["judge"].function(view) == left
+        assert bot(name).decision_fns["judge"].function(view) == left
 
 
 @pytest.mark.parametrize("name", ["regular", "expert", "champion"])
 def test_no_donut_round_without_donuts(name):
     rules = ruleset("donut-round", {"deck": [(number, f"animal {number}", "hat", False) for number in range(1, 9)]})
-    done = Table(rules, [bot(name)] * 4).play(1, range(300)).counts
+    done = Match(rules, [bot(name)] * 4).play(1, range(300)).counts
     assert done["declined"].any() and not done["donuts"].any()
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import bluffsim
-from bluffsim.analyses.search.evolution import _without
-from bluffsim.analyses.search.knobs import relabelled
+from bluffsim.analyses.tuning.cma_search import _without
+from bluffsim.analyses.tuning.search_space import relabelled
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load
 

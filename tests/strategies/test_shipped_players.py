@@ -3,9 +3,9 @@
 import pytest
 
 import bluffsim
-from bluffsim.sim.rules.variants import games
+from bluffsim.sim.core.variants import games
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading import shelf
+from bluffsim.strategies.learned import model_store
 
 # In games 1 to 100 of seed 1. They are the same compiled for x86-64-v2 as with AVX-512.
 TURNS = {
@@ -30,8 +30,8 @@ TURNS = {
 
 def test_every_printed_variant_has_one_and_they_are_small():
     printed = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
-    assert [name for name in printed if not shelf.shipped(ruleset(name))] == []
-    files = [file for game in games().values() for file in shelf.shipping_folder(game).iterdir()]
+    assert [name for name in printed if not model_store.shipped(ruleset(name))] == []
+    files = [file for game in games().values() for file in model_store.shipped_folder(game).iterdir()]
     assert len(files) == len(TURNS) and sum(file.stat().st_size for file in files) < 2_000_000
 
 

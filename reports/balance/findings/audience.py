@@ -1,11 +1,11 @@
 """Whom a verdict is for: a family, which is a table of casual players, or the strongest that were tried."""
 
 from bluffsim.analyses.balance.candidate import STRONG
-from bluffsim.analyses.balance.claims import Claim, Figure, differ
-from bluffsim.analyses.balance.perfect import PERFECT
-from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
-from bluffsim.strategies.loading.learned import LEARNED
-from bluffsim.strategies.loading.spec import LADDER
+from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell, differ
+from bluffsim.analyses.balance.perfect_play import PERFECT
+from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
+from bluffsim.strategies.learned.player import LEARNED
+from bluffsim.strategies.loading.strategy_like import LADDER
 
 FAMILY = LADDER[0]
 BROKEN = 3  # times the tolerance
@@ -29,28 +29,28 @@ _NOTABLE = [
 ]
 
 
-def is_strong(figure: Figure) -> bool:
+def is_strong(figure: TableCell) -> bool:
     return figure.row["check"] in STRONG
 
 
-def no_verdict(writer: Writer) -> Finding | None:
+def no_verdict(formatter: SentenceFormatter) -> Finding | None:
     """Where the players that were asked for cannot be trusted."""
-    if not (tables := writer.ledger.untrusted("scorecard")):
+    if not (tables := formatter.report_data.untrusted("scorecard")):
         return None
     return Finding.of(
         "No verdict",
-        writer.say("A self-play bot that is weak or unmeasured plays {x:variants}", x=tables),
-        writer.say("Its figures are in the tables and charts, but no finding or advice rests on them."),
-        writer.say("For those, choose other players, or give it more practice with `bluffsim learn`."),
+        formatter.say("A self-play bot that is weak or unmeasured plays {x:variants}", x=tables),
+        formatter.say("Its figures are in the tables and charts, but no finding or advice rests on them."),
+        formatter.say("For those, choose other players, or give it more practice with `bluffsim learn`."),
     )
 
 
-def for_whom(writer: Writer) -> Finding:
-    ledger = writer.ledger
-    family = ledger.levels("verdict").where(check=FAMILY)
-    top = ledger.top("verdict").at(family)
-    broken = top.equal("unfair").beside("seat_lead").shown_over(BROKEN * writer.tolerance)
-    groups: dict[Group, list[Figure]] = {}
+def for_whom(formatter: SentenceFormatter) -> Finding:
+    report_data = formatter.report_data
+    family = report_data.levels("verdict").where(check=FAMILY)
+    top = report_data.top("verdict").at(family)
+    broken = top.equal("unfair").beside("seat_lead").shown_over(BROKEN * formatter.tolerance)
+    groups: dict[Group, list[TableCell]] = {}
     for figure in top:
         verdict = "broken" if broken.at([figure]) else figure.value
         groups.setdefault((figure.row["check"], family.at([figure]).first.value, verdict), []).append(figure)
@@ -60,52 +60,56 @@ def for_whom(writer: Writer) -> Finding:
     )
 
     (first, tops), *others = ((key, top.at(groups[key])) for key in order)
-    detail = [_leads(writer, family.at(tops), tops)]
+    detail = [_leads(formatter, family.at(tops), tops)]
     for key, rest in others:
         subject = "The rest are" if key == order[-1] and len(rest) > FEW else _SUBJECT
-        detail.append(_verdicts(writer, subject + " {verdicts}.", key, family, rest, broken))
-        detail.append(writer.say_if(_won(rest), "{x:among}, the best seat's lead is {x:span}."))
-    doubtful = ledger.untrusted("checks").where(kind="skill").at(top)
+        detail.append(_verdicts(formatter, subject + " {verdicts}.", key, family, rest, broken))
+        detail.append(formatter.say_if(_won(rest), "{x:among}, the best seat's lead is {x:span}."))
+    doubtful = report_data.untrusted("checks").where(kind="skill").at(top)
     unlearned = top.keep(lambda figure: not is_strong(figure)).not_at(doubtful)
-    moving = [each.name for each in writer.section.candidates if not each.focus.has_fixed_rules]
+    moving = [each.name for each in formatter.section.candidates if not each.focus.has_fixed_rules]
     unlearnable = unlearned.keep(lambda figure: figure.variant in moving)
     return Finding.of(
         "Fair for whom?",
-        _verdicts(writer, "{With}" + _SUBJECT + " {verdicts}", first, family, tops, broken),
+        _verdicts(formatter, "{With}" + _SUBJECT + " {verdicts}", first, family, tops, broken),
         *detail,
-        _in_between(writer, family, top),
-        writer.say_if(doubtful, "The self-play bots of {x:names} are weak or unmeasured, and better play may differ."),
-        writer.say_if(
+        _in_between(formatter, family, top),
+        formatter.say_if(
+            doubtful, "The self-play bots of {x:names} are weak or unmeasured, and better play may differ."
+        ),
+        formatter.say_if(
             unlearned.not_at(unlearnable),
             "{With}no self-play bot has learned {x:or} yet, and that may change the verdict: see --learn.",
         ),
-        writer.say_if(unlearnable, "Self-play bots are not tried in {x:names}, where a handicap moves round."),
+        formatter.say_if(unlearnable, "Self-play bots are not tried in {x:names}, where a handicap moves round."),
     )
 
 
-def _verdicts(writer: Writer, frame: str, key: Group, family: Claim, top: Claim, broken: Claim) -> Sentence:
+def _verdicts(
+    formatter: SentenceFormatter, frame: str, key: Group, family: Assertion, top: Assertion, broken: Assertion
+) -> Sentence:
     level, low, high = key
     when = _STRONG_PLAY.get(level, "among experts")
     told = f"{low} for a family and {when}" if low == high else f"{low} for a family, but {high} {when}"
-    return writer.say(
+    return formatter.say(
         frame.replace("{verdicts}", told),
         low=family.at(top).equal(low),
         top=broken.at(top) if high == "broken" else top.equal(high),
     )
 
 
-def _won(verdicts: Claim) -> Claim:
+def _won(verdicts: Assertion) -> Assertion:
     """The leads of those whose games are mostly won."""
     return verdicts.equal("fair", "unfair", "undecided").beside("seat_lead")
 
 
-def _leads(writer: Writer, family: Claim, top: Claim) -> Sentence | None:
+def _leads(formatter: SentenceFormatter, family: Assertion, top: Assertion) -> Sentence | None:
     leads = _won(top)
     widest = leads.most().alone
     if not (widest and (before := _won(family).at(widest))):
-        return writer.say_if(leads, "{x:among}, the best seat's lead is {x:span}.")
+        return formatter.say_if(leads, "{x:among}, the best seat's lead is {x:span}.")
     clearly = widest.first.estimate.low > 0
-    return writer.say(
+    return formatter.say(
         "The best seat's lead{lead:in} is {before} {before:among}, and {lead} {lead:among}"
         + (", where seat {lead:best_seat} wins {wins} of games." if clearly else "."),
         before=before,
@@ -114,15 +118,15 @@ def _leads(writer: Writer, family: Claim, top: Claim) -> Sentence | None:
     )
 
 
-def _in_between(writer: Writer, family: Claim, top: Claim) -> Sentence | None:
+def _in_between(formatter: SentenceFormatter, family: Assertion, top: Assertion) -> Sentence | None:
     """A level that is unfair where neither end was shown to be."""
-    levels = writer.ledger.levels("verdict")
+    levels = formatter.report_data.levels("verdict")
     unfair = levels.equal("unfair").not_at([*family.equal("unfair"), *top.equal("unfair")])
     if not (widest := unfair.beside("seat_lead").most().alone):
         return None
     best = top.at(widest).beside("seat_lead").first
     is_habit = is_strong(best) and not is_strong(widest.first) and best.value < widest.first.value
-    return writer.say(
+    return formatter.say(
         "In between, {x:names} {x:are} unfair {x:among}, by "
         + ("up to {lead}{lead:in}" if unfair.variants[1:] else "{lead}" if len(unfair) == 1 else "up to {lead}")
         + (
@@ -135,24 +139,24 @@ def _in_between(writer: Writer, family: Claim, top: Claim) -> Sentence | None:
     )
 
 
-def perfect_play(writer: Writer) -> Finding | None:
-    verdicts = writer.ledger.everywhere("checks", "verdict").where(check=PERFECT)
+def perfect_play(formatter: SentenceFormatter) -> Finding | None:
+    verdicts = formatter.report_data.everywhere("checks", "verdict").where(check=PERFECT)
     if not verdicts:
         return None
-    reported = writer.ledger.everywhere("scorecard", "verdict").where(players=verdicts.first.players)
+    reported = formatter.report_data.everywhere("scorecard", "verdict").where(players=verdicts.first.players)
     first, *others = filter(None, map(verdicts.equal, ("unfair", "fair", "undecided")))
     widest = first.beside("seat_lead").most().alone
     return Finding.of(
         "Perfect play",
-        writer.say("With {x:players} players, {x:variants} {x:are} {x} under perfect play", x=first),
-        writer.say(
+        formatter.say("With {x:players} players, {x:variants} {x:are} {x} under perfect play", x=first),
+        formatter.say(
             "In {lead:variants}, seat {lead:best_seat} wins {wins} of games. Those bounds are proved.",
             lead=widest,
             wins=widest.beside("best_win_rate"),
         ),
-        writer.say_if(
+        formatter.say_if(
             reported.equal("fair").at(verdicts.equal("unfair")), "Among {bots}, {x:variants} only seem{x:s} fair."
         ),
-        *(writer.say("Played perfectly, {x:variants} {x:are} {x}.", x=each) for each in others),
-        writer.say_if(reported.not_at(verdicts), "There is no quick solution of {x:variants}."),
+        *(formatter.say("Played perfectly, {x:variants} {x:are} {x}.", x=each) for each in others),
+        formatter.say_if(reported.not_at(verdicts), "There is no quick solution of {x:variants}."),
     )

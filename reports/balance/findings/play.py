@@ -1,39 +1,39 @@
 """What good play is worth: skill, bluffing and calling; and how games swing."""
 
-from bluffsim.analyses.balance.claims import Claim
+from bluffsim.analyses.balance.evidence.assertions import Assertion
 from bluffsim.analyses.run import MOST
 from bluffsim.reports.balance.findings.length import left_out
-from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, Writer
-from bluffsim.strategies.loading.learned import LEARNED
+from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
+from bluffsim.strategies.learned.player import LEARNED
 
 _NEVER = {"bluffing": "never lies by choice", "calling": "never calls"}
 
 
-def _stands_out(most: Claim) -> bool:
+def _stands_out(most: Assertion) -> bool:
     """Points and shares at tables of different sizes cannot be ranked."""
     return most.stands_out and len(most) <= FEW and len({figure.players for figure in most.among}) == 1
 
 
-def skill(writer: Writer) -> Finding:
+def skill(formatter: SentenceFormatter) -> Finding:
     """This measure has players of its own, so it stands even where the report's players stall."""
-    gains = writer.ledger.figures("skill", "gain")
+    gains = formatter.report_data.figures("skill", "gain")
     if not gains.shown_over() and all(gain.row["casual"] * gain.players < MOST for gain in gains):
-        headline = writer.say("Too few games are won to measure skill", x=gains)
-        return Finding.of("Skill", headline, writer.say("The measured gain is {x:span}.", x=gains))
+        headline = formatter.say("Too few games are won to measure skill", x=gains)
+        return Finding.of("Skill", headline, formatter.say("The measured gain is {x:span}.", x=gains))
     if not gains.shown_over():
-        headline = writer.say("An expert shows no clear gain at a casual table", x=gains)
-        return Finding.of("Skill", headline, writer.say("The measured gain is {x:span}.", x=gains))
+        headline = formatter.say("An expert shows no clear gain at a casual table", x=gains)
+        return Finding.of("Skill", headline, formatter.say("The measured gain is {x:span}.", x=gains))
     most = gains.most()
     if _stands_out(most):
-        headline = writer.say("Skill counts most{x:in}", x=most)
+        headline = formatter.say("Skill counts most{x:in}", x=most)
     else:
-        wording = f"An expert wins {'up to ' if writer.several else ''}{{x:round}} of games at a casual table"
-        headline = writer.say(wording, x=gains.beside("expert").most().alone)
+        wording = f"An expert wins {'up to ' if formatter.several else ''}{{x:round}} of games at a casual table"
+        headline = formatter.say(wording, x=gains.beside("expert").most().alone)
     return Finding.of(
         "Skill",
         headline,
-        writer.say("An expert among casual players gains {x:span}.", x=gains),
-        writer.say(
+        formatter.say("An expert among casual players gains {x:span}.", x=gains),
+        formatter.say(
             "It wins {x} of games{x:in}, where a casual player wins {casual}.",
             x=gains.beside("expert").most().alone,
             casual=gains.beside("expert").most().alone.beside("casual"),
@@ -41,108 +41,108 @@ def skill(writer: Writer) -> Finding:
     )
 
 
-def worth(writer: Writer, name: str) -> Finding:
+def worth(formatter: SentenceFormatter, name: str) -> Finding:
     """`name` is bluffing or calling. Only learned players speak for the game."""
-    ledger = writer.ledger
-    stalling = ledger.seldom_won(ledger.levels("unfinished").where(check=LEARNED))
-    learned = ledger.figures("bluffing", name).where(strategies=LEARNED).not_at(stalling)
-    of_bots = ledger.score(name).not_at([*learned, *ledger.seldom_won(ledger.score(name))])
+    report_data = formatter.report_data
+    stalling = report_data.seldom_won(report_data.levels("unfinished").where(check=LEARNED))
+    learned = report_data.figures("bluffing", name).where(strategies=LEARNED).not_at(stalling)
+    of_bots = report_data.score(name).not_at([*learned, *report_data.seldom_won(report_data.score(name))])
     if learned.measured:
-        headline, detail = _to_learned(writer, learned.measured, name)
-        rest = writer.say_if(
+        headline, detail = _to_learned(formatter, learned.measured, name)
+        rest = formatter.say_if(
             of_bots.measured,
             f"With no self-play bot to trust, one of {{the_bots}} who {_NEVER[name]} loses {{x:span}}: that is about "
             "the bots.",
         )
         detail = [*detail, rest]
     elif of_bots.measured:
-        headline, detail = _to_bots(writer, of_bots.measured, name)
+        headline, detail = _to_bots(formatter, of_bots.measured, name)
     else:
-        unused = Claim.of([*learned, *of_bots]).unmeasured()
+        unused = Assertion.of([*learned, *of_bots]).unmeasured()
         why = "Barring it altered no game: these players never do it." if unused else "Too few games are won to say."
-        return Finding.of(name.title(), writer.say(f"The worth of {name} is untested", x=unused), writer.say(why))
-    unused = Claim.of([*learned, *of_bots]).unmeasured()
-    return Finding.of(name.title(), headline, *detail, writer.say_if(unused, "It is untested{x:in}."))
+        return Finding.of(name.title(), formatter.say(f"The worth of {name} is untested", x=unused), formatter.say(why))
+    unused = Assertion.of([*learned, *of_bots]).unmeasured()
+    return Finding.of(name.title(), headline, *detail, formatter.say_if(unused, "It is untested{x:in}."))
 
 
-def _to_learned(writer: Writer, worths: Claim, name: str) -> tuple[Sentence, list[Sentence | None]]:
+def _to_learned(formatter: SentenceFormatter, worths: Assertion, name: str) -> tuple[Sentence, list[Sentence | None]]:
     pays, costs, most = worths.shown_over(), worths.shown_under(), worths.most()
-    if len(pays) == len(writer.section.candidates) and _stands_out(most):
-        headline = writer.say(f"Among self-play bots {name} pays, most of all{{x:in}}", pays=pays, x=most)
+    if len(pays) == len(formatter.section.candidates) and _stands_out(most):
+        headline = formatter.say(f"Among self-play bots {name} pays, most of all{{x:in}}", pays=pays, x=most)
     elif pays:
-        headline = writer.say(f"Among self-play bots {name} clearly pays{{pays:in}}", pays=pays)
+        headline = formatter.say(f"Among self-play bots {name} clearly pays{{pays:in}}", pays=pays)
     else:
-        headline = writer.say(f"Among self-play bots, {name} shows no clear worth", x=worths)
+        headline = formatter.say(f"Among self-play bots, {name} shows no clear worth", x=worths)
     if all(figure.row["adapted"] for figure in worths):
-        how = writer.say(
+        how = formatter.say(
             "It had learned to do without, and is set against one that learned as long with no bar.", x=worths
         )
     else:
-        how = writer.say("It has not learned to do without, so it might lose less: see --learn.")
+        how = formatter.say("It has not learned to do without, so it might lose less: see --learn.")
     return headline, [
-        writer.say(f"One who {_NEVER[name]} loses {{x:span}}.", x=worths),
+        formatter.say(f"One who {_NEVER[name]} loses {{x:span}}.", x=worths),
         how,
-        writer.say_if(costs, "The gain{x:in} is a flaw in that player, and no advice."),
+        formatter.say_if(costs, "The gain{x:in} is a flaw in that player, and no advice."),
     ]
 
 
-def _to_bots(writer: Writer, worths: Claim, name: str) -> tuple[Sentence, list[Sentence | None]]:
+def _to_bots(formatter: SentenceFormatter, worths: Assertion, name: str) -> tuple[Sentence, list[Sentence | None]]:
     helps, hurts = worths.shown_over(), worths.shown_under()
     if helps:
-        headline = writer.say(f"{{the_bots}} gain by {name}{{x:in}}", x=helps)
+        headline = formatter.say(f"{{the_bots}} gain by {name}{{x:in}}", x=helps)
     elif hurts:
-        headline = writer.say(f"{{the_bots}} are poor at {name}{{x:in}}", x=hurts)
+        headline = formatter.say(f"{{the_bots}} are poor at {name}{{x:in}}", x=hurts)
     else:
-        headline = writer.say(f"To {{the_bots}}, {name} shows no clear worth", x=worths)
-    worst, unlearned = hurts.least().alone, worths.not_at(writer.ledger.untrusted("checks").where(kind="skill"))
+        headline = formatter.say(f"To {{the_bots}}, {name} shows no clear worth", x=worths)
+    worst, unlearned = hurts.least().alone, worths.not_at(formatter.report_data.untrusted("checks").where(kind="skill"))
     return headline, [
-        writer.say_if(worths.not_at(hurts), f"One of them who {_NEVER[name]} loses {{x:span}}."),
-        writer.say_if(
+        formatter.say_if(worths.not_at(hurts), f"One of them who {_NEVER[name]} loses {{x:span}}."),
+        formatter.say_if(
             worst, f"One who {_NEVER[name]} gains {{x:minus}}{{x:in}}: a weakness of these bots, and no advice."
         ),
-        writer.say("That is about the bots." + (" For its worth in the game, see --learn." if unlearned else "")),
+        formatter.say("That is about the bots." + (" For its worth in the game, see --learn." if unlearned else "")),
     ]
 
 
-def drama(writer: Writer) -> Finding:
-    ledger = writer.ledger
-    comebacks, swings = (ledger.playable(column, "drama").measured for column in ("comebacks", "lead_changes"))
+def drama(formatter: SentenceFormatter) -> Finding:
+    report_data = formatter.report_data
+    comebacks, swings = (report_data.playable(column, "drama").measured for column in ("comebacks", "lead_changes"))
     if not comebacks or not swings:
-        headline = writer.say("No finished game had a leader at half time")
-        return Finding.of("Drama", headline, writer.say("A leader must lead alone."), left_out(writer))
+        headline = formatter.say("No finished game had a leader at half time")
+        return Finding.of("Drama", headline, formatter.say("A leader must lead alone."), left_out(formatter))
     # More players make a comeback likelier by themselves.
     sizes = [comebacks.where(players=count).alone for count in sorted({figure.players for figure in comebacks})]
     by_chance = [
-        writer.say("{x:round} with {x:players} players", x=size.beside("comebacks_by_chance")) for size in sizes
+        formatter.say("{x:round} with {x:players} players", x=size.beside("comebacks_by_chance")) for size in sizes
     ]
-    most, equal = comebacks.most(), "the players were equal and " if writer.section.mixed else ""
+    most, equal = comebacks.most(), "the players were equal and " if formatter.section.mixed else ""
     return Finding.of(
         "Drama",
-        writer.say("The leader at half time loses {x:range} of games", x=comebacks),
-        writer.say("Among {bots} it is {x:span}.", x=comebacks),
-        writer.joined(f"If {equal}leading counted for nothing, chance alone would make it ", by_chance),
-        writer.say("Leading counts least{x:in}.", x=most)
+        formatter.say("The leader at half time loses {x:range} of games", x=comebacks),
+        formatter.say("Among {bots} it is {x:span}.", x=comebacks),
+        formatter.joined(f"If {equal}leading counted for nothing, chance alone would make it ", by_chance),
+        formatter.say("Leading counts least{x:in}.", x=most)
         if _stands_out(most) and most.under(sizes[0].first.row["comebacks_by_chance"])
         else None,
-        writer.say("Changes of lead in a game average {x:span}.", x=swings),
-        left_out(writer),
+        formatter.say("Changes of lead in a game average {x:span}.", x=swings),
+        left_out(formatter),
     )
 
 
-def dominance(writer: Writer) -> Finding | None:
-    if not (verdicts := writer.ledger.figures("dominance", "verdict")):
+def dominance(formatter: SentenceFormatter) -> Finding | None:
+    if not (verdicts := formatter.report_data.figures("dominance", "verdict")):
         return None
     suspect, unsure = verdicts.equal("may dominate"), verdicts.equal("undecided")
     if suspect:
-        headline = writer.say("One strategy may dominate {x:names}", x=suspect)
+        headline = formatter.say("One strategy may dominate {x:names}", x=suspect)
     elif unsure:
-        headline = writer.say("Whether one strategy dominates {x:names} is undecided", x=unsure)
+        headline = formatter.say("Whether one strategy dominates {x:names} is undecided", x=unsure)
     else:
-        headline = writer.say(
+        headline = formatter.say(
             "The search found no dominant strategy{x:in}", x=verdicts.equal("none found", "has an answer")
         )
     best = (suspect or unsure or verdicts).beside("best_gain").most().alone
-    detail = writer.say(
+    detail = formatter.say(
         "In {x:name}, the best strategy found gains {x} among {usual} players. Where everyone plays it, the best "
         "answer found gains {answer}. A longer search may find more.",
         x=best,

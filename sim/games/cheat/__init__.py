@@ -1,8 +1,8 @@
 """Cheat, also called Bullshit and I Doubt It."""
 
+from bluffsim.sim.core.game import Game, Variant
 from bluffsim.sim.games.cheat.counters import COUNTERS
 from bluffsim.sim.games.cheat.rules import CheatRules
-from bluffsim.sim.rules.game import Game, Variant
 
 GAME = Game(
     name="cheat",

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 
-from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
-from bluffsim.sim.engine.rule_counters import seen_counters
+from bluffsim.sim.compiler.jit import shared
+from bluffsim.sim.compiler.values import from_record
+from bluffsim.sim.engine.batch.game_kernels import Decision, GameKernels, opponents_reader
+from bluffsim.sim.engine.hooks.rule_counters import seen_counters
 from bluffsim.sim.games.cheat import counters as c
-from bluffsim.sim.games.cheat import history
-from bluffsim.sim.games.cheat.block import CheatBlock, set_up
 from bluffsim.sim.games.cheat.cards import JOKERS, Cards, Play, Ranks, carried, is_lie
-from bluffsim.sim.games.cheat.deal import replace_games
-from bluffsim.sim.games.cheat.survey import survey
-from bluffsim.sim.games.cheat.turn import advance
+from bluffsim.sim.games.cheat.critic_features import write_critic_features
+from bluffsim.sim.games.cheat.kernels import history
+from bluffsim.sim.games.cheat.kernels.block import CheatBlock, set_up
+from bluffsim.sim.games.cheat.kernels.deal import replace_games
+from bluffsim.sim.games.cheat.kernels.turn import advance
 from bluffsim.sim.games.cheat.view import Move, PastTurn, Player, Rules, View
-from bluffsim.sim.jit.compiler import shared
-from bluffsim.sim.jit.values import copier
 
-rules_told = copier(Rules)
+view_rules = from_record(Rules)
 
 
 @shared
@@ -67,7 +67,7 @@ READERS: dict[str, Callable[[CheatBlock, int, int], object]] = {
     "counters": seen_counters,
     "history": history.TURNS.reader(history.known_turn, PastTurn, CheatBlock),
     "moves": history.MOVES.reader(history.known_move, Move, CheatBlock),
-    "rules": lambda t, i, seat: rules_told(t.rules),
+    "rules": lambda t, i, seat: view_rules(t.rules),
 }
 
 REASONS = (
@@ -114,7 +114,7 @@ TRUTHS: dict[str, tuple[object, Callable[[CheatBlock, int, int], object]]] = {
     "hands": (tuple[Cards, ...], READERS["hand"]),
 }
 
-ENGINE = Engine(
+KERNELS = GameKernels(
     block=CheatBlock,
     advance=advance,
     replace_games=replace_games,
@@ -126,8 +126,8 @@ ENGINE = Engine(
             returns=Play,
             expected="lay(cards, rank) or PASS",
             columns=("laid", "said_rank", "said_count"),
-            words=play_words,
-            read=lambda t, i: Play(Cards(t.laid[i]), t.said_rank[i], t.said_count[i]),
+            encode=play_words,
+            decode=lambda t, i: Play(Cards(t.laid[i]), t.said_rank[i], t.said_count[i]),
             fault=play_fault,
             reasons=REASONS,
             hides=("pile", "hands"),
@@ -138,9 +138,9 @@ ENGINE = Engine(
     view=View,
     readers=READERS,
     logs={"history": history.TURNS, "moves": history.MOVES},
-    fixed={Rules: lambda t: rules_told(t.rules)},
+    constants={Rules: lambda t: view_rules(t.rules)},
     seat_asked=seat_asked,
     is_asked=is_asked,
-    truths=TRUTHS,
-    survey=survey,
+    hidden_state=TRUTHS,
+    critic_features=write_critic_features,
 )

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.compiler.bits import count_bits, highest_bit, sum_of_bytes, trailing_zeros
+from bluffsim.sim.compiler.jit import shared
+from bluffsim.sim.compiler.values import value
+from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
-from bluffsim.sim.jit.bits import count_bits, highest_bit, sum_of_bytes, zeros_below
-from bluffsim.sim.jit.compiler import shared
-from bluffsim.sim.jit.values import value
 
 JACK, QUEEN, KING, ACE, JOKER = range(11, 16)
 
@@ -31,7 +31,7 @@ class Ranks:
     @property
     def lowest(self) -> int:
         """The lowest rank; 0 if there is none."""
-        return zeros_below(self.bits) >> 2 & 15
+        return trailing_zeros(self.bits) >> 2 & 15
 
     @property
     def highest(self) -> int:
@@ -79,7 +79,7 @@ class Ranks:
         return self.bits
 
     def _take(self, bits: int) -> tuple[int, int]:
-        return zeros_below(bits) >> 2, bits & bits - 1
+        return trailing_zeros(bits) >> 2, bits & bits - 1
 
     def __repr__(self) -> str:
         return f"Ranks({self})"
@@ -217,7 +217,7 @@ class Cards:
         return self.bits
 
     def _take(self, bits: int) -> tuple[int, int]:
-        rank = zeros_below(bits) >> 2
+        rank = trailing_zeros(bits) >> 2
         return rank, bits - (1 << 4 * rank)
 
     def __repr__(self) -> str:

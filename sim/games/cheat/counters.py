@@ -1,9 +1,9 @@
 """What is counted for each seat in Cheat, and the rates that are reported. `counting.py` does the counting."""
 
+from bluffsim.sim.core.counters import CounterRegistry
 from bluffsim.sim.games.cheat.rules import CheatRules
-from bluffsim.sim.rules.counters import Counters
 
-COUNTERS = Counters[CheatRules]()
+COUNTERS = CounterRegistry[CheatRules]()
 counter, rate = COUNTERS.add, COUNTERS.rate
 
 PLAYS = counter("plays")

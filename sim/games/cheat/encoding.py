@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from bluffsim.sim.games.cheat.block import CheatBlock
-from bluffsim.sim.games.cheat.by_hand import make_view
+from bluffsim.sim.envs.encoding import Encoding, Features, one_hot
 from bluffsim.sim.games.cheat.cards import ACE, JOKER, PASS, Cards, Play, is_lie, lay
 from bluffsim.sim.games.cheat.counters import COUNTERS
+from bluffsim.sim.games.cheat.interactive.view_builder import make_view
+from bluffsim.sim.games.cheat.kernels.block import CheatBlock
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.games.cheat.view import View
-from bluffsim.sim.play.encoding import Encoding, Features, one_hot
 
 _RANKS, _CARDS = range(2, ACE + 1), range(2, JOKER + 1)
 _PASS, _FIRST_CARD, _FIRST_CLAIM = 2, 3, 3 + len(_CARDS)
-_MOST_OF_A_RANK = 15  # that can be counted: claims may add up to more than the deck has
+_MAX_OF_A_RANK = 15  # that can be counted: claims may add up to more than the deck has
 _RECORD = ("plays", "passes", "called", "caught", "chances", "calls", "right_calls")
 
 
@@ -26,7 +26,7 @@ def _counts(cards: Cards) -> list[int]:
 
 
 class CheatEncoding(Encoding):
-    noticed = ("spotted",)
+    private_columns = ("spotted",)
 
     @cached_property
     def _claims(self) -> list[tuple[int, int]]:
@@ -50,7 +50,7 @@ class CheatEncoding(Encoding):
             "hand": (_counts(view.hand - laid), copies),
             "laid": (_counts(laid), copies),
             "my_pile": (_counts(view.my_pile), copies),
-            "pile_claims": (_counts(view.pile_claims), _MOST_OF_A_RANK),
+            "pile_claims": (_counts(view.pile_claims), _MAX_OF_A_RANK),
             "unseen": (_counts(view.unseen), copies),
             "allowed": ([rank in view.allowed for rank in _RANKS], 1),
             "in_play": ([rank in view.in_play for rank in _RANKS], 1),
@@ -64,7 +64,7 @@ class CheatEncoding(Encoding):
             "mover": ([player.seat == view.mover.seat for player in table], 1),
             "hand_sizes": ([player.hand_size for player in table], cards),
             "seen": ([count for player in view.opponents for count in _counts(player.seen)], copies),
-            "rumoured": ([count for player in table for count in _counts(player.rumoured)], _MOST_OF_A_RANK),
+            "rumoured": ([count for player in table for count in _counts(player.rumoured)], _MAX_OF_A_RANK),
             "claimed": ([rank in player.claimed for player in table for rank in _RANKS], 1),
             **{f"record_{name}": ([getattr(player, name) for player in table], rules.max_turns) for name in _RECORD},
             **({"stock_size": ([view.stock_size], cards)} if self.rules.pass_draws or self.rules.rule_files else {}),

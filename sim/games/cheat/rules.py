@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from bluffsim.sim.errors import InputError, Misfit
-from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Fact, Rules, setting
-from bluffsim.sim.text import as_typed, counted
-from bluffsim.sim.typed import word
+from bluffsim.sim.core.settings import HOUSE_RULE_MARK, READING_MARK, BaseRules, NumericSetting, setting
+from bluffsim.sim.errors import IncompatibleError, InputError
+from bluffsim.sim.util.parsing import match_choice
+from bluffsim.sim.util.text import counted, format_value
 
 RANK_NAMES = dict(enumerate(["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A", "joker"], start=2))
-MOST_CARDS = 3 * 54
+MAX_CARDS = 3 * 54
 
 OpeningRank = Literal["any", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
-HandSize = Annotated[int, Field(ge=1, le=MOST_CARDS)]
+HandSize = Annotated[int, Field(ge=1, le=MAX_CARDS)]
 _COURT_CARDS = {"jack": "J", "queen": "Q", "king": "K", "ace": "A"}
 _DIRECTIONS = {
     "up": "each claim one rank up",
@@ -37,84 +37,92 @@ _AFTER_CALL = {
 _LEFTOVER = {"aside": "are set aside", "pile": "start the pile", "stock": "form a stock"}
 
 
-class CheatRules(Rules):
+class CheatRules(BaseRules):
     players: int = setting(4, "How many play.", "a whole number from 2 to 10", ge=2, le=10)
     decks: Literal["auto"] | Annotated[int, Field(ge=1, le=3)] = setting(
         "auto", "auto is one deck for up to four players, else two.", "auto, 1, 2 or 3"
     )
-    max_cards: Literal["all"] | Annotated[int, Field(ge=1, le=MOST_CARDS)] = setting(
+    max_cards: Literal["all"] | Annotated[int, Field(ge=1, le=MAX_CARDS)] = setting(
         1,
         "The most cards in one claim; all is four a deck.",
-        f"all, or a whole number from 1 to {MOST_CARDS}",
+        f"all, or a whole number from 1 to {MAX_CARDS}",
         in_play=lambda rules: rules.most_cards,
     )
     direction: Literal["up", "down", "either", "same", "any"] = setting(
         "up", "Which rank may follow the last one claimed.", "up, down, either, same or any"
     )
-    repeat: bool = setting(False, "The last rank is allowed too.", "true or false", told=False)
+    repeat: bool = setting(False, "The last rank is allowed too.", "true or false", visible=False)
     passing: bool = setting(False, "A player may pass, except on a lead.", "true or false")
     miscount: int = setting(0, "How far the cards laid may differ from the count claimed.", "0, 1, 2 or 3", ge=0, le=3)
     notice: float = setting(
-        0.25, "Each opponent's chance of spotting each miscounted card.", "a chance from 0 to 1", READING, ge=0, le=1
+        0.25,
+        "Each opponent's chance of spotting each miscounted card.",
+        "a chance from 0 to 1",
+        READING_MARK,
+        ge=0,
+        le=1,
     )
     opening_rank: OpeningRank = setting(
-        "any", "The rank that the first turn must claim.", "any, 2 to 10, J, Q, K or A", READING
+        "any", "The rank that the first turn must claim.", "any, 2 to 10, J, Q, K or A", READING_MARK
     )
     callers: Literal["clockwise", "random", "next"] = setting(
-        "clockwise", "Who may call, and in what order.", "clockwise, random or next", READING
+        "clockwise", "Who may call, and in what order.", "clockwise, random or next", READING_MARK
     )
     after_call: Literal["continue", "winner-leads", "loser-leads"] = setting(
-        "continue", "Who moves after a call.", "continue, winner-leads or loser-leads", READING
+        "continue", "Who moves after a call.", "continue, winner-leads or loser-leads", READING_MARK
     )
-    call_last_play: bool = setting(True, "A play that empties the hand can be called.", "true or false", READING)
+    call_last_play: bool = setting(True, "A play that empties the hand can be called.", "true or false", READING_MARK)
     jokers: int = setting(
         0,
         "Jokers in each deck; one counts as any rank.",
         "0, 1 or 2",
-        HOUSE_RULE,
+        HOUSE_RULE_MARK,
         in_play=lambda rules: rules.jokers * rules.deck_count,
         ge=0,
         le=2,
     )
     discard_fours: bool = setting(
-        False, "Whoever takes the pile removes each rank but aces that they hold all of.", "true or false", HOUSE_RULE
+        False,
+        "Whoever takes the pile removes each rank but aces that they hold all of.",
+        "true or false",
+        HOUSE_RULE_MARK,
     )
     lowest_rank: int = setting(
-        2, "Lower ranks are left out of the pack.", "a whole number from 2 to 10", HOUSE_RULE, ge=2, le=10
+        2, "Lower ranks are left out of the pack.", "a whole number from 2 to 10", HOUSE_RULE_MARK, ge=2, le=10
     )
     deal: Literal["all", "even"] | HandSize | tuple[HandSize, ...] = setting(
         "all",
         "How many cards each player gets; even is equal hands, as large as can be.",
         "all, even, a number of cards each, or one such number a seat, as 14/12/9",
-        HOUSE_RULE,
+        HOUSE_RULE_MARK,
     )
     leftover: Literal["aside", "pile", "stock"] = setting(
-        "aside", "Where undealt cards go; whoever passes draws from a stock.", "aside, pile or stock", HOUSE_RULE
+        "aside", "Where undealt cards go; whoever passes draws from a stock.", "aside, pile or stock", HOUSE_RULE_MARK
     )
     all_pass: Literal["keep", "clear"] = setting(
-        "keep", "What becomes of the pile when every player has passed.", "keep or clear", HOUSE_RULE
+        "keep", "What becomes of the pile when every player has passed.", "keep or clear", HOUSE_RULE_MARK
     )
     max_turns: int = setting(
         5000, "A game not won by then is unfinished.", "a whole number from 1 to 1,000,000", ge=1, le=1_000_000
     )
 
-    copies = Fact(int, lambda rules: 4 * rules.deck_count)  # of each rank
-    goes_up = Fact(bool, lambda rules: rules.direction in ("up", "either"))
-    goes_down = Fact(bool, lambda rules: rules.direction in ("down", "either"))
-    stays = Fact(bool, lambda rules: rules.repeat or rules.direction == "same")
-    any_rank = Fact(bool, lambda rules: rules.direction == "any")
-    only_next_calls = Fact(bool, lambda rules: rules.callers == "next")
-    calls_by_lot = Fact(bool, lambda rules: rules.callers == "random", told=False)
-    winner_leads = Fact(bool, lambda rules: rules.after_call == "winner-leads")
-    loser_leads = Fact(bool, lambda rules: rules.after_call == "loser-leads")
-    pass_draws = Fact(bool, lambda rules: rules.passing and rules.leftover == "stock" and rules.undealt > 0)
-    passes_clear = Fact(bool, lambda rules: rules.passing and rules.all_pass == "clear")
-    rule_files = Fact(int, lambda rules: len(rules.house_rules))
+    copies = NumericSetting(int, lambda rules: 4 * rules.deck_count)  # of each rank
+    goes_up = NumericSetting(bool, lambda rules: rules.direction in ("up", "either"))
+    goes_down = NumericSetting(bool, lambda rules: rules.direction in ("down", "either"))
+    stays = NumericSetting(bool, lambda rules: rules.repeat or rules.direction == "same")
+    any_rank = NumericSetting(bool, lambda rules: rules.direction == "any")
+    only_next_calls = NumericSetting(bool, lambda rules: rules.callers == "next")
+    calls_by_lot = NumericSetting(bool, lambda rules: rules.callers == "random", visible=False)
+    winner_leads = NumericSetting(bool, lambda rules: rules.after_call == "winner-leads")
+    loser_leads = NumericSetting(bool, lambda rules: rules.after_call == "loser-leads")
+    pass_draws = NumericSetting(bool, lambda rules: rules.passing and rules.leftover == "stock" and rules.undealt > 0)
+    passes_clear = NumericSetting(bool, lambda rules: rules.passing and rules.all_pass == "clear")
+    rule_files = NumericSetting(int, lambda rules: len(rules.house_rules))
 
     @classmethod
     def read(cls, name: str, given: Any) -> Any:
         if name == "opening_rank":
-            given = _COURT_CARDS.get(word(given, _COURT_CARDS), given)
+            given = _COURT_CARDS.get(match_choice(given, _COURT_CARDS), given)
         return cls.by_seat(name, given) if name == "deal" else super().read(name, given)
 
     @model_validator(mode="after")
@@ -122,13 +130,14 @@ class CheatRules(Rules):
         if self.opening_rank.isdigit() and int(self.opening_rank) < self.lowest_rank:
             raise InputError(f"opening_rank={self.opening_rank} is not in a pack of lowest_rank={self.lowest_rank}.")
         if len(self.hand_sizes) != self.players:
-            raise Misfit(
-                f"deal={as_typed(self.deal)} is for {counted(len(self.hand_sizes), 'seat')}, but there are "
+            raise IncompatibleError(
+                f"deal={format_value(self.deal)} is for {counted(len(self.hand_sizes), 'seat')}, but there are "
                 f"{self.players} players. Give one number, or one a seat."
             )
         if self.undealt < 0:
-            raise Misfit(
-                f"deal={as_typed(self.deal)} takes {sum(self.hand_sizes)} cards for {self.players} players, but the "
+            raise IncompatibleError(
+                f"deal={format_value(self.deal)} takes {sum(self.hand_sizes)} cards for {self.players} players, "
+                f"but the "
                 f"pack has {self.cards}."
             )
         return self
@@ -180,7 +189,7 @@ class CheatRules(Rules):
     def clauses(self) -> list[str]:
         may_repeat = self.repeat and self.direction not in ("same", "any")
         equal = len(set(sizes := self.hand_sizes)) == 1
-        hands = f"{counted(sizes[0], 'card')} dealt to each" if equal else f"{as_typed(sizes)} cards dealt by seat"
+        hands = f"{counted(sizes[0], 'card')} dealt to each" if equal else f"{format_value(sizes)} cards dealt by seat"
         clauses = [
             f"Cheat for {self.players} players",
             "one deck" if self.deck_count == 1 else f"{self.deck_count} decks",

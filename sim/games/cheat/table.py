@@ -1,28 +1,28 @@
 """What a rule file is given in Cheat."""
 
-from bluffsim.sim.engine.block import NOBODY
-from bluffsim.sim.engine.house import FIRST_ACTION, order
-from bluffsim.sim.engine.rule_table import (
+from bluffsim.sim.compiler.bits import as_int64
+from bluffsim.sim.compiler.jit import shared
+from bluffsim.sim.compiler.values import value
+from bluffsim.sim.engine.batch.block import NOBODY
+from bluffsim.sim.engine.hooks.dispatch import FIRST_ACTION, run_action
+from bluffsim.sim.engine.hooks.rule_table import (
     RuleTable,
     block_getter,
     end_game,
     index_of,
     lane_of,
     only_in,
+    raises_usage_error,
     refuse_now,
-    refusing,
     step_of,
 )
-from bluffsim.sim.games.cheat import block as b
-from bluffsim.sim.games.cheat.binding import rules_told
-from bluffsim.sim.games.cheat.block import OUT, PILE, STOCK, CheatBlock
+from bluffsim.sim.games.cheat.binding import view_rules
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
-from bluffsim.sim.games.cheat.counting import leader_of
-from bluffsim.sim.games.cheat.moves import cards_in
+from bluffsim.sim.games.cheat.kernels import block as b
+from bluffsim.sim.games.cheat.kernels.block import OUT, PILE, STOCK, CheatBlock
+from bluffsim.sim.games.cheat.kernels.counting import leader_of
+from bluffsim.sim.games.cheat.kernels.moves import cards_in
 from bluffsim.sim.games.cheat.view import Rules
-from bluffsim.sim.jit.bits import as_int64
-from bluffsim.sim.jit.compiler import shared
-from bluffsim.sim.jit.values import value
 
 MOVING = FIRST_ACTION
 EMPTIED, ENDED = 1, 2  # in `ruled`: a rule has emptied a hand, which it may yet refill; or has named the outcome
@@ -39,7 +39,7 @@ def turn_of(t: CheatBlock, i: int, step: int) -> int:
 @shared
 def printed_winner(t: CheatBlock, i: int) -> int:
     """Whoever has no cards: the mover first, and then clockwise."""
-    if t.ruled[i] == ENDED:
+    if t.ended_by_rule[i] == ENDED:
         return t.winner[i]
     winner = NOBODY
     for step in range(t.players - 1, -1, -1):
@@ -58,7 +58,7 @@ def next_in(t: CheatBlock, i: int) -> int:
     return as_int64(t.next[i])
 
 
-@refusing
+@raises_usage_error
 def _refuse_cards(cards: Cards, place: int, held: Cards) -> str:
     return f"moves {cards} from {PLACE_NAMES.get(place, f'seat {place + 1}')}, where there is {held or 'nothing'}"
 
@@ -78,7 +78,7 @@ class Table(RuleTable):
 
     @property
     def rules(self) -> Rules:
-        return rules_told(_block(self).rules)
+        return view_rules(_block(self).rules)
 
     @property
     def turn(self) -> int:
@@ -198,7 +198,7 @@ class Table(RuleTable):
         if cards - held or cards.bits < 0:
             _refuse_cards(cards, source, held)
         if cards and (source != target or (shown and source >= 0)):
-            order(t, MOVING, i, cards.bits, source, target, 1 if shown else 0)
+            run_action(t, MOVING, i, cards.bits, source, target, 1 if shown else 0)
 
     def end(self, winner: int) -> None:
         """With NOBODY or DRAW, the game is drawn. In `after_turn`."""

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim.engine.chance import Dice
-from bluffsim.sim.engine.interface import told
-from bluffsim.sim.engine.rule_counters import NO_COUNTERS, Counters
-from bluffsim.sim.engine.seats import Seats
+from bluffsim.sim.compiler.values import value
+from bluffsim.sim.engine.batch.game_kernels import view_rules_class
+from bluffsim.sim.engine.batch.rng import Dice
+from bluffsim.sim.engine.batch.seats import Seats
+from bluffsim.sim.engine.hooks.rule_counters import NO_COUNTERS, Counters
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.rules import CheatRules
-from bluffsim.sim.jit.values import value
 
 if TYPE_CHECKING:
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         max_cards: int
 
 else:
-    Rules = told(CheatRules, __name__)
+    Rules = view_rules_class(CheatRules, __name__)
 
 
 @value

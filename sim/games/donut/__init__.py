@@ -1,8 +1,8 @@
 """Dog Hat Donut."""
 
+from bluffsim.sim.core.game import Game, Variant
 from bluffsim.sim.games.donut.counters import COUNTERS
 from bluffsim.sim.games.donut.rules import DonutRules
-from bluffsim.sim.rules.game import Game, Variant
 
 GAME = Game(
     name="donut",

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from bluffsim.sim.engine.interface import Decision, Engine, opponents_reader
-from bluffsim.sim.engine.rule_counters import seen_counters
-from bluffsim.sim.games.donut import block as b
+from bluffsim.sim.compiler.bits import count_bits
+from bluffsim.sim.compiler.jit import shared
+from bluffsim.sim.compiler.values import from_record
+from bluffsim.sim.engine.batch.game_kernels import Decision, GameKernels, opponents_reader
+from bluffsim.sim.engine.hooks.rule_counters import seen_counters
 from bluffsim.sim.games.donut import counters as c
-from bluffsim.sim.games.donut import history
-from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
 from bluffsim.sim.games.donut.cards import (
     ANIMAL,
     ANSWER_NAMES,
@@ -22,15 +22,15 @@ from bluffsim.sim.games.donut.cards import (
     Deck,
     believes,
 )
-from bluffsim.sim.games.donut.deal import replace_games
-from bluffsim.sim.games.donut.survey import survey
-from bluffsim.sim.games.donut.turn import advance
+from bluffsim.sim.games.donut.critic_features import write_critic_features
+from bluffsim.sim.games.donut.kernels import block as b
+from bluffsim.sim.games.donut.kernels import history
+from bluffsim.sim.games.donut.kernels.block import DonutBlock, deck_of, of_seat
+from bluffsim.sim.games.donut.kernels.deal import replace_games
+from bluffsim.sim.games.donut.kernels.turn import advance
 from bluffsim.sim.games.donut.view import PastTurn, Player, Responses, Rules, Turn, View
-from bluffsim.sim.jit.bits import count_bits
-from bluffsim.sim.jit.compiler import shared
-from bluffsim.sim.jit.values import copier
 
-rules_told = copier(Rules)
+view_rules = from_record(Rules)
 
 
 @shared
@@ -116,7 +116,7 @@ READERS: dict[str, Callable[[DonutBlock, int, int], object]] = {
     "opponents": opponents_reader(player, Player, DonutBlock),
     "counters": seen_counters,
     "history": history.TURNS.reader(history.known_turn, PastTurn, DonutBlock),
-    "rules": lambda t, i, seat: rules_told(t.rules),
+    "rules": lambda t, i, seat: view_rules(t.rules),
 }
 
 
@@ -142,7 +142,7 @@ def seat_asked(t: DonutBlock, i: int) -> int:
 
 @shared
 def is_asked(t: DonutBlock, who: int) -> bool:
-    return t.alike[t.player] >> (who & 15) & 1 == 1
+    return t.same_strategy[t.player] >> (who & 15) & 1 == 1
 
 
 TRUTHS: dict[str, tuple[object, Callable[[DonutBlock, int, int], object]]] = {
@@ -159,7 +159,7 @@ def _response(name: str, prompt: str) -> Decision:
         returns=int,
         expected="HIGHER, LOWER, SAME, TRUE or LIE",
         columns=("guess",),
-        read=lambda t, i: t.guess[i],
+        decode=lambda t, i: t.guess[i],
         fault=guess_fault,
         describe=lambda guess: ANSWER_NAMES.get(guess, str(guess)),
         reasons=("a number is answered HIGHER, LOWER or SAME, and any other claim TRUE or LIE",),
@@ -168,7 +168,7 @@ def _response(name: str, prompt: str) -> Decision:
     )
 
 
-ENGINE = Engine(
+KERNELS = GameKernels(
     block=DonutBlock,
     advance=advance,
     replace_games=replace_games,
@@ -180,8 +180,8 @@ ENGINE = Engine(
             returns=Claim,
             expected="a claim, such as view.truth or one of view.claims",
             columns=("claim", "style"),
-            words=claim_words,
-            read=claim,
+            encode=claim_words,
+            decode=claim,
             fault=claim_fault,
             reasons=("that is not one of view.claims",),
             hides=("speakers_card",),
@@ -196,9 +196,9 @@ ENGINE = Engine(
     view=View,
     readers=READERS,
     logs={"history": history.TURNS},
-    fixed={Rules: lambda t: rules_told(t.rules), Deck: deck_of},
+    constants={Rules: lambda t: view_rules(t.rules), Deck: deck_of},
     seat_asked=seat_asked,
     is_asked=is_asked,
-    truths=TRUTHS,
-    survey=survey,
+    hidden_state=TRUTHS,
+    critic_features=write_critic_features,
 )

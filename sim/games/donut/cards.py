@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim.engine.chance import Dice
+from bluffsim.sim.compiler.bits import count_bits, highest_bit, lowest_bit, nth_bit
+from bluffsim.sim.compiler.jit import compiled_as, pointer_to, shared
+from bluffsim.sim.compiler.values import private_fields, value
+from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.games.donut import deck as printed
-from bluffsim.sim.jit.bits import count_bits, highest_bit, lowest_bit, nth_bit
-from bluffsim.sim.jit.compiler import compiled_as, pointer_to, shared
-from bluffsim.sim.jit.values import hidden, value
 
 NUMBER, CLOTHING, ANIMAL, DONUT = range(4)  # styles
 GLASSES, HAT, BOWTIE, NOTHING = range(4)
@@ -33,14 +33,14 @@ class Deck:
     donuts: int
 
 
-@compiled_as(lambda deck, place: hidden(deck)[0][place & 63])
+@compiled_as(lambda deck, place: private_fields(deck)[0][place & 63])
 def _number(deck: Deck, place: int) -> int:
-    faces: tuple[printed.Face, ...] = hidden(deck)[0]
+    faces: tuple[printed.Face, ...] = private_fields(deck)[0]
     return faces[place].number if 0 <= place < len(faces) else -1
 
 
 def _face(deck: Deck, place: int) -> printed.Face | None:
-    faces: tuple[printed.Face, ...] = hidden(deck)[0]
+    faces: tuple[printed.Face, ...] = private_fields(deck)[0]
     return faces[place] if 0 <= place < len(faces) else None
 
 

@@ -1,9 +1,9 @@
 """What is counted for each seat in Dog Hat Donut, and the rates that are reported."""
 
+from bluffsim.sim.core.counters import CounterRegistry
 from bluffsim.sim.games.donut.rules import DonutRules
-from bluffsim.sim.rules.counters import Counters
 
-COUNTERS = Counters[DonutRules]()
+COUNTERS = CounterRegistry[DonutRules]()
 counter, rate = COUNTERS.add, COUNTERS.rate
 
 CLAIMS = counter("claims")

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bluffsim.sim import typed
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.files import read_text
-from bluffsim.sim.text import nearest, quoted
+from bluffsim.sim.util import parsing
+from bluffsim.sim.util.files import read_text
+from bluffsim.sim.util.text import quoted, suggest
 
 CLOTHING = ("glasses", "hat", "bowtie")
 FEWEST_CARDS = 3
-MOST_CARDS = 48
+MAX_CARDS = 48
 HIGHEST_NUMBER = 9999
 LONGEST_NAME = 40
 
@@ -41,8 +41,8 @@ _BAD_QUOTE = 'a quotation mark (") is unmatched, or a cell is far too long.'
 _BARE = {"", "-", "–", "—", "none", "nothing", "no"}
 _TICKS = {"✓", "✔"}
 # A spreadsheet saves TRUE and FALSE in its own language, and decks that users have stored must still open.
-_YES = {*typed.YES, "1", "x", "donut", "wahr", "vrai", "verdadero", "vero", "waar"} | _TICKS
-_NO = {*typed.NO, "0", "falsch", "faux", "falso", "onwaar"} | _BARE
+_YES = {*parsing.YES, "1", "x", "donut", "wahr", "vrai", "verdadero", "vero", "waar"} | _TICKS
+_NO = {*parsing.NO, "0", "falsch", "faux", "falso", "onwaar"} | _BARE
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling of some words and emoji
 
 _Cards = dict[str, Sequence[object]]  # each card's four values, under its place: "row 3"
@@ -65,7 +65,7 @@ def check_deck(cards: Iterable[Mapping[str, object] | Sequence[object]]) -> tupl
         raise InputError(f"A deck is a list of cards, each with {_NEEDED}.")
     try:
         values: _Cards = {}
-        for index, card in zip(range(1, MOST_CARDS + 2), cards, strict=False):
+        for index, card in zip(range(1, MAX_CARDS + 2), cards, strict=False):
             values[f"card {index}"] = _values_of(card, f"card {index}")
         return _check(values)
     except InputError as error:
@@ -104,7 +104,7 @@ def _cards_in(text: str) -> _Cards:
         if len(cells) <= max(columns):
             cut_short.append((row, len(cells)))
         cards[f"row {row}"] = [cells[index] if index < len(cells) else "" for index in columns]
-        if len(cards) > MOST_CARDS:
+        if len(cards) > MAX_CARDS:
             break
     # Some programs drop a row's empty last cells. But where "no" is spelt out, a missing donut cell was lost.
     if any(_word(donut) in _NO - {""} for *_, donut in cards.values()):
@@ -170,8 +170,8 @@ def _check(cards: _Cards) -> tuple[Face, ...]:
             face = Face(_number(number), _animal(animal), _clothing(clothing), _donut(donut))
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-        if len(faces) == MOST_CARDS:
-            raise InputError(f"{place}: too many cards. A deck has at most {MOST_CARDS}.")
+        if len(faces) == MAX_CARDS:
+            raise InputError(f"{place}: too many cards. A deck has at most {MAX_CARDS}.")
         for unique in (f"the number {face.number}", f"the animal {quoted(face.animal)}"):
             if first_seen.setdefault(unique, place) != place:
                 raise InputError(f"{place}: {unique} is repeated from {first_seen[unique]}. Each card needs its own.")
@@ -193,10 +193,10 @@ def _number(value: object) -> int:
     why = ""
     try:
         # A spreadsheet may write seven as 7,00. A footnoted 7² is not 72.
-        number = typed.whole(re.sub(r",00?$", "", _tidy(value)))
+        number = parsing.parse_int(re.sub(r",00?$", "", _tidy(value)))
         if 0 <= number <= HIGHEST_NUMBER and "No" not in map(unicodedata.category, str(value)):
             return number
-    except typed.Unreadable as error:
+    except parsing.ParseError as error:
         why = str(error)
     found = f"is {_shown(value)}" if _tidy(value) else "is empty"
     advice = why or f"Write a whole number from 0 to {HIGHEST_NUMBER}, in digits alone."
@@ -219,9 +219,9 @@ def _animal(value: object) -> str:
 def _clothing(value: object) -> str:
     if _word(value) in _BARE:
         return ""
-    kind = typed.word(_tidy(value), CLOTHING)
+    kind = parsing.match_choice(_tidy(value), CLOTHING)
     if kind not in CLOTHING:
-        raise InputError(f"unknown clothing {_shown(value)}. {nearest(kind[:LONGEST_NAME], CLOTHING)}")
+        raise InputError(f"unknown clothing {_shown(value)}. {suggest(kind[:LONGEST_NAME], CLOTHING)}")
     return kind
 
 

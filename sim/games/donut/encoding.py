@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from bluffsim.sim.games.donut.block import CHALLENGE, WRONG_SOUND, DonutBlock, deck_from, of_seat
-from bluffsim.sim.games.donut.by_hand import make_view
+from bluffsim.sim.envs.encoding import Encoding, Features, one_hot
 from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, DONUT, HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Claim
-from bluffsim.sim.games.donut.rules import MOST_LIVES_WON, MOST_TURNS
+from bluffsim.sim.games.donut.interactive.view_builder import make_view
+from bluffsim.sim.games.donut.kernels.block import CHALLENGE, WRONG_SOUND, DonutBlock, deck_from, of_seat
+from bluffsim.sim.games.donut.rules import MAX_LIVES_WON, MAX_TURNS
 from bluffsim.sim.games.donut.view import View
-from bluffsim.sim.play.encoding import Encoding, Features, one_hot
 
 _ANSWERS = {HIGHER: "higher", LOWER: "lower", SAME: "same", TRUE: "true", LIE: "lie"}
 _FIRST_ANSWER, _FIRST_CLAIM = 2, 2 + len(_ANSWERS)
@@ -16,8 +16,8 @@ _RECORD = ("claims", "lies", "caught", "guesses", "doubts", "right_guesses")
 
 
 class DonutEncoding(Encoding):
-    noticed = ("seems_wrong", "forgot")
-    last_turn = MOST_TURNS
+    private_columns = ("seems_wrong", "forgot")
+    last_turn = MAX_TURNS
 
     @cached_property
     def _claims(self) -> list[Claim]:
@@ -36,7 +36,7 @@ class DonutEncoding(Encoding):
         table, last, cards = (view.me, *view.opponents), view.last_turn, list(view.deck)
         turns, lives = sum(self.rules.starting_lives), max(self.rules.starting_lives)  # each turn costs a life
         if self.rules.rule_files:
-            turns, lives = MOST_TURNS, lives + MOST_LIVES_WON
+            turns, lives = MAX_TURNS, lives + MAX_LIVES_WON
         true = view.card.claims(view.style)
         return {
             "card": ([card == view.card for card in cards], 1),

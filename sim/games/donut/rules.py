@@ -6,66 +6,70 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_serializer, model_validator
 
-from bluffsim.sim.errors import Misfit
+from bluffsim.sim.core.settings import HOUSE_RULE_MARK, READING_MARK, BaseRules, NumericSetting, setting
+from bluffsim.sim.errors import IncompatibleError
 from bluffsim.sim.games.donut.deck import ASSUMED, Face, check_deck, read_deck
-from bluffsim.sim.rules.settings import HOUSE_RULE, READING, Fact, Rules, setting
-from bluffsim.sim.text import as_typed
-from bluffsim.sim.typed import word
+from bluffsim.sim.util.parsing import match_choice
+from bluffsim.sim.util.text import format_value
 
-MOST_PLAYERS = 6
-MOST_TURNS, MOST_LIVES_WON = 250, 230  # only a rule file can get there. With them, each of a seat's counts fits a byte
+MAX_PLAYERS = 6
+MAX_TURNS, MAX_LIVES_WON = 250, 230  # only a rule file can get there. With them, each of a seat's counts fits a byte
 
 Lives = Annotated[int, Field(ge=1, le=20)]
 _CHANCE = "a chance from 0 to 1"
 
 
-class DonutRules(Rules):
-    players: int = setting(4, "How many play.", "a whole number from 2 to 6", ge=2, le=MOST_PLAYERS)
+class DonutRules(BaseRules):
+    players: int = setting(4, "How many play.", "a whole number from 2 to 6", ge=2, le=MAX_PLAYERS)
     lives: Lives | tuple[Lives, ...] = setting(
         3, "Lives at the start; one number a seat is a house rule‡.", "1 to 20, or one such number a seat, as 3/4/3/3"
     )
-    next_speaker: Literal["left", "most-lives"] = setting("left", "Who speaks next.", "left or most-lives", HOUSE_RULE)
-    recall: float = setting(1.0, "The chance that a player remembers a discard.", _CHANCE, READING, ge=0, le=1)
+    next_speaker: Literal["left", "most-lives"] = setting(
+        "left", "Who speaks next.", "left or most-lives", HOUSE_RULE_MARK
+    )
+    recall: float = setting(1.0, "The chance that a player remembers a discard.", _CHANCE, READING_MARK, ge=0, le=1)
     style: Literal["number", "clothing", "animal", "alternating"] = setting(
         "number", "What a claim is about.", "number, clothing, animal or alternating"
     )
-    alternate_every: Literal["turn", "lap"] = setting("turn", "When alternating styles change.", "turn or lap", READING)
+    alternate_every: Literal["turn", "lap"] = setting(
+        "turn", "When alternating styles change.", "turn or lap", READING_MARK
+    )
     deck: Literal["assumed"] | tuple[Face, ...] = setting(
-        "assumed", "The cards; the printed rules don't list them.", "assumed, or a CSV file", READING
+        "assumed", "The cards; the printed rules don't list them.", "assumed, or a CSV file", READING_MARK
     )
     donut_round: bool = setting(False, "A speaker with one life may declare a Donut Round.", "true or false")
     donut_when: Literal["always", "last-two"] = setting(
-        "always", "When a Donut Round may be declared.", "always or last-two", READING
+        "always", "When a Donut Round may be declared.", "always or last-two", READING_MARK
     )
     open_season: bool = setting(False, "Every living player may respond.", "true or false")
     judge: bool = setting(False, "A player who is out responds last in every turn.", "true or false")
     responses: Literal["in-turn", "simultaneous"] = setting(
-        "in-turn", "Whether responders hear each other.", "in-turn or simultaneous", READING
+        "in-turn", "Whether responders hear each other.", "in-turn or simultaneous", READING_MARK
     )
     speaker_loses: Literal["one", "each"] = setting(
-        "one", "One life if anyone is right, or one for each who is.", "one or each", READING
+        "one", "One life if anyone is right, or one for each who is.", "one or each", READING_MARK
     )
     judge_is: Literal["first", "latest"] = setting(
-        "first", "Which player out is the Judge.", "first or latest", READING
+        "first", "Which player out is the Judge.", "first or latest", READING_MARK
     )
     animal_activity: bool = setting(False, "A speaker owes the sound of their last animal.", "true or false")
-    forget: float = setting(0.02, "The chance of making no sound.", _CHANCE, READING, ge=0, le=1)
-    misremember: float = setting(0.1, "The chance of getting a sound wrong.", _CHANCE, READING, ge=0, le=1)
+    forget: float = setting(0.02, "The chance of making no sound.", _CHANCE, READING_MARK, ge=0, le=1)
+    misremember: float = setting(0.1, "The chance of getting a sound wrong.", _CHANCE, READING_MARK, ge=0, le=1)
 
-    alternating = Fact(bool, lambda rules: rules.style == "alternating")
-    alternates_by_lap = Fact(bool, lambda rules: rules.alternate_every == "lap", told=False)
-    most_lives_speaks = Fact(bool, lambda rules: rules.next_speaker == "most-lives")
-    donut_last_two = Fact(bool, lambda rules: rules.donut_when == "last-two")
-    judge_is_latest = Fact(bool, lambda rules: rules.judge_is == "latest", told=False)
-    simultaneous = Fact(bool, lambda rules: rules.responses == "simultaneous")
-    speaker_loses_each = Fact(bool, lambda rules: rules.speaker_loses == "each")
-    rule_files = Fact(int, lambda rules: len(rules.house_rules))
+    alternating = NumericSetting(bool, lambda rules: rules.style == "alternating")
+    alternates_by_lap = NumericSetting(bool, lambda rules: rules.alternate_every == "lap", visible=False)
+    most_lives_speaks = NumericSetting(bool, lambda rules: rules.next_speaker == "most-lives")
+    donut_last_two = NumericSetting(bool, lambda rules: rules.donut_when == "last-two")
+    judge_is_latest = NumericSetting(bool, lambda rules: rules.judge_is == "latest", visible=False)
+    simultaneous = NumericSetting(bool, lambda rules: rules.responses == "simultaneous")
+    speaker_loses_each = NumericSetting(bool, lambda rules: rules.speaker_loses == "each")
+    rule_files = NumericSetting(int, lambda rules: len(rules.house_rules))
 
     @classmethod
     def read(cls, name: str, given: Any) -> Any:
         if name == "deck" and isinstance(given, str | Path):
             named = given.strip() if isinstance(given, str) else given
-            return "assumed" if word(named, ["assumed"]) == "assumed" else read_deck(named)
+            return "assumed" if match_choice(named, ["assumed"]) == "assumed" else read_deck(named)
         if name == "deck":
             return check_deck(given)
         return cls.by_seat(name, given) if name == "lives" else super().read(name, given)
@@ -77,12 +81,13 @@ class DonutRules(Rules):
     @model_validator(mode="after")
     def _fits_the_table(self) -> Self:
         if len(self.starting_lives) != self.players:
-            raise Misfit(
-                f"lives={as_typed(self.lives)} is for {len(self.starting_lives)} seats, but there are {self.players} "
+            raise IncompatibleError(
+                f"lives={format_value(self.lives)} is for {len(self.starting_lives)} seats, but there are "
+                f"{self.players} "
                 "players. Give one number, or one a seat."
             )
         if len(self.faces) <= self.players:
-            raise Misfit(
+            raise IncompatibleError(
                 f"The deck has too few cards: {len(self.faces)}, and {self.players} players need {self.players + 1}."
             )
         return self
@@ -112,7 +117,7 @@ class DonutRules(Rules):
 
     def clauses(self) -> list[str]:
         alternating = f"Number, Clothing and Animal Bluff alternating every {self.alternate_every}†"
-        lives = f"{as_typed(self.lives)} {'life' if self.lives == 1 else 'lives'}"
+        lives = f"{format_value(self.lives)} {'life' if self.lives == 1 else 'lives'}"
         clauses = [
             f"Dog Hat Donut for {self.players} players",
             f"{lives} each" if isinstance(self.lives, int) else f"{lives} by seat‡",
@@ -128,7 +133,7 @@ class DonutRules(Rules):
             self._several_respond
             and f"the speaker loses one life {'at most' if self.speaker_loses == 'one' else 'to each'}†",
             self.animal_activity and f"Animal Activity (forget {self.forget}†, misremember {self.misremember}†)",
-            self.rule_files > 0 and f"cut off after {MOST_TURNS} turns",
+            self.rule_files > 0 and f"cut off after {MAX_TURNS} turns",
         ]
         return [clause for clause in clauses if isinstance(clause, str)]
 

@@ -2,29 +2,29 @@
 
 from typing import Any
 
-from bluffsim.sim.engine.block import NOBODY
-from bluffsim.sim.engine.house import FIRST_ACTION, order
-from bluffsim.sim.engine.rule_table import (
+from bluffsim.sim.compiler.bits import as_int64, highest_bit, lowest_bit
+from bluffsim.sim.compiler.jit import shared
+from bluffsim.sim.compiler.values import value
+from bluffsim.sim.engine.batch.block import NOBODY
+from bluffsim.sim.engine.hooks.dispatch import FIRST_ACTION, run_action
+from bluffsim.sim.engine.hooks.rule_table import (
     RuleTable,
     block_getter,
     end_game,
     index_of,
     lane_of,
     only_in,
+    raises_usage_error,
     refuse_now,
-    refusing,
     step_of,
 )
-from bluffsim.sim.games.donut import block as b
-from bluffsim.sim.games.donut.binding import card, claim, rules_told
-from bluffsim.sim.games.donut.block import DonutBlock, deck_of, of_seat
+from bluffsim.sim.games.donut.binding import card, claim, view_rules
 from bluffsim.sim.games.donut.cards import Card, Cards, Claim, believes
-from bluffsim.sim.games.donut.counting import leader_of
-from bluffsim.sim.games.donut.seats import is_over, left_of
+from bluffsim.sim.games.donut.kernels import block as b
+from bluffsim.sim.games.donut.kernels.block import DonutBlock, deck_of, of_seat
+from bluffsim.sim.games.donut.kernels.counting import leader_of
+from bluffsim.sim.games.donut.kernels.seats import is_over, left_of
 from bluffsim.sim.games.donut.view import Rules
-from bluffsim.sim.jit.bits import as_int64, highest_bit, lowest_bit
-from bluffsim.sim.jit.compiler import shared
-from bluffsim.sim.jit.values import value
 
 LOSING, GAINING = FIRST_ACTION, FIRST_ACTION + 1
 
@@ -43,7 +43,7 @@ def speaker_of(t: DonutBlock, i: int, step: int) -> int:
 
 @shared
 def printed_winner(t: DonutBlock, i: int) -> int:
-    return t.winner[i] if t.ruled[i] else lowest_bit(t.living[i]) if is_over(t, i) else NOBODY
+    return t.winner[i] if t.ended_by_rule[i] else lowest_bit(t.living[i]) if is_over(t, i) else NOBODY
 
 
 @shared
@@ -63,18 +63,18 @@ def _lost(t: DonutBlock, i: int, seat: int) -> int:
     return max(of_seat(t.lives_before[i], seat) - of_seat(t.lives[i], seat), 0)
 
 
-@refusing
+@raises_usage_error
 def _refuse_lives(lives: int) -> str:
     return f"names {lives} lives, but that cannot be under 0"
 
 
 @shared
-def _change_lives(table: Any, errand: int, seat: int, lives: int) -> None:
+def _change_lives(table: Any, opcode: int, seat: int, lives: int) -> None:
     if step_of(table) not in (b.AFTER_DEAL, b.AFTER_TURN):
         refuse_now()
     if lives < 0:
         _refuse_lives(lives)
-    order(_block(table), errand, lane_of(table), index_of(_block(table), seat), lives | 0, 0, 0)
+    run_action(_block(table), opcode, lane_of(table), index_of(_block(table), seat), lives | 0, 0, 0)
 
 
 @value
@@ -87,7 +87,7 @@ class Table(RuleTable):
 
     @property
     def rules(self) -> Rules:
-        return rules_told(_block(self).rules)
+        return view_rules(_block(self).rules)
 
     @property
     def turn(self) -> int:

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim.engine.chance import Dice
-from bluffsim.sim.engine.interface import told
-from bluffsim.sim.engine.rule_counters import NO_COUNTERS, Counters
-from bluffsim.sim.engine.seats import Seats
+from bluffsim.sim.compiler.values import value
+from bluffsim.sim.engine.batch.game_kernels import view_rules_class
+from bluffsim.sim.engine.batch.rng import Dice
+from bluffsim.sim.engine.batch.seats import Seats
+from bluffsim.sim.engine.hooks.rule_counters import NO_COUNTERS, Counters
 from bluffsim.sim.games.donut.cards import ANSWER_NAMES, Card, Cards, Claim, Claims
-from bluffsim.sim.games.donut.rules import MOST_PLAYERS, DonutRules
-from bluffsim.sim.jit.values import value
+from bluffsim.sim.games.donut.rules import MAX_PLAYERS, DonutRules
 
 Rules = DonutRules
 if not TYPE_CHECKING:
-    Rules = told(DonutRules, __name__)
+    Rules = view_rules_class(DonutRules, __name__)
 
 
 @value
@@ -45,18 +45,18 @@ class Responses:
 
     def count(self, answer: int) -> int:
         total = 0
-        for seat in range(MOST_PLAYERS):
+        for seat in range(MAX_PLAYERS):
             total += self.by_seat >> 8 * seat & 255 == answer
         return total
 
     def __len__(self) -> int:
-        return MOST_PLAYERS - self.count(0)
+        return MAX_PLAYERS - self.count(0)
 
     def __bool__(self) -> bool:
         return self.by_seat != 0
 
     def __str__(self) -> str:
-        answers = enumerate(self.by_seat.to_bytes(MOST_PLAYERS, "little"), start=1)
+        answers = enumerate(self.by_seat.to_bytes(MAX_PLAYERS, "little"), start=1)
         return ", ".join(f"seat {seat}: {ANSWER_NAMES[answer]}" for seat, answer in answers if answer)
 
     def __repr__(self) -> str:
@@ -85,7 +85,7 @@ class Lives:
         return self.by_seat >> 8 * (player.seat - 1 & 7) & 255
 
     def __repr__(self) -> str:
-        lives = enumerate(self.by_seat.to_bytes(MOST_PLAYERS, "little"), start=1)
+        lives = enumerate(self.by_seat.to_bytes(MAX_PLAYERS, "little"), start=1)
         return f"Lives({', '.join(f'seat {seat}: {left}' for seat, left in lives if left)})"
 
 
@@ -110,7 +110,7 @@ class PastTurn:
     def doubters(self) -> Seats:
         """Those who responded other than SAME or TRUE."""
         bits = 0
-        for seat in range(MOST_PLAYERS):
+        for seat in range(MAX_PLAYERS):
             answer = self.responses.by_seat >> 8 * seat & 255
             bits |= (answer != 0 and answer != self.claim.believed) << seat
         return Seats(bits)

@@ -3,8 +3,8 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.balance.plan import Request, plan
-from bluffsim.sim.engine.table import Table
-from bluffsim.sim.variant_loader import recipe, ruleset
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.variant_loader import resolve_variant, ruleset
 from bluffsim.strategies.loading.loader import line_up
 
 
@@ -44,7 +44,7 @@ def test_its_games_are_those_of_run_whatever_the_threads():
 
 def test_length_and_drama_follow_from_the_games():
     rules = ruleset("number-bluff", players=6)
-    rows = Table(rules, line_up(None, rules)).drama(1, range(2000))
+    rows = Match(rules, line_up(None, rules)).play_tracking_leader(1, range(2000))
     (row,) = report("number-bluff", players=6, pace=18).scorecard.itertuples()
     led = rows.half_time_leader >= 0
     assert row.comebacks == pytest.approx((rows.half_time_leader != rows.winner)[led].mean())
@@ -121,7 +121,7 @@ def test_a_real_table_names_the_kindest_rules():
 
 def planned(variants=(), settings=None, players=(), strategies=()):
     sections, notes = plan(
-        Request([recipe(each) for each in variants], settings or {}, players, None, strategies, 1, None)
+        Request([resolve_variant(each) for each in variants], settings or {}, players, None, strategies, 1, None)
     )
     return {each.name: list(each.cases) for section in sections for each in section.candidates}, notes
 

@@ -7,9 +7,9 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.balance.claims import Claim
+from bluffsim.analyses.balance.evidence.assertions import Assertion
 from bluffsim.analyses.stats.intervals import wilson
-from bluffsim.sim.text import printable
+from bluffsim.sim.util.text import printable
 
 DONUT = [
     *("number-bluff", "clothing-bluff", "donut-round", "open-season", "judge", "number-bluff:lives=1"),
@@ -46,9 +46,9 @@ def random_report(seed):
 
 
 class Reader:
-    def __init__(self, result, account):
-        data, self.section = result.to_dict(), account.section
-        self.tolerance, self.findings = data["tolerance"], account.findings
+    def __init__(self, result, game_report):
+        data, self.section = result.to_dict(), game_report.section
+        self.tolerance, self.findings = data["tolerance"], game_report.findings
         title = self.section.game.title
         self.tables = {name: [row for row in data[name] if row["game"] == title] for name in result.tables}
         self.names = [each.name for each in self.section.candidates]
@@ -75,7 +75,7 @@ class Reader:
     def check(self):
         for finding in self.findings.values():
             for sentence in (finding.headline, *finding.detail):
-                claims = {name: part for name, part in sentence.parts.items() if isinstance(part, Claim)}
+                claims = {name: part for name, part in sentence.parts.items() if isinstance(part, Assertion)}
                 for claim in claims.values():
                     self.check_claim(claim)
                 if "weak or unmeasured" not in sentence.wording:
@@ -200,8 +200,8 @@ class Reader:
 
 
 def checked(result):
-    for account in result._accounts:
-        Reader(result, account).check()
+    for game_report in result._game_reports:
+        Reader(result, game_report).check()
     return result
 
 
@@ -215,14 +215,14 @@ def report(variant, **arguments):
 
 
 def said(result, topic):
-    return str(result._accounts[0].findings[topic])
+    return str(result._game_reports[0].findings[topic])
 
 
 def test_rules_for_two_are_not_advised_for_six():
-    duel = "clothing-bluff+donut-round:players=2,lives=10,next_speaker=most-lives"
-    text = " ".join(report([duel, "clothing-bluff:players=6"], games=9000).findings["Dog Hat Donut"])
-    assert f"{duel} with 2 players" in text
-    assert "2 or 6" not in text and f"{duel} with 6" not in text
+    two_player = "clothing-bluff+donut-round:players=2,lives=10,next_speaker=most-lives"
+    text = " ".join(report([two_player, "clothing-bluff:players=6"], games=9000).findings["Dog Hat Donut"])
+    assert f"{two_player} with 2 players" in text
+    assert "2 or 6" not in text and f"{two_player} with 6" not in text
     assert "shows no cost" not in text  # there is nothing to set it against
 
 
@@ -301,7 +301,7 @@ def test_named_players_keep_their_neighbours():
     run = bluffsim.run("number-bluff:lives=2/4/4", players=3, strategy=table, rotate_dealer=True, games=3000, seed=1)
     chances = result.tables["chances"][3:]
     assert (list(chances.strategy), list(chances.win_rate)) == (list(table), list(run.strategies.win_rate))
-    assert list(result._accounts[0].findings)[:2] == ["table", "changes"]
+    assert list(result._game_reports[0].findings)[:2] == ["table", "changes"]
     assert "not tried in number-bluff:lives=2/4/4, where a handicap moves" in said(result, "audience")
     assert "--rotate-dealer" in result.to_dict()["reproduce"]
 
@@ -318,5 +318,5 @@ def test_no_finding_rests_on_a_weak_shipped_player():
 def test_a_weak_player_that_is_asked_for_gives_figures_but_no_verdict(variants, strategy, tmp_path):
     result = report(variants, strategy=strategy, players=4, games=200, out=tmp_path / "report")
     assert said(result, "no verdict").startswith("A self-play bot that is weak or unmeasured plays number-bluff.")
-    assert ("seats" in result._accounts[0].findings) == (len(variants) == 2)
+    assert ("seats" in result._game_reports[0].findings) == (len(variants) == 2)
     assert result.scorecard.seat_lead.notna().all()

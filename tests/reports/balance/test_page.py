@@ -15,7 +15,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import bluffsim
-from bluffsim.reports.balance import drawings
+from bluffsim.reports.balance import plots
 from bluffsim.reports.render import charts
 
 NAME = "=<script>document.title=1</script> $\\frac$ [bold] & a name that goes on and on"
@@ -57,7 +57,7 @@ def test_in_a_browser(made, tmp_path, width):
     dom = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=180, check=True).stdout
     seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
     assert (seen["overflow"], seen["clipped"], seen["fetched"], seen["scripts"]) == (0, [], [], 0)
-    assert len(seen["images"]) == 2 * len(drawings.CHARTS)
+    assert len(seen["images"]) == 2 * len(plots.CHARTS)
     assert all(natural and shown > 0.6 * natural and alt for natural, shown, alt in seen["images"])
     assert NAME in seen["text"] and seen["text"].index("<b>Ours</b>") < seen["text"].index("Dear all,\n<script>")
     order = [
@@ -86,10 +86,10 @@ def test_names_stay_text(made):
     assert "[bold]" in repr(result)
 
 
-@pytest.mark.parametrize("name", drawings.CHARTS)
+@pytest.mark.parametrize("name", plots.CHARTS)
 def test_no_chart_clips_or_overlaps_its_labels(made, name):
     with charts.styled():
-        figure = drawings.draw(name, made[0]._accounts[0])
+        figure = plots.draw(name, made[0]._game_reports[0])
         FigureCanvasAgg(figure).draw()
     drawn = figure.get_tightbbox()
     assert drawn.x0 >= 0 and drawn.y0 >= 0 and drawn.x1 <= figure.get_figwidth() and drawn.y1 <= figure.get_figheight()

@@ -6,11 +6,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim.engine.solver import Advice, Row
+from bluffsim.sim.engine.solver_protocol import Advice, AdviceRow
 from bluffsim.sim.games.donut.deck import CLOTHING as KINDS
 from bluffsim.sim.games.donut.deck import Face
-from bluffsim.sim.games.donut.solver.duel import ANIMAL, CLOTHING, NUMBER, SAME, TRUE, Duel, Situation
-from bluffsim.sim.games.donut.solver.playout import Turns
+from bluffsim.sim.games.donut.solver.cfr.public_states import (
+    ANIMAL,
+    CLOTHING,
+    NUMBER,
+    SAME,
+    TRUE,
+    PublicState,
+    TwoPlayerGame,
+)
+from bluffsim.sim.games.donut.solver.expected_value import Turns
 
 STYLES = {NUMBER: "number", CLOTHING: "clothing", ANIMAL: "animal"}
 THIRDS = ("low", "middling", "high")  # of the cards left
@@ -23,37 +31,41 @@ Choice = tuple[str, str, str, float]  # topic, case, choice, and how often a gam
 
 
 def advise(
-    duel: Duel, faces: Sequence[Face], situations: list[Situation], spoken: list[Turns], guessed: list[Turns]
+    two_player: TwoPlayerGame,
+    faces: Sequence[Face],
+    states: list[PublicState],
+    spoken: list[Turns],
+    guessed: list[Turns],
 ) -> Advice:
     """`spoken` holds the turns in which the player advised is the speaker, and `guessed` those in which they guess."""
-    stages = _stages(duel, situations, spoken)
-    choices = list(_opening(duel, faces, situations[0], spoken[0]))
-    guesses = [guess for pair in zip(situations, guessed, strict=True) for guess in _guesses(duel, *pair)]
+    stages = _stages(two_player, states, spoken)
+    choices = list(_opening(two_player, faces, states[0], spoken[0]))
+    guesses = [guess for pair in zip(states, guessed, strict=True) for guess in _guesses(two_player, *pair)]
     choices += sorted(guesses, key=lambda guess: (guess[0], [third in guess[1] for third in THIRDS[::-1]], guess[1]))
-    return Advice(_tips(duel, situations, spoken), stages, _as_chances(choices))
+    return Advice(_tips(two_player, states, spoken), stages, _as_chances(choices))
 
 
-def _speech(duel: Duel, situation: Situation, turns: Turns) -> NDArray[np.float64]:
+def _speech(two_player: TwoPlayerGame, state: PublicState, turns: Turns) -> NDArray[np.float64]:
     """How often a game has a turn here at all, a Donut Round, a lie in an ordinary turn, and a right guess in one."""
-    ordinary, said = len(situation.claims), turns.sum(axis=2)
-    answers = situation.answers[:ordinary, :, None]
-    lies = answers[..., 0] != (SAME if duel.styles[situation.turn] == NUMBER else TRUE)
+    ordinary, said = len(state.claims), turns.sum(axis=2)
+    answers = state.answers[:ordinary, :, None]
+    lies = answers[..., 0] != (SAME if two_player.styles[state.turn] == NUMBER else TRUE)
     right = np.take_along_axis(said[:ordinary], answers, axis=2)
     return np.array([said.sum(), said[ordinary:].sum(), said[:ordinary][lies].sum(), right.sum()])
 
 
-def _stages(duel: Duel, situations: list[Situation], spoken: list[Turns]) -> list[Row]:
+def _stages(two_player: TwoPlayerGame, states: list[PublicState], spoken: list[Turns]) -> list[AdviceRow]:
     totals: dict[tuple[int, int, int], NDArray[np.float64]] = defaultdict(lambda: np.zeros(4))
-    for situation, turns in zip(situations, spoken, strict=True):
-        totals[situation.turn, *situation.lives] += _speech(duel, situation, turns)
-    rows: list[Row] = []
+    for state, turns in zip(states, spoken, strict=True):
+        totals[state.turn, *state.lives] += _speech(two_player, state, turns)
+    rows: list[AdviceRow] = []
     for (turn, speaker_lives, guesser_lives), sums in sorted(totals.items()):
         reached, declares, lies, right = sums.tolist()
         if reached < SELDOM:
             continue
-        row: Row = {"turn": turn + 1, "style": STYLES[duel.styles[turn]]}
+        row: AdviceRow = {"turn": turn + 1, "style": STYLES[two_player.styles[turn]]}
         row |= {"speaker_lives": speaker_lives, "guesser_lives": guesser_lives, "reached": min(reached, 1.0)}
-        if duel.donut_round and speaker_lives == 1:
+        if two_player.donut_round and speaker_lives == 1:
             row["declares"] = declares / reached
         if reached - declares >= SELDOM:
             row |= {"lies": lies / (reached - declares), "guessed_right": right / (reached - declares)}
@@ -61,14 +73,14 @@ def _stages(duel: Duel, situations: list[Situation], spoken: list[Turns]) -> lis
     return rows
 
 
-def _tips(duel: Duel, situations: list[Situation], spoken: list[Turns]) -> list[str]:
-    by_style = {style: np.zeros(4) for style in duel.styles}
+def _tips(two_player: TwoPlayerGame, states: list[PublicState], spoken: list[Turns]) -> list[str]:
+    by_style = {style: np.zeros(4) for style in two_player.styles}
     last_life: dict[int, NDArray[np.float64]] = defaultdict(lambda: np.zeros(4))
-    for situation, turns in zip(situations, spoken, strict=True):
-        speech = _speech(duel, situation, turns)
-        by_style[duel.styles[situation.turn]] += speech
-        if duel.donut_round and situation.lives[0] == 1:
-            last_life[min(situation.lives[1], 2)] += speech
+    for state, turns in zip(states, spoken, strict=True):
+        speech = _speech(two_player, state, turns)
+        by_style[two_player.styles[state.turn]] += speech
+        if two_player.donut_round and state.lives[0] == 1:
+            last_life[min(state.lives[1], 2)] += speech
     tips = [
         f"Lie in {lies / (turns - declares):.0%} of your claims about {ABOUT[style]}. "
         f"They are then guessed right {right / (turns - declares):.0%} of the time."
@@ -84,48 +96,48 @@ def _tips(duel: Duel, situations: list[Situation], spoken: list[Turns]) -> list[
     return tips
 
 
-def _opening(duel: Duel, faces: Sequence[Face], situation: Situation, turns: Turns) -> Iterator[Choice]:
-    style, said = duel.styles[0], turns.sum(axis=(2, 3))
-    for place, card in enumerate(situation.pool):
+def _opening(two_player: TwoPlayerGame, faces: Sequence[Face], state: PublicState, turns: Turns) -> Iterator[Choice]:
+    style, said = two_player.styles[0], turns.sum(axis=(2, 3))
+    for place, card in enumerate(state.pool):
         face = faces[card]
         held = {NUMBER: str(face.number), CLOTHING: face.clothing or "no clothing", ANIMAL: "any animal"}[style]
-        for row, claim in enumerate(situation.claims):
+        for row, claim in enumerate(state.claims):
             if style == ANIMAL:
                 choice = "the truth" if claim == card else "another animal"
             else:
                 choice = KINDS[claim] if style == CLOTHING else str(faces[claim].number)
             yield "The first claim", f"holding {held}", choice, said[row, place]
-        if len(said) > len(situation.claims):
-            yield "The first claim", f"holding {held}", "Donut Round", said[len(situation.claims) :, place].sum()
+        if len(said) > len(state.claims):
+            yield "The first claim", f"holding {held}", "Donut Round", said[len(state.claims) :, place].sum()
 
 
-def _guesses(duel: Duel, situation: Situation, turns: Turns) -> Iterator[Choice]:
-    style, guessed = duel.styles[situation.turn], turns.sum(axis=1)
-    for row, answers in enumerate(situation.answers):
+def _guesses(two_player: TwoPlayerGame, state: PublicState, turns: Turns) -> Iterator[Choice]:
+    style, guessed = two_player.styles[state.turn], turns.sum(axis=1)
+    for row, answers in enumerate(state.answers):
         for answer in np.unique(answers).tolist():
             chances = guessed[row, answers == answer].sum(axis=0).tolist()
-            if row >= len(situation.claims):
+            if row >= len(state.claims):
                 topic, names = "a Donut Round", ["true", "a lie", "a lie"]
             else:
                 topic, names = ABOUT[style], COMPARISONS if style == NUMBER else ["true", "a lie"]
-            case = _case(situation, style, row, answer)
+            case = _case(state, style, row, answer)
             yield from (
                 (f"Answering {topic}", case, name, chance) for name, chance in zip(names, chances, strict=False)
             )
 
 
-def _case(situation: Situation, style: int, row: int, answer: int) -> str:
+def _case(state: PublicState, style: int, row: int, answer: int) -> str:
     """A claim as the guesser sees it. `answer` would be right if the claim were about the guesser's own card."""
-    if row >= len(situation.claims) or style == CLOTHING:
+    if row >= len(state.claims) or style == CLOTHING:
         return "it is true of your own card" if answer == TRUE else "it is false of your own card"
     if style == ANIMAL:
-        gone = situation.claims[row] not in situation.pool
+        gone = state.claims[row] not in state.pool
         return "it is discarded" if gone else "you hold it" if answer == TRUE else "you have not seen it"
-    rank = sum(np.sign(situation.claims[row] - np.array(situation.pool)) + 1) / 2
-    return f"a {THIRDS[min(int(3 * rank / len(situation.pool)), 2)]} number, {OWN_CARD[answer]}"
+    rank = sum(np.sign(state.claims[row] - np.array(state.pool)) + 1) / 2
+    return f"a {THIRDS[min(int(3 * rank / len(state.pool)), 2)]} number, {OWN_CARD[answer]}"
 
 
-def _as_chances(choices: list[Choice]) -> list[Row]:
+def _as_chances(choices: list[Choice]) -> list[AdviceRow]:
     cases: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for topic, case, choice, often in choices:
         cases[topic, case][choice] += float(often)

@@ -10,16 +10,16 @@ from collections.abc import Callable, Hashable, Sequence
 from numbers import Real
 from typing import Any, NoReturn, TypeVar
 
-MOST_BRANCHES = 2000
+MAX_BRANCHES = 2000
 
 A = TypeVar("A", bound=Hashable)
 
 
-class Unmeasurable(BaseException):
+class NotEnumerable(BaseException):
     """Completes "The strategy …". It is no Exception, so that a strategy's own `except` lets it pass."""
 
 
-class Draws:
+class EnumeratingDice:
     """Stands in for `Dice`. It takes the branches in `script`, and after those the first of each."""
 
     def __init__(self, script: list[int]) -> None:
@@ -31,7 +31,7 @@ class Draws:
         if len(self.widths) == len(self.script):
             self.script.append(0)
         if len(self.script) > 200:
-            raise Unmeasurable("draws too many random numbers in one decision")
+            raise NotEnumerable("draws too many random numbers in one decision")
         outcome = possible[self.script[len(self.widths)]]
         self.widths.append(len(possible))
         self.weight *= chances[outcome]
@@ -44,8 +44,8 @@ class Draws:
         return self.random() < chance
 
     def below(self, limit: int) -> int:
-        if limit > MOST_BRANCHES:
-            raise Unmeasurable("draws from too many numbers")
+        if limit > MAX_BRANCHES:
+            raise NotEnumerable("draws from too many numbers")
         if limit < 1:
             raise ValueError("dice.below() needs a limit of at least 1")
         return self.branch([1 / limit] * limit)
@@ -56,7 +56,7 @@ class Fraction:
 
     __array_ufunc__ = None  # so that a numpy number leaves the arithmetic to this class
 
-    def __init__(self, draws: Draws, span: list[float], scale: float = 1.0, offset: float = 0.0) -> None:
+    def __init__(self, draws: EnumeratingDice, span: list[float], scale: float = 1.0, offset: float = 0.0) -> None:
         self._draws, self._span, self._scale, self._offset = draws, span, scale, offset
 
     def _is_below(self, limit: Any, or_equal: bool) -> bool:
@@ -105,22 +105,22 @@ class Fraction:
         return whole + 1 if whole < 0 and self > whole else whole
 
     def _refuse(self, *_: Any) -> NoReturn:
-        raise Unmeasurable("does more with a random number than scale it and compare it")
+        raise NotEnumerable("does more with a random number than scale it and compare it")
 
     __float__ = __bool__ = __eq__ = __pow__ = __rpow__ = __rtruediv__ = __mod__ = __abs__ = __round__ = _refuse
 
 
 def _number(other: Any) -> float:
     if not isinstance(other, Real) or math.isnan(other):
-        raise Unmeasurable("combines two random numbers")
+        raise NotEnumerable("combines two random numbers")
     return float(other)
 
 
-def chances_of(decide: Callable[[Draws], A]) -> dict[A, float]:
+def chances_of(decide: Callable[[EnumeratingDice], A]) -> dict[A, float]:
     found: dict[A, float] = defaultdict(float)
     script: list[int] = []
-    for _ in range(MOST_BRANCHES):
-        draws = Draws(script)
+    for _ in range(MAX_BRANCHES):
+        draws = EnumeratingDice(script)
         answer = decide(draws)
         found[answer] += draws.weight
         while script and script[-1] + 1 == draws.widths[len(script) - 1]:
@@ -128,4 +128,4 @@ def chances_of(decide: Callable[[Draws], A]) -> dict[A, float]:
         if not script:
             return found
         script[-1] += 1
-    raise Unmeasurable("draws too many random numbers in one decision")
+    raise NotEnumerable("draws too many random numbers in one decision")

@@ -9,19 +9,19 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from bluffsim.sim.engine.solver import NotExact
-from bluffsim.sim.errors import InputError, Misfit
-from bluffsim.sim.files import read_text
+from bluffsim.sim.engine.solver_protocol import NotSolvableError
+from bluffsim.sim.errors import IncompatibleError, InputError
 from bluffsim.sim.games.donut.rules import DonutRules
-from bluffsim.sim.games.donut.solver.book import MOST_CELLS, Book, cells_of_plan
-from bluffsim.sim.games.donut.solver.duel import Situation
-from bluffsim.sim.games.donut.solver.policy import Policy, SeatPolicy
-from bluffsim.sim.games.donut.solver.scope import duel_of, situations_of
-from bluffsim.sim.packing import pack, unpack
-from bluffsim.sim.text import quoted
+from bluffsim.sim.games.donut.solver.cfr.infosets import MAX_CELLS, Infosets, cells_of_plan
+from bluffsim.sim.games.donut.solver.cfr.public_states import PublicState
+from bluffsim.sim.games.donut.solver.policy import SeatPolicy, SolvedPolicy
+from bluffsim.sim.games.donut.solver.scope import public_states_of, two_player_game
+from bluffsim.sim.util.files import read_text
+from bluffsim.sim.util.packing import pack, unpack
+from bluffsim.sim.util.text import quoted
 
 FORMAT = 1  # covers the order in which situations, rows and nodes are numbered
-MOST_BYTES = 200_000_000
+MAX_BYTES = 200_000_000
 
 
 class _Seat(BaseModel):
@@ -35,40 +35,40 @@ class _Saved(BaseModel):
     seats: tuple[_Seat, _Seat]
 
 
-def as_data(policy: Policy) -> dict[str, Any]:
+def as_data(policy: SolvedPolicy) -> dict[str, Any]:
     """What a file holds under the key `policy`."""
     seats = []
     for seat in policy.seats:
-        book = seat.book
-        links = [book.links(at).ravel() for at in book.speaking if book.goes_on[at]]
+        infosets = seat.infosets
+        links = [infosets.links(at).ravel() for at in infosets.speaking if infosets.goes_on[at]]
         packed = pack(np.concatenate([np.zeros(0, np.int32), *links])), pack(seat.weights)
-        seats.append({"plans": book.nodes[book.guessing].tolist(), "links": packed[0], "weights": packed[1]})
+        seats.append({"plans": infosets.nodes[infosets.guessing].tolist(), "links": packed[0], "weights": packed[1]})
     return {"format": FORMAT, "rules": policy.rules.model_dump(mode="json"), "seats": seats}
 
 
-def read_policy(path: str | Path, rules: DonutRules) -> Policy:
+def read_policy(path: str | Path, rules: DonutRules) -> SolvedPolicy:
     """The policy in a file, if it was solved for what matters in these rules."""
     name = f"The policy file {quoted(path)}"
-    file = _parse(read_text(path, "policy file", MOST_BYTES), name)
+    file = _parse(read_text(path, "policy file", MAX_BYTES), name)
     try:
         solved = DonutRules.saved(file.rules)
-        duel = duel_of(solved)
-        situations = situations_of(duel)
-    except (InputError, NotExact) as error:
+        two_player = two_player_game(solved)
+        states = public_states_of(two_player)
+    except (InputError, NotSolvableError) as error:
         raise InputError(f"{name} is damaged. {error}") from None
     check_fit(path, solved, rules)
     try:
-        return Policy(solved, duel, (_seat(situations, 0, file.seats[0]), _seat(situations, 1, file.seats[1])))
+        return SolvedPolicy(solved, two_player, (_seat(states, 0, file.seats[0]), _seat(states, 1, file.seats[1])))
     except (ValueError, zlib.error) as error:
         raise InputError(f"{name} is damaged: {error}. Solve the game again.") from None
 
 
 def check_fit(path: str | Path, solved: DonutRules, rules: DonutRules) -> None:
-    with suppress(NotExact):
-        if duel_of(rules) == duel_of(solved):
+    with suppress(NotSolvableError):
+        if two_player_game(rules) == two_player_game(solved):
             return
     changed = ", ".join(solved.differences(rules))
-    raise Misfit(
+    raise IncompatibleError(
         f"The policy file {quoted(path)} was solved for other rules (the difference: {changed}). "
         f"It plays {solved.sentence()}"
     )
@@ -91,24 +91,24 @@ def _parse(text: str, name: str) -> _Saved:
         raise InputError(f"{name} is damaged at {where}. Solve the game again.") from None
 
 
-def _seat(situations: list[Situation], seat: int, saved: _Seat) -> SeatPolicy:
-    guessing = [at for at, situation in enumerate(situations) if situation.speaker != seat]
-    cells = sum(plans * cells_of_plan(situations, at) for at, plans in zip(guessing, saved.plans, strict=False))
-    if len(saved.plans) != len(guessing) or cells > 2 * MOST_CELLS:
+def _seat(states: list[PublicState], seat: int, saved: _Seat) -> SeatPolicy:
+    guessing = [at for at, state in enumerate(states) if state.speaker != seat]
+    cells = sum(plans * cells_of_plan(states, at) for at, plans in zip(guessing, saved.plans, strict=False))
+    if len(saved.plans) != len(guessing) or cells > 2 * MAX_CELLS:
         raise ValueError("its plans don't fit the game")
-    book = Book(situations, seat, saved.plans)
-    linked = [at for at in book.speaking if book.goes_on[at]]
-    links = unpack(saved.links, np.int32, sum(book.links(at).size for at in linked))
+    infosets = Infosets(states, seat, saved.plans)
+    linked = [at for at in infosets.speaking if infosets.goes_on[at]]
+    links = unpack(saved.links, np.int32, sum(infosets.links(at).size for at in linked))
     for at in linked:
-        shape, follows = book.links(at).shape, situations[at].follows
+        shape, follows = infosets.links(at).shape, states[at].follows
         mine, links = np.split(links, [np.prod(shape)])
         if (
             mine.min() < 0
-            or (mine.reshape(shape).max(axis=-1) >= np.where(follows < 0, 1, book.nodes[follows.clip(0)])).any()
+            or (mine.reshape(shape).max(axis=-1) >= np.where(follows < 0, 1, infosets.nodes[follows.clip(0)])).any()
         ):
             raise ValueError("it leads to a plan that it doesn't have")
-        book.link(at, mine.reshape(shape))
-    policy = SeatPolicy(book, unpack(saved.weights, np.uint16, sum(map(np.prod, book.own_shapes()))))
-    if not all(weights.any(axis=-2).all() for weights in policy.by_situation()):
+        infosets.link(at, mine.reshape(shape))
+    policy = SeatPolicy(infosets, unpack(saved.weights, np.uint16, sum(map(np.prod, infosets.own_shapes()))))
+    if not all(weights.any(axis=-2).all() for weights in policy.by_state()):
         raise ValueError("it leaves a choice unmade")
     return policy

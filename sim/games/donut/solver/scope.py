@@ -2,40 +2,51 @@
 
 from functools import lru_cache
 
-from bluffsim.sim.engine.solver import NotExact
+from bluffsim.sim.engine.solver_protocol import NotSolvableError
 from bluffsim.sim.games.donut.deck import CLOTHING as KINDS
 from bluffsim.sim.games.donut.rules import DonutRules
-from bluffsim.sim.games.donut.solver.book import cells_at_node
-from bluffsim.sim.games.donut.solver.duel import ANIMAL, CLOTHING, NUMBER, Duel, Situation, situations
-from bluffsim.sim.text import as_typed, quoted
+from bluffsim.sim.games.donut.solver.cfr.infosets import cells_at_node
+from bluffsim.sim.games.donut.solver.cfr.public_states import (
+    ANIMAL,
+    CLOTHING,
+    NUMBER,
+    PublicState,
+    TwoPlayerGame,
+    enumerate_states,
+)
+from bluffsim.sim.util.text import format_value, quoted
 
-MOST_SITUATIONS = 12_000
-MOST_STARTING_CELLS = 80_000_000  # of both books, with one plan for each situation
+MAX_SITUATIONS = 12_000
+MAX_STARTING_CELLS = 80_000_000  # of both books, with one plan for each situation
 
 
-def duel_of(rules: DonutRules, *, merge: bool = True) -> Duel:
+def two_player_game(rules: DonutRules, *, merge: bool = True) -> TwoPlayerGame:
     """With two players nobody else can respond, and nobody is out before the end.
 
     So `open_season`, `judge`, `responses`, `speaker_loses`, `judge_is` and `donut_when` change nothing.
     """
     if rules.house_rules:
         name = quoted(rules.house_rules[0].name)
-        raise NotExact(f"The rule {name} cannot be solved: the solver has its own model of the printed game.")
+        raise NotSolvableError(f"The rule {name} cannot be solved: the solver has its own model of the printed game.")
     if rules.players != 2:
-        raise NotExact(f"Only a game for 2 players can be solved, and this one is for {rules.players}.")
+        raise NotSolvableError(f"Only a game for 2 players can be solved, and this one is for {rules.players}.")
     first, second = rules.starting_lives
     if rules.animal_activity:
-        raise NotExact("Animal Activity cannot be solved: the solver needs every life to be lost by a guess.")
+        raise NotSolvableError("Animal Activity cannot be solved: the solver needs every life to be lost by a guess.")
     if rules.recall < 1:
-        raise NotExact(f"recall={rules.recall} cannot be solved: the solver needs both players to know every discard.")
+        raise NotSolvableError(
+            f"recall={rules.recall} cannot be solved: the solver needs both players to know every discard."
+        )
     if rules.next_speaker == "most-lives" and first + second > 3:  # with fewer, nobody can speak twice running
-        raise NotExact("next_speaker=most-lives cannot be solved: the solver needs the players to speak in turn.")
+        raise NotSolvableError(
+            "next_speaker=most-lives cannot be solved: the solver needs the players to speak in turn."
+        )
     cycle = {"number": [NUMBER], "clothing": [CLOTHING], "animal": [ANIMAL]}.get(
         rules.style, [NUMBER, CLOTHING, ANIMAL]
     )
     turns_a_style = 2 if rules.alternate_every == "lap" else 1
     styles = tuple(cycle[turn // turns_a_style % len(cycle)] for turn in range(first + second - 1))
-    return Duel(
+    return TwoPlayerGame(
         tuple(KINDS.index(face.clothing) if face.clothing and CLOTHING in styles else -1 for face in rules.faces),
         tuple(face.donut and rules.donut_round for face in rules.faces),
         (first, second),
@@ -46,22 +57,23 @@ def duel_of(rules: DonutRules, *, merge: bool = True) -> Duel:
 
 
 @lru_cache(maxsize=2)
-def situations_of(duel: Duel) -> list[Situation]:
+def public_states_of(two_player: TwoPlayerGame) -> list[PublicState]:
     """Gives up as soon as the game proves too large."""
-    found: list[Situation] = []
+    found: list[PublicState] = []
     nodes = {0: 2}  # a plan in one book, and the speaking points in the other
     cells = 0
-    for at, situation in enumerate(situations(duel)):
-        found.append(situation)
-        cells += nodes.pop(at) * cells_at_node(situation)
-        for following, ways in situation.ways_on().items():
+    for at, state in enumerate(enumerate_states(two_player)):
+        found.append(state)
+        cells += nodes.pop(at) * cells_at_node(state)
+        for following, ways in state.successors().items():
             nodes[following] = nodes.get(following, 1) + ways
-        if cells > MOST_STARTING_CELLS or at + len(nodes) >= MOST_SITUATIONS:
+        if cells > MAX_STARTING_CELLS or at + len(nodes) >= MAX_SITUATIONS:
             limit = (
-                f"{MOST_STARTING_CELLS:,} choices" if cells > MOST_STARTING_CELLS else f"{MOST_SITUATIONS:,} situations"
+                f"{MAX_STARTING_CELLS:,} choices" if cells > MAX_STARTING_CELLS else f"{MAX_SITUATIONS:,} situations"
             )
-            raise NotExact(
-                f"With {duel.cards} cards and {as_typed(duel.lives)} lives this game is too large to solve: it is over "
+            raise NotSolvableError(
+                f"With {two_player.cards} cards and {format_value(two_player.lives)} lives this game is too large "
+                f"to solve: it is over "
                 f"the limit of {limit}. Fewer cards or lives would fit."
             )
     return found

@@ -13,14 +13,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bluffsim.sim.games.donut.solver.book import MOST_CELLS, Book, Floats
-from bluffsim.sim.games.donut.solver.duel import Situation
-from bluffsim.sim.games.donut.solver.learn import NOBODY, OPPONENT, SEAT, add_to_average, learn
+from bluffsim.sim.games.donut.solver.cfr.infosets import MAX_CELLS, Floats, Infosets
+from bluffsim.sim.games.donut.solver.cfr.public_states import PublicState
+from bluffsim.sim.games.donut.solver.cfr.reach import propagate_reach
+from bluffsim.sim.games.donut.solver.cfr.refine import inherit, refine
+from bluffsim.sim.games.donut.solver.cfr.regrets import NOBODY, OPPONENT, SEAT, add_to_average, update_regrets
+from bluffsim.sim.games.donut.solver.cfr.response import best_response
+from bluffsim.sim.games.donut.solver.cfr.tables import normalise
 from bluffsim.sim.games.donut.solver.policy import SeatPolicy
-from bluffsim.sim.games.donut.solver.reach import spread
-from bluffsim.sim.games.donut.solver.refine import inherit, refine
-from bluffsim.sim.games.donut.solver.response import best_response
-from bluffsim.sim.games.donut.solver.tables import normalise
 
 GOOD, FINE = 0.005, 0.0003  # without a target: reach GOOD, and go on towards FINE while that is quick
 QUICK = 3e9  # cells × steps: about twenty seconds of one core
@@ -31,17 +31,17 @@ WARM_START = 20  # the age, in steps, of inherited regrets
 INHERITED = np.float32(0.2)  # a new plan gets a part of the old one's games, and the old regrets would swamp them
 
 
-class Found(NamedTuple):
+class SeatSolution(NamedTuple):
     guarantee: float  # the least that the policy wins, whoever it plays
     policy: SeatPolicy
 
 
-class Learner:
+class SeatSolver:
     """One seat's search."""
 
-    def __init__(self, situations: Sequence[Situation], seat: int) -> None:
-        self.book = Book(situations, seat)
-        self.regrets = self.book.new_tables()
+    def __init__(self, states: Sequence[PublicState], seat: int) -> None:
+        self.infosets = Infosets(states, seat)
+        self.regrets = self.infosets.new_tables()
         self.work = self.age = self.growths = 0
         self.wins = self.slack = 0.0  # against its own opponent's tables, and how much less against a best response
         self.finely, self.can_grow = False, True
@@ -50,94 +50,94 @@ class Learner:
     @property
     def cost(self) -> int:
         """Of a step, in cells."""
-        return self.book.cells + 3000 * len(self.book.situations) + 10_000
+        return self.infosets.cells + 3000 * len(self.infosets.states) + 10_000
 
     @property
     def steps_to_take(self) -> int:
         return max(STEPS, self.steps // 5)
 
-    def advance(self, stop: Callable[[], bool]) -> Found:
+    def advance(self, stop: Callable[[], bool]) -> SeatSolution:
         """Takes some steps, then measures the average of all since the last new plans."""
         for _ in range(self.steps_to_take):
             self._step()
             if stop():
                 break
-        book, average = self.book, self._average()
-        learn(book.layout, average, self.regrets, self.values, *self.reach, NOBODY, np.float32(1))
-        first_wins = float(book.by_card(self.values, 0).mean())
-        policy = SeatPolicy.rounded(book, average)
+        infosets, average = self.infosets, self._average()
+        update_regrets(infosets.layout, average, self.regrets, self.values, *self.reach, NOBODY, np.float32(1))
+        first_wins = float(infosets.by_card(self.values, 0).mean())
+        policy = SeatPolicy.rounded(infosets, average)
         del average
-        guarantee = 1 - best_response(book, policy.tables())
-        self.wins = 1 - first_wins if book.seat else first_wins
+        guarantee = 1 - best_response(infosets, policy.tables())
+        self.wins = 1 - first_wins if infosets.seat else first_wins
         self.slack = self.wins - guarantee
-        return Found(guarantee, policy)
+        return SeatSolution(guarantee, policy)
 
     def is_ready_to_grow(self, shortfall: float) -> bool:
         """Rough play shows where the first new plans belong. Later ones need it to have settled."""
         return self.can_grow and self.slack < shortfall * max(3 * 0.7**self.growths, 0.5)
 
     def grow(self) -> None:
-        book, average = self.book, self._average()
-        extra = min(book.cells, int(1800 * math.sqrt(book.cells)), MOST_CELLS - book.cells)
-        larger, parents = refine(book, average, extra, self.finely)
-        if not self.finely and larger.cells - book.cells < extra / 4:
+        infosets, average = self.infosets, self._average()
+        extra = min(infosets.cells, int(1800 * math.sqrt(infosets.cells)), MAX_CELLS - infosets.cells)
+        larger, parents = refine(infosets, average, extra, self.finely)
+        if not self.finely and larger.cells - infosets.cells < extra / 4:
             self.finely = True
-            larger, parents = refine(book, average, extra, self.finely)
-        self.can_grow, self.growths = larger.cells < 0.9 * MOST_CELLS, self.growths + 1
-        if larger.cells > book.cells:
+            larger, parents = refine(infosets, average, extra, self.finely)
+        self.can_grow, self.growths = larger.cells < 0.9 * MAX_CELLS, self.growths + 1
+        if larger.cells > infosets.cells:
             del average, self.tables, self.sums
-            self.book, self.regrets, self.age = larger, inherit(book, self.regrets, larger, parents), WARM_START
+            self.infosets, self.regrets, self.age = larger, inherit(infosets, self.regrets, larger, parents), WARM_START
             self.regrets *= INHERITED
             self._start()
 
     def _start(self) -> None:
-        book = self.book
-        self.tables, self.sums, self.values = book.new_tables(), book.new_tables(), book.new_by_card()
-        self.reach, self.steps = (book.new_by_card(), book.new_by_node()), 0
-        normalise(book.layout, self.regrets, self.tables)
+        infosets = self.infosets
+        self.tables, self.sums, self.values = infosets.new_tables(), infosets.new_tables(), infosets.new_by_card()
+        self.reach, self.steps = (infosets.new_by_card(), infosets.new_by_node()), 0
+        normalise(infosets.layout, self.regrets, self.tables)
 
     def _step(self) -> None:
-        layout, tables = self.book.layout, self.tables
+        layout, tables = self.infosets.layout, self.tables
         self.steps, self.age, self.work = self.steps + 1, self.age + 1, self.work + self.cost
         keep = np.float32(1 / (1 + self.age**-1.5))
-        spread(layout, tables, *self.reach, False)
+        propagate_reach(layout, tables, *self.reach, False)
         # The opponent's average only guides the search, so a sample of it will do.
         add_to_average(layout, tables, self.reach[0], self.sums, np.float32(self.steps**2), self.steps % 3 == 0)
-        learn(layout, tables, self.regrets, self.values, *self.reach, OPPONENT, keep)
-        spread(layout, tables, *self.reach, True)
-        learn(layout, tables, self.regrets, self.values, *self.reach, SEAT, keep)
+        update_regrets(layout, tables, self.regrets, self.values, *self.reach, OPPONENT, keep)
+        propagate_reach(layout, tables, *self.reach, True)
+        update_regrets(layout, tables, self.regrets, self.values, *self.reach, SEAT, keep)
 
     def _average(self) -> Floats:
-        average = self.book.new_tables()
-        normalise(self.book.layout, self.sums, average)
+        average = self.infosets.new_tables()
+        normalise(self.infosets.layout, self.sums, average)
         return average
 
 
 def improve(
-    situations: Sequence[Situation],
+    states: Sequence[PublicState],
     target: float | None,
     seconds: float,
     threads: int,
     report: Callable[[float], None],
     enough: Callable[[float, float, int], bool] = lambda low, high, work: False,
-) -> tuple[Found, Found, Literal["target", "time", "interrupted"]]:
+) -> tuple[SeatSolution, SeatSolution, Literal["target", "time", "interrupted"]]:
     """The best of each seat, and why it stopped. If time is not short, neither clock nor threads matter.
 
     `enough` may stop it sooner, from the bounds on seat 1's chance and the work done, in cells × steps.
     """
-    learners = [Learner(situations, seat) for seat in range(2)]
+    learners = [SeatSolver(states, seat) for seat in range(2)]
     deadline, interrupted = time.monotonic() + seconds, Event()
 
     def stop() -> bool:
         return interrupted.is_set() or time.monotonic() > deadline
 
-    def work(learner: Learner, grow: bool) -> Found:
+    def work(learner: SeatSolver, grow: bool) -> SeatSolution:
         if grow:
             learner.grow()
         return learner.advance(stop)
 
-    best: list[Found] = []
-    under_way: list[Future[Found]] = []
+    best: list[SeatSolution] = []
+    under_way: list[Future[SeatSolution]] = []
     growing, pool = [False, False], ThreadPoolExecutor(min(threads, 2))
     try:
         while True:
@@ -164,6 +164,6 @@ def improve(
         pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C is prompt
 
 
-def _goal(learners: list[Learner], target: float | None, steps_ahead: int) -> float:
+def _goal(learners: list[SeatSolver], target: float | None, steps_ahead: int) -> float:
     quick = sum(learner.work + steps_ahead * learner.cost for learner in learners) < QUICK
     return target or (FINE if quick else GOOD)

@@ -1,0 +1,1 @@
+"""A report's figures as tables, and the assertions that findings may make about them."""

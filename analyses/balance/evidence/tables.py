@@ -1,0 +1,184 @@
+"""A report's figures as pandas tables. Rates and points are fractions, and `low` and `high` bound 95% intervals."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from bluffsim.analyses.balance import measures
+from bluffsim.analyses.balance.candidate import Candidate, Section
+from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.changes import uses
+from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.strategies.learned.player import LEARNED
+from bluffsim.strategies.loading.strategy_like import LADDER
+
+Row = dict[str, Any]
+CaseRows = Iterator[tuple[Case, Row]]
+
+_LENGTHS = ("unfinished", "drawn", "turns_", "minutes_", "idle_", "within_", "no_turn", "wait_")
+_OF_A_CHECK = ("seat_lead", "unfinished", "drawn", "minutes_median", "minutes_p90", "no_turn", "wait_minutes")
+_DRAWS = ["drawn", "drawn_low", "drawn_high"]
+
+
+def _columns(**estimates: Estimate | None) -> Row:
+    """The bounds of a row's only figure need no name."""
+    row: Row = {}
+    for name, estimate in estimates.items():
+        row |= _bounded(name, estimate, "" if len(estimates) == 1 else None)
+    return row
+
+
+def _bounded(name: str, estimate: Estimate | None, start: str | None = None) -> Row:
+    start = f"{name}_" if start is None else start
+    return dict(zip((name, f"{start}low", f"{start}high"), measures.estimate_cells(estimate), strict=True))
+
+
+def _verdict(case: Case) -> Row:
+    return {
+        "verdict": case.verdict,
+        "games": case.run.games,
+        "best_seat": case.best_seat,
+        "worst_seat": case.worst_seat,
+    }
+
+
+def _some(case: Case, starts: tuple[str, ...]) -> Row:
+    figures = measures.figures(case, draws=True)
+    return _columns(**{name: figure for name, figure in figures.items() if name.startswith(starts)})
+
+
+def _worths(case: Case | None, prefix: str = "") -> Row:
+    return _columns(**{prefix + name: measures.worth(case, name) if case else None for name in measures.WORTHS})
+
+
+def _scorecard(candidate: Candidate) -> CaseRows:
+    for players, case in candidate.cases.items():
+        row, level = _verdict(case) | _columns(**measures.figures(case, draws=True)), candidate.top_level(players)
+        top = candidate.levels(players)[level] if level else None
+        row |= {"top_level": level, "top_verdict": top.verdict if top else None} | _bounded(
+            "top_seat_lead", top.lead if top else None
+        )
+        yield case, row | _worths(candidate.learned if case is candidate.focus else None, f"{LEARNED}_")
+
+
+def _seats(candidate: Candidate) -> CaseRows:
+    for case in candidate.cases.values():
+        for seat, chance in enumerate(measures.seat_chances(case), 1):
+            yield case, {"seat": seat, **_columns(win_rate=chance), "games": case.run.games, "verdict": case.verdict}
+
+
+def _chances(candidate: Candidate) -> CaseRows:
+    for case in candidate.cases.values():
+        for strategy, chance in case.chances.items():
+            yield case, {"strategy": strategy, **_columns(win_rate=chance), "games": case.run.games}
+
+
+def _checks(candidate: Candidate) -> CaseRows:
+    for check in candidate.checks:
+        case, reported = check.case, candidate.cases[check.players]
+        row = {"kind": check.kind, "check": check.label, "flips": check in candidate.flips(check.players)}
+        row["trusted"] = check.is_trusted and (check.kind == "skill" or reported.is_trusted)
+        if isinstance(case, PerfectPlay):
+            row |= {"verdict": case.verdict, "games": 0, "best_seat": case.best_seat, "worst_seat": case.worst_seat}
+            unplayed = dict.fromkeys(_OF_A_CHECK)
+            figures = unplayed | {"seat_lead": case.lead, "best_win_rate": case.best_chance}
+            yield reported, row | _columns(**figures) | {"strategies": PERFECT}
+        else:
+            figures = {name: measures.MEASURES[name].of(case) for name in _OF_A_CHECK}
+            yield case, row | _verdict(case) | _columns(**figures, best_win_rate=max(measures.seat_chances(case)))
+
+
+def _edges(candidate: Candidate) -> CaseRows:
+    for edge in candidate.seat_advantages:
+        case = edge.case
+        seats = {"reported": case is candidate.focus, "best_seat": case.best_seat, "worst_seat": case.worst_seat}
+        for each in edge.sources():
+            figures = _columns(best=each.best, worst=each.worst, gap=each.gap, share=each.games, seat_lead=each.lead)
+            yield case, seats | {"kind": each.kind, "what": each.what, "turns": each.turns} | figures
+
+
+def _length(candidate: Candidate) -> CaseRows:
+    for case in candidate.cases.values():
+        chosen = _bounded("within_chosen_time", case.share_within(case.within)) if case.within else {}
+        yield case, {"pace": case.pace, **_some(case, _LENGTHS), **chosen}
+
+
+def _skill(candidate: Candidate) -> CaseRows:
+    for case in candidate.cases.values():
+        swap = case.swap("skill")
+        yield (
+            case,
+            {"games": swap.games, **_columns(casual=swap.before, expert=swap.after, gain=swap.gain), "trusted": True},
+        )
+
+
+def _bluffing(candidate: Candidate) -> CaseRows:
+    levels = candidate.played("skill", candidate.focus.players).values()
+    for case in dict.fromkeys([*candidate.cases.values(), *levels]):
+        yield case, {"games": case.swap("lying").games, **_worths(case), "adapted": bool(case.adapted)}
+
+
+def _drama(candidate: Candidate) -> CaseRows:
+    for case in candidate.cases.values():
+        row = _columns(lead_changes=case.lead_changes, comebacks=case.comebacks, **case.rates("end"))
+        yield case, row | {"comebacks_by_chance": case.comebacks_by_chance}
+
+
+def _changes(candidate: Candidate) -> CaseRows:
+    if change := candidate.change:
+        row = {"against": candidate.against, "games": change.games, "untested": change.untested}
+        row["trusted"] = change.before.is_trusted and change.after.is_trusted
+        seats = {f"seat_{seat}": shift for seat, shift in enumerate(change.seats, 1)}
+        figures = {"seat_lead": change.lead, "turns_mean": change.turns, "unfinished": change.unfinished}
+        yield change.after, row | _columns(games_altered=change.differing, **figures, drawn=change.drawn, **seats)
+
+
+def _uses(candidate: Candidate) -> CaseRows:
+    for case in candidate.cases.values():
+        for use in candidate.uses if case is candidate.focus else uses(case):
+            yield case, {"setting": use.setting, "what": use.label, "untested": use.untested, **_columns(rate=use.rate)}
+
+
+def _dominance(candidate: Candidate) -> CaseRows:
+    if found := candidate.dominance:
+        best, answer = found.best, found.answer
+        names = {"against": best.setup.strategies[0].label, "best": best.exploiter, "answer": answer.exploiter}
+        gains = _columns(best_gain=best.gain, answer_gain=answer.gain)
+        yield candidate.focus, {"verdict": found.verdict, **gains, **names}
+
+
+TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
+    "scorecard": _scorecard,
+    "seats": _seats,
+    "chances": _chances,
+    "checks": _checks,
+    "edges": _edges,
+    "length": _length,
+    "skill": _skill,
+    "bluffing": _bluffing,
+    "drama": _drama,
+    "changes": _changes,
+    "uses": _uses,
+    "dominance": _dominance,
+}
+
+
+def rows(section: Section, name: str) -> list[Row]:
+    """Each says what it rests on, for a CSV travels without its page."""
+    found = []
+    for candidate in section.candidates:
+        for case, row in TABLES[name](candidate):
+            seated = (bot.argument if bot.person else bot.label for bot in case.bots)
+            usual = "; ".join((LADDER[0], LADDER[-1]) if name == "skill" else seated)
+            basis = {"strategies": row.pop("strategies", usual), "seed": case.seed}
+            basis["trusted"] = row.pop("trusted", case.is_trusted)
+            basis["assumptions"] = " ".join(case.ruleset.rules.assumptions())
+            found.append({"game": section.game.title, "variant": candidate.name, "players": case.players} | row | basis)
+    return found
+
+
+def frame(section: Section, rows: list[Row]) -> pd.DataFrame:
+    table = pd.DataFrame(rows).drop(columns=[] if section.can_draw else _DRAWS, errors="ignore")
+    return table.assign(partial=True) if section.partial and rows else table

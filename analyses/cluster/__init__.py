@@ -1,1 +1,0 @@
-"""Chunks played by Dask."""

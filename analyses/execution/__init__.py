@@ -1,0 +1,1 @@
+"""How long work is carried out: with checkpoints, and on a cluster."""

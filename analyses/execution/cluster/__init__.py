@@ -1,0 +1,1 @@
+"""Plays chunks on a Dask cluster."""

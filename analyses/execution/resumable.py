@@ -1,0 +1,151 @@
+"""Plays a list of jobs in steps, from the start or from a checkpoint. A `Checkpointer` saves between the steps."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise, zip_longest
+from typing import Any
+
+from bluffsim.analyses.execution.checkpoint import Checkpoint, Played, probe_of, probe_units, shared_counts
+from bluffsim.analyses.execution.differences import plan_differences
+from bluffsim.sim.engine.jobs.runner import Job, Runner
+from bluffsim.sim.engine.jobs.tally import Tally
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.util.interrupts import uninterrupted
+
+_FIRST_LAP = 256  # units
+
+
+class ReplayMismatchError(InputError):
+    """The saved games no longer end as they did."""
+
+
+@dataclass
+class Task:
+    """A job, how many units of it are wanted, and what has been played of them."""
+
+    job: Job
+    units: int
+    played: Played
+
+    @classmethod
+    def of(cls, job: Job, deals: range) -> "Task":
+        return cls(job, len(deals), Played(first=deals.start))
+
+    @property
+    def is_done(self) -> bool:
+        return self.played.units == self.units
+
+
+class Resumable:
+    """A subclass lists the tasks of one command, and makes its result from what they have played so far.
+
+    A checkpoint's tasks are matched by their group and their place in it, so a new kind goes at the end of its group.
+    """
+
+    abreast = False
+    """Whether the tasks take turns, in laps that each double what every task has. Otherwise they go in order."""
+    too_few_games: str
+    """The reason to give if the checkpoint holds games beyond those that are asked for."""
+
+    def __init__(self, plan: Checkpoint, groups: Sequence[list[Task]]) -> None:
+        self.plan, self.groups, self.tasks = plan, groups, list(chain(*groups))
+        self._saved: list[tuple[Task, Played]] = []
+        self._same_code = True
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return replace(self.plan, played=[[task.played for task in group] for group in self.groups])
+
+    def restore(self, saved: Checkpoint) -> list[str]:
+        """Have `play` carry on from the saved games. If it cannot, this returns the reasons."""
+        if found := plan_differences(saved, self.plan):
+            return found
+        for tasks, earlier in zip(self.groups, saved.played, strict=False):
+            for task, played in zip_longest(tasks, earlier):
+                if not played or not played.units:
+                    continue
+                if task and task.played.first == played.first and played.units <= task.units:
+                    self._saved.append((task, played))
+                elif (
+                    self.plan.games <= saved.games
+                ):  # with more games, a task that has moved to other deals starts again
+                    return [self.too_few_games.format(held=played.units, begun=saved.games, asked=self.plan.games)]
+        self._same_code = saved.fingerprints == self.plan.fingerprints
+        return []
+
+    def play(self, runner: Runner) -> Iterator[None]:
+        """Play what is left, yielding after every chunk."""
+        self._take_up_saved_games(runner)
+        yield from self._play_on(runner)
+
+    def _take_up_saved_games(self, runner: Runner) -> None:
+        """Play the first of them again, since the engine and the built-in strategies are judged by what they do.
+
+        All are played again if other counts are kept now, or if the fingerprints could not show that the user's code is
+        the same. No step is taken until that is over, so the file stays as it was.
+        """
+        firsts = [range(min(old.units, probe_units(task.job) if old.probe else 1)) for task, old in self._saved]
+        tallies = _add_up(runner, [(task.job, units) for (task, _), units in zip(self._saved, firsts, strict=True)])
+        outdated = []
+        for (task, old), units, tally in zip(self._saved, firsts, tallies, strict=True):
+            if not old.matches_probe(tally):
+                raise ReplayMismatchError
+            if shared_counts(tally, old.tally) != tally or not self._same_code:
+                outdated.append((task.job, range(units.stop, old.units), old, tally))
+        if outdated:
+            runner.progress.begin("Playing the saved games again")
+            rests = _add_up(runner, [(job, units) for job, units, _, _ in outdated])
+            for (_, _, old, tally), rest in zip(outdated, rests, strict=True):
+                probe = old.probe and probe_of(tally)
+                tally += rest
+                if shared_counts(tally, old.tally) != old.tally:
+                    raise ReplayMismatchError
+                old.tally, old.probe = tally, probe
+            runner.progress.begin("Playing")
+        with uninterrupted():
+            for task, old in self._saved:
+                task.played = old
+
+    def _play_on(self, runner: Runner, keep: Callable[[Any], None] = lambda rows: None) -> Iterator[None]:
+        """`keep` gets any rows, in order. A probe costs a stop, so of tasks abreast only the first has one."""
+        tasks, stretches = self.tasks, []
+        probes = [0 if self.abreast and place else probe_units(task.job) for place, task in enumerate(tasks)]
+        for place, task in enumerate(tasks):
+            laps = [_FIRST_LAP << lap for lap in range(task.units.bit_length())] if self.abreast else []
+            marks = [0, *(max(mark, probes[place]) for mark in [0, *laps]), task.units]
+            ends = [min(max(mark, task.played.units), task.units) for mark in marks]
+            stretches += [(lap, place, range(*pair)) for lap, pair in enumerate(pairwise(ends)) if pair[0] < pair[1]]
+        if self.abreast:
+            stretches.sort(key=lambda stretch: stretch[:2])
+        runner.tally_each([(task.job, range(0)) for task in tasks])
+        yield  # all is compiled, and the clock for the first save can start
+        rest = [(tasks[place].job, units) for _, place, units in stretches]
+        for index, chunk, tally in runner.chunks(_expected(runner, rest)):
+            place = stretches[index][1]
+            played, rows, tally.rows = tasks[place].played, tally.rows, []
+            with uninterrupted():
+                for piece in rows:
+                    keep(piece)
+                played.tally += tally
+                played.units = chunk.stop
+                if played.units <= probes[place]:
+                    played.probe = probe_of(played.tally)
+            yield
+
+
+def replay_rows(runner: Runner, work: Sequence[tuple[Job, range]], keep: Callable[[Any], None]) -> None:
+    """Give `keep` the rows of games that are already counted."""
+    for _, _, tally in runner.chunks(_expected(runner, work)):
+        with uninterrupted():
+            for piece in tally.rows:
+                keep(piece)
+
+
+def _add_up(runner: Runner, work: Sequence[tuple[Job, range]]) -> list[Tally]:
+    return runner.tally_each(_expected(runner, work))
+
+
+def _expected(runner: Runner, work: Sequence[tuple[Job, range]]) -> Sequence[tuple[Job, range]]:
+    """The same work, once the progress bar has been told of it."""
+    runner.progress.expect(sum(len(units) * job.games_per_unit for job, units in work))
+    return work

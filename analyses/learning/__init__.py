@@ -1,1 +1,0 @@
-"""Learning to play by playing. It knows no game; docs/learn.md has the method."""

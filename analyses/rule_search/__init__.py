@@ -1,0 +1,1 @@
+"""The search behind `sweep --want`, for rules that meet every goal."""

@@ -1,0 +1,247 @@
+"""Goals as people type them: `fair`, `minutes=5..15`, `wait < 90s`, `Ann at least 20%`, `under 10 minutes`."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from math import inf
+from unicodedata import normalize
+
+from bluffsim.analyses.balance.measures import MEASURES
+from bluffsim.analyses.rule_search.goals import CHANCE, Goal
+from bluffsim.analyses.run import MANY_UNFINISHED, MOST
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.util import parsing
+from bluffsim.sim.util.text import format_value, join_words, quoted, suggest
+
+MAX_GOALS, _LONGEST = 30, 300
+FAIR, EVERYONE = "fair", "everyone"
+ALIASES = {
+    FAIR: "seat_lead",
+    "lead": "seat_lead",
+    "minutes": "minutes_median",
+    "duration": "minutes_median",
+    "time": "minutes_median",
+    "turns": "turns_median",
+    "wait": "wait_minutes",
+    "idle": "idle_minutes",
+    "draws": "drawn",
+}
+
+_SIGNS = {
+    "<=": r"=<|≤|⩽|< =|\b(?:is )?(?:at most|up to|within|not? (?:more|longer) than|a maximum of)(?=\s*[-+−.,]?\d)",
+    ">=": r"=>|≥|⩾|> =|\b(?:is )?(?:at least|not? (?:less|fewer|shorter) than)(?=[\s\d])",
+    "<": r"(?<!\S)(?:is )?(?:under|below|(?:less|fewer|shorter|quicker|faster) than)(?=\s*[-+−.,]?\d)",
+    ">": r"(?<!\S)(?:is )?(?:over|above|(?:more|longer) than)(?=\s*[-+−.,]?\d)",
+    "=": r"==|(?<!\S)(?:is )?(?:between|from)(?=\s+[-+−.,]?\d)",
+}
+_UNITS: dict[str, dict[str, float]] = {  # for the unit of a measure: what may follow a number, and what one is worth
+    "%": {"%|percent|per cent": 0.01},
+    "points": {"%|percent|points?|pts?|pp": 0.01},
+    "minutes": {"m|mins?|minutes?": 1, "s|secs?|seconds?": 1 / 60, "h|hrs?|hours?": 60},
+    "turns": {"turns?": 1},
+}
+_AMOUNT = r"[-+−]?[.,]?\d[^<>=]*?"
+_ORDER = r"\s*([<>]=?)\s*"
+_THROUGH = r"(?<=[\w%])(?<!\de)\s*(?:\.{2,3}|[-–—…]|(?:to|and)(?![a-z]))\s*|^(?:\.{2,3}|…)\s*"  # a range's ends
+_BETWEEN = r"\s*[,;]\s*(?=[^\W\d]|[<>]|$)|\s+and\s+(?=[^\W\d]|[<>])|(?<=fair)(?:,| and)\s+"  # two goals
+_SPELT_OUT = {r"\bhalf an hour\b": "30 minutes", r"\b(?:an?|one) (hour|minute)\b": r"1 \1"}
+_OR_BEYOND = {"<=": "or (?:less|fewer|under|shorter)|max|at most", ">=": "or (?:more|over|longer)|at least"}
+_LASTS = "(?:that |should )?(?:lasts?|lasting|takes?|of|ends? in|are|be|length)"
+_A_GAME = rf"^(?:(?:a|the) )?(?:games?\b)?\s*(?:{_LASTS}\b)?\s*"
+_QUOTES = "'\"“”\u2018’"
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+Limit = tuple[str, str]  # a sign and an amount, as typed
+
+
+@dataclass(frozen=True)
+class GoalParser:
+    """What a goal may be about."""
+
+    title: str  # of the game
+    measures: Sequence[str]  # that it has
+    players: Sequence[str]  # none unless the table is mixed
+    tolerance: float
+
+    def parse(self, want: object) -> list[Goal]:
+        """With more, if need be, that keep out rules whose games stall or are mostly drawn."""
+        goals = list(dict.fromkeys(goal for text in _texts(want, self.players) for goal in self._read(text)))
+        if len(goals) > MAX_GOALS:
+            raise InputError(f"A search has at most {MAX_GOALS} goals, not {len(goals)}.")
+        for one, other in (pair for both in combinations(goals, 2) for pair in (both, both[::-1])):
+            if one.column == other.column and (one.too_high(other.low) or other.too_low(one.high)):
+                raise InputError(f"The goals {quoted(one.text)} and {quoted(other.text)} contradict each other.")
+        allowed = min((goal.high for goal in goals if goal.measure == "unfinished"), default=None)
+        if allowed is None or allowed > MOST:
+            most = MANY_UNFINISHED if allowed is None else MOST
+            goals.append(Goal(f"unfinished<={most:.0%}", "unfinished", high=most, implied=True))
+        wants_draws = any(goal.measure == "drawn" and goal.low >= MOST for goal in goals)
+        if "drawn" in self.measures and not wants_draws:
+            goals.append(Goal(f"draws<={MOST:.0%}", "drawn", high=MOST, implied=True))
+        return goals
+
+    def _read(self, text: str) -> list[Goal]:
+        subject, limits = _parsed(text, self.players)
+        players = parsing.match_choice(
+            re.sub(r"(?i)(['’]s|\.|_|\s)\s*(chance|win[ _-]?rate|wins)$", "", subject), self.players
+        )
+        name = parsing.match_choice(subject, known := [*MEASURES, *ALIASES, EVERYONE, "verdict"])
+        if name in known and players in self.players and players == parsing.match_choice(subject, self.players):
+            raise InputError(f"In the goal {quoted(text)}, {name} may be a measure or a player. Rename the player.")
+        if (name, limits) == (FAIR, []) or (name in (FAIR, "verdict") and _says_fair(limits)):
+            return [Goal(FAIR, "seat_lead", high=self.tolerance)]
+        if players in self.players or (name == EVERYONE and self.players):
+            names = self.players if name == EVERYONE else [players]
+            return [_goal(text, player, CHANCE, limits, player) for player in names]
+        if (measure := ALIASES.get(name, name)) not in self.measures:
+            raise InputError(f"The goal {quoted(text)} {self._unknown(subject, measure)}")
+        return [_goal(text, name, measure, limits)]
+
+    def _unknown(self, subject: str, measure: str) -> str:
+        if measure in MEASURES:
+            return f"is about the {MEASURES[measure].label}, which these rules of {self.title} do not have."
+        known = [*(alias for alias, name in ALIASES.items() if name in self.measures), *self.measures]
+        hint = suggest(subject, [*known, *self.players, *([EVERYONE] if self.players else [])])
+        if self.players:
+            return f"names no measure, and none of the players {join_words(self.players)}. {hint}"
+        naming = "For a player's chance, seat several: --strategy Mum=expert --strategy Ann=casual."
+        return f"names no measure. {hint} {naming}"
+
+
+def _texts(want: object, players: Sequence[str]) -> list[str]:
+    """One goal or a list of them, or a dict such as `{"fair": True, "minutes": (5, 15), "wait": "<3"}`."""
+    if isinstance(want, Mapping):
+        want = [_as_text(name, wish) for name, wish in want.items()]
+    given = list(want) if isinstance(want, Iterable) and not isinstance(want, str) else [want]
+    texts: list[str] = []
+    for each in given or [want]:
+        if not isinstance(each, str) or not each.strip(" ,;") or len(each) > _LONGEST:
+            raise InputError(f"A goal is a short text such as fair, minutes=5..15 or wait<3, not {quoted(each)[:80]}.")
+        text = " ".join(normalize("NFC", each).split()).strip(_QUOTES)  # cmd.exe passes single quotes on
+        whole = any(re.search(_BETWEEN, name) and name.lower() in text.lower() for name in players)
+        texts += [text] if whole else filter(None, re.split(_BETWEEN, text))
+    return texts
+
+
+def _as_text(name: object, wish: object) -> str:
+    if isinstance(wish, list | tuple):
+        wish = "..".join("" if end is None else str(end) for end in wish)
+    return f"{name}{'' if re.match('[<>=≤≥]', format_value(wish).strip()) else '='}{format_value(wish)}"
+
+
+def _parsed(text: str, players: Sequence[str]) -> tuple[str, list[Limit]]:
+    """What a goal is about, and its limits. A range is still one limit, with the sign `=`."""
+    as_given, text = text, _with_signs(text)
+    if not any(re.match(rf"{re.escape(name)}\s*[\s<>=:][=\s]*[.\d]", text, re.IGNORECASE) for name in players):
+        text = _subject_first(text, as_given)
+    match = re.fullmatch(rf"({_AMOUNT}){_ORDER}([^<>]+?)(?:{_ORDER}({_AMOUNT}))?", text)
+    if match and not re.match(_AMOUNT, match[3]):
+        return match[3], [(_MIRRORED[match[2]], match[1]), *([(match[4], match[5])] if match[4] else [])]
+    if match := re.fullmatch(rf"([^<>]+?){_ORDER}([^<>=]*)", text):
+        return match[1], [(match[2], match[3])]
+    if match := re.fullmatch(r"([^<>]+?)\s*=\s*([^<>=]*)", text) or re.fullmatch(r"(\D[^<>]*?)[:\s]+([\d.].*)", text):
+        return match[1], [("=", match[2])]
+    if re.search("[<>=]", text):
+        raise InputError(f"The goal {quoted(text)} needs a form such as wait<3, Ann>=20% or minutes=5..15.")
+    return text, []
+
+
+def _with_signs(text: str) -> str:
+    for words, figures in _SPELT_OUT.items():
+        text = re.sub(words, figures, text, flags=re.IGNORECASE)
+    for sign, words in _OR_BEYOND.items():
+        text = re.sub(rf"(?<!\S)([.\d][^<>=]*) (?:{words})$", rf"{sign}\1", text, flags=re.IGNORECASE)
+    for sign, spellings in _SIGNS.items():
+        text = re.sub(spellings, sign, text, flags=re.IGNORECASE)
+    return text
+
+
+def _subject_first(text: str, as_given: str) -> str:
+    """`<5% draws` is `draws<5%`. With no subject, as in `<10 minutes` or `20-40 turns`, it is about a game's length."""
+    if not (match := re.fullmatch(rf"{_A_GAME}(?:([<>]?=|[<>])\s*)?([.\d][^<>=]*)", text, re.IGNORECASE)):
+        return text
+    sign, amount = match[1] or "=", match[2].lower().removesuffix(" long")
+    for unit in ("minutes", "turns"):
+        if re.search(rf"\dk?\s*(?:{'|'.join(_UNITS[unit])})\.?$", amount):
+            return f"{unit}{sign}{amount}"
+    if share := re.fullmatch(r"(.*(?:%|percent|minutes?|seconds?|points?))\s+(?:of )?(?:games )?(\D+)", amount):
+        return f"{share[2]}{sign}{share[1]}"
+    raise InputError(
+        f'The goal {quoted(as_given)} does not say what it limits. Write it as in "under 10 minutes" or wait<3.'
+    )
+
+
+def _says_fair(limits: Sequence[Limit]) -> bool:
+    return len(limits) == 1 and limits[0][0] == "=" and limits[0][1].lower() in (FAIR, *parsing.YES)
+
+
+def _goal(text: str, name: str, measure: str, limits: Sequence[Limit], player: str = "") -> Goal:
+    unit, goal = "%" if player else MEASURES[measure].unit, f"The goal {quoted(text)}"
+    mark = "%" if unit == "%" else ""
+    if not any(amount for _, amount in limits):
+        raise InputError(
+            f'{goal} needs a limit, as in "{name}<5{mark}", "{name}>=5{mark}" or {name}=5..15{mark}. Put a goal with < '
+            "or > in quotes, or the shell takes the rest for a file."
+        )
+    if limits[0][0] == "=":
+        ends = re.split(_THROUGH, limits[0][1].lower(), maxsplit=1)
+        limits = [(sign, end) for sign, end in ((">=", ends[0]), ("<=", ends[-1])) if end] or [(">=", limits[0][1])]
+    values = dict(zip((sign for sign, _ in limits), _amounts(goal, [end for _, end in limits], unit), strict=True))
+    if len({sign[0] for sign in values}) < len(limits):
+        raise InputError(f"{goal} has two limits on one side. Write it as in 5<{name}<15.")
+    low, high = values.get(">", values.get(">=", -inf)), values.get("<", values.get("<=", inf))
+    found = Goal(_spelt(name, values, unit), measure, low, high, ">" in values, "<" in values, player)
+    least = -1 if unit == "points" and measure != "seat_lead" else 0
+    most = 1 if unit in ("%", "points") else inf
+    if low > high:
+        raise InputError(f"{goal} must go from a lower value to a higher one.")
+    if found.too_high(least) or found.too_low(most) or (measure == "seat_lead" and (high == 0 or low == 1)):
+        raise InputError(f"{goal} can never be met.")
+    if low == high and not (found.by_count and found.holds(low)):
+        raise InputError(
+            f"{goal} asks for an exact figure, which games cannot show. Give a range, as in {name}=LOW..HIGH, or a "
+            f'limit, as in "{name}<={limits[0][1]}".'
+        )
+    return found
+
+
+def _amounts(goal: str, ends: Sequence[str], unit: str) -> list[float]:
+    """As the measure holds them. A unit after one end serves for both."""
+    numbers, sizes = [], []
+    for end in ends:
+        number, size = end.strip().lower(), None
+        for spelling, worth in _UNITS.get(unit, {}).items():
+            if match := re.fullmatch(rf"(.*\dk?)\s*(?:{spelling})\.?", number):
+                number, size = match[1], worth
+        with parsing.parse_context(f"In t{goal[1:]}, a limit", end, f"a number{_OF.get(unit, '')}"):
+            numbers.append(parsing.parse_float(number, {"k": 3}))
+        sizes.append(size)
+    shares = unit in ("%", "points")
+    if shares and not any(sizes) and max(map(abs, numbers)) <= 1 and (part := next((n for n in numbers if n % 1), 0)):
+        mark = "%" if unit == "%" else " points"
+        raise InputError(
+            f"{goal} is ambiguous: {part:g} may be a fraction or {part:g}{mark}. Write {100 * part:g}{mark} or "
+            f"{part:g}{mark}."
+        )
+    usual = sizes[-1] or (0.01 if shares else 1)
+    return [round(number * (size or usual), 9) for number, size in zip(numbers, sizes, strict=True)]
+
+
+_OF = {"%": ", in percent", "points": " of points", "minutes": " of minutes, or as 90s", "turns": " of turns"}
+
+
+def _spelt(name: str, values: Mapping[str, float], unit: str) -> str:
+    """One spelling, which reads back as the same goal."""
+
+    def amount(value: float) -> str:
+        if unit not in ("%", "points"):
+            return f"{value:.10g}"
+        return f"{100 * value:.10g}{'%' if unit == '%' else ' points' if 0 < abs(value) < 0.01 else ''}"
+
+    (sign, first), *rest = sorted(values.items(), reverse=True)  # > before <
+    if not rest:
+        return f"{name}{sign}{amount(first)}"
+    if values.keys() == {">=", "<="}:
+        return f"{name}={amount(first)}" + (f"..{amount(rest[0][1])}" if rest[0][1] != first else "")
+    return f"{amount(first)}{_MIRRORED[sign]}{name}{rest[0][0]}{amount(rest[0][1])}"

@@ -1,0 +1,165 @@
+"""A goal is a span that some measure must lie in. A table's games meet it, miss it, or leave it open."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import inf, sqrt
+from typing import Literal, NamedTuple
+
+from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.measures import MEASURES
+from bluffsim.analyses.stats import intervals
+from bluffsim.analyses.stats.intervals import ALPHA, Estimate, Z, wilson, z_for
+from bluffsim.analyses.stats.verdicts import Evidence, Verdict, verdicts
+
+CHANCE = "win_rate"  # the measure of a goal about one player
+_PERCENTILES = {"median": 50, "p90": 90}  # by the end of a measure's name
+_PLACES = 9  # so that 15 turns of 20 seconds are exactly 5 minutes
+
+Status = Literal["met", "open", "missed"]
+_STATUSES: tuple[Status, ...] = ("missed", "open", "met")  # the worst first
+
+
+class Multiplicity(NamedTuple):
+    """Among how many tests a finding must stand: each is made at the usual error rate, divided by this."""
+
+    met: int
+    missed: int
+
+
+@dataclass(frozen=True)
+class Goal:
+    text: str  # as `--want` takes it
+    measure: str
+    low: float = -inf
+    high: float = inf
+    above: bool = False  # `low` itself will not do
+    below: bool = False  # nor `high`
+    player: str = ""
+    implied: bool = False  # nobody asked for it: it keeps out rules whose games stall or are mostly drawn
+
+    @property
+    def unit(self) -> str:
+        return "%" if self.player else MEASURES[self.measure].unit
+
+    @property
+    def label(self) -> str:
+        return f"{self.player}'s chance" if self.player else MEASURES[self.measure].label
+
+    @property
+    def column(self) -> str:
+        return f"{CHANCE}_{self.player}" if self.player else self.measure
+
+    @property
+    def by_count(self) -> bool:
+        """No number of games shows "never", so in the end such a goal goes by what was seen."""
+        return self.implied or (self.unit == "%" and (self.high == 0 or self.low == 1))
+
+    def too_low(self, value: float) -> bool:
+        value = round(value, _PLACES)
+        return value <= self.low if self.above else value < self.low
+
+    def too_high(self, value: float) -> bool:
+        value = round(value, _PLACES)
+        return value >= self.high if self.below else value > self.high
+
+    def holds(self, value: float) -> bool:
+        return not self.too_low(value) and not self.too_high(value)
+
+    def excess(self, least: float, most: float) -> float:
+        """How far a figure between these lies outside, at least, as a share of the limit. Negative within."""
+        usual = 0.01 if self.unit in ("%", "points") else 1  # in place of a limit of nought
+        sides = ((self.low, self.low - most), (self.high, least - self.high))
+        return max((over / (abs(limit) or usual) for limit, over in sides if abs(limit) < inf), default=-1)
+
+    def evaluate(self, case: Case, caution: Multiplicity, *, last: bool) -> "GoalResult":
+        """`last` says that no more games will be played."""
+        found = self._chances(case) if self.player else [MEASURES[self.measure].of(case)]
+        label = case.bots[0].label if len(set(map(id, case.bots))) == 1 else ""
+        return worst(
+            GoalResult(self, label, case.run.games, each, self._status(case, each, caution, last) if each else "open")
+            for each in found
+        )
+
+    def _chances(self, case: Case) -> list[Estimate | None]:
+        """One who fills several seats is counted at each, if their handicaps differ."""
+        chances = case.chances
+        if self.player in chances:
+            return [chances[self.player]]
+        return [chance for label, chance in chances.items() if label.rpartition(" #")[0] == self.player]
+
+    def _status(self, case: Case, found: Estimate, caution: Multiplicity, last: bool) -> Status:
+        if self.measure == "seat_lead":
+            return self._of_seats(case, caution)
+        least, most = self._bounds(case, found, caution.missed)
+        if self.too_high(least) or self.too_low(most):
+            return "missed"
+        if all(map(self.holds, self._bounds(case, found, caution.met))):
+            return "met"
+        if self.by_count and last:
+            return "met" if self.holds(found.value) else "missed"
+        return "open"
+
+    def _of_seats(self, case: Case, caution: Multiplicity) -> Status:
+        """By the test behind a report's verdict, so that `fair` means the same here."""
+
+        def verdict(tolerance: float, among: int) -> Verdict:
+            evidence = Evidence(tolerance, among)
+            evidence.look(case.wins, case.run.games, case.run.drawn)
+            return verdicts([evidence])[0]
+
+        low = max(self.low, 10**-_PLACES) if self.above else self.low  # the test needs a limit between 0 and 1
+        sides = [(limit, wanted) for limit, wanted in ((low, "unfair"), (self.high, "fair")) if 0 < limit < 1]
+        if any(verdict(limit, caution.missed) not in (wanted, "undecided") for limit, wanted in sides):
+            return "missed"
+        return "met" if all(verdict(limit, caution.met) == wanted for limit, wanted in sides) else "open"
+
+    def _bounds(self, case: Case, found: Estimate, among: int) -> tuple[float, float]:
+        """A 95% interval, widened for so many tests."""
+        z, (value, low, high) = z_for(ALPHA / among), found
+        if percent := _PERCENTILES.get(self.measure.rpartition("_")[2]):  # its interval may have no width to stretch
+            lengths = case.run.tally.histogram("turns")
+            margin = z * sqrt(percent * (100 - percent) / lengths.total())
+            turn = case.pace / 60 if self.unit == "minutes" else 1
+            low = intervals.percentile(lengths, percent - margin) * turn if percent > margin else 0
+            return low, intervals.percentile(lengths, percent + margin) * turn if percent + margin < 100 else inf
+        if self.unit == "%" and not self.player:  # a rare event's bound grows faster than z
+            bound = high if value < 0.5 else low
+            trials = Z * Z * bound * (1 - bound) / (bound - value) ** 2
+            return wilson(value * trials, trials, z)[1:]
+        return value - (value - low) * z / Z, value + (high - value) * z / Z
+
+
+class GoalResult(NamedTuple):
+    """What the games at one table say of one goal."""
+
+    goal: Goal
+    strategy: str  # of every player; empty at a mixed table
+    games: int
+    estimate: Estimate | None  # None if it could not be measured
+    status: Status
+
+    @property
+    def excess(self) -> float:
+        if self.estimate is None or self.unwon:
+            return 1.0
+        return self.goal.excess(self.estimate.value, self.estimate.value)
+
+    @property
+    def least_excess(self) -> float:
+        """Giving its interval the benefit of the doubt."""
+        return self.goal.excess(*self.estimate[1:]) if self.estimate and not self.unwon else 1.0
+
+    @property
+    def stalls(self) -> bool:
+        """Whether too many games are unfinished, or most are drawn."""
+        too_many = self.estimate is not None and self.goal.too_high(self.estimate.value)
+        return (self.goal.implied or self.goal.measure == "unfinished") and self.status == "missed" and too_many
+
+    @property
+    def unwon(self) -> bool:
+        """Whether the seats are close only since most games have no winner."""
+        return self.status == "missed" and self.estimate is not None and self.goal.holds(self.estimate.value)
+
+
+def worst(readings: Iterable[GoalResult]) -> GoalResult:
+    return min(readings, key=lambda reading: (_STATUSES.index(reading.status), -reading.excess))

@@ -1,0 +1,1 @@
+"""Which games are played, in which seatings, and the rows that they give."""

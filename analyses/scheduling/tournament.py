@@ -1,0 +1,222 @@
+"""The games of a comparison: mixed tables for the ranking, and each strategy alone against each other."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bluffsim.analyses.rule_use import change_counters
+from bluffsim.analyses.scheduling.decision_rows import decision_rows
+from bluffsim.analyses.scheduling.game_rows import MAX_DECISION_ROWS, RowsJob
+from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.analyses.scheduling.seatings import every_seating, shifted_seatings
+from bluffsim.sim.core.counters import Rate
+from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.jobs.runner import Progress
+from bluffsim.sim.engine.jobs.tally import Tally
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.errors import InputError
+from bluffsim.strategies.loading.loader import load_all, roster, split_player_name
+from bluffsim.strategies.loading.strategy_like import StrategyLike
+
+MAX_STRATEGIES = 20
+_ROUNDS = 20
+_BATCH = 512  # deals that a table plays at a time, so that its lanes are kept busy
+
+
+def load_competitors(
+    specs: Sequence[StrategyLike], ruleset: Ruleset, *, with_roster: bool, compile: bool
+) -> tuple[Bot, ...]:
+    """With none named, the whole roster enters. A strategy given twice enters twice."""
+    given = [split_player_name(spec, ruleset.game) for spec in specs]
+    entered = [spec for name, spec in given if name in ("", spec)]
+    if with_roster or not specs:
+        specs = [*specs, *(name for name in roster(ruleset.game) if name not in entered)]
+    if len(specs) > MAX_STRATEGIES:
+        raise InputError(f"At most {MAX_STRATEGIES} strategies can be compared at once, not {len(specs)}.")
+    bots = load_all(specs, ruleset, compile=compile)
+    if len(bots) < 2:
+        raise InputError("It takes two strategies to compare. Name another, or add --roster for all the built-in ones.")
+    return tuple(
+        bot.numbered(place + 1) if any(bot is other for other in bots[:place]) else bot
+        for place, bot in enumerate(bots)
+    )
+
+
+def habits(ruleset: Ruleset) -> list[Rate]:
+    return [rate for rate in ruleset.game.rates_under(ruleset.rules) if rate.topic == "plays"]
+
+
+@dataclass(frozen=True)
+class SharedDeals:
+    """A job: some deals, each played in all of a schedule's seatings. Its unit is a batch of deals."""
+
+    schedule: Schedule
+    deals: range
+
+    @property
+    def matches(self) -> Sequence[Match]:
+        return self.schedule.matches
+
+    @property
+    def units(self) -> range:
+        return range(-(-len(self.deals) // _BATCH))
+
+    @property
+    def games(self) -> int:
+        return len(self.deals) * len(self.schedule.seatings)
+
+    @property
+    def games_per_unit(self) -> int:
+        return self.games // len(self.units)
+
+    def batches(self, units: range) -> range:
+        deals, count = len(self.deals), len(self.units)
+        return self.deals[units.start * deals // count : units.stop * deals // count]
+
+    def __call__(self, units: range) -> Tally:
+        schedule, deals, tally = self.schedule, self.batches(units), Tally()
+        rates, bots = habits(schedule.ruleset), range(len(schedule.bots))
+        names = list(dict.fromkeys(name for rate in rates for name in (*rate.part, *rate.whole)))
+        # For each strategy and deal: its counters, its wins, the seats that it took, and those with no winner.
+        sums = np.zeros((len(bots), len(names) + 4, len(deals)), np.int32)
+        for seating, match in zip(schedule.seatings, schedule.matches, strict=True):
+            rows = match.play(schedule.seed, deals)
+            unfinished, drawn = rows.winner == NOBODY, rows.winner == DRAWN
+            for seat, bot in enumerate(seating):
+                sums[bot, :-3] += [*(rows.counts[name][seat] for name in names), rows.winner == seat]
+                sums[bot, -3] += 1
+                sums[bot, -2] += unfinished
+                sums[bot, -1] += drawn
+        wins, seats = sums[:, -4], sums[:, -3]
+        unwon = {"unfinished": sums[:, -2]} | ({"drawn": sums[:, -1]} if schedule.ruleset.can_draw else {})
+        for outcome, by_bot in unwon.items():
+            tally.observe(outcome, [np.sum(by_bot, axis=0) // len(seating)], [_each(deals, schedule)])
+        for bot in bots:
+            tally.observe(f"wins {bot}", [wins[bot]], [seats[bot]])
+            for outcome, by_bot in unwon.items():
+                tally.observe(f"{outcome} {bot}", [by_bot[bot]], [seats[bot]])
+            for rate in rates:
+                part, whole = ([sums[bot, names.index(name)] for name in keys] for keys in (rate.part, rate.whole))
+                tally.observe(f"{rate.name} {bot}", part, whole)
+        for one, other in combinations(bots, 2):
+            tally.observe(f"lead {one} {other}", [wins[one]], [wins[other]])
+        return tally
+
+
+@dataclass(frozen=True)
+class DealByDeal:
+    """The same job with a deal as its unit, so that it can stop after any, and be carried on further."""
+
+    whole: SharedDeals
+
+    @property
+    def matches(self) -> Sequence[Match]:
+        return self.whole.matches
+
+    @property
+    def games_per_unit(self) -> int:
+        return len(self.whole.schedule.seatings)
+
+    def __call__(self, units: range) -> Tally:
+        part = replace(self.whole, deals=self.whole.deals[units.start : units.stop])
+        return part(part.units)
+
+
+def _each(deals: range, schedule: Schedule) -> np.ndarray:
+    return np.full(len(deals), len(schedule.seatings))
+
+
+@dataclass(frozen=True)
+class Challenge(SharedDeals):
+    """The schedule's first strategy has one seat. The fair share is what each would win if all were as good."""
+
+    @classmethod
+    def of(cls, ruleset: Ruleset, bot: Bot, fields: Sequence[Bot], seed: int, deals: range) -> "Challenge":
+        """In each seat, at a table of each of `fields`."""
+        seats, others = range(ruleset.rules.players), range(1, len(fields) + 1)
+        seatings = tuple(tuple(0 if seat == mine else other for seat in seats) for other in others for mine in seats)
+        return cls(Schedule(ruleset, (bot, *fields), seatings, seed, shared_deals=True), deals)
+
+    def outcomes(self, deals: range) -> tuple[dict[str, np.ndarray], int]:
+        """For each deal, the challenger's `wins`, and the games `unfinished`, `drawn` or changed by each rule file.
+
+        It also gives the turns of them all.
+        """
+        names, turns = ["wins", "unfinished", *(["drawn"] if self.schedule.ruleset.can_draw else [])], 0
+        changes = change_counters(self.schedule.ruleset)
+        counts = {name: np.zeros(len(deals), np.int32) for name in (*names, *changes)}
+        for seating, rows in self.schedule.play(deals).items():
+            for name, winner in zip(names, (self.schedule.seatings[seating].index(0), NOBODY, DRAWN), strict=False):
+                counts[name] += rows.winner == winner
+            for name in changes:
+                counts[name] += rows.counts[name].any(axis=0)
+            turns += int(rows.turns.sum())
+        return counts, turns
+
+    def __call__(self, units: range) -> Tally:
+        deals, tally = self.batches(units), Tally()
+        (counts, turns), games = self.outcomes(deals), _each(deals, self.schedule)
+        tally.add("turns", [turns])
+        tally.observe_each({name: ([count], [games]) for name, count in counts.items()})
+        won = games - counts["unfinished"] - counts.get("drawn", 0)
+        tally.observe("edge", [counts["wins"] * self.schedule.ruleset.rules.players], [won])
+        return tally
+
+
+@dataclass(frozen=True)
+class Tournament:
+    ruleset: Ruleset
+    bots: tuple[Bot, ...]
+    seed: int
+    games: int  # wanted at the mixed tables, and as many again in the matrix; both are rounded up to whole deals
+
+    @cached_property
+    def rounds(self) -> list[SharedDeals]:
+        """If not every seating can be played, each round draws afresh which strategy takes which place in the design.
+
+        Pairs are balanced in every round. The draw evens out who meets which two others, so that no strategy's
+        figure depends on where it stood in the list.
+        """
+        count, seats = len(self.bots), self.ruleset.rules.players
+        if seatings := every_seating(count, seats):
+            schedule = Schedule(self.ruleset, self.bots, seatings, self.seed, shared_deals=True)
+            return [SharedDeals(schedule, range(-(-self.games // len(seatings))))]
+        design, dice, rounds = shifted_seatings(count, seats), random.Random(self.seed), []
+        wanted = -(-self.games // len(design))
+        deals = -(-wanted // _ROUNDS)
+        for first in range(0, wanted, deals) if wanted < _ROUNDS else range(0, deals * _ROUNDS, deals):
+            drawn = sorted(range(count), key=lambda _: dice.random())
+            seatings = tuple(tuple(drawn[place] for place in seating) for seating in design)
+            schedule = Schedule(self.ruleset, self.bots, seatings, self.seed, shared_deals=True)
+            rounds.append(SharedDeals(schedule, range(first, first + deals)))
+        return rounds
+
+    @cached_property
+    def challenges(self) -> dict[tuple[int, int], Challenge]:
+        pairs = list(permutations(range(len(self.bots)), 2))
+        deals = range(-(-self.games // (len(pairs) * self.ruleset.rules.players)))
+        return {(a, b): Challenge.of(self.ruleset, self.bots[a], [self.bots[b]], self.seed, deals) for a, b in pairs}
+
+    def game_rows(self, encode: Callable[[pd.DataFrame], Any]) -> list[tuple[RowsJob, range]]:
+        """The work that gives the rows of the mixed tables."""
+        return [(RowsJob(round_.schedule, encode), round_.deals) for round_ in self.rounds]
+
+    def decision_rows(
+        self, games: int, warn: Callable[[str], None], played: pd.DataFrame | None, progress: Progress
+    ) -> pd.DataFrame:
+        frames: list[pd.DataFrame] = []
+        for round_ in self.rounds:
+            if games > 0 and sum(map(len, frames)) <= MAX_DECISION_ROWS:
+                frames.append(
+                    decision_rows(round_.schedule, min(games, round_.games), warn, played, round_.deals.start, progress)
+                )
+                games -= round_.games
+        return pd.concat(frames, ignore_index=True)

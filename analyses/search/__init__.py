@@ -1,1 +1,0 @@
-"""Searches over strategies' parameters: `tune` and `exploit`."""

@@ -1,0 +1,1 @@
+"""Trains a player by reinforcement learning. It knows no game; docs/learn.md has the method."""

@@ -1,1 +1,0 @@
-"""The search behind `sweep --want`: rules that meet every goal."""

@@ -1,0 +1,88 @@
+"""Where the games are played, who hears of their progress, and where their rows go."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from bluffsim.api.common.arguments import thread_count
+from bluffsim.api.common.options import PlayOptions
+from bluffsim.reports.render.progress import ProgressBar
+from bluffsim.reports.render.row_files import RowSink, row_sink
+from bluffsim.reports.storage.result_file import check_replaceable
+from bluffsim.sim.engine.jobs.runner import Pool, Progress, Runner, ThreadPool
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.errors import InputError, Interrupted, RunError
+from bluffsim.sim.util.parsing import match_choice
+
+MAX_LOCAL_WORKERS = 256
+
+
+@contextmanager
+def running(options: PlayOptions) -> Iterator[Runner]:
+    """A cluster is slow to start, so check everything else first."""
+    threads, scheduler = thread_count(options.get("threads")), options.get("scheduler")
+    with (
+        ProgressBar() if options["progress"] else nullcontext() as bar,
+        Runner(_pool(threads, scheduler), bar, options.get("require_compile", False)) as runner,
+    ):
+        yield runner
+
+
+def plays_in_python(matches: Iterable[Match], seed: int, options: PlayOptions) -> bool:
+    """Compile and check the users' code at some tables, and say whether any of it plays as plain Python.
+
+    A command then plays fewer games by default.
+    """
+    own = [match for match in matches if match.users]
+    if own and options["compile"]:
+        with running(options | {"scheduler": None}) as runner:
+            runner.compile(own, seed)
+    return not options["compile"] or any(user.problems for match in own for user in match.users)
+
+
+@contextmanager
+def listing_decisions(games: int, options: PlayOptions) -> Iterator[Progress]:
+    with ProgressBar() if options["progress"] else nullcontext(Progress()) as progress:
+        progress.begin("Listing decisions")
+        progress.expect(games)
+        yield progress
+
+
+def in_steps(play: Callable[[Runner], Iterator[None]], options: PlayOptions) -> Generator[None, None, None]:
+    """For a `Checkpointer` to follow. The games stop before it saves for the last time."""
+    with running(options) as runner:
+        yield from play(runner)
+
+
+def sink_for(rows: object, games: int) -> RowSink | None:
+    sink = row_sink(rows, games)
+    if isinstance(rows, str | Path):
+        check_replaceable(Path(rows).expanduser())
+    return sink
+
+
+@contextmanager
+def finishing_rows(result: object) -> Iterator[None]:
+    """The result stands, whatever becomes of its rows."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted("Interrupted, with every game played but the rows unfinished.", result) from None
+    except RunError as error:
+        error.result = result
+        raise
+
+
+def _pool(threads: int | None, scheduler: object) -> Pool:
+    if scheduler is None:
+        return ThreadPool(threads)
+    try:
+        from bluffsim.analyses.execution.cluster.pool import DaskPool
+    except ImportError:
+        raise InputError(
+            'A scheduler needs Dask, which is missing. Install it with: pip install "dask[distributed]" psutil'
+        ) from None
+    scheduler = match_choice(scheduler.strip(), ["local"]) if isinstance(scheduler, str) else scheduler
+    if scheduler == "local" and (threads or 0) > MAX_LOCAL_WORKERS:
+        raise InputError(f"A local cluster has a process for each thread, and at most {MAX_LOCAL_WORKERS}.")
+    return DaskPool(scheduler, threads)

@@ -1,0 +1,21 @@
+"""One game's part of a report, worked out once: its tables, and what is found in them."""
+
+import pandas as pd
+
+from bluffsim.analyses.balance.candidate import Section
+from bluffsim.analyses.balance.evidence import tables
+from bluffsim.analyses.balance.evidence.report_data import ReportData
+from bluffsim.reports.balance.findings import findings
+
+
+class GameReport:
+    def __init__(self, section: Section, tolerance: float) -> None:
+        self.section, self.tolerance, self.report_data = section, tolerance, ReportData(section)
+        self.findings = findings(self.report_data, tolerance)
+
+    def table(self, name: str) -> pd.DataFrame:
+        return tables.frame(self.section, self.report_data.rows[name])
+
+    def title(self, finding: str) -> str:
+        """Of the chart that shows it. Without that finding, the title says why there is none."""
+        return str((self.findings.get(finding) or self.findings["no verdict"]).headline)

@@ -1,0 +1,293 @@
+"""The page's tables."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from bluffsim.analyses.balance import measures
+from bluffsim.analyses.balance.candidate import LEVELS, Candidate, Section
+from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.changes import Use
+from bluffsim.analyses.balance.perfect_play import PERFECT
+from bluffsim.reports.balance.cells import NOTHING, Cell, Heading, PageTable, figure, measure, noted, verdict
+from bluffsim.reports.common import phrases
+from bluffsim.reports.render.numbers import percent
+from bluffsim.strategies.learned.player import LEARNED
+
+
+def _name(section: Section, candidate: Candidate) -> str:
+    players = candidate.focus.players
+    return candidate.name if players == section.focus else f"{candidate.name} ({players} players)"
+
+
+def _by_variant(section: Section, cells: Callable[[Candidate], list[Cell]]) -> list[tuple[str, Sequence[Cell]]]:
+    return [(_name(section, candidate), cells(candidate)) for candidate in section.candidates]
+
+
+def _by_table(section: Section, cells: Callable[[Case], list[Cell]]) -> list[tuple[str, Sequence[Cell]]]:
+    return [
+        (candidate.name, [Cell(str(count)), *cells(case)])
+        for candidate in section.candidates
+        for count, case in candidate.cases.items()
+    ]
+
+
+def _long(section: Section) -> bool:
+    return len(section.headline) > 10
+
+
+def _percentile(case: Case, share: int) -> Cell:
+    turns = case.turns(share)
+    over = "over " if case.run.cut_off(share) else ""
+    return Cell(f"{over}{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:,} turns")
+
+
+def _wait(case: Case) -> Cell:
+    """Rounded as a length is, since the pace is a guess."""
+    turns = case.longest_wait
+    return Cell(f"{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:.1f} turns") if turns else NOTHING
+
+
+def _unwon(section: Section) -> list[str]:
+    return ["unfinished", "drawn"] if section.has_draws else ["unfinished"]
+
+
+def _best_play(candidate: Candidate) -> Cell:
+    level = candidate.top_level()
+    assert level is not None
+    return noted(verdict(candidate.levels()[level]), level)
+
+
+def _fair_with(candidate: Candidate) -> Cell:
+    """Not where the best play makes it unfair."""
+    sizes: dict[str, list[str]] = {}
+    for count, case in candidate.cases.items():
+        level = candidate.top_level(count)
+        refuted = case.verdict == "fair" and level and candidate.levels(count)[level].verdict == "unfair"
+        sizes.setdefault("unfair in stronger play" if refuted else case.verdict, []).append(str(count))
+    small = "; ".join(
+        f"{kind}: {', '.join(sizes[kind])}" for kind in ("unfair in stronger play", "undecided") if kind in sizes
+    )
+    return Cell(", ".join(sizes.get("fair", ["none yet" if "undecided" in sizes else "none"])), small)
+
+
+def _worth(section: Section, name: str) -> Callable[[Candidate], Cell]:
+    """To learned players, where there are some."""
+    everywhere = all(candidate.trusted_learned for candidate in section.candidates)
+    mixed = not everywhere and any(candidate.trusted_learned for candidate in section.candidates)
+    return lambda each: noted(
+        measure(each.trusted_learned or each.focus, name),
+        (LEARNED if each.trusted_learned else "bots") if mixed else "",
+    )
+
+
+def _of_focus(cell: Callable[[Case], Cell]) -> Callable[[Candidate], Cell]:
+    return lambda candidate: cell(candidate.focus)
+
+
+def scorecard(section: Section, *, brief: bool = False) -> PageTable:
+    """A `brief` one fits a terminal."""
+    learned = [candidate.trusted_learned for candidate in section.candidates]
+    whose = "to self-play bots" if all(learned) else "its worth" if any(learned) else "to these bots"
+    columns: dict[tuple[str, str], Callable[[Candidate], Cell]] = {
+        ("Seats", f"lead among {phrases.table_of(section.bots)}"): _of_focus(verdict),
+        ("Best play", "lead in points"): _best_play,
+        ("Fair with", "players"): _fair_with,
+        **{(name.title(), "games"): _of_focus(partial(measure, name=name)) for name in _unwon(section)},
+        ("Length", "median"): _of_focus(partial(_percentile, share=50)),
+        ("Wait", "longest"): _of_focus(_wait),
+        ("Skill", "expert’s gain"): _of_focus(partial(measure, name="skill")),
+        **{(name.title(), whose): _worth(section, name) for name in measures.WORTHS},
+    }
+    if any(candidate.focus.no_turn.value for candidate in section.candidates):
+        columns["Left out", "games where somebody has no turn"] = _of_focus(partial(measure, name="no_turn"))
+    if not brief:
+        columns["Comebacks", "from half time"] = _of_focus(partial(measure, name="comebacks"))
+    rows = _by_variant(section, lambda candidate: [cell(candidate) for cell in columns.values()])
+    return PageTable("scorecard", f"Scorecard for {phrases.focus(section)}", list(columns), rows)
+
+
+def chances(section: Section) -> PageTable:
+    names = list(dict.fromkeys(name for case in section.headline for name in case.chances))
+    rows = _by_table(section, lambda case: [figure(case.chances.get(name), "%") for name in names])
+    return PageTable("chances", "Each player’s chance of winning", ["Players", *names], rows)
+
+
+def seats(section: Section) -> PageTable:
+    most, drawn = max(section.counts), _unwon(section)[1:]
+
+    def cells(case: Case) -> list[Cell]:
+        wins = [figure(chance, "%") for chance in measures.seat_chances(case)]
+        draws = [measure(case, name) for name in drawn]
+        return [verdict(case), *wins, *[Cell("")] * (most - case.players), *draws, Cell(f"{case.run.games:,}")]
+
+    by_seat = [f"Seat {seat}" for seat in range(1, most + 1)]
+    headings = ["Players", "Verdict", *by_seat, *map(str.title, drawn), "Games"]
+    return PageTable("seats", "Wins by seat at every table", headings, _by_table(section, cells), _long(section))
+
+
+def checks(section: Section) -> PageTable:
+    cells: dict[str, dict[str, Cell]] = {"As reported": {each.name: verdict(each.focus) for each in section.candidates}}
+    glosses, places = {"As reported": phrases.table_of(section.bots)}, {"As reported": (False, -1, 0)}
+    for candidate in section.candidates:
+        for check in candidate.checks:
+            if check.case in candidate.cases.values():
+                continue
+            elsewhere = check.players != candidate.focus.players
+            if check.kind == "reading":
+                name, place = f"{check.label} †", len(LEVELS)
+                glosses.setdefault(name, phrases.reading(candidate.focus, check.label))
+            else:
+                name, place = (
+                    "Perfect play" if check.label == PERFECT else f"All {check.label}",
+                    LEVELS.index(check.label),
+                )
+            name += f", {check.players} players" if elsewhere else ""
+            places[name] = elsewhere, place, check.players * elsewhere
+            flipped = check in candidate.flips(check.players)
+            cells.setdefault(name, {})[candidate.name] = verdict(check.case, flipped=flipped)
+    names = [candidate.name for candidate in section.candidates]
+    rows = [(row, [cells[row].get(name, NOTHING) for name in names]) for row in sorted(cells, key=places.__getitem__)]
+    caption = f"The verdict with {phrases.focus(section)}, one thing changed at a time"
+    return PageTable("checks", caption, names, rows, glosses=glosses)
+
+
+def seat_advantages(section: Section) -> PageTable:
+    rows, glosses = [], {}
+    for candidate in section.candidates:
+        for edge in candidate.seat_advantages:
+            case = edge.case
+            name = f"{_name(section, candidate)}, {'as reported' if case is candidate.focus else LEARNED}"
+            glosses[name] = f"seat {case.best_seat} against seat {case.worst_seat}"
+            for source in edge.sources():
+                what, more = source.what, NOTHING
+                if source.trial:
+                    what, more = f"wins with “{phrases.reading(case, what)}”", figure(source.lead, "points")
+                shares = [figure(share, "%") for share in (source.best, source.worst)]
+                rows.append(
+                    (name, [Cell(what, tone="words"), *shares, figure(source.gap, "points", signed=True), more])
+                )
+    headings: list[Heading] = [
+        "How often it",
+        "Best seat",
+        "Worst seat",
+        ("Difference", "points"),
+        ("Widest lead then", "points"),
+    ]
+    return PageTable(
+        "edges", "The best seat and the worst, at each unfair table", headings, rows, len(rows) > 12, glosses
+    )
+
+
+def length(section: Section) -> PageTable:
+    chosen, printed = section.first.within, section.game.printed_minutes
+    times = {time: (phrases.time(time).capitalize(), "share of games") for time in (printed, chosen) if time}
+    waits = {"no_turn": ("Somebody has no turn", "share of games"), "wait_minutes": ("Longest wait", "minutes")}
+    if section.game.idle_counter:
+        waits["idle_minutes"] = ("First out waits", "minutes")
+
+    def cells(case: Case) -> list[Cell]:
+        percentiles = [_percentile(case, share) for share in (50, 90)]
+        unwon, shares = [measure(case, name) for name in _unwon(section)], map(case.share_within, times)
+        return [
+            *unwon,
+            *percentiles,
+            *(figure(share, "%") for share in shares),
+            *(measure(case, name) for name in waits),
+        ]
+
+    headings: list[Heading] = [
+        "Players",
+        *map(str.title, _unwon(section)),
+        "Median",
+        "9 in 10 within",
+        *times.values(),
+        *waits.values(),
+    ]
+    return PageTable(
+        "length", "Length and taking part at every table", headings, _by_table(section, cells), _long(section)
+    )
+
+
+def skill(section: Section) -> PageTable:
+    def cells(candidate: Candidate) -> list[Cell]:
+        cases = (candidate.cases.get(count) for count in section.counts)
+        return [measure(case, "skill") if case else NOTHING for case in cases]
+
+    rows = [(candidate.name, cells(candidate)) for candidate in section.candidates]
+    headings = [f"{count} players" for count in section.counts]
+    return PageTable("skill", "An expert’s gain at a casual table, in points", headings, rows)
+
+
+def bluffing(section: Section) -> PageTable:
+    def tables(candidate: Candidate) -> dict[str, Case]:
+        levels = {level: case for (level, _), case in candidate.played("skill", candidate.focus.players).items()}
+        return levels if candidate.focus in levels.values() else {"as reported": candidate.focus} | levels
+
+    levels = list(dict.fromkeys(level for candidate in section.candidates for level in tables(candidate)))
+    columns = [(name, level) for name in measures.WORTHS for level in levels]
+
+    def cells(candidate: Candidate) -> list[Cell]:
+        cases = tables(candidate)
+        return [measure(cases[level], name) if level in cases else NOTHING for name, level in columns]
+
+    headings = [(name.title(), level) for name, level in columns]
+    return PageTable("bluffing", "Worth in points, by the skill of the table", headings, _by_variant(section, cells))
+
+
+def drama(section: Section) -> PageTable:
+    stalls = any(candidate.focus.run.unfinished for candidate in section.candidates)
+    unwon = _unwon(section)[0 if stalls else 1 :]
+    happen = {name for candidate in section.candidates for name in candidate.focus.rates("end")}
+    endings = {rate.name: rate.label[0].upper() + rate.label[1:] for rate in section.game.rates if rate.name in happen}
+
+    def cells(candidate: Candidate) -> list[Cell]:
+        case, ends = candidate.focus, candidate.focus.rates("end")
+        swings = [measure(case, name) for name in ("lead_changes", "comebacks")]
+        swings.append(Cell(percent(case.comebacks_by_chance, 0)))
+        return [*swings, *(figure(ends.get(name), "%") for name in endings), *(measure(case, name) for name in unwon)]
+
+    headings = ["Lead changes", "Half-time leader loses", "By chance alone", *endings.values(), *map(str.title, unwon)]
+    return PageTable(
+        "drama", f"Swings and endings with {phrases.focus(section)}", headings, _by_variant(section, cells)
+    )
+
+
+def changes(section: Section) -> PageTable:
+    rows = []
+    for candidate in section.candidates:
+        if change := candidate.change:
+            unwon = [getattr(change, name) for name in _unwon(section)]
+            shifts = [figure(shift, "points", signed=True) for shift in (change.lead, *unwon, *change.seats)]
+            cells = [figure(change.differing, "%"), figure(change.turns, "turns", signed=True), *shifts]
+            rows.append((candidate.name, [Cell("untested", tone="words")] * len(cells) if change.untested else cells))
+    first = section.candidates[0]
+    headings = [
+        ("Games altered", "share"),
+        ("Mean length", "turns"),
+        *((name, "points") for name in ("Seat lead", *map(str.title, _unwon(section)))),
+        *((f"Seat {seat + 1}", "points") for seat in range(first.focus.players)),
+    ]
+    return PageTable("changes", f"Change from {first.name} with {first.focus.players} players", headings, rows)
+
+
+def _use(use: Use) -> list[Cell]:
+    return [Cell(use.label, tone="words"), Cell("never") if use.untested else figure(use.rate, "%")]
+
+
+def rules_used(section: Section) -> PageTable:
+    rows = []
+    for candidate in section.candidates:
+        rows += [(candidate.name, _use(use)) for use in candidate.uses]
+    return PageTable("uses", "How often each rule was used", ["What was counted", "How often"], rows)
+
+
+def dominance(section: Section) -> PageTable:
+    rows = []
+    for candidate in section.candidates:
+        if found := candidate.dominance:
+            gains = [figure(each.gain, "points") for each in (found.best, found.answer)]
+            habits = " ".join(f"It {habit}." for habit in found.best.habits[:3])
+            what = Cell(found.best.bot.name, habits or found.best.bot.summary, "words")
+            rows.append((candidate.name, [Cell(found.verdict), *gains, what]))
+    headings = ("Verdict", ("Best found", "gains, in points"), ("Best answer to it", "gains, in points"), "What it is")
+    return PageTable("dominance", f"The search for a dominant strategy, with {phrases.focus(section)}", headings, rows)

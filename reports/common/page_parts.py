@@ -1,0 +1,114 @@
+"""What the commands' pages, charts and tables have in common: mostly, saying what the figures rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from bluffsim.analyses.run import MOST
+from bluffsim.analyses.setup import Setup, StrategyRecord
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.reports.render import charts
+from bluffsim.reports.render.numbers import percent, with_interval
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
+from bluffsim.sim.core.settings import legend
+from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.util.text import join_words
+from bluffsim.strategies.learned.player import identities
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NO_VERDICT = "No verdict rests on a self-play bot that is weak or unmeasured"
+
+# Warnings, by why a search stopped.
+STOPPED = {
+    "games": [],
+    "time": ["The search ran until its time was up, so the seed alone will not repeat it."],
+    "interrupted": ["The search was interrupted. This is the best so far, measured on few games."],
+}
+
+
+def framed(setup: Setup, about: str, warnings: Iterable[str], body: Page, *, exact: bool = False) -> Page:
+    """A whole page: a heading, the rules and any warnings above `body`, and the footnotes below."""
+    return [
+        Paragraph(f"{setup.ruleset.name}: {about}", "heading"),
+        Paragraph(setup.ruleset.rules.sentence()),
+        *paragraphs(who_plays_what(setup.strategies)),
+        *paragraphs(warnings, "warning"),
+        *body,
+        *paragraphs([*identities(setup.strategies), *footnotes(setup, exact=exact)], "note"),
+    ]
+
+
+def caption(figure: Figure, setup: Setup, about: str, *more: str) -> None:
+    name, rules = setup.ruleset.name, setup.ruleset.rules
+    who = who_plays_what(setup.strategies)
+    charts.caption(figure, f"{name}, {rules.players} players: {about}.", *who, *more, *rules.assumptions())
+
+
+def who_plays_what(bots: Iterable[Bot | StrategyRecord | None]) -> list[str]:
+    """A sentence, if any player has a name: a verdict rests on the strategies, which the names hide."""
+    people: dict[str, dict[str, None]] = {}
+    for bot in bots:
+        if bot and bot.person:
+            people.setdefault(bot.spec, {})[bot.person] = None
+    clauses = [f"{join_words(names)} {'plays' if len(names) == 1 else 'play'} {spec}" for spec, names in people.items()]
+    return [f"{'; '.join(clauses)}."] if clauses else []
+
+
+def provenance(setup: Setup) -> dict[str, Any]:
+    """Columns for a CSV, which travels without its page."""
+    ruleset = setup.ruleset
+    assumed = " ".join(ruleset.rules.assumptions())
+    found = {"variant": ruleset.name, "players": ruleset.rules.players, "seed": setup.seed, "assumptions": assumed}
+    return found | ({"names": who_plays_what(setup.strategies)[0]} if setup.names else {})
+
+
+def footnotes(setup: Setup, *, exact: bool = False) -> list[str]:
+    """What a reader must know to weigh any result: the bases of users' strategies, and what is assumed."""
+    rules = setup.ruleset.rules
+    marks = f"{legend(rules.sentence())}."
+    return [*bases(setup), *rules.assumptions(), marks if exact else f"Intervals are 95%. {marks}"]
+
+
+def bases(setup: Setup) -> list[str]:
+    notes = []
+    for record in setup.strategies:
+        if record.inherited and not record.built_in:
+            owners = dict.fromkeys(record.inherited.values())
+            parts = [
+                f"{join_words(d for d, by in record.inherited.items() if by == owner)} from {owner}" for owner in owners
+            ]
+            notes.append(f"{record.label} takes {'; '.join(parts)}.")
+    return notes
+
+
+def estimates(table: pd.DataFrame, column: str) -> list[Estimate]:
+    """A column, with the `low` and `high` beside it."""
+    return list(map(Estimate, table[column], table["low"], table["high"]))
+
+
+def habits(rates: pd.DataFrame, players: Sequence[str]) -> Grid:
+    """A row for each `label` of `rates`, which has the players in this order."""
+    rows = [
+        [str(label), *map(with_interval, estimates(group, "rate"))]
+        for label, group in rates.groupby("label", sort=False)
+    ]
+    return Grid(["how they play", *players], rows)
+
+
+def draws(before: Estimate | None, after: Estimate | None, first: str, second: str) -> Page:
+    """The shares of games drawn on two sides of a comparison, if there were any."""
+    if not (before and after and (before.value or after.value)):
+        return []
+    return [Paragraph(f"Drawn, and so not won: {with_interval(before)} {first}, and {with_interval(after)} {second}.")]
+
+
+def mostly_drawn(share: Estimate | None) -> list[str]:
+    """A warning, if there is cause for it."""
+    if not share or share.value <= MOST:
+        return []
+    return [f"{percent(share.value)} of the games were drawn. Nobody won those, so every win rate and gap is small."]

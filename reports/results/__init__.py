@@ -1,0 +1,1 @@
+"""The result of each command, with its page and its chart."""

@@ -1,0 +1,209 @@
+"""The result of `learn`, with its page and its chart."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from bluffsim.analyses.rule_use import unused_rule_warnings
+from bluffsim.analyses.run import Run
+from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.training.evaluation import Evaluation
+from bluffsim.analyses.tuning.cma_search import StopReason
+from bluffsim.reports.common import habits, page_parts
+from bluffsim.reports.common.result import Result
+from bluffsim.reports.render import charts, formats
+from bluffsim.reports.render.numbers import percent, points, with_interval
+from bluffsim.reports.render.page import Grid, Page, Paragraph
+from bluffsim.reports.storage import training
+from bluffsim.sim.util.text import counted, join_words
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_NOTHING = (None, None, None)
+_MATCH_COLUMNS = ["opponent", "alone", "games", "win_rate", "low", "high", "unfinished", "drawn"]
+_LEARN_ON = "--resume (resume=True) learns on from the file that --out wrote."
+_FAILED = "It began as a copy and got worse, so that says nothing of the player."
+_SEATING = "To seat it, give --strategy the file that --out wrote"
+
+
+class LearnResult(Result):
+    """`strategy` seats the player on this machine, and the file that `save` writes seats it anywhere.
+
+    `matches` has two rows for each opponent: `alone` says whether the player or the opponent had the one seat. What was
+    not measured is None or empty.
+    """
+
+    _command = "learn"
+
+    def __init__(self, evaluation: Evaluation, stopped_by: StopReason | None) -> None:
+        """`stopped_by` is None while it is still learning."""
+        self._evaluation, self._setup = evaluation, Setup.of(evaluation.ruleset, evaluation.against, evaluation.seed)
+        unused = unused_rule_warnings(evaluation.ruleset, [evaluation.own.tally] if evaluation.own else [])
+        super().__init__(self._setup.to_dict(), [*unused, *self._setup.warnings(), *_warnings(evaluation, stopped_by)])
+        own, state = evaluation.own, evaluation.state
+        self.strategy: str = state.player.name
+        self.against: list[str] = [bot.label for bot in evaluation.against]
+        self.games: int = state.games
+        self.decisions: int = state.choices
+        self.stopped_by: str | None = stopped_by
+        self.partial: bool = stopped_by in (None, "interrupted")
+        self.weak: bool | None = evaluation.is_weak
+        self.seats: pd.DataFrame = own.seats if own else pd.DataFrame(columns=["seat", "win_rate", "low", "high"])
+        self.unfinished_share: Estimate | None = own.unfinished_share if own else None
+        self.drawn_share: Estimate | None = own.drawn_share if own and evaluation.ruleset.can_draw else None
+        self.matches: pd.DataFrame = _matches(evaluation)
+        self.challenger_gain: Estimate | None = evaluation.challengers_gain
+        self.rates: pd.DataFrame = evaluation.habits.drop(columns="wording")
+        self.habits: list[str] = habits.sentences(evaluation.habits)
+        curve = [(at.games, at.opponent, *at.alone, *(at.opponent_alone or _NOTHING)) for at in evaluation.curve]
+        self.curve: pd.DataFrame = pd.DataFrame(curve, columns=training.CURVE_COLUMNS)
+        self._keep_as_json(checkpoint=training.checkpoint(state, self._setup.strategies))
+
+    def _saved_json(self) -> str:
+        return formats.as_json(self.to_dict() | {"player": training.player_data(self._evaluation.state)})
+
+    def to_frame(self) -> pd.DataFrame:
+        rows: list[tuple[Any, ...]] = [
+            *((name, None, *figure) for name, figure in self._keys_holding(Estimate).items()),
+            *(("win_rate", f"seat {row.seat}", row.win_rate, row.low, row.high) for row in self.seats.itertuples()),
+            *((f"{r.alone}_alone", r.opponent, r.win_rate, r.low, r.high) for r in self.matches.itertuples()),
+            *(("habit", f"{row.habit} {row.case}", row.rate, row.low, row.high) for row in self.rates.itertuples()),
+        ]
+        frame = pd.DataFrame(rows, columns=["measure", "subject", "value", "low", "high"])
+        return frame.assign(strategy=self.strategy, **page_parts.provenance(self._setup))
+
+    def _about(self) -> str:
+        who = join_words(self.against or ["itself"])
+        return f"a player learned in {counted(self.games, 'game')} against {who}, seed {self.seed}"
+
+    def _page(self) -> Page:
+        evaluation = self._evaluation
+        body: list[Paragraph | Grid] = [Paragraph(f"{_finding(evaluation)}.", "heading"), *_strength(evaluation)]
+        if evaluation.own:
+            body += [Paragraph(_at_its_table(evaluation.own)), _seats(evaluation.own)]
+        body += habits.section(evaluation.habits)
+        if self.stopped_by is None:  # only the file has it yet
+            body.append(Paragraph(f"{_SEATING}."))
+        else:
+            body.append(Paragraph(f"{_SEATING} or, on the machine that learned it, its name:"))
+            body.append(Paragraph(f"--strategy {self.strategy}", "code"))
+        return page_parts.framed(self._setup, self._about(), self.warnings, body)
+
+    def _draw(self) -> Figure:
+        figure = charts.figure(7.5, 4.4)
+        _draw_curve(figure.subplots(), self._evaluation)
+        page_parts.caption(figure, self._setup, self._about(), "Fresh deals, seats rotated, with 95% intervals.")
+        return figure
+
+
+def _matches(evaluation: Evaluation) -> pd.DataFrame:
+    rows = [
+        (name, alone, match.games, *match.wins, match.unfinished.value, match.drawn.value)
+        for name in evaluation.alone
+        for alone, match in (("player", evaluation.alone[name]), ("opponent", evaluation.visited[name]))
+    ]
+    return pd.DataFrame(rows, columns=_MATCH_COLUMNS).drop(columns=[] if evaluation.ruleset.can_draw else "drawn")
+
+
+def _finding(evaluation: Evaluation) -> str:
+    if evaluation.seldom_won and (evaluation.against or not evaluation.is_weak):
+        return "Most of its games have no winner, so they say little of its strength"
+    if evaluation.is_weak is None:
+        return "Its strength is not yet measured" if not evaluation.alone else "Its strength is only partly measured"
+    if evaluation.against:
+        gains = join_words(f"{points(gain)} at a table of {name}" for name, gain in evaluation.gains.items())
+        return f"The player is still weak: it gains {gains}" if evaluation.is_weak else f"The player gains {gains}"
+    if evaluation.beaten_by and evaluation.own:
+        best = evaluation.beaten_by[0]
+        return (
+            f"The player is still weak: {best} gains {points(evaluation.visited[best].gain(evaluation.own))} at its "
+            f"table"
+        )
+    if evaluation.is_exploited and evaluation.challengers_gain:
+        return f"The player is still weak: a challenger gains {points(evaluation.challengers_gain)} at its table"
+    return "No built-in strategy is shown to gain at its table, and a challenger gains little or nothing"
+
+
+def _fair_share(evaluation: Evaluation) -> float:
+    """Without the games that are drawn at its own table."""
+    return (1 - (evaluation.own.drawn_share.value if evaluation.own else 0)) / evaluation.ruleset.rules.players
+
+
+def _strength(evaluation: Evaluation) -> Page:
+    page: list[Paragraph | Grid] = []
+    if evaluation.alone:
+        names = sorted(
+            evaluation.alone, key=lambda name: (name not in evaluation.tables, -evaluation.visited[name].wins.value)
+        )
+        rows = [
+            [name, *(with_interval(side[name].wins) for side in (evaluation.alone, evaluation.visited))]
+            for name in names
+        ]
+        fair = percent(_fair_share(evaluation))
+        page += [
+            Grid(["opponent", "the player, alone among them", "the opponent, alone among it"], rows),
+            Paragraph(f"Games won on fresh deals, with seats rotated. A fair share is {fair}.{_stalls(evaluation)}"),
+        ]
+    if (gain := evaluation.challengers_gain) and evaluation.challenger:
+        games = counted(evaluation.challenger.games, "game")
+        meaning = _FAILED if evaluation.challenger_failed else "One that learned for longer might gain more."
+        page.append(Paragraph(f"A challenger that learned against it for {games} gains {points(gain)}. {meaning}"))
+    return page
+
+
+def _stalls(evaluation: Evaluation) -> str:
+    names = [name for name in evaluation.alone if evaluation.stalls_with(name)]
+    return f" Many games with {join_words(names)} are cut off unfinished, and nobody wins those." if names else ""
+
+
+def _at_its_table(own: Run) -> str:
+    best, worst, lead = own.seat_gap
+    no_lead = "too few are won to compare the seats" if own.seldom_won else "no seat is shown to lead"
+    seats = f"seat {best} leads seat {worst} by {points(lead)}" if own.seats_differ else no_lead
+    drawn = f" Drawn: {with_interval(own.drawn_share)}." if own.drawn else ""
+    return (
+        f"With it in every seat, over {counted(own.games, 'game')}, {seats}. Turns: mean "
+        f"{with_interval(own.mean_turns, '')}. Unfinished: {with_interval(own.unfinished_share)}.{drawn}"
+    )
+
+
+def _seats(own: Run) -> Grid:
+    rates = page_parts.estimates(own.seats, "win_rate")
+    return Grid(["who", "wins"], [[f"seat {seat}", with_interval(rate)] for seat, rate in enumerate(rates, 1)])
+
+
+def _warnings(evaluation: Evaluation, stopped_by: StopReason | None) -> list[str]:
+    warnings = []
+    if stopped_by in (None, "interrupted"):
+        warnings.append(f"Partial: this is the player so far, and it is measured on few games or none. {_LEARN_ON}")
+    elif evaluation.is_weak:
+        warnings.append(f"The player is still weak, so take no verdict on the game from it. {_LEARN_ON}")
+    if evaluation.mostly_unfinished:
+        warnings.append(
+            "Most of its games are cut off unfinished, so there was little winning to learn from. Either these rules "
+            "let players stall, or it has not yet learned to finish."
+        )
+    elif evaluation.seldom_won:
+        warnings.append("Most of its games are drawn or unfinished, so there was little winning to learn from.")
+    return warnings
+
+
+def _draw_curve(axes: Axes, evaluation: Evaluation) -> None:
+    games, other = [at.games for at in evaluation.curve], evaluation.curve[0].opponent if evaluation.curve else ""
+    lines = {f"it, alone among {other}": [at.alone for at in evaluation.curve]}
+    lines[f"{other}, alone among it"] = [at.opponent_alone for at in evaluation.curve if at.opponent_alone]
+    for place, (name, rates) in enumerate(lines.items()):
+        if rates:
+            values, errors = charts.with_errors(rates)
+            axes.errorbar(games, values, errors, label=charts.label(name, 50), capsize=2, **charts.series_style(place))
+    axes.axhline(_fair_share(evaluation), label="a fair share", **charts.REFERENCE)
+    axes.set(xlabel="games of practice", ylabel="games won", title=charts.label(_finding(evaluation), 70))
+    axes.set_ylim(bottom=0)
+    charts.percent_ticks(axes.yaxis)
+    charts.thousands_ticks(axes.xaxis)
+    axes.legend()

@@ -1,0 +1,106 @@
+"""A game in words: as text while it is played, and as the result of `replay`."""
+
+import textwrap
+from collections.abc import Iterable
+from dataclasses import asdict
+from html import escape
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from bluffsim.analyses.setup import Setup
+from bluffsim.reports.common.page_parts import provenance, who_plays_what
+from bluffsim.reports.common.result import Result
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
+from bluffsim.sim.core.settings import legend
+from bluffsim.sim.engine.batch.block import DRAWN
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.interactive.narration import Line, Narration
+from bluffsim.sim.util.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_WIDTH, _MARGIN = 110, 10
+
+
+def wrapped(text: str, label: str = "", margin: int = _MARGIN, hang: int = 4) -> str:
+    first, later = f"{label:<{margin - 1}} " if margin else "", " " * (margin + hang)
+    return textwrap.fill(printable(text), _WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
+
+
+def _about(narration: Narration) -> list[str]:
+    ruleset, rules = narration.match.ruleset, narration.match.ruleset.rules
+    seen_by = "" if narration.seat is None else f", as seat {narration.seat + 1} sees it"
+    seats = (f"{seat} {bot.label if bot else 'you'}" for seat, bot in enumerate(narration.match.bots, 1))
+    return [
+        f"{ruleset.name}: game {narration.deal + 1} of seed {narration.seed}{seen_by}",
+        f"{rules.sentence()} ({legend(rules.sentence())}.)",
+        *rules.assumptions(),
+        " ".join([f"Seats: {', '.join(seats)}.", *who_plays_what(narration.match.bots)]),
+    ]
+
+
+def opening(narration: Narration) -> list[str]:
+    return [wrapped(text, margin=0, hang=0) for text in _about(narration)]
+
+
+def cautions(narration: Narration) -> list[str]:
+    return [wrapped(f"Warning: {warning}", margin=0, hang=0) for warning in narration.warnings]
+
+
+class Margin:
+    """Sets each line out, with the turn's number beside its first."""
+
+    def __init__(self) -> None:
+        self._turn: int | None = None
+
+    def __call__(self, line: Line) -> str:
+        if line.kind == "ending":
+            return f"\n{line.text}"
+        text = f"  | {line.text}" if line.kind == "position" else line.text
+        if line.turn == self._turn:
+            return wrapped(text)
+        self._turn = line.turn
+        return "\n" + wrapped(text, f"Turn {line.turn}" if line.turn else "Deal")
+
+
+class ReplayResult(Result):
+    """One game. Print it, or read `winner` (a seat from 1; None if unfinished or `drawn`), `turns` and `lines`."""
+
+    _command = "replay"
+
+    def __init__(self, narration: Narration, lines: Iterable[Line]) -> None:
+        self._narration, self._lines = narration, list(lines)
+        self._setup, rows = Setup(narration.match.ruleset, (), narration.seed), narration.rollout.rows
+        super().__init__(self._setup.to_dict(), [*narration.match.ruleset.rules.warnings(), *narration.warnings])
+        self.game_number: int = narration.deal + 1
+        self.winner: int | None = int(rows.winner[0]) + 1 if rows.winner[0] >= 0 else None
+        self.drawn: bool = bool(rows.winner[0] == DRAWN)
+        self.turns: int = int(rows.turns[0])
+        self.lines: pd.DataFrame = pd.DataFrame(map(asdict, self._lines))
+        names = {bot.person: bot.spec for bot in narration.match.bots if bot and bot.person}
+        self._keep_as_json(
+            seat=None if narration.seat is None else narration.seat + 1,
+            line_up=[bot and bot.label for bot in narration.match.bots],
+            **({"names": names} if names else {}),
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.lines.assign(game_number=self.game_number, **provenance(self._setup))
+
+    def _page(self) -> Page:
+        title, *about = _about(self._narration)
+        rows = [[str(line.turn), line.text] for line in self._lines]
+        warnings = paragraphs(self._narration.warnings, "warning")
+        return [Paragraph(title, "heading"), *paragraphs(about), *warnings, Grid(["turn", "what happened"], rows, 2)]
+
+    def _draw(self) -> "Figure":
+        raise InputError("One game has no chart. Print it.")
+
+    def _text(self) -> str:
+        return "\n".join([*opening(self._narration), *map(Margin(), self._lines), *cautions(self._narration)])
+
+    def _repr_html_(self) -> str:
+        style = "max-height:40em;overflow:auto"
+        return f'<pre class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(self._text())}</pre>'

@@ -1,0 +1,1 @@
+"""The result of `sweep --want`: its page, its chart and its rule file."""

@@ -1,0 +1,1 @@
+"""Writes results and checkpoints as JSON, and reads them back."""

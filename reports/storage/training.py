@@ -1,0 +1,94 @@
+"""A saved `learn`: what it holds beside its figures, and how that is read back to learn on."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from bluffsim.analyses.execution.differences import differences
+from bluffsim.analyses.setup import Setup, StrategyRecord
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.training.evaluation import CurvePoint
+from bluffsim.analyses.training.ppo import TrainState
+from bluffsim.reports.storage import result_file
+from bluffsim.sim.engine.policy.rollout_buffer import MAX_ROW_WORDS
+from bluffsim.sim.util.text import quoted
+from bluffsim.strategies.learned import player_file
+
+
+class _Critic(result_file.SavedModel):
+    features: Annotated[int, Field(ge=1, le=8 * MAX_ROW_WORDS)]
+    layers: list[tuple[str, str]]
+
+
+class _Checkpoint(result_file.SavedModel):
+    rounds: result_file.Count
+    stage: Annotated[float, Field(ge=0, le=1)]
+    against: list[StrategyRecord]
+
+
+class _Point(result_file.SavedModel):
+    games: result_file.Count
+    opponent: str
+    win_rate: float
+    low: float
+    high: float
+    opponent_win_rate: float | None
+    opponent_low: float | None
+    opponent_high: float | None
+
+
+class _SavedLearning(result_file.SavedSetup):
+    games: result_file.Count
+    decisions: result_file.Count
+    curve: list[_Point]
+    checkpoint: _Checkpoint
+
+
+CURVE_COLUMNS = list(_Point.model_fields)
+
+
+@dataclass(frozen=True)
+class SavedTraining:
+    setup: Setup  # of those that it learned against
+    state: TrainState
+    curve: list[CurvePoint]
+
+    def differences(self, now: Setup) -> list[str]:
+        old, new = (", ".join(quoted(each.label) for each in s.strategies) or "itself" for s in (self.setup, now))
+        if len(self.setup.strategies) != len(now.strategies):
+            return [f"it learned against {old}, and would now against {new}"]
+        same_rules = self.setup.ruleset.rules.plays_as(now.ruleset.rules)
+        return differences(replace(self.setup, ruleset=now.ruleset) if same_rules else self.setup, now)
+
+
+def checkpoint(state: TrainState, against: Sequence[StrategyRecord]) -> dict[str, Any]:
+    return {"rounds": state.rounds, "stage": state.stage, "against": list(map(asdict, against))}
+
+
+def player_data(state: TrainState) -> dict[str, Any]:
+    """With its critic, which only learning on needs."""
+    critic = state.critic and {"features": len(state.critic[0][0]), "layers": player_file.packed(state.critic)}
+    return player_file.as_data(state.player) | {"critic": critic}
+
+
+def training_in(data: dict[str, Any], path: Path) -> SavedTraining:
+    result_file.check_command(data, path, "learn")
+    player = player_file.player_in(data, f"The result file {quoted(path)}")
+    with result_file.reading(path):
+        result_file.verify_checksum(data)
+        file, layers = _SavedLearning.model_validate(data), None
+        if data["player"].get("critic"):
+            critic = _Critic.model_validate(data["player"]["critic"])
+            layers = player_file.unpacked(critic.layers, critic.features, player.ruleset.rules.players + 1)
+        kept = file.checkpoint
+        state = TrainState(player, layers, kept.rounds, file.games, file.decisions, kept.stage)
+        return SavedTraining(file.setup(kept.against), state, list(map(_point, file.curve)))
+
+
+def _point(row: _Point) -> CurvePoint:
+    theirs: Any = row.opponent_win_rate, row.opponent_low, row.opponent_high
+    alone = Estimate(row.win_rate, row.low, row.high)
+    return CurvePoint(row.games, row.opponent, alone, None if None in theirs else Estimate(*theirs))

@@ -1,1 +1,0 @@
-"""What `sweep --want` found: its page, its chart and its rule file."""

@@ -1,0 +1,1 @@
+"""Everything that extends numba, and the only importer of numba and llvmlite. It knows no game."""

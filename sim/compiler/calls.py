@@ -1,0 +1,65 @@
+"""Compiles a strategy's function for the arguments that it will get, and calls it so that nothing is raised."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, types
+from numba.core import cgutils
+
+from bluffsim.sim.compiler.backend.numba_config import jit
+from bluffsim.sim.compiler.checks.bounds import inherited_bounds_checks
+from bluffsim.sim.compiler.jit import INLINE_OPTIONS, llvm_intrinsic
+
+FLOATS = types.float64[::1]
+
+
+@cache
+def inlined(function: Callable[..., Any]) -> Any:
+    """A lambda, say, as `shared` would make it."""
+    return jit(getattr(function, "compiled", function), **INLINE_OPTIONS)
+
+
+def reader_type(reader: Callable[..., Any], layout: np.dtype[Any]) -> Any:
+    """The compiled type of `reader(block, lane, seat)`."""
+    given = (from_dtype(layout), types.int64, types.int64)
+    inlined(reader).compile(given)
+    return inlined(reader).overloads[given].signature.return_type
+
+
+def tuple_type(named_tuple: type, fields: Sequence[Any]) -> Any:
+    return types.BaseTuple.from_types(fields, named_tuple)
+
+
+def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Any:
+    with warnings.catch_warnings(action="ignore"), inherited_bounds_checks():
+        function.compile(arguments)
+    return function.overloads[arguments]
+
+
+def try_caller(compiled: Any, answer_type: Any) -> Any:
+    """`attempt(ask, arguments) -> (answered, answer)`. What is raised becomes a value, so the loop has one exit."""
+    returned = compiled.signature.return_type
+    payload = returned.type if isinstance(returned, types.Optional) else returned
+
+    @llvm_intrinsic
+    def attempt(_: Any, ask: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            context.add_linking_libs([compiled.library])
+            answered = cgutils.alloca_once_value(builder, cgutils.false_bit)
+            answer = cgutils.alloca_once_value(builder, context.get_constant_undef(answer_type))
+            with builder.if_then(args[0]):
+                given = cgutils.unpack_tuple(builder, args[1])
+                status, result = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, given)
+                failed = status.is_error if answer_type == types.none else builder.or_(status.is_error, status.is_none)
+                with builder.if_then(builder.not_(failed)):
+                    builder.store(cgutils.true_bit, answered)
+                    builder.store(context.cast(builder, result, payload, answer_type), answer)
+            return context.make_tuple(builder, signature.return_type, [builder.load(answered), builder.load(answer)])
+
+        given = types.BaseTuple.from_types(compiled.signature.args)
+        return types.BaseTuple.from_types([types.boolean, answer_type])(types.boolean, given), generate
+
+    return attempt

@@ -1,0 +1,225 @@
+"""Raises at the rare values for which numba has another answer than Python or numpy, such as not-a-number."""
+
+import math
+import operator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import ir
+from numba.core.imputils import impl_ret_borrowed
+from numba.extending import overload
+
+from bluffsim.sim.compiler.checks import exact_math
+from bluffsim.sim.compiler.checks.forms import ufunc_of
+from bluffsim.sim.compiler.checks.operations import Operand, Operation, Origin, Typed, dtype_of, non_optional
+from bluffsim.sim.compiler.checks.optionals import NoneLower
+from bluffsim.sim.compiler.jit import INTERNAL_OPTIONS, llvm_intrinsic
+
+_BY_ORDER = ["argmax", "argmin", "argsort", "max", "min", "searchsorted", "sort"]
+_NEED_NUMBERS = {min, max, set, operator.contains, np.amax, np.amin, np.interp, np.isin, np.median, np.unique}
+_NEED_NUMBERS |= {*(getattr(np, name) for name in _BY_ORDER), *(f".{name}" for name in _BY_ORDER)}
+_NEED_NUMBERS |= {".add", ".count", ".index", ".remove", ".update"}  # which find a NaN if it is the same object
+_CONVERT = {np.array, np.asarray, np.full, np.full_like, np.int64, ".astype", ".fill", operator.setitem}
+_WORK_IN_FLOATS = {np.allclose, np.isclose, np.median}  # in numpy, where numba may overflow
+_COMPARE = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
+# For whole numbers. The lowest has no opposite, a count needs room to go on, and numpy's are floored as floats.
+_LIMITS: dict[Any, int] = dict.fromkeys((abs, divmod, operator.neg, operator.floordiv, math.gcd), 2**63 - 1)
+_LIMITS |= dict.fromkeys((enumerate, round, math.ceil, math.floor), 2**53)
+
+
+class GuardedLower(NoneLower):
+    @cached_property
+    def _function(self) -> Typed:
+        return Typed(self.func_ir, self.fndesc.typemap)
+
+    def lower_inst(self, inst: Any) -> None:
+        if operation := self._function.operation(inst):
+            if isinstance(operation.key, str) and inst.value.op == "call":  # by now only the method may hold its owner
+                operation.operands[0] = operation.operands[0]._replace(variable=inst.value.func)
+            given = [operand for operand in operation.operands if operand.variable]
+            self._guard_floats(operation, given)
+            self._guard_wholes(operation, given)
+            self._guard_arrays(operation, given)
+        elif isinstance(inst, ir.Assign):
+            self._guard_move(inst.value, self._function.kind(inst.target))
+        super().lower_inst(inst)
+        if operation and _is_indexed_by_an_array(operation) and operation.kinds[0].ndim > 1:
+            items = inst.target  # with no item to copy, numba checks no index
+            self._check(_has_items, Operand(self._function.kind(items), Origin.NUMPY, items))
+
+    def _guard_move(self, value: Any, kind: Any) -> None:
+        how = "cast" if isinstance(value, ir.Var) else getattr(value, "op", "")
+        if how in ("build_list", "cast") and getattr(kind, "dtype", kind) == types.float64:
+            self._keep_exact([value] if isinstance(value, ir.Var) else value.list_vars())
+
+    def _keep_exact(self, variables: list[Any]) -> None:
+        """A whole number among floats becomes one."""
+        for variable in variables:
+            if self._type(variable) == types.int64:
+                self._fail_unless(self._is_within(self._as(variable, types.int64), 2**53))
+
+    def _guard_floats(self, operation: Operation, given: list[Operand]) -> None:
+        key, kinds = operation.key, operation.kinds
+        made = getattr(kinds[0], "array_type", kinds[0]) if key in (operator.setitem, ".fill") else operation.result
+        if key in _NEED_NUMBERS or (key in _COMPARE and isinstance(kinds[0], types.List | types.BaseTuple)):
+            self._keep_under(given[key in (operator.contains, ".add") :], math.nan)
+        elif key in _CONVERT and isinstance(dtype_of(made), types.Integer):
+            self._keep_under(given, 2.0**63)
+        elif key is np.linspace:
+            self._keep_under(given, math.inf)
+
+    def _guard_wholes(self, operation: Operation, given: list[Operand]) -> None:
+        key, build = operation.key, self.builder
+        for operand in (each for each in given if key in _LIMITS and each.kind == types.int64):
+            self._fail_unless(self._is_within(self._as(operand.variable, types.int64), _LIMITS[key]))
+        if key in (min, max) and operation.result == types.float64:
+            self._keep_exact([operand.variable for operand in given])
+        if key in (".append", ".insert", operator.setitem) and isinstance(items := operation.kinds[0], types.List):
+            self._keep_exact([given[-1].variable] if items.dtype == types.float64 else [])
+        if key is operator.truediv and all(isinstance(self._type(side.variable), types.Integer) for side in given):
+            for number in (self._as(side.variable, types.int64) for side in given):  # Python rounds only once
+                is_small = self._is_within(number, 2**53)
+                is_round = build.icmp_unsigned("==", build.and_(number, number.type(1023)), number.type(0))
+                self._fail_unless(build.or_(is_small, is_round))
+        if key in _COMPARE and {self._type(side.variable) for side in given} == {types.int64, types.float64}:
+            first, second = (self._as(side.variable, types.float64) for side in given)  # which may make them equal
+            self._fail_unless(build.or_(build.fcmp_unordered("!=", first, second), self._under(first, 2.0**53)))
+
+    def _guard_arrays(self, operation: Operation, given: list[Operand]) -> None:
+        key, kinds, result = operation.key, operation.kinds, operation.result
+        if key is operator.setitem and _is_indexed_by_an_array(operation) and len(given) == len(kinds):
+            self._check(_are_apart, *given[:2])  # the index would change as it is read
+        if key in _WORK_IN_FLOATS or (ufunc_of(key) is np.floor_divide and isinstance(result, types.Array)):
+            for operand in (each for each in given if dtype_of(each.kind) == types.int64):
+                self._check(_fit_in_floats, operand)
+        is_a_power = key is np.power or (ufunc_of(key) is np.power and isinstance(result, types.Array))
+        if is_a_power and isinstance(dtype_of(result), types.Integer):
+            self._check(_is_a_small_power, *given)
+        elif _is_indexed_by_an_array(operation) and len(given) > 1 and dtype_of(kinds[1]) == types.boolean:
+            self._check(_are_as_long, *given[:2])
+        elif key in _TESTS and isinstance(kinds[key is np.interp], types.Array):
+            self._check(_TESTS[key], given[key is np.interp])
+
+    def _check(self, test: Any, *given: Operand) -> None:
+        kinds = [types.unliteral(operand.kind) for operand in given]
+        values = [self._loaded(operand) for operand in given]
+        casts = (
+            self.context.cast(self.builder, value, held, kind)
+            for (held, value), kind in zip(values, kinds, strict=True)
+        )
+        self._require(test, *zip(kinds, casts, strict=True))
+
+    def _loaded(self, operand: Operand) -> tuple[Any, Any]:
+        kind, value = self._typed(operand.variable)
+        return kind.this if isinstance(kind, types.BoundFunction) else kind, value
+
+    def _keep_under(self, given: list[Operand], bound: float) -> None:
+        """For each float that they hold. With a bound of NaN, only a NaN fails."""
+        for kind, value in map(self._loaded, given):
+            if kind == types.float64:  # with no call, so that a loop still vectorises
+                is_a_number = self.builder.fcmp_ordered("==", value, value)
+                self._fail_unless(is_a_number if math.isnan(bound) else self._under(value, bound))
+            elif _has_floats(kind):
+                self._require(
+                    _all_under, (kind, value), (types.float64, self.context.get_constant(types.float64, bound))
+                )
+
+    def _is_within(self, number: Any, limit: int) -> Any:
+        above = self.builder.icmp_signed(">=", number, number.type(-limit))
+        return self.builder.and_(above, self.builder.icmp_signed("<=", number, number.type(limit)))
+
+    def _under(self, number: Any, bound: float) -> Any:
+        above = self.builder.fcmp_ordered(">", number, number.type(-bound))
+        return self.builder.and_(above, self.builder.fcmp_ordered("<", number, number.type(bound)))
+
+
+def _is_indexed_by_an_array(operation: Operation) -> bool:
+    if operation.key not in (operator.getitem, operator.setitem) or not isinstance(operation.kinds[0], types.Array):
+        return False
+    indexes = operation.kinds[1 : -1 if operation.key is operator.setitem else None]
+    return any(isinstance(kind, types.Array) for kind in indexes)
+
+
+def _has_floats(kind: Any) -> bool:
+    if isinstance(kind := non_optional(kind), types.BaseTuple):
+        return any(map(_has_floats, kind))
+    is_a_container = isinstance(kind, types.IterableType) and not isinstance(
+        kind, types.IteratorType | types.UnicodeType
+    )
+    return _has_floats(kind.iterator_type.yield_type) if is_a_container else isinstance(kind, types.Float)
+
+
+def _all_under(given: Any, bound: float) -> Any:
+    return _is_under(given, bound)
+
+
+def _is_under(given: Any, bound: Any) -> Any:
+    def each(given: Any, bound: float) -> bool:
+        for item in given:  # noqa: SIM110
+            if not _is_under(item, bound):
+                return False
+        return True
+
+    if not _has_floats(given):
+        return lambda given, bound: True
+    if isinstance(given, types.Optional):
+        return lambda given, bound: given is None or _is_under(_there(given), bound)
+    if isinstance(given, types.Float):
+        return lambda given, bound: given == given and not abs(given) >= bound
+    if isinstance(given, types.BaseTuple):
+        return lambda given, bound: _is_under(given[0], bound) and _is_under(given[1:], bound)
+    return each
+
+
+overload(_is_under, strict=False, jit_options=INTERNAL_OPTIONS)(_is_under)
+
+
+@llvm_intrinsic
+def _there(_: Any, maybe: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return impl_ret_borrowed(context, builder, maybe.type, context.cast(builder, args[0], maybe, maybe.type))
+
+    return maybe.type(maybe), generate
+
+
+def _is_a_small_power(bases: Any, powers: Any) -> Any:
+    """numpy refuses a negative one, and numba works out the others as floats."""
+    return np.all(np.asarray((powers >= 0) & (powers < 64) & (np.abs(bases + 0.0) ** (powers + 0.0) < 2.0**53)))
+
+
+def _fit_in_floats(wholes: Any) -> Any:
+    return np.all(np.asarray(np.abs(wholes + 0.0) < 2.0**53))
+
+
+def _are_apart(items: Any, index: Any) -> Any:
+    return exact_math.are_apart(items, index)
+
+
+def _are_as_long(items: Any, mask: Any) -> bool:
+    return len(items) == len(mask)
+
+
+def _has_items(items: Any) -> Any:
+    return items.size > 0
+
+
+def _is_sorted(items: Any) -> bool:
+    for place in range(1, len(items)):  # noqa: SIM110
+        if items[place] < items[place - 1]:
+            return False
+    return True
+
+
+def _has_no_negative(items: Any) -> Any:
+    return np.all(items >= 0)
+
+
+_TESTS: dict[Any, Any] = {
+    np.bincount: _has_no_negative,
+    np.interp: _is_sorted,
+    np.median: _has_items,
+    np.searchsorted: _is_sorted,
+}
+_TESTS |= dict.fromkeys((np.reshape, ".reshape"), _has_items)

@@ -1,0 +1,59 @@
+"""What strategy authors reach for and numba lacks. Importing this teaches it them."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from numba import types
+from numba.extending import overload
+
+from bluffsim.sim.compiler.jit import INTERNAL_OPTIONS
+
+_NUMBA_SUMS = (types.BaseTuple, types.List, types.ListType, types.Array, types.RangeType)
+
+
+def _any(items: Iterable[Any]) -> bool:
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+def _all(items: Iterable[Any]) -> bool:
+    for item in items:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+def _sum(items: Iterable[int]) -> int:
+    total = 0
+    for item in items:
+        total += item
+    return total
+
+
+def _comb(n: int, k: int) -> int:
+    if n < 0 or k < 0:
+        raise ValueError("comb() needs numbers from 0 up")
+    ways = int(k <= n)
+    for taken in range(min(k, n - k)):
+        shared = math.gcd(ways, taken + 1)  # divided first, so that it overflows only if the result does
+        ways, factor = ways // shared, (n - taken) // ((taken + 1) // shared)
+        if ways > (2**63 - 1) // factor:
+            raise OverflowError("comb() does not fit in 64 bits")
+        ways *= factor
+    return ways
+
+
+def _teach(function: Any, twin: Any, kind: Any) -> None:
+    def choose(*given: Any) -> Any:
+        return twin if len(given) == twin.__code__.co_argcount and all(map(kind, given)) else None
+
+    overload(function, strict=False, jit_options=INTERNAL_OPTIONS)(choose)
+
+
+_teach(any, _any, lambda kind: isinstance(kind, types.IterableType))
+_teach(all, _all, lambda kind: isinstance(kind, types.IterableType))
+_teach(sum, _sum, lambda kind: isinstance(kind, types.IterableType) and not isinstance(kind, _NUMBA_SUMS))
+_teach(math.comb, _comb, lambda kind: isinstance(kind, types.Integer))

@@ -1,0 +1,51 @@
+"""A value that may be None. numba raises at `None == 3` and at `if None:`, and gets `is` wrong."""
+
+import operator
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+
+from bluffsim.sim.compiler.checks.bounds import BoundedLower
+from bluffsim.sim.compiler.checks.operations import non_optional
+
+_SAME, _DIFFERENT = (operator.eq, operator.is_), (operator.ne, operator.is_not)
+
+
+class NoneLower(BoundedLower):
+    def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
+        build, sides = self.builder, [expr.lhs, expr.rhs]
+        kinds = [self._type(side) for side in sides]
+        if op not in _SAME + _DIFFERENT or resty != types.boolean or kinds == list(map(non_optional, kinds)):
+            return super().lower_binop(resty, expr, op)
+        same = build.not_(build.or_(*map(self._is_there, sides)))
+        if types.none not in kinds:
+            same = self._if_there(sides, lambda first, second: first == second, same)
+        return same if op in _SAME else build.not_(same)
+
+    def lower_expr(self, resty: Any, expr: Any) -> Any:
+        kind = self._type(expr.value) if expr.op == "static_getitem" else None
+        if kind == non_optional(kind) or not isinstance(kind := non_optional(kind), types.BaseTuple):
+            return super().lower_expr(resty, expr)
+        read = self.context.get_function(
+            "static_getitem", resty(kind, types.maybe_literal(expr.index) or types.pyobject)
+        )
+        return read(self.builder, (self._as(expr.value, kind), expr.index))
+
+    def lower_call(self, resty: Any, expr: Any) -> Any:
+        if self._callee(expr) is bool and expr.args and isinstance(self._type(expr.args[0]), types.Optional):
+            return self._if_there(expr.args, lambda it: bool(it), cgutils.false_bit)
+        return super().lower_call(resty, expr)
+
+    def _is_there(self, variable: Any) -> Any:
+        if isinstance(self._type(variable), types.Optional):
+            return self.context.make_helper(self.builder, *self._typed(variable)).valid
+        return cgutils.false_bit if self._type(variable) == types.none else cgutils.true_bit
+
+    def _if_there(self, variables: list[Any], test: Any, otherwise: Any) -> Any:
+        build, kinds = self.builder, [types.unliteral(non_optional(self._type(each))) for each in variables]
+        answer = cgutils.alloca_once_value(build, otherwise)
+        with build.if_then(build.and_(self._is_there(variables[0]), self._is_there(variables[-1]))):
+            given = [self._as(each, kind) for each, kind in zip(variables, kinds, strict=True)]
+            build.store(self.context.compile_internal(build, test, types.boolean(*kinds), given), answer)
+        return build.load(answer)

@@ -1,0 +1,283 @@
+"""Compiles a user's function so that it agrees with plain Python, or else fails.
+
+Left alone, numba wraps whole numbers at 64 bits, makes `2 ** -1` zero and `math.log(0)` minus infinity, reads an
+unassigned variable as zero, and overruns the stack. Each would be a wrong figure in silence, or a crash.
+"""
+
+import ctypes
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils, inline_closurecall
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.errors import NumbaWarning, TypingError, WarningsFixer
+from numba.core.ir import Assign, Global, SetItem, StaticSetItem
+from numba.core.typed_passes import NativeLowering, NopythonRewrites, NopythonTypeInference
+from numba.core.typeinfer import TypeInferer
+from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
+from numba.extending import is_jitted
+
+from bluffsim.sim.compiler.backend.numba_config import jit
+from bluffsim.sim.compiler.checks import missing_builtins  # noqa: F401
+from bluffsim.sim.compiler.checks.allowlist import NoteUnknown
+from bluffsim.sim.compiler.checks.bounds import CHECKED_OPTIONS
+from bluffsim.sim.compiler.checks.guards import GuardedLower
+from bluffsim.sim.compiler.checks.operations import DESUGAR_PREFIX, method_name, non_optional
+from bluffsim.sim.compiler.checks.repairs import repair
+from bluffsim.sim.compiler.checks.unassigned import FlagUnassigned
+
+NEXT_ERROR = "\n-- and --\n"  # between the messages, in an error that has several
+SET_ORDER = "a set has another order when compiled: loop over sorted(...) of it"
+_WORD, _POINTER = ir.IntType(64), ir.IntType(8).as_pointer()
+_MAX_STACK = 1 << 19  # bytes, for recursion
+_MATH = {function for function in vars(math).values() if callable(function)}
+_ADDRESSES = (types.CPointer, types.ArrayCTypes, types.RawPointer, types.MemInfoPointer)
+_TO_WHOLE = {int, round, math.floor, math.ceil, math.trunc}
+_PLAIN = {operator.iadd: operator.add, operator.isub: operator.sub, operator.imul: operator.mul}
+_PLAIN |= {operator.ipow: operator.pow, operator.ilshift: operator.lshift, operator.irshift: operator.rshift}
+
+# Each thread's highest stack frame so far is kept under this key. Cached code finds the key by its name.
+_stack_key = (ctypes.c_int64 * 8)()
+ctypes.pythonapi.PyThread_tss_create(_stack_key)
+binding.add_symbol("bluffsim_stack_key", ctypes.addressof(_stack_key))
+
+
+class _StrictLower(GuardedLower):
+    def lower(self) -> None:
+        self._refusals: list[Exception] = []
+        super().lower()
+        if self._refusals:
+            raise _together(self._refusals)
+
+    def _refuse(self, cause: str) -> None:
+        self._refusals.append(TypingError(cause, self.loc))
+
+    def lower_inst(self, inst: Any) -> None:
+        self.loc = inst.loc
+        if isinstance(inst, SetItem | StaticSetItem) and isinstance(items := self._type(inst.target), types.List):
+            value = self._type(inst.value)
+            if _narrows(value.dtype if isinstance(value, types.List) else value, items.dtype):
+                self._refuse("a list keeps the type that it starts with: for fractions, start it with 0.0")
+        super().lower_inst(inst)
+
+    def lower_expr(self, resty: Any, expr: Any) -> Any:
+        if isinstance(resty, _ADDRESSES) and not self.fndesc.modname.startswith(DESUGAR_PREFIX):
+            self._refuse("an address lets it read memory that is not its own: index the array itself")
+        if expr.op == "unary" and expr.fn is operator.invert and isinstance(self._type(expr.value), types.Boolean):
+            self._refuse("~True is -2 in Python: write 'not'")
+        if expr.op == "getiter" and isinstance(self._type(expr.value), types.Set):
+            self._refuse(SET_ORDER)
+        if expr.op in ("getitem", "static_getitem") and self._type(expr.value).name.startswith("View("):
+            self._refuse("the view's fields go by name, as in view.turn")
+        return super().lower_expr(resty, expr)
+
+    def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
+        kinds, plain = [self._type(expr.lhs), self._type(expr.rhs)], _PLAIN.get(op, op)
+        if op in (operator.is_, operator.is_not) and all(map(_is_an_object, kinds)):
+            self._refuse("'is' means something else in plain Python: compare with == or !=")
+        self._keep_fractions(expr, kinds)
+        kinds = [non_optional(kind) for kind in kinds]
+        result = super().lower_binop(resty, expr, op)
+        if plain in _PLAIN.values() and isinstance(resty, types.Integer) and all(map(_is_whole, kinds)):
+            first, second = (self._as(side, types.int64) for side in (expr.lhs, expr.rhs))
+            return self._whole(plain, first, second, result, resty, kinds)
+        if plain is operator.pow and isinstance(resty, types.Float):
+            self._stay_finite([expr.lhs, expr.rhs], result, resty)
+        return result
+
+    def lower_call(self, resty: Any, expr: Any) -> Any:
+        callee, function = self._type(expr.func), self._callee(expr)
+        kinds = [self._type(argument) for argument in expr.args]
+        self._keep_fractions(expr, kinds)
+        if isinstance(callee, types.RecursiveCall):
+            self._watch_the_stack()
+        if isinstance(callee, types.BoundFunction) and _is_stale(callee, self.fndesc.calltypes[expr].recvr):
+            self._refuse("a list or a set must start with the type of items that it will hold")
+        if function is list and kinds and isinstance(kinds[0], types.Set):
+            self._refuse("a set has another order when compiled: use sorted(...)")
+        if function in _TO_WHOLE and isinstance(resty, types.Integer) and isinstance(kinds[0], types.Float):
+            self._fail_unless(self._under(self._as(expr.args[0], types.float64), 2.0**63))
+        result = super().lower_call(resty, expr)
+        if function is pow and isinstance(resty, types.Integer):
+            first, second = (self._as(argument, types.int64) for argument in expr.args)
+            return self._whole(operator.pow, first, second, result, resty, kinds)
+        if (function in _MATH or function is pow) and isinstance(resty, types.Float):
+            self._stay_finite(expr.args, result, resty)
+        return result
+
+    def _keep_fractions(self, expr: Any, kinds: list[Any]) -> None:
+        """numba would take `range(2.5)`, and find 2.5 in `[2]`."""
+        if any(map(_narrows, kinds, self.fndesc.calltypes[expr].args)):
+            self._refuse("a float is used where a whole number is needed: write int(...) or //")
+
+    def _whole(self, op: Any, first: Any, second: Any, result: Any, resty: Any, kinds: list[Any]) -> Any:
+        """Sums are checked by their signs, since LLVM's own overflow checks would keep a loop from vectorising."""
+        build, zero = self.builder, _WORD(0)
+        wide = self.context.cast(build, result, resty, types.int64)
+        if op in (operator.add, operator.sub):
+            alike = build.xor(second, wide) if op is operator.add else build.xor(first, second)
+            self._fail_unless(build.icmp_signed(">=", build.and_(build.xor(first, wide), alike), zero))
+        elif op is operator.mul:
+            self._fail_unless(build.not_(build.extract_value(build.smul_with_overflow(first, second), 1)))
+        elif op is operator.pow:
+            power = build.module.declare_intrinsic("llvm.pow", [ir.DoubleType()])
+            size = build.call(power, [build.sitofp(side, ir.DoubleType()) for side in (first, second)])
+            self._fail_unless(build.and_(build.icmp_signed(">=", second, zero), self._under(size, 2.0**63)))
+        else:
+            self._fail_unless(build.icmp_unsigned("<", second, _WORD(64)))
+            if op is operator.lshift:
+                self._fail_unless(build.icmp_signed("==", build.ashr(wide, second), first))
+        # Uncompiled, an item of an int8 or unsigned array stays one in a sum, and numpy wraps it.
+        for kind in kinds:
+            if isinstance(kind, types.Integer) and types.unliteral(kind) != types.int64:
+                fits = build.icmp_signed(">=", wide, _WORD(kind.minval))
+                self._fail_unless(build.and_(fits, build.icmp_signed("<=", wide, _WORD(min(kind.maxval, 2**63 - 1)))))
+        return result
+
+    def _stay_finite(self, arguments: list[Any], result: Any, resty: Any) -> None:
+        """Python raises where finite numbers would give infinity, or any numbers not-a-number."""
+        result = self.context.cast(self.builder, result, resty, types.float64)
+        fine = self._under(result, math.inf)
+        for argument in arguments:
+            if isinstance(self._type(argument), types.Float):
+                finite = self._under(self._as(argument, types.float64), math.inf)
+                fine = self.builder.or_(fine, self.builder.not_(finite))
+        self._fail_unless(self.builder.and_(fine, self.builder.fcmp_ordered("==", result, result)))
+
+    def _watch_the_stack(self) -> None:
+        build, module = self.builder, self.builder.module
+        key = module.globals.get("bluffsim_stack_key") or ir.GlobalVariable(module, ir.IntType(8), "bluffsim_stack_key")
+        get = cgutils.get_or_insert_function(module, ir.FunctionType(_POINTER, [_POINTER]), "PyThread_tss_get")
+        setter = ir.FunctionType(ir.IntType(32), [_POINTER, _POINTER])
+        put = cgutils.get_or_insert_function(module, setter, "PyThread_tss_set")
+        here, top = cgutils.alloca_once(build, ir.IntType(8)), build.call(get, [key])
+        depth = build.sub(build.ptrtoint(top, _WORD), build.ptrtoint(here, _WORD))
+        with build.if_then(build.icmp_signed("<", depth, _WORD(0))):
+            build.call(put, [key, here])
+        self._fail_unless(build.icmp_signed("<", depth, _WORD(_MAX_STACK)))
+
+
+def _is_stale(method: Any, receiver: Any) -> bool:
+    return isinstance(receiver, types.List | types.Set) and receiver.dtype != non_optional(method.this).dtype
+
+
+@contextmanager
+def _methods_found_again(context: Any) -> Iterator[None]:
+    """When a list turns out to hold None or floats, numba goes on with the methods of the list that it first saw."""
+    usual = types.BoundFunction.copy
+
+    def copy(method: Any, this: Any) -> Any:
+        is_a_container = isinstance(this, types.List | types.Set)
+        return context.resolve_getattr(this, method_name(method)) if is_a_container else usual(method, this)
+
+    types.BoundFunction.copy = copy
+    try:
+        yield
+    finally:
+        types.BoundFunction.copy = usual
+
+
+def _is_an_object(kind: Any) -> bool:
+    """Which has no identity, compiled. An enum's members do."""
+    return hasattr(non_optional(kind), "python_class") or hasattr(non_optional(kind), "members")
+
+
+def _together(errors: Sequence[Exception]) -> Any:
+    return TypingError(NEXT_ERROR.join(map(str, errors)))
+
+
+def _narrows(given: Any, wanted: Any) -> bool:
+    given, wanted = non_optional(given), non_optional(wanted)
+    if isinstance(given, types.Float):
+        return _is_whole(wanted)
+    return isinstance(given, types.Integer) and isinstance(wanted, types.Boolean)
+
+
+def _is_whole(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Boolean)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _StrictLowering(NativeLowering):  # type: ignore[misc]
+    _name = "bluffsim_strict_lowering"
+    lowering_class = _StrictLower
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
+    _name = "bluffsim_strict_typing"
+
+    def run_pass(self, state: Any) -> bool:
+        declared = state.return_type
+        with _methods_found_again(state.typingctx):
+            self._infer(state)
+            while repair(state):
+                state.return_type = declared
+                self._infer(state)
+        return True
+
+    def _infer(self, state: Any) -> Any:
+        """numba finds every error, and tells only the first."""
+        try:
+            return super().run_pass(state)
+        except TypingError as first:
+            if state.func_id.modname.startswith(DESUGAR_PREFIX):  # only the last message would say who called it
+                raise
+            inferer = TypeInferer(state.typingctx, state.func_ir, WarningsFixer(NumbaWarning))
+            with state.typingctx.callstack.register(state.targetctx.target, inferer, state.func_id, state.args):
+                for place, (name, kind) in enumerate(zip(state.func_ir.arg_names, state.args, strict=True)):
+                    inferer.seed_argument(name, place, kind)
+                inferer.build_constraint()
+                errors = inferer.propagate(raise_errors=False)
+            raise _together(errors or [first]) from None
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _StrictLambdas(FunctionPass):  # type: ignore[misc]
+    """numba compiles a lambda that is passed on, as to `sorted`, with no checks at all."""
+
+    _name = "bluffsim_strict_lambdas"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            for found in (step.value for step in block.find_insts(Assign) if isinstance(step.value, Global)):
+                if is_jitted(found.value) and not found.value.targetoptions.get("boundscheck"):
+                    found.value = jit(found.value.py_func, StrictCompiler, **CHECKED_OPTIONS)
+        return True
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _InlineClosures(InlineClosureLikes):  # type: ignore[misc]
+    """Without numba's short cut for `np.array([... for ...])`, which cannot loop over cards."""
+
+    _name = "bluffsim_inline_closures"
+
+    def run_pass(self, state: Any) -> Any:
+        usual, inline_closurecall.enable_inline_arraycall = inline_closurecall.enable_inline_arraycall, False
+        try:
+            return super().run_pass(state)
+        finally:
+            inline_closurecall.enable_inline_arraycall = usual
+
+
+class StrictCompiler(CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(FlagUnassigned, InlineClosureLikes)
+        passes.add_pass_after(_StrictLambdas, MakeFunctionToJitFunction)
+        passes.add_pass_after(NoteUnknown, NopythonTypeInference)
+        ours = {NativeLowering: _StrictLowering, InlineClosureLikes: _InlineClosures}
+        ours[NopythonTypeInference] = _StrictTyping
+        # That pass joins steps on arrays into one loop, which works in other types than numpy would.
+        passes.passes = [(ours.get(step, step), name) for step, name in passes.passes if step is not NopythonRewrites]
+        passes.finalize()
+        return [passes]

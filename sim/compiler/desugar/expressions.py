@@ -1,0 +1,248 @@
+"""Rewrites an expression. A part that needs statements is moved out ahead, with all that Python works out before it."""
+
+import ast
+from collections.abc import Iterator
+from enum import EnumType
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from bluffsim.sim.compiler.desugar import builtin_macros, numeric_macros
+from bluffsim.sim.compiler.desugar.calls import CallRewriter
+from bluffsim.sim.compiler.desugar.names import UNKNOWN
+from bluffsim.sim.compiler.desugar.runtime import polyfills
+from bluffsim.sim.compiler.desugar.usage import N, bound_in, has_star
+
+Slot = tuple[Any, Any]  # a node and one of its fields, or a list and an index
+_NOT_LOOPED_OVER = "this generator is not looped over at once, in one place: give it square brackets, to make a list"
+
+
+class ExpressionRewriter(CallRewriter):
+    def value(self, node: ast.expr) -> ast.expr:
+        outer, self.at = self.at, node
+        try:
+            return self._rewritten(node)
+        finally:
+            self.at = outer
+
+    def _rewritten(self, node: ast.expr) -> ast.expr:
+        match node:
+            case ast.Name() | ast.Attribute() | ast.Subscript() if self._is_constant(node):
+                return self.constant(self.value_of(node), ast.unparse(node))
+            case ast.Name() | ast.Lambda() if closure := self.closure(node):
+                return self.as_value(closure)
+            case ast.Name(name) if name in self.waiting:
+                return self.refuse(_NOT_LOOPED_OVER)
+            case ast.Name(name) if name not in self.locals and not self.is_fresh(name):
+                return self.refuse(f"name '{name}' is not defined")
+            case ast.Subscript(owner, index) if self.value_of(index) is UNKNOWN:
+                return self._indexed(node, owner, index)
+            case ast.Call():
+                return self.call(node)
+            case ast.GeneratorExp():
+                return self.refuse(_NOT_LOOPED_OVER)
+            case ast.ListComp():
+                return self.collect(self.comprehension(node))
+            case ast.SetComp():
+                return self.code("set(items)", items=self.collect(self.comprehension(node)))
+            case ast.DictComp():
+                return builtin_macros.as_dict(self, self.comprehension(node))
+            case ast.Dict(keys) if keys and all(key and type(self.value_of(key)) is str for key in keys):
+                return self._by_key(node, only_read=False)
+            case ast.Set(items) if not has_star(items):  # numba's own has a type that no other set matches
+                return self.code("set(items)", items=self.value(ast.copy_location(ast.List(items, ast.Load()), node)))
+            case ast.List(items) if has_star(items):
+                return self._spliced(items)
+            case ast.NamedExpr(target, value):  # numba loses track of its value
+                self.assign(target, held := self.hold(self.value(value)))
+                return held
+            case ast.BoolOp():
+                return self._short_circuit(node, as_truth=False)
+            case ast.IfExp():
+                return self._choice(node)
+            case ast.Compare():
+                return self._comparison(node)
+            case ast.UnaryOp(ast.Not()):
+                return self.code("False if test else True", test=self.truth(node.operand))  # numba's takes fewer types
+            case ast.BinOp(left, ast.MatMult(), right):
+                return numeric_macros.dot(self, left, right)
+            case ast.Attribute(ast.Dict() as owner):
+                node.value = self.table(owner)
+                return node
+        return self.operands(node)
+
+    def _is_constant(self, node: ast.expr) -> bool:
+        """`np.pi` is left to numba, which knows some things only as a module's."""
+        thing, owner = self.value_of(node), self.value_of(node.value) if isinstance(node, ast.Attribute) else None
+        is_a_librarys = isinstance(owner, ModuleType | type) and not self.constants.frozen.follows(owner)
+        return thing is not UNKNOWN and (not is_a_librarys or self.needs_building(thing))
+
+    def _indexed(self, node: ast.Subscript, owner: ast.expr, index: ast.expr) -> ast.expr:
+        thing = self.value_of(owner)
+        ends = [index.lower, index.upper, index.step] if isinstance(index, ast.Slice) else None
+        if isinstance(thing, EnumType):
+            node.value = self.built(dict(thing.__members__))
+        elif ends is None:
+            node.value = self.table(owner) if isinstance(owner, ast.Dict) else self.items(owner)
+        elif type(thing) in (list, tuple) and any(self.value_of(end) is UNKNOWN for end in filter(None, ends)):
+            node.value = self.built(list(thing), ast.unparse(owner))
+        else:
+            node.value = self.value(owner)
+        return self.operands(node, done=1)
+
+    def table(self, node: ast.Dict) -> ast.expr:
+        """A dict that is written out in the function, and only read. If it can be, it is built once."""
+        keys, values = [self.value_of(key) if key else UNKNOWN for key in node.keys], [*map(self.value_of, node.values)]
+        if not keys or any(key is UNKNOWN for key in keys):
+            return self.value(node)
+        if any(value is UNKNOWN for value in values):
+            return self._by_key(node, only_read=True)
+        return self.built(dict(zip(keys, values, strict=True)))
+
+    def _by_key(self, node: ast.Dict, only_read: bool) -> ast.expr:
+        """One whose keys are constants."""
+        keys, values = (
+            map(self.value_of, filter(None, node.keys)),
+            [self.hold(self.value(each)) for each in node.values],
+        )
+        table = dict(zip(keys, values, strict=True))
+        make = self.refer(polyfills.dict_maker(list(table), only_read))
+        return self.call_of(make, self.built(list(table)), self.tuple_of(table.values()))
+
+    def operands(self, node: N, done: int = 0, hold: bool = False) -> N:
+        """The first few may have been rewritten already. With `hold`, the result can be used twice."""
+        if isinstance(node, ast.Subscript) and type(index := self.value_of(node.slice)) is list:
+            node.slice = self.as_global(np.array(index))  # as a tuple, it would give one index for each axis
+        slots = list(_slots(node))
+        for place, slot in enumerate(slots[done:], done):
+            with self.block() as ahead:
+                _put(slot, self.value(_get(slot)))
+            if ahead:
+                changed = bound_in(*ahead)
+                for earlier in slots[:place]:
+                    if not isinstance(part := _get(earlier), ast.Name) or part.id in changed:
+                        _put(earlier, self.hold(part))
+            self.out += ahead
+            if hold:
+                _put(slot, self.hold(_get(slot)))
+        return node
+
+    def truth(self, node: ast.expr) -> ast.expr:
+        match node:
+            case ast.Name(name) if name in self.closures:
+                return self.code("True")
+            case ast.Compare(left, [ast.Is() | ast.IsNot() as sign], [ast.Constant(None)]):
+                if self.value_of(left) is not UNKNOWN or getattr(left, "id", None) in self.closures:
+                    return self.code(f"{(self.value_of(left) is None) == isinstance(sign, ast.Is)}")
+        if (thing := self.value_of(node)) is None or type(thing) in (bool, int):
+            return self.code(f"{bool(thing)}")
+        return self._short_circuit(node, as_truth=True) if isinstance(node, ast.BoolOp) else self.value(node)
+
+    def _apart(self, node: ast.expr, as_truth: bool = False) -> tuple[list[ast.stmt], ast.expr]:
+        with self.block() as ahead:
+            return ahead, (self.truth if as_truth else self.value)(node)
+
+    def _short_circuit(self, node: ast.BoolOp, as_truth: bool) -> ast.expr:
+        parts = [self._apart(part, as_truth) for part in node.values]
+        if not any(ahead for ahead, _ in parts[1:]):
+            self.out += parts[0][0]
+            node.values = [value for _, value in parts]
+            return node
+        result, goes_on = self.new(), "result" if isinstance(node.op, ast.And) else "not result"
+        with self.block(self.out):
+            for place, (ahead, value) in enumerate(parts):
+                if place:
+                    self.out = self.branch(self.code(goes_on, result=result)).body
+                self.out += ahead
+                value = self.code("True if value else False", value=value) if as_truth else value
+                self.emit("result = value", result=result, value=value)
+        return result
+
+    def _choice(self, node: ast.IfExp) -> ast.expr:
+        node.test = self.truth(node.test)
+        if isinstance(node.test, ast.Constant):
+            return self.value(node.body if node.test.value else node.orelse)
+        things = [self.value_of(node.body), self.value_of(node.orelse)]
+        are_tables = all(isinstance(thing, list | tuple | dict) for thing in things)
+        if are_tables and self.constants.is_usable(things) and not self.is_one_type(tuple(things)):  # so typed as one
+            return self.code("pair[0 if test else 1]", pair=self.built(things), test=node.test)
+        (before_yes, node.body), (before_no, node.orelse) = self._apart(node.body), self._apart(node.orelse)
+        if not before_yes and not before_no:
+            return node
+        result, branch = self.new(), self.branch(node.test)
+        for block, ahead, value in ((branch.body, before_yes, node.body), (branch.orelse, before_no, node.orelse)):
+            with self.block(block):
+                self.out += ahead
+                self.emit("result = value", result=result, value=value)
+        return result
+
+    def _comparison(self, node: ast.Compare) -> ast.expr:
+        if len(node.ops) > 1:  # `a < b < c` works out `c` only if `a < b`
+            left, middle = self.hold(self.value(node.left)), self.hold(self.value(node.comparators[0]))
+            first = ast.copy_location(ast.Compare(left, node.ops[:1], [middle]), node)
+            rest = ast.copy_location(ast.Compare(middle, node.ops[1:], node.comparators[1:]), node)
+            return self.value(ast.copy_location(ast.BoolOp(ast.And(), [first, rest]), node))
+        if not isinstance(node.ops[0], ast.In | ast.NotIn):
+            if any(type(self.value_of(side)) is list for side in (node.left, *node.comparators)):
+                return self._compared_with_a_list(node)
+            return self.operands(node)
+        (items,), answer = node.comparators, "found" if isinstance(node.ops[0], ast.In) else "not found"
+        if self.is_lazy(items):
+            wanted, stream = self.hold(self.value(node.left)), self.stream(items)
+            found = self.variable(self.code("False"))
+            with self.each(stream) as item:
+                self.emit("if item == wanted: found = True; break", item=item, wanted=wanted, found=found)
+            return self.code(answer, found=found)
+        if isinstance(items, ast.Set | ast.List | ast.Tuple) and items.elts and not has_star(items.elts):
+            wanted, *held = (self.hold(self.value(each)) for each in (node.left, *items.elts))
+            tests = [self.code("wanted == item", wanted=wanted, item=item) for item in held]
+            return self.code(answer, found=self.placed(ast.BoolOp(ast.Or(), [*tests, self.code("False")])))
+        return self.operands(node)
+
+    def _compared_with_a_list(self, node: ast.Compare) -> ast.expr:
+        """A global list is compiled as a tuple, but is equal to none."""
+        node.left, *node.comparators = (
+            self.code("list(items)", items=side) if type(self.value_of(side)) is list else side
+            for side in (node.left, *node.comparators)
+        )
+        return self.operands(node)
+
+    def _spliced(self, items: list[ast.expr]) -> ast.expr:
+        """`[*these, that]`."""
+        found = self.variable(self.code("[]"))
+        for node in items:
+            if isinstance(node, ast.Starred):
+                with self.each(self.stream(node.value)) as item:
+                    self.emit("found.append(item)", found=found, item=item)
+            else:
+                self.emit("found.append(item)", found=found, item=self.value(node))
+        return found
+
+
+def _slots(node: ast.AST) -> Iterator[Slot]:
+    """Where its operands are, in the order that Python works them out."""
+    slots: list[Slot] = []
+    if isinstance(node, ast.Dict):
+        slots = [(parts, place) for place in range(len(node.keys)) for parts in (node.keys, node.values)]
+    else:
+        for field, held in ast.iter_fields(node):
+            slots += [(held, place) for place in range(len(held))] if isinstance(held, list) else [(node, field)]
+    for slot in slots:
+        part = _get(slot)
+        is_index = isinstance(node, ast.Subscript) and isinstance(part, ast.Tuple) and part is node.slice
+        if is_index or isinstance(part, ast.Starred | ast.Slice | ast.keyword | ast.FormattedValue):
+            yield from _slots(part)
+        elif isinstance(part, ast.expr) and not isinstance(getattr(part, "ctx", None), ast.Store):
+            yield slot
+
+
+def _get(slot: Slot) -> Any:
+    return slot[0][slot[1]] if isinstance(slot[0], list) else getattr(*slot)
+
+
+def _put(slot: Slot, node: ast.expr) -> None:
+    if isinstance(slot[0], list):
+        slot[0][slot[1]] = node
+    else:
+        setattr(*slot, node)

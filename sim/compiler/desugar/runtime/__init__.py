@@ -1,0 +1,1 @@
+"""The types and functions that desugared code uses once it is compiled."""

@@ -1,0 +1,313 @@
+"""What stands for a constant list, set or dict, and for a `Counter`, in compiled code. None of it runs as Python."""
+
+import inspect
+from functools import wraps
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.core.errors import TypingError
+from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl, lower_builtin
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer
+from numba.extending import models, overload_method, register_model
+
+from bluffsim.sim.compiler.desugar.runtime.class_types import OPERATORS, ClassInfo, Instance, constructor, read_field
+from bluffsim.sim.compiler.desugar.runtime.overloads import STRICT_OPTIONS, polyfill, polyfill_by_type
+from bluffsim.sim.compiler.desugar.runtime.sorting import sort_by
+from bluffsim.sim.compiler.jit import call_inlined, llvm_intrinsic
+
+FEW_KEYS = 8  # which are quicker to try one by one than to bisect
+
+
+class Collection(Instance, types.IterableType):  # type: ignore[misc]
+    """It has `len`, and a loop over it gets `nth(0)`, `nth(1)` and so on."""
+
+    @property
+    def iterator_type(self) -> Any:
+        return _Place(self, _item_kind(self))
+
+
+def _item_kind(kind: Any) -> Any:
+    if not isinstance(kind, Collection):  # a list, or the address of some constants
+        return kind.dtype
+    first, second = list(kind.members.values())[:2]
+    if kind.class_info is PAIRS:
+        return types.BaseTuple.from_types([_item_kind(first), _item_kind(second)])
+    return _item_kind(first)
+
+
+@llvm_intrinsic
+def _read(_: Any, first: Any, place: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.unpack_value(builder, first.dtype, builder.gep(args[0], [args[1]]))
+
+    return first.dtype(first, types.int64), generate
+
+
+class _Items:
+    first: Any
+    size: int
+
+    def nth(self, place: int) -> Any:
+        return _read(self.first, place)
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __contains__(self, item: Any) -> Any:
+        return _place_of(self, item) >= 0
+
+
+class ConstSet(_Items):
+    """A constant set."""
+
+
+class ConstList(_Items):
+    """A constant list or tuple. Unlike numba's tuples, those of all lengths have one type."""
+
+    def __getitem__(self, index: Any) -> Any:
+        return _item_or_slice(self, index)
+
+    def index(self, item: Any) -> Any:
+        place = _place_of(self, item)
+        if place < 0:
+            raise ValueError
+        return place
+
+    def count(self, item: Any) -> int:
+        found = 0
+        for place in range(len(self)):
+            found += self.nth(place) == item
+        return found
+
+
+class LongTuple(ConstList):
+    """One whose length is not known as it is compiled. `first` is a list that nothing else holds."""
+
+    def nth(self, place: int) -> Any:
+        return self.first[place]
+
+
+class _Mapping:
+    all_keys: Any
+    all_values: Any
+    find: Any
+
+    def nth(self, place: int) -> Any:
+        return self.all_keys[place]
+
+    def __len__(self) -> int:
+        return len(self.all_keys)
+
+    def __contains__(self, key: Any) -> Any:
+        return self.find(key) >= 0
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        place = self.find(key)
+        return self.all_values[place] if place >= 0 else default
+
+    def keys(self) -> Any:
+        return self.all_keys
+
+    def values(self) -> Any:
+        return self.all_values
+
+    def items(self) -> Any:
+        return _pairs((self.all_keys, self.all_values))
+
+
+class ConstDict(_Mapping):
+    """A constant dict. If its values are of several types, each text that is a key is a field too."""
+
+    order: Any  # the places of its keys from the lowest up; None if they are of a type that has no order
+
+    def find(self, key: Any) -> Any:
+        return _search(self.all_keys, self.order, key)
+
+    def __getitem__(self, key: Any) -> Any:
+        place = self.find(key)
+        if place < 0:
+            raise KeyError
+        return self.all_values[place]
+
+
+class _Counts(_Mapping):
+    def find(self, key: Any) -> Any:
+        return _place_of(self.all_keys, key)
+
+    def __setitem__(self, key: Any, count: Any) -> None:
+        if key != key:  # Python finds not-a-number again if it is the same object
+            raise ValueError
+        place = self.find(key)
+        if place >= 0:
+            self.all_values[place] = _held_by(self.all_values, count)
+        else:
+            self.all_keys.append(_held_by(self.all_keys, key))
+            self.all_values.append(_held_by(self.all_values, count))
+
+
+class Counter(_Counts):
+    def __getitem__(self, key: Any) -> Any:
+        return self.get(key, 0)
+
+    def total(self) -> Any:
+        return sum(self.all_values)
+
+    def most_common(self, n: int = 2**62) -> Any:
+        pairs = list(self.items())
+        sort_by(pairs, list(self.all_values), True)
+        return pairs[: max(n, 0)]
+
+
+class DefaultDict(_Counts):
+    """Of numbers."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if key not in self:
+            self[key] = 0
+        return self.all_values[self.find(key)]
+
+
+class Pairs:
+    all_keys: Any
+    all_values: Any
+
+    def nth(self, place: int) -> Any:
+        return self.all_keys[place], self.all_values[place]
+
+    def __len__(self) -> int:
+        return len(self.all_keys)
+
+
+@polyfill_by_type
+def _held_by(items: Any, item: Any) -> Any:
+    """A list of whole numbers would drop a fraction."""
+
+    def whole(items: Any, item: Any) -> int:
+        if int(item) != item:
+            raise ValueError
+        return int(item)
+
+    if isinstance(items.dtype, types.Integer) and isinstance(item, types.Float):
+        return whole
+    fits = cpu_target.typing_context.unify_pairs(items.dtype, item) == items.dtype
+    return (lambda items, item: item) if fits else None
+
+
+@polyfill_by_type
+def _nth(items: Any, place: Any) -> Any:
+    return (
+        (lambda items, place: items.nth(place)) if isinstance(items, Collection) else lambda items, place: items[place]
+    )
+
+
+@polyfill
+def _place_of(items: Any, wanted: Any) -> int:
+    for place in range(len(items)):
+        if _nth(items, place) == wanted:
+            return place
+    return -1
+
+
+@polyfill_by_type
+def _search(keys: Any, order: Any, key: Any) -> Any:
+    def bisect(keys: Any, order: Any, key: Any) -> Any:
+        if len(keys) <= FEW_KEYS:
+            return _place_of(keys, key)
+        low, high = 0, len(keys) - 1
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if keys.nth(order.nth(middle)) < key else (low, middle)
+        return order.nth(low) if keys.nth(order.nth(low)) == key else -1
+
+    in_order = order != types.none and not isinstance(key, types.Optional)
+    return bisect if in_order else lambda keys, order, key: _place_of(keys, key)
+
+
+@polyfill_by_type
+def _item_or_slice(row: Any, index: Any) -> Any:
+    def item(row: Any, index: Any) -> Any:
+        if index < -len(row) or index >= len(row):
+            raise IndexError
+        return row.nth(index if index >= 0 else index + len(row))
+
+    return (lambda row, index: list(row)[index]) if isinstance(index, types.SliceType) else item
+
+
+def _giving(method: Any) -> Any:
+    """Not a `partial`: numba looks up its source, to say why it failed."""
+    return wraps(method)(lambda *kinds, **named: method)
+
+
+def _blueprint(cls: type) -> ClassInfo:
+    class_info = ClassInfo(cls, "", Collection)
+    for name, method in inspect.getmembers(cls, inspect.isfunction):
+        give = _giving(method)
+        if name in OPERATORS:
+            class_info.operators[name] = give
+        else:
+            overload_method(class_info.kind_classes[0], name, strict=False, jit_options=STRICT_OPTIONS)(give)
+    return class_info
+
+
+CONST_SET, CONST_LIST, CONST_DICT, COUNTER, DEFAULT_DICT, PAIRS = map(
+    _blueprint, (ConstSet, ConstList, ConstDict, Counter, DefaultDict, Pairs)
+)
+long_tuple = constructor(LONG_TUPLE := _blueprint(LongTuple), ["first", "size"])
+_pairs, counter, default_dict = (
+    constructor(each, ["all_keys", "all_values"]) for each in (PAIRS, COUNTER, DEFAULT_DICT)
+)
+
+
+@infer
+class _ByName(AbstractTemplate):  # type: ignore[misc]
+    """`settings["cards"]` stays a whole number, though `settings["nerve"]` is a float."""
+
+    key = "static_getitem"
+
+    def generic(self, args: Any, kwargs: Any) -> Any:
+        kind, key = args
+        named = isinstance(kind, Collection) and isinstance(key, str) and repr(key) in kind.members
+        return kind.members[repr(key)](kind, types.literal(key)) if named else None
+
+
+@lower_builtin("static_getitem", Collection, types.StringLiteral)  # type: ignore[untyped-decorator]
+def _read_by_name(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    if repr(args[1]) not in signature.args[0].members:
+        raise NotImplementedError  # numba then tries `__getitem__`
+    return read_field(context, builder, signature.args[0], args[0], repr(args[1]))
+
+
+class _Place(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self, over: Any, item: Any) -> None:
+        self.over = over
+        super().__init__(f"iter({over})", item)
+
+
+@register_model(_Place)  # type: ignore[untyped-decorator]
+def _place_model(manager: Any, kind: Any) -> Any:
+    return models.StructModel(manager, kind, [("over", kind.over), ("place", types.EphemeralPointer(types.int64))])
+
+
+@lower_builtin("getiter", Collection)  # type: ignore[untyped-decorator]
+def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    if signature.args[0].class_info is CONST_SET and not isinstance(signature.return_type.yield_type, types.Integer):
+        raise TypingError("only a set of whole numbers has the same order in every run: make this one a tuple")
+    loop = context.make_helper(builder, signature.return_type)
+    loop.over, loop.place = args[0], cgutils.alloca_once_value(builder, context.get_constant(types.int64, 0))
+    return impl_ret_borrowed(context, builder, signature.return_type, loop._getvalue())
+
+
+@lower_builtin("iternext", _Place)  # type: ignore[untyped-decorator]
+@iternext_impl(RefType.NEW)  # type: ignore[untyped-decorator]
+def _continue_loop(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    (kind,) = signature.args
+    loop = context.make_helper(builder, kind, value=args[0])
+    place = builder.load(loop.place)
+    size = context.compile_internal(builder, lambda over: len(over), types.int64(kind.over), [loop.over])
+    result.set_valid(more := builder.icmp_signed("<", place, size))
+    with builder.if_then(more):
+        nth = kind.yield_type(kind.over, types.int64)
+        result.yield_(call_inlined(context, builder, lambda over, place: over.nth(place), nth, [loop.over, place]))
+        builder.store(builder.add(place, place.type(1)), loop.place)

@@ -1,0 +1,30 @@
+"""The sort of compiled code."""
+
+from typing import Any
+
+from bluffsim.sim.compiler.desugar.runtime.overloads import polyfill
+
+
+@polyfill
+def sort_by(items: list[Any], keys: list[Any], reverse: Any) -> None:
+    """A merge sort, since Python's is stable and numba's is not. Not-a-number has no place in any order."""
+    size, width = len(items), 1
+    for key in keys:
+        if key != key:
+            raise ValueError
+    order, merged = list(range(size)), list(range(size))
+    while width < size:
+        for start in range(0, size, 2 * width):
+            left, middle, end = start, min(start + width, size), min(start + 2 * width, size)
+            right = middle
+            for place in range(start, end):
+                from_right = left == middle
+                if not from_right and right < end:
+                    first, second = keys[order[left]], keys[order[right]]
+                    from_right = first < second if reverse else second < first
+                merged[place] = order[right if from_right else left]
+                left, right = (left, right + 1) if from_right else (left + 1, right)
+        order, merged, width = merged, order, 2 * width
+    before = items.copy()
+    for place in range(size):
+        items[place] = before[order[place]]

@@ -1,0 +1,1 @@
+"""Inspects a user's functions and objects: what they depend on, and who wrote them."""

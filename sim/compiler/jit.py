@@ -1,0 +1,241 @@
+"""Everything that turns Python into machine code: three kinds of function, and two ways to reach memory."""
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import cfunc, from_dtype, types
+from numba.core import cgutils
+from numba.core.compiler import Flags
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic, overload, register_jitable
+
+from bluffsim.sim.compiler import cache
+from bluffsim.sim.compiler.backend.linking import is_self_contained, whole_program_linking
+from bluffsim.sim.compiler.backend.numba_config import jit, pinned_config
+from bluffsim.sim.compiler.backend.speedups import faster_compiling
+from bluffsim.sim.compiler.lane_loops import LaneLoopCompiler
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Nothing but an entry point is called from Python, so nothing else needs a wrapper, which is slow to compile.
+INTERNAL_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INLINE_OPTIONS = {**INTERNAL_OPTIONS, "forceinline": True, "error_model": "numpy", "_nrt": False, "boundscheck": False}
+
+
+def kernel(function: F) -> F:
+    """A step of an engine. Reference counting is off: it is costly in a hot loop."""
+    function.is_kernel = True  # type: ignore[attr-defined]
+    return cast(F, jit(function, LaneLoopCompiler, error_model="numpy", _nrt=False, **INTERNAL_OPTIONS))
+
+
+def shared(function: F) -> F:
+    """A small function that is inlined in compiled code, and is plain Python everywhere else."""
+    return cast(F, register_jitable(**INLINE_OPTIONS)(function))
+
+
+def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
+    """For the few functions that need another body when compiled."""
+
+    def register(function: F) -> F:
+        overload(function, strict=False, jit_options=INLINE_OPTIONS)(lambda *args, **kwargs: twin)
+        function.compiled = twin  # type: ignore[attr-defined]
+        return function
+
+    return register
+
+
+def llvm_intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
+    """A function written in LLVM's instructions."""
+    return cast(Callable[..., Any], intrinsic(typer))
+
+
+def call_inlined(context: Any, builder: Any, function: Callable[..., Any], signature: Any, args: Any) -> Any:
+    """For a primitive. numba's `compile_internal` leaves a long function apart, and a call stops vectorising."""
+    flags = Flags()
+    flags.forceinline, flags.nrt = True, context.enable_nrt
+    compiled = context.compile_subroutine(builder, function, signature, flags=flags)
+    return context.call_internal(builder, compiled.fndesc, signature, args)
+
+
+ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
+class EntryPoint:
+    """Machine code that takes an address and returns a number. It runs without the GIL."""
+
+    def __init__(self, library: Any, symbol: str) -> None:
+        self._library = library
+        self.address: int = library.get_pointer_to_function(symbol)
+        self.call: Callable[[int], int] = ENTRY_TYPE(self.address)
+
+
+_entries: dict[str, EntryPoint] = {}
+_entries_lock = threading.RLock()
+
+
+def entry_point(
+    key: str,
+    build: Callable[[], Callable[[int], int]],
+    on_compile: Callable[[], None] | None = None,
+    *,
+    unswitch: bool = False,
+) -> EntryPoint:
+    """The entry point that `key` names: from memory, from the disk, or else compiled from `build()`."""
+    with _entries_lock:
+        if key not in _entries:
+            with pinned_config():
+                if (found := _load(key)) is None:
+                    if on_compile:
+                        on_compile()
+                    with faster_compiling(), whole_program_linking():
+                        function = build()
+                        with _unswitching() if unswitch else nullcontext():
+                            found = _compile(key, function)
+            _entries[key] = found
+        return _entries[key]
+
+
+@contextmanager
+def _unswitching() -> Iterator[None]:
+    """Let LLVM copy a loop for each outcome of a test that is the same in every lane, such as `if rules.miscount`.
+
+    Each copy is then simplified for its case, and its numbers can be narrower.
+    """
+    binding.set_option("", "-unswitch-threshold=600")
+    try:
+        yield
+    finally:
+        binding.set_option("", "-unswitch-threshold=50")  # its default
+
+
+def _load(key: str) -> EntryPoint | None:
+    if (stored := cache.load(key)) is None:
+        return None
+    code, symbol = stored
+    context = cpu_target.target_context
+    rtsys.initialize(context)
+    return EntryPoint(context.codegen().unserialize_library(code), symbol)
+
+
+def _compile(key: str, function: Callable[[int], int]) -> EntryPoint:
+    function.__qualname__ = f"{function.__name__}_{key}"  # symbols are shared by the whole process
+    compiled = cfunc(types.int64(types.voidptr), error_model="numpy", _nrt=False, pipeline_class=LaneLoopCompiler)(
+        function
+    )
+    library = compiled._library
+    if is_self_contained(library):
+        cache.save(key, (library.serialize_using_object_code(), compiled.native_name))
+    return EntryPoint(library, compiled.native_name)
+
+
+def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:
+    """A compiled function that sees the memory at an address as a record of this layout."""
+    return _at(from_dtype(layout))
+
+
+def numbers_at(kind: type[np.generic]) -> Callable[[int], Any]:
+    """A compiled function that sees the memory at an address as numbers to index."""
+    return _at(pointer_to(kind))
+
+
+def pointer_to(kind: type[np.generic]) -> Any:
+    """The compiled type of what `numbers_at` and `scratch` give."""
+    return types.CPointer(from_dtype(np.dtype(kind)))
+
+
+def _at(kind: Any) -> Callable[[int], Any]:
+    @llvm_intrinsic
+    def at(_: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            if address != types.voidptr:
+                return builder.inttoptr(args[0], context.get_value_type(kind))
+            if isinstance(kind, types.Record):  # an entry's own argument: LLVM may read it ahead of any branch
+                builder.function.args[-1].attributes.dereferenceable = kind.size
+                builder.function.args[-1].attributes.align = 64
+            return builder.bitcast(args[0], context.get_value_type(kind))
+
+        return kind(types.voidptr if address == types.voidptr else types.int64), generate
+
+    return at
+
+
+@llvm_intrinsic
+def address_of(_: Any, record: Any) -> Any:
+    """The reverse of `record_at`."""
+    return types.int64(record), lambda context, builder, signature, args: builder.ptrtoint(args[0], ir.IntType(64))
+
+
+@llvm_intrinsic
+def array_at(_: Any, address: Any, length: Any) -> Any:
+    """The floats at an address, as an array that owns nothing. numba's `carray` needs reference counting."""
+    kind = types.float64[::1]
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array, size = context.make_array(kind)(context, builder), context.get_constant(types.intp, 8)
+        data = builder.inttoptr(args[0], array.data.type)
+        context.populate_array(array, data=data, shape=[args[1]], strides=[size], itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return kind(types.int64, types.int64), generate
+
+
+def stack_array(kind: type[np.generic], count: int) -> Callable[[], Any]:
+    """A compiled function that gives room on its caller's stack. LLVM knows that nothing else overlaps it."""
+    number = from_dtype(np.dtype(kind))
+
+    @llvm_intrinsic
+    def room(_: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return cgutils.alloca_once(builder, context.get_value_type(number), size=count)
+
+        return types.CPointer(number)(), generate
+
+    return room
+
+
+def stack_record(layout: np.dtype[Any]) -> Callable[[], Any]:
+    """The same, as a record of this layout. Its fields start with any values."""
+    kind = from_dtype(layout)
+
+    @llvm_intrinsic
+    def room(_: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            words = cgutils.alloca_once(builder, ir.IntType(64), size=layout.itemsize // 8)
+            words.align = 64
+            return builder.bitcast(words, context.get_value_type(kind))
+
+        return kind(), generate
+
+    return room
+
+
+@llvm_intrinsic
+def prefetch(_: Any, address: Any) -> Any:
+    """Start to bring the memory at an address into the processor's cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [builder.inttoptr(args[0], cgutils.voidptr_t), read, keep, data])
+        return context.get_dummy_value()
+
+    return types.none(types.int64), generate
+
+
+@llvm_intrinsic
+def call_entry(_: Any, address: Any, argument: Any) -> Any:
+    """Call an `EntryPoint` from compiled code, with an entry's own argument or with a record."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        given = builder.bitcast(args[1], cgutils.voidptr_t)
+        function = ir.FunctionType(ir.IntType(64), [given.type])
+        return builder.call(builder.inttoptr(args[0], function.as_pointer()), [given])
+
+    return types.int64(types.int64, argument), generate

@@ -1,0 +1,53 @@
+"""How a game describes itself to everything above `sim/`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from bluffsim.sim.core.counters import CounterRegistry, Rate
+from bluffsim.sim.core.settings import BaseRules
+
+# What a seat can be barred from, to measure its worth: lying by choice, and calling another's bluff.
+HANDICAPS = ("lying", "calling")
+LYING, CALLING = range(2)
+
+
+@dataclass(frozen=True)
+class Variant:
+    summary: str
+    settings: Mapping[str, object] = field(default_factory=dict)
+    printed: bool = True  # the default report covers it
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str  # of its sub-package here and in strategies/, and of the module that strategy authors import
+    title: str
+    rules: type[BaseRules]
+    variants: Mapping[str, Variant]
+    counters: CounterRegistry[Any]
+    usual_players: range
+    seconds_per_turn: float
+    printed_minutes: tuple[int, int] | None = None
+    idle_counter: str | None = None  # of the turns played after the first player is out
+    solvable: bool = False  # it has a `solver` sub-package, and `solved.py` among its strategies
+
+    @property
+    def rates(self) -> list[Rate]:
+        return self.counters.rates
+
+    def module(self, name: str) -> Any:
+        """One of its sub-package's, such as `story`. They need numba, so each is imported when it is first wanted."""
+        return import_module(f"bluffsim.sim.games.{self.name}.{name}")
+
+    def rates_under(self, rules: BaseRules) -> list[Rate]:
+        return self.counters.rates_under(rules)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return game_named, (self.name,)
+
+
+def game_named(name: str) -> Game:
+    game: Game = import_module(f"bluffsim.sim.games.{name}").GAME
+    return game

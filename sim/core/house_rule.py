@@ -1,0 +1,102 @@
+"""A rule that a user wrote in Python. All but its `ways` is data, which is what a saved result holds of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from bluffsim.sim.core.parameter import Number, Parameter
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.util.text import format_value, join_words, quoted
+
+MAX_RULE_FILES = 8  # that one variant may join
+MAX_FILES_WITH_COUNTERS, COUNTERS_PER_FILE = 2, 16  # how many of those may keep counters, and how many each has
+RULE_FILES_KEY = "rule_files"  # beside the settings
+
+
+@dataclass(frozen=True)
+class HouseRule:
+    name: str  # of its file, or of its functions
+    summary: str
+    fingerprint: str
+    steps: tuple[str, ...]  # the names of its functions
+    keeps_counters: bool
+    settings: tuple[Parameter, ...]
+    decision_fns: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # a `Way` for each step
+
+    @property
+    def values(self) -> dict[str, Number]:
+        return {setting.name: setting.value for setting in self.settings}
+
+    @property
+    def source(self) -> str:
+        """Its name and its settings."""
+        return ", ".join([self.name, *(f"{name}={format_value(value)}" for name, value in self.values.items())])
+
+    def set_to(self, given: Mapping[str, object]) -> "HouseRule":
+        """It needs no compiling. The settings of others are passed over."""
+        settings = [
+            each.set_to(given.get(each.name, each.value), quoted(self.name), "setting") for each in self.settings
+        ]
+        by_name = {setting.name: setting for setting in settings}
+        fns = {
+            step: replace(fn, parameters=tuple(by_name[each.name] for each in fn.parameters))
+            for step, fn in self.decision_fns.items()
+        }
+        return replace(self, settings=tuple(settings), decision_fns=fns)
+
+    def uncompiled(self, but: object = None) -> "HouseRule":
+        return replace(
+            self, decision_fns={step: fn.user_code_uncompiled(but) for step, fn in self.decision_fns.items()}
+        )
+
+    def as_data(self) -> dict[str, Any]:
+        facts = {"name": self.name, "summary": self.summary, "fingerprint": self.fingerprint, "steps": list(self.steps)}
+        return facts | {"keeps_counters": self.keeps_counters, "settings": list(self.values)}
+
+
+@dataclass
+class _Saved:
+    name: str
+    summary: str
+    fingerprint: str
+    steps: tuple[str, ...]
+    keeps_counters: bool
+    settings: list[str]
+
+
+def saved_rules(settings: Mapping[str, Any]) -> tuple[HouseRule, ...]:
+    """From the rules of a file of ours. They have no code. Raises ValueError if they are damaged."""
+    rules = []
+    for saved in TypeAdapter(list[_Saved]).validate_python(settings.get(RULE_FILES_KEY, [])):
+        values = TypeAdapter(dict[str, Number]).validate_python({name: settings.get(name) for name in saved.settings})
+        own = tuple(Parameter(name, type(value), value) for name, value in values.items())
+        rules.append(HouseRule(saved.name, saved.summary, saved.fingerprint, saved.steps, saved.keeps_counters, own))
+    return joined_rules(rules)
+
+
+def joined_rules(given: Sequence[HouseRule]) -> tuple[HouseRule, ...]:
+    """A rule that comes twice, as from two files with one base, counts once."""
+    by_code: dict[object, HouseRule] = {}
+    for rule in given:
+        by_code.setdefault((rule.fingerprint, rule.settings), rule)
+    rules = tuple(by_code.values())
+    if len(rules) > MAX_RULE_FILES:
+        raise InputError(f"A variant joins at most {MAX_RULE_FILES} rule files in Python, not {len(rules)}.")
+    if len(keepers := [quoted(rule.name) for rule in rules if rule.keeps_counters]) > MAX_FILES_WITH_COUNTERS:
+        raise InputError(
+            f"At most {MAX_FILES_WITH_COUNTERS} rule files may keep counters, but {join_words(keepers)} do."
+        )
+    owners: dict[str, HouseRule] = {}
+    for rule in rules:
+        for name in rule.values:
+            if (first := owners.setdefault(name, rule)) is not rule:
+                raise InputError(
+                    f"{quoted(first.name)} and {quoted(rule.name)} both have a setting {quoted(name)}. Rename one."
+                )
+    names = [rule.name for rule in rules]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two different rules are named {quoted(name)}. Rename one.")
+    return rules

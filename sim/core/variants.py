@@ -1,0 +1,112 @@
+"""A variant, the rules that it gives at one table size, and the list of games. `variant_loader.py` makes them."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from bluffsim.sim.core.game import Game, game_named
+from bluffsim.sim.core.house_rule import HouseRule
+from bluffsim.sim.core.settings import BaseRules
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.util.parsing import normalise_keys
+from bluffsim.sim.util.text import format_value, quoted
+
+Settings = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Ruleset:
+    name: str  # as typed, or the rule file's own
+    game: Game
+    rules: BaseRules
+    first_to_play: int = field(default=0, compare=False)  # see `starting_with`
+
+    @property
+    def counters(self) -> tuple[str, ...]:
+        """Those that can be other than zero."""
+        return self.game.counters.under(self.rules)
+
+    @property
+    def can_draw(self) -> bool:
+        """Only a rule file ends a game so. Elsewhere, tallies and tables have no word of draws."""
+        return bool(self.rules.house_rules)
+
+    @property
+    def decision_fns(self) -> list[Any]:
+        """The `Way` of each step of each rule file."""
+        return [fn for rule in self.rules.house_rules for fn in rule.decision_fns.values()]
+
+    def changed(self, **settings: object) -> "Ruleset":
+        return replace(self, rules=self.rules.changed(**settings))
+
+    def starting_with(self, place: int) -> "Ruleset":
+        """When the player at this place, from 0, has the first turn. What was given by seat stays with its player."""
+        turned = {name: (*values[place:], *values[:place]) for name, values in self.rules.given_by_seat().items()}
+        return replace(self, rules=self.rules.model_copy(update=turned), first_to_play=place) if turned else self
+
+    def uncompiled(self, but: object = None) -> "Ruleset":
+        """The same rules, with the rule files as plain Python, except any whose `UserCode` is given."""
+        rules = (rule.uncompiled(but) for rule in self.rules.house_rules)
+        return replace(self, rules=self.rules.with_house_rules(rules))
+
+
+@dataclass(frozen=True)
+class VariantSpec:
+    """What a variant asks for, with its files read. It gives the rules for any table."""
+
+    name: str
+    game: Game
+    settings: Settings = field(default_factory=dict)  # not yet checked
+    by_players: Mapping[int, Settings] = field(default_factory=dict)  # in their place, at these table sizes
+    house_rules: tuple[HouseRule, ...] = ()
+    typed: str = ""  # as `--variant` takes it; empty if it has code that is in no file
+
+    @property
+    def rule_settings(self) -> list[str]:
+        return [name for rule in self.house_rules for name in rule.values]
+
+    def settings_for(self, players: int | None) -> Settings:
+        return self.by_players.get(players or 0, self.settings)
+
+    def ruleset(self, overrides: Settings) -> Ruleset:
+        kind, overrides = self.game.rules, normalise_keys(overrides, [*setting_names(), *self.rule_settings])
+        players = {**self.settings, **overrides}.get("players", kind.model_fields["players"].default)
+        settings = {**self.settings_for(kind.read("players", players)), **overrides}
+        for name in settings.keys() - kind.model_fields.keys() - set(self.rule_settings):
+            for other in games().values():
+                if name in other.rules.model_fields:
+                    raise InputError(f"'{name}' is a setting of {other.title}, but this variant is {self.game.title}.")
+        return Ruleset(self.name, self.game, kind.checked(settings, self.house_rules))
+
+    def overridden(self, overrides: Settings) -> "VariantSpec":
+        """At every table size."""
+        overrides = normalise_keys(overrides, self.rule_settings)
+        by_players = {count: {**settings, **overrides} for count, settings in self.by_players.items()}
+        return replace(self, settings={**self.settings, **overrides}, by_players=by_players)
+
+
+@cache
+def games() -> dict[str, Game]:
+    """Every sub-package of `sim/games/` is a game."""
+    found = [
+        module.name for module in pkgutil.iter_modules(import_module("bluffsim.sim.games").__path__) if module.ispkg
+    ]
+    return {name: game_named(name) for name in found}
+
+
+def setting_names() -> list[str]:
+    """Of every game."""
+    return list(dict.fromkeys(name for game in games().values() for name in game.rules.model_fields))
+
+
+def settings_given(settings: object, players: object = None) -> dict[str, object]:
+    """Both in one, with each name as its game spells it."""
+    if not isinstance(settings, Mapping | None):
+        raise InputError(f"The settings are a dict such as {{'players': 5}}, not {quoted(settings)}.")
+    given = normalise_keys(settings or {}, setting_names())
+    if players is not None and format_value(given.setdefault("players", players)) != format_value(players):
+        raise InputError(f"The number of players is given twice, as {players} and as {given['players']}.")
+    return given

@@ -1,0 +1,124 @@
+"""A block of games in lock step: a column for each fact, and a lane for each game. Kernels call it `t`."""
+
+from typing import Annotated
+
+from bluffsim.sim.compiler.bits import as_int16
+from bluffsim.sim.core.house_rule import COUNTERS_PER_FILE, MAX_FILES_WITH_COUNTERS, MAX_RULE_FILES
+from bluffsim.sim.engine.batch.record import COLUMN_LENGTH, LANES, Array1D, Array2D, Array3D, Record, array_of
+
+SEATS = 10
+DECISIONS = 8
+PARAMETERS = 64
+MEMORY, MAX_MEMORY = 128, 1_000_000  # numbers: what a strategy has, and what it may ask for
+COUNTERS = 32
+LOGS = 2
+RULE_STEPS = 8
+MAX_RULE_EVENTS = 128  # that a story is told of between two questions
+NOBODY, DRAWN = -1, -2  # as a game's winner, NOBODY is one that is unfinished
+NO_SEAT = as_int16(NOBODY)  # the same, for loops that should stay 16 bits wide
+
+# A flag in a column is 0 or 1.
+Column16 = Annotated[Array1D, array_of("i2", COLUMN_LENGTH)]
+Column32 = Annotated[Array1D, array_of("i4", COLUMN_LENGTH)]
+Column64 = Annotated[Array1D, array_of("i8", COLUMN_LENGTH)]
+BySeat16 = Annotated[Array2D, array_of("i2", SEATS, COLUMN_LENGTH)]
+BySeat32 = Annotated[Array2D, array_of("i4", SEATS, COLUMN_LENGTH)]
+BySeat64 = Annotated[Array2D, array_of("i8", SEATS, COLUMN_LENGTH)]
+
+
+class Header(Record):
+    """What the lanes share. It is at the same place in every game's block, so one `drive` serves them all."""
+
+    seed: int
+    first_deal: int
+    deal_step: int
+    games: int
+    dealt: int
+    players: Annotated[int, array_of("i2")]
+    width: int  # the lanes in use
+    max_lanes: int
+    advance_entry: int  # the address of the game's `advance`
+    deal_entry: int  # and of its `replace_games`, which is compiled apart so that another core can take it
+    rows: int  # the address of what finished games leave
+    row_length: int
+    memories: int  # the address of the seats' memories
+    memory_size: int  # of each
+    logs: Annotated[Array1D, array_of("i8", LOGS)]  # addresses; 0 for one that is not kept
+    stop: int
+    narrated: int
+    tracks_leader: int
+    keeps_memory: int
+    counted: int  # a bit for each counter that these rules use
+    kept_counters: int  # how many those are
+    kept: Annotated[Array1D, array_of("i8", COUNTERS)]  # and which
+    pooled: int  # whether the rows hold each count for the whole table, and not for each seat
+    barred: Annotated[Array1D, array_of("i8", DECISIONS)]  # for each handicap, a bit for each seat under it
+    same_strategy: Annotated[
+        Array1D, array_of("i8", SEATS)
+    ]  # a bit for each seat with the same strategy: one call serves all
+    strategy_loops: Annotated[Array2D, array_of("i8", SEATS, DECISIONS)]
+    nets: Annotated[Array2D, array_of("i8", SEATS, DECISIONS)]  # addresses, for a learned player
+    parameters: Annotated[Array3D, array_of("f8", SEATS, DECISIONS, PARAMETERS)]
+
+    # The open question.
+    decision: int
+    waiting: int  # a bit for each seat still to answer it
+    player: int  # the seat whose strategy answers
+
+
+class HooksHeader(Header):
+    """What rule files need. dispatch.py says how it is used."""
+
+    hooks_entry: int  # the address of the game's `enforce`; 0 without rule files
+    opcode: int
+    operands: Annotated[Array1D, array_of("i8", 5)]
+    rule_files: int
+    rule_loops: Annotated[
+        Array2D, array_of("i8", RULE_STEPS, MAX_RULE_FILES)
+    ]  # addresses; 0 where a file lacks the step
+    rule_settings: Annotated[Array3D, array_of("f8", RULE_STEPS, MAX_RULE_FILES, PARAMETERS)]
+    counters_kept: int
+    first_counter: Annotated[Array1D, array_of("i8", MAX_RULE_FILES)]
+
+    # The step under way.
+    rule_step: int
+    rule_file: int
+    hook_lane_count: int  # in so many lanes
+    hook_lanes: Annotated[Array1D, array_of("i8", LANES + 1)]  # which those are
+    answered: int
+    answers: Annotated[Array1D, array_of("i8", LANES + 1)]
+
+    # What stopped the games.
+    rule_error: int
+    rule_error_game: int
+    rule_error_turn: int
+
+    # By slot.
+    counters: Annotated[Array1D, array_of("i8", LANES * MAX_FILES_WITH_COUNTERS * COUNTERS_PER_FILE)]
+    changed_in: Annotated[
+        Array2D, array_of("i4", LANES, MAX_RULE_FILES)
+    ]  # the last turn in which each file changed anything
+
+    rule_event_count: int  # how many rulings a story has yet to tell
+    rule_events: Annotated[Array2D, array_of("i8", MAX_RULE_EVENTS, 7)]
+
+
+class Block(HooksHeader):
+    """The columns that every game has. Each game's `block.py` adds its own."""
+
+    key_low: Column32
+    key_high: Column32
+    game: Column32  # the row that this lane's game will fill
+    turns: Column32  # those finished
+    half_time: Column32
+    lead_changes: Column32
+    waiting_since: BySeat32  # the turns finished with a seat's last one; 0 before its first
+    longest_wait: Column32
+    leader: Column16  # the last seat to have led alone
+    half_time_leader: Column16
+    winner: Column16
+    ended_by_rule: Column16  # the game's end is a rule file's doing
+    slot: Column16  # where the seats' memories are: they stay put when a game changes lanes
+    who: Column16  # the seat asked, or NOBODY
+    yes: Column16  # the answer to a yes-or-no question
+    fault: Column16

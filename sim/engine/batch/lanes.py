@@ -1,0 +1,159 @@
+"""The loop that drives any game's block, and how a game enters a lane and leaves it.
+
+A game's `advance` plays on until some lanes need a decision, and says who is asked. `drive` has the seats' strategies
+answer, or returns to Python for those that are not compiled, and calls `advance` again.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bluffsim.sim.compiler.bits import has_bit, lowest_bit
+from bluffsim.sim.compiler.jit import call_entry, kernel, numbers_at, record_at, shared
+from bluffsim.sim.engine.batch.block import NOBODY, Block, Header
+from bluffsim.sim.engine.batch.record import Array1D, Array2D
+from bluffsim.sim.engine.batch.rng import split, splitmix64
+
+# What `advance` and `drive` stop for.
+DONE, QUESTION, TURN_OVER, FAULT = range(4)
+
+# The first columns of the rows that a block writes, one row a game. Each kept counter follows, a column a seat.
+WINNER, TURNS, HALF_TIME, HALF_TIME_LEADER, LEAD_CHANGES, LONGEST_WAIT, LEFT_OUT, FIRST_COUNTER = range(8)
+
+header_at: Callable[[int], Header] = record_at(Header.layout)
+rows_at: Callable[[int], Array1D] = numbers_at(np.int32)
+floats_at = numbers_at(np.float64)
+
+
+def drive(address: int) -> int:
+    """Play until the games are done, or Python is needed. Call it again to go on."""
+    t = header_at(address)
+    while not t.stop:
+        while t.waiting:
+            t.player = lowest_bit(t.waiting)
+            t.waiting &= ~t.same_strategy[t.player]
+            decider = t.strategy_loops[t.player, t.decision]
+            if not decider:
+                return QUESTION
+            if call_entry(decider, address):
+                return FAULT
+        status: int = call_entry(t.advance_entry, address)
+        if status != QUESTION:
+            return status
+    return DONE
+
+
+@shared
+def deal_key(t: Block, game: int, use: int) -> Any:
+    """64 bits for one use in a game: 0 keys its turns' streams, and the rest are the game's to use in dealing."""
+    return split(split(splitmix64(np.uint64(t.seed)), t.first_deal + game * t.deal_step), use)
+
+
+@shared
+def halves(key: Any) -> tuple[Any, Any]:
+    return np.int32(key), np.int32(key >> np.uint64(32))
+
+
+@shared
+def open_game(t: Block, lane: int, game: int) -> None:
+    t.key_low[lane], t.key_high[lane] = halves(deal_key(t, game, 0))
+    t.game[lane], t.turns[lane], t.winner[lane] = game, 0, NOBODY
+
+
+@kernel
+def open_extras(t: Block, lane: int) -> None:
+    """What only some runs keep."""
+    if t.keeps_memory:
+        memory = floats_at(memory_address(t, lane, 0))
+        for place in range(t.players * t.memory_size):
+            memory[place] = 0
+    if t.tracks_leader:
+        t.half_time[lane] = row(t, HALF_TIME)[t.game[lane]]
+        t.leader[lane] = t.half_time_leader[lane] = NOBODY
+        t.lead_changes[lane] = t.longest_wait[lane] = 0
+        for seat in range(t.players):
+            t.waiting_since[seat, lane] = 0
+
+
+@shared
+def memory_address(t: Block, lane: int, seat: int) -> int:
+    return t.memories + (t.slot[lane] * t.players + seat) * t.memory_size * 8
+
+
+@shared
+def note_leader(t: Block, lane: int, leader: int) -> None:
+    """After a turn. A tie (NOBODY) is no change of lead."""
+    if t.turns[lane] == t.half_time[lane]:
+        t.half_time_leader[lane] = leader
+    if leader != NOBODY:
+        t.lead_changes[lane] += t.leader[lane] != NOBODY and t.leader[lane] != leader
+        t.leader[lane] = leader
+
+
+@shared
+def note_turn(t: Block, lane: int, seat: int) -> None:
+    """After the seat's turn, which ends its wait."""
+    t.longest_wait[lane] = max(t.longest_wait[lane], t.turns[lane] - 1 - t.waiting_since[seat, lane])
+    t.waiting_since[seat, lane] = t.turns[lane]
+
+
+@shared
+def row(t: Block, column: int) -> Array1D:
+    """One column of the rows, indexed by game."""
+    return rows_at(t.rows + 4 * column * t.row_length)
+
+
+@shared
+def is_kept(t: Block, counter: int) -> bool:
+    return has_bit(t.counted, counter)
+
+
+@shared
+def is_barred(t: Block, handicap: int, seat: int) -> bool:
+    return has_bit(t.barred[handicap], seat)
+
+
+@shared
+def counter_row(t: Block, place: int, seat: int) -> Array1D:
+    """The column for a seat's count of the counter `t.kept[place]`."""
+    return row(t, FIRST_COUNTER + (place if t.pooled else place * t.players + seat))
+
+
+@shared
+def write_outcomes(t: Block, lane: int, games: int) -> None:
+    """For `games` neighbouring lanes, which hold consecutive games."""
+    game, winners, turns = t.game[lane], row(t, WINNER), row(t, TURNS)
+    for i in range(games):
+        winners[game + i], turns[game + i] = t.winner[lane + i], t.turns[lane + i]
+    if t.tracks_leader:
+        for i in range(games):
+            _write_drama(t, lane + i, game + i)
+
+
+@kernel
+def _write_drama(t: Block, lane: int, game: int) -> None:
+    longest, left_out = t.longest_wait[lane], 0
+    for seat in range(t.players):  # the game's end is the end of every wait
+        longest = max(longest, t.turns[lane] - t.waiting_since[seat, lane])
+        left_out += t.waiting_since[seat, lane] == 0
+    row(t, HALF_TIME_LEADER)[game], row(t, LEAD_CHANGES)[game] = t.half_time_leader[lane], t.lead_changes[lane]
+    row(t, LONGEST_WAIT)[game], row(t, LEFT_OUT)[game] = longest, left_out
+
+
+@kernel
+def drop_lane(t: Any, lane: int) -> None:
+    """Narrow the block by moving its last game here, so that a few long games don't keep every lane turning."""
+    t.width -= 1
+    _move(t.i8_columns, t.width, lane)
+    _move(t.i4_columns, t.width, lane)
+    _move(t.i2_columns, t.width, lane)
+    _move(t.i8_stacks, t.width, lane)
+    _move(t.i4_stacks, t.width, lane)
+    _move(t.i2_stacks, t.width, lane)
+
+
+@shared
+def _move(span: Array2D, source: int, target: int) -> None:
+    for column in range(len(span)):
+        span[column, target] = span[column, source]

@@ -1,0 +1,110 @@
+"""A class whose annotations lay out a piece of memory, so that kernels, Python and mypy all see the same fields."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Protocol, get_args, get_origin, get_type_hints, overload
+
+import numpy as np
+
+LANES = 256
+COLUMN_LENGTH = (
+    LANES + 32
+)  # a column's length: unpadded, all of one lane's facts would compete for the same few cache lines
+CACHE_LINE = 64  # bytes; a vector that straddles two costs double
+
+
+class Array1D(Protocol):
+    def __getitem__(self, place: int, /) -> int: ...
+    def __setitem__(self, place: int, number: int, /) -> None: ...
+
+
+class Array2D(Protocol):
+    """Rows of numbers. Only compiled code can take a row out."""
+
+    @overload
+    def __getitem__(self, row: int, /) -> Array1D: ...
+    @overload
+    def __getitem__(self, place: tuple[int, int], /) -> int: ...
+    def __setitem__(self, place: tuple[int, int], number: int, /) -> None: ...
+    def __len__(self) -> int: ...
+
+
+class Array3D(Protocol):
+    @overload
+    def __getitem__(self, stack: int, /) -> Array2D: ...
+    @overload
+    def __getitem__(self, row: tuple[int, int], /) -> Array1D: ...
+    @overload
+    def __getitem__(self, place: tuple[int, int, int], /) -> int: ...
+    def __setitem__(self, place: tuple[int, int, int], number: float, /) -> None: ...
+
+
+def array_of(kind: str, *shape: int) -> np.dtype[Any]:
+    """For `Annotated[Stack, stored("i8", SEATS, ROW)]`. Whatever ends in `COLUMN_LENGTH` has an entry for each lane."""
+    return np.dtype((kind, shape))
+
+
+def rounded_up(number: int, step: int) -> int:
+    return -(-number // step) * step
+
+
+class Record:
+    """In Python, every item read is a plain number, so a function of a record runs compiled or not."""
+
+    layout: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        hints = get_type_hints(cls, include_extras=True)
+        cls.layout = _layout({name: _dtype(hint) for name, hint in hints.items() if get_origin(hint) is not ClassVar})
+        for name in cls.layout.names or ():
+            if not (cls.layout[name].shape or cls.layout[name].names):
+                setattr(cls, name, _scalar(name))
+
+    def __init__(self, memory: Any = None) -> None:
+        if memory is None:
+            raw = np.zeros(self.layout.itemsize + CACHE_LINE, np.uint8)
+            memory = raw[-raw.ctypes.data % CACHE_LINE :][: self.layout.itemsize].view(self.layout)
+        self.memory, self.address = memory, int(memory.ctypes.data)
+        self._scalars = {}
+        for name in self.layout.names or ():
+            if (kind := self.layout[name]).names:
+                setattr(self, name, kind.metadata["record"](memory[name]))  # type: ignore[index]
+            elif kind.shape:
+                setattr(self, name, memory[name][0].data)
+            else:
+                self._scalars[name] = memory[name].data
+
+
+def nested(fields: Mapping[str, type]) -> np.dtype[Any]:
+    """For `Annotated`: a record of some numbers and flags, within another."""
+    record: type[Record] = type("Nested", (Record,), {"__annotations__": dict(fields)})
+    return np.dtype(record.layout, metadata={"record": record})
+
+
+def _dtype(hint: Any) -> np.dtype[Any]:
+    kind: np.dtype[Any] = get_args(hint)[1] if get_origin(hint) is Annotated else np.dtype(hint)
+    return kind
+
+
+def _scalar(name: str) -> property:
+    def write(record: Record, number: float) -> None:
+        record._scalars[name][0] = number
+
+    return property(lambda record: record._scalars[name][0], write)
+
+
+def _layout(declared: Mapping[str, np.dtype[Any]]) -> np.dtype[Any]:
+    """What the lanes share, and then their columns. A span, such as `i4_stacks`, covers all the columns of a kind."""
+    columns = {name: kind for name, kind in declared.items() if kind.shape[-1:] == (COLUMN_LENGTH,)}
+    head = np.dtype([(name, kind) for name, kind in declared.items() if name not in columns], align=True)
+    fields = {name: (field[0], field[1]) for name, field in (head.fields or {}).items()}
+    offset = rounded_up(head.itemsize, CACHE_LINE)
+    for stacked, width in itertools.product((False, True), ("i8", "i4", "i2")):
+        start = offset
+        for name, kind in columns.items():
+            if (kind.ndim > 1) == stacked and kind.base == np.dtype(width):
+                fields[name], offset = (kind, offset), offset + kind.itemsize
+        if rows := (offset - start) // array_of(width, COLUMN_LENGTH).itemsize:
+            fields[f"{width}_{'stacks' if stacked else 'columns'}"] = (array_of(width, rows, COLUMN_LENGTH), start)
+    formats, offsets = zip(*fields.values(), strict=True)
+    return np.dtype({"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": offset}, align=True)

@@ -1,0 +1,1 @@
+"""What a game's kernels need to run rule files: the hook points, the counters and the shared part of `Table`."""

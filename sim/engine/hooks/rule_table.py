@@ -1,0 +1,108 @@
+"""What the `Table` that a rule file is given has in every game, and the checks that each game's `table.py` uses."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from bluffsim.sim.compiler.jit import compiled_as, record_at, shared
+from bluffsim.sim.compiler.values import private_fields
+from bluffsim.sim.engine.batch.block import DRAWN, Block
+from bluffsim.sim.engine.batch.rng import Dice
+from bluffsim.sim.engine.hooks.dispatch import DRAW, END_GAME, NO_ONE, run_action
+from bluffsim.sim.engine.hooks.rule_counters import Counters, own_counters
+
+B = TypeVar("B", bound=Block)
+
+
+class RuleUsageError(ValueError):
+    """A rule asked for what cannot be. It completes "after_turn() …"."""
+
+
+def _raise(*given: Any) -> None:
+    raise ValueError
+
+
+def raises_usage_error(words: Callable[..., str]) -> Callable[..., None]:
+    """A function that raises with these words. Compiled, it just raises, and Python is then asked to say why."""
+
+    @compiled_as(_raise)
+    def refuse(*given: Any) -> None:
+        raise RuleUsageError(words(*given))
+
+    return refuse
+
+
+def block_getter(kind: type[B]) -> Callable[[Any], B]:
+    """A function that gives a table's block. Compiled, a table holds the block's address, and in Python the block."""
+    block_at = record_at(kind.layout)
+    return compiled_as(lambda table: block_at(private_fields(table)[0]))(lambda table: private_fields(table)[0])
+
+
+@dataclass(frozen=True)
+class RuleTable:
+    """The base of each game's `Table`: one game in a block, at one step of a turn."""
+
+    _block: int
+    _lane: int
+    _step: int
+    dice: Dice
+
+    @property
+    def _own_block(self) -> Block:
+        """Each game's `Table` gives its own kind of block, since the columns lie in other places in each."""
+        raise NotImplementedError
+
+    @property
+    def seats(self) -> range:
+        """Every seat, with any that are out."""
+        return range(1, self._own_block.players + 1)
+
+    @property
+    def counters(self) -> Counters:
+        return own_counters(self._own_block, lane_of(self))
+
+
+@shared
+def lane_of(table: Any) -> int:
+    lane: int = private_fields(table)[1]
+    return lane
+
+
+@shared
+def step_of(table: Any) -> int:
+    step: int = private_fields(table)[2]
+    return step
+
+
+@raises_usage_error
+def refuse_now() -> str:
+    frame = sys._getframe(2)
+    while not frame.f_code.co_qualname.startswith("Table.") and frame.f_back:
+        frame = frame.f_back
+    return f"uses table.{frame.f_code.co_name}, which this step does not have. Its docstring says which do"
+
+
+@raises_usage_error
+def refuse_seat(seat: int, players: int) -> str:
+    return f"names {'NOBODY' if seat == NO_ONE else f'seat {seat}'}, but the seats run from 1 to {players}"
+
+
+@shared
+def only_in(table: Any, first: int, last: int) -> None:
+    """At any other step, the block holds something left over from another turn, or another game."""
+    if not first <= step_of(table) <= last:
+        refuse_now()
+
+
+@shared
+def index_of(t: Block, seat: int) -> int:
+    """A rule counts seats from 1, and the block from 0."""
+    if not 1 <= seat <= t.players:
+        refuse_seat(seat, t.players)
+    return seat - 1 | 0  # a float is refused
+
+
+@shared
+def end_game(t: Block, lane: int, winner: int) -> None:
+    run_action(t, END_GAME, lane, DRAWN if winner in (NO_ONE, DRAW) else index_of(t, winner), 0, 0, 0)

@@ -1,0 +1,1 @@
+"""Keeps the state of a user's plain Python apart for each seat and each game."""

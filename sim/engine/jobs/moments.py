@@ -1,0 +1,112 @@
+"""Sums and sums of products over a chunk's rows: the hot part of a tally."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.sim.compiler import cache
+from bluffsim.sim.compiler.bits import as_int32, as_int64
+from bluffsim.sim.compiler.jit import EntryPoint, entry_point, kernel, numbers_at
+from bluffsim.sim.compiler.lane_loops import independent_range
+
+Columns = Iterable[NDArray[Any]]
+"""Each has an entry for each unit, or is a stack of such columns. A unit's number is the sum of all its entries."""
+
+_STRIP = 512  # units at a time, so that a column that several pairs share is still in the cache
+_SUMS = 5  # of a pair
+
+
+class Moments(NamedTuple):
+    """Of two numbers observed in each of some independent units: enough for a ratio or a difference, and its error."""
+
+    units: int = 0
+    first: int = 0
+    second: int = 0
+    first_squared: int = 0
+    product: int = 0
+    second_squared: int = 0
+
+
+def moments_of(pairs: Sequence[tuple[Columns, Columns]]) -> list[Moments]:
+    """For several pairs of numbers over the same units, in one pass."""
+    stacks = [[[_as_stack(columns) for columns in side] for side in pair] for pair in pairs]
+    (units,) = {stack.shape[1] for pair in stacks for side in pair for stack in side}
+    sides: dict[tuple[int, ...], int] = {}  # as the addresses of their columns. Rates share them, so each is added once
+    places = [[sides.setdefault(_addresses(side), len(sides)) for side in pair] for pair in stacks]
+    totals, bounds = np.empty((len(sides), _STRIP), np.int32), np.zeros(len(sides), np.int64)
+    sums = np.zeros((len(pairs), _SUMS), np.int64)
+    head = units, len(sides), len(pairs), totals.ctypes.data, bounds.ctypes.data, sums.ctypes.data
+    request = np.array([*head, *chain(*((len(side), *side) for side in sides)), *chain(*places)], np.int64)
+    moments_entry().call(request.ctypes.data)
+    largest = [bound * len(side) for bound, side in zip(bounds.tolist(), sides, strict=True)]
+    fits = [0 <= most < 2**31 and most**2 * units < 2**63 for most in largest]
+    return [
+        Moments(units, *found) if fits[first] and fits[second] else _in_python(units, *pair)
+        for pair, (first, second), found in zip(stacks, places, sums.tolist(), strict=True)
+    ]
+
+
+def moments_entry(on_compile: Callable[[], None] | None = None) -> EntryPoint:
+    return entry_point(cache.digest(cache.sources(), "moments"), lambda: _add_moments, on_compile)
+
+
+def _addresses(side: Sequence[NDArray[np.int32]]) -> tuple[int, ...]:
+    starts = ((stack.ctypes.data, stack.strides[0], len(stack)) for stack in side)
+    return tuple(start + step * column for start, step, columns in starts for column in range(columns))
+
+
+def _as_stack(columns: NDArray[Any]) -> NDArray[np.int32]:
+    stack = np.atleast_2d(np.asarray(columns, np.int32))
+    return stack if stack.strides[1] == stack.itemsize else np.ascontiguousarray(stack)
+
+
+def _in_python(units: int, first: Columns, second: Columns) -> Moments:
+    """Slow, but nothing overflows."""
+    zeros = np.zeros(units, object)
+    a, b = (sum((stack.astype(object).sum(axis=0) for stack in side), zeros) for side in (first, second))
+    return Moments(units, a.sum(), b.sum(), (a * a).sum(), (a * b).sum(), (b * b).sum())
+
+
+_words_at, _column_at = numbers_at(np.int64), numbers_at(np.int32)
+
+
+def _add_moments(address: int) -> int:
+    request = _words_at(address)
+    totals, bounds = request[3], _words_at(request[4])
+    for start in range(0, request[0], _STRIP):
+        units, word = min(_STRIP, request[0] - start), 6
+        for side in range(request[1]):
+            total = _column_at(totals + 4 * _STRIP * side)
+            for i in independent_range(units):
+                total[i] = 0
+            for column in range(request[word]):
+                bounds[side] |= _add_column(total, _column_at(request[word + 1 + column] + 4 * start), units)
+            word += 1 + request[word]
+        for pair in range(request[2]):
+            first, second = totals + 4 * _STRIP * request[word], totals + 4 * _STRIP * request[word + 1]
+            _add_pair(_words_at(request[5] + 8 * _SUMS * pair), _column_at(first), _column_at(second), units)
+            word += 2
+    return 0
+
+
+@kernel
+def _add_column(total: Any, entries: Any, units: int) -> int:
+    """Gives a bound on the entries."""
+    bound = as_int32(0)
+    for i in independent_range(units):
+        total[i] += entries[i]
+        bound = as_int32(bound | abs(entries[i]))
+    return as_int64(bound)
+
+
+@kernel
+def _add_pair(sums: Any, first: Any, second: Any, units: int) -> None:
+    a = b = aa = ab = bb = 0
+    for i in range(units):
+        x, y = as_int64(first[i]), as_int64(second[i])
+        a, b, aa, ab, bb = a + x, b + y, aa + x * x, ab + x * y, bb + y * y
+    for place, total in enumerate((a, b, aa, ab, bb)):
+        sums[place] += total

@@ -1,0 +1,79 @@
+"""Compiles, on several cores, what some tables lack. What users wrote is left: only this process can be sure of it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from bluffsim.sim.compiler.compile_pool import compile_in_parallel
+from bluffsim.sim.compiler.program import Program
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.engine.bot import DecisionFn
+from bluffsim.sim.engine.jobs.moments import moments_entry
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.engine.rollout import advance_entry, deal_entry, decisions_of, drive_entry
+from bluffsim.sim.engine.rule_loop import hooks_entry
+from bluffsim.sim.engine.strategy_loop import strategy_loop_entry
+from bluffsim.sim.engine.views.view_encoder import view_encoder_entry
+
+
+@dataclass(frozen=True)
+class _BuiltIn:
+    """A decision, which travels by its function's name."""
+
+    game: Game
+    index: int
+    decision_fn: DecisionFn
+
+    def __call__(self, on_compile: Callable[[], None] | None = None) -> None:
+        strategy_loop_entry(self.game, self.index, self.decision_fn, on_compile)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fn = self.decision_fn
+        return _arrived, (self.game, self.index, fn.program.function, fn.parameters, fn.net)
+
+    @property
+    def size(self) -> int:
+        return sum(len(code.co_code) for code in self.decision_fn.program.frozen.codes)
+
+
+def _arrived(game: Game, index: int, function: Callable[..., Any], parameters: Any, net: Any) -> _BuiltIn:
+    return _BuiltIn(game, index, DecisionFn(Program(function), parameters, "", built_in=True, net=net))
+
+
+def precompile_matches(matches: Iterable[Match], cores: int, tell: Callable[[str], None]) -> None:
+    engines: dict[tuple[Callable[..., object], str], Game] = {}
+    decisions: dict[tuple[int, Program], _BuiltIn] = {}
+    for match in matches:
+        game = match.ruleset.game
+        needed = {
+            advance_entry: True,
+            deal_entry: True,
+            hooks_entry: match.ruleset.rules.house_rules,
+            view_encoder_entry: match.needs_view_encoder,
+        }
+        engines |= {(part, game.name): game for part in needed if needed[part]}
+        for index, name in decisions_of(match.ruleset):
+            fns = (bot.decision_fns[name] for bot in match.bots if bot)
+            decisions |= {(index, w.program): _BuiltIn(game, index, w) for w in fns if w.built_in and w.compiled}
+    parts = {partial(part, game): game.title for (part, _), game in engines.items()}
+    missing = [part for part, title in parts.items() if _is_missing(part, partial(tell, title))]
+    lacking = [each for each in decisions.values() if _is_missing(each, partial(tell, each.decision_fn.owner))]
+    small = [part for part in (moments_entry, drive_entry) if missing and _is_missing(part, lambda: None)]
+    compile_in_parallel([*missing, *sorted(lacking, key=lambda each: -each.size), *small], cores)
+
+
+class _MissingError(Exception):
+    pass
+
+
+def _is_missing(errand: Callable[[Callable[[], None]], object], tell: Callable[[], None]) -> bool:
+    def instead_of_compiling() -> None:
+        raise _MissingError
+
+    try:
+        errand(instead_of_compiling)
+    except _MissingError:
+        tell()
+        return True
+    return False

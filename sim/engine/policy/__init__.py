@@ -1,0 +1,1 @@
+"""Asks a policy network, or an external policy, from compiled code."""

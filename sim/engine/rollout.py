@@ -1,0 +1,257 @@
+"""Some deals at a table, under way: a block, the machine code that plays it, and the rows that it leaves."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import fields
+from functools import cached_property, lru_cache, partial
+from typing import get_type_hints
+
+import numpy as np
+
+from bluffsim.sim.compiler import cache
+from bluffsim.sim.compiler.jit import EntryPoint, entry_point
+from bluffsim.sim.core.game import HANDICAPS, Game
+from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.batch import lanes
+from bluffsim.sim.engine.batch.block import MEMORY, NOBODY, Block
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
+from bluffsim.sim.engine.batch.record import CACHE_LINE, COLUMN_LENGTH, rounded_up
+from bluffsim.sim.engine.batch.rows import Column, GameRows
+from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.fallback import UserCode
+from bluffsim.sim.engine.policy.external_policy import ExternalPolicy, ObsBatch, PolicyCaller
+from bluffsim.sim.engine.python_calls import PythonCalls
+from bluffsim.sim.engine.python_driver import drive_python
+from bluffsim.sim.engine.question import Question
+from bluffsim.sim.engine.rollout_modes import BatchMode, LogMode, Mode, StepMode
+from bluffsim.sim.engine.rule_runner import RuleRunner
+from bluffsim.sim.engine.strategy_loop import strategy_loop_entry
+from bluffsim.sim.engine.views.view_decoder import ViewDecoder
+from bluffsim.sim.engine.views.view_encoder import is_waiting
+from bluffsim.sim.errors import RunError
+
+_MAX_BYTES = 2**25  # of a block's memories and logs
+_FAILS_COMPILED = (
+    "compiled, this function fails. If Python does not, a whole number may need over 64 bits or have a negative power: "
+    "use floats, as in 2.0 ** n"
+)
+
+
+class Cancelled(BaseException):
+    """The games were stopped from another thread."""
+
+
+class CompiledCodeFailed(RunError):
+    """A user's compiled code raised or broke the rules. Only plain Python can say what the code means."""
+
+    def __init__(self, fn: DecisionFn, user: UserCode, deal: int) -> None:
+        super().__init__(f"{fn.author} failed when compiled, in game {deal + 1}.")
+        self.user, self.deal, self.problem = user, deal, fn.program.problem(_FAILS_COMPILED)
+
+
+def drive_entry(on_compile: Callable[[], None] | None = None) -> EntryPoint:
+    return entry_point(cache.digest(cache.sources(), "drive"), lambda: lanes.drive, on_compile)
+
+
+def advance_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
+    return entry_point(
+        cache.digest(cache.sources(game.name), "advance"), lambda: GameKernels.of(game).advance, on_compile
+    )
+
+
+def deal_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
+    return entry_point(
+        cache.digest(cache.sources(game.name), "deal"), lambda: GameKernels.of(game).replace_games, on_compile
+    )
+
+
+def decisions_of(ruleset: Ruleset) -> list[tuple[int, str]]:
+    """The number and the name of each that can come up."""
+    names = ruleset.rules.decisions()
+    return [
+        (index, each.name) for index, each in enumerate(GameKernels.of(ruleset.game).decisions) if each.name in names
+    ]
+
+
+class Rollout:
+    def __init__(self, ruleset: Ruleset, bots: Sequence[Bot | None], seed: int, deals: range, mode: Mode) -> None:
+        self.bots, self.seed, self.deals, self.kernels = bots, seed, deals, GameKernels.of(ruleset.game)
+        self.ruleset = ruleset = ruleset.uncompiled() if isinstance(mode, StepMode) else ruleset
+        fns = [bot.decision_fns[name] for bot in bots if bot for _, name in decisions_of(ruleset)]
+        asks_python = not all(bots) or not all(fn.compiled for fn in fns)
+        names_read = frozenset[str]().union(*(fn.program.names for fn in fns if fn.compiled))
+        every_name = _every_name(self.kernels.view)  # Python may read any field
+        batch, self._relayed = BatchMode(), False
+        match mode:
+            case BatchMode():
+                batch, observed = mode, []
+                self._relayed = asks_python and all(bots) and not any(fn.external_policy for fn in fns)
+            case StepMode():
+                asks_python, observed = True, [*mode.observed, *(fn for fn in fns if fn.user)]
+            case LogMode():
+                observed, names_read = fns, names_read | (every_name - self.kernels.logs.keys())
+        if asks_python:
+            names_read = every_name
+
+        t: Block = self.kernels.new_block(ruleset.rules, names_read)
+        self.block = t
+        t.seed = seed - 2**64 if seed >= 2**63 else seed  # the same bits, signed
+        t.first_deal, t.deal_step, t.games = deals.start, deals.step, len(deals)
+        t.narrated = isinstance(mode, StepMode) and mode.pauses
+        # Python gets one game at a time, so that its prints come in order.
+        one_lane = asks_python or not all(fn.compiled for fn in ruleset.decision_fns)
+        self._make_room(names_read, 1 if one_lane else min(batch.lanes, len(deals)))
+        np.asarray(t.game)[:] = NOBODY
+        self._drive, t.advance_entry = drive_entry(), advance_entry(ruleset.game).address
+        t.deal_entry = deal_entry(ruleset.game).address
+        self.strategy_loops: dict[tuple[int, int], EntryPoint | PolicyCaller] = {}
+        self.policy_callers: dict[tuple[int, int], PolicyCaller] = {}  # those of them that `steps` calls
+        self.python = PythonCalls(t, shares=mode is batch and batch.lanes > 1, is_trial=batch.is_trial)
+        self.rule_runner = RuleRunner(ruleset, t, self.python) if ruleset.rules.house_rules else None
+        self._seat_bots(observed)
+        self._make_rows(batch)
+
+    def _make_rows(self, mode: BatchMode) -> None:
+        t, ruleset, deals = self.block, self.ruleset, self.deals
+        self._counters = ruleset.counters
+        names = ruleset.game.counters.names
+        kept = [names.index(name) for name in self._counters if name in names]
+        np.asarray(t.kept)[: len(kept)] = kept
+        t.kept_counters, t.counted = len(kept), sum(1 << counter for counter in kept)
+        t.pooled, each = mode.pooled, 1 if mode.pooled else t.players
+        columns = lanes.FIRST_COUNTER + len(self._counters) * each
+        self.row_buffer = np.empty((columns, _row_length(len(deals))), np.int32)
+        self.row_buffer[lanes.FIRST_COUNTER + len(kept) * each :] = 0  # the rule files' are counted in place
+        t.rows, t.row_length = self.row_buffer.ctypes.data, self.row_buffer.shape[1]
+        if mode.half_times is not None:
+            self.track_leader(mode.half_times)
+
+    def track_leader(self, half_times: Column) -> None:
+        """Have the rows record the lead and the waits, given each game's middle turn. Call this before playing."""
+        self.block.tracks_leader = True
+        self.row_buffer[lanes.HALF_TIME, : len(self.deals)] = half_times
+
+    def _make_room(self, names_read: frozenset[str], max_lanes: int) -> None:
+        """For the memories and the logs, if they are read. Large ones leave the block fewer lanes."""
+        t, logs = self.block, [log for name, log in self.kernels.logs.items() if name in names_read]
+        t.keeps_memory, t.memory_size = (
+            "memory" in names_read,
+            max(bot.memory_size if bot else MEMORY for bot in self.bots),
+        )
+        each = 8 * t.players * t.memory_size + sum(log.size for log in logs)
+        t.width = t.max_lanes = min(max_lanes, max(_MAX_BYTES // each, 1))
+        self.memories = np.zeros((t.max_lanes if t.keeps_memory else 0, t.players, t.memory_size))
+        t.memories = self.memories.ctypes.data
+        self.logs = [np.zeros((t.max_lanes, log.size), np.uint8) for log in logs]
+        for log, kept in zip(logs, self.logs, strict=True):
+            t.logs[log.index] = kept.ctypes.data
+        np.asarray(t.slot)[:] = range(COLUMN_LENGTH)
+
+    def _seat_bots(self, observed: Collection[DecisionFn]) -> None:
+        t, bots = self.block, self.bots
+        for index, handicap in enumerate(HANDICAPS):
+            t.barred[index] = sum(1 << seat for seat, bot in enumerate(bots) if bot and handicap in bot.barred)
+        for seat, bot in enumerate(bots):
+            t.same_strategy[seat] = sum(1 << other for other in range(len(bots)) if bots[other] is bot)
+            for index, name in decisions_of(self.ruleset):
+                if bot and (fn := bot.decision_fns[name]).compiled:
+                    found = self.strategy_loops[seat, index] = strategy_loop_entry(self.ruleset.game, index, fn)
+                    t.strategy_loops[seat, index] = 0 if fn in observed else found.address
+                    t.nets[seat, index] = 0 if fn.net is None else fn.net.ctypes.data
+                    for place, parameter in enumerate(fn.parameters):
+                        t.parameters[seat, index, place] = float(parameter.value)
+                    if fn.external_policy:
+                        self._seat_policy(seat, index, fn.external_policy, found, fn in observed)
+
+    def _seat_policy(
+        self, seat: int, decision: int, policy: ExternalPolicy, loop: EntryPoint, is_observed: bool
+    ) -> None:
+        t, seed, deals = self.block, self.seed, self.deals
+        if not hasattr(self, "batch"):
+            self.batch = ObsBatch(policy.space_spec_for(self.ruleset), t.max_lanes)
+        self.batch.attach(t, seat, decision)
+
+        def where(lane: int) -> str:
+            return f"seed {seed}, game {deals[t.game[lane]] + 1}, seat {t.who[lane] + 1}"
+
+        t.strategy_loops[seat, decision] = 0
+        policy_caller = self.strategy_loops[seat, decision] = PolicyCaller(policy, loop, self.batch, where)
+        if not is_observed:
+            self.policy_callers[seat, decision] = policy_caller
+
+    @cached_property
+    def view_decoder(self) -> ViewDecoder:
+        sizes = [bot.memory_size if bot else MEMORY for bot in self.bots]
+        return ViewDecoder(self.ruleset.game, self.block, self.memories, sizes)
+
+    @property
+    def rows(self) -> GameRows:
+        """Once every game is over."""
+        rows = self.row_buffer[:, : len(self.deals)]
+        counts = dict(zip(self._counters, np.split(rows[lanes.FIRST_COUNTER :], len(self._counters)), strict=True))
+        return GameRows(
+            rows[lanes.WINNER], rows[lanes.TURNS], counts, *rows[lanes.HALF_TIME_LEADER : lanes.FIRST_COUNTER]
+        )
+
+    def steps(self, drive: Callable[[], int] | None = None) -> Iterator[Question | None]:
+        """Each question for a seat that is not compiled, to answer before going on. None is a pause after a turn."""
+        t, thread = self.block, threading.current_thread()
+        drive = drive or partial(self._drive.call, t.address)
+        thread.block = t  # type: ignore[attr-defined]  # so that `abandon` can reach it
+        while not getattr(thread, "abandoned", False) and (status := drive()) != lanes.DONE:
+            if t.rule_error:
+                break
+            if status == lanes.FAULT:
+                self._explain_fault()
+            elif status == lanes.TURN_OVER:
+                yield None
+            elif self.policy_callers and (policy_caller := self.policy_callers.get((t.player, t.decision))):
+                if policy_caller.call(t.address):
+                    self._explain_fault()
+            elif is_waiting(t, 0):
+                yield Question(self, t.who[0])
+        if getattr(thread, "abandoned", False):
+            raise Cancelled
+        if self.rule_runner and t.rule_error:
+            if (fn := self.rule_runner.decision_fn).compiled and fn.user:
+                raise CompiledCodeFailed(fn, fn.user, self.deals[t.rule_error_game])
+            raise self.rule_runner.failure(self.bots, self.seed, self.deals)
+
+    def finish(self) -> GameRows:
+        """Have the bots answer every question."""
+        for question in self.steps(partial(drive_python, self, self._drive.address) if self._relayed else None):
+            if question:
+                question.answer(question.ask_bot())
+        self.python.check_unchanged()
+        return self.rows
+
+    def _explain_fault(self) -> None:
+        """Compiled code knows only that something went wrong. Asked the same question, Python can say what."""
+        t = self.block
+        lane = min((lane for lane in range(t.width) if t.fault[lane]), key=lambda lane: t.game[lane])
+        deal, bot = self.deals[t.game[lane]], self.bots[t.who[lane]]
+        assert bot is not None
+        if (fn := bot.decision_fns[self.kernels.decisions[t.decision].name]).user:
+            raise CompiledCodeFailed(fn, fn.user, deal)
+        Rollout(self.ruleset, self.bots, self.seed, range(deal, deal + 1), StepMode(bot.decision_fns.values())).finish()
+        raise Question(self, t.who[lane], lane).failure("failed when compiled, though not as plain Python")
+
+
+def cancel(thread: threading.Thread) -> None:
+    """Have a thread give up its games at their next decision."""
+    thread.abandoned = True  # type: ignore[attr-defined]
+    if block := getattr(thread, "block", None):
+        block.stop = True
+
+
+def _row_length(games: int) -> int:
+    """An odd number of cache lines, so that one game's entries don't all compete for the same few."""
+    line = CACHE_LINE // np.dtype(np.int32).itemsize
+    length = rounded_up(games, line)
+    return length if length // line % 2 else length + line
+
+
+@lru_cache
+def _every_name(view: type) -> frozenset[str]:
+    kinds = [view, *(hint for hint in get_type_hints(view).values() if hasattr(hint, "__dataclass_fields__"))]
+    return frozenset(field.name for kind in kinds for field in fields(kind))

@@ -1,0 +1,79 @@
+"""Wraps one function of a rule file, which is about one game, in a loop over the lanes that its step concerns."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bluffsim.sim.compiler import cache, calls
+from bluffsim.sim.compiler.jit import EntryPoint, address_of, entry_point, record_at, shared, stack_array
+from bluffsim.sim.compiler.values import numba_type
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.engine.batch import rng
+from bluffsim.sim.engine.batch.block import RULE_STEPS, Block
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
+from bluffsim.sim.engine.bot import DecisionFn
+from bluffsim.sim.engine.hooks.dispatch import Hooks
+from bluffsim.sim.engine.strategy_loop import CASTS, cache_key, compile_decision_fn, loop_or_refusal
+
+# Only our own names and numbers are ever filled in. A step that is by seat finds that where its answer will go.
+_LOOP = """
+def follow_in_every_lane(address):
+    t, position = block_at(address), room_for_dice()
+    {settings}
+    for at in range(t.hook_lane_count):
+        lane, seat = t.hook_lanes[at], {seat}
+        position[0], key = dice_for(t, lane, seat)
+        table = Table(address_of(t), lane, {index}, rng.Dice(position, key))
+        answered, answer = attempt(True, (table, {arguments}))
+        if not answered:
+            break
+        t.answers[at], t.answered = {word}, at + 1
+    return 0
+"""
+
+
+@shared
+def dice_for(t: Block, lane: int, seat: int) -> tuple[int, int]:
+    """Their position and their key. Each step of each file has its own, so no other draw of the game moves."""
+    stream = rng.RULE_STREAMS + t.rule_file * RULE_STEPS + t.rule_step
+    return rng.position(t, lane, t.turns[lane], stream), t.key_high[lane] + rng.spread(seat)
+
+
+def hooks_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
+    return entry_point(cache.digest(cache.sources(game.name), "enforce"), lambda: Hooks.of(game).dispatch, on_compile)
+
+
+def rule_loop_entry(game: Game, name: str, fn: DecisionFn, on_compile: Callable[[], None] | None = None) -> EntryPoint:
+    """Return the compiled loop for one step, or raise `CompileError`."""
+    key = cache_key(game, name, fn)
+    return loop_or_refusal(key, fn, lambda: _build(game, name, fn, key), on_compile)
+
+
+def _build(game: Game, name: str, fn: DecisionFn, key: str) -> Callable[[int], int]:
+    hooks = Hooks.of(game)
+    step, kinds = hooks.steps[index := hooks.names.index(name)], [each.kind for each in fn.parameters]
+    given = [hooks.table, *([int] if step.by_seat else []), *kinds]
+    compiled = compile_decision_fn(fn, hooks.table, tuple(map(numba_type, given)), key, step)
+    scope: dict[str, Any] = {
+        "__name__": __name__,
+        "Table": hooks.table,
+        "address_of": address_of,
+        "attempt": calls.try_caller(compiled, numba_type(step.returns)),
+        "block_at": record_at(GameKernels.of(game).block.layout),
+        "rng": rng,
+        "dice_for": dice_for,
+        "np": np,
+        "room_for_dice": stack_array(np.uint32, 1),
+    }
+    settings = [f"p{n} = {CASTS[kind]}(t.rule_settings[{index}, t.rule_file, {n}])" for n, kind in enumerate(kinds)]
+    source = _LOOP.format(
+        index=index,
+        settings="; ".join(settings),
+        seat="t.answers[at]" if step.by_seat else "0",
+        arguments=("seat, " if step.by_seat else "") + "".join(f"p{n}, " for n in range(len(kinds))),
+        word="0" if step.acts else "answer" if step.returns is int else "answer.bits",
+    )
+    exec(source, scope)
+    loop: Callable[[int], int] = scope["follow_in_every_lane"]
+    return loop

@@ -1,0 +1,118 @@
+"""Seats the rule files at a block, calls those that are plain Python, and says what is wrong with one."""
+
+import sys
+from collections.abc import Callable, Sequence
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from bluffsim.sim.compiler.diagnostics import quoted_line
+from bluffsim.sim.compiler.jit import ENTRY_TYPE
+from bluffsim.sim.core.house_rule import COUNTERS_PER_FILE
+from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.batch.block import Block
+from bluffsim.sim.engine.batch.rng import Dice
+from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.hooks.dispatch import RAISED, Hooks, RuleStep
+from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
+from bluffsim.sim.engine.python_calls import PythonCalls
+from bluffsim.sim.engine.question import describe_exception
+from bluffsim.sim.engine.rule_loop import dice_for, hooks_entry, rule_loop_entry
+from bluffsim.sim.errors import RuleError
+from bluffsim.sim.util.text import command_line
+
+_TOO_LARGE = 2**63
+
+
+class RuleRunner:
+    def __init__(self, ruleset: Ruleset, t: Block, python: PythonCalls) -> None:
+        self._first_to_play = ruleset.first_to_play
+        self._t, self._hooks, self._rules = t, Hooks.of(ruleset.game), ruleset.rules.house_rules
+        self._python = python
+        self._callback = ENTRY_TYPE(self._follow)
+        self._error: BaseException | None = None
+        self._answer: Any = None
+        self._line: int | None = None  # where the last function returned
+        t.hooks_entry, t.rule_files = hooks_entry(ruleset.game).address, len(self._rules)
+        in_python = int.from_bytes(bytes(self._callback), sys.byteorder)
+        for file, rule in enumerate(self._rules):
+            t.first_counter[file] = t.counters_kept
+            t.counters_kept += COUNTERS_PER_FILE if rule.keeps_counters else 0
+            for name, fn in rule.decision_fns.items():
+                step = self._hooks.names.index(name)
+                t.rule_loops[step, file] = rule_loop_entry(ruleset.game, name, fn).address if fn.compiled else in_python
+                for place, setting in enumerate(fn.parameters):
+                    t.rule_settings[step, file, place] = float(setting.value)
+
+    @property
+    def _step(self) -> RuleStep:
+        return self._hooks.steps[self._t.rule_step]
+
+    @property
+    def decision_fn(self) -> DecisionFn:
+        """The function that was called last."""
+        fn: DecisionFn = self._rules[self._t.rule_file].decision_fns[self._step.name]
+        return fn
+
+    def _follow(self, address: int) -> int:
+        """Machine code calls this, so nothing may be raised. The block has one lane."""
+        t, step = self._t, self._step
+        try:
+            seat = t.answers[0] if step.by_seat else 0
+            position, key = dice_for(t, 0, seat)
+            table = self._hooks.table(t, 0, t.rule_step, Dice([position], key))
+            answer = self._watching(self.decision_fn, *([table, seat] if step.by_seat else [table]))
+            self._answer = answer = answer.item() if isinstance(answer, np.generic) else answer
+            word: Any = getattr(answer, "bits", answer or 0) if type(answer) is step.returns else None
+            if word is None or abs(word) >= _TOO_LARGE:
+                raise RuleUsageError(f"returned {answer!r}, but it must return {step.expected}")
+            t.answers[0], t.answered = word, 1
+        except BaseException as error:
+            self._error = error
+        return 0
+
+    def _watching(self, fn: DecisionFn, *given: Any) -> Any:
+        """Whether an answer is allowed is known only later, and then a message should quote its line."""
+        self._line, code = None, fn.program.function.__code__
+
+        def hear(frame: FrameType, event: str, _: object) -> None:
+            if event == "return" and frame.f_code is code:
+                self._line = frame.f_lineno
+
+        usual: Callable[..., Any] | None = sys.getprofile()
+        sys.setprofile(usual or hear)
+        try:
+            return self._python.function(f"rule {self._t.rule_file}", fn)(*given)
+        finally:
+            sys.setprofile(usual)
+
+    def failure(self, bots: Sequence[Bot | None], seed: int, deals: range) -> BaseException:
+        """Of the objection that stopped the games."""
+        t, fn, error = self._t, self.decision_fn, self._error
+        code = fn.program.function.__code__
+        where = "\n" + quoted_line(code.co_filename, self._line or code.co_firstlineno)
+        if t.rule_error != RAISED:
+            what = self._hooks.reasons[t.rule_error - 1]
+            what = what if fn.compiled or self._step.acts else f"returned {self._answer!r}, which {what}"
+        elif not isinstance(error, Exception | SystemExit):  # with none, Ctrl-C came before it could be caught
+            return error or KeyboardInterrupt()
+        else:
+            what, raised_at = describe_exception(error, fn.program)
+            what, where = str(error) if isinstance(error, RuleUsageError) else what, raised_at or where
+        cause = f"{fn.author} failed: {self._step.name}() {what.rstrip('.')}.{where}"
+        game = _game(bots, self._first_to_play, seed, deals[t.rule_error_game] + 1, t.rule_error_turn)
+        failure = RuleError(f"{cause}\n{game}")
+        failure.cause, failure.__cause__ = cause, error
+        return failure
+
+
+def _game(bots: Sequence[Bot | None], first_to_play: int, seed: int, game: int, turn: int) -> str:
+    when = f"It was seed {seed}, game {game}, {f'turn {turn}' if turn else 'before the first turn'}."
+    if not all(bots):
+        return when
+    labels = [bot.argument for bot in (*bots[-first_to_play:], *bots[:-first_to_play]) if bot]
+    seats = [word for label in (labels if len(set(labels)) > 1 else labels[:1]) for word in ("--strategy", label)]
+    fixed = ["--rotate-dealer"] if first_to_play else ["--fixed-seats"] if len(seats) > 2 else []
+    flags = command_line(["--players", str(len(bots)), *seats, *fixed, "--seed", str(seed), "--game", str(game)])
+    return f"{when} To watch it, give `bluffsim replay` the same rules and: {flags}"

@@ -1,0 +1,172 @@
+"""Wraps a strategy's function, which is about one game, in a loop over the block that can be vectorised."""
+
+from collections import namedtuple
+from collections.abc import Callable
+from typing import Any, get_type_hints
+
+import numpy as np
+
+from bluffsim.sim.compiler import cache, calls
+from bluffsim.sim.compiler.bits import either
+from bluffsim.sim.compiler.diagnostics import CompileError, check_returns, compile_or_raise
+from bluffsim.sim.compiler.jit import EntryPoint, array_at, entry_point, record_at, stack_array, stack_record
+from bluffsim.sim.compiler.lane_loops import lane_range
+from bluffsim.sim.compiler.values import numba_type
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.engine.batch import lanes, rng
+from bluffsim.sim.engine.batch.block import DECISIONS
+from bluffsim.sim.engine.batch.game_kernels import Decision, GameKernels
+from bluffsim.sim.engine.batch.record import LANES
+from bluffsim.sim.engine.bot import DecisionFn
+from bluffsim.sim.engine.hooks.dispatch import RuleStep
+from bluffsim.sim.engine.policy import policy_net
+
+RAISED = -1  # in the `fault` column, beside the decision's own reasons
+CASTS: dict[type, str] = {float: "np.float64", int: "np.int64", bool: "bool"}
+
+# Only our own names and numbers are ever filled in. The view holds just the fields that the strategy mentions.
+# Answers go to the stack first: then LLVM knows that no store changes the block, and keeps the rules in registers.
+_LOOP = """
+def decide_in_every_lane(address):
+    t = block_at(address)
+    width, position = min(t.width, LANES), room_for_dice()
+    asked, faults = room_for_flags(), room_for_flags()
+    {words} = {rooms}
+    {parameters}
+    for i in lane_range(width):
+        seat = seat_asked(t, i)
+        stream = seat * DECISIONS + {index}
+        position[0] = rng.position(t, i, t.turns[i], stream)
+        view = View({fields})
+        asked[i] = is_asked(t, t.who[i])
+        answered, answer = attempt(asked[i] != 0, (view, {arguments}))
+        {word_slots} = said = words(answer)
+        faults[i] = (fault(t, i, seat, *said) != 0) if answered else RAISED
+    faulty = False
+    for i in lane_range(width):
+        t.fault[i] = either(asked[i], faults[i], 0)
+        faulty |= t.fault[i] != 0
+        {stores}
+    return faulty
+"""
+_SCOPE = {
+    "__name__": __name__,
+    "DECISIONS": DECISIONS,
+    "LANES": LANES,
+    "RAISED": RAISED,
+    "array_at": array_at,
+    "rng": rng,
+    "either": either,
+    "memory_address": lanes.memory_address,
+    "np": np,
+    "room_for_dice": stack_array(np.uint32, 1),
+    "room_for_flags": stack_array(np.int16, LANES),
+    "room_to_think": stack_record(policy_net.Workspace.layout),
+    "lane_range": lane_range,
+}
+_SPECIAL_FIELDS = {
+    "luck": "rng.fraction(rng.draw(t, i, t.turns[i], stream))",
+    "dice": "rng.Dice(position, t.key_high[i])",
+    "memory": "array_at(memory_address(t, i, seat), MEMORY)",
+}
+
+
+def cache_key(game: Game, index: int | str, fn: DecisionFn) -> str:
+    """Parameters are read at run time, so their values are no part of it."""
+    kinds = [parameter.kind.__name__ for parameter in fn.parameters]
+    return cache.digest(cache.sources(game.name), index, fn.program.key, kinds, fn.memory_size)
+
+
+def strategy_loop_entry(
+    game: Game, index: int, fn: DecisionFn, on_compile: Callable[[], None] | None = None
+) -> EntryPoint:
+    """Return the compiled loop for one decision, or raise `CompileError`."""
+    key = cache_key(game, index, fn)
+    return loop_or_refusal(key, fn, lambda: _build(GameKernels.of(game), index, fn, key), on_compile, unswitch=True)
+
+
+def loop_or_refusal(
+    key: str,
+    fn: DecisionFn,
+    build: Callable[[], Callable[[int], int]],
+    on_compile: Callable[[], None] | None,
+    unswitch: bool = False,
+) -> EntryPoint:
+    """As `entry`, but a refusal is cached too, since it can take seconds to reach."""
+
+    def refusal_key() -> str:
+        return cache.digest(key, fn.program.lines)
+
+    def before_compiling() -> None:
+        if problems := cache.load(refusal_key()):
+            raise CompileError(fn.author, problems)
+        if on_compile:
+            on_compile()
+
+    try:
+        return entry_point(key, build, before_compiling, unswitch=unswitch)
+    except CompileError as error:
+        cache.save(refusal_key(), error.problems)
+        raise
+
+
+def _build(kernels: GameKernels, index: int, fn: DecisionFn, key: str) -> Callable[[int], int]:
+    decision, hints = kernels.decisions[index], get_type_hints(kernels.view)
+    fields = [name for name in hints if name in fn.program.names or name == "turn"]
+    view = namedtuple("View", fields)  # type: ignore[misc]
+    view_type = calls.tuple_type(view, [_field_type(kernels, name, hints[name]) for name in fields])
+    others = [parameter.kind for parameter in fn.parameters] if fn.net is None else [policy_net.Actor]
+    compiled = compile_decision_fn(fn, kernels.view, (view_type, *map(numba_type, others)), key, decision)
+    scope = {
+        **_SCOPE,
+        **{f"read_{name}": calls.inlined(kernels.readers[name]) for name in fields if name in kernels.readers},
+        "MEMORY": fn.memory_size,
+        "View": view,
+        "block_at": record_at(kernels.block.layout),
+        "fault": decision.fault,
+        "is_asked": kernels.is_asked,
+        **{f"room_for_{name}": stack_array(kernels.block.layout[name].base.type, LANES) for name in decision.columns},
+        "actor_for": policy_net.actor_factory(kernels.critic_features),
+        "seat_asked": kernels.seat_asked,
+        "words": decision.encode,
+        "attempt": calls.try_caller(compiled, numba_type(decision.returns)),
+    }
+    exec(_source(index, decision, fn, fields, hints), scope)
+    loop: Callable[[int], int] = scope["decide_in_every_lane"]
+    return loop
+
+
+def _source(index: int, decision: Decision, fn: DecisionFn, fields: list[str], hints: dict[str, Any]) -> str:
+    reads = [
+        f"{CASTS.get(hints[name], '')}({_SPECIAL_FIELDS.get(name, f'read_{name}(t, i, seat)')})" for name in fields
+    ]
+    given = [f"p{n} = {CASTS[p.kind]}(t.parameters[t.player, {index}, {n}])" for n, p in enumerate(fn.parameters)]
+    arguments = "".join(f"p{n}, " for n in range(len(given)))
+    if fn.net is not None:
+        given, arguments = ["desk = room_to_think()"], "actor_for(t, i, seat, asked[i] != 0, desk)"
+    return _LOOP.format(
+        index=index,
+        fields=", ".join(reads),
+        parameters="; ".join(given),
+        arguments=arguments,
+        words="".join(f"new_{name}, " for name in decision.columns),
+        rooms="".join(f"room_for_{name}(), " for name in decision.columns),
+        word_slots="".join(f"new_{name}[i], " for name in decision.columns),
+        stores="; ".join(f"t.{name}[i] = either(asked[i], new_{name}[i], t.{name}[i])" for name in decision.columns),
+    )
+
+
+def _field_type(kernels: GameKernels, name: str, hint: Any) -> Any:
+    try:
+        return numba_type(hint)
+    except KeyError:
+        return calls.FLOATS if name == "memory" else calls.reader_type(kernels.readers[name], kernels.block.layout)
+
+
+def compile_decision_fn(
+    fn: DecisionFn, first: type, arguments: tuple[Any, ...], key: str, task: Decision | RuleStep
+) -> Any:
+    """`first` is the class of its first argument."""
+    compiled = compile_or_raise(fn.program, key, arguments, fn.author, first, fn.role)
+    check_returns(compiled, task.returns, fn.author, f"{task.name}() must return {task.expected}")
+    return compiled

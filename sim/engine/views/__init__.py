@@ -1,0 +1,1 @@
+"""Passes a seat's view from compiled code to Python."""

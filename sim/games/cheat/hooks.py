@@ -1,0 +1,182 @@
+"""The steps of Cheat that a rule file can replace or act at: which games each concerns, and what its answer does."""
+
+from bluffsim.sim.compiler.bits import as_int64
+from bluffsim.sim.compiler.jit import kernel, shared
+from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
+from bluffsim.sim.engine.hooks.dispatch import (
+    END_GAME,
+    RAISED,
+    Hooks,
+    RuleStep,
+    call_rule_loop,
+    record_rule_event,
+    reset_hooks,
+    set_rule_error,
+)
+from bluffsim.sim.games.cheat import counters as c
+from bluffsim.sim.games.cheat.cards import Cards, Ranks
+from bluffsim.sim.games.cheat.kernels import block as b
+from bluffsim.sim.games.cheat.kernels.block import PILE, CheatBlock, block_at
+from bluffsim.sim.games.cheat.kernels.moves import FACE_DOWN, JUST_CALLED, move_cards
+from bluffsim.sim.games.cheat.table import EMPTIED, ENDED, MOVING, Table, next_in, printed_winner, turn_of
+
+ALLOWED, NO_SUCH_SEAT, EMPTY_AT_THE_START, NO_RANK, NOT_IN_PILE, MOVER_IS_OUT, PLAYS_ON_EMPTY = range(7)
+REASONS = (
+    "is no seat at this table",
+    "left a hand empty, but no game can end before its first turn",
+    "leaves the mover no legal move: at least one rank in play must be allowed",
+    "is not all in the pile",
+    "is a seat with no cards, and so no legal move",
+    "lets the game go on, but nobody has any cards. Return a seat or DRAW",
+)
+
+
+def dispatch(address: int) -> int:
+    t = block_at(address)
+    opcode, i = t.opcode, t.operands[0]
+    if opcode == MOVING:
+        cards, source, target, sight = t.operands[1], t.operands[2], t.operands[3], t.operands[4]
+        move_cards(t, i, cards, source, target, sight)
+        _crown(t, i, printed_winner(t, i))
+        _note(t, i, opcode, cards, source, target, sight)
+    elif opcode == END_GAME:
+        _end(t, i, opcode, t.operands[1])
+    else:
+        for i in range(t.width if opcode == b.AFTER_DEAL else 0):
+            if t.turns[i] == 0:
+                reset_hooks(t, i)
+        last = b.FIRST_MOVER if opcode == b.AFTER_DEAL else b.NEXT_MOVER if opcode == b.AFTER_TURN else opcode
+        for step in range(opcode, last + 1):
+            for file in range(t.rule_files):
+                if t.rule_loops[step, file] and not t.rule_error:
+                    _follow(t, step, file)
+    return 0
+
+
+@kernel
+def _follow(t: CheatBlock, step: int, file: int) -> None:
+    lanes = 0
+    for i in range(t.width):
+        t.hook_lanes[lanes] = i
+        lanes += _concerns(t, i, step)
+    if lanes:
+        call_rule_loop(t, step, file, lanes)
+    for at in range(lanes):
+        i = t.hook_lanes[at]
+        reason = _settle(t, i, step, t.answers[at]) if at < t.answered else RAISED
+        if reason != ALLOWED:
+            set_rule_error(t, i, turn_of(t, i, step), reason)
+            return
+
+
+@shared
+def _concerns(t: CheatBlock, i: int, step: int) -> bool:
+    if step <= b.FIRST_MOVER:
+        return t.turns[i] == 0
+    if step == b.TAKER:
+        return t.caller[i] != NOBODY
+    if step == b.CARDS_TAKEN:
+        return t.taker[i] != NOBODY
+    goes_on = t.winner[i] == NOBODY if step == b.NEXT_MOVER else t.ended_by_rule[i] != ENDED
+    return (t.moving[i] != 0) & goes_on
+
+
+@shared
+def _settle(t: CheatBlock, i: int, step: int, answer: int) -> int:
+    """Check an answer, and apply it if it is not the printed one."""
+    seat = answer - 1
+    if step == b.ALLOWED_RANKS:
+        ranks = answer & t.in_play[i]
+        if ranks != t.allowed[i]:
+            _note(t, i, step, ranks, 0, 0, 0)
+            t.allowed[i] = ranks
+        return ALLOWED if ranks else NO_RANK
+    if step == b.CARDS_TAKEN:
+        return ALLOWED if answer == t.pile[i] else _take_part(t, i, Cards(answer))
+    if step == b.AFTER_DEAL:
+        return ALLOWED if printed_winner(t, i) == NOBODY else EMPTY_AT_THE_START
+    if step == b.AFTER_TURN:
+        return ALLOWED
+    if not (DRAWN if step == b.WINNER else NOBODY if step == b.TAKER else 0) <= seat < t.players:
+        return NO_SUCH_SEAT
+    if step == b.WINNER:
+        return _name_winner(t, i, seat)
+    if seat != (t.taker[i] if step == b.TAKER else t.next[i]):
+        _note(t, i, step, seat, 0, 0, 0)
+    if step == b.TAKER:
+        t.taker[i] = t.takes_all[i] = seat
+        if t.emptied[i] and t.lie[i] and seat != t.mover:
+            t.ended_by_rule[i] = EMPTIED  # a liar who is caught and spared goes out by the rule
+        return ALLOWED
+    t.next[i] = seat
+    return ALLOWED if t.hand[seat, i] else MOVER_IS_OUT
+
+
+@shared
+def _take_part(t: CheatBlock, i: int, taken: Cards) -> int:
+    """The cards that the call showed are taken first, in everyone's sight."""
+    if taken - Cards(t.pile[i]) or taken.bits < 0:
+        return NOT_IN_PILE
+    face_up, taker = (taken & Cards(t.laid[i])).bits, as_int64(t.taker[i])
+    for cards, sight in ((face_up, JUST_CALLED), (taken.bits - face_up, FACE_DOWN)):
+        if cards:
+            move_cards(t, i, cards, as_int64(PILE), taker, sight)
+    t.takes_all[i] = NOBODY
+    if not t.hand[t.mover, i]:
+        _crown(t, i, t.mover)
+    _note(t, i, b.CARDS_TAKEN, taken.bits, taker, face_up, 0)
+    return ALLOWED
+
+
+@shared
+def _name_winner(t: CheatBlock, i: int, winner: int) -> int:
+    is_printed = winner == printed_winner(t, i)
+    if winner != NOBODY and not is_printed:
+        _end(t, i, b.WINNER, winner)
+        return ALLOWED
+    _crown(t, i, winner)
+    if not is_printed:
+        _note(t, i, b.WINNER, winner, 0, 0, 0)
+    t.next[i] = next_in(t, i)
+    return PLAYS_ON_EMPTY if winner == NOBODY and not t.hand[t.next[i], i] else ALLOWED
+
+
+@kernel
+def _crown(t: CheatBlock, i: int, winner: int) -> None:
+    if winner != t.winner[i]:
+        if t.winner[i] >= 0:
+            t.counts[c.FOURS_FINISHES, t.winner[i], i] = 0
+        caught = t.caller[i] != NOBODY and t.lie[i] != 0
+        went_out = winner == t.mover and t.emptied[i] != 0 and not caught
+        t.winner[i], t.ended_by_rule[i] = winner, 0 if winner == NOBODY or went_out else EMPTIED
+
+
+@shared
+def _end(t: CheatBlock, i: int, opcode: int, winner: int) -> None:
+    if winner != t.winner[i]:
+        _crown(t, i, winner)
+        _note(t, i, opcode, winner, 0, 0, 0)
+    t.ended_by_rule[i] = ENDED
+
+
+@shared
+def _note(t: CheatBlock, i: int, opcode: int, first: int, second: int, third: int, fourth: int) -> None:
+    what = as_int64(first), as_int64(second), as_int64(third), as_int64(fourth)
+    record_rule_event(t, i, turn_of(t, i, t.rule_step), t.mover, opcode, what)
+
+
+HOOKS = Hooks(
+    steps=(
+        RuleStep("after_deal"),
+        RuleStep("first_mover", int, "a seat"),
+        RuleStep("allowed_ranks", Ranks, "Ranks, such as table.allowed"),
+        RuleStep("taker", int, "a seat or NOBODY"),
+        RuleStep("cards_taken", Cards, "Cards, such as table.pile"),
+        RuleStep("after_turn"),
+        RuleStep("winner", int, "a seat, NOBODY or DRAW"),
+        RuleStep("next_mover", int, "a seat"),
+    ),
+    table=Table,
+    dispatch=dispatch,
+    reasons=REASONS,
+)

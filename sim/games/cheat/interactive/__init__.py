@@ -1,0 +1,1 @@
+"""The game in words: narration, prompts, and views made by hand."""

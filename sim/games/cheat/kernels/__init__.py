@@ -1,0 +1,1 @@
+"""The compiled rules, which advance a block of games."""

@@ -1,0 +1,104 @@
+"""The facts of a block of Cheat games. A set of cards or of ranks is stored as its `bits`."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+
+from bluffsim.sim.compiler.jit import record_at
+from bluffsim.sim.engine.batch.block import NOBODY, SEATS, Block, BySeat16, BySeat64, Column16, Column64
+from bluffsim.sim.engine.batch.game_kernels import rules_layout
+from bluffsim.sim.engine.batch.record import COLUMN_LENGTH, LANES, Array1D, Array2D, Array3D, array_of
+from bluffsim.sim.games.cheat.cards import JOKER, only
+from bluffsim.sim.games.cheat.counters import COUNTERS
+from bluffsim.sim.games.cheat.rules import MAX_CARDS, RANK_NAMES, CheatRules
+from bluffsim.sim.games.cheat.view import Rules
+
+SHARES = SEATS + 1  # of a deal: the hands, and then the undealt cards
+PLAY, DOUBT = range(2)
+AFTER_DEAL, FIRST_MOVER, ALLOWED_RANKS, TAKER, CARDS_TAKEN, AFTER_TURN, WINNER, NEXT_MOVER = range(8)  # of rule files
+PILE, STOCK, OUT = -2, -3, -4  # where cards can be, beside a seat's hand
+
+
+class CheatBlock(Block):
+    rules: Annotated[Rules, rules_layout(CheatRules)]
+    deck: int  # every card
+    cards: int  # how many that is
+    ranks: int  # of the pack
+    opening: int  # the ranks that the first turn may claim
+    pack: Annotated[Array1D, array_of("i8", MAX_CARDS)]  # each card as a set of one
+    first_sizes: Annotated[Array1D, array_of("i8", SHARES)]
+    leftover: int  # the place for undealt cards
+    loses_cards: bool  # whether any can be elsewhere than in the hands and the pile
+    dealt_up_to: Annotated[Array2D, array_of("i8", SHARES, LANES)]  # the deals to come: each share plus those before it
+
+    # The seats take turns across the whole block. A lane where it is another's turn waits.
+    mover: int
+    in_turn: bool
+    seat: int  # the one being asked
+    questions: int  # put to opponents so far this turn
+
+    hand: BySeat64
+    pile: Column64
+    stock: Column64
+    out: Column64  # of play, but for ranks that were removed
+    in_play: Column64  # the ranks not removed
+    allowed: Column64
+    size: BySeat16  # of each hand, as announced
+    pile_size: Column16  # as announced
+    next: Column16  # the seat to move; NOBODY once the game is over
+    lead: Column16
+    passes: Column16  # in a row
+    passers: Column16  # who made those, a bit a seat; kept only under a rule file
+    rank: Column16  # of the last claim; 0 before the first
+    count: Column16
+    last_lie: Column16
+    counts: Annotated[Array3D, array_of("i4", len(COUNTERS.names), SEATS, COLUMN_LENGTH)]
+
+    # This turn.
+    laid: Column64
+    said_rank: Column16
+    said_count: Column16  # 0 for a pass, and in a waiting lane
+    laid_size: Column16
+    moving: Column16
+    lie: Column16
+    forced: Column16  # the mover could neither play truly nor pass
+    emptied: Column16
+    open: Column16  # to a call
+    place: BySeat16  # in the queue to call
+    spotted: Column16  # by the seat asked
+    caller: Column16
+    taker: Column16
+    takes_all: Column16  # the taker, unless a rule file has given them less than the pile
+    drawn: int  # by the last pass, for a story
+
+    # Kept only if a strategy reads them.
+    keeps_my_pile: bool
+    pile_claims: Column64
+    my_pile: BySeat64
+    known_out: BySeat64
+    keeps_rumoured: bool
+    rumoured: BySeat64
+    claimed: BySeat64
+    keeps_seen: bool
+    seen: Annotated[Array3D, array_of("i8", SEATS, SEATS, COLUMN_LENGTH)]  # by one seat, going into another's hand
+    declined: Column16  # this turn, a bit a seat, for the log
+    spotters: Column16
+
+
+block_at: Callable[[int], CheatBlock] = record_at(CheatBlock.layout)
+
+
+def set_up(t: CheatBlock, rules: CheatRules, names_read: frozenset[str]) -> None:
+    pack = [only(rank).bits for rank in rules.ranks for _ in range(rules.copies)] + [only(JOKER).bits] * t.rules.jokers
+    np.asarray(t.pack)[: len(pack)] = pack
+    t.deck, t.cards, t.ranks = sum(pack), len(pack), sum(only(rank).bits for rank in rules.ranks)
+    np.asarray(t.first_sizes)[: rules.players + 1] = [*rules.hand_sizes, rules.undealt]
+    t.leftover = {"aside": OUT, "pile": PILE, "stock": STOCK}[rules.leftover]
+    t.loses_cards = bool(rules.undealt or rules.passes_clear or rules.rule_files)
+    t.opening = next((only(rank).bits for rank, name in RANK_NAMES.items() if name == rules.opening_rank), t.ranks)
+    t.keeps_seen = "seen" in names_read
+    t.keeps_rumoured = bool({"rumoured", "claimed"} & names_read)
+    t.keeps_my_pile = t.keeps_rumoured or bool({"seen", "my_pile", "unseen", "pile_claims"} & names_read)
+    t.mover = rules.players - 1
+    np.asarray(t.next)[:] = NOBODY

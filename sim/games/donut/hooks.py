@@ -1,0 +1,246 @@
+"""The steps of Dog Hat Donut that a rule file can replace or act at: which games each concerns, and what follows."""
+
+from bluffsim.sim.compiler.bits import as_int64, count_bits, lowest_bit, nth_bit
+from bluffsim.sim.compiler.jit import kernel, shared
+from bluffsim.sim.compiler.lane_loops import each_lane
+from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
+from bluffsim.sim.engine.batch.rng import below, draw
+from bluffsim.sim.engine.hooks.dispatch import (
+    END_GAME,
+    RAISED,
+    Hooks,
+    RuleStep,
+    call_rule_loop,
+    record_rule_event,
+    reset_hooks,
+    set_rule_error,
+)
+from bluffsim.sim.games.donut import counters as c
+from bluffsim.sim.games.donut.cards import ANIMAL, DONUT, NUMBER
+from bluffsim.sim.games.donut.kernels import block as b
+from bluffsim.sim.games.donut.kernels.block import DonutBlock, block_at, for_seat, of_seat
+from bluffsim.sim.games.donut.kernels.deal import DRAW_STREAM
+from bluffsim.sim.games.donut.kernels.seats import is_living, is_over, left_of, lose
+from bluffsim.sim.games.donut.rules import MAX_LIVES_WON, MAX_TURNS
+from bluffsim.sim.games.donut.table import (
+    GAINING,
+    LOSING,
+    Table,
+    printed_loss,
+    printed_winner,
+    speaker_of,
+    turn_of,
+)
+
+ALLOWED, NO_SUCH_SEAT, OVER_AT_THE_START, IS_OUT, IS_SPEAKING, NO_STYLE, NEGATIVE, NOBODY_LEFT = range(8)
+REASONS = (
+    "is no seat at this table",
+    "ended the game, but no game can end before its first turn",
+    "is a seat that is out",
+    "is the speaker",
+    "is not NUMBER, CLOTHING or ANIMAL",
+    "is under 0. To give lives, use table.gain_life in after_turn()",
+    "lets the game go on, but it is over. Return table.winner, another seat or DRAW",
+)
+
+
+def dispatch(address: int) -> int:
+    t = block_at(address)
+    opcode, i, seat, lives = t.opcode, t.operands[0], t.operands[1], t.operands[2]
+    if opcode == LOSING:
+        had = of_seat(t.lives[i], seat)
+        _lose(t, i, seat, lives, as_int64(c.LOST_TO_RULE))
+        if of_seat(t.lives[i], seat) != had:
+            _note(t, i, opcode, seat, had - of_seat(t.lives[i], seat))
+        elif lives >= had > 0 and not t.ended_by_rule[i]:  # the last one standing falls with the others
+            _end(t, i, as_int64(END_GAME), as_int64(DRAWN))
+    elif opcode == GAINING:
+        _gain(t, i, seat, lives)
+    elif opcode == END_GAME:
+        _end(t, i, opcode, seat)
+    else:
+        _prepare(t, opcode)
+        has_a_second = opcode in (b.AFTER_DEAL, b.STYLE, b.WINNER)
+        for step in range(opcode, opcode + 1 + has_a_second):
+            for file in range(t.rule_files):
+                if t.rule_loops[step, file]:
+                    # Lives are lost clockwise, the speaker's last.
+                    for seats_along in range(1, 1 + (t.players if step == b.LIVES_LOST else 1)):
+                        _follow(t, step, file, seats_along)
+        if opcode == b.WINNER:
+            _cut_off(t)
+    return 0
+
+
+@shared
+def _prepare(t: DonutBlock, opcode: int) -> None:
+    if opcode == b.AFTER_DEAL:
+        for i in range(t.width):
+            reset_hooks(t, i)
+            t.lives_won[i] = 0
+    elif opcode == b.STYLE:
+        for i in each_lane(t):
+            t.lives_before[i] = t.lives[i]
+    elif opcode == b.LIVES_LOST:
+        for i in each_lane(t):
+            t.shown[i] = of_seat(t.cards[i], t.speaker[i])
+
+
+@shared
+def _cut_off(t: DonutBlock) -> None:
+    longest = 0
+    for i in each_lane(t):
+        longest = max(longest, t.turns[i])
+    for i in range(t.width if longest >= MAX_TURNS else 0):
+        if not is_over(t, i):
+            _finish(t, i, as_int64(NOBODY))
+
+
+@kernel
+def _follow(t: DonutBlock, step: int, file: int, seats_along: int) -> None:
+    lanes = 0
+    for i in range(0 if t.rule_error else t.width):
+        seat = left_of(t.speaker[i], seats_along, t.players)
+        t.hook_lanes[lanes], t.answers[lanes] = i, seat + 1
+        lanes += _concerns(t, i, step, seat)
+    if lanes:
+        call_rule_loop(t, step, file, lanes)
+    if step == b.RESPONDER:  # the first seat on the left may not be the one who must respond
+        t.offered_to_join = 0
+    for at in range(lanes):
+        i = t.hook_lanes[at]
+        reason = _settle(t, i, step, t.answers[at], seats_along) if at < t.answered else RAISED
+        if reason != ALLOWED:
+            set_rule_error(t, i, turn_of(t, i, step), reason)
+            return
+
+
+@shared
+def _concerns(t: DonutBlock, i: int, step: int, seat: int) -> bool:
+    if step == b.WINNER:
+        return (t.moving[i] != 0) & (t.ended_by_rule[i] == 0)
+    if step == b.LIVES_LOST:
+        return (not is_over(t, i)) & is_living(t, i, seat) & (t.style[i] != DONUT)
+    return not is_over(t, i)
+
+
+@shared
+def _settle(t: DonutBlock, i: int, step: int, answer: int, seats_along: int) -> int:
+    """Check an answer, and apply it if it is not the printed one."""
+    seat = answer - 1
+    if step == b.AFTER_TURN:
+        return ALLOWED
+    if step == b.AFTER_DEAL:
+        t.speaker[i] = lowest_bit(t.living[i])
+        return OVER_AT_THE_START if is_over(t, i) else ALLOWED
+    if step == b.LIVES_LOST:
+        return NEGATIVE if answer < 0 else _take_lives(t, i, left_of(t.speaker[i], seats_along, t.players), answer)
+    if step == b.STYLE:
+        if not NUMBER <= answer <= ANIMAL:
+            return NO_STYLE
+        if answer != t.style[i]:
+            _note(t, i, step, 0, answer)
+            t.style[i] = answer
+        return ALLOWED
+    if not (DRAWN if step == b.WINNER else 0) <= seat < t.players:
+        return NO_SUCH_SEAT
+    if step == b.WINNER:
+        if seat == NOBODY and is_over(t, i):
+            return NOBODY_LEFT
+        _end(t, i, step, seat)
+        return ALLOWED
+    if not is_living(t, i, seat):
+        return IS_OUT
+    if seat != (t.neighbour[i] if step == b.RESPONDER else t.speaker[i]):
+        _note(t, i, step, seat, 0)
+    if step == b.RESPONDER:
+        t.neighbour[i] = seat
+        return IS_SPEAKING if seat == t.speaker[i] else ALLOWED
+    t.speaker[i] = seat
+    return ALLOWED
+
+
+@shared
+def _take_lives(t: DonutBlock, i: int, seat: int, lives: int) -> int:
+    had = of_seat(t.lives[i], seat)
+    lost, printed = min(lives, had), min(printed_loss(t, i, seat), had)
+    cause = c.LOST_TO_RULE if lost != printed else c.LOST_SPEAKING if seat == t.speaker[i] else c.LOST_GUESSING
+    _lose(t, i, seat, lost, cause)
+    if lost != printed:
+        _note(t, i, b.LIVES_LOST, seat, lost)
+    return ALLOWED
+
+
+@kernel
+def _lose(t: DonutBlock, i: int, seat: int, lives: int, cause: int) -> None:
+    lose(t, i, seat, lives, cause)
+
+
+@shared
+def _gain(t: DonutBlock, i: int, seat: int, lives: int) -> None:
+    if is_over(t, i) or not lives:
+        return
+    if lives > MAX_LIVES_WON - of_seat(t.lives_won[i], seat):
+        _finish(t, i, as_int64(NOBODY))
+        return
+    t.lives[i] += for_seat(lives, seat)
+    t.lives_won[i] += for_seat(lives, seat)
+    if not is_living(t, i, seat):
+        _come_back(t, i, seat)
+    _note(t, i, GAINING, seat, lives)
+
+
+@shared
+def _come_back(t: DonutBlock, i: int, seat: int) -> None:
+    """The player draws a card. If they were the Judge, the next player out on their left takes that on."""
+    t.living[i] |= 1 << seat
+    if not t.stock[i]:
+        t.stock[i], t.discards[i] = t.discards[i], 0
+    card = nth_bit(t.stock[i], below(draw(t, i, t.draws[i], DRAW_STREAM), count_bits(t.stock[i])), t.deck)
+    t.draws[i] += 1
+    t.stock[i] &= ~(1 << card)
+    t.cards[i] = t.cards[i] & ~for_seat(255, seat) | for_seat(card, seat)
+    out = (1 << t.players) - 1 & ~t.living[i]
+    later = out & -(2 << seat)
+    heir = lowest_bit(later if later else out)
+    t.first_out[i] = heir if t.first_out[i] == seat else t.first_out[i]
+    t.latest_out[i] = heir if t.latest_out[i] == seat else t.latest_out[i]
+
+
+@shared
+def _end(t: DonutBlock, i: int, opcode: int, winner: int) -> None:
+    if winner != printed_winner(t, i):
+        _finish(t, i, winner)
+        _note(t, i, opcode, max(winner, 0), winner)
+
+
+@kernel
+def _finish(t: DonutBlock, i: int, winner: int) -> None:
+    """To the rest of the engine, a game is over when one seat is living."""
+    t.winner[i], t.ended_by_rule[i] = winner, True
+    t.living[i] &= -t.living[i]
+    t.counts[c.DONUT_WINS, i] = 0
+    t.counts[c.RULE_FINISHES, i] = for_seat(1, winner) if winner >= 0 else 0
+
+
+@shared
+def _note(t: DonutBlock, i: int, opcode: int, seat: int, amount: int) -> None:
+    what = as_int64(seat), as_int64(amount), of_seat(t.lives[i], seat), of_seat(t.cards[i], seat)
+    record_rule_event(t, i, turn_of(t, i, t.rule_step), speaker_of(t, i, t.rule_step), opcode, what)
+
+
+HOOKS = Hooks(
+    steps=(
+        RuleStep("after_deal"),
+        RuleStep("first_speaker", int, "a seat"),
+        RuleStep("style", int, "NUMBER, CLOTHING or ANIMAL"),
+        RuleStep("responder", int, "a seat"),
+        RuleStep("lives_lost", int, "a whole number", by_seat=True),
+        RuleStep("after_turn"),
+        RuleStep("winner", int, "a seat, NOBODY or DRAW"),
+        RuleStep("next_speaker", int, "a seat"),
+    ),
+    table=Table,
+    dispatch=dispatch,
+    reasons=REASONS,
+)

@@ -1,0 +1,150 @@
+"""The facts of a block of Dog Hat Donut games.
+
+Whose turn it is differs from lane to lane, so what each seat has (a card, lives, a counter) is one byte of an
+integer, which a shift reaches in any lane. No count passes 255: every turn costs one of at most 120 lives,
+and under rule files a game is cut off in time.
+"""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+
+from bluffsim.sim.compiler.bits import usually_short
+from bluffsim.sim.compiler.jit import compiled_as, numbers_at, record_at, shared
+from bluffsim.sim.engine.batch.block import Block, Column16, Column32, Column64
+from bluffsim.sim.engine.batch.game_kernels import rules_layout
+from bluffsim.sim.engine.batch.record import COLUMN_LENGTH, Array1D, Array2D, array_of
+from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, NUMBER, Deck
+from bluffsim.sim.games.donut.counters import COUNTERS
+from bluffsim.sim.games.donut.rules import MAX_PLAYERS, DonutRules
+from bluffsim.sim.games.donut.view import Rules
+
+CLAIM, GUESS, DECLARE, JOIN, JUDGE, CHALLENGE, NO_QUESTION = range(7)
+NO_SOUND, FORGOTTEN, RIGHT_SOUND, WRONG_SOUND = range(4)
+AFTER_DEAL, FIRST_SPEAKER, STYLE, RESPONDER, LIVES_LOST, AFTER_TURN, WINNER, NEXT_SPEAKER = range(8)  # of rule files
+
+
+class DonutBlock(Block):
+    rules: Annotated[Rules, rules_layout(DonutRules)]
+    first_lives: int  # by seat
+    first_style: int
+    names_one_card: bool  # true of every claim in the game
+
+    # The deck. A set of cards has a bit for each.
+    deck: int
+    glasses: int
+    hats: int
+    bowties: int
+    donuts: int
+    numbers: Annotated[Array1D, array_of("i8", 64)]
+
+    # How far the turn has got, which is the same in every game.
+    step: int
+    offered_to_join: int  # how many seats left of the speaker
+    offered_challenge: int
+
+    cards: Column64  # by seat
+    lives: Column64  # by seat
+    counts: Annotated[Array2D, array_of("i8", len(COUNTERS.names), COLUMN_LENGTH)]  # by seat
+    living: Column16  # a bit a seat; the game is over when one is left
+    stock: Column64
+    discards: Column64
+    draws: Column32
+    first_out: Column16
+    latest_out: Column16
+    usual_style: Column16  # unless a Donut Round is declared
+
+    # This turn.
+    moving: Column16
+    speaker: Column16
+    neighbour: Column16
+    style: Column16
+    claim: Column16
+    guess: Column16  # of the seat asked
+    responses: Column64  # by seat; 0 for none
+    right_answer: Column16
+    right_responses: Column16
+    drawing: Column16
+    sound: Column16
+    challenger: Column16
+    seems_wrong: Column16  # to the seat asked
+
+    # The turn before. All but its speaker are kept only if a strategy reads them.
+    last_speaker: Column16
+    keeps_last_turn: bool
+    last_neighbour: Column16
+    last_style: Column16
+    last_claim: Column16
+    last_card: Column16
+    last_responses: Column64
+
+    # Kept only if recall is below 1.
+    noted: Column64  # the discards that each seat has had its chance to remember
+    forgotten: Annotated[
+        Array2D, array_of("i8", MAX_PLAYERS, COLUMN_LENGTH)
+    ]  # what a seat missed when it was last discarded
+    forgot: Column64  # the same, for the seat asked
+
+    # Kept only under rule files.
+    rule_takes_lives: bool  # in place of the printed losses
+    lives_before: Column64  # by seat, when this turn began
+    lives_won: Column64  # by seat
+    shown: Column64  # this turn's card
+
+    # Kept only with the log of turns.
+    declined: Column64  # to join in this turn, a bit a seat
+    logged_discards: Column64  # as the log last saw them
+    logged_lives: Column64
+
+
+block_at: Callable[[int], DonutBlock] = record_at(DonutBlock.layout)
+_numbers_at = numbers_at(np.int64)
+_EVEN_SEATS = 0x00FF00FF00FF00FF
+
+
+@shared
+def of_seat(by_seat: int, seat: int) -> int:
+    return by_seat >> 8 * (seat & 7) & 255
+
+
+@shared
+def for_seat(amount: int, seat: int) -> int:
+    return amount << 8 * (seat & 7)
+
+
+@shared
+def of_all_seats(by_seat: int) -> int:
+    twos = (by_seat & _EVEN_SEATS) + (by_seat >> 8 & _EVEN_SEATS)
+    fours = twos + (twos >> 32)
+    return fours + (fours >> 16) & 0xFFFF
+
+
+def _compiled_deck(t: DonutBlock) -> Deck:
+    numbers = _numbers_at(t.numbers.ctypes.data)  # type: ignore[attr-defined]
+    return Deck(numbers, usually_short(t.deck), t.glasses, t.hats, t.bowties, t.donuts)
+
+
+@compiled_as(_compiled_deck)
+def deck_of(t: DonutBlock) -> Deck:
+    deck: Deck = vars(t)["printed_deck"]
+    return deck
+
+
+def deck_from(rules: DonutRules) -> Deck:
+    faces = rules.faces
+    kinds = [[face.clothing == kind for face in faces] for kind in ("glasses", "hat", "bowtie")]
+    sets = [[True] * len(faces), *kinds, [face.donut for face in faces]]
+    return Deck(faces, *(sum(member << place for place, member in enumerate(members)) for members in sets))
+
+
+def set_up(t: DonutBlock, rules: DonutRules, names_read: frozenset[str]) -> None:
+    deck = vars(t)["printed_deck"] = deck_from(rules)
+    t.deck, t.glasses, t.hats, t.bowties, t.donuts = deck.cards, deck.glasses, deck.hats, deck.bowties, deck.donuts
+    np.asarray(t.numbers)[:] = [face.number for face in rules.faces] + [-1] * (64 - len(rules.faces))
+    t.first_lives = sum(for_seat(lives, seat) for seat, lives in enumerate(rules.starting_lives))
+    t.first_style = {"clothing": CLOTHING, "animal": ANIMAL}.get(rules.style, NUMBER)
+    t.names_one_card = rules.style in ("number", "animal") and not rules.donut_round and not rules.replaces("style")
+    t.rule_takes_lives = rules.replaces("lives_lost")
+    t.keeps_last_turn = "last_turn" in names_read
+    t.decision = NO_QUESTION

@@ -1,0 +1,33 @@
+"""What each seat remembers in Dog Hat Donut. It changes no game."""
+
+from bluffsim.sim.compiler.bits import lowest_bit
+from bluffsim.sim.compiler.jit import kernel
+from bluffsim.sim.compiler.lane_loops import each_lane
+from bluffsim.sim.engine.batch.rng import TABLE_STREAMS, draw, fraction
+from bluffsim.sim.games.donut.kernels.block import DonutBlock, of_seat
+
+RECALL_STREAMS = TABLE_STREAMS + 8
+
+
+@kernel
+def note_discards(t: DonutBlock) -> None:
+    """Each player remembers a new discard with chance `recall`."""
+    for i in range(t.width):
+        new = t.discards[i] & ~t.noted[i]
+        t.noted[i] = t.discards[i]
+        while new:
+            card = lowest_bit(new)
+            new &= new - 1
+            for seat in range(t.players):
+                forgets = fraction(draw(t, i, t.turns[i] * 64 + card, RECALL_STREAMS + seat)) >= t.rules.recall
+                t.forgotten[seat, i] = t.forgotten[seat, i] & ~(1 << card) | forgets << card
+
+
+@kernel
+def remember_turn(t: DonutBlock) -> None:
+    for i in each_lane(t):
+        t.last_neighbour[i] = t.neighbour[i]
+        t.last_responses[i] = t.responses[i]
+        t.last_style[i] = t.style[i]
+        t.last_claim[i] = t.claim[i]
+        t.last_card[i] = of_seat(t.cards[i], t.speaker[i])

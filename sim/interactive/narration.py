@@ -1,0 +1,181 @@
+"""One game in words, as it is played. Each game's `narrator.py` has the `Narrator` that knows its words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from bluffsim.sim.engine.batch.block import DRAWN, MAX_RULE_EVENTS, NOBODY, Block
+from bluffsim.sim.engine.hooks.rule_counters import seen_counters
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.engine.question import Question
+from bluffsim.sim.engine.rollout_modes import StepMode
+from bluffsim.sim.util.text import counted
+
+B = TypeVar("B", bound=Block)
+
+
+@dataclass(frozen=True)
+class Line:
+    turn: int  # 0 for the deal
+    text: str
+    kind: Literal["event", "position", "ending"] = "event"
+
+
+class RuleEvent(NamedTuple):
+    """Something that a rule file changed. Its game's `hooks.py` says what the four numbers are."""
+
+    turn: int
+    file: int
+    opcode: int
+    what: tuple[int, ...]
+
+
+class Narrator(ABC, Generic[B]):
+    """Reads the first lane of a block, from the first question on. With a `seat`, it says only what that seat knows."""
+
+    def __init__(self, t: B, seat: int | None, rule_files: Sequence[str]) -> None:
+        self.t, self.seat, self._rule_files = t, seat, rule_files
+        self.pending_events: list[RuleEvent] = []
+        self.people: dict[int, str] = {}  # by seat, those who have names
+
+    @abstractmethod
+    def asked(self, question: Question) -> Iterable[str]:
+        """What has happened since the last answer."""
+
+    @abstractmethod
+    def answered(self, question: Question, answer: Any) -> Iterable[str]: ...
+
+    @abstractmethod
+    def turn_over(self) -> Iterable[str]:
+        """The rest of the turn, with its rulings."""
+
+    @abstractmethod
+    def position(self) -> Iterable[str]:
+        """How things stand."""
+
+    @abstractmethod
+    def describe_rule_event(self, rule_event: RuleEvent) -> str:
+        """Completes "By the rule, …"."""
+
+    def collect_rule_events(self) -> Iterator[str]:
+        """From the block. It says so if some are missing."""
+        t = self.t
+        for row in range(min(t.rule_event_count, MAX_RULE_EVENTS)):
+            turn, file, opcode, *what = (t.rule_events[row, column] for column in range(7))
+            self.pending_events.append(RuleEvent(turn, file, opcode, tuple(what)))
+        if t.rule_event_count > MAX_RULE_EVENTS:
+            yield f"The rules change {t.rule_event_count:,} things here, of which the first {MAX_RULE_EVENTS} are told."
+        t.rule_event_count = 0
+
+    def describe_rule_events(self, which: Callable[[RuleEvent], bool] = lambda rule_event: True) -> Iterator[str]:
+        """Tell those that are still untold."""
+        for rule_event in list(filter(which, self.pending_events)):
+            self.pending_events.remove(rule_event)
+            yield f"By {self._rule_files[rule_event.file]}, {self.describe_rule_event(rule_event)}."
+
+    def ends(self, winner: int) -> str:
+        """A ruling on the outcome."""
+        if winner < 0:
+            return "the game is drawn" if winner == DRAWN else "the game goes on"
+        return f"the game goes to {self.name(winner)}"
+
+    def who(self, seat: int, verb: str) -> str:
+        """As `does`, within a sentence."""
+        return f"{self.name(seat)} {self.verb(seat, verb)}"
+
+    def knows(self, seat: int) -> bool:
+        """Whether the listener knows what this seat does."""
+        return self.seat in (None, seat)
+
+    def does(self, seat: int, verb: str) -> str:
+        """`You pass`, `Mum passes` or `Seat 2 passes`."""
+        who = "You" if seat == self.seat else self.people.get(seat, f"Seat {seat + 1}")
+        return f"{who} {self.verb(seat, verb)}"
+
+    def verb(self, seat: int, verb: str) -> str:
+        if seat == self.seat:
+            return verb
+        return {"are": "is", "have": "has", "pass": "passes"}.get(verb, f"{verb}s")
+
+    def name(self, seat: int) -> str:
+        return "you" if seat == self.seat else self.people.get(seat, f"seat {seat + 1}")
+
+
+class Narration:
+    """The bots answer by the code that plays for them in a run."""
+
+    narrator: Narrator[Block]  # from the first question on
+
+    def __init__(self, match: Match, seed: int, deal: int, seat: int | None = None) -> None:
+        self.match, self.seed, self.deal, self.seat = match, seed, deal, seat
+        self.rollout = match.start(seed, range(deal, deal + 1), StepMode(match.decision_fns))
+        self.turn = 1
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.match.warnings
+
+    def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
+        """What happens, and each question for a seat that has no bot, to answer before going on.
+
+        A copy of a story, which has been given its `narrator` and its `turn`, goes on from the question `answered`.
+        """
+        narrator, turn = self.narrator if answered else None, self.turn
+        if answered:
+            yield from (Line(turn, text) for text in self.narrator.answered(answered, answered.given))
+        for question in self.rollout.steps():
+            if narrator is None:
+                narrator = self.narrator = self._narrator()
+                yield from (Line(0, text) for text in narrator.collect_rule_events())
+                yield from (
+                    Line(0, text) for text in narrator.describe_rule_events(lambda rule_event: rule_event.turn == 0)
+                )
+                yield from (Line(0, text, "position") for text in self.position())
+            yield from (Line(turn, text) for text in narrator.collect_rule_events())
+            if question is None:
+                yield from (Line(turn, text) for text in narrator.turn_over())
+                yield from (Line(turn, text, "position") for text in self.position())
+                turn = self.turn = turn + 1
+                continue
+            yield from (Line(turn, text) for text in (*narrator.asked(question), *narrator.describe_rule_events()))
+            if self.match.bots[question.seat]:
+                question.answer(question.ask_bot())
+            else:
+                yield question
+            yield from (Line(turn, text) for text in narrator.answered(question, question.given))
+        yield Line(turn - 1, self._ending(), "ending")
+
+    def position(self) -> list[str]:
+        """How things stand. Counters that are 0 are left out."""
+        counters = str(seen_counters(self.rollout.block, 0, 0))
+        return [*self.narrator.position(), *([f"counters: {counters}"] if counters else [])]
+
+    def place(self) -> tuple[int, dict[str, Any]]:
+        """How far the telling has got. With the game's `Snapshot`, it is all that a copy needs."""
+        return self.turn, {name: thing for name, thing in vars(self.narrator).items() if name != "t"}
+
+    def go_to(self, place: tuple[int, dict[str, Any]]) -> None:
+        self.turn, self.narrator = place[0], self._narrator()
+        vars(self.narrator).update(place[1])
+
+    def _narrator(self) -> Narrator[Block]:
+        ruleset = self.match.ruleset
+        names = [rule.name for rule in ruleset.rules.house_rules]
+        narrator: Narrator[Block] = ruleset.game.module("interactive.narrator").NARRATOR(
+            self.rollout.block, self.seat, names
+        )
+        people = {seat: bot.person for seat, bot in enumerate(self.match.bots) if bot and bot.person}
+        for seat, person in people.items():
+            shared = list(people.values()).count(person) > 1
+            narrator.people[seat] = f"{person} (seat {seat + 1})" if shared else person
+        return narrator
+
+    def _ending(self) -> str:
+        winner, turns = int(self.rollout.rows.winner[0]), int(self.rollout.rows.turns[0])
+        length = counted(turns, "turn")
+        if winner == DRAWN:
+            return f"The game is drawn after {length}."
+        if winner == NOBODY:
+            return f"Nobody has won after {length}, so the game is cut off unfinished."
+        return f"{self.narrator.does(winner, 'win')} after {length}."

@@ -1,0 +1,131 @@
+"""From a rule file, a module or some functions to a `HouseRule`, with every check that needs no compiling."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from bluffsim.sim.compiler.cache import digest
+from bluffsim.sim.compiler.inspection.dependencies import undecorated
+from bluffsim.sim.compiler.program import Program, arguments_of
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.house_rule import RULE_FILES_KEY, HouseRule
+from bluffsim.sim.core.parameter import Parameter
+from bluffsim.sim.core.variants import games
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
+from bluffsim.sim.engine.bot import DecisionFn
+from bluffsim.sim.engine.hooks.dispatch import Hooks
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.user_code.functions import defined_functions, names_used, parameters_of, with_user_code
+from bluffsim.sim.user_code.importing import run_file
+from bluffsim.sim.util.output_guard import check_outputs
+from bluffsim.sim.util.roles import RULE
+from bluffsim.sim.util.text import quoted, suggest
+
+Functions = Mapping[str, Any]
+
+
+def load_rule(source: str | ModuleType | Sequence[Callable[..., Any]], game: Game | None) -> tuple[Game, HouseRule]:
+    """`game` is that of the variant which it joins, if there is one."""
+    if isinstance(source, str):
+        return _from_module(run_file(source, RULE), Path(source).name, game)
+    if isinstance(source, ModuleType):
+        return _from_module(source, source.__name__.rpartition(".")[2], game)
+    functions = {getattr(function, "__name__", type(function).__name__): undecorated(function) for function in source}
+    name = "+".join(functions)
+    if len(functions) < len(source):
+        raise InputError(f"In {quoted(name)}, two functions have one name. A rule takes each step once.")
+    for key, function in functions.items():
+        _check_plain(name, key, function)
+    tables = [first.annotation for function in functions.values() for first in arguments_of(function)[:1]]
+    game = _game_of(name, functions, tables, game)
+    for key in functions.keys() - Hooks.of(game).names:
+        raise _no_step(name, key, functions[key], game)
+    return game, _assemble(name, next(filter(None, map(inspect.getdoc, source)), ""), functions, game)
+
+
+def _from_module(module: ModuleType, name: str, game: Game | None) -> tuple[Game, HouseRule]:
+    found, own = vars(module), defined_functions(module)
+    game = _game_of(name, own, [found.get("Table")], game)
+    names, used = Hooks.of(game).names, names_used(own)
+    functions = {step: undecorated(found[step]) for step in names if step in found}
+    # A function that nothing calls was meant as a step, and leaving it out would change the game in silence.
+    for key in [key for key in own if key not in (*names, *used, "main") and not key.startswith(("_", "test_"))]:
+        raise _no_step(name, key, own[key], game)
+    if not functions:
+        raise InputError(f"The rule {quoted(name)} has no step. Define one of: {', '.join(names)}.")
+    for key, function in functions.items():
+        _check_plain(name, key, function)
+    docs = map(inspect.getdoc, [module, *functions.values()])
+    return game, _assemble(name, next(filter(None, docs), ""), functions, game)
+
+
+def _check_plain(name: str, key: str, function: object) -> None:
+    if not isinstance(function, FunctionType):
+        raise InputError(f"In {quoted(name)}, {key} must be a plain function of the table. Give it another name.")
+
+
+def _game_of(name: str, functions: Functions, tables: Sequence[object], joined: Game | None) -> Game:
+    """By the `Table` that it imports or is annotated with; else by the variant; else by the names of its steps."""
+    packages = {str(getattr(each, "__module__", "")).rpartition(".")[0] for each in tables}
+    stated = [game for game in games().values() if f"bluffsim.sim.games.{game.name}" in packages]
+    if stated and joined and joined not in stated:
+        raise InputError(f"The rule {quoted(name)} is for {stated[0].title}, but this variant is {joined.title}.")
+    if game := joined or next(iter(stated), None):
+        return game
+    fitting = {each.name: len(functions.keys() & Hooks.of(each).names) for each in games().values()}
+    if list(fitting.values()).count(max(fitting.values())) > 1:
+        raise InputError(f"The rule {quoted(name)} does not say which game it is for. Join it to a variant with +.")
+    return games()[max(fitting, key=fitting.__getitem__)]
+
+
+def _no_step(name: str, key: str, function: FunctionType, game: Game) -> InputError:
+    advice = f"{suggest(key, Hooks.of(game).names)} A helper that nothing calls needs a name that starts with _."
+    if key in (decision.name for decision in GameKernels.of(game).decisions):
+        advice = "It is a player's decision: a strategy goes with --strategy."
+    for other in games().values():
+        if other is not game and key in Hooks.of(other).names:
+            advice = f"It is one of {other.title}."
+    return InputError(f"In {quoted(name)}, {key}() is no step of {game.title}. {advice}{_place(function)}")
+
+
+def _place(function: FunctionType) -> str:
+    return f"\n  {function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+
+
+def _assemble(name: str, doc: str, functions: Functions, game: Game) -> HouseRule:
+    fns, settings = {}, dict[str, Parameter]()
+    for step in Hooks.of(game).steps:
+        if function := functions.get(step.name):
+            program = Program(function)
+            parameters = parameters_of(function, name, ["the table", "a seat"] if step.by_seat else ["the table"])
+            fns[step.name] = DecisionFn(program, parameters, name, role=RULE)
+            for each in parameters:
+                where = f"In {quoted(name)}, the setting {quoted(each.name)}"
+                if each.name in (*game.rules.model_fields, RULE_FILES_KEY):
+                    raise InputError(f"{where} is one that {game.title} has. Give it another name.{_place(function)}")
+                if settings.setdefault(each.name, each) != each:
+                    raise InputError(f"{where} has two defaults or ranges. Make them one.{_place(function)}")
+    check_outputs(file for fn in fns.values() for file in fn.program.files)
+    return HouseRule(
+        name,
+        summary=doc.strip().partition("\n")[0].strip() or "A house rule",
+        fingerprint=digest([(step, fn.program.fingerprint) for step, fn in fns.items()]),
+        steps=tuple(fns),
+        keeps_counters=any("counters" in fn.program.own.names for fn in fns.values()),
+        settings=tuple(settings.values()),
+        decision_fns=with_user_code(fns, name),
+    )
+
+
+def check_together(game: Game, rules: Sequence[HouseRule]) -> None:
+    """Any number may act between steps, in the order joined. Only one can give a step's answer."""
+    for step in Hooks.of(game).steps:
+        fns = [rule.decision_fns[step.name] for rule in rules if step.name in rule.decision_fns]
+        if len(fns) > 1 and not step.acts:
+            raise InputError(
+                f"{quoted(fns[0].owner)} and {quoted(fns[1].owner)} both replace {step.name}(). Choose one, or "
+                f"write one function that does both.{_place(fns[0].program.function)}"
+                f"{_place(fns[1].program.function)}"
+            )

@@ -1,0 +1,1 @@
+"""Small helpers that know no game: files, text, parsing and signals."""

@@ -1,0 +1,99 @@
+"""For `champion`: what a hand is worth, as the number of turns that it will take to get rid of, risks included."""
+
+from typing import NamedTuple
+
+from bluffsim.cheat import JOKER, NO_CARDS, Cards, View
+from bluffsim.strategies.cheat.helpers.opponent_model import EXPOSED
+from bluffsim.strategies.cheat.helpers.planning import due_after, last_needed
+from bluffsim.strategies.cheat.helpers.plays import has_fixed_rank_order
+from bluffsim.strategies.cheat.helpers.rank_forecast import NEXT_TURN, SOON, forecast_index
+
+HORIZON = 26  # turns
+
+
+class Prices(NamedTuple):
+    """In turns. `champion.py` says what each is."""
+
+    reach: float
+    lie: float
+    extra: float
+    pad: float
+    strain: float
+    no_finish: float
+    exposure: float
+    card: float
+    rank: float
+    soon: float
+    twin: float
+
+
+def hand_cost(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> tuple[float, Cards]:
+    """The cost of what is left when I claim `rank` and cut this hand down to `size`, and the cards that should go.
+
+    A larger `size` than the hand's stands for further cards of unknown rank.
+    """
+    shed, way, players = len(hand) - size, forecast_index(view), view.rules.players
+    if size == 0:
+        return 0.0, hand
+    planned, cost, dropped = has_fixed_rank_order(view), 0.0, NO_CARDS
+    if planned:
+        cost, spare, last = best_plan(view, hand, rank, size, prices)
+        while len(dropped) < shed:  # the spare cards, and then any but the one for my last play
+            dropped += last_needed(view, spare, rank, shed - len(dropped))
+            spare = hand - dropped - last
+    else:
+        for _ in range(shed):
+            dropped += _least_useful(view, hand - dropped, rank, prices.twin)
+
+    kept = hand - dropped
+    soon = next_turn = float(kept.count(JOKER))
+    for held in kept.ranks:
+        soon += SOON[way, players, held - rank]
+        next_turn += NEXT_TURN[way, players, held - rank]
+    if not planned:
+        plays = max(len(kept.ranks), 1) if view.rules.max_cards > 1 else size
+        cost = prices.no_finish * (1 - min(next_turn, 1.0) / (plays * plays))
+    return max(cost + prices.card * size + prices.rank * len(kept.ranks) - prices.soon * soon, 0.0), dropped
+
+
+def best_plan(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> tuple[float, Cards, Cards]:
+    """Try each of my coming turns as the last: the cards that are not due by then must go in lies along the way.
+
+    Gives the least cost, the cards that this plan has no use for, and one for its last play.
+    """
+    most, shed, jokers = view.rules.max_cards, len(hand) - size, hand.count(JOKER)
+    best = prices.no_finish + (min(size, 13 + size // 4) if most > 1 else size)
+    spare, best_spare, last, found = hand - hand.of(JOKER), NO_CARDS, NO_CARDS, False
+    gaps, room, padding, risk = 0, 0, 0.0, 0.0
+    for turn in range(1, min(size, HORIZON) + 1):
+        rank = due_after(view, rank)
+        due = spare.of(rank, most)
+        spare -= due
+        if due or jokers > 0:
+            wild = jokers if due else jokers - 1
+            extra = len(spare) - shed - gaps + (wild if most == 1 else min(wild, gaps))
+            if extra <= room:
+                beyond_gaps = extra - gaps * (prices.reach - 1)
+                cost = turn + risk * max(gaps - wild, 0) / max(gaps, 1) + prices.extra * abs(extra)
+                cost += prices.pad * max(beyond_gaps, 0.0) + prices.strain * max(beyond_gaps - padding, 0.0)
+                if cost < best:
+                    best, best_spare, last, found = cost, spare, due.lowest, True
+        if turn + 1 + risk >= best and not jokers:
+            break
+        room += most + view.rules.miscount - max(len(due), 1)
+        if due:
+            padding += max(prices.reach - len(due), 0.0)
+        else:
+            gaps, risk = gaps + 1, risk + prices.lie + prices.exposure * view.memory[EXPOSED + rank]
+    return best, best_spare if found else spare, last
+
+
+def _least_useful(view: View, hand: Cards, rank: int, twin: float) -> Cards:
+    """With no telling which ranks will come: one that is unlikely to. `twin` weighs having more of its rank."""
+    least, choice = 1e9, JOKER
+    for held in hand.ranks:
+        use = SOON[forecast_index(view), view.rules.players, held - rank]
+        use += twin * min(hand.count(held), 4 if view.rules.max_cards > 1 else 2)
+        if use < least:
+            least, choice = use, held
+    return hand.of(choice, 1)

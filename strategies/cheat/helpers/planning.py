@@ -1,0 +1,56 @@
+"""Working out which ranks will fall to me, and so which cards I won't need."""
+
+from bluffsim.cheat import JOKER, NO_CARDS, Cards, View
+from bluffsim.strategies.cheat.helpers.plays import ranks_on, stride
+from bluffsim.strategies.cheat.helpers.rank_forecast import LAST_FIRST, forecast_index
+
+
+def due_after(view: View, rank: int) -> int:
+    """The rank that falls to me on the turn after I claim this one, if all take the usual step."""
+    rules = view.rules
+    if len(view.in_play) < 13 and stride(view):
+        for _ in range(rules.players):
+            rank = (view.in_play.above(rank) if rules.goes_up else view.in_play.below(rank)).lowest
+        return rank
+    return ranks_on(rank, stride(view))
+
+
+def unneeded(view: View, cards: Cards, rank: int, per_lie: int) -> Cards:
+    """Those of `cards` that the quickest way out with a true last play does not use, if I claim `rank` now.
+
+    On the way, each turn whose rank I lack is a lie that sheds `per_lie` of them.
+    """
+    spare, room, most = cards - cards.of(JOKER), 0, view.rules.max_cards
+    jokers = cards.count(JOKER)
+    for _ in range(13):
+        rank = due_after(view, rank)
+        due = spare.of(rank, most)
+        spare -= due
+        if not due:
+            room += per_lie
+        if len(spare) <= room and (jokers > 0 or bool(due)):
+            break
+    return spare
+
+
+def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
+    """The `count` of these cards whose ranks fall to me last, after I claim `rank`. Jokers are the last to go."""
+    chosen, cards = NO_CARDS, due_last(view, cards, rank, count)
+    for place in range(13):
+        if len(chosen) >= count:
+            return chosen
+        chosen += cards.of(
+            ranks_on(rank, int(LAST_FIRST[forecast_index(view), view.rules.players, place])), count - len(chosen)
+        )
+    return chosen + cards.of(JOKER, count - len(chosen))
+
+
+def due_last(view: View, cards: Cards, rank: int, count: int) -> Cards:
+    """`LAST_FIRST` is for 13 ranks. So a short pack first keeps what is due soonest, leaving `count` or more."""
+    if view.rules.lowest_rank == 2:
+        return cards
+    cards -= cards.of(JOKER, max(len(cards) - count, 0))
+    for _ in range(13):
+        rank = due_after(view, rank)
+        cards -= cards.of(rank, max(len(cards) - count, 0))
+    return cards

@@ -1,0 +1,1 @@
+"""Strategies whose numbers come from a search, from training or from the solver."""

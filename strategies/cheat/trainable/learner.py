@@ -1,0 +1,258 @@
+"""What a learned player sees and does in Cheat. Saved players depend on every feature and action here.
+
+Ranks are counted from the one being claimed, and seats from the player. A play is made a card at a time, and each rank
+that could be claimed is an option of its first step.
+"""
+
+from bluffsim.cheat import JOKER, NO_CARDS, PASS, Cards, Play, Player, View, lay
+from bluffsim.sim.engine.batch.record import Array1D
+from bluffsim.sim.engine.policy.features import (
+    clamp,
+    house_rule_words,
+    inverse_count,
+    one_hot8,
+    pack8,
+    write_house_rule_features,
+)
+from bluffsim.sim.engine.policy.policy_net import Actor
+from bluffsim.sim.games.cheat.critic_features import (
+    JOKER_PLACE,
+    MAX_TRAINING_TURNS,
+    RankCycle,
+    held,
+    lateness,
+    put_counts,
+    rank_cycle_of,
+    rotated_counts,
+)
+from bluffsim.sim.games.cheat.rules import CheatRules
+from bluffsim.strategies.cheat.trainable.habits import HABITS
+from bluffsim.strategies.learned.learner_spec import Hyperparams, LearnerSpec, PolicyHead
+
+# Actions 0 to 12 lay a card that many ranks above the claim, and 13 a joker.
+TRUE_CARDS = 14  # lay all that fit, and claim the count laid
+PASSING = 15
+DONE = 19  # claim the count laid; the three actions on either side miscount by so many
+LET_GO, CALL = range(2)
+PLAY_WORDS, DOUBT_WORDS = 14, 13  # and two for each opponent, and some for a stock or rule files
+
+
+def play(view: View, actor: Actor) -> Play:
+    rules, laid, ranks = view.rules, NO_CARDS, view.allowed
+    while True:
+        may_pass = view.may_pass and not laid
+        for rank in ranks:
+            row = actor.add_option(_legal(view, rank, laid) | may_pass << PASSING)
+            if actor.needs_features():
+                see_play(view, rank, laid, row)
+            may_pass = False
+        option, action = actor.choose(view.dice)
+        if action == PASSING:
+            return PASS
+        rank, hand = Cards(ranks.bits).nth(option), view.hand - laid
+        if action == TRUE_CARDS:
+            return lay(laid + hand.of(rank, rules.max_cards - len(laid)), rank)
+        if action > PASSING:
+            return lay(laid, rank, len(laid) + action - DONE)
+        card = rank
+        for _ in range(action):
+            card = view.in_play.above(card).lowest
+        laid += hand.of(JOKER if action == JOKER_PLACE else card, 1)
+        ranks = ranks.above(rank - 1)
+        if not rules.miscount and (len(laid) == rules.max_cards or laid == view.hand):
+            return lay(laid, rank)
+
+
+def _legal(view: View, rank: int, laid: Cards) -> int:
+    rules, size, counts, legal = view.rules, len(laid), rotated_counts(view.hand - laid, rank, view.in_play), 0
+    true, room = counts & 15, rules.max_cards - size
+    if room + rules.miscount > 0:
+        for place in range(JOKER_PLACE + 1):
+            legal |= (counts >> 4 * place & 15 != 0) << place
+    if true and room > 0:
+        legal |= 1 << TRUE_CARDS
+    if min(true, room) == 1 and not rules.miscount:  # the same plays come of laying the true card last
+        legal &= ~1
+    for off in range(-rules.miscount, rules.miscount + 1):
+        legal |= (size > 0 and 1 <= size + off <= rules.max_cards) << DONE + off
+    return legal
+
+
+def see_play(view: View, rank: int, laid: Cards, row: Array1D) -> None:
+    hand, in_play, count = view.hand - laid, view.in_play, len(laid)
+    counts, size, pile = rotated_counts(hand, rank, in_play), len(hand), view.pile_size
+    true, ranks, room = counts & 15, len(hand.ranks), view.rules.max_cards - count
+    put_counts(row, 0, counts)
+    put_counts(row, 2, held(counts))
+    put_counts(row, 4, rotated_counts(view.pile_claims, rank, in_play))
+    wheel, away = _wheel(view), view.rules.players if laid else 0
+    turns, lies_ahead, spare = wheel.plan(counts, away, view.rules.max_cards)
+    put_counts(row, 6, held(spare))
+    lies, mine = count - laid.count(rank) - laid.count(JOKER), view.my_pile.count(rank)
+    row[8] = one_hot8(count)
+    row[9] = one_hot8(true + count) | one_hot8(7) * (lies > 0)
+    row[10] = pack8(
+        clamp(size, 60),
+        inverse_count(size),
+        ranks,
+        inverse_count(ranks),
+        size <= room,
+        size == true,
+        clamp(lies, 8),
+        mine,
+    )
+    late = lateness(view.turn, view.rules.max_turns)
+    row[11] = pack8(
+        clamp(pile, 60), inverse_count(pile), view.is_lead, view.turn == 1, view.passes, late, rank, len(in_play)
+    )
+    said, exposed = view.me.rumoured.count(rank), clamp(len(view.me.rumoured), 60)
+    row[12] = pack8(turns, inverse_count(turns), lies_ahead, inverse_count(lies_ahead), turns <= size, said, exposed, 0)
+    row[13] = wheel.finishes(counts, away, max(size - 1, 1))
+    _see_opponents(view, rank, wheel, row, PLAY_WORDS)
+
+
+def _wheel(view: View) -> RankCycle:
+    return rank_cycle_of(view.in_play, view.rules.goes_up, view.rules.goes_down, view.rules.players)
+
+
+def _away(view: View, player: Player) -> int:
+    """In how many turns after this one it moves."""
+    away = player.seat - view.mover.seat
+    return away if away > 0 else away + view.rules.players
+
+
+def _see_opponents(view: View, rank: int, wheel: RankCycle, row: Array1D, at: int) -> tuple[int, int]:
+    """Gives how many of the rank I have seen, and heard, go to those who are not the mover."""
+    unseen, seen_elsewhere, said_elsewhere = rotated_counts(view.unseen, rank, view.in_play), 0, 0
+    for other in view.opponents:
+        size, away, moves = other.hand_size, _away(view, other), other.seat == view.mover.seat
+        said, seen = rotated_counts(other.rumoured, rank, view.in_play), rotated_counts(other.seen, rank, view.in_play)
+        # The ranks due on its next turn, and on its last if it sheds a card a turn.
+        first, last = 4 * wheel.place(away), 4 * wheel.place(away + max(size - 1, 0) * wheel.players)
+        unknown = clamp(size - len(other.rumoured), 60)
+        row[at] = pack8(
+            clamp(size, 60), inverse_count(size), size <= 1, size == 2, seen & 15, said & 15, unknown, moves
+        )
+        row[at + 1] = pack8(
+            said >> first & 15,
+            unseen >> first & 15,
+            said >> last & 15,
+            seen >> last & 15,
+            unseen >> last & 15,
+            inverse_count(size) * (said >> last & 15 != 0),
+            inverse_count(size) * (unseen >> last & 15 != 0),
+            clamp(len(other.seen), 60),
+        )
+        if not moves:
+            seen_elsewhere, said_elsewhere = seen_elsewhere + (seen & 15), said_elsewhere + (said & 15)
+        at += 2
+    if view.rules.rule_files or view.rules.pass_draws:
+        write_house_rule_features(
+            row, at, view.turn, view.stock_size, view.counters, view.me.seat - 1, view.rules.players
+        )
+    return seen_elsewhere, said_elsewhere
+
+
+def doubt(view: View, actor: Actor) -> bool:
+    row = actor.add_option(1 << LET_GO | 1 << CALL)
+    if actor.needs_features():
+        see_doubt(view, row)
+    return actor.choose(view.dice)[1] == CALL
+
+
+def see_doubt(view: View, row: Array1D) -> None:
+    hand, rank, count, in_play, mover = view.hand, view.rank, view.count, view.in_play, view.mover
+    counts, size, pile = rotated_counts(hand, rank, in_play), len(hand), view.pile_size
+    put_counts(row, 0, counts)
+    put_counts(row, 2, held(counts))
+    put_counts(row, 4, rotated_counts(view.pile_claims, rank, in_play))
+    wheel, away = _wheel(view), _away(view, view.me)
+    turns, lies_ahead, _ = wheel.plan(counts, away, view.rules.max_cards)
+    row[6] = wheel.finishes(counts, away, size)
+    elsewhere, said_elsewhere = _see_opponents(view, rank, wheel, row, DOUBT_WORDS)
+    after_pile = wheel.finishes(counts, away, size + pile) & 1
+    said, said_elsewhere = mover.rumoured.count(rank), clamp(said_elsewhere, 12)
+    row[7] = pack8(
+        turns,
+        inverse_count(turns),
+        lies_ahead,
+        inverse_count(lies_ahead),
+        turns <= size,
+        after_pile,
+        said,
+        said_elsewhere,
+    )
+    slack = view.unseen.count(rank) + view.unseen.count(JOKER) - count
+    ranks, unknown = len(hand.ranks), clamp(mover.hand_size - len(mover.rumoured), 60)
+    row[8] = one_hot8(count - 1)
+    row[9] = one_hot8(slack + 1)
+    row[10] = pack8(
+        view.is_last_play,
+        view.spotted_miscount,
+        slack < elsewhere,
+        clamp(slack - elsewhere + 1, 12),
+        said >= count,
+        mover.seen.count(rank) >= count,
+        inverse_count(mover.hand_size),
+        inverse_count(unknown),
+    )
+    late = lateness(view.turn, view.rules.max_turns)
+    row[11] = pack8(
+        clamp(size, 60),
+        inverse_count(size),
+        ranks,
+        inverse_count(ranks),
+        view.my_pile.count(rank),
+        rank,
+        len(in_play),
+        late,
+    )
+    left, mine, beneath = clamp(mover.hand_size, 60), clamp(len(view.my_pile), 60), inverse_count(pile - count)
+    row[12] = pack8(
+        clamp(pile, 60), inverse_count(pile), view.is_lead, view.turn == 1, view.passes, left, beneath, mine
+    )
+
+
+def _more_words(rules: CheatRules) -> int:
+    return 2 * (rules.players - 1) + (house_rule_words(rules) if rules.rule_files or rules.pass_draws else 0)
+
+
+_PLAYS = {
+    **{place: f"lay +{place}" for place in range(JOKER_PLACE)},
+    JOKER_PLACE: "lay joker",
+    TRUE_CARDS: "lay all true",
+    PASSING: "pass",
+    **{DONE + off: f"claim {off:+}" if off else "claim" for off in range(-3, 4)},
+}
+
+LEARNER = LearnerSpec(
+    version=1,
+    heads=(
+        PolicyHead(
+            {"play": play},
+            lambda rules: PLAY_WORDS + _more_words(rules),
+            {TRUE_CARDS: 4, DONE: 3},
+            name="play",
+            actions=_PLAYS,
+        ),
+        PolicyHead(
+            {"doubt": doubt},
+            lambda rules: DOUBT_WORDS + _more_words(rules),
+            {LET_GO: 2},
+            name="doubt",
+            actions={LET_GO: "no", CALL: "yes"},
+        ),
+    ),
+    training_settings=lambda rules: {"max_turns": min(rules.max_turns, MAX_TRAINING_TURNS)},
+    hyperparams=Hyperparams(
+        1500,
+        learning_rate=0.005,
+        entropy_coef=(0.04, 0.008),
+        magnet_coef=0.1,
+        magnet_rate=0.3,
+        bootstrap_weight=0.12,
+        shaping_coef=0.04,
+    ),
+    habits=HABITS,
+    options=[f"rank {place + 1}" for place in range(JOKER_PLACE)],
+)

@@ -1,0 +1,1 @@
+"""Functions that several of this game's built-in strategies share."""

@@ -1,0 +1,200 @@
+"""Seats a policy that `solve` saved. The policy is only tables; these functions find their way through them."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.donut import ANIMAL, CLOTHING, DONUT, HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Claim, View
+from bluffsim.sim.compiler.bits import count_bits, lowest_bit, nth_bit
+from bluffsim.sim.games.donut.rules import DonutRules
+from bluffsim.sim.games.donut.solver.cfr.infosets import EntryColumn
+from bluffsim.sim.games.donut.solver.policy import SolvedPolicy
+from bluffsim.sim.games.donut.solver.policy_file import read_policy
+
+# In `view.memory`. A situation below 0 means that the game I was playing along with is lost: see `_row`.
+SITUATION, NODE, TURNS_SEEN, MEANT, POOL, KNOWN_CARD = range(6)
+# The columns of `Tables.entries`.
+PLACES, CLAIMS, ROWS, GUESSES, KNOWN, FOLLOWS_AT, WEIGHTS_AT, LINKS_AT, LINKS_A_TURN = range(9)
+
+
+class Tables(NamedTuple):
+    entries: NDArray[np.int64]  # [seat, situation, column]
+    orders: NDArray[np.int64]  # [turn, n]: the deck in the order of places
+    follows: NDArray[np.int32]
+    links: NDArray[np.int32]
+    weights: NDArray[np.uint16]
+    skips_discarded_numbers: bool
+
+
+def load_decisions(path: Path, rules: DonutRules) -> tuple[SolvedPolicy, dict[str, Callable[..., Any]]]:
+    policy = read_policy(path, rules)
+    tables = _flatten(policy)
+
+    def declare(view: View) -> bool:
+        return _declares(view, tables)
+
+    def claim(view: View) -> Claim:
+        return _claim(view, tables)
+
+    def guess(view: View) -> int:
+        return _guess(view, tables)
+
+    return policy, {"claim": claim, "guess": guess, "declare": declare}
+
+
+def _flatten(policy: SolvedPolicy) -> Tables:
+    """Each node's weights lie together, and links that are the same from every node are kept once."""
+    index, links, weights = [], [], []
+    links_at = weights_at = 0
+    for seat in policy.seats:
+        infosets = seat.infosets
+        for at, (situation, own) in enumerate(zip(infosets.states, seat.by_state(), strict=True)):
+            onward = infosets.links(at) if infosets.goes_on[at] else np.zeros((0, 1), np.int32)
+            onward = onward[..., :1] if (onward == onward[..., :1]).all() else onward
+            rows, guesses, places = situation.follows.shape
+            sizes = places, len(situation.claims), rows, guesses, situation.known
+            index.append(
+                [*sizes, infosets.layout.entries[at, EntryColumn.FOLLOWS_AT], weights_at, links_at, onward.shape[-1]]
+            )
+            links.append(onward.ravel())
+            weights.append(np.moveaxis(own, -1, 0).ravel())
+            links_at, weights_at = links_at + onward.size, weights_at + own.size
+    return Tables(
+        np.array(index).reshape(2, len(index) // 2, -1),
+        np.array(policy.two_player.orders),
+        policy.seats[0].infosets.layout.follows,
+        np.concatenate(links),
+        np.concatenate(weights),
+        policy.two_player.skips_discarded_numbers,
+    )
+
+
+def _declares(view: View, tables: Tables) -> bool:
+    if not _catch_up(view, tables):
+        return False
+    entry = _entry(view, tables)
+    return bool(_pick(view, tables, _my_claims(view, tables), 0, entry[ROWS]) >= entry[CLAIMS])
+
+
+def _claim(view: View, tables: Tables) -> Claim:
+    if not _catch_up(view, tables):
+        return view.claims.pick(view.dice)
+    entry, start = _entry(view, tables), _my_claims(view, tables)
+    if view.style == DONUT:
+        return view.claims[1 if _pick(view, tables, start, entry[CLAIMS], entry[ROWS]) == entry[CLAIMS] else 0]
+    row, pool = _pick(view, tables, start, 0, entry[CLAIMS]), int(view.memory[POOL])
+    if view.style == CLOTHING:
+        return view.claims[row]
+    if row >= entry[PLACES]:
+        return view.claims[nth_bit(_gaps(view.deck.bits & ~pool), row - entry[PLACES], -1)]
+    if entry[KNOWN] >= 0:
+        if row == entry[KNOWN]:
+            return view.truth
+        row, pool = row - (row > entry[KNOWN]), pool & ~(1 << view.card.place)
+    for card in tables.orders[view.turn - 1]:
+        row -= pool >> card & 1
+        if row < 0:
+            return view.claims[card]
+    return view.truth
+
+
+def _guess(view: View, tables: Tables) -> int:
+    if not _catch_up(view, tables):
+        return view.claim.likeliest(view.unseen).pick(view.dice)
+    entry, pool = _entry(view, tables), int(view.memory[POOL])
+    row, place = _row(view, tables, view.turn, view.claim), _place(view, tables, view.turn, view.card.place)
+    if row >= entry[ROWS]:  # a handicap has changed my guesses, and with them the lives
+        return view.claim.believed
+    case = (int(view.memory[NODE]) * entry[ROWS] + row) * entry[PLACES] + place
+    meant = _pick(view, tables, entry[WEIGHTS_AT] + case * entry[GUESSES], 0, entry[GUESSES])
+    view.memory[MEANT] = meant
+    if view.style != NUMBER:
+        return LIE if meant else TRUE
+    if meant == 2 and tables.skips_discarded_numbers and not pool >> view.claim.value & 1:
+        return HIGHER if pool & (1 << view.claim.value) - 1 else LOWER
+    return (HIGHER, LOWER, SAME)[meant]
+
+
+def _catch_up(view: View, tables: Tables) -> bool:
+    """Follows the last turn to the present node. False if there is none."""
+    memory, last = view.memory, view.last_turn
+    if view.turn > memory[TURNS_SEEN] + 1 and memory[SITUATION] >= 0:
+        entry, row = _entry(view, tables), _row(view, tables, view.turn - 1, last.claim)
+        guess = last.guess - (HIGHER if last.claim.style == NUMBER else TRUE)
+        if last.guesser == view.me.seat:
+            guess = int(memory[MEANT])
+        shown = _place(view, tables, view.turn - 1, last.card.place)
+        way = (row * entry[GUESSES] + guess) * entry[PLACES] + shown
+        memory[KNOWN_CARD] = lowest_bit(int(memory[POOL]) & ~(1 << last.card.place))  # if it was the only one left
+        memory[SITUATION] = tables.follows[entry[FOLLOWS_AT] + way]
+        if memory[SITUATION] >= 0:
+            among = entry[LINKS_A_TURN]
+            memory[NODE] = tables.links[entry[LINKS_AT] + way * among + min(int(memory[NODE]), among - 1)]
+    memory[TURNS_SEEN], memory[POOL] = view.turn - 1, (view.deck - view.discards).bits  # 48 bits fit in a float
+    return bool(memory[SITUATION] >= 0)
+
+
+def _row(view: View, tables: Tables, turn: int, claim: Claim) -> int:
+    """Where discarded numbers have no rows, I play along as if the nearest number left below had been claimed.
+
+    My real guess is right whenever the one I meant would be, so I have at least the lives that I think I have.
+    """
+    entry, pool = _entry(view, tables), int(view.memory[POOL])
+    if claim.style == DONUT:
+        return int(entry[CLAIMS]) + 1 - claim.value
+    if claim.style == CLOTHING:
+        return claim.value
+    place = _place(view, tables, turn, claim.value)
+    if pool >> claim.value & 1:
+        return place
+    if claim.style == ANIMAL:
+        return int(entry[PLACES])
+    if tables.skips_discarded_numbers:
+        return max(place - 1, 0)
+    return int(entry[PLACES]) + count_bits(_gaps(view.deck.bits & ~pool) & (2 << claim.value) - 1) - 1
+
+
+def _entry(view: View, tables: Tables) -> NDArray[np.int64]:
+    entry: NDArray[np.int64] = tables.entries[view.me.seat - 1, int(view.memory[SITUATION])]
+    return entry
+
+
+def _my_claims(view: View, tables: Tables) -> int:
+    """Where the weights of my claims start."""
+    entry, place = _entry(view, tables), _place(view, tables, view.turn, view.card.place)
+    return int(entry[WEIGHTS_AT] + (int(view.memory[NODE]) * entry[PLACES] + place) * entry[ROWS])
+
+
+def _place(view: View, tables: Tables, turn: int, card: int) -> int:
+    """How many cards of the pool come before this one. A card that a reshuffle gave away has a place set for it."""
+    pool, known, place = int(view.memory[POOL]), int(_entry(view, tables)[KNOWN]), 0
+    if known >= 0:
+        if card == view.memory[KNOWN_CARD]:
+            return known
+        pool &= ~(1 << int(view.memory[KNOWN_CARD]))
+    for other in tables.orders[turn - 1]:
+        if other == card:
+            break
+        place += pool >> other & 1
+    return place + (0 <= known <= place)
+
+
+def _pick(view: View, tables: Tables, start: int, first: int, end: int) -> int:
+    """One of the choices from `first` up to `end`, by its weight."""
+    total = 0
+    for choice in range(first, end):
+        total += int(tables.weights[start + choice])
+    mark = view.dice.below(max(total, 1))
+    for choice in range(first, end):
+        mark -= int(tables.weights[start + choice])
+        if mark < 0:
+            return choice
+    return first
+
+
+def _gaps(discards: int) -> int:
+    """The lowest card of each run of discards."""
+    return discards & ~(discards << 1)

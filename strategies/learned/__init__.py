@@ -1,0 +1,1 @@
+"""Learned players: their networks, their files, and where they are stored."""

@@ -1,0 +1,105 @@
+"""A learned player: whole numbers for the rules that it was learned for, and how it takes a seat."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bluffsim.sim.compiler.program import Program
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.policy.policy_net import HIDDEN, PolicyNet
+from bluffsim.strategies.learned.learner_spec import LearnerSpec
+
+LEARNED = "learned"
+Layers = Sequence[tuple[NDArray[np.int16], NDArray[np.int32]]]
+"""One network: for each layer, its weights by input and output, and its biases. policy_net.py has their scales."""
+
+_CAVEATS = {
+    True: "was still weak when it was saved, so take no verdict on the game from it.",
+    None: "has not been fully measured and may be weak, so take no verdict on the game from it.",
+    False: "",
+}
+
+
+def learner_of(game: Game) -> LearnerSpec:
+    learner: LearnerSpec = import_module(f"bluffsim.strategies.{game.name}.trainable.learner").LEARNER
+    return learner
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedPlayer:
+    ruleset: Ruleset
+    networks: Sequence[Layers]  # one for each skill
+    is_weak: bool | None = None  # None unless it has been measured
+
+    @cached_property
+    def name(self) -> str:
+        """It follows from the weights, so a result that names a player has said exactly which."""
+        arrays = (array for layers in self.networks for layer in layers for array in layer)
+        digest = hashlib.sha256(b"".join(array.astype("<i4").tobytes() for array in arrays))
+        return f"{LEARNED}-{digest.hexdigest()[:12]}"
+
+    @cached_property
+    def bot(self) -> Bot:
+        bot = bot_with([load_weights(PolicyNet(), layers) for layers in self.networks], self.ruleset.game, self.name)
+        caveat = _CAVEATS[self.is_weak]
+        return replace(
+            bot, decision_fns={decision: replace(fn, caveat=caveat) for decision, fn in bot.decision_fns.items()}
+        )
+
+
+def is_players_name(name: str) -> bool:
+    return bool(re.fullmatch(LEARNED + "-[0-9a-f]{12}", name))
+
+
+def is_trusted(bot: Bot) -> bool:
+    """False if a learned player that is weak or unmeasured makes any of its decisions, if only as its base."""
+    return not has_caveat(fn.caveat for fn in bot.decision_fns.values())
+
+
+def has_caveat(warnings: Iterable[str]) -> bool:
+    """Whether any of these says that a learned player is weak or unmeasured."""
+    return any(warning.endswith((_CAVEATS[True], _CAVEATS[None])) for warning in warnings)
+
+
+def identities(bots: Iterable[Any], where: str = "") -> list[str]:
+    """Which learned player each of some bots is, unless its label says."""
+    names = {bot.label: bot.name for bot in bots if is_players_name(bot.name) and bot.label != bot.name}
+    return [f"{label}{where} is the player {name}." for label, name in names.items()]
+
+
+def shapes_of(features: int, outputs: int) -> list[tuple[int, int]]:
+    """Of a network's weights."""
+    return [(features, HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, outputs)]
+
+
+def load_weights(net: PolicyNet, layers: Layers) -> PolicyNet:
+    for number, (weights, biases) in enumerate(layers, 1):
+        paired = weights.reshape(-1, 2, len(biases)).swapaxes(1, 2)
+        np.asarray(getattr(net, f"weights_{number}"))[: weights.size] = paired.ravel()
+        np.asarray(getattr(net, f"biases_{number}"))[:] = biases
+    net.features = len(layers[0][0])
+    return net
+
+
+def bot_with(nets: Sequence[PolicyNet], game: Game, name: str) -> Bot:
+    """Every learned player of a game runs the same machine code."""
+    fns = {
+        decision: DecisionFn(_program(function), (), name, built_in=True, net=net.memory)
+        for skill, net in zip(learner_of(game).heads, nets, strict=True)
+        for decision, function in skill.decisions.items()
+    }
+    return Bot(name, name, "Learned by playing.", fns)
+
+
+@cache
+def _program(function: Callable[..., Any]) -> Program:
+    return Program(function)

@@ -1,0 +1,129 @@
+"""A learned player as JSON. It holds rules and whole numbers, and nothing in it is ever run."""
+
+import json
+import re
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, StrictBool, ValidationError
+
+from bluffsim.sim.core.variants import Ruleset, games
+from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
+from bluffsim.sim.errors import IncompatibleError, InputError
+from bluffsim.sim.util.files import read_text
+from bluffsim.sim.util.packing import pack, unpack
+from bluffsim.sim.util.text import join_words, quoted
+from bluffsim.strategies.learned.player import Layers, LearnedPlayer, learner_of, shapes_of
+
+FORMAT = 1  # covers the sizes and the scales in policy_net.py
+MAX_BYTES = 10_000_000
+_SIGNS = re.compile(r'"command"\s*:\s*"learn"|"learner"\s*:')  # the first is found even in a file that was cut short
+
+
+class _Saved(BaseModel):
+    name: str
+    learner: int
+    game: str
+    variant: str
+    rules: dict[str, Any]
+    networks: list[list[tuple[str, str]]]
+    weak: StrictBool | None = None
+
+
+def as_data(player: LearnedPlayer) -> dict[str, Any]:
+    """What a file holds under the key `player`."""
+    ruleset = player.ruleset
+    return {
+        "format": FORMAT,
+        "name": player.name,
+        "learner": learner_of(ruleset.game).version,
+        "game": ruleset.game.name,
+        "variant": ruleset.name,
+        "rules": ruleset.rules.model_dump(mode="json"),
+        "networks": [packed(layers) for layers in player.networks],
+        **({} if player.is_weak is None else {"weak": player.is_weak}),
+    }
+
+
+def packed(layers: Layers) -> list[list[str]]:
+    return [[pack(weights.ravel()), pack(biases)] for weights, biases in layers]
+
+
+def unpacked(texts: list[tuple[str, str]], features: int, outputs: int) -> Layers:
+    """Raises ValueError if it is damaged."""
+    try:
+        return [
+            (unpack(weights, np.int16, inputs * units).reshape(inputs, units), unpack(biases, np.int32, units))
+            for (weights, biases), (inputs, units) in zip(texts, shapes_of(features, outputs), strict=True)
+        ]
+    except (ValueError, zlib.error):
+        raise ValueError("its weights are not whole") from None
+
+
+def holds_player(path: Path) -> bool:
+    with suppress(InputError):
+        return bool(_SIGNS.search(read_text(path, "player file", MAX_BYTES)))
+    return False
+
+
+def read_player(path: Path) -> LearnedPlayer:
+    text, name = read_text(path, "player file", MAX_BYTES), f"The player file {quoted(path)}"
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(f"{name} is damaged: it is not valid JSON.") from None
+    return player_in(data, name)
+
+
+def player_in(data: Any, name: str) -> LearnedPlayer:
+    parts = data.get("player") if isinstance(data, dict) else None
+    if not isinstance(parts, dict):
+        raise InputError(f"{name} holds no player. `bluffsim learn --out FILE` writes one.")
+    upgrade = "which this release does not read. Upgrade bluffsim."
+    if parts.get("format") != FORMAT:
+        raise InputError(f"{name} has format {quoted(parts.get('format'))}, {upgrade}")
+    try:
+        saved = _Saved.model_validate(parts)
+    except ValidationError as errors:
+        raise InputError(f"{name} is damaged at {errors.errors()[0]['loc'][0]}.") from None
+    if saved.game not in games() or saved.learner != learner_of(games()[saved.game]).version:
+        raise InputError(f"{name} has version {saved.learner} of the features of {quoted(saved.game)}, {upgrade}")
+    try:
+        return replace(_player(saved), is_weak=_weak_by_result(data) if saved.weak is None else saved.weak)
+    except ValueError as error:
+        raise InputError(f"{name} is damaged: {str(error).rstrip('.')}.") from None
+
+
+def _weak_by_result(data: dict[str, Any]) -> bool | None:
+    """A result of `learn` says how its player did. To gain at the tables that it studied shows nothing of others."""
+    if data.get("weak") is False and not data.get("against"):
+        return False
+    return True if data.get("weak") is True else None
+
+
+def _player(saved: _Saved) -> LearnedPlayer:
+    game = games()[saved.game]
+    rules, skills = game.rules.saved(saved.rules), learner_of(game).heads
+    networks = [
+        unpacked(texts, 8 * skill.row_words(rules), ACTIONS)
+        for texts, skill in zip(saved.networks, skills, strict=False)
+    ]
+    player = LearnedPlayer(Ruleset(saved.variant, game, rules), networks)
+    if len(networks) < len(skills) or player.name != saved.name:
+        raise ValueError("its weights are not those that its name stands for")
+    return player
+
+
+def check_fit(player: LearnedPlayer, ruleset: Ruleset, given_as: object) -> None:
+    own, rules = player.ruleset.rules, ruleset.rules
+    if not own.plays_as(rules):
+        same_game = player.ruleset.game is ruleset.game
+        changed = join_words(own.differences(rules)) if same_game else "the game"
+        raise IncompatibleError(
+            f"The player {quoted(given_as)} was learned for other rules (the difference: {changed}). "
+            f"It plays {own.sentence()} --strategy learned gives any rules a player of their own."
+        )

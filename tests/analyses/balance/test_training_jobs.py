@@ -1,0 +1,35 @@
+"""`report --learn`, with courses of two rounds."""
+
+import pytest
+
+import bluffsim
+from bluffsim.analyses.balance import training_jobs
+from bluffsim.analyses.training.collector import Collector
+from bluffsim.sim.variant_loader import ruleset
+from bluffsim.strategies.learned import model_store
+
+
+def report(**arguments):
+    return bluffsim.report("animal-bluff:lives=2", **{"players": 3, "games": 200, "seed": 1} | arguments)
+
+
+def test_it_learns_what_is_missing_once_and_says_how_long_first(own_model_store, capsys, monkeypatch):
+    monkeypatch.setattr(training_jobs, "_ROUNDS_TO_TIME", 1)
+    assert report().scorecard.top_level[0] == "expert"
+    first = report(learn=True)
+    assert "Learning 4 players takes about 1 minute" in capsys.readouterr().err
+    assert list(first.tables["bluffing"].query("adapted").strategies) == ["learned"]
+    assert report(learn=True).to_json() == first.to_json()
+    assert "Learning" not in capsys.readouterr().err
+    later = report()
+    assert not later.tables["bluffing"].adapted.any()
+    assert model_store.found_for(ruleset("animal-bluff:lives=2,players=3")).is_weak is True  # after two rounds
+    assert later.scorecard.top_level[0] == "expert" and "learned" in set(later.tables["checks"].check)
+
+
+@pytest.mark.parametrize(("handicap", "counter"), [("lying", "lies"), ("calling", "doubts")])
+def test_a_barred_pupil_practises_under_its_bar(handicap, counter):
+    player = model_store.shipped(rules := ruleset("animal-bluff"))
+    collector = Collector(rules, [None, player.bot, player.bot, player.bot], 1, range(40), handicap)
+    collector.collect(player.networks)
+    assert collector._outcomes.counts[counter].any(axis=1).tolist() == [False, True, True, True]

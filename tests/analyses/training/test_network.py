@@ -1,0 +1,137 @@
+"""The sums that learning rests on, against slower ways of doing them."""
+
+import numpy as np
+import pytest
+
+from bluffsim.analyses.training import losses
+from bluffsim.analyses.training.network import Network
+from bluffsim.sim.compiler.jit import entry_point
+from bluffsim.sim.engine.batch.block import NOBODY
+from bluffsim.sim.engine.policy import policy_net
+from bluffsim.strategies.learned.player import load_weights
+
+FEATURES, ROWS = 16, 9
+
+
+def some_network(random, outputs=policy_net.ACTIONS, kind=np.float64):
+    network, rows = Network(FEATURES, outputs, kind), random.integers(0, 12, (ROWS, FEATURES), np.uint8)
+    network.fit_normalisation(rows)
+    network.parameters[:] = 0.2 * random.standard_normal(len(network.parameters))
+    return network, rows
+
+
+def slopes_by_nudging(numbers, loss, places):
+    found = []
+    for place in places:
+        was = numbers[place]
+        numbers[place] = was + 1e-6
+        up = loss()
+        numbers[place] = was - 1e-6
+        found.append((up - loss()) / 2e-6)
+        numbers[place] = was
+    return found
+
+
+def test_a_networks_slopes_are_those_of_its_loss():
+    random = np.random.default_rng(1)
+    network, rows = some_network(random, outputs=5)
+    wanted = random.standard_normal((ROWS, 5))
+    units = network.forward(rows)
+    network.backward(units, 2 * (units[-1] - wanted))
+    places = np.arange(0, len(network.parameters), 3)
+    nudged = slopes_by_nudging(network.parameters, lambda: np.sum((network.forward(rows)[-1] - wanted) ** 2), places)
+    assert network.gradients[places] == pytest.approx(nudged, abs=1e-5)
+
+
+def test_the_policys_slopes_are_those_of_the_clipped_loss_with_its_pull():
+    random, options, pull = np.random.default_rng(2), np.array([1, 3, 1, 2, 1, 1], np.int32), 0.3
+    scores, magnet = random.standard_normal((2, ROWS, policy_net.ACTIONS))
+    legal = random.integers(1, 2**policy_net.ACTIONS, ROWS) | 0b100
+    allowed = np.split(legal[:, None] >> np.arange(policy_net.ACTIONS) & 1 == 1, np.cumsum(options)[:-1])
+    chosen = ((options - 1) * policy_net.ACTIONS + 2).astype(np.int32)
+    weight, gain = random.uniform(1, 4, len(options)), np.array([1.0, -1, 1, -1, 1, -1])
+
+    def chances(numbers):
+        odds = [
+            np.exp(part) * may for part, may in zip(np.split(numbers, np.cumsum(options)[:-1]), allowed, strict=True)
+        ]
+        return [(part / part.sum()).ravel() for part in odds]
+
+    def taken():
+        return np.array([now[action] for now, action in zip(chances(scores), chosen, strict=True)])
+
+    def loss():
+        ratio = taken() / before
+        apart = [p[p > 0] @ np.log(p[p > 0] / q[p > 0]) for p, q in zip(chances(scores), chances(magnet), strict=True)]
+        return weight @ (pull * np.array(apart) - np.minimum(ratio * gain, ratio.clip(0.8, 1.2) * gain))
+
+    before = taken() / [1.1, 0.9, 1.5, 1.5, 0.5, 0.5]  # within the clip, and past each end of it either way
+    slopes = losses.policy_gradients(scores, legal, options, chosen, before, weight, gain, pull * (scores - magnet))
+    assert slopes.ravel() == pytest.approx(slopes_by_nudging(scores.ravel(), loss, range(scores.size)), abs=1e-6)
+
+
+def test_adapting_to_the_features_changes_no_score():
+    random = np.random.default_rng(3)
+    network, rows = some_network(random)
+    before = network.forward(rows)[-1]
+    network.fit_normalisation(random.integers(0, 100, (50, FEATURES), np.uint8))
+    assert network.forward(rows)[-1] == pytest.approx(before)
+
+
+def test_the_compiled_scores_are_exact_whole_numbers_and_near_the_floats():
+    """So they are the same on every CPU."""
+    network, rows = some_network(np.random.default_rng(4), kind=np.float32)
+    layers, workspace = network.quantised(), policy_net.Workspace()
+    net = load_weights(policy_net.PolicyNet(), layers)
+    np.asarray(workspace.rows)[:ROWS, : FEATURES // 8] = rows.view(np.int64)
+    workspace.position, score, net_at, desk_at = (
+        net.address,
+        policy_net._score,
+        policy_net.net_at,
+        policy_net.workspace_at,
+    )
+
+    def score_all(address):
+        workspace = desk_at(address)
+        for option in range(ROWS):
+            score(net_at(workspace.position), workspace, option)
+        return 0
+
+    entry_point(f"test {np.random.SeedSequence().entropy}", lambda: score_all).call(workspace.address)
+    units = rows.astype(np.int64)
+    for (weights, biases), shift in zip(
+        layers[:2], (policy_net.WEIGHT_BITS - policy_net.UNIT_BITS, policy_net.WEIGHT_BITS), strict=True
+    ):
+        units = (units @ weights + biases >> shift).clip(0, 2**15 - 1)
+    exact = units @ layers[2][0] + layers[2][1]
+    assert np.array_equal(np.asarray(workspace.scores)[:ROWS], exact)
+    doublings = exact / 2 ** (policy_net.WEIGHT_BITS + policy_net.UNIT_BITS)
+    assert doublings * np.log(2) == pytest.approx(network.forward(rows)[-1], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "trust", "impatience", "first", "last"),
+    [
+        (1, 0.0, 0.0, [0, 1, 0], [1, 0, 0]),  # the last position counts the seats from the winner
+        (NOBODY, 0.0, 0.0, [0, 0, 1], [0, 0, 1]),
+        (1, 0.5, 0.0, [0.3, 0.7, 0], [1, 0, 0]),
+        (1, 0.0, 0.5, [0.75, 0.25, 0], [1, 0, 0]),  # two turns, in each of which the first seat may be given it
+        (losses.IN_PROGRESS, 0.0, 0.0, [0.6, 0.4, 0], None),
+    ],
+)
+def test_a_positions_target_looks_ahead_to_who_wins(outcome, trust, impatience, first, last):
+    judged, standing = np.float32([[0.5, 0.5, 0], [0.4, 0.6, 0]]), np.float32([[1, 0], [1, 0]])
+    targets, game, turn = np.empty_like(judged), np.int32([0, 0]), np.int32([3, 5])
+    known = losses.td_lambda_targets(
+        judged,
+        standing,
+        np.int16([0, 1]),
+        game,
+        turn,
+        np.int32([outcome]),
+        trust,
+        np.float32([impatience] * 2),
+        targets,
+    )
+    assert known.tolist() == [True, last is not None]
+    assert targets[known] == pytest.approx(np.array([first, last] if last else [first]))

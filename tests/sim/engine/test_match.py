@@ -1,0 +1,160 @@
+"""What holds for every game: a deal is the same game however it is played."""
+
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+import pytest
+
+from bluffsim.sim.core.game import HANDICAPS
+from bluffsim.sim.core.variants import games
+from bluffsim.sim.engine.batch.block import NOBODY
+from bluffsim.sim.engine.batch.record import LANES
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.engine.rollout_modes import StepMode
+from bluffsim.sim.variant_loader import ruleset
+from bluffsim.strategies.loading.loader import line_up, load
+from tests.reference.probes import PROBES
+from tests.reference.samples import RULES, WILD
+
+pytestmark = pytest.mark.parametrize("game", games())
+SEED, DEALS = 11, range(2 * LANES + 37)
+
+
+def columns(rows, drama=False):
+    """All that is known of the games, a column for each."""
+    followed = [rows.half_time_leader, rows.lead_changes, rows.longest_wait, rows.left_out]
+    return np.vstack([rows.winner, rows.turns, *rows.counts.values(), *followed * drama])
+
+
+@pytest.fixture(scope="module")
+def tables():
+    """Random rules, a third with a rule file. Every other table has no probe, so that costly knowledge is not kept."""
+    made = {}
+    for game in games():
+        random = Random(game)
+        bots = [load(spec, RULES[game](random)) for spec in ("simple", "random", PROBES[game])]
+        bots.append(bots[-1].set_to({"salt": 5}))
+        for number in range(30):
+            rules = RULES[game](random, [WILD[game]] if number % 3 == 2 else [])
+            seated = random.choices(bots if number % 2 else bots[:2], k=rules.rules.players)
+            if number % 5 == 0:
+                seated[1] = seated[1].barred_from(random.choice(HANDICAPS))
+            made.setdefault(game, []).append(Match(rules, seated))
+    return made
+
+
+def usual_table(game, *strategies):
+    rules = ruleset({"cheat": "multi-card", "donut": "open-season"}[game])
+    return Match(rules, line_up(strategies, rules))
+
+
+def test_a_block_plays_the_same_games_as_one_lane(game, tables):
+    for table in tables[game]:
+        narrated = table.start(SEED, DEALS[::7], StepMode())
+        turns_told = 0
+        for question in narrated.steps():
+            turns_told += question is None
+            if question:
+                question.answer(question.ask_bot())
+        assert np.array_equal(columns(table.play(SEED, DEALS))[:, ::7], columns(narrated.rows)), table.ruleset
+        assert turns_told == narrated.rows.turns.sum()
+
+
+def test_pooled_counts_are_those_of_all_the_seats(game, tables):
+    for table in tables[game]:
+        by_seat, pooled = table.play(SEED, DEALS), table.play(SEED, DEALS, pooled=True)
+        by_seat.counts.update({name: counts.sum(axis=0, keepdims=True) for name, counts in by_seat.counts.items()})
+        assert np.array_equal(columns(pooled), columns(by_seat)), table.ruleset
+
+
+def test_a_block_plays_the_same_games_as_plain_python(game, tables):
+    for table in tables[game]:
+        plain = Match(table.ruleset.uncompiled(), [bot.uncompiled() for bot in table.bots])
+        in_python = plain.play(SEED, DEALS[LANES + 9 :][:1])
+        assert np.array_equal(columns(table.play(SEED, DEALS))[:, [LANES + 9]], columns(in_python)), table.ruleset
+
+
+def test_chunks_change_nothing_and_drop_nothing(game, tables):
+    """So no memory or count is left over from the game that had the lane before."""
+    for table in tables[game]:
+        cuts = [0, 1, 18, LANES + 18, LANES + 19, len(DEALS)]
+        chunks = [columns(table.play_tracking_leader(SEED, DEALS[start:stop]), True) for start, stop in pairwise(cuts)]
+        whole = table.play_tracking_leader(SEED, DEALS)
+        assert np.array_equal(np.hstack(chunks), columns(whole, True)), table.ruleset
+        assert np.all((whole.winner != NOBODY) | (whole.turns == getattr(table.ruleset.rules, "max_turns", None)))
+
+
+def test_seats_that_share_a_bot_play_as_if_each_had_its_own(game, tables):
+    for table in tables[game]:
+        apart = Match(table.ruleset, [bot.set_to({}) for bot in table.bots])
+        assert np.array_equal(columns(table.play(SEED, DEALS)), columns(apart.play(SEED, DEALS))), table.ruleset
+
+
+def test_each_seat_has_its_own_parameters(game):
+    never, always, part, whole = {
+        "cheat": ("simple:doubt=0,doubt_last=0,doubt_proven=0", "simple:doubt=1", "calls", "chances"),
+        "donut": ("simple:volunteer=0", "simple:volunteer=1", "joins", "join_chances"),
+    }[game]
+    counts = usual_table(game, never, always, always, never).play(SEED, range(50)).counts
+    assert (counts[part].sum(axis=1)[:2] / counts[whole].sum(axis=1)[:2]).tolist() == [0, 1]
+    assert not counts[part][3].any()
+
+
+def test_memory_is_a_seats_own_and_starts_each_game_empty(game):
+    table, asked = usual_table(game, "simple"), {}
+    for question in Match(table.ruleset, [table.bots[0].uncompiled()] * 4).start(SEED, range(4)).steps():
+        times = asked[question.deal, question.seat] = asked.get((question.deal, question.seat), -1) + 1
+        assert np.all(question.view.memory == times)
+        question.view.memory[:] += 1
+        question.answer(question.ask_bot())
+    assert len(asked) == 16
+
+
+def test_seeds_and_deals_differ(game):
+    table = usual_table(game, "simple")
+    played = [columns(table.play(seed, range(200))) for seed in (0, 1, 2**32, 2**63, 2**64 - 1)]
+    played += [columns(table.play(0, range(start, start + 200))) for start in (2**31, 2**32)]
+    assert np.unique(np.hstack(played), axis=1).shape[1] > 0.99 * 7 * 200
+
+
+def test_drama_follows_the_same_games_to_half_time(game, tables):
+    """The plain rules say who leads after any given turn."""
+    for table in tables[game][:10]:
+        rows, drama = table.play(SEED, DEALS), table.play_tracking_leader(SEED, DEALS)
+        assert np.array_equal(columns(drama), columns(rows))
+        for deal in (0, LANES + 1):
+            alone = table.play(SEED, range(deal, deal + 1), half_times=rows.turns[[deal]] // 2)
+            assert np.array_equal(columns(drama, True)[:, [deal]], columns(alone, True))
+    drama = usual_table(game, "simple").play_tracking_leader(SEED, range(3000))
+    led = drama.half_time_leader >= 0
+    assert set(drama.half_time_leader) == {-1, 0, 1, 2, 3}
+    assert np.all(drama.lead_changes[led & (drama.winner != drama.half_time_leader)] > 0)
+
+
+def test_the_waits_are_those_between_the_turns_that_were_taken(game):
+    variant = {"cheat": "multi-card:after_call=winner-leads,deal=3", "donut": "judge:next_speaker=most-lives"}[game]
+    match = Match(rules := ruleset(variant, players=5), line_up("random", rules))
+    rows = match.play_tracking_leader(SEED, range(12))
+    for deal in range(12):
+        movers = []
+        for question in match.start(SEED, range(deal, deal + 1), StepMode(match.decision_fns, pauses=False)).steps():
+            movers += [question.seat] * (question.decision.name in ("play", "claim"))
+            question.answer(question.ask_bot())
+        taken = [[-1, *(turn for turn, mover in enumerate(movers) if mover == seat), len(movers)] for seat in range(5)]
+        assert rows.longest_wait[deal] == max(later - turn - 1 for turns in taken for turn, later in pairwise(turns))
+        assert rows.left_out[deal] == 5 - len(set(movers))
+    assert rows.left_out.any()
+
+
+def test_a_handicap_binds_one_seat(game):
+    table = usual_table(game, "random")
+    bot = table.bots[0]
+    counts = (
+        Match(table.ruleset, [bot, bot.barred_from("lying"), bot.barred_from("calling"), bot])
+        .play(SEED, range(50))
+        .counts
+    )
+    lies, calls = {"cheat": ("bluffs", "calls"), "donut": ("lies", "doubts")}[game]
+    assert counts[lies].any(axis=1).tolist() == [True, False, True, True]
+    assert counts[calls].any(axis=1).tolist() == [True, True, False, True]
