@@ -1,4 +1,4 @@
-"""What Dask costs over threads on the same cores, for docs/cluster.md.
+"""What Dask costs over threads on the same cores, for docs/how-to/cluster.md.
 
     python benchmarks/cluster.py [--seconds 60] [--rounds 2]
 

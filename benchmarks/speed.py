@@ -1,4 +1,4 @@
-"""Times the real `bluffsim run` beside the plain C baselines, and prints the table of docs/speed.md.
+"""Times the real `bluffsim run` beside the plain C baselines, and prints the table of docs/internals/speed.md.
 
     python benchmarks/speed.py [--quick] [--target CPU ...] [SECTION ...]
 

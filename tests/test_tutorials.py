@@ -20,7 +20,16 @@ def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["strategies.md", "replay.md", "rl.md", "own-rule.md", "rule-files.md"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tutorials/strategy.md",
+        "how-to/replay.md",
+        "tutorials/reinforcement-learning.md",
+        "tutorials/house-rule.md",
+        "reference/rule-files.md",
+    ],
+)
 def test_every_block_of_a_page_runs(cli, monkeypatch, own_model_store, name):
     """A block that starts with a file's name is that file, and the tests in it are run. Learning is cut short."""
     monkeypatch.syspath_prepend(Path.cwd())
@@ -43,8 +52,8 @@ def test_every_block_of_a_page_runs(cli, monkeypatch, own_model_store, name):
 
 @pytest.mark.parametrize(("module", "title"), [(cheat, "Cheat"), (donut, "Dog Hat Donut")])
 def test_the_reference_lists_exactly_what_a_view_has(module, title):
-    sections = {part.partition("\n")[0]: part for part in page("views.md").split("\n## ")}
-    steps = {part.partition("\n")[0]: part for part in page("rule-files.md").split("\n## ")}
+    sections = {part.partition("\n")[0]: part for part in page("reference/views.md").split("\n## ")}
+    steps = {part.partition("\n")[0]: part for part in page("reference/rule-files.md").split("\n## ")}
     text, listed = "".join(each["In both games"] + each[title] for each in (sections, steps)), {}
     for kind, rows in re.findall(r"^\| `(\w+)` \| meaning \|.*\n((?:\|.*\n)+)", text, re.MULTILINE):
         names = (name for row in rows.splitlines() for name in re.findall(r"`(\w+)", row.split("|")[1]))
@@ -60,7 +69,9 @@ def test_the_reference_lists_exactly_what_a_view_has(module, title):
 @pytest.mark.parametrize("variant", ["classic", "number-bluff", ["classic", wild_cheat]])
 def test_every_part_of_an_observation_is_described(variant):
     assert [
-        name for name in rl.env(variant).fields if f"`{re.sub('^record_.*', 'record_…', name)}`" not in page("rl.md")
+        name
+        for name in rl.env(variant).fields
+        if f"`{re.sub('^record_.*', 'record_…', name)}`" not in page("tutorials/reinforcement-learning.md")
     ] == []
 
 

@@ -1,1 +1,1 @@
-"""Trains a player by reinforcement learning. It knows no game; docs/learn.md has the method."""
+"""Trains a player by reinforcement learning. It knows no game; docs/how-to/learn.md has the method."""

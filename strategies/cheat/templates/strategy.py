@@ -3,7 +3,7 @@
 from bluffsim.cheat import JOKER, PASS, Chance, Play, View, lay
 
 # Each function is one decision. Delete one, and it comes from the base strategy.
-# To see all that a view holds: help(View), or docs/views.md.
+# To see all that a view holds: help(View), or docs/reference/views.md.
 BASE = "regular"
 
 

@@ -3,7 +3,7 @@
 from bluffsim.donut import Chance, Claim, View
 
 # Each function is one decision. The others (declare, join, judge and challenge) come from the base strategy.
-# To see all that a view holds: help(View), or docs/views.md.
+# To see all that a view holds: help(View), or docs/reference/views.md.
 BASE = "regular"
 
 

@@ -1,4 +1,4 @@
-"""Solves Dog Hat Donut for two players. `infosets.py` has the idea, and docs/solve.md the method."""
+"""Solves Dog Hat Donut for two players. `infosets.py` has the idea, and docs/how-to/solve.md the method."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
