@@ -57,21 +57,21 @@ class Checkpointer:
         if differences:
             raise InputError(f"{quoted(self.path)} cannot be resumed: {'; '.join(differences)}. It is unchanged.")
 
-    def run(self, steps: Generator[None, None, None], result: Callable[[], R | None]) -> R:
+    def run(self, steps: Generator[bool, None, None], result: Callable[[], R | None]) -> R:
         """Take the steps, saving now and then. `result` gives that of the games so far, or None if there are none."""
         due, last_cost = None, 0.0
         try:
             with closing(steps):
-                for _ in steps:
+                for save_now in steps:
                     due = due or time.monotonic() + FIRST_SAVE_SECONDS
-                    if self.path and (started := time.monotonic()) >= due:
+                    if self.path and ((started := time.monotonic()) >= due or save_now):
                         with suppress(FileInUseError):  # a reader will let go, and the next save has these games too
-                            self.save(result())
+                            self._save(result())
                         cost = time.monotonic() - started  # one slow save may only have imported something
                         due, last_cost = started + max(SAVE_SECONDS, min(cost, last_cost) / SAVING_SHARE), cost
             whole = result()
             assert whole is not None
-            self.save(whole)
+            self._save(whole)
             return whole
         except ReplayMismatchError:
             version = quoted((self.earlier or {}).get("version"))
@@ -82,11 +82,11 @@ class Checkpointer:
             if (so_far := result()) is None:
                 raise
             if due:
-                self.save(so_far)
+                self._save(so_far)
             kept = f" {_CARRY_ON} from {quoted(self.path)}." if self.path else ""
             raise Interrupted(f"Interrupted.{kept}", so_far) from None
 
-    def save(self, result: Result | None) -> None:
+    def _save(self, result: Result | None) -> None:
         if self.path and result:
             try:
                 write_file(self.path, result._saved_json().encode())

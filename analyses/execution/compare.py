@@ -2,14 +2,14 @@
 
 from bluffsim.analyses.compare import Comparison
 from bluffsim.analyses.execution.checkpoint import Checkpoint
-from bluffsim.analyses.execution.resumable import Resumable, Task
+from bluffsim.analyses.execution.resumable import ResumableJobs, Task
 from bluffsim.analyses.scheduling.tournament import DealByDeal, Tournament
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats.paired import Rounds
 from bluffsim.sim.engine.jobs.tally import Tally
 
 
-class ResumableComparison(Resumable):
+class ResumableComparison(ResumableJobs[Comparison]):
     abreast = True
     too_few_games = "it was begun with {begun:,} games, and only {asked:,} are asked for"
 

@@ -1,9 +1,14 @@
-"""Plays a list of jobs in steps, from the start or from a checkpoint. A `Checkpointer` saves between the steps."""
+"""Long work that can stop and resume: the one mechanism behind `--out` and `--resume`.
 
+`run`, `compare`, `sweep` and `learn` each make a `Resumable`, and a `Checkpointer` (in `reports/`) saves its result
+between steps. The first three play fixed lists of games, and share `ResumableJobs`.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise, zip_longest
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from bluffsim.analyses.execution.checkpoint import Checkpoint, Played, probe_of, probe_units, shared_counts
 from bluffsim.analyses.execution.differences import plan_differences
@@ -12,11 +17,30 @@ from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.util.interrupts import uninterrupted
 
+Saved = TypeVar("Saved")
+Figures = TypeVar("Figures")
+
 _FIRST_LAP = 256  # units
 
 
 class ReplayMismatchError(InputError):
     """The saved games no longer end as they did."""
+
+
+class Resumable(ABC, Generic[Saved, Figures]):
+    """Work that advances in steps, has figures to show after any step, and can continue from what was saved."""
+
+    @abstractmethod
+    def restore(self, saved: Saved) -> list[str]:
+        """Make `play` continue from `saved`. Return the reasons why it cannot, as clauses for a message, if any."""
+
+    @abstractmethod
+    def play(self, runner: Runner) -> Iterator[bool]:
+        """Do what is left. After each step, yield whether to save at once instead of when a save is next due."""
+
+    @abstractmethod
+    def so_far(self) -> Figures | None:
+        """Return the figures of the work done so far, or None if there is nothing to show yet."""
 
 
 @dataclass
@@ -36,7 +60,7 @@ class Task:
         return self.played.units == self.units
 
 
-class Resumable:
+class ResumableJobs(Resumable[Checkpoint, Figures]):
     """A subclass lists the tasks of one command, and makes its result from what they have played so far.
 
     A checkpoint's tasks are matched by their group and their place in it, so a new kind goes at the end of its group.
@@ -57,7 +81,6 @@ class Resumable:
         return replace(self.plan, played=[[task.played for task in group] for group in self.groups])
 
     def restore(self, saved: Checkpoint) -> list[str]:
-        """Have `play` carry on from the saved games. If it cannot, this returns the reasons."""
         if found := plan_differences(saved, self.plan):
             return found
         for tasks, earlier in zip(self.groups, saved.played, strict=False):
@@ -66,15 +89,12 @@ class Resumable:
                     continue
                 if task and task.played.first == played.first and played.units <= task.units:
                     self._saved.append((task, played))
-                elif (
-                    self.plan.games <= saved.games
-                ):  # with more games, a task that has moved to other deals starts again
+                elif self.plan.games <= saved.games:  # with more games, a task whose deals have moved starts again
                     return [self.too_few_games.format(held=played.units, begun=saved.games, asked=self.plan.games)]
         self._same_code = saved.fingerprints == self.plan.fingerprints
         return []
 
-    def play(self, runner: Runner) -> Iterator[None]:
-        """Play what is left, yielding after every chunk."""
+    def play(self, runner: Runner) -> Iterator[bool]:
         self._take_up_saved_games(runner)
         yield from self._play_on(runner)
 
@@ -106,7 +126,7 @@ class Resumable:
             for task, old in self._saved:
                 task.played = old
 
-    def _play_on(self, runner: Runner, keep: Callable[[Any], None] = lambda rows: None) -> Iterator[None]:
+    def _play_on(self, runner: Runner, keep: Callable[[Any], None] = lambda rows: None) -> Iterator[bool]:
         """`keep` gets any rows, in order. A probe costs a stop, so of tasks abreast only the first has one."""
         tasks, stretches = self.tasks, []
         probes = [0 if self.abreast and place else probe_units(task.job) for place, task in enumerate(tasks)]
@@ -118,7 +138,7 @@ class Resumable:
         if self.abreast:
             stretches.sort(key=lambda stretch: stretch[:2])
         runner.tally_each([(task.job, range(0)) for task in tasks])
-        yield  # all is compiled, and the clock for the first save can start
+        yield False  # all is compiled, and the clock for the first save can start
         rest = [(tasks[place].job, units) for _, place, units in stretches]
         for index, chunk, tally in runner.chunks(_expected(runner, rest)):
             place = stretches[index][1]
@@ -130,7 +150,7 @@ class Resumable:
                 played.units = chunk.stop
                 if played.units <= probes[place]:
                     played.probe = probe_of(played.tally)
-            yield
+            yield False
 
 
 def replay_rows(runner: Runner, work: Sequence[tuple[Job, range]], keep: Callable[[Any], None]) -> None:

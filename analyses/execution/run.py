@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import pandas as pd
 
 from bluffsim.analyses.execution.checkpoint import Checkpoint, Played
-from bluffsim.analyses.execution.resumable import Resumable, Task, replay_rows
+from bluffsim.analyses.execution.resumable import ResumableJobs, Task, replay_rows
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.scheduling.game_rows import RowsJob
 from bluffsim.analyses.scheduling.schedule import Schedule
@@ -24,7 +24,7 @@ class Sink(Protocol):
     def close(self) -> None: ...
 
 
-class ResumableRun(Resumable):
+class ResumableRun(ResumableJobs[Run]):
     too_few_games = "it already holds {held:,} games, and only {asked:,} are asked for"
 
     def __init__(self, schedule: Schedule, games: int, fixed_seats: bool, sink: Sink | None) -> None:
@@ -33,7 +33,7 @@ class ResumableRun(Resumable):
         plan = Checkpoint(setup, games, (), schedule.seatings[0], bool(fixed_seats), schedule.rotate_dealer)
         super().__init__(plan, [[self._task]])
 
-    def play(self, runner: Runner) -> Iterator[None]:
+    def play(self, runner: Runner) -> Iterator[bool]:
         if (sink := self._sink) is None:
             yield from super().play(runner)
             return

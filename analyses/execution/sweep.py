@@ -5,14 +5,14 @@ from itertools import islice, takewhile
 
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.execution.checkpoint import Checkpoint
-from bluffsim.analyses.execution.resumable import Resumable, Task
+from bluffsim.analyses.execution.resumable import ResumableJobs, Task
 from bluffsim.analyses.setup import Setup, fingerprint
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.sim.compiler.cache import digest
 from bluffsim.sim.util.interrupts import uninterrupted
 
 
-class ResumableSweep(Resumable):
+class ResumableSweep(ResumableJobs[Sweep]):
     too_few_games = "it already holds more than the {asked:,} games a point that are asked for"
 
     def __init__(self, sweep: Sweep) -> None:

@@ -74,7 +74,7 @@ def compare(
     def so_far() -> CompareResult | None:
         return CompareResult(played, compare_checkpoint(work.checkpoint)) if (played := work.so_far()) else None
 
-    result = checkpointer.run(in_steps(work.play, options), so_far)
+    result = checkpointer.run(in_steps(work, options), so_far)
     with finishing_rows(result):
         if sink:
             with running(options) as runner, closing(sink):

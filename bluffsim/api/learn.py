@@ -5,10 +5,9 @@ from math import inf
 from pathlib import Path
 from typing import Unpack
 
-from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.training.evaluation import Evaluation
 from bluffsim.analyses.training.resumable import ResumableLearn
-from bluffsim.analyses.training.trainer import Trainer, TrainingBudget, full_budget, is_fully_trained, starting_state
+from bluffsim.analyses.training.trainer import TrainingBudget, full_budget, is_fully_trained
 from bluffsim.api.common.arguments import game_count, seconds_in, seed_or_drawn, thread_count
 from bluffsim.api.common.options import Players, PlayOptions, SaveOptions, Settings, Variant, with_shared_options
 from bluffsim.api.common.running import in_steps, plays_in_python
@@ -67,28 +66,22 @@ def learn(
     others = list({id(bot): bot for bot in load_all(listed(against), rules, compile=options["compile"])}.values())
     for taken in (bot.person for bot in others if bot.person in roster(rules.game) and bot.person != bot.spec):
         raise InputError(f"The player is also measured against the built-in {quoted(taken)}. Choose another name.")
+    tell = print_stderr if options["progress"] else lambda words: None
+    work = ResumableLearn(rules, others, seed, training_budget, threads, tell)
     if earlier:
-        checkpointer.refuse(earlier.differences(Setup.of(rules, others, seed)))
+        checkpointer.refuse(work.restore(earlier))
     # The learner's own table cannot be checked against plain Python, since it changes as it plays.
     checked = others or [load(DEFAULT, rules)]
     plays_in_python([Match(rules, [bot] * rules.rules.players) for bot in checked], seed, options)
-    trainer = Trainer(rules, earlier.state if earlier else starting_state(rules, others), others, seed, training_budget)
-    evaluation = Evaluation(rules, trainer.state, others, seed, earlier.curve if earlier else [])
-    under_way = ResumableLearn(trainer, evaluation, threads)
-    tell = print_stderr if options["progress"] else lambda words: None
+    evaluation = work.evaluation
     if not earlier and checkpointer.path and (replaced := _rescued(checkpointer.path, options["overwrite"])):
         tell(f"This replaces the player in {quoted(checkpointer.path)}, which --strategy {replaced.name} still seats.")
 
     def so_far() -> LearnResult | None:
-        return LearnResult(evaluation, under_way.stopped_by) if trainer.rounds else None
-
-    def before_measuring() -> None:
-        checkpointer.save(so_far())
-        if trainer.fraction_done < 1:
-            tell("Measuring the player so far. Ctrl-C again skips that.")
+        return LearnResult(evaluation, work.stopped_by) if work.so_far() else None
 
     try:
-        result = checkpointer.run(in_steps(lambda runner: under_way.play(runner, before_measuring), options), so_far)
+        result = checkpointer.run(in_steps(work, options), so_far)
     except RunError as error:  # such as a lost cluster. Without `out`, only the result names the player
         error.result = so_far()
         raise

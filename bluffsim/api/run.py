@@ -88,7 +88,7 @@ def run(
         return RunResult(replace(played, chosen_pace=seconds, within=minutes)) if (played := work.so_far()) else None
 
     try:
-        result = checkpointer.run(in_steps(work.play, options), so_far)
+        result = checkpointer.run(in_steps(work, options), so_far)
     except Interrupted as stop:
         stop.result.rows = sink.frame() if sink else None
         raise

@@ -84,5 +84,5 @@ def sweep(
     work = ResumableSweep(planned)
     if earlier:
         checkpointer.refuse(work.restore(earlier))
-    result = checkpointer.run(in_steps(work.play, options), lambda: result_so_far(work, measure))
+    result = checkpointer.run(in_steps(work, options), lambda: result_so_far(work, measure))
     return cast(SweepResult, result)

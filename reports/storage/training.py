@@ -1,17 +1,17 @@
 """A saved `learn`: what it holds beside its figures, and how that is read back to learn on."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from bluffsim.analyses.execution.differences import differences
-from bluffsim.analyses.setup import Setup, StrategyRecord
+from bluffsim.analyses.setup import StrategyRecord
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.training.evaluation import CurvePoint
 from bluffsim.analyses.training.ppo import TrainState
+from bluffsim.analyses.training.resumable import SavedTraining
 from bluffsim.reports.storage import result_file
 from bluffsim.sim.engine.policy.rollout_buffer import MAX_ROW_WORDS
 from bluffsim.sim.util.text import quoted
@@ -48,20 +48,6 @@ class _SavedLearning(result_file.SavedSetup):
 
 
 CURVE_COLUMNS = list(_Point.model_fields)
-
-
-@dataclass(frozen=True)
-class SavedTraining:
-    setup: Setup  # of those that it learned against
-    state: TrainState
-    curve: list[CurvePoint]
-
-    def differences(self, now: Setup) -> list[str]:
-        old, new = (", ".join(quoted(each.label) for each in s.strategies) or "itself" for s in (self.setup, now))
-        if len(self.setup.strategies) != len(now.strategies):
-            return [f"it learned against {old}, and would now against {new}"]
-        same_rules = self.setup.ruleset.rules.plays_as(now.ruleset.rules)
-        return differences(replace(self.setup, ruleset=now.ruleset) if same_rules else self.setup, now)
 
 
 def checkpoint(state: TrainState, against: Sequence[StrategyRecord]) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """Where the games are played, who hears of their progress, and where their rows go."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
+from bluffsim.analyses.execution.resumable import Resumable
 from bluffsim.api.common.arguments import thread_count
 from bluffsim.api.common.options import PlayOptions
 from bluffsim.reports.render.progress import ProgressBar
@@ -48,10 +50,10 @@ def listing_decisions(games: int, options: PlayOptions) -> Iterator[Progress]:
         yield progress
 
 
-def in_steps(play: Callable[[Runner], Iterator[None]], options: PlayOptions) -> Generator[None, None, None]:
+def in_steps(work: Resumable[Any, Any], options: PlayOptions) -> Generator[bool, None, None]:
     """For a `Checkpointer` to follow. The games stop before it saves for the last time."""
     with running(options) as runner:
-        yield from play(runner)
+        yield from work.play(runner)
 
 
 def sink_for(rows: object, games: int) -> RowSink | None:
