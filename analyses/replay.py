@@ -1,4 +1,7 @@
-"""One game of a run, found again to be told by the code that played it."""
+"""Rebuilds the games of a run, so that one can be narrated, and checks that they still play as they did.
+
+`bluffsim.replay` and the `replay` command call it.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -27,11 +30,14 @@ from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 
 class CheckedReplay(Narration):
-    """A game of `played`, which ends as its row says, or as the engine alone plays it, or else has a warning."""
+    """Narrates one deal of `played`, and warns if the narrated game ends otherwise than the original.
+
+    The original ending is taken from the run's `rows`, or else from playing the deal again without narration.
+    """
 
     def __init__(self, played: Match, seed: int, deal: int, seat: int | None, compile: bool, rows: Any = None) -> None:
-        told = played if compile else played.user_code_uncompiled()
-        super().__init__(told, seed, deal, seat)
+        narrated = played if compile else played.user_code_uncompiled()
+        super().__init__(narrated, seed, deal, seat)
         self._played, self._rows, self._mismatch = played, rows, list[str]()
 
     @property
@@ -40,17 +46,18 @@ class CheckedReplay(Narration):
 
     def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
         yield from super().steps(answered)
-        if (real := self._as_played()) and real != outcome(self.rollout.rows):
+        if (real := self._original_outcome()) and real != outcome(self.rollout.rows):
             ending = f"seat {real[0]} won" if real[0] > 0 else "nobody had won"
             self._mismatch = [
                 f"This is not the game that was played, in which {ending} after {counted(real[1], 'turn')}."
             ]
 
-    def _as_played(self) -> list[int] | None:
+    def _original_outcome(self) -> list[int] | None:
+        """Return the winner and the number of turns of the original game, or None if they cannot be had."""
         with suppress(KeyError, TypeError):  # there may be no rows, or the user may have changed them
             row = self._rows[self._rows["deal"] == self.deal + 1]
-            for found in outcomes_in(row, self._played.ruleset).values():
-                return found
+            for ending in outcomes_in(row, self._played.ruleset).values():
+                return ending
         if self._played.in_python:  # playing it again would show nothing new
             return None
         with suppress(RunError):
@@ -59,11 +66,12 @@ class CheckedReplay(Narration):
 
 
 def lines_of(narration: Narration) -> Iterator[Line]:
+    """Yield the lines of a narration, leaving out its questions."""
     return (step for step in narration.steps() if isinstance(step, Line))
 
 
 def check_as_played(run: Run, schedule: Schedule, runner: Runner) -> None:
-    """Raise unless the schedule's first games end as the run's did."""
+    """Raise `InputError` unless the schedule's first games end as the run's did."""
     runner.compile(schedule.matches, schedule.seed)
     if schedule.matches[0].in_python and run.setup.is_current:
         return  # not worth a thousand games in plain Python, with their prints
@@ -71,11 +79,12 @@ def check_as_played(run: Run, schedule: Schedule, runner: Runner) -> None:
         return
     raise InputError(
         f"These games were played by bluffsim {quoted(run.setup.version)}, whose engine or strategies played "
-        "differently, so they cannot be told again. Run them afresh, or use that release."
+        "differently, so they cannot be replayed. Run them afresh, or use that release."
     )
 
 
 def _plays_as(run: Run, schedule: Schedule, runner: Runner) -> bool:
+    """Return whether the schedule's first games match the run's probe. A run with no probe passes."""
     if not run.probe:
         return True
     job = RunJob(schedule)
@@ -87,14 +96,17 @@ def _plays_as(run: Run, schedule: Schedule, runner: Runner) -> bool:
         return False
 
 
-def with_rule_files(run: Run, given: Sequence[HouseRule]) -> Run:
-    """A saved result has none of their code, so they must be given again, and be found to be the same."""
-    ruleset, offered = run.setup.ruleset, {rule.fingerprint: rule for rule in given}
+def with_rule_files(run: Run, supplied: Sequence[HouseRule]) -> Run:
+    """Return the run with the code of its rule files, which a saved result does not hold, taken from `supplied`.
+
+    Raise `InputError` if one is missing, has changed, or was not in force.
+    """
+    ruleset, unmatched = run.setup.ruleset, {rule.fingerprint: rule for rule in supplied}
     rules = []
     for rule in ruleset.rules.house_rules:
-        if same := offered.pop(rule.fingerprint, None):
+        if same := unmatched.pop(rule.fingerprint, None):
             rules.append(replace(same, name=rule.name).set_to(rule.values))
-        elif any(each.name == rule.name for each in given):
+        elif any(other.name == rule.name for other in supplied):
             raise InputError(
                 f"The rule {quoted(rule.name)} has changed since these games were played. Give it as it was, or replay "
                 f"it as it is now with the run's arguments and --seed {run.setup.seed}."
@@ -106,34 +118,40 @@ def with_rule_files(run: Run, given: Sequence[HouseRule]) -> Run:
                 f"These games used the rule {quoted(rule.name)}. Opening a result never runs code: if you trust it, "
                 "name it with --variant (variant=)."
             )
-    for rule in offered.values():
+    for rule in unmatched.values():
         raise InputError(f"The rule {quoted(rule.name)} was not in force in these games. Leave it out.")
     ruleset = replace(ruleset, rules=ruleset.rules.with_house_rules(rules))
     return replace(run, setup=replace(run.setup, ruleset=ruleset))
 
 
-def schedule_of(run: Run, given: Sequence[StrategyLike]) -> Schedule:
-    """The games that a run played. `given` has the user's own strategies."""
+def schedule_of(run: Run, supplied: Sequence[StrategyLike]) -> Schedule:
+    """Return the schedule that a run played. `supplied` has the user's own strategies."""
     setup = run.setup
-    bots = [_as_set(*pair, setup.ruleset) for pair in zip(_bots_of(run, given), setup.strategies, strict=True)]
+    bots = [
+        _with_saved_parameters(*pair, setup.ruleset)
+        for pair in zip(_bots_of(run, supplied), setup.strategies, strict=True)
+    ]
     line_up = [bots[index] for index in run.line_up]
     return Schedule.of(setup.ruleset, line_up, setup.seed, fixed_seats=run.fixed_seats, rotate_dealer=run.rotate_dealer)
 
 
-def _as_set(bot: Bot, record: StrategyRecord, rules: Ruleset) -> Bot:
-    """The bot, with the label and the parameters that it had in the run."""
+def _with_saved_parameters(bot: Bot, record: StrategyRecord, rules: Ruleset) -> Bot:
+    """Return the bot with the label and the parameters that it had in the run."""
     fns = dict(bot.decision_fns)
     for decision in rules.rules.decisions():
         values, fn = record.values_in(decision), fns[decision]
-        parameters = (each.set_to(values.get(each.name, each.value), quoted(bot.name)) for each in fn.parameters)
+        parameters = (old.set_to(values.get(old.name, old.value), quoted(bot.name)) for old in fn.parameters)
         fns[decision] = replace(fn, parameters=tuple(parameters))
     return replace(bot, label=record.label, person=record.person, typed=record.typed, decision_fns=fns)
 
 
-def _bots_of(run: Run, given: Sequence[StrategyLike]) -> list[Bot]:
-    """Nothing that a result names is run: a strategy is either built in, or given again and found to be the same."""
+def _bots_of(run: Run, supplied: Sequence[StrategyLike]) -> list[Bot]:
+    """Return a bot for each of the run's strategies, or raise `InputError`.
+
+    No file that a result names is run. A strategy is either built in, or supplied again and found to be the same.
+    """
     rules = run.setup.ruleset
-    specs = [split_player_name(spec, rules.game)[1] for spec in given]  # the result has the names, and the values
+    specs = [split_player_name(spec, rules.game)[1] for spec in supplied]  # the result has the names, and the values
     unset = [split_options(spec)[0] if isinstance(spec, str) else spec for spec in specs]
     offered = [(StrategyRecord.of(bot, rules), bot) for bot in load_all(unset, rules)]
     bots = []
@@ -143,9 +161,9 @@ def _bots_of(run: Run, given: Sequence[StrategyLike]) -> list[Bot]:
         elif same := [(now.fingerprint == record.fingerprint, bot) for now, bot in offered if record.may_be(now)]:
             _, bot = max(same, key=lambda pair: (pair[0], pair[1].label == record.spec))
         elif is_players_name(record.name):
-            # A dealer who moves a handicap round seats another learned player in each seating.
-            refits = run.rotate_dealer and rules.rules.given_by_seat() and record.spec == LEARNED
-            bot = load(LEARNED if refits else record.name, rules)
+            # A rotating dealer moves a handicap round the table, so each seating has another learned player.
+            varies_by_seating = run.rotate_dealer and rules.rules.given_by_seat() and record.spec == LEARNED
+            bot = load(LEARNED if varies_by_seating else record.name, rules)
         elif any(Path(bot.name).name == Path(record.name).name for _, bot in offered):
             raise InputError(
                 f"The strategy {quoted(record.name)} has changed since these games were played: its code, a helper "
@@ -153,7 +171,7 @@ def _bots_of(run: Run, given: Sequence[StrategyLike]) -> list[Bot]:
                 f"--seed {run.setup.seed}."
             )
         else:
-            known = "built in or among those given" if given else "built in"
+            known = "built in or among those given" if supplied else "built in"
             raise InputError(
                 f"These games used the strategy {quoted(record.name)}, which is not {known}. Opening a result never "
                 "runs code: if you trust it, name it with --strategy (strategy=)."

@@ -1,4 +1,7 @@
-"""Finds rule files that changed nothing. The engine counts the games in which each did, so this plays no games."""
+"""Finds the rule files that changed nothing, so that a result can warn of them.
+
+The engine counts the games that each rule file changed, so this only reads tallies. The results in `reports/` call it.
+"""
 
 from collections.abc import Collection
 
@@ -10,12 +13,12 @@ from bluffsim.sim.util.text import counted, quoted
 
 
 def change_counters(ruleset: Ruleset) -> dict[str, HouseRule]:
-    """Each rule file, by the name of the counter of the games that it changed."""
+    """Return each rule file, keyed by the name of the counter of the games that it changed."""
     return {f"{RULE_COUNTER_PREFIX}games_{number}": rule for number, rule in enumerate(ruleset.rules.house_rules, 1)}
 
 
 def unused_rules(ruleset: Ruleset, tallies: Collection[Tally]) -> dict[str, int]:
-    """The name of each rule file that changed no game, with the number of games in which it was watched."""
+    """Return the name of each rule file that changed no game, with the number of games that were counted."""
     unused = {}
     for counter, rule in change_counters(ruleset).items():
         # A search adds each contender's number to the name.
@@ -26,7 +29,7 @@ def unused_rules(ruleset: Ruleset, tallies: Collection[Tally]) -> dict[str, int]
 
 
 def warning_about(rule: HouseRule, games: int, where: str = "") -> str:
-    """`where` narrows the sentence to some of a result, as in " at limit=30"."""
+    """Return the warning for an unused rule file. `where` narrows it to part of a result, as in " at limit=30"."""
     return (
         f"The rule {quoted(rule.name)} changed nothing in {counted(games, 'game')}{where}, so those figures say "
         f"nothing about it.{' Setting a counter is not a change.' if rule.keeps_counters else ''}"

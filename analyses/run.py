@@ -1,4 +1,7 @@
-"""One table, many games: who wins, how long it takes, and how they play."""
+"""The figures of `run`: who wins with one line-up, how long the games take, and how each strategy plays.
+
+`RunJob` plays games into a tally, and `Run` reads the figures from it. Most other analyses build on the two.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -20,17 +23,20 @@ from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 
 MANY_UNFINISHED = 0.01
-MOST = 0.5  # of games
+MOST = 0.5  # a share of all games
 
 
 def seldom_won(*unwon: Estimate | None) -> bool:
-    """Whether the unfinished and the drawn shares make up most games. All players and seats then look alike."""
+    """Return whether these shares (unfinished, drawn) add up to most games. All players and seats then look alike."""
     return sum(share.value for share in unwon if share) > MOST
 
 
 @dataclass(frozen=True)
 class RunJob:
-    """Every game has a deal of its own, so games are independent, and a seat's wins are binomial."""
+    """Plays a schedule's games into a tally.
+
+    Every game has a deal of its own, so games are independent, and a seat's wins are binomial.
+    """
 
     schedule: Schedule
     games_per_unit = 1
@@ -43,6 +49,7 @@ class RunJob:
         return self.count(self.schedule.play(units, pooled=len(self.schedule.bots) == 1))
 
     def count(self, played: dict[int, GameRows]) -> Tally:
+        """Return the tally of some games, given their rows by seating."""
         schedule, tally = self.schedule, Tally()
         for seating, rows in played.items():
             drawn, unfinished, *wins = np.bincount(rows.winner - DRAWN, minlength=schedule.ruleset.rules.players + 2)
@@ -50,27 +57,33 @@ class RunJob:
                 tally.add("drawn", [drawn])
             tally.add("games", [len(rows.winner), unfinished])
             tally.add("seat wins", wins)
-            held = schedule.seatings[seating]
+            bot_by_seat = schedule.seatings[seating]
             bots = range(len(schedule.bots))
-            tally.add("strategy wins", [sum(won for won, by in zip(wins, held, strict=True) if by == n) for n in bots])
+            tally.add(
+                "strategy wins",
+                [sum(won for won, bot in zip(wins, bot_by_seat, strict=True) if bot == n) for n in bots],
+            )
             tally.count("turns", rows.turns)
         self._observe_rates(tally, played, tally.sums["games"][0])
         return tally
 
     def _observe_rates(self, tally: Tally, played: dict[int, GameRows], games: int) -> None:
+        """Add the moments of each rate to the tally: by strategy for how they play, and otherwise for the table."""
         schedule, ruleset = self.schedule, self.schedule.ruleset
-        counts, holders = self._by_strategy(played), sorted(schedule.seatings[0])
+        counts, sorted_bots = self._by_strategy(played), sorted(schedule.seatings[0])
         counts[GAMES] = np.ones((1, games), np.int32)
-        held = [slice(bisect_left(holders, bot), bisect_right(holders, bot)) for bot in range(len(schedule.bots))]
+        seats_by_bot = [
+            slice(bisect_left(sorted_bots, bot), bisect_right(sorted_bots, bot)) for bot in range(len(schedule.bots))
+        ]
         pairs = {}
         for rate in ruleset.game.rates_under(ruleset.rules):
-            each_strategy = {f"{rate.name} {bot}": seats for bot, seats in enumerate(held)}
-            for name, seats in (each_strategy if rate.topic == "plays" else {rate.name: slice(None)}).items():
+            by_strategy = {f"{rate.name} {bot}": seats for bot, seats in enumerate(seats_by_bot)}
+            for name, seats in (by_strategy if rate.topic == "plays" else {rate.name: slice(None)}).items():
                 pairs[name] = [counts[key][seats] for key in rate.part], [counts[key][seats] for key in rate.whole]
         tally.observe_each(pairs)
 
     def _by_strategy(self, played: dict[int, GameRows]) -> dict[str, Column]:
-        """All games' counters side by side, with the seats put in the order of their strategies."""
+        """Return each counter as an array of seats by games, with the seats sorted by their strategy."""
         if len(self.schedule.bots) == 1:
             return dict(played[0].counts)
         orders = {seating: np.argsort(self.schedule.seatings[seating], kind="stable") for seating in played}
@@ -83,14 +96,14 @@ class Run:
     """The figures of a run. They follow from its tally alone, so a saved run gives the same."""
 
     setup: Setup
-    line_up: tuple[int, ...]  # which of the setup's strategies was given each seat
+    line_up: tuple[int, ...]  # for each seat, the index of its strategy in `setup`
     fixed_seats: bool
     tally: Tally
     planned: int = 0  # games; more than were played if the run is unfinished
-    probe: str = ""  # see checkpoint.py
+    probe: str = ""  # a digest of the first games' tally; see `Played` in execution/checkpoint.py
     rotate_dealer: bool = False
     chosen_pace: float | None = None
-    within: tuple[float, float] | None = None  # the least and the most minutes, if the share between them is wanted
+    within: tuple[float, float] | None = None  # the minimum and maximum minutes, if the share between is wanted
 
     @property
     def partial(self) -> bool:
@@ -126,7 +139,7 @@ class Run:
 
     @property
     def fair_share(self) -> float:
-        """Of all games, when those that were won are shared equally."""
+        """The win rate of one seat if the games that were won were shared equally."""
         return (1 - (self.unfinished + self.drawn) / self.games) / len(self.line_up)
 
     @cached_property
@@ -136,7 +149,10 @@ class Run:
 
     @cached_property
     def strategies(self) -> pd.DataFrame:
-        """Per seat taken. One of a strategy's seats winning rules out its others, so the game is the unit."""
+        """A row for each strategy, with its win rate per seat taken.
+
+        If one of a strategy's seats wins, its others cannot. So the interval takes a game, not a seat, as one trial.
+        """
         rows = []
         for index, (player, wins) in enumerate(
             zip(self.setup.strategies, self.tally.sums["strategy wins"], strict=True)
@@ -147,17 +163,17 @@ class Run:
 
     @property
     def seat_gap(self) -> tuple[int, int, Estimate]:
-        """The best seat, the worst, and the lead. The interval allows for having picked them from every pair."""
-        best, worst, lead = self._gap(self.tally.sums["seat wins"])
-        return best + 1, worst + 1, lead
+        """The best seat, the worst, and the gap in win rate. The interval allows for picking them from every pair."""
+        best, worst, gap = self._gap(self.tally.sums["seat wins"])
+        return best + 1, worst + 1, gap
 
     @property
     def player_gap(self) -> tuple[str, str, Estimate] | None:
-        """The same for the players, by label, if each has one seat."""
+        """The labels of the best and the worst player and their gap, or None unless each has exactly one seat."""
         if len(players := self.setup.strategies) < len(self.line_up):
             return None
-        best, worst, lead = self._gap(self.tally.sums["strategy wins"])
-        return players[best].label, players[worst].label, lead
+        best, worst, gap = self._gap(self.tally.sums["strategy wins"])
+        return players[best].label, players[worst].label, gap
 
     def _gap(self, wins: list[int]) -> tuple[int, int, Estimate]:
         z = intervals.z_for(intervals.ALPHA / (len(wins) * (len(wins) - 1) / 2))
@@ -173,12 +189,12 @@ class Run:
         return Estimate(self.turns["mean"], self.turns["low"], self.turns["high"])
 
     def cut_off(self, percent: int) -> bool:
-        """Whether this percentile of the length is an unfinished game's. It then stands at the cap, and is too low."""
+        """Return whether this percentile of length falls on an unfinished game, and so is the cap and too low."""
         return 100 * self.unfinished > (100 - percent) * self.games
 
     @cached_property
     def turns(self) -> dict[str, float]:
-        """Unfinished games count at the cap."""
+        """Statistics of the games' length in turns. An unfinished game counts as long as the cap."""
         histogram = self.tally.histogram("turns")
         mean, deviation = intervals.mean(histogram, least=1.0)
         median, p90 = intervals.percentile(histogram, 50), intervals.percentile(histogram, 90)
@@ -186,7 +202,7 @@ class Run:
 
     @property
     def pace(self) -> float:
-        """Seconds a turn."""
+        """The seconds that a turn takes at a real table."""
         return float(self.chosen_pace or self.setup.ruleset.game.seconds_per_turn)
 
     @property
@@ -194,11 +210,11 @@ class Run:
         return {name: turns * self.pace / 60 for name, turns in self.turns.items()}
 
     def share_within(self, minutes: tuple[float, float], pace: float) -> Estimate:
-        """Of all games, those that take from the least to the most minutes. An unfinished game takes longer."""
+        """Return the share of all games whose length is in this range of minutes. An unfinished game is outside it."""
         ended = self.tally.histogram("turns").copy()
         ended[max(ended)] -= self.unfinished
-        least, most = (round(60 * end / pace, 9) for end in minutes)  # so that a game that just fits, does
-        return wilson(sum(games for turns, games in ended.items() if least <= turns <= most), self.games)
+        shortest, longest = (round(60 * end / pace, 9) for end in minutes)  # so that an exact fit counts
+        return wilson(sum(games for turns, games in ended.items() if shortest <= turns <= longest), self.games)
 
     @cached_property
     def lengths(self) -> pd.DataFrame:
@@ -206,7 +222,7 @@ class Run:
 
     @cached_property
     def rates(self) -> pd.DataFrame:
-        """How each strategy plays, and for the whole table how games end. What never came up has no rate."""
+        """Each strategy's behaviour statistics, and the table's rates of how games end. What never came up is NaN."""
         ruleset, rows = self.setup.ruleset, []
         for rate in ruleset.game.rates_under(ruleset.rules):
             if rate.topic == "plays":

@@ -1,4 +1,7 @@
-"""What a result rests on: the rules, the strategies and the seed. It is data, so it can be saved and opened safely."""
+"""What a result rests on: the rules, the strategies and the seed.
+
+Every analysis records a `Setup`, and `reports/storage/` saves it. It holds no strategy's code, so it is safe to open.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -17,33 +20,34 @@ FINGERPRINT_VERSION = 2  # version 1 also covered the source of any built-in cod
 
 @dataclass(frozen=True)
 class StrategyRecord:
-    """A strategy, as a result remembers it."""
+    """What a result stores about a strategy: enough to describe it, and to recognise it again."""
 
     label: str  # its player's name, or else the strategy as typed
     name: str
     parameters: dict[str, Number]
     built_in: bool
-    inherited: dict[str, str]  # the decisions that come up and are a base strategy's, and whose
+    inherited: dict[str, str]  # for each decision in play that comes from a base strategy, that base
     fingerprint: str  # of the user's source and of all the data that it reads; what is built in counts by name
     other_values: dict[str, dict[str, Number]] = field(default_factory=dict)
-    """By decision, its parameters that have another value than their namesakes in `parameters`."""
+    """For each decision, the parameters whose value there differs from that in `parameters`."""
     person: str = ""  # the name in `Mum=expert`
     typed: str = ""  # the strategy, where the label is something else
     fingerprint_version: int = 1
 
     @property
     def spec(self) -> str:
+        """The strategy as it was typed, without any player's name."""
         return self.typed or self.label
 
     @classmethod
     def of(cls, bot: Bot, ruleset: Ruleset) -> "StrategyRecord":
         decisions = ruleset.rules.decisions()
         values = {name: parameter.value for name, parameter in bot.parameters.items()}
-        others = {
+        other_values = {
             decision: {
-                each.name: each.value
-                for each in bot.decision_fns[decision].parameters
-                if each.value != values[each.name]
+                parameter.name: parameter.value
+                for parameter in bot.decision_fns[decision].parameters
+                if parameter.value != values[parameter.name]
             }
             for decision in decisions
         }
@@ -54,28 +58,30 @@ class StrategyRecord:
             bot.built_in,
             {decision: owner for decision, owner in bot.inherited.items() if decision in decisions},
             fingerprint(bot, ruleset),
-            {decision: found for decision, found in others.items() if found},
+            {decision: differing for decision, differing in other_values.items() if differing},
             bot.person,
             bot.typed,
             FINGERPRINT_VERSION,
         )
 
     def values_in(self, decision: str) -> dict[str, Number]:
+        """Return the parameters' values as one decision sees them."""
         return self.parameters | self.other_values.get(decision, {})
 
     def may_be(self, other: "StrategyRecord") -> bool:
-        """Whether the two may have the same code. If their fingerprints cannot be compared, only games can tell."""
+        """Return whether the two may have the same code. Across fingerprint versions, only their games can tell."""
         if self.fingerprint == other.fingerprint:
             return True
         return self.fingerprint_version != other.fingerprint_version and Path(self.name).name == Path(other.name).name
 
 
 def fingerprint(bot: Bot, ruleset: Ruleset) -> str:
+    """Return a digest of the user's code that the bot runs under these rules. Built-in code counts by name alone."""
     fns = [bot.decision_fns[decision] for decision in ruleset.rules.decisions()]
     sources = [fn.owner if fn.built_in else fn.program.fingerprint for fn in fns]
     sources += [fn.external_policy.fingerprint for fn in fns if fn.external_policy]
-    larger = [bot.memory_size] if bot.memory_size != MEMORY else []
-    return digest(bot.name if bot.built_in else sources, *larger)
+    custom_memory = [bot.memory_size] if bot.memory_size != MEMORY else []
+    return digest(bot.name if bot.built_in else sources, *custom_memory)
 
 
 @dataclass(frozen=True)
@@ -95,8 +101,8 @@ class Setup:
 
     @property
     def is_current(self) -> bool:
-        """Whether this release made it, and its fingerprints too."""
-        return self.version == VERSION and all(e.fingerprint_version == FINGERPRINT_VERSION for e in self.strategies)
+        """Whether this release made the result, with the current kind of fingerprint."""
+        return self.version == VERSION and all(s.fingerprint_version == FINGERPRINT_VERSION for s in self.strategies)
 
     @property
     def names(self) -> dict[str, str]:
@@ -107,7 +113,7 @@ class Setup:
         return [*self.ruleset.rules.warnings(), *self.findings]
 
     def to_dict(self) -> dict[str, Any]:
-        """The keys that every command's JSON starts with."""
+        """Return the keys that every command's JSON starts with."""
         return {
             "format": FORMAT,
             "version": self.version,

@@ -1,4 +1,7 @@
-"""Perfect play, and exact best responses, for the rules that a game's solver covers."""
+"""Perfect play and exact best responses, for the rules that a game's solver covers.
+
+`solve`, `exploit` and the balance report reach a game's solver through this module.
+"""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -25,9 +28,9 @@ class Solution:
         return (self.solved.high - self.solved.low) / 2
 
 
-def rules_for_two(given: VariantLike, settings: Mapping[str, object] | None, players: int | str | None) -> Ruleset:
-    """Two players, unless another number was asked for, which is then refused by name."""
-    variant = resolve_variant(given)
+def rules_for_two(spec: VariantLike, settings: Mapping[str, object] | None, players: int | str | None) -> Ruleset:
+    """Return the ruleset for two players, unless another number was asked for. The solver then rejects that."""
+    variant = resolve_variant(spec)
     if players is not None or (isinstance(settings, Mapping) and "players" in settings):
         return ruleset(variant, settings, players)
     with suppress(InputError):  # lives=3/2, say, fits no default table
@@ -37,7 +40,7 @@ def rules_for_two(given: VariantLike, settings: Mapping[str, object] | None, pla
 
 
 def solver_for(ruleset: Ruleset) -> Solver:
-    """Raises `NotSolvableError` at once if these rules cannot be solved."""
+    """Return the game's solver, or raise `NotSolvableError` at once if these rules cannot be solved."""
     if not ruleset.game.solvable:
         titles = " or ".join(game.title for game in games().values() if game.solvable)
         raise NotSolvableError(f"{ruleset.game.title} is far too large to solve. Only two-player {titles} can be.")
@@ -47,26 +50,27 @@ def solver_for(ruleset: Ruleset) -> Solver:
 
 
 def check_solvable(ruleset: Ruleset) -> Solver:
+    """Return the game's solver, or raise an `InputError` that suggests `exploit` instead."""
     try:
         return solver_for(ruleset)
-    except NotSolvableError as why:
-        raise InputError(f"{why} `bluffsim exploit STRATEGY` searches for better play under any rules.") from None
+    except NotSolvableError as error:
+        raise InputError(f"{error} `bluffsim exploit STRATEGY` searches for better play under any rules.") from None
 
 
 def exact_response(ruleset: Ruleset, bot: Bot, report: Callable[[float], None] = lambda share: None) -> BestResponse:
-    """The most that one player who remembers everything can win against `bot`, from each seat, and how.
+    """Return the most that one player who remembers everything can win against `bot`, from each seat, and how.
 
     `by_seat` holds exact chances of winning, with no sampling error: their mean less the fair share is what the
-    strategy can be exploited by. `advice` sums up the response, and `reports.advice` shows it. `report`
-    hears the share of the work that is done: a saved policy takes seconds, a strategy on twelve cards up to a minute.
+    strategy can be exploited by. `advice` sums up the response, and `reports/common/advice.py` shows it. `report` is
+    called with the share of the work done: a saved policy takes seconds, a strategy on twelve cards up to a minute.
 
     It applies where `solve` does, to a saved policy and to any strategy that goes only by the present turn, the
     discards and the lives. The chance of each of its choices is worked out from its own decision functions.
 
     Raises:
-        NotExact: with a sentence that says why not. The rules cannot be solved; or the game is too large once every
-            card is kept apart; or the strategy reads `memory`, `last_turn` or a player's record, does more with a
-            random number than scale and compare it, or fails. Search instead, and call the result a lower bound.
+        NotSolvableError: The rules cannot be solved; or the game is too large once every card is kept apart; or the
+            strategy reads `memory`, `last_turn` or a player's record, does more with a random number than scale and
+            compare it, or fails. The message says which. Search instead, and call the result a lower bound.
     """
     return solver_for(ruleset).best_response(ruleset.rules, bot, report)
 

@@ -1,4 +1,8 @@
-"""One or two settings or parameters over a grid of values. Every point plays the same deals."""
+"""The figures of `sweep`, which varies one or two settings or parameters over a grid of values.
+
+Each point is a `Case` of the balance report, and all play the same deals. `bluffsim.sweep` builds a `Sweep`,
+`execution/sweep.py` plays it, and `reports/results/sweep.py` presents it.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +29,7 @@ from bluffsim.strategies.loading.strategy_like import LADDER, StrategyLike
 
 MAX_POINTS, MAX_GAMES = 1000, 10**11
 _MAX_NAMED = 4  # points in a warning
-_OF_WINS = ("seat_lead", "win_rate", "bluffing", "calling")  # the measures that need games to be won
+_NEED_WINS = ("seat_lead", "win_rate", "bluffing", "calling")  # the measures that need games to be won
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Sweep:
     cases: dict[Point, Case]
     games: int  # at each point
     tolerance: float
-    doubts: tuple[str, ...] = ()  # about what was typed
+    ambiguities: tuple[str, ...] = ()  # warnings that a list of values may have been misread
 
     @classmethod
     def of(
@@ -51,7 +55,10 @@ class Sweep:
         rotate_dealer: bool = False,
         compile: bool = True,
     ) -> "Sweep":
-        """Checks every point. Nothing is played, unless `learned` needs a player."""
+        """Return an unplayed sweep, or raise `InputError` if any point is wrong.
+
+        Seating `learned` may train a player.
+        """
         if not isinstance(vary, Mapping) or not 1 <= len(vary) <= 2:
             raise InputError(
                 "A sweep varies one or two settings or parameters, as in --vary lives=1..5. With --want, it searches "
@@ -65,11 +72,11 @@ class Sweep:
                     f"This sweep has {grid.size} points of {games:,} games, {points * games:,} games in all. The most "
                     f"is {MAX_POINTS:,} points and {MAX_GAMES:,} games. Take larger steps, or fewer games."
                 )
-            # All are checked before any is seated, which may mean learning a player.
+            # All are checked before any is seated, which may mean training a player.
             checked = {point: grid.handicapped(point, grid.common_rules(point)) for point in grid.points()}
             for point, rules in checked.items():
-                bots, turn = grid.bots_at(point, rules), pace or rules.game.seconds_per_turn
-                cases[point] = Case(rules, bots, seed, turn, rotate_dealer=rotate_dealer)
+                bots, seconds_per_turn = grid.bots_at(point, rules), pace or rules.game.seconds_per_turn
+                cases[point] = Case(rules, bots, seed, seconds_per_turn, rotate_dealer=rotate_dealer)
         return cls(grid.axes, cases, games, tolerance, grid.ambiguities)
 
     @property
@@ -78,16 +85,16 @@ class Sweep:
 
     @property
     def assumptions(self) -> list[str]:
-        """Of any point."""
+        """The assumptions that the rules make at any of the points."""
         return list(dict.fromkeys(line for case in self.cases.values() for line in case.ruleset.rules.assumptions()))
 
     @property
     def warnings(self) -> list[str]:
         of_cases = dict.fromkeys(line for case in self.cases.values() for line in case.warnings)
-        return [*self._unused_rules(), *self.doubts, *of_cases]
+        return [*self._unused_rules(), *self.ambiguities, *of_cases]
 
     def _unused_rules(self) -> Iterator[str]:
-        """A warning for each rule file that changed nothing, at every point or at some."""
+        """Yield a warning for each rule file that changed nothing, at every point or at some."""
         unused = {point: unused_rules(case.ruleset, case.tallies.values()) for point, case in self.cases.items()}
         for rule in self.first.ruleset.rules.house_rules:
             if points := [point for point in self.cases if rule.name in unused[point]]:
@@ -98,23 +105,25 @@ class Sweep:
                 yield warning_about(rule, sum(unused[point][rule.name] for point in points), where)
 
     def where(self, point: Point) -> str:
+        """Return a point as text, such as `lives=3, limit=30`."""
         return ", ".join(f"{axis.name}={value}" for axis, value in zip(self.axes, point, strict=True))
 
-    def parts(self) -> list[WorkItem]:
+    def work_items(self) -> list[WorkItem]:
+        """Return the games to play, point by point."""
         casual, expert = (load(name, self.first.ruleset) for name in (LADDER[0], LADDER[-1]))
-        return [part for case in self.cases.values() for part in case.work_items(self.games, casual, expert)]
+        return [item for case in self.cases.values() for item in case.work_items(self.games, casual, expert)]
 
     def judge(self) -> None:
-        """Once the parts are played. The points are one family of verdicts."""
-        evidence = [Evidence(self.tolerance) for _ in self.cases]
-        for shown, case in zip(evidence, self.cases.values(), strict=True):
-            shown.look(case.wins, case.run.games, case.run.drawn)
-        for case, verdict in zip(self.cases.values(), verdicts(evidence), strict=True):
+        """Set each point's verdict on fairness, once it is played. The points share one family-wise error rate."""
+        tests = [Evidence(self.tolerance) for _ in self.cases]
+        for test, case in zip(tests, self.cases.values(), strict=True):
+            test.look(case.wins, case.run.games, case.run.drawn)
+        for case, verdict in zip(self.cases.values(), verdicts(tests), strict=True):
             case.verdict = verdict
 
     @property
     def varied_strategy(self) -> str | None:
-        """The one whose parameter or handicap is varied, if it has others to win against."""
+        """The label of the strategy whose parameter or handicap is varied, if it has others to win against."""
         owners = [axis.owner for axis in self.axes if axis.owner is not None]
         return self.first.bots[owners[0]].label if owners and len(self.first.schedule.bots) > 1 else None
 
@@ -125,7 +134,7 @@ class Sweep:
 
     @property
     def players(self) -> list[str]:
-        """Of any point: those who share a strategy are told apart only where their handicaps differ."""
+        """The players' labels at all points. Those who share a strategy count apart only where handicaps differ."""
         return list(dict.fromkeys(bot.label for case in self.cases.values() for bot in case.schedule.bots))
 
     @property
@@ -138,24 +147,24 @@ class Sweep:
         return {point: measures.figures(case)[measure] for point, case in self.cases.items()}
 
     def set_aside(self, measure: str) -> list[Point]:
-        """Where so few games are won that the measure says nothing."""
-        return [point for point, case in self.cases.items() if measure in _OF_WINS and case.seldom_won]
+        """Return the points at which so few games are won that the measure says nothing."""
+        return [point for point, case in self.cases.items() if measure in _NEED_WINS and case.seldom_won]
 
     def comparable(self, measure: str) -> dict[Point, Estimate]:
-        """The estimates that were made, and are not set aside."""
+        """Return the measure's estimate at each point that has one and is not set aside."""
         aside = set(self.set_aside(measure))
-        return {point: found for point, found in self.estimates(measure).items() if found and point not in aside}
+        return {point: value for point, value in self.estimates(measure).items() if value and point not in aside}
 
     def clear_ends(self, measure: str) -> tuple[Point, Point] | None:
-        """Where the measure is least and where most, if the games show the two to differ."""
-        found = self.comparable(measure)
-        if len(found) < 2:
+        """Return the points at which the measure is lowest and highest, if the games show the two to differ."""
+        estimates = self.comparable(measure)
+        if len(estimates) < 2:
             return None
-        least, most = min(found, key=found.__getitem__), max(found, key=found.__getitem__)
-        return (least, most) if apart(found[least], found[most], among=len(found)) else None
+        lowest, highest = min(estimates, key=estimates.__getitem__), max(estimates, key=estimates.__getitem__)
+        return (lowest, highest) if apart(estimates[lowest], estimates[highest], among=len(estimates)) else None
 
     def main_measure(self, asked: str | None) -> str:
-        """What the finding and the chart are about."""
+        """Return the measure that the finding and the chart are about: the one asked for, or else a default."""
         known = ["win_rate", *measures.measures_of(self.first.ruleset)]
         if asked and (asked := match_choice(asked, known)) not in known:
             raise InputError(f"There is no measure {quoted(asked)} for this game. {suggest(str(asked), known)}")
@@ -173,11 +182,11 @@ class Sweep:
 
 
 def cells_of(axes: Sequence[Axis], point: Point) -> list[Any]:
-    """A point as a table holds it: a flag is a boolean, however it was typed."""
+    """Return a point's values as table cells. A flag becomes a boolean, however it was typed."""
     return [parse_bool(value) if axis.is_flag else value for axis, value in zip(axes, point, strict=True)]
 
 
 def columns_of(axes: Sequence[Axis], others: Collection[str]) -> list[str]:
-    """A rule file's setting may be named like another column."""
+    """Return the axes' column names. One that clashes, as a rule file's setting may, gets the prefix `varied_`."""
     taken = {*others, "games", "variant", "seed", "assumptions", "names"}
     return [f"varied_{axis.name}" if axis.name in taken else axis.name for axis in axes]

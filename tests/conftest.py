@@ -32,7 +32,7 @@ def no_cached_players(tmp_path_factory):
 def habits_are_watched_briefly():
     """They are counted in Python, a decision at a time, which takes longer than a test's whole course."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(evaluation, "_FEWEST_WATCHED", 200)
+        patch.setattr(evaluation, "_MIN_WATCHED", 200)
         patch.setattr(exploit, "_WATCHED", 1000)
         yield
 

@@ -1,5 +1,6 @@
-"""A checkpoint: what was asked for, and how far each job has got. `reports/storage/checkpoints.py` saves and reads
-it.
+"""The checkpoint of a run, a comparison or a sweep: what was asked for, and how far each job has got.
+
+`resumable.py` makes and restores it, and `reports/storage/checkpoints.py` writes and reads it.
 """
 
 import hashlib
@@ -17,7 +18,10 @@ _PROBE_GAMES = 1000  # part of the saved format
 
 @dataclass
 class Played:
-    """The first `units` of a job, whose deals start at `first`."""
+    """The tally of the first `units` of a job, whose deals start at `first`.
+
+    The probe lets a resume check cheaply that the games still play the same.
+    """
 
     units: int = 0
     tally: Tally = field(default_factory=Tally)
@@ -25,7 +29,7 @@ class Played:
     first: int = 0
 
     def matches_probe(self, again: Tally) -> bool:
-        """Whether the first games ended as they did, given their new tally. Counts that were not kept are ignored."""
+        """Return whether a new tally of the first games matches the probe. Counts that were not saved are ignored."""
         return not self.probe or probe_of(shared_counts(again, self.tally)) == self.probe
 
 
@@ -46,6 +50,7 @@ class Checkpoint:
 
 
 def probe_units(job: Job) -> int:
+    """Return how many of a job's first units its probe covers."""
     return max(_PROBE_GAMES // job.games_per_unit, 1)
 
 
@@ -54,7 +59,7 @@ def probe_of(tally: Tally) -> str:
 
 
 def shared_counts(tally: Tally, other: Tally) -> Tally:
-    """The counts of `tally` that `other` keeps too."""
+    """Return the counts of `tally` that `other` keeps too."""
     return Tally(
         {name: sums[: len(other.sums[name])] for name, sums in tally.sums.items() if name in other.sums},
         {name: counts for name, counts in tally.histograms.items() if name in other.histograms},
@@ -62,7 +67,7 @@ def shared_counts(tally: Tally, other: Tally) -> Tally:
 
 
 def tally_as_data(tally: Tally) -> dict[str, Any]:
-    """The keys are sorted, so it is the same however the games were divided."""
+    """Return a tally as JSON data. The keys are sorted, so it is the same however the games were divided."""
     histograms = {
         name: {"values": sorted(counts), "counts": [counts[value] for value in sorted(counts)]}
         for name, counts in sorted(tally.histograms.items())

@@ -1,4 +1,4 @@
-"""A comparison that can be resumed. Its rounds and challenges go abreast, so its result so far covers them all."""
+"""The resumable work of `compare`. Its rounds and challenges are interleaved, so a partial result covers them all."""
 
 from bluffsim.analyses.compare import Comparison
 from bluffsim.analyses.execution.checkpoint import Checkpoint
@@ -10,7 +10,7 @@ from bluffsim.sim.engine.jobs.tally import Tally
 
 
 class ResumableComparison(ResumableJobs[Comparison]):
-    abreast = True
+    interleaved = True
     too_few_games = "it was begun with {begun:,} games, and only {asked:,} are asked for"
 
     def __init__(self, tournament: Tournament) -> None:
@@ -37,7 +37,10 @@ class ResumableComparison(ResumableJobs[Comparison]):
 
 
 def _equal_rounds(rounds: list[Task]) -> list[Tally]:
-    """Only equal rounds show the luck of their draws, and it takes two. Of those, these have the most games."""
+    """Return the tallies of rounds that have played equally many deals, choosing the set with the most games.
+
+    Only equal rounds show the variance between draws, and it takes two, so any set of two or more is preferred.
+    """
     by_deals: dict[int, list[Tally]] = {}
     for task in rounds:
         by_deals.setdefault(task.played.units, []).append(task.played.tally)

@@ -61,12 +61,12 @@ class Task:
 
 
 class ResumableJobs(Resumable[Checkpoint, Figures]):
-    """A subclass lists the tasks of one command, and makes its result from what they have played so far.
+    """Plays a fixed list of jobs, a chunk at each step. A subclass lists one command's tasks and makes its figures.
 
     A checkpoint's tasks are matched by their group and their place in it, so a new kind goes at the end of its group.
     """
 
-    abreast = False
+    interleaved = False
     """Whether the tasks take turns, in laps that each double what every task has. Otherwise they go in order."""
     too_few_games: str
     """The reason to give if the checkpoint holds games beyond those that are asked for."""
@@ -81,8 +81,8 @@ class ResumableJobs(Resumable[Checkpoint, Figures]):
         return replace(self.plan, played=[[task.played for task in group] for group in self.groups])
 
     def restore(self, saved: Checkpoint) -> list[str]:
-        if found := plan_differences(saved, self.plan):
-            return found
+        if reasons := plan_differences(saved, self.plan):
+            return reasons
         for tasks, earlier in zip(self.groups, saved.played, strict=False):
             for task, played in zip_longest(tasks, earlier):
                 if not played or not played.units:
@@ -95,17 +95,18 @@ class ResumableJobs(Resumable[Checkpoint, Figures]):
         return []
 
     def play(self, runner: Runner) -> Iterator[bool]:
-        self._take_up_saved_games(runner)
-        yield from self._play_on(runner)
+        self._verify_saved_games(runner)
+        yield from self._play_remaining(runner)
 
-    def _take_up_saved_games(self, runner: Runner) -> None:
-        """Play the first of them again, since the engine and the built-in strategies are judged by what they do.
+    def _verify_saved_games(self, runner: Runner) -> None:
+        """Adopt the saved games, or raise `ReplayMismatchError` if they no longer end as they did.
 
+        The first of them are played again, since the engine and the built-in strategies have no fingerprint.
         All are played again if other counts are kept now, or if the fingerprints could not show that the user's code is
         the same. No step is taken until that is over, so the file stays as it was.
         """
         firsts = [range(min(old.units, probe_units(task.job) if old.probe else 1)) for task, old in self._saved]
-        tallies = _add_up(runner, [(task.job, units) for (task, _), units in zip(self._saved, firsts, strict=True)])
+        tallies = _tallies_of(runner, [(task.job, units) for (task, _), units in zip(self._saved, firsts, strict=True)])
         outdated = []
         for (task, old), units, tally in zip(self._saved, firsts, tallies, strict=True):
             if not old.matches_probe(tally):
@@ -114,7 +115,7 @@ class ResumableJobs(Resumable[Checkpoint, Figures]):
                 outdated.append((task.job, range(units.stop, old.units), old, tally))
         if outdated:
             runner.progress.begin("Playing the saved games again")
-            rests = _add_up(runner, [(job, units) for job, units, _, _ in outdated])
+            rests = _tallies_of(runner, [(job, units) for job, units, _, _ in outdated])
             for (_, _, old, tally), rest in zip(outdated, rests, strict=True):
                 probe = old.probe and probe_of(tally)
                 tally += rest
@@ -126,26 +127,29 @@ class ResumableJobs(Resumable[Checkpoint, Figures]):
             for task, old in self._saved:
                 task.played = old
 
-    def _play_on(self, runner: Runner, keep: Callable[[Any], None] = lambda rows: None) -> Iterator[bool]:
-        """`keep` gets any rows, in order. A probe costs a stop, so of tasks abreast only the first has one."""
+    def _play_remaining(self, runner: Runner, write: Callable[[Any], None] = lambda rows: None) -> Iterator[bool]:
+        """Play what is left, yielding after every chunk, and passing any rows to `write` in order.
+
+        A probe needs a chunk to end at it, which costs time, so of interleaved tasks only the first has one.
+        """
         tasks, stretches = self.tasks, []
-        probes = [0 if self.abreast and place else probe_units(task.job) for place, task in enumerate(tasks)]
+        probes = [0 if self.interleaved and place else probe_units(task.job) for place, task in enumerate(tasks)]
         for place, task in enumerate(tasks):
-            laps = [_FIRST_LAP << lap for lap in range(task.units.bit_length())] if self.abreast else []
+            laps = [_FIRST_LAP << lap for lap in range(task.units.bit_length())] if self.interleaved else []
             marks = [0, *(max(mark, probes[place]) for mark in [0, *laps]), task.units]
             ends = [min(max(mark, task.played.units), task.units) for mark in marks]
             stretches += [(lap, place, range(*pair)) for lap, pair in enumerate(pairwise(ends)) if pair[0] < pair[1]]
-        if self.abreast:
+        if self.interleaved:
             stretches.sort(key=lambda stretch: stretch[:2])
         runner.tally_each([(task.job, range(0)) for task in tasks])
         yield False  # all is compiled, and the clock for the first save can start
         rest = [(tasks[place].job, units) for _, place, units in stretches]
-        for index, chunk, tally in runner.chunks(_expected(runner, rest)):
+        for index, chunk, tally in runner.chunks(_announced(runner, rest)):
             place = stretches[index][1]
             played, rows, tally.rows = tasks[place].played, tally.rows, []
             with uninterrupted():
                 for piece in rows:
-                    keep(piece)
+                    write(piece)
                 played.tally += tally
                 played.units = chunk.stop
                 if played.units <= probes[place]:
@@ -153,19 +157,19 @@ class ResumableJobs(Resumable[Checkpoint, Figures]):
             yield False
 
 
-def replay_rows(runner: Runner, work: Sequence[tuple[Job, range]], keep: Callable[[Any], None]) -> None:
-    """Give `keep` the rows of games that are already counted."""
-    for _, _, tally in runner.chunks(_expected(runner, work)):
+def replay_rows(runner: Runner, work: Sequence[tuple[Job, range]], write: Callable[[Any], None]) -> None:
+    """Play games that are already counted again, and pass their rows to `write`."""
+    for _, _, tally in runner.chunks(_announced(runner, work)):
         with uninterrupted():
             for piece in tally.rows:
-                keep(piece)
+                write(piece)
 
 
-def _add_up(runner: Runner, work: Sequence[tuple[Job, range]]) -> list[Tally]:
-    return runner.tally_each(_expected(runner, work))
+def _tallies_of(runner: Runner, work: Sequence[tuple[Job, range]]) -> list[Tally]:
+    return runner.tally_each(_announced(runner, work))
 
 
-def _expected(runner: Runner, work: Sequence[tuple[Job, range]]) -> Sequence[tuple[Job, range]]:
-    """The same work, once the progress bar has been told of it."""
+def _announced(runner: Runner, work: Sequence[tuple[Job, range]]) -> Sequence[tuple[Job, range]]:
+    """Add the work to the progress bar's total, and return it."""
     runner.progress.expect(sum(len(units) * job.games_per_unit for job, units in work))
     return work

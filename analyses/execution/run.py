@@ -1,4 +1,4 @@
-"""A run that can be resumed. Its games are played in order, so its result so far is that of its first games."""
+"""The resumable work of `run`. Its games are played in order, so a partial result is that of its first games."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -16,7 +16,7 @@ from bluffsim.sim.engine.jobs.runner import Runner
 
 
 class Sink(Protocol):
-    """Where the rows go. `RowSink` in `reports/` says what each method does."""
+    """A destination for the games' rows. `RowSink` in `reports/render/row_files.py` says what each method does."""
 
     def encode(self, frame: pd.DataFrame) -> Any: ...
     def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int: ...
@@ -37,13 +37,13 @@ class ResumableRun(ResumableJobs[Run]):
         if (sink := self._sink) is None:
             yield from super().play(runner)
             return
-        self._take_up_saved_games(runner)
+        self._verify_saved_games(runner)
         with closing(sink):
             job, counted = RowsJob(self._schedule, sink.encode), self._task.played.units
             written = sink.carry_on(counted, lambda units: runner.tally(job, units).rows)
             replay_rows(runner, [(job, range(written, counted))], sink.write)  # counted, but their rows are missing
             self._task.job = RowsJob(self._schedule, sink.encode, RunJob(self._schedule).count)
-            yield from self._play_on(runner, sink.write)
+            yield from self._play_remaining(runner, sink.write)
 
     def so_far(self) -> Run | None:
         plan, played = self.plan, self._task.played

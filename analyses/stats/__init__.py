@@ -1,1 +1,4 @@
-"""Intervals, tests and verdicts, from whole numbers. Nothing here plays a game."""
+"""Confidence intervals, paired tests and fairness verdicts, computed from integer tallies. Nothing here plays a game.
+
+Start with `intervals.py`. `paired.py` compares strategies on shared deals, and `verdicts.py` tests the seats.
+"""

@@ -1,4 +1,4 @@
-"""Estimates with their uncertainty. Intervals are 95% unless a wider `z` is given."""
+"""Estimates with confidence intervals, for every analysis and report. They are 95% unless another `z` is passed."""
 
 from collections import Counter
 from math import ceil, comb, hypot, inf, sqrt
@@ -8,11 +8,11 @@ from typing import NamedTuple
 from bluffsim.sim.engine.jobs.moments import Moments
 
 ALPHA = 0.05
-_ENOUGH_UNITS = 30  # to trust a variance measured from them
+_ENOUGH_UNITS = 30  # independent units, before their sample variance is trusted
 
 
 def z_for(alpha: float) -> float:
-    """The multiple of a standard error that is passed, on either side, with chance `alpha`."""
+    """Return the two-sided critical value of the normal distribution at the significance level `alpha`."""
     return -NormalDist().inv_cdf(alpha / 2)
 
 
@@ -20,6 +20,8 @@ Z = z_for(ALPHA)
 
 
 class Estimate(NamedTuple):
+    """A value, and the ends of its confidence interval."""
+
     value: float
     low: float
     high: float
@@ -29,22 +31,22 @@ class Estimate(NamedTuple):
 
 
 def sign(estimate: Estimate) -> int:
-    """1 if it is shown to be above zero, -1 if below, and 0 if its interval holds zero."""
+    """Return 1 if the interval lies above zero, -1 if it lies below, and 0 if it holds zero."""
     return 1 if estimate.low > 0 else -1 if estimate.high < 0 else 0
 
 
 def negated(estimate: Estimate) -> Estimate:
-    """A gain as a loss. Subtracting keeps 0.0 from becoming -0.0."""
+    """Return the estimate with its sign changed. Subtracting from 0 keeps 0.0 from becoming -0.0."""
     return Estimate(0 - estimate.value, 0 - estimate.high, 0 - estimate.low)
 
 
 def margin(estimate: Estimate) -> float:
-    """The furthest that the truth may lie from the value."""
+    """Return the distance from the value to the further end of the interval."""
     return max(estimate.high - estimate.value, estimate.value - estimate.low)
 
 
 def wilson(successes: float, trials: float, z: float = Z) -> Estimate:
-    """For independent trials. With none, anything is possible."""
+    """Return a proportion of independent trials with Wilson's score interval. With no trials, that is 0 to 1."""
     if trials == 0:
         return Estimate(0.0, 0.0, 1.0)
     rate, spread = successes / trials, z * z / trials
@@ -54,15 +56,15 @@ def wilson(successes: float, trials: float, z: float = Z) -> Estimate:
 
 
 def trials_for(margin: float, z: float = Z) -> int:
-    """Enough for an interval within ± `margin` whatever the rate, so that the number is fixed before any is seen."""
+    """Return how many trials put an interval within ± `margin` at any rate, so that it can be fixed in advance."""
     return ceil((z / (2 * margin)) ** 2)
 
 
 def share(moments: Moments, z: float = Z) -> Estimate | None:
-    """A part of a whole whose trials come in clusters, such as the lies among a game's plays. None if it had none.
+    """Return a proportion of clustered trials, such as the lies among each game's plays, or None if there are none.
 
-    This is Wilson's interval for the number of independent trials that would vary as much. Where the variance
-    cannot be measured, each cluster counts as one trial, which is the most that it could vary.
+    The interval is Wilson's at the effective sample size: the independent trials that would vary as much. If the
+    variance cannot be measured, each cluster counts as one trial, which is the most that it could vary.
     """
     units, part, whole, part_squared, product, whole_squared = moments
     if whole == 0:
@@ -75,32 +77,38 @@ def share(moments: Moments, z: float = Z) -> Estimate | None:
 
 
 def difference(moments: Moments) -> tuple[float, float]:
-    """The mean by which the first number exceeds the second in the same unit, and its standard error."""
+    """Return the mean of the paired differences (first minus second), and its standard error."""
     units, first, second, first_squared, product, second_squared = moments
     total, squares = first - second, first_squared - 2 * product + second_squared
     return total / units, sqrt((squares * units - total**2) / (units * units * (units - 1))) if units > 1 else inf
 
 
 def gap(more: int, fewer: int, trials: int, z: float = Z) -> Estimate:
-    """Between the shares of two outcomes of the same trials. Half a trial is added to each cell (Agresti and Min)."""
+    """Return the difference between the shares of two exclusive outcomes of the same trials.
+
+    The interval is Agresti and Min's, which adds half a trial to each cell.
+    """
     a, b, n = more + 0.5, fewer + 0.5, trials + 2
     middle, half = (a - b) / n, z * sqrt(a + b - (a - b) ** 2 / n) / n
     return Estimate((more - fewer) / trials, max(middle - half, -1.0), min(middle + half, 1.0))
 
 
-def apart(least: Estimate, most: Estimate, among: int) -> bool:
-    """Whether the extremes of so many estimates differ. Among many, luck alone sets two 95% intervals apart."""
-    error = hypot(least.high - least.value, most.value - most.low) / Z
-    return least.high < most.low and most.value - least.value > z_for(ALPHA / comb(among, 2)) * error
+def apart(lowest: Estimate, highest: Estimate, among: int) -> bool:
+    """Return whether the lowest and the highest of `among` estimates differ significantly.
+
+    Among many estimates, luck alone separates two 95% intervals, so the test is corrected for the number of pairs.
+    """
+    error = hypot(lowest.high - lowest.value, highest.value - highest.low) / Z
+    return lowest.high < highest.low and highest.value - lowest.value > z_for(ALPHA / comb(among, 2)) * error
 
 
 def mean(histogram: Counter[int], least: float = 0.0) -> tuple[Estimate, float]:
-    """The mean of counts that are never under `least`, with its interval; and the standard deviation."""
+    """Return a histogram's mean, with an interval that stops at `least`, and its standard deviation."""
     n, total = histogram.total(), sum(value * count for value, count in histogram.items())
     squares = sum(value * value * count for value, count in histogram.items())
     deviation = sqrt((squares * n - total**2) / (n * max(n - 1, 1)))
     half = Z * deviation / sqrt(n)
-    if n < _ENOUGH_UNITS:  # a few that happen to be alike don't show that the next would be
+    if n < _ENOUGH_UNITS:  # Student's t; a few equal values don't show that the next would be equal too
         from scipy.special import stdtrit
 
         half = float(stdtrit(n - 1, 1 - ALPHA / 2)) * deviation / sqrt(n) if deviation else inf
@@ -108,7 +116,7 @@ def mean(histogram: Counter[int], least: float = 0.0) -> tuple[Estimate, float]:
 
 
 def percentile(histogram: Counter[int], percent: float) -> int:
-    """The least value that this percentage of all are no greater than."""
+    """Return the smallest value that at least `percent` of a histogram's counts do not exceed."""
     needed, reached = percent * histogram.total(), 0
     for value in sorted(histogram):
         reached += 100 * histogram[value]

@@ -1,4 +1,7 @@
-"""Judging strategies that played the same deals. A deal with all its seatings is one observation."""
+"""Paired tests of strategies that played the same deals. A deal with all its seatings is one observation.
+
+`compare`, the tuning searches and the fairness verdicts use them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,28 +17,28 @@ Key = TypeVar("Key")
 
 
 def p_value(moments: Moments) -> float:
-    """The chance of so large a difference between the two numbers, if neither tends to be the larger.
+    """Return the two-sided p-value of the hypothesis that the paired numbers have the same mean.
 
-    The spread is measured about 0, as in McNemar's test, so a few deals that all went one way prove nothing.
+    The variance is measured about 0, as in McNemar's test, so a few deals that all went one way prove nothing.
     """
     squares = moments.first_squared - 2 * moments.product + moments.second_squared
     return erfc(abs(moments.first - moments.second) / sqrt(2 * squares)) if squares else 1.0
 
 
 def holm(p_values: Mapping[Key, float], alpha: float = ALPHA) -> set[Key]:
-    """The differences that stand, such that the chance of any false one among them is `alpha` at most."""
-    standing: set[Key] = set()
+    """Return the keys that Holm's method finds significant, at the family-wise error rate `alpha`."""
+    significant: set[Key] = set()
     for key in sorted(p_values, key=p_values.__getitem__):
-        if p_values[key] * (len(p_values) - len(standing)) > alpha:
+        if p_values[key] * (len(p_values) - len(significant)) > alpha:
             break
-        standing.add(key)
-    return standing
+        significant.add(key)
+    return significant
 
 
 def lead(moments: Moments, most: int, z: float = intervals.Z) -> Estimate:
-    """By how much the first number exceeds the second, as a share of `most`, which neither passes in a deal.
+    """Return the mean paired difference as a share of `most`, the largest that either number can be in a deal.
 
-    Two made-up deals, one each way, widen the interval, so that it is never empty.
+    Two pseudo-deals, one in each direction, widen the interval, so that it is never empty.
     """
     units, total = moments.units, moments.first - moments.second
     squares = moments.first_squared - 2 * moments.product + moments.second_squared + 2 * most**2
@@ -47,21 +50,23 @@ def lead(moments: Moments, most: int, z: float = intervals.Z) -> Estimate:
 class Rounds:
     """The tallies of equal rounds, each on its own deals and with its own draw of who shares a table.
 
-    A figure must allow for the luck of that draw too. So it is judged once from the spread between deals and once from
-    that between rounds, and the more doubtful answer stands.
+    A figure must allow for the luck of that draw too. So its uncertainty is computed once from the variance between
+    deals and once from that between rounds, and the larger is used.
     """
 
     tallies: Sequence[Tally]
-    drawn: bool = False  # whether they are some of several, so that one alone supports no figure
+    drawn: bool = False  # whether these are a sample of the possible rounds, so that one alone supports no figure
 
     @property
     def _too_few(self) -> bool:
         return self.drawn and len(self.tallies) == 1
 
     def by_deal(self, name: str) -> Moments:
+        """Return the moments of a count over the deals of all rounds."""
         return Moments(*map(sum, zip(*(tally.moments(name) for tally in self.tallies), strict=True)))
 
     def share(self, name: str) -> Estimate | None:
+        """Return a proportion with the wider of its two intervals, or None if it has no trials."""
         total = self.by_deal(name)
         if (estimate := intervals.share(total)) is None or len(self.tallies) == 1:
             return Estimate(estimate.value, 0.0, 1.0) if estimate and self._too_few else estimate
@@ -72,6 +77,7 @@ class Rounds:
         return Estimate(value, max(min(low, value - half), 0.0), min(max(high, value + half), 1.0))
 
     def p_value(self, name: str) -> float:
+        """Return the larger of the two p-values for a paired difference."""
         total = self.by_deal(name)
         if len(self.tallies) == 1 or not (error := self._error(name, 1)):
             return 1.0 if self._too_few else p_value(total)
@@ -80,7 +86,7 @@ class Rounds:
         return max(p_value(total), 2 * float(stdtr(len(self.tallies) - 1, -abs(total.first - total.second) / error)))
 
     def _error(self, name: str, weight: float) -> float:
-        """The standard error of the total of the first number less `weight` times the second."""
+        """Return the standard error, between rounds, of the total of first minus `weight` times second."""
         gaps = [tally.moments(name).first - weight * tally.moments(name).second for tally in self.tallies]
         mean = sum(gaps) / len(gaps)
         return sqrt(sum((gap - mean) ** 2 for gap in gaps) * len(gaps) / (len(gaps) - 1))

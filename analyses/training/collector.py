@@ -1,4 +1,7 @@
-"""A table at which the learner practises. Its games go on from round to round, while the player changes under them."""
+"""Collects experience for `ppo.py`, and computes its advantages and value targets.
+
+A collector's games continue from one round to the next, while the policy changes under them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,17 +25,17 @@ from bluffsim.sim.errors import RuleError
 from bluffsim.strategies.learned.learner_spec import Hyperparams
 from bluffsim.strategies.learned.player import LEARNED, Layers, bot_with, learner_of, load_weights
 
-_GAMES_A_SITTING = 8192
+_GAMES_PER_ROLLOUT = 8192
 _LANES = 64
-_LEAST_KEPT = 1 / 16
-_EARLY = 0.5  # the stage by which impatience has faded
-_LATE, _LONG_GAME = 0.6, 300  # but this share of it comes back by this turn of a game
-_SOFTNESS = 0.1  # a seat that stands this much better is e times as likely to be given a game
+_MIN_KEEP_CHANCE = 1 / 16
+_SHAPING_END = 0.5  # the schedule progress by which reward shaping has faded out
+_LATE_SHAPING, _LONG_GAME = 0.6, 300  # but this share of the shaping returns by this turn of a game
+_SCORE_TEMPERATURE = 0.1  # a seat whose heuristic score is this much higher is e times as likely to win by it
 
 
 @dataclass(frozen=True)
 class CriticBatch:
-    """For the critic: whole tables, and each seat's chance of winning from there."""
+    """The critic's training data: the features of whole game states, and each seat's chance of winning from them."""
 
     rows: Bytes
     targets: Floats
@@ -40,7 +43,7 @@ class CriticBatch:
 
 @dataclass(frozen=True)
 class PolicyBatch:
-    """For one skill. `rows` and `legal` have an entry for each option of each step."""
+    """One policy head's training data. `rows` and `legal` have an entry per option, and the rest one per step."""
 
     rows: Bytes
     legal: NDArray[np.int64]
@@ -53,51 +56,55 @@ class PolicyBatch:
 
 @dataclass(frozen=True)
 class Experience:
+    """The training data from one collector in one round, with a batch in `steps` for each policy head."""
+
     positions: CriticBatch
     steps: Sequence[PolicyBatch]
     choices: int
-    games: int  # that ended
+    games: int  # that ended in this round
 
 
 class Collector:
+    """Plays training games with one seating, and records the learner's states and actions in a rollout buffer."""
+
     def __init__(
         self, ruleset: Ruleset, others: Sequence[Bot | None], seed: int, deals: range, handicap: str = ""
     ) -> None:
-        """The learner takes each seat that is None, under the handicap if there is one."""
-        learner = learner_of(ruleset.game)
-        self._ruleset = ruleset.changed(**learner.training_settings(ruleset.rules))
-        self._cuts_short = self._ruleset.rules != ruleset.rules
-        self._buffer, self._nets = RolloutBuffer(), [PolicyNet() for _ in learner.heads]
-        self._buffer.min_keep_chance = _LEAST_KEPT
-        for skill, net in enumerate(self._nets):
-            net.head, net.rollout_buffer = skill, self._buffer.address
-        pupil = bot_with(self._nets, ruleset.game, LEARNED)
-        pupil = pupil.barred_from(handicap) if handicap else pupil
-        self.bots = [other or pupil for other in others]
+        """Seat the learner wherever `others` has None, barred from the move that `handicap` names, if any."""
+        spec = learner_of(ruleset.game)
+        self._ruleset = ruleset.changed(**spec.training_settings(ruleset.rules))
+        self._truncates = self._ruleset.rules != ruleset.rules
+        self._buffer, self._nets = RolloutBuffer(), [PolicyNet() for _ in spec.heads]
+        self._buffer.min_keep_chance = _MIN_KEEP_CHANCE
+        for head, net in enumerate(self._nets):
+            net.head, net.rollout_buffer = head, self._buffer.address
+        trainee = bot_with(self._nets, ruleset.game, LEARNED)
+        trainee = trainee.barred_from(handicap) if handicap else trainee
+        self.bots = [other or trainee for other in others]
         self.match = Match(self._ruleset, self.bots)
         self._seed, self._deals = seed, deals
         self._rollout: Rollout | None = None
 
-    def _sit(self) -> Rollout:
-        deals, self._deals = self._deals[:_GAMES_A_SITTING], self._deals[_GAMES_A_SITTING:]
+    def _start_rollout(self) -> Rollout:
+        deals, self._deals = self._deals[:_GAMES_PER_ROLLOUT], self._deals[_GAMES_PER_ROLLOUT:]
         rollout = self.match.start(self._seed, deals, BatchMode(lanes=_LANES))
         rollout.rows.winner[:] = losses.IN_PROGRESS
         return rollout
 
     def collect(self, networks: Sequence[Layers]) -> None:
-        """Until the notebook is full."""
+        """Play with these policy networks until the rollout buffer is full."""
         for net, layers in zip(self._nets, networks, strict=True):
             load_weights(net, layers)
         buffer = self._buffer
         buffer.positions = buffer.steps = buffer.rows = buffer.choices = 0
         if self._rollout is None or not self._rollout.block.stop:
-            self._rollout = self._sit()
+            self._rollout = self._start_rollout()
         self._rollout.block.stop = False
         before = np.sum(self._rollout.rows.winner == losses.IN_PROGRESS)
         try:
             self._outcomes = self._rollout.finish()
         except (CompiledCodeFailed, SharedDataChanged) as failure:
-            # These games cannot be played again, as the learner has changed since they began. Others are dealt.
+            # These games cannot be played again, as the policy has changed since they began. New ones are dealt.
             if isinstance(failure, CompiledCodeFailed):
                 failure.user.fall_back([failure.problem])
                 failure.user.announce()
@@ -105,38 +112,39 @@ class Collector:
             return self.collect(networks)
         except RuleError as error:
             advice = "`bluffsim run` with the same rules is likely to meet it too, and will name a game to replay."
-            raise RuleError(f"{error.cause}\nIt was in a game of practice. {advice}") from error.__cause__
+            raise RuleError(f"{error.cause}\nIt was in a training game. {advice}") from error.__cause__
         self._games = int(before - np.sum(self._outcomes.winner == losses.IN_PROGRESS))
 
     @property
     def positions(self) -> Bytes:
+        """The critic's features for each state in the buffer."""
         return self._rows("table", self._buffer.positions, self._buffer.table_words)
 
     def _rows(self, name: str, count: int, words: int) -> Bytes:
         return np.asarray(getattr(self._buffer, name))[:count, :words].view(np.uint8)
 
     def experience(self, critic: Network, hyperparams: Hyperparams, stage: float) -> Experience:
-        """What the games just played have to teach."""
+        """Return the training data of the last `collect`. `stage` is the schedule progress, from 0 to 1."""
         buffer, outcomes = self._buffer, self._outcomes
-        tables = self._rows("table", buffer.positions, len(critic.mean) // 8)  # under some rules a seat never chooses
-        first_seat, standing, game, turn = (
+        states = self._rows("table", buffer.positions, len(critic.mean) // 8)  # under some rules a seat never chooses
+        first_seat, scores, game, turn = (
             np.asarray(column)[: buffer.positions]
             for column in (buffer.first_seat, buffer.standing, buffer.game, buffer.turn)
         )
-        judged = critic.forward(tables)[-1]
-        losses.softmax(judged)
-        winners, targets = outcomes.winner, np.empty_like(judged)
-        if self._cuts_short:
+        values = critic.forward(states)[-1]
+        losses.softmax(values)
+        winners, targets = outcomes.winner, np.empty_like(values)
+        if self._truncates:
             winners = np.where(winners == NOBODY, losses.TRUNCATED, winners)
-        standing = standing[:, : len(self.bots)].astype(np.float32) / np.float32(_SOFTNESS)
-        losses.softmax(standing)
-        late = _LATE * np.minimum(turn / _LONG_GAME, 1)
-        impatience = hyperparams.shaping_coef * np.maximum(1 - stage / _EARLY, late, dtype=np.float32)
-        known = losses.td_lambda_targets(
-            judged, standing, first_seat, game, turn, winners, hyperparams.bootstrap_weight, impatience, targets
+        scores = scores[:, : len(self.bots)].astype(np.float32) / np.float32(_SCORE_TEMPERATURE)
+        losses.softmax(scores)
+        late = _LATE_SHAPING * np.minimum(turn / _LONG_GAME, 1)
+        shaping = hyperparams.shaping_coef * np.maximum(1 - stage / _SHAPING_END, late, dtype=np.float32)
+        has_target = losses.td_lambda_targets(
+            values, scores, first_seat, game, turn, winners, hyperparams.bootstrap_weight, shaping, targets
         )
 
-        position, seat, skill, options, chosen, chance, weight = (
+        position, seat, head, options, chosen, chance, weight = (
             np.asarray(column)[: buffer.steps]
             for column in (
                 buffer.position,
@@ -148,15 +156,17 @@ class Collector:
                 buffer.weight,
             )
         )
-        gain = (targets - judged)[position, (seat - first_seat[position]) % len(self.bots)]
+        advantage = (targets - values)[position, (seat - first_seat[position]) % len(self.bots)]
         steps = []
         for net in self._nets:
-            own = (skill == net.head) & known[position]
-            rows = np.repeat(own, options)
+            of_head = (head == net.head) & has_target[position]
+            rows = np.repeat(of_head, options)
             features = self._rows("row", buffer.rows, net.features // 8)[rows]
             legal = np.asarray(buffer.legal)[: buffer.rows][rows]
             steps.append(
-                PolicyBatch(features, legal, *(column[own] for column in (options, chosen, chance, weight, gain)))
+                PolicyBatch(
+                    features, legal, *(column[of_head] for column in (options, chosen, chance, weight, advantage))
+                )
             )
-        positions = CriticBatch(tables[known], targets[known])
+        positions = CriticBatch(states[has_target], targets[has_target])
         return Experience(positions, steps, buffer.choices, self._games)

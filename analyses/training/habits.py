@@ -1,4 +1,7 @@
-"""How a learned player plays, counted over some games that are watched a decision at a time."""
+"""Counts a learned player's behaviour statistics, by stepping through games one decision at a time.
+
+The game's learner spec lists the statistics. `evaluation.py` and `exploit.py` call this.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,12 +20,15 @@ from bluffsim.sim.engine.rollout_modes import StepMode
 from bluffsim.strategies.learned.player import learner_of
 
 COLUMNS = ["wording", "habit", "case", "times", "rate", "low", "high"]
-_FEWEST_TIMES = 20  # for a case to be told
-_MAX_IN_A_GAME = 300  # decisions, so that one long game is not all that is seen
+_MIN_TIMES = 20  # that a situation must come up to be reported
+_MAX_PER_GAME = 300  # decisions, so that one long game is not all that is seen
 
 
 def habits_of(ruleset: Ruleset, bot: Bot, others: Sequence[Bot], seed: int, decisions: int) -> pd.DataFrame:
-    """A row for each case that came up often enough. It takes each seat in turn, at a table of each of `others`."""
+    """Return a row for each situation that came up often enough in about `decisions` decisions of the bot.
+
+    The bot takes each seat in turn, at a table of each of `others`.
+    """
     habits, seats = learner_of(ruleset.game).habits, range(ruleset.rules.players)
     watched = replace(bot, decision_fns={name: replace(fn, owner="watched") for name, fn in bot.decision_fns.items()})
     tally, seen = Tally(), 0
@@ -32,27 +38,27 @@ def habits_of(ruleset: Ruleset, bot: Bot, others: Sequence[Bot], seed: int, deci
         rollout = Match(ruleset, bots).start(
             seed, range(deal, deal + 1), StepMode(watched.decision_fns.values(), pauses=False)
         )
-        deeds: dict[str, list[bool]] = defaultdict(list)
+        observations: dict[str, list[bool]] = defaultdict(list)
         asked = 0
         for question in filter(None, rollout.steps()):
             answer = question.ask_bot()
             asked += bots[question.seat] is watched
             for habit in habits:
                 if bots[question.seat] is watched and habit.decision == question.decision.name:
-                    for words, test in habit.cases.items():
-                        if (done := test(question.view, answer)) is not None:
-                            deeds[f"{habit.name} {words}"].append(done)
+                    for situation, test in habit.cases.items():
+                        if (outcome := test(question.view, answer)) is not None:
+                            observations[f"{habit.name} {situation}"].append(outcome)
             question.answer(answer)
-            if asked == _MAX_IN_A_GAME:
+            if asked == _MAX_PER_GAME:
                 break
-        for case, done_or_not in deeds.items():
-            tally.observe(case, [np.array([sum(done_or_not)])], [np.array([len(done_or_not)])])
+        for key, outcomes in observations.items():
+            tally.observe(key, [np.array([sum(outcomes)])], [np.array([len(outcomes)])])
         if (seen := seen + max(asked, 1)) >= decisions:
             break
     rows = []
     for habit in habits:
-        for words in habit.cases:
-            moments = tally.moments(f"{habit.name} {words}")
-            if moments.second >= _FEWEST_TIMES and (rate := intervals.share(moments)):
-                rows.append((habit.wording, habit.name, words, moments.second, *rate))
+        for situation in habit.cases:
+            moments = tally.moments(f"{habit.name} {situation}")
+            if moments.second >= _MIN_TIMES and (rate := intervals.share(moments)):
+                rows.append((habit.wording, habit.name, situation, moments.second, *rate))
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -1,4 +1,7 @@
-"""What each step gained, and the slopes that follow from that. These are the loops that numpy cannot do."""
+"""The TD(λ) targets and the gradient of PPO's loss, for `collector.py` and `ppo.py`.
+
+These are the loops that numpy cannot vectorise, so they are compiled.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,14 +12,14 @@ from bluffsim.sim.compiler.bits import lowest_bit
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
 
 Ints = NDArray[np.int32]
-IN_PROGRESS, TRUNCATED = -3, -4  # beside a game's winner, NOBODY or DRAWN
+IN_PROGRESS, TRUNCATED = -3, -4  # outcomes of a game, besides a winning seat, NOBODY and DRAWN
 _CLIP = 0.2
 
 
 @array_kernel
-def softmax(scores: Floats) -> None:
-    """Scores become chances."""
-    for row in scores:
+def softmax(logits: Floats) -> None:
+    """Turn each row of logits into probabilities, in place."""
+    for row in logits:
         best, total = row.max(), np.float32(0)
         for place in range(len(row)):
             row[place] = np.exp(row[place] - best)
@@ -27,8 +30,8 @@ def softmax(scores: Floats) -> None:
 
 @array_kernel
 def td_lambda_targets(
-    judged: Floats,
-    standing: Floats,
+    values: Floats,
+    heuristic: Floats,
     first_seat: NDArray[np.int16],
     game: Ints,
     turn: Ints,
@@ -37,53 +40,54 @@ def td_lambda_targets(
     shaping_coef: Floats,
     targets: Floats,
 ) -> NDArray[np.bool_]:
-    """TD(λ) over who wins (Sutton, 1988). Fills in `targets`, and says which positions have one.
+    """Fill `targets` with the TD(λ) targets of who wins (Sutton, 1988), and return which states have one.
 
-    `judged` and `targets` have each seat's chance of winning, counted from `first_seat`, and last that of nobody.
-    `trust` is how far the critic's word on the next position is taken over what came of it. `impatience` is the chance,
-    in each turn that follows a position, that the game is decided there by the seats' `standing` alone.
+    A row of `values` (the critic's) or `targets` has each seat's chance of winning, counted from `first_seat`, and last
+    the chance that nobody wins. `bootstrap_weight` is 1 − λ. `shaping_coef` is the chance, in each turn that follows a
+    state, that the game is decided there by `heuristic`, the seats' chances by their heuristic scores.
     """
-    players = standing.shape[1]
-    chances, following = np.zeros((len(outcomes), players + 1), np.float32), np.full(len(outcomes), -1)
-    known = np.ones(len(game), np.bool_)
+    players = heuristic.shape[1]
+    returns, next_state = np.zeros((len(outcomes), players + 1), np.float32), np.full(len(outcomes), -1)
+    has_target = np.ones(len(game), np.bool_)
     for at in range(len(game) - 1, -1, -1):
-        ahead, later, outcome = chances[game[at]], following[game[at]], outcomes[game[at]]
+        ahead, later, outcome = returns[game[at]], next_state[game[at]], outcomes[game[at]]
         if later >= 0:
             for _ in range(turn[later] - turn[at]):
                 for seat in range(players):
-                    ahead[seat] += shaping_coef[at] * (standing[later, seat] - ahead[seat])
+                    ahead[seat] += shaping_coef[at] * (heuristic[later, seat] - ahead[seat])
                 ahead[players] -= shaping_coef[at] * ahead[players]
         elif outcome in (IN_PROGRESS, TRUNCATED):
-            known[at] = False
+            has_target[at] = False
         else:
             ahead[outcome if outcome >= 0 else players] = 1
         for place in range(players + 1):
             seat = (first_seat[at] + place) % players if place < players else place
             targets[at, place] = ahead[seat]
-            ahead[seat] += (bootstrap_weight if known[at] else 1) * (judged[at, place] - ahead[seat])
-        following[game[at]] = at
-    return known
+            ahead[seat] += (bootstrap_weight if has_target[at] else 1) * (values[at, place] - ahead[seat])
+        next_state[game[at]] = at
+    return has_target
 
 
 @array_kernel
 def policy_gradients(
-    scores: Floats,
+    logits: Floats,
     legal: NDArray[np.int64],
     options: Ints,
     chosen: Ints,
     chance: Floats,
     weight: Floats,
-    gain: Floats,
-    pull: Floats,
+    advantage: Floats,
+    regulariser: Floats,
 ) -> Floats:
-    """Of PPO's clipped loss (Schulman and others, 2017), for each score.
+    """Return the gradient of PPO's clipped loss (Schulman and others, 2017) with respect to each logit.
 
-    A step has a row of `scores` and of `legal` for each of its options, and one action of them all was `chosen`. To the
-    loss is added c times the divergence (Kullback–Leibler) from other scores, where `pull` is c × (scores − those).
+    A step has a row of `logits` and of `legal` for each of its options, and one action among them all was `chosen`,
+    with probability `chance`. The loss includes c times the Kullback–Leibler divergence from some reference logits,
+    where `regulariser` is c × (logits − reference).
     """
-    slopes, flat, pulls, first = np.zeros_like(scores), scores.ravel(), pull.ravel(), 0
+    gradients, flat, penalties, first = np.zeros_like(logits), logits.ravel(), regulariser.ravel(), 0
     places = np.empty(options.max() * ACTIONS, np.int64)
-    odds = np.empty(len(places), scores.dtype)
+    odds = np.empty(len(places), logits.dtype)
     for step in range(len(options)):
         taken = first * ACTIONS + chosen[step]
         count, best = 0, np.float64(flat[taken])  # under fast-math, an infinity is undefined
@@ -97,14 +101,14 @@ def policy_gradients(
         for n in range(count):
             odds[n] = np.exp(max(flat[places[n]] - best, -30.0))
             total += odds[n]
-            mean += odds[n] * pulls[places[n]]
+            mean += odds[n] * penalties[places[n]]
         mean /= total
         ratio = np.exp(flat[taken] - best) / total / chance[step]
-        far_enough = ratio > 1 + _CLIP if gain[step] > 0 else ratio < 1 - _CLIP
-        push = 0.0 if far_enough else gain[step] * min(ratio, 3.0)
+        clipped = ratio > 1 + _CLIP if advantage[step] > 0 else ratio < 1 - _CLIP
+        surrogate = 0.0 if clipped else advantage[step] * min(ratio, 3.0)
         for n in range(count):
-            now = odds[n] / total
-            slope = push * (now - (places[n] == taken)) + now * (pulls[places[n]] - mean)
-            slopes[places[n] // ACTIONS, places[n] % ACTIONS] = weight[step] * slope
+            probability = odds[n] / total
+            gradient = surrogate * (probability - (places[n] == taken)) + probability * (penalties[places[n]] - mean)
+            gradients[places[n] // ACTIONS, places[n] % ACTIONS] = weight[step] * gradient
         first += options[step]
-    return slopes
+    return gradients

@@ -1,4 +1,4 @@
-"""A player that is learning: it plays a round at every practice table, and then each of its networks takes a lesson."""
+"""One round of PPO, for `trainer.py`: every collector plays, and then the critic and each policy head are updated."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -20,170 +20,181 @@ from bluffsim.strategies.learned.player import Layers, LearnedPlayer, learner_of
 R = TypeVar("R")
 T = TypeVar("T", CriticBatch, PolicyBatch)
 
-_TABLES = 8  # however many threads there are, so that those don't change the player
-_BATCHES = 16  # in a lesson
-_CRITICS_RATE, _LEAST_SHARE_OF_RATE = 0.004, 0.02
-_CRITICS_SHARE = 0.5  # of the positions, since those of one game are much alike
-_UNLIKELY = -4  # a new critic's score for nobody winning
+_MIN_COLLECTORS = 8  # however many threads there are, so that those don't change the player
+_MINIBATCHES = 16  # in one update
+_CRITIC_LEARNING_RATE, _MIN_DECAY = 0.004, 0.02
+_CRITIC_SAMPLE = 0.5  # the share of the states that it trains on, since those of one game are much alike
+_NO_WINNER_LOGIT = -4  # a new critic's logit for nobody winning
 
 
 @dataclass(frozen=True)
 class TrainState:
-    """All that is needed to learn on."""
+    """All that is needed to continue training."""
 
     player: LearnedPlayer
     critic: Layers | None = None
     rounds: int = 0
     games: int = 0
     choices: int = 0
-    stage: float = 0  # how far along the schedule of rates it is, from 0 to 1
+    stage: float = 0  # the progress along the learning-rate schedule, from 0 to 1
 
 
 def initial_state(ruleset: Ruleset) -> TrainState:
+    """Return the state of an untrained player, whose logits are only each head's initial biases."""
     networks = []
-    for skill in learner_of(ruleset.game).heads:
-        networks.append(network := Network(8 * skill.row_words(ruleset.rules), ACTIONS))
-        for action, score in skill.initial_biases.items():
-            network.layers[-1][1][action] = score
+    for head in learner_of(ruleset.game).heads:
+        networks.append(network := Network(8 * head.row_words(ruleset.rules), ACTIONS))
+        for action, bias in head.initial_biases.items():
+            network.layers[-1][1][action] = bias
     return TrainState(LearnedPlayer(ruleset, [network.quantised() for network in networks]))
 
 
 class PPO:
-    """It plays itself or, alone and in each seat, a table of each of `against`."""
+    """Trains by self-play or, given `against`, alone in each seat at a table of each of those bots."""
 
     def __init__(
         self, ruleset: Ruleset, start: TrainState, against: Sequence[Bot], seed: int, handicap: str = ""
     ) -> None:
         hyperparams = learner_of(ruleset.game).hyperparams
-        self.state, self._ruleset, self._hyperparams = (
-            start,
-            ruleset,
-            hyperparams.for_best_response() if against else hyperparams,
-        )
+        self.state, self._ruleset = start, ruleset
+        self._hyperparams = hyperparams.for_best_response() if against else hyperparams
         self._random, self._rounds = np.random.default_rng([seed, start.rounds]), 0
         seats = range(ruleset.rules.players)
         seatings = [[None if seat == own else other for seat in seats] for other in against for own in seats]
         seatings = seatings or [[None for _ in seats]]
-        seatings *= -(-_TABLES // len(seatings))
-        dealer = int(self._random.integers(2**63))  # not the user's seed, whose deals stay fresh
+        seatings *= -(-_MIN_COLLECTORS // len(seatings))
+        deal_seed = int(self._random.integers(2**63))  # not the user's seed, whose deals stay fresh
         self.collectors = [
-            Collector(ruleset, seating, dealer, range(place, 2**62, len(seatings)), handicap)
+            Collector(ruleset, seating, deal_seed, range(place, 2**62, len(seatings)), handicap)
             for place, seating in enumerate(seatings)
         ]
-        # The eager networks practise. The settled ones are their running averages, and are the player.
-        self._eager = [Network.of(layers) for layers in start.player.networks]
-        self._settled = [Network.of(layers) for layers in start.player.networks]
+        # The online networks play the training games. Their running averages are the player.
+        self._online = [Network.of(layers) for layers in start.player.networks]
+        self._averaged = [Network.of(layers) for layers in start.player.networks]
         self._critic = Network.of(start.critic) if start.critic else None
 
     def train_round(self, stage: float, threads: ThreadPool) -> None:
-        rounds = self._play(stage, threads)
+        """Collect experience, update every network, and replace `state`. `stage` is the schedule progress."""
+        experiences = self._play(stage, threads)
         self._rounds += 1
-        steps = [[each.steps[skill] for each in rounds] for skill in range(len(self._eager))]
-        spread, fade = _spread([part for parts in steps for part in parts]), max(1 - stage, _LEAST_SHARE_OF_RATE)
-        curiosity = float(np.interp(stage, (0, 1), self._hyperparams.entropy_coef)) * spread
-        critics, *others = self._random.spawn(1 + len(steps))
-        training_jobs = [
-            partial(self._teach_critic, [each.positions for each in rounds], critics, _CRITICS_RATE * fade)
-        ]
-        for skill, (parts, random) in enumerate(zip(steps, others, strict=True)):
-            pulls = curiosity, self._hyperparams.magnet_coef * spread
-            training_jobs.append(
-                partial(self._teach, skill, parts, random, self._hyperparams.learning_rate * fade, *pulls)
+        steps = [[experience.steps[head] for experience in experiences] for head in range(len(self._online))]
+        scale, decay = _advantage_scale([part for parts in steps for part in parts]), max(1 - stage, _MIN_DECAY)
+        entropy_coef = float(np.interp(stage, (0, 1), self._hyperparams.entropy_coef)) * scale
+        critic_random, *head_randoms = self._random.spawn(1 + len(steps))
+        updates = [
+            partial(
+                self._update_critic,
+                [experience.positions for experience in experiences],
+                critic_random,
+                _CRITIC_LEARNING_RATE * decay,
             )
-        threads.run_all(training_jobs)
+        ]
+        for head, (parts, random) in enumerate(zip(steps, head_randoms, strict=True)):
+            coefs = entropy_coef, self._hyperparams.magnet_coef * scale
+            updates.append(
+                partial(self._update_policy, head, parts, random, self._hyperparams.learning_rate * decay, *coefs)
+            )
+        threads.run_all(updates)
         before = self.state
         self.state = TrainState(
-            LearnedPlayer(self._ruleset, [network.quantised() for network in self._settled]),
+            LearnedPlayer(self._ruleset, [network.quantised() for network in self._averaged]),
             self._critic.quantised() if self._critic else None,
             before.rounds + 1,
-            before.games + sum(each.games for each in rounds),
-            before.choices + sum(each.choices for each in rounds),
+            before.games + sum(experience.games for experience in experiences),
+            before.choices + sum(experience.choices for experience in experiences),
             stage,
         )
 
     def _play(self, stage: float, threads: ThreadPool) -> list[Experience]:
-        networks = [network.quantised() for network in self._eager]
+        networks = [network.quantised() for network in self._online]
         critic = self._critic = self._critic or self._new_critic(networks, threads)
 
         def play(collector: Collector) -> Experience:
             collector.collect(networks)
             return collector.experience(critic, self._hyperparams, stage)
 
-        return self._at_tables([partial(play, collector) for collector in self.collectors], threads)
+        return self._run_collectors([partial(play, collector) for collector in self.collectors], threads)
 
-    def _at_tables(self, tasks: Sequence[Callable[[], R]], threads: ThreadPool) -> list[R]:
-        """Strategies in plain Python run on this thread, as they do in a run."""
+    def _run_collectors(self, tasks: Sequence[Callable[[], R]], threads: ThreadPool) -> list[R]:
+        """Run the tasks in parallel, unless a strategy is plain Python. That stays on this thread, as in a run."""
         in_python = any(collector.match.in_python for collector in self.collectors)
         return [task() for task in tasks] if in_python else threads.run_all(tasks)
 
     def _new_critic(self, networks: Sequence[Layers], threads: ThreadPool) -> Network:
-        for first in self.collectors:
-            self._at_tables([partial(first.collect, networks)], threads)
-            if len(first.positions):
+        """Return an untrained critic, normalised on the states of a first collection."""
+        for collector in self.collectors:
+            self._run_collectors([partial(collector.collect, networks)], threads)
+            if len(collector.positions):
                 break
         else:
             raise InputError("These rules leave a player no choice to make, so there is nothing to learn.")
-        critic = Network(first.positions.shape[1], len(first.bots) + 1)
-        critic.layers[-1][1][-1] = _UNLIKELY
-        critic.fit_normalisation(first.positions)
+        critic = Network(collector.positions.shape[1], len(collector.bots) + 1)
+        critic.layers[-1][1][-1] = _NO_WINNER_LOGIT
+        critic.fit_normalisation(collector.positions)
         critic.randomise(self._random)
         return critic
 
     @property
-    def _adapts(self) -> bool:
-        """Play changes most at first."""
+    def _refits_normalisation(self) -> bool:
+        """Whether this round's number is a power of two. Play changes most at first, so refitting is frequent then."""
         return self._rounds.bit_count() == 1
 
-    def _teach_critic(self, parts: Sequence[CriticBatch], random: np.random.Generator, rate: float) -> None:
-        positions, critic = _joined(parts), self._critic
-        if critic is None or len(positions.rows) < _BATCHES / _CRITICS_SHARE:
+    def _update_critic(self, parts: Sequence[CriticBatch], random: np.random.Generator, rate: float) -> None:
+        positions, critic = _concatenated(parts), self._critic
+        if critic is None or len(positions.rows) < _MINIBATCHES / _CRITIC_SAMPLE:
             return
-        if self._adapts:
+        if self._refits_normalisation:
             critic.fit_normalisation(positions.rows)
-        some = random.permutation(len(positions.rows))[: int(_CRITICS_SHARE * len(positions.rows))]
-        for batch in np.array_split(some, _BATCHES):
-            units = critic.forward(positions.rows.take(batch, axis=0))
-            losses.softmax(units[-1])
-            critic.backward(units, units[-1] - positions.targets.take(batch, axis=0))
+        sample = random.permutation(len(positions.rows))[: int(_CRITIC_SAMPLE * len(positions.rows))]
+        for batch in np.array_split(sample, _MINIBATCHES):
+            activations = critic.forward(positions.rows.take(batch, axis=0))
+            losses.softmax(activations[-1])
+            critic.backward(activations, activations[-1] - positions.targets.take(batch, axis=0))
             critic.adam_step(rate)
 
-    def _teach(
+    def _update_policy(
         self,
-        skill: int,
+        head: int,
         parts: Sequence[PolicyBatch],
         random: np.random.Generator,
         rate: float,
-        curiosity: float,
-        steadiness: float,
+        entropy_coef: float,
+        magnet_coef: float,
     ) -> None:
-        """`curiosity` pulls it towards choosing evenly, and `steadiness` towards its settled self."""
-        steps, eager, settled = _joined(parts), self._eager[skill], self._settled[skill]
-        if len(steps.options) < _BATCHES:
+        """Update one policy head.
+
+        `entropy_coef` draws it towards uniform choices, and `magnet_coef` towards its averaged network.
+        """
+        steps, online, averaged = _concatenated(parts), self._online[head], self._averaged[head]
+        if len(steps.options) < _MINIBATCHES:
             return
-        if self._adapts:
-            eager.fit_normalisation(steps.rows)
-            settled.fit_normalisation(steps.rows)
-        if eager.is_blank:
-            eager.randomise(random)
-            settled.parameters[:] = eager.parameters
+        if self._refits_normalisation:
+            online.fit_normalisation(steps.rows)
+            averaged.fit_normalisation(steps.rows)
+        if online.is_blank:
+            online.randomise(random)
+            averaged.parameters[:] = online.parameters
         starts = np.cumsum(steps.options) - steps.options
-        for batch in np.array_split(random.permutation(len(starts)), _BATCHES):
+        for batch in np.array_split(random.permutation(len(starts)), _MINIBATCHES):
             options = steps.options[batch]
             places = np.repeat(starts[batch] - np.cumsum(options) + options, options) + np.arange(options.sum())
-            units = eager.forward(steps.rows.take(places, axis=0))
-            pull = (curiosity + steadiness) * units[-1] - steadiness * settled.forward(units[0])[-1]
+            activations = online.forward(steps.rows.take(places, axis=0))
+            logits, magnet = activations[-1], averaged.forward(activations[0])[-1]
+            regulariser = (entropy_coef + magnet_coef) * logits - magnet_coef * magnet
             taken = steps.chosen[batch], steps.chance[batch], steps.weight[batch], steps.advantage[batch]
-            eager.backward(units, losses.policy_gradients(units[-1], steps.legal[places], options, *taken, pull))
-            eager.adam_step(rate)
-        settled.parameters += self._hyperparams.magnet_rate * (eager.parameters - settled.parameters)
+            online.backward(
+                activations, losses.policy_gradients(logits, steps.legal[places], options, *taken, regulariser)
+            )
+            online.adam_step(rate)
+        averaged.parameters += self._hyperparams.magnet_rate * (online.parameters - averaged.parameters)
 
 
-def _spread(parts: Sequence[PolicyBatch]) -> float:
-    """Of the gains. The pulls are in proportion to it, so that they suit games of any length."""
+def _advantage_scale(parts: Sequence[PolicyBatch]) -> float:
+    """Return the advantages' root mean square. The regularisers scale with it, to suit games of any length."""
     squares = sum(float(steps.weight @ steps.advantage**2) for steps in parts)
     return float((squares / max(sum(float(steps.weight.sum()) for steps in parts), 1)) ** 0.5) + 1e-6
 
 
-def _joined(parts: Sequence[T]) -> T:
+def _concatenated(parts: Sequence[T]) -> T:
     columns = ([getattr(part, field.name) for part in parts] for field in fields(parts[0]))
     return type(parts[0])(*map(np.concatenate, columns))
