@@ -1,4 +1,4 @@
-"""What there is to play, and to play with."""
+"""Lists the variants, settings and strategies, for `bluffsim variants` and `bluffsim strategies`."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -78,7 +78,7 @@ def strategies_page(rosters: Iterable[tuple[Game, list["Bot"]]], default: str) -
     usage = (
         f"The default is {default}. Set a parameter as in --strategy simple:doubt=0.2; `bluffsim new` starts your own."
     )
-    learned = "--strategy learned seats a player that found its own way, by self-play under the rules in force."
+    learned = "--strategy learned seats a player that is trained by self-play under the rules that you choose."
     return [*page, Paragraph(usage, "note"), Paragraph(learned, "note")]
 
 
@@ -90,6 +90,7 @@ def _parameters(bot: "Bot", in_full: bool) -> str:
 
 
 def as_data(format: str, tables: dict[str, list[dict[str, Any]]]) -> str:
+    """Return all the tables as JSON, or the first of them as CSV."""
     import pandas as pd
 
     from bluffsim.reports.render.formats import as_csv, as_json

@@ -1,6 +1,6 @@
-"""Saves a result as it grows, so that stopping loses a few seconds at most.
+"""Saves a result while it grows, so that an interruption loses a few seconds of work at most.
 
-`run`, `compare`, `sweep` and `learn` each give a `Checkpointer` their `out`, `resume` and `overwrite`.
+`run`, `compare`, `sweep` and `learn` each pass their `out`, `resume` and `overwrite` to a `Checkpointer`.
 """
 
 import time
@@ -23,13 +23,13 @@ T = TypeVar("T")
 
 FIRST_SAVE_SECONDS, SAVE_SECONDS = 0.5, 3.0
 SAVING_SHARE = 0.1  # of the time, at most: a large result is saved less often
-_CARRY_ON = "The same command with --resume (resume=True) carries on"
+_RESUME_HINT = "The same command with --resume (resume=True) carries on"
 
 
 class Checkpointer:
     """Checks the result file, reads any checkpoint in it, and saves to it.
 
-    `earlier` is the JSON to carry on from. There is none if the run was killed before it first saved.
+    `earlier` is the JSON to resume from. It is None for a new run, and for one that was killed before its first save.
     """
 
     def __init__(
@@ -45,20 +45,26 @@ class Checkpointer:
             with untracked_reads():
                 self.earlier = result_file.read(self.path)
         elif self.path and not overwrite:
-            remedy = f"{_CARRY_ON} with it; --overwrite (overwrite=True) discards it."
+            remedy = f"{_RESUME_HINT} with it; --overwrite (overwrite=True) discards it."
             result_file.check_replaceable(self.path, remedy, command=command)
         if resume and self.earlier is None and progress:
             print_stderr(f"There is no {quoted(out)} to resume, so this starts from the first game.")
 
     def earlier_as(self, read: Callable[[dict[str, Any], Path], T]) -> T | None:
+        """Return the checkpoint as `read` parses it, or None if there is nothing to resume."""
         return read(self.earlier, self.path) if self.path and self.earlier else None
 
     def refuse(self, differences: Sequence[str]) -> None:
+        """Raise `InputError` if there are any differences between the saved run and the one now asked for."""
         if differences:
             raise InputError(f"{quoted(self.path)} cannot be resumed: {'; '.join(differences)}. It is unchanged.")
 
     def run(self, steps: Generator[bool, None, None], result: Callable[[], R | None]) -> R:
-        """Take the steps, saving now and then. `result` gives that of the games so far, or None if there are none."""
+        """Run `steps` to the end, saving periodically, and return the final result.
+
+        A step that yields true is saved at once. `result` returns the result of the games so far, or None if there
+        are none. Ctrl-C saves and raises `Interrupted`.
+        """
         due, last_cost = None, 0.0
         try:
             with closing(steps):
@@ -69,13 +75,13 @@ class Checkpointer:
                             self._save(result())
                         cost = time.monotonic() - started  # one slow save may only have imported something
                         due, last_cost = started + max(SAVE_SECONDS, min(cost, last_cost) / SAVING_SHARE), cost
-            whole = result()
-            assert whole is not None
-            self._save(whole)
-            return whole
+            final = result()
+            assert final is not None
+            self._save(final)
+            return final
         except ReplayMismatchError:
             version = quoted((self.earlier or {}).get("version"))
-            why = "its games now end otherwise, so this engine, or a strategy, plays differently"
+            why = "its games now have different outcomes, so the engine or a strategy plays differently"
             self.refuse([f"{why} (it was saved by version {version})"])
             raise
         except KeyboardInterrupt:
@@ -83,14 +89,14 @@ class Checkpointer:
                 raise
             if due:
                 self._save(so_far)
-            kept = f" {_CARRY_ON} from {quoted(self.path)}." if self.path else ""
-            raise Interrupted(f"Interrupted.{kept}", so_far) from None
+            hint = f" {_RESUME_HINT} from {quoted(self.path)}." if self.path else ""
+            raise Interrupted(f"Interrupted.{hint}", so_far) from None
 
     def _save(self, result: Result | None) -> None:
         if self.path and result:
             try:
                 write_file(self.path, result._saved_json().encode())
             except RunError as error:
-                failure = type(error)(f"{error} {_CARRY_ON} from there.")
+                failure = type(error)(f"{error} {_RESUME_HINT} from there.")
                 failure.result = result
                 raise failure from None

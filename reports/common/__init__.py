@@ -1,1 +1,1 @@
-"""What the results of all commands share."""
+"""The code that the results of several commands share. Start with `result.py`, which has their base class."""

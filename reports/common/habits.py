@@ -1,4 +1,4 @@
-"""A learned player's measured habits, in sentences and in a table."""
+"""Describes a learned player's measured habits in sentences and a table, for the results of `learn` and `exploit`."""
 
 from bisect import bisect
 from itertools import groupby
@@ -11,26 +11,33 @@ from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.sim.util.text import join_words
 
 _HOW_OFTEN = ["almost never", "seldom", "sometimes", "often", "usually", "almost always"]
-_BETWEEN = [0.03, 0.15, 0.4, 0.65, 0.93]
+_THRESHOLDS = [0.03, 0.15, 0.4, 0.65, 0.93]  # the rates at which each word gives way to the next
 
 
 def sentences(habits: pd.DataFrame) -> list[str]:
-    """One for each habit, with its cases from the commonest down."""
-    told = []
+    """Return a sentence for each habit, which lists its situations in order of how often the player acts so."""
+    lines = []
     for wording, cases in habits.groupby("wording", sort=False):
         ranked = cases.sort_values("rate", ascending=False, kind="stable")
-        alike = groupby(zip(ranked["rate"], ranked["case"], strict=True), lambda case: bisect(_BETWEEN, case[0]))
-        (often, first), *rest = ((_HOW_OFTEN[level], join_words(words for _, words in group)) for level, group in alike)
-        told.append("; ".join([f"{str(wording).format(often)} {first}", *map(" ".join, rest)]) + ".")
-    return told
+        by_frequency = groupby(
+            zip(ranked["rate"], ranked["case"], strict=True), lambda case: bisect(_THRESHOLDS, case[0])
+        )
+        (often, first), *rest = (
+            (_HOW_OFTEN[level], join_words(words for _, words in group)) for level, group in by_frequency
+        )
+        lines.append("; ".join([f"{str(wording).format(often)} {first}", *map(" ".join, rest)]) + ".")
+    return lines
 
 
 def section(habits: pd.DataFrame) -> Page:
-    told = paragraphs(sentences(habits))
-    return [Paragraph("How it plays", "heading"), *told, _grid(habits)] if told else []
+    """Return the "How it plays" section of a page, which is empty if no habit was measured."""
+    lines = paragraphs(sentences(habits))
+    return [Paragraph("How it plays", "heading"), *lines, _grid(habits)] if lines else []
 
 
 def _grid(habits: pd.DataFrame) -> Grid:
-    leads = habits["habit"].mask(habits["habit"].duplicated(), "")
+    labels = habits["habit"].mask(habits["habit"].duplicated(), "")
     rates = map(with_interval, page_parts.estimates(habits, "rate"))
-    return Grid(["as measured", "", "how often"], list(map(list, zip(leads, habits["case"], rates, strict=True))), 2)
+    return Grid(
+        ["action", "situation", "how often"], list(map(list, zip(labels, habits["case"], rates, strict=True))), 2
+    )

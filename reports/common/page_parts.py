@@ -1,4 +1,7 @@
-"""What the commands' pages, charts and tables have in common: mostly, saying what the figures rest on."""
+"""Builds the headings, footnotes, captions and CSV columns that say which rules and players a result rests on.
+
+Every command's result uses it.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
 
 NO_VERDICT = "No verdict rests on a self-play bot that is weak or unmeasured"
 
-# Warnings, by why a search stopped.
+# The warnings for each reason that a search can stop.
 STOPPED = {
     "games": [],
     "time": ["The search ran until its time was up, so the seed alone will not repeat it."],
@@ -32,7 +35,7 @@ STOPPED = {
 
 
 def framed(setup: Setup, about: str, warnings: Iterable[str], body: Page, *, exact: bool = False) -> Page:
-    """A whole page: a heading, the rules and any warnings above `body`, and the footnotes below."""
+    """Return a whole page: a heading, the rules and any warnings, then `body`, then the footnotes."""
     return [
         Paragraph(f"{setup.ruleset.name}: {about}", "heading"),
         Paragraph(setup.ruleset.rules.sentence()),
@@ -44,13 +47,17 @@ def framed(setup: Setup, about: str, warnings: Iterable[str], body: Page, *, exa
 
 
 def caption(figure: Figure, setup: Setup, about: str, *more: str) -> None:
+    """Caption a chart with the variant, the players, `about` and the rules' assumptions."""
     name, rules = setup.ruleset.name, setup.ruleset.rules
     who = who_plays_what(setup.strategies)
     charts.caption(figure, f"{name}, {rules.players} players: {about}.", *who, *more, *rules.assumptions())
 
 
 def who_plays_what(bots: Iterable[Bot | StrategyRecord | None]) -> list[str]:
-    """A sentence, if any player has a name: a verdict rests on the strategies, which the names hide."""
+    """Return a sentence that says which strategy each named player uses, or nothing if no player has a name.
+
+    A verdict rests on the strategies, which the names would otherwise hide.
+    """
     people: dict[str, dict[str, None]] = {}
     for bot in bots:
         if bot and bot.person:
@@ -60,21 +67,26 @@ def who_plays_what(bots: Iterable[Bot | StrategyRecord | None]) -> list[str]:
 
 
 def provenance(setup: Setup) -> dict[str, Any]:
-    """Columns for a CSV, which travels without its page."""
+    """Return the columns that say how a result was made, since a CSV file is read without its page."""
     ruleset = setup.ruleset
     assumed = " ".join(ruleset.rules.assumptions())
-    found = {"variant": ruleset.name, "players": ruleset.rules.players, "seed": setup.seed, "assumptions": assumed}
-    return found | ({"names": who_plays_what(setup.strategies)[0]} if setup.names else {})
+    columns = {"variant": ruleset.name, "players": ruleset.rules.players, "seed": setup.seed, "assumptions": assumed}
+    return columns | ({"names": who_plays_what(setup.strategies)[0]} if setup.names else {})
 
 
 def footnotes(setup: Setup, *, exact: bool = False) -> list[str]:
-    """What a reader must know to weigh any result: the bases of users' strategies, and what is assumed."""
+    """Return the notes on inherited decisions and assumed rules, and on the intervals unless the result is `exact`."""
     rules = setup.ruleset.rules
     marks = f"{legend(rules.sentence())}."
-    return [*bases(setup), *rules.assumptions(), marks if exact else f"Intervals are 95%. {marks}"]
+    return [
+        *bases(setup),
+        *rules.assumptions(),
+        marks if exact else f"Ranges are 95% confidence intervals. {marks}",
+    ]
 
 
 def bases(setup: Setup) -> list[str]:
+    """Return a sentence for each user's strategy that leaves some decisions to another strategy."""
     notes = []
     for record in setup.strategies:
         if record.inherited and not record.built_in:
@@ -87,12 +99,12 @@ def bases(setup: Setup) -> list[str]:
 
 
 def estimates(table: pd.DataFrame, column: str) -> list[Estimate]:
-    """A column, with the `low` and `high` beside it."""
+    """Return a column of a table as estimates, with their bounds from the `low` and `high` columns."""
     return list(map(Estimate, table[column], table["low"], table["high"]))
 
 
 def habits(rates: pd.DataFrame, players: Sequence[str]) -> Grid:
-    """A row for each `label` of `rates`, which has the players in this order."""
+    """Return a grid with a row for each `label` in `rates`, which must list the players in the order of `players`."""
     rows = [
         [str(label), *map(with_interval, estimates(group, "rate"))]
         for label, group in rates.groupby("label", sort=False)
@@ -101,14 +113,18 @@ def habits(rates: pd.DataFrame, players: Sequence[str]) -> Grid:
 
 
 def draws(before: Estimate | None, after: Estimate | None, first: str, second: str) -> Page:
-    """The shares of games drawn on two sides of a comparison, if there were any."""
+    """Return a paragraph with the share of drawn games on each side of a comparison, or nothing if none was drawn."""
     if not (before and after and (before.value or after.value)):
         return []
-    return [Paragraph(f"Drawn, and so not won: {with_interval(before)} {first}, and {with_interval(after)} {second}.")]
+    return [
+        Paragraph(
+            f"Draws, which count as not won: {with_interval(before)} {first}, and {with_interval(after)} {second}."
+        )
+    ]
 
 
 def mostly_drawn(share: Estimate | None) -> list[str]:
-    """A warning, if there is cause for it."""
+    """Return a warning if most games were drawn."""
     if not share or share.value <= MOST:
         return []
     return [f"{percent(share.value)} of the games were drawn. Nobody won those, so every win rate and gap is small."]

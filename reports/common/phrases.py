@@ -1,4 +1,4 @@
-"""Pieces of sentences about tables, variants and measures. Shared by the report and the sweep."""
+"""Phrases about line-ups, variants and measures, which the balance report and the results of `sweep` share."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,21 +13,22 @@ from bluffsim.sim.util.text import counted, join_words, plural
 
 
 def unmeasured(name: str) -> str:
-    """In place of a measure's figure."""
+    """Return the text to show for a measure that has no figure."""
     return "untested" if name in WORTHS else "–"
 
 
 def minutes(value: float) -> str:
-    """As one would say it."""
+    """Format minutes with one decimal at most, and with none from about ten up."""
     return f"{value:,.0f}" if value >= 9.5 else f"{value:.1f}".removesuffix(".0")
 
 
 def tolerance(fraction: float) -> str:
+    """Format a fraction in percentage points, as in `5 points`."""
     return f"{fraction * 100:g} {plural('point', fraction * 100)}"
 
 
 def table_of(bots: Sequence[Bot], players: int | None = None) -> str:
-    """`regular players`, `1 expert and 3 casual players`, or `Mum, Ann and Bob`."""
+    """Describe a line-up, as in `regular players`, `1 expert and 3 casual players` or `Mum, Ann and Bob`."""
     counts = Counter(bot.label for bot in bots)
     if len(counts) == 1:
         return f"{bots[0].label} players"
@@ -40,12 +41,13 @@ def table_of(bots: Sequence[Bot], players: int | None = None) -> str:
 
 
 def time(minutes: tuple[float, float]) -> str:
-    least, most = minutes
-    return f"{least:g}–{most:g} minutes" if least else f"at most {most:g} {plural('minute', most)}"
+    """Format a range of minutes, as in `5–10 minutes` or `at most 10 minutes`."""
+    low, high = minutes
+    return f"{low:g}–{high:g} minutes" if low else f"at most {high:g} {plural('minute', high)}"
 
 
 def focus_counts(section: Section) -> str:
-    """The number of players that the findings are about: `4`, or `3 or 4` if some variant cannot seat it."""
+    """Return the number of players that the findings are about: `4`, or `3 or 4` if some variant cannot seat 4."""
     return join_words(sorted({candidate.focus.players for candidate in section.candidates}), "or")
 
 
@@ -54,29 +56,29 @@ def focus(section: Section) -> str:
 
 
 def reading(case: Case, label: str) -> str:
-    """In the rules' own words: the clauses that it changes. The quotation needs no mark of a reading."""
+    """Describe another reading of the rules by quoting the clauses that it changes, without their reading marks."""
     before, after = case.ruleset.rules.clauses(), case.open_readings()[label].rules.clauses()
     return ", ".join(clause.replace(READING_MARK, "") for clause in after if clause not in before) or label
 
 
 def clauses(rules: BaseRules) -> list[str]:
-    """A reading that the user has set is their rule, and has no mark."""
+    """Return the rules' clauses, with no reading mark on a reading that the user chose, since that is their rule."""
     others = [
         rules.changed(**{key: values[0]})
         for key, values in rules.other_readings().items()
         if key in rules.model_fields_set
     ]
-    theirs = {clause for other in others for clause in rules.clauses() if clause not in other.clauses()}
-    return [clause.replace(READING_MARK, "") if clause in theirs else clause for clause in rules.clauses()]
+    chosen = {clause for other in others for clause in rules.clauses() if clause not in other.clauses()}
+    return [clause.replace(READING_MARK, "") if clause in chosen else clause for clause in rules.clauses()]
 
 
 def cautions(study: Study) -> list[str]:
-    """The warnings that go above everything else."""
+    """Return the warnings that go at the top of a report."""
     return [*_partial(study), *(line for section in study.sections for line in section.unused_rules)]
 
 
 def _partial(study: Study) -> list[str]:
-    """The warning, if there is cause for it."""
+    """Return a warning if the study was interrupted."""
     if not study.partial:
         return []
     fewest, most = (end(case.run.games for case in study.cases) for end in (min, max))

@@ -1,4 +1,4 @@
-"""What every result can do: be read, be shown in a notebook, and be written in each format."""
+"""Defines `Result`, the base class that lets every command's result be printed, shown in a notebook and saved."""
 
 from __future__ import annotations
 
@@ -25,15 +25,18 @@ T = TypeVar("T")
 
 
 class Result(ABC):
-    """A command's result sets its attributes, calls `_keep_as_json`, and gives a table, a page and a chart."""
+    """What a command measured. Print it, convert it with the `to_` methods, `save` it or `chart` it.
+
+    A subclass sets its attributes, calls `_keep_as_json`, and implements `to_frame`, `_page` and `_draw`.
+    """
 
     _command: str
-    _rebuilt = False  # whether `load` makes it again from its own keys, and so needs no copy of its page
-    _inputs: Collection[str] = ()  # the files that its command read, over which it is never written
+    _rebuilt = False  # whether `load` rebuilds it from its keys, so that its JSON needs no copy of the page
+    _inputs: Collection[str] = ()  # the files that its command read, which saving must never overwrite
     _loaded_from: str | None = None
 
     def __init__(self, basis: Mapping[str, Any], warnings: Iterable[str]) -> None:
-        """`basis` is what the figures rest on: the keys of `Setup.to_dict`."""
+        """`basis` holds the rules, players and seed that the figures rest on, as `Setup.to_dict` returns them."""
         self._keys: dict[str, Any] = {"format": FORMAT, "command": self._command, **basis}
         self.variant: Any = basis["variant"]  # a name; a report has a list of them
         self.rules: dict[str, Any] = basis["rules"]
@@ -43,10 +46,11 @@ class Result(ABC):
         self._inputs = files_read()
 
     def _files(self) -> list[str]:
+        """Return the files that a chart or another output must not overwrite."""
         return [*self._inputs, *filter(None, [self._loaded_from])]
 
     def _keep_as_json(self, **more: object) -> None:
-        """Make a key of each public attribute so far, and of each of `more`. Later attributes are for Python only."""
+        """Add the public attributes set so far, and `more`, to the JSON. Later attributes are for Python only."""
         self._keys |= {name: value for name, value in vars(self).items() if not name.startswith("_")} | more
 
     def _keys_holding(self, kind: type[T]) -> dict[str, T]:
@@ -54,33 +58,40 @@ class Result(ABC):
 
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
-        """One tidy table: what `--format csv` prints."""
+        """Return the figures as one tidy table, which is what `--format csv` prints."""
 
     @abstractmethod
-    def _page(self) -> page.Page: ...
+    def _page(self) -> page.Page:
+        """Return the paragraphs and grids that are printed."""
 
     @abstractmethod
     def _draw(self) -> Figure:
-        """Called within `charts.styled()`."""
+        """Return the chart. The caller has entered `charts.styled()`."""
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
+        """Return the data that `--format json` prints."""
         keys = {name: formats.as_data(value) for name, value in self._keys.items()}
         return result_file.with_checksum(
             keys if self._rebuilt else keys | {"shown": pages.as_data(self._page(), self.to_frame())}
         )
 
     def to_json(self) -> str:
+        """Return the text that `--format json` prints."""
         return formats.as_json(self.to_dict())
 
     def to_csv(self) -> str:
+        """Return the text that `--format csv` prints."""
         return formats.as_csv(self.to_frame())
 
     def to_markdown(self) -> str:
+        """Return the printed page as Markdown."""
         return page.as_markdown(self._page())
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
-        """Write the JSON, whole or not at all. Only with `overwrite` does it replace anything but a finished result."""
+        """Write the result to a JSON file, atomically, for `bluffsim.load` to read.
+
+        An existing file is replaced only if it is a finished result, or if `overwrite` is true.
+        """
         file = check_writable(path, "result file")
         with guard_outputs(self._inputs, out=path):  # going back to the file that it was loaded from loses nothing
             if not overwrite and file.exists():
@@ -92,7 +103,7 @@ class Result(ABC):
         return self.to_json()
 
     def chart(self, path: str | Path | None = None) -> Figure:
-        """A matplotlib figure. With a path that ends in .png or .svg, it is saved too."""
+        """Return the chart as a matplotlib figure, and also save it if given a path that ends in .png or .svg."""
         file = None if path is None else chart_path(path)
         with charts.styled():
             figure = self._draw()
@@ -109,7 +120,7 @@ class Result(ABC):
         return for_stdout(self._text())
 
     def __str__(self) -> str:
-        """It may be printed to a file in Windows-1252, which has all of our characters but the minus sign."""
+        """Return the text with hyphens for minus signs, the one character of ours that Windows-1252 files lack."""
         return repr(self).replace("−", "-")
 
     def _repr_html_(self) -> str:

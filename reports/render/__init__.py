@@ -1,1 +1,4 @@
-"""Pages, figures, charts and files. Nothing here knows a command."""
+"""The output formats: pages, numbers, charts, progress bars and data files.
+
+Nothing here knows about a particular command. Start with `page.py`, which defines what a result prints.
+"""

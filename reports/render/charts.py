@@ -1,6 +1,6 @@
-"""What all charts share: colours, type and saving. No pyplot, so no window opens and nothing global changes.
+"""The colours, fonts and helpers that all charts share. It avoids pyplot, so no window opens and no global changes.
 
-Most runs draw nothing, and matplotlib is slow to import. So it is imported here, and only within functions.
+Most runs draw nothing and matplotlib is slow to import, so it is imported only inside functions.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ REFERENCE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}  
 
 _SERIES_COLOURS = [colour for colour in COLOURS if colour != YELLOW]  # too faint for a line
 _MARKERS = "osD^vP<X>*"
-_MAX_LACKING = 12  # characters to name
+_MAX_MISSING_GLYPHS = 12  # that a warning lists
 _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -53,42 +53,42 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Draw and render within it. At its end it says, once, which characters the font lacked."""
+    """Apply bluffsim's chart style, and on exit warn once of any characters that the font lacked."""
     from matplotlib import rc_context
     from matplotlib.rcsetup import cycler
 
-    lacking: dict[str, None] = {}
+    missing: dict[str, None] = {}
     with rc_context(_STYLE | {"axes.prop_cycle": cycler(color=COLOURS)}), warnings.catch_warnings():
         show = warnings.showwarning
 
-        def note(message: Warning | str, *where: Any, **more: Any) -> None:
+        def collect_glyph(message: Warning | str, *where: Any, **more: Any) -> None:
             if glyph := re.match(r"Glyph (\d+) ", str(message)):
-                lacking[chr(int(glyph[1]))] = None
+                missing[chr(int(glyph[1]))] = None
             else:
                 show(message, *where, **more)
 
         warnings.filterwarnings("always", r"Glyph \d+ ")
         warnings.filterwarnings("ignore", "Matplotlib currently does not support")  # it follows each such glyph
-        warnings.showwarning = note
+        warnings.showwarning = collect_glyph
         yield
-    if letters := [letter for letter in lacking if letter.isprintable()]:
-        some = " ".join(letters[:_MAX_LACKING]) + (" …" if letters[_MAX_LACKING:] else "")
+    if letters := [letter for letter in missing if letter.isprintable()]:
+        listed = " ".join(letters[:_MAX_MISSING_GLYPHS]) + (" …" if letters[_MAX_MISSING_GLYPHS:] else "")
         print(
-            f"Warning: the charts' font lacks {some}, so a box is drawn for each. Choose other names, or set "
+            f"Warning: the charts' font lacks {listed}, so a box is drawn for each. Choose other names, or set "
             "font.family in your matplotlibrc to a font that has them.",
             file=sys.stderr,
         )
 
 
 def figure(width: float, height: float) -> Figure:
-    """In inches. Call it within `styled()`."""
+    """Return an empty figure of this size in inches. Call it within `styled()`."""
     from matplotlib.figure import Figure
 
     return Figure(figsize=(width, height))
 
 
 def label(text: object, width: int = 1000) -> str:
-    """Text for matplotlib, wrapped. Two `$` in a user's name would otherwise make it mathematics."""
+    """Return text wrapped and escaped for matplotlib, which would read two `$` in a user's name as mathematics."""
     return textwrap.fill(printable(text), width, break_on_hyphens=False).replace("$", r"\$")
 
 
@@ -97,7 +97,7 @@ def title(figure: Figure | SubFigure, text: str, width: int = 1000, size: int = 
 
 
 def caption(figure: Figure | SubFigure, *sentences: str) -> None:
-    """Small print under a figure: what it rests on."""
+    """Write sentences in small print under a figure."""
     inches = figure.bbox.width / figure.dpi
     figure.supxlabel(label(" ".join(sentences), int(inches * 15)), x=0.01, ha="left", fontsize=8, color=GREY)
 
@@ -108,10 +108,10 @@ def percent_ticks(axis: Axis) -> None:
     axis.set_major_formatter(PercentFormatter(1))
 
 
-def whole_ticks(axis: Axis, most: int = 10) -> None:
+def whole_ticks(axis: Axis, max_ticks: int = 10) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    axis.set_major_locator(MaxNLocator(most, integer=True, min_n_ticks=1))
+    axis.set_major_locator(MaxNLocator(max_ticks, integer=True, min_n_ticks=1))
 
 
 def thousands_ticks(axis: Axis) -> None:
@@ -120,20 +120,20 @@ def thousands_ticks(axis: Axis) -> None:
     axis.set_major_formatter(EngFormatter(sep=""))
 
 
-def series_style(place: int) -> dict[str, Any]:
-    """Each of several series differs in shape as well as in colour."""
-    return {"color": _SERIES_COLOURS[place % len(_SERIES_COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
+def series_style(index: int) -> dict[str, Any]:
+    """Return the colour and marker of a series. Series differ in both, so that colour is not the only cue."""
+    return {"color": _SERIES_COLOURS[index % len(_SERIES_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
 
 
 def with_errors(estimates: Iterable[Estimate | None], scale: int = 1) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The values, and their error bars as matplotlib takes them. What was not measured leaves a gap."""
-    value, low, high = np.array([each or (np.nan, np.nan, np.nan) for each in estimates], float).T * scale
+    """Return the values and their error bars as matplotlib takes them. A missing estimate leaves a gap."""
+    value, low, high = np.array([estimate or (np.nan, np.nan, np.nan) for estimate in estimates], float).T * scale
     errors = np.abs([value - low, high - value])
     return value, np.where(np.isinf(errors), np.nan, errors)  # too few games give no bound
 
 
 def dots(axes: Axes, names: Sequence[object], rates: Iterable[Estimate], reference: float | None = None) -> None:
-    """Rates with their intervals, one a row from the top."""
+    """Plot rates with their intervals, one to a row from the top, with a dashed line at `reference`."""
     values, errors = with_errors(rates)
     rows = np.arange(len(names))
     axes.errorbar(values, rows, xerr=errors, fmt="o", color=BLUE, capsize=3)
@@ -148,6 +148,6 @@ def dots(axes: Axes, names: Sequence[object], rates: Iterable[Estimate], referen
 
 
 def render(figure: Figure, kind: str) -> bytes:
-    """`kind` is png or svg. Call it within `styled()`."""
+    """Return a figure as the bytes of a "png" or "svg" file. Call it within `styled()`."""
     figure.savefig(stream := io.BytesIO(), format=kind, metadata={"Date": None} if kind == "svg" else None)
     return stream.getvalue()

@@ -1,4 +1,4 @@
-"""A heat map whose cells carry their figures."""
+"""Draws heat maps with figures in their cells, for `compare`, `sweep` and the balance report."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
 
 def diverging(colours: Sequence[str], low: float, middle: float, high: float) -> dict[str, Any]:
-    """A scale with one of three colours at each of these values, as `imshow` and `heat_map` take it."""
+    """Return the arguments of `imshow` or `heat_map` for a scale with three colours at these three values."""
     from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 
     return {"cmap": LinearSegmentedColormap.from_list("diverging", colours), "norm": TwoSlopeNorm(middle, low, high)}
 
 
 def heat_map(axes: Axes, rows: Sequence[object], columns: Sequence[object], values: Any, **scale: Any) -> AxesImage:
-    """`values` is NaN where there is nothing to show."""
+    """Draw a labelled heat map of `values`, in which NaN is a grey cell, and return its image."""
     image = axes.imshow(values, aspect="auto", interpolation="none", **scale)
     image.set_cmap(image.get_cmap().with_extremes(bad="#EFEFEF"))
     for axis, names, width in ((axes.yaxis, rows, 18), (axes.xaxis, columns, 12)):
@@ -36,6 +36,7 @@ def heat_map(axes: Axes, rows: Sequence[object], columns: Sequence[object], valu
 
 
 def write_cell(image: AxesImage, row: int, column: int, figure: str, small_print: str) -> None:
+    """Write a figure and its small print in a cell, in black or white to contrast with the cell's colour."""
     values: Any = image.get_array()
     red, green, blue, _ = image.to_rgba(values[row : row + 1, column])[0]
     style: dict[str, Any] = {"color": "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else "#111111"}

@@ -1,7 +1,8 @@
-"""Figures as people read them. An estimate is always printed as its value and then its bounds: `25.0% (24.8–25.2%)`.
+"""Formats numbers and confidence intervals for every page and chart, as in `25.0% (24.8–25.2%)`.
 
-Bounds, unlike a margin, suit a lopsided interval, and cannot seem to pass 0 or 100%. There are just enough decimals to
-show the first digit of the margin. A unit is "%", "points" (both held as fractions), another word, or nothing.
+An interval is shown by its bounds. Unlike a ± margin, they suit a lopsided interval and cannot seem to pass 0 or 100%.
+There are just enough decimals to show the margin's first digit. A unit is "%" or "points" (both held as fractions),
+another word, or empty.
 """
 
 from collections.abc import Sequence
@@ -11,10 +12,11 @@ from math import ceil, floor, isfinite, isnan, log10
 from bluffsim.analyses.stats.intervals import Estimate
 
 _MAX_PLACES = 6
-_MAX_PLACES_ONE_SIDED = 2  # of what never happened, "under 0.01%" says enough
+_MAX_PLACES_ONE_SIDED = 2  # for an event that never happened, "under 0.01%" says enough
 
 
 def scale(unit: str) -> int:
+    """Return the factor that turns a stored value into the number shown in this unit."""
     return 100 if unit in ("%", "points") else 1
 
 
@@ -30,12 +32,12 @@ def number(value: float, places: int = 1, *, signed: bool = False) -> str:
 
 
 def at_most(bound: float) -> str:
-    """To two digits, rounded up so that it still holds."""
+    """Format an upper bound to two significant digits, rounded up so that it still holds."""
     return f"{Context(prec=2, rounding=ROUND_CEILING).create_decimal(str(bound)):f}"
 
 
 def with_interval(estimate: Estimate, unit: str = "%", *, signed: bool = False) -> str:
-    """For a sentence: `25.0% (24.8–25.2%)`, `0% (under 0.01%)` or `1.2 turns (−0.3 to 2.7)`."""
+    """Format an estimate for a sentence: `25.0% (24.8–25.2%)`, `0% (under 0.01%)` or `1.2 turns (−0.3 to 2.7)`."""
     if unit in ("%", ""):
         return in_cell(estimate, unit, signed=signed)
     figure, interval = figure_and_interval(estimate, unit, signed=signed)
@@ -47,7 +49,7 @@ def points(estimate: Estimate) -> str:
 
 
 def in_cell(estimate: Estimate, unit: str, *, signed: bool = False) -> str:
-    """For a table whose heading names the unit."""
+    """Format an estimate for a table whose heading names the unit."""
     if isnan(estimate.value):
         return "never came up"
     figure, interval = figure_and_interval(estimate, unit, signed=signed)
@@ -57,21 +59,21 @@ def in_cell(estimate: Estimate, unit: str, *, signed: bool = False) -> str:
 def figure_and_interval(
     estimate: Estimate, unit: str, *, signed: bool = False, places: int | None = None
 ) -> tuple[str, str]:
-    """For a cell that sets the two apart."""
+    """Return an estimate's value and its interval as separate texts."""
     places = _places(estimate, unit) if places is None else places
     value, low, high = estimate.scaled(scale(unit))
     if unit == "%" and estimate.value in (0, 1):
         return _all_or_nothing(value, high - low, min(places, _MAX_PLACES_ONE_SIDED))
-    mark = "%" if unit == "%" else ""
-    figure = number(value, places, signed=signed) + mark
+    suffix = "%" if unit == "%" else ""
+    figure = number(value, places, signed=signed) + suffix
     if not isfinite(high - low):
         return figure, "too few games"
-    joint = " to " if round(low, places) < 0 else "–"
-    return figure, f"{number(low, places)}{joint}{number(high, places)}{mark}"
+    separator = " to " if round(low, places) < 0 else "–"
+    return figure, f"{number(low, places)}{separator}{number(high, places)}{suffix}"
 
 
 def column_places(shares: Sequence[Estimate]) -> int:
-    """So that a column lines up, all of it has the decimals of its widest interval."""
+    """Return the number of decimals for a column of rates, which is that of its widest interval."""
     return min(_places(share, "%") for share in shares)
 
 
@@ -81,12 +83,12 @@ def _places(estimate: Estimate, unit: str) -> int:
     value, low, high = estimate.scaled(scale(unit))
     margin = (high - low) / 2
     places = max(-floor(log10(margin)), 1) if margin > 0 and isfinite(margin) else 1
-    while unit == "%" and 0 < value < 100 and round(value, places) in (0, 100):  # seldom must not read as never
+    while unit == "%" and 0 < value < 100 and round(value, places) in (0, 100):  # a rare event must not read as 0%
         places += 1
     return min(places, _MAX_PLACES)
 
 
 def _all_or_nothing(value: float, width: float, places: int) -> tuple[str, str]:
-    """The one bound is rounded outwards, so that it still holds."""
+    """Format a rate of exactly 0 or 100%. Its one bound is rounded outwards, so that it still holds."""
     width = ceil(width * 10**places) / 10**places
     return ("0%", f"under {width:g}%") if value == 0 else ("100%", f"over {100 - width:g}%")

@@ -1,6 +1,6 @@
-"""A result as paragraphs and grids of plain text, and that in a terminal, as Markdown and as HTML.
+"""Defines a page, which is a list of paragraphs and grids, and renders it for a terminal, as Markdown or as HTML.
 
-Whatever a user named (a strategy, a variant, an animal) stays text in all three.
+Every result builds one. Names that a user chose (of a strategy, a variant, an animal) are escaped in all three.
 """
 
 import io
@@ -49,15 +49,15 @@ def paragraphs(lines: Iterable[str], tone: Tone = "plain") -> list[Paragraph]:
 
 
 def show(page: Page, stream: TextIO) -> None:
-    """Colour only on a terminal."""
+    """Print a page to a stream, in colour only if that is a terminal."""
     terminal = stream.isatty()
     console = Console(
         file=stream, force_terminal=terminal, force_jupyter=False, width=None if terminal else _PIPED_WIDTH
     )
     console.width = min(console.width, 120)
-    for before, block in zip([None, *page], page, strict=False):
+    for previous, block in zip([None, *page], page, strict=False):
         starts_section = isinstance(block, Grid) or block.tone == "heading"
-        if before is not None and (starts_section or isinstance(before, Grid)):
+        if previous is not None and (starts_section or isinstance(previous, Grid)):
             console.print()
         if isinstance(block, Paragraph) and block.tone == "code":  # to be copied, so never wrapped
             console.print(Text(f"  {printable(block.text)}", "bold"), soft_wrap=True)
@@ -79,31 +79,34 @@ def _full_width(column: list[str]) -> int:
 
 
 def _stacked(grid: Grid) -> Grid:
-    """With every interval under its figure. That reads far better than lines broken wherever they must be."""
+    """Return the grid with each interval under its figure, which reads better than arbitrary line breaks."""
     names = grid.text_columns
     rows = [[*row[:names], *(cell.replace(" (", "\n(") for cell in row[names:])] for row in grid.rows]
     return Grid(grid.headings, rows, names)
 
 
-def _widths(grid: Grid, room: int) -> Sequence[int | None]:
-    """Narrow the widest columns first, and break no word. If that cannot fit, rich decides."""
+def _widths(grid: Grid, available: int) -> Sequence[int | None]:
+    """Return column widths that fit, narrowing the widest first and breaking no word.
+
+    If no such widths exist, each is None and rich decides.
+    """
     columns = _columns(grid)
     widths = list(map(_full_width, columns))
-    least = [max((cell_len(word) for cell in column for word in cell.split()), default=0) for column in columns]
-    if not sum(least) <= room < sum(widths):
+    min_widths = [max((cell_len(word) for cell in column for word in cell.split()), default=0) for column in columns]
+    if not sum(min_widths) <= available < sum(widths):
         return [None] * len(columns)
-    while sum(widths) > room:
-        widths[max((at for at in range(len(widths)) if widths[at] > least[at]), key=widths.__getitem__)] -= 1
+    while sum(widths) > available:
+        widths[max((i for i in range(len(widths)) if widths[i] > min_widths[i]), key=widths.__getitem__)] -= 1
     return widths
 
 
-def _terminal_grid(grid: Grid, room: int) -> Table:
-    room -= _GUTTER * (len(grid.headings) - 1)
-    if sum(map(_full_width, _columns(grid))) > room:
+def _terminal_grid(grid: Grid, available: int) -> Table:
+    available -= _GUTTER * (len(grid.headings) - 1)
+    if sum(map(_full_width, _columns(grid))) > available:
         grid = _stacked(grid)
     table = Table(box=None, pad_edge=False, header_style="bold underline")
-    for place, (heading, width) in enumerate(zip(grid.headings, _widths(grid, room), strict=True)):
-        side: Literal["left", "right"] = "left" if place < grid.text_columns else "right"
+    for index, (heading, width) in enumerate(zip(grid.headings, _widths(grid, available), strict=True)):
+        side: Literal["left", "right"] = "left" if index < grid.text_columns else "right"
         table.add_column(Text(printable(heading)), justify=side, overflow="fold", width=width)
     for row in grid.rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
@@ -125,7 +128,7 @@ def _markdown_block(block: Paragraph | Grid) -> str:
     if isinstance(block, Paragraph):
         text = _markdown_text(block.text)
         return f"**{text}**" if block.tone in ("heading", "warning") else text
-    rule = ["---" if place < block.text_columns else "---:" for place in range(len(block.headings))]
+    rule = ["---" if index < block.text_columns else "---:" for index in range(len(block.headings))]
     lines: list[Iterable[str]] = [
         map(_markdown_text, block.headings),
         rule,
@@ -139,7 +142,7 @@ def _markdown_text(text: str) -> str:
 
 
 def as_html(page: Page) -> str:
-    """A fragment, for a notebook. The class keeps MathJax from reading a `$` in a name."""
+    """Return the page as an HTML fragment for a notebook. Its class stops MathJax from reading a `$` in a name."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_html_block, page))}</div>'
 
 
@@ -149,7 +152,7 @@ def _html_block(block: Paragraph | Grid) -> str:
         return f"<p><{tag}>{escape(block.text)}</{tag}></p>"
 
     def row(cells: Sequence[str], tag: str) -> str:
-        sides = ("left" if place < block.text_columns else "right" for place in range(len(cells)))
+        sides = ("left" if index < block.text_columns else "right" for index in range(len(cells)))
         styles = (f"text-align:{side};padding:0.2em 0.6em" for side in sides)  # not every notebook pads a table
         return "".join(f'<{tag} style="{s}">{escape(c)}</{tag}>' for s, c in zip(styles, cells, strict=True))
 

@@ -1,4 +1,4 @@
-"""What is said on stderr while games are played."""
+"""Shows progress on stderr while games are played or solved. The public functions in `bluffsim.api` set it up."""
 
 import sys
 import time
@@ -13,18 +13,18 @@ from bluffsim.sim.util.text import counted, printable
 if TYPE_CHECKING:
     import rich.progress
 
-_PATIENCE = 0.7  # seconds before a bar is worth showing
+_DELAY_SECONDS = 0.7  # before a bar is worth showing
 
 
 class ProgressBar(Progress):
-    """A word when something compiles; and on a terminal or in a notebook, a bar with the time left."""
+    """Prints a line when something compiles and, on a terminal or in a notebook, shows a bar with the time left."""
 
     def __init__(self) -> None:
-        self._said: set[str] = set()
+        self._announced: set[str] = set()
         self._total = self._done = 0.0
         self._started: float | None = None
         self._bar: rich.progress.Progress | None = None
-        self._wanted = _watched()
+        self._is_interactive = _is_interactive()
         self._stage = "Playing"
         self._is_slow = self._has_estimated = False
         self._first_chunk: tuple[float, float] | None = None  # when it came, and the games done by then
@@ -37,8 +37,8 @@ class ProgressBar(Progress):
             self._bar.stop()
 
     def compiling(self, name: str) -> None:
-        if name not in self._said:
-            self._said.add(name)
+        if name not in self._announced:
+            self._announced.add(name)
             print_stderr(f"Compiling {printable(name)} (kept for next time)...")
 
     def is_slow(self) -> None:
@@ -56,26 +56,26 @@ class ProgressBar(Progress):
         self._done += games
         self._started = self._started or time.monotonic()
         self._estimate()
-        if self._wanted and not self._bar and time.monotonic() - self._started > _PATIENCE:
+        if self._is_interactive and not self._bar and time.monotonic() - self._started > _DELAY_SECONDS:
             self._bar = _start_bar(self._stage)
         if self._bar:
             self._bar.update(self._bar.task_ids[0], total=max(self._total, self._done), completed=self._done)
 
     def _estimate(self) -> None:
-        """Say once how long plain Python will take. A log or a pipe has no bar to show that."""
+        """Print once how long plain Python will take, since a log or a pipe has no bar to show that."""
         if not self._is_slow or self._has_estimated or self._done >= self._total:
             return
-        started, done_then = self._first_chunk = self._first_chunk or (time.monotonic(), self._done)  # after start-up
-        if (seconds := time.monotonic() - started) > _PATIENCE and self._done > done_then:
+        started, done_then = self._first_chunk = self._first_chunk or (time.monotonic(), self._done)  # omits start-up
+        if (seconds := time.monotonic() - started) > _DELAY_SECONDS and self._done > done_then:
             self._has_estimated = True
-            whole = seconds * (self._total - done_then) / (self._done - done_then)
-            print_stderr(f"As plain Python, this will take about {duration(whole)}.")
+            total_seconds = seconds * (self._total - done_then) / (self._done - done_then)
+            print_stderr(f"As plain Python, this will take about {duration(total_seconds)}.")
 
 
 def duration(seconds: float) -> str:
-    """Word a time roughly, in the largest unit that it fills twice."""
+    """Format a time roughly, in the largest unit of which it is at least two."""
     units = {"day": 86_400, "hour": 3600, "minute": 60}
-    unit, size = next((each for each in units.items() if seconds >= 2 * each[1]), ("second", 1))
+    unit, size = next((item for item in units.items() if seconds >= 2 * item[1]), ("second", 1))
     return counted(max(round(seconds / size), 1), unit)
 
 
@@ -91,9 +91,9 @@ def _start_bar(stage: str) -> "rich.progress.Progress":
 
 
 @contextmanager
-def solving(wanted: bool) -> Iterator[Callable[[float], None]]:
-    """On a terminal or in a notebook, shows the exploitability so far."""
-    if not wanted or not _watched():
+def solving(enabled: bool) -> Iterator[Callable[[float], None]]:
+    """Yield a callback that shows the exploitability so far, on a terminal or in a notebook."""
+    if not enabled or not _is_interactive():
         yield lambda exploitability: None
         return
     from rich import progress
@@ -105,7 +105,7 @@ def solving(wanted: bool) -> Iterator[Callable[[float], None]]:
         yield lambda exploitability: line.update(task, description=f"Solving: exploitability {exploitability:.4f}")
 
 
-def _watched() -> bool:
+def _is_interactive() -> bool:
     with suppress(AttributeError, ValueError):  # there is no stderr, or it is closed
         return sys.stderr.isatty() or "ipykernel" in sys.modules
     return False

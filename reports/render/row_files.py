@@ -1,4 +1,7 @@
-"""Where the rows of games go as they are played: to memory, to a CSV file or to a Parquet file."""
+"""Writes one row for each game, as games are played, to memory, a CSV file or a Parquet file.
+
+`run` and `compare` use it for `--rows`, and use `write_table` for `--decisions`.
+"""
 
 import os
 from abc import ABC, abstractmethod
@@ -21,19 +24,26 @@ from bluffsim.sim.util.text import quoted
 
 MAX_PARQUET_ROWS = 10**9  # the file's index stays in memory until the end
 _ROW_GROUP = 131_072
-_COMPARED = 1000  # rows at each end, to recognise a file as this run's
+_ROWS_COMPARED = 1000  # at each end, to recognise a file as this run's
 
 
 class RowSink(ABC):
-    """No file is touched before the first rows come, so a run that cannot start destroys nothing."""
+    """A destination for rows. It touches no file before the first rows come, so a failed start destroys nothing."""
 
     @staticmethod
     def encode(frame: pd.DataFrame) -> Any:
-        """Makes a piece for `write`. It runs where the games were played, whose pandas may be another version."""
-        return {name: _plain(column) for name, column in frame.items()}
+        """Encode rows as a piece for `write`.
+
+        It runs on the worker that played the games, whose version of pandas may differ, so the piece holds no pandas
+        object.
+        """
+        return {name: _encode_column(column) for name, column in frame.items()}
 
     def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int:
-        """Of the first games, how many already have their rows here. `replay` gives the pieces for some."""
+        """Return how many of the first `games` already have their rows here, when a run is resumed.
+
+        `replay` plays a range of games again and returns their pieces, to compare with what is stored.
+        """
         return 0
 
     @abstractmethod
@@ -43,10 +53,11 @@ class RowSink(ABC):
         pass
 
     def frame(self) -> pd.DataFrame | None:
+        """Return the rows if they were kept in memory."""
         return None
 
 
-def _plain(column: "pd.Series[Any]") -> tuple[Any, ...]:
+def _encode_column(column: "pd.Series[Any]") -> tuple[Any, ...]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "names", column.cat.codes.to_numpy(), list(column.cat.categories)
     if isinstance(column.array, pd.arrays.IntegerArray):
@@ -54,13 +65,13 @@ def _plain(column: "pd.Series[Any]") -> tuple[Any, ...]:
     return "numbers", column.to_numpy()
 
 
-def _frame(piece: dict[str, tuple[Any, ...]]) -> pd.DataFrame:
+def _decode(piece: dict[str, tuple[Any, ...]]) -> pd.DataFrame:
     makers: dict[str, Any] = {"names": pd.Categorical.from_codes, "gaps": pd.arrays.IntegerArray, "numbers": np.asarray}
     return pd.DataFrame({name: makers[kind](*parts) for name, (kind, *parts) in piece.items()})
 
 
 def row_sink(rows: object, games: int) -> RowSink | None:
-    """`rows` is true for memory, or the name of a file."""
+    """Return the sink for the `rows` option, which is a file's name, true for memory, or false for no rows."""
     if isinstance(rows, str | Path):
         path = table_path(rows, "rows file")
         if not _is_parquet(path):
@@ -77,6 +88,7 @@ def row_sink(rows: object, games: int) -> RowSink | None:
 
 
 def table_path(path: str | Path, what: str) -> Path:
+    """Return the checked path of a CSV or Parquet file to write. `what` names the file in an error."""
     if Path(path).suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"The {what} {quoted(path)} cannot be written: its name must end in .csv or .parquet.")
     if _is_parquet(path) and not find_spec("pyarrow"):
@@ -111,7 +123,7 @@ class _Memory(RowSink):
         self._frames: list[pd.DataFrame] = []
 
     def write(self, piece: Any) -> None:
-        self._frames.append(_frame(piece))
+        self._frames.append(_decode(piece))
 
     def frame(self) -> pd.DataFrame | None:
         return pd.concat(self._frames, ignore_index=True) if self._frames else None
@@ -119,11 +131,14 @@ class _Memory(RowSink):
 
 class _Csv(RowSink):
     def __init__(self, path: Path) -> None:
-        self._path, self._kept = path, 0  # bytes
+        self._path, self._bytes_written = path, 0
 
     @staticmethod
     def encode(frame: pd.DataFrame) -> tuple[bytes, bytes]:
-        """The heading and the lines of `as_csv`, several times faster: cells are padded, joined, then unpadded."""
+        """Return the heading and the lines that `as_csv` would, but several times faster.
+
+        Cells are padded with NUL bytes to one width and joined as arrays, and then the padding is removed.
+        """
         ends = [","] * (len(frame.columns) - 1) + ["\n"]
         padded = np.hstack([_cells(column, end) for (_, column), end in zip(frame.items(), ends, strict=True)])
         return f"{','.join(frame.columns)}\n".encode(), padded.tobytes().replace(b"\0", b"")
@@ -136,61 +151,61 @@ class _Csv(RowSink):
             if lines < 2:
                 return 0
             rows = range(lines - 1)
-            first, last = replay(rows[:_COMPARED]), replay(rows[-_COMPARED:])
+            first, last = replay(rows[:_ROWS_COMPARED]), replay(rows[-_ROWS_COMPARED:])
             start, finish = first[0][0] + b"".join(body for _, body in first), b"".join(body for _, body in last)
             for place, expected in ((0, start), (max(end - len(finish), 0), finish)):
                 stream.seek(place)
                 if stream.read(len(expected)) != expected:
                     return 0
-            os.truncate(self._path, end)  # what was written after the last checkpoint
-        self._kept = end
+            os.truncate(self._path, end)  # drop what was written after the last checkpoint
+        self._bytes_written = end
         return len(rows)
 
     def write(self, piece: tuple[bytes, bytes]) -> None:
         heading, lines = piece
-        with _writing(self._path), self._path.open("ab" if self._kept else "wb") as stream:
-            self._kept += stream.write(lines if self._kept else heading + lines)
+        with _writing(self._path), self._path.open("ab" if self._bytes_written else "wb") as stream:
+            self._bytes_written += stream.write(lines if self._bytes_written else heading + lines)
 
 
 def _cells(column: "pd.Series[Any]", end: str) -> NDArray[np.uint8]:
-    """A row of bytes for each cell. Each distinct value is spelt once."""
+    """Return a padded row of bytes for each cell, with `end` after its text. Each distinct value is formatted once."""
     codes, values = pd.factorize(column)
     if isinstance(column.dtype, pd.CategoricalDtype):
         texts = [as_csv(pd.DataFrame([value]), header=False)[:-1] for value in values]
     else:
         texts = list(map(str, values.tolist()))
-    spelt = np.array([(text + end).encode(errors="backslashreplace") for text in (*texts, "")])  # code -1: missing
-    return spelt[codes].view(np.uint8).reshape(len(codes), -1)
+    encoded = np.array([(text + end).encode(errors="backslashreplace") for text in (*texts, "")])  # code -1: missing
+    return encoded[codes].view(np.uint8).reshape(len(codes), -1)
 
 
-def _first_lines(stream: BinaryIO, most: int) -> tuple[int, int]:
-    """How many whole lines there are, up to `most`, and where they end."""
+def _first_lines(stream: BinaryIO, max_lines: int) -> tuple[int, int]:
+    """Return the number of complete lines, up to `max_lines`, and the offset at which they end."""
     lines = end = 0
-    while lines < most and (block := stream.read(1 << 22)):
-        if len(breaks := np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))[: most - lines]):
+    while lines < max_lines and (block := stream.read(1 << 22)):
+        if len(breaks := np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))[: max_lines - lines]):
             lines, end = lines + len(breaks), stream.tell() - len(block) + int(breaks[-1]) + 1
     return lines, end
 
 
 class _Parquet(RowSink):
-    """Its index comes last, so it is written as a draft, and a resumed run writes it again."""
+    """Writes to a temporary file, since Parquet's index comes last. A resumed run writes every row again."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._draft: Draft | None = None
         self._writer: Any = None
-        self._waiting: list[pd.DataFrame] = []
+        self._pending: list[pd.DataFrame] = []
 
     def write(self, piece: Any) -> None:
-        self._waiting.append(_frame(piece))
-        if sum(map(len, self._waiting)) >= _ROW_GROUP:
+        self._pending.append(_decode(piece))
+        if sum(map(len, self._pending)) >= _ROW_GROUP:
             self._flush()
 
     def _flush(self) -> None:
         import pyarrow
         import pyarrow.parquet
 
-        frames, self._waiting = self._waiting, []
+        frames, self._pending = self._pending, []
         table = pyarrow.Table.from_pandas(pd.concat(frames), preserve_index=False)
         with _writing(self._path):
             self._draft = self._draft or Draft(self._path)
@@ -200,7 +215,7 @@ class _Parquet(RowSink):
 
     def close(self) -> None:
         try:
-            if self._waiting:
+            if self._pending:
                 self._flush()
             if self._writer and self._draft:
                 with _writing(self._path):

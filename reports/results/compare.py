@@ -1,4 +1,4 @@
-"""The result of `compare`, with its page and its chart."""
+"""Defines the result that `bluffsim.compare` returns, with its printed page and its chart."""
 
 from __future__ import annotations
 
@@ -28,7 +28,11 @@ _WIDTH = 100
 
 
 class CompareResult(Result):
-    """Rates are fractions, and `low` and `high` bound their 95% intervals."""
+    """The ranking of several strategies, and how each does alone at a table of each other one.
+
+    `ranking`, `matchups` and `rates` are DataFrames. Rates are fractions, and the `low` and `high` columns bound their
+    95% confidence intervals.
+    """
 
     _command = "compare"
 
@@ -76,13 +80,13 @@ class CompareResult(Result):
         body: Page = [
             _ranking(comparison),
             Paragraph(
-                f"{_finding(comparison)}. Wins are per seat taken, at mixed tables of these strategies; a fair share "
+                f"{_finding(comparison)}. Win rates are per seat, at tables that mix these strategies; a fair share "
                 f"is {percent(self.fair_share)}. Unfinished: {with_interval(self.unfinished_share)}.{drawn}"
             ),
             *_matrix(comparison),
             *paragraphs(_cycles(comparison)),
             _habits(comparison),
-            Paragraph("Ties, + and − allow for the number of comparisons made.", "note"),
+            Paragraph("Ties and the marks + and − are corrected for multiple comparisons.", "note"),
         ]
         return page_parts.framed(comparison.setup, _about(comparison), self.warnings, body)
 
@@ -146,7 +150,7 @@ def _warnings(comparison: Comparison) -> list[str]:
     return warnings
 
 
-def _some(words: list[str], joiner: str = "; ") -> str:
+def _first_few(words: list[str], joiner: str = "; ") -> str:
     more = len(words) - _MAX_NAMED
     return joiner.join([*words[:_MAX_NAMED], f"and {more} more"] if more > 0 else words)
 
@@ -160,7 +164,12 @@ def _ranking(comparison: Comparison) -> Grid:
     rates = page_parts.estimates(comparison.ranking, "win_rate")
     places = numbers.column_places(rates)
     rows = [
-        [_rank(row), row.strategy, *numbers.figure_and_interval(rate, "%", places=places), _some(row.tied_with, ", ")]
+        [
+            _rank(row),
+            row.strategy,
+            *numbers.figure_and_interval(rate, "%", places=places),
+            _first_few(row.tied_with, ", "),
+        ]
         for row, rate in zip(ranking, rates, strict=True)
     ]
     shown = 5 if any(row.tied_with for row in ranking) else 4
@@ -175,12 +184,13 @@ def _matchup(comparison: Comparison, row: Any, places: int) -> str:
 
 
 def _matrix(comparison: Comparison) -> Page:
+    """Return the matchup grid and its key. If the names do not fit, columns get letters and the grid is split."""
     names, matchups = comparison.ranking["strategy"].tolist(), comparison.matchups
     if (played := matchups[matchups["games"] > 0]).empty:
         return [Paragraph("No strategy has yet played alone against a table.")]
     longest = max(map(len, names))
     named = longest + sum(max(len(name), 6) + 2 for name in names) <= _WIDTH
-    heads = names if named else [chr(ord("A") + place) for place in range(len(names))]
+    heads = names if named else [chr(ord("A") + index) for index in range(len(names))]
     records: list[Any] = list(matchups.itertuples())
     cells = {(row.strategy, row.against): _matchup(comparison, row, 1 if named else 0) for row in records}
     across = len(names) if named else max((_WIDTH - min(longest, 30) - 2) // 6, 1)
@@ -197,8 +207,8 @@ def _matrix(comparison: Comparison) -> Page:
     fewest, most = played["games"].min(), played["games"].max()
     games = counted(most, "game") if fewest == most else f"{fewest:,} to {most:,} games"
     key = (
-        f"One of the row's strategy at a table of the column's: % won of {games}, each "
-        f"within {widest} points. + more than its fair share, − less, · not shown to differ."
+        f"One seat plays the row's strategy, and all the others the column's. A cell is the % that the one seat won "
+        f"of {games}, each within {widest} points. + means more than its fair share, − less, and · not shown to differ."
     )
     if len(played) < len(matchups):
         key += " A pair with no figure has not played yet."
@@ -216,27 +226,28 @@ def _beats(cycle: list[str]) -> str:
 def _cycles(comparison: Comparison) -> list[str]:
     lines = []
     if cycles := list(map(_beats, comparison.cycles)):
-        lines.append(f"{'Cycles' if len(cycles) > 1 else 'A cycle'}, which the ranking hides: {_some(cycles)}.")
+        lines.append(f"{'Cycles' if len(cycles) > 1 else 'A cycle'}, which the ranking hides: {_first_few(cycles)}.")
     elif len(comparison.ranking) > 2 and comparison.matrix_games:
         lines.append("These games show no cycle, in which A beats B beats C beats A.")
     if comparison.mutual:
-        lines.append(f"Each gains at a table of the other: {_some([join_words(pair) for pair in comparison.mutual])}.")
+        pairs = _first_few([join_words(pair) for pair in comparison.mutual])
+        lines.append(f"In these pairs, each wins more than its fair share alone against the other: {pairs}.")
     return lines
 
 
 def _habits(comparison: Comparison) -> Grid:
-    """Few strategies read better side by side, as `run` has them; many, one under another."""
+    """Return the habits grid, with a column for each strategy if there are few, and otherwise a row for each."""
     grid = page_parts.habits(comparison.rates, list(comparison.ranking["strategy"]))
     return grid if len(comparison.ranking) <= len(grid.rows) else grid.transposed()
 
 
-def _write_cell(axes: Axes, at: tuple[int, int], comparison: Comparison, row: Any, colour: str) -> None:
-    """The verdict is a word under the figure: a sign after it would read as "33 or more"."""
+def _write_cell(axes: Axes, position: tuple[int, int], comparison: Comparison, row: Any, colour: str) -> None:
+    """Write a win rate with its verdict as a word under it, since a sign after it would read as "33 or more"."""
     size = 8 if len(comparison.ranking) > 6 else 10
     figure = percent(row.win_rate, 0) + ("*" if row.Index in comparison.stalling.index else "")
     style: dict[str, Any] = {"ha": "center", "textcoords": "offset points", "color": colour, "in_layout": False}
-    axes.annotate(figure, at, (0, 0), fontsize=size, weight="bold", **style)
-    axes.annotate(row.verdict if row.verdict in _MARKS else "", at, (0, -size), fontsize=size - 1.5, **style)
+    axes.annotate(figure, position, (0, 0), fontsize=size, weight="bold", **style)
+    axes.annotate(row.verdict if row.verdict in _MARKS else "", position, (0, -size), fontsize=size - 1.5, **style)
 
 
 def _draw_matrix(axes: Axes, comparison: Comparison) -> None:

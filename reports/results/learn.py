@@ -1,4 +1,4 @@
-"""The result of `learn`, with its page and its chart."""
+"""Defines the result that `bluffsim.learn` returns, with its printed page and its chart."""
 
 from __future__ import annotations
 
@@ -24,24 +24,25 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_NOTHING = (None, None, None)
+_NO_ESTIMATE = (None, None, None)
 _MATCH_COLUMNS = ["opponent", "alone", "games", "win_rate", "low", "high", "unfinished", "drawn"]
-_LEARN_ON = "--resume (resume=True) learns on from the file that --out wrote."
-_FAILED = "It began as a copy and got worse, so that says nothing of the player."
-_SEATING = "To seat it, give --strategy the file that --out wrote"
+_RESUME_HINT = "--resume (resume=True) continues training from the file that --out wrote."
+_CHALLENGER_FAILED = "It began as a copy of the player and got worse, so this says nothing about the player."
+_USAGE_HINT = "To seat it, give --strategy the file that --out wrote"
 
 
 class LearnResult(Result):
-    """`strategy` seats the player on this machine, and the file that `save` writes seats it anywhere.
+    """A trained player, with measurements of its strength and its habits.
 
-    `matches` has two rows for each opponent: `alone` says whether the player or the opponent had the one seat. What was
-    not measured is None or empty.
+    To use the player, pass `strategy` as `strategy=` on this machine, or the file that `save` writes on any machine.
+    `matches` has two rows for each opponent: `alone` says whether the player or the opponent had the single seat. What
+    was not measured is None or empty.
     """
 
     _command = "learn"
 
     def __init__(self, evaluation: Evaluation, stopped_by: StopReason | None) -> None:
-        """`stopped_by` is None while it is still learning."""
+        """`stopped_by` is None while training is still running."""
         self._evaluation, self._setup = evaluation, Setup.of(evaluation.ruleset, evaluation.against, evaluation.seed)
         unused = unused_rule_warnings(evaluation.ruleset, [evaluation.own.tally] if evaluation.own else [])
         super().__init__(self._setup.to_dict(), [*unused, *self._setup.warnings(), *_warnings(evaluation, stopped_by)])
@@ -60,7 +61,10 @@ class LearnResult(Result):
         self.challenger_gain: Estimate | None = evaluation.challengers_gain
         self.rates: pd.DataFrame = evaluation.habits.drop(columns="wording")
         self.habits: list[str] = habits.sentences(evaluation.habits)
-        curve = [(at.games, at.opponent, *at.alone, *(at.opponent_alone or _NOTHING)) for at in evaluation.curve]
+        curve = [
+            (point.games, point.opponent, *point.alone, *(point.opponent_alone or _NO_ESTIMATE))
+            for point in evaluation.curve
+        ]
         self.curve: pd.DataFrame = pd.DataFrame(curve, columns=training.CURVE_COLUMNS)
         self._keep_as_json(checkpoint=training.checkpoint(state, self._setup.strategies))
 
@@ -79,18 +83,18 @@ class LearnResult(Result):
 
     def _about(self) -> str:
         who = join_words(self.against or ["itself"])
-        return f"a player learned in {counted(self.games, 'game')} against {who}, seed {self.seed}"
+        return f"a player trained for {counted(self.games, 'game')} against {who}, seed {self.seed}"
 
     def _page(self) -> Page:
         evaluation = self._evaluation
         body: list[Paragraph | Grid] = [Paragraph(f"{_finding(evaluation)}.", "heading"), *_strength(evaluation)]
         if evaluation.own:
-            body += [Paragraph(_at_its_table(evaluation.own)), _seats(evaluation.own)]
+            body += [Paragraph(_self_play_summary(evaluation.own)), _seats(evaluation.own)]
         body += habits.section(evaluation.habits)
         if self.stopped_by is None:  # only the file has it yet
-            body.append(Paragraph(f"{_SEATING}."))
+            body.append(Paragraph(f"{_USAGE_HINT}."))
         else:
-            body.append(Paragraph(f"{_SEATING} or, on the machine that learned it, its name:"))
+            body.append(Paragraph(f"{_USAGE_HINT} or, on the machine that trained it, its name:"))
             body.append(Paragraph(f"--strategy {self.strategy}", "code"))
         return page_parts.framed(self._setup, self._about(), self.warnings, body)
 
@@ -130,7 +134,7 @@ def _finding(evaluation: Evaluation) -> str:
 
 
 def _fair_share(evaluation: Evaluation) -> float:
-    """Without the games that are drawn at its own table."""
+    """Return an equal share of the games that are not drawn when the player has every seat."""
     return (1 - (evaluation.own.drawn_share.value if evaluation.own else 0)) / evaluation.ruleset.rules.players
 
 
@@ -146,13 +150,16 @@ def _strength(evaluation: Evaluation) -> Page:
         ]
         fair = percent(_fair_share(evaluation))
         page += [
-            Grid(["opponent", "the player, alone among them", "the opponent, alone among it"], rows),
-            Paragraph(f"Games won on fresh deals, with seats rotated. A fair share is {fair}.{_stalls(evaluation)}"),
+            Grid(["opponent", "the player, alone against it", "it, alone against the player"], rows),
+            Paragraph(
+                f"Each figure is the win rate of one seat, against copies of the other strategy in all the rest, on "
+                f"fresh deals with seats rotated. A fair share is {fair}.{_stalls(evaluation)}"
+            ),
         ]
     if (gain := evaluation.challengers_gain) and evaluation.challenger:
         games = counted(evaluation.challenger.games, "game")
-        meaning = _FAILED if evaluation.challenger_failed else "One that learned for longer might gain more."
-        page.append(Paragraph(f"A challenger that learned against it for {games} gains {points(gain)}. {meaning}"))
+        meaning = _CHALLENGER_FAILED if evaluation.challenger_failed else "One trained for longer might gain more."
+        page.append(Paragraph(f"A challenger trained against it for {games} gains {points(gain)}. {meaning}"))
     return page
 
 
@@ -161,10 +168,10 @@ def _stalls(evaluation: Evaluation) -> str:
     return f" Many games with {join_words(names)} are cut off unfinished, and nobody wins those." if names else ""
 
 
-def _at_its_table(own: Run) -> str:
-    best, worst, lead = own.seat_gap
-    no_lead = "too few are won to compare the seats" if own.seldom_won else "no seat is shown to lead"
-    seats = f"seat {best} leads seat {worst} by {points(lead)}" if own.seats_differ else no_lead
+def _self_play_summary(own: Run) -> str:
+    best, worst, gap = own.seat_gap
+    no_gap = "too few are won to compare the seats" if own.seldom_won else "no seat is shown to have an advantage"
+    seats = f"seat {best} wins more than seat {worst} by {points(gap)}" if own.seats_differ else no_gap
     drawn = f" Drawn: {with_interval(own.drawn_share)}." if own.drawn else ""
     return (
         f"With it in every seat, over {counted(own.games, 'game')}, {seats}. Turns: mean "
@@ -180,9 +187,9 @@ def _seats(own: Run) -> Grid:
 def _warnings(evaluation: Evaluation, stopped_by: StopReason | None) -> list[str]:
     warnings = []
     if stopped_by in (None, "interrupted"):
-        warnings.append(f"Partial: this is the player so far, and it is measured on few games or none. {_LEARN_ON}")
+        warnings.append(f"Partial: this is the player so far, and it is measured on few games or none. {_RESUME_HINT}")
     elif evaluation.is_weak:
-        warnings.append(f"The player is still weak, so take no verdict on the game from it. {_LEARN_ON}")
+        warnings.append(f"The player is still weak, so do not judge the game by its play. {_RESUME_HINT}")
     if evaluation.mostly_unfinished:
         warnings.append(
             "Most of its games are cut off unfinished, so there was little winning to learn from. Either these rules "
@@ -194,15 +201,17 @@ def _warnings(evaluation: Evaluation, stopped_by: StopReason | None) -> list[str
 
 
 def _draw_curve(axes: Axes, evaluation: Evaluation) -> None:
-    games, other = [at.games for at in evaluation.curve], evaluation.curve[0].opponent if evaluation.curve else ""
-    lines = {f"it, alone among {other}": [at.alone for at in evaluation.curve]}
-    lines[f"{other}, alone among it"] = [at.opponent_alone for at in evaluation.curve if at.opponent_alone]
-    for place, (name, rates) in enumerate(lines.items()):
+    games, other = [point.games for point in evaluation.curve], evaluation.curve[0].opponent if evaluation.curve else ""
+    lines = {f"the player, alone against {other}": [point.alone for point in evaluation.curve]}
+    lines[f"{other}, alone against the player"] = [
+        point.opponent_alone for point in evaluation.curve if point.opponent_alone
+    ]
+    for index, (name, rates) in enumerate(lines.items()):
         if rates:
             values, errors = charts.with_errors(rates)
-            axes.errorbar(games, values, errors, label=charts.label(name, 50), capsize=2, **charts.series_style(place))
+            axes.errorbar(games, values, errors, label=charts.label(name, 50), capsize=2, **charts.series_style(index))
     axes.axhline(_fair_share(evaluation), label="a fair share", **charts.REFERENCE)
-    axes.set(xlabel="games of practice", ylabel="games won", title=charts.label(_finding(evaluation), 70))
+    axes.set(xlabel="training games", ylabel="games won", title=charts.label(_finding(evaluation), 70))
     axes.set_ylim(bottom=0)
     charts.percent_ticks(axes.yaxis)
     charts.thousands_ticks(axes.xaxis)

@@ -1,4 +1,7 @@
-"""Any command's result, from its JSON alone."""
+"""Defines the result that `bluffsim.load` returns for a command whose own result class cannot be rebuilt from JSON.
+
+A partial sweep is one too.
+"""
 
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class SavedResult(Result):
-    """Each key of the JSON is an attribute, as on the result that was saved: a list of records is a DataFrame."""
+    """A result read from its JSON. Each key is an attribute, and a list of records becomes a DataFrame."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
@@ -24,7 +27,7 @@ class SavedResult(Result):
         self._frame = self._with_flags(frame)
 
     def _with_flags(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Some saved sweeps hold a varied flag as text."""
+        """Return the table with varied flags as booleans, since some saved sweeps hold them as text."""
         varied = [name for name in self._data.get("vary", ()) if name in table]
         flags = [name for name in varied if table[name].isin(["true", "false"]).all()]
         return table.assign(**{name: table[name] == "true" for name in flags})
@@ -32,10 +35,10 @@ class SavedResult(Result):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self._data:
             raise AttributeError(f"This saved result has no {name!r}.")
-        found = self._data[name]
-        if isinstance(found, list) and found and all(isinstance(row, dict) for row in found):
-            return self._with_flags(pages.table({key: [row.get(key) for row in found] for key in found[0]}))
-        return Estimate(**found) if isinstance(found, dict) and found.keys() == set(Estimate._fields) else found
+        value = self._data[name]
+        if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
+            return self._with_flags(pages.table({key: [row.get(key) for row in value] for key in value[0]}))
+        return Estimate(**value) if isinstance(value, dict) and value.keys() == set(Estimate._fields) else value
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._data]

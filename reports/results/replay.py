@@ -1,4 +1,4 @@
-"""A game in words: as text while it is played, and as the result of `replay`."""
+"""Lays out a narrated game as text, for the result of `bluffsim.replay` and for the terminal game of `play`."""
 
 import textwrap
 from collections.abc import Iterable
@@ -25,6 +25,7 @@ _WIDTH, _MARGIN = 110, 10
 
 
 def wrapped(text: str, label: str = "", margin: int = _MARGIN, hang: int = 4) -> str:
+    """Return text wrapped to the right of a margin that holds `label`, with later lines indented by `hang`."""
     first, later = f"{label:<{margin - 1}} " if margin else "", " " * (margin + hang)
     return textwrap.fill(printable(text), _WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
 
@@ -42,6 +43,7 @@ def _about(narration: Narration) -> list[str]:
 
 
 def opening(narration: Narration) -> list[str]:
+    """Return the lines that introduce a game: its variant, seed, rules and seats."""
     return [wrapped(text, margin=0, hang=0) for text in _about(narration)]
 
 
@@ -50,7 +52,7 @@ def cautions(narration: Narration) -> list[str]:
 
 
 class Margin:
-    """Sets each line out, with the turn's number beside its first."""
+    """Formats the lines of a game in order, with the turn's number in the margin of each turn's first line."""
 
     def __init__(self) -> None:
         self._turn: int | None = None
@@ -66,7 +68,11 @@ class Margin:
 
 
 class ReplayResult(Result):
-    """One game. Print it, or read `winner` (a seat from 1; None if unfinished or `drawn`), `turns` and `lines`."""
+    """One game, told turn by turn. Print it to read the game.
+
+    `winner` is a seat number from 1, or None if the game was unfinished or `drawn`. `turns` is its length, and `lines`
+    is its narration as a DataFrame.
+    """
 
     _command = "replay"
 

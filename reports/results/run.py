@@ -1,4 +1,4 @@
-"""The result of `run`, with its page and its chart."""
+"""Defines the result that `bluffsim.run` returns, with its printed page and its chart."""
 
 from __future__ import annotations
 
@@ -25,11 +25,15 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TOPICS = {"end": "Games", "costs": "Losses", "use": "Optional rules"}
-_BARS = 60
+_MAX_BARS = 60
 
 
 class RunResult(Result):
-    """Rates are fractions, and `low` and `high` bound their 95% intervals."""
+    """The win rates, game lengths and habits that `run` measured.
+
+    `seats`, `strategies` and `rates` are DataFrames. Rates are fractions, and the `low` and `high` columns bound their
+    95% confidence intervals.
+    """
 
     _command = "run"
     _rebuilt = True
@@ -94,7 +98,9 @@ class RunResult(Result):
             page_parts.habits(run.rates[run.rates["topic"] == "plays"], list(run.strategies["strategy"])),
             *_table_rates(run),
         ]
-        return page_parts.framed(run.setup, f"{counted(run.games, 'game')}, {_about(run)}", self.warnings, body)
+        return page_parts.framed(
+            run.setup, f"{counted(run.games, 'game')}, {_describe_players(run)}", self.warnings, body
+        )
 
     def _draw(self) -> Figure:
         run = self._run
@@ -116,11 +122,13 @@ class RunResult(Result):
         wins.set_xlabel(f"games won per seat, with 95% intervals\n(dashed: the fair share, {percent(run.fair_share)})")
         _draw_lengths(lengths, run)
         planned = f" of {run.planned:,} (partial)" if run.partial else ""
-        page_parts.caption(figure, run.setup, f"{counted(run.games, 'game')}{planned}, {_about(run)}", *_handicaps(run))
+        page_parts.caption(
+            figure, run.setup, f"{counted(run.games, 'game')}{planned}, {_describe_players(run)}", *_handicaps(run)
+        )
         return figure
 
 
-def _about(run: Run) -> str:
+def _describe_players(run: Run) -> str:
     labels = [record.label for record in run.setup.strategies]
     if len(labels) == 1:
         players = f"{labels[0]} in every seat"
@@ -129,15 +137,20 @@ def _about(run: Run) -> str:
     elif run.fixed_seats:
         players = f"{join_words(labels[index] for index in run.line_up)} in that order"
     else:
-        seats = {each.label: run.line_up.count(at) for at, each in enumerate(run.setup.strategies) if each.person}
+        seats = {
+            record.label: run.line_up.count(index) for index, record in enumerate(run.setup.strategies) if record.person
+        }
         names = (f"{label} ({seats[label]} seats)" if seats.get(label, 1) > 1 else label for label in labels)
         players = f"{join_words(names)} changing seats"
     return f"{players}, seed {run.setup.seed}"
 
 
 def _handicaps(run: Run) -> list[str]:
-    """Whom the settings by seat fall on, since the rules' own sentence cannot say."""
-    by_seat, labels = run.setup.ruleset.rules.given_by_seat(), [run.setup.strategies[at].label for at in run.line_up]
+    """Return notes on whether a per-seat setting follows the seat or the player, which the rules do not say."""
+    by_seat, labels = (
+        run.setup.ruleset.rules.given_by_seat(),
+        [run.setup.strategies[index].label for index in run.line_up],
+    )
     if run.rotate_dealer:
         notes = [
             f"The setting {name} stays with the player: {join_words(map('{} has {}'.format, labels, values))}."
@@ -154,23 +167,23 @@ def _handicaps(run: Run) -> list[str]:
 
 
 def _findings(run: Run) -> list[str]:
-    """At a real table, the players matter more than the seats."""
+    """Return the main conclusions. With named players or a rotating dealer, the one about the players is first."""
     if has_caveat(run.setup.warnings()):
         return [page_parts.NO_VERDICT]
-    is_real = (run.rotate_dealer or run.setup.names) and not run.fixed_seats
-    if not (is_real and run.player_gap and run.fair_share):
+    compares_players = (run.rotate_dealer or run.setup.names) and not run.fixed_seats
+    if not (compares_players and run.player_gap and run.fair_share):
         return [_seat_finding(run)]
-    best, worst, lead = run.player_gap
-    if sign(lead) > 0:
-        return [f"{best} leads {worst} by {numbers.points(lead)}", _seat_finding(run)]
+    best, worst, gap = run.player_gap
+    if sign(gap) > 0:
+        return [f"{best} wins more than {worst} by {numbers.points(gap)}", _seat_finding(run)]
     if run.seldom_won:
         return ["Most games have no winner, so they say little of the players"]
-    most = numbers.at_most(lead.high * 100)
-    return [f"These games show no player to be ahead: the gap is under {most} points", _seat_finding(run)]
+    bound = numbers.at_most(gap.high * 100)
+    return [f"These games show no player to be ahead: the gap is under {bound} points", _seat_finding(run)]
 
 
 def _seat_finding(run: Run) -> str:
-    best, worst, lead = run.seat_gap
+    best, worst, gap = run.seat_gap
     if run.unfinished == run.games:
         return "No game finished, so nothing can be said of the seats"
     if run.unfinished + run.drawn == run.games:
@@ -178,10 +191,12 @@ def _seat_finding(run: Run) -> str:
     if run.seldom_won and not run.seats_differ:
         return "Most games have no winner, so they say little of the seats"
     if not run.seats_differ:
-        most = numbers.at_most(lead.high * 100)
-        return f"These games show no seat to be better than another: the gap is under {most} points"
-    together = ", seat and strategy together" if run.fixed_seats and len(run.strategies) > 1 else ""
-    return f"Seat {best} leads seat {worst} by {numbers.points(lead)}{together}"
+        bound = numbers.at_most(gap.high * 100)
+        return f"These games show no seat to be better than another: the gap is under {bound} points"
+    together = (
+        ", which is the effect of seat and strategy together" if run.fixed_seats and len(run.strategies) > 1 else ""
+    )
+    return f"Seat {best} wins more than seat {worst} by {numbers.points(gap)}{together}"
 
 
 def _warnings(run: Run) -> list[str]:
@@ -227,16 +242,16 @@ def _time(run: Run) -> str:
     if not run.within:
         return time
     share = with_interval(run.share_within(run.within, run.pace))
-    return f"{time} Games that end {_span(*run.within)}: {share}."
+    return f"{time} Games that end {_describe_span(*run.within)}: {share}."
 
 
 def _pace(run: Run) -> str:
     return f"{run.pace:g} {plural('second', run.pace)} a turn"
 
 
-def _span(least: float, most: float) -> str:
-    minutes = f"{most:g} {plural('minute', most)}"
-    return f"in {least:g} to {minutes}" if least else f"within {minutes}"
+def _describe_span(low: float, high: float) -> str:
+    minutes = f"{high:g} {plural('minute', high)}"
+    return f"in {low:g} to {minutes}" if low else f"within {minutes}"
 
 
 def _table_rates(run: Run) -> list[Paragraph]:
@@ -244,8 +259,8 @@ def _table_rates(run: Run) -> list[Paragraph]:
     for topic, title in _TOPICS.items():
         rates = run.rates[run.rates["topic"] == topic]
         named = zip(rates["label"], page_parts.estimates(rates, "rate"), strict=True)
-        if told := [f"{label} {with_interval(rate)}" for label, rate in named]:
-            lines.append(Paragraph(f"{title}: {'; '.join(told)}."))
+        if parts := [f"{label} {with_interval(rate)}" for label, rate in named]:
+            lines.append(Paragraph(f"{title}: {'; '.join(parts)}."))
     return lines
 
 
@@ -256,7 +271,7 @@ def _draw_lengths(axes: Axes, run: Run) -> None:
     longest = turns[-1] if run.many_unfinished else turns[np.searchsorted(games.cumsum(), 0.999 * games.sum())]
     # A game mostly ends on a turn that depends on the winner's seat, so bars hold whole laps.
     seats = len(run.seats)
-    width = 1 if longest - turns[0] < _BARS else seats * -(-(longest - turns[0] + 1) // (_BARS * seats))
+    width = 1 if longest - turns[0] < _MAX_BARS else seats * -(-(longest - turns[0] + 1) // (_MAX_BARS * seats))
     edges = np.arange(turns[0] - 0.5, longest + width, width)
     axes.hist(turns, edges.tolist(), weights=games / run.games, color=charts.BLUE, rwidth=0.9)
     if run.many_unfinished:
@@ -273,16 +288,20 @@ def _draw_lengths(axes: Axes, run: Run) -> None:
 
 
 def _draw_minutes(axes: Axes, run: Run) -> None:
-    each = run.pace / 60
-    top = axes.secondary_xaxis("top", functions=(lambda turns: np.multiply(turns, each), lambda m: np.divide(m, each)))
+    minutes_per_turn = run.pace / 60
+    top = axes.secondary_xaxis(
+        "top", functions=(lambda turns: np.multiply(turns, minutes_per_turn), lambda m: np.divide(m, minutes_per_turn))
+    )
     top.set_xlabel(f"minutes, at {_pace(run)}")
     if run.within:
-        share, shown = percent(run.share_within(run.within, run.pace).value), axes.get_xlim()
-        least, most = (end / each for end in run.within)
+        share, limits = percent(run.share_within(run.within, run.pace).value), axes.get_xlim()
+        low, high = (end / minutes_per_turn for end in run.within)
         # To the edges of the bars, so that a game that just fits is shaded.
-        span = ceil(round(least, 9)) - 0.5, floor(round(most, 9)) + 0.5
-        axes.axvspan(*span, color=charts.GREEN, alpha=0.15, zorder=0, label=f"{share} end {_span(*run.within)}")
-        axes.set_xlim(shown)
+        span = ceil(round(low, 9)) - 0.5, floor(round(high, 9)) + 0.5
+        axes.axvspan(
+            *span, color=charts.GREEN, alpha=0.15, zorder=0, label=f"{share} end {_describe_span(*run.within)}"
+        )
+        axes.set_xlim(limits)
     if axes.get_legend_handles_labels()[0]:
-        axes.set_ylim(0, axes.get_ylim()[1] * 1.2)  # room for the legend
+        axes.set_ylim(0, axes.get_ylim()[1] * 1.2)  # leave space for the legend
         axes.legend(loc="upper center", fontsize=9)

@@ -1,4 +1,4 @@
-"""The result of `solve`."""
+"""Defines the result that `bluffsim.solve` returns, with its printed page and its chart."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from bluffsim.reports.render.page import Page, Paragraph
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LATE = "Time ran out before the target was reached. Allow more --minutes for a closer answer."
+_OUT_OF_TIME = "Time ran out before the target was reached. Allow more --minutes for a closer answer."
 _PARTIAL = (
     "This result is partial: the search was interrupted. The bounds hold, but the policy and the advice are only as "
     "good as the exploitability says."
@@ -27,9 +27,11 @@ _PARTIAL = (
 
 
 class SolveResult(Result):
-    """`value` is seat 1's chance when the policy plays itself. Perfect play gives one from `low` to `high`.
+    """A near-optimal policy for a two-player game, with advice on how to play it.
 
-    `save` writes the policy too, so the file can be seated: `strategy="policy.json"`. `seed` is None unless given.
+    `value` is seat 1's chance of winning when the policy plays itself. Under perfect play that chance lies between
+    `low` and `high`. `save` also writes the policy, so the file can be used as `strategy="policy.json"`. `seed` is None
+    unless one was given.
     """
 
     _command = "solve"
@@ -40,7 +42,7 @@ class SolveResult(Result):
         self._setup = Setup(solution.ruleset, (), seed or 0)
         super().__init__(self._setup.to_dict() | {"seed": seed}, solution.ruleset.rules.warnings())
         if solved.out_of_time:
-            self.warnings.append(_LATE)
+            self.warnings.append(_OUT_OF_TIME)
         if solved.interrupted:
             self.warnings.insert(0, _PARTIAL)
         self.partial: bool = solved.interrupted
@@ -59,7 +61,7 @@ class SolveResult(Result):
         return self.choices.assign(**self._keys_holding(float) | about)
 
     def _saved_json(self) -> str:
-        """With one more key, which makes the file a strategy."""
+        """Return the JSON with the policy added, which makes the file usable as a strategy."""
         policy = self._solution.solved.policy()
         return formats.as_json(self.to_dict() | ({"policy": policy} if policy else {}))
 
@@ -74,8 +76,8 @@ class SolveResult(Result):
             Paragraph("How to play", "heading"),
             *advice_page(self._solution.solved.advice),
             Paragraph(
-                "The advice is an average over the policy's games against itself, and other mixes may do as well. "
-                "--out FILE saves the whole policy, for --strategy FILE.",
+                "The advice is an average over the policy's games against itself, and other probabilities may do as "
+                "well. --out FILE saves the whole policy, for --strategy FILE.",
                 "note",
             ),
         ]
@@ -89,6 +91,6 @@ class SolveResult(Result):
 
 
 def _finding(solution: Solution) -> str:
-    """The bounds are rounded outwards, so that they still hold."""
+    """Return the bounds on the game's value in a sentence, rounded outwards so that they still hold."""
     low, high = floor(solution.solved.low * 10**4) / 10**4, ceil(solution.solved.high * 10**4) / 10**4
     return f"Under perfect play seat 1 wins between {percent(max(low, 0), 2)} and {percent(min(high, 1), 2)} of games"

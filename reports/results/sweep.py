@@ -1,4 +1,7 @@
-"""The result of `sweep`, with its page and its chart: lines for one thing varied, a heat map for two."""
+"""Defines the result that `bluffsim.sweep` returns, with its printed page and its chart.
+
+The chart has lines if one thing was varied, and is a heat map if two were.
+"""
 
 from __future__ import annotations
 
@@ -31,22 +34,24 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-ROTATING = (
-    "The players sit in the order given, and the first turn passes round. A setting by seat stays with its player."
-)
-_MAX_MARKED = 40  # points on a line that have room for their markers
-_MAX_WRITTEN = 15  # cells a side that have room for their figures
+ROTATING = "The players sit in the order given, and take turns to start. A per-seat setting stays with its player."
+_MAX_MARKED = 40  # points on a line beyond which markers would overlap
+_MAX_WRITTEN = 15  # cells on a side beyond which figures would not fit
 _HEADINGS = {
     "skill": "expert gains",
-    "bluffing": "bluffing",
-    "calling": "calling",
-    "lead_changes": "lead changes",
+    "bluffing": "bluffing gains",
+    "calling": "calling gains",
+    "lead_changes": "changes of leader",
     "comebacks": "half-time leader loses",
 }
 
 
 class SweepResult(Result):
-    """`table` has a row for each point and measure. Rates are fractions, and `low` and `high` bound 95% intervals."""
+    """The balance measures at each point of a sweep, where a point is one combination of the varied values.
+
+    `table` has a row for each point and measure. Rates are fractions, and the `low` and `high` columns bound 95%
+    confidence intervals.
+    """
 
     _command = "sweep"
 
@@ -75,16 +80,19 @@ class SweepResult(Result):
         sweep = self._sweep
         first, varied = sweep.first, join_words(axis.name for axis in sweep.axes)
         note = (
-            f"Fair means that the best seat leads the worst by at most {phrases.tolerance(sweep.tolerance)}. Minutes "
-            f"are at {first.pace:g} seconds a turn. An expert's gain at a casual table, and what a player loses "
-            "without bluffing or calling, are in points of win chance. A verdict allows for how "
-            "many values were tried, so it can be undecided though its interval misses the limit."
+            "Seat advantage is the best seat's win rate minus the worst's, and fair means that it is at most "
+            f"{phrases.tolerance(sweep.tolerance)}. Minutes are at {first.pace:g} seconds a turn. Gains are in "
+            "percentage points of win rate: what an expert gains among casual players, and what a player would lose "
+            "by never bluffing or never calling. Verdicts are corrected for the number of values tried, so one can be "
+            "undecided even though its interval excludes the limit."
         )
-        players = (line for at, case in sweep.cases.items() for line in identities(case.bots, f" at {sweep.where(at)}"))
+        players = (
+            line for point, case in sweep.cases.items() for line in identities(case.bots, f" at {sweep.where(point)}")
+        )
         footnotes = dict.fromkeys([note, *players, *sweep.assumptions, *page_parts.footnotes(first.run.setup)])
         return [
             Paragraph(f"{first.ruleset.name} by {varied}: {_about(sweep)}", "heading"),
-            Paragraph(f"At the first point: {first.ruleset.rules.sentence()}"),
+            Paragraph(f"The rules in the first row: {first.ruleset.rules.sentence()}"),
             *paragraphs([*page_parts.who_plays_what(first.bots), *([ROTATING] if first.rotate_dealer else [])]),
             *paragraphs(self.warnings, "warning"),
             Paragraph(f"{_finding(sweep, self._measure)}."),
@@ -102,12 +110,16 @@ class SweepResult(Result):
 
 
 def result_so_far(work: ResumableSweep, measure: str) -> Result | None:
+    """Return the result of a sweep in progress, or None if it has nothing to save yet.
+
+    Until every point is finished, it is a `SavedResult` that shows the finished points and holds the checkpoint.
+    """
     if (finished := work.so_far()) is None:
         return None
     planned, checkpoint = work.sweep, sweep_checkpoint(work.checkpoint)
     if len(finished.cases) == len(planned.cases):
         return SweepResult(finished, measure, checkpoint)
-    told = f"This result is partial: {len(finished.cases):,} of {len(planned.cases):,} points have all their games."
+    warning = f"This result is partial: {len(finished.cases):,} of {len(planned.cases):,} points have all their games."
     keys = work.plan.setup.to_dict()
     keys |= {"rotate_dealer": planned.first.rotate_dealer}
     keys |= {"vary": planned.vary, "games": planned.games, "table": [], "checkpoint": checkpoint}
@@ -115,8 +127,8 @@ def result_so_far(work: ResumableSweep, measure: str) -> Result | None:
     if finished.cases:
         result = SweepResult(finished, measure, checkpoint)
         keys, page, frame, warnings = result.to_dict(), list(result._page()), result.to_frame(), result.warnings
-    page.insert(1, Paragraph(told, "warning"))
-    keys |= {"command": "sweep", "partial": True, "warnings": [told, *warnings]}
+    page.insert(1, Paragraph(warning, "warning"))
+    keys |= {"command": "sweep", "partial": True, "warnings": [warning, *warnings]}
     keys["shown"] = pages.as_data(page, frame.assign(partial=True))
     return SavedResult(result_file.with_checksum(keys))
 
@@ -125,7 +137,7 @@ def _about(sweep: Sweep) -> str:
     return f"{counted(sweep.games, 'game')} a point, {phrases.table_of(sweep.first.bots)}, seed {sweep.first.seed}"
 
 
-def _described(sweep: Sweep, measure: str) -> Measure:
+def _lookup_measure(sweep: Sweep, measure: str) -> Measure:
     if measure == "win_rate":
         return Measure(f"win rate of {sweep.subject}", "%", lambda case: case.chances[sweep.subject])
     return MEASURES[measure]
@@ -134,16 +146,16 @@ def _described(sweep: Sweep, measure: str) -> Measure:
 def _finding(sweep: Sweep, measure: str) -> str:
     if not all(case.is_trusted for case in sweep.cases.values()):
         return page_parts.NO_VERDICT
-    (label, unit, _), found = _described(sweep, measure), sweep.comparable(measure)
+    (label, unit, _), estimates = _lookup_measure(sweep, measure), sweep.comparable(measure)
 
     def at(point: Point) -> str:
-        figure, _ = figure_and_interval(found[point], unit)
+        figure, _ = figure_and_interval(estimates[point], unit)
         return f"{figure} at {sweep.where(point)}" if unit in ("", "%") else f"{figure} {unit} at {sweep.where(point)}"
 
-    if not found:
+    if not estimates:
         finding = f"The {label} could not be measured at any point"
-    elif len(found) == 1:
-        finding = f"The {label} is {at(*found)}"
+    elif len(estimates) == 1:
+        finding = f"The {label} is {at(*estimates)}"
     elif ends := sweep.clear_ends(measure):
         finding = f"The {label} runs from {at(ends[0])} to {at(ends[1])}"
     else:
@@ -170,7 +182,7 @@ def _grids(sweep: Sweep) -> list[Grid]:
 
     grids = [
         grid([*(f"seat {seat + 1}" for seat in range(seats)), *(["drawn"] if draws else [])], by_seat),
-        grid(["verdict", "seat lead", "unfinished", "median turns", "90% within", "median minutes"], _verdict, 1),
+        grid(["verdict", "seat advantage", "unfinished", "median turns", "90% within", "median minutes"], _verdict, 1),
         grid(_HEADINGS.values(), _other_measures),
     ]
     return [grid(players, by_player), *grids] if len(players) > 1 else grids
@@ -185,7 +197,7 @@ def _verdict(case: Case) -> list[str]:
 def _other_measures(case: Case) -> list[str]:
     figures = measures.figures(case)
     return [
-        numbers.in_cell(found, MEASURES[name].unit) if (found := figures[name]) else phrases.unmeasured(name)
+        numbers.in_cell(estimate, MEASURES[name].unit) if (estimate := figures[name]) else phrases.unmeasured(name)
         for name in _HEADINGS
     ]
 
@@ -197,7 +209,7 @@ def _axis_label(label: str, unit: str) -> str:
 def _draw_lines(sweep: Sweep, measure: str) -> Figure:
     figure, (axis,), cases = charts.figure(10, 4.4), sweep.axes, list(sweep.cases.values())
     chosen, wins = figure.subplots(1, 2)
-    label, unit, _ = _described(sweep, measure)
+    label, unit, _ = _lookup_measure(sweep, measure)
     _draw_line(chosen, axis, list(sweep.estimates(measure).values()), unit, 0)
     chosen.set_ylabel(charts.label(_axis_label(label, unit), 40))
     if measure == "seat_lead":
@@ -205,25 +217,25 @@ def _draw_lines(sweep: Sweep, measure: str) -> Figure:
         chosen.set_ylim(bottom=0)
         chosen.legend()
     series: dict[str, list[Estimate | None]]
-    mirrored = measure == "win_rate" and len(sweep.players) == 2  # the first panel already tells of both
+    mirrored = measure == "win_rate" and len(sweep.players) == 2  # the first panel already shows both
     if len(sweep.players) > 1 and not mirrored:
         series = {name: [case.chances.get(name) for case in cases] for name in sweep.players}
     else:
         series = measures.chances_by_seat(cases)
     if any(case.run.drawn for case in cases):
         series["drawn"] = [case.run.drawn_share for case in cases]
-    handles = [_draw_line(wins, axis, line, "%", place) for place, line in enumerate(series.values())]
+    handles = [_draw_line(wins, axis, line, "%", index) for index, line in enumerate(series.values())]
     wins.legend(handles, [charts.label(name, 20) for name in series], loc="center left", bbox_to_anchor=(1, 0.5))
     wins.set_ylabel("games won per seat (%)")
     return figure
 
 
-def _draw_line(axes: Axes, axis: Axis, line: Sequence[Estimate | None], unit: str, place: int) -> object:
+def _draw_line(axes: Axes, axis: Axis, line: Sequence[Estimate | None], unit: str, index: int) -> object:
     x = np.array(axis.values if axis.numeric else range(len(axis.values)), float)
     order = np.argsort(x)
-    values, errors = charts.with_errors([line[at] for at in order], numbers.scale(unit))
-    style = charts.series_style(place) | ({"capsize": 2} if len(x) <= _MAX_MARKED else {"marker": ""})
-    drawn = axes.errorbar(x[order], values, errors, markersize=5, linestyle="-" if axis.numeric else ":", **style)
+    values, errors = charts.with_errors([line[i] for i in order], numbers.scale(unit))
+    style = charts.series_style(index) | ({"capsize": 2} if len(x) <= _MAX_MARKED else {"marker": ""})
+    handle = axes.errorbar(x[order], values, errors, markersize=5, linestyle="-" if axis.numeric else ":", **style)
     if not axis.numeric:
         names = [charts.label(value, 24) for value in axis.values]
         crowded = len("".join(names)) > 30
@@ -233,24 +245,24 @@ def _draw_line(axes: Axes, axis: Axis, line: Sequence[Estimate | None], unit: st
         charts.whole_ticks(axes.xaxis)
     axes.set_xlabel(charts.label(axis.name, 40))
     axes.grid(axis="y", alpha=0.25)
-    return drawn
+    return handle
 
 
 def _draw_grid(sweep: Sweep, measure: str) -> Figure:
-    (down, across), (label, unit, _), found = sweep.axes, _described(sweep, measure), sweep.comparable(measure)
+    (down, across), (label, unit, _), estimates = sweep.axes, _lookup_measure(sweep, measure), sweep.comparable(measure)
     rows, columns, scale = len(down.values), len(across.values), numbers.scale(unit)
     figure = charts.figure(min(max(3 + 0.85 * columns, 7), 16), min(max(2.2 + 0.5 * rows, 3.8), 10))
     axes = figure.subplots()
-    values, _ = charts.with_errors(map(found.get, sweep.cases), scale)
+    values, _ = charts.with_errors(map(estimates.get, sweep.cases), scale)
     image = heat_maps.heat_map(axes, down.values, across.values, values.reshape(rows, columns), cmap="cividis")
     key = _axis_label(label, unit)
     if max(rows, columns) <= _MAX_WRITTEN:
-        for place, (point, case) in enumerate(sweep.cases.items()):
+        for index, (point, case) in enumerate(sweep.cases.items()):
             missing = ("–", case.unwon[0]) if point in sweep.set_aside(measure) else (phrases.unmeasured(measure), "")
-            cell = figure_and_interval(found[point], unit) if point in found else missing
-            heat_maps.write_cell(image, *divmod(place, columns), *cell)
-    elif found:
-        widest = scale * max(map(margin, found.values()))
+            cell = figure_and_interval(estimates[point], unit) if point in estimates else missing
+            heat_maps.write_cell(image, *divmod(index, columns), *cell)
+    elif estimates:
+        widest = scale * max(map(margin, estimates.values()))
         key += f", each within {numbers.at_most(widest)}" if np.isfinite(widest) else ", from too few games"
     figure.colorbar(image, label=charts.label(key, 32))
     axes.set_ylabel(charts.label(down.name, 30))

@@ -1,4 +1,4 @@
-"""The result of `tune`, with its page and its chart."""
+"""Defines the result that `bluffsim.tune` returns, with its printed page and its chart."""
 
 from __future__ import annotations
 
@@ -23,11 +23,16 @@ if TYPE_CHECKING:
 
 
 class TuneResult(Result):
-    """`strategy` is the text to seat, and `values` the changed parameters. `gain` has `value`, `low` and `high`."""
+    """The best parameter values that `tune` found, and what they gain on games that the search did not use.
+
+    `strategy` names the tuned strategy, to pass as `strategy=`, and `values` holds the changed parameters. `before`,
+    `after` and `gain` each have a `value` and the `low` and `high` bounds of its 95% confidence interval.
+    """
 
     _command = "tune"
 
     def __init__(self, tuning: Tuning, typed: bool) -> None:
+        """`typed` says whether the strategy was given as text or a path, and so can be named on a command line."""
         super().__init__(tuning.setup.to_dict(), _warnings(tuning))
         self._tuning, self._typed = tuning, typed
         self.strategy: str = tuning.tuned.named(tuning.start.person).argument
@@ -41,7 +46,7 @@ class TuneResult(Result):
         self.stopped_by: str = tuning.stop
         self._keep_as_json(
             start=tuning.start.label,
-            against=[field.label for field in tuning.setup.strategies[1:]],
+            against=[opponent.label for opponent in tuning.setup.strategies[1:]],
             fresh_games=tuning.holdout.games,
             unfinished_before=tuning.unfinished_before,
             unfinished_after=tuning.unfinished_after,
@@ -60,11 +65,11 @@ class TuneResult(Result):
         tuning = self._tuning
         fresh, before = counted(tuning.holdout.games, "fresh game"), with_interval(self.before)
         if tuning.changed:
-            wins = f"On {fresh} each, it wins {before} as given and {with_interval(self.after)} tuned."
+            wins = f"On {fresh} each, it wins {before} before tuning and {with_interval(self.after)} after."
         else:
             wins = f"On {fresh}, it wins {before}."
         body: list[Paragraph | Grid] = [_parameters(tuning), Paragraph(wins), Paragraph(f"{_finding(tuning)}.")]
-        body += page_parts.draws(tuning.holdout.drawn(1), tuning.holdout.drawn(0), "as given", "tuned")
+        body += page_parts.draws(tuning.holdout.drawn(1), tuning.holdout.drawn(0), "before tuning", "after tuning")
         if tuning.changed:
             paste = command_line(["--strategy", self.strategy]) if self._typed else f"parameters={self.values}"
             body.append(Paragraph(paste, "code"))
@@ -79,26 +84,25 @@ class TuneResult(Result):
 
     def _draw(self) -> Figure:
         tuning, figure = self._tuning, charts.figure(10, 3.8)
-        rates, course = figure.subplots(1, 2)
-        charts.dots(rates, ["as given", "tuned"], [self.before, self.after])
+        rates, history = figure.subplots(1, 2)
+        charts.dots(rates, ["before tuning", "after tuning"], [self.before, self.after])
         rates.set_title(charts.label(_finding(tuning), 46))
         rates.set_xlabel("fresh games won, with 95% intervals")
-        course.plot(self.history["games"], self.history["win_rate"], marker=".")
-        course.axhline(self.before.value, **charts.REFERENCE)
-        course.set_title("The search")
-        course.set(xlabel="games played (dashed: as given)", ylabel="won by a generation's candidates")
-        charts.thousands_ticks(course.xaxis)
-        charts.percent_ticks(course.yaxis)
+        history.plot(self.history["games"], self.history["win_rate"], marker=".")
+        history.axhline(self.before.value, **charts.REFERENCE)
+        history.set_title("The search")
+        history.set(xlabel="games played (dashed: before tuning)", ylabel="win rate of the values being tried")
+        charts.thousands_ticks(history.xaxis)
+        charts.percent_ticks(history.yaxis)
         page_parts.caption(figure, tuning.setup, _about(tuning))
         return figure
 
 
 def _about(tuning: Tuning) -> str:
-    fields = join_words(field.label for field in tuning.setup.strategies[1:])
+    opponents = join_words(opponent.label for opponent in tuning.setup.strategies[1:])
     tables = "a table" if len(tuning.setup.strategies) == 2 else "a table each"
-    return (
-        f"{tuning.start.label} against {tables} of {fields}, {counted(tuning.games, 'game')}, seed {tuning.setup.seed}"
-    )
+    games = counted(tuning.games, "game")
+    return f"{tuning.start.label} against {tables} of {opponents}, {games}, seed {tuning.setup.seed}"
 
 
 def _finding(tuning: Tuning) -> str:
@@ -120,7 +124,7 @@ def _warnings(tuning: Tuning) -> list[str]:
     ]
     if tuning.many_unfinished:
         before, after = percent(tuning.unfinished_before.value), percent(tuning.unfinished_after.value)
-        warnings.append(f"Cut off unfinished, and so not won: {before} of games as given, {after} tuned.")
+        warnings.append(f"Games cut off unfinished count as not won: {before} before tuning, and {after} after.")
     return warnings
 
 
@@ -134,4 +138,4 @@ def _parameters(tuning: Tuning) -> Grid:
         searched = "either" if dimension.parameter.kind is bool else f"{dimension.low:g} to {dimension.high:g}"
         lost = points(tuning.ablations[dimension.name]) if dimension.name in tuning.ablations else ""
         rows.append([dimension.name, searched, shown(before), "" if after == before else shown(after), lost])
-    return Grid(["parameter", "searched", "given", "tuned", "lost if put back"], rows)
+    return Grid(["parameter", "range searched", "original", "tuned", "win rate lost if reverted"], rows)

@@ -81,7 +81,7 @@ def test_a_challenger_that_got_worse_does_not_vouch_for_the_player(result, gain,
         replace(evaluation, visited=unbeaten, challenge=replace(evaluation.challenge, wins=wins)), "games"
     )
     assert told.weak is weak
-    assert ("says nothing of the player" in " ".join(str(told).split())) == (weak is None)
+    assert ("says nothing about the player" in " ".join(str(told).split())) == (weak is None)
 
 
 def test_games_and_a_seed_repeat_the_file(cli, file):

@@ -84,7 +84,7 @@ def test_tune_and_exploit_tell_of_draws():
     found = bluffsim.exploit("simple", variant=EIGHT, players=2, settings={"turns": 2}, games=4000, **QUIET)
     assert not found.exact
     for result in (tuned, found):
-        assert result.to_dict()["drawn_before"]["low"] > 0.1 and "Drawn, and so not won" in str(result)
+        assert result.to_dict()["drawn_before"]["low"] > 0.1 and "Draws, which count as not won" in str(result)
 
 
 def test_a_player_learns_what_the_rule_rewards(write):

@@ -1,1 +1,1 @@
-"""The result of `sweep --want`: its page, its chart and its rule file."""
+"""The result of a rule search (`sweep --want`): its page, its chart and its rule file. Start with `result.py`."""

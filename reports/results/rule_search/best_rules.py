@@ -1,4 +1,4 @@
-"""`--best`: the rules that a search chose, as a TOML rule file."""
+"""Writes the rules that a rule search chose as a TOML variant file, for `sweep --want ... --best FILE`."""
 
 import json
 import os
@@ -21,10 +21,11 @@ from bluffsim.sim.util.parsing import is_file, match_choice, normalise_keys, spl
 from bluffsim.sim.util.text import format_value, join_words, printable, quoted
 
 
-def best_rules_path(given: str | Path) -> Path:
-    if not str(given).lower().endswith(".toml"):
-        raise InputError(f"The rule file {quoted(given)} cannot be written: its name must end in .toml.")
-    check_replaceable(path := check_writable(given, "rule file"))
+def best_rules_path(name: str | Path) -> Path:
+    """Return the checked path of the file to write."""
+    if not str(name).lower().endswith(".toml"):
+        raise InputError(f"The rule file {quoted(name)} cannot be written: its name must end in .toml.")
+    check_replaceable(path := check_writable(name, "rule file"))
     return path
 
 
@@ -37,31 +38,34 @@ class BestRulesFile:
 
     @classmethod
     def of(cls, search: RuleSearch, path: Path) -> "BestRulesFile":
-        """Refuses what no rule file can say, before anything is played."""
+        """Return the file for a search.
+
+        Raise `InputError`, before any game is played, if TOML cannot hold its rules.
+        """
         grid, rules = search.grid, search.candidates[0].ruleset
         cannot = f"The rule file {quoted(path)} cannot be written"
         if not grid.variant.typed:
             raise InputError(f"{cannot}: it can name only rules that are in a file. Save yours as a .py file.")
         if tuned := [axis.name for axis in grid.axes if axis.kind == "parameter"]:
-            raise InputError(f"{cannot}: {tuned[0]} is a strategy's parameter, and no rule. Leave out one of the two.")
+            raise InputError(f"{cannot}: {tuned[0]} is a strategy's parameter, and no rule. Drop it or --best.")
         variants, names = rules.game.variants, []
         fixed: dict[str, object] = {}
         for part in split_variant(
             grid.variant.typed, lambda name: match_choice(name, variants) in variants or is_file(name)
         ):
             name, options = split_options(part)
-            names.append(name if match_choice(name, variants) in variants else _from(path, name))
+            names.append(name if match_choice(name, variants) in variants else _relative_path(path, name))
             fixed |= normalise_keys(options, rules.rules.values())
         fixed |= normalise_keys(grid.settings, rules.rules.values())
         for key in rules.rules.file_settings():
-            given = [fixed.get(key, ""), *(v for axis in grid.axes if axis.key == key for v in axis.objects.values())]
-            if not all(isinstance(each, str | Path) for each in given):
+            values = [fixed.get(key, ""), *(v for axis in grid.axes if axis.key == key for v in axis.objects.values())]
+            if not all(isinstance(value, str | Path) for value in values):
                 raise InputError(f"{cannot}: it can name only a {key} that is in a file.")
         return cls(search, path, "+".join(names), {key: value for key, value in fixed.items() if key != "players"})
 
     @property
     def is_written(self) -> bool:
-        """Rules that pass nowhere are not kept as the best."""
+        """Whether the file is written, which needs a finished search and rules that pass at some table size."""
         return not self.search.partial and bool(self.search.solved)
 
     def text(self) -> str:
@@ -76,33 +80,35 @@ class BestRulesFile:
             f"base = {_value(self.base)}",
             "",
             "[settings]",
-            *_pairs(self._seats(common)),
+            *_pairs(self._with_players(common)),
         ]
         for players in search.sizes:
-            own = {key: value for key, value in by_size.get(players, {}).items() if common.get(key) != value}
+            overrides = {key: value for key, value in by_size.get(players, {}).items() if common.get(key) != value}
             warning = [] if search.passing(players) else _comment(self._warning(players))
-            if own or warning:
-                lines += ["", *warning, *([f"[players.{players}]", *_pairs(own)] if own else [])]
+            if overrides or warning:
+                lines += ["", *warning, *([f"[players.{players}]", *_pairs(overrides)] if overrides else [])]
         return signed("\n".join(lines) + "\n")
 
-    def _seats(self, settings: dict[str, object]) -> dict[str, object]:
-        """Opened with no number of players, the file should seat one that was searched."""
+    def _with_players(self, settings: dict[str, object]) -> dict[str, object]:
+        """Return the settings, with `players` added if needed to make the default table size one that was searched."""
         search, rules = self.search, self.search.candidates[0].ruleset
-        given = search.grid.variant.settings.get("players", rules.game.rules.model_fields["players"].default)
-        usual = rules.game.rules.read("players", given)
-        if len(search.sizes) > 1 and usual in search.sizes and "players" not in search.grid.variant.settings:
+        raw_default = search.grid.variant.settings.get("players", rules.game.rules.model_fields["players"].default)
+        default = rules.game.rules.read("players", raw_default)
+        if len(search.sizes) > 1 and default in search.sizes and "players" not in search.grid.variant.settings:
             return settings
-        return {"players": min(search.solved, key=lambda players: abs(players - usual)), **settings}
+        return {"players": min(search.solved, key=lambda players: abs(players - default)), **settings}
 
     def _settings(self, candidate: RuleCandidate) -> dict[str, object]:
         varied = {axis.key: value for axis, value in zip(self.search.grid.axes, candidate.point, strict=True)}
-        return {key: self._held(key, given, candidate.ruleset) for key, given in {**self.fixed, **varied}.items()}
+        return {
+            key: self._stored_value(key, typed, candidate.ruleset) for key, typed in {**self.fixed, **varied}.items()
+        }
 
-    def _held(self, key: str, given: object, rules: Ruleset) -> object:
-        """As it was checked, however it was typed; but a file goes by its name."""
+    def _stored_value(self, key: str, typed: object, rules: Ruleset) -> object:
+        """Return a setting's parsed value, however it was typed, or its path if it came from a file."""
         value = rules.rules.values()[key]
         return (
-            _from(self.path, str(given).strip())
+            _relative_path(self.path, str(typed).strip())
             if key in rules.rules.file_settings() and type(value) is tuple
             else value
         )
@@ -110,7 +116,7 @@ class BestRulesFile:
     def _about(self) -> str:
         search = self.search
         sizes = join_words(search.solved, "or")
-        told = [
+        lines = [
             f"With {sizes} players these rules meet {sentences.goals(search)}.",
             f"Found by `bluffsim sweep --want` with seed {search.seed}, at {search.pace:g} seconds a turn.",
             sentences.confirmed(search),
@@ -119,17 +125,19 @@ class BestRulesFile:
         ]
         if search.rotate_dealer:
             order = join_words(bot.label for bot in search.grid.bots)
-            told.append(f"Play with --rotate-dealer: a setting by seat is for {order}, in that order.")
-        return " ".join([*told, *sentences.assumptions(search)])
+            lines.append(f"Play with --rotate-dealer: a setting by seat is for {order}, in that order.")
+        return " ".join([*lines, *sentences.assumptions(search)])
 
     def _warning(self, players: int) -> str:
         if nearest := self.search.best.get(players):
-            return f"With {players} players no candidate passes. The nearest stands: {sentences.misses(nearest.trial)}."
+            return (
+                f"With {players} players no candidate passes. The nearest is used: {sentences.misses(nearest.trial)}."
+            )
         return f"With {players} players no candidate passes, and under the nearest too many games have no winner."
 
 
-def _from(rule_file: Path, path: str) -> str:
-    """A path in a rule file starts from that file's folder."""
+def _relative_path(rule_file: Path, path: str) -> str:
+    """Return `path` relative to the rule file's folder, which is where a path in such a file starts from."""
     file = Path(path).expanduser().absolute()
     file = file.parent.resolve() / file.name
     try:
@@ -147,5 +155,5 @@ def _pairs(settings: Mapping[str, object]) -> list[str]:
 
 
 def _value(value: object) -> str:
-    """JSON spells these as TOML does."""
+    """Format a value for TOML, which writes these types as JSON does."""
     return json.dumps(format_value(value) if isinstance(value, tuple) else value, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""The result of `sweep --want`, with its page and its chart."""
+"""Defines the result that `bluffsim.sweep` returns when it is given goals, with its printed page and its chart."""
 
 from __future__ import annotations
 
@@ -32,7 +32,11 @@ _PANELS_ACROSS = 3
 
 
 class SearchResult(SweepResult):
-    """`table` has a row for each candidate and table size, `best` those chosen, and `figures` all that was measured."""
+    """The rules that a search tried against its goals.
+
+    `table` has a row for each candidate and table size, `best` has the rows that were chosen, and `figures` has every
+    measurement.
+    """
 
     def __init__(self, search: RuleSearch, best_rules: BestRulesFile | None) -> None:
         basis = search.setup.to_dict() | {"assumptions": sentences.assumptions(search)}
@@ -80,7 +84,7 @@ class SearchResult(SweepResult):
         ]
 
     def _draw(self) -> Figure:
-        search, goals = self._search, _shown(self._search)
+        search, goals = self._search, _shown_goals(self._search)
         across = min(len(goals), _PANELS_ACROSS)
         down = -(-len(goals) // across)
         figure = charts.figure(max(4 * across, 7), 1.6 + 3 * down)
@@ -93,7 +97,8 @@ class SearchResult(SweepResult):
             figure.legend(*legend, loc="outside right center")
         charts.title(figure, sentences.finding(search), int(figure.get_figwidth() * 9.5))
         chosen = "; ".join(
-            f"with {players}, {sentences.changes(each)}" for players, each in sorted(_drawn(search).items())
+            f"with {players}, {sentences.changes(candidate)}"
+            for players, candidate in sorted(_plotted_candidates(search).items())
         )
         about = f"{search.given.name}, seed {search.seed}. The best or nearest rules: {chosen or 'none'}."
         basis = [sentences.confirmed(search), *page_parts.who_plays_what(search.grid.bots), *self.assumptions]
@@ -102,20 +107,23 @@ class SearchResult(SweepResult):
 
 
 def _warnings(search: RuleSearch) -> list[str]:
-    """Of the rules, only those about the chosen ones: a search tries many that nobody would play."""
-    found = [line for each in search.best.values() for line in each.ruleset.rules.warnings()]
+    """Return the warnings.
+
+    Those about rules cover only the chosen ones, as a search tries many that nobody would play.
+    """
+    warnings = [line for candidate in search.best.values() for line in candidate.ruleset.rules.warnings()]
     for players, case in search.watched.items():
         where = f" of the {'best' if players in search.solved else 'nearest'} rules for {players} players"
-        found[:0] = unused_rule_warnings(case.ruleset, [case.run.tally], where)
+        warnings[:0] = unused_rule_warnings(case.ruleset, [case.run.tally], where)
     if search.partial:
         tried = sum(bool(trial.results) for trial in search.trials)
-        told = f"{tried:,} of {counted(len(search.trials), 'candidate')} were judged, the fewest changes first"
-        found.insert(0, f"This result is partial: {told}.")
-    return list(dict.fromkeys([*found, *sentences.overlooked(search), *search.grid.ambiguities, *search.findings]))
+        progress = f"{tried:,} of {counted(len(search.trials), 'candidate')} were judged, the fewest changes first"
+        warnings.insert(0, f"This result is partial: {progress}.")
+    return list(dict.fromkeys([*warnings, *sentences.overlooked(search), *search.grid.ambiguities, *search.findings]))
 
 
-def _shown(search: RuleSearch) -> list[Goal]:
-    """A goal for each measure that was asked about."""
+def _shown_goals(search: RuleSearch) -> list[Goal]:
+    """Return one goal for each measure that the user asked about."""
     return [goal for goal in search.measured if not goal.implied]
 
 
@@ -124,17 +132,19 @@ def _heading(goal: Goal) -> str:
 
 
 def _passing(search: RuleSearch) -> Page:
-    goals, rows, hidden = _shown(search), [], 0
+    goals, rows, hidden = _shown_goals(search), [], 0
     for players in search.solved:
         passing, best = search.passing(players), search.best[players]
-        listed = [best if each.trial is best.trial else each for each in passing[:_MAX_LISTED]]
+        listed = [best if candidate.trial is best.trial else candidate for candidate in passing[:_MAX_LISTED]]
         listed += [] if best in listed else [best]
         hidden += len(passing) - len(listed)
-        for each in listed:
+        for candidate in listed:
             figures = [
-                numbers.in_cell(found, goal.unit) for goal in goals if (found := each.trial.on(goal.column).estimate)
+                numbers.in_cell(estimate, goal.unit)
+                for goal in goals
+                if (estimate := candidate.trial.on(goal.column).estimate)
             ]
-            rows.append([str(players), "best" if each is best else "", sentences.changes(each), *figures])
+            rows.append([str(players), "best" if candidate is best else "", sentences.changes(candidate), *figures])
     if not rows:
         return []
     more = [f"{hidden:,} more pass, with as many changes or more: see --format csv, or result.table."] if hidden else []
@@ -148,16 +158,19 @@ def _passing(search: RuleSearch) -> Page:
 
 
 def _nearest(search: RuleSearch) -> Page:
-    nearest = [each for players in search.sizes for each in search.nearest(players)]
-    rows = [[str(each.players), sentences.changes(each), sentences.misses(each.trial)] for each in nearest]
+    nearest = [candidate for players in search.sizes for candidate in search.nearest(players)]
+    rows = [
+        [str(candidate.players), sentences.changes(candidate), sentences.misses(candidate.trial)]
+        for candidate in nearest
+    ]
     grid = Grid(["players", "changes", "what it misses"], rows, 3)
     return [Paragraph("The nearest, where none passes", "heading"), grid] if rows else []
 
 
 def _undecided(search: RuleSearch) -> Page:
     count = sum(trial.outcome == "undecided" for trial in search.trials)
-    told = f"{counted(count, 'candidate')} {'is' if count == 1 else 'are'} undecided: more --games may settle that."
-    return [Paragraph(told)] if count else []
+    text = f"{counted(count, 'candidate')} {'is' if count == 1 else 'are'} undecided: more --games may settle that."
+    return [Paragraph(text)] if count else []
 
 
 def _written(best_rules: BestRulesFile) -> Page:
@@ -165,16 +178,16 @@ def _written(best_rules: BestRulesFile) -> Page:
     if not best_rules.is_written:
         why = "the search was not finished" if search.partial else "no candidate passes"
         return [Paragraph(f"{name} was not written, as {why}.", "warning")]
-    wanting = search.unsolved
-    but = f" With {join_words(wanting, 'or')} players they miss a goal, as the file says." if wanting else ""
+    unsolved = search.unsolved
+    caveat = f" With {join_words(unsolved, 'or')} players they miss a goal, as the file says." if unsolved else ""
     return [
-        Paragraph(f"The best rules are in {name}.{but} For all their figures:"),
-        Paragraph(command_line(_report_on(best_rules)), "code"),
+        Paragraph(f"The best rules are in {name}.{caveat} For all their figures:"),
+        Paragraph(command_line(_report_command(best_rules)), "code"),
     ]
 
 
-def _report_on(best_rules: BestRulesFile) -> list[str]:
-    """It judges as the search did, or its page would contradict this one."""
+def _report_command(best_rules: BestRulesFile) -> list[str]:
+    """Return a `report` command with the search's own criteria, so that the report cannot contradict this page."""
     search = best_rules.search
     command = ["bluffsim", "report", "--variant", str(best_rules.path), "--players", ",".join(map(str, search.sizes))]
     if search.real_table or search.grid.bots[0].label != "regular":
@@ -184,32 +197,32 @@ def _report_on(best_rules: BestRulesFile) -> list[str]:
     if search.pace != search.given.game.seconds_per_turn:
         command += ["--pace", f"{search.pace:.12g}"]
     lengths = [goal for goal in search.asked if goal.measure == "minutes_median"]
-    least, most = max([0, *(goal.low for goal in lengths)]), min([inf, *(goal.high for goal in lengths)])
-    if least < most < inf:
-        command += ["--within", f"{least:.12g}..{most:.12g}".removeprefix("0..")]
+    low, high = max([0, *(goal.low for goal in lengths)]), min([inf, *(goal.high for goal in lengths)])
+    if low < high < inf:
+        command += ["--within", f"{low:.12g}..{high:.12g}".removeprefix("0..")]
     return [*command, "--tolerance", f"{search.tolerance * 100:.12g}", "--out", "report"]
 
 
-def _drawn(search: RuleSearch) -> dict[int, RuleCandidate]:
-    """The best, or else the nearest, even if its games stall."""
-    return {players: found[0] for players in search.sizes if (found := search.nearest(players))} | search.best
+def _plotted_candidates(search: RuleSearch) -> dict[int, RuleCandidate]:
+    """Return the best candidate for each table size, or else the nearest, even if its games stall."""
+    return {players: nearest[0] for players in search.sizes if (nearest := search.nearest(players))} | search.best
 
 
 def _draw_goal(axes: Axes, search: RuleSearch, goal: Goal) -> None:
-    """The chosen rules' figure at each table size, for each table that confirmed them."""
+    """Plot one goal's measure for the chosen rules at each table size, with a series for each line-up."""
     scale = numbers.scale(goal.unit)
     series: dict[str, dict[int, Estimate | None]] = {}
-    for players, each in _drawn(search).items():
-        for found in each.trial.results:
-            if found.goal == goal:
-                series.setdefault(found.strategy, {})[players] = found.estimate
+    for players, candidate in _plotted_candidates(search).items():
+        for result in candidate.trial.results:
+            if result.goal == goal:
+                series.setdefault(result.strategy, {})[players] = result.estimate
     order = [*LADDER, *series]
-    for place, (strategy, by_size) in enumerate(sorted(series.items(), key=lambda item: order.index(item[0]))):
-        x = [players + 0.12 * (place - (len(series) - 1) / 2) for players in by_size]
-        style: dict[str, Any] = charts.series_style(place) | {"linestyle": "", "capsize": 2, "markersize": 5}
+    for index, (strategy, by_size) in enumerate(sorted(series.items(), key=lambda item: order.index(item[0]))):
+        x = [players + 0.12 * (index - (len(series) - 1) / 2) for players in by_size]
+        style: dict[str, Any] = charts.series_style(index) | {"linestyle": "", "capsize": 2, "markersize": 5}
         axes.errorbar(x, *charts.with_errors(by_size.values(), scale), label=charts.label(strategy, 20), **style)
-    same = [each for each in search.asked if each.column == goal.column]
-    low, high = max(each.low for each in same) * scale, min(each.high for each in same) * scale
+    same = [other for other in search.asked if other.column == goal.column]
+    low, high = max(other.low for other in same) * scale, min(other.high for other in same) * scale
     for limit in (low, high):
         if abs(limit) < inf:
             axes.axhline(limit, **charts.REFERENCE)
@@ -221,4 +234,4 @@ def _draw_goal(axes: Axes, search: RuleSearch, goal: Goal) -> None:
     axes.set_xlim(search.sizes[0] - 0.5, search.sizes[-1] + 0.5)
     axes.set_xlabel("players")
     axes.set_ylabel(charts.label(f"{goal.label} ({goal.unit})" if goal.unit else goal.label, 32))
-    axes.set_title(charts.label(join_words(each.text for each in same), 36))
+    axes.set_title(charts.label(join_words(other.text for other in same), 36))

@@ -1,4 +1,4 @@
-"""Sentences about a search, for its page, its chart and its rule file."""
+"""Writes the sentences about a rule search that its page, its chart and its rule file share."""
 
 from bluffsim.analyses.balance.measures import MEASURES
 from bluffsim.analyses.rule_search.candidates import RuleCandidate
@@ -23,29 +23,29 @@ def goals(search: RuleSearch) -> str:
 
 
 def changes(candidate: RuleCandidate) -> str:
-    """With what a handicap makes of the whole table, for it may move the others' cards too."""
-    told = ", ".join(f"{name}={value}" for name, value in candidate.changes.items()) or _NO_CHANGE
+    """Describe a candidate's changes. A handicap also gets every seat's value, as it may change the others' cards."""
+    text = ", ".join(f"{name}={value}" for name, value in candidate.changes.items()) or _NO_CHANGE
     by_seat = candidate.ruleset.rules.given_by_seat().items()
-    whole = [
+    seat_values = [
         format_value(seats) for key, seats in by_seat if any(name.endswith(f".{key}") for name in candidate.changes)
     ]
-    return f"{told} ({', '.join(whole)})" if whole else told
+    return f"{text} ({', '.join(seat_values)})" if seat_values else text
 
 
 def misses(trial: Trial) -> str:
-    """`misses wait<3, at 3.4 minutes (3.3–3.5) among casual players`."""
-    stalls = [reading for reading in trial.unmet if reading.stalls and reading.goal.implied]  # then little else counts
+    """Describe a trial's unmet goals, as in `misses wait<3, at 3.4 minutes (3.3–3.5) among casual players`."""
+    stalls = [result for result in trial.unmet if result.stalls and result.goal.implied]  # then little else counts
     return "; ".join(map(_miss, stalls or trial.unmet))
 
 
-def _miss(reading: GoalResult) -> str:
-    goal, among = reading.goal, f" among {reading.strategy} players" if reading.strategy else ""
-    if reading.estimate is None:
+def _miss(result: GoalResult) -> str:
+    goal, among = result.goal, f" among {result.strategy} players" if result.strategy else ""
+    if result.estimate is None:
         return f"{goal.text} could not be measured{among}"
-    if reading.unwon:
+    if result.unwon:
         return f"misses {goal.text}, as most games have no winner{among}"
-    figure = with_interval(reading.estimate, goal.unit) + among
-    if reading.status == "open":
+    figure = with_interval(result.estimate, goal.unit) + among
+    if result.status == "open":
         return f"too close to call on {goal.text}, at {figure}"
     if not goal.implied:
         return f"misses {goal.text}, at {figure}"
@@ -54,43 +54,49 @@ def _miss(reading: GoalResult) -> str:
 
 
 def finding(search: RuleSearch) -> str:
-    """With no full stop, for it is also a title."""
+    """Return the search's conclusion, with no final full stop because it is also a chart's title."""
     sizes: dict[str, list[int]] = {}  # by the changes that they need
     for players in search.solved:
         sizes.setdefault(changes(search.best[players]), []).append(players)
-    told = []
+    parts = []
     if len(sizes) > _MAX_NAMED:
-        told.append(
+        parts.append(
             f"With {join_words(search.solved, 'or')} players every goal is met, by rules that differ by table size"
         )
     elif sizes:
-        ways = (
-            f"{'as the rules stand' if each == _NO_CHANGE else f'by {each}'} with {join_words(players, 'or')} players"
-            for each, players in sizes.items()
+        clauses = (
+            f"{'as the rules stand' if text == _NO_CHANGE else f'by {text}'} with {join_words(players, 'or')} players"
+            for text, players in sizes.items()
         )
-        told.append(f"Every goal is met {'; and '.join(ways)}")
+        parts.append(f"Every goal is met {'; and '.join(clauses)}")
     if unsolved := search.unsolved:
-        open_ = any(each.trial.outcome == "undecided" for players in unsolved for each in search.at(players))
-        none = "has passed so far" if search.partial else f"{'is shown to meet' if open_ else 'meets'} every goal"
-        told.append(f"With {join_words(unsolved, 'or')} players no candidate {none}")
-    return ". ".join(told)
+        any_undecided = any(tried.trial.outcome == "undecided" for players in unsolved for tried in search.at(players))
+        none = (
+            "has passed so far" if search.partial else f"{'is shown to meet' if any_undecided else 'meets'} every goal"
+        )
+        parts.append(f"With {join_words(unsolved, 'or')} players no candidate {none}")
+    return ". ".join(parts)
 
 
 def overlooked(search: RuleSearch) -> list[str]:
-    told, bots = [], phrases.table_of(search.grid.bots)
+    """Return a warning for each measure of taking part that is poor under the chosen rules and has no goal."""
+    warnings, bots = [], phrases.table_of(search.grid.bots)
     for name, by_size in search.overlooked.items():
         what, goal = _OVERLOOKED[name]
-        unit, most = MEASURES[name].unit, TAKING_PART[name]
-        figures = join_words(f"{with_interval(each, unit)} with {players} players" for players, each in by_size.items())
-        which = " or ".join(sorted({"best" if players in search.solved else "nearest" for players in by_size}))
-        told.append(
-            f"Under the {which} rules, among {bots}, {what} {figures}. No goal limits that: "
-            f'add --want "{goal.format(most * scale(unit))}".'
+        unit, limit = MEASURES[name].unit, TAKING_PART[name]
+        figures = join_words(
+            f"{with_interval(estimate, unit)} with {players} players" for players, estimate in by_size.items()
         )
-    return told
+        which = " or ".join(sorted({"best" if players in search.solved else "nearest" for players in by_size}))
+        warnings.append(
+            f"Under the {which} rules, among {bots}, {what} {figures}. No goal limits that: "
+            f'add --want "{goal.format(limit * scale(unit))}".'
+        )
+    return warnings
 
 
 def confirmed(search: RuleSearch) -> str:
+    """Return a sentence that names the players with whom the chosen rules were checked."""
     verb = "Confirmed" if search.solved else "Checked"
     if search.real_table:
         table = join_words(dict.fromkeys(bot.label for bot in search.grid.bots))
@@ -100,24 +106,25 @@ def confirmed(search: RuleSearch) -> str:
 
 
 def method(search: RuleSearch) -> list[str]:
-    told = [
-        f"Of {counted(len(search.trials), 'candidate')}, {search.dropped:,} fell in screening. The search played "
-        f"{counted(search.played, 'game')}, at most {search.games:,} at one table. A candidate passes only if the "
-        "games show every goal to hold, allowing for how many were tried."
+    """Return the sentences that explain how the search judged its candidates."""
+    lines = [
+        f"Of {counted(len(search.trials), 'candidate')}, {search.dropped:,} were dropped in screening. The search "
+        f"played {counted(search.played, 'game')}, at most {search.games:,} at one table. A candidate passes only if "
+        "the games show every goal to hold, allowing for how many were tried."
     ]
     if not search.real_table:
-        told.append("Each figure is from the table that suits its goal least.")
+        lines.append("Each figure is from the players who did worst on that goal.")
     elif search.sizes[-1] > len(search.grid.bots):
-        told.append(f"{search.grid.bots[-1].label} fills the remaining seats, and a chance is that of one seat.")
+        lines.append(f"{search.grid.bots[-1].label} fills the remaining seats, and a chance is that of one seat.")
     if limits := [f"over {goal.high:.0%} of games are {goal.measure}" for goal in search.goals if goal.implied]:
-        told.append(f"Rules under which {join_words(limits, 'or')} never pass.")
+        lines.append(f"Rules under which {join_words(limits, 'or')} never pass.")
     if any(goal.text == "fair" for goal in search.goals):
-        told.append(f"Fair means that the best seat leads the worst by at most {phrases.tolerance(search.tolerance)}.")
+        lines.append(f"Fair means that the seat advantage is at most {phrases.tolerance(search.tolerance)}.")
         if search.real_table:
-            told.append('It says nothing of who wins: for that, use a goal such as "everyone>=20%".')
+            lines.append('It says nothing of who wins: for that, use a goal such as "everyone>=20%".')
     if any(goal.unit == "minutes" or "time" in goal.measure for goal in search.goals):
-        told.append(f"Minutes are at {search.pace:g} seconds a turn.")
-    return told
+        lines.append(f"Minutes are at {search.pace:g} seconds a turn.")
+    return lines
 
 
 def assumptions(search: RuleSearch) -> list[str]:

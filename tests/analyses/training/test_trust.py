@@ -53,8 +53,8 @@ def test_run_and_sweep_state_no_finding_and_a_search_refuses(tmp_path):
     weak, sound = (bluffsim.run(variant, **given) for variant in ("number-bluff", "animal-bluff"))
     weak.save(tmp_path / "run.json")
     for text in map(str, (weak, bluffsim.load(tmp_path / "run.json"))):
-        assert "No verdict rests on" in text and " leads seat " not in text
-    assert " leads seat " in str(sound)
+        assert "No verdict rests on" in text and " wins more than seat " not in text
+    assert " wins more than seat " in str(sound)
     assert "No verdict rests on" in str(bluffsim.sweep("number-bluff", vary={"judge": [True, False]}, **given))
     with pytest.raises(bluffsim.InputError, match="weak or unmeasured"):
         bluffsim.sweep("number-bluff", want="fair", **given)

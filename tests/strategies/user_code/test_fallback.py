@@ -122,7 +122,7 @@ def test_it_cannot_be_both_required_and_forbidden_to_compile(cli):
 
 def test_fewer_games_are_played_unless_a_number_is_asked_for(capsys, monkeypatch):
     monkeypatch.setattr(run_module, "GAMES_IN_PYTHON", 3)
-    monkeypatch.setattr(progress, "_PATIENCE", 0)
+    monkeypatch.setattr(progress, "_DELAY_SECONDS", 0)
     assert run(UNLISTED, games=None).games == run(games=None, compile=False).games == 3
     assert run(games=40, progress=True).games == 40
     assert capsys.readouterr().err.count("As plain Python, this will take about") == 1
