@@ -1,9 +1,10 @@
-"""Plays bluffing card games millions of times and says what happened.
+"""Simulates bluffing card games, to measure their fairness and length and to compare strategies.
 
     import bluffsim
     bluffsim.run(variant="multi-card", games=1_000_000).seats
 
-Only the names in `__all__`, here and in the modules that strategy authors import, are public.
+Only the names in `__all__` are public, here and in `bluffsim.cheat`, `bluffsim.donut` and `bluffsim.rl`. To read the
+source, start with `api/run.py`. `commands/` is the command line, which calls the same functions.
 """
 
 from importlib import import_module
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING
 if Path(__file__).with_name("sim").is_file():
     __path__.append(str(Path(__file__).parents[1]))
 
-from bluffsim.sim import sources as _sources  # noqa: F401  (it reads them now, before they can be upgraded)
+from bluffsim.sim import sources as _sources  # noqa: F401  (reads the source before an upgrade can change it)
 from bluffsim.sim.errors import InputError, Interrupted, RunError, StrategyError
 from bluffsim.sim.version import VERSION
 from bluffsim.strategies.loading.strategy_like import Strategy
@@ -71,7 +72,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """Imports on first use, so that `bluffsim --help` needs neither numba nor pandas."""
+        """Import a public name on first use, so that `bluffsim --help` needs neither numba nor pandas."""
         if name not in __all__:
             raise AttributeError(f"module 'bluffsim' has no attribute {name!r}")
         command = name.removesuffix("Result").lower()  # api/run.py has both `run` and `RunResult`

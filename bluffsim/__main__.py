@@ -1,4 +1,4 @@
-"""`python -m bluffsim`."""
+"""Runs the command line, for `python -m bluffsim`."""
 
 from bluffsim.commands import main
 

@@ -1,4 +1,4 @@
-"""All that a Dog Hat Donut strategy or rule file imports."""
+"""The public names that a Dog Hat Donut strategy or rule file imports."""
 
 from bluffsim.sim.core.parameter import Between, Chance
 from bluffsim.sim.engine.batch.rng import Dice

@@ -1,4 +1,7 @@
-"""Both games for reinforcement learning, and a seat for what is learned. It needs the `rl` extra."""
+"""PettingZoo and Gymnasium environments for the games, and `Policy`, which makes a trained agent a strategy.
+
+It needs the `rl` extra.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -38,23 +41,23 @@ def env(
     compile: bool = True,
     render_mode: str | None = None,
 ) -> Environment:
-    """An environment whose agents are `seat_1`, `seat_2` and so on.
+    """Return a PettingZoo AEC environment whose agents are `seat_1`, `seat_2` and so on.
 
     Args:
         variant, settings, players, compile: as for `bluffsim.run`.
-        strategy: who takes each seat, the last filling the rest; None is an agent. `[None, "expert"]` puts one agent
-            against a table of experts. By default every seat is an agent.
-        render_mode: "ansi" or "human" tells the game in words.
+        strategy: a strategy for each seat, or None for an agent. The last one fills the remaining seats, so
+            `[None, "expert"]` puts one agent against a table of experts. By default every seat is an agent.
+        render_mode: "ansi" or "human", to narrate the game as text.
     """
-    rules, given = ruleset(variant, settings, players, compile=compile), listed(cast(Any, strategy)) or [None]
+    rules, specs = ruleset(variant, settings, players, compile=compile), listed(cast(Any, strategy)) or [None]
     if render_mode not in (None, *RENDER_MODES):
         raise InputError(f"There is no render mode {quoted(render_mode)}. {suggest(str(render_mode), RENDER_MODES)}")
-    given = seated(given, rules.rules.players)
-    if None not in given:
+    specs = seated(specs, rules.rules.players)
+    if None not in specs:
         raise InputError('No seat is left for an agent. Mark one with None, as in strategy=[None, "expert"].')
     with training_on_demand():
-        bots = iter(load_all([spec for spec in given if spec is not None], rules, compile=compile))
-    match = Match(rules, [None if spec is None else next(bots) for spec in given])
+        bots = iter(load_all([spec for spec in specs if spec is not None], rules, compile=compile))
+    match = Match(rules, [None if spec is None else next(bots) for spec in specs])
     prepare([match])
     return Environment(match, render_mode, partial(pack, purpose="pickled"))
 
@@ -70,24 +73,27 @@ def vector_env(
     autoreset_mode: object = "NextStep",
     compile: bool = True,
 ) -> VectorEnvironment:
-    """A Gymnasium vector environment: many games, with one agent in each. `Policy` seats what is trained here.
+    """Return a Gymnasium vector environment of many games, with one agent in each.
+
+    Wrap an agent that is trained here in `Policy` to use it as a strategy.
 
     Args:
         variant, settings, players, compile: as for `bluffsim.run`.
-        num_envs: how many games.
-        against: who takes the other seats, from the agent's left, the last filling the rest. It may be a `Policy`.
-        seat: the agent's, from 1. By default game 1 has it in seat 1, game 2 in seat 2, and so round.
+        num_envs: how many games run in parallel.
+        against: the strategies of the other seats, starting on the agent's left. The last one fills the remaining
+            seats. Any of them may be a `Policy`.
+        seat: the agent's seat, counted from 1. By default it has seat 1 in game 1, seat 2 in game 2, and so on.
         autoreset_mode: one of Gymnasium's `AutoresetMode`s, or its value: "NextStep", "SameStep" or "Disabled".
     """
     games, mode = parse_int_in_range(num_envs, "num_envs", 1, MAX_ENVS), autoreset_named(autoreset_mode)
-    rules, given = ruleset(variant, settings, players, compile=compile), listed(against)
+    rules, specs = ruleset(variant, settings, players, compile=compile), listed(against)
     size = rules.rules.players
     seats = range(size) if seat is None else [seat_index(seat, size)]
-    if None in given:
+    if None in specs:
         raise InputError("`against` names only the other seats. Choose the agent's with seat=, as in seat=1.")
     with training_on_demand():
-        _, *others = opponents(given, rules, 0, compile=compile)
+        _, *others = opponents(specs, rules, 0, compile=compile)
     from_agent = [load(Policy(lambda _, masks: masks.argmax(axis=1), name="agent"), rules), *others]
-    matches = [Match(rules, [from_agent[(at - mine) % size] for at in range(size)]) for mine in seats]
+    matches = [Match(rules, [from_agent[(index - agent_seat) % size] for index in range(size)]) for agent_seat in seats]
     prepare(matches)
     return VectorEnvironment(matches, seats, games, mode)

@@ -94,7 +94,7 @@ def train_missing(candidates: Sequence[Candidate], runner: Runner, announce: Cal
     players = [TrainingJob(rules, _full(rules)) for rules in tables if not model_store.found_for(rules)]
     focuses = _distinct([candidate.focus for candidate in candidates])
     if training_jobs := [*players, *_rivals(focuses)]:
-        runner.progress.begin("Learning")
+        runner.progress.begin("Training")
         announce(len(training_jobs), _seconds(players, _rivals(focuses), runner))
         runner.progress.expect(sum(training_job.rounds for training_job in training_jobs))
         _take_all(players, runner)

@@ -84,7 +84,7 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
 
     def _train(self, runner: Runner) -> Iterator[bool]:
         trainer = self._trainer
-        runner.progress.begin("Learning")
+        runner.progress.begin("Training")
         try:
             for _ in trainer.steps(self.threads, runner.progress):
                 self.evaluation.state = trainer.state

@@ -1,4 +1,4 @@
-"""`bluffsim.compare`."""
+"""Defines `bluffsim.compare`, which ranks strategies. The command of the same name calls it."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -27,7 +27,7 @@ from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 GAMES, GAMES_IN_PYTHON = 200_000, 5000
-_USUAL_PLAYERS = 4
+_DEFAULT_PLAYERS = 4
 
 
 class Options(PlayOptions, SaveOptions, RowOptions): ...
@@ -43,24 +43,28 @@ def compare(
     games: int | float | str | None = None,
     **options: Unpack[Options],
 ) -> CompareResult:
-    """Rank some strategies on the same deals, and say who beats whom. Any rows are those of the ranking's games.
+    """Rank strategies by their win rates on the same deals, and play each one against a table of each other one.
 
-    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is that of the games so far.
+    `rows` and `decisions` cover only the games of the ranking.
+
+    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` covers the games played so far.
 
     Args:
-        strategies: From 2 to 20 names, `.py` files, functions or `Strategy`s, or a list. With none, the whole roster.
-        roster: Enter every built-in strategy too.
-        games: For the ranking, rounded up to whole deals; the matrix takes as many again. By default 200,000, fewer
-            above four players, and 5,000 if your code plays as plain Python.
+        strategies: From 2 to 20 names, `.py` files, functions or `Strategy`s, or a list of them. With none, every
+            built-in strategy is compared.
+        roster: Include every built-in strategy too.
+        games: The number of games for the ranking, rounded up so that each deal is played in every seating. The
+            matchups take as many again. By default 200,000, fewer above four players, and 5,000 if your code runs as
+            plain Python.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
     checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
     earlier = checkpointer.earlier_as(compare_in)
-    usual = GAMES * _USUAL_PLAYERS**2 // max(rules.rules.players, _USUAL_PLAYERS) ** 2
-    count = game_count(games, earlier.games if earlier else usual)
-    studied = decision_games(options["decisions"])
+    default = GAMES * _DEFAULT_PLAYERS**2 // max(rules.rules.players, _DEFAULT_PLAYERS) ** 2
+    count = game_count(games, earlier.games if earlier else default)
+    logged_games = decision_games(options["decisions"])
     sink = sink_for(options["rows"], count)
-    specs = [spec for given in strategies for spec in listed(given)]
+    specs = [spec for group in strategies for spec in listed(group)]
     bots = load_competitors(specs, rules, with_roster=roster, compile=options["compile"])
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     matches = [Match(rules, [bot] * rules.rules.players) for bot in bots]
@@ -80,7 +84,9 @@ def compare(
             with running(options) as runner, closing(sink):
                 replay_rows(runner, tournament.game_rows(sink.encode), sink.write)
             result.rows = sink.frame()
-        if studied:
-            with listing_decisions(min(studied, sum(each.games for each in tournament.rounds)), options) as progress:
-                result.decisions = tournament.decision_rows(studied, result.warnings.append, result.rows, progress)
+        if logged_games:
+            with listing_decisions(
+                min(logged_games, sum(round_.games for round_ in tournament.rounds)), options
+            ) as progress:
+                result.decisions = tournament.decision_rows(logged_games, result.warnings.append, result.rows, progress)
     return result

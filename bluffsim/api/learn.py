@@ -1,4 +1,4 @@
-"""`bluffsim.learn`."""
+"""Defines `bluffsim.learn`, which trains a player. The command of the same name calls it."""
 
 from collections.abc import Sequence
 from math import inf
@@ -42,15 +42,15 @@ def learn(
     games: int | float | str | None = None,
     **options: Unpack[Options],
 ) -> LearnResult:
-    """Learn a player for these rules by self-play, and say how good it is and how it plays.
+    """Train a player for these rules by self-play, then measure how strong it is and how it plays.
 
-    Measuring it takes up to a minute more, and only that uses a cluster. Ctrl-C raises `Interrupted`, a
+    Measuring takes up to a minute more, and is the only part that uses a cluster. Ctrl-C raises `Interrupted`, a
     `KeyboardInterrupt` whose `result` has the player so far.
 
     Args:
-        against: Learn to beat a table of this strategy instead. With a list, a table of each.
-        minutes: Learn for this long; 3 by default. With `resume`, for this much longer.
-        games: Learn until so many are played instead. Then a seed gives the same player again, on one machine.
+        against: Train against this strategy instead of by self-play. With a list, it faces a table of each.
+        minutes: Train for this long; 3 by default. With `resume`, train for this much longer.
+        games: Train for this many games instead. The same seed then gives the same player, on the same machine.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
     threads = thread_count(options["threads"])
@@ -66,16 +66,18 @@ def learn(
     others = list({id(bot): bot for bot in load_all(listed(against), rules, compile=options["compile"])}.values())
     for taken in (bot.person for bot in others if bot.person in roster(rules.game) and bot.person != bot.spec):
         raise InputError(f"The player is also measured against the built-in {quoted(taken)}. Choose another name.")
-    tell = print_stderr if options["progress"] else lambda words: None
-    work = ResumableLearn(rules, others, seed, training_budget, threads, tell)
+    notify = print_stderr if options["progress"] else lambda message: None
+    work = ResumableLearn(rules, others, seed, training_budget, threads, notify)
     if earlier:
         checkpointer.refuse(work.restore(earlier))
     # The learner's own table cannot be checked against plain Python, since it changes as it plays.
     checked = others or [load(DEFAULT, rules)]
     plays_in_python([Match(rules, [bot] * rules.rules.players) for bot in checked], seed, options)
     evaluation = work.evaluation
-    if not earlier and checkpointer.path and (replaced := _rescued(checkpointer.path, options["overwrite"])):
-        tell(f"This replaces the player in {quoted(checkpointer.path)}, which --strategy {replaced.name} still seats.")
+    if not earlier and checkpointer.path and (replaced := _back_up_player(checkpointer.path, options["overwrite"])):
+        notify(
+            f"This replaces the player in {quoted(checkpointer.path)}, which --strategy {replaced.name} still seats."
+        )
 
     def so_far() -> LearnResult | None:
         return LearnResult(evaluation, work.stopped_by) if work.so_far() else None
@@ -86,12 +88,12 @@ def learn(
         error.result = so_far()
         raise
     if not others and model_store.is_saved(evaluation.state.player):
-        tell(_who_is_learned(evaluation))
+        notify(_describe_default_player(evaluation))
     return result
 
 
-def _rescued(path: Path, overwrite: bool) -> LearnedPlayer | None:
-    """The player in the file, once it is safe in the cache. Only `overwrite` allows one to be lost."""
+def _back_up_player(path: Path, overwrite: bool) -> LearnedPlayer | None:
+    """Copy the player in a file to the cache and return it. Only `overwrite` lets a failure to do so pass."""
     try:
         return model_store.rescue(path)
     except InputError:
@@ -100,16 +102,16 @@ def _rescued(path: Path, overwrite: bool) -> LearnedPlayer | None:
         raise
 
 
-def _who_is_learned(evaluation: Evaluation) -> str:
-    """That depends on this machine's cache, so it is no part of the result."""
+def _describe_default_player(evaluation: Evaluation) -> str:
+    """Say which player `learned` now means. That depends on this machine's cache, so it is not in the result."""
     state = evaluation.state
     if (learned := model_store.found_for(evaluation.ruleset)) is None:
         share = int(100 * state.rounds / full_budget(evaluation.ruleset).rounds)
         why = "most of its games have no winner" if evaluation.seldom_won else "it is weak"
-        why = why if is_fully_trained(state) else f"that takes half a full course, and it has had {share}%"
+        why = why if is_fully_trained(state) else f"that takes half of the default training, and it has had {share}%"
         return (
             f"This player does not become `learned` for these rules: {why}. "
-            "So --strategy learned would start another from nothing."
+            "So --strategy learned would train another from scratch."
         )
     if learned.name == state.player.name:
         return "Under these rules, --strategy learned and a report's self-play level now use this player."

@@ -1,4 +1,4 @@
-"""`bluffsim.load`."""
+"""Defines `bluffsim.load`, which opens a saved result. The command `show` calls it."""
 
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,8 @@ from bluffsim.reports.storage.solution import solution_in
 def load(path: str | Path) -> Any:
     """Open a result that `--out` or `save` wrote, finished or not. It runs no code and reads no other file.
 
-    That of `run` or `solve` comes back as it was. Any other prints as it did and has each key of its JSON as an
-    attribute, with its tables as DataFrames, but draws no chart.
+    A result of `run` or `solve` is restored in full. Any other prints as it did and has each key of its JSON as an
+    attribute, with its tables as DataFrames, but cannot draw a chart.
     """
     result = _result_in(result_file.read(path), path)
     result._loaded_from = str(Path(path).expanduser().absolute())

@@ -1,4 +1,4 @@
-"""A person against the bots. It is a command only."""
+"""Sets up a game between a person and the bots, for the command `play`. It is not part of the Python API."""
 
 from collections.abc import Callable, Sequence
 
@@ -24,9 +24,10 @@ def play(
     seat: str,
     seed: str | None,
 ) -> None:
+    """Play one game, reading the person's answers with `read` and printing with `say`."""
     rules = ruleset(variant, settings, players)
-    mine, drawn = seat_index(seat, rules.rules.players), seed_or_drawn(seed)
+    persons_seat, game_seed = seat_index(seat, rules.rules.players), seed_or_drawn(seed)
     with training_on_demand():
-        match = Match(rules, opponents(strategy, rules, mine))
-    prepare([match], ProgressBar().compiling, seed=drawn)
-    tell_and_ask(Narration(match, drawn, 0, mine), read, say)
+        match = Match(rules, opponents(strategy, rules, persons_seat))
+    prepare([match], ProgressBar().compiling, seed=game_seed)
+    tell_and_ask(Narration(match, game_seed, 0, persons_seat), read, say)

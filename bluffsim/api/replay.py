@@ -1,4 +1,4 @@
-"""`bluffsim.replay`."""
+"""Defines `bluffsim.replay`, which narrates one game. The command of the same name calls `find_game`."""
 
 import os
 from pathlib import Path
@@ -37,16 +37,16 @@ def replay(
     seat: int | str | None = None,
     compile: bool = True,
 ) -> ReplayResult:
-    """Tell one game of a run, turn by turn: `print(bluffsim.replay(variant="multi-card", seed=1, game=42))`.
+    """Narrate one game of a run, turn by turn: `print(bluffsim.replay(variant="multi-card", seed=1, game=42))`.
 
-    Name the run by its result, or else by the arguments that `run` had.
+    Identify the run by its result, or else by the arguments and seed that `run` was given.
 
     Args:
-        result: Of `run`, or the file that it was saved in. Your own strategies must be given again, as `strategy`.
-        variant: As for `run`. With a result, it gives the Python rule files that the run had.
-        seed: The run's. Drawn if no game is named.
-        game: Which of its games, from 1.
-        seat: Tell only what this seat could know. By default all hands are shown.
+        result: The result of `run`, or its file. Your own strategies are not saved, so pass them again as `strategy`.
+        variant: As for `run`. With a result, use it only to pass the run's Python rule files again.
+        seed: The run's seed. If neither it nor `game` is given, one is chosen at random.
+        game: The game's number in the run, counted from 1.
+        seat: Show only what this seat could know. By default all hands are shown.
         compile: False runs your own strategies and rules as plain Python, for a debugger.
     """
     narration = find_game(
@@ -68,6 +68,7 @@ def find_game(
     seat: object,
     compile: bool,
 ) -> Narration:
+    """Return the narration of the game that the arguments of `replay` identify, ready to be played."""
     run = None
     if result is None:
         rules = ruleset("classic" if variant is None else variant, settings, players, compile=compile)
@@ -78,10 +79,10 @@ def find_game(
     else:
         run = _run_of(result)
         fixed = {"set": settings or None, "players": players, "seed": seed}
-        for name, given in (
+        for name, value in (
             fixed | {"fixed-seats": fixed_seats or None, "rotate-dealer": rotate_dealer or None}
         ).items():
-            if given is not None:
+            if value is not None:
                 raise InputError(f"The result already says how its games were played. Leave out --{name}.")
         if variant is not None and not run.setup.ruleset.rules.house_rules:
             raise InputError("The result already says how its games were played. Leave out --variant.")
@@ -89,14 +90,14 @@ def find_game(
         run = with_rule_files(run, () if variant is None else resolve_variant(variant, game=game_played).house_rules)
         schedule = schedule_of(run, listed(strategy))
     deal = parse_int_in_range(1 if game is None else game, "The game", 1, run.games if run else MAX_GAMES) - 1
-    listener = None if seat is None else seat_index(seat, schedule.ruleset.rules.players)
+    viewer = None if seat is None else seat_index(seat, schedule.ruleset.rules.players)
     match = schedule.matches[deal % len(schedule.matches)]
     with running({"progress": True}) as runner:
         if run:
             check_as_played(run, schedule, runner)
         runner.compile([match], schedule.seed)
     rows = result.rows if isinstance(result, RunResult) else None
-    return CheckedReplay(match, schedule.seed, deal, listener, compile, rows)
+    return CheckedReplay(match, schedule.seed, deal, viewer, compile, rows)
 
 
 def _run_of(result: object) -> Run:

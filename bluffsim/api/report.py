@@ -1,4 +1,4 @@
-"""`bluffsim.report`."""
+"""Defines `bluffsim.report`, which builds the balance report. The command of the same name calls it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
@@ -35,7 +35,7 @@ from bluffsim.strategies.loading.loader import listed
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 GAMES_IN_PYTHON = 100
-LONGEST_TITLE, LONGEST_NOTE = 200, 5000
+MAX_TITLE_LENGTH, MAX_NOTE_LENGTH = 200, 5000
 
 
 class Options(VerdictOptions, PlayOptions): ...
@@ -59,30 +59,32 @@ def report(
     note: str | None = None,
     **options: Unpack[Options],
 ) -> ReportResult:
-    """Say which rules to play, with how many, and why.
+    """Measure the balance of some variants, and recommend which rules to play and with how many players.
 
-    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is that of the games so far.
+    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` covers the games played so far.
 
     Args:
-        variant: One or a list, as for `run`. Each is compared with the first. By default, the printed ones.
-            A list that has a function in it is one variant.
+        variant: A variant as for `run`, or a list of them, each of which is compared with the first. By default, the
+            printed variants of both games. A list that has a function in it counts as one variant.
         out: A folder for `index.html` and its tables and charts. `result.write(out)` does the same later.
-        settings: Override those of every variant whose game or rule file has them.
-        players: A number, a list or a range; by default the game's usual ones, or one for each strategy given.
+        settings: Settings to change, in every variant whose game or rule file has them.
+        players: The table sizes to cover: a number, a list or a range. By default the game's usual sizes, or one
+            player for each strategy given.
         focus: The number of players that the findings and checks are about; four, or the nearest covered.
-        strategy: One replaces the default players. Several describe a real table.
-        games: At each table; by default as many as suit the game's length, or 100 if your code plays as plain Python.
-            From 10,000 up, a table whose verdict is open plays up to 27 times as many.
+        strategy: One strategy replaces the default players. Several describe a real group, with one for each person.
+        games: The number of games for each combination of rules and players. The default depends on the game's
+            length, and is 100 if your code runs as plain Python. From 10,000 up, a combination whose fairness is
+            still undecided plays up to 27 times as many.
         exploit: Also search each variant for a strategy that dominates it. Slow.
-        learn: First learn a player for each table that has none, and players that make the best of not bluffing and
-            of not calling. It takes minutes a table, says how many, and keeps them for next time.
-        title: Of the page, in place of the games' names.
+        learn: First train a player for each variant and table size that has none, and also players that may not
+            bluff or may not call. Each takes minutes, and is kept for next time.
+        title: The page's title, in place of the games' names.
         note: A few words of your own, at the top of the page.
     """
-    given = listed(variant)
-    variants = [given] if any(map(is_code, given)) else given
+    specs = listed(variant)
+    variants = [specs] if any(map(is_code, specs)) else specs
     request = Request(
-        [resolve_variant(each, compile=options["compile"]) for each in variants],
+        [resolve_variant(spec, compile=options["compile"]) for spec in variants],
         settings_given(settings),
         player_counts(players),
         None if focus is None else player_count(focus, "The focus"),
@@ -95,7 +97,7 @@ def report(
         rotate_dealer,
         within_minutes(within),
     )
-    texts = _text(title, "title", LONGEST_TITLE), _text(note, "note", LONGEST_NOTE)
+    texts = _text(title, "title", MAX_TITLE_LENGTH), _text(note, "note", MAX_NOTE_LENGTH)
     study = Study.of(request, tolerance_share(options["tolerance"]), None if games is None else game_count(games))
     inputs = Inputs.of(naming_files(request), files_loaded(), files_read())
     for warning in inputs.warnings if out is not None and options["progress"] else []:
@@ -107,30 +109,30 @@ def report(
         try:
             with running(options) as runner:
                 study.play(runner, _announce if options["progress"] else lambda players, seconds: None)
-            return _written(ReportResult(study, front_matter), folder)
+            return _write_folder(ReportResult(study, front_matter), folder)
         except KeyboardInterrupt:
             if not study.measured:
                 raise
         raise _interrupted(ReportResult(study, front_matter), folder, options["progress"])
 
 
-def _text(given: object, what: str, longest: int) -> str | None:
-    if not isinstance(given, str | None):
-        raise InputError(f"The {what} must be text, not {quoted(given)}.")
-    if given and len(given) > longest:
-        raise InputError(f"The {what} is too long: it has {len(given):,} characters, and the most is {longest:,}.")
-    return (given or "").replace("\r\n", "\n").strip() or None
+def _text(text: object, what: str, max_length: int) -> str | None:
+    if not isinstance(text, str | None):
+        raise InputError(f"The {what} must be text, not {quoted(text)}.")
+    if text and len(text) > max_length:
+        raise InputError(f"The {what} is too long: it has {len(text):,} characters, and the most is {max_length:,}.")
+    return (text or "").replace("\r\n", "\n").strip() or None
 
 
 def _announce(players: int, seconds: float) -> None:
     time = counted(max(round(seconds / 60), 1), "minute") if seconds < 2 * 3600 else f"{seconds / 3600:.1f} hours"
     print_stderr(
-        f"Learning {counted(players, 'player')} takes about {time}. Each is kept for next time, even after Ctrl-C..."
+        f"Training {counted(players, 'player')} takes about {time}. Each is kept for next time, even after Ctrl-C..."
     )
 
 
-def _written(result: ReportResult, folder: Path | None) -> ReportResult:
-    """The figures stand, even if their folder was edited meanwhile, or the disk is full."""
+def _write_folder(result: ReportResult, folder: Path | None) -> ReportResult:
+    """Write the report and return its result. If writing fails, the error carries the result, which is not lost."""
     try:
         if folder:
             result.write(folder)
@@ -142,6 +144,7 @@ def _written(result: ReportResult, folder: Path | None) -> ReportResult:
 
 
 def _interrupted(result: ReportResult, folder: Path | None, progress: bool) -> Interrupted:
+    """Write the report of the games so far, if there is a folder, and return the exception to raise."""
     if folder is None:
         return Interrupted("Interrupted.", result)
     if result.partial and (folder / PAGE).exists():  # half a report does not replace an earlier one
@@ -149,7 +152,7 @@ def _interrupted(result: ReportResult, folder: Path | None, progress: bool) -> I
     try:
         if progress:
             print_stderr("Writing the page. Ctrl-C again skips that.")
-        _written(result, folder)
+        _write_folder(result, folder)
     except KeyboardInterrupt:
         return Interrupted("Interrupted, with no page written.", result)
     except RunError as error:

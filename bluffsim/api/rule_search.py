@@ -1,4 +1,4 @@
-"""`bluffsim.sweep`, when it is given goals."""
+"""Searches for rules that meet some goals. `bluffsim.sweep` calls it when it is given `want`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -44,8 +44,8 @@ def find_rules(
     if not isinstance(vary, Mapping):
         raise InputError(f"What to vary is a dict such as {{'lives': range(2, 6)}}, not {quoted(vary)}.")
     fixed, varied = settings_given(settings), normalise_keys(vary, ["players"])
-    sizes = [each for each in (players, fixed.pop("players", None), varied.pop("players", None)) if each is not None]
-    if len({tuple(player_counts(each)) for each in sizes}) > 1:
+    sizes = [size for size in (players, fixed.pop("players", None), varied.pop("players", None)) if size is not None]
+    if len({tuple(player_counts(size)) for size in sizes}) > 1:
         raise InputError("The numbers of players are given twice, and differ. Give them once, as in --players 2-6.")
     out = Checkpointer(options["out"], False, options["overwrite"], options["progress"]).path
     path = None if best is None else best_rules_path(best)
@@ -77,11 +77,11 @@ def find_rules(
                 raise
             raise _interrupted(SearchResult(search, best_rules), out) from None
         with uninterrupted():
-            return _written(search, best_rules, out)
+            return _write_outputs(search, best_rules, out)
 
 
-def _written(search: RuleSearch, best_rules: BestRulesFile | None, out: Path | None) -> SearchResult:
-    """The rule file goes first, so that the result names it only if it was written."""
+def _write_outputs(search: RuleSearch, best_rules: BestRulesFile | None, out: Path | None) -> SearchResult:
+    """Write the rule file and then the result, so that the result names the rule file only if it was written."""
     result, failure = SearchResult(search, best_rules), None
     try:
         if best_rules and best_rules.is_written:

@@ -1,4 +1,4 @@
-"""`bluffsim.run`."""
+"""Defines `bluffsim.run`, which plays one variant many times. The command of the same name calls it."""
 
 from dataclasses import replace
 from typing import Unpack
@@ -57,13 +57,13 @@ def run(
     within: Within = None,
     **options: Unpack[Options],
 ) -> RunResult:
-    """Play one variant many times, and say who wins, how long it takes and how they play.
+    """Play one variant many times, and measure who wins, how long games last and how the players behave.
 
-    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is that of the games so far.
+    Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` covers the games played so far.
 
     Args:
-        games: Exactly this many. A million by default, or 10,000 if your code plays as plain Python.
-        precision: Instead of `games`, as many as put every win rate's interval within ± this.
+        games: The number of games. A million by default, or 10,000 if your code runs as plain Python.
+        precision: Instead of `games`, play enough that every win rate's 95% confidence interval is within ± this.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
     checkpointer = Checkpointer(options["out"], options["resume"], options["overwrite"], options["progress"])
@@ -72,14 +72,14 @@ def run(
     count = game_count(games, default) if precision is None else games_for(precision, games)
     seconds = pace_seconds(pace) or (earlier.pace if earlier else None)
     minutes = within_minutes(within) or (earlier.within if earlier else None)
-    studied = decision_games(options["decisions"])
+    logged_games = decision_games(options["decisions"])
     sink = sink_for(options["rows"], count)
     seed = seed_or_drawn(options["seed"], earlier.setup.seed if earlier else None)
     bots = line_up(strategy, rules, compile=options["compile"])
     schedule = Schedule.of(rules, bots, seed, fixed_seats=fixed_seats, rotate_dealer=rotate_dealer)
     if plays_in_python(schedule.matches, seed, options) and games is None and precision is None and not earlier:
         count = GAMES_IN_PYTHON
-    studied = min(studied, count)
+    logged_games = min(logged_games, count)
     work = ResumableRun(schedule, count, fixed_seats, sink)
     if earlier:
         checkpointer.refuse(work.restore(checkpoint_of(earlier)))
@@ -94,7 +94,9 @@ def run(
         raise
     with finishing_rows(result):
         result.rows = sink.frame() if sink else None
-        if studied:
-            with listing_decisions(studied, options) as progress:
-                result.decisions = decision_rows(schedule, studied, result.warnings.append, result.rows, 0, progress)
+        if logged_games:
+            with listing_decisions(logged_games, options) as progress:
+                result.decisions = decision_rows(
+                    schedule, logged_games, result.warnings.append, result.rows, 0, progress
+                )
     return result

@@ -1,4 +1,4 @@
-"""`bluffsim.solve`."""
+"""Defines `bluffsim.solve`, which solves a two-player game. The command of the same name calls it."""
 
 import os
 
@@ -24,27 +24,28 @@ def solve(
     threads: int | str | None = None,
     progress: bool = True,
 ) -> SolveResult:
-    """Work out perfect play for two, and how far the answer can be from it.
+    """Compute a near-optimal policy for a two-player game, with a bound on how far it is from perfect play.
 
     Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` is the best so far.
 
     Args:
-        players: 2, which is the default here.
-        target: Stop at this exploitability. By default 0.005, or less where that is quick.
+        players: Only 2 can be solved, and that is the default here.
+        target: Stop at this exploitability, which is the win chance that a best response to the policy would gain.
+            By default 0.005, or less where that is quick to reach.
         minutes: Stop after about this long, with the best so far. 4.5 by default.
         seed: Only recorded, as the solver draws no random numbers.
-        threads: Two are used at most. Unless time runs out, it never changes the result.
+        threads: The number of threads, of which two at most are used. It changes the result only if time runs out.
         progress: On a terminal, show the exploitability so far.
     """
     rules = rules_for_two(variant, settings, players)
-    wanted = target_share(target)
+    exploitability = target_share(target)
     seconds = seconds_in(MINUTES if minutes is None else minutes)
     cores = thread_count(threads) or os.cpu_count() or 1
     recorded = None if seed is None else seed_or_drawn(seed)
     solver = check_solvable(rules)
     try:
         with solving(progress) as report:
-            solved = solver.solve(rules.rules, wanted, seconds, cores, report)
+            solved = solver.solve(rules.rules, exploitability, seconds, cores, report)
     except Interrupted as stop:
         raise Interrupted(str(stop), SolveResult(Solution(rules, stop.result), recorded)) from None
     return SolveResult(Solution(rules, solved), recorded)

@@ -1,4 +1,4 @@
-"""`bluffsim.sweep`."""
+"""Defines `bluffsim.sweep`, which varies settings or parameters. The command of the same name calls it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -35,25 +35,25 @@ def sweep(
     measure: str | None = None,
     **options: Unpack[Options],
 ) -> SweepResult:
-    """Try one or two settings or strategy parameters over some values, all on the same deals.
+    """Measure a game at each value of one or two settings or strategy parameters, on the same deals.
 
-    Give the same strategy twice to vary one player against its own kind.
+    Give the same strategy twice to vary one player against unchanged copies of it.
 
-    With `want`, search up to six for the rules that meet every goal. `result.table` then has a row for each candidate,
-    and `result.best` one for each table size.
+    With `want`, vary up to six and search for the rules that meet every goal. `result.table` then has a row for each
+    candidate, and `result.best` one for each table size.
 
     Args:
         vary: One or two names, each with a list or a range: `{"lives": range(1, 6), "recall": "0..1:0.25"}`.
             A name is a setting, a parameter of the first strategy that has it, or `strategy.parameter`.
             `Ann.lives` or `Ann.deal` is one player's handicap, and makes the dealer rotate.
             With `want` and nothing to vary, the rules are judged as they stand.
-        want: Goals, on any measure of a report or a player's chance: `["fair", "minutes=5..15", "Ann>=20%"]`.
-        best: With `want`, a .toml file for the best rules, which `variant` then opens.
-        players: How many play; 4 by default. With `want`, also a list or a range.
-        games: At each point; 100,000 by default, or 1,000 if your code plays as plain Python. With `want`,
-            the most at one table: 200,000.
-        measure: What the finding and the chart are about. By default `win_rate` for a parameter that is varied
-            against other strategies, and else `seat_lead`.
+        want: Goals, on any measure of a report or a player's win rate: `["fair", "minutes=5..15", "Ann>=20%"]`.
+        best: With `want`, a .toml file to write the best rules to. It can then be used as a `variant`.
+        players: The number of players; 4 by default. With `want`, also a list or a range.
+        games: The number of games for each combination of values; 100,000 by default, or 1,000 if your code runs as
+            plain Python. With `want`, the most that one candidate plays with one line-up; 200,000 by default.
+        measure: The measure to chart and summarise. By default `win_rate` for a parameter that is varied against
+            other strategies, and otherwise `seat_lead`, the seat advantage.
     """
     vary = {} if vary is None else vary
     if want is not None:

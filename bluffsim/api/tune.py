@@ -1,4 +1,4 @@
-"""`bluffsim.tune`."""
+"""Defines `bluffsim.tune`, which optimises a strategy's parameters. The command of the same name calls it."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -31,23 +31,25 @@ def tune(
     minutes: Minutes = None,
     **options: Unpack[PlayOptions],
 ) -> TuneResult:
-    """Search a strategy's parameters, and measure the gain on fresh deals. Ctrl-C gives the best so far.
+    """Search for the parameters with which a strategy wins most, and measure the gain on fresh deals.
+
+    Ctrl-C returns the best found so far.
 
     Args:
         strategy: A name, a `.py` file, a function or a `Strategy`. The search starts from its values.
-        against: Who takes the other seats; the default strategy if left out. With a list, a table of each.
+        against: The strategy in the other seats; `regular` by default. With a list, there is a table of each.
         parameters: Search only these: `["nerve", "fear=0..5"]` or `{"nerve": None, "fear": (0, 5)}`.
-        games: About this many in all; long games count for more. By default 2M, or 10,000 in plain Python.
+        games: The search's budget in games, of which a long game uses more. By default 2M, or 10,000 in plain Python.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
     budget = search_budget(games, minutes, GAMES)
     seed = seed_or_drawn(options["seed"])
     check_tunable(spec := split_player_name(strategy, rules.game)[1])
     bot = load(strategy, rules, compile=options["compile"])
-    fields = load_all(listed(against) or [DEFAULT], rules, compile=options["compile"])
+    opponents = load_all(listed(against) or [DEFAULT], rules, compile=options["compile"])
     dimensions = analysis.dimensions_to_tune(bot, rules, parameters)
-    if plays_in_python([Match(rules, [each] * rules.rules.players) for each in (bot, *fields)], seed, options):
+    if plays_in_python([Match(rules, [player] * rules.rules.players) for player in (bot, *opponents)], seed, options):
         budget = search_budget(games, minutes, GAMES_IN_PYTHON)
     with running(options) as runner:
-        tuning = analysis.tune(Evaluator(rules, fields, seed, runner, budget), bot, dimensions)
+        tuning = analysis.tune(Evaluator(rules, opponents, seed, runner, budget), bot, dimensions)
     return TuneResult(tuning, typed=isinstance(spec, str | Path))

@@ -1,4 +1,7 @@
-"""The command line. A command's module imports nothing heavy at the top, so that `--help` answers at once."""
+"""The command line: `main` is the `bluffsim` program, and each command has a module here. Start with `run.py`.
+
+A command's module imports nothing heavy at the top, so that `--help` answers at once.
+"""
 
 import gc
 import os
@@ -47,7 +50,7 @@ class Commands(click.Group):
         raise click.UsageError(f"There is no command {quoted(cmd_name)}. {suggest(cmd_name, COMMANDS)}")
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Every failure becomes one message and its exit status."""
+        """Run a command, and turn any expected failure into one message and an exit status."""
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
@@ -78,7 +81,9 @@ def _fail(ctx: click.Context, message: str, status: int) -> None:
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(VERSION, prog_name="bluffsim", message="%(prog)s %(version)s")
 def cli() -> None:
-    """Play bluffing card games millions of times, and say what happened.
+    """Simulate bluffing card games, to measure their fairness and length and to compare strategies.
+
+    A variant is a set of rules, and a strategy is a way of playing. `bluffsim COMMAND --help` explains each command.
 
     \b
     Examples:
@@ -94,8 +99,8 @@ def main() -> None:
     status: object = 0
     try:
         cli(prog_name="bluffsim")
-    except SystemExit as leaving:
-        status = leaving.code
+    except SystemExit as stop:
+        status = stop.code
     if failure := streams.stdout_failure():
         if not status and failure.errno not in streams.READER_LEFT:
             click.echo(f"Error: The output could not be printed: {failure.strerror}.", err=True)

@@ -1,4 +1,4 @@
-"""`bluffsim compare`."""
+"""The command `bluffsim compare`, which calls `bluffsim.compare`."""
 
 from typing import Any
 
@@ -9,11 +9,11 @@ from bluffsim.commands.common import options
 from bluffsim.commands.common.output import Output
 
 
-@click.command("compare", short_help="Rank strategies on the same deals, and say who beats whom.")
+@click.command("compare", short_help="Rank strategies, and show which beats which.")
 @click.argument("strategies", nargs=-1, metavar="[STRATEGY]...")
 @options.rules
-@click.option("--roster", is_flag=True, help="Enter every built-in strategy too.")
-@options.games("200k, fewer above four players")
+@click.option("--roster", is_flag=True, help="Include every built-in strategy too.")
+@options.games("The number of games for the ranking", "200k, fewer above four players")
 @options.playing
 @options.saving
 @options.format_
@@ -28,10 +28,13 @@ def command(
     decision_games: str | None,
     **arguments: Any,
 ) -> None:
-    """Rank 2 to 20 strategies at mixed tables, and play each alone against a table of each other.
+    """Rank 2 to 20 strategies by their win rates on the same deals, and show which beats which.
 
-    A strategy is a name or a .py file; then optionally :key=value,… With none, the whole roster is compared.
-    --games is for the ranking, and is rounded up to whole deals; the matrix takes as many again.
+    A STRATEGY is a name from `bluffsim strategies` or a file, with any parameters after a colon. If you give none,
+    every built-in strategy is compared.
+
+    The ranking comes from tables that mix the strategies; --games is rounded up so that each deal is played in every
+    seating. Then, in as many games again, each strategy plays alone against a table of each other one.
 
     \b
     Examples:
@@ -42,5 +45,5 @@ def command(
       bluffsim compare --games 100M --out roster.json --resume
     """
     output = Output(format, out, chart, decisions, saves_itself=True)
-    studied = output.decision_games(decision_games, arguments["rows"])
-    output.call(bluffsim.compare, *strategies, out=out, decisions=studied, **arguments)
+    logged_games = output.decision_games(decision_games, arguments["rows"])
+    output.call(bluffsim.compare, *strategies, out=out, decisions=logged_games, **arguments)

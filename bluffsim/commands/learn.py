@@ -1,4 +1,4 @@
-"""`bluffsim learn`."""
+"""The command `bluffsim learn`, which calls `bluffsim.learn`."""
 
 from pathlib import Path
 from typing import Any
@@ -11,20 +11,22 @@ from bluffsim.commands.common.output import Output
 from bluffsim.sim.util.streams import print_stderr
 
 
-@click.command("learn", short_help="Learn a player for any rules, by self-play.")
+@click.command("learn", short_help="Train a player for any rules, by self-play.")
 @options.rules
-@click.option("--against", metavar="S", multiple=True, help="Learn to beat a table of this strategy instead.")
-@click.option("--minutes", metavar="M", help="Learn for this long; with --resume, this much longer.  [default: 3]")
-@click.option("--games", metavar="N", help="Learn until so many are played instead. Then a seed repeats it.")
+@click.option(
+    "--against", metavar="S", multiple=True, help="Train against this strategy instead of by self-play. Repeatable."
+)
+@click.option("--minutes", metavar="M", help="Train for this long; with --resume, this much longer.  [default: 3]")
+@click.option("--games", metavar="N", help="Train for this many games instead, which a seed makes repeatable.")
 @options.playing
 @options.format_
 @options.saving
 @options.chart
 def command(format: str, chart: str | None, **arguments: Any) -> None:
-    """Learn a player for these rules, and say how good it is and how it plays.
+    """Train a player for these rules by reinforcement learning, then measure how strong it is and how it plays.
 
-    --strategy FILE seats the file that --out writes. Measuring the player takes up to a minute more, and only that
-    uses a cluster. Ctrl-C gives the player so far.
+    To use the player, save it with --out FILE and give other commands --strategy FILE. Measuring takes up to a minute
+    after training, and is the only part that uses a cluster. Ctrl-C stops training and keeps the player so far.
 
     \b
     Examples:

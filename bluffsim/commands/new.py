@@ -1,4 +1,4 @@
-"""`bluffsim new`."""
+"""The command `bluffsim new`, which writes a template for a strategy or a rule file."""
 
 import click
 
@@ -6,12 +6,12 @@ from bluffsim.commands.common import options
 from bluffsim.sim.util.text import command_line, printable
 
 
-@click.command("new", short_help="Write a short working strategy or rule, to make your own.")
+@click.command("new", short_help="Create a strategy or rule file to edit.")
 @click.argument("file", type=click.Path())
-@options.variant_option(help="The file is for this variant's game, and suits all of its variants.")
-@click.option("--rule", is_flag=True, help="Write a rule file, in place of a strategy.")
+@options.variant_option(help="Any variant of the game that the file is for. The file works with all of them.")
+@click.option("--rule", is_flag=True, help="Write a house rule instead of a strategy.")
 def command(file: str, variant: str, rule: bool) -> None:
-    """Write a short working strategy or rule to FILE. A file that is already there is never touched.
+    """Write a short working strategy or house rule to FILE, for you to edit. An existing file is never replaced.
 
     \b
     Examples:
@@ -25,6 +25,6 @@ def command(file: str, variant: str, rule: bool) -> None:
 
     game = resolve_variant(variant).game
     write_template(file, game, rule=rule)
-    tried = [f"{variant}+{file}"] if rule else [variant, "--strategy", file, "--strategy", DEFAULT]
-    line, what = command_line(["bluffsim", "run", "--variant", *tried]), "rule" if rule else "strategy"
+    arguments = [f"{variant}+{file}"] if rule else [variant, "--strategy", file, "--strategy", DEFAULT]
+    line, what = command_line(["bluffsim", "run", "--variant", *arguments]), "rule" if rule else "strategy"
     click.echo(printable(f"Wrote {file}, a {what} for {game.title}. Edit it, and try it with:\n  {line}"))

@@ -1,4 +1,4 @@
-"""`bluffsim play`."""
+"""The command `bluffsim play`, which reads a person's moves from stdin."""
 
 import sys
 from typing import Any
@@ -11,11 +11,16 @@ from bluffsim.sim.util.text import printable
 
 @click.command("play", short_help="Play a game yourself, against the bots.")
 @options.rules
-@click.option("--strategy", multiple=True, metavar="S", help="Your opponents, from your left; the last fills the rest.")
+@click.option(
+    "--strategy",
+    multiple=True,
+    metavar="S",
+    help="An opponent's strategy. Repeat it for each, starting on your left; the last fills the remaining seats.",
+)
 @click.option("--seat", metavar="N", default="1", show_default=True, help="Where you sit. Seat 1 moves first.")
 @options.seed
 def command(**arguments: Any) -> None:
-    """Play one game in the terminal, to feel a rule before trusting its numbers. Type quit to leave.
+    """Play one game in the terminal, against the bots, to see how the rules feel. Type quit to leave.
 
     \b
     Examples:
@@ -31,6 +36,7 @@ def command(**arguments: Any) -> None:
 
 
 def _read(prompt: str) -> str:
+    """Return the next line that the person types. Raise `EOFError` if they quit or the input ends."""
     click.echo(f"{printable(prompt)} ", nl=False)
     try:
         typed = sys.stdin.readline() if sys.stdin and not streams.stdout_failure() else ""

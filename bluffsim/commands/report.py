@@ -1,4 +1,4 @@
-"""`bluffsim report`."""
+"""The command `bluffsim report`, which calls `bluffsim.report`."""
 
 from pathlib import Path
 from typing import Any
@@ -11,32 +11,49 @@ from bluffsim.commands.common.output import Output
 from bluffsim.sim.util.text import printable
 
 
-@click.command("report", short_help="Say which rules to play, with how many, and why, as a web page.")
+@click.command("report", short_help="Write a web page on which rules to play, and with how many players.")
 @options.variant_option(
     multiple=True,
     default=None,
-    help="As for `run`. Repeatable; each is compared with the first.  [default: the printed ones of both games]",
+    help="The rules, as for `run`. Repeat it to compare variants with the first.  "
+    "[default: the printed variants of both games]",
 )
 @options.settings
-@click.option("--players", metavar="N", help="A number, a list (3,5) or a range (3-6).  [default: the game's usual]")
+@click.option(
+    "--players",
+    metavar="N",
+    help="The table sizes to cover: a number, a list (3,5) or a range (3-6).  [default: the game's usual sizes]",
+)
 @click.option("--focus", metavar="N", help="The number of players that findings and checks are about.  [default: 4]")
 @options.strategy
 @options.rotate_dealer
-@click.option("--games", metavar="N", help="At each table; more where a verdict is open.  [default: by game length]")
+@click.option(
+    "--games",
+    metavar="N",
+    help="The number of games for each combination of rules and players. More are played where fairness is still "
+    "undecided.  [default: depends on the game's length]",
+)
 @options.judging
 @options.within
-@click.option("--learn", is_flag=True, help="First learn a player for each table that has none. Minutes a table.")
+@click.option(
+    "--learn",
+    is_flag=True,
+    help="First train a player for each variant and table size that has none. Each takes minutes.",
+)
 @click.option("--exploit", is_flag=True, help="Also search each variant for a strategy that dominates it. Slow.")
 @options.playing
 @options.format_
-@click.option("--out", metavar="DIR", type=click.Path(), default="report", show_default=True, help="The page's folder.")
+@click.option(
+    "--out", metavar="DIR", type=click.Path(), default="report", show_default=True, help="The folder to write to."
+)
 @click.option("--title", metavar="TEXT", help="The page's title.  [default: the games' names]")
 @click.option("--note", metavar="TEXT", help="A few words of your own, at the top of the page.")
 @options.chart
 def command(format: str, out: str, chart: str | None, **arguments: Any) -> None:
-    """Measure the fairness, length, skill, bluffing and drama of some variants, and write DIR/index.html.
+    """Write a balance report on some variants to DIR/index.html.
 
-    One --strategy replaces the default players. Several describe a real table.
+    It covers seat advantage, game length, how much skill and bluffing matter, and how often the leader changes. One
+    --strategy replaces the default players. Several describe a real group, with one for each person.
 
     \b
     Examples:

@@ -1,4 +1,4 @@
-"""`bluffsim run`."""
+"""The command `bluffsim run`, which calls `bluffsim.run`."""
 
 from typing import Any
 
@@ -14,8 +14,12 @@ from bluffsim.commands.common.output import Output
 @options.strategy
 @options.fixed_seats
 @options.rotate_dealer
-@options.games("1M")
-@click.option("--precision", metavar="MARGIN", help="Instead of --games: enough for win rates within ± this, as 0.001.")
+@options.games("The number of games", "1M")
+@click.option(
+    "--precision",
+    metavar="MARGIN",
+    help="Instead of --games, play enough that each win rate's 95% confidence interval is within ± this (as 0.1%).",
+)
 @options.pace
 @options.within
 @options.playing
@@ -26,7 +30,7 @@ from bluffsim.commands.common.output import Output
 def command(
     format: str, out: str | None, chart: str | None, decisions: str | None, decision_games: str | None, **arguments: Any
 ) -> None:
-    """Play one variant many times, and say who wins, how long it takes and how they play.
+    """Play one variant many times, and measure who wins, how long games last and how the players behave.
 
     \b
     Examples:
@@ -39,5 +43,5 @@ def command(
       bluffsim run --games 10B --out long.json --resume
     """
     output = Output(format, out, chart, decisions, saves_itself=True)
-    studied = output.decision_games(decision_games, arguments["rows"])
-    output.call(bluffsim.run, out=out, decisions=studied, **arguments)
+    logged_games = output.decision_games(decision_games, arguments["rows"])
+    output.call(bluffsim.run, out=out, decisions=logged_games, **arguments)

@@ -1,4 +1,4 @@
-"""`bluffsim show`."""
+"""The command `bluffsim show`, which prints what `bluffsim.load` opens."""
 
 import click
 

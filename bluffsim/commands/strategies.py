@@ -1,4 +1,4 @@
-"""`bluffsim strategies`."""
+"""The command `bluffsim strategies`, which lists the built-in strategies."""
 
 import click
 
@@ -23,6 +23,6 @@ def command(name: str | None, variant: str | None, format: str) -> None:
     from bluffsim.strategies.loading.rosters import rosters
     from bluffsim.strategies.loading.strategy_like import DEFAULT
 
-    found = rosters(variant, name)
-    rows = [row for game, bots in found for row in catalogue.strategy_records(game, bots)]
-    print_listing(format, catalogue.strategies_page(found, DEFAULT), {"strategies": rows})
+    by_game = rosters(variant, name)
+    rows = [row for game, bots in by_game for row in catalogue.strategy_records(game, bots)]
+    print_listing(format, catalogue.strategies_page(by_game, DEFAULT), {"strategies": rows})

@@ -1,4 +1,4 @@
-"""`bluffsim sweep`."""
+"""The command `bluffsim sweep`, which calls `bluffsim.sweep`."""
 
 from typing import Any
 
@@ -21,31 +21,36 @@ def _read_vary(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...
     multiple=True,
     metavar="KEY=VALUES",
     callback=_read_vary,
-    help="A setting, a strategy's parameter or one player's handicap (Ann.lives), over a list (1,2,5) or a range "
-    "(1..5, 0..1:0.25). Once or twice; with --want, up to six times.",
+    help="What to vary. KEY is a setting, a strategy's parameter or one player's handicap (Ann.lives). VALUES is a "
+    "list (1,2,5), a range (1..5) or a range with a step (0..1:0.25). Give it once or twice, or up to six times with "
+    "--want.",
 )
 @click.option(
     "--want",
     multiple=True,
     metavar="GOAL",
     callback=lambda ctx, param, goals: goals or None,
-    help='Find the rules that meet every such goal: fair, minutes=5..15, "wait<3", "Ann>=20%", or a limit on any '
-    "measure of a report. --players may then be a list or a range.",
+    help='A goal that the rules must meet: fair, minutes=5..15, "wait<3", "Ann>=20%", or a limit on any measure of a '
+    "report. Repeatable. --players may then be a list or a range.",
 )
 @click.option("--best", metavar="FILE.toml", type=click.Path(), help="With --want, write the best rules here.")
 @options.strategy
 @options.rotate_dealer
-@options.games("100k a point; with --want, at most 200k a table")
-@click.option("--measure", metavar="NAME", help="What to chart: seat_lead, win_rate, minutes_median, skill, …")
+@options.games("The number of games for each combination of values", "100k; with --want, up to 200k for each line-up")
+@click.option(
+    "--measure",
+    metavar="NAME",
+    help="The measure to chart and summarise: seat_lead (the seat advantage), win_rate, minutes_median, skill, …",
+)
 @options.judging
 @options.playing
 @options.saving
 @options.format_
 @options.chart
 def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
-    """Try one or two settings or strategy parameters over some values, all on the same deals.
+    """Measure a game at each value of one or two settings or strategy parameters, on the same deals.
 
-    With --want, search up to six for the rules that meet your goals, with the fewest changes.
+    With --want, vary up to six and search for the rules that meet your goals with the fewest changes.
 
     \b
     Examples:

@@ -1,4 +1,4 @@
-"""`bluffsim tune`."""
+"""The command `bluffsim tune`, which calls `bluffsim.tune`."""
 
 from typing import Any
 
@@ -9,23 +9,31 @@ from bluffsim.commands.common import options
 from bluffsim.commands.common.output import Output
 
 
-@click.command("tune", short_help="Search a strategy's parameters, and measure the gain on fresh deals.")
+@click.command("tune", short_help="Find the parameters with which a strategy wins most.")
 @click.argument("strategy")
 @click.option(
-    "--against", multiple=True, metavar="S", help="Who takes the other seats. Repeatable: then a table of each."
+    "--against",
+    multiple=True,
+    metavar="S",
+    help="The strategy in the other seats. Repeat it to tune against a table of each.  [default: regular]",
 )
 @options.rules
 @click.option(
-    "--parameter", "parameters", multiple=True, metavar="NAME[=LOW..HIGH]", help="Search only this one. Repeatable."
+    "--parameter",
+    "parameters",
+    multiple=True,
+    metavar="NAME[=LOW..HIGH]",
+    help="Tune only this parameter, within the range if one is given. Repeatable.",
 )
-@options.games("2M")
+@options.games("The search's budget in games", "2M")
 @options.minutes
 @options.playing
 @options.output
 def command(format: str, out: str | None, chart: str | None, **arguments: Any) -> None:
     """Search for the parameters with which STRATEGY wins most, and print them ready to paste.
 
-    STRATEGY is a name or a .py file; then optionally :key=value,… to start from. Ctrl-C gives the best so far.
+    STRATEGY is a name from `bluffsim strategies` or a .py file, with any starting values after a colon
+    (simple:doubt=0.2). The gain is measured on deals that the search did not use. Ctrl-C prints the best so far.
 
     \b
     Examples:

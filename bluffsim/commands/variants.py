@@ -1,4 +1,4 @@
-"""`bluffsim variants`."""
+"""The command `bluffsim variants`, which lists the built-in variants and settings."""
 
 import click
 

@@ -1,1 +1,1 @@
-"""Writes results and checkpoints as JSON, and reads them back."""
+"""Writes results and checkpoints as JSON, and reads them back. Start with `result_file.py`."""

@@ -1,4 +1,4 @@
-"""The checkpoint of a run, a comparison or a sweep: written into its JSON, and read back to carry on."""
+"""Converts the checkpoints of `run`, `compare` and `sweep` to JSON and back, for `--resume`, `load` and `replay`."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -44,33 +44,35 @@ def run_checkpoint(run: Run) -> dict[str, Any]:
 
 
 def open_run(path: str | Path) -> Run:
-    """It says which games were played. No strategy is loaded."""
+    """Return the run that is saved in a file. It records which games were played, and no strategy is loaded."""
     return run_in(result_file.read(path), path)
 
 
 def run_in(data: dict[str, Any], path: str | Path) -> Run:
+    """Return the run in a result's JSON. Raise `InputError` if it is damaged or from another command."""
     result_file.check_command(data, path, "run")
     with result_file.reading(path):
         file = _SavedRun.model_validate(data)
-        kept = file.checkpoint
-        setup, tally = replace(file.setup(kept.strategies), findings=kept.findings), kept.tally.tally()
+        saved = file.checkpoint
+        setup, tally = replace(file.setup(saved.strategies), findings=saved.findings), saved.tally.tally()
         result_file.verify_checksum(data)
         run = Run(
-            setup, tuple(kept.line_up), kept.fixed_seats, tally, file.games_planned, kept.probe, kept.rotate_dealer
+            setup, tuple(saved.line_up), saved.fixed_seats, tally, file.games_planned, saved.probe, saved.rotate_dealer
         )
         run = replace(run, chosen_pace=file.pace, within=file.within)
         if not _adds_up(run):
             raise ValueError("its counts do not add up")
-        run.rates  # noqa: B018 - a count that is no share fails here
+        run.rates  # noqa: B018 - this raises if a count exceeds its total
     return run
 
 
 def _adds_up(run: Run) -> bool:
-    wins, by_strategy, entrants = run.tally.sums["seat wins"], run.tally.sums["strategy wins"], run.setup.strategies
+    """Return whether a saved run's counts are consistent with each other and with its line-up."""
+    wins, by_strategy, strategies = run.tally.sums["seat wins"], run.tally.sums["strategy wins"], run.setup.strategies
     return (
         len(wins) == len(run.line_up) == run.setup.ruleset.rules.players
-        and set(run.line_up) == set(range(len(entrants)))
-        and len(by_strategy) == len(entrants)
+        and set(run.line_up) == set(range(len(strategies)))
+        and len(by_strategy) == len(strategies)
         and min(*wins, *by_strategy, run.unfinished, run.drawn) >= 0
         and sum(wins) == sum(by_strategy) == run.games - run.unfinished - run.drawn
         and 0 < run.games == run.tally.histogram("turns").total() <= run.planned
@@ -109,14 +111,15 @@ def compare_checkpoint(checkpoint: Checkpoint) -> dict[str, Any]:
 
 
 def compare_in(data: dict[str, Any], path: str | Path) -> Checkpoint:
+    """Return the checkpoint in the JSON of `compare`. Raise `InputError` if it cannot be resumed."""
     result_file.check_command(data, path, "compare")
     with result_file.reading(path):
         result_file.verify_checksum(data)
         if "checkpoint" in data:
             file = _SavedCompare.model_validate(data)
-            kept = file.checkpoint
-            played = [[part.played() for part in group] for group in (kept.rounds, kept.challenges)]
-            return Checkpoint(file.setup(kept.strategies), kept.games, played)
+            saved = file.checkpoint
+            played = [[part.played() for part in group] for group in (saved.rounds, saved.challenges)]
+            return Checkpoint(file.setup(saved.strategies), saved.games, played)
     raise InputError(f"{quoted(path)} cannot be resumed: an earlier release saved it finished, with no checkpoint.")
 
 
@@ -142,13 +145,14 @@ def sweep_checkpoint(checkpoint: Checkpoint) -> dict[str, Any]:
 
 
 def sweep_in(data: dict[str, Any], path: str | Path) -> Checkpoint:
+    """Return the checkpoint in the JSON of `sweep`. Raise `InputError` if it cannot be resumed."""
     result_file.check_command(data, path, "sweep")
     if "want" in data:
         raise InputError(f"{quoted(path)} cannot be resumed: it holds a search with --want. It is unchanged.")
     with result_file.reading(path):
         file = _SavedSweep.model_validate(data)
         result_file.verify_checksum(data)
-        kept, setup = file.checkpoint, file.setup(file.checkpoint.strategies)
-        parts, each = [part.played() for part in kept.parts], len(kept.parts) // len(kept.points)
-        played = [parts[start : start + each] for start in range(0, len(parts), each)]
-    return Checkpoint(setup, file.games, played, rotate_dealer=file.rotate_dealer, vary=file.vary, points=kept.points)
+        saved, setup = file.checkpoint, file.setup(file.checkpoint.strategies)
+        parts, per_point = [part.played() for part in saved.parts], len(saved.parts) // len(saved.points)
+        played = [parts[start : start + per_point] for start in range(0, len(parts), per_point)]
+    return Checkpoint(setup, file.games, played, rotate_dealer=file.rotate_dealer, vary=file.vary, points=saved.points)

@@ -1,4 +1,4 @@
-"""Tells the charts, rows and rule files that bluffsim wrote from a user's own, so that only they are replaced."""
+"""Recognises the charts, rows and rule files that bluffsim wrote, so that `check_replaceable` spares a user's files."""
 
 import hashlib
 from contextlib import suppress
@@ -9,12 +9,12 @@ _SIGNATURE = "\n# Once you edit this file, bluffsim will not replace it. Checksu
 
 
 def signed(text: str) -> str:
-    """A rule file's text, with a last line that shows whether it has been edited since."""
+    """Return a rule file's text with a last line whose checksum shows whether it has been edited since."""
     return f"{text}{_SIGNATURE}{hashlib.sha256(text.encode()).hexdigest()[:12]}\n"
 
 
 def is_own_output(path: Path) -> bool:
-    """A result's JSON is not judged here."""
+    """Return whether bluffsim wrote this chart, table of rows or unedited rule file. JSON is not judged here."""
     with suppress(ImportError, OSError, ValueError), path.open("rb") as stream:
         match path.suffix.lower():
             case ".png" | ".svg":

@@ -1,4 +1,4 @@
-"""A result's page and tidy table, as its JSON keeps them, so that any command's result can be shown again."""
+"""Stores a result's page and tidy table in its JSON, so that `load` can show any command's result again."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -47,11 +47,12 @@ def from_data(data: object) -> tuple[Page, pd.DataFrame]:
 
 
 def table(columns: Mapping[str, list[Any]]) -> pd.DataFrame:
+    """Return a DataFrame of columns that were read from JSON."""
     return pd.DataFrame({name: _column(cells) for name, cells in columns.items()})
 
 
 def _column(cells: list[Any]) -> "pd.Series[Any]":
-    """Whole numbers stay whole beside a missing one."""
+    """Return a column in which integers stay integers even if some cells are missing."""
     kinds = set(map(type, cells))
     if kinds == {int, type(None)}:
         return pd.Series(cells, dtype="Int64")

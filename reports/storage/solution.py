@@ -1,4 +1,4 @@
-"""A saved `solve`, as the figures that it was made from."""
+"""Reads a saved result of `solve` back into a `Solution`, for `load`."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -31,13 +31,13 @@ class _SavedSolve(result_file.SavedSetup):
 
 
 def solution_in(data: dict[str, Any], path: str | Path) -> tuple[Solution, int | None]:
-    """With its seed, if it was given one."""
+    """Return the solution in a result's JSON, and its seed if it was given one."""
     with result_file.reading(path):
         file = _SavedSolve.model_validate(data | {"seed": data["seed"] or 0})
         if len({(row.topic, row.when, row.choice) for row in file.choices}) < len(file.choices):
             raise ValueError("it gives a choice twice")
         stages = [{name: cell for name, cell in row.items() if cell is not None} for row in file.stages]
         advice = Advice(file.tips, stages, [row.model_dump() for row in file.choices])
-        late, interrupted = file.stopped_by == "time", file.stopped_by == "interrupted"
-        solved = Solved(file.value, file.low, file.high, late, advice, lambda: file.policy or {}, interrupted)
+        out_of_time, interrupted = file.stopped_by == "time", file.stopped_by == "interrupted"
+        solved = Solved(file.value, file.low, file.high, out_of_time, advice, lambda: file.policy or {}, interrupted)
         return Solution(file.setup([]).ruleset, solved), None if data["seed"] is None else file.seed

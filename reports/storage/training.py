@@ -1,4 +1,4 @@
-"""A saved `learn`: what it holds beside its figures, and how that is read back to learn on."""
+"""Converts the checkpoint of `learn` to JSON and back, so that training can be resumed."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -40,7 +40,7 @@ class _Point(result_file.SavedModel):
     opponent_high: float | None
 
 
-class _SavedLearning(result_file.SavedSetup):
+class _SavedLearn(result_file.SavedSetup):
     games: result_file.Count
     decisions: result_file.Count
     curve: list[_Point]
@@ -55,26 +55,27 @@ def checkpoint(state: TrainState, against: Sequence[StrategyRecord]) -> dict[str
 
 
 def player_data(state: TrainState) -> dict[str, Any]:
-    """With its critic, which only learning on needs."""
+    """Return the player as JSON data, with its critic, which only further training needs."""
     critic = state.critic and {"features": len(state.critic[0][0]), "layers": player_file.packed(state.critic)}
     return player_file.as_data(state.player) | {"critic": critic}
 
 
 def training_in(data: dict[str, Any], path: Path) -> SavedTraining:
+    """Return the training state in the JSON of `learn`. Raise `InputError` if it is damaged."""
     result_file.check_command(data, path, "learn")
     player = player_file.player_in(data, f"The result file {quoted(path)}")
     with result_file.reading(path):
         result_file.verify_checksum(data)
-        file, layers = _SavedLearning.model_validate(data), None
+        file, layers = _SavedLearn.model_validate(data), None
         if data["player"].get("critic"):
             critic = _Critic.model_validate(data["player"]["critic"])
             layers = player_file.unpacked(critic.layers, critic.features, player.ruleset.rules.players + 1)
-        kept = file.checkpoint
-        state = TrainState(player, layers, kept.rounds, file.games, file.decisions, kept.stage)
-        return SavedTraining(file.setup(kept.against), state, list(map(_point, file.curve)))
+        saved = file.checkpoint
+        state = TrainState(player, layers, saved.rounds, file.games, file.decisions, saved.stage)
+        return SavedTraining(file.setup(saved.against), state, list(map(_point, file.curve)))
 
 
 def _point(row: _Point) -> CurvePoint:
-    theirs: Any = row.opponent_win_rate, row.opponent_low, row.opponent_high
+    opponent: Any = row.opponent_win_rate, row.opponent_low, row.opponent_high
     alone = Estimate(row.win_rate, row.low, row.high)
-    return CurvePoint(row.games, row.opponent, alone, None if None in theirs else Estimate(*theirs))
+    return CurvePoint(row.games, row.opponent, alone, None if None in opponent else Estimate(*opponent))

@@ -127,7 +127,7 @@ def test_it_says_whether_the_player_becomes_learned(cli, monkeypatch):
         monkeypatch.setattr("bluffsim.analyses.training.trainer._ENOUGH", share)
 
     practice_needed(2)
-    assert "does not become `learned` for these rules: that takes half a full course" in told(1)
+    assert "does not become `learned` for these rules: that takes half of the default training" in told(1)
     practice_needed(0)
     assert "does not become `learned` for these rules: it is weak" in told(1)
     monkeypatch.setattr(Evaluation, "is_weak", False)
@@ -282,7 +282,7 @@ def test_a_saved_run_knows_its_player(cli, file, result):
 def test_learned_is_learned_on_first_use_and_kept(cli):
     line = f"run {RULES} --strategy Learned --games 200 --seed 1 --format json --out run.json"
     first, second = cli(line), cli(line)
-    assert "Learning one takes about 1 minute" in first.stderr and "Learning" not in second.stderr
+    assert "Training one takes about 1 minute" in first.stderr and "Training" not in second.stderr
     assert "the new player is weak" in first.stderr
     assert seats(first) == seats(second) and cli("replay run.json").exit_code == 0
     for kept in Path("cache/players").iterdir():

@@ -1,1 +1,1 @@
-"""What the public functions share: options, argument parsing, and setting up a runner."""
+"""The code that the public functions share: options, argument parsing and runners. Start with `options.py`."""

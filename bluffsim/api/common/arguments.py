@@ -1,4 +1,4 @@
-"""Reads the values that the public functions are given. Each may be given as Python would have it, or as typed."""
+"""Parses and checks the public functions' arguments. Each may be a Python value, or text from the command line."""
 
 import re
 import secrets
@@ -19,12 +19,12 @@ MAX_MINUTES = 100_000
 _TIME_UNITS = {"m|mins?|minutes?": 1, "h|hrs?|hours?": 60, "s|secs?|seconds?": 1 / 60}
 
 
-def _number(given: object, what: str, low: float, high: float, kind: str, suffixes: Mapping[str, int]) -> float:
-    """`kind` has a {} for the limits."""
-    with parse_context(what, given, kind.format(f"from {low:.7f}".rstrip("0") + f" to {high:,g}")):
-        if not low <= (found := parse_float(given, suffixes)) <= high:
+def _number(value: object, what: str, low: float, high: float, kind: str, suffixes: Mapping[str, int]) -> float:
+    """Return a number from `low` to `high`, or raise `InputError`. `kind` describes it, with {} for the limits."""
+    with parse_context(what, value, kind.format(f"from {low:.7f}".rstrip("0") + f" to {high:,g}")):
+        if not low <= (number := parse_float(value, suffixes)) <= high:
             raise ParseError
-    return found
+    return number
 
 
 def seconds_in(minutes: object) -> float:
@@ -42,11 +42,12 @@ def decision_games(decisions: object) -> int:
 
 
 def game_count(games: object, default: int | None = None) -> int:
-    given = default if games is None else games
-    return parse_int_in_range(given, "The number of games", 1, MAX_GAMES, ", such as 5000, 1e6 or 1M")
+    value = default if games is None else games
+    return parse_int_in_range(value, "The number of games", 1, MAX_GAMES, ", such as 5000, 1e6 or 1M")
 
 
 def games_for(precision: object, games: object) -> int:
+    """Return the number of games that puts every win rate within ± `precision`."""
     from bluffsim.analyses.stats.intervals import trials_for
 
     if games is not None:
@@ -55,19 +56,19 @@ def games_for(precision: object, games: object) -> int:
 
 
 def margin(precision: object) -> float:
-    """Takes `0.001` and `0.1%`."""
+    """Parse a precision such as `0.001` or `0.1%`."""
     return _number(precision, "The precision", FINEST_PRECISION, 0.25, "a margin {}, such as 0.001 or 0.1%", PERCENT)
 
 
-def search_budget(games: object, minutes: object, usual_games: int) -> "Budget":
+def search_budget(games: object, minutes: object, default_games: int) -> "Budget":
     from bluffsim.analyses.tuning.evaluator import Budget
 
-    count = usual_games if games is None else parse_int_in_range(games, "The number of games", 100, MAX_GAMES)
+    count = default_games if games is None else parse_int_in_range(games, "The number of games", 100, MAX_GAMES)
     return Budget(count) if minutes is None else Budget(count, seconds_in(minutes), endless=games is None)
 
 
 def seed_or_drawn(seed: object, saved: int | None = None) -> int:
-    """`saved` is that of a result which is being resumed."""
+    """Return the seed that was given, or else the `saved` seed of a resumed result, or else a random one."""
     if seed is not None:
         return parse_int_in_range(seed, "The seed", 0, 2**64 - 1)
     return secrets.randbelow(10**9) if saved is None else saved
@@ -78,12 +79,12 @@ def thread_count(threads: object) -> int | None:
 
 
 def seat_index(seat: object, seats: int) -> int:
-    """People count seats from 1."""
+    """Convert a seat's number, counted from 1, to an index from 0."""
     return parse_int_in_range(seat, "The seat", 1, seats) - 1
 
 
 def tolerance_share(points: object) -> float:
-    """Points, as people say it, to a fraction. The floor refuses 0.05 meant as five points."""
+    """Convert percentage points to a fraction. The lower limit rejects 0.05 meant as five points."""
     return _number(points, "The tolerance", 0.1, 99, "a number of percentage points, such as 5, {}", {"%": 0}) / 100
 
 
@@ -92,7 +93,10 @@ def pace_seconds(pace: object) -> float | None:
 
 
 def within_minutes(within: object) -> tuple[float, float] | None:
-    """The least and the most. Takes `20`, `20 min`, `<20`, `1.5h`, `5..15`, `5-15`, `5 to 15 minutes` and `(5, 15)`."""
+    """Return the lower and upper limit of a time, in minutes.
+
+    It accepts `20`, `20 min`, `<20`, `1.5h`, `5..15`, `5-15`, `5 to 15 minutes` and `(5, 15)`.
+    """
     if within is None:
         return None
     kind = f"a number of minutes up to {MAX_MINUTES:,}, such as 20, or a range, such as 5..15"
@@ -107,31 +111,31 @@ def within_minutes(within: object) -> tuple[float, float] | None:
             ends = re.split(r"(?<=\S)\s*(?:\.{2,3}|[-–—…]|to)\s*", re.sub(r"^\s*(<=?|≤)", "", within.lower()))
         if not 1 <= len(ends) <= 2:
             raise ParseError
-        most, unit = _minutes(ends[-1], 1)
-        least = _minutes(ends[0], unit)[0] if len(ends) == 2 else 0.0
-        if least > most > 0:
+        high, unit = _minutes(ends[-1], 1)
+        low = _minutes(ends[0], unit)[0] if len(ends) == 2 else 0.0
+        if low > high > 0:
             raise ParseError("A range goes upwards.")
-        if least < 0 or not 0 < most <= MAX_MINUTES:
+        if low < 0 or not 0 < high <= MAX_MINUTES:
             raise ParseError
-    return least, most
+    return low, high
 
 
-def _minutes(given: object, unit: float) -> tuple[float, float]:
-    """And the minutes in its unit, which is `unit` unless it names one."""
-    for spelling, size in _TIME_UNITS.items():
-        if isinstance(given, str) and (match := re.fullmatch(rf"(.*\d)\s*(?:{spelling})\.?\s*", given.lower())):
+def _minutes(value: object, unit: float) -> tuple[float, float]:
+    """Return a time in minutes, and the minutes in its unit, which is `unit` unless the text names one."""
+    for pattern, size in _TIME_UNITS.items():
+        if isinstance(value, str) and (match := re.fullmatch(rf"(.*\d)\s*(?:{pattern})\.?\s*", value.lower())):
             return parse_float(match[1], {}) * size, size
-    return parse_float(given, {}) * unit, unit
+    return parse_float(value, {}) * unit, unit
 
 
-def player_count(given: object, what: str = "The number of players") -> int:
+def player_count(value: object, what: str = "The number of players") -> int:
     from bluffsim.analyses.balance.plan import MAX_PLAYERS
 
-    return parse_int_in_range(given, what, 2, MAX_PLAYERS)
+    return parse_int_in_range(value, what, 2, MAX_PLAYERS)
 
 
 def player_counts(players: object) -> list[int]:
-    """Takes `4`, `3,5`, `3-6`, `3..6`, and Python's lists and ranges."""
+    """Return the sorted table sizes in `4`, `3,5`, `3-6`, `3..6`, a list or a range."""
     if players is None:
         return []
     counts: set[int] = set()

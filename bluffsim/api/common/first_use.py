@@ -1,4 +1,4 @@
-"""`learned`, the first time that it is seated under some rules."""
+"""Trains the strategy `learned` the first time that it is used under some rules. `training_on_demand` calls it."""
 
 import time
 from contextlib import nullcontext
@@ -18,16 +18,17 @@ _ROUNDS_TO_TIME = 10
 
 
 def train_player(ruleset: Ruleset, threads: object, progress: bool) -> LearnedPlayer:
+    """Train a player for these rules, evaluate it, store it in the cache and return it."""
     trainer, started = default_trainer(ruleset), 0.0
     with ProgressBar() if progress else nullcontext(Progress()) as bar:
-        bar.begin("Learning")
+        bar.begin("Training")
         if progress:
             print_stderr(f"There is no learned player yet for {printable(ruleset.rules.sentence())}")
         for _ in trainer.steps(thread_count(threads), bar):
             started = started or time.monotonic()
             if progress and trainer.rounds == _ROUNDS_TO_TIME:
                 minutes = max(round((time.monotonic() - started) / trainer.fraction_done / 60), 1)
-                print_stderr(f"Learning one takes about {counted(minutes, 'minute')} (kept for next time)...")
+                print_stderr(f"Training one takes about {counted(minutes, 'minute')} (kept for next time)...")
         model_store.store(trainer.state.player, as_learned=True)  # so that Ctrl-C now loses only the measuring
         with Runner(ThreadPool(thread_count(threads)), bar) as runner:
             player = measured(trainer.state, thread_count(threads), runner)

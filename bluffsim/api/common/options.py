@@ -1,7 +1,7 @@
-"""The options that commands share. Each is declared here alone, for its keyword, its flag and the help of both.
+"""Declares each option that several commands share, once: its keyword, its flag, and the help text of both.
 
-A function names the single ones in its signature, and takes groups as `**options: Unpack[Group]`.
-`--help` reads this module, so it imports nothing heavy.
+A public function names single options in its signature, and takes groups as `**options: Unpack[Group]`.
+`commands/common/options.py` makes the flags. `--help` imports this module, so it imports nothing heavy.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -36,69 +36,92 @@ Variant = Annotated[
     VariantLike,
     Option(
         "--variant V",
-        "Names and rule files (.toml or .py), joined by +; then optionally :key=value,… See `bluffsim variants`. In "
-        "Python, also a list of a variant and a rule's functions.",
+        "The rules to play: a name from `bluffsim variants`, or a rule file (.toml or .py). Join several with +, and "
+        "add settings after a colon, as in multi-card+passing:decks=2. In Python, it may also be a list of a variant "
+        "and the functions of a house rule.",
         default="classic",
     ),
 ]
 Settings = Annotated[
     Mapping[str, object] | None,
-    Option("--set KEY=VALUE", "Override the variant's settings: --set lives=2 for each, or settings={'lives': 2}."),
+    Option(
+        "--set KEY=VALUE",
+        "Change a setting of the rules, as in --set lives=2. Repeat it to change several. In Python, write "
+        "settings={'lives': 2}.",
+    ),
 ]
-Players = Annotated[int | str | None, Option("--players N", "How many play; 4 by default.")]
+Players = Annotated[int | str | None, Option("--players N", "The number of players; 4 by default.")]
 LineUp = Annotated[
     StrategyLike | Sequence[StrategyLike] | None,
     Option(
         "--strategy S",
-        "A name, a .py file, a learned player or a solved policy; then optionally :key=value,… Mum=expert names the "
-        "player. In Python, also a function, a Strategy, or a dict by name. Give one or several; the last fills the "
-        "remaining seats.",
+        "Who plays: a name from `bluffsim strategies`, a .py file, or a file saved by `learn` or `solve`. Give one for "
+        "each player; the last fills the remaining seats, and the default is regular. Parameters follow a colon "
+        "(simple:doubt=0.2), and Mum=expert gives the player a name. In Python, it may also be a function, a Strategy, "
+        "or a dict from players' names to strategies.",
     ),
 ]
 FixedSeats = Annotated[
-    bool, Option("--fixed-seats", "Keep a mixed line-up in the order given, instead of moving it round.", default=False)
+    bool,
+    Option(
+        "--fixed-seats",
+        "Keep each strategy in the seat given. By default they change seats from game to game.",
+        default=False,
+    ),
 ]
 RotateDealer = Annotated[
     bool,
     Option(
         "--rotate-dealer",
-        "Keep the players in the order given, and pass the first turn to the left after each game. A setting by seat, "
-        "as lives=3/4/3, stays with its player.",
+        "Keep the players in the order given, and let the next player start each game, as at a real table. A per-seat "
+        "setting, such as lives=3/4/3, stays with its player.",
         default=False,
     ),
 ]
-Pace = Annotated[float | str | None, Option("--pace SECONDS", "Seconds a turn; the game's own by default.")]
+Pace = Annotated[
+    float | str | None,
+    Option("--pace SECONDS", "How long people take over a turn, to estimate minutes. Each game has its own default."),
+]
 Within = Annotated[
     float | str | tuple[float, float] | None,
-    Option("--within MINUTES", "Give the share of games that take at most this long, as 20, or a range, as 5..15."),
+    Option("--within MINUTES", "Also report the share of games that end within this time (20) or range (5..15)."),
 ]
 Minutes = Annotated[
     float | str | None,
-    Option("--minutes M", "Stop a search after about this long. With no number of games, search for all that time."),
+    Option("--minutes M", "Stop after about this long. If no number of games is given, search for the whole time."),
 ]
 
 
 class PlayOptions(TypedDict, total=False):
-    """Of every command that plays many games."""
+    """The options of every command that plays many games."""
 
-    seed: Annotated[int | str | None, Option("--seed N", "Repeats a result. If left out, it is drawn and reported.")]
+    seed: Annotated[
+        int | str | None,
+        Option(
+            "--seed N", "The random seed; the same seed gives the same games. By default one is chosen and reported."
+        ),
+    ]
     threads: Annotated[
         int | str | None,
-        Option("--threads N", "All cores by default. It never changes the result, unless a search runs out of time."),
+        Option(
+            "--threads N",
+            "The number of threads; one for each core by default. It does not change the result, unless a search has "
+            "a time limit.",
+        ),
     ]
     scheduler: Annotated[
         object,
         Option(
             "--scheduler ADDRESS",
-            "Play on a Dask cluster: `local`, an address or, in Python, a Client. The result is the same.",
+            "Play on a Dask cluster: `local`, a scheduler's address or, in Python, a Client. The result is the same.",
         ),
     ]
     compile: Annotated[
         bool,
         Option(
             "--no-compile",
-            "Whether to compile your own strategies and rules where that is known to give Python's answers. "
-            "--no-compile plays them all as plain Python, which is slow and gives the same result.",
+            "Your own strategies and rules are compiled where that is safe. --no-compile (compile=False) runs them as "
+            "plain Python, which is slower and gives the same result.",
             default=True,
         ),
     ]
@@ -106,53 +129,61 @@ class PlayOptions(TypedDict, total=False):
         bool,
         Option(
             "--require-compile",
-            "Stop with every reason if your own strategy or rule cannot be compiled, and do not play it as Python.",
+            "If your strategy or rule cannot be compiled, stop and list why, instead of running it as plain Python.",
             default=False,
         ),
     ]
-    progress: Annotated[bool, Option(None, "Say on stderr what compiles, and show a bar.", default=True)]
+    progress: Annotated[bool, Option(None, "Show progress messages and a progress bar on stderr.", default=True)]
 
 
 class SaveOptions(TypedDict, total=False):
-    """Of a command that saves as it goes."""
+    """The options of a command that saves checkpoints."""
 
-    out: Annotated[str | Path | None, Option("--out FILE", "Save the JSON here, every few seconds and at the end.")]
+    out: Annotated[
+        str | Path | None, Option("--out FILE", "Save the result as JSON, with a checkpoint every few seconds.")
+    ]
     resume: Annotated[
         bool,
         Option(
             "--resume",
-            "Carry on from the `out` file, or extend it. A seed or a number of games left out is the file's.",
+            "Continue from the checkpoint in the `out` file, or add to a finished result. The seed and the number of "
+            "games default to the file's.",
             default=False,
         ),
     ]
     overwrite: Annotated[
-        bool, Option("--overwrite", "Start again, even if the `out` file is unfinished.", default=False)
+        bool, Option("--overwrite", "Start afresh, even if the `out` file holds an unfinished run.", default=False)
     ]
 
 
 class VerdictOptions(TypedDict, total=False):
-    """Of a command that says whether a game is fair, and how long it takes."""
+    """The options of a command that judges whether a game is fair and how long it takes."""
 
     tolerance: Annotated[
         float | str,
         Option(
-            "--tolerance POINTS", "The most points that the best seat may lead the worst in a fair game.", default=5
+            "--tolerance POINTS",
+            "The largest seat advantage that counts as fair: the best seat's win rate minus the worst's, in percentage "
+            "points.",
+            default=5,
         ),
     ]
     pace: Pace
 
 
 class RowOptions(TypedDict, total=False):
-    """Of a command that can give its games one by one. Their flags differ, for they can only name files."""
+    """The options of a command that can list its games. The flags are declared apart, as they only name files."""
 
     rows: Annotated[
         bool | str | Path | None,
         Option(
-            None, "Also give `result.rows`, a row for each game; or a .csv or .parquet file for them.", default=False
+            None,
+            "True to keep a row for each game in `result.rows`, or a .csv or .parquet file to write them to.",
+            default=False,
         ),
     ]
     decisions: Annotated[
-        int, Option(None, "Also give `result.decisions`, a row for each decision of this many games.", default=0)
+        int, Option(None, "Keep a row in `result.decisions` for each decision in this many games.", default=0)
     ]
 
 
@@ -162,14 +193,14 @@ def option_of(annotation: Any) -> Option:
 
 
 def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
-    """As if every shared option were spelt out in the function's signature, and in the Args that end its docstring.
+    """Add the shared options to a function's signature, and their help to the Args that end its docstring.
 
-    The function runs under a guard, which covers its `out` and its `rows`, and can seat `learned` under any rules.
+    The wrapper also stops `out` and `rows` from overwriting an input, and trains `learned` where it is first needed.
     """
-    written = signature(function)
-    own = [each for each in written.parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
-    grouped = _keywords_of(written.parameters["options"]) if "options" in written.parameters else []
-    shown, doc = [], [getdoc(function) or ""]
+    declared = signature(function)
+    own = [param for param in declared.parameters.values() if param.kind is not Parameter.VAR_KEYWORD]
+    grouped = _keywords_of(declared.parameters["options"]) if "options" in declared.parameters else []
+    parameters, doc = [], [getdoc(function) or ""]
     for parameter in own + grouped:
         if get_origin(parameter.annotation) is Annotated:
             kind, option = get_args(parameter.annotation)
@@ -183,32 +214,32 @@ def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
                 )
             )
             parameter = parameter.replace(annotation=kind)
-        shown.append(parameter)
-    whole, defaults = written.replace(parameters=shown), {each.name: each.default for each in grouped}
+        parameters.append(parameter)
+    expanded, defaults = declared.replace(parameters=parameters), {param.name: param.default for param in grouped}
 
     @wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> R:
         try:
-            whole.bind(*arguments, **keywords)
+            expanded.bind(*arguments, **keywords)
         except TypeError as error:
             raise TypeError(f"{function.__name__}() {error}") from None
-        for name, given in keywords.items():
-            if whole.parameters[name].annotation is bool and isinstance(given, str):  # "false" would count as true
-                with parse_context(f"The argument {name}", given, "true or false"):
-                    keywords[name] = parse_bool(given)
+        for name, value in keywords.items():
+            if expanded.parameters[name].annotation is bool and isinstance(value, str):  # "false" would count as true
+                with parse_context(f"The argument {name}", value, "true or false"):
+                    keywords[name] = parse_bool(value)
         if keywords.get("require_compile") and not keywords.get("compile", True):
             raise InputError("--no-compile and --require-compile contradict each other. Drop one.")
-        teacher = training_on_demand(keywords.get("threads"), keywords.get("progress", True))
-        with guard_outputs(out=keywords.get("out"), rows=keywords.get("rows")), teacher:
+        training = training_on_demand(keywords.get("threads"), keywords.get("progress", True))
+        with guard_outputs(out=keywords.get("out"), rows=keywords.get("rows")), training:
             return function(*arguments, **defaults | keywords)
 
-    checked.__signature__ = whole  # type: ignore[attr-defined]
+    checked.__signature__ = expanded  # type: ignore[attr-defined]
     checked.__doc__ = "\n".join(doc)
     return checked
 
 
 def training_on_demand(threads: object = None, progress: bool = True) -> AbstractContextManager[None]:
-    """Within it, `learned` is learned where there is none yet."""
+    """Return a context in which the strategy `learned` is trained for any rules that do not have one yet."""
     return training_with(
         lambda ruleset: import_module("bluffsim.api.common.first_use").train_player(ruleset, threads, progress)
     )

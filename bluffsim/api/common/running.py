@@ -1,4 +1,4 @@
-"""Where the games are played, who hears of their progress, and where their rows go."""
+"""Sets up the runner, the progress bar and the row sink for the public functions."""
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -21,7 +21,7 @@ MAX_LOCAL_WORKERS = 256
 
 @contextmanager
 def running(options: PlayOptions) -> Iterator[Runner]:
-    """A cluster is slow to start, so check everything else first."""
+    """Yield a runner on local threads or a Dask cluster. A cluster is slow to start, so check other input first."""
     threads, scheduler = thread_count(options.get("threads")), options.get("scheduler")
     with (
         ProgressBar() if options["progress"] else nullcontext() as bar,
@@ -31,15 +31,15 @@ def running(options: PlayOptions) -> Iterator[Runner]:
 
 
 def plays_in_python(matches: Iterable[Match], seed: int, options: PlayOptions) -> bool:
-    """Compile and check the users' code at some tables, and say whether any of it plays as plain Python.
+    """Compile and check the user's code in these matches, and return whether any of it runs as plain Python.
 
-    A command then plays fewer games by default.
+    If so, a command plays fewer games by default.
     """
-    own = [match for match in matches if match.users]
-    if own and options["compile"]:
+    with_user_code = [match for match in matches if match.users]
+    if with_user_code and options["compile"]:
         with running(options | {"scheduler": None}) as runner:
-            runner.compile(own, seed)
-    return not options["compile"] or any(user.problems for match in own for user in match.users)
+            runner.compile(with_user_code, seed)
+    return not options["compile"] or any(user.problems for match in with_user_code for user in match.users)
 
 
 @contextmanager
@@ -51,12 +51,13 @@ def listing_decisions(games: int, options: PlayOptions) -> Iterator[Progress]:
 
 
 def in_steps(work: Resumable[Any, Any], options: PlayOptions) -> Generator[bool, None, None]:
-    """For a `Checkpointer` to follow. The games stop before it saves for the last time."""
+    """Run `play` as a generator for a `Checkpointer`. Closing it stops the games, before the last save."""
     with running(options) as runner:
         yield from work.play(runner)
 
 
 def sink_for(rows: object, games: int) -> RowSink | None:
+    """Return the sink for the `rows` option, after checking that its file may be replaced."""
     sink = row_sink(rows, games)
     if isinstance(rows, str | Path):
         check_replaceable(Path(rows).expanduser())
@@ -65,7 +66,7 @@ def sink_for(rows: object, games: int) -> RowSink | None:
 
 @contextmanager
 def finishing_rows(result: object) -> Iterator[None]:
-    """The result stands, whatever becomes of its rows."""
+    """Attach the finished result to any error or interruption that occurs while its rows are written."""
     try:
         yield
     except KeyboardInterrupt:

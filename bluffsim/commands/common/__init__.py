@@ -1,1 +1,1 @@
-"""What the commands share: flags, output and the standard streams."""
+"""The code that the commands share: their flags, their output and the standard streams."""

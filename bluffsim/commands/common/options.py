@@ -1,4 +1,4 @@
-"""The flags that commands share: those declared in `api/options.py`, and those that only the command line has.
+"""The flags that commands share: those declared in `api/common/options.py`, and those of the command line alone.
 
 Values reach the public functions as typed, so the command line and Python check them alike.
 """
@@ -17,17 +17,18 @@ Flags = Callable[[Any], Any]  # a decorator that gives a command one flag, or se
 
 
 def _flag(keyword: str, declared: object, **changes: Any) -> Flags:
+    """Return the click option for a shared option, with `changes` to click's arguments."""
     option = shared.option_of(declared)
     flag, _, metavar = str(option.flag).partition(" ")
-    chosen: dict[str, Any] = {"help": option.help}
+    attributes: dict[str, Any] = {"help": option.help}
     if not metavar:
         # Not `flag_value`: click 8.3.0 to 8.3.2 take a default of True to mean that the flag was given.
-        chosen |= {"is_flag": True, "callback": lambda ctx, param, given: bool(given) != option.default}
+        attributes |= {"is_flag": True, "callback": lambda ctx, param, value: bool(value) != option.default}
     else:
-        chosen |= {"metavar": metavar, "type": click.Path() if metavar == "FILE" else str}
+        attributes |= {"metavar": metavar, "type": click.Path() if metavar == "FILE" else str}
         if option.default is not None:
-            chosen |= {"default": str(option.default), "show_default": True}
-    return click.option(flag, keyword, **chosen | changes)
+            attributes |= {"default": str(option.default), "show_default": True}
+    return click.option(flag, keyword, **attributes | changes)
 
 
 def _group(group: type) -> Flags:
@@ -36,15 +37,16 @@ def _group(group: type) -> Flags:
 
 
 def _together(*flags: Flags) -> Flags:
-    def give(command: Any) -> Any:
+    def decorate(command: Any) -> Any:
         for flag in reversed(flags):
             command = flag(command)
         return command
 
-    return give
+    return decorate
 
 
 def _variant_names(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    """Return the shell completions of a partly typed --variant."""
     from bluffsim.sim.core.variants import games
 
     joined, plus, last = typed.rpartition("+")
@@ -55,26 +57,29 @@ def _read_settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str,
     return parse_pairs(pairs, "--set ")
 
 
-def _one_variant(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> str | None:
-    """`report` takes several, so people try that elsewhere, and click would keep the last without a word."""
-    if len(given) > 1:
+def _one_variant(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Reject a repeated --variant.
+
+    `report` takes several, so people try it elsewhere, and click would keep the last.
+    """
+    if len(values) > 1:
         raise InputError(
             f"`{ctx.info_name}` takes one --variant. Join variants with + to play them together, "
             "or set them side by side with `bluffsim report`."
         )
-    return given[0] if given else None
+    return values[0] if values else None
 
 
 def variant_option(default: object = shared.option_of(shared.Variant).default, **changes: Any) -> Flags:
-    """With `multiple`, it takes several."""
+    """Return the --variant flag, which can be repeated only if `multiple` is passed."""
     if not changes.get("multiple"):
         changes |= {"multiple": True, "callback": _one_variant}
     defaults = [default] if default else None
     return _flag("variant", shared.Variant, default=defaults, shell_complete=_variant_names, **changes)
 
 
-def games(default: str) -> Flags:
-    return click.option("--games", metavar="N", help=f"As 1000000, 1_000_000, 1e6 or 1M.  [default: {default}]")
+def games(what: str, default: str) -> Flags:
+    return click.option("--games", metavar="N", help=f"{what}, such as 5000, 200k or 1M.  [default: {default}]")
 
 
 def _file(flag: str, help: str) -> Flags:
@@ -101,14 +106,14 @@ format_ = click.option(
     type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
     default="table",
     show_default=True,
-    help="What stdout gets.",
+    help="How to print the result.",
 )
 out = _file("--out", "Save the result as JSON.")
-chart = _file("--chart", "Draw a chart: .png or .svg.")
+chart = _file("--chart", "Save a chart to this .png or .svg file.")
 output = _together(format_, out, chart)
 rows = _together(
-    _file("--rows", "Write a row for each game: .csv or .parquet."),
-    _file("--decisions", "Write a row for each decision of the first games: likewise."),
+    _file("--rows", "Write a row for each game to this .csv or .parquet file."),
+    _file("--decisions", "Write a row for each decision in the first games to this .csv or .parquet file."),
     click.option(
         "--decision-games", metavar="N", help=f"How many games --decisions covers.  [default: {DECISION_GAMES}]"
     ),

@@ -1,4 +1,4 @@
-"""How a result leaves the program."""
+"""Prints a command's result in the chosen format and writes its files. Every command with a result uses `Output`."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -26,9 +26,9 @@ DECISION_GAMES = 100
 
 @dataclass(frozen=True)
 class Output:
-    """Made before the games are played, so that a file that cannot be written is refused at once.
+    """Where a command's result goes. Its files are guarded against clashes with inputs until the command ends.
 
-    It guards its files until the command ends.
+    It is made before any game is played, so that a file that cannot be written is reported at once.
     """
 
     format: str
@@ -46,31 +46,33 @@ class Output:
 
             check_replaceable(file, command=click.get_current_context().command.name)
 
-    def decision_games(self, given: str | None, rows: str | None) -> Any:
-        """The `decisions` argument of a public function."""
+    def decision_games(self, count: str | None, rows: str | None) -> Any:
+        """Check --decisions and --decision-games, and return the `decisions` argument of the public function."""
         from bluffsim.analyses.scheduling.game_rows import MAX_DECISION_GAMES
         from bluffsim.reports.render.row_files import table_path
         from bluffsim.reports.storage.result_file import check_replaceable
 
-        if self.decisions is None and given is not None:
+        if self.decisions is None and count is not None:
             raise InputError("--decision-games needs --decisions FILE.")
         if self.decisions is not None:
             check_replaceable(table_path(self.decisions, "decisions file"))
         click.get_current_context().with_resource(guard_outputs(rows=rows, decisions=self.decisions))
-        games = DECISION_GAMES if given is None else given
+        games = DECISION_GAMES if count is None else count
         return 0 if self.decisions is None else parse_int_in_range(games, "--decision-games", 1, MAX_DECISION_GAMES)
 
     def call(self, function: Callable[..., "Result"], /, *arguments: Any, **keywords: Any) -> None:
         """Call a public function and deliver its result. A search that Ctrl-C cut short then exits as interrupted."""
-        with self.kept_clean():
+        with self.guarding_stdout():
             result = function(*arguments, **keywords)
         self.deliver(result)
         if getattr(result, "stopped_by", None) == "interrupted":
             raise KeyboardInterrupt
 
     @contextmanager
-    def kept_clean(self) -> Iterator[None]:
-        """What a strategy prints must not spoil the JSON or CSV on stdout. A run cut short prints what it has."""
+    def guarding_stdout(self) -> Iterator[None]:
+        """Send a strategy's prints to stderr if they would spoil JSON or CSV, and print any partial result on a
+        failure.
+        """
         try:
             with redirect_stdout(sys.stdout if self.format == "table" else sys.stderr):
                 yield
@@ -85,7 +87,11 @@ class Output:
             raise
 
     def deliver(self, result: "Result") -> None:
-        """Print first, so that a full disk does not lose the result; and save even if nobody reads what is printed."""
+        """Print the result and then write its files.
+
+        Printing comes first so that a full disk does not lose the result, and the files are written even if printing
+        fails.
+        """
         try:
             self._print(result)
         finally:
@@ -102,7 +108,7 @@ class Output:
     def _print(self, result: "Result") -> None:
         from bluffsim.reports.render.page import Paragraph, show
 
-        if self.format == "csv":  # it has no place for them
+        if self.format == "csv":  # CSV has no place for warnings
             on_page = (
                 block.text for block in result._page() if isinstance(block, Paragraph) and block.tone == "warning"
             )
@@ -116,7 +122,7 @@ class Output:
 
 
 def print_listing(format: str, page: "Page", tables: dict[str, list[dict[str, Any]]]) -> None:
-    """For the commands that play no game. CSV gets the first table."""
+    """Print the output of `variants` or `strategies`. CSV holds only the first table."""
     from bluffsim.reports import catalogue
     from bluffsim.reports.render.page import as_markdown, show
 

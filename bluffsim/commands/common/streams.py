@@ -1,4 +1,7 @@
-"""The standard streams, made so that no write fails: a command finishes its files, whatever becomes of its text."""
+"""Replaces stdout and stderr with streams whose writes never fail, so that a command always finishes its files.
+
+`main` calls it before any command runs.
+"""
 
 import errno
 import io
@@ -9,11 +12,11 @@ from typing import Any
 
 from bluffsim.sim.util.streams import ERROR_HANDLER
 
-READER_LEFT = (errno.EPIPE, errno.EINVAL)  # as `head` does, which is no cause for a message; the second is Windows's
+READER_LEFT = (errno.EPIPE, errno.EINVAL)  # a closed pipe, as after `head`; Windows reports EINVAL
 
 
-class _Outlet(io.FileIO):
-    """A pipe or a file that keeps its first failure, and drops all that comes after."""
+class _TolerantFile(io.FileIO):
+    """A pipe or file that records its first write error and discards everything after it."""
 
     failure: OSError | None = None
 
@@ -29,20 +32,21 @@ class _Outlet(io.FileIO):
 
 
 def take_over() -> None:
-    """Pipes and files get UTF-8. A terminal keeps its own encoding, with stand-ins for the characters that it lacks."""
+    """Make pipes and files UTF-8. A terminal keeps its encoding, with substitutes for the characters that it lacks."""
     while (spare := os.open(os.devnull, os.O_RDONLY)) <= 2:  # or an output file would get a closed stream's number
         os.set_inheritable(spare, True)
     os.close(spare)
     for descriptor, name in enumerate(["stdout", "stderr"], 1):
         if (stream := getattr(sys, name)) is not getattr(sys, f"__{name}__"):
-            continue  # a caller's own is left alone
+            continue  # the caller has redirected it
         if stream and stream.isatty():
             stream.reconfigure(errors=ERROR_HANDLER)
         else:
-            outlet = io.BufferedWriter(_Outlet(descriptor, "w", closefd=False))
-            setattr(sys, name, io.TextIOWrapper(outlet, "utf-8", ERROR_HANDLER, line_buffering=True))
+            writer = io.BufferedWriter(_TolerantFile(descriptor, "w", closefd=False))
+            setattr(sys, name, io.TextIOWrapper(writer, "utf-8", ERROR_HANDLER, line_buffering=True))
 
 
 def stdout_failure() -> OSError | None:
+    """Flush stdout, and return the first error in writing to it, if there was one."""
     sys.stdout.flush()
     return getattr(getattr(getattr(sys.stdout, "buffer", None), "raw", None), "failure", None)

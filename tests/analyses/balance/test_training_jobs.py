@@ -17,10 +17,10 @@ def test_it_learns_what_is_missing_once_and_says_how_long_first(own_model_store,
     monkeypatch.setattr(training_jobs, "_ROUNDS_TO_TIME", 1)
     assert report().scorecard.top_level[0] == "expert"
     first = report(learn=True)
-    assert "Learning 4 players takes about 1 minute" in capsys.readouterr().err
+    assert "Training 4 players takes about 1 minute" in capsys.readouterr().err
     assert list(first.tables["bluffing"].query("adapted").strategies) == ["learned"]
     assert report(learn=True).to_json() == first.to_json()
-    assert "Learning" not in capsys.readouterr().err
+    assert "Training" not in capsys.readouterr().err
     later = report()
     assert not later.tables["bluffing"].adapted.any()
     assert model_store.found_for(ruleset("animal-bluff:lives=2,players=3")).is_weak is True  # after two rounds
