@@ -23,7 +23,9 @@ def page(name):
 @pytest.mark.parametrize(
     "name",
     [
+        "tutorials/first-run.md",
         "tutorials/strategy.md",
+        "reference/strategy-files.md",
         "how-to/replay.md",
         "tutorials/reinforcement-learning.md",
         "tutorials/house-rule.md",
@@ -31,19 +33,20 @@ def page(name):
     ],
 )
 def test_every_block_of_a_page_runs(cli, monkeypatch, own_model_store, name):
-    """A block that starts with a file's name is that file, and the tests in it are run. Learning is cut short."""
+    """A block that starts with a file's name is that file, and the tests in it are run. Long runs are cut short."""
     monkeypatch.syspath_prepend(Path.cwd())
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
     assert len(blocks) == page(name).count("```") / 2 > 0
     for language, code in blocks:
         if language == "sh":
             for line in code.splitlines():
-                done = cli(re.sub(r"(learn .*--games) \w+", r"\1 1", line.removeprefix("bluffsim ")))
+                command = re.sub(r"(learn .*--games) \w+", r"\1 1", line.removeprefix("bluffsim "))
+                done = cli(re.sub(r"--games \d+[kM]", "--games 1000", command))
                 assert done.exit_code == 0, f"{line}\n{done.stderr}"
         else:
             file = Path(named[1] if (named := re.match(r"# (\w+\.\w+)\n", code)) else "cell.py")
             file.write_text(code, encoding="utf-8")
-            for key, thing in runpy.run_path(str(file)).items() if language == "python" else ():
+            for key, thing in runpy.run_path(str(file), run_name="__main__").items() if language == "python" else ():
                 if key.startswith("test_"):
                     thing()
     for file in Path().glob("*.py"):
@@ -71,7 +74,7 @@ def test_every_part_of_an_observation_is_described(variant):
     assert [
         name
         for name in rl.env(variant).fields
-        if f"`{re.sub('^record_.*', 'record_…', name)}`" not in page("tutorials/reinforcement-learning.md")
+        if f"`{re.sub('^record_.*', 'record_…', name)}`" not in page("reference/environments.md")
     ] == []
 
 
