@@ -1,4 +1,9 @@
-"""Cheat, also called Bullshit and I Doubt It."""
+"""Cheat, also called Bullshit and I Doubt It. `GAME` gives its title and its named variants.
+
+Start with `rules.py` for the settings and `kernels/turn.py` for a turn. A strategy gets the classes of `view.py` and
+`cards.py`, and a rule file those of `table.py`. `binding.py`, `hooks.py` and `encoding.py` connect the game to
+strategies, rule files and RL environments, and `interactive/` connects it to a person.
+"""
 
 from bluffsim.sim.core.game import Game, Variant
 from bluffsim.sim.games.cheat.counters import COUNTERS

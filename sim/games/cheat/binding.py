@@ -1,4 +1,7 @@
-"""Between the block and a strategy: how each field of the view is read, and how each answer is checked."""
+"""Connects Cheat to strategies: how each field of a view is read from a block, and how each answer is checked.
+
+The engine finds `KERNELS` here through `GameKernels.of`.
+"""
 
 from collections.abc import Callable
 
@@ -20,11 +23,13 @@ view_rules = from_record(Rules)
 
 @shared
 def unseen(t: CheatBlock, i: int, seat: int) -> Cards:
+    """Return the cards that this seat cannot locate in game `i`."""
     return Cards(t.deck - t.hand[seat, i] - t.my_pile[seat, i] - t.known_out[seat, i] & (t.in_play[i] * 15 | JOKERS))
 
 
 @shared
 def player(t: CheatBlock, i: int, seat: int, other: int) -> Player:
+    """Return what `seat` knows of the seat `other` in game `i`."""
     hand, counts = Cards(t.hand[seat, i]), t.counts
     gone = t.hand[other, i] == 0  # an empty hand is always seen
     announced, seen = max(t.size[other, i], 1), Cards(t.seen[seat, other, i]) & unseen(t, i, seat)
@@ -82,10 +87,11 @@ REASONS = (
 
 @shared
 def play_fault(t: CheatBlock, i: int, seat: int, laid: int, rank: int, count: int) -> int:
+    """Return 0 if the play is legal, or else the number, from 1, of its reason in `REASONS`."""
     hand, allowed = t.hand[seat, i], Ranks(t.allowed[i])
-    may_pass, most, miscount = t.rules.passing & (t.lead[i] == 0), t.rules.max_cards, t.rules.miscount
+    may_pass, max_cards, miscount = t.rules.passing & (t.lead[i] == 0), t.rules.max_cards, t.rules.miscount
     fault = 6 if abs(len(Cards(laid)) - count) > miscount else 0
-    fault = 5 if (count < 1) | (count > most) else fault
+    fault = 5 if (count < 1) | (count > max_cards) else fault
     fault = 4 if carried(hand - laid, laid, hand) | (laid < 0) | (laid > hand) else fault
     fault = 3 if laid == 0 else fault
     fault = fault if rank in allowed else 2
@@ -94,6 +100,7 @@ def play_fault(t: CheatBlock, i: int, seat: int, laid: int, rank: int, count: in
 
 @shared
 def play_words(play: Play) -> tuple[int, ...]:
+    """Return a play as the integers that the block's columns store."""
     return play.cards.bits, play.rank, play.count
 
 
@@ -107,8 +114,8 @@ def is_asked(t: CheatBlock, who: int) -> bool:
     return who >= 0  # every lane asks the same seat
 
 
-TRUTHS: dict[str, tuple[object, Callable[[CheatBlock, int, int], object]]] = {
-    "lie": (bool, lambda t, i, seat: is_lie(Cards(t.laid[i]), t.said_rank[i], t.said_count[i])),  # a pass is none
+HIDDEN_STATE: dict[str, tuple[object, Callable[[CheatBlock, int, int], object]]] = {
+    "lie": (bool, lambda t, i, seat: is_lie(Cards(t.laid[i]), t.said_rank[i], t.said_count[i])),  # not a pass
     "laid": (Cards, lambda t, i, seat: Cards(t.laid[i])),
     "pile": (Cards, lambda t, i, seat: Cards(t.pile[i])),
     "hands": (tuple[Cards, ...], READERS["hand"]),
@@ -133,7 +140,7 @@ KERNELS = GameKernels(
             hides=("pile", "hands"),
             reveals=("lie", "laid"),
         ),
-        Decision("doubt", "Call it?", is_call=bool, hides=tuple(TRUTHS)),
+        Decision("doubt", "Call it?", is_call=bool, hides=tuple(HIDDEN_STATE)),
     ),
     view=View,
     readers=READERS,
@@ -141,6 +148,6 @@ KERNELS = GameKernels(
     constants={Rules: lambda t: view_rules(t.rules)},
     seat_asked=seat_asked,
     is_asked=is_asked,
-    hidden_state=TRUTHS,
+    hidden_state=HIDDEN_STATE,
     critic_features=write_critic_features,
 )

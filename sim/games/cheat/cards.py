@@ -1,4 +1,7 @@
-"""Ranks, cards and plays. A set of cards is one integer: four bits for the count of each rank."""
+"""The ranks, cards and plays of Cheat, which both the kernels and users' strategies use.
+
+A set of cards is one integer, with four bits for the count of each rank. A set of ranks uses the lowest of those bits.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -24,37 +27,37 @@ _FIFTH_BITS = 0x1010101010101010
 
 @value
 class Ranks:
-    """A set of ranks. It has `len`, `in`, `&`, `|` and `-`, and loops from the lowest up."""
+    """A set of ranks. It supports `len`, `in`, `&`, `|` and `-`, and iterates from the lowest rank up."""
 
     bits: int
 
     @property
     def lowest(self) -> int:
-        """The lowest rank; 0 if there is none."""
+        """The lowest rank in the set, or 0 if the set is empty."""
         return trailing_zeros(self.bits) >> 2 & 15
 
     @property
     def highest(self) -> int:
-        """The highest rank; 0 if there is none."""
+        """The highest rank in the set, or 0 if the set is empty."""
         return max(highest_bit(self.bits), 0) >> 2
 
     def above(self, rank: int) -> "Ranks":
-        """Just the next one up from `rank`, wrapping round from the highest to the lowest."""
+        """Return a set of just the next rank above `rank`, wrapping round from the highest to the lowest."""
         higher = self.bits & -(2 << 4 * (rank & 15))
         bits = higher if higher else self.bits
         return Ranks(bits & -bits)
 
     def below(self, rank: int) -> "Ranks":
-        """Just the next one down from `rank`, wrapping round from the lowest to the highest."""
+        """Return a set of just the next rank below `rank`, wrapping round from the lowest to the highest."""
         lower = self.bits & (1 << 4 * (rank & 15)) - 1
         return Ranks(self.bits & 1 << (highest_bit(lower if lower else self.bits) & 60))
 
     def between(self, low: int, high: int) -> "Ranks":
-        """Those from `low` up to `high`, both included. It does not wrap round."""
+        """Return the ranks from `low` up to `high`, both included. The range does not wrap round."""
         return Ranks(self.bits & -(1 << 4 * min(max(low, 0), 15)) & (2 << 4 * min(max(high, 0), 15)) - 1)
 
     def pick(self, dice: Dice) -> int:
-        """One of them, evenly."""
+        """Return one of the ranks at random, each with the same chance."""
         return Cards(self.bits).nth(dice.below(len(self)))
 
     def __len__(self) -> int:
@@ -94,58 +97,61 @@ class Ranks:
 
 @shared
 def _excess(bits: int, other: int) -> int:
-    """For the counts in the low half of each byte: how far each of `bits` is over that of `other`."""
+    """Return `bits` minus `other`, but at least 0, for each count that is in the low half of a byte."""
     difference = (bits & _LOW_HALVES | _FIFTH_BITS) - (other & _LOW_HALVES)
     enough = difference & _FIFTH_BITS
     return difference & enough - (enough >> 4)
 
 
 @lru_cache(maxsize=2**14)
-def _spelt(bits: int) -> str:
+def _format_cards(bits: int) -> str:
     return "".join(f"{RANK_NAMES.get(rank, '?')} " * (bits >> 4 * rank & 15) for rank in range(JOKER + 1))
 
 
 @value
 class Cards:
-    """Some cards. They have `len`, `rank in cards`, `+`, `-` and `&`, and loop as ranks from the lowest up."""
+    """A collection of cards, such as a hand. Suits are not recorded.
+
+    It supports `len`, `rank in cards`, `+`, `-` and `&`. Iterating gives each card's rank, from the lowest up.
+    """
 
     bits: int
 
     def count(self, rank: int) -> int:
-        """How many are of this rank."""
+        """Return how many of the cards have this rank."""
         if rank < 0 or rank > JOKER:
             raise IndexError("there is no such rank: they run from 2 to 14 (ACE), and 15 is JOKER")
         return self.bits >> 4 * rank & 15
 
     @property
     def counts(self) -> "NDArray[np.int64]":
-        """A new array, in which `counts[rank]` is `count(rank)`, up to JOKER."""
+        """A new array in which `counts[rank]` is `count(rank)`, for every rank up to JOKER."""
         counts = np.zeros(JOKER + 1, np.int64)
         for rank in range(JOKER + 1):
             counts[rank] = self.bits >> 4 * rank & 15
         return counts
 
     def of(self, rank: int, most: int = 15) -> "Cards":
-        """Those of this rank, but no more than `most`."""
+        """Return the cards of this rank, but no more than `most` of them."""
         return Cards(min(self.count(rank), max(most, 0)) << 4 * rank)
 
     def among(self, ranks: Ranks) -> "Cards":
-        """Those of any of these ranks."""
+        """Return the cards that have one of these ranks."""
         return Cards(self.bits & ranks.bits * 15)
 
     def without(self, ranks: Ranks) -> "Cards":
-        """Those of none of these ranks."""
+        """Return the cards that have none of these ranks."""
         return Cards(self.bits & ~(ranks.bits * 15))
 
     @property
     def ranks(self) -> Ranks:
-        """The ranks among them. A joker is no rank."""
+        """The set of ranks that these cards have. Jokers are left out."""
         pairs = self.bits | self.bits >> 2
         return Ranks((pairs | pairs >> 1) & EVERY_RANK)
 
     @property
     def commonest(self) -> Ranks:
-        """The rank, or the tied ranks, that most of them are."""
+        """The set of the rank with the most cards here, or of several ranks if they tie."""
         best = self.ranks.bits
         for bit in (3, 2, 1, 0):
             more = best & self.bits >> bit
@@ -154,7 +160,7 @@ class Cards:
 
     @property
     def rarest(self) -> Ranks:
-        """The rank, or the tied ranks, that fewest of them are, of those that any is."""
+        """The set of the rank with the fewest cards here (but at least one), or of several ranks if they tie."""
         best = self.ranks.bits
         for bit in (3, 2, 1, 0):
             fewer = best & ~self.bits >> bit
@@ -163,12 +169,12 @@ class Cards:
 
     @property
     def lowest(self) -> "Cards":
-        """The one lowest card, if there is any. Jokers are the highest."""
+        """The single lowest card, or no cards if there are none. Jokers are the highest."""
         held = self.ranks.bits | (1 << 4 * JOKER if self.bits & JOKERS else 0)
         return Cards(held & -held)
 
     def nth(self, n: int) -> int:
-        """The rank of the card that has `n` others below it."""
+        """Return the rank of the card at index `n`, counting from 0 for the lowest card."""
         twos = (self.bits & _LOW_HALVES) + (self.bits >> 4 & _LOW_HALVES)
         fours = twos + (twos >> 8)
         eights = fours + (fours >> 16)
@@ -181,11 +187,11 @@ class Cards:
         return place >> 2
 
     def pick(self, dice: Dice) -> "Cards":
-        """One of them, drawn evenly."""
+        """Return one of the cards at random, each with the same chance."""
         return Cards(1 << 4 * self.nth(dice.below(len(self))))
 
     def sample(self, dice: Dice, count: int) -> "Cards":
-        """So many of them, drawn evenly; all, if there are no more."""
+        """Return `count` of the cards at random, or all of them if there are no more than that."""
         left = self.bits
         for _ in range(min(count, len(self))):
             left -= Cards(left).pick(dice).bits
@@ -207,7 +213,7 @@ class Cards:
         return Cards(total)
 
     def __sub__(self, other: "Cards") -> "Cards":
-        """Those left when any of `other` that are here are taken away."""
+        """Return these cards without those in `other`. Cards that only `other` has are ignored."""
         return Cards(_excess(self.bits, other.bits) | _excess(self.bits >> 4, other.bits >> 4) << 4)
 
     def __and__(self, other: "Cards") -> "Cards":
@@ -224,9 +230,11 @@ class Cards:
         return f"Cards({self})"
 
     def __str__(self) -> str:
-        bits = self.bits  # rows of decisions spell millions, so a few ranks at a time are looked up
-        low = _spelt(bits & 0xFFFFFF) + _spelt(bits & 0xFFF << 24)
-        return f"{low}{_spelt(bits & 0xFFF << 36)}{_spelt(bits & 0xFFFF << 48)}"[:-1] if bits >= 0 else "?"
+        bits = self.bits  # a decision log formats millions of these, so the text is cached a few ranks at a time
+        low = _format_cards(bits & 0xFFFFFF) + _format_cards(bits & 0xFFF << 24)
+        return (
+            f"{low}{_format_cards(bits & 0xFFF << 36)}{_format_cards(bits & 0xFFFF << 48)}"[:-1] if bits >= 0 else "?"
+        )
 
     if TYPE_CHECKING:
 
@@ -235,13 +243,13 @@ class Cards:
 
 @shared
 def carried(first: int, second: int, total: int) -> bool:
-    """Whether adding two sets of cards spilt from one rank's count into the next."""
+    """Return whether adding `first` and `second` to get `total` overflowed the count of any rank."""
     return (first ^ second ^ total) & _ONES | total >> 63 != 0
 
 
 @value
 class Play:
-    """The cards laid, and the rank and count claimed. Made by `lay`, or `PASS`."""
+    """A move: the `cards` laid face down, and the `rank` and `count` claimed. Make one with `lay`, or use `PASS`."""
 
     cards: Cards
     rank: int
@@ -259,7 +267,10 @@ PASS = Play(NO_CARDS, -1, 0)
 
 @shared
 def lay(cards: Cards, rank: int, count: int | None = None) -> Play:
-    """Lay these cards and claim that they are of this rank. Under `miscount`, `count` may differ from their number."""
+    """Return the play that lays these cards and claims that they have this rank.
+
+    The count claimed is the number of cards. Under the setting `miscount`, you may claim another `count`.
+    """
     if count is None:
         return Play(cards, rank, len(cards))
     return Play(cards, rank, count)
@@ -267,12 +278,13 @@ def lay(cards: Cards, rank: int, count: int | None = None) -> Play:
 
 @shared
 def has_other_ranks(laid: Cards, rank: int) -> bool:
-    """A joker counts as the rank claimed."""
+    """Return whether any card laid is neither of this rank nor a joker."""
     return laid.bits & ~(15 << 4 * (rank & 15) | JOKERS) != 0
 
 
 @shared
 def can_play_truly(hand: Cards, allowed: Ranks) -> bool:
+    """Return whether the hand holds a joker or a card of an allowed rank."""
     return hand.bits & (allowed.bits * 15 | JOKERS) != 0
 
 
@@ -283,15 +295,17 @@ def is_whole_hand(laid: Cards, hand: Cards) -> bool:
 
 @shared
 def only(rank: int) -> Ranks:
+    """Return the set of just this rank."""
     return Ranks(1 << 4 * (rank & 15))
 
 
 @shared
 def as_claimed(rank: int, count: int) -> Cards:
-    """The cards that a claim speaks of, as far as a set can hold them."""
+    """Return the cards that a claim names, up to the 15 of a rank that `Cards` can hold."""
     return Cards(min(count, 15) << 4 * (rank & 15))
 
 
 @shared
 def is_lie(laid: Cards, rank: int, count: int) -> bool:
+    """Return whether the cards laid differ from the claim in rank or in number."""
     return has_other_ranks(laid, rank) or len(laid) != count

@@ -1,4 +1,7 @@
-"""What is counted for each seat in Cheat, and the rates that are reported. `counting.py` does the counting."""
+"""Declares the events that are counted for each seat in Cheat, and the rates that results report from them.
+
+`kernels/counting.py` does most of the counting.
+"""
 
 from bluffsim.sim.core.counters import CounterRegistry
 from bluffsim.sim.games.cheat.rules import CheatRules
@@ -11,7 +14,7 @@ LIES = counter("lies")
 BLUFFS = counter("bluffs")  # lies by choice
 CALLED = counter("called")
 CAUGHT = counter("caught")
-CHANCES = counter("chances")  # to call
+CHANCES = counter("chances")  # chances to call
 CALLS = counter("calls")
 RIGHT_CALLS = counter("right_calls")
 TRUE_FINISHES = counter("true_finishes")

@@ -1,4 +1,8 @@
-"""Cheat as features: cards counted from the rank in question, and the whole table for a learner's critic."""
+"""Turns the full state of a Cheat game into features for the critic that is used in training.
+
+`binding.py` gives `write_critic_features` to the engine. The learner in `strategies/cheat/trainable/` shares the
+helpers, which count cards from the rank in question, so that every rank looks alike to a network.
+"""
 
 from bluffsim.sim.compiler.bits import count_bits, lowest_bit
 from bluffsim.sim.compiler.jit import kernel, shared
@@ -10,14 +14,14 @@ from bluffsim.sim.games.cheat.cards import EVERY_RANK, JOKER, Cards, Ranks, only
 from bluffsim.sim.games.cheat.kernels.block import DOUBT, CheatBlock
 
 JOKER_PLACE = 13
-MAX_TRAINING_TURNS = 1000  # turns
-_HORIZON = 26  # turns
+MAX_TRAINING_TURNS = 1000
+_HORIZON = 26  # how many of its own turns a seat plans ahead
 _LOW_HALVES = 0x0F0F0F0F0F0F0F0F
 
 
 @shared
 def rotated_counts(cards: Cards, rank: int, in_play: Ranks) -> int:
-    """Four bits for the count of each rank in play, going up from `rank` and wrapping round; and then the jokers."""
+    """Return four bits for the count of each rank in play, from `rank` up and wrapping round, and then the jokers."""
     counts, ranks, lowest = cards.among(in_play).bits, in_play.bits, lowest_bit(in_play.bits)
     if ranks == EVERY_RANK & -(1 << lowest):
         counts >>= lowest
@@ -26,43 +30,44 @@ def rotated_counts(cards: Cards, rank: int, in_play: Ranks) -> int:
         while ranks:
             counts |= (cards.bits >> lowest_bit(ranks) & 15) << place
             ranks, place = ranks & ranks - 1, place + 4
-    lower, every = 4 * count_bits(in_play.bits & only(rank).bits - 1), 4 * len(in_play)
-    return counts >> lower | (counts & (1 << lower) - 1) << every - lower | (cards.bits >> 4 * JOKER) << 4 * JOKER_PLACE
+    shift, width = 4 * count_bits(in_play.bits & only(rank).bits - 1), 4 * len(in_play)
+    return counts >> shift | (counts & (1 << shift) - 1) << width - shift | (cards.bits >> 4 * JOKER) << 4 * JOKER_PLACE
 
 
 @shared
 def held(counts: int) -> int:
-    """Of turned cards: 1 for each rank of which there is any."""
+    """Return rotated counts with every count above 0 replaced by 1."""
     pairs = counts | counts >> 2
     return (pairs | pairs >> 1) & 0x1111111111111111
 
 
 @shared
 def put_counts(row: Array1D, at: int, counts: int) -> None:
-    """Turned cards take two words."""
+    """Write rotated counts into two words of `row`, with one byte for each count."""
     row[at], row[at + 1] = counts & _LOW_HALVES, counts >> 4 & _LOW_HALVES
 
 
 @value
 class RankCycle:
-    """Which places among turned cards fall to a seat, if each claim takes the usual step."""
+    """Predicts which ranks a seat will have to claim, if every claim moves on by the default step."""
 
-    ranks: int  # in play
-    step: int  # from one turn to the next, from 0 up
+    ranks: int  # how many are in play
+    step: int  # how many ranks up each claim goes; never negative
     players: int
 
     def place(self, turns: int) -> int:
-        """Of the rank that is due so many turns after this one."""
+        """Return the index, in rotated counts, of the rank that is due this many turns from now."""
         return turns * self.step % self.ranks
 
-    def plan(self, counts: int, away: int, most: int) -> tuple[int, int, int]:
-        """The quickest way out with a true last play, for a seat whose turn is `away`, shedding one card a lie.
+    def plan(self, counts: int, away: int, max_cards: int) -> tuple[int, int, int]:
+        """Plan the quickest way to go out with a true last play, shedding one card with each lie.
 
-        Gives its turns, its lies, and the cards that it has no use for.
+        The seat holds the rotated `counts`, and moves `away` turns from now. Return the turns that the plan takes, the
+        lies that it needs, and the cards that it never plays truthfully.
         """
         place, stride, left, lies = self.place(away), self.place(self.players), len(Cards(counts)), 0
         for turns in range(1, _HORIZON):
-            due = min(counts >> 4 * place & 15, most)
+            due = min(counts >> 4 * place & 15, max_cards)
             counts, left, lies = counts - (due << 4 * place), left - due, lies + (due == 0)
             if due and left <= lies:
                 return turns, lies, counts
@@ -70,7 +75,7 @@ class RankCycle:
         return _HORIZON, lies, counts
 
     def finishes(self, counts: int, away: int, turns: int) -> int:
-        """A flag for each of eight turns of that seat's, from its `turns`th: whether it holds the rank then due."""
+        """Return a byte for each of eight turns of a seat, from its turn number `turns`: 1 if it holds the rank due."""
         place, stride, flags = self.place(away + (turns - 1) * self.players), self.place(self.players), 0
         for later in range(8):
             flags |= (counts >> 4 * place & 15 != 0) << 8 * later
@@ -85,17 +90,24 @@ def rank_cycle_of(in_play: Ranks, goes_up: bool, goes_down: bool, players: int) 
 
 @shared
 def lateness(turn: int, max_turns: int) -> int:
-    """How near the game is to being cut off. Practice cuts long games short, and that must not show."""
+    """Return a feature that grows as the game nears `max_turns`.
+
+    It is 0 for a long limit, because training cuts long games short and a network must not learn from that.
+    """
     return inverse_count(max_turns - turn) if max_turns < MAX_TRAINING_TURNS else 0
 
 
 @kernel
-def write_critic_features(t: CheatBlock, i: int, row: Array1D, standing: Array1D) -> tuple[int, int]:
+def write_critic_features(t: CheatBlock, i: int, row: Array1D, scores: Array1D) -> tuple[int, int]:
+    """Write the features of game `i` into `row`, and a heuristic score for each seat into `scores`.
+
+    Return the seat that the features start from, which is the mover, and the number of words written.
+    """
     doubting, in_play, allowed = t.decision == DOUBT, Ranks(t.in_play[i]), Ranks(t.allowed[i])
     rank = t.rank[i] if doubting or (len(allowed) > 1 and t.rank[i] in in_play) else allowed.lowest
     count, lie, pile = t.count[i] * doubting, t.lie[i] & doubting, len(Cards(t.pile[i]))
     emptied, late, at = t.emptied[i] & doubting, lateness(t.turns[i] + 1, t.rules.max_turns), 4
-    wheel = rank_cycle_of(in_play, t.rules.goes_up, t.rules.goes_down, t.players)
+    cycle = rank_cycle_of(in_play, t.rules.goes_up, t.rules.goes_down, t.players)
     put_counts(row, 0, rotated_counts(Cards(t.pile[i]), rank, in_play))
     row[2] = pack8(doubting, lie, clamp(count, 8), emptied, lie & emptied, t.lead[i], t.turns[i] == 0, rank)
     row[3] = pack8(
@@ -114,7 +126,7 @@ def write_critic_features(t: CheatBlock, i: int, row: Array1D, standing: Array1D
         counts, size, ranks = rotated_counts(hand, rank, in_play), len(hand), len(hand.ranks)
         accounted = (counts & 15) + Cards(t.my_pile[seat, i]).count(rank) + count
         provable = doubting and step > 0 and accounted > t.rules.copies + t.rules.jokers
-        turns, lies, _ = wheel.plan(counts, away, t.rules.max_cards)
+        turns, lies, _ = cycle.plan(counts, away, t.rules.max_cards)
         exposed, ends_truly = clamp(len(rumoured & hand), 60), turns <= size
         put_counts(row, at, counts)
         row[at + 2] = pack8(
@@ -137,8 +149,8 @@ def write_critic_features(t: CheatBlock, i: int, row: Array1D, standing: Array1D
             size == 1,
             size == 2,
         )
-        row[at + 4] = wheel.finishes(counts, away, 1)
-        standing[seat], at = -size, at + 5
+        row[at + 4] = cycle.finishes(counts, away, 1)
+        scores[seat], at = -size, at + 5
     if t.rules.rule_files or t.rules.pass_draws:
         at = write_house_rule_features(
             row, at, t.turns[i] + 1, len(Cards(t.stock[i])), seen_counters(t, i, 0), t.mover, t.players

@@ -1,4 +1,7 @@
-"""Cheat in numbers. A play is made by laying cards one at a time, and then claiming."""
+"""Encodes Cheat's views as numbers and its plays as numbered actions, for the environments in `sim/envs/`.
+
+A play takes several actions: one for each card laid, and then one for the claim.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -13,7 +16,7 @@ from bluffsim.sim.games.cheat.view import View
 
 _RANKS, _CARDS = range(2, ACE + 1), range(2, JOKER + 1)
 _PASS, _FIRST_CARD, _FIRST_CLAIM = 2, 3, 3 + len(_CARDS)
-_MAX_OF_A_RANK = 15  # that can be counted: claims may add up to more than the deck has
+_MAX_OF_A_RANK = 15  # the limit of a count; claims may add up to more than the deck has
 _RECORD = ("plays", "passes", "called", "caught", "chances", "calls", "right_calls")
 
 
@@ -30,7 +33,7 @@ class CheatEncoding(Encoding):
 
     @cached_property
     def _claims(self) -> list[tuple[int, int]]:
-        """Each rank, and how many more cards are claimed than laid."""
+        """Every claim action, as its rank and how many more cards are claimed than laid."""
         miscounts = sorted(range(-self.rules.miscount, self.rules.miscount + 1), key=abs)
         return [(rank, extra) for extra in miscounts for rank in _RANKS]
 

@@ -1,4 +1,7 @@
-"""The steps of Cheat that a rule file can replace or act at: which games each concerns, and what its answer does."""
+"""Runs rule files in Cheat: finds the games that each step applies to, then checks and applies the step's answers.
+
+The engine finds `HOOKS` here, and `kernels/turn.py` reaches `dispatch` through `run_hooks`.
+"""
 
 from bluffsim.sim.compiler.bits import as_int64
 from bluffsim.sim.compiler.jit import kernel, shared
@@ -32,13 +35,14 @@ REASONS = (
 
 
 def dispatch(address: int) -> int:
+    """Carry out the opcode of the block at `address`: an action that a rule took, or the steps that are now due."""
     t = block_at(address)
     opcode, i = t.opcode, t.operands[0]
     if opcode == MOVING:
         cards, source, target, sight = t.operands[1], t.operands[2], t.operands[3], t.operands[4]
         move_cards(t, i, cards, source, target, sight)
-        _crown(t, i, printed_winner(t, i))
-        _note(t, i, opcode, cards, source, target, sight)
+        _set_winner(t, i, printed_winner(t, i))
+        _record_event(t, i, opcode, cards, source, target, sight)
     elif opcode == END_GAME:
         _end(t, i, opcode, t.operands[1])
     else:
@@ -49,28 +53,29 @@ def dispatch(address: int) -> int:
         for step in range(opcode, last + 1):
             for file in range(t.rule_files):
                 if t.rule_loops[step, file] and not t.rule_error:
-                    _follow(t, step, file)
+                    _run_step(t, step, file)
     return 0
 
 
 @kernel
-def _follow(t: CheatBlock, step: int, file: int) -> None:
+def _run_step(t: CheatBlock, step: int, file: int) -> None:
+    """Call one rule file's function for this step in every game that it applies to, and stop at the first error."""
     lanes = 0
     for i in range(t.width):
         t.hook_lanes[lanes] = i
-        lanes += _concerns(t, i, step)
+        lanes += _applies_to(t, i, step)
     if lanes:
         call_rule_loop(t, step, file, lanes)
     for at in range(lanes):
         i = t.hook_lanes[at]
-        reason = _settle(t, i, step, t.answers[at]) if at < t.answered else RAISED
+        reason = _apply_answer(t, i, step, t.answers[at]) if at < t.answered else RAISED
         if reason != ALLOWED:
             set_rule_error(t, i, turn_of(t, i, step), reason)
             return
 
 
 @shared
-def _concerns(t: CheatBlock, i: int, step: int) -> bool:
+def _applies_to(t: CheatBlock, i: int, step: int) -> bool:
     if step <= b.FIRST_MOVER:
         return t.turns[i] == 0
     if step == b.TAKER:
@@ -82,13 +87,13 @@ def _concerns(t: CheatBlock, i: int, step: int) -> bool:
 
 
 @shared
-def _settle(t: CheatBlock, i: int, step: int, answer: int) -> int:
-    """Check an answer, and apply it if it is not the printed one."""
+def _apply_answer(t: CheatBlock, i: int, step: int, answer: int) -> int:
+    """Apply a step's answer to game `i`. Return ALLOWED, or else the code of the reason why it is illegal."""
     seat = answer - 1
     if step == b.ALLOWED_RANKS:
         ranks = answer & t.in_play[i]
         if ranks != t.allowed[i]:
-            _note(t, i, step, ranks, 0, 0, 0)
+            _record_event(t, i, step, ranks, 0, 0, 0)
             t.allowed[i] = ranks
         return ALLOWED if ranks else NO_RANK
     if step == b.CARDS_TAKEN:
@@ -102,7 +107,7 @@ def _settle(t: CheatBlock, i: int, step: int, answer: int) -> int:
     if step == b.WINNER:
         return _name_winner(t, i, seat)
     if seat != (t.taker[i] if step == b.TAKER else t.next[i]):
-        _note(t, i, step, seat, 0, 0, 0)
+        _record_event(t, i, step, seat, 0, 0, 0)
     if step == b.TAKER:
         t.taker[i] = t.takes_all[i] = seat
         if t.emptied[i] and t.lie[i] and seat != t.mover:
@@ -114,7 +119,7 @@ def _settle(t: CheatBlock, i: int, step: int, answer: int) -> int:
 
 @shared
 def _take_part(t: CheatBlock, i: int, taken: Cards) -> int:
-    """The cards that the call showed are taken first, in everyone's sight."""
+    """Give the taker only these cards of the pile. Those that the call showed go first, face up."""
     if taken - Cards(t.pile[i]) or taken.bits < 0:
         return NOT_IN_PILE
     face_up, taker = (taken & Cards(t.laid[i])).bits, as_int64(t.taker[i])
@@ -123,26 +128,28 @@ def _take_part(t: CheatBlock, i: int, taken: Cards) -> int:
             move_cards(t, i, cards, as_int64(PILE), taker, sight)
     t.takes_all[i] = NOBODY
     if not t.hand[t.mover, i]:
-        _crown(t, i, t.mover)
-    _note(t, i, b.CARDS_TAKEN, taken.bits, taker, face_up, 0)
+        _set_winner(t, i, t.mover)
+    _record_event(t, i, b.CARDS_TAKEN, taken.bits, taker, face_up, 0)
     return ALLOWED
 
 
 @shared
 def _name_winner(t: CheatBlock, i: int, winner: int) -> int:
+    """Apply the answer of the `winner` step, and return ALLOWED or the code of an error."""
     is_printed = winner == printed_winner(t, i)
     if winner != NOBODY and not is_printed:
         _end(t, i, b.WINNER, winner)
         return ALLOWED
-    _crown(t, i, winner)
+    _set_winner(t, i, winner)
     if not is_printed:
-        _note(t, i, b.WINNER, winner, 0, 0, 0)
+        _record_event(t, i, b.WINNER, winner, 0, 0, 0)
     t.next[i] = next_in(t, i)
     return PLAYS_ON_EMPTY if winner == NOBODY and not t.hand[t.next[i], i] else ALLOWED
 
 
 @kernel
-def _crown(t: CheatBlock, i: int, winner: int) -> None:
+def _set_winner(t: CheatBlock, i: int, winner: int) -> None:
+    """Change the winner, and record whether it was a rule file that emptied their hand."""
     if winner != t.winner[i]:
         if t.winner[i] >= 0:
             t.counts[c.FOURS_FINISHES, t.winner[i], i] = 0
@@ -153,16 +160,17 @@ def _crown(t: CheatBlock, i: int, winner: int) -> None:
 
 @shared
 def _end(t: CheatBlock, i: int, opcode: int, winner: int) -> None:
+    """End game `i` with this outcome, which no later step may change."""
     if winner != t.winner[i]:
-        _crown(t, i, winner)
-        _note(t, i, opcode, winner, 0, 0, 0)
+        _set_winner(t, i, winner)
+        _record_event(t, i, opcode, winner, 0, 0, 0)
     t.ended_by_rule[i] = ENDED
 
 
 @shared
-def _note(t: CheatBlock, i: int, opcode: int, first: int, second: int, third: int, fourth: int) -> None:
-    what = as_int64(first), as_int64(second), as_int64(third), as_int64(fourth)
-    record_rule_event(t, i, turn_of(t, i, t.rule_step), t.mover, opcode, what)
+def _record_event(t: CheatBlock, i: int, opcode: int, first: int, second: int, third: int, fourth: int) -> None:
+    operands = as_int64(first), as_int64(second), as_int64(third), as_int64(fourth)
+    record_rule_event(t, i, turn_of(t, i, t.rule_step), t.mover, opcode, operands)
 
 
 HOOKS = Hooks(

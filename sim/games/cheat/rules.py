@@ -1,4 +1,4 @@
-"""The settings of Cheat."""
+"""The settings of Cheat: their defaults and limits, the values derived from them, and their description in words."""
 
 from collections.abc import Mapping
 from math import gcd
@@ -38,20 +38,22 @@ _LEFTOVER = {"aside": "are set aside", "pile": "start the pile", "stock": "form 
 
 
 class CheatRules(BaseRules):
-    players: int = setting(4, "How many play.", "a whole number from 2 to 10", ge=2, le=10)
+    """The settings of one game of Cheat. The kernels and `view.rules` get the numeric ones."""
+
+    players: int = setting(4, "The number of players.", "a whole number from 2 to 10", ge=2, le=10)
     decks: Literal["auto"] | Annotated[int, Field(ge=1, le=3)] = setting(
-        "auto", "auto is one deck for up to four players, else two.", "auto, 1, 2 or 3"
+        "auto", "The number of decks; auto is one for up to four players, or else two.", "auto, 1, 2 or 3"
     )
     max_cards: Literal["all"] | Annotated[int, Field(ge=1, le=MAX_CARDS)] = setting(
         1,
-        "The most cards in one claim; all is four a deck.",
+        "The most cards in one claim; all means four for each deck.",
         f"all, or a whole number from 1 to {MAX_CARDS}",
         in_play=lambda rules: rules.most_cards,
     )
     direction: Literal["up", "down", "either", "same", "any"] = setting(
         "up", "Which rank may follow the last one claimed.", "up, down, either, same or any"
     )
-    repeat: bool = setting(False, "The last rank is allowed too.", "true or false", visible=False)
+    repeat: bool = setting(False, "The last rank may be claimed again.", "true or false", visible=False)
     passing: bool = setting(False, "A player may pass, except on a lead.", "true or false")
     miscount: int = setting(0, "How far the cards laid may differ from the count claimed.", "0, 1, 2 or 3", ge=0, le=3)
     notice: float = setting(
@@ -74,7 +76,7 @@ class CheatRules(BaseRules):
     call_last_play: bool = setting(True, "A play that empties the hand can be called.", "true or false", READING_MARK)
     jokers: int = setting(
         0,
-        "Jokers in each deck; one counts as any rank.",
+        "The number of jokers in each deck; a joker counts as any rank.",
         "0, 1 or 2",
         HOUSE_RULE_MARK,
         in_play=lambda rules: rules.jokers * rules.deck_count,
@@ -83,16 +85,21 @@ class CheatRules(BaseRules):
     )
     discard_fours: bool = setting(
         False,
-        "Whoever takes the pile removes each rank but aces that they hold all of.",
+        "Whoever takes the pile discards any rank, except aces, of which they hold every card.",
         "true or false",
         HOUSE_RULE_MARK,
     )
     lowest_rank: int = setting(
-        2, "Lower ranks are left out of the pack.", "a whole number from 2 to 10", HOUSE_RULE_MARK, ge=2, le=10
+        2,
+        "The lowest rank in the pack; lower ones are left out.",
+        "a whole number from 2 to 10",
+        HOUSE_RULE_MARK,
+        ge=2,
+        le=10,
     )
     deal: Literal["all", "even"] | HandSize | tuple[HandSize, ...] = setting(
         "all",
-        "How many cards each player gets; even is equal hands, as large as can be.",
+        "How many cards each player gets; even deals the largest equal hands.",
         "all, even, a number of cards each, or one such number a seat, as 14/12/9",
         HOUSE_RULE_MARK,
     )
@@ -106,7 +113,7 @@ class CheatRules(BaseRules):
         5000, "A game not won by then is unfinished.", "a whole number from 1 to 1,000,000", ge=1, le=1_000_000
     )
 
-    copies = NumericSetting(int, lambda rules: 4 * rules.deck_count)  # of each rank
+    copies = NumericSetting(int, lambda rules: 4 * rules.deck_count)  # how many cards each rank has
     goes_up = NumericSetting(bool, lambda rules: rules.direction in ("up", "either"))
     goes_down = NumericSetting(bool, lambda rules: rules.direction in ("down", "either"))
     stays = NumericSetting(bool, lambda rules: rules.repeat or rules.direction == "same")
@@ -120,13 +127,13 @@ class CheatRules(BaseRules):
     rule_files = NumericSetting(int, lambda rules: len(rules.house_rules))
 
     @classmethod
-    def read(cls, name: str, given: Any) -> Any:
+    def read(cls, name: str, value: Any) -> Any:
         if name == "opening_rank":
-            given = _COURT_CARDS.get(match_choice(given, _COURT_CARDS), given)
-        return cls.by_seat(name, given) if name == "deal" else super().read(name, given)
+            value = _COURT_CARDS.get(match_choice(value, _COURT_CARDS), value)
+        return cls.by_seat(name, value) if name == "deal" else super().read(name, value)
 
     @model_validator(mode="after")
-    def _fits_the_table(self) -> Self:
+    def _check_consistency(self) -> Self:
         if self.opening_rank.isdigit() and int(self.opening_rank) < self.lowest_rank:
             raise InputError(f"opening_rank={self.opening_rank} is not in a pack of lowest_rank={self.lowest_rank}.")
         if len(self.hand_sizes) != self.players:
@@ -137,8 +144,7 @@ class CheatRules(BaseRules):
         if self.undealt < 0:
             raise IncompatibleError(
                 f"deal={format_value(self.deal)} takes {sum(self.hand_sizes)} cards for {self.players} players, "
-                f"but the "
-                f"pack has {self.cards}."
+                f"but the pack has {self.cards}."
             )
         return self
 
@@ -147,11 +153,11 @@ class CheatRules(BaseRules):
         return ("deal",)
 
     def with_handicaps(self, name: str, own: Mapping[int, int]) -> tuple[int, ...]:
-        """Where the pack is dealt out, the other seats share the rest of it."""
+        """Return each seat's hand size, given those in `own`. If the whole pack is dealt, the others share the rest."""
         sizes, others = dict(enumerate(self.hand_sizes)), [seat for seat in range(self.players) if seat not in own]
         if others and self.deal in ("all", "even"):
-            each, extra = divmod(self.cards - sum(own.values()), len(others))
-            sizes |= {seat: max(each + (self.deal == "all" and at < extra), 1) for at, seat in enumerate(others)}
+            share, extra = divmod(self.cards - sum(own.values()), len(others))
+            sizes |= {seat: max(share + (self.deal == "all" and index < extra), 1) for index, seat in enumerate(others)}
         return tuple((sizes | dict(own)).values())
 
     @property
@@ -166,12 +172,12 @@ class CheatRules(BaseRules):
     def hand_sizes(self) -> tuple[int, ...]:
         if self.deal == "all":
             return self._whole_pack
-        each = self.cards // self.players if self.deal == "even" else self.deal
-        return (each,) * self.players if isinstance(each, int) else each
+        size = self.cards // self.players if self.deal == "even" else self.deal
+        return (size,) * self.players if isinstance(size, int) else size
 
     @property
     def _whole_pack(self) -> tuple[int, ...]:
-        """One card at a time from the first seat, so early seats may hold one more."""
+        """The hand sizes when every card is dealt, one at a time from the first seat. Early seats may get one more."""
         return tuple(len(range(seat, self.cards, self.players)) for seat in range(self.players))
 
     @property
@@ -213,7 +219,7 @@ class CheatRules(BaseRules):
         return [clause for clause in clauses if isinstance(clause, str)]
 
     def warnings(self) -> list[str]:
-        idle = {
+        without_effect = {
             "leftover=stock changes nothing without passing, since only a player who passes draws.": (
                 self.leftover == "stock" and self.undealt and not self.passing and not self.house_rules
             ),
@@ -222,13 +228,13 @@ class CheatRules(BaseRules):
             ),
             "all_pass=clear changes nothing without passing.": self.all_pass == "clear" and not self.passing,
         }
-        return [*self._ranks_in_step(), *(warning for warning, applies in idle.items() if applies)]
+        return [*self._ranks_in_step(), *(warning for warning, applies in without_effect.items() if applies)]
 
     def _ranks_in_step(self) -> list[str]:
-        """If the ranks and the seats go round together, no seat is ever asked for some ranks."""
-        clockwork = self.direction in ("up", "down") and self.after_call == "continue"
-        slips = self.repeat or self.passing or self.replaces("allowed_ranks", "next_mover")
-        if slips or not clockwork or (common := gcd(len(self.ranks), self.players)) == 1:
+        """Return a warning if the ranks and the seats cycle together, so that a seat never gets to claim some ranks."""
+        fixed_order = self.direction in ("up", "down") and self.after_call == "continue"
+        order_can_shift = self.repeat or self.passing or self.replaces("allowed_ranks", "next_mover")
+        if order_can_shift or not fixed_order or (common := gcd(len(self.ranks), self.players)) == 1:
             return []
         met = counted(len(self.ranks) // common, "rank")
         return [
@@ -243,7 +249,7 @@ class CheatRules(BaseRules):
     def other_readings(self) -> dict[str, list[object]]:
         readings: dict[str, list[object]] = {
             "opening_rank": ["2" if self.opening_rank == "any" else "any"],
-            "after_call": [way for way in _AFTER_CALL if way != self.after_call],
+            "after_call": [choice for choice in _AFTER_CALL if choice != self.after_call],
             "call_last_play": [not self.call_last_play],
         }
         if self.players > 2:

@@ -1,4 +1,4 @@
-"""What a rule file is given in Cheat."""
+"""The `Table` through which a rule file reads and changes a game of Cheat. `hooks.py` carries out its actions."""
 
 from bluffsim.sim.compiler.bits import as_int64
 from bluffsim.sim.compiler.jit import shared
@@ -25,7 +25,7 @@ from bluffsim.sim.games.cheat.kernels.moves import cards_in
 from bluffsim.sim.games.cheat.view import Rules
 
 MOVING = FIRST_ACTION
-EMPTIED, ENDED = 1, 2  # in `ruled`: a rule has emptied a hand, which it may yet refill; or has named the outcome
+EMPTIED, ENDED = 1, 2  # values of `ended_by_rule`: a rule emptied a hand (and may refill it), or named the outcome
 PLACE_NAMES = {PILE: "the pile", STOCK: "the stock", OUT: "the cards out of play"}
 
 _block = block_getter(CheatBlock)
@@ -33,12 +33,16 @@ _block = block_getter(CheatBlock)
 
 @shared
 def turn_of(t: CheatBlock, i: int, step: int) -> int:
+    """Return the number of the turn that this step belongs to, which is 0 before the first."""
     return t.turns[i] + (step > b.FIRST_MOVER)
 
 
 @shared
 def printed_winner(t: CheatBlock, i: int) -> int:
-    """Whoever has no cards: the mover first, and then clockwise."""
+    """Return the winner by the printed rules: the first seat with no cards, from the mover clockwise, or NOBODY.
+
+    If a rule has ended the game, return the outcome that it named.
+    """
     if t.ended_by_rule[i] == ENDED:
         return t.winner[i]
     winner = NOBODY
@@ -50,7 +54,7 @@ def printed_winner(t: CheatBlock, i: int) -> int:
 
 @shared
 def next_in(t: CheatBlock, i: int) -> int:
-    """Whose turn is next by the settings. If that seat is out, it is the first on its left that is in."""
+    """Return the seat that moves next by the settings or, if it is out, the first seat on its left that is in."""
     for seats_along in range(t.players):
         seat = (t.next[i] + seats_along) % t.players
         if t.hand[seat, i]:
@@ -65,12 +69,17 @@ def _refuse_cards(cards: Cards, place: int, held: Cards) -> str:
 
 @shared
 def _place(t: CheatBlock, place: int) -> int:
+    """Convert a place as a rule file names it, with seats from 1, to the block's numbering."""
     return place | 0 if OUT <= place <= PILE else index_of(t, place)
 
 
 @value
 class Table(RuleTable):
-    """One game of Cheat, with every card face up. Seats count from 1."""
+    """One game of Cheat as a rule file sees it, with every card face up. Seats count from 1.
+
+    The steps come in this order: `after_deal` and `first_mover` once, and then in each turn `allowed_ranks`, `taker`,
+    `cards_taken`, `after_turn`, `winner` and `next_mover`. Some members can be used only in the steps that they name.
+    """
 
     @property
     def _own_block(self) -> CheatBlock:
@@ -78,117 +87,125 @@ class Table(RuleTable):
 
     @property
     def rules(self) -> Rules:
+        """The settings of this game."""
         return view_rules(_block(self).rules)
 
     @property
     def turn(self) -> int:
-        """From 1, and 0 before the first."""
+        """The number of this turn, from 1. It is 0 before the first turn."""
         return turn_of(_block(self), lane_of(self), step_of(self))
 
     def left_of(self, seat: int) -> int:
+        """Return the next seat clockwise from `seat`, even if it has no cards."""
         return (index_of(_block(self), seat) + 1) % _block(self).players + 1
 
     def right_of(self, seat: int) -> int:
+        """Return the next seat anticlockwise from `seat`, even if it has no cards."""
         return (index_of(_block(self), seat) - 1) % _block(self).players + 1
 
     def hand(self, seat: int) -> Cards:
+        """Return the cards that this seat holds."""
         return Cards(_block(self).hand[index_of(_block(self), seat), lane_of(self)])
 
     @property
     def pile(self) -> Cards:
+        """The cards in the pile."""
         return Cards(_block(self).pile[lane_of(self)])
 
     @property
     def stock(self) -> Cards:
+        """The cards in the stock."""
         return Cards(_block(self).stock[lane_of(self)])
 
     @property
     def out(self) -> Cards:
-        """Out of play, but for the ranks that `discard_fours` has removed."""
+        """The cards that are out of play, not counting the ranks that `discard_fours` has removed."""
         return Cards(_block(self).out[lane_of(self)])
 
     @property
     def in_play(self) -> Ranks:
+        """The ranks of the pack, without those that `discard_fours` has removed."""
         return Ranks(_block(self).in_play[lane_of(self)])
 
     @property
     def leader(self) -> int:
-        """Whoever alone has the fewest cards, or NOBODY."""
+        """The seat with the fewest cards, or NOBODY if there is a tie."""
         return leader_of(_block(self), lane_of(self)) + 1
 
     @property
     def mover(self) -> int:
-        """Seat 1, before the first turn."""
+        """The seat whose turn it is. Before the first turn, it is seat 1."""
         return _block(self).mover + 1
 
     @property
     def rank(self) -> int:
-        """Of the last claim; 0 before the first."""
+        """The rank of the last claim, or 0 before the first claim."""
         return as_int64(_block(self).rank[lane_of(self)])
 
     @property
     def count(self) -> int:
-        """Of the last claim; 0 before the first."""
+        """The number of cards in the last claim, or 0 before the first claim."""
         return as_int64(_block(self).count[lane_of(self)])
 
     @property
     def passes(self) -> int:
-        """In a row."""
+        """The number of passes in a row since the last play."""
         return as_int64(_block(self).passes[lane_of(self)])
 
     @property
     def allowed(self) -> Ranks:
-        """What the mover may claim. From `allowed_ranks` on."""
+        """The ranks that the mover may claim. Use it from `allowed_ranks` on."""
         only_in(self, b.ALLOWED_RANKS, b.NEXT_MOVER)
         return Ranks(_block(self).allowed[lane_of(self)])
 
     @property
     def is_lead(self) -> bool:
-        """Of this turn. From `allowed_ranks` to `cards_taken`."""
+        """Whether this turn is a lead, which follows no earlier claim. Use it from `allowed_ranks` to `cards_taken`."""
         only_in(self, b.ALLOWED_RANKS, b.CARDS_TAKEN)
         return _block(self).lead[lane_of(self)] != 0
 
     @property
     def laid(self) -> Cards:
-        """This turn; none for a pass. From `taker` on."""
+        """The cards laid this turn, or no cards for a pass. Use it from `taker` on."""
         only_in(self, b.TAKER, b.NEXT_MOVER)
         return Cards(_block(self).laid[lane_of(self)])
 
     @property
     def was_lie(self) -> bool:
-        """This turn's play, called or not. From `taker` on."""
+        """Whether this turn's play was a lie, called or not. Use it from `taker` on."""
         only_in(self, b.TAKER, b.NEXT_MOVER)
         return _block(self).lie[lane_of(self)] != 0
 
     @property
     def caller(self) -> int:
-        """This turn's, or NOBODY. From `taker` on."""
+        """The seat that called this turn's play, or NOBODY. Use it from `taker` on."""
         only_in(self, b.TAKER, b.NEXT_MOVER)
         return _block(self).caller[lane_of(self)] + 1
 
     @property
     def taker(self) -> int:
-        """Who takes cards after this turn's call, or NOBODY. From `taker` on."""
+        """The seat that takes cards after this turn's call, or NOBODY. Use it from `taker` on."""
         only_in(self, b.TAKER, b.NEXT_MOVER)
         return _block(self).taker[lane_of(self)] + 1
 
     @property
     def winner(self) -> int:
-        """Whoever has no cards, the mover first; or NOBODY. In `after_turn` and `winner`."""
+        """The first seat with no cards, from the mover clockwise, or NOBODY. Use it in `after_turn` and `winner`."""
         only_in(self, b.AFTER_TURN, b.WINNER)
         return printed_winner(_block(self), lane_of(self)) + 1
 
     @property
     def next_mover(self) -> int:
-        """By the settings, passing over those who are out. From `after_turn` on."""
+        """The seat that moves next by the settings, skipping seats that are out. Use it from `after_turn` on."""
         only_in(self, b.AFTER_TURN, b.NEXT_MOVER)
         return next_in(_block(self), lane_of(self)) + 1
 
     def move(self, cards: Cards, source: int, target: int, shown: bool = False) -> None:
-        """Each place is a seat, PILE, STOCK or OUT. In `after_deal` and `after_turn`.
+        """Move cards from `source` to `target`, each a seat, PILE, STOCK or OUT. Use it in `after_deal` and
+        `after_turn`.
 
-        Only a player who gives or gets the cards sees them, unless they are `shown` to all. From a seat to itself,
-        they are only shown.
+        Only a player who gives or gets the cards sees them, unless they are `shown` to all. To show cards without
+        moving them, give the same seat twice, with `shown=True`.
         """
         t, i = _block(self), lane_of(self)
         if step_of(self) not in (b.AFTER_DEAL, b.AFTER_TURN):
@@ -201,7 +218,7 @@ class Table(RuleTable):
             run_action(t, MOVING, i, cards.bits, source, target, 1 if shown else 0)
 
     def end(self, winner: int) -> None:
-        """With NOBODY or DRAW, the game is drawn. In `after_turn`."""
+        """End the game with this seat as the winner, or as a draw for NOBODY or DRAW. Use it in `after_turn`."""
         only_in(self, b.AFTER_TURN, b.AFTER_TURN)
         end_game(_block(self), lane_of(self), winner)
 

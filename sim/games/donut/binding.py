@@ -1,4 +1,7 @@
-"""Between the block and a strategy: how each field of the view is read, and how each answer is checked."""
+"""Connects Dog Hat Donut to strategies: how a view's fields are read from a block, and how answers are checked.
+
+The engine finds `KERNELS` here through `GameKernels.of`.
+"""
 
 from collections.abc import Callable
 
@@ -35,21 +38,26 @@ view_rules = from_record(Rules)
 
 @shared
 def style(t: DonutBlock, i: int) -> int:
-    """Where every claim names one card, the mask tells the compiler so, and it drops the other styles from the loop."""
+    """Return this turn's style.
+
+    Where every claim names one card, the mask tells the compiler so, and it drops the other styles from the loop.
+    """
     own = t.style[i]
     return own & (NUMBER | ANIMAL) if t.names_one_card else own
 
 
 @shared
 def card(t: DonutBlock, i: int, seat: int) -> Card:
+    """Return the card that this seat holds, or no card if the seat is out."""
     place = of_seat(t.cards[i], seat)
     return Card(place if t.living[i] >> (seat & 7) & 1 else NO_PLACE, deck_of(t))
 
 
 @shared
 def claims(t: DonutBlock, i: int) -> Claims:
-    now, deck = style(t, i), deck_of(t)
-    return Claims(now, 0b111 if now == CLOTHING else 0b11 if now == DONUT else deck.cards, deck)
+    """Return every claim that is legal this turn."""
+    turn_style, deck = style(t, i), deck_of(t)
+    return Claims(turn_style, 0b111 if turn_style == CLOTHING else 0b11 if turn_style == DONUT else deck.cards, deck)
 
 
 @shared
@@ -58,6 +66,7 @@ def claim(t: DonutBlock, i: int) -> Claim:
 
 
 def truth(t: DonutBlock, i: int, seat: int) -> Claim:
+    """Return the true claim about this seat's card, or the lowest legal claim if none is true."""
     true, legal = card(t, i, seat).claims(style(t, i)), claims(t, i)
     return (true if true else legal).lowest
 
@@ -68,19 +77,21 @@ def unseen(t: DonutBlock, i: int, seat: int) -> Cards:
 
 
 def responses(t: DonutBlock, i: int, seat: int) -> Responses:
-    given = t.responses[i]
-    return Responses(0 if t.rules.simultaneous & (t.decision != b.CHALLENGE) else given)
+    """Return the responses heard so far. Simultaneous ones are hidden until the card is shown."""
+    by_seat = t.responses[i]
+    return Responses(0 if t.rules.simultaneous & (t.decision != b.CHALLENGE) else by_seat)
 
 
 def last_turn(t: DonutBlock, i: int, seat: int) -> Turn:
-    deck, shown, given, guesser = deck_of(t), t.last_card[i], t.last_responses[i], t.last_neighbour[i]
+    deck, shown, by_seat, guesser = deck_of(t), t.last_card[i], t.last_responses[i], t.last_neighbour[i]
     remembered = Card(NO_PLACE if t.forgot[i] >> shown & 1 else shown, deck)
     said = Claim(t.last_style[i], t.last_claim[i], deck)
-    return Turn(t.last_speaker[i] + 1, said, remembered, guesser + 1, of_seat(given, guesser), Responses(given))
+    return Turn(t.last_speaker[i] + 1, said, remembered, guesser + 1, of_seat(by_seat, guesser), Responses(by_seat))
 
 
 @shared
 def player(t: DonutBlock, i: int, seat: int, other: int) -> Player:
+    """Return the public record of the seat `other` in game `i`."""
     counts = t.counts
     return Player(
         other + 1,
@@ -126,8 +137,9 @@ def claim_fault(t: DonutBlock, i: int, seat: int, value: int, its_style: int) ->
 
 
 @shared
-def claim_words(made: Claim) -> tuple[int, ...]:
-    return made.value, made.style
+def claim_words(claim: Claim) -> tuple[int, ...]:
+    """Return a claim as the integers that the block's columns store."""
+    return claim.value, claim.style
 
 
 @shared
@@ -142,10 +154,11 @@ def seat_asked(t: DonutBlock, i: int) -> int:
 
 @shared
 def is_asked(t: DonutBlock, who: int) -> bool:
+    """Return whether the seat `who` plays the strategy that is now being called."""
     return t.same_strategy[t.player] >> (who & 15) & 1 == 1
 
 
-TRUTHS: dict[str, tuple[object, Callable[[DonutBlock, int, int], object]]] = {
+HIDDEN_STATE: dict[str, tuple[object, Callable[[DonutBlock, int, int], object]]] = {
     "lie": (bool, lambda t, i, seat: card(t, i, t.speaker[i]) not in claim(t, i).cards),
     "speakers_card": (Card, lambda t, i, seat: Card(of_seat(t.cards[i], t.speaker[i]), deck_of(t))),
     "sound_wrong": (bool, lambda t, i, seat: t.sound[i] == b.WRONG_SOUND),
@@ -199,6 +212,6 @@ KERNELS = GameKernels(
     constants={Rules: lambda t: view_rules(t.rules), Deck: deck_of},
     seat_asked=seat_asked,
     is_asked=is_asked,
-    hidden_state=TRUTHS,
+    hidden_state=HIDDEN_STATE,
     critic_features=write_critic_features,
 )

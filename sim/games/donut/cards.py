@@ -1,4 +1,7 @@
-"""Cards, claims and answers. A card is its place in the deck, counted from the lowest number; a set is a bit a card."""
+"""The cards, claims and answers of Dog Hat Donut, which both the kernels and users' strategies use.
+
+A card is its place in the deck, counted from the lowest number. A set of cards has one bit for each place.
+"""
 
 from collections.abc import Iterator
 from dataclasses import field
@@ -18,14 +21,17 @@ GLASSES, HAT, BOWTIE, NOTHING = range(4)
 HIGHER, LOWER, SAME, TRUE, LIE = range(1, 6)  # answers; the first three say how the claim compares with the card
 
 ANSWER_NAMES = {HIGHER: "higher", LOWER: "lower", SAME: "the same", TRUE: "true", LIE: "a lie"}
-NO_PLACE = 63  # of the card that a Judge doesn't hold
+NO_PLACE = 63  # the place of "no card", which is what a Judge holds
 
 
 @value
 class Deck:
-    """What is printed on the cards, which everybody knows."""
+    """What is printed on the cards, which everybody knows.
 
-    _faces: Annotated[Any, pointer_to(np.int64)]  # compiled, just their numbers
+    Each public field has one bit for each card that it covers.
+    """
+
+    _faces: Annotated[Any, pointer_to(np.int64)]  # in compiled code, just the cards' numbers
     cards: int
     glasses: int
     hats: int
@@ -46,12 +52,12 @@ def _face(deck: Deck, place: int) -> printed.Face | None:
 
 @value
 class Answers:
-    """A set of answers. It has `len` and `in`, and can be looped over."""
+    """A set of answers to a claim. It supports `len`, `in` and iteration."""
 
     bits: int
 
     def pick(self, dice: Dice) -> int:
-        """One of them, evenly."""
+        """Return one of the answers at random, each with the same chance."""
         n, bits = dice.below(len(self)), self.bits
         for skipped in range(2):  # there are three at most
             bits = bits & bits - 1 if n > skipped else bits
@@ -82,20 +88,26 @@ class Answers:
 
 @value
 class Claim:
-    """What a speaker says of their card."""
+    """What a speaker says about their card.
+
+    Attributes:
+        style: NUMBER, CLOTHING, ANIMAL or DONUT.
+        value: For NUMBER and ANIMAL, the place of the card named. For CLOTHING, GLASSES, HAT or BOWTIE. For DONUT, 1
+            claims a donut and 0 claims none.
+    """
 
     style: int
-    value: int  # a card's place for NUMBER and ANIMAL; GLASSES, HAT or BOWTIE; 1 for a donut and 0 for none
+    value: int
     deck: Deck = field(compare=False)
 
     @property
     def number(self) -> int:
-        """The number claimed, or that of the animal claimed; -1 in the other styles."""
+        """The number claimed, or the number of the animal claimed. It is -1 in the other styles."""
         return _number(self.deck, self.value if self.style == NUMBER or self.style == ANIMAL else NO_PLACE)
 
     @property
     def cards(self) -> "Cards":
-        """The cards of which it is true."""
+        """The cards for which this claim is true."""
         deck, bits = self.deck, 1 << (self.value & 63)
         if self.style == CLOTHING:
             bits = deck.glasses if self.value == GLASSES else deck.hats if self.value == HAT else deck.bowties
@@ -105,22 +117,22 @@ class Claim:
 
     @property
     def answers(self) -> Answers:
-        """Those that a responder may give."""
+        """The answers that a responder may give to this claim."""
         return Answers(1 << HIGHER | 1 << LOWER | 1 << SAME if self.style == NUMBER else 1 << TRUE | 1 << LIE)
 
     @property
     def believed(self) -> int:
-        """The answer of a responder who believes it: SAME or TRUE."""
+        """The answer of a responder who believes this claim: SAME for a number, or else TRUE."""
         return SAME if self.style == NUMBER else TRUE
 
     def answer_for(self, card: "Card") -> int:
-        """The right answer if the speaker holds this card."""
+        """Return the answer that is right if the speaker holds this card."""
         if card in self.cards:
             return self.believed
         return LIE if self.style != NUMBER else HIGHER if self.value > card.place else LOWER
 
     def cards_where(self, answer: int) -> "Cards":
-        """The cards for which this answer is right."""
+        """Return the cards for which this answer is right."""
         true = self.cards.bits
         bits = (
             true
@@ -134,7 +146,7 @@ class Claim:
         return Cards(bits & self.deck.cards if answer in self.answers else 0, self.deck)
 
     def likeliest(self, cards: "Cards") -> Answers:
-        """The answer, or the tied answers, that is right for most of these cards."""
+        """Return the set of the answer that is right for most of these cards, or of several if they tie."""
         true, total, best = len(cards & self.cards), len(cards), 0
         if self.style == NUMBER:
             higher = count_bits(cards.bits & self.cards.bits - 1)
@@ -159,7 +171,10 @@ class Claim:
 
 @value
 class Claims:
-    """A set of claims in one style. It has `len`, `in`, `[n]`, `&`, `|` and `-`, and loops from the lowest up."""
+    """A set of claims in one style.
+
+    It supports `len`, `in`, `[n]`, `&`, `|` and `-`, and iterates from the lowest value up.
+    """
 
     style: int
     bits: int
@@ -167,14 +182,16 @@ class Claims:
 
     @property
     def lowest(self) -> Claim:
+        """The claim with the lowest value."""
         return Claim(self.style, lowest_bit(self.bits), self.deck)
 
     @property
     def highest(self) -> Claim:
+        """The claim with the highest value."""
         return Claim(self.style, highest_bit(self.bits), self.deck)
 
     def pick(self, dice: Dice) -> Claim:
-        """One of them, evenly."""
+        """Return one of the claims at random, each with the same chance."""
         return Claim(self.style, nth_bit(self.bits, dice.below(len(self)), self.deck.cards), self.deck)
 
     def __getitem__(self, n: int) -> Claim:
@@ -219,28 +236,35 @@ class Claims:
 
 @value
 class Card:
-    """One card. Its animal is as unique as its number, so the number stands for both."""
+    """One card, or no card, which is false.
 
-    place: int  # in the deck, from 0 for the lowest number
+    Each card has its own animal, so its number stands for its animal too.
+
+    Attributes:
+        place: The card's index in the deck, from 0 for the lowest number.
+    """
+
+    place: int
     deck: Deck = field(compare=False)
 
     @property
     def number(self) -> int:
-        """-1 for no card."""
+        """The number on the card, or -1 for no card."""
         return _number(self.deck, self.place)
 
     @property
     def clothing(self) -> int:
-        """GLASSES, HAT, BOWTIE or NOTHING."""
+        """What the card's animal wears: GLASSES, HAT, BOWTIE or NOTHING."""
         deck, place = self.deck, self.place & 63
         return NOTHING - 3 * (deck.glasses >> place & 1) - 2 * (deck.hats >> place & 1) - (deck.bowties >> place & 1)
 
     @property
     def donut(self) -> bool:
+        """Whether the card shows a donut."""
         return self.deck.donuts >> (self.place & 63) & 1 == 1
 
     def claims(self, style: int) -> Claims:
-        """What is true of it in this style: one claim, or none if it wears nothing."""
+        """Return the set of true claims about this card in this style: one, or none if it has no clothing to claim."""
         return Cards(self.deck.cards & 1 << (self.place & 63), self.deck).claims(style)
 
     def __bool__(self) -> bool:
@@ -257,21 +281,21 @@ class Card:
 
 @value
 class Cards:
-    """A set of cards. It has `len`, `in`, `[n]`, `&`, `|` and `-`, and loops from the lowest number up."""
+    """A set of cards. It supports `len`, `in`, `[n]`, `&`, `|` and `-`, and iterates from the lowest number up."""
 
     bits: int
     deck: Deck = field(compare=False)
 
     @property
     def counts(self) -> "NDArray[np.int64]":
-        """A new array, with a 1 at the `place` of each of them, and a 0 for each other card of the deck."""
+        """A new array with an entry for each `place` in the deck: 1 if that card is in the set, or else 0."""
         counts = np.zeros(count_bits(self.deck.cards), np.int64)
         for place in range(len(counts)):
             counts[place] = self.bits >> place & 1
         return counts
 
     def claims(self, style: int) -> Claims:
-        """The claims in this style that are true of any of them."""
+        """Return the claims in this style that are true of at least one of these cards."""
         deck, bits = self.deck, self.bits
         if style == CLOTHING:
             bits = (bits & deck.glasses != 0) + (bits & deck.hats != 0) * 2 + (bits & deck.bowties != 0) * 4
@@ -280,7 +304,7 @@ class Cards:
         return Claims(style, bits, deck)
 
     def pick(self, dice: Dice) -> Card:
-        """One of them, evenly."""
+        """Return one of the cards at random, each with the same chance."""
         return Card(nth_bit(self.bits, dice.below(len(self)), self.deck.cards), self.deck)
 
     def __getitem__(self, n: int) -> Card:
@@ -325,4 +349,5 @@ class Cards:
 
 @shared
 def believes(answer: int) -> bool:
+    """Return whether this answer accepts the claim as true."""
     return (answer == SAME) | (answer == TRUE)

@@ -1,4 +1,7 @@
-"""What is counted for each seat in Dog Hat Donut, and the rates that are reported."""
+"""Declares the events that are counted for each seat in Dog Hat Donut, and the rates that results report from them.
+
+The kernels do the counting, mostly in `kernels/counting.py`.
+"""
 
 from bluffsim.sim.core.counters import CounterRegistry
 from bluffsim.sim.games.donut.rules import DonutRules

@@ -1,4 +1,7 @@
-"""The whole table of Dog Hat Donut as features, for a learner's critic."""
+"""Turns the full state of a Dog Hat Donut game into features for the critic that is used in training.
+
+`binding.py` gives `write_critic_features` to the engine.
+"""
 
 from bluffsim.sim.compiler.bits import count_bits
 from bluffsim.sim.compiler.jit import kernel, shared
@@ -12,11 +15,16 @@ from bluffsim.sim.games.donut.kernels.seats import card_of, left_of
 
 @shared
 def count_below(cards: Cards, place: int) -> int:
+    """Return how many of the cards are lower than this place in the deck."""
     return count_bits(cards.bits & (1 << (place & 63)) - 1)
 
 
 @kernel
-def write_critic_features(t: DonutBlock, i: int, row: Array1D, standing: Array1D) -> tuple[int, int]:
+def write_critic_features(t: DonutBlock, i: int, row: Array1D, scores: Array1D) -> tuple[int, int]:
+    """Write the features of game `i` into `row`, and a heuristic score for each seat into `scores`.
+
+    Return the seat that the features start from, which is the speaker, and the number of words written.
+    """
     deck, speaker, style = deck_of(t), t.speaker[i], t.style[i]
     left, card = Cards(t.deck & ~t.discards[i], deck), card_of(t, i, speaker)
     claimed = t.decision != CLAIM and t.decision != DECLARE
@@ -40,7 +48,7 @@ def write_critic_features(t: DonutBlock, i: int, row: Array1D, standing: Array1D
         row[at] = one_hot8(lives)
         guesses, judges, fits = seat == t.neighbour[i], seat == t.first_out[i], claimed and own in claim.cards
         row[at + 1] = pack8(lives, guesses, judges, edge, alike, fits, right, wrong)
-        standing[seat], at = lives, at + 2
+        scores[seat], at = lives, at + 2
     if t.rules.rule_files:
         at = write_house_rule_features(row, at, t.turns[i] + 1, 0, seen_counters(t, i, 0), speaker, t.players)
     return speaker, at

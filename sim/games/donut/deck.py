@@ -1,4 +1,7 @@
-"""The cards of Dog Hat Donut: the assumed deck, and a user's own from a spreadsheet or from Python."""
+"""The decks of Dog Hat Donut: the assumed one, and a user's own, from a CSV file or from Python.
+
+`rules.py` reads the setting `deck` with `read_deck` or `check_deck`.
+"""
 
 import csv
 import io
@@ -38,18 +41,18 @@ _COLUMNS = Face._fields
 _HEADINGS = {column + plural: column for column in _COLUMNS for plural in ("", "s")} | {"doughnut": "donut"}
 _NEEDED = "number, animal, clothing and donut"
 _BAD_QUOTE = 'a quotation mark (") is unmatched, or a cell is far too long.'
-_BARE = {"", "-", "–", "—", "none", "nothing", "no"}
+_NO_CLOTHING = {"", "-", "–", "—", "none", "nothing", "no"}
 _TICKS = {"✓", "✔"}
 # A spreadsheet saves TRUE and FALSE in its own language, and decks that users have stored must still open.
 _YES = {*parsing.YES, "1", "x", "donut", "wahr", "vrai", "verdadero", "vero", "waar"} | _TICKS
-_NO = {*parsing.NO, "0", "falsch", "faux", "falso", "onwaar"} | _BARE
+_NO = {*parsing.NO, "0", "falsch", "faux", "falso", "onwaar"} | _NO_CLOTHING
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling of some words and emoji
 
-_Cards = dict[str, Sequence[object]]  # each card's four values, under its place: "row 3"
+_Cards = dict[str, Sequence[object]]  # each card's four values, keyed by where it came from, such as "row 3"
 
 
 def read_deck(path: str | Path) -> tuple[Face, ...]:
-    """The deck in a CSV file, sorted by number. An InputError names the file, the row and the cause."""
+    """Return the deck in a CSV file, sorted by number. Raise an InputError that names the file, row and cause."""
     text = read_text(path, "deck file")
     try:
         return _check(_cards_in(text))
@@ -58,7 +61,10 @@ def read_deck(path: str | Path) -> tuple[Face, ...]:
 
 
 def check_deck(cards: Iterable[Mapping[str, object] | Sequence[object]]) -> tuple[Face, ...]:
-    """The same checks for cards given as a DataFrame, as mappings, or as (number, animal, clothing, donut)."""
+    """Return the deck, sorted by number, from a DataFrame, mappings or (number, animal, clothing, donut) tuples.
+
+    Raise an InputError that names the card and the cause if it is invalid.
+    """
     if hasattr(cards, "reset_index") and hasattr(cards, "columns"):  # pandas is too slow to import here
         cards = _rows_of_frame(cards)
     if isinstance(cards, str | bytes | Mapping) or not isinstance(cards, Iterable):
@@ -73,7 +79,7 @@ def check_deck(cards: Iterable[Mapping[str, object] | Sequence[object]]) -> tupl
 
 
 def _rows_of_frame(frame: Any) -> list[list[object]]:
-    """A column may have been made the index, and a spreadsheet's blank rows may have come along."""
+    """Return a DataFrame's four columns as rows, even if one is the index, and without blank rows."""
     table = frame.reset_index(drop=not set(frame.index.names) - {None, *frame.columns}).dropna(how="all")
     columns = _find_columns(list(table.columns), "In the deck")
     rows: list[list[object]] = table.astype(object).where(table.notna(), None).to_numpy()[:, columns].tolist()
@@ -97,7 +103,7 @@ def _cards_in(text: str) -> _Cards:
     for row, cells in _rows(text, delimiter):
         if row <= header_row or (cells is not None and not _tidy("".join(cells))):
             continue
-        if cells is None or any(_swallows_a_card(cell, delimiter) for cell in cells):
+        if cells is None or any(_contains_rows(cell, delimiter) for cell in cells):
             raise InputError(f"row {row}: {_BAD_QUOTE}")
         if _tidy("".join(cells[len(header) :])):
             raise InputError(f"row {row}: there are more cells than headings. Quote any that holds {delimiter!r}.")
@@ -115,7 +121,7 @@ def _cards_in(text: str) -> _Cards:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Rows numbered as a spreadsheet would. One that cannot be parsed is None, as it may be only a title."""
+    """Yield each row with the number that a spreadsheet shows. An unparsable row is None, as it may be just a title."""
     unpadded = re.sub(rf'"[ \xa0]+(?={re.escape(delimiter)}|$)', '"', text, flags=re.MULTILINE)
     reader = csv.reader(io.StringIO(unpadded), delimiter=delimiter, skipinitialspace=True, strict=True)
     for row in range(1, text.count("\n") + 2):
@@ -125,25 +131,25 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
             yield row, None
 
 
-def _swallows_a_card(cell: str, delimiter: str) -> bool:
-    """Two stray quotation marks make one cell of the rows between them."""
+def _contains_rows(cell: str, delimiter: str) -> bool:
+    """Return whether a cell holds whole rows, as happens between two stray quotation marks."""
     later_lines = (line.split(delimiter) for line in cell.split("\n")[1:])
     return any(len(parts) >= len(_COLUMNS) and any(part.strip().isdigit() for part in parts) for parts in later_lines)
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:
-    """The delimiter, number and cells of the first row that names the most columns."""
+    """Return the delimiter, row number and cells of the first row that names the most columns."""
     if not text.strip():
         raise InputError(f"there is nothing. It needs the headings {_NEEDED}, then a row for each card.")
-    most, best = 0, None
+    most_named, best = 0, None
     for delimiter in ",;\t|":
         for row, cells in _rows(text, delimiter):
             named = len({_heading(cell) for cell in cells if cell} - {None}) if cells else 0
-            if cells and named > most:
-                most, best = named, (delimiter, row, cells)
-            if most == len(_COLUMNS):
+            if cells and named > most_named:
+                most_named, best = named, (delimiter, row, cells)
+            if most_named == len(_COLUMNS):
                 break
-    if best is None or most < 2:
+    if best is None or most_named < 2:
         for row, cells in _rows(text, ","):
             if cells is None and "donut" in text.lower():
                 raise InputError(f"row {row}: {_BAD_QUOTE}")
@@ -183,7 +189,7 @@ def _check(cards: _Cards) -> tuple[Face, ...]:
 
 
 def _refuse_ambiguous_cross(cards: _Cards) -> None:
-    """An x marks a donut, but people who write ticks, or only yes and x, mean the opposite by it."""
+    """Raise an InputError if `x` could mean "no". It marks a donut, but not beside ticks, or beside only yeses."""
     marks = {_word(donut): place for place, (*_, donut) in reversed(cards.items())}
     if "x" in marks and len(marks) > 1 and (marks.keys() & _TICKS or marks.keys() <= _YES):
         raise InputError(f"{marks['x']}: beside the other donut marks, 'x' could mean yes or no. Write yes or no.")
@@ -217,7 +223,7 @@ def _animal(value: object) -> str:
 
 
 def _clothing(value: object) -> str:
-    if _word(value) in _BARE:
+    if _word(value) in _NO_CLOTHING:
         return ""
     kind = parsing.match_choice(_tidy(value), CLOTHING)
     if kind not in CLOTHING:
@@ -236,18 +242,18 @@ def _heading(cell: object) -> str | None:
 
 
 def _word(value: object) -> str:
-    """A mark such as yes, 1.0 or a tick, as it stands in the tables above."""
+    """Return a mark such as yes, 1.0 or a tick in the spelling that `_YES` and `_NO` use."""
     return re.sub(r"(?<=^[01])[.,]00?$|\ufe0f", "", _tidy(value))
 
 
 def _tidy(value: object) -> str:
-    """One spelling for all that look alike: lower case, single spaces, composed accents, no stray marks."""
+    """Return the value as normalised text: lower case, single spaces, composed accents and no invisible marks."""
     if value is None or (isinstance(value, float) and value != value):  # pandas holds an empty cell as NaN
         return ""
     visible = "".join(c for c in str(value) if unicodedata.category(c) != "Cf" or c in _JOINERS)
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()).split())
 
 
-def _shown(value: object, most: int = LONGEST_NAME) -> str:
+def _shown(value: object, max_length: int = LONGEST_NAME) -> str:
     text = str(value).strip()
-    return quoted(text if len(text) <= most else text[:most] + "…")
+    return quoted(text if len(text) <= max_length else text[:max_length] + "…")

@@ -1,4 +1,4 @@
-"""Dog Hat Donut in numbers. Every answer is one action."""
+"""Encodes Dog Hat Donut's views as numbers, and each answer as one action, for the environments in `sim/envs/`."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property

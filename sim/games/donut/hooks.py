@@ -1,4 +1,7 @@
-"""The steps of Dog Hat Donut that a rule file can replace or act at: which games each concerns, and what follows."""
+"""Runs rule files in Dog Hat Donut: finds the games that each step applies to, then checks and applies its answers.
+
+The engine finds `HOOKS` here, and `kernels/turn.py` reaches `dispatch` through `run_hooks`.
+"""
 
 from bluffsim.sim.compiler.bits import as_int64, count_bits, lowest_bit, nth_bit
 from bluffsim.sim.compiler.jit import kernel, shared
@@ -45,14 +48,15 @@ REASONS = (
 
 
 def dispatch(address: int) -> int:
+    """Carry out the opcode of the block at `address`: an action that a rule took, or the steps that are now due."""
     t = block_at(address)
     opcode, i, seat, lives = t.opcode, t.operands[0], t.operands[1], t.operands[2]
     if opcode == LOSING:
         had = of_seat(t.lives[i], seat)
         _lose(t, i, seat, lives, as_int64(c.LOST_TO_RULE))
         if of_seat(t.lives[i], seat) != had:
-            _note(t, i, opcode, seat, had - of_seat(t.lives[i], seat))
-        elif lives >= had > 0 and not t.ended_by_rule[i]:  # the last one standing falls with the others
+            _record_event(t, i, opcode, seat, had - of_seat(t.lives[i], seat))
+        elif lives >= had > 0 and not t.ended_by_rule[i]:  # the last player left goes out too: a draw
             _end(t, i, as_int64(END_GAME), as_int64(DRAWN))
     elif opcode == GAINING:
         _gain(t, i, seat, lives)
@@ -60,13 +64,13 @@ def dispatch(address: int) -> int:
         _end(t, i, opcode, seat)
     else:
         _prepare(t, opcode)
-        has_a_second = opcode in (b.AFTER_DEAL, b.STYLE, b.WINNER)
-        for step in range(opcode, opcode + 1 + has_a_second):
+        runs_next_step_too = opcode in (b.AFTER_DEAL, b.STYLE, b.WINNER)
+        for step in range(opcode, opcode + 1 + runs_next_step_too):
             for file in range(t.rule_files):
                 if t.rule_loops[step, file]:
                     # Lives are lost clockwise, the speaker's last.
                     for seats_along in range(1, 1 + (t.players if step == b.LIVES_LOST else 1)):
-                        _follow(t, step, file, seats_along)
+                        _run_step(t, step, file, seats_along)
         if opcode == b.WINNER:
             _cut_off(t)
     return 0
@@ -74,6 +78,7 @@ def dispatch(address: int) -> int:
 
 @shared
 def _prepare(t: DonutBlock, opcode: int) -> None:
+    """Reset or record whatever the `Table` needs for this step."""
     if opcode == b.AFTER_DEAL:
         for i in range(t.width):
             reset_hooks(t, i)
@@ -88,6 +93,7 @@ def _prepare(t: DonutBlock, opcode: int) -> None:
 
 @shared
 def _cut_off(t: DonutBlock) -> None:
+    """End every game as unfinished once any has reached MAX_TURNS."""
     longest = 0
     for i in each_lane(t):
         longest = max(longest, t.turns[i])
@@ -97,26 +103,27 @@ def _cut_off(t: DonutBlock) -> None:
 
 
 @kernel
-def _follow(t: DonutBlock, step: int, file: int, seats_along: int) -> None:
+def _run_step(t: DonutBlock, step: int, file: int, seats_along: int) -> None:
+    """Call one rule file's function for this step in every game that it applies to, and stop at the first error."""
     lanes = 0
     for i in range(0 if t.rule_error else t.width):
         seat = left_of(t.speaker[i], seats_along, t.players)
         t.hook_lanes[lanes], t.answers[lanes] = i, seat + 1
-        lanes += _concerns(t, i, step, seat)
+        lanes += _applies_to(t, i, step, seat)
     if lanes:
         call_rule_loop(t, step, file, lanes)
     if step == b.RESPONDER:  # the first seat on the left may not be the one who must respond
         t.offered_to_join = 0
     for at in range(lanes):
         i = t.hook_lanes[at]
-        reason = _settle(t, i, step, t.answers[at], seats_along) if at < t.answered else RAISED
+        reason = _apply_answer(t, i, step, t.answers[at], seats_along) if at < t.answered else RAISED
         if reason != ALLOWED:
             set_rule_error(t, i, turn_of(t, i, step), reason)
             return
 
 
 @shared
-def _concerns(t: DonutBlock, i: int, step: int, seat: int) -> bool:
+def _applies_to(t: DonutBlock, i: int, step: int, seat: int) -> bool:
     if step == b.WINNER:
         return (t.moving[i] != 0) & (t.ended_by_rule[i] == 0)
     if step == b.LIVES_LOST:
@@ -125,8 +132,8 @@ def _concerns(t: DonutBlock, i: int, step: int, seat: int) -> bool:
 
 
 @shared
-def _settle(t: DonutBlock, i: int, step: int, answer: int, seats_along: int) -> int:
-    """Check an answer, and apply it if it is not the printed one."""
+def _apply_answer(t: DonutBlock, i: int, step: int, answer: int, seats_along: int) -> int:
+    """Apply a step's answer to game `i`. Return ALLOWED, or else the code of the reason why it is illegal."""
     seat = answer - 1
     if step == b.AFTER_TURN:
         return ALLOWED
@@ -139,7 +146,7 @@ def _settle(t: DonutBlock, i: int, step: int, answer: int, seats_along: int) -> 
         if not NUMBER <= answer <= ANIMAL:
             return NO_STYLE
         if answer != t.style[i]:
-            _note(t, i, step, 0, answer)
+            _record_event(t, i, step, 0, answer)
             t.style[i] = answer
         return ALLOWED
     if not (DRAWN if step == b.WINNER else 0) <= seat < t.players:
@@ -152,7 +159,7 @@ def _settle(t: DonutBlock, i: int, step: int, answer: int, seats_along: int) -> 
     if not is_living(t, i, seat):
         return IS_OUT
     if seat != (t.neighbour[i] if step == b.RESPONDER else t.speaker[i]):
-        _note(t, i, step, seat, 0)
+        _record_event(t, i, step, seat, 0)
     if step == b.RESPONDER:
         t.neighbour[i] = seat
         return IS_SPEAKING if seat == t.speaker[i] else ALLOWED
@@ -167,7 +174,7 @@ def _take_lives(t: DonutBlock, i: int, seat: int, lives: int) -> int:
     cause = c.LOST_TO_RULE if lost != printed else c.LOST_SPEAKING if seat == t.speaker[i] else c.LOST_GUESSING
     _lose(t, i, seat, lost, cause)
     if lost != printed:
-        _note(t, i, b.LIVES_LOST, seat, lost)
+        _record_event(t, i, b.LIVES_LOST, seat, lost)
     return ALLOWED
 
 
@@ -178,6 +185,7 @@ def _lose(t: DonutBlock, i: int, seat: int, lives: int, cause: int) -> None:
 
 @shared
 def _gain(t: DonutBlock, i: int, seat: int, lives: int) -> None:
+    """Give a seat lives. End the game as unfinished if that would pass MAX_LIVES_WON."""
     if is_over(t, i) or not lives:
         return
     if lives > MAX_LIVES_WON - of_seat(t.lives_won[i], seat):
@@ -187,12 +195,12 @@ def _gain(t: DonutBlock, i: int, seat: int, lives: int) -> None:
     t.lives_won[i] += for_seat(lives, seat)
     if not is_living(t, i, seat):
         _come_back(t, i, seat)
-    _note(t, i, GAINING, seat, lives)
+    _record_event(t, i, GAINING, seat, lives)
 
 
 @shared
 def _come_back(t: DonutBlock, i: int, seat: int) -> None:
-    """The player draws a card. If they were the Judge, the next player out on their left takes that on."""
+    """Put a player back in, with a new card. If they were the Judge, the next player out on their left takes over."""
     t.living[i] |= 1 << seat
     if not t.stock[i]:
         t.stock[i], t.discards[i] = t.discards[i], 0
@@ -202,21 +210,21 @@ def _come_back(t: DonutBlock, i: int, seat: int) -> None:
     t.cards[i] = t.cards[i] & ~for_seat(255, seat) | for_seat(card, seat)
     out = (1 << t.players) - 1 & ~t.living[i]
     later = out & -(2 << seat)
-    heir = lowest_bit(later if later else out)
-    t.first_out[i] = heir if t.first_out[i] == seat else t.first_out[i]
-    t.latest_out[i] = heir if t.latest_out[i] == seat else t.latest_out[i]
+    next_out = lowest_bit(later if later else out)
+    t.first_out[i] = next_out if t.first_out[i] == seat else t.first_out[i]
+    t.latest_out[i] = next_out if t.latest_out[i] == seat else t.latest_out[i]
 
 
 @shared
 def _end(t: DonutBlock, i: int, opcode: int, winner: int) -> None:
     if winner != printed_winner(t, i):
         _finish(t, i, winner)
-        _note(t, i, opcode, max(winner, 0), winner)
+        _record_event(t, i, opcode, max(winner, 0), winner)
 
 
 @kernel
 def _finish(t: DonutBlock, i: int, winner: int) -> None:
-    """To the rest of the engine, a game is over when one seat is living."""
+    """End game `i` with this outcome. Leave one seat living, as that is how the kernels know that a game is over."""
     t.winner[i], t.ended_by_rule[i] = winner, True
     t.living[i] &= -t.living[i]
     t.counts[c.DONUT_WINS, i] = 0
@@ -224,9 +232,9 @@ def _finish(t: DonutBlock, i: int, winner: int) -> None:
 
 
 @shared
-def _note(t: DonutBlock, i: int, opcode: int, seat: int, amount: int) -> None:
-    what = as_int64(seat), as_int64(amount), of_seat(t.lives[i], seat), of_seat(t.cards[i], seat)
-    record_rule_event(t, i, turn_of(t, i, t.rule_step), speaker_of(t, i, t.rule_step), opcode, what)
+def _record_event(t: DonutBlock, i: int, opcode: int, seat: int, amount: int) -> None:
+    operands = as_int64(seat), as_int64(amount), of_seat(t.lives[i], seat), of_seat(t.cards[i], seat)
+    record_rule_event(t, i, turn_of(t, i, t.rule_step), speaker_of(t, i, t.rule_step), opcode, operands)
 
 
 HOOKS = Hooks(

@@ -1,4 +1,4 @@
-"""The settings of Dog Hat Donut."""
+"""The settings of Dog Hat Donut: their defaults and limits, the values derived from them, and their description."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,16 +13,21 @@ from bluffsim.sim.util.parsing import match_choice
 from bluffsim.sim.util.text import format_value
 
 MAX_PLAYERS = 6
-MAX_TURNS, MAX_LIVES_WON = 250, 230  # only a rule file can get there. With them, each of a seat's counts fits a byte
+# These limits keep each of a seat's counts within a byte. Only a game with a rule file can reach them.
+MAX_TURNS, MAX_LIVES_WON = 250, 230
 
 Lives = Annotated[int, Field(ge=1, le=20)]
 _CHANCE = "a chance from 0 to 1"
 
 
 class DonutRules(BaseRules):
-    players: int = setting(4, "How many play.", "a whole number from 2 to 6", ge=2, le=MAX_PLAYERS)
+    """The settings of one game of Dog Hat Donut. The kernels and `view.rules` get the numeric ones."""
+
+    players: int = setting(4, "The number of players.", "a whole number from 2 to 6", ge=2, le=MAX_PLAYERS)
     lives: Lives | tuple[Lives, ...] = setting(
-        3, "Lives at the start; one number a seat is a house rule‡.", "1 to 20, or one such number a seat, as 3/4/3/3"
+        3,
+        "Lives at the start; a different number for each seat is a house rule‡.",
+        "1 to 20, or one such number a seat, as 3/4/3/3",
     )
     next_speaker: Literal["left", "most-lives"] = setting(
         "left", "Who speaks next.", "left or most-lives", HOUSE_RULE_MARK
@@ -47,14 +52,20 @@ class DonutRules(BaseRules):
         "in-turn", "Whether responders hear each other.", "in-turn or simultaneous", READING_MARK
     )
     speaker_loses: Literal["one", "each"] = setting(
-        "one", "One life if anyone is right, or one for each who is.", "one or each", READING_MARK
+        "one", "The speaker loses one life if anyone is right, or one for each who is.", "one or each", READING_MARK
     )
     judge_is: Literal["first", "latest"] = setting(
-        "first", "Which player out is the Judge.", "first or latest", READING_MARK
+        "first", "Whether the first or the latest player to go out is the Judge.", "first or latest", READING_MARK
     )
-    animal_activity: bool = setting(False, "A speaker owes the sound of their last animal.", "true or false")
-    forget: float = setting(0.02, "The chance of making no sound.", _CHANCE, READING_MARK, ge=0, le=1)
-    misremember: float = setting(0.1, "The chance of getting a sound wrong.", _CHANCE, READING_MARK, ge=0, le=1)
+    animal_activity: bool = setting(
+        False, "A speaker must make the sound of the last animal that they played.", "true or false"
+    )
+    forget: float = setting(
+        0.02, "The chance that a speaker forgets to make the sound.", _CHANCE, READING_MARK, ge=0, le=1
+    )
+    misremember: float = setting(
+        0.1, "The chance that a player misremembers which sound is due.", _CHANCE, READING_MARK, ge=0, le=1
+    )
 
     alternating = NumericSetting(bool, lambda rules: rules.style == "alternating")
     alternates_by_lap = NumericSetting(bool, lambda rules: rules.alternate_every == "lap", visible=False)
@@ -66,25 +77,24 @@ class DonutRules(BaseRules):
     rule_files = NumericSetting(int, lambda rules: len(rules.house_rules))
 
     @classmethod
-    def read(cls, name: str, given: Any) -> Any:
-        if name == "deck" and isinstance(given, str | Path):
-            named = given.strip() if isinstance(given, str) else given
-            return "assumed" if match_choice(named, ["assumed"]) == "assumed" else read_deck(named)
+    def read(cls, name: str, value: Any) -> Any:
+        if name == "deck" and isinstance(value, str | Path):
+            path = value.strip() if isinstance(value, str) else value
+            return "assumed" if match_choice(path, ["assumed"]) == "assumed" else read_deck(path)
         if name == "deck":
-            return check_deck(given)
-        return cls.by_seat(name, given) if name == "lives" else super().read(name, given)
+            return check_deck(value)
+        return cls.by_seat(name, value) if name == "lives" else super().read(name, value)
 
     @field_serializer("deck")
     def _write_deck(self, deck: Any) -> Any:
         return deck if deck == "assumed" else [face._asdict() for face in deck]
 
     @model_validator(mode="after")
-    def _fits_the_table(self) -> Self:
+    def _check_consistency(self) -> Self:
         if len(self.starting_lives) != self.players:
             raise IncompatibleError(
                 f"lives={format_value(self.lives)} is for {len(self.starting_lives)} seats, but there are "
-                f"{self.players} "
-                "players. Give one number, or one a seat."
+                f"{self.players} players. Give one number, or one a seat."
             )
         if len(self.faces) <= self.players:
             raise IncompatibleError(

@@ -1,4 +1,7 @@
-"""What a rule file is given in Dog Hat Donut."""
+"""The `Table` through which a rule file reads and changes a game of Dog Hat Donut.
+
+`hooks.py` carries out its actions.
+"""
 
 from typing import Any
 
@@ -33,16 +36,19 @@ _block = block_getter(DonutBlock)
 
 @shared
 def turn_of(t: DonutBlock, i: int, step: int) -> int:
+    """Return the number of the turn that this step belongs to, which is 0 before the first."""
     return t.turns[i] + (b.STYLE <= step <= b.LIVES_LOST)
 
 
 @shared
 def speaker_of(t: DonutBlock, i: int, step: int) -> int:
+    """Return the speaker of the turn that this step belongs to."""
     return t.last_speaker[i] if step >= b.AFTER_TURN else t.speaker[i]
 
 
 @shared
 def printed_winner(t: DonutBlock, i: int) -> int:
+    """Return the winner by the printed rules, or NOBODY. If a rule has ended the game, return its outcome."""
     return t.winner[i] if t.ended_by_rule[i] else lowest_bit(t.living[i]) if is_over(t, i) else NOBODY
 
 
@@ -53,6 +59,7 @@ def _was_wrong(t: DonutBlock, i: int, seat: int) -> bool:
 
 @shared
 def printed_loss(t: DonutBlock, i: int, seat: int) -> int:
+    """Return the lives that the settings take from this seat for this turn's claim."""
     if seat == t.speaker[i]:
         return min(t.right_responses[i], t.players if t.rules.speaker_loses_each else 1)
     return 1 if _was_wrong(t, i, seat) else 0
@@ -79,7 +86,11 @@ def _change_lives(table: Any, opcode: int, seat: int, lives: int) -> None:
 
 @value
 class Table(RuleTable):
-    """One game of Dog Hat Donut, with every card face up. Seats count from 1."""
+    """One game of Dog Hat Donut as a rule file sees it, with every card face up. Seats count from 1.
+
+    The steps come in this order: `after_deal` and `first_speaker` once, and then in each turn `style`, `responder`,
+    `lives_lost`, `after_turn`, `winner` and `next_speaker`. Some members can be used only in the steps that they name.
+    """
 
     @property
     def _own_block(self) -> DonutBlock:
@@ -87,103 +98,107 @@ class Table(RuleTable):
 
     @property
     def rules(self) -> Rules:
+        """The settings of this game."""
         return view_rules(_block(self).rules)
 
     @property
     def turn(self) -> int:
-        """From 1, and 0 before the first."""
+        """The number of this turn, from 1. It is 0 before the first turn."""
         return turn_of(_block(self), lane_of(self), step_of(self))
 
     def left_of(self, seat: int) -> int:
-        """The nearest who is still in."""
+        """Return the nearest seat clockwise from `seat` that is still in."""
         living = _block(self).living[lane_of(self)]
         later = living & -(2 << index_of(_block(self), seat))
         return lowest_bit(later if later else living) + 1
 
     def right_of(self, seat: int) -> int:
-        """The nearest who is still in."""
+        """Return the nearest seat anticlockwise from `seat` that is still in."""
         living = _block(self).living[lane_of(self)]
         earlier = living & (1 << index_of(_block(self), seat)) - 1
         return highest_bit(earlier if earlier else living) + 1
 
     def lives(self, seat: int) -> int:
+        """Return how many lives this seat has."""
         return of_seat(_block(self).lives[lane_of(self)], index_of(_block(self), seat))
 
     def starting_lives(self, seat: int) -> int:
+        """Return how many lives the settings give this seat at the start."""
         return of_seat(_block(self).first_lives, index_of(_block(self), seat))
 
     def card(self, seat: int) -> Card:
-        """False for a player who is out."""
+        """Return the card that this seat holds. For a player who is out it is no card, which is false."""
         return card(_block(self), lane_of(self), index_of(_block(self), seat))
 
     @property
     def discards(self) -> Cards:
+        """The cards discarded since the last shuffle."""
         return Cards(_block(self).discards[lane_of(self)], deck_of(_block(self)))
 
     @property
     def leader(self) -> int:
-        """Whoever alone has most lives, or NOBODY."""
+        """The seat with the most lives, or NOBODY if there is a tie."""
         return leader_of(_block(self), lane_of(self)) + 1
 
     @property
     def speaker(self) -> int:
-        """This turn's. Before the first, the first seat that is in."""
+        """The seat that speaks this turn. Before the first turn, it is the first seat that is in."""
         return speaker_of(_block(self), lane_of(self), step_of(self)) + 1
 
     @property
     def responder(self) -> int:
-        """The one who must respond this turn. From `style` on."""
+        """The seat that must respond this turn. Use it from `style` on."""
         only_in(self, b.STYLE, b.NEXT_SPEAKER)
         return _block(self).neighbour[lane_of(self)] + 1
 
     @property
     def style(self) -> int:
-        """This turn's; DONUT once a Donut Round is declared. From `style` on."""
+        """This turn's style, which is DONUT once a Donut Round is declared. Use it from `style` on."""
         only_in(self, b.STYLE, b.NEXT_SPEAKER)
         return as_int64(_block(self).style[lane_of(self)])
 
     @property
     def claim(self) -> Claim:
-        """This turn's. From `lives_lost` on."""
+        """This turn's claim. Use it from `lives_lost` on."""
         only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
         return claim(_block(self), lane_of(self))
 
     @property
     def shown(self) -> Card:
-        """The card that the claim was about. From `lives_lost` on."""
+        """The card that this turn's claim was about. Use it from `lives_lost` on."""
         only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
         return Card(_block(self).shown[lane_of(self)], deck_of(_block(self)))
 
     @property
     def was_lie(self) -> bool:
-        """From `lives_lost` on."""
+        """Whether this turn's claim was a lie. Use it from `lives_lost` on."""
         only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
         return not believes(_block(self).right_answer[lane_of(self)])
 
     def answer(self, seat: int) -> int:
-        """That seat's response this turn, or 0. From `lives_lost` on."""
+        """Return this seat's response this turn, or 0 if it gave none. Use it from `lives_lost` on."""
         only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
         return of_seat(_block(self).responses[lane_of(self)], index_of(_block(self), seat))
 
     def was_right(self, seat: int) -> bool:
-        """Whether that seat responded rightly this turn. From `lives_lost` on."""
+        """Return whether this seat gave the right response this turn. Use it from `lives_lost` on."""
         only_in(self, b.LIVES_LOST, b.NEXT_SPEAKER)
         t, i = _block(self), lane_of(self)
         return of_seat(t.responses[i], index_of(t, seat)) == t.right_answer[i]
 
     def loss(self, seat: int) -> int:
-        """The lives that the settings would take from that seat. In `lives_lost`."""
+        """Return the lives that the settings would take from this seat. Use it in `lives_lost`."""
         only_in(self, b.LIVES_LOST, b.LIVES_LOST)
         return printed_loss(_block(self), lane_of(self), index_of(_block(self), seat))
 
     def lost(self, seat: int) -> int:
-        """How many lives fewer that seat has than when this turn began. From `after_turn` on."""
+        """Return how many fewer lives this seat has than when the turn began. Use it from `after_turn` on."""
         only_in(self, b.AFTER_TURN, b.NEXT_SPEAKER)
         return _lost(_block(self), lane_of(self), index_of(_block(self), seat))
 
     @property
     def loser(self) -> int:
-        """The first to lose a life this turn, or NOBODY. From `after_turn` on."""
+        """The first seat to lose a life this turn, or NOBODY. Use it from `after_turn` on."""
         only_in(self, b.AFTER_TURN, b.NEXT_SPEAKER)
         t, i = _block(self), lane_of(self)
         speaker, responder, other = t.last_speaker[i], NOBODY, NOBODY
@@ -195,26 +210,29 @@ class Table(RuleTable):
 
     @property
     def winner(self) -> int:
-        """The last one in, or the winner of a Donut Round; or NOBODY. In `after_turn` and `winner`."""
+        """The last seat still in, or the winner of a Donut Round, or NOBODY. Use it in `after_turn` and `winner`."""
         only_in(self, b.AFTER_TURN, b.WINNER)
         return printed_winner(_block(self), lane_of(self)) + 1
 
     @property
     def next_speaker(self) -> int:
-        """By the settings. In `winner` and `next_speaker`."""
+        """The seat that speaks next by the settings. Use it in `winner` and `next_speaker`."""
         only_in(self, b.WINNER, b.NEXT_SPEAKER)
         return _block(self).speaker[lane_of(self)] + 1
 
     def lose_life(self, seat: int, lives: int = 1) -> None:
-        """In `after_deal` and `after_turn`."""
+        """Take lives from this seat. Use it in `after_deal` and `after_turn`."""
         _change_lives(self, LOSING, seat, lives)
 
     def gain_life(self, seat: int, lives: int = 1) -> None:
-        """A player who was out is back in, and draws a card. In `after_deal` and `after_turn`."""
+        """Give this seat lives. Use it in `after_deal` and `after_turn`.
+
+        A player who was out comes back in, and draws a card.
+        """
         _change_lives(self, GAINING, seat, lives)
 
     def end(self, winner: int) -> None:
-        """With NOBODY or DRAW, the game is drawn. In `after_turn`."""
+        """End the game with this seat as the winner, or as a draw for NOBODY or DRAW. Use it in `after_turn`."""
         only_in(self, b.AFTER_TURN, b.AFTER_TURN)
         end_game(_block(self), lane_of(self), winner)
 

@@ -1,4 +1,7 @@
-"""What a seat may know in Dog Hat Donut."""
+"""The `View` that a Dog Hat Donut strategy is given, and the records in it.
+
+`binding.py` reads each field from a game.
+"""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -21,29 +24,41 @@ if not TYPE_CHECKING:
 
 @value
 class Player:
-    """What everybody knows of one player, from the turns that are settled."""
+    """What everybody knows about one player, from the claims whose cards have been shown.
 
-    seat: int  # from 1
-    lives: int  # 0 once out
+    Attributes:
+        seat: The player's seat, from 1.
+        lives: How many lives they have. It is 0 once they are out.
+        claims: How many claims they made.
+        lies: How many of their claims were lies.
+        caught: How many of their lies somebody answered rightly.
+        guesses: How many claims they responded to, not counting as the Judge.
+        doubts: How many of their guesses were neither SAME nor TRUE.
+        right_guesses: How many of their guesses were right.
+    """
+
+    seat: int
+    lives: int
     claims: int
     lies: int
-    caught: int  # lies that somebody answered rightly
+    caught: int
     guesses: int
-    doubts: int  # guesses other than SAME or TRUE
+    doubts: int
     right_guesses: int
 
 
 @value
 class Responses:
-    """The answers given to one claim. It has `len`."""
+    """The answers given to one claim. `len` gives how many there are."""
 
     by_seat: int
 
     def of(self, player: Player) -> int:
-        """That player's answer, or 0."""
+        """Return this player's answer, or 0 if they gave none."""
         return self.by_seat >> 8 * (player.seat - 1 & 7) & 255
 
     def count(self, answer: int) -> int:
+        """Return how many players gave this answer."""
         total = 0
         for seat in range(MAX_PLAYERS):
             total += self.by_seat >> 8 * seat & 255 == answer
@@ -65,23 +80,33 @@ class Responses:
 
 @value
 class Turn:
-    """A turn that is over."""
+    """A finished turn, as `view.last_turn` gives it.
 
-    speaker: int  # the seat, from 1; 0 before the first turn
+    Attributes:
+        speaker: The seat that made the claim, from 1. It is 0 before the first turn.
+        claim: What the speaker claimed.
+        card: The card that was shown. If you don't remember it, it is no card, which is false.
+        guesser: The seat that had to respond.
+        guess: The guesser's answer.
+        responses: Everybody's answers.
+    """
+
+    speaker: int
     claim: Claim
-    card: Card  # false if I don't remember it
-    guesser: int  # the seat of the neighbour who had to respond
+    card: Card
+    guesser: int
     guess: int
     responses: Responses
 
 
 @value
 class Lives:
-    """Everybody's, at one time."""
+    """Every player's lives at one moment."""
 
     by_seat: int
 
     def of(self, player: Player) -> int:
+        """Return how many lives this player had."""
         return self.by_seat >> 8 * (player.seat - 1 & 7) & 255
 
     def __repr__(self) -> str:
@@ -91,24 +116,41 @@ class Lives:
 
 @value
 class PastTurn:
-    """A `Turn` in full. Seats count from 1, and 0 is NOBODY."""
+    """A finished turn, as `view.history` gives it.
 
-    turn: int  # from 1
+    Seats count from 1, and 0 is NOBODY.
+
+    Attributes:
+        turn: The number of the turn, from 1.
+        speaker: The seat that made the claim.
+        claim: What the speaker claimed.
+        card: The card that was shown. If you don't remember it, it is no card, which is false.
+        guesser: The seat that had to respond.
+        guess: The guesser's answer.
+        responses: Everybody's answers.
+        declined: The seats that were asked whether to join in, and did not.
+        challenger: The seat that challenged the speaker's sound, or NOBODY.
+        losers: The seats that lost any lives.
+        lives: Everybody's lives after the turn.
+        discards: The cards that you remember being discarded: the speaker's, and those of players who went out.
+    """
+
+    turn: int
     speaker: int
     claim: Claim
-    card: Card  # false if I don't remember it
+    card: Card
     guesser: int
     guess: int
     responses: Responses
-    declined: Seats  # those who were asked to join in, and did not
-    challenger: int  # of the sound
-    losers: Seats  # of any lives
-    lives: Lives  # after it
-    discards: Cards  # the speaker's, and that of anyone who went out: those that I remember
+    declined: Seats
+    challenger: int
+    losers: Seats
+    lives: Lives
+    discards: Cards
 
     @property
     def doubters(self) -> Seats:
-        """Those who responded other than SAME or TRUE."""
+        """The seats whose response was neither SAME nor TRUE."""
         bits = 0
         for seat in range(MAX_PLAYERS):
             answer = self.responses.by_seat >> 8 * seat & 255
@@ -118,30 +160,58 @@ class PastTurn:
 
 @dataclass(frozen=True)
 class View:
-    """All that a strategy is told."""
+    """Everything that your seat knows when it decides.
 
-    card: Card  # mine; false for the Judge, who holds none
-    style: int  # NUMBER, CLOTHING, ANIMAL, or DONUT in a Donut Round
-    claims: Claims  # all that a speaker may claim in this style
-    truth: Claim  # about my card; a legal lie if `can_tell_truth` is false
-    can_tell_truth: bool  # false in Clothing Bluff with a card that wears nothing
-    lies: Claims  # the claims that are false of my card
-    claim: Claim  # the speaker's, once made
-    responses: Responses  # those that I have heard this turn
-    sound_seems_wrong: bool  # in `challenge`
-    deck: Cards  # every card
-    discards: Cards  # those that I remember
-    unseen: Cards  # neither mine nor in `discards`
-    living: int  # how many players are still in
-    turn: int  # from 1
+    Attributes:
+        card: Your card. The Judge holds no card, and this is then false.
+        style: What this turn's claim is about: NUMBER, CLOTHING, ANIMAL, or DONUT in a Donut Round.
+        claims: Every claim that a speaker may make in this style.
+        truth: The true claim about your card. If `can_tell_truth` is false, it is a legal lie.
+        can_tell_truth: Whether any claim is true of your card. In Clothing Bluff, none is if the card wears nothing.
+        lies: The claims that are false of your card.
+        claim: The speaker's claim, once it is made.
+        responses: The responses that you have heard this turn.
+        sound_seems_wrong: In `challenge`, whether the speaker's sound seems wrong to you.
+        deck: Every card of the game.
+        discards: The discards that you remember.
+        unseen: The cards that are neither yours nor in `discards`.
+        living: How many players are still in.
+        turn: The number of this turn, from 1.
+        last_turn: The turn before this one.
+        me: Your own record.
+        speaker: The player who makes this turn's claim.
+        neighbour: The player who must respond to it.
+        opponents: The other players, clockwise from your left, including those who are out.
+        rules: The settings of this game.
+        luck: One random number, from 0 up to but not including 1.
+        dice: A source of more random numbers.
+        memory: An array for your own notes, which holds zeros at the start of each game.
+        counters: The counters that rule files keep.
+        history: Every turn so far, oldest first.
+    """
+
+    card: Card
+    style: int
+    claims: Claims
+    truth: Claim
+    can_tell_truth: bool
+    lies: Claims
+    claim: Claim
+    responses: Responses
+    sound_seems_wrong: bool
+    deck: Cards
+    discards: Cards
+    unseen: Cards
+    living: int
+    turn: int
     last_turn: Turn
     me: Player
     speaker: Player
-    neighbour: Player  # the one who must respond
-    opponents: tuple[Player, ...]  # clockwise from my left, those out too
+    neighbour: Player
+    opponents: tuple[Player, ...]
     rules: Rules
-    luck: float  # one random number from 0 up to 1
+    luck: float
     dice: Dice
-    memory: NDArray[np.float64]  # mine alone; zeros at the start of each game
-    counters: Counters = NO_COUNTERS  # that rule files keep
-    history: tuple[PastTurn, ...] = field(default=(), repr=False)  # every turn so far, the oldest first
+    memory: NDArray[np.float64]
+    counters: Counters = NO_COUNTERS
+    history: tuple[PastTurn, ...] = field(default=(), repr=False)

@@ -80,7 +80,7 @@ def test_the_seed_sets_luck_and_dice():
         (lambda: cheat.make_view("dout"), "Did you mean 'doubt'"),
         (lambda: cheat.make_view("play", pile=3), "Did you mean"),
         (lambda: cheat.make_view("play", hand="K K K K K"), "lacks: K"),
-        (lambda: cheat.make_view("play", hand="KK"), "'KK' is no card"),
+        (lambda: cheat.make_view("play", hand="KK"), "'KK' is not a card"),
         (lambda: cheat.make_view("play", variant="judge"), "not Cheat"),
         (lambda: cheat.make_view("doubt", mover={"hand": 3}), "hand_size"),
         (lambda: cheat.make_view("doubt", mover={"seat": 9}), "no seat"),

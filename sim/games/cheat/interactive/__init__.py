@@ -1,1 +1,1 @@
-"""The game in words: narration, prompts, and views made by hand."""
+"""Cheat for people: `narrator.py` describes a game, `prompts.py` asks for moves, and `view_builder.py` makes views."""

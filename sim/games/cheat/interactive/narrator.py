@@ -1,4 +1,4 @@
-"""A game of Cheat in words."""
+"""Describes a game of Cheat in sentences, for the `replay` and `play` commands."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -21,7 +21,7 @@ def rank_name(rank: int) -> str:
     return _COURT.get(RANK_NAMES[rank], RANK_NAMES[rank])
 
 
-def _some(count: int, noun: str) -> str:
+def _count_in_words(count: int, noun: str) -> str:
     return f"{NUMBERS[count] if count < len(NUMBERS) else count} {plural(noun, count)}"
 
 
@@ -30,12 +30,12 @@ class CheatNarrator(Narrator[CheatBlock]):
         super().__init__(t, seat, rule_files)
         self.mover, self.play, self.pile, self.announced = 0, PASS, Cards(t.pile[0]), 0
         self.caller: int | None = None
-        self.open = False  # somebody could have called
+        self.could_be_called = False
         self.in_play = Ranks(t.in_play[0])
 
     def asked(self, question: Question) -> Iterator[str]:
         if question.decision.name == "doubt":
-            self.open = True
+            self.could_be_called = True
             if question.view.spotted_miscount and self.knows(question.seat):
                 yield f"{self.does(question.seat, 'notice')} that the count is wrong."
 
@@ -43,7 +43,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         if question.decision.name == "doubt":
             self.caller = question.seat if answer else None
             return
-        self.mover, self.play, self.caller, self.open = question.seat, answer, None, False
+        self.mover, self.play, self.caller, self.could_be_called = question.seat, answer, None, False
         if answer == PASS:
             yield f"{self.does(self.mover, 'pass')}."
             return
@@ -52,7 +52,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         yield self._claim(answer, question.view.is_lead, answer.cards == question.view.hand)
 
     def _claim(self, play: Play, leads: bool, empties: bool) -> str:
-        mover, claim = self.mover, _some(play.count, rank_name(play.rank))
+        mover, claim = self.mover, _count_in_words(play.count, rank_name(play.rank))
         text = f"{self.does(mover, 'lead')}, claiming {claim}" if leads else f"{self.does(mover, 'claim')} {claim}"
         if self.knows(mover):
             text += f", and {self.verb(mover, 'lay')} {play.cards}: {self._verdict()}"
@@ -65,7 +65,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         if self.caller is not None:
             yield from self._call(self.caller)
         elif self.play != PASS:
-            yield "Nobody calls." if self.open or not self.t.emptied[0] else "A last play cannot be called."
+            yield "Nobody calls." if self.could_be_called or not self.t.emptied[0] else "A last play cannot be called."
         else:
             yield from self._pass()
         yield from self.describe_rule_events()
@@ -89,7 +89,7 @@ class CheatNarrator(Narrator[CheatBlock]):
             yield f"{self.does(taker, 'take')} the pile: {self.pile}."
         elif takes_all:
             size = max(self.announced + len(play.cards) - play.count, len(play.cards))
-            yield f"{self.does(taker, 'take')} the pile: {_some(size, 'card')}{self._as_announced}."
+            yield f"{self.does(taker, 'take')} the pile: {_count_in_words(size, 'card')}{self._as_announced}."
         in_play = Ranks(self.t.in_play[0])
         for rank in self.in_play - in_play:
             yield f"{self.does(taker, 'remove')} all the {rank_name(rank)}s from the game."
@@ -118,7 +118,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         return self.ends(first)
 
     def _cards(self, cards: Cards, seen: bool) -> str:
-        return str(cards) if seen else _some(len(cards), "card")
+        return str(cards) if seen else _count_in_words(len(cards), "card")
 
     def _place(self, place: int) -> str:
         return PLACE_NAMES.get(place) or ("your hand" if place == self.seat else self.name(place))

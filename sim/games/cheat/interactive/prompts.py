@@ -1,4 +1,4 @@
-"""Asking a person for a call, or for a play: the cards, and whatever of the claim is theirs to choose."""
+"""Asks a person for a play or a call in Cheat, and parses what they type. The `play` command calls `ask`."""
 
 import re
 from contextlib import suppress
@@ -17,6 +17,7 @@ HINT = f"A whole play fits on one line: your cards, as, and the rank, like 5 as 
 
 
 def ask(question: Question, prompter: Prompter) -> Play | bool:
+    """Put the question to the person, and return their play, or whether they call."""
     if question.decision.name == "doubt":
         return _call(question, prompter)
     prompter.said_ahead.clear()
@@ -27,36 +28,36 @@ def _call(question: Question, prompter: Prompter) -> bool:
     if "doubt" in prompter.said_ahead and not question.view.is_last_play:
         return False
 
-    def understand(typed: str) -> bool:
+    def parse(typed: str) -> bool:
         if matching_choices(typed, choices) == ["skip"]:
             prompter.said_ahead["doubt"] = False
             return False
         return chosen(typed, YES_OR_NO, f"Or {_SKIP}")
 
     choices = YES_OR_NO | {"skip": False}
-    return prompter.ask_text(offer(question.decision.prompt, choices), understand)
+    return prompter.ask_text(offer(question.decision.prompt, choices), parse)
 
 
 def _play(view: View, prompter: Prompter) -> Play:
     rules, ranks = view.rules, {rank_name(rank): rank for rank in view.allowed}
-    most = min(rules.max_cards + rules.miscount, len(view.hand))
-    amount = "one card" if most == 1 else f"1 to {most} cards"
+    max_cards = min(rules.max_cards + rules.miscount, len(view.hand))
+    amount = "one card" if max_cards == 1 else f"1 to {max_cards} cards"
 
-    def understand(typed: str) -> tuple[Cards, int | None, int | None] | None:
+    def parse(typed: str) -> tuple[Cards, int | None, int | None] | None:
         if typed.lower() in ("p", "pass"):
             if not view.may_pass:
                 raise InputError("A lead cannot be a pass." if rules.passing else "These rules allow no passing.")
             return None
-        laid, *said = re.split(r"\bas\b", typed.lower(), maxsplit=1)
+        laid, *claim_text = re.split(r"\bas\b", typed.lower(), maxsplit=1)
         cards = make_cards(laid)
         if cards - view.hand:
             raise InputError(f"You don't hold {cards}. Your hand is {view.hand}.")
-        if not 1 <= len(cards) <= most:
+        if not 1 <= len(cards) <= max_cards:
             raise InputError(f"Lay {amount}, by rank: for instance {view.hand.lowest}.")
-        return (cards, *_claim(said[0].strip(), cards, view)) if said else (cards, None, None)
+        return (cards, *_claim(claim_text[0].strip(), cards, view)) if claim_text else (cards, None, None)
 
     claim = "any rank" if len(ranks) > 3 else " or ".join(f"{name}s" for name in ranks)
-    play = prompter.ask_text(f"You may claim {claim}. Lay {amount}{', or pass' if view.may_pass else ''}:", understand)
+    play = prompter.ask_text(f"You may claim {claim}. Lay {amount}{', or pass' if view.may_pass else ''}:", parse)
     if play is None:
         return PASS
     cards, rank, count = play
@@ -65,31 +66,37 @@ def _play(view: View, prompter: Prompter) -> Play:
 
 
 def _counts(cards: Cards, view: View) -> range:
-    """Those that may be claimed."""
+    """Return the counts that may be claimed for these cards."""
     laid, rules = len(cards), view.rules
     return range(max(laid - rules.miscount, 1), min(laid + rules.miscount, rules.max_cards) + 1)
 
 
-def _claim(said: str, cards: Cards, view: View) -> tuple[int, int | None]:
-    """The rank and the count of `k`, `kings`, `3 k`, `three kings` or `k k k`. With no count, it is the true one."""
-    words, counts = said.replace(",", " ").split(), _counts(cards, view)
+def _claim(text: str, cards: Cards, view: View) -> tuple[int, int | None]:
+    """Parse a claim such as `k`, `kings`, `3 k`, `three kings` or `k k k`, and return its rank and count.
+
+    If no count is typed, it is the true one, or None if the true one may not be claimed.
+    """
+    words, counts = text.replace(",", " ").split(), _counts(cards, view)
     if not words:
         raise InputError("After as, give the rank that you claim.")
     if (rank := _rank(words[-1])) not in list(view.allowed):
-        allowed = join_words((f"{rank_name(each)}s" for each in view.allowed), "or")
+        allowed = join_words((f"{rank_name(allowed_rank)}s" for allowed_rank in view.allowed), "or")
         raise InputError(f"You cannot claim {quoted(words[-1])}, only {allowed}.")
     if len(words) == 1:
         return rank, len(cards) if len(cards) in counts else None
-    readings = {len(words)} if all(_rank(word) == rank for word in words) else set()
-    if len(words) == 2 and (number := 1 if words[0] in ("a", "an") and not readings else _number(words[0])) is not None:
-        readings.add(number)
-    if not readings:
-        raise InputError(f"{quoted(said)} is no claim. Give one rank, or a count and a rank, like two kings.")
-    if not (legal := sorted(readings.intersection(counts))):
+    possible_counts = {len(words)} if all(_rank(word) == rank for word in words) else set()
+    if (
+        len(words) == 2
+        and (number := 1 if words[0] in ("a", "an") and not possible_counts else _number(words[0])) is not None
+    ):
+        possible_counts.add(number)
+    if not possible_counts:
+        raise InputError(f"{quoted(text)} is not a claim. Give one rank, or a count and a rank, like two kings.")
+    if not (legal := sorted(possible_counts.intersection(counts))):
         raise InputError(f"With {counted(len(cards), 'card')} laid, the count must be {join_words(counts, 'or')}.")
     if len(legal) > 1:
-        ways = join_words((f"{count} {rank_name(rank)}s" for count in legal), "or")
-        raise InputError(f"{quoted(said)} may be {ways}. Spell out the count, like two {rank_name(rank)}s.")
+        options = join_words((f"{count} {rank_name(rank)}s" for count in legal), "or")
+        raise InputError(f"{quoted(text)} may be {options}. Spell out the count, like two {rank_name(rank)}s.")
     return rank, legal[0]
 
 
@@ -98,7 +105,7 @@ def _number(word: str) -> int | None:
 
 
 def _rank(word: str) -> int:
-    """Also of `kings`, `10s`, `5's` and `sixes`; 0 if it is none."""
+    """Return the rank that a word names, even in a plural such as `kings`, `5's` or `sixes`; or 0 if it names none."""
     for stem in (word, re.sub("['’]?s$", "", word), word.removesuffix("es")):
         with suppress(InputError):
             return make_cards([_number(stem) or stem]).ranks.lowest

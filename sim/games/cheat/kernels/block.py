@@ -1,4 +1,7 @@
-"""The facts of a block of Cheat games. A set of cards or of ranks is stored as its `bits`."""
+"""The memory layout of a block of Cheat games, which every kernel reads and writes.
+
+A set of cards or of ranks is stored as its `bits`.
+"""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -14,42 +17,44 @@ from bluffsim.sim.games.cheat.counters import COUNTERS
 from bluffsim.sim.games.cheat.rules import MAX_CARDS, RANK_NAMES, CheatRules
 from bluffsim.sim.games.cheat.view import Rules
 
-SHARES = SEATS + 1  # of a deal: the hands, and then the undealt cards
+SHARES = SEATS + 1  # the parts of a deal: the hands, and then the undealt cards
 PLAY, DOUBT = range(2)
-AFTER_DEAL, FIRST_MOVER, ALLOWED_RANKS, TAKER, CARDS_TAKEN, AFTER_TURN, WINNER, NEXT_MOVER = range(8)  # of rule files
-PILE, STOCK, OUT = -2, -3, -4  # where cards can be, beside a seat's hand
+AFTER_DEAL, FIRST_MOVER, ALLOWED_RANKS, TAKER, CARDS_TAKEN, AFTER_TURN, WINNER, NEXT_MOVER = range(8)  # rule steps
+PILE, STOCK, OUT = -2, -3, -4  # where cards can be, other than in a hand
 
 
 class CheatBlock(Block):
+    """The state of many games of Cheat. A column has one entry for each lane, and seats count from 0."""
+
     rules: Annotated[Rules, rules_layout(CheatRules)]
     deck: int  # every card
     cards: int  # how many that is
-    ranks: int  # of the pack
+    ranks: int  # the ranks in the pack
     opening: int  # the ranks that the first turn may claim
     pack: Annotated[Array1D, array_of("i8", MAX_CARDS)]  # each card as a set of one
     first_sizes: Annotated[Array1D, array_of("i8", SHARES)]
     leftover: int  # the place for undealt cards
-    loses_cards: bool  # whether any can be elsewhere than in the hands and the pile
+    loses_cards: bool  # whether cards can be anywhere but in the hands and the pile
     dealt_up_to: Annotated[Array2D, array_of("i8", SHARES, LANES)]  # the deals to come: each share plus those before it
 
     # The seats take turns across the whole block. A lane where it is another's turn waits.
     mover: int
     in_turn: bool
-    seat: int  # the one being asked
-    questions: int  # put to opponents so far this turn
+    seat: int  # the seat being asked
+    questions: int  # how many have been put to opponents this turn
 
     hand: BySeat64
     pile: Column64
     stock: Column64
-    out: Column64  # of play, but for ranks that were removed
+    out: Column64  # the cards out of play, not counting removed ranks
     in_play: Column64  # the ranks not removed
     allowed: Column64
-    size: BySeat16  # of each hand, as announced
-    pile_size: Column16  # as announced
+    size: BySeat16  # each hand's size, going by the counts claimed
+    pile_size: Column16  # going by the counts claimed
     next: Column16  # the seat to move; NOBODY once the game is over
     lead: Column16
     passes: Column16  # in a row
-    passers: Column16  # who made those, a bit a seat; kept only under a rule file
+    passers: Column16  # one bit for each seat that made those passes; kept only under a rule file
     rank: Column16  # of the last claim; 0 before the first
     count: Column16
     last_lie: Column16
@@ -64,13 +69,13 @@ class CheatBlock(Block):
     lie: Column16
     forced: Column16  # the mover could neither play truly nor pass
     emptied: Column16
-    open: Column16  # to a call
-    place: BySeat16  # in the queue to call
-    spotted: Column16  # by the seat asked
+    open: Column16  # the play can still be called
+    place: BySeat16  # each seat's place in the queue to call
+    spotted: Column16  # the seat being asked noticed a miscount
     caller: Column16
     taker: Column16
     takes_all: Column16  # the taker, unless a rule file has given them less than the pile
-    drawn: int  # by the last pass, for a story
+    drawn: int  # the card that the last pass drew, for the narrator
 
     # Kept only if a strategy reads them.
     keeps_my_pile: bool
@@ -81,8 +86,8 @@ class CheatBlock(Block):
     rumoured: BySeat64
     claimed: BySeat64
     keeps_seen: bool
-    seen: Annotated[Array3D, array_of("i8", SEATS, SEATS, COLUMN_LENGTH)]  # by one seat, going into another's hand
-    declined: Column16  # this turn, a bit a seat, for the log
+    seen: Annotated[Array3D, array_of("i8", SEATS, SEATS, COLUMN_LENGTH)]  # what a seat saw enter another's hand
+    declined: Column16  # one bit for each seat that did not call this turn, for the log
     spotters: Column16
 
 
@@ -90,6 +95,7 @@ block_at: Callable[[int], CheatBlock] = record_at(CheatBlock.layout)
 
 
 def set_up(t: CheatBlock, rules: CheatRules, names_read: frozenset[str]) -> None:
+    """Fill in a new block's constants, and switch on only the bookkeeping that the strategies' `names_read` need."""
     pack = [only(rank).bits for rank in rules.ranks for _ in range(rules.copies)] + [only(JOKER).bits] * t.rules.jokers
     np.asarray(t.pack)[: len(pack)] = pack
     t.deck, t.cards, t.ranks = sum(pack), len(pack), sum(only(rank).bits for rank in rules.ranks)

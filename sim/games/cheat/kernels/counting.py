@@ -1,4 +1,4 @@
-"""Counting what happens in Cheat, for `counters.py` to report. It changes no game."""
+"""Counts the events that `counters.py` declares. `turn.py` calls it, and nothing here changes a game."""
 
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.compiler.lane_loops import each_lane
@@ -12,7 +12,7 @@ from bluffsim.sim.games.cheat.rules import MAX_CARDS
 
 @kernel
 def count_play(t: CheatBlock) -> None:
-    """After the cards are laid, and before their claim replaces the last one."""
+    """Count the mover's play. Call it after the cards are laid, and before their claim replaces the last one."""
     mover, counts = t.mover, t.counts
     for i in each_lane(t):
         counts[c.PLAYS, mover, i] += t.said_count[i] != 0
@@ -54,7 +54,7 @@ def count_call(t: CheatBlock, i: int, mover: int, called: bool, caught: bool) ->
 
 @shared
 def leader_of(t: CheatBlock, i: int) -> int:
-    """Whoever alone has the fewest cards."""
+    """Return the seat with the fewest cards, or NOBODY if there is a tie."""
     leader, fewest = NOBODY, MAX_CARDS + 1
     for seat in range(t.players):
         size = len(Cards(t.hand[seat, i]))

@@ -1,4 +1,4 @@
-"""The start and the end of a game of Cheat. A lane whose game is over takes the next deal."""
+"""Starts and ends games of Cheat. `turn.py` calls `replace_games` through the block's deal entry point."""
 
 from numpy import int32
 
@@ -21,10 +21,11 @@ from bluffsim.sim.engine.batch.rng import below, mix, spread
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.kernels.block import OUT, PILE, SHARES, STOCK, CheatBlock, block_at
 
-room_for_a_column, room_for_shares = stack_array(int32, LANES), stack_array(int32, SHARES * LANES)
+column_buffer, shares_buffer = stack_array(int32, LANES), stack_array(int32, SHARES * LANES)
 
 
 def replace_games(address: int) -> int:
+    """Record each finished game and give its lane the next deal, or drop the lane if no deals are left."""
     t = block_at(address)
     for lane in range(t.width - 1, -1, -1):
         if t.next[lane] == NO_SEAT:
@@ -42,6 +43,7 @@ def replace_games(address: int) -> int:
 
 @kernel
 def close_game(t: CheatBlock, lane: int) -> None:
+    """Write a finished game's outcome and counters to the result rows, and reset the counters."""
     write_outcomes(t, lane, 1)
     game, winner, players = t.game[lane], t.winner[lane], t.players
     if winner >= 0 and not t.counts[c.FOURS_FINISHES, winner, lane]:
@@ -61,12 +63,12 @@ def close_game(t: CheatBlock, lane: int) -> None:
 def deal_ahead(t: CheatBlock) -> None:
     """Deal the next block's worth of games side by side, which a shuffle's swaps would not allow.
 
-    Each card in turn takes one of the places still free in the hands, evenly: the same chances as a shuffle.
+    Each card in turn takes a uniformly random free place in the hands, which gives the same chances as a shuffle.
     `free` and `dealt_up_to` count a seat together with all those before it.
     """
     deals, cards = min(LANES, t.games - t.dealt), t.cards
     shares = t.players + (t.first_sizes[t.players] > 0)  # undealt cards are one more hand
-    low, high, place, free = room_for_a_column(), room_for_a_column(), room_for_a_column(), room_for_shares()
+    low, high, place, free = column_buffer(), column_buffer(), column_buffer(), shares_buffer()
     for i in lane_range(deals):
         low[i], high[i] = halves(deal_key(t, t.dealt + i, 1))
     places = 0
@@ -88,6 +90,7 @@ def deal_ahead(t: CheatBlock) -> None:
 
 @kernel
 def take_deal(t: CheatBlock, lane: int) -> None:
+    """Start a game in this lane, with the next of the deals that `deal_ahead` prepared."""
     open_game(t, lane, t.dealt)
     if t.keeps_memory or t.tracks_leader:
         open_extras(t, lane)

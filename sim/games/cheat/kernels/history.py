@@ -1,4 +1,7 @@
-"""The course of a game of Cheat: what is logged of each turn and of cards that move, and what a seat knows of it."""
+"""Logs the turns and card movements of Cheat, and reads them back as `view.history` and `view.moves`.
+
+The other kernels write the logs, and `binding.py` reads them.
+"""
 
 from typing import Annotated
 
@@ -12,7 +15,7 @@ from bluffsim.sim.games.cheat.cards import Cards
 from bluffsim.sim.games.cheat.kernels.block import PILE, CheatBlock
 from bluffsim.sim.games.cheat.view import Move, PastTurn
 
-LOG_CAPACITY = 5000  # all of a game that is cut off at the usual `max_turns`
+LOG_CAPACITY = 5000  # all of a game that is cut off at the default `max_turns`
 
 Small = Annotated[int, array_of("i2")]
 
@@ -26,7 +29,7 @@ class TurnEntry(Record):
     lead: Small
     emptied: Small
     lie: Small
-    declined: Small  # a bit a seat
+    declined: Small  # one bit for each seat
     spotters: Small
     caller: Small
     taker: Small
@@ -37,7 +40,7 @@ class MoveEntry(Record):
     source: int
     target: int
     cards: int
-    count: int  # as far as those who did not see them can tell
+    count: int  # as it appears to those who did not see the cards
     shown: bool
 
 
@@ -47,7 +50,7 @@ _new_turn, _new_move = TURNS.add, MOVES.add
 
 @kernel
 def log_answer(t: CheatBlock) -> None:
-    """Of the seat that was asked whether it calls."""
+    """Record whether the seat just asked declined to call, and whether it spotted a miscount."""
     for i in range(t.width):
         if t.who[i] == t.seat:
             t.declined[i] |= (not t.yes[i]) << t.seat
@@ -56,7 +59,7 @@ def log_answer(t: CheatBlock) -> None:
 
 @kernel
 def log_turn(t: CheatBlock) -> None:
-    """Once it is settled who takes the pile, and before they do."""
+    """Log the turn and the taking of the pile. Call it once the taker is known, and before the pile moves."""
     for i in range(t.width):
         if t.moving[i] and t.logs[TURN_LOG]:
             entry: TurnEntry = _new_turn(t, i)
@@ -80,6 +83,7 @@ def log_move(t: CheatBlock, i: int, turn: int, cards: int, source: int, target: 
 
 @shared
 def known_turn(t: CheatBlock, entry: TurnEntry, seat: int) -> PastTurn:
+    """Return what this seat knows of a logged turn."""
     called = entry.caller != NOBODY
     return PastTurn(
         entry.turn,
@@ -100,6 +104,7 @@ def known_turn(t: CheatBlock, entry: TurnEntry, seat: int) -> PastTurn:
 
 @shared
 def known_move(t: CheatBlock, entry: MoveEntry, seat: int) -> Move:
+    """Return what this seat knows of a logged movement of cards."""
     source, target = entry.source, entry.target
     cards = Cards(entry.cards if entry.shown or seat in (source, target) else 0)
     return Move(entry.turn, source + (source >= 0), target + (target >= 0), len(cards) if cards else entry.count, cards)

@@ -1,4 +1,7 @@
-"""What each seat has seen and heard in Cheat. It changes no game, and is kept only if a strategy reads it."""
+"""Tracks what each seat knows about where cards are, for view fields such as `my_pile`, `seen` and `rumoured`.
+
+`turn.py` calls it only if a strategy reads those fields. Nothing here changes a game.
+"""
 
 from numpy import uint16
 
@@ -10,23 +13,24 @@ from bluffsim.sim.engine.batch.record import LANES
 from bluffsim.sim.games.cheat.cards import Cards, as_claimed
 from bluffsim.sim.games.cheat.kernels.block import CheatBlock
 
-room_for_lanes = stack_array(uint16, LANES)
+lanes_buffer = stack_array(uint16, LANES)
 
 
 @kernel
 def remember_play(t: CheatBlock) -> None:
+    """Add the play to the mover's `my_pile`, and its claim to `pile_claims`."""
     mine = t.my_pile[t.mover]
     for i in each_lane(t):
         mine[i] += t.laid[i]
     for i in each_lane(t):
         rank = t.said_rank[i] & 15
-        room = 15 - Cards(t.pile_claims[i]).count(rank)
-        t.pile_claims[i] += as_claimed(rank, min(t.said_count[i], room)).bits
+        capacity = 15 - Cards(t.pile_claims[i]).count(rank)
+        t.pile_claims[i] += as_claimed(rank, min(t.said_count[i], capacity)).bits
 
 
 @kernel
 def remember_calls(t: CheatBlock) -> None:
-    """What has left the mover's hand."""
+    """Once calling is over, remove the play from what the mover is thought to hold."""
     mover = t.mover
     if t.keeps_rumoured:
         for i in each_lane(t):
@@ -40,16 +44,19 @@ def remember_calls(t: CheatBlock) -> None:
 
 @shared
 def thought_laid(t: CheatBlock, i: int) -> Cards:
-    """A shown play counts as it was, and any other is taken at its word."""
+    """Return the cards that the table thinks were laid: those shown after a call, or else those claimed."""
     return either(t.caller[i] == NOBODY, as_claimed(t.said_rank[i], t.said_count[i]), Cards(t.laid[i]))
 
 
 @kernel
 def remember_take(t: CheatBlock) -> None:
-    """A seat sees the shown play, and its own cards in the pile, go into the taker's hand. All hear of the rest."""
+    """Update what each seat knows when the pile is taken.
+
+    A seat sees the shown play, and its own cards in the pile, go into the taker's hand. The rest is only rumoured.
+    """
     if t.keeps_rumoured or t.keeps_seen:
-        taken, takes = room_for_lanes(), 0
-        for i in range(t.width):  # few have a take, and a test of each would be guessed wrong
+        taken, takes = lanes_buffer(), 0
+        for i in range(t.width):  # a branch here would often be mispredicted
             taken[takes] = i
             takes += t.takes_all[i] != NOBODY
         for take in range(takes):
@@ -67,19 +74,20 @@ def watch_take(t: CheatBlock, i: int) -> None:
     taker, laid = t.takes_all[i], t.laid[i]
     if t.keeps_rumoured:
         earlier = Cards(t.pile_claims[i]) - as_claimed(t.said_rank[i], t.said_count[i])
-        hear_of(t, i, taker, together(t, earlier.bits, laid))
+        add_rumour(t, i, taker, merge_known(t, earlier.bits, laid))
     for seat in range(t.players if t.keeps_seen else 0):
         known = t.my_pile[seat, i] + either(seat == t.mover, 0, laid)
-        t.seen[seat, taker, i] = together(t, t.seen[seat, taker, i], known)
+        t.seen[seat, taker, i] = merge_known(t, t.seen[seat, taker, i], known)
 
 
 @shared
-def together(t: CheatBlock, earlier: int, now: int) -> int:
-    """Where both would be more than the pack has, some of the earlier were lies."""
+def merge_known(t: CheatBlock, earlier: int, now: int) -> int:
+    """Return the sum of two sets of cards, dropping any of `earlier` that the pack cannot hold, as they were lies."""
     return (Cards(earlier) & Cards(t.deck - now)).bits + now
 
 
 @shared
-def hear_of(t: CheatBlock, i: int, taker: int, taken: int) -> None:
-    t.rumoured[taker, i] = together(t, t.rumoured[taker, i], taken)
+def add_rumour(t: CheatBlock, i: int, taker: int, taken: int) -> None:
+    """Record that `taker` is rumoured to have picked up these cards."""
+    t.rumoured[taker, i] = merge_known(t, t.rumoured[taker, i], taken)
     t.claimed[taker, i] &= ~Cards(taken).ranks.bits

@@ -1,16 +1,16 @@
-"""Cards that a rule file moves, and what each seat then knows.
+"""Moves cards for a rule file, and updates what each seat knows. `hooks.py` calls it.
 
-Everyone sees how many go, and whether any are left. Which they are is seen by a player who gives or gets them, and by
-all if they are shown. Anyone else keeps only what must still be so, whichever went.
+Everyone sees how many cards move, and whether any are left. A player who gives or gets them sees which they are, and so
+does everyone if they are shown. Any other seat keeps only the knowledge that holds whichever cards moved.
 """
 
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.games.cheat.cards import EVERY_RANK, JOKER, Cards, as_claimed
 from bluffsim.sim.games.cheat.kernels.block import FIRST_MOVER, OUT, PILE, STOCK, CheatBlock
 from bluffsim.sim.games.cheat.kernels.history import log_move
-from bluffsim.sim.games.cheat.kernels.knowledge import hear_of, together
+from bluffsim.sim.games.cheat.kernels.knowledge import add_rumour, merge_known
 
-FACE_DOWN, SHOWN, JUST_CALLED = range(3)  # the last are shown, and known to be of the mover's play
+FACE_DOWN, SHOWN, JUST_CALLED = range(3)  # JUST_CALLED cards are shown, and known to come from the mover's play
 
 
 @shared
@@ -28,13 +28,13 @@ def move_cards(t: CheatBlock, i: int, cards: int, source: int, target: int, sigh
     _add(t, i, target, cards, count)
     if t.keeps_my_pile:
         for seat in range(t.players):
-            _remember(t, i, seat, cards, source, target, sight, emptied)
-        _hear(t, i, cards, source, target, sight, emptied)
+            _update_knowledge(t, i, seat, cards, source, target, sight, emptied)
+        _update_rumours(t, i, cards, source, target, sight, emptied)
 
 
 @shared
 def _add(t: CheatBlock, i: int, place: int, cards: int, count: int) -> None:
-    """Under `miscount` a size is hearsay, but an empty place is seen to be."""
+    """Add cards to a place, or remove them if negative. Under `miscount` a size may be off, but never about being 0."""
     if place == PILE:
         t.pile[i] += cards
         t.pile_size[i] = max(t.pile_size[i] + count, 1) if t.pile[i] else 0
@@ -49,15 +49,17 @@ def _add(t: CheatBlock, i: int, place: int, cards: int, count: int) -> None:
 
 @shared
 def _surely_left(known: int, cards: int, saw: bool, emptied: bool) -> int:
+    """Return the `known` cards that must still be in a place after `cards` left it, seen or unseen."""
     count = len(Cards(cards))
     of_any_rank = min(count, 15) * EVERY_RANK | min(count, 7) << 4 * JOKER
     return 0 if emptied else (Cards(known) - Cards(cards if saw else of_any_rank)).bits
 
 
 @shared
-def _remember(
+def _update_knowledge(
     t: CheatBlock, i: int, seat: int, cards: int, source: int, target: int, sight: int, emptied: bool
 ) -> None:
+    """Update what one seat knows after cards have moved."""
     saw, known, is_sure = sight != FACE_DOWN or seat in (source, target), 0, True
     if source == PILE:
         known = t.my_pile[seat, i]
@@ -75,22 +77,22 @@ def _remember(
     elif target == OUT and is_sure:
         t.known_out[seat, i] += went
     elif target >= 0 and t.keeps_seen:
-        t.seen[seat, target, i] = together(t, t.seen[seat, target, i], went)
+        t.seen[seat, target, i] = merge_known(t, t.seen[seat, target, i], went)
 
 
 @shared
-def _hear(t: CheatBlock, i: int, cards: int, source: int, target: int, sight: int, emptied: bool) -> None:
-    """What the whole table goes by. Even a shown card may have been claimed as any rank."""
-    shown, heard = sight != FACE_DOWN, 0
+def _update_rumours(t: CheatBlock, i: int, cards: int, source: int, target: int, sight: int, emptied: bool) -> None:
+    """Update the public rumours after cards have moved. Even a shown card may have been claimed as any rank."""
+    shown, rumoured = sight != FACE_DOWN, 0
     if source == PILE:
-        heard = (Cards(t.pile_claims[i]) & Cards(t.deck)).bits
+        rumoured = (Cards(t.pile_claims[i]) & Cards(t.deck)).bits
         if sight == JUST_CALLED:
             claim = as_claimed(t.said_rank[i], t.said_count[i] if cards == t.laid[i] else len(Cards(cards)))
             t.pile_claims[i] = _surely_left(t.pile_claims[i], claim.bits, True, emptied)
         else:
             t.pile_claims[i] = _surely_left(t.pile_claims[i], cards, False, emptied)
     elif source >= 0:
-        heard = t.rumoured[source, i]
-        t.rumoured[source, i] = _surely_left(heard, cards, shown, emptied)
+        rumoured = t.rumoured[source, i]
+        t.rumoured[source, i] = _surely_left(rumoured, cards, shown, emptied)
     if target >= 0:
-        hear_of(t, i, target, cards if shown else heard if emptied else 0)
+        add_rumour(t, i, target, cards if shown else rumoured if emptied else 0)

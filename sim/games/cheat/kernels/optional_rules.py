@@ -1,4 +1,4 @@
-"""The steps of a turn of Cheat that only some settings have, and the bar on lying."""
+"""The steps of a Cheat turn that only some settings need, and the bar on lying. `turn.py` calls them."""
 
 from bluffsim.sim.compiler.bits import as_int16, either
 from bluffsim.sim.compiler.jit import kernel
@@ -15,7 +15,7 @@ NOTICE_STREAMS, LOT_STREAMS, STOCK_STREAM = TABLE_STREAMS, TABLE_STREAMS + SEATS
 
 @kernel
 def keep_honest(t: CheatBlock) -> None:
-    """For a seat barred from lying by choice: put its best true play, or else a pass, in place of such a lie."""
+    """Replace a lie by a seat that is barred from lying with its best true play, or else a pass, if it has either."""
     for i in range(t.width):
         laid = Cards(t.laid[i])
         if is_lie(laid, t.said_rank[i], t.said_count[i]):
@@ -34,7 +34,7 @@ def keep_honest(t: CheatBlock) -> None:
 
 @kernel
 def draw_lots(t: CheatBlock) -> None:
-    """Each opponent draws a lot. Its place in the queue to call is the number of lower ones."""
+    """Put the opponents in a random order for calling. A seat's place is the number of lots lower than its own."""
     mover = t.mover
     for seat in range(t.players):
         mine = t.place[seat]
@@ -51,7 +51,7 @@ def draw_lots(t: CheatBlock) -> None:
 
 @kernel
 def find_next_player(t: CheatBlock) -> None:
-    """Only the first opponent who is still in gets the first place in the queue to call."""
+    """Number the queue to call so that the first opponent who still has cards is at place 0."""
     for i in range(t.width):
         ahead = 0
         for seats_along in range(1, t.players):
@@ -62,7 +62,7 @@ def find_next_player(t: CheatBlock) -> None:
 
 @kernel
 def lead_if_all_in_have_passed(t: CheatBlock) -> None:
-    """Those who are out do not count, and nor does a pass that one of them made before going out."""
+    """Make the next turn a lead if every seat with cards has passed. A pass by a seat now out does not count."""
     for i in range(t.width):
         if t.said_count[i]:
             t.passers[i] = 0
@@ -76,7 +76,7 @@ def lead_if_all_in_have_passed(t: CheatBlock) -> None:
 
 @kernel
 def spot_miscounts(t: CheatBlock) -> None:
-    """The opponent who is asked has a chance to notice each card by which the count is off."""
+    """Give the opponent being asked a chance to notice each card by which the count is wrong."""
     stream, misses = NOTICE_STREAMS + t.seat, 1 - t.rules.notice
     one, two, three = 1 - misses, 1 - misses * misses, 1 - misses * misses * misses
     for i in each_lane(t):
@@ -87,21 +87,21 @@ def spot_miscounts(t: CheatBlock) -> None:
 
 @kernel
 def correct_sizes(t: CheatBlock) -> None:
-    """A shown play corrects what was announced, and an empty hand is always seen."""
+    """Correct the announced sizes when a call shows the play, or when the mover's hand is seen to be empty."""
     mover, movers_size = as_int16(t.mover), t.size[t.mover]
     for i in each_lane(t):
         shown = t.caller[i] != NO_SEAT
         off = either(shown, t.laid_size[i] - t.said_count[i], 0)
-        least = (t.moving[i] != 0) & (t.taker[i] != mover)  # one card, unless the pile is about to be added
+        min_size = (t.moving[i] != 0) & (t.taker[i] != mover)  # one card, unless the pile is about to be added
         t.pile_size[i] += off
-        movers_size[i] = either(t.emptied[i], 0, max(movers_size[i] - off, least))
+        movers_size[i] = either(t.emptied[i], 0, max(movers_size[i] - off, min_size))
 
 
 @kernel
 def discard_fours(t: CheatBlock) -> None:
-    """Whoever took the pile removes each rank, aces aside, of which they hold every copy.
+    """Remove each rank, except aces, of which the pile's taker holds every card.
 
-    If that is their whole hand they win, unless the mover has just gone out.
+    If that empties their hand they win, unless the mover has just gone out.
     """
     for i in range(t.width):
         taker = t.taker[i]
@@ -123,7 +123,7 @@ def discard_fours(t: CheatBlock) -> None:
 
 @kernel
 def draw_from_stock(t: CheatBlock) -> None:
-    """A player who passes draws a card, while the stock lasts. Drawing evenly from a set is the shuffle."""
+    """Give a player who passes a card, while the stock lasts. A uniform draw from the set stands for a shuffle."""
     for i in range(t.width):
         if t.moving[i] and not t.said_count[i]:
             stock, t.drawn = Cards(t.stock[i]), 0
@@ -138,7 +138,7 @@ def draw_from_stock(t: CheatBlock) -> None:
 
 @kernel
 def clear_pile(t: CheatBlock) -> None:
-    """When every player has passed in a row, the pile leaves the game unseen. Each knows what they had put in it."""
+    """Remove the pile, face down, when every player has passed in a row. Each seat knows what it had put there."""
     for i in range(t.width):
         if t.moving[i] and t.passes[i] and t.lead[i]:
             t.counts[c.CLEARS, t.mover, i] += t.pile[i] != 0

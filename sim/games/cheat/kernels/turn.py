@@ -1,4 +1,6 @@
-"""The rules of Cheat, in the order of a turn. `optional_rules.py` has the rest, and `counting.py` keeps the counts.
+"""The rules of Cheat, in the order of a turn. The engine calls `advance` between one question and the next.
+
+`optional_rules.py` has the rules that only some settings use, and `counting.py` keeps the counts.
 
 `t` is a block of games, and `t.pile[i]` is the pile in game `i`. A loop over the games has no branch, so that the
 processor can take many at once: it uses `either(condition, yes, no)` for `if`, and `&` and `|` for `and` and `or`.
@@ -28,7 +30,7 @@ from bluffsim.sim.games.cheat.kernels.block import (
 
 
 def advance(address: int) -> int:
-    """Take the answer to the last question, and play on to the next."""
+    """Apply the answers to the last question, and play on. Return QUESTION, DONE or, if narrated, TURN_OVER."""
     t = block_at(address)
     if t.in_turn:
         if t.decision == PLAY:
@@ -44,7 +46,7 @@ def advance(address: int) -> int:
             elif t.rules.only_next_calls and t.rules.rule_files:
                 optional_rules.find_next_player(t)
         else:
-            hear_call(t)
+            record_call(t)
             if t.logs[TURN_LOG]:
                 history.log_answer(t)
         if ask_an_opponent(t):
@@ -99,7 +101,7 @@ def ask(t: CheatBlock, seat: int, decision: int) -> None:
 
 @kernel
 def ask_the_mover(t: CheatBlock) -> bool:
-    """False if it is this seat's turn in no game."""
+    """Ask the mover to play in every game where it is their turn. Return False if there is no such game."""
     mover, anyone = as_int16(t.mover), False
     for i in each_lane(t):
         moving = t.next[i] == mover
@@ -122,8 +124,8 @@ def allow_ranks(t: CheatBlock) -> None:
         up = either(goes_up, in_play.above(last), NO_RANKS)
         same = either(stays, in_play & only(last), NO_RANKS)
         is_first_turn = last == 0
-        every = either(is_first_turn, opening, in_play)
-        t.allowed[i] = either(t.lead[i] | any_rank, every, up | same).bits
+        lead_ranks = either(is_first_turn, opening, in_play)
+        t.allowed[i] = either(t.lead[i] | any_rank, lead_ranks, up | same).bits
         t.laid[i] = 0
     if t.rules.goes_down:
         for i in each_lane(t):
@@ -174,13 +176,13 @@ def announce_claim(t: CheatBlock) -> None:
 
 @kernel
 def ask_an_opponent(t: CheatBlock) -> bool:
-    """Opponents are asked in order whether they call, until one does. False when nobody is left to ask."""
+    """Ask the next opponent whether they call, in games where nobody has yet. Return False if nobody is left to ask."""
     all_have_cards = not t.rules.rule_files  # only a rule file plays on after somebody is out
     opponents = 1 if t.rules.only_next_calls and all_have_cards else t.players - 1
     clockwise = not t.rules.calls_by_lot and (all_have_cards or not t.rules.only_next_calls)
     # By lot, each place in the queue is offered to each opponent, in the games where they drew it.
-    most_questions = opponents * opponents if t.rules.calls_by_lot else opponents
-    while t.questions < most_questions:
+    max_questions = opponents * opponents if t.rules.calls_by_lot else opponents
+    while t.questions < max_questions:
         seats_along = 1 + t.questions % opponents
         seat = as_int16((t.mover + seats_along) % t.players)
         place = as_int16(t.questions // opponents)
@@ -200,7 +202,7 @@ def ask_an_opponent(t: CheatBlock) -> bool:
 
 
 @kernel
-def hear_call(t: CheatBlock) -> None:
+def record_call(t: CheatBlock) -> None:
     """The first who calls is the caller, and nobody else is asked."""
     seat = as_int16(t.seat)
     for i in each_lane(t):

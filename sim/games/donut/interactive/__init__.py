@@ -1,1 +1,1 @@
-"""The game in words: narration, prompts, and views made by hand."""
+"""Dog Hat Donut for people: `narrator.py` describes a game, `prompts.py` asks, and `view_builder.py` makes views."""

@@ -1,4 +1,4 @@
-"""A game of Dog Hat Donut in words."""
+"""Describes a game of Dog Hat Donut in sentences, for the `replay` and `play` commands."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -28,7 +28,7 @@ def _lives(count: int) -> str:
 class DonutNarrator(Narrator[DonutBlock]):
     def __init__(self, t: DonutBlock, seat: int | None, rule_files: Sequence[str]) -> None:
         super().__init__(t, seat, rule_files)
-        self.told: dict[tuple[int, int], int] = {}  # the lives lost so far, by cause and seat
+        self.losses_narrated: dict[tuple[int, int], int] = {}  # by cause and seat
         self.played: dict[int, Card] = {}  # each seat's card before this turn's
         self._start_turn()
 
@@ -37,7 +37,7 @@ class DonutNarrator(Narrator[DonutBlock]):
         self.lives = [of_seat(self.t.lives[0], seat) for seat in range(self.t.players)]
         self.must_shuffle = not self.t.stock[0]
         self.held = [self._card(seat) for seat in range(self.t.players)]
-        self.unheard: list[str] = []
+        self.withheld: list[str] = []  # simultaneous responses, until the card is shown
         self.challenger: int | None = None
         self.shown = False
 
@@ -63,7 +63,7 @@ class DonutNarrator(Narrator[DonutBlock]):
             who = f"{self.does(seat, 'join')} in, and {self.verb(seat, 'say')}" if joined else self.does(seat, "say")
             text = f"{who}{', as the Judge,' if decision == 'judge' else ''} that {_RESPONSES[answer]}."
             if self.t.rules.simultaneous and not self.knows(seat):
-                self.unheard.append(text)
+                self.withheld.append(text)
             else:
                 yield text
         elif decision == "challenge" and answer:
@@ -73,10 +73,11 @@ class DonutNarrator(Narrator[DonutBlock]):
         return "the truth" if self.held[self.speaker] in self.claim.cards else "a lie"
 
     def _show(self) -> Iterator[str]:
+        """Narrate the showing of the card and what it costs, unless that has been done this turn."""
         if self.shown:
             return
         self.shown = True
-        yield from self.unheard
+        yield from self.withheld
         yield f"The card is shown: {self.held[self.speaker]}, so the claim was {self._verdict()}."
         yield from self._losses(c.LOST_GUESSING, "for a wrong guess")
         yield from self._losses(c.LOST_SPEAKING, "to a right answer")
@@ -94,11 +95,12 @@ class DonutNarrator(Narrator[DonutBlock]):
                 yield f"{self.does(self.speaker, 'make')} an animal's sound."
 
     def _losses(self, cause: int, why: str) -> Iterator[str]:
+        """Narrate the lives lost to this cause since it was last narrated."""
         for step in range(1, self.t.players + 1):
             seat = (self.speaker + step) % self.t.players
             total = of_seat(self.t.counts[cause, 0], seat)
-            if lost := total - self.told.get((cause, seat), 0):
-                self.told[cause, seat] = total
+            if lost := total - self.losses_narrated.get((cause, seat), 0):
+                self.losses_narrated[cause, seat] = total
                 self.lives[seat] -= lost
                 text = f"{self.does(seat, 'lose')} {_lives(lost)} {why}"
                 if not self.lives[seat]:

@@ -1,4 +1,4 @@
-"""Asking a person for a claim or a response, and for the yes or no that may come before it."""
+"""Asks a person for each decision of Dog Hat Donut, and parses what they type. The `play` command calls `ask`."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -15,6 +15,7 @@ HINT = "A whole play fits on one line: where a yes or no comes first, you can ty
 
 
 def ask(question: Question, prompter: Prompter) -> Any:
+    """Put the question to the person and return their answer, unless they have already typed it ahead."""
     view: View = question.view
     decision = question.decision
     if decision.name in prompter.said_ahead:
@@ -23,10 +24,12 @@ def ask(question: Question, prompter: Prompter) -> Any:
         claims = _named(view.claims)
         if len(claims) == 1:
             return view.claims.lowest
-        return prompter.ask_text(offer("What do you claim?", claims), lambda typed: chosen(_said(typed, view), claims))
+        return prompter.ask_text(
+            offer("What do you claim?", claims), lambda typed: chosen(_claim_text(typed, view), claims)
+        )
     if decision.name == "declare":
         after = {True: _named(Claims(DONUT, 0b11, view.claims.deck)), False: _named(view.claims)}
-        return _yes_or_no(question, prompter, "claim", after, lambda typed: _said(typed, view))
+        return _yes_or_no(question, prompter, "claim", after, lambda typed: _claim_text(typed, view))
     if decision.name == "join":
         return _yes_or_no(question, prompter, "guess", {True: _responses(view.claim), False: {}})
     if decision.returns is bool:
@@ -44,12 +47,14 @@ def _responses(claim: Claim) -> dict[str, int]:
     return {"higher": HIGHER, "lower": LOWER, "same": SAME} if claim.style == NUMBER else {"true": TRUE, "lie": LIE}
 
 
-def _said(typed: str, view: View) -> str:
-    """The claim in `7`, `as 7`, `5 as 7` or `sheep as owl`."""
+def _claim_text(typed: str, view: View) -> str:
+    """Return the claim in text such as `7`, `as 7`, `5 as 7` or `sheep as owl`, after checking any card named."""
     *held, claim = (part.strip() for part in re.split(r"(?i)\bas\b", typed, maxsplit=1))
-    if not held or typed.casefold() in (str(each).casefold() for each in view.claims):  # a deck's names are free text
+    if not held or typed.casefold() in (
+        str(option).casefold() for option in view.claims
+    ):  # a deck's names are free text
         return typed
-    card = {str(each): each for style in (NUMBER, ANIMAL, view.style) for each in view.card.claims(style)}
+    card = {str(option): option for style in (NUMBER, ANIMAL, view.style) for option in view.card.claims(style)}
     if held[0] and not matching_choices(held[0], card):
         raise InputError(f"You don't hold {quoted(held[0])}. Your card is {view.card}.")
     return claim
@@ -60,26 +65,29 @@ def _yes_or_no(
     prompter: Prompter,
     following: str,
     after: Mapping[bool, Mapping[str, Any]],
-    said: Callable[[str], str] = str,
+    extract: Callable[[str], str] = str,
 ) -> bool:
-    """It also takes the following decision's answer: after the yes or no, or alone, if it shows which is meant."""
+    """Ask for a yes or a no, and accept the answer to the `following` decision on the same line.
 
-    def understand(typed: str) -> bool:
+    That answer may come after the yes or no, or alone if it shows which is meant. `after` holds the choices for each.
+    """
+
+    def parse(typed: str) -> bool:
         first, _, rest = " ".join(typed.replace(",", " ").split()).partition(" ")
         if matching_choices(first, YES_OR_NO):
             yes = chosen(first, YES_OR_NO)
             if rest and not after[yes]:
                 raise InputError(f"Nothing follows a {'yes' if yes else 'no'} here.")
             if rest:
-                prompter.said_ahead[following] = chosen(said(rest), after[yes])
+                prompter.said_ahead[following] = chosen(extract(rest), after[yes])
             return yes
-        found = [
-            (yes, choices[name]) for yes, choices in after.items() for name in matching_choices(said(typed), choices)
+        matches = [
+            (yes, choices[name]) for yes, choices in after.items() for name in matching_choices(extract(typed), choices)
         ]
-        if len(found) != 1:
+        if len(matches) != 1:
             others = ", ".join(name for choices in after.values() for name in choices)
             return chosen(typed, YES_OR_NO, f"Or go straight on, with one of: {others}.")
-        yes, prompter.said_ahead[following] = found[0]
+        yes, prompter.said_ahead[following] = matches[0]
         return yes
 
-    return prompter.ask_text(offer(question.decision.prompt, YES_OR_NO), understand)
+    return prompter.ask_text(offer(question.decision.prompt, YES_OR_NO), parse)

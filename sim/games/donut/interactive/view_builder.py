@@ -1,4 +1,7 @@
-"""Cards and views written by hand, for a strategy's unit tests."""
+"""Builds Dog Hat Donut's cards and views from short descriptions, for a strategy's unit tests.
+
+`bluffsim.donut` exports `make_cards` and `make_view`.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +21,10 @@ from bluffsim.sim.util.text import quoted, suggest
 
 
 def make_cards(cards: str | int | Iterable[str | int | Card], deck: str | Path = "assumed") -> Cards:
-    """By number or animal: `make_cards("1 2 crocodile")`, or `make_cards([1, 2, 12])`. `deck` may name a CSV file."""
+    """Return the cards with these numbers or animals: `make_cards("1 2 crocodile")` or `make_cards([1, 2, 12])`.
+
+    `deck` may name a CSV file.
+    """
     return _cards(cards, deck_from(DonutRules.checked({"deck": deck, "players": 2})))
 
 
@@ -40,17 +46,17 @@ def _claim(word: object, deck: Deck, *styles: int, noun: str = "claim") -> Claim
     styles = styles or (NUMBER, CLOTHING, ANIMAL, DONUT)
     known = {str(claim).casefold(): claim for style in reversed(styles) for claim in _claims(style, deck)}
     if (claim := known.get(str(word).casefold())) is None:
-        raise InputError(f"{quoted(word)} is no {noun} here. {suggest(str(word), known)}")
+        raise InputError(f"{quoted(word)} is not a {noun} here. {suggest(str(word), known)}")
     return claim
 
 
-def _responses(given: Any, players: int) -> Responses:
-    if isinstance(given, Responses):
-        return given
-    if not isinstance(given, Mapping):
+def _responses(specified: Any, players: int) -> Responses:
+    if isinstance(specified, Responses):
+        return specified
+    if not isinstance(specified, Mapping):
         raise InputError("The responses are a dict from seat to answer, such as {2: HIGHER}.")
     return Responses(
-        sum(for_seat(answer, view_builder.seat_of({"seat": at}, 0, players)) for at, answer in given.items())
+        sum(for_seat(answer, view_builder.seat_of({"seat": at}, 0, players)) for at, answer in specified.items())
     )
 
 
@@ -63,94 +69,111 @@ def make_view(
     seed: int = 0,
     **fields: Any,
 ) -> View:
-    """A view for a decision: `make_view("guess", card=7, claim="hat", discards="1 2", speaker={"lives": 1})`.
+    """Return a view for this decision, to test a strategy with.
 
-    Give any of the view's fields; the others follow from them and from the rules. A card is its number or animal, a
-    claim is what is said, and a player, or each turn of the `history`, is a dict. `seed` sets `luck` and `dice`.
+    For example: `make_view("guess", card=7, claim="hat", discards="1 2", speaker={"lives": 1})`.
+
+    Give any of the view's fields, and the others are derived from them and from the rules. Write a card as its number
+    or animal, a claim as it is spoken, and a player or a turn of the `history` as a dict. `seed` sets `luck` and
+    `dice`.
     """
     view_builder.check_names(View, fields)
     rules, t = view_builder.empty_block(GAME, decision, variant, settings, players)
     deck, speaking = deck_of(t), decision in ("claim", "declare")
-    given = _understood(fields, deck, t.players)
-    history = given["history"] = _history(given.get("history", ()), _seats(given, decision, t.players)[1], rules, deck)
-    every, discards = Cards(deck.cards, deck), given.get("discards", _since_the_shuffle(history, deck, t.players))
-    style = given.get("style", given["claim"].style if "claim" in given else t.first_style)
-    held = decision != "judge" and every - discards
-    card = given.get("card", held[0] if held else Card(NO_PLACE, deck))
+    specified = _parse_fields(fields, deck, t.players)
+    history = specified["history"] = _history(
+        specified.get("history", ()), _seats(specified, decision, t.players)[1], rules, deck
+    )
+    all_cards, discards = (
+        Cards(deck.cards, deck),
+        specified.get("discards", _since_the_shuffle(history, deck, t.players)),
+    )
+    style = specified.get("style", specified["claim"].style if "claim" in specified else t.first_style)
+    held = decision != "judge" and all_cards - discards
+    card = specified.get("card", held[0] if held else Card(NO_PLACE, deck))
     if card in discards:
-        raise InputError(f"My card, {card}, cannot be among the discards.")
-    claims, true, unseen = _claims(style, deck), card.claims(style), every - discards - Cards(1 << card.place, deck)
+        raise InputError(f"The view's card, {card}, cannot be among the discards.")
+    claims, true, unseen = _claims(style, deck), card.claims(style), all_cards - discards - Cards(1 << card.place, deck)
     nothing = Claim(style, NO_PLACE, deck)
-    people = _people(given, decision, rules.starting_lives)
+    player_fields = _players(specified, decision, rules.starting_lives)
     first = Turn(0, Claim(NUMBER, NO_PLACE, deck), Card(NO_PLACE, deck), 0, 0, Responses(0))
     last = Turn(*(getattr(history[-1], name) for name in vars(first))) if history else first
-    usual = {
+    defaults = {
         **{"card": card, "style": style, "claims": claims, "truth": (true or claims).lowest, "lies": claims - true},
         **{"can_tell_truth": bool(true), "claim": nothing if speaking else (unseen.claims(style) or claims).lowest},
-        **{"responses": Responses(0), "sound_seems_wrong": False, "deck": every, "discards": discards},
+        **{"responses": Responses(0), "sound_seems_wrong": False, "deck": all_cards, "discards": discards},
         **{"unseen": unseen, "turn": 1 + (history[-1].turn if history else len(discards))},
-        "living": sum(player.lives > 0 for player in (people["me"], *people["opponents"])),
-        "last_turn": view_builder.changed(last, given.pop("last_turn", {})),
-        "rules": view_builder.changed(GameKernels.of(GAME).readers["rules"](t, 0, 0), given.pop("rules", {})),
+        "living": sum(player.lives > 0 for player in (player_fields["me"], *player_fields["opponents"])),
+        "last_turn": view_builder.changed(last, specified.pop("last_turn", {})),
+        "rules": view_builder.changed(GameKernels.of(GAME).readers["rules"](t, 0, 0), specified.pop("rules", {})),
     }
-    return View(**usual | given | people | view_builder.private_view_fields(seed, given, rules))
+    return View(**defaults | specified | player_fields | view_builder.private_view_fields(seed, specified, rules))
 
 
-def _understood(fields: Mapping[str, Any], deck: Deck, players: int) -> dict[str, Any]:
-    """The fields, with whatever is written as text turned into cards and claims."""
-    given = dict(fields)
-    for name, thing in fields.items():
+def _parse_fields(fields: Mapping[str, Any], deck: Deck, players: int) -> dict[str, Any]:
+    """Return the fields, with any text converted to cards and claims."""
+    parsed = dict(fields)
+    for name, value in fields.items():
         if name == "card":
-            given[name] = _card(thing, deck)
+            parsed[name] = _card(value, deck)
         elif name in ("deck", "discards", "unseen"):
-            given[name] = _cards(thing, deck)
+            parsed[name] = _cards(value, deck)
         elif name in ("claim", "truth"):
-            given[name] = _claim(thing, deck)
-        elif name in ("claims", "lies") and not isinstance(thing, Claims):
-            said = [_claim(word, deck) for word in view_builder.words(thing)]
-            given[name] = Claims(said[0].style if said else NUMBER, sum({1 << claim.value for claim in said}), deck)
+            parsed[name] = _claim(value, deck)
+        elif name in ("claims", "lies") and not isinstance(value, Claims):
+            claims = [_claim(word, deck) for word in view_builder.words(value)]
+            parsed[name] = Claims(
+                claims[0].style if claims else NUMBER, sum({1 << claim.value for claim in claims}), deck
+            )
         elif name == "responses":
-            given[name] = _responses(thing, players)
-        elif name == "last_turn" and isinstance(thing, Mapping):
-            given[name] = _understood(thing, deck, players)
-    return given
+            parsed[name] = _responses(value, players)
+        elif name == "last_turn" and isinstance(value, Mapping):
+            parsed[name] = _parse_fields(value, deck, players)
+    return parsed
 
 
-def _history(given: Any, speaker: int, rules: DonutRules, deck: Deck) -> tuple[PastTurn, ...]:
-    """The turn has gone clockwise up to the speaker. Unless told, a claim was true and believed, and cost no life."""
+def _history(entries: Any, speaker: int, rules: DonutRules, deck: Deck) -> tuple[PastTurn, ...]:
+    """Build past turns from their descriptions.
+
+    By default, turns went clockwise up to `speaker`, and each claim was true, was believed and cost no life.
+    """
     players, turns, lives = rules.players, list[PastTurn](), _lives(rules.starting_lives, rules.players)
-    for back, entry in enumerate(view_builder.entries(PastTurn, "history", given), -len(given)):
-        told = _understood(entry, deck, players)
-        if "claim" not in told and not told.get("card"):
+    for back, entry in enumerate(view_builder.entries(PastTurn, "history", entries), -len(entries)):
+        fields = _parse_fields(entry, deck, players)
+        if "claim" not in fields and not fields.get("card"):
             raise InputError("In the history, a turn needs its claim or its card.")
-        seat = view_builder.seat_of({"seat": told.get("speaker", (speaker + back) % players + 1)}, 0, players)
-        guesser = view_builder.seat_of({"seat": told.get("guesser", (seat + 1) % players + 1)}, 0, players)
-        card = told.get("card", Card(NO_PLACE, deck))
-        claim = told.get("claim", Claim(NUMBER, card.place, deck))
-        responses = told.get("responses", Responses(for_seat(told.get("guess", claim.believed), guesser)))
-        losers = view_builder.seats(told.get("losers", ()), players)
+        seat = view_builder.seat_of({"seat": fields.get("speaker", (speaker + back) % players + 1)}, 0, players)
+        guesser = view_builder.seat_of({"seat": fields.get("guesser", (seat + 1) % players + 1)}, 0, players)
+        card = fields.get("card", Card(NO_PLACE, deck))
+        claim = fields.get("claim", Claim(NUMBER, card.place, deck))
+        responses = fields.get("responses", Responses(for_seat(fields.get("guess", claim.believed), guesser)))
+        losers = view_builder.seats(fields.get("losers", ()), players)
         left = [max(of_seat(lives.by_seat, at) - (at + 1 in losers), 0) for at in range(players)]
-        lives = _lives(told.get("lives", left), players)
-        usual: dict[str, Any] = {
+        lives = _lives(fields.get("lives", left), players)
+        defaults: dict[str, Any] = {
             "turn": turns[-1].turn + 1 if turns else 1,
             "claim": claim,
             "card": card,
             "responses": responses,
         }
-        usual |= {"guess": of_seat(responses.by_seat, guesser), "discards": _cards([card] if card else [], deck)}
-        people: dict[str, Any] = {"speaker": seat + 1, "guesser": guesser + 1, "losers": losers, "lives": lives}
-        people |= {"declined": view_builder.seats(told.get("declined", ()), players)}
-        people |= {"challenger": view_builder.seat_or_nobody(told.get("challenger", 0), players)}
-        turns.append(PastTurn(**usual | told | people))
+        defaults |= {"guess": of_seat(responses.by_seat, guesser), "discards": _cards([card] if card else [], deck)}
+        seat_fields: dict[str, Any] = {"speaker": seat + 1, "guesser": guesser + 1, "losers": losers, "lives": lives}
+        seat_fields |= {"declined": view_builder.seats(fields.get("declined", ()), players)}
+        seat_fields |= {"challenger": view_builder.seat_or_nobody(fields.get("challenger", 0), players)}
+        turns.append(PastTurn(**defaults | fields | seat_fields))
     return tuple(turns)
 
 
-def _lives(given: Any, players: int) -> Lives:
-    if isinstance(given, Lives):
-        return given
-    if not isinstance(given, list | tuple) or len(given) != players or not all(each in range(256) for each in given):
+def _lives(specified: Any, players: int) -> Lives:
+    if isinstance(specified, Lives):
+        return specified
+    if (
+        not isinstance(specified, list | tuple)
+        or len(specified) != players
+        or not all(count in range(256) for count in specified)
+    ):
         raise InputError(f"A turn's lives are a list of {players} whole numbers, one for each seat.")
-    return Lives(sum(for_seat(int(lives), seat) for seat, lives in enumerate(given)))
+    return Lives(sum(for_seat(int(lives), seat) for seat, lives in enumerate(specified)))
 
 
 def _since_the_shuffle(history: Sequence[PastTurn], deck: Deck, players: int) -> Cards:
@@ -162,7 +185,7 @@ def _since_the_shuffle(history: Sequence[PastTurn], deck: Deck, players: int) ->
 
 
 def _record(history: Sequence[PastTurn], player: Player) -> Player:
-    """With the counts of those turns. One whose card is forgotten was no lie, and had no right guess."""
+    """Return the player with their counts from the history. A forgotten card counts as no lie and no right guess."""
     right = [(turn, turn.claim.answer_for(turn.card)) for turn in history if turn.card]
     lies = [(turn, answer) for turn, answer in right if turn.speaker == player.seat and answer != turn.claim.believed]
     return replace(
@@ -176,26 +199,30 @@ def _record(history: Sequence[PastTurn], player: Player) -> Player:
     )
 
 
-def _seats(given: Mapping[str, Any], decision: str, players: int) -> tuple[int, int]:
-    """Mine and the speaker's. I am seat 1. Another speaker is on my right, or one further round if I join or judge."""
-    me = view_builder.seat_of(given.get("me"), 0, players)
+def _seats(specified: Mapping[str, Any], decision: str, players: int) -> tuple[int, int]:
+    """Return the viewer's seat and the speaker's, from 0.
+
+    By default the viewer is 0. Another speaker sits on their right, or one seat further if they join or judge.
+    """
+    me = view_builder.seat_of(specified.get("me"), 0, players)
     away = {"claim": 0, "declare": 0, "guess": 1, "challenge": 1}.get(decision, min(2, players - 1))
-    return me, view_builder.seat_of(given.get("speaker"), (me - away) % players, players)
+    return me, view_builder.seat_of(specified.get("speaker"), (me - away) % players, players)
 
 
-def _people(given: Mapping[str, Any], decision: str, lives: tuple[int, ...]) -> dict[str, Any]:
-    players, history = len(lives), given["history"]
-    me, speaker = _seats(given, decision, players)
+def _players(specified: Mapping[str, Any], decision: str, lives: tuple[int, ...]) -> dict[str, Any]:
+    """Return the fields `me`, `speaker`, `neighbour` and `opponents`."""
+    players, history = len(lives), specified["history"]
+    me, speaker = _seats(specified, decision, players)
     lives = tuple(of_seat(history[-1].lives.by_seat, seat) for seat in range(players)) if history else lives
     mine = {"declare": 1, "judge": 0}.get(decision, lives[me])
     table = [Player(seat + 1, mine if seat == me else lives[seat], 0, 0, 0, 0, 0, 0) for seat in range(players)]
     table = [_record(history, player) for player in table]
-    named = [(me, given.get("me", {})), (speaker, given.get("speaker", {}))]
-    table = view_builder.seated(table, me, given.get("opponents", ()), named)
+    named = [(me, specified.get("me", {})), (speaker, specified.get("speaker", {}))]
+    table = view_builder.seated(table, me, specified.get("opponents", ()), named)
     left = [(speaker + step) % players for step in range(1, players)]
     neighbour = view_builder.seat_of(
-        given.get("neighbour"), next((at for at in left if table[at].lives), left[0]), players
+        specified.get("neighbour"), next((at for at in left if table[at].lives), left[0]), players
     )
-    table[neighbour] = view_builder.changed(table[neighbour], given.get("neighbour", {}))
+    table[neighbour] = view_builder.changed(table[neighbour], specified.get("neighbour", {}))
     opponents = (*table[me + 1 :], *table[:me])
     return {"me": table[me], "speaker": table[speaker], "neighbour": table[neighbour], "opponents": opponents}

@@ -1,8 +1,8 @@
-"""The facts of a block of Dog Hat Donut games.
+"""The memory layout of a block of Dog Hat Donut games, which every kernel reads and writes.
 
-Whose turn it is differs from lane to lane, so what each seat has (a card, lives, a counter) is one byte of an
-integer, which a shift reaches in any lane. No count passes 255: every turn costs one of at most 120 lives,
-and under rule files a game is cut off in time.
+Whose turn it is differs from lane to lane, so what each seat has (a card, lives, a counter) is one byte of an integer,
+which a shift reaches in any lane. Such fields are marked "by seat". No count passes 255: every turn costs one of at
+most 120 lives, and under rule files a game is cut off in time.
 """
 
 from collections.abc import Callable
@@ -22,14 +22,16 @@ from bluffsim.sim.games.donut.view import Rules
 
 CLAIM, GUESS, DECLARE, JOIN, JUDGE, CHALLENGE, NO_QUESTION = range(7)
 NO_SOUND, FORGOTTEN, RIGHT_SOUND, WRONG_SOUND = range(4)
-AFTER_DEAL, FIRST_SPEAKER, STYLE, RESPONDER, LIVES_LOST, AFTER_TURN, WINNER, NEXT_SPEAKER = range(8)  # of rule files
+AFTER_DEAL, FIRST_SPEAKER, STYLE, RESPONDER, LIVES_LOST, AFTER_TURN, WINNER, NEXT_SPEAKER = range(8)  # rule steps
 
 
 class DonutBlock(Block):
+    """The state of many games of Dog Hat Donut. A column has one entry for each lane, and seats count from 0."""
+
     rules: Annotated[Rules, rules_layout(DonutRules)]
     first_lives: int  # by seat
     first_style: int
-    names_one_card: bool  # true of every claim in the game
+    names_one_card: bool  # every claim in the game names one card
 
     # The deck. A set of cards has a bit for each.
     deck: int
@@ -47,7 +49,7 @@ class DonutBlock(Block):
     cards: Column64  # by seat
     lives: Column64  # by seat
     counts: Annotated[Array2D, array_of("i8", len(COUNTERS.names), COLUMN_LENGTH)]  # by seat
-    living: Column16  # a bit a seat; the game is over when one is left
+    living: Column16  # one bit for each seat; the game is over when one is left
     stock: Column64
     discards: Column64
     draws: Column32
@@ -61,14 +63,14 @@ class DonutBlock(Block):
     neighbour: Column16
     style: Column16
     claim: Column16
-    guess: Column16  # of the seat asked
+    guess: Column16  # the answer of the seat being asked
     responses: Column64  # by seat; 0 for none
     right_answer: Column16
     right_responses: Column16
     drawing: Column16
     sound: Column16
     challenger: Column16
-    seems_wrong: Column16  # to the seat asked
+    seems_wrong: Column16  # the sound seems wrong to the seat being asked
 
     # The turn before. All but its speaker are kept only if a strategy reads them.
     last_speaker: Column16
@@ -81,19 +83,17 @@ class DonutBlock(Block):
 
     # Kept only if recall is below 1.
     noted: Column64  # the discards that each seat has had its chance to remember
-    forgotten: Annotated[
-        Array2D, array_of("i8", MAX_PLAYERS, COLUMN_LENGTH)
-    ]  # what a seat missed when it was last discarded
+    forgotten: Annotated[Array2D, array_of("i8", MAX_PLAYERS, COLUMN_LENGTH)]  # the discards that each seat missed
     forgot: Column64  # the same, for the seat asked
 
     # Kept only under rule files.
-    rule_takes_lives: bool  # in place of the printed losses
+    rule_takes_lives: bool  # a rule file replaces the printed losses
     lives_before: Column64  # by seat, when this turn began
     lives_won: Column64  # by seat
     shown: Column64  # this turn's card
 
     # Kept only with the log of turns.
-    declined: Column64  # to join in this turn, a bit a seat
+    declined: Column64  # one bit for each seat that did not join in this turn
     logged_discards: Column64  # as the log last saw them
     logged_lives: Column64
 
@@ -105,16 +105,19 @@ _EVEN_SEATS = 0x00FF00FF00FF00FF
 
 @shared
 def of_seat(by_seat: int, seat: int) -> int:
+    """Return one seat's byte of a by-seat integer."""
     return by_seat >> 8 * (seat & 7) & 255
 
 
 @shared
 def for_seat(amount: int, seat: int) -> int:
+    """Return a by-seat integer that has `amount` for this seat and 0 for the others."""
     return amount << 8 * (seat & 7)
 
 
 @shared
 def of_all_seats(by_seat: int) -> int:
+    """Return the sum of the bytes of a by-seat integer."""
     twos = (by_seat & _EVEN_SEATS) + (by_seat >> 8 & _EVEN_SEATS)
     fours = twos + (twos >> 32)
     return fours + (fours >> 16) & 0xFFFF
@@ -139,6 +142,7 @@ def deck_from(rules: DonutRules) -> Deck:
 
 
 def set_up(t: DonutBlock, rules: DonutRules, names_read: frozenset[str]) -> None:
+    """Fill in a new block's constants, and switch on only the bookkeeping that the strategies' `names_read` need."""
     deck = vars(t)["printed_deck"] = deck_from(rules)
     t.deck, t.glasses, t.hats, t.bowties, t.donuts = deck.cards, deck.glasses, deck.hats, deck.bowties, deck.donuts
     np.asarray(t.numbers)[:] = [face.number for face in rules.faces] + [-1] * (64 - len(rules.faces))

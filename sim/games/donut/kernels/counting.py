@@ -1,4 +1,7 @@
-"""Counting what happens in Dog Hat Donut, for `counters.py` to report. Animal Activity goes by the count of claims."""
+"""Counts the events that `counters.py` declares. `turn.py` calls it.
+
+Only the count of claims affects a game: Animal Activity uses it to tell whether a speaker has played before.
+"""
 
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.engine.batch.block import NOBODY
@@ -33,12 +36,12 @@ def count_guess(t: DonutBlock, i: int, seat: int, guessed: bool, guess: int, rig
 
 @shared
 def leader_of(t: DonutBlock, i: int) -> int:
-    """Whoever alone has the most lives, or has won."""
-    leader, most = NOBODY, 0
+    """Return the winner, or else the seat with the most lives, or NOBODY if there is a tie."""
+    leader, most_lives = NOBODY, 0
     for seat in range(t.players):
         lives = of_seat(t.lives[i], seat) if is_living(t, i, seat) else 0
-        leader = seat if lives > most else NOBODY if lives == most else leader
-        most = max(lives, most)
+        leader = seat if lives > most_lives else NOBODY if lives == most_lives else leader
+        most_lives = max(lives, most_lives)
     return max(t.winner[i], NOBODY) if t.ended_by_rule[i] else leader
 
 

@@ -1,4 +1,7 @@
-"""Dealing, drawing and discarding. Games are short and much of a length, so a whole block starts and ends together."""
+"""Deals games of Dog Hat Donut, draws cards and records the results. `turn.py` calls it.
+
+Games are short and of similar length, so a whole block starts and ends together.
+"""
 
 from numpy import uint32
 
@@ -15,11 +18,11 @@ from bluffsim.sim.games.donut.kernels.block import DonutBlock, block_at, deck_of
 
 DRAW_STREAM = TABLE_STREAMS
 
-room_for_draws = stack_array(uint32, LANES)
+draws_buffer = stack_array(uint32, LANES)
 
 
 def replace_games(address: int) -> int:
-    """Says whether there were any left to deal."""
+    """Record the block's finished games and deal new ones. Return whether there were any left to deal."""
     t = block_at(address)
     if t.dealt:
         close_games(t)
@@ -53,20 +56,20 @@ def deal(t: DonutBlock) -> None:
 
 @kernel
 def draw_cards(t: DonutBlock, seats: Array1D) -> None:
-    """In the lanes that are `drawing`, the seat draws. If the deck is empty, all discards are shuffled to make it.
+    """Give `seats[i]` a card in each lane that is `drawing`. If the stock is empty, the discards become the stock.
 
-    Drawing evenly from a set is the shuffle. Its steps depend on each other, so each has a loop to itself.
+    A uniform draw from the set stands for a shuffle. Its steps depend on each other, so each has its own loop.
     """
-    drawn, every = room_for_draws(), deck_of(t).cards
+    drawn, all_cards = draws_buffer(), deck_of(t).cards
     for i in each_lane(t):
         drawn[i] = draw(t, i, t.draws[i], DRAW_STREAM)
         t.draws[i] += t.drawing[i]
     for i in each_lane(t):
         shuffles = (t.drawing[i] != 0) & (t.stock[i] == 0)
         t.stock[i], t.discards[i] = either(shuffles, t.discards[i], t.stock[i]), either(shuffles, 0, t.discards[i])
-        drawn[i] = below(drawn[i], count_bits(t.stock[i] & every))
+        drawn[i] = below(drawn[i], count_bits(t.stock[i] & all_cards))
     for i in each_lane(t):
-        drawn[i] = nth_bit(t.stock[i] & every, drawn[i] & 63, every)
+        drawn[i] = nth_bit(t.stock[i] & all_cards, drawn[i] & 63, all_cards)
     for i in each_lane(t):
         draws, card, seat = t.drawing[i] != 0, drawn[i] & 63, seats[i]
         t.stock[i] &= ~(draws << card)
@@ -75,6 +78,7 @@ def draw_cards(t: DonutBlock, seats: Array1D) -> None:
 
 @kernel
 def close_games(t: DonutBlock) -> None:
+    """Write every game's outcome and counters to the result rows, and reset the counters."""
     first = t.game[0]
     for i in each_lane(t):
         winner = either(t.ended_by_rule[i], t.winner[i], lowest_bit(t.living[i]))

@@ -1,4 +1,4 @@
-"""The course of a game of Dog Hat Donut: what is logged of each turn, and what a seat knows of it."""
+"""Logs the turns of Dog Hat Donut, and reads them back as `view.history`. `turn.py` writes, and `binding.py` reads."""
 
 from typing import Annotated
 
@@ -23,11 +23,11 @@ class TurnEntry(Record):
     card: int
     neighbour: int
     responses: int  # by seat
-    declined: int  # a bit a seat
+    declined: int  # one bit for each seat
     challenger: int
     losers: int
     lives: int  # by seat
-    remembered: Annotated[Array1D, array_of("i8", MAX_PLAYERS)]  # of the turn's discards, by each seat
+    remembered: Annotated[Array1D, array_of("i8", MAX_PLAYERS)]  # the turn's discards that each seat remembers
 
 
 TURNS = EventLog(TURN_LOG, TurnEntry, MAX_TURNS)
@@ -42,7 +42,7 @@ def log_start(t: DonutBlock) -> None:
 
 @kernel
 def log_answer(t: DonutBlock) -> None:
-    """Of the seats that were asked whether they join in."""
+    """Record which of the seats just asked declined to join in."""
     for i in range(t.width):
         if t.who[i] != NOBODY and not t.yes[i]:
             t.declined[i] |= 1 << t.who[i]
@@ -50,7 +50,7 @@ def log_answer(t: DonutBlock) -> None:
 
 @kernel
 def log_turn(t: DonutBlock) -> None:
-    """Before the speaker draws, which may shuffle the discards away."""
+    """Log the turn. Call it before the speaker draws, which may shuffle the discards away."""
     for i in range(t.width):
         if t.moving[i]:
             entry: TurnEntry = _new_turn(t, i)
@@ -65,7 +65,7 @@ def log_turn(t: DonutBlock) -> None:
 
 @kernel
 def log_rule_events(t: DonutBlock) -> None:
-    """What rule files have done to lives after a turn belongs to that turn."""
+    """Add to the last turn's entry whatever rule files did to lives after it."""
     if t.rules.recall < 1:
         note_discards(t)
     for i in range(t.width):
@@ -86,6 +86,7 @@ def _log_losses(t: DonutBlock, i: int, entry: TurnEntry) -> None:
 
 @shared
 def known_turn(t: DonutBlock, entry: TurnEntry, seat: int) -> PastTurn:
+    """Return what this seat knows of a logged turn."""
     deck, remembered = deck_of(t), entry.remembered[seat]
     return PastTurn(
         entry.turn,

@@ -1,4 +1,4 @@
-"""What each seat remembers in Dog Hat Donut. It changes no game."""
+"""Tracks which discards each seat remembers, and the last turn, for the views. Nothing here changes a game."""
 
 from bluffsim.sim.compiler.bits import lowest_bit
 from bluffsim.sim.compiler.jit import kernel
@@ -11,7 +11,7 @@ RECALL_STREAMS = TABLE_STREAMS + 8
 
 @kernel
 def note_discards(t: DonutBlock) -> None:
-    """Each player remembers a new discard with chance `recall`."""
+    """Decide who remembers each new discard: each player does, with the chance `recall`."""
     for i in range(t.width):
         new = t.discards[i] & ~t.noted[i]
         t.noted[i] = t.discards[i]
@@ -25,6 +25,7 @@ def note_discards(t: DonutBlock) -> None:
 
 @kernel
 def remember_turn(t: DonutBlock) -> None:
+    """Save this turn for `view.last_turn`."""
     for i in each_lane(t):
         t.last_neighbour[i] = t.neighbour[i]
         t.last_responses[i] = t.responses[i]

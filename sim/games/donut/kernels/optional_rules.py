@@ -1,4 +1,4 @@
-"""The optional rules of Dog Hat Donut: the Donut Round, Open Season, the Judge and Animal Activity; and the bars."""
+"""The Donut Round, Open Season, the Judge, Animal Activity, and the bars on lying and calling. `turn.py` calls them."""
 
 from bluffsim.sim.compiler.bits import count_bits, either
 from bluffsim.sim.compiler.jit import kernel, shared
@@ -18,11 +18,11 @@ FORGET_STREAM, SOUND_STREAM, HEARING_STREAMS = TABLE_STREAMS + 1, TABLE_STREAMS 
 
 @kernel
 def offer_donut_round(t: DonutBlock) -> int:
-    """A speaker with one life may, having seen their card, declare one."""
-    most_left = 2 if t.rules.donut_last_two else t.players
+    """Ask each speaker who has one life, and has seen their card, whether they declare a Donut Round."""
+    max_living = 2 if t.rules.donut_last_two else t.players
     for i in each_lane(t):
         on_last_life = of_seat(t.lives[i], t.speaker[i]) == 1
-        few_enough = count_bits(t.living[i]) <= most_left
+        few_enough = count_bits(t.living[i]) <= max_living
         t.who[i] = either(t.moving[i] & on_last_life & few_enough, t.speaker[i], NOBODY)
     return ask(t, b.DECLARE)
 
@@ -38,7 +38,7 @@ def declare_donut_round(t: DonutBlock) -> None:
 
 @kernel
 def settle_donut_round(t: DonutBlock) -> None:
-    """A wrong guess, and the speaker wins the game. A right one, and the speaker is out."""
+    """Settle each Donut Round: the speaker wins the game if the guess was wrong, and is out if it was right."""
     for i in each_lane(t):
         speaker, declared, right = t.speaker[i], t.style[i] == DONUT, t.right_responses[i] != 0
         wins = declared & (not right)
@@ -49,7 +49,7 @@ def settle_donut_round(t: DonutBlock) -> None:
 
 @kernel
 def offer_to_join(t: DonutBlock) -> int:
-    """Open Season: after the neighbour, every other living player, clockwise, may respond too."""
+    """Ask the next living player clockwise, other than the neighbour, whether they respond too (Open Season)."""
     t.offered_to_join += 1
     step, players = t.offered_to_join, t.players
     for i in each_lane(t):
@@ -73,7 +73,7 @@ def ask_joiners(t: DonutBlock) -> int:
 
 @kernel
 def ask_judge(t: DonutBlock) -> int:
-    """Once someone is out, the Judge responds last in every ordinary turn."""
+    """Ask the Judge, who responds last in every ordinary turn once somebody is out."""
     latest = t.rules.judge_is_latest
     for i in each_lane(t):
         judge = either(latest, t.latest_out[i], t.first_out[i])
@@ -85,13 +85,13 @@ def ask_judge(t: DonutBlock) -> int:
 
 @shared
 def has_played_before(t: DonutBlock, i: int, speaker: int) -> bool:
-    """This turn's claim is already counted."""
+    """Return whether the speaker made a claim before this turn's, which is already counted."""
     return of_seat(t.counts[c.CLAIMS, i], speaker) > 1
 
 
 @kernel
 def make_sound(t: DonutBlock) -> None:
-    """Animal Activity: a living speaker who has played a card before owes that animal's sound."""
+    """Have each living speaker who has played before make that animal's sound, or forget to (Animal Activity)."""
     forget, misremember = t.rules.forget, t.rules.misremember
     for i in each_lane(t):
         speaker = t.speaker[i]
@@ -106,7 +106,7 @@ def make_sound(t: DonutBlock) -> None:
 
 @kernel
 def offer_challenge(t: DonutBlock) -> int:
-    """Each living opponent may misjudge the sound, and is asked clockwise whether to challenge it, until one does."""
+    """Ask the next living opponent clockwise whether they challenge the sound, which they may misjudge."""
     t.offered_challenge += 1
     step, players, misremember = t.offered_challenge, t.players, t.rules.misremember
     for i in each_lane(t):
@@ -121,7 +121,7 @@ def offer_challenge(t: DonutBlock) -> int:
 
 @kernel
 def settle_challenge(t: DonutBlock) -> None:
-    """From the discards: whoever was wrong loses a life."""
+    """Check a challenged sound against the discards, and take a life from whoever was wrong."""
     for i in each_lane(t):
         challenges, wrong = (t.who[i] != NOBODY) & (t.yes[i] != 0), t.sound[i] == b.WRONG_SOUND
         t.challenger[i] = either(challenges, t.who[i], t.challenger[i])
@@ -131,7 +131,7 @@ def settle_challenge(t: DonutBlock) -> None:
 
 @kernel
 def keep_honest(t: DonutBlock) -> None:
-    """For a seat barred from lying by choice: put the truth, if there is one, in place of its claim."""
+    """Replace the claim of a seat that is barred from lying with the truth, if any claim is true."""
     for i in each_lane(t):
         truth = card_of(t, i, t.speaker[i]).claims(t.style[i])
         if truth and is_barred(t, LYING, t.speaker[i]):
@@ -140,7 +140,7 @@ def keep_honest(t: DonutBlock) -> None:
 
 @kernel
 def keep_trusting(t: DonutBlock) -> None:
-    """For a seat barred from calling: it believes every claim."""
+    """Replace the guess of a seat that is barred from calling with the answer that believes the claim."""
     for i in each_lane(t):
         belief = either(t.style[i] == NUMBER, SAME, TRUE)
         t.guess[i] = either(is_barred(t, CALLING, max(t.who[i], 0)), belief, t.guess[i])

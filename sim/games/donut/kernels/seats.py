@@ -1,4 +1,4 @@
-"""What every rule of Dog Hat Donut needs: what a seat has, who is still in, losing lives, and putting a question."""
+"""Helpers that all of Dog Hat Donut's kernels use: who is still in, losing lives, and asking a question."""
 
 from bluffsim.sim.compiler.bits import as_int32, count_bits, either, has_bit, trailing_zeros
 from bluffsim.sim.compiler.jit import kernel, shared
@@ -9,12 +9,12 @@ from bluffsim.sim.games.donut.cards import Card
 from bluffsim.sim.games.donut.kernels.block import DonutBlock, deck_of, for_seat, of_seat
 from bluffsim.sim.games.donut.kernels.knowledge import note_discards
 
-_EVERY_SEAT = 127  # shows the compiler how few bits a set of them has
+_EVERY_SEAT = 127  # this mask shows the compiler how few bits a set of seats has
 
 
 @shared
 def card_of(t: DonutBlock, i: int, seat: int) -> Card:
-    """The one that the seat holds, or last held."""
+    """Return the card that the seat holds, or last held."""
     return Card(of_seat(t.cards[i], seat), deck_of(t))
 
 
@@ -46,13 +46,16 @@ def count(t: DonutBlock, i: int, counter: int, seat: int, amount: int) -> None:
 
 
 @shared
-def discard(t: DonutBlock, i: int, seat: int, does: int) -> None:
-    t.discards[i] |= does << (of_seat(t.cards[i], seat) & 63)
+def discard(t: DonutBlock, i: int, seat: int, discards: int) -> None:
+    t.discards[i] |= discards << (of_seat(t.cards[i], seat) & 63)
 
 
 @shared
 def lose(t: DonutBlock, i: int, seat: int, lives: int, cause: int) -> None:
-    """A player with no lives is out, and discards their card. Once one player is left, nobody loses any more."""
+    """Take lives from a seat, and count them under `cause`.
+
+    A player with none left is out, and discards their card. Once one player is left, nobody loses any more.
+    """
     had = of_seat(t.lives[i], seat)
     lost = either(is_over(t, i), 0, min(lives, had))
     out = (lost != 0) & (lost == had)
@@ -66,7 +69,7 @@ def lose(t: DonutBlock, i: int, seat: int, lives: int, cause: int) -> None:
 
 @kernel
 def ask(t: DonutBlock, decision: int) -> int:
-    """Put a question to the seats in `t.who`."""
+    """Put a question to the seats in `t.who`, and return QUESTION."""
     seats = as_int32(0)
     for i in each_lane(t):
         seats = as_int32(seats | 1 << (t.who[i] + 1 & 7))  # the lowest bit is NOBODY's

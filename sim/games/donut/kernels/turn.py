@@ -1,5 +1,6 @@
-"""The rules of Dog Hat Donut, in the order of a turn. `optional_rules.py` has the rest, and `counting.py` keeps the
-counts.
+"""The rules of Dog Hat Donut, in the order of a turn. The engine calls `advance` between one question and the next.
+
+`optional_rules.py` has the rules that only some settings use, and `counting.py` keeps the counts.
 
 `t` is a block of games, and `t.speaker[i]` is the speaker in game `i`. A loop over the games has no branch, so that the
 processor can take many at once: it uses `either(condition, yes, no)` for `if`, and `&` and `|` for `and` and `or`.
@@ -42,7 +43,7 @@ START, DONUT_ROUND, CLAIMING, RESPONDING, JUDGING, SHOWING = range(6)
 
 
 def advance(address: int) -> int:
-    """Take the answer to the last question, and play on to the next."""
+    """Apply the answers to the last question, and play on. Return QUESTION, DONE or, if narrated, TURN_OVER."""
     t = block_at(address)
     rules, opponents = t.rules, t.players - 1
     if t.decision == DECLARE:
@@ -56,7 +57,7 @@ def advance(address: int) -> int:
     elif t.decision == GUESS or t.decision == JUDGE:
         if t.barred[CALLING]:
             optional_rules.keep_trusting(t)
-        hear_response(t)
+        record_response(t)
     elif t.decision == CHALLENGE:
         optional_rules.settle_challenge(t)
 
@@ -114,7 +115,7 @@ def advance(address: int) -> int:
 
 @shared
 def due(t: DonutBlock, step: int) -> bool:
-    """True once in a turn: the first time that it gets to this step."""
+    """Return True the first time that a turn gets to this step, and False after that."""
     if t.step > step:
         return False
     t.step = step + 1
@@ -123,7 +124,7 @@ def due(t: DonutBlock, step: int) -> bool:
 
 @kernel
 def start_turn(t: DonutBlock) -> bool:
-    """False when every game is over."""
+    """Prepare a turn in every game that goes on. Return False if every game is over."""
     anyone = False
     for i in each_lane(t):
         moving = not is_over(t, i)
@@ -156,7 +157,7 @@ def ask_neighbour(t: DonutBlock) -> int:
 
 
 @kernel
-def hear_response(t: DonutBlock) -> None:
+def record_response(t: DonutBlock) -> None:
     for i in each_lane(t):
         seat = t.who[i]
         guess = either(seat != NOBODY, t.guess[i], 0)
@@ -189,16 +190,16 @@ def show_card(t: DonutBlock) -> None:
 
 @kernel
 def settle_claim(t: DonutBlock) -> None:
-    """Then the speaker loses a life if anyone was right, or one for each who was."""
-    most = 0 if t.rule_takes_lives else t.players if t.rules.speaker_loses_each else 1
+    """Take a life from the speaker if any responder was right, or one for each who was if the settings say so."""
+    max_lost = 0 if t.rule_takes_lives else t.players if t.rules.speaker_loses_each else 1
     for i in each_lane(t):
         counting.count_claim(t, i)
-        lose(t, i, t.speaker[i], min(t.right_responses[i], most), LOST_SPEAKING)
+        lose(t, i, t.speaker[i], min(t.right_responses[i], max_lost), LOST_SPEAKING)
 
 
 @kernel
 def end_turn(t: DonutBlock) -> None:
-    """A living speaker will draw."""
+    """Count the turn, and mark the speaker to draw a card if they are still in and the game goes on."""
     for i in each_lane(t):
         speaker = t.speaker[i]
         t.drawing[i] = is_living(t, i, speaker) & (not is_over(t, i))
@@ -222,6 +223,7 @@ def choose_speaker(t: DonutBlock) -> None:
 
 @kernel
 def alternate(t: DonutBlock) -> None:
+    """Move on to the next style, after every turn or after every lap."""
     every_turn = not t.rules.alternates_by_lap
     for i in each_lane(t):
         new_lap = t.speaker[i] <= t.last_speaker[i]

@@ -1,4 +1,7 @@
-"""Solves Dog Hat Donut for two players. `infosets.py` has the idea, and docs/how-to/solve.md the method."""
+"""Solves Dog Hat Donut for two players, through the interface in `sim/engine/solver_protocol.py`.
+
+Start with `cfr/infosets.py` for the idea, and then `search.py`. docs/how-to/solve.md describes the method.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -20,24 +23,29 @@ from bluffsim.sim.games.donut.solver.search import FINE, GOOD, SeatSolution, imp
 from bluffsim.sim.games.donut.solver.tabulate import as_tables
 from bluffsim.sim.util.interrupts import uninterrupted
 
-_QUICK_SITUATIONS, _QUICK_CELLS, _QUICK_WORK = 300, 1_000_000, 6e8  # the last is about four seconds of one core
+_QUICK_STATES, _QUICK_CELLS, _QUICK_WORK = 300, 1_000_000, 6e8  # the last is about four seconds of one core
 
 
 def check(rules: DonutRules) -> None:
+    """Raise NotSolvableError if these rules cannot be solved."""
     public_states_of(two_player_game(rules))
 
 
 def solve(
     rules: DonutRules, target: float | None, seconds: float, threads: int, report: Callable[[float], None]
 ) -> Solved:
+    """Search for an equilibrium until its exploitability reaches `target` or `seconds` have passed.
+
+    `report` is called with the exploitability so far. On Ctrl-C, raise Interrupted with the best solution found.
+    """
     two_player = two_player_game(rules)
     states = public_states_of(two_player)
-    first, second, why = improve(states, target, seconds, threads, report)
+    first, second, stop_reason = improve(states, target, seconds, threads, report)
     solved = None
     try:
         with uninterrupted():
-            solved = _summed_up(rules, two_player, states, first, second, why)
-        if why == "interrupted":
+            solved = _summarise(rules, two_player, states, first, second, stop_reason)
+        if stop_reason == "interrupted":
             raise KeyboardInterrupt
     except KeyboardInterrupt:
         raise Interrupted("Interrupted.", solved) from None
@@ -45,20 +53,24 @@ def solve(
 
 
 def quick_bounds(rules: DonutRules, marks: tuple[float, ...]) -> tuple[float, float]:
+    """Return bounds on seat 1's chance of winning, from a few seconds' search at most.
+
+    The search stops early once the bounds are close and none of `marks` lies between them.
+    """
     return _quick_bounds(two_player_game(rules), marks)
 
 
 @lru_cache(maxsize=64)  # many variants are the same game for two
 def _quick_bounds(two_player: TwoPlayerGame, marks: tuple[float, ...]) -> tuple[float, float]:
     states = public_states_of(two_player)
-    if len(states) > _QUICK_SITUATIONS or Infosets(states, 0).cells > _QUICK_CELLS:
+    if len(states) > _QUICK_STATES or Infosets(states, 0).cells > _QUICK_CELLS:
         raise NotSolvableError("It takes minutes to solve.")
 
     def enough(low: float, high: float, work: int) -> bool:
         return work > _QUICK_WORK or (high - low <= 2 * GOOD and not any(low <= mark <= high for mark in marks))
 
-    first, second, why = improve(states, FINE, inf, 2, lambda exploitability: None, enough)
-    if why == "interrupted":
+    first, second, stop_reason = improve(states, FINE, inf, 2, lambda exploitability: None, enough)
+    if stop_reason == "interrupted":
         raise KeyboardInterrupt
     return _bounds(first, second)
 
@@ -69,13 +81,13 @@ def _bounds(first: SeatSolution, second: SeatSolution) -> tuple[float, float]:
     return low, high
 
 
-def _summed_up(
+def _summarise(
     rules: DonutRules,
     two_player: TwoPlayerGame,
     states: list[PublicState],
     first: SeatSolution,
     second: SeatSolution,
-    why: str,
+    stop_reason: str,
 ) -> Solved:
     turns = play_out(*(SeatTables(seat.policy.infosets, seat.policy.tables()) for seat in (first, second)))
     low, high = _bounds(first, second)
@@ -83,14 +95,15 @@ def _summed_up(
         value=min(first_seat_wins(states, turns), 1.0),
         low=low,
         high=high,
-        out_of_time=why == "time",
+        out_of_time=stop_reason == "time",
         advice=advise(two_player, rules.faces, states, turns, turns),
         policy=partial(as_data, SolvedPolicy(rules, two_player, (first.policy, second.policy))),
-        interrupted=why == "interrupted",
+        interrupted=stop_reason == "interrupted",
     )
 
 
 def best_response(rules: DonutRules, bot: Bot, report: Callable[[float], None]) -> BestResponse:
+    """Return how much an exact best response wins against this bot from each seat, and how it plays."""
     policy = bot.policy if isinstance(bot.policy, SolvedPolicy) and not bot.barred else None
     two_player = policy.two_player if policy else two_player_game(rules, merge=False)
     states = public_states_of(two_player)
@@ -100,6 +113,6 @@ def best_response(rules: DonutRules, bot: Bot, report: Callable[[float], None]) 
         first, second = as_tables(two_player, states, rules, bot, report)
     by_seat = response.best_response(*second), response.best_response(*first)
     turns = play_out(second, second), play_out(first, first)  # by the seat of the best response
-    spoken = [turns[state.speaker][at] for at, state in enumerate(states)]
-    guessed = [turns[1 - state.speaker][at] for at, state in enumerate(states)]
+    spoken = [turns[state.speaker][index] for index, state in enumerate(states)]
+    guessed = [turns[1 - state.speaker][index] for index, state in enumerate(states)]
     return BestResponse(by_seat, advise(two_player, rules.faces, states, spoken, guessed))

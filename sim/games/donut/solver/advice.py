@@ -1,4 +1,4 @@
-"""Sums up a way of playing for a person: how often to lie, what to claim and what to guess."""
+"""Summarises a policy for a person: how often to lie, what to claim and what to guess. The solver calls `advise`."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ THIRDS = ("low", "middling", "high")  # of the cards left
 ABOUT = {NUMBER: "a number", CLOTHING: "clothing", ANIMAL: "an animal"}
 OWN_CARD = ("above your own", "below your own", "your own")  # by the answer that is right for the guesser's card
 COMPARISONS = ["higher than their card", "lower than their card", "the same"]
-SELDOM = 0.0005  # a case that comes up in fewer games than this is left out
+MIN_FREQUENCY = 0.0005  # a case that comes up in fewer games than this is left out
 
 Choice = tuple[str, str, str, float]  # topic, case, choice, and how often a game has it
 
@@ -37,7 +37,11 @@ def advise(
     spoken: list[Turns],
     guessed: list[Turns],
 ) -> Advice:
-    """`spoken` holds the turns in which the player advised is the speaker, and `guessed` those in which they guess."""
+    """Return the advice that describes one player's turns.
+
+    `spoken` holds, for each public state, the turns in which that player speaks, and `guessed` those in which they
+    guess.
+    """
     stages = _stages(two_player, states, spoken)
     choices = list(_opening(two_player, faces, states[0], spoken[0]))
     guesses = [guess for pair in zip(states, guessed, strict=True) for guess in _guesses(two_player, *pair)]
@@ -45,8 +49,8 @@ def advise(
     return Advice(_tips(two_player, states, spoken), stages, _as_chances(choices))
 
 
-def _speech(two_player: TwoPlayerGame, state: PublicState, turns: Turns) -> NDArray[np.float64]:
-    """How often a game has a turn here at all, a Donut Round, a lie in an ordinary turn, and a right guess in one."""
+def _claim_totals(two_player: TwoPlayerGame, state: PublicState, turns: Turns) -> NDArray[np.float64]:
+    """Return how often a game has, in this state: a turn, a Donut Round, an ordinary lie, and a right guess."""
     ordinary, said = len(state.claims), turns.sum(axis=2)
     answers = state.answers[:ordinary, :, None]
     lies = answers[..., 0] != (SAME if two_player.styles[state.turn] == NUMBER else TRUE)
@@ -57,17 +61,17 @@ def _speech(two_player: TwoPlayerGame, state: PublicState, turns: Turns) -> NDAr
 def _stages(two_player: TwoPlayerGame, states: list[PublicState], spoken: list[Turns]) -> list[AdviceRow]:
     totals: dict[tuple[int, int, int], NDArray[np.float64]] = defaultdict(lambda: np.zeros(4))
     for state, turns in zip(states, spoken, strict=True):
-        totals[state.turn, *state.lives] += _speech(two_player, state, turns)
+        totals[state.turn, *state.lives] += _claim_totals(two_player, state, turns)
     rows: list[AdviceRow] = []
     for (turn, speaker_lives, guesser_lives), sums in sorted(totals.items()):
         reached, declares, lies, right = sums.tolist()
-        if reached < SELDOM:
+        if reached < MIN_FREQUENCY:
             continue
         row: AdviceRow = {"turn": turn + 1, "style": STYLES[two_player.styles[turn]]}
         row |= {"speaker_lives": speaker_lives, "guesser_lives": guesser_lives, "reached": min(reached, 1.0)}
         if two_player.donut_round and speaker_lives == 1:
             row["declares"] = declares / reached
-        if reached - declares >= SELDOM:
+        if reached - declares >= MIN_FREQUENCY:
             row |= {"lies": lies / (reached - declares), "guessed_right": right / (reached - declares)}
         rows.append(row)
     return rows
@@ -77,21 +81,21 @@ def _tips(two_player: TwoPlayerGame, states: list[PublicState], spoken: list[Tur
     by_style = {style: np.zeros(4) for style in two_player.styles}
     last_life: dict[int, NDArray[np.float64]] = defaultdict(lambda: np.zeros(4))
     for state, turns in zip(states, spoken, strict=True):
-        speech = _speech(two_player, state, turns)
-        by_style[two_player.styles[state.turn]] += speech
+        claim_totals = _claim_totals(two_player, state, turns)
+        by_style[two_player.styles[state.turn]] += claim_totals
         if two_player.donut_round and state.lives[0] == 1:
-            last_life[min(state.lives[1], 2)] += speech
+            last_life[min(state.lives[1], 2)] += claim_totals
     tips = [
         f"Lie in {lies / (turns - declares):.0%} of your claims about {ABOUT[style]}. "
         f"They are then guessed right {right / (turns - declares):.0%} of the time."
         for style, (turns, declares, lies, right) in by_style.items()
-        if turns - declares >= SELDOM
+        if turns - declares >= MIN_FREQUENCY
     ]
     tips += [
         f"On your last life, against {'one life' if lives == 1 else 'two or more'}, declare a Donut Round "
         f"{declares / turns:.0%} of the time."
         for lives, (turns, declares, _, _) in sorted(last_life.items())
-        if turns >= SELDOM
+        if turns >= MIN_FREQUENCY
     ]
     return tips
 
@@ -127,7 +131,7 @@ def _guesses(two_player: TwoPlayerGame, state: PublicState, turns: Turns) -> Ite
 
 
 def _case(state: PublicState, style: int, row: int, answer: int) -> str:
-    """A claim as the guesser sees it. `answer` would be right if the claim were about the guesser's own card."""
+    """Describe a claim as the guesser sees it. `answer` would be right if it were about the guesser's own card."""
     if row >= len(state.claims) or style == CLOTHING:
         return "it is true of your own card" if answer == TRUE else "it is false of your own card"
     if style == ANIMAL:
@@ -139,11 +143,11 @@ def _case(state: PublicState, style: int, row: int, answer: int) -> str:
 
 def _as_chances(choices: list[Choice]) -> list[AdviceRow]:
     cases: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for topic, case, choice, often in choices:
-        cases[topic, case][choice] += float(often)
+    for topic, case, choice, frequency in choices:
+        cases[topic, case][choice] += float(frequency)
     return [
-        {"topic": topic, "when": case, "choice": choice, "chance": often / sum(made.values())}
+        {"topic": topic, "when": case, "choice": choice, "chance": frequency / sum(made.values())}
         for (topic, case), made in cases.items()
-        if sum(made.values()) >= SELDOM
-        for choice, often in made.items()
+        if sum(made.values()) >= MIN_FREQUENCY
+        for choice, frequency in made.items()
     ]

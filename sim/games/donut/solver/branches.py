@@ -1,6 +1,6 @@
-"""The exact chance of each answer of a decision that draws random numbers.
+"""Finds the exact chance of each answer of a decision that draws random numbers. `tabulate.py` calls it.
 
-The decision is run once for each way in which its draws can fall. A draw of a fraction is never given a value: each
+The decision is run once for each way in which its draws can fall. A uniform draw is never given a value: each
 comparison with it cuts its range in two, and both sides are followed.
 """
 
@@ -16,11 +16,14 @@ A = TypeVar("A", bound=Hashable)
 
 
 class NotEnumerable(BaseException):
-    """Completes "The strategy …". It is no Exception, so that a strategy's own `except` lets it pass."""
+    """Raised when a decision's chances cannot be found. The message completes "The strategy …".
+
+    It is not an Exception, so that a strategy's own `except` lets it pass.
+    """
 
 
 class EnumeratingDice:
-    """Stands in for `Dice`. It takes the branches in `script`, and after those the first of each."""
+    """A replacement for `Dice` that takes the branches in `script`, and after those the first of each draw."""
 
     def __init__(self, script: list[int]) -> None:
         self.script, self.weight = script, 1.0
@@ -52,7 +55,7 @@ class EnumeratingDice:
 
 
 class Fraction:
-    """`offset + scale × draw`, for a draw that is known so far only to lie in `span`."""
+    """The value `offset + scale × draw`, for a uniform draw that is known so far only to lie in `span`."""
 
     __array_ufunc__ = None  # so that a numpy number leaves the arithmetic to this class
 
@@ -117,15 +120,16 @@ def _number(other: Any) -> float:
 
 
 def chances_of(decide: Callable[[EnumeratingDice], A]) -> dict[A, float]:
-    found: dict[A, float] = defaultdict(float)
+    """Return each answer that `decide` can give, with its chance."""
+    chances: dict[A, float] = defaultdict(float)
     script: list[int] = []
     for _ in range(MAX_BRANCHES):
         draws = EnumeratingDice(script)
         answer = decide(draws)
-        found[answer] += draws.weight
+        chances[answer] += draws.weight
         while script and script[-1] + 1 == draws.widths[len(script) - 1]:
             script.pop()
         if not script:
-            return found
+            return chances
         script[-1] += 1
     raise NotEnumerable("draws too many random numbers in one decision")

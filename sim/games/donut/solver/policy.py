@@ -1,4 +1,4 @@
-"""A policy for both seats, as whole-number weights."""
+"""A solved policy for both seats, as integer weights. `search.py` makes it, and `policy_file.py` stores it."""
 
 import math
 from collections.abc import Iterator
@@ -18,12 +18,13 @@ GRAIN = 4000  # rounding chances to this many parts costs about 0.0001 of exploi
 @dataclass(frozen=True)
 class SeatPolicy:
     infosets: Infosets
-    weights: NDArray[np.uint16]  # the seat's own table for each situation in turn
+    weights: NDArray[np.uint16]  # the seat's own table for each public state in turn
 
     @classmethod
     def rounded(cls, infosets: Infosets, tables: Floats) -> Self:
         parts = [
-            np.rint(infosets.own(tables, at).ravel() * GRAIN).astype(np.uint16) for at in range(len(infosets.states))
+            np.rint(infosets.own(tables, index).ravel() * GRAIN).astype(np.uint16)
+            for index in range(len(infosets.states))
         ]
         return cls(infosets, np.concatenate(parts))
 
@@ -34,15 +35,15 @@ class SeatPolicy:
             start += math.prod(shape)
 
     def tables(self) -> Floats:
-        """Chances, laid out as the book says. The opponent's are left at 0."""
+        """Return the policy's chances in the layout of `Infosets`. The opponent's tables are left at 0."""
         tables = self.infosets.new_tables()
-        for at, weights in enumerate(self.by_state()):
-            self.infosets.own(tables, at)[:] = weights / weights.sum(axis=-2, keepdims=True, dtype=np.float32)
+        for index, weights in enumerate(self.by_state()):
+            self.infosets.own(tables, index)[:] = weights / weights.sum(axis=-2, keepdims=True, dtype=np.float32)
         return tables
 
 
 @dataclass(frozen=True)
 class SolvedPolicy:
-    rules: DonutRules  # that it was solved for
+    rules: DonutRules  # the rules that it was solved for
     two_player: TwoPlayerGame
     seats: tuple[SeatPolicy, SeatPolicy]

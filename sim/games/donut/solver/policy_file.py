@@ -1,4 +1,4 @@
-"""A policy as JSON. It holds rules and numbers, and nothing in it is ever run."""
+"""Writes a solved policy as JSON, and reads it back for the `solved` strategy. Nothing in the file is ever run."""
 
 import json
 import zlib
@@ -20,12 +20,12 @@ from bluffsim.sim.util.files import read_text
 from bluffsim.sim.util.packing import pack, unpack
 from bluffsim.sim.util.text import quoted
 
-FORMAT = 1  # covers the order in which situations, rows and nodes are numbered
+FORMAT = 1  # covers the order in which public states, rows and nodes are numbered
 MAX_BYTES = 200_000_000
 
 
 class _Seat(BaseModel):
-    plans: list[Annotated[int, Field(ge=1)]]  # of each situation in which it guesses
+    plans: list[Annotated[int, Field(ge=1)]]  # how many, for each public state in which the seat guesses
     links: str  # from each speaking point and turn to the next plan
     weights: str
 
@@ -36,18 +36,18 @@ class _Saved(BaseModel):
 
 
 def as_data(policy: SolvedPolicy) -> dict[str, Any]:
-    """What a file holds under the key `policy`."""
+    """Return what a result file holds under the key `policy`."""
     seats = []
     for seat in policy.seats:
         infosets = seat.infosets
-        links = [infosets.links(at).ravel() for at in infosets.speaking if infosets.goes_on[at]]
+        links = [infosets.links(index).ravel() for index in infosets.speaking if infosets.goes_on[index]]
         packed = pack(np.concatenate([np.zeros(0, np.int32), *links])), pack(seat.weights)
         seats.append({"plans": infosets.nodes[infosets.guessing].tolist(), "links": packed[0], "weights": packed[1]})
     return {"format": FORMAT, "rules": policy.rules.model_dump(mode="json"), "seats": seats}
 
 
 def read_policy(path: str | Path, rules: DonutRules) -> SolvedPolicy:
-    """The policy in a file, if it was solved for what matters in these rules."""
+    """Return the policy in a file. Raise an InputError if it is damaged, or was solved for a different game."""
     name = f"The policy file {quoted(path)}"
     file = _parse(read_text(path, "policy file", MAX_BYTES), name)
     try:
@@ -64,6 +64,7 @@ def read_policy(path: str | Path, rules: DonutRules) -> SolvedPolicy:
 
 
 def check_fit(path: str | Path, solved: DonutRules, rules: DonutRules) -> None:
+    """Raise IncompatibleError unless the two sets of rules are the same game for two players."""
     with suppress(NotSolvableError):
         if two_player_game(rules) == two_player_game(solved):
             return
@@ -92,22 +93,22 @@ def _parse(text: str, name: str) -> _Saved:
 
 
 def _seat(states: list[PublicState], seat: int, saved: _Seat) -> SeatPolicy:
-    guessing = [at for at, state in enumerate(states) if state.speaker != seat]
-    cells = sum(plans * cells_of_plan(states, at) for at, plans in zip(guessing, saved.plans, strict=False))
+    guessing = [index for index, state in enumerate(states) if state.speaker != seat]
+    cells = sum(plans * cells_of_plan(states, index) for index, plans in zip(guessing, saved.plans, strict=False))
     if len(saved.plans) != len(guessing) or cells > 2 * MAX_CELLS:
         raise ValueError("its plans don't fit the game")
     infosets = Infosets(states, seat, saved.plans)
-    linked = [at for at in infosets.speaking if infosets.goes_on[at]]
-    links = unpack(saved.links, np.int32, sum(infosets.links(at).size for at in linked))
-    for at in linked:
-        shape, follows = infosets.links(at).shape, states[at].follows
+    linked = [index for index in infosets.speaking if infosets.goes_on[index]]
+    links = unpack(saved.links, np.int32, sum(infosets.links(index).size for index in linked))
+    for index in linked:
+        shape, follows = infosets.links(index).shape, states[index].follows
         mine, links = np.split(links, [np.prod(shape)])
         if (
             mine.min() < 0
             or (mine.reshape(shape).max(axis=-1) >= np.where(follows < 0, 1, infosets.nodes[follows.clip(0)])).any()
         ):
             raise ValueError("it leads to a plan that it doesn't have")
-        infosets.link(at, mine.reshape(shape))
+        infosets.link(index, mine.reshape(shape))
     policy = SeatPolicy(infosets, unpack(saved.weights, np.uint16, sum(map(np.prod, infosets.own_shapes()))))
     if not all(weights.any(axis=-2).all() for weights in policy.by_state()):
         raise ValueError("it leaves a choice unmade")

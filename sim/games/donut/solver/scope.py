@@ -1,4 +1,4 @@
-"""Which rules can be solved, and what of them matters."""
+"""Decides which rules the solver can handle, and reduces them to what matters for two players."""
 
 from functools import lru_cache
 
@@ -16,14 +16,15 @@ from bluffsim.sim.games.donut.solver.cfr.public_states import (
 )
 from bluffsim.sim.util.text import format_value, quoted
 
-MAX_SITUATIONS = 12_000
-MAX_STARTING_CELLS = 80_000_000  # of both books, with one plan for each situation
+MAX_STATES = 12_000
+MAX_STARTING_CELLS = 80_000_000  # for both seats' infosets, with one plan for each public state
 
 
 def two_player_game(rules: DonutRules, *, merge: bool = True) -> TwoPlayerGame:
-    """With two players nobody else can respond, and nobody is out before the end.
+    """Return the part of these rules that the solver models, or raise NotSolvableError with the reason.
 
-    So `open_season`, `judge`, `responses`, `speaker_loses`, `judge_is` and `donut_when` change nothing.
+    With two players nobody else can respond, and nobody is out before the end. So `open_season`, `judge`, `responses`,
+    `speaker_loses`, `judge_is` and `donut_when` change nothing.
     """
     if rules.house_rules:
         name = quoted(rules.house_rules[0].name)
@@ -44,8 +45,8 @@ def two_player_game(rules: DonutRules, *, merge: bool = True) -> TwoPlayerGame:
     cycle = {"number": [NUMBER], "clothing": [CLOTHING], "animal": [ANIMAL]}.get(
         rules.style, [NUMBER, CLOTHING, ANIMAL]
     )
-    turns_a_style = 2 if rules.alternate_every == "lap" else 1
-    styles = tuple(cycle[turn // turns_a_style % len(cycle)] for turn in range(first + second - 1))
+    turns_per_style = 2 if rules.alternate_every == "lap" else 1
+    styles = tuple(cycle[turn // turns_per_style % len(cycle)] for turn in range(first + second - 1))
     return TwoPlayerGame(
         tuple(KINDS.index(face.clothing) if face.clothing and CLOTHING in styles else -1 for face in rules.faces),
         tuple(face.donut and rules.donut_round for face in rules.faces),
@@ -58,22 +59,19 @@ def two_player_game(rules: DonutRules, *, merge: bool = True) -> TwoPlayerGame:
 
 @lru_cache(maxsize=2)
 def public_states_of(two_player: TwoPlayerGame) -> list[PublicState]:
-    """Gives up as soon as the game proves too large."""
-    found: list[PublicState] = []
-    nodes = {0: 2}  # a plan in one book, and the speaking points in the other
+    """Return the game's public states. Raise NotSolvableError as soon as the game proves too large."""
+    states: list[PublicState] = []
+    nodes = {0: 2}  # a plan for one seat, and the speaking points for the other
     cells = 0
-    for at, state in enumerate(enumerate_states(two_player)):
-        found.append(state)
-        cells += nodes.pop(at) * cells_at_node(state)
-        for following, ways in state.successors().items():
-            nodes[following] = nodes.get(following, 1) + ways
-        if cells > MAX_STARTING_CELLS or at + len(nodes) >= MAX_SITUATIONS:
-            limit = (
-                f"{MAX_STARTING_CELLS:,} choices" if cells > MAX_STARTING_CELLS else f"{MAX_SITUATIONS:,} situations"
-            )
+    for index, state in enumerate(enumerate_states(two_player)):
+        states.append(state)
+        cells += nodes.pop(index) * cells_at_node(state)
+        for following, edges in state.successors().items():
+            nodes[following] = nodes.get(following, 1) + edges
+        if cells > MAX_STARTING_CELLS or index + len(nodes) >= MAX_STATES:
+            limit = f"{MAX_STARTING_CELLS:,} choices" if cells > MAX_STARTING_CELLS else f"{MAX_STATES:,} situations"
             raise NotSolvableError(
                 f"With {two_player.cards} cards and {format_value(two_player.lives)} lives this game is too large "
-                f"to solve: it is over "
-                f"the limit of {limit}. Fewer cards or lives would fit."
+                f"to solve: it is over the limit of {limit}. Fewer cards or lives would fit."
             )
-    return found
+    return states

@@ -1,6 +1,6 @@
-"""Improves both seats' policies until neither can be exploited by much.
+"""Improves both seats' policies until neither can be exploited by much. The solver calls `improve`.
 
-Each seat learns in its own book, against an opponent who forgets nothing. What can still be exploited has two
+Each seat runs CFR on its own infosets, against an opponent with perfect recall. What can still be exploited has two
 causes: too few steps (`slack`), and too few plans (`shortfall`). Plans are added until the goal is within reach.
 """
 
@@ -26,9 +26,9 @@ GOOD, FINE = 0.005, 0.0003  # without a target: reach GOOD, and go on towards FI
 QUICK = 3e9  # cells × steps: about twenty seconds of one core
 STEPS = 40  # between measurements, at least
 STEPS_TO_SETTLE = 200  # after new plans
-ROOM = 0.82  # with a shortfall under this share of the goal, more steps reach it sooner than more plans would
+SHORTFALL_SHARE = 0.82  # under this share of the goal, more steps reach it sooner than more plans would
 WARM_START = 20  # the age, in steps, of inherited regrets
-INHERITED = np.float32(0.2)  # a new plan gets a part of the old one's games, and the old regrets would swamp them
+INHERITED_SCALE = np.float32(0.2)  # a new plan gets few of the old one's games, which full regrets would swamp
 
 
 class SeatSolution(NamedTuple):
@@ -37,7 +37,7 @@ class SeatSolution(NamedTuple):
 
 
 class SeatSolver:
-    """One seat's search."""
+    """The state of CFR for one seat: its infosets, its regrets and the sums for its average policy."""
 
     def __init__(self, states: Sequence[PublicState], seat: int) -> None:
         self.infosets = Infosets(states, seat)
@@ -49,7 +49,7 @@ class SeatSolver:
 
     @property
     def cost(self) -> int:
-        """Of a step, in cells."""
+        """The cost of one step, in cells."""
         return self.infosets.cells + 3000 * len(self.infosets.states) + 10_000
 
     @property
@@ -57,7 +57,7 @@ class SeatSolver:
         return max(STEPS, self.steps // 5)
 
     def advance(self, stop: Callable[[], bool]) -> SeatSolution:
-        """Takes some steps, then measures the average of all since the last new plans."""
+        """Take some steps, then return the average policy since plans were last added, with its guarantee."""
         for _ in range(self.steps_to_take):
             self._step()
             if stop():
@@ -73,10 +73,11 @@ class SeatSolver:
         return SeatSolution(guarantee, policy)
 
     def is_ready_to_grow(self, shortfall: float) -> bool:
-        """Rough play shows where the first new plans belong. Later ones need it to have settled."""
+        """Return whether to add plans now. A rough policy can place the first, but later ones need a settled one."""
         return self.can_grow and self.slack < shortfall * max(3 * 0.7**self.growths, 0.5)
 
     def grow(self) -> None:
+        """Add plans, and start them from the regrets of those that they were split from."""
         infosets, average = self.infosets, self._average()
         extra = min(infosets.cells, int(1800 * math.sqrt(infosets.cells)), MAX_CELLS - infosets.cells)
         larger, parents = refine(infosets, average, extra, self.finely)
@@ -87,7 +88,7 @@ class SeatSolver:
         if larger.cells > infosets.cells:
             del average, self.tables, self.sums
             self.infosets, self.regrets, self.age = larger, inherit(infosets, self.regrets, larger, parents), WARM_START
-            self.regrets *= INHERITED
+            self.regrets *= INHERITED_SCALE
             self._start()
 
     def _start(self) -> None:
@@ -121,49 +122,52 @@ def improve(
     report: Callable[[float], None],
     enough: Callable[[float, float, int], bool] = lambda low, high, work: False,
 ) -> tuple[SeatSolution, SeatSolution, Literal["target", "time", "interrupted"]]:
-    """The best of each seat, and why it stopped. If time is not short, neither clock nor threads matter.
+    """Return the best solution found for each seat, and why the search stopped.
 
-    `enough` may stop it sooner, from the bounds on seat 1's chance and the work done, in cells × steps.
+    Unless time runs short, the result depends on neither the clock nor the threads. `enough` may stop the search
+    sooner, given the bounds on seat 1's chance and the work done, in cells × steps.
     """
-    learners = [SeatSolver(states, seat) for seat in range(2)]
+    solvers = [SeatSolver(states, seat) for seat in range(2)]
     deadline, interrupted = time.monotonic() + seconds, Event()
 
     def stop() -> bool:
         return interrupted.is_set() or time.monotonic() > deadline
 
-    def work(learner: SeatSolver, grow: bool) -> SeatSolution:
+    def work(solver: SeatSolver, grow: bool) -> SeatSolution:
         if grow:
-            learner.grow()
-        return learner.advance(stop)
+            solver.grow()
+        return solver.advance(stop)
 
     best: list[SeatSolution] = []
-    under_way: list[Future[SeatSolution]] = []
+    futures: list[Future[SeatSolution]] = []
     growing, pool = [False, False], ThreadPoolExecutor(min(threads, 2))
     try:
         while True:
-            began, steps = time.monotonic(), max(learner.steps_to_take for learner in learners)
-            under_way = [pool.submit(work, *pair) for pair in zip(learners, growing, strict=True)]
-            newest = [future.result() for future in under_way]
-            best = [max(pair, key=lambda found: found.guarantee) for pair in zip(best or newest, newest, strict=True)]
+            began, steps = time.monotonic(), max(solver.steps_to_take for solver in solvers)
+            futures = [pool.submit(work, *pair) for pair in zip(solvers, growing, strict=True)]
+            newest = [future.result() for future in futures]
+            best = [
+                max(pair, key=lambda solution: solution.guarantee) for pair in zip(best or newest, newest, strict=True)
+            ]
             report(exploitability := (1 - best[0].guarantee - best[1].guarantee) / 2)
-            will_do = enough(best[0].guarantee, 1 - best[1].guarantee, sum(learner.work for learner in learners))
-            if will_do or exploitability <= _goal(learners, target, 0) or stop():
+            will_do = enough(best[0].guarantee, 1 - best[1].guarantee, sum(solver.work for solver in solvers))
+            if will_do or exploitability <= _goal(solvers, target, 0) or stop():
                 return best[0], best[1], "time" if exploitability > (target or GOOD) else "target"
-            shortfall = (1 - learners[0].wins - learners[1].wins) / 2
+            shortfall = (1 - solvers[0].wins - solvers[1].wins) / 2
             has_time = time.monotonic() + (time.monotonic() - began) / steps * STEPS_TO_SETTLE < deadline
-            wanted = has_time and shortfall > ROOM * _goal(learners, target, 2 * STEPS_TO_SETTLE)
-            growing = [wanted and learner.is_ready_to_grow(shortfall) for learner in learners]
+            wanted = has_time and shortfall > SHORTFALL_SHARE * _goal(solvers, target, 2 * STEPS_TO_SETTLE)
+            growing = [wanted and solver.is_ready_to_grow(shortfall) for solver in solvers]
     except KeyboardInterrupt:
         interrupted.set()
-        if not best and (not under_way or all(learner.steps < 2 for learner in learners)):  # it may still be compiling
+        if not best and (not futures or all(solver.steps < 2 for solver in solvers)):  # it may still be compiling
             raise
-        best = best or [future.result() for future in under_way]  # the first steps, measured now
+        best = best or [future.result() for future in futures]  # the first steps, measured now
         return best[0], best[1], "interrupted"
     finally:
         interrupted.set()
         pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C is prompt
 
 
-def _goal(learners: list[SeatSolver], target: float | None, steps_ahead: int) -> float:
-    quick = sum(learner.work + steps_ahead * learner.cost for learner in learners) < QUICK
+def _goal(solvers: list[SeatSolver], target: float | None, steps_ahead: int) -> float:
+    quick = sum(solver.work + steps_ahead * solver.cost for solver in solvers) < QUICK
     return target or (FINE if quick else GOOD)

@@ -1,7 +1,7 @@
-"""An ordinary strategy as tables, worked out from its own decision functions.
+"""Tabulates an ordinary strategy by calling its decision functions, so that a best response can be found.
 
-That is exact if it goes only by what a situation holds. The view that it is shown here has nothing else, so a
-strategy that looks further is found out, not misjudged.
+That is exact if the strategy depends only on the public state and its own card. The view that it gets here has nothing
+else, so a strategy that reads more is rejected and not misjudged.
 """
 
 from collections.abc import Callable, Iterator
@@ -30,7 +30,7 @@ _ANSWERS = {cards.HIGHER: 0, cards.LOWER: 1, cards.SAME: 2, cards.TRUE: 0, cards
 
 
 class _Player:
-    """Without the record of their play."""
+    """A `Player` that raises NotEnumerable if the record of their play is read."""
 
     def __init__(self, player: Player) -> None:
         self.seat, self.lives = player.seat, player.lives
@@ -45,52 +45,52 @@ class _Player:
 
 
 class _View:
-    """Reads each field from the block when it is first asked for, as the engine would give it."""
+    """A `View` that reads each field from the block on first use, and raises NotEnumerable for any about the past."""
 
-    def __init__(self, table: Any, seat: int) -> None:
-        self._table, self._seat = table, seat
+    def __init__(self, t: Any, seat: int) -> None:
+        self._block, self._seat = t, seat
 
     def __getattr__(self, name: str) -> Any:
         if name in _PAST:
             raise NotEnumerable(f"goes by view.{name}")
         if name not in {field.name for field in fields(View)}:
             raise AttributeError(name)
-        found = KERNELS.readers[name](self._table, 0, self._seat)
+        value = KERNELS.readers[name](self._block, 0, self._seat)
         if name == "opponents":
-            found = tuple(map(_Player, found))
-        vars(self)[name] = _Player(found) if isinstance(found, Player) else found
+            value = tuple(map(_Player, value))
+        vars(self)[name] = _Player(value) if isinstance(value, Player) else value
         return vars(self)[name]
 
 
 def as_tables(
     two_player: TwoPlayerGame, states: list[PublicState], rules: DonutRules, bot: Bot, report: Callable[[float], None]
 ) -> tuple[SeatTables, SeatTables]:
-    """The strategy in each seat. The duel must keep all cards apart."""
-    books = Infosets(states, 0), Infosets(states, 1)
-    sides = SeatTables(books[0], books[0].new_tables()), SeatTables(books[1], books[1].new_tables())
-    table = KERNELS.new_block(rules)
-    table.living[0] = 0b11
+    """Return the bot's tables for each seat. `two_player` must have been made with `merge=False`."""
+    infosets = Infosets(states, 0), Infosets(states, 1)
+    sides = SeatTables(infosets[0], infosets[0].new_tables()), SeatTables(infosets[1], infosets[1].new_tables())
+    t = KERNELS.new_block(rules)
+    t.living[0] = 0b11
     try:
         if bot.barred:
             raise NotEnumerable("plays under a handicap")
         with _stateless(bot):
-            for at, state in enumerate(states):
-                _lay_out(table, two_player, state)
+            for index, state in enumerate(states):
+                _set_state(t, two_player, state)
                 speaker, guesser = sides[state.speaker], sides[1 - state.speaker]
                 style = two_player.styles[state.turn]
-                speaker.infosets.claims(speaker.tables, at)[:] = _claims(table, state, style, bot)[..., None]
-                guesser.infosets.guesses(guesser.tables, at)[:] = _guesses(table, state, style, bot)[..., None]
-                report((at + 1) / len(states))
-    except NotEnumerable as why:
+                speaker.infosets.claims(speaker.tables, index)[:] = _claims(t, state, style, bot)[..., None]
+                guesser.infosets.guesses(guesser.tables, index)[:] = _guesses(t, state, style, bot)[..., None]
+                report((index + 1) / len(states))
+    except NotEnumerable as reason:
         raise NotSolvableError(
-            f"No exact best response can be found, as the strategy {quoted(bot.label)} {why}."
+            f"No exact best response can be found, as the strategy {quoted(bot.label)} {reason}."
         ) from None
     return sides
 
 
 @contextmanager
 def _stateless(bot: Bot) -> Iterator[None]:
-    """Refuse a user's strategy whose answers came from more than its views, and leave its variables as they were."""
+    """Reject a user's strategy whose answers came from more than its views, and restore its variables afterwards."""
     if not (user := next((fn.user for fn in bot.decision_fns.values() if fn.user), None)):
         yield
         return
@@ -100,54 +100,55 @@ def _stateless(bot: Bot) -> Iterator[None]:
             raise NotEnumerable("keeps something between calls, or has random numbers other than the view's")
 
 
-def _lay_out(table: Any, two_player: TwoPlayerGame, state: PublicState) -> None:
+def _set_state(t: Any, two_player: TwoPlayerGame, state: PublicState) -> None:
     speaker, guesser = state.speaker, 1 - state.speaker
-    table.turns[0], table.speaker[0], table.neighbour[0] = state.turn, speaker, guesser
-    table.lives[0] = block.for_seat(state.lives[0], speaker) + block.for_seat(state.lives[1], guesser)
-    table.discards[0] = sum(1 << card for card in range(two_player.cards) if card not in state.pool)
+    t.turns[0], t.speaker[0], t.neighbour[0] = state.turn, speaker, guesser
+    t.lives[0] = block.for_seat(state.lives[0], speaker) + block.for_seat(state.lives[1], guesser)
+    t.discards[0] = sum(1 << card for card in range(two_player.cards) if card not in state.pool)
 
 
 def _rows(state: PublicState, style: int) -> list[tuple[int, int]]:
-    """The style and value of each row's claim."""
+    """Return the style and value of each row's claim."""
     donuts = [(cards.DONUT, 1), (cards.DONUT, 0)] if len(state.answers) > len(state.claims) else []
     return [*((style, claim) for claim in state.claims), *donuts]
 
 
-def _claims(table: Any, state: PublicState, style: int, bot: Bot) -> Floats:
+def _claims(t: Any, state: PublicState, style: int, bot: Bot) -> Floats:
     rows, seat = {claim: row for row, claim in enumerate(_rows(state, style))}, state.speaker
     chances = np.zeros((len(state.pool), len(rows)), np.float32)
     for place, card in enumerate(state.pool):
         if state.known not in (NO_CARD, place):
             continue
-        table.cards[0], table.style[0], table.claim[0] = block.for_seat(card, seat), style, cards.NO_PLACE
-        declares = _ask(table, seat, bot, "declare", bool) if len(rows) > len(state.claims) else {False: 1.0}
+        t.cards[0], t.style[0], t.claim[0] = block.for_seat(card, seat), style, cards.NO_PLACE
+        declares = _ask(t, seat, bot, "declare", bool) if len(rows) > len(state.claims) else {False: 1.0}
         for declared, chance in declares.items():
-            table.style[0] = cards.DONUT if declared else style
-            for claim, share in _ask(table, seat, bot, "claim", cards.Claim).items():
-                if claim.style != table.style[0] or (claim.style, claim.value) not in rows:
+            t.style[0] = cards.DONUT if declared else style
+            for claim, share in _ask(t, seat, bot, "claim", cards.Claim).items():
+                if claim.style != t.style[0] or (claim.style, claim.value) not in rows:
                     raise NotEnumerable("can make an illegal claim")
                 chances[place, rows[claim.style, claim.value]] += chance * share
     return chances
 
 
-def _guesses(table: Any, state: PublicState, style: int, bot: Bot) -> Floats:
+def _guesses(t: Any, state: PublicState, style: int, bot: Bot) -> Floats:
     seat, (rows, choices, places) = 1 - state.speaker, state.follows.shape
     chances = np.zeros((rows, places, choices), np.float32)
-    for row, (table.style[0], table.claim[0]) in enumerate(_rows(state, style)):
-        legal = KERNELS.readers["claim"](table, 0, seat).answers
+    for row, (t.style[0], t.claim[0]) in enumerate(_rows(state, style)):
+        legal = KERNELS.readers["claim"](t, 0, seat).answers
         for place, card in enumerate(state.pool):
             if place == state.known:
                 continue
-            table.cards[0] = block.for_seat(card, seat)
-            for guess, chance in _ask(table, seat, bot, "guess", int).items():
+            t.cards[0] = block.for_seat(card, seat)
+            for guess, chance in _ask(t, seat, bot, "guess", int).items():
                 if guess not in legal:
                     raise NotEnumerable("can make an illegal guess")
                 chances[row, place, _ANSWERS[guess]] = chance
     return chances
 
 
-def _ask(table: Any, seat: int, bot: Bot, decision: str, kind: type) -> dict[Any, float]:
-    view: Any = _View(table, seat)
+def _ask(t: Any, seat: int, bot: Bot, decision: str, kind: type) -> dict[Any, float]:
+    """Return each answer that the bot can give to this decision, with its chance."""
+    view: Any = _View(t, seat)
     fn = bot.decision_fns[decision]
     if fn.is_method:
         raise NotEnumerable("is a class, which may go by the past")

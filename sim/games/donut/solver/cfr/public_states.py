@@ -1,7 +1,7 @@
-"""Two-player Dog Hat Donut as a list of situations: what is public, with cards that play alike counted once.
+"""Lists the public states of two-player Dog Hat Donut, merging those that play alike. `scope.py` calls it.
 
-Within a situation a card is known by its *place* among the cards not yet discarded, and a claim by its *row* in
-`answers`. Situations are numbered turn by turn, so each comes before all that can follow it.
+Within a state, a card is known by its *place* among the cards not yet discarded, and a claim by its *row* in `answers`.
+States are numbered turn by turn, so each comes before all that can follow it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,8 +45,8 @@ class TwoPlayerGame:
         """
         return self.merge and not self.donut_round
 
-    def look(self, turn: int, card: int) -> tuple[int, bool]:
-        """What can still matter about a card from this turn on, apart from its number."""
+    def traits(self, turn: int, card: int) -> tuple[int, bool]:
+        """Return what can still matter about a card from this turn on, apart from its number."""
         return self.clothing[card] if CLOTHING in self.styles[turn:] else 0, self.donut_round and self.donuts[card]
 
     @cached_property
@@ -58,12 +58,12 @@ class TwoPlayerGame:
         order, orders = list(range(self.cards)), []
         for turn in range(len(self.styles)):
             if self.merge and NUMBER not in self.styles[turn:]:
-                order = sorted(order, key=partial(self.look, turn))
+                order = sorted(order, key=partial(self.traits, turn))
             orders.append(order)
         return orders
 
     def claims(self, turn: int, pool: Sequence[int]) -> list[int]:
-        """One claim for each row: a kind of clothing, or the card whose number or animal is named."""
+        """Return one claim for each row: a kind of clothing, or the card whose number or animal is named."""
         style = self.styles[turn]
         if style == CLOTHING:
             return list(range(KINDS_OF_CLOTHING))
@@ -78,27 +78,29 @@ class TwoPlayerGame:
 
 
 class PublicState(NamedTuple):
+    """Everything that both players know at the start of a turn, and where each turn leads from it."""
+
     turn: int
     lives: tuple[int, int]  # the speaker's, then the guesser's
     pool: tuple[int, ...]  # the cards not discarded, by place: one example of all the pools that play alike
     known: int  # the speaker's place just after a reshuffle, when both can tell it; else NO_CARD
     claims: list[int]
     answers: NDArray[np.int8]  # [row, place]: the right guess. Rows beyond `claims` are "donut" and "nothing"
-    follows: NDArray[np.int32]  # [row, guess, place]: the next situation, or who has won
-    moved: NDArray[np.int32]  # [place shown, guesser's place]: the guesser's place in the next situation
+    follows: NDArray[np.int32]  # [row, guess, place]: the next state, or who has won
+    moved: NDArray[np.int32]  # [place shown, guesser's place]: the guesser's place in the next state
 
     @property
     def speaker(self) -> int:
         return self.turn % 2
 
     def successors(self) -> dict[int, int]:
-        """Each situation that can follow, and how many different turns lead to it."""
-        following, ways = np.unique(self.follows[self.follows >= 0], return_counts=True)
-        return dict(zip(following.tolist(), ways.tolist(), strict=True))
+        """Return the index of each state that can follow, with how many different turns lead to it."""
+        following, counts = np.unique(self.follows[self.follows >= 0], return_counts=True)
+        return dict(zip(following.tolist(), counts.tolist(), strict=True))
 
 
 def enumerate_states(two_player: TwoPlayerGame) -> Iterator[PublicState]:
-    """Every situation in order, one at a time, so that a caller can give up on a game that is too large."""
+    """Yield every public state in order, lazily, so that a caller can give up on a game that is too large."""
     queue = [(0, two_player.lives, tuple(two_player.orders[0]), NO_CARD)]
     numbers: dict[object, int] = {}
     for turn, (speaker_lives, guesser_lives), pool, known in queue:
@@ -109,10 +111,10 @@ def enumerate_states(two_player: TwoPlayerGame) -> Iterator[PublicState]:
         for place, shown in enumerate(pool if turn + 1 < len(two_player.styles) else ()):
             left, held = _after_showing(two_player, turn, pool, shown)
             moved[place] = [0 if card == shown else left.index(card) for card in pool]
-            likeness = _likeness(two_player, turn + 1, left)
+            key = _equivalence_key(two_player, turn + 1, left)
             for right, lives in enumerate([(guesser_lives - 1, speaker_lives), (guesser_lives, speaker_lives - 1)]):
                 if all(lives):
-                    after[right, place] = numbers.setdefault((lives, likeness, held), len(queue))
+                    after[right, place] = numbers.setdefault((lives, key, held), len(queue))
                     if after[right, place] == len(queue):
                         queue.append((turn + 1, lives, left, held))
         guesses = np.arange(3 if two_player.styles[turn] == NUMBER else 2)
@@ -141,7 +143,7 @@ def _answers(
 def _after_showing(
     two_player: TwoPlayerGame, turn: int, pool: Sequence[int], shown: int
 ) -> tuple[tuple[int, ...], int]:
-    """The next turn's pool, and the place of the next speaker's card if the reshuffle has given it away."""
+    """Return the next turn's pool, and the place of the next speaker's card if the reshuffle has given it away."""
     rest = set(pool) - {shown}
     order = two_player.orders[turn + 1]
     if len(rest) == 1:
@@ -149,12 +151,12 @@ def _after_showing(
     return tuple(card for card in order if card in rest), NO_CARD
 
 
-def _likeness(two_player: TwoPlayerGame, turn: int, pool: tuple[int, ...]) -> object:
-    """Equal for two pools only if the rest of the game is the same, place for place."""
+def _equivalence_key(two_player: TwoPlayerGame, turn: int, pool: tuple[int, ...]) -> object:
+    """Return a key that is equal for two pools only if the rest of the game is the same, place for place."""
     numbers_after_reshuffle = NUMBER in two_player.styles[turn + len(pool) - 1 :]
     if not two_player.merge or numbers_after_reshuffle:
         return pool
-    looks = tuple(two_player.look(turn, card) for card in pool)
+    traits = tuple(two_player.traits(turn, card) for card in pool)
     if two_player.skips_discarded_numbers or NUMBER not in two_player.styles[turn:]:
-        return looks
-    return looks, tuple(high - low > 1 for low, high in zip((-1, *pool), (*pool, two_player.cards), strict=True))
+        return traits
+    return traits, tuple(high - low > 1 for low, high in zip((-1, *pool), (*pool, two_player.cards), strict=True))

@@ -1,7 +1,7 @@
-"""The pass from the first turn to the last: how much each player's own choices lead to each node.
+"""The forward pass of CFR: the probability with which each player's own choices reach each node.
 
-Many histories meet in a plan. There the opponent's reach is the chance of getting to it at all, so that the seat
-fits the plan to the games in which it is used, and the seat's own reach starts again from 1.
+Many histories meet in a plan. There the opponent's reach is the chance of getting to it at all, so that the seat fits
+the plan to the games in which it is used, and the seat's own reach starts again from 1.
 """
 
 import numpy as np
@@ -23,7 +23,7 @@ from bluffsim.sim.games.donut.solver.cfr.tables import (
 def propagate_reach(
     layout: InfosetArrays, tables: Floats, speaker_reach: Floats, guesser_reach: Floats, opponent_too: bool
 ) -> None:
-    """Fills in the seat's reach and, at several times the cost, the opponent's. A speaker's reach is by card."""
+    """Fill in the seat's reach and, at several times the cost, the opponent's. A speaker's reach is by card."""
     speaker_reach[:] = 0
     speaker_reach[: layout.entries[0, EntryColumn.PLACES]] = 1
     guesser_reach[:] = 1

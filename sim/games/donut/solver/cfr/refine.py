@@ -1,4 +1,4 @@
-"""Gives a book more plans where one plan has had to answer very different beliefs about the opponent's card."""
+"""Splits the plans that have had to answer very different beliefs about the opponent's card. `search.py` calls it."""
 
 import heapq
 from collections import defaultdict
@@ -18,11 +18,11 @@ DONUT_WEIGHT = 16  # a hint about a donut decides the game, where one about a nu
 
 
 class Arrivals(NamedTuple):
-    """Every way into one guessing situation."""
+    """Every edge into one public state in which the seat guesses."""
 
     links: NDArray[np.int64]  # where in `InfosetArrays.links`
     chance: Floats
-    belief: Floats  # [way, the opponent's place]
+    belief: Floats  # [edge, the opponent's place]
 
 
 class Split(NamedTuple):
@@ -34,49 +34,49 @@ class Split(NamedTuple):
 def refine(
     infosets: Infosets, tables: Floats, extra_cells: int, finely: bool
 ) -> tuple[Infosets, list[NDArray[np.int64]]]:
-    """A book about `extra_cells` larger, and for each situation the old node that each new node descends from.
+    """Return infosets about `extra_cells` larger and, for each state, the old node that each new node comes from.
 
     Unless `finely`, one turn leads to the same plan from every speaking point, which the kernels do much faster.
     """
     arrivals = _arrivals(infosets, tables, finely)
     links = infosets.layout.links.copy()
     parents = [list(range(nodes)) for nodes in infosets.nodes]
-    prices = {at: cells_of_plan(infosets.states, at) for at in arrivals}
+    prices = {index: cells_of_plan(infosets.states, index) for index in arrivals}
     best: list[tuple[float, int, int, int, Split]] = []
     order = count()
 
-    def consider(at: int, plan: int, ways: NDArray[np.int64]) -> None:
-        if split := _split(arrivals[at], ways):
-            heapq.heappush(best, (-split.gain / prices[at], next(order), at, plan, split))
+    def consider(index: int, plan: int, edges: NDArray[np.int64]) -> None:
+        if split := _split(arrivals[index], edges):
+            heapq.heappush(best, (-split.gain / prices[index], next(order), index, plan, split))
 
-    for at, arrived in arrivals.items():
+    for index, arrived in arrivals.items():
         plans = links[arrived.links]
         by_plan = np.argsort(plans, kind="stable")
-        for plan, ways in enumerate(np.split(by_plan, np.cumsum(np.bincount(plans))[:-1])):
-            consider(at, plan, ways)
+        for plan, edges in enumerate(np.split(by_plan, np.cumsum(np.bincount(plans))[:-1])):
+            consider(index, plan, edges)
     for _ in range(MAX_SPLITS):
         if not best or extra_cells <= 0:
             break
-        _, _, at, plan, split = heapq.heappop(best)
-        extra_cells -= prices[at]
-        links[arrivals[at].links[split.leave]] = len(parents[at])
-        consider(at, plan, split.stay)
-        consider(at, len(parents[at]), split.leave)
-        parents[at].append(parents[at][plan])
+        _, _, index, plan, split = heapq.heappop(best)
+        extra_cells -= prices[index]
+        links[arrivals[index].links[split.leave]] = len(parents[index])
+        consider(index, plan, split.stay)
+        consider(index, len(parents[index]), split.leave)
+        parents[index].append(parents[index][plan])
     if not finely:
-        for at in infosets.speaking:
-            if infosets.goes_on[at]:
-                addresses = infosets.link_addresses(at)
+        for index in infosets.speaking:
+            if infosets.goes_on[index]:
+                addresses = infosets.link_addresses(index)
                 links[addresses] = links[addresses[..., :1]]
     return _rebuild(infosets, links, [np.array(plans) for plans in parents])
 
 
 def inherit(old: Infosets, tables: Floats, new: Infosets, parents: list[NDArray[np.int64]]) -> Floats:
-    """Tables for the refined book that play as the old ones did."""
+    """Return tables for the refined infosets that play as the old ones did."""
     copy = new.new_tables()
-    for at, nodes in enumerate(parents):
-        new.claims(copy, at)[:] = old.claims(tables, at)[..., nodes]
-        new.guesses(copy, at)[:] = old.guesses(tables, at)[..., nodes]
+    for index, nodes in enumerate(parents):
+        new.claims(copy, index)[:] = old.claims(tables, index)[..., nodes]
+        new.guesses(copy, index)[:] = old.guesses(tables, index)[..., nodes]
     return copy
 
 
@@ -84,29 +84,31 @@ def _arrivals(infosets: Infosets, tables: Floats, finely: bool) -> dict[int, Arr
     speaker_reach, guesser_reach = infosets.new_by_card(), infosets.new_by_node()
     propagate_reach(infosets.layout, tables, speaker_reach, guesser_reach, True)
     parts: dict[int, list[Arrivals]] = defaultdict(list)
-    for at in infosets.speaking:
-        if infosets.goes_on[at]:
-            reach = infosets.by_card(speaker_reach, at) * infosets.by_node(guesser_reach, at)
-            for following, part in _departures(infosets, tables, at, reach, finely):
+    for index in infosets.speaking:
+        if infosets.goes_on[index]:
+            reach = infosets.by_card(speaker_reach, index) * infosets.by_node(guesser_reach, index)
+            for following, part in _departures(infosets, tables, index, reach, finely):
                 parts[following].append(part)
     arrivals = {}
-    for at, ways in parts.items():
-        links, chance, belief = map(np.concatenate, zip(*ways, strict=True))
-        arrivals[at] = Arrivals(links, chance, belief @ _bearing(infosets.states[at], infosets.claims(tables, at)))
+    for index, edges in parts.items():
+        links, chance, belief = map(np.concatenate, zip(*edges, strict=True))
+        arrivals[index] = Arrivals(
+            links, chance, belief @ _belief_metric(infosets.states[index], infosets.claims(tables, index))
+        )
     return arrivals
 
 
 def _departures(
-    infosets: Infosets, tables: Floats, at: int, reach: Floats, finely: bool
+    infosets: Infosets, tables: Floats, index: int, reach: Floats, finely: bool
 ) -> Iterator[tuple[int, Arrivals]]:
-    state, claims, guesses = infosets.states[at], infosets.claims(tables, at), infosets.guesses(tables, at)
-    addresses = infosets.link_addresses(at)
+    state, claims, guesses = infosets.states[index], infosets.claims(tables, index), infosets.guesses(tables, index)
+    addresses = infosets.link_addresses(index)
     for place in range(len(state.pool)):
         held = np.arange(len(state.pool)) != place
         follows = state.follows[:, :, place]
         for following in np.unique(follows[follows >= 0]):
             row, guess = np.nonzero(follows == following)
-            belief = np.zeros((len(row), infosets.nodes[at], len(infosets.states[following].pool)), np.float32)
+            belief = np.zeros((len(row), infosets.nodes[index], len(infosets.states[following].pool)), np.float32)
             belief[..., state.moved[place, held]] = guesses[row, :, guess][:, held].transpose(0, 2, 1) + 1e-9
             total = belief.sum(axis=2)
             chance = total * claims[place, row] * reach[place] / held.sum()
@@ -125,8 +127,8 @@ def _departures(
             )
 
 
-def _bearing(state: PublicState, claims: Floats) -> Floats:
-    """Maps beliefs so that two lie far apart if they favour different answers to the claims that get made."""
+def _belief_metric(state: PublicState, claims: Floats) -> Floats:
+    """Return a matrix that maps beliefs far apart if they favour different answers to the claims that get made."""
     made = claims.mean(axis=(0, 2))
     made[len(state.claims) :] *= DONUT_WEIGHT
     same_answer = state.answers[:, :, None] == state.answers[:, None, :]
@@ -134,33 +136,33 @@ def _bearing(state: PublicState, claims: Floats) -> Floats:
     return np.asarray(axes * np.sqrt(sizes.clip(0)), np.float32)
 
 
-def _split(arrivals: Arrivals, ways: NDArray[np.int64]) -> Split | None:
-    """Cuts the ways into one plan in two, across the direction in which their beliefs differ most."""
-    chance = arrivals.chance[ways]
+def _split(arrivals: Arrivals, edges: NDArray[np.int64]) -> Split | None:
+    """Split the edges into one plan in two, along the direction in which their beliefs differ most."""
+    chance = arrivals.chance[edges]
     total = float(chance.sum())
-    if len(ways) < 2 or total < 1e-9:
+    if len(edges) < 2 or total < 1e-9:
         return None
-    belief = arrivals.belief[ways]
+    belief = arrivals.belief[edges]
     belief = belief - chance @ belief / total
     _, axes = np.linalg.eigh((belief.T * chance) @ belief)
     side = belief @ axes[:, -1]
     gain = float(chance @ np.abs(side))
     leave = side > 0
-    return Split(gain, ways[~leave], ways[leave]) if gain > 1e-4 * total and 0 < leave.sum() < len(ways) else None
+    return Split(gain, edges[~leave], edges[leave]) if gain > 1e-4 * total and 0 < leave.sum() < len(edges) else None
 
 
 def _rebuild(old: Infosets, links: Ints, parents: list[NDArray[np.int64]]) -> tuple[Infosets, list[NDArray[np.int64]]]:
-    new = Infosets(old.states, old.seat, [len(parents[at]) for at in old.guessing])
-    for at in new.speaking:
-        parents[at] = np.zeros(new.nodes[at], np.int64)
-    for at, state in enumerate(new.states):
-        if not new.goes_on[at]:
+    new = Infosets(old.states, old.seat, [len(parents[index]) for index in old.guessing])
+    for index in new.speaking:
+        parents[index] = np.zeros(new.nodes[index], np.int64)
+    for index, state in enumerate(new.states):
+        if not new.goes_on[index]:
             continue
-        inherited = links[old.link_addresses(at)][..., parents[at]]
+        inherited = links[old.link_addresses(index)][..., parents[index]]
         if state.speaker == new.seat:
-            new.link(at, inherited)
+            new.link(index, inherited)
         else:
             for following in state.successors():
-                ways = state.follows == following
-                parents[following][new.links(at)[ways]] = inherited[ways]
+                edges = state.follows == following
+                parents[following][new.links(index)[edges]] = inherited[edges]
     return new, parents

@@ -1,4 +1,4 @@
-"""The pass from the last turn to the first: what each choice is worth, and a step towards the better ones.
+"""The backward pass of CFR: the counterfactual value of each choice, and a step towards the better ones.
 
 This is counterfactual regret minimisation with discounted regrets (Brown and Sandholm, 2019), and half of the newest
 regret counted again as a forecast of the next.
@@ -37,46 +37,46 @@ def update_regrets(
     values: Floats,
     speaker_reach: Floats,
     guesser_reach: Floats,
-    learner: int,
+    updated_side: int,
     keep: np.float32,
 ) -> None:
-    """Moves the learner's tables. `values` is left holding the speaker's chance of winning with each card."""
+    """Update one side's regrets and tables. Leave the speaker's chance of winning with each card in `values`."""
     for entry in layout.entries[::-1]:
         places, rows, choices, nodes = sizes(entry)
         claims, guesses, reach = claims_of(tables, entry), guesses_of(tables, entry), by_card(speaker_reach, entry)
         value, weight = by_card(values, entry), by_node(guesser_reach, entry)
-        speaker_learns = learner == (SEAT if entry[EntryColumn.SPEAKS] else OPPONENT)
-        guesser_learns = learner == (OPPONENT if entry[EntryColumn.SPEAKS] else SEAT)
+        updates_speaker = updated_side == (SEAT if entry[EntryColumn.SPEAKS] else OPPONENT)
+        updates_guesser = updated_side == (OPPONENT if entry[EntryColumn.SPEAKS] else SEAT)
         wins, apart = _shared_outcomes(layout, entry, values)
-        said, worth = np.empty_like(reach), np.empty_like(reach)
-        loss = np.empty((places * choices if guesser_learns else 0, nodes), np.float32)
-        worths = np.empty((places if speaker_learns else 0, rows, nodes), np.float32)
+        said, choice_values = np.empty_like(reach), np.empty_like(reach)
+        loss = np.empty((places * choices if updates_guesser else 0, nodes), np.float32)
+        claim_values = np.empty((places if updates_speaker else 0, rows, nodes), np.float32)
         value[:] = 0
         for row in range(rows):
-            np.dot(wins[row], guesses[row].reshape(places * choices, nodes), worth)
-            if guesser_learns:
+            np.dot(wins[row], guesses[row].reshape(places * choices, nodes), choice_values)
+            if updates_guesser:
                 weigh_claim(reach, claims, row, said)
                 np.dot(wins[row].T, said, loss)
             if apart:
-                _add_other_outcomes(layout, entry, row, values, guesses[row], said, worth, loss)
+                _add_other_outcomes(layout, entry, row, values, guesses[row], said, choice_values, loss)
             for place in range(places):
                 for node in range(nodes):
-                    value[place, node] += worth[place, node] * claims[place, row, node]
-            if guesser_learns:
+                    value[place, node] += choice_values[place, node] * claims[place, row, node]
+            if updates_guesser:
                 _step(loss.reshape(places, choices, nodes), -ONE, guesses[row], guesses_of(regrets, entry)[row], keep)
-            if speaker_learns:
+            if updates_speaker:
                 for place in range(places):
                     for node in range(nodes):
-                        worths[place, row, node] = worth[place, node] * weight[node]
-        if speaker_learns:
-            _step(worths, ONE, claims, claims_of(regrets, entry), keep)
+                        claim_values[place, row, node] = choice_values[place, node] * weight[node]
+        if updates_speaker:
+            _step(claim_values, ONE, claims, claims_of(regrets, entry), keep)
 
 
 @array_kernel
 def add_to_average(
     layout: InfosetArrays, tables: Floats, speaker_reach: Floats, sums: Floats, weight: np.float32, opponent_too: bool
 ) -> None:
-    """Adds the tables to their running sums, the seat's claims weighed by the guess that led to them."""
+    """Add the tables to their running sums, weighting the seat's claims by the guess that led to them."""
     for entry in layout.entries:
         places, rows, _, nodes = sizes(entry)
         speaks = entry[EntryColumn.SPEAKS]
@@ -96,9 +96,10 @@ def add_to_average(
 
 @array_helper
 def _shared_outcomes(layout: InfosetArrays, entry: StateEntry, values: Floats) -> tuple[Floats, bool]:
-    """The speaker's prospects after each turn that leads on alike from every node, and whether there are other turns.
+    """Return the speaker's chance after each turn whose link is shared by all nodes, and whether others exist.
 
-    They are laid out [row, place, guesser's place × guesses + guess], to multiply the guesser's table as a matrix.
+    The chances are indexed [row, place, guesser's place × guesses + guess], to multiply the guesser's table as a
+    matrix.
     """
     places, rows, choices, _ = sizes(entry)
     follows, shared, _, moved = transitions(layout, entry)
@@ -129,10 +130,10 @@ def _add_other_outcomes(
     values: Floats,
     guesses: Floats,
     said: Floats,
-    worth: Floats,
+    choice_values: Floats,
     loss: Floats,
 ) -> None:
-    """Adds the turns that lead on differently from different nodes. An empty `loss` is left alone."""
+    """Add the values of the turns whose links differ between nodes. An empty `loss` is left alone."""
     places, _, choices, nodes = sizes(entry)
     follows, shared, links, moved = transitions(layout, entry)
     share, index = ONE / np.float32(places - 1), layout.entries
@@ -149,27 +150,27 @@ def _add_other_outcomes(
                 for node in range(nodes):
                     wins[node] = share * (ONE - values[np.uint64(start + links[row, guess, place, node])])
                 for node in range(nodes):
-                    worth[place, node] += wins[node] * guesses[held, guess, node]
+                    choice_values[place, node] += wins[node] * guesses[held, guess, node]
                 for node in range(nodes if len(loss) else 0):
                     loss[held * choices + guess, node] += wins[node] * said[place, node]
 
 
 @array_helper
-def _step(worth: Floats, sign: np.float32, chances: Floats, regrets: Floats, keep: np.float32) -> None:
-    """One step of regret matching along the middle axis. `worth` is used up."""
-    cases, choices, nodes = worth.shape
+def _step(choice_values: Floats, sign: np.float32, chances: Floats, regrets: Floats, keep: np.float32) -> None:
+    """Take one step of regret matching along the middle axis. This overwrites `choice_values`."""
+    cases, choices, nodes = choice_values.shape
     mean = np.empty(nodes, np.float32)
     for case in range(cases):
         for node in range(nodes):
             mean[node] = 0
         for choice in range(choices):
             for node in range(nodes):
-                mean[node] += worth[case, choice, node] * chances[case, choice, node]
+                mean[node] += choice_values[case, choice, node] * chances[case, choice, node]
         for choice in range(choices):
             for node in range(nodes):
-                missed = sign * (worth[case, choice, node] - mean[node])
-                total = regrets[case, choice, node] + missed
+                regret = sign * (choice_values[case, choice, node] - mean[node])
+                total = regrets[case, choice, node] + regret
                 total *= keep if total > 0 else KEEP_OF_NEGATIVE_REGRET
                 regrets[case, choice, node] = total if abs(total) > TINY else ZERO
-                worth[case, choice, node] = total + FORECAST * missed
-    in_proportion(worth, chances)
+                choice_values[case, choice, node] = total + FORECAST * regret
+    in_proportion(choice_values, chances)

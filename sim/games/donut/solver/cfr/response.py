@@ -1,6 +1,6 @@
 """The exact best response to one seat's tables, by an opponent who remembers everything.
 
-At a plan the seat's card is freshly drawn, so the opponent's prospects depend on their own card alone. A speaking
+At a plan the seat's card is freshly drawn, so the opponent's chance depends on their own card alone. A speaking
 point is reached by one plan and one turn, which say how likely the seat is to hold each card there. So one pass from
 the last turn to the first settles every choice.
 """
@@ -24,7 +24,7 @@ from bluffsim.sim.games.donut.solver.cfr.tables import (
 
 
 def best_response(infosets: Infosets, tables: Floats) -> float:
-    """The most that the opponent can win. Their part of `tables` is replaced by the way to win it."""
+    """Return the opponent's best chance of winning, and replace their part of `tables` with the policy that gets it."""
     seat_cards, by_plan, by_point = infosets.new_by_card(), infosets.new_by_card(), infosets.new_by_node()
     propagate_reach(infosets.layout, tables, seat_cards, infosets.new_by_node(), False)
     for entry in infosets.layout.entries[::-1]:
@@ -40,7 +40,10 @@ def best_response(infosets: Infosets, tables: Floats) -> float:
 def _best_guesses(
     layout: InfosetArrays, entry: StateEntry, tables: Floats, seat_cards: Floats, by_plan: Floats, by_point: Floats
 ) -> None:
-    """`by_point`: the opponent's chance of winning, summed over the seat's cards as weighed by `seat_cards`."""
+    """Choose the opponent's guesses in one state, and fill in `by_point`.
+
+    That is the opponent's chance of winning, summed over the seat's cards as weighted by `seat_cards`.
+    """
     places, rows, choices, nodes = sizes(entry)
     follows, _, links, moved = transitions(layout, entry)
     claims, guesses, weight = claims_of(tables, entry), guesses_of(tables, entry), by_card(seat_cards, entry)
@@ -67,7 +70,7 @@ def _best_guesses(
 
 @array_kernel
 def _best_claims(layout: InfosetArrays, entry: StateEntry, tables: Floats, by_plan: Floats, by_point: Floats) -> None:
-    """`by_plan`: the opponent's chance of winning with each card."""
+    """Choose the opponent's claims in one state, and put their chance of winning with each card in `by_plan`."""
     places, rows, choices, nodes = sizes(entry)
     follows, _, links, _ = transitions(layout, entry)
     claims, guesses, best = claims_of(tables, entry), guesses_of(tables, entry), by_card(by_plan, entry)
@@ -91,14 +94,14 @@ def _best_claims(layout: InfosetArrays, entry: StateEntry, tables: Floats, by_pl
 
 @array_helper
 def _choose(wins: NDArray[np.float64], chances: Floats, total: NDArray[np.float64]) -> None:
-    """Adds the best of `wins[choice, node]` to `total`, and shares `chances` evenly among the choices that reach it."""
+    """Add the best of `wins[choice, node]` to `total`, and share `chances` evenly among the choices that reach it."""
     choices, nodes = wins.shape
     for node in range(nodes):
-        most, ties = 0.0, 0
+        best, ties = 0.0, 0
         for choice in range(choices):
-            most = max(most, wins[choice, node])
+            best = max(best, wins[choice, node])
         for choice in range(choices):
-            ties += wins[choice, node] >= most * (1 - 1e-6)
+            ties += wins[choice, node] >= best * (1 - 1e-6)
         for choice in range(choices):
-            chances[choice, node] = (wins[choice, node] >= most * (1 - 1e-6)) / ties
-        total[node] += most
+            chances[choice, node] = (wins[choice, node] >= best * (1 - 1e-6)) / ties
+        total[node] += best

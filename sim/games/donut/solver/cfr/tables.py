@@ -1,4 +1,4 @@
-"""What the solver's kernels share: views of one situation's part of each flat array, and regret matching.
+"""What the solver's kernels share: views of one public state's part of each flat array, and regret matching.
 
 `tables` holds the chance of every choice of both players, laid out as `Infosets` describes.
 """
@@ -22,14 +22,14 @@ def sizes(entry: StateEntry) -> tuple[int, int, int, int]:
 
 @array_helper
 def claims_of(tables: Floats, entry: StateEntry) -> Floats:
-    """[place, row, node]"""
+    """Return one state's chances of each claim, indexed [place, row, node]."""
     places, rows, _, nodes = sizes(entry)
     return tables[entry[EntryColumn.CLAIMS_AT] :][: places * rows * nodes].reshape(places, rows, nodes)
 
 
 @array_helper
 def guesses_of(tables: Floats, entry: StateEntry) -> Floats:
-    """[row, guesser's place, guess, node]"""
+    """Return one state's chances of each guess, indexed [row, guesser's place, guess, node]."""
     places, rows, guesses, nodes = sizes(entry)
     return tables[entry[EntryColumn.GUESSES_AT] :][: rows * places * guesses * nodes].reshape(
         rows, places, guesses, nodes
@@ -38,7 +38,7 @@ def guesses_of(tables: Floats, entry: StateEntry) -> Floats:
 
 @array_helper
 def by_card(values: Floats, entry: StateEntry) -> Floats:
-    """[speaker's place, node]"""
+    """Return one state's part of `values`, indexed [speaker's place, node]."""
     places, _, _, nodes = sizes(entry)
     return values[entry[EntryColumn.CARDS_AT] :][: places * nodes].reshape(places, nodes)
 
@@ -50,20 +50,20 @@ def by_node(values: Floats, entry: StateEntry) -> Floats:
 
 @array_helper
 def transitions(layout: InfosetArrays, entry: StateEntry) -> tuple[Ints, Ints, Ints, Ints]:
-    """The situation's `follows`, `shared`, `links` and `moved`."""
+    """Return one state's `follows`, `shared`, `links` and `moved`."""
     places, rows, guesses, nodes = sizes(entry)
-    ways, nodes = rows * guesses * places, nodes * entry[EntryColumn.GOES_ON]
+    edges, nodes = rows * guesses * places, nodes * entry[EntryColumn.GOES_ON]
     return (
-        layout.follows[entry[EntryColumn.FOLLOWS_AT] :][:ways].reshape(rows, guesses, places),
-        layout.shared[entry[EntryColumn.FOLLOWS_AT] :][:ways].reshape(rows, guesses, places),
-        layout.links[entry[EntryColumn.LINKS_AT] :][: ways * nodes].reshape(rows, guesses, places, nodes),
+        layout.follows[entry[EntryColumn.FOLLOWS_AT] :][:edges].reshape(rows, guesses, places),
+        layout.shared[entry[EntryColumn.FOLLOWS_AT] :][:edges].reshape(rows, guesses, places),
+        layout.links[entry[EntryColumn.LINKS_AT] :][: edges * nodes].reshape(rows, guesses, places, nodes),
         layout.moved[entry[EntryColumn.MOVED_AT] :][: places * places].reshape(places, places),
     )
 
 
 @array_helper
 def weigh_claim(reach: Floats, claims: Floats, row: int, said: Floats) -> None:
-    """`said[place, node]`: the reach of one claim."""
+    """Fill `said[place, node]` with the reach of one claim."""
     for place in range(len(reach)):
         for node in range(reach.shape[1]):
             chance = reach[place, node] * claims[place, row, node]
@@ -72,7 +72,7 @@ def weigh_claim(reach: Floats, claims: Floats, row: int, said: Floats) -> None:
 
 @array_helper
 def in_proportion(weights: Floats, chances: Floats) -> None:
-    """Chances along the middle axis in proportion to the positive weights; even if there are none."""
+    """Set `chances` in proportion to the positive `weights` along the middle axis, or evenly if there are none."""
     cases, choices, nodes = weights.shape
     scale = np.empty(nodes, np.float32)
     for case in range(cases):
@@ -91,6 +91,7 @@ def in_proportion(weights: Floats, chances: Floats) -> None:
 
 @array_kernel
 def normalise(layout: InfosetArrays, weights: Floats, tables: Floats) -> None:
+    """Set every table in proportion to its `weights`."""
     for entry in layout.entries:
         in_proportion(claims_of(weights, entry), claims_of(tables, entry))
         for row in range(entry[EntryColumn.ROWS]):
