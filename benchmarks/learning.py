@@ -1,4 +1,4 @@
-"""Makes the shipped players, and prints the tables of docs/how-to/learn.md.
+"""Makes the shipped players, and prints the figures for docs/reference/learned-players.md.
 
     python benchmarks/learning.py SECTION [VARIANT ...] [--threads N] [--minutes M]
 

@@ -25,7 +25,7 @@ class PolicyHead:
 
 @dataclass(frozen=True)
 class Hyperparams:
-    """How a game is best learned. docs/how-to/learn.md explains each."""
+    """How a game is best learned. docs/internals/training.md explains each."""
 
     rounds: int  # in a full course, such as `learned` has
     learning_rate: float  # at the start

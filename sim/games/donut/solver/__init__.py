@@ -1,6 +1,6 @@
 """Solves Dog Hat Donut for two players, through the interface in `sim/engine/solver_protocol.py`.
 
-Start with `cfr/infosets.py` for the idea, and then `search.py`. docs/how-to/solve.md describes the method.
+Start with `cfr/infosets.py` for the idea, and then `search.py`. docs/internals/solver.md describes the method.
 """
 
 from collections.abc import Callable
