@@ -1,4 +1,4 @@
-"""Compiles kernels that take arrays, such as the solver's, and keeps them in the project's own cache."""
+"""Compiles kernels that take numpy arrays, such as the solver's, and stores them in the cache of `cache.py`."""
 
 import pickle
 from collections.abc import Callable
@@ -18,7 +18,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"fastmath": True, "error_model": "numpy"}
 
 
-class _Kept(NullCache):  # type: ignore[misc]
+class _KernelCache(NullCache):  # type: ignore[misc]
+    """Replaces numba's cache for one function. Its key covers the function's folder and the sources of `sim/`."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name, self._folder = function.__qualname__, "/".join(function.__module__.split(".")[1:-1])
 
@@ -36,13 +38,13 @@ class _Kept(NullCache):  # type: ignore[misc]
 
 
 def array_kernel(function: F) -> F:
-    """A kernel that Python calls. It runs without the GIL."""
+    """Compile a function that Python calls, and that runs without the GIL."""
     dispatcher = jit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
     dispatcher.compile = pinned_config()(dispatcher.compile)
-    dispatcher._cache = _Kept(function)
+    dispatcher._cache = _KernelCache(function)
     return cast(F, dispatcher)
 
 
 def array_helper(function: F) -> F:
-    """A function that only kernels call."""
+    """Compile a function that only array kernels call."""
     return cast(F, jit(function, **_OPTIONS, **INTERNAL_OPTIONS))

@@ -1,4 +1,4 @@
-"""Operations on bits that are one instruction when compiled, and give the same answer in Python."""
+"""Bit operations for the engine and the games. Most compile to one instruction, and give the same result in Python."""
 
 import ctypes
 from collections.abc import Callable
@@ -36,15 +36,15 @@ def _select(context: Any, condition: Any, yes: Any, no: Any) -> Any:
         flag, *sides = args
         if not isinstance(sides[0].type, ir.BaseStructType):
             return builder.select(flag, *sides)
-        # Of a value such as `Cards`, field by field: a choice between whole structures is not vectorised.
+        # A value such as `Cards` is selected field by field, since a select of whole structs is not vectorised.
         fields = zip(*(cgutils.unpack_tuple(builder, side, len(side.type)) for side in sides), strict=True)
         return cgutils.make_anonymous_struct(builder, [builder.select(flag, *pair) for pair in fields], sides[0].type)
 
-    kind = context.unify_pairs(types.unliteral(yes), types.unliteral(no))
-    return kind(types.boolean, kind, kind), generate
+    typ = context.unify_pairs(types.unliteral(yes), types.unliteral(no))
+    return typ(types.boolean, typ, typ), generate
 
 
-# The optimiser takes the mark out again. Code that numba compiles for anyone else calls this in its place.
+# Our optimiser removes the marker call. Code that numba compiles without that optimiser calls this identity function.
 _UNMARKED = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(int)
 binding.add_symbol(USUALLY_SHORT, ctypes.cast(_UNMARKED, ctypes.c_void_p).value)
 
@@ -55,8 +55,8 @@ def _usually_short(_: Any, bits: Any) -> Any:
         mark = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(args[0].type, [args[0].type]), USUALLY_SHORT
         )
-        for promise in ("readnone", "nounwind", "willreturn", "speculatable"):
-            set.add(mark.attributes, promise)  # llvmlite knows only the first two
+        for attribute in ("readnone", "nounwind", "willreturn", "speculatable"):
+            set.add(mark.attributes, attribute)  # llvmlite knows only the first two
         return builder.call(mark, args)
 
     return types.int64(types.int64), generate
@@ -64,11 +64,11 @@ def _usually_short(_: Any, bits: Any) -> Any:
 
 # These are for kernels alone.
 usually_short: Callable[[int], int] = _usually_short
-"""A set that all lanes share, and that seldom needs over 31 bits. Lane loops that use it get a copy for that case."""
+"""Mark a bit set that all lanes share and that seldom needs over 31 bits. Lane loops get a copy for that case."""
 either: Callable[[object, T, T], T] = _select
-"""`yes if condition else no`. Both sides are read first, so a lane loop keeps free of branches."""
+"""Return `yes if condition else no`. Both sides are evaluated first, so a lane loop has no branch."""
 as_int16 = cast(Callable[[int], int], np.int16)
-"""A loop that keeps to 16 bits takes four times the lanes at a step of one that has 64."""
+"""Convert to 16 bits. A vector holds four times as many such lanes as lanes of 64 bits."""
 
 
 @compiled_as(lambda number: np.uint32(number))
@@ -93,25 +93,25 @@ def count_bits(bits: int) -> int:
 
 @compiled_as(lambda bits: 63 - _leading_zeros(bits))
 def highest_bit(bits: int) -> int:
-    """The place of the highest bit set; -1 if there is none."""
+    """Return the position of the highest set bit, or -1 if there is none."""
     return int(bits).bit_length() - 1  # it may be one of numpy's, which has no such method
 
 
 @compiled_as(lambda bits: as_int64(wrap32(wrap32(bits + (bits >> 32)) * 0x01010101)) >> 24)
 def sum_of_bytes(bits: int) -> int:
-    """If under 256. It is a product's top byte: of 32 bits when compiled, since AVX2 multiplies no more."""
+    """Return the sum of the bytes, which must be under 256. Compiled, it multiplies in 32 bits, as AVX2 does."""
     return int(bits) * 0x0101010101010101 >> 56 & 255
 
 
 @compiled_as(lambda bits: _trailing_zeros(bits))
 def trailing_zeros(bits: int) -> int:
-    """Below the lowest bit set; 64 if there is none. AVX2 counts these far faster than the zeros above."""
+    """Return the number of zeros below the lowest set bit, or 64. AVX2 counts these far faster than leading zeros."""
     return int(bits & -bits).bit_length() - 1 if bits else 64
 
 
 @compiled_as(lambda bits: _trailing_zeros(bits) if bits else -1)
 def lowest_bit(bits: int) -> int:
-    """The place of the lowest bit set; -1 if there is none."""
+    """Return the position of the lowest set bit, or -1 if there is none."""
     return int(bits & -bits).bit_length() - 1
 
 
@@ -122,20 +122,21 @@ def has_bit(bits: int, place: int) -> bool:
 
 @shared
 def nth_bit(bits: int, n: int, possible: int) -> int:
-    """The place of the bit set that has `n` others below it. A binary search, since a loop would not vectorise.
+    """Return the position of the set bit that has `n` others below it.
 
-    `possible` has every bit that could be set. It is the same in all lanes, so a short set can skip two steps.
+    This is a binary search, since a loop would not vectorise. `possible` has every bit that could be set. It is the
+    same in all lanes, so a short set can skip two steps.
     """
-    place = 0
+    position = 0
     if possible >> 16:
         for width in (32, 16):
-            bits, n, place = _halve(bits, n, place, width)
+            bits, n, position = _halve(bits, n, position, width)
     for width in (8, 4, 2, 1):
-        bits, n, place = _halve(bits, n, place, width)
-    return place
+        bits, n, position = _halve(bits, n, position, width)
+    return position
 
 
 @shared
-def _halve(bits: int, n: int, place: int, width: int) -> tuple[int, int, int]:
+def _halve(bits: int, n: int, position: int, width: int) -> tuple[int, int, int]:
     lower = count_bits(bits & (1 << width) - 1)
-    return (bits >> width, n - lower, place + width) if n >= lower else (bits, n, place)
+    return (bits >> width, n - lower, position + width) if n >= lower else (bits, n, position)

@@ -1,6 +1,6 @@
-"""Compiled code on disk, in the user's cache folder.
+"""Stores compiled code in the user's cache folder, for `jit` and `array_kernels`.
 
-numba's own cache looks at one source file, so it can serve an old release's code. Here a key covers every source
+numba's own cache checks only one source file, so it can serve an old release's code. Here a key covers every source
 that goes in, and the toolchain, its settings and the CPU. A file that is missing, damaged or cannot be written only
 costs a compile. So does an upgrade under a running process, which from then on leaves the cache alone.
 """
@@ -29,7 +29,7 @@ def digest(*parts: object) -> str:
 
 @cache
 def sources(game: str = "") -> str:
-    """A digest of every source in `sim/`, but for those of other games."""
+    """Return a digest of every source file in `sim/`, except those of games other than `game`."""
     return digest(source_files.digest("sim", without="sim/games"), game and source_files.digest(f"sim/games/{game}"))
 
 
@@ -55,7 +55,7 @@ def _path(key: str) -> Path:
 
 
 def load(key: str) -> Any:
-    """What `save` stored under this key, or None."""
+    """Return what `save` stored under this key, or None."""
     try:
         if not source_files.are_as_imported():
             return None

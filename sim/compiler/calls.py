@@ -1,4 +1,4 @@
-"""Compiles a strategy's function for the arguments that it will get, and calls it so that nothing is raised."""
+"""Compiles a user's function for given argument types, and calls it from the engine's strategy and rule loops."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -18,15 +18,15 @@ FLOATS = types.float64[::1]
 
 @cache
 def inlined(function: Callable[..., Any]) -> Any:
-    """A lambda, say, as `shared` would make it."""
+    """Return a compiled form of a function, such as a lambda, with the options that `shared` uses."""
     return jit(getattr(function, "compiled", function), **INLINE_OPTIONS)
 
 
 def reader_type(reader: Callable[..., Any], layout: np.dtype[Any]) -> Any:
-    """The compiled type of `reader(block, lane, seat)`."""
-    given = (from_dtype(layout), types.int64, types.int64)
-    inlined(reader).compile(given)
-    return inlined(reader).overloads[given].signature.return_type
+    """Return the numba type of `reader(block, lane, seat)`."""
+    arg_types = (from_dtype(layout), types.int64, types.int64)
+    inlined(reader).compile(arg_types)
+    return inlined(reader).overloads[arg_types].signature.return_type
 
 
 def tuple_type(named_tuple: type, fields: Sequence[Any]) -> Any:
@@ -34,13 +34,17 @@ def tuple_type(named_tuple: type, fields: Sequence[Any]) -> Any:
 
 
 def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Any:
+    """Compile a function for these argument types, with bounds checks, and return numba's compile result."""
     with warnings.catch_warnings(action="ignore"), inherited_bounds_checks():
         function.compile(arguments)
     return function.overloads[arguments]
 
 
 def try_caller(compiled: Any, answer_type: Any) -> Any:
-    """`attempt(ask, arguments) -> (answered, answer)`. What is raised becomes a value, so the loop has one exit."""
+    """Return an intrinsic `attempt(ask, arguments) -> (answered, answer)`, which calls `compiled` if `ask` is true.
+
+    An exception only makes `answered` false, so the calling loop has one exit.
+    """
     returned = compiled.signature.return_type
     payload = returned.type if isinstance(returned, types.Optional) else returned
 
@@ -51,15 +55,17 @@ def try_caller(compiled: Any, answer_type: Any) -> Any:
             answered = cgutils.alloca_once_value(builder, cgutils.false_bit)
             answer = cgutils.alloca_once_value(builder, context.get_constant_undef(answer_type))
             with builder.if_then(args[0]):
-                given = cgutils.unpack_tuple(builder, args[1])
-                status, result = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, given)
+                values = cgutils.unpack_tuple(builder, args[1])
+                status, result = context.call_internal_no_propagate(
+                    builder, compiled.fndesc, compiled.signature, values
+                )
                 failed = status.is_error if answer_type == types.none else builder.or_(status.is_error, status.is_none)
                 with builder.if_then(builder.not_(failed)):
                     builder.store(cgutils.true_bit, answered)
                     builder.store(context.cast(builder, result, payload, answer_type), answer)
             return context.make_tuple(builder, signature.return_type, [builder.load(answered), builder.load(answer)])
 
-        given = types.BaseTuple.from_types(compiled.signature.args)
-        return types.BaseTuple.from_types([types.boolean, answer_type])(types.boolean, given), generate
+        arguments_type = types.BaseTuple.from_types(compiled.signature.args)
+        return types.BaseTuple.from_types([types.boolean, answer_type])(types.boolean, arguments_type), generate
 
     return attempt

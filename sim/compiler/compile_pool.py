@@ -1,6 +1,7 @@
-"""Other processes that compile beside this one, since numba does one thing at a time. Their work goes to the cache.
+"""Compiles in several processes at once, since numba compiles one function at a time. `precompile` calls it.
 
-`multiprocessing` will not do: its workers import the user's script again, which would start its games again.
+The workers' results reach this process through the disk cache. `multiprocessing` will not do: its workers import the
+user's script again, which would start its games again.
 """
 
 import os
@@ -12,56 +13,60 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 
-Errand = Callable[[], object]  # it must pickle
+CompileJob = Callable[[], object]  # it must pickle
 
-_MAX_HELPERS = 5  # each takes some 300 MB, and with more the longest errand sets the time anyway
+_MAX_WORKERS = 5  # each takes some 300 MB, and with more the longest job sets the time anyway
 _READY = b"ready\n"
 
 
-def compile_in_parallel(jobs: Sequence[Errand], cores: int) -> None:
-    """Give the longest first. What a helper fails at is not in the cache, so it is compiled when it is needed."""
-    waiting, under_way = deque(jobs), threading.Semaphore(0)
-    helpers = min(cores - 1, len(jobs) - 1, _MAX_HELPERS)
-    for _ in range(helpers):
-        threading.Thread(target=_employ, args=(waiting, under_way), daemon=True).start()
+def compile_in_parallel(jobs: Sequence[CompileJob], cores: int) -> None:
+    """Run the jobs here and in workers, in order, so list the longest first.
+
+    A job that fails in a worker leaves nothing in the cache, so its code is compiled when it is needed.
+    """
+    waiting, done = deque(jobs), threading.Semaphore(0)
+    workers = min(cores - 1, len(jobs) - 1, _MAX_WORKERS)
+    for _ in range(workers):
+        threading.Thread(target=_feed_worker, args=(waiting, done), daemon=True).start()
     left = len(jobs)
     try:
-        for errand in _taken(waiting):
-            errand()
+        for job in _drain(waiting):
+            job()
             left -= 1
     finally:
         waiting.clear()
     for _ in range(left):
-        under_way.acquire()
+        done.acquire()
 
 
-def _taken(waiting: deque[Errand]) -> Iterator[Errand]:
+def _drain(waiting: deque[CompileJob]) -> Iterator[CompileJob]:
     with suppress(IndexError):
         while True:
             yield waiting.popleft()
 
 
-def _employ(waiting: deque[Errand], done: threading.Semaphore) -> None:
+def _feed_worker(waiting: deque[CompileJob], done: threading.Semaphore) -> None:
+    """Start a worker, and send it jobs until none is left or it dies."""
     command = [sys.executable, "-P", "-m", __name__]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    with suppress(OSError), Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment) as helper:
-        assert helper.stdin
-        assert helper.stdout
-        is_well = _READY in helper.stdout
-        while is_well and (errand := next(_taken(waiting), None)):
+    with suppress(OSError), Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment) as worker:
+        assert worker.stdin
+        assert worker.stdout
+        is_ready = _READY in worker.stdout
+        while is_ready and (job := next(_drain(waiting), None)):
             try:
-                pickle.dump(errand, helper.stdin)
-                helper.stdin.flush()
-                is_well = _READY in helper.stdout
+                pickle.dump(job, worker.stdin)
+                worker.stdin.flush()
+                is_ready = _READY in worker.stdout
             finally:
                 done.release()
 
 
 def _serve() -> None:
-    """Until the pipe closes, as it also does if the employer is killed."""
+    """Run jobs from standard input until the pipe closes, as it also does if the parent is killed."""
     from numba.core.registry import cpu_target
 
-    cpu_target.target_context.refresh()  # so that no errand waits for what the employer has already loaded
+    cpu_target.target_context.refresh()  # so that no job waits for what the parent has already loaded
     try:
         while os.write(1, _READY):
             pickle.load(sys.stdin.buffer)()

@@ -1,4 +1,4 @@
-"""Everything that turns Python into machine code: three kinds of function, and two ways to reach memory."""
+"""The decorators that compile the engine's code, its cached entry points, and intrinsics for raw memory."""
 
 import ctypes
 import threading
@@ -29,34 +29,34 @@ INLINE_OPTIONS = {**INTERNAL_OPTIONS, "forceinline": True, "error_model": "numpy
 
 
 def kernel(function: F) -> F:
-    """A step of an engine. Reference counting is off: it is costly in a hot loop."""
+    """Compile one step of a game. Reference counting is off, since it is costly in a hot loop."""
     function.is_kernel = True  # type: ignore[attr-defined]
     return cast(F, jit(function, LaneLoopCompiler, error_model="numpy", _nrt=False, **INTERNAL_OPTIONS))
 
 
 def shared(function: F) -> F:
-    """A small function that is inlined in compiled code, and is plain Python everywhere else."""
+    """Mark a small function that is inlined in compiled code, and is plain Python everywhere else."""
     return cast(F, register_jitable(**INLINE_OPTIONS)(function))
 
 
-def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
-    """For the few functions that need another body when compiled."""
+def compiled_as(implementation: Callable[..., Any]) -> Callable[[F], F]:
+    """Return a decorator that gives a Python function a different body, `implementation`, in compiled code."""
 
     def register(function: F) -> F:
-        overload(function, strict=False, jit_options=INLINE_OPTIONS)(lambda *args, **kwargs: twin)
-        function.compiled = twin  # type: ignore[attr-defined]
+        overload(function, strict=False, jit_options=INLINE_OPTIONS)(lambda *args, **kwargs: implementation)
+        function.compiled = implementation  # type: ignore[attr-defined]
         return function
 
     return register
 
 
 def llvm_intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
-    """A function written in LLVM's instructions."""
+    """Define a function that generates LLVM instructions, as numba's `intrinsic` does."""
     return cast(Callable[..., Any], intrinsic(typer))
 
 
 def call_inlined(context: Any, builder: Any, function: Callable[..., Any], signature: Any, args: Any) -> Any:
-    """For a primitive. numba's `compile_internal` leaves a long function apart, and a call stops vectorising."""
+    """Emit an inlined call from an intrinsic. `compile_internal` may leave a call, which prevents vectorising."""
     flags = Flags()
     flags.forceinline, flags.nrt = True, context.enable_nrt
     compiled = context.compile_subroutine(builder, function, signature, flags=flags)
@@ -86,18 +86,18 @@ def entry_point(
     *,
     unswitch: bool = False,
 ) -> EntryPoint:
-    """The entry point that `key` names: from memory, from the disk, or else compiled from `build()`."""
+    """Return the entry point for `key` from memory or from the disk, or else compile the result of `build()`."""
     with _entries_lock:
         if key not in _entries:
             with pinned_config():
-                if (found := _load(key)) is None:
+                if (entry := _load(key)) is None:
                     if on_compile:
                         on_compile()
                     with faster_compiling(), whole_program_linking():
                         function = build()
                         with _unswitching() if unswitch else nullcontext():
-                            found = _compile(key, function)
-            _entries[key] = found
+                            entry = _compile(key, function)
+            _entries[key] = entry
         return _entries[key]
 
 
@@ -135,84 +135,84 @@ def _compile(key: str, function: Callable[[int], int]) -> EntryPoint:
 
 
 def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:
-    """A compiled function that sees the memory at an address as a record of this layout."""
+    """Return a compiled function that views the memory at an address as a record of this layout."""
     return _at(from_dtype(layout))
 
 
-def numbers_at(kind: type[np.generic]) -> Callable[[int], Any]:
-    """A compiled function that sees the memory at an address as numbers to index."""
-    return _at(pointer_to(kind))
+def numbers_at(dtype: type[np.generic]) -> Callable[[int], Any]:
+    """Return a compiled function that views the memory at an address as a pointer to numbers of this type."""
+    return _at(pointer_to(dtype))
 
 
-def pointer_to(kind: type[np.generic]) -> Any:
-    """The compiled type of what `numbers_at` and `scratch` give."""
-    return types.CPointer(from_dtype(np.dtype(kind)))
+def pointer_to(dtype: type[np.generic]) -> Any:
+    """Return the numba type of the pointers that `numbers_at` and `stack_array` give."""
+    return types.CPointer(from_dtype(np.dtype(dtype)))
 
 
-def _at(kind: Any) -> Callable[[int], Any]:
+def _at(typ: Any) -> Callable[[int], Any]:
     @llvm_intrinsic
     def at(_: Any, address: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             if address != types.voidptr:
-                return builder.inttoptr(args[0], context.get_value_type(kind))
-            if isinstance(kind, types.Record):  # an entry's own argument: LLVM may read it ahead of any branch
-                builder.function.args[-1].attributes.dereferenceable = kind.size
+                return builder.inttoptr(args[0], context.get_value_type(typ))
+            if isinstance(typ, types.Record):  # an entry's own argument: LLVM may read it ahead of any branch
+                builder.function.args[-1].attributes.dereferenceable = typ.size
                 builder.function.args[-1].attributes.align = 64
-            return builder.bitcast(args[0], context.get_value_type(kind))
+            return builder.bitcast(args[0], context.get_value_type(typ))
 
-        return kind(types.voidptr if address == types.voidptr else types.int64), generate
+        return typ(types.voidptr if address == types.voidptr else types.int64), generate
 
     return at
 
 
 @llvm_intrinsic
 def address_of(_: Any, record: Any) -> Any:
-    """The reverse of `record_at`."""
+    """Return the address of a record."""
     return types.int64(record), lambda context, builder, signature, args: builder.ptrtoint(args[0], ir.IntType(64))
 
 
 @llvm_intrinsic
 def array_at(_: Any, address: Any, length: Any) -> Any:
-    """The floats at an address, as an array that owns nothing. numba's `carray` needs reference counting."""
-    kind = types.float64[::1]
+    """Return the floats at an address as an array that owns no memory. numba's `carray` needs reference counting."""
+    typ = types.float64[::1]
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array, size = context.make_array(kind)(context, builder), context.get_constant(types.intp, 8)
+        array, size = context.make_array(typ)(context, builder), context.get_constant(types.intp, 8)
         data = builder.inttoptr(args[0], array.data.type)
         context.populate_array(array, data=data, shape=[args[1]], strides=[size], itemsize=size, meminfo=None)
         return array._getvalue()
 
-    return kind(types.int64, types.int64), generate
+    return typ(types.int64, types.int64), generate
 
 
-def stack_array(kind: type[np.generic], count: int) -> Callable[[], Any]:
-    """A compiled function that gives room on its caller's stack. LLVM knows that nothing else overlaps it."""
-    number = from_dtype(np.dtype(kind))
+def stack_array(dtype: type[np.generic], count: int) -> Callable[[], Any]:
+    """Return a compiled function that allocates numbers on its caller's stack, where nothing aliases them."""
+    number = from_dtype(np.dtype(dtype))
 
     @llvm_intrinsic
-    def room(_: Any) -> Any:
+    def allocate(_: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             return cgutils.alloca_once(builder, context.get_value_type(number), size=count)
 
         return types.CPointer(number)(), generate
 
-    return room
+    return allocate
 
 
 def stack_record(layout: np.dtype[Any]) -> Callable[[], Any]:
-    """The same, as a record of this layout. Its fields start with any values."""
-    kind = from_dtype(layout)
+    """Return a compiled function that allocates an uninitialised record on its caller's stack."""
+    typ = from_dtype(layout)
 
     @llvm_intrinsic
-    def room(_: Any) -> Any:
+    def allocate(_: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             words = cgutils.alloca_once(builder, ir.IntType(64), size=layout.itemsize // 8)
             words.align = 64
-            return builder.bitcast(words, context.get_value_type(kind))
+            return builder.bitcast(words, context.get_value_type(typ))
 
-        return kind(), generate
+        return typ(), generate
 
-    return room
+    return allocate
 
 
 @llvm_intrinsic
@@ -221,8 +221,8 @@ def prefetch(_: Any, address: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         read, keep, data = map(cgutils.int32_t, (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        typ = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        fetch = cgutils.get_or_insert_function(builder.module, typ, "llvm.prefetch.p0")
         builder.call(fetch, [builder.inttoptr(args[0], cgutils.voidptr_t), read, keep, data])
         return context.get_dummy_value()
 
@@ -234,8 +234,8 @@ def call_entry(_: Any, address: Any, argument: Any) -> Any:
     """Call an `EntryPoint` from compiled code, with an entry's own argument or with a record."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        given = builder.bitcast(args[1], cgutils.voidptr_t)
-        function = ir.FunctionType(ir.IntType(64), [given.type])
-        return builder.call(builder.inttoptr(args[0], function.as_pointer()), [given])
+        pointer = builder.bitcast(args[1], cgutils.voidptr_t)
+        function = ir.FunctionType(ir.IntType(64), [pointer.type])
+        return builder.call(builder.inttoptr(args[0], function.as_pointer()), [pointer])
 
     return types.int64(types.int64, argument), generate

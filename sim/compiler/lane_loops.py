@@ -1,4 +1,7 @@
-"""`for i in each_lane(t):` promises that no lane touches another's memory, and marks the loop for `simd/`."""
+"""Loops whose iterations are independent, for the games' kernels, and the numba pipeline that marks them for `simd/`.
+
+`for i in each_lane(t):` promises that no lane touches another's memory.
+"""
 
 from typing import Any, Protocol
 
@@ -19,41 +22,41 @@ class _HasLanes(Protocol):
 
 
 def each_lane(t: _HasLanes) -> range:
-    """A block's lanes, for a loop whose turns could be taken in any order, or all at once."""
+    """Return the lanes of a block, for a loop whose iterations could run in any order, or all at once."""
     return range(t.width)
 
 
 def lane_range(count: int) -> range:
-    """The same, for so many lanes."""
+    """Return `count` lanes, with the same promise as `each_lane`."""
     return range(count)
 
 
 def independent_range(count: int) -> range:
-    """The same promise, for plain sums over arrays, which LLVM vectorises well once it need not check for overlap."""
+    """Return a range with the same promise, for simple array loops that LLVM's own vectoriser handles well."""
     return range(count)
 
 
 class _Lanes(types.SimpleIteratorType):  # type: ignore[misc]
-    """Not numba's `range`, whose three counters LLVM does not always make one."""
+    """An iterator with one counter. numba's `range` has three, which LLVM does not always merge."""
 
 
 _LANES, _PROMISES = _Lanes("lanes", types.int64), (each_lane, lane_range, independent_range)
 _FIELDS = [("last", types.EphemeralPointer(types.int64)), ("count", types.int64)]
-register_model(_Lanes)(lambda manager, kind: models.StructModel(manager, kind, _FIELDS))
+register_model(_Lanes)(lambda manager, typ: models.StructModel(manager, typ, _FIELDS))
 
 
 def _first_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    (kind,), (given,) = signature.args, args
-    if isinstance(kind, types.Record):
-        given, kind = context.get_getattr(kind, "width")(context, builder, kind, given, "width"), types.int64
+    (typ,), (source,) = signature.args, args
+    if isinstance(typ, types.Record):
+        source, typ = context.get_getattr(typ, "width")(context, builder, typ, source, "width"), types.int64
     lanes = context.make_helper(builder, _LANES)
-    lanes.count = context.cast(builder, given, kind, types.int64)
+    lanes.count = context.cast(builder, source, typ, types.int64)
     lanes.last = cgutils.alloca_once_value(builder, lanes.count.type(-1))
     return lanes._getvalue()
 
 
 for _promise in _PROMISES:
-    type_callable(_promise)(lambda context: lambda given: _LANES)
+    type_callable(_promise)(lambda context: lambda source: _LANES)
     lower_builtin(_promise, types.Any)(_first_lane)
 
 
@@ -68,7 +71,7 @@ def _next_lane(context: Any, builder: Any, signature: Any, args: Any, result: An
 
 
 class _Distinct(ir.MDValue):  # type: ignore[misc]
-    """llvmlite has no other way to write such a node."""
+    """A `distinct` metadata node, which llvmlite has no other way to write."""
 
     def __init__(self, module: Any) -> None:
         super().__init__(module, (), name=str(len(module.metadata)))
@@ -83,28 +86,30 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         self._last_instructions: dict[int, Any] = {}
         result = super().lower_function_body()
         if getattr(self.func_ir.func_id.func, "is_kernel", False) and not self.fndesc.inline:
-            self._keep_apart()
+            self._mark_kernel()
         accesses = _Distinct(self.module)
         for instruction in (instruction for block in self.function.blocks for instruction in block.instructions):
             if instruction.opname in ("load", "store", "call"):
                 instruction.set_metadata("llvm.access.group", accesses)
-        ours = [[MARK], ["llvm.loop.unroll.disable"], ["llvm.loop.vectorize.enable", cgutils.false_bit]]
+        simd_hints = [[MARK], ["llvm.loop.unroll.disable"], ["llvm.loop.vectorize.enable", cgutils.false_bit]]
         for loop in compute_cfg_from_blocks(self.blocks).loops().values():
             if promises := {promise for entry in loop.entries for promise in self._promises(self.blocks[entry])}:
                 hints = _Distinct(self.module)
-                wanted = [["llvm.loop.parallel_accesses", accesses]] if independent_range in promises else ours
-                hints.operands = (hints, *map(self.module.add_metadata, wanted))
+                properties = (
+                    [["llvm.loop.parallel_accesses", accesses]] if independent_range in promises else simd_hints
+                )
+                hints.operands = (hints, *map(self.module.add_metadata, properties))
                 for block in (self.blocks[label] for label in loop.body):
                     if loop.header in block.terminator.get_targets():
                         self._last_instructions[id(block)].set_metadata("llvm.loop", hints)
         return result
 
-    def _keep_apart(self) -> None:
-        """A kernel stays a function, which is quicker to compile and shows in a profile. It may read all its block."""
+    def _mark_kernel(self) -> None:
+        """Keep a kernel out of line, which compiles faster and shows in a profile. Mark its block as safe to read."""
         self.function.attributes.add("noinline")
-        for argument, kind in zip(self.call_conv.get_arguments(self.function), self.fndesc.argtypes, strict=False):
-            if isinstance(kind, types.Record):
-                argument.attributes.dereferenceable, argument.attributes.align = kind.size, 8
+        for argument, typ in zip(self.call_conv.get_arguments(self.function), self.fndesc.argtypes, strict=False):
+            if isinstance(typ, types.Record):
+                argument.attributes.dereferenceable, argument.attributes.align = typ.size, 8
 
     def lower_block(self, block: Any) -> None:
         super().lower_block(block)
@@ -123,12 +128,13 @@ class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
 
 
 class LaneLoopCompiler(compiler.CompilerBase):  # type: ignore[misc]
-    """numba's usual pipeline, with the lowering above."""
+    """numba's default pipeline, with a lowering pass that marks lane loops."""
 
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.passes = [
-            (_Lowering if step is typed_passes.NativeLowering else step, what) for step, what in pipeline.passes
+            (_Lowering if step is typed_passes.NativeLowering else step, description)
+            for step, description in pipeline.passes
         ]
         pipeline.finalize()
         return [pipeline]

@@ -1,7 +1,7 @@
-"""`@value`: a small immutable class that is written once, and works both in Python and in compiled code.
+"""Defines `@value`, for small immutable classes such as a hand of cards, which work in Python and in compiled code.
 
-A NamedTuple would do for the fields, but compiled code would take `len(hand)` and `rank in allowed` to be about
-the tuple, and give a wrong answer in silence.
+A NamedTuple would do for the fields, but compiled code would take `len(hand)` and `rank in allowed` to be about the
+tuple, and silently give a wrong answer.
 """
 
 import dataclasses
@@ -33,7 +33,7 @@ C = TypeVar("C", bound=type)
 T = TypeVar("T")
 
 _TYPES: dict[type, Any] = {int: types.int64, bool: types.boolean, float: types.float64, NoneType: types.none}
-_HIDDEN: dict[type, list[str]] = {}
+_PRIVATE_FIELDS: dict[type, list[str]] = {}
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "__add__": operator.add,
     "__and__": operator.and_,
@@ -50,15 +50,15 @@ _IN_PLACE = {"__add__": operator.iadd, "__and__": operator.iand, "__or__": opera
 
 
 def numba_type(hint: Any) -> Any:
-    """The compiled type for an annotation. `Annotated[Any, numba_type]` names one outright."""
+    """Return the numba type for an annotation. `Annotated[Any, numba_type]` names one directly."""
     if get_origin(hint) is Annotated:
         return get_args(hint)[1]
     return _TYPES[hint]
 
 
 def public_names(type_name: str) -> list[str]:
-    """The public fields and methods of the value class that numba knows by this name."""
-    classes = [cls for cls, kind in _TYPES.items() if kind.name == type_name and dataclasses.is_dataclass(cls)]
+    """Return the public fields and methods of the value class that numba knows by this name."""
+    classes = [cls for cls, typ in _TYPES.items() if typ.name == type_name and dataclasses.is_dataclass(cls)]
     return [name for cls in classes for name in (*get_type_hints(cls), *dir(cls)) if not name.startswith("_")]
 
 
@@ -77,42 +77,42 @@ def value(cls: C) -> C:
     """Make a frozen dataclass that compiled code can build, compare and use.
 
     Its fields, properties, methods and operators carry over, and so do those of a base that is a dataclass. A field
-    that starts with `_` is reached by `hidden` alone. With `_start()` and `_take(cursor) -> (item, cursor)` it can be
-    looped over, until the cursor is 0. With `_slice(part)`, compiled code can slice it.
+    that starts with `_` is read only through `private_fields`. With `_start()` and `_take(cursor) -> (item, cursor)`
+    it can be looped over, until the cursor is 0. With `_slice(part)`, compiled code can slice it.
     """
     hints = get_type_hints(cls, include_extras=True)
     cls.__init__ = _initialiser(cls, hints)  # type: ignore[misc]
     dataclasses.dataclass(init=False, frozen=True, repr="__repr__" not in vars(cls))(cls)
-    _HIDDEN[cls] = [name for name in hints if name.startswith("_")]
+    _PRIVATE_FIELDS[cls] = [name for name in hints if name.startswith("_")]
     members = {name: numba_type(hint) for name, hint in hints.items()}
     loops = hasattr(cls, "_take")
     body = {"python_class": cls, "iterator_type": property(lambda self: _cursor_type(self))}
-    kind_class = type(cls.__name__, (_Value, types.IterableType) if loops else (_Value,), body)
+    type_class = type(cls.__name__, (_Value, types.IterableType) if loops else (_Value,), body)
     # numba tells types apart by name, and each game has its own `Cards`.
-    kind = _TYPES[cls] = kind_class(f"{cls.__module__.split('.')[-2]}.{cls.__name__}")
+    typ = _TYPES[cls] = type_class(f"{cls.__module__.split('.')[-2]}.{cls.__name__}")
 
-    register_model(kind_class)(lambda manager, kind: models.StructModel(manager, kind, list(members.items())))
-    typeof_impl.register(cls)(lambda instance, context: kind)
-    _add_constructor(cls, kind, members)
+    register_model(type_class)(lambda manager, typ: models.StructModel(manager, typ, list(members.items())))
+    typeof_impl.register(cls)(lambda instance, context: typ)
+    _add_constructor(cls, typ, members)
     for name in members:
         if not name.startswith("_"):
-            make_attribute_wrapper(kind_class, name, name)
+            make_attribute_wrapper(type_class, name, name)
     for name, member in inspect.getmembers_static(cls):
         if isinstance(member, property):
             makes_an_array = "NDArray" in str(inspect.signature(member.fget).return_annotation)  # type: ignore[arg-type]
             options = INLINE_OPTIONS | {"_nrt": makes_an_array}
-            overload_attribute(kind_class, name, strict=False, jit_options=options)(_always(member.fget))
+            overload_attribute(type_class, name, strict=False, jit_options=options)(_always(member.fget))
         elif inspect.isfunction(member) and not name.startswith("_"):
-            overload_method(kind_class, name, strict=False, jit_options=INLINE_OPTIONS)(_always(member))
+            overload_method(type_class, name, strict=False, jit_options=INLINE_OPTIONS)(_always(member))
     for name in _IN_PLACE.keys() & vars(cls).keys():
-        setattr(cls, name, _with_its_like(vars(cls)[name]))
+        setattr(cls, name, _same_class_only(vars(cls)[name]))
     if loops:
         cls.__iter__ = _iterate  # type: ignore[attr-defined]
     return cls
 
 
 def _initialiser(cls: type, hints: dict[str, Any]) -> Any:
-    """A frozen dataclass's own is several times slower, and a strategy in plain Python makes values all the time."""
+    """Return an `__init__`. A frozen dataclass's is several times slower, and Python strategies make many values."""
     lines = [f"def __init__(self, {', '.join(hints)}):", "fields = self.__dict__"]
     scope: dict[str, Any] = {"__name__": cls.__module__, "checked": _checked}
     for name, hint in hints.items():
@@ -125,7 +125,7 @@ def _initialiser(cls: type, hints: dict[str, Any]) -> Any:
 
 
 def _checked(instance: Any, name: str, field: Any, wanted: Any) -> Any:
-    """Python is held to what compiled code takes. A numpy number, as from `np.argmax`, lacks some of an int's ways."""
+    """Return a field as compiled code would hold it. A numpy number becomes Python's, and a wrong class raises."""
     if isinstance(field, np.generic):
         return field.item()
     if dataclasses.is_dataclass(wanted):
@@ -133,8 +133,8 @@ def _checked(instance: Any, name: str, field: Any, wanted: Any) -> Any:
     return field
 
 
-def _with_its_like(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """`ranks & cards` would mix bits that mean different things."""
+def _same_class_only(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Restrict an operator to operands of one class, since `ranks & cards` would mix unrelated bits."""
     return wraps(operation)(lambda self, other: operation(self, other) if type(other) is type(self) else NotImplemented)
 
 
@@ -142,25 +142,25 @@ def _always(function: Any) -> Callable[..., Any]:
     return wraps(function)(lambda *args, **kwargs: function)
 
 
-def _add_constructor(cls: Any, kind: Any, members: dict[str, Any]) -> None:
+def _add_constructor(cls: Any, typ: Any, members: dict[str, Any]) -> None:
     fields = inspect.signature(cls)
 
-    def fits(given: Any, wanted: Any) -> bool:
+    def fits(actual: Any, wanted: Any) -> bool:
         if isinstance(wanted, types.Integer | types.Boolean):  # not a float: 2.9 must not become 2
-            return isinstance(given, types.Integer | types.Boolean)
-        return isinstance(given, types.Number) if isinstance(wanted, types.Float) else given == wanted
+            return isinstance(actual, types.Integer | types.Boolean)
+        return isinstance(actual, types.Number) if isinstance(wanted, types.Float) else actual == wanted
 
     class Constructor(AbstractTemplate):  # type: ignore[misc]
         key = cls
 
         def generic(self, args: Any, kwargs: Any) -> Any:
-            given = fields.bind(*args, **kwargs).arguments
-            if all(fits(given[name], wanted) for name, wanted in members.items()):
-                return kind(*members.values()).replace(pysig=fields)
+            actual = fields.bind(*args, **kwargs).arguments
+            if all(fits(actual[name], wanted) for name, wanted in members.items()):
+                return typ(*members.values()).replace(pysig=fields)
             return None
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.make_anonymous_struct(builder, args, context.get_value_type(kind))
+        return cgutils.make_anonymous_struct(builder, args, context.get_value_type(typ))
 
     def constant(context: Any, builder: Any, _: Any, instance: Any) -> Any:
         parts = [context.get_constant_generic(builder, part, getattr(instance, name)) for name, part in members.items()]
@@ -168,21 +168,21 @@ def _add_constructor(cls: Any, kind: Any, members: dict[str, Any]) -> None:
 
     infer_global(cls, types.Function(Constructor))
     lower_builtin(cls, *members.values())(build)
-    lower_constant(type(kind))(constant)
+    lower_constant(type(typ))(constant)
 
 
 def from_record(cls: type[T]) -> Callable[[Any], T]:
-    """A function that makes a value from a record which has all of its fields, by name."""
-    hints, kind = get_type_hints(cls), _TYPES[cls]
+    """Return a function that makes a value from a record which has fields of the same names."""
+    hints, typ = get_type_hints(cls), _TYPES[cls]
 
     @llvm_intrinsic
     def copy(_: Any, record: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             read = {name: context.get_getattr(record, name)(context, builder, record, args[0], name) for name in hints}
             fields = [context.cast(builder, read[name], record.typeof(name), _TYPES[hints[name]]) for name in hints]
-            return cgutils.make_anonymous_struct(builder, fields, context.get_value_type(kind))
+            return cgutils.make_anonymous_struct(builder, fields, context.get_value_type(typ))
 
-        return kind(record), generate
+        return typ(record), generate
 
     @compiled_as(lambda record: copy(record))
     def copied(record: Any) -> T:
@@ -192,14 +192,14 @@ def from_record(cls: type[T]) -> Callable[[Any], T]:
 
 
 @llvm_intrinsic
-def _hidden(_: Any, instance: Any) -> Any:
+def _private_fields(_: Any, instance: Any) -> Any:
     return _fields(instance, lambda field: field.name.startswith("_"))
 
 
-@compiled_as(lambda instance: _hidden(instance))
+@compiled_as(lambda instance: _private_fields(instance))
 def private_fields(instance: Any) -> tuple[Any, ...]:
-    """The fields of a value that start with `_`."""
-    return tuple(map(vars(instance).__getitem__, _HIDDEN[type(instance)]))
+    """Return the fields of a value whose names start with `_`."""
+    return tuple(map(vars(instance).__getitem__, _PRIVATE_FIELDS[type(instance)]))
 
 
 @llvm_intrinsic
@@ -207,16 +207,16 @@ def _compared(_: Any, instance: Any) -> Any:
     return _fields(instance, lambda field: field.compare)
 
 
-def _fields(kind: Any, wanted: Callable[[Any], bool]) -> Any:
-    hints = get_type_hints(kind.python_class, include_extras=True)
-    fields = enumerate(dataclasses.fields(kind.python_class))
+def _fields(typ: Any, wanted: Callable[[Any], bool]) -> Any:
+    hints = get_type_hints(typ.python_class, include_extras=True)
+    fields = enumerate(dataclasses.fields(typ.python_class))
     chosen = {place: numba_type(hints[field.name]) for place, field in fields if wanted(field)}
     result = types.BaseTuple.from_types(list(chosen.values()))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return context.make_tuple(builder, result, [builder.extract_value(args[0], place) for place in chosen])
 
-    return result(kind), generate
+    return result(typ), generate
 
 
 def _add_operator(function: Callable[..., Any], find: Callable[..., Any]) -> None:
@@ -226,29 +226,25 @@ def _add_operator(function: Callable[..., Any], find: Callable[..., Any]) -> Non
     overload(function, strict=False, jit_options=INLINE_OPTIONS)(choose)
 
 
-def _method(name: str, kind: Any, *others: Any) -> Any:
+def _method(name: str, typ: Any, *others: Any) -> Any:
     is_sliced = name == "__getitem__" and isinstance(others[0], types.SliceType)
-    method = getattr(kind.python_class, "_slice" if is_sliced else name, None)
+    method = getattr(typ.python_class, "_slice" if is_sliced else name, None)
     if name == "__bool__" and method is None:  # a plain `True` would have a type that cannot be false
-        return (lambda a: len(a) != 0) if hasattr(kind.python_class, "__len__") else lambda a: bool(1)
+        return (lambda a: len(a) != 0) if hasattr(typ.python_class, "__len__") else lambda a: bool(1)
     if name in _IN_PLACE:
-        return method.__wrapped__ if method and others == (kind,) else None
+        return method.__wrapped__ if method and others == (typ,) else None
     return method
 
 
 def _add_operators() -> None:
     for name, function in [*_OPERATORS.items(), *_IN_PLACE.items()]:
         _add_operator(function, partial(_method, name))
-    _add_operator(
-        operator.eq, lambda kind, other: (lambda a, b: _compared(a) == _compared(b)) if kind == other else None
-    )
-    _add_operator(
-        operator.ne, lambda kind, other: (lambda a, b: _compared(a) != _compared(b)) if kind == other else None
-    )
+    _add_operator(operator.eq, lambda typ, other: (lambda a, b: _compared(a) == _compared(b)) if typ == other else None)
+    _add_operator(operator.ne, lambda typ, other: (lambda a, b: _compared(a) != _compared(b)) if typ == other else None)
     overload_method(_Value, "__hash__", jit_options=INLINE_OPTIONS | {"_nrt": True})(
         lambda a: lambda a: hash(_compared(a))
     )
-    _add_operator(operator.not_, lambda kind: lambda a: False if a else True)  # noqa: SIM211
+    _add_operator(operator.not_, lambda typ: lambda a: False if a else True)  # noqa: SIM211
 
 
 _add_operators()
@@ -261,22 +257,22 @@ def _iterate(self: Any) -> Iterator[Any]:
         yield item
 
 
-def _cursor_type(kind: Any) -> Any:
-    item, _ = get_args(get_type_hints(kind.python_class._take, include_extras=True)["return"])
-    return _Cursor(kind, numba_type(item))
+def _cursor_type(typ: Any) -> Any:
+    item, _ = get_args(get_type_hints(typ.python_class._take, include_extras=True)["return"])
+    return _Cursor(typ, numba_type(item))
 
 
 @register_model(_Cursor)  # type: ignore[untyped-decorator]
-def _cursor_model(manager: Any, kind: Any) -> Any:
-    return models.StructModel(manager, kind, [("over", kind.over), ("cursor", types.EphemeralPointer(types.int64))])
+def _cursor_model(manager: Any, typ: Any) -> Any:
+    return models.StructModel(manager, typ, [("over", typ.over), ("cursor", types.EphemeralPointer(types.int64))])
 
 
 @lower_builtin("getiter", _Value)  # type: ignore[untyped-decorator]
 def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    (kind,) = signature.args
+    (typ,) = signature.args
     loop = context.make_helper(builder, signature.return_type)
     loop.over = args[0]
-    start = context.compile_internal(builder, kind.python_class._start, types.int64(kind), args)
+    start = context.compile_internal(builder, typ.python_class._start, types.int64(typ), args)
     loop.cursor = cgutils.alloca_once_value(builder, start)
     return loop._getvalue()
 
@@ -284,13 +280,13 @@ def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin("iternext", _Cursor)  # type: ignore[untyped-decorator]
 @iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
 def _continue_loop(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    (kind,) = signature.args
-    loop = context.make_helper(builder, kind, value=args[0])
+    (typ,) = signature.args
+    loop = context.make_helper(builder, typ, value=args[0])
     cursor = builder.load(loop.cursor)
     more = cgutils.is_not_null(builder, cursor)
     result.set_valid(more)
     with builder.if_then(more):
-        take = types.BaseTuple.from_types([kind.yield_type, types.int64])(kind.over, types.int64)
-        taken = call_inlined(context, builder, kind.over.python_class._take, take, [loop.over, cursor])
+        take = types.BaseTuple.from_types([typ.yield_type, types.int64])(typ.over, types.int64)
+        taken = call_inlined(context, builder, typ.over.python_class._take, take, [loop.over, cursor])
         result.yield_(builder.extract_value(taken, 0))
         builder.store(builder.extract_value(taken, 1), loop.cursor)

@@ -1,6 +1,8 @@
-"""How each function of Python's or numpy's is written out. A recipe takes its arguments' nodes as the function would.
+"""The macros that expand calls of Python's built-ins and standard library. `calls` looks them up in `MACROS`.
 
-One that gives None has written nothing, and leaves the call to numba.
+A macro takes the emitter, `em`, and then the nodes of the arguments, under the signature of the function that it
+replaces. It returns the expression for the result. If it returns None, it has emitted nothing, and the call is left to
+numba.
 """
 
 import ast
@@ -15,7 +17,7 @@ from typing import Any, TypeVar
 from numba.core.utils import BINOPS_TO_OPERATORS
 
 from bluffsim.sim.compiler.checks import exact_math
-from bluffsim.sim.compiler.desugar.generators import GeneratorInliner, Stream
+from bluffsim.sim.compiler.desugar.generators import GeneratorInliner, InlineGenerator
 from bluffsim.sim.compiler.desugar.runtime import polyfills
 from bluffsim.sim.compiler.desugar.runtime.sorting import sort_by
 from bluffsim.sim.compiler.inspection.objects import is_mapping
@@ -28,221 +30,223 @@ MACROS: dict[Any, Macro] = {}
 METHOD_MACROS: dict[str, Macro] = {}  # which take the object first
 
 
-def macro_for(function: Any, *first: Any) -> Callable[[R], R]:
-    """`first` tell a recipe which of several functions it is for."""
+def macro_for(function: Any, *bound: Any) -> Callable[[R], R]:
+    """Return a decorator that registers a macro for `function`. `bound` are passed to it before the emitter."""
 
-    def keep(macro: R) -> R:
-        MACROS[function] = functools.partial(macro, *first)
+    def register(macro: R) -> R:
+        MACROS[function] = functools.partial(macro, *bound)
         return macro
 
-    return keep
+    return register
 
 
 @macro_for(list)
-def _list(w: GeneratorInliner, items: Node, /) -> Node | None:
-    if w.is_set(items):
-        return w.collect(w.stream(items))
-    return w.listed(items) if w.is_lazy(items) else w.code("list(items)", items=w.items(items))
+def _list(em: GeneratorInliner, items: Node, /) -> Node | None:
+    if em.is_set(items):
+        return em.collect(em.generator(items))
+    return em.listed(items) if em.is_lazy(items) else em.code("list(items)", items=em.items(items))
 
 
 @macro_for(tuple)
-def _tuple(w: GeneratorInliner, items: Node, /) -> Node | None:
-    return w.code(
-        "frozen(items)", frozen=polyfills.frozen, items=w.listed(items) if w.is_lazy(items) else w.value(items)
+def _tuple(em: GeneratorInliner, items: Node, /) -> Node | None:
+    return em.code(
+        "frozen(items)", frozen=polyfills.frozen, items=em.listed(items) if em.is_lazy(items) else em.value(items)
     )
 
 
 @macro_for(set)
 @macro_for(frozenset)
-def _set(w: GeneratorInliner, items: Node, /) -> Node:
-    return w.code("set(items)", items=w.listed(items) if w.is_lazy(items) else w.items(items))
+def _set(em: GeneratorInliner, items: Node, /) -> Node:
+    return em.code("set(items)", items=em.listed(items) if em.is_lazy(items) else em.items(items))
 
 
 @macro_for(dict)
-def _dict(w: GeneratorInliner, items: Node, /) -> Node | None:
-    if is_mapping(w.value_of(items)):  # a copy, which may be changed
-        return as_dict(w, w.stream(w.code("table.items()", table=items)))
-    is_zip = isinstance(items, ast.Call) and w.value_of(items.func) is zip
-    return as_dict(w, w.stream(items)) if w.is_lazy(items) or is_zip else None
+def _dict(em: GeneratorInliner, items: Node, /) -> Node | None:
+    if is_mapping(em.value_of(items)):  # a copy, which may be changed
+        return as_dict(em, em.generator(em.code("table.items()", table=items)))
+    is_zip = isinstance(items, ast.Call) and em.value_of(items.func) is zip
+    return as_dict(em, em.generator(items)) if em.is_lazy(items) or is_zip else None
 
 
-def as_dict(w: GeneratorInliner, pairs: Stream) -> Node:
-    found = w.variable(w.code("{}"))
-    with w.each(pairs) as pair:
-        w.emit("found[pair[0]] = pair[1]", found=found, pair=pair)
-    return found
+def as_dict(em: GeneratorInliner, pairs: InlineGenerator) -> Node:
+    table = em.variable(em.code("{}"))
+    with em.for_each(pairs) as pair:
+        em.emit("table[pair[0]] = pair[1]", table=table, pair=pair)
+    return table
 
 
 @macro_for(zip, zip)
 @macro_for(enumerate, enumerate)
-def _side_by_side(
-    function: Any, w: GeneratorInliner, *parts: Node, strict: Node | None = None, start: Node | None = None
+def _zip_or_enumerate(
+    function: Any, em: GeneratorInliner, *parts: Node, strict: Node | None = None, start: Node | None = None
 ) -> Node:
-    given = [w.hold(w.items(part)) for part in (*parts, *([start] if start else []))]
+    sequences = [em.hold(em.items(part)) for part in (*parts, *([start] if start else []))]
     if strict:
-        with w.block(w.branch(w.truth(strict)).body):
-            for other in given[1:]:
-                w.emit("if len(first) != len(other): raise ValueError", first=given[0], other=other)
-    return w.call_of(w.refer(function), *given)
+        with em.block(em.branch(em.truth(strict)).body):
+            for other in sequences[1:]:
+                em.emit("if len(first) != len(other): raise ValueError", first=sequences[0], other=other)
+    return em.call_of(em.refer(function), *sequences)
 
 
 @macro_for(sum, "+", "0")
 @macro_for(math.prod, "*", "1")
-def _total(sign: str, none: str, w: GeneratorInliner, items: Node, /, start: Node | None = None) -> Node | None:
-    if sign == "+" and not w.is_lazy(items) and not start:
-        return w.code("sum(items)", items=w.items(items))
-    stream, total = w.stream(items), w.variable(w.value(start) if start else w.code(none))
+def _total(sign: str, identity: str, em: GeneratorInliner, items: Node, /, start: Node | None = None) -> Node | None:
+    if sign == "+" and not em.is_lazy(items) and not start:
+        return em.code("sum(items)", items=em.items(items))
+    generator, total = em.generator(items), em.variable(em.value(start) if start else em.code(identity))
     if sign == "+" and exact_math.COMPENSATES:
-        names = {"total": total, "lost": w.variable(w.code("0"))}
-        with w.each(stream) as item:
-            w.emit("total, lost = add(total, lost, item)", **names, add=exact_math.add_exactly, item=item)
-        return w.code("settled(total, lost)", **names, settled=exact_math.settled)
-    with w.each(stream) as item:
-        w.emit(f"total = total {sign} item", total=total, item=item)
+        names = {"total": total, "lost": em.variable(em.code("0"))}
+        with em.for_each(generator) as item:
+            em.emit("total, lost = add(total, lost, item)", **names, add=exact_math.add_exactly, item=item)
+        return em.code("settled(total, lost)", **names, settled=exact_math.settled)
+    with em.for_each(generator) as item:
+        em.emit(f"total = total {sign} item", total=total, item=item)
     return total
 
 
 @macro_for(any, True)
 @macro_for(all, False)
-def _search(wanted: bool, w: GeneratorInliner, items: Node, /) -> Node | None:
-    if not w.is_lazy(items) and not w.constants.unrolls:
+def _any_or_all(wanted: bool, em: GeneratorInliner, items: Node, /) -> Node | None:
+    if not em.is_lazy(items) and not em.constants.unrolls:
         return None
-    stream, answer = w.stream(items), w.variable(w.code(f"{not wanted}"))
-    with w.each(stream) as item:
-        w.emit(f"if {'' if wanted else 'not'} item: answer = {wanted}; break", item=item, answer=answer)
+    generator, answer = em.generator(items), em.variable(em.code(f"{not wanted}"))
+    with em.for_each(generator) as item:
+        em.emit(f"if {'' if wanted else 'not'} item: answer = {wanted}; break", item=item, answer=answer)
     return answer
 
 
 @macro_for(next)
-def _next(w: GeneratorInliner, items: Node, default: Node | None = None, /) -> Node | None:
-    if not w.is_lazy(items) and not default:
+def _next(em: GeneratorInliner, items: Node, default: Node | None = None, /) -> Node | None:
+    if not em.is_lazy(items) and not default:
         return None
-    stream, first = w.stream(items), w.new()
-    fallback = default and w.hold(w.value(default))
-    with w.each(stream) as item:
-        w.emit("first = item; break", first=first, item=item)
-        outermost = w.loops[0]
-    with w.block(outermost.orelse):
-        w.emit("first = fallback" if default else "raise ValueError", first=first, fallback=fallback)
+    generator, first = em.generator(items), em.new()
+    fallback = default and em.hold(em.value(default))
+    with em.for_each(generator) as item:
+        em.emit("first = item; break", first=first, item=item)
+        outermost = em.loops[0]
+    with em.block(outermost.orelse):
+        em.emit("first = fallback" if default else "raise ValueError", first=first, fallback=fallback)
     return first
 
 
 @macro_for(min, "<")
 @macro_for(max, ">")
-def _best(
-    sign: str, w: GeneratorInliner, items: Node, /, *others: Node, key: Node | None = None, default: Node | None = None
+def _min_or_max(
+    sign: str, em: GeneratorInliner, items: Node, /, *others: Node, key: Node | None = None, default: Node | None = None
 ) -> Node | None:
-    """Of several that tie, the first."""
+    """Expand `min` or `max`. Of several items that tie, the first wins, as in Python."""
     if others:
-        if key is None and not any(isinstance(each, ast.Tuple) for each in (items, *others)):
+        if key is None and not any(isinstance(argument, ast.Tuple) for argument in (items, *others)):
             return None
-        items = w.tuple_of([items, *others])
-    elif not (key or default or w.is_lazy(items)):
-        return w.code("best(items)", best=max if sign == ">" else min, items=w.items(items))
-    stream, judge = w.stream(items), w.function(key)
-    fallback = default and w.hold(w.value(default))
-    names = {"found": w.variable(w.code("False")), "best": w.new(), "highest": w.new()}
-    with w.each(stream) as item:
-        worth = w.hold(judge(item))
-        take = "best = item; highest = worth"
-        w.emit(
-            f"if not found: found = True; {take}\nelif worth {sign} highest: {take}", **names, item=item, worth=worth
+        items = em.tuple_of([items, *others])
+    elif not (key or default or em.is_lazy(items)):
+        return em.code("best(items)", best=max if sign == ">" else min, items=em.items(items))
+    generator, key_of = em.generator(items), em.function(key)
+    fallback = default and em.hold(em.value(default))
+    names = {"found": em.variable(em.code("False")), "best": em.new(), "best_score": em.new()}
+    with em.for_each(generator) as item:
+        score = em.hold(key_of(item))
+        take = "best = item; best_score = score"
+        em.emit(
+            f"if not found: found = True; {take}\nelif score {sign} best_score: {take}", **names, item=item, score=score
         )
     if fallback:
-        return w.variable(w.code("best if found else fallback", **names, fallback=fallback))
-    w.emit("if not found: raise ValueError", **names)
+        return em.variable(em.code("best if found else fallback", **names, fallback=fallback))
+    em.emit("if not found: raise ValueError", **names)
     return names["best"]
 
 
 @macro_for(sorted)
-def _sorted(w: GeneratorInliner, items: Node, /, *, key: Node | None = None, reverse: Node | None = None) -> Node:
-    source = w.stream(items) if w.is_lazy(items) else w.hold(w.items(items))
-    judge, backwards = w.function(key), _backwards(w, reverse)
-    found = w.collect(source) if callable(source) else source
+def _sorted(em: GeneratorInliner, items: Node, /, *, key: Node | None = None, reverse: Node | None = None) -> Node:
+    source = em.generator(items) if em.is_lazy(items) else em.hold(em.items(items))
+    key_of, backwards = em.function(key), _backwards(em, reverse)
+    result = em.collect(source) if callable(source) else source
     if key is None:
-        return w.code("in_order(found, backwards)", in_order=polyfills.in_order, found=found, backwards=backwards)
-    found = w.variable(w.code("listed(found)", listed=polyfills.listed, found=found))
-    _sort(w, found, judge, backwards)
-    return found
+        return em.code("in_order(items, backwards)", in_order=polyfills.in_order, items=result, backwards=backwards)
+    result = em.variable(em.code("listed(items)", listed=polyfills.listed, items=result))
+    _sort(em, result, key_of, backwards)
+    return result
 
 
 def sort_in_place(
-    w: GeneratorInliner, items: Node, /, *, key: Node | None = None, reverse: Node | None = None
+    em: GeneratorInliner, items: Node, /, *, key: Node | None = None, reverse: Node | None = None
 ) -> Node | None:
-    if not (key or reverse):  # it may be an array, and what is equal cannot be told apart
+    if not (key or reverse):  # it may be an array, and without a key a stable sort is not needed
         return None
-    _sort(w, w.hold(w.value(items)), w.function(key), _backwards(w, reverse))
-    return w.code("None")
+    _sort(em, em.hold(em.value(items)), em.function(key), _backwards(em, reverse))
+    return em.code("None")
 
 
-def _backwards(w: GeneratorInliner, reverse: Node | None) -> Node:
-    return w.hold(w.code("bool(reverse)", reverse=w.value(reverse)) if reverse else w.code("False"))
+def _backwards(em: GeneratorInliner, reverse: Node | None) -> Node:
+    return em.hold(em.code("bool(reverse)", reverse=em.value(reverse)) if reverse else em.code("False"))
 
 
-def _sort(w: GeneratorInliner, items: Node, judge: Callable[..., Node], backwards: Node) -> None:
-    each = w.stream(items)
-    keys = w.collect(lambda: judge(each()))
-    w.emit("sort_by(items, keys, backwards)", sort_by=sort_by, items=items, keys=keys, backwards=backwards)
+def _sort(em: GeneratorInliner, items: Node, key_of: Callable[..., Node], backwards: Node) -> None:
+    generator = em.generator(items)
+    keys = em.collect(lambda: key_of(generator()))
+    em.emit("sort_by(items, keys, backwards)", sort_by=sort_by, items=items, keys=keys, backwards=backwards)
 
 
 @macro_for(heapq.nlargest, "True")
 @macro_for(heapq.nsmallest, "False")
-def _first_few(reverse: str, w: GeneratorInliner, n: Node, iterable: Node, key: Node | None = None) -> Node:
-    count = w.hold(w.value(n))
-    return w.code("items[: max(count, 0)]", items=_sorted(w, iterable, key=key, reverse=w.code(reverse)), count=count)
+def _top_n(reverse: str, em: GeneratorInliner, n: Node, iterable: Node, key: Node | None = None) -> Node:
+    count = em.hold(em.value(n))
+    return em.code(
+        "items[: max(count, 0)]", items=_sorted(em, iterable, key=key, reverse=em.code(reverse)), count=count
+    )
 
 
 @macro_for(functools.reduce)
-def _reduce(w: GeneratorInliner, function: Node, items: Node, initial: Node | None = None, /) -> Node:
-    combine, stream = w.function(function), w.stream(items)
-    result, begun = w.variable(w.value(initial)) if initial else w.new(), w.variable(w.code(f"{bool(initial)}"))
-    with w.each(stream) as item:
+def _reduce(em: GeneratorInliner, function: Node, items: Node, initial: Node | None = None, /) -> Node:
+    combine, generator = em.function(function), em.generator(items)
+    result, begun = em.variable(em.value(initial)) if initial else em.new(), em.variable(em.code(f"{bool(initial)}"))
+    with em.for_each(generator) as item:
         if not initial:
-            w.emit("if not begun: begun = True; result = item; continue", begun=begun, result=result, item=item)
-        w.emit("result = combined", result=result, combined=combine(result, item))
-    w.emit("if not begun: raise ValueError", begun=begun)
+            em.emit("if not begun: begun = True; result = item; continue", begun=begun, result=result, item=item)
+        em.emit("result = combined", result=result, combined=combine(result, item))
+    em.emit("if not begun: raise ValueError", begun=begun)
     return result
 
 
 @macro_for(collections.Counter)
-def _counter(w: GeneratorInliner, items: Node | None = None, /) -> Node:
-    """With no items to tell the type of its keys, they are whole numbers."""
+def _counter(em: GeneratorInliner, items: Node | None = None, /) -> Node:
+    """Expand `Counter`. One that starts empty has integer keys, since nothing shows their type."""
     if not items:
-        return w.code("no_counts()", no_counts=polyfills.no_counts)
-    given = w.listed(items) if w.is_lazy(items) else w.items(items)
-    return w.code("counted(given)", counted=polyfills.counted, given=given)
+        return em.code("no_counts()", no_counts=polyfills.no_counts)
+    source = em.listed(items) if em.is_lazy(items) else em.items(items)
+    return em.code("counted(items)", counted=polyfills.counted, items=source)
 
 
 @macro_for(collections.defaultdict)
-def _default_dict(w: GeneratorInliner, make: Node, /) -> Node:
-    if w.value_of(make) not in (int, float):
-        return w.refuse("a compiled defaultdict holds int or float: for lists, index a list of lists")
-    return w.code(
-        "make()", make=polyfills.no_totals if w.value_of(make) is int else vars(polyfills.no_totals)["with_floats"]
+def _default_dict(em: GeneratorInliner, make: Node, /) -> Node:
+    if em.value_of(make) not in (int, float):
+        return em.refuse("a compiled defaultdict holds int or float: for lists, index a list of lists")
+    return em.code(
+        "make()", make=polyfills.no_totals if em.value_of(make) is int else vars(polyfills.no_totals)["with_floats"]
     )
 
 
-def _operator(sign: str, w: GeneratorInliner, first: Node, second: Node, /) -> Node:
-    return w.value(w.code(f"first {sign} second", first=first, second=second))
+def _operator(sign: str, em: GeneratorInliner, first: Node, second: Node, /) -> Node:
+    return em.value(em.code(f"first {sign} second", first=first, second=second))
 
 
-for _sign, _function in BINOPS_TO_OPERATORS.items():  # so that each gets the checks that its sign does
+for _sign, _function in BINOPS_TO_OPERATORS.items():  # so that `operator.add` is checked as `+` is
     if _function is not operator.contains:
         macro_for(_function, _sign)(_operator)
 
 
 @macro_for(operator.neg)
-def _negative(w: GeneratorInliner, number: Node, /) -> Node:
-    return w.code("-number", number=w.value(number))
+def _negative(em: GeneratorInliner, number: Node, /) -> Node:
+    return em.code("-number", number=em.value(number))
 
 
-def extend(w: GeneratorInliner, items: Node, more: Node, /) -> Node | None:
-    if not w.is_lazy(more):
+def extend(em: GeneratorInliner, items: Node, more: Node, /) -> Node | None:
+    if not em.is_lazy(more):
         return None
-    items = w.hold(w.value(items))
-    with w.each(w.stream(more)) as item:
-        w.emit("items.append(item)", items=items, item=item)
-    return w.code("None")
+    items = em.hold(em.value(items))
+    with em.for_each(em.generator(more)) as item:
+        em.emit("items.append(item)", items=items, item=item)
+    return em.code("None")
 
 
 METHOD_MACROS |= {"sort": sort_in_place, "extend": extend}

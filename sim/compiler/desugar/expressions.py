@@ -1,4 +1,7 @@
-"""Rewrites an expression. A part that needs statements is moved out ahead, with all that Python works out before it."""
+"""The layer of the rewriter that rewrites expressions.
+
+A part that needs statements is moved ahead of the expression, with everything that Python evaluates before it.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -32,7 +35,7 @@ class ExpressionRewriter(CallRewriter):
                 return self.constant(self.value_of(node), ast.unparse(node))
             case ast.Name() | ast.Lambda() if closure := self.closure(node):
                 return self.as_value(closure)
-            case ast.Name(name) if name in self.waiting:
+            case ast.Name(name) if name in self.generators:
                 return self.refuse(_NOT_LOOPED_OVER)
             case ast.Name(name) if name not in self.locals and not self.is_fresh(name):
                 return self.refuse(f"name '{name}' is not defined")
@@ -49,7 +52,7 @@ class ExpressionRewriter(CallRewriter):
             case ast.DictComp():
                 return builtin_macros.as_dict(self, self.comprehension(node))
             case ast.Dict(keys) if keys and all(key and type(self.value_of(key)) is str for key in keys):
-                return self._by_key(node, only_read=False)
+                return self._with_constant_keys(node, only_read=False)
             case ast.Set(items) if not has_star(items):  # numba's own has a type that no other set matches
                 return self.code("set(items)", items=self.value(ast.copy_location(ast.List(items, ast.Load()), node)))
             case ast.List(items) if has_star(items):
@@ -73,54 +76,54 @@ class ExpressionRewriter(CallRewriter):
         return self.operands(node)
 
     def _is_constant(self, node: ast.expr) -> bool:
-        """`np.pi` is left to numba, which knows some things only as a module's."""
-        thing, owner = self.value_of(node), self.value_of(node.value) if isinstance(node, ast.Attribute) else None
-        is_a_librarys = isinstance(owner, ModuleType | type) and not self.constants.frozen.follows(owner)
-        return thing is not UNKNOWN and (not is_a_librarys or self.needs_building(thing))
+        """Return whether to replace a node by its value. Not `np.pi`: numba knows some values only by their module."""
+        obj, owner = self.value_of(node), self.value_of(node.value) if isinstance(node, ast.Attribute) else None
+        is_from_library = isinstance(owner, ModuleType | type) and not self.constants.frozen.follows(owner)
+        return obj is not UNKNOWN and (not is_from_library or self.needs_building(obj))
 
     def _indexed(self, node: ast.Subscript, owner: ast.expr, index: ast.expr) -> ast.expr:
-        thing = self.value_of(owner)
+        obj = self.value_of(owner)
         ends = [index.lower, index.upper, index.step] if isinstance(index, ast.Slice) else None
-        if isinstance(thing, EnumType):
-            node.value = self.built(dict(thing.__members__))
+        if isinstance(obj, EnumType):
+            node.value = self.built(dict(obj.__members__))
         elif ends is None:
             node.value = self.table(owner) if isinstance(owner, ast.Dict) else self.items(owner)
-        elif type(thing) in (list, tuple) and any(self.value_of(end) is UNKNOWN for end in filter(None, ends)):
-            node.value = self.built(list(thing), ast.unparse(owner))
+        elif type(obj) in (list, tuple) and any(self.value_of(end) is UNKNOWN for end in filter(None, ends)):
+            node.value = self.built(list(obj), ast.unparse(owner))
         else:
             node.value = self.value(owner)
         return self.operands(node, done=1)
 
     def table(self, node: ast.Dict) -> ast.expr:
-        """A dict that is written out in the function, and only read. If it can be, it is built once."""
+        """Rewrite a dict literal that is only read. If all of it is constant, it is built at compile time."""
         keys, values = [self.value_of(key) if key else UNKNOWN for key in node.keys], [*map(self.value_of, node.values)]
         if not keys or any(key is UNKNOWN for key in keys):
             return self.value(node)
         if any(value is UNKNOWN for value in values):
-            return self._by_key(node, only_read=True)
+            return self._with_constant_keys(node, only_read=True)
         return self.built(dict(zip(keys, values, strict=True)))
 
-    def _by_key(self, node: ast.Dict, only_read: bool) -> ast.expr:
-        """One whose keys are constants."""
+    def _with_constant_keys(self, node: ast.Dict, only_read: bool) -> ast.expr:
+        """Rewrite a dict literal whose keys are constants."""
         keys, values = (
             map(self.value_of, filter(None, node.keys)),
-            [self.hold(self.value(each)) for each in node.values],
+            [self.hold(self.value(operand)) for operand in node.values],
         )
         table = dict(zip(keys, values, strict=True))
         make = self.refer(polyfills.dict_maker(list(table), only_read))
         return self.call_of(make, self.built(list(table)), self.tuple_of(table.values()))
 
     def operands(self, node: N, done: int = 0, hold: bool = False) -> N:
-        """The first few may have been rewritten already. With `hold`, the result can be used twice."""
+        """Rewrite the operands of a node after the first `done`. With `hold`, the node can be evaluated twice."""
         if isinstance(node, ast.Subscript) and type(index := self.value_of(node.slice)) is list:
             node.slice = self.as_global(np.array(index))  # as a tuple, it would give one index for each axis
         slots = list(_slots(node))
-        for place, slot in enumerate(slots[done:], done):
+        for position, slot in enumerate(slots[done:], done):
             with self.block() as ahead:
                 _put(slot, self.value(_get(slot)))
             if ahead:
                 changed = bound_in(*ahead)
-                for earlier in slots[:place]:
+                for earlier in slots[:position]:
                     if not isinstance(part := _get(earlier), ast.Name) or part.id in changed:
                         _put(earlier, self.hold(part))
             self.out += ahead
@@ -135,11 +138,12 @@ class ExpressionRewriter(CallRewriter):
             case ast.Compare(left, [ast.Is() | ast.IsNot() as sign], [ast.Constant(None)]):
                 if self.value_of(left) is not UNKNOWN or getattr(left, "id", None) in self.closures:
                     return self.code(f"{(self.value_of(left) is None) == isinstance(sign, ast.Is)}")
-        if (thing := self.value_of(node)) is None or type(thing) in (bool, int):
-            return self.code(f"{bool(thing)}")
+        if (obj := self.value_of(node)) is None or type(obj) in (bool, int):
+            return self.code(f"{bool(obj)}")
         return self._short_circuit(node, as_truth=True) if isinstance(node, ast.BoolOp) else self.value(node)
 
     def _apart(self, node: ast.expr, as_truth: bool = False) -> tuple[list[ast.stmt], ast.expr]:
+        """Rewrite an expression, and return the statements that it needs with the result, without emitting them."""
         with self.block() as ahead:
             return ahead, (self.truth if as_truth else self.value)(node)
 
@@ -151,8 +155,8 @@ class ExpressionRewriter(CallRewriter):
             return node
         result, goes_on = self.new(), "result" if isinstance(node.op, ast.And) else "not result"
         with self.block(self.out):
-            for place, (ahead, value) in enumerate(parts):
-                if place:
+            for position, (ahead, value) in enumerate(parts):
+                if position:
                     self.out = self.branch(self.code(goes_on, result=result)).body
                 self.out += ahead
                 value = self.code("True if value else False", value=value) if as_truth else value
@@ -163,10 +167,12 @@ class ExpressionRewriter(CallRewriter):
         node.test = self.truth(node.test)
         if isinstance(node.test, ast.Constant):
             return self.value(node.body if node.test.value else node.orelse)
-        things = [self.value_of(node.body), self.value_of(node.orelse)]
-        are_tables = all(isinstance(thing, list | tuple | dict) for thing in things)
-        if are_tables and self.constants.is_usable(things) and not self.is_one_type(tuple(things)):  # so typed as one
-            return self.code("pair[0 if test else 1]", pair=self.built(things), test=node.test)
+        values = [self.value_of(node.body), self.value_of(node.orelse)]
+        are_tables = all(isinstance(obj, list | tuple | dict) for obj in values)
+        if (
+            are_tables and self.constants.is_usable(values) and not self.is_one_type(tuple(values))
+        ):  # unifies their types
+            return self.code("pair[0 if test else 1]", pair=self.built(values), test=node.test)
         (before_yes, node.body), (before_no, node.orelse) = self._apart(node.body), self._apart(node.orelse)
         if not before_yes and not before_no:
             return node
@@ -178,7 +184,7 @@ class ExpressionRewriter(CallRewriter):
         return result
 
     def _comparison(self, node: ast.Compare) -> ast.expr:
-        if len(node.ops) > 1:  # `a < b < c` works out `c` only if `a < b`
+        if len(node.ops) > 1:  # `a < b < c` evaluates `c` only if `a < b`
             left, middle = self.hold(self.value(node.left)), self.hold(self.value(node.comparators[0]))
             first = ast.copy_location(ast.Compare(left, node.ops[:1], [middle]), node)
             rest = ast.copy_location(ast.Compare(middle, node.ops[1:], node.comparators[1:]), node)
@@ -189,19 +195,19 @@ class ExpressionRewriter(CallRewriter):
             return self.operands(node)
         (items,), answer = node.comparators, "found" if isinstance(node.ops[0], ast.In) else "not found"
         if self.is_lazy(items):
-            wanted, stream = self.hold(self.value(node.left)), self.stream(items)
+            wanted, generator = self.hold(self.value(node.left)), self.generator(items)
             found = self.variable(self.code("False"))
-            with self.each(stream) as item:
+            with self.for_each(generator) as item:
                 self.emit("if item == wanted: found = True; break", item=item, wanted=wanted, found=found)
             return self.code(answer, found=found)
         if isinstance(items, ast.Set | ast.List | ast.Tuple) and items.elts and not has_star(items.elts):
-            wanted, *held = (self.hold(self.value(each)) for each in (node.left, *items.elts))
+            wanted, *held = (self.hold(self.value(operand)) for operand in (node.left, *items.elts))
             tests = [self.code("wanted == item", wanted=wanted, item=item) for item in held]
             return self.code(answer, found=self.placed(ast.BoolOp(ast.Or(), [*tests, self.code("False")])))
         return self.operands(node)
 
     def _compared_with_a_list(self, node: ast.Compare) -> ast.expr:
-        """A global list is compiled as a tuple, but is equal to none."""
+        """Rewrite a comparison with a global list, which is compiled as a tuple and so would equal no list."""
         node.left, *node.comparators = (
             self.code("list(items)", items=side) if type(self.value_of(side)) is list else side
             for side in (node.left, *node.comparators)
@@ -209,25 +215,25 @@ class ExpressionRewriter(CallRewriter):
         return self.operands(node)
 
     def _spliced(self, items: list[ast.expr]) -> ast.expr:
-        """`[*these, that]`."""
-        found = self.variable(self.code("[]"))
+        """Rewrite a list with starred items, such as `[*these, that]`."""
+        result = self.variable(self.code("[]"))
         for node in items:
             if isinstance(node, ast.Starred):
-                with self.each(self.stream(node.value)) as item:
-                    self.emit("found.append(item)", found=found, item=item)
+                with self.for_each(self.generator(node.value)) as item:
+                    self.emit("items.append(item)", items=result, item=item)
             else:
-                self.emit("found.append(item)", found=found, item=self.value(node))
-        return found
+                self.emit("items.append(item)", items=result, item=self.value(node))
+        return result
 
 
 def _slots(node: ast.AST) -> Iterator[Slot]:
-    """Where its operands are, in the order that Python works them out."""
+    """Yield the slots that hold a node's operands, in the order in which Python evaluates them."""
     slots: list[Slot] = []
     if isinstance(node, ast.Dict):
-        slots = [(parts, place) for place in range(len(node.keys)) for parts in (node.keys, node.values)]
+        slots = [(parts, position) for position in range(len(node.keys)) for parts in (node.keys, node.values)]
     else:
         for field, held in ast.iter_fields(node):
-            slots += [(held, place) for place in range(len(held))] if isinstance(held, list) else [(node, field)]
+            slots += [(held, position) for position in range(len(held))] if isinstance(held, list) else [(node, field)]
     for slot in slots:
         part = _get(slot)
         is_index = isinstance(node, ast.Subscript) and isinstance(part, ast.Tuple) and part is node.slice

@@ -1,4 +1,4 @@
-"""One function of an author's, rewritten and compiled to Python's own code again."""
+"""Desugars one of a user's functions into a new Python function that numba can compile. `clones` calls it."""
 
 import ast
 import builtins
@@ -22,15 +22,16 @@ def rewrite(
     tree: ast.FunctionDef,
     method: object,
     constants: Constants,
-    keep: Callable[[FunctionType], None],
+    register: Callable[[FunctionType], None],
 ) -> list[Problem]:
-    """`method` is what it was reached as: a static or a class method, maybe.
+    """Desugar `function`, whose syntax tree is `tree`, and return the problems that prevent compiling it.
 
-    `keep` gets the new function while that is still empty, since its body may lead back to it.
+    `method` is the object through which the function was found, which may be a static or a class method. `register` is
+    called with the new function while its body is still empty, since that body may refer back to it.
     """
     file, known = function.__code__.co_filename, vars(builtins) | referenced_values(function)
-    w, arguments, defaults = StatementRewriter(file, tree, known, constants), tree.args, defaults_of(function)
-    w.globals[NO_NUMPY] = not constants.meets_numpy
+    rewriter, arguments, defaults = StatementRewriter(file, tree, known, constants), tree.args, defaults_of(function)
+    rewriter.globals[NO_NUMPY] = not constants.meets_numpy
     arguments.args = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
     arguments.posonlyargs, arguments.kwonlyargs, arguments.defaults, arguments.kw_defaults = [], [], [], []
     for parameter in filter(None, [*arguments.args, arguments.vararg]):
@@ -38,30 +39,39 @@ def rewrite(
     if isinstance(method, MethodType):
         known[arguments.args.pop(0).arg] = method.__self__
     if isinstance(method, MethodType | staticmethod):  # numba passes every method its object
-        arguments.args.insert(0, w.placed(ast.arg(w.fresh())))
+        arguments.args.insert(0, rewriter.placed(ast.arg(rewriter.fresh())))
     if arguments.kwarg:
-        w.emit("refused", refused=w.refuse(f"compiled code has no **{arguments.kwarg.arg}: name each parameter"))
+        rewriter.emit(
+            "refused", refused=rewriter.refuse(f"compiled code has no **{arguments.kwarg.arg}: name each parameter")
+        )
         known[arguments.kwarg.arg], arguments.kwarg = (), None
-    built = {name: default for name, default in defaults.items() if w.needs_building(default)}
-    kept = tuple(... if name in built else constants.copy(default) for name, default in defaults.items())
-    keep(copy := FunctionType(_code(tree, [w.placed(ast.Pass())], file), w.globals, function.__name__, kept))
-    for name, default in built.items():
-        parts = {"given": w.name(name), "default": w.constant(default, name)}
-        w.emit("given = given_or(given, default)", given_or=polyfills.value_or_default, **parts)
-    w.locals = bound_in(arguments, *tree.body) - declared_in(*tree.body)
-    w.parameters = {name for name, default in defaults.items() if default is None}
-    w.emit("pass")
-    w.write_body(tree.body, Usage(tree))
-    unroll(w.out)
-    copy.__code__ = _code(tree, w.out, file)
-    return [(cause, file, line) for cause, line in w.refusals]
+    built_defaults = {name: default for name, default in defaults.items() if rewriter.needs_building(default)}
+    copied_defaults = tuple(
+        ... if name in built_defaults else constants.copy(default) for name, default in defaults.items()
+    )
+    register(
+        clone := FunctionType(
+            _code(tree, [rewriter.placed(ast.Pass())], file), rewriter.globals, function.__name__, copied_defaults
+        )
+    )
+    for name, default in built_defaults.items():
+        parts = {"given": rewriter.name(name), "default": rewriter.constant(default, name)}
+        rewriter.emit("given = given_or(given, default)", given_or=polyfills.value_or_default, **parts)
+    rewriter.locals = bound_in(arguments, *tree.body) - declared_in(*tree.body)
+    rewriter.parameters = {name for name, default in defaults.items() if default is None}
+    rewriter.emit("pass")
+    rewriter.write_body(tree.body, Usage(tree))
+    unroll(rewriter.out)
+    clone.__code__ = _code(tree, rewriter.out, file)
+    return [(cause, file, line) for cause, line in rewriter.refusals]
 
 
 def _code(tree: ast.FunctionDef, body: list[ast.stmt], file: str) -> CodeType:
+    """Return the code object of a function that has the name and the parameters of `tree`, and this body."""
     (function,) = (module := ast.parse(f"def {tree.name}(): pass")).body
     assert isinstance(function, ast.FunctionDef)
     ast.copy_location(function, tree)
     function.args, function.body = tree.args, body
     with warnings.catch_warnings(action="ignore"):
         constants = compile(ast.fix_missing_locations(module), file, "exec", dont_inherit=True).co_consts
-    return [each for each in constants if isinstance(each, CodeType) and each.co_name == tree.name][-1]
+    return [code for code in constants if isinstance(code, CodeType) and code.co_name == tree.name][-1]

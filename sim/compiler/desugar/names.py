@@ -1,4 +1,4 @@
-"""What a function's global names stand for, and how each such thing is given to numba."""
+"""The layer of the rewriter that resolves global names at compile time, and hands their values to numba."""
 
 import ast
 import inspect
@@ -26,98 +26,96 @@ class NameResolver(Emitter):
         self.locals: set[str] = set()
 
     def value_of(self, node: ast.expr) -> Any:
-        """What `CONFIG.limits["cards"]` is, say, if that can be told before the function runs."""
+        """Return the value of an expression such as `CONFIG.limits["cards"]`, or `UNKNOWN` if it is not a constant."""
         match node:
             case ast.Name(name):
                 return UNKNOWN if name in self.locals else self.known.get(name, UNKNOWN)
-            case ast.Attribute(owner, name) if (thing := self.value_of(owner)) is not UNKNOWN:
-                return self._attribute(thing, name)
-            case ast.Subscript(owner, index) if self.needs_building(thing := self.value_of(owner)):
-                thing, key = getattr(thing, "__members__", thing), self.value_of(index)
+            case ast.Attribute(owner, name) if (obj := self.value_of(owner)) is not UNKNOWN:
+                return self._attribute(obj, name)
+            case ast.Subscript(owner, index) if self.needs_building(obj := self.value_of(owner)):
+                obj, key = getattr(obj, "__members__", obj), self.value_of(index)
                 with suppress(IndexError, TypeError):
-                    if (is_mapping(thing) and key in thing) or isinstance(thing, list | tuple):
-                        return thing[key]
+                    if (is_mapping(obj) and key in obj) or isinstance(obj, list | tuple):
+                        return obj[key]
             case ast.Tuple(items) if all(each is not UNKNOWN for each in map(self.value_of, items)):
                 return tuple(map(self.value_of, items))
             case ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant(int() | float())):
                 return ast.literal_eval(node)
         return UNKNOWN
 
-    def _attribute(self, thing: Any, name: str) -> Any:
-        """No code of the author's is run to find it, so a property is left to be compiled."""
-        if isinstance(thing, ModuleType):
-            return vars(thing).get(name, UNKNOWN)
-        if isinstance(thing, EnumType) and name in thing.__members__:
-            return thing.__members__[name]
-        is_class = isinstance(thing, type)
-        if not self.constants.frozen.is_data(thing if is_class else type(thing)):
-            return getattr(thing, name, UNKNOWN) if is_class else UNKNOWN
-        member = members_of(thing if is_class else type(thing)).get(name, UNKNOWN)
-        if not is_class and name in fields_of(thing) and not isinstance(member, property):
-            return fields_of(thing)[name]
+    def _attribute(self, obj: Any, name: str) -> Any:
+        """Return an attribute of a constant without running any user code. A property is therefore `UNKNOWN`."""
+        if isinstance(obj, ModuleType):
+            return vars(obj).get(name, UNKNOWN)
+        if isinstance(obj, EnumType) and name in obj.__members__:
+            return obj.__members__[name]
+        is_class = isinstance(obj, type)
+        if not self.constants.frozen.is_data(obj if is_class else type(obj)):
+            return getattr(obj, name, UNKNOWN) if is_class else UNKNOWN
+        member = members_of(obj if is_class else type(obj)).get(name, UNKNOWN)
+        if not is_class and name in fields_of(obj) and not isinstance(member, property):
+            return fields_of(obj)[name]
         if isinstance(member, classmethod | staticmethod):
-            return getattr(thing, name)
+            return getattr(obj, name)
         is_data = not hasattr(member, "__get__") or (is_class and inspect.isfunction(uncached(member)))
         return member if is_data and not isinstance(member, MemberDescriptorType) else UNKNOWN
 
-    def as_global(self, thing: Any) -> ast.expr:
-        """As if the author had given it a global name."""
-        self.known[name := self.fresh(getattr(thing, "__name__", "").strip("<>"))] = thing
+    def as_global(self, obj: Any) -> ast.expr:
+        """Return a new name that resolves to `obj`, as if the user had defined it as a global."""
+        self.known[name := self.fresh(getattr(obj, "__name__", "").strip("<>"))] = obj
         return self.name(name)
 
-    def needs_building(self, thing: Any) -> bool:
-        """Whether it is data that numba would not take as a global, or not with all its ways."""
-        if type(thing) in (list, tuple):
-            return len(thing) > LONGEST_TUPLE or any(map(self.needs_building, thing))
-        if isinstance(thing, type):
-            return isinstance(thing, EnumType)
-        return (
-            is_mapping(thing)
-            or isinstance(thing, set | frozenset | range)
-            or self.constants.frozen.is_data(type(thing))
-        )
+    def needs_building(self, obj: Any) -> bool:
+        """Return whether `obj` is data that numba rejects as a global, or supports only in part."""
+        if type(obj) in (list, tuple):
+            return len(obj) > LONGEST_TUPLE or any(map(self.needs_building, obj))
+        if isinstance(obj, type):
+            return isinstance(obj, EnumType)
+        return is_mapping(obj) or isinstance(obj, set | frozenset | range) or self.constants.frozen.is_data(type(obj))
 
-    def is_one_type(self, things: Any) -> bool:
-        """Whether numba, given this list as a global, could loop over it."""
+    def is_one_type(self, values: Any) -> bool:
+        """Return whether numba could loop over this list or tuple if it were given it as a global."""
         with suppress(ValueError):
-            if not self.needs_building(things):
-                return isinstance(cpu_target.typing_context.resolve_value_type(self._copy(things)), types.UniTuple)
+            if not self.needs_building(values):
+                return isinstance(cpu_target.typing_context.resolve_value_type(self._copy(values)), types.UniTuple)
         return False
 
-    def constant(self, thing: Any, name: str = "it") -> ast.expr:
-        """An expression that gives it. `name` is the author's for it."""
-        if type(thing) in _LITERALS:
-            return self.placed(ast.Constant(thing))
-        if self.needs_building(thing):
-            return self.built(list(thing) if isinstance(thing, EnumType) else thing, name)
-        if isinstance(thing, MethodType) and not isinstance(thing.__self__, type):
-            return self.refuse(f"'{name}' is a method that has left its object: call it as in thing.method(...)")
-        if uncached(thing) is not thing and any(each is thing for each in referenced_values(uncached(thing)).values()):
+    def constant(self, obj: Any, name: str = "it") -> ast.expr:
+        """Return an expression that evaluates to `obj`. `name` is what the user calls it, for messages."""
+        if type(obj) in _LITERALS:
+            return self.placed(ast.Constant(obj))
+        if self.needs_building(obj):
+            return self.built(list(obj) if isinstance(obj, EnumType) else obj, name)
+        if isinstance(obj, MethodType) and not isinstance(obj.__self__, type):
+            return self.refuse(f"'{name}' is a method kept apart from its object: call it as obj.method(...)")
+        if uncached(obj) is not obj and any(used is obj for used in referenced_values(uncached(obj)).values()):
             return self.refuse(
-                f"compiled, '{name}' remembers nothing, and it calls itself: fill a table at the top of the file"
+                f"'{name}' calls itself, and compiled code has no cache: fill a table at the top of the file"
             )
-        copy = self._copy(thing)
+        copy = self._copy(obj)
         with suppress(ValueError):
             cpu_target.typing_context.resolve_value_type(copy)
             return self.refer(copy, name.rpartition(".")[2] if name.replace(".", "_").isidentifier() else "")
-        return self.refuse(_why_not(thing, name))
+        return self.refuse(_why_not(obj, name))
 
-    def built(self, thing: Any, name: str = "it") -> ast.expr:
-        if not self.constants.is_usable(thing):
-            return self.refuse(_why_not(thing, name, str(self.constants.kind_of([thing]))))
-        return self.code("read()", read=self.constants.reader(thing))
+    def built(self, obj: Any, name: str = "it") -> ast.expr:
+        """Return an expression that reads `obj` from constant data in the machine code."""
+        if not self.constants.is_usable(obj):
+            return self.refuse(_why_not(obj, name, str(self.constants.type_of([obj]))))
+        return self.code("read()", read=self.constants.reader(obj))
 
 
-def _why_not(thing: Any, name: str, unusable: str = "") -> str:
+def _why_not(obj: Any, name: str, unusable: str = "") -> str:
+    """Return the message for a global that cannot be compiled. `unusable` names the type that is at fault."""
     start = f"compiled code cannot use '{name}'"
     if unusable == "defaultdict":
         return f"{start}, since reading a defaultdict changes it: make it a dict, and use .get(key, default)"
-    if unusable and (is_mapping(thing) or isinstance(thing, list | tuple | set | frozenset)):
+    if unusable and (is_mapping(obj) or isinstance(obj, list | tuple | set | frozenset)):
         if unusable == "a function":
-            return f"{start}, which holds functions, but to loop over it, or to call one at once: {name}[key](view)"
+            return f"{start}, which holds functions, except in a loop or a direct call such as {name}[key](view)"
         return f"{start} whole, since it holds {unusable}: give its items one type, or take one by a constant index"
-    if isinstance(thing, type):
-        return f"{start}, which is a class, but to make a dataclass or a named tuple, or to read its constants"
-    if callable(thing):
+    if isinstance(obj, type):
+        return f"{start}, which is a class, except to make a dataclass or a named tuple, or to read its constants"
+    if callable(obj):
         return f"{start}: write a plain function that does its work, or call it at the top of the file"
-    return f"{start}, which is a {type(thing).__name__}: at the top of the file, turn it into numbers, arrays or dicts"
+    return f"{start}, which is a {type(obj).__name__}: at the top of the file, turn it into numbers, arrays or dicts"

@@ -1,4 +1,4 @@
-"""Rewrites the statements of a function, and of the functions inside it."""
+"""The last layer of the rewriter, which rewrites statements. `functions.rewrite` makes one for each function."""
 
 import ast
 from collections.abc import Sequence
@@ -17,12 +17,12 @@ _REFUSED: dict[type, str] = {
     ast.ClassDef: "a class must be at the top of the file",
     ast.With: "compiled code has no 'with': open files at the top of the file, and test for zero before dividing",
 }
-_READ_A_SET = (len, list, max, min, sorted, sum)
+_SET_READERS = (len, list, max, min, sorted, sum)
 
 
 class StatementRewriter(ExpressionRewriter):
-    def __init__(self, *given: Any) -> None:
-        super().__init__(*given)
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
         self._usage: Usage | None = None
         self._maybe_none: set[str] = set()
 
@@ -32,6 +32,7 @@ class StatementRewriter(ExpressionRewriter):
         self._usage = outer
 
     def _refuse(self, cause: str, node: ast.stmt) -> None:
+        """Record a problem in place of a statement. Its names are still bound, so that later lines add no errors."""
         self.emit("refused", refused=(refused := self.refuse(cause)))
         for name in sorted(bound_in(node)):
             self.emit("name = refused", name=self.name(name), refused=refused)
@@ -52,9 +53,9 @@ class StatementRewriter(ExpressionRewriter):
     def _statement(self, node: ast.stmt) -> None:
         match node:
             case ast.Assign([ast.Name(name) as target], value) if not self._is_global(target):
-                self._name(name, value)
-            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _pair_off(targets, values):
-                for target, held in zip(targets, [self.hold(self.value(each)) for each in values], strict=True):
+                self._bind(name, value)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _are_paired(targets, values):
+                for target, held in zip(targets, [self.hold(self.value(part)) for part in values], strict=True):
                     self.assign(target, held)
             case ast.Assign([ast.Tuple(targets)], ast.Call(function, [ast.Starred(rows)], [])) if self.value_of(
                 function
@@ -70,14 +71,14 @@ class StatementRewriter(ExpressionRewriter):
             case ast.AnnAssign() | ast.Global() | ast.Nonlocal():
                 pass
             case ast.AugAssign():
-                self._update(node)
+                self._augmented_assign(node)
             case ast.If(test, body, otherwise):
                 body, otherwise = self._narrowing(test, True) + body, self._narrowing(test, False) + otherwise
                 self._branch(self.truth(test), body, otherwise)
             case ast.While():
                 self._while(node)
             case ast.For(target, items, body, otherwise):
-                with self.each(self.stream(items)) as item:
+                with self.for_each(self.generator(items)) as item:
                     self.assign(target, item)
                     self._write(body)
                     outermost = self.loops[0]
@@ -85,22 +86,22 @@ class StatementRewriter(ExpressionRewriter):
             case ast.Match():
                 self._match(self.hold(self.value(node.subject)), node.cases)
             case ast.FunctionDef(name):
-                self._name(name, node)
+                self._bind(name, node)
             case ast.Assert(test):
                 if __debug__:
                     self.emit("if not test: raise AssertionError", test=self.truth(test))
-            case ast.Raise(ast.expr()):  # its message is never seen: plain Python is asked, to say what went wrong
+            case ast.Raise(ast.expr()):  # the message is not needed: the call is repeated in Python to report it
                 self.emit("raise ValueError")
-            case ast.Try() if any(each.type and self.value_of(each.type) is not Exception for each in node.handlers):
+            case ast.Try() if any(part.type and self.value_of(part.type) is not Exception for part in node.handlers):
                 self._refuse("compiled code cannot tell one error from another: test for it with an 'if' first", node)
             case ast.Try():
                 node.body = self._block(node.body)
                 for handler in node.handlers:
                     handler.type, handler.body = handler.type and self.value(handler.type), self._block(handler.body)
-                node.orelse, node.finalbody = (each and self._block(each) for each in (node.orelse, node.finalbody))
+                node.orelse, node.finalbody = (part and self._block(part) for part in (node.orelse, node.finalbody))
                 self.out.append(node)
             case ast.Delete(targets):
-                node.targets = [each if isinstance(each, ast.Name) else self.operands(each) for each in targets]
+                node.targets = [part if isinstance(part, ast.Name) else self.operands(part) for part in targets]
                 self.out.append(node)
             case _ if type(node) in _REFUSED:
                 self._refuse(_REFUSED[type(node)], node)
@@ -108,7 +109,8 @@ class StatementRewriter(ExpressionRewriter):
                 self.operands(node)
                 self.out.append(node)
 
-    def _name(self, name: str, node: Any) -> None:
+    def _bind(self, name: str, node: Any) -> None:
+        """Bind a variable. A generator or a closure is only remembered, to be inlined where the variable is used."""
         assert self._usage
         readers = self._usage.readers(name)
         if _may_give_none(node):
@@ -116,7 +118,7 @@ class StatementRewriter(ExpressionRewriter):
         if isinstance(node, ast.Tuple) and readers is not None and not has_star(node.elts):
             self.sizes[name] = len(node.elts)
         if self.is_lazy(node) and self._usage.is_read_once(name):
-            self.waiting[name] = self.stream(node)
+            self.generators[name] = self.generator(node)
             return
         if closure := self.closure(node):
             if readers is not None:
@@ -134,11 +136,11 @@ class StatementRewriter(ExpressionRewriter):
         self.emit("name = value", name=self.name(name), value=value)
 
     def _can_be_a_list(self, readers: list[tuple[Any, str]]) -> bool:
-        """Whether a set is read only in ways that a list does as well for, and one of them needs its order."""
+        """Return whether a list would do for every use of a set, and at least one use depends on the set's order."""
         needs_order = False
         for node, field in readers:
             if isinstance(node, ast.Call) and field == "args" and len(node.args) == 1:
-                if not any(self.value_of(node.func) is function for function in _READ_A_SET):
+                if not any(self.value_of(node.func) is function for function in _SET_READERS):
                     return False
                 needs_order |= bool(node.keywords) or self.value_of(node.func) is list
             elif not (field in ("iter", "test") or _is_searched(node, field) or isinstance(node, ast.UnaryOp)):
@@ -162,8 +164,8 @@ class StatementRewriter(ExpressionRewriter):
         return isinstance(target, ast.Subscript | ast.Attribute) and self.value_of(target.value) is not UNKNOWN
 
     def _unpack(self, targets: list[ast.expr], value: ast.expr) -> None:
-        parts = {f"part{place}": self.new() for place in range(len(targets))}
-        star = next((place for place, each in enumerate(targets) if isinstance(each, ast.Starred)), None)
+        parts = {f"part{position}": self.new() for position in range(len(targets))}
+        star = next((position for position, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
         if star is None:
             self.emit(f"[{', '.join(parts)}] = value", **parts, value=value)
         else:
@@ -177,17 +179,17 @@ class StatementRewriter(ExpressionRewriter):
             self.assign(target.value if isinstance(target, ast.Starred) else target, part)
 
     def _columns(self, targets: list[ast.expr], rows: ast.expr) -> None:
-        """`these, those = zip(*pairs)`."""
+        """Emit the code for `these, those = zip(*pairs)`."""
         row = self.new()
         self.emit("if not rows: raise ValueError", rows=rows)
         self.emit(f"for row in rows:\n if len(row) != {len(targets)}: raise ValueError", row=row, rows=rows)
-        for place, target in enumerate(targets):
+        for position, target in enumerate(targets):
             column = self.variable(self.code("[]"))
-            self.emit(f"for row in rows: column.append(row[{place}])", row=row, rows=rows, column=column)
+            self.emit(f"for row in rows: column.append(row[{position}])", row=row, rows=rows, column=column)
             self.assign(target, self.code("frozen(column)", frozen=polyfills.frozen, column=column))
 
-    def _update(self, node: ast.AugAssign) -> None:
-        """Python reads the target before it works out the other side."""
+    def _augmented_assign(self, node: ast.AugAssign) -> None:
+        """Rewrite an augmented assignment. Python reads the target before it evaluates the right side."""
         if self._is_global(target := node.target):
             return self.emit("refused", refused=self.refuse(CHANGES_A_GLOBAL))
         if not isinstance(target, ast.Name):
@@ -199,21 +201,24 @@ class StatementRewriter(ExpressionRewriter):
         self.emit("target = result", target=target, result=result)
 
     def _narrowing(self, test: ast.expr, outcome: bool) -> list[ast.stmt]:
-        """Tells numba which variables are not None where a test has come out so, since it takes few that may be."""
+        """Return statements that unwrap the variables which cannot be None when `test` has this outcome.
+
+        numba allows few operations on a value that may be None.
+        """
         match test:
-            case ast.BoolOp(how, tests) if isinstance(how, ast.And) == outcome:
-                return [each for part in tests for each in self._narrowing(part, outcome)]
+            case ast.BoolOp(op, tests) if isinstance(op, ast.And) == outcome:
+                return [statement for part in tests for statement in self._narrowing(part, outcome)]
             case ast.UnaryOp(ast.Not(), inner):
                 return self._narrowing(inner, not outcome)
             case ast.Compare(ast.Name(name), [ast.Is() | ast.IsNot() as sign], [ast.Constant(None)]):
-                is_there = isinstance(sign, ast.IsNot) == outcome
+                is_not_none = isinstance(sign, ast.IsNot) == outcome
             case ast.Name(name):
-                is_there = outcome and name in self._maybe_none
+                is_not_none = outcome and name in self._maybe_none
             case _:
                 return []
         with self.block() as statements:
             # numba drops a branch by the type of a parameter, unless that is given another value.
-            if is_there and self._usage and self._usage.is_assigned(name) and name not in self.closures:
+            if is_not_none and self._usage and self._usage.is_assigned(name) and name not in self.closures:
                 self.emit("name = there(name)", name=self.name(name), there=polyfills.unwrap_optional)
         return statements
 
@@ -237,14 +242,15 @@ class StatementRewriter(ExpressionRewriter):
         self.branch(ended).body += otherwise
 
     def _match(self, subject: ast.expr, cases: list[ast.match_case]) -> None:
-        """As a chain of `if`s."""
+        """Rewrite a `match` as a chain of `if` statements."""
         chain: list[ast.stmt] = []
         for case in reversed(cases):
-            test = self._joined(ast.And(), [self._test(case.pattern, subject), case.guard])
+            test = self._joined(ast.And(), [self._pattern_test(case.pattern, subject), case.guard])
             chain = [ast.copy_location(ast.If(test, case.body, chain), case.pattern)]
         self._write(chain)
 
-    def _test(self, pattern: ast.pattern, subject: ast.expr) -> ast.expr:
+    def _pattern_test(self, pattern: ast.pattern, subject: ast.expr) -> ast.expr:
+        """Return an expression that tests whether `subject` matches a pattern, and binds the pattern's names."""
         self.at = pattern
         match pattern:
             case ast.MatchValue(value):
@@ -252,35 +258,35 @@ class StatementRewriter(ExpressionRewriter):
             case ast.MatchSingleton(value):
                 return self.code(f"subject is {value}", subject=subject)
             case ast.MatchOr(patterns):
-                return self._joined(ast.Or(), [self._test(each, subject) for each in patterns])
+                return self._joined(ast.Or(), [self._pattern_test(part, subject) for part in patterns])
             case ast.MatchAs(inner, name):
                 bind = name and self.code("len((target := subject,)) > 0", target=self.name(name), subject=subject)
-                return self._joined(ast.And(), [inner and self._test(inner, subject), bind])
-            case ast.MatchSequence(patterns) if not any(isinstance(each, ast.MatchStar) for each in patterns):
-                parts = [self.code(f"subject[{place}]", subject=subject) for place in range(len(patterns))]
+                return self._joined(ast.And(), [inner and self._pattern_test(inner, subject), bind])
+            case ast.MatchSequence(patterns) if not any(isinstance(part, ast.MatchStar) for part in patterns):
+                parts = [self.code(f"subject[{position}]", subject=subject) for position in range(len(patterns))]
                 fits = self.code(f"len(subject) == {len(patterns)}", subject=subject)
-                return self._joined(ast.And(), [fits, *map(self._test, patterns, parts)])
+                return self._joined(ast.And(), [fits, *map(self._pattern_test, patterns, parts)])
         return self.refuse("a compiled 'case' takes values, names and tuples of them: write this one as an 'if'")
 
-    def _joined(self, how: ast.boolop, parts: list[Any]) -> ast.expr:
+    def _joined(self, op: ast.boolop, parts: list[Any]) -> ast.expr:
         tests = [part for part in parts if part] or [self.code("True")]
-        return self.placed(ast.BoolOp(how, tests)) if len(tests) > 1 else tests[0]
+        return self.placed(ast.BoolOp(op, tests)) if len(tests) > 1 else tests[0]
 
 
 def _may_give_none(node: ast.AST) -> bool:
-    """As far as one line shows."""
+    """Return whether an expression may be None, as far as its own text shows."""
     match node:
-        case ast.Call(function, given, named):
-            is_get = getattr(function, "attr", "") == "get" and len(given) == 1
+        case ast.Call(function, args, kwargs):
+            is_get = getattr(function, "attr", "") == "get" and len(args) == 1
             return is_get or any(
-                map(_may_give_none, [*given[1:], *(each.value for each in named if each.arg == "default")])
+                map(_may_give_none, [*args[1:], *(keyword.value for keyword in kwargs if keyword.arg == "default")])
             )
         case ast.IfExp(_, yes, no):
             return _may_give_none(yes) or _may_give_none(no)
     return isinstance(node, ast.Constant) and node.value is None
 
 
-def _pair_off(targets: list[ast.expr], values: list[ast.expr]) -> bool:
+def _are_paired(targets: list[ast.expr], values: list[ast.expr]) -> bool:
     return len(targets) == len(values) and not has_star(targets + values)
 
 

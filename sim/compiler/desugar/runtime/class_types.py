@@ -1,4 +1,4 @@
-"""The compiled types of an author's objects, named tuples and enums. Each class gets types of its own."""
+"""The numba types of a user's objects, named tuples and enums. `constants` and `containers` make a set per class."""
 
 import dataclasses
 import operator
@@ -32,38 +32,39 @@ OPERATORS = {
 
 
 class OpaqueType(types.Dummy):  # type: ignore[misc]
-    """What compiled code may hold, as a field that it never reads, and can do nothing with."""
+    """The type of a value that compiled code can hold, such as a field that it never reads, but cannot use."""
 
 
 register_model(OpaqueType)(models.OpaqueModel)
 
 
 class ClassInfo:
-    """One class, as one program sees it. Its methods have that program's globals built in."""
+    """Holds the numba types of one class in one program, since its methods have that program's globals built in."""
 
     def __init__(self, cls: Any, tag: str, base: type | None = None) -> None:
         self.cls, self.tag = cls, tag
-        self.operators: dict[str, Callable[[], Any]] = {}  # each gives a function for numba, when first it is needed
+        self.operators: dict[str, Callable[[], Any]] = {}  # each returns the implementation, when it is first needed
         bases: list[type] = [base or Instance]
         if issubclass(cls, Enum):
             bases = [IntEnumMemberType if issubclass(cls, int) else EnumMemberType]
         elif is_named_tuple(cls):
-            bases = [_Mixed, _Alike]
-        self.kind_classes = [type(cls.__name__, (each,), {"class_info": self}) for each in bases]
-        for kind_class in self.kind_classes:
-            register_model(kind_class)(kind_class.model)  # type: ignore[attr-defined]
+            bases = [_MixedTuple, _UniformTuple]
+        self.type_classes = [type(cls.__name__, (parent,), {"class_info": self}) for parent in bases]
+        for type_class in self.type_classes:
+            register_model(type_class)(type_class.model)  # type: ignore[attr-defined]
 
-    def kind(self, fields: Mapping[str, Any]) -> Any:
-        fields = {name: types.unliteral(kind) for name, kind in fields.items()}
-        return self.kind_classes[-1 if len(set(fields.values())) == 1 else 0](fields)
+    def instance_type(self, fields: Mapping[str, Any]) -> Any:
+        """Return the numba type of an instance whose fields have these types."""
+        fields = {name: types.unliteral(typ) for name, typ in fields.items()}
+        return self.type_classes[-1 if len(set(fields.values())) == 1 else 0](fields)
 
     def name(self, fields: Mapping[str, Any]) -> str:
-        """Symbols are made of it, and the whole process shares them. Messages leave out what follows the #."""
-        return f"{self.cls.__name__}#{digest(self.tag, [(name, repr(kind)) for name, kind in fields.items()])[:12]}"
+        """Return a type name that is unique in the process, as symbols must be. Messages omit what follows the #."""
+        return f"{self.cls.__name__}#{digest(self.tag, [(name, repr(typ)) for name, typ in fields.items()])[:12]}"
 
 
 class HasFields:
-    """Two of one class unify as their fields do, so `Option(0, rank)` can give way to `Option(0.5, rank)`."""
+    """A type that unifies field by field, so one variable can hold `Option(0, rank)` and `Option(0.5, rank)`."""
 
     class_info: ClassInfo
     members: dict[str, Any]
@@ -75,8 +76,8 @@ class HasFields:
     def unify(self, context: Any, other: Any) -> Any:
         if getattr(other, "class_info", None) is not self.class_info or list(other.members) != list(self.members):
             return None
-        fields = {name: context.unify_pairs(kind, other.members[name]) for name, kind in self.members.items()}
-        return None if None in fields.values() else self.class_info.kind(fields)
+        fields = {name: context.unify_pairs(typ, other.members[name]) for name, typ in self.members.items()}
+        return None if None in fields.values() else self.class_info.instance_type(fields)
 
     def can_convert_to(self, context: Any, other: Any) -> Any:
         return Conversion.safe if self.unify(context, other) == other else None
@@ -88,11 +89,11 @@ class Instance(HasFields, types.Type):  # type: ignore[misc]
         super().__init__(self.class_info.name(members))
 
     @staticmethod
-    def model(manager: Any, kind: Any) -> Any:
-        return models.StructModel(manager, kind, [(f"f{n}", each) for n, each in enumerate(kind.members.values())])
+    def model(manager: Any, typ: Any) -> Any:
+        return models.StructModel(manager, typ, [(f"f{n}", member) for n, member in enumerate(typ.members.values())])
 
 
-class _Mixed(HasFields, types.NamedTuple):  # type: ignore[misc]
+class _MixedTuple(HasFields, types.NamedTuple):  # type: ignore[misc]
     model = models.TupleModel
 
     def __init__(self, members: dict[str, Any]) -> None:
@@ -100,7 +101,7 @@ class _Mixed(HasFields, types.NamedTuple):  # type: ignore[misc]
         self.members, self.name = members, self.class_info.name(members)
 
 
-class _Alike(HasFields, types.NamedUniTuple):  # type: ignore[misc]
+class _UniformTuple(HasFields, types.NamedUniTuple):  # type: ignore[misc]
     model = models.UniTupleModel
 
     def __init__(self, members: dict[str, Any]) -> None:
@@ -109,7 +110,7 @@ class _Alike(HasFields, types.NamedUniTuple):  # type: ignore[misc]
 
 
 class EnumMemberType(types.EnumMember):  # type: ignore[misc]
-    """Compiled, it is its place in its enum, whatever its value."""
+    """The type of an enum's member, which is stored as its position in the enum, whatever its value."""
 
     class_info: ClassInfo
     model = models.EnumModel
@@ -120,7 +121,7 @@ class EnumMemberType(types.EnumMember):  # type: ignore[misc]
 
 
 class IntEnumMemberType(types.Integer):  # type: ignore[misc]
-    """Of an `IntEnum`: a whole number that has a name."""
+    """The type of an `IntEnum`'s member, which is an integer that also has a name."""
 
     class_info: ClassInfo
     model = models.IntegerModel
@@ -151,93 +152,94 @@ for _compare in _ORDER.values():  # `min` and `max` ask for these by the members
 
 
 def code_of(member: Enum) -> int:
+    """Return the integer that represents an enum's member in compiled code."""
     return int(member) if isinstance(member, int) else list(type(member).__members__.values()).index(member)
 
 
 @llvm_intrinsic
 def coded(_: Any, member: Any) -> Any:
-    """`code_of`, in compiled code."""
+    """Return `code_of(member)` in compiled code."""
     return types.int64(member), lambda context, builder, signature, args: args[0]
 
 
 def constructor(class_info: ClassInfo, names: Sequence[str]) -> Callable[..., Any]:
-    """A compiled function that makes an object from a tuple of these fields."""
+    """Return a compiled function that makes an object from a tuple with the values of these fields."""
 
     @llvm_intrinsic
     def make(_: Any, fields: Any) -> Any:
-        kind = class_info.kind(dict(zip(names, fields, strict=True)))
+        typ = class_info.instance_type(dict(zip(names, fields, strict=True)))
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return _packed(context, builder, kind, cgutils.unpack_tuple(builder, args[0]), fields)
+            return _packed(context, builder, typ, cgutils.unpack_tuple(builder, args[0]), fields)
 
-        return kind(fields), generate
+        return typ(fields), generate
 
     return make
 
 
 def replacer(names: Sequence[str]) -> Callable[..., Any]:
-    """A compiled function that copies an object, with a tuple of new values for these fields."""
+    """Return a compiled function that copies an object, given a tuple of new values for these fields."""
 
     @llvm_intrinsic
     def replace(_: Any, old: Any, fields: Any) -> Any:
-        if not isinstance(old, HasFields) or set(names) - old.members.keys() or _is_made_by_code(old.class_info.cls):
+        if not isinstance(old, HasFields) or set(names) - old.members.keys() or _has_custom_init(old.class_info.cls):
             return None
-        kinds = old.members | dict(zip(names, fields, strict=True))
-        kind = old.class_info.kind(kinds)
+        arg_types = old.members | dict(zip(names, fields, strict=True))
+        typ = old.class_info.instance_type(arg_types)
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             parts = dict(zip(old.members, cgutils.unpack_tuple(builder, args[0], len(old.members)), strict=True))
             parts |= zip(names, cgutils.unpack_tuple(builder, args[1]), strict=True)
-            return _packed(context, builder, kind, list(parts.values()), list(kinds.values()))
+            return _packed(context, builder, typ, list(parts.values()), list(arg_types.values()))
 
-        return kind(old, fields), generate
+        return typ(old, fields), generate
 
     return replace
 
 
-def _is_made_by_code(cls: type) -> bool:
+def _has_custom_init(cls: type) -> bool:
     return not is_named_tuple(cls) and (hasattr(cls, "__post_init__") or not dataclasses.is_dataclass(cls))
 
 
-def _packed(context: Any, builder: Any, kind: Any, parts: Sequence[Any], kinds: Sequence[Any]) -> Any:
-    packed = context.get_constant_undef(kind)
-    for place, (part, given, wanted) in enumerate(zip(parts, kinds, kind.members.values(), strict=True)):
-        packed = builder.insert_value(packed, context.cast(builder, part, given, wanted), place)
-    return impl_ret_borrowed(context, builder, kind, packed)
+def _packed(context: Any, builder: Any, typ: Any, parts: Sequence[Any], arg_types: Sequence[Any]) -> Any:
+    packed = context.get_constant_undef(typ)
+    for position, (part, source, target) in enumerate(zip(parts, arg_types, typ.members.values(), strict=True)):
+        packed = builder.insert_value(packed, context.cast(builder, part, source, target), position)
+    return impl_ret_borrowed(context, builder, typ, packed)
 
 
-def _widen(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
-    parts = cgutils.unpack_tuple(builder, value, len(given.members))
-    widened = _packed(context, builder, wanted, parts, list(given.members.values()))
-    context.nrt.decref(builder, wanted, widened)  # a cast borrows
+def _widen(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    parts = cgutils.unpack_tuple(builder, value, len(source.members))
+    widened = _packed(context, builder, target, parts, list(source.members.values()))
+    context.nrt.decref(builder, target, widened)  # a cast borrows
     return widened
 
 
 lower_cast(Instance, Instance)(_widen)
-for _given in (_Mixed, _Alike):
-    for _wanted in (_Mixed, _Alike):
-        lower_cast(_given, _wanted)(_widen)
+for _source in (_MixedTuple, _UniformTuple):
+    for _target in (_MixedTuple, _UniformTuple):
+        lower_cast(_source, _target)(_widen)
 
 
 @infer_getattr
 class _Fields(AttributeTemplate):  # type: ignore[misc]
     key = Instance
 
-    def generic_resolve(self, kind: Any, name: str) -> Any:
-        return kind.members.get(name)
+    def generic_resolve(self, typ: Any, name: str) -> Any:
+        return typ.members.get(name)
 
 
 @lower_getattr_generic(Instance)  # type: ignore[untyped-decorator]
-def read_field(context: Any, builder: Any, kind: Any, value: Any, name: str) -> Any:
-    field = builder.extract_value(value, list(kind.members).index(name))
-    return impl_ret_borrowed(context, builder, kind.members[name], field)
+def read_field(context: Any, builder: Any, typ: Any, value: Any, name: str) -> Any:
+    field = builder.extract_value(value, list(typ.members).index(name))
+    return impl_ret_borrowed(context, builder, typ.members[name], field)
 
 
 def field_reader(name: str) -> Callable[[Any], Any]:
     @llvm_intrinsic
-    def read(_: Any, kind: Any) -> Any:
-        return kind.members[name](kind), lambda context, builder, _, args: read_field(
-            context, builder, kind, args[0], name
+    def read(_: Any, typ: Any) -> Any:
+        return typ.members[name](typ), lambda context, builder, _, args: read_field(
+            context, builder, typ, args[0], name
         )
 
     return lambda instance: read(instance)
@@ -246,16 +248,16 @@ def field_reader(name: str) -> Callable[[Any], Any]:
 @llvm_intrinsic
 def _compared(_: Any, instance: Any) -> Any:
     names = [field.name for field in dataclasses.fields(instance.class_info.cls) if field.compare]
-    kind = types.BaseTuple.from_types([instance.members[name] for name in names])
+    typ = types.BaseTuple.from_types([instance.members[name] for name in names])
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return context.make_tuple(builder, kind, [read_field(context, builder, instance, args[0], n) for n in names])
+        return context.make_tuple(builder, typ, [read_field(context, builder, instance, args[0], n) for n in names])
 
-    return kind(instance), generate
+    return typ(instance), generate
 
 
 def _operator(name: str, first: Any, *others: Any) -> Any:
-    """What Python would call for this operator: the author's method, or what a dataclass or any object has."""
+    """Return the implementation of an operator: the user's method, or the default of a dataclass or an object."""
     if not isinstance(first, Instance):
         return None
     class_info, operation = first.class_info, OPERATORS[name]
@@ -265,10 +267,10 @@ def _operator(name: str, first: Any, *others: Any) -> Any:
         return (lambda a: len(a) != 0) if "__len__" in class_info.operators else lambda a: bool(1)
     if name == "__ne__":
         return lambda a, b: not a == b  # noqa: SIM201
-    made = getattr(class_info.cls, "__dataclass_params__", None)
-    if made and (made.eq if name == "__eq__" else made.order and name in _ORDER):
-        alike = getattr(others[0], "class_info", None) is class_info
-        return (lambda a, b: operation(_compared(a), _compared(b))) if alike else None
+    options = getattr(class_info.cls, "__dataclass_params__", None)
+    if options and (options.eq if name == "__eq__" else options.order and name in _ORDER):
+        same_class = getattr(others[0], "class_info", None) is class_info
+        return (lambda a, b: operation(_compared(a), _compared(b))) if same_class else None
     return None
 
 

@@ -1,4 +1,7 @@
-"""Builds what a program only reads into its machine code: dicts, sets, enums, and objects with their methods."""
+"""Builds the global data that a program reads into its machine code: dicts, sets, enums, and objects with methods.
+
+`clones` makes one `Constants` for each program, and the rewriter asks it for types and readers.
+"""
 
 import collections
 import dataclasses
@@ -41,141 +44,150 @@ from bluffsim.sim.compiler.jit import llvm_intrinsic
 LONGEST_TUPLE = 1000  # numba's limit
 _SEVERAL = OpaqueType("values of several types")
 _ARRAYS_OF_A_VIEW = {"counts", "memory"}
-_MAKERS = {"__init__", "__new__", "__post_init__", "__call__", "__enter__", "__exit__"}  # which no operator calls
+_NOT_OPERATORS = {
+    "__init__",
+    "__new__",
+    "__post_init__",
+    "__call__",
+    "__enter__",
+    "__exit__",
+}  # which no operator calls
 
 
 class _NumpySearch(FrozenDependencies):
     found = False
 
-    def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
-        name = thing.__name__ if isinstance(thing, ModuleType) else module_of(thing)
-        self.found |= name.startswith("numpy") or isinstance(thing, np.ndarray | np.generic)
-        super()._visit(thing, names, visited)
+    def _visit(self, obj: Any, names: set[str], visited: set[object]) -> None:
+        name = obj.__name__ if isinstance(obj, ModuleType) else module_of(obj)
+        self.found |= name.startswith("numpy") or isinstance(obj, np.ndarray | np.generic)
+        super()._visit(obj, names, visited)
 
 
 class Constants:
-    """Those of one program. `copy` gives the function that numba compiles in place of an author's."""
+    """Types and lays out one program's constants. `copy` returns the clone that numba compiles for a value."""
 
     def __init__(self, frozen: FrozenDependencies, tag: str, copy: Callable[[Any], Any], unrolls: bool) -> None:
         self.frozen, self._tag, self.copy = frozen, tag, copy
-        self.unrolls = unrolls  # whether its tuples are taken to mix types, which only numba can tell
+        self.unrolls = unrolls  # whether to assume that tuples mix types, which only a failed compile shows
         cpu_target.typing_context.refresh()  # until it first compiles, it knows none of Python's functions
         self.meets_numpy = bool(frozen.names & _ARRAYS_OF_A_VIEW) or _NumpySearch(frozen.function).found
         self._numbers = itertools.count()
-        self._blueprints: dict[type, ClassInfo | None] = {}
+        self._class_infos: dict[type, ClassInfo | None] = {}
 
-    def reader(self, thing: Any, kind: Any = None) -> Callable[[], Any]:
-        """A compiled function that gives it. A global would do, but numba would compare such as Python objects."""
-        kind = kind or self.kind_of([thing])
+    def reader(self, obj: Any, typ: Any = None) -> Callable[[], Any]:
+        """Return a compiled function that returns `obj`. A global will not do: numba compares those in Python."""
+        typ = typ or self.type_of([obj])
 
         @llvm_intrinsic
         def read(_: Any) -> Any:
             def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-                data = _Data(context, builder.module).of(kind, thing)
-                return context.data_model_manager[kind].from_data(builder, data)
+                data = _Data(context, builder.module).of(typ, obj)
+                return context.data_model_manager[typ].from_data(builder, data)
 
-            return kind(), generate
+            return typ(), generate
 
         return read
 
-    def is_usable(self, thing: Any) -> bool:
-        return not isinstance(self.kind_of([thing]), OpaqueType)
+    def is_usable(self, obj: Any) -> bool:
+        return not isinstance(self.type_of([obj]), OpaqueType)
 
-    def kind_of(self, things: Sequence[Any]) -> Any:
-        """The one type that holds each of these."""
-        some = [thing for thing in things if thing is not None]
-        if not some:
-            return types.none if things else types.int64
-        if len(some) < len(things):
-            return kind if isinstance(kind := self.kind_of(some), OpaqueType) else types.Optional(kind)
-        classes = {type(thing) for thing in things}
-        if classes == {tuple} and len(sizes := {len(thing) for thing in things}) == 1 and max(sizes) <= LONGEST_TUPLE:
-            return types.BaseTuple.from_types([self.kind_of(column) for column in zip(*things, strict=True)])
+    def type_of(self, objects: Sequence[Any]) -> Any:
+        """Return one numba type that can hold all of these values, or an `OpaqueType` if there is none."""
+        not_none = [obj for obj in objects if obj is not None]
+        if not not_none:
+            return types.none if objects else types.int64
+        if len(not_none) < len(objects):
+            return typ if isinstance(typ := self.type_of(not_none), OpaqueType) else types.Optional(typ)
+        classes = {type(obj) for obj in objects}
+        if classes == {tuple} and len(sizes := {len(obj) for obj in objects}) == 1 and max(sizes) <= LONGEST_TUPLE:
+            return types.BaseTuple.from_types([self.type_of(column) for column in zip(*objects, strict=True)])
         if classes <= {list, tuple, range}:
-            return self._items(containers.CONST_LIST, [item for thing in things for item in thing])
+            return self._items(containers.CONST_LIST, [item for obj in objects for item in obj])
         if classes <= {set, frozenset}:
-            return self._items(containers.CONST_SET, [item for thing in things for item in thing])
-        if all(map(is_mapping, things)):
-            return self._mapping(things)
-        if len(classes) == 1 and not isinstance(things[0], Enum) and (class_info := self.class_info(type(things[0]))):
-            fields = [fields_of(thing) for thing in things]
-            shared = [name for name in fields[0] if all(name in each for each in fields)]
-            return class_info.kind({name: self.kind_of([each[name] for each in fields]) for name in shared})
-        return cpu_target.typing_context.unify_types(*{self._single(thing) for thing in things}) or _SEVERAL
+            return self._items(containers.CONST_SET, [item for obj in objects for item in obj])
+        if all(map(is_mapping, objects)):
+            return self._mapping(objects)
+        if len(classes) == 1 and not isinstance(objects[0], Enum) and (class_info := self.class_info(type(objects[0]))):
+            fields = [fields_of(obj) for obj in objects]
+            shared = [name for name in fields[0] if all(name in instance_fields for instance_fields in fields)]
+            return class_info.instance_type(
+                {name: self.type_of([instance_fields[name] for instance_fields in fields]) for name in shared}
+            )
+        return cpu_target.typing_context.unify_types(*{self._scalar_type(obj) for obj in objects}) or _SEVERAL
 
-    def _single(self, thing: Any) -> Any:
-        if isinstance(thing, Enum) and (class_info := self.class_info(type(thing))):
-            return class_info.kind({})
-        if type(thing) is int and -(2**63) <= thing < 2**63:
+    def _scalar_type(self, obj: Any) -> Any:
+        if isinstance(obj, Enum) and (class_info := self.class_info(type(obj))):
+            return class_info.instance_type({})
+        if type(obj) is int and -(2**63) <= obj < 2**63:
             return types.int64
         with suppress(ValueError, NotImplementedError):  # numba has no type for it
-            if type(thing) is np.ndarray and not thing.dtype.hasobject:
-                return types.Array(from_dtype(thing.dtype), thing.ndim, "C", readonly=True)
-            if type(thing) in (bool, float, str) or isinstance(thing, np.bool_ | np.integer | np.float32 | np.float64):
-                return typeof(thing)
-            if type(thing).__module__.startswith("bluffsim.") and not hasattr(thing, "deck"):  # that is an address
-                return typeof(thing)
-        return OpaqueType("a function" if callable(thing) else type(thing).__name__)
+            if type(obj) is np.ndarray and not obj.dtype.hasobject:
+                return types.Array(from_dtype(obj.dtype), obj.ndim, "C", readonly=True)
+            if type(obj) in (bool, float, str) or isinstance(obj, np.bool_ | np.integer | np.float32 | np.float64):
+                return typeof(obj)
+            if type(obj).__module__.startswith("bluffsim.") and not hasattr(obj, "deck"):  # a deck is an address
+                return typeof(obj)
+        return OpaqueType("a function" if callable(obj) else type(obj).__name__)
 
     def _items(self, class_info: ClassInfo, items: list[Any]) -> Any:
-        item = self.kind_of(items)
+        item = self.type_of(items)
         return (
             item
             if isinstance(item, OpaqueType)
-            else class_info.kind({"first": types.CPointer(item), "size": types.int64})
+            else class_info.instance_type({"first": types.CPointer(item), "size": types.int64})
         )
 
-    def _mapping(self, things: Sequence[Any]) -> Any:
-        classes = {type(thing) for thing in things}
-        if collections.defaultdict in classes:  # to read it is to change it
+    def _mapping(self, objects: Sequence[Any]) -> Any:
+        classes = {type(obj) for obj in objects}
+        if collections.defaultdict in classes:  # reading a missing key would change it
             return OpaqueType("defaultdict")
-        keys, values = [key for thing in things for key in thing], [thing[key] for thing in things for key in thing]
-        fields = {"all_keys": self.kind_of([keys]), "all_values": self.kind_of([values])}
+        keys, values = [key for obj in objects for key in obj], [obj[key] for obj in objects for key in obj]
+        fields = {"all_keys": self.type_of([keys]), "all_values": self.type_of([values])}
         if isinstance(fields["all_keys"], OpaqueType):
             return OpaqueType("a dict with keys of several types")
         if collections.Counter in classes:
-            return containers.COUNTER.kind(fields) if len(classes) == 1 else _SEVERAL
-        fields["order"] = self.kind_of([[0]]) if _has_order(self.kind_of(keys)) else types.none
+            return containers.COUNTER.instance_type(fields) if len(classes) == 1 else _SEVERAL
+        fields["order"] = self.type_of([[0]]) if _has_order(self.type_of(keys)) else types.none
         if len({type(value) for value in values}) > 1 or isinstance(fields["all_values"], OpaqueType):
-            shared = [key for key in things[0] if type(key) is str and all(key in thing for thing in things)]
+            shared = [key for key in objects[0] if type(key) is str and all(key in obj for obj in objects)]
             texts = {text for code in self.frozen.codes for text in code.co_consts if isinstance(text, str)}
             named = (key for key in shared if key in texts)
-            fields |= {repr(key): self.kind_of([thing[key] for thing in things]) for key in named}
-        return containers.CONST_DICT.kind(fields)
+            fields |= {repr(key): self.type_of([obj[key] for obj in objects]) for key in named}
+        return containers.CONST_DICT.instance_type(fields)
 
     def class_info(self, cls: type) -> ClassInfo | None:
-        """None for a class that compiled code could not be true to."""
-        if cls not in self._blueprints:
-            special = {name for name in members_of(cls) if name[:2] == name[-2:] == "__"} - _MAKERS
+        """Return the `ClassInfo` of a class, or None if compiled code could not behave as its instances do."""
+        if cls not in self._class_infos:
+            special = {name for name in members_of(cls) if name[:2] == name[-2:] == "__"} - _NOT_OPERATORS
             if issubclass(cls, Enum) or is_named_tuple(cls):  # numba's own operators would come first
                 fits = not special
             else:
                 bases = (base for base in cls.__mro__[:-1] if base.__module__ not in ("abc", "typing"))
                 fits = cls is SimpleNamespace or all(map(self.frozen.follows, bases))
                 fits &= not special & {"__getattr__", "__getattribute__"}
-            self._blueprints[cls] = ClassInfo(cls, f"{self._tag}{next(self._numbers)}") if fits else None
-            if class_info := self._blueprints[cls]:
+            self._class_infos[cls] = ClassInfo(cls, f"{self._tag}{next(self._numbers)}") if fits else None
+            if class_info := self._class_infos[cls]:
                 self._add_members(class_info)
-        return self._blueprints[cls]
+        return self._class_infos[cls]
 
     def method_finder(self, name: str, otherwise: FunctionType) -> Callable[[Any], Any]:
-        """A compiled function that gives an object's method of this name, as a function that takes the object first."""
+        """Return a compiled function that returns an object's method as a plain function, or else `otherwise`."""
         otherwise.__qualname__ = f"{name}_{self._tag}_{next(self._numbers)}"
         native = jit(otherwise, StrictCompiler, **CHECKED_OPTIONS)
 
         @llvm_intrinsic
-        def find(_: Any, kind: Any) -> Any:
-            if kind == types.none:  # as `best = None` is, until numba comes to its other values
+        def find(_: Any, typ: Any) -> Any:
+            if typ == types.none:  # as `best = None` is, until numba comes to its other values
                 return None
-            class_info = getattr(kind.type if isinstance(kind, types.Optional) else kind, "class_info", None)
+            class_info = getattr(typ.type if isinstance(typ, types.Optional) else typ, "class_info", None)
             method = members_of(class_info.cls).get(name) if class_info else None
             method = (
                 MethodType(method.__func__, class_info.cls)
                 if class_info and isinstance(method, classmethod)
                 else method
             )
-            found = self.copy(method) if is_jitted(self.copy(method)) else native
-            return types.Dispatcher(found)(kind), lambda context, builder, signature, args: context.get_dummy_value()
+            function = self.copy(method) if is_jitted(self.copy(method)) else native
+            return types.Dispatcher(function)(typ), lambda context, builder, signature, args: context.get_dummy_value()
 
         return find
 
@@ -187,53 +199,53 @@ class Constants:
             if name in OPERATORS:
                 class_info.operators[name] = partial(self._body, member)
             elif name in self.frozen.names - fields and not is_method:
-                for kind_class in class_info.kind_classes:
-                    self._add_attribute(kind_class, name, member)
+                for type_class in class_info.type_classes:
+                    self._add_attribute(type_class, name, member)
         if issubclass(cls, Enum):
             self._add_fields_of_members(class_info)
 
-    def _add_attribute(self, kind_class: Any, name: str, member: Any) -> None:
-        """A property, or a constant of the class that an object may hide with its own."""
+    def _add_attribute(self, type_class: Any, name: str, member: Any) -> None:
+        """Register a property, or a class constant, which an instance's field of the same name overrides."""
 
-        def getter(kind: Any) -> Any:
+        def getter(typ: Any) -> Any:
             if isinstance(member, property | cached_property):
                 return self._body(member.fget if isinstance(member, property) else member.func)
-            if name in getattr(kind, "members", ()):
+            if name in getattr(typ, "members", ()):
                 return field_reader(name)
             read = self.reader(member)
             return lambda instance: read()
 
-        overload_attribute(kind_class, name, strict=False, jit_options=STRICT_OPTIONS)(getter)
+        overload_attribute(type_class, name, strict=False, jit_options=STRICT_OPTIONS)(getter)
 
     def _body(self, method: Any) -> Any:
         return self.copy(method).py_func
 
     def _add_fields_of_members(self, class_info: ClassInfo) -> None:
-        """Such as `value` and `name`: each is a table, by the member's code."""
-        (kind_class,), members = class_info.kind_classes, class_info.cls.__members__.values()
+        """Register the attributes of an enum's members, such as `value` and `name`, as lookup tables."""
+        (type_class,), members = class_info.type_classes, class_info.cls.__members__.values()
 
-        def getter(table: dict[int, Any], kind: Any) -> Any:
+        def getter(table: dict[int, Any], typ: Any) -> Any:
             read = self.reader(table)
             return lambda member: read()[coded(member)]
 
         for name in self.frozen.names & {name for member in members for name in fields_of(member)}:
             table = {code_of(member): getattr(member, name) for member in members if hasattr(member, name)}
-            overload_attribute(kind_class, name, strict=False, jit_options=STRICT_OPTIONS)(
-                lambda kind, t=table: getter(t, kind)
+            overload_attribute(type_class, name, strict=False, jit_options=STRICT_OPTIONS)(
+                lambda typ, t=table: getter(t, typ)
             )
         if issubclass(class_info.cls, str):
-            self._equal_to_text(kind_class, self.reader({code_of(member): member.value for member in members}))
+            self._equal_to_text(type_class, self.reader({code_of(member): member.value for member in members}))
         if not issubclass(class_info.cls, int):
             truths = {code_of(member): bool(member) for member in members}
-            register_overload(bool, lambda kind: getter(truths, kind) if isinstance(kind, kind_class) else None)
+            register_overload(bool, lambda typ: getter(truths, typ) if isinstance(typ, type_class) else None)
 
-    def _equal_to_text(self, kind_class: type, read: Any) -> None:
-        """As the members of a `StrEnum` are."""
+    def _equal_to_text(self, type_class: type, read: Any) -> None:
+        """Register `==` and `!=` between strings and the members of an enum that extends `str`."""
 
         def choose(compare: Any, first: Any, second: Any) -> Any:
-            if isinstance(first, kind_class) and types.unliteral(second) == types.unicode_type:
+            if isinstance(first, type_class) and types.unliteral(second) == types.unicode_type:
                 return lambda member, text: compare(read()[coded(member)], text)
-            if isinstance(second, kind_class) and types.unliteral(first) == types.unicode_type:
+            if isinstance(second, type_class) and types.unliteral(first) == types.unicode_type:
                 return lambda text, member: compare(text, read()[coded(member)])
             return None
 
@@ -241,60 +253,60 @@ class Constants:
             register_overload(compare, partial(choose, compare))
 
 
-def _has_order(kind: Any) -> bool:
-    if isinstance(kind, types.BaseTuple):
-        return all(map(_has_order, kind))
-    return isinstance(kind, types.Integer | types.Float | types.Boolean | types.UnicodeType)
+def _has_order(typ: Any) -> bool:
+    if isinstance(typ, types.BaseTuple):
+        return all(map(_has_order, typ))
+    return isinstance(typ, types.Integer | types.Float | types.Boolean | types.UnicodeType)
 
 
 class _Data:
-    """Lays constants out in a module, as numba holds each type in memory."""
+    """Lays out constants in an LLVM module, in the form in which numba holds each type in memory."""
 
     def __init__(self, context: Any, module: Any) -> None:
         self._context, self._module = context, module
 
-    def of(self, kind: Any, thing: Any) -> Any:
-        held = self._context.get_data_type(kind)
-        if isinstance(kind, types.Optional):
-            return held(None) if thing is None else held([self.of(kind.type, thing), 1])
-        if isinstance(kind, OpaqueType | types.NoneType):
-            return held(None)
-        if isinstance(kind, types.Float):
-            return held(float(thing))
-        if isinstance(kind, types.Integer | types.Boolean | types.EnumMember):
-            return held(code_of(thing) if isinstance(thing, Enum) else int(thing))
-        if isinstance(kind, types.CPointer):
-            items = [self.of(kind.dtype, item) for item in thing]
-            return self._address(ir.ArrayType(held.pointee, len(items))(items), held)
-        if isinstance(kind, types.Array):
-            array = np.array(thing, order="C")
-            data = self._address(cgutils.make_bytearray(array.tobytes()), held.elements[4])
-            return held([None, None, array.size, array.itemsize, data, list(array.shape), list(array.strides)])
-        if isinstance(kind, types.UnicodeType):
-            text, length, width, is_ascii, _ = compile_time_get_string_data(thing)
-            data = self._address(cgutils.make_bytearray(text), held.elements[0])
-            return held([data, length, width, is_ascii, -1, None, None])
-        return held([self.of(*part) for part in self._parts(kind, thing)])
+    def of(self, typ: Any, obj: Any) -> Any:
+        data_type = self._context.get_data_type(typ)
+        if isinstance(typ, types.Optional):
+            return data_type(None) if obj is None else data_type([self.of(typ.type, obj), 1])
+        if isinstance(typ, OpaqueType | types.NoneType):
+            return data_type(None)
+        if isinstance(typ, types.Float):
+            return data_type(float(obj))
+        if isinstance(typ, types.Integer | types.Boolean | types.EnumMember):
+            return data_type(code_of(obj) if isinstance(obj, Enum) else int(obj))
+        if isinstance(typ, types.CPointer):
+            items = [self.of(typ.dtype, item) for item in obj]
+            return self._address(ir.ArrayType(data_type.pointee, len(items))(items), data_type)
+        if isinstance(typ, types.Array):
+            array = np.array(obj, order="C")
+            data = self._address(cgutils.make_bytearray(array.tobytes()), data_type.elements[4])
+            return data_type([None, None, array.size, array.itemsize, data, list(array.shape), list(array.strides)])
+        if isinstance(typ, types.UnicodeType):
+            text, length, width, is_ascii, _ = compile_time_get_string_data(obj)
+            data = self._address(cgutils.make_bytearray(text), data_type.elements[0])
+            return data_type([data, length, width, is_ascii, -1, None, None])
+        return data_type([self.of(*part) for part in self._parts(typ, obj)])
 
-    def _parts(self, kind: Any, thing: Any) -> list[tuple[Any, Any]]:
-        if isinstance(kind, types.BaseTuple):
-            return list(zip(kind, thing, strict=True))
-        if not isinstance(kind, HasFields):  # one of the games' own values
-            model = self._context.data_model_manager[kind]
-            return list(zip(model._members, vars(thing).values(), strict=True))
-        if not isinstance(kind, containers.Collection):
-            fields = fields_of(thing)
-        elif is_mapping(thing):
-            keys = list(thing)
-            fields = {repr(key): thing[key] for key in keys}
-            fields |= {"all_keys": keys, "all_values": [thing[key] for key in keys], "order": None}
-            if kind.members.get("order", types.none) != types.none:
+    def _parts(self, typ: Any, obj: Any) -> list[tuple[Any, Any]]:
+        if isinstance(typ, types.BaseTuple):
+            return list(zip(typ, obj, strict=True))
+        if not isinstance(typ, HasFields):  # one of the games' own values
+            model = self._context.data_model_manager[typ]
+            return list(zip(model._members, vars(obj).values(), strict=True))
+        if not isinstance(typ, containers.Collection):
+            fields = fields_of(obj)
+        elif is_mapping(obj):
+            keys = list(obj)
+            fields = {repr(key): obj[key] for key in keys}
+            fields |= {"all_keys": keys, "all_values": [obj[key] for key in keys], "order": None}
+            if typ.members.get("order", types.none) != types.none:
                 fields["order"] = sorted(range(len(keys)), key=keys.__getitem__)
         else:
-            fields = {"first": in_set_order(thing) if isinstance(thing, set | frozenset) else thing, "size": len(thing)}
-        return [(member, fields[name]) for name, member in kind.members.items()]
+            fields = {"first": in_set_order(obj) if isinstance(obj, set | frozenset) else obj, "size": len(obj)}
+        return [(member, fields[name]) for name, member in typ.members.items()]
 
     def _address(self, constant: Any, pointer: Any) -> Any:
-        place = cgutils.global_constant(self._module, self._module.get_unique_name("constant"), constant)
-        place.align = 64
-        return place.bitcast(pointer)
+        variable = cgutils.global_constant(self._module, self._module.get_unique_name("constant"), constant)
+        variable.align = 64
+        return variable.bitcast(pointer)

@@ -1,4 +1,7 @@
-"""What stands for a constant list, set or dict, and for a `Counter`, in compiled code. None of it runs as Python."""
+"""The compiled forms of constant lists, sets and dicts, and of `Counter` and `defaultdict`.
+
+`constants` and `polyfills` create them. numba compiles the methods of the classes here, which never run as Python.
+"""
 
 import inspect
 from functools import wraps
@@ -21,24 +24,24 @@ FEW_KEYS = 8  # which are quicker to try one by one than to bisect
 
 
 class Collection(Instance, types.IterableType):  # type: ignore[misc]
-    """It has `len`, and a loop over it gets `nth(0)`, `nth(1)` and so on."""
+    """The numba type of these containers. Each has `len`, and a loop over it reads `nth(0)`, `nth(1)` and so on."""
 
     @property
     def iterator_type(self) -> Any:
-        return _Place(self, _item_kind(self))
+        return _Iterator(self, _item_type(self))
 
 
-def _item_kind(kind: Any) -> Any:
-    if not isinstance(kind, Collection):  # a list, or the address of some constants
-        return kind.dtype
-    first, second = list(kind.members.values())[:2]
-    if kind.class_info is PAIRS:
-        return types.BaseTuple.from_types([_item_kind(first), _item_kind(second)])
-    return _item_kind(first)
+def _item_type(typ: Any) -> Any:
+    if not isinstance(typ, Collection):  # a list, or the address of some constants
+        return typ.dtype
+    first, second = list(typ.members.values())[:2]
+    if typ.class_info is PAIRS:
+        return types.BaseTuple.from_types([_item_type(first), _item_type(second)])
+    return _item_type(first)
 
 
 @llvm_intrinsic
-def _read(_: Any, first: Any, place: Any) -> Any:
+def _read(_: Any, first: Any, position: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return context.unpack_value(builder, first.dtype, builder.gep(args[0], [args[1]]))
 
@@ -49,14 +52,14 @@ class _Items:
     first: Any
     size: int
 
-    def nth(self, place: int) -> Any:
-        return _read(self.first, place)
+    def nth(self, position: int) -> Any:
+        return _read(self.first, position)
 
     def __len__(self) -> int:
         return self.size
 
     def __contains__(self, item: Any) -> Any:
-        return _place_of(self, item) >= 0
+        return _position_of(self, item) >= 0
 
 
 class ConstSet(_Items):
@@ -70,23 +73,23 @@ class ConstList(_Items):
         return _item_or_slice(self, index)
 
     def index(self, item: Any) -> Any:
-        place = _place_of(self, item)
-        if place < 0:
+        position = _position_of(self, item)
+        if position < 0:
             raise ValueError
-        return place
+        return position
 
     def count(self, item: Any) -> int:
-        found = 0
-        for place in range(len(self)):
-            found += self.nth(place) == item
-        return found
+        total = 0
+        for position in range(len(self)):
+            total += self.nth(position) == item
+        return total
 
 
 class LongTuple(ConstList):
-    """One whose length is not known as it is compiled. `first` is a list that nothing else holds."""
+    """A tuple whose length is unknown at compile time. `first` is a list that nothing else refers to."""
 
-    def nth(self, place: int) -> Any:
-        return self.first[place]
+    def nth(self, position: int) -> Any:
+        return self.first[position]
 
 
 class _Mapping:
@@ -94,8 +97,8 @@ class _Mapping:
     all_values: Any
     find: Any
 
-    def nth(self, place: int) -> Any:
-        return self.all_keys[place]
+    def nth(self, position: int) -> Any:
+        return self.all_keys[position]
 
     def __len__(self) -> int:
         return len(self.all_keys)
@@ -104,8 +107,8 @@ class _Mapping:
         return self.find(key) >= 0
 
     def get(self, key: Any, default: Any = None) -> Any:
-        place = self.find(key)
-        return self.all_values[place] if place >= 0 else default
+        position = self.find(key)
+        return self.all_values[position] if position >= 0 else default
 
     def keys(self) -> Any:
         return self.all_keys
@@ -118,33 +121,33 @@ class _Mapping:
 
 
 class ConstDict(_Mapping):
-    """A constant dict. If its values are of several types, each text that is a key is a field too."""
+    """A constant dict. If its values have several types, each string key is also a field with its own type."""
 
-    order: Any  # the places of its keys from the lowest up; None if they are of a type that has no order
+    order: Any  # the positions of the keys in sorted order, or None if their type has no order
 
     def find(self, key: Any) -> Any:
         return _search(self.all_keys, self.order, key)
 
     def __getitem__(self, key: Any) -> Any:
-        place = self.find(key)
-        if place < 0:
+        position = self.find(key)
+        if position < 0:
             raise KeyError
-        return self.all_values[place]
+        return self.all_values[position]
 
 
 class _Counts(_Mapping):
     def find(self, key: Any) -> Any:
-        return _place_of(self.all_keys, key)
+        return _position_of(self.all_keys, key)
 
     def __setitem__(self, key: Any, count: Any) -> None:
         if key != key:  # Python finds not-a-number again if it is the same object
             raise ValueError
-        place = self.find(key)
-        if place >= 0:
-            self.all_values[place] = _held_by(self.all_values, count)
+        position = self.find(key)
+        if position >= 0:
+            self.all_values[position] = _as_item_of(self.all_values, count)
         else:
-            self.all_keys.append(_held_by(self.all_keys, key))
-            self.all_values.append(_held_by(self.all_values, count))
+            self.all_keys.append(_as_item_of(self.all_keys, key))
+            self.all_values.append(_as_item_of(self.all_values, count))
 
 
 class Counter(_Counts):
@@ -161,7 +164,7 @@ class Counter(_Counts):
 
 
 class DefaultDict(_Counts):
-    """Of numbers."""
+    """A `defaultdict` of integers or floats."""
 
     def __getitem__(self, key: Any) -> Any:
         if key not in self:
@@ -173,48 +176,52 @@ class Pairs:
     all_keys: Any
     all_values: Any
 
-    def nth(self, place: int) -> Any:
-        return self.all_keys[place], self.all_values[place]
+    def nth(self, position: int) -> Any:
+        return self.all_keys[position], self.all_values[position]
 
     def __len__(self) -> int:
         return len(self.all_keys)
 
 
 @polyfill_by_type
-def _held_by(items: Any, item: Any) -> Any:
-    """A list of whole numbers would drop a fraction."""
+def _as_item_of(items: Any, item: Any) -> Any:
+    """Return `item` as the list's item type. Raise if that would drop a fraction."""
 
-    def whole(items: Any, item: Any) -> int:
+    def to_integer(items: Any, item: Any) -> int:
         if int(item) != item:
             raise ValueError
         return int(item)
 
     if isinstance(items.dtype, types.Integer) and isinstance(item, types.Float):
-        return whole
+        return to_integer
     fits = cpu_target.typing_context.unify_pairs(items.dtype, item) == items.dtype
     return (lambda items, item: item) if fits else None
 
 
 @polyfill_by_type
-def _nth(items: Any, place: Any) -> Any:
+def _nth(items: Any, position: Any) -> Any:
     return (
-        (lambda items, place: items.nth(place)) if isinstance(items, Collection) else lambda items, place: items[place]
+        (lambda items, position: items.nth(position))
+        if isinstance(items, Collection)
+        else lambda items, position: items[position]
     )
 
 
 @polyfill
-def _place_of(items: Any, wanted: Any) -> int:
-    for place in range(len(items)):
-        if _nth(items, place) == wanted:
-            return place
+def _position_of(items: Any, wanted: Any) -> int:
+    for position in range(len(items)):
+        if _nth(items, position) == wanted:
+            return position
     return -1
 
 
 @polyfill_by_type
 def _search(keys: Any, order: Any, key: Any) -> Any:
+    """Return the position of `key` in `keys`, or -1. `order` lists the positions in sorted order, or is None."""
+
     def bisect(keys: Any, order: Any, key: Any) -> Any:
         if len(keys) <= FEW_KEYS:
-            return _place_of(keys, key)
+            return _position_of(keys, key)
         low, high = 0, len(keys) - 1
         while low < high:
             middle = (low + high) >> 1
@@ -222,7 +229,7 @@ def _search(keys: Any, order: Any, key: Any) -> Any:
         return order.nth(low) if keys.nth(order.nth(low)) == key else -1
 
     in_order = order != types.none and not isinstance(key, types.Optional)
-    return bisect if in_order else lambda keys, order, key: _place_of(keys, key)
+    return bisect if in_order else lambda keys, order, key: _position_of(keys, key)
 
 
 @polyfill_by_type
@@ -235,19 +242,20 @@ def _item_or_slice(row: Any, index: Any) -> Any:
     return (lambda row, index: list(row)[index]) if isinstance(index, types.SliceType) else item
 
 
-def _giving(method: Any) -> Any:
-    """Not a `partial`: numba looks up its source, to say why it failed."""
-    return wraps(method)(lambda *kinds, **named: method)
+def _always(method: Any) -> Any:
+    """Return an overload that always picks `method`. A `partial` fails: numba reads its source to report errors."""
+    return wraps(method)(lambda *arg_types, **kwargs: method)
 
 
 def _blueprint(cls: type) -> ClassInfo:
+    """Register the methods of a container class with numba, and return its `ClassInfo`."""
     class_info = ClassInfo(cls, "", Collection)
     for name, method in inspect.getmembers(cls, inspect.isfunction):
-        give = _giving(method)
+        choose = _always(method)
         if name in OPERATORS:
-            class_info.operators[name] = give
+            class_info.operators[name] = choose
         else:
-            overload_method(class_info.kind_classes[0], name, strict=False, jit_options=STRICT_OPTIONS)(give)
+            overload_method(class_info.type_classes[0], name, strict=False, jit_options=STRICT_OPTIONS)(choose)
     return class_info
 
 
@@ -256,20 +264,20 @@ CONST_SET, CONST_LIST, CONST_DICT, COUNTER, DEFAULT_DICT, PAIRS = map(
 )
 long_tuple = constructor(LONG_TUPLE := _blueprint(LongTuple), ["first", "size"])
 _pairs, counter, default_dict = (
-    constructor(each, ["all_keys", "all_values"]) for each in (PAIRS, COUNTER, DEFAULT_DICT)
+    constructor(info, ["all_keys", "all_values"]) for info in (PAIRS, COUNTER, DEFAULT_DICT)
 )
 
 
 @infer
 class _ByName(AbstractTemplate):  # type: ignore[misc]
-    """`settings["cards"]` stays a whole number, though `settings["nerve"]` is a float."""
+    """Types an item by its literal key, so `settings["cards"]` is an integer though `settings["nerve"]` is a float."""
 
     key = "static_getitem"
 
     def generic(self, args: Any, kwargs: Any) -> Any:
-        kind, key = args
-        named = isinstance(kind, Collection) and isinstance(key, str) and repr(key) in kind.members
-        return kind.members[repr(key)](kind, types.literal(key)) if named else None
+        typ, key = args
+        is_field = isinstance(typ, Collection) and isinstance(key, str) and repr(key) in typ.members
+        return typ.members[repr(key)](typ, types.literal(key)) if is_field else None
 
 
 @lower_builtin("static_getitem", Collection, types.StringLiteral)  # type: ignore[untyped-decorator]
@@ -279,15 +287,15 @@ def _read_by_name(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return read_field(context, builder, signature.args[0], args[0], repr(args[1]))
 
 
-class _Place(types.SimpleIteratorType):  # type: ignore[misc]
+class _Iterator(types.SimpleIteratorType):  # type: ignore[misc]
     def __init__(self, over: Any, item: Any) -> None:
         self.over = over
         super().__init__(f"iter({over})", item)
 
 
-@register_model(_Place)  # type: ignore[untyped-decorator]
-def _place_model(manager: Any, kind: Any) -> Any:
-    return models.StructModel(manager, kind, [("over", kind.over), ("place", types.EphemeralPointer(types.int64))])
+@register_model(_Iterator)  # type: ignore[untyped-decorator]
+def _iterator_model(manager: Any, typ: Any) -> Any:
+    return models.StructModel(manager, typ, [("over", typ.over), ("place", types.EphemeralPointer(types.int64))])
 
 
 @lower_builtin("getiter", Collection)  # type: ignore[untyped-decorator]
@@ -299,15 +307,17 @@ def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return impl_ret_borrowed(context, builder, signature.return_type, loop._getvalue())
 
 
-@lower_builtin("iternext", _Place)  # type: ignore[untyped-decorator]
+@lower_builtin("iternext", _Iterator)  # type: ignore[untyped-decorator]
 @iternext_impl(RefType.NEW)  # type: ignore[untyped-decorator]
 def _continue_loop(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    (kind,) = signature.args
-    loop = context.make_helper(builder, kind, value=args[0])
-    place = builder.load(loop.place)
-    size = context.compile_internal(builder, lambda over: len(over), types.int64(kind.over), [loop.over])
-    result.set_valid(more := builder.icmp_signed("<", place, size))
+    (typ,) = signature.args
+    loop = context.make_helper(builder, typ, value=args[0])
+    position = builder.load(loop.place)
+    size = context.compile_internal(builder, lambda over: len(over), types.int64(typ.over), [loop.over])
+    result.set_valid(more := builder.icmp_signed("<", position, size))
     with builder.if_then(more):
-        nth = kind.yield_type(kind.over, types.int64)
-        result.yield_(call_inlined(context, builder, lambda over, place: over.nth(place), nth, [loop.over, place]))
-        builder.store(builder.add(place, place.type(1)), loop.place)
+        nth = typ.yield_type(typ.over, types.int64)
+        result.yield_(
+            call_inlined(context, builder, lambda over, position: over.nth(position), nth, [loop.over, position])
+        )
+        builder.store(builder.add(position, position.type(1)), loop.place)

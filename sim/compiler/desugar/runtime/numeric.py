@@ -1,4 +1,4 @@
-"""What rewritten code calls where numba lacks one of the ways of numpy, `math` or `statistics`."""
+"""Polyfills for the parts of numpy, `math`, `statistics` and `bisect` that numba lacks. `numeric_macros` calls them."""
 
 import math
 from typing import Any
@@ -14,43 +14,45 @@ from bluffsim.sim.compiler.desugar.runtime.polyfills import in_order, listed, pl
 
 
 @polyfill_by_type
-def array(given: Any, dtype: Any) -> Any:
-    """numba's `np.array` takes only numbers, in lists and tuples."""
-    if isinstance(given, types.Array):
-        return (lambda given, dtype: given.copy()) if dtype == types.none else lambda given, dtype: given.astype(dtype)
-    if isinstance(given, types.List | types.UniTuple) and isinstance(given.dtype, types.Array):
-        return lambda given, dtype: array(_stacked(given), dtype)
-    if isinstance(given, Collection) and isinstance(given.iterator_type.yield_type, Collection):
-        return lambda given, dtype: np.array([listed(row) for row in given], dtype)
-    if isinstance(given, Collection | types.RangeType):
-        return lambda given, dtype: np.array(listed(given), dtype)
-    return lambda given, dtype: np.array(given, dtype)
+def array(source: Any, dtype: Any) -> Any:
+    """Implement `np.array` for any sequence. numba's takes only numbers, in lists and tuples."""
+    if isinstance(source, types.Array):
+        return (
+            (lambda source, dtype: source.copy()) if dtype == types.none else lambda source, dtype: source.astype(dtype)
+        )
+    if isinstance(source, types.List | types.UniTuple) and isinstance(source.dtype, types.Array):
+        return lambda source, dtype: array(_stacked(source), dtype)
+    if isinstance(source, Collection) and isinstance(source.iterator_type.yield_type, Collection):
+        return lambda source, dtype: np.array([listed(row) for row in source], dtype)
+    if isinstance(source, Collection | types.RangeType):
+        return lambda source, dtype: np.array(listed(source), dtype)
+    return lambda source, dtype: np.array(source, dtype)
 
 
 @polyfill
 def _stacked(rows: Any) -> Any:
     table = np.empty((len(rows),) + rows[0].shape, rows[0].dtype)  # noqa: RUF005
-    for place, row in enumerate(rows):
+    for position, row in enumerate(rows):
         if row.shape != rows[0].shape:
             raise ValueError
-        table[place] = row
+        table[position] = row
     return table
 
 
 @polyfill_by_type
-def as_array(given: Any) -> Any:
-    """Most of numba's numpy takes no list."""
-    is_sequence = isinstance(given, Collection | types.RangeType | types.List | types.BaseTuple)
-    return (lambda given: array(given, None)) if is_sequence else lambda given: plain(given)
+def as_array(source: Any) -> Any:
+    """Convert a sequence to an array, and leave anything else alone. Most of numba's numpy takes no list."""
+    is_sequence = isinstance(source, Collection | types.RangeType | types.List | types.BaseTuple)
+    return (lambda source: array(source, None)) if is_sequence else lambda source: plain(source)
 
 
 def matmul(first: Any, second: Any) -> Any:
-    """numba multiplies only floats of one width. numpy widens both sides to the type of the result."""
-    if not all(isinstance(kind, types.Array) for kind in (first, second)):
+    """Implement `@` by widening both sides to the result's type, as numpy does. numba's needs one float type."""
+    if not all(isinstance(typ, types.Array) for typ in (first, second)):
         return None
     wide = from_dtype(np.result_type(as_dtype(first.dtype), as_dtype(second.dtype)))
     if isinstance(wide, types.Integer) and wide.bitwidth == 64 and first.ndim == 1 and second.ndim <= 2:
-        return _whole_product if second.ndim == 1 else lambda first, second: matmul(second.T, first)
+        return _integer_product if second.ndim == 1 else lambda first, second: matmul(second.T, first)
     if isinstance(wide, types.Integer) and wide.bitwidth == 64 and (first.ndim, second.ndim) == (2, 1):
         return lambda first, second: np.array([matmul(row, second) for row in first])
 
@@ -62,7 +64,7 @@ def matmul(first: Any, second: Any) -> Any:
     return product
 
 
-def _whole_product(first: Any, second: Any) -> Any:
+def _integer_product(first: Any, second: Any) -> Any:
     if len(first) != len(second):
         raise ValueError
     return (first * second).sum()
@@ -99,13 +101,13 @@ def is_close(first: float, second: float, relative: float, absolute: float) -> b
 
 
 @polyfill_by_type
-def to_list(given: Any) -> Any:
-    return (lambda given: listed(given)) if getattr(given, "ndim", 0) == 1 else None
+def to_list(source: Any) -> Any:
+    return (lambda source: listed(source)) if getattr(source, "ndim", 0) == 1 else None
 
 
 @polyfill
 def exact_sum(items: list[Any]) -> float:
-    """With what each addition rounds away added back."""
+    """Return the sum of the items, with the rounding error of each addition added back."""
     total, lost = 0.0, 0.0
     for item in items:
         after = total + item
@@ -118,13 +120,13 @@ def exact_sum(items: list[Any]) -> float:
 
 @polyfill
 def averaged(item: Any) -> Any:
-    """Marks an item of `statistics.mean` for `known`, since that gives its answer in the type of its items."""
+    """Return `item`. This marks it for the allowlist, since the result of `statistics.mean` has its items' type."""
     return item
 
 
 @polyfill
-def median(given: Any) -> Any:
-    items = in_order(given, False)
+def median(source: Any) -> Any:
+    items = in_order(source, False)
     middle = len(items) // 2
     return items[middle] if len(items) % 2 else (items[middle - 1] + items[middle]) / 2
 
@@ -140,7 +142,7 @@ def bisected(items: Any, wanted: Any, to_the_right: bool) -> int:
 
 
 def along(function: Any) -> Any:
-    """`function(table, axis)`, for those that numba has only with no axis."""
+    """Return a polyfill for `function(table, axis)`, where numba supports the function only without an axis."""
 
     def rows(table: Any, axis: Any) -> Any:
         if axis < -2 or axis > 1 or table.size == 0:

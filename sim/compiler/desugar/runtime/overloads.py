@@ -1,4 +1,4 @@
-"""Three ways to give numba a function. It is compiled with the checks that an author's own has."""
+"""Registers the functions of this package with numba, to be compiled with the same checks as a user's code."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -12,17 +12,17 @@ STRICT_OPTIONS = {**CHECKED_OPTIONS, "pipeline_class": StrictCompiler}
 
 
 def register_overload(function: Any, choose: Callable[..., Any], options: Mapping[str, Any] = STRICT_OPTIONS) -> None:
-    """`choose` gets the types of the arguments, and gives a function that takes them, or None."""
-    overload(function, strict=False, jit_options=dict(options))(lambda *kinds: choose(*kinds))
+    """Overload `function`. `choose` takes the types of the arguments, and returns an implementation or None."""
+    overload(function, strict=False, jit_options=dict(options))(lambda *arg_types: choose(*arg_types))
 
 
 def polyfill(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that compiled code can call."""
-    register_overload(function, lambda *kinds: function)
+    """Make a function callable from compiled code."""
+    register_overload(function, lambda *arg_types: function)
     return function
 
 
 def polyfill_by_type(choose: Callable[..., Any]) -> Callable[..., Any]:
-    """The same for a function that gets the types of its arguments, and gives what to do with them."""
+    """Make a function callable from compiled code, where it takes the argument types and returns the body."""
     register_overload(choose, choose)
     return choose

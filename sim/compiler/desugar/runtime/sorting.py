@@ -1,4 +1,4 @@
-"""The sort of compiled code."""
+"""The stable sort that compiled code uses for `sorted`, `list.sort` and `Counter.most_common`."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from bluffsim.sim.compiler.desugar.runtime.overloads import polyfill
 
 @polyfill
 def sort_by(items: list[Any], keys: list[Any], reverse: Any) -> None:
-    """A merge sort, since Python's is stable and numba's is not. Not-a-number has no place in any order."""
+    """Sort `items` in place by `keys`, and raise if a key is NaN. Python's sort is stable and numba's is not."""
     size, width = len(items), 1
     for key in keys:
         if key != key:
@@ -17,14 +17,14 @@ def sort_by(items: list[Any], keys: list[Any], reverse: Any) -> None:
         for start in range(0, size, 2 * width):
             left, middle, end = start, min(start + width, size), min(start + 2 * width, size)
             right = middle
-            for place in range(start, end):
+            for position in range(start, end):
                 from_right = left == middle
                 if not from_right and right < end:
                     first, second = keys[order[left]], keys[order[right]]
                     from_right = first < second if reverse else second < first
-                merged[place] = order[right if from_right else left]
+                merged[position] = order[right if from_right else left]
                 left, right = (left, right + 1) if from_right else (left + 1, right)
         order, merged, width = merged, order, 2 * width
     before = items.copy()
-    for place in range(size):
-        items[place] = before[order[place]]
+    for position in range(size):
+        items[position] = before[order[position]]
