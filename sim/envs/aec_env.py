@@ -1,4 +1,4 @@
-"""A table as a PettingZoo AEC environment. Its agents are the seats that have no bot."""
+"""Wraps a match as a PettingZoo AEC environment, for `bluffsim.rl.env`. Its agents are the seats that have no bot."""
 
 import copy
 import pickle
@@ -26,17 +26,21 @@ from bluffsim.sim.util.streams import for_stdout
 from bluffsim.sim.util.text import printable, quoted
 
 RENDER_MODES = ["ansi", "human"]
-_LIVE = ("_rollout", "_narration", "_steps", "_question", "_start")  # made afresh for a copy
-_FIXED = ("_match", "_encoding", "_pickled", "fields", "state_fields", "observation_spaces", "state_space")  # shared
+# A copy of an environment rebuilds the first of these attributes, and shares the second with the original.
+_REBUILT = ("_rollout", "_narration", "_steps", "_question", "_start")
+_SHARED = ("_match", "_encoding", "_dumps", "fields", "state_fields", "observation_spaces", "state_space")
 
 
 class Environment(AECEnv):  # type: ignore[misc]
-    """`action_names` says what each action is, and `fields` and `state_fields` which slice of a vector is what."""
+    """One game at a time, in which the agents take turns to act.
 
-    def __init__(self, match: Match, render_mode: str | None, pickled: Callable[[object], bytes]) -> None:
-        """`pickled` must know how to pickle users' strategies and rules."""
+    `action_names` names each action. `fields` and `state_fields` name the slices of an observation and of `state()`.
+    """
+
+    def __init__(self, match: Match, render_mode: str | None, dumps: Callable[[object], bytes]) -> None:
+        """`dumps` pickles an object, and must be able to pickle users' strategies and rule files."""
         super().__init__()
-        self._pickled = pickled
+        self._dumps = dumps
         game = match.ruleset.game
         self.metadata = {"name": f"bluffsim_{game.name}_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode
@@ -46,10 +50,10 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._seats = {_agent(seat): seat for seat, bot in enumerate(match.bots) if bot is None}
         self.possible_agents, self.agents = list(self._seats), list[str]()
         self.action_names = list(self._encoding.actions)
-        seen, actions = self._features(None, self._encoding.sample(), []), len(self.action_names)
+        visible, actions = self._features(None, self._encoding.sample(), []), len(self.action_names)
         hidden = self._encoding.hidden(GameKernels.of(game).new_block(match.ruleset.rules), range(len(match.bots)))
-        self.fields, self._bounds = _laid_out(seen)
-        self.state_fields, bounds = _laid_out(seen | hidden)
+        self.fields, self._bounds = _layout(visible)
+        self.state_fields, bounds = _layout(visible | hidden)
         self.state_space = spaces.Box(np.zeros_like(bounds), bounds, dtype=np.float32)
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(actions) for agent in self._seats}
         self.observation_spaces = {
@@ -61,7 +65,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         }
         self.game_seed, self.game_number = secrets.randbelow(10**9), 0
         self._question: Question | None = None
-        self._told: list[Line] = []
+        self._unrendered: list[Line] = []
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -70,7 +74,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Deal game 1 of a seed, or with no seed the next game. `options={"game": 7}` picks the game."""
+        """Deal game 1 of a seed or, with no seed, the next game. `options={"game": 7}` picks the game."""
         number = (options or {}).get("game", self.game_number + 1 if seed is None else 1)
         self.game_number = parse_int_in_range(number, "The game", 1, 10**15)
         self.game_seed = self.game_seed if seed is None else parse_int_in_range(seed, "The seed", 0, 2**64 - 1)
@@ -78,38 +82,41 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._seen = {agent: np.zeros_like(self._bounds) for agent in self.agents}
-        self._told, self._skip_agent_selection = [], None
-        self._noticed = {agent: [0] * len(self._encoding.private_columns) for agent in self.agents}
+        self._observations = {agent: np.zeros_like(self._bounds) for agent in self.agents}
+        self._unrendered, self._skip_agent_selection = [], None
+        self._private = {agent: [0] * len(self._encoding.private_columns) for agent in self.agents}
         self._last_views: dict[str, Any] = {}
-        self._latest = self.agents[0]  # the agent that has looked last
-        self._sit()
+        self._latest = self.agents[0]  # the agent that was asked last
+        self._start_rollout()
         self._steps: Iterator[Line | Question | None] = (self._narration or self._rollout).steps()
         self._play_on()
 
-    def _sit(self) -> None:
+    def _start_rollout(self) -> None:
         deal = self.game_number - 1
         self._narration = Narration(self._match, self.game_seed, deal) if self.render_mode else None
         if self._narration:
             self._rollout = self._narration.rollout
-        else:  # it pauses after the last turn, before the table is cleared
+        else:  # StepMode pauses after the last turn, while the final state is still in the block
             self._rollout = self._match.start(self.game_seed, range(deal, deal + 1), StepMode())
         self._start = Snapshot.start(self._rollout)
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        """An agent that is not being asked has what it saw when it last was, and no legal action."""
+        """Return an agent's observation and action mask.
+
+        An agent that is not being asked gets its previous observation, and no legal action.
+        """
         self._check_dealt()
         mask = np.zeros(len(self.action_names), np.int8)
         if self._question and agent == self.agent_selection:
             mask[self._legal] = 1
-        return {"observation": self._seen[agent].copy(), "action_mask": mask}
+        return {"observation": self._observations[agent].copy(), "action_mask": mask}
 
     def state(self) -> NDArray[np.float32]:
-        """The latest observation, and then all that is hidden. For a central critic, and never for a policy."""
+        """Return the latest observation followed by the hidden state. Give it to a central critic, never a policy."""
         self._check_dealt()
         first, players = self._seats[self._latest], len(self._match.bots)
         hidden = self._encoding.hidden(self._rollout.block, [(first + step) % players for step in range(players)])
-        return np.concatenate([self._seen[self._latest], _numbers(hidden)])
+        return np.concatenate([self._observations[self._latest], _flatten(hidden)])
 
     def step(self, action: int | None) -> None:
         self._check_dealt()
@@ -123,7 +130,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             raise InputError(f"{self.agent_selection} cannot take the action {quoted(action)}. It may take: {legal}.")
         self._draft.append(int(action))
         while (answer := self._answer(question)) is None:
-            self._look(question)
+            self._update_observation(question)
             if len(self._legal) > 1:
                 return
             self._draft += self._legal  # the rest of an answer needs no asking when there is no choice
@@ -131,26 +138,27 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._play_on()
 
     def _answer(self, question: Question) -> Any:
+        """Return the answer that the actions so far add up to, or None if it needs more."""
         if question.decision.returns is bool:
             return self._draft[0] == YES
         return self._encoding.answer(question.decision.name, question.view, self._draft)
 
     def _play_on(self) -> None:
-        """To the next question for an agent, or to the end."""
+        """Play until an agent is asked a question or the game ends."""
         t, last_turn = self._rollout.block, self._encoding.last_turn
         for step in self._steps:
             if t.turns[0] == last_turn and not self._last_views:
                 self._last_views = {agent: self._last_view(agent) for agent in self._seats}
             if isinstance(step, Line):
-                self._told.append(step)
+                self._unrendered.append(step)
             elif step and self._match.bots[step.seat]:
                 step.answer(step.ask_bot())
             elif step:
                 self._question, self.agent_selection = step, _agent(step.seat)
                 self._draft: list[int] = []
                 self._latest = self.agent_selection
-                self._noticed[self._latest] = [getattr(t, name)[0] for name in self._encoding.private_columns]
-                self._look(step)
+                self._private[self._latest] = [getattr(t, name)[0] for name in self._encoding.private_columns]
+                self._update_observation(step)
                 break
         else:
             self._finish(int(self._rollout.rows.winner[0]))
@@ -158,55 +166,61 @@ class Environment(AECEnv):  # type: ignore[misc]
             self.render()
 
     def _last_view(self, agent: str) -> Any:
-        """The block holds what the last seat asked has noticed, which is no other's to know."""
+        """Return an agent's view of the game as it stands, to show if the game is then cut off.
+
+        The block's private columns belong to the last seat asked, so the agent's own values are swapped in.
+        """
         columns = [getattr(self._rollout.block, name) for name in self._encoding.private_columns]
         held = [column[0] for column in columns]
-        for column, own in zip(columns, self._noticed[agent], strict=True):
+        for column, own in zip(columns, self._private[agent], strict=True):
             column[0] = own
         view = self._rollout.view_decoder.view_of(self._seats[agent], 0)
         for column, word in zip(columns, held, strict=True):
             column[0] = word
         return view
 
-    def _look(self, question: Question) -> None:
+    def _update_observation(self, question: Question) -> None:
         decision, view, draft = question.decision, question.view, self._draft
         self._legal = [NO, YES] if decision.returns is bool else self._encoding.legal(decision.name, view, draft)
-        self._seen[self.agent_selection] = _numbers(self._features(decision.name, view, draft))
+        self._observations[self.agent_selection] = _flatten(self._features(decision.name, view, draft))
 
     def _features(self, decision: str | None, view: Any, draft: Sequence[int]) -> Features:
         asked = [name == decision for name in self._decisions]
         return {"decision": (asked, 1), **self._encoding.features(view, draft)}
 
     def _finish(self, winner: int) -> None:
-        """The rewards of all the seats add up to 0. A game that is cut off or drawn rewards nobody."""
+        """End the episode. The rewards of all the seats add up to 0, and a cut-off or drawn game rewards nobody."""
         self._question, self.agent_selection = None, self.agents[0]
         for agent, seat in self._seats.items():
             self.terminations[agent], self.truncations[agent] = winner != NOBODY, winner == NOBODY
             if winner >= 0:
                 self.rewards[agent] = 1.0 if seat == winner else -1 / (len(self._match.bots) - 1)
             if winner == NOBODY:  # `turn` is one past its bound
-                self._seen[agent] = _numbers(self._features(None, self._last_views[agent], [])).clip(0, self._bounds)
+                self._observations[agent] = _flatten(self._features(None, self._last_views[agent], [])).clip(
+                    0, self._bounds
+                )
         self._last_views = {}
         self._accumulate_rewards()
 
-    def _kept(self) -> dict[str, Any]:
-        """All that a copy needs. Machine code and generators cannot be copied, so the game goes as a bookmark."""
-        kept = {name: thing for name, thing in vars(self).items() if name not in _LIVE}
+    def _copyable_state(self) -> dict[str, Any]:
+        """Return all that a copy needs. Machine code and generators cannot be copied, so the game is a `Snapshot`."""
+        state = {name: attribute for name, attribute in vars(self).items() if name not in _REBUILT}
         if hasattr(self, "_steps"):
             rollout, asked = self._rollout, self._question and self._question.seat
-            kept["_game"] = (
+            state["_game"] = (
                 Snapshot.of(rollout, self._start),
                 rollout.python.games,
                 self._narration and self._narration.place(),
                 asked,
             )
-        return kept
+        return state
 
-    def _take_up(self, kept: dict[str, Any]) -> None:
-        game = kept.pop("_game", None)
-        self.__dict__.update(kept, _question=None)
+    def _restore(self, state: dict[str, Any]) -> None:
+        """Take on the state that `_copyable_state` returned, and resume its game."""
+        game = state.pop("_game", None)
+        self.__dict__.update(state, _question=None)
         if game:
-            self._sit()
+            self._start_rollout()
             snapshot, self._rollout.python.games, place, asked = game
             snapshot.restore(self._rollout)
             self._question = None if asked is None else Question(self._rollout, asked)
@@ -215,42 +229,42 @@ class Environment(AECEnv):  # type: ignore[misc]
             self._steps = self._narration.steps(self._question) if self._narration else self._rollout.steps()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Environment":
-        twin = memo[id(self)] = object.__new__(type(self))
-        memo |= {id(thing): thing for thing in (getattr(self, name) for name in _FIXED)}
-        twin._take_up(copy.deepcopy(self._kept(), memo))
-        return twin
+        clone = memo[id(self)] = object.__new__(type(self))
+        memo |= {id(shared): shared for shared in (getattr(self, name) for name in _SHARED)}
+        clone._restore(copy.deepcopy(self._copyable_state(), memo))
+        return clone
 
     def __getstate__(self) -> tuple[str, str, bytes]:
         game = self._match.ruleset.game.name
-        return game, cache.sources(game), self._pickled(self._kept())
+        return game, cache.sources(game), self._dumps(self._copyable_state())
 
     def __setstate__(self, state: tuple[str, str, bytes]) -> None:
-        game, sources, kept = state
+        game, sources, pickled = state
         if sources != cache.sources(game):
             raise InputError("This environment was pickled by another release of bluffsim, which alone can read it.")
-        self._take_up(pickle.loads(kept))
+        self._restore(pickle.loads(pickled))
 
     def _check_dealt(self) -> None:
         if not hasattr(self, "_steps"):
             raise InputError("No game has been dealt. Call reset() first.")
 
     def render(self) -> str | None:
-        """What has happened since the last call, with every hand shown: for people, not for agents."""
-        text, self._told = "\n".join(printable(line.text) for line in self._told), []
+        """Show what has happened since the last call. It reveals every hand, so it is for people and not agents."""
+        text, self._unrendered = "\n".join(printable(line.text) for line in self._unrendered), []
         if self.render_mode == "human" and text:
             print(for_stdout(text))
         return text if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        """It holds nothing that needs closing."""
+        """Do nothing, as the environment holds no resources."""
 
 
-def _numbers(features: Features) -> NDArray[np.float32]:
+def _flatten(features: Features) -> NDArray[np.float32]:
     return np.array([number for part, _ in features.values() for number in part], np.float32)
 
 
-def _laid_out(features: Features) -> tuple[dict[str, slice], NDArray[np.float32]]:
-    """Each part's slice, and each number's bound."""
+def _layout(features: Features) -> tuple[dict[str, slice], NDArray[np.float32]]:
+    """Return the slice of each named feature in the flat vector, and the upper bound of each element."""
     fields, bounds = {}, list[float]()
     for name, (numbers, bound) in features.items():
         fields[name] = slice(len(bounds), len(bounds) + len(numbers))

@@ -1,4 +1,7 @@
-"""Views as numbers and answers as numbered actions. Each game's `encoding.py` has the `Encoding` for it."""
+"""Defines how the PettingZoo environment turns views into numbers, and numbered actions into answers.
+
+Each game's `encoding.py` implements `Encoding`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -9,13 +12,13 @@ from bluffsim.sim.engine.policy.features import as_feature
 
 NO, YES = range(2)  # the first two actions of every game
 
-Features = dict[str, tuple[Sequence[float], float]]  # under each name: some numbers from 0 up, and their bound
+Features = dict[str, tuple[Sequence[float], float]]  # name -> (non-negative values, their upper bound)
 
 
 class Encoding(ABC):
-    """An answer may take several actions. Those taken so far are its `draft`."""
+    """A game's observations and actions. An answer may take several actions, and `draft` holds those taken so far."""
 
-    private_columns: tuple[str, ...]  # the block's columns that hold something for the seat asked alone
+    private_columns: tuple[str, ...]  # the block's columns that only the seat being asked may see
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.rules: Any = ruleset.rules
@@ -23,39 +26,39 @@ class Encoding(ABC):
 
     @abstractmethod
     def _actions(self) -> Iterable[str]:
-        """The names of those after `NO` and `YES`."""
+        """Return the names of the actions after `NO` and `YES`."""
 
     @abstractmethod
     def sample(self) -> Any:
-        """Any view under these rules."""
+        """Return any view that is valid under these rules, from which to find the shape of an observation."""
 
     @abstractmethod
     def features(self, view: Any, draft: Sequence[int]) -> Features:
-        """Made of the view alone, so they hold nothing that the seat cannot know."""
+        """Return an observation. It is made from the view and the draft alone, so it cannot leak hidden state."""
 
     @abstractmethod
     def legal(self, decision: str, view: Any, draft: Sequence[int]) -> list[int]:
-        """For a decision that is not a yes or a no."""
+        """Return the actions that may come next, in a decision that is not a yes or a no."""
 
     @abstractmethod
     def answer(self, decision: str, view: Any, draft: Sequence[int]) -> Any:
-        """None until the draft is whole."""
+        """Return the answer that the draft stands for, or None if the draft is incomplete."""
 
     @property
     @abstractmethod
     def last_turn(self) -> int:
-        """A game that goes on after it is cut off."""
+        """The number of turns after which an unfinished game is cut off."""
 
     @abstractmethod
     def hidden(self, t: Any, seats: Sequence[int]) -> Features:
-        """What no view holds, of the first game of a block, with the seats in this order. For a critic alone."""
+        """Return the hidden state of the game in lane 0, with the seats in this order. Only a critic may see it."""
 
     def unread_counts(self, names_read: frozenset[str]) -> tuple[int, ...]:
-        """Those of the game's counters that change nothing in it, if the strategies mention only these names."""
+        """Return the indices of the counters that cannot affect play if the strategies mention only these names."""
         return ()
 
     def counters(self, view: Any) -> Features:
-        """Only where a rule file keeps any."""
+        """Return the rule files' counters as features, or nothing if no rule file keeps any."""
         numbers = [as_feature(view.counters[n] if view.counters else 0) for n in range(self.rules.rule_counters)]
         return {"counters": (numbers, 127)} if numbers else {}
 

@@ -1,7 +1,7 @@
-"""Lets strategies and rules that play as plain Python take part in a vector environment's games.
+"""Lets strategies and rule files that run as plain Python take part in an `EnvPool`'s games.
 
-Machine code moves those games in and out of one block. It calls back here, and each call first fetches what Python
-keeps for the game that is then in the block.
+Machine code moves those games in and out of one block. It calls back to this module, which first fetches the Python
+state of the game that is then in the block.
 """
 
 import sys
@@ -20,6 +20,8 @@ from bluffsim.sim.engine.views.view_encoder import is_waiting
 
 
 class PythonSeats:
+    """Installs a Python callback in place of the strategy loop of every decision that is not compiled."""
+
     def __init__(self, rollouts: Sequence[Rollout], batch: ObsBatch, memories: NDArray[np.float64]) -> None:
         """`memories` has a row for each game, which holds all its seats' `view.memory`."""
         self.error: BaseException | None = None  # raised by a strategy, since machine code cannot pass it on
@@ -35,7 +37,7 @@ class PythonSeats:
                         rollout.block.strategy_loops[seat, index] = int.from_bytes(bytes(callback), sys.byteorder)
 
     def forget(self, games: Iterable[int]) -> None:
-        """Drop what is kept for some games, which are about to be dealt afresh."""
+        """Drop the Python state of some games, which are about to be dealt afresh."""
         for game in games if self._games else ():
             self._games.pop(game, None)
 

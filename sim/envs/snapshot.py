@@ -1,4 +1,7 @@
-"""The game in a block of one lane, as some words that can be taken out of it and put into another."""
+"""Copies the game in a block of one lane out as 64-bit words, and back into another block.
+
+The PettingZoo environment uses it to copy and pickle itself, and `EnvPool` to suspend its games.
+"""
 
 from dataclasses import dataclass
 from functools import cache
@@ -21,15 +24,16 @@ def words_of(t: Block) -> Words:
 
 
 def mutable_word_indices(t: Block, first: tuple[str, ...] = (), unread: tuple[int, ...] = ()) -> tuple[Words, int]:
-    """Of the words that a game can change, but for the counts that are `unread`.
+    """Return the indices of the block's words that a game can change, and the length of their leading group.
 
-    So many come first: what the lanes share, and the columns named.
+    The leading group has the scalars that the lanes share, and the columns named in `first`. The counters whose indices
+    are in `unread` are left out.
     """
-    return _places(t.layout, t.players, t.counters_kept, first, unread)
+    return _word_indices(t.layout, t.players, t.counters_kept, first, unread)
 
 
 @cache
-def _places(
+def _word_indices(
     layout: np.dtype[Any], players: int, counters: int, first: tuple[str, ...], unread: tuple[int, ...]
 ) -> tuple[Words, int]:
     early, late = set[int](), set[int]()
@@ -50,13 +54,16 @@ def _places(
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Only what has changed since the deal, so it holds no address, and serves in another process."""
+    """The words of a game that have changed since before the deal.
 
-    changes: list[tuple[NDArray[np.intp], Any]]  # for each of `_arrays`: some places, and what they hold
+    It holds no address, so it can be restored in another process.
+    """
+
+    changes: list[tuple[NDArray[np.intp], Any]]  # for each of `_arrays`, the changed indices and their values
 
     @staticmethod
     def start(rollout: Rollout) -> Words:
-        """To be taken before anything is played."""
+        """Return the baseline that `of` compares with. Call this before anything is played."""
         return words_of(rollout.block)[mutable_word_indices(rollout.block)[0]]
 
     @classmethod
@@ -67,9 +74,9 @@ class Snapshot:
         return cls([(where, array[where]) for where, array in zip(changed, arrays, strict=True)])
 
     def restore(self, rollout: Rollout) -> None:
-        """At the same table, seed and deal, where nothing has been played."""
-        for (where, held), array in zip(self.changes, _arrays(rollout), strict=True):
-            array[where] = held
+        """Write the game into a rollout of the same match, seed and deal, in which nothing has been played."""
+        for (indices, values), array in zip(self.changes, _arrays(rollout), strict=True):
+            array[indices] = values
 
 
 def _arrays(rollout: Rollout) -> list[NDArray[Any]]:

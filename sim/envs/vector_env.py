@@ -1,4 +1,7 @@
-"""Many games as a Gymnasium vector environment. Each has one agent, which sees and acts as a learned player does."""
+"""Wraps many games as a Gymnasium vector environment, for `bluffsim.rl.vector_env`.
+
+Each game has one agent, which has the observations and actions of a learned player. `env_pool.py` plays the games.
+"""
 
 import secrets
 from collections.abc import Sequence
@@ -28,22 +31,22 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 
-def _checked_seed(given: object) -> int:
-    return parse_int_in_range(given, "The seed", 0, 2**64 - 1)
+def _checked_seed(seed: object) -> int:
+    return parse_int_in_range(seed, "The seed", 0, 2**64 - 1)
 
 
-def autoreset_named(given: object) -> AutoresetMode:
+def autoreset_named(name: object) -> AutoresetMode:
     for mode in AutoresetMode:
-        if given is mode or str(given).lower().replace("_", "").replace("-", "") == mode.value.lower():
+        if name is mode or str(name).lower().replace("_", "").replace("-", "") == mode.value.lower():
             return mode
-    raise InputError(f"autoreset_mode is 'NextStep', 'SameStep' or 'Disabled', not {quoted(given)}.")
+    raise InputError(f"autoreset_mode is 'NextStep', 'SameStep' or 'Disabled', not {quoted(name)}.")
 
 
 class VectorEnvironment(VectorEnv[Any, Any, Any]):
-    """`action_names` says what each action is, and `fields` which slice of an observation is what."""
+    """Many games with one agent each. `action_names` names the actions, and `fields` the slices of an observation."""
 
     def __init__(self, matches: Sequence[Match], seats: Sequence[int], games: int, mode: AutoresetMode) -> None:
-        """The agent has one of the `seats` at each table."""
+        """`seats` has the agent's seat in each match. The deals go to the matches in rotation."""
         ruleset, self._players = matches[0].ruleset, len(matches[0].bots)
         encoding: Encoding = ruleset.game.module("encoding").ENCODING(ruleset)
         unread = encoding.unread_counts(frozenset[str]().union(*(fn.program.names for fn in matches[0].decision_fns)))
@@ -78,7 +81,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         """
         rows = self._rows_to_reset(options or {})
         if isinstance(seed, list | tuple | range) or np.ndim(seed):  # type: ignore[arg-type]
-            self._give_seeds(seed, rows)
+            self._set_row_seeds(seed, rows)
         elif seed is not None:
             self._share_seed(shared := _checked_seed(seed), rows)
             super().reset(seed=shared)
@@ -103,29 +106,26 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         return np.flatnonzero(mask)
 
     def _share_seed(self, seed: int, rows: Ints) -> None:
-        self._env_pool.seeds[rows], self._env_pool.deals[rows], self._strides[rows] = (
-            seed,
-            rows - self.num_envs,
-            self.num_envs,
-        )
+        self._env_pool.seeds[rows], self._env_pool.deals[rows] = seed, rows - self.num_envs
+        self._strides[rows] = self.num_envs
 
-    def _give_seeds(self, given: Any, rows: Ints) -> None:
-        if len(given) != self.num_envs:
-            raise InputError(f"A list of seeds needs one for each game: {self.num_envs:,}, not {len(given):,}.")
-        seeds = {row: _checked_seed(given[row]) for row in rows if given[row] is not None}
+    def _set_row_seeds(self, row_seeds: Any, rows: Ints) -> None:
+        if len(row_seeds) != self.num_envs:
+            raise InputError(f"A list of seeds needs one for each game: {self.num_envs:,}, not {len(row_seeds):,}.")
+        seeds = {row: _checked_seed(row_seeds[row]) for row in rows if row_seeds[row] is not None}
         for row, seed in seeds.items():
             self._env_pool.seeds[row], self._env_pool.deals[row], self._strides[row] = seed, -1, 1
 
     def step(self, actions: Any) -> tuple[Bytes, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
-        """An action that its mask forbids raises `InputError`, and then no game has changed."""
+        """Take one action in each game. If a mask forbids one, raise `InputError` and leave every game unchanged."""
         self._check_dealt()
         env_pool, batch, was_over = self._env_pool, self._batch, self._env_pool.asked == OVER
         if self._mode is AutoresetMode.DISABLED and was_over.any():
             raise InputError(f"The game in row {was_over.argmax()} is over. Call reset() with a reset_mask first.")
         try:
-            taken = checked_actions(actions, batch.masks, self.action_names, spared=was_over)
-        except InvalidActionError as unfit:
-            raise InputError(f"step() was given {unfit}.") from None
+            taken = checked_actions(actions, batch.masks, self.action_names, exempt=was_over)
+        except InvalidActionError as error:
+            raise InputError(f"step() was given {error}.") from None
         self._dealt = False  # if a bot fails, the games are left half played
         batch.record_actions(self._rows, taken)
         self._play(np.flatnonzero(~was_over), np.flatnonzero(was_over))
@@ -138,14 +138,14 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         if self._mode is AutoresetMode.SAME_STEP and len(ended):
             last = np.zeros(batch.observations.shape, np.uint8)
             last[ended] = batch.observations[ended]
-            about = {"game": (env_pool.deals + 1) * over, "_game": over.copy()}
-            final = {"final_obs": last, "_final_obs": over.copy(), "final_info": about, "_final_info": over.copy()}
+            final_info = {"game": (env_pool.deals + 1) * over, "_game": over.copy()}
+            final = {"final_obs": last, "_final_obs": over.copy(), "final_info": final_info, "_final_info": over.copy()}
             self._play(_NONE, ended)
         self._dealt = True
         return batch.observations.copy(), rewards, over & ~truncated, truncated, self._info() | final
 
     def action_masks(self) -> NDArray[np.int8]:
-        """Which actions are legal in each game, as in `info["action_mask"]`."""
+        """Return the legal actions of each game, as in `info["action_mask"]`."""
         self._check_dealt()
         return self._batch.masks.astype(np.int8)
 
@@ -155,13 +155,13 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
             "needs it; for tree search, copy an rl.env()."
         )
 
-    def _play(self, on: Ints, dealt: Ints) -> None:
-        """A game that ends before its agent has a choice is no episode, so the next is dealt."""
+    def _play(self, resumed: Ints, dealt: Ints) -> None:
+        """Resume some games and deal others. A game that ends before its agent has a choice is skipped."""
         env_pool = self._env_pool
         for _ in range(_MAX_SKIPPED):
             env_pool.deals[dealt] += self._strides[dealt]
-            env_pool.play(on, dealt)
-            on, dealt = _NONE, dealt[env_pool.asked[dealt] == OVER]
+            env_pool.play(resumed, dealt)
+            resumed, dealt = _NONE, dealt[env_pool.asked[dealt] == OVER]
             if not len(dealt):
                 return
         seat = env_pool.seats(dealt)[0] + 1

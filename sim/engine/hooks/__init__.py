@@ -1,1 +1,5 @@
-"""What a game's kernels need to run rule files: the hook points, the counters and the shared part of `Table`."""
+"""Holds what a game's kernels need in order to run rule files.
+
+Start with `dispatch.py`, which calls a rule file's functions at each step of a turn. `rule_table.py` is the base of the
+`Table` that those functions get, and `rule_counters.py` holds the numbers that they keep.
+"""

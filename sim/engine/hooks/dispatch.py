@@ -1,8 +1,9 @@
-"""How a game follows rule files. Each game's `hooks.py` has its steps, and its `match.py` what a rule is given.
+"""Calls rule files from a game's kernels. The game's `hooks.py` lists the steps, and its `table.py` defines `Table`.
 
-At each step, `advance` sends the game's `enforce` on an errand. That lists the lanes which the step concerns, has each
-file's function called for them, and checks and applies the answers. A `Table` sends it on errands too, to move cards or
-lives. So all of that is compiled once, and an edited rule compiles only its own lines.
+At each step, `advance` calls the game's dispatch function with that step as the opcode. The dispatch function lists the
+lanes that the step concerns, calls each file's function for them, and checks and applies the answers. A `Table` calls
+it too, with the opcode of an action such as moving cards. All of that is therefore compiled once for each game, and an
+edited rule file compiles only its own lines.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,34 +16,36 @@ from bluffsim.sim.engine.batch.block import MAX_RULE_EVENTS, RULE_STEPS, Block
 from bluffsim.sim.engine.batch.lanes import counter_row
 from bluffsim.sim.engine.hooks.rule_counters import first_counter_of
 
-RAISED = -1  # as an objection, beside the game's own reasons
-END_GAME, FIRST_ACTION = RULE_STEPS, RULE_STEPS + 1  # errands, after the steps
+RAISED = -1  # the `rule_error` for an exception; the game's own reasons count from 1
+END_GAME, FIRST_ACTION = RULE_STEPS, RULE_STEPS + 1  # the opcodes of actions follow those of the steps
 
-# As a rule counts seats, which is from 1.
+# Rule files count seats from 1, which leaves these values free.
 NO_ONE, DRAW = 0, -1
 
 
 @dataclass(frozen=True)
 class RuleStep:
-    """A function that a rule file may have."""
+    """A function that a rule file may define."""
 
     name: str
     returns: type = NoneType
     expected: str = "nothing"
-    by_seat: bool = False  # it is given a seat too
+    by_seat: bool = False  # whether it takes a seat after the table
 
     @property
     def acts(self) -> bool:
-        """Otherwise it replaces a printed step."""
+        """Whether the function acts on the table. If not, its result replaces a step of the printed rules."""
         return self.returns is NoneType
 
 
 @dataclass(frozen=True)
 class Hooks:
+    """A game's support for rule files, which its `hooks.py` exports as `HOOKS`."""
+
     steps: Sequence[RuleStep]
-    table: type  # made from the block, the lane, the step and some dice
+    table: type  # the game's `Table`, constructed from (block, lane, step, dice)
     dispatch: Callable[[int], int]
-    reasons: Sequence[str]  # for each objection from 1
+    reasons: Sequence[str]  # the message for each `rule_error`, from 1
 
     @staticmethod
     def of(game: Game) -> "Hooks":
@@ -55,26 +58,29 @@ class Hooks:
 
 
 @compiled_as(lambda t: call_entry(t.hooks_entry, t))
-def _enforce(t: Block) -> int:
+def _dispatch(t: Block) -> int:
     return int(ENTRY_TYPE(t.hooks_entry)(t.address))
 
 
 @shared
 def run_hooks(t: Block, step: int) -> None:
+    """Run one step of every rule file, if there are any."""
     if t.hooks_entry:
         t.opcode = step
-        _enforce(t)
+        _dispatch(t)
 
 
 @shared
 def run_action(t: Block, opcode: int, lane: int, a: int, b: int, c: int, d: int) -> None:
+    """Have the game carry out a `Table`'s action, with its four operands, in one lane."""
     t.opcode = opcode
     t.operands[0], t.operands[1], t.operands[2], t.operands[3], t.operands[4] = lane, a, b, c, d
-    _enforce(t)
+    _dispatch(t)
 
 
 @shared
 def reset_hooks(t: Block, lane: int) -> None:
+    """Clear the rule files' state in a lane, for a new game."""
     t.ended_by_rule[lane] = False
     for counter in range(t.counters_kept):
         t.counters[first_counter_of(t, lane) + counter] = 0
@@ -84,21 +90,24 @@ def reset_hooks(t: Block, lane: int) -> None:
 
 @shared
 def call_rule_loop(t: Block, step: int, file: int, lanes: int) -> None:
-    """Call a file's function for the first lanes of `t.consulted`. It stops at one where that raises."""
+    """Call one file's function for the first `lanes` entries of `t.hook_lanes`, stopping at any that raises."""
     t.rule_step, t.rule_file, t.hook_lane_count, t.answered = step, file, lanes, 0
     call_entry(t.rule_loops[step, file], t)
 
 
 @shared
 def set_rule_error(t: Block, lane: int, turn: int, reason: int) -> None:
-    """Stop the games. Nothing more is asked of any rule or strategy."""
+    """Record a rule file's error and stop the games, so that no rule or strategy is called again."""
     t.rule_error, t.rule_error_game, t.rule_error_turn = reason, t.game[lane], turn
     t.stop = True
 
 
 @shared
 def record_rule_event(t: Block, lane: int, turn: int, seat: int, opcode: int, what: tuple[int, int, int, int]) -> None:
-    """A file has changed something, in this seat's turn. The deal is turn 0, and counts with the first."""
+    """Count a change that the current rule file made in this seat's turn, and log it if the game is narrated.
+
+    The deal is turn 0, and is counted with the first turn.
+    """
     file, game = t.rule_file, t.game[lane]
     last, place = t.changed_in[t.slot[lane], file], t.kept_counters + 2 * file
     counter_row(t, place, seat)[game] += last == 0
@@ -106,11 +115,8 @@ def record_rule_event(t: Block, lane: int, turn: int, seat: int, opcode: int, wh
     t.changed_in[t.slot[lane], file] = max(turn, 1)
     if t.narrated:
         if t.rule_event_count < MAX_RULE_EVENTS:
-            (
-                t.rule_events[t.rule_event_count, 0],
-                t.rule_events[t.rule_event_count, 1],
-                t.rule_events[t.rule_event_count, 2],
-            ) = turn, file, opcode
+            event = t.rule_event_count
+            t.rule_events[event, 0], t.rule_events[event, 1], t.rule_events[event, 2] = turn, file, opcode
             for place in range(4):
-                t.rule_events[t.rule_event_count, 3 + place] = what[place]
+                t.rule_events[event, 3 + place] = what[place]
         t.rule_event_count += 1

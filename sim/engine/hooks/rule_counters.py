@@ -1,4 +1,4 @@
-"""The numbers that a rule file keeps, for itself and for every player to see."""
+"""Defines the counters that a rule file keeps. It sets them through `table.counters`, and every view shows them."""
 
 from typing import Annotated, Any
 
@@ -37,7 +37,7 @@ class Counters:
             raise TypeError("only a rule can change its counters")
         if not 0 <= n < count:
             raise IndexError("there is no such counter: a rule file has 16, counted from 0")
-        numbers[n] = number | 0  # a float is refused, where compiled code would cut it short
+        numbers[n] = number | 0  # `| 0` rejects a float, which compiled code would truncate
 
     def __str__(self) -> str:
         return ", ".join(f"[{n}] = {self[n]}" for n in range(len(self)) if self[n])
@@ -51,7 +51,7 @@ NO_COUNTERS = Counters((), 0, False)
 
 @shared
 def first_counter_of(t: Block, lane: int) -> int:
-    """The place of a game's first counter."""
+    """Return the index in `t.counters` of the first counter of a lane's game."""
     return t.slot[lane] * MAX_FILES_WITH_COUNTERS * COUNTERS_PER_FILE
 
 
@@ -63,11 +63,11 @@ def _counters(t: Block, at: int, count: int, changeable: bool) -> Counters:
 
 @shared
 def seen_counters(t: Block, lane: int, seat: int) -> Counters:
-    """A reader: those of every file, one file's after another's."""
+    """Return the counters of all the rule files in order, read-only. This is the reader of `view.counters`."""
     return _counters(t, first_counter_of(t, lane), t.counters_kept, False)
 
 
 @shared
 def own_counters(t: Block, lane: int) -> Counters:
-    """Of the file that is being followed."""
+    """Return the writable counters of the rule file that is running."""
     return _counters(t, first_counter_of(t, lane) + t.first_counter[t.rule_file], COUNTERS_PER_FILE, True)

@@ -1,4 +1,4 @@
-"""What the `Table` that a rule file is given has in every game, and the checks that each game's `table.py` uses."""
+"""Defines the base of the `Table` that a rule file gets, and the argument checks that each game's `table.py` uses."""
 
 import sys
 from collections.abc import Callable
@@ -16,25 +16,28 @@ B = TypeVar("B", bound=Block)
 
 
 class RuleUsageError(ValueError):
-    """A rule asked for what cannot be. It completes "after_turn() …"."""
+    """A rule file asked for something impossible. The message completes a sentence that starts "after_turn() "."""
 
 
-def _raise(*given: Any) -> None:
+def _raise(*arguments: Any) -> None:
     raise ValueError
 
 
-def raises_usage_error(words: Callable[..., str]) -> Callable[..., None]:
-    """A function that raises with these words. Compiled, it just raises, and Python is then asked to say why."""
+def raises_usage_error(message: Callable[..., str]) -> Callable[..., None]:
+    """Turn a function that returns a message into one that raises `RuleUsageError` with it.
+
+    The compiled version raises with no message, and the game is then replayed in Python to get one.
+    """
 
     @compiled_as(_raise)
-    def refuse(*given: Any) -> None:
-        raise RuleUsageError(words(*given))
+    def raise_error(*arguments: Any) -> None:
+        raise RuleUsageError(message(*arguments))
 
-    return refuse
+    return raise_error
 
 
 def block_getter(kind: type[B]) -> Callable[[Any], B]:
-    """A function that gives a table's block. Compiled, a table holds the block's address, and in Python the block."""
+    """Return a function that gets a table's block. A compiled table holds its address, and a Python one the block."""
     block_at = record_at(kind.layout)
     return compiled_as(lambda table: block_at(private_fields(table)[0]))(lambda table: private_fields(table)[0])
 
@@ -50,12 +53,12 @@ class RuleTable:
 
     @property
     def _own_block(self) -> Block:
-        """Each game's `Table` gives its own kind of block, since the columns lie in other places in each."""
+        """The block, as the game's own class of block, since each game lays its columns out differently."""
         raise NotImplementedError
 
     @property
     def seats(self) -> range:
-        """Every seat, with any that are out."""
+        """Every seat, including any that are out."""
         return range(1, self._own_block.players + 1)
 
     @property
@@ -90,17 +93,20 @@ def refuse_seat(seat: int, players: int) -> str:
 
 @shared
 def only_in(table: Any, first: int, last: int) -> None:
-    """At any other step, the block holds something left over from another turn, or another game."""
+    """Raise a usage error unless the table's step is from `first` to `last`.
+
+    At any other step, the value asked for is left over from another turn or another game.
+    """
     if not first <= step_of(table) <= last:
         refuse_now()
 
 
 @shared
 def index_of(t: Block, seat: int) -> int:
-    """A rule counts seats from 1, and the block from 0."""
+    """Return the block's index (from 0) for a rule file's seat (from 1), or raise a usage error."""
     if not 1 <= seat <= t.players:
         refuse_seat(seat, t.players)
-    return seat - 1 | 0  # a float is refused
+    return seat - 1 | 0  # `| 0` rejects a float
 
 
 @shared

@@ -1,1 +1,6 @@
-"""Asks a policy network, or an external policy, from compiled code."""
+"""Lets a policy network, or an external policy written in Python, make a seat's decisions from compiled code.
+
+Start with `policy_net.py`, which defines steps, options and actions, and runs the network. `features.py` packs its
+inputs, and `rollout_buffer.py` records its choices for training. `obs_buffer.py` (compiled) and `external_policy.py`
+(Python) hand the same steps to an external policy as batches of observations and action masks.
+"""

@@ -1,4 +1,8 @@
-"""A policy that was trained outside, in a seat: a Python function that answers the steps of many games at once."""
+"""Seats a policy that was trained elsewhere: a Python function that chooses actions for many games at once.
+
+This is the Python side of `obs_buffer.py`. `Rollout` and the vector environment use it to fetch a batch of
+observations, call the policy, check its actions and pass them back to compiled code.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,7 +23,10 @@ Ints = NDArray[np.intp]
 
 
 class InvalidActionError(Exception):
-    """What is wrong with an answer. `row` is the place in the batch of the first that is at fault, if any one is."""
+    """A policy's output cannot be used. `row` is the first row of the batch that is at fault, if one is to blame.
+
+    The message describes the output, and completes a sentence such as "It returned ...".
+    """
 
     def __init__(self, what: str, row: int | None = None) -> None:
         super().__init__(what)
@@ -27,7 +34,7 @@ class InvalidActionError(Exception):
 
 
 class ObsBatch:
-    """The arrays behind an `ObsBuffer`, and the `PolicyNet`s that lead a mind to it."""
+    """Owns the arrays that an `ObsBuffer` points to, and the empty `PolicyNet`s that redirect an `Actor` to it."""
 
     def __init__(self, space_spec: SpaceSpec, rows: int) -> None:
         self.space_spec, self.obs_buffer = space_spec, ObsBuffer()
@@ -38,46 +45,49 @@ class ObsBatch:
         obs_buffer, self._nets = self.obs_buffer, dict[int, PolicyNet]()
         for name in ("observations", "masks", "taken", "steps", "waiting", "luck"):
             setattr(obs_buffer, name, getattr(self, name).ctypes.data)
-        obs_buffer.rows, obs_buffer.features, obs_buffer.actions = (
-            rows,
-            space_spec.features,
-            len(space_spec.action_names),
-        )
+        obs_buffer.rows, obs_buffer.features, obs_buffer.actions = rows, space_spec.features, self.masks.shape[1]
         obs_buffer.first_option, obs_buffer.picking = space_spec.first_option, space_spec.picking
-        for skill, part in enumerate(space_spec.heads):
+        for head, head_spec in enumerate(space_spec.heads):
             net = PolicyNet()
-            net.obs_buffer, net.head, net.features = obs_buffer.address, skill, part.features.stop - part.features.start
-            self._nets |= dict.fromkeys(part.decisions, net)
-            obs_buffer.start[skill] = part.features.start
-            for action, number in part.numbers.items():
-                obs_buffer.number[skill, action], obs_buffer.meaning[skill, number] = number, action
+            net.obs_buffer, net.head = obs_buffer.address, head
+            net.features = head_spec.features.stop - head_spec.features.start
+            self._nets |= dict.fromkeys(head_spec.decisions, net)
+            obs_buffer.start[head] = head_spec.features.start
+            for action, number in head_spec.numbers.items():
+                obs_buffer.number[head, action], obs_buffer.meaning[head, number] = number, action
 
     def attach(self, t: Block, seat: int, decision: int) -> None:
+        """Make a seat's compiled loop write its steps for one decision to this batch."""
         t.nets[seat, decision] = self._nets[decision].address
 
     def record_actions(self, rows: Ints, actions: Ints) -> None:
+        """Append one action to the decision in progress in each of these rows."""
         steps = self.steps[rows]
         self.taken[steps, rows], self.steps[rows] = actions, steps + 1
 
 
-def _as_array(given: Any, shape: tuple[int, ...], kinds: str, wanted: str) -> NDArray[Any]:
+def _as_array(output: Any, shape: tuple[int, ...], kinds: str, expected: str) -> NDArray[Any]:
+    """Return a policy's output as an array of this shape and dtype kind, or raise `InvalidActionError`."""
     try:
-        array = np.asarray(given)
+        array = np.asarray(output)
     except (ValueError, TypeError, RuntimeError) as error:  # such as a tensor that is on a GPU
-        why = "" if isinstance(given, tuple | list) else f" ({str(error).rstrip('.')})"
-        raise InvalidActionError(f"a {type(given).__name__} that is no array{why}, in place of {wanted}") from None
+        why = "" if isinstance(output, tuple | list) else f" ({str(error).rstrip('.')})"
+        raise InvalidActionError(f"a {type(output).__name__} that is no array{why}, in place of {expected}") from None
     if array.shape != shape or array.dtype.kind not in kinds:
-        found = f"{array.dtype} of shape {array.shape}" if array.ndim else quoted(given)
-        raise InvalidActionError(f"{found}, in place of {wanted}")
+        actual = f"{array.dtype} of shape {array.shape}" if array.ndim else quoted(output)
+        raise InvalidActionError(f"{actual}, in place of {expected}")
     return array
 
 
-def checked_actions(given: Any, masks: NDArray[np.bool_], names: Sequence[str], spared: Any = False) -> Ints:
-    """One for each row of the masks. Those of the rows that are `spared` may be any whole numbers."""
+def checked_actions(output: Any, masks: NDArray[np.bool_], names: Sequence[str], exempt: Any = False) -> Ints:
+    """Return the output as one legal action for each row of `masks`, or raise `InvalidActionError`.
+
+    Rows that are flagged in `exempt` may hold any integer.
+    """
     rows = len(masks)
-    answer = _as_array(given, (rows,), "iu", f"a whole number for each observation, of shape ({rows},)")
+    answer = _as_array(output, (rows,), "iu", f"a whole number for each observation, of shape ({rows},)")
     actions: Ints = answer.astype(np.intp).clip(0, len(names) - 1)
-    legal = masks[np.arange(rows), actions] & (actions == answer) | spared
+    legal = masks[np.arange(rows), actions] & (actions == answer) | exempt
     if not legal.all():
         row = int(legal.argmin())
         name = f" ({names[answer[row]]})" if answer[row] == actions[row] else ""
@@ -86,23 +96,26 @@ def checked_actions(given: Any, masks: NDArray[np.bool_], names: Sequence[str], 
     return actions
 
 
-def _drawn(given: Any, masks: NDArray[np.bool_], luck: NDArray[np.float64]) -> Ints:
-    chances = _as_array(given, masks.shape, "biuf", f"a chance for each action of each row, of shape {masks.shape}")
+def _sample_actions(output: Any, masks: NDArray[np.bool_], uniform: NDArray[np.float64]) -> Ints:
+    """Return a legal action for each row, sampled from the output's weights with that row's uniform draw."""
+    chances = _as_array(output, masks.shape, "biuf", f"a chance for each action of each row, of shape {masks.shape}")
     chances = np.where(masks, chances, 0.0).astype(np.float64)
-    so_far = chances.cumsum(axis=1)
-    sound = (chances >= 0).all(axis=1) & (so_far[:, -1] > 0) & np.isfinite(so_far[:, -1])
-    if not sound.all():
-        row = int(sound.argmin())
-        found = ", ".join(f"{chance:g}" for chance in chances[row, masks[row]])
+    cumulative = chances.cumsum(axis=1)
+    valid = (chances >= 0).all(axis=1) & (cumulative[:, -1] > 0) & np.isfinite(cumulative[:, -1])
+    if not valid.all():
+        row = int(valid.argmin())
+        shown = ", ".join(f"{chance:g}" for chance in chances[row, masks[row]])
         raise InvalidActionError(
-            f"the chances {found} for the legal actions of row {row}. They must be from 0 up, and not all 0", row
+            f"the chances {shown} for the legal actions of row {row}. They must be from 0 up, and not all 0", row
         )
-    actions: Ints = (so_far > luck[:, None] * so_far[:, -1:]).argmax(axis=1)
+    actions: Ints = (cumulative > uniform[:, None] * cumulative[:, -1:]).argmax(axis=1)
     return actions
 
 
 @dataclass(frozen=True, eq=False)
 class ExternalPolicy:
+    """A user's function from (observations, masks) to actions, or to probabilities if `gives_chances` is set."""
+
     function: Callable[[Any, Any], Any]
     name: str
     gives_chances: bool
@@ -110,30 +123,32 @@ class ExternalPolicy:
     space_spec_for: Callable[[Ruleset], SpaceSpec]
 
     def answer(self, batch: ObsBatch, rows: Ints, where: Callable[[int], str]) -> None:
-        """`where` says which game a row of the batch is."""
+        """Call the policy on some rows of the batch and record its actions. Raise `StrategyError` if it fails.
+
+        `where` describes the game in a row, for the error message.
+        """
         masks, failed = batch.masks[rows], f"The policy {quoted(self.name)} failed: it"
         try:
-            given = self.function(batch.observations[rows], masks.copy())
+            output = self.function(batch.observations[rows], masks.copy())
         except (Exception, SystemExit) as error:
             raise StrategyError(
                 f"{failed} raised {type(error).__name__}: {str(error).rstrip('.')}.\nIt was given "
                 f"{counted(len(rows), 'observation')} of {batch.space_spec.features} numbers. That length depends "
-                f"on the "
-                "game, the number of players, and any stock or rule files."
+                "on the game, the number of players, and any stock or rule files."
             ) from error
         try:
             if self.gives_chances:
-                batch.record_actions(rows, _drawn(given, masks, batch.luck[rows]))
+                batch.record_actions(rows, _sample_actions(output, masks, batch.luck[rows]))
             else:
-                batch.record_actions(rows, checked_actions(given, masks, batch.space_spec.action_names))
-        except InvalidActionError as unfit:
-            game = "" if unfit.row is None else f"\nIt was {where(rows[unfit.row])}."
-            raise StrategyError(f"{failed} returned {unfit}.{game}") from None
+                batch.record_actions(rows, checked_actions(output, masks, batch.space_spec.action_names))
+        except InvalidActionError as error:
+            game = "" if error.row is None else f"\nIt was {where(rows[error.row])}."
+            raise StrategyError(f"{failed} returned {error}.{game}") from None
 
 
 @dataclass(frozen=True)
 class PolicyCaller:
-    """In the place of a seat's compiled loop."""
+    """Takes the place of a seat's compiled loop, and alternates between that loop and the external policy."""
 
     policy: ExternalPolicy
     loop: EntryPoint
@@ -141,11 +156,12 @@ class PolicyCaller:
     where: Callable[[int], str]
 
     def call(self, block: int) -> int:
+        """Make the open decision in every lane of the block at this address. Return nonzero if a lane has a fault."""
         batch = self.batch
         batch.steps[:] = 0
         while True:
             batch.waiting[:] = False
-            faulty = self.loop.call(block)  # a decision that was given up counts as a fault
+            faulty = self.loop.call(block)  # an aborted decision also counts as a fault
             if not len(rows := np.flatnonzero(batch.waiting)):
                 return faulty
             self.policy.answer(batch, rows, self.where)

@@ -1,7 +1,8 @@
-"""How a learner's steps are put to a policy outside: as rows of observations and masks, with a row for each game.
+"""Hands the steps of a decision to an external policy, as observations and action masks with one row for each game.
 
-Machine code cannot wait in the middle of a decision. So the decision is made again from its start each time, with the
-actions taken so far. The first step that has none is written down, and the decision is given up.
+Machine code cannot pause in the middle of a decision, so the decision is replayed from its start with the actions taken
+so far. At the first step that has no action yet, the observation is written and the decision is aborted.
+`policy_net.py` calls this module, and `external_policy.py` is its Python side.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,30 +18,30 @@ from bluffsim.sim.engine.batch.record import Array1D, Array2D, Record, array_of
 from bluffsim.sim.engine.batch.rng import fraction, mix
 from bluffsim.sim.engine.policy.rollout_buffer import StepInputs
 
-ACTIONS = 32  # of an option. Saved players depend on it
+ACTIONS = 32  # per option; saved players depend on this number
 ABORT_ACTION = ACTIONS - 1  # in every learner, this action ends a decision
 MAX_EXTERNAL_ACTIONS = 64
-MAX_STEPS = 192  # of a decision: three decks can be laid a card at a time
+MAX_STEPS = 192  # per decision: enough to play three decks one card at a time
 
 
 @dataclass(frozen=True)
 class HeadSpec:
-    """One skill's share of the observations and the actions."""
+    """The part of the observation and action spaces that belongs to one policy head."""
 
     decisions: Sequence[int]
     features: slice
-    numbers: Mapping[int, int]  # for each of its own actions, the number that a policy knows it by
+    numbers: Mapping[int, int]  # maps each of the head's actions to its index in the external action space
 
 
 @dataclass(frozen=True)
 class SpaceSpec:
-    """What a policy is shown, and may answer. An observation starts with a flag for each decision."""
+    """The observation and action spaces of an external policy. An observation starts with a one-hot decision."""
 
     fields: Mapping[str, slice]
     action_names: Sequence[str]
     heads: Sequence[HeadSpec]
-    first_option: int  # the action that picks it; those for the others follow
-    picking: int  # the place of the flag for such a step
+    first_option: int  # the action that picks option 0; the actions for the other options follow it
+    picking: int  # the index of the feature that marks a step in which an option is picked
 
     @property
     def features(self) -> int:
@@ -48,32 +49,35 @@ class SpaceSpec:
 
 
 class ObsBuffer(Record):
-    observations: int  # addresses, of arrays with a row for each game
+    """The addresses and sizes of an `ObsBatch`'s arrays, in a form that compiled code can read."""
+
+    # The addresses of arrays that have an entry for each game.
+    observations: int
     masks: int
-    taken: int  # the actions so far in this decision. It is by step and then by row, as few steps are ever used
-    steps: int  # how many those are
+    taken: int  # the actions so far in this decision, indexed by step first, because few steps are ever used
+    steps: int  # the number of actions in `taken`
     waiting: int  # whether the row holds a step to answer
-    luck: int  # for a policy that gives chances
+    luck: int  # a uniform draw, for sampling from a policy that returns probabilities
 
     rows: int
-    first_row: int  # that of lane 0
-    game_over: bool  # then even a step with no choice is written down
+    first_row: int  # the row of lane 0
+    game_over: bool  # if set, even a step with one legal action writes its observation
 
     features: int
     actions: int
     first_option: int
     picking: int
-    start: Annotated[Array1D, array_of("i8", DECISIONS)]  # of each skill's features
-    number: Annotated[Array2D, array_of("i2", DECISIONS, ACTIONS)]  # by skill and its own action
-    meaning: Annotated[Array2D, array_of("i2", DECISIONS, MAX_EXTERNAL_ACTIONS)]  # and the reverse
+    start: Annotated[Array1D, array_of("i8", DECISIONS)]  # the index of each head's first feature
+    number: Annotated[Array2D, array_of("i2", DECISIONS, ACTIONS)]  # (head, its action) -> external action
+    meaning: Annotated[Array2D, array_of("i2", DECISIONS, MAX_EXTERNAL_ACTIONS)]  # the inverse of `number`
 
 
 class PendingDecision(StepInputs):
-    """A decision under way."""
+    """A decision that is being replayed with the external policy's actions."""
 
-    row: int  # in the panel
+    row: int  # in the `ObsBuffer`
     decision: int
-    actions_used: int  # how many of the actions taken it has gone through
+    actions_used: int  # how many of the actions in `ObsBuffer.taken` have been replayed
 
 
 obs_buffer_at: Callable[[int], ObsBuffer] = record_at(ObsBuffer.layout)
@@ -82,8 +86,12 @@ _floats_at: Callable[[int], Any] = numbers_at(np.float64)
 
 
 @kernel
-def external_action(obs_buffer: ObsBuffer, step: PendingDecision, skill: int, features: int, luck: float) -> int:
-    """An option and an action, as one number. Where there are several options, picking one is a step of its own."""
+def external_action(obs_buffer: ObsBuffer, step: PendingDecision, head: int, features: int, luck: float) -> int:
+    """Return the policy's choice for this step as `option * ACTIONS + action`.
+
+    If the policy has not chosen yet, write the observation and the mask, and return `ABORT_ACTION`. Where there are
+    several options, the policy picks one in a step of its own.
+    """
     option, picking = 0, step.options > 1
     if picking and _is_answered(obs_buffer, step):
         option, picking = _next_action(obs_buffer, step) - obs_buffer.first_option, False
@@ -92,9 +100,9 @@ def external_action(obs_buffer: ObsBuffer, step: PendingDecision, skill: int, fe
         if legal & legal - 1 == 0:  # there is no choice
             return option * ACTIONS + lowest_bit(legal)
         if _is_answered(obs_buffer, step):
-            return option * ACTIONS + obs_buffer.meaning[skill, _next_action(obs_buffer, step)]
-    _write_observation(obs_buffer, step, option, obs_buffer.start[skill], features * (step.options > 0), picking)
-    _write_mask(obs_buffer, step, skill, legal, picking)
+            return option * ACTIONS + obs_buffer.meaning[head, _next_action(obs_buffer, step)]
+    _write_observation(obs_buffer, step, option, obs_buffer.start[head], features * (step.options > 0), picking)
+    _write_mask(obs_buffer, step, head, legal, picking)
     _floats_at(obs_buffer.luck)[step.row] = fraction(mix(int(luck * 2**31), step.actions_used))
     bytes_at(obs_buffer.waiting)[step.row] = True
     return ABORT_ACTION
@@ -102,7 +110,7 @@ def external_action(obs_buffer: ObsBuffer, step: PendingDecision, skill: int, fe
 
 @shared
 def is_observed(obs_buffer: ObsBuffer, step: PendingDecision) -> bool:
-    """Whether the newest option's row may be written down. None is, in a step that has been answered."""
+    """Return whether the newest option's features may become an observation. In an answered step, none do."""
     option, left = step.options - 1, bytes_at(obs_buffer.steps)[step.row] - step.actions_used
     if left == 0:
         return option == 0
@@ -128,21 +136,19 @@ def _taken(obs_buffer: ObsBuffer, step: PendingDecision) -> int:
 
 @shared
 def _write_observation(obs_buffer: ObsBuffer, step: Any, option: int, start: int, features: int, picking: bool) -> None:
-    seen, row = (
-        bytes_at(obs_buffer.observations + step.row * obs_buffer.features),
-        bytes_at(step.rows[option].ctypes.data),
-    )
+    observation = bytes_at(obs_buffer.observations + step.row * obs_buffer.features)
+    row = bytes_at(step.rows[option].ctypes.data)
     for place in range(obs_buffer.features):
-        seen[place] = 0
-    seen[step.decision] = 1
+        observation[place] = 0
+    observation[step.decision] = 1
     if picking:
-        seen[obs_buffer.picking] = 1
+        observation[obs_buffer.picking] = 1
     for place in range(features):
-        seen[start + place] = row[place]
+        observation[start + place] = row[place]
 
 
 @shared
-def _write_mask(obs_buffer: ObsBuffer, step: PendingDecision, skill: int, legal: int, picking: bool) -> None:
+def _write_mask(obs_buffer: ObsBuffer, step: PendingDecision, head: int, legal: int, picking: bool) -> None:
     mask = bytes_at(obs_buffer.masks + step.row * obs_buffer.actions)
     for action in range(obs_buffer.actions):
         mask[action] = obs_buffer.game_over  # any action will do then, and a sampler needs one
@@ -151,5 +157,5 @@ def _write_mask(obs_buffer: ObsBuffer, step: PendingDecision, skill: int, legal:
             mask[obs_buffer.first_option + option] = True
     elif not obs_buffer.game_over:
         while legal:
-            mask[obs_buffer.number[skill, lowest_bit(legal)]] = True
+            mask[obs_buffer.number[head, lowest_bit(legal)]] = True
             legal &= legal - 1

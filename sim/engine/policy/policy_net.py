@@ -1,8 +1,8 @@
-"""How a learned player chooses: a small network of whole numbers, asked about rows of features.
+"""Runs a learned player's policy network, a small quantised multilayer perceptron, and samples its actions.
 
-A decision is made in *steps*. In each, the game's `learner.py` describes one or more options, each as a row of
-features with the actions that are legal there, and the network picks one action of one option. A feature is a byte, and
-a row is written eight at a time, as words.
+A decision is made in *steps*. In each step, the game's `learner.py` describes one or more *options*, each as a row of
+features and a set of legal actions, and the network picks one action of one option. A feature is a byte, and a row is
+written eight features at a time, as 64-bit words. `strategy_loop.py` gives the learner an `Actor` to do this with.
 """
 
 from collections.abc import Callable
@@ -35,9 +35,9 @@ from bluffsim.sim.engine.policy.rollout_buffer import (
 
 # Saved players depend on all of these.
 HIDDEN = 64
-WEIGHT_BITS, UNIT_BITS = 11, 8  # after the binary point: of a weight, and of a hidden unit
-_STEP_BITS = 6  # an action's score is how many times its chance is doubled, in 64ths
-_ODDS = np.round(2.0 ** (24 - np.arange(1 << _STEP_BITS) / (1 << _STEP_BITS))).astype(np.int64)
+WEIGHT_BITS, UNIT_BITS = 11, 8  # the fractional bits of a weight, and of an activation
+_LOGIT_BITS = 6  # logits are in base 2, and the softmax resolves them to 1/64
+_EXP2 = np.round(2.0 ** (24 - np.arange(1 << _LOGIT_BITS) / (1 << _LOGIT_BITS))).astype(np.int64)
 
 _first_layer = dense_layer(HIDDEN, WEIGHT_BITS - UNIT_BITS)
 _second_layer = dense_layer(HIDDEN, WEIGHT_BITS)
@@ -45,7 +45,7 @@ _last_layer = dense_layer(ACTIONS)
 
 
 class PolicyNet(Record):
-    """One network, as `layer` takes it."""
+    """The weights of one policy head, in the layout that `dense_layer` takes."""
 
     weights_1: Annotated[Array1D, array_of("i2", 8 * MAX_ROW_WORDS * HIDDEN)]
     weights_2: Annotated[Array1D, array_of("i2", HIDDEN * HIDDEN)]
@@ -54,13 +54,13 @@ class PolicyNet(Record):
     biases_2: Annotated[Array1D, array_of("i4", HIDDEN)]
     biases_3: Annotated[Array1D, array_of("i4", ACTIONS)]
     features: int
-    head: int  # which of its player's networks it is
-    rollout_buffer: int  # the address of one, while it practises
-    obs_buffer: int  # the address of one, if a policy outside chooses in its place
+    head: int  # the index of this network among its player's
+    rollout_buffer: int  # an address during training, and otherwise 0
+    obs_buffer: int  # an address if an external policy chooses in place of the network, and otherwise 0
 
 
 class Workspace(PendingDecision):
-    """Room to think. Each thread has its own."""
+    """Scratch space for evaluating a network. It is on the stack, so each thread has its own."""
 
     inputs: Annotated[Array1D, array_of("i2", 8 * MAX_ROW_WORDS)]
     first: Annotated[Array1D, array_of("i2", HIDDEN)]
@@ -75,34 +75,37 @@ words_at: Callable[[int], Array1D] = numbers_at(np.int64)
 
 @value
 class Actor:
-    """What a learned player's decisions get beside the view. It holds nothing of the table."""
+    """The interface to the network that a learned player's functions get beside the view. It holds no game state."""
 
     _net: int
     _workspace: int
 
     def add_option(self, legal: int) -> Any:
-        """Add an option to this step, with a bit for each action that is legal. Gives the row to describe it in."""
+        """Add an option to this step, and return the row for its features. `legal` has a bit for each legal action."""
         workspace = workspace_at(private_fields(self)[1])
         workspace.legal[workspace.options] = legal
         workspace.options += 1
         return _row(workspace, workspace.options - 1)
 
     def needs_features(self) -> bool:
-        """Whether the newest option needs describing. It does no harm to describe one that does not."""
+        """Return whether the newest option's features will be read. Writing them regardless does no harm."""
         net, workspace = private_fields(self)
         return not net_at(net).obs_buffer or is_observed(obs_buffer_at(net_at(net).obs_buffer), workspace_at(workspace))
 
     def choose(self, dice: Dice) -> tuple[int, int]:
-        """End the step. Gives one of its options, counted from 0, and an action."""
+        """End the step, and return the chosen option, counted from 0, and the chosen action."""
         net, workspace = private_fields(self)
         return divmod(_choose(net_at(net), workspace_at(workspace), dice.random()), ACTIONS)
 
 
-def actor_factory(survey: Callable[[Any, int, Any, Any], tuple[int, int]]) -> Callable[..., Actor]:
-    """A compiled function that gives a seat its mind for one decision. In practice, it notes the position first."""
+def actor_factory(critic_features: Callable[[Any, int, Any, Any], tuple[int, int]]) -> Callable[..., Actor]:
+    """Return a compiled function that makes a seat's `Actor` for one decision.
+
+    During training, that function first records the game's state for the critic.
+    """
 
     @shared
-    def mind_for(t: Block, lane: int, seat: int, asked: bool, workspace: Workspace) -> Actor:
+    def actor_for(t: Block, lane: int, seat: int, asked: bool, workspace: Workspace) -> Actor:
         net = t.nets[t.player, t.decision]
         workspace.options = 0
         if asked and net_at(net).rollout_buffer:
@@ -110,16 +113,14 @@ def actor_factory(survey: Callable[[Any, int, Any, Any], tuple[int, int]]) -> Ca
             at, new = record_position(buffer, t, lane)
             workspace.position, workspace.seat = at, seat
             if new:
-                buffer.first_seat[at], buffer.table_words = survey(t, lane, buffer.table[at], buffer.standing[at])
+                row, standing = buffer.table[at], buffer.standing[at]
+                buffer.first_seat[at], buffer.table_words = critic_features(t, lane, row, standing)
         if net_at(net).obs_buffer:
-            workspace.row, workspace.decision, workspace.actions_used = (
-                obs_buffer_at(net_at(net).obs_buffer).first_row + lane,
-                t.decision,
-                0,
-            )
+            workspace.row = obs_buffer_at(net_at(net).obs_buffer).first_row + lane
+            workspace.decision, workspace.actions_used = t.decision, 0
         return Actor(net, address_of(workspace))
 
-    return mind_for
+    return actor_for
 
 
 @shared
@@ -128,18 +129,19 @@ def _row(workspace: Any, option: int) -> Array1D:
 
 
 @kernel
-def _choose(net: PolicyNet, workspace: Workspace, luck: float) -> int:
+def _choose(net: PolicyNet, workspace: Workspace, uniform: float) -> int:
+    """Sample from the softmax over the legal actions of all the options, and return `option * ACTIONS + action`."""
     if net.obs_buffer:
-        told = external_action(obs_buffer_at(net.obs_buffer), workspace, net.head, net.features, luck)
+        external = external_action(obs_buffer_at(net.obs_buffer), workspace, net.head, net.features, uniform)
         workspace.options = 0
-        return told
+        return external
     legal = workspace.legal[0]
     if workspace.options == 1 and legal & legal - 1 == 0:  # there is no choice
         workspace.options = 0
         return lowest_bit(legal)
     best = -(2**31)
     for option in range(workspace.options):
-        _score(net, workspace, option)
+        _forward(net, workspace, option)
         actions = workspace.legal[option]
         while actions:
             best = max(best, workspace.scores[option, lowest_bit(actions)])
@@ -149,11 +151,11 @@ def _choose(net: PolicyNet, workspace: Workspace, luck: float) -> int:
         actions = workspace.legal[option]
         while actions:
             action = lowest_bit(actions)
-            behind = best - workspace.scores[option, action] >> WEIGHT_BITS + UNIT_BITS - _STEP_BITS
-            workspace.scores[option, action] = _ODDS[behind & len(_ODDS) - 1] >> min(behind >> _STEP_BITS, 63)
+            behind = best - workspace.scores[option, action] >> WEIGHT_BITS + UNIT_BITS - _LOGIT_BITS
+            workspace.scores[option, action] = _EXP2[behind & len(_EXP2) - 1] >> min(behind >> _LOGIT_BITS, 63)
             total += workspace.scores[option, action]
             actions &= actions - 1
-    left, option, action, actions = int(luck * total), 0, 0, legal
+    left, option, action, actions = int(uniform * total), 0, 0, legal
     while left >= 0:
         if not actions:
             option += 1
@@ -169,7 +171,8 @@ def _choose(net: PolicyNet, workspace: Workspace, luck: float) -> int:
 
 
 @shared
-def _score(net: PolicyNet, workspace: Any, option: int) -> None:
+def _forward(net: PolicyNet, workspace: Any, option: int) -> None:
+    """Run the network on one option's features, and leave its logits in `workspace.scores`."""
     row = bytes_at(workspace.rows[option].ctypes.data)
     for feature in range(net.features):
         workspace.inputs[feature] = row[feature]

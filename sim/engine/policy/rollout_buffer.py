@@ -1,7 +1,7 @@
-"""What is written down while a learned player practises, for it to learn from.
+"""Records a learned player's choices during training. `policy_net.py` writes them, and the collector reads them.
 
-A *position* is the whole table at a decision, hidden cards and all. Only the critic that judges the player reads it. A
-*step* is one choice that the player made there, with the rows of features that it saw.
+A *position* is the full state of a game at a decision, including hidden cards, and only the critic reads it. A *step*
+is one choice that the player made there, with the rows of features that it saw.
 """
 
 from collections.abc import Callable
@@ -15,23 +15,25 @@ from bluffsim.sim.engine.batch.rng import fraction, mix
 MAX_ROW_WORDS = 72  # the longest row, of eight features each
 MAX_OPTIONS = 16  # in a step
 POSITIONS, STEPS, ROWS = 4096, 8192, 8192
-_SURE = 4  # a step that had a chance of under 1 in this of going otherwise is not always written down
+_KEEP_FACTOR = 4  # a step is kept with this many times the probability that another action had of being chosen
 
 
 class StepInputs(Record):
-    """The one under way."""
+    """The options of the step in progress: the features and the legal actions of each."""
 
     rows: Annotated[Array2D, array_of("i8", MAX_OPTIONS, MAX_ROW_WORDS)]
     legal: Annotated[Array1D, array_of("i8", MAX_OPTIONS)]
     options: int
-    position: int  # in the notebook; below 0 if that is full
+    position: int  # an index into the rollout buffer, or -1 if that is full
     seat: int
 
 
 class RolloutBuffer(Record):
+    """Three tables, of positions, of steps and of the steps' options, followed by their lengths."""
+
     table: Annotated[Array2D, array_of("i8", POSITIONS, MAX_ROW_WORDS)]
-    standing: Annotated[Array2D, array_of("i2", POSITIONS, SEATS)]  # of each seat: the more, the likelier to win
-    first_seat: Annotated[Array1D, array_of("i2", POSITIONS)]  # the one that `table` counts the seats from
+    standing: Annotated[Array2D, array_of("i2", POSITIONS, SEATS)]  # a heuristic score; higher is better
+    first_seat: Annotated[Array1D, array_of("i2", POSITIONS)]  # the seat that `table` describes first
     game: Annotated[Array1D, array_of("i4", POSITIONS)]
     turn: Annotated[Array1D, array_of("i4", POSITIONS)]
     decision: Annotated[Array1D, array_of("i2", POSITIONS)]
@@ -42,18 +44,18 @@ class RolloutBuffer(Record):
     head: Annotated[Array1D, array_of("i2", STEPS)]
     options: Annotated[Array1D, array_of("i4", STEPS)]
     chosen: Annotated[Array1D, array_of("i4", STEPS)]  # the option and the action, as one number
-    chance: Annotated[Any, array_of("f4", STEPS)]  # that it had
-    weight: Annotated[Any, array_of("f4", STEPS)]  # how many steps it stands for
+    chance: Annotated[Any, array_of("f4", STEPS)]  # the probability of the chosen action
+    weight: Annotated[Any, array_of("f4", STEPS)]  # the inverse of the probability of being kept
 
     row: Annotated[Array2D, array_of("i8", ROWS, MAX_ROW_WORDS)]
     legal: Annotated[Array1D, array_of("i8", ROWS)]
 
-    min_keep_chance: float  # the chance that even a sure step is written down
+    min_keep_chance: float  # the probability of keeping a step whose action was certain
     table_words: int
     positions: int
     steps: int
     rows: int
-    choices: int  # all the steps taken, written down or not
+    choices: int  # all the steps taken, whether kept or not
 
 
 rollout_buffer_at: Callable[[int], RolloutBuffer] = record_at(RolloutBuffer.layout)
@@ -61,7 +63,10 @@ rollout_buffer_at: Callable[[int], RolloutBuffer] = record_at(RolloutBuffer.layo
 
 @shared
 def record_position(buffer: RolloutBuffer, t: Block, lane: int) -> tuple[int, bool]:
-    """Its place, and whether it is new. All who answer one question share one. A book that fills up stops the games."""
+    """Return the index of a lane's position (-1 if there is no space), and whether it is new.
+
+    All the seats that answer one question share a position. The games are stopped when the buffer is nearly full.
+    """
     if buffer.positions + LANES >= POSITIONS or max(buffer.steps, buffer.rows) + 4 * LANES >= ROWS:
         t.stop = True
     at, now = buffer.latest[lane], (t.game[lane], t.turns[lane], t.decision)
@@ -76,21 +81,17 @@ def record_position(buffer: RolloutBuffer, t: Block, lane: int) -> tuple[int, bo
 
 
 @shared
-def record_step(buffer: RolloutBuffer, step: StepInputs, skill: int, words: int, chosen: int, chance: float) -> None:
-    """A choice that was nearly sure has little to teach, so few of those are kept, and each counts for more."""
+def record_step(buffer: RolloutBuffer, step: StepInputs, head: int, words: int, chosen: int, chance: float) -> None:
+    """Record a step. A nearly certain choice has little gradient, so those are subsampled and weighted up."""
     buffer.choices += 1
-    kept = min(max(_SURE * (1 - chance), buffer.min_keep_chance), 1.0)
+    keep_chance = min(max(_KEEP_FACTOR * (1 - chance), buffer.min_keep_chance), 1.0)
     is_full = step.position < 0 or buffer.rows + step.options > ROWS
-    if is_full or fraction(mix(buffer.choices, buffer.game[step.position])) >= kept:
+    if is_full or fraction(mix(buffer.choices, buffer.game[step.position])) >= keep_chance:
         return
     at = buffer.steps
-    buffer.position[at], buffer.seat[at], buffer.head[at], buffer.options[at] = (
-        step.position,
-        step.seat,
-        skill,
-        step.options,
-    )
-    buffer.chosen[at], buffer.chance[at], buffer.weight[at] = chosen, chance, 1 / kept
+    buffer.position[at], buffer.seat[at] = step.position, step.seat
+    buffer.head[at], buffer.options[at] = head, step.options
+    buffer.chosen[at], buffer.chance[at], buffer.weight[at] = chosen, chance, 1 / keep_chance
     buffer.steps += 1
     for option in range(step.options):
         buffer.legal[buffer.rows] = step.legal[option]
