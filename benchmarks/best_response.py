@@ -1,4 +1,4 @@
-"""The exact best response to a learned player of two-player `number-bluff`.
+"""Computes the exact best response to a learned player of two-player `number-bluff`, for `learning.py`.
 
 `bluffsim exploit` cannot be exact here, since a learned player goes by the last turn. That is all that it goes by,
 beside the discards, the lives and its card, so every such state can be listed and put to its networks.
@@ -29,20 +29,20 @@ def right_answer(claim: int, card: int) -> int:
 
 
 def states_of(cards: int, lives: int) -> np.ndarray:
-    """In the order of their turns. The deck must last the game."""
-    found = [(0, lives, lives, 0, 0, HIGHER, 0)]
+    """Return every public state, in the order of their turns. The deck must last the game."""
+    states = [(0, lives, lives, 0, 0, HIGHER, 0)]
     for turn in range(1, 2 * lives - 1):
         for gone, speaker in product(combinations(range(cards), turn), range(1, lives + 1)):
             if 1 <= (guesser := 2 * lives - turn - speaker) <= lives:
                 lasts = product(gone, range(cards), (HIGHER, LOWER, SAME))
-                found += [(sum(1 << card for card in gone), speaker, guesser, *last, turn) for last in lasts]
-    return np.array(found)
+                states += [(sum(1 << card for card in gone), speaker, guesser, *last, turn) for last in lasts]
+    return np.array(states)
 
 
 def chances_of(
     player: LearnedPlayer, decision: int, states: np.ndarray, held: np.ndarray, claims: np.ndarray
 ) -> np.ndarray:
-    """Of each action, in each state, for one who holds that card. The rows are the ones that the engine makes."""
+    """Return each action's probability in each state, holding the card in `held`. The engine makes the features."""
     game, buffer = player.ruleset.game, RolloutBuffer()
     nets = [load_weights(PolicyNet(), layers) for layers in player.networks]
     net, network, buffer.min_keep_chance = nets[decision], Network.of(player.networks[decision]), 1.0
@@ -64,7 +64,7 @@ def chances_of(
         "last_claim": states[:, LAST_CLAIM],
         "last_responses": np.where(first, 0, states[:, LAST_GUESS] << 8 * speaker),
     }
-    found, call = [], strategy_loop_entry(game, decision, fn).call
+    chances, call = [], strategy_loop_entry(game, decision, fn).call
     for start in range(0, len(states), LANES):
         t.width = min(LANES, len(states) - start)
         for name, column in (columns | {"claim": claims}).items():
@@ -75,8 +75,8 @@ def chances_of(
         legal = np.asarray(buffer.legal)[: t.width, None] >> np.arange(scores.shape[1]) & 1
         odds = np.exp(np.where(legal, scores, -np.inf) - np.where(legal, scores, -np.inf).max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
-        found.append(odds if decision == CLAIM else odds[:, : SAME + 1].copy())
-    return np.concatenate(found)
+        chances.append(odds if decision == CLAIM else odds[:, : SAME + 1].copy())
+    return np.concatenate(chances)
 
 
 @njit
@@ -97,7 +97,7 @@ def as_claims(chances: np.ndarray, gone: np.ndarray, held: np.ndarray, cards: in
 
 @njit(fastmath=True)
 def answer_claims(at, belief, mine, states, index, claims, speaking):
-    """Its wins when it holds `mine` and the player speaks, given the weight of each of the player's cards."""
+    """Return the responder's wins when it holds `mine` and the player speaks. `belief` weights the player's cards."""
     gone, its_lives, my_lives = states[at, GONE], states[at, SPEAKER_LIVES], states[at, GUESSER_LIVES]
     total = 0.0
     for claim in range(len(belief)):
@@ -121,7 +121,7 @@ def answer_claims(at, belief, mine, states, index, claims, speaking):
 
 @njit(fastmath=True)
 def best_response(states, index, claims, guesses):
-    """Its chance of winning from each seat. `speaking` has that for each state in which it speaks, by its card."""
+    """Return the responder's chance of winning from each seat. `speaking` has it by state and card when it speaks."""
     cards = claims.shape[1]
     speaking, belief = np.zeros((len(states), cards)), np.zeros(cards)
     for at in range(len(states) - 1, -1, -1):
@@ -148,7 +148,7 @@ def best_response(states, index, claims, guesses):
 
 
 def best_wins(player: LearnedPlayer) -> tuple[float, float]:
-    """From seat 1, and from seat 2."""
+    """Return the best response's chance of winning from seat 1, and from seat 2."""
     rules = player.ruleset.rules
     cards, states = len(rules.faces), states_of(len(rules.faces), rules.lives)
     index = np.zeros((1 << cards, rules.lives + 1, cards, cards, SAME + 1), np.int32)

@@ -1,4 +1,4 @@
-"""What Dask costs over threads on the same cores, for docs/how-to/cluster.md.
+"""Measures what Dask costs over threads on the same cores, for docs/how-to/cluster.md.
 
     python benchmarks/cluster.py [--seconds 60] [--rounds 2]
 
@@ -30,8 +30,8 @@ def run(games: int, *options: str) -> tuple[float, str]:
     return time.perf_counter() - start, json.loads(printed)["checksum"]
 
 
-def seconds_a_chunk(chunks: int = 300) -> float:
-    """This process's CPU time, which here includes the scheduler's. That is what bounds a large cluster."""
+def seconds_per_chunk(chunks: int = 300) -> float:
+    """Return this process's CPU time per chunk, the scheduler's included. That is what bounds a large cluster."""
     rules = ruleset(VARIANT)
     job = RunJob(Schedule.of(rules, line_up(STRATEGY, rules), 1))
     with Runner(DaskPool("local")) as runner:
@@ -45,12 +45,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--rounds", type=int, default=2)
-    given = parser.parse_args()
+    arguments = parser.parse_args()
 
     run(1)  # compiles, if need be
     start_up, dask_start_up, trial = run(1)[0], run(1, *DASK)[0], 3_000_000 * cores()
-    games = int(trial * given.seconds / (run(trial)[0] - start_up))
-    rounds = [(run(games), run(games, *DASK)) for _ in range(given.rounds)]
+    games = int(trial * arguments.seconds / (run(trial)[0] - start_up))
+    rounds = [(run(games), run(games, *DASK)) for _ in range(arguments.rounds)]
     if len({checksum for pair in rounds for _, checksum in pair}) > 1:
         sys.exit("The results differ.")
     threads, dask = (min(seconds for seconds, _ in column) for column in zip(*rounds, strict=True))
@@ -60,7 +60,7 @@ def main() -> None:
     print(f"| `--scheduler local` | {dask:.1f} s |")
     print(f"| overhead (goal: under 15%) | {dask / threads - 1:.1%} |")
     print(f"| starting the local cluster, which is part of that | {dask_start_up - start_up:.1f} s |")
-    print(f"| CPU time of the client and the scheduler, for each chunk | {seconds_a_chunk() * 1000:.1f} ms |")
+    print(f"| CPU time of the client and the scheduler, for each chunk | {seconds_per_chunk() * 1000:.1f} ms |")
 
 
 if __name__ == "__main__":

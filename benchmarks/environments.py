@@ -1,4 +1,4 @@
-"""Steps a second of the vector environment and of the PettingZoo one, side by side. It needs the `rl` extra.
+"""Measures steps per second in the vector and the PettingZoo environment, side by side. It needs the `rl` extra.
 
 python benchmarks/environments.py [variant ...]
 
@@ -21,20 +21,20 @@ SIZES, ROUNDS = [64, 1024, 4096], 5
 SINGLE_STEPS, VECTOR_STEPS = 2000, 400_000
 
 
-class Watch:
+class Stopwatch:
     def __init__(self) -> None:
         self.cpu = self.clock = 0.0
 
-    def __call__(self, function: Callable[..., Any], *given: Any) -> Any:
+    def __call__(self, function: Callable[..., Any], *arguments: Any) -> Any:
         cpu, clock = time.process_time(), time.perf_counter()
-        result = function(*given)
+        result = function(*arguments)
         self.clock += time.perf_counter() - clock
         self.cpu += time.process_time() - cpu
         return result
 
 
 def single(variant: str) -> Iterator[tuple[float, float]]:
-    """Steps a second in each round, by CPU time and by the clock."""
+    """Yield the PettingZoo environment's steps per second in each round, by CPU time and by the clock."""
     env, generator = rl.env(variant, players=4, strategy=[None, "regular"]), np.random.default_rng(1)
     env.reset(seed=1)
     mask = env.last()[0]["action_mask"]
@@ -46,18 +46,18 @@ def single(variant: str) -> Iterator[tuple[float, float]]:
         return seen[0]["action_mask"]
 
     while True:
-        watch = Watch()
+        watch = Stopwatch()
         for _ in range(SINGLE_STEPS):
             mask = watch(step, generator.choice(np.flatnonzero(mask)))
         yield SINGLE_STEPS / watch.cpu, SINGLE_STEPS / watch.clock
 
 
 def vector(variant: str, games: int) -> Iterator[tuple[float, float]]:
-    """It resets in the same step, so that every step counted is an action."""
+    """Yield the same for a vector environment. It resets in the same step, so every step counted is an action."""
     env = rl.vector_env(variant, players=4, num_envs=games, autoreset_mode="SameStep")
     masks, generator = env.reset(seed=1)[1]["action_mask"], np.random.default_rng(1)
     while True:
-        watch, calls = Watch(), VECTOR_STEPS // games
+        watch, calls = Stopwatch(), VECTOR_STEPS // games
         for _ in range(calls):
             actions = (generator.integers(1, 2**16, masks.shape, np.uint16) * masks).argmax(axis=1)
             masks = watch(env.step, actions)[4]["action_mask"]
@@ -71,8 +71,8 @@ def main(variants: list[str]) -> None:
         rounds = [{name: next(run) for name, run in runs.items()} for _ in range(ROUNDS)]
         for name in runs:
             cells = (
-                f"{median(each[name][by] for each in rounds):12,.0f}"
-                f"{median(each[name][by] / each['PettingZoo'][by] for each in rounds):6.0f}×"
+                f"{median(rates[name][by] for rates in rounds):12,.0f}"
+                f"{median(rates[name][by] / rates['PettingZoo'][by] for rates in rounds):6.0f}×"
                 for by in range(2)
             )
             print(f"{variant:14}{name:>14}{''.join(cells)}", flush=True)

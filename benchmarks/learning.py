@@ -28,12 +28,12 @@ from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
 from bluffsim.strategies.loading.loader import load, load_all, roster
 
-DUEL = "number-bluff:players=2"
+TWO_PLAYER = "number-bluff:players=2"
 PRINTED = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
-SHIPPED = [*PRINTED, DUEL]
+SHIPPED = [*PRINTED, TWO_PLAYER]
 UNPRINTED = ["same-rank+jokers:players=3", "clothing-bluff+open-season+judge:players=5", "multi-card+passing:players=6"]
 SEED = 2  # of the deals, and of every player but the shipped ones
-SCREEN, FINAL = 150_000, 2_000_000  # turns in a match
+SCREEN, FINAL = 150_000, 2_000_000  # turns in a matchup
 FINALISTS = 2
 SETTLED = 0.05
 
@@ -46,13 +46,15 @@ def points(estimate: Estimate) -> str:
 
 @dataclass(frozen=True)
 class Benchmark:
+    """Each method that `SECTIONS` names returns one variant's row, and its docstring is the table's header."""
+
     runner: Runner
     threads: int | None
     minutes: float | None
 
     def learned(self, rules: Ruleset, minutes: float, *against: Bot, start: LearnedPlayer | None = None) -> TrainState:
-        footing = TrainState(start, stage=1) if start else initial_state(rules)
-        trainer = Trainer(rules, footing, against, SEED, TrainingBudget(seconds=60 * (self.minutes or minutes)))
+        state = TrainState(start, stage=1) if start else initial_state(rules)
+        trainer = Trainer(rules, state, against, SEED, TrainingBudget(seconds=60 * (self.minutes or minutes)))
         return trainer.train(self.threads, self.runner.progress)
 
     def match(self, rules: Ruleset, one: Bot, others: Bot) -> Matchup:
@@ -62,7 +64,7 @@ class Benchmark:
         return self_play_run(rules, bot, SEED, FINAL, self.runner)
 
     def best_built_in(self, rules: Ruleset, bot: Bot) -> tuple[str, Matchup]:
-        """The whole roster is screened, and the best few play again on other deals."""
+        """Return the built-in that does best at the bot's table. All are screened, and the best few play again."""
         others = load_all(roster(rules.game), rules)
         screened = play_matchups(rules, [(other, bot) for other in others], SEED + 1, SCREEN, self.runner)
         ranked = sorted(zip(others, screened, strict=True), key=lambda pair: -pair[1].wins.value)
@@ -117,7 +119,7 @@ class Benchmark:
         wins = in_cell(alone.wins, "%"), in_cell(visited.wins, "%")
         return *wins, f"`{name}` {points(best.gain(own))}", in_cell(first, "%"), f"{megabytes} MB"
 
-    def two_player(self, variant: str) -> Row:
+    def duel(self, variant: str) -> Row:
         """after 2 minutes | seat 1 | the exact best response's gain"""
         rules = ruleset(variant)
         player = self.learned(rules, 2).player
@@ -152,8 +154,8 @@ SECTIONS = {
     "challenger": SHIPPED,
     "seeds": PRINTED,
     "fresh": ["multi-card", *UNPRINTED],
-    "duel": [DUEL],
-    "regular": [DUEL],
+    "duel": [TWO_PLAYER],
+    "regular": [TWO_PLAYER],
     "pace": ["multi-card"],
 }
 

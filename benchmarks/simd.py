@@ -18,7 +18,7 @@ _VECTOR_REGISTER = {"x86-64-v3": r"%ymm\d", "aarch64": r"\bv\d+\.(2d|4s|8h|16b)"
 
 
 def lane_loops(module: Any) -> dict[str, int]:
-    """How many are still marked in each function. Vectorising a loop takes its mark off."""
+    """Return how many lane loops are still marked in each function. Vectorising a loop removes its mark."""
     from bluffsim.sim.compiler.simd.vectoriser import marked_ends
 
     ends = marked_ends(text := str(module))
@@ -39,13 +39,13 @@ def for_arm(module: Any, generator: Any) -> tuple[Any, Any]:
 
 
 def functions(target: str) -> Iterator[tuple[str, int, int, int]]:
-    """Each that has lane loops: its name, how many, how many are left as they were, and its vector instructions."""
+    """Yield each function with lane loops: its name, its loops, those not vectorised, and its vector instructions."""
     from bluffsim.sim.compiler.backend import linking, optimiser
     from bluffsim.sim.engine.match import Match
     from bluffsim.sim.variant_loader import ruleset
     from bluffsim.strategies.loading.loader import line_up
 
-    found, marked, compiling = [], dict[str, int](), [""]
+    rows, marked, compiling = [], dict[str, int](), [""]
     vectorised = optimiser.vectorised
 
     def counting(text: str, registers: Any) -> str:
@@ -60,7 +60,7 @@ def functions(target: str) -> Iterator[tuple[str, int, int, int]]:
             if marked.get(name):
                 code = assembly.partition(f"\n{name}:")[2].partition(".Lfunc_end")[0]
                 vectors = sum(bool(re.search(_VECTOR_REGISTER[target], line)) for line in code.split("\n"))
-                found.append((f"{compiling[-1]}: {_spelt(name)}", marked[name], left, vectors))
+                rows.append((f"{compiling[-1]}: {_demangled(name)}", marked[name], left, vectors))
         return result if theirs is module else optimiser.optimised(module, generator)
 
     vars(optimiser)["vectorised"], vars(linking)["optimised"] = counting, reading
@@ -68,11 +68,11 @@ def functions(target: str) -> Iterator[tuple[str, int, int, int]]:
         for name in names:
             rules = ruleset(variant)
             Match(rules, line_up(name, rules)).compile(compiling.append)
-            yield from found
-            found.clear()
+            yield from rows
+            rows.clear()
 
 
-def _spelt(symbol: str) -> str:
+def _demangled(symbol: str) -> str:
     rest, name = symbol.removeprefix("_ZN"), ""
     while length := re.match(r"\d+", rest):
         end = length.end() + int(length[0])

@@ -80,6 +80,8 @@ def run(arguments: str, count: int, **environment: str) -> Timing:
 
 
 class Benchmark:
+    """Each method that `SECTIONS` names yields rows of the table."""
+
     def __init__(self, folder: Path, quick: bool, target: str) -> None:
         self.folder, self.target = folder, target
         self.rounds, self.million = (1, 200_000) if quick else (5, 1_000_000)
@@ -107,7 +109,7 @@ class Benchmark:
         return measure
 
     def medians(self, unit: str, *measures: Callable[[], Pace], rounds: int | None = None) -> list[float]:
-        """Nanoseconds for each `unit`."""
+        """Run the measures in turn for some rounds, and return each one's median nanoseconds per `unit`."""
         paces = [[measure() for measure in measures] for _ in range(rounds or self.rounds)]
         return [median(p.seconds / getattr(p, unit) * 1e9 for p in column) for column in zip(*paces, strict=True)]
 
@@ -135,10 +137,10 @@ class Benchmark:
         turns = {name: json.loads(run(table, 2000).printed)["turns"]["mean"] for name, table in tables.items()}
         measures = [self.bluffsim(table, 80 / turns[name]) for name, table in tables.items()]
         times = dict(zip(tables, self.medians("decisions", *measures, rounds=min(self.rounds, 3)), strict=True))
-        slowest, usual = max(names, key=times.__getitem__), times["multi-card"]
-        figure = f"{times[slowest] / usual:.2f}× (`{slowest}`)"
+        slowest, baseline = max(names, key=times.__getitem__), times["multi-card"]
+        figure = f"{times[slowest] / baseline:.2f}× (`{slowest}`)"
         yield "a decision in the slowest printed Cheat variant, against multi-card", figure
-        yield "a decision with ten players, against four", f"{times['ten'] / usual:.2f}×"
+        yield "a decision with ten players, against four", f"{times['ten'] / baseline:.2f}×"
 
     def strategies(self) -> Iterator[Line]:
         copy = self.folder / "copy.py"
@@ -156,9 +158,9 @@ class Benchmark:
     def strong(self) -> Iterator[Line]:
         millions = {"simple": 1, "expert": 0.3, "champion": 0.02}
         measures = [self.bluffsim(f"--variant multi-card --strategy {name}", millions[name]) for name in millions]
-        usual, *times = self.medians("turns", *measures)
+        baseline, *times = self.medians("turns", *measures)
         for name, taken in zip(list(millions)[1:], times, strict=True):
-            yield f"a multi-card turn of `{name}`, in turns of `simple`", f"{taken / usual:.1f} ({taken:,.0f} ns)"
+            yield f"a multi-card turn of `{name}`, in turns of `simple`", f"{taken / baseline:.1f} ({taken:,.0f} ns)"
 
     def python(self) -> Iterator[Line]:
         for variant, module, millions in (("multi-card", simple, 0.001), ("number-bluff", donut_simple, 0.01)):
@@ -187,9 +189,9 @@ class Benchmark:
                 if resolve_variant(file).game is resolve_variant(variant).game
             ]
             tables = [f"--variant {variant}{joined} --strategy simple" for joined in ("", *(f"+{f}" for f in files))]
-            usual, *times = self.medians("turns", *(self.bluffsim(table, millions) for table in tables))
+            baseline, *times = self.medians("turns", *(self.bluffsim(table, millions) for table in tables))
             for file, taken in zip(files, times, strict=True):
-                yield f"a turn under `{file.name}`, against `{variant}`", f"{taken / usual:.2f}×"
+                yield f"a turn under `{file.name}`, against `{variant}`", f"{taken / baseline:.2f}×"
         edited, seconds = self.folder / "edited_rule.py", []
         for _ in range(self.rounds):  # never the same twice, or the cache would have it
             edited.write_text(

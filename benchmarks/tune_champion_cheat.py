@@ -51,7 +51,7 @@ LOOSE = ("passing", "up-down", "repeat", "same-rank", "multi-card+up-down", "mul
 
 @dataclass(frozen=True)
 class Stage:
-    moves: str  # the numbers of this `kind_of`
+    moves: str  # the `kind_of` the parameters that it tunes
     always: tuple[Matchup, ...]
     variants: tuple[str, ...]  # each generation draws further matches from these
     drawn: int
@@ -70,7 +70,7 @@ STAGES = {
 
 
 def kind_of(name: str, names: Container[str]) -> str:
-    """A number that serves every kind of game is tuned where sets are laid."""
+    """Return which stages tune this parameter. One that serves every kind of game is tuned where sets are laid."""
     if re.search("loose|pass|lead|choice", name):
         return "loose"
     has_twin = f"set_{name}" in names or (name.startswith("call_") and f"call_set_{name[5:]}" in names)
@@ -84,11 +84,11 @@ def opponent(name: str) -> Bot:
 
 def wins(bot: Bot, match: Matchup, seed: int) -> int:
     rules = ruleset(match.variant, {"players": match.players, "max_turns": MAX_TURNS})
-    each, won = match.games // match.players, 0
+    per_seat, won = match.games // match.players, 0
     for seat in range(match.players):
         bots = [opponent(name) for name in islice(cycle(match.opponents.split()), match.players - 1)]
         bots.insert(seat, bot)
-        won += int(np.sum(Match(rules, bots).play(seed, range(seat * each, (seat + 1) * each)).winner == seat))
+        won += int(np.sum(Match(rules, bots).play(seed, range(seat * per_seat, (seat + 1) * per_seat)).winner == seat))
     return won
 
 
@@ -125,8 +125,8 @@ def write(bot: Bot) -> None:
     path = Path(champion.__file__)
     text = path.read_text(encoding="utf-8")
     for name, parameter in bot.parameters.items():
-        text, found = re.subn(rf"(?m)^(    {name}: \w+ = )[-\d.]+", rf"\g<1>{parameter.value + 0.0}", text)
-        if found != 1:
+        text, replaced = re.subn(rf"(?m)^(    {name}: \w+ = )[-\d.]+", rf"\g<1>{parameter.value + 0.0}", text)
+        if replaced != 1:
             raise SystemExit(f"{path} must give the default of {name} once, on a line of its own.")
     path.write_text(text, encoding="utf-8")
 
@@ -136,11 +136,11 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=30, help="stop after this long, and keep what was found")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--stage", nargs="+", choices=STAGES, default=list(STAGES))
-    given = parser.parse_args()
-    bot, deadline = opponent("champion"), time.monotonic() + 60 * given.minutes
-    for name in given.stage:
+    arguments = parser.parse_args()
+    bot, deadline = opponent("champion"), time.monotonic() + 60 * arguments.minutes
+    for name in arguments.stage:
         print(name, flush=True)
-        bot = tune(bot, STAGES[name], Random(f"{name} {given.seed}"), deadline)
+        bot = tune(bot, STAGES[name], Random(f"{name} {arguments.seed}"), deadline)
         write(bot)
 
 

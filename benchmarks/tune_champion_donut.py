@@ -42,7 +42,7 @@ MIXED_TABLES = 4
 GAMES_A_SEAT = 300
 MARGIN, SHORTFALL = 0.1, 4  # what a table lacks of this gain counts this many times more
 
-Field = list[tuple[Ruleset, list[Bot]]]
+Tables = list[tuple[Ruleset, list[Bot]]]
 
 
 def claim(view: View) -> Claim:
@@ -60,19 +60,19 @@ def guess(view: View) -> int:
 SPARRING: list[StrategyLike] = [Strategy(claim, guess, name="fox", base="expert"), "regular:honesty=0.35,trust=0.35"]
 
 
-def tables() -> Field:
-    random, field = Random(1), []
+def tables() -> Tables:
+    random, opponents = Random(1), []
     for rules in map(ruleset, VARIANTS):
         names = [name for name in roster(rules.game) if name != "champion"]
         bots, others = [load(spec, rules) for spec in [*names, *SPARRING]], rules.rules.players - 1
-        field += [(rules, [bot] * others) for bot in bots]
-        field += [(rules, random.sample(bots, others)) for _ in range(MIXED_TABLES if others > 1 else 0)]
-    return field
+        opponents += [(rules, [bot] * others) for bot in bots]
+        opponents += [(rules, random.sample(bots, others)) for _ in range(MIXED_TABLES if others > 1 else 0)]
+    return opponents
 
 
-def score(bot: Bot, field: Field, seed: int, games: int = GAMES_A_SEAT) -> float:
+def score(bot: Bot, opponents: Tables, seed: int, games: int = GAMES_A_SEAT) -> float:
     shares = []
-    for rules, others in field:
+    for rules, others in opponents:
         seatings = [Match(rules, [*others[:seat], bot, *others[seat:]]) for seat in range(len(others) + 1)]
         wins = sum(np.sum(match.play(seed, range(games)).winner == seat) for seat, match in enumerate(seatings))
         shares.append((wins + 1) / games)
@@ -96,23 +96,23 @@ def write_defaults(values: dict[str, float]) -> None:
 def main(minutes: float, generations: int, refine: bool, write: bool) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
-    field, bot = tables(), load("champion", ruleset(VARIANTS[0]))
+    opponents, bot = tables(), load("champion", ruleset(VARIANTS[0]))
     own = [parameter for fn in bot.decision_fns.values() if fn.owner == "champion" for parameter in fn.parameters]
 
     def values(point: list[float]) -> dict[str, float]:
         return {p.name: round(float(p.low + x * (p.high - p.low)), 2) for p, x in zip(own, point, strict=True)}
 
-    before = score(bot, field, 0, 2000)
+    before = score(bot, opponents, 0, 2000)
     start = [(p.value - p.low) / (p.high - p.low) if refine else 0.5 for p in own]
     search = cma.CMAEvolutionStrategy(start, 0.08 if refine else 0.2, {"bounds": [0, 1], "seed": 1, "verbose": -9})
     deadline = time.monotonic() + 60 * minutes
     while search.countiter < generations and time.monotonic() < deadline:
         points = search.ask()
-        scores = [score(bot.set_to(values(point)), field, search.countiter + 1) for point in points]
-        search.tell(points, [-found for found in scores])
+        scores = [score(bot.set_to(values(point)), opponents, search.countiter + 1) for point in points]
+        search.tell(points, [-value for value in scores])
         click.echo(f"generation {search.countiter}: {np.median(scores):.3f}", err=True)
     tuned = values(search.result.xfavorite)
-    after = score(bot.set_to(tuned), field, 0, 2000)
+    after = score(bot.set_to(tuned), opponents, 0, 2000)
     click.echo(f"On fresh deals these numbers score {after:.3f}, and those in the file {before:.3f}.")
     click.echo("champion:" + ",".join(f"{name}={value}" for name, value in tuned.items()))
     if write and after > before:

@@ -1,4 +1,7 @@
-"""A variant in a report, with all the tables that judge it; and the variants of one game."""
+"""The structure of a report: a `Section` for each game, a `Candidate` for each variant, and the cases that judge it.
+
+`plan.py` builds these, `study.py` plays their games, and `reports/balance/` reads them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,13 +21,13 @@ from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LEARNED
 from bluffsim.strategies.loading.strategy_like import LADDER
 
-LEVELS = (*LADDER, LEARNED, PERFECT)  # of skill, rising
+LEVELS = (*LADDER, LEARNED, PERFECT)  # the levels of skill, from low to high
 STRONG = (LEARNED, PERFECT)
 
 
 @dataclass(frozen=True)
 class Check:
-    """A variant's table again, with one thing changed."""
+    """One of a variant's cases repeated with another level of skill, or another reading of the rules."""
 
     kind: Literal["skill", "reading"]
     label: str
@@ -38,19 +41,21 @@ class Check:
 
 @dataclass(eq=False)
 class Candidate:
+    """A variant in a report, with a case for each number of players."""
+
     name: str
     variant_spec: VariantSpec
     cases: dict[int, Case]  # by the number of players
-    focus: Case  # the one that is looked at closely
-    checks: list[Check]  # of that one; and of learned and perfect play, at any size
+    focus: Case  # the case that is examined in detail
+    checks: list[Check]  # of the focus; those of learned and perfect play cover every table size
     unchecked: list[str]  # the readings that a strategy cannot play
     change: Change | None = None  # from the first variant, if both seat the same number
-    against: str = ""  # that one's name
+    against: str = ""  # the first variant's name
     dominance: Dominance | None = None  # if it was asked for
     seat_advantages: list[SeatAdvantage] = field(default_factory=list)
 
     def seat_learned(self) -> None:
-        """Check each of its tables that has a learned player by now."""
+        """Add a check with the learned player at each table size that has one by now."""
         for players, case in self.cases.items():
             if case.has_fixed_rules and (player := model_store.found_for(case.ruleset)):
                 bot = replace(player.bot, label=LEARNED)
@@ -59,6 +64,7 @@ class Candidate:
                 )
 
     def solve(self, tolerance: float) -> None:
+        """Add a check of perfect play at each table size that the game's solver covers."""
         for players, case in self.cases.items():
             if case.has_fixed_rules and (perfect := PerfectPlay.of(case.ruleset, tolerance)):
                 self.checks.append(Check("skill", PERFECT, perfect, players))
@@ -72,14 +78,14 @@ class Candidate:
         }
 
     def levels(self, players: int | None = None) -> dict[str, Case | PerfectPlay]:
-        """A table at each level of skill that a finding may rest on, rising. By default, the focus."""
+        """Return the trusted check at each level of skill, from low to high. `players` defaults to the focus."""
         players = players or self.focus.players
         skills = (check for check in self.checks if (check.kind, check.players) == ("skill", players))
-        found = {check.label: check.case for check in skills if check.is_trusted}
-        return {level: found[level] for level in LEVELS if level in found}
+        trusted = {check.label: check.case for check in skills if check.is_trusted}
+        return {level: trusted[level] for level in LEVELS if level in trusted}
 
     def top_level(self, players: int | None = None) -> str | None:
-        """Perfect play that was left undecided gives way to a learned player."""
+        """Return the highest level of skill checked. Undecided perfect play gives way to a learned player."""
         levels = self.levels(players)
         if LEARNED in levels and PERFECT in levels and levels[PERFECT].verdict == "undecided":
             return LEARNED
@@ -87,7 +93,7 @@ class Candidate:
 
     @property
     def learned(self) -> Case | None:
-        """The focus among learned players."""
+        """The focus case with learned players in every seat, if there is one."""
         return self.played("skill").get((LEARNED, self.focus.players))
 
     @property
@@ -96,21 +102,27 @@ class Candidate:
 
     @property
     def uses(self) -> list[Use]:
-        """Of its optional rules. One that is no choice of the players' is used whenever it alters a game."""
-        found = uses(self.focus)
+        """How often each optional rule was used.
+
+        One that is not a player's choice is used whenever it alters a game.
+        """
+        rule_uses = uses(self.focus)
         if (change := self.change) and change.settings and not change.uses:
-            found.append(Use(" ".join(change.settings), "games that its rule altered", change.differing))
-        return found
+            rule_uses.append(Use(" ".join(change.settings), "games that its rule altered", change.differing))
+        return rule_uses
 
     def flips(self, players: int | None = None) -> list[Check]:
-        """The checks that reach another verdict. An undecided one contradicts nothing, and is not contradicted."""
+        """Return the checks that reach another verdict.
+
+        An undecided one contradicts nothing, and is not contradicted.
+        """
         reported = self.cases[players] if players else self.focus
         checks = [check for check in self.checks if check.players == reported.players and check.is_trusted]
         if reported.stalls:  # finishing is a flip, whatever the seats then do
             return [
-                each
-                for each in checks
-                if isinstance(each.case, PerfectPlay) or each.case.run.unfinished_share.high < 0.5
+                check
+                for check in checks
+                if isinstance(check.case, PerfectPlay) or check.case.run.unfinished_share.high < 0.5
             ]
         others = [check for check in checks if check.case.verdict not in ("undecided", reported.verdict)]
         agreed = reported.verdict == "undecided" and len({check.case.verdict for check in others}) < 2
@@ -119,6 +131,8 @@ class Candidate:
 
 @dataclass(eq=False)
 class Section:
+    """One game's part of a report."""
+
     game: Game
     candidates: list[Candidate]
     settings: Mapping[str, object]
@@ -131,16 +145,17 @@ class Section:
 
     @property
     def first(self) -> Case:
-        """It has the pace, the seed and all else that the tables share."""
+        """The first variant's focus, which has the pace, the seed and all else that the cases share."""
         return self.candidates[0].focus
 
     @property
     def counts(self) -> list[int]:
+        """The numbers of players that any variant is played with."""
         return sorted({count for candidate in self.candidates for count in candidate.cases})
 
     @property
     def has_one_focus(self) -> bool:
-        """False if some variant cannot seat that many, and is looked at with another number."""
+        """Whether every variant's focus has the same number of players. One that cannot seat them has another."""
         return all(candidate.focus.players == self.focus for candidate in self.candidates)
 
     @property
@@ -153,11 +168,12 @@ class Section:
 
     @property
     def mixed(self) -> bool:
+        """Whether the players have different strategies."""
         return len(self.first.schedule.bots) > 1
 
     @property
     def assumptions(self) -> list[str]:
-        """One that only some variants rest on says which."""
+        """The rules' assumptions. One that applies to only some variants names them."""
         resting: dict[str, dict[str, None]] = {}
         for candidate in self.candidates:
             for line in (line for case in candidate.cases.values() for line in case.ruleset.rules.assumptions()):
@@ -179,22 +195,23 @@ class Section:
             for check in candidate.checks
             if check.kind == "skill" and not check.is_trusted
         ]
-        told = "are weak or unmeasured. Their figures are in the tables, but no finding rests on them."
-        return [f"The self-play bots of {join_words(tables)} {told}"] if tables else []
+        caveat = "are weak or unmeasured. Their figures are in the tables, but no finding rests on them."
+        return [f"The self-play bots of {join_words(tables)} {caveat}"] if tables else []
 
     @property
     def unused_rules(self) -> list[str]:
         """A warning for each rule file that changed no game of a variant."""
         return [
             warning
-            for each in self.candidates
+            for candidate in self.candidates
             for warning in unused_rule_warnings(
-                each.focus.ruleset, [case.run.tally for case in each.cases.values()], f" of {each.name}"
+                candidate.focus.ruleset, [case.run.tally for case in candidate.cases.values()], f" of {candidate.name}"
             )
         ]
 
     @property
     def headline(self) -> list[Case]:
+        """The cases that are reported on, without their checks."""
         return [case for candidate in self.candidates for case in candidate.cases.values()]
 
     @property

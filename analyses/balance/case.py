@@ -1,4 +1,7 @@
-"""A case is some rules and the players at the table. It knows which games measure it, and then its figures."""
+"""`Case`, a ruleset and a line-up: it lists the games that measure it, and gives its figures once they are played.
+
+The balance report, sweeps and the rule search are all made of cases.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -24,11 +27,11 @@ from bluffsim.sim.util.text import format_value
 from bluffsim.strategies.learned.player import is_players_name, is_trusted
 from bluffsim.strategies.loading.loader import seated
 
-UNBARRED = "free"  # beside the handicaps
-_OF_HANDICAPS = ("bluffing", "calling")
-_OF_DRAMA = ("lead_changes", "comebacks", "idle_minutes", "no_turn", "wait_minutes")
-_SIDE_SHARE, _SIDE_LEAST = 4, 2000  # the other measures need fewer deals than a verdict on the seats
-_LEARNED_LEAST = 500  # their games are slow
+UNBARRED = "free"  # the key of the player with no handicap, beside those in HANDICAPS
+_HANDICAP_MEASURES = ("bluffing", "calling")
+_DRAMA_MEASURES = ("lead_changes", "comebacks", "idle_minutes", "no_turn", "wait_minutes")
+_SIDE_SHARE, _MIN_SIDE_DEALS = 4, 2000  # the other measures need fewer deals than a verdict on the seats
+_MIN_LEARNED_DEALS = 500  # for learned players, whose games are slow
 
 
 class Swap(NamedTuple):
@@ -53,16 +56,16 @@ class WorkItem(NamedTuple):
     tally: Tally
 
 
-def games_in(parts: Sequence[WorkItem]) -> int:
-    return sum(len(part.deals) * part.job.games_per_unit for part in parts)
+def games_in(items: Sequence[WorkItem]) -> int:
+    return sum(len(item.deals) * item.job.games_per_unit for item in items)
 
 
-def play_items(parts: Sequence[WorkItem], runner: Runner) -> None:
-    """Each tally grows a whole chunk at a time, so what was played before Ctrl-C stands."""
-    runner.progress.expect(games_in(parts))
-    for index, _, tally in runner.chunks([(part.job, part.deals) for part in parts]):
+def play_items(items: Sequence[WorkItem], runner: Runner) -> None:
+    """Play the items into their tallies. Each grows a whole chunk at a time, so Ctrl-C keeps what was played."""
+    runner.progress.expect(games_in(items))
+    for index, _, tally in runner.chunks([(item.job, item.deals) for item in items]):
         with uninterrupted():
-            total = parts[index].tally
+            total = items[index].tally
             total += tally
 
 
@@ -78,7 +81,9 @@ class Case:
     looks: int = 1  # how often the seats may be judged
     verdict: Verdict = "undecided"
     tallies: dict[str, Tally] = field(default_factory=dict)
-    adapted: dict[str, Bot] = field(default_factory=dict)  # who has learned against this table under each handicap
+    adapted: dict[str, Bot] = field(
+        default_factory=dict
+    )  # by handicap, a bot that was trained with it against this table
 
     @property
     def players(self) -> int:
@@ -89,12 +94,12 @@ class Case:
         return Schedule.of(self.ruleset, seated(self.bots, self.players), self.seed, rotate_dealer=self.rotate_dealer)
 
     def with_changes(self, ruleset: Ruleset | None = None, bots: Sequence[Bot] | None = None) -> "Case":
-        """With other rules or other players, and no games yet."""
+        """Return a case with other rules or other players, and no games yet."""
         table = ruleset or self.ruleset, bots or self.bots, self.seed, self.pace, self.rotate_dealer
         return Case(*table, within=self.within)
 
     def is_all(self, bot: Bot) -> bool:
-        """Whether that is in every seat, under its own name."""
+        """Return whether this bot has every seat, under its own name."""
         return all((seated.label, seated.name) == (bot.label, bot.name) for seated in self.bots)
 
     @property
@@ -108,11 +113,14 @@ class Case:
 
     @property
     def has_fixed_rules(self) -> bool:
-        """False if settings by seat move round with the dealer: no one learned player or solution then fits."""
+        """Whether all seatings share one ruleset. If not, no single learned player or solution fits them all.
+
+        They differ when settings by seat move round with the dealer.
+        """
         return not (self.rotate_dealer and self.ruleset.rules.given_by_seat())
 
     def open_readings(self) -> dict[str, Ruleset]:
-        """By `key=value`: each other reading of what neither the printed rules nor the user have settled."""
+        """Return, by `key=value`, the ruleset of each other reading that is not settled in print or by the user."""
         rules = self.ruleset.rules
         return {
             f"{key}={format_value(value)}": self.ruleset.changed(**{key: value})
@@ -126,40 +134,42 @@ class Case:
         return [*self.ruleset.rules.warnings(), *self.schedule.matches[0].warnings]
 
     def seats_item(self, deals: range) -> WorkItem:
+        """Return the work that measures the seats and the length on these deals."""
         vars(self).pop("run", None)
-        return self._part("seats", (ExamplesJob if self.examples else RunJob)(self.schedule), deals)
+        return self._item("seats", (ExamplesJob if self.examples else RunJob)(self.schedule), deals)
 
     def check_item(self, games: int) -> WorkItem:
-        """The first games of a table that has no drama: for the seats, the length and taking part."""
-        return self._part("seats", ParticipationJob(self.schedule), range(games))
+        """Return the first games of a case that skips drama. They measure the seats, the length and participation."""
+        return self._item("seats", ParticipationJob(self.schedule), range(games))
 
     def handicaps_item(self, games: int) -> WorkItem:
+        """Return the work that measures what one player loses when barred from lying, or from calling."""
         if adapted := self.adapted:
             job = SwapJob(self.schedule, {name: (adapted[name],) for name in HANDICAPS}, (adapted[UNBARRED],))
         else:
             job = SwapJob.of(self.schedule, {name: partial(Bot.barred_from, handicap=name) for name in HANDICAPS})
-        return self._part("swaps", job, _side_deals(games, _LEARNED_LEAST if self.is_learned else _SIDE_LEAST))
+        return self._item("swaps", job, _side_deals(games, _MIN_LEARNED_DEALS if self.is_learned else _MIN_SIDE_DEALS))
 
     def work_items(self, games: int, casual: Bot, expert: Bot) -> list[WorkItem]:
-        """For every measure."""
-        return self.work_items_for(("skill", *_OF_HANDICAPS, *_OF_DRAMA), games, casual, expert)
+        """Return the work for every measure."""
+        return self.work_items_for(("skill", *_HANDICAP_MEASURES, *_DRAMA_MEASURES), games, casual, expert)
 
     def work_items_for(self, measures: Collection[str], games: int, casual: Bot, expert: Bot) -> list[WorkItem]:
-        """For the seats and the length, and for whichever of these measures need games of their own."""
-        parts = [self.seats_item(range(games))]
-        if any(name in measures for name in _OF_HANDICAPS):
-            parts.append(self.handicaps_item(games))
+        """Return the work for the seats and the length, and for those of `measures` that need games of their own."""
+        items = [self.seats_item(range(games))]
+        if any(name in measures for name in _HANDICAP_MEASURES):
+            items.append(self.handicaps_item(games))
         if "skill" in measures:
             beginners = Schedule.of(self.ruleset, [casual] * self.players, self.seed, rotate_dealer=self.rotate_dealer)
-            parts.append(self._part("swaps", SwapJob.of(beginners, {"skill": lambda _: expert}), _side_deals(games)))
-        if any(name in measures for name in _OF_DRAMA):
-            parts.append(self.drama_part(games))
-        return parts
+            items.append(self._item("swaps", SwapJob.of(beginners, {"skill": lambda _: expert}), _side_deals(games)))
+        if any(name in measures for name in _DRAMA_MEASURES):
+            items.append(self.drama_item(games))
+        return items
 
-    def drama_part(self, games: int) -> WorkItem:
-        return self._part("drama", DramaJob(self.schedule), _side_deals(games))
+    def drama_item(self, games: int) -> WorkItem:
+        return self._item("drama", DramaJob(self.schedule), _side_deals(games))
 
-    def _part(self, name: str, job: Job, deals: range) -> WorkItem:
+    def _item(self, name: str, job: Job, deals: range) -> WorkItem:
         return WorkItem(job, deals, self.tallies.setdefault(name, Tally()))
 
     @cached_property
@@ -182,7 +192,7 @@ class Case:
 
     @property
     def lead(self) -> Estimate:
-        """Of the best seat over the worst. The interval allows for every pair of seats, and for every look."""
+        """The best seat's advantage over the worst. The interval allows for every pair of seats, and for every look."""
         z = intervals.z_for(intervals.ALPHA / (self.players * (self.players - 1) / 2 * self.looks))
         lead = intervals.gap(max(self.wins), min(self.wins), self.run.games, z)
         return Estimate(lead.value, max(lead.low, 0.0), max(lead.high, lead.value))
@@ -197,16 +207,16 @@ class Case:
 
     @property
     def seldom_won(self) -> bool:
-        """Nobody leads where nobody wins, so the lead then says nothing."""
+        """Whether most games are unfinished or drawn, in which case the seat advantage says nothing."""
         return self.stalls or self.verdict == "mostly drawn"
 
     @property
     def unwon(self) -> tuple[str, Estimate]:
-        """What becomes of most games, if they are seldom won, and of what share."""
+        """For a case that is seldom won, whether its games are mostly "unfinished" or "drawn", and their share."""
         return ("unfinished", self.run.unfinished_share) if self.stalls else ("drawn", self.run.drawn_share)
 
     def turns(self, percent: int) -> Estimate:
-        """A percentile of the length. Unfinished games count at the cap."""
+        """Return a percentile of the length in turns. An unfinished game counts as long as the cap."""
         return percentile(self.run.tally.histogram("turns"), percent)
 
     def minutes(self, turns: Estimate) -> Estimate:
@@ -216,7 +226,7 @@ class Case:
         return self.run.share_within(minutes, self.pace) if minutes else None
 
     def swap(self, name: str) -> Swap:
-        """`skill`: a casual player becomes an expert. `lying`, `calling`: a player is barred from it."""
+        """Return a swap's effect: `skill` makes a casual player an expert, and `lying` or `calling` bars that move."""
         games, before, after, both, differ = self.tallies["swaps"].sums[name]
         gain = intervals.gap(after - both, before - both, games)
         return Swap(games, wilson(before, games), wilson(after, games), gain, differ > 0)
@@ -233,7 +243,7 @@ class Case:
 
     @property
     def comebacks_by_chance(self) -> float:
-        """If leading at half time counted for nothing."""
+        """What `comebacks` would be if leading at half time counted for nothing."""
         return 1 - 1 / self.players
 
     @property
@@ -242,27 +252,27 @@ class Case:
         return _mean(self.tallies["drama"].histogram("idle"))
 
     @property
-    def _taking_part(self) -> Tally:
+    def _participation(self) -> Tally:
         return self.tallies["drama" if "drama" in self.tallies else "seats"]
 
     @property
     def no_turn(self) -> Estimate:
         """The share of games in which somebody never gets a turn."""
-        return wilson(*self._taking_part.sums["left out"])
+        return wilson(*self._participation.sums["left out"])
 
     @property
     def longest_wait(self) -> Estimate | None:
         """The most turns in a row that anyone sits through in a game, on average. Being out is waiting too."""
-        return _mean(self._taking_part.histogram("longest wait"))
+        return _mean(self._participation.histogram("longest wait"))
 
     def rates(self, topic: str) -> dict[str, Estimate | None]:
-        """By the game's names for them. None for what never came up."""
+        """Return the game's rates on this topic, by name. One that never came up is None."""
         rates = self.ruleset.game.rates_under(self.ruleset.rules)
         return {rate.name: intervals.share(self.run.tally.moments(rate.name)) for rate in rates if rate.topic == topic}
 
     @property
     def chances(self) -> dict[str, Estimate]:
-        """Of each strategy, for each seat that it takes."""
+        """Each strategy's win rate per seat taken, by its label."""
         rows = zip(*(self.run.strategies[name] for name in ("strategy", "win_rate", "low", "high")), strict=True)
         return {label: Estimate(*chance) for label, *chance in rows}
 
@@ -275,11 +285,12 @@ class Case:
 
     @property
     def unfinished_game(self) -> int | None:
+        """The number, from 1, of the first unfinished game, if there is one."""
         return min((deal + 1 for deal in self.run.tally.histogram("unfinished deals")), default=None)
 
 
-def _side_deals(games: int, least: int = _SIDE_LEAST) -> range:
-    return range(max(games // _SIDE_SHARE, min(games, least)))
+def _side_deals(games: int, minimum: int = _MIN_SIDE_DEALS) -> range:
+    return range(max(games // _SIDE_SHARE, min(games, minimum)))
 
 
 def _mean(histogram: Counter[int]) -> Estimate | None:
@@ -287,7 +298,10 @@ def _mean(histogram: Counter[int]) -> Estimate | None:
 
 
 def percentile(histogram: Counter[int], percent: int) -> Estimate:
-    """Of lengths, with the interval that the order statistics give. Too few games give no bound on that side."""
+    """Return a percentile of lengths, with its interval from the order statistics.
+
+    Too few games leave a side unbounded.
+    """
     margin = intervals.Z * sqrt(percent * (100 - percent) / histogram.total())
     low = intervals.percentile(histogram, percent - margin) if percent - margin > 0 else 1
     high = intervals.percentile(histogram, percent + margin) if percent + margin < 100 else inf

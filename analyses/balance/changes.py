@@ -1,4 +1,7 @@
-"""What a variant changes against another, on the same deals, and whether its rules were used at all."""
+"""What one variant changes against another on the same deals, and whether its rules were used at all.
+
+A report compares each of a game's variants with the first.
+"""
 
 from dataclasses import dataclass, field
 from itertools import permutations
@@ -14,7 +17,7 @@ from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.sim.engine.jobs.tally import Tally
 
-_ENOUGH_GAMES = 30  # to trust the spread that they show
+_ENOUGH_GAMES = 30  # to trust their sample variance
 
 
 class Use(NamedTuple):
@@ -30,6 +33,7 @@ class Use(NamedTuple):
 
 
 def uses(case: Case) -> list[Use]:
+    """Return how often each of the case's optional rules came into play."""
     rules, rates = case.ruleset.rules, case.rates("use")
     named = [rate for rate in case.ruleset.game.rates_under(rules) if rate.topic == "use"]
     return [Use(rate.setting, rate.label, rates[rate.name]) for rate in named]
@@ -37,6 +41,8 @@ def uses(case: Case) -> list[Use]:
 
 @dataclass(frozen=True)
 class Change:
+    """The paired differences between two cases. Each estimate is `after` minus `before`."""
+
     before: Case
     after: Case
     tally: Tally = field(default_factory=Tally)
@@ -46,18 +52,18 @@ class Change:
 
     @property
     def settings(self) -> list[str]:
-        """Those that differ, and the rule files that do."""
+        """The names of the settings and the rule files that differ."""
         return self.before.ruleset.rules.differences(self.after.ruleset.rules)
 
     @property
     def uses(self) -> list[Use]:
-        """Of the rules that differ. One that the variant drops is counted where it was in force."""
-        found = {use.setting: use for case in (self.before, self.after) for use in uses(case)}
-        return [found[name] for name in self.settings if name in found]
+        """How often each rule that differs was used. One that the variant drops is counted where it was in force."""
+        by_setting = {use.setting: use for case in (self.before, self.after) for use in uses(case)}
+        return [by_setting[name] for name in self.settings if name in by_setting]
 
     @property
     def untested(self) -> bool:
-        """The rules differ, but no game did."""
+        """Whether the rules differ, but no game did."""
         return bool(self.settings) and self.differing.value == 0
 
     @property
@@ -71,7 +77,7 @@ class Change:
 
     @property
     def differing(self) -> Estimate:
-        """The share of deals that went another way."""
+        """The share of deals whose games differed."""
         return intervals.wilson(self.tally.sums["differ"][0], self.games)
 
     @property
@@ -99,7 +105,7 @@ class Change:
 
     @property
     def lead(self) -> Estimate:
-        """In the best seat's lead over the worst, whichever seats those are on each side."""
+        """The change in the best seat's advantage over the worst, whichever seats those are on each side."""
         seats, games = np.eye(self.after.players + 2)[2:], self.games
         pairs = np.array([ahead - behind for ahead, behind in permutations(seats, 2)])
         shares = self._winners / games
@@ -107,7 +113,7 @@ class Change:
         # For each pair of seats before (rows) and each after (columns): the change, and its error on shared deals.
         means = (pairs @ after)[None, :] - (pairs @ before)[:, None]
         squares = (pairs**2 @ after)[None, :] + (pairs**2 @ before)[:, None] - 2 * pairs @ shares @ pairs.T
-        errors = np.sqrt((np.maximum(squares - means**2, 0) + 4 / games) / games)  # the 4 keeps few games humble
+        errors = np.sqrt((np.maximum(squares - means**2, 0) + 4 / games) / games)  # the 4 widens it for few games
         margins = intervals.z_for(intervals.ALPHA / len(pairs)) * errors
         value = (pairs @ after).max() - (pairs @ before).max()
         low, high = (means - margins).min(axis=0).max(), (means + margins).max(axis=1).min()

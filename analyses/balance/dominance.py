@@ -1,4 +1,4 @@
-"""Does one strategy dominate a variant? It would have to beat the usual players, and have no answer itself."""
+"""Searches for a dominant strategy, for `report --exploit`: one that beats the default players, and has no answer."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,21 +12,24 @@ from bluffsim.sim.engine.jobs.runner import Runner
 
 @dataclass(frozen=True)
 class Dominance:
-    """Both gains are lower bounds, so that a strategy dominates can be refuted, but never proved."""
+    """The results of two exploit searches.
 
-    best: Exploit  # against the usual players
+    Both gains are lower bounds, so dominance can be refuted but never proved.
+    """
+
+    best: Exploit  # against the default players
     answer: Exploit  # against a table of that best
     tolerance: float
 
     @classmethod
-    def search(cls, case: Case, usual: Bot, tolerance: float, runner: Runner, budget: Budget) -> "Dominance":
+    def search(cls, case: Case, default: Bot, tolerance: float, runner: Runner, budget: Budget) -> "Dominance":
         def against(target: Bot, seed: int) -> Exploit:
-            found = search_exploit(case.ruleset, target, seed, runner, budget)
-            if found.stop == "interrupted":  # half a search is no finding
+            exploit = search_exploit(case.ruleset, target, seed, runner, budget)
+            if exploit.stop == "interrupted":  # half a search is no finding
                 raise KeyboardInterrupt
-            return found
+            return exploit
 
-        best = against(usual, case.seed)
+        best = against(default, case.seed)
         return cls(best, against(best.bot, case.seed ^ 1), tolerance)  # not on the deals that it was tuned on
 
     @property

@@ -1,4 +1,7 @@
-"""The games behind each measure. A unit is a deal, and each job reduces its games to numbers that add."""
+"""The jobs behind a case's measures. The unit of each is a deal, and each reduces its games to a tally.
+
+`case.py` and `changes.py` make them.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -21,7 +24,7 @@ EXAMPLES = 200  # the first deals, among which a typical game is sought
 
 @dataclass(frozen=True)
 class ExamplesJob(RunJob):
-    """The games of `bluffsim run`, noting some that are worth replaying."""
+    """Plays the games of `bluffsim run`, and notes some that are worth replaying."""
 
     def __call__(self, units: range) -> Tally:
         played = self.schedule.play(units)
@@ -38,7 +41,7 @@ class ExamplesJob(RunJob):
 
 @dataclass(frozen=True)
 class ParticipationJob(RunJob):
-    """The games of `bluffsim run`, noting who takes part. That needs no half time, so each is played once."""
+    """Plays the games of `bluffsim run`, and counts who takes part. That needs no half time, so each plays once."""
 
     def __call__(self, units: range) -> Tally:
         schedule, played = self.schedule, {}
@@ -47,21 +50,21 @@ class ParticipationJob(RunJob):
                 played[seating] = match.play(schedule.seed, deals, half_times=np.zeros(len(deals), np.int32))
         tally = self.count(played)
         for rows in played.values():
-            _count_taking_part(tally, rows)
+            _count_participation(tally, rows)
         return tally
 
 
-def _count_taking_part(tally: Tally, rows: GameRows) -> None:
+def _count_participation(tally: Tally, rows: GameRows) -> None:
     tally.count("longest wait", rows.longest_wait)
     tally.add("left out", [(rows.left_out > 0).sum(), len(rows.left_out)])
 
 
 @dataclass(frozen=True)
 class DramaJob:
-    """Follows who takes part in each game, and the lead through each that finishes."""
+    """Counts who takes part in each game, and tracks the leader through each one that finishes."""
 
     schedule: Schedule
-    games_per_unit = 2  # once to learn when half time is
+    games_per_unit = 2  # each deal is played twice, the first time to find its half time
 
     @property
     def matches(self) -> Sequence[Match]:
@@ -77,7 +80,7 @@ class DramaJob:
                 led = (rows.winner >= 0) & (rows.half_time_leader != NOBODY)
                 tally.add("half time", [(led & (rows.half_time_leader != rows.winner)).sum(), led.sum()])
                 tally.count("lead changes", rows.lead_changes[finished])
-                _count_taking_part(tally, rows)
+                _count_participation(tally, rows)
                 if idle:
                     tally.count("idle", rows.counts[idle].sum(axis=0))
         return tally
@@ -85,11 +88,11 @@ class DramaJob:
 
 @dataclass(frozen=True)
 class SwapJob:
-    """Plays a deal as it stands, and again with one player swapped for each stand-in. The seats take turns."""
+    """Plays each deal as it stands, and again with one player replaced by each substitute. The seats take turns."""
 
     schedule: Schedule
     substitutes: dict[str, tuple[Bot, ...]]  # by measure: one for each of the schedule's bots
-    firsts: tuple[Bot, ...] = ()  # who has that player's seat before the swap, if not the player
+    baselines: tuple[Bot, ...] = ()  # for each of those bots, who sits there before the swap, if not itself
 
     @classmethod
     def of(cls, schedule: Schedule, swaps: dict[str, Callable[[Bot], Bot]]) -> "SwapJob":
@@ -100,21 +103,23 @@ class SwapJob:
         return 1 + len(self.substitutes)
 
     @cached_property
-    def _trials(self) -> list[tuple[int, Match, dict[str, Match]]]:
-        trials = []
+    def _pairings(self) -> list[tuple[int, Match, dict[str, Match]]]:
+        pairings = []
         for seating, match in zip(self.schedule.seatings, self.schedule.matches, strict=True):
-            for seat, held in enumerate(seating):
-                swapped = {name: _with(match, seat, bots[held]) for name, bots in self.substitutes.items()}
-                trials.append((seat, _with(match, seat, self.firsts[held]) if self.firsts else match, swapped))
-        return trials
+            for seat, bot_index in enumerate(seating):
+                swapped = {name: _with_bot(match, seat, bots[bot_index]) for name, bots in self.substitutes.items()}
+                pairings.append(
+                    (seat, _with_bot(match, seat, self.baselines[bot_index]) if self.baselines else match, swapped)
+                )
+        return pairings
 
     @property
     def matches(self) -> Sequence[Match]:
-        return [each for _, match, swapped in self._trials for each in (match, *swapped.values())]
+        return [played for _, match, swapped in self._pairings for played in (match, *swapped.values())]
 
     def __call__(self, units: range) -> Tally:
-        tally, count, seed = Tally(), len(self._trials), self.schedule.seed
-        for index, (seat, match, swapped) in enumerate(self._trials):
+        tally, count, seed = Tally(), len(self._pairings), self.schedule.seed
+        for index, (seat, match, swapped) in enumerate(self._pairings):
             if deals := units[(index - units.start) % count :: count]:
                 before = match.play(seed, deals)
                 for name, other in swapped.items():
@@ -124,13 +129,13 @@ class SwapJob:
         return tally
 
 
-def _with(match: Match, seat: int, bot: Bot) -> Match:
+def _with_bot(match: Match, seat: int, bot: Bot) -> Match:
     return Match(match.ruleset, [*match.bots[:seat], bot, *match.bots[seat + 1 :]])
 
 
 @dataclass(frozen=True)
 class ChangeJob:
-    """The same deals and seatings under two sets of rules."""
+    """Plays the same deals and seatings under two sets of rules."""
 
     before: Schedule
     after: Schedule
@@ -151,9 +156,9 @@ class ChangeJob:
 
 
 def _differ(before: GameRows, after: GameRows) -> int:
-    """How many games went another way, as far as their rows can tell."""
+    """Return how many games differ between two sets of rows, in their winner, length or counters."""
     differs = (before.winner != after.winner) | (before.turns != after.turns)
     for name in before.counts.keys() & after.counts.keys():
-        if not name.startswith(RULE_COUNTER_PREFIX):  # each side's may be another file's
+        if not name.startswith(RULE_COUNTER_PREFIX):  # on each side it may belong to another rule file
             differs |= (before.counts[name] != after.counts[name]).any(axis=0)
     return int(differs.sum())

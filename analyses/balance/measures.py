@@ -1,4 +1,7 @@
-"""A case's figures as rows of one tidy table."""
+"""The named measures of a case, with their labels and units, and a case's figures as rows of a tidy table.
+
+The balance report's tables, sweeps and the goals of a rule search all take their measures from here.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -17,10 +20,10 @@ class Measure(NamedTuple):
 
 
 def _in_minutes(turns: Callable[[Case], Estimate | None]) -> Callable[[Case], Estimate | None]:
-    return lambda case: (found := turns(case)) and case.minutes(found)
+    return lambda case: (length := turns(case)) and case.minutes(length)
 
 
-# Those that are one number for a table.
+# The measures that have one value for a whole case.
 MEASURES = {
     "seat_lead": Measure("best seat's lead over the worst", "points", lambda case: case.lead),
     "unfinished": Measure("games unfinished", "%", lambda case: case.run.unfinished_share),
@@ -46,7 +49,7 @@ WORTHS = {"bluffing": "lying", "calling": "calling"}  # each measure, and its ha
 
 
 def measures_of(ruleset: Ruleset, draws: bool = False) -> list[str]:
-    """`draws` is for rules that have none, beside some that may."""
+    """Return the names of the measures that apply. `draws` includes `drawn` even if these rules allow no draw."""
     game = ruleset.game
     has: dict[str, object] = {"idle_minutes": game.idle_counter, "within_printed_time": game.printed_minutes}
     has["drawn"] = draws or ruleset.can_draw
@@ -54,7 +57,10 @@ def measures_of(ruleset: Ruleset, draws: bool = False) -> list[str]:
 
 
 def worth(case: Case, name: str) -> Estimate | None:
-    """What a player loses without it. None if the bar altered no game: then it is untested, not worthless."""
+    """Return the win rate that a player loses without bluffing or calling.
+
+    It is None if barring the move altered no game, since the move is then untested and not worthless.
+    """
     swap = case.swap(WORTHS[name])
     return swap.loss if swap.tested else None
 
@@ -68,18 +74,18 @@ def seat_chances(case: Case) -> list[Estimate]:
 
 
 def chances_by_seat(cases: Iterable[Case]) -> dict[str, list[Estimate | None]]:
-    """Each seat's chance in each case. None where the table has no such seat."""
+    """Return each seat's win rate in each case, with None where a case has no such seat."""
     tables = [dict(enumerate(seat_chances(case), 1)) for case in cases]
     return {f"seat {seat}": [table.get(seat) for table in tables] for seat in max(tables, key=len)}
 
 
 def estimate_cells(estimate: Estimate | None) -> tuple[float, ...]:
-    """Three cells of a table, empty for what was not measured."""
+    """Return an estimate as three table cells, which are NaN if it was not measured."""
     return estimate or (float("nan"),) * 3
 
 
 def rows(case: Case) -> Iterator[tuple[object, ...]]:
-    """With the `COLUMNS`."""
+    """Yield the case's figures as rows with the `COLUMNS`."""
     for seat, chance in enumerate(seat_chances(case), 1):
         yield "win_rate", seat, None, *chance
     for strategy, chance in case.chances.items():

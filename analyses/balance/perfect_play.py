@@ -1,4 +1,4 @@
-"""The seats under perfect play, where a game's solver is quick to find it."""
+"""The seats' chances under perfect play, which a report adds as a check where the game's solver is quick."""
 
 from dataclasses import dataclass
 
@@ -13,13 +13,14 @@ PERFECT = "perfect"
 
 @dataclass(frozen=True)
 class PerfectPlay:
-    """Its bounds are proved, where a case's are sampled."""
+    """The seats of a solved two-player game. It reads like a `Case`, but its bounds are proved and not sampled."""
 
     first_seat: Estimate  # its chance of winning
     tolerance: float
 
     @classmethod
     def of(cls, ruleset: Ruleset, tolerance: float) -> "PerfectPlay | None":
+        """Return the seats' chances under these rules, or None if the solver does not cover them."""
         try:
             low, high = solver_for(ruleset).quick_bounds(ruleset.rules, ((1 - tolerance) / 2, (1 + tolerance) / 2))
         except NotSolvableError:

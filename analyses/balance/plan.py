@@ -1,4 +1,7 @@
-"""Which cases a report covers. Everything that was typed is checked here, before anything compiles."""
+"""Validates a request for a report, and lists the cases that it covers, for `study.py` to play.
+
+Everything that was typed is checked here, before anything compiles.
+"""
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
@@ -26,9 +29,9 @@ MAX_PLAYERS = 10
 
 @dataclass(frozen=True)
 class Request:
-    variants: Sequence[VariantSpec]  # none: the printed ones of every game
+    variants: Sequence[VariantSpec]  # if empty, the printed variants of every game
     settings: Mapping[str, object]
-    players: Sequence[int]  # none: the usual ones
+    players: Sequence[int]  # if empty, each game's usual numbers of players
     focus: int | None
     strategies: Sequence[StrategyLike]
     seed: int
@@ -41,7 +44,10 @@ class Request:
 
 
 def any_ruleset(variant: VariantSpec, settings: Mapping[str, object] | None = None) -> Ruleset:
-    """For some number of players: `lives=3/4/3` or a small deck doesn't fit the default one."""
+    """Return the variant's ruleset for some number of players.
+
+    `lives=3/4/3` or a small deck may not fit the default.
+    """
     try:
         return ruleset(variant, settings)
     except InputError:
@@ -52,18 +58,18 @@ def any_ruleset(variant: VariantSpec, settings: Mapping[str, object] | None = No
 
 
 def plan(request: Request) -> tuple[list[Section], list[str]]:
-    """A section for each game, and a sentence for each game that was left out."""
+    """Return a section for each game, and a sentence for each game that was left out."""
     printed = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
     by_game: dict[str, list[VariantSpec]] = {}
     for variant in request.variants or map(resolve_variant, printed):
-        own = rule_settings(variant, request.settings)
-        by_game.setdefault(any_ruleset(variant).game.name, []).append(variant.overridden(own))
+        of_rule_files = rule_settings(variant, request.settings)
+        by_game.setdefault(any_ruleset(variant).game.name, []).append(variant.overridden(of_rule_files))
     known = [key for name in by_game for key in games()[name].rules.model_fields]
     known += [key for variant in request.variants for key in variant.rule_settings]
     for key in request.settings:
         if match_choice(key, known) not in known and len(by_game) > 1:
             raise no_such_setting(key, known)
-    sections, refusals = [], {}
+    sections, errors = [], {}
     for name, variants in by_game.items():
         game = games()[name]
         # A setting of one game or rule file leaves the others alone. One of none is passed on, to be refused.
@@ -79,18 +85,18 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
         except InputError as error:
             if request.variants:
                 raise
-            refusals[game.title] = str(error)
+            errors[game.title] = str(error)
     if not sections:
-        messages = set(refusals.values())
-        raise InputError(messages.pop() if len(messages) == 1 else "\n".join(map(": ".join, refusals.items())))
+        messages = set(errors.values())
+        raise InputError(messages.pop() if len(messages) == 1 else "\n".join(map(": ".join, errors.items())))
     for count in request.players:
         if not any(count in section.counts for section in sections):
             ruleset(sections[0].candidates[0].variant_spec, sections[0].settings, count)  # says why not
-    return sections, [f"{title} is left out. {why}" for title, why in refusals.items()]
+    return sections, [f"{title} is left out. {why}" for title, why in errors.items()]
 
 
 def rule_settings(variant: VariantSpec, settings: Mapping[str, object]) -> dict[str, object]:
-    """Those that belong to its rule files."""
+    """Return those of the settings that belong to the variant's rule files."""
     return {
         key: value
         for key, value in settings.items()
@@ -100,8 +106,10 @@ def rule_settings(variant: VariantSpec, settings: Mapping[str, object]) -> dict[
 
 def _section(game: Game, request: Request, variants: Sequence[VariantSpec]) -> Section:
     notes: list[str] = []
-    tables = [(variant, _fit(variant, request, len(request.strategies) or 1, notes)) for variant in variants]
-    playable, unplayed = _seat(tables, request, game)
+    tables = [
+        (variant, _rulesets_by_players(variant, request, len(request.strategies) or 1, notes)) for variant in variants
+    ]
+    playable, unplayed = _seat_players(tables, request, game)
     fitted = [cases for _, cases in playable]
     counts = {count for cases in fitted for count in cases}
     if request.focus and request.focus not in counts:
@@ -111,31 +119,34 @@ def _section(game: Game, request: Request, variants: Sequence[VariantSpec]) -> S
     ladder = {name: load(name, any_ruleset(variants[0], request.settings)) for name in LADDER}
     candidates: list[Candidate] = []
     for place, (variant, cases) in enumerate(playable, 1):
-        close = cases[_nearest(set(cases), focus)]
-        name = close.ruleset.name
+        focus_case = cases[_nearest(set(cases), focus)]
+        name = focus_case.ruleset.name
         while any(name == other.name for other in candidates):
             name += f" #{place}"
-        checks, unchecked = _checks(close, ladder)
+        checks, unchecked = _checks(focus_case, ladder)
         if unchecked:
             unplayed.append(
-                f"The check of {name} with {join_words(unchecked, 'or')} is left out: {_cannot(close.bots)}."
+                f"The check of {name} with {join_words(unchecked, 'or')} is left out: {_cannot_play(focus_case.bots)}."
             )
         for count, case in cases.items():
             notes += identities(case.bots, f" in {name} with {count} players")
-        candidates.append(Candidate(name, variant, cases, close, checks, unchecked))
+        candidates.append(Candidate(name, variant, cases, focus_case, checks, unchecked))
     for candidate in candidates[1:]:
         if candidate.focus.players == candidates[0].focus.players:
             candidate.change, candidate.against = Change(candidates[0].focus, candidate.focus), candidates[0].name
     return Section(game, candidates, request.settings, candidates[0].focus.bots, ladder, focus, notes, unplayed)
 
 
-def _seat(
+def _seat_players(
     tables: Sequence[tuple[VariantSpec, dict[int, Ruleset]]], request: Request, game: Game
 ) -> tuple[list[tuple[VariantSpec, dict[int, Case]]], list[str]]:
-    """Each variant's cases, and sentences on those that a strategy cannot play. One that was asked for is refused."""
+    """Return each variant's cases, and sentences on those that a strategy cannot play.
+
+    Raise `IncompatibleError` instead if such a case was asked for by name.
+    """
     specs, pace = list(request.strategies) or [DEFAULT], request.pace or game.seconds_per_turn
     bots: list[Bot] = []
-    seated, misfits = [], []
+    seated, errors = [], []
     left_out: dict[str, list[str]] = {}  # variants, by the numbers of players
     for variant, rulesets in tables:
         cases = {}
@@ -145,41 +156,47 @@ def _seat(
                     bots = bots or load_all(specs, rules, compile=request.compile)
                     table = rules, reseated(bots, rules), request.seed, pace, request.rotate_dealer
                     cases[count] = Case(*table, examples=True, within=request.within)
-            except IncompatibleError as misfit:
-                misfits.append(misfit)
+            except IncompatibleError as error:
+                errors.append(error)
         if unplayed := [count for count in rulesets if count not in cases]:
             if request.variants and (request.players or not cases):
-                raise misfits[-len(unplayed)]
+                raise errors[-len(unplayed)]
             left_out.setdefault(join_words(unplayed, "or"), []).append(rules.name)
         if cases:
             seated.append((variant, cases))
     if not seated:
-        raise misfits[0]
+        raise errors[0]
     return seated, [
-        f"With {counts} players, the report leaves out {join_words(names)}: {_cannot(bots)}."
+        f"With {counts} players, the report leaves out {join_words(names)}: {_cannot_play(bots)}."
         for counts, names in left_out.items()
     ]
 
 
-def _cannot(bots: Sequence[Bot]) -> str:
-    tied = dict.fromkeys(bot.label for bot in bots if any(fn.refit for fn in bot.decision_fns.values()))
-    return f"{join_words(tied, 'or')} cannot play those rules"
+def _cannot_play(bots: Sequence[Bot]) -> str:
+    labels = dict.fromkeys(bot.label for bot in bots if any(fn.refit for fn in bot.decision_fns.values()))
+    return f"{join_words(labels, 'or')} cannot play those rules"
 
 
 def _nearest(counts: set[int], wanted: int) -> int:
     return min(sorted(counts), key=lambda count: abs(count - wanted))
 
 
-def _fit(variant: VariantSpec, request: Request, strategies: int, notes: list[str]) -> dict[int, Ruleset]:
-    """The variant's rules for each number of players that it can seat."""
-    some = any_ruleset(variant, request.settings)
-    usual = sorted({*some.game.usual_players, *variant.by_players})
+def _rulesets_by_players(
+    variant: VariantSpec, request: Request, strategies: int, notes: list[str]
+) -> dict[int, Ruleset]:
+    """Return the variant's ruleset for each number of players that it can seat, and add any remarks to `notes`."""
+    sample = any_ruleset(variant, request.settings)
+    default_counts = sorted({*sample.game.usual_players, *variant.by_players})
     if request.players:
         counts = request.players
-    elif "players" in some.rules.model_fields_set:  # the variant names a number, or fits only some
-        counts = [some.rules.players] if _names_players(variant, request.settings) else [*usual, some.rules.players]
+    elif "players" in sample.rules.model_fields_set:  # the variant names a number, or fits only some
+        counts = (
+            [sample.rules.players]
+            if _names_players(variant, request.settings)
+            else [*default_counts, sample.rules.players]
+        )
     else:
-        counts = [strategies] if strategies >= some.game.usual_players.start else usual
+        counts = [strategies] if strategies >= sample.game.usual_players.start else default_counts
     fitted, errors = {}, {}
     for count in sorted(set(counts)):
         try:
@@ -194,15 +211,15 @@ def _fit(variant: VariantSpec, request: Request, strategies: int, notes: list[st
     if not fitted:
         raise next(iter(errors.values()))
     if errors:
-        notes.append(f"{some.name} is left out with {', '.join(map(str, errors))} players: it cannot seat them.")
+        notes.append(f"{sample.name} is left out with {', '.join(map(str, errors))} players: it cannot seat them.")
     for count, rules in fitted.items():
-        own = [key for key, value in variant.settings_for(count).items() if variant.settings.get(key) != value]
-        if told := [_as_set(key, rules) for key in own if key not in request.settings]:
-            notes.append(f"With {count} players, {some.name} has {join_words(told)}.")
+        by_size = [key for key, value in variant.settings_for(count).items() if variant.settings.get(key) != value]
+        if described := [_setting_text(key, rules) for key in by_size if key not in request.settings]:
+            notes.append(f"With {count} players, {sample.name} has {join_words(described)}.")
     return fitted
 
 
-def _as_set(key: str, ruleset: Ruleset) -> str:
+def _setting_text(key: str, ruleset: Ruleset) -> str:
     value = ruleset.rules.values()[key]
     return f"{key}={format_value(value)}" if has_text_form(value) else f"another {key}"
 
@@ -215,13 +232,16 @@ def _names_players(variant: VariantSpec, settings: Mapping[str, object]) -> bool
 
 
 def _checks(case: Case, ladder: dict[str, Bot]) -> tuple[list[Check], list[str]]:
-    """Also the readings that cannot be checked. One that the user has set is their rule, and is not doubted."""
+    """Return a case's checks, and the readings that its bots cannot play.
+
+    A reading that the user set is not checked.
+    """
     checks, unchecked = [], []
     for name, bot in ladder.items():
         checks.append(Check("skill", name, case if case.is_all(bot) else case.with_changes(bots=[bot]), case.players))
     for label, rules in case.open_readings().items():
         try:
-            with training_with(None):  # a check is not worth minutes of learning
+            with training_with(None):  # a check is not worth minutes of training
                 checks.append(
                     Check("reading", label, case.with_changes(rules, reseated(case.bots, rules)), case.players)
                 )

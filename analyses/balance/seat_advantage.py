@@ -1,4 +1,7 @@
-"""Where the best seat's edge over the worst comes from: which stretch of a game, and which reading of the rules."""
+"""Finds where the best seat's advantage comes from: which part of a game, and which reading of the rules.
+
+`study.py` measures it for each focus case that is unfair.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,22 +20,22 @@ _QUARTERS = (25, 50, 75)
 
 
 class AdvantageSource(NamedTuple):
-    """Something that the best seat and the worst each do in a share of all games."""
+    """An event, such as leading after the first lap, and the share of games in which each of the two seats has it."""
 
     kind: Literal["first lap", "first out", "length", "reading"]
     what: str
     best: Estimate
     worst: Estimate
     gap: Estimate
-    turns: int | None = None  # of a length: the most
-    games: Estimate | None = None  # of a length: the share that have it
-    trial: Case | None = None  # of a reading
+    turns: int | None = None  # for a length, its maximum
+    games: Estimate | None = None  # for a length, the share of games that have it
+    case: Case | None = None  # for a reading, the case that plays it
 
     @property
     def lead(self) -> Estimate | None:
-        """Under a reading, of whichever seat is then the best. It says nothing where few games are won."""
-        trial = self.trial
-        return trial.lead if trial and 2 * sum(trial.wins) > trial.run.games else None
+        """The seat advantage under a reading, whichever seat is then best. It is None unless most games are won."""
+        case = self.case
+        return case.lead if case and 2 * sum(case.wins) > case.run.games else None
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class SeatAdvantageJob:
     """Counts, by seat, who leads after the first lap, who is out first, and who wins the games of each length."""
 
     schedule: Schedule
-    cuts: tuple[int, ...]  # the most turns of each length but the last
+    cuts: tuple[int, ...]  # the maximum turns of each length but the last
     games_per_unit = 1
 
     @property
@@ -69,14 +72,15 @@ class SeatAdvantageJob:
 
 @dataclass(eq=False)
 class SeatAdvantage:
-    """Of a table that is unfair."""
+    """The sources of the seat advantage in an unfair case."""
 
     case: Case
-    trials: dict[str, Case]  # the same players under other readings
+    readings: dict[str, Case]  # the same players under other readings
     tally: Tally = field(default_factory=Tally)
 
     @property
     def _cuts(self) -> tuple[int, ...]:
+        """The quartiles of the games' length, which split the games into ranges."""
         longest = max(self.case.run.tally.histogram("turns"))
         return tuple(sorted({int(self.case.turns(percent).value) for percent in _QUARTERS} - {longest}))
 
@@ -89,20 +93,22 @@ class SeatAdvantage:
         yield AdvantageSource("first lap", "leads alone after the first lap", *self._shares(sums["first lap"], games))
         if "first out" in sums:
             yield AdvantageSource("first out", "is the first out", *self._shares(sums["first out"], games))
-        for length, (after, most) in enumerate(zip([0, *cuts], [*cuts, None], strict=True)):
+        for length, (after, last) in enumerate(zip([0, *cuts], [*cuts, None], strict=True)):
             shares = self._shares(sums[f"length {length}"], games)
-            yield AdvantageSource("length", _wins(after, most), *shares, most, wilson(sums["lengths"][length], games))
-        for label, trial in self.trials.items():
-            yield AdvantageSource("reading", label, *self._shares(trial.wins, trial.run.games), trial=trial)
+            yield AdvantageSource(
+                "length", _wins_label(after, last), *shares, last, wilson(sums["lengths"][length], games)
+            )
+        for label, case in self.readings.items():
+            yield AdvantageSource("reading", label, *self._shares(case.wins, case.run.games), case=case)
 
     def _shares(self, counts: Sequence[int], games: int) -> tuple[Estimate, Estimate, Estimate]:
         best, worst = counts[self.case.best_seat - 1], counts[self.case.worst_seat - 1]
         return wilson(best, games), wilson(worst, games), intervals.gap(best, worst, games)
 
 
-def _wins(after: int, most: int | None) -> str:
-    if most is None:
+def _wins_label(after: int, last: int | None) -> str:
+    if last is None:
         return f"wins after turn {after}" if after else "wins"
     if not after:
-        return f"wins by turn {most}"
-    return f"wins in turn {most}" if most == after + 1 else f"wins in turns {after + 1} to {most}"
+        return f"wins by turn {last}"
+    return f"wins in turn {last}" if last == after + 1 else f"wins in turns {after + 1} to {last}"

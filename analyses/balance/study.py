@@ -1,4 +1,7 @@
-"""Plays a report's games: every measure once, and then more for the seats wherever a verdict is still open."""
+"""`Study`, which plays a report's games: every measure once, and then more for the seats while a verdict is open.
+
+`bluffsim.report` plays it, and `reports/balance/` presents it.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,16 +26,16 @@ LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three 
 QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
 
 # The default is an amount of work, not of time, so that a seed repeats. It is counted in turns.
-_TURNS_A_REPORT, _LEAST_TURNS, _MAX_TURNS = 300_000_000, 1_500_000, 30_000_000
+_TURNS_PER_REPORT, _MIN_TURNS, _MAX_TURNS = 300_000_000, 1_500_000, 30_000_000
 _CHECKS_LOOKS = 3  # by default; with `--games`, as many as any table
 # A learned player's turn costs some fifty of a bot's. Its tables have one more look, and a tenth of `--games`.
 _LEARNED_TURNS, _LEARNED_LOOKS, _LEARNED_SHARE = 1_200_000, 2, 10
-_EDGE_SHARE, _EDGE_LEAST = 4, 500  # of a table's games, to see where its lead comes from
-_TRIAL_TURNS = 250_000  # for learned players under another reading, where they may stall
+_ADVANTAGE_SHARE, _MIN_ADVANTAGE_GAMES = 4, 500  # of a table's games, to explain its seat advantage
+_READING_TURNS = 250_000  # for learned players under another reading, where they may stall
 _ROUND_NUMBERS = (200, 500, 1000, 2000, 5000, 10_000, 20_000, 30_000, 50_000, 100_000, 200_000)
 _PILOT = 100
 _FIRST_LAP, _LATER_LAPS = 100, [10**power for power in range(5, 15)]  # deals
-_SEARCH, _SEARCH_GAMES_PER_GAME, _LEAST_SEARCH = 300_000, 5, 2000  # games in a search for a dominant strategy
+_SEARCH, _SEARCH_GAMES_PER_GAME, _MIN_SEARCH = 300_000, 5, 2000  # games in a search for a dominant strategy
 
 
 @dataclass
@@ -63,7 +66,7 @@ class Study:
 
     @property
     def learned(self) -> list[Case]:
-        """The tables of learned players that are only checks."""
+        """The cases of learned players that are only checks."""
         headline = self.headline
         checks = (check for candidate in self.candidates for check in candidate.played("skill").items())
         return [case for (level, _), case in checks if level == LEARNED and case not in headline]
@@ -73,7 +76,10 @@ class Study:
         return 1 if self.games and self.games < QUICK_LOOK else LOOKS
 
     def play(self, runner: Runner, announce: Callable[[int, float], None]) -> None:
-        """After Ctrl-C, the figures are those of the games so far, if it is `measured`. `announce` is for `teach`."""
+        """Play the whole report. After Ctrl-C, the figures are those of the games so far, if `measured` is set.
+
+        Before any training, `announce` is called with the number of players to train and the estimated seconds.
+        """
         try:
             if self.request.learn:
                 training_jobs.train_missing(self.candidates, runner, announce)
@@ -84,65 +90,76 @@ class Study:
             self._measure(runner)
             for candidate in self.candidates:
                 candidate.solve(self.tolerance)
-            self._explain(runner)
+            self._explain_seats(runner)
             if self.request.exploit:
-                self._search(runner)
+                self._search_dominance(runner)
             self.partial = False
         finally:
             for section in self.sections:
                 section.partial = self.partial
 
     def _measure(self, runner: Runner) -> None:
+        """Play every case's measures, and then take further looks at the seats until each verdict is settled."""
         cases, learned = self.cases, self.learned
-        games = self._games([case for case in cases if case not in learned], learned, runner)
+        games = self._first_look_games([case for case in cases if case not in learned], learned, runner)
         looks = dict.fromkeys(cases, self.looks if self.games else _CHECKS_LOOKS)
         looks |= dict.fromkeys(self.headline, self.looks) | dict.fromkeys(learned, min(_LEARNED_LOOKS, self.looks))
         evidence = {case: Evidence(self.tolerance, looks[case]) for case in cases}
-        parts = _shuffled([_first_parts(section, games) for section in self.sections])
+        items = _interleaved([_first_items(section, games) for section in self.sections])
         # The bar is told of later looks in advance, as a guess, so that it seldom has to go back.
-        reserve = games_in(parts) // 3 if self.looks > 1 else 0
-        first, parts = _first_lap(parts)
-        runner.progress.expect(reserve + games_in(parts))
+        reserve = games_in(items) // 3 if self.looks > 1 else 0
+        first, items = _first_lap(items)
+        runner.progress.expect(reserve + games_in(items))
         play_items(first, runner)
-        runner.progress.expect(-games_in(parts))
+        runner.progress.expect(-games_in(items))
         playing = cases
         for look in range(1, self.looks + 1):
             try:
-                play_items(_in_laps(parts), runner)
+                play_items(_in_laps(items), runner)
             finally:  # Ctrl-C brings this look forward. Nobody has seen a figure yet, so that biases nothing.
                 with uninterrupted():
                     self._look(playing, evidence)
             playing = [case for case in playing if case.verdict == "undecided"]
             playing = [case for case in playing if look < looks[case]]
-            parts = [case.seats_item(range(case.run.games, GROWTH * case.run.games)) for case in playing]
-            drawn = min(reserve, games_in(parts)) if parts else reserve
-            runner.progress.expect(-drawn)
-            reserve -= drawn
+            items = [case.seats_item(range(case.run.games, GROWTH * case.run.games)) for case in playing]
+            released = min(reserve, games_in(items)) if items else reserve
+            runner.progress.expect(-released)
+            reserve -= released
 
-    def _games(self, cases: Sequence[Case], learned: Sequence[Case], runner: Runner) -> dict[Case, int]:
-        """At the first look."""
+    def _first_look_games(self, cases: Sequence[Case], learned: Sequence[Case], runner: Runner) -> dict[Case, int]:
+        """Return the number of games that each case plays before its first look."""
         if not self.games:
-            turns = min(max(_TURNS_A_REPORT // len(cases), _LEAST_TURNS), _MAX_TURNS)
+            turns = min(max(_TURNS_PER_REPORT // len(cases), _MIN_TURNS), _MAX_TURNS)
             return _affordable(cases, turns, runner) | _affordable(learned, _LEARNED_TURNS, runner)
         asked, slow = self.games, learned if self.games > _ROUND_NUMBERS[0] else []
         fewer = _affordable(slow, _LEARNED_TURNS, runner).items()
         return dict.fromkeys([*cases, *learned], asked) | {
-            case: min(asked, max(usual, asked // _LEARNED_SHARE)) for case, usual in fewer
+            case: min(asked, max(default, asked // _LEARNED_SHARE)) for case, default in fewer
         }
 
-    def _explain(self, runner: Runner) -> None:
-        """Each unfair focus: as reported, and among learned players."""
-        edges = [(each, _edge(each, case)) for each in self.candidates for case in _unfair(each)]
-        trials = [trial for _, edge in edges for trial in edge.trials.values() if not trial.tallies]
-        most, parts = _affordable(trials, _TRIAL_TURNS, runner), []
-        for _, edge in edges:
-            played = edge.case.run.games
+    def _explain_seats(self, runner: Runner) -> None:
+        """Measure the sources of the seat advantage at each unfair focus, as reported and among learned players."""
+        advantages = [
+            (candidate, _seat_advantage(candidate, case))
+            for candidate in self.candidates
+            for case in _unfair(candidate)
+        ]
+        readings = [
+            reading for _, advantage in advantages for reading in advantage.readings.values() if not reading.tallies
+        ]
+        max_games, items = _affordable(readings, _READING_TURNS, runner), []
+        for _, advantage in advantages:
+            played = advantage.case.run.games
             deals = range(played, 2 * played)  # not those that picked the two seats
-            parts.append(edge.work_item(deals[: max(played // _EDGE_SHARE, _EDGE_LEAST)]))
-            parts += [trial.seats_item(deals[: most[trial]]) for trial in edge.trials.values() if trial in most]
-        play_items(parts, runner)
-        for candidate, edge in edges:
-            candidate.seat_advantages.append(edge)
+            items.append(advantage.work_item(deals[: max(played // _ADVANTAGE_SHARE, _MIN_ADVANTAGE_GAMES)]))
+            items += [
+                reading.seats_item(deals[: max_games[reading]])
+                for reading in advantage.readings.values()
+                if reading in max_games
+            ]
+        play_items(items, runner)
+        for candidate, advantage in advantages:
+            candidate.seat_advantages.append(advantage)
 
     def _look(self, playing: list[Case], evidence: dict[Case, Evidence]) -> None:
         for case in playing:
@@ -151,12 +168,12 @@ class Study:
             case.verdict, case.looks = verdict, evidence[case].looks
         self.measured = True
 
-    def _search(self, runner: Runner) -> None:
-        budget = Budget(max(_SEARCH_GAMES_PER_GAME * self.games, _LEAST_SEARCH) if self.games else _SEARCH)
+    def _search_dominance(self, runner: Runner) -> None:
+        budget = Budget(max(_SEARCH_GAMES_PER_GAME * self.games, _MIN_SEARCH) if self.games else _SEARCH)
         for section in self.sections:
             for candidate in section.candidates:
-                usual = section.ladder[DEFAULT] if section.mixed else candidate.focus.bots[0]
-                candidate.dominance = Dominance.search(candidate.focus, usual, self.tolerance, runner, budget)
+                default = section.ladder[DEFAULT] if section.mixed else candidate.focus.bots[0]
+                candidate.dominance = Dominance.search(candidate.focus, default, self.tolerance, runner, budget)
 
 
 def _unfair(candidate: Candidate) -> list[Case]:
@@ -167,54 +184,60 @@ def _unfair(candidate: Candidate) -> list[Case]:
     ]
 
 
-def _edge(candidate: Candidate, case: Case) -> SeatAdvantage:
-    """A learned player plays on under other readings, as learning each would take minutes."""
+def _seat_advantage(candidate: Candidate, case: Case) -> SeatAdvantage:
+    """Return the unplayed analysis of a case.
+
+    A learned player is not retrained for each reading, which takes minutes.
+    """
     if case is candidate.focus:
-        return SeatAdvantage(case, {label: trial for (label, _), trial in candidate.played("reading").items()})
+        return SeatAdvantage(case, {label: reading for (label, _), reading in candidate.played("reading").items()})
     return SeatAdvantage(case, {label: case.with_changes(rules) for label, rules in case.open_readings().items()})
 
 
-def _first_lap(parts: list[WorkItem]) -> tuple[list[WorkItem], list[WorkItem]]:
-    """A few deals of every part, so that there is soon a figure for everything; and the rest."""
-    cuts = [(part, min(-(-len(part.deals) // 10), _FIRST_LAP)) for part in parts]
-    first = [part._replace(deals=part.deals[:cut]) for part, cut in cuts]
-    return first, [part._replace(deals=part.deals[cut:]) for part, cut in cuts]
+def _first_lap(items: list[WorkItem]) -> tuple[list[WorkItem], list[WorkItem]]:
+    """Split off a few deals of every item, so that there is soon a figure for everything. Return those and the rest."""
+    cuts = [(item, min(-(-len(item.deals) // 10), _FIRST_LAP)) for item in items]
+    first = [item._replace(deals=item.deals[:cut]) for item, cut in cuts]
+    return first, [item._replace(deals=item.deals[cut:]) for item, cut in cuts]
 
 
-def _in_laps(parts: list[WorkItem]) -> list[WorkItem]:
-    """So that in a long report no table waits for all of another's games."""
+def _in_laps(items: list[WorkItem]) -> list[WorkItem]:
+    """Split the items into growing laps, so that in a long report no case waits for all of another's games."""
     laps = pairwise([0, *_LATER_LAPS, None])
-    return [part._replace(deals=deals) for start, stop in laps for part in parts if (deals := part.deals[start:stop])]
+    return [item._replace(deals=deals) for start, stop in laps for item in items if (deals := item.deals[start:stop])]
 
 
-def _shuffled(piles: list[list[WorkItem]]) -> list[WorkItem]:
-    """Evenly into one another: one game's games take far longer, which would mislead the bar."""
-    places = [(place / len(pile), part) for pile in piles for place, part in enumerate(pile)]
-    return [part for _, part in sorted(places, key=lambda placed: placed[0])]
+def _interleaved(groups: list[list[WorkItem]]) -> list[WorkItem]:
+    """Merge the lists evenly. One game takes far longer to play than another, which would mislead the progress bar."""
+    places = [(place / len(group), item) for group in groups for place, item in enumerate(group)]
+    return [item for _, item in sorted(places, key=lambda placed: placed[0])]
 
 
-def _first_parts(section: Section, games: dict[Case, int]) -> list[WorkItem]:
+def _first_items(section: Section, games: dict[Case, int]) -> list[WorkItem]:
     casual, expert = section.ladder[LADDER[0]], section.ladder[LADDER[-1]]
-    parts = [part for case in section.headline for part in case.work_items(games[case], casual, expert)]
+    items = [item for case in section.headline for item in case.work_items(games[case], casual, expert)]
     for candidate in section.candidates:
         levels = candidate.played("skill", candidate.focus.players).values()
         for case in candidate.played().values():
             if case not in candidate.cases.values():
-                parts.append(case.check_item(games[case]))
+                items.append(case.check_item(games[case]))
                 if case in levels:
-                    parts.append(case.handicaps_item(games[case]))
+                    items.append(case.handicaps_item(games[case]))
         if change := candidate.change:
-            parts.append(change.work_item(min(games[change.before], games[change.after])))
-    return parts
+            items.append(change.work_item(min(games[change.before], games[change.after])))
+    return items
 
 
 def _affordable(cases: Sequence[Case], turns: int, runner: Runner) -> dict[Case, int]:
-    """A few games say how long each table's are. They have another seed, so they don't bias those that count."""
+    """Return a round number of games for each case that takes at most about `turns` turns.
+
+    A pilot measures the games' length. It has another seed, so that it does not bias the games that count.
+    """
     pilots = [replace(case.schedule, seed=case.seed ^ 1) for case in cases]
     runner.progress.expect(_PILOT * len(cases))
     tallies = runner.tally_each([(RunJob(pilot), range(_PILOT)) for pilot in pilots])
     games = {}
     for case, tally in zip(cases, tallies, strict=True):
-        most = turns / intervals.mean(tally.histogram("turns"))[0].value
-        games[case] = max((count for count in _ROUND_NUMBERS if count <= most), default=_ROUND_NUMBERS[0])
+        max_games = turns / intervals.mean(tally.histogram("turns"))[0].value
+        games[case] = max((count for count in _ROUND_NUMBERS if count <= max_games), default=_ROUND_NUMBERS[0])
     return games

@@ -1,4 +1,8 @@
-"""`report --learn`: a player for each table that has none, and rivals that learn to do without bluffing or calling."""
+"""Trains the players that `report --learn` needs, when `study.py` asks.
+
+Each ruleset gets a self-play player if it has none. Each focus also gets rivals, which train against that player while
+barred from bluffing or from calling.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -21,16 +25,16 @@ from bluffsim.sim.engine.match import Match
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import Layers, LearnedPlayer
 
-# A rival gains by studying the table, barred or not. So what a bar costs is measured against one that is not barred.
+# Any rival gains by training against the table. So a handicap's cost is measured against a rival without one.
 RIVALS = (UNBARRED, *HANDICAPS)
-_RIVALS_SHARE = 0.25  # of a full course
-_TRIAL_GAMES_A_ROUND = 20  # to see whether a rival has improved at all
+_RIVALS_SHARE = 0.25  # of the full training budget
+_TEST_GAMES_PER_ROUND = 20  # to see whether a rival has improved at all
 _ROUNDS_TO_TIME = 6
 
 
 @dataclass(frozen=True)
 class TrainingJob:
-    """One player to learn. As a job, it has one unit, whose only row is the player's networks."""
+    """One player to train. As a job it has one unit, whose only row is the player's networks."""
 
     ruleset: Ruleset
     rounds: int
@@ -59,18 +63,21 @@ class TrainingJob:
         return Trainer(self.ruleset, self._start, against, DEFAULT_SEED, TrainingBudget(rounds=self.rounds), handicap)
 
     def train(self, threads: int, progress: Progress) -> Sequence[Layers]:
-        training_jobs = self.trainer()
-        for _ in training_jobs.steps(threads, Progress()):
+        training = self.trainer()
+        for _ in training.steps(threads, Progress()):
             progress.advance(1)
-        player = training_jobs.state.player
+        player = training.state.player
         return self.learned if self.rival and not self._has_improved(player) else player.networks
 
     def _has_improved(self, player: LearnedPlayer) -> bool:
-        """In long games, a short course can leave it worse than it began."""
+        """Return whether a rival wins at least as often as it began.
+
+        In long games, brief training can make it worse.
+        """
         learned = self._start.player.bot
         schedule = Schedule.of(self.ruleset, [learned] * self.ruleset.rules.players, DEFAULT_SEED)
         job = SwapJob(schedule, {"wins": (_as_rival(player.bot, self.rival),)}, (_as_rival(learned, self.rival),))
-        _, before, after, *_ = job(range(_TRIAL_GAMES_A_ROUND * self.rounds)).sums["wins"]
+        _, before, after, *_ = job(range(_TEST_GAMES_PER_ROUND * self.rounds)).sums["wins"]
         return after >= before
 
     def __call__(self, units: range) -> Tally:
@@ -89,88 +96,88 @@ def _as_rival(bot: Bot, kind: str) -> Bot:
 
 
 def train_missing(candidates: Sequence[Candidate], runner: Runner, announce: Callable[[int, float], None]) -> None:
-    """`announce` hears first how many players there are to learn, and in about how many seconds."""
+    """Train, evaluate and store the players that the candidates lack.
+
+    First `announce` is called with the number of players to train and the estimated seconds.
+    """
     tables = _distinct([case for candidate in candidates for case in candidate.cases.values()])
-    players = [TrainingJob(rules, _full(rules)) for rules in tables if not model_store.found_for(rules)]
+    players = [TrainingJob(rules, _full_rounds(rules)) for rules in tables if not model_store.found_for(rules)]
     focuses = _distinct([candidate.focus for candidate in candidates])
-    if training_jobs := [*players, *_rivals(focuses)]:
+    if jobs := [*players, *_rivals(focuses)]:
         runner.progress.begin("Training")
-        announce(len(training_jobs), _seconds(players, _rivals(focuses), runner))
-        runner.progress.expect(sum(training_job.rounds for training_job in training_jobs))
-        _take_all(players, runner)
-        _take_all(_rivals(focuses), runner)  # now each has its player
+        announce(len(jobs), _estimated_seconds(players, _rivals(focuses), runner))
+        runner.progress.expect(sum(job.rounds for job in jobs))
+        _train_all(players, runner)
+        _train_all(_rivals(focuses), runner)  # now each has its player
     for rules in tables:
         _measure(rules, runner)
     runner.progress.begin("Playing")
 
 
 def _measure(rules: Ruleset, runner: Runner) -> None:
-    """The cache's player for these rules, unless that has been done. No finding rests on it until then."""
+    """Evaluate the cached player for these rules, unless that has been done. No finding rests on it until then."""
     if not model_store.shipped(rules) and (player := model_store.found_for(rules)) and player.is_weak is None:
-        state = TrainState(LearnedPlayer(rules, player.networks), rounds=_full(rules), stage=1)
+        state = TrainState(LearnedPlayer(rules, player.networks), rounds=_full_rounds(rules), stage=1)
         threads = runner.pool.size if isinstance(runner.pool, ThreadPool) else None
         model_store.store(measured(state, threads, runner), as_learned=True)
 
 
 def seat_rivals(case: Case) -> None:
-    """At a table of learned players, once `teach` is done."""
+    """Give a case of learned players the rivals that `train_missing` stored, if all of them are there."""
     if learned := model_store.found_for(case.ruleset):
         rivals = {kind: model_store.rival_of(learned, kind) for kind in RIVALS}
         if all(rivals.values()):
             case.adapted = {kind: _as_rival(rival.bot, kind) for kind, rival in rivals.items() if rival}
 
 
-def _full(ruleset: Ruleset) -> int:
+def _full_rounds(ruleset: Ruleset) -> int:
     return int(trainer.full_budget(ruleset).rounds)
 
 
 def _distinct(cases: Sequence[Case]) -> list[Ruleset]:
-    found: list[Ruleset] = []
-    for each in (case.ruleset for case in cases if case.has_fixed_rules):
-        if not any(each.rules.plays_as(other.rules) for other in found):
-            found.append(each)
-    return found
+    """Return the cases' rulesets, with only one of any that play the same."""
+    distinct: list[Ruleset] = []
+    for ruleset in (case.ruleset for case in cases if case.has_fixed_rules):
+        if not any(ruleset.rules.plays_as(other.rules) for other in distinct):
+            distinct.append(ruleset)
+    return distinct
 
 
 def _rivals(rulesets: Sequence[Ruleset]) -> list[TrainingJob]:
-    """Those that are missing."""
-    training_jobs = []
+    """Return a job for each rival that the model store lacks."""
+    jobs = []
     for rules in rulesets:
-        learned, rounds = model_store.found_for(rules), max(int(_RIVALS_SHARE * _full(rules)), 1)
+        learned, rounds = model_store.found_for(rules), max(int(_RIVALS_SHARE * _full_rounds(rules)), 1)
         missing = [kind for kind in RIVALS if not (learned and model_store.rival_of(learned, kind))]
-        training_jobs += [TrainingJob(rules, rounds, kind, learned.networks if learned else ()) for kind in missing]
-    return training_jobs
+        jobs += [TrainingJob(rules, rounds, kind, learned.networks if learned else ()) for kind in missing]
+    return jobs
 
 
-def _take_all(training_jobs: Sequence[TrainingJob], runner: Runner) -> None:
-    """Here, one at a time on every thread. On a cluster, one to each worker."""
+def _train_all(jobs: Sequence[TrainingJob], runner: Runner) -> None:
+    """Train and store the players: locally one at a time on every thread, or on a cluster one to each worker."""
     if isinstance(runner.pool, ThreadPool):
-        for training_job in training_jobs:
-            training_job.matches[0].compile(runner.progress.compiling)
-            training_job.store(training_job.train(runner.pool.size, runner.progress))
+        for job in jobs:
+            job.matches[0].compile(runner.progress.compiling)
+            job.store(job.train(runner.pool.size, runner.progress))
     else:
-        apart = Runner(runner.pool, runner.progress)  # so that these long units don't shrink the games' chunks
-        for index, _, tally in apart.chunks([(training_job, range(1)) for training_job in training_jobs]):
-            training_jobs[index].store(*tally.rows)
+        own_runner = Runner(runner.pool, runner.progress)  # so that these long units don't shrink the games' chunks
+        for index, _, tally in own_runner.chunks([(job, range(1)) for job in jobs]):
+            jobs[index].store(*tally.rows)
 
 
-def _seconds(players: Sequence[TrainingJob], rivals: Sequence[TrainingJob], runner: Runner) -> float:
-    """A round is a number of choices, so it takes much the same time in all of a game's variants."""
+def _estimated_seconds(players: Sequence[TrainingJob], rivals: Sequence[TrainingJob], runner: Runner) -> float:
+    """Estimate the training time from a few rounds. A round is a fixed number of choices, so variants are alike."""
     here = isinstance(runner.pool, ThreadPool)
     workers, threads = (1, runner.pool.size) if here else (runner.pool.size, 1)
-    samples = {
-        (training_job.ruleset.game.name, bool(training_job.rival)): training_job for training_job in (*players, *rivals)
-    }
-    paces = {kind: _seconds_a_round(training_job, threads, runner.progress) for kind, training_job in samples.items()}
+    samples = {(job.ruleset.game.name, bool(job.rival)): job for job in (*players, *rivals)}
+    paces = {kind: _seconds_per_round(job, threads, runner.progress) for kind, job in samples.items()}
     stages = [
-        [each.rounds * paces[each.ruleset.game.name, bool(each.rival)] for each in stage] for stage in (players, rivals)
+        [job.rounds * paces[job.ruleset.game.name, bool(job.rival)] for job in stage] for stage in (players, rivals)
     ]
     return sum(max(sum(stage) / workers, *stage) for stage in stages if stage)
 
 
-def _seconds_a_round(training_job: TrainingJob, threads: int, progress: Progress) -> float:
-    training_job.matches[0].compile(progress.compiling)
-    ends = [
-        time.monotonic() for _ in replace(training_job, rounds=_ROUNDS_TO_TIME + 1).trainer().steps(threads, Progress())
-    ]
+def _seconds_per_round(job: TrainingJob, threads: int, progress: Progress) -> float:
+    job.matches[0].compile(progress.compiling)
+    ends = [time.monotonic() for _ in replace(job, rounds=_ROUNDS_TO_TIME + 1).trainer().steps(threads, Progress())]
     return (ends[-1] - ends[0]) / _ROUNDS_TO_TIME

@@ -1,4 +1,7 @@
-"""Goals as people type them: `fair`, `minutes=5..15`, `wait < 90s`, `Ann at least 20%`, `under 10 minutes`."""
+"""Parses goals as people type them: `fair`, `minutes=5..15`, `wait < 90s`, `Ann at least 20%`, `under 10 minutes`.
+
+`search.py` calls it on `--want`. Words become signs first, and the text is then split into a subject and limits.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +17,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.util import parsing
 from bluffsim.sim.util.text import format_value, join_words, quoted, suggest
 
-MAX_GOALS, _LONGEST = 30, 300
+MAX_GOALS, _MAX_LENGTH = 30, 300
 FAIR, EVERYONE = "fair", "everyone"
 ALIASES = {
     FAIR: "seat_lead",
@@ -43,8 +46,8 @@ _UNITS: dict[str, dict[str, float]] = {  # for the unit of a measure: what may f
 }
 _AMOUNT = r"[-+−]?[.,]?\d[^<>=]*?"
 _ORDER = r"\s*([<>]=?)\s*"
-_THROUGH = r"(?<=[\w%])(?<!\de)\s*(?:\.{2,3}|[-–—…]|(?:to|and)(?![a-z]))\s*|^(?:\.{2,3}|…)\s*"  # a range's ends
-_BETWEEN = r"\s*[,;]\s*(?=[^\W\d]|[<>]|$)|\s+and\s+(?=[^\W\d]|[<>])|(?<=fair)(?:,| and)\s+"  # two goals
+_RANGE_SEPARATOR = r"(?<=[\w%])(?<!\de)\s*(?:\.{2,3}|[-–—…]|(?:to|and)(?![a-z]))\s*|^(?:\.{2,3}|…)\s*"
+_GOAL_SEPARATOR = r"\s*[,;]\s*(?=[^\W\d]|[<>]|$)|\s+and\s+(?=[^\W\d]|[<>])|(?<=fair)(?:,| and)\s+"
 _SPELT_OUT = {r"\bhalf an hour\b": "30 minutes", r"\b(?:an?|one) (hour|minute)\b": r"1 \1"}
 _OR_BEYOND = {"<=": "or (?:less|fewer|under|shorter)|max|at most", ">=": "or (?:more|over|longer)|at least"}
 _LASTS = "(?:that |should )?(?:lasts?|lasting|takes?|of|ends? in|are|be|length)"
@@ -57,15 +60,15 @@ Limit = tuple[str, str]  # a sign and an amount, as typed
 
 @dataclass(frozen=True)
 class GoalParser:
-    """What a goal may be about."""
+    """Parses goals about one game's measures, and about the players at a mixed table."""
 
     title: str  # of the game
-    measures: Sequence[str]  # that it has
+    measures: Sequence[str]  # the names of those that apply to the game
     players: Sequence[str]  # none unless the table is mixed
     tolerance: float
 
     def parse(self, want: object) -> list[Goal]:
-        """With more, if need be, that keep out rules whose games stall or are mostly drawn."""
+        """Return the goals in `want`, with implied ones that keep out rules whose games stall or are mostly drawn."""
         goals = list(dict.fromkeys(goal for text in _texts(want, self.players) for goal in self._read(text)))
         if len(goals) > MAX_GOALS:
             raise InputError(f"A search has at most {MAX_GOALS} goals, not {len(goals)}.")
@@ -74,8 +77,8 @@ class GoalParser:
                 raise InputError(f"The goals {quoted(one.text)} and {quoted(other.text)} contradict each other.")
         allowed = min((goal.high for goal in goals if goal.measure == "unfinished"), default=None)
         if allowed is None or allowed > MOST:
-            most = MANY_UNFINISHED if allowed is None else MOST
-            goals.append(Goal(f"unfinished<={most:.0%}", "unfinished", high=most, implied=True))
+            limit = MANY_UNFINISHED if allowed is None else MOST
+            goals.append(Goal(f"unfinished<={limit:.0%}", "unfinished", high=limit, implied=True))
         wants_draws = any(goal.measure == "drawn" and goal.low >= MOST for goal in goals)
         if "drawn" in self.measures and not wants_draws:
             goals.append(Goal(f"draws<={MOST:.0%}", "drawn", high=MOST, implied=True))
@@ -110,31 +113,31 @@ class GoalParser:
 
 
 def _texts(want: object, players: Sequence[str]) -> list[str]:
-    """One goal or a list of them, or a dict such as `{"fair": True, "minutes": (5, 15), "wait": "<3"}`."""
+    """Return the text of each goal in a string, a list, or a dict such as `{"fair": True, "minutes": (5, 15)}`."""
     if isinstance(want, Mapping):
-        want = [_as_text(name, wish) for name, wish in want.items()]
-    given = list(want) if isinstance(want, Iterable) and not isinstance(want, str) else [want]
+        want = [_as_text(name, value) for name, value in want.items()]
+    items = list(want) if isinstance(want, Iterable) and not isinstance(want, str) else [want]
     texts: list[str] = []
-    for each in given or [want]:
-        if not isinstance(each, str) or not each.strip(" ,;") or len(each) > _LONGEST:
-            raise InputError(f"A goal is a short text such as fair, minutes=5..15 or wait<3, not {quoted(each)[:80]}.")
-        text = " ".join(normalize("NFC", each).split()).strip(_QUOTES)  # cmd.exe passes single quotes on
-        whole = any(re.search(_BETWEEN, name) and name.lower() in text.lower() for name in players)
-        texts += [text] if whole else filter(None, re.split(_BETWEEN, text))
+    for item in items or [want]:
+        if not isinstance(item, str) or not item.strip(" ,;") or len(item) > _MAX_LENGTH:
+            raise InputError(f"A goal is a short text such as fair, minutes=5..15 or wait<3, not {quoted(item)[:80]}.")
+        text = " ".join(normalize("NFC", item).split()).strip(_QUOTES)  # cmd.exe passes single quotes on
+        whole = any(re.search(_GOAL_SEPARATOR, name) and name.lower() in text.lower() for name in players)
+        texts += [text] if whole else filter(None, re.split(_GOAL_SEPARATOR, text))
     return texts
 
 
-def _as_text(name: object, wish: object) -> str:
-    if isinstance(wish, list | tuple):
-        wish = "..".join("" if end is None else str(end) for end in wish)
-    return f"{name}{'' if re.match('[<>=≤≥]', format_value(wish).strip()) else '='}{format_value(wish)}"
+def _as_text(name: object, value: object) -> str:
+    if isinstance(value, list | tuple):
+        value = "..".join("" if end is None else str(end) for end in value)
+    return f"{name}{'' if re.match('[<>=≤≥]', format_value(value).strip()) else '='}{format_value(value)}"
 
 
 def _parsed(text: str, players: Sequence[str]) -> tuple[str, list[Limit]]:
-    """What a goal is about, and its limits. A range is still one limit, with the sign `=`."""
-    as_given, text = text, _with_signs(text)
+    """Return a goal's subject and its limits. A range is still one limit, with the sign `=`."""
+    typed, text = text, _with_signs(text)
     if not any(re.match(rf"{re.escape(name)}\s*[\s<>=:][=\s]*[.\d]", text, re.IGNORECASE) for name in players):
-        text = _subject_first(text, as_given)
+        text = _subject_first(text, typed)
     match = re.fullmatch(rf"({_AMOUNT}){_ORDER}([^<>]+?)(?:{_ORDER}({_AMOUNT}))?", text)
     if match and not re.match(_AMOUNT, match[3]):
         return match[3], [(_MIRRORED[match[2]], match[1]), *([(match[4], match[5])] if match[4] else [])]
@@ -148,6 +151,7 @@ def _parsed(text: str, players: Sequence[str]) -> tuple[str, list[Limit]]:
 
 
 def _with_signs(text: str) -> str:
+    """Replace words such as "at most" and "half an hour" by signs and numbers."""
     for words, figures in _SPELT_OUT.items():
         text = re.sub(words, figures, text, flags=re.IGNORECASE)
     for sign, words in _OR_BEYOND.items():
@@ -157,8 +161,8 @@ def _with_signs(text: str) -> str:
     return text
 
 
-def _subject_first(text: str, as_given: str) -> str:
-    """`<5% draws` is `draws<5%`. With no subject, as in `<10 minutes` or `20-40 turns`, it is about a game's length."""
+def _subject_first(text: str, typed: str) -> str:
+    """Rewrite `<5% draws` as `draws<5%`. A goal with no subject, such as `<10 minutes`, is about a game's length."""
     if not (match := re.fullmatch(rf"{_A_GAME}(?:([<>]?=|[<>])\s*)?([.\d][^<>=]*)", text, re.IGNORECASE)):
         return text
     sign, amount = match[1] or "=", match[2].lower().removesuffix(" long")
@@ -168,7 +172,7 @@ def _subject_first(text: str, as_given: str) -> str:
     if share := re.fullmatch(r"(.*(?:%|percent|minutes?|seconds?|points?))\s+(?:of )?(?:games )?(\D+)", amount):
         return f"{share[2]}{sign}{share[1]}"
     raise InputError(
-        f'The goal {quoted(as_given)} does not say what it limits. Write it as in "under 10 minutes" or wait<3.'
+        f'The goal {quoted(typed)} does not say what it limits. Write it as in "under 10 minutes" or wait<3.'
     )
 
 
@@ -177,6 +181,7 @@ def _says_fair(limits: Sequence[Limit]) -> bool:
 
 
 def _goal(text: str, name: str, measure: str, limits: Sequence[Limit], player: str = "") -> Goal:
+    """Return the goal that these limits put on a measure, or raise `InputError` if it is malformed or impossible."""
     unit, goal = "%" if player else MEASURES[measure].unit, f"The goal {quoted(text)}"
     mark = "%" if unit == "%" else ""
     if not any(amount for _, amount in limits):
@@ -185,36 +190,36 @@ def _goal(text: str, name: str, measure: str, limits: Sequence[Limit], player: s
             "or > in quotes, or the shell takes the rest for a file."
         )
     if limits[0][0] == "=":
-        ends = re.split(_THROUGH, limits[0][1].lower(), maxsplit=1)
+        ends = re.split(_RANGE_SEPARATOR, limits[0][1].lower(), maxsplit=1)
         limits = [(sign, end) for sign, end in ((">=", ends[0]), ("<=", ends[-1])) if end] or [(">=", limits[0][1])]
     values = dict(zip((sign for sign, _ in limits), _amounts(goal, [end for _, end in limits], unit), strict=True))
     if len({sign[0] for sign in values}) < len(limits):
         raise InputError(f"{goal} has two limits on one side. Write it as in 5<{name}<15.")
     low, high = values.get(">", values.get(">=", -inf)), values.get("<", values.get("<=", inf))
-    found = Goal(_spelt(name, values, unit), measure, low, high, ">" in values, "<" in values, player)
-    least = -1 if unit == "points" and measure != "seat_lead" else 0
-    most = 1 if unit in ("%", "points") else inf
+    parsed = Goal(_canonical_text(name, values, unit), measure, low, high, ">" in values, "<" in values, player)
+    lowest = -1 if unit == "points" and measure != "seat_lead" else 0
+    highest = 1 if unit in ("%", "points") else inf
     if low > high:
         raise InputError(f"{goal} must go from a lower value to a higher one.")
-    if found.too_high(least) or found.too_low(most) or (measure == "seat_lead" and (high == 0 or low == 1)):
+    if parsed.too_high(lowest) or parsed.too_low(highest) or (measure == "seat_lead" and (high == 0 or low == 1)):
         raise InputError(f"{goal} can never be met.")
-    if low == high and not (found.by_count and found.holds(low)):
+    if low == high and not (parsed.by_count and parsed.holds(low)):
         raise InputError(
             f"{goal} asks for an exact figure, which games cannot show. Give a range, as in {name}=LOW..HIGH, or a "
             f'limit, as in "{name}<={limits[0][1]}".'
         )
-    return found
+    return parsed
 
 
 def _amounts(goal: str, ends: Sequence[str], unit: str) -> list[float]:
-    """As the measure holds them. A unit after one end serves for both."""
+    """Return the limits as numbers in the measure's own unit. A unit typed after the last serves for both."""
     numbers, sizes = [], []
     for end in ends:
         number, size = end.strip().lower(), None
-        for spelling, worth in _UNITS.get(unit, {}).items():
+        for spelling, factor in _UNITS.get(unit, {}).items():
             if match := re.fullmatch(rf"(.*\dk?)\s*(?:{spelling})\.?", number):
-                number, size = match[1], worth
-        with parsing.parse_context(f"In t{goal[1:]}, a limit", end, f"a number{_OF.get(unit, '')}"):
+                number, size = match[1], factor
+        with parsing.parse_context(f"In t{goal[1:]}, a limit", end, f"a number{_UNIT_HINTS.get(unit, '')}"):
             numbers.append(parsing.parse_float(number, {"k": 3}))
         sizes.append(size)
     shares = unit in ("%", "points")
@@ -224,15 +229,15 @@ def _amounts(goal: str, ends: Sequence[str], unit: str) -> list[float]:
             f"{goal} is ambiguous: {part:g} may be a fraction or {part:g}{mark}. Write {100 * part:g}{mark} or "
             f"{part:g}{mark}."
         )
-    usual = sizes[-1] or (0.01 if shares else 1)
-    return [round(number * (size or usual), 9) for number, size in zip(numbers, sizes, strict=True)]
+    default_size = sizes[-1] or (0.01 if shares else 1)
+    return [round(number * (size or default_size), 9) for number, size in zip(numbers, sizes, strict=True)]
 
 
-_OF = {"%": ", in percent", "points": " of points", "minutes": " of minutes, or as 90s", "turns": " of turns"}
+_UNIT_HINTS = {"%": ", in percent", "points": " of points", "minutes": " of minutes, or as 90s", "turns": " of turns"}
 
 
-def _spelt(name: str, values: Mapping[str, float], unit: str) -> str:
-    """One spelling, which reads back as the same goal."""
+def _canonical_text(name: str, values: Mapping[str, float], unit: str) -> str:
+    """Return the one way to write a goal, which parses back to the same goal."""
 
     def amount(value: float) -> str:
         if unit not in ("%", "points"):

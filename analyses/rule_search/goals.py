@@ -1,4 +1,7 @@
-"""A goal is a span that some measure must lie in. A table's games meet it, miss it, or leave it open."""
+"""`Goal`, a range that some measure must lie in, and the test of whether a case's games meet it.
+
+`goal_parser.py` makes goals, and `trial.py` evaluates them at each look as met, missed or still open.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,7 +23,7 @@ _STATUSES: tuple[Status, ...] = ("missed", "open", "met")  # the worst first
 
 
 class Multiplicity(NamedTuple):
-    """Among how many tests a finding must stand: each is made at the usual error rate, divided by this."""
+    """The Bonferroni factors by which the error rate is divided, for calling a goal met and for calling it missed."""
 
     met: int
     missed: int
@@ -32,8 +35,8 @@ class Goal:
     measure: str
     low: float = -inf
     high: float = inf
-    above: bool = False  # `low` itself will not do
-    below: bool = False  # nor `high`
+    above: bool = False  # whether `low` itself is excluded
+    below: bool = False  # whether `high` itself is excluded
     player: str = ""
     implied: bool = False  # nobody asked for it: it keeps out rules whose games stall or are mostly drawn
 
@@ -51,7 +54,7 @@ class Goal:
 
     @property
     def by_count(self) -> bool:
-        """No number of games shows "never", so in the end such a goal goes by what was seen."""
+        """Whether the goal is finally judged by the observed value. No number of games can prove "never"."""
         return self.implied or (self.unit == "%" and (self.high == 0 or self.low == 1))
 
     def too_low(self, value: float) -> bool:
@@ -65,42 +68,51 @@ class Goal:
     def holds(self, value: float) -> bool:
         return not self.too_low(value) and not self.too_high(value)
 
-    def excess(self, least: float, most: float) -> float:
-        """How far a figure between these lies outside, at least, as a share of the limit. Negative within."""
-        usual = 0.01 if self.unit in ("%", "points") else 1  # in place of a limit of nought
-        sides = ((self.low, self.low - most), (self.high, least - self.high))
-        return max((over / (abs(limit) or usual) for limit, over in sides if abs(limit) < inf), default=-1)
+    def excess(self, lowest: float, highest: float) -> float:
+        """Return the least by which a value between these two misses the goal, as a share of the limit.
 
-    def evaluate(self, case: Case, caution: Multiplicity, *, last: bool) -> "GoalResult":
-        """`last` says that no more games will be played."""
-        found = self._chances(case) if self.player else [MEASURES[self.measure].of(case)]
+        It is negative if the value may be within the goal.
+        """
+        scale = 0.01 if self.unit in ("%", "points") else 1  # in place of a limit of zero
+        sides = ((self.low, self.low - highest), (self.high, lowest - self.high))
+        return max((over / (abs(limit) or scale) for limit, over in sides if abs(limit) < inf), default=-1)
+
+    def evaluate(self, case: Case, multiplicity: Multiplicity, *, last: bool) -> "GoalResult":
+        """Return what the case's games say of this goal. `last` says that no more games will be played."""
+        estimates = self._chances(case) if self.player else [MEASURES[self.measure].of(case)]
         label = case.bots[0].label if len(set(map(id, case.bots))) == 1 else ""
         return worst(
-            GoalResult(self, label, case.run.games, each, self._status(case, each, caution, last) if each else "open")
-            for each in found
+            GoalResult(
+                self,
+                label,
+                case.run.games,
+                estimate,
+                self._status(case, estimate, multiplicity, last) if estimate else "open",
+            )
+            for estimate in estimates
         )
 
     def _chances(self, case: Case) -> list[Estimate | None]:
-        """One who fills several seats is counted at each, if their handicaps differ."""
+        """Return the player's win rate, or one for each of their seats if those have different handicaps."""
         chances = case.chances
         if self.player in chances:
             return [chances[self.player]]
         return [chance for label, chance in chances.items() if label.rpartition(" #")[0] == self.player]
 
-    def _status(self, case: Case, found: Estimate, caution: Multiplicity, last: bool) -> Status:
+    def _status(self, case: Case, estimate: Estimate, multiplicity: Multiplicity, last: bool) -> Status:
         if self.measure == "seat_lead":
-            return self._of_seats(case, caution)
-        least, most = self._bounds(case, found, caution.missed)
-        if self.too_high(least) or self.too_low(most):
+            return self._seat_status(case, multiplicity)
+        lowest, highest = self._bounds(case, estimate, multiplicity.missed)
+        if self.too_high(lowest) or self.too_low(highest):
             return "missed"
-        if all(map(self.holds, self._bounds(case, found, caution.met))):
+        if all(map(self.holds, self._bounds(case, estimate, multiplicity.met))):
             return "met"
         if self.by_count and last:
-            return "met" if self.holds(found.value) else "missed"
+            return "met" if self.holds(estimate.value) else "missed"
         return "open"
 
-    def _of_seats(self, case: Case, caution: Multiplicity) -> Status:
-        """By the test behind a report's verdict, so that `fair` means the same here."""
+    def _seat_status(self, case: Case, multiplicity: Multiplicity) -> Status:
+        """Judge the seat advantage by the test behind a report's verdict, so that `fair` means the same here."""
 
         def verdict(tolerance: float, among: int) -> Verdict:
             evidence = Evidence(tolerance, among)
@@ -109,13 +121,13 @@ class Goal:
 
         low = max(self.low, 10**-_PLACES) if self.above else self.low  # the test needs a limit between 0 and 1
         sides = [(limit, wanted) for limit, wanted in ((low, "unfair"), (self.high, "fair")) if 0 < limit < 1]
-        if any(verdict(limit, caution.missed) not in (wanted, "undecided") for limit, wanted in sides):
+        if any(verdict(limit, multiplicity.missed) not in (wanted, "undecided") for limit, wanted in sides):
             return "missed"
-        return "met" if all(verdict(limit, caution.met) == wanted for limit, wanted in sides) else "open"
+        return "met" if all(verdict(limit, multiplicity.met) == wanted for limit, wanted in sides) else "open"
 
-    def _bounds(self, case: Case, found: Estimate, among: int) -> tuple[float, float]:
-        """A 95% interval, widened for so many tests."""
-        z, (value, low, high) = z_for(ALPHA / among), found
+    def _bounds(self, case: Case, estimate: Estimate, among: int) -> tuple[float, float]:
+        """Return the ends of a 95% interval, widened for `among` tests."""
+        z, (value, low, high) = z_for(ALPHA / among), estimate
         if percent := _PERCENTILES.get(self.measure.rpartition("_")[2]):  # its interval may have no width to stretch
             lengths = case.run.tally.histogram("turns")
             margin = z * sqrt(percent * (100 - percent) / lengths.total())
@@ -140,13 +152,14 @@ class GoalResult(NamedTuple):
 
     @property
     def excess(self) -> float:
+        """By how much the estimate misses the goal, as a share of the limit. It is 1 if the estimate says nothing."""
         if self.estimate is None or self.unwon:
             return 1.0
         return self.goal.excess(self.estimate.value, self.estimate.value)
 
     @property
     def least_excess(self) -> float:
-        """Giving its interval the benefit of the doubt."""
+        """The smallest `excess` of any value in the estimate's interval."""
         return self.goal.excess(*self.estimate[1:]) if self.estimate and not self.unwon else 1.0
 
     @property
@@ -161,5 +174,6 @@ class GoalResult(NamedTuple):
         return self.status == "missed" and self.estimate is not None and self.goal.holds(self.estimate.value)
 
 
-def worst(readings: Iterable[GoalResult]) -> GoalResult:
-    return min(readings, key=lambda reading: (_STATUSES.index(reading.status), -reading.excess))
+def worst(results: Iterable[GoalResult]) -> GoalResult:
+    """Return the result with the worst status, and among those the largest excess."""
+    return min(results, key=lambda result: (_STATUSES.index(result.status), -result.excess))

@@ -1,5 +1,7 @@
 """Screens every candidate on a few games, confirms the survivors on fresh deals, and picks the best.
 
+`bluffsim.sweep` runs a `RuleSearch` when it is given goals, and `reports/results/rule_search/` presents it.
+
 Two kinds of mistake are bounded apart. That any candidate passes which should not has a chance of 2.5% at most, since
 each is tested among all the candidates and looks. That a given one which meets every goal is dropped has a chance of 1%
 at most, since each miss is tested among all of its own goals, tables and looks.
@@ -35,10 +37,10 @@ MAX_GAMES = 10**8
 NEAREST = 3  # to give for a table size at which none passes
 _GROWTH = 4  # of the games, from one look to the next
 _FIRST_SCREEN, _SCREENS, _FIRST_CONFIRMATION = 500, 3, 2000
-_DROPS = 5  # a 95% interval, five times as cautious, errs once in a hundred
-_BATCH = 60  # trials that are played abreast. Ctrl-C loses those under way
+_DROP_FACTOR = 5  # divides the 5% error rate, so that a good candidate is dropped once in a hundred
+_BATCH = 60  # trials that are played together; Ctrl-C loses the current batch
 _CLOSER_LOOKS = 8  # rounds in which to find the nearest
-_WATCHED = 2000  # games
+_PARTICIPATION_GAMES = 2000  # games
 TAKING_PART = {"no_turn": OFTEN_LEFT_OUT, "wait_minutes": LONG_WAIT}  # over these, a report advises against the rules
 
 Tables = dict[Trial, list[TrialCase]]
@@ -58,7 +60,7 @@ class RuleSearch:
     rotate_dealer: bool
     played: int = 0  # games
     dropped: int = 0  # trials, in screening
-    watched: dict[int, Case] = field(default_factory=dict)  # the best rules again, by table size, for taking part
+    watched: dict[int, Case] = field(default_factory=dict)  # the best rules by table size, to measure participation
     partial: bool = True
     _reserve: float = 0  # games that the bar has been told of in advance, as a guess
 
@@ -79,7 +81,7 @@ class RuleSearch:
         rotate_dealer: bool = False,
         compile: bool = True,
     ) -> "RuleSearch":
-        """Checks everything, and plays nothing."""
+        """Return an unplayed search, or raise `InputError` if anything that was typed is wrong."""
         if len(vary) > MAX_VARIED:
             raise InputError(f"A search varies at most {MAX_VARIED} things beside the players, not {len(vary)}.")
         if games > MAX_GAMES:
@@ -88,12 +90,12 @@ class RuleSearch:
             start = any_ruleset(variant)
             grid = SweepGrid.of(variant, vary, settings, strategy, compile=compile, start=start)
             names = list(dict.fromkeys(bot.label for bot in grid.bots))
-            words = GoalParser(start.game.title, measures.measures_of(start), names if names[1:] else [], tolerance)
-            goals, sizes = words.parse(want), sizes or [_usual_size(grid, start)]
+            parser = GoalParser(start.game.title, measures.measures_of(start), names if names[1:] else [], tolerance)
+            goals, sizes = parser.parse(want), sizes or [_default_size(grid, start)]
             with grid.noting_ambiguities():
-                found, left_out = candidates(grid, sizes)
+                listed, left_out = candidates(grid, sizes)
         pace, rotate_dealer = pace or start.game.seconds_per_turn, rotate_dealer or grid.has_handicap
-        return cls(grid, goals, sizes, found, left_out, games, seed, tolerance, pace, rotate_dealer)
+        return cls(grid, goals, sizes, listed, left_out, games, seed, tolerance, pace, rotate_dealer)
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -101,13 +103,13 @@ class RuleSearch:
 
     @cached_property
     def setup(self) -> Setup:
-        """Of the candidate with the fewest changes."""
+        """The setup of the candidate with the fewest changes."""
         first = self.candidates[0]
         return Setup.of(first.ruleset, {id(bot): bot for bot in first.trial.bots}.values(), self.seed)
 
     @property
     def given(self) -> Ruleset:
-        """Before any change, at the table size that is nearest to the usual one."""
+        """The rules before any change, at the table size that is nearest to the default focus."""
         return as_given(self.grid, min(self.sizes, key=lambda players: abs(players - DEFAULT_FOCUS)))
 
     @property
@@ -128,7 +130,7 @@ class RuleSearch:
 
     @property
     def real_table(self) -> bool:
-        """Then the goals are for these players, and no other table is asked."""
+        """Whether the players differ. The goals are then for these players alone, and no other level is checked."""
         return len(set(map(id, self.grid.bots))) > 1
 
     @cached_property
@@ -143,63 +145,69 @@ class RuleSearch:
 
     @cached_property
     def looks(self) -> tuple[list[int], list[int]]:
-        """After how many games a table is judged: in screening, and in confirming."""
+        """The numbers of games after which a case is judged, in screening and in confirming."""
         every = [self.games // _GROWTH**power for power in reversed(range(self.games.bit_length()))]
         screens = [games for games in every if games >= _FIRST_SCREEN][:_SCREENS]
         return screens or [self.games], [games for games in every if games >= _FIRST_CONFIRMATION] or [self.games]
 
     @property
-    def caution(self) -> Multiplicity:
+    def multiplicity(self) -> Multiplicity:
         screens, confirmations = map(len, self.looks)
         checks = len(self.goals) * (screens + confirmations * (1 + len(self.levels)))
-        return Multiplicity(met=confirmations * len(self.trials), missed=_DROPS * checks)
+        return Multiplicity(met=confirmations * len(self.trials), missed=_DROP_FACTOR * checks)
 
     def play(self, runner: Runner) -> None:
-        """After Ctrl-C, the trials that have readings are whole."""
+        """Screen and confirm the trials in batches. After Ctrl-C, any trial that has results has all of them."""
         for done in range(0, len(self.trials), _BATCH):
             batch = self.trials[done : done + _BATCH]
             to_come = self.played / done * (len(self.trials) - done) if done else len(self.trials) * self.games / 4
             runner.progress.expect(to_come - self._reserve)
             self._reserve = to_come
             screened = {trial: [TrialCase(self._case(trial, trial.bots, self.seed ^ 1), self.goals)] for trial in batch}
-            self._hear(runner, screened, confirming=False)
+            self._run_trials(runner, screened, confirming=False)
             survivors = [trial for trial, (trial_case,) in screened.items() if not trial_case.has("missed")]
             confirmed = self._confirm(runner, survivors)
             self._record(screened | confirmed, confirmed)
             self.dropped += len(batch) - len(survivors)
         for _ in range(_CLOSER_LOOKS):
-            nearest = [each.trial for players in self.unsolved for each in self._by_shortfall(players)[:NEAREST]]
+            nearest = [
+                candidate.trial for players in self.unsolved for candidate in self._by_shortfall(players)[:NEAREST]
+            ]
             closer = self._confirm(runner, [trial for trial in nearest if not trial.thorough], thorough=True)
             self._record(closer, closer, thorough=True)
-        self._watch(runner)
+        self._measure_participation(runner)
         self.partial = False
 
-    def _watch(self, runner: Runner) -> None:
-        """Few think to ask that everyone gets a turn, and the cheapest way to even seats is often that some don't."""
+    def _measure_participation(self, runner: Runner) -> None:
+        """Measure whether everybody gets to play under the best rules.
+
+        Few users think to ask for that, and the cheapest way to even the seats is often that some players get no turn.
+        """
         cases = {
-            players: self._case(each.trial, each.trial.bots, self.seed)
-            for players, each in self._best(or_nearest=True).items()
+            players: self._case(candidate.trial, candidate.trial.bots, self.seed)
+            for players, candidate in self._best(or_nearest=True).items()
         }
-        parts = [case.check_item(min(self.games, _WATCHED)) for case in cases.values()]
-        play_items(parts, runner)
-        self.played += games_in(parts)
+        items = [case.check_item(min(self.games, _PARTICIPATION_GAMES)) for case in cases.values()]
+        play_items(items, runner)
+        self.played += games_in(items)
         self.watched = cases
 
     @property
     def overlooked(self) -> dict[str, dict[int, Estimate]]:
-        """By measure and table size: where the best rules keep somebody out of play, and no goal limits that."""
+        """The figures, by measure and table size, that keep somebody out of play and that no goal limits."""
         limited = {goal.measure for goal in self.goals if goal.high < inf}
-        found: dict[str, dict[int, Estimate]] = {}
-        for name, most in TAKING_PART.items():
+        figures: dict[str, dict[int, Estimate]] = {}
+        for name, limit in TAKING_PART.items():
             for players, case in self.watched.items():
-                if name not in limited and (figure := measures.MEASURES[name].of(case)) and figure.value > most:
-                    found.setdefault(name, {})[players] = figure
-        return found
+                if name not in limited and (figure := measures.MEASURES[name].of(case)) and figure.value > limit:
+                    figures.setdefault(name, {})[players] = figure
+        return figures
 
     def _case(self, trial: Trial, bots: Sequence[Bot], seed: int) -> Case:
         return Case(trial.ruleset, bots, seed, self.pace, rotate_dealer=self.rotate_dealer)
 
     def _confirm(self, runner: Runner, trials: list[Trial], *, thorough: bool = False) -> Tables:
+        """Play the trials on fresh deals, with the players given and at each other level of skill."""
         others = [goal for goal in self.goals if goal.measure != "skill"]  # it has a table of its own, so once will do
         tables = {
             trial: [
@@ -208,32 +216,37 @@ class RuleSearch:
             ]
             for trial in trials
         }
-        self._hear(runner, tables, confirming=True, thorough=thorough)
+        self._run_trials(runner, tables, confirming=True, thorough=thorough)
         return tables
 
-    def _hear(self, runner: Runner, tables: Tables, *, confirming: bool, thorough: bool = False) -> None:
+    def _run_trials(self, runner: Runner, tables: Tables, *, confirming: bool, thorough: bool = False) -> None:
         def play_on(trial_cases: list[TrialCase], played: int, games: int) -> None:
             casual, expert = self.ladder[LADDER[0]], self.ladder[LADDER[-1]]
-            parts = [part for each in trial_cases for part in each.work_items(played, games, casual, expert)]
-            drawn = min(self._reserve, games_in(parts))
-            runner.progress.expect(-drawn)
-            self._reserve -= drawn
-            play_items(parts, runner)
-            self.played += games_in(parts)
+            items = [item for table in trial_cases for item in table.work_items(played, games, casual, expert)]
+            released = min(self._reserve, games_in(items))
+            runner.progress.expect(-released)
+            self._reserve -= released
+            play_items(items, runner)
+            self.played += games_in(items)
 
         run_trials(
-            list(tables.values()), self.looks[confirming], self.caution, play_on, final=confirming, thorough=thorough
+            list(tables.values()),
+            self.looks[confirming],
+            self.multiplicity,
+            play_on,
+            final=confirming,
+            thorough=thorough,
         )
 
     def _record(self, tables: Tables, confirmed: Tables, *, thorough: bool = False) -> None:
         with uninterrupted():
             for trial, trial_cases in tables.items():
-                trial.results = [reading for trial_case in trial_cases for reading in trial_case.results]
+                trial.results = [result for trial_case in trial_cases for result in trial_case.results]
                 trial.confirming = trial in confirmed
                 trial.thorough = thorough or trial.outcome != "fail"
 
     def at(self, players: int) -> list[RuleCandidate]:
-        """One for each trial: of those that play the same games, the one with the fewest changes."""
+        """Return a candidate for each trial of this size: of those that play the same games, the least changed."""
         firsts: dict[Trial, RuleCandidate] = {}
         for candidate in self.candidates:
             if candidate.players == players:
@@ -253,10 +266,10 @@ class RuleSearch:
         return [players for players in self.sizes if not self.passing(players)]
 
     def _by_shortfall(self, players: int) -> list[RuleCandidate]:
-        return sorted(self.at(players), key=lambda each: (each.trial.unplayable, each.trial.shortfall))
+        return sorted(self.at(players), key=lambda candidate: (candidate.trial.unplayable, candidate.trial.shortfall))
 
     def nearest(self, players: int) -> list[RuleCandidate]:
-        """If none passes, and the search was finished."""
+        """Return the candidates that come nearest to passing, if none passes and the search was finished."""
         return [] if self.partial or self.passing(players) else self._nearest(players)
 
     def _nearest(self, players: int) -> list[RuleCandidate]:
@@ -264,9 +277,10 @@ class RuleSearch:
 
     @cached_property
     def best(self) -> dict[int, RuleCandidate]:
-        """By table size. One point stands wherever it passes, the one that does so most; so few sizes need their own.
+        """The best candidate for each table size.
 
-        Where none passes it is the nearest, unless that is unplayable.
+        The point that passes at the most sizes is used wherever it passes, so that few sizes need rules of their own.
+        Where none passes, the nearest is used, unless it is unplayable.
         """
         return self._best(or_nearest=not self.partial)
 
@@ -276,21 +290,25 @@ class RuleSearch:
             if candidate.trial.outcome == "pass":
                 by_point.setdefault(candidate.point, []).append(candidate)
 
-        def cost(found: list[RuleCandidate]) -> tuple[float, ...]:
-            return -len(found), sum(len(each.changes) for each in found), sum(each.distance for each in found)
+        def cost(passes: list[RuleCandidate]) -> tuple[float, ...]:
+            return (
+                -len(passes),
+                sum(len(candidate.changes) for candidate in passes),
+                sum(candidate.distance for candidate in passes),
+            )
 
         common = min(by_point.values(), key=cost, default=[])
         best = {}
         for players in self.sizes:
-            choices = [*(each for each in common if each.players == players), *self.passing(players)]
+            choices = [*(candidate for candidate in common if candidate.players == players), *self.passing(players)]
             if or_nearest and not choices:
-                choices = [each for each in self._nearest(players) if not each.trial.unplayable]
+                choices = [candidate for candidate in self._nearest(players) if not candidate.trial.unplayable]
             if choices:
                 best[players] = choices[0]
         return best
 
 
-def _usual_size(grid: SweepGrid, start: Ruleset) -> int:
-    """The variant's own, or else a seat each for players who all have names."""
-    family = len(grid.bots) > 1 and all(bot.person for bot in grid.bots)
-    return len(grid.bots) if family and "players" not in grid.variant.settings else start.rules.players
+def _default_size(grid: SweepGrid, start: Ruleset) -> int:
+    """Return the variant's number of players, or one seat each if the players all have names and it sets none."""
+    all_named = len(grid.bots) > 1 and all(bot.person for bot in grid.bots)
+    return len(grid.bots) if all_named and "players" not in grid.variant.settings else start.rules.players

@@ -1,4 +1,4 @@
-"""A finished or interrupted search as tidy tables."""
+"""Turns a finished or interrupted search into the tidy tables of its result in `reports/results/rule_search/`."""
 
 import pandas as pd
 
@@ -13,48 +13,48 @@ _FIGURE = ["deals", "strategy", "games", "goal", "measure", "value", "low", "hig
 
 
 def _in_order(search: RuleSearch) -> list[RuleCandidate]:
-    """By table size: those that pass, the fewest changes first; then the nearest; then the rest."""
-    found: list[RuleCandidate] = []
+    """Return the candidates by table size: those that pass (fewest changes first), the nearest, and the rest."""
+    ordered: list[RuleCandidate] = []
     for players in search.sizes:
-        rest = sorted(search.at(players), key=lambda each: _ORDER.index(each.trial.outcome))
+        rest = sorted(search.at(players), key=lambda candidate: _ORDER.index(candidate.trial.outcome))
         best = [search.best[players]] if players in search.best else []  # it may play the same games as another
-        found += dict.fromkeys([*search.passing(players), *best, *search.nearest(players), *rest])
-    return found
+        ordered += dict.fromkeys([*search.passing(players), *best, *search.nearest(players), *rest])
+    return ordered
 
 
 def candidates(search: RuleSearch) -> pd.DataFrame:
-    """A row for each, with every goal's figure at the table that suits it least."""
+    """Return a row for each candidate, with every goal's figure at the table where it does worst."""
     figures = [f"{goal.column}{end}" for goal in search.measured for end in ("", "_low", "_high")]
     rows = []
-    for each in _in_order(search):
-        trial, unmet = each.trial, "; ".join(reading.goal.text for reading in each.trial.unmet)
-        found = [trial.on(goal.column).estimate if trial.results else None for goal in search.measured]
-        about = (len(each.changes), trial.outcome, search.best.get(each.players) is each, unmet)
+    for candidate in _in_order(search):
+        trial, unmet = candidate.trial, "; ".join(result.goal.text for result in candidate.trial.unmet)
+        estimates = [trial.on(goal.column).estimate if trial.results else None for goal in search.measured]
+        about = (len(candidate.changes), trial.outcome, search.best.get(candidate.players) is candidate, unmet)
         rows.append(
             (
-                each.players,
-                *cells_of(search.grid.axes, each.point),
+                candidate.players,
+                *cells_of(search.grid.axes, candidate.point),
                 *about,
-                *(cell for one in found for cell in measures.estimate_cells(one)),
+                *(cell for estimate in estimates for cell in measures.estimate_cells(estimate)),
             )
         )
     return pd.DataFrame(rows, columns=["players", *_varied(search), *_ABOUT, *figures])
 
 
 def figures(search: RuleSearch) -> pd.DataFrame:
-    """A row for each candidate, table and goal."""
+    """Return a row for each candidate, table and goal."""
     rows = [
         (
             *(
-                each.players,
-                *cells_of(search.grid.axes, each.point),
-                "confirming" if each.trial.confirming else "screening",
+                candidate.players,
+                *cells_of(search.grid.axes, candidate.point),
+                "confirming" if candidate.trial.confirming else "screening",
             ),
-            *(found.strategy or None, found.games, found.goal.text, found.goal.measure),
-            *(*measures.estimate_cells(found.estimate), found.status),
+            *(result.strategy or None, result.games, result.goal.text, result.goal.measure),
+            *(*measures.estimate_cells(result.estimate), result.status),
         )
-        for each in _in_order(search)
-        for found in each.trial.results
+        for candidate in _in_order(search)
+        for result in candidate.trial.results
     ]
     return pd.DataFrame(rows, columns=["players", *_varied(search), *_FIGURE])
 

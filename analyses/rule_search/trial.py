@@ -1,4 +1,7 @@
-"""A trial plays one set of rules at some tables, a few games at a time, until its goals are met or one is missed."""
+"""A trial plays one set of rules at some tables, a few games at a time, until its goals are met or one is missed.
+
+`search.py` runs one for each distinct candidate, first to screen it and then to confirm it.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -22,50 +25,52 @@ class Trial:
 
     @property
     def outcome(self) -> Outcome:
-        statuses = {reading.status for reading in self.results}
+        statuses = {result.status for result in self.results}
         if not statuses:
             return "untried"
         return "fail" if "missed" in statuses else "undecided" if "open" in statuses else "pass"
 
     def on(self, column: str) -> GoalResult:
-        """A measure, at the table that suits its goals least."""
-        return worst(reading for reading in self.results if reading.goal.column == column)
+        """Return a measure's result at the table where it does worst."""
+        return worst(result for result in self.results if result.goal.column == column)
 
     @property
     def unmet(self) -> list[GoalResult]:
-        """Each goal that it misses, at its worst table; and, unless it was dropped early, each that is left open."""
-        goals = dict.fromkeys(reading.goal for reading in self.results)
-        found = [worst(reading for reading in self.results if reading.goal == goal) for goal in goals]
-        return [each for each in found if each.status == "missed" or (each.status == "open" and self.thorough)]
+        """Each missed goal at its worst table; and, unless the trial was dropped early, each that is left open."""
+        goals = dict.fromkeys(result.goal for result in self.results)
+        by_goal = [worst(result for result in self.results if result.goal == goal) for goal in goals]
+        return [
+            result for result in by_goal if result.status == "missed" or (result.status == "open" and self.thorough)
+        ]
 
     @property
     def unplayable(self) -> bool:
-        """Its games stall, or are seldom won."""
-        return any(reading.stalls or reading.unwon for reading in self.results)
+        """Whether its games stall, or are seldom won."""
+        return any(result.stalls or result.unwon for result in self.results)
 
     @property
     def shortfall(self) -> float:
-        """Its misses added up, each as a share of its limit. If it was dropped early, the least that they may be."""
-        most: dict[Goal, float] = {}
-        for reading in self.results:
-            excess = reading.excess if self.thorough else reading.least_excess
-            most[reading.goal] = max(most.get(reading.goal, 0.0), excess)
-        return sum(most.values())
+        """The sum of its misses, each as a share of its limit. If it was dropped early, this is a lower bound."""
+        largest: dict[Goal, float] = {}
+        for result in self.results:
+            excess = result.excess if self.thorough else result.least_excess
+            largest[result.goal] = max(largest.get(result.goal, 0.0), excess)
+        return sum(largest.values())
 
 
 @dataclass(eq=False)
 class TrialCase:
-    """One of a trial's tables."""
+    """One of a trial's tables, with the goals that it is judged on."""
 
     case: Case
     goals: Sequence[Goal]
     results: list[GoalResult] = field(default_factory=list)
 
     def has(self, status: str) -> bool:
-        return any(reading.status == status for reading in self.results)
+        return any(result.status == status for result in self.results)
 
     def work_items(self, played: int, games: int, casual: Bot, expert: Bot) -> list[WorkItem]:
-        """The games that bring it from one look to the next."""
+        """Return the work that takes the case from `played` games to `games`."""
         measures = {goal.measure for goal in self.goals}
         before, after = (self.case.work_items_for(measures, count, casual, expert) for count in (played, games))
         return [new._replace(deals=new.deals[len(old.deals) :]) for old, new in zip(before, after, strict=True)]
@@ -74,20 +79,20 @@ class TrialCase:
 def run_trials(
     trials: Sequence[Sequence[TrialCase]],
     looks: Sequence[int],
-    caution: Multiplicity,
+    multiplicity: Multiplicity,
     play: Callable[[list[TrialCase], int, int], None],
     *,
     final: bool,
     thorough: bool,
 ) -> None:
-    """Look after each of these numbers of games, and stop a trial at its first miss; if `thorough`, at a stall.
+    """Judge the trials at each number of games in `looks`. Stop one at its first miss or, if `thorough`, at a stall.
 
     `final` says that no later stage will look again.
     """
 
     def is_over(trial_cases: Sequence[TrialCase]) -> bool:
-        readings = [reading for trial_case in trial_cases for reading in trial_case.results]
-        return any(reading.stalls if thorough else reading.status == "missed" for reading in readings)
+        results = [result for trial_case in trial_cases for result in trial_case.results]
+        return any(result.stalls if thorough else result.status == "missed" for result in results)
 
     playing = [list(trial_cases) for trial_cases in trials]
     for played, games in zip([0, *looks], looks, strict=False):
@@ -97,8 +102,8 @@ def run_trials(
         play(tables, played, games)
         for table in tables:
             table.results = [
-                goal.evaluate(table.case, caution, last=final and games == looks[-1]) for goal in table.goals
+                goal.evaluate(table.case, multiplicity, last=final and games == looks[-1]) for goal in table.goals
             ]
         playing = [
-            [each for each in trial_cases if each.has("open")] for trial_cases in playing if not is_over(trial_cases)
+            [table for table in trial_cases if table.has("open")] for trial_cases in playing if not is_over(trial_cases)
         ]

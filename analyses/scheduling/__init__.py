@@ -1,1 +1,5 @@
-"""Which games are played, in which seatings, and the rows that they give."""
+"""Decides which games are played and in which seatings, and turns them into rows.
+
+Start with `schedule.py`, which every analysis uses. `seatings.py` has the balanced designs, and `tournament.py` the
+games of a comparison. `game_rows.py` and `decision_rows.py` make the tables behind `rows=` and `decisions=`.
+"""

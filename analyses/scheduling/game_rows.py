@@ -1,4 +1,4 @@
-"""A row for each game, to study in pandas."""
+"""Makes the table with a row for each game, which `run` and `compare` give for `rows=`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ MAX_DECISION_ROWS = 2_000_000
 
 @dataclass(frozen=True)
 class RowsJob:
-    """Keeps a row for each game, as `encode` makes them. `count` may tally the same games."""
+    """A job whose tally carries its games' rows, passed through `encode`. `count`, if any, also tallies the games."""
 
     schedule: Schedule
     encode: Callable[[pd.DataFrame], Any]
@@ -43,13 +43,13 @@ class RowsJob:
 
 
 def game_rows(schedule: Schedule, units: range, played: dict[int, GameRows] | None = None) -> pd.DataFrame:
-    """Deals, seatings and seats count from 1. An unfinished or drawn game has no winner."""
+    """Return a row for each game. Deals, seatings and seats count from 1. An unfinished or drawn game has no winner."""
     played, labels = played or schedule.play(units), pd.CategoricalDtype([bot.label for bot in schedule.bots])
     dealt = [schedule.deals(seating, units) for seating in played]
     deals = np.concatenate([np.arange(part.start, part.stop, part.step) for part in dealt])
     order = np.argsort(deals, kind="stable")
     seatings = np.repeat(list(played), [len(part) for part in dealt])[order]
-    holders = np.array(schedule.seatings, np.int8)[seatings]
+    bot_by_seat = np.array(schedule.seatings, np.int8)[seatings]
 
     def joined(column: Callable[[GameRows], Column]) -> Column:
         return np.concatenate([column(rows) for rows in played.values()], axis=-1)[..., order]
@@ -59,11 +59,11 @@ def game_rows(schedule: Schedule, units: range, played: dict[int, GameRows] | No
     columns: dict[str, Any] = {
         "deal": deals[order] + 1,
         "seating": seatings + 1,
-        **{f"seat_{seat}": _named(bots, labels) for seat, bots in enumerate(holders.T, 1)},
+        **{f"seat_{seat}": _categorical(bots, labels) for seat, bots in enumerate(bot_by_seat.T, 1)},
         "finished": winner != NOBODY,
         **({"drawn": winner == DRAWN} if schedule.ruleset.can_draw else {}),
         "winner": pd.arrays.IntegerArray((winner + 1).astype(np.int8), ~won),
-        "winning_strategy": _named(np.where(won, holders[np.arange(len(winner)), winner], -1), labels),
+        "winning_strategy": _categorical(np.where(won, bot_by_seat[np.arange(len(winner)), winner], -1), labels),
         "turns": joined(lambda rows: rows.turns),
     }
     for name in schedule.ruleset.counters:
@@ -72,18 +72,18 @@ def game_rows(schedule: Schedule, units: range, played: dict[int, GameRows] | No
     return pd.DataFrame(columns)
 
 
-def _named(codes: Any, labels: pd.CategoricalDtype) -> Any:
+def _categorical(codes: Any, labels: pd.CategoricalDtype) -> Any:
     return pd.Categorical.from_codes(codes, dtype=labels)
 
 
 def outcome(game: GameRows) -> list[int]:
-    """Of one game: the winner's seat (0 if unfinished, -1 if drawn), the turns, and every counter."""
+    """Return how one game ended: the winner's seat (0 if unfinished, -1 if drawn), the turns, and every counter."""
     counts = (int(count) for by_seat in game.counts.values() for count in by_seat[:, 0])
     return [int(game.winner[0]) + 1, int(game.turns[0]), *counts]
 
 
 def outcomes_in(rows: pd.DataFrame, ruleset: Ruleset) -> dict[tuple[int, int], list[int]]:
-    """The same for each of some `game_rows`, by its deal and seating."""
+    """Return the `outcome` of each game in a table from `game_rows`, keyed by its deal and seating."""
     counts = [f"{name}_{seat + 1}" for name in ruleset.counters for seat in range(ruleset.rules.players)]
     numbers = rows[["deal", "seating", "winner", "turns", *counts]].fillna(0).to_numpy(np.int64, copy=True)
     numbers[:, 2] -= rows["drawn"].to_numpy(np.int64) if ruleset.can_draw else 0

@@ -1,4 +1,7 @@
-"""Who sits where, so that neither a seat nor a neighbour favours any strategy."""
+"""Balanced seating designs, in which neither a seat nor a neighbour favours any strategy.
+
+`schedule.py` uses `balanced` and `rotations` for a fixed line-up, and `tournament.py` uses the rest.
+"""
 
 import random
 from collections import Counter
@@ -12,12 +15,12 @@ import numpy as np
 Seating = tuple[int, ...]  # for each seat, which strategy takes it
 
 _MAX_COMPLETE = 120  # seatings
-_FEWEST_SHIFTED = 40
+_MIN_SHIFTED = 40
 _MAX_STEPS = 50_000
 
 
 def balanced(line_up: Sequence[int]) -> tuple[Seating, ...]:
-    """Seatings in which each of the line-up takes each seat, and follows each other, equally often.
+    """Return seatings in which each player takes each seat, and follows each other player, equally often.
 
     They are the rotations of a few circular orders, not all permutations: 180 for ten strategies, not 3,628,800.
     """
@@ -30,13 +33,16 @@ def balanced(line_up: Sequence[int]) -> tuple[Seating, ...]:
 
 
 def rotations(line_up: Seating) -> tuple[Seating, ...]:
-    """Everyone keeps their neighbours, and the first turn passes to the left until a seating comes again."""
+    """Return the distinct rotations of a line-up: everyone keeps their neighbours, and the first turn passes left."""
     return tuple(dict.fromkeys(line_up[first:] + line_up[:first] for first in range(len(line_up))))
 
 
 @cache
 def _circles(seats: int) -> list[list[int]]:
-    """Walecki's construction: one player stays put, and the rest follow a zigzag that is turned step by step."""
+    """Return circular orders in which each player follows each other equally often.
+
+    This is Walecki's construction: one player stays put, and the rest follow a zigzag that is turned step by step.
+    """
     others = seats - 1
     zigzag = [(step + 1) // 2 * (1 if step % 2 else -1) for step in range(others)]
     paths = [[(place + turn) % others for place in zigzag] for turn in range(others)]
@@ -47,7 +53,7 @@ def _circles(seats: int) -> list[list[int]]:
 
 @cache
 def every_seating(strategies: int, seats: int) -> tuple[Seating, ...] | None:
-    """All ways to share the seats as evenly as they can be, unless there are too many."""
+    """Return every seating that shares the seats as evenly as possible, or None if there are too many."""
     seatings = tuple(islice(_completions((), strategies, seats), _MAX_COMPLETE + 1))
     return seatings if len(seatings) <= _MAX_COMPLETE else None
 
@@ -66,52 +72,57 @@ def _completions(start: Seating, strategies: int, seats: int) -> Iterator[Seatin
 
 @cache
 def shifted_seatings(strategies: int, seats: int) -> tuple[Seating, ...]:
-    """Where `every_seating` has too many: as a rule one for each ordered pair of strategies, whatever the seats.
+    """Return a cyclic design for when `every_seating` has too many: usually a seating per ordered pair of strategies.
 
     Some base seatings are each shifted through the strategies (1 takes the place of 0, 2 of 1, and so on), which gives
     each strategy each seat equally often. The bases are chosen so that each also meets, and follows, each other equally
     often.
     """
-    bases = (strategies - 1) * -(-_FEWEST_SHIFTED // (strategies * (strategies - 1)))
+    bases = (strategies - 1) * -(-_MIN_SHIFTED // (strategies * (strategies - 1)))
     if strategies % 2 == 0 and seats % 2 and seats > 2:  # then the steps round a table cannot come out even at once
         bases *= 2
-    while not (found := _even_bases(bases, strategies, seats)):
+    while not (base_seatings := _even_bases(bases, strategies, seats)):
         bases *= 2
     return tuple(
-        tuple((strategy + shift) % strategies for strategy in base) for base in found for shift in range(strategies)
+        tuple((strategy + shift) % strategies for strategy in base)
+        for base in base_seatings
+        for shift in range(strategies)
     )
 
 
 def _even_bases(count: int, strategies: int, seats: int) -> list[list[int]] | None:
-    """Small changes, each kept unless it is for the worse, until every difference is as common as any other."""
-    dice = random.Random(0)
+    """Return base seatings in which every difference is equally common, or None if a local search finds none.
+
+    It swaps two places at a time, and keeps a swap that is no worse, or now and then one that is slightly worse.
+    """
+    rng = random.Random(0)
     laps, extra = divmod(seats, strategies)
     # Past the seats, a row holds the strategies that miss an extra seat, so that any change is a swap.
-    rows = [[*range(strategies)] * laps + dice.sample(range(strategies), strategies) for _ in range(count)]
+    rows = [[*range(strategies)] * laps + rng.sample(range(strategies), strategies) for _ in range(count)]
     parts = [_differences(row[:seats], strategies) for row in rows]
     total = np.sum(parts, axis=0)
-    worst = _unevenness(total)
+    current = _unevenness(total)
     for _ in range(_MAX_STEPS):
-        if worst == 0:
+        if current == 0:
             return [row[:seats] for row in rows]
-        which = dice.randrange(count)
+        which = rng.randrange(count)
         row = rows[which].copy()
-        first, second = dice.randrange(seats), dice.randrange(len(row) if extra else seats)
+        first, second = rng.randrange(seats), rng.randrange(len(row) if extra else seats)
         row[first], row[second] = row[second], row[first]
         if max(map(row[:seats].count, row[:seats])) > laps + bool(extra) or len(set(row[seats:])) < len(row) - seats:
             continue
         part = _differences(row[:seats], strategies)
         changed = total - parts[which] + part
-        if (unevenness := _unevenness(changed)) <= worst or (unevenness <= 4 and dice.random() < 0.05):
-            rows[which], parts[which], total, worst = row, part, changed, unevenness
+        if (unevenness := _unevenness(changed)) <= current or (unevenness <= 4 and rng.random() < 0.05):
+            rows[which], parts[which], total, current = row, part, changed, unevenness
     return None
 
 
 def _differences(base: list[int], strategies: int) -> np.ndarray:
-    """How often each difference but 0 stands between neighbours, and between any two seats."""
+    """Return how often each non-zero difference of strategies occurs between neighbours, and between any two seats."""
     gaps = np.subtract.outer(base, base) % strategies
     following = np.append(gaps.diagonal(1), gaps[-1, 0])
-    return np.array([np.bincount(found, minlength=strategies)[1:] for found in (following, gaps.ravel())])
+    return np.array([np.bincount(differences, minlength=strategies)[1:] for differences in (following, gaps.ravel())])
 
 
 def _unevenness(counts: np.ndarray) -> float:

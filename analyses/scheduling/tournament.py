@@ -1,4 +1,7 @@
-"""The games of a comparison: mixed tables for the ranking, and each strategy alone against each other."""
+"""The games of a comparison: mixed tables for the ranking, and each strategy alone at a table of each other.
+
+`compare` plays a `Tournament`. Tuning and the evaluation of learned players reuse its `Challenge`.
+"""
 
 import random
 from collections.abc import Callable, Sequence
@@ -34,9 +37,9 @@ _BATCH = 512  # deals that a table plays at a time, so that its lanes are kept b
 def load_competitors(
     specs: Sequence[StrategyLike], ruleset: Ruleset, *, with_roster: bool, compile: bool
 ) -> tuple[Bot, ...]:
-    """With none named, the whole roster enters. A strategy given twice enters twice."""
-    given = [split_player_name(spec, ruleset.game) for spec in specs]
-    entered = [spec for name, spec in given if name in ("", spec)]
+    """Return the bots to compare. With none named, the whole roster enters. A strategy given twice enters twice."""
+    named = [split_player_name(spec, ruleset.game) for spec in specs]
+    entered = [spec for name, spec in named if name in ("", spec)]
     if with_roster or not specs:
         specs = [*specs, *(name for name in roster(ruleset.game) if name not in entered)]
     if len(specs) > MAX_STRATEGIES:
@@ -51,12 +54,13 @@ def load_competitors(
 
 
 def habits(ruleset: Ruleset) -> list[Rate]:
+    """Return the rates that describe how a strategy plays under these rules."""
     return [rate for rate in ruleset.game.rates_under(ruleset.rules) if rate.topic == "plays"]
 
 
 @dataclass(frozen=True)
 class SharedDeals:
-    """A job: some deals, each played in all of a schedule's seatings. Its unit is a batch of deals."""
+    """A job that plays some deals, each in all of a schedule's seatings. Its unit is a batch of deals."""
 
     schedule: Schedule
     deals: range
@@ -78,6 +82,7 @@ class SharedDeals:
         return self.games // len(self.units)
 
     def batches(self, units: range) -> range:
+        """Return the deals of these units."""
         deals, count = len(self.deals), len(self.units)
         return self.deals[units.start * deals // count : units.stop * deals // count]
 
@@ -98,7 +103,7 @@ class SharedDeals:
         wins, seats = sums[:, -4], sums[:, -3]
         unwon = {"unfinished": sums[:, -2]} | ({"drawn": sums[:, -1]} if schedule.ruleset.can_draw else {})
         for outcome, by_bot in unwon.items():
-            tally.observe(outcome, [np.sum(by_bot, axis=0) // len(seating)], [_each(deals, schedule)])
+            tally.observe(outcome, [np.sum(by_bot, axis=0) // len(seating)], [_games_per_deal(deals, schedule)])
         for bot in bots:
             tally.observe(f"wins {bot}", [wins[bot]], [seats[bot]])
             for outcome, by_bot in unwon.items():
@@ -113,7 +118,7 @@ class SharedDeals:
 
 @dataclass(frozen=True)
 class DealByDeal:
-    """The same job with a deal as its unit, so that it can stop after any, and be carried on further."""
+    """A `SharedDeals` job with one deal as its unit, so that it can stop after any deal and be extended later."""
 
     whole: SharedDeals
 
@@ -130,25 +135,30 @@ class DealByDeal:
         return part(part.units)
 
 
-def _each(deals: range, schedule: Schedule) -> np.ndarray:
+def _games_per_deal(deals: range, schedule: Schedule) -> np.ndarray:
     return np.full(len(deals), len(schedule.seatings))
 
 
 @dataclass(frozen=True)
 class Challenge(SharedDeals):
-    """The schedule's first strategy has one seat. The fair share is what each would win if all were as good."""
+    """Shared deals in which the schedule's first strategy, the challenger, has one seat.
+
+    Its `edge` moments compare the challenger's wins with a fair share: what each would win if all were as good.
+    """
 
     @classmethod
-    def of(cls, ruleset: Ruleset, bot: Bot, fields: Sequence[Bot], seed: int, deals: range) -> "Challenge":
-        """In each seat, at a table of each of `fields`."""
-        seats, others = range(ruleset.rules.players), range(1, len(fields) + 1)
-        seatings = tuple(tuple(0 if seat == mine else other for seat in seats) for other in others for mine in seats)
-        return cls(Schedule(ruleset, (bot, *fields), seatings, seed, shared_deals=True), deals)
+    def of(cls, ruleset: Ruleset, bot: Bot, opponents: Sequence[Bot], seed: int, deals: range) -> "Challenge":
+        """Return the challenge of `bot`, in each seat, at a table of each of `opponents`."""
+        seats, others = range(ruleset.rules.players), range(1, len(opponents) + 1)
+        seatings = tuple(
+            tuple(0 if seat == own_seat else other for seat in seats) for other in others for own_seat in seats
+        )
+        return cls(Schedule(ruleset, (bot, *opponents), seatings, seed, shared_deals=True), deals)
 
     def outcomes(self, deals: range) -> tuple[dict[str, np.ndarray], int]:
-        """For each deal, the challenger's `wins`, and the games `unfinished`, `drawn` or changed by each rule file.
+        """Play some deals, and return counts for each deal, and the total of turns.
 
-        It also gives the turns of them all.
+        The counts are the challenger's `wins`, and the games `unfinished`, `drawn` or changed by each rule file.
         """
         names, turns = ["wins", "unfinished", *(["drawn"] if self.schedule.ruleset.can_draw else [])], 0
         changes = change_counters(self.schedule.ruleset)
@@ -163,7 +173,7 @@ class Challenge(SharedDeals):
 
     def __call__(self, units: range) -> Tally:
         deals, tally = self.batches(units), Tally()
-        (counts, turns), games = self.outcomes(deals), _each(deals, self.schedule)
+        (counts, turns), games = self.outcomes(deals), _games_per_deal(deals, self.schedule)
         tally.add("turns", [turns])
         tally.observe_each({name: ([count], [games]) for name, count in counts.items()})
         won = games - counts["unfinished"] - counts.get("drawn", 0)
@@ -180,8 +190,9 @@ class Tournament:
 
     @cached_property
     def rounds(self) -> list[SharedDeals]:
-        """If not every seating can be played, each round draws afresh which strategy takes which place in the design.
+        """The jobs at the mixed tables: one if every seating can be played, and otherwise several rounds.
 
+        Each round draws afresh which strategy takes which place in the design.
         Pairs are balanced in every round. The draw evens out who meets which two others, so that no strategy's
         figure depends on where it stood in the list.
         """
@@ -189,11 +200,11 @@ class Tournament:
         if seatings := every_seating(count, seats):
             schedule = Schedule(self.ruleset, self.bots, seatings, self.seed, shared_deals=True)
             return [SharedDeals(schedule, range(-(-self.games // len(seatings))))]
-        design, dice, rounds = shifted_seatings(count, seats), random.Random(self.seed), []
+        design, rng, rounds = shifted_seatings(count, seats), random.Random(self.seed), []
         wanted = -(-self.games // len(design))
         deals = -(-wanted // _ROUNDS)
         for first in range(0, wanted, deals) if wanted < _ROUNDS else range(0, deals * _ROUNDS, deals):
-            drawn = sorted(range(count), key=lambda _: dice.random())
+            drawn = sorted(range(count), key=lambda _: rng.random())
             seatings = tuple(tuple(drawn[place] for place in seating) for seating in design)
             schedule = Schedule(self.ruleset, self.bots, seatings, self.seed, shared_deals=True)
             rounds.append(SharedDeals(schedule, range(first, first + deals)))
@@ -201,12 +212,13 @@ class Tournament:
 
     @cached_property
     def challenges(self) -> dict[tuple[int, int], Challenge]:
+        """For each ordered pair (a, b), the challenge of strategy a at a table of strategy b."""
         pairs = list(permutations(range(len(self.bots)), 2))
         deals = range(-(-self.games // (len(pairs) * self.ruleset.rules.players)))
         return {(a, b): Challenge.of(self.ruleset, self.bots[a], [self.bots[b]], self.seed, deals) for a, b in pairs}
 
     def game_rows(self, encode: Callable[[pd.DataFrame], Any]) -> list[tuple[RowsJob, range]]:
-        """The work that gives the rows of the mixed tables."""
+        """Return the jobs, with their deals, that give the rows of the mixed tables."""
         return [(RowsJob(round_.schedule, encode), round_.deals) for round_ in self.rounds]
 
     def decision_rows(

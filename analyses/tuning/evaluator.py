@@ -1,4 +1,7 @@
-"""Where a search tries its candidates: each alone against the same tables, on deals that are never dealt twice."""
+"""Scores a search's candidates, each alone against the same opponents, and keeps track of the search's budget.
+
+Every call to `deal` gives new deals, so nothing is tested on the games that selected it.
+"""
 
 import time
 from collections.abc import Sequence
@@ -14,12 +17,12 @@ from bluffsim.sim.engine.jobs.runner import Runner
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 
-LONG_GAME = 200  # turns: in a budget, longer games count for more than one, so that a table that stalls costs no more
+LONG_GAME = 200  # turns; a longer game counts as more than one in a budget, so that stalling costs no more time
 _PILOT_DEALS = 4
 
 
 class OutOfTime(Exception):
-    pass
+    """The deadline that `Evaluator.allow` set has passed."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class PairedChallenges(SharedDeals):
-    """Several challengers on the same deals, each measured against the first."""
+    """A job that plays several challengers on the same deals, and measures each against the first."""
 
     challenges: tuple[Challenge, ...]
 
@@ -55,16 +58,11 @@ class PairedChallenges(SharedDeals):
 
 
 class Evaluator:
-    """A table of each of `fields`, all weighted alike."""
+    """Plays candidates at a table of each of `opponents`, all weighted alike."""
 
     def __init__(self, ruleset: Ruleset, opponents: Sequence[Bot], seed: int, runner: Runner, budget: Budget) -> None:
-        self.ruleset, self.opponents, self.seed, self.runner, self.budget = (
-            ruleset,
-            tuple(opponents),
-            seed,
-            runner,
-            budget,
-        )
+        self.ruleset, self.opponents, self.seed = ruleset, tuple(opponents), seed
+        self.runner, self.budget = runner, budget
         self.games_per_deal = ruleset.rules.players * len(opponents)
         self.games = self.turns = self.dealt = 0
         self.spent = 0.0  # of the budget
@@ -79,15 +77,16 @@ class Evaluator:
         self.wins(bots, self.deal(_PILOT_DEALS))
 
     def allow(self, share: float) -> None:
-        """Until this share of the time has passed. Then a trial raises `OutOfTime`."""
+        """Set the deadline to this share of the budget's time. After it, playing raises `OutOfTime`."""
         self.deadline = self._started + share * self.budget.seconds
 
     def deals_for(self, budget: float, candidates: int = 1) -> int:
-        """How many deals so many candidates can each play for this much of the budget."""
+        """Return how many deals each of so many candidates can play for this much of the budget."""
         cost = max(self.turns / max(self.games, 1) / LONG_GAME, 1)
         return max(int(budget / cost / candidates / self.games_per_deal), 1)
 
     def wins(self, bots: Sequence[Bot], deals: range) -> list[int]:
+        """Return each bot's wins on these deals."""
         jobs = [self._challenge(bot, deals) for bot in bots]
         wins = [0] * len(bots)
         for place, _, tally in self.runner.chunks([(job, job.units) for job in jobs]):
@@ -96,12 +95,12 @@ class Evaluator:
         return wins
 
     def order(self, bots: Sequence[Bot], budget: float) -> list[int]:
-        """Their places in the list, from the most wins to the fewest. Of those that tie, the earlier comes first."""
+        """Return the bots' indexes from the most wins to the fewest, on new deals. Ties keep their order."""
         wins = self.wins(bots, self.deal(self.deals_for(budget, len(bots))))
         return sorted(range(len(bots)), key=lambda place: -wins[place])
 
     def compare(self, bots: Sequence[Bot], deals: int, total: Tally | None = None) -> Tally:
-        """Adds to `total` as it goes, so that what was played before an interruption is not lost."""
+        """Return the bots' paired tally on new deals. It adds to `total` as it goes, so an interruption loses none."""
         dealt, total = self.deal(deals), Tally() if total is None else total
         challenges = tuple(self._challenge(bot, dealt) for bot in bots)
         job = PairedChallenges(challenges[0].schedule, dealt, challenges)
@@ -111,7 +110,7 @@ class Evaluator:
         return total
 
     def habits(self, bot: Bot, deals: int) -> Tally:
-        """How the challenger, which is strategy 0, and its opponents play."""
+        """Return a tally of how the bot, which is strategy 0, and its opponents play."""
         job = SharedDeals(self._challenge(bot, range(1)).schedule, self.deal(deals))
         self.games += job.games
         return self.runner.tally(job, job.units)
@@ -120,11 +119,12 @@ class Evaluator:
         return Challenge.of(self.ruleset, bot, self.opponents, self.seed, deals)
 
     def deal(self, deals: int) -> range:
-        """So many that have not been played."""
+        """Return so many deals that have not been used yet."""
         self.dealt += deals
         return range(self.dealt - deals, self.dealt)
 
     def _charge(self, games: int, tally: Tally) -> None:
+        """Count some games against the budget and the progress bar, and raise `OutOfTime` after the deadline."""
         turns = tally.sums["turns"][0]
         self.games, self.turns = self.games + games, self.turns + turns
         cost = max(games, turns / LONG_GAME)

@@ -1,4 +1,4 @@
-"""A strategy's parameters as a search sees them: each is a knob that turns from 0 to 1."""
+"""Maps each of a strategy's parameters to the unit interval and back, for the search in `cma_search.py`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,11 +12,13 @@ from bluffsim.sim.util.parsing import normalise_keys, split_options
 from bluffsim.sim.util.text import format_value, quoted, suggest
 
 Bounds = tuple[float, float]
-_REACH = 4  # with no range given, a parameter is tried up to this many times its value
+_RANGE_FACTOR = 4  # with no range given, a parameter is tried up to this many times its value
 
 
 @dataclass(frozen=True)
 class Dimension:
+    """A parameter, and the range in which it is searched."""
+
     parameter: Parameter
     low: float
     high: float
@@ -24,14 +26,12 @@ class Dimension:
 
     @classmethod
     def of(cls, parameter: Parameter) -> "Dimension":
-        """A guessed range keeps the value's sign, since the strategy may depend on it."""
+        """Return a parameter's dimension, guessing any missing end. A guess keeps the sign, which may matter."""
         value, low, high = parameter.value, parameter.low, parameter.high
         if parameter.kind is bool:
             return cls(parameter, 0, 1)
-        guessed, far = (
-            not (isfinite(low) and isfinite(high)),
-            _REACH * value or (_REACH if parameter.kind is int else 1),
-        )
+        guessed = not (isfinite(low) and isfinite(high))
+        far = _RANGE_FACTOR * value or (_RANGE_FACTOR if parameter.kind is int else 1)
         low = low if isfinite(low) else min(far, 0 if high > 0 else high - 1)
         high = high if isfinite(high) else max(far, 0 if low < 0 else low + 1)
         return cls(parameter, low, high, guessed)
@@ -46,30 +46,33 @@ class Dimension:
         return 0 if self.parameter.kind is float else floor(self.high) - ceil(self.low) + 1
 
     @property
-    def _curve(self) -> float:
-        """A value near the foot of a long range gets finer steps around it."""
+    def _exponent(self) -> float:
+        """The power that warps the interval, so that a value near the low end of a long range gets finer steps."""
         share = (self.parameter.value - self.low) / (self.high - self.low)
         return min(log(share) / log(0.5), 2.5) if 0 < share < 0.5 else 1.0
 
     def position(self, value: Number) -> float:
+        """Return where a value lies in the unit interval."""
         value = min(max(value, self.low), self.high)
         if self.steps:
             return min(max((value - ceil(self.low) + 0.5) / self.steps, 0), 1)
-        return float(((value - self.low) / (self.high - self.low)) ** (1 / self._curve))
+        return float(((value - self.low) / (self.high - self.low)) ** (1 / self._exponent))
 
     def value(self, position: float) -> Number:
-        """Rounded as it will be printed, so that what is pasted is what was measured."""
+        """Return the value at a position.
+
+        It is rounded as it will be printed, so that what is pasted is what was measured.
+        """
         if self.steps:
             return self.parameter.kind(ceil(self.low) + min(int(position * self.steps), self.steps - 1))
         width = self.high - self.low
-        places = (4 if self._curve > 2 else 3) - ceil(log(width, 10) - 1e-9)
-        return (
-            float(min(max(round(self.low + width * float(position) ** self._curve, places), self.low), self.high)) + 0.0
-        )  # never -0
+        places = (4 if self._exponent > 2 else 3) - ceil(log(width, 10) - 1e-9)
+        value = round(self.low + width * float(position) ** self._exponent, places)
+        return float(min(max(value, self.low), self.high)) + 0.0  # never -0
 
 
 def dimensions_of(bot: Bot, ruleset: Ruleset, chosen: Mapping[str, Bounds | None] | None = None) -> list[Dimension]:
-    """Those chosen, or else all the parameters of the decisions that come up under these rules."""
+    """Return the dimensions of the `chosen` parameters, or else of all those whose decisions these rules ask for."""
     owners: dict[str, str] = {}
     for fn in bot.decision_fns.values():
         for parameter in fn.parameters:
@@ -78,15 +81,15 @@ def dimensions_of(bot: Bot, ruleset: Ruleset, chosen: Mapping[str, Bounds | None
     in_use = {parameter.name for fn in fns for parameter in fn.parameters if owners[parameter.name] == fn.owner}
     dimensions = {name: Dimension.of(parameter) for name, parameter in bot.parameters.items() if name in in_use}
     chosen = normalise_keys(chosen or {}, owners)
-    for name, span in chosen.items():
+    for name, bounds in chosen.items():
         if name not in owners:
             raise InputError(
                 f"The strategy {quoted(bot.name)} has no parameter {quoted(name)}. {suggest(name, owners)}"
             )
         if name not in dimensions:
             raise InputError(f"The parameter {name} belongs to a decision that never comes up in {ruleset.name}.")
-        if span:
-            low, high = (float(bot.set_to({name: end}).parameters[name].value) for end in span)
+        if bounds:
+            low, high = (float(bot.set_to({name: end}).parameters[name].value) for end in bounds)
             if low >= high:
                 raise InputError(f"The range of {name} must go from a lower value to a higher one.")
             dimensions[name] = Dimension(dimensions[name].parameter, low, high)
@@ -98,11 +101,12 @@ def dimensions_of(bot: Bot, ruleset: Ruleset, chosen: Mapping[str, Bounds | None
 
 
 def changes(bot: Bot, start: Bot) -> dict[str, Number]:
+    """Return the bot's value of each parameter that differs from `start`."""
     return {name: now.value for name, now in bot.parameters.items() if bot.values_of(name) != start.values_of(name)}
 
 
 def relabelled(bot: Bot, start: Bot) -> Bot:
-    """Labelled as `--strategy` takes it: what was typed for `start`, less any name, and the changes since."""
+    """Return the bot labelled as `--strategy` takes it: what was typed for `start`, less any name, with the changes."""
     typed = split_options(start.spec)[1] if start.spec.startswith(f"{start.name}:") else {}
     typed = normalise_keys(typed, start.parameters)
     values = {**typed, **{name: format_value(value).removesuffix(".0") for name, value in changes(bot, start).items()}}

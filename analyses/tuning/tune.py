@@ -1,4 +1,4 @@
-"""Better parameters for one strategy against some tables."""
+"""The work of `bluffsim.tune`: finds better parameters for one strategy against some opponents."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,12 +22,12 @@ from bluffsim.sim.util.text import quoted
 from bluffsim.strategies.loading.loader import listed
 
 # Shares of the budget.
-_SEARCH, _TRIM, _PLAY_OFF, _TRIAL, _WORTHS = 0.65, 0.07, 0.05, 0.15, 0.08
+_SEARCH, _SIMPLIFY, _PLAY_OFF, _HOLDOUT, _ABLATIONS = 0.65, 0.07, 0.05, 0.15, 0.08
 
 
 @dataclass(frozen=True)
 class Tuning:
-    setup: Setup  # the strategy as given, and then the fields
+    setup: Setup  # the strategy as given, and then the opponents
     start: Bot
     tuned: Bot
     dimensions: Sequence[Dimension]
@@ -64,7 +64,7 @@ class Tuning:
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
-        """`worth` is the win rate lost when that one change is put back."""
+        """A row for each parameter searched. `worth` is the win rate lost when that one change is reverted."""
         rows = [
             (
                 *(dimension.name, dimension.parameter.value, self.tuned.parameters[dimension.name].value),
@@ -77,7 +77,10 @@ class Tuning:
 
 
 def dimensions_to_tune(bot: Bot, ruleset: Ruleset, parameters: object) -> list[Dimension]:
-    """`parameters` narrows the search: `["nerve", "fear=0..5"]` or `{"nerve": None, "fear": (0, 5)}`."""
+    """Return the dimensions to search, or raise `InputError` if there are none.
+
+    `parameters` narrows the search, as in `["nerve", "fear=0..5"]` or `{"nerve": None, "fear": (0, 5)}`.
+    """
     if dimensions := dimensions_of(bot, ruleset, _chosen(parameters)):
         return dimensions
     raise InputError(
@@ -87,44 +90,49 @@ def dimensions_to_tune(bot: Bot, ruleset: Ruleset, parameters: object) -> list[D
 
 
 def _chosen(parameters: Any) -> dict[str, Bounds | None]:
-    """The ends of a range stay as given: the parameter itself checks them."""
+    """Return each named parameter's range, if any. The ends stay as typed, and the parameter itself checks them."""
     pairs = parameters.items() if isinstance(parameters, Mapping) else map(_split, listed(parameters))
     chosen: dict[str, Any] = {}
-    for name, span in pairs:
-        if span is not None and not (isinstance(span, list | tuple) and len(span) == 2):
+    for name, bounds in pairs:
+        if bounds is not None and not (isinstance(bounds, list | tuple) and len(bounds) == 2):
             raise InputError(f"The range of {quoted(name)} must have two ends, as in {name}=0..5.")
-        chosen[str(name)] = span and (span[0], span[1])
+        chosen[str(name)] = bounds and (bounds[0], bounds[1])
     return chosen
 
 
 def _split(typed: object) -> tuple[str, Sequence[str] | None]:
-    name, equals, span = str(typed).partition("=")
-    if (ends := range_ends(span)) and ends[2] is None:
+    name, equals, bounds = str(typed).partition("=")
+    if (ends := range_ends(bounds)) and ends[2] is None:
         return name.strip(), ends[:2]
-    return name.strip(), span.split("..") if equals else None
+    return name.strip(), bounds.split("..") if equals else None
 
 
 def tune(evaluator: Evaluator, start: Bot, dimensions: Sequence[Dimension]) -> Tuning:
+    """Search from `start`, drop the needless changes, and measure the result on fresh deals."""
     evaluator.prepare([start])
     evaluator.allow(_SEARCH)
-    search, ending, budget, worth = (
-        CmaSearch(evaluator, start, dimensions),
-        StopState(evaluator),
-        evaluator.budget.games,
-        {},
-    )
-    with ending.may_stop():
+    search, stopping = CmaSearch(evaluator, start, dimensions), StopState(evaluator)
+    budget, ablated = evaluator.budget.games, {}
+    with stopping.may_stop():
         search.run(budget * _SEARCH)
-    if ending.reason == "interrupted" and not search.history:
+    if stopping.reason == "interrupted" and not search.history:
         raise KeyboardInterrupt
-    tuned, budget = search.best, budget if ending.reason == "games" else evaluator.spent / _SEARCH
-    if ending.reason != "interrupted":
-        with ending.may_stop():
-            entered = [start, *simplified(evaluator, tuned, start, budget * _TRIM)]
+    tuned, budget = search.best, budget if stopping.reason == "games" else evaluator.spent / _SEARCH
+    if stopping.reason != "interrupted":
+        with stopping.may_stop():
+            entered = [start, *simplified(evaluator, tuned, start, budget * _SIMPLIFY)]
             tuned = entered[evaluator.order(entered, budget * _PLAY_OFF)[0]]
-            worth = ablations(evaluator, tuned, start, budget * _WORTHS)
-    trial = ending.holdout([tuned, start], budget * _TRIAL)
+            ablated = ablations(evaluator, tuned, start, budget * _ABLATIONS)
+    holdout = stopping.holdout([tuned, start], budget * _HOLDOUT)
     setup = Setup.of(evaluator.ruleset, [start, *evaluator.opponents], evaluator.seed)
     return Tuning(
-        setup, start, relabelled(tuned, start), dimensions, trial, worth, search.history, evaluator.games, ending.reason
+        setup,
+        start,
+        relabelled(tuned, start),
+        dimensions,
+        holdout,
+        ablated,
+        search.history,
+        evaluator.games,
+        stopping.reason,
     )

@@ -160,7 +160,7 @@ def seat_advantages(section: Section) -> PageTable:
             glosses[name] = f"seat {case.best_seat} against seat {case.worst_seat}"
             for source in edge.sources():
                 what, more = source.what, NOTHING
-                if source.trial:
+                if source.case:
                     what, more = f"wins with “{phrases.reading(case, what)}”", figure(source.lead, "points")
                 shares = [figure(share, "%") for share in (source.best, source.worst)]
                 rows.append(

@@ -1,6 +1,7 @@
-"""What a finding may claim of a report's tables. A claim is made from their rows alone, and keeps the rows it rests on.
+"""`Assertion`, a statement about some cells of a report's tables, which keeps the rows that it rests on.
 
-Where it picks some figures out of many, its test allows for how many there were (Bonferroni).
+The findings in `reports/balance/findings/` are made from these alone. Where an assertion picks some cells out of many,
+its test allows for how many there were (Bonferroni).
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -16,10 +17,10 @@ AssertionKind = Literal["stand", "equal", "unmeasured", "least", "most", "over",
 
 @dataclass(frozen=True)
 class TableCell:
-    """One cell of a table."""
+    """One cell of a report's table, with its row."""
 
     table: str
-    place: int  # of its row, among those of its game
+    place: int  # the index of its row, among those of its game
     column: str
     row: Row = field(compare=False, repr=False)
 
@@ -33,7 +34,7 @@ class TableCell:
 
     @property
     def at(self) -> tuple[str, int]:
-        """The card table that it is about."""
+        """The variant and the number of players that the cell is about."""
         return self.variant, self.players
 
     @property
@@ -46,13 +47,16 @@ class TableCell:
 
     @property
     def estimate(self) -> Estimate:
-        start = f"{self.column}_" if f"{self.column}_low" in self.row else ""
-        return Estimate(self.value, self.row[f"{start}low"], self.row[f"{start}high"])
+        prefix = f"{self.column}_" if f"{self.column}_low" in self.row else ""
+        return Estimate(self.value, self.row[f"{prefix}low"], self.row[f"{prefix}high"])
 
 
 @dataclass(frozen=True)
 class Assertion:
-    """That these figures just `stand` in the tables; or that they are the least, say, `among` some others."""
+    """Some cells, and what is asserted of them: that they are, say, the `least` of those in `among`.
+
+    The kind `stand` asserts only that they are in the tables.
+    """
 
     figures: tuple[TableCell, ...]
     kind: AssertionKind = "stand"
@@ -75,83 +79,84 @@ class Assertion:
 
     @property
     def variants(self) -> list[str]:
-        return list(dict.fromkeys(figure.variant for figure in self))
+        return list(dict.fromkeys(cell.variant for cell in self))
 
-    # Fewer figures, of which the same is claimed.
+    # These return fewer cells, of which the same is asserted.
 
     def keep(self, wanted: Callable[[TableCell], object]) -> "Assertion":
         return replace(self, figures=tuple(filter(wanted, self)))
 
-    def where(self, **cells: object) -> "Assertion":
-        return self.keep(lambda figure: all(figure.row.get(column) == cell for column, cell in cells.items()))
+    def where(self, **values: object) -> "Assertion":
+        return self.keep(lambda cell: all(cell.row.get(column) == value for column, value in values.items()))
 
     def at(self, others: Iterable[TableCell]) -> "Assertion":
-        """Those about the same card tables."""
-        tables = {figure.at for figure in others}
-        return self.keep(lambda figure: figure.at in tables)
+        """Keep the cells that are about the same variant and number of players as one of `others`."""
+        tables = {cell.at for cell in others}
+        return self.keep(lambda cell: cell.at in tables)
 
     def not_at(self, others: Iterable[TableCell]) -> "Assertion":
-        tables = {figure.at for figure in others}
-        return self.keep(lambda figure: figure.at not in tables)
+        tables = {cell.at for cell in others}
+        return self.keep(lambda cell: cell.at not in tables)
 
     @property
     def measured(self) -> "Assertion":
-        return self.keep(lambda figure: figure.measured)
+        return self.keep(lambda cell: cell.measured)
 
-    # New claims.
+    # These return new assertions.
 
     def beside(self, column: str) -> "Assertion":
-        """Another cell of each row."""
-        return Assertion.of(replace(figure, column=column) for figure in self)
+        """Return another column's cell from each row."""
+        return Assertion.of(replace(cell, column=column) for cell in self)
 
     def unmeasured(self) -> "Assertion":
-        return Assertion(tuple(figure for figure in self if not figure.measured), "unmeasured", self.figures)
+        return Assertion(tuple(cell for cell in self if not cell.measured), "unmeasured", self.figures)
 
     def equal(self, *values: object) -> "Assertion":
-        return self._those("equal", values, lambda figure: figure.value in values)
+        return self._select("equal", values, lambda cell: cell.value in values)
 
     def over(self, bound: float) -> "Assertion":
-        return self._those("over", bound, lambda figure: figure.value > bound)
+        return self._select("over", bound, lambda cell: cell.value > bound)
 
     def under(self, bound: float) -> "Assertion":
-        return self._those("under", bound, lambda figure: figure.value < bound)
+        return self._select("under", bound, lambda cell: cell.value < bound)
 
     def shown_over(self, bound: float = 0) -> "Assertion":
-        return self._those("shown over", bound, lambda figure: self._widened(figure).low > bound)
+        """Select the cells whose intervals lie above the bound, once widened for the number of cells."""
+        return self._select("shown over", bound, lambda cell: self._widened(cell).low > bound)
 
     def shown_under(self, bound: float = 0) -> "Assertion":
-        return self._those("shown under", bound, lambda figure: self._widened(figure).high < bound)
+        return self._select("shown under", bound, lambda cell: self._widened(cell).high < bound)
 
     def least(self) -> "Assertion":
-        """The least first, and then those that cannot be told from it."""
-        return self._end("least", sorted(self.measured, key=lambda figure: figure.value))
+        """Select the smallest cell, followed by those that cannot be told from it."""
+        return self._extreme("least", sorted(self.measured, key=lambda cell: cell.value))
 
     def most(self) -> "Assertion":
-        return self._end("most", sorted(self.measured, key=lambda figure: -figure.value))
+        return self._extreme("most", sorted(self.measured, key=lambda cell: -cell.value))
 
     @property
     def alone(self) -> "Assertion":
-        """Its first figure."""
+        """The same assertion of the first cell only."""
         return replace(self, figures=self.figures[:1])
 
     @property
     def stands_out(self) -> bool:
-        """Of an end: whether some figure is shown to differ from it."""
+        """For `least` or `most`, whether some other cell is shown to differ from the extreme."""
         return 0 < len(self) < len(self.among)
 
-    def _those(self, kind: AssertionKind, bound: object, holds: Callable[[TableCell], bool]) -> "Assertion":
+    def _select(self, kind: AssertionKind, bound: object, holds: Callable[[TableCell], bool]) -> "Assertion":
         among = self.measured.figures
         return Assertion(tuple(filter(holds, among)), kind, among, bound)
 
-    def _end(self, kind: AssertionKind, ranked: list[TableCell]) -> "Assertion":
-        level = [each for each in ranked if each is ranked[0] or not differ(ranked[0], each, len(ranked))]
+    def _extreme(self, kind: AssertionKind, ranked: list[TableCell]) -> "Assertion":
+        level = [cell for cell in ranked if cell is ranked[0] or not differ(ranked[0], cell, len(ranked))]
         return Assertion(tuple(level), kind, tuple(ranked))
 
-    def _widened(self, figure: TableCell) -> Estimate:
-        (value, low, high), wider = figure.estimate, z_for(ALPHA / len(self.measured)) / Z
+    def _widened(self, cell: TableCell) -> Estimate:
+        (value, low, high), wider = cell.estimate, z_for(ALPHA / len(self.measured)) / Z
         return Estimate(value, value - wider * (value - low), value + wider * (high - value))
 
 
 def differ(one: TableCell, other: TableCell, among: int = 2) -> bool:
-    """Whether that is shown, allowing for having picked the pair from so many."""
+    """Return whether two cells are shown to differ, allowing for having picked the pair from `among` cells."""
     return apart(min(one.estimate, other.estimate), max(one.estimate, other.estimate), max(among, 2))

@@ -1,4 +1,4 @@
-"""One game's tables, for findings to make their claims of. What makes a variant a poor choice is settled here."""
+"""Queries over one game's tables, which the findings turn into sentences, and what counts as a variant's drawback."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,8 @@ MANY_DRAWN = 0.5
 
 
 class ReportData:
+    """The rows of one section's tables. A query returns one column's cells as an `Assertion`."""
+
     def __init__(self, section: Section) -> None:
         self.section = section
         self.rows = {name: tables.rows(section, name) for name in tables.TABLES}
@@ -23,68 +25,70 @@ class ReportData:
         return Assertion.of(TableCell(table, place, column, row) for place, row in enumerate(self.rows[table]))
 
     def everywhere(self, table: str, column: str) -> Assertion:
-        """With every number of players, but never from a learned player that is weak or unmeasured."""
+        """Return the cells at every number of players, except those of a learned player that is weak or unmeasured."""
         return self._all(table, column).where(trusted=True)
 
     def untrusted(self, table: str) -> Assertion:
-        """The rows that no finding may rest on."""
+        """Return the rows that no finding may rest on."""
         return self._all(table, "trusted").equal(False)
 
     def figures(self, table: str, column: str) -> Assertion:
-        """At each variant's focus."""
+        """Return the trusted cells at each variant's focus."""
         focuses = {(candidate.name, candidate.focus.players) for candidate in self.section.candidates}
-        return self.everywhere(table, column).keep(lambda figure: figure.at in focuses)
+        return self.everywhere(table, column).keep(lambda cell: cell.at in focuses)
 
     def score(self, column: str) -> Assertion:
         return self.figures("scorecard", column)
 
     @cached_property
     def stalling(self) -> Assertion:
-        """Their figures say little, and would win for the wrong reason."""
+        """The variants whose games are mostly unfinished. Their figures would rank well for the wrong reason."""
         return self.score("unfinished").over(0.5)
 
     def seldom_won(self, rows: Assertion) -> Assertion:
-        """Those of these rows whose games mostly have no winner."""
-        return rows.keep(lambda figure: figure.row["unfinished"] + figure.row["drawn"] > MOST)
+        """Keep those of these rows whose games mostly have no winner."""
+        return rows.keep(lambda cell: cell.row["unfinished"] + cell.row["drawn"] > MOST)
 
     def playable(self, column: str, table: str = "scorecard") -> Assertion:
+        """Return the cells at each variant's focus, leaving out the variants that stall."""
         return self.figures(table, column).not_at(self.stalling)
 
     def levels(self, column: str) -> Assertion:
+        """Return the cells of the checks at each level of skill, at each variant's focus."""
         return self.figures("checks", column).where(kind="skill")
 
     def top(self, column: str) -> Assertion:
-        """At the highest level of skill that each table was checked at, with any number of players."""
-        tops = {figure.at: figure.value for figure in self._all("scorecard", "top_level")}
+        """Return the cells of each case's check at its highest level of skill, at every number of players."""
+        tops = {cell.at: cell.value for cell in self._all("scorecard", "top_level")}
         levels = self.everywhere("checks", column).where(kind="skill")
-        return levels.keep(lambda figure: figure.row["check"] == tops[figure.at])
+        return levels.keep(lambda cell: cell.row["check"] == tops[cell.at])
 
     @property
     def minutes(self) -> tuple[float, float]:
-        """What a game should take. Only a time that the user chose makes one too short."""
+        """The minimum and maximum minutes that a game should take. The minimum is 0 unless the user chose one."""
         case = self.section.first
         printed = case.ruleset.game.printed_minutes
         return case.within or (0, printed[1] if printed else LONG_GAME)
 
     def drawbacks(self, rows: Assertion) -> list["Drawback"]:
-        """Of the card tables of these rows, the worst kind first. Perfect play has no such figures."""
-        least, most = self.minutes
+        """Return the drawbacks that these rows show, the worst kind first. Perfect play has no such figures."""
+        shortest, longest = self.minutes
         unwon = rows.beside("unfinished").over(MANY_UNFINISHED), rows.beside("drawn").over(MANY_DRAWN)
-        found = {
+        by_kind = {
             "unfinished": unwon[0],
             "drawn": unwon[1],
             "left out": rows.beside("no_turn").over(OFTEN_LEFT_OUT),
-            "long": rows.beside("minutes_median").over(most),
-            "drags": rows.beside("minutes_p90").over(2 * most),
-            "short": rows.beside("minutes_median").under(least),
+            "long": rows.beside("minutes_median").over(longest),
+            "drags": rows.beside("minutes_p90").over(2 * longest),
+            "short": rows.beside("minutes_median").under(shortest),
             "wait": rows.beside("wait_minutes").over(LONG_WAIT),
         }
-        return [Drawback(kind, claim) for kind, claim in found.items() if claim]
+        return [Drawback(kind, assertion) for kind, assertion in by_kind.items() if assertion]
 
     def sound(self, rows: Assertion, *checks: Assertion) -> Assertion:
-        """Those with no drawback, nor any in these checks of their tables."""
-        drawbacks = (drawback for each in (rows, *checks) for drawback in self.drawbacks(each))
-        return rows.not_at(figure for drawback in drawbacks for figure in drawback.claim)
+        """Keep the rows that have no drawback, either themselves or in these checks of their cases."""
+        drawbacks = (drawback for assertion in (rows, *checks) for drawback in self.drawbacks(assertion))
+        return rows.not_at(cell for drawback in drawbacks for cell in drawback.claim)
 
 
 class Drawback(NamedTuple):

@@ -1,4 +1,8 @@
-"""A report's figures as pandas tables. Rates and points are fractions, and `low` and `high` bound 95% intervals."""
+"""A report's figures as pandas tables. Rates and points are fractions, and `low` and `high` bound 95% intervals.
+
+`TABLES` has a function for each table, which yields one variant's rows. The report's result and `report_data.py` read
+them through `rows`.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -18,21 +22,21 @@ Row = dict[str, Any]
 CaseRows = Iterator[tuple[Case, Row]]
 
 _LENGTHS = ("unfinished", "drawn", "turns_", "minutes_", "idle_", "within_", "no_turn", "wait_")
-_OF_A_CHECK = ("seat_lead", "unfinished", "drawn", "minutes_median", "minutes_p90", "no_turn", "wait_minutes")
+_CHECK_MEASURES = ("seat_lead", "unfinished", "drawn", "minutes_median", "minutes_p90", "no_turn", "wait_minutes")
 _DRAWS = ["drawn", "drawn_low", "drawn_high"]
 
 
 def _columns(**estimates: Estimate | None) -> Row:
-    """The bounds of a row's only figure need no name."""
+    """Return three columns for each estimate. A lone estimate's bounds are just `low` and `high`."""
     row: Row = {}
     for name, estimate in estimates.items():
         row |= _bounded(name, estimate, "" if len(estimates) == 1 else None)
     return row
 
 
-def _bounded(name: str, estimate: Estimate | None, start: str | None = None) -> Row:
-    start = f"{name}_" if start is None else start
-    return dict(zip((name, f"{start}low", f"{start}high"), measures.estimate_cells(estimate), strict=True))
+def _bounded(name: str, estimate: Estimate | None, prefix: str | None = None) -> Row:
+    prefix = f"{name}_" if prefix is None else prefix
+    return dict(zip((name, f"{prefix}low", f"{prefix}high"), measures.estimate_cells(estimate), strict=True))
 
 
 def _verdict(case: Case) -> Row:
@@ -44,9 +48,9 @@ def _verdict(case: Case) -> Row:
     }
 
 
-def _some(case: Case, starts: tuple[str, ...]) -> Row:
+def _columns_starting(case: Case, prefixes: tuple[str, ...]) -> Row:
     figures = measures.figures(case, draws=True)
-    return _columns(**{name: figure for name, figure in figures.items() if name.startswith(starts)})
+    return _columns(**{name: figure for name, figure in figures.items() if name.startswith(prefixes)})
 
 
 def _worths(case: Case | None, prefix: str = "") -> Row:
@@ -82,27 +86,29 @@ def _checks(candidate: Candidate) -> CaseRows:
         row["trusted"] = check.is_trusted and (check.kind == "skill" or reported.is_trusted)
         if isinstance(case, PerfectPlay):
             row |= {"verdict": case.verdict, "games": 0, "best_seat": case.best_seat, "worst_seat": case.worst_seat}
-            unplayed = dict.fromkeys(_OF_A_CHECK)
+            unplayed = dict.fromkeys(_CHECK_MEASURES)
             figures = unplayed | {"seat_lead": case.lead, "best_win_rate": case.best_chance}
             yield reported, row | _columns(**figures) | {"strategies": PERFECT}
         else:
-            figures = {name: measures.MEASURES[name].of(case) for name in _OF_A_CHECK}
+            figures = {name: measures.MEASURES[name].of(case) for name in _CHECK_MEASURES}
             yield case, row | _verdict(case) | _columns(**figures, best_win_rate=max(measures.seat_chances(case)))
 
 
-def _edges(candidate: Candidate) -> CaseRows:
-    for edge in candidate.seat_advantages:
-        case = edge.case
+def _seat_advantages(candidate: Candidate) -> CaseRows:
+    for advantage in candidate.seat_advantages:
+        case = advantage.case
         seats = {"reported": case is candidate.focus, "best_seat": case.best_seat, "worst_seat": case.worst_seat}
-        for each in edge.sources():
-            figures = _columns(best=each.best, worst=each.worst, gap=each.gap, share=each.games, seat_lead=each.lead)
-            yield case, seats | {"kind": each.kind, "what": each.what, "turns": each.turns} | figures
+        for source in advantage.sources():
+            figures = _columns(
+                best=source.best, worst=source.worst, gap=source.gap, share=source.games, seat_lead=source.lead
+            )
+            yield case, seats | {"kind": source.kind, "what": source.what, "turns": source.turns} | figures
 
 
 def _length(candidate: Candidate) -> CaseRows:
     for case in candidate.cases.values():
         chosen = _bounded("within_chosen_time", case.share_within(case.within)) if case.within else {}
-        yield case, {"pace": case.pace, **_some(case, _LENGTHS), **chosen}
+        yield case, {"pace": case.pace, **_columns_starting(case, _LENGTHS), **chosen}
 
 
 def _skill(candidate: Candidate) -> CaseRows:
@@ -142,11 +148,11 @@ def _uses(candidate: Candidate) -> CaseRows:
 
 
 def _dominance(candidate: Candidate) -> CaseRows:
-    if found := candidate.dominance:
-        best, answer = found.best, found.answer
+    if dominance := candidate.dominance:
+        best, answer = dominance.best, dominance.answer
         names = {"against": best.setup.strategies[0].label, "best": best.exploiter, "answer": answer.exploiter}
         gains = _columns(best_gain=best.gain, answer_gain=answer.gain)
-        yield candidate.focus, {"verdict": found.verdict, **gains, **names}
+        yield candidate.focus, {"verdict": dominance.verdict, **gains, **names}
 
 
 TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
@@ -154,7 +160,7 @@ TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
     "seats": _seats,
     "chances": _chances,
     "checks": _checks,
-    "edges": _edges,
+    "edges": _seat_advantages,
     "length": _length,
     "skill": _skill,
     "bluffing": _bluffing,
@@ -166,17 +172,17 @@ TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
 
 
 def rows(section: Section, name: str) -> list[Row]:
-    """Each says what it rests on, for a CSV travels without its page."""
-    found = []
+    """Return the rows of one table. Each says what it rests on, since a CSV file is read without its page."""
+    table = []
     for candidate in section.candidates:
         for case, row in TABLES[name](candidate):
             seated = (bot.argument if bot.person else bot.label for bot in case.bots)
-            usual = "; ".join((LADDER[0], LADDER[-1]) if name == "skill" else seated)
-            basis = {"strategies": row.pop("strategies", usual), "seed": case.seed}
+            default = "; ".join((LADDER[0], LADDER[-1]) if name == "skill" else seated)
+            basis = {"strategies": row.pop("strategies", default), "seed": case.seed}
             basis["trusted"] = row.pop("trusted", case.is_trusted)
             basis["assumptions"] = " ".join(case.ruleset.rules.assumptions())
-            found.append({"game": section.game.title, "variant": candidate.name, "players": case.players} | row | basis)
-    return found
+            table.append({"game": section.game.title, "variant": candidate.name, "players": case.players} | row | basis)
+    return table
 
 
 def frame(section: Section, rows: list[Row]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Reaching a scheduler, and saying why not."""
+"""Connects `pool.py` to a Dask scheduler, and turns each way of failing into a message that names the cause."""
 
 import ssl
 import threading
@@ -18,6 +18,7 @@ _TLS_SETTINGS = "distributed.comm.tls in Dask's configuration: ca-file, client.c
 
 
 def checked_address(address: str) -> str:
+    """Return the address, or raise `InputError` if a TCP or TLS address lacks a host or a valid port."""
     scheme, _, place = address.rpartition("://")
     host, _, port = place.rpartition(":")
     if scheme in ("", "tcp", "tls") and not (host and port.isascii() and port.isdigit() and int(port[:6]) < 2**16):
@@ -26,28 +27,29 @@ def checked_address(address: str) -> str:
 
 
 def connect(address: str) -> Any:
+    """Return a Dask `Client` of the scheduler at this address, or raise `RunError`."""
     _check_tls(address)
     try:
         return within(CONNECT_SECONDS, lambda: Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
     except Exception as error:  # each transport has its own errors
-        raise RunError(_why_not(address, error)) from None
+        raise RunError(_failure_message(address, error)) from None
 
 
 def _check_tls(address: str) -> None:
     try:
-        wanted = Security().get_connection_args("client")
+        security = Security().get_connection_args("client")
     except (OSError, ValueError) as error:
         raise RunError(f"Dask's TLS files cannot be used: {error}. Check {_TLS_SETTINGS}.") from None
-    if address.startswith("tls://") and not wanted["ssl_context"]:
+    if address.startswith("tls://") and not security["ssl_context"]:
         raise RunError(f"{quoted(address)} needs TLS certificates, and Dask has none. Set {_TLS_SETTINGS}.")
-    if address.startswith("tcp://") and wanted["require_encryption"]:
+    if address.startswith("tcp://") and security["require_encryption"]:
         raise RunError(f"Dask's configuration requires TLS, so the address must start tls://, not {quoted(address)}.")
 
 
-def _why_not(address: str, error: BaseException) -> str:
+def _failure_message(address: str, error: BaseException) -> str:
     where, causes = quoted(address), list(_causes(error))
-    if refusal := next((cause for cause in causes if isinstance(cause, ssl.SSLCertVerificationError)), None):
-        return f"The TLS certificate of {where} is not trusted: {refusal.verify_message}. Check {_TLS_SETTINGS}."
+    if untrusted := next((cause for cause in causes if isinstance(cause, ssl.SSLCertVerificationError)), None):
+        return f"The TLS certificate of {where} is not trusted: {untrusted.verify_message}. Check {_TLS_SETTINGS}."
     unreached = any(isinstance(cause, TimeoutError | ConnectionRefusedError) for cause in causes)
     if any(isinstance(cause, ssl.SSLError) for cause in causes) or not unreached:
         if address.startswith("tls://") and isinstance(error, OSError | ValueError):
@@ -75,7 +77,10 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def within(seconds: float, function: Callable[[], Any]) -> Any:
-    """Dask's own time limits miss a server that accepts a connection and then says nothing."""
+    """Return the function's result, or raise `TimeoutError` after `seconds`.
+
+    Dask's own time limits miss a server that accepts a connection and then says nothing.
+    """
     future: Future[Any] = Future()
 
     def call() -> None:

@@ -1,4 +1,7 @@
-"""A job, packed to travel. What the user wrote goes by value, since a worker has none of their files."""
+"""Pickles a job for the cluster's workers. The user's code goes by value, since a worker has none of their files.
+
+`pool.py` calls it, and so does `bluffsim.rl` to pickle an environment's strategies.
+"""
 
 import io
 import linecache
@@ -18,10 +21,10 @@ from bluffsim.sim.errors import InputError
 
 
 def pack(job: object, purpose: str = "sent to the workers") -> bytes:
-    """A pickle, for this release alone."""
-    with ExitStack() as afterwards:
+    """Return a pickle that only this release can read, or raise `InputError`. `purpose` goes in its message."""
+    with ExitStack() as cleanup:
         try:
-            _Packer(stream := io.BytesIO(), afterwards).dump(job)
+            _Packer(stream := io.BytesIO(), cleanup).dump(job)
         except Exception as error:  # an object's own pickling may raise anything
             raise InputError(
                 f"A strategy cannot be {purpose}: {error}. What it reads must be data that can be pickled."
@@ -30,27 +33,27 @@ def pack(job: object, purpose: str = "sent to the workers") -> bytes:
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, stream: io.BytesIO, afterwards: ExitStack) -> None:
+    def __init__(self, stream: io.BytesIO, cleanup: ExitStack) -> None:
         super().__init__(stream)
-        self._afterwards = afterwards
-        self._packages: set[str] = set()  # that strategies come from, even if installed
+        self._cleanup = cleanup
+        self._packages: set[str] = set()  # the packages that hold strategies, which go by value even if installed
 
-    def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, Program):
-            self._packages.add((thing.function.__module__ or "").partition(".")[0])
-            files = () if thing.is_bluffsims else thing.files
-            return _program, (thing.function, {file: linecache.getlines(file) for file in sorted(files)})
-        if isinstance(thing, CodeType):  # cloudpickle would drop the name of its file
-            return marshal.loads, (marshal.dumps(thing),)
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, Program):
+            self._packages.add((obj.function.__module__ or "").partition(".")[0])
+            files = () if obj.is_bluffsims else obj.files
+            return _program, (obj.function, {file: linecache.getlines(file) for file in sorted(files)})
+        if isinstance(obj, CodeType):  # cloudpickle would drop the name of its file
+            return marshal.loads, (marshal.dumps(obj),)
         # numba's own pickle would be taken for an earlier one, whose globals may be stale.
-        if (function := undecorated(thing)) is not thing:
+        if (function := undecorated(obj)) is not obj:
             return decorated, (function,)
-        if isinstance(thing, _lru_cache_wrapper) and not is_library(*origin(thing.__wrapped__) or ("", "")):
+        if isinstance(obj, _lru_cache_wrapper) and not is_library(*origin(obj.__wrapped__) or ("", "")):
             # Its function is set afterwards, since that may refer to the cache.
-            return _empty_cache, (thing.cache_parameters(),), thing.__wrapped__, None, None, _fill_cache
-        if isinstance(thing, ModuleType | FunctionType | type):
-            self._send_by_value(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or "")
-        return super().reducer_override(thing)
+            return _empty_cache, (obj.cache_parameters(),), obj.__wrapped__, None, None, _fill_cache
+        if isinstance(obj, ModuleType | FunctionType | type):
+            self._send_by_value(obj.__name__ if isinstance(obj, ModuleType) else obj.__module__ or "")
+        return super().reducer_override(obj)
 
     def _send_by_value(self, name: str) -> None:
         module, package = sys.modules.get(name), name.partition(".")[0]
@@ -61,7 +64,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return
         if package in self._packages or not is_library(name, file):
             cloudpickle.register_pickle_by_value(module)
-            self._afterwards.callback(cloudpickle.unregister_pickle_by_value, module)
+            self._cleanup.callback(cloudpickle.unregister_pickle_by_value, module)
 
 
 def _empty_cache(parameters: dict[str, Any]) -> Any:
@@ -74,7 +77,10 @@ def _fill_cache(cached: Any, function: FunctionType) -> None:
 
 
 def _program(function: FunctionType, sources: dict[str, list[str]]) -> Program:
-    """Examined afresh, so its key is that of what arrived. The sources let an error quote its line."""
+    """Rebuild a `Program` on the worker, so that its cache key is that of the code that arrived.
+
+    The sources go into `linecache`, so that an error can quote its line.
+    """
     for file, lines in sources.items():
         linecache.cache[file] = (sum(map(len, lines)), None, lines, file)
     return Program(function)

@@ -1,4 +1,7 @@
-"""Chunks played by a Dask cluster. Import it only when one is asked for."""
+"""`DaskPool`, which plays a `Runner`'s chunks on a Dask cluster.
+
+`bluffsim/api/common/running.py` imports it only when a scheduler is asked for, since Dask is optional.
+"""
 
 import inspect
 import logging
@@ -34,12 +37,12 @@ from bluffsim.sim.version import VERSION
 
 WORKERLESS_SECONDS = 20
 _WATCH_SECONDS = 0.5
-_SMALL_PARCEL = 100_000  # bytes
+_SMALL_PAYLOAD = 100_000  # bytes
 _LIBRARIES = {"distributed": "Dask", "numpy": "numpy", "pandas": "pandas"}  # whose versions may have to agree
 
 
 class DaskPool:
-    """A `Pool`. `scheduler` is "local", an address, or the caller's own `Client`, which is left open.
+    """A `Pool` on Dask. `scheduler` is "local", an address, or the caller's own `Client`, which is left open.
 
     It needs no worker to begin with: an adaptive cluster starts one only when it is given work.
     """
@@ -47,10 +50,10 @@ class DaskPool:
     def __init__(self, scheduler: object, local_workers: int | None = None) -> None:
         self.size = 1
         self._release = f"bluffsim {VERSION} (build {worker.build()})"
-        self._errand = inspect.getsource(task)
+        self._task_source = inspect.getsource(task)
         self._packed: tuple[Job, Any] | None = None
         self._sent: SimpleQueue[tuple[Any, Future[Any]] | None] = SimpleQueue()
-        self._held: dict[str, Any] = {}  # every task on the scheduler: left to Python, a traceback could keep one there
+        self._held: dict[str, Any] = {}  # our tasks, released by hand, since a traceback could keep one alive
         self._awaited: set[Future[Any]] = set()
         self._other_versions: set[str] = set()
         self._local: list[subprocess.Popen[bytes]] = []
@@ -65,12 +68,15 @@ class DaskPool:
         except BaseException:
             self._cleanup.close()
             raise
-        for duty in (self._collect, self._watch):
-            threading.Thread(target=duty, daemon=True).start()
+        for target in (self._collect, self._watch):
+            threading.Thread(target=target, daemon=True).start()
 
     @property
     def chunk_scale(self) -> int:
-        """Two seconds' worth, and more on a large cluster, so that about 50 chunks a second come back at most."""
+        """How many times longer a chunk is than on threads: two seconds, or more on a large cluster.
+
+        That keeps the chunks that come back to about 50 a second at most.
+        """
         return max(8, self.size // 12)
 
     def _connect(self, scheduler: object, local_workers: int) -> Any:
@@ -80,20 +86,23 @@ class DaskPool:
             return scheduler
         if not isinstance(scheduler, str) or not scheduler.strip():
             raise InputError(f"A scheduler is 'local', an address or a Dask Client, not {quoted(scheduler)}.")
-        self._hush()
+        self._silence_logs()
         client = connect(self._start_local(local_workers) if scheduler == "local" else checked_address(scheduler))
         self._cleanup.callback(_close, client)
         return client
 
-    def _hush(self) -> None:
-        """Dask logs a traceback for what is said here in a sentence."""
+    def _silence_logs(self) -> None:
+        """Silence Dask until the pool closes. It logs tracebacks for failures that are reported here in a sentence."""
         for logger in map(logging.getLogger, ("distributed", "distributed.client", "tornado.application")):
             self._cleanup.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL + 1)
         self._cleanup.enter_context(warnings.catch_warnings(action="ignore", category=VersionMismatchWarning))
 
     def _start_local(self, workers: int) -> str:
-        """Workers are programs of their own: Dask's would import the caller's script again, and hear Ctrl-C."""
+        """Start a scheduler and worker processes on this machine, and return the scheduler's address.
+
+        The workers are separate programs, because Dask's own would import the caller's script again and receive Ctrl-C.
+        """
         folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         with dask.config.set({"distributed.scheduler.http.routes": [], "temporary-directory": folder}):
             cluster = LocalCluster(
@@ -126,22 +135,22 @@ class DaskPool:
             process.wait()
 
     def _watch(self) -> None:
-        """Follows the cluster's size, which may change at any time, and ends a wait that has no prospect."""
-        hopeful = time.monotonic()
+        """Track the cluster's size, and fail the pending futures if no worker is there or on its way."""
+        last_alive = time.monotonic()
         while not self._closed.wait(_WATCH_SECONDS):
             try:
                 if self._count_threads() or not self._awaited or self._workers_coming():
-                    hopeful = time.monotonic()
+                    last_alive = time.monotonic()
                 elif self._local:
                     raise RunError("Every worker of the local cluster has died.")
-                elif time.monotonic() - hopeful > WORKERLESS_SECONDS:
+                elif time.monotonic() - last_alive > WORKERLESS_SECONDS:
                     raise self._failure(
                         f"The scheduler at {self._where} has had no worker for {WORKERLESS_SECONDS} seconds. Start one "
                         "with `dask worker ADDRESS`. One that leaves at once may have another version of Dask."
                     )
             except RunError as error:
                 for future in list(self._awaited):
-                    _settle(future.set_exception, error)
+                    _complete(future.set_exception, error)
 
     def _count_threads(self) -> int:
         try:
@@ -154,7 +163,7 @@ class DaskPool:
         return int(threads)
 
     def _workers_coming(self) -> bool:
-        """A caller's cluster says which it has asked for, and a batch queue may take hours over them."""
+        """Return whether a worker is starting. A caller's cluster may wait hours in a batch queue for one."""
         requested = getattr(self._client.cluster, "requested", None)
         return bool(requested) or any(process.poll() is None for process in self._local)
 
@@ -162,7 +171,10 @@ class DaskPool:
         return self._failure(f"The connection to the scheduler at {self._where} was lost.")
 
     def _failure(self, message: str) -> RunError:
-        """Other versions of a library often work, so they are named only when something has failed."""
+        """Return an error that also names any library versions that differ.
+
+        Those often work, so only a failure does.
+        """
         if self._other_versions:
             message += (
                 f" The cluster has {join_words(sorted(self._other_versions))}, which may be why. "
@@ -175,18 +187,18 @@ class DaskPool:
         answers = self._ask_workers(lambda: self._client.run(eval, *self._task(), on_error="ignore"))
         for name, answer in answers.items():
             if answer:
-                raise _unlike(f"The worker {quoted(name)}", answer)
+                raise _mismatch(f"The worker {quoted(name)}", answer)
 
     def _check_versions(self) -> None:
-        found = self._ask_workers(self._client.get_versions)
-        for name, versions in {self._client.scheduler.address: found["scheduler"], **found["workers"]}.items():
+        reported = self._ask_workers(self._client.get_versions)
+        for name, versions in {self._client.scheduler.address: reported["scheduler"], **reported["workers"]}.items():
             python = ".".join(versions.get("host", {}).get("python", "").split(".")[:2])  # a lost worker gives none
             if python and f"Python {python}" != task.python():
                 raise RunError(
                     f"The cluster has Python {python} at {quoted(name)}, but this is {task.python()}. "
                     "They must be the same."
                 )
-            for library in _LIBRARIES if name in found["workers"] else ["distributed"]:
+            for library in _LIBRARIES if name in reported["workers"] else ["distributed"]:
                 theirs, ours = versions.get("packages", {}).get(library), import_module(library).__version__
                 if theirs and theirs != ours:
                     self._other_versions.add(f"{_LIBRARIES[library]} {theirs} (this is {ours})")
@@ -200,12 +212,12 @@ class DaskPool:
             raise self._failure(f"The cluster at {self._where} failed: {type(error).__name__}: {error}.") from None
 
     def _task(self, *work: object) -> tuple[str, dict[str, Any]]:
-        """The arguments with which `eval` runs the errand."""
-        names = {"source": self._errand, "scope": {}, "arguments": [task.python(), self._release, *work]}
+        """Return the arguments with which `eval` runs `task.play` from its source text."""
+        names = {"source": self._task_source, "scope": {}, "arguments": [task.python(), self._release, *work]}
         return "exec(source, scope) or scope['play'](*arguments)", names
 
     def submit(self, job: Job, units: range) -> "Future[tuple[Tally, float]]":
-        sent = self._send("bluffsim", eval, *self._task(self._parcel(job), units))
+        sent = self._send("bluffsim", eval, *self._task(self._payload(job), units))
         future: Future[tuple[Tally, float]] = Future()
         self._awaited.add(future)
         future.add_done_callback(self._awaited.discard)
@@ -221,33 +233,37 @@ class DaskPool:
             raise self._lost() from error
         return sent
 
-    def _let_go(self, key: str) -> None:
+    def _release_task(self, key: str) -> None:
         if sent := self._held.pop(key, None):
             sent.release()
 
-    def _parcel(self, job: Job) -> Any:
-        """A large one is sent once, as a task: scattered data would be lost with the worker that held it."""
+    def _payload(self, job: Job) -> Any:
+        """Return the pickled job, or if that is large a Dask future of it.
+
+        A large one is sent once, as a task, because scattered data would be lost with the worker that held it.
+        """
         if self._packed is None or self._packed[0] is not job:
             if self._packed and not isinstance(self._packed[1], bytes):
-                self._let_go(self._packed[1].key)  # the scheduler keeps it for the chunks that need it
-            parcel = pack(job)
-            if len(parcel) > _SMALL_PARCEL:
+                self._release_task(self._packed[1].key)  # the scheduler keeps it for the chunks that need it
+            payload = pack(job)
+            if len(payload) > _SMALL_PAYLOAD:
                 with warnings.catch_warnings(action="ignore"):
-                    parcel = self._send("parcel", bytes, parcel)
-            self._packed = job, parcel
+                    payload = self._send("payload", bytes, payload)
+            self._packed = job, payload
         return self._packed[1]
 
     def _collect(self) -> None:
+        """Pass each submitted chunk's result or error to its future, in order. It runs on a thread of its own."""
         while (item := self._sent.get()) and not self._closed.is_set():
             sent, future = item
             try:
                 try:
                     result = self._fetch(sent)
                 finally:
-                    self._let_go(sent.key)
-                _settle(future.set_result, result)
-            except BaseException as error:  # whatever it is, the main thread must hear of it
-                _settle(future.set_exception, error)
+                    self._release_task(sent.key)
+                _complete(future.set_result, result)
+            except BaseException as error:  # whatever it is, the main thread must get it
+                _complete(future.set_exception, error)
 
     def _fetch(self, sent: Any) -> tuple[Tally, float]:
         try:
@@ -261,7 +277,7 @@ class DaskPool:
                 raise self._lost() from None
             raise self._worker_failed(f"A worker failed: {type(error).__name__}: {error}.") from error
         if isinstance(answer, str):
-            raise _unlike("A worker", answer)
+            raise _mismatch("A worker", answer)
         try:
             result: tuple[Tally, float] | Exception = pickle.loads(answer)
         except Exception as error:
@@ -282,19 +298,19 @@ class DaskPool:
             self._closed.set()
             self._sent.put(None)
             for key in list(self._held):
-                self._let_go(key)
+                self._release_task(key)
         self._cleanup.close()
 
 
-def _unlike(who: str, difference: str) -> RunError:
+def _mismatch(who: str, difference: str) -> RunError:
     return RunError(f"{who} {difference}. Install the same version on every worker.")
 
 
-def _settle(setter: Callable[[Any], None], outcome: object) -> None:
+def _complete(setter: Callable[[Any], None], outcome: object) -> None:
     with suppress(InvalidStateError):  # the other thread was first
         setter(outcome)
 
 
-def _close(thing: Any) -> None:
+def _close(resource: Any) -> None:
     with suppress(Exception):  # the result stands, whatever has become of the cluster
-        thing.close(timeout=2)
+        resource.close(timeout=2)

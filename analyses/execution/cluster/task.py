@@ -1,6 +1,6 @@
-"""The task that a worker is given. It travels as text, since another Python would crash on this one's bytecode.
+"""The task that `pool.py` gives a worker. It is sent as source text, as another Python would crash on our bytecode.
 
-So it can say what is wrong with a worker that has another Python, no bluffsim, or another.
+So it can report a worker that has another Python, no bluffsim, or another release of it.
 """
 
 import sys
@@ -11,17 +11,20 @@ def python() -> str:
     return f"Python {sys.version_info[0]}.{sys.version_info[1]}"
 
 
-def play(their_python: str, their_release: str, *work: object) -> "str | bytes":
-    """What the games gave, as bytes; or as text, how this worker differs from the client, if it does."""
-    if python() != their_python:
-        return f"has {python()}, but this is {their_python}"
+def play(client_python: str, client_release: str, *work: object) -> "str | bytes":
+    """Return the pickled result of the work; or, as text, how this worker differs from the client.
+
+    With no work it only checks, and returns "" if all is well.
+    """
+    if python() != client_python:
+        return f"has {python()}, but this is {client_python}"
     try:
         release = f"bluffsim {getattr(import_module('bluffsim'), '__version__', 'of no version')}"
     except ImportError:
         release = "no bluffsim"
-    if their_release.startswith(f"{release} "):
+    if client_release.startswith(f"{release} "):
         worker = import_module("bluffsim.analyses.execution.cluster.worker")
         release += f" (build {worker.build()})"
-    if release != their_release:
-        return f"has {release}, but this is {their_release}"
+    if release != client_release:
+        return f"has {release}, but this is {client_release}"
     return worker.play(*work) if work else ""

@@ -1,4 +1,4 @@
-"""What runs on a Dask worker. As a program, it is a worker of `--scheduler local`."""
+"""The code that `task.py` calls on a Dask worker. Run as a program, it is a worker of `--scheduler local`."""
 
 import asyncio
 import logging
@@ -19,18 +19,18 @@ if TYPE_CHECKING:
 
 
 class UnpackError(RunError):
-    """As when it was packed with another version of a library."""
+    """A worker cannot unpickle its job, as when it has another version of a library."""
 
 
 def build() -> str:
-    """A digest of the code that plays, counts and spells rows. Two checkouts can share a version number."""
+    """Return a digest of the code that plays games, counts them and formats rows. Checkouts can share a version."""
     return sources.digest("sim", "strategies", "analyses", "reports/render")[:8]
 
 
 @lru_cache(maxsize=8)
-def _unpacked(parcel: bytes) -> "Job":
+def _unpacked(payload: bytes) -> "Job":
     try:
-        job: Job = pickle.loads(parcel)
+        job: Job = pickle.loads(payload)
     except ImportError as error:
         raise UnpackError(f"A worker lacks something that a strategy imports: {error}. Install it there.") from None
     except Exception as error:  # an object's own unpickling may raise anything
@@ -40,12 +40,15 @@ def _unpacked(parcel: bytes) -> "Job":
     return job
 
 
-def play(parcel: bytes, units: range) -> bytes:
-    """The tally and the seconds taken, or the error. As bytes, so that the scheduler needs no bluffsim."""
+def play(payload: bytes, units: range) -> bytes:
+    """Play a chunk, and return its tally and seconds, or its error.
+
+    They are pickled, so the scheduler needs no bluffsim.
+    """
     from bluffsim.sim.engine.jobs.runner import timed
 
     try:
-        return pickle.dumps(timed(_unpacked(parcel), units))
+        return pickle.dumps(timed(_unpacked(payload), units))
     except (InputError, RunError) as error:
         return pickle.dumps(error)
 
@@ -59,8 +62,11 @@ async def _serve(address: str, folder: str) -> None:
         await worker.finished()
 
 
-def _leave_with(parent: int) -> None:
-    """However it dies. Waiting for its pipe to close would, on Windows, deadlock the import of numpy."""
+def _exit_with_parent(parent: int) -> None:
+    """Exit when the parent process ends, however it does.
+
+    This polls, because waiting for a pipe to close would deadlock the import of numpy on Windows.
+    """
     import psutil
 
     with suppress(psutil.NoSuchProcess):
@@ -71,5 +77,5 @@ def _leave_with(parent: int) -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_leave_with, args=[int(sys.argv[3])], daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=[int(sys.argv[3])], daemon=True).start()
     asyncio.run(_serve(*sys.argv[1:3]))

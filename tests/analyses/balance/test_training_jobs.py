@@ -1,4 +1,4 @@
-"""`report --learn`, with courses of two rounds."""
+"""`report --learn`, with a training budget of two rounds."""
 
 import pytest
 
@@ -28,7 +28,7 @@ def test_it_learns_what_is_missing_once_and_says_how_long_first(own_model_store,
 
 
 @pytest.mark.parametrize(("handicap", "counter"), [("lying", "lies"), ("calling", "doubts")])
-def test_a_barred_pupil_practises_under_its_bar(handicap, counter):
+def test_a_barred_rival_trains_under_its_handicap(handicap, counter):
     player = model_store.shipped(rules := ruleset("animal-bluff"))
     collector = Collector(rules, [None, player.bot, player.bot, player.bot], 1, range(40), handicap)
     collector.collect(player.networks)

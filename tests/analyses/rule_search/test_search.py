@@ -59,12 +59,12 @@ def test_confirming_plays_other_deals_than_screening(monkeypatch):
         play(parts, runner)
 
     monkeypatch.setattr(search, "play_items", noting)
-    monkeypatch.setattr(search.RuleSearch, "_watch", lambda self, runner: None)  # which judges nothing
+    monkeypatch.setattr(search.RuleSearch, "_measure_participation", lambda self, runner: None)  # judges nothing
     assert passing(find(["lead<30", "lead=0..100"], {}, games=16_000), "players") == [(4,)]
     assert len(seen) == len(set(seen)) and len({seed for _, seed, _ in seen}) == 2
 
 
-def test_the_fewest_and_smallest_changes_come_first_and_twins_count_once():
+def test_the_fewest_and_smallest_changes_come_first_and_equivalent_rules_count_once():
     found = find("turns>3", {"lives": [6, 2, 3], "donut_round": [True, False], "donut_when": "last-two,always"})
     listed = passing(found, "changes", "lives", "donut_round")
     assert listed[:4] == [(0, 3, False), (1, 2, False), (1, 6, False), (1, 3, True)]

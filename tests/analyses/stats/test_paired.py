@@ -34,7 +34,7 @@ def test_a_lead_covers_the_truth_95_times_in_100():
     assert covered == pytest.approx(952, abs=22)  # three standard deviations
 
 
-def test_a_difference_that_comes_from_the_draw_of_the_tables_does_not_stand():
+def test_a_difference_that_comes_from_the_draw_of_the_tables_is_not_significant():
     dice, by_deal, by_round, covered = np.random.default_rng(2), 0, 0, 0
     for _ in range(200):
         wins = [dice.binomial(10, dice.uniform(0.4, 0.6), 100) for _ in range(20)]

@@ -66,7 +66,7 @@ def test_unfinished_games_never_make_a_table_fair():
     assert verdict([17_000, 15_000, 15_000, 13_000], 100_000) == "undecided"  # 4 points of all, 6.7 of the finished
 
 
-def test_every_planned_look_is_paid_for():
+def test_the_p_values_are_corrected_for_every_planned_look():
     once, often = Evidence(0.05), Evidence(0.05, looks=4)
     for evidence in (once, often):
         evidence.look([5400, 4600], 10_000)

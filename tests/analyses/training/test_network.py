@@ -1,4 +1,4 @@
-"""The sums that learning rests on, against slower ways of doing them."""
+"""The gradients, the quantisation and the TD(λ) targets of training, checked against slower ways to compute them."""
 
 import numpy as np
 import pytest
@@ -20,7 +20,7 @@ def some_network(random, outputs=policy_net.ACTIONS, kind=np.float64):
     return network, rows
 
 
-def slopes_by_nudging(numbers, loss, places):
+def numerical_gradients(numbers, loss, places):
     found = []
     for place in places:
         was = numbers[place]
@@ -32,18 +32,18 @@ def slopes_by_nudging(numbers, loss, places):
     return found
 
 
-def test_a_networks_slopes_are_those_of_its_loss():
+def test_a_networks_gradients_are_those_of_its_loss():
     random = np.random.default_rng(1)
     network, rows = some_network(random, outputs=5)
     wanted = random.standard_normal((ROWS, 5))
     units = network.forward(rows)
     network.backward(units, 2 * (units[-1] - wanted))
     places = np.arange(0, len(network.parameters), 3)
-    nudged = slopes_by_nudging(network.parameters, lambda: np.sum((network.forward(rows)[-1] - wanted) ** 2), places)
+    nudged = numerical_gradients(network.parameters, lambda: np.sum((network.forward(rows)[-1] - wanted) ** 2), places)
     assert network.gradients[places] == pytest.approx(nudged, abs=1e-5)
 
 
-def test_the_policys_slopes_are_those_of_the_clipped_loss_with_its_pull():
+def test_the_policy_gradients_are_those_of_the_regularised_clipped_loss():
     random, options, pull = np.random.default_rng(2), np.array([1, 3, 1, 2, 1, 1], np.int32), 0.3
     scores, magnet = random.standard_normal((2, ROWS, policy_net.ACTIONS))
     legal = random.integers(1, 2**policy_net.ACTIONS, ROWS) | 0b100
@@ -67,10 +67,10 @@ def test_the_policys_slopes_are_those_of_the_clipped_loss_with_its_pull():
 
     before = taken() / [1.1, 0.9, 1.5, 1.5, 0.5, 0.5]  # within the clip, and past each end of it either way
     slopes = losses.policy_gradients(scores, legal, options, chosen, before, weight, gain, pull * (scores - magnet))
-    assert slopes.ravel() == pytest.approx(slopes_by_nudging(scores.ravel(), loss, range(scores.size)), abs=1e-6)
+    assert slopes.ravel() == pytest.approx(numerical_gradients(scores.ravel(), loss, range(scores.size)), abs=1e-6)
 
 
-def test_adapting_to_the_features_changes_no_score():
+def test_refitting_the_normalisation_changes_no_logit():
     random = np.random.default_rng(3)
     network, rows = some_network(random)
     before = network.forward(rows)[-1]
@@ -78,7 +78,7 @@ def test_adapting_to_the_features_changes_no_score():
     assert network.forward(rows)[-1] == pytest.approx(before)
 
 
-def test_the_compiled_scores_are_exact_whole_numbers_and_near_the_floats():
+def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
     """So they are the same on every CPU."""
     network, rows = some_network(np.random.default_rng(4), kind=np.float32)
     layers, workspace = network.quantised(), policy_net.Workspace()
@@ -119,7 +119,7 @@ def test_the_compiled_scores_are_exact_whole_numbers_and_near_the_floats():
         (losses.IN_PROGRESS, 0.0, 0.0, [0.6, 0.4, 0], None),
     ],
 )
-def test_a_positions_target_looks_ahead_to_who_wins(outcome, trust, impatience, first, last):
+def test_a_states_td_lambda_target_looks_ahead_to_who_wins(outcome, trust, impatience, first, last):
     judged, standing = np.float32([[0.5, 0.5, 0], [0.4, 0.6, 0]]), np.float32([[1, 0], [1, 0]])
     targets, game, turn = np.empty_like(judged), np.int32([0, 0]), np.int32([3, 5])
     known = losses.td_lambda_targets(

@@ -118,7 +118,7 @@ def test_ctrl_c_gives_the_best_so_far(cli, monkeypatch, at, games):
         Parameter("x", bool, True),
     ],
 )
-def test_a_knob_starts_at_its_value_and_stays_legal(parameter):
+def test_a_dimension_starts_at_its_value_and_stays_legal(parameter):
     dimension = Dimension.of(parameter)
     assert dimension.value(dimension.position(parameter.value)) == pytest.approx(parameter.value)
     values = [parameter.set_to(dimension.value(step / 20), "it").value for step in range(21)]

@@ -1,4 +1,4 @@
-"""What travels to the workers, and what comes back."""
+"""What is sent to the workers, and what comes back."""
 
 import asyncio
 import pickle
@@ -90,7 +90,7 @@ def test_a_worker_compiles_a_strategy_file_that_it_has_never_seen(shared, bot, m
 
 def test_the_result_survives_a_killed_worker(shared, another_worker, nothing_is_left, monkeypatch):
     victim = another_worker()
-    monkeypatch.setattr(cluster, "_SMALL_PARCEL", 0)  # so that the job itself may be lost with the worker
+    monkeypatch.setattr(cluster, "_SMALL_PAYLOAD", 0)  # so that the job itself may be lost with the worker
     monkeypatch.setattr(cluster.DaskPool, "chunk_scale", 1)
 
     def advance(self, games):
@@ -110,7 +110,7 @@ def test_the_result_survives_a_killed_worker(shared, another_worker, nothing_is_
 
 @pytest.mark.parametrize("ending", [None, KeyboardInterrupt, StrategyError])
 def test_no_task_is_left_however_a_run_ends(shared, nothing_is_left, monkeypatch, ending):
-    monkeypatch.setattr(cluster, "_SMALL_PARCEL", 0)
+    monkeypatch.setattr(cluster, "_SMALL_PAYLOAD", 0)
     chunks = iter(range(4))
 
     def advance(self, games):
@@ -123,7 +123,7 @@ def test_no_task_is_left_however_a_run_ends(shared, nothing_is_left, monkeypatch
     nothing_is_left()
 
 
-def test_functions_and_imported_modules_travel_by_value(shared, tmp_path, monkeypatch):
+def test_functions_and_imported_modules_are_sent_by_value(shared, tmp_path, monkeypatch):
     (tmp_path / "only_here.py").write_text("class Nerve:\n    level = 0.2\n\ndef nerve():\n    return Nerve().level\n")
     monkeypatch.syspath_prepend(tmp_path)
     import only_here
@@ -165,14 +165,14 @@ def test_other_commands_give_the_local_result(shared, cli, line, monkeypatch):
 
 
 def test_a_report_has_its_players_learned_by_the_workers(shared, own_model_store, monkeypatch):
-    monkeypatch.setattr(training_jobs, "_seconds", lambda *_: 0)
+    monkeypatch.setattr(training_jobs, "_estimated_seconds", lambda *_: 0)
     monkeypatch.delattr(ThreadPool, "run_all")
     result = bluffsim.report("animal-bluff:lives=2", players=3, games=50, learn=True, scheduler=shared.client)
     assert list(result.tables["bluffing"].query("adapted").strategies) == ["learned"]
 
 
 @pytest.mark.parametrize("compile", [True, False])
-def test_a_rule_travels_with_its_settings(shared, tmp_path, compile):
+def test_a_rule_is_sent_with_its_settings(shared, tmp_path, compile):
     file = shutil.copy(ROOT / "examples" / "rules" / "eight_turns.py", tmp_path)
     line = {"variant": f"{file}:turns=6", "compile": compile, "games": 30}
     assert run(scheduler=shared.client, **line).to_json() == run(**line).to_json()
@@ -233,7 +233,7 @@ def test_other_versions_work_and_are_named_when_something_fails(shared, monkeypa
         run(scheduler=shared.client)
 
 
-def test_a_parcel_keeps_each_programs_key_and_who_shares_a_bot(bot):
+def test_a_payload_keeps_each_programs_key_and_who_shares_a_bot(bot):
     sent = job(bot, "regular")
     arrived = pickle.loads(pack(sent))
 
@@ -244,7 +244,7 @@ def test_a_parcel_keeps_each_programs_key_and_who_shares_a_bot(bot):
     assert all(len(set(map(id, table.bots))) == 2 for table in arrived.matches)
 
 
-def test_what_cannot_travel_is_explained():
+def test_what_cannot_be_pickled_is_explained():
     lock = threading.Lock()
     with pytest.raises(InputError, match=r"cannot be sent to the workers: .*lock"):
         pack(job(bluffsim.Strategy(doubt=lambda view: lock.locked())))
