@@ -1,20 +1,20 @@
-"""What can go wrong."""
+"""Defines the exceptions that bluffsim raises. The command line turns each into a message and an exit code."""
 
 from typing import Any
 
 
 class InputError(ValueError):
-    """Wrong input. The message names the cause; the command line exits 2."""
+    """The input is wrong. The message names the cause, and the command line exits with 2."""
 
 
 class IncompatibleError(InputError):
-    """Input that is sound, but not for this table: lives for three seats of four, or a policy for other rules."""
+    """The input is valid, but not for these rules: lives for three seats of four, or a policy for another deck."""
 
 
 class RunError(RuntimeError):
-    """A run that could not go on. The command line exits 1."""
+    """A run could not go on. The command line exits with 1."""
 
-    result: Any = None  # of the games played, if they are sound and could not be saved
+    result: Any = None  # the result of the games played, if it is valid but could not be saved
 
 
 class StrategyError(RunError):
@@ -22,13 +22,13 @@ class StrategyError(RunError):
 
 
 class RuleError(RunError):
-    """A rule file raised, or did what cannot be done."""
+    """A rule file raised, or asked for something impossible."""
 
-    cause = ""  # the message, without the game
+    cause = ""  # the message, without the part that says which game it was
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, after some games were played. `result` is theirs. The command line prints it and exits 130."""
+    """Ctrl-C came after some games were played. The command line prints their `result` and exits with 130."""
 
     def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)

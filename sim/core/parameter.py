@@ -1,4 +1,7 @@
-"""A number or a flag that a function takes as a keyword: a strategy's parameter, or a rule file's setting."""
+"""Defines `Parameter`: a number or bool that a function takes as a keyword, with its range.
+
+A strategy's parameters and a rule file's settings are both of this kind. `user_code/functions.py` finds them.
+"""
 
 import sys
 from dataclasses import dataclass, replace
@@ -35,24 +38,25 @@ class Parameter:
 
     @property
     def values(self) -> str:
-        """Completes "It must be …"."""
+        """The allowed values in words, to complete "It must be …"."""
         if self.kind is bool:
             return "true or false"
         noun = "a whole number" if self.kind is int else "a number"
         return f"{noun} from {self.span}" if self.span else noun
 
-    def set_to(self, given: Any, owner: str, noun: str = "parameter") -> "Parameter":
-        with parsing.parse_context(f"The {noun} {self.name} of {owner}", given, self.values):
+    def set_to(self, value: Any, owner: str, noun: str = "parameter") -> "Parameter":
+        """Return a copy with the value that a user gave, or raise an `InputError` that names `owner` and `noun`."""
+        with parsing.parse_context(f"The {noun} {self.name} of {owner}", value, self.values):
             number: Any = (
-                parsing.parse_bool(given)
+                parsing.parse_bool(value)
                 if self.kind is bool
-                else parsing.parse_decimal(given, fractional=self.kind is float)
+                else parsing.parse_decimal(value, fractional=self.kind is float)
             )
             if self.kind is int and number != int(number):
                 advice = "" if self.span else f"To allow fractions, write its default as {self.value}.0."
                 raise parsing.ParseError(advice)
             # Kernels are given every parameter as a float.
-            most: float = 2**53 if self.kind is int else sys.float_info.max
-            if not -most <= number <= most or not self.low <= self.kind(number) <= self.high:
+            limit: float = 2**53 if self.kind is int else sys.float_info.max
+            if not -limit <= number <= limit or not self.low <= self.kind(number) <= self.high:
                 raise parsing.ParseError
         return replace(self, value=self.kind(number))

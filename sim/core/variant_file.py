@@ -1,4 +1,7 @@
-"""A TOML rule file: a name, the variant that it starts from, and some settings, which may differ by table size."""
+"""Parses a variant file: TOML with a name, a base variant and some settings, which may differ by number of players.
+
+`variant_loader.py` calls it. Messages call such a file a rule file.
+"""
 
 import re
 import tomllib
@@ -21,7 +24,7 @@ _MAX_PLAYERS = 99  # the game has the real limit
 class VariantFile:
     name: str
     settings: dict[str, object]  # not yet checked
-    by_players: dict[int, dict[str, object]]  # what differs at some table sizes
+    by_players: dict[int, dict[str, object]]  # the settings that differ for some numbers of players
 
 
 def is_variant_file(name: str) -> bool:
@@ -30,15 +33,16 @@ def is_variant_file(name: str) -> bool:
 
 def read_toml(path: str) -> dict[str, object]:
     # Pasted text may have no-break spaces, which TOML allows only within quotes.
-    text = re.sub(r"""("[^"\n]*"|'[^'\n]*')|[^\S\n]""", lambda found: found[1] or " ", read_text(path, "rule file"))
+    text = re.sub(r"""("[^"\n]*"|'[^'\n]*')|[^\S\n]""", lambda match: match[1] or " ", read_text(path, "rule file"))
     try:
-        return tomllib.loads(text, parse_float=str)  # as typed, for 5.000 may not be five
+        return tomllib.loads(text, parse_float=str)  # kept as text, because 5.000 may mean five thousand
     except tomllib.TOMLDecodeError as error:
         advice = _advice(text, str(error))
         raise InputError(f"The rule file {quoted(path)} is not valid TOML: {error}. {advice}".rstrip()) from None
 
 
 def _advice(text: str, error: str) -> str:
+    """Return a sentence on how to mend the line that a TOML error points to, or "" for an unusual mistake."""
     place = re.search(r"at line (\d+)", error)
     line = text.rstrip().split("\n")[int(place[1]) - 1 if place else -1 :] or [""]
     key, equals, value = (part.strip() for part in line[0].partition("#")[0].partition("="))
@@ -59,6 +63,7 @@ def _advice(text: str, error: str) -> str:
 
 
 def base_of(table: dict[str, object], settings: Collection[str]) -> str:
+    """Return the variant that a file starts from, or raise `InputError` if it names none."""
     base = normalise_keys(table, _KEYS).get("base")
     if not isinstance(base, str):
         _check_keys(table, [*_KEYS, *settings])
@@ -73,7 +78,10 @@ def _check_keys(table: dict[str, object], known: Collection[str]) -> None:
 
 
 def parse_variant_file(table: dict[str, object], path: str, settings: Collection[str]) -> VariantFile:
-    """`settings` names those of every game and of the base's rule files. They may stand above [settings] too."""
+    """Return a file's name and settings, whose values are not yet checked.
+
+    `settings` names the settings of every game and of the base's rule files. They may also stand above `[settings]`.
+    """
     known = [*_KEYS, *settings]
     table = normalise_keys(table, known)
     _check_keys(table, known)
@@ -89,13 +97,13 @@ def parse_variant_file(table: dict[str, object], path: str, settings: Collection
 
 
 def _by_players(sections: list[Any], settings: Collection[str]) -> dict[int, dict[str, object]]:
-    """From `[players.2]` and `[players.5-6]`."""
-    found: dict[int, dict[str, object]] = {}
-    for sizes, given in (pair for section in sections for pair in section.items()):
-        if not isinstance(given, dict):
+    """Return the settings for each number of players, from sections such as `[players.2]` and `[players.5-6]`."""
+    by_players: dict[int, dict[str, object]] = {}
+    for sizes, overrides in (pair for section in sections for pair in section.items()):
+        if not isinstance(overrides, dict):
             raise InputError(f"The key {quoted(sizes)} needs a heading with a number of players, as in [players.2].")
-        given = normalise_keys(given["settings"] if given.keys() == {"settings"} else given, settings)
-        if "players" in given:
+        overrides = normalise_keys(overrides["settings"] if overrides.keys() == {"settings"} else overrides, settings)
+        if "players" in overrides:
             raise InputError(f"[players.{printable(sizes)}] cannot set players: its heading says how many.")
         low, high = (
             parse_int_in_range(end, "In [players.N], the number", 2, _MAX_PLAYERS)
@@ -104,16 +112,16 @@ def _by_players(sections: list[Any], settings: Collection[str]) -> dict[int, dic
         if low > high:
             raise InputError(f"[players.{printable(sizes)}] must go upwards, as in [players.{high}-{low}].")
         for count in range(low, high + 1):
-            if twice := sorted(found.setdefault(count, {}).keys() & given.keys()):
+            if twice := sorted(by_players.setdefault(count, {}).keys() & overrides.keys()):
                 raise InputError(f"The key {quoted(twice[0])} is given twice for {count} players.")
-            found[count] |= given
-    return found
+            by_players[count] |= overrides
+    return by_players
 
 
-def _name(given: object) -> str:
-    """Without the invisible marks that come with pasted text, but for those that join emoji or letters."""
-    letters = given if isinstance(given, str) else ""
-    name = "".join(each for each in letters if unicodedata.category(each) != "Cf" or printable(each) == each).strip()
+def _name(value: object) -> str:
+    """Return a checked name, without the invisible marks of pasted text, except those that join emoji or letters."""
+    letters = value if isinstance(value, str) else ""
+    name = "".join(char for char in letters if unicodedata.category(char) != "Cf" or printable(char) == char).strip()
     if not name or any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name):
         raise InputError("The key name must be one line of text, in quotes, with no control character.")
     return name

@@ -1,4 +1,4 @@
-"""Splits a variant, as typed, at each + that joins two parts."""
+"""Splits a variant, as typed, at each + that joins two parts. `variant_loader.py` calls it."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,10 @@ _MAX_PARTS = 100
 
 
 def split_variant(text: str, exists: Callable[[str], bool]) -> list[str]:
-    """Each is a variant or a file, and then any `:key=value,…`. A + in a path or a value stays."""
+    """Return the parts, each a variant or a file with any `:key=value,…`. A + within a path or a value is kept.
+
+    `exists` says whether a name is a variant or a file.
+    """
 
     @cache
     def known(part: str) -> bool:
@@ -21,15 +24,15 @@ def split_variant(text: str, exists: Callable[[str], bool]) -> list[str]:
     def split(rest: str) -> list[str]:
         name = split_name(rest)[0]
         pluses = [plus.start() for plus in re.finditer(r"\+", rest) if plus.start() >= len(name) or not known(rest)]
-        ways = [[rest[:plus], *split(rest[plus + 1 :])] for plus in pluses]
-        sound = (way for way in (*ways, [rest]) if all(map(known, way)))
-        # Failing that, the way that leaves the least to complain of.
-        return next(sound, None) or min([[rest], *ways], key=lambda way: _doubt(way, known))
+        splits = [[rest[:plus], *split(rest[plus + 1 :])] for plus in pluses]
+        valid = (parts for parts in (*splits, [rest]) if all(map(known, parts)))
+        # If no split is valid, the one with the least unknown text gives the best error message.
+        return next(valid, None) or min([[rest], *splits], key=lambda parts: _unknown_length(parts, known))
 
     if text.count("+") >= _MAX_PARTS:
         raise InputError(f"A variant joins at most {_MAX_PARTS} parts.")
     return split(text)
 
 
-def _doubt(parts: list[str], known: Callable[[str], bool]) -> int:
+def _unknown_length(parts: list[str], known: Callable[[str], bool]) -> int:
     return sum(len(part) + 1 for part in parts if not known(part))

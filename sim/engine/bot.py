@@ -1,4 +1,7 @@
-"""A strategy ready to be seated: a function for each decision, and the values of their parameters."""
+"""Defines `Bot`, a strategy that is ready to be seated: a function for each decision, with its parameters' values.
+
+`strategies/loading/` makes bots, and a `Match` seats them.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,27 +19,25 @@ from bluffsim.sim.util import parsing
 from bluffsim.sim.util.roles import STRATEGY, Role
 from bluffsim.sim.util.text import quoted, suggest
 
-Refit = Callable[[Ruleset], "Bot"]  # who plays these rules in a bot's place; it raises Misfit if nobody can
+Refit = Callable[[Ruleset], "Bot"]  # returns a bot's counterpart for other rules, or raises IncompatibleError
 
 
 @dataclass(frozen=True)
 class DecisionFn:
-    """How a bot makes one decision, or how a rule file takes one step."""
+    """The function with which a bot makes one decision, or a rule file takes one step, and how to run it."""
 
     program: Program
     parameters: tuple[Parameter, ...]
-    owner: str  # the strategy that wrote it: the bot itself, or a base
+    owner: str  # the name of the strategy or rule file that defines it, which may be a bot's base
     may_compile: bool = True
     built_in: bool = False
     refit: Refit | None = field(default=None, compare=False, repr=False)  # None if it suits any rules of its game
     user: UserCode | None = field(default=None, compare=False, repr=False)  # if a user wrote it
-    net: Any = field(
-        default=None, compare=False, repr=False
-    )  # of a learned player: see policy_net.py. It is always compiled
+    net: Any = field(default=None, compare=False, repr=False)  # a `PolicyNet`; with one, it is always compiled
     role: Role = STRATEGY
     memory_size: int = MEMORY
-    is_method: bool = False  # then it is never compiled, and is also given its seat's objects: see user_code/classes.py
-    caveat: str = ""  # known before it plays, as the rest of a sentence about it
+    is_method: bool = False  # if so, it is never compiled and also takes its seat's objects: see user_code/classes.py
+    caveat: str = ""  # a warning that is known before it plays, worded to follow `author`
     external_policy: ExternalPolicy | None = None  # a policy in Python, which chooses in place of the `net`
 
     @property
@@ -49,15 +50,16 @@ class DecisionFn:
 
     @cached_property
     def function(self) -> Callable[..., Any]:
-        """The plain function, with the values of its parameters."""
+        """The uncompiled function, with its parameters bound to their values."""
         return partial(self.program.function, **{parameter.name: parameter.value for parameter in self.parameters})
 
     def user_code_uncompiled(self, but: UserCode | None = None) -> "DecisionFn":
+        """Return a copy that runs as plain Python if a user wrote it, unless it belongs to `but`."""
         return replace(self, may_compile=False) if self.user and self.user is not but else self
 
     @property
     def author(self) -> str:
-        """The start of a sentence."""
+        """Its owner as the subject of a message, such as "The strategy 'bot.py'"."""
         return f"The {self.role.noun} {quoted(self.owner)}"
 
     @property
@@ -67,14 +69,16 @@ class DecisionFn:
 
 @dataclass(frozen=True)
 class Bot:
+    """A loaded strategy. It is immutable, so its methods return changed copies."""
+
     label: str  # what results call it: its player's name, or else the strategy as typed
     name: str  # without its parameters
     summary: str
-    decision_fns: Mapping[str, DecisionFn]  # for every decision of its game, its own first
-    barred: frozenset[str] = field(default=frozenset())  # of game.HANDICAPS
-    policy: object = field(default=None, compare=False, repr=False)  # the solver's, if that is all that it plays
+    decision_fns: Mapping[str, DecisionFn]  # for every decision of its game; inherited ones come last
+    barred: frozenset[str] = field(default=frozenset())  # the HANDICAPS that it plays under
+    policy: object = field(default=None, compare=False, repr=False)  # a solver's policy, if it plays nothing else
     person: str = ""  # the name in `Mum=expert`
-    typed: str = ""  # the strategy, where the label is something else
+    typed: str = ""  # the strategy as typed, if that differs from the label
 
     @property
     def spec(self) -> str:
@@ -83,37 +87,37 @@ class Bot:
 
     @property
     def argument(self) -> str:
-        """As `--strategy` takes it."""
+        """The text that selects this bot after `--strategy`."""
         return f"{self.person}={self.spec}" if self.person else self.spec
 
     def named(self, person: str) -> "Bot":
         return replace(self, label=person, person=person, typed=self.spec) if person else self
 
     def numbered(self, number: int) -> "Bot":
-        """One of several that would share a label."""
+        """Return a copy with a number after its label, to tell it from others with the same label."""
         return replace(self, label=f"{self.label} #{number}", typed=self.spec)
 
     @property
     def parameters(self) -> dict[str, Parameter]:
-        """What can be set. A parameter of its own hides a base's of the same name."""
-        return {name: parameter for name, (_, parameter) in self._owned().items()}
+        """The parameters that can be set, by name. One defined here hides a base's parameter of the same name."""
+        return {name: parameter for name, (_, parameter) in self._parameter_owners().items()}
 
-    def _owned(self) -> dict[str, tuple[str, Parameter]]:
-        found: dict[str, tuple[str, Parameter]] = {}
+    def _parameter_owners(self) -> dict[str, tuple[str, Parameter]]:
+        owners: dict[str, tuple[str, Parameter]] = {}
         for fn in self.decision_fns.values():
             for parameter in fn.parameters:
-                found.setdefault(parameter.name, (fn.owner, parameter))
-        return found
+                owners.setdefault(parameter.name, (fn.owner, parameter))
+        return owners
 
     def values_of(self, name: str) -> list[Number]:
-        """A parameter's value in each decision that has it. Their defaults may differ, but setting it sets them all."""
-        owner = self._owned()[name][0]
+        """Return a parameter's value in each decision that has it. The defaults may differ, but setting it sets all."""
+        owner = self._parameter_owners()[name][0]
         fns = (fn for fn in self.decision_fns.values() if fn.owner == owner)
         return [parameter.value for fn in fns for parameter in fn.parameters if parameter.name == name]
 
     @property
     def inherited(self) -> dict[str, str]:
-        """Each decision that comes from a base strategy, and that strategy."""
+        """The name of the base strategy for each decision that comes from one."""
         return {decision: fn.owner for decision, fn in self.decision_fns.items() if fn.owner != self.name}
 
     @property
@@ -121,7 +125,10 @@ class Bot:
         return max(fn.memory_size for fn in self.decision_fns.values())
 
     def with_memory_size(self, size: int) -> "Bot":
-        """With at least so many numbers in `view.memory`. Its bases share that, but what is built in sees the usual."""
+        """Return a copy with at least `size` numbers in `view.memory`.
+
+        Its bases share that memory, but built-in functions and networks see only the default size.
+        """
         size = max(size, self.memory_size)
         fns = {
             name: fn if fn.built_in or fn.net is not None else replace(fn, memory_size=size)
@@ -134,8 +141,8 @@ class Bot:
         return all(fn.built_in and not fn.external_policy for fn in self.decision_fns.values())
 
     def set_to(self, values: Mapping[str, Any]) -> "Bot":
-        """The same bot, with the same label, and some parameters changed. It needs no compiling."""
-        owned, who = self._owned(), quoted(self.name)
+        """Return a copy with the same label and some parameters changed. It needs no new compiling."""
+        owned, who = self._parameter_owners(), quoted(self.name)
         values = parsing.normalise_keys(values, owned)
         for name in values:
             if name not in owned:
@@ -152,32 +159,35 @@ class Bot:
         return replace(self, decision_fns=fns)
 
     def tied_to_rules(self, refit: Refit) -> "Bot":
-        """For a player that was made for one set of rules. Whoever takes it as a base is then tied too."""
+        """Mark a bot that was made for one ruleset, so that `for_ruleset` replaces it, even where it is a base."""
         return replace(
             self, decision_fns={decision: replace(fn, refit=refit) for decision, fn in self.decision_fns.items()}
         )
 
     def for_ruleset(self, ruleset: Ruleset) -> "Bot":
-        """The bot that loading it for these rules would give, without running a file again. It may raise Misfit."""
+        """Return the bot that loading this one for other rules would give, without running its file again.
+
+        Raise `IncompatibleError` if it cannot play those rules.
+        """
         others = {refit: refit(ruleset) for refit in {fn.refit for fn in self.decision_fns.values()} if refit}
         bot, fns = self, dict(self.decision_fns)
         for decision, old in self.decision_fns.items():
             if old.refit:
-                other, values = others[old.refit], {each.name: each.value for each in old.parameters}
+                other, values = others[old.refit], {p.name: p.value for p in old.parameters}
                 new = other.decision_fns[decision]
-                kept = tuple(replace(each, value=values.get(each.name, each.value)) for each in new.parameters)
+                kept = tuple(replace(p, value=values.get(p.name, p.value)) for p in new.parameters)
                 fns[decision] = replace(new, parameters=kept, may_compile=old.may_compile, refit=old.refit)
-                if old.owner == self.name:  # it is no mere base
+                if old.owner == self.name:  # the bot itself is tied to the rules, and not just its base
                     bot = replace(other, label=self.label, barred=self.barred, person=self.person, typed=self.typed)
         return replace(bot, decision_fns=fns) if others else self
 
     def uncompiled(self) -> "Bot":
-        """The same bot, run as plain Python."""
+        """Return a copy that runs as plain Python, except for any network."""
         fns = {name: replace(fn, may_compile=fn.net is not None) for name, fn in self.decision_fns.items()}
         return replace(self, decision_fns=fns)
 
     def user_code_uncompiled(self, but: UserCode | None = None) -> "Bot":
-        """The same bot with what its user wrote as plain Python, as under --no-compile."""
+        """Return a copy in which a user's code runs as plain Python, as under --no-compile, except for `but`."""
         return replace(
             self, decision_fns={name: fn.user_code_uncompiled(but) for name, fn in self.decision_fns.items()}
         )

@@ -1,4 +1,7 @@
-"""Every decision of some games, as a row of words: the view, the answer, and what the seat could not see."""
+"""Records every decision of some games as a row of 64-bit words: the view, the answer and the hidden state.
+
+`analyses/scheduling/decision_rows.py` turns these rows into a table.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
@@ -23,34 +26,37 @@ from bluffsim.sim.engine.views import view_encoder
 from bluffsim.sim.engine.views.codec import Codec, is_sequence, item_of
 
 Words = NDArray[np.int64]
-_FIRST_ROWS = 4096
+_PAGE_ROWS = 4096
 
 
 class LogRequest(Record):
-    """What the clerk is called with, before an answer and after it. It gives the number of rows."""
+    """The argument of the compiled row writer, which is called before and after each answer.
 
-    encode_request: int  # addresses
-    encoder: int
-    rows: int  # the first that is free
+    The writer returns the number of rows, one for each lane that is being asked.
+    """
+
+    encode_request: int  # the address of an `EncodeRequest`
+    encoder: int  # the address of the view encoder
+    rows: int  # the address of the first free row
     row_words: int
     view_words: int
     answered: bool
 
 
-# Only our own names and numbers are ever filled in.
-_CLERK = """
+# No text of a user's is ever put into this template.
+_WRITE_ROWS = """
 def write_rows(address):
-    sheet = sheet_at(address)
-    job, rows = request_at(sheet.encode_request), 0
-    t = block_at(job.block)
+    request = log_request_at(address)
+    encoding, rows = request_at(request.encode_request), 0
+    t = block_at(encoding.block)
     for i in range(t.width):
         if is_waiting(t, i):
-            job.opcode, job.lane, job.seat = ENCODE_FIELDS, i, t.who[i]
-            job.words, rows = sheet.rows + 8 * rows * sheet.row_words, rows + 1
-            if not sheet.answered:
-                call_entry(sheet.encoder, job)
+            encoding.opcode, encoding.lane, encoding.seat = ENCODE_FIELDS, i, t.who[i]
+            encoding.words, rows = request.rows + 8 * rows * request.row_words, rows + 1
+            if not request.answered:
+                call_entry(request.encoder, encoding)
                 continue
-            w, at, seat = words_at(job.words), sheet.view_words, job.seat
+            w, at, seat = words_at(encoding.words), request.view_words, encoding.seat
             {lines}
     return rows
 """
@@ -58,7 +64,7 @@ def write_rows(address):
 
 def decision_log_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
     return entry_point(
-        cache.digest(cache.sources(game.name), "clerk"), lambda: _build(GameKernels.of(game)), on_compile
+        cache.digest(cache.sources(game.name), "decision log"), lambda: _build(GameKernels.of(game)), on_compile
     )
 
 
@@ -69,100 +75,108 @@ def _build(kernels: GameKernels) -> Callable[[int], int]:
         lines.append(f"if t.decision == {index}: {'; '.join(stores)}")
     lines.append(f"at += {view_encoder.ANSWER_WORDS}")
     for name, (hint, _) in kernels.hidden_state.items():
-        each, kind = ("for seat in range(t.players): ", item_of(hint)) if is_sequence(hint) else ("", hint)
-        lines.append(f"{each}{name} = read_{name}(t, i, seat); {codec.encode_source(kind, name)}")
+        loop, kind = ("for seat in range(t.players): ", item_of(hint)) if is_sequence(hint) else ("", hint)
+        lines.append(f"{loop}{name} = read_{name}(t, i, seat); {codec.encode_source(kind, name)}")
     readers = {name: read for name, (_, read) in kernels.hidden_state.items()}
-    source = _CLERK.format(lines="\n            ".join(lines))
+    source = _WRITE_ROWS.format(lines="\n            ".join(lines))
     return view_encoder.define_function(
-        "write_rows", source, kernels, readers, sheet_at=record_at(LogRequest.layout), call_entry=call_entry
+        "write_rows", source, kernels, readers, log_request_at=record_at(LogRequest.layout), call_entry=call_entry
     )
 
 
 class LogField(NamedTuple):
-    """A number, a flag, the luck, or something that has its own text, such as some cards."""
+    """One column of the log: a number, a bool, `luck`, or a value with a text form of its own, such as some cards."""
 
     name: str
-    field: str  # that it is, or is part of
+    field: str  # the field of the view or of the hidden state that it belongs to
     kind: type
     words: slice
     text: Callable[[Sequence[int]], str]
 
 
 class DecisionLog:
-    """Takes them at any table with these rules, and says what the words of a row are."""
+    """Records decisions for any match with one ruleset, and describes the layout of a row.
+
+    `seen` lists the columns of the view, `answer` is the slice of the answer, and `true` lists those of the hidden
+    state.
+    """
 
     def __init__(self, match: Match) -> None:
         self.kernels = kernels = GameKernels.of(match.ruleset.game)
         rules, places = match.ruleset.rules, count(view_encoder.FIRST_FIELD)
         self._t, self._counters = kernels.new_block(rules), rules.rule_counters
-        self._fixed = {kind: read(self._t) for kind, read in kernels.constants.items()}
+        self._constants = {kind: read(self._t) for kind, read in kernels.constants.items()}
         fields = view_encoder.encoded_fields(kernels).items()
-        self.seen = [fact for name, hint in fields for fact in self._facts(name, name, hint, places, rules.players - 1)]
+        self.seen = [
+            part for name, hint in fields for part in self._fields(name, name, hint, places, rules.players - 1)
+        ]
         self.seen.append(LogField("luck", "luck", float, slice(view_encoder.LUCK, view_encoder.LUCK + 1), str))
-        self.seen.sort(key=lambda fact: list(get_type_hints(kernels.view)).index(fact.field))
+        self.seen.sort(key=lambda part: list(get_type_hints(kernels.view)).index(part.field))
         self.answer = slice(start := next(places), start + view_encoder.ANSWER_WORDS)
-        places, truths = count(self.answer.stop), kernels.hidden_state.items()
+        places, hidden_state = count(self.answer.stop), kernels.hidden_state.items()
         self.true = [
-            fact for name, (hint, _) in truths for fact in self._facts(name, name, hint, places, rules.players)
+            part for name, (hint, _) in hidden_state for part in self._fields(name, name, hint, places, rules.players)
         ]
         self._row_words = next(places)
 
-    def _facts(self, name: str, field: str, hint: Any, places: Iterator[int], length: int) -> Iterator[LogField]:
-        codec, scope = Codec(self.kernels.constants), {"fixed": self._fixed}
+    def _fields(self, name: str, field: str, hint: Any, places: Iterator[int], length: int) -> Iterator[LogField]:
+        """Yield the columns of one value, taking their words from `places`. A sequence has `length` items."""
+        codec, scope = Codec(self.kernels.constants), {"constants": self._constants}
         if hint in (int, bool) or "__str__" in vars(hint):
-            reading = codec.decode_source(hint, own := count(), scope, self._counters)
-            if words := [next(places) for _ in range(next(own))]:
+            expression = codec.decode_source(hint, relative := count(), scope, self._counters)
+            if words := [next(places) for _ in range(next(relative))]:
                 yield LogField(
-                    name, field, hint, slice(words[0], words[-1] + 1), eval(f"lambda w: str({reading})", scope)
+                    name, field, hint, slice(words[0], words[-1] + 1), eval(f"lambda w: str({expression})", scope)
                 )
         elif is_sequence(hint) and hint is not Counters:
             for place in range(1, length + 1):
-                yield from self._facts(f"{name}_{place}", field, item_of(hint), places, 0)
+                yield from self._fields(f"{name}_{place}", field, item_of(hint), places, 0)
         elif hint not in codec.constants:
             for part, kind in get_type_hints(hint).items():
-                yield from self._facts(f"{name}_{part}", field, kind, places, 0)
+                yield from self._fields(f"{name}_{part}", field, kind, places, 0)
 
     def answer_in(self, decision: int, words: list[int]) -> Any:
-        made = self.kernels.decisions[decision]
-        for column, word in zip(made.columns, words, strict=False):
+        """Return the answer that these words of a row encode, for the decision with this index."""
+        spec = self.kernels.decisions[decision]
+        for column, word in zip(spec.columns, words, strict=False):
             getattr(self._t, column)[0] = word
-        return made.decode(self._t, 0)
+        return spec.decode(self._t, 0)
 
     def record(self, match: Match, seed: int, deals: range, on_compile: Callable[[], None]) -> tuple[Words, GameRows]:
-        """Each game's rows are in order, but games are played side by side if all is compiled."""
-        try:
-            return self._take(match, seed, deals, on_compile)
-        except CompiledCodeFailed:
-            return self._take(match.user_code_uncompiled(), seed, deals, on_compile)
+        """Play some deals, and return their decisions and their outcomes.
 
-    def _take(self, match: Match, seed: int, deals: range, on_compile: Callable[[], None]) -> tuple[Words, GameRows]:
+        Each game's decisions are in order, but the games are interleaved if everything is compiled.
+        """
+        try:
+            return self._record(match, seed, deals, on_compile)
+        except CompiledCodeFailed:
+            return self._record(match.user_code_uncompiled(), seed, deals, on_compile)
+
+    def _record(self, match: Match, seed: int, deals: range, on_compile: Callable[[], None]) -> tuple[Words, GameRows]:
         game, rollout = match.ruleset.game, match.start(seed, deals, LogMode())
-        t, job, sheet = rollout.block, view_encoder.EncodeRequest(), LogRequest()
-        job.block, sheet.encode_request, sheet.encoder = (
-            t.address,
-            job.address,
-            view_encoder.view_encoder_entry(game, on_compile).address,
-        )
-        sheet.row_words, sheet.view_words = self._row_words, self.answer.start
+        t, encoding, request = rollout.block, view_encoder.EncodeRequest(), LogRequest()
+        encoding.block, request.encode_request = t.address, encoding.address
+        request.encoder = view_encoder.view_encoder_entry(game, on_compile).address
+        request.row_words, request.view_words = self._row_words, self.answer.start
         write, drive = decision_log_entry(game, on_compile).call, drive_entry().call
-        pages, used = [np.zeros((_FIRST_ROWS, self._row_words), np.int64)], 0
+        pages, used = [np.zeros((_PAGE_ROWS, self._row_words), np.int64)], 0
 
         def play_on() -> int:
             nonlocal used
             address = pages[-1].ctypes.data
             while (status := drive(t.address)) == lanes.QUESTION:
                 if used + t.width > len(pages[-1]):
-                    pages[-1:], used = [pages[-1][:used], np.zeros((_FIRST_ROWS, self._row_words), np.int64)], 0
+                    pages[-1:], used = [pages[-1][:used], np.zeros((_PAGE_ROWS, self._row_words), np.int64)], 0
                     address = pages[-1].ctypes.data
-                sheet.rows, sheet.answered = address + 8 * used * self._row_words, False
-                if not write(sheet.address):
+                request.rows, request.answered = address + 8 * used * self._row_words, False
+                if not write(request.address):
                     continue
                 if not (compiled := rollout.strategy_loops.get((t.player, t.decision))):
                     (question := Question(rollout, t.who[0])).answer(question.ask_python())
                 elif compiled.call(t.address):
                     return lanes.FAULT
-                sheet.answered = True
-                used += write(sheet.address)
+                request.answered = True
+                used += write(request.address)
             return status
 
         for _ in rollout.steps(play_on):

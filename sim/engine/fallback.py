@@ -1,4 +1,7 @@
-"""One user's strategy or rule file, and whether it plays compiled or as plain Python."""
+"""Tracks whether a user's strategy or rule file runs compiled, or has fallen back to plain Python, and why.
+
+The loaders create a `UserCode`. `Match.compile` and `jobs/verification.py` may make it fall back.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,7 +15,7 @@ from bluffsim.sim.util.text import printable
 
 
 class UserCode:
-    """All of a strategy's functions share one of these, whatever their parameters, and so do a rule's.
+    """The state that all the functions of one strategy or rule file share, whatever their parameters.
 
     They fall back to Python together, because compiled code would not see what the others change in a global.
     """
@@ -35,7 +38,7 @@ class UserCode:
         self.problems, self.has_compiled = [*self.problems, *problems], False
 
     def announce(self, require_compile: bool = False) -> None:
-        """If it has fallen back, say why on stderr, once; or raise, if it was required to compile."""
+        """If the code has fallen back, print why on stderr, once. With `require_compile`, raise instead."""
         if self.problems and require_compile:
             raise CompileError(self.author, self.problems)
         if self.problems and not self._is_announced:
@@ -43,5 +46,5 @@ class UserCode:
             print_stderr(printable(CompileError(self.author, self.problems).in_one_line()))
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker is told the outcome, and says nothing again."""
+        """Send a worker the outcome, marked as announced so that the worker does not print it again."""
         return vars(self) | {"_is_announced": True, "verified": set()}

@@ -1,4 +1,7 @@
-"""The quick way to play strategies that are plain Python: one call of the scribe for each of their decisions."""
+"""Plays strategies that run as plain Python with one call of the view encoder for each of their decisions.
+
+`Rollout.finish` uses this in place of a loop over `Question`s, which is slower.
+"""
 
 from typing import Any
 
@@ -10,14 +13,14 @@ from bluffsim.sim.engine.views import view_encoder
 
 
 def drive_python(rollout: RolloutLike, drive: int) -> int:
-    """As the `drive` at that address, but it has the bots answer every question. The block must have one lane.
+    """Play on as the `drive` at this address does, but have the bots answer every question. Return its status.
 
-    A `Question` is made only to say what has gone wrong.
+    The block must have one lane. A `Question` is made only to describe an error.
     """
     view_decoder = rollout.view_decoder
-    job, words, view_of = view_decoder.request, view_decoder.words, view_decoder.view
-    write, address, answered = view_decoder.encoder.call, job.address, job.answer
-    asks: dict[int, tuple[Any, ...]] = {
+    request, words, view_of = view_decoder.request, view_decoder.words, view_decoder.view
+    encode, address, answered = view_decoder.encoder.call, request.address, request.answer
+    handlers: dict[int, tuple[Any, ...]] = {
         seat * DECISIONS + index: (
             seat,
             rollout.python.function(f"seat {seat}", bot.decision_fns[decision.name]),
@@ -28,10 +31,10 @@ def drive_python(rollout: RolloutLike, drive: int) -> int:
         for index, decision in enumerate(rollout.kernels.decisions)
         if bot
     }
-    job.drive, job.opcode = drive, view_encoder.PLAY_ON
-    length, job.opcode = write(address), view_encoder.ANSWER
+    request.drive, request.opcode = drive, view_encoder.PLAY_ON
+    length, request.opcode = encode(address), view_encoder.ANSWER
     while length > 0:
-        seat, fn, returns, words_of = asks[words[view_encoder.ASKED]]
+        seat, fn, returns, answer_words = handlers[words[view_encoder.ASKED]]
         try:
             answer = fn(view_of(length, seat))
         except (Exception, SystemExit) as error:
@@ -40,15 +43,15 @@ def drive_python(rollout: RolloutLike, drive: int) -> int:
         try:
             if type(answer) is not returns:
                 raise TypeError
-            if returns is bool:  # most are
+            if returns is bool:  # the commonest case
                 answered[0] = answer
             else:
-                for place, word in enumerate(words_of(answer)):
+                for place, word in enumerate(answer_words(answer)):
                     answered[place] = word
         except (TypeError, ValueError):  # the second is for a number of over 64 bits
             length = -view_encoder.ILLEGAL
         else:
-            length = write(address)
+            length = encode(address)
         if length == -view_encoder.ILLEGAL:
             raise Question(rollout, seat).illegal_answer(answer)
     return -length

@@ -1,4 +1,7 @@
-"""One decision, put to one seat, in Python: for uncompiled strategies, people, replays and learning agents."""
+"""Defines `Question`: one decision that is put to one seat in Python.
+
+`Rollout.steps` yields questions for uncompiled strategies, people, replays and reinforcement learning agents.
+"""
 
 import threading
 import traceback
@@ -20,11 +23,11 @@ from bluffsim.sim.engine.views.view_decoder import ViewDecoder
 from bluffsim.sim.errors import StrategyError
 from bluffsim.sim.util.text import quoted
 
-_LAST_SHOWN = 2  # entries of a log, in a message
+_LAST_SHOWN = 2  # how many entries of a log a message shows
 
 
 class RolloutLike(Protocol):
-    """What a question needs of the games that it comes from."""
+    """The part of a `Rollout` that a question needs."""
 
     kernels: GameKernels
     block: Block
@@ -39,7 +42,7 @@ class RolloutLike(Protocol):
 
 
 def describe_exception(error: BaseException, program: Program) -> tuple[str, str]:
-    """By a user's function, and the innermost line of theirs."""
+    """Return what a user's function raised, and a quotation of the innermost line that is theirs."""
     stack = traceback.extract_tb(error.__traceback__)
     if type(error).__name__ == "BdbQuit" or stack[-1].name == "do_quit":  # Python 3.14's debugger just exits
         raise KeyboardInterrupt from None  # which is no fault of the function's
@@ -49,6 +52,8 @@ def describe_exception(error: BaseException, program: Program) -> tuple[str, str
 
 
 class Question:
+    """The open decision of one seat, with its `view`. Call `answer` before the rollout goes on."""
+
     given: Any = None  # the answer, once it is accepted
 
     def __init__(self, rollout: RolloutLike, seat: int, lane: int = 0) -> None:
@@ -63,17 +68,17 @@ class Question:
         return self._rollout.deals[self._game]
 
     def fresh_view(self) -> Any:
-        """The seat's view, read afresh from the block."""
+        """Return the seat's view, read afresh from the block."""
         return self._rollout.view_decoder.view_of(self.seat, self._lane, afresh=True)
 
     def hidden_state(self) -> dict[str, object]:
-        """What the seat cannot see. None for what does not hold in this decision."""
-        t, truths = self._rollout.block, dict.fromkeys(self._rollout.kernels.hidden_state)
+        """Return what the seat cannot see, by name. A value that does not apply to this decision is None."""
+        t, hidden = self._rollout.block, dict.fromkeys(self._rollout.kernels.hidden_state)
         for name in self.decision.hides:
             hint, read = self._rollout.kernels.hidden_state[name]
             by_seat = (read(t, self._lane, seat) for seat in range(t.players))
-            truths[name] = tuple(by_seat) if is_sequence(hint) else read(t, self._lane, self.seat)
-        return truths
+            hidden[name] = tuple(by_seat) if is_sequence(hint) else read(t, self._lane, self.seat)
+        return hidden
 
     @property
     def decision_fn(self) -> DecisionFn:
@@ -82,12 +87,15 @@ class Question:
         return bot.decision_fns[self.decision.name]
 
     def ask_bot(self) -> Any:
-        """The answer that it gives in a run. Where compiled code fails, Python says why, or else stands in."""
+        """Return the answer that the seat's bot gives in a run. If compiled code fails, Python answers or raises."""
         answer = self.ask_compiled() if self.decision_fn.compiled else None
         return self.ask_python() if answer is None else answer
 
     def ask_compiled(self) -> Any:
-        """None if it raises or breaks the rules, and then nothing has changed. The block must have one lane."""
+        """Return the compiled function's answer, without giving it. The block must have one lane.
+
+        If the function raises or breaks the rules, undo its changes to the memory and return None.
+        """
         t, memory = self._rollout.block, self.view.memory.copy()
         columns = [getattr(t, name) for name in self.decision.columns]
         words = [column[0] for column in columns]
@@ -106,13 +114,14 @@ class Question:
         return answer
 
     def ask_python(self) -> Any:
+        """Return the uncompiled function's answer, or raise `StrategyError` if it raises."""
         try:
             return self._rollout.python.function(f"seat {self.seat}", self.decision_fn)(self.view)
         except (Exception, SystemExit) as error:
             raise self.raised(error) from error
 
     def why_illegal(self, answer: Any) -> str | None:
-        """Why this answer is not allowed, if it isn't."""
+        """Return the reason that an answer is not allowed, or None if it is allowed."""
         decision, t = self.decision, self._rollout.block
         answer = answer.item() if isinstance(answer, np.generic) else answer
         if type(answer) is not decision.returns:
@@ -123,6 +132,7 @@ class Question:
         return decision.reasons[fault - 1] if fault else None
 
     def answer(self, answer: Any) -> None:
+        """Write an answer into the block, or raise `StrategyError` if it is not allowed."""
         if self.why_illegal(answer):
             raise self.illegal_answer(answer)
         for column, word in zip(self.decision.columns, self.decision.encode(answer), strict=True):
@@ -133,13 +143,13 @@ class Question:
         return self.failure(f"returned {answer!r}, but {self.why_illegal(answer)}")
 
     def seen(self, names: Collection[str]) -> str:
-        """Some fields of the view, for a message."""
+        """Return the named fields of the view as text, for a message."""
         shown = []
         for name in (field.name for field in fields(self.view)):
             if name in names and name not in ("dice", "memory"):
-                thing = getattr(self.view, name)
-                is_long = name in self._rollout.kernels.logs and len(thing) > _LAST_SHOWN
-                shown.append(f"{name}[-{_LAST_SHOWN}:]={thing[-_LAST_SHOWN:]!r}" if is_long else f"{name}={thing!r}")
+                value = getattr(self.view, name)
+                is_long = name in self._rollout.kernels.logs and len(value) > _LAST_SHOWN
+                shown.append(f"{name}[-{_LAST_SHOWN}:]={value[-_LAST_SHOWN:]!r}" if is_long else f"{name}={value!r}")
         return ", ".join(shown)
 
     def raised(self, error: BaseException) -> StrategyError:
@@ -151,10 +161,11 @@ class Question:
         return self.failure(what, where)
 
     def failure(self, what: str, where: str = "") -> StrategyError:
+        """Return the error for a strategy that did `what`, with the game, the seat and the view to reproduce it."""
         bot = self._rollout.bots[self.seat]
         read = bot.decision_fns[self.decision.name].program.own.names if bot else frozenset()
-        seldom = {"rules", "opponents", "me", "last_turn", "counters", "stock_size", *self._rollout.kernels.logs}
-        seen = self.seen(vars(self.view).keys() - (seldom - read))
+        shown_if_read = {"rules", "opponents", "me", "last_turn", "counters", "stock_size", *self._rollout.kernels.logs}
+        seen = self.seen(vars(self.view).keys() - (shown_if_read - read))
         who = f"The strategy {quoted(bot.argument if bot.person else bot.label)}" if bot else "The player"
         return StrategyError(
             f"{who} failed: {self.decision.name}() {what.rstrip('.')}.{where}\n"

@@ -1,4 +1,14 @@
-"""Some deals at a table, under way: a block, the machine code that plays it, and the rows that it leaves."""
+"""Defines `Rollout`: some deals of a match in progress, with their block, its machine code and the rows that it fills.
+
+`Match.start` creates one, in one of the modes of `rollout_modes.py`:
+
+- `BatchMode` plays to the end as fast as possible. Call `finish`, which returns the rows. `Match.play` does this.
+- `StepMode` plays one game at a time. Iterate over `steps`, and answer each `Question`. Replays, people and the
+  PettingZoo environment do this.
+- `LogMode` plays games side by side, but returns to Python before every decision, for `decision_log.py` to record it.
+
+The mode changes how the games are driven, and never how they turn out.
+"""
 
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -30,7 +40,7 @@ from bluffsim.sim.engine.views.view_decoder import ViewDecoder
 from bluffsim.sim.engine.views.view_encoder import is_waiting
 from bluffsim.sim.errors import RunError
 
-_MAX_BYTES = 2**25  # of a block's memories and logs
+_MAX_BYTES = 2**25  # the limit for a block's memories and logs together
 _FAILS_COMPILED = (
     "compiled, this function fails. If Python does not, a whole number may need over 64 bits or have a negative power: "
     "use floats, as in 2.0 ** n"
@@ -38,11 +48,11 @@ _FAILS_COMPILED = (
 
 
 class Cancelled(BaseException):
-    """The games were stopped from another thread."""
+    """The games were cancelled from another thread."""
 
 
 class CompiledCodeFailed(RunError):
-    """A user's compiled code raised or broke the rules. Only plain Python can say what the code means."""
+    """A user's compiled code raised or broke the rules. Playing that deal as plain Python shows why."""
 
     def __init__(self, fn: DecisionFn, user: UserCode, deal: int) -> None:
         super().__init__(f"{fn.author} failed when compiled, in game {deal + 1}.")
@@ -66,26 +76,30 @@ def deal_entry(game: Game, on_compile: Callable[[], None] | None = None) -> Entr
 
 
 def decisions_of(ruleset: Ruleset) -> list[tuple[int, str]]:
-    """The number and the name of each that can come up."""
+    """Return the index and the name of each decision that can come up under these rules."""
     names = ruleset.rules.decisions()
     return [
-        (index, each.name) for index, each in enumerate(GameKernels.of(ruleset.game).decisions) if each.name in names
+        (index, decision.name)
+        for index, decision in enumerate(GameKernels.of(ruleset.game).decisions)
+        if decision.name in names
     ]
 
 
 class Rollout:
+    """Some deals of a match, dealt into a block and ready to be played by `finish` or `steps`."""
+
     def __init__(self, ruleset: Ruleset, bots: Sequence[Bot | None], seed: int, deals: range, mode: Mode) -> None:
         self.bots, self.seed, self.deals, self.kernels = bots, seed, deals, GameKernels.of(ruleset.game)
         self.ruleset = ruleset = ruleset.uncompiled() if isinstance(mode, StepMode) else ruleset
         fns = [bot.decision_fns[name] for bot in bots if bot for _, name in decisions_of(ruleset)]
         asks_python = not all(bots) or not all(fn.compiled for fn in fns)
         names_read = frozenset[str]().union(*(fn.program.names for fn in fns if fn.compiled))
-        every_name = _every_name(self.kernels.view)  # Python may read any field
-        batch, self._relayed = BatchMode(), False
+        every_name = _view_field_names(self.kernels.view)  # Python may read any field
+        batch, self._uses_python_driver = BatchMode(), False
         match mode:
             case BatchMode():
                 batch, observed = mode, []
-                self._relayed = asks_python and all(bots) and not any(fn.external_policy for fn in fns)
+                self._uses_python_driver = asks_python and all(bots) and not any(fn.external_policy for fn in fns)
             case StepMode():
                 asks_python, observed = True, [*mode.observed, *(fn for fn in fns if fn.user)]
             case LogMode():
@@ -100,7 +114,7 @@ class Rollout:
         t.narrated = isinstance(mode, StepMode) and mode.pauses
         # Python gets one game at a time, so that its prints come in order.
         one_lane = asks_python or not all(fn.compiled for fn in ruleset.decision_fns)
-        self._make_room(names_read, 1 if one_lane else min(batch.lanes, len(deals)))
+        self._allocate(names_read, 1 if one_lane else min(batch.lanes, len(deals)))
         np.asarray(t.game)[:] = NOBODY
         self._drive, t.advance_entry = drive_entry(), advance_entry(ruleset.game).address
         t.deal_entry = deal_entry(ruleset.game).address
@@ -112,42 +126,46 @@ class Rollout:
         self._make_rows(batch)
 
     def _make_rows(self, mode: BatchMode) -> None:
+        """Allocate the rows of results, and tell the block which counters to write to them."""
         t, ruleset, deals = self.block, self.ruleset, self.deals
         self._counters = ruleset.counters
         names = ruleset.game.counters.names
         kept = [names.index(name) for name in self._counters if name in names]
         np.asarray(t.kept)[: len(kept)] = kept
         t.kept_counters, t.counted = len(kept), sum(1 << counter for counter in kept)
-        t.pooled, each = mode.pooled, 1 if mode.pooled else t.players
-        columns = lanes.FIRST_COUNTER + len(self._counters) * each
+        t.pooled, columns_per_counter = mode.pooled, 1 if mode.pooled else t.players
+        columns = lanes.FIRST_COUNTER + len(self._counters) * columns_per_counter
         self.row_buffer = np.empty((columns, _row_length(len(deals))), np.int32)
-        self.row_buffer[lanes.FIRST_COUNTER + len(kept) * each :] = 0  # the rule files' are counted in place
+        # The rule files' counters are incremented in place, so they start at 0.
+        self.row_buffer[lanes.FIRST_COUNTER + len(kept) * columns_per_counter :] = 0
         t.rows, t.row_length = self.row_buffer.ctypes.data, self.row_buffer.shape[1]
         if mode.half_times is not None:
             self.track_leader(mode.half_times)
 
     def track_leader(self, half_times: Column) -> None:
-        """Have the rows record the lead and the waits, given each game's middle turn. Call this before playing."""
+        """Also record lead changes and waits, given each game's middle turn. Call this before playing."""
         self.block.tracks_leader = True
         self.row_buffer[lanes.HALF_TIME, : len(self.deals)] = half_times
 
-    def _make_room(self, names_read: frozenset[str], max_lanes: int) -> None:
-        """For the memories and the logs, if they are read. Large ones leave the block fewer lanes."""
+    def _allocate(self, names_read: frozenset[str], max_lanes: int) -> None:
+        """Allocate the memories and logs that the strategies read. Large ones leave the block fewer lanes."""
         t, logs = self.block, [log for name, log in self.kernels.logs.items() if name in names_read]
-        t.keeps_memory, t.memory_size = (
-            "memory" in names_read,
-            max(bot.memory_size if bot else MEMORY for bot in self.bots),
-        )
-        each = 8 * t.players * t.memory_size + sum(log.size for log in logs)
-        t.width = t.max_lanes = min(max_lanes, max(_MAX_BYTES // each, 1))
+        t.keeps_memory = "memory" in names_read
+        t.memory_size = max(bot.memory_size if bot else MEMORY for bot in self.bots)
+        lane_bytes = 8 * t.players * t.memory_size + sum(log.size for log in logs)
+        t.width = t.max_lanes = min(max_lanes, max(_MAX_BYTES // lane_bytes, 1))
         self.memories = np.zeros((t.max_lanes if t.keeps_memory else 0, t.players, t.memory_size))
         t.memories = self.memories.ctypes.data
         self.logs = [np.zeros((t.max_lanes, log.size), np.uint8) for log in logs]
-        for log, kept in zip(logs, self.logs, strict=True):
-            t.logs[log.index] = kept.ctypes.data
+        for log, buffer in zip(logs, self.logs, strict=True):
+            t.logs[log.index] = buffer.ctypes.data
         np.asarray(t.slot)[:] = range(COLUMN_LENGTH)
 
     def _seat_bots(self, observed: Collection[DecisionFn]) -> None:
+        """Give the block each seat's compiled loops and parameters.
+
+        A loop's address is left at 0 if it is `observed` or not compiled, which makes `drive` return to Python there.
+        """
         t, bots = self.block, self.bots
         for index, handicap in enumerate(HANDICAPS):
             t.barred[index] = sum(1 << seat for seat, bot in enumerate(bots) if bot and handicap in bot.barred)
@@ -155,13 +173,13 @@ class Rollout:
             t.same_strategy[seat] = sum(1 << other for other in range(len(bots)) if bots[other] is bot)
             for index, name in decisions_of(self.ruleset):
                 if bot and (fn := bot.decision_fns[name]).compiled:
-                    found = self.strategy_loops[seat, index] = strategy_loop_entry(self.ruleset.game, index, fn)
-                    t.strategy_loops[seat, index] = 0 if fn in observed else found.address
+                    loop = self.strategy_loops[seat, index] = strategy_loop_entry(self.ruleset.game, index, fn)
+                    t.strategy_loops[seat, index] = 0 if fn in observed else loop.address
                     t.nets[seat, index] = 0 if fn.net is None else fn.net.ctypes.data
                     for place, parameter in enumerate(fn.parameters):
                         t.parameters[seat, index, place] = float(parameter.value)
                     if fn.external_policy:
-                        self._seat_policy(seat, index, fn.external_policy, found, fn in observed)
+                        self._seat_policy(seat, index, fn.external_policy, loop, fn in observed)
 
     def _seat_policy(
         self, seat: int, decision: int, policy: ExternalPolicy, loop: EntryPoint, is_observed: bool
@@ -186,7 +204,7 @@ class Rollout:
 
     @property
     def rows(self) -> GameRows:
-        """Once every game is over."""
+        """The results, which are valid once every game is over."""
         rows = self.row_buffer[:, : len(self.deals)]
         counts = dict(zip(self._counters, np.split(rows[lanes.FIRST_COUNTER :], len(self._counters)), strict=True))
         return GameRows(
@@ -194,10 +212,14 @@ class Rollout:
         )
 
     def steps(self, drive: Callable[[], int] | None = None) -> Iterator[Question | None]:
-        """Each question for a seat that is not compiled, to answer before going on. None is a pause after a turn."""
+        """Play on, and yield each question that the caller must answer before taking the next.
+
+        In a `StepMode` that pauses, also yield None after each turn. `drive` replaces the compiled loop that plays on
+        until Python is needed.
+        """
         t, thread = self.block, threading.current_thread()
         drive = drive or partial(self._drive.call, t.address)
-        thread.block = t  # type: ignore[attr-defined]  # so that `abandon` can reach it
+        thread.block = t  # type: ignore[attr-defined]  # so that `cancel` can reach it
         while not getattr(thread, "abandoned", False) and (status := drive()) != lanes.DONE:
             if t.rule_error:
                 break
@@ -218,15 +240,17 @@ class Rollout:
             raise self.rule_runner.failure(self.bots, self.seed, self.deals)
 
     def finish(self) -> GameRows:
-        """Have the bots answer every question."""
-        for question in self.steps(partial(drive_python, self, self._drive.address) if self._relayed else None):
+        """Play every game to its end, with the bots answering every question, and return the rows."""
+        for question in self.steps(
+            partial(drive_python, self, self._drive.address) if self._uses_python_driver else None
+        ):
             if question:
                 question.answer(question.ask_bot())
         self.python.check_unchanged()
         return self.rows
 
     def _explain_fault(self) -> None:
-        """Compiled code knows only that something went wrong. Asked the same question, Python can say what."""
+        """Raise the error for a fault. Compiled code only flags one, so Python replays the game to describe it."""
         t = self.block
         lane = min((lane for lane in range(t.width) if t.fault[lane]), key=lambda lane: t.game[lane])
         deal, bot = self.deals[t.game[lane]], self.bots[t.who[lane]]
@@ -238,20 +262,20 @@ class Rollout:
 
 
 def cancel(thread: threading.Thread) -> None:
-    """Have a thread give up its games at their next decision."""
+    """Make a thread abandon its games at their next decision, by raising `Cancelled`."""
     thread.abandoned = True  # type: ignore[attr-defined]
     if block := getattr(thread, "block", None):
         block.stop = True
 
 
 def _row_length(games: int) -> int:
-    """An odd number of cache lines, so that one game's entries don't all compete for the same few."""
+    """Return `games` rounded up to an odd number of cache lines, so that columns fall in different cache sets."""
     line = CACHE_LINE // np.dtype(np.int32).itemsize
     length = rounded_up(games, line)
     return length if length // line % 2 else length + line
 
 
 @lru_cache
-def _every_name(view: type) -> frozenset[str]:
+def _view_field_names(view: type) -> frozenset[str]:
     kinds = [view, *(hint for hint in get_type_hints(view).values() if hasattr(hint, "__dataclass_fields__"))]
     return frozenset(field.name for kind in kinds for field in fields(kind))

@@ -1,4 +1,4 @@
-"""The ways in which a `Rollout` can be driven. Whoever starts some games names one."""
+"""Names the modes in which a `Rollout` can be driven. The caller of `Match.start` chooses one."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from bluffsim.sim.engine.bot import DecisionFn
 class BatchMode:
     """Play to the end as quickly as possible, with games side by side if everything is compiled. Runs use this."""
 
-    lanes: int = LANES  # the most games at a time
-    half_times: Column | None = None  # each game's middle turn; given these, the lead and the waits are followed
-    pooled: bool = False  # keep each count for the whole table and not by seat, which is quicker
+    lanes: int = LANES  # the maximum number of games at a time
+    half_times: Column | None = None  # each game's middle turn; if given, lead changes and waits are recorded
+    pooled: bool = False  # sum each counter over the seats, which is faster than keeping it by seat
     is_trial: bool = False  # the games are only a check, so they add nothing to the logs that users' code keeps
 
 
@@ -23,7 +23,8 @@ class BatchMode:
 class StepMode:
     """Play one game at a time, and hand decisions to the caller. Replays, people and environments use this.
 
-    The caller gets those of people, of users' code and of the `observed` functions. Rule files run as plain Python.
+    The caller gets the decisions of seats with no bot, of users' code and of the `observed` functions. Rule files run
+    as plain Python.
     """
 
     observed: Collection[DecisionFn] = ()
@@ -32,7 +33,7 @@ class StepMode:
 
 @dataclass(frozen=True)
 class LogMode:
-    """Play side by side, but let the caller run each strategy's compiled loop. Rows of decisions use this."""
+    """Play games side by side, but let the caller run each strategy's compiled loop. `DecisionLog` uses this."""
 
 
 Mode: TypeAlias = BatchMode | StepMode | LogMode

@@ -1,4 +1,7 @@
-"""Wraps one function of a rule file, which is about one game, in a loop over the lanes that its step concerns."""
+"""Compiles one function of a rule file, which is about one game, into a loop over the lanes that its step concerns.
+
+`Match.compile` builds the loops, and `rule_runner.py` attaches them to a block.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,10 +19,10 @@ from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.hooks.dispatch import Hooks
 from bluffsim.sim.engine.strategy_loop import CASTS, cache_key, compile_decision_fn, loop_or_refusal
 
-# Only our own names and numbers are ever filled in. A step that is by seat finds that where its answer will go.
+# No text of a user's is ever put into this template. A step that takes a seat reads it from `t.answers`.
 _LOOP = """
-def follow_in_every_lane(address):
-    t, position = block_at(address), room_for_dice()
+def run_in_every_lane(address):
+    t, position = block_at(address), dice_buffer()
     {settings}
     for at in range(t.hook_lane_count):
         lane, seat = t.hook_lanes[at], {seat}
@@ -35,13 +38,13 @@ def follow_in_every_lane(address):
 
 @shared
 def dice_for(t: Block, lane: int, seat: int) -> tuple[int, int]:
-    """Their position and their key. Each step of each file has its own, so no other draw of the game moves."""
+    """Return the position and the key of a step's dice. They are its own stream, so no other draw is affected."""
     stream = rng.RULE_STREAMS + t.rule_file * RULE_STEPS + t.rule_step
     return rng.position(t, lane, t.turns[lane], stream), t.key_high[lane] + rng.spread(seat)
 
 
 def hooks_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
-    return entry_point(cache.digest(cache.sources(game.name), "enforce"), lambda: Hooks.of(game).dispatch, on_compile)
+    return entry_point(cache.digest(cache.sources(game.name), "hooks"), lambda: Hooks.of(game).dispatch, on_compile)
 
 
 def rule_loop_entry(game: Game, name: str, fn: DecisionFn, on_compile: Callable[[], None] | None = None) -> EntryPoint:
@@ -52,9 +55,9 @@ def rule_loop_entry(game: Game, name: str, fn: DecisionFn, on_compile: Callable[
 
 def _build(game: Game, name: str, fn: DecisionFn, key: str) -> Callable[[int], int]:
     hooks = Hooks.of(game)
-    step, kinds = hooks.steps[index := hooks.names.index(name)], [each.kind for each in fn.parameters]
-    given = [hooks.table, *([int] if step.by_seat else []), *kinds]
-    compiled = compile_decision_fn(fn, hooks.table, tuple(map(numba_type, given)), key, step)
+    step, kinds = hooks.steps[index := hooks.names.index(name)], [parameter.kind for parameter in fn.parameters]
+    argument_types = [hooks.table, *([int] if step.by_seat else []), *kinds]
+    compiled = compile_decision_fn(fn, hooks.table, tuple(map(numba_type, argument_types)), key, step)
     scope: dict[str, Any] = {
         "__name__": __name__,
         "Table": hooks.table,
@@ -64,7 +67,7 @@ def _build(game: Game, name: str, fn: DecisionFn, key: str) -> Callable[[int], i
         "rng": rng,
         "dice_for": dice_for,
         "np": np,
-        "room_for_dice": stack_array(np.uint32, 1),
+        "dice_buffer": stack_array(np.uint32, 1),
     }
     settings = [f"p{n} = {CASTS[kind]}(t.rule_settings[{index}, t.rule_file, {n}])" for n, kind in enumerate(kinds)]
     source = _LOOP.format(
@@ -75,5 +78,5 @@ def _build(game: Game, name: str, fn: DecisionFn, key: str) -> Callable[[int], i
         word="0" if step.acts else "answer" if step.returns is int else "answer.bits",
     )
     exec(source, scope)
-    loop: Callable[[int], int] = scope["follow_in_every_lane"]
+    loop: Callable[[int], int] = scope["run_in_every_lane"]
     return loop

@@ -1,4 +1,4 @@
-"""What a game that can be solved gives the layers above."""
+"""Defines what a game's exact solver offers to the analyses. A solvable game's `solver` package implements it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,22 +16,24 @@ class NotSolvableError(Exception):
 
 @dataclass(frozen=True)
 class Advice:
-    """A way of playing, summed up for a person."""
+    """A policy, summarised for a person."""
 
     tips: list[str]
-    stages: list[AdviceRow]  # one for each stage of the game; every float is a chance
+    stages: list[AdviceRow]  # one for each stage of the game; every float is a probability
     choices: list[AdviceRow]  # `topic`, `when`, `choice` and `chance`; the chances of one topic and case add up to 1
 
 
 @dataclass(frozen=True)
 class Solved:
+    """The solver's result: a policy, and bounds on seat 1's chance of winning under perfect play."""
+
     value: float  # seat 1's chance of winning when the policy plays itself
     low: float  # seat 1's chance against a best response
     high: float  # the chance of a best response in seat 1
     out_of_time: bool
     advice: Advice
-    policy: Callable[[], dict[str, Any]]  # as JSON, which `--strategy` can seat
-    interrupted: bool = False  # the bounds hold all the same
+    policy: Callable[[], dict[str, Any]]  # returns it as JSON data, which `--strategy` can load
+    interrupted: bool = False  # the bounds are valid even if so
 
 
 @dataclass(frozen=True)
@@ -44,18 +46,21 @@ class Solver(Protocol):
     """A game's `solver` sub-package. Each function raises `NotSolvableError` where it does not apply."""
 
     def check(self, rules: BaseRules) -> None:
-        """Quick, and compiles nothing."""
+        """Raise if these rules cannot be solved. This is quick, and compiles nothing."""
 
     def solve(
         self, rules: BaseRules, target: float | None, seconds: float, threads: int, report: Callable[[float], None]
     ) -> Solved:
-        """Searches until the exploitability is down to `target`, and tells `report` each new one.
+        """Search until the exploitability falls to `target` or time runs out, calling `report` with each new value.
 
-        Ctrl-C raises `Interrupted` with the best so far, once there is one.
+        Ctrl-C raises `Interrupted` with the best result so far, once there is one.
         """
 
     def quick_bounds(self, rules: BaseRules, marks: tuple[float, ...]) -> tuple[float, float]:
-        """On seat 1's chance under perfect play, narrowed for a few seconds until no mark lies between them."""
+        """Return bounds on seat 1's chance under perfect play.
+
+        They are narrowed for a few seconds at most, until none of the `marks` lies between them.
+        """
 
     def best_response(self, rules: BaseRules, bot: Bot, report: Callable[[float], None]) -> BestResponse:
-        """Tells `report` the share of the work that is done."""
+        """Return the exact best response to a bot, calling `report` with the fraction of the work that is done."""

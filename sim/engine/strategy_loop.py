@@ -1,4 +1,7 @@
-"""Wraps a strategy's function, which is about one game, in a loop over the block that can be vectorised."""
+"""Compiles a strategy's function, which is about one game, into a loop over a block's lanes that can be vectorised.
+
+`Match.compile` builds the loops, and `batch/lanes.py` calls them by address. `rule_loop.py` shares the caching here.
+"""
 
 from collections import namedtuple
 from collections.abc import Callable
@@ -21,17 +24,17 @@ from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.hooks.dispatch import RuleStep
 from bluffsim.sim.engine.policy import policy_net
 
-RAISED = -1  # in the `fault` column, beside the decision's own reasons
+RAISED = -1  # the `fault` for an exception; a decision's own reasons count from 1
 CASTS: dict[type, str] = {float: "np.float64", int: "np.int64", bool: "bool"}
 
-# Only our own names and numbers are ever filled in. The view holds just the fields that the strategy mentions.
+# No text of a user's is ever put into this template. The view holds just the fields that the strategy mentions.
 # Answers go to the stack first: then LLVM knows that no store changes the block, and keeps the rules in registers.
 _LOOP = """
 def decide_in_every_lane(address):
     t = block_at(address)
-    width, position = min(t.width, LANES), room_for_dice()
-    asked, faults = room_for_flags(), room_for_flags()
-    {words} = {rooms}
+    width, position = min(t.width, LANES), dice_buffer()
+    asked, faults = flag_buffer(), flag_buffer()
+    {words} = {buffers}
     {parameters}
     for i in lane_range(width):
         seat = seat_asked(t, i)
@@ -40,8 +43,8 @@ def decide_in_every_lane(address):
         view = View({fields})
         asked[i] = is_asked(t, t.who[i])
         answered, answer = attempt(asked[i] != 0, (view, {arguments}))
-        {word_slots} = said = words(answer)
-        faults[i] = (fault(t, i, seat, *said) != 0) if answered else RAISED
+        {word_slots} = encoded = words(answer)
+        faults[i] = (fault(t, i, seat, *encoded) != 0) if answered else RAISED
     faulty = False
     for i in lane_range(width):
         t.fault[i] = either(asked[i], faults[i], 0)
@@ -59,9 +62,9 @@ _SCOPE = {
     "either": either,
     "memory_address": lanes.memory_address,
     "np": np,
-    "room_for_dice": stack_array(np.uint32, 1),
-    "room_for_flags": stack_array(np.int16, LANES),
-    "room_to_think": stack_record(policy_net.Workspace.layout),
+    "dice_buffer": stack_array(np.uint32, 1),
+    "flag_buffer": stack_array(np.int16, LANES),
+    "new_workspace": stack_record(policy_net.Workspace.layout),
     "lane_range": lane_range,
 }
 _SPECIAL_FIELDS = {
@@ -72,7 +75,7 @@ _SPECIAL_FIELDS = {
 
 
 def cache_key(game: Game, index: int | str, fn: DecisionFn) -> str:
-    """Parameters are read at run time, so their values are no part of it."""
+    """Return the key of a function's machine code. Parameters are read at run time, so their values are left out."""
     kinds = [parameter.kind.__name__ for parameter in fn.parameters]
     return cache.digest(cache.sources(game.name), index, fn.program.key, kinds, fn.memory_size)
 
@@ -92,13 +95,13 @@ def loop_or_refusal(
     on_compile: Callable[[], None] | None,
     unswitch: bool = False,
 ) -> EntryPoint:
-    """As `entry`, but a refusal is cached too, since it can take seconds to reach."""
+    """Return an entry point, as `entry_point` does, but also cache a `CompileError`, which can take seconds to get."""
 
-    def refusal_key() -> str:
+    def failure_key() -> str:
         return cache.digest(key, fn.program.lines)
 
     def before_compiling() -> None:
-        if problems := cache.load(refusal_key()):
+        if problems := cache.load(failure_key()):
             raise CompileError(fn.author, problems)
         if on_compile:
             on_compile()
@@ -106,7 +109,7 @@ def loop_or_refusal(
     try:
         return entry_point(key, build, before_compiling, unswitch=unswitch)
     except CompileError as error:
-        cache.save(refusal_key(), error.problems)
+        cache.save(failure_key(), error.problems)
         raise
 
 
@@ -125,7 +128,7 @@ def _build(kernels: GameKernels, index: int, fn: DecisionFn, key: str) -> Callab
         "block_at": record_at(kernels.block.layout),
         "fault": decision.fault,
         "is_asked": kernels.is_asked,
-        **{f"room_for_{name}": stack_array(kernels.block.layout[name].base.type, LANES) for name in decision.columns},
+        **{f"buffer_for_{name}": stack_array(kernels.block.layout[name].base.type, LANES) for name in decision.columns},
         "actor_for": policy_net.actor_factory(kernels.critic_features),
         "seat_asked": kernels.seat_asked,
         "words": decision.encode,
@@ -140,17 +143,17 @@ def _source(index: int, decision: Decision, fn: DecisionFn, fields: list[str], h
     reads = [
         f"{CASTS.get(hints[name], '')}({_SPECIAL_FIELDS.get(name, f'read_{name}(t, i, seat)')})" for name in fields
     ]
-    given = [f"p{n} = {CASTS[p.kind]}(t.parameters[t.player, {index}, {n}])" for n, p in enumerate(fn.parameters)]
-    arguments = "".join(f"p{n}, " for n in range(len(given)))
+    setup = [f"p{n} = {CASTS[p.kind]}(t.parameters[t.player, {index}, {n}])" for n, p in enumerate(fn.parameters)]
+    arguments = "".join(f"p{n}, " for n in range(len(setup)))
     if fn.net is not None:
-        given, arguments = ["desk = room_to_think()"], "actor_for(t, i, seat, asked[i] != 0, desk)"
+        setup, arguments = ["workspace = new_workspace()"], "actor_for(t, i, seat, asked[i] != 0, workspace)"
     return _LOOP.format(
         index=index,
         fields=", ".join(reads),
-        parameters="; ".join(given),
+        parameters="; ".join(setup),
         arguments=arguments,
         words="".join(f"new_{name}, " for name in decision.columns),
-        rooms="".join(f"room_for_{name}(), " for name in decision.columns),
+        buffers="".join(f"buffer_for_{name}(), " for name in decision.columns),
         word_slots="".join(f"new_{name}[i], " for name in decision.columns),
         stores="; ".join(f"t.{name}[i] = either(asked[i], new_{name}[i], t.{name}[i])" for name in decision.columns),
     )
@@ -166,7 +169,7 @@ def _field_type(kernels: GameKernels, name: str, hint: Any) -> Any:
 def compile_decision_fn(
     fn: DecisionFn, first: type, arguments: tuple[Any, ...], key: str, task: Decision | RuleStep
 ) -> Any:
-    """`first` is the class of its first argument."""
+    """Compile a function and check its return type. `first` is the class of its first argument, for messages."""
     compiled = compile_or_raise(fn.program, key, arguments, fn.author, first, fn.role)
     check_returns(compiled, task.returns, fn.author, f"{task.name}() must return {task.expected}")
     return compiled

@@ -1,1 +1,5 @@
-"""One game at a time, in plain Python: narration, a person's seat, and views made by hand."""
+"""Supports following one game at a time in plain Python.
+
+`narration.py` puts a game into words, `prompts.py` asks a person for decisions, and `view_builder.py` builds views for
+testing a strategy. Each game's own `interactive/` package supplies its words.
+"""

@@ -1,4 +1,7 @@
-"""A person in a seat. Each game's `prompts.py` has an `ask(question, person)`, and a `HINT` of what may be typed."""
+"""Asks a person for decisions, in `bluffsim play`.
+
+Each game's `prompts.py` has an `ask(question, prompter)` that uses this module, and a `HINT` of what may be typed.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,20 +17,22 @@ YES_OR_NO = {"yes": True, "no": False}
 
 @dataclass(frozen=True)
 class Prompter:
+    """Reads a person's answers, and asks again after a mistake."""
+
     read: Callable[[str], str]  # a prompt -> what was typed
-    correct: Callable[[str], None]  # says what was wrong with it
+    correct: Callable[[str], None]  # shows the person what was wrong with an answer
     said_ahead: dict[str, Any] = field(default_factory=dict)  # by decision, answers given before it was asked
 
-    def ask_text(self, prompt: str, understand: Callable[[str], T]) -> T:
-        """Ask until `understand` raises no InputError."""
+    def ask_text(self, prompt: str, parse: Callable[[str], T]) -> T:
+        """Ask until `parse` accepts the text without an `InputError`, and return its result."""
         while True:
             try:
-                return understand(self.read(prompt).strip())
-            except InputError as slip:
-                self.correct(str(slip))
+                return parse(self.read(prompt).strip())
+            except InputError as error:
+                self.correct(str(error))
 
     def choose(self, prompt: str, choices: Mapping[str, T]) -> T:
-        """A lone choice needs no asking."""
+        """Return the value of the choice that the person types. If there is only one choice, do not ask."""
         if len(choices) == 1:
             return next(iter(choices.values()))
         return self.ask_text(offer(prompt, choices), lambda typed: chosen(typed, choices))
@@ -38,15 +43,15 @@ def offer(prompt: str, choices: Mapping[str, Any]) -> str:
 
 
 def matching_choices(typed: str, choices: Mapping[str, Any]) -> list[str]:
-    """The choice that was typed, in either case, or else all that start so."""
+    """Return the choice that was typed, ignoring case, or else all that start with it. A number must match whole."""
     word = typed.casefold()
     whole = [name for name in choices if name.casefold() == word]
     return whole or [name for name in choices if word and name.casefold().startswith(word) and not word.isdigit()]
 
 
 def chosen(typed: str, choices: Mapping[str, T], otherwise: str = "") -> T:
-    """`otherwise` is a sentence on what else would do."""
-    if len(found := matching_choices(typed, choices)) != 1:
-        slip = f"{quoted(typed)} will not do. " if typed.casefold() not in ("", "?", "help") else ""
-        raise InputError(f"{slip}Type one of: {', '.join(choices)}. {otherwise}".rstrip())
-    return choices[found[0]]
+    """Return the value of the one choice that matches, or raise `InputError`. `otherwise` is added to the message."""
+    if len(matches := matching_choices(typed, choices)) != 1:
+        mistake = f"{quoted(typed)} will not do. " if typed.casefold() not in ("", "?", "help") else ""
+        raise InputError(f"{mistake}Type one of: {', '.join(choices)}. {otherwise}".rstrip())
+    return choices[matches[0]]

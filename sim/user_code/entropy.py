@@ -1,7 +1,7 @@
-"""Refuses a user's code whose choices depend on the clock or on the system's random numbers, which no seed can repeat.
+"""Rejects a user's code whose choices depend on the clock or on system randomness, which no seed can repeat.
 
-The loaders of strategies and rules call this. It follows such values through assignments, by name, so code that only
-prints or records a time is accepted.
+This is a taint analysis by name, through assignments and conditions, so code that only prints or records a time is
+accepted. `functions.py` calls it for every strategy and rule file.
 """
 
 import ast
@@ -30,11 +30,11 @@ _LAST_NAMES = {source.rpartition(".")[2] for source in _SOURCES | _SOURCES_IF_BA
 
 
 def check_repeatable(programs: Mapping[str, Program], author: str, role: Role) -> None:
-    """Raise if what any of these functions does, by decision or by step, could differ between runs of one seed."""
+    """Raise `InputError` if any of these functions could behave differently in two runs of one seed."""
     scopes, tainted, size = list(_scopes(programs.values())), dict[object, str](), None
     while size != (size := len(tainted)):
         for scope in scopes:
-            scope.spread(tainted)
+            scope.propagate(tainted)
     for key, program in programs.items():
         if source := tainted.get(key) or tainted.get(program.function.__name__):
             raise InputError(
@@ -44,8 +44,8 @@ def check_repeatable(programs: Mapping[str, Program], author: str, role: Role) -
 
 
 def _scopes(programs: Iterable[Program]) -> Iterator["_Scope"]:
-    """Yield each function reached. Of a file that bluffsim ran, yield the top level and the other functions too."""
-    helpers = dict.fromkeys(each for program in programs for each in program.own.helpers if not is_bluffsims(each))
+    """Yield a scope for each function reached, and for all the code of any file that bluffsim itself ran."""
+    helpers = dict.fromkeys(obj for program in programs for obj in program.own.helpers if not is_bluffsims(obj))
     trees: dict[object, tuple[ast.AST | None, Any]] = {}
     for helper in helpers:
         file = helper.__code__.co_filename
@@ -53,12 +53,12 @@ def _scopes(programs: Iterable[Program]) -> Iterator["_Scope"]:
             trees[helper] = definition(helper.__code__), helper
         else:
             trees.setdefault(file, (ast.parse("".join(linecache.getlines(file))), helper))
-    modules = (each for helper in helpers for each in helper.__globals__.values() if isinstance(each, ModuleType))
-    found = [(tree, helper.__code__.co_filename, helper.__globals__) for tree, helper in trees.values() if tree]
+    modules = (obj for helper in helpers for obj in helper.__globals__.values() if isinstance(obj, ModuleType))
+    sources = [(tree, helper.__code__.co_filename, helper.__globals__) for tree, helper in trees.values() if tree]
     for module in dict.fromkeys(modules):  # a neighbour may hold only data
         if (file := vars(module).get("__file__") or "") and file not in trees and not _is_imported(vars(module)):
-            found.append((ast.parse("".join(linecache.getlines(file))), file, vars(module)))
-    for tree, file, variables in found:
+            sources.append((ast.parse("".join(linecache.getlines(file))), file, vars(module)))
+    for tree, file, variables in sources:
         imports = _imports(tree, variables)
         for node in ast.walk(tree):
             if node is tree or isinstance(node, ast.FunctionDef):
@@ -70,23 +70,23 @@ def _is_main(node: ast.AST) -> bool:
 
 
 def _is_imported(variables: Mapping[str, Any]) -> bool:
-    """Such a module ran before bluffsim was called, so its values are the caller's."""
+    """Return whether these globals are an imported module's. It ran earlier, so its values are the caller's affair."""
     return variables.get("__name__") in sys.modules
 
 
 def _imports(tree: ast.AST, variables: Mapping[str, Any]) -> dict[str, str]:
     """Return the full name of whatever each short name was imported as."""
-    found = {}
-    for name, thing in variables.items():
-        if isinstance(thing, ModuleType):
-            found[name] = thing.__name__
-        elif isinstance(thing, type) or (callable(thing) and getattr(thing, "__name__", "") in _LAST_NAMES):
-            found[name] = f"{getattr(thing, '__module__', '')}.{thing.__name__}".replace("posix.", "os.")
+    full_names = {}
+    for name, value in variables.items():
+        if isinstance(value, ModuleType):
+            full_names[name] = value.__name__
+        elif isinstance(value, type) or (callable(value) and getattr(value, "__name__", "") in _LAST_NAMES):
+            full_names[name] = f"{getattr(value, '__module__', '')}.{value.__name__}".replace("posix.", "os.")
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            found |= {alias.asname or alias.name: package + alias.name for alias in node.names}
-    return found
+            full_names |= {alias.asname or alias.name: package + alias.name for alias in node.names}
+    return full_names
 
 
 class _Scope:
@@ -102,8 +102,8 @@ class _Scope:
             stored = {node.id for node in self._nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
             self._locals = (stored | {node.arg for node in self._nodes if isinstance(node, ast.arg)}) - outer
 
-    def spread(self, tainted: dict[object, str]) -> None:
-        """Mark, with its source, each name that is given a value which comes from one that is marked."""
+    def propagate(self, tainted: dict[object, str]) -> None:
+        """Taint each name whose value comes from a source or from a tainted name, and record that source."""
         for node in self._nodes:
             cause: Any = getattr(node, "test", None) or getattr(node, "iter", None)
             if isinstance(node, ast.arguments):

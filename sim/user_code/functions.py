@@ -1,4 +1,7 @@
-"""The functions in a user's file. Their keyword defaults are parameters, and an annotation may give a range."""
+"""Finds the functions in a user's file, and their parameters, for the loaders of strategies and rule files.
+
+A keyword argument with a default is a parameter, and its annotation may give a range.
+"""
 
 import inspect
 from collections.abc import Mapping, Sequence
@@ -22,7 +25,10 @@ _IS_A_CLASS = "a class is not compiled. For speed, write functions that keep wha
 
 
 def with_user_code(fns: Mapping[str, DecisionFn], name: str) -> dict[str, DecisionFn]:
-    """Join the functions that a user wrote for one strategy or rule as one `UserCode`, if a seed can repeat them."""
+    """Return the functions with one `UserCode` attached to all that a user wrote.
+
+    Raise `InputError` if a seed could not repeat them.
+    """
     own = {key: fn for key, fn in fns.items() if not fn.program.is_bluffsims}
     if not own:
         return dict(fns)
@@ -44,33 +50,35 @@ def _method_place(fn: DecisionFn) -> tuple[str, int]:
 
 
 def defined_functions(module: ModuleType) -> dict[str, FunctionType]:
-    """Those that it defines, not those that it imports."""
-    things = {key: undecorated(thing) for key, thing in vars(module).items()}
-    functions = {key: thing for key, thing in things.items() if isinstance(thing, FunctionType)}
+    """Return the functions that a module defines, by name, leaving out those that it imports."""
+    values = {key: undecorated(value) for key, value in vars(module).items()}
+    functions = {key: value for key, value in values.items() if isinstance(value, FunctionType)}
     return {key: function for key, function in functions.items() if function.__module__ == module.__name__}
 
 
 def names_used(functions: Mapping[str, FunctionType]) -> set[str]:
-    """A function's use of itself does not count."""
+    """Return the names that these functions use. A function's use of its own name does not count."""
     return {used for key, function in functions.items() for used in Program(function).own.names - {key}}
 
 
 def parameters_of(function: FunctionType, owner: str, first: Sequence[str] = ("the view",)) -> tuple[Parameter, ...]:
-    """`first` names the arguments that come before them."""
+    """Return a function's parameters, or raise `InputError`. `first` describes the arguments before them."""
     where = f"In {quoted(owner)}, {function.__name__}()"
-    given = arguments_of(function)
-    if len(given) < len(first) or any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in given):
+    arguments = arguments_of(function)
+    if len(arguments) < len(first) or any(
+        argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD) for argument in arguments
+    ):
         raise InputError(f"{where} must take {join_words(first)}, and then only parameters with defaults.")
-    if len(given) > PARAMETERS + len(first):
+    if len(arguments) > PARAMETERS + len(first):
         raise InputError(f"{where} has over {PARAMETERS} parameters. Keep the rest in a module-level array.")
-    for argument in given[len(first) :]:
+    for argument in arguments[len(first) :]:
         if default_of(argument) is None:
             raise InputError(f"{where} needs a number, True or False as the default of '{argument.name}'.")
-    return tuple(parameter_of(argument, function, owner) for argument in given[len(first) :])
+    return tuple(parameter_of(argument, function, owner) for argument in arguments[len(first) :])
 
 
 def default_of(argument: inspect.Parameter) -> Any:
-    """None unless it can be a parameter's."""
+    """Return an argument's default if it is a number or a bool, and otherwise None."""
     default = argument.default.item() if isinstance(argument.default, np.generic) else argument.default
     return default if type(default) in (int, float, bool) else None
 
@@ -82,6 +90,7 @@ def parameter_of(argument: inspect.Parameter, function: FunctionType, owner: str
 
 
 def _annotated(annotation: Any, function: FunctionType) -> tuple[Any, Between | None]:
+    """Return the type (int, float or bool) and the range that an annotation gives. Either may be None."""
     annotation = getattr(annotation, "__forward_arg__", annotation)
     if isinstance(annotation, str):  # under `from __future__ import annotations`
         holder = SimpleNamespace(__annotations__={"parameter": annotation})

@@ -1,4 +1,7 @@
-"""Runs a user's file afresh, so that an edit to it, or to a module beside it, always takes effect."""
+"""Runs a user's file afresh, so that an edit to it, or to a module beside it, always takes effect.
+
+The loaders of strategies and rule files call `run_file`.
+"""
 
 import linecache
 import sys
@@ -19,18 +22,18 @@ from bluffsim.sim.util.roles import STRATEGY, Role
 from bluffsim.sim.util.text import quoted
 
 _lock = threading.RLock()
-_NEVER_BESIDE = {*sys.stdlib_module_names, "__main__", "bluffsim", "llvmlite", "numba", "numpy", "pandas", "scipy"}
+_NEVER_SHADOWED = {*sys.stdlib_module_names, "__main__", "bluffsim", "llvmlite", "numba", "numpy", "pandas", "scipy"}
 _TABLE_READERS = {"read_parquet", "read_table", "scan_parquet", "ParquetFile.__init__"}
 
 
 def run_file(path: str, role: Role = STRATEGY) -> ModuleType:
-    """It is a program, and is trusted as one."""
+    """Execute a file and return it as a module, or raise `InputError`. The file is trusted, as any program is."""
     text, name = read_text(path, f"{role.noun} file"), f"The {role.noun} file {quoted(path)}"
     file = Path(path).expanduser().resolve()
     module = ModuleType(f"{role.noun}_{file.stem}")
     module.__file__ = str(file)
     try:
-        with _lock, _importing_from(file.parent), _known_as(module), _tables_read(text) as tables:  # noqa: SIM117
+        with _lock, _importing_from(file.parent), _registered(module), _parquet_reads(text) as tables:  # noqa: SIM117
             with seeded("the top of a file"):  # the same for every run, so that the file is one strategy or rule
                 exec(_compile(text, str(file)), vars(module))
     except SyntaxError as error:
@@ -45,16 +48,19 @@ def run_file(path: str, role: Role = STRATEGY) -> ModuleType:
 
 
 @contextmanager
-def _tables_read(source: str) -> Iterator[list[str]]:
-    """Parquet is opened from C, unseen by the guard, so calls are watched. That is slow, so only where it is named."""
+def _parquet_reads(source: str) -> Iterator[list[str]]:
+    """Collect the paths of the Parquet files that the block reads, which C opens unseen by the output guard.
+
+    This takes a profile hook, which is slow, so it is done only if the source mentions Parquet.
+    """
     paths: list[str] = []
 
-    def hear(frame: FrameType, event: str, _: object) -> None:
+    def on_call(frame: FrameType, event: str, _: object) -> None:
         if event == "call" and frame.f_code.co_qualname in _TABLE_READERS:
-            paths.extend(str(given) for given in frame.f_locals.values() if isinstance(given, str | Path))
+            paths.extend(str(value) for value in frame.f_locals.values() if isinstance(value, str | Path))
 
     if watching := "parquet" in source.lower() and sys.getprofile() is None:
-        sys.setprofile(hear)
+        sys.setprofile(on_call)
     try:
         yield paths
     finally:
@@ -63,14 +69,14 @@ def _tables_read(source: str) -> Iterator[list[str]]:
 
 
 def _compile(text: str, file: str) -> Any:
-    """Messages and fingerprints quote the text that ran, whatever becomes of the file."""
+    """Compile a file's text, and cache its lines so that messages and fingerprints use the text that ran."""
     linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
     return compile(text, file, "exec", dont_inherit=True)
 
 
 @contextmanager
-def _known_as(module: ModuleType) -> Iterator[None]:
-    """A dataclass looks its module up while it is being defined."""
+def _registered(module: ModuleType) -> Iterator[None]:
+    """Keep a module in `sys.modules` during the block, because a dataclass looks its module up as it is defined."""
     sys.modules[module.__name__] = module
     try:
         yield
@@ -78,22 +84,22 @@ def _known_as(module: ModuleType) -> Iterator[None]:
         sys.modules.pop(module.__name__, None)
 
 
-class _Fresh(SourceFileLoader):
+class _UncachedLoader(SourceFileLoader):
     """Ignores bytecode caches, which miss an edit that keeps a file's size within the same second."""
 
     def get_code(self, fullname: str) -> Any:
         return _compile(self.get_source(fullname) or "", self.path)
 
 
-class _Neighbours:
-    """Finds the modules beside a user's file. A `random.py` or a `numpy.py` there hides nothing."""
+class _SiblingFinder:
+    """Finds the modules beside a user's file. A `random.py` or a `numpy.py` there does not shadow the real one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def holds(self, name: str) -> bool:
         top = self.folder / name.partition(".")[0]
-        if top.name in _NEVER_BESIDE:
+        if top.name in _NEVER_SHADOWED:
             return False
         return top.with_suffix(".py").is_file() or (top / "__init__.py").is_file()
 
@@ -102,38 +108,38 @@ class _Neighbours:
             return None
         for folder in [str(self.folder)] if path is None else path:
             inside = path is None or self.owns(name, folder)
-            if inside and (spec := FileFinder(folder, (_Fresh, [".py"])).find_spec(name)):
+            if inside and (spec := FileFinder(folder, (_UncachedLoader, [".py"])).find_spec(name)):
                 return spec
         return None
 
     def owns(self, name: str, place: str) -> bool:
-        """Whether the module that was found at this place is a neighbour, or part of one."""
-        top, found = self.folder / name.partition(".")[0], Path(place)
-        return top.name not in _NEVER_BESIDE and (found == top.with_suffix(".py") or found.is_relative_to(top))
+        """Return whether the module that was found at this place is a sibling, or part of one."""
+        top, path = self.folder / name.partition(".")[0], Path(place)
+        return top.name not in _NEVER_SHADOWED and (path == top.with_suffix(".py") or path.is_relative_to(top))
 
-    def take_loaded(self) -> dict[str, ModuleType]:
-        """Out of `sys.modules`."""
-        beside, found = {entry.stem for entry in self.folder.iterdir()}, []
+    def pop_loaded(self) -> dict[str, ModuleType]:
+        """Remove the siblings from `sys.modules`, and return them."""
+        beside, names = {entry.stem for entry in self.folder.iterdir()}, []
         for name, module in list(sys.modules.items()):
             if name.partition(".")[0] in beside:
                 place = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
                 if self.owns(name, place):
-                    found.append(name)
-        return {name: sys.modules.pop(name) for name in found}
+                    names.append(name)
+        return {name: sys.modules.pop(name) for name in names}
 
 
 @contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
-    """Let the file import its neighbours afresh, even those that a notebook has imported, and then forget them."""
-    neighbours = _Neighbours(folder)
-    earlier = neighbours.take_loaded()
-    sys.meta_path.insert(0, neighbours)
+    """Let the file import its siblings afresh, even those that a notebook has imported, and then forget them."""
+    siblings = _SiblingFinder(folder)
+    earlier = siblings.pop_loaded()
+    sys.meta_path.insert(0, siblings)
     sys.path.append(str(folder))  # for a plain folder of modules
     try:
         yield
     finally:
-        neighbours.take_loaded()
+        siblings.pop_loaded()
         sys.modules.update(earlier)
-        sys.meta_path.remove(neighbours)
+        sys.meta_path.remove(siblings)
         del sys.path[len(sys.path) - 1 - sys.path[::-1].index(str(folder))]
         sys.path_importer_cache.pop(str(folder), None)

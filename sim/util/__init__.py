@@ -1,1 +1,5 @@
-"""Small helpers that know no game: files, text, parsing and signals."""
+"""Holds small helpers that know no game.
+
+`parsing.py` reads the values that users type, and `text.py` words messages. `files.py` reads and writes files safely,
+and `output_guard.py` keeps a command from overwriting its inputs.
+"""

@@ -1,4 +1,7 @@
-"""Reads a user's small text file, however it was saved, and writes files so that nothing is lost."""
+"""Reads users' text files in the usual encodings, and writes files atomically so that nothing is lost.
+
+Its errors are worded for users.
+"""
 
 import hashlib
 import io
@@ -15,7 +18,7 @@ from bluffsim.sim.util.output_guard import check_outputs, note_loaded
 from bluffsim.sim.util.text import quoted
 
 MAX_BYTES = 1_000_000
-READER_SECONDS = 5.0  # to wait for a reader to let go of a file
+READER_SECONDS = 5.0  # how long to wait for another program to close a file
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -24,13 +27,14 @@ class FileInUseError(RunError):
     """Another program keeps a file from being replaced."""
 
 
-def read_text(path: str | Path, what: str, most_bytes: int = MAX_BYTES, *, is_source: bool = True) -> str:
-    """The file's text, with no byte-order mark and `\\n` line endings. `what` names it in messages: "deck file".
+def read_text(path: str | Path, what: str, max_bytes: int = MAX_BYTES, *, is_source: bool = True) -> str:
+    """Return a file's text with `\\n` line endings and no byte-order mark, or raise `InputError`.
 
-    A source is a file of rules or of a strategy, which a report copies for its readers.
+    `what` names the file in messages, as in "deck file". `is_source` marks a file of rules or a strategy, which a
+    report copies for its readers.
     """
     name = f"The {what} {quoted(path)}"
-    text = _decoded(_read_bytes(path, name, most_bytes), name)
+    text = _decoded(_read_bytes(path, name, max_bytes), name)
     if is_source:
         note_loaded(path)
     return text
@@ -40,24 +44,24 @@ def _decoded(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes  # here, since most commands read no file
 
     # With a one-byte sample it takes the first encoding that fits. Its own ranking misreads a lone `€` or `Č`.
-    found = from_bytes(
+    match = from_bytes(
         data, steps=1, chunk_size=1, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
-    if found is None or "\0" in str(found):
+    if match is None or "\0" in str(match):
         raise InputError(
             f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252. "
             "Save it as plain UTF-8 text (from a spreadsheet: as CSV)."
         )
-    return io.StringIO(str(found), newline=None).read()
+    return io.StringIO(str(match), newline=None).read()
 
 
-def _read_bytes(path: str | Path, name: str, most: int) -> bytes:
+def _read_bytes(path: str | Path, name: str, max_bytes: int) -> bytes:
     try:
         file = Path(path).expanduser()
         if file.is_dir():
             raise IsADirectoryError
         with file.open("rb") as stream:
-            data = stream.read(most + 1)  # a pipe has no size to ask for
+            data = stream.read(max_bytes + 1)  # a pipe has no size to ask for
     except FileNotFoundError:
         raise InputError(f"{name} does not exist.") from None
     except IsADirectoryError:
@@ -67,13 +71,13 @@ def _read_bytes(path: str | Path, name: str, most: int) -> bytes:
     except (ValueError, RuntimeError):  # a NUL in the name, or `~nobody`
         raise InputError(f"{name} is not a valid path.") from None
     check_outputs()
-    if len(data) > most:
-        raise InputError(f"{name} is over {most // 10**6} MB, which is too large. Is it the right file?")
+    if len(data) > max_bytes:
+        raise InputError(f"{name} is over {max_bytes // 10**6} MB, which is too large. Is it the right file?")
     return data
 
 
 class Draft:
-    """A hidden file beside its target, which `commit` moves into place. So a kill never leaves half a target."""
+    """A hidden temporary file beside its target. `commit` renames it, so a crash never leaves half a target."""
 
     def __init__(self, target: Path) -> None:
         self._target = target.resolve()  # through a link, so that the link stays one
@@ -111,7 +115,10 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def replace_file(draft: Path, path: Path) -> None:
-    """Windows replaces no file that is open, as it is for a moment to `show` or to a virus scanner."""
+    """Rename a draft over a file, retrying for a while if that is refused.
+
+    Windows cannot replace a file that is open, as it briefly is when `show` or a virus scanner reads it.
+    """
     deadline = time.monotonic() + READER_SECONDS
     while True:
         try:
@@ -124,7 +131,7 @@ def replace_file(draft: Path, path: Path) -> None:
 
 
 def check_writable(path: str | Path, what: str) -> Path:
-    """Find out before the games are played, not after, that their result has nowhere to go."""
+    """Return the expanded path, or raise `InputError` if it cannot be written. Call this before playing any game."""
     name = f"The {what} {quoted(path)} cannot be written"
     try:
         file = Path(path).expanduser()
@@ -151,12 +158,12 @@ def chart_path(path: str | Path) -> Path:
 
 
 def write_file(path: Path, data: bytes) -> None:
-    """`write_atomically`, with a message for the user if it fails."""
+    """Write a file atomically, and raise `RunError` with a message for the user if that fails."""
     check_outputs()  # uncompiled, a strategy may open a file in the middle of a game
-    problem, solace = f"{quoted(path)} could not be written", "What was there is unchanged."
+    problem, reassurance = f"{quoted(path)} could not be written", "What was there is unchanged."
     try:
         write_atomically(path, data)
     except PermissionError as error:
-        raise FileInUseError(f"{problem}: {error.strerror}. Is it open in another program? {solace}") from None
+        raise FileInUseError(f"{problem}: {error.strerror}. Is it open in another program? {reassurance}") from None
     except OSError as error:
-        raise RunError(f"{problem}: {error.strerror}. {solace}") from None
+        raise RunError(f"{problem}: {error.strerror}. {reassurance}") from None

@@ -1,4 +1,4 @@
-"""Ctrl-C, at a moment that loses nothing."""
+"""Defers Ctrl-C during steps that must not be cut short, such as saving a checkpoint."""
 
 import signal
 import threading
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Holds Ctrl-C back for a moment, so that a step is taken whole or not at all."""
+    """Hold back Ctrl-C until the block ends, so that the block runs whole. Outside the main thread, do nothing."""
     handler = signal.getsignal(signal.SIGINT)
     if not callable(handler) or threading.current_thread() is not threading.main_thread():
         yield

@@ -1,9 +1,9 @@
-"""Keeps a command's outputs off the files that it reads, off each other, and off those of another command.
+"""Keeps a command from writing over a file that it reads, another of its outputs, or another command's output.
 
-    with guarded(out=out, chart=chart):
+    with guard_outputs(out=out, chart=chart):
         ...  # read, play and write
 
-A strategy is a program and may open anything, so Python's audit hook says what was read.
+A strategy is a program and may open anything, so an audit hook records which files are read.
 """
 
 import hashlib
@@ -41,18 +41,19 @@ _current: ContextVar[_Guard | None] = ContextVar("guard", default=None)
 
 @contextmanager
 def guard_outputs(inputs: Iterable[str] = (), /, **outputs: object) -> Iterator[None]:
-    """Each keyword is an option, with a path or a list of paths; anything else is ignored. Guards nest.
+    """Check and lock some outputs for the length of the block. Guards may be nested.
 
-    `inputs` are files that were read earlier, as `files_read` gave them.
+    Each keyword is an option's name, with a path or a list of paths; any other value is ignored. `inputs` are files
+    that were read earlier, as `files_read` returned them.
     """
-    _listen()
+    _install_audit_hook()
     outer = _current.get() or _Guard()
     guard = _Guard(outer.inputs, outer.loaded, list(outer.outputs), dict(outer.options))
     guard.inputs.update(inputs)
     with ExitStack() as held:
         held.callback(_current.reset, _current.set(guard))
-        for option, given in outputs.items():
-            for path in given if isinstance(given, list) else [given]:
+        for option, paths in outputs.items():
+            for path in paths if isinstance(paths, list) else [paths]:
                 if isinstance(path, str | Path):
                     _claim(guard, option, path, held)
         if any(_identity(path) for path in guard.outputs[len(outer.outputs) :]):
@@ -63,7 +64,7 @@ def guard_outputs(inputs: Iterable[str] = (), /, **outputs: object) -> Iterator[
 
 @contextmanager
 def untracked_reads() -> Iterator[None]:
-    """For looking into an output, as to resume it, which does not make it an input."""
+    """Within the block, do not count files as inputs. Use it to read an output, as when resuming from one."""
     token = _current.set(None)
     try:
         yield
@@ -72,12 +73,12 @@ def untracked_reads() -> Iterator[None]:
 
 
 def files_read() -> set[str]:
-    """By the command under way. The set goes on growing until that ends."""
+    """Return the files that the current command has read. The set keeps growing until the command ends."""
     return (_current.get() or _Guard()).inputs
 
 
 def files_loaded() -> set[str]:
-    """Those of `files_read` that bluffsim itself read: never one that a user's code merely opened."""
+    """Return the files that bluffsim itself read as sources, leaving out any that a user's code merely opened."""
     return (_current.get() or _Guard()).loaded
 
 
@@ -86,10 +87,10 @@ def note_loaded(path: str | Path) -> None:
 
 
 def check_outputs(inputs: Iterable[str] = ()) -> None:
-    """Refuse an output that has turned out to be an input. `inputs` adds some that were read unseen."""
+    """Raise `InputError` if an output has turned out to be an input. `inputs` adds files that the hook missed."""
     if guard := _current.get():
         for path in inputs:
-            _note(guard, path)
+            _add_input(guard, path)
         _check(guard, guard.inputs - guard.checked)
         guard.checked |= guard.inputs
 
@@ -103,12 +104,12 @@ def _check(guard: _Guard, inputs: Iterable[str]) -> None:
 
 
 def _identity(path: str | Path) -> object:
-    """The same by any spelling or link. None if there is no such file."""
+    """Return a value that is equal for every path and link to one file, or None if there is no such file."""
     try:
         status = os.stat(os.path.expanduser(path))  # noqa: PTH111, PTH116  (thousands of Paths are slow)
     except (OSError, ValueError, RuntimeError):
         return None
-    return (status.st_dev, status.st_ino) if status.st_ino else _real_name(path)  # some file systems number nothing
+    return (status.st_dev, status.st_ino) if status.st_ino else _real_name(path)  # some file systems have no inodes
 
 
 def _real_name(path: str | Path) -> str:
@@ -116,24 +117,24 @@ def _real_name(path: str | Path) -> str:
 
 
 def _module_files() -> Iterator[str]:
-    """Importing one of these again opens nothing."""
+    """Yield the files of the loaded modules. Importing one again opens nothing, so the audit hook would miss it."""
     for module in list(sys.modules.values()):
-        if isinstance(file := getattr_static(module, "__file__", None), str):  # getattr would wake a lazy one
+        if isinstance(file := getattr_static(module, "__file__", None), str):  # getattr would load a lazy module
             yield file
 
 
 @cache
-def _listen() -> None:
-    sys.addaudithook(_hear)
+def _install_audit_hook() -> None:
+    sys.addaudithook(_audit)
 
 
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     opened = (event == "open" and not arguments[2] & _NOT_READING) or event == "sqlite3.connect"
     if opened and (guard := _current.get()):
-        _note(guard, arguments[0])
+        _add_input(guard, arguments[0])
 
 
-def _note(guard: _Guard, path: Any) -> None:
+def _add_input(guard: _Guard, path: Any) -> None:
     with suppress(OSError, TypeError, ValueError):  # a descriptor, say
         file = Path(os.fsdecode(path)).absolute()
         if file.is_file():
@@ -156,12 +157,15 @@ def _claim(guard: _Guard, option: str, path: str | Path, held: ExitStack) -> Non
 
 
 def caseless(name: str) -> str:
-    """The same for all names that macOS, Windows or a memory stick may take for one file."""
+    """Return a form that is equal for all the names that macOS, Windows or a memory stick may take for one file."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
 def _names(path: str | Path) -> list[str]:
-    """An output may not exist yet, and each save gives it a new number, so only hard links go by theirs."""
+    """Return the names under which to lock an output: its real path, and its inode too if it has hard links.
+
+    The inode alone would not do, since an output may not exist yet and gets a new inode whenever it is saved.
+    """
     names = []
     with suppress(OSError, ValueError, RuntimeError):  # `check_writable` says what is wrong with a path
         names.append(_real_name(path))
@@ -171,7 +175,10 @@ def _names(path: str | Path) -> list[str]:
 
 
 def _lock(name: str, path: str | Path, held: ExitStack) -> None:
-    """The system frees the lock however its process ends. Where none can be had, the command goes on without."""
+    """Lock an output against other commands, or go on without a lock if the system offers none.
+
+    The system releases the lock however the process ends.
+    """
     from filelock import FileLock, Timeout
 
     try:  # `gettempdir` gives up quickly, and names only a folder in which it could write

@@ -1,4 +1,4 @@
-"""Arrays of whole numbers as text, for JSON. Saved policies and players depend on it."""
+"""Packs integer arrays as text for JSON. Saved policies and learned players depend on this format."""
 
 import base64
 import zlib
@@ -11,13 +11,13 @@ T = TypeVar("T", bound=np.generic)
 
 
 def pack(numbers: NDArray[Any]) -> str:
-    """The lowest byte of every number, then the next, and so on, which compresses best; deflated; in Base64."""
+    """Return an array as Base64 of deflated bytes, ordered by significance (all the lowest first) to compress best."""
     planes = numbers.astype(numbers.dtype.newbyteorder("<"), copy=False).view(np.uint8).reshape(-1, numbers.itemsize).T
     return base64.b64encode(zlib.compress(planes.tobytes(), 4)).decode()
 
 
 def unpack(text: str, kind: type[T], count: int) -> NDArray[T]:
-    """Raises ValueError, or `zlib.error`, unless it holds just so many."""
+    """Return the array that `pack` wrote. Raise `ValueError` or `zlib.error` unless it has exactly `count` numbers."""
     stored = np.dtype(kind).newbyteorder("<")
     inflater, size = zlib.decompressobj(), int(count) * stored.itemsize
     data = inflater.decompress(base64.b64decode(text, validate=True), size + 1)

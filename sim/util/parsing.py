@@ -1,4 +1,4 @@
-"""Values as people type them, or as Python holds them. Options, settings, parameters and files share these readers."""
+"""Parses values as people type them, or as Python holds them. Options, settings, parameters and files all use it."""
 
 import re
 import unicodedata
@@ -28,54 +28,54 @@ _REST_OF_A_PATH = r"[^=]*?(?:[\\/]|\.[A-Za-z]\w*\s*(?:[:,+]|$))"
 
 
 class ParseError(ValueError):
-    """A value that will not do. Its text, if any, is a sentence that says why."""
+    """A value cannot be parsed. The message, if there is one, is a sentence that says why."""
 
 
 @contextmanager
-def parse_context(what: str, given: object, must_be: str) -> Iterator[None]:
-    """Turns `ParseError` into the message for a person."""
+def parse_context(what: str, value: object, must_be: str) -> Iterator[None]:
+    """Turn a `ParseError` in the block into an `InputError` that names `what` was wrong and what it `must_be`."""
     try:
         yield
     except ParseError as why:
-        raise invalid_value(what, given, must_be, str(why)) from None
+        raise invalid_value(what, value, must_be, str(why)) from None
 
 
-def invalid_value(what: str, given: object, must_be: str, why: str = "") -> InputError:
-    return InputError(f"{what} cannot be {quoted(format_value(given))}: it must be {must_be}. {why}".rstrip())
+def invalid_value(what: str, value: object, must_be: str, why: str = "") -> InputError:
+    return InputError(f"{what} cannot be {quoted(format_value(value))}: it must be {must_be}. {why}".rstrip())
 
 
-def parse_int(given: object) -> int:
-    """Takes `1000000`, `1_000_000`, `1,000,000`, `1 000 000`, `1e6` and `1M`."""
-    found = parse_decimal(given, fractional=False)
-    if found != int(found):
+def parse_int(value: object) -> int:
+    """Return an integer from a form such as `1000000`, `1_000_000`, `1,000,000`, `1 000 000`, `1e6` or `1M`."""
+    number = parse_decimal(value, fractional=False)
+    if number != int(number):
         raise ParseError
-    return int(found)
+    return int(number)
 
 
-def parse_int_in_range(given: object, what: str, low: int, high: int, example: str = "") -> int:
-    with parse_context(what, given, f"a whole number from {low:,} to {high:,}{example}"):
-        if not low <= (found := parse_int(given)) <= high:
+def parse_int_in_range(value: object, what: str, low: int, high: int, example: str = "") -> int:
+    with parse_context(what, value, f"a whole number from {low:,} to {high:,}{example}"):
+        if not low <= (number := parse_int(value)) <= high:
             raise ParseError
-    return found
+    return number
 
 
-def parse_float(given: object, suffixes: Mapping[str, int] = MULTIPLES | PERCENT) -> float:
-    """Also takes `0.25`, `.25` and `25%`."""
-    found = float(parse_decimal(given, fractional=True, suffixes=suffixes))
-    if not isfinite(found):
+def parse_float(value: object, suffixes: Mapping[str, int] = MULTIPLES | PERCENT) -> float:
+    """Return a finite float from any form that `parse_int` takes, or from one such as `0.25`, `.25` or `25%`."""
+    number = float(parse_decimal(value, fractional=True, suffixes=suffixes))
+    if not isfinite(number):
         raise ParseError
-    return found
+    return number
 
 
-def parse_decimal(given: object, *, fractional: bool, suffixes: Mapping[str, int] | None = None) -> Decimal:
-    """`fractional` says whether fractions are expected, which decides what is ambiguous."""
+def parse_decimal(value: object, *, fractional: bool, suffixes: Mapping[str, int] | None = None) -> Decimal:
+    """Return a number exactly. `fractional` says whether fractions are expected, which decides what is ambiguous."""
     if suffixes is None:
         suffixes = MULTIPLES | PERCENT if fractional else MULTIPLES
-    text = re.sub(r"(?<=\d)_(?=\d)", "", _tidy(given).replace("−", "-"))
-    if isinstance(given, str):  # Python's own numbers have one meaning
-        _refuse_two_meanings(text, fractional)
-    elif hasattr(given, "denominator") and "/" in text:  # a Fraction
-        text = str(float(given))  # type: ignore[arg-type]
+    text = re.sub(r"(?<=\d)_(?=\d)", "", _tidy(value).replace("−", "-"))
+    if isinstance(value, str):  # Python's own numbers have one meaning
+        _reject_ambiguous(text, fractional)
+    elif hasattr(value, "denominator") and "/" in text:  # a Fraction
+        text = str(float(value))  # type: ignore[arg-type]
     match = _NUMBER.fullmatch(text)
     if not match or (match["suffix"] and match["suffix"] not in suffixes):
         raise ParseError
@@ -83,8 +83,8 @@ def parse_decimal(given: object, *, fractional: bool, suffixes: Mapping[str, int
     return Decimal(f"{match['sign']}0{units}{match['fraction'] or ''}e{power}")
 
 
-def _refuse_two_meanings(text: str, fractional: bool) -> None:
-    """Half the world writes 10.000 for ten thousand, and 0,5 for a half."""
+def _reject_ambiguous(text: str, fractional: bool) -> None:
+    """Raise if a point or comma has two meanings: many countries write 10.000 for ten thousand and 0,5 for a half."""
     bare = text.replace(".", "").replace(",", ".")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+|[-+]?[1-9]\d{0,2}(\.\d{3}){2,}", text):
         raise ParseError(f"A point between digits is ambiguous: it may mark thousands or decimals. Write {bare}.")
@@ -100,46 +100,49 @@ def _refuse_two_meanings(text: str, fractional: bool) -> None:
 
 
 def range_ends(text: str) -> tuple[str, str, str | None] | None:
-    """The ends and any step of `1..5`, `1-5` or `0..1:0.25`, still as text. None if it is no range."""
+    """Return the two ends and any step of `1..5`, `1-5` or `0..1:0.25` as text, or None if it is not a range."""
     match = _RANGE.fullmatch(text)
     return (match[1], match[2], match[3]) if match else None
 
 
-def parse_bool(given: object) -> bool:
-    """Takes true, yes, on and 1, and their opposites."""
-    if (text := _tidy(given)) in YES + NO:
+def parse_bool(value: object) -> bool:
+    """Return a bool from true, yes, on or 1, or from their opposites."""
+    if (text := _tidy(value)) in YES + NO:
         return text in YES
-    if (digit := parse_decimal(given, fractional=True, suffixes={})) not in (0, 1):
+    if (digit := parse_decimal(value, fractional=True, suffixes={})) not in (0, 1):
         raise ParseError
     return bool(digit)
 
 
-def match_choice(given: object, choices: Iterable[str]) -> str:
-    """The one choice that differs from it only in case, spaces, hyphens or underscores. Failing that, itself."""
-    text, choices = str(given), set(choices)
+def match_choice(value: object, choices: Iterable[str]) -> str:
+    """Return the one choice that differs from a value only in case, spaces, hyphens or underscores.
+
+    If there is no such choice, or more than one, return the value as text.
+    """
+    text, choices = str(value), set(choices)
     alike = [] if text in choices else [choice for choice in choices if _folded(choice) == _folded(text)]
     return alike[0] if len(alike) == 1 else text
 
 
-def normalise_keys(given: Mapping[str, T], keys: Iterable[str]) -> dict[str, T]:
-    """With each key spelt as in `keys`, if it is there."""
-    found: dict[str, T] = {}
+def normalise_keys(mapping: Mapping[str, T], keys: Iterable[str]) -> dict[str, T]:
+    """Return a copy with each key spelt as in `keys`, where it matches one. Raise if two then conflict."""
+    normalised: dict[str, T] = {}
     keys = list(keys)
-    for key, value in given.items():
-        _put(found, match_choice(key, keys), value)
-    return found
+    for key, value in mapping.items():
+        _put(normalised, match_choice(key, keys), value)
+    return normalised
 
 
-def _put(found: dict[str, T], key: str, value: T, where: str = "") -> None:
-    if (first := format_value(found.setdefault(key, value))) != format_value(value):
+def _put(mapping: dict[str, T], key: str, value: T, where: str = "") -> None:
+    if (first := format_value(mapping.setdefault(key, value))) != format_value(value):
         raise InputError(
             f"{where}{quoted(key)} is given twice, as {quoted(first)} and as {quoted(format_value(value))}."
         )
 
 
-def _tidy(given: object) -> str:
-    """Pasted text brings odd spaces and invisible marks along."""
-    return " ".join("".join(letter for letter in str(given) if unicodedata.category(letter) != "Cf").lower().split())
+def _tidy(value: object) -> str:
+    """Return a value as lower-case text, without the odd spaces and invisible marks that come with pasted text."""
+    return " ".join("".join(letter for letter in str(value) if unicodedata.category(letter) != "Cf").lower().split())
 
 
 def _folded(text: str) -> str:
@@ -151,7 +154,7 @@ def is_file(path: str) -> bool:
 
 
 def split_name(text: str) -> tuple[str, str]:
-    """`name:options` as the two. The name may be a path with colons of its own, as in `C:\\bots` or `12:30/bot.py`."""
+    """Split `name:options` in two. The name may be a path with colons, as in `C:\\bots` or `12:30/bot.py`."""
     colons = [colon.start() for colon in re.finditer(":", text)]
     files = [end for end in (*colons, len(text)) if is_file(text[:end].strip())]
     likely = (end for end in colons if not re.match(_REST_OF_A_PATH, text[end + 1 :]))
@@ -160,17 +163,17 @@ def split_name(text: str) -> tuple[str, str]:
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
-    """`name:key=value,…` as its name and its pairs. A comma within a number or a path stays there."""
+    """Return the name and the pairs of `name:key=value,…`. A comma within a number or a path is kept."""
     name, options = split_name(text)
     pairs = re.split(rf"(?!(?<=[\d=]),\d),(?!{_REST_OF_A_PATH})", options)
     return name, parse_pairs([pair for pair in pairs if pair.strip()], f"In {quoted(text)}, ")
 
 
 def parse_pairs(pairs: Iterable[str], where: str = "") -> dict[str, str]:
-    found: dict[str, str] = {}
+    parsed: dict[str, str] = {}
     for pair in pairs:
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not (key and equals):
             raise InputError(f"{where}{quoted(pair)} needs the form key=value.")
-        _put(found, key, value, where)
-    return found
+        _put(parsed, key, value, where)
+    return parsed

@@ -1,4 +1,4 @@
-"""Text for a standard stream, which may lack a character, or be closed or full."""
+"""Prints safely to a standard stream, which may be closed or full, or unable to encode some characters."""
 
 import codecs
 import sys
@@ -9,26 +9,26 @@ _PLAIN = {"−": "-", "–": "-", "—": "-", "†": "*", "‡": "**", "·": "."
 _PLAIN |= dict.fromkeys("“”", '"')
 
 
-def _stand_ins(error: UnicodeError) -> tuple[str, int]:
+def _ascii_substitutes(error: UnicodeError) -> tuple[str, int]:
     if not isinstance(error, UnicodeEncodeError):
         raise error
     lacking = error.object[error.start : error.end]
     return "".join(_PLAIN.get(c) or c.encode("ascii", "backslashreplace").decode() for c in lacking), error.end
 
 
-codecs.register_error(ERROR_HANDLER, _stand_ins)
+codecs.register_error(ERROR_HANDLER, _ascii_substitutes)
 
 
 def for_stdout(text: str) -> str:
-    """With a stand-in for each character that stdout lacks."""
+    """Return the text with an ASCII substitute for each character that stdout cannot encode."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    with suppress(LookupError, TypeError):  # a stand-in for the stream itself may name anything
+    with suppress(LookupError, TypeError):  # a replaced stdout may have any value as its encoding
         return text.encode(encoding, ERROR_HANDLER).decode(encoding)
     return text
 
 
-def print_stderr(remark: str) -> None:
-    """On stderr, if that can be written. No work stops for a remark."""
+def print_stderr(message: str) -> None:
+    """Print a line on stderr. A failure is ignored, because no work should stop for want of a message."""
     if sys.stderr:
         with suppress(OSError, ValueError):
-            print(remark, file=sys.stderr, flush=True)
+            print(message, file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""Pieces of sentences: a user's text made safe, counts, lists and suggestions."""
+"""Builds the pieces of messages: a user's text made safe to show, counts, lists and spelling suggestions."""
 
 import re
 import shlex
@@ -11,22 +11,22 @@ _HARMLESS = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000\u200c\u200d\U0001f0
 
 
 def printable(text: object) -> str:
-    """With anything that a terminal would act on spelt out. Lines stay lines."""
+    """Return the text with every control character escaped, except line breaks."""
     return "".join(c if c.isprintable() or c == "\n" or _HARMLESS.match(c) else repr(c)[1:-1] for c in str(text))
 
 
 def quoted(text: object) -> str:
-    """A user's text in quotes, on one line. All that is invisible is spelt out, for it may be what is wrong."""
+    """Return a user's text in quotes, on one line. Invisible characters are escaped, as they may be the mistake."""
     return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)) + "'"
 
 
 def command_line(words: Iterable[str]) -> str:
-    """Arguments, quoted so that they can be pasted into this system's shell."""
+    """Return the arguments joined and quoted, so that they can be pasted into this system's shell."""
     return " ".join(map(_for_windows, words)) if sys.platform == "win32" else shlex.join(words)
 
 
 def _for_windows(word: str) -> str:
-    """Double quotes suit both PowerShell and cmd.exe. What they cannot protect gets PowerShell's single ones."""
+    """Quote a word with double quotes, which suit PowerShell and cmd.exe, or else with PowerShell's single ones."""
     if re.fullmatch(r"[\w+=:./-]+", word):
         return word
     if re.search(r'[$`%!"“”„\n]|\\$', word):
@@ -35,14 +35,14 @@ def _for_windows(word: str) -> str:
 
 
 def format_value(value: object) -> str:
-    """A setting's value as `--set` takes it."""
+    """Return a setting's value as `--set` takes it."""
     if isinstance(value, list | tuple):
         return "/".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def has_text_form(value: object) -> bool:
-    """Whether `format_value` can write it. A deck that was made in Python has no spelling."""
+    """Return whether `format_value` can write a value. It cannot write a deck that was made in Python."""
     parts = value if isinstance(value, list | tuple) else [value]
     return all(isinstance(part, str) or not isinstance(part, Iterable) for part in parts)
 
@@ -56,13 +56,13 @@ def counted(number: int, noun: str) -> str:
 
 
 def join_words(words: Iterable[object], joiner: str = "and") -> str:
-    """`a, b and c`."""
-    *most, last = map(str, words)
-    return f"{', '.join(most)} {joiner} {last}" if most else last
+    """Return the words as a list in prose, such as "a, b and c"."""
+    *leading, last = map(str, words)
+    return f"{', '.join(leading)} {joiner} {last}" if leading else last
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about a misspelt word: the closest choice, else all of them."""
+    """Return a sentence about a misspelt word, which offers the closest choice or else lists them all."""
     by_lower = {choice.lower(): choice for choice in choices}
     begun = [choice for choice in by_lower if len(word) > 2 and choice.startswith(word.lower())]
     if close := get_close_matches(word.lower(), begun, n=1, cutoff=0) or get_close_matches(word.lower(), by_lower, n=1):

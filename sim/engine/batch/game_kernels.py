@@ -1,4 +1,7 @@
-"""What a game's sub-package gives the shared machinery: its kernels, its view and its decisions."""
+"""Defines `GameKernels`, which is all that the engine needs from a game: its kernels, its view and its decisions.
+
+Each game's `binding.py` exports one as `KERNELS`, built with the helpers here.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +18,7 @@ from bluffsim.sim.engine.batch.event_log import EventLog
 from bluffsim.sim.engine.batch.record import nested
 
 Reader = Callable[[Any, int, int], Any]
-"""(block, lane, seat) -> one field of that seat's view. Readers are all that a strategy ever gets of the table."""
+"""(block, lane, seat) -> one field of that seat's view. A strategy sees the game only through readers."""
 
 
 @shared
@@ -30,7 +33,7 @@ def _one_word(answer: Any) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Decision:
-    """A choice that a player has. By default, a yes or a no."""
+    """A kind of choice that a player makes. The defaults describe a yes-or-no question."""
 
     name: str  # of the function that makes it
     prompt: str  # as put to a person
@@ -43,30 +46,28 @@ class Decision:
     reasons: tuple[str, ...] = ()
     describe: Callable[[Any], str] = str  # an answer, in words
     is_call: Callable[[Any], bool] = lambda answer: False  # whether an answer disputes the turn's claim
-    hides: tuple[str, ...] = ()  # those of `GameKernels.hidden_state` that hold when it is asked
-    reveals: tuple[str, ...] = ()  # and those that its answer adds, such as whether it is a lie
+    hides: tuple[str, ...] = ()  # the keys of `GameKernels.hidden_state` that apply when it is asked
+    reveals: tuple[str, ...] = ()  # the keys that apply once it is answered, such as whether the play is a lie
 
 
 @dataclass(frozen=True)
 class GameKernels:
+    """A game's compiled steps and the description of its view, which the engine drives without knowing the game."""
+
     block: type[Block]
     advance: Callable[[int], int]  # see lanes.py
-    replace_games: Callable[[int], int]  # closes those that are over, and deals: `advance` calls it at `t.dealer`
+    replace_games: Callable[[int], int]  # records finished games and deals new ones; called at `t.deal_entry`
     set_up: Callable[[Any, Any, frozenset[str]], None]  # (block, rules, the names that the strategies read)
     decisions: Sequence[Decision]
     view: type
     readers: Mapping[str, Reader]  # for each field of the view but `luck`, `dice` and `memory`
-    logs: Mapping[str, EventLog]  # for each field that tells of the past. Only compiled code can call their readers
+    logs: Mapping[str, EventLog]  # for each field that is a history. Only compiled code can call their readers
     constants: Mapping[type, Callable[[Any], Any]]  # block -> each part of a view that is the same in all its games
     seat_asked: Callable[[Any, int], int]  # (block, lane) -> a valid seat, even in an idle lane
     is_asked: Callable[[Any, int], bool]  # (block, who) -> whether the strategy in `t.player` answers for that seat
-    hidden_state: Mapping[
-        str, tuple[Any, Reader]
-    ]  # what a seat cannot see, and its type. A tuple is read for each seat
+    hidden_state: Mapping[str, tuple[Any, Reader]]  # what a seat cannot see, and its type. A tuple is read seat by seat
+    # (block, lane, row, standing) -> (first seat, words written). It describes the full state: see rollout_buffer.py.
     critic_features: Callable[[Any, int, Any, Any], tuple[int, int]]
-    """(block, lane, row, standing) -> (first seat, words written). It describes the whole table: see
-    rollout_buffer.py.
-    """
 
     @staticmethod
     def of(game: Game) -> "GameKernels":
@@ -74,30 +75,32 @@ class GameKernels:
         return kernels
 
     def new_block(self, rules: BaseRules, names_read: frozenset[str] = frozenset()) -> Any:
-        """Set up for these rules, with no game in it yet."""
+        """Return a block that is set up for these rules, with no game in it yet."""
         t: Any = self.block()
         t.players = rules.players
-        for name, fact in rules.numeric_settings().items():
-            setattr(t.rules, name, fact.of(rules))
+        for name, setting in rules.numeric_settings().items():
+            setattr(t.rules, name, setting.of(rules))
         self.set_up(t, rules, names_read)
         return t
 
 
 def rules_layout(settings: type[BaseRules]) -> Any:
-    """The layout of a block's `rules`. What is stored in few bits is worked in few."""
-    facts = settings.numeric_settings().items()
-    return nested({name: np.int16 if fact.kind is int and not fact.is_large else fact.kind for name, fact in facts})
+    """Return the layout of a block's `rules`. Small integers take 16 bits, so that arithmetic on them does too."""
+    numeric = settings.numeric_settings().items()
+    return nested(
+        {name: np.int16 if setting.kind is int and not setting.is_large else setting.kind for name, setting in numeric}
+    )
 
 
 def view_rules_class(settings: type[BaseRules], module: str) -> Any:
-    """The class of a view's `rules`."""
-    fields = {name: fact.kind for name, fact in settings.numeric_settings().items() if fact.visible}
+    """Return the class of `view.rules`, which has the numeric settings that strategies may see."""
+    fields = {name: setting.kind for name, setting in settings.numeric_settings().items() if setting.visible}
     about = "The settings, as a strategy needs them."
     return value(type("Rules", (), {"__annotations__": fields, "__module__": module, "__doc__": about}))
 
 
 def opponents_reader(player: Callable[[Any, int, int, int], Any], player_class: type, block: type[Block]) -> Reader:
-    """A reader of the other players, clockwise from the seat's left.
+    """Return a reader of the other players, clockwise from the seat's left.
 
     Compiled, it reads a player only when the strategy looks at them, which keeps ten-player tables fast.
     """

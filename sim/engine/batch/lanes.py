@@ -1,7 +1,8 @@
-"""The loop that drives any game's block, and how a game enters a lane and leaves it.
+"""Holds the loop that drives any game's block, and the helpers with which a game enters a lane and leaves it.
 
-A game's `advance` plays on until some lanes need a decision, and says who is asked. `drive` has the seats' strategies
-answer, or returns to Python for those that are not compiled, and calls `advance` again.
+A game's `advance` plays on until some lanes need a decision, and records who is asked. `drive` calls those seats'
+strategy loops, or returns to Python for any that are not compiled, and then calls `advance` again. `Rollout` calls
+`drive`, and the games' kernels call the rest.
 """
 
 from collections.abc import Callable
@@ -15,10 +16,10 @@ from bluffsim.sim.engine.batch.block import NOBODY, Block, Header
 from bluffsim.sim.engine.batch.record import Array1D, Array2D
 from bluffsim.sim.engine.batch.rng import split, splitmix64
 
-# What `advance` and `drive` stop for.
+# The statuses that `advance` and `drive` return.
 DONE, QUESTION, TURN_OVER, FAULT = range(4)
 
-# The first columns of the rows that a block writes, one row a game. Each kept counter follows, a column a seat.
+# The first columns of the results, which have a row for each game. Each kept counter follows, with a column per seat.
 WINNER, TURNS, HALF_TIME, HALF_TIME_LEADER, LEAD_CHANGES, LONGEST_WAIT, LEFT_OUT, FIRST_COUNTER = range(8)
 
 header_at: Callable[[int], Header] = record_at(Header.layout)
@@ -33,10 +34,10 @@ def drive(address: int) -> int:
         while t.waiting:
             t.player = lowest_bit(t.waiting)
             t.waiting &= ~t.same_strategy[t.player]
-            decider = t.strategy_loops[t.player, t.decision]
-            if not decider:
+            strategy_loop = t.strategy_loops[t.player, t.decision]
+            if not strategy_loop:
                 return QUESTION
-            if call_entry(decider, address):
+            if call_entry(strategy_loop, address):
                 return FAULT
         status: int = call_entry(t.advance_entry, address)
         if status != QUESTION:
@@ -46,7 +47,7 @@ def drive(address: int) -> int:
 
 @shared
 def deal_key(t: Block, game: int, use: int) -> Any:
-    """64 bits for one use in a game: 0 keys its turns' streams, and the rest are the game's to use in dealing."""
+    """Return 64 random bits for one use in a game. Use 0 keys the streams of its turns; the rest are for dealing."""
     return split(split(splitmix64(np.uint64(t.seed)), t.first_deal + game * t.deal_step), use)
 
 
@@ -63,7 +64,7 @@ def open_game(t: Block, lane: int, game: int) -> None:
 
 @kernel
 def open_extras(t: Block, lane: int) -> None:
-    """What only some runs keep."""
+    """Reset a lane's memories and its statistics of leads and waits, where the run keeps them."""
     if t.keeps_memory:
         memory = floats_at(memory_address(t, lane, 0))
         for place in range(t.players * t.memory_size):
@@ -83,7 +84,7 @@ def memory_address(t: Block, lane: int, seat: int) -> int:
 
 @shared
 def note_leader(t: Block, lane: int, leader: int) -> None:
-    """After a turn. A tie (NOBODY) is no change of lead."""
+    """Record who leads after a turn. A tie, given as NOBODY, is not a change of leader."""
     if t.turns[lane] == t.half_time[lane]:
         t.half_time_leader[lane] = leader
     if leader != NOBODY:
@@ -93,14 +94,14 @@ def note_leader(t: Block, lane: int, leader: int) -> None:
 
 @shared
 def note_turn(t: Block, lane: int, seat: int) -> None:
-    """After the seat's turn, which ends its wait."""
+    """Record that a seat has just had a turn, which ends its wait."""
     t.longest_wait[lane] = max(t.longest_wait[lane], t.turns[lane] - 1 - t.waiting_since[seat, lane])
     t.waiting_since[seat, lane] = t.turns[lane]
 
 
 @shared
 def row(t: Block, column: int) -> Array1D:
-    """One column of the rows, indexed by game."""
+    """Return one column of the results, indexed by game."""
     return rows_at(t.rows + 4 * column * t.row_length)
 
 
@@ -116,23 +117,23 @@ def is_barred(t: Block, handicap: int, seat: int) -> bool:
 
 @shared
 def counter_row(t: Block, place: int, seat: int) -> Array1D:
-    """The column for a seat's count of the counter `t.kept[place]`."""
+    """Return the column of results that holds a seat's count of the counter `t.kept[place]`."""
     return row(t, FIRST_COUNTER + (place if t.pooled else place * t.players + seat))
 
 
 @shared
 def write_outcomes(t: Block, lane: int, games: int) -> None:
-    """For `games` neighbouring lanes, which hold consecutive games."""
+    """Write the results of `games` neighbouring lanes from `lane` on, which must hold consecutive games."""
     game, winners, turns = t.game[lane], row(t, WINNER), row(t, TURNS)
     for i in range(games):
         winners[game + i], turns[game + i] = t.winner[lane + i], t.turns[lane + i]
     if t.tracks_leader:
         for i in range(games):
-            _write_drama(t, lane + i, game + i)
+            _write_leads_and_waits(t, lane + i, game + i)
 
 
 @kernel
-def _write_drama(t: Block, lane: int, game: int) -> None:
+def _write_leads_and_waits(t: Block, lane: int, game: int) -> None:
     longest, left_out = t.longest_wait[lane], 0
     for seat in range(t.players):  # the game's end is the end of every wait
         longest = max(longest, t.turns[lane] - t.waiting_since[seat, lane])
@@ -143,7 +144,7 @@ def _write_drama(t: Block, lane: int, game: int) -> None:
 
 @kernel
 def drop_lane(t: Any, lane: int) -> None:
-    """Narrow the block by moving its last game here, so that a few long games don't keep every lane turning."""
+    """Narrow the block by moving its last game into this lane, so that a few long games do not keep it wide."""
     t.width -= 1
     _move(t.i8_columns, t.width, lane)
     _move(t.i4_columns, t.width, lane)

@@ -1,4 +1,7 @@
-"""A class whose annotations lay out a piece of memory, so that kernels, Python and mypy all see the same fields."""
+"""Defines `Record`, a class whose annotations lay out memory, so that kernels, Python and mypy see the same fields.
+
+The block, and every other structure that Python shares with compiled code, is a record.
+"""
 
 import itertools
 from collections.abc import Mapping
@@ -7,9 +10,7 @@ from typing import Annotated, Any, ClassVar, Protocol, get_args, get_origin, get
 import numpy as np
 
 LANES = 256
-COLUMN_LENGTH = (
-    LANES + 32
-)  # a column's length: unpadded, all of one lane's facts would compete for the same few cache lines
+COLUMN_LENGTH = LANES + 32  # without the padding, all of one lane's values would compete for the same cache sets
 CACHE_LINE = 64  # bytes; a vector that straddles two costs double
 
 
@@ -19,7 +20,7 @@ class Array1D(Protocol):
 
 
 class Array2D(Protocol):
-    """Rows of numbers. Only compiled code can take a row out."""
+    """A 2-D array of integers. Only compiled code can index it by row alone."""
 
     @overload
     def __getitem__(self, row: int, /) -> Array1D: ...
@@ -40,7 +41,10 @@ class Array3D(Protocol):
 
 
 def array_of(kind: str, *shape: int) -> np.dtype[Any]:
-    """For `Annotated[Stack, stored("i8", SEATS, ROW)]`. Whatever ends in `COLUMN_LENGTH` has an entry for each lane."""
+    """Return the dtype for a field's annotation, as in `Annotated[Array2D, array_of("i8", SEATS, COLUMN_LENGTH)]`.
+
+    A field whose last dimension is `COLUMN_LENGTH` has an entry for each lane.
+    """
     return np.dtype((kind, shape))
 
 
@@ -49,7 +53,7 @@ def rounded_up(number: int, step: int) -> int:
 
 
 class Record:
-    """In Python, every item read is a plain number, so a function of a record runs compiled or not."""
+    """A C-like struct. In Python, its fields read as plain numbers, so the same function runs compiled or not."""
 
     layout: ClassVar[np.dtype[Any]]
 
@@ -76,7 +80,7 @@ class Record:
 
 
 def nested(fields: Mapping[str, type]) -> np.dtype[Any]:
-    """For `Annotated`: a record of some numbers and flags, within another."""
+    """Return the dtype, for use in `Annotated`, of a record of numbers and bools that lies within another record."""
     record: type[Record] = type("Nested", (Record,), {"__annotations__": dict(fields)})
     return np.dtype(record.layout, metadata={"record": record})
 
@@ -94,7 +98,10 @@ def _scalar(name: str) -> property:
 
 
 def _layout(declared: Mapping[str, np.dtype[Any]]) -> np.dtype[Any]:
-    """What the lanes share, and then their columns. A span, such as `i4_stacks`, covers all the columns of a kind."""
+    """Return a dtype with the shared fields first, and then the columns, grouped by width and shape.
+
+    Each group also gets an overlapping field, such as `i4_stacks`, through which `drop_lane` moves all its columns.
+    """
     columns = {name: kind for name, kind in declared.items() if kind.shape[-1:] == (COLUMN_LENGTH,)}
     head = np.dtype([(name, kind) for name, kind in declared.items() if name not in columns], align=True)
     fields = {name: (field[0], field[1]) for name, field in (head.fields or {}).items()}

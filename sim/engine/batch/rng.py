@@ -1,7 +1,7 @@
-"""Randomness as a function of (seed, deal, turn, stream).
+"""Provides counter-based random numbers: each draw is a function of (seed, deal, turn, stream).
 
-Nothing here has a state to carry from one decision to the next, so a game is the same whichever thread, chunk or
-machine plays it, and whatever else was asked in it.
+No state is carried from one decision to the next, so a game is the same whichever thread, chunk or machine plays it,
+and whatever else was drawn in it. The games' kernels draw from it directly, and users' code through `Dice`.
 """
 
 from typing import Annotated, Any
@@ -14,14 +14,14 @@ from bluffsim.sim.compiler.values import value
 from bluffsim.sim.engine.batch.block import Block
 
 STREAMS = 256  # in each turn
-TABLE_STREAMS = 128  # the first that is the table's own; those below belong to the seats' decisions
-RULE_STREAMS = 192  # the first of those for each step of each rule file
+TABLE_STREAMS = 128  # the first stream for the game's own draws; those below belong to the seats' decisions
+RULE_STREAMS = 192  # the first stream for rule files, which have one for each step of each file
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @shared
 def splitmix64(state: Any) -> Any:
-    """SplitMix64's output function (Steele, Lea and Flood, 2014), on unsigned 64 bits. For compiled code."""
+    """Apply SplitMix64's output function (Steele, Lea and Flood, 2014) to a uint64. Only for compiled code."""
     state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return state ^ state >> np.uint64(31)
@@ -29,13 +29,13 @@ def splitmix64(state: Any) -> Any:
 
 @shared
 def split(key: Any, number: int) -> Any:
-    """The 64 random bits that are the `number`th offspring of a key. For compiled code."""
+    """Return the 64-bit child key with this number. Only for compiled code."""
     return splitmix64(np.uint64(key) + np.uint64(number + 1) * _GOLDEN)
 
 
 @shared
 def mix(position: int, key: int) -> int:
-    """32 random bits: Wellons's two-round hash, with half of the game's key stirred in. 32 bits vectorise well."""
+    """Return 32 random bits, by Wellons's two-round hash with half of the game's key mixed in. It vectorises well."""
     bits = wrap32(position)
     bits = wrap32(wrap32(bits ^ bits >> 16) * 0x21F0AAAD)
     bits = wrap32(bits ^ wrap32(key))
@@ -45,57 +45,57 @@ def mix(position: int, key: int) -> int:
 
 @shared
 def spread(number: int) -> int:
-    """Neighbouring numbers, far apart in 32 bits."""
+    """Return a 32-bit multiplicative hash, which puts neighbouring numbers far apart."""
     return wrap32(wrap32(number) * 0x61C88647)
 
 
 @shared
 def position(t: Block, lane: int, turn: int, stream: int) -> int:
-    """Where a stream starts in one turn of a lane's game."""
+    """Return the position at which a stream starts in one turn of a lane's game."""
     return wrap32(wrap32(t.key_low[lane] + spread(turn * STREAMS)) + spread(stream))
 
 
 @shared
 def draw(t: Block, lane: int, turn: int, stream: int) -> int:
-    """The first 32 bits of a stream."""
+    """Return the first 32 bits of a stream."""
     return mix(position(t, lane, turn, stream), t.key_high[lane])
 
 
 @shared
 def fraction(bits: int) -> float:
-    """32 random bits as a number from 0 up to 1. It keeps 31, since a signed number converts faster."""
+    """Turn 32 random bits into a float in [0, 1). It keeps 31 of them, since a signed integer converts faster."""
     return as_int32(bits >> 1) * 2.0**-31
 
 
 @shared
 def happens(t: Block, lane: int, stream: int, chance: float) -> bool:
-    """True with this chance, once for each turn and stream."""
+    """Return True with this probability. The result is the same throughout one turn and stream."""
     return fraction(draw(t, lane, t.turns[lane], stream)) < chance
 
 
 @shared
 def below(bits: int, limit: int) -> int:
-    """32 random bits as a whole number from 0 up to `limit`, which is below 2**31."""
+    """Turn 32 random bits into an integer in [0, limit), where `limit` is below 2**31."""
     return as_int64(bits) * (limit & 0x7FFFFFFF) >> 32
 
 
 @value
 class Dice:
-    """As many random draws as a decision wants. The same seed gives the same draws."""
+    """A source of as many random draws as a decision needs. The same seed gives the same draws."""
 
     position: Annotated[Any, pointer_to(np.uint32)]
     key: int
 
     def random(self) -> float:
-        """A number from 0 up to, but not including, 1."""
+        """Return a number from 0 up to, but not including, 1."""
         return fraction(_roll(self))
 
     def chance(self, chance: float) -> bool:
-        """True with this chance."""
+        """Return True with this probability."""
         return self.random() < chance
 
     def below(self, limit: int) -> int:
-        """One of 0, 1, … `limit` − 1, evenly."""
+        """Return one of 0, 1, … `limit` − 1, each as likely as the others."""
         if limit < 1 or limit >= 2**31:
             raise ValueError("dice.below() needs a limit of at least 1, and under 2**31")
         return below(_roll(self), limit)

@@ -1,4 +1,4 @@
-"""A set of seats."""
+"""Defines `Seats`, the set of seats that views and rule files use. It works both compiled and in Python."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from bluffsim.sim.compiler.values import value
 class Seats:
     """Some seats, counted from 1. It has `len` and `in`, and loops from the lowest up."""
 
-    bits: int  # the lowest is seat 1's
+    bits: int  # the lowest bit is seat 1
 
     def __len__(self) -> int:
         return count_bits(self.bits)

@@ -1,7 +1,7 @@
 """Gives each seat, in each game, its own copy of whatever a user's plain Python could change.
 
 Otherwise one seat could see another's hand through a global, and a game would depend on those played before it.
-Compiled code needs none of this, since code that changes a global is never compiled.
+Compiled code needs none of this, since code that changes a global is never compiled. `python_calls.py` calls it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -25,16 +25,14 @@ class SharedDataChanged(StrategyError):
 
 
 class InitialState:
-    """The variables of one strategy or rule, as they stood before it played. They are never changed."""
+    """The variables of one strategy or rule file as they stood before it played. They are never changed."""
 
     def __init__(self, author: str, functions: Sequence[FunctionType]) -> None:
         with LOCK:
             self.scan = Scan(functions)
         self._author, self._functions = author, functions
         self._examined: dict[int, Any] = {}
-        self._large: dict[
-            int, tuple[Any, bytes]
-        ] = {}  # by the original's id: the copy that seats share, and its digest
+        self._large: dict[int, tuple[Any, bytes]] = {}  # by the original's id: the shared copy, and its digest
         self._purity: dict[int, bool] = {}
         for function in filter(names_random, self.scan.numba_functions):
             raise InputError(
@@ -86,7 +84,7 @@ class InitialState:
             raise SharedDataChanged(f"{self._author} changes large data that its seats share. Use view.memory.")
 
     def is_pure(self, cached: Any) -> bool:
-        """Whether the answers of a function under `functools.cache` hold for every seat and game."""
+        """Return whether the results of a function under `functools.cache` hold for every seat and game."""
         if id(cached) not in self._purity:
             self._purity[id(cached)] = self._reads_no_variable(cached.__wrapped__)
         return self._purity[id(cached)]
@@ -94,13 +92,13 @@ class InitialState:
     def _reads_no_variable(self, function: object) -> bool:
         if not isinstance(function, FunctionType) or "self" in function.__code__.co_varnames:
             return False
-        reach, variables = Dependencies(function), self.scan.variables
-        names = reach.names.union(*(code.co_freevars for code in reach.codes))
-        return all(isinstance(each.read(), _lru_cache_wrapper) for each in variables if each.name in names)
+        dependencies, variables = Dependencies(function), self.scan.variables
+        names = dependencies.names.union(*(code.co_freevars for code in dependencies.codes))
+        return all(isinstance(variable.read(), _lru_cache_wrapper) for variable in variables if variable.name in names)
 
 
 class SeatState:
-    """What one seat's strategy, or one rule, keeps during one game."""
+    """The values that one seat's strategy, or one rule file, keeps during one game."""
 
     def __init__(self, initial: InitialState, key: str, shares: bool = False, is_trial: bool = False) -> None:
         """`key` seeds its random numbers. If it `shares` large data, the caller must call `check_unchanged`.
@@ -123,22 +121,22 @@ class SeatState:
             return deepcopy(value, memo)
 
         special = list(initial.scan.special.items())
-        if generators := [(key, each) for key, each in special if isinstance(each, GENERATOR_TYPES)]:
+        if generators := [(key, obj) for key, obj in special if isinstance(obj, GENERATOR_TYPES)]:
             with seeded(self._key):  # a copy would draw the same numbers in every game
-                memo |= {key: new_generator(each) for key, each in generators}
-        for key, each in special:
-            if isinstance(each, _lru_cache_wrapper):
-                memo[key] = _cache_like(each, initial, copy)
-        for key, each in special:
-            if isinstance(each, BuiltinMethodType):
-                memo[key] = getattr(deepcopy(each.__self__, memo), each.__name__)
+                memo |= {key: new_generator(obj) for key, obj in generators}
+        for key, obj in special:
+            if isinstance(obj, _lru_cache_wrapper):
+                memo[key] = _cache_like(obj, initial, copy)
+        for key, obj in special:
+            if isinstance(obj, BuiltinMethodType):
+                memo[key] = getattr(deepcopy(obj.__self__, memo), obj.__name__)
         return deepcopy(originals, memo)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "SeatState":
-        twin = object.__new__(SeatState)
+        clone = object.__new__(SeatState)
         memo |= self._initial.scan.uncopied | {id(self._initial): self._initial}
-        vars(twin).update(deepcopy(vars(self), memo))
-        return twin
+        vars(clone).update(deepcopy(vars(self), memo))
+        return clone
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call a function with this seat's values in its variables, and with random numbers of this call's own."""
@@ -156,7 +154,10 @@ class SeatState:
 
     @contextmanager
     def watched(self) -> Iterator[Callable[[], bool]]:
-        """Put the seat's values in place for many calls. The function given says whether any has changed or drawn."""
+        """Put the seat's values in place for many calls.
+
+        The block gets a function that says whether any value has changed, or any random number has been drawn.
+        """
         scan = self._initial.scan
 
         def now() -> object:

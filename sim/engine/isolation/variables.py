@@ -74,33 +74,36 @@ class _Globals:
 
 
 class Contents(NamedTuple):
-    """What a value holds, at any depth."""
+    """A summary of what a value holds, at any depth."""
 
     mutable: set[int]  # the ids of the objects in it that can change
     cost: int  # of a deep copy, in about microseconds
 
 
 class Scan:
-    """Everything that some functions reach in their author's own code and data."""
+    """Finds the variables that some functions reach in the user's own code and data.
+
+    `variables` can carry state between calls. `logs` are containers that the code adds to but never reads.
+    """
 
     def __init__(self, functions: Sequence[FunctionType]) -> None:
         self.uncopied: dict[int, Any] = {}  # by id: what cannot be copied, such as an open file
         self.special: dict[int, Any] = {}  # by id: generators, caches and methods, which `deepcopy` would get wrong
         self.may_draw = False  # whether they may use the global random number generators
         self.may_use_numpy = False
-        self.numba_functions: list[FunctionType] = []  # the author's own, under `@njit`
+        self.numba_functions: list[FunctionType] = []  # the user's own, under `@njit`
         self._packages = {(function.__module__ or "").partition(".")[0] for function in functions} - {"bluffsim"}
         self._code: dict[int, Any] = {}
-        self._namespaces: dict[int, Any] = {}  # the author's modules, classes and functions, by the id of each
-        self._found: dict[tuple[int, str], tuple[Variable, Contents]] = {}
+        self._namespaces: dict[int, Any] = {}  # the user's modules, classes and functions, by the id of each
+        self._variables: dict[tuple[int, str], tuple[Variable, Contents]] = {}
         self._names, self._assigned, self._read = set[str](), set[str](), set[str]()
         for function in functions:
-            self._add_code(function, is_given=True)
+            self._add_code(function, is_root=True)
         self._add_attributes()
-        self.variables, self.logs = self._carriers()
+        self.variables, self.logs = self._stateful_variables()
 
     def _add_attributes(self) -> None:
-        """Add each attribute that the code names. It may hold more code, which names more."""
+        """Add each attribute that the code names, repeatedly, since an attribute may hold code that names more."""
         size = None
         while size != (size := (len(self._names), len(self._namespaces))):
             for key, owner in list(self._namespaces.items()):
@@ -108,13 +111,13 @@ class Scan:
                     if not name.startswith("__"):
                         self._add(key, Variable(owner, name, name))
 
-    def _carriers(self) -> tuple[list[Variable], list[Variable]]:
-        """Return those that are no constants. Logs come apart: what the code only adds to can tell it nothing."""
-        found = [each for each in self._found.values() if each[1].mutable or each[0].name in self._assigned]
-        read = set[int]().union(*(held.mutable for variable, held in found if not self._is_log(variable)))
+    def _stateful_variables(self) -> tuple[list[Variable], list[Variable]]:
+        """Return the variables that can change, as two lists: those that the code reads, and write-only logs."""
+        stateful = [pair for pair in self._variables.values() if pair[1].mutable or pair[0].name in self._assigned]
+        read = set[int]().union(*(contents.mutable for variable, contents in stateful if not self._is_log(variable)))
         kinds: tuple[list[Variable], list[Variable]] = [], []
-        for variable, held in found:
-            kinds[self._is_log(variable) and not held.mutable & read].append(variable)
+        for variable, contents in stateful:
+            kinds[self._is_log(variable) and not contents.mutable & read].append(variable)
         return kinds
 
     def _is_log(self, variable: Variable) -> bool:
@@ -123,23 +126,24 @@ class Scan:
         return is_plain and variable.name not in self._read
 
     def _add(self, key: int, variable: Variable) -> None:
-        if (key, variable.attribute) not in self._found:
-            self._found[key, variable.attribute] = variable, Contents(set(), 0)  # its value may lead back to it
-            self._found[key, variable.attribute] = variable, self.contents(variable.read())
+        if (key, variable.attribute) not in self._variables:
+            self._variables[key, variable.attribute] = variable, Contents(set(), 0)  # its value may lead back to it
+            self._variables[key, variable.attribute] = variable, self.contents(variable.read())
 
     def is_own(self, code: object) -> bool:
+        """Return whether a function, class or module is the user's, and not a library's."""
         module, file = origins.origin(code) or ("", "")
         if isinstance(code, FunctionType):  # a decorator's wrapper takes the `__module__` of what it wraps
             module = str(code.__globals__.get("__name__"))
         return module.partition(".")[0] in self._packages or not origins.is_library(module, file)
 
-    def _add_code(self, code: Any, is_given: bool = False) -> None:
+    def _add_code(self, code: Any, is_root: bool = False) -> None:
         if id(code) in self._code:
             return
         self._code[id(code)] = code
         if made_of := isinstance(code, FunctionType) and vars(code).get("made_of"):  # our wrapper round a class
             self._add_code(made_of[0])
-        elif not (is_given or self.is_own(code)):
+        elif not (is_root or self.is_own(code)):
             self._add_library((origins.origin(code) or ("",))[0])
             if isinstance(code, FunctionType) and hasattr(code, "__wrapped__"):  # a library's decorator
                 self.contents([code.__wrapped__, *getattr(code, "registry", {}).values()])
@@ -150,11 +154,11 @@ class Scan:
         else:
             if not isinstance(code, EnumType):
                 self._namespaces[id(code)] = code
-            members = [each for each in vars(code).values() if isinstance(each, (FunctionType, *_DESCRIPTORS))]
+            members = [member for member in vars(code).values() if isinstance(member, (FunctionType, *_DESCRIPTORS))]
             self.contents([*members, *code.__bases__])
 
     def _add_library(self, module: str) -> None:
-        """Another package, such as scipy, may draw from the global generators on its caller's behalf."""
+        """Note that the code uses a library. An unknown one, such as scipy, may draw from the global generators."""
         is_known = module.partition(".")[0] in (*sys.stdlib_module_names, "bluffsim", "numba", "numpy")
         self.may_draw |= not is_known or module.startswith(("random", "numpy.random"))
         self.may_use_numpy |= not is_known or module.startswith("numpy")
@@ -170,15 +174,20 @@ class Scan:
     def _add_function(self, function: FunctionType) -> None:
         codes, used = list(nested_codes(function.__code__)), set[str]()
         names = {name for code in codes for name in code.co_names}
-        strings = {each for code in codes for each in code.co_consts if isinstance(each, str) and each.isidentifier()}
-        for before, step in (pair for code in codes for pair in pairwise(dis.get_instructions(code))):
-            action, _, place = step.opname.partition("_")
+        strings = {
+            constant
+            for code in codes
+            for constant in code.co_consts
+            if isinstance(constant, str) and constant.isidentifier()
+        }
+        for before, instruction in (pair for code in codes for pair in pairwise(dis.get_instructions(code))):
+            action, _, place = instruction.opname.partition("_")
             if place == "GLOBAL":
-                used.add(step.argval)
+                used.add(instruction.argval)
             if action in ("STORE", "DELETE") and place in ("GLOBAL", "DEREF", "ATTR"):
-                self._assigned |= set() if (place, before.argval) == ("ATTR", "self") else {step.argval}
-            if step.opname == "IMPORT_NAME":
-                self._add_import(step.argval)
+                self._assigned |= set() if (place, before.argval) == ("ATTR", "self") else {instruction.argval}
+            if instruction.opname == "IMPORT_NAME":
+                self._add_import(instruction.argval)
         self.may_draw |= names_random(function)
         if names & _BY_STRING:
             used, self._assigned = used | strings, self._assigned | strings
@@ -198,58 +207,58 @@ class Scan:
         """Go through a value, and take note of the code and the special objects in it."""
         mutable, seen, cost, waiting = set[int](), dict[int, Any](), 0, [value]
         while waiting:
-            thing, cost = waiting.pop(), cost + 1
-            if isinstance(thing, ATOMS) or id(thing) in seen:
+            obj, cost = waiting.pop(), cost + 1
+            if isinstance(obj, ATOMS) or id(obj) in seen:
                 continue
-            seen[id(thing)] = thing
-            parts, is_mutable, size = self._parts(thing)
+            seen[id(obj)] = obj
+            parts, is_mutable, size = self._parts(obj)
             waiting += parts
             cost += size // 1000
             if is_mutable:
-                mutable.add(id(thing))
+                mutable.add(id(obj))
         return Contents(mutable, cost)
 
-    def _parts(self, thing: Any) -> tuple[list[Any], bool, int]:
+    def _parts(self, obj: Any) -> tuple[list[Any], bool, int]:
         """Return what an object holds, whether it can itself change, and the bytes of any data that it keeps."""
-        receiver = getattr(thing, "__self__", None) if callable(thing) and not isinstance(thing, _CODE) else None
-        if isinstance(thing, _CODE):
-            self.uncopied[id(thing)] = thing
-            self._add_code(thing)
-        elif any(each is generator for each in (thing, receiver) for generator in GLOBAL_GENERATORS):
-            self.may_draw, self.uncopied[id(thing)] = True, thing
-            self._add_library(type(receiver or thing).__module__)
-        elif undecorated(thing) is not thing:
-            self.uncopied[id(thing)] = thing
-            self.numba_functions += [undecorated(thing)] if self.is_own(undecorated(thing)) else []
-        elif isinstance(thing, (*GENERATOR_TYPES, _lru_cache_wrapper)):
-            self.special[id(thing)] = thing
-            return [getattr(thing, "__wrapped__", None)], True, 0
-        elif isinstance(thing, BuiltinMethodType):
+        receiver = getattr(obj, "__self__", None) if callable(obj) and not isinstance(obj, _CODE) else None
+        if isinstance(obj, _CODE):
+            self.uncopied[id(obj)] = obj
+            self._add_code(obj)
+        elif any(part is generator for part in (obj, receiver) for generator in GLOBAL_GENERATORS):
+            self.may_draw, self.uncopied[id(obj)] = True, obj
+            self._add_library(type(receiver or obj).__module__)
+        elif undecorated(obj) is not obj:
+            self.uncopied[id(obj)] = obj
+            self.numba_functions += [undecorated(obj)] if self.is_own(undecorated(obj)) else []
+        elif isinstance(obj, (*GENERATOR_TYPES, _lru_cache_wrapper)):
+            self.special[id(obj)] = obj
+            return [getattr(obj, "__wrapped__", None)], True, 0
+        elif isinstance(obj, BuiltinMethodType):
             if not isinstance(receiver, (*ATOMS, *_CODE)):
-                self.special[id(thing)] = thing
+                self.special[id(obj)] = obj
                 return [receiver], False, 0
-        elif isinstance(thing, cached_property):
-            return [thing.func], False, 0
-        elif type(thing) in (tuple, frozenset) or isinstance(thing, (MethodType, *_DESCRIPTORS[:-1])):
-            return [each for each in gc.get_referents(thing) if each is not getattr(thing, "__dict__", None)], False, 0
-        elif isinstance(thing, np.ndarray):
-            return list(thing.flat) if thing.dtype.hasobject else [], True, thing.nbytes
-        elif self.is_own(type(thing)) or isinstance(thing, (dict, list, set, tuple, partial, SimpleNamespace)):
-            return [type(thing), *gc.get_referents(thing)], True, 0
+        elif isinstance(obj, cached_property):
+            return [obj.func], False, 0
+        elif type(obj) in (tuple, frozenset) or isinstance(obj, (MethodType, *_DESCRIPTORS[:-1])):
+            return [part for part in gc.get_referents(obj) if part is not getattr(obj, "__dict__", None)], False, 0
+        elif isinstance(obj, np.ndarray):
+            return list(obj.flat) if obj.dtype.hasobject else [], True, obj.nbytes
+        elif self.is_own(type(obj)) or isinstance(obj, (dict, list, set, tuple, partial, SimpleNamespace)):
+            return [type(obj), *gc.get_referents(obj)], True, 0
         else:
-            return self._parts_of_library_object(thing)
+            return self._parts_of_library_object(obj)
         return [], False, 0
 
-    def _parts_of_library_object(self, thing: Any) -> tuple[list[Any], bool, int]:
-        self._add_library(type(thing).__module__)
-        if _is_hashed_by_value(type(thing)):  # so it is a constant, such as a path
-            self.uncopied[id(thing)] = thing
+    def _parts_of_library_object(self, obj: Any) -> tuple[list[Any], bool, int]:
+        self._add_library(type(obj).__module__)
+        if _is_hashed_by_value(type(obj)):  # so it is a constant, such as a path
+            self.uncopied[id(obj)] = obj
             return [], False, 0
         with suppress(Exception):  # its own pickling may raise anything
-            (pickler := _Pickler(stream := io.BytesIO(), self)).dump(thing)
-            parts = gc.get_referents(thing) if type(thing).__module__ in _CONTAINERS else []
+            (pickler := _Pickler(stream := io.BytesIO(), self)).dump(obj)
+            parts = gc.get_referents(obj) if type(obj).__module__ in _CONTAINERS else []
             return [*parts, *pickler.left_out], True, stream.tell()
-        self.uncopied[id(thing)] = thing
+        self.uncopied[id(obj)] = obj
         return [], False, 0
 
     def digest(self, value: object) -> bytes:
@@ -259,31 +268,31 @@ class Scan:
         return hashed.digest()
 
     def iterators(self) -> Iterator[Any]:
-        """Yield those that cannot be copied, such as a generator expression."""
-        return (each for each in self.uncopied.values() if isinstance(each, Iterator) and not hasattr(each, "write"))
+        """Yield the iterators that cannot be copied, such as a generator expression."""
+        return (obj for obj in self.uncopied.values() if isinstance(obj, Iterator) and not hasattr(obj, "write"))
 
 
 class _Pickler(pickle.Pickler):
-    """Pickles data only, and so a user's classes need not be importable."""
+    """Pickles only data and leaves code out, so that a user's classes need not be importable."""
 
     def __init__(self, stream: Any, scan: Scan) -> None:
         super().__init__(stream, pickle.HIGHEST_PROTOCOL)
         self._scan = scan
-        self.left_out: list[Any] = []  # and the generators, which need care when they are copied
+        self.left_out: list[Any] = []  # what was left out, and any generators, which need care when copied
 
-    def reducer_override(self, thing: Any) -> Any:
-        is_data = not isinstance(thing, (*_CODE, _lru_cache_wrapper)) and id(thing) not in self._scan.uncopied
-        if not is_data or isinstance(thing, GENERATOR_TYPES):
-            self.left_out.append(thing)
+    def reducer_override(self, obj: Any) -> Any:
+        is_data = not isinstance(obj, (*_CODE, _lru_cache_wrapper)) and id(obj) not in self._scan.uncopied
+        if not is_data or isinstance(obj, GENERATOR_TYPES):
+            self.left_out.append(obj)
         if not is_data:
-            return NotImplemented if thing is str else (str, ())
+            return NotImplemented if obj is str else (str, ())
         return NotImplemented
 
 
 def names_random(function: FunctionType) -> bool:
-    """Whether it has `random` anywhere but in `dice.random`."""
-    steps = (pair for code in nested_codes(function.__code__) for pair in pairwise(dis.get_instructions(code)))
-    return any(step.argval == "random" and before.argval != "dice" for before, step in steps)
+    """Return whether a function uses the name `random` anywhere but in `dice.random`."""
+    pairs = (pair for code in nested_codes(function.__code__) for pair in pairwise(dis.get_instructions(code)))
+    return any(instruction.argval == "random" and before.argval != "dice" for before, instruction in pairs)
 
 
 def _is_hashed_by_value(cls: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Sums and sums of products over a chunk's rows: the hot part of a tally."""
+"""Computes sums and sums of products over a chunk's rows, in compiled code. It is the hot path of `Tally.observe`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -13,14 +13,17 @@ from bluffsim.sim.compiler.jit import EntryPoint, entry_point, kernel, numbers_a
 from bluffsim.sim.compiler.lane_loops import independent_range
 
 Columns = Iterable[NDArray[Any]]
-"""Each has an entry for each unit, or is a stack of such columns. A unit's number is the sum of all its entries."""
+"""Arrays whose last axis has an entry for each unit. A unit's value is the sum of its entries in all of them."""
 
 _STRIP = 512  # units at a time, so that a column that several pairs share is still in the cache
-_SUMS = 5  # of a pair
+_SUMS = 5  # the number of sums for each pair
 
 
 class Moments(NamedTuple):
-    """Of two numbers observed in each of some independent units: enough for a ratio or a difference, and its error."""
+    """The sums over independent units of two values, their squares and their product.
+
+    They are enough to estimate a ratio or a difference, with its standard error.
+    """
 
     units: int = 0
     first: int = 0
@@ -31,21 +34,21 @@ class Moments(NamedTuple):
 
 
 def moments_of(pairs: Sequence[tuple[Columns, Columns]]) -> list[Moments]:
-    """For several pairs of numbers over the same units, in one pass."""
-    stacks = [[[_as_stack(columns) for columns in side] for side in pair] for pair in pairs]
-    (units,) = {stack.shape[1] for pair in stacks for side in pair for stack in side}
-    sides: dict[tuple[int, ...], int] = {}  # as the addresses of their columns. Rates share them, so each is added once
-    places = [[sides.setdefault(_addresses(side), len(sides)) for side in pair] for pair in stacks]
+    """Return the moments of several pairs of values over the same units, in one pass."""
+    matrices = [[[_as_matrix(columns) for columns in side] for side in pair] for pair in pairs]
+    (units,) = {matrix.shape[1] for pair in matrices for side in pair for matrix in side}
+    sides: dict[tuple[int, ...], int] = {}  # keyed by their columns' addresses, so one that rates share is summed once
+    places = [[sides.setdefault(_addresses(side), len(sides)) for side in pair] for pair in matrices]
     totals, bounds = np.empty((len(sides), _STRIP), np.int32), np.zeros(len(sides), np.int64)
     sums = np.zeros((len(pairs), _SUMS), np.int64)
     head = units, len(sides), len(pairs), totals.ctypes.data, bounds.ctypes.data, sums.ctypes.data
     request = np.array([*head, *chain(*((len(side), *side) for side in sides)), *chain(*places)], np.int64)
     moments_entry().call(request.ctypes.data)
     largest = [bound * len(side) for bound, side in zip(bounds.tolist(), sides, strict=True)]
-    fits = [0 <= most < 2**31 and most**2 * units < 2**63 for most in largest]
+    fits = [0 <= bound < 2**31 and bound**2 * units < 2**63 for bound in largest]
     return [
-        Moments(units, *found) if fits[first] and fits[second] else _in_python(units, *pair)
-        for pair, (first, second), found in zip(stacks, places, sums.tolist(), strict=True)
+        Moments(units, *pair_sums) if fits[first] and fits[second] else _in_python(units, *pair)
+        for pair, (first, second), pair_sums in zip(matrices, places, sums.tolist(), strict=True)
     ]
 
 
@@ -54,19 +57,19 @@ def moments_entry(on_compile: Callable[[], None] | None = None) -> EntryPoint:
 
 
 def _addresses(side: Sequence[NDArray[np.int32]]) -> tuple[int, ...]:
-    starts = ((stack.ctypes.data, stack.strides[0], len(stack)) for stack in side)
+    starts = ((matrix.ctypes.data, matrix.strides[0], len(matrix)) for matrix in side)
     return tuple(start + step * column for start, step, columns in starts for column in range(columns))
 
 
-def _as_stack(columns: NDArray[Any]) -> NDArray[np.int32]:
-    stack = np.atleast_2d(np.asarray(columns, np.int32))
-    return stack if stack.strides[1] == stack.itemsize else np.ascontiguousarray(stack)
+def _as_matrix(columns: NDArray[Any]) -> NDArray[np.int32]:
+    matrix = np.atleast_2d(np.asarray(columns, np.int32))
+    return matrix if matrix.strides[1] == matrix.itemsize else np.ascontiguousarray(matrix)
 
 
 def _in_python(units: int, first: Columns, second: Columns) -> Moments:
-    """Slow, but nothing overflows."""
+    """Return the moments of one pair, using Python's integers, which are slow but cannot overflow."""
     zeros = np.zeros(units, object)
-    a, b = (sum((stack.astype(object).sum(axis=0) for stack in side), zeros) for side in (first, second))
+    a, b = (sum((matrix.astype(object).sum(axis=0) for matrix in side), zeros) for side in (first, second))
     return Moments(units, a.sum(), b.sum(), (a * a).sum(), (a * b).sum(), (b * b).sum())
 
 
@@ -94,7 +97,7 @@ def _add_moments(address: int) -> int:
 
 @kernel
 def _add_column(total: Any, entries: Any, units: int) -> int:
-    """Gives a bound on the entries."""
+    """Add a column to the totals, and return an upper bound on the size of its entries."""
     bound = as_int32(0)
     for i in independent_range(units):
         total[i] += entries[i]

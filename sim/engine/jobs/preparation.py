@@ -1,4 +1,7 @@
-"""Gets some tables ready to play: compiles their code, and settles which users' code plays as plain Python."""
+"""Gets matches ready to play: compiles their code, and decides which users' code runs as plain Python.
+
+`Runner.compile` calls it before a job's first chunk.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -15,9 +18,9 @@ def prepare(
     cores: int = 1,
     require_compile: bool = False,
 ) -> None:
-    """Compile what is known to agree with Python, check that on the first games of the seed, and announce the rest.
+    """Compile the matches, check users' code against Python on the seed's first games, and announce any fallback.
 
-    Call this before any thread plays. `on_compile` is told the name of whatever is not in the cache.
+    Call this before any thread plays. `on_compile` is called with the name of whatever is not in the cache.
     """
     # Other seatings of the same bots need nothing new.
     distinct = {(id(match.ruleset), frozenset(map(id, match.bots))): match for match in matches}.values()

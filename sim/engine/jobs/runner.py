@@ -1,4 +1,7 @@
-"""Cuts a job into chunks, has them played side by side, and adds up what comes back, in order."""
+"""Splits jobs into chunks, plays the chunks in parallel, and adds up their tallies in order.
+
+An analysis describes its games as a `Job` and gives that to a `Runner`, which sizes the chunks by timing them.
+"""
 
 import os
 import threading
@@ -19,13 +22,13 @@ from bluffsim.sim.engine.rollout import cancel
 T = TypeVar("T")
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 2048, 65536  # games; the largest bounds a chunk's rows to some tens of MB
-_CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.25, 1.5  # the longest is for slow games, as few would leave lanes idle
-_GROWTH = 16  # a chunk's time says little of one that is more than so many times its size
-_USUAL_TURNS = 5000  # that a game may last
+_CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.25, 1.5  # slow games get longer, as a few would leave lanes idle
+_GROWTH = 16  # the largest ratio between successive chunks, since a timing predicts little beyond that
+_USUAL_TURNS = 5000  # under a higher turn limit than this, the first chunk is smaller in proportion
 
 
 class Job(Protocol):
-    """Games that come in numbered, independent units. The tally of a range of units is the sum of its parts'."""
+    """Games that come in numbered, independent units. The tallies of two ranges of units add up to that of both."""
 
     @property
     def matches(self) -> Sequence[Match]: ...
@@ -37,26 +40,26 @@ class Job(Protocol):
 
 
 class Progress:
-    """Hears how the work goes, and says nothing."""
+    """Receives reports of progress. This base class ignores them."""
 
     def compiling(self, name: str) -> None:
         pass
 
     def is_slow(self) -> None:
-        """Some of what follows plays as plain Python."""
+        """Note that some of the coming games run as plain Python."""
 
     def begin(self, stage: str) -> None:
-        """What follows is counted afresh, under this name."""
+        """Start a new stage with this name, whose games are counted from zero."""
 
     def expect(self, games: float) -> None:
-        """This many more games are to come."""
+        """Note that this many more games are to come."""
 
     def advance(self, games: float) -> None:
         pass
 
 
 class Pool(Protocol):
-    """Where chunks are played."""
+    """The workers that play chunks: local threads, or a cluster."""
 
     @property
     def size(self) -> int: ...
@@ -71,10 +74,10 @@ class Pool(Protocol):
 
 
 def timed(job: Job, units: range) -> tuple[Tally, float]:
-    """Play some units, in pieces whose rows fit in memory. Gives their tally and the seconds taken."""
-    start, tally, most = time.perf_counter(), Tally(), max(_LARGEST_CHUNK // job.games_per_unit, 1)
-    for first in range(0, len(units), most):
-        tally += job(units[first : first + most])
+    """Play some units, in pieces whose rows fit in memory, and return their tally and the seconds taken."""
+    start, tally, max_units = time.perf_counter(), Tally(), max(_LARGEST_CHUNK // job.games_per_unit, 1)
+    for first in range(0, len(units), max_units):
+        tally += job(units[first : first + max_units])
     return tally, time.perf_counter() - start
 
 
@@ -83,7 +86,7 @@ def cores() -> int:
 
 
 class ThreadPool:
-    """Daemon threads, where a `ThreadPoolExecutor`'s would be waited for: a strategy may loop for ever."""
+    """A pool of daemon threads. `ThreadPoolExecutor` waits for its threads at exit, and a strategy may never end."""
 
     chunk_scale = 1
 
@@ -108,7 +111,7 @@ class ThreadPool:
 
     def _work(self) -> None:
         while task := self._queue.get():
-            _settle(*task)
+            _run_into(*task)
 
     def close(self) -> None:
         for thread in self._threads:
@@ -117,7 +120,7 @@ class ThreadPool:
 
 
 class Runner:
-    """Use it in a `with`, so that leaving early, as on Ctrl-C, stops the games under way."""
+    """Plays jobs on a pool. Use it in a `with` block, so that leaving early, as on Ctrl-C, cancels its games."""
 
     def __init__(
         self, pool: Pool | None = None, progress: Progress | None = None, require_compile: bool = False
@@ -125,7 +128,7 @@ class Runner:
         self._require_compile = require_compile
         self.pool: Pool = pool or ThreadPool()
         self.progress = progress or Progress()
-        self._safe_games = 1  # for a job's first chunk: a game may take microseconds or minutes
+        self._safe_games = 1  # the limit on a job's first chunk, as a game may take microseconds or minutes
         self._settled = False  # whether that has stopped growing
 
     def __enter__(self) -> Self:
@@ -135,24 +138,24 @@ class Runner:
         self.pool.close()
 
     def compile(self, matches: Iterable[Match], seed: int = 0) -> None:
-        """Prepare some tables, in another thread, because LLVM would keep Ctrl-C waiting."""
+        """Prepare some matches. That is done in another thread, because LLVM would keep Ctrl-C waiting."""
         options: Any = {"seed": seed, "cores": min(self.pool.size, cores()), "require_compile": self._require_compile}
-        _result(_aside(partial(prepare, matches, self.progress.compiling, **options)))
+        _result(_run_in_thread(partial(prepare, matches, self.progress.compiling, **options)))
 
     def tally(self, job: Job, units: range) -> Tally:
         return self.tally_each([(job, units)])[0]
 
     def tally_each(self, work: Sequence[tuple[Job, range]]) -> list[Tally]:
-        """A tally for each job. Given many at once, no worker idles between them."""
+        """Return a tally for each job. Passing many jobs at once keeps the workers from idling between them."""
         totals = [Tally() for _ in work]
         for index, _, tally in self.chunks(work):
             totals[index] += tally
         return totals
 
     def chunks(self, work: Sequence[tuple[Job, range]]) -> Iterator[tuple[int, range, Tally]]:
-        """(which job, which units, their tally), in order, so that what has come is always the start of the work.
+        """Yield (job index, units, tally) for each chunk, in order, so that what is done is a prefix of the work.
 
-        The caller tells `progress` how many games to expect; this reports them as they are played.
+        The caller tells `progress` how many games to expect, and this reports them as they are played.
         """
         matches = [match for job, _ in work for match in job.matches]
         self.compile(matches)
@@ -160,13 +163,13 @@ class Runner:
         if in_python:
             self.progress.is_slow()
         # Python strategies run on this thread, where a debugger and Ctrl-C reach them, and the GIL allows no more.
-        here = in_python and isinstance(self.pool, ThreadPool)
-        submit = _here if here else self.pool.submit
+        inline = in_python and isinstance(self.pool, ThreadPool)
+        submit = _run_inline if inline else self.pool.submit
         pending: deque[tuple[int, range, Future[tuple[Tally, float]]]] = deque()
         sizes: dict[int, int] = {}  # in units, by the id of each job that has been timed
-        waiting = self._cut(work, sizes, in_python)
+        waiting = self._split(work, sizes, in_python)
         while True:
-            ahead = 1 if here else (3 if self._settled else 1) * self.pool.size
+            ahead = 1 if inline else (3 if self._settled else 1) * self.pool.size
             while len(pending) < ahead and (chunk := next(waiting, None)):
                 pending.append((*chunk, submit(work[chunk[0]][0], chunk[1])))
             if not pending:
@@ -180,19 +183,19 @@ class Runner:
             yield index, units, tally
 
     def _first_chunk(self, job: Job, in_python: bool) -> int:
-        """In games."""
-        wanted = 16 if in_python else _worthwhile(job) * self.pool.chunk_scale
+        """Return the number of games in the first chunk of a job that has not been timed."""
+        wanted = 16 if in_python else _min_efficient_games(job) * self.pool.chunk_scale
         cap = max((getattr(match.ruleset.rules, "max_turns", 0) for match in job.matches), default=0)
         return min(self._safe_games, wanted * _USUAL_TURNS // max(cap, _USUAL_TURNS))
 
     def _next_chunk(self, job: Job, games: int, seconds: float, rows: bool, in_python: bool) -> int:
-        """In games, after so many took so long."""
+        """Return the number of games in a job's next chunk, given that `games` of them took `seconds`."""
         scale, pace = self.pool.chunk_scale, games / max(seconds, 1e-6)
-        usual = int(pace * _CHUNK_SECONDS * scale)
-        longest = max(int(pace * _LONGEST_CHUNK_SECONDS), usual)
-        # Tables, and above all their rows, have a fixed cost, so a small chunk looks slower than its games are.
-        fewest = _LARGEST_CHUNK // 8 if rows else _worthwhile(job)
-        size = min(max(usual, min(fewest, longest)), _GROWTH * games)
+        target = int(pace * _CHUNK_SECONDS * scale)
+        longest = max(int(pace * _LONGEST_CHUNK_SECONDS), target)
+        # Rollouts, and above all their rows, have a fixed cost, so a small chunk looks slower than its games are.
+        smallest = _LARGEST_CHUNK // 8 if rows else _min_efficient_games(job)
+        size = min(max(target, min(smallest, longest)), _GROWTH * games)
         if longest < games:
             self._safe_games = longest
         else:
@@ -201,42 +204,42 @@ class Runner:
         self._settled |= longest < _GROWTH * games or self._safe_games >= _FIRST_CHUNK
         return min(size, _LARGEST_CHUNK // 2 if rows else 4 * _LARGEST_CHUNK * scale**2)  # rows wait in memory
 
-    def _cut(
+    def _split(
         self, work: Sequence[tuple[Job, range]], sizes: dict[int, int], in_python: bool
     ) -> Iterator[tuple[int, range]]:
         left = sum(len(units) * job.games_per_unit for job, units in work)
-        least = 16 if in_python else 4 * _FIRST_CHUNK
+        smallest = 16 if in_python else 4 * _FIRST_CHUNK
         for index, (job, units) in enumerate(work):
             while units:
                 full = sizes.get(id(job)) or max(self._first_chunk(job, in_python) // job.games_per_unit, 1)
                 # Towards the end, chunks shrink so that every worker finishes at about the same time.
-                share = max(max(left // self.pool.size, least) // job.games_per_unit, full // 8, 1)
+                share = max(max(left // self.pool.size, smallest) // job.games_per_unit, full // 8, 1)
                 size = min(full, share, len(units))
                 yield index, units[:size]
                 units, left = units[size:], left - size * job.games_per_unit
 
 
-def _worthwhile(job: Job) -> int:
-    """Enough games to fill the lanes of each table."""
+def _min_efficient_games(job: Job) -> int:
+    """Return a number of games that is enough to fill the lanes of each of a job's matches."""
     return max(_FIRST_CHUNK, LANES * len(job.matches))
 
 
-def _here(job: Job, units: range) -> "Future[tuple[Tally, float]]":
+def _run_inline(job: Job, units: range) -> "Future[tuple[Tally, float]]":
     future: Future[tuple[Tally, float]] = Future()
     future.set_result(timed(job, units))
     return future
 
 
-def _aside(function: Callable[..., T], *arguments: Any) -> "Future[T]":
+def _run_in_thread(function: Callable[..., T], *arguments: Any) -> "Future[T]":
     future: Future[T] = Future()
-    threading.Thread(target=_settle, args=(future, function, *arguments), daemon=True).start()
+    threading.Thread(target=_run_into, args=(future, function, *arguments), daemon=True).start()
     return future
 
 
-def _settle(future: "Future[T]", function: Callable[..., T], *arguments: Any) -> None:
+def _run_into(future: "Future[T]", function: Callable[..., T], *arguments: Any) -> None:
     try:
         future.set_result(function(*arguments))
-    except BaseException as error:  # whatever it is, the main thread must hear of it
+    except BaseException as error:  # whatever it is, the main thread must raise it
         future.set_exception(error)
 
 

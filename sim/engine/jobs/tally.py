@@ -1,4 +1,7 @@
-"""What games are reduced to: whole numbers that add, so that no result depends on how the games were divided."""
+"""Defines `Tally`, to which a job reduces its games.
+
+A tally holds only integers that add up, so no result depends on how the games were divided into chunks.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -14,7 +17,7 @@ from bluffsim.sim.engine.jobs.moments import Columns, Moments, moments_of
 
 @dataclass
 class Tally:
-    """Python's integers, so no total overflows. JSON holds it as it is."""
+    """Named sums and histograms. They are Python integers, so they cannot overflow, and JSON stores them exactly."""
 
     sums: dict[str, list[int]] = field(default_factory=dict)
     histograms: dict[str, Counter[int]] = field(default_factory=dict)
@@ -32,14 +35,14 @@ class Tally:
         self.sums[name] = [old + int(new) for old, new in zip_longest(self.sums.get(name, ()), numbers, fillvalue=0)]
 
     def count(self, name: str, values: NDArray[Any]) -> None:
-        """Add whole numbers, none below -1, to a histogram."""
+        """Add integers, none below -1, to a histogram."""
         counts = np.bincount(values + 1)
-        found = np.flatnonzero(counts)
-        histogram = dict(zip((found - 1).tolist(), counts[found].tolist(), strict=True))
+        present = np.flatnonzero(counts)
+        histogram = dict(zip((present - 1).tolist(), counts[present].tolist(), strict=True))
         self.histograms.setdefault(name, Counter()).update(histogram)
 
     def observe(self, name: str, first: Columns, second: Columns) -> None:
-        """Add two numbers for each unit, such as a game's lies and its plays."""
+        """Add the moments of two values for each unit, such as a game's lies and its plays."""
         self.observe_each({name: (first, second)})
 
     def observe_each(self, pairs: Mapping[str, tuple[Columns, Columns]]) -> None:

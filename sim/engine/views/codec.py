@@ -1,4 +1,7 @@
-"""How a value is spelt in 64-bit words, so that compiled code can hand it to Python. Its annotations say how."""
+"""Generates the source code that encodes a value as 64-bit words and decodes it, from its type annotations.
+
+The view encoder, the view decoder and the decision log use it.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -17,25 +20,28 @@ def item_of(sequence: Any) -> Any:
 
 @dataclass(frozen=True)
 class Codec:
-    """It gives pieces of source, in which `w` is the words. Only our own names and numbers are ever filled in."""
+    """Returns pieces of source in which `w` is the array of words. No text of a user's is ever put into them."""
 
     constants: Collection[type]  # the classes whose one value is the same in every game, and so takes no word
 
     def numbers(self, hint: Any, value: str = "") -> list[str]:
-        """An expression for each word of a value."""
+        """Return an expression for each word of a value."""
         if hint in (int, bool):
             return [value]
         parts = {} if hint in self.constants else get_type_hints(hint)
         return [number for name, part in parts.items() for number in self.numbers(part, f"{value}.{name}")]
 
     def encode_source(self, hint: Any, variable: str) -> str:
-        """Statements that put a variable at `w[at]`, and move `at` on."""
+        """Return statements that store a variable at `w[at]`, and advance `at` past it."""
         numbers = self.numbers(hint, variable)
         stores = [f"w[at + {place}] = {number}" for place, number in enumerate(numbers)]
         return "; ".join([*stores, f"at += {len(numbers)}"])
 
     def decode_source(self, hint: Any, places: Iterator[int], scope: dict[str, Any], count: int = 0) -> str:
-        """An expression for the value in the next `places`, or a sequence of `count`. It adds to the `scope`."""
+        """Return an expression that decodes a value from the next `places`, and add the names it needs to `scope`.
+
+        If the value is a sequence, it has `count` items.
+        """
         if hint in (int, bool):
             return f"w[{next(places)}]" if hint is int else f"w[{next(places)}] != 0"
         if is_sequence(hint):
@@ -44,6 +50,6 @@ class Codec:
             return f"Counters(({items}), {count}, False)" if hint is Counters else f"({items})"
         scope[hint.__name__] = hint
         if hint in self.constants:
-            return f"fixed[{hint.__name__}]"
+            return f"constants[{hint.__name__}]"
         parts = [self.decode_source(part, places, scope) for part in get_type_hints(hint).values()]
         return f"{hint.__name__}({', '.join(parts)})"

@@ -1,4 +1,8 @@
-"""Views for plain Python. Each holds its own copy of the scribe's words, and makes a field when that is first read."""
+"""Builds the views that plain Python gets, from the words that `view_encoder.py` writes.
+
+Each view keeps its own copy of the words, and decodes a field when it is first read. `Question` and `python_driver.py`
+get their views here.
+"""
 
 from array import array
 from collections.abc import Callable, Sequence
@@ -24,9 +28,9 @@ class Field:
     def __get__(self, view, owner=None):
         if view is None:
             return self
-        w, fixed, memory, recall = view._given
-        made = kept(view)[{name!r}] = {reading}
-        return made
+        w, constants, memory, log_cache = view._source
+        decoded = instance_dict(view)[{name!r}] = {expression}
+        return decoded
 """
 _SPECIAL_FIELDS = {
     "luck": f"w[{view_encoder.LUCK}] / {view_encoder.LUCK_STEPS}",
@@ -36,84 +40,85 @@ _SPECIAL_FIELDS = {
 
 
 class ViewDecoder:
-    """For the seats of one block."""
+    """Makes views for the seats of one block."""
 
     def __init__(self, game: Game, t: Block, memories: NDArray[np.float64], sizes: Sequence[int]) -> None:
         self._class, size = _view_class(game.name, t.players, t.counters_kept)
-        self._slot, self._give = t.slot, self._class._given.__set__
+        self._slot, self._set_source = t.slot, self._class._source.__set__
         slots = memories if t.keeps_memory else np.zeros((t.max_lanes, t.players, 0))
         self._memories = [[memory[:size] for memory, size in zip(slot, sizes, strict=True)] for slot in slots]
-        self._fixed = {kind: read(t) for kind, read in GameKernels.of(game).constants.items()}
-        self._recalls: dict[int, _Recall] = {}
-        self.words, self.request, self.encoder = (
-            array("q", bytes(8 * size)),
-            view_encoder.EncodeRequest(),
-            view_encoder.view_encoder_entry(game),
-        )
+        self._constants = {kind: read(t) for kind, read in GameKernels.of(game).constants.items()}
+        self._log_caches: dict[int, _LogCache] = {}
+        self.words, self.request = array("q", bytes(8 * size)), view_encoder.EncodeRequest()
+        self.encoder = view_encoder.view_encoder_entry(game)
         self.request.block, self.request.words = t.address, self.words.buffer_info()[0]
 
     def view_of(self, seat: int, lane: int, afresh: bool = False) -> Any:
-        job = self.request
-        job.views[seat] *= not afresh
-        job.opcode, job.seat, job.lane = view_encoder.ENCODE_VIEW, seat, lane
-        return self.view(self.encoder.call(job.address), seat, self._slot[lane])
+        """Encode and return a seat's view. With `afresh`, its logs are sent whole, and not just their new entries."""
+        request = self.request
+        request.views[seat] *= not afresh
+        request.opcode, request.seat, request.lane = view_encoder.ENCODE_VIEW, seat, lane
+        return self.view(self.encoder.call(request.address), seat, self._slot[lane])
 
     def view(self, length: int, seat: int, slot: int = 0) -> Any:
-        """The one that the scribe has just written."""
+        """Return the view whose `length` words the encoder has just written."""
         view, words = object.__new__(self._class), self.words[:length]
         if not words[view_encoder.FOLLOWS]:
-            self._recalls[seat] = _Recall()
-        (recall := self._recalls[seat]).views.append(words)
-        self._give(view, (words, self._fixed, self._memories[slot][seat], recall))
+            self._log_caches[seat] = _LogCache()
+        (log_cache := self._log_caches[seat]).views.append(words)
+        self._set_source(view, (words, self._constants, self._memories[slot][seat], log_cache))
         return view
 
 
-class _Recall:
-    """The words of one seat's views of one game. Each entry of a log is made once, and only if that log is read."""
+class _LogCache:
+    """The words of one seat's views of one game. Each log entry is decoded once, and only if that log is read."""
 
     def __init__(self) -> None:
         self.views: list[array[int]] = []
-        self._made: dict[int, tuple[list[Any], int]] = {}  # by log: its entries, and from how many views
+        self._decoded: dict[int, tuple[list[Any], int]] = {}  # by log: its entries, and from how many views
 
-    def log(self, words: "array[int]", about: int, size: int, make: Callable[[Any], Any]) -> tuple[Any, ...]:
-        """As one view has it. `about` is where its words on that log start, and `size` is an entry's."""
-        entries, done = self._made.get(about, ([], 0))
+    def log(self, words: "array[int]", header: int, size: int, make: Callable[[Any], Any]) -> tuple[Any, ...]:
+        """Return a log as one view has it. `header` is the index of the log's header words, and `size` an entry's."""
+        entries, done = self._decoded.get(header, ([], 0))
         for earlier in self.views[done:]:
-            first, news = earlier[about + view_encoder.NEWS_AT], earlier[about + view_encoder.NEWS]
-            entries += [make(earlier[at : at + size]) for at in range(first, first + news * size, size)]
-        self._made[about], told = (entries, len(self.views)), words[about + view_encoder.TOLD]
-        return tuple(entries[told - words[about + view_encoder.LENGTH] : told])
+            first, new_entries = earlier[header + view_encoder.NEW_AT], earlier[header + view_encoder.NEW_COUNT]
+            entries += [make(earlier[at : at + size]) for at in range(first, first + new_entries * size, size)]
+        self._decoded[header], sent = (entries, len(self.views)), words[header + view_encoder.SENT]
+        return tuple(entries[sent - words[header + view_encoder.LENGTH] : sent])
 
 
-def _refuse(view: object, name: str, thing: object) -> None:
+def _reject_assignment(view: object, name: str, value: object) -> None:
     raise FrozenInstanceError(f"cannot assign to field {name!r}")
 
 
 @cache
 def _view_class(game: str, players: int, counters: int) -> tuple[Any, int]:
-    """A game's `View`, to all that looks at it, copies it or pickles it. Also gives the most words that one takes."""
+    """Return a lazy subclass of a game's `View`, and the maximum number of words that a view takes.
+
+    To code that inspects, copies or pickles it, an instance looks like a plain `View`.
+    """
     kernels, places = GameKernels.of(game_named(game)), count(view_encoder.FIRST_FIELD)
     codec, names = Codec(kernels.constants), [field.name for field in fields(kernels.view)]
-    scope: dict[str, Any] = {"Dice": Dice, "kept": vars(kernels.view)["__dict__"].__get__}
+    scope: dict[str, Any] = {"Dice": Dice, "instance_dict": vars(kernels.view)["__dict__"].__get__}
     body: dict[str, Any] = {
-        "__slots__": ("_given",),
+        "__slots__": ("_source",),
         "__class__": kernels.view,
         "__dict__": property(lambda view: {name: getattr(view, name) for name in names}),
         "__reduce__": lambda view: (kernels.view, tuple(vars(view).values())),
-        "__setattr__": _refuse,
+        "__setattr__": _reject_assignment,
     }
     hints = view_encoder.encoded_fields(kernels)
-    readings = {
+    expressions = {
         name: codec.decode_source(hint, places, scope, counters if hint is Counters else players - 1)
         for name, hint in hints.items()
     }
-    most_words = next(places)
+    max_words = next(places)
     for name, log in kernels.logs.items():
-        about, places = view_encoder.FIRST_LOG + log.index * view_encoder.LOG_WORDS, count()
+        header, places = view_encoder.FIRST_LOG + log.index * view_encoder.LOG_WORDS, count()
         entry, size = codec.decode_source(item_of(get_type_hints(kernels.view)[name]), places, scope), next(places)
-        readings[name] = f"recall.log(w, {about}, {size}, lambda w: {entry})"
-        most_words += log.capacity * size
-    for name, reading in (readings | _SPECIAL_FIELDS).items():
-        exec(_FIELD.format(name=name, reading=reading), scope)
+        expressions[name] = f"log_cache.log(w, {header}, {size}, lambda w: {entry})"
+        max_words += log.capacity * size
+    for name, expression in (expressions | _SPECIAL_FIELDS).items():
+        exec(_FIELD.format(name=name, expression=expression), scope)
         body[name] = scope["Field"]()
-    return type("View", (kernels.view,), body), most_words
+    return type("View", (kernels.view,), body), max_words

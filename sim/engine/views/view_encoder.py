@@ -1,4 +1,8 @@
-"""Compiled code that serves plain Python: it writes a seat's view down as words, and takes an answer back."""
+"""Compiles the function that writes a seat's view as 64-bit words for Python, and takes Python's answer back.
+
+`view_decoder.py`, `python_driver.py` and `decision_log.py` call it. A seat's successive views of one game form a chain,
+and each carries only the log entries that are new since the one before.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, get_type_hints
@@ -16,35 +20,34 @@ from bluffsim.sim.engine.batch.game_kernels import GameKernels, Reader
 from bluffsim.sim.engine.batch.record import Array1D, Array2D, Record, array_of
 from bluffsim.sim.engine.views.codec import Codec, is_sequence, item_of
 
-# The words of a view. Its fields follow, and then the entries of each log that are news to that seat.
+# The header words of a view. Its fields follow, and then the entries of each log that are new to that seat.
 ASKED, GAME, FOLLOWS, LUCK, POSITION, KEY, FIRST_LOG = range(7)  # ASKED is seat * DECISIONS + decision
-NEWS_AT, NEWS, TOLD, LENGTH, LOG_WORDS = range(5)  # for each log. TOLD adds up the NEWS of the views that this FOLLOWS
+NEW_AT, NEW_COUNT, SENT, LENGTH, LOG_WORDS = range(5)  # for each log. SENT is the sum of NEW_COUNT over the chain
 FIRST_FIELD = FIRST_LOG + LOGS * LOG_WORDS
-_MAX_FOLLOWING = 20_000  # Python keeps all the views that one follows
+_MAX_CHAIN = 20_000  # a limit, because Python keeps every view of a chain
 LUCK_STEPS = 2**31
-ENCODE_FIELDS, ENCODE_VIEW, PLAY_ON, ANSWER = range(
-    4
-)  # errands. Each does all that the one before does. GLANCE leaves out the logs
+# Opcodes. ENCODE_FIELDS leaves out the logs. PLAY_ON first plays to the next question, and ANSWER answers before that.
+ENCODE_FIELDS, ENCODE_VIEW, PLAY_ON, ANSWER = range(4)
 ANSWER_WORDS = 3
 ILLEGAL = lanes.FAULT + 1
 
 
 class EncodeRequest(Record):
-    """What a scribe is called with. It gives the number of words, or else minus the status that it stopped for."""
+    """The argument of the encoder, which returns the number of words written, or minus the status that stopped it."""
 
-    block: int  # addresses
+    block: int  # an address, as are the next two
     words: int
     drive: int
     opcode: int
-    lane: int  # to look from
+    lane: int
     seat: int
     answer: Annotated[Array1D, array_of("i8", ANSWER_WORDS)]
 
-    # By seat, for the views that follow one another.
+    # The state of each seat's chain of views.
     game: Annotated[Array1D, array_of("i8", SEATS)]
-    views: Annotated[Array1D, array_of("i8", SEATS)]  # 0 has the next start afresh
-    told_up_to: Annotated[Array2D, array_of("i8", SEATS, LOGS)]
-    told: Annotated[Array2D, array_of("i8", SEATS, LOGS)]
+    views: Annotated[Array1D, array_of("i8", SEATS)]  # its length; 0 makes the next view start a new one
+    sent_up_to: Annotated[Array2D, array_of("i8", SEATS, LOGS)]
+    sent: Annotated[Array2D, array_of("i8", SEATS, LOGS)]
 
 
 request_at, words_at = record_at(EncodeRequest.layout), numbers_at(np.int64)
@@ -52,70 +55,71 @@ request_at, words_at = record_at(EncodeRequest.layout), numbers_at(np.int64)
 
 @shared
 def is_waiting(t: Block, lane: int) -> bool:
-    """Whether the open question is for this lane, and for the strategy in `t.player`."""
+    """Return whether the open question is for this lane, and for the strategy in `t.player`."""
     return t.who[lane] != NOBODY and has_bit(t.same_strategy[t.player], t.who[lane])
 
 
 @shared
-def _play_on(job: EncodeRequest, t: Block) -> int:
-    status: int = call_entry(job.drive, t)
+def _play_on(request: EncodeRequest, t: Block) -> int:
+    status: int = call_entry(request.drive, t)
     while status == lanes.QUESTION and not is_waiting(t, 0):
-        status = call_entry(job.drive, t)
-    job.lane, job.seat = 0, t.who[0]
+        status = call_entry(request.drive, t)
+    request.lane, request.seat = 0, t.who[0]
     return status
 
 
 @shared
-def _follows(job: EncodeRequest, game: int) -> bool:
-    """Whether this view goes on from the seat's last."""
-    seat = job.seat
-    if job.game[seat] != game or job.views[seat] == _MAX_FOLLOWING:
-        job.game[seat], job.views[seat] = game, 0
-    job.views[seat] += 1
-    return job.views[seat] > 1
+def _follows(request: EncodeRequest, game: int) -> bool:
+    """Add a view to the seat's chain, and return whether it continues the chain and does not start one."""
+    seat = request.seat
+    if request.game[seat] != game or request.views[seat] == _MAX_CHAIN:
+        request.game[seat], request.views[seat] = game, 0
+    request.views[seat] += 1
+    return request.views[seat] > 1
 
 
 @shared
-def _first_news(job: EncodeRequest, w: Array1D, at: int, log: int, past: Any) -> int:
-    """The index of the first entry that the seat has not been told."""
-    seat, about, entries = job.seat, FIRST_LOG + log * LOG_WORDS, entries_so_far(past)
-    news = min(entries - w[FOLLOWS] * job.told_up_to[seat, log], len(past))
-    job.told_up_to[seat, log], job.told[seat, log] = entries, w[FOLLOWS] * job.told[seat, log] + news
-    w[about + NEWS_AT], w[about + NEWS], w[about + TOLD], w[about + LENGTH] = at, news, job.told[seat, log], len(past)
-    return len(past) - news
+def _first_new_entry(request: EncodeRequest, w: Array1D, at: int, log: int, past: Any) -> int:
+    """Write a log's header words, and return the index of the first entry that the seat has not been sent."""
+    seat, header, entries = request.seat, FIRST_LOG + log * LOG_WORDS, entries_so_far(past)
+    new = min(entries - w[FOLLOWS] * request.sent_up_to[seat, log], len(past))
+    request.sent_up_to[seat, log], request.sent[seat, log] = entries, w[FOLLOWS] * request.sent[seat, log] + new
+    w[header + NEW_AT], w[header + NEW_COUNT] = at, new
+    w[header + SENT], w[header + LENGTH] = request.sent[seat, log], len(past)
+    return len(past) - new
 
 
-# Only our own names and numbers are ever filled in.
+# No text of a user's is ever put into these templates.
 _VIEW = """
 def write_view(address):
-    job = request_at(address)
-    t, w = block_at(job.block), words_at(job.words)
+    request = request_at(address)
+    t, w = block_at(request.block), words_at(request.words)
     {answers}
-    status = lanes.QUESTION if job.opcode <= ENCODE_VIEW else _play_on(job, t)
+    status = lanes.QUESTION if request.opcode <= ENCODE_VIEW else _play_on(request, t)
     if status != lanes.QUESTION:
         return -status
-    i, seat, at = job.lane, job.seat, FIRST_FIELD
+    i, seat, at = request.lane, request.seat, FIRST_FIELD
     w[ASKED] = stream = seat * DECISIONS + t.decision
     w[LUCK] = int(rng.fraction(rng.draw(t, i, t.turns[i], stream)) * LUCK_STEPS)
     w[POSITION], w[KEY] = rng.position(t, i, t.turns[i], stream), t.key_high[i]
     {fields}
     w[GAME] = t.game[i]
-    if job.opcode == ENCODE_FIELDS:
+    if request.opcode == ENCODE_FIELDS:
         return at
-    w[FOLLOWS] = _follows(job, t.game[i])
+    w[FOLLOWS] = _follows(request, t.game[i])
     {logs}
     return at
 """
 _ANSWER = """
-    if job.opcode == ANSWER and t.decision == {index}:
-        if fault_{index}(t, 0, job.seat, {words}):
+    if request.opcode == ANSWER and t.decision == {index}:
+        if fault_{index}(t, 0, request.seat, {words}):
             return -ILLEGAL
         {columns} = {words}
 """
 
 
 def encoded_fields(kernels: GameKernels) -> dict[str, Any]:
-    """The annotation of each but the logs, in the order of their words."""
+    """Return the type of each field of the view that has a reader, except the logs, in the order of their words."""
     return {
         name: hint
         for name, hint in get_type_hints(kernels.view).items()
@@ -125,7 +129,7 @@ def encoded_fields(kernels: GameKernels) -> dict[str, Any]:
 
 def view_encoder_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
     return entry_point(
-        cache.digest(cache.sources(game.name), "view scribe"), lambda: _build(GameKernels.of(game)), on_compile
+        cache.digest(cache.sources(game.name), "view encoder"), lambda: _build(GameKernels.of(game)), on_compile
     )
 
 
@@ -133,37 +137,38 @@ def _build(kernels: GameKernels) -> Callable[[int], int]:
     answers = [
         _ANSWER.format(
             index=index,
-            words="".join(f"job.answer[{place}], " for place in range(len(decision.columns))),
+            words="".join(f"request.answer[{place}], " for place in range(len(decision.columns))),
             columns="".join(f"t.{column}[0], " for column in decision.columns),
         )
         for index, decision in enumerate(kernels.decisions)
     ]
     hints, codec, logs = get_type_hints(kernels.view), Codec(kernels.constants), []
     for name, log in kernels.logs.items():
-        logs += _writing_each(codec, name, hints[name], f"_first_news(job, w, at, {log.index}, {name})")
-    fields = _writing(codec, encoded_fields(kernels))
+        logs += _sequence_lines(codec, name, hints[name], f"_first_new_entry(request, w, at, {log.index}, {name})")
+    fields = _field_lines(codec, encoded_fields(kernels))
     source = _VIEW.format(answers="".join(answers), fields="\n    ".join(fields), logs="\n    ".join(logs))
     return define_function("write_view", source, kernels, kernels.readers)
 
 
-def _writing(codec: Codec, fields: Mapping[str, Any]) -> list[str]:
+def _field_lines(codec: Codec, fields: Mapping[str, Any]) -> list[str]:
     lines = []
     for name, hint in fields.items():
         if is_sequence(hint):
-            lines += _writing_each(codec, name, hint, "0")
+            lines += _sequence_lines(codec, name, hint, "0")
         elif hint not in codec.constants:
             lines.append(f"{name} = read_{name}(t, i, seat); {codec.encode_source(hint, name)}")
     return lines
 
 
-def _writing_each(codec: Codec, name: str, hint: Any, first: str) -> list[str]:
-    each = f"one_{name} = {name}[n]; {codec.encode_source(item_of(hint), f'one_{name}')}"
-    return [f"{name} = read_{name}(t, i, seat)", f"for n in range({first}, len({name})): {each}"]
+def _sequence_lines(codec: Codec, name: str, hint: Any, first: str) -> list[str]:
+    body = f"one_{name} = {name}[n]; {codec.encode_source(item_of(hint), f'one_{name}')}"
+    return [f"{name} = read_{name}(t, i, seat)", f"for n in range({first}, len({name})): {body}"]
 
 
 def define_function(
     name: str, source: str, kernels: GameKernels, readers: Mapping[str, Reader], **more: Any
 ) -> Callable[[int], int]:
+    """Execute generated source with this module's globals and the game's readers, and return its function."""
     scope: dict[str, Any] = globals() | {"DECISIONS": DECISIONS, "rng": rng, **more}
     scope["block_at"] = record_at(kernels.block.layout)
     scope |= {f"read_{field}": calls.inlined(read) for field, read in readers.items()}
