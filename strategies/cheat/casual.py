@@ -1,7 +1,7 @@
 """Plays as a beginner does: looks only at its hand, lies with any card, and calls on a hunch.
 
 It plays truly when it can, but for a bluff now and then. It neither plans nor remembers what it put in the pile,
-and it pays no heed to the size of the pile. It calls a last play, and a claim that its own hand disproves.
+and it ignores the size of the pile. It calls a last play, and a claim that its own hand disproves.
 """
 
 from bluffsim.cheat import JOKER, PASS, Chance, Play, View, lay
@@ -10,8 +10,8 @@ from bluffsim.strategies.cheat.helpers.plays import either_end, true_cards
 
 def play(
     view: View,
-    bluff: Chance = 0.4,  # of a lie in place of a pass
-    whim: Chance = 0.1,  # of a false card when it could play truly
+    bluff: Chance = 0.4,  # the chance of a lie in place of a pass
+    whim: Chance = 0.1,  # the chance of a false card when it could play truly
 ) -> Play:
     hand, rules = view.hand, view.rules
     playable = hand.ranks & view.allowed

@@ -1,8 +1,8 @@
-"""The strongest here: prices every play and call by a plan for going out, and learns the table as it goes.
+"""The strongest of the roster: scores every play and call by a plan for going out, and adapts to the table.
 
 For each claim that it could make, it works out its quickest way out afterwards and the chance of a call, and takes the
-best chance of winning. It learns how readily each opponent calls, how often each lies, and whether the table notices
-a claim that its cards disprove. It calls on the odds, and on what picking up the pile would do to its plan.
+best chance of winning. It learns how readily each opponent calls, how often each lies, and whether the table notices a
+claim that its cards disprove. It calls on the odds, and on what picking up the pile would do to its plan.
 
 Costs are in turns. `benchmarks/tune_champion_cheat.py` wrote the numbers below.
 """
@@ -22,7 +22,7 @@ from bluffsim.strategies.cheat.helpers.odds import (
 )
 from bluffsim.strategies.cheat.helpers.plays import can_go_out_unchecked, go_out, has_fixed_rank_order, ranks_on, stride
 
-LONG_GAME = 800  # turns. After that it grows careless, since players who give nothing away can go on for ever
+LONG_GAME = 800  # turns. After that it adds noise, since players who give nothing away can go on for ever
 
 Cost = Annotated[float, Between(0, 30)]
 Scale = Annotated[float, Between(0.1, 50)]
@@ -75,7 +75,7 @@ def play(
     hunch_hand: Weight = 0.096,
     hunch_claimed: Weight = 0.695,
     hunch_slip: Weight = 0.105,
-    # What follows.
+    # What a call or a pass then costs or gains.
     take_cost: Weight = -0.191,  # for each card picked up, beside what it does to the plan
     set_take_cost: Weight = 0.132,
     caught_cost: Weight = 0.997,
@@ -85,7 +85,7 @@ def play(
     pass_cost: Weight = 0.452,
     set_pass_cost: Weight = 0.204,
     lead_cost: Weight = 1.518,  # for a pass that gives my neighbour the lead
-    # The race.
+    # The race to go out: see `pressure` and `winning` in opponent_model.py.
     danger: Scale = 0.613,
     urgency: Power = 2.241,
     steepness: Power = 1.136,
@@ -150,19 +150,22 @@ def play(
                 if_quiet = opponent_model.winning(cost, against, urgency)
                 if_shown = opponent_model.winning(cost - trap * (pile + size) - lead, against, urgency)
             chance = (1 - called) * if_quiet + called * (if_caught if false or size > count else if_shown)
-            chance *= 1 + curiosity * checking * (1 - checking) * proof + (0.001 + boredom(view)) * view.dice.random()
+            chance *= (
+                1 + curiosity * checking * (1 - checking) * proof + (0.001 + late_noise(view)) * view.dice.random()
+            )
             if chance > best:
                 best, choice, best_proof, best_guess = chance, lay(true + false, rank, count), proof, guess
     view.memory[opponent_model.LAST_PROOF], view.memory[opponent_model.LAST_HUNCH] = best_proof, best_guess
     return choice
 
 
-def boredom(view: View) -> float:
+def late_noise(view: View) -> float:
+    """Return how much randomness to add to a choice: none until LONG_GAME, and then more with each turn."""
     return max(view.turn / LONG_GAME - 1, 0.0)
 
 
 def known_pile(view: View, shown: Cards) -> Cards:
-    """What I would pick up: my own cards and those shown and, where sets are laid, what the rest were said to be."""
+    """Return the cards that I would pick up: mine, those shown and, where sets are laid, those claimed."""
     known = view.my_pile + shown
     said = view.pile_claims - known & view.unseen - shown
     return known + said if view.rules.max_cards > 1 and len(known) + len(said) <= view.pile_size else known
@@ -257,4 +260,4 @@ def doubt(
     called += (1 - lie) * opponent_model.winning(after + lead, call_danger * against, urgency)
     wanted = (reserve, set_reserve, loose_reserve, loose_set_reserve)[sets + 2 * (not planned)]
     wanted += free_ride * opponent_model.call_rate(view, 15.0)
-    return called - quiet > quiet * (1 - quiet) * (wanted + (0.02 + boredom(view)) * view.luck)
+    return called - quiet > quiet * (1 - quiet) * (wanted + (0.02 + late_noise(view)) * view.luck)

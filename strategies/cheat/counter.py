@@ -1,4 +1,4 @@
-"""Counts cards, and calls when the odds of a lie pay for the size of the pile.
+"""Counts cards, and calls when a lie is likely enough to justify the risk of taking the pile.
 
 It remembers what it put in the pile and what it saw go into each hand, and from that works out how likely the mover
 was to hold the cards claimed. It plays its cards as `regular` does.
@@ -14,9 +14,9 @@ BASE = "regular"
 
 def doubt(
     view: View,
-    bluffing: Chance = 0.1,  # how often it takes others to lie by choice
-    caution: Annotated[float, Between(0, 20)] = 3.0,  # the odds of a lie that it wants, with no pile to lose
-    pile_fear: Annotated[float, Between(0, 5)] = 1.0,  # and how much more for each card in the pile
+    bluffing: Chance = 0.1,  # how often it assumes that others lie by choice
+    caution: Annotated[float, Between(0, 20)] = 3.0,  # the odds of a lie that a call needs, with no pile
+    pile_fear: Annotated[float, Between(0, 5)] = 1.0,  # the extra odds needed for each card in the pile
 ) -> bool:
     if must_call(view):
         return True

@@ -1,7 +1,7 @@
-"""Plays as a strong player does: plans its way out, counts cards, and calls on the odds.
+"""Plays as a strong player does: plans how to empty its hand, counts cards, and calls when a lie is likely.
 
 It plays its cards as `planner` does. It remembers what it put in the pile and what it saw the mover pick up, and
-calls when the odds of a lie pay for the size of the pile.
+calls when a lie is likely enough to justify the risk of taking the pile.
 """
 
 from typing import Annotated
@@ -14,8 +14,8 @@ BASE = "planner"
 
 def doubt(
     view: View,
-    bluffing: Chance = 0.1,  # how often it takes others to lie by choice
-    caution: Annotated[float, Between(0, 20)] = 9.0,  # the odds of a lie that it wants, with no pile to lose
-    pile_fear: Annotated[float, Between(0, 5)] = 1.5,  # and how much more for each card in the pile
+    bluffing: Chance = 0.1,  # how often it assumes that others lie by choice
+    caution: Annotated[float, Between(0, 20)] = 9.0,  # the odds of a lie that a call needs, with no pile
+    pile_fear: Annotated[float, Between(0, 5)] = 1.5,  # the extra odds needed for each card in the pile
 ) -> bool:
     return must_call(view) or worth_calling(view, lie_chance(view, NO_CARDS, bluffing), caution, pile_fear)

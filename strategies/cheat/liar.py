@@ -7,7 +7,7 @@ BASE = "regular"
 
 
 def play(view: View, lie: Chance = 0.6) -> Play:
-    """`lie` is the chance of a lie when it could tell the truth."""
+    """Choose a play. `lie` is the chance of lying when it could tell the truth."""
     if can_go_out_unchecked(view):
         return go_out(view)
     rules, rank = view.rules, best_rank(view)

@@ -1,4 +1,4 @@
-"""Works out which ranks will fall to it, lies with the cards that it won't need, and keeps a true play for last.
+"""Works out which ranks it will have to claim, lies with the cards it won't need, and keeps a true play for last.
 
 Where several cards may be claimed, it sheds unneeded ones on top of a true play while the pile is small. Where the
 ranks to come cannot be foreseen, it keeps sets if they can be laid together, and a spread of ranks if not. It calls
@@ -26,8 +26,8 @@ def play(
     view: View,
     boldness: Chance = 0.5,  # the share of a rank's copies that a lie may claim
     pad_below: PileSize = 6.0,  # it adds false cards to a true play only on a smaller pile
-    bluff_below: PileSize = 18.0,  # and lies in place of a pass; this one is for each deck
-    slip_below: PileSize = 1.0,  # and lays a card more than it claims
+    bluff_below: PileSize = 18.0,  # it lies in place of a pass only on a smaller pile; this size is per deck
+    slip_below: PileSize = 1.0,  # it lays a card more than it claims only on a smaller pile
 ) -> Play:
     if can_go_out_unchecked(view):
         return go_out(view)

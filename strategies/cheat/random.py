@@ -1,4 +1,4 @@
-"""Makes any legal claim with any cards, and calls now and then."""
+"""Makes a random legal claim with random cards, and calls now and then."""
 
 from bluffsim.cheat import NO_CARDS, PASS, Chance, Play, View, lay
 

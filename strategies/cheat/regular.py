@@ -24,10 +24,10 @@ PileSize = Annotated[float, Between(1, 50)]
 
 def play(
     view: View,
-    bluff: Chance = 0.6,  # of a lie in place of a pass, with no pile to lose
-    pad: Chance = 0.2,  # of one false card on top of a true play
-    swap: Chance = 0.1,  # of keeping back the only card of a rank, to shed one of several
-    slip: Chance = 0.1,  # of one card more than is claimed
+    bluff: Chance = 0.6,  # the chance of a lie in place of a pass, with no pile to lose
+    pad: Chance = 0.2,  # the chance of one false card on top of a true play
+    swap: Chance = 0.1,  # the chance of keeping back the only card of a rank, to shed one of several
+    slip: Chance = 0.1,  # the chance of laying one card more than is claimed
     big_pile: PileSize = 8.0,  # a pile of this size halves each of those chances
 ) -> Play:
     if can_go_out_unchecked(view):
@@ -36,7 +36,7 @@ def play(
     cards = true_cards(view, rank)
     rest = hand - cards
     spare = spare_card(rest, rank, stride(view), rules.max_cards > 1)
-    risk = view.luck * (1 + view.pile_size / big_pile)  # under a chance when I dare
+    risk = view.luck * (1 + view.pile_size / big_pile)  # it bluffs when this is below the bluff's chance
     left = len(rest)
 
     if not cards:
@@ -56,7 +56,7 @@ def play(
 
 
 def spare_card(cards: Cards, rank: int, step: int, in_sets: bool) -> Cards:
-    """The card that I'd miss least: not due in my next two turns, and an odd one if sets can be laid together."""
+    """Return the least useful card: one not due in my next two turns, and an odd one if sets can be laid together."""
     next_rank = ranks_on(rank, step)
     kept_one = 15 if in_sets else 1
     plain = cards - cards.of(JOKER)
@@ -68,7 +68,7 @@ def spare_card(cards: Cards, rank: int, step: int, in_sets: bool) -> Cards:
 
 def doubt(
     view: View,
-    suspicion: Annotated[float, Between(0, 5)] = 0.3,  # scales the chance of a call that proves nothing
+    suspicion: Annotated[float, Between(0, 5)] = 0.3,  # scales the chance of calling without proof
     big_pile: PileSize = 8.0,
 ) -> bool:
     # The share of the possible cards that the claims of this rank in the pile would take.

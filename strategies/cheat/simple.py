@@ -1,4 +1,4 @@
-"""The yardstick: plays truly when it can, lies with its lowest card, and calls now and then.
+"""The baseline: tells the truth when it can, lies with its lowest card, and calls now and then.
 
 It is naive on purpose, and its behaviour is fixed, because published figures rest on it.
 """

@@ -19,17 +19,17 @@ def claim(view: View, adapt: Annotated[float, Between(0, 10)] = 2.0, patience: P
     return believable(view, in_style(view, 0.5) + adapt * suspicion(view, view.neighbour, 0.0, patience))
 
 
-def _read(view: View, patience: float) -> Odds:
+def _odds(view: View, patience: float) -> Odds:
     return odds_of(view, truth_rate(view.speaker, in_style(view, 0.5), patience))
 
 
 def guess(view: View, patience: Patience = 2.0) -> int:
-    return best(view, _read(view, patience))
+    return best(view, _odds(view, patience))
 
 
 def join(view: View, patience: Patience = 2.0, sure: Chance = 0.8) -> bool:
-    return worth_joining(view, _read(view, patience), sure)
+    return worth_joining(view, _odds(view, patience), sure)
 
 
 def judge(view: View, patience: Patience = 2.0) -> int:
-    return verdict(view, _read(view, patience))
+    return verdict(view, _odds(view, patience))

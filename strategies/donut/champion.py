@@ -1,4 +1,4 @@
-"""The strongest player here: learns the table as it plays, and minds what its own record suggests.
+"""The strongest of the roster: adapts to the table, and allows for what its own record tells others.
 
 It lies so that people who reason from the cards go wrong, and mixes in more of `expert`'s balanced claims when
 caught. It joins, judges and challenges as `expert` does. Its numbers come from benchmarks/tune_champion_donut.py.
@@ -25,15 +25,15 @@ BASE = "expert"
 
 Lean = Annotated[float, Between(-6, 6)]  # in log odds
 Weight = Annotated[float, Between(0, 30)]
-Patience = Annotated[float, Between(0.1, 10)]  # how many observations a first opinion is worth
+Patience = Annotated[float, Between(0.1, 10)]  # how many observations a prior is worth
 
 
-def _chance(log_odds: float) -> float:
+def _logistic(log_odds: float) -> float:
     return 1 / (1 + exp(-min(max(log_odds, -30.0), 30.0)))
 
 
 def _wariness(view: View, alike: float, patience: float) -> float:
-    """The neighbour's `suspicion`. Until they show otherwise, I take them to be somewhat like the rest of the table."""
+    """Return the neighbour's `suspicion`, from a prior that they are somewhat like the rest of the table."""
     others = 0.0
     for player in view.opponents:
         if player.seat != view.neighbour.seat:
@@ -42,7 +42,7 @@ def _wariness(view: View, alike: float, patience: float) -> float:
 
 
 def _share(view: View) -> float:
-    """Of the cards unseen, those that my true claim fits too."""
+    """Return the share of the unseen cards that my true claim also fits."""
     return len(view.unseen & view.truth.cards) / len(view.unseen)
 
 
@@ -66,17 +66,17 @@ def claim(
     me, wary = view.me, _wariness(view, doubters_alike, doubt_patience)
     lean = image * (in_style(view, 0.5) - truth_rate(me, in_style(view, 0.5), 2.0))  # a known liar does well to be true
     if view.style == NUMBER:
-        if not view.dice.chance(_chance(sly - shy * (2 * me.caught - me.lies) / (me.lies + 1))):
+        if not view.dice.chance(_logistic(sly - shy * (2 * me.caught - me.lies) / (me.lies + 1))):
             return middling(view, 0.0)
         lean += number + adapt_number * wary + middle * (1 - 2 * abs(lopsidedness(view.truth, view.unseen)))
-        return view.truth if view.luck < _chance(lean) else sly_number(view)
+        return view.truth if view.luck < _logistic(lean) else sly_number(view)
     if view.style == ANIMAL:
-        return borrowed(view, _chance(lean + animal + adapt * wary))
+        return borrowed(view, _logistic(lean + animal + adapt * wary))
     lean += (
         (clothing if view.style == CLOTHING else donut) + adapt * wary + rarity * (1 / len(view.claims) - _share(view))
     )
     lie = likeliest_lie(view)
-    return view.truth if view.can_tell_truth and (view.luck < _chance(lean) or not view.unseen & lie.cards) else lie
+    return view.truth if view.can_tell_truth and (view.luck < _logistic(lean) or not view.unseen & lie.cards) else lie
 
 
 def guess(

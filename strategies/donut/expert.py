@@ -18,7 +18,7 @@ from bluffsim.strategies.donut.helpers.optional_rules import (
 )
 
 Patience = Annotated[float, Between(0.1, 50)]
-_PEOPLE_DOUBT = -0.05  # a little less than they should
+_PEOPLE_DOUBT = -0.05  # the prior for `suspicion`: people doubt a little less than they should
 
 
 def claim(view: View, adapt: Annotated[float, Between(0, 10)] = 2.0, patience: Patience = 4.0) -> Claim:
@@ -29,12 +29,12 @@ def claim(view: View, adapt: Annotated[float, Between(0, 10)] = 2.0, patience: P
     return borrowed(view, (unseen - 1) / (2 * unseen - 1) + lean / 2)
 
 
-def _read(view: View, trust: float, patience: float) -> Odds:
+def _odds(view: View, trust: float, patience: float) -> Odds:
     return odds_of(view, truth_rate(view.speaker, in_style(view, trust), patience))
 
 
 def guess(view: View, trust: Chance = 0.58, patience: Patience = 4.0, vary: Chance = 0.25) -> int:
-    odds = _read(view, trust, patience)
+    odds = _odds(view, trust, patience)
     return hunch(view, odds) if view.me.seat == view.neighbour.seat and view.dice.chance(vary) else best(view, odds)
 
 
@@ -44,11 +44,11 @@ def declare(view: View) -> bool:
 
 def join(view: View, trust: Chance = 0.58, patience: Patience = 4.0, caution: Chance = 0.5) -> bool:
     even = break_even(view)
-    return worth_joining(view, _read(view, trust, patience), even + caution * (1 - even))
+    return worth_joining(view, _odds(view, trust, patience), even + caution * (1 - even))
 
 
 def judge(view: View, trust: Chance = 0.58, patience: Patience = 4.0) -> int:
-    return verdict(view, _read(view, trust, patience))
+    return verdict(view, _odds(view, trust, patience))
 
 
 def challenge(view: View) -> bool:

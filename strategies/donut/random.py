@@ -1,4 +1,4 @@
-"""Picks evenly at every choice."""
+"""Makes every choice at random, with the same chance for each option."""
 
 from bluffsim.donut import Claim, View
 

@@ -1,6 +1,6 @@
 """Knows the game: watches the discards, lies believably, and usually gives the likeliest answer.
 
-Like most people it leans to the truth, and expects others to. It joins in when fairly sure, usually stakes its last
+Like most people it prefers the truth, and expects others to. It joins in when fairly sure, usually stakes its last
 life on a Donut Round, and keeps that life out of a challenge. As Judge it gives an answer that nobody else has.
 """
 

@@ -1,4 +1,4 @@
-"""The yardstick: lies half the time, and guesses from the cards that it cannot see, ignoring what a claim implies.
+"""The baseline: lies half the time, and guesses from the cards that it cannot see, ignoring what a claim implies.
 
 Its behaviour is fixed, because published figures rest on it.
 """

@@ -1,1 +1,1 @@
-"""Learned players: their networks, their files, and where they are stored."""
+"""Learned players. Start with `player.py`; `player_file.py` is their file format, and `model_store.py` finds them."""

@@ -1,6 +1,7 @@
-"""Where learned players are found: those that are shipped, and those that are kept in the cache.
+"""Finds and stores learned players: those that are shipped, and those in the cache folder.
 
-`learned` never changes once there is one for some rules, so that runs can be resumed and replayed.
+The loader reads from here, and training writes. The player `learned` never changes once some rules have one, so that
+runs can be resumed and replayed.
 """
 
 import json
@@ -31,28 +32,30 @@ def shipped_folder(game: Game) -> Path:
 
 
 def shipped(ruleset: Ruleset) -> LearnedPlayer | None:
-    return _fitting(iter(_all_shipped(shipped_folder(ruleset.game))), ruleset)
+    """Return the shipped player for these rules, or None."""
+    return _first_for(iter(_all_shipped(shipped_folder(ruleset.game))), ruleset)
 
 
 def found_for(ruleset: Ruleset) -> LearnedPlayer | None:
-    """`learned`, if there is one yet."""
-    return shipped(ruleset) or _fitting(_kept(_prefix(ruleset)), ruleset)
+    """Return the player `learned` for these rules, shipped or cached, or None if there is none yet."""
+    return shipped(ruleset) or _first_for(_cached(_prefix(ruleset)), ruleset)
 
 
 def learned_for(ruleset: Ruleset) -> LearnedPlayer:
-    """It is learned now, if need be."""
+    """Return the player `learned` for these rules, training it now if need be and if that is allowed."""
     if player := found_for(ruleset):
         return player
-    if (teach := TRAIN_CALLBACK.get()) is None:
+    if (train := TRAIN_CALLBACK.get()) is None:
         raise IncompatibleError(
             f"No player has been learned for {ruleset.rules.sentence()} `bluffsim learn` makes one."
         )
-    player = teach(ruleset)
+    player = train(ruleset)
     return found_for(ruleset) or player  # another process may have been quicker
 
 
 def named(name: str, game: Game) -> LearnedPlayer:
-    for player in (*_all_shipped(shipped_folder(game)), *_kept(name)):
+    """Return the shipped or cached player with this name, or raise an InputError."""
+    for player in (*_all_shipped(shipped_folder(game)), *_cached(name)):
         if player.name == name:
             return player
     raise InputError(
@@ -61,28 +64,29 @@ def named(name: str, game: Game) -> LearnedPlayer:
 
 
 def store(player: LearnedPlayer, *, as_learned: bool = False) -> None:
-    """Under its name; and, if `as_learned`, as `learned` for its rules too, unless they have another."""
+    """Store a player under its name and, if `as_learned`, as `learned` for its rules unless they have another."""
     is_first = as_learned and (found_for(player.ruleset) or player).name == player.name
     for name in [player.name, *([_prefix(player.ruleset) + player.name] if is_first else [])]:
-        _keep_as(name, player)
+        _store_as(name, player)
 
 
 def store_rival(learned: LearnedPlayer, kind: str, rival: LearnedPlayer) -> None:
-    """One that has learned against a table of the `learned` player."""
-    _keep_as(_rivals_name(learned, kind), rival)
+    """Store a rival: a player that was trained against a table of the `learned` player."""
+    _store_as(_rival_name(learned, kind), rival)
 
 
 def rival_of(learned: LearnedPlayer, kind: str) -> LearnedPlayer | None:
-    return _fitting(_kept(_rivals_name(learned, kind)), learned.ruleset)
+    """Return the stored rival of this kind for the `learned` player, or None."""
+    return _first_for(_cached(_rival_name(learned, kind)), learned.ruleset)
 
 
-def _rivals_name(learned: LearnedPlayer, kind: str) -> str:
+def _rival_name(learned: LearnedPlayer, kind: str) -> str:
     return f"rival-{kind}-{learned.name}"
 
 
-def _keep_as(name: str, player: LearnedPlayer) -> None:
+def _store_as(name: str, player: LearnedPlayer) -> None:
     try:
-        write_player(player, _kept_in() / f"{name}.json")
+        write_player(player, _players_folder() / f"{name}.json")
         _unsaved.pop(name, None)
     except (OSError, RuntimeError):  # RuntimeError: there is no home folder
         if not _unsaved:
@@ -91,33 +95,36 @@ def _keep_as(name: str, player: LearnedPlayer) -> None:
 
 
 def can_keep() -> bool:
-    """Whether a player could be written to the cache now."""
+    """Return whether a player could be written to the cache now."""
     with suppress(OSError, RuntimeError, InputError):
-        _kept_in().mkdir(parents=True, exist_ok=True, mode=0o700)
-        return bool(check_writable(_kept_in() / "player.json", "player file"))
+        _players_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        return bool(check_writable(_players_folder() / "player.json", "player file"))
     return False
 
 
 def is_saved(player: LearnedPlayer) -> bool:
-    """Whether a player that was given to `keep` reached the disk, so that a later program finds it."""
+    """Return whether a player that was given to `store` reached the disk, so that a later program finds it."""
     return not any(name.endswith(player.name) for name in _unsaved)
 
 
 @untracked_reads()
 def rescue(path: Path) -> LearnedPlayer | None:
-    """Copy to the cache the player in a file that is about to be replaced. An InputError says why that failed."""
+    """Copy the player in a file that is about to be replaced to the cache, and return it, or None if there is none.
+
+    Raise an InputError if the player would be lost.
+    """
     if not holds_player(path) or '"networks"' not in read_text(path, "player file", MAX_BYTES):
         return None
     try:
         player = read_player(path)
-        write_player(player, _kept_in() / f"{player.name}.json")
+        write_player(player, _players_folder() / f"{player.name}.json")
         return player
     except InputError as error:
-        why = str(error)
+        reason = str(error)
     except (OSError, RuntimeError):
-        why = f"Replacing {quoted(path)} would lose the player in it, since {_NO_CACHE}."
+        reason = f"Replacing {quoted(path)} would lose the player in it, since {_NO_CACHE}."
     raise InputError(
-        f"{why} It was left as it is. Choose another name, or discard it with --overwrite (overwrite=True)."
+        f"{reason} It was left as it is. Choose another name, or discard it with --overwrite (overwrite=True)."
     )
 
 
@@ -130,7 +137,7 @@ def _prefix(ruleset: Ruleset) -> str:
     return f"{ruleset.game.name}-{ruleset.rules.players}-"
 
 
-def _fitting(players: Iterator[LearnedPlayer], ruleset: Ruleset) -> LearnedPlayer | None:
+def _first_for(players: Iterator[LearnedPlayer], ruleset: Ruleset) -> LearnedPlayer | None:
     return next((player for player in players if player.ruleset.rules.plays_as(ruleset.rules)), None)
 
 
@@ -139,14 +146,14 @@ def _all_shipped(folder: Path) -> list[LearnedPlayer]:
     return [read_player(path) for path in sorted(folder.glob("*.json"))]
 
 
-def _kept_in() -> Path:
+def _players_folder() -> Path:
     return cache_folder() / "players"
 
 
-def _kept(start: str) -> Iterator[LearnedPlayer]:
-    """Those whose files' names start so, the oldest first. A damaged one is passed over."""
+def _cached(prefix: str) -> Iterator[LearnedPlayer]:
+    """Yield the cached players whose file names have this prefix, oldest first, skipping damaged files."""
     with suppress(OSError, RuntimeError):
-        for path in sorted(_kept_in().glob(f"{start}*.json"), key=lambda path: path.stat().st_mtime):
+        for path in sorted(_players_folder().glob(f"{prefix}*.json"), key=lambda path: path.stat().st_mtime):
             with suppress(InputError):
                 yield read_player(path)
-    yield from (player for name, player in _unsaved.items() if name.startswith(start))
+    yield from (player for name, player in _unsaved.items() if name.startswith(prefix))

@@ -1,4 +1,8 @@
-"""Who learns a player that `learned` lacks. Learning is done above this folder, so the public functions say."""
+"""Holds the callback that trains a player when `learned` has none for some rules.
+
+Training lives in `analyses/`, which this package may not import, so the public functions set the callback, and
+`model_store.py` calls it.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,14 +13,14 @@ if TYPE_CHECKING:
     from bluffsim.sim.core.variants import Ruleset
     from bluffsim.strategies.learned.player import LearnedPlayer
 
-TrainCallback = Callable[["Ruleset"], "LearnedPlayer"]  # it puts the player on the shelf too
-TRAIN_CALLBACK: ContextVar[TrainCallback | None] = ContextVar("teacher", default=None)
+TrainCallback = Callable[["Ruleset"], "LearnedPlayer"]  # it must store the player too
+TRAIN_CALLBACK: ContextVar[TrainCallback | None] = ContextVar("train_callback", default=None)
 
 
 @contextmanager
-def training_with(teacher: TrainCallback | None) -> Iterator[None]:
-    """With None, `learned` does not fit rules that have no player yet."""
-    token = TRAIN_CALLBACK.set(teacher)
+def training_with(callback: TrainCallback | None) -> Iterator[None]:
+    """Train missing players with this callback inside the block. With None, a missing player is an error."""
+    token = TRAIN_CALLBACK.set(callback)
     try:
         yield
     finally:

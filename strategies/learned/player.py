@@ -1,4 +1,4 @@
-"""A learned player: whole numbers for the rules that it was learned for, and how it takes a seat."""
+"""A learned player: quantised networks with the rules that they were trained for, and the bot that runs them."""
 
 import hashlib
 import re
@@ -37,12 +37,12 @@ def learner_of(game: Game) -> LearnerSpec:
 @dataclass(frozen=True, eq=False)
 class LearnedPlayer:
     ruleset: Ruleset
-    networks: Sequence[Layers]  # one for each skill
+    networks: Sequence[Layers]  # one for each policy head
     is_weak: bool | None = None  # None unless it has been measured
 
     @cached_property
     def name(self) -> str:
-        """It follows from the weights, so a result that names a player has said exactly which."""
+        """A name made from a hash of the weights, so that a result which names a player identifies it exactly."""
         arrays = (array for layers in self.networks for layer in layers for array in layer)
         digest = hashlib.sha256(b"".join(array.astype("<i4").tobytes() for array in arrays))
         return f"{LEARNED}-{digest.hexdigest()[:12]}"
@@ -61,27 +61,28 @@ def is_players_name(name: str) -> bool:
 
 
 def is_trusted(bot: Bot) -> bool:
-    """False if a learned player that is weak or unmeasured makes any of its decisions, if only as its base."""
+    """Return False if a weak or unmeasured learned player makes any of the bot's decisions, even as its base."""
     return not has_caveat(fn.caveat for fn in bot.decision_fns.values())
 
 
 def has_caveat(warnings: Iterable[str]) -> bool:
-    """Whether any of these says that a learned player is weak or unmeasured."""
+    """Return whether any of these warnings says that a learned player is weak or unmeasured."""
     return any(warning.endswith((_CAVEATS[True], _CAVEATS[None])) for warning in warnings)
 
 
 def identities(bots: Iterable[Any], where: str = "") -> list[str]:
-    """Which learned player each of some bots is, unless its label says."""
+    """Return a sentence that names the learned player behind each bot whose label is not that name."""
     names = {bot.label: bot.name for bot in bots if is_players_name(bot.name) and bot.label != bot.name}
     return [f"{label}{where} is the player {name}." for label, name in names.items()]
 
 
 def shapes_of(features: int, outputs: int) -> list[tuple[int, int]]:
-    """Of a network's weights."""
+    """Return the shape of each layer's weights, for a network with this many inputs and outputs."""
     return [(features, HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, outputs)]
 
 
 def load_weights(net: PolicyNet, layers: Layers) -> PolicyNet:
+    """Copy the layers into `net`, in the layout that its kernels read, and return it."""
     for number, (weights, biases) in enumerate(layers, 1):
         paired = weights.reshape(-1, 2, len(biases)).swapaxes(1, 2)
         np.asarray(getattr(net, f"weights_{number}"))[: weights.size] = paired.ravel()
@@ -91,11 +92,11 @@ def load_weights(net: PolicyNet, layers: Layers) -> PolicyNet:
 
 
 def bot_with(nets: Sequence[PolicyNet], game: Game, name: str) -> Bot:
-    """Every learned player of a game runs the same machine code."""
+    """Return a bot that runs these networks. Every learned player of a game shares the same machine code."""
     fns = {
         decision: DecisionFn(_program(function), (), name, built_in=True, net=net.memory)
-        for skill, net in zip(learner_of(game).heads, nets, strict=True)
-        for decision, function in skill.decisions.items()
+        for head, net in zip(learner_of(game).heads, nets, strict=True)
+        for decision, function in head.decisions.items()
     }
     return Bot(name, name, "Learned by playing.", fns)
 

@@ -42,7 +42,13 @@ def test_slips_are_asked_again(cli):
     hand = re.search(r"your hand: (.*)", cli("play --seed 1").stdout)[1].split()
     slips = ["", "pass", "zebra", "joker", " ".join(hand[:2]), hand[0].lower(), "1", "ki", "maybe"]
     game = cli("play --seed 1 --strategy simple:doubt=0", input="\n".join(slips) + "\n")
-    for words in ("no passing", "'zebra' is not a card", "don't hold joker", "Lay one card, by rank", "'1' will not do"):
+    for words in (
+        "no passing",
+        "'zebra' is not a card",
+        "don't hold joker",
+        "Lay one card, by rank",
+        "'1' will not do",
+    ):
         assert words in game.stdout
     assert f"You lead, claiming one king, and lay {hand[0]}" in game.stdout
     assert "Type one of: yes, no." in game.stdout

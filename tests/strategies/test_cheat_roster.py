@@ -190,7 +190,7 @@ def test_champion_learns_whether_the_table_checks():
         ("multi-card:opening_rank=A,callers=random", "simple:doubt_last=0,doubt_proven=0,random_lie=1", 0.9),
     ],
 )
-def test_champion_against_the_yardstick(variant, against, least):
+def test_champion_against_the_baseline(variant, against, least):
     """It fails if the share is over one standard error, about 0.4 points, short."""
     share, error = share_alone("champion", against, variant, 8000)
     assert share + error > least

@@ -1,1 +1,1 @@
-"""Functions that several of this game's built-in strategies share."""
+"""Functions that the built-in Cheat strategies share. "I" in them is the seat whose view is given."""

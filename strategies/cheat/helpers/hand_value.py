@@ -1,4 +1,4 @@
-"""For `champion`: what a hand is worth, as the number of turns that it will take to get rid of, risks included."""
+"""Estimates for `champion` how many turns a hand will take to get rid of, with its risks priced in."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ HORIZON = 26  # turns
 
 
 class Prices(NamedTuple):
-    """In turns. `champion.py` says what each is."""
+    """The weights of a hand's cost, in turns. The parameters in `champion.py` explain each."""
 
     reach: float
     lie: float
@@ -28,11 +28,11 @@ class Prices(NamedTuple):
 
 
 def hand_cost(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> tuple[float, Cards]:
-    """The cost of what is left when I claim `rank` and cut this hand down to `size`, and the cards that should go.
+    """Return the cost of what is left after claiming `rank` and cutting the hand to `size`, and the cards to shed.
 
-    A larger `size` than the hand's stands for further cards of unknown rank.
+    A `size` larger than the hand stands for further cards of unknown rank.
     """
-    shed, way, players = len(hand) - size, forecast_index(view), view.rules.players
+    shed, forecast, players = len(hand) - size, forecast_index(view), view.rules.players
     if size == 0:
         return 0.0, hand
     planned, cost, dropped = has_fixed_rank_order(view), 0.0, NO_CARDS
@@ -48,8 +48,8 @@ def hand_cost(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> 
     kept = hand - dropped
     soon = next_turn = float(kept.count(JOKER))
     for held in kept.ranks:
-        soon += SOON[way, players, held - rank]
-        next_turn += NEXT_TURN[way, players, held - rank]
+        soon += SOON[forecast, players, held - rank]
+        next_turn += NEXT_TURN[forecast, players, held - rank]
     if not planned:
         plays = max(len(kept.ranks), 1) if view.rules.max_cards > 1 else size
         cost = prices.no_finish * (1 - min(next_turn, 1.0) / (plays * plays))
@@ -57,39 +57,39 @@ def hand_cost(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> 
 
 
 def best_plan(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> tuple[float, Cards, Cards]:
-    """Try each of my coming turns as the last: the cards that are not due by then must go in lies along the way.
+    """Return the cheapest plan's cost, the cards that it has no use for, and a card for its last play.
 
-    Gives the least cost, the cards that this plan has no use for, and one for its last play.
+    Each of my coming turns is tried as the last: the cards that are not due by then must go in lies along the way.
     """
-    most, shed, jokers = view.rules.max_cards, len(hand) - size, hand.count(JOKER)
-    best = prices.no_finish + (min(size, 13 + size // 4) if most > 1 else size)
-    spare, best_spare, last, found = hand - hand.of(JOKER), NO_CARDS, NO_CARDS, False
-    gaps, room, padding, risk = 0, 0, 0.0, 0.0
+    max_cards, shed, jokers = view.rules.max_cards, len(hand) - size, hand.count(JOKER)
+    best = prices.no_finish + (min(size, 13 + size // 4) if max_cards > 1 else size)
+    spare, best_spare, last, has_plan = hand - hand.of(JOKER), NO_CARDS, NO_CARDS, False
+    gaps, capacity, padding, risk = 0, 0, 0.0, 0.0
     for turn in range(1, min(size, HORIZON) + 1):
         rank = due_after(view, rank)
-        due = spare.of(rank, most)
+        due = spare.of(rank, max_cards)
         spare -= due
         if due or jokers > 0:
             wild = jokers if due else jokers - 1
-            extra = len(spare) - shed - gaps + (wild if most == 1 else min(wild, gaps))
-            if extra <= room:
+            extra = len(spare) - shed - gaps + (wild if max_cards == 1 else min(wild, gaps))
+            if extra <= capacity:
                 beyond_gaps = extra - gaps * (prices.reach - 1)
                 cost = turn + risk * max(gaps - wild, 0) / max(gaps, 1) + prices.extra * abs(extra)
                 cost += prices.pad * max(beyond_gaps, 0.0) + prices.strain * max(beyond_gaps - padding, 0.0)
                 if cost < best:
-                    best, best_spare, last, found = cost, spare, due.lowest, True
+                    best, best_spare, last, has_plan = cost, spare, due.lowest, True
         if turn + 1 + risk >= best and not jokers:
             break
-        room += most + view.rules.miscount - max(len(due), 1)
+        capacity += max_cards + view.rules.miscount - max(len(due), 1)
         if due:
             padding += max(prices.reach - len(due), 0.0)
         else:
             gaps, risk = gaps + 1, risk + prices.lie + prices.exposure * view.memory[EXPOSED + rank]
-    return best, best_spare if found else spare, last
+    return best, best_spare if has_plan else spare, last
 
 
 def _least_useful(view: View, hand: Cards, rank: int, twin: float) -> Cards:
-    """With no telling which ranks will come: one that is unlikely to. `twin` weighs having more of its rank."""
+    """Return a card whose rank is unlikely to come soon. `twin` is the weight of having more of that rank."""
     least, choice = 1e9, JOKER
     for held in hand.ranks:
         use = SOON[forecast_index(view), view.rules.players, held - rank]

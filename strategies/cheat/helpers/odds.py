@@ -1,25 +1,25 @@
-"""What the cards say about a claim."""
+"""Estimates from the cards how likely a claim is to be a lie, for the built-in strategies' `doubt`."""
 
 from bluffsim.cheat import JOKER, Cards, View
 
 
 def copies_elsewhere(view: View) -> int:
-    """The cards that could make this claim true: those of its rank, and jokers, that I neither hold nor laid."""
+    """Return how many unseen cards could make this claim true: those of its rank, and jokers."""
     return view.unseen.count(view.rank) + view.unseen.count(JOKER)
 
 
 def claimed_before(view: View) -> int:
-    """How many cards of this rank the pile was already said to hold, beyond those that I know of."""
+    """Return how many cards of this rank the pile was already claimed to hold, beyond those that I laid."""
     return max(view.pile_claims.count(view.rank) - view.count - view.my_pile.count(view.rank), 0)
 
 
 def must_call(view: View) -> bool:
-    """The claim cannot be true, or letting it go loses the game."""
+    """Return whether the claim cannot be true, or letting it go would lose the game."""
     return view.is_last_play or view.spotted_miscount or view.count > copies_elsewhere(view)
 
 
 def power(base: float, exponent: int) -> float:
-    """`base ** exponent` for an exponent from 0 to 31, by squaring, which vectorises."""
+    """Return `base ** exponent` for an exponent from 0 to 31. It works by squaring, which vectorises."""
     result = 1.0
     for bit in (1, 2, 4, 8, 16):
         result *= base if exponent & bit else 1.0
@@ -28,10 +28,10 @@ def power(base: float, exponent: int) -> float:
 
 
 def lie_chance(view: View, placed: Cards, bluffing: float) -> float:
-    """The chance that the claim is a lie, from what the mover is likely to have held.
+    """Return the chance that the claim is a lie, from what the mover is likely to have held.
 
-    `placed` are the cards known to be in other opponents' hands. `bluffing` is how often the mover is thought to
-    lie by choice. Each card that I cannot place is taken to be in the mover's hand with the same chance.
+    `placed` are the cards known to be in other opponents' hands. `bluffing` is how often the mover is thought to lie by
+    choice. Each card that I cannot place is taken to be in the mover's hand with the same chance.
     """
     rank, count, seen = view.rank, view.count, view.mover.seen
     loose = view.unseen - placed - seen
@@ -42,14 +42,17 @@ def lie_chance(view: View, placed: Cards, bluffing: float) -> float:
 
 
 def lie_chance_holding(view: View, known: int, copies: int, share: float, bluffing: float) -> float:
-    """The same, if the mover held `known` cards that fit the claim, and each of `copies` more with chance `share`."""
+    """Return the chance of a lie if the mover held `known` cards that fit the claim.
+
+    Each of `copies` further such cards is taken to have been in their hand with the chance `share`.
+    """
     count, rules = view.count, view.rules
     none = power(1 - share, copies)
     exactly, fewer, odds = none, 0.0, share / (1 - share)
-    for found in (0, 1, 2, 3):  # a claim that needs over four unplaced cards is judged as if it needed four
-        if known + found < count:
+    for held in (0, 1, 2, 3):  # a claim that needs over four unplaced cards is judged as if it needed four
+        if known + held < count:
             fewer += exactly
-            exactly *= max(copies - found, 0) * odds * (1 / (found + 1))
+            exactly *= max(copies - held, 0) * odds * (1 / (held + 1))
     true = 1 - fewer if count == rules.max_cards else exactly
 
     empty = none if known == 0 else 0.0
@@ -61,7 +64,7 @@ def lie_chance_holding(view: View, known: int, copies: int, share: float, bluffi
 
 
 def worth_calling(view: View, lie: float, caution: float, pile_fear: float) -> bool:
-    """Whether the odds of a lie pay for the risk. A mover with fewer cards than I have is more worth stopping."""
+    """Return whether the chance of a lie justifies a call. A mover with fewer cards than I have is more urgent."""
     threat = (len(view.hand) + 2) / (view.mover.hand_size + 2)
-    mood = 0.5 + view.luck  # players who never waver can repeat the same few turns for ever
-    return lie * threat > (1 - lie) * (caution + pile_fear * view.pile_size) * mood
+    noise = 0.5 + view.luck  # players with no randomness can repeat the same few turns for ever
+    return lie * threat > (1 - lie) * (caution + pile_fear * view.pile_size) * noise

@@ -1,4 +1,4 @@
-"""For `champion`: reading the table. How likely a play of mine is to be called, and how the race stands."""
+"""Models the opponents for `champion`: where the cards are, how likely a call is, and who will go out first."""
 
 from math import exp, log
 
@@ -22,39 +22,40 @@ def log_odds(chance: float) -> float:
 
 
 def holdings(view: View, ranks: Ranks, trust: float, blind: float, emptied: float) -> NDArray[np.float64]:
-    """By opponent and rank: the chance that any one card that I cannot see is in that hand.
+    """Return, by opponent and rank, the chance that any one unseen card is in that hand.
 
-    Cards heard or seen going into a hand count for `trust` each. The others are spread by how much of each hand is
+    Cards rumoured or seen to be in a hand count for `trust` each. The others are spread by how much of each hand is
     unknown, taking `blind` of it to be so in any case, and scaled by `emptied` for a rank that was claimed from it.
     """
     unseen, last = view.unseen, len(view.opponents)
-    placed, room = np.zeros((last + 1, JOKER)), np.zeros((last + 1, JOKER))  # the last row is the pile
+    placed, free = np.zeros((last + 1, JOKER)), np.zeros((last + 1, JOKER))  # the last row is the pile
     for place, other in enumerate(view.opponents):
         laid = view.count if other.seat == view.mover.seat else 0  # in `doubt`, judge the hand before the play
         likely, size = other.seen + (other.rumoured - other.seen & unseen - other.seen), other.hand_size + laid
         weight, unknown = trust * min(size / max(len(likely), 1), 1.0), max(size - len(likely), 0) + blind * size
         for rank in ranks:
             spent = emptied if rank in other.claimed else 1.0
-            placed[place, rank], room[place, rank] = weight * likely.count(rank) * spent, unknown * spent
+            placed[place, rank], free[place, rank] = weight * likely.count(rank) * spent, unknown * spent
     asked = view.mover.seat != view.me.seat
     for rank in ranks:
         said = view.pile_claims.count(rank) - view.my_pile.count(rank) - view.count * (asked and rank == view.rank)
-        placed[last, rank], room[last, rank] = trust * max(said, 0), blind * view.pile_size + 1e-3
-        copies, all_placed, all_room = max(unseen.count(rank), 1), 0.0, 0.0
+        placed[last, rank], free[last, rank] = trust * max(said, 0), blind * view.pile_size + 1e-3
+        copies, all_placed, all_free = max(unseen.count(rank), 1), 0.0, 0.0
         for place in range(last + 1):
-            all_placed, all_room = all_placed + placed[place, rank], all_room + room[place, rank]
-        each, rest = 1 / max(all_placed, copies), max(1 - all_placed / copies, 0.0) / all_room
+            all_placed, all_free = all_placed + placed[place, rank], all_free + free[place, rank]
+        per_card, rest = 1 / max(all_placed, copies), max(1 - all_placed / copies, 0.0) / all_free
         for place in range(last):
-            placed[place, rank] = min(placed[place, rank] * each + room[place, rank] * rest, 0.99)
+            placed[place, rank] = min(placed[place, rank] * per_card + free[place, rank] * rest, 0.99)
     return placed
 
 
 def threat(hand_size: float, steepness: float) -> float:
-    """How fast a player with so many cards is likely to go out, beside one with five."""
+    """Return how fast a player with this many cards is likely to go out, relative to one with five."""
     return exp(steepness * log(6 / (hand_size + 1)))
 
 
 def pressure(view: View, steepness: float) -> float:
+    """Return the sum of all the opponents' `threat`."""
     total = 0.0
     for other in view.opponents:
         total += threat(other.hand_size, steepness)
@@ -62,12 +63,12 @@ def pressure(view: View, steepness: float) -> float:
 
 
 def winning(cost: float, against: float, urgency: float) -> float:
-    """My chance of going out first, with this cost ahead of me and this pressure on me."""
+    """Return my chance of going out first, given my hand's `cost` and the `pressure` against me."""
     return 1 / (1 + against * exp(urgency * log((max(cost, 0.0) + 1) / 8)))
 
 
 def call_rate(view: View, patience: float) -> float:
-    """The chance that someone calls a play, by each one's record. A first guess of 1 in 10 counts as `patience`."""
+    """Return the chance that somebody calls a play, from their records. A prior of 0.1 has the weight `patience`."""
     quiet = 1.0
     for other in view.opponents:
         quiet *= 1 - (other.calls + 0.1 * patience) / (other.chances + patience)
@@ -77,7 +78,7 @@ def call_rate(view: View, patience: float) -> float:
 
 
 def proof_chance(view: View, shares: NDArray[np.float64], rank: int, count: int) -> float:
-    """The chance that an opponent holds enough of this rank to disprove the claim."""
+    """Return the chance that an opponent holds enough of this rank to disprove the claim."""
     rules, copies, safe = view.rules, view.unseen.count(rank), 1.0
     for place in range(1 if rules.only_next_calls else rules.players - 1):
         share, enough = shares[place, rank], 0.0
@@ -90,7 +91,7 @@ def proof_chance(view: View, shares: NDArray[np.float64], rank: int, count: int)
 
 
 def learn_from_my_last_play(view: View) -> None:
-    """Whether it was called is evidence on whether this table notices a claim that its cards disprove."""
+    """Update the evidence that this table notices disproved claims, by whether my last play was called."""
     memory = view.memory
     proof, hunch = memory[LAST_PROOF], memory[LAST_HUNCH]
     if view.me.called > memory[TIMES_CALLED]:

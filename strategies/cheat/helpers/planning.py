@@ -1,4 +1,4 @@
-"""Working out which ranks will fall to me, and so which cards I won't need."""
+"""Works out which ranks I will have to claim, and so which cards I won't need, for the strategies that plan."""
 
 from bluffsim.cheat import JOKER, NO_CARDS, Cards, View
 from bluffsim.strategies.cheat.helpers.plays import ranks_on, stride
@@ -6,7 +6,7 @@ from bluffsim.strategies.cheat.helpers.rank_forecast import LAST_FIRST, forecast
 
 
 def due_after(view: View, rank: int) -> int:
-    """The rank that falls to me on the turn after I claim this one, if all take the usual step."""
+    """Return the rank due on my next turn after I claim this one, if everybody takes the default step."""
     rules = view.rules
     if len(view.in_play) < 13 and stride(view):
         for _ in range(rules.players):
@@ -16,25 +16,25 @@ def due_after(view: View, rank: int) -> int:
 
 
 def unneeded(view: View, cards: Cards, rank: int, per_lie: int) -> Cards:
-    """Those of `cards` that the quickest way out with a true last play does not use, if I claim `rank` now.
+    """Return the `cards` that the quickest way out with a true last play does not use, if I claim `rank` now.
 
     On the way, each turn whose rank I lack is a lie that sheds `per_lie` of them.
     """
-    spare, room, most = cards - cards.of(JOKER), 0, view.rules.max_cards
+    spare, capacity, max_cards = cards - cards.of(JOKER), 0, view.rules.max_cards
     jokers = cards.count(JOKER)
     for _ in range(13):
         rank = due_after(view, rank)
-        due = spare.of(rank, most)
+        due = spare.of(rank, max_cards)
         spare -= due
         if not due:
-            room += per_lie
-        if len(spare) <= room and (jokers > 0 or bool(due)):
+            capacity += per_lie
+        if len(spare) <= capacity and (jokers > 0 or bool(due)):
             break
     return spare
 
 
 def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
-    """The `count` of these cards whose ranks fall to me last, after I claim `rank`. Jokers are the last to go."""
+    """Return the `count` of these cards whose ranks are due last after I claim `rank`. Jokers are the last to go."""
     chosen, cards = NO_CARDS, due_last(view, cards, rank, count)
     for place in range(13):
         if len(chosen) >= count:
@@ -46,7 +46,10 @@ def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
 
 
 def due_last(view: View, cards: Cards, rank: int, count: int) -> Cards:
-    """`LAST_FIRST` is for 13 ranks. So a short pack first keeps what is due soonest, leaving `count` or more."""
+    """Return the cards, without those due soonest in a short pack, but leaving at least `count`.
+
+    This is needed because `LAST_FIRST` assumes 13 ranks. With a full pack, all the cards are returned.
+    """
     if view.rules.lowest_rank == 2:
         return cards
     cards -= cards.of(JOKER, max(len(cards) - count, 0))

@@ -1,6 +1,6 @@
 """Whoever catches a liar also gives them cards at random, but never their last."""
 
-# The line above is told with the rules. To see all that a table has: help(Table), or docs/reference/rule-files.md.
+# The line above is printed with the rules. For all that a table has, see help(Table) or docs/reference/rule-files.md.
 from bluffsim.cheat import NOBODY, Table
 
 # Each function is one step. These act on the table: after_deal, after_turn

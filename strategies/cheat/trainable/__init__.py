@@ -1,1 +1,1 @@
-"""Strategies whose numbers come from a search, from training or from the solver."""
+"""Cheat strategies whose numbers come from a search (`exploiter.py`) or from training (`learner.py`)."""

@@ -1,4 +1,4 @@
-"""What is counted of a learned player of Cheat, to say how it plays."""
+"""The behaviour statistics that describe how a learned player of Cheat plays. `learner.py` gives them to training."""
 
 from bluffsim.cheat import JOKER, Cards, Play, View
 from bluffsim.strategies.learned.learner_spec import Habit, Test, When, cases, kinds
@@ -11,7 +11,7 @@ def _false_cards(play: Play) -> Cards:
 
 
 def _lies(view: View, play: Play) -> bool:
-    """A pass is no lie, and has no rank."""
+    """Return whether the play is a lie. A pass is not, and has no rank."""
     return play.count > 0 and (bool(_false_cards(play)) or len(play.cards) != play.count)
 
 
@@ -20,7 +20,7 @@ def _can_play_truly(view: View) -> bool:
 
 
 def _not_due_soon(view: View, play: Play) -> bool | None:
-    """None where a player cannot tell which ranks will fall to it."""
+    """Return whether the false cards are not due in the next few turns, or None if that cannot be known."""
     rules, rank, due = view.rules, play.rank, set()
     if rules.goes_up == rules.goes_down or rules.stays or rules.passing or rules.winner_leads or rules.loser_leads:
         return None
@@ -31,13 +31,13 @@ def _not_due_soon(view: View, play: Play) -> bool | None:
     return due.isdisjoint(_false_cards(play).ranks) if _false_cards(play) else None
 
 
-def _spare(view: View) -> int:
-    """How many more of the rank than were claimed the mover could have had."""
+def _slack(view: View) -> int:
+    """Return how many more cards of the rank the mover could have held than they claimed."""
     return view.unseen.count(view.rank) + view.unseen.count(JOKER) - view.count
 
 
-def _is_open(view: View) -> bool:
-    return not view.is_last_play and not view.spotted_miscount and _spare(view) >= 0
+def _is_uncertain(view: View) -> bool:
+    return not view.is_last_play and not view.spotted_miscount and _slack(view) >= 0
 
 
 _FREE: dict[str, When] = {
@@ -60,12 +60,12 @@ _MAY_PASS: dict[str, When] = {
 }
 _SURE: dict[str, When] = {
     "when a play empties a hand": lambda view: view.is_last_play,
-    "when its own cards disprove the claim": lambda view: _spare(view) < 0,
+    "when its own cards disprove the claim": lambda view: _slack(view) < 0,
     "when it spots a miscount": lambda view: view.spotted_miscount,
 }
 _UNSURE: dict[str, When] = {
     f"when the mover is down to {_NEARLY_OUT} cards": lambda view: view.mover.hand_size <= _NEARLY_OUT,
-    "when the claim needs every card of the rank that it can't see": lambda view: _spare(view) == 0,
+    "when the claim needs every card of the rank that it can't see": lambda view: _slack(view) == 0,
     "when the play is all of the pile": lambda view: view.pile_size == view.count,
     f"with {_BIG_PILE} or more cards in the pile": lambda view: view.pile_size >= _BIG_PILE,
 }
@@ -75,5 +75,5 @@ HABITS = (
     Habit("Its lies are {}", "play", kinds(_lies, _KINDS_OF_LIE)),
     Habit("It {} passes", "play", cases(lambda view, play: not play.count, _MAY_PASS)),
     Habit("It {} calls", "doubt", cases(lambda view, calls: calls, _SURE)),
-    Habit("Otherwise it {} calls", "doubt", cases(lambda view, calls: calls, _UNSURE, only_if=_is_open)),
+    Habit("Otherwise it {} calls", "doubt", cases(lambda view, calls: calls, _UNSURE, only_if=_is_uncertain)),
 )

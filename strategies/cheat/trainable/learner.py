@@ -1,7 +1,7 @@
-"""What a learned player sees and does in Cheat. Saved players depend on every feature and action here.
+"""The features and actions of a learned player of Cheat. Saved players depend on every one of them.
 
 Ranks are counted from the one being claimed, and seats from the player. A play is made a card at a time, and each rank
-that could be claimed is an option of its first step.
+that could be claimed is an option of its first step. `learner_of` finds `LEARNER` here.
 """
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, Cards, Play, Player, View, lay
@@ -34,7 +34,7 @@ TRUE_CARDS = 14  # lay all that fit, and claim the count laid
 PASSING = 15
 DONE = 19  # claim the count laid; the three actions on either side miscount by so many
 LET_GO, CALL = range(2)
-PLAY_WORDS, DOUBT_WORDS = 14, 13  # and two for each opponent, and some for a stock or rule files
+PLAY_WORDS, DOUBT_WORDS = 14, 13  # the row's length, before `_extra_words`
 
 
 def play(view: View, actor: Actor) -> Play:
@@ -44,7 +44,7 @@ def play(view: View, actor: Actor) -> Play:
         for rank in ranks:
             row = actor.add_option(_legal(view, rank, laid) | may_pass << PASSING)
             if actor.needs_features():
-                see_play(view, rank, laid, row)
+                write_play_features(view, rank, laid, row)
             may_pass = False
         option, action = actor.choose(view.dice)
         if action == PASSING:
@@ -64,29 +64,30 @@ def play(view: View, actor: Actor) -> Play:
 
 
 def _legal(view: View, rank: int, laid: Cards) -> int:
+    """Return a bit mask of the legal actions when claiming `rank`, with these cards already laid."""
     rules, size, counts, legal = view.rules, len(laid), rotated_counts(view.hand - laid, rank, view.in_play), 0
-    true, room = counts & 15, rules.max_cards - size
-    if room + rules.miscount > 0:
+    true, capacity = counts & 15, rules.max_cards - size
+    if capacity + rules.miscount > 0:
         for place in range(JOKER_PLACE + 1):
             legal |= (counts >> 4 * place & 15 != 0) << place
-    if true and room > 0:
+    if true and capacity > 0:
         legal |= 1 << TRUE_CARDS
-    if min(true, room) == 1 and not rules.miscount:  # the same plays come of laying the true card last
+    if min(true, capacity) == 1 and not rules.miscount:  # the same plays come of laying the true card last
         legal &= ~1
     for off in range(-rules.miscount, rules.miscount + 1):
         legal |= (size > 0 and 1 <= size + off <= rules.max_cards) << DONE + off
     return legal
 
 
-def see_play(view: View, rank: int, laid: Cards, row: Array1D) -> None:
+def write_play_features(view: View, rank: int, laid: Cards, row: Array1D) -> None:
     hand, in_play, count = view.hand - laid, view.in_play, len(laid)
     counts, size, pile = rotated_counts(hand, rank, in_play), len(hand), view.pile_size
-    true, ranks, room = counts & 15, len(hand.ranks), view.rules.max_cards - count
+    true, ranks, capacity = counts & 15, len(hand.ranks), view.rules.max_cards - count
     put_counts(row, 0, counts)
     put_counts(row, 2, held(counts))
     put_counts(row, 4, rotated_counts(view.pile_claims, rank, in_play))
-    wheel, away = _wheel(view), view.rules.players if laid else 0
-    turns, lies_ahead, spare = wheel.plan(counts, away, view.rules.max_cards)
+    cycle, away = _rank_cycle(view), view.rules.players if laid else 0
+    turns, lies_ahead, spare = cycle.plan(counts, away, view.rules.max_cards)
     put_counts(row, 6, held(spare))
     lies, mine = count - laid.count(rank) - laid.count(JOKER), view.my_pile.count(rank)
     row[8] = one_hot8(count)
@@ -96,7 +97,7 @@ def see_play(view: View, rank: int, laid: Cards, row: Array1D) -> None:
         inverse_count(size),
         ranks,
         inverse_count(ranks),
-        size <= room,
+        size <= capacity,
         size == true,
         clamp(lies, 8),
         mine,
@@ -107,28 +108,31 @@ def see_play(view: View, rank: int, laid: Cards, row: Array1D) -> None:
     )
     said, exposed = view.me.rumoured.count(rank), clamp(len(view.me.rumoured), 60)
     row[12] = pack8(turns, inverse_count(turns), lies_ahead, inverse_count(lies_ahead), turns <= size, said, exposed, 0)
-    row[13] = wheel.finishes(counts, away, max(size - 1, 1))
-    _see_opponents(view, rank, wheel, row, PLAY_WORDS)
+    row[13] = cycle.finishes(counts, away, max(size - 1, 1))
+    _write_opponent_features(view, rank, cycle, row, PLAY_WORDS)
 
 
-def _wheel(view: View) -> RankCycle:
+def _rank_cycle(view: View) -> RankCycle:
     return rank_cycle_of(view.in_play, view.rules.goes_up, view.rules.goes_down, view.rules.players)
 
 
 def _away(view: View, player: Player) -> int:
-    """In how many turns after this one it moves."""
+    """Return how many turns after this one the player moves."""
     away = player.seat - view.mover.seat
     return away if away > 0 else away + view.rules.players
 
 
-def _see_opponents(view: View, rank: int, wheel: RankCycle, row: Array1D, at: int) -> tuple[int, int]:
-    """Gives how many of the rank I have seen, and heard, go to those who are not the mover."""
+def _write_opponent_features(view: View, rank: int, cycle: RankCycle, row: Array1D, at: int) -> tuple[int, int]:
+    """Write two words for each opponent, and any for rule files, from index `at`.
+
+    Return how many cards of the rank were seen, and how many are rumoured, in hands other than the mover's.
+    """
     unseen, seen_elsewhere, said_elsewhere = rotated_counts(view.unseen, rank, view.in_play), 0, 0
     for other in view.opponents:
         size, away, moves = other.hand_size, _away(view, other), other.seat == view.mover.seat
         said, seen = rotated_counts(other.rumoured, rank, view.in_play), rotated_counts(other.seen, rank, view.in_play)
         # The ranks due on its next turn, and on its last if it sheds a card a turn.
-        first, last = 4 * wheel.place(away), 4 * wheel.place(away + max(size - 1, 0) * wheel.players)
+        first, last = 4 * cycle.place(away), 4 * cycle.place(away + max(size - 1, 0) * cycle.players)
         unknown = clamp(size - len(other.rumoured), 60)
         row[at] = pack8(
             clamp(size, 60), inverse_count(size), size <= 1, size == 2, seen & 15, said & 15, unknown, moves
@@ -156,21 +160,21 @@ def _see_opponents(view: View, rank: int, wheel: RankCycle, row: Array1D, at: in
 def doubt(view: View, actor: Actor) -> bool:
     row = actor.add_option(1 << LET_GO | 1 << CALL)
     if actor.needs_features():
-        see_doubt(view, row)
+        write_doubt_features(view, row)
     return actor.choose(view.dice)[1] == CALL
 
 
-def see_doubt(view: View, row: Array1D) -> None:
+def write_doubt_features(view: View, row: Array1D) -> None:
     hand, rank, count, in_play, mover = view.hand, view.rank, view.count, view.in_play, view.mover
     counts, size, pile = rotated_counts(hand, rank, in_play), len(hand), view.pile_size
     put_counts(row, 0, counts)
     put_counts(row, 2, held(counts))
     put_counts(row, 4, rotated_counts(view.pile_claims, rank, in_play))
-    wheel, away = _wheel(view), _away(view, view.me)
-    turns, lies_ahead, _ = wheel.plan(counts, away, view.rules.max_cards)
-    row[6] = wheel.finishes(counts, away, size)
-    elsewhere, said_elsewhere = _see_opponents(view, rank, wheel, row, DOUBT_WORDS)
-    after_pile = wheel.finishes(counts, away, size + pile) & 1
+    cycle, away = _rank_cycle(view), _away(view, view.me)
+    turns, lies_ahead, _ = cycle.plan(counts, away, view.rules.max_cards)
+    row[6] = cycle.finishes(counts, away, size)
+    elsewhere, said_elsewhere = _write_opponent_features(view, rank, cycle, row, DOUBT_WORDS)
+    after_pile = cycle.finishes(counts, away, size + pile) & 1
     said, said_elsewhere = mover.rumoured.count(rank), clamp(said_elsewhere, 12)
     row[7] = pack8(
         turns,
@@ -213,7 +217,7 @@ def see_doubt(view: View, row: Array1D) -> None:
     )
 
 
-def _more_words(rules: CheatRules) -> int:
+def _extra_words(rules: CheatRules) -> int:
     return 2 * (rules.players - 1) + (house_rule_words(rules) if rules.rule_files or rules.pass_draws else 0)
 
 
@@ -230,14 +234,14 @@ LEARNER = LearnerSpec(
     heads=(
         PolicyHead(
             {"play": play},
-            lambda rules: PLAY_WORDS + _more_words(rules),
+            lambda rules: PLAY_WORDS + _extra_words(rules),
             {TRUE_CARDS: 4, DONE: 3},
             name="play",
             actions=_PLAYS,
         ),
         PolicyHead(
             {"doubt": doubt},
-            lambda rules: DOUBT_WORDS + _more_words(rules),
+            lambda rules: DOUBT_WORDS + _extra_words(rules),
             {LET_GO: 2},
             name="doubt",
             actions={LET_GO: "no", CALL: "yes"},

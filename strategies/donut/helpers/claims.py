@@ -1,10 +1,10 @@
-"""Ways to choose a claim."""
+"""Ways of choosing a claim that the built-in strategies share."""
 
 from bluffsim.donut import HIGHER, Claim, View
 
 
 def believable(view: View, truth: float) -> Claim:
-    """The truth with this chance, or else a lie that the discards don't give away. Without such a lie, the truth."""
+    """Return the truth with the chance `truth`, or else a lie that the discards don't give away, if there is one."""
     lies = view.lies & view.unseen.claims(view.style)
     if view.can_tell_truth and (view.luck < truth or not lies):
         return view.truth
@@ -12,7 +12,10 @@ def believable(view: View, truth: float) -> Claim:
 
 
 def borrowed(view: View, truth: float) -> Claim:
-    """The same, but the lie is true of a card picked from those unseen, so that a rare thing is seldom claimed."""
+    """Return a claim as `believable` does, but make a lie true of a random unseen card.
+
+    Rare things are then seldom claimed.
+    """
     others = view.unseen - view.truth.cards if view.can_tell_truth else view.unseen
     if others and view.luck >= truth:
         lie = others.pick(view.dice).claims(view.style)
@@ -22,7 +25,7 @@ def borrowed(view: View, truth: float) -> Claim:
 
 
 def middling(view: View, lean: float) -> Claim:
-    """A number from the middle third of the cards in play: mine, if it is among them.
+    """Return a number from the middle third of the cards in play, which is my own if it is among them.
 
     Such a claim is as often too high as too low or true. A `lean` above 0 is the chance of the truth about any other
     card too, and one below 0 the chance of a lie about a middle card.

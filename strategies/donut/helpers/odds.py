@@ -1,4 +1,4 @@
-"""How likely each answer is, and which to give."""
+"""Estimates how likely each answer to a claim is, and chooses one, for the built-in strategies."""
 
 from bluffsim.donut import HIGHER, LIE, LOWER, NUMBER, View
 
@@ -7,12 +7,12 @@ Odds = tuple[float, float, float]
 
 
 def in_style(view: View, honesty: float) -> float:
-    """The chance of the truth from somebody this honest. A number has two ways to be wrong, so is true less often."""
+    """Return the chance of a true claim at this honesty. A number can be wrong in two ways, so is true less often."""
     return honesty / (2 - honesty) if view.style == NUMBER else honesty
 
 
 def odds_of(view: View, truth: float) -> Odds:
-    """For a speaker who tells the truth with this chance, and otherwise picks evenly among the believable lies."""
+    """Return the odds for a speaker who is truthful with this chance, and otherwise tells any believable lie."""
     lies = max(len((view.deck - view.discards).claims(view.style)) - 1, 1)
     true = len(view.unseen & view.claim.cards)
     too_low = len(view.unseen & view.claim.cards_where(LOWER))
@@ -27,13 +27,13 @@ def scaled(weights: Odds) -> Odds:
 
 
 def answers(view: View) -> tuple[int, int, int]:
-    """In the order of the odds."""
+    """Return the three answers in the order of `Odds`."""
     number = view.style == NUMBER
     return view.claim.believed, HIGHER if number else LIE, LOWER if number else LIE
 
 
 def best(view: View, odds: Odds) -> int:
-    """The likeliest answer; a toss between too high and too low."""
+    """Return the likeliest answer. A tie between too high and too low is broken at random."""
     true, too_high, too_low = answers(view)
     if odds[0] >= max(odds[1], odds[2]):
         return true
@@ -41,15 +41,15 @@ def best(view: View, odds: Odds) -> int:
 
 
 def hunch(view: View, odds: Odds) -> int:
-    """Mostly the likeliest answer: one that is twice as likely is given four times as often."""
+    """Return a random answer, weighted by the square of its chance."""
     true, too_high, too_low = answers(view)
     first, second, third = odds[0] * odds[0], odds[1] * odds[1], odds[2] * odds[2]
     mark = view.luck * (first + second + third)
     return true if mark < first else too_high if mark < first + second else too_low
 
 
-def telling(view: View, odds: Odds) -> Odds:
-    """The odds of the answers that could still cost the speaker a life: to repeat one I have heard adds nothing."""
+def unheard_odds(view: View, odds: Odds) -> Odds:
+    """Return the odds with 0 for answers already given, since repeating one cannot cost the speaker another life."""
     if view.rules.speaker_loses_each:
         return odds
     true, too_high, too_low = answers(view)
@@ -63,11 +63,11 @@ def telling(view: View, odds: Odds) -> Odds:
 
 
 def verdict(view: View, odds: Odds) -> int:
-    """A Judge risks nothing, so gives the likeliest answer that nobody has, if any such can be right."""
-    fresh = telling(view, odds)
+    """Return a Judge's answer. A Judge risks nothing, so gives the likeliest one not yet given, if any can be right."""
+    fresh = unheard_odds(view, odds)
     return best(view, fresh if max(fresh) > 0 else odds)
 
 
 def worth_joining(view: View, odds: Odds, sure: float) -> bool:
-    """Whether the likeliest answer is this sure, and could cost the speaker a life."""
-    return max(telling(view, odds)) >= max(max(odds), sure - 1e-9)
+    """Return whether the likeliest answer has at least the chance `sure`, and could cost the speaker a life."""
+    return max(unheard_odds(view, odds)) >= max(max(odds), sure - 1e-9)

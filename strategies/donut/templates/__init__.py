@@ -1,1 +1,1 @@
-"""The files that `bluffsim new` copies."""
+"""The strategy file and the rule file that `bluffsim new` copies for Dog Hat Donut."""

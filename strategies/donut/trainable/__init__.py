@@ -1,1 +1,1 @@
-"""Strategies whose numbers come from a search, from training or from the solver."""
+"""Strategies whose numbers come from a search (`exploiter.py`), training (`learner.py`) or the solver (`solved.py`)."""

@@ -1,4 +1,4 @@
-"""What is counted of a learned player of Dog Hat Donut, to say how it plays."""
+"""The behaviour statistics that describe how a learned player of Dog Hat Donut plays. `learner.py` uses them."""
 
 from bluffsim.donut import ANIMAL, CLOTHING, NUMBER, Claim, View
 from bluffsim.strategies.learned.learner_spec import Habit, Test, When, cases, kinds
@@ -9,7 +9,7 @@ def _lies(view: View, claim: Claim) -> bool:
 
 
 def _below(view: View, number: int) -> int:
-    """How many of the cards that it can't see are lower."""
+    """Return how many of the unseen cards are lower than this number."""
     return sum(card.number < number for card in view.unseen)
 
 

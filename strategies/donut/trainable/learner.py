@@ -1,7 +1,7 @@
-"""What a learned player sees and does in Dog Hat Donut. Saved players depend on every feature and action here.
+"""The features and actions of a learned player of Dog Hat Donut. Saved players depend on every one of them.
 
 A number is counted from the player's own card, among the cards that it thinks are not discarded, and seats from the
-player. So what it learns with one set of discards holds with the next.
+player. So what it learns with one set of discards holds with the next. `learner_of` finds `LEARNER` here.
 """
 
 from bluffsim.donut import ANIMAL, CLOTHING, DONUT, HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Cards, Claim, Claims, View
@@ -18,8 +18,8 @@ GONE_BELOW, GONE_ABOVE = 23, 24  # the nearest discarded number
 POSSIBLE_LIE, GONE_LIE = 25, 26  # any animal that could be mine or that could not; the first is a donut's lie too
 WEARS = 27  # and the next two: each kind of clothing
 NO, YES = 30, 31  # a response's action is the answer itself
-SPEAKING_WORDS, RESPONDING_WORDS = 12, 14  # and one for each seat, and some for rule files
-NEIGHBOUR, JOINER, JUDGE, HEARER = range(4)
+SPEAKING_WORDS, RESPONDING_WORDS = 12, 14  # the row's length, before `_extra_words`
+NEIGHBOUR, JOINER, JUDGE, CHALLENGER = range(4)
 
 
 def claim(view: View, actor: Actor) -> Claim:
@@ -34,7 +34,7 @@ def claim(view: View, actor: Actor) -> Claim:
         legal = 0b111 << WEARS
     else:
         legal = 1 << TRUTH | 1 << POSSIBLE_LIE | (style == ANIMAL and len(view.discards) > 0) << GONE_LIE
-    see_speaking(view, False, actor.add_option(legal))
+    write_speaking_features(view, False, actor.add_option(legal))
     action = actor.choose(view.dice)[1]
     if action >= WEARS:
         return Claim(style, action - WEARS, deck)
@@ -51,11 +51,11 @@ def claim(view: View, actor: Actor) -> Claim:
 
 
 def declare(view: View, actor: Actor) -> bool:
-    see_speaking(view, True, actor.add_option(1 << NO | 1 << YES))
+    write_speaking_features(view, True, actor.add_option(1 << NO | 1 << YES))
     return actor.choose(view.dice)[1] == YES
 
 
-def see_speaking(view: View, declaring: bool, row: Array1D) -> None:
+def write_speaking_features(view: View, declaring: bool, row: Array1D) -> None:
     card, unseen, deck, last = view.card, view.unseen, view.deck.deck, view.last_turn
     lower = count_below(unseen, card.place)
     higher, leaked = len(unseen) - lower, last.responses.of(view.me)
@@ -71,11 +71,12 @@ def see_speaking(view: View, declaring: bool, row: Array1D) -> None:
     row[6] = one_hot8(leaked)
     row[7] = row[8] = row[9] = row[10] = row[11] = 0
     if leaked:
-        _see_leak(view, unseen, card.place, row, 7)
-    _see_seats(view, row, SPEAKING_WORDS)
+        _write_leak_features(view, unseen, card.place, row, 7)
+    _write_seat_features(view, row, SPEAKING_WORDS)
 
 
 def _kinds(cards: Cards) -> tuple[int, int, int, int]:
+    """Return how many of the cards have glasses, a hat, a bowtie and a donut."""
     deck = cards.deck
     return (
         len(cards & Cards(deck.glasses, deck)),
@@ -85,8 +86,8 @@ def _kinds(cards: Cards) -> tuple[int, int, int, int]:
     )
 
 
-def _see_leak(view: View, cards: Cards, place: int, row: Array1D, at: int) -> None:
-    """Five words on how the last claim lay among these cards, and against the card in this place."""
+def _write_leak_features(view: View, cards: Cards, place: int, row: Array1D, at: int) -> None:
+    """Write five words on how the last claim compares with these cards, and with the card at `place`."""
     said, shown = view.last_turn.claim, view.last_turn.card
     lower, true = count_below(cards, said.value), len(cards & said.cards)
     fits = said.cards.bits >> (place & 63) & 1
@@ -100,7 +101,7 @@ def _see_leak(view: View, cards: Cards, place: int, row: Array1D, at: int) -> No
         row[at + 4] = one_hot8(len(cards) - lower - true)
 
 
-def _see_seats(view: View, row: Array1D, at: int) -> None:
+def _write_seat_features(view: View, row: Array1D, at: int) -> None:
     for step in range(view.rules.players):
         player = view.opponents[step - 1] if step else view.me
         lives, response = player.lives, view.responses.of(player)
@@ -114,28 +115,28 @@ def _see_seats(view: View, row: Array1D, at: int) -> None:
 
 
 def guess(view: View, actor: Actor) -> int:
-    see_responding(
+    write_responding_features(
         view, NEIGHBOUR if view.me.seat == view.neighbour.seat else JOINER, actor.add_option(view.claim.answers.bits)
     )
     return actor.choose(view.dice)[1]
 
 
 def judge(view: View, actor: Actor) -> int:
-    see_responding(view, JUDGE, actor.add_option(view.claim.answers.bits))
+    write_responding_features(view, JUDGE, actor.add_option(view.claim.answers.bits))
     return actor.choose(view.dice)[1]
 
 
 def join(view: View, actor: Actor) -> bool:
-    see_responding(view, JOINER, actor.add_option(1 << NO | 1 << YES))
+    write_responding_features(view, JOINER, actor.add_option(1 << NO | 1 << YES))
     return actor.choose(view.dice)[1] == YES
 
 
 def challenge(view: View, actor: Actor) -> bool:
-    see_responding(view, HEARER, actor.add_option(1 << NO | 1 << YES))
+    write_responding_features(view, CHALLENGER, actor.add_option(1 << NO | 1 << YES))
     return actor.choose(view.dice)[1] == YES
 
 
-def see_responding(view: View, role: int, row: Array1D) -> None:
+def write_responding_features(view: View, role: int, row: Array1D) -> None:
     said, card, unseen, last = view.claim, view.card, view.unseen, view.last_turn
     true, mine, leaked = len(unseen & said.cards), card in said.cards, last.responses.of(view.speaker)
     row[0] = one_hot8(view.style) | one_hot8(4 + role)
@@ -159,12 +160,12 @@ def see_responding(view: View, role: int, row: Array1D) -> None:
     row[8] = one_hot8(leaked)
     row[9] = row[10] = row[11] = row[12] = row[13] = 0
     if leaked:
-        _see_leak(view, unseen, said.value if view.style == NUMBER or view.style == ANIMAL else 63, row, 9)
+        _write_leak_features(view, unseen, said.value if view.style == NUMBER or view.style == ANIMAL else 63, row, 9)
         row[8] |= one_hot8(7) * (last.claim == said)
-    _see_seats(view, row, RESPONDING_WORDS)
+    _write_seat_features(view, row, RESPONDING_WORDS)
 
 
-def _more_words(rules: DonutRules) -> int:
+def _extra_words(rules: DonutRules) -> int:
     return rules.players + (house_rule_words(rules) if rules.rule_files else 0)
 
 
@@ -183,13 +184,13 @@ LEARNER = LearnerSpec(
     heads=(
         PolicyHead(
             {"claim": claim, "declare": declare},
-            lambda rules: SPEAKING_WORDS + _more_words(rules),
+            lambda rules: SPEAKING_WORDS + _extra_words(rules),
             name="speaking",
             actions=_CLAIMS | {NO: "no", YES: "yes"},
         ),
         PolicyHead(
             {"guess": guess, "join": join, "judge": judge, "challenge": challenge},
-            lambda rules: RESPONDING_WORDS + _more_words(rules),
+            lambda rules: RESPONDING_WORDS + _extra_words(rules),
             name="responding",
             actions=_RESPONSES | {NO: "no", YES: "yes"},
         ),

@@ -1,4 +1,7 @@
-"""Seats a policy that `solve` saved. The policy is only tables; these functions find their way through them."""
+"""Plays a policy that `solve` saved, by following the game through the policy's tables.
+
+The loader calls `load_decisions`.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,14 +17,16 @@ from bluffsim.sim.games.donut.solver.cfr.infosets import EntryColumn
 from bluffsim.sim.games.donut.solver.policy import SolvedPolicy
 from bluffsim.sim.games.donut.solver.policy_file import read_policy
 
-# In `view.memory`. A situation below 0 means that the game I was playing along with is lost: see `_row`.
-SITUATION, NODE, TURNS_SEEN, MEANT, POOL, KNOWN_CARD = range(6)
+# Indices in `view.memory`. A state below 0 means that the game which the policy follows has ended: see `_row`.
+STATE, NODE, TURNS_SEEN, MEANT, POOL, KNOWN_CARD = range(6)
 # The columns of `Tables.entries`.
 PLACES, CLAIMS, ROWS, GUESSES, KNOWN, FOLLOWS_AT, WEIGHTS_AT, LINKS_AT, LINKS_A_TURN = range(9)
 
 
 class Tables(NamedTuple):
-    entries: NDArray[np.int64]  # [seat, situation, column]
+    """A policy as flat arrays. Stored fingerprints include the names of this class and its fields, so keep them."""
+
+    entries: NDArray[np.int64]  # [seat, public state, column]
     orders: NDArray[np.int64]  # [turn, n]: the deck in the order of places
     follows: NDArray[np.int32]
     links: NDArray[np.int32]
@@ -30,6 +35,7 @@ class Tables(NamedTuple):
 
 
 def load_decisions(path: Path, rules: DonutRules) -> tuple[SolvedPolicy, dict[str, Callable[..., Any]]]:
+    """Return the policy in this file, and its decision functions by name."""
     policy = read_policy(path, rules)
     tables = _flatten(policy)
 
@@ -46,16 +52,16 @@ def load_decisions(path: Path, rules: DonutRules) -> tuple[SolvedPolicy, dict[st
 
 
 def _flatten(policy: SolvedPolicy) -> Tables:
-    """Each node's weights lie together, and links that are the same from every node are kept once."""
+    """Return the policy with each node's weights together, and with links that all nodes share stored once."""
     index, links, weights = [], [], []
     links_at = weights_at = 0
     for seat in policy.seats:
         infosets = seat.infosets
-        for at, (situation, own) in enumerate(zip(infosets.states, seat.by_state(), strict=True)):
+        for at, (state, own) in enumerate(zip(infosets.states, seat.by_state(), strict=True)):
             onward = infosets.links(at) if infosets.goes_on[at] else np.zeros((0, 1), np.int32)
             onward = onward[..., :1] if (onward == onward[..., :1]).all() else onward
-            rows, guesses, places = situation.follows.shape
-            sizes = places, len(situation.claims), rows, guesses, situation.known
+            rows, guesses, places = state.follows.shape
+            sizes = places, len(state.claims), rows, guesses, state.known
             index.append(
                 [*sizes, infosets.layout.entries[at, EntryColumn.FOLLOWS_AT], weights_at, links_at, onward.shape[-1]]
             )
@@ -119,26 +125,26 @@ def _guess(view: View, tables: Tables) -> int:
 
 
 def _catch_up(view: View, tables: Tables) -> bool:
-    """Follows the last turn to the present node. False if there is none."""
+    """Follow the last turn to the present node, and return False if there is none."""
     memory, last = view.memory, view.last_turn
-    if view.turn > memory[TURNS_SEEN] + 1 and memory[SITUATION] >= 0:
+    if view.turn > memory[TURNS_SEEN] + 1 and memory[STATE] >= 0:
         entry, row = _entry(view, tables), _row(view, tables, view.turn - 1, last.claim)
         guess = last.guess - (HIGHER if last.claim.style == NUMBER else TRUE)
         if last.guesser == view.me.seat:
             guess = int(memory[MEANT])
         shown = _place(view, tables, view.turn - 1, last.card.place)
-        way = (row * entry[GUESSES] + guess) * entry[PLACES] + shown
+        edge = (row * entry[GUESSES] + guess) * entry[PLACES] + shown
         memory[KNOWN_CARD] = lowest_bit(int(memory[POOL]) & ~(1 << last.card.place))  # if it was the only one left
-        memory[SITUATION] = tables.follows[entry[FOLLOWS_AT] + way]
-        if memory[SITUATION] >= 0:
+        memory[STATE] = tables.follows[entry[FOLLOWS_AT] + edge]
+        if memory[STATE] >= 0:
             among = entry[LINKS_A_TURN]
-            memory[NODE] = tables.links[entry[LINKS_AT] + way * among + min(int(memory[NODE]), among - 1)]
+            memory[NODE] = tables.links[entry[LINKS_AT] + edge * among + min(int(memory[NODE]), among - 1)]
     memory[TURNS_SEEN], memory[POOL] = view.turn - 1, (view.deck - view.discards).bits  # 48 bits fit in a float
-    return bool(memory[SITUATION] >= 0)
+    return bool(memory[STATE] >= 0)
 
 
 def _row(view: View, tables: Tables, turn: int, claim: Claim) -> int:
-    """Where discarded numbers have no rows, I play along as if the nearest number left below had been claimed.
+    """Return the row of a claim. A discarded number with no row is treated as the nearest number left below it.
 
     My real guess is right whenever the one I meant would be, so I have at least the lives that I think I have.
     """
@@ -158,18 +164,18 @@ def _row(view: View, tables: Tables, turn: int, claim: Claim) -> int:
 
 
 def _entry(view: View, tables: Tables) -> NDArray[np.int64]:
-    entry: NDArray[np.int64] = tables.entries[view.me.seat - 1, int(view.memory[SITUATION])]
+    entry: NDArray[np.int64] = tables.entries[view.me.seat - 1, int(view.memory[STATE])]
     return entry
 
 
 def _my_claims(view: View, tables: Tables) -> int:
-    """Where the weights of my claims start."""
+    """Return the index at which the weights of my claims start."""
     entry, place = _entry(view, tables), _place(view, tables, view.turn, view.card.place)
     return int(entry[WEIGHTS_AT] + (int(view.memory[NODE]) * entry[PLACES] + place) * entry[ROWS])
 
 
 def _place(view: View, tables: Tables, turn: int, card: int) -> int:
-    """How many cards of the pool come before this one. A card that a reshuffle gave away has a place set for it."""
+    """Return how many cards of the pool come before this one. A card that a reshuffle gave away has a fixed place."""
     pool, known, place = int(view.memory[POOL]), int(_entry(view, tables)[KNOWN]), 0
     if known >= 0:
         if card == view.memory[KNOWN_CARD]:
@@ -183,7 +189,7 @@ def _place(view: View, tables: Tables, turn: int, card: int) -> int:
 
 
 def _pick(view: View, tables: Tables, start: int, first: int, end: int) -> int:
-    """One of the choices from `first` up to `end`, by its weight."""
+    """Return a random choice from `first` up to `end`, in proportion to its weight."""
     total = 0
     for choice in range(first, end):
         total += int(tables.weights[start + choice])
@@ -196,5 +202,5 @@ def _pick(view: View, tables: Tables, start: int, first: int, end: int) -> int:
 
 
 def _gaps(discards: int) -> int:
-    """The lowest card of each run of discards."""
+    """Return the lowest card of each run of discards."""
     return discards & ~(discards << 1)

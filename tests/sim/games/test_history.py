@@ -1,4 +1,4 @@
-"""What `test_rules.py` and `test_no_peeking.py` leave of the history: rule files, its reach, and views by hand."""
+"""Tests `view.history` where `test_rules.py` and `test_no_peeking.py` do not: rule files, capacity and `make_view`."""
 
 from collections import Counter
 from random import Random

@@ -1,4 +1,4 @@
-"""What the plain rules take from the core on trust: that the deal and the table's luck have their stated chances.
+"""Tests what the reference rules take on trust: that deals and other random events have their stated chances.
 
 Every test of a distribution passes at p > 0.0001, and every rate within 4 standard errors.
 """

@@ -1,4 +1,4 @@
-"""The core against the plain rules, move by move: who is asked what, all that they see, and how it ends."""
+"""Compares the kernels with the reference rules, move by move: who is asked what, what they see, and how games end."""
 
 from itertools import pairwise
 from random import Random

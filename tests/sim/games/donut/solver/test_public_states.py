@@ -8,7 +8,7 @@ from tests.sim.games.donut.solver.whole_tree import small
 @pytest.mark.parametrize(
     ("variant", "lives"), [("alternating", 2), ("alternating+donut-round", "4/3"), ("donut-round", 3)]
 )
-def test_a_situation_stands_for_every_pool_that_reaches_it(variant, lives):
+def test_a_public_state_stands_for_every_pool_that_reaches_it(variant, lives):
     two_player = two_player_game(small(variant, 8, lives).rules)
     found = list(enumerate_states(two_player))
     pools = {at: set() for at in range(len(found))} | {0: {found[0].pool}}

@@ -118,7 +118,7 @@ def test_the_response_to_an_honest_player_believes_them():
         (lambda view: 1 // 0, "ZeroDivisionError"),
     ],
 )
-def test_a_strategy_that_cannot_be_tabled_gets_no_exact_answer(guess, why):
+def test_a_strategy_that_cannot_be_tabulated_gets_no_exact_answer(guess, why):
     with pytest.raises(NotSolvableError, match=why):
         exact_response(TINY["numbers"], load(Strategy(guess=guess), TINY["numbers"]))
 
