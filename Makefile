@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-oldest lint benchmark players clean
+.PHONY: demo test test-quick test-oldest lint benchmark players clean
 
 demo: .venv/product
 	$(BIN)/bluffsim run --variant multi-card
 
 test: .venv/tools
 	$(BIN)/python -m pytest -n auto --dist loadfile
+
+# A sample from every layer. Keep it under a minute on two cores, once the code is compiled.
+test-quick: .venv/tools
+	$(BIN)/python -m pytest -n auto --dist loadfile @tests/quick.txt
 
 # The lowest versions that pyproject.toml allows.
 test-oldest: .venv/tools
