@@ -26,7 +26,7 @@ def command(format: str, chart: str | None, **arguments: Any) -> None:
     """Train a player for these rules by reinforcement learning, then measure how strong it is and how it plays.
 
     To use the player, save it with --out FILE and give other commands --strategy FILE. Measuring takes up to a minute
-    after training, and is the only part that uses a cluster. Ctrl-C stops training and keeps the player so far.
+    after training, and is the only part that uses a cluster. Ctrl-C stops training and shows the player so far.
 
     \b
     Examples:

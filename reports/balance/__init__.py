@@ -1,1 +1,4 @@
-"""The balance report: findings, grids and charts, and the page that holds them."""
+"""The balance report: its findings, tables and charts, and the web page that holds them.
+
+`bluffsim.report` measures a `Study` and hands it to `result.py`, which is the place to start reading.
+"""

@@ -1,4 +1,4 @@
-"""What the page's tables are made of: cells of text, each with its interval in small print."""
+"""Defines the tables of the report's page and their cells, which `page_tables.py` fills and the templates render."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,19 +11,19 @@ from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import figure_and_interval, in_cell
 
-Heading = str | tuple[str, str]  # it may have small print too
+Heading = str | tuple[str, str]  # a text, or a text and its small print
 
 
 class Cell(NamedTuple):
     text: str
     small: str = ""
     tone: str = ""  # a verdict, or "words" for what is not a figure
-    flipped: bool = False
+    flipped: bool = False  # whether this check reverses the reported verdict
 
 
 @dataclass(frozen=True)
 class PageTable:
-    name: str  # of the table that its CSV holds
+    name: str  # the name of the data table, and so of its CSV file
     caption: str
     headings: Sequence[Heading]
     rows: Sequence[tuple[str, Sequence[Cell]]]
@@ -39,15 +39,17 @@ NOTHING = Cell("–")
 
 
 def figure(estimate: Estimate | None, unit: str, *, signed: bool = False) -> Cell:
+    """Return a cell with an estimate's value, and its interval in small print."""
     return Cell(*figure_and_interval(estimate, unit, signed=signed)) if estimate else NOTHING
 
 
 def measure(case: Case, name: str) -> Cell:
-    _, unit, of = MEASURES[name]
-    return figure(estimate, unit) if (estimate := of(case)) else Cell(phrases.unmeasured(name))
+    _, unit, estimate_of = MEASURES[name]
+    return figure(estimate, unit) if (estimate := estimate_of(case)) else Cell(phrases.unmeasured(name))
 
 
 def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
+    """Return a cell with a case's fairness verdict, and its seat advantage in small print."""
     if isinstance(case, Case) and case.seldom_won:
         return Cell(case.verdict, f"{case.unwon[1].value:.0%} of games", case.verdict, flipped)
     if isinstance(case, Case) and not case.is_trusted:
@@ -56,4 +58,5 @@ def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
 
 
 def noted(cell: Cell, note: str) -> Cell:
+    """Return the cell with a note added to its small print."""
     return cell._replace(small=", ".join(filter(None, (cell.small, note))))

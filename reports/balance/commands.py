@@ -1,4 +1,4 @@
-"""The commands that a report prints, to repeat it and to watch its games."""
+"""Builds the command lines that a report prints, with which a reader can repeat it or replay its games."""
 
 from collections.abc import Iterable, Mapping
 from functools import reduce
@@ -17,14 +17,14 @@ _NAMING_FILES = ("variant", "set", "strategy")
 
 
 def _line(command: str, options: Iterable[tuple[str, object]], inputs: Inputs) -> str:
-    """A value of True is a switch that is on."""
-    given = []
+    """Return a command line. An option whose value is True is a bare flag, and one that is False or None is omitted."""
+    words = []
     for name, value in options:
         if isinstance(value, bool):
-            given += [f"--{name}"] if value else []
+            words += [f"--{name}"] if value else []
         elif value is not None:
-            given += [f"--{name}", inputs.beside(str(value)) if name in _NAMING_FILES else str(value)]
-    return command_line(["bluffsim", command, *given])
+            words += [f"--{name}", inputs.beside(str(value)) if name in _NAMING_FILES else str(value)]
+    return command_line(["bluffsim", command, *words])
 
 
 def _settings(settings: Mapping[str, object]) -> list[tuple[str, str]]:
@@ -34,10 +34,10 @@ def _settings(settings: Mapping[str, object]) -> list[tuple[str, str]]:
 
 
 def typeable(study: Study) -> bool:
-    """False if some strategy or rule was a Python object, which no command line can name."""
+    """Return False if some strategy or rule was a Python object, which no command line can name."""
     request = study.request
     return all(isinstance(spec, str | Path) for spec in request.strategies) and all(
-        each.typed for each in request.variants
+        variant.typed for variant in request.variants
     )
 
 
@@ -51,12 +51,13 @@ def _strategies(request: Request) -> list[tuple[str, object]]:
 
 
 def naming_files(request: Request) -> list[str]:
-    """The arguments that may."""
-    given = [*map(_variant, request.variants), *_settings(request.settings), *_strategies(request)]
-    return [str(value) for _, value in given]
+    """Return the request's arguments that may name files."""
+    options = [*map(_variant, request.variants), *_settings(request.settings), *_strategies(request)]
+    return [str(value) for _, value in options]
 
 
 def reproduce(study: Study, front_matter: FrontMatter) -> str:
+    """Return the command that makes the same report again."""
     request = study.request
     options = [
         *map(_variant, request.variants),
@@ -81,7 +82,7 @@ def reproduce(study: Study, front_matter: FrontMatter) -> str:
 
 
 def replays(study: Study, section: Section, candidate: Candidate, inputs: Inputs) -> list[tuple[str, str]]:
-    """What each shows, and its command: a typical game, and an unfinished one if there was any."""
+    """Return a description and a `replay` command for a typical game, and for an unfinished one if there was any."""
     games = []
     if typical := candidate.focus.typical_game:
         kind = "One of the few that finish" if candidate.focus.stalls else "A typical game"

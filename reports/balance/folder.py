@@ -1,4 +1,7 @@
-"""A report's folder. It is replaced whole or not at all, and a file that the user made or edited is never touched."""
+"""Writes a report's folder, for `ReportResult.write`.
+
+The folder is replaced whole or not at all, and a file that the user made or edited is never touched.
+"""
 
 import hashlib
 import json
@@ -21,23 +24,26 @@ _DRAFTS = ".bluffsim-draft"
 
 @contextmanager
 def reserved(path: str | Path, names: Iterable[str]) -> Iterator[Path]:
-    """Find out before the games are played whether files of these names could be written. It creates nothing."""
-    folder = _checked(path, names := list(names))
+    """Check that files of these names could be written in a folder, guard them, and yield the folder.
+
+    It creates nothing, so it can be called before any game is played.
+    """
+    folder = _check_folder(path, names := list(names))
     with guard_outputs(out=[folder / name for name in sorted({MANIFEST, *names, *_unedited(folder)})]):
         yield folder
 
 
-def _checked(path: str | Path, names: Iterable[str]) -> Path:
+def _check_folder(path: str | Path, names: Iterable[str]) -> Path:
     problem = f"The report cannot be written to {quoted(path)}"
     try:
         folder = Path(path).expanduser()
-        existing = next(each for each in (folder, *folder.absolute().parents) if os.path.lexists(each))
+        existing = next(parent for parent in (folder, *folder.absolute().parents) if os.path.lexists(parent))
         if not existing.is_dir():
             raise InputError(f"{problem}: {quoted(existing)} is not a folder.")
         Draft(existing / MANIFEST).discard()
-        written, unedited = _written(folder), _unedited(folder)
+        written, unedited = _read_manifest(folder), _unedited(folder)
         for name in names:
-            if blocked := next((each for each in _folders_of(folder, name) if _is_no_folder(each)), None):
+            if blocked := next((parent for parent in _folders_of(folder, name) if _is_not_a_folder(parent)), None):
                 raise InputError(f"{problem}: {quoted(blocked)} is in the way. Move that, or choose another folder.")
             if os.path.lexists(folder / name) and name not in unedited:
                 why = "has been edited since the last report" if name in written else "is not from a report"
@@ -52,22 +58,25 @@ def _checked(path: str | Path, names: Iterable[str]) -> Path:
 
 
 def _folders_of(folder: Path, name: str) -> list[Path]:
-    """Those between the report's and a file, the deepest first. Only a copy of an input has any."""
+    """Return the folders between the report's and a file, deepest first. Only a copy of an input has any."""
     return [folder / parent for parent in Path(name).parents[:-1]]
 
 
-def _is_no_folder(path: Path) -> bool:
+def _is_not_a_folder(path: Path) -> bool:
     return os.path.lexists(path) and (path.is_symlink() or not path.is_dir())
 
 
 def _stays_inside(folder: Path, name: str) -> bool:
     path = Path(name)
-    return not (path.anchor or ".." in path.parts or any(map(_is_no_folder, _folders_of(folder, name))))
+    return not (path.anchor or ".." in path.parts or any(map(_is_not_a_folder, _folders_of(folder, name))))
 
 
 @untracked_reads()
-def _written(folder: Path) -> dict[str, object]:
-    """Each name has a digest; or two, the old and the new, if a report was killed while it replaced the files."""
+def _read_manifest(folder: Path) -> dict[str, object]:
+    """Return the digest of each file that the last report wrote.
+
+    A file has two, the old and the new, if a report was killed while it replaced the files.
+    """
     try:
         listed = json.loads((folder / MANIFEST).read_bytes())
     except (OSError, ValueError):
@@ -77,15 +86,15 @@ def _written(folder: Path) -> dict[str, object]:
 
 @untracked_reads()
 def _unedited(folder: Path) -> dict[str, str]:
-    """The files that are as the last report left them, with their digests. Any other is the user's now."""
-    found = {}
-    for name, listed in _written(folder).items():
+    """Return the digests of the files that are as the last report left them. Any other file is now the user's."""
+    unedited = {}
+    for name, listed in _read_manifest(folder).items():
         with suppress(OSError, ValueError):
             file = folder / name
             digests = listed if isinstance(listed, list) else [listed]
             if file.is_file() and not file.is_symlink() and (digest := _digest(file.read_bytes())) in digests:
-                found[name] = digest
-    return found
+                unedited[name] = digest
+    return unedited
 
 
 def _digest(data: bytes) -> str:
@@ -93,9 +102,9 @@ def _digest(data: bytes) -> str:
 
 
 def write_folder(path: str | Path, files: Mapping[str, bytes]) -> None:
-    """Files go in in the order given, so put the page last.
+    """Write the files in the order given, so the caller should put the page last.
 
-    Until all are in place, the manifest vouches for both reports' files, so the next report can clear up after a kill.
+    Until all are in place, the manifest lists both reports' files, so that the next report can clean up after a kill.
     """
     with reserved(path, files) as folder:
         old, new = _unedited(folder), {name: _digest(data) for name, data in files.items()}
@@ -134,7 +143,7 @@ def _remove(folder: Path, names: Iterable[str]) -> None:
 @contextmanager
 def _drafts_in(folder: Path) -> Iterator[Path]:
     drafts = folder / _DRAFTS
-    shutil.rmtree(drafts, ignore_errors=True)  # a killed report's
+    shutil.rmtree(drafts, ignore_errors=True)  # left by a report that was killed
     drafts.mkdir(parents=True)
     try:
         yield drafts
@@ -144,20 +153,21 @@ def _drafts_in(folder: Path) -> Iterator[Path]:
 
 @untracked_reads()
 def _swap_in(folder: Path, draft: Path, files: Mapping[str, bytes]) -> None:
-    drafts = {folder / name: draft / (f".{place}" if "/" in name else name) for place, name in enumerate(files)}
-    olds = {file: draft / f".{place}.old" for place, file in enumerate(drafts)}
+    """Write the files in the draft folder and then move each into place, undoing every move if one fails."""
+    drafts = {folder / name: draft / (f".{index}" if "/" in name else name) for index, name in enumerate(files)}
+    backups = {file: draft / f".{index}.old" for index, file in enumerate(drafts)}
     for (file, new), data in zip(drafts.items(), files.values(), strict=True):
         new.write_bytes(data)
         if file.exists():
-            olds[file].write_bytes(file.read_bytes())
+            backups[file].write_bytes(file.read_bytes())
     try:
         for file, new in drafts.items():
             file.parent.mkdir(parents=True, exist_ok=True)
             replace_file(new, file)
     except BaseException:  # Ctrl-C too
         for file in reversed([file for file, new in drafts.items() if not new.exists()]):
-            if olds[file].exists():
-                olds[file].replace(file)
+            if backups[file].exists():
+                backups[file].replace(file)
             else:
                 file.unlink()
         raise

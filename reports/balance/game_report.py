@@ -1,4 +1,4 @@
-"""One game's part of a report, worked out once: its tables, and what is found in them."""
+"""Computes one game's part of a report once, for the page, the charts and the result: its tables and its findings."""
 
 import pandas as pd
 
@@ -17,5 +17,5 @@ class GameReport:
         return tables.frame(self.section, self.report_data.rows[name])
 
     def title(self, finding: str) -> str:
-        """Of the chart that shows it. Without that finding, the title says why there is none."""
+        """Return the title of the chart that shows a finding. If there is no such finding, the title says why."""
         return str((self.findings.get(finding) or self.findings["no verdict"]).headline)

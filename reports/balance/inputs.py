@@ -1,4 +1,4 @@
-"""The user's files that a report rests on. They are copied beside its page, so that its commands work from there."""
+"""Finds the user's files that a report depends on, to copy beside its page so that its commands work from there."""
 
 import ast
 import os
@@ -25,26 +25,28 @@ _DATA_KINDS = (".toml", ".txt", ".csv", ".tsv", ".json", ".py", ".npy", ".npz", 
 
 @dataclass(frozen=True)
 class Inputs:
-    files: dict[str, bytes] = field(default_factory=dict)  # as they were read, by their names beside the page
+    files: dict[str, bytes] = field(default_factory=dict)  # each file's contents, by its name beside the page
     names: dict[Path, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    folder: Path = field(default_factory=Path.cwd)  # that paths were typed in
+    folder: Path = field(default_factory=Path.cwd)  # where relative paths start from
 
     @classmethod
     @untracked_reads()
     def of(cls, typed: Iterable[str], loaded: Iterable[str], read: Iterable[str]) -> "Inputs":
-        """`typed` is the arguments that may name files, `loaded` what bluffsim read for them, and `read` all opened.
+        """Collect the files to copy.
 
-        The loaded files are copied, with the modules that they import, and lie as they did, so that one still finds
-        another. Anything else that their code opened may be private, so it is only listed.
+        `typed` holds the arguments that may name files, `loaded` the files that bluffsim read for them, and `read`
+        every file that was opened. The loaded files and the modules that they import are copied in their original
+        layout, so that they still find each other. Anything else that their code opened may be private, so it is only
+        listed.
         """
         here = Path.cwd()
-        opened = {_whole(path, here): Path(path) for path in read}  # beyond a link, `..` leads elsewhere than it seems
-        sources = {_whole(path, here): Path(path) for path in loaded}
+        opened = {_absolute(path, here): Path(path) for path in read}  # the originals matter: `..` may follow a link
+        sources = {_absolute(path, here): Path(path) for path in loaded}
         if not (named := {path for text in typed for path in _paths_in(text, here).values()} & sources.keys()):
             return cls()
-        sources = {path: source for path, source in sources.items() if path in named or _is_theirs(source)}
-        others = {path: source for path, source in opened.items() if path not in sources and _is_theirs(source)}
+        sources = {path: source for path, source in sources.items() if path in named or _is_users_file(source)}
+        others = {path: source for path, source in opened.items() if path not in sources and _is_users_file(source)}
         homes = {home for path, source in sources.items() for home in (path.parent, source.resolve().parent)}
         modules = [path for path in others if path.suffix == ".py" and {here, *homes} & set(path.parents)]
         sources |= {path: others.pop(path) for path in _imported(sources.values(), modules)}
@@ -58,20 +60,23 @@ class Inputs:
             with suppress(OSError):
                 if sources[path].stat().st_size <= MAX_BYTES:
                     files[name] = sources[path].read_bytes()
-        needed = [_seen_from(root, path) for path in sorted(others) if _is_needed(path, homes, files.values())]
+        needed = [_relative_name(root, path) for path in sorted(others) if _is_needed(path, homes, files.values())]
         return cls(
             files, {path: name for path, name in names.items() if name in files}, _warnings(names, files, needed)
         )
 
     def copies(self, out: str | Path, taken: Collection[str]) -> dict[str, bytes]:
-        """Those to write in this folder: not one that lies there already. `taken` is the report's own names."""
+        """Return the files to write in the folder `out`, except any whose original is already in place there.
+
+        Raise `InputError` if one has a name in `taken`, which holds the names of the report's own files.
+        """
         if clash := next((name for name in self.files if caseless(name) in map(caseless, taken)), None):
             raise InputError(f"The input {quoted(clash)} has the name of one of the report's own files. Rename it.")
-        there = {name for path, name in self.names.items() if _is_same(path, _whole(f"{out}/{name}", Path.cwd()))}
+        there = {name for path, name in self.names.items() if _is_same(path, _absolute(f"{out}/{name}", Path.cwd()))}
         return {name: data for name, data in self.files.items() if name not in there}
 
     def beside(self, text: str) -> str:
-        """An argument, as it is typed in the page's folder."""
+        """Rewrite the paths in an argument so that it works from the page's folder."""
         spans = sorted(_paths_in(text, self.folder).items(), key=lambda item: item[0][0] - item[0][1])
         for (start, stop), path in spans:
             if path in self.names:
@@ -85,18 +90,18 @@ def _is_same(one: Path, other: Path) -> bool:
     return False
 
 
-def _whole(path: str, folder: Path) -> Path:
+def _absolute(path: str, folder: Path) -> Path:
     return Path(os.path.normpath(folder / os.path.expanduser(path)))  # noqa: PTH111  (Path's may raise)
 
 
 def _paths_in(text: str, folder: Path) -> dict[tuple[int, int], Path]:
-    """Each stretch of an argument, between the marks that join its parts, as the file that it would name."""
+    """Map each span of an argument that lies between separators (+ : , =) to the file that it would name."""
     marks = [-1, *(mark.start() for mark in re.finditer("[+:,=]", text)), len(text)]
-    stretches = ((start + 1, stop) for start, stop in combinations(marks, 2) if stop > start + 1)
-    return {(start, stop): _whole(text[start:stop].strip(), folder) for start, stop in stretches}
+    spans = ((start + 1, stop) for start, stop in combinations(marks, 2) if stop > start + 1)
+    return {(start, stop): _absolute(text[start:stop].strip(), folder) for start, stop in spans}
 
 
-def _is_theirs(path: Path) -> bool:
+def _is_users_file(path: Path) -> bool:
     ours = [(_PACKAGE / part).resolve() for part in ("sim", "strategies", "analyses", "reports")]
     with suppress(RuntimeError):  # there is no home folder
         ours.append(cache.folder().resolve())
@@ -106,21 +111,21 @@ def _is_theirs(path: Path) -> bool:
 
 
 def _imported(files: Iterable[Path], modules: Collection[Path]) -> set[Path]:
-    """Those of the modules that an import statement names, in one of the files or in a module so named."""
-    found: set[Path] = set()
-    waiting = [file for file in files if file.suffix.lower() == ".py"]
-    while waiting:
-        names = set(_import_names(waiting.pop()))
-        for module in set(modules) - found:
+    """Return those of `modules` that the files import, directly or through one another."""
+    imported: set[Path] = set()
+    pending = [file for file in files if file.suffix.lower() == ".py"]
+    while pending:
+        names = set(_import_names(pending.pop()))
+        for module in set(modules) - imported:
             parts = (module.parent if module.stem == "__init__" else module.with_suffix("")).parts
             if any(parts[-len(name) :] == name for name in names):
-                found.add(module)
-                waiting.append(module)
-    return found
+                imported.add(module)
+                pending.append(module)
+    return imported
 
 
 def _import_names(file: Path) -> Iterator[tuple[str, ...]]:
-    """`from a.b import c` may name the modules a, a.b and a.b.c."""
+    """Yield each dotted name that a file may import. `from a.b import c` may name the modules a, a.b and a.b.c."""
     with suppress(InputError, SyntaxError, ValueError):
         for node in ast.walk(ast.parse(read_text(file, "Python file", MAX_BYTES))):
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -130,25 +135,27 @@ def _import_names(file: Path) -> Iterator[tuple[str, ...]]:
 
 
 def _is_needed(path: Path, homes: set[Path], copied: Iterable[bytes]) -> bool:
-    """Whether it looks like the user's data, and not like something that a library opened, such as /proc/cpuinfo."""
+    """Return whether a file looks like the user's data, unlike one that a library opened, such as /proc/cpuinfo."""
     is_mentioned = any(os.fsencode(path.name) in data for data in copied)
     return is_mentioned or path.suffix.lower() in _DATA_KINDS or bool(homes & set(path.parents))
 
 
-def _seen_from(root: Path, path: Path) -> str:
+def _relative_name(root: Path, path: Path) -> str:
     return Path(os.path.relpath(path, root)).as_posix() if path.drive == root.drive else path.name
 
 
 def _warnings(names: dict[Path, str], files: dict[str, bytes], needed: list[str]) -> list[str]:
-    found = []
+    warnings = []
     if needed:
-        found.append(
+        warnings.append(
             f"To repeat this report, a reader also needs {join_words(map(quoted, needed))}. "
             "What a strategy or a rule opens for itself may be private, so it is not copied beside the page."
         )
     if missing := [quoted(name) for name in names.values() if name not in files]:
-        found.append(f"Too large or unreadable, and so not copied beside the page: {join_words(missing)}.")
-    whole = [os.fsencode(spelling) for path in names for spelling in (path, path.as_posix())]
-    if bound := [quoted(name) for name, data in files.items() if any(path in data for path in whole)]:
-        found.append(f"A file is named by its whole path in {join_words(bound)}, which a reader will have to change.")
-    return found
+        warnings.append(f"Too large or unreadable, and so not copied beside the page: {join_words(missing)}.")
+    absolute_paths = [os.fsencode(form) for path in names for form in (path, path.as_posix())]
+    if unportable := [quoted(name) for name, data in files.items() if any(path in data for path in absolute_paths)]:
+        warnings.append(
+            f"A file is named by its whole path in {join_words(unportable)}, which a reader will have to change."
+        )
+    return warnings

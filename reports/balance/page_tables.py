@@ -1,4 +1,4 @@
-"""The page's tables."""
+"""Builds each table on the report's page from one game's `Section`, for `website.py` and the printed summary."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -31,7 +31,7 @@ def _by_table(section: Section, cells: Callable[[Case], list[Cell]]) -> list[tup
     ]
 
 
-def _long(section: Section) -> bool:
+def _has_many_rows(section: Section) -> bool:
     return len(section.headline) > 10
 
 
@@ -42,12 +42,12 @@ def _percentile(case: Case, share: int) -> Cell:
 
 
 def _wait(case: Case) -> Cell:
-    """Rounded as a length is, since the pace is a guess."""
+    """Return a cell with the longest wait, rounded as a length is, since the pace is only an estimate."""
     turns = case.longest_wait
     return Cell(f"{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:.1f} turns") if turns else NOTHING
 
 
-def _unwon(section: Section) -> list[str]:
+def _unwon_outcomes(section: Section) -> list[str]:
     return ["unfinished", "drawn"] if section.has_draws else ["unfinished"]
 
 
@@ -58,7 +58,7 @@ def _best_play(candidate: Candidate) -> Cell:
 
 
 def _fair_with(candidate: Candidate) -> Cell:
-    """Not where the best play makes it unfair."""
+    """Return a cell with the table sizes that are fair, leaving out those that the strongest play makes unfair."""
     sizes: dict[str, list[str]] = {}
     for count, case in candidate.cases.items():
         level = candidate.top_level(count)
@@ -71,12 +71,12 @@ def _fair_with(candidate: Candidate) -> Cell:
 
 
 def _worth(section: Section, name: str) -> Callable[[Candidate], Cell]:
-    """To learned players, where there are some."""
+    """Return a maker of cells for what bluffing or calling is worth, to trained players where there are any."""
     everywhere = all(candidate.trusted_learned for candidate in section.candidates)
     mixed = not everywhere and any(candidate.trusted_learned for candidate in section.candidates)
-    return lambda each: noted(
-        measure(each.trusted_learned or each.focus, name),
-        (LEARNED if each.trusted_learned else "bots") if mixed else "",
+    return lambda candidate: noted(
+        measure(candidate.trusted_learned or candidate.focus, name),
+        (LEARNED if candidate.trusted_learned else "bots") if mixed else "",
     )
 
 
@@ -85,14 +85,14 @@ def _of_focus(cell: Callable[[Case], Cell]) -> Callable[[Candidate], Cell]:
 
 
 def scorecard(section: Section, *, brief: bool = False) -> PageTable:
-    """A `brief` one fits a terminal."""
+    """Return the summary table, with a row for each variant. A `brief` one has a column less, to fit a terminal."""
     learned = [candidate.trusted_learned for candidate in section.candidates]
     whose = "to self-play bots" if all(learned) else "its worth" if any(learned) else "to these bots"
     columns: dict[tuple[str, str], Callable[[Candidate], Cell]] = {
         ("Seats", f"lead among {phrases.table_of(section.bots)}"): _of_focus(verdict),
         ("Best play", "lead in points"): _best_play,
         ("Fair with", "players"): _fair_with,
-        **{(name.title(), "games"): _of_focus(partial(measure, name=name)) for name in _unwon(section)},
+        **{(name.title(), "games"): _of_focus(partial(measure, name=name)) for name in _unwon_outcomes(section)},
         ("Length", "median"): _of_focus(partial(_percentile, share=50)),
         ("Wait", "longest"): _of_focus(_wait),
         ("Skill", "expert’s gain"): _of_focus(partial(measure, name="skill")),
@@ -113,58 +113,69 @@ def chances(section: Section) -> PageTable:
 
 
 def seats(section: Section) -> PageTable:
-    most, drawn = max(section.counts), _unwon(section)[1:]
+    max_players, drawn = max(section.counts), _unwon_outcomes(section)[1:]
 
     def cells(case: Case) -> list[Cell]:
         wins = [figure(chance, "%") for chance in measures.seat_chances(case)]
         draws = [measure(case, name) for name in drawn]
-        return [verdict(case), *wins, *[Cell("")] * (most - case.players), *draws, Cell(f"{case.run.games:,}")]
+        return [verdict(case), *wins, *[Cell("")] * (max_players - case.players), *draws, Cell(f"{case.run.games:,}")]
 
-    by_seat = [f"Seat {seat}" for seat in range(1, most + 1)]
+    by_seat = [f"Seat {seat}" for seat in range(1, max_players + 1)]
     headings = ["Players", "Verdict", *by_seat, *map(str.title, drawn), "Games"]
-    return PageTable("seats", "Wins by seat at every table", headings, _by_table(section, cells), _long(section))
+    return PageTable(
+        "seats", "Wins by seat at every table", headings, _by_table(section, cells), _has_many_rows(section)
+    )
 
 
 def checks(section: Section) -> PageTable:
-    cells: dict[str, dict[str, Cell]] = {"As reported": {each.name: verdict(each.focus) for each in section.candidates}}
-    glosses, places = {"As reported": phrases.table_of(section.bots)}, {"As reported": (False, -1, 0)}
+    """Return the table of verdicts at other skill levels and under other readings of the rules."""
+    cells: dict[str, dict[str, Cell]] = {
+        "As reported": {variant.name: verdict(variant.focus) for variant in section.candidates}
+    }
+    glosses, sort_keys = {"As reported": phrases.table_of(section.bots)}, {"As reported": (False, -1, 0)}
     for candidate in section.candidates:
         for check in candidate.checks:
             if check.case in candidate.cases.values():
                 continue
             elsewhere = check.players != candidate.focus.players
             if check.kind == "reading":
-                name, place = f"{check.label} †", len(LEVELS)
+                name, rank = f"{check.label} †", len(LEVELS)
                 glosses.setdefault(name, phrases.reading(candidate.focus, check.label))
             else:
-                name, place = (
+                name, rank = (
                     "Perfect play" if check.label == PERFECT else f"All {check.label}",
                     LEVELS.index(check.label),
                 )
             name += f", {check.players} players" if elsewhere else ""
-            places[name] = elsewhere, place, check.players * elsewhere
+            sort_keys[name] = elsewhere, rank, check.players * elsewhere
             flipped = check in candidate.flips(check.players)
             cells.setdefault(name, {})[candidate.name] = verdict(check.case, flipped=flipped)
     names = [candidate.name for candidate in section.candidates]
-    rows = [(row, [cells[row].get(name, NOTHING) for name in names]) for row in sorted(cells, key=places.__getitem__)]
+    rows = [
+        (row, [cells[row].get(name, NOTHING) for name in names]) for row in sorted(cells, key=sort_keys.__getitem__)
+    ]
     caption = f"The verdict with {phrases.focus(section)}, one thing changed at a time"
     return PageTable("checks", caption, names, rows, glosses=glosses)
 
 
 def seat_advantages(section: Section) -> PageTable:
+    """Return the table of what the best seat and the worst do differently, at each unfair table."""
     rows, glosses = [], {}
     for candidate in section.candidates:
-        for edge in candidate.seat_advantages:
-            case = edge.case
+        for advantage in candidate.seat_advantages:
+            case = advantage.case
             name = f"{_name(section, candidate)}, {'as reported' if case is candidate.focus else LEARNED}"
             glosses[name] = f"seat {case.best_seat} against seat {case.worst_seat}"
-            for source in edge.sources():
-                what, more = source.what, NOTHING
+            for source in advantage.sources():
+                what, trial_advantage = source.what, NOTHING
                 if source.case:
-                    what, more = f"wins with “{phrases.reading(case, what)}”", figure(source.lead, "points")
+                    what, trial_advantage = f"wins with “{phrases.reading(case, what)}”", figure(source.lead, "points")
                 shares = [figure(share, "%") for share in (source.best, source.worst)]
                 rows.append(
-                    (name, [Cell(what, tone="words"), *shares, figure(source.gap, "points", signed=True), more])
+                    (
+                        name,
+                        [Cell(what, tone="words"), *shares, figure(source.gap, "points", signed=True), trial_advantage],
+                    )
                 )
     headings: list[Heading] = [
         "How often it",
@@ -187,7 +198,7 @@ def length(section: Section) -> PageTable:
 
     def cells(case: Case) -> list[Cell]:
         percentiles = [_percentile(case, share) for share in (50, 90)]
-        unwon, shares = [measure(case, name) for name in _unwon(section)], map(case.share_within, times)
+        unwon, shares = [measure(case, name) for name in _unwon_outcomes(section)], map(case.share_within, times)
         return [
             *unwon,
             *percentiles,
@@ -197,14 +208,14 @@ def length(section: Section) -> PageTable:
 
     headings: list[Heading] = [
         "Players",
-        *map(str.title, _unwon(section)),
+        *map(str.title, _unwon_outcomes(section)),
         "Median",
         "9 in 10 within",
         *times.values(),
         *waits.values(),
     ]
     return PageTable(
-        "length", "Length and taking part at every table", headings, _by_table(section, cells), _long(section)
+        "length", "Length and taking part at every table", headings, _by_table(section, cells), _has_many_rows(section)
     )
 
 
@@ -235,10 +246,13 @@ def bluffing(section: Section) -> PageTable:
 
 
 def drama(section: Section) -> PageTable:
+    """Return the table of changes of leader, comebacks and ways of ending."""
     stalls = any(candidate.focus.run.unfinished for candidate in section.candidates)
-    unwon = _unwon(section)[0 if stalls else 1 :]
-    happen = {name for candidate in section.candidates for name in candidate.focus.rates("end")}
-    endings = {rate.name: rate.label[0].upper() + rate.label[1:] for rate in section.game.rates if rate.name in happen}
+    unwon = _unwon_outcomes(section)[0 if stalls else 1 :]
+    observed = {name for candidate in section.candidates for name in candidate.focus.rates("end")}
+    endings = {
+        rate.name: rate.label[0].upper() + rate.label[1:] for rate in section.game.rates if rate.name in observed
+    }
 
     def cells(candidate: Candidate) -> list[Cell]:
         case, ends = candidate.focus, candidate.focus.rates("end")
@@ -253,10 +267,11 @@ def drama(section: Section) -> PageTable:
 
 
 def changes(section: Section) -> PageTable:
+    """Return the table of how each variant differs from the first, on the same deals."""
     rows = []
     for candidate in section.candidates:
         if change := candidate.change:
-            unwon = [getattr(change, name) for name in _unwon(section)]
+            unwon = [getattr(change, name) for name in _unwon_outcomes(section)]
             shifts = [figure(shift, "points", signed=True) for shift in (change.lead, *unwon, *change.seats)]
             cells = [figure(change.differing, "%"), figure(change.turns, "turns", signed=True), *shifts]
             rows.append((candidate.name, [Cell("untested", tone="words")] * len(cells) if change.untested else cells))
@@ -264,7 +279,7 @@ def changes(section: Section) -> PageTable:
     headings = [
         ("Games altered", "share"),
         ("Mean length", "turns"),
-        *((name, "points") for name in ("Seat lead", *map(str.title, _unwon(section)))),
+        *((name, "points") for name in ("Seat lead", *map(str.title, _unwon_outcomes(section)))),
         *((f"Seat {seat + 1}", "points") for seat in range(first.focus.players)),
     ]
     return PageTable("changes", f"Change from {first.name} with {first.focus.players} players", headings, rows)
@@ -284,10 +299,10 @@ def rules_used(section: Section) -> PageTable:
 def dominance(section: Section) -> PageTable:
     rows = []
     for candidate in section.candidates:
-        if found := candidate.dominance:
-            gains = [figure(each.gain, "points") for each in (found.best, found.answer)]
-            habits = " ".join(f"It {habit}." for habit in found.best.habits[:3])
-            what = Cell(found.best.bot.name, habits or found.best.bot.summary, "words")
-            rows.append((candidate.name, [Cell(found.verdict), *gains, what]))
+        if search := candidate.dominance:
+            gains = [figure(strategy.gain, "points") for strategy in (search.best, search.answer)]
+            habits = " ".join(f"It {habit}." for habit in search.best.habits[:3])
+            what = Cell(search.best.bot.name, habits or search.best.bot.summary, "words")
+            rows.append((candidate.name, [Cell(search.verdict), *gains, what]))
     headings = ("Verdict", ("Best found", "gains, in points"), ("Best answer to it", "gains, in points"), "What it is")
     return PageTable("dominance", f"The search for a dominant strategy, with {phrases.focus(section)}", headings, rows)

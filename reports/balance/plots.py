@@ -1,4 +1,7 @@
-"""The report's charts. They are narrow, so that a phone can read them, and each title states the finding."""
+"""Draws the report's charts, for its page and for `ReportResult.chart`.
+
+They are narrow enough to read on a phone, and each title states the finding.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,7 @@ _LEVELS_ROW = 0.34
 
 
 def _names(section: Section) -> list[str]:
-    """A long one gets spaces, so that it wraps at its joints."""
+    """Return the variants' names, with spaces after the separators of a long one so that it can wrap there."""
     names = [candidate.name for candidate in section.candidates]
     return [re.sub(r"[:,+](?! )", r"\g<0> ", name) if len(name) > _NAME_WIDTH else name for name in names]
 
@@ -49,7 +52,8 @@ def _map_width(section: Section) -> float:
 
 
 def _frame(canvas: Canvas, section: Section, title: str, about: str) -> Axes:
-    canvas.set_label(title)  # the page gives it to those who cannot see the picture
+    """Give a canvas its title and caption, and return its axes."""
+    canvas.set_label(title)  # the page uses it as the picture's alt text
     charts.title(canvas, title, 44, size=11)
     partial = " (partial)" if section.partial else ""
     charts.caption(
@@ -65,6 +69,7 @@ def _about(section: Section) -> str:
 
 
 def _rows(axes: Axes, section: Section, label: str) -> None:
+    """Format axes that have one shaded or plain row for each variant, with `label` on the horizontal axis."""
     count = len(section.candidates)
     axes.set_yticks(range(count), [charts.label(name, _NAME_WIDTH) for name in _names(section)])
     axes.set_ylim(count - 0.5, -0.5)
@@ -88,22 +93,18 @@ def _legend(axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
 
 
 def _dots(axes: Axes, series: Mapping[str, Sequence[Estimate | None]]) -> None:
-    """In points or per cent, with intervals."""
+    """Plot several series of fractions as percentages, with their intervals and a row for each variant."""
     handles = []
-    for place, estimates in enumerate(series.values()):
+    for index, estimates in enumerate(series.values()):
         values, errors = charts.with_errors(estimates, 100)
-        rows = np.arange(len(estimates)) + (place - (len(series) - 1) / 2) * min(0.25, 0.75 / len(series))
-        style = charts.series_style(place)
+        rows = np.arange(len(estimates)) + (index - (len(series) - 1) / 2) * min(0.25, 0.75 / len(series))
+        style = charts.series_style(index)
         handles.append(axes.errorbar(values, rows, xerr=errors, linestyle="none", markersize=4.5, **style)[0])
     _legend(axes, handles, list(series))
 
 
-def _mark(axes: Axes, at: float) -> None:
-    axes.axvline(at, zorder=1, **charts.REFERENCE)
-
-
 def _mark_even_shares(axes: Axes, cases: Sequence[Case]) -> None:
-    """In each row, since drawn games are nobody's."""
+    """Mark the even share in each row. It differs between rows, since nobody wins a drawn game."""
     for row, case in enumerate(cases):
         share = 100 * (1 - case.run.drawn_share.value) / case.players
         axes.plot([share, share], [row - 0.5, row + 0.5], zorder=1, **charts.REFERENCE)
@@ -111,28 +112,32 @@ def _mark_even_shares(axes: Axes, cases: Sequence[Case]) -> None:
 
 def _overall(section: Section) -> str:
     counts, among = Counter(case.verdict for case in section.headline), f"Among {phrases.table_of(section.bots)}"
-    (verdict, most), *others = counts.most_common()
+    (verdict, top_count), *others = counts.most_common()
     if not others:
-        tables = {1: "the table is", 2: "both tables are"}.get(most, f"all {most} tables are")
+        tables = {1: "the table is", 2: "both tables are"}.get(top_count, f"all {top_count} tables are")
         return f"{among}, {tables} {verdict}"
-    parts = [f"{most} {'is' if most == 1 else 'are'} {verdict}", *(f"{count} {other}" for other, count in others)]
+    parts = [
+        f"{top_count} {'is' if top_count == 1 else 'are'} {verdict}",
+        *(f"{count} {other}" for other, count in others),
+    ]
     return f"{among}, of {counts.total()} tables {join_words(parts)}"
 
 
 def fairness_map(canvas: Canvas, game_report: GameReport) -> None:
+    """Draw a heat map of the seat advantage for each variant and number of players."""
     section, tolerance = game_report.section, game_report.tolerance
     about = f"{phrases.table_of(section.bots)}. ✓ fair, ✗ unfair, ? undecided; tolerance {phrases.tolerance(tolerance)}"
     title = game_report.title("no verdict") if "no verdict" in game_report.findings else _overall(section)
     axes = _frame(canvas, section, title, about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
-    leads = np.array([[c.lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
+    advantages = np.array([[c.lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
     scale = heat_maps.diverging(_FAIR_TO_UNFAIR, 0, tolerance, 4 * tolerance)
-    image = heat_maps.heat_map(axes, _names(section), section.counts, leads, **scale)
+    image = heat_maps.heat_map(axes, _names(section), section.counts, advantages, **scale)
     for row, cases in enumerate(grid):
         for column, case in enumerate(cases):
             if case and case.verdict in _MARKS:
-                lead, interval = figure_and_interval(case.lead, "points")
-                heat_maps.write_cell(image, row, column, f"{_MARKS[case.verdict]} {lead}", interval)
+                advantage, interval = figure_and_interval(case.lead, "points")
+                heat_maps.write_cell(image, row, column, f"{_MARKS[case.verdict]} {advantage}", interval)
             elif case:
                 outcome, share = case.unwon
                 heat_maps.write_cell(image, row, column, f"{share.value:.0%}", outcome)
@@ -150,23 +155,25 @@ def _seats(canvas: Canvas, game_report: GameReport) -> None:
 
 
 def _levels(canvas: Canvas, game_report: GameReport) -> None:
-    """A line for each variant, named at its end."""
+    """Draw the seat advantage at each skill level, with a line for each variant that is named at its end."""
     section = game_report.section
     about = f"{phrases.focus(section)}, all of one level. Dashed: the tolerance"
     axes = _frame(canvas, section, game_report.title("audience"), about)
     tables = [candidate.levels() for candidate in section.candidates]
-    levels = [level for level in LEVELS if any(level in each for each in tables)]
+    levels = [level for level in LEVELS if any(level in cases for cases in tables)]
     ends = []
-    for place, each in enumerate(tables):
-        leads = [each[at].lead if at in each and each[at].verdict in _MARKS else None for at in levels]
-        values, errors = charts.with_errors(leads, 100)
-        across = np.arange(len(levels)) + (place - (len(tables) - 1) / 2) * min(0.03, 0.25 / len(tables))
-        style, known = charts.series_style(place), ~np.isnan(values)
+    for index, cases in enumerate(tables):
+        advantages = [
+            cases[level].lead if level in cases and cases[level].verdict in _MARKS else None for level in levels
+        ]
+        values, errors = charts.with_errors(advantages, 100)
+        across = np.arange(len(levels)) + (index - (len(tables) - 1) / 2) * min(0.03, 0.25 / len(tables))
+        style, known = charts.series_style(index), ~np.isnan(values)
         axes.errorbar(
             across[known], values[known], errors[:, known], markersize=4, linewidth=1.4, elinewidth=0.7, **style
         )
         if known.any():
-            ends.append((values[known][-1], across[known][-1], _names(section)[place], style["color"]))
+            ends.append((values[known][-1], across[known][-1], _names(section)[index], style["color"]))
     axes.axhline(game_report.tolerance * 100, zorder=1, **charts.REFERENCE)
     axes.set_xticks(range(len(levels)), levels, fontsize=9)
     axes.set_xlim(-0.25, len(levels) - 0.75)
@@ -177,19 +184,19 @@ def _levels(canvas: Canvas, game_report: GameReport) -> None:
 
 
 def _name_lines(axes: Axes, ends: Sequence[tuple[float, float, str, str]], inches: float) -> None:
-    """In the margin, in the order of their ends, and moved apart where they would overlap."""
+    """Write the lines' names in the margin, in the order of their ends, moved apart where they would overlap."""
     top, labels = axes.get_ylim()[1], [charts.label(name, _NAME_WIDTH) for _, _, name, _ in ends]
     heights = [(label.count("\n") + 1.25) * 0.14 / inches for label in labels]
-    places, floor = [], 0.0
-    for at, ((lead, *_), height) in enumerate(zip(ends, heights, strict=True)):
-        floor = max(floor, min(lead / top - height / 2, 1 - sum(heights[at:]))) + height
-        places.append(floor - height / 2)
-    for (lead, across, _, colour), label, place in zip(ends, labels, places, strict=True):
+    positions, floor = [], 0.0
+    for index, ((value, *_), height) in enumerate(zip(ends, heights, strict=True)):
+        floor = max(floor, min(value / top - height / 2, 1 - sum(heights[index:]))) + height
+        positions.append(floor - height / 2)
+    for (value, across, _, colour), label, position in zip(ends, labels, positions, strict=True):
         line = {"arrowstyle": "-", "color": colour, "linewidth": 0.6, "linestyle": ":", "relpos": (0, 0.5)}
         axes.annotate(
             label,
-            (across, lead),
-            (1.06, place),
+            (across, value),
+            (1.06, position),
             textcoords="axes fraction",
             va="center",
             fontsize=8.5,
@@ -202,7 +209,7 @@ def _chances(canvas: Canvas, game_report: GameReport) -> None:
     section = game_report.section
     chances = [candidate.focus.chances for candidate in section.candidates]
     axes = _frame(canvas, section, game_report.title("table"), f"{phrases.focus(section)}. Dashed: an even share")
-    _dots(axes, {label: [each.get(label) for each in chances] for table in chances for label in table})
+    _dots(axes, {label: [by_player.get(label) for by_player in chances] for table in chances for label in table})
     _mark_even_shares(axes, [candidate.focus for candidate in section.candidates])
     axes.set_xlim(left=0)
     _rows(axes, section, "each player’s chance of winning (%)")
@@ -231,12 +238,12 @@ def _length(canvas: Canvas, game_report: GameReport) -> None:
 
 
 def _note(axes: Axes, row: int, text: str) -> None:
-    place = axes.get_yaxis_transform()
-    axes.text(0.98, row, text, transform=place, ha="right", va="center", fontsize=8.5, color=charts.GREY, zorder=3)
+    transform = axes.get_yaxis_transform()
+    axes.text(0.98, row, text, transform=transform, ha="right", va="center", fontsize=8.5, color=charts.GREY, zorder=3)
 
 
 def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str | list[str], scale: int = 1) -> object:
-    """It gives one of them, for a legend."""
+    """Draw horizontal bars with their intervals, and return one of them for a legend."""
     values, errors = charts.with_errors(estimates, scale)
     return axes.barh(range(len(values)), values, 0.55, xerr=errors, color=colour, zorder=2, error_kw={"lw": 1})[0]
 
@@ -264,14 +271,16 @@ def _worth(name: str, colour: str, label: str) -> Callable[[Canvas, GameReport],
         if any(learned) and not all(learned):
             about += f". Grey: {phrases.table_of(section.bots)}, where there is none to trust"
         axes = _frame(canvas, section, game_report.title(name), about)
-        worths = [measures.worth(each.trusted_learned or each.focus, name) for each in section.candidates]
+        worths = [
+            measures.worth(candidate.trusted_learned or candidate.focus, name) for candidate in section.candidates
+        ]
         _point_bars(axes, worths, [colour if case or not any(learned) else "#BBBBBB" for case in learned])
         _rows(axes, section, label)
 
     return draw
 
 
-# Each chart's painter, and the inches that it needs for a variant.
+# The function that draws each chart, and the height in inches that it needs for each variant.
 CHARTS: dict[str, tuple[Callable[[Canvas, GameReport], None], float]] = {
     "chances": (_chances, 0.42),
     "fairness": (fairness_map, 0.42),
@@ -285,7 +294,7 @@ CHARTS: dict[str, tuple[Callable[[Canvas, GameReport], None], float]] = {
 
 
 def draw(name: str, game_report: GameReport) -> Figure:
-    """Call it within `charts.styled()`."""
+    """Return the chart of this name. Call it within `charts.styled()`."""
     (painter, row), section = CHARTS[name], game_report.section
     figure = charts.figure(_map_width(section) if name == "fairness" else WIDTH, _height(section, row))
     painter(figure, game_report)
@@ -293,7 +302,7 @@ def draw(name: str, game_report: GameReport) -> Figure:
 
 
 def overview(game_reports: Sequence[GameReport]) -> Figure:
-    """Each game's heat map, side by side."""
+    """Return a figure with each game's fairness heat map, side by side."""
     sections = [game_report.section for game_report in game_reports]
     width, height = max(map(_map_width, sections)), max(_height(section, 0.42) for section in sections)
     figure = charts.figure(width * len(sections), height)

@@ -1,4 +1,4 @@
-"""The result of `report`."""
+"""Defines the result that `bluffsim.report` returns, which prints a summary and writes the report's folder."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 
 class ReportResult(Result):
-    """Rates and points are fractions, and `low` and `high` bound their 95% intervals."""
+    """A balance report: its `findings`, its `scorecard` and its other `tables`. `write` makes the web page.
+
+    Rates and points are fractions, and the `low` and `high` columns bound their 95% confidence intervals.
+    """
 
     _command = "report"
 
@@ -34,7 +37,7 @@ class ReportResult(Result):
         basis: dict[str, object] = {
             "version": VERSION,
             "variant": [candidate.name for candidate in candidates],
-            "rules": {each.name: each.focus.ruleset.rules.model_dump(mode="json") for each in candidates},
+            "rules": {c.name: c.focus.ruleset.rules.model_dump(mode="json") for c in candidates},
             "assumptions": [line for section in study.sections for line in section.assumptions],
             "seed": study.request.seed,
         }
@@ -46,13 +49,13 @@ class ReportResult(Result):
         self._study, self._front_matter = study, front_matter
         self._game_reports = [GameReport(section, study.tolerance) for section in study.sections]
         self.partial: bool = study.partial
-        here = commands.reproduce(study, replace(front_matter, inputs=Inputs()))  # with the paths as they were typed
-        self._keep_as_json(tolerance=study.tolerance, reproduce=here, findings=self.findings)
+        command = commands.reproduce(study, replace(front_matter, inputs=Inputs()))  # with the paths as typed
+        self._keep_as_json(tolerance=study.tolerance, reproduce=command, findings=self.findings)
         self._keys |= self.tables  # each is a key of its own
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Each of the page's tables by name, with both games in one."""
+        """The page's tables by name. Each has the rows of every game in the report."""
         return {
             name: pd.concat([game_report.table(name) for game_report in self._game_reports], ignore_index=True)
             for name in tables.TABLES
@@ -60,22 +63,25 @@ class ReportResult(Result):
 
     @property
     def scorecard(self) -> pd.DataFrame:
-        """A row for each variant and number of players."""
+        """The summary table, with a row for each variant and number of players."""
         return self.tables["scorecard"]
 
     @property
     def findings(self) -> dict[str, list[str]]:
-        """For each game, in plain sentences."""
+        """The report's conclusions in plain sentences, listed by game."""
         return {
             game_report.section.game.title: list(map(str, game_report.findings.values()))
             for game_report in self._game_reports
         }
 
     def write(self, out: str | Path) -> None:
-        """Write `index.html` in this folder, with each table, chart and input file beside it: all of them or none."""
+        """Write `index.html` in the folder `out`, with each table, chart and input file beside it.
+
+        If that fails, the folder is left as it was.
+        """
         with guard_outputs(self._inputs, out=out):
-            made = website.files(self._study, self._game_reports, self._front_matter, self.to_json())
-            folder.write_folder(out, self._front_matter.inputs.copies(out, made) | made)
+            files = website.files(self._study, self._game_reports, self._front_matter, self.to_json())
+            folder.write_folder(out, self._front_matter.inputs.copies(out, files) | files)
 
     def to_frame(self) -> pd.DataFrame:
         return self.scorecard
@@ -102,12 +108,12 @@ class ReportResult(Result):
 def _section(game_report: GameReport) -> Page:
     section = game_report.section
     card = page_tables.scorecard(section, brief=True)
-    found = [[finding.topic, str(finding)] for finding in game_report.findings.values()]
+    findings = [[finding.topic, str(finding)] for finding in game_report.findings.values()]
     rows = [[name, *(cell.text for cell in cells)] for name, cells in card.rows]
     return [
         Paragraph(f"{section.game.title}, with {phrases.table_of(section.bots, section.focus)}", "heading"),
         *paragraphs(who_plays_what(section.bots)),
-        Grid(["", "what we found"], found, 2),
+        Grid(["", "what we found"], findings, 2),
         Grid([phrases.focus(section), *(heading.lower() for heading, _ in card.columns)], rows, 3),
         *paragraphs(section.warnings, "warning"),
         *paragraphs([*section.notes, *section.assumptions], "note"),

@@ -1,4 +1,4 @@
-"""The files of a report: one page that needs nothing else, and beside it each table and chart."""
+"""Renders a report's files for `ReportResult.write`: a self-contained page, and each table and chart on its own."""
 
 import base64
 from collections.abc import Callable, Iterator, Sequence
@@ -34,7 +34,7 @@ class Picture:
 
 
 def file_names(study: Study) -> Iterator[str]:
-    """All that the report may write, but for copies of its inputs."""
+    """Yield the name of every file that the report may write, except for the copies of its inputs."""
     for section in study.sections:
         yield from (f"{section.game.name}-{name}.csv" for name in tables.TABLES)
         yield from (f"{section.game.name}-{name}.svg" for name in plots.CHARTS)
@@ -42,9 +42,10 @@ def file_names(study: Study) -> Iterator[str]:
 
 
 def files(study: Study, game_reports: Sequence[GameReport], front_matter: FrontMatter, data: str) -> dict[str, bytes]:
-    made: dict[str, bytes] = {}
+    """Return the contents of the report's files by name, with the page last. `data` is the result's JSON."""
+    outputs: dict[str, bytes] = {}
     with charts.styled():
-        sections = [_section(study, game_report, front_matter, made) for game_report in game_reports]
+        sections = [_section(study, game_report, front_matter, outputs) for game_report in game_reports]
     jinja = Environment(
         loader=PackageLoader("bluffsim.reports.balance"),
         autoescape=True,
@@ -76,13 +77,13 @@ def files(study: Study, game_reports: Sequence[GameReport], front_matter: FrontM
         data=DATA,
         version=VERSION,
     )
-    return made | {DATA: data.encode(), PAGE: page.encode()}
+    return outputs | {DATA: data.encode(), PAGE: page.encode()}
 
 
 def _section(
-    study: Study, game_report: GameReport, front_matter: FrontMatter, made: dict[str, bytes]
+    study: Study, game_report: GameReport, front_matter: FrontMatter, outputs: dict[str, bytes]
 ) -> dict[str, Any]:
-    """What the template needs of one game. Its tables and charts are added to `made`."""
+    """Return the template's variables for one game, and add its tables and charts to `outputs`."""
     section, key = game_report.section, game_report.section.game.name
     makers: list[Callable[[Section], PageTable]] = [
         page_tables.scorecard,
@@ -90,8 +91,6 @@ def _section(
         page_tables.checks,
         page_tables.seat_advantages,
         page_tables.length,
-    ]
-    makers += [
         page_tables.skill,
         page_tables.bluffing,
         page_tables.drama,
@@ -101,14 +100,14 @@ def _section(
     ]
     if section.mixed:
         makers.append(page_tables.chances)
-    shown = {sheet.name: sheet for sheet in (make(section) for make in makers) if sheet.rows}
+    shown = {table.name: table for table in (make(section) for make in makers) if table.rows}
     for name in shown:
-        made[f"{key}-{name}.csv"] = as_csv(game_report.table(name)).encode(errors="backslashreplace")
+        outputs[f"{key}-{name}.csv"] = as_csv(game_report.table(name)).encode(errors="backslashreplace")
     pictures = {}
     for name in plots.CHARTS:
         if name != "chances" or section.mixed:
             figure = plots.draw(name, game_report)
-            made[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
+            outputs[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
             uri = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
             pictures[name] = Picture(file, str(figure.get_label()), uri)
     first = section.first
@@ -128,13 +127,14 @@ def _section(
         "sheets": shown,
         "pictures": pictures,
         "replays": [
-            (each.name, commands.replays(study, section, each, front_matter.inputs)) for each in section.candidates
+            (candidate.name, commands.replays(study, section, candidate, front_matter.inputs))
+            for candidate in section.candidates
         ],
         "learned": [
             line
-            for each in section.candidates
-            for (_, players), case in each.played("skill").items()
-            for line in identities(case.bots, f" in {each.name} with {players} players")
+            for candidate in section.candidates
+            for (_, players), case in candidate.played("skill").items()
+            for line in identities(case.bots, f" in {candidate.name} with {players} players")
             if line not in section.notes
         ],
         "strategies": {bot.spec: bot.summary for bot in (*section.bots, *section.ladder.values())},

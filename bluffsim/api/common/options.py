@@ -30,6 +30,7 @@ class Option:
     flag: str | None  # as `--help` shows it: "--seed N", or "--resume" for a switch. None: in Python only
     help: str
     default: object = None
+    python_help: str = ""  # follows `help` in a docstring, and is left out of `--help`
 
 
 Variant = Annotated[
@@ -37,8 +38,8 @@ Variant = Annotated[
     Option(
         "--variant V",
         "The rules to play: a name from `bluffsim variants`, or a rule file (.toml or .py). Join several with +, and "
-        "add settings after a colon, as in multi-card+passing:decks=2. In Python, it may also be a list of a variant "
-        "and the functions of a house rule.",
+        "add settings after a colon, as in multi-card+passing:decks=2.",
+        python_help="It may also be a list of a variant and the functions of a house rule.",
         default="classic",
     ),
 ]
@@ -46,8 +47,8 @@ Settings = Annotated[
     Mapping[str, object] | None,
     Option(
         "--set KEY=VALUE",
-        "Change a setting of the rules, as in --set lives=2. Repeat it to change several. In Python, write "
-        "settings={'lives': 2}.",
+        "Change a setting of the rules, as in --set lives=2. Repeat it to change several.",
+        python_help="In Python, write settings={'lives': 2}.",
     ),
 ]
 Players = Annotated[int | str | None, Option("--players N", "The number of players; 4 by default.")]
@@ -57,8 +58,8 @@ LineUp = Annotated[
         "--strategy S",
         "Who plays: a name from `bluffsim strategies`, a .py file, or a file saved by `learn` or `solve`. Give one for "
         "each player; the last fills the remaining seats, and the default is regular. Parameters follow a colon "
-        "(simple:doubt=0.2), and Mum=expert gives the player a name. In Python, it may also be a function, a Strategy, "
-        "or a dict from players' names to strategies.",
+        "(simple:doubt=0.2), and Mum=expert gives the player a name.",
+        python_help="It may also be a function, a Strategy, or a dict from players' names to strategies.",
     ),
 ]
 FixedSeats = Annotated[
@@ -206,7 +207,7 @@ def with_shared_options(function: Callable[P, R]) -> Callable[P, R]:
             kind, option = get_args(parameter.annotation)
             doc.append(
                 fill(
-                    f"{parameter.name}: {option.help}",
+                    f"{parameter.name}: {option.help} {option.python_help}",
                     116,
                     initial_indent=" " * 4,
                     subsequent_indent=" " * 8,

@@ -1,28 +1,29 @@
-"""What a report says in plain sentences. Each module words some findings from claims on the report's own tables."""
+"""Writes a report's findings, which are its conclusions in plain sentences. `GameReport` calls `findings`.
+
+Each module writes some of them from assertions about the report's own tables. Start with `wording.py`.
+"""
 
 from collections.abc import Mapping
 
 from bluffsim.analyses.balance.candidate import STRONG
 from bluffsim.analyses.balance.evidence.report_data import ReportData
-from bluffsim.reports.balance.findings import audience, fairness, length, play, rules
-from bluffsim.reports.balance.findings import recommendation as choice
-from bluffsim.reports.balance.findings import seat_advantage as edge
+from bluffsim.reports.balance.findings import audience, fairness, length, play, recommendation, rules, seat_advantage
 from bluffsim.reports.balance.findings.wording import Finding, SentenceFormatter
 
 
 def findings(report_data: ReportData, tolerance: float) -> dict[str, Finding]:
-    """By the names that charts know them by, the most useful first."""
+    """Return one game's findings, the most useful first, under the names by which the charts look them up."""
     formatter, section = SentenceFormatter(report_data, tolerance), report_data.section
-    doubt = {"no verdict": audience.no_verdict(formatter)}
-    if not report_data.score("verdict"):  # only these have players of their own
-        own = {"audience": audience.for_whom(formatter), "perfect": audience.perfect_play(formatter)}
-        return _found(doubt | own | {"skill": play.skill(formatter)})
+    caveat = {"no verdict": audience.no_verdict(formatter)}
+    if not report_data.score("verdict"):  # only these findings do not rest on the reported players
+        independent = {"audience": audience.for_whom(formatter), "perfect": audience.perfect_play(formatter)}
+        return _without_missing(caveat | independent | {"skill": play.skill(formatter)})
     seats = {
         "audience": audience.for_whom(formatter),
-        "choice": choice.even_seats(formatter),
-        "strong players": choice.for_strong_players(formatter),
+        "choice": recommendation.even_seats(formatter),
+        "strong players": recommendation.for_strong_players(formatter),
         "seats": fairness.seats(formatter),
-        "edge": edge.source(formatter),
+        "edge": seat_advantage.source(formatter),
         "perfect": audience.perfect_play(formatter),
         "sizes": fairness.table_sizes(formatter),
         "readings": fairness.readings(formatter),
@@ -45,10 +46,10 @@ def findings(report_data: ReportData, tolerance: float) -> dict[str, Finding]:
         "drama": play.drama(formatter),
         "dominance": play.dominance(formatter),
     }
-    # Where the first turn goes round, the seats matter least.
-    found = games | players | seats if section.first.rotate_dealer else seats | games | players
-    return _found(doubt | {"table": choice.kindness(formatter)} | found)
+    # With a rotating dealer, the seats matter least.
+    ordered = games | players | seats if section.first.rotate_dealer else seats | games | players
+    return _without_missing(caveat | {"table": recommendation.kindness(formatter)} | ordered)
 
 
-def _found(findings: Mapping[str, Finding | None]) -> dict[str, Finding]:
+def _without_missing(findings: Mapping[str, Finding | None]) -> dict[str, Finding]:
     return {name: finding for name, finding in findings.items() if finding}

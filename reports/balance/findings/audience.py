@@ -1,4 +1,4 @@
-"""Whom a verdict is for: a family, which is a table of casual players, or the strongest that were tried."""
+"""Writes the findings on whom a game is fair for: a family, which is a table of casual players, or strong players."""
 
 from bluffsim.analyses.balance.candidate import STRONG
 from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell, differ
@@ -8,7 +8,7 @@ from bluffsim.strategies.learned.player import LEARNED
 from bluffsim.strategies.loading.strategy_like import LADDER
 
 FAMILY = LADDER[0]
-BROKEN = 3  # times the tolerance
+BROKEN = 3  # a seat advantage above this multiple of the tolerance is called broken
 _SUBJECT = "{top:names} {top:are}"
 
 _STRONG_PLAY = {LEARNED: "among self-play bots", PERFECT: "under perfect play"}
@@ -29,12 +29,12 @@ _NOTABLE = [
 ]
 
 
-def is_strong(figure: TableCell) -> bool:
-    return figure.row["check"] in STRONG
+def is_strong(cell: TableCell) -> bool:
+    return cell.row["check"] in STRONG
 
 
 def no_verdict(formatter: SentenceFormatter) -> Finding | None:
-    """Where the players that were asked for cannot be trusted."""
+    """Say that no verdict is given, where the chosen players are trained ones that are weak or unmeasured."""
     if not (tables := formatter.report_data.untrusted("scorecard")):
         return None
     return Finding.of(
@@ -46,29 +46,30 @@ def no_verdict(formatter: SentenceFormatter) -> Finding | None:
 
 
 def for_whom(formatter: SentenceFormatter) -> Finding:
+    """Compare each variant's verdict for a family with its verdict for the strongest players that were tried."""
     report_data = formatter.report_data
     family = report_data.levels("verdict").where(check=FAMILY)
     top = report_data.top("verdict").at(family)
     broken = top.equal("unfair").beside("seat_lead").shown_over(BROKEN * formatter.tolerance)
     groups: dict[Group, list[TableCell]] = {}
-    for figure in top:
-        verdict = "broken" if broken.at([figure]) else figure.value
-        groups.setdefault((figure.row["check"], family.at([figure]).first.value, verdict), []).append(figure)
+    for cell in top:
+        verdict = "broken" if broken.at([cell]) else cell.value
+        groups.setdefault((cell.row["check"], family.at([cell]).first.value, verdict), []).append(cell)
     order = sorted(
         groups,
         key=lambda key: (key[0] not in STRONG, _NOTABLE.index(key[1:]) if key[1:] in _NOTABLE else len(_NOTABLE)),
     )
 
     (first, tops), *others = ((key, top.at(groups[key])) for key in order)
-    detail = [_leads(formatter, family.at(tops), tops)]
+    detail = [_advantage_sentence(formatter, family.at(tops), tops)]
     for key, rest in others:
         subject = "The rest are" if key == order[-1] and len(rest) > FEW else _SUBJECT
         detail.append(_verdicts(formatter, subject + " {verdicts}.", key, family, rest, broken))
         detail.append(formatter.say_if(_won(rest), "{x:among}, the best seat's lead is {x:span}."))
     doubtful = report_data.untrusted("checks").where(kind="skill").at(top)
-    unlearned = top.keep(lambda figure: not is_strong(figure)).not_at(doubtful)
-    moving = [each.name for each in formatter.section.candidates if not each.focus.has_fixed_rules]
-    unlearnable = unlearned.keep(lambda figure: figure.variant in moving)
+    unlearned = top.keep(lambda cell: not is_strong(cell)).not_at(doubtful)
+    moving = [candidate.name for candidate in formatter.section.candidates if not candidate.focus.has_fixed_rules]
+    unlearnable = unlearned.keep(lambda cell: cell.variant in moving)
     return Finding.of(
         "Fair for whom?",
         _verdicts(formatter, "{With}" + _SUBJECT + " {verdicts}", first, family, tops, broken),
@@ -86,28 +87,28 @@ def for_whom(formatter: SentenceFormatter) -> Finding:
 
 
 def _verdicts(
-    formatter: SentenceFormatter, frame: str, key: Group, family: Assertion, top: Assertion, broken: Assertion
+    formatter: SentenceFormatter, template: str, key: Group, family: Assertion, top: Assertion, broken: Assertion
 ) -> Sentence:
     level, low, high = key
     when = _STRONG_PLAY.get(level, "among experts")
-    told = f"{low} for a family and {when}" if low == high else f"{low} for a family, but {high} {when}"
+    verdicts = f"{low} for a family and {when}" if low == high else f"{low} for a family, but {high} {when}"
     return formatter.say(
-        frame.replace("{verdicts}", told),
+        template.replace("{verdicts}", verdicts),
         low=family.at(top).equal(low),
         top=broken.at(top) if high == "broken" else top.equal(high),
     )
 
 
 def _won(verdicts: Assertion) -> Assertion:
-    """The leads of those whose games are mostly won."""
+    """Return the seat advantages of the cases in which most games have a winner."""
     return verdicts.equal("fair", "unfair", "undecided").beside("seat_lead")
 
 
-def _leads(formatter: SentenceFormatter, family: Assertion, top: Assertion) -> Sentence | None:
-    leads = _won(top)
-    widest = leads.most().alone
+def _advantage_sentence(formatter: SentenceFormatter, family: Assertion, top: Assertion) -> Sentence | None:
+    advantages = _won(top)
+    widest = advantages.most().alone
     if not (widest and (before := _won(family).at(widest))):
-        return formatter.say_if(leads, "{x:among}, the best seat's lead is {x:span}.")
+        return formatter.say_if(advantages, "{x:among}, the best seat's lead is {x:span}.")
     clearly = widest.first.estimate.low > 0
     return formatter.say(
         "The best seat's lead{lead:in} is {before} {before:among}, and {lead} {lead:among}"
@@ -119,7 +120,7 @@ def _leads(formatter: SentenceFormatter, family: Assertion, top: Assertion) -> S
 
 
 def _in_between(formatter: SentenceFormatter, family: Assertion, top: Assertion) -> Sentence | None:
-    """A level that is unfair where neither end was shown to be."""
+    """Return a sentence on any middle skill level that is unfair although neither extreme was shown to be."""
     levels = formatter.report_data.levels("verdict")
     unfair = levels.equal("unfair").not_at([*family.equal("unfair"), *top.equal("unfair")])
     if not (widest := unfair.beside("seat_lead").most().alone):
@@ -157,6 +158,6 @@ def perfect_play(formatter: SentenceFormatter) -> Finding | None:
         formatter.say_if(
             reported.equal("fair").at(verdicts.equal("unfair")), "Among {bots}, {x:variants} only seem{x:s} fair."
         ),
-        *(formatter.say("Played perfectly, {x:variants} {x:are} {x}.", x=each) for each in others),
+        *(formatter.say("Played perfectly, {x:variants} {x:are} {x}.", x=group) for group in others),
         formatter.say_if(reported.not_at(verdicts), "There is no quick solution of {x:variants}."),
     )

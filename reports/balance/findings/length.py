@@ -1,4 +1,4 @@
-"""Whether games end, how long they take, and whether everyone takes part."""
+"""Writes the findings on whether games end, how long they take, and whether everyone takes part."""
 
 from bluffsim.analyses.balance.evidence.assertions import Assertion
 from bluffsim.analyses.balance.evidence.report_data import LONG_WAIT, OFTEN_LEFT_OUT
@@ -15,9 +15,9 @@ def left_out(formatter: SentenceFormatter) -> Sentence | None:
 
 
 def _worst_of_each(shares: Assertion) -> Assertion:
-    """Each variant's table with the most."""
+    """Keep only each variant's largest share."""
     worst = [shares.where(variant=variant).most().first for variant in shares.variants]
-    return shares.keep(lambda figure: figure in worst)
+    return shares.keep(lambda cell: cell in worst)
 
 
 def stalls(formatter: SentenceFormatter) -> Finding | None:
@@ -41,7 +41,7 @@ def draws(formatter: SentenceFormatter) -> Finding | None:
         formatter.report_data.score("drawn").over(0),
     )
     shares = Assertion.of(
-        [*focus, *_worst_of_each(anywhere.keep(lambda each: each.variant not in focus.variants))]
+        [*focus, *_worst_of_each(anywhere.keep(lambda cell: cell.variant not in focus.variants))]
     ).over(0)
     if not shares:
         return None
@@ -90,7 +90,7 @@ def length(formatter: SentenceFormatter) -> Finding:
 
 
 def _in_time(formatter: SentenceFormatter) -> list[Sentence | None]:
-    """The chosen one, or else that on the box."""
+    """Return sentences on the share of games that fit the time that the user chose, or else the time on the box."""
     case = formatter.section.first
     if not (minutes := case.within or case.ruleset.game.printed_minutes):
         return []
@@ -99,7 +99,7 @@ def _in_time(formatter: SentenceFormatter) -> list[Sentence | None]:
         column, time = "within_printed_time", f"the printed {time}"
     shares = formatter.report_data.everywhere("length", column)
     mostly = shares.shown_over(0.5)
-    counts = sorted({figure.players for figure in mostly})
+    counts = sorted({cell.players for cell in mostly})
     where = "with {x:sizes} players" + (", in {x:variants}" if formatter.several else "")
     clauses = [formatter.say(where, x=mostly.where(players=count)) for count in counts]
     if not formatter.several and mostly:
@@ -115,17 +115,17 @@ def _in_time(formatter: SentenceFormatter) -> list[Sentence | None]:
 def taking_part(formatter: SentenceFormatter) -> Finding | None:
     report_data = formatter.report_data
     waits = report_data.everywhere("scorecard", "wait_minutes").measured
-    if not (usual := report_data.score("wait_minutes").measured):
+    if not (at_focus := report_data.score("wait_minutes").measured):
         return None
     shares = report_data.everywhere("scorecard", "no_turn")
     often, longest = shares.over(OFTEN_LEFT_OUT), waits.most().alone
-    worst = often.at(usual).most().alone or often.most().alone
+    worst = often.at(at_focus).most().alone or often.most().alone
     if worst:
         headline = formatter.say("Somebody gets no turn in {x:round} of games{x:in}", x=worst)
     elif long := longest.over(LONG_WAIT):
         headline = formatter.say("Somebody waits {x} for a turn{x:in}", x=long)
     else:
-        headline = formatter.say("{With}a game's longest wait for a turn averages {x:range}", x=usual)
+        headline = formatter.say("{With}a game's longest wait for a turn averages {x:range}", x=at_focus)
     rare = shares.over(0).most().alone
     checks = report_data.everywhere("checks", "no_turn").over(OFTEN_LEFT_OUT).not_at(often).most().alone
     how = "{x:among}" if checks.where(kind="skill") else "under another reading of the rules"
@@ -137,7 +137,7 @@ def taking_part(formatter: SentenceFormatter) -> Finding | None:
         else formatter.say("Among {bots}, somebody has no turn in at most {x} of games{x:in}.", x=rare)
         if rare
         else formatter.say("Among {bots}, nobody was seen to go without a turn.", x=shares.equal(0)),
-        formatter.say("Counting time out of the game, a game's longest wait averages {x:span}.", x=usual),
-        formatter.say_if(longest.not_at(usual), "It reaches {x}{x:in}."),
+        formatter.say("Counting time out of the game, a game's longest wait averages {x:span}.", x=at_focus),
+        formatter.say_if(longest.not_at(at_focus), "It reaches {x}{x:in}."),
         formatter.say_if(checks, "But " + how + ", somebody has no turn in {x} of games{x:in}."),
     )

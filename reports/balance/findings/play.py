@@ -1,4 +1,4 @@
-"""What good play is worth: skill, bluffing and calling; and how games swing."""
+"""Writes the findings on how much skill, bluffing and calling are worth, on comebacks, and on dominant strategies."""
 
 from bluffsim.analyses.balance.evidence.assertions import Assertion
 from bluffsim.analyses.run import MOST
@@ -10,12 +10,12 @@ _NEVER = {"bluffing": "never lies by choice", "calling": "never calls"}
 
 
 def _stands_out(most: Assertion) -> bool:
-    """Points and shares at tables of different sizes cannot be ranked."""
-    return most.stands_out and len(most) <= FEW and len({figure.players for figure in most.among}) == 1
+    """Return whether a few variants are clearly highest. Figures from different table sizes cannot be ranked."""
+    return most.stands_out and len(most) <= FEW and len({cell.players for cell in most.among}) == 1
 
 
 def skill(formatter: SentenceFormatter) -> Finding:
-    """This measure has players of its own, so it stands even where the report's players stall."""
+    """Say what an expert gains among casual players. This does not depend on the reported players, who may stall."""
     gains = formatter.report_data.figures("skill", "gain")
     if not gains.shown_over() and all(gain.row["casual"] * gain.players < MOST for gain in gains):
         headline = formatter.say("Too few games are won to measure skill", x=gains)
@@ -27,8 +27,8 @@ def skill(formatter: SentenceFormatter) -> Finding:
     if _stands_out(most):
         headline = formatter.say("Skill counts most{x:in}", x=most)
     else:
-        wording = f"An expert wins {'up to ' if formatter.several else ''}{{x:round}} of games at a casual table"
-        headline = formatter.say(wording, x=gains.beside("expert").most().alone)
+        template = f"An expert wins {'up to ' if formatter.several else ''}{{x:round}} of games at a casual table"
+        headline = formatter.say(template, x=gains.beside("expert").most().alone)
     return Finding.of(
         "Skill",
         headline,
@@ -42,7 +42,7 @@ def skill(formatter: SentenceFormatter) -> Finding:
 
 
 def worth(formatter: SentenceFormatter, name: str) -> Finding:
-    """`name` is bluffing or calling. Only learned players speak for the game."""
+    """Say what `name`, which is "bluffing" or "calling", is worth. Only trained players show its worth in the game."""
     report_data = formatter.report_data
     stalling = report_data.seldom_won(report_data.levels("unfinished").where(check=LEARNED))
     learned = report_data.figures("bluffing", name).where(strategies=LEARNED).not_at(stalling)
@@ -73,7 +73,7 @@ def _to_learned(formatter: SentenceFormatter, worths: Assertion, name: str) -> t
         headline = formatter.say(f"Among self-play bots {name} clearly pays{{pays:in}}", pays=pays)
     else:
         headline = formatter.say(f"Among self-play bots, {name} shows no clear worth", x=worths)
-    if all(figure.row["adapted"] for figure in worths):
+    if all(cell.row["adapted"] for cell in worths):
         how = formatter.say(
             "It had learned to do without, and is set against one that learned as long with no bar.", x=worths
         )
@@ -111,7 +111,7 @@ def drama(formatter: SentenceFormatter) -> Finding:
         headline = formatter.say("No finished game had a leader at half time")
         return Finding.of("Drama", headline, formatter.say("A leader must lead alone."), left_out(formatter))
     # More players make a comeback likelier by themselves.
-    sizes = [comebacks.where(players=count).alone for count in sorted({figure.players for figure in comebacks})]
+    sizes = [comebacks.where(players=count).alone for count in sorted({cell.players for cell in comebacks})]
     by_chance = [
         formatter.say("{x:round} with {x:players} players", x=size.beside("comebacks_by_chance")) for size in sizes
     ]

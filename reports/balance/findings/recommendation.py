@@ -1,4 +1,7 @@
-"""Which rules to play. A wording calls what it advises `pick`: none has a drawback, and its cost is told."""
+"""Writes the findings that recommend which rules to play.
+
+A template names what it recommends `pick`. A pick never has a drawback, and its cost is always stated.
+"""
 
 from bluffsim.analyses.balance.candidate import LEVELS
 from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell, differ
@@ -23,11 +26,11 @@ _COSTS = {
     "no_turn": "somebody gets no turn in {x} of games{x:in}, against {best}{best:in}",
     "wait_minutes": "the longest wait{x:in} is {x}, against {best}{best:in}",
 }
-_WORTH_A_WORD = 1.15  # times the least figure
+_MIN_COST_RATIO = 1.15  # a cost is mentioned only above this multiple of the best variant's figure
 
 
 def even_seats(formatter: SentenceFormatter) -> Finding | None:
-    """For as many kinds of player as can be."""
+    """Recommend the variants that are fair for as many kinds of player as possible."""
     if not formatter.several:
         return None
     report_data, topic, mixed = formatter.report_data, "Which rules?", formatter.section.mixed
@@ -37,52 +40,56 @@ def even_seats(formatter: SentenceFormatter) -> Finding | None:
     if picks := report_data.sound(always, levels):
         headline = formatter.say("{With}play {pick:or} for even seats", pick=picks)
         why = formatter.say("{x:they} {x:are} fair at every level tried: {x:among}.", x=levels.at(picks).equal("fair"))
-        return Finding.of(topic, headline, why, *_weighed(formatter, picks, always, levels), _doubt(formatter, picks))
+        return Finding.of(
+            topic, headline, why, *_trade_offs(formatter, picks, always, levels), _other_readings(formatter, picks)
+        )
     audiences = (
         {"your table gets": fair} if mixed else {"a family and {bots} get": fair.at(family), "a family gets": family}
     )
     if formatter.section.first.is_all(formatter.section.ladder[FAMILY]):
         audiences = {"a family gets": family}
-    theirs = Assertion(()) if mixed else levels.where(check=FAMILY)
+    audience_levels = Assertion(()) if mixed else levels.where(check=FAMILY)
     for whom, even in audiences.items():
-        if picks := even.at(report_data.sound(reported, theirs)):
+        if picks := even.at(report_data.sound(reported, audience_levels)):
             headline = formatter.say("{With}" + whom + " even seats from {pick:or}", pick=picks)
             among = "{x:among}" if even is family else "among {bots}"
             why = formatter.say(among + ", the best seat's lead is {x:span}.", x=picks.beside("seat_lead"))
-            rest = _not_for(formatter, picks), _doubt(formatter, picks)
-            return Finding.of(topic, headline, why, *_weighed(formatter, picks, even, theirs), *rest)
+            rest = _not_for(formatter, picks), _other_readings(formatter, picks)
+            return Finding.of(topic, headline, why, *_trade_offs(formatter, picks, even, audience_levels), *rest)
     none = "None without a drawback was shown to be fair " + ("at your table." if mixed else "for a family.")
-    nearest = report_data.sound(reported, theirs).equal("fair", "unfair", "undecided").beside("seat_lead").least()
+    nearest = (
+        report_data.sound(reported, audience_levels).equal("fair", "unfair", "undecided").beside("seat_lead").least()
+    )
     if not nearest.stands_out or len(nearest) > FEW:
         headline = formatter.say("{With}these games pick no variant for even seats")
-        passed = _passed_over(formatter, (fair if mixed else family) or reported, theirs)
+        passed = _passed_over(formatter, (fair if mixed else family) or reported, audience_levels)
         return Finding.of(topic, headline, formatter.say(none), passed)
     why = formatter.say(none + " Among {bots}, the best seat's lead is {x:each}.", x=nearest)
     headline, as_even = _nearest(formatter, "{With}", nearest, reported)
-    return Finding.of(topic, headline, why, *_weighed(formatter, nearest, as_even, theirs))
+    return Finding.of(topic, headline, why, *_trade_offs(formatter, nearest, as_even, audience_levels))
 
 
 def _nearest(
     formatter: SentenceFormatter, start: str, picks: Assertion, every: Assertion
 ) -> tuple[Sentence, Assertion]:
-    """The headline, and those that were passed over though their leads are less."""
-    leads = every.equal("fair", "unfair", "undecided").beside("seat_lead")
-    nearer = leads.under(max(figure.value for figure in picks)).not_at(picks.among)
+    """Return the headline for the variants nearest to fair, and those passed over despite a smaller seat advantage."""
+    advantages = every.equal("fair", "unfair", "undecided").beside("seat_lead")
+    nearer = advantages.under(max(cell.value for cell in picks)).not_at(picks.among)
     but = ", of those with no drawback" if nearer else ""
     return formatter.say(start + "{pick:names} come{pick:s} nearest to even seats" + but, pick=picks), nearer
 
 
 def _not_for(formatter: SentenceFormatter, picks: Assertion) -> Sentence | None:
-    """Whoever gets no even seats from them."""
+    """Return a sentence that names the players for whom the picks are unfair, if there are any."""
     report_data = formatter.report_data
     unfair = report_data.levels("verdict").at(picks).equal("unfair")
-    alike: dict[tuple[str, ...], list[TableCell]] = {}  # levels at which the same variants are unfair
+    by_variants: dict[tuple[str, ...], list[TableCell]] = {}  # levels at which the same variants are unfair
     for level in LEVELS:
-        if found := unfair.where(check=level):
-            alike.setdefault(tuple(found.variants), []).extend(found)
+        if at_level := unfair.where(check=level):
+            by_variants.setdefault(tuple(at_level.variants), []).extend(at_level)
     clauses = [
         formatter.say("{x:among}, {x:names} {x:are} unfair", x=unfair.keep(rows.__contains__))
-        for rows in alike.values()
+        for rows in by_variants.values()
     ]
     if not any(map(formatter.section.first.is_all, formatter.section.ladder.values())):
         reported = report_data.score("verdict").at(picks).equal("unfair").not_at(unfair)
@@ -91,21 +98,24 @@ def _not_for(formatter: SentenceFormatter, picks: Assertion) -> Sentence | None:
 
 
 def _for_everyone(report_data: ReportData) -> Assertion:
-    """Fair as reported, and at every level."""
+    """Return the variants that are fair among the reported players and at every skill level."""
     levels = report_data.levels("verdict")
-    return report_data.score("verdict").equal("fair").not_at(levels.keep(lambda figure: figure.value != "fair"))
+    return report_data.score("verdict").equal("fair").not_at(levels.keep(lambda cell: cell.value != "fair"))
 
 
 def for_strong_players(formatter: SentenceFormatter) -> Finding | None:
-    """Or for experts, if no variant has a self-play bot to trust. Rules that suit everyone need no second advice."""
+    """Recommend variants for the strongest players, or for experts if no variant has a trusted trained player.
+
+    Return None if some rules suit everyone, since no second recommendation is then needed.
+    """
     report_data = formatter.report_data
     reported, levels = report_data.score("verdict"), report_data.levels("verdict")
     if not formatter.several or report_data.sound(_for_everyone(report_data), levels):
         return None
     top, strong = report_data.top("verdict").at(reported), levels.keep(is_strong)
-    theirs = strong or top  # learned players show the lengths that perfect play cannot
-    judged, whom = top.at(theirs), "{With}for the strongest play tried" if strong else "{With}for experts"
-    sound = report_data.sound(judged, reported, theirs)
+    audience_levels = strong or top  # learned players show the lengths that perfect play cannot
+    judged, whom = top.at(audience_levels), "{With}for the strongest play tried" if strong else "{With}for experts"
+    sound = report_data.sound(judged, reported, audience_levels)
     if picks := sound.equal("fair"):
         headline, as_good = formatter.say(whom + ", play {pick:or}", pick=picks), judged.equal("fair")
     else:
@@ -115,39 +125,41 @@ def for_strong_players(formatter: SentenceFormatter) -> Finding | None:
         headline, as_good = _nearest(formatter, whom + ", ", picks, judged)
     why = formatter.say("{x:among}, the best seat's lead is {x:each}.", x=picks.beside("seat_lead"))
     unfair = formatter.say_if(picks.beside("verdict").equal("unfair"), "Even so, {x:names} {x:are} unfair.")
-    return Finding.of("For strong players", headline, why, unfair, *_weighed(formatter, picks, as_good, theirs))
+    return Finding.of(
+        "For strong players", headline, why, unfair, *_trade_offs(formatter, picks, as_good, audience_levels)
+    )
 
 
-def _doubt(formatter: SentenceFormatter, picks: Assertion) -> Sentence | None:
+def _other_readings(formatter: SentenceFormatter, picks: Assertion) -> Sentence | None:
     unfair = (
         formatter.report_data.figures("checks", "verdict").where(kind="reading", flips=True).at(picks).equal("unfair")
     )
     return formatter.say_if(unfair, "Under another reading of the rules, {x:names} {x:are} unfair.")
 
 
-def _weighed(
+def _trade_offs(
     formatter: SentenceFormatter, picks: Assertion, as_good: Assertion, *levels: Assertion
 ) -> tuple[Sentence, Sentence | None]:
     return _cost(formatter, picks), _passed_over(formatter, as_good, *levels)
 
 
 def _cost(formatter: SentenceFormatter, picks: Assertion) -> Sentence:
-    """Against the variant that does best on each count, with as many players of the kind that it is advised for."""
+    """Return a sentence that compares the picks with the best variant on each measure, for the same players."""
     report_data, costs = formatter.report_data, []
-    level, *others = {figure.row.get("check") for figure in picks}
+    level, *others = {cell.row.get("check") for cell in picks}
     tables, among = report_data.levels("unfinished").where(check=level), f"among {level} players"
     if others or level in (None, PERFECT):
         tables, among = report_data.score("unfinished"), "among {bots}"
     tables = tables.not_at(report_data.seldom_won(tables))
-    for column, wording in _COSTS.items():
+    for column, template in _COSTS.items():
         worst = tables.beside(column).at(picks).most().alone
         best = tables.beside(column).where(players=worst.first.players).least().alone if worst else worst
         if (
             best
-            and worst.first.value > _WORTH_A_WORD * best.first.value
+            and worst.first.value > _MIN_COST_RATIO * best.first.value
             and differ(worst.first, best.first, len(best.among))
         ):
-            costs.append(formatter.say(wording, x=worst, best=best))
+            costs.append(formatter.say(template, x=worst, best=best))
     if costs:
         return formatter.joined(f"The cost {among}: ", costs)
     if all(len(tables.where(players=pick.players)) == 1 for pick in picks):
@@ -158,11 +170,14 @@ def _cost(formatter: SentenceFormatter, picks: Assertion) -> Sentence:
 
 
 def _passed_over(formatter: SentenceFormatter, as_good: Assertion, *levels: Assertion) -> Sentence | None:
-    """Each by its worst drawback: as reported, or else at the first of these levels that has one."""
+    """Return a sentence that gives the worst drawback of each variant that is as good but was not picked.
+
+    The drawback is from the reported players, or else from the first of `levels` that has one.
+    """
     rows, clauses = formatter.report_data.score("verdict").at(as_good), []
-    for level in (rows, *(each.where(check=level) for each in levels for level in LEVELS)):
-        for kind, claim in formatter.report_data.drawbacks(level):
-            if left := claim.at(rows):
+    for level in (rows, *(at_levels.where(check=level) for at_levels in levels for level in LEVELS)):
+        for kind, assertion in formatter.report_data.drawbacks(level):
+            if left := assertion.at(rows):
                 among = "{x:among} " if left.first.table == "checks" else ""
                 why = DRAWBACKS[kind].replace("{x:each}", "{x:each}" if left.variants[1:] else "{x}")
                 clauses.append(formatter.say("{x:names}, as " + among + why, x=left))
@@ -171,7 +186,7 @@ def _passed_over(formatter: SentenceFormatter, as_good: Assertion, *levels: Asse
 
 
 def kindness(formatter: SentenceFormatter) -> Finding | None:
-    """The rules under which the least of the players' chances is greatest."""
+    """For a mixed line-up, recommend the rules that give the weakest player the best chance."""
     if not formatter.section.mixed:
         return None
     report_data, topic = formatter.report_data, "Your table"
@@ -190,9 +205,9 @@ def kindness(formatter: SentenceFormatter) -> Finding | None:
         return Finding.of(
             topic, headline, _passed_over(formatter, tables), _chances(formatter, chances.at(tables.alone))
         )
-    names = {figure.row["strategy"] for figure in weakest}
+    names = {cell.row["strategy"] for cell in weakest}
     whom = "the weakest player, {weak:strategy}," if len(names) == 1 else "whoever has the least chance,"
-    kinder = weakest.keep(lambda figure: figure.value >= kindest.first.value)
+    kinder = weakest.keep(lambda cell: cell.value >= kindest.first.value)
     if len(kindest.among) > 1 and not kindest.stands_out:
         headline = formatter.say(f"For {whom} no variant is clearly kindest", weak=weakest)
         spread = formatter.say("That chance is {x:span}.", x=weakest.at(kindest))
@@ -205,7 +220,7 @@ def kindness(formatter: SentenceFormatter) -> Finding | None:
         formatter.say(f"For {whom} {{pick:names}} {{pick:are}} kindest{among}", weak=weakest, pick=kindest),
         formatter.say("That chance is {x:span}.", x=weakest),
         _chances(formatter, chances.at(kindest.alone)),
-        *_weighed(formatter, kindest, kinder),
+        *_trade_offs(formatter, kindest, kinder),
     )
 
 
@@ -216,7 +231,7 @@ def _weakest(formatter: SentenceFormatter, chances: Assertion) -> Sentence:
 
 
 def _chances(formatter: SentenceFormatter, chances: Assertion) -> Sentence:
-    """Of one table."""
-    parts = {f"of_{place}": Assertion.of([figure]) for place, figure in enumerate(chances)}
-    told = join_words(f"{{{name}:strategy}} {{{name}}}" for name in parts)
-    return formatter.say(f"Each player's chance{{x:in}}: {told}.", x=chances, **parts)
+    """Return a sentence with each player's chance under one variant."""
+    parts = {f"of_{index}": Assertion.of([cell]) for index, cell in enumerate(chances)}
+    fields = join_words(f"{{{name}:strategy}} {{{name}}}" for name in parts)
+    return formatter.say(f"Each player's chance{{x:in}}: {fields}.", x=chances, **parts)

@@ -1,4 +1,4 @@
-"""What a variant's own rules change, and whether they came into play at all."""
+"""Writes the findings on what a variant's own rules change, and on whether they came into play at all."""
 
 from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell
 from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
@@ -8,37 +8,40 @@ _SELDOM_WON = ("mostly unfinished", "mostly drawn")
 
 
 def rule_files(formatter: SentenceFormatter) -> Finding | None:
-    """How often each changed anything. One that never did is `untested`."""
-    rates, told = formatter.report_data.figures("uses", "rate"), []
+    """Say how often each rule file changed the game. One that never did is left to `untested`."""
+    rates, used = formatter.report_data.figures("uses", "rate"), []
     for candidate in formatter.section.candidates:
         for rule in candidate.focus.ruleset.rules.house_rules:
-            if not (own := rates.where(variant=candidate.name, setting=rule.name)):
+            if not (rule_rates := rates.where(variant=candidate.name, setting=rule.name)):
                 continue
-            games, turns = (Assertion.of([each]) for each in own)
+            games, turns = (Assertion.of([cell]) for cell in rule_rates)
             if games.over(0) and turns.measured:
-                told.append((games, turns))
-    if not told:
+                used.append((games, turns))
+    if not used:
         return None
-    wording = "In {x:name}, {x:setting} changed something in {x} of games and {turns} of turns."
+    template = "In {x:name}, {x:setting} changed something in {x} of games and {turns} of turns."
     return Finding.of(
         "Your rules",
         formatter.say("How often each rule file changes the game")
-        if told[1:]
-        else formatter.say("The rule {x:setting} changes {x:round} of games", x=told[0][0]),
-        *(formatter.say(wording, x=games, turns=turns) for games, turns in told),
+        if used[1:]
+        else formatter.say("The rule {x:setting} changes {x:round} of games", x=used[0][0]),
+        *(formatter.say(template, x=games, turns=turns) for games, turns in used),
     )
 
 
 def untested(formatter: SentenceFormatter) -> Finding | None:
-    """A rule that altered games is tested, even if what is counted of it never happened."""
+    """Name the rules that never came into play.
+
+    A rule that altered any game is tested, even if its counter stayed 0.
+    """
     altered = formatter.report_data.figures("changes", "games_altered")
     unaltered = altered.where(untested=True).equal(0)
     uses = formatter.report_data.figures("uses", "untested")
-    alone = altered.over(0).keep(lambda figure: len(uses.at([figure])) == 1)
+    alone = altered.over(0).keep(lambda cell: len(uses.at([cell])) == 1)
     unused = uses.equal(True).not_at(alone)
     if not (variants := Assertion.of([*unused, *unaltered.not_at(unused)])):
         return None
-    clauses = [formatter.say("in {x:name} there were no {x:what}", x=unused.keep(figure.__eq__)) for figure in unused]
+    clauses = [formatter.say("in {x:name} there were no {x:what}", x=unused.keep(cell.__eq__)) for cell in unused]
     clauses += filter(None, [formatter.say_if(unaltered.not_at(unused), "the rule of {x:names} altered no game")])
     return Finding.of(
         "Untested",
@@ -49,45 +52,48 @@ def untested(formatter: SentenceFormatter) -> Finding | None:
 
 
 def changes(formatter: SentenceFormatter) -> Finding | None:
+    """Say how each variant differs from the first, if there are only a few."""
     altered = formatter.report_data.figures("changes", "games_altered")
     if not altered or len(formatter.section.candidates) > FEW:
         return None
     headline = formatter.say("Against {x:against}, on the same deals", x=altered)
     if len(altered) == 1 and altered.over(0):
-        lead, turns = altered.beside("seat_lead"), altered.beside("turns_mean")
+        advantage, turns = altered.beside("seat_lead"), altered.beside("turns_mean")
         effects = {
-            "narrows the seat lead": lead.shown_under() if not _unwon(formatter, altered.first) else None,
-            "widens the seat lead": lead.shown_over() if not _unwon(formatter, altered.first) else None,
+            "narrows the seat lead": advantage.shown_under() if not _unwon(formatter, altered.first) else None,
+            "widens the seat lead": advantage.shown_over() if not _unwon(formatter, altered.first) else None,
             "makes games shorter": turns.shown_under(),
             "makes games longer": turns.shown_over(),
         }
         shown = {
-            effect.split()[0 if "lead" in effect else -1]: (effect, claim) for effect, claim in effects.items() if claim
+            effect.split()[0 if "lead" in effect else -1]: (effect, assertion)
+            for effect, assertion in effects.items()
+            if assertion
         }
-        told = join_words(
+        summary = join_words(
             [effect for effect, _ in shown.values()] or ["shows no clear change in the seats or the length"]
         )
         headline = formatter.say(
-            f"Against {{x:against}}, {{x:name}} {told}",
+            f"Against {{x:against}}, {{x:name}} {summary}",
             x=altered,
-            **{name: claim for name, (_, claim) in shown.items()},
+            **{name: assertion for name, (_, assertion) in shown.items()},
         )
-    return Finding.of("What changes", headline, *(_change(formatter, figure) for figure in altered))
+    return Finding.of("What changes", headline, *(_change(formatter, cell) for cell in altered))
 
 
 def _unwon(formatter: SentenceFormatter, change: TableCell) -> str | None:
-    """The column that says more than the lead does, if games are seldom won on either side."""
+    """Return "unfinished" or "drawn" if most games end so in either variant, as that then matters more than seats."""
     sides = formatter.report_data.score("verdict").keep(
-        lambda each: each.variant in (change.variant, change.row["against"])
+        lambda cell: cell.variant in (change.variant, change.row["against"])
     )
     return next((verdict.split()[1] for verdict in _SELDOM_WON if sides.equal(verdict)), None)
 
 
-def _change(formatter: SentenceFormatter, figure: TableCell) -> Sentence:
-    altered = Assertion.of([figure])
+def _change(formatter: SentenceFormatter, cell: TableCell) -> Sentence:
+    altered = Assertion.of([cell])
     if same := altered.equal(0):
         return formatter.say("In {x:name}, no game went another way.", x=same)
-    column = _unwon(formatter, figure)
+    column = _unwon(formatter, cell)
     return formatter.say(
         f"In {{x:name}}, the {f'{column} share' if column else 'seat lead'} changes by {{x:signed}}, "
         f"and the mean length by {{turns:signed}}.",

@@ -1,8 +1,11 @@
-"""A finding is sentences, and a sentence is a wording with claims in it. Every figure and name comes from a claim.
+"""Builds the sentences of findings from templates, for the other modules of this folder.
 
-    writer.say("The longest wait is {wait}{wait:in}.", wait=ledger.score("wait_minutes").most().alone)
+Every figure and name in a sentence comes from an `Assertion`, which is a selection of cells from the report's tables,
+so that tests can check the sentence against those tables:
 
-After a claim's colon stands one of `SentenceFormatter._FORMS`, or else the name of another cell in its first row.
+    formatter.say("The longest wait is {wait}{wait:in}.", wait=report_data.score("wait_minutes").most().alone)
+
+A field's format, after the colon, is one of `SentenceFormatter._FORMS` or the name of another cell in its first row.
 """
 
 import re
@@ -20,9 +23,10 @@ from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import percent, with_interval
 from bluffsim.sim.util.text import join_words, plural, printable
 
-FEW = 3  # variants that can each have a figure
+FEW = 3  # the most variants that a sentence lists one by one
 
-_MARK = "\0"  # around a variant's name, for "passing" and "repeat" are also words. No user's text has one by then
+# Delimits a variant's name, since "passing" and "repeat" are also words. It is escaped in any user's text.
+_MARK = "\0"
 _UNITS = {name: measure.unit for name, measure in MEASURES.items()} | dict.fromkeys(
     ("gain", "gap", "best_gain", "answer_gain"), "points"
 )
@@ -30,8 +34,10 @@ _UNITS = {name: measure.unit for name, measure in MEASURES.items()} | dict.fromk
 
 @dataclass(frozen=True)
 class Sentence:
+    """A filled-in template. `marked` is its text, with `_MARK` around each variant's name."""
+
     wording: str
-    parts: Mapping[str, Assertion | str]  # text is for what is in no table: the words of a rule, or the pace
+    parts: Mapping[str, Assertion | str]  # plain text only for what no table holds, such as a rule or the pace
     marked: str
 
     def __str__(self) -> str:
@@ -39,14 +45,14 @@ class Sentence:
 
     @property
     def pieces(self) -> list[str]:
-        """Every second one is a variant's name."""
+        """The text split so that every second piece is a variant's name."""
         return self.marked.split(_MARK)
 
 
 @dataclass(frozen=True)
 class Finding:
     topic: str
-    headline: Sentence  # with no full stop, for it is also a title
+    headline: Sentence  # it has no full stop, because it is also a chart's title
     detail: Sequence[Sentence]
 
     @classmethod
@@ -57,9 +63,9 @@ class Finding:
         return " ".join([f"{self.headline}.", *map(str, self.detail)])
 
 
-def unit_of(figure: TableCell) -> str:
-    unit = _UNITS.get(figure.column, "%")
-    return "points" if figure.table == "changes" and figure.column in ("unfinished", "drawn") else unit
+def unit_of(cell: TableCell) -> str:
+    unit = _UNITS.get(cell.column, "%")
+    return "points" if cell.table == "changes" and cell.column in ("unfinished", "drawn") else unit
 
 
 class SentenceFormatter(Formatter):
@@ -67,91 +73,96 @@ class SentenceFormatter(Formatter):
         self.report_data, self.section, self.tolerance = report_data, report_data.section, tolerance
         self.several = len(self.section.candidates) > 1
 
-    def say(self, wording: str, **parts: Assertion | str) -> Sentence:
-        """`{With}` may open it with the number of players, and `{bots}` or `{the_bots}` names who was reported on."""
+    def say(self, template: str, **parts: Assertion | str) -> Sentence:
+        """Return the sentence that results from filling a template with `parts`.
+
+        `{With}` may open it with the number of players, and `{bots}` or `{the_bots}` names the reported players.
+        """
         section = self.section
-        usual = {
+        defaults = {
             "With": f"With {section.focus} players, " if section.has_one_focus else "",
             "bots": phrases.table_of(section.bots),
             "the_bots": "the bots at your table" if section.mixed else f"the {section.bots[0].label} bots",
         }
-        text = self.vformat(wording, (), usual | parts)
-        return Sentence(wording, parts, text[0].upper() + text[1:])
+        text = self.vformat(template, (), defaults | parts)
+        return Sentence(template, parts, text[0].upper() + text[1:])
 
-    def say_if(self, claim: Assertion, wording: str, **parts: Assertion | str) -> Sentence | None:
-        """Unless it has no figures. The wording calls it `x`."""
-        return self.say(wording, x=claim, **parts) if claim else None
+    def say_if(self, assertion: Assertion, template: str, **parts: Assertion | str) -> Sentence | None:
+        """Return a sentence in which `{x}` is the assertion, or None if the assertion has no cells."""
+        return self.say(template, x=assertion, **parts) if assertion else None
 
     def joined(self, start: str, clauses: Sequence[Sentence]) -> Sentence:
-        """One sentence of several, each of which was said with no full stop."""
-        wordings = []
+        """Return one sentence of `start` and the clauses, which have no full stops, joined by semicolons."""
+        templates = []
         parts: dict[str, Assertion | str] = {}
-        for place, clause in enumerate(clauses):
-            wording = clause.wording
+        for index, clause in enumerate(clauses):
+            template = clause.wording
             for name, part in clause.parts.items():
-                wording = re.sub(rf"\{{{name}(?=[:}}])", f"{{{name}_{place}", wording)
-                parts[f"{name}_{place}"] = part
-            wordings.append(wording)
-        return self.say(f"{start}{'; '.join(wordings)}.", **parts)
+                template = re.sub(rf"\{{{name}(?=[:}}])", f"{{{name}_{index}", template)
+                parts[f"{name}_{index}"] = part
+            templates.append(template)
+        return self.say(f"{start}{'; '.join(templates)}.", **parts)
 
     def format_field(self, value: Any, form: str) -> str:
         if not isinstance(value, Assertion):
             return printable(value)
         return self._FORMS[form](self, value) if form in self._FORMS else printable(value.first.row[form])
 
-    def _name(self, figure: TableCell) -> str:
-        """With its number of players, unless that goes without saying."""
-        usual = self.section.has_one_focus and figure.players == self.section.focus
-        return _marked(figure.variant) + ("" if usual else f" with {figure.players} players")
+    def _name(self, cell: TableCell) -> str:
+        """Return a cell's variant, with its number of players unless that is the report's focus."""
+        is_focus = self.section.has_one_focus and cell.players == self.section.focus
+        return _marked(cell.variant) + ("" if is_focus else f" with {cell.players} players")
 
-    def _names(self, claim: Assertion, joiner: str, sized: bool = True) -> str:
-        """In the fewest words."""
-        others = [_marked(each.name) for each in self.section.candidates if each.name not in claim.variants]
-        plain = list(map(_marked, claim.variants))
-        names = list(dict.fromkeys(map(self._name, claim))) if sized else plain
+    def _names(self, assertion: Assertion, joiner: str, sized: bool = True) -> str:
+        """List an assertion's variants, or say "all variants but ..." where that is shorter."""
+        others = [
+            _marked(candidate.name) for candidate in self.section.candidates if candidate.name not in assertion.variants
+        ]
+        plain = list(map(_marked, assertion.variants))
+        names = list(dict.fromkeys(map(self._name, assertion))) if sized else plain
         if names == plain and len(names) > FEW and len(others) < FEW:
             every = "all variants" if joiner == "and" else "any variant"
             return f"{every} but {join_words(others)}" if others else every
         return join_words(names, joiner)
 
-    def _in(self, claim: Assertion) -> str:
-        """Where there is only one variant, it goes without saying."""
+    def _in(self, assertion: Assertion) -> str:
+        """Return " in" and the variants. If the report has only one, return only any unusual number of players."""
         if self.several:
-            return f" in {self._names(claim, 'and')}"
-        counts = sorted({figure.players for figure in claim})
+            return f" in {self._names(assertion, 'and')}"
+        counts = sorted({cell.players for cell in assertion})
         return "" if counts == [self.section.focus] else f" with {join_words(counts, 'or')} players"
 
-    def _placed(self, figure: TableCell) -> str:
-        return _figure(figure) + self._in(Assertion.of([figure]))
+    def _placed(self, cell: TableCell) -> str:
+        return _figure(cell) + self._in(Assertion.of([cell]))
 
-    def _each(self, claim: Assertion) -> str:
-        return join_words(map(self._placed, claim)) if len(claim) <= FEW else self._span(claim)
+    def _each(self, assertion: Assertion) -> str:
+        return join_words(map(self._placed, assertion)) if len(assertion) <= FEW else self._span(assertion)
 
-    def _span(self, claim: Assertion) -> str:
-        low, high = _ends(claim)
+    def _span(self, assertion: Assertion) -> str:
+        low, high = _ends(assertion)
         if _figure(low) == _figure(high):
-            return self._placed(low) if len(claim.measured) == 1 else f"{_figure(low)} in each"
+            return self._placed(low) if len(assertion.measured) == 1 else f"{_figure(low)} in each"
         return f"from {self._placed(low)} to {self._placed(high)}"
 
     _FORMS: ClassVar[dict[str, Callable[["SentenceFormatter", Assertion], str]]] = {
-        "": lambda _, claim: _figure(claim.first),
-        "round": lambda _, claim: _round(claim.first),
-        "range": lambda _, claim: _range(*map(_round, _ends(claim))),
-        "minus": lambda _, claim: with_interval(negated(claim.first.estimate), unit_of(claim.first)),
-        "signed": lambda _, claim: with_interval(claim.first.estimate, unit_of(claim.first), signed=True),
+        "": lambda _, assertion: _figure(assertion.first),
+        "round": lambda _, assertion: _round(assertion.first),
+        "range": lambda _, assertion: _range(*map(_round, _ends(assertion))),
+        "minus": lambda _, assertion: with_interval(negated(assertion.first.estimate), unit_of(assertion.first)),
+        "signed": lambda _, assertion: with_interval(assertion.first.estimate, unit_of(assertion.first), signed=True),
         "each": _each,
         "span": _span,
         "in": _in,
-        "name": lambda formatter, claim: formatter._name(claim.first),
-        "names": lambda formatter, claim: formatter._names(claim, "and"),
-        "or": lambda formatter, claim: formatter._names(claim, "or"),
-        "variants": lambda formatter, claim: formatter._names(claim, "and", sized=False),
-        "sizes": lambda _, claim: join_words(sorted({figure.players for figure in claim}), "or"),
-        "against": lambda _, claim: _marked(claim.first.row["against"]),
-        "among": lambda _, claim: _among(figure.row["strategies"] for figure in claim),
-        "are": lambda _, claim: "is" if len(claim.variants) == 1 else "are",
-        "s": lambda _, claim: "s" if len(claim.variants) == 1 else "",
-        "they": lambda _, claim: "it" if len(claim.variants) == 1 else "they",
+        "name": lambda formatter, assertion: formatter._name(assertion.first),
+        "names": lambda formatter, assertion: formatter._names(assertion, "and"),
+        "or": lambda formatter, assertion: formatter._names(assertion, "or"),
+        "variants": lambda formatter, assertion: formatter._names(assertion, "and", sized=False),
+        "sizes": lambda _, assertion: join_words(sorted({cell.players for cell in assertion}), "or"),
+        "against": lambda _, assertion: _marked(assertion.first.row["against"]),
+        "among": lambda _, assertion: _among(cell.row["strategies"] for cell in assertion),
+        "are": lambda _, assertion: "is" if len(assertion.variants) == 1 else "are",
+        "s": lambda _, assertion: "s" if len(assertion.variants) == 1 else "",
+        "they": lambda _, assertion: "it" if len(assertion.variants) == 1 else "they",
     }
 
 
@@ -159,22 +170,22 @@ def _marked(name: str) -> str:
     return _MARK + printable(name) + _MARK
 
 
-def _ends(claim: Assertion) -> tuple[TableCell, TableCell]:
-    ranked = sorted(claim.measured, key=lambda figure: figure.value)
+def _ends(assertion: Assertion) -> tuple[TableCell, TableCell]:
+    ranked = sorted(assertion.measured, key=lambda cell: cell.value)
     return ranked[0], ranked[-1]
 
 
-def _figure(figure: TableCell) -> str:
-    if isinstance(figure.value, str):
-        return printable(figure.value)
-    return _round(figure) if unit_of(figure) == "minutes" else with_interval(figure.estimate, unit_of(figure))
+def _figure(cell: TableCell) -> str:
+    if isinstance(cell.value, str):
+        return printable(cell.value)
+    return _round(cell) if unit_of(cell) == "minutes" else with_interval(cell.estimate, unit_of(cell))
 
 
-def _round(figure: TableCell) -> str:
-    """For a headline, whose detail gives the interval; and for minutes, which rest on a guessed pace."""
-    if unit_of(figure) == "minutes":
-        return f"{phrases.minutes(figure.value)} {plural('minute', round(figure.value, 1))}"
-    return percent(figure.value, 0)
+def _round(cell: TableCell) -> str:
+    """Format a cell without its interval: for a headline, and for minutes, which rest on an estimated pace."""
+    if unit_of(cell) == "minutes":
+        return f"{phrases.minutes(cell.value)} {plural('minute', round(cell.value, 1))}"
+    return percent(cell.value, 0)
 
 
 def _range(low: str, high: str) -> str:
