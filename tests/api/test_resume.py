@@ -1,4 +1,4 @@
-"""Stopping and carrying on, in this process. Real signals are in commands/test_signals.py."""
+"""Interrupts and resumes runs within this process. Real signals are tested in commands/test_signals.py."""
 
 import errno
 import json

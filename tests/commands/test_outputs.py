@@ -1,4 +1,4 @@
-"""No output lands on an input, on another output, or on the file of another run."""
+"""No output overwrites an input, another output, or the file of another run."""
 
 import json
 import os

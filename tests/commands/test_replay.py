@@ -1,4 +1,7 @@
-"""After a deliberate change to the words or the random streams: BLUFFSIM_UPDATE_GOLDEN=1 pytest, and read the diff."""
+"""Tests `replay` against the golden transcripts.
+
+After a deliberate change to the narration or the random streams, run BLUFFSIM_UPDATE_GOLDEN=1 pytest and read the diff.
+"""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A user's names in CSV and in charts."""
+"""Names that a user chose stay plain text in CSV files and in charts."""
 
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def test_no_csv_that_a_command_writes_has_a_control_character(cli):
 
 
 @pytest.mark.parametrize("line", ["run --chart chart.png", "run --chart chart.svg", "report --players 3"])
-def test_a_font_that_lacks_a_name_is_told_of_once(cli, line):
+def test_a_font_that_lacks_a_character_gives_one_warning(cli, line):
     Path("rules.toml").write_text('name = "台所 Zoë"\nbase = "judge"', encoding="utf-8")
     told = cli(f"{line} --variant rules.toml --games 5").stderr
     assert told.count("font lacks") == 1 and "lacks 台 所, so" in told

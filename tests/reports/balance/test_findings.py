@@ -1,4 +1,4 @@
-"""Every sentence of a report, held against the tables in its JSON, as a doubting reader would."""
+"""Checks every sentence of a report against the tables in its JSON."""
 
 import re
 from random import Random
@@ -262,7 +262,7 @@ def test_what_the_user_has_settled_is_not_doubted_or_assumed():
     assert report("judge", settings={"deck": cards}, players=3, games=20).assumptions == []
 
 
-def test_self_play_leads_and_its_edge_is_traced():
+def test_self_play_comes_first_and_its_seat_advantage_is_explained():
     result = report("multi-card", players=4, tolerance=8)
     assert result.findings["Cheat"][0].startswith(
         "With 4 players, multi-card is fair for a family, but broken among self"

@@ -1,4 +1,4 @@
-"""The copies of a report's input files, and its command where they lie."""
+"""A report copies its input files beside the page, and its command works from that folder."""
 
 import html
 import re
