@@ -1,4 +1,4 @@
-"""Measures what Dask costs over threads on the same cores, for docs/how-to/cluster.md.
+"""Measures what Dask costs over threads on the same cores, for docs/internals/speed.md.
 
     python benchmarks/cluster.py [--seconds 60] [--rounds 2]
 
