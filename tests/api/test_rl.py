@@ -1,3 +1,5 @@
+"""The PettingZoo environment plays the same games as a run, hides what it should, and can be copied."""
+
 import copy
 import pickle
 import subprocess
@@ -121,7 +123,7 @@ def test_an_observation_does_not_depend_on_the_cards_that_another_laid():
     assert after([0], "claim 6")[1] != one[1]
 
 
-def story_of(env, seed):
+def rest_of_game(env, seed):
     """All that it shows from here to the end of the game."""
     shown, choose = [], at_random(seed)
     for _ in env.agent_iter():
@@ -163,8 +165,8 @@ def test_a_copy_plays_on_as_the_original_does_and_leaves_it_alone(twin_of, rende
         for _ in range(steps):
             env.step(choose(env.last()[0]))
         twins = [twin_of(env), twin_of(twin_of(env))]
-        other = story_of(twins[0], 1)
-        assert story_of(env, 2) == story_of(twins[1], 2) != other
+        other = rest_of_game(twins[0], 1)
+        assert rest_of_game(env, 2) == rest_of_game(twins[1], 2) != other
     (ended := twin_of(env)).reset()
     assert ended.game_number == 2
 

@@ -1,3 +1,5 @@
+"""Variant files in TOML are read, joined and checked."""
+
 from pathlib import Path
 
 import pytest

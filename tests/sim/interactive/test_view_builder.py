@@ -1,3 +1,5 @@
+"""`make_view` builds views from keywords that agree with the engine's."""
+
 from dataclasses import fields
 
 import pytest

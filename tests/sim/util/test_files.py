@@ -1,3 +1,5 @@
+"""Users' text files are read in the usual encodings, and outputs are written atomically."""
+
 import gzip
 import sys
 import tempfile
