@@ -173,6 +173,16 @@ def test_a_name_is_offered_only_if_it_seats_the_player_even_after_ctrl_c_in_a_sa
     assert "--strategy learned-" not in str(bluffsim.load("killed.json"))
 
 
+def test_the_player_is_saved_before_it_is_measured_though_no_save_is_due(cli, monkeypatch):
+    def fail(*arguments):
+        raise bluffsim.RunError("The cluster is gone.")
+
+    monkeypatch.setattr(checkpointer, "FIRST_SAVE_SECONDS", 1e9)
+    monkeypatch.setattr(Evaluation, "run", fail)
+    assert cli(f"learn {RULES} --games 1 --seed 1 --out p.json").exit_code == 1
+    assert bluffsim.load("p.json").checkpoint["rounds"] == 1
+
+
 def test_a_failure_while_it_is_measured_does_not_lose_the_player(cli, monkeypatch):
     def fail(*arguments):
         raise bluffsim.RunError("The cluster is gone.")
