@@ -1,1 +1,1 @@
-"""How numba and LLVM are configured, and how an entry point is linked and optimised."""
+"""Configures numba and LLVM, and links and optimises entry points. Start with `linking`, which `jit` turns on."""

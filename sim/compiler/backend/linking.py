@@ -1,8 +1,8 @@
-"""Optimises an entry point once, whole.
+"""Links an entry point with all that it calls, and then optimises it once. `jit.entry_point` turns this on.
 
-numba optimises each function and makes machine code of it, and then does both again inside each of its callers. An
-engine has hundreds of small ones that only compiled code calls. Those are kept as they were written until an entry
-point needs them.
+numba optimises each function and generates machine code for it, and then does both again inside each of its callers.
+The engine has hundreds of small functions that only compiled code calls. Here those stay unoptimised, as "parts", until
+an entry point needs them.
 """
 
 from collections.abc import Iterator
@@ -17,8 +17,8 @@ from numba.core.runtime import rtsys
 
 from bluffsim.sim.compiler.backend.optimiser import optimised
 
-_FROM_PYTHON, _FROM_C = "_ZN7cpython", "cfunc."  # how the ways in from outside are named
-_OF_THREADS = ("_parallel_for", "_num_threads", "_thread_id", "_parallel_chunksize")  # known once numba's have started
+_FROM_PYTHON, _FROM_C = "_ZN7cpython", "cfunc."  # the prefixes of numba's wrappers
+_OF_THREADS = ("_parallel_for", "_num_threads", "_thread_id", "_parallel_chunksize")  # bound once threads start
 _NO_ENGINE = SimpleNamespace(set_env=lambda name, environment: None)
 
 
@@ -42,7 +42,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def finalize(self) -> None:
-        self.is_recursive |= any(getattr(each, "is_recursive", False) for each in self._linking_libraries)
+        self.is_recursive |= any(getattr(library, "is_recursive", False) for library in self._linking_libraries)
         functions = [function for function in self._final_module.functions if not function.is_declaration]
         if self.is_recursive or any(function.name.startswith((_FROM_PYTHON, _FROM_C)) for function in functions):
             self._make_whole()
@@ -61,21 +61,21 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         super().finalize()
 
     def get_pointer_to_function(self, name: str) -> Any:
-        """What looked like a part may need machine code after all, as the loop of a user's `@vectorize` does."""
+        """Generate machine code for a part that needs it after all, as the loop of a user's `@vectorize` does."""
         self._ensure_finalized()
         if self.is_part and name in self._exports:
             self._make_whole()
         return super().get_pointer_to_function(name)
 
     def serialize_using_object_code(self) -> Any:
-        """Likewise, for a user's `cache=True`."""
+        """Generate machine code for a part that a user compiled with `cache=True`."""
         self._ensure_finalized()
         if self.is_part:
             self._make_whole()
         return super().serialize_using_object_code()
 
     def _link(self, module: Any) -> None:
-        """Callers before what they call, since the linker takes only what is already needed."""
+        """Link in the libraries, callers first, since the linker takes only what is already referenced."""
         order: dict[Any, None] = {}
 
         def visit(library: Any) -> None:
@@ -92,7 +92,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
             module.link_in(library._final_module if is_part else library._get_module_for_linking(), preserve=True)
 
     def _get_module_for_linking(self) -> Any:
-        """For the user's own numba code, which shares numba's helpers with ours."""
+        """Link a part for a user's own numba code, which shares numba's helper functions with ours."""
         if self.is_part and self._shared_module is None:
             self._shared_module = self._final_module.clone()
             self._link(self._shared_module)
@@ -106,13 +106,13 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 def is_self_contained(library: Any) -> bool:
-    """Whether another process can run its code.
+    """Return whether another process can run a library's code.
 
     Large arrays, functions that call each other, and numba's own threads are reached by their addresses in this one.
     """
     module = library._final_module
-    recurses = any(each.name.startswith(codegen.RuntimeLinker.PREFIX) for each in module.global_variables)
-    needs_threads = any(each.is_declaration and each.name.endswith(_OF_THREADS) for each in module.functions)
+    recurses = any(symbol.name.startswith(codegen.RuntimeLinker.PREFIX) for symbol in module.global_variables)
+    needs_threads = any(symbol.is_declaration and symbol.name.endswith(_OF_THREADS) for symbol in module.functions)
     return not (library.has_dynamic_globals or recurses or needs_threads)
 
 

@@ -1,7 +1,7 @@
-"""numba's settings, held still while we compile.
+"""Pins numba's settings while bluffsim compiles. Everything that compiles goes through this module.
 
-numba reads them from the environment and from `.numba_config.yaml`, afresh for each function. Some would turn our
-checks off, and any might change code that is then kept for other runs.
+numba reads its settings from the environment and from `.numba_config.yaml`, afresh for each function. Some would turn
+our checks off, and any might change code that is then cached for other runs.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,18 +15,18 @@ from numba.core.registry import CPUDispatcher
 
 # Those that nothing may change: the engine exists only compiled, and its checks and messages rest on the others.
 _FIXED = {"DISABLE_JIT": 0, "BOUNDSCHECK": None, "DEBUGINFO_DEFAULT": 0, "DEVELOPER_MODE": 0, "FULL_TRACEBACKS": 0}
-_NO_BEARING = ("NUM_THREADS", "CACHE", "CUDA", "GDB", "YAML")
+_IGNORED = ("NUM_THREADS", "CACHE", "CUDA", "GDB", "YAML")
 
 CONFIG = {
     name: _FIXED.get(name, value)
     for name, value in sorted(vars(config).items())
-    if name.isupper() and not any(word in name for word in _NO_BEARING)
+    if name.isupper() and not any(word in name for word in _IGNORED)
 }
 
 
 @contextmanager
 def pinned_config() -> Iterator[None]:
-    """For all compiling. The user's own numba code keeps the user's settings."""
+    """Apply `CONFIG` under numba's compiler lock. The user's own numba code keeps the user's settings."""
     with global_compiler_lock:
         ours = CONFIG | {"reload_config": lambda: None}
         theirs = {name: getattr(config, name) for name in ours}
@@ -38,5 +38,5 @@ def pinned_config() -> Iterator[None]:
 
 
 def jit(function: Callable[..., Any], pipeline_class: Any = Compiler, **options: Any) -> Any:
-    """As `numba.njit`, but deaf to NUMBA_DISABLE_JIT."""
+    """Compile a function lazily, as `numba.njit` does, but ignore NUMBA_DISABLE_JIT."""
     return CPUDispatcher(function, targetoptions={"nopython": True, **options}, pipeline_class=pipeline_class)

@@ -1,4 +1,4 @@
-"""What is done to an entry point's whole module before it becomes machine code."""
+"""Optimises and vectorises the LLVM module of an entry point, once `linking` has put it together."""
 
 import logging
 import re
@@ -34,43 +34,43 @@ _COUNTS = {
 }
 
 
-def optimised(module: Any, generator: Any) -> Any:
-    """`generator` is numba's, for some processor."""
+def optimised(module: Any, codegen: Any) -> Any:
+    """Return the optimised module. `codegen` is numba's code generator for the target processor."""
     binding.set_option("", "-unroll-runtime=false")  # it makes two loops of each, and vectors would take both
     try:
         for options in ({"loop_vectorize": False, "opt": 1}, {}):  # the first lets numba drop needless references
-            passes, builder = generator._module_pass_manager(**options)
+            passes, builder = codegen._module_pass_manager(**options)
             passes.run(module, builder)
     finally:
         binding.set_option("", "-unroll-runtime=true")
-    _run(module, generator, "lower_switch", "loop_simplify", "lcssa", "instruction_namer")
+    _run(module, codegen, "lower_switch", "loop_simplify", "lcssa", "instruction_namer")
     try:
-        result = _parsed(vectorised(str(module), _registers(generator)))
+        result = _parsed(vectorised(str(module), _registers(codegen)))
     except Exception:  # users' code can hold anything, and vectors are only for speed
         logging.getLogger(__name__).debug("%s is not vectorised", module.name, exc_info=True)
         result = _parsed(str(module))
     result.name = module.name
-    _run(result, generator, "always_inliner", "aggressive_dce", "simplify_cfg", "global_dead_code_eliminate")
+    _run(result, codegen, "always_inliner", "aggressive_dce", "simplify_cfg", "global_dead_code_eliminate")
     return result
 
 
 def _parsed(text: str) -> Any:
     text = re.sub(rf"(?:tail )?call i64 @{USUALLY_SHORT}\((.*)\).*", r"add \1, 0", text)
     if _STARTS_THREADS not in text:
-        text = _ATOMIC_COUNT.sub(lambda found: _COUNTS[found[1]], text)
+        text = _ATOMIC_COUNT.sub(lambda match: _COUNTS[match[1]], text)
     module = binding.parse_assembly(text)
     module.verify()
     return module
 
 
-def _run(module: Any, generator: Any, *names: str) -> None:
+def _run(module: Any, codegen: Any, *names: str) -> None:
     passes = binding.create_new_module_pass_manager()
     for name in names:
         getattr(passes, f"add_{name}_pass")()
-    passes.run(module, generator._pass_builder())
+    passes.run(module, codegen._pass_builder())
 
 
-def _registers(generator: Any) -> Registers:
-    """Those of 128 bits, as on Arm, are taken two at a time."""
-    _, cpu, features = generator.magic_tuple()
+def _registers(codegen: Any) -> Registers:
+    """Return the target's vector registers. Those of 128 bits, as on Arm, are used in pairs."""
+    _, cpu, features = codegen.magic_tuple()
     return Registers(512, True) if "+avx512bw" in features or cpu == "x86-64-v4" else Registers(256, False)

@@ -1,6 +1,7 @@
-"""The list of what gives the same answer compiled as in plain Python, or else raises. Anything else is noted.
+"""The operations that, when compiled, give Python's answer or raise, and the pass that reports any other operation.
 
-`forms` says how to read an entry. A property test builds programs from each one, and compares both ways.
+`strict` runs the pass, and `diagnostics` collects what it reports. `forms` says how to read an entry. A property test
+builds programs from every entry, and compares their compiled results with Python's.
 """
 
 import operator
@@ -22,14 +23,14 @@ from bluffsim.sim.compiler.checks.operations import (
     DESUGAR_PREFIX,
     Operation,
     Origin,
-    Typed,
+    TypedFunction,
     dtype_of,
-    is_a_games,
+    is_game_type,
     module_of,
     parts_of,
 )
 
-Note = tuple[str, str, int]  # what is not known to agree and what to write for speed, a file, and a line
+Note = tuple[str, str, int]  # the advice, a file and a line
 
 _ARITHMETIC, _ORDER = "+ - * / % **", "== != < <= > >="
 # Each key is one or more forms, and each word of its value goes in place of the braces.
@@ -161,8 +162,8 @@ _ADVICE = {
 _ADVICE |= dict.fromkeys(("end_try_block", "exception_match", "mark_try_block"), _ADVICE["exception_check"])
 
 
-class _Found:
-    """numba compiles on one thread at a time."""
+class _Recording:
+    """Collects the results of the pass over one program. One global is enough, since numba compiles under a lock."""
 
     def __init__(self) -> None:
         self.notes: list[Note] = []
@@ -170,20 +171,22 @@ class _Found:
         self.changes: list[tuple[Any, str, int]] = []  # the type of each that is changed, and where
 
 
-_found = _Found()
+_recording = _Recording()
 
 
 @contextmanager
 def recording_unknown() -> Iterator[list[Note]]:
-    """The list fills with whatever is compiled within and is not known to agree."""
-    global _found
-    _found = _Found()
+    """Yield a list which, on exit, holds a note for each unlisted operation that was compiled inside the `with`."""
+    global _recording
+    _recording = _Recording()
     notes: list[Note] = []
     try:
         yield notes
     finally:  # a note may say more than the error of a compile that fails after it
-        changes = [(_found.fixed[kind], file, line) for kind, file, line in _found.changes if kind in _found.fixed]
-        notes += dict.fromkeys([*_found.notes, *changes])
+        changes = [
+            (_recording.fixed[typ], file, line) for typ, file, line in _recording.changes if typ in _recording.fixed
+        ]
+        notes += dict.fromkeys([*_recording.notes, *changes])
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
@@ -196,103 +199,109 @@ class NoteUnknown(AnalysisPass):  # type: ignore[misc]
     def run_pass(self, state: Any) -> bool:
         if state.func_id.modname.startswith(DESUGAR_PREFIX):
             return False
-        function = Typed.of(state)
-        for step in function.steps:
-            operation, place = function.operation(step), (step.loc.filename, step.loc.line)
-            if text := _unknown(function, operation) if operation else _unknown_move(function, step):
-                _found.notes.append((text, *place))
+        function = TypedFunction.of(state)
+        for stmt in function.statements:
+            operation, position = function.operation(stmt), (stmt.loc.filename, stmt.loc.line)
+            if text := _check_operation(function, operation) if operation else _check_move(function, stmt):
+                _recording.notes.append((text, *position))
             if operation:
-                _follow_changes(function, operation, *place)
+                _record_writes(function, operation, *position)
         return False
 
 
 @cache
 def _forms() -> dict[Any, list[Form]]:
-    found = defaultdict(list)
+    by_key = defaultdict(list)
     for form in map(parse, FORMS):
-        found[form.key].append(form)
-    return dict(found)
+        by_key[form.key].append(form)
+    return dict(by_key)
 
 
-def _unknown(function: Typed, operation: Operation) -> str | None:
-    if operation.key in _WRITES and _is_frozen(operation.kinds[0]):
+def _check_operation(function: TypedFunction, operation: Operation) -> str | None:
+    """Return the advice for an operation that is not known to agree with Python, or None if it is."""
+    if operation.key in _WRITES and _is_frozen(operation.arg_types[0]):
         return _OUTLIVES
     if _is_ours(operation):
         return None
     if operation.key in (max, min) and _widens_a_flag(
-        function, [each.variable for each in operation.operands], operation.result
+        function, [operand.variable for operand in operation.operands], operation.result
     ):
         return _FLAGS
     is_listed = any(form.covers(operation) for form in _forms().get(operation.key, ()))
     if is_listed and ufunc_of(operation.key) and dtype_of(operation.result) == types.float64:
-        small = [kind for kind in map(dtype_of, operation.kinds) if is_narrow(kind) and kind != types.float32]
-        floats = [each.variable for each in operation.operands if each.kind == types.float64]
+        small = [typ for typ in map(dtype_of, operation.arg_types) if is_narrow(typ) and typ != types.float32]
+        floats = [operand.variable for operand in operation.operands if operand.typ == types.float64]
         if small and not all(map(function.has_a_float, floats)):
             return _narrow(small[0])
     return None if is_listed and has_numpys_type(operation) else _advice(operation, is_listed)
 
 
 def _is_ours(operation: Operation) -> bool:
-    """Whether it runs code of bluffsim's, or code of the author's that is itself held to the list."""
-    key, kinds = operation.key, operation.kinds
+    """Return whether an operation runs bluffsim's code, or a user's function that is itself checked."""
+    key, arg_types = operation.key, operation.arg_types
     if is_jitted(key):
         return bool(key.targetoptions.get("boundscheck"))
     if isinstance(key, types.RecursiveCall | types.NamedTupleClass | types.ExceptionClass):
         return True
     if getattr(key, "__name__", "") == "averaged":
-        return kinds[0] == types.float64 or Origin.NUMPY not in operation.operands[0].origin
+        return arg_types[0] == types.float64 or Origin.NUMPY not in operation.operands[0].origin
     if module_of(key).startswith("bluffsim."):  # `listed` takes a set for `sorted`, where a key may leave ties
-        return not (key.__name__ == "listed" and isinstance(kinds[0], types.Set))
+        return not (key.__name__ == "listed" and isinstance(arg_types[0], types.Set))
     if isinstance(key, str):
-        return is_a_games(kinds[0]) or hasattr(kinds[0], "class_info") or isinstance(kinds[0], types.BaseNamedTuple)
+        return (
+            is_game_type(arg_types[0])
+            or hasattr(arg_types[0], "class_info")
+            or isinstance(arg_types[0], types.BaseNamedTuple)
+        )
     is_an_operator = key in (len, reversed) or (
         module_of(key) == "_operator" and key not in (operator.is_, operator.is_not)
     )
-    owners = kinds[:1] if key in (operator.getitem, operator.setitem, operator.contains) else kinds
+    owners = arg_types[:1] if key in (operator.getitem, operator.setitem, operator.contains) else arg_types
     return is_an_operator and any(map(_has_our_operators, owners))
 
 
-def _has_our_operators(kind: Any) -> bool:
-    return hasattr(kind, "python_class") or (
-        hasattr(kind, "class_info") and not isinstance(kind, types.BaseTuple | types.Integer)
+def _has_our_operators(typ: Any) -> bool:
+    return hasattr(typ, "python_class") or (
+        hasattr(typ, "class_info") and not isinstance(typ, types.BaseTuple | types.Integer)
     )
 
 
-def _unknown_move(function: Typed, step: Any) -> str | None:
-    expr = getattr(step, "value", None)
-    if not isinstance(step, _STATEMENTS) or (isinstance(expr, ir.Expr) and expr.op not in _MOVES):
+def _check_move(function: TypedFunction, stmt: Any) -> str | None:
+    """Return the advice for a statement that only moves values and is not known to agree, or else None."""
+    expr = getattr(stmt, "value", None)
+    if not isinstance(stmt, _STATEMENTS) or (isinstance(expr, ir.Expr) and expr.op not in _MOVES):
         return "This line is not known to do what Python does when compiled. Write it with loops and arithmetic."
-    if getattr(expr, "op", "") == "build_map" and not KINDS["dict"](function.kind(step.target)):
+    if getattr(expr, "op", "") == "build_map" and not KINDS["dict"](function.type_of(stmt.target)):
         return _DICT_KEYS
     if (
         isinstance(expr, ir.Expr)
         and expr.op == "phi"
-        and _widens_a_flag(function, expr.list_vars(), function.kind(step.target))
+        and _widens_a_flag(function, expr.list_vars(), function.type_of(stmt.target))
     ):
         return _FLAGS
     if isinstance(expr, ir.Expr) and expr.op in ("phi", "build_list", "build_set"):
-        kinds = {types.unliteral(function.kind(variable)) for variable in expr.list_vars()} - {types.none}
-        return next((_narrow(kind) for kind in kinds if is_narrow(kind) and len(kinds) > 1), None)
+        arg_types = {types.unliteral(function.type_of(variable)) for variable in expr.list_vars()} - {types.none}
+        return next((_narrow(typ) for typ in arg_types if is_narrow(typ) and len(arg_types) > 1), None)
     return None
 
 
-def _widens_a_flag(function: Typed, variables: list[Any], result: Any) -> bool:
-    """Compiled, one of numpy's truth values becomes a number where the two mix, and then adds as a number does."""
-    flags = [each for each in variables if each and function.kind(each) == types.boolean]
-    return isinstance(result, types.Number) and any(Origin.NUMPY in function.origin(each) for each in flags)
+def _widens_a_flag(function: TypedFunction, variables: list[Any], result: Any) -> bool:
+    """Return whether a numpy bool is merged with a number. Compiled, it would then add as a number does."""
+    flags = [variable for variable in variables if variable and function.type_of(variable) == types.boolean]
+    return isinstance(result, types.Number) and any(Origin.NUMPY in function.origin(variable) for variable in flags)
 
 
 def _advice(operation: Operation, is_listed: bool) -> str:
-    key, kinds = operation.key, [*operation.kinds, *(operand.kind for operand in operation.named.values())]
+    key, arg_types = operation.key, [*operation.arg_types, *(operand.typ for operand in operation.keywords.values())]
     name = key[1:] if isinstance(key, str) else getattr(key, "__name__", "This function")
-    dtypes = [getattr(kind, "dtype", kind) for kind in kinds]
+    dtypes = [getattr(typ, "dtype", typ) for typ in arg_types]
     if name in _ADVICE:
         return _ADVICE[name]
     if name in ("enumerate", "iter", "list", "listed", "pop", "sum", "zip") and any(
-        isinstance(kind, types.Set) for kind in kinds
+        isinstance(typ, types.Set) for typ in arg_types
     ):
         return _SET_ORDER
-    if any(isinstance(kind, types.DictType) and not KINDS["dict"](kind) for kind in kinds):
+    if any(isinstance(typ, types.DictType) and not KINDS["dict"](typ) for typ in arg_types):
         return _DICT_KEYS
     if narrow := next(filter(is_narrow, dtypes), None):
         return _narrow(narrow)
@@ -304,42 +313,45 @@ def _advice(operation: Operation, is_listed: bool) -> str:
     return f"{what} is not known to give Python's answer when compiled{how}. Write it with loops and arithmetic."
 
 
-def _narrow(kind: Any) -> str:
-    return _NARROW.format(kind, "int" if isinstance(kind, types.Integer) else "float")
+def _narrow(typ: Any) -> str:
+    return _NARROW.format(typ, "int" if isinstance(typ, types.Integer) else "float")
 
 
-def _containers_in(kind: Any) -> list[Any]:
-    """Those that can be changed, from the outermost in. An array stands for its views too."""
-    if isinstance(kind, types.Array | types.NumpyFlatType):
-        return [(np.ndarray, getattr(kind, "array_type", kind).dtype)]
-    can_change = isinstance(kind, types.List | types.Set | types.DictType | types.IterableType) and not is_a_games(kind)
+def _containers_in(typ: Any) -> list[Any]:
+    """Return the mutable containers in a type, outermost first. An array is keyed by dtype, to match its views."""
+    if isinstance(typ, types.Array | types.NumpyFlatType):
+        return [(np.ndarray, getattr(typ, "array_type", typ).dtype)]
+    can_change = isinstance(typ, types.List | types.Set | types.DictType | types.IterableType) and not is_game_type(typ)
     return [
-        *([types.unliteral(kind)] if can_change else ()),
-        *(each for part in parts_of(kind) for each in _containers_in(part)),
+        *([types.unliteral(typ)] if can_change else ()),
+        *(inner for part in parts_of(typ) for inner in _containers_in(part)),
     ]
 
 
-def _follow_changes(function: Typed, operation: Operation, file: str, line: int) -> None:
-    """What one function makes, another may change. They are matched by type, once all are compiled."""
+def _record_writes(function: TypedFunction, operation: Operation, file: str, line: int) -> None:
+    """Record containers that must not change, and writes to containers.
+
+    One function may write to what another made, so the two are matched by type once all are compiled.
+    """
     if getattr(operation.key, "is_cached", False):
-        _found.fixed |= dict.fromkeys(_containers_in(operation.result), _OUTLIVES)
-    if _is_an_array_of_floats(operation.result) and not any(map(_is_an_array_of_floats, operation.kinds)):
+        _recording.fixed |= dict.fromkeys(_containers_in(operation.result), _OUTLIVES)
+    if _is_an_array_of_floats(operation.result) and not any(map(_is_an_array_of_floats, operation.arg_types)):
         if not is_jitted(operation.key) and not function.gives_a_float(operation):
-            _found.fixed[_MIXED] = _MIXED
+            _recording.fixed[_MIXED] = _MIXED
     elif operation.key in _WRITES:
-        kind, _, variable = operation.operands[0]
+        typ, _, variable = operation.operands[0]
         is_new = variable and getattr(function.source(variable), "op", "") in ("binop", "build_list", "build_map")
         if not is_new and getattr(function.callee(variable), "value", None) not in (np.empty, np.ones, np.zeros):
-            _found.changes += [(each, file, line) for each in _containers_in(kind)[:1]]
-        if _is_an_array_of_floats(getattr(kind, "array_type", kind)) and not function.has_a_float(variable):
-            _found.changes.append((_MIXED, file, line))
+            _recording.changes += [(container, file, line) for container in _containers_in(typ)[:1]]
+        if _is_an_array_of_floats(getattr(typ, "array_type", typ)) and not function.has_a_float(variable):
+            _recording.changes.append((_MIXED, file, line))
 
 
-def _is_an_array_of_floats(kind: Any) -> bool:
-    return isinstance(kind, types.Array) and kind.dtype == types.float64
+def _is_an_array_of_floats(typ: Any) -> bool:
+    return isinstance(typ, types.Array) and typ.dtype == types.float64
 
 
-def _is_frozen(kind: Any) -> bool:
-    """A global array or a default is compiled as one that cannot be changed, and a global list as a tuple."""
-    kind = getattr(kind, "array_type", kind)
-    return isinstance(kind, types.BaseTuple) or (isinstance(kind, types.Array) and not kind.mutable)
+def _is_frozen(typ: Any) -> bool:
+    """Return whether a type is that of a global or a default, which compiles to a read-only array or a tuple."""
+    typ = getattr(typ, "array_type", typ)
+    return isinstance(typ, types.BaseTuple) or (isinstance(typ, types.Array) and not typ.mutable)

@@ -1,4 +1,7 @@
-"""Keeps a strategy's compiled code to its own memory, where numba's bounds checks do not."""
+"""Keeps a user's compiled code within its own memory, where numba's bounds checks do not.
+
+`clones` compiles a library's `@njit` functions with only these checks. `optionals` extends them for a user's code.
+"""
 
 import operator
 from collections.abc import Iterator
@@ -24,11 +27,11 @@ CHECKED_OPTIONS = {"error_model": "python", "boundscheck": True, "forceinline": 
 
 @contextmanager
 def inherited_bounds_checks() -> Iterator[None]:
-    """numba's versions of numpy's functions check no index, unless they inherit that from their caller, as here."""
-    usual = CPUTargetOptions.finalize
+    """Make numba's versions of numpy's functions inherit their caller's bounds checks. They have none otherwise."""
+    original = CPUTargetOptions.finalize
 
     def finalize(self: Any, flags: Any, options: dict[str, Any]) -> None:
-        usual(self, flags, options)
+        original(self, flags, options)
         if options.get("boundscheck") is None and (callers := ConfigStack()):
             flags.boundscheck = callers.top().boundscheck
 
@@ -36,7 +39,7 @@ def inherited_bounds_checks() -> Iterator[None]:
     try:
         yield
     finally:
-        CPUTargetOptions.finalize = usual
+        CPUTargetOptions.finalize = original
 
 
 class BoundedLower(Lower):  # type: ignore[misc]
@@ -44,55 +47,57 @@ class BoundedLower(Lower):  # type: ignore[misc]
         if not isinstance(self._type(value), types.NumpyFlatType):
             return super().lower_getitem(resty, expr, value, index, signature)
         signature = signature.return_type(self._type(value), types.intp)
-        given = self.loadvar(value.name), self._flat_place(value, index)
-        item = self.context.get_function(operator.getitem, signature)(self.builder, given)
+        args = self.loadvar(value.name), self._flat_index(value, index)
+        item = self.context.get_function(operator.getitem, signature)(self.builder, args)
         return self.context.cast(self.builder, item, signature.return_type, resty)
 
     def lower_setitem(self, target_var: Any, index_var: Any, value_var: Any, signature: Any) -> Any:
         if not isinstance(flat := self._type(target_var), types.NumpyFlatType):
             return super().lower_setitem(target_var, index_var, value_var, signature)
-        kind = flat.array_type.dtype
-        given = self.loadvar(target_var.name), self._flat_place(target_var, index_var), self._as(value_var, kind)
-        return self.context.get_function(operator.setitem, types.none(flat, types.intp, kind))(self.builder, given)
+        typ = flat.array_type.dtype
+        args = self.loadvar(target_var.name), self._flat_index(target_var, index_var), self._as(value_var, typ)
+        return self.context.get_function(operator.setitem, types.none(flat, types.intp, typ))(self.builder, args)
 
-    def _flat_place(self, flat: Any, index: Any) -> Any:
-        """numba neither checks an index of `array.flat`, nor counts a negative one from the end."""
-        build, kind = self.builder, self._type(flat)
-        array = make_array_flat_cls(kind)(self.context, build, value=self.loadvar(flat.name)).array
-        size = self.context.make_array(kind.array_type)(self.context, build, value=array).nitems
-        place = self._as(index, types.intp)
-        place = build.select(cgutils.is_neg_int(build, place), build.add(place, size), place)
-        self._fail_unless(build.icmp_unsigned("<", place, size), IndexError)
-        return place
+    def _flat_index(self, flat: Any, index: Any) -> Any:
+        """Return a checked index of `array.flat`. numba neither checks one, nor counts a negative one from the end."""
+        build, typ = self.builder, self._type(flat)
+        array = make_array_flat_cls(typ)(self.context, build, value=self.loadvar(flat.name)).array
+        size = self.context.make_array(typ.array_type)(self.context, build, value=array).nitems
+        position = self._as(index, types.intp)
+        position = build.select(cgutils.is_neg_int(build, position), build.add(position, size), position)
+        self._fail_unless(build.icmp_unsigned("<", position, size), IndexError)
+        return position
 
     def lower_expr(self, resty: Any, expr: Any) -> Any:
         if expr.op == "inplace_binop":
-            self._fit([expr.rhs], expr.lhs)
+            self._check_broadcast([expr.rhs], expr.lhs)
         return super().lower_expr(resty, expr)
 
     def lower_call(self, resty: Any, expr: Any) -> Any:
-        function, given = self._callee(expr), [*expr.args, *(variable for _, variable in expr.kws)]
+        function, args = self._callee(expr), [*expr.args, *(variable for _, variable in expr.kws)]
         if isinstance(function, np.ufunc):
-            for output in given[function.nin :]:
-                self._fit(given, output)
+            for output in args[function.nin :]:
+                self._check_broadcast(args, output)
         result = super().lower_call(resty, expr)
         if function in (np.empty, np.empty_like):
             array = self.context.make_array(resty)(self.context, self.builder, result)
             cgutils.memset(self.builder, array.data, self.builder.mul(array.itemsize, array.nitems), 0)
         elif function in (np.lib.stride_tricks.as_strided, np.frombuffer):
-            for source in (variable for variable in given if isinstance(self._type(variable), types.Array)):
+            for source in (variable for variable in args if isinstance(self._type(variable), types.Array)):
                 self._require(_lies_within, (resty, result), self._typed(source))
         return result
 
-    def _fit(self, inputs: list[Any], output: Any) -> None:
-        """With `a += b`, or an array for the result, numba reads as many items of each input as that has room for."""
-        for each in inputs:
-            if all(isinstance(self._type(side), types.Array) and self._type(side).ndim for side in (each, output)):
-                self._require(_spreads_over, self._typed(each), self._typed(output))
+    def _check_broadcast(self, inputs: list[Any], output: Any) -> None:
+        """Emit a check that the inputs broadcast to the output, since numba reads as many items as the output has."""
+        for source in inputs:
+            if all(isinstance(self._type(side), types.Array) and self._type(side).ndim for side in (source, output)):
+                self._require(_broadcasts_to, self._typed(source), self._typed(output))
 
-    def _require(self, test: Any, *given: tuple[Any, Any]) -> None:
-        kinds, values = zip(*given, strict=True)
-        self._fail_unless(self.context.compile_internal(self.builder, test, types.boolean(*kinds), values), ValueError)
+    def _require(self, test: Any, *args: tuple[Any, Any]) -> None:
+        arg_types, values = zip(*args, strict=True)
+        self._fail_unless(
+            self.context.compile_internal(self.builder, test, types.boolean(*arg_types), values), ValueError
+        )
 
     def _callee(self, expr: Any) -> Any:
         callee = self._type(expr.func)
@@ -104,18 +109,18 @@ class BoundedLower(Lower):  # type: ignore[misc]
     def _typed(self, variable: Any) -> tuple[Any, Any]:
         return self._type(variable), self.loadvar(variable.name)
 
-    def _as(self, variable: Any, kind: Any) -> Any:
-        return self.context.cast(self.builder, self.loadvar(variable.name), self._type(variable), kind)
+    def _as(self, variable: Any, typ: Any) -> Any:
+        return self.context.cast(self.builder, self.loadvar(variable.name), self._type(variable), typ)
 
-    def _fail_unless(self, fine: Any, error: type[Exception] = ArithmeticError) -> None:
-        """The class is never seen: Python is asked the same question, to say what went wrong."""
-        with self.builder.if_then(self.builder.not_(fine), likely=False):
+    def _fail_unless(self, condition: Any, error: type[Exception] = ArithmeticError) -> None:
+        """Emit code that raises unless `condition` holds. Users never see the error: Python repeats the call."""
+        with self.builder.if_then(self.builder.not_(condition), likely=False):
             self.return_exception(error)
 
 
-def _spreads_over(given: Any, output: Any) -> bool:
-    for axis in range(1, given.ndim + 1):
-        if axis > output.ndim or given.shape[-axis] not in (1, output.shape[-axis]):
+def _broadcasts_to(source: Any, output: Any) -> bool:
+    for axis in range(1, source.ndim + 1):
+        if axis > output.ndim or source.shape[-axis] not in (1, output.shape[-axis]):
             return False
     return True
 
@@ -141,6 +146,8 @@ class _BoundedLowering(NativeLowering):  # type: ignore[misc]
 class BoundedCompiler(CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.passes = [(_BoundedLowering if step is NativeLowering else step, name) for step, name in passes.passes]
+        passes.passes = [
+            (_BoundedLowering if stage is NativeLowering else stage, name) for stage, name in passes.passes
+        ]
         passes.finalize()
         return [passes]

@@ -1,4 +1,4 @@
-"""Compiled versions of Python's and numpy's functions, for where numba's own round in another way."""
+"""Compiled versions of Python's and numpy's functions, where numba's round differently. `repairs` swaps them in."""
 
 import math
 import sys
@@ -25,7 +25,7 @@ def _by_type(choose: Callable[..., Any]) -> Callable[..., Any]:
 
 @_compiled
 def _halves(number: float) -> tuple[float, float]:
-    """Two floats of 26 bits that add up to it, so that their products are exact."""
+    """Split a float into two of 26 bits that add up to it, so that their products are exact."""
     scaled = number * (2.0**27 + 1)
     high = scaled - (scaled - number)
     return high, number - high
@@ -59,7 +59,7 @@ def _round_float(number: float, places: int) -> Any:
 
 @_by_type
 def round_as_python(number: Any, places: Any) -> Any:
-    """By its exact value: 0.35 is a little under that, and goes down."""
+    """Round by the float's exact value, as Python does: 0.35 is stored as a little less, so it rounds down."""
     if isinstance(number, types.Float):
         return lambda number, places: _rounded(number, places + 0)
     return lambda number, places: number + 0 if places >= 0 else _round_to_tens(number + 0, places)
@@ -69,19 +69,19 @@ _rounded = _compiled(_round_float)
 
 
 @_by_type
-def round_as_numpy(given: Any, places: Any) -> Any:
-    def scaled(given: Any, places: Any) -> Any:
+def round_as_numpy(number: Any, places: Any) -> Any:
+    def scaled(number: Any, places: Any) -> Any:
         power = _POWERS[abs(places)]
-        return np.rint(given * power) / power if places >= 0 else np.rint(given / power) * power
+        return np.rint(number * power) / power if places >= 0 else np.rint(number / power) * power
 
-    if getattr(given, "dtype", given) == types.float64:
+    if getattr(number, "dtype", number) == types.float64:
         return scaled
-    return (lambda given, places: round_as_python(given, places)) if isinstance(given, types.Integer) else None
+    return (lambda number, places: round_as_python(number, places)) if isinstance(number, types.Integer) else None
 
 
 @_compiled
 def round_as_both(number: Any, places: int) -> Any:
-    """For a number that may be Python's or numpy's."""
+    """Round a number that may be Python's or numpy's, and raise if the two would differ."""
     rounded = round_as_python(number, places)
     if rounded != round_as_numpy(number, places):
         raise ArithmeticError
@@ -90,20 +90,20 @@ def round_as_both(number: Any, places: int) -> Any:
 
 @_by_type
 def add_plainly(total: Any, lost: Any, item: Any) -> Any:
-    """One step of `sum`: the new total, and all that has been rounded away."""
+    """Do one step of `sum`, and return the new total with the rounding error so far, which it leaves unchanged."""
 
-    def wholes(total: Any, lost: Any, item: Any) -> Any:
+    def integers(total: Any, lost: Any, item: Any) -> Any:
         if (item > 0 and total > 2**63 - 1 - item) or (item < 0 and total < -(2**63 - 1) - item):
             raise OverflowError
         return total + item, lost
 
-    are_whole = all(isinstance(kind, types.Integer | types.Boolean) for kind in (total, item))
-    return wholes if are_whole else lambda total, lost, item: (total + item, lost)
+    are_integers = all(isinstance(typ, types.Integer | types.Boolean) for typ in (total, item))
+    return integers if are_integers else lambda total, lost, item: (total + item, lost)
 
 
 @_by_type
 def add_exactly(total: Any, lost: Any, item: Any) -> Any:
-    """The same from Python 3.12, unless the item is numpy's."""
+    """Do one step of `sum` with the compensation that Python has used for its own floats since 3.12."""
 
     def floats(total: Any, lost: Any, item: Any) -> Any:
         after = total + item
@@ -121,10 +121,10 @@ def settled(total: Any, lost: Any) -> Any:
 
 def _summer(add: Callable[..., Any]) -> Callable[..., Any]:
     def total(items: Any, start: Any = 0) -> Any:
-        found, lost = start, 0
+        running, lost = start, 0
         for item in items:
-            found, lost = add(found, lost, item)
-        return settled(found, lost)
+            running, lost = add(running, lost, item)
+        return settled(running, lost)
 
     total.__qualname__ = f"sum_{add.__name__}"  # its symbol
     return _compiled(total)
@@ -150,23 +150,23 @@ def _block_sum(items: Any, start: int, size: int) -> Any:
 
 @_compiled
 def _pairwise(items: Any) -> Any:
-    """numpy's sum, which halves the items until a block is left. Each part waits here with its first half's total."""
+    """Return numpy's pairwise sum, which halves the items down to blocks. A stack replaces the recursion."""
     if len(items) <= _BLOCK:
         return _block_sum(items, 0, len(items))
-    total, start, waiting = items.dtype.type(0), 0, [(len(items), False, items.dtype.type(0))]
-    while waiting:
-        size, is_half_done, first_half = waiting.pop()
+    total, start, stack = items.dtype.type(0), 0, [(len(items), False, items.dtype.type(0))]
+    while stack:
+        size, is_half_done, first_half = stack.pop()
         if is_half_done and size:
-            waiting.append((0, True, total))
-            waiting.append((size, False, total))
+            stack.append((0, True, total))
+            stack.append((size, False, total))
         elif is_half_done:
             total = first_half + total
         elif size <= _BLOCK:
             total, start = _block_sum(items, start, size), start + size
         else:
             half = size // 2 - size // 2 % _LANES
-            waiting.append((size - half, True, total))
-            waiting.append((half, False, total))
+            stack.append((size - half, True, total))
+            stack.append((half, False, total))
     return total
 
 
@@ -213,7 +213,7 @@ def array_norm(items: Any) -> Any:
 
 @_compiled
 def copy_for(items: Any, target: Any, is_stepped: bool) -> Any:
-    """A copy to write into `target`. numpy makes none of a row, and so garbles one that it overwrites out of step."""
+    """Return a copy to write into `target`. Raise where numpy, which copies no 1-D source, would garble it."""
     if items.ndim == 1 and (is_stepped or items.strides[0] != target.strides[-1]) and not are_apart(items, target):
         raise ValueError
     return items.copy()
@@ -227,7 +227,7 @@ def are_apart(these: Any, those: Any) -> Any:
 
 @_compiled
 def _extent(items: Any) -> tuple[Any, Any]:
-    """The addresses of its lowest and highest items."""
+    """Return the addresses of an array's lowest and highest items."""
     low = high = np.int64(items.ctypes.data)
     for axis in range(items.ndim):
         span = (items.shape[axis] - 1) * items.strides[axis]

@@ -1,4 +1,4 @@
-"""The language of the list in `known`. A form is a line of Python in which each variable names a kind of value."""
+"""The notation of `allowlist`. A form is a line of Python in which each variable names a kind of value in `KINDS`."""
 
 import ast
 import builtins
@@ -28,73 +28,73 @@ _UFUNCS |= {operator.neg: np.negative, operator.pos: np.positive, abs: np.absolu
 _UFUNCS |= dict.fromkeys((operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge), np.equal)
 
 
-def is_narrow(kind: Any) -> bool:
-    """A number of fewer than 64 bits, or with no sign. numba widens these where numpy does not."""
-    return isinstance(kind, types.Number) and _plain(kind) not in _WIDE
+def is_narrow(typ: Any) -> bool:
+    """Return whether a number is unsigned or has fewer than 64 bits. numba widens these where numpy does not."""
+    return isinstance(typ, types.Number) and _plain(typ) not in _WIDE
 
 
-def _plain(kind: Any) -> Any:
-    """A member of an `IntEnum` is a whole number."""
-    kind = types.unliteral(non_optional(kind))
-    return types.int64 if isinstance(kind, types.Integer) and hasattr(kind, "class_info") else kind
+def _plain(typ: Any) -> Any:
+    """Return a type without `Literal` or `Optional`. A member of an `IntEnum` counts as an integer."""
+    typ = types.unliteral(non_optional(typ))
+    return types.int64 if isinstance(typ, types.Integer) and hasattr(typ, "class_info") else typ
 
 
 def _one_of(*wanted: Any) -> Test:
-    return lambda kind: _plain(kind) in wanted
+    return lambda typ: _plain(typ) in wanted
 
 
-def _a(*classes: type) -> Test:
-    return lambda kind: isinstance(types.unliteral(kind), classes)
+def _instance_of(*classes: type) -> Test:
+    return lambda typ: isinstance(types.unliteral(typ), classes)
 
 
 def _array(*dtypes: Any, axes: tuple[int, ...] = (1, 2, 3, 4)) -> Test:
-    return lambda kind: isinstance(kind, types.Array) and kind.ndim in axes and kind.dtype in dtypes
+    return lambda typ: isinstance(typ, types.Array) and typ.ndim in axes and typ.dtype in dtypes
 
 
 def _either(*tests: Test) -> Test:
-    return lambda kind: any(test(kind) for test in tests)
+    return lambda typ: any(test(typ) for test in tests)
 
 
 def _tuple_of(test: Test) -> Test:
-    return lambda kind: isinstance(kind, types.BaseTuple) and all(map(test, kind))
+    return lambda typ: isinstance(typ, types.BaseTuple) and all(map(test, typ))
 
 
-def _item_of(kind: Any) -> Any:
-    return kind.iterator_type.yield_type if isinstance(kind, types.IterableType) else None
+def _item_of(typ: Any) -> Any:
+    return typ.iterator_type.yield_type if isinstance(typ, types.IterableType) else None
 
 
 def _items(test: Test) -> Test:
-    """In an order that Python would give too."""
-    return _either(_tuple_of(test), lambda kind: not isinstance(kind, types.Set) and test(_item_of(kind)))
+    """Return a test for an iterable whose items pass `test`, and come in the same order as in Python."""
+    return _either(_tuple_of(test), lambda typ: not isinstance(typ, types.Set) and test(_item_of(typ)))
 
 
-def _is_simple(kind: Any) -> bool:
-    """A number, a text, None, a member of an enum, or a tuple or a list of these."""
-    if isinstance(kind := _plain(kind), types.BaseTuple | types.List):
-        return all(map(_is_simple, kind if isinstance(kind, types.BaseTuple) else [kind.dtype]))
-    is_ours = hasattr(kind, "class_info") or hasattr(kind, "python_class")
-    return is_ours or kind in (*_WIDE, types.unicode_type, types.none)
+def _is_simple(typ: Any) -> bool:
+    """Return whether a type is a number, a string, None, one of our classes, or a tuple or a list of these."""
+    if isinstance(typ := _plain(typ), types.BaseTuple | types.List):
+        return all(map(_is_simple, typ if isinstance(typ, types.BaseTuple) else [typ.dtype]))
+    is_ours = hasattr(typ, "class_info") or hasattr(typ, "python_class")
+    return is_ours or typ in (*_WIDE, types.unicode_type, types.none)
 
 
-def _is_a_key(kind: Any) -> bool:
-    """numba's dict compares the bytes of its keys, which tells 0.0 from -0.0, and may see the gap beside a flag."""
-    if isinstance(kind, types.BaseTuple):
-        return all(_is_a_key(part) and part != types.boolean for part in kind)
-    return _is_simple(kind) and not isinstance(kind, types.Float | types.Optional)
+def _is_a_key(typ: Any) -> bool:
+    """Return whether a type is safe as a key. numba compares bytes: -0.0 is not 0.0, and a bool's padding counts."""
+    if isinstance(typ, types.BaseTuple):
+        return all(_is_a_key(part) and part != types.boolean for part in typ)
+    return _is_simple(typ) and not isinstance(typ, types.Float | types.Optional)
 
 
 _INT, _NUMBER, _REAL = _one_of(types.int64), _one_of(*_WIDE), _one_of(*_WIDE, types.float32)
 _REALS = (types.int64, types.float64, types.float32)
 _STORED = (*_REALS, types.boolean, types.int8, types.int16, types.int32, types.uint8, types.uint16, types.uint32)
-_DTYPE = _a(types.NumberClass, types.DType)
+_DTYPE = _instance_of(types.NumberClass, types.DType)
 
 KINDS: dict[str, Test] = {
-    "anything": lambda kind: not isinstance(kind, types.Array),
-    "none": _a(types.NoneType),
-    "member": lambda kind: hasattr(kind, "class_info") and isinstance(kind, types.Integer | types.EnumMember),
-    "text": _a(types.UnicodeType),
-    "stable": lambda kind: getattr(kind, "literal_value", None) == "mergesort",
-    "infinity": lambda kind: getattr(kind, "literal_value", None) in ("inf", "-inf"),
+    "anything": lambda typ: not isinstance(typ, types.Array),
+    "none": _instance_of(types.NoneType),
+    "member": lambda typ: hasattr(typ, "class_info") and isinstance(typ, types.Integer | types.EnumMember),
+    "text": _instance_of(types.UnicodeType),
+    "stable": lambda typ: getattr(typ, "literal_value", None) == "mergesort",
+    "infinity": lambda typ: getattr(typ, "literal_value", None) in ("inf", "-inf"),
     "simple": _is_simple,
     # Numbers
     "int": _INT,
@@ -105,7 +105,7 @@ KINDS: dict[str, Test] = {
     "real": _REAL,
     "stored": _one_of(*_STORED),  # an item of any array
     "numpys": _one_of(*_STORED),  # and sure to be one
-    "small": _one_of(*(kind for kind in _STORED if isinstance(kind, types.Integer))),
+    "small": _one_of(*(typ for typ in _STORED if isinstance(typ, types.Integer))),
     # Arrays
     "flags": _array(types.boolean),
     "ints": _array(types.int64),
@@ -116,8 +116,8 @@ KINDS: dict[str, Test] = {
     "operand": _either(_one_of(*_STORED), _array(*_STORED)),
     "wide": _either(_NUMBER, _array(*_WIDE)),
     "table": _array(*_STORED),
-    "contiguous": lambda kind: _array(*_STORED)(kind) and kind.layout == "C",
-    "flat": _a(types.NumpyFlatType),
+    "contiguous": lambda typ: _array(*_STORED)(typ) and typ.layout == "C",
+    "flat": _instance_of(types.NumpyFlatType),
     "vector": _array(types.int64, types.float64, axes=(1,)),
     "matrix": _array(types.int64, types.float64, axes=(2,)),
     "grid": _array(*_WIDE, axes=(2,)),
@@ -131,64 +131,64 @@ KINDS: dict[str, Test] = {
     "size": _INT,
     "axis": _INT,
     "shape": _either(_INT, _tuple_of(_INT)),
-    "dtype": lambda kind: _DTYPE(kind) and kind.dtype in (*_REALS, types.boolean),
-    "slice": _a(types.SliceType),
-    "end": _either(_INT, _a(types.NoneType)),
-    "place": _either(_INT, _a(types.SliceType)),
+    "dtype": lambda typ: _DTYPE(typ) and typ.dtype in (*_REALS, types.boolean),
+    "slice": _instance_of(types.SliceType),
+    "end": _either(_INT, _instance_of(types.NoneType)),
+    "place": _either(_INT, _instance_of(types.SliceType)),
     # Python's containers
-    "list": _a(types.List),
-    "tuple": _a(types.BaseTuple),
-    "set": lambda kind: isinstance(kind, types.Set) and _is_simple(kind.dtype),
-    "dict": lambda kind: isinstance(kind, types.DictType) and _is_a_key(kind.key_type),
-    "range": _a(types.RangeType),
-    "iterator": _a(types.IteratorType),
-    "items": _items(lambda kind: kind is not None),
+    "list": _instance_of(types.List),
+    "tuple": _instance_of(types.BaseTuple),
+    "set": lambda typ: isinstance(typ, types.Set) and _is_simple(typ.dtype),
+    "dict": lambda typ: isinstance(typ, types.DictType) and _is_a_key(typ.key_type),
+    "range": _instance_of(types.RangeType),
+    "iterator": _instance_of(types.IteratorType),
+    "items": _items(lambda typ: typ is not None),
     "numbers": _items(_NUMBER),
     "simples": _items(_either(_is_simple, _one_of(*_STORED))),
-    "wholes": lambda kind: isinstance(kind, types.Set) and _INT(kind.dtype),
+    "wholes": lambda typ: isinstance(typ, types.Set) and _INT(typ.dtype),
 }
 
 
-def _fits(kind: Any, wanted: Any) -> bool:
-    if wanted is None or kind is None:
+def _fits(typ: Any, wanted: Any) -> bool:
+    if wanted is None or typ is None:
         return False
-    kind, plain = _plain(kind), _plain(wanted)
-    return kind == plain or (_is_simple(kind) and _plain(cpu_target.typing_context.unify_pairs(kind, wanted)) == plain)
+    typ, plain = _plain(typ), _plain(wanted)
+    return typ == plain or (_is_simple(typ) and _plain(cpu_target.typing_context.unify_pairs(typ, wanted)) == plain)
 
 
 # These are given the type of the container too, and say whether it can hold the value without changing it.
 HELD: dict[str, Callable[[Any, Any], bool]] = {
-    "item": lambda kind, owner: _fits(kind, _item_of(owner)),
-    "more": lambda kind, owner: KINDS["items"](kind) and _fits(_item_of(kind), _item_of(owner)),
-    "value": lambda kind, owner: _fits(kind, getattr(owner, "value_type", None)),
-    "alike": lambda kind, owner: type(kind) is type(owner) and _item_of(kind) == _item_of(owner),
+    "item": lambda typ, owner: _fits(typ, _item_of(owner)),
+    "more": lambda typ, owner: KINDS["items"](typ) and _fits(_item_of(typ), _item_of(owner)),
+    "value": lambda typ, owner: _fits(typ, getattr(owner, "value_type", None)),
+    "alike": lambda typ, owner: type(typ) is type(owner) and _item_of(typ) == _item_of(owner),
 }
 
 
 class Form(NamedTuple):
     key: Any  # as an operation's
     kinds: list[str]
-    named: dict[str, str]
+    keywords: dict[str, str]
 
     def covers(self, operation: Operation) -> bool:
-        if len(operation.operands) != len(self.kinds) or operation.named.keys() != self.named.keys():
+        if len(operation.operands) != len(self.kinds) or operation.keywords.keys() != self.keywords.keys():
             return False
         pairs = [*zip(self.kinds, operation.operands, strict=True)]
-        pairs += [(name, operation.named[keyword]) for keyword, name in self.named.items()]
-        return all(_is_a(name, operand, pairs[0][1].kind) for name, operand in pairs)
+        pairs += [(name, operation.keywords[keyword]) for keyword, name in self.keywords.items()]
+        return all(_is_a(name, operand, pairs[0][1].typ) for name, operand in pairs)
 
 
 def _is_a(name: str, operand: Operand, owner: Any) -> bool:
-    if name in ("truth", "whole") and _plain(operand.kind) == types.boolean:  # numpy's is no index, and is not True
+    if name in ("truth", "whole") and _plain(operand.typ) == types.boolean:  # numpy's is no index, and is not True
         return Origin.NUMPY not in operand.origin
     if name == "numpys" and Origin.PYTHON in operand.origin:
         return False
-    return HELD[name](operand.kind, owner) if name in HELD else KINDS[name](operand.kind)
+    return HELD[name](operand.typ, owner) if name in HELD else KINDS[name](operand.typ)
 
 
 def parse(text: str) -> Form:
     def form(key: Any, *parts: Any, **named: str) -> Form:
-        return Form(key, [each.id for part in parts for each in getattr(part, "elts", [part])], named)
+        return Form(key, [node.id for part in parts for node in getattr(part, "elts", [part])], named)
 
     (statement,) = ast.parse(text).body
     match statement.value if isinstance(statement, ast.Expr) else statement:
@@ -206,30 +206,30 @@ def parse(text: str) -> Form:
             return form(_UNARY[type(sign)], operand)
         case ast.Attribute(owner, name):
             return form(f".{name}", owner)
-        case ast.Call(function, given, keywords):
-            named = {str(each.arg): ast.unparse(each.value) for each in keywords}
+        case ast.Call(function, args, keywords):
+            named = {str(node.arg): ast.unparse(node.value) for node in keywords}
             if isinstance(function, ast.Attribute) and ast.unparse(function.value) in KINDS:
-                return form(f".{function.attr}", function.value, *given, **named)
-            return form(eval(ast.unparse(function), {"math": math, "np": np, **vars(builtins)}), *given, **named)
+                return form(f".{function.attr}", function.value, *args, **named)
+            return form(eval(ast.unparse(function), {"math": math, "np": np, **vars(builtins)}), *args, **named)
     raise ValueError(f"{text!r} is not a form")
 
 
 def ufunc_of(key: Any) -> Any:
-    """What numpy calls for this operator or function, if it is a ufunc."""
+    """Return the ufunc that numpy calls for this operator or function, or None."""
     return key if isinstance(key, np.ufunc) else _UFUNCS.get(key)
 
 
 def has_numpys_type(operation: Operation) -> bool:
-    """Whether numba works in the type that numpy would. In numpy, True + True is True, and np.exp(True) a float16."""
-    dtypes, ufunc = [_plain(dtype_of(kind)) for kind in operation.kinds], ufunc_of(operation.key)
+    """Return whether numba computes in numpy's type. In numpy, True + True is True, and np.exp(True) a float16."""
+    dtypes, ufunc = [_plain(dtype_of(typ)) for typ in operation.arg_types], ufunc_of(operation.key)
     is_numpys = ufunc is operation.key or any(Origin.NUMPY in operand.origin for operand in operation.operands)
     if ufunc is None or not is_numpys or not all(dtype in _STORED for dtype in dtypes):
         return True
     if types.float32 in dtypes and any(isinstance(dtype, types.Integer) for dtype in dtypes):
         return False
-    readings = map(_readings, dtypes, operation.operands)
+    candidates = map(_numpy_types, dtypes, operation.operands)
     try:
-        loops = {ufunc.resolve_dtypes((*given, None)) for given in itertools.product(*readings)}
+        loops = {ufunc.resolve_dtypes((*args, None)) for args in itertools.product(*candidates)}
     except TypeError:  # as `True - True` is
         return False
     is_in_place = operation.key in INPLACE_BINOPS_TO_OPERATORS.values()
@@ -237,8 +237,8 @@ def has_numpys_type(operation: Operation) -> bool:
     return all(loop[-1] == wanted for loop in loops) and (types.float32 not in dtypes or len(loops) == 1)
 
 
-def _readings(dtype: Any, operand: Operand) -> list[Any]:
-    """To numpy, one of Python's own numbers takes the width of what it meets."""
-    is_pythons = Origin.PYTHON in operand.origin and not isinstance(operand.kind, types.Array)
+def _numpy_types(dtype: Any, operand: Operand) -> list[Any]:
+    """Return the types that numpy may see for an operand. A Python number takes the width of the other operand."""
+    is_pythons = Origin.PYTHON in operand.origin and not isinstance(operand.typ, types.Array)
     pythons = [int if dtype == types.int64 else float] if is_pythons and dtype in (types.int64, types.float64) else []
     return pythons if pythons and operand.origin == Origin.PYTHON else [*pythons, as_dtype(dtype)]

@@ -1,4 +1,7 @@
-"""Raises at the rare values for which numba has another answer than Python or numpy, such as not-a-number."""
+"""Emits run-time checks for the rare values, such as NaN, at which numba differs from Python or numpy.
+
+A failed check raises, and the run is then played as Python. `strict` extends the class here.
+"""
 
 import math
 import operator
@@ -13,7 +16,7 @@ from numba.extending import overload
 
 from bluffsim.sim.compiler.checks import exact_math
 from bluffsim.sim.compiler.checks.forms import ufunc_of
-from bluffsim.sim.compiler.checks.operations import Operand, Operation, Origin, Typed, dtype_of, non_optional
+from bluffsim.sim.compiler.checks.operations import Operand, Operation, Origin, TypedFunction, dtype_of, non_optional
 from bluffsim.sim.compiler.checks.optionals import NoneLower
 from bluffsim.sim.compiler.jit import INTERNAL_OPTIONS, llvm_intrinsic
 
@@ -24,106 +27,110 @@ _NEED_NUMBERS |= {".add", ".count", ".index", ".remove", ".update"}  # which fin
 _CONVERT = {np.array, np.asarray, np.full, np.full_like, np.int64, ".astype", ".fill", operator.setitem}
 _WORK_IN_FLOATS = {np.allclose, np.isclose, np.median}  # in numpy, where numba may overflow
 _COMPARE = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
-# For whole numbers. The lowest has no opposite, a count needs room to go on, and numpy's are floored as floats.
+# The largest safe integers. -2**63 cannot be negated, a count must be able to grow, and numpy floors as floats.
 _LIMITS: dict[Any, int] = dict.fromkeys((abs, divmod, operator.neg, operator.floordiv, math.gcd), 2**63 - 1)
 _LIMITS |= dict.fromkeys((enumerate, round, math.ceil, math.floor), 2**53)
 
 
 class GuardedLower(NoneLower):
     @cached_property
-    def _function(self) -> Typed:
-        return Typed(self.func_ir, self.fndesc.typemap)
+    def _function(self) -> TypedFunction:
+        return TypedFunction(self.func_ir, self.fndesc.typemap)
 
     def lower_inst(self, inst: Any) -> None:
         if operation := self._function.operation(inst):
             if isinstance(operation.key, str) and inst.value.op == "call":  # by now only the method may hold its owner
                 operation.operands[0] = operation.operands[0]._replace(variable=inst.value.func)
-            given = [operand for operand in operation.operands if operand.variable]
-            self._guard_floats(operation, given)
-            self._guard_wholes(operation, given)
-            self._guard_arrays(operation, given)
+            operands = [operand for operand in operation.operands if operand.variable]
+            self._guard_floats(operation, operands)
+            self._guard_integers(operation, operands)
+            self._guard_arrays(operation, operands)
         elif isinstance(inst, ir.Assign):
-            self._guard_move(inst.value, self._function.kind(inst.target))
+            self._guard_move(inst.value, self._function.type_of(inst.target))
         super().lower_inst(inst)
-        if operation and _is_indexed_by_an_array(operation) and operation.kinds[0].ndim > 1:
+        if operation and _is_indexed_by_an_array(operation) and operation.arg_types[0].ndim > 1:
             items = inst.target  # with no item to copy, numba checks no index
-            self._check(_has_items, Operand(self._function.kind(items), Origin.NUMPY, items))
+            self._check(_has_items, Operand(self._function.type_of(items), Origin.NUMPY, items))
 
-    def _guard_move(self, value: Any, kind: Any) -> None:
+    def _guard_move(self, value: Any, typ: Any) -> None:
         how = "cast" if isinstance(value, ir.Var) else getattr(value, "op", "")
-        if how in ("build_list", "cast") and getattr(kind, "dtype", kind) == types.float64:
-            self._keep_exact([value] if isinstance(value, ir.Var) else value.list_vars())
+        if how in ("build_list", "cast") and getattr(typ, "dtype", typ) == types.float64:
+            self._check_exact([value] if isinstance(value, ir.Var) else value.list_vars())
 
-    def _keep_exact(self, variables: list[Any]) -> None:
-        """A whole number among floats becomes one."""
+    def _check_exact(self, variables: list[Any]) -> None:
+        """Emit a check that each integer that is about to become a float is one that a float holds exactly."""
         for variable in variables:
             if self._type(variable) == types.int64:
                 self._fail_unless(self._is_within(self._as(variable, types.int64), 2**53))
 
-    def _guard_floats(self, operation: Operation, given: list[Operand]) -> None:
-        key, kinds = operation.key, operation.kinds
-        made = getattr(kinds[0], "array_type", kinds[0]) if key in (operator.setitem, ".fill") else operation.result
-        if key in _NEED_NUMBERS or (key in _COMPARE and isinstance(kinds[0], types.List | types.BaseTuple)):
-            self._keep_under(given[key in (operator.contains, ".add") :], math.nan)
-        elif key in _CONVERT and isinstance(dtype_of(made), types.Integer):
-            self._keep_under(given, 2.0**63)
+    def _guard_floats(self, operation: Operation, operands: list[Operand]) -> None:
+        key, arg_types = operation.key, operation.arg_types
+        stored_as = (
+            getattr(arg_types[0], "array_type", arg_types[0])
+            if key in (operator.setitem, ".fill")
+            else operation.result
+        )
+        if key in _NEED_NUMBERS or (key in _COMPARE and isinstance(arg_types[0], types.List | types.BaseTuple)):
+            self._check_under(operands[key in (operator.contains, ".add") :], math.nan)
+        elif key in _CONVERT and isinstance(dtype_of(stored_as), types.Integer):
+            self._check_under(operands, 2.0**63)
         elif key is np.linspace:
-            self._keep_under(given, math.inf)
+            self._check_under(operands, math.inf)
 
-    def _guard_wholes(self, operation: Operation, given: list[Operand]) -> None:
+    def _guard_integers(self, operation: Operation, operands: list[Operand]) -> None:
         key, build = operation.key, self.builder
-        for operand in (each for each in given if key in _LIMITS and each.kind == types.int64):
+        for operand in (side for side in operands if key in _LIMITS and side.typ == types.int64):
             self._fail_unless(self._is_within(self._as(operand.variable, types.int64), _LIMITS[key]))
         if key in (min, max) and operation.result == types.float64:
-            self._keep_exact([operand.variable for operand in given])
-        if key in (".append", ".insert", operator.setitem) and isinstance(items := operation.kinds[0], types.List):
-            self._keep_exact([given[-1].variable] if items.dtype == types.float64 else [])
-        if key is operator.truediv and all(isinstance(self._type(side.variable), types.Integer) for side in given):
-            for number in (self._as(side.variable, types.int64) for side in given):  # Python rounds only once
+            self._check_exact([operand.variable for operand in operands])
+        if key in (".append", ".insert", operator.setitem) and isinstance(items := operation.arg_types[0], types.List):
+            self._check_exact([operands[-1].variable] if items.dtype == types.float64 else [])
+        if key is operator.truediv and all(isinstance(self._type(side.variable), types.Integer) for side in operands):
+            for number in (self._as(side.variable, types.int64) for side in operands):  # Python rounds only once
                 is_small = self._is_within(number, 2**53)
                 is_round = build.icmp_unsigned("==", build.and_(number, number.type(1023)), number.type(0))
                 self._fail_unless(build.or_(is_small, is_round))
-        if key in _COMPARE and {self._type(side.variable) for side in given} == {types.int64, types.float64}:
-            first, second = (self._as(side.variable, types.float64) for side in given)  # which may make them equal
+        if key in _COMPARE and {self._type(side.variable) for side in operands} == {types.int64, types.float64}:
+            first, second = (self._as(side.variable, types.float64) for side in operands)  # which may make them equal
             self._fail_unless(build.or_(build.fcmp_unordered("!=", first, second), self._under(first, 2.0**53)))
 
-    def _guard_arrays(self, operation: Operation, given: list[Operand]) -> None:
-        key, kinds, result = operation.key, operation.kinds, operation.result
-        if key is operator.setitem and _is_indexed_by_an_array(operation) and len(given) == len(kinds):
-            self._check(_are_apart, *given[:2])  # the index would change as it is read
+    def _guard_arrays(self, operation: Operation, operands: list[Operand]) -> None:
+        key, arg_types, result = operation.key, operation.arg_types, operation.result
+        if key is operator.setitem and _is_indexed_by_an_array(operation) and len(operands) == len(arg_types):
+            self._check(_are_apart, *operands[:2])  # the index would change as it is read
         if key in _WORK_IN_FLOATS or (ufunc_of(key) is np.floor_divide and isinstance(result, types.Array)):
-            for operand in (each for each in given if dtype_of(each.kind) == types.int64):
+            for operand in (side for side in operands if dtype_of(side.typ) == types.int64):
                 self._check(_fit_in_floats, operand)
         is_a_power = key is np.power or (ufunc_of(key) is np.power and isinstance(result, types.Array))
         if is_a_power and isinstance(dtype_of(result), types.Integer):
-            self._check(_is_a_small_power, *given)
-        elif _is_indexed_by_an_array(operation) and len(given) > 1 and dtype_of(kinds[1]) == types.boolean:
-            self._check(_are_as_long, *given[:2])
-        elif key in _TESTS and isinstance(kinds[key is np.interp], types.Array):
-            self._check(_TESTS[key], given[key is np.interp])
+            self._check(_is_a_small_power, *operands)
+        elif _is_indexed_by_an_array(operation) and len(operands) > 1 and dtype_of(arg_types[1]) == types.boolean:
+            self._check(_are_as_long, *operands[:2])
+        elif key in _TESTS and isinstance(arg_types[key is np.interp], types.Array):
+            self._check(_TESTS[key], operands[key is np.interp])
 
-    def _check(self, test: Any, *given: Operand) -> None:
-        kinds = [types.unliteral(operand.kind) for operand in given]
-        values = [self._loaded(operand) for operand in given]
+    def _check(self, test: Any, *operands: Operand) -> None:
+        arg_types = [types.unliteral(operand.typ) for operand in operands]
+        values = [self._loaded(operand) for operand in operands]
         casts = (
-            self.context.cast(self.builder, value, held, kind)
-            for (held, value), kind in zip(values, kinds, strict=True)
+            self.context.cast(self.builder, value, held, typ)
+            for (held, value), typ in zip(values, arg_types, strict=True)
         )
-        self._require(test, *zip(kinds, casts, strict=True))
+        self._require(test, *zip(arg_types, casts, strict=True))
 
     def _loaded(self, operand: Operand) -> tuple[Any, Any]:
-        kind, value = self._typed(operand.variable)
-        return kind.this if isinstance(kind, types.BoundFunction) else kind, value
+        typ, value = self._typed(operand.variable)
+        return typ.this if isinstance(typ, types.BoundFunction) else typ, value
 
-    def _keep_under(self, given: list[Operand], bound: float) -> None:
-        """For each float that they hold. With a bound of NaN, only a NaN fails."""
-        for kind, value in map(self._loaded, given):
-            if kind == types.float64:  # with no call, so that a loop still vectorises
+    def _check_under(self, operands: list[Operand], bound: float) -> None:
+        """Emit a check that each float in the operands is under `bound` in size. If that is NaN, only a NaN fails."""
+        for typ, value in map(self._loaded, operands):
+            if typ == types.float64:  # with no call, so that a loop still vectorises
                 is_a_number = self.builder.fcmp_ordered("==", value, value)
                 self._fail_unless(is_a_number if math.isnan(bound) else self._under(value, bound))
-            elif _has_floats(kind):
+            elif _has_floats(typ):
                 self._require(
-                    _all_under, (kind, value), (types.float64, self.context.get_constant(types.float64, bound))
+                    _all_under, (typ, value), (types.float64, self.context.get_constant(types.float64, bound))
                 )
 
     def _is_within(self, number: Any, limit: int) -> Any:
@@ -136,48 +143,46 @@ class GuardedLower(NoneLower):
 
 
 def _is_indexed_by_an_array(operation: Operation) -> bool:
-    if operation.key not in (operator.getitem, operator.setitem) or not isinstance(operation.kinds[0], types.Array):
+    if operation.key not in (operator.getitem, operator.setitem) or not isinstance(operation.arg_types[0], types.Array):
         return False
-    indexes = operation.kinds[1 : -1 if operation.key is operator.setitem else None]
-    return any(isinstance(kind, types.Array) for kind in indexes)
+    indexes = operation.arg_types[1 : -1 if operation.key is operator.setitem else None]
+    return any(isinstance(typ, types.Array) for typ in indexes)
 
 
-def _has_floats(kind: Any) -> bool:
-    if isinstance(kind := non_optional(kind), types.BaseTuple):
-        return any(map(_has_floats, kind))
-    is_a_container = isinstance(kind, types.IterableType) and not isinstance(
-        kind, types.IteratorType | types.UnicodeType
-    )
-    return _has_floats(kind.iterator_type.yield_type) if is_a_container else isinstance(kind, types.Float)
+def _has_floats(typ: Any) -> bool:
+    if isinstance(typ := non_optional(typ), types.BaseTuple):
+        return any(map(_has_floats, typ))
+    is_a_container = isinstance(typ, types.IterableType) and not isinstance(typ, types.IteratorType | types.UnicodeType)
+    return _has_floats(typ.iterator_type.yield_type) if is_a_container else isinstance(typ, types.Float)
 
 
-def _all_under(given: Any, bound: float) -> Any:
-    return _is_under(given, bound)
+def _all_under(value: Any, bound: float) -> Any:
+    return _is_under(value, bound)
 
 
-def _is_under(given: Any, bound: Any) -> Any:
-    def each(given: Any, bound: float) -> bool:
-        for item in given:  # noqa: SIM110
+def _is_under(value: Any, bound: Any) -> Any:
+    def all_items(value: Any, bound: float) -> bool:
+        for item in value:  # noqa: SIM110
             if not _is_under(item, bound):
                 return False
         return True
 
-    if not _has_floats(given):
-        return lambda given, bound: True
-    if isinstance(given, types.Optional):
-        return lambda given, bound: given is None or _is_under(_there(given), bound)
-    if isinstance(given, types.Float):
-        return lambda given, bound: given == given and not abs(given) >= bound
-    if isinstance(given, types.BaseTuple):
-        return lambda given, bound: _is_under(given[0], bound) and _is_under(given[1:], bound)
-    return each
+    if not _has_floats(value):
+        return lambda value, bound: True
+    if isinstance(value, types.Optional):
+        return lambda value, bound: value is None or _is_under(_unwrapped(value), bound)
+    if isinstance(value, types.Float):
+        return lambda value, bound: value == value and not abs(value) >= bound
+    if isinstance(value, types.BaseTuple):
+        return lambda value, bound: _is_under(value[0], bound) and _is_under(value[1:], bound)
+    return all_items
 
 
 overload(_is_under, strict=False, jit_options=INTERNAL_OPTIONS)(_is_under)
 
 
 @llvm_intrinsic
-def _there(_: Any, maybe: Any) -> Any:
+def _unwrapped(_: Any, maybe: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return impl_ret_borrowed(context, builder, maybe.type, context.cast(builder, args[0], maybe, maybe.type))
 
@@ -185,12 +190,12 @@ def _there(_: Any, maybe: Any) -> Any:
 
 
 def _is_a_small_power(bases: Any, powers: Any) -> Any:
-    """numpy refuses a negative one, and numba works out the others as floats."""
+    """Return whether integer powers are safe. numpy rejects a negative one, and numba computes them as floats."""
     return np.all(np.asarray((powers >= 0) & (powers < 64) & (np.abs(bases + 0.0) ** (powers + 0.0) < 2.0**53)))
 
 
-def _fit_in_floats(wholes: Any) -> Any:
-    return np.all(np.asarray(np.abs(wholes + 0.0) < 2.0**53))
+def _fit_in_floats(integers: Any) -> Any:
+    return np.all(np.asarray(np.abs(integers + 0.0) < 2.0**53))
 
 
 def _are_apart(items: Any, index: Any) -> Any:
@@ -206,8 +211,8 @@ def _has_items(items: Any) -> Any:
 
 
 def _is_sorted(items: Any) -> bool:
-    for place in range(1, len(items)):  # noqa: SIM110
-        if items[place] < items[place - 1]:
+    for position in range(1, len(items)):  # noqa: SIM110
+        if items[position] < items[position - 1]:
             return False
     return True
 

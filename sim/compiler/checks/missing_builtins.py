@@ -1,4 +1,4 @@
-"""What strategy authors reach for and numba lacks. Importing this teaches it them."""
+"""Registers built-ins that strategies often use and numba lacks. `strict` imports this module for that effect."""
 
 import math
 from collections.abc import Iterable
@@ -46,14 +46,14 @@ def _comb(n: int, k: int) -> int:
     return ways
 
 
-def _teach(function: Any, twin: Any, kind: Any) -> None:
-    def choose(*given: Any) -> Any:
-        return twin if len(given) == twin.__code__.co_argcount and all(map(kind, given)) else None
+def _register(function: Any, implementation: Any, accepts: Any) -> None:
+    def choose(*args: Any) -> Any:
+        return implementation if len(args) == implementation.__code__.co_argcount and all(map(accepts, args)) else None
 
     overload(function, strict=False, jit_options=INTERNAL_OPTIONS)(choose)
 
 
-_teach(any, _any, lambda kind: isinstance(kind, types.IterableType))
-_teach(all, _all, lambda kind: isinstance(kind, types.IterableType))
-_teach(sum, _sum, lambda kind: isinstance(kind, types.IterableType) and not isinstance(kind, _NUMBA_SUMS))
-_teach(math.comb, _comb, lambda kind: isinstance(kind, types.Integer))
+_register(any, _any, lambda typ: isinstance(typ, types.IterableType))
+_register(all, _all, lambda typ: isinstance(typ, types.IterableType))
+_register(sum, _sum, lambda typ: isinstance(typ, types.IterableType) and not isinstance(typ, _NUMBA_SUMS))
+_register(math.comb, _comb, lambda typ: isinstance(typ, types.Integer))

@@ -1,4 +1,4 @@
-"""Changes the steps of a function that numba would get wrong for the types that they turn out to have."""
+"""Rewrites operations that numba would get wrong for their inferred types. `strict` runs it after type inference."""
 
 import math
 import operator
@@ -13,7 +13,7 @@ from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS
 
 from bluffsim.sim.compiler.checks import exact_math
 from bluffsim.sim.compiler.checks.forms import KINDS, is_narrow, ufunc_of
-from bluffsim.sim.compiler.checks.operations import Operand, Operation, Origin, Typed, dtype_of, module_of
+from bluffsim.sim.compiler.checks.operations import Operand, Operation, Origin, TypedFunction, dtype_of, module_of
 
 _ROUND = {
     Origin.PYTHON: exact_math.round_as_python,
@@ -31,11 +31,15 @@ _POWERS = (operator.pow, pow, math.pow)
 
 
 def repair(state: Any) -> bool:
-    """Whether it changed anything, so that the types must be found again."""
-    function = Typed.of(state)
-    steps = [(block, step, function.operation(step)) for block in state.func_ir.blocks.values() for step in block.body]
+    """Apply one round of repairs, and return whether anything changed, so that types must be inferred again."""
+    function = TypedFunction.of(state)
+    statements = [
+        (block, stmt, function.operation(stmt)) for block in state.func_ir.blocks.values() for stmt in block.body
+    ]
     for mend in (_widen, _repair):  # the second must not see a `float32` that the first turns into a float
-        changes = [mend(_Editor(function, block, step), operation) for block, step, operation in steps if operation]
+        changes = [
+            mend(_Editor(function, block, stmt), operation) for block, stmt, operation in statements if operation
+        ]
         if any(changes):
             state.func_ir._definitions = build_definitions(state.func_ir.blocks)
             return True
@@ -43,19 +47,19 @@ def repair(state: Any) -> bool:
 
 
 class _Editor:
-    def __init__(self, function: Typed, block: Any, step: Any) -> None:
-        self.function, self._block, self.step = function, block, step
+    def __init__(self, function: TypedFunction, block: Any, stmt: Any) -> None:
+        self.function, self._block, self.step = function, block, stmt
 
-    def call(self, callee: Callable[..., Any], *given: Any) -> Any:
+    def call(self, callee: Callable[..., Any], *args: Any) -> Any:
         return ir.Expr.call(
-            self.ahead(ir.Global(callee.__name__, callee, self.step.loc)), list(given), (), self.step.loc
+            self.ahead(ir.Global(callee.__name__, callee, self.step.loc)), list(args), (), self.step.loc
         )
 
     def ahead(self, value: Any) -> Any:
-        """A new variable, which gets this value just before the step."""
+        """Return a new variable, which is assigned this value just before the statement."""
         variable = self._block.scope.redefine("$repair", self.step.loc)
-        place = next(place for place, each in enumerate(self._block.body) if each is self.step)
-        self._block.body.insert(place, ir.Assign(value, variable, self.step.loc))
+        position = next(position for position, other in enumerate(self._block.body) if other is self.step)
+        self._block.body.insert(position, ir.Assign(value, variable, self.step.loc))
         return variable
 
     def convert(self, operand: Operand, convert: Callable[..., Any]) -> None:
@@ -65,33 +69,35 @@ class _Editor:
 
 
 def _widen(editor: _Editor, operation: Operation) -> bool:
-    """numba keeps the width of a number through `int()`, `float()` and the functions of `math`."""
+    """Widen narrow arguments of `int()`, `float()` and the functions of `math`, whose width numba would keep."""
     if operation.key not in (int, float) and module_of(operation.key) != "math":
         return False
     narrow = [
-        each for each in operation.operands if is_narrow(each.kind) and KINDS["stored"](each.kind) and each.variable
+        argument
+        for argument in operation.operands
+        if is_narrow(argument.typ) and KINDS["stored"](argument.typ) and argument.variable
     ]
     for operand in narrow:
-        editor.convert(operand, np.float64 if isinstance(operand.kind, types.Float) else np.int64)
+        editor.convert(operand, np.float64 if isinstance(operand.typ, types.Float) else np.int64)
     return bool(narrow)
 
 
 def _repair(editor: _Editor, operation: Operation) -> bool:
-    step, operands = editor.step, operation.operands
+    stmt, operands = editor.step, operation.operands
     if operation.key is operator.setitem and _widen_counts(editor.function, operation):
         return True
     if operation.key in _WRITES and _may_overlap(editor.function, operation):
         _copy_first(editor, operation)
         return True
-    if operation.key is np.average and [*operation.named] == ["weights"]:
-        given = [*operands, operation.named["weights"]]
-        if len(given) == 2 and all(KINDS["vector"](each.kind) for each in given):
-            step.value = editor.call(exact_math.array_average, *(each.variable for each in given))
+    if operation.key is np.average and [*operation.keywords] == ["weights"]:
+        args = [*operands, operation.keywords["weights"]]
+        if len(args) == 2 and all(KINDS["vector"](argument.typ) for argument in args):
+            stmt.value = editor.call(exact_math.array_average, *(argument.variable for argument in args))
             return True
-    if operation.named or not all(operand.variable for operand in operands):
+    if operation.keywords or not all(operand.variable for operand in operands):
         return False
-    if twin := _twin(operation):
-        step.value = editor.call(twin, *(operand.variable for operand in operands))
+    if replacement := _replacement(operation):
+        stmt.value = editor.call(replacement, *(operand.variable for operand in operands))
         return True
     conversions = [(operand, convert) for operand in operands if (convert := _conversion(operation, operand))]
     for operand, convert in conversions:
@@ -99,17 +105,17 @@ def _repair(editor: _Editor, operation: Operation) -> bool:
     return bool(conversions)
 
 
-def _twin(operation: Operation) -> Any:
-    """The function of ours that does it as Python or numpy would."""
-    key, operands, kinds = operation.key, operation.operands, operation.kinds
-    if key is round and len(kinds) == 2 and KINDS["number"](kinds[0]) and KINDS["whole"](kinds[1]):
+def _replacement(operation: Operation) -> Any:
+    """Return the function of `exact_math` that replaces an operation, or None."""
+    key, operands, arg_types = operation.key, operation.operands, operation.arg_types
+    if key is round and len(arg_types) == 2 and KINDS["number"](arg_types[0]) and KINDS["whole"](arg_types[1]):
         return _ROUND[operands[0].origin]
-    if key in _TOTALS and len(kinds) == 1 and KINDS["array"](kinds[0]):
+    if key in _TOTALS and len(arg_types) == 1 and KINDS["array"](arg_types[0]):
         return _TOTALS[key] if isinstance(dtype_of(operation.result), types.Float) else None
     if (
         key is sum
-        and isinstance(kinds[0], types.IterableType)
-        and (KINDS["numbers"](kinds[0]) or KINDS["wholes"](kinds[0]))
+        and isinstance(arg_types[0], types.IterableType)
+        and (KINDS["numbers"](arg_types[0]) or KINDS["wholes"](arg_types[0]))
     ):
         return (
             exact_math.sum_exactly
@@ -120,42 +126,42 @@ def _twin(operation: Operation) -> Any:
 
 
 def _conversion(operation: Operation, operand: Operand) -> Any:
-    """The type that Python or numpy gives this operand first."""
-    key, kind = operation.key, types.unliteral(operand.kind)
-    if ufunc_of(key) and types.float32 in map(dtype_of, operation.kinds):
-        return np.float32 if kind in (types.int64, types.float64) and operand.origin == Origin.PYTHON else None
-    if key in _POWERS and operation.result == types.float64 and kind == types.int64:  # numba would multiply it out
+    """Return the type to which Python or numpy first converts this operand, or None."""
+    key, typ = operation.key, types.unliteral(operand.typ)
+    if ufunc_of(key) and types.float32 in map(dtype_of, operation.arg_types):
+        return np.float32 if typ in (types.int64, types.float64) and operand.origin == Origin.PYTHON else None
+    if key in _POWERS and operation.result == types.float64 and typ == types.int64:  # numba would multiply it out
         return np.float64 if operand is operation.operands[1] else None
     return None
 
 
-def _may_overlap(function: Typed, operation: Operation) -> bool:
-    """numpy reads all of one array before it writes to another, as `rows -= rows[0]` needs."""
+def _may_overlap(function: TypedFunction, operation: Operation) -> bool:
+    """Return whether a write may overlap its source, as in `rows -= rows[0]`, where numpy reads everything first."""
     target, value = operation.operands[0], operation.operands[-1]
-    if not all(isinstance(side.kind, types.Array) and side.kind.mutable for side in (target, value)):
+    if not all(isinstance(side.typ, types.Array) and side.typ.mutable for side in (target, value)):
         return False
     is_a_copy = getattr(function.callee(value.variable), "value", None) in (np.copy, exact_math.copy_for)
     is_new = is_a_copy or getattr(function.source(value.variable), "op", "") == "binop"
-    return target.kind.dtype == value.kind.dtype and not is_new
+    return target.typ.dtype == value.typ.dtype and not is_new
 
 
 def _copy_first(editor: _Editor, operation: Operation) -> None:
-    step, (target, *indexes, value) = editor.step, operation.operands
-    if isinstance(step, ir.Assign):
-        step.value.rhs = editor.ahead(editor.call(np.copy, value.variable))
+    stmt, (target, *indexes, value) = editor.step, operation.operands
+    if isinstance(stmt, ir.Assign):
+        stmt.value.rhs = editor.ahead(editor.call(np.copy, value.variable))
     else:
-        rows_are_whole = not any(isinstance(index.kind, types.SliceType) for index in indexes[:-1])
+        rows_are_whole = not any(isinstance(index.typ, types.SliceType) for index in indexes[:-1])
         is_stepped = not rows_are_whole or any(
-            getattr(index.kind, "has_step", False) or isinstance(index.kind, types.Array) for index in indexes
+            getattr(index.typ, "has_step", False) or isinstance(index.typ, types.Array) for index in indexes
         )
-        flag = editor.ahead(ir.Const(is_stepped, step.loc))
-        step.value = editor.ahead(editor.call(exact_math.copy_for, value.variable, target.variable, flag))
+        flag = editor.ahead(ir.Const(is_stepped, stmt.loc))
+        stmt.value = editor.ahead(editor.call(exact_math.copy_for, value.variable, target.variable, flag))
 
 
-def _widen_counts(function: Typed, operation: Operation) -> bool:
-    """A `Counter` that is given a fraction is made with floats."""
+def _widen_counts(function: TypedFunction, operation: Operation) -> bool:
+    """Make a `Counter` hold floats if a float is stored in it, and return whether that was done."""
     maker = function.callee(operation.operands[0].variable)
-    if maker and hasattr(maker.value, "with_floats") and isinstance(operation.kinds[-1], types.Float):
+    if maker and hasattr(maker.value, "with_floats") and isinstance(operation.arg_types[-1], types.Float):
         maker.value = maker.value.with_floats
         return True
     return False

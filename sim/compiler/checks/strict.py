@@ -1,7 +1,7 @@
-"""Compiles a user's function so that it agrees with plain Python, or else fails.
+"""The numba pipeline for a user's function, which makes it agree with plain Python or else fail. `clones` uses it.
 
-Left alone, numba wraps whole numbers at 64 bits, makes `2 ** -1` zero and `math.log(0)` minus infinity, reads an
-unassigned variable as zero, and overruns the stack. Each would be a wrong figure in silence, or a crash.
+Left alone, numba wraps integers at 64 bits, makes `2 ** -1` zero and `math.log(0)` minus infinity, reads an unassigned
+variable as zero, and overruns the stack. Each would silently give a wrong figure, or crash.
 """
 
 import ctypes
@@ -38,7 +38,7 @@ _WORD, _POINTER = ir.IntType(64), ir.IntType(8).as_pointer()
 _MAX_STACK = 1 << 19  # bytes, for recursion
 _MATH = {function for function in vars(math).values() if callable(function)}
 _ADDRESSES = (types.CPointer, types.ArrayCTypes, types.RawPointer, types.MemInfoPointer)
-_TO_WHOLE = {int, round, math.floor, math.ceil, math.trunc}
+_TO_INTEGER = {int, round, math.floor, math.ceil, math.trunc}
 _PLAIN = {operator.iadd: operator.add, operator.isub: operator.sub, operator.imul: operator.mul}
 _PLAIN |= {operator.ipow: operator.pow, operator.ilshift: operator.lshift, operator.irshift: operator.rshift}
 
@@ -50,13 +50,13 @@ binding.add_symbol("bluffsim_stack_key", ctypes.addressof(_stack_key))
 
 class _StrictLower(GuardedLower):
     def lower(self) -> None:
-        self._refusals: list[Exception] = []
+        self._errors: list[Exception] = []
         super().lower()
-        if self._refusals:
-            raise _together(self._refusals)
+        if self._errors:
+            raise _combined(self._errors)
 
     def _refuse(self, cause: str) -> None:
-        self._refusals.append(TypingError(cause, self.loc))
+        self._errors.append(TypingError(cause, self.loc))
 
     def lower_inst(self, inst: Any) -> None:
         self.loc = inst.loc
@@ -78,51 +78,54 @@ class _StrictLower(GuardedLower):
         return super().lower_expr(resty, expr)
 
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
-        kinds, plain = [self._type(expr.lhs), self._type(expr.rhs)], _PLAIN.get(op, op)
-        if op in (operator.is_, operator.is_not) and all(map(_is_an_object, kinds)):
+        arg_types, plain = [self._type(expr.lhs), self._type(expr.rhs)], _PLAIN.get(op, op)
+        if op in (operator.is_, operator.is_not) and all(map(_is_an_object, arg_types)):
             self._refuse("'is' means something else in plain Python: compare with == or !=")
-        self._keep_fractions(expr, kinds)
-        kinds = [non_optional(kind) for kind in kinds]
+        self._reject_truncation(expr, arg_types)
+        arg_types = [non_optional(typ) for typ in arg_types]
         result = super().lower_binop(resty, expr, op)
-        if plain in _PLAIN.values() and isinstance(resty, types.Integer) and all(map(_is_whole, kinds)):
+        if plain in _PLAIN.values() and isinstance(resty, types.Integer) and all(map(_is_integer, arg_types)):
             first, second = (self._as(side, types.int64) for side in (expr.lhs, expr.rhs))
-            return self._whole(plain, first, second, result, resty, kinds)
+            return self._check_integers(plain, first, second, result, resty, arg_types)
         if plain is operator.pow and isinstance(resty, types.Float):
-            self._stay_finite([expr.lhs, expr.rhs], result, resty)
+            self._check_finite([expr.lhs, expr.rhs], result, resty)
         return result
 
     def lower_call(self, resty: Any, expr: Any) -> Any:
         callee, function = self._type(expr.func), self._callee(expr)
-        kinds = [self._type(argument) for argument in expr.args]
-        self._keep_fractions(expr, kinds)
+        arg_types = [self._type(argument) for argument in expr.args]
+        self._reject_truncation(expr, arg_types)
         if isinstance(callee, types.RecursiveCall):
-            self._watch_the_stack()
+            self._check_stack()
         if isinstance(callee, types.BoundFunction) and _is_stale(callee, self.fndesc.calltypes[expr].recvr):
             self._refuse("a list or a set must start with the type of items that it will hold")
-        if function is list and kinds and isinstance(kinds[0], types.Set):
+        if function is list and arg_types and isinstance(arg_types[0], types.Set):
             self._refuse("a set has another order when compiled: use sorted(...)")
-        if function in _TO_WHOLE and isinstance(resty, types.Integer) and isinstance(kinds[0], types.Float):
+        if function in _TO_INTEGER and isinstance(resty, types.Integer) and isinstance(arg_types[0], types.Float):
             self._fail_unless(self._under(self._as(expr.args[0], types.float64), 2.0**63))
         result = super().lower_call(resty, expr)
         if function is pow and isinstance(resty, types.Integer):
             first, second = (self._as(argument, types.int64) for argument in expr.args)
-            return self._whole(operator.pow, first, second, result, resty, kinds)
+            return self._check_integers(operator.pow, first, second, result, resty, arg_types)
         if (function in _MATH or function is pow) and isinstance(resty, types.Float):
-            self._stay_finite(expr.args, result, resty)
+            self._check_finite(expr.args, result, resty)
         return result
 
-    def _keep_fractions(self, expr: Any, kinds: list[Any]) -> None:
-        """numba would take `range(2.5)`, and find 2.5 in `[2]`."""
-        if any(map(_narrows, kinds, self.fndesc.calltypes[expr].args)):
+    def _reject_truncation(self, expr: Any, arg_types: list[Any]) -> None:
+        """Reject a float where numba would truncate it: it accepts `range(2.5)`, and finds 2.5 in `[2]`."""
+        if any(map(_narrows, arg_types, self.fndesc.calltypes[expr].args)):
             self._refuse("a float is used where a whole number is needed: write int(...) or //")
 
-    def _whole(self, op: Any, first: Any, second: Any, result: Any, resty: Any, kinds: list[Any]) -> Any:
-        """Sums are checked by their signs, since LLVM's own overflow checks would keep a loop from vectorising."""
+    def _check_integers(self, op: Any, first: Any, second: Any, result: Any, resty: Any, arg_types: list[Any]) -> Any:
+        """Emit checks that integer arithmetic did not overflow, and return its result.
+
+        Sums are checked by their signs, since LLVM's overflow intrinsics would keep a loop from vectorising.
+        """
         build, zero = self.builder, _WORD(0)
         wide = self.context.cast(build, result, resty, types.int64)
         if op in (operator.add, operator.sub):
-            alike = build.xor(second, wide) if op is operator.add else build.xor(first, second)
-            self._fail_unless(build.icmp_signed(">=", build.and_(build.xor(first, wide), alike), zero))
+            same_sign = build.xor(second, wide) if op is operator.add else build.xor(first, second)
+            self._fail_unless(build.icmp_signed(">=", build.and_(build.xor(first, wide), same_sign), zero))
         elif op is operator.mul:
             self._fail_unless(build.not_(build.extract_value(build.smul_with_overflow(first, second), 1)))
         elif op is operator.pow:
@@ -134,14 +137,14 @@ class _StrictLower(GuardedLower):
             if op is operator.lshift:
                 self._fail_unless(build.icmp_signed("==", build.ashr(wide, second), first))
         # Uncompiled, an item of an int8 or unsigned array stays one in a sum, and numpy wraps it.
-        for kind in kinds:
-            if isinstance(kind, types.Integer) and types.unliteral(kind) != types.int64:
-                fits = build.icmp_signed(">=", wide, _WORD(kind.minval))
-                self._fail_unless(build.and_(fits, build.icmp_signed("<=", wide, _WORD(min(kind.maxval, 2**63 - 1)))))
+        for typ in arg_types:
+            if isinstance(typ, types.Integer) and types.unliteral(typ) != types.int64:
+                fits = build.icmp_signed(">=", wide, _WORD(typ.minval))
+                self._fail_unless(build.and_(fits, build.icmp_signed("<=", wide, _WORD(min(typ.maxval, 2**63 - 1)))))
         return result
 
-    def _stay_finite(self, arguments: list[Any], result: Any, resty: Any) -> None:
-        """Python raises where finite numbers would give infinity, or any numbers not-a-number."""
+    def _check_finite(self, arguments: list[Any], result: Any, resty: Any) -> None:
+        """Emit a check that raises, as Python does, if the result is NaN, or is infinite though no argument is."""
         result = self.context.cast(self.builder, result, resty, types.float64)
         fine = self._under(result, math.inf)
         for argument in arguments:
@@ -150,7 +153,8 @@ class _StrictLower(GuardedLower):
                 fine = self.builder.or_(fine, self.builder.not_(finite))
         self._fail_unless(self.builder.and_(fine, self.builder.fcmp_ordered("==", result, result)))
 
-    def _watch_the_stack(self) -> None:
+    def _check_stack(self) -> None:
+        """Emit a check that raises before recursion has used more than `_MAX_STACK` bytes of stack."""
         build, module = self.builder, self.builder.module
         key = module.globals.get("bluffsim_stack_key") or ir.GlobalVariable(module, ir.IntType(8), "bluffsim_stack_key")
         get = cgutils.get_or_insert_function(module, ir.FunctionType(_POINTER, [_POINTER]), "PyThread_tss_get")
@@ -168,39 +172,39 @@ def _is_stale(method: Any, receiver: Any) -> bool:
 
 
 @contextmanager
-def _methods_found_again(context: Any) -> Iterator[None]:
-    """When a list turns out to hold None or floats, numba goes on with the methods of the list that it first saw."""
-    usual = types.BoundFunction.copy
+def _refreshed_methods(context: Any) -> Iterator[None]:
+    """Resolve a list's or a set's methods again when its item type widens. numba would keep the first ones."""
+    original = types.BoundFunction.copy
 
     def copy(method: Any, this: Any) -> Any:
         is_a_container = isinstance(this, types.List | types.Set)
-        return context.resolve_getattr(this, method_name(method)) if is_a_container else usual(method, this)
+        return context.resolve_getattr(this, method_name(method)) if is_a_container else original(method, this)
 
     types.BoundFunction.copy = copy
     try:
         yield
     finally:
-        types.BoundFunction.copy = usual
+        types.BoundFunction.copy = original
 
 
-def _is_an_object(kind: Any) -> bool:
-    """Which has no identity, compiled. An enum's members do."""
-    return hasattr(non_optional(kind), "python_class") or hasattr(non_optional(kind), "members")
+def _is_an_object(typ: Any) -> bool:
+    """Return whether a type is an object, which has no identity when compiled. An enum's members do have one."""
+    return hasattr(non_optional(typ), "python_class") or hasattr(non_optional(typ), "members")
 
 
-def _together(errors: Sequence[Exception]) -> Any:
+def _combined(errors: Sequence[Exception]) -> Any:
     return TypingError(NEXT_ERROR.join(map(str, errors)))
 
 
-def _narrows(given: Any, wanted: Any) -> bool:
-    given, wanted = non_optional(given), non_optional(wanted)
-    if isinstance(given, types.Float):
-        return _is_whole(wanted)
-    return isinstance(given, types.Integer) and isinstance(wanted, types.Boolean)
+def _narrows(source: Any, target: Any) -> bool:
+    source, target = non_optional(source), non_optional(target)
+    if isinstance(source, types.Float):
+        return _is_integer(target)
+    return isinstance(source, types.Integer) and isinstance(target, types.Boolean)
 
 
-def _is_whole(kind: Any) -> bool:
-    return isinstance(kind, types.Integer | types.Boolean)
+def _is_integer(typ: Any) -> bool:
+    return isinstance(typ, types.Integer | types.Boolean)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -215,7 +219,7 @@ class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         declared = state.return_type
-        with _methods_found_again(state.typingctx):
+        with _refreshed_methods(state.typingctx):
             self._infer(state)
             while repair(state):
                 state.return_type = declared
@@ -223,7 +227,7 @@ class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
         return True
 
     def _infer(self, state: Any) -> Any:
-        """numba finds every error, and tells only the first."""
+        """Infer types, and raise with every error. numba finds them all, but reports only the first."""
         try:
             return super().run_pass(state)
         except TypingError as first:
@@ -231,16 +235,16 @@ class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
                 raise
             inferer = TypeInferer(state.typingctx, state.func_ir, WarningsFixer(NumbaWarning))
             with state.typingctx.callstack.register(state.targetctx.target, inferer, state.func_id, state.args):
-                for place, (name, kind) in enumerate(zip(state.func_ir.arg_names, state.args, strict=True)):
-                    inferer.seed_argument(name, place, kind)
+                for position, (name, typ) in enumerate(zip(state.func_ir.arg_names, state.args, strict=True)):
+                    inferer.seed_argument(name, position, typ)
                 inferer.build_constraint()
                 errors = inferer.propagate(raise_errors=False)
-            raise _together(errors or [first]) from None
+            raise _combined(errors or [first]) from None
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _StrictLambdas(FunctionPass):  # type: ignore[misc]
-    """numba compiles a lambda that is passed on, as to `sorted`, with no checks at all."""
+    """Compiles a lambda that is passed on, as to `sorted`, with our checks. numba would give it none."""
 
     _name = "bluffsim_strict_lambdas"
 
@@ -249,24 +253,24 @@ class _StrictLambdas(FunctionPass):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         for block in state.func_ir.blocks.values():
-            for found in (step.value for step in block.find_insts(Assign) if isinstance(step.value, Global)):
-                if is_jitted(found.value) and not found.value.targetoptions.get("boundscheck"):
-                    found.value = jit(found.value.py_func, StrictCompiler, **CHECKED_OPTIONS)
+            for reference in (stmt.value for stmt in block.find_insts(Assign) if isinstance(stmt.value, Global)):
+                if is_jitted(reference.value) and not reference.value.targetoptions.get("boundscheck"):
+                    reference.value = jit(reference.value.py_func, StrictCompiler, **CHECKED_OPTIONS)
         return True
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _InlineClosures(InlineClosureLikes):  # type: ignore[misc]
-    """Without numba's short cut for `np.array([... for ...])`, which cannot loop over cards."""
+    """numba's pass, without its shortcut for `np.array([... for ...])`, which cannot loop over cards."""
 
     _name = "bluffsim_inline_closures"
 
     def run_pass(self, state: Any) -> Any:
-        usual, inline_closurecall.enable_inline_arraycall = inline_closurecall.enable_inline_arraycall, False
+        original, inline_closurecall.enable_inline_arraycall = inline_closurecall.enable_inline_arraycall, False
         try:
             return super().run_pass(state)
         finally:
-            inline_closurecall.enable_inline_arraycall = usual
+            inline_closurecall.enable_inline_arraycall = original
 
 
 class StrictCompiler(CompilerBase):  # type: ignore[misc]
@@ -275,9 +279,11 @@ class StrictCompiler(CompilerBase):  # type: ignore[misc]
         passes.add_pass_after(FlagUnassigned, InlineClosureLikes)
         passes.add_pass_after(_StrictLambdas, MakeFunctionToJitFunction)
         passes.add_pass_after(NoteUnknown, NopythonTypeInference)
-        ours = {NativeLowering: _StrictLowering, InlineClosureLikes: _InlineClosures}
-        ours[NopythonTypeInference] = _StrictTyping
-        # That pass joins steps on arrays into one loop, which works in other types than numpy would.
-        passes.passes = [(ours.get(step, step), name) for step, name in passes.passes if step is not NopythonRewrites]
+        replacements = {NativeLowering: _StrictLowering, InlineClosureLikes: _InlineClosures}
+        replacements[NopythonTypeInference] = _StrictTyping
+        # NopythonRewrites fuses array operations into one loop, which computes in other types than numpy would.
+        passes.passes = [
+            (replacements.get(stage, stage), name) for stage, name in passes.passes if stage is not NopythonRewrites
+        ]
         passes.finalize()
         return [passes]

@@ -1,4 +1,4 @@
-"""A compiler pass: reading a variable that was not assigned on the path taken raises, as it does in Python."""
+"""A pass that `strict` runs, so that reading a variable which the path taken did not assign raises, as in Python."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ def _require(assigned: bool) -> None:
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class FlagUnassigned(FunctionPass):  # type: ignore[misc]
-    """Each variable in doubt gets a flag, which is set beside it and tested where it is read."""
+    """Gives each variable that may be unassigned a flag, which is set with it and tested where it is read."""
 
     _name = "bluffsim_flag_unassigned"
 
@@ -27,31 +27,31 @@ class FlagUnassigned(FunctionPass):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         blocks = state.func_ir.blocks
-        doubts = _doubtful_reads(blocks)
-        if not doubts:
+        unsafe = _unsafe_reads(blocks)
+        if not unsafe:
             return False
         first = blocks[min(blocks)]
-        scope, names = first.scope, sorted({name for names in doubts.values() for name in names})
-        flags = {name: scope.redefine(f"assigned_{place}_", first.loc) for place, name in enumerate(names)}
+        scope, names = first.scope, sorted({name for names in unsafe.values() for name in names})
+        flags = {name: scope.redefine(f"assigned_{position}_", first.loc) for position, name in enumerate(names)}
         for block in blocks.values():
             body = [ir.Assign(ir.Const(False, first.loc), flag, first.loc) for flag in flags.values() if block is first]
-            for step in block.body:
-                for name in doubts.get(id(step), ()):
-                    require, nothing = scope.make_temp(step.loc), scope.make_temp(step.loc)
-                    body.append(ir.Assign(ir.Global("_require", _require, step.loc), require, step.loc))
-                    body.append(ir.Assign(ir.Expr.call(require, [flags[name]], (), step.loc), nothing, step.loc))
-                body.append(step)
-                if isinstance(step, ir.Assign) and step.target.name in flags:
-                    body.append(ir.Assign(ir.Const(True, step.loc), flags[step.target.name], step.loc))
+            for stmt in block.body:
+                for name in unsafe.get(id(stmt), ()):
+                    require, nothing = scope.make_temp(stmt.loc), scope.make_temp(stmt.loc)
+                    body.append(ir.Assign(ir.Global("_require", _require, stmt.loc), require, stmt.loc))
+                    body.append(ir.Assign(ir.Expr.call(require, [flags[name]], (), stmt.loc), nothing, stmt.loc))
+                body.append(stmt)
+                if isinstance(stmt, ir.Assign) and stmt.target.name in flags:
+                    body.append(ir.Assign(ir.Const(True, stmt.loc), flags[stmt.target.name], stmt.loc))
             block.body = body
         state.func_ir._definitions = build_definitions(blocks)
         return True
 
 
-def _doubtful_reads(blocks: dict[int, Any]) -> dict[int, list[str]]:
-    """For each statement, by its id, the variables that it reads and some path to it does not assign."""
+def _unsafe_reads(blocks: dict[int, Any]) -> dict[int, list[str]]:
+    """Return, by the id of each statement, the variables that it reads and that some path to it does not assign."""
     graph = compute_cfg_from_blocks(blocks)
-    assigns = {label: {step.target.name for step in block.find_insts(ir.Assign)} for label, block in blocks.items()}
+    assigns = {label: {stmt.target.name for stmt in block.find_insts(ir.Assign)} for label, block in blocks.items()}
     every = set[str]().union(*assigns.values())
     sure = {label: set() if label == min(blocks) else every for label in blocks}
     while True:
@@ -60,15 +60,15 @@ def _doubtful_reads(blocks: dict[int, Any]) -> dict[int, list[str]]:
             sure[label] = sure[label].intersection(*(sure[at] | assigns[at] for at, _ in graph.predecessors(label)))
         if sure == before:
             break
-    doubts = {}
+    unsafe = {}
     for label, block in blocks.items():
         assigned = set(sure[label])
-        for step in block.body:
-            read = [variable.name for variable in step.list_vars()]
-            if isinstance(step, ir.Assign):
-                read.remove(step.target.name)
+        for stmt in block.body:
+            read = [variable.name for variable in stmt.list_vars()]
+            if isinstance(stmt, ir.Assign):
+                read.remove(stmt.target.name)
             if unsure := sorted(name for name in every.intersection(read) - assigned if not name.startswith("$")):
-                doubts[id(step)] = unsure
-            if isinstance(step, ir.Assign):
-                assigned.add(step.target.name)
-    return doubts
+                unsafe[id(stmt)] = unsure
+            if isinstance(stmt, ir.Assign):
+                assigned.add(stmt.target.name)
+    return unsafe

@@ -1,1 +1,1 @@
-"""Inspects a user's functions and objects: what they depend on, and who wrote them."""
+"""Inspects a user's functions and objects: what they depend on, and who wrote them. Start with `dependencies`."""

@@ -1,4 +1,7 @@
-"""All that a function reaches: its helpers, and the globals and arrays that they read."""
+"""Finds everything that a function depends on: its helpers, and the globals and arrays that they read.
+
+`Program` makes its fingerprint and its cache key from these, and the engine uses them to find a strategy's state.
+"""
 
 import dis
 import hashlib
@@ -26,11 +29,11 @@ from bluffsim.sim.compiler.inspection.objects import (
     members_of,
 )
 
-_MAX_INSTALLED_HELPERS = 100  # what needs more is no code for numba
+_MAX_INSTALLED_HELPERS = 100  # code that needs more was not written for numba
 
 
 class Dependencies:
-    """What a function reaches, as far as its author's own code and the built-in strategies go."""
+    """The helpers and data that a function depends on, within the user's own code and the built-in strategies."""
 
     def __init__(self, function: FunctionType) -> None:
         self.function = function
@@ -41,76 +44,76 @@ class Dependencies:
         self.codes = [code for helper in self.helpers for code in nested_codes(helper.__code__)]
         self.names = frozenset(name for code in self.codes for name in _names(code))
 
-    def is_own(self, thing: object) -> bool:
-        """Whether a function, module or class is the author's own, and so is part of the strategy."""
-        if (found := origins.origin(thing)) is None:
+    def is_own(self, obj: object) -> bool:
+        """Return whether a function, module or class is the user's own, or belongs to a built-in strategy."""
+        if (origin := origins.origin(obj)) is None:
             return False
-        package = found[0].partition(".")[0]
+        package = origin[0].partition(".")[0]
         if package == "bluffsim":
-            return found[0].startswith("bluffsim.strategies.")
-        return package == self._package or not origins.is_library(*found)
+            return origin[0].startswith("bluffsim.strategies.")
+        return package == self._package or not origins.is_library(*origin)
 
-    def follows(self, thing: object) -> bool:
-        return self.is_own(thing)
+    def follows(self, obj: object) -> bool:
+        return self.is_own(obj)
 
     def _read_by(self, helper: FunctionType) -> list[Any]:
         return [*referenced_values(helper).values(), *getattr(helper, "made_of", ())]
 
-    def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
-        thing = undecorated(thing)
-        if thing is self.function or (isinstance(thing, FunctionType) and self.follows(thing)):
-            if thing not in self.helpers:
-                self.helpers.append(thing)
+    def _visit(self, obj: Any, names: set[str], visited: set[object]) -> None:
+        obj = undecorated(obj)
+        if obj is self.function or (isinstance(obj, FunctionType) and self.follows(obj)):
+            if obj not in self.helpers:
+                self.helpers.append(obj)
                 # A decision's own defaults are its parameters, which are passed at run time.
-                defaults = () if thing is self.function else (thing.__defaults__, thing.__kwdefaults__)
-                for each in (*self._read_by(thing), defaults):
-                    self._visit(each, referenced_names(thing), set())
-            self.data.append(self.helpers.index(thing))
-        elif isinstance(thing, ModuleType):
-            if not self.follows(thing):
-                self.data.append(thing.__name__)
-            elif id(thing) not in visited:
-                for name in sorted(names & vars(thing).keys()):
-                    self._visit(vars(thing)[name], names, visited | {id(thing)})
-        elif isinstance(thing, np.ndarray) and not thing.dtype.hasobject:
-            self.data.append((str(thing.dtype), thing.shape, hashlib.sha256(thing.tobytes()).hexdigest()))
-        elif isinstance(thing, list | tuple | dict) and id(thing) not in visited:
-            self.data.append((type(thing).__name__, getattr(thing, "_fields", None), len(thing)))
-            for item in thing.items() if isinstance(thing, dict) else thing:
-                self._visit(item, names, visited | {id(thing)})
-        elif isinstance(thing, Enum):
-            self._visit((thing.name, thing.value), names, visited)
-        elif id(thing) not in visited and (parts := self._parts(thing)) is not None:
-            self._visit(parts, names, visited | {id(thing)})
-        elif callable(thing):
-            self.data.append((getattr(thing, "__name__", type(thing).__name__), getattr(thing, "_fields", None)))
+                defaults = () if obj is self.function else (obj.__defaults__, obj.__kwdefaults__)
+                for dependency in (*self._read_by(obj), defaults):
+                    self._visit(dependency, referenced_names(obj), set())
+            self.data.append(self.helpers.index(obj))
+        elif isinstance(obj, ModuleType):
+            if not self.follows(obj):
+                self.data.append(obj.__name__)
+            elif id(obj) not in visited:
+                for name in sorted(names & vars(obj).keys()):
+                    self._visit(vars(obj)[name], names, visited | {id(obj)})
+        elif isinstance(obj, np.ndarray) and not obj.dtype.hasobject:
+            self.data.append((str(obj.dtype), obj.shape, hashlib.sha256(obj.tobytes()).hexdigest()))
+        elif isinstance(obj, list | tuple | dict) and id(obj) not in visited:
+            self.data.append((type(obj).__name__, getattr(obj, "_fields", None), len(obj)))
+            for item in obj.items() if isinstance(obj, dict) else obj:
+                self._visit(item, names, visited | {id(obj)})
+        elif isinstance(obj, Enum):
+            self._visit((obj.name, obj.value), names, visited)
+        elif id(obj) not in visited and (parts := self._parts(obj)) is not None:
+            self._visit(parts, names, visited | {id(obj)})
+        elif callable(obj):
+            self.data.append((getattr(obj, "__name__", type(obj).__name__), getattr(obj, "_fields", None)))
         else:
-            self.data.append(_constant(thing))
+            self.data.append(_constant(obj))
 
-    def _parts(self, thing: Any) -> object:
-        """What a class, an object or a wrapped function of the author's is made of."""
-        if isinstance(thing, partial):
-            return thing.func, thing.args, thing.keywords
-        if isinstance(thing, property):
-            return thing.fget
-        if isinstance(thing, type) and self.follows(thing):
-            members = {name: member for name, member in vars(thing).items() if not name.startswith("_")}
-            return thing.__name__, getattr(thing, "_fields", None), getattr(thing, "_field_defaults", None), members
-        if self.follows(type(thing)) or isinstance(thing, SimpleNamespace):
-            return type(thing), getattr(thing, "__dict__", None)
-        wrapped = getattr(thing, "__wrapped__", None) if callable(thing) else None
+    def _parts(self, obj: Any) -> object:
+        """Return what a user's class, object or wrapped function is made of, or None for anything else."""
+        if isinstance(obj, partial):
+            return obj.func, obj.args, obj.keywords
+        if isinstance(obj, property):
+            return obj.fget
+        if isinstance(obj, type) and self.follows(obj):
+            members = {name: member for name, member in vars(obj).items() if not name.startswith("_")}
+            return obj.__name__, getattr(obj, "_fields", None), getattr(obj, "_field_defaults", None), members
+        if self.follows(type(obj)) or isinstance(obj, SimpleNamespace):
+            return type(obj), getattr(obj, "__dict__", None)
+        wrapped = getattr(obj, "__wrapped__", None) if callable(obj) else None
         return wrapped if self.follows(wrapped) else None
 
 
 class _UserCode(Dependencies):
-    """The same without bluffsim's code, which counts by name.
+    """The dependencies without bluffsim's own code, which counts only by name.
 
     One of bluffsim's functions that wraps a user's class or data counts as its `made_of`, or else as what it encloses.
     """
 
-    def is_own(self, thing: object) -> bool:
-        module, _ = origins.origin(thing) or ("", "")
-        return not module.startswith("bluffsim.") and super().is_own(thing)
+    def is_own(self, obj: object) -> bool:
+        module, _ = origins.origin(obj) or ("", "")
+        return not module.startswith("bluffsim.") and super().is_own(obj)
 
     def _read_by(self, helper: FunctionType) -> list[Any]:
         if not _is_built_in(helper):
@@ -119,23 +122,23 @@ class _UserCode(Dependencies):
 
 
 def fingerprint(function: FunctionType) -> str:
-    """A digest of the user's code and data that a function reaches, which is the same under any version of Python.
+    """Return a digest of the user's code and data that a function depends on, the same under any version of Python.
 
     Saved results hold it, so a change in how it is made needs a new `FINGERPRINT_VERSION` in `analyses/setup.py`.
     """
-    found = _UserCode(function)
-    return digest(found.data, [_source(helper) for helper in found.helpers if not _is_built_in(helper)])
+    dependencies = _UserCode(function)
+    return digest(dependencies.data, [_source(helper) for helper in dependencies.helpers if not _is_built_in(helper)])
 
 
 def _is_built_in(function: FunctionType) -> bool:
-    """Judged by where it was written, since a wrapper takes the `__module__` of what it wraps."""
+    """Return whether a function was written in bluffsim. A wrapper's `__module__` is that of what it wraps."""
     return str(function.__globals__.get("__name__")).startswith("bluffsim.")
 
 
 class FrozenDependencies(Dependencies):
-    """All that numba would build into the machine code, which includes what installed modules hold."""
+    """Everything that numba would capture as a compile-time constant, including what installed modules hold."""
 
-    hidden = False  # whether numba would reach something that we cannot see into
+    hidden = False  # whether numba would capture something that cannot be inspected
 
     def __init__(self, function: FunctionType) -> None:
         self.classes: list[type] = []
@@ -145,64 +148,64 @@ class FrozenDependencies(Dependencies):
     def key(self) -> str:
         return digest(self.data, [_compiled_form(code) for code in self.codes])
 
-    def follows(self, thing: object) -> bool:
-        if self.is_own(thing):
+    def follows(self, obj: object) -> bool:
+        if self.is_own(obj):
             return True
-        if (found := origins.origin(thing)) is None or origins.is_core_library(*found):
+        if (origin := origins.origin(obj)) is None or origins.is_core_library(*origin):
             return False
-        if isinstance(thing, type):
-            return issubclass(thing, tuple | Enum)
-        if isinstance(thing, FunctionType) and thing not in self.helpers:
+        if isinstance(obj, type):
+            return issubclass(obj, tuple | Enum)
+        if isinstance(obj, FunctionType) and obj not in self.helpers:
             within = sum(not self.is_own(helper) for helper in self.helpers) < _MAX_INSTALLED_HELPERS
             self.hidden |= not within
             return within
         return True
 
-    def has_overload(self, thing: object) -> bool:
-        """Whether its library has given numba another body for it."""
-        found = origins.origin(thing)
-        if found is None or origins.is_core_library(*found) or (isinstance(thing, FunctionType) and self.is_own(thing)):
+    def has_overload(self, obj: object) -> bool:
+        """Return whether a library has registered a separate numba implementation for this object."""
+        origin = origins.origin(obj)
+        if origin is None or origins.is_core_library(*origin) or (isinstance(obj, FunctionType) and self.is_own(obj)):
             return False
-        return any(thing is known for known, _ in builtin_registry.globals)
+        return any(obj is known for known, _ in builtin_registry.globals)
 
-    def _visit(self, thing: Any, names: set[str], visited: set[object]) -> None:
-        plain = undecorated(thing)
+    def _visit(self, obj: Any, names: set[str], visited: set[object]) -> None:
+        plain = undecorated(obj)
         if isinstance(plain, ModuleType) and not self.follows(plain):
             self._visit_constants(plain, names, visited)
         elif isinstance(plain, ModuleType):
             self.hidden |= "__getattr__" in vars(plain)
         else:  # such as a jitclass, an intrinsic or a vectorised function
             self.hidden |= type(plain).__module__.startswith("numba.") or self.has_overload(plain)
-        if is_jitted(thing) and not self.is_own(plain):
-            self.data.append(kept_options(thing))
-        if id(thing) not in visited and (parts := self._all_parts(thing)) is not None:
-            self._visit(parts, names, visited | {id(thing)})
+        if is_jitted(obj) and not self.is_own(plain):
+            self.data.append(kept_options(obj))
+        if id(obj) not in visited and (parts := self._all_parts(obj)) is not None:
+            self._visit(parts, names, visited | {id(obj)})
         else:
-            super()._visit(thing, names, visited)
+            super()._visit(obj, names, visited)
 
-    def _all_parts(self, thing: Any) -> object:
-        """All that can be built into compiled code, some of which a fingerprint leaves out."""
-        if isinstance(thing, type) and self.is_data(thing):
-            if thing in self.classes:
-                return "class", self.classes.index(thing)
-            self.classes.append(thing)
-            return [base.__name__ for base in thing.__mro__], class_options(thing), members_of(thing)
-        if self.is_data(type(thing)) and not isinstance(thing, type):
-            return type(thing), fields_of(thing)
-        if isinstance(thing, classmethod | staticmethod | MethodType):
-            return type(thing).__name__, thing.__func__, getattr(thing, "__self__", None)
-        if isinstance(thing, cached_property):
-            return thing.func
-        if isinstance(thing, set | frozenset):
-            return "set", in_set_order(thing)
-        return dict(thing) if is_mapping(thing) and not isinstance(thing, dict) else None
+    def _all_parts(self, obj: Any) -> object:
+        """Return every part of an object that can be built into compiled code. A fingerprint leaves some out."""
+        if isinstance(obj, type) and self.is_data(obj):
+            if obj in self.classes:
+                return "class", self.classes.index(obj)
+            self.classes.append(obj)
+            return [base.__name__ for base in obj.__mro__], class_options(obj), members_of(obj)
+        if self.is_data(type(obj)) and not isinstance(obj, type):
+            return type(obj), fields_of(obj)
+        if isinstance(obj, classmethod | staticmethod | MethodType):
+            return type(obj).__name__, obj.__func__, getattr(obj, "__self__", None)
+        if isinstance(obj, cached_property):
+            return obj.func
+        if isinstance(obj, set | frozenset):
+            return "set", in_set_order(obj)
+        return dict(obj) if is_mapping(obj) and not isinstance(obj, dict) else None
 
     def is_data(self, cls: type) -> bool:
-        """Whether compiled code can read the fields and methods of this class's objects."""
+        """Return whether compiled code can read the fields and methods of this class's instances."""
         return cls is SimpleNamespace or issubclass(cls, Enum) or is_named_tuple(cls) or self.follows(cls)
 
     def _visit_constants(self, module: ModuleType, names: set[str], visited: set[object]) -> None:
-        """Such as `scipy.constants.golden`."""
+        """Visit the constants of a module that is not followed, such as `scipy.constants.golden`."""
         for name in sorted(names & vars(module).keys()):
             member = vars(module)[name]
             if isinstance(member, Number | str | np.ndarray):
@@ -212,18 +215,18 @@ class FrozenDependencies(Dependencies):
 
 
 def kept_options(jitted: Any) -> dict[str, Any]:
-    """Those of a library's `@njit` that decide what it computes."""
+    """Return the options of a library's `@njit` that affect its results."""
     return {name: jitted.targetoptions[name] for name in ("error_model", "fastmath") if name in jitted.targetoptions}
 
 
-def undecorated(thing: Any) -> Any:
-    """Without the `@njit` that an author may have put on it."""
-    return thing.py_func if is_jitted(thing) else thing
+def undecorated(obj: Any) -> Any:
+    """Return a function without the `@njit` that a user may have put on it."""
+    return obj.py_func if is_jitted(obj) else obj
 
 
-def uncached(thing: Any) -> Any:
-    """Without `functools.cache`. To work an answer out again, compiled, is about as quick as to look it up."""
-    return thing.__wrapped__ if isinstance(thing, _lru_cache_wrapper) else thing
+def uncached(obj: Any) -> Any:
+    """Return a function without its `functools.cache`. Compiled, recomputing is about as quick as a look-up."""
+    return obj.__wrapped__ if isinstance(obj, _lru_cache_wrapper) else obj
 
 
 def nested_codes(code: CodeType) -> Iterator[CodeType]:
@@ -234,9 +237,9 @@ def nested_codes(code: CodeType) -> Iterator[CodeType]:
 
 
 def defaults_of(function: FunctionType) -> dict[str, Any]:
-    code, by_place = function.__code__, function.__defaults__ or ()
-    names = code.co_varnames[code.co_argcount - len(by_place) : code.co_argcount]
-    return dict(zip(names, by_place, strict=True)) | (function.__kwdefaults__ or {})
+    code, positional = function.__code__, function.__defaults__ or ()
+    names = code.co_varnames[code.co_argcount - len(positional) : code.co_argcount]
+    return dict(zip(names, positional, strict=True)) | (function.__kwdefaults__ or {})
 
 
 def referenced_names(function: FunctionType) -> set[str]:
@@ -244,29 +247,29 @@ def referenced_names(function: FunctionType) -> set[str]:
 
 
 def referenced_values(function: FunctionType) -> dict[str, Any]:
-    """The globals and enclosed variables that a function reads."""
-    found = {name: function.__globals__[name] for name in _loaded(function.__code__) if name in function.__globals__}
+    """Return the globals and closure variables that a function reads, by name."""
+    values = {name: function.__globals__[name] for name in _loaded(function.__code__) if name in function.__globals__}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # not yet assigned
-            found[name] = cell.cell_contents
-    return found
+            values[name] = cell.cell_contents
+    return values
 
 
 @lru_cache(maxsize=1024)
 def _loaded(outermost: CodeType) -> list[str]:
-    steps = (step for code in nested_codes(outermost) for step in dis.get_instructions(code))
-    return sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
+    instructions = (instruction for code in nested_codes(outermost) for instruction in dis.get_instructions(code))
+    return sorted({instruction.argval for instruction in instructions if instruction.opname == "LOAD_GLOBAL"})
 
 
 def _names(code: CodeType) -> list[str]:
     return [*code.co_names, *(text for text in code.co_consts if isinstance(text, str) and text.isidentifier())]
 
 
-def _constant(thing: object) -> object:
-    if isinstance(thing, set | frozenset):
-        return sorted(map(repr, thing))
-    text = repr(thing)
-    return type(thing).__name__ if " at 0x" in text else text
+def _constant(obj: object) -> object:
+    if isinstance(obj, set | frozenset):
+        return sorted(map(repr, obj))
+    text = repr(obj)
+    return type(obj).__name__ if " at 0x" in text else text
 
 
 def _compiled_form(code: CodeType) -> object:

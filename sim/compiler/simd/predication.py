@@ -1,4 +1,7 @@
-"""The branches and inner loops of a lane loop. Lanes may part ways, so every way is taken, by those that are busy."""
+"""Turns the branches and inner loops of a lane loop into masks, for `vectoriser`.
+
+Lanes may diverge, so every path is executed, each for the lanes that are active on it.
+"""
 
 from collections import Counter, defaultdict
 from contextlib import nullcontext
@@ -11,146 +14,144 @@ from bluffsim.sim.compiler.simd.llvm_ir import UNDEFINED, Function, Instruction,
 from bluffsim.sim.compiler.simd.widening import Widener, checked
 from bluffsim.sim.compiler.simd.widths import WidthAnalysis
 
-_WORTH_SKIPPING = 6  # steps
+_WORTH_SKIPPING = 6  # instructions
 
 
 class ActiveLanes(NamedTuple):
-    """The lanes for which both hold. What all lanes share, such as a rule, is kept apart to skip code by."""
+    """The lanes in which both flags hold. The uniform one, such as a rule, is kept apart so code can be skipped."""
 
-    alike: Value = TRUE
-    each: Value = TRUE
+    uniform: Value = TRUE
+    varying: Value = TRUE
 
 
 class IncomingEdge(NamedTuple):
-    """Into a block."""
+    """An edge into a block, with the lanes that take it."""
 
-    busy: ActiveLanes
-    brings: dict[Instruction, Value]  # for each of its phis
+    active: ActiveLanes
+    values_in: dict[Instruction, Value]  # for each of its phis
 
 
 class Predicator:
-    def __init__(self, function: Function, out: VectorBuilder, steps: Widener, widths: WidthAnalysis) -> None:
-        self._function, self._out, self._steps, self._widths = function, out, steps, widths
+    def __init__(self, function: Function, out: VectorBuilder, widener: Widener, widths: WidthAnalysis) -> None:
+        self._function, self._out, self._widener, self._widths = function, out, widener, widths
 
-    def follow(self, first: str, busy: ActiveLanes) -> dict[str, list[IncomingEdge]]:
-        """Once round a loop whose phis have their values. Gives the ways out of it, and back to its start."""
-        after, ways = outline(self._function, first), defaultdict[str, list[IncomingEdge]](list)
-        twins, lanes = _twins(after), {first: busy}
+    def follow(self, header: str, active: ActiveLanes) -> dict[str, list[IncomingEdge]]:
+        """Emit one iteration of a loop whose phis have values, and return its exits and back edges by target."""
+        after, edges = outline(self._function, header), defaultdict[str, list[IncomingEdge]](list)
+        equivalent, lanes = _control_equivalent(after), {header: active}
         for label in after:
-            if label == first:
-                leaving = self._block(label, busy)
+            if label == header:
+                leaving = self._block(label, active)
             else:
-                into = ways.pop(label)
-                lanes[label] = lanes[twins[label]] if label in twins else self._joined(into)
+                into = edges.pop(label)
+                lanes[label] = lanes[equivalent[label]] if label in equivalent else self._joined(into)
                 for phi in self._function.phis(label):
-                    self._steps.values[phi.name] = self._brought(phi, into)
+                    self._widener.values[phi.name] = self._phi_value(phi, into)
                 leaving = (self._loop if label in self._function.loops else self._block)(label, lanes[label])
-            for target, way in leaving:
-                ways[target].append(way)
-        return ways
+            for target, edge in leaving:
+                edges[target].append(edge)
+        return edges
 
-    def _block(self, label: str, busy: ActiveLanes) -> list[tuple[str, IncomingEdge]]:
-        out, value = self._out, self._steps.value
-        *steps, branch = (step for step in self._function.blocks[label] if step.op != "phi" and checked(step))
-        skips = len(steps) > _WORTH_SKIPPING or any(step.op.endswith(("load", "store", "div", "rem")) for step in steps)
-        with out.only_if(busy.alike) if skips and busy.alike is not TRUE else nullcontext():
-            for step in steps:
-                self._steps.widen(step, busy.each, busy.alike is TRUE)
-        lanes = [busy]
+    def _block(self, label: str, active: ActiveLanes) -> list[tuple[str, IncomingEdge]]:
+        out, value = self._out, self._widener.value
+        *body, branch = (inst for inst in self._function.blocks[label] if inst.op != "phi" and checked(inst))
+        skips = len(body) > _WORTH_SKIPPING or any(inst.op.endswith(("load", "store", "div", "rem")) for inst in body)
+        with out.only_if(active.uniform) if skips and active.uniform is not TRUE else nullcontext():
+            for inst in body:
+                self._widener.widen(inst, active.varying, active.uniform is TRUE)
+        lanes = [active]
         if branch.operands:
             test = value(branch.operands[0], "i1")
-            part = "alike" if test.is_uniform else "each"
+            part = "uniform" if test.is_uniform else "varying"
             lanes = [
-                busy._replace(**{part: out.logic("and", getattr(busy, part), t)}) for t in (test, out.negated(test))
+                active._replace(**{part: out.logic("and", getattr(active, part), t)}) for t in (test, out.negated(test))
             ]
+        phis = self._function.phis
         return [
-            (
-                target,
-                IncomingEdge(going, {phi: value(phi.incoming(label), phi.kind) for phi in self._function.phis(target)}),
-            )
+            (target, IncomingEdge(going, {phi: value(phi.incoming(label), phi.typ) for phi in phis(target)}))
             for target, going in zip(branch.labels, lanes, strict=True)
         ]
 
-    def _flag(self, busy: ActiveLanes) -> Value:
-        return self._out.logic("and", *busy)
+    def _flag(self, active: ActiveLanes) -> Value:
+        return self._out.logic("and", *active)
 
-    def _joined(self, ways: list[IncomingEdge]) -> ActiveLanes:
+    def _joined(self, edges: list[IncomingEdge]) -> ActiveLanes:
         def any_of(flags: list[Value]) -> Value:
             return reduce(lambda one, other: self._out.logic("or", one, other), dict.fromkeys(flags))
 
-        alike, each = [way.busy.alike for way in ways], [way.busy.each for way in ways]
-        is_simple = len(set(alike)) == 1 or len(set(each)) == 1
-        return ActiveLanes(any_of(alike), any_of(each if is_simple else [self._flag(way.busy) for way in ways]))
+        uniform, varying = [edge.active.uniform for edge in edges], [edge.active.varying for edge in edges]
+        is_simple = len(set(uniform)) == 1 or len(set(varying)) == 1
+        return ActiveLanes(
+            any_of(uniform), any_of(varying if is_simple else [self._flag(edge.active) for edge in edges])
+        )
 
-    def _brought(self, phi: Instruction, ways: list[IncomingEdge]) -> Value:
+    def _phi_value(self, phi: Instruction, edges: list[IncomingEdge]) -> Value:
+        """Return the value of a phi, selected in each lane by the edge that the lane took."""
+
         def key(value: Value) -> object:
             return value.name if value.is_fixed else value
 
-        ways = [way for way in ways if way.brings[phi].name not in UNDEFINED] or ways
-        usual = Counter(key(way.brings[phi]) for way in ways).most_common(1)[0][0]
-        result = next(way.brings[phi] for way in ways if key(way.brings[phi]) == usual)
-        alike, each = {way.busy.alike for way in ways}, {way.busy.each for way in ways}
-        for busy, brings in ways:
-            if key(brings[phi]) != usual:
-                flag = busy.alike if len(each) == 1 else busy.each if len(alike) == 1 else self._flag(busy)
-                result = self._out.chosen(flag, brings[phi], result, self._widths.of[phi])
+        edges = [edge for edge in edges if edge.values_in[phi].name not in UNDEFINED] or edges
+        commonest = Counter(key(edge.values_in[phi]) for edge in edges).most_common(1)[0][0]
+        result = next(edge.values_in[phi] for edge in edges if key(edge.values_in[phi]) == commonest)
+        uniform, varying = {edge.active.uniform for edge in edges}, {edge.active.varying for edge in edges}
+        for active, values_in in edges:
+            if key(values_in[phi]) != commonest:
+                flag = (
+                    active.uniform if len(varying) == 1 else active.varying if len(uniform) == 1 else self._flag(active)
+                )
+                result = self._out.chosen(flag, values_in[phi], result, self._widths.of[phi])
         return result
 
-    def _loop(self, first: str, busy: ActiveLanes) -> list[tuple[str, IncomingEdge]]:
-        """It goes round until no lane is left in it. Each keeps what it had when it left."""
-        out, function, values, gathers = self._out, self._function, self._steps.values, self._steps.gathers
-        entering, leaving = self._flag(busy), []
+    def _loop(self, header: str, active: ActiveLanes) -> list[tuple[str, IncomingEdge]]:
+        """Emit an inner loop, which runs until no lane is active. Each lane keeps the values that it left with."""
+        out, function, values, gathers = self._out, self._function, self._widener.values, self._widener.gathers
+        entering, leaving = self._flag(active), []
         with out.only_if(out.in_any_lane(entering)):
-            rounds = LoopBuilder(out)
-            staying = rounds.carry(entering, out.flag_width)
-            for phi in function.phis(first):
+            loop = LoopBuilder(out)
+            staying = loop.carry(entering, out.flag_width)
+            for phi in function.phis(header):
                 start = values[phi.name]
                 counts = start.is_uniform and induction_step(function, phi) is not None
-                values[phi.name] = rounds.carry(start, None if counts else self._width(phi))
-            rounds.begin()
-            ways = self.follow(first, ActiveLanes(TRUE, staying))
-            back = ways.pop(first)
-            for target, out_by in ways.items():
-                flag, left = self._flag(self._joined(out_by)), rounds.carry(FALSE, staying.width)
-                brings = {}
+                values[phi.name] = loop.carry(start, None if counts else self._width(phi))
+            loop.begin()
+            edges = self.follow(header, ActiveLanes(TRUE, staying))
+            back = edges.pop(header)
+            for target, exits in edges.items():
+                flag, left = self._flag(self._joined(exits)), loop.carry(FALSE, staying.width)
+                values_in = {}
                 for phi in function.phis(target):
-                    kept = rounds.carry(self._steps.value("0", phi.kind), self._width(phi))
-                    brought = out.chosen(flag, self._brought(phi, out_by), kept, kept.width)
-                    brings[phi] = rounds.becomes(kept, brought)
-                leaving.append(
-                    (
-                        target,
-                        IncomingEdge(
-                            ActiveLanes(busy.alike, rounds.becomes(left, out.logic("or", left, flag))), brings
-                        ),
-                    )
-                )
-            for phi in function.phis(first):
+                    kept = loop.carry(self._widener.value("0", phi.typ), self._width(phi))
+                    brought = out.chosen(flag, self._phi_value(phi, exits), kept, kept.width)
+                    values_in[phi] = loop.becomes(kept, brought)
+                exited = loop.becomes(left, out.logic("or", left, flag))
+                leaving.append((target, IncomingEdge(ActiveLanes(active.uniform, exited), values_in)))
+            for phi in function.phis(header):
                 old = values[phi.name]
-                added = f"add {phi.kind} {old.name}, {induction_step(function, phi)}"
-                rounds.becomes(old, out.scalar(phi.kind, added, old) if old.is_uniform else self._brought(phi, back))
-            rounds.end(out.in_any_lane(rounds.becomes(staying, self._flag(self._joined(back)))).name)
-        if self._steps.gathers > gathers:
+                added = f"add {phi.typ} {old.name}, {induction_step(function, phi)}"
+                loop.becomes(old, out.scalar(phi.typ, added, old) if old.is_uniform else self._phi_value(phi, back))
+            loop.end(out.in_any_lane(loop.becomes(staying, self._flag(self._joined(back)))).name)
+        if self._widener.gathers > gathers:
             raise NotVectorisableError("an inner loop looks things up, which goes no faster in lanes")
         return leaving
 
     def _width(self, phi: Instruction) -> int:
-        return self._out.flag_width if phi.kind == "i1" else self._widths.of[phi]
+        return self._out.flag_width if phi.typ == "i1" else self._widths.of[phi]
 
 
 class LoopBuilder:
-    """A loop in the new code, and the values that it carries from one round to the next."""
+    """Emits a loop in the vector code, with the values that it carries from one iteration to the next."""
 
     def __init__(self, out: VectorBuilder) -> None:
         self._out, self._before, self._label = out, out.label, out.new_name()
         self._starts: dict[Value, str] = {}
         self._next: dict[Value, str] = {}
-        self._place = 0
+        self._phi_line = 0
 
     def carry(self, start: Value, width: int | None) -> Value:
-        """With no width, it is a single number. Once the loop has begun, it must start as a constant."""
+        """Return a new carried value, scalar if `width` is None. After `begin`, `start` must be a constant."""
         out = self._out
-        value = Value(start.kind, out.new_name(), 0 if width is None else None, width=width or 0)
+        value = Value(start.typ, out.new_name(), 0 if width is None else None, width=width or 0)
         is_zero = constant(start.name) == 0
         self._starts[value] = "zeroinitializer" if is_zero else start.name if width is None else out.at(start, width)
         return value
@@ -159,16 +160,16 @@ class LoopBuilder:
         self._out.lines.append(f"  br label {self._label}")
         self._before = self._out.label
         self._out.begin(self._label)
-        self._place = len(self._out.lines)
+        self._phi_line = len(self._out.lines)
 
     def becomes(self, value: Value, new: Value) -> Value:
-        """Gives what it is after the last round."""
+        """Set a carried value for the next iteration, and return what it is after the last one."""
         self._next[value] = new.name if value.is_uniform else self._out.at(new, value.width)
-        return self._out.made(Value(value.kind, self._next[value], value.stride, width=value.width))
+        return self._out.made(Value(value.typ, self._next[value], value.stride, width=value.width))
 
     def end(self, again: str) -> None:
         out, after = self._out, self._out.new_name()
-        out.lines[self._place : self._place] = [
+        out.lines[self._phi_line : self._phi_line] = [
             f"  {value.name} = phi {out.type_of(value)} "
             f"[ {start}, {self._before} ], [ {self._next[value]}, {out.label} ]"
             for value, start in self._starts.items()
@@ -177,13 +178,13 @@ class LoopBuilder:
         out.begin(after)
 
 
-def _twins(after: dict[str, tuple[str, ...]]) -> dict[str, str]:
-    """For a block where branches meet again, the earlier one that just the same lanes pass through."""
-    first, *rest = after
-    passed, ahead = {first: {first}}, dict[str, set[str]]()  # the blocks that every way to one, or from it, takes
+def _control_equivalent(after: dict[str, tuple[str, ...]]) -> dict[str, str]:
+    """Map each block where branches meet again to an earlier block that exactly the same lanes pass through."""
+    header, *rest = after
+    passed, ahead = {header: {header}}, dict[str, set[str]]()  # each block's dominators and post-dominators
     for label in after:
         for target in after[label]:
-            if target in after and target != first:
+            if target in after and target != header:
                 passed[target] = passed.get(target, passed[label]) & passed[label] | {target}
     for label in reversed(after):
         ahead[label] = set.intersection(*(ahead.get(target, set()) for target in after[label] or [""])) | {label}

@@ -19,7 +19,7 @@ from tests.strategies.user_code.ordinary_python import fuzz, grammar
 
 
 def test_every_entry_has_a_generator():
-    used = {kind for form in map(forms.parse, allowlist.FORMS) for kind in (*form.kinds, *form.named.values())}
+    used = {kind for form in map(forms.parse, allowlist.FORMS) for kind in (*form.kinds, *form.keywords.values())}
     assert used - {"item"} <= grammar.GENERATORS.keys()
     assert used <= forms.KINDS.keys() | forms.HELD.keys()
     text = "\n".join(grammar.ALL)
