@@ -16,12 +16,12 @@ from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.analyses.setup import StrategyRecord
 from bluffsim.sim.core.house_rule import HouseRule
 from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.batch.rows import GameRows
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Runner
 from bluffsim.sim.engine.match import Match
-from bluffsim.sim.engine.question import Question
 from bluffsim.sim.errors import InputError, RunError
-from bluffsim.sim.interactive.narration import Line, Narration
+from bluffsim.sim.interactive.narration import Line, Narration, narrate
 from bluffsim.sim.util.parsing import split_options
 from bluffsim.sim.util.text import counted, quoted
 from bluffsim.strategies.learned.player import LEARNED, is_players_name
@@ -29,40 +29,30 @@ from bluffsim.strategies.loading.loader import load, load_all, roster, split_pla
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 
-class CheckedReplay(Narration):
-    """Narrates one deal of `played`, and warns if the narrated game ends otherwise than the original.
+def checked_replay(played: Match, seed: int, deal: int, seat: int | None, compile: bool, rows: Any = None) -> Narration:
+    """Start to tell a game. It ends with a warning if its outcome differs from its row's, or from the engine's own."""
 
-    The original ending is taken from the run's `rows`, or else from playing the deal again without narration.
-    """
+    def check(told: GameRows) -> list[str]:
+        if not (real := _original_outcome(played, seed, deal, rows)) or real == outcome(told):
+            return []
+        ending = f"seat {real[0]} won" if real[0] > 0 else "nobody had won"
+        return [f"This is not the game that was played, in which {ending} after {counted(real[1], 'turn')}."]
 
-    def __init__(self, played: Match, seed: int, deal: int, seat: int | None, compile: bool, rows: Any = None) -> None:
-        narrated = played if compile else played.user_code_uncompiled()
-        super().__init__(narrated, seed, deal, seat)
-        self._played, self._rows, self._mismatch = played, rows, list[str]()
+    narration = narrate(played if compile else played.user_code_uncompiled(), seed, deal, seat)
+    narration.check = check
+    return narration
 
-    @property
-    def warnings(self) -> list[str]:
-        return [*self._mismatch, *super().warnings]
 
-    def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
-        yield from super().steps(answered)
-        if (real := self._original_outcome()) and real != outcome(self.rollout.rows):
-            ending = f"seat {real[0]} won" if real[0] > 0 else "nobody had won"
-            self._mismatch = [
-                f"This is not the game that was played, in which {ending} after {counted(real[1], 'turn')}."
-            ]
-
-    def _original_outcome(self) -> list[int] | None:
-        """Return the winner and the number of turns of the original game, or None if they cannot be had."""
-        with suppress(KeyError, TypeError):  # there may be no rows, or the user may have changed them
-            row = self._rows[self._rows["deal"] == self.deal + 1]
-            for ending in outcomes_in(row, self._played.ruleset).values():
-                return ending
-        if self._played.in_python:  # playing it again would show nothing new
-            return None
-        with suppress(RunError):
-            return outcome(self._played.play(self.seed, range(self.deal, self.deal + 1)))
+def _original_outcome(played: Match, seed: int, deal: int, rows: Any) -> list[int] | None:
+    """Return the winner and the number of turns of the original game, or None if they cannot be had."""
+    with suppress(KeyError, TypeError):  # there may be no rows, or the user may have changed them
+        for found in outcomes_in(rows[rows["deal"] == deal + 1], played.ruleset).values():
+            return found
+    if played.in_python:  # playing it again would show nothing new
         return None
+    with suppress(RunError):
+        return outcome(played.play(seed, range(deal, deal + 1)))
+    return None
 
 
 def lines_of(narration: Narration) -> Iterator[Line]:

@@ -83,6 +83,8 @@ def _joined(
     chosen = _read_each(names, code, folder, depth, game)
     game, labels = chosen[0].game, [*names, *(each.name for each in chosen[len(names) :])]
     for label, each in zip(labels, chosen, strict=True):
+        if each.game is not game and (game.is_file or each.game.is_file):
+            raise InputError(f"{quoted(labels[0])} and {quoted(label)} cannot be joined: a game file is a whole game.")
         if each.game is not game:
             raise InputError(
                 f"{quoted(labels[0])} is a variant of {game.title} and {quoted(label)} of {each.game.title}: they "

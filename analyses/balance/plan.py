@@ -196,7 +196,7 @@ def _rulesets_by_players(
             else [*default_counts, sample.rules.players]
         )
     else:
-        counts = [strategies] if strategies >= sample.game.usual_players.start else default_counts
+        counts = [strategies] if strategies >= sample.game.usual_players[0] else default_counts
     fitted, errors = {}, {}
     for count in sorted(set(counts)):
         try:

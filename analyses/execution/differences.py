@@ -34,7 +34,7 @@ def plan_differences(saved: Checkpoint, now: Checkpoint) -> list[str]:
 
 def differences(saved: Setup, now: Setup) -> list[str]:
     """Return whatever would make new games unlike the saved ones. The names of variants and files do not count."""
-    if saved.ruleset.game is not now.ruleset.game:
+    if saved.ruleset.game.package != now.ruleset.game.package:
         return [f"the game was {saved.ruleset.game.title} and is now {now.ruleset.game.title}"]
     clauses = _rule_differences(saved, now)
     if saved.seed != now.seed:

@@ -8,7 +8,7 @@ from bluffsim.reports.play import tell_and_ask
 from bluffsim.reports.render.progress import ProgressBar
 from bluffsim.sim.engine.jobs.preparation import prepare
 from bluffsim.sim.engine.match import Match
-from bluffsim.sim.interactive.narration import Narration
+from bluffsim.sim.interactive.narration import narrate
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import opponents
 
@@ -30,4 +30,4 @@ def play(
     with training_on_demand():
         match = Match(rules, opponents(strategy, rules, persons_seat))
     prepare([match], ProgressBar().compiling, seed=game_seed)
-    tell_and_ask(Narration(match, game_seed, 0, persons_seat), read, say)
+    tell_and_ask(narrate(match, game_seed, 0, persons_seat), read, say)

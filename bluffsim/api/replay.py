@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bluffsim.analyses.replay import CheckedReplay, check_as_played, lines_of, schedule_of, with_rule_files
+from bluffsim.analyses.replay import check_as_played, checked_replay, lines_of, schedule_of, with_rule_files
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.api.common.arguments import MAX_GAMES, seat_index, seed_or_drawn
@@ -97,7 +97,7 @@ def find_game(
             check_as_played(run, schedule, runner)
         runner.compile([match], schedule.seed)
     rows = result.rows if isinstance(result, RunResult) else None
-    return CheckedReplay(match, schedule.seed, deal, viewer, compile, rows)
+    return checked_replay(match, schedule.seed, deal, viewer, compile, rows)
 
 
 def _run_of(result: object) -> Run:

@@ -36,7 +36,7 @@ def _about(narration: Narration) -> list[str]:
     seats = (f"{seat} {bot.label if bot else 'you'}" for seat, bot in enumerate(narration.match.bots, 1))
     return [
         f"{ruleset.name}: game {narration.deal + 1} of seed {narration.seed}{seen_by}",
-        f"{rules.sentence()} ({legend(rules.sentence())}.)",
+        f"{rules.sentence()} ({marks}.)" if (marks := legend(rules.sentence())) else rules.sentence(),
         *rules.assumptions(),
         " ".join([f"Seats: {', '.join(seats)}.", *who_plays_what(narration.match.bots)]),
     ]

@@ -14,7 +14,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bluffsim.analyses.setup import Setup, StrategyRecord
 from bluffsim.reports.storage.own_files import is_own_output
-from bluffsim.sim.core.variants import Ruleset, games
+from bluffsim.sim.core.game_file import saved_game
+from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.util.files import read_text
@@ -58,9 +59,7 @@ class SavedSetup(SavedModel):
     seed: Annotated[int, Field(ge=0, lt=2**64)]
 
     def setup(self, strategies: list[StrategyRecord]) -> Setup:
-        if self.game not in games():
-            raise ValueError(f"there is no game {quoted(self.game)}")
-        game = games()[self.game]
+        game = saved_game(self.game, self.rules)
         ruleset = Ruleset(self.variant, game, game.rules.saved(self.rules))
         return Setup(ruleset, tuple(strategies), self.seed, self.version)
 

@@ -16,6 +16,7 @@ from bluffsim.sim.compiler.checks.strict import StrictCompiler
 from bluffsim.sim.compiler.desugar.functions import Problem, rewrite
 from bluffsim.sim.compiler.desugar.runtime.constants import LONGEST_TUPLE, Constants
 from bluffsim.sim.compiler.desugar.source import definition
+from bluffsim.sim.compiler.desugar.table_calls import TableCalls
 from bluffsim.sim.compiler.inspection.dependencies import (
     FrozenDependencies,
     defaults_of,
@@ -30,11 +31,12 @@ from bluffsim.sim.compiler.inspection.origins import is_bluffsims
 
 
 class Clones:
-    def __init__(self, frozen: FrozenDependencies, tag: str, unrolls: bool) -> None:
-        self._frozen, self._tag = frozen, tag
+    def __init__(self, frozen: FrozenDependencies, tag: str, unrolls: bool, table_calls: TableCalls | None) -> None:
+        self._frozen, self._tag, self._table_calls = frozen, tag, table_calls
         self._made: dict[object, Any] = {}
         self._constants = Constants(frozen, tag, lambda thing: self.of(thing, frozen.names), unrolls)
         self.problems: list[Problem] = []  # that rewriting has met. Each fails the compile, if that gets to it
+        self.table_problems: list[Problem] = []  # these fail it in any case
         self.lost: list[FunctionType] = []  # those whose source was not found, and so were not rewritten
 
     def of(self, given: Any, names: frozenset[str] = frozenset()) -> Any:
@@ -78,6 +80,8 @@ class Clones:
         is_for_numba = is_jitted(given) and not self._frozen.is_own(function)  # and never plain Python
         if not is_bluffsims(function) and not is_for_numba:
             if tree := definition(function.__code__):
+                if self._table_calls:
+                    self.table_problems += self._table_calls.rewrite(function, tree)
                 problems = rewrite(function, tree, given, self._constants, keep)
                 self.problems += problems
                 return

@@ -18,6 +18,7 @@ from bluffsim.sim.compiler.desugar.closures import NOT_CALLED
 from bluffsim.sim.compiler.desugar.functions import Problem as Problem
 from bluffsim.sim.compiler.desugar.runtime.polyfills import ALREADY_REFUSED
 from bluffsim.sim.compiler.desugar.statements import CHANGES_A_GLOBAL, IMPORTS
+from bluffsim.sim.compiler.desugar.table_calls import TableCalls
 from bluffsim.sim.compiler.program import Program
 from bluffsim.sim.compiler.values import numba_type, public_names
 from bluffsim.sim.errors import InputError
@@ -125,14 +126,20 @@ def _sentence(cause: str) -> str:
 
 
 def compile_or_raise(
-    program: Program, tag: str, arguments: tuple[Any, ...], author: str, view: type, role: Role
+    program: Program,
+    tag: str,
+    arguments: tuple[Any, ...],
+    author: str,
+    view: type,
+    role: Role,
+    table_calls: TableCalls | None = None,
 ) -> Any:
     """Compile a function if all that it uses is known to agree with Python. Otherwise raise, with every cause found."""
     for unrolls in (False, True):
-        copies, texts = program.clones(tag, unrolls), []
+        copies, texts = program.clones(tag, unrolls, table_calls), []
         try:
             function = copies.of(program.function)
-            if not copies.prints():  # it would do so for millions of games
+            if not copies.prints() and not copies.table_problems:  # it would print in millions of games
                 with allowlist.recording_unknown() as unknown:
                     compiled = compiled_for(function, arguments)
                 if not unknown:
@@ -143,7 +150,7 @@ def compile_or_raise(
         if not any(re.search(_MIXED_ITEMS, text) for text in texts):
             break
     problems = [(cause.replace("{memory}", role.memory), file, line) for cause, file, line in copies.problems]
-    problems += [(PRINTS, *place) for place in copies.prints()]
+    problems += [*copies.table_problems, *((PRINTS, *place) for place in copies.prints())]
     texts = [text for text in texts if ALREADY_REFUSED not in text]
     roots = [text for text in texts if not re.search(_FOLLOWS_ON, text)]
     problems += [

@@ -16,6 +16,7 @@ from numba import njit
 from bluffsim.sim.compiler.cache import digest
 from bluffsim.sim.compiler.clones import Clones
 from bluffsim.sim.compiler.desugar.source import definition
+from bluffsim.sim.compiler.desugar.table_calls import TableCalls
 from bluffsim.sim.compiler.inspection.dependencies import Dependencies, FrozenDependencies, fingerprint, undecorated
 from bluffsim.sim.compiler.inspection.origins import is_bluffsims
 
@@ -55,9 +56,9 @@ class Program:
         """Where each instruction is. Two programs with one key have the same instructions, but maybe on other lines."""
         return [(code.co_filename, line or 0) for code in self.frozen.codes for line, *_ in code.co_positions()]
 
-    def clones(self, tag: str, unrolls: bool = False) -> Clones:
+    def clones(self, tag: str, unrolls: bool = False, table_calls: TableCalls | None = None) -> Clones:
         """Of it and its helpers, for numba. `tag` keeps their symbols apart from all others."""
-        return Clones(self.frozen, f"{tag}_unrolled" if unrolls else tag, unrolls)
+        return Clones(self.frozen, f"{tag}_unrolled" if unrolls else tag, unrolls, table_calls)
 
 
 def arguments_of(function: FunctionType) -> list[inspect.Parameter]:

@@ -103,7 +103,8 @@ def value(cls: C) -> C:
             options = INLINE_OPTIONS | {"_nrt": makes_an_array}
             overload_attribute(type_class, name, strict=False, jit_options=options)(_always(member.fget))
         elif inspect.isfunction(member) and not name.startswith("_"):
-            overload_method(type_class, name, strict=False, jit_options=INLINE_OPTIONS)(_always(member))
+            options = getattr(member, "jit_options", INLINE_OPTIONS)
+            overload_method(type_class, name, strict=False, jit_options=options)(_always(member))
     for name in _IN_PLACE.keys() & vars(cls).keys():
         setattr(cls, name, _same_class_only(vars(cls)[name]))
     if loops:

@@ -1,9 +1,9 @@
 """How a game describes itself to everything above `sim/`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import Any, ClassVar
 
 from bluffsim.sim.core.counters import CounterRegistry, Rate
 from bluffsim.sim.core.settings import BaseRules
@@ -22,24 +22,32 @@ class Variant:
 
 @dataclass(frozen=True)
 class Game:
-    name: str  # of its sub-package here and in strategies/, and of the module that strategy authors import
+    name: str  # as results store it. For a built-in game, it is also the module that strategy authors import
     title: str
     rules: type[BaseRules]
     variants: Mapping[str, Variant]
     counters: CounterRegistry[Any]
-    usual_players: range
+    usual_players: Sequence[int]
     seconds_per_turn: float
     printed_minutes: tuple[int, int] | None = None
     idle_counter: str | None = None  # of the turns played after the first player is out
     solvable: bool = False  # it has a `solver` sub-package, and `solved.py` among its strategies
+    default_strategy: str = "regular"
+
+    is_file: ClassVar[bool] = False  # whether a user's game file defines it: see game_file.py
+
+    @property
+    def package(self) -> str:
+        """The name of its sub-package in `sim/games/` and in `strategies/`. All game files share one."""
+        return "scripted" if self.is_file else self.name
 
     @property
     def rates(self) -> list[Rate]:
         return self.counters.rates
 
     def module(self, name: str) -> Any:
-        """One of its sub-package's, such as `story`. They need numba, so each is imported when it is first wanted."""
-        return import_module(f"bluffsim.sim.games.{self.name}.{name}")
+        """Import a module of the game's sub-package. These need numba, so each is imported when it is first used."""
+        return import_module(f"bluffsim.sim.games.{self.package}.{name}")
 
     def rates_under(self, rules: BaseRules) -> list[Rate]:
         return self.counters.rates_under(rules)

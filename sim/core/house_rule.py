@@ -23,7 +23,15 @@ class HouseRule:
     steps: tuple[str, ...]  # the names of its functions
     keeps_counters: bool
     settings: tuple[Parameter, ...]
-    decision_fns: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # a `Way` for each step
+    decision_fns: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # by step
+    choices: tuple[str, ...] = ()  # the names that it gives to `table.ask`
+    measures: tuple[str, ...] = ()  # and to `table.measure`
+    players: tuple[int, ...] = ()  # the table sizes of a game file
+
+    @property
+    def is_game(self) -> bool:
+        """Whether it is a whole game, from a game file, and not a change to one."""
+        return bool(self.players)
 
     @property
     def values(self) -> dict[str, Number]:
@@ -52,8 +60,10 @@ class HouseRule:
         )
 
     def as_data(self) -> dict[str, Any]:
-        facts = {"name": self.name, "summary": self.summary, "fingerprint": self.fingerprint, "steps": list(self.steps)}
-        return facts | {"keeps_counters": self.keeps_counters, "settings": list(self.values)}
+        facts: dict[str, Any] = {"name": self.name, "summary": self.summary, "fingerprint": self.fingerprint}
+        facts |= {"steps": list(self.steps), "keeps_counters": self.keeps_counters, "settings": list(self.values)}
+        lists = {"choices": self.choices, "measures": self.measures, "players": self.players}
+        return facts | {key: list(items) for key, items in lists.items() if items}
 
 
 @dataclass
@@ -64,6 +74,9 @@ class _Saved:
     steps: tuple[str, ...]
     keeps_counters: bool
     settings: list[str]
+    choices: tuple[str, ...] = ()
+    measures: tuple[str, ...] = ()
+    players: tuple[int, ...] = ()
 
 
 def saved_rules(settings: Mapping[str, Any]) -> tuple[HouseRule, ...]:
@@ -72,7 +85,7 @@ def saved_rules(settings: Mapping[str, Any]) -> tuple[HouseRule, ...]:
     for saved in TypeAdapter(list[_Saved]).validate_python(settings.get(RULE_FILES_KEY, [])):
         values = TypeAdapter(dict[str, Number]).validate_python({name: settings.get(name) for name in saved.settings})
         own = tuple(Parameter(name, type(value), value) for name, value in values.items())
-        rules.append(HouseRule(saved.name, saved.summary, saved.fingerprint, saved.steps, saved.keeps_counters, own))
+        rules.append(HouseRule(**dict[str, Any](vars(saved), settings=own)))
     return joined_rules(rules)
 
 
@@ -82,6 +95,10 @@ def joined_rules(given: Sequence[HouseRule]) -> tuple[HouseRule, ...]:
     for rule in given:
         by_code.setdefault((rule.fingerprint, rule.settings), rule)
     rules = tuple(by_code.values())
+    if len(rules) > 1 and (game := next((rule for rule in rules if rule.is_game), None)):
+        raise InputError(
+            f"The game file {quoted(game.name)} cannot be joined to other rules. Give it a setting instead."
+        )
     if len(rules) > MAX_RULE_FILES:
         raise InputError(f"A variant joins at most {MAX_RULE_FILES} rule files in Python, not {len(rules)}.")
     if len(keepers := [quoted(rule.name) for rule in rules if rule.keeps_counters]) > MAX_FILES_WITH_COUNTERS:

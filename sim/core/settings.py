@@ -93,6 +93,16 @@ class BaseRules(BaseModel):
         """How many those keep for players to see."""
         return COUNTERS_PER_FILE * sum(rule.keeps_counters for rule in self.house_rules)
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The names of the decisions that a game file or the rule files put to players with `table.ask`."""
+        return tuple(dict.fromkeys(name for rule in self.house_rules for name in rule.choices))
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The names of what they record with `table.measure`."""
+        return tuple(dict.fromkeys(name for rule in self.house_rules for name in rule.measures))
+
     def replaces(self, *steps: str) -> bool:
         return any(step in rule.steps for rule in self.house_rules for step in steps)
 

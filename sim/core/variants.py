@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from bluffsim.sim.core.game import Game, game_named
+from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.house_rule import HouseRule
 from bluffsim.sim.core.settings import BaseRules
 from bluffsim.sim.errors import InputError
@@ -90,11 +90,10 @@ class VariantSpec:
 
 @cache
 def games() -> dict[str, Game]:
-    """Every sub-package of `sim/games/` is a game."""
-    found = [
-        module.name for module in pkgutil.iter_modules(import_module("bluffsim.sim.games").__path__) if module.ispkg
-    ]
-    return {name: game_named(name) for name in found}
+    """Return the built-in games by name: the sub-packages of `sim/games/` that define a `GAME`."""
+    folder = import_module("bluffsim.sim.games")
+    packages = (import_module(f"{folder.__name__}.{module.name}") for module in pkgutil.iter_modules(folder.__path__))
+    return {package.GAME.name: package.GAME for package in packages if hasattr(package, "GAME")}
 
 
 def setting_names() -> list[str]:

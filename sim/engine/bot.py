@@ -122,7 +122,7 @@ class Bot:
 
     @property
     def memory_size(self) -> int:
-        return max(fn.memory_size for fn in self.decision_fns.values())
+        return max((fn.memory_size for fn in self.decision_fns.values()), default=MEMORY)
 
     def with_memory_size(self, size: int) -> "Bot":
         """Return a copy with at least `size` numbers in `view.memory`.

@@ -1,8 +1,9 @@
 """A table: some rules, and a bot in each seat."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 from bluffsim.sim.compiler.diagnostics import CompileError
 from bluffsim.sim.core.variants import Ruleset
@@ -22,6 +23,8 @@ from bluffsim.sim.engine.rollout_modes import BatchMode, Mode
 from bluffsim.sim.engine.rule_loop import hooks_entry, rule_loop_entry
 from bluffsim.sim.engine.strategy_loop import strategy_loop_entry
 from bluffsim.sim.engine.views.view_encoder import view_encoder_entry
+
+Compile = Callable[[DecisionFn, Callable[[], None]], object]  # compiles a function, unless it is in the cache
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class Match:
         self._compile_loops(
             lambda name: None, [fn for fn in (*self.decision_fns, *self.ruleset.decision_fns) if fn.user]
         )
+        if self.ruleset.game.is_file:
+            return cast(Rollout, self.ruleset.game.module("engine").start(self, seed, deals, mode))
         return Rollout(self.ruleset, self.bots, seed, deals, mode)
 
     @property
@@ -100,26 +105,25 @@ class Match:
     def compile(self, on_compile: Callable[[str], None] = lambda name: None) -> None:
         """Get all machine code ready. A user's code that cannot be compiled falls back to plain Python."""
         game, tell = self.ruleset.game, partial(on_compile, self.ruleset.game.title)
-        advance_entry(game, tell)
-        deal_entry(game, tell)
-        drive_entry(tell)
-        if self.needs_view_encoder:
-            view_encoder_entry(game, tell)
-        if self.ruleset.rules.house_rules:
-            hooks_entry(game, tell)
+        if game.is_file:
+            game.module("engine").compile_shared(tell)
+        else:
+            advance_entry(game, tell)
+            deal_entry(game, tell)
+            drive_entry(tell)
+            if self.needs_view_encoder:
+                view_encoder_entry(game, tell)
+            if self.ruleset.rules.house_rules:
+                hooks_entry(game, tell)
         self._compile_loops(on_compile, [*self.decision_fns, *self.ruleset.decision_fns])
 
     def _compile_loops(self, on_compile: Callable[[str], None], fns: Sequence[DecisionFn]) -> None:
         """Every function of a strategy is tried before it falls back, so that all its problems can be listed."""
         if not (wanted := {id(fn) for fn in fns if fn.compiled}):
             return
-        game, house_rules = self.ruleset.game, self.ruleset.rules.house_rules
-        loops = [
-            (partial(rule_loop_entry, game, name), fn) for rule in house_rules for name, fn in rule.decision_fns.items()
-        ]
-        for index, name in decisions_of(self.ruleset):
-            loops += [(partial(strategy_loop_entry, game, index), bot.decision_fns[name]) for bot in self.bots if bot]
-        for compile_loop, fn in {id(fn): (loop, fn) for loop, fn in loops if id(fn) in wanted}.values():
+        for compile_loop, fn in self._loops():
+            if id(fn) not in wanted:
+                continue
             try:
                 compile_loop(fn, partial(on_compile, fn.owner))
             except CompileError as error:
@@ -128,3 +132,14 @@ class Match:
                 fn.user.fall_back(error.problems)
             if fn.user:
                 fn.user.has_compiled = not fn.user.problems
+
+    def _loops(self) -> Iterator[tuple[Compile, DecisionFn]]:
+        """Yield each function at the table once for each use, with the way to compile it for that."""
+        game, bots = self.ruleset.game, {id(bot): bot for bot in self.bots if bot}.values()
+        if game.is_file:
+            yield from game.module("engine").loops(self)
+            return
+        for rule in self.ruleset.rules.house_rules:
+            yield from ((partial(rule_loop_entry, game, name), fn) for name, fn in rule.decision_fns.items())
+        for index, name in decisions_of(self.ruleset):
+            yield from ((partial(strategy_loop_entry, game, index), bot.decision_fns[name]) for bot in bots)

@@ -11,8 +11,12 @@ from bluffsim.sim.engine.isolation.seat_state import InitialState, SeatState
 class PythonCalls:
     """Serves one block, which has one lane whenever plain Python plays."""
 
-    def __init__(self, t: Block, shares: bool, is_trial: bool) -> None:
-        """If seats are to share large data, `check_unchanged` must be called before their games are counted."""
+    def __init__(self, t: Block, shares: bool, is_trial: bool, *, isolates_all: bool = False) -> None:
+        """If seats are to share large data, `check_unchanged` must be called before their games are counted.
+
+        With `isolates_all`, even code that compiles is given its own state, as a game may be run several times over.
+        """
+        self._isolates_all = isolates_all
         self._t, self._shares, self._is_trial = t, shares, is_trial
         self._used: dict[int, InitialState] = {}
         # By slot: the deal under way, and each owner's state in it. A copy of the game must take this along.
@@ -22,7 +26,7 @@ class PythonCalls:
     def function(self, owner: str, fn: DecisionFn) -> Callable[..., Any]:
         """Return the function to call for a seat or a rule file, which `owner` tells apart from the others."""
         user = fn.user
-        if not user or user.has_compiled:
+        if not user or (user.has_compiled and not self._isolates_all):
             return fn.function
         if not (fn.is_method or user.initial_state.variables(self._is_trial) or user.initial_state.scan.may_draw):
             return fn.function
@@ -37,6 +41,11 @@ class PythonCalls:
             return state.call(fn.function, *given, state.objects) if fn.is_method else state.call(fn.function, *given)
 
         return isolated
+
+    def forget(self, owner: str) -> None:
+        """Drop an owner's state in the game under way, so that its next call starts afresh."""
+        for _, states in self.games.values():
+            states.pop(owner, None)
 
     def check_unchanged(self) -> None:
         for initial in self._used.values():

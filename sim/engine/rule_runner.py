@@ -101,13 +101,14 @@ class RuleRunner:
             what, raised_at = describe_exception(error, fn.program)
             what, where = str(error) if isinstance(error, RuleUsageError) else what, raised_at or where
         cause = f"{fn.author} failed: {self._step.name}() {what.rstrip('.')}.{where}"
-        game = _game(bots, self._first_to_play, seed, deals[t.rule_error_game] + 1, t.rule_error_turn)
+        game = where_to_replay(bots, self._first_to_play, seed, deals[t.rule_error_game] + 1, t.rule_error_turn)
         failure = RuleError(f"{cause}\n{game}")
         failure.cause, failure.__cause__ = cause, error
         return failure
 
 
-def _game(bots: Sequence[Bot | None], first_to_play: int, seed: int, game: int, turn: int) -> str:
+def where_to_replay(bots: Sequence[Bot | None], first_to_play: int, seed: int, game: int, turn: int) -> str:
+    """Return the sentences that end a message about a failure: which game it was, and how to watch it."""
     when = f"It was seed {seed}, game {game}, {f'turn {turn}' if turn else 'before the first turn'}."
     if not all(bots):
         return when

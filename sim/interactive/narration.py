@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from bluffsim.sim.engine.batch.block import DRAWN, MAX_RULE_EVENTS, NOBODY, Block
+from bluffsim.sim.engine.batch.rows import GameRows
 from bluffsim.sim.engine.hooks.rule_counters import seen_counters
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.question import Question
@@ -111,10 +112,12 @@ class Narration:
         self.match, self.seed, self.deal, self.seat = match, seed, deal, seat
         self.rollout = match.start(seed, range(deal, deal + 1), StepMode(match.decision_fns))
         self.turn = 1
+        self.check: Callable[[GameRows], list[str]] = lambda rows: []  # returns warnings about the finished game
+        self._mismatches: list[str] = []
 
     @property
     def warnings(self) -> list[str]:
-        return self.match.warnings
+        return [*self._mismatches, *self.match.warnings]
 
     def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
         """What happens, and each question for a seat that has no bot, to answer before going on.
@@ -173,9 +176,19 @@ class Narration:
 
     def _ending(self) -> str:
         winner, turns = int(self.rollout.rows.winner[0]), int(self.rollout.rows.turns[0])
-        length = counted(turns, "turn")
+        length, self._mismatches = counted(turns, "turn"), self.check(self.rollout.rows)
         if winner == DRAWN:
             return f"The game is drawn after {length}."
         if winner == NOBODY:
             return f"Nobody has won after {length}, so the game is cut off unfinished."
-        return f"{self.narrator.does(winner, 'win')} after {length}."
+        return f"{self._winners_win()} after {length}."
+
+    def _winners_win(self) -> str:
+        return self.narrator.does(int(self.rollout.rows.winner[0]), "win")
+
+
+def narrate(match: Match, seed: int, deal: int, seat: int | None = None) -> Narration:
+    """Start one game, to be told to a seat, or with all hands shown."""
+    game = match.ruleset.game
+    kind: type[Narration] = game.module("narration").ScriptNarration if game.is_file else Narration
+    return kind(match, seed, deal, seat)

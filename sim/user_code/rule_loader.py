@@ -10,6 +10,7 @@ from bluffsim.sim.compiler.cache import digest
 from bluffsim.sim.compiler.inspection.dependencies import undecorated
 from bluffsim.sim.compiler.program import Program, arguments_of
 from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.game_file import GAME_FUNCTION
 from bluffsim.sim.core.house_rule import RULE_FILES_KEY, HouseRule
 from bluffsim.sim.core.parameter import Parameter
 from bluffsim.sim.core.variants import games
@@ -18,6 +19,7 @@ from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.hooks.dispatch import Hooks
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.user_code.functions import defined_functions, names_used, parameters_of, with_user_code
+from bluffsim.sim.user_code.game_loader import is_game_function, load_game
 from bluffsim.sim.user_code.importing import run_file
 from bluffsim.sim.util.output_guard import check_outputs
 from bluffsim.sim.util.roles import RULE
@@ -32,6 +34,8 @@ def load_rule(source: str | ModuleType | Sequence[Callable[..., Any]], game: Gam
         return _from_module(run_file(source, RULE), Path(source).name, game)
     if isinstance(source, ModuleType):
         return _from_module(source, source.__name__.rpartition(".")[2], game)
+    if len(source) == 1 and is_game_function(only := undecorated(source[0])) and not _is_step(only.__name__):
+        return load_game(only.__name__, only, only.__globals__, None)
     functions = {getattr(function, "__name__", type(function).__name__): undecorated(function) for function in source}
     name = "+".join(functions)
     if len(functions) < len(source):
@@ -47,6 +51,11 @@ def load_rule(source: str | ModuleType | Sequence[Callable[..., Any]], game: Gam
 
 def _from_module(module: ModuleType, name: str, game: Game | None) -> tuple[Game, HouseRule]:
     found, own = vars(module), defined_functions(module)
+    is_for_a_game = str(getattr(found.get("Table"), "__module__", "")).endswith(".scripted.table")
+    if is_for_a_game and GAME_FUNCTION not in found:
+        raise InputError(f"The game file {quoted(name)} needs a function `def {GAME_FUNCTION}(table)`.")
+    if is_for_a_game or (callable(found.get(GAME_FUNCTION)) and not any(map(_is_step, own))):
+        return load_game(name, undecorated(found[GAME_FUNCTION]), found, inspect.getdoc(module))
     game = _game_of(name, own, [found.get("Table")], game)
     names, used = Hooks.of(game).names, names_used(own)
     functions = {step: undecorated(found[step]) for step in names if step in found}
@@ -61,6 +70,10 @@ def _from_module(module: ModuleType, name: str, game: Game | None) -> tuple[Game
     return game, _assemble(name, next(filter(None, docs), ""), functions, game)
 
 
+def _is_step(name: str) -> bool:
+    return any(name in Hooks.of(game).names for game in games().values())
+
+
 def _check_plain(name: str, key: str, function: object) -> None:
     if not isinstance(function, FunctionType):
         raise InputError(f"In {quoted(name)}, {key} must be a plain function of the table. Give it another name.")
@@ -70,6 +83,8 @@ def _game_of(name: str, functions: Functions, tables: Sequence[object], joined: 
     """By the `Table` that it imports or is annotated with; else by the variant; else by the names of its steps."""
     packages = {str(getattr(each, "__module__", "")).rpartition(".")[0] for each in tables}
     stated = [game for game in games().values() if f"bluffsim.sim.games.{game.name}" in packages]
+    if joined and joined.is_file:
+        raise InputError(f"The rule {quoted(name)} cannot be joined to a game file. Give the game a setting instead.")
     if stated and joined and joined not in stated:
         raise InputError(f"The rule {quoted(name)} is for {stated[0].title}, but this variant is {joined.title}.")
     if game := joined or next(iter(stated), None):
@@ -121,7 +136,7 @@ def _assemble(name: str, doc: str, functions: Functions, game: Game) -> HouseRul
 
 def check_together(game: Game, rules: Sequence[HouseRule]) -> None:
     """Any number may act between steps, in the order joined. Only one can give a step's answer."""
-    for step in Hooks.of(game).steps:
+    for step in () if game.is_file else Hooks.of(game).steps:
         fns = [rule.decision_fns[step.name] for rule in rules if step.name in rule.decision_fns]
         if len(fns) > 1 and not step.acts:
             raise InputError(

@@ -12,3 +12,4 @@ class Role(NamedTuple):
 
 STRATEGY = Role("strategy", "view", "view.luck or view.dice", "view.memory")
 RULE = Role("rule", "table", "table.dice", "table.counters")
+GAME = Role("game", "table", "table.dice", "a local variable of game()")

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 from bluffsim.sim.compiler.program import Program
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import Ruleset, games
-from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.choices.python_ask import EVEN_CHOICE
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.user_code.classes import as_function, methods_of
 from bluffsim.sim.user_code.functions import parameters_of, with_user_code
@@ -31,12 +31,14 @@ from bluffsim.strategies.loading.checks import (
     check_module,
     class_decisions,
     class_of,
+    decision_names,
+    game_decisions,
     memory_size,
     memory_size_in,
 )
 from bluffsim.strategies.loading.external import bot_for
 from bluffsim.strategies.loading.player_names import joined, name_and_spec
-from bluffsim.strategies.loading.strategy_like import DEFAULT, Policy, Strategy, StrategyLike
+from bluffsim.strategies.loading.strategy_like import Policy, Strategy, StrategyLike
 
 T = TypeVar("T")
 
@@ -46,7 +48,7 @@ _MAX_BASES = 10
 
 def roster(game: Game) -> list[str]:
     """The names of a game's built-in strategies. Its sub-packages hold none."""
-    package = import_module(f"bluffsim.strategies.{game.name}")
+    package = import_module(f"bluffsim.strategies.{game.package}")
     found = [module.name for module in pkgutil.iter_modules(package.__path__) if not module.ispkg]
     return [name.replace("_", "-") for name in found]
 
@@ -55,7 +57,9 @@ def line_up(
     specs: StrategyLike | Sequence[StrategyLike] | None, ruleset: Ruleset, *, compile: bool = True
 ) -> list[Bot]:
     """A bot for each seat. Seats given the same strategy, and the same name or none, share one bot."""
-    return load_all(seated(listed(specs) or [DEFAULT], ruleset.rules.players), ruleset, compile=compile)
+    return load_all(
+        seated(listed(specs) or [ruleset.game.default_strategy], ruleset.rules.players), ruleset, compile=compile
+    )
 
 
 def opponents(specs: Sequence[StrategyLike], ruleset: Ruleset, seat: int, *, compile: bool = True) -> list[Bot | None]:
@@ -160,7 +164,7 @@ def _load(spec: StrategyLike, ruleset: Ruleset, folder: Path, depth: int) -> Bot
     if isinstance(spec, ModuleType):
         return _from_module(spec, spec.__name__.rpartition(".")[2], ruleset, depth)
     if not isinstance(spec, Strategy) and not callable(spec):
-        if any(hasattr(spec, decision.name) for decision in GameKernels.of(ruleset.game).decisions):
+        if any(hasattr(spec, decision) for decision in decision_names(ruleset)):
             raise InputError(
                 f"Give the class {type(spec).__name__}, not an object: each seat gets a new one in each game."
             )
@@ -171,11 +175,11 @@ def _load(spec: StrategyLike, ruleset: Ruleset, folder: Path, depth: int) -> Bot
     decisions, base = dict[str, Any](), made.base
     for key, thing in made.decisions.items():
         if isinstance(thing, type) and key == thing.__name__:  # it was given by position
-            decisions |= class_decisions(thing, made.name, ruleset.game)
+            decisions |= class_decisions(thing, made.name, ruleset)
             base = getattr(thing, "BASE", None) if base is None else base
         else:
             decisions[key] = thing
-    check_decisions(decisions, ruleset.game)
+    check_decisions(decisions, ruleset)
     bot = _assemble(made.name, "", decisions, base, ruleset, folder, depth).set_to(made.parameters)
     for cls in (thing for thing in made.decisions.values() if isinstance(thing, type)):
         bot = bot.with_memory_size(memory_size_in(cls, made.name, bot))
@@ -195,10 +199,10 @@ def _named(name: str, ruleset: Ruleset, folder: Path, depth: int) -> Bot:
     if name.lower().endswith(".json"):
         return _from_policy(_beside(folder, name), name, ruleset, depth)
     if name in roster(game):
-        module = import_module(f"bluffsim.strategies.{game.name}.{name.replace('-', '_')}")
+        module = import_module(f"bluffsim.strategies.{game.package}.{name.replace('-', '_')}")
         return _from_module(module, name, ruleset, depth, built_in=True)
-    if name == EXPLOITER:
-        module = import_module(f"bluffsim.strategies.{game.name}.trainable.{name}")
+    if name == EXPLOITER and not game.is_file:
+        module = import_module(f"bluffsim.strategies.{game.package}.trainable.{name}")
         return _from_module(module, name, ruleset, depth, built_in=True)
     for other in games().values():
         if match_choice(name, roster(other)) in roster(other):
@@ -246,15 +250,15 @@ def _from_policy(path: Path, name: str, ruleset: Ruleset, depth: int) -> Bot:
 
 
 def _from_module(module: ModuleType, name: str, ruleset: Ruleset, depth: int, *, built_in: bool = False) -> Bot:
-    game, found = ruleset.game, vars(module)
-    decisions = {
-        decision.name: found[decision.name] for decision in GameKernels.of(game).decisions if decision.name in found
-    }
-    cls = None if built_in else class_of(module, name, game)
+    found = vars(module)
+    decisions = {decision: found[decision] for decision in decision_names(ruleset) if decision in found}
+    cls = None if built_in else class_of(module, name, ruleset)
     if cls:
-        decisions = class_decisions(cls, name, game)
-    if not built_in:
-        check_module(module, name, decisions, game)
+        decisions = class_decisions(cls, name, ruleset)
+    if built_in:  # its helpers are no answers to a rule's choices, whatever their names
+        decisions = {decision: decisions[decision] for decision in decisions if decision not in ruleset.rules.choices}
+    else:
+        check_module(module, name, decisions, ruleset)
     summary = (inspect.getdoc(module) or inspect.cleandoc((cls and cls.__doc__) or "")).partition("\n")[0]
     base = getattr(cls, "BASE", found.get("BASE"))
     folder = Path(found.get("__file__") or "").parent
@@ -276,9 +280,10 @@ def _assemble(
     built_in: bool = False,
 ) -> Bot:
     fns = {decision: _way(given, decision, name, built_in) for decision, given in decisions.items()}
-    if base is not None or len(fns) < len(GameKernels.of(ruleset.game).decisions):
-        inherited = _load(DEFAULT if base is None else base, ruleset, folder, depth + 1)
+    if base is not None or not fns.keys() >= set(game_decisions(ruleset.game)):
+        inherited = _load(ruleset.game.default_strategy if base is None else base, ruleset, folder, depth + 1)
         fns |= {decision: fn for decision, fn in inherited.decision_fns.items() if decision not in fns}
+    fns |= {choice: EVEN_CHOICE for choice in ruleset.rules.choices if choice not in fns}
     return Bot(name, name, summary, fns)
 
 

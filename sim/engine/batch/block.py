@@ -48,6 +48,7 @@ class Header(Record):
     memories: int  # the address of the seats' memories
     memory_size: int  # the length of each seat's memory
     logs: Annotated[Array1D, array_of("i8", LOGS)]  # addresses; 0 for one that is not kept
+    choices: int  # the address of the `ChoiceBuffer`, if a game file or a rule file asks or measures
     stop: int
     narrated: int
     tracks_leader: int

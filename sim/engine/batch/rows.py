@@ -1,12 +1,15 @@
 """What the engine gives back for some deals, and all that analyses learn of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Column = NDArray[np.int32]
+
+MEASURE_SCALE = 10**6  # a measure is summed in millionths, so that chunks of games add up exactly
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,21 @@ class GameRows:
     lead_changes: Column
     longest_wait: Column  # the most turns in a row that any seat sat through
     left_out: Column  # how many seats had no turn
+    # Each seat's place from 1, by seat and game, or 0 in a drawn or unfinished game. Seats that share a place all have
+    # the best of those that they cover. If several win, `winner` is the lowest of their seats.
+    places: Column | None = None
+    # Each of the user's own measures: its sums and then its counts, by seat (the last is for no seat) and game.
+    measures: dict[str, NDArray[np.int64]] = field(default_factory=dict)
 
     @staticmethod
     def joined(parts: Sequence["GameRows"]) -> "GameRows":
         """Return the games of all the parts, in order."""
         if len(parts) == 1:
             return parts[0]
-        counts = {name: np.hstack([part.counts[name] for part in parts]) for name in parts[0].counts}
-        others = {name: np.hstack([vars(part)[name] for part in parts]) for name in vars(parts[0]) if name != "counts"}
-        return GameRows(counts=counts, **others)
+        return GameRows(**{name: _joined([vars(part)[name] for part in parts]) for name in vars(parts[0])})
+
+
+def _joined(parts: list[Any]) -> Any:
+    if isinstance(parts[0], dict):
+        return {name: _joined([part[name] for part in parts]) for name in parts[0]}
+    return None if parts[0] is None else np.concatenate(parts, axis=-1)

@@ -45,7 +45,8 @@ def precompile_matches(matches: Iterable[Match], cores: int, tell: Callable[[str
     engines: dict[tuple[Callable[..., object], str], Game] = {}
     decisions: dict[tuple[int, Program], _BuiltIn] = {}
     for match in matches:
-        game = match.ruleset.game
+        if (game := match.ruleset.game).is_file:
+            continue
         needed = {
             advance_entry: True,
             deal_entry: True,

@@ -47,7 +47,7 @@ class Tally:
 
     def observe_each(self, pairs: Mapping[str, tuple[Columns, Columns]]) -> None:
         """The same, and faster, for many pairs over the same units."""
-        for name, moments in zip(pairs, moments_of(list(pairs.values())), strict=True):
+        for name, moments in zip(pairs, moments_of(list(pairs.values())) if pairs else (), strict=True):
             self.add(name, moments)
 
     def moments(self, name: str) -> Moments:

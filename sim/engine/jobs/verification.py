@@ -112,4 +112,5 @@ class _Comparison:
 
 
 def _ending(rows: GameRows, game: int) -> list[object]:
-    return [column[..., game].tolist() for column in (rows.winner, rows.turns, *rows.counts.values())]
+    columns = (rows.winner, rows.turns, rows.places, *rows.counts.values(), *rows.measures.values())
+    return [column[..., game].tolist() for column in columns if column is not None]

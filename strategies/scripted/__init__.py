@@ -1,0 +1,1 @@
+"""Strategies that can play any game file."""

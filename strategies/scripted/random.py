@@ -1,0 +1,1 @@
+"""Picks evenly at every choice."""
