@@ -48,6 +48,10 @@ class GameFileRules(BaseRules):
     def file(self) -> HouseRule:
         return self.house_rules[0]
 
+    @property
+    def has_places(self) -> bool:
+        return True
+
     @classmethod
     def seat_settings(cls) -> tuple[str, ...]:
         return ()

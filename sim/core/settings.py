@@ -103,6 +103,16 @@ class BaseRules(BaseModel):
         """The names of what they record with `table.measure`."""
         return tuple(dict.fromkeys(name for rule in self.house_rules for name in rule.measures))
 
+    @property
+    def has_places(self) -> bool:
+        """Whether the rows give each seat's place. Otherwise one seat wins, and the others share second place."""
+        return False
+
+    @property
+    def plays_for_place(self) -> bool:
+        """Whether players aim for the best place that they can get, and not only for the first."""
+        return False
+
     def replaces(self, *steps: str) -> bool:
         return any(step in rule.steps for rule in self.house_rules for step in steps)
 

@@ -29,6 +29,11 @@ class GameRows:
     # Each of the user's own measures: its sums and then its counts, by seat (the last is for no seat) and game.
     measures: dict[str, NDArray[np.int64]] = field(default_factory=dict)
 
+    def won(self, players: int) -> NDArray[np.bool_]:
+        """Return whether each seat won each game, alone or with others."""
+        won: NDArray[np.bool_] = self.winner == np.arange(players)[:, None] if self.places is None else self.places == 1
+        return won
+
     @staticmethod
     def joined(parts: Sequence["GameRows"]) -> "GameRows":
         """Return the games of all the parts, in order."""
