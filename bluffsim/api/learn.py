@@ -5,8 +5,8 @@ from math import inf
 from pathlib import Path
 from typing import Unpack
 
+from bluffsim.analyses.execution.learn import ResumableLearn
 from bluffsim.analyses.training.evaluation import Evaluation
-from bluffsim.analyses.training.resumable import ResumableLearn
 from bluffsim.analyses.training.trainer import TrainingBudget, full_budget, is_fully_trained
 from bluffsim.api.common.arguments import game_count, seconds_in, seed_or_drawn, thread_count
 from bluffsim.api.common.options import Players, PlayOptions, SaveOptions, Settings, Variant, with_shared_options

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from bluffsim.analyses.execution.learn import SavedTraining
 from bluffsim.analyses.setup import StrategyRecord
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.training.evaluation import CurvePoint
 from bluffsim.analyses.training.ppo import TrainState
-from bluffsim.analyses.training.resumable import SavedTraining
 from bluffsim.reports.storage import result_file
 from bluffsim.sim.engine.policy.rollout_buffer import MAX_ROW_WORDS
 from bluffsim.sim.util.text import quoted

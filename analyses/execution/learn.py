@@ -1,4 +1,4 @@
-"""The work of `bluffsim.learn`: train a player, then evaluate it. Wherever it stops, the player is stored."""
+"""The resumable work of `learn`: it trains a player, then evaluates it. Wherever it stops, the player is stored."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
