@@ -1,4 +1,4 @@
-"""A learned player as JSON. It holds rules and whole numbers, and nothing in it is ever run."""
+"""Writes a learned player as JSON, and reads it back. The file holds rules and integers, and nothing in it is run."""
 
 import json
 import re
@@ -35,7 +35,7 @@ class _Saved(BaseModel):
 
 
 def as_data(player: LearnedPlayer) -> dict[str, Any]:
-    """What a file holds under the key `player`."""
+    """Return what a file holds under the key `player`."""
     ruleset = player.ruleset
     return {
         "format": FORMAT,
@@ -54,7 +54,7 @@ def packed(layers: Layers) -> list[list[str]]:
 
 
 def unpacked(texts: list[tuple[str, str]], features: int, outputs: int) -> Layers:
-    """Raises ValueError if it is damaged."""
+    """Return the layers that `packed` encoded. Raise ValueError if they are damaged."""
     try:
         return [
             (unpack(weights, np.int16, inputs * units).reshape(inputs, units), unpack(biases, np.int32, units))
@@ -65,6 +65,7 @@ def unpacked(texts: list[tuple[str, str]], features: int, outputs: int) -> Layer
 
 
 def holds_player(path: Path) -> bool:
+    """Return whether the file seems to hold a learned player, even a damaged one."""
     with suppress(InputError):
         return bool(_SIGNS.search(read_text(path, "player file", MAX_BYTES)))
     return False
@@ -99,7 +100,10 @@ def player_in(data: Any, name: str) -> LearnedPlayer:
 
 
 def _weak_by_result(data: dict[str, Any]) -> bool | None:
-    """A result of `learn` says how its player did. To gain at the tables that it studied shows nothing of others."""
+    """Return whether a result of `learn` found its player weak, or None if it cannot tell.
+
+    Doing well against the opponents that it trained on shows nothing about other tables.
+    """
     if data.get("weak") is False and not data.get("against"):
         return False
     return True if data.get("weak") is True else None
@@ -107,13 +111,12 @@ def _weak_by_result(data: dict[str, Any]) -> bool | None:
 
 def _player(saved: _Saved) -> LearnedPlayer:
     game = games()[saved.game]
-    rules, skills = game.rules.saved(saved.rules), learner_of(game).heads
+    rules, heads = game.rules.saved(saved.rules), learner_of(game).heads
     networks = [
-        unpacked(texts, 8 * skill.row_words(rules), ACTIONS)
-        for texts, skill in zip(saved.networks, skills, strict=False)
+        unpacked(texts, 8 * head.row_words(rules), ACTIONS) for texts, head in zip(saved.networks, heads, strict=False)
     ]
     player = LearnedPlayer(Ruleset(saved.variant, game, rules), networks)
-    if len(networks) < len(skills) or player.name != saved.name:
+    if len(networks) < len(heads) or player.name != saved.name:
         raise ValueError("its weights are not those that its name stands for")
     return player
 
