@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from bluffsim.api.common.arguments import seat_index, seed_or_drawn
 from bluffsim.api.common.options import Players, Settings, training_on_demand
-from bluffsim.reports.play import tell_and_ask
+from bluffsim.reports.play import play_in_terminal
 from bluffsim.reports.render.progress import ProgressBar
 from bluffsim.sim.engine.jobs.preparation import prepare
 from bluffsim.sim.engine.match import Match
@@ -30,4 +30,4 @@ def play(
     with training_on_demand():
         match = Match(rules, opponents(strategy, rules, persons_seat))
     prepare([match], ProgressBar().compiling, seed=game_seed)
-    tell_and_ask(narrate(match, game_seed, 0, persons_seat), read, say)
+    play_in_terminal(narrate(match, game_seed, 0, persons_seat), read, say)

@@ -1,4 +1,8 @@
-"""A result's JSON, read back. It is only ever data: no code is run, and no path that it names is read."""
+"""Reads and validates a saved result's JSON, and decides whether an existing file may be replaced.
+
+`load` and the checkpoint readers call it. A result is only ever data: no code is run, and no path that it names is
+read.
+"""
 
 import hashlib
 import json
@@ -32,7 +36,7 @@ Count = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class SavedModel(BaseModel):
-    """Some of a saved file."""
+    """The base of the models that validate parts of a saved file."""
 
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
@@ -48,7 +52,7 @@ class SavedTally(SavedModel):
 
     def tally(self) -> Tally:
         counts = {name: dict(zip(h.values, h.counts, strict=True)) for name, h in self.histograms.items()}
-        return Tally(self.sums, {name: Counter(found) for name, found in counts.items()})
+        return Tally(self.sums, {name: Counter(histogram) for name, histogram in counts.items()})
 
 
 class SavedSetup(SavedModel):
@@ -65,13 +69,13 @@ class SavedSetup(SavedModel):
 
 
 def read(path: str | Path) -> dict[str, Any]:
-    """The JSON of any command, in a format that this release knows."""
+    """Return the JSON of any command's result. Raise `InputError` if it is damaged or in a newer format."""
     if not isinstance(path, str | Path):
         raise InputError(f"A result file is given by its path, not as {quoted(path)}.")
     name = f"The result file {quoted(path)}"
     text = read_text(path, "result file", MAX_BYTES, is_source=False)
     try:
-        data = json.loads(text, parse_constant=_no_constant)
+        data = json.loads(text, parse_constant=_reject_constant)
     except (ValueError, RecursionError):
         raise InputError(f"{name} is damaged, or is no result: it is {'not JSON' if text else 'empty'}.") from None
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
@@ -89,13 +93,13 @@ def check_command(data: Mapping[str, Any], path: str | Path, command: str) -> No
         raise InputError(f"The result file {quoted(path)} is from {quoted(data['command'])}, not from '{command}'.")
 
 
-def _no_constant(word: str) -> None:
+def _reject_constant(word: str) -> None:
     raise ValueError(word)
 
 
 @contextmanager
 def reading(path: str | Path) -> Iterator[None]:
-    """Whatever cannot be made sense of within is damage to this file."""
+    """Turn any error in interpreting a file's data into an `InputError` that says the file is damaged."""
     try:
         yield
     except ValidationError as errors:
@@ -112,7 +116,7 @@ def _damaged(path: str | Path, cause: str) -> InputError:
 
 
 def with_checksum(data: Mapping[str, Any]) -> dict[str, Any]:
-    """With a checksum, so that a changed digit is not taken for games played."""
+    """Return the data with a checksum added, so that a changed digit is not taken for games played."""
     return {**data, "checksum": _checksum(data)}
 
 
@@ -122,7 +126,7 @@ def verify_checksum(data: Mapping[str, Any]) -> None:
 
 
 def _checksum(data: Mapping[str, Any]) -> str:
-    """The same after another program has reordered the keys, or written 1.0 as 1."""
+    """Return a checksum that stays the same if another program reorders the keys or writes 1.0 as 1."""
     covered = {key: value for key, value in data.items() if key not in ("checksum", "version", "policy", "player")}
     text = re.sub(r"\.0(?=[,\]}])", "", json.dumps(covered, sort_keys=True, separators=(",", ":")))
     return hashlib.sha256(text.encode()).hexdigest()[:24]
@@ -130,7 +134,7 @@ def _checksum(data: Mapping[str, Any]) -> str:
 
 @untracked_reads()
 def check_replaceable(path: Path, remedy: str = _MOVE_IT, *, command: str | None = None) -> None:
-    """Refuse to write over anything but an empty file or a finished output of bluffsim's.
+    """Raise `InputError` unless the path is free, an empty file, or a finished output of bluffsim's.
 
     `remedy` is the advice for a run that could be resumed. A player or a policy is replaced only if `command`,
     whose result is to be written, is the one that makes such files.
@@ -154,6 +158,6 @@ def check_replaceable(path: Path, remedy: str = _MOVE_IT, *, command: str | None
 
 
 def free_name(file: Path, label: str = "partial") -> Path:
-    """The file itself, or if that exists, a new name beside it such as `result.partial2.json`."""
+    """Return the path itself or, if that exists, an unused name beside it such as `result.partial2.json`."""
     others = (file.with_stem(f"{file.stem}.{label}{number if number > 1 else ''}") for number in count(1))
     return next(other for other in others if not other.exists()) if file.exists() else file
