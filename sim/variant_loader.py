@@ -1,4 +1,4 @@
-"""Turns what a person typed (`multi-card+passing:decks=2`, or a rule file) into a game and its rules.
+"""Turns a variant as a user gave it, such as `multi-card+passing:decks=2` or a rule file, into a game and its rules.
 
 Every command starts here. Users' Python needs numba, so its loader is imported only when a variant has some.
 """
@@ -32,7 +32,7 @@ def ruleset(
     *,
     compile: bool = True,
 ) -> Ruleset:
-    """The rules of a variant, overridden by `settings` and `players`."""
+    """Return the checked rules of a variant, overridden by `settings` and `players`."""
     overrides = settings_given(settings, players)
     return resolve_variant(variant, compile=compile).ruleset(overrides)
 
@@ -40,23 +40,26 @@ def ruleset(
 def resolve_variant(
     variant: VariantLike | VariantSpec, *, compile: bool = True, game: Game | None = None
 ) -> VariantSpec:
-    """With `compile` false, its rule files run as plain Python. `game` is for those that are joined to no variant."""
+    """Return a variant with its files read. If `compile` is false, its rule files run as plain Python.
+
+    `game` is the game to assume for rule files that are not joined to a named variant.
+    """
     if isinstance(variant, VariantSpec):
         return variant
-    given: list[Any] = list(variant) if isinstance(variant, list | tuple) else [variant]
-    texts, code = [str(each) for each in given if isinstance(each, str | Path)], list(filter(is_code, given))
-    if not given or len(texts) + len(code) < len(given):
+    parts: list[Any] = list(variant) if isinstance(variant, list | tuple) else [variant]
+    texts, code = [str(part) for part in parts if isinstance(part, str | Path)], list(filter(is_code, parts))
+    if not parts or len(texts) + len(code) < len(parts):
         raise InputError(
             f"A variant is a name, the path of a rule file, or a list of those and of a rule's functions, not "
             f"{quoted(variant)}."
         )
     if len(texts) > 1 and not code:  # `report` takes such a list for several variants
         raise InputError(f"Join variants with +, as in {quoted('+'.join(texts))}. `report` sets them side by side.")
-    found = replace(_joined(texts, code, Path(), 0, game), typed="" if code else texts[0])
-    return found if compile else replace(found, house_rules=tuple(rule.uncompiled() for rule in found.house_rules))
+    spec = replace(_joined(texts, code, Path(), 0, game), typed="" if code else texts[0])
+    return spec if compile else replace(spec, house_rules=tuple(rule.uncompiled() for rule in spec.house_rules))
 
 
-def _owners() -> dict[str, Game]:
+def _games_by_variant() -> dict[str, Game]:
     return {name: game for game in games().values() for name in game.variants}
 
 
@@ -66,58 +69,60 @@ def _is_python(name: str) -> bool:
 
 def _exists(name: str, folder: Path) -> bool:
     is_path = is_variant_file(name) or _is_python(name)
-    return match_choice(name, _owners()) in _owners() or (is_path and is_file(_beside(folder, name)))
+    return match_choice(name, _games_by_variant()) in _games_by_variant() or (
+        is_path and is_file(_beside(folder, name))
+    )
 
 
 def _beside(folder: Path, path: str) -> str:
-    """A path in a rule file starts from that file's folder."""
+    """Resolve a path that a variant file contains, which is relative to that file's folder."""
     return path if folder == Path() else str(folder / os.path.expanduser(path))  # noqa: PTH111  (Path's may raise)
 
 
 def _joined(
     texts: Sequence[str], code: Sequence[RuleCode], folder: Path, depth: int, game: Game | None = None
 ) -> VariantSpec:
-    """Parts must agree. Then the options of each override them all."""
+    """Join the parts of a variant. Their settings must agree, and any `:key=value` options override them all."""
     parts = [part for text in texts for part in split_variant(text, partial(_exists, folder=folder))]
     names, options = [split_options(part)[0] for part in parts], [split_options(part)[1] for part in parts]
-    chosen = _read_each(names, code, folder, depth, game)
-    game, labels = chosen[0].game, [*names, *(each.name for each in chosen[len(names) :])]
-    for label, each in zip(labels, chosen, strict=True):
-        if each.game is not game and (game.is_file or each.game.is_file):
+    specs = _read_parts(names, code, folder, depth, game)
+    game, labels = specs[0].game, [*names, *(spec.name for spec in specs[len(names) :])]
+    for label, spec in zip(labels, specs, strict=True):
+        if spec.game is not game and (game.is_file or spec.game.is_file):
             raise InputError(f"{quoted(labels[0])} and {quoted(label)} cannot be joined: a game file is a whole game.")
-        if each.game is not game:
+        if spec.game is not game:
             raise InputError(
-                f"{quoted(labels[0])} is a variant of {game.title} and {quoted(label)} of {each.game.title}: they "
+                f"{quoted(labels[0])} is a variant of {game.title} and {quoted(label)} of {spec.game.title}: they "
                 "cannot be joined."
             )
 
     def settings_for(players: int | None) -> Settings:
-        return _agreed(game, labels, [each.settings_for(players) for each in chosen])
+        return _merged(game, labels, [spec.settings_for(players) for spec in specs])
 
-    sizes = sorted({count for each in chosen for count in each.by_players})
-    house_rules = joined_rules([rule for each in chosen for rule in each.house_rules])
+    sizes = sorted({count for spec in specs for count in spec.by_players})
+    house_rules = joined_rules([rule for spec in specs for rule in spec.house_rules])
     if house_rules:
         from bluffsim.sim.user_code.rule_loader import check_together
 
         check_together(game, house_rules)
-    called = [part.replace(name, each.name, 1) for part, name, each in zip(parts, names, chosen, strict=False)]
+    called = [part.replace(name, spec.name, 1) for part, name, spec in zip(parts, names, specs, strict=False)]
     name, by_players = "+".join([*called, *labels[len(names) :]]), {count: settings_for(count) for count in sizes}
-    overrides = _agreed(game, parts, [_from_folder(game, settings_given(given), folder) for given in options])
+    overrides = _merged(game, parts, [_from_folder(game, settings_given(pairs), folder) for pairs in options])
     return VariantSpec(name, game, settings_for(None), by_players, house_rules).overridden(overrides)
 
 
-def _read_each(
+def _read_parts(
     names: Sequence[str], code: Sequence[RuleCode], folder: Path, depth: int, game: Game | None
 ) -> list[VariantSpec]:
-    """Python is read last, since it need not say which game it is for."""
+    """Return a spec for each part. Python is read last, since it need not say which game it is for."""
     read = {
         name: _from_file(_beside(folder, name), depth) if is_variant_file(name) else _built_in(name)
         for name in names
         if not _is_python(name)
     }
-    game = next((each.game for each in read.values()), game)
-    functions = [each for each in code if callable(each)]
-    sources: list[Any] = [*dict.fromkeys(filter(_is_python, names)), *(each for each in code if not callable(each))]
+    game = next((part.game for part in read.values()), game)
+    functions = [part for part in code if callable(part)]
+    sources: list[Any] = [*dict.fromkeys(filter(_is_python, names)), *(part for part in code if not callable(part))]
     unnamed = []
     for source in [*sources, functions] if functions else sources:
         from bluffsim.sim.user_code.rule_loader import load_rule
@@ -130,22 +135,23 @@ def _read_each(
     return [*(read[name] for name in names), *unnamed]
 
 
-def _agreed(game: Game, names: Sequence[str], wishes: Sequence[Mapping[str, object]]) -> dict[str, object]:
-    found: dict[str, tuple[str, object]] = {}
-    for name, settings in zip(names, wishes, strict=True):
+def _merged(game: Game, names: Sequence[str], groups: Sequence[Mapping[str, object]]) -> dict[str, object]:
+    """Return the union of several parts' settings, or raise `InputError` if two give one setting different values."""
+    merged: dict[str, tuple[str, object]] = {}
+    for name, settings in zip(names, groups, strict=True):
         for key, value in settings.items():
-            setter, first = found.setdefault(key, (name, value))
+            setter, first = merged.setdefault(key, (name, value))
             read = game.rules.read if key in game.rules.model_fields else lambda key, value: format_value(value)
             if first != value and read(key, first) != read(key, value):
                 raise InputError(
                     f"{quoted(setter)} and {quoted(name)} contradict each other: one sets {key}={format_value(first)}, "
                     f"the other {key}={format_value(value)}. Choose one."
                 )
-    return {key: value for key, (_, value) in found.items()}
+    return {key: value for key, (_, value) in merged.items()}
 
 
 def _built_in(typed: str) -> VariantSpec:
-    owners = _owners()
+    owners = _games_by_variant()
     if (name := match_choice(typed, owners)) not in owners:
         raise InputError(f"There is no variant {quoted(typed)}. {_advice(typed.lower(), owners)}")
     return VariantSpec(typed, owners[name], owners[name].variants[name].settings)
@@ -153,7 +159,7 @@ def _built_in(typed: str) -> VariantSpec:
 
 def _advice(typed: str, owners: Mapping[str, Game]) -> str:
     words = re.findall(r"[\w-]+", typed)
-    if len(words) > 1 and all(each in owners for each in words):
+    if len(words) > 1 and all(word in owners for word in words):
         return f"Join variants with +, as in '{'+'.join(words)}'."
     for game in games().values():
         if " ".join(words).replace("-", " ") in (game.name, game.title.lower()):
@@ -169,26 +175,27 @@ def _from_file(path: str, depth: int) -> VariantSpec:
     try:
         base = _joined([base_of(table, setting_names())], [], folder, depth + 1)
         file = parse_variant_file(table, path, [*setting_names(), *base.rule_settings])
-        found = base.overridden(_from_folder(base.game, file.settings, folder))
+        spec = base.overridden(_from_folder(base.game, file.settings, folder))
         sections = {
-            count: {**found.settings_for(count), **_from_folder(base.game, settings, folder)}
+            count: {**spec.settings_for(count), **_from_folder(base.game, settings, folder)}
             for count, settings in file.by_players.items()
         }
-        found = replace(found, name=file.name, by_players={**found.by_players, **sections})
+        spec = replace(spec, name=file.name, by_players={**spec.by_players, **sections})
         for overrides in ({}, *({"players": count} for count in sections)):
             with suppress(IncompatibleError):  # the number of players may yet be given
-                found.ruleset(overrides)
+                spec.ruleset(overrides)
     except InputError as error:
         if str(error).startswith("In the rule file"):
             raise
         raise InputError(f"In the rule file {quoted(path)}: {error}") from None
-    return found
+    return spec
 
 
 def _from_folder(game: Game, settings: Mapping[str, object], folder: Path) -> dict[str, object]:
-    found = dict(settings)
+    """Return the settings with any paths in them resolved against a variant file's folder."""
+    resolved = dict(settings)
     for key in game.rules.file_settings():
-        given, usual = settings.get(key), game.rules.model_fields[key].default
-        if isinstance(given, str) and match_choice(given, [usual]) != usual:
-            found[key] = _beside(folder, given)
-    return found
+        value, default = settings.get(key), game.rules.model_fields[key].default
+        if isinstance(value, str) and match_choice(value, [default]) != default:
+            resolved[key] = _beside(folder, value)
+    return resolved

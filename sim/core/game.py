@@ -1,4 +1,4 @@
-"""How a game describes itself to everything above `sim/`."""
+"""Defines `Game`, by which a game describes itself to the layers above `sim/`. Each built-in game exports a `GAME`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,16 +8,18 @@ from typing import Any, ClassVar
 from bluffsim.sim.core.counters import CounterRegistry, Rate
 from bluffsim.sim.core.settings import BaseRules
 
-# What a seat can be barred from, to measure its worth: lying by choice, and calling another's bluff.
+# What a seat can be barred from, to measure what that is worth: lying by choice, and calling another's bluff.
 HANDICAPS = ("lying", "calling")
 LYING, CALLING = range(2)
 
 
 @dataclass(frozen=True)
 class Variant:
+    """A named set of settings that is built into a game."""
+
     summary: str
     settings: Mapping[str, object] = field(default_factory=dict)
-    printed: bool = True  # the default report covers it
+    printed: bool = True  # whether it is in the printed rules, and so in the default report
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Game:
     usual_players: Sequence[int]
     seconds_per_turn: float
     printed_minutes: tuple[int, int] | None = None
-    idle_counter: str | None = None  # of the turns played after the first player is out
+    idle_counter: str | None = None  # the counter of the turns played after the first player is out
     solvable: bool = False  # it has a `solver` sub-package, and `solved.py` among its strategies
     default_strategy: str = "regular"
 

@@ -1,4 +1,7 @@
-"""A rule that a user wrote in Python. All but its `ways` is data, which is what a saved result holds of it."""
+"""Defines `HouseRule`, a user's rule file or game file once it is loaded. `user_code/rule_loader.py` makes them.
+
+All its fields but `decision_fns` are plain data, which is what a saved result stores of it.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,9 +13,9 @@ from bluffsim.sim.core.parameter import Number, Parameter
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.util.text import format_value, join_words, quoted
 
-MAX_RULE_FILES = 8  # that one variant may join
+MAX_RULE_FILES = 8  # the most that one variant may join
 MAX_FILES_WITH_COUNTERS, COUNTERS_PER_FILE = 2, 16  # how many of those may keep counters, and how many each has
-RULE_FILES_KEY = "rule_files"  # beside the settings
+RULE_FILES_KEY = "rule_files"  # the key under which saved rules list their rule files, beside the settings
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,18 @@ class HouseRule:
 
     @property
     def source(self) -> str:
-        """Its name and its settings."""
+        """Its name and its settings, as text."""
         return ", ".join([self.name, *(f"{name}={format_value(value)}" for name, value in self.values.items())])
 
-    def set_to(self, given: Mapping[str, object]) -> "HouseRule":
-        """It needs no compiling. The settings of others are passed over."""
+    def set_to(self, values: Mapping[str, object]) -> "HouseRule":
+        """Return a copy with these values, ignoring any that are not its settings. It needs no new compiling."""
         settings = [
-            each.set_to(given.get(each.name, each.value), quoted(self.name), "setting") for each in self.settings
+            setting.set_to(values.get(setting.name, setting.value), quoted(self.name), "setting")
+            for setting in self.settings
         ]
         by_name = {setting.name: setting for setting in settings}
         fns = {
-            step: replace(fn, parameters=tuple(by_name[each.name] for each in fn.parameters))
+            step: replace(fn, parameters=tuple(by_name[setting.name] for setting in fn.parameters))
             for step, fn in self.decision_fns.items()
         }
         return replace(self, settings=tuple(settings), decision_fns=fns)
@@ -60,10 +64,10 @@ class HouseRule:
         )
 
     def as_data(self) -> dict[str, Any]:
-        facts: dict[str, Any] = {"name": self.name, "summary": self.summary, "fingerprint": self.fingerprint}
-        facts |= {"steps": list(self.steps), "keeps_counters": self.keeps_counters, "settings": list(self.values)}
+        data: dict[str, Any] = {"name": self.name, "summary": self.summary, "fingerprint": self.fingerprint}
+        data |= {"steps": list(self.steps), "keeps_counters": self.keeps_counters, "settings": list(self.values)}
         lists = {"choices": self.choices, "measures": self.measures, "players": self.players}
-        return facts | {key: list(items) for key, items in lists.items() if items}
+        return data | {key: list(items) for key, items in lists.items() if items}
 
 
 @dataclass
@@ -80,7 +84,7 @@ class _Saved:
 
 
 def saved_rules(settings: Mapping[str, Any]) -> tuple[HouseRule, ...]:
-    """From the rules of a file of ours. They have no code. Raises ValueError if they are damaged."""
+    """Return the rule files that saved settings list, without their code. Raise `ValueError` if they are damaged."""
     rules = []
     for saved in TypeAdapter(list[_Saved]).validate_python(settings.get(RULE_FILES_KEY, [])):
         values = TypeAdapter(dict[str, Number]).validate_python({name: settings.get(name) for name in saved.settings})
@@ -89,10 +93,10 @@ def saved_rules(settings: Mapping[str, Any]) -> tuple[HouseRule, ...]:
     return joined_rules(rules)
 
 
-def joined_rules(given: Sequence[HouseRule]) -> tuple[HouseRule, ...]:
-    """A rule that comes twice, as from two files with one base, counts once."""
+def joined_rules(listed: Sequence[HouseRule]) -> tuple[HouseRule, ...]:
+    """Return the rules without repeats, as when two files share a base. Raise `InputError` if they conflict."""
     by_code: dict[object, HouseRule] = {}
-    for rule in given:
+    for rule in listed:
         by_code.setdefault((rule.fingerprint, rule.settings), rule)
     rules = tuple(by_code.values())
     if len(rules) > 1 and (game := next((rule for rule in rules if rule.is_game), None)):

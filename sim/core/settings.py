@@ -1,4 +1,7 @@
-"""A game's settings: how one is declared, checked and put into words."""
+"""Defines `BaseRules`, with which a game declares its settings, checks them and puts them into words.
+
+Each game subclasses it, and declares each field with `setting`.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -22,7 +25,7 @@ HOUSE_RULE_MARK = "‡"  # not in the printed rules
 
 
 def legend(text: str) -> str:
-    """What the marks in a text mean."""
+    """Return an explanation of the marks that a text contains."""
     meanings = {READING_MARK: "our reading of what the printed rules leave open", HOUSE_RULE_MARK: "a house rule"}
     return "; ".join(f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in text)
 
@@ -36,9 +39,9 @@ def no_such_setting(name: object, known: Iterable[str]) -> InputError:
 
 @dataclass(frozen=True)
 class NumericSetting(Generic[T]):
-    """A number or a flag that follows from the settings. Kernels read it in `t.rules`, and strategies in `view.rules`.
+    """A number or bool derived from the settings. Kernels read it in `t.rules`, and strategies in `view.rules`.
 
-    A setting that is itself a number or a flag is a fact already.
+    A setting that is itself a number or a bool needs no such declaration.
     """
 
     kind: type[T]
@@ -60,13 +63,18 @@ def setting(
     in_play: Callable[[Any], int] | None = None,
     **limits: Any,
 ) -> Any:
-    """A field of a game's rules. `values` completes "It must be …". `in_play` gives its fact, if that differs."""
+    """Declare a field of a game's rules. `values` completes "It must be …".
+
+    `in_play` computes the number that kernels and strategies see, where that is not the value itself.
+    """
     extra: Any = {"values": values, "mark": mark, "visible": visible, "in_play": in_play}
     return Field(default, description=meaning, json_schema_extra=extra, **limits)
 
 
 @dataclass(frozen=True)
 class Setting:
+    """The description of one setting, as text for people."""
+
     name: str
     default: str
     meaning: str
@@ -75,7 +83,7 @@ class Setting:
 
 
 class BaseRules(BaseModel):
-    """Every setting of one game, and any rules that users have written for it."""
+    """Every setting of one game, and any rule files that users have added to it."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, ignored_types=(NumericSetting,)
@@ -90,7 +98,7 @@ class BaseRules(BaseModel):
 
     @property
     def rule_counters(self) -> int:
-        """How many those keep for players to see."""
+        """The number of counters that the rule files keep for players to see."""
         return COUNTERS_PER_FILE * sum(rule.keeps_counters for rule in self.house_rules)
 
     @property
@@ -122,45 +130,45 @@ class BaseRules(BaseModel):
         return copy
 
     def values(self) -> dict[str, Any]:
-        """Of every setting, the rule files' too."""
+        """Return the value of every setting by name, including the rule files' settings."""
         return dict(self) | {name: value for rule in self.house_rules for name, value in rule.values.items()}
 
     @model_serializer(mode="wrap")
-    def _as_data(self, usual: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
-        data = usual(self) | {name: value for rule in self.house_rules for name, value in rule.values.items()}
+    def _as_data(self, serialise: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        data = serialise(self) | {name: value for rule in self.house_rules for name, value in rule.values.items()}
         return data | {RULE_FILES_KEY: [rule.as_data() for rule in self.house_rules]} if self.house_rules else data
 
     @classmethod
-    def read(cls, name: str, given: Any) -> Any:
-        """One setting's value, from what a person gave. Its limits are not yet checked."""
-        return cls._one(name, given)
+    def read(cls, name: str, value: Any) -> Any:
+        """Parse one setting's value as a user gave it. Its limits are not checked yet."""
+        return cls._parse_value(name, value)
 
     @classmethod
-    def _one(cls, name: str, given: Any) -> Any:
-        given = given.item() if getattr(given, "size", None) == 1 and hasattr(given, "item") else given  # numpy's
+    def _parse_value(cls, name: str, value: Any) -> Any:
+        value = value.item() if getattr(value, "size", None) == 1 and hasattr(value, "item") else value  # numpy's
         allowed, words = _allowed(cls._field(name).annotation), cls.words(name)
-        if (word := parsing.match_choice(given, words)) in words:
+        if (word := parsing.match_choice(value, words)) in words:
             return word
-        with parsing.parse_context(f"The setting {name}", given, cls._values(name)):
+        with parsing.parse_context(f"The setting {name}", value, cls._values(name)):
             for kind, reader in ((bool, parsing.parse_bool), (int, parsing.parse_int), (float, parsing.parse_float)):
                 if kind in allowed:
-                    return reader(given)
+                    return reader(value)
             hint = suggest(word, words)
             raise parsing.ParseError(hint if hint.startswith("Did") else "")
 
     @classmethod
-    def by_seat(cls, name: str, given: Any) -> Any:
-        """As `read`, for a setting that may also have one value a seat: `3/4/3`, or a list."""
-        seats = given.tolist() if hasattr(given, "tolist") else given
+    def by_seat(cls, name: str, value: Any) -> Any:
+        """Parse as `read` does, for a setting that may also have a value for each seat: `3/4/3`, or a list."""
+        seats = value.tolist() if hasattr(value, "tolist") else value
         seats = seats.split("/") if isinstance(seats, str) and "/" in seats else seats
         if isinstance(seats, Iterable) and not isinstance(seats, str):
-            return tuple(cls._one(name, each) for each in seats)
-        return cls._one(name, given)
+            return tuple(cls._parse_value(name, item) for item in seats)
+        return cls._parse_value(name, value)
 
     @classmethod
     def words(cls, name: str) -> list[str]:
-        """Those that a setting takes."""
-        return [each for each in _allowed(cls._field(name).annotation) if isinstance(each, str)]
+        """Return the words that a setting accepts as values."""
+        return [allowed for allowed in _allowed(cls._field(name).annotation) if isinstance(allowed, str)]
 
     @classmethod
     def _field(cls, name: str) -> FieldInfo:
@@ -175,36 +183,36 @@ class BaseRules(BaseModel):
 
     @classmethod
     def settings(cls) -> list[Setting]:
-        found = []
+        described = []
         for name, info in cls.model_fields.items():
             extra: Any = info.json_schema_extra
-            found.append(
+            described.append(
                 Setting(name, format_value(info.default), info.description or "", extra["values"], extra["mark"])
             )
-        return found
+        return described
 
     @classmethod
     @cache
     def numeric_settings(cls) -> dict[str, NumericSetting[Any]]:
-        found: dict[str, NumericSetting[Any]] = {}
+        numeric: dict[str, NumericSetting[Any]] = {}
         for name, info in cls.model_fields.items():
             extra: Any = info.json_schema_extra
             if extra["in_play"]:
-                found[name] = NumericSetting(int, extra["in_play"], extra["visible"])
+                numeric[name] = NumericSetting(int, extra["in_play"], extra["visible"])
             elif info.annotation in (int, float, bool):
                 is_large = any(getattr(bound, "le", 0) >= 2**15 for bound in info.metadata)
-                found[name] = NumericSetting(type(info.default), attrgetter(name), extra["visible"], is_large)
-        return found | {name: member for name, member in vars(cls).items() if isinstance(member, NumericSetting)}
+                numeric[name] = NumericSetting(type(info.default), attrgetter(name), extra["visible"], is_large)
+        return numeric | {name: member for name, member in vars(cls).items() if isinstance(member, NumericSetting)}
 
     @classmethod
     def checked(cls, settings: Mapping[str, object], house_rules: Sequence[HouseRule] = ()) -> Self:
-        """Rules from settings as a person gave them, or an InputError about the first that is wrong."""
-        theirs = [name for rule in house_rules for name in rule.values]
-        settings = parsing.normalise_keys(settings, known := [*cls.model_fields, *theirs])
+        """Return rules from settings as a user gave them, or raise `InputError` about the first that is wrong."""
+        rule_settings = [name for rule in house_rules for name in rule.values]
+        settings = parsing.normalise_keys(settings, known := [*cls.model_fields, *rule_settings])
         for name in settings:
             if name not in known:
                 raise no_such_setting(name, known)
-        values = {name: cls.read(name, given) for name, given in settings.items() if name not in theirs}
+        values = {name: cls.read(name, value) for name, value in settings.items() if name not in rule_settings}
         try:
             return cls.model_validate(values).with_house_rules(rule.set_to(settings) for rule in house_rules)
         except ValidationError as errors:
@@ -216,7 +224,7 @@ class BaseRules(BaseModel):
 
     @classmethod
     def saved(cls, settings: Mapping[str, object]) -> Self:
-        """Rules as a file of ours holds them. No other file is read, so a rule file has no code."""
+        """Return rules from the settings in a saved file. No other file is read, so its rule files have no code."""
         for name in settings.keys() & cls.file_settings():
             if not isinstance(settings[name], list) and settings[name] != cls.model_fields[name].default:
                 raise InputError(f"It must hold its {name}, not name a file.")
@@ -226,75 +234,75 @@ class BaseRules(BaseModel):
 
     @classmethod
     def file_settings(cls) -> tuple[str, ...]:
-        """The settings that may name a file."""
+        """Return the names of the settings whose value may be a path."""
         return ()
 
     @classmethod
     @abstractmethod
     def seat_settings(cls) -> tuple[str, ...]:
-        """The settings that may have a value for each seat."""
+        """Return the names of the settings that may have a value for each seat."""
 
     @abstractmethod
     def with_handicaps(self, name: str, own: Mapping[int, int]) -> tuple[int, ...]:
-        """One of those for each seat, when some seats, counted from 0, have values of their own."""
+        """Return a setting's value for each seat, when the seats in `own`, counted from 0, have their own."""
 
     def changed(self, **settings: object) -> Self:
-        """These rules with some settings replaced."""
+        """Return these rules with some settings replaced."""
         return self.checked(self.values() | settings, self.house_rules)
 
     def given_by_seat(self) -> dict[str, tuple[Any, ...]]:
-        """The settings that have a value for each seat, not all the same."""
+        """Return the settings whose values differ between seats."""
         lists = {name: value for name, value in self if isinstance(value, tuple) and name not in self.file_settings()}
         return {name: values for name, values in lists.items() if len(set(values)) > 1}
 
     @abstractmethod
     def clauses(self) -> list[str]:
-        """The settings in words, a clause for each that is in force. The first names the game and the players."""
+        """Return a clause for each setting that is in force. The first names the game and the number of players."""
 
     def house_clauses(self) -> list[str]:
-        """A sentence for each rule file."""
+        """Return a sentence for each rule file."""
         return [f"{rule.summary.rstrip('.')}{HOUSE_RULE_MARK} ({rule.source})." for rule in self.house_rules]
 
     def sentence(self) -> str:
         return " ".join([f"{', '.join(self.clauses())}.", *self.house_clauses()])
 
     def differences(self, other: "BaseRules") -> list[str]:
-        """The names of the settings and the rule files that differ. A rule file goes by its code."""
+        """Return the names of the settings and rule files that differ. Rule files are compared by fingerprint."""
         mine, theirs = self.values(), other.values()
         files = [[rule.fingerprint for rule in rules.house_rules] for rules in (self, other)]
         rules = [*self.house_rules, *other.house_rules]
-        unshared = [rule.name for rule in rules if not all(rule.fingerprint in each for each in files)]
+        unshared = [rule.name for rule in rules if not all(rule.fingerprint in fingerprints for fingerprints in files)]
         reordered = [rule.name for rule in rules if files[0] != files[1]]
         changed = [name for name in mine if name in theirs and mine[name] != theirs[name]]
         return list(dict.fromkeys([*changed, *(unshared or reordered)]))
 
     def plays_as(self, other: "BaseRules") -> bool:
-        """Whether the two differ only in spelling, or in settings that are not in force."""
-        told_by_clauses = type(self).model_fields.keys() - self.file_settings()
-        return self.clauses() == other.clauses() and set(self.differences(other)) <= told_by_clauses
+        """Return whether the two differ only in spelling, or in settings that are not in force."""
+        in_clauses = type(self).model_fields.keys() - self.file_settings()
+        return self.clauses() == other.clauses() and set(self.differences(other)) <= in_clauses
 
     @abstractmethod
     def decisions(self) -> tuple[str, ...]:
-        """The decisions that can come up under these rules."""
+        """Return the names of the decisions that can come up under these rules."""
 
     @abstractmethod
     def other_readings(self) -> dict[str, list[object]]:
-        """For each † setting that bears on these rules, the other values that a table might use."""
+        """Return, for each † setting that affects these rules, the other values that players might use."""
 
     def deck_in_words(self) -> list[str]:
-        """Each card, if the clauses don't say enough of them."""
+        """Return a description of each card, if the clauses do not say enough about the deck."""
         return []
 
     def assumptions(self) -> list[str]:
-        """Sentences on what the figures rest on that the printed rules don't give."""
+        """Return a sentence for each assumption that the results rest on and the printed rules do not give."""
         return []
 
     def warnings(self) -> list[str]:
-        """Sentences on what a person who chose these rules may not expect."""
+        """Return a sentence for each consequence of these rules that a user may not expect."""
         return []
 
 
 def _allowed(annotation: Any) -> list[Any]:
-    """The words and the types that a field's annotation names."""
+    """Return the literal words and the types that a field's annotation names."""
     inner = get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
-    return [each for part in inner for each in _allowed(part)] if inner else [annotation]
+    return [item for part in inner for item in _allowed(part)] if inner else [annotation]

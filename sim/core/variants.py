@@ -1,4 +1,7 @@
-"""A variant, the rules that it gives at one table size, and the list of games. `variant_loader.py` makes them."""
+"""Defines `VariantSpec`, which is what a variant asks for, and `Ruleset`, its checked rules for one number of players.
+
+`variant_loader.py` makes both. This module also lists the built-in games.
+"""
 
 import pkgutil
 from collections.abc import Mapping
@@ -19,6 +22,8 @@ Settings = Mapping[str, object]
 
 @dataclass(frozen=True)
 class Ruleset:
+    """A game with checked rules for one number of players."""
+
     name: str  # as typed, or the rule file's own
     game: Game
     rules: BaseRules
@@ -26,41 +31,46 @@ class Ruleset:
 
     @property
     def counters(self) -> tuple[str, ...]:
-        """Those that can be other than zero."""
+        """The names of the counters that can be nonzero under these rules."""
         return self.game.counters.under(self.rules)
 
     @property
     def can_draw(self) -> bool:
-        """Only a rule file ends a game so. Elsewhere, tallies and tables have no word of draws."""
+        """Whether a game can be drawn, which takes a user's code. If not, tallies and tables leave draws out."""
         return bool(self.rules.house_rules)
 
     @property
     def decision_fns(self) -> list[Any]:
-        """The `Way` of each step of each rule file."""
+        """The `DecisionFn` for each step of each rule file."""
         return [fn for rule in self.rules.house_rules for fn in rule.decision_fns.values()]
 
     def changed(self, **settings: object) -> "Ruleset":
         return replace(self, rules=self.rules.changed(**settings))
 
     def starting_with(self, place: int) -> "Ruleset":
-        """When the player at this place, from 0, has the first turn. What was given by seat stays with its player."""
+        """Return the rules for when the player at this place, from 0, has the first turn.
+
+        Settings that were given by seat are rotated, so that they stay with their players.
+        """
         turned = {name: (*values[place:], *values[:place]) for name, values in self.rules.given_by_seat().items()}
         return replace(self, rules=self.rules.model_copy(update=turned), first_to_play=place) if turned else self
 
     def uncompiled(self, but: object = None) -> "Ruleset":
-        """The same rules, with the rule files as plain Python, except any whose `UserCode` is given."""
+        """Return the same rules with the rule files as plain Python, except the one whose `UserCode` is `but`."""
         rules = (rule.uncompiled(but) for rule in self.rules.house_rules)
         return replace(self, rules=self.rules.with_house_rules(rules))
 
 
 @dataclass(frozen=True)
 class VariantSpec:
-    """What a variant asks for, with its files read. It gives the rules for any table."""
+    """What a variant asks for, with its files read. `ruleset` gives its rules for any number of players."""
 
     name: str
     game: Game
     settings: Settings = field(default_factory=dict)  # not yet checked
-    by_players: Mapping[int, Settings] = field(default_factory=dict)  # in their place, at these table sizes
+    by_players: Mapping[int, Settings] = field(
+        default_factory=dict
+    )  # these replace `settings` for some numbers of players
     house_rules: tuple[HouseRule, ...] = ()
     typed: str = ""  # as `--variant` takes it; empty if it has code that is in no file
 
@@ -82,7 +92,7 @@ class VariantSpec:
         return Ruleset(self.name, self.game, kind.checked(settings, self.house_rules))
 
     def overridden(self, overrides: Settings) -> "VariantSpec":
-        """At every table size."""
+        """Return a copy with some settings overridden for every number of players."""
         overrides = normalise_keys(overrides, self.rule_settings)
         by_players = {count: {**settings, **overrides} for count, settings in self.by_players.items()}
         return replace(self, settings={**self.settings, **overrides}, by_players=by_players)
@@ -97,15 +107,15 @@ def games() -> dict[str, Game]:
 
 
 def setting_names() -> list[str]:
-    """Of every game."""
+    """Return the names of the settings of every built-in game."""
     return list(dict.fromkeys(name for game in games().values() for name in game.rules.model_fields))
 
 
 def settings_given(settings: object, players: object = None) -> dict[str, object]:
-    """Both in one, with each name as its game spells it."""
+    """Return the settings and the number of players in one dict, with each name as its game spells it."""
     if not isinstance(settings, Mapping | None):
         raise InputError(f"The settings are a dict such as {{'players': 5}}, not {quoted(settings)}.")
-    given = normalise_keys(settings or {}, setting_names())
-    if players is not None and format_value(given.setdefault("players", players)) != format_value(players):
-        raise InputError(f"The number of players is given twice, as {players} and as {given['players']}.")
-    return given
+    merged = normalise_keys(settings or {}, setting_names())
+    if players is not None and format_value(merged.setdefault("players", players)) != format_value(players):
+        raise InputError(f"The number of players is given twice, as {players} and as {merged['players']}.")
+    return merged

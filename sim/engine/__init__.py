@@ -15,5 +15,6 @@ Start with `match.py`, and then read:
 - `strategy_loop.py` and `rule_loop.py`: how a function about one game is compiled into a loop over a block.
 - `question.py`, `python_driver.py`, `views/` and `isolation/`: how strategies that are not compiled take part.
 - `hooks/` and `rule_runner.py`: rule files.
+- `choices/`: the questions that a game file or a rule file puts with `table.ask`.
 - `policy/`: policy networks and external policies.
 """

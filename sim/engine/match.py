@@ -1,4 +1,11 @@
-"""A table: some rules, and a bot in each seat."""
+"""Defines `Match`, a ruleset with a bot in each seat. It is the whole interface between the analyses and the engine.
+
+`Match.play(seed, deals)` means "play these deals, and give me a row for each". It returns `GameRows`, and hides whether
+the game is built in or a user's file, and which code is compiled. Analyses need nothing else.
+
+A caller that follows a game decision by decision, such as a replay or an environment, calls `Match.start` with a mode
+from `rollout_modes.py`, and drives the `Rollout` that it returns.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -29,7 +36,7 @@ Compile = Callable[[DecisionFn, Callable[[], None]], object]  # compiles a funct
 
 @dataclass(frozen=True)
 class Match:
-    """Analyses need only `play`. Whatever follows a game decision by decision uses `start`."""
+    """A ruleset with a bot in each seat. It holds no game, so it can play any deals, from any thread."""
 
     ruleset: Ruleset
     bots: Sequence[Bot | None]  # None: the caller of `Rollout.steps` answers for that seat
@@ -37,34 +44,38 @@ class Match:
     def play(self, seed: int, deals: range, half_times: Column | None = None, *, pooled: bool = False) -> GameRows:
         """Play these deals to their ends, and return a row for each. `BatchMode` explains the options.
 
-        A game in which a user's compiled code fails is played as plain Python, which either can go on or says why not.
+        A deal in which a user's compiled code fails is played again as plain Python, which succeeds or raises a clear
+        error.
         """
         played: list[GameRows] = []
         waiting = [(self, range(len(deals)))]
         while waiting:
-            match, places = waiting.pop()
-            part = slice(places.start, places.stop)
+            match, indices = waiting.pop()
+            part = slice(indices.start, indices.stop)
             mode = BatchMode(half_times=None if half_times is None else half_times[part], pooled=pooled)
             try:
                 played.append(match.start(seed, deals[part], mode).finish())
             except SharedDataChanged:
-                waiting.append((match, places))
+                waiting.append((match, indices))
             except CompiledCodeFailed as failure:
                 at = deals[part].index(failure.deal)
                 pieces = (
-                    (match, places[at + 1 :]),
-                    (match.user_code_uncompiled(), places[at : at + 1]),
-                    (match, places[:at]),
+                    (match, indices[at + 1 :]),
+                    (match.user_code_uncompiled(), indices[at : at + 1]),
+                    (match, indices[:at]),
                 )
                 waiting += [piece for piece in pieces if piece[1]]
         return GameRows.joined(played)
 
     def play_tracking_leader(self, seed: int, deals: range) -> GameRows:
-        """Play them twice: the first time says when half time is, and the second follows the lead and the waits."""
+        """Play as `play` does, and also record lead changes, waits and who leads at half time.
+
+        The deals are played twice, because a game's half time is known only once it has ended.
+        """
         return self.play(seed, deals, half_times=self.play(seed, deals).turns // 2)
 
     def start(self, seed: int, deals: range, mode: Mode = BatchMode()) -> Rollout:  # noqa: B008  (it is frozen)
-        """Deal these games, for the caller to play on."""
+        """Return a rollout of these deals in the given mode, for the caller to drive."""
         self._compile_loops(
             lambda name: None, [fn for fn in (*self.decision_fns, *self.ruleset.decision_fns) if fn.user]
         )
@@ -74,13 +85,13 @@ class Match:
 
     @property
     def decision_fns(self) -> list[DecisionFn]:
-        """Of the decisions that can come up."""
+        """Each seat's function for each decision that can come up."""
         names = self.ruleset.rules.decisions()
         return [bot.decision_fns[name] for bot in self.bots if bot for name in names]
 
     @property
     def users(self) -> list[UserCode]:
-        """The strategies and rules here that users wrote."""
+        """The strategies and rule files in this match that users wrote."""
         return list(dict.fromkeys(fn.user for fn in (*self.decision_fns, *self.ruleset.decision_fns) if fn.user))
 
     @property
@@ -93,7 +104,7 @@ class Match:
         return not all(self.bots) or any(fn.in_python for fn in (*self.decision_fns, *self.ruleset.decision_fns))
 
     def user_code_uncompiled(self, but: UserCode | None = None) -> "Match":
-        """The same table with what users wrote as plain Python, except for one strategy or rule if it is given."""
+        """Return the same match with users' code as plain Python, except for `but`."""
         bots = {id(bot): bot and bot.user_code_uncompiled(but) for bot in self.bots}
         return Match(self.ruleset.uncompiled(but), [bots[id(bot)] for bot in self.bots])
 
@@ -103,22 +114,22 @@ class Match:
         return not all(self.bots) or not all(fn.compiled and fn.built_in for fn in self.decision_fns)
 
     def compile(self, on_compile: Callable[[str], None] = lambda name: None) -> None:
-        """Get all machine code ready. A user's code that cannot be compiled falls back to plain Python."""
-        game, tell = self.ruleset.game, partial(on_compile, self.ruleset.game.title)
+        """Compile or load all the machine code. A user's code that cannot be compiled falls back to plain Python."""
+        game, notify = self.ruleset.game, partial(on_compile, self.ruleset.game.title)
         if game.is_file:
-            game.module("engine").compile_shared(tell)
+            game.module("engine").compile_shared(notify)
         else:
-            advance_entry(game, tell)
-            deal_entry(game, tell)
-            drive_entry(tell)
+            advance_entry(game, notify)
+            deal_entry(game, notify)
+            drive_entry(notify)
             if self.needs_view_encoder:
-                view_encoder_entry(game, tell)
+                view_encoder_entry(game, notify)
             if self.ruleset.rules.house_rules:
-                hooks_entry(game, tell)
+                hooks_entry(game, notify)
         self._compile_loops(on_compile, [*self.decision_fns, *self.ruleset.decision_fns])
 
     def _compile_loops(self, on_compile: Callable[[str], None], fns: Sequence[DecisionFn]) -> None:
-        """Every function of a strategy is tried before it falls back, so that all its problems can be listed."""
+        """Compile these functions. All are tried, even after one fails, so that every problem can be listed."""
         if not (wanted := {id(fn) for fn in fns if fn.compiled}):
             return
         for compile_loop, fn in self._loops():
@@ -134,7 +145,7 @@ class Match:
                 fn.user.has_compiled = not fn.user.problems
 
     def _loops(self) -> Iterator[tuple[Compile, DecisionFn]]:
-        """Yield each function at the table once for each use, with the way to compile it for that."""
+        """Yield each function in the match once for each use, with what compiles it for that use."""
         game, bots = self.ruleset.game, {id(bot): bot for bot in self.bots if bot}.values()
         if game.is_file:
             yield from game.module("engine").loops(self)

@@ -1,4 +1,7 @@
-"""Seats the rule files at a block, calls those that are plain Python, and says what is wrong with one."""
+"""Attaches rule files to a block, calls those that are not compiled, and turns their errors into messages.
+
+A `Rollout` has a `RuleRunner` if its ruleset has any rule file.
+"""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -30,7 +33,7 @@ class RuleRunner:
         self._first_to_play = ruleset.first_to_play
         self._t, self._hooks, self._rules = t, Hooks.of(ruleset.game), ruleset.rules.house_rules
         self._python = python
-        self._callback = ENTRY_TYPE(self._follow)
+        self._callback = ENTRY_TYPE(self._call_in_python)
         self._error: BaseException | None = None
         self._answer: Any = None
         self._line: int | None = None  # where the last function returned
@@ -55,14 +58,14 @@ class RuleRunner:
         fn: DecisionFn = self._rules[self._t.rule_file].decision_fns[self._step.name]
         return fn
 
-    def _follow(self, address: int) -> int:
-        """Machine code calls this, so nothing may be raised. The block has one lane."""
+    def _call_in_python(self, address: int) -> int:
+        """Run the current step for lane 0. Machine code calls this, so an exception is stored and not raised."""
         t, step = self._t, self._step
         try:
             seat = t.answers[0] if step.by_seat else 0
             position, key = dice_for(t, 0, seat)
             table = self._hooks.table(t, 0, t.rule_step, Dice([position], key))
-            answer = self._watching(self.decision_fn, *([table, seat] if step.by_seat else [table]))
+            answer = self._call_noting_line(self.decision_fn, *([table, seat] if step.by_seat else [table]))
             self._answer = answer = answer.item() if isinstance(answer, np.generic) else answer
             word: Any = getattr(answer, "bits", answer or 0) if type(answer) is step.returns else None
             if word is None or abs(word) >= _TOO_LARGE:
@@ -72,23 +75,23 @@ class RuleRunner:
             self._error = error
         return 0
 
-    def _watching(self, fn: DecisionFn, *given: Any) -> Any:
-        """Whether an answer is allowed is known only later, and then a message should quote its line."""
+    def _call_noting_line(self, fn: DecisionFn, *arguments: Any) -> Any:
+        """Call a function and note the line that it returns from, to quote if its answer proves to be illegal."""
         self._line, code = None, fn.program.function.__code__
 
-        def hear(frame: FrameType, event: str, _: object) -> None:
+        def on_return(frame: FrameType, event: str, _: object) -> None:
             if event == "return" and frame.f_code is code:
                 self._line = frame.f_lineno
 
-        usual: Callable[..., Any] | None = sys.getprofile()
-        sys.setprofile(usual or hear)
+        profiler: Callable[..., Any] | None = sys.getprofile()
+        sys.setprofile(profiler or on_return)
         try:
-            return self._python.function(f"rule {self._t.rule_file}", fn)(*given)
+            return self._python.function(f"rule {self._t.rule_file}", fn)(*arguments)
         finally:
-            sys.setprofile(usual)
+            sys.setprofile(profiler)
 
     def failure(self, bots: Sequence[Bot | None], seed: int, deals: range) -> BaseException:
-        """Of the objection that stopped the games."""
+        """Return the exception for the rule error that stopped the games."""
         t, fn, error = self._t, self.decision_fn, self._error
         code = fn.program.function.__code__
         where = "\n" + quoted_line(code.co_filename, self._line or code.co_firstlineno)

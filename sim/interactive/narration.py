@@ -1,4 +1,7 @@
-"""One game in words, as it is played. Each game's `narrator.py` has the `Narrator` that knows its words."""
+"""Puts one game into words as it is played, for `replay`, `play` and the PettingZoo environment.
+
+`Narration` drives the game. Each game's `narrator.py` has a `Narrator` that supplies the sentences.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -33,34 +36,34 @@ class RuleEvent(NamedTuple):
 
 
 class Narrator(ABC, Generic[B]):
-    """Reads the first lane of a block, from the first question on. With a `seat`, it says only what that seat knows."""
+    """Describes the game in lane 0 of a block. Given a `seat`, it says only what that seat may know."""
 
     def __init__(self, t: B, seat: int | None, rule_files: Sequence[str]) -> None:
         self.t, self.seat, self._rule_files = t, seat, rule_files
         self.pending_events: list[RuleEvent] = []
-        self.people: dict[int, str] = {}  # by seat, those who have names
+        self.people: dict[int, str] = {}  # the names of the players who have one, by seat
 
     @abstractmethod
     def asked(self, question: Question) -> Iterable[str]:
-        """What has happened since the last answer."""
+        """Describe what has happened since the last answer."""
 
     @abstractmethod
     def answered(self, question: Question, answer: Any) -> Iterable[str]: ...
 
     @abstractmethod
     def turn_over(self) -> Iterable[str]:
-        """The rest of the turn, with its rulings."""
+        """Describe the rest of the turn, including its rule events."""
 
     @abstractmethod
     def position(self) -> Iterable[str]:
-        """How things stand."""
+        """Describe the current state of the game."""
 
     @abstractmethod
     def describe_rule_event(self, rule_event: RuleEvent) -> str:
-        """Completes "By the rule, …"."""
+        """Return a clause that completes "By the rule, …"."""
 
     def collect_rule_events(self) -> Iterator[str]:
-        """From the block. It says so if some are missing."""
+        """Move the block's rule events to `pending_events`, and yield a notice if some did not fit."""
         t = self.t
         for row in range(min(t.rule_event_count, MAX_RULE_EVENTS)):
             turn, file, opcode, *what = (t.rule_events[row, column] for column in range(7))
@@ -70,27 +73,27 @@ class Narrator(ABC, Generic[B]):
         t.rule_event_count = 0
 
     def describe_rule_events(self, which: Callable[[RuleEvent], bool] = lambda rule_event: True) -> Iterator[str]:
-        """Tell those that are still untold."""
+        """Describe the pending rule events that `which` selects, and remove them."""
         for rule_event in list(filter(which, self.pending_events)):
             self.pending_events.remove(rule_event)
             yield f"By {self._rule_files[rule_event.file]}, {self.describe_rule_event(rule_event)}."
 
     def ends(self, winner: int) -> str:
-        """A ruling on the outcome."""
+        """Return a clause for a rule file's decision on the outcome."""
         if winner < 0:
             return "the game is drawn" if winner == DRAWN else "the game goes on"
         return f"the game goes to {self.name(winner)}"
 
     def who(self, seat: int, verb: str) -> str:
-        """As `does`, within a sentence."""
+        """Return the same words as `does`, for use in the middle of a sentence."""
         return f"{self.name(seat)} {self.verb(seat, verb)}"
 
     def knows(self, seat: int) -> bool:
-        """Whether the listener knows what this seat does."""
+        """Return whether the listener may see this seat's hidden information."""
         return self.seat in (None, seat)
 
     def does(self, seat: int, verb: str) -> str:
-        """`You pass`, `Mum passes` or `Seat 2 passes`."""
+        """Return a subject and its verb, such as "You pass", "Mum passes" or "Seat 2 passes"."""
         who = "You" if seat == self.seat else self.people.get(seat, f"Seat {seat + 1}")
         return f"{who} {self.verb(seat, verb)}"
 
@@ -104,7 +107,7 @@ class Narrator(ABC, Generic[B]):
 
 
 class Narration:
-    """The bots answer by the code that plays for them in a run."""
+    """One game with its commentary. The bots answer with the same code that plays for them in a run."""
 
     narrator: Narrator[Block]  # from the first question on
 
@@ -120,9 +123,9 @@ class Narration:
         return [*self._mismatches, *self.match.warnings]
 
     def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
-        """What happens, and each question for a seat that has no bot, to answer before going on.
+        """Yield each line of commentary, and each question for a seat with no bot, which the caller must answer.
 
-        A copy of a story, which has been given its `narrator` and its `turn`, goes on from the question `answered`.
+        A copy that was restored with `go_to` resumes from the question `answered`.
         """
         narrator, turn = self.narrator if answered else None, self.turn
         if answered:
@@ -150,13 +153,13 @@ class Narration:
         yield Line(turn - 1, self._ending(), "ending")
 
     def position(self) -> list[str]:
-        """How things stand. Counters that are 0 are left out."""
+        """Describe the current state of the game, with any rule counters that are not 0."""
         counters = str(seen_counters(self.rollout.block, 0, 0))
         return [*self.narrator.position(), *([f"counters: {counters}"] if counters else [])]
 
     def place(self) -> tuple[int, dict[str, Any]]:
-        """How far the telling has got. With the game's `Snapshot`, it is all that a copy needs."""
-        return self.turn, {name: thing for name, thing in vars(self.narrator).items() if name != "t"}
+        """Return the narrator's state. With the game's `Snapshot`, it is all that a copy needs."""
+        return self.turn, {name: value for name, value in vars(self.narrator).items() if name != "t"}
 
     def go_to(self, place: tuple[int, dict[str, Any]]) -> None:
         self.turn, self.narrator = place[0], self._narrator()

@@ -1,4 +1,7 @@
-"""From a rule file, a module or some functions to a `HouseRule`, with every check that needs no compiling."""
+"""Loads a rule file, a module or some functions as a `HouseRule`, with every check that needs no compiling.
+
+`variant_loader.py` calls it. A game file is passed on to `game_loader.py`.
+"""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -29,7 +32,7 @@ Functions = Mapping[str, Any]
 
 
 def load_rule(source: str | ModuleType | Sequence[Callable[..., Any]], game: Game | None) -> tuple[Game, HouseRule]:
-    """`game` is that of the variant which it joins, if there is one."""
+    """Return a rule and the game that it is for. `game` is that of the variant which it joins, if there is one."""
     if isinstance(source, str):
         return _from_module(run_file(source, RULE), Path(source).name, game)
     if isinstance(source, ModuleType):
@@ -50,15 +53,15 @@ def load_rule(source: str | ModuleType | Sequence[Callable[..., Any]], game: Gam
 
 
 def _from_module(module: ModuleType, name: str, game: Game | None) -> tuple[Game, HouseRule]:
-    found, own = vars(module), defined_functions(module)
-    is_for_a_game = str(getattr(found.get("Table"), "__module__", "")).endswith(".scripted.table")
-    if is_for_a_game and GAME_FUNCTION not in found:
+    variables, own = vars(module), defined_functions(module)
+    is_for_a_game = str(getattr(variables.get("Table"), "__module__", "")).endswith(".scripted.table")
+    if is_for_a_game and GAME_FUNCTION not in variables:
         raise InputError(f"The game file {quoted(name)} needs a function `def {GAME_FUNCTION}(table)`.")
-    if is_for_a_game or (callable(found.get(GAME_FUNCTION)) and not any(map(_is_step, own))):
-        return load_game(name, undecorated(found[GAME_FUNCTION]), found, inspect.getdoc(module))
-    game = _game_of(name, own, [found.get("Table")], game)
+    if is_for_a_game or (callable(variables.get(GAME_FUNCTION)) and not any(map(_is_step, own))):
+        return load_game(name, undecorated(variables[GAME_FUNCTION]), variables, inspect.getdoc(module))
+    game = _game_of(name, own, [variables.get("Table")], game)
     names, used = Hooks.of(game).names, names_used(own)
-    functions = {step: undecorated(found[step]) for step in names if step in found}
+    functions = {step: undecorated(variables[step]) for step in names if step in variables}
     # A function that nothing calls was meant as a step, and leaving it out would change the game in silence.
     for key in [key for key in own if key not in (*names, *used, "main") and not key.startswith(("_", "test_"))]:
         raise _no_step(name, key, own[key], game)
@@ -80,8 +83,8 @@ def _check_plain(name: str, key: str, function: object) -> None:
 
 
 def _game_of(name: str, functions: Functions, tables: Sequence[object], joined: Game | None) -> Game:
-    """By the `Table` that it imports or is annotated with; else by the variant; else by the names of its steps."""
-    packages = {str(getattr(each, "__module__", "")).rpartition(".")[0] for each in tables}
+    """Return a rule's game: that of the `Table` which it uses, or else of its variant, or else of its steps' names."""
+    packages = {str(getattr(candidate, "__module__", "")).rpartition(".")[0] for candidate in tables}
     stated = [game for game in games().values() if f"bluffsim.sim.games.{game.name}" in packages]
     if joined and joined.is_file:
         raise InputError(f"The rule {quoted(name)} cannot be joined to a game file. Give the game a setting instead.")
@@ -89,7 +92,7 @@ def _game_of(name: str, functions: Functions, tables: Sequence[object], joined: 
         raise InputError(f"The rule {quoted(name)} is for {stated[0].title}, but this variant is {joined.title}.")
     if game := joined or next(iter(stated), None):
         return game
-    fitting = {each.name: len(functions.keys() & Hooks.of(each).names) for each in games().values()}
+    fitting = {candidate.name: len(functions.keys() & Hooks.of(candidate).names) for candidate in games().values()}
     if list(fitting.values()).count(max(fitting.values())) > 1:
         raise InputError(f"The rule {quoted(name)} does not say which game it is for. Join it to a variant with +.")
     return games()[max(fitting, key=fitting.__getitem__)]
@@ -116,11 +119,11 @@ def _assemble(name: str, doc: str, functions: Functions, game: Game) -> HouseRul
             program = Program(function)
             parameters = parameters_of(function, name, ["the table", "a seat"] if step.by_seat else ["the table"])
             fns[step.name] = DecisionFn(program, parameters, name, role=RULE)
-            for each in parameters:
-                where = f"In {quoted(name)}, the setting {quoted(each.name)}"
-                if each.name in (*game.rules.model_fields, RULE_FILES_KEY):
+            for parameter in parameters:
+                where = f"In {quoted(name)}, the setting {quoted(parameter.name)}"
+                if parameter.name in (*game.rules.model_fields, RULE_FILES_KEY):
                     raise InputError(f"{where} is one that {game.title} has. Give it another name.{_place(function)}")
-                if settings.setdefault(each.name, each) != each:
+                if settings.setdefault(parameter.name, parameter) != parameter:
                     raise InputError(f"{where} has two defaults or ranges. Make them one.{_place(function)}")
     check_outputs(file for fn in fns.values() for file in fn.program.files)
     return HouseRule(
@@ -135,7 +138,7 @@ def _assemble(name: str, doc: str, functions: Functions, game: Game) -> HouseRul
 
 
 def check_together(game: Game, rules: Sequence[HouseRule]) -> None:
-    """Any number may act between steps, in the order joined. Only one can give a step's answer."""
+    """Raise `InputError` if two rule files replace the same step. Any number may act between steps, in order."""
     for step in () if game.is_file else Hooks.of(game).steps:
         fns = [rule.decision_fns[step.name] for rule in rules if step.name in rule.decision_fns]
         if len(fns) > 1 and not step.acts:

@@ -1,11 +1,11 @@
-"""What a user's function is there for, in the words that messages about it need."""
+"""Names the roles that a user's function can have, with the words that messages about each role need."""
 
 from typing import NamedTuple
 
 
 class Role(NamedTuple):
     noun: str
-    given: str  # its first argument
+    given: str  # the name of its first argument
     dice: str  # where its random numbers come from
     memory: str  # where it keeps what changes
 

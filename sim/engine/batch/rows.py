@@ -1,4 +1,4 @@
-"""What the engine gives back for some deals, and all that analyses learn of them."""
+"""Defines `GameRows`, which `Match.play` returns. It is all that the analyses learn about the games."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,12 +14,12 @@ MEASURE_SCALE = 10**6  # a measure is summed in millionths, so that chunks of ga
 
 @dataclass(frozen=True)
 class GameRows:
-    """What happened in each of some games. Seats count from 0. A winner may also be NOBODY or DRAWN."""
+    """The outcomes of some games, as columns. Seats count from 0. A winner may also be NOBODY or DRAWN."""
 
     winner: Column
     turns: Column
-    counts: dict[str, Column]  # each counter, by seat and game; if they are pooled, one seat has all the table's
-    half_time_leader: Column  # these four are filled by `Table.drama` alone
+    counts: dict[str, Column]  # each counter, by seat and game; if pooled, a single row holds the sum over seats
+    half_time_leader: Column  # only `Match.play_tracking_leader` fills these four
     lead_changes: Column
     longest_wait: Column  # the most turns in a row that any seat sat through
     left_out: Column  # how many seats had no turn

@@ -1,4 +1,8 @@
-"""Compiles, on several cores, what some tables lack. What users wrote is left: only this process can be sure of it."""
+"""Compiles the built-in machine code that some matches need and the cache lacks, on several cores.
+
+Users' code is left to the main process, since only that is sure to have the same functions. `preparation.py` calls this
+module.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -19,7 +23,7 @@ from bluffsim.sim.engine.views.view_encoder import view_encoder_entry
 
 @dataclass(frozen=True)
 class _BuiltIn:
-    """A decision, which travels by its function's name."""
+    """The job of compiling one built-in decision function. It is pickled by the function's name."""
 
     game: Game
     index: int
@@ -30,19 +34,20 @@ class _BuiltIn:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fn = self.decision_fn
-        return _arrived, (self.game, self.index, fn.program.function, fn.parameters, fn.net)
+        return _unpickle, (self.game, self.index, fn.program.function, fn.parameters, fn.net)
 
     @property
     def size(self) -> int:
         return sum(len(code.co_code) for code in self.decision_fn.program.frozen.codes)
 
 
-def _arrived(game: Game, index: int, function: Callable[..., Any], parameters: Any, net: Any) -> _BuiltIn:
+def _unpickle(game: Game, index: int, function: Callable[..., Any], parameters: Any, net: Any) -> _BuiltIn:
     return _BuiltIn(game, index, DecisionFn(Program(function), parameters, "", built_in=True, net=net))
 
 
-def precompile_matches(matches: Iterable[Match], cores: int, tell: Callable[[str], None]) -> None:
-    engines: dict[tuple[Callable[..., object], str], Game] = {}
+def precompile_matches(matches: Iterable[Match], cores: int, on_compile: Callable[[str], None]) -> None:
+    """Compile what is missing, largest first. `on_compile` is called with the name of each game or strategy."""
+    entries: dict[tuple[Callable[..., object], str], Game] = {}
     decisions: dict[tuple[int, Program], _BuiltIn] = {}
     for match in matches:
         if (game := match.ruleset.game).is_file:
@@ -53,28 +58,30 @@ def precompile_matches(matches: Iterable[Match], cores: int, tell: Callable[[str
             hooks_entry: match.ruleset.rules.house_rules,
             view_encoder_entry: match.needs_view_encoder,
         }
-        engines |= {(part, game.name): game for part in needed if needed[part]}
+        entries |= {(part, game.name): game for part in needed if needed[part]}
         for index, name in decisions_of(match.ruleset):
             fns = (bot.decision_fns[name] for bot in match.bots if bot)
-            decisions |= {(index, w.program): _BuiltIn(game, index, w) for w in fns if w.built_in and w.compiled}
-    parts = {partial(part, game): game.title for (part, _), game in engines.items()}
-    missing = [part for part, title in parts.items() if _is_missing(part, partial(tell, title))]
-    lacking = [each for each in decisions.values() if _is_missing(each, partial(tell, each.decision_fn.owner))]
+            decisions |= {(index, fn.program): _BuiltIn(game, index, fn) for fn in fns if fn.built_in and fn.compiled}
+    parts = {partial(part, game): game.title for (part, _), game in entries.items()}
+    missing = [part for part, title in parts.items() if _is_missing(part, partial(on_compile, title))]
+    missing_loops = [job for job in decisions.values() if _is_missing(job, partial(on_compile, job.decision_fn.owner))]
     small = [part for part in (moments_entry, drive_entry) if missing and _is_missing(part, lambda: None)]
-    compile_in_parallel([*missing, *sorted(lacking, key=lambda each: -each.size), *small], cores)
+    compile_in_parallel([*missing, *sorted(missing_loops, key=lambda job: -job.size), *small], cores)
 
 
 class _MissingError(Exception):
     pass
 
 
-def _is_missing(errand: Callable[[Callable[[], None]], object], tell: Callable[[], None]) -> bool:
+def _is_missing(job: Callable[[Callable[[], None]], object], on_compile: Callable[[], None]) -> bool:
+    """Return whether a job's machine code is absent from the cache, without compiling it."""
+
     def instead_of_compiling() -> None:
         raise _MissingError
 
     try:
-        errand(instead_of_compiling)
+        job(instead_of_compiling)
     except _MissingError:
-        tell()
+        on_compile()
         return True
     return False

@@ -46,7 +46,7 @@ class Tally:
         self.observe_each({name: (first, second)})
 
     def observe_each(self, pairs: Mapping[str, tuple[Columns, Columns]]) -> None:
-        """The same, and faster, for many pairs over the same units."""
+        """Do as `observe` does for many pairs over the same units, which is faster than one at a time."""
         for name, moments in zip(pairs, moments_of(list(pairs.values())) if pairs else (), strict=True):
             self.add(name, moments)
 

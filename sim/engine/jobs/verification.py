@@ -27,7 +27,7 @@ _DIFFERS = "compiled, it played game {game} of seed {seed} differently, which is
 
 
 def verify(match: Match, seed: int) -> None:
-    """Compare the compiled users' code at a table with plain Python, unless it has been under these rules already."""
+    """Compare users' compiled code in a match with plain Python, unless that was done under these rules already."""
     fns = [fn for fn in (*match.decision_fns, *match.ruleset.decision_fns) if fn.user and fn.compiled]
     if not (users := list(dict.fromkeys(fn.user for fn in fns if fn.user))) or not any(match.bots):
         return
@@ -54,8 +54,8 @@ def _all_compiled(match: Match) -> Match:
     """Give the seats of people and of plain Python to a compiled bot, so that the games can fill the vector lanes."""
     names = match.ruleset.rules.decisions()
     compiled = [bot for bot in match.bots if bot and not any(bot.decision_fns[name].in_python for name in names)]
-    stand_in = next(iter(compiled), next(filter(None, match.bots), None))
-    return replace(match, bots=[bot if bot and (bot in compiled or not compiled) else stand_in for bot in match.bots])
+    substitute = next(iter(compiled), next(filter(None, match.bots), None))
+    return replace(match, bots=[bot if bot and (bot in compiled or not compiled) else substitute for bot in match.bots])
 
 
 class _Comparison:
@@ -86,7 +86,7 @@ class _Comparison:
                 self._problems = {failure.user: failure.problem}
                 return
             for deal in range(self._games):
-                if (plain := self._ending(match.user_code_uncompiled(), deal)) != _ending(wide, deal):
+                if (plain := self._outcome(match.user_code_uncompiled(), deal)) != _outcome(wide, deal):
                     self._blame(deal, plain)
                     return
 
@@ -96,9 +96,9 @@ class _Comparison:
             raise Cancelled
         return rows
 
-    def _ending(self, match: Match, deal: int) -> object:
+    def _outcome(self, match: Match, deal: int) -> object:
         with suppress(RunError):
-            return _ending(self._rows(match, range(deal, deal + 1)), 0)
+            return _outcome(self._rows(match, range(deal, deal + 1)), 0)
         return None
 
     def _blame(self, deal: int, plain: object) -> None:
@@ -107,10 +107,10 @@ class _Comparison:
         fns = (fn for fn in (*match.decision_fns, *match.ruleset.decision_fns) if fn.compiled)
         self._problems = {fn.user: fn.program.problem(cause) for fn in fns if fn.user}
         every = self._problems
-        differing = [user for user in every if self._ending(match.user_code_uncompiled(but=user), deal) != plain]
+        differing = [user for user in every if self._outcome(match.user_code_uncompiled(but=user), deal) != plain]
         self._problems = {user: every[user] for user in differing or every}
 
 
-def _ending(rows: GameRows, game: int) -> list[object]:
+def _outcome(rows: GameRows, game: int) -> list[object]:
     columns = (rows.winner, rows.turns, rows.places, *rows.counts.values(), *rows.measures.values())
     return [column[..., game].tolist() for column in columns if column is not None]
