@@ -220,7 +220,7 @@ class Rollout:
         t, thread = self.block, threading.current_thread()
         drive = drive or partial(self._drive.call, t.address)
         thread.block = t  # type: ignore[attr-defined]  # so that `cancel` can reach it
-        while not getattr(thread, "abandoned", False) and (status := drive()) != lanes.DONE:
+        while not getattr(thread, "cancelled", False) and (status := drive()) != lanes.DONE:
             if t.rule_error:
                 break
             if status == lanes.FAULT:
@@ -232,7 +232,7 @@ class Rollout:
                     self._explain_fault()
             elif is_waiting(t, 0):
                 yield Question(self, t.who[0])
-        if getattr(thread, "abandoned", False):
+        if getattr(thread, "cancelled", False):
             raise Cancelled
         if self.rule_runner and t.rule_error:
             if (fn := self.rule_runner.decision_fn).compiled and fn.user:
@@ -263,7 +263,7 @@ class Rollout:
 
 def cancel(thread: threading.Thread) -> None:
     """Make a thread abandon its games at their next decision, by raising `Cancelled`."""
-    thread.abandoned = True  # type: ignore[attr-defined]
+    thread.cancelled = True  # type: ignore[attr-defined]
     if block := getattr(thread, "block", None):
         block.stop = True
 

@@ -17,7 +17,7 @@ from bluffsim.sim.engine.batch.block import RULE_STEPS, Block
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.hooks.dispatch import Hooks
-from bluffsim.sim.engine.strategy_loop import CASTS, cache_key, compile_decision_fn, loop_or_refusal
+from bluffsim.sim.engine.strategy_loop import CASTS, cache_key, cached_loop_entry, compile_decision_fn
 
 # No text of a user's is ever put into this template. A step that takes a seat reads it from `t.answers`.
 _LOOP = """
@@ -50,7 +50,7 @@ def hooks_entry(game: Game, on_compile: Callable[[], None] | None = None) -> Ent
 def rule_loop_entry(game: Game, name: str, fn: DecisionFn, on_compile: Callable[[], None] | None = None) -> EntryPoint:
     """Return the compiled loop for one step, or raise `CompileError`."""
     key = cache_key(game, name, fn)
-    return loop_or_refusal(key, fn, lambda: _build(game, name, fn, key), on_compile)
+    return cached_loop_entry(key, fn, lambda: _build(game, name, fn, key), on_compile)
 
 
 def _build(game: Game, name: str, fn: DecisionFn, key: str) -> Callable[[int], int]:

@@ -85,10 +85,10 @@ def strategy_loop_entry(
 ) -> EntryPoint:
     """Return the compiled loop for one decision, or raise `CompileError`."""
     key = cache_key(game, index, fn)
-    return loop_or_refusal(key, fn, lambda: _build(GameKernels.of(game), index, fn, key), on_compile, unswitch=True)
+    return cached_loop_entry(key, fn, lambda: _build(GameKernels.of(game), index, fn, key), on_compile, unswitch=True)
 
 
-def loop_or_refusal(
+def cached_loop_entry(
     key: str,
     fn: DecisionFn,
     build: Callable[[], Callable[[int], int]],

@@ -16,7 +16,7 @@ from bluffsim.sim.engine.batch.block import Block
 from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.choices.buffer import OPTIONS_SLOT, ChoiceBuffer, buffer_at, luck_of
 from bluffsim.sim.engine.choices.signature import Field, Signature
-from bluffsim.sim.engine.strategy_loop import CASTS, loop_or_refusal
+from bluffsim.sim.engine.strategy_loop import CASTS, cached_loop_entry
 
 # Only our own names and numbers are ever filled in. The view holds just the fields that the strategy mentions.
 _SOURCE = """
@@ -70,7 +70,7 @@ def strategy_entry(
     kinds = [parameter.kind.__name__ for parameter in fn.parameters]
     game = block.__module__.split(".")[-2]
     key = cache.digest(cache.sources(game), "choice", layout, fn.program.key, kinds, fn.memory_size)
-    return loop_or_refusal(key, fn, lambda: _build(block, name, slots, fn, key), on_compile)
+    return cached_loop_entry(key, fn, lambda: _build(block, name, slots, fn, key), on_compile)
 
 
 def _build(

@@ -79,7 +79,7 @@ def step_of(table: Any) -> int:
 
 
 @raises_usage_error
-def refuse_now() -> str:
+def raise_wrong_step() -> str:
     frame = sys._getframe(2)
     while not frame.f_code.co_qualname.startswith("Table.") and frame.f_back:
         frame = frame.f_back
@@ -87,7 +87,7 @@ def refuse_now() -> str:
 
 
 @raises_usage_error
-def refuse_seat(seat: int, players: int) -> str:
+def raise_no_such_seat(seat: int, players: int) -> str:
     return f"names {'NOBODY' if seat == NO_ONE else f'seat {seat}'}, but the seats run from 1 to {players}"
 
 
@@ -98,14 +98,14 @@ def only_in(table: Any, first: int, last: int) -> None:
     At any other step, the value asked for is left over from another turn or another game.
     """
     if not first <= step_of(table) <= last:
-        refuse_now()
+        raise_wrong_step()
 
 
 @shared
 def index_of(t: Block, seat: int) -> int:
     """Return the block's index (from 0) for a rule file's seat (from 1), or raise a usage error."""
     if not 1 <= seat <= t.players:
-        refuse_seat(seat, t.players)
+        raise_no_such_seat(seat, t.players)
     return seat - 1 | 0  # `| 0` rejects a float
 
 

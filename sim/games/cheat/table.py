@@ -12,8 +12,8 @@ from bluffsim.sim.engine.hooks.rule_table import (
     index_of,
     lane_of,
     only_in,
+    raise_wrong_step,
     raises_usage_error,
-    refuse_now,
     step_of,
 )
 from bluffsim.sim.games.cheat.binding import view_rules
@@ -209,7 +209,7 @@ class Table(RuleTable):
         """
         t, i = _block(self), lane_of(self)
         if step_of(self) not in (b.AFTER_DEAL, b.AFTER_TURN):
-            refuse_now()
+            raise_wrong_step()
         source, target = _place(t, source), _place(t, target)
         held = Cards(cards_in(t, i, source))
         if cards - held or cards.bits < 0:

@@ -17,8 +17,8 @@ from bluffsim.sim.engine.hooks.rule_table import (
     index_of,
     lane_of,
     only_in,
+    raise_wrong_step,
     raises_usage_error,
-    refuse_now,
     step_of,
 )
 from bluffsim.sim.games.donut.binding import card, claim, view_rules
@@ -78,7 +78,7 @@ def _refuse_lives(lives: int) -> str:
 @shared
 def _change_lives(table: Any, opcode: int, seat: int, lives: int) -> None:
     if step_of(table) not in (b.AFTER_DEAL, b.AFTER_TURN):
-        refuse_now()
+        raise_wrong_step()
     if lives < 0:
         _refuse_lives(lives)
     run_action(_block(table), opcode, lane_of(table), index_of(_block(table), seat), lives | 0, 0, 0)

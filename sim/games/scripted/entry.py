@@ -13,7 +13,7 @@ from bluffsim.sim.compiler.values import numba_type
 from bluffsim.sim.core.house_rule import HouseRule
 from bluffsim.sim.engine.batch import lanes, rng
 from bluffsim.sim.engine.bot import DecisionFn
-from bluffsim.sim.engine.strategy_loop import CASTS, loop_or_refusal
+from bluffsim.sim.engine.strategy_loop import CASTS, cached_loop_entry
 from bluffsim.sim.games.scripted import block
 from bluffsim.sim.games.scripted.table import Table
 
@@ -37,7 +37,7 @@ def game_entry(file: HouseRule, fn: DecisionFn, on_compile: Callable[[], None] |
     """Return the compiled game, or raise `CompileError`. Its settings are read at run time."""
     kinds = [setting.kind.__name__ for setting in fn.parameters]
     key = cache.digest(cache.sources(_SOURCES), "game", fn.program.key, kinds, file.choices, file.measures)
-    return loop_or_refusal(key, fn, lambda: _build(file, fn, key), on_compile)
+    return cached_loop_entry(key, fn, lambda: _build(file, fn, key), on_compile)
 
 
 def _build(file: HouseRule, fn: DecisionFn, key: str) -> Callable[[int], int]:

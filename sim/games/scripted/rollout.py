@@ -120,7 +120,7 @@ class ScriptRollout:
         t, thread = self.block, threading.current_thread()
         thread.block = t  # type: ignore[attr-defined]  # so that `cancel` can reach it
         fns = (fn for bot in self.bots if bot for fn in bot.decision_fns.values())
-        if getattr(thread, "abandoned", False):
+        if getattr(thread, "cancelled", False):
             raise Cancelled
         if not (self._fn.compiled and all(fn.compiled for fn in fns)):
             while t.dealt < t.games and not t.stop:
@@ -128,7 +128,7 @@ class ScriptRollout:
             self.python.check_unchanged()
         elif game_entry(self._file, self._fn).call(t.address) == lanes.FAULT:
             raise self._compiled_failure(self.chooser.buffer.failed)
-        if getattr(thread, "abandoned", False):
+        if getattr(thread, "cancelled", False):
             raise Cancelled
         return self.rows
 
