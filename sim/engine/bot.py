@@ -36,7 +36,7 @@ class DecisionFn:
     net: Any = field(default=None, compare=False, repr=False)  # a `PolicyNet`; with one, it is always compiled
     role: Role = STRATEGY
     memory_size: int = MEMORY
-    is_method: bool = False  # if so, it is never compiled and also takes its seat's objects: see user_code/classes.py
+    is_method: bool = False  # if so, it is never compiled and also takes its seat's objects: see loading/classes.py
     caveat: str = ""  # a warning that is known before it plays, worded to follow `author`
     external_policy: ExternalPolicy | None = None  # a policy in Python, which chooses in place of the `net`
 

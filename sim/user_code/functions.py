@@ -21,8 +21,6 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.user_code.entropy import check_repeatable
 from bluffsim.sim.util.text import join_words, quoted
 
-_IS_A_CLASS = "a class is not compiled. For speed, write functions that keep what changes in view.memory"
-
 
 def with_user_code(fns: Mapping[str, DecisionFn], name: str) -> dict[str, DecisionFn]:
     """Return the functions with one `UserCode` attached to all that a user wrote.
@@ -35,18 +33,7 @@ def with_user_code(fns: Mapping[str, DecisionFn], name: str) -> dict[str, Decisi
     role = next(iter(own.values())).role
     user = UserCode(f"The {role.noun} {quoted(name)}", [fn.program.function for fn in own.values()])
     check_repeatable({key: fn.program for key, fn in own.items()}, user.author, role)
-    for fn in own.values():
-        if fn.is_method:
-            user.fall_back([(_IS_A_CLASS, *_method_place(fn))])
-            break
     return {key: replace(fn, user=user) if key in own else fn for key, fn in fns.items()}
-
-
-def _method_place(fn: DecisionFn) -> tuple[str, int]:
-    """Return the file and the line of the method that makes a class's decision."""
-    cls, _ = vars(fn.program.function)["made_of"]
-    code = getattr(cls, fn.program.function.__name__).__code__
-    return code.co_filename, code.co_firstlineno
 
 
 def defined_functions(module: ModuleType) -> dict[str, FunctionType]:

@@ -1,4 +1,7 @@
-"""A policy that was trained outside takes a seat as a learned player does, with the same features and actions."""
+"""Seats a policy that was trained with other tools, giving it the same features and actions as a learned player.
+
+`reading.py` calls `bot_for`. The engine calls `space_spec_for` through the bot, once it knows the rules.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -16,26 +19,31 @@ from bluffsim.strategies.loading.strategy_like import Policy
 
 
 def space_spec_for(ruleset: Ruleset) -> SpaceSpec:
-    """Each skill has its own features, since one network must tell them apart. Actions of one name are one action."""
-    learner, decisions = learner_of(ruleset.game), [each.name for each in GameKernels.of(ruleset.game).decisions]
-    names = list(dict.fromkeys(name for skill in learner.heads for name in skill.actions.values()))
+    """Return the layout of the observations and actions under these rules.
+
+    Each policy head has its own features, since one network must tell them apart. Actions with one name are merged.
+    """
+    learner = learner_of(ruleset.game)
+    decisions = [decision.name for decision in GameKernels.of(ruleset.game).decisions]
+    names = list(dict.fromkeys(name for head in learner.heads for name in head.actions.values()))
     picking = len(decisions)
-    at = picking + bool(learner.options)
-    fields, parts = {"decision": slice(0, at)}, []
-    for skill in learner.heads:
-        fields[skill.name] = features = slice(at, at := at + 8 * skill.row_words(ruleset.rules))
-        numbers = {action: names.index(name) for action, name in skill.actions.items()}
-        parts.append(HeadSpec([decisions.index(name) for name in skill.decisions], features, numbers))
-    return SpaceSpec(fields, [*names, *learner.options], parts, len(names), picking)
+    offset = picking + bool(learner.options)
+    fields, heads = {"decision": slice(0, offset)}, []
+    for head in learner.heads:
+        fields[head.name] = features = slice(offset, offset := offset + 8 * head.row_words(ruleset.rules))
+        numbers = {action: names.index(name) for action, name in head.actions.items()}
+        heads.append(HeadSpec([decisions.index(name) for name in head.decisions], features, numbers))
+    return SpaceSpec(fields, [*names, *learner.options], heads, len(names), picking)
 
 
 def bot_for(policy: Policy, game: Game) -> Bot:
+    """Return a bot that asks the policy for every decision."""
     function = policy.function
 
     def reached() -> Any:  # a fingerprint starts from a plain function, and this may be anything that can be called
         return function
 
-    outside = ExternalPolicy(function, policy.name, policy.chances, fingerprint(reached), space_spec_for)  # type: ignore[arg-type]
+    external = ExternalPolicy(function, policy.name, policy.chances, fingerprint(reached), space_spec_for)  # type: ignore[arg-type]
     bot = bot_with([PolicyNet() for _ in learner_of(game).heads], game, policy.name)
-    fns = {decision: replace(fn, external_policy=outside) for decision, fn in bot.decision_fns.items()}
+    fns = {decision: replace(fn, external_policy=external) for decision, fn in bot.decision_fns.items()}
     return replace(bot, summary="Trained outside.", decision_fns=fns)

@@ -1,4 +1,7 @@
-"""`Mum=expert`: a strategy under a player's name, told apart from a parameter and from a path that has an `=`."""
+"""Parses a player's name from a strategy, as in `Mum=expert`, for `loader.py`.
+
+An `=` may also belong to a parameter or to a file's path, and those are left whole.
+"""
 
 import re
 import unicodedata
@@ -16,7 +19,7 @@ _VALUE = re.compile(r"\s*([-+−]?[\d.,_]+(e[-+]?\d+)?\s*%?|true|false)\s*(,.*)?
 
 
 def name_and_spec(spec: StrategyLike, built_in: Iterable[str]) -> tuple[str, StrategyLike]:
-    """The name is empty if none is given. A `Path` is never split."""
+    """Return the player's name, which is empty if none is given, and the strategy. A `Path` is never split."""
     if isinstance(spec, Mapping):
         if len(spec) != 1:
             raise InputError(f"One player is wanted here, but the dict has {len(spec)}.")
@@ -35,8 +38,8 @@ def name_and_spec(spec: StrategyLike, built_in: Iterable[str]) -> tuple[str, Str
     return _checked(name, rest), rest
 
 
-def joined(name: object, spec: StrategyLike) -> StrategyLike:
-    """An item of `{"Mum": "expert"}`. It is text where it can be, so that a printed command can repeat it."""
+def with_player_name(name: object, spec: StrategyLike) -> StrategyLike:
+    """Return a name and a strategy as one value. It is text if possible, so that a printed command can repeat it."""
     name = _checked(str(name), spec)
     if isinstance(spec, str | Path) and not re.search(r"[:/\\]", name):
         return f"{name}={spec}"
@@ -44,6 +47,8 @@ def joined(name: object, spec: StrategyLike) -> StrategyLike:
 
 
 def _has_name(text: str, built_in: list[str]) -> bool:
+    """Return whether what comes before the first `=` is a player's name."""
+
     def is_strategy(typed: str) -> bool:
         start = split_name(typed)[0]
         return match_choice(start, built_in) in built_in or is_players_name(start) or is_file(start)
@@ -56,6 +61,7 @@ def _has_name(text: str, built_in: list[str]) -> bool:
 
 
 def _checked(name: str, spec: StrategyLike) -> str:
+    """Return the name in its normal form. Raise unless it is one short line of visible text."""
     name = unicodedata.normalize("NFC", name.strip())  # an accent can be typed in two ways
     if not name:
         raise InputError(f"The name before the strategy {quoted(spec)} is empty. Write one as in Mum={DEFAULT}.")

@@ -1,4 +1,4 @@
-"""The built-in strategies that `bluffsim strategies` lists."""
+"""Loads the built-in strategies for `bluffsim strategies` to list."""
 
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import games
@@ -12,14 +12,14 @@ from bluffsim.strategies.loading.loader import load_all, roster
 
 
 def rosters(variant: str | None = None, name: str | None = None) -> list[tuple[Game, list[Bot]]]:
-    """Each game's built-in strategies. A variant narrows them to its game's, and a name to those so called."""
+    """Return each game with its built-in strategies, or only the variant's game, or only strategies of one name."""
     variants = [variant] if variant else [next(iter(game.variants)) for game in games().values()]
     offered = [(rules, roster(rules.game)) for rules in map(ruleset, variants)]
     if name is not None:
-        known = [each for _, names in offered for each in names]
+        known = [strategy for _, names in offered for strategy in names]
         if (name := match_choice(name, [*known, LEARNED])) == LEARNED:
             raise InputError(
-                f"{quoted(name)} is another player for each set of rules, and has no parameters to list. "
+                f"{quoted(name)} is a different player for each set of rules, and has no parameters to list. "
                 "--strategy learned seats it; see `bluffsim learn --help`."
             )
         if name not in known:

@@ -1,4 +1,4 @@
-"""The ways to name a strategy. Nothing here imports numba."""
+"""Defines the forms in which a user can give a strategy. `import bluffsim` loads it, so it imports no numba."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -12,12 +12,11 @@ LADDER = ("casual", DEFAULT, "expert")  # the strategies that resemble people, b
 
 
 class Strategy:
-    """Some plain functions, as one strategy: `Strategy(play, doubt=my_doubt, name="mine", base="simple")`.
+    """A strategy made of plain functions: `Strategy(play, doubt=my_doubt, name="mine", base="simple")`.
 
-    A function given by position is the decision that it is named after, and a class makes those that it has methods
-    for. Decisions left out come from `base`, or
-    else from the default strategy. `parameters` replaces the functions' keyword defaults, and `memory_size` asks for
-    more than 128 numbers in `view.memory`.
+    A function given by position makes the decision that it is named after, and a class makes those that it has methods
+    for. Decisions left out come from `base`, or else from the default strategy. `parameters` replaces the functions'
+    keyword defaults, and `memory_size` asks for more than 128 numbers in `view.memory`.
     """
 
     def __init__(
@@ -42,8 +41,8 @@ class Strategy:
 class Policy(Strategy):
     """A function from observations and masks, as `rl.vector_env` gives them, to an action for each row.
 
-    It takes a seat wherever a strategy does, and is asked about many games at once. With `chances`, it gives a chance
-    for each action of each row instead. The run's seed then draws from those, so its games can be repeated.
+    It takes a seat wherever a strategy does, and is asked about many games at once. With `chances`, it returns a
+    probability for each action of each row instead. The run's seed then draws from those, so its games can be repeated.
     """
 
     def __init__(self, function: Callable[[Any, Any], Any], *, name: str = "policy", chances: bool = False) -> None:
@@ -59,9 +58,8 @@ class Policy(Strategy):
         return f"Policy({self.name!r})"
 
 
-StrategyLike: TypeAlias = (
-    str | Path | Strategy | ModuleType | Callable[..., Any] | Mapping[str, "StrategyLike"]
-)  # by player's name
+# A mapping has one item: a player's name and their strategy.
+StrategyLike: TypeAlias = str | Path | Strategy | ModuleType | Callable[..., Any] | Mapping[str, "StrategyLike"]
 
 
 def _name(function: object) -> str:

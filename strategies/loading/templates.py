@@ -1,4 +1,4 @@
-"""The file that `bluffsim new` writes: each game's `strategy.py`, or its `rule.py`."""
+"""Copies a game's `templates/strategy.py` or `templates/rule.py` to a user's file, for `bluffsim new`."""
 
 import os
 from importlib.resources import files

@@ -15,7 +15,7 @@ from bluffsim.sim.compiler.program import Program
 from bluffsim.sim.engine.jobs.runner import Progress
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.util.interrupts import uninterrupted
-from bluffsim.strategies.loading import loader
+from bluffsim.strategies.loading import checks
 
 BOT = """import numpy as np
 from nerves import NERVE
@@ -184,7 +184,7 @@ def test_another_release_that_plays_alike_resumes(monkeypatch, unbroken):
         program.fingerprint = "of another docstring"
         return program
 
-    monkeypatch.setattr(loader, "_built_in_program", reworded)
+    monkeypatch.setattr(checks, "_built_in_program", reworded)
     assert run(out="r.json", resume=True).to_json() == unbroken
 
 

@@ -1,10 +1,11 @@
 """Adapts a strategy that is written as a class, with a method for each decision, to the functions that a bot needs.
 
-Each seat gets a new instance in each game. `strategies/loading/` calls this module.
+Each seat gets a new instance in each game. The first three steps of loading call this module.
 """
 
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from types import FunctionType
 from typing import Any
@@ -28,8 +29,7 @@ def _unwrapped(member: Any) -> Any:
 
 
 def class_in(variables: Mapping[str, Any], decisions: Collection[str], owner: str) -> type | None:
-    """Return the class that a file plays, given the file's globals. Return None if it has decision functions or no
-    class.
+    """Return the class that plays for a file with these globals, or None if it has decision functions or no class.
 
     Raise `InputError` if it is unclear which class is meant.
     """
@@ -58,6 +58,11 @@ def class_in(variables: Mapping[str, Any], decisions: Collection[str], owner: st
     return leaves[0] if leaves else None
 
 
+def closest_decision(name: str, decisions: Sequence[str]) -> str | None:
+    """Return the decision of which a function's or method's name may be a misspelling, or None."""
+    return next(iter(get_close_matches(name.lower(), decisions, n=1, cutoff=0.7)), None)
+
+
 def as_function(cls: type, decision: str, owner: str) -> tuple[Callable[..., Any], tuple[Parameter, ...]]:
     """Return a function that makes one decision with a class, and its parameters, including those of `__init__`.
 
@@ -78,6 +83,13 @@ def as_function(cls: type, decision: str, owner: str) -> tuple[Callable[..., Any
     ask.__name__, ask.__module__ = decision, cls.__module__
     vars(ask)["made_of"] = cls, _members(cls)  # for `Dependencies`, which would miss private members and bases
     return ask, (*from_init, *own)
+
+
+def method_place(function: FunctionType) -> tuple[str, int]:
+    """Return the file and the line of the method that a function from `as_function` calls."""
+    cls, _ = vars(function)["made_of"]
+    code = getattr(cls, function.__name__).__code__
+    return code.co_filename, code.co_firstlineno
 
 
 def _init_parameters(cls: type, owner: str) -> list[Parameter]:
