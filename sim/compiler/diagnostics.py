@@ -1,4 +1,7 @@
-"""numba's pages of typing errors, as the file, the line and the cause."""
+"""Compiles a user's function, and turns numba's pages of errors into a file, a line and a cause for each.
+
+The strategy and rule loops call `compile_or_raise`, and play the code as Python if it raises `CompileError`.
+"""
 
 import dis
 import linecache
@@ -28,7 +31,7 @@ from bluffsim.sim.util.text import suggest
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _PLACE = re.compile(r'File "(.+?)", line (\d+)|During: .* at (.+) \((\d+)\)')
 _NOISE = ("Failed in ", "During:", "File ", "Pass ", "<source", "There are ", "- Of which", "- Resolution failure")
-_MARKS = re.compile(r"(?:__\d+)+\b|#[0-9a-f]{12}")  # that keep our names of variables and types apart
+_SUFFIX = re.compile(r"(?:__\d+)+\b|#[0-9a-f]{12}")  # the suffixes that make our variables and types unique
 _FOLLOWS_ON = r"Undecided type|\(undefined\)|\[undefined"  # what another error left unknown, if there is one
 _THROUGH_OURS = re.compile(
     r"(?s).*Overload in function '(?:register_overload|_blueprint|_Items|_Mapping|ConstDict|ConstList)\b.*?Error: "
@@ -106,11 +109,11 @@ class CompileError(InputError):
         self.author, self.problems = author, sorted(dict.fromkeys(problems), key=lambda problem: problem[1:])
 
     def __str__(self) -> str:
-        told = [f"{_sentence(cause)}\n{quoted_line(file, line)}" for cause, file, line in self.problems]
-        if len(told) == 1:
-            return f"{self.author} cannot be compiled. {told[0]}"
-        numbered = (f"{number}. {text}" for number, text in enumerate(told, start=1))
-        return "\n".join([f"{self.author} cannot be compiled, for {len(told)} reasons:", *numbered])
+        reasons = [f"{_sentence(cause)}\n{quoted_line(file, line)}" for cause, file, line in self.problems]
+        if len(reasons) == 1:
+            return f"{self.author} cannot be compiled. {reasons[0]}"
+        numbered = (f"{number}. {text}" for number, text in enumerate(reasons, start=1))
+        return "\n".join([f"{self.author} cannot be compiled, for {len(reasons)} reasons:", *numbered])
 
     def in_one_line(self) -> str:
         """Return the notice that the code plays as plain Python, with the first of the reasons."""
@@ -136,54 +139,57 @@ def compile_or_raise(
 ) -> Any:
     """Compile a function if all that it uses is known to agree with Python. Otherwise raise, with every cause found."""
     for unrolls in (False, True):
-        copies, texts = program.clones(tag, unrolls, table_calls), []
+        clones, texts = program.clones(tag, unrolls, table_calls), []
         try:
-            function = copies.of(program.function)
-            if not copies.prints() and not copies.table_problems:  # it would print in millions of games
+            function = clones.of(program.function)
+            if not clones.prints() and not clones.table_problems:  # it would print in millions of games
                 with allowlist.recording_unknown() as unknown:
                     compiled = compiled_for(function, arguments)
                 if not unknown:
                     return compiled
-                copies.problems += unknown
+                clones.problems += unknown
         except Exception as error:  # numba has no one class for all that it refuses
             texts = _COLOURS.sub("", str(error) or type(error).__name__).split(NEXT_ERROR.strip())
         if not any(re.search(_MIXED_ITEMS, text) for text in texts):
             break
-    problems = [(cause.replace("{memory}", role.memory), file, line) for cause, file, line in copies.problems]
-    problems += [*copies.table_problems, *((PRINTS, *place) for place in copies.prints())]
+    problems = [
+        (cause.replace("{memory}", role.memory).replace("{dice}", role.dice), file, line)
+        for cause, file, line in clones.problems
+    ]
+    problems += [*clones.table_problems, *((PRINTS, *place) for place in clones.prints())]
     texts = [text for text in texts if ALREADY_REFUSED not in text]
     roots = [text for text in texts if not re.search(_FOLLOWS_ON, text)]
     problems += [
-        (_cause(text, view, role), *_place(program, text)) for text in (roots if roots or problems else texts[:1])
+        (_cause(text, view, role), *_location(program, text)) for text in (roots if roots or problems else texts[:1])
     ]
-    lost = {function.__code__.co_filename for function in copies.lost}
-    causes = [(_MARKS.sub("", cause) + (_LOST if file in lost else ""), file, line) for cause, file, line in problems]
+    lost = {function.__code__.co_filename for function in clones.lost}
+    causes = [(_SUFFIX.sub("", cause) + (_LOST if file in lost else ""), file, line) for cause, file, line in problems]
     raise CompileError(author, causes)
 
 
 def check_returns(compiled: Any, returns: type, author: str, demand: str) -> None:
-    """Check every path, since numba would merge True with 1. A None is left to be found if it comes."""
+    """Raise unless every path returns this type, since numba would merge True with 1. None is caught at run time."""
     wanted = numba_type(returns)
-    for kind, place in _returned(compiled.type_annotation):
-        kind = types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
+    for typ, place in _returned(compiled.type_annotation):
+        typ = types.unliteral(typ.type if isinstance(typ, types.Optional) else typ)
         never_answers = compiled.signature.return_type == types.none
-        if kind == wanted or (returns is int and kind in types.integer_domain):
+        if typ == wanted or (returns is int and typ in types.integer_domain):
             continue
-        if kind != types.none or never_answers:
-            cause = f"{demand}, but it can return {_plainly(str(kind))}"
+        if typ != types.none or never_answers:
+            cause = f"{demand}, but it can return {_plainly(str(typ))}"
             raise CompileError(author, [(cause, place.filename, place.line)])
 
 
 def _returned(typed: Any) -> Iterator[tuple[Any, Any]]:
-    """The type and the place of each expression whose value can be returned."""
-    steps = [step for block in typed.blocks.values() for step in block.body]
-    names = [step.value.name for step in steps if isinstance(step, ir.Return)]
+    """Yield the type and the location of each expression whose value can be returned."""
+    statements = [stmt for block in typed.blocks.values() for stmt in block.body]
+    names = [stmt.value.name for stmt in statements if isinstance(stmt, ir.Return)]
     for name in names:
-        for step in steps:
-            if isinstance(step, ir.Assign) and step.target.name == name:
-                source = step.value.value if getattr(step.value, "op", "") == "cast" else step.value
+        for stmt in statements:
+            if isinstance(stmt, ir.Assign) and stmt.target.name == name:
+                source = stmt.value.value if getattr(stmt.value, "op", "") == "cast" else stmt.value
                 if not isinstance(source, ir.Var):
-                    yield typed.typemap[name], step.loc
+                    yield typed.typemap[name], stmt.loc
                 elif source.name not in names:
                     names.append(source.name)
 
@@ -192,17 +198,17 @@ def quoted_line(file: str, line: int) -> str:
     return f"  {file}, line {line}:\n    {linecache.getline(file, line).strip()}".rstrip()
 
 
-def _place(program: Program, text: str) -> tuple[str, int]:
-    """The innermost place that is the author's own. numba shortens paths, so only the file's name is matched."""
+def _location(program: Program, text: str) -> tuple[str, int]:
+    """Return the innermost file and line of the user's in an error. numba shortens paths, so only names match."""
     blamed = re.findall(r"unsupported opcode \((\w+)\)|NameError: name '(\w+)'", text)
     if re.search(_SETS_A_FIELD, text):
         blamed.append(("STORE_ATTR", ""))
     for opcode, global_name in blamed:  # for these, numba gives no line, or a wrong one
         for code in program.codes:
-            for step in dis.get_instructions(code):
-                found = step.opname == opcode or (step.opname, step.argval) == ("LOAD_GLOBAL", global_name)
-                if found and step.positions and step.positions.lineno:
-                    return code.co_filename, step.positions.lineno
+            for stmt in dis.get_instructions(code):
+                is_blamed = stmt.opname == opcode or (stmt.opname, stmt.argval) == ("LOAD_GLOBAL", global_name)
+                if is_blamed and stmt.positions and stmt.positions.lineno:
+                    return code.co_filename, stmt.positions.lineno
     for match in _PLACE.finditer(text):
         name = re.split(r"[\\/]", match[1] or match[3])[-1]
         for file in sorted(program.files):
@@ -213,7 +219,7 @@ def _place(program: Program, text: str) -> tuple[str, int]:
 
 
 def _cause(text: str, view: type, role: Role) -> str:
-    text = _MARKS.sub("", text)
+    text = _SUFFIX.sub("", text)
     if (ours := _THROUGH_OURS.match(text)) and ours.end() < len(text):
         text = text[ours.end() :]
     if unknown := re.search(r"Unknown attribute '(\w+)' of type (View\(|\w+\.\w+$)", text, re.MULTILINE):
@@ -225,11 +231,11 @@ def _cause(text: str, view: type, role: Role) -> str:
         if match := re.search(pattern, text):
             return re.sub(r"\\(\d)", lambda group: _plainly(match[int(group[1])])[:80], cause.format(**role._asdict()))
     lines = (line.strip() for line in text.splitlines())
-    return next((_plainly(line)[:200] for line in lines if line and not line.startswith(_NOISE)), "numba cannot")
+    return next((_plainly(line)[:200] for line in lines if line and not line.startswith(_NOISE)), "numba failed")
 
 
 def _plainly(text: str) -> str:
-    """With Python's names for types and operators in place of numba's."""
+    """Return the text with Python's names for types and operators in place of numba's."""
     for pattern, name in _TYPE_NAMES.items():
         text = re.sub(pattern, name, text)
     text = re.sub(r"\bcontains\((.+), (.+)\)$", r"\2 in \1", text)

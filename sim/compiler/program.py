@@ -1,6 +1,7 @@
-"""A strategy's function with all that it reaches: what a result remembers it by, and a copy of it for numba.
+"""A user's function with all of its dependencies, as the loaders of strategies and rule files hand it to the compiler.
 
-numba freezes globals when it compiles, so all of them make up the identity under which compiled code is kept.
+A program has a fingerprint, which results store, and a cache key. numba captures globals as constants when it compiles,
+so the cache key covers all of them.
 """
 
 import inspect
@@ -33,17 +34,23 @@ class Program:
 
     @cached_property
     def frozen(self) -> FrozenDependencies:
-        """Only compiled code needs this, and it may lead far into a library."""
+        """The dependencies that compiling captures.
+
+        They are found only on demand, since they may go deep into a library.
+        """
         return FrozenDependencies(self.function)
 
     @property
     def names(self) -> frozenset[str]:
-        """Every global, attribute and string that it mentions: a field of the view that is not here is never read."""
+        """Every global, attribute and string that the code mentions.
+
+        A field of the view that is not here is never read.
+        """
         return self.frozen.names
 
     @cached_property
     def key(self) -> str:
-        """Changes whenever the compiled code would. If that cannot be told, it is new each time."""
+        """A cache key that changes whenever the compiled code would. If some dependency is hidden, it is random."""
         lost = [not (is_bluffsims(helper) or definition(helper.__code__)) for helper in self.frozen.helpers]
         return secrets.token_hex(12) if self.frozen.hidden else digest(self.frozen.key, lost)
 
@@ -53,16 +60,16 @@ class Program:
 
     @property
     def lines(self) -> list[Place]:
-        """Where each instruction is. Two programs with one key have the same instructions, but maybe on other lines."""
+        """The file and line of each instruction, which can differ between two programs that have the same key."""
         return [(code.co_filename, line or 0) for code in self.frozen.codes for line, *_ in code.co_positions()]
 
     def clones(self, tag: str, unrolls: bool = False, table_calls: TableCalls | None = None) -> Clones:
-        """Of it and its helpers, for numba. `tag` keeps their symbols apart from all others."""
+        """Return a maker of clones of the function and its helpers. `tag` makes their symbols unique."""
         return Clones(self.frozen, f"{tag}_unrolled" if unrolls else tag, unrolls, table_calls)
 
 
 def arguments_of(function: FunctionType) -> list[inspect.Parameter]:
-    """From Python 3.14, an annotation may name what does not exist. It is then a `ForwardRef`."""
+    """Return a function's parameters. From Python 3.14, an annotation with an undefined name is a `ForwardRef`."""
     lenient: dict[str, Any] = {}
     if sys.version_info >= (3, 14):
         from annotationlib import Format

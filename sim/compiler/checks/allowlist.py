@@ -21,6 +21,7 @@ from numba.extending import is_jitted
 from bluffsim.sim.compiler.checks.forms import KINDS, Form, has_numpys_type, is_narrow, parse, ufunc_of
 from bluffsim.sim.compiler.checks.operations import (
     DESUGAR_PREFIX,
+    Operand,
     Operation,
     Origin,
     TypedFunction,
@@ -89,7 +90,7 @@ _TABLE = {
     "np.{}_like(array); np.{}_like(array, dtype=dtype)": "empty ones zeros",
     "np.full(shape, number); np.full(shape, number, dtype); np.full(shape, number, dtype=dtype)": "",
     "np.full_like(array, number); np.eye(size); np.identity(size)": "",
-    "np.arange(size); np.arange(size, size); np.arange(size, size, size); np.arange(size, dtype=dtype)": "",
+    "np.arange(size); np.arange(size, size); np.arange(size, size, size); np.arange(size, dtype=counting)": "",
     "np.linspace(number, number, size)": "",
     "np.{}(numbers); np.{}(table); np.{}(table, dtype); np.{}(table, dtype=dtype)": "asarray",
     "np.array(numbers); np.array(numbers, dtype); np.array(numbers, dtype=dtype)": "",
@@ -150,7 +151,10 @@ _WRITES |= {".sort", ".update"}
 _SET_ORDER = "A set has another order when compiled. Write sorted(...) round it."
 _NARROW = "numpy's {} is widened differently when compiled. Convert it with int(...), float(...) or .astype(np.{}64)."
 _FLAGS = "numpy works on truth values in another way than compiled code does. Write int(a) + int(b), or .astype(int)."
-_OUTLIVES = "Compiled code cannot change what outlives the call. Change a copy of it."
+_HIDDEN_FLAG = "In Python this may be True or False, and compiled it is always a number. Write int(...) round it."
+_MAYBE_WHOLE = "In Python this may be a whole number, which numpy treats in another way. Write float(...) round it."
+_GLOBAL_LIST = "A module-level list is compiled as a tuple. Compare list(...) of it, or index by np.array(...) of it."
+OUTLIVES = "Compiled code cannot change what outlives the call. Change a copy of it."
 _MIXED = "In Python this array may be one of whole numbers, which drops a fraction. Make it with dtype=float."
 _DICT_KEYS = "Compiled code may tell these keys of a dict apart in another way. Key it by whole numbers or texts."
 _ADVICE = {
@@ -220,20 +224,54 @@ def _forms() -> dict[Any, list[Form]]:
 def _check_operation(function: TypedFunction, operation: Operation) -> str | None:
     """Return the advice for an operation that is not known to agree with Python, or None if it is."""
     if operation.key in _WRITES and _is_frozen(operation.arg_types[0]):
-        return _OUTLIVES
+        return OUTLIVES
+    if _misreads_a_flag(function, operation):
+        return _HIDDEN_FLAG
+    if _misreads_a_list(function, operation):
+        return _GLOBAL_LIST
     if _is_ours(operation):
         return None
-    if operation.key in (max, min) and _widens_a_flag(
-        function, [operand.variable for operand in operation.operands], operation.result
-    ):
+    variables, owner = [operand.variable for operand in operation.operands], next(iter(operation.arg_types), None)
+    if operation.key in (max, min) and _widens_a_flag(function, variables, operation.result):
+        return _FLAGS
+    if operation.key in _WRITES and isinstance(owner, types.List) and _widens_a_flag(function, variables[-1:], owner):
         return _FLAGS
     is_listed = any(form.covers(operation) for form in _forms().get(operation.key, ()))
     if is_listed and ufunc_of(operation.key) and dtype_of(operation.result) == types.float64:
         small = [typ for typ in map(dtype_of, operation.arg_types) if is_narrow(typ) and typ != types.float32]
         floats = [operand.variable for operand in operation.operands if operand.typ == types.float64]
-        if small and not all(map(function.has_a_float, floats)):
-            return _narrow(small[0])
+        if not all(map(function.has_a_float, floats)):
+            if small:
+                return _narrow(small[0])
+            if ufunc_of(operation.key) in (np.power, np.remainder) and any(map(_is_numpys_integer, operation.operands)):
+                return _MAYBE_WHOLE
     return None if is_listed and has_numpys_type(operation) else _advice(operation, is_listed)
+
+
+def _is_numpys_integer(operand: Operand) -> bool:
+    return operand.origin == Origin.NUMPY and isinstance(dtype_of(operand.typ), types.Integer | types.Boolean)
+
+
+def _misreads_a_flag(function: TypedFunction, operation: Operation) -> bool:
+    """Return whether Python would give another answer if an operand that is compiled as a number were True or False."""
+    key, operands, name = operation.key, operation.operands, getattr(operation.key, "__name__", "")
+    if key in (operator.getitem, operator.setitem) and isinstance(operands[0].typ, types.Array):
+        return function.hides_a_flag(operation.index_variable)
+    if name in ("add_exactly", "add_plainly"):  # one step of `sum`
+        key, operands = operator.add, operands[::2]
+    hidden = [operand for operand in operands if function.hides_a_flag(operand.variable)]
+    is_numpys = any(Origin.NUMPY in operand.origin for operand in operands)
+    if ufunc_of(key) not in (None, np.equal) and (is_numpys or ufunc_of(key) is key):
+        return bool(hidden) and all(operand in hidden or dtype_of(operand.typ) == types.boolean for operand in operands)
+    return bool(hidden) and (key is str or (name == "averaged" and is_numpys))
+
+
+def _misreads_a_list(function: TypedFunction, operation: Operation) -> bool:
+    """Return whether a module-level list, which is compiled as a tuple, may be used where the two differ."""
+    if operation.key in (operator.eq, operator.ne):
+        return any(function.may_be_a_global_list(operand.variable) for operand in operation.operands)
+    is_array_index = operation.index_variable and isinstance(operation.arg_types[0], types.Array)
+    return bool(is_array_index) and function.may_be_a_global_list(operation.index_variable)
 
 
 def _is_ours(operation: Operation) -> bool:
@@ -273,13 +311,9 @@ def _check_move(function: TypedFunction, stmt: Any) -> str | None:
         return "This line is not known to do what Python does when compiled. Write it with loops and arithmetic."
     if getattr(expr, "op", "") == "build_map" and not KINDS["dict"](function.type_of(stmt.target)):
         return _DICT_KEYS
-    if (
-        isinstance(expr, ir.Expr)
-        and expr.op == "phi"
-        and _widens_a_flag(function, expr.list_vars(), function.type_of(stmt.target))
-    ):
-        return _FLAGS
     if isinstance(expr, ir.Expr) and expr.op in ("phi", "build_list", "build_set"):
+        if _widens_a_flag(function, expr.list_vars(), function.type_of(stmt.target)):
+            return _FLAGS
         arg_types = {types.unliteral(function.type_of(variable)) for variable in expr.list_vars()} - {types.none}
         return next((_narrow(typ) for typ in arg_types if is_narrow(typ) and len(arg_types) > 1), None)
     return None
@@ -288,7 +322,8 @@ def _check_move(function: TypedFunction, stmt: Any) -> str | None:
 def _widens_a_flag(function: TypedFunction, variables: list[Any], result: Any) -> bool:
     """Return whether a numpy bool is merged with a number. Compiled, it would then add as a number does."""
     flags = [variable for variable in variables if variable and function.type_of(variable) == types.boolean]
-    return isinstance(result, types.Number) and any(Origin.NUMPY in function.origin(variable) for variable in flags)
+    item = result.dtype if isinstance(result, types.List | types.Set) else result
+    return isinstance(item, types.Number) and any(Origin.NUMPY in function.origin(variable) for variable in flags)
 
 
 def _advice(operation: Operation, is_listed: bool) -> str:
@@ -334,7 +369,7 @@ def _record_writes(function: TypedFunction, operation: Operation, file: str, lin
     One function may write to what another made, so the two are matched by type once all are compiled.
     """
     if getattr(operation.key, "is_cached", False):
-        _recording.fixed |= dict.fromkeys(_containers_in(operation.result), _OUTLIVES)
+        _recording.fixed |= dict.fromkeys(_containers_in(operation.result), OUTLIVES)
     if _is_an_array_of_floats(operation.result) and not any(map(_is_an_array_of_floats, operation.arg_types)):
         if not is_jitted(operation.key) and not function.gives_a_float(operation):
             _recording.fixed[_MIXED] = _MIXED

@@ -33,7 +33,7 @@ def _halves(number: float) -> tuple[float, float]:
 
 @_compiled
 def _round_to_tens(number: Any, places: int) -> Any:
-    if not (abs(number) < 2**53 and places >= -15):
+    if not (-(2**53) < number < 2**53 and places >= -15):
         raise OverflowError
     unit = 10**-places
     times, rest = divmod(abs(number), unit)

@@ -132,6 +132,7 @@ KINDS: dict[str, Test] = {
     "axis": _INT,
     "shape": _either(_INT, _tuple_of(_INT)),
     "dtype": lambda typ: _DTYPE(typ) and typ.dtype in (*_REALS, types.boolean),
+    "counting": lambda typ: _DTYPE(typ) and typ.dtype in _REALS,  # a dtype other than bool
     "slice": _instance_of(types.SliceType),
     "end": _either(_INT, _instance_of(types.NoneType)),
     "place": _either(_INT, _instance_of(types.SliceType)),

@@ -101,6 +101,9 @@ class GuardedLower(NoneLower):
         if key in _WORK_IN_FLOATS or (ufunc_of(key) is np.floor_divide and isinstance(result, types.Array)):
             for operand in (side for side in operands if dtype_of(side.typ) == types.int64):
                 self._check(_fit_in_floats, operand)
+        is_modulo = key is np.remainder or (ufunc_of(key) is np.remainder and isinstance(result, types.Array))
+        if is_modulo and dtype_of(arg_types[0]) == dtype_of(result) == types.int64:
+            self._check(_can_be_negated, operands[0])  # -2**63 % -1 would crash the process
         is_a_power = key is np.power or (ufunc_of(key) is np.power and isinstance(result, types.Array))
         if is_a_power and isinstance(dtype_of(result), types.Integer):
             self._check(_is_a_small_power, *operands)
@@ -196,6 +199,10 @@ def _is_a_small_power(bases: Any, powers: Any) -> Any:
 
 def _fit_in_floats(integers: Any) -> Any:
     return np.all(np.asarray(np.abs(integers + 0.0) < 2.0**53))
+
+
+def _can_be_negated(integers: Any) -> Any:
+    return np.all(np.asarray(integers >= -(2**63 - 1)))
 
 
 def _are_apart(items: Any, index: Any) -> Any:

@@ -17,6 +17,7 @@ from numba.core.ir_utils import get_definition, guard
 from numba.extending import is_jitted
 
 DESUGAR_PREFIX = "bluffsim.sim.compiler.desugar."  # polyfills are tested to agree, so the allowlist skips them
+LIST_TYPES = "__list_types__"  # a global with the tuple types that a program's module-level lists are compiled as
 NO_NUMPY = "__no_numpy__"  # a global that is true in each function of a program that never meets one of numpy's values
 
 _GIVE_PYTHONS = {bool, float, int, len, range, operator.not_, operator.is_, operator.is_not, operator.contains, ".item"}
@@ -24,6 +25,7 @@ _GIVE_PYTHONS |= {function for function in vars(math).values() if callable(funct
 _GIVE_FLOATS = {*_GIVE_PYTHONS - {".item"}, operator.truediv, np.float64, np.exp, np.linspace, np.log, np.sqrt, np.tanh}
 _KEEP_ORIGIN = {"abs", "divmod", "max", "min", "pow", "round"}  # by name, since polyfills cannot be imported here
 _KEEP_ORIGIN |= {"as_array", "homogeneous", "plain", "unwrap_optional", "value_or_default"}
+_KEEP_FLAGS = {*_KEEP_ORIGIN - {"abs", "divmod", "pow", "round"}, "and_", "getitem", "iter", "or_", "xor"}
 _MUTABLE = (types.Array, types.List, types.Set, types.BaseTuple)  # a global list is compiled as a tuple
 
 
@@ -46,6 +48,7 @@ class Operation(NamedTuple):
     operands: list[Operand]
     keywords: dict[str, Operand]
     result: Any  # its type
+    index_variable: Any = None  # holds the whole index, which `operands` splits by axis
 
     @property
     def arg_types(self) -> list[Any]:
@@ -148,6 +151,24 @@ class TypedFunction:
             )
         return not floats or any(self.has_a_float(operand.variable, visited) for operand in floats)
 
+    def hides_a_flag(self, variable: Any, visited: frozenset[str] = frozenset()) -> bool:
+        """Return whether a compiled number may be True or False in Python, as far as this function shows."""
+        source = self.source(variable)
+        if not isinstance(source, ir.Expr) or variable.name in visited or self.type_of(variable) == types.boolean:
+            return False
+        operation = self.operation(ir.Assign(source, variable, variable.loc))
+        if operation and getattr(operation.key, "__name__", "") not in _KEEP_FLAGS:
+            return False
+        parts = [source.value] if operation and operation.key is operator.getitem else source.list_vars()
+        visited |= {variable.name}
+        return any(self.type_of(part) == types.boolean or self.hides_a_flag(part, visited) for part in parts)
+
+    def may_be_a_global_list(self, variable: Any) -> bool:
+        """Return whether a compiled tuple may be a list in Python. Only its type shows this, once it is passed on."""
+        source, list_types = self.source(variable), self._function.func_id.func.__globals__.get(LIST_TYPES, ())
+        is_literal = isinstance(source, ir.Const) or getattr(source, "op", "") == "build_tuple"
+        return bool(variable) and not is_literal and types.unliteral(self.type_of(variable)) in list_types
+
     def operation(self, stmt: Any) -> Operation | None:
         """Return the operation that a statement performs, or None if it only moves values."""
         return self._read(stmt, self._origins)
@@ -164,7 +185,7 @@ class TypedFunction:
             index = operand(variable) if variable else Operand(typeof(at.index), Origin.PYTHON, None)
             by_axis = isinstance(self.type_of(owner), types.Array) and isinstance(index.typ, types.BaseTuple)
             args = [operand(owner), *(parts(index) if by_axis else [index]), *map(operand, value)]
-            return Operation(key, args, {}, result)
+            return Operation(key, args, {}, result, variable)
 
         result = self.type_of(stmt.target) if isinstance(stmt, ir.Assign) else types.none
         if isinstance(stmt, ir.SetItem | ir.StaticSetItem):

@@ -21,21 +21,24 @@ from numba.core.ir import Assign, Global, SetItem, StaticSetItem
 from numba.core.typed_passes import NativeLowering, NopythonRewrites, NopythonTypeInference
 from numba.core.typeinfer import TypeInferer
 from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
+from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS
 from numba.extending import is_jitted
 
 from bluffsim.sim.compiler.backend.numba_config import jit
 from bluffsim.sim.compiler.checks import missing_builtins  # noqa: F401
-from bluffsim.sim.compiler.checks.allowlist import NoteUnknown
+from bluffsim.sim.compiler.checks.allowlist import OUTLIVES, NoteUnknown
 from bluffsim.sim.compiler.checks.bounds import CHECKED_OPTIONS
 from bluffsim.sim.compiler.checks.guards import GuardedLower
-from bluffsim.sim.compiler.checks.operations import DESUGAR_PREFIX, method_name, non_optional
+from bluffsim.sim.compiler.checks.operations import DESUGAR_PREFIX, method_name, non_optional, parts_of
 from bluffsim.sim.compiler.checks.repairs import repair
 from bluffsim.sim.compiler.checks.unassigned import FlagUnassigned
 
 NEXT_ERROR = "\n-- and --\n"  # between the messages, in an error that has several
 SET_ORDER = "a set has another order when compiled: loop over sorted(...) of it"
+_SET_TYPE = "a set keeps the type that it starts with: for fractions, start it with a float such as 1.0"
 _WORD, _POINTER = ir.IntType(64), ir.IntType(8).as_pointer()
 _MAX_STACK = 1 << 19  # bytes, for recursion
+_MAX_EXPONENT = 0x10000  # numba computes a higher power of an integer in floats
 _MATH = {function for function in vars(math).values() if callable(function)}
 _ADDRESSES = (types.CPointer, types.ArrayCTypes, types.RawPointer, types.MemInfoPointer)
 _TO_INTEGER = {int, round, math.floor, math.ceil, math.trunc}
@@ -99,6 +102,8 @@ class _StrictLower(GuardedLower):
             self._check_stack()
         if isinstance(callee, types.BoundFunction) and _is_stale(callee, self.fndesc.calltypes[expr].recvr):
             self._refuse("a list or a set must start with the type of items that it will hold")
+        if isinstance(resty, types.Set) and non_optional(self.fndesc.calltypes[expr].return_type).dtype != resty.dtype:
+            raise TypingError(_SET_TYPE, self.loc)  # numba would fail before the errors were collected
         if function is list and arg_types and isinstance(arg_types[0], types.Set):
             self._refuse("a set has another order when compiled: use sorted(...)")
         if function in _TO_INTEGER and isinstance(resty, types.Integer) and isinstance(arg_types[0], types.Float):
@@ -131,7 +136,8 @@ class _StrictLower(GuardedLower):
         elif op is operator.pow:
             power = build.module.declare_intrinsic("llvm.pow", [ir.DoubleType()])
             size = build.call(power, [build.sitofp(side, ir.DoubleType()) for side in (first, second)])
-            self._fail_unless(build.and_(build.icmp_signed(">=", second, zero), self._under(size, 2.0**63)))
+            is_exact = build.icmp_unsigned("<=", second, _WORD(_MAX_EXPONENT))
+            self._fail_unless(build.and_(is_exact, self._under(size, 2.0**63)))
         else:
             self._fail_unless(build.icmp_unsigned("<", second, _WORD(64)))
             if op is operator.lshift:
@@ -187,6 +193,49 @@ def _refreshed_methods(context: Any) -> Iterator[None]:
         types.BoundFunction.copy = original
 
 
+@contextmanager
+def _explained_calls(context: Any) -> Iterator[None]:
+    """Reject, with the cause and the line, the calls at which numba would fail with an internal error."""
+    original = context.resolve_function_type
+
+    def resolve(function: Any, args: Any, kwargs: Any) -> Any:
+        if cause := _why_unsupported(getattr(function, "typing_key", function), args):
+            raise TypingError(cause)
+        return original(function, args, kwargs)
+
+    context.resolve_function_type = resolve
+    try:
+        yield
+    finally:
+        context.resolve_function_type = original
+
+
+def _why_unsupported(key: Any, args: Sequence[Any]) -> str | None:
+    if key in ("set.add", "set.update", set) and any(typ == types.none or _holds_none(typ) for typ in args):
+        return "a set cannot hold None: test for it first, or use a number such as -1 in its place"
+    if key in (operator.eq, operator.ne, operator.contains) and _compares_none(key, *map(non_optional, args)):
+        return "a list or a tuple that may hold None cannot be compared or searched: use a number such as -1"
+    if key in INPLACE_BINOPS_TO_OPERATORS.values():
+        if isinstance(args[0], types.Array) and not args[0].mutable:
+            return OUTLIVES
+        if {typ.dtype for typ in args if isinstance(typ, types.Set)} == {types.int64, types.float64}:
+            return _SET_TYPE
+    return None
+
+
+def _compares_none(key: Any, first: Any, second: Any) -> bool:
+    if key is operator.contains:
+        if not isinstance(first, types.List | types.UniTuple):
+            return isinstance(first, types.Tuple) and _holds_none(first)
+        first = non_optional(first.dtype)
+    are_sequences = all(isinstance(typ, types.List | types.BaseTuple) for typ in (first, second))
+    return are_sequences and (_holds_none(first) or _holds_none(second))
+
+
+def _holds_none(typ: Any) -> bool:
+    return isinstance(typ, types.Optional) or any(map(_holds_none, parts_of(typ)))
+
+
 def _is_an_object(typ: Any) -> bool:
     """Return whether a type is an object, which has no identity when compiled. An enum's members do have one."""
     return hasattr(non_optional(typ), "python_class") or hasattr(non_optional(typ), "members")
@@ -219,7 +268,7 @@ class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         declared = state.return_type
-        with _refreshed_methods(state.typingctx):
+        with _refreshed_methods(state.typingctx), _explained_calls(state.typingctx):
             self._infer(state)
             while repair(state):
                 state.return_type = declared

@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import inspect
+import random
 from contextlib import suppress
 from copy import deepcopy
 from enum import EnumType, IntEnum
@@ -22,6 +23,7 @@ from bluffsim.sim.compiler.inspection.dependencies import uncached
 from bluffsim.sim.compiler.inspection.objects import is_mapping, is_named_tuple, members_of
 
 PRINTS = "print() and breakpoint() need plain Python"
+_RANDOM_SOURCES = (random.Random, np.random.RandomState, np.random.Generator)
 _NO_LISTS_IN_A_DICT = (
     "a dict that is filled as it plays cannot hold lists: count with a Counter, or index a list of lists"
 )
@@ -40,6 +42,9 @@ class CallRewriter(ClosureInliner):
         callee = uncached(self.value_of(node.func))
         if callee is print or callee is breakpoint:
             return self.refuse(f"{PRINTS}: take it out, or put it under 'if DEBUG:' with DEBUG = False")
+        owner = self.value_of(node.func.value) if isinstance(node.func, ast.Attribute) else None
+        if owner is np.random or isinstance(getattr(callee, "__self__", owner), _RANDOM_SOURCES):
+            return self.refuse(f"compiled code cannot use {ast.unparse(node.func)}(): for random numbers, use {{dice}}")
         node.keywords = [argument for keyword in node.keywords for argument in self._spread(keyword)]
         if getattr(node.func, "attr", "") == "astype" or getattr(callee, "__module__", "") == "numpy":
             node.args = [self._as_dtype(argument) for argument in node.args]

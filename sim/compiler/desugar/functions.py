@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Callable
 from types import CodeType, FunctionType, MethodType
 
-from bluffsim.sim.compiler.checks.operations import NO_NUMPY
 from bluffsim.sim.compiler.desugar.runtime import polyfills
 from bluffsim.sim.compiler.desugar.runtime.constants import Constants
 from bluffsim.sim.compiler.desugar.statements import StatementRewriter
@@ -31,7 +30,7 @@ def rewrite(
     """
     file, known = function.__code__.co_filename, vars(builtins) | referenced_values(function)
     rewriter, arguments, defaults = StatementRewriter(file, tree, known, constants), tree.args, defaults_of(function)
-    rewriter.globals[NO_NUMPY] = not constants.meets_numpy
+    rewriter.globals |= constants.globals_for_checks
     arguments.args = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
     arguments.posonlyargs, arguments.kwonlyargs, arguments.defaults, arguments.kw_defaults = [], [], [], []
     for parameter in filter(None, [*arguments.args, arguments.vararg]):
@@ -55,8 +54,8 @@ def rewrite(
         )
     )
     for name, default in built_defaults.items():
-        parts = {"given": rewriter.name(name), "default": rewriter.constant(default, name)}
-        rewriter.emit("given = given_or(given, default)", given_or=polyfills.value_or_default, **parts)
+        parts = {"argument": rewriter.name(name), "default": rewriter.constant(default, name)}
+        rewriter.emit("argument = fill(argument, default)", fill=polyfills.value_or_default, **parts)
     rewriter.locals = bound_in(arguments, *tree.body) - declared_in(*tree.body)
     rewriter.parameters = {name for name, default in defaults.items() if default is None}
     rewriter.emit("pass")

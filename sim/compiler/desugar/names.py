@@ -37,7 +37,7 @@ class NameResolver(Emitter):
                 with suppress(IndexError, TypeError):
                     if (is_mapping(obj) and key in obj) or isinstance(obj, list | tuple):
                         return obj[key]
-            case ast.Tuple(items) if all(each is not UNKNOWN for each in map(self.value_of, items)):
+            case ast.Tuple(items) if all(value is not UNKNOWN for value in map(self.value_of, items)):
                 return tuple(map(self.value_of, items))
             case ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant(int() | float())):
                 return ast.literal_eval(node)

@@ -139,6 +139,7 @@ class FrozenDependencies(Dependencies):
     """Everything that numba would capture as a compile-time constant, including what installed modules hold."""
 
     hidden = False  # whether numba would capture something that cannot be inspected
+    uses_numpy = False
 
     def __init__(self, function: FunctionType) -> None:
         self.classes: list[type] = []
@@ -170,6 +171,8 @@ class FrozenDependencies(Dependencies):
 
     def _visit(self, obj: Any, names: set[str], visited: set[object]) -> None:
         plain = undecorated(obj)
+        module = obj.__name__ if isinstance(obj, ModuleType) else str(getattr(obj, "__module__", ""))
+        self.uses_numpy |= module.startswith("numpy") or isinstance(obj, np.ndarray | np.generic | np.ufunc)
         if isinstance(plain, ModuleType) and not self.follows(plain):
             self._visit_constants(plain, names, visited)
         elif isinstance(plain, ModuleType):

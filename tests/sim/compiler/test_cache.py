@@ -1,4 +1,4 @@
-"""The compile cache, in fresh processes. They compile only the tally's kernel: an engine takes far longer."""
+"""The compile cache, in fresh processes. They compile only the tally's kernel: a game's kernels take far longer."""
 
 import shutil
 

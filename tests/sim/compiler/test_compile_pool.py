@@ -17,7 +17,7 @@ from tests.processes import wait_for
 
 
 @pytest.mark.parametrize("then", ["print('noise')", "os._exit(1)", "1 / 0"])
-def test_a_helper_takes_an_errand_and_may_fail_at_it(tmp_path, then):
+def test_a_worker_takes_a_job_and_may_fail_at_it(tmp_path, then):
     done = tmp_path / "done"
     errand = partial(exec, f"import os, pathlib; pathlib.Path({str(done)!r}).write_text(str(os.getpid())); {then}", {})
     compile_in_parallel([partial(wait_for, done.exists), errand], cores=2)
@@ -25,7 +25,7 @@ def test_a_helper_takes_an_errand_and_may_fail_at_it(tmp_path, then):
 
 
 @pytest.mark.parametrize(("cores", "executable"), [(1, sys.executable), (4, "no such python")])
-def test_with_no_helper_all_is_done_here(cores, executable, monkeypatch):
+def test_with_no_worker_all_is_done_here(cores, executable, monkeypatch):
     monkeypatch.setattr(sys, "executable", executable)
     done = []
     compile_in_parallel([partial(done.append, number) for number in range(5)], cores)
@@ -33,7 +33,7 @@ def test_with_no_helper_all_is_done_here(cores, executable, monkeypatch):
 
 
 @pytest.mark.parametrize("variant", ["multi-card", "number-bluff"])
-def test_a_helper_would_keep_each_decision_where_it_is_looked_for(variant):
+def test_a_worker_would_cache_each_decision_where_it_is_looked_for(variant):
     rules = ruleset(variant)
     for name in [*roster(rules.game), "learned"]:
         for index, decision in decisions_of(rules):

@@ -1,4 +1,4 @@
-"""Only an explicit call promises that a loop's turns are independent."""
+"""Only an explicit call promises that a loop's iterations are independent."""
 
 import numpy as np
 import pytest

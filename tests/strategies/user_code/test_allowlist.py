@@ -54,6 +54,11 @@ MENDED = {
         "$ = Counter([x, x]); $[x] -= y; $[x]",
         "$ = defaultdict(int); $[x] += y; $[x], len($)",
         "[n, m] == ROWS",
+        "$ = defaultdict(int); $[0] = 1; [$[k + n] for k in $]",
+        "$ = defaultdict(int); $[0] = 1; [$[k + n] for k in $.keys()]",
+        "$ = defaultdict(int); $[0] = 1; [$[v + n] for v in $.values()]",
+        "$ = defaultdict(int); $[0] = 1; [$[k + n] for k, _ in $.items()]",
+        "$ = Counter(J); max($.values()), sum($.values()), n in $.keys(), sorted($.values()), Counter($.values())[1]",
         "$ = [x, y, 0.5]; $.sort(); $",
     ],
     "numbers": [
@@ -69,6 +74,8 @@ MENDED = {
             "H[n] > 0.1",
             "statistics.mean(v for v in range(n))",
             "round(a)",
+            "np.round(a, -1)",
+            "(-1) ** a",
             "(a if p else x) % 7",
         ),
     ],
@@ -84,6 +91,8 @@ MENDED = {
             "N[ROWS]",
         ),
         "M -= M[0]; M",
+        "M @ J",
+        *("I % J", "a % J", "np.mod(a, n)", "$ = I + 0; $ %= n; $"),
         "F[1:] = F[:-1]; F",
         "(J if p else I)[J] = 1; J",
         "F.sum(), (np.arange(300) * x).mean()",
@@ -109,10 +118,39 @@ def test_what_is_not_listed_says_what_to_write():
         "statistics.mean(J)": "fmean()",
         "list(itertools.accumulate(F > 0))": "int(a) + int(b)",
         "math.copysign(x, y)": "copysign()",
+        "np.arange(n, dtype=bool)": "arange()",
+        "(I > 0) % (x if p else n)": "float(...)",
+        "J ** (x if p else n)": "float(...)",
+        "statistics.mean([F[0] > 0, x])": "int(",
+        "statistics.mean((F[0] > 0, x))": "int(...)",
+        "$ = [x]; $.append(F[0] > 0); $": "int(a) + int(b)",
+        "sum((v > 0 for v in F), p)": "int(...)",
+        "np.exp(n if a else p)": "int(...)",
+        "str(n if a else p)": "int(...)",
+        "f'{max(n, p)}'": "int(...)",
+        "F[[n, p][m]]": "int(...)",
+        "N[0, n if a else p]": "int(...)",
+        "$ = ROWS; N[$]": "module-level list",
+        "same(ROWS) == (n, m)": "module-level list",
     }
     found = verdicts(advice)
     assert {text: verdict for text, (verdict, _) in found.items()} == dict.fromkeys(advice, "unlisted")
     assert [text for text in advice if advice[text] not in found[text][1]] == []
+
+
+def test_what_breaks_numba_gets_a_plain_message():
+    causes = {
+        "{1, n or None}": "cannot hold None",
+        "$ = {1}; $.add(n or None); $": "cannot hold None",
+        "$ = {1}; $.add(x); $": "start it with a float",
+        "$ = {1}; $ |= {x}; $": "start it with a float",
+        "[n or None] == [m]": "may hold None",
+        "$ = [(n or None, 1)]; (m, 1) in $": "may hold None",
+        "$ = (n or None, 1); m in $": "may hold None",
+        "$ = TABLE; $ += 1; $": "outlives",
+    }
+    found = verdicts(causes)
+    assert [text for text in causes if causes[text] not in found[text][1]] == []
 
 
 def test_a_difference_is_found(monkeypatch):

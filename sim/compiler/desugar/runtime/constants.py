@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property, partial
-from types import FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from numba.extending import is_jitted, overload_attribute
 
 from bluffsim.sim.compiler.backend.numba_config import jit
 from bluffsim.sim.compiler.checks.bounds import CHECKED_OPTIONS
-from bluffsim.sim.compiler.checks.operations import module_of
+from bluffsim.sim.compiler.checks.operations import LIST_TYPES, NO_NUMPY
 from bluffsim.sim.compiler.checks.strict import StrictCompiler
 from bluffsim.sim.compiler.desugar.runtime import containers
 from bluffsim.sim.compiler.desugar.runtime.class_types import (
@@ -54,15 +54,6 @@ _NOT_OPERATORS = {
 }  # which no operator calls
 
 
-class _NumpySearch(FrozenDependencies):
-    found = False
-
-    def _visit(self, obj: Any, names: set[str], visited: set[object]) -> None:
-        name = obj.__name__ if isinstance(obj, ModuleType) else module_of(obj)
-        self.found |= name.startswith("numpy") or isinstance(obj, np.ndarray | np.generic)
-        super()._visit(obj, names, visited)
-
-
 class Constants:
     """Types and lays out one program's constants. `copy` returns the clone that numba compiles for a value."""
 
@@ -70,9 +61,15 @@ class Constants:
         self.frozen, self._tag, self.copy = frozen, tag, copy
         self.unrolls = unrolls  # whether to assume that tuples mix types, which only a failed compile shows
         cpu_target.typing_context.refresh()  # until it first compiles, it knows none of Python's functions
-        self.meets_numpy = bool(frozen.names & _ARRAYS_OF_A_VIEW) or _NumpySearch(frozen.function).found
+        self._meets_numpy = bool(frozen.names & _ARRAYS_OF_A_VIEW) or frozen.uses_numpy
+        self.list_types: set[Any] = set()  # of the tuples that `copy` has made from lists
         self._numbers = itertools.count()
         self._class_infos: dict[type, ClassInfo | None] = {}
+
+    @property
+    def globals_for_checks(self) -> dict[str, Any]:
+        """The globals through which each cloned function tells `checks/` about its program."""
+        return {NO_NUMPY: not self._meets_numpy, LIST_TYPES: self.list_types}
 
     def reader(self, obj: Any, typ: Any = None) -> Callable[[], Any]:
         """Return a compiled function that returns `obj`. A global will not do: numba compares those in Python."""

@@ -34,10 +34,8 @@ class Collection(Instance, types.IterableType):  # type: ignore[misc]
 def _item_type(typ: Any) -> Any:
     if not isinstance(typ, Collection):  # a list, or the address of some constants
         return typ.dtype
-    first, second = list(typ.members.values())[:2]
-    if typ.class_info is PAIRS:
-        return types.BaseTuple.from_types([_item_type(first), _item_type(second)])
-    return _item_type(first)
+    items = map(_item_type, typ.members.values())
+    return types.BaseTuple.from_types(list(items)) if typ.class_info is PAIRS else next(items)
 
 
 @llvm_intrinsic
@@ -86,10 +84,13 @@ class ConstList(_Items):
 
 
 class LongTuple(ConstList):
-    """A tuple whose length is unknown at compile time. `first` is a list that nothing else refers to."""
+    """A read-only view of the list `first`: a tuple whose length is unknown at compile time, or a counter's keys."""
 
     def nth(self, position: int) -> Any:
         return self.first[position]
+
+    def __len__(self) -> int:
+        return len(self.first)
 
 
 class _Mapping:
@@ -138,6 +139,12 @@ class ConstDict(_Mapping):
 class _Counts(_Mapping):
     def find(self, key: Any) -> Any:
         return _position_of(self.all_keys, key)
+
+    def keys(self) -> Any:
+        return long_tuple((self.all_keys,))
+
+    def values(self) -> Any:
+        return long_tuple((self.all_values,))
 
     def __setitem__(self, key: Any, count: Any) -> None:
         if key != key:  # Python finds not-a-number again if it is the same object
@@ -262,7 +269,7 @@ def _blueprint(cls: type) -> ClassInfo:
 CONST_SET, CONST_LIST, CONST_DICT, COUNTER, DEFAULT_DICT, PAIRS = map(
     _blueprint, (ConstSet, ConstList, ConstDict, Counter, DefaultDict, Pairs)
 )
-long_tuple = constructor(LONG_TUPLE := _blueprint(LongTuple), ["first", "size"])
+long_tuple = constructor(LONG_TUPLE := _blueprint(LongTuple), ["first"])
 _pairs, counter, default_dict = (
     constructor(info, ["all_keys", "all_values"]) for info in (PAIRS, COUNTER, DEFAULT_DICT)
 )
@@ -295,7 +302,12 @@ class _Iterator(types.SimpleIteratorType):  # type: ignore[misc]
 
 @register_model(_Iterator)  # type: ignore[untyped-decorator]
 def _iterator_model(manager: Any, typ: Any) -> Any:
-    return models.StructModel(manager, typ, [("over", typ.over), ("place", types.EphemeralPointer(types.int64))])
+    fields = [("over", typ.over), ("size", types.int64), ("position", types.EphemeralPointer(types.int64))]
+    return models.StructModel(manager, typ, fields)
+
+
+def _size(context: Any, builder: Any, typ: Any, collection: Any) -> Any:
+    return context.compile_internal(builder, lambda over: len(over), types.int64(typ), [collection])
 
 
 @lower_builtin("getiter", Collection)  # type: ignore[untyped-decorator]
@@ -303,7 +315,8 @@ def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     if signature.args[0].class_info is CONST_SET and not isinstance(signature.return_type.yield_type, types.Integer):
         raise TypingError("only a set of whole numbers has the same order in every run: make this one a tuple")
     loop = context.make_helper(builder, signature.return_type)
-    loop.over, loop.place = args[0], cgutils.alloca_once_value(builder, context.get_constant(types.int64, 0))
+    loop.over, loop.position = args[0], cgutils.alloca_once_value(builder, context.get_constant(types.int64, 0))
+    loop.size = _size(context, builder, signature.args[0], args[0])
     return impl_ret_borrowed(context, builder, signature.return_type, loop._getvalue())
 
 
@@ -312,12 +325,13 @@ def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _continue_loop(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
     (typ,) = signature.args
     loop = context.make_helper(builder, typ, value=args[0])
-    position = builder.load(loop.place)
-    size = context.compile_internal(builder, lambda over: len(over), types.int64(typ.over), [loop.over])
-    result.set_valid(more := builder.icmp_signed("<", position, size))
+    position = builder.load(loop.position)
+    with builder.if_then(builder.icmp_signed("!=", _size(context, builder, typ.over, loop.over), loop.size), False):
+        context.call_conv.return_user_exc(builder, RuntimeError)  # as Python does when a dict grows during a loop
+    result.set_valid(more := builder.icmp_signed("<", position, loop.size))
     with builder.if_then(more):
         nth = typ.yield_type(typ.over, types.int64)
         result.yield_(
             call_inlined(context, builder, lambda over, position: over.nth(position), nth, [loop.over, position])
         )
-        builder.store(builder.add(position, position.type(1)), loop.place)
+        builder.store(builder.add(position, position.type(1)), loop.position)

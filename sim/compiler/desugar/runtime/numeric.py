@@ -54,7 +54,7 @@ def matmul(first: Any, second: Any) -> Any:
     if isinstance(wide, types.Integer) and wide.bitwidth == 64 and first.ndim == 1 and second.ndim <= 2:
         return _integer_product if second.ndim == 1 else lambda first, second: matmul(second.T, first)
     if isinstance(wide, types.Integer) and wide.bitwidth == 64 and (first.ndim, second.ndim) == (2, 1):
-        return lambda first, second: np.array([matmul(row, second) for row in first])
+        return _row_products
 
     def product(first: Any, second: Any) -> Any:
         if first.shape[-1] != len(second):  # which numba does not check of an empty array
@@ -68,6 +68,12 @@ def _integer_product(first: Any, second: Any) -> Any:
     if len(first) != len(second):
         raise ValueError
     return (first * second).sum()
+
+
+def _row_products(first: Any, second: Any) -> Any:
+    if first.shape[1] != len(second):  # there may be no row to find this
+        raise ValueError
+    return np.array([matmul(row, second) for row in first])
 
 
 register_overload(matmul, matmul, CHECKED_OPTIONS)

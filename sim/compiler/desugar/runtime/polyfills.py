@@ -119,13 +119,11 @@ def indexable(items: Any) -> Any:
 def frozen(items: Any) -> Any:
     """Implement `tuple(items)`."""
 
-    def of_any_length(items: Any) -> Any:
-        result = listed(items)
-        return long_tuple((result, len(result)))
-
     if isinstance(items, types.Set):
         raise TypingError(SET_ORDER)
-    return (lambda items: items) if type(items) in (types.Tuple, types.UniTuple) else of_any_length
+    if type(items) in (types.Tuple, types.UniTuple):
+        return lambda items: items
+    return lambda items: long_tuple((listed(items),))
 
 
 def dict_maker(keys: list[Any], only_read: bool) -> Callable[..., Any]:

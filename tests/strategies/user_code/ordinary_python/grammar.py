@@ -70,6 +70,7 @@ GENERATORS = {
     "axis": "0; 1; -1; n",
     "shape": "size; (size, size)",
     "dtype": "builtins.int; builtins.float; builtins.bool; np.float32; np.int64",
+    "counting": "builtins.int; builtins.float; np.float32; np.int64",
     "slice": "slice(end, end); slice(end, end, end); slice(1, None); slice(None, -1)",
     "end": "n; m; None; -1",
     "place": "n; m; 0; slice",
@@ -150,6 +151,7 @@ INEXACT = re.compile(
 _KIND = re.compile(r"(?<![\w.'])[a-z]+(?![\w('=])")
 # How to use what cannot be shown as it is. In Python, an empty array holds whatever was there before.
 _SHOWN = {r"^np\.empty": "{}.shape", r"^slice\(": "F[{}]", r"\.dtype$": "np.ones(1, {})", r"^list\(\)": "{} + [n]"}
+_LITERAL_KINDS = ("dtype", "counting", "stable", "infinity", "none", "vectors", "matrices")  # which get no variable
 _NESTS = {"number": "number", "real": "number", "operand": "array", "array": "array", "simple": "number"}
 _INNER = {
     kind: [form for form in FORMS if re.match(start, form) and not INEXACT.search(form)]
@@ -182,7 +184,7 @@ def case(form: str, dice: random.Random, tag: str = "") -> Case:
         if found[0] not in generators:
             return f"{found[0]}{tag}" if found[0] in "cd" else found[0]
         text = written(found[0], nests=True)
-        if found[0] in ("dtype", "stable", "infinity", "none", "vectors", "matrices") or text.lstrip("-").isdigit():
+        if found[0] in _LITERAL_KINDS or text.lstrip("-").isdigit():
             return text if text[0] != "-" else f"({text})"
         kinds.append(found[0])
         lines.append(f"v{len(kinds)}{tag} = {text}")
