@@ -135,9 +135,12 @@ class Rollout:
         t.kept_counters, t.counted = len(kept), sum(1 << counter for counter in kept)
         t.pooled, columns_per_counter = mode.pooled, 1 if mode.pooled else t.players
         columns = lanes.FIRST_COUNTER + len(self._counters) * columns_per_counter
+        self._counter_columns = slice(lanes.FIRST_COUNTER, columns)
+        if ruleset.rules.has_places:
+            t.place_column, columns = columns, columns + t.players
         self.row_buffer = np.empty((columns, _row_length(len(deals))), np.int32)
         # The rule files' counters are incremented in place, so they start at 0.
-        self.row_buffer[lanes.FIRST_COUNTER + len(kept) * columns_per_counter :] = 0
+        self.row_buffer[self._counter_columns][len(kept) * columns_per_counter :] = 0
         t.rows, t.row_length = self.row_buffer.ctypes.data, self.row_buffer.shape[1]
         if mode.half_times is not None:
             self.track_leader(mode.half_times)
@@ -206,10 +209,10 @@ class Rollout:
     def rows(self) -> GameRows:
         """The results, which are valid once every game is over."""
         rows = self.row_buffer[:, : len(self.deals)]
-        counts = dict(zip(self._counters, np.split(rows[lanes.FIRST_COUNTER :], len(self._counters)), strict=True))
-        return GameRows(
-            rows[lanes.WINNER], rows[lanes.TURNS], counts, *rows[lanes.HALF_TIME_LEADER : lanes.FIRST_COUNTER]
-        )
+        counts = dict(zip(self._counters, np.split(rows[self._counter_columns], len(self._counters)), strict=True))
+        leader, changes, wait, left_out = rows[lanes.HALF_TIME_LEADER : lanes.FIRST_COUNTER]
+        places = rows[self.block.place_column :] if self.block.place_column else None
+        return GameRows(rows[lanes.WINNER], rows[lanes.TURNS], counts, leader, changes, wait, left_out, places)
 
     def steps(self, drive: Callable[[], int] | None = None) -> Iterator[Question | None]:
         """Play on, and yield each question that the caller must answer before taking the next.

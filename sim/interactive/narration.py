@@ -18,6 +18,8 @@ from bluffsim.sim.util.text import counted
 
 B = TypeVar("B", bound=Block)
 
+PLACE_WORDS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
 
 @dataclass(frozen=True)
 class Line:

@@ -20,7 +20,14 @@ from bluffsim.strategies.cheat.helpers.odds import (
     must_call,
     power,
 )
-from bluffsim.strategies.cheat.helpers.plays import can_go_out_unchecked, go_out, has_fixed_rank_order, ranks_on, stride
+from bluffsim.strategies.cheat.helpers.plays import (
+    can_go_out_unchecked,
+    go_out,
+    has_fixed_rank_order,
+    players_in,
+    ranks_on,
+    stride,
+)
 
 LONG_GAME = 800  # turns. After that it adds noise, since players who give nothing away can go on for ever
 
@@ -120,7 +127,7 @@ def play(
         for rank in watched:
             view.memory[opponent_model.EXPOSED + rank] = opponent_model.proof_chance(view, shares, rank, 1)
     usual = hunch + hunch_record * opponent_model.log_odds(rate) + hunch_pile * log(1 + pile)
-    watchers = 1 if rules.only_next_calls else rules.players - 1
+    watchers = 1 if rules.only_next_calls else players_in(view) - 1
     with_pile = hand + known_pile(view, NO_CARDS)
     lead = lead_gain * (rules.winner_leads - rules.loser_leads)
     penalty, trap = caught_cost + (set_take_cost if sets else take_cost) * pile, set_trap_gain if sets else trap_gain
@@ -128,7 +135,7 @@ def play(
     best, choice, best_proof, best_guess = -inf, PASS, 0.0, 0.0
     if view.may_pass:
         cost = hand_cost(view, hand, view.rank, len(hand), prices)[0] + (set_pass_cost if sets else pass_cost)
-        best = opponent_model.winning(cost + lead_cost * (view.passes == rules.players - 1), against, urgency)
+        best = opponent_model.winning(cost + lead_cost * (view.passes == players_in(view) - 1), against, urgency)
     for rank in view.allowed if not view.is_lead or not hand.ranks & view.allowed else hand.ranks & view.allowed:
         caught = hand_cost(view, with_pile, rank, len(hand) + pile, prices)[0]
         if_caught = opponent_model.winning(caught + penalty + lead, against, urgency)
@@ -221,10 +228,10 @@ def doubt(
         return True
     hand, rules, mover, pile = view.hand, view.rules, view.mover, view.pile_size
     sets, planned = rules.max_cards > 1, has_fixed_rank_order(view)
-    behind = (mover.seat - view.me.seat) % rules.players
+    opponent, behind = (mover.seat - view.me.seat) % rules.players - 1, opponent_model.turns_until_mover(view)
     claim = view.unseen.of(view.rank).ranks
     shares = opponent_model.holdings(view, claim, call_trust, call_blind, call_set_emptied if sets else call_emptied)
-    share = shares[behind - 1, view.rank] if claim else min(mover.hand_size / len(view.unseen), 0.9)
+    share = shares[opponent, view.rank] if claim else min(mover.hand_size / len(view.unseen), 0.9)
     odds = lying_cards * opponent_model.log_odds(lie_chance_holding(view, 0, copies_elsewhere(view), share, bluffing))
     odds += lying_record * opponent_model.log_odds((mover.caught + 2) / (mover.called + 4))
     odds += (set_lying if sets else lying) + (set_lying_hand if sets else lying_hand) * 4 / (mover.hand_size + 3)
@@ -248,7 +255,7 @@ def doubt(
         after = now + (loose_set_burden if sets else loose_burden) * pile
 
     must_lie = planned and ranks_on(rank, stride(view)) not in hand
-    at_once = behind == rules.players - 1
+    at_once = behind == players_in(view) - 1
     relief = set_clearing + set_clearing_next * at_once if sets else clearing + clearing_next * at_once
     lead = lead_worth * (rules.winner_leads - rules.loser_leads)
     urgency, steepness = (call_set_urgency, call_set_steepness) if sets else (call_urgency, call_steepness)

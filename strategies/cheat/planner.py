@@ -16,6 +16,7 @@ from bluffsim.strategies.cheat.helpers.plays import (
     can_go_out_unchecked,
     go_out,
     has_fixed_rank_order,
+    players_in,
     true_cards,
 )
 
@@ -34,7 +35,7 @@ def play(
     hand, rules, rank = view.hand, view.rules, best_rank(view)
     cards = true_cards(view, rank)
     rest = hand - cards
-    gives_lead = view.passes == rules.players - 1  # one more pass, and my neighbour may claim any rank
+    gives_lead = view.passes == players_in(view) - 1  # one more pass, and my neighbour may claim any rank
     too_risky = view.pile_size >= bluff_below * rules.copies / 4 and not gives_lead
     if not cards and view.may_pass and (len(hand) == 1 or too_risky or breaks_step(view)):
         return PASS

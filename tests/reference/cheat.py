@@ -40,6 +40,7 @@ class Cheat:
         self.mover = self.turns = self.passes = self.rank = self.count = 0
         self.announced_pile = self.under.total()
         self.lead, self.winner = True, None
+        self.gone, self.finish = [], None  # the seats that are out, in order, and how the first of them went out
         self.counts = defaultdict(Counter)
         self.leaders = []  # after each turn
         self.happened = set()
@@ -58,17 +59,39 @@ class Cheat:
     def play(self):
         while self.winner is None and self.turns < self.rules.max_turns:
             mover = self.mover
+            self.players_in = self.rules.players - len(self.gone)
             self.take_turn()
+            self.settle()
             self.table.end_turn()
             if self.passes and self.stock:
                 self.draw(mover)
-            if self.passes == self.rules.players and self.rules.all_pass == "clear":
+            if self.passes == self.players_in and self.rules.all_pass == "clear":
                 self.counts["clears"][mover] += bool(self.pile)
                 self.clear_pile()
             self.turns += 1
             sizes = [hand.total() for hand in self.hands]
-            self.leaders.append(sizes.index(min(sizes)) if sizes.count(min(sizes)) == 1 else None)
+            leader = sizes.index(min(sizes)) if sizes.count(min(sizes)) == 1 else None
+            self.leaders.append(self.gone[0] if self.gone else leader)
         self.happened.add("unfinished" if self.winner is None else "won")
+
+    def go_out(self, seat, how):
+        self.gone, self.finish = [*self.gone, seat], self.finish or how
+        self.rumoured[seat] = Counter()
+        for seen in self.seen:
+            seen[seat] = Counter()
+
+    def settle(self):
+        if len(self.gone) >= (self.rules.players - 1 if self.rules.play_until == "last-left" else 1):
+            self.winner = self.gone[0]
+            self.counts[self.finish][self.winner] += 1
+        while self.winner is None and self.mover in self.gone:
+            self.happened.add("skipped")
+            self.mover = self.left_of(self.mover)
+
+    @property
+    def places(self):
+        order = self.gone if self.rules.play_until == "last-left" else self.gone[:1]
+        return [1 + (order.index(seat) if seat in order else len(order)) for seat in self.seats]
 
     def take_turn(self):
         mover, rules = self.mover, self.rules
@@ -82,7 +105,7 @@ class Cheat:
             self.log_turn([], 0, 0, None)
             self.counts["passes"][mover] += 1
             self.passes += 1
-            self.mover, self.lead = self.left_of(mover), self.passes == rules.players
+            self.mover, self.lead = self.left_of(mover), self.passes == self.players_in
             if self.lead:
                 self.happened.add("everybody passed")
             return
@@ -116,8 +139,7 @@ class Cheat:
             if rules.after_call != "continue":
                 self.mover, self.lead = right if rules.after_call == "winner-leads" else taker, True
         if not self.hands[mover]:
-            self.winner = mover
-            self.counts["lying_finishes" if lie else "true_finishes"][mover] += 1
+            self.go_out(mover, "lying_finishes" if lie else "true_finishes")
         if caller is not None and rules.discard_fours:
             self.discard_fours(taker)
 
@@ -210,6 +232,7 @@ class Cheat:
 
     def find_caller(self, cards, rank, count):
         queue = [self.left_of(self.mover, steps) for steps in self.seats[1:]]
+        queue = [seat for seat in queue if seat not in self.gone]
         queue = queue[:1] if self.rules.callers == "next" else queue
         queue = [seat for seat in queue if "calling" not in self.barred[seat]]
         while queue:
@@ -254,9 +277,8 @@ class Cheat:
             self.in_play.remove(rank)
             self.announced[taker] = max(self.announced[taker] - self.copies, 1)
         self.counts["fours"][taker] += bool(complete)
-        if not hand and self.winner is None:
-            self.winner = taker
-            self.counts["fours_finishes"][taker] += 1
+        if not hand:
+            self.go_out(taker, "fours_finishes")
 
     def ask(self, decision, seat, play=None, spotted=False):
         pile = self.pile
@@ -286,6 +308,7 @@ class Cheat:
             "rules": self.rules_as_told(),
             "stock_size": self.stock.total(),
             "counters": [],
+            "players_in": self.players_in,
             "history": self.history[seat],
             "moves": self.moves[seat],
         }
@@ -318,6 +341,7 @@ class Cheat:
             "pass_draws": self.pass_draws,
             "passes_clear": rules.passing and rules.all_pass == "clear",
             "rule_files": 0,
+            "last_left": rules.play_until == "last-left",
             "copies": self.copies,
             "jokers": self.jokers,
             "max_cards": self.max_cards,

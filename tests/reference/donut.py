@@ -68,6 +68,11 @@ class Donut:
             if self.winner is None:
                 self.pass_the_turn()
 
+    @property
+    def places(self):
+        out = {seat: self.rules.players - order for order, seat in enumerate(self.out)}
+        return [1 if seat == self.winner else out.get(seat, 2) for seat in self.seats]
+
     def clockwise_from(self, seat):
         """The other living players."""
         return [other for other in [*self.seats[seat + 1 :], *self.seats[:seat]] if self.lives[other]]

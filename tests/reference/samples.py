@@ -35,6 +35,7 @@ def cheat_rules(random, files=(), **fixed):
         "jokers": [0, 0, 1, 2],
         "discard_fours": [False, True],
         "max_turns": [1, 7, 40, 40, 90, 90],
+        "play_until": ["first-out", "first-out", "last-left"],
     }
     return _ruleset(("classic", *files), choices, random, fixed)
 

@@ -45,6 +45,7 @@ class Header(Record):
     deal_entry: int  # the address of its `replace_games`, a separate entry point so that both compile in parallel
     rows: int  # the address of the rows of results
     row_length: int
+    place_column: int  # the column of the rows that has the first seat's place; 0 if they have no places
     memories: int  # the address of the seats' memories
     memory_size: int  # the length of each seat's memory
     logs: Annotated[Array1D, array_of("i8", LOGS)]  # addresses; 0 for one that is not kept
@@ -56,6 +57,7 @@ class Header(Record):
     counted: int  # a bit for each counter that these rules use
     kept_counters: int  # the number of those counters
     kept: Annotated[Array1D, array_of("i8", COUNTERS)]  # their indices
+    ranking: Annotated[Array1D, array_of("i8", SEATS)]  # working space for one game's places; lower is better
     pooled: int  # whether the rows hold each count for the whole table, and not for each seat
     barred: Annotated[Array1D, array_of("i8", DECISIONS)]  # for each handicap, a bit for each seat under it
     # For each seat, a bit for each seat with the same bot. One call of a strategy loop answers for them all.
@@ -114,6 +116,7 @@ class Block(HooksHeader):
     lead_changes: Column32
     waiting_since: BySeat32  # the value of `turns` after each seat's latest turn; 0 before its first
     longest_wait: Column32
+    places: Column64  # see places.py
     leader: Column16  # the last seat to have led alone
     half_time_leader: Column16
     winner: Column16

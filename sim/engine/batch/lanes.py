@@ -19,7 +19,8 @@ from bluffsim.sim.engine.batch.rng import split, splitmix64
 # The statuses that `advance` and `drive` return.
 DONE, QUESTION, TURN_OVER, FAULT = range(4)
 
-# The first columns of the results, which have a row for each game. Each kept counter follows, with a column per seat.
+# The first columns of the results, which have a row for each game. Each kept counter follows, with a column per seat,
+# and then any places.
 WINNER, TURNS, HALF_TIME, HALF_TIME_LEADER, LEAD_CHANGES, LONGEST_WAIT, LEFT_OUT, FIRST_COUNTER = range(8)
 
 header_at: Callable[[int], Header] = record_at(Header.layout)
@@ -59,7 +60,7 @@ def halves(key: Any) -> tuple[Any, Any]:
 @shared
 def open_game(t: Block, lane: int, game: int) -> None:
     t.key_low[lane], t.key_high[lane] = halves(deal_key(t, game, 0))
-    t.game[lane], t.turns[lane], t.winner[lane] = game, 0, NOBODY
+    t.game[lane], t.turns[lane], t.winner[lane], t.places[lane] = game, 0, NOBODY, 0
 
 
 @kernel

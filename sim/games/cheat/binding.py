@@ -70,6 +70,7 @@ READERS: dict[str, Callable[[CheatBlock, int, int], object]] = {
     "opponents": opponents_reader(player, Player, CheatBlock),
     "stock_size": lambda t, i, seat: len(Cards(t.stock[i])),
     "counters": seen_counters,
+    "players_in": lambda t, i, seat: t.players_in[i] & 15,
     "history": history.TURNS.reader(history.known_turn, PastTurn, CheatBlock),
     "moves": history.MOVES.reader(history.known_move, Move, CheatBlock),
     "rules": lambda t, i, seat: view_rules(t.rules),

@@ -19,9 +19,10 @@ from bluffsim.sim.engine.hooks.dispatch import (
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.kernels import block as b
-from bluffsim.sim.games.cheat.kernels.block import PILE, CheatBlock, block_at
+from bluffsim.sim.games.cheat.kernels.block import EMPTIED, ENDED, PILE, CheatBlock, block_at
+from bluffsim.sim.games.cheat.kernels.going_out import update_places
 from bluffsim.sim.games.cheat.kernels.moves import FACE_DOWN, JUST_CALLED, move_cards
-from bluffsim.sim.games.cheat.table import EMPTIED, ENDED, MOVING, Table, next_in, printed_winner, turn_of
+from bluffsim.sim.games.cheat.table import MOVING, Table, next_in, printed_winner, turn_of
 
 ALLOWED, NO_SUCH_SEAT, EMPTY_AT_THE_START, NO_RANK, NOT_IN_PILE, MOVER_IS_OUT, PLAYS_ON_EMPTY = range(7)
 REASONS = (
@@ -41,6 +42,8 @@ def dispatch(address: int) -> int:
     if opcode == MOVING:
         cards, source, target, sight = t.operands[1], t.operands[2], t.operands[3], t.operands[4]
         move_cards(t, i, cards, source, target, sight)
+        if t.rules.last_left and t.ended_by_rule[i] != ENDED:
+            update_places(t, i)
         _set_winner(t, i, printed_winner(t, i))
         _record_event(t, i, opcode, cards, source, target, sight)
     elif opcode == END_GAME:
@@ -99,14 +102,14 @@ def _apply_answer(t: CheatBlock, i: int, step: int, answer: int) -> int:
     if step == b.CARDS_TAKEN:
         return ALLOWED if answer == t.pile[i] else _take_part(t, i, Cards(answer))
     if step == b.AFTER_DEAL:
-        return ALLOWED if printed_winner(t, i) == NOBODY else EMPTY_AT_THE_START
+        return ALLOWED if printed_winner(t, i) == NOBODY and not t.places[i] else EMPTY_AT_THE_START
     if step == b.AFTER_TURN:
         return ALLOWED
     if not (DRAWN if step == b.WINNER else NOBODY if step == b.TAKER else 0) <= seat < t.players:
         return NO_SUCH_SEAT
     if step == b.WINNER:
         return _name_winner(t, i, seat)
-    if seat != (t.taker[i] if step == b.TAKER else t.next[i]):
+    if seat != (t.taker[i] if step == b.TAKER else next_in(t, i)):
         _record_event(t, i, step, seat, 0, 0, 0)
     if step == b.TAKER:
         t.taker[i] = t.takes_all[i] = seat

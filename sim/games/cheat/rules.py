@@ -109,6 +109,12 @@ class CheatRules(BaseRules):
     all_pass: Literal["keep", "clear"] = setting(
         "keep", "What becomes of the pile when every player has passed.", "keep or clear", HOUSE_RULE_MARK
     )
+    play_until: Literal["first-out", "last-left"] = setting(
+        "first-out",
+        "Whether the game ends when a player is out, or goes on for places until one is left.",
+        "first-out or last-left",
+        HOUSE_RULE_MARK,
+    )
     max_turns: int = setting(
         5000, "A game not won by then is unfinished.", "a whole number from 1 to 1,000,000", ge=1, le=1_000_000
     )
@@ -125,6 +131,16 @@ class CheatRules(BaseRules):
     pass_draws = NumericSetting(bool, lambda rules: rules.passing and rules.leftover == "stock" and rules.undealt > 0)
     passes_clear = NumericSetting(bool, lambda rules: rules.passing and rules.all_pass == "clear")
     rule_files = NumericSetting(int, lambda rules: len(rules.house_rules))
+    last_left = NumericSetting(bool, lambda rules: rules.play_until == "last-left")
+    plays_on = NumericSetting(bool, lambda rules: rules.last_left or rules.replaces("winner"), visible=False)
+
+    @property
+    def has_places(self) -> bool:
+        return self.last_left or self.replaces("after_turn", "winner")
+
+    @property
+    def plays_for_place(self) -> bool:
+        return self.last_left
 
     @classmethod
     def read(cls, name: str, value: Any) -> Any:
@@ -214,6 +230,7 @@ class CheatRules(BaseRules):
             f"the last play {'can' if self.call_last_play else 'cannot'} be called†",
             _AFTER_CALL[self.after_call],
             self.discard_fours and "complete ranks are removed‡",
+            self.last_left and "play goes on until one player is left‡",
             f"cut off after {counted(self.max_turns, 'turn')}",
         ]
         return [clause for clause in clauses if isinstance(clause, str)]

@@ -19,13 +19,13 @@ from bluffsim.sim.engine.hooks.rule_table import (
 from bluffsim.sim.games.cheat.binding import view_rules
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.kernels import block as b
-from bluffsim.sim.games.cheat.kernels.block import OUT, PILE, STOCK, CheatBlock
+from bluffsim.sim.games.cheat.kernels.block import ENDED, OUT, PILE, STOCK, CheatBlock
 from bluffsim.sim.games.cheat.kernels.counting import leader_of
+from bluffsim.sim.games.cheat.kernels.going_out import last_left_winner
 from bluffsim.sim.games.cheat.kernels.moves import cards_in
 from bluffsim.sim.games.cheat.view import Rules
 
 MOVING = FIRST_ACTION
-EMPTIED, ENDED = 1, 2  # values of `ended_by_rule`: a rule emptied a hand (and may refill it), or named the outcome
 PLACE_NAMES = {PILE: "the pile", STOCK: "the stock", OUT: "the cards out of play"}
 
 _block = block_getter(CheatBlock)
@@ -39,12 +39,14 @@ def turn_of(t: CheatBlock, i: int, step: int) -> int:
 
 @shared
 def printed_winner(t: CheatBlock, i: int) -> int:
-    """Return the winner by the printed rules: the first seat with no cards, from the mover clockwise, or NOBODY.
+    """Return the winner by the settings: usually the first seat with no cards, from the mover clockwise, or NOBODY.
 
     If a rule has ended the game, return the outcome that it named.
     """
     if t.ended_by_rule[i] == ENDED:
         return t.winner[i]
+    if t.rules.last_left:
+        return last_left_winner(t, i)
     winner = NOBODY
     for step in range(t.players - 1, -1, -1):
         seat = t.mover + step - (t.players if t.mover + step >= t.players else 0)
@@ -129,7 +131,7 @@ class Table(RuleTable):
 
     @property
     def leader(self) -> int:
-        """The seat with the fewest cards, or NOBODY if there is a tie."""
+        """The seat with the fewest cards, or NOBODY if there is a tie. Once a seat has first place, it is that one."""
         return leader_of(_block(self), lane_of(self)) + 1
 
     @property
@@ -190,7 +192,10 @@ class Table(RuleTable):
 
     @property
     def winner(self) -> int:
-        """The first seat with no cards, from the mover clockwise, or NOBODY. Use it in `after_turn` and `winner`."""
+        """The first seat with no cards, from the mover clockwise, or NOBODY. Use it in `after_turn` and `winner`.
+
+        Under `play_until=last-left` it is NOBODY until one player is left, and then the seat that went out first.
+        """
         only_in(self, b.AFTER_TURN, b.WINNER)
         return printed_winner(_block(self), lane_of(self)) + 1
 

@@ -155,6 +155,8 @@ class View:
         memory: An array for your own notes, which holds zeros at the start of each game.
         stock_size: How many cards are in the stock.
         counters: The counters that rule files keep.
+        players_in: How many players had cards when this turn began. It is below `rules.players` only if the game goes
+            on after a player is out.
         history: The last 5,000 turns, oldest first.
         moves: The last 5,000 times that cards moved other than by being played, oldest first.
     """
@@ -185,3 +187,4 @@ class View:
     counters: Counters = NO_COUNTERS
     history: tuple[PastTurn, ...] = field(default=(), repr=False)
     moves: tuple[Move, ...] = field(default=(), repr=False)
+    players_in: int = field(default=0, kw_only=True)

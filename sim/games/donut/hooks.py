@@ -7,6 +7,7 @@ from bluffsim.sim.compiler.bits import as_int64, count_bits, lowest_bit, nth_bit
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.compiler.lane_loops import each_lane
 from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
+from bluffsim.sim.engine.batch.places import put_winner_first, without_place
 from bluffsim.sim.engine.batch.rng import below, draw
 from bluffsim.sim.engine.hooks.dispatch import (
     END_GAME,
@@ -202,6 +203,7 @@ def _gain(t: DonutBlock, i: int, seat: int, lives: int) -> None:
 def _come_back(t: DonutBlock, i: int, seat: int) -> None:
     """Put a player back in, with a new card. If they were the Judge, the next player out on their left takes over."""
     t.living[i] |= 1 << seat
+    t.places[i] = without_place(t.places[i], t.players, seat, -1)
     if not t.stock[i]:
         t.stock[i], t.discards[i] = t.discards[i], 0
     card = nth_bit(t.stock[i], below(draw(t, i, t.draws[i], DRAW_STREAM), count_bits(t.stock[i])), t.deck)
@@ -226,6 +228,8 @@ def _end(t: DonutBlock, i: int, opcode: int, winner: int) -> None:
 def _finish(t: DonutBlock, i: int, winner: int) -> None:
     """End game `i` with this outcome. Leave one seat living, as that is how the kernels know that a game is over."""
     t.winner[i], t.ended_by_rule[i] = winner, True
+    if winner >= 0:
+        put_winner_first(t, i, 1)
     t.living[i] &= -t.living[i]
     t.counts[c.DONUT_WINS, i] = 0
     t.counts[c.RULE_FINISHES, i] = for_seat(1, winner) if winner >= 0 else 0

@@ -114,6 +114,10 @@ class DonutRules(BaseRules):
         return tuple(own.get(seat, lives) for seat, lives in enumerate(self.starting_lives))
 
     @property
+    def has_places(self) -> bool:
+        return True
+
+    @property
     def faces(self) -> tuple[Face, ...]:
         return ASSUMED if self.deck == "assumed" else self.deck
 

@@ -31,7 +31,6 @@ class ScriptBlock(Block):
     asks: int
     choices_made: Annotated[Array1D, array_of("i8", SEATS)]
     options_offered: Annotated[Array1D, array_of("i8", SEATS)]
-    ranking: Annotated[Array1D, array_of("i8", SEATS)]  # lower is better, and all are 0 in a drawn game
 
     if TYPE_CHECKING:
         session: ClassVar[Any]  # what answers a `Table` in plain Python
@@ -94,7 +93,7 @@ def begin_game(t: ScriptBlock) -> None:
 def end_game(t: ScriptBlock) -> None:
     """Write the rows of a game that has ended or has been cut off."""
     game, places, buffer = t.dealt, lanes.rows_at(t.place_rows), buffer_at(t.choices)
-    has_places = t.progress == ENDED and t.ranking[0] != 0
+    has_places = t.progress == ENDED and t.ranking[0] != 0  # a draw leaves them all 0
     t.winner[0] = DRAWN if t.progress == ENDED else NOBODY
     t.turns[0] = t.turns[0] if t.progress == ENDED else t.max_turns
     for seat in range(t.players - 1, -1, -1):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from bluffsim.cheat import JOKER, NO_CARDS, Cards, View
 from bluffsim.strategies.cheat.helpers.opponent_model import EXPOSED
 from bluffsim.strategies.cheat.helpers.planning import due_after, last_needed
-from bluffsim.strategies.cheat.helpers.plays import has_fixed_rank_order
+from bluffsim.strategies.cheat.helpers.plays import has_fixed_rank_order, players_in
 from bluffsim.strategies.cheat.helpers.rank_forecast import NEXT_TURN, SOON, forecast_index
 
 HORIZON = 26  # turns
@@ -32,7 +32,7 @@ def hand_cost(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> 
 
     A `size` larger than the hand stands for further cards of unknown rank.
     """
-    shed, forecast, players = len(hand) - size, forecast_index(view), view.rules.players
+    shed, forecast, players = len(hand) - size, forecast_index(view), players_in(view)
     if size == 0:
         return 0.0, hand
     planned, cost, dropped = has_fixed_rank_order(view), 0.0, NO_CARDS
@@ -92,7 +92,7 @@ def _least_useful(view: View, hand: Cards, rank: int, twin: float) -> Cards:
     """Return a card whose rank is unlikely to come soon. `twin` is the weight of having more of that rank."""
     least, choice = 1e9, JOKER
     for held in hand.ranks:
-        use = SOON[forecast_index(view), view.rules.players, held - rank]
+        use = SOON[forecast_index(view), players_in(view), held - rank]
         use += twin * min(hand.count(held), 4 if view.rules.max_cards > 1 else 2)
         if use < least:
             least, choice = use, held

@@ -5,7 +5,7 @@ from math import exp, log
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.cheat import JOKER, Ranks, View
+from bluffsim.cheat import JOKER, Player, Ranks, View
 from bluffsim.strategies.cheat.helpers.odds import power
 
 # What is kept in `view.memory`.
@@ -19,6 +19,21 @@ def logistic(odds: float) -> float:
 
 def log_odds(chance: float) -> float:
     return log((chance + 1e-3) / (1.001 - chance))
+
+
+def is_in(view: View, other: Player) -> bool:
+    """Return whether an opponent is still at the table. A mover whose last play is in question is."""
+    return not view.rules.last_left or other.hand_size > 0 or other.seat == view.mover.seat
+
+
+def turns_until_mover(view: View) -> int:
+    """Return how many turns after mine the mover's comes."""
+    turns = 1
+    for other in view.opponents:
+        if other.seat == view.mover.seat:
+            break
+        turns += is_in(view, other)
+    return turns
 
 
 def holdings(view: View, ranks: Ranks, trust: float, blind: float, emptied: float) -> NDArray[np.float64]:
@@ -58,7 +73,8 @@ def pressure(view: View, steepness: float) -> float:
     """Return the sum of all the opponents' `threat`."""
     total = 0.0
     for other in view.opponents:
-        total += threat(other.hand_size, steepness)
+        if is_in(view, other):
+            total += threat(other.hand_size, steepness)
     return total
 
 
@@ -71,6 +87,8 @@ def call_rate(view: View, patience: float) -> float:
     """Return the chance that somebody calls a play, from their records. A prior of 0.1 has the weight `patience`."""
     quiet = 1.0
     for other in view.opponents:
+        if not is_in(view, other):
+            continue
         quiet *= 1 - (other.calls + 0.1 * patience) / (other.chances + patience)
         if view.rules.only_next_calls:
             break
@@ -80,13 +98,17 @@ def call_rate(view: View, patience: float) -> float:
 def proof_chance(view: View, shares: NDArray[np.float64], rank: int, count: int) -> float:
     """Return the chance that an opponent holds enough of this rank to disprove the claim."""
     rules, copies, safe = view.rules, view.unseen.count(rank), 1.0
-    for place in range(1 if rules.only_next_calls else rules.players - 1):
+    for place, other in enumerate(view.opponents):
+        if not is_in(view, other):
+            continue
         share, enough = shares[place, rank], 0.0
         exactly = power(share, copies)
         for held in range(copies, max(rules.copies + rules.jokers - count, 0), -1):
             enough += exactly
             exactly *= held * (1 - share) / ((copies - held + 1) * max(share, 1e-9))
         safe *= 1 - enough
+        if rules.only_next_calls:
+            break
     return 1 - safe
 
 

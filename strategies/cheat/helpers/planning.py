@@ -1,7 +1,7 @@
 """Works out which ranks I will have to claim, and so which cards I won't need, for the strategies that plan."""
 
 from bluffsim.cheat import JOKER, NO_CARDS, Cards, View
-from bluffsim.strategies.cheat.helpers.plays import ranks_on, stride
+from bluffsim.strategies.cheat.helpers.plays import players_in, ranks_on, stride
 from bluffsim.strategies.cheat.helpers.rank_forecast import LAST_FIRST, forecast_index
 
 
@@ -9,7 +9,7 @@ def due_after(view: View, rank: int) -> int:
     """Return the rank due on my next turn after I claim this one, if everybody takes the default step."""
     rules = view.rules
     if len(view.in_play) < 13 and stride(view):
-        for _ in range(rules.players):
+        for _ in range(players_in(view)):
             rank = (view.in_play.above(rank) if rules.goes_up else view.in_play.below(rank)).lowest
         return rank
     return ranks_on(rank, stride(view))
@@ -40,7 +40,7 @@ def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
         if len(chosen) >= count:
             return chosen
         chosen += cards.of(
-            ranks_on(rank, int(LAST_FIRST[forecast_index(view), view.rules.players, place])), count - len(chosen)
+            ranks_on(rank, int(LAST_FIRST[forecast_index(view), players_in(view), place])), count - len(chosen)
         )
     return chosen + cards.of(JOKER, count - len(chosen))
 

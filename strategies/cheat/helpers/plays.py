@@ -41,10 +41,15 @@ def breaks_step(view: View) -> bool:
     return view.rules.lowest_rank > 2 and view.pile_size == 0 and view.luck < 0.25
 
 
+def players_in(view: View) -> int:
+    """Return how many players take turns. The strategies know nothing of rule files, which may also put one out."""
+    return view.players_in if view.rules.last_left else view.rules.players
+
+
 def stride(view: View) -> int:
     """Return how many ranks up the claims move between two turns of mine, if everybody takes the default step."""
-    rules = view.rules
-    return rules.players if rules.goes_up else 13 - rules.players if rules.goes_down else 0
+    rules, players = view.rules, players_in(view)
+    return players if rules.goes_up else 13 - players if rules.goes_down else 0
 
 
 def ranks_on(rank: int, steps: int) -> int:

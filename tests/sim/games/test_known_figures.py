@@ -1,5 +1,6 @@
 """Figures from a separate implementation of the rules. Those from infinitely many games are exact."""
 
+from collections.abc import Sequence
 from math import inf, sqrt
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Figures(NamedTuple):
     mean: float
     deviation: float
     drawn: float = 0.0
+    last: Sequence[float] = ()
 
 
 KNOWN = [
@@ -111,6 +113,16 @@ KNOWN = [
         *("number-bluff+eight_turns.py", "simple"),
         *(40000, [0.17535, 0.13645, 0.19237, 0.2268], 0.0, 8.0, 0.0, 0.26903),
     ),
+    Figures(
+        *("multi-card:play_until=last-left,decks=1,players=4", "simple"),
+        *(40000, [0.25315, 0.250125, 0.244525, 0.240525], 0.011675, 1031.466, 1056.765),
+        last=[0.2466, 0.24745, 0.24455, 0.249725],
+    ),
+    Figures(
+        *("same-rank:play_until=last-left,decks=1,players=5", "simple"),
+        *(40000, [0.224875, 0.1703, 0.205325, 0.196675, 0.202825], 0.0, 165.102, 31.739),
+        last=[0.192225, 0.20565, 0.19895, 0.203875, 0.1993],
+    ),
 ]
 
 
@@ -122,7 +134,10 @@ def test_known_figures(known, monkeypatch):
     allowed = ERRORS * sqrt(1 / games + 1 / known.games)
 
     shares = np.bincount(rows.winner + 2, minlength=len(known.seats) + 2) / games
-    for share, expected in zip(shares, [known.drawn, known.unfinished, *known.seats], strict=True):
+    last = (rows.places == len(known.seats)).mean(axis=1) if known.last else []
+    for share, expected in zip(
+        [*shares, *last], [known.drawn, known.unfinished, *known.seats, *known.last], strict=True
+    ):
         either = max(share, expected)
         assert share == pytest.approx(expected, abs=allowed * sqrt(either * (1 - either)))
     assert rows.turns.mean() == pytest.approx(known.mean, abs=allowed * known.deviation)

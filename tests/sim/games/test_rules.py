@@ -45,6 +45,8 @@ def check_outcome(rows, reference, watched):
         return None if number < 0 else number
 
     assert (seat(rows.winner[0]), rows.turns[0]) == (reference.winner, reference.turns)
+    if rows.places is not None:
+        assert rows.places[:, 0].tolist() == [place * (reference.winner is not None) for place in reference.places]
     for name in {*rows.counts, *reference.counts}:
         counted = rows.counts[name][:, 0].tolist() if name in rows.counts else [0] * len(reference.seats)
         assert counted == [reference.counts[name][seat] for seat in reference.seats], name
@@ -65,6 +67,11 @@ def test_cheat():
 def test_cheat_when_ranks_run_out():
     happened = agree("cheat", 150, players=2, decks=1, discard_fours=True, max_cards="all", max_turns=40)
     assert happened >= {"fours_finishes", "the only rank allowed was removed"}
+
+
+def test_cheat_to_the_last_player():
+    small = {"decks": 1, "lowest_rank": 10, "opening_rank": "any", "deal": "all", "players": 4, "max_turns": 90}
+    assert agree("cheat", 60, play_until="last-left", **small) >= {"won", "unfinished", "skipped", "everybody passed"}
 
 
 def test_donut():

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bluffsim.sim.engine.batch.block import NOBODY
+from bluffsim.sim.engine.batch.places import place_of
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.games.cheat.cards import PASS, Cards, Play, Ranks, is_lie
 from bluffsim.sim.games.cheat.kernels import block as b
 from bluffsim.sim.games.cheat.kernels.block import CheatBlock
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.games.cheat.table import MOVING, PLACE_NAMES
-from bluffsim.sim.interactive.narration import Narrator, RuleEvent
+from bluffsim.sim.interactive.narration import PLACE_WORDS, Narrator, RuleEvent
 from bluffsim.sim.util.text import join_words, plural
 
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -31,7 +32,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         self.mover, self.play, self.pile, self.announced = 0, PASS, Cards(t.pile[0]), 0
         self.caller: int | None = None
         self.could_be_called = False
-        self.in_play = Ranks(t.in_play[0])
+        self.in_play, self.places = Ranks(t.in_play[0]), 0
 
     def asked(self, question: Question) -> Iterator[str]:
         if question.decision.name == "doubt":
@@ -69,7 +70,15 @@ class CheatNarrator(Narrator[CheatBlock]):
         else:
             yield from self._pass()
         yield from self.describe_rule_events()
+        yield from self._going_out()
         self.pile = Cards(self.t.pile[0])
+
+    def _going_out(self) -> Iterator[str]:
+        """Narrate the places taken in this turn, unless a rule has ended the game and so has the last word on them."""
+        t, before, self.places = self.t, self.places, self.t.places[0]
+        for place, seat in sorted((place_of(self.places, seat), seat) for seat in range(t.players)):
+            if place and not place_of(before, seat) and t.ended_by_rule[0] != b.ENDED:
+                yield f"{self.does(seat, 'are')} out, in {PLACE_WORDS[place - 1]} place."
 
     def _pass(self) -> Iterator[str]:
         t, mover = self.t, self.mover

@@ -102,6 +102,8 @@ def make_view(
         specified, doubting, t.players, hand, len(deck) - len(hand) - pile_size - stock_size - aside
     )
     defaults["is_last_play"] = doubting and player_fields["mover"].hand_size == 0
+    holders = sum(other.hand_size > 0 for other in player_fields["opponents"])
+    defaults["players_in"] = 1 + holders + defaults["is_last_play"]
     return View(
         **defaults | specified | player_fields | view_builder.private_view_fields(seed, specified, settings_used)
     )

@@ -20,6 +20,7 @@ from bluffsim.sim.games.cheat.view import Rules
 SHARES = SEATS + 1  # the parts of a deal: the hands, and then the undealt cards
 PLAY, DOUBT = range(2)
 AFTER_DEAL, FIRST_MOVER, ALLOWED_RANKS, TAKER, CARDS_TAKEN, AFTER_TURN, WINNER, NEXT_MOVER = range(8)  # rule steps
+EMPTIED, ENDED = 1, 2  # values of `ended_by_rule`: a rule emptied a hand (and may refill it), or named the outcome
 PILE, STOCK, OUT = -2, -3, -4  # where cards can be, other than in a hand
 
 
@@ -54,7 +55,9 @@ class CheatBlock(Block):
     next: Column16  # the seat to move; NOBODY once the game is over
     lead: Column16
     passes: Column16  # in a row
-    passers: Column16  # one bit for each seat that made those passes; kept only under a rule file
+    passers: Column16  # one bit for each seat that made those passes; kept only if play goes on once a seat is out
+    players_in: Column16  # how many had cards when the turn began
+    first_finish: Column16  # under `last-left`, the counter for the way in which the first player went out
     rank: Column16  # of the last claim; 0 before the first
     count: Column16
     last_lie: Column16

@@ -4,6 +4,7 @@ from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.compiler.lane_loops import each_lane
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.batch.lanes import is_kept, note_leader, note_turn
+from bluffsim.sim.engine.batch.places import first_of
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.cards import JOKER, Cards, Ranks
 from bluffsim.sim.games.cheat.kernels.block import CheatBlock
@@ -54,7 +55,9 @@ def count_call(t: CheatBlock, i: int, mover: int, called: bool, caught: bool) ->
 
 @shared
 def leader_of(t: CheatBlock, i: int) -> int:
-    """Return the seat with the fewest cards, or NOBODY if there is a tie."""
+    """Return the seat that has taken first place, or else the one with the fewest cards, or NOBODY if they tie."""
+    if t.places[i]:
+        return first_of(t.places[i], t.players)
     leader, fewest = NOBODY, MAX_CARDS + 1
     for seat in range(t.players):
         size = len(Cards(t.hand[seat, i]))

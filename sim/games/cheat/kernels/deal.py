@@ -16,10 +16,11 @@ from bluffsim.sim.engine.batch.lanes import (
     row,
     write_outcomes,
 )
+from bluffsim.sim.engine.batch.places import final_place, put_winner_first
 from bluffsim.sim.engine.batch.record import LANES
 from bluffsim.sim.engine.batch.rng import below, mix, spread
 from bluffsim.sim.games.cheat import counters as c
-from bluffsim.sim.games.cheat.kernels.block import OUT, PILE, SHARES, STOCK, CheatBlock, block_at
+from bluffsim.sim.games.cheat.kernels.block import ENDED, OUT, PILE, SHARES, STOCK, CheatBlock, block_at
 
 column_buffer, shares_buffer = stack_array(int32, LANES), stack_array(int32, SHARES * LANES)
 
@@ -46,7 +47,13 @@ def close_game(t: CheatBlock, lane: int) -> None:
     """Write a finished game's outcome and counters to the result rows, and reset the counters."""
     write_outcomes(t, lane, 1)
     game, winner, players = t.game[lane], t.winner[lane], t.players
-    if winner >= 0 and not t.counts[c.FOURS_FINISHES, winner, lane]:
+    if t.place_column:
+        put_winner_first(t, lane, players)
+        for seat in range(players):
+            row(t, t.place_column + seat)[game] = final_place(t, lane, seat)
+    if winner >= 0 and t.rules.last_left:
+        t.counts[c.RULE_FINISHES if t.ended_by_rule[lane] == ENDED else t.first_finish[lane], winner, lane] = 1
+    elif winner >= 0 and not t.counts[c.FOURS_FINISHES, winner, lane]:
         by_a_play = c.LYING_FINISHES if t.last_lie[lane] else c.TRUE_FINISHES
         t.counts[c.RULE_FINISHES if t.ended_by_rule[lane] else by_a_play, winner, lane] = 1
     rows, entry, row_length, pooled = row(t, FIRST_COUNTER), as_int64(game), t.row_length, t.pooled
@@ -107,7 +114,7 @@ def take_deal(t: CheatBlock, lane: int) -> None:
             for holder in range(players if t.keeps_seen else 0):
                 t.seen[seat, holder, lane] = 0
     t.pile[lane] = t.pile_size[lane] = t.passes[lane] = t.rank[lane] = t.count[lane] = t.next[lane] = 0
-    t.lead[lane], t.in_play[lane] = True, t.ranks
+    t.lead[lane], t.in_play[lane], t.players_in[lane] = True, t.ranks, players
     if t.loses_cards:
         undealt = t.deck - before
         t.out[lane] = undealt if t.leftover == OUT else 0

@@ -50,31 +50,6 @@ def draw_lots(t: CheatBlock) -> None:
 
 
 @kernel
-def find_next_player(t: CheatBlock) -> None:
-    """Number the queue to call so that the first opponent who still has cards is at place 0."""
-    for i in range(t.width):
-        ahead = 0
-        for seats_along in range(1, t.players):
-            seat = (t.mover + seats_along) % t.players
-            t.place[seat, i] = ahead
-            ahead += t.hand[seat, i] != 0
-
-
-@kernel
-def lead_if_all_in_have_passed(t: CheatBlock) -> None:
-    """Make the next turn a lead if every seat with cards has passed. A pass by a seat now out does not count."""
-    for i in range(t.width):
-        if t.said_count[i]:
-            t.passers[i] = 0
-        elif t.moving[i]:
-            t.passers[i] |= 1 << t.mover
-            needed = 0
-            for seat in range(t.players):
-                needed += 1 if t.hand[seat, i] else t.passers[i] >> seat & 1
-            t.lead[i] = t.passes[i] >= needed
-
-
-@kernel
 def spot_miscounts(t: CheatBlock) -> None:
     """Give the opponent being asked a chance to notice each card by which the count is wrong."""
     stream, misses = NOTICE_STREAMS + t.seat, 1 - t.rules.notice

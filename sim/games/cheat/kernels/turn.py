@@ -1,6 +1,7 @@
 """The rules of Cheat, in the order of a turn. The engine calls `advance` between one question and the next.
 
-`optional_rules.py` has the rules that only some settings use, and `counting.py` keeps the counts.
+`optional_rules.py` has the rules that only some settings use, `going_out.py` those for playing on once a player is out,
+and `counting.py` keeps the counts.
 
 `t` is a block of games, and `t.pile[i]` is the pile in game `i`. A loop over the games has no branch, so that the
 processor can take many at once: it uses `either(condition, yes, no)` for `if`, and `&` and `|` for `and` and `or`.
@@ -15,7 +16,7 @@ from bluffsim.sim.engine.batch.event_log import MOVE_LOG, TURN_LOG
 from bluffsim.sim.engine.batch.lanes import DONE, QUESTION, TURN_OVER, is_barred
 from bluffsim.sim.engine.hooks.dispatch import run_hooks
 from bluffsim.sim.games.cheat.cards import NO_RANKS, Cards, Ranks, can_play_truly, has_other_ranks, is_whole_hand, only
-from bluffsim.sim.games.cheat.kernels import counting, history, knowledge, optional_rules
+from bluffsim.sim.games.cheat.kernels import counting, going_out, history, knowledge, optional_rules
 from bluffsim.sim.games.cheat.kernels.block import (
     AFTER_DEAL,
     AFTER_TURN,
@@ -43,8 +44,8 @@ def advance(address: int) -> int:
                 knowledge.remember_play(t)
             if t.rules.calls_by_lot:
                 optional_rules.draw_lots(t)
-            elif t.rules.only_next_calls and t.rules.rule_files:
-                optional_rules.find_next_player(t)
+            elif t.rules.only_next_calls and t.rules.plays_on:
+                going_out.find_next_player(t)
         else:
             record_call(t)
             if t.logs[TURN_LOG]:
@@ -72,7 +73,11 @@ def advance(address: int) -> int:
         end_turn(t)
         if t.rules.passes_clear:
             optional_rules.clear_pile(t)
+        if t.rules.last_left:
+            going_out.play_on(t)
         run_hooks(t, AFTER_TURN)
+        if t.rules.plays_on:
+            going_out.skip_players_out(t)
         count_turn(t)
         if t.tracks_leader:
             counting.track_leader(t)
@@ -177,7 +182,7 @@ def announce_claim(t: CheatBlock) -> None:
 @kernel
 def ask_an_opponent(t: CheatBlock) -> bool:
     """Ask the next opponent whether they call, in games where nobody has yet. Return False if nobody is left to ask."""
-    all_have_cards = not t.rules.rule_files  # only a rule file plays on after somebody is out
+    all_have_cards = not t.rules.plays_on
     opponents = 1 if t.rules.only_next_calls and all_have_cards else t.players - 1
     clockwise = not t.rules.calls_by_lot and (all_have_cards or not t.rules.only_next_calls)
     # By lot, each place in the queue is offered to each opponent, in the games where they drew it.
@@ -257,8 +262,8 @@ def end_turn(t: CheatBlock) -> None:
             played = t.said_count[i] != 0
             t.passes[i] = either(played, none, as_int16(t.passes[i] + t.moving[i]))
             t.lead[i] |= t.passes[i] == players
-        if t.rules.rule_files:
-            optional_rules.lead_if_all_in_have_passed(t)
+        if t.rules.plays_on:
+            going_out.lead_if_all_in_have_passed(t)
     if t.rules.winner_leads or t.rules.loser_leads:
         loser_leads = t.rules.loser_leads
         for i in each_lane(t):

@@ -9,7 +9,8 @@ from bluffsim.sim.compiler.bits import count_bits, either, lowest_bit, nth_bit
 from bluffsim.sim.compiler.jit import kernel, stack_array
 from bluffsim.sim.compiler.lane_loops import each_lane
 from bluffsim.sim.engine.batch.block import NOBODY
-from bluffsim.sim.engine.batch.lanes import counter_row, open_extras, open_game, write_outcomes
+from bluffsim.sim.engine.batch.lanes import counter_row, open_extras, open_game, row, write_outcomes
+from bluffsim.sim.engine.batch.places import final_place
 from bluffsim.sim.engine.batch.record import LANES, Array1D
 from bluffsim.sim.engine.batch.rng import TABLE_STREAMS, below, draw
 from bluffsim.sim.games.donut import counters as c
@@ -86,11 +87,15 @@ def close_games(t: DonutBlock) -> None:
         t.counts[c.LAST_STANDING, i] = either(t.counts[c.DONUT_WINS, i] | t.ended_by_rule[i], 0, for_seat(1, winner))
         t.counts[c.DECLINED_WON, i] = t.counts[c.DECLINED, i] & for_seat(255, winner)
     write_outcomes(t, 0, t.width)
+    for seat in range(t.players):
+        column = row(t, t.place_column + seat)
+        for i in each_lane(t):
+            column[first + i] = final_place(t, i, seat)
     for place in range(t.kept_counters):
         counts = t.counts[t.kept[place]]
         for seat in range(1 if t.pooled else t.players):
-            row, pooled = counter_row(t, place, seat), t.pooled
+            column, pooled = counter_row(t, place, seat), t.pooled
             for i in each_lane(t):
-                row[first + i] = of_all_seats(counts[i]) if pooled else of_seat(counts[i], seat)
+                column[first + i] = of_all_seats(counts[i]) if pooled else of_seat(counts[i], seat)
         for i in each_lane(t):
             counts[i] = 0

@@ -5,6 +5,7 @@ from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.compiler.lane_loops import each_lane
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.batch.lanes import QUESTION
+from bluffsim.sim.engine.batch.places import placed
 from bluffsim.sim.games.donut.cards import Card
 from bluffsim.sim.games.donut.kernels.block import DonutBlock, deck_of, for_seat, of_seat
 from bluffsim.sim.games.donut.kernels.knowledge import note_discards
@@ -54,12 +55,14 @@ def discard(t: DonutBlock, i: int, seat: int, discards: int) -> None:
 def lose(t: DonutBlock, i: int, seat: int, lives: int, cause: int) -> None:
     """Take lives from a seat, and count them under `cause`.
 
-    A player with none left is out, and discards their card. Once one player is left, nobody loses any more.
+    A player with none left is out, discards their card, and takes the worst place that is free. Once one player is
+    left, nobody loses any more.
     """
     had = of_seat(t.lives[i], seat)
     lost = either(is_over(t, i), 0, min(lives, had))
     out = (lost != 0) & (lost == had)
     t.lives[i] -= for_seat(lost, seat)
+    t.places[i] |= placed(seat, either(out, count_bits(t.living[i] & _EVERY_SEAT), 0))
     t.living[i] &= ~(out << (seat & 7))
     discard(t, i, seat, out)
     t.first_out[i] = either(out & (t.first_out[i] == NOBODY), seat, t.first_out[i])
