@@ -13,13 +13,13 @@ import pandas as pd
 
 from bluffsim.analyses.run import MANY_UNFINISHED
 from bluffsim.analyses.scheduling.tournament import habits
+from bluffsim.analyses.seat_figures import NO_ESTIMATE, Scope, SeatFigures
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals, paired
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.sim.engine.jobs.tally import Tally
 
 Pair = tuple[int, int]
-_NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Comparison:
 
     @property
     def unfinished_share(self) -> Estimate:
-        return self.mixed.share("unfinished") or _NO_ESTIMATE
+        return self.mixed.share("unfinished") or NO_ESTIMATE
 
     @property
     def many_unfinished(self) -> bool:
@@ -70,8 +70,23 @@ class Comparison:
 
     @property
     def fair_share(self) -> float:
-        """The win rate of one seat if the games that were won were shared equally."""
-        return (1 - (self.unfinished + self.drawn) / self.games) / self.setup.ruleset.rules.players
+        """The win rate of one seat if all wins were shared equally."""
+        wins = sum(self.mixed.by_deal(f"wins {bot}").first for bot in self._order)
+        return (1 - (self.games - wins) / self.games) / self.setup.ruleset.rules.players
+
+    @property
+    def figures(self) -> SeatFigures:
+        return SeatFigures(self.setup, self.mixed)
+
+    @property
+    def scopes(self) -> list[Scope]:
+        """Each strategy, in the order of the ranking."""
+        return list(map(Scope, self._order))
+
+    @cached_property
+    def by_seat(self) -> pd.DataFrame:
+        """A row for each strategy in each seat, at the mixed tables."""
+        return self.figures.by_seat(self._order)
 
     @cached_property
     def _labels(self) -> list[str]:
@@ -96,11 +111,11 @@ class Comparison:
             rank = 1 + sum((other, bot) in differing for other in self._order[:place])
             tied = [self._labels[other] for other in self._order if other != bot and (other, bot) not in differing]
             counts, unfinished = self.mixed.by_deal(f"wins {bot}"), self.mixed.by_deal(f"unfinished {bot}").first
-            rate = self.mixed.share(f"wins {bot}") or _NO_ESTIMATE
+            rate = self.mixed.share(f"wins {bot}") or NO_ESTIMATE
             drawn = self.mixed.by_deal(f"drawn {bot}").first
             rows.append((rank, self._labels[bot], *rate, counts.first, unfinished, drawn, counts.second, tied))
         columns = ["rank", "strategy", "win_rate", "low", "high", "wins", "unfinished", "drawn", "seats", "tied_with"]
-        return self._table(rows, columns)
+        return self.figures.with_places(self._table(rows, columns), self.scopes)
 
     @cached_property
     def _signs(self) -> dict[Pair, int]:
@@ -115,14 +130,14 @@ class Comparison:
         rows = []
         for pair in ((a, b) for a in self._order for b in self._order if a != b):
             wins, unfinished, drawn = (self.challenges[pair].moments(name) for name in ("wins", "unfinished", "drawn"))
-            unwon = unfinished.first + drawn.first
+            unwon = wins.second - self.challenges[pair].moments("edge").second  # negative if many games are shared
             fair = (1 - unwon / wins.second) / self.setup.ruleset.rules.players if wins.second else np.nan
             verdict = ("unclear", "gains", "loses")[self._signs.get(pair, 0)]
             names = (self._labels[bot] for bot in pair)
             rows.append(
                 (
                     *names,
-                    *(intervals.share(wins) or _NO_ESTIMATE),
+                    *(intervals.share(wins) or NO_ESTIMATE),
                     fair,
                     verdict,
                     unfinished.first,
@@ -171,7 +186,7 @@ class Comparison:
         for bot in self._order:
             for rate in habits(self.setup.ruleset):
                 counts, estimate = self.mixed.by_deal(f"{rate.name} {bot}"), self.mixed.share(f"{rate.name} {bot}")
-                rows.append((self._labels[bot], rate.name, rate.label, *counts[1:3], *(estimate or _NO_ESTIMATE)))
+                rows.append((self._labels[bot], rate.name, rate.label, *counts[1:3], *(estimate or NO_ESTIMATE)))
         return pd.DataFrame(rows, columns=["strategy", "measure", "label", "count", "of", "rate", "low", "high"])
 
 

@@ -14,7 +14,8 @@ from bluffsim.sim.util.text import counted, quoted
 
 def change_counters(ruleset: Ruleset) -> dict[str, HouseRule]:
     """Return each rule file, keyed by the name of the counter of the games that it changed."""
-    return {f"{RULE_COUNTER_PREFIX}games_{number}": rule for number, rule in enumerate(ruleset.rules.house_rules, 1)}
+    rules = {f"{RULE_COUNTER_PREFIX}games_{number}": rule for number, rule in enumerate(ruleset.rules.house_rules, 1)}
+    return {counter: rule for counter, rule in rules.items() if counter in ruleset.counters}
 
 
 def unused_rules(ruleset: Ruleset, tallies: Collection[Tally]) -> dict[str, int]:

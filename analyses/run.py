@@ -12,18 +12,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bluffsim.analyses import seat_figures
 from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.analyses.scheduling.seatings import Seating
+from bluffsim.analyses.seat_figures import OPTIONS, WIN_RATE, Scope, SeatFigures
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate, wilson
+from bluffsim.analyses.stats.paired import Rounds
+from bluffsim.analyses.stats.verdicts import Evidence
+from bluffsim.analyses.stats.wins import Wins
 from bluffsim.sim.core.counters import GAMES, Rate
-from bluffsim.sim.engine.batch.block import DRAWN
+from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
 from bluffsim.sim.engine.batch.rows import Column, GameRows
+from bluffsim.sim.engine.jobs.moments import Moments
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 
 MANY_UNFINISHED = 0.01
 MOST = 0.5  # a share of all games
+_SHARED, _SHARED_BY_PLAYER = "shared wins", "shared wins by player"  # the second has the seats sorted by strategy
 
 
 def seldom_won(*unwon: Estimate | None) -> bool:
@@ -52,20 +60,37 @@ class RunJob:
         """Return the tally of some games, given their rows by seating."""
         schedule, tally = self.schedule, Tally()
         for seating, rows in played.items():
-            drawn, unfinished, *wins = np.bincount(rows.winner - DRAWN, minlength=schedule.ruleset.rules.players + 2)
             if schedule.ruleset.can_draw:
-                tally.add("drawn", [drawn])
-            tally.add("games", [len(rows.winner), unfinished])
-            tally.add("seat wins", wins)
-            bot_by_seat = schedule.seatings[seating]
-            bots = range(len(schedule.bots))
-            tally.add(
-                "strategy wins",
-                [sum(won for won, bot in zip(wins, bot_by_seat, strict=True) if bot == n) for n in bots],
-            )
+                tally.add("drawn", [np.count_nonzero(rows.winner == DRAWN)])
+            tally.add("games", [len(rows.winner), np.count_nonzero(rows.winner == NOBODY)])
             tally.count("turns", rows.turns)
+            self._count_wins(tally, rows, schedule.seatings[seating])
+            if terms := seat_figures.ratios(rows, tally):
+                seat_figures.observe(tally, terms, self._scopes(schedule.seatings[seating]))
         self._observe_rates(tally, played, tally.sums["games"][0])
         return tally
+
+    def _count_wins(self, tally: Tally, rows: GameRows, seating: Seating) -> None:
+        won, games, by_strategy = rows.won(len(seating)), len(rows.winner), [0] * len(self.schedule.bots)
+        wins = list(map(np.count_nonzero, won))
+        for seat, (bot, count) in enumerate(zip(seating, wins, strict=True)):
+            by_strategy[bot] += count
+            if len(by_strategy) > 1:
+                tally.add(Scope(bot, seat).key(WIN_RATE), Moments(games, count, games, count, count, games))
+        tally.add("seat wins", wins)
+        tally.add("strategy wins", by_strategy)
+        if rows.places is not None:
+            shared, bits = won[:, won.sum(axis=0, dtype=np.int8) > 1], 1 << np.arange(len(seating))
+            tally.count(_SHARED, bits @ shared)
+            tally.count(_SHARED_BY_PLAYER, bits @ shared[np.argsort(seating, kind="stable")])
+
+    def _scopes(self, seating: Seating) -> dict[Scope, list[int]]:
+        """Return the seats that make up each scope at this seating."""
+        scopes: dict[Scope, list[int]] = {}
+        for seat, bot in enumerate(seating):
+            for scope in (Scope(seat=seat), Scope(bot), *([Scope(bot, seat)] if any(seating) else [])):
+                scopes.setdefault(scope, []).append(seat)
+        return scopes
 
     def _observe_rates(self, tally: Tally, played: dict[int, GameRows], games: int) -> None:
         """Add the moments of each rate to the tally: by strategy for how they play, and otherwise for the table."""
@@ -80,6 +105,8 @@ class RunJob:
             by_strategy = {f"{rate.name} {bot}": seats for bot, seats in enumerate(seats_by_bot)}
             for name, seats in (by_strategy if rate.topic == "plays" else {rate.name: slice(None)}).items():
                 pairs[name] = [counts[key][seats] for key in rate.part], [counts[key][seats] for key in rate.whole]
+        if seat_figures.has_options(ruleset):
+            pairs[Scope().key(OPTIONS)] = [counts[OPTIONS]], [counts["choices"]]
         tally.observe_each(pairs)
 
     def _by_strategy(self, played: dict[int, GameRows]) -> dict[str, Column]:
@@ -138,46 +165,97 @@ class Run:
         return seldom_won(self.unfinished_share, self.drawn_share)
 
     @property
+    def wins(self) -> Wins:
+        return Wins(self.tally.sums["seat wins"], self.games, self.tally.histogram(_SHARED))
+
+    @property
+    def lasts(self) -> Wins:
+        """How often each seat was last, held as if that were a win: its `best` is the seat that is last most often."""
+        return Wins([self.figures.times_last(scope) for scope in self._seat_scopes], self.games)
+
+    @property
+    def judges_last(self) -> bool:
+        """Whether fairness looks at last place as well as first."""
+        return self.setup.ruleset.rules.plays_for_place
+
+    def test_fairness(self, evidence: Evidence) -> None:
+        """Take one look at these games in a sequential test of the seats."""
+        wins = self.wins
+        evidence.look(wins.counts, self.games, self.drawn, wins.shared, self.lasts.counts if self.judges_last else ())
+
+    @property
     def fair_share(self) -> float:
-        """The win rate of one seat if the games that were won were shared equally."""
-        return (1 - (self.unfinished + self.drawn) / self.games) / len(self.line_up)
+        return self.wins.fair_share
+
+    @property
+    def teams(self) -> list[list[int]]:
+        """The groups of seats, counted from 1, that always won together."""
+        return [[seat + 1 for seat in team] for team in self.wins.teams]
+
+    @property
+    def figures(self) -> SeatFigures:
+        return SeatFigures(self.setup, Rounds([self.tally]))
+
+    @property
+    def _seat_scopes(self) -> list[Scope]:
+        return [Scope(seat=seat) for seat in range(len(self.line_up))]
+
+    @property
+    def _strategy_scopes(self) -> list[Scope]:
+        return list(map(Scope, range(len(self.setup.strategies))))
+
+    @property
+    def scopes(self) -> list[Scope]:
+        """Each seat, and then each strategy."""
+        return [*self._seat_scopes, *self._strategy_scopes]
 
     @cached_property
     def seats(self) -> pd.DataFrame:
-        rows = [(seat, wins, *wilson(wins, self.games)) for seat, wins in enumerate(self.tally.sums["seat wins"], 1)]
-        return pd.DataFrame(rows, columns=["seat", "wins", "win_rate", "low", "high"])
+        rows = [(seat, wins, *wilson(wins, self.games)) for seat, wins in enumerate(self.wins.counts, 1)]
+        table = pd.DataFrame(rows, columns=["seat", "wins", "win_rate", "low", "high"])
+        return self.figures.with_places(table, self._seat_scopes)
 
     @cached_property
     def strategies(self) -> pd.DataFrame:
-        """A row for each strategy, with its win rate per seat taken.
+        """A row for each strategy, with its win rate per seat taken."""
+        rows = [
+            (player.label, self.line_up.count(index), wins, *self._win_rate(index, wins))
+            for index, (player, wins) in enumerate(
+                zip(self.setup.strategies, self.tally.sums["strategy wins"], strict=True)
+            )
+        ]
+        table = pd.DataFrame(rows, columns=["strategy", "seats", "wins", "win_rate", "low", "high"])
+        return self.figures.with_places(table, self._strategy_scopes)
 
-        If one of a strategy's seats wins, its others cannot. So the interval takes a game, not a seat, as one trial.
-        """
-        rows = []
-        for index, (player, wins) in enumerate(
-            zip(self.setup.strategies, self.tally.sums["strategy wins"], strict=True)
-        ):
-            seats = self.line_up.count(index)
-            rows.append((player.label, seats, wins, *wilson(wins, self.games).scaled(1 / seats)))
-        return pd.DataFrame(rows, columns=["strategy", "seats", "wins", "win_rate", "low", "high"])
+    def _win_rate(self, strategy: int, wins: int) -> Estimate:
+        """Return a strategy's win rate per seat. Its seats' wins are not independent, so a game is one trial."""
+        seats, games = self.line_up.count(strategy), self.games
+        own = sum(1 << place for place, bot in enumerate(sorted(self.line_up)) if bot == strategy)
+        shared = [((won & own).bit_count(), count) for won, count in self.tally.histogram(_SHARED_BY_PLAYER).items()]
+        squares = wins + sum(winners * (winners - 1) * count for winners, count in shared)
+        moments = Moments(games, wins, seats * games, squares, seats * wins, seats * seats * games)
+        return (squares > wins and intervals.share(moments)) or wilson(wins, games).scaled(1 / seats)
+
+    @cached_property
+    def by_seat(self) -> pd.DataFrame:
+        """A row for each strategy in each seat that it took. Some results of earlier releases have none."""
+        if len(players := self.setup.strategies) > 1:
+            return self.figures.by_seat(range(len(players)))
+        table = self.seats.assign(strategy=players[0].label, games=self.games)
+        return table[["strategy", "seat", "games", *self.seats.columns[1:]]]
 
     @property
     def seat_gap(self) -> tuple[int, int, Estimate]:
         """The best seat, the worst, and the gap in win rate. The interval allows for picking them from every pair."""
-        best, worst, gap = self._gap(self.tally.sums["seat wins"])
-        return best + 1, worst + 1, gap
+        return self.wins.best + 1, self.wins.worst + 1, self.wins.widest_gap()
 
     @property
     def player_gap(self) -> tuple[str, str, Estimate] | None:
         """The labels of the best and the worst player and their gap, or None unless each has exactly one seat."""
         if len(players := self.setup.strategies) < len(self.line_up):
             return None
-        best, worst, gap = self._gap(self.tally.sums["strategy wins"])
-        return players[best].label, players[worst].label, gap
-
-    def _gap(self, wins: list[int]) -> tuple[int, int, Estimate]:
-        z = intervals.z_for(intervals.ALPHA / (len(wins) * (len(wins) - 1) / 2))
-        return wins.index(max(wins)), wins.index(min(wins)), intervals.gap(max(wins), min(wins), self.games, z)
+        wins = Wins(self.tally.sums["strategy wins"], self.games, self.tally.histogram(_SHARED_BY_PLAYER))
+        return players[wins.best].label, players[wins.worst].label, wins.widest_gap()
 
     @property
     def seats_differ(self) -> bool:

@@ -117,7 +117,7 @@ class Sweep:
         """Set each point's verdict on fairness, once it is played. The points share one family-wise error rate."""
         tests = [Evidence(self.tolerance) for _ in self.cases]
         for test, case in zip(tests, self.cases.values(), strict=True):
-            test.look(case.wins, case.run.games, case.run.drawn)
+            case.run.test_fairness(test)
         for case, verdict in zip(self.cases.values(), verdicts(tests), strict=True):
             case.verdict = verdict
 

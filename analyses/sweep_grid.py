@@ -23,7 +23,7 @@ from bluffsim.sim.util.parsing import match_choice, normalise_keys
 from bluffsim.sim.util.text import join_words, quoted, suggest
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import check_seats, listed, load_all, reseated, seated
-from bluffsim.strategies.loading.strategy_like import DEFAULT, StrategyLike
+from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 Point = tuple[Any, ...]  # a value for each axis
 
@@ -58,7 +58,7 @@ class SweepGrid:
         setting_specs = {name: _AxisSpec.of(name, typed, base) for name, typed in vary.items() if name in fields}
         with _noting_ambiguities(setting_specs.values()):
             start = start or ruleset(variant, {**settings, **{key: spec.first for key, spec in setting_specs.items()}})
-        bots = load_all(listed(strategy) or [DEFAULT], start, compile=compile)
+        bots = load_all(listed(strategy) or [start.game.default_strategy], start, compile=compile)
         specs = [setting_specs.get(name) or _AxisSpec.of(name, typed, base, bots) for name, typed in vary.items()]
         targets = [(spec.key, spec.owner) for spec in specs]
         if repeated := [key for key, owner in targets if targets.count((key, owner)) > 1]:

@@ -17,6 +17,7 @@ from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate, wilson
 from bluffsim.analyses.stats.verdicts import Verdict
+from bluffsim.analyses.stats.wins import Wins
 from bluffsim.sim.core.game import HANDICAPS
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
@@ -193,9 +194,16 @@ class Case:
     @property
     def lead(self) -> Estimate:
         """The best seat's advantage over the worst. The interval allows for every pair of seats, and for every look."""
-        z = intervals.z_for(intervals.ALPHA / (self.players * (self.players - 1) / 2 * self.looks))
-        lead = intervals.gap(max(self.wins), min(self.wins), self.run.games, z)
-        return Estimate(lead.value, max(lead.low, 0.0), max(lead.high, lead.value))
+        return self._widest_gap(self.run.wins)
+
+    @property
+    def last_lead(self) -> Estimate | None:
+        """How much more often one seat is last than another, at most. It is None if the rules give no places."""
+        return self._widest_gap(self.run.lasts) if self.ruleset.rules.has_places else None
+
+    def _widest_gap(self, seats: Wins) -> Estimate:
+        gap = seats.widest_gap(self.looks)
+        return Estimate(gap.value, max(gap.low, 0.0), max(gap.high, gap.value))
 
     @property
     def seats_differ(self) -> bool:

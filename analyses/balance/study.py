@@ -163,7 +163,7 @@ class Study:
 
     def _look(self, playing: list[Case], evidence: dict[Case, Evidence]) -> None:
         for case in playing:
-            evidence[case].look(case.wins, case.run.games, case.run.drawn)
+            case.run.test_fairness(evidence[case])
         for case, verdict in zip(evidence, verdicts(list(evidence.values())), strict=True):
             case.verdict, case.looks = verdict, evidence[case].looks
         self.measured = True

@@ -116,7 +116,7 @@ class Goal:
 
         def verdict(tolerance: float, among: int) -> Verdict:
             evidence = Evidence(tolerance, among)
-            evidence.look(case.wins, case.run.games, case.run.drawn)
+            case.run.test_fairness(evidence)
             return verdicts([evidence])[0]
 
         low = max(self.low, 10**-_PLACES) if self.above else self.low  # the test needs a limit between 0 and 1

@@ -13,14 +13,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bluffsim.analyses import seat_figures
 from bluffsim.analyses.rule_use import change_counters
 from bluffsim.analyses.scheduling.decision_rows import decision_rows
 from bluffsim.analyses.scheduling.game_rows import MAX_DECISION_ROWS, RowsJob
 from bluffsim.analyses.scheduling.schedule import Schedule
-from bluffsim.analyses.scheduling.seatings import every_seating, shifted_seatings
+from bluffsim.analyses.scheduling.seatings import Seating, every_seating, shifted_seatings
+from bluffsim.analyses.seat_figures import OPTIONS, WIN_RATE, Scope
 from bluffsim.sim.core.counters import Rate
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
+from bluffsim.sim.engine.batch.rows import GameRows
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Progress
 from bluffsim.sim.engine.jobs.tally import Tally
@@ -90,30 +93,64 @@ class SharedDeals:
         schedule, deals, tally = self.schedule, self.batches(units), Tally()
         rates, bots = habits(schedule.ruleset), range(len(schedule.bots))
         names = list(dict.fromkeys(name for rate in rates for name in (*rate.part, *rate.whole)))
+        names += [OPTIONS, "choices"] if seat_figures.has_options(schedule.ruleset) else []
         # For each strategy and deal: its counters, its wins, the seats that it took, and those with no winner.
         sums = np.zeros((len(bots), len(names) + 4, len(deals)), np.int32)
+        by_seat = _BySeat(schedule, len(deals), tally)
         for seating, match in zip(schedule.seatings, schedule.matches, strict=True):
             rows = match.play(schedule.seed, deals)
-            unfinished, drawn = rows.winner == NOBODY, rows.winner == DRAWN
+            won, unfinished, drawn = rows.won(len(seating)), rows.winner == NOBODY, rows.winner == DRAWN
+            by_seat.add(seating, rows, won)
             for seat, bot in enumerate(seating):
-                sums[bot, :-3] += [*(rows.counts[name][seat] for name in names), rows.winner == seat]
+                sums[bot, :-3] += [*(rows.counts[name][seat] for name in names), won[seat]]
                 sums[bot, -3] += 1
                 sums[bot, -2] += unfinished
                 sums[bot, -1] += drawn
+        by_seat.observe()
         wins, seats = sums[:, -4], sums[:, -3]
         unwon = {"unfinished": sums[:, -2]} | ({"drawn": sums[:, -1]} if schedule.ruleset.can_draw else {})
-        for outcome, by_bot in unwon.items():
-            tally.observe(outcome, [np.sum(by_bot, axis=0) // len(seating)], [_games_per_deal(deals, schedule)])
+        pairs: dict[str, tuple[Any, Any]] = {
+            outcome: ([np.sum(by_bot, axis=0) // len(seating)], [_games_per_deal(deals, schedule)])
+            for outcome, by_bot in unwon.items()
+        }
         for bot in bots:
-            tally.observe(f"wins {bot}", [wins[bot]], [seats[bot]])
-            for outcome, by_bot in unwon.items():
-                tally.observe(f"{outcome} {bot}", [by_bot[bot]], [seats[bot]])
+            for outcome, by_bot in {"wins": wins, **unwon}.items():
+                pairs[f"{outcome} {bot}"] = [by_bot[bot]], [seats[bot]]
             for rate in rates:
                 part, whole = ([sums[bot, names.index(name)] for name in keys] for keys in (rate.part, rate.whole))
-                tally.observe(f"{rate.name} {bot}", part, whole)
+                pairs[f"{rate.name} {bot}"] = part, whole
         for one, other in combinations(bots, 2):
-            tally.observe(f"lead {one} {other}", [wins[one]], [wins[other]])
+            pairs[f"lead {one} {other}"] = [wins[one]], [wins[other]]
+        if OPTIONS in names:
+            pairs[Scope().key(OPTIONS)] = [sums[:, names.index(OPTIONS)]], [sums[:, names.index("choices")]]
+        tally.observe_each(pairs)
         return tally
+
+
+class _BySeat:
+    """Adds up each deal's wins and seat figures over its seatings, in a row for each strategy in each seat.
+
+    One more row takes the measures that name no seat.
+    """
+
+    def __init__(self, schedule: Schedule, deals: int, tally: Tally) -> None:
+        self._bots, self._seats, self._tally = len(schedule.bots), schedule.ruleset.rules.players, tally
+        self._shape = self._bots * self._seats + 1, deals
+        self._totals: dict[str, Any] = {}
+
+    def add(self, seating: Seating, rows: GameRows, won: np.ndarray) -> None:
+        places = [*(bot * self._seats + seat for seat, bot in enumerate(seating)), -1]
+        terms: dict[str, Any] = {WIN_RATE: (won, np.int32(1)), **seat_figures.ratios(rows, self._tally)}
+        for figure, pair in terms.items():
+            totals = self._totals.get(figure) or [np.zeros(self._shape, np.int32) for _ in pair]
+            self._totals[figure] = totals = [total.astype(np.result_type(total, *pair), copy=False) for total in totals]
+            for total, term in zip(totals, pair, strict=True):
+                total[places[: len(pair[0])]] += term
+
+    def observe(self) -> None:
+        rows = {bot: range(bot * self._seats, (bot + 1) * self._seats) for bot in range(self._bots)}
+        scopes = {Scope(bot, seat): [row] for bot in rows for seat, row in enumerate(rows[bot])}
+        seat_figures.observe(self._tally, self._totals, {**scopes, **{Scope(bot): rows[bot] for bot in rows}})
 
 
 @dataclass(frozen=True)
@@ -158,13 +195,18 @@ class Challenge(SharedDeals):
     def outcomes(self, deals: range) -> tuple[dict[str, np.ndarray], int]:
         """Play some deals, and return counts for each deal, and the total of turns.
 
-        The counts are the challenger's `wins`, and the games `unfinished`, `drawn` or changed by each rule file.
+        The counts are the challenger's `wins`, every seat's (`winners`), and the games `unfinished`, `drawn` or changed
+        by each rule file.
         """
-        names, turns = ["wins", "unfinished", *(["drawn"] if self.schedule.ruleset.can_draw else [])], 0
-        changes = change_counters(self.schedule.ruleset)
-        counts = {name: np.zeros(len(deals), np.int32) for name in (*names, *changes)}
+        ruleset, turns = self.schedule.ruleset, 0
+        unwon = {"unfinished": NOBODY} | ({"drawn": DRAWN} if ruleset.can_draw else {})
+        changes = change_counters(ruleset)
+        counts = {name: np.zeros(len(deals), np.int32) for name in ("wins", "winners", *unwon, *changes)}
         for seating, rows in self.schedule.play(deals).items():
-            for name, winner in zip(names, (self.schedule.seatings[seating].index(0), NOBODY, DRAWN), strict=False):
+            won = rows.won(ruleset.rules.players)
+            counts["wins"] += won[self.schedule.seatings[seating].index(0)]
+            counts["winners"] += won.sum(axis=0, dtype=np.int8)
+            for name, winner in unwon.items():
                 counts[name] += rows.winner == winner
             for name in changes:
                 counts[name] += rows.counts[name].any(axis=0)
@@ -175,9 +217,8 @@ class Challenge(SharedDeals):
         deals, tally = self.batches(units), Tally()
         (counts, turns), games = self.outcomes(deals), _games_per_deal(deals, self.schedule)
         tally.add("turns", [turns])
+        tally.observe("edge", [counts["wins"] * self.schedule.ruleset.rules.players], [counts.pop("winners")])
         tally.observe_each({name: ([count], [games]) for name, count in counts.items()})
-        won = games - counts["unfinished"] - counts.get("drawn", 0)
-        tally.observe("edge", [counts["wins"] * self.schedule.ruleset.rules.players], [won])
         return tally
 
 

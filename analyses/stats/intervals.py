@@ -76,6 +76,34 @@ def share(moments: Moments, z: float = Z) -> Estimate | None:
     return wilson(part / whole * trials, trials, z)._replace(value=part / whole)
 
 
+def ratio(moments: Moments, scale: int = 1) -> Estimate | None:
+    """Return the mean of values that come in clusters, given each cluster's sum and count, or None if there are none.
+
+    The sums are in units of 1 / `scale`. The interval is Student's, by the delta method. Values that the moments show
+    to behave as flags get that of `share`, which holds for rare events too.
+    """
+    units, total, count, total_squared, product, count_squared = moments
+    if count == 0:
+        return None
+    if 0 <= total <= count * scale and total_squared <= product * scale and total % scale == 0:
+        return share(Moments(units, total // scale, count, total_squared // scale**2, product // scale, count_squared))
+    scatter = total_squared * count**2 - 2 * product * total * count + count_squared * total**2
+    clusters = count**2 / count_squared  # in effect; many games may have no value
+    error = sqrt(scatter * clusters / (clusters - 1)) / count**2 / scale if clusters > 1 else 0
+    value, half = total / (count * scale), _half_width(error, clusters)
+    return Estimate(value, value - half, value + half)
+
+
+def _half_width(error: float, units: float) -> float:
+    """Return half the width of a mean's interval, given its standard error and the number of independent units."""
+    if units >= _ENOUGH_UNITS:
+        return Z * error
+    from scipy.special import stdtrit
+
+    # A few equal values don't show that the next would be equal too.
+    return float(stdtrit(units - 1, 1 - ALPHA / 2)) * error if error else inf
+
+
 def difference(moments: Moments) -> tuple[float, float]:
     """Return the mean of the paired differences (first minus second), and its standard error."""
     units, first, second, first_squared, product, second_squared = moments
@@ -107,11 +135,7 @@ def mean(histogram: Counter[int], least: float = 0.0) -> tuple[Estimate, float]:
     n, total = histogram.total(), sum(value * count for value, count in histogram.items())
     squares = sum(value * value * count for value, count in histogram.items())
     deviation = sqrt((squares * n - total**2) / (n * max(n - 1, 1)))
-    half = Z * deviation / sqrt(n)
-    if n < _ENOUGH_UNITS:  # Student's t; a few equal values don't show that the next would be equal too
-        from scipy.special import stdtrit
-
-        half = float(stdtrit(n - 1, 1 - ALPHA / 2)) * deviation / sqrt(n) if deviation else inf
+    half = _half_width(deviation / sqrt(n), n)
     return Estimate(total / n, max(total / n - half, least), total / n + half), deviation
 
 

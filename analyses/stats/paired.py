@@ -5,7 +5,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import erfc, sqrt
+from math import erfc, inf, sqrt
 from typing import TypeVar
 
 from bluffsim.analyses.stats import intervals
@@ -67,14 +67,21 @@ class Rounds:
 
     def share(self, name: str) -> Estimate | None:
         """Return a proportion with the wider of its two intervals, or None if it has no trials."""
-        total = self.by_deal(name)
-        if (estimate := intervals.share(total)) is None or len(self.tallies) == 1:
-            return Estimate(estimate.value, 0.0, 1.0) if estimate and self._too_few else estimate
+        estimate = self._widened(name, intervals.share(self.by_deal(name)))
+        return estimate and Estimate(estimate.value, max(estimate.low, 0.0), min(estimate.high, 1.0))
+
+    def mean(self, name: str, scale: int = 1) -> Estimate | None:
+        """Return what `intervals.ratio` does, with the wider of its two intervals."""
+        return self._widened(name, intervals.ratio(self.by_deal(name), scale), scale)
+
+    def _widened(self, name: str, estimate: Estimate | None, scale: int = 1) -> Estimate | None:
+        if estimate is None or len(self.tallies) == 1:
+            return Estimate(estimate.value, -inf, inf) if estimate and self._too_few else estimate
         from scipy.special import stdtrit
 
-        value, low, high = estimate
-        half = float(stdtrit(len(self.tallies) - 1, 1 - ALPHA / 2)) * self._error(name, value) / total.second
-        return Estimate(value, max(min(low, value - half), 0.0), min(max(high, value + half), 1.0))
+        (value, low, high), critical = estimate, float(stdtrit(len(self.tallies) - 1, 1 - ALPHA / 2))
+        half = critical * self._error(name, value * scale) / (self.by_deal(name).second * scale)
+        return Estimate(value, min(low, value - half), max(high, value + half))
 
     def p_value(self, name: str) -> float:
         """Return the larger of the two p-values for a paired difference."""

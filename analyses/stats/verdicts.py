@@ -7,7 +7,7 @@ each family with half of the error rate, so the chance of any wrong verdict at a
 multiplied by the number of looks that were planned, so it holds whenever the games stop.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from math import erfc, sqrt
@@ -15,6 +15,7 @@ from typing import Literal
 
 from bluffsim.analyses.stats.intervals import ALPHA, wilson
 from bluffsim.analyses.stats.paired import holm
+from bluffsim.analyses.stats.wins import Wins
 
 Verdict = Literal["fair", "unfair", "undecided", "mostly unfinished", "mostly drawn"]
 
@@ -31,14 +32,26 @@ class Evidence:
     finished: int = 0  # won or drawn
     drawn: int = 0
 
-    def look(self, wins: Sequence[int], games: int, drawn: int = 0) -> None:
-        """Take one interim analysis, given each seat's wins in all the games so far."""
-        self.games, self.finished, self.drawn = games, sum(wins) + drawn, drawn
-        pairs = list(permutations(wins, 2))
+    def look(
+        self,
+        wins: Sequence[int],
+        games: int,
+        drawn: int = 0,
+        shared: Mapping[int, int] | None = None,
+        last: Sequence[int] = (),
+    ) -> None:
+        """Take one interim analysis, given each seat's wins in all the games so far.
+
+        `shared` is as in `Wins`. `last` has how often each seat was last, if that must be fair too.
+        """
+        seats = Wins(wins, games, shared or {})
+        won = seats.games_won
+        self.games, self.finished, self.drawn = games, won + drawn, drawn
+        pairs = [*(seats.apart(*pair) for pair in permutations(range(len(wins)), 2)), *permutations(last, 2)]
         # Any one pair can show unfairness, so that p-value is corrected for the pairs. Fairness needs all of them.
         beyond = len(pairs) * min(_p_value(a, b, games, self.tolerance, 1) for a, b in pairs)
         # Unfinished and drawn games shrink every gap, so "fair" must hold among those that were won alone.
-        within = max(_p_value(a, b, sum(wins), self.tolerance, -1) for a, b in pairs)
+        within = max(_p_value(a, b, won, self.tolerance, -1) for a, b in pairs)
         self.p_unfair = min(self.p_unfair, self.looks * beyond)
         self.p_fair = min(self.p_fair, self.looks * within)
 
@@ -63,6 +76,7 @@ def _verdict(table: Evidence, fair: bool, unfair: bool) -> Verdict:
 def _p_value(first: int, second: int, games: int, tolerance: float, side: int) -> float:
     """Return the p-value for one seat leading another by more (`side` 1) or less (-1) than `tolerance`.
 
+    `first` and `second` count the games that each won without the other.
     This is Tango's score test. It uses the variance under the null hypothesis, so a few lopsided games prove nothing.
     One game is taken off the excess as a continuity correction.
     """

@@ -13,7 +13,7 @@ from bluffsim.reports.results.tune import TuneResult
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import check_tunable, listed, load, load_all, split_player_name
-from bluffsim.strategies.loading.strategy_like import DEFAULT, StrategyLike
+from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 GAMES, GAMES_IN_PYTHON = 2_000_000, 10_000
 
@@ -37,7 +37,8 @@ def tune(
 
     Args:
         strategy: A name, a `.py` file, a function or a `Strategy`. The search starts from its values.
-        against: The strategy in the other seats; `regular` by default. With a list, there is a table of each.
+        against: The strategy in the other seats; `regular` by default, or `random` in a game file. With a list, there
+            is a table of each.
         parameters: Search only these: `["nerve", "fear=0..5"]` or `{"nerve": None, "fear": (0, 5)}`.
         games: The search's budget in games, of which a long game uses more. By default 2M, or 10,000 in plain Python.
     """
@@ -46,7 +47,7 @@ def tune(
     seed = seed_or_drawn(options["seed"])
     check_tunable(spec := split_player_name(strategy, rules.game)[1])
     bot = load(strategy, rules, compile=options["compile"])
-    opponents = load_all(listed(against) or [DEFAULT], rules, compile=options["compile"])
+    opponents = load_all(listed(against) or [rules.game.default_strategy], rules, compile=options["compile"])
     dimensions = analysis.dimensions_to_tune(bot, rules, parameters)
     if plays_in_python([Match(rules, [player] * rules.rules.players) for player in (bot, *opponents)], seed, options):
         budget = search_budget(games, minutes, GAMES_IN_PYTHON)

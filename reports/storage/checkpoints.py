@@ -62,7 +62,7 @@ def run_in(data: dict[str, Any], path: str | Path) -> Run:
         run = replace(run, chosen_pace=file.pace, within=file.within)
         if not _adds_up(run):
             raise ValueError("its counts do not add up")
-        run.rates  # noqa: B018 - this raises if a count exceeds its total
+        run.rates, run.strategies, run.by_seat  # noqa: B018 - these raise if a count exceeds its total
     return run
 
 
@@ -74,7 +74,8 @@ def _adds_up(run: Run) -> bool:
         and set(run.line_up) == set(range(len(strategies)))
         and len(by_strategy) == len(strategies)
         and min(*wins, *by_strategy, run.unfinished, run.drawn) >= 0
-        and sum(wins) == sum(by_strategy) == run.games - run.unfinished - run.drawn
+        and sum(wins) == sum(by_strategy)
+        and run.wins.games_won == run.games - run.unfinished - run.drawn
         and 0 < run.games == run.tally.histogram("turns").total() <= run.planned
     )
 

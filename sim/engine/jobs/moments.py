@@ -47,7 +47,7 @@ def moments_of(pairs: Sequence[tuple[Columns, Columns]]) -> list[Moments]:
     largest = [bound * len(side) for bound, side in zip(bounds.tolist(), sides, strict=True)]
     fits = [0 <= bound < 2**31 and bound**2 * units < 2**63 for bound in largest]
     return [
-        Moments(units, *pair_sums) if fits[first] and fits[second] else _in_python(units, *pair)
+        Moments(units, *pair_sums) if fits[first] and fits[second] else exact_moments(*pair)
         for pair, (first, second), pair_sums in zip(matrices, places, sums.tolist(), strict=True)
     ]
 
@@ -66,11 +66,22 @@ def _as_matrix(columns: NDArray[Any]) -> NDArray[np.int32]:
     return matrix if matrix.strides[1] == matrix.itemsize else np.ascontiguousarray(matrix)
 
 
-def _in_python(units: int, first: Columns, second: Columns) -> Moments:
-    """Return the moments of one pair, using Python's integers, which are slow but cannot overflow."""
-    zeros = np.zeros(units, object)
-    a, b = (sum((matrix.astype(object).sum(axis=0) for matrix in side), zeros) for side in (first, second))
-    return Moments(units, a.sum(), b.sum(), (a * a).sum(), (a * b).sum(), (b * b).sum())
+def exact_moments(first: Columns, second: Columns) -> Moments:
+    """Return the moments of one pair whose values may be of any size. It is slower than `moments_of`."""
+    a, b = (sum(np.atleast_2d(columns).sum(axis=0) for columns in side) for side in (first, second))
+    ones = np.ones_like(a)
+    return Moments(len(ones), *(_dot(*pair) for pair in ((a, ones), (b, ones), (a, a), (a, b), (b, b))))
+
+
+def _dot(a: Any, b: Any) -> int:
+    """Return the exact dot product. Where it could overflow, the larger numbers are split into high and low bits."""
+    most_a, most_b = int(np.abs(a).max()), int(np.abs(b).max())
+    if most_a * most_b * len(a) < 2**63:
+        return int(a @ b)
+    if most_a < most_b:
+        return _dot(b, a)
+    half = most_a.bit_length() // 2
+    return (_dot(a >> half, b) << half) + _dot(a & (1 << half) - 1, b)
 
 
 _words_at, _column_at = numbers_at(np.int64), numbers_at(np.int32)

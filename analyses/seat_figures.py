@@ -1,0 +1,182 @@
+"""The figures that a game gives each seat beside its win: being last, its place, and the user's own measures.
+
+Each is a ratio of two sums. The jobs of `run` and `compare` turn their rows into `ratios` and `observe` them, and
+`SeatFigures` reads the estimates back, for a seat, a strategy, a strategy in one seat, or the whole table.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bluffsim.analyses.setup import Setup
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.stats.paired import Rounds
+from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.batch.rows import MEASURE_SCALE, GameRows
+from bluffsim.sim.engine.jobs.moments import exact_moments
+from bluffsim.sim.engine.jobs.tally import Tally
+
+WIN_RATE, LAST, MEAN_PLACE, OPTIONS = "win_rate", "last", "mean_place", "options"
+MEASURE_PREFIX = "measure_"  # before a user's name for a measure, so that it can never be one of ours
+NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan)
+
+_PLACE_COLUMNS = ["last", "last_rate", "last_low", "last_high", "mean_place", "mean_place_low", "mean_place_high"]
+_RANKED = "games with ranked losers"
+_LARGEST_SUMMED = 2**48  # many thousands of these still add up within 64 bits
+
+Ratio = tuple[NDArray[Any], NDArray[Any]]  # its numerators and denominators, by seat and game
+
+
+class Scope(NamedTuple):
+    """Whose figure it is, by indexes from 0. With neither, it is the whole table's."""
+
+    strategy: int | None = None
+    seat: int | None = None
+
+    def key(self, figure: str) -> str:
+        """Return the name under which a tally keeps the figure."""
+        whose = [f"{kind} {index}" for kind, index in zip(self._fields, self, strict=True) if index is not None]
+        return f"{' '.join(whose) or 'table'}: {figure}"
+
+
+def own_measures(ruleset: Ruleset) -> dict[str, str]:
+    """Return the user's name for each measure of a game file or rule file, keyed by its name in our tables."""
+    return {MEASURE_PREFIX + name: name for name in ruleset.rules.measures}
+
+
+def figures_of(ruleset: Ruleset) -> list[str]:
+    """Return the names of the figures that these rules give each seat."""
+    return [*([LAST, MEAN_PLACE] if ruleset.rules.has_places else []), *own_measures(ruleset)]
+
+
+def has_options(ruleset: Ruleset) -> bool:
+    """Return whether these rules count choices and their options."""
+    return OPTIONS in ruleset.counters
+
+
+def ratios(rows: GameRows, tally: Tally) -> dict[str, Ratio]:
+    """Return each figure's terms, and note in the tally how many games rank their losers.
+
+    A measure has one more row than there are seats, for the values that name no seat.
+    """
+    terms: dict[str, Ratio] = {}
+    if rows.places is not None:
+        places, seats = rows.places.astype(np.int8), len(rows.places)
+        sharing = (places[:, None] == places).view(np.int8).sum(axis=1, dtype=np.int8)
+        has_place, last = (places > 0).view(np.int8), places == seats  # seats that share have the best place they cover
+        terms[LAST] = last.astype(np.int32), np.ones(places.shape, np.int32)
+        # As a share of the way from first to last, in half places, since those who share count as their mean place.
+        behind = (2 * places + sharing - 3) * has_place
+        terms[MEAN_PLACE] = behind.astype(np.int32), (has_place * (2 * seats - 2)).astype(np.int32)
+        tally.add(_RANKED, [np.count_nonzero(places.max(axis=0) > (places == 1).sum(axis=0, dtype=np.int8) + 1)])
+    for name, (sums, counts) in rows.measures.items():
+        terms[MEASURE_PREFIX + name] = sums.astype(object) if np.abs(sums).max() > _LARGEST_SUMMED else sums, counts
+    return terms
+
+
+def observe(tally: Tally, terms: Mapping[str, Ratio], scopes: Mapping[Scope, Sequence[int]]) -> None:
+    """Add each figure's moments to the tally, given the rows of its terms that make up each scope."""
+    small = {}
+    for figure, (part, whole) in terms.items():
+        pairs = {
+            scope.key(figure): ([part[row] for row in rows], [whole[row] for row in rows])
+            for scope, rows in scopes.items()
+        }
+        if figure.startswith(MEASURE_PREFIX):
+            for key, pair in {**pairs, Scope().key(figure): ([part], [whole])}.items():
+                tally.add(key, exact_moments(*pair))
+        else:
+            small |= pairs
+    tally.observe_each(small)
+
+
+@dataclass(frozen=True)
+class SeatFigures:
+    setup: Setup
+    rounds: Rounds
+
+    def estimate(self, figure: str, scope: Scope) -> Estimate | None:
+        """Return a figure, or None if it never came up or the tallies do not hold it."""
+        if figure.startswith(MEASURE_PREFIX) or figure == OPTIONS:
+            return self.rounds.mean(scope.key(figure), 1 if figure == OPTIONS else MEASURE_SCALE)
+        share = self.rounds.share(scope.key(figure))
+        if share and figure == MEAN_PLACE:
+            return Estimate(*(1 + end for end in share.scaled(self.setup.ruleset.rules.players - 1)))
+        return share
+
+    def _counts(self, figure: str, scope: Scope) -> tuple[int, int]:
+        return self.rounds.by_deal(scope.key(figure))[1:3]
+
+    @property
+    def options(self) -> Estimate | None:
+        """The mean number of options in a choice that has more than one."""
+        return self.estimate(OPTIONS, Scope())
+
+    @property
+    def has_places(self) -> bool:
+        """Whether places were counted. A result of an earlier release may lack them though its rules have them."""
+        return any(_RANKED in tally.sums for tally in self.rounds.tallies)
+
+    @property
+    def ranks_losers(self) -> bool:
+        """Whether places say more than who won: in some game, one loser did better than another."""
+        return any(sum(tally.sums.get(_RANKED, ())) for tally in self.rounds.tallies)
+
+    def times_last(self, scope: Scope) -> int:
+        return self._counts(LAST, scope)[0]
+
+    def with_places(self, table: pd.DataFrame, scopes: Iterable[Scope]) -> pd.DataFrame:
+        """Return a table that has a row for each scope, with the columns of places added if there are any."""
+        if not self.has_places:
+            return table
+        rows = [
+            (
+                self.times_last(scope),
+                *(n for name in (LAST, MEAN_PLACE) for n in self.estimate(name, scope) or NO_ESTIMATE),
+            )
+            for scope in scopes
+        ]
+        return table.join(pd.DataFrame(rows, columns=_PLACE_COLUMNS))
+
+    def by_seat(self, strategies: Iterable[int]) -> pd.DataFrame:
+        """Return a row for each of these strategies in each seat that it took."""
+        every = (Scope(strategy, seat) for strategy in strategies for seat in range(self.setup.ruleset.rules.players))
+        rates = {scope: rate for scope in every if (rate := self.estimate(WIN_RATE, scope))}
+        rows = [
+            (*self._names(scope)[::-1], *self._counts(WIN_RATE, scope)[::-1], *rate) for scope, rate in rates.items()
+        ]
+        columns = ["strategy", "seat", "games", "wins", "win_rate", "low", "high"]
+        return self.with_places(pd.DataFrame(rows, columns=columns), rates)
+
+    def _names(self, scope: Scope) -> tuple[int | None, str | None]:
+        """Return a scope's seat, from 1, and its strategy's label."""
+        strategy, seat = scope
+        return None if seat is None else seat + 1, None if strategy is None else self.setup.strategies[strategy].label
+
+    def _estimates(self, figure: str, scopes: Iterable[Scope]) -> Iterator[tuple[Scope, Estimate]]:
+        """Yield the figure for each scope that has it. A measure starts with the whole table's, which may be NaN."""
+        if figure.startswith(MEASURE_PREFIX):
+            yield Scope(), self.estimate(figure, Scope()) or NO_ESTIMATE
+        yield from ((scope, estimate) for scope in scopes if (estimate := self.estimate(figure, scope)))
+
+    def measures(self, scopes: Sequence[Scope]) -> pd.DataFrame:
+        """Return the mean of each of the user's measures: for the table, and for those scopes that recorded it."""
+        rows = []
+        for figure, name in own_measures(self.setup.ruleset).items():
+            for scope, estimate in self._estimates(figure, scopes):
+                total, count = self._counts(figure, scope)
+                rows.append((name, *self._names(scope), total / MEASURE_SCALE, count, *estimate))
+        columns = ["measure", "seat", "strategy", "sum", "count", "mean", "low", "high"]
+        return pd.DataFrame(rows, columns=columns).astype({"seat": "Int64"})
+
+    def rows(self, scopes: Sequence[Scope]) -> list[tuple[Any, ...]]:
+        """Return every figure as a row of a tidy table: its name, seat, strategy, value and interval."""
+        return [
+            (figure, *self._names(scope), *estimate)
+            for figure in figures_of(self.setup.ruleset)
+            for scope, estimate in self._estimates(figure, scopes)
+        ]
