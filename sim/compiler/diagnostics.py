@@ -19,6 +19,7 @@ from bluffsim.sim.compiler.checks.strict import NEXT_ERROR
 from bluffsim.sim.compiler.desugar.calls import PRINTS
 from bluffsim.sim.compiler.desugar.closures import NOT_CALLED
 from bluffsim.sim.compiler.desugar.functions import Problem as Problem
+from bluffsim.sim.compiler.desugar.runtime.dicts import KEEPS_ITS_TYPES
 from bluffsim.sim.compiler.desugar.runtime.polyfills import ALREADY_REFUSED
 from bluffsim.sim.compiler.desugar.statements import CHANGES_A_GLOBAL, IMPORTS
 from bluffsim.sim.compiler.desugar.table_calls import TableCalls
@@ -52,8 +53,7 @@ _CAUSES = {
     rf"Unknown attribute '(?:{_CHANGES})' of type (?:\w*Tuple|ConstList|ConstSet|ConstDict)": CHANGES_A_GLOBAL,
     r">>> setitem\((readonly|\w*Tuple|ConstList)": CHANGES_A_GLOBAL,
     r">>> setitem\(ConstDict": "a global dict, or one with values of several types, cannot be changed: use {memory}",
-    r"cannot safely cast float": "a dict keeps the type that it starts with: for fractions, start it with 0.0",
-    r"DictType\[undefined": "a dict must be given an item before it is read, and can hold no list; an array is simpler",
+    re.escape(KEEPS_ITS_TYPES): KEEPS_ITS_TYPES,
     r">>> (min|max)\(.*key=": r"compiled code has no \1(..., key=...) here; use a loop",
     r"Cannot capture the non-constant value": NOT_CALLED,
     r"Unknown attribute '(\w+)' of type (.*)": r"compiled, \2 has no '\1': write it with a loop or an index",
@@ -90,7 +90,7 @@ _TYPE_NAMES = {
     r"\bu?(int|float)\d+\b": r"\1",
     r"\bunicode_type\b": "str",
     r"\b(?:ConstList|list\([^()]*\))": "a list",
-    r"\bConstDict\b|DictType\[[^\]]*\]": "a dict",
+    r"\bConstDict\b|Dict(?:View)?\[[^\]]*\]": "a dict",
     r"\bConstSet\b": "a set",
     r"\brange_state_int64\b": "a range",
     r"\bLongTuple\b": "a tuple",

@@ -54,7 +54,7 @@ def _shape(kind: Any) -> str:
     if isinstance(kind, types.Set) or hasattr(kind, "value_type"):
         return "set" if isinstance(kind, types.Set) else "dict"
     item = kind.iterator_type.yield_type if isinstance(kind, types.IterableType) else None
-    is_indexed = isinstance(kind, types.Sequence | types.Array) or "List" in type(kind).__name__
+    is_indexed = isinstance(kind, types.Sequence | types.Array) or type(kind).__name__ in ("ConstList", "LongTuple")
     return "sequence" if is_indexed and isinstance(item, types.Boolean | types.Integer | types.Float) else ""
 
 

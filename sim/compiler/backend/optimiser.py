@@ -6,6 +6,7 @@ from typing import Any
 
 from llvmlite import binding
 
+from bluffsim.sim.compiler.backend.memory_pool import link_pool
 from bluffsim.sim.compiler.simd.builder import Registers
 from bluffsim.sim.compiler.simd.ranges import USUALLY_SHORT
 from bluffsim.sim.compiler.simd.vectoriser import vectorised
@@ -50,6 +51,7 @@ def optimised(module: Any, codegen: Any) -> Any:
         logging.getLogger(__name__).debug("%s is not vectorised", module.name, exc_info=True)
         result = _parsed(str(module))
     result.name = module.name
+    link_pool(result)
     _run(result, codegen, "always_inliner", "aggressive_dce", "simplify_cfg", "global_dead_code_eliminate")
     return result
 

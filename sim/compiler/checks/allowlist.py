@@ -30,6 +30,7 @@ from bluffsim.sim.compiler.checks.operations import (
     module_of,
     parts_of,
 )
+from bluffsim.sim.compiler.dict_type import Dict
 
 Note = tuple[str, str, int]  # the advice, a file and a line
 
@@ -82,9 +83,10 @@ _TABLE = {
     "set.{}(alike)": "difference intersection isdisjoint issubset issuperset union update",
     "set {} alike": f"& | - ^ &= |= -= {_ORDER}",
     "set.update(more)": "",
-    "dict(); dict[item]; dict[item] = value; del dict[item]; item in dict": "",
+    "dict[item]; dict[item] = value; del dict[item]; item in dict": "",
     "dict.{}()": "clear copy items keys values",
     "dict.{}(item); dict.{}(item, value)": "get pop",
+    "dict.setdefault(item, value); dict.update(alike); len(entries); item in entries": "",
     # Making arrays
     "np.{}(shape); np.{}(shape, dtype); np.{}(shape, dtype=dtype)": "empty ones zeros",
     "np.{}_like(array); np.{}_like(array, dtype=dtype)": "empty ones zeros",
@@ -146,7 +148,7 @@ _MOVES |= {"make_function", "pair_first", "pair_second"}
 _STATEMENTS = (ir.Assign, ir.Terminator, ir.Del, ir.PopBlock)
 _WRITES = {operator.setitem, operator.delitem, *INPLACE_BINOPS_TO_OPERATORS.values()}
 _WRITES |= {".add", ".append", ".clear", ".discard", ".extend", ".fill", ".insert", ".pop", ".remove", ".reverse"}
-_WRITES |= {".sort", ".update"}
+_WRITES |= {".setdefault", ".sort", ".update"}
 
 _SET_ORDER = "A set has another order when compiled. Write sorted(...) round it."
 _NARROW = "numpy's {} is widened differently when compiled. Convert it with int(...), float(...) or .astype(np.{}64)."
@@ -336,7 +338,7 @@ def _advice(operation: Operation, is_listed: bool) -> str:
         isinstance(typ, types.Set) for typ in arg_types
     ):
         return _SET_ORDER
-    if any(isinstance(typ, types.DictType) and not KINDS["dict"](typ) for typ in arg_types):
+    if any(isinstance(typ, Dict) and not KINDS["dict"](typ) for typ in arg_types):
         return _DICT_KEYS
     if narrow := next(filter(is_narrow, dtypes), None):
         return _narrow(narrow)
@@ -356,7 +358,7 @@ def _containers_in(typ: Any) -> list[Any]:
     """Return the mutable containers in a type, outermost first. An array is keyed by dtype, to match its views."""
     if isinstance(typ, types.Array | types.NumpyFlatType):
         return [(np.ndarray, getattr(typ, "array_type", typ).dtype)]
-    can_change = isinstance(typ, types.List | types.Set | types.DictType | types.IterableType) and not is_game_type(typ)
+    can_change = isinstance(typ, types.IterableType) and not is_game_type(typ)
     return [
         *([types.unliteral(typ)] if can_change else ()),
         *(inner for part in parts_of(typ) for inner in _containers_in(part)),

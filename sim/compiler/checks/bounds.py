@@ -17,6 +17,7 @@ from numba.core.cpu import CPUTargetOptions
 from numba.core.lowering import Lower
 from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NativeLowering
+from numba.cpython.listobj import ListInstance
 from numba.np.arrayobj import make_array_flat_cls
 
 from bluffsim.sim.compiler.jit import INTERNAL_OPTIONS
@@ -40,6 +41,35 @@ def inherited_bounds_checks() -> Iterator[None]:
         yield
     finally:
         CPUTargetOptions.finalize = original
+
+
+@contextmanager
+def cleared_list_slots() -> Iterator[None]:
+    """Make a list forget the slots that its items have left.
+
+    numba releases whatever a slot held before it writes there. So in a list of lists, `pop(0)` and then `append` would
+    free a list that is still in use.
+    """
+    resize, move = ListInstance.resize, ListInstance.move
+
+    def clear(items: Any, start: Any, stop: Any) -> None:
+        if items._datamodel.contains_nrt_meminfo():
+            with items._builder.if_then(items._builder.icmp_signed("<", start, stop)):
+                items.zfill(start, stop)
+
+    def clear_and_resize(items: Any, size: Any) -> None:
+        clear(items, size, items.size)
+        resize(items, size)
+
+    def move_and_clear(items: Any, target: Any, source: Any, count: Any) -> None:
+        move(items, target, source, count)
+        clear(items, source, target)
+
+    ListInstance.resize, ListInstance.move = clear_and_resize, move_and_clear
+    try:
+        yield
+    finally:
+        ListInstance.resize, ListInstance.move = resize, move
 
 
 class BoundedLower(Lower):  # type: ignore[misc]

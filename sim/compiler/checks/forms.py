@@ -15,6 +15,7 @@ from numba.core.utils import BINOPS_TO_OPERATORS, INPLACE_BINOPS_TO_OPERATORS
 from numba.np.numpy_support import as_dtype
 
 from bluffsim.sim.compiler.checks.operations import Operand, Operation, Origin, dtype_of, non_optional
+from bluffsim.sim.compiler.dict_type import Dict, DictView
 
 Test = Callable[[Any], bool]  # of a type
 
@@ -77,10 +78,11 @@ def _is_simple(typ: Any) -> bool:
 
 
 def _is_a_key(typ: Any) -> bool:
-    """Return whether a type is safe as a key. numba compares bytes: -0.0 is not 0.0, and a bool's padding counts."""
+    """Return whether a type is safe as a key. Python can hash it, and finds it by `==` alone, unlike a NaN."""
     if isinstance(typ, types.BaseTuple):
-        return all(_is_a_key(part) and part != types.boolean for part in typ)
-    return _is_simple(typ) and not isinstance(typ, types.Float | types.Optional)
+        return all(map(_is_a_key, typ))
+    is_hashable = not isinstance(typ, types.List) and not hasattr(typ, "members")
+    return _is_simple(typ) and is_hashable and not isinstance(typ, types.Float | types.Optional)
 
 
 _INT, _NUMBER, _REAL = _one_of(types.int64), _one_of(*_WIDE), _one_of(*_WIDE, types.float32)
@@ -140,7 +142,8 @@ KINDS: dict[str, Test] = {
     "list": _instance_of(types.List),
     "tuple": _instance_of(types.BaseTuple),
     "set": lambda typ: isinstance(typ, types.Set) and _is_simple(typ.dtype),
-    "dict": lambda typ: isinstance(typ, types.DictType) and _is_a_key(typ.key_type),
+    "dict": lambda typ: isinstance(typ, Dict) and _is_a_key(typ.key_type),
+    "entries": _instance_of(DictView),
     "range": _instance_of(types.RangeType),
     "iterator": _instance_of(types.IteratorType),
     "items": _items(lambda typ: typ is not None),
@@ -148,6 +151,10 @@ KINDS: dict[str, Test] = {
     "simples": _items(_either(_is_simple, _one_of(*_STORED))),
     "wholes": lambda typ: isinstance(typ, types.Set) and _INT(typ.dtype),
 }
+
+
+def _held_by(typ: Any) -> Any:
+    return _item_of(typ), getattr(typ, "value_type", None)
 
 
 def _fits(typ: Any, wanted: Any) -> bool:
@@ -162,7 +169,7 @@ HELD: dict[str, Callable[[Any, Any], bool]] = {
     "item": lambda typ, owner: _fits(typ, _item_of(owner)),
     "more": lambda typ, owner: KINDS["items"](typ) and _fits(_item_of(typ), _item_of(owner)),
     "value": lambda typ, owner: _fits(typ, getattr(owner, "value_type", None)),
-    "alike": lambda typ, owner: type(typ) is type(owner) and _item_of(typ) == _item_of(owner),
+    "alike": lambda typ, owner: type(typ) is type(owner) and _held_by(typ) == _held_by(owner),
 }
 
 

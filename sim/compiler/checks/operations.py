@@ -16,6 +16,8 @@ from numba.core import ir
 from numba.core.ir_utils import get_definition, guard
 from numba.extending import is_jitted
 
+from bluffsim.sim.compiler.dict_type import Entries
+
 DESUGAR_PREFIX = "bluffsim.sim.compiler.desugar."  # polyfills are tested to agree, so the allowlist skips them
 LIST_TYPES = "__list_types__"  # a global with the tuple types that a program's module-level lists are compiled as
 NO_NUMPY = "__no_numpy__"  # a global that is true in each function of a program that never meets one of numpy's values
@@ -241,7 +243,7 @@ class TypedFunction:
             return Origin.PYTHON
         if isinstance(value, ir.Global | ir.FreeVar):
             return _origin_of(value.value)
-        if isinstance(value, ir.Arg) or isinstance(typ, types.List | types.Set | types.DictType):
+        if isinstance(value, ir.Arg) or isinstance(typ, types.List | types.Set | Entries):
             return Origin.EITHER
         joined = Origin(0)
         for variable in [value] if isinstance(value, ir.Var) else value.list_vars():

@@ -19,7 +19,6 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import NumbaWarning, TypingError, WarningsFixer
 from numba.core.ir import Assign, Global, SetItem, StaticSetItem
 from numba.core.typed_passes import NativeLowering, NopythonRewrites, NopythonTypeInference
-from numba.core.typeinfer import TypeInferer
 from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
 from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS
 from numba.extending import is_jitted
@@ -28,10 +27,12 @@ from bluffsim.sim.compiler.backend.numba_config import jit
 from bluffsim.sim.compiler.checks import missing_builtins  # noqa: F401
 from bluffsim.sim.compiler.checks.allowlist import OUTLIVES, NoteUnknown
 from bluffsim.sim.compiler.checks.bounds import CHECKED_OPTIONS
+from bluffsim.sim.compiler.checks.empty_containers import Inferer, typing_empty_containers
 from bluffsim.sim.compiler.checks.guards import GuardedLower
 from bluffsim.sim.compiler.checks.operations import DESUGAR_PREFIX, method_name, non_optional, parts_of
 from bluffsim.sim.compiler.checks.repairs import repair
 from bluffsim.sim.compiler.checks.unassigned import FlagUnassigned
+from bluffsim.sim.compiler.dict_type import Dict, build_empty
 
 NEXT_ERROR = "\n-- and --\n"  # between the messages, in an error that has several
 SET_ORDER = "a set has another order when compiled: loop over sorted(...) of it"
@@ -78,6 +79,8 @@ class _StrictLower(GuardedLower):
             self._refuse(SET_ORDER)
         if expr.op in ("getitem", "static_getitem") and self._type(expr.value).name.startswith("View("):
             self._refuse("the view's fields go by name, as in view.turn")
+        if expr.op == "build_map" and isinstance(resty, Dict):
+            return build_empty(self.context, self.builder, resty)
         return super().lower_expr(resty, expr)
 
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
@@ -268,7 +271,11 @@ class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         declared = state.return_type
-        with _refreshed_methods(state.typingctx), _explained_calls(state.typingctx):
+        with (
+            _refreshed_methods(state.typingctx),
+            _explained_calls(state.typingctx),
+            typing_empty_containers(state.func_ir),
+        ):
             self._infer(state)
             while repair(state):
                 state.return_type = declared
@@ -282,7 +289,7 @@ class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
         except TypingError as first:
             if state.func_id.modname.startswith(DESUGAR_PREFIX):  # only the last message would say who called it
                 raise
-            inferer = TypeInferer(state.typingctx, state.func_ir, WarningsFixer(NumbaWarning))
+            inferer = Inferer(state.typingctx, state.func_ir, WarningsFixer(NumbaWarning))
             with state.typingctx.callstack.register(state.targetctx.target, inferer, state.func_id, state.args):
                 for position, (name, typ) in enumerate(zip(state.func_ir.arg_names, state.args, strict=True)):
                     inferer.seed_argument(name, position, typ)

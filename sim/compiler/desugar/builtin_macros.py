@@ -20,7 +20,6 @@ from bluffsim.sim.compiler.checks import exact_math
 from bluffsim.sim.compiler.desugar.generators import GeneratorInliner, InlineGenerator
 from bluffsim.sim.compiler.desugar.runtime import polyfills
 from bluffsim.sim.compiler.desugar.runtime.sorting import sort_by
-from bluffsim.sim.compiler.inspection.objects import is_mapping
 
 Node = ast.expr
 Macro = Callable[..., Node | None]
@@ -61,17 +60,18 @@ def _set(em: GeneratorInliner, items: Node, /) -> Node:
 
 
 @macro_for(dict)
-def _dict(em: GeneratorInliner, items: Node, /) -> Node | None:
-    if is_mapping(em.value_of(items)):  # a copy, which may be changed
-        return as_dict(em, em.generator(em.code("table.items()", table=items)))
-    is_zip = isinstance(items, ast.Call) and em.value_of(items.func) is zip
-    return as_dict(em, em.generator(items)) if em.is_lazy(items) or is_zip else None
+def _dict(em: GeneratorInliner, items: Node | None = None, /) -> Node:
+    if items is None:
+        return em.code("{}")
+    if not em.is_lazy(items):
+        items = em.hold(em.code("pairs_of(items)", pairs_of=polyfills.pairs_of, items=em.items(items)))
+    return as_dict(em, em.generator(items))
 
 
 def as_dict(em: GeneratorInliner, pairs: InlineGenerator) -> Node:
     table = em.variable(em.code("{}"))
     with em.for_each(pairs) as pair:
-        em.emit("table[pair[0]] = pair[1]", table=table, pair=pair)
+        em.emit("if len(pair) != 2: raise ValueError\ntable[pair[0]] = pair[1]", table=table, pair=pair)
     return table
 
 
@@ -219,11 +219,10 @@ def _counter(em: GeneratorInliner, items: Node | None = None, /) -> Node:
 
 @macro_for(collections.defaultdict)
 def _default_dict(em: GeneratorInliner, make: Node, /) -> Node:
-    if em.value_of(make) not in (int, float):
-        return em.refuse("a compiled defaultdict holds int or float: for lists, index a list of lists")
-    return em.code(
-        "make()", make=polyfills.no_totals if em.value_of(make) is int else vars(polyfills.no_totals)["with_floats"]
-    )
+    makers = {int: polyfills.no_totals, float: vars(polyfills.no_totals)["with_floats"], list: polyfills.no_lists}
+    if maker := next((makers[cls] for cls in makers if cls is em.value_of(make)), None):
+        return em.code("make()", make=maker)
+    return em.refuse("a compiled defaultdict holds int, float or list: write a dict that starts with all its keys")
 
 
 def _operator(sign: str, em: GeneratorInliner, first: Node, second: Node, /) -> Node:

@@ -24,9 +24,6 @@ from bluffsim.sim.compiler.inspection.objects import is_mapping, is_named_tuple,
 
 PRINTS = "print() and breakpoint() need plain Python"
 _RANDOM_SOURCES = (random.Random, np.random.RandomState, np.random.Generator)
-_NO_LISTS_IN_A_DICT = (
-    "a dict that is filled as it plays cannot hold lists: count with a Counter, or index a list of lists"
-)
 
 
 class CallRewriter(ClosureInliner):
@@ -118,8 +115,6 @@ class CallRewriter(ClosureInliner):
             return self._replace(owner, kwargs)
         if name == "copy" and not args and type(self.value_of(owner)) is dict:
             return self._expand(MACROS[dict], [owner], kwargs)
-        if name == "setdefault" and len(args) == 2 and isinstance(args[1], ast.List):
-            return self.refuse(_NO_LISTS_IN_A_DICT)
         if name == "setdefault" and len(args) == 2 and isinstance(owner, ast.Name) and owner.id in self.dicts:
             key, first = (self.hold(self.value(argument)) for argument in args)
             self.emit("if key not in table: table[key] = first", table=owner, key=key, first=first)
@@ -131,7 +126,7 @@ class CallRewriter(ClosureInliner):
                 return self.constant(table[key], f"{ast.unparse(owner)}[{key!r}]") if key in table else fallback
             if is_mapping(table) and (expanded := self._get_container(table, args[0], default)):
                 return expanded
-            if isinstance(owner, ast.Name) and owner.id in self.dicts:  # numba's needs the type of the values first
+            if isinstance(owner, ast.Name) and owner.id in self.dicts:  # the default may show the values' type
                 key, fallback = self.hold(self.value(args[0])), self.hold(self.value(default))
                 return self.code("table[key] if key in table else fallback", table=owner, key=key, fallback=fallback)
         if self._is_a_method(name):

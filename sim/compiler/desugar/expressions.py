@@ -53,6 +53,8 @@ class ExpressionRewriter(CallRewriter):
                 return builtin_macros.as_dict(self, self.comprehension(node))
             case ast.Dict(keys) if keys and all(key and type(self.value_of(key)) is str for key in keys):
                 return self._with_constant_keys(node, only_read=False)
+            case ast.Dict(keys, values) if keys:
+                return self._filled_dict(keys, values)
             case ast.Set(items) if not has_star(items):  # numba's own has a type that no other set matches
                 return self.code("set(items)", items=self.value(ast.copy_location(ast.List(items, ast.Load()), node)))
             case ast.List(items) if has_star(items):
@@ -102,6 +104,18 @@ class ExpressionRewriter(CallRewriter):
         if any(value is UNKNOWN for value in values):
             return self._with_constant_keys(node, only_read=True)
         return self.built(dict(zip(keys, values, strict=True)))
+
+    def _filled_dict(self, keys: list[ast.expr | None], values: list[ast.expr]) -> ast.expr:
+        """Rewrite a dict literal as an empty dict and its items. A missing key stands for `**other`."""
+        table = self.variable(self.code("{}"))
+        for key, value in zip(keys, values, strict=True):
+            if key:
+                first, second = self.hold(self.value(key)), self.value(value)
+                self.emit("table[key] = value", table=table, key=first, value=second)
+            else:
+                with self.for_each(self.generator(self.code("other.items()", other=value))) as pair:
+                    self.emit("table[pair[0]] = pair[1]", table=table, pair=pair)
+        return table
 
     def _with_constant_keys(self, node: ast.Dict, only_read: bool) -> ast.expr:
         """Rewrite a dict literal whose keys are constants."""

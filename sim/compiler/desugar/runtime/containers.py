@@ -171,11 +171,11 @@ class Counter(_Counts):
 
 
 class DefaultDict(_Counts):
-    """A `defaultdict` of integers or floats."""
+    """A `defaultdict` of integers, floats or lists of integers."""
 
     def __getitem__(self, key: Any) -> Any:
         if key not in self:
-            self[key] = 0
+            self[key] = _new_item_of(self.all_values)
         return self.all_values[self.find(key)]
 
 
@@ -203,6 +203,11 @@ def _as_item_of(items: Any, item: Any) -> Any:
         return to_integer
     fits = cpu_target.typing_context.unify_pairs(items.dtype, item) == items.dtype
     return (lambda items, item: item) if fits else None
+
+
+@polyfill_by_type
+def _new_item_of(items: Any) -> Any:
+    return (lambda items: [0][:0]) if isinstance(items.dtype, types.List) else lambda items: 0
 
 
 @polyfill_by_type

@@ -12,6 +12,7 @@ from numba.core.imputils import impl_ret_borrowed
 from bluffsim.sim.compiler.checks.bounds import CHECKED_OPTIONS
 from bluffsim.sim.compiler.checks.operations import non_optional
 from bluffsim.sim.compiler.checks.strict import SET_ORDER
+from bluffsim.sim.compiler.desugar.runtime import dicts  # noqa: F401
 from bluffsim.sim.compiler.desugar.runtime.class_types import HasFields, IntEnumMemberType, constructor
 from bluffsim.sim.compiler.desugar.runtime.containers import (
     CONST_DICT,
@@ -25,6 +26,7 @@ from bluffsim.sim.compiler.desugar.runtime.containers import (
 )
 from bluffsim.sim.compiler.desugar.runtime.overloads import polyfill, polyfill_by_type, register_overload
 from bluffsim.sim.compiler.desugar.runtime.sorting import sort_by
+from bluffsim.sim.compiler.dict_type import Dict, Entries
 from bluffsim.sim.compiler.jit import llvm_intrinsic
 
 ALREADY_REFUSED = "this was refused as it was rewritten"
@@ -111,7 +113,7 @@ register_overload(in_order, lambda *arg_types: in_order, CHECKED_OPTIONS)
 def indexable(items: Any) -> Any:
     """Return the argument of `reversed` as something that can be indexed by position."""
     by_key = isinstance(items, Collection) and items.class_info not in (CONST_LIST, LONG_TUPLE)
-    is_iterable_only = isinstance(items, types.RangeType | types.DictType | types.SimpleIterableType)
+    is_iterable_only = isinstance(items, types.RangeType | Entries | types.SimpleIterableType)
     return (lambda items: listed(items)) if by_key or is_iterable_only else lambda items: items
 
 
@@ -126,8 +128,16 @@ def frozen(items: Any) -> Any:
     return lambda items: long_tuple((listed(items),))
 
 
+@polyfill_by_type
+def pairs_of(source: Any) -> Any:
+    """Return the pairs that `dict(source)` takes."""
+    is_mapping = isinstance(source, Dict) or {"all_keys", "all_values"} <= getattr(source, "members", {}).keys()
+    has_items = is_mapping and getattr(source, "class_info", None) is not PAIRS
+    return (lambda source: source.items()) if has_items else lambda source: source
+
+
 def dict_maker(keys: list[Any], only_read: bool) -> Callable[..., Any]:
-    """Return a polyfill that builds a dict literal with these keys. numba's is slow, and poor at mixed values."""
+    """Return a polyfill that builds a dict literal with these keys. One that is only read may mix its values' types."""
     has_string_keys = all(type(key) is str for key in keys)
     lookup = constructor(CONST_DICT, ["all_keys", "all_values", "order", *(map(repr, keys) if has_string_keys else ())])
 
@@ -175,11 +185,12 @@ def _ordered_only(items: Any) -> Any:
 counted = _with_float_variant(_counter)
 no_counts = _with_float_variant(lambda zero: lambda: counter(([0][:0], [zero][:0])))
 no_totals = _with_float_variant(lambda zero: lambda: default_dict(([0][:0], [zero][:0])))
+no_lists = polyfill(lambda: default_dict(([0][:0], [[0]][:0])))
 
 
 def _is_hashed(items: Any) -> bool:
     by_key = isinstance(items, Collection) and items.class_info not in (CONST_LIST, LONG_TUPLE, PAIRS)
-    return by_key or isinstance(items, types.Set | types.DictType)
+    return by_key or isinstance(items, types.Set | Dict)
 
 
 @polyfill_by_type

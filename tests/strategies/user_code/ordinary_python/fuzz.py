@@ -23,6 +23,7 @@ from bluffsim.sim.compiler.backend.numba_config import pinned_config
 from bluffsim.sim.compiler.backend.speedups import faster_compiling
 from bluffsim.sim.compiler.checks import allowlist
 from bluffsim.sim.compiler.desugar.runtime.polyfills import in_order, unwrap_optional
+from bluffsim.sim.compiler.dict_type import Dict
 from bluffsim.sim.compiler.jit import llvm_intrinsic
 from bluffsim.sim.compiler.program import Program
 from tests.strategies.user_code.ordinary_python import grammar
@@ -82,7 +83,7 @@ def _write(out, thing):
         types.Array: array,
         types.UnicodeType: lambda out, thing: _write(out, [ord(letter) for letter in thing]),
         types.Set: lambda out, thing: _write(out, in_order(thing, False)),
-        types.DictType: lambda out, thing: _write(out, thing.items()),
+        Dict: lambda out, thing: _write(out, thing.items()),
         types.BaseTuple: parts if getattr(thing, "count", 0) else lambda out, thing: _write(out, _END),
         types.IterableType: each,
     }

@@ -78,6 +78,7 @@ GENERATORS = {
     "tuple": "(item, item, item); (item,); (n, x)",
     "set": "{item, item}; set(list)",
     "dict": "{item: value for _ in range(n)}; {item: value, item: value}",
+    "entries": "{item: 1, item: 2}.keys(); {v: item for v in range(n)}.values()",
     "range": "range(n); range(m, n); range(n, m, -2)",
     "iterator": "iter(list); iter(range)",
     "items": "list; tuple; range; vector; dict; simples",
