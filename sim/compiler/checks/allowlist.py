@@ -121,7 +121,8 @@ _TABLE = {
     "integers // integers; ints //= integers; np.floor_divide(integers, integers)": "",
     "flags {} bits; ints {} bits": "&= |= ^=",
     "np.{}(operand)": """abs arctan ceil cos cosh exp exp2 expm1 fabs floor isfinite isinf isnan log log10 log1p log2
-        logical_not negative rint sign sin sinh sqrt square tan tanh trunc""",
+        logical_not negative rint sin sinh sqrt square tan tanh trunc""",
+    "np.sign({})": "real reals",
     "np.{}(operand, operand)": """add divide equal greater greater_equal less less_equal
         maximum minimum mod multiply not_equal power subtract""",
     "np.where(flags, wide, wide); np.where(array); np.outer(vector, vector); np.diff(vector)": "",

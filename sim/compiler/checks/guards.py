@@ -26,6 +26,7 @@ _NEED_NUMBERS |= {*(getattr(np, name) for name in _BY_ORDER), *(f".{name}" for n
 _NEED_NUMBERS |= {".add", ".count", ".index", ".remove", ".update"}  # which find a NaN if it is the same object
 _CONVERT = {np.array, np.asarray, np.full, np.full_like, np.int64, ".astype", ".fill", operator.setitem}
 _WORK_IN_FLOATS = {np.allclose, np.isclose, np.median}  # in numpy, where numba may overflow
+_KEEP_INTEGERS = {np.add, np.subtract, np.multiply, np.floor_divide, np.remainder, np.maximum, np.minimum}
 _COMPARE = {operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
 # The largest safe integers. -2**63 cannot be negated, a count must be able to grow, and numpy floors as floats.
 _LIMITS: dict[Any, int] = dict.fromkeys((abs, divmod, operator.neg, operator.floordiv, math.gcd), 2**63 - 1)
@@ -35,7 +36,7 @@ _LIMITS |= dict.fromkeys((enumerate, round, math.ceil, math.floor), 2**53)
 class GuardedLower(NoneLower):
     @cached_property
     def _function(self) -> TypedFunction:
-        return TypedFunction(self.func_ir, self.fndesc.typemap)
+        return TypedFunction(self.func_ir, self.fndesc.typemap, not len(self.context.typing_context.callstack))
 
     def lower_inst(self, inst: Any) -> None:
         if operation := self._function.operation(inst):
@@ -48,9 +49,31 @@ class GuardedLower(NoneLower):
         elif isinstance(inst, ir.Assign):
             self._guard_move(inst.value, self._function.type_of(inst.target))
         super().lower_inst(inst)
+        if operation and isinstance(inst, ir.Assign):
+            self._guard_lost_integers(operation, inst.target)
         if operation and _is_indexed_by_an_array(operation) and operation.arg_types[0].ndim > 1:
             items = inst.target  # with no item to copy, numba checks no index
             self._check(_has_items, Operand(self._function.type_of(items), Origin.NUMPY, items))
+
+    def _guard_lost_integers(self, operation: Operation, target: Any) -> None:
+        """Where Python may compute with integers and compiled code uses floats, check that floats hold them exactly."""
+        dtypes = [dtype_of(typ) for typ in operation.arg_types]
+        if ufunc_of(operation.key) not in _KEEP_INTEGERS or types.int64 not in dtypes:
+            is_conversion = getattr(operation.key, "__name__", "") in ("array", "as_array", "homogeneous")
+            if is_conversion and dtypes and isinstance(dtypes[0], types.Tuple) and types.int64 in dtypes[0].types:
+                self._check_not_rounded(target)
+        elif dtype_of(operation.result) == types.float64 and not self._function.gives_a_float(operation):
+            for variable in (*(operand.variable for operand in operation.operands if operand.variable), target):
+                self._check_not_rounded(variable)
+
+    def _check_not_rounded(self, variable: Any) -> None:
+        typ = self._function.type_of(variable)
+        if isinstance(typ, types.Number):  # with no call, so that a loop still vectorises
+            number = self._as(variable, types.float64)
+            is_special = self.builder.not_(self._under(number, math.inf))
+            self._fail_unless(self.builder.or_(self._under(number, 2.0**53), is_special))
+        elif getattr(typ, "dtype", None) in (types.int64, types.float64):
+            self._check(_are_not_rounded, Operand(typ, Origin.NUMPY, variable))
 
     def _guard_move(self, value: Any, typ: Any) -> None:
         how = "cast" if isinstance(value, ir.Var) else getattr(value, "op", "")
@@ -76,12 +99,14 @@ class GuardedLower(NoneLower):
             self._check_under(operands, 2.0**63)
         elif key is np.linspace:
             self._check_under(operands, math.inf)
+        elif ufunc_of(key) is np.power and isinstance(arg_types[0], types.Array):
+            self._check_under(operands[:1], math.inf)  # numpy takes ** 0.5 as a square root, which differs at -inf
 
     def _guard_integers(self, operation: Operation, operands: list[Operand]) -> None:
         key, build = operation.key, self.builder
         for operand in (side for side in operands if key in _LIMITS and side.typ == types.int64):
             self._fail_unless(self._is_within(self._as(operand.variable, types.int64), _LIMITS[key]))
-        if key in (min, max) and operation.result == types.float64:
+        if key is np.float64 or (key in (min, max) and operation.result == types.float64):
             self._check_exact([operand.variable for operand in operands])
         if key in (".append", ".insert", operator.setitem) and isinstance(items := operation.arg_types[0], types.List):
             self._check_exact([operands[-1].variable] if items.dtype == types.float64 else [])
@@ -199,6 +224,11 @@ def _is_a_small_power(bases: Any, powers: Any) -> Any:
 
 def _fit_in_floats(integers: Any) -> Any:
     return np.all(np.asarray(np.abs(integers + 0.0) < 2.0**53))
+
+
+def _are_not_rounded(numbers: Any) -> Any:
+    sizes = np.abs(np.asarray(numbers) + 0.0)
+    return not np.any((sizes >= 2.0**53) & (sizes < math.inf))
 
 
 def _can_be_negated(integers: Any) -> Any:

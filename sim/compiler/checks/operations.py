@@ -124,7 +124,7 @@ class TypedFunction:
         if isinstance(source, ir.Const | ir.Global):  # a global list has had its whole numbers made floats
             return not isinstance(source.value, tuple)
         if not isinstance(source, ir.Expr):
-            return self._is_outermost
+            return self._is_outermost and source is not None
         if operation := self.operation(ir.Assign(source, variable, variable.loc)):
             return self.gives_a_float(operation, visited)
         if source.op == "build_list" and not source.items:

@@ -27,6 +27,7 @@ ROOT = Path(__file__).parents[3]
         ("return sorted(view.opponents)[0].seat == 2", "cannot do Player < Player"),
         ("ODDS[view.count] = 0.1", "view.memory"),
         ("return math.ulp(view.luck) > 2", "cannot use math.ulp"),
+        ("return np.random.random() < 0.5", "use view.luck or view.dice"),
         ("SEEN.append(view.rank)", "view.memory"),
         ("global LAST; LAST = view.rank", "view.memory"),
         ("view.count = 3", "view.memory"),
