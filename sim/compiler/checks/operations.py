@@ -28,6 +28,7 @@ _GIVE_FLOATS = {*_GIVE_PYTHONS - {".item"}, operator.truediv, np.float64, np.exp
 _KEEP_ORIGIN = {"abs", "divmod", "max", "min", "pow", "round"}  # by name, since polyfills cannot be imported here
 _KEEP_ORIGIN |= {"as_array", "homogeneous", "plain", "unwrap_optional", "value_or_default"}
 _KEEP_FLAGS = {*_KEEP_ORIGIN - {"abs", "divmod", "pow", "round"}, "and_", "getitem", "iter", "or_", "xor"}
+_MIXED_TUPLES = (types.Tuple, types.NamedTuple)
 _MUTABLE = (types.Array, types.List, types.Set, types.BaseTuple)  # a global list is compiled as a tuple
 
 
@@ -162,6 +163,8 @@ class TypedFunction:
         if operation and getattr(operation.key, "__name__", "") not in _KEEP_FLAGS:
             return False
         parts = [source.value] if operation and operation.key is operator.getitem else source.list_vars()
+        if operation and operation.key is operator.getitem and isinstance(operation.arg_types[0], _MIXED_TUPLES):
+            return False  # each item keeps its own type
         visited |= {variable.name}
         return any(self.type_of(part) == types.boolean or self.hides_a_flag(part, visited) for part in parts)
 

@@ -95,6 +95,7 @@ MENDED = {
         ),
         "M -= M[0]; M",
         "M @ J",
+        "_, $ = max((v > 0, v) for v in range(n)); F[$]",
         *("F**0.5 >= 0", "I * (x if p else m)", "np.sum((a, x if p else m))"),
         *("I % J", "a % J", "np.mod(a, n)", "$ = I + 0; $ %= n; $"),
         "F[1:] = F[:-1]; F",
