@@ -39,7 +39,7 @@ class TrainingJob:
     ruleset: Ruleset
     rounds: int
     rival: str = ""  # one of RIVALS, if it learns against a table of the `learned` player
-    learned: Sequence[Layers] = ()
+    learned: LearnedPlayer | None = None
 
     @property
     def games_per_unit(self) -> int:
@@ -48,11 +48,9 @@ class TrainingJob:
 
     @property
     def _start(self) -> TrainState:
-        return (
-            TrainState(LearnedPlayer(self.ruleset, self.learned), stage=1)
-            if self.learned
-            else initial_state(self.ruleset)
-        )
+        if self.learned:
+            return TrainState(replace(self.learned, ruleset=self.ruleset, is_weak=None), stage=1)
+        return initial_state(self.ruleset)
 
     @property
     def matches(self) -> Sequence[Match]:
@@ -67,7 +65,7 @@ class TrainingJob:
         for _ in training.steps(threads, Progress()):
             progress.advance(1)
         player = training.state.player
-        return self.learned if self.rival and not self._has_improved(player) else player.networks
+        return (self._start.player if self.rival and not self._has_improved(player) else player).networks
 
     def _has_improved(self, player: LearnedPlayer) -> bool:
         """Return whether a rival wins at least as often as it began.
@@ -84,7 +82,7 @@ class TrainingJob:
         return Tally(rows=[self.train(1, Progress())])
 
     def store(self, networks: Sequence[Layers]) -> None:
-        player = LearnedPlayer(self.ruleset, networks)
+        player = replace(self._start.player, networks=networks)
         if self.rival:
             model_store.store_rival(self._start.player, self.rival, player)
         else:
@@ -117,7 +115,7 @@ def train_missing(candidates: Sequence[Candidate], runner: Runner, announce: Cal
 def _measure(rules: Ruleset, runner: Runner) -> None:
     """Evaluate the cached player for these rules, unless that has been done. No finding rests on it until then."""
     if not model_store.shipped(rules) and (player := model_store.found_for(rules)) and player.is_weak is None:
-        state = TrainState(LearnedPlayer(rules, player.networks), rounds=_full_rounds(rules), stage=1)
+        state = TrainState(replace(player, ruleset=rules), rounds=_full_rounds(rules), stage=1)
         threads = runner.pool.size if isinstance(runner.pool, ThreadPool) else None
         model_store.store(measured(state, threads, runner), as_learned=True)
 
@@ -149,7 +147,7 @@ def _rivals(rulesets: Sequence[Ruleset]) -> list[TrainingJob]:
     for rules in rulesets:
         learned, rounds = model_store.found_for(rules), max(int(_RIVALS_SHARE * _full_rounds(rules)), 1)
         missing = [kind for kind in RIVALS if not (learned and model_store.rival_of(learned, kind))]
-        jobs += [TrainingJob(rules, rounds, kind, learned.networks if learned else ()) for kind in missing]
+        jobs += [TrainingJob(rules, rounds, kind, learned) for kind in missing]
     return jobs
 
 

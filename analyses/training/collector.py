@@ -12,30 +12,29 @@ from numpy.typing import NDArray
 from bluffsim.analyses.training import losses
 from bluffsim.analyses.training.losses import Ints
 from bluffsim.analyses.training.network import Bytes, Floats, Network
-from bluffsim.sim.core.variants import Ruleset
+from bluffsim.analyses.training.rewards import Rewards
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.isolation.seat_state import SharedDataChanged
 from bluffsim.sim.engine.match import Match
-from bluffsim.sim.engine.policy.policy_net import PolicyNet
 from bluffsim.sim.engine.policy.rollout_buffer import RolloutBuffer
 from bluffsim.sim.engine.rollout import CompiledCodeFailed, Rollout
 from bluffsim.sim.engine.rollout_modes import BatchMode
 from bluffsim.sim.errors import RuleError
 from bluffsim.strategies.learned.learner_spec import Hyperparams
-from bluffsim.strategies.learned.player import LEARNED, Layers, bot_with, learner_of, load_weights
+from bluffsim.strategies.learned.player import LEARNED, Layers, LearnedPlayer, bot_with, learner_of, load_weights
 
 _GAMES_PER_ROLLOUT = 8192
 _LANES = 64
 _MIN_KEEP_CHANCE = 1 / 16
 _SHAPING_END = 0.5  # the schedule progress by which reward shaping has faded out
 _LATE_SHAPING, _LONG_GAME = 0.6, 300  # but this share of the shaping returns by this turn of a game
-_SCORE_TEMPERATURE = 0.1  # a seat whose heuristic score is this much higher is e times as likely to win by it
+_IN_PROGRESS = -3  # in place of a game's winner
 
 
 @dataclass(frozen=True)
 class CriticBatch:
-    """The critic's training data: the features of whole game states, and each seat's chance of winning from them."""
+    """The critic's training data: the features of whole game states, and each seat's expected reward from them."""
 
     rows: Bytes
     targets: Floats
@@ -51,7 +50,7 @@ class PolicyBatch:
     chosen: Ints
     chance: Floats
     weight: Floats
-    advantage: Floats  # in the chance of winning, over what the critic expected
+    advantage: Floats  # in reward, over what the critic expected
 
 
 @dataclass(frozen=True)
@@ -68,17 +67,18 @@ class Collector:
     """Plays training games with one seating, and records the learner's states and actions in a rollout buffer."""
 
     def __init__(
-        self, ruleset: Ruleset, others: Sequence[Bot | None], seed: int, deals: range, handicap: str = ""
+        self, player: LearnedPlayer, others: Sequence[Bot | None], seed: int, deals: range, handicap: str = ""
     ) -> None:
-        """Seat the learner wherever `others` has None, barred from the move that `handicap` names, if any."""
+        """Seat a learner like `player` wherever `others` has None, barred from any move that `handicap` names."""
+        ruleset = player.ruleset
         spec = learner_of(ruleset.game)
         self._ruleset = ruleset.changed(**spec.training_settings(ruleset.rules))
         self._truncates = self._ruleset.rules != ruleset.rules
-        self._buffer, self._nets = RolloutBuffer(), [PolicyNet() for _ in spec.heads]
+        self._buffer, self._nets = RolloutBuffer(), player.blank_nets()
         self._buffer.min_keep_chance = _MIN_KEEP_CHANCE
         for head, net in enumerate(self._nets):
             net.head, net.rollout_buffer = head, self._buffer.address
-        trainee = bot_with(self._nets, ruleset.game, LEARNED)
+        trainee = bot_with(self._nets, ruleset.game, LEARNED, list(player.layouts))
         trainee = trainee.barred_from(handicap) if handicap else trainee
         self.bots = [other or trainee for other in others]
         self.match = Match(self._ruleset, self.bots)
@@ -88,7 +88,7 @@ class Collector:
     def _start_rollout(self) -> Rollout:
         deals, self._deals = self._deals[:_GAMES_PER_ROLLOUT], self._deals[_GAMES_PER_ROLLOUT:]
         rollout = self.match.start(self._seed, deals, BatchMode(lanes=_LANES))
-        rollout.rows.winner[:] = losses.IN_PROGRESS
+        rollout.rows.winner[:] = _IN_PROGRESS
         return rollout
 
     def collect(self, networks: Sequence[Layers]) -> None:
@@ -100,7 +100,7 @@ class Collector:
         if self._rollout is None or not self._rollout.block.stop:
             self._rollout = self._start_rollout()
         self._rollout.block.stop = False
-        before = np.sum(self._rollout.rows.winner == losses.IN_PROGRESS)
+        before = np.sum(self._rollout.rows.winner == _IN_PROGRESS)
         try:
             self._outcomes = self._rollout.finish()
         except (CompiledCodeFailed, SharedDataChanged) as failure:
@@ -113,7 +113,7 @@ class Collector:
         except RuleError as error:
             advice = "`bluffsim run` with the same rules is likely to meet it too, and will name a game to replay."
             raise RuleError(f"{error.cause}\nIt was in a training game. {advice}") from error.__cause__
-        self._games = int(before - np.sum(self._outcomes.winner == losses.IN_PROGRESS))
+        self._games = int(before - np.sum(self._outcomes.winner == _IN_PROGRESS))
 
     @property
     def positions(self) -> Bytes:
@@ -131,17 +131,14 @@ class Collector:
             np.asarray(column)[: buffer.positions]
             for column in (buffer.first_seat, buffer.standing, buffer.game, buffer.turn)
         )
-        values = critic.forward(states)[-1]
-        losses.softmax(values)
-        winners, targets = outcomes.winner, np.empty_like(values)
-        if self._truncates:
-            winners = np.where(winners == NOBODY, losses.TRUNCATED, winners)
-        scores = scores[:, : len(self.bots)].astype(np.float32) / np.float32(_SCORE_TEMPERATURE)
-        losses.softmax(scores)
+        rewards = Rewards(self._ruleset.rules)
+        values, heuristic = rewards.expected(critic.forward(states)[-1]), rewards.of_scores(scores[:, : len(self.bots)])
+        is_over = (outcomes.winner != _IN_PROGRESS) & ~(self._truncates & (outcomes.winner == NOBODY))
+        endings, targets = (rewards.of_games(outcomes), is_over), np.empty_like(values)
         late = _LATE_SHAPING * np.minimum(turn / _LONG_GAME, 1)
         shaping = hyperparams.shaping_coef * np.maximum(1 - stage / _SHAPING_END, late, dtype=np.float32)
         has_target = losses.td_lambda_targets(
-            values, scores, first_seat, game, turn, winners, hyperparams.bootstrap_weight, shaping, targets
+            values, heuristic, first_seat, game, turn, *endings, hyperparams.bootstrap_weight, shaping, targets
         )
 
         position, seat, head, options, chosen, chance, weight = (

@@ -25,7 +25,6 @@ from bluffsim.strategies.learned.player import LearnedPlayer
 from bluffsim.strategies.loading.loader import load_all, roster
 from bluffsim.strategies.loading.strategy_like import LADDER
 
-BASELINE = LADDER[-1]  # the opponent of a learning curve
 WEAK_GAIN = 0.05  # a challenger that gains more shows a player to be weak
 _MANY_UNFINISHED = 0.1  # a share of games
 
@@ -88,6 +87,11 @@ def self_play_run(ruleset: Ruleset, bot: Bot, seed: int, turns: float, runner: R
     return Run(Setup.of(ruleset, [bot], seed), (0,) * players, False, runner.tally(job, range(games)))
 
 
+def _baseline(ruleset: Ruleset) -> str:
+    """Return the name of the opponent of a learning curve."""
+    return ruleset.game.default_strategy if ruleset.game.is_file else LADDER[-1]
+
+
 @dataclass(frozen=True)
 class CurvePoint:
     """One point of a learning curve: the player's strength after `games` games of training."""
@@ -131,7 +135,7 @@ class Evaluation:
         }
         self._play_against(self.against, _MAIN * turns, runner)
         self._extend_curve([*snapshots, self.state], _MINOR * turns, runner)
-        names = [BASELINE] if briefly else roster(ruleset.game)
+        names = [_baseline(ruleset)] if briefly else roster(ruleset.game)
         self._play_against(load_all([name for name in names if name not in self.alone], ruleset), turns, runner)
 
     def train_challenger(self, threads: int | None, runner: Runner) -> None:
@@ -158,7 +162,7 @@ class Evaluation:
             self.visited[other.label], self.alone[other.label] = visited, alone
 
     def _extend_curve(self, snapshots: Sequence[TrainState], turns: float, runner: Runner) -> None:
-        other = self.against[0] if self.against else load_all([BASELINE], self.ruleset)[0]
+        other = self.against[0] if self.against else load_all([_baseline(self.ruleset)], self.ruleset)[0]
         known = {point.games for point in self.curve}
         new = {state.games: state.player.bot for state in snapshots if state.games not in known}
         alone = play_matchups(self.ruleset, [(bot, other) for bot in new.values()], self.seed, turns, runner)

@@ -12,7 +12,6 @@ from bluffsim.sim.compiler.bits import lowest_bit
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
 
 Ints = NDArray[np.int32]
-IN_PROGRESS, TRUNCATED = -3, -4  # outcomes of a game, besides a winning seat, NOBODY and DRAWN
 _CLIP = 0.2
 
 
@@ -35,31 +34,34 @@ def td_lambda_targets(
     first_seat: NDArray[np.int16],
     game: Ints,
     turn: Ints,
-    outcomes: Ints,
+    rewards: Floats,
+    is_over: NDArray[np.bool_],
     bootstrap_weight: float,
     shaping_coef: Floats,
     targets: Floats,
 ) -> NDArray[np.bool_]:
-    """Fill `targets` with the TD(λ) targets of who wins (Sutton, 1988), and return which states have one.
+    """Fill `targets` with the TD(λ) targets of the rewards (Sutton, 1988), and return which states have one.
 
-    A row of `values` (the critic's) or `targets` has each seat's chance of winning, counted from `first_seat`, and last
-    the chance that nobody wins. `bootstrap_weight` is 1 − λ. `shaping_coef` is the chance, in each turn that follows a
-    state, that the game is decided there by `heuristic`, the seats' chances by their heuristic scores.
+    A row of `values` (the critic's) or `targets` has each seat's expected reward, counted from `first_seat`, and last
+    the chance that nobody wins. `rewards` has a row for each game, which counts if it `is_over`. `bootstrap_weight` is
+    1 − λ. `shaping_coef` is the chance, in each turn that follows a state, that the game ends there with the rewards
+    in `heuristic`.
     """
     players = heuristic.shape[1]
-    returns, next_state = np.zeros((len(outcomes), players + 1), np.float32), np.full(len(outcomes), -1)
+    returns, next_state = np.zeros_like(rewards), np.full(len(rewards), -1)
     has_target = np.ones(len(game), np.bool_)
     for at in range(len(game) - 1, -1, -1):
-        ahead, later, outcome = returns[game[at]], next_state[game[at]], outcomes[game[at]]
+        ahead, later = returns[game[at]], next_state[game[at]]
         if later >= 0:
             for _ in range(turn[later] - turn[at]):
                 for seat in range(players):
                     ahead[seat] += shaping_coef[at] * (heuristic[later, seat] - ahead[seat])
                 ahead[players] -= shaping_coef[at] * ahead[players]
-        elif outcome in (IN_PROGRESS, TRUNCATED):
-            has_target[at] = False
+        elif is_over[game[at]]:
+            for seat in range(players + 1):
+                ahead[seat] = rewards[game[at], seat]
         else:
-            ahead[outcome if outcome >= 0 else players] = 1
+            has_target[at] = False
         for place in range(players + 1):
             seat = (first_seat[at] + place) % players if place < players else place
             targets[at, place] = ahead[seat]

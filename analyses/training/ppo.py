@@ -1,7 +1,7 @@
 """One round of PPO, for `trainer.py`: every collector plays, and then the critic and each policy head are updated."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import TypeVar
 
@@ -10,12 +10,14 @@ import numpy as np
 from bluffsim.analyses.training import losses
 from bluffsim.analyses.training.collector import Collector, CriticBatch, Experience, PolicyBatch
 from bluffsim.analyses.training.network import Network
+from bluffsim.analyses.training.rewards import Rewards
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import ThreadPool
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
 from bluffsim.sim.errors import InputError
-from bluffsim.strategies.learned.player import Layers, LearnedPlayer, learner_of
+from bluffsim.strategies.learned.pilot import fitted_layouts
+from bluffsim.strategies.learned.player import Layers, LearnedPlayer, feature_counts, learner_of
 
 R = TypeVar("R")
 T = TypeVar("T", CriticBatch, PolicyBatch)
@@ -41,12 +43,12 @@ class TrainState:
 
 def initial_state(ruleset: Ruleset) -> TrainState:
     """Return the state of an untrained player, whose logits are only each head's initial biases."""
-    networks = []
-    for head in learner_of(ruleset.game).heads:
-        networks.append(network := Network(8 * head.row_words(ruleset.rules), ACTIONS))
+    layouts = fitted_layouts(ruleset)
+    networks = [Network(features, ACTIONS) for features in feature_counts(ruleset, layouts)]
+    for head, network in zip(learner_of(ruleset.game).heads, networks, strict=False):
         for action, bias in head.initial_biases.items():
             network.layers[-1][1][action] = bias
-    return TrainState(LearnedPlayer(ruleset, [network.quantised() for network in networks]))
+    return TrainState(LearnedPlayer(ruleset, [network.quantised() for network in networks], layouts=layouts))
 
 
 class PPO:
@@ -56,7 +58,8 @@ class PPO:
         self, ruleset: Ruleset, start: TrainState, against: Sequence[Bot], seed: int, handicap: str = ""
     ) -> None:
         hyperparams = learner_of(ruleset.game).hyperparams
-        self.state, self._ruleset = start, ruleset
+        self.state, self._rewards = start, Rewards(ruleset.rules)
+        self._player = replace(start.player, ruleset=ruleset, is_weak=None)  # a saved ruleset has no code
         self._hyperparams = hyperparams.for_best_response() if against else hyperparams
         self._random, self._rounds = np.random.default_rng([seed, start.rounds]), 0
         seats = range(ruleset.rules.players)
@@ -65,7 +68,7 @@ class PPO:
         seatings *= -(-_MIN_COLLECTORS // len(seatings))
         deal_seed = int(self._random.integers(2**63))  # not the user's seed, whose deals stay fresh
         self.collectors = [
-            Collector(ruleset, seating, deal_seed, range(place, 2**62, len(seatings)), handicap)
+            Collector(self._player, seating, deal_seed, range(place, 2**62, len(seatings)), handicap)
             for place, seating in enumerate(seatings)
         ]
         # The online networks play the training games. Their running averages are the player.
@@ -97,7 +100,7 @@ class PPO:
         threads.run_all(updates)
         before = self.state
         self.state = TrainState(
-            LearnedPlayer(self._ruleset, [network.quantised() for network in self._averaged]),
+            replace(self._player, networks=[network.quantised() for network in self._averaged]),
             self._critic.quantised() if self._critic else None,
             before.rounds + 1,
             before.games + sum(experience.games for experience in experiences),
@@ -148,8 +151,8 @@ class PPO:
         sample = random.permutation(len(positions.rows))[: int(_CRITIC_SAMPLE * len(positions.rows))]
         for batch in np.array_split(sample, _MINIBATCHES):
             activations = critic.forward(positions.rows.take(batch, axis=0))
-            losses.softmax(activations[-1])
-            critic.backward(activations, activations[-1] - positions.targets.take(batch, axis=0))
+            values = self._rewards.expected(activations[-1])
+            critic.backward(activations, values - positions.targets.take(batch, axis=0))
             critic.adam_step(rate)
 
     def _update_policy(

@@ -22,7 +22,7 @@ from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
 from bluffsim.strategies.loading.loader import listed, load, load_all, roster
-from bluffsim.strategies.loading.strategy_like import DEFAULT, StrategyLike
+from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 MINUTES = 3
 MAX_TABLES = 6
@@ -71,7 +71,7 @@ def learn(
     if earlier:
         checkpointer.refuse(work.restore(earlier))
     # The learner's own table cannot be checked against plain Python, since it changes as it plays.
-    checked = others or [load(DEFAULT, rules)]
+    checked = others or [load(rules.game.default_strategy, rules)]
     plays_in_python([Match(rules, [bot] * rules.rules.players) for bot in checked], seed, options)
     evaluation = work.evaluation
     if not earlier and checkpointer.path and (replaced := _back_up_player(checkpointer.path, options["overwrite"])):

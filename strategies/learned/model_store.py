@@ -28,7 +28,7 @@ _unsaved: dict[str, LearnedPlayer] = {}  # by file name, where the cache cannot 
 
 
 def shipped_folder(game: Game) -> Path:
-    return Path(__file__).parents[1] / game.name / "models"
+    return Path(__file__).parents[1] / game.package / "models"
 
 
 def shipped(ruleset: Ruleset) -> LearnedPlayer | None:

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
@@ -16,6 +16,7 @@ from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot, DecisionFn
 from bluffsim.sim.engine.policy.policy_net import HIDDEN, PolicyNet
+from bluffsim.strategies.learned.choice_layout import ChoiceLayout, choice_nets
 from bluffsim.strategies.learned.learner_spec import LearnerSpec
 
 LEARNED = "learned"
@@ -30,30 +31,45 @@ _CAVEATS = {
 
 
 def learner_of(game: Game) -> LearnerSpec:
-    learner: LearnerSpec = import_module(f"bluffsim.strategies.{game.name}.trainable.learner").LEARNER
+    learner: LearnerSpec = import_module(f"bluffsim.strategies.{game.package}.trainable.learner").LEARNER
     return learner
 
 
 @dataclass(frozen=True, eq=False)
 class LearnedPlayer:
     ruleset: Ruleset
-    networks: Sequence[Layers]  # one for each policy head
+    networks: Sequence[Layers]  # one for each of the game's policy heads, and then one for each layout
     is_weak: bool | None = None  # None unless it has been measured
+    layouts: Mapping[str, ChoiceLayout] = field(default_factory=dict)  # for each choice of a game file or a rule file
 
     @cached_property
     def name(self) -> str:
         """A name made from a hash of the weights, so that a result which names a player identifies it exactly."""
         arrays = (array for layers in self.networks for layer in layers for array in layer)
         digest = hashlib.sha256(b"".join(array.astype("<i4").tobytes() for array in arrays))
+        for layout in self.layouts.values():
+            digest.update(repr([sorted(vars(fact).items()) for fact in layout.slots.values()]).encode())
         return f"{LEARNED}-{digest.hexdigest()[:12]}"
 
     @cached_property
     def bot(self) -> Bot:
-        bot = bot_with([load_weights(PolicyNet(), layers) for layers in self.networks], self.ruleset.game, self.name)
+        nets = [load_weights(net, layers) for net, layers in zip(self.blank_nets(), self.networks, strict=True)]
+        bot = bot_with(nets, self.ruleset.game, self.name, list(self.layouts))
         caveat = _CAVEATS[self.is_weak]
         return replace(
             bot, decision_fns={decision: replace(fn, caveat=caveat) for decision, fn in bot.decision_fns.items()}
         )
+
+    def blank_nets(self) -> list[PolicyNet]:
+        """Return the engine's record for each network, ready for `load_weights`."""
+        heads = learner_of(self.ruleset.game).heads
+        return [*(PolicyNet() for _ in heads), *choice_nets(self.layouts, self.ruleset.rules.players)]
+
+
+def feature_counts(ruleset: Ruleset, layouts: Mapping[str, ChoiceLayout]) -> list[int]:
+    """Return the number of inputs of each of a player's networks."""
+    words = [head.row_words(ruleset.rules) for head in learner_of(ruleset.game).heads]
+    return [8 * count for count in (*words, *(layout.row_words(ruleset.rules.players) for layout in layouts.values()))]
 
 
 def is_players_name(name: str) -> bool:
@@ -91,14 +107,19 @@ def load_weights(net: PolicyNet, layers: Layers) -> PolicyNet:
     return net
 
 
-def bot_with(nets: Sequence[PolicyNet], game: Game, name: str) -> Bot:
+def bot_with(nets: Sequence[PolicyNet], game: Game, name: str, choices: Sequence[str] = ()) -> Bot:
     """Return a bot that runs these networks. Every learned player of a game shares the same machine code."""
+    heads = [*(head.decisions for head in learner_of(game).heads), *({choice: _choose} for choice in choices)]
     fns = {
         decision: DecisionFn(_program(function), (), name, built_in=True, net=net.memory)
-        for head, net in zip(learner_of(game).heads, nets, strict=True)
-        for decision, function in head.decisions.items()
+        for decisions, net in zip(heads, nets, strict=True)
+        for decision, function in decisions.items()
     }
     return Bot(name, name, "Learned by playing.", fns)
+
+
+def _choose() -> None:
+    """Stands for the function of a choice. A network makes those in `sim/engine/choices/network_entry.py`."""
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Writes a learned player as JSON, and reads it back. The file holds rules and integers, and nothing in it is run."""
+"""Writes a learned player as JSON, and reads it back. The file holds rules and numbers, and nothing in it is run."""
 
 import json
 import re
@@ -11,13 +11,18 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, StrictBool, ValidationError
 
+from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.game_file import saved_game
+from bluffsim.sim.core.house_rule import RULE_FILES_KEY
 from bluffsim.sim.core.variants import Ruleset, games
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
+from bluffsim.sim.engine.policy.rollout_buffer import MAX_ROW_WORDS
 from bluffsim.sim.errors import IncompatibleError, InputError
 from bluffsim.sim.util.files import read_text
 from bluffsim.sim.util.packing import pack, unpack
 from bluffsim.sim.util.text import join_words, quoted
-from bluffsim.strategies.learned.player import Layers, LearnedPlayer, learner_of, shapes_of
+from bluffsim.strategies.learned.choice_layout import ChoiceLayout
+from bluffsim.strategies.learned.player import Layers, LearnedPlayer, feature_counts, learner_of, shapes_of
 
 FORMAT = 1  # covers the sizes and the scales in policy_net.py
 MAX_BYTES = 10_000_000
@@ -31,12 +36,14 @@ class _Saved(BaseModel):
     variant: str
     rules: dict[str, Any]
     networks: list[list[tuple[str, str]]]
+    layouts: dict[str, ChoiceLayout] = {}
     weak: StrictBool | None = None
 
 
 def as_data(player: LearnedPlayer) -> dict[str, Any]:
     """Return what a file holds under the key `player`."""
     ruleset = player.ruleset
+    layouts = {name: layout.model_dump(mode="json") for name, layout in player.layouts.items()}
     return {
         "format": FORMAT,
         "name": player.name,
@@ -45,6 +52,7 @@ def as_data(player: LearnedPlayer) -> dict[str, Any]:
         "variant": ruleset.name,
         "rules": ruleset.rules.model_dump(mode="json"),
         "networks": [packed(layers) for layers in player.networks],
+        **({"layouts": layouts} if layouts else {}),
         **({} if player.is_weak is None else {"weak": player.is_weak}),
     }
 
@@ -91,12 +99,15 @@ def player_in(data: Any, name: str) -> LearnedPlayer:
         saved = _Saved.model_validate(parts)
     except ValidationError as errors:
         raise InputError(f"{name} is damaged at {errors.errors()[0]['loc'][0]}.") from None
-    if saved.game not in games() or saved.learner != learner_of(games()[saved.game]).version:
-        raise InputError(f"{name} has version {saved.learner} of the features of {quoted(saved.game)}, {upgrade}")
     try:
-        return replace(_player(saved), is_weak=_weak_by_result(data) if saved.weak is None else saved.weak)
+        game = saved_game(saved.game, saved.rules) if saved.layouts else games().get(saved.game)
+        if game and saved.learner == learner_of(game).version:
+            return replace(_player(saved, game), is_weak=_weak_by_result(data) if saved.weak is None else saved.weak)
+    except ValidationError:
+        raise InputError(f"{name} is damaged at {RULE_FILES_KEY}.") from None
     except ValueError as error:
         raise InputError(f"{name} is damaged: {str(error).rstrip('.')}.") from None
+    raise InputError(f"{name} has version {saved.learner} of the features of {quoted(saved.game)}, {upgrade}")
 
 
 def _weak_by_result(data: dict[str, Any]) -> bool | None:
@@ -109,14 +120,16 @@ def _weak_by_result(data: dict[str, Any]) -> bool | None:
     return True if data.get("weak") is True else None
 
 
-def _player(saved: _Saved) -> LearnedPlayer:
-    game = games()[saved.game]
-    rules, heads = game.rules.saved(saved.rules), learner_of(game).heads
-    networks = [
-        unpacked(texts, 8 * head.row_words(rules), ACTIONS) for texts, head in zip(saved.networks, heads, strict=False)
-    ]
-    player = LearnedPlayer(Ruleset(saved.variant, game, rules), networks)
-    if len(networks) < len(heads) or player.name != saved.name:
+def _player(saved: _Saved, game: Game) -> LearnedPlayer:
+    ruleset = Ruleset(saved.variant, game, game.rules.saved(saved.rules))
+    if saved.layouts.keys() != set(ruleset.rules.choices):
+        raise ValueError("its layouts are not those of its decisions")
+    layouts = {name: saved.layouts[name] for name in ruleset.rules.choices}
+    if max(features := feature_counts(ruleset, layouts)) > 8 * MAX_ROW_WORDS:
+        raise ValueError("it has too many features")
+    networks = [unpacked(texts, count, ACTIONS) for texts, count in zip(saved.networks, features, strict=False)]
+    player = LearnedPlayer(ruleset, networks, layouts=layouts)
+    if len(networks) < len(features) or player.name != saved.name:
         raise ValueError("its weights are not those that its name stands for")
     return player
 

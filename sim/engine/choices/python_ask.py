@@ -23,6 +23,7 @@ from bluffsim.sim.engine.choices.buffer import (
     add_measure,
     luck_of,
 )
+from bluffsim.sim.engine.choices.network_entry import network_entry
 from bluffsim.sim.engine.choices.question import ChoiceQuestion, View, choose_evenly
 from bluffsim.sim.engine.choices.signature import Signature, plain_choice
 from bluffsim.sim.engine.choices.strategy_entry import strategy_entry
@@ -68,7 +69,10 @@ class Chooser:
 
     def _seat(self, seat: int, choice: int, name: str, fn: DecisionFn) -> None:
         self.buffer.strategies[seat, choice] = EVENLY if chooses_evenly(fn) else NOT_COMPILED
-        if fn.compiled and not chooses_evenly(fn) and name in self.signatures:
+        if fn.net is not None:
+            entry = self._entries[seat, name] = network_entry(type(self._t))
+            self.buffer.strategies[seat, choice], self.buffer.nets[seat, choice] = entry.address, fn.net.ctypes.data
+        elif fn.compiled and not chooses_evenly(fn) and name in self.signatures:
             entry = self._entries[seat, name] = strategy_entry(type(self._t), name, self.signatures[name], fn)
             self.buffer.strategies[seat, choice] = entry.address
             for place, parameter in enumerate(fn.parameters):

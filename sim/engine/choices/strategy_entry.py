@@ -15,6 +15,7 @@ from bluffsim.sim.engine.batch import lanes, rng
 from bluffsim.sim.engine.batch.block import Block
 from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.choices.buffer import OPTIONS_SLOT, ChoiceBuffer, buffer_at, luck_of
+from bluffsim.sim.engine.choices.network_entry import network_entry
 from bluffsim.sim.engine.choices.signature import Field, Signature
 from bluffsim.sim.engine.strategy_loop import CASTS, cached_loop_entry
 
@@ -64,6 +65,8 @@ def strategy_entry(
     block: type[Block], name: str, signature: Signature, fn: DecisionFn, on_compile: Callable[[], None] | None = None
 ) -> EntryPoint:
     """Return the compiled code of a strategy's function, for facts like those seen so far. Raises `CompileError`."""
+    if fn.net is not None:
+        return network_entry(block, on_compile)
     slots = {key: (slot, fact) for slot, (key, fact) in enumerate(signature.facts.items())}
     slots["options"] = OPTIONS_SLOT, signature.options
     layout = [(key, slot, fact.shape, fact.kind.__name__) for key, (slot, fact) in slots.items()]

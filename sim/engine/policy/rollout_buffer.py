@@ -51,6 +51,8 @@ class RolloutBuffer(Record):
     legal: Annotated[Array1D, array_of("i8", ROWS)]
 
     min_keep_chance: float  # the probability of keeping a step whose action was certain
+    latest_action: int  # in a game file, as a word for the critic's next row
+    latest_action_word: int  # its place in the seat's part of that row, or -1
     table_words: int
     positions: int
     steps: int
@@ -65,19 +67,33 @@ rollout_buffer_at: Callable[[int], RolloutBuffer] = record_at(RolloutBuffer.layo
 def record_position(buffer: RolloutBuffer, t: Block, lane: int) -> tuple[int, bool]:
     """Return the index of a lane's position (-1 if there is no space), and whether it is new.
 
-    All the seats that answer one question share a position. The games are stopped when the buffer is nearly full.
+    All the seats that answer one question share a position.
     """
-    if buffer.positions + LANES >= POSITIONS or max(buffer.steps, buffer.rows) + 4 * LANES >= ROWS:
-        t.stop = True
+    _stop_if_full(buffer, t)
     at, now = buffer.latest[lane], (t.game[lane], t.turns[lane], t.decision)
     if at < buffer.positions and (buffer.game[at], buffer.turn[at], buffer.decision[at]) == now:
         return at, False
+    at = new_position(buffer, t, lane, t.decision)
+    return at, at >= 0
+
+
+@shared
+def new_position(buffer: RolloutBuffer, t: Block, lane: int, decision: int) -> int:
+    """Return the index of a new position for a lane, or -1 if there is no space."""
+    _stop_if_full(buffer, t)
     if buffer.positions == POSITIONS:
-        return -1, False
+        return -1
     at = buffer.latest[lane] = buffer.positions
-    buffer.game[at], buffer.turn[at], buffer.decision[at] = now
+    buffer.game[at], buffer.turn[at], buffer.decision[at] = t.game[lane], t.turns[lane], decision
     buffer.positions += 1
-    return at, True
+    return at
+
+
+@shared
+def _stop_if_full(buffer: RolloutBuffer, t: Block) -> None:
+    """Stop the games while the buffer still has room for the decisions that are under way."""
+    if buffer.positions + LANES >= POSITIONS or max(buffer.steps, buffer.rows) + 4 * LANES >= ROWS:
+        t.stop = True
 
 
 @shared

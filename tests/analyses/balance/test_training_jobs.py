@@ -29,7 +29,7 @@ def test_it_learns_what_is_missing_once_and_says_how_long_first(own_model_store,
 
 @pytest.mark.parametrize(("handicap", "counter"), [("lying", "lies"), ("calling", "doubts")])
 def test_a_barred_rival_trains_under_its_handicap(handicap, counter):
-    player = model_store.shipped(rules := ruleset("animal-bluff"))
-    collector = Collector(rules, [None, player.bot, player.bot, player.bot], 1, range(40), handicap)
+    player = model_store.shipped(ruleset("animal-bluff"))
+    collector = Collector(player, [None, player.bot, player.bot, player.bot], 1, range(40), handicap)
     collector.collect(player.networks)
     assert collector._outcomes.counts[counter].any(axis=1).tolist() == [False, True, True, True]

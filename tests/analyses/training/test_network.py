@@ -6,7 +6,6 @@ import pytest
 from bluffsim.analyses.training import losses
 from bluffsim.analyses.training.network import Network
 from bluffsim.sim.compiler.jit import entry_point
-from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.policy import policy_net
 from bluffsim.strategies.learned.player import load_weights
 
@@ -112,11 +111,12 @@ def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
 @pytest.mark.parametrize(
     ("outcome", "trust", "impatience", "first", "last"),
     [
-        (1, 0.0, 0.0, [0, 1, 0], [1, 0, 0]),  # the last position counts the seats from the winner
-        (NOBODY, 0.0, 0.0, [0, 0, 1], [0, 0, 1]),
-        (1, 0.5, 0.0, [0.3, 0.7, 0], [1, 0, 0]),
-        (1, 0.0, 0.5, [0.75, 0.25, 0], [1, 0, 0]),  # two turns, in each of which the first seat may be given it
-        (losses.IN_PROGRESS, 0.0, 0.0, [0.6, 0.4, 0], None),
+        ([0, 1, 0], 0.0, 0.0, [0, 1, 0], [1, 0, 0]),  # the last position counts the seats from the winner
+        ([0, 0, 1], 0.0, 0.0, [0, 0, 1], [0, 0, 1]),
+        ([0, 1, 0], 0.5, 0.0, [0.3, 0.7, 0], [1, 0, 0]),
+        ([0, 1, 0], 0.0, 0.5, [0.75, 0.25, 0], [1, 0, 0]),  # two turns, in each of which the first seat may be given it
+        ([1, 1, 0], 0.0, 0.0, [1, 1, 0], [1, 1, 0]),
+        (None, 0.0, 0.0, [0.6, 0.4, 0], None),
     ],
 )
 def test_a_states_td_lambda_target_looks_ahead_to_who_wins(outcome, trust, impatience, first, last):
@@ -128,7 +128,8 @@ def test_a_states_td_lambda_target_looks_ahead_to_who_wins(outcome, trust, impat
         np.int16([0, 1]),
         game,
         turn,
-        np.int32([outcome]),
+        np.float32([outcome or [0, 0, 0]]),
+        np.array([outcome is not None]),
         trust,
         np.float32([impatience] * 2),
         targets,
