@@ -24,19 +24,25 @@ from bluffsim.strategies.learned.player_file import read_player
 QUIZ = """
     PLAYERS = [3]
 
-    def game(table, hardest=7):
+    def game(table, most=5):
         scores = [0, 0, 0]
         for seat in table.seats:
-            die, big = table.dice.below(6), table.dice.below(hardest)
-            cards = [table.dice.below(4) for _ in range(1 + table.dice.below(5))]
+            die = table.dice.below(6)
+            cards = [table.dice.below(4) for _ in range(1 + table.dice.below(most))]
             copied = table.ask(seat, "copy", [50, 40, 30, 20, 10, 0], die=die) == 10 * die
             counted = table.ask(seat, "count", [False, True], cards=cards) == (3 in cards)
-            found = table.ask(seat, "find", range(-100, 100), big=big / 7) == 37
             table.measure("copied", copied)
             table.measure("counted", counted)
-            table.measure("found", found)
-            scores[seat - 1] = int(copied) + int(counted) + int(found)
+            scores[seat - 1] = int(copied) + int(counted)
         return [seat for seat in table.seats if scores[seat - 1] == max(scores)]
+"""
+NEAREST = """
+    PLAYERS = [2]
+
+    def game(table):
+        misses = [abs(table.ask(seat, "guess", range(-100, 100), noise=table.dice.random()) - 37) for seat in (1, 2)]
+        table.measure("right", misses[0] == 0)
+        return 1 if misses[0] + table.dice.random() < misses[1] + 0.5 else 2
 """
 # Seat 1 may take the win alone on the toss of a coin, or share it with everybody for certain.
 SHARE = """
@@ -70,11 +76,16 @@ def mean_measures(rules, player, games=2000):
     return {name: sums.sum() / counts.sum() / 1e6 for name, (sums, counts) in rows.measures.items()}
 
 
-def test_it_learns_from_numbers_and_lists_and_finds_one_option_in_200(write):
+def test_it_learns_from_numbers_and_lists_compiled_or_not(write):
     rules = ruleset(write(QUIZ))
-    player = learned(rules, 25).player
-    assert min(mean_measures(rules, player).values()) > 0.8  # an untrained one has 17%, 50% and 0.5%
+    player = learned(rules, 15).player
+    assert min(mean_measures(rules, player).values()) > 0.8  # an untrained one has 17% and 50%
     assert mean_measures(rules.uncompiled(), player, 30) == mean_measures(rules, player, 30)
+
+
+def test_it_finds_one_option_among_200(write):
+    rules = ruleset(write(NEAREST))
+    assert mean_measures(rules, learned(rules, 25).player)["right"] > 0.6
 
 
 def test_a_shared_win_is_worth_a_whole_win(write):
@@ -110,12 +121,12 @@ def test_learn_saves_a_player_that_plays_resumes_and_fits_only_its_rules(write):
     )
     assert by_file.to_dict()["seats"] == by_name.to_dict()["seats"]
     assert bluffsim.learn("my_game.py", games=1, out="player.json", resume=True, progress=False).games > result.games
-    with pytest.raises(IncompatibleError, match=r"other rules \(the difference: hardest\)"):
-        bluffsim.run("my_game.py:hardest=9", strategy="player.json")
+    with pytest.raises(IncompatibleError, match=r"other rules \(the difference: most\)"):
+        bluffsim.run("my_game.py:most=6", strategy="player.json")
     with pytest.raises(IncompatibleError, match=r"other rules \(the difference: my_game.py\)"):
-        bluffsim.run(write(QUIZ.replace("37", "38")), strategy="player.json")
+        bluffsim.run(write(QUIZ.replace("10 * die", "die")), strategy="player.json")
     Path("my_game.py").unlink()
-    assert list(read_player(Path("player.json")).layouts) == ["copy", "count", "find"]
+    assert list(read_player(Path("player.json")).layouts) == ["copy", "count"]
 
 
 @pytest.mark.parametrize(
