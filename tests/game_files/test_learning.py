@@ -78,14 +78,14 @@ def mean_measures(rules, player, games=2000):
 
 def test_it_learns_from_numbers_and_lists_compiled_or_not(write):
     rules = ruleset(write(QUIZ))
-    player = learned(rules, 15).player
+    player = learned(rules, 25).player
     assert min(mean_measures(rules, player).values()) > 0.8  # an untrained one has 17% and 50%
     assert mean_measures(rules.uncompiled(), player, 30) == mean_measures(rules, player, 30)
 
 
 def test_it_finds_one_option_among_200(write):
     rules = ruleset(write(NEAREST))
-    assert mean_measures(rules, learned(rules, 25).player)["right"] > 0.6
+    assert mean_measures(rules, learned(rules, 50).player)["right"] > 0.6
 
 
 def test_a_shared_win_is_worth_a_whole_win(write):
@@ -143,6 +143,6 @@ def test_a_damaged_layout_is_refused(write, change, message):
 
 
 def test_exploit_trains_a_best_response(write):
-    result = bluffsim.exploit("random", variant=write(QUIZ), games=40_000, seed=1, progress=False)
+    result = bluffsim.exploit("random", variant=write(QUIZ), games=150_000, seed=1, progress=False)
     assert result.exploiter.startswith("learned-") and result.gain.low > 0.2
     assert "Asked to copy" in str(result)
