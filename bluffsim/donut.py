@@ -28,7 +28,7 @@ from bluffsim.sim.games.donut.cards import (
 )
 from bluffsim.sim.games.donut.interactive.view_builder import make_cards, make_view
 from bluffsim.sim.games.donut.table import Table
-from bluffsim.sim.games.donut.view import Lives, PastTurn, Player, Responses, Rules, Turn, View
+from bluffsim.sim.games.donut.view import Lives, PastTurn, Player, Responses, Rules, SeenCards, Turn, View
 
 __all__ = [
     "ANIMAL",
@@ -61,6 +61,7 @@ __all__ = [
     "Responses",
     "Rules",
     "Seats",
+    "SeenCards",
     "Table",
     "Turn",
     "View",

@@ -29,6 +29,7 @@ class HouseRule:
     decision_fns: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # by step
     choices: tuple[str, ...] = ()  # the names that it gives to `table.ask`
     measures: tuple[str, ...] = ()  # and to `table.measure`
+    shows_cards: bool = False  # whether it calls `table.show`
     players: tuple[int, ...] = ()  # the table sizes of a game file
 
     @property
@@ -66,6 +67,7 @@ class HouseRule:
     def as_data(self) -> dict[str, Any]:
         data: dict[str, Any] = {"name": self.name, "summary": self.summary, "fingerprint": self.fingerprint}
         data |= {"steps": list(self.steps), "keeps_counters": self.keeps_counters, "settings": list(self.values)}
+        data |= {"shows_cards": True} if self.shows_cards else {}
         lists = {"choices": self.choices, "measures": self.measures, "players": self.players}
         return data | {key: list(items) for key, items in lists.items() if items}
 
@@ -80,6 +82,7 @@ class _Saved:
     settings: list[str]
     choices: tuple[str, ...] = ()
     measures: tuple[str, ...] = ()
+    shows_cards: bool = False
     players: tuple[int, ...] = ()
 
 

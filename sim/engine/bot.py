@@ -3,7 +3,7 @@
 `strategies/loading/` makes bots, and a `Match` seats them.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -65,6 +65,18 @@ class DecisionFn:
     @property
     def warnings(self) -> list[str]:
         return [f"{self.author} {self.caveat}"] if self.caveat else []
+
+
+def choose_evenly(view: Any) -> Any:
+    """Make a choice for a strategy that has no function of its name. The engine does the same without calling this."""
+    return view.options[int(view.luck * len(view.options))]
+
+
+EVEN_CHOICE = DecisionFn(Program(choose_evenly), (), "random", built_in=True)
+
+
+def chooses_evenly(fn: DecisionFn) -> bool:
+    return fn.program.function is choose_evenly
 
 
 @dataclass(frozen=True)
@@ -158,6 +170,11 @@ class Bot:
         }
         return replace(self, decision_fns=fns)
 
+    def choosing(self, choices: Iterable[str]) -> "Bot":
+        """Return a bot that can make all these choices: evenly, where it has no function of its own."""
+        missing = {name: EVEN_CHOICE for name in choices if name not in self.decision_fns}
+        return replace(self, decision_fns={**self.decision_fns, **missing}) if missing else self
+
     def tied_to_rules(self, refit: Refit) -> "Bot":
         """Mark a bot that was made for one ruleset, so that `for_ruleset` replaces it, even where it is a base."""
         return replace(
@@ -172,14 +189,18 @@ class Bot:
         others = {refit: refit(ruleset) for refit in {fn.refit for fn in self.decision_fns.values()} if refit}
         bot, fns = self, dict(self.decision_fns)
         for decision, old in self.decision_fns.items():
-            if old.refit:
+            if old.refit and decision not in others[old.refit].decision_fns:  # a choice that the new rules lack
+                del fns[decision]
+            elif old.refit:
                 other, values = others[old.refit], {p.name: p.value for p in old.parameters}
                 new = other.decision_fns[decision]
                 kept = tuple(replace(p, value=values.get(p.name, p.value)) for p in new.parameters)
                 fns[decision] = replace(new, parameters=kept, may_compile=old.may_compile, refit=old.refit)
                 if old.owner == self.name:  # the bot itself is tied to the rules, and not just its base
                     bot = replace(other, label=self.label, barred=self.barred, person=self.person, typed=self.typed)
-        return replace(bot, decision_fns=fns) if others else self
+        for other in others.values():
+            fns |= {name: fn for name, fn in other.decision_fns.items() if chooses_evenly(fns.get(name, EVEN_CHOICE))}
+        return (replace(bot, decision_fns=fns) if others else self).choosing(ruleset.rules.choices)
 
     def uncompiled(self) -> "Bot":
         """Return a copy that runs as plain Python, except for any network."""

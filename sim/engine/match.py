@@ -7,17 +7,21 @@ A caller that follows a game decision by decision, such as a replay or an enviro
 from `rollout_modes.py`, and drives the `Rollout` that it returns.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
 from bluffsim.sim.compiler.diagnostics import CompileError
 from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.batch.rows import Column, GameRows
-from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.bot import Bot, DecisionFn, chooses_evenly
+from bluffsim.sim.engine.choices.signature import Signature
+from bluffsim.sim.engine.choices.strategy_entry import strategy_entry
 from bluffsim.sim.engine.fallback import UserCode
 from bluffsim.sim.engine.isolation.seat_state import SharedDataChanged
+from bluffsim.sim.engine.pilot import pilot_signatures
 from bluffsim.sim.engine.rollout import (
     CompiledCodeFailed,
     Rollout,
@@ -40,6 +44,11 @@ class Match:
 
     ruleset: Ruleset
     bots: Sequence[Bot | None]  # None: the caller of `Rollout.steps` answers for that seat
+
+    def __post_init__(self) -> None:
+        if choices := self.ruleset.rules.choices:
+            bots = {id(bot): bot and bot.choosing(choices) for bot in self.bots}
+            object.__setattr__(self, "bots", [bots[id(bot)] for bot in self.bots])
 
     def play(self, seed: int, deals: range, half_times: Column | None = None, *, pooled: bool = False) -> GameRows:
         """Play these deals to their ends, and return a row for each. `BatchMode` explains the options.
@@ -81,7 +90,12 @@ class Match:
         )
         if self.ruleset.game.is_file:
             return cast(Rollout, self.ruleset.game.module("engine").start(self, seed, deals, mode))
-        return Rollout(self.ruleset, self.bots, seed, deals, mode)
+        return Rollout(self.ruleset, self.bots, seed, deals, mode, self._signatures())
+
+    def _signatures(self) -> Mapping[str, Signature]:
+        """Describe the rule files' choices, if any strategy makes one in compiled code."""
+        fns = (bot.decision_fns[name] for bot in self.bots if bot for name in self.ruleset.rules.choices)
+        return pilot_signatures(self.ruleset) if any(fn.compiled and not chooses_evenly(fn) for fn in fns) else {}
 
     @property
     def decision_fns(self) -> list[DecisionFn]:
@@ -151,6 +165,9 @@ class Match:
             yield from game.module("engine").loops(self)
             return
         for rule in self.ruleset.rules.house_rules:
-            yield from ((partial(rule_loop_entry, game, name), fn) for name, fn in rule.decision_fns.items())
+            yield from ((partial(rule_loop_entry, self.ruleset, name), fn) for name, fn in rule.decision_fns.items())
         for index, name in decisions_of(self.ruleset):
             yield from ((partial(strategy_loop_entry, game, index), bot.decision_fns[name]) for bot in bots)
+        for name, signature in self._signatures().items():
+            compile_choice = partial(strategy_entry, GameKernels.of(game).block, name, signature)
+            yield from ((compile_choice, fn) for bot in bots if not chooses_evenly(fn := bot.decision_fns[name]))

@@ -164,7 +164,16 @@ class Question:
         """Return the error for a strategy that did `what`, with the game, the seat and the view to reproduce it."""
         bot = self._rollout.bots[self.seat]
         read = bot.decision_fns[self.decision.name].program.own.names if bot else frozenset()
-        shown_if_read = {"rules", "opponents", "me", "last_turn", "counters", "stock_size", *self._rollout.kernels.logs}
+        shown_if_read = {
+            "rules",
+            "opponents",
+            "me",
+            "last_turn",
+            "counters",
+            "stock_size",
+            "seen",
+            *self._rollout.kernels.logs,
+        }
         seen = self.seen(vars(self.view).keys() - (shown_if_read - read))
         who = f"The strategy {quoted(bot.argument if bot.person else bot.label)}" if bot else "The player"
         return StrategyError(

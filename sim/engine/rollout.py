@@ -11,10 +11,10 @@ The mode changes how the games are driven, and never how they turn out.
 """
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import fields, replace
 from functools import cached_property, lru_cache, partial
-from typing import get_type_hints
+from typing import Any, get_type_hints
 
 import numpy as np
 
@@ -28,11 +28,16 @@ from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.batch.record import CACHE_LINE, COLUMN_LENGTH, rounded_up
 from bluffsim.sim.engine.batch.rows import Column, GameRows
 from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.choices.python_ask import Chooser
+from bluffsim.sim.engine.choices.question import ChoiceQuestion, Said
+from bluffsim.sim.engine.choices.rule_session import RuleSession
+from bluffsim.sim.engine.choices.signature import Signature
 from bluffsim.sim.engine.fallback import UserCode
 from bluffsim.sim.engine.policy.external_policy import ExternalPolicy, ObsBatch, PolicyCaller
 from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.python_driver import drive_python
 from bluffsim.sim.engine.question import Question
+from bluffsim.sim.engine.rewind import Rewinder
 from bluffsim.sim.engine.rollout_modes import BatchMode, LogMode, Mode, StepMode
 from bluffsim.sim.engine.rule_runner import RuleRunner
 from bluffsim.sim.engine.strategy_loop import strategy_loop_entry
@@ -57,6 +62,15 @@ class CompiledCodeFailed(RunError):
     def __init__(self, fn: DecisionFn, user: UserCode, deal: int) -> None:
         super().__init__(f"{fn.author} failed when compiled, in game {deal + 1}.")
         self.user, self.deal, self.problem = user, deal, fn.program.problem(_FAILS_COMPILED)
+
+
+def choice_failure(chooser: Chooser, deal: int) -> CompiledCodeFailed:
+    """Return the error for a strategy whose compiled code has failed in the open choice."""
+    fn, reason = chooser.failed_function()
+    assert fn.user
+    failure = CompiledCodeFailed(fn, fn.user, deal)
+    failure.problem = fn.program.problem(reason) if reason else failure.problem
+    return failure
 
 
 def drive_entry(on_compile: Callable[[], None] | None = None) -> EntryPoint:
@@ -88,10 +102,25 @@ def decisions_of(ruleset: Ruleset) -> list[tuple[int, str]]:
 class Rollout:
     """Some deals of a match, dealt into a block and ready to be played by `finish` or `steps`."""
 
-    def __init__(self, ruleset: Ruleset, bots: Sequence[Bot | None], seed: int, deals: range, mode: Mode) -> None:
+    def __init__(
+        self,
+        ruleset: Ruleset,
+        bots: Sequence[Bot | None],
+        seed: int,
+        deals: range,
+        mode: Mode,
+        signatures: Mapping[str, Signature],
+    ) -> None:
+        """`signatures` describe the rule files' choices, as far as compiled code needs them."""
         self.bots, self.seed, self.deals, self.kernels = bots, seed, deals, GameKernels.of(ruleset.game)
-        self.ruleset = ruleset = ruleset.uncompiled() if isinstance(mode, StepMode) else ruleset
-        fns = [bot.decision_fns[name] for bot in bots if bot for _, name in decisions_of(ruleset)]
+        choice_fns = [bot.decision_fns[name] for bot in bots if bot for name in ruleset.rules.choices]
+        if isinstance(mode, StepMode):
+            ruleset = ruleset.uncompiled()
+        elif isinstance(mode, LogMode) or not all(bots) or any(fn.in_python for fn in choice_fns):
+            rules = (rule.uncompiled() if rule.choices else rule for rule in ruleset.rules.house_rules)
+            ruleset = replace(ruleset, rules=ruleset.rules.with_house_rules(rules))  # compiled rules cannot ask Python
+        self.ruleset = ruleset
+        fns = [bot.decision_fns[name] for bot in bots if bot for _, name in decisions_of(ruleset)] + choice_fns
         asks_python = not all(bots) or not all(fn.compiled for fn in fns)
         names_read = frozenset[str]().union(*(fn.program.names for fn in fns if fn.compiled))
         every_name = _view_field_names(self.kernels.view)  # Python may read any field
@@ -104,7 +133,7 @@ class Rollout:
                 asks_python, observed = True, [*mode.observed, *(fn for fn in fns if fn.user)]
             case LogMode():
                 observed, names_read = fns, names_read | (every_name - self.kernels.logs.keys())
-        if asks_python:
+        if asks_python or (choice_fns and not all(fn.compiled for fn in ruleset.decision_fns)):
             names_read = every_name
 
         t: Block = self.kernels.new_block(ruleset.rules, names_read)
@@ -121,9 +150,27 @@ class Rollout:
         self.strategy_loops: dict[tuple[int, int], EntryPoint | PolicyCaller] = {}
         self.policy_callers: dict[tuple[int, int], PolicyCaller] = {}  # those of them that `steps` calls
         self.python = PythonCalls(t, shares=mode is batch and batch.lanes > 1, is_trial=batch.is_trial)
-        self.rule_runner = RuleRunner(ruleset, t, self.python) if ruleset.rules.house_rules else None
         self._seat_bots(observed)
         self._make_rows(batch)
+        self.on_event: Callable[[Said | ChoiceQuestion], None] = lambda event: None  # hears rules in plain Python
+        self.rule_runner: RuleRunner | None = None
+        self.rewinder: Rewinder | None = None
+        self._signatures = signatures
+        if ruleset.rules.house_rules:
+            self._attach_rules(mode)
+
+    def _attach_rules(self, mode: Mode) -> None:
+        t, bots = self.block, self.bots
+        if isinstance(mode, StepMode):  # it has no way to play a game again if a compiled choice fails
+            bots = [bot and bot.user_code_uncompiled() for bot in bots]
+        self.chooser = Chooser(self.ruleset, bots, t, self.memories, self.python, self._signatures)
+        self.session = RuleSession(t, self.chooser, self._view_at_choice, lambda event: self.on_event(event))
+        self.rule_runner = RuleRunner(self.ruleset, t, self.python, self.session)
+        if self.ruleset.rules.choices and not all(bots):
+            self.rewinder = Rewinder(self, self.session, [self.row_buffer, self.memories], self.logs)
+
+    def _view_at_choice(self, seat: int) -> Any:
+        return self.choice_decoder.view_of(seat, 0, afresh=True)
 
     def _make_rows(self, mode: BatchMode) -> None:
         """Allocate the rows of results, and tell the block which counters to write to them."""
@@ -202,6 +249,14 @@ class Rollout:
 
     @cached_property
     def view_decoder(self) -> ViewDecoder:
+        return self._new_decoder()
+
+    @cached_property
+    def choice_decoder(self) -> ViewDecoder:
+        """Makes the views at rules' choices, which can come while `view_decoder` is in the middle of a call."""
+        return self._new_decoder()
+
+    def _new_decoder(self) -> ViewDecoder:
         sizes = [bot.memory_size if bot else MEMORY for bot in self.bots]
         return ViewDecoder(self.ruleset.game, self.block, self.memories, sizes)
 
@@ -212,9 +267,12 @@ class Rollout:
         counts = dict(zip(self._counters, np.split(rows[self._counter_columns], len(self._counters)), strict=True))
         leader, changes, wait, left_out = rows[lanes.HALF_TIME_LEADER : lanes.FIRST_COUNTER]
         places = rows[self.block.place_column :] if self.block.place_column else None
-        return GameRows(rows[lanes.WINNER], rows[lanes.TURNS], counts, leader, changes, wait, left_out, places)
+        measures = self.chooser.measured if self.rule_runner else {}
+        return GameRows(
+            rows[lanes.WINNER], rows[lanes.TURNS], counts, leader, changes, wait, left_out, places, measures
+        )
 
-    def steps(self, drive: Callable[[], int] | None = None) -> Iterator[Question | None]:
+    def steps(self, drive: Callable[[], int] | None = None) -> Iterator[Question | ChoiceQuestion | None]:
         """Play on, and yield each question that the caller must answer before taking the next.
 
         In a `StepMode` that pauses, also yield None after each turn. `drive` replaces the compiled loop that plays on
@@ -223,8 +281,9 @@ class Rollout:
         t, thread = self.block, threading.current_thread()
         drive = drive or partial(self._drive.call, t.address)
         thread.block = t  # type: ignore[attr-defined]  # so that `cancel` can reach it
-        while not getattr(thread, "cancelled", False) and (status := drive()) != lanes.DONE:
-            if t.rule_error:
+        while not getattr(thread, "cancelled", False):
+            status = (yield from self.rewinder.drive(drive)) if self.rewinder else drive()
+            if status == lanes.DONE or t.rule_error:
                 break
             if status == lanes.FAULT:
                 self._explain_fault()
@@ -238,6 +297,8 @@ class Rollout:
         if getattr(thread, "cancelled", False):
             raise Cancelled
         if self.rule_runner and t.rule_error:
+            if self.chooser.buffer.failed:
+                raise choice_failure(self.chooser, self.deals[t.rule_error_game])
             if (fn := self.rule_runner.decision_fn).compiled and fn.user:
                 raise CompiledCodeFailed(fn, fn.user, self.deals[t.rule_error_game])
             raise self.rule_runner.failure(self.bots, self.seed, self.deals)
@@ -247,7 +308,7 @@ class Rollout:
         for question in self.steps(
             partial(drive_python, self, self._drive.address) if self._uses_python_driver else None
         ):
-            if question:
+            if isinstance(question, Question):
                 question.answer(question.ask_bot())
         self.python.check_unchanged()
         return self.rows
@@ -260,7 +321,8 @@ class Rollout:
         assert bot is not None
         if (fn := bot.decision_fns[self.kernels.decisions[t.decision].name]).user:
             raise CompiledCodeFailed(fn, fn.user, deal)
-        Rollout(self.ruleset, self.bots, self.seed, range(deal, deal + 1), StepMode(bot.decision_fns.values())).finish()
+        mode = StepMode(bot.decision_fns.values())
+        Rollout(self.ruleset, self.bots, self.seed, range(deal, deal + 1), mode, self._signatures).finish()
         raise Question(self, t.who[lane], lane).failure("failed when compiled, though not as plain Python")
 
 

@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from bluffsim.sim.compiler import cache, calls
+from bluffsim.sim.compiler.desugar.table_calls import TableCalls
 from bluffsim.sim.compiler.jit import EntryPoint, address_of, entry_point, record_at, shared, stack_array
 from bluffsim.sim.compiler.values import numba_type
 from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch import rng
 from bluffsim.sim.engine.batch.block import RULE_STEPS, Block
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.bot import DecisionFn
+from bluffsim.sim.engine.choices.buffer import begin_rule_call, buffer_at
 from bluffsim.sim.engine.hooks.dispatch import Hooks
 from bluffsim.sim.engine.strategy_loop import CASTS, cache_key, cached_loop_entry, compile_decision_fn
 
@@ -27,6 +30,7 @@ def run_in_every_lane(address):
     for at in range(t.hook_lane_count):
         lane, seat = t.hook_lanes[at], {seat}
         position[0], key = dice_for(t, lane, seat)
+        {begin_call}
         table = Table(address_of(t), lane, {index}, rng.Dice(position, key))
         answered, answer = attempt(True, (table, {arguments}))
         if not answered:
@@ -47,23 +51,29 @@ def hooks_entry(game: Game, on_compile: Callable[[], None] | None = None) -> Ent
     return entry_point(cache.digest(cache.sources(game.name), "hooks"), lambda: Hooks.of(game).dispatch, on_compile)
 
 
-def rule_loop_entry(game: Game, name: str, fn: DecisionFn, on_compile: Callable[[], None] | None = None) -> EntryPoint:
+def rule_loop_entry(
+    ruleset: Ruleset, name: str, fn: DecisionFn, on_compile: Callable[[], None] | None = None
+) -> EntryPoint:
     """Return the compiled loop for one step, or raise `CompileError`."""
-    key = cache_key(game, name, fn)
-    return cached_loop_entry(key, fn, lambda: _build(game, name, fn, key), on_compile)
+    game, rules = ruleset.game, ruleset.rules
+    table_calls = TableCalls(rules.choices, rules.measures) if {"ask", "measure", "say"} & fn.program.names else None
+    key = cache.digest(cache_key(game, name, fn), table_calls)
+    return cached_loop_entry(key, fn, lambda: _build(game, name, fn, key, table_calls), on_compile)
 
 
-def _build(game: Game, name: str, fn: DecisionFn, key: str) -> Callable[[int], int]:
+def _build(game: Game, name: str, fn: DecisionFn, key: str, table_calls: TableCalls | None) -> Callable[[int], int]:
     hooks = Hooks.of(game)
     step, kinds = hooks.steps[index := hooks.names.index(name)], [parameter.kind for parameter in fn.parameters]
     argument_types = [hooks.table, *([int] if step.by_seat else []), *kinds]
-    compiled = compile_decision_fn(fn, hooks.table, tuple(map(numba_type, argument_types)), key, step)
+    compiled = compile_decision_fn(fn, hooks.table, tuple(map(numba_type, argument_types)), key, step, table_calls)
     scope: dict[str, Any] = {
         "__name__": __name__,
         "Table": hooks.table,
         "address_of": address_of,
         "attempt": calls.try_caller(compiled, numba_type(step.returns)),
         "block_at": record_at(GameKernels.of(game).block.layout),
+        "begin_rule_call": begin_rule_call,
+        "buffer_at": buffer_at,
         "rng": rng,
         "dice_for": dice_for,
         "np": np,
@@ -72,6 +82,7 @@ def _build(game: Game, name: str, fn: DecisionFn, key: str) -> Callable[[int], i
     settings = [f"p{n} = {CASTS[kind]}(t.rule_settings[{index}, t.rule_file, {n}])" for n, kind in enumerate(kinds)]
     source = _LOOP.format(
         index=index,
+        begin_call="begin_rule_call(t, buffer_at(t.choices), seat)" if table_calls and table_calls.choices else "",
         settings="; ".join(settings),
         seat="t.answers[at]" if step.by_seat else "0",
         arguments=("seat, " if step.by_seat else "") + "".join(f"p{n}, " for n in range(len(kinds))),

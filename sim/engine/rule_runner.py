@@ -17,22 +17,23 @@ from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import Block
 from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.choices.rule_session import RuleSession
 from bluffsim.sim.engine.hooks.dispatch import RAISED, Hooks, RuleStep
 from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
 from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.question import describe_exception
 from bluffsim.sim.engine.rule_loop import dice_for, hooks_entry, rule_loop_entry
-from bluffsim.sim.errors import RuleError
+from bluffsim.sim.errors import RuleError, RunError
 from bluffsim.sim.util.text import command_line
 
 _TOO_LARGE = 2**63
 
 
 class RuleRunner:
-    def __init__(self, ruleset: Ruleset, t: Block, python: PythonCalls) -> None:
+    def __init__(self, ruleset: Ruleset, t: Block, python: PythonCalls, session: RuleSession) -> None:
         self._first_to_play = ruleset.first_to_play
         self._t, self._hooks, self._rules = t, Hooks.of(ruleset.game), ruleset.rules.house_rules
-        self._python = python
+        self._python, self._session = python, session
         self._callback = ENTRY_TYPE(self._call_in_python)
         self._error: BaseException | None = None
         self._answer: Any = None
@@ -44,7 +45,7 @@ class RuleRunner:
             t.counters_kept += COUNTERS_PER_FILE if rule.keeps_counters else 0
             for name, fn in rule.decision_fns.items():
                 step = self._hooks.names.index(name)
-                t.rule_loops[step, file] = rule_loop_entry(ruleset.game, name, fn).address if fn.compiled else in_python
+                t.rule_loops[step, file] = rule_loop_entry(ruleset, name, fn).address if fn.compiled else in_python
                 for place, setting in enumerate(fn.parameters):
                     t.rule_settings[step, file, place] = float(setting.value)
 
@@ -65,7 +66,9 @@ class RuleRunner:
             seat = t.answers[0] if step.by_seat else 0
             position, key = dice_for(t, 0, seat)
             table = self._hooks.table(t, 0, t.rule_step, Dice([position], key))
+            self._session.begin_call(table, seat)
             answer = self._call_noting_line(self.decision_fn, *([table, seat] if step.by_seat else [table]))
+            self._session.leave_if_stopped()
             self._answer = answer = answer.item() if isinstance(answer, np.generic) else answer
             word: Any = getattr(answer, "bits", answer or 0) if type(answer) is step.returns else None
             if word is None or abs(word) >= _TOO_LARGE:
@@ -93,6 +96,8 @@ class RuleRunner:
     def failure(self, bots: Sequence[Bot | None], seed: int, deals: range) -> BaseException:
         """Return the exception for the rule error that stopped the games."""
         t, fn, error = self._t, self.decision_fn, self._error
+        if isinstance(self._session.stopped_by, RunError):  # a strategy failed at a choice
+            return self._session.stopped_by
         code = fn.program.function.__code__
         where = "\n" + quoted_line(code.co_filename, self._line or code.co_firstlineno)
         if t.rule_error != RAISED:

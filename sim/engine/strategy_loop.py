@@ -11,6 +11,7 @@ import numpy as np
 
 from bluffsim.sim.compiler import cache, calls
 from bluffsim.sim.compiler.bits import either
+from bluffsim.sim.compiler.desugar.table_calls import TableCalls
 from bluffsim.sim.compiler.diagnostics import CompileError, check_returns, compile_or_raise
 from bluffsim.sim.compiler.jit import EntryPoint, array_at, entry_point, record_at, stack_array, stack_record
 from bluffsim.sim.compiler.lane_loops import lane_range
@@ -117,7 +118,7 @@ def _build(kernels: GameKernels, index: int, fn: DecisionFn, key: str) -> Callab
     decision, hints = kernels.decisions[index], get_type_hints(kernels.view)
     fields = [name for name in hints if name in fn.program.names or name == "turn"]
     view = namedtuple("View", fields)  # type: ignore[misc]
-    view_type = calls.tuple_type(view, [_field_type(kernels, name, hints[name]) for name in fields])
+    view_type = calls.tuple_type(view, [field_type(kernels, name, hints[name]) for name in fields])
     others = [parameter.kind for parameter in fn.parameters] if fn.net is None else [policy_net.Actor]
     compiled = compile_decision_fn(fn, kernels.view, (view_type, *map(numba_type, others)), key, decision)
     scope = {
@@ -159,7 +160,7 @@ def _source(index: int, decision: Decision, fn: DecisionFn, fields: list[str], h
     )
 
 
-def _field_type(kernels: GameKernels, name: str, hint: Any) -> Any:
+def field_type(kernels: GameKernels, name: str, hint: Any) -> Any:
     try:
         return numba_type(hint)
     except KeyError:
@@ -167,9 +168,14 @@ def _field_type(kernels: GameKernels, name: str, hint: Any) -> Any:
 
 
 def compile_decision_fn(
-    fn: DecisionFn, first: type, arguments: tuple[Any, ...], key: str, task: Decision | RuleStep
+    fn: DecisionFn,
+    first: type,
+    arguments: tuple[Any, ...],
+    key: str,
+    task: Decision | RuleStep,
+    table_calls: TableCalls | None = None,
 ) -> Any:
     """Compile a function and check its return type. `first` is the class of its first argument, for messages."""
-    compiled = compile_or_raise(fn.program, key, arguments, fn.author, first, fn.role)
+    compiled = compile_or_raise(fn.program, key, arguments, fn.author, first, fn.role, table_calls)
     check_returns(compiled, task.returns, fn.author, f"{task.name}() must return {task.expected}")
     return compiled

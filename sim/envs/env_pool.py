@@ -16,6 +16,7 @@ from bluffsim.sim.engine.batch import lanes
 from bluffsim.sim.engine.batch.block import DECISIONS, LOGS, SEATS, Header
 from bluffsim.sim.engine.batch.event_log import LogHeader
 from bluffsim.sim.engine.batch.record import CACHE_LINE, Array1D, Record, array_of
+from bluffsim.sim.engine.batch.words import mutable_word_indices, words_of
 from bluffsim.sim.engine.hooks.dispatch import RAISED
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.policy.external_policy import ExternalPolicy, Ints, ObsBatch
@@ -25,7 +26,6 @@ from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.rollout import Rollout, drive_entry
 from bluffsim.sim.engine.rollout_modes import BatchMode
 from bluffsim.sim.envs.python_seats import PythonSeats
-from bluffsim.sim.envs.snapshot import mutable_word_indices, words_of
 from bluffsim.sim.errors import InputError, RuleError
 
 IDLE, PLAY_ON, DEAL = range(3)  # opcodes: what `play_all` is to do with a game

@@ -5,11 +5,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from bluffsim.sim.engine.batch.block import DRAWN, MAX_RULE_EVENTS, NOBODY, Block
 from bluffsim.sim.engine.batch.rows import GameRows
+from bluffsim.sim.engine.choices.question import ChoiceQuestion, Said
+from bluffsim.sim.engine.choices.rule_session import Told
 from bluffsim.sim.engine.hooks.rule_counters import seen_counters
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.question import Question
@@ -17,6 +21,8 @@ from bluffsim.sim.engine.rollout_modes import StepMode
 from bluffsim.sim.util.text import counted
 
 B = TypeVar("B", bound=Block)
+
+_CHOICE = "(the choice)"  # marks its place among a turn's lines
 
 PLACE_WORDS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
@@ -35,6 +41,7 @@ class RuleEvent(NamedTuple):
     file: int
     opcode: int
     what: tuple[int, ...]
+    text: str = ""  # for a line or a choice, whose opcode is the step that it came in
 
 
 class Narrator(ABC, Generic[B]):
@@ -62,23 +69,44 @@ class Narrator(ABC, Generic[B]):
 
     @abstractmethod
     def describe_rule_event(self, rule_event: RuleEvent) -> str:
-        """Return a clause that completes "By the rule, …"."""
+        """Return a clause that completes "By the rule, …", or nothing if the listener may not know of it."""
 
-    def collect_rule_events(self) -> Iterator[str]:
+    def collect_rule_events(self, told: Sequence[Told]) -> Iterator[str]:
         """Move the block's rule events to `pending_events`, and yield a notice if some did not fit."""
         t = self.t
+        events = [
+            (line.after, RuleEvent(line.event.turn, line.file, line.step, (), self._text(line)))
+            for line in told
+            if self._may_hear(line.event)
+        ]
         for row in range(min(t.rule_event_count, MAX_RULE_EVENTS)):
             turn, file, opcode, *what = (t.rule_events[row, column] for column in range(7))
-            self.pending_events.append(RuleEvent(turn, file, opcode, tuple(what)))
+            events.append((row, RuleEvent(turn, file, opcode, tuple(what))))
+        self.pending_events += [event for _, event in sorted(events, key=lambda pair: pair[0])]
         if t.rule_event_count > MAX_RULE_EVENTS:
             yield f"The rules change {t.rule_event_count:,} things here, of which the first {MAX_RULE_EVENTS} are told."
         t.rule_event_count = 0
+
+    def _may_hear(self, event: Said | ChoiceQuestion) -> bool:
+        """Return whether the listener is told. A choice may be secret, so a rule must `say` what others see of it."""
+        return event.seat is None or self.knows(event.seat)
+
+    def _text(self, told: Told) -> str:
+        event = told.event
+        if isinstance(event, Said):
+            is_private = event.seat is not None and self.seat is None
+            return (f"To {self.name(event.seat or 0)} alone: {event.text}" if is_private else event.text) or " "
+        facts = f" ({'; '.join(event.fact_lines)})" if event.facts else ""
+        return f"By {self._rule_files[told.file]}, {self.who(event.seat, 'choose')} {event.answer_text}{facts}."
 
     def describe_rule_events(self, which: Callable[[RuleEvent], bool] = lambda rule_event: True) -> Iterator[str]:
         """Describe the pending rule events that `which` selects, and remove them."""
         for rule_event in list(filter(which, self.pending_events)):
             self.pending_events.remove(rule_event)
-            yield f"By {self._rule_files[rule_event.file]}, {self.describe_rule_event(rule_event)}."
+            if rule_event.text:
+                yield rule_event.text
+            elif clause := self.describe_rule_event(rule_event):
+                yield f"By {self._rule_files[rule_event.file]}, {clause}."
 
     def ends(self, winner: int) -> str:
         """Return a clause for a rule file's decision on the outcome."""
@@ -119,53 +147,94 @@ class Narration:
         self.turn = 1
         self.check: Callable[[GameRows], list[str]] = lambda rows: []  # returns warnings about the finished game
         self._mismatches: list[str] = []
+        self._is_under_way = self._is_mid_turn = False  # whether any decision has been asked, and any in this turn
+        self._told_early: list[str] = []  # lines of this turn that were told before a rule's choice
+        self._position_at_choice: list[str] = []
 
     @property
     def warnings(self) -> list[str]:
         return [*self._mismatches, *self.match.warnings]
 
-    def steps(self, answered: Question | None = None) -> Iterator[Line | Question]:
+    def steps(self, answered: Question | None = None) -> Iterator[Line | Question | ChoiceQuestion]:
         """Yield each line of commentary, and each question for a seat with no bot, which the caller must answer.
 
         A copy that was restored with `go_to` resumes from the question `answered`.
         """
-        narrator, turn = self.narrator if answered else None, self.turn
         if answered:
-            yield from (Line(turn, text) for text in self.narrator.answered(answered, answered.given))
+            yield from self._events(self.turn, self.narrator.answered(answered, answered.given))
         for question in self.rollout.steps():
-            if narrator is None:
-                narrator = self.narrator = self._narrator()
-                yield from (Line(0, text) for text in narrator.collect_rule_events())
-                yield from (
-                    Line(0, text) for text in narrator.describe_rule_events(lambda rule_event: rule_event.turn == 0)
-                )
-                yield from (Line(0, text, "position") for text in self.position())
-            yield from (Line(turn, text) for text in narrator.collect_rule_events())
-            if question is None:
-                yield from (Line(turn, text) for text in narrator.turn_over())
-                yield from (Line(turn, text, "position") for text in self.position())
-                turn = self.turn = turn + 1
+            if isinstance(question, ChoiceQuestion):
+                yield from self._before_choice(question)
+                yield question
+                self._position_at_choice = []
                 continue
-            yield from (Line(turn, text) for text in (*narrator.asked(question), *narrator.describe_rule_events()))
+            if not self._is_under_way:
+                self.narrator, self._is_under_way = self._narrator(), True
+                yield from self._events(0, self._collect(self.narrator))
+                yield from self._events(0, self.narrator.describe_rule_events(lambda rule_event: rule_event.turn == 0))
+                yield from (Line(0, text, "position") for text in self.position())
+            narrator, turn = self.narrator, self.turn
+            yield from self._events(turn, self._collect(narrator))
+            self._is_mid_turn = question is not None
+            if question is None:
+                yield from self._events(turn, narrator.turn_over())
+                yield from (Line(turn, text, "position") for text in self.position())
+                self.turn, self._told_early = turn + 1, []
+                continue
+            yield from self._events(turn, (*narrator.asked(question), *narrator.describe_rule_events()))
             if self.match.bots[question.seat]:
                 question.answer(question.ask_bot())
             else:
                 yield question
-            yield from (Line(turn, text) for text in narrator.answered(question, question.given))
-        yield Line(turn - 1, self._ending(), "ending")
+            yield from self._events(turn, narrator.answered(question, question.given))
+        yield Line(self.turn - 1, self._ending(), "ending")
+
+    def _events(self, turn: int, texts: Iterable[str]) -> Iterator[Line]:
+        for text in texts:
+            if text in self._told_early:
+                self._told_early.remove(text)
+            else:
+                yield Line(turn, text)
+
+    def _collect(self, narrator: Narrator[Block]) -> list[str]:
+        if not self.rollout.rule_runner:
+            return []
+        told, self.rollout.session.told = self.rollout.session.told, []
+        return list(narrator.collect_rule_events(told))
+
+    def _before_choice(self, question: ChoiceQuestion) -> list[Line]:
+        """Tell the turn as far as a rule's choice. A copy of the narrator does it, since the turn is played again."""
+        narrator = self._narrator()
+        vars(narrator).update(deepcopy(self._narrator_state()))
+        texts = self._collect(narrator)
+        if self._is_mid_turn:
+            narrator.pending_events.append(RuleEvent(question.turn, 0, self.rollout.block.rule_step, (), _CHOICE))
+            texts += takewhile(lambda text: text is not _CHOICE, narrator.turn_over())
+        texts += narrator.describe_rule_events()
+        lines = list(self._events(question.turn, texts))
+        self._told_early += texts
+        self._position_at_choice = [*self._position(narrator), *question.fact_lines]
+        return lines
 
     def position(self) -> list[str]:
-        """Describe the current state of the game, with any rule counters that are not 0."""
+        """Describe the current state of the game, with any rule counters that are not 0, and a choice's facts."""
+        return self._position_at_choice or self._position(self.narrator)
+
+    def _position(self, narrator: Narrator[Block]) -> list[str]:
         counters = str(seen_counters(self.rollout.block, 0, 0))
-        return [*self.narrator.position(), *([f"counters: {counters}"] if counters else [])]
+        return [*narrator.position(), *([f"counters: {counters}"] if counters else [])]
 
-    def place(self) -> tuple[int, dict[str, Any]]:
-        """Return the narrator's state. With the game's `Snapshot`, it is all that a copy needs."""
-        return self.turn, {name: value for name, value in vars(self.narrator).items() if name != "t"}
+    def _narrator_state(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self.narrator).items() if name != "t"} if self._is_under_way else {}
 
-    def go_to(self, place: tuple[int, dict[str, Any]]) -> None:
-        self.turn, self.narrator = place[0], self._narrator()
-        vars(self.narrator).update(place[1])
+    def place(self) -> tuple[Any, ...]:
+        """Return how far the telling has got. With the game's `Snapshot`, it is all that a copy needs."""
+        return self.turn, self._is_under_way, self._is_mid_turn, self._told_early, self._narrator_state()
+
+    def go_to(self, place: tuple[Any, ...]) -> None:
+        self.turn, self._is_under_way, self._is_mid_turn, self._told_early, state = place
+        self.narrator = self._narrator()
+        vars(self.narrator).update(state)
 
     def _narrator(self) -> Narrator[Block]:
         ruleset = self.match.ruleset

@@ -18,6 +18,7 @@ from bluffsim.sim.core.house_rule import RULE_FILES_KEY, HouseRule
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.choices.buffer import MAX_CHOICES, MAX_MEASURES
+from bluffsim.sim.engine.pilot import names_in_play
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.user_code.functions import parameters_of, with_user_code
 from bluffsim.sim.util.output_guard import check_outputs
@@ -52,11 +53,15 @@ def load_game(name: str, function: object, variables: Mapping[str, Any], doc: st
     )
     game = game_of(file)
     for players in () if is_complete else file.players:
-        rules = game.rules.checked({"players": players}, [file])
-        choices, measures = map(tuple, game.module("engine").names_in_play(Ruleset(name, game, rules)))
-        file = replace(file, choices=choices, measures=measures)
-        _check_names(choices, measures, name)
+        file = with_names_in_play(file, game, {"players": players})
     return game, file
+
+
+def with_names_in_play(file: HouseRule, game: Game, settings: Mapping[str, object]) -> HouseRule:
+    """Return a game file or a rule file with the choices and the measures that some trial games find, too."""
+    choices, measures = map(tuple, names_in_play(Ruleset(file.name, game, game.rules.checked(settings, [file]))))
+    check_names(choices, measures, file.name)
+    return replace(file, choices=choices, measures=measures)
 
 
 def is_game_function(function: object) -> bool:
@@ -82,11 +87,11 @@ def names_in(programs: Iterable[Program], owner: str) -> tuple[tuple[str, ...], 
             if method_and_name := table_call(call):
                 found[method_and_name[0]].append(method_and_name[1])
     choices, measures = (tuple(dict.fromkeys(name for name in names if name is not None)) for names in found.values())
-    _check_names(choices, measures, owner)
+    check_names(choices, measures, owner)
     return choices, measures, not any(None in names for names in found.values())
 
 
-def _check_names(choices: tuple[str, ...], measures: tuple[str, ...], owner: str) -> None:
+def check_names(choices: tuple[str, ...], measures: tuple[str, ...], owner: str) -> None:
     where = f"In {quoted(owner)},"
     for name in (name for name in choices if not name.isidentifier()):
         raise InputError(

@@ -3,6 +3,7 @@
 `variant_loader.py` calls it. A game file is passed on to `game_loader.py`.
 """
 
+import ast
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from bluffsim.sim.compiler.cache import digest
+from bluffsim.sim.compiler.desugar.source import definition
 from bluffsim.sim.compiler.inspection.dependencies import undecorated
 from bluffsim.sim.compiler.program import Program, arguments_of
 from bluffsim.sim.core.game import Game
@@ -22,7 +24,7 @@ from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.hooks.dispatch import Hooks
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.user_code.functions import defined_functions, names_used, parameters_of, with_user_code
-from bluffsim.sim.user_code.game_loader import is_game_function, load_game
+from bluffsim.sim.user_code.game_loader import check_names, is_game_function, load_game, names_in, with_names_in_play
 from bluffsim.sim.user_code.importing import run_file
 from bluffsim.sim.util.output_guard import check_outputs
 from bluffsim.sim.util.roles import RULE
@@ -126,7 +128,8 @@ def _assemble(name: str, doc: str, functions: Functions, game: Game) -> HouseRul
                 if settings.setdefault(parameter.name, parameter) != parameter:
                     raise InputError(f"{where} has two defaults or ranges. Make them one.{_place(function)}")
     check_outputs(file for fn in fns.values() for file in fn.program.files)
-    return HouseRule(
+    choices, measures, is_complete = names_in((fn.program for fn in fns.values()), name)
+    rule = HouseRule(
         name,
         summary=doc.strip().partition("\n")[0].strip() or "A house rule",
         fingerprint=digest([(step, fn.program.fingerprint) for step, fn in fns.items()]),
@@ -134,7 +137,25 @@ def _assemble(name: str, doc: str, functions: Functions, game: Game) -> HouseRul
         keeps_counters=any("counters" in fn.program.own.names for fn in fns.values()),
         settings=tuple(settings.values()),
         decision_fns=with_user_code(fns, name),
+        choices=choices,
+        measures=measures,
+        shows_cards=any(_calls_show(helper) for fn in fns.values() for helper in fn.program.own.helpers),
     )
+    rule = rule if is_complete else with_names_in_play(rule, game, {})
+    for taken in (decision.name for decision in GameKernels.of(game).decisions if decision.name in rule.choices):
+        raise InputError(
+            f"In {quoted(name)}, the choice {quoted(taken)} has the name of a decision that {game.title} has. Give it "
+            "another name."
+        )
+    return rule
+
+
+def _calls_show(function: FunctionType) -> bool:
+    """Return whether a function may call `table.show`, and not just something else of that name."""
+    if (tree := definition(function.__code__)) is None:
+        return "show" in function.__code__.co_names
+    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+    return any(getattr(call.func, "attr", "") == "show" and (call.args or call.keywords) for call in calls)
 
 
 def check_together(game: Game, rules: Sequence[HouseRule]) -> None:
@@ -147,3 +168,6 @@ def check_together(game: Game, rules: Sequence[HouseRule]) -> None:
                 f"write one function that does both.{_place(fns[0].program.function)}"
                 f"{_place(fns[1].program.function)}"
             )
+    choices = tuple(dict.fromkeys(name for rule in rules for name in rule.choices))
+    measures = tuple(dict.fromkeys(name for rule in rules for name in rule.measures))
+    check_names(choices, measures, "+".join(rule.name for rule in rules))

@@ -9,8 +9,7 @@ from dataclasses import replace
 
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import MAX_MEMORY
-from bluffsim.sim.engine.bot import Bot, DecisionFn
-from bluffsim.sim.engine.choices.python_ask import EVEN_CHOICE
+from bluffsim.sim.engine.bot import EVEN_CHOICE, Bot, DecisionFn
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.user_code.functions import with_user_code
 from bluffsim.sim.util.output_guard import check_outputs
@@ -30,6 +29,7 @@ def join_with_bases(checked: Mapping[Definition, Mapping[str, DecisionFn]], rule
         bot = definition.network_bot or Bot(definition.name, definition.name, definition.summary, fns)
         if definition.check_fit:
             bot = _tied_to_rules(replace(bot, policy=definition.policy), definition.check_fit)
+        bot = bot.choosing(ruleset.rules.choices)
         bot = replace(bot.set_to(definition.parameters), label=definition.label or bot.label)
         bot = bot.with_memory_size(_memory_size(definition, bot))
         inherited = bot.decision_fns

@@ -6,15 +6,18 @@ The `@shared` functions here run both compiled and as plain Python, so the two c
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from bluffsim.sim.compiler.jit import record_at, shared
+import numpy as np
+
+from bluffsim.sim.compiler.jit import compiled_as, numbers_at, record_at, shared
 from bluffsim.sim.engine.batch import rng
-from bluffsim.sim.engine.batch.block import PARAMETERS, SEATS, Block
+from bluffsim.sim.engine.batch.block import PARAMETERS, RULE_STEPS, SEATS, Block
 from bluffsim.sim.engine.batch.record import Array1D, Array2D, Array3D, Record, array_of
 from bluffsim.sim.engine.batch.rows import MEASURE_SCALE
 
 MAX_CHOICES, MAX_MEASURES = 32, 32  # names, in one game
 MAX_FACTS, MAX_OPTIONS = 64, 10_000  # in one decision
 MAX_NUMBERS = 100_000  # in all the facts and options of one decision
+MAX_ASKS_PER_CALL = 1000  # in one call of one of a rule file's functions
 LARGEST_NUMBER = 2**53  # facts are held as floats
 LARGEST_MEASURE = 10**12  # of one seat's sum in one game
 
@@ -41,14 +44,27 @@ class ChoiceBuffer(Record):
     numbers: Annotated[Any, array_of("f8", MAX_NUMBERS)]
     failed: int  # whether it is the seat's code that stopped the game, and not the game's own
 
-    # The game under way.
-    asked: Annotated[Array1D, array_of("i8", SEATS)]
+    asked: Annotated[Array1D, array_of("i8", SEATS)]  # numbers each seat's choices, to key its random numbers
+    asks_left: int  # in this call of a rule's function
+
     measure_count: int
-    sums: Annotated[Array2D, array_of("i8", MAX_MEASURES, SEATS + 1)]  # the last seat is for measures of no seat
-    counts: Annotated[Array2D, array_of("i8", MAX_MEASURES, SEATS + 1)]
+    measure_rows: int  # the address of all the games' measures, each laid out as in `GameRows.measures`
 
 
 buffer_at: Callable[[int], ChoiceBuffer] = record_at(ChoiceBuffer.layout)
+_int64s_at = numbers_at(np.int64)
+
+
+@shared
+def begin_rule_call(t: Block, buffer: ChoiceBuffer, seat: int) -> None:
+    """Number the choices of one call of a rule's function apart from those of the turn's other calls.
+
+    So they need no count that lasts through a game. `seat` is the step's own argument, or 0 if it takes none.
+    """
+    call = (t.rule_file * RULE_STEPS + t.rule_step) * (SEATS + 1) + seat
+    buffer.asks_left = MAX_ASKS_PER_CALL
+    for each in range(t.players):
+        buffer.asked[each] = call * MAX_ASKS_PER_CALL
 
 
 @shared
@@ -71,11 +87,25 @@ def signature_part(slot: int, shape: int) -> int:
     return rng.mix(slot, shape)
 
 
+@compiled_as(lambda buffer: _int64s_at(buffer.measure_rows))
+def _measures(buffer: ChoiceBuffer) -> Array1D:
+    words: Array1D = vars(buffer)["measure_words"]
+    return words
+
+
 @shared
-def add_measure(buffer: ChoiceBuffer, measure: int, column: int, value: float) -> bool:
-    """Add a value to a measure, and return whether it and the sum are within the limit."""
-    if not abs(value) + abs(buffer.sums[measure, column]) / MEASURE_SCALE <= LARGEST_MEASURE:
+def add_measure(t: Block, buffer: ChoiceBuffer, lane: int, measure: int, column: int, value: float) -> bool:
+    """Add a value to a measure of a lane's game, and return whether it and the sum are within the limit."""
+    words, columns = _measures(buffer), t.players + 1
+    total = (2 * measure * columns + column) * t.games + t.game[lane]
+    if not abs(value) + abs(words[total]) / MEASURE_SCALE <= LARGEST_MEASURE:
         return False
-    buffer.sums[measure, column] += round(value * MEASURE_SCALE)
-    buffer.counts[measure, column] += 1
+    words[total] += round(value * MEASURE_SCALE)
+    words[total + columns * t.games] += 1
     return True
+
+
+@shared
+def clear_measures(t: Block, buffer: ChoiceBuffer, lane: int) -> None:
+    for row in range(2 * buffer.measure_count * (t.players + 1)):
+        _measures(buffer)[row * t.games + t.game[lane]] = 0

@@ -82,6 +82,7 @@ def ask(t: Block, lane: int, seat: int, choice: int, names: int, options: Any, f
 
 
 @allocating
-def measure(t: Block, number: int, value: Any, seat: Any) -> None:
-    if not add_measure(buffer_at(t.choices), number, t.players if seat is None else index_of(t, seat), value + 0.0):
+def measure(t: Block, lane: int, number: int, value: Any, seat: Any) -> None:
+    column = t.players if seat is None else index_of(t, seat)
+    if not add_measure(t, buffer_at(t.choices), lane, number, column, value + 0.0):
         raise ValueError

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim.compiler.program import Program
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import Block
 from bluffsim.sim.engine.batch.rng import Dice
-from bluffsim.sim.engine.bot import Bot, DecisionFn
+from bluffsim.sim.engine.bot import EVEN_CHOICE, Bot, DecisionFn, chooses_evenly
 from bluffsim.sim.engine.choices.buffer import (
     EVENLY,
     LARGEST_MEASURE,
@@ -24,7 +23,7 @@ from bluffsim.sim.engine.choices.buffer import (
     luck_of,
 )
 from bluffsim.sim.engine.choices.network_entry import network_entry
-from bluffsim.sim.engine.choices.question import ChoiceQuestion, View, choose_evenly
+from bluffsim.sim.engine.choices.question import ChoiceQuestion, View
 from bluffsim.sim.engine.choices.signature import Signature, plain_choice
 from bluffsim.sim.engine.choices.strategy_entry import strategy_entry
 from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
@@ -34,12 +33,9 @@ from bluffsim.sim.errors import StrategyError
 from bluffsim.sim.util.text import quoted
 
 _WRITE_IT_OUT = "Write the name out in the call, or make sure that ordinary games come to it"
-
-EVEN_CHOICE = DecisionFn(Program(choose_evenly), (), "random", built_in=True)
-
-
-def chooses_evenly(fn: DecisionFn) -> bool:
-    return fn.program.function is choose_evenly
+_NEVER_ASKED = (
+    "the trial games never came to this decision, so the types of its facts are unknown. Have it come up more often"
+)
 
 
 class Chooser:
@@ -61,6 +57,9 @@ class Chooser:
         self.accepts_new_names = False  # set only in the games that find which names a file uses
         self._entries: dict[tuple[int, str], Any] = {}
         t.choices, self.buffer.measure_count = self.buffer.address, len(self.measures)
+        self.measure_rows = np.zeros((len(self.measures), 2, t.players + 1, t.games), np.int64)
+        self.buffer.measure_rows = self.measure_rows.ctypes.data
+        vars(self.buffer)["measure_words"] = self.measure_rows.ravel().data
         for choice, name in enumerate(self.choices):
             self.buffer.signatures[choice] = signatures[name].code if name in signatures else 0
             for seat, bot in enumerate(bots):
@@ -77,6 +76,18 @@ class Chooser:
             self.buffer.strategies[seat, choice] = entry.address
             for place, parameter in enumerate(fn.parameters):
                 self.buffer.parameters[seat, choice, place] = float(parameter.value)
+
+    @property
+    def measured(self) -> dict[str, NDArray[np.int64]]:
+        """The games' measures, for `GameRows`."""
+        return dict(zip(self.measures, self.measure_rows, strict=False))
+
+    def failed_function(self) -> tuple[DecisionFn, str]:
+        """Return the compiled function that failed in the open choice, and the reason if it is known."""
+        buffer, bot = self.buffer, self._bots[self.buffer.seat]
+        assert bot is not None
+        is_missing = buffer.strategies[buffer.seat, buffer.choice] == NOT_COMPILED
+        return bot.decision_fns[self.choices[buffer.choice]], _NEVER_ASKED if is_missing else ""
 
     def seat_index(self, seat: Any) -> int:
         """Check a seat that a user's code names, and count it from 0."""
@@ -115,10 +126,11 @@ class Chooser:
             return int(luck_of(self.buffer) * len(question.numbers))
         if not fn.compiled:
             return self._ask_python(question, bot, fn)
-        if (entry := self._entries.get((question.seat, question.name))) is None:
-            return None
-        self._write(question)
-        place: int = entry.call(self._t.address)
+        place = -1
+        if entry := self._entries.get((question.seat, question.name)):
+            self._write(question)
+            place = entry.call(self._t.address)
+        self.buffer.failed = place < 0
         return place if place >= 0 else None
 
     def _write(self, question: ChoiceQuestion) -> None:
@@ -144,7 +156,9 @@ class Chooser:
         facts = {name: list(value) if type(value) is list else value for name, value in question.plain_facts.items()}
         own = {"options": list(question.numbers), "seat": seat + 1, "luck": luck_of(buffer)}
         memory = self._memories[self._t.slot[buffer.lane], seat, : fn.memory_size]
-        return View(**own | {"dice": Dice([buffer.position], buffer.key), "memory": memory} | facts)
+        return View(
+            question.usual_view(), **own | {"dice": Dice([buffer.position], buffer.key), "memory": memory} | facts
+        )
 
     def _failure(self, question: ChoiceQuestion, bot: Bot, what: str, where: str = "") -> StrategyError:
         t, seen = self._t, repr(self._view(question, bot.decision_fns[question.name]))[len("View(") : -1]
@@ -160,7 +174,7 @@ class Chooser:
         if not isinstance(value, Real | np.bool_):
             raise RuleUsageError(f"measures {quoted(name)} as {value!r}, but a measure is a number, True or False")
         column = self._t.players if seat is None else self.seat_index(seat)
-        if not add_measure(self.buffer, index, column, float(value)):
+        if not (self.accepts_new_names or add_measure(self._t, self.buffer, 0, index, column, float(value))):
             raise RuleUsageError(
                 f"measures {quoted(name)} as {value!r}, but a sum must lie within ±{LARGEST_MEASURE:,}"
             )

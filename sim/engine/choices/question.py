@@ -1,10 +1,10 @@
 """One of a game's or a rule's own choices, put to one seat in plain Python."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import FrozenInstanceError, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import FrozenInstanceError, dataclass, fields
 from enum import Enum
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,10 @@ _LONGEST_LIST = 20  # items, in a message
 class View:
     """What a seat knows when it is asked. Each fact that the game gave is a field, beside those below.
 
-    A fact hides a field of the same name.
+    At a rule's choice it also has every field of the game's usual view. A fact hides a field of the same name.
     """
+
+    __slots__ = ("__dict__", "_usual")
 
     options: list[Any]  # return one of these
     seat: int  # from 1
@@ -27,11 +29,15 @@ class View:
     dice: Dice  # for more random numbers
     memory: NDArray[np.float64]  # the seat's own, and all zeros when a game starts
 
-    def __init__(self, **fields: Any) -> None:
-        vars(self).update(fields)
+    def __init__(self, usual: Any = None, /, **own: Any) -> None:
+        object.__setattr__(self, "_usual", usual)
+        vars(self).update(own)
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"the view has no '{name}'. {suggest(name, vars(self))}")
+        usual = [] if name.startswith("_") or self._usual is None else [field.name for field in fields(self._usual)]
+        if name in usual:
+            return getattr(self._usual, name)
+        raise AttributeError(f"the view has no '{name}'. {suggest(name, [*vars(self), *usual])}")
 
     if not TYPE_CHECKING:
 
@@ -43,9 +49,16 @@ class View:
         return f"View({', '.join(shown)})"
 
 
-def choose_evenly(view: View) -> Any:
-    """How a strategy with no function of a choice's name makes it. The engine does the same without calling this."""
-    return view.options[int(view.luck * len(view.options))]
+class Said(NamedTuple):
+    """A line that a game or a rule told with `table.say`."""
+
+    turn: int
+    text: str
+    seat: int | None  # from 0, if it is for one seat alone
+
+
+class Leave(BaseException):
+    """Leaves a game's or a rule's function, past any `except` of its own: with an error, or to wait for an answer."""
 
 
 @dataclass
@@ -58,6 +71,18 @@ class ChoiceQuestion:
     numbers: list[Any]  # the options as Python's own numbers
     plain_facts: dict[str, Any]
     place: int | None = None  # of the option that was chosen
+    usual_view: Callable[[], Any] = lambda: None  # at a rule's choice; call it first while the choice is open
+
+    @property
+    def fact_lines(self) -> list[str]:
+        """Each fact as a person reads it."""
+        return [f"{name}: {label(fact)}" for name, fact in self.facts.items()]
+
+    @property
+    def answer_text(self) -> str:
+        """The choice's name and the option that was taken, as a person reads them."""
+        assert self.place is not None
+        return f"{self.name.replace('_', ' ')}: {label(self.options[self.place])}"
 
     def place_of(self, answer: Any) -> int | None:
         """Return the place of the first option that equals an answer, if any does."""

@@ -17,6 +17,7 @@ from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.choices.buffer import OPTIONS_SLOT, ChoiceBuffer, buffer_at, luck_of
 from bluffsim.sim.engine.choices.network_entry import network_entry
 from bluffsim.sim.engine.choices.signature import Field, Signature
+from bluffsim.sim.engine.choices.usual_view import package_of, reader_scope, usual_fields, usual_names
 from bluffsim.sim.engine.strategy_loop import CASTS, cached_loop_entry
 
 # Only our own names and numbers are ever filled in. The view holds just the fields that the strategy mentions.
@@ -71,8 +72,7 @@ def strategy_entry(
     slots["options"] = OPTIONS_SLOT, signature.options
     layout = [(key, slot, fact.shape, fact.kind.__name__) for key, (slot, fact) in slots.items()]
     kinds = [parameter.kind.__name__ for parameter in fn.parameters]
-    game = block.__module__.split(".")[-2]
-    key = cache.digest(cache.sources(game), "choice", layout, fn.program.key, kinds, fn.memory_size)
+    key = cache.digest(cache.sources(package_of(block)), "choice", layout, fn.program.key, kinds, fn.memory_size)
     return cached_loop_entry(key, fn, lambda: _build(block, name, slots, fn, key), on_compile)
 
 
@@ -80,14 +80,16 @@ def _build(
     block: type[Block], name: str, slots: dict[str, tuple[int, Field]], fn: DecisionFn, key: str
 ) -> Callable[[int], int]:
     # A fact hides a field of the same name, so that a game may tell a seat its `dice`.
-    every = _OWN_FIELDS | {fact: _reading(*found) for fact, found in slots.items()}
+    every = usual_fields(block, fn.program.names) | _OWN_FIELDS
+    every |= {fact: _reading(*found) for fact, found in slots.items()}
     fields = {each: every[each] for each in every if each == "seat" or (each in fn.program.names and each[0] != "_")}
     view = namedtuple("View", fields)  # type: ignore[misc]
     given = (
         calls.tuple_type(view, [kind for _, kind in fields.values()]),
         *(numba_type(p.kind) for p in fn.parameters),
     )
-    described = type("View", (), {"__annotations__": dict.fromkeys(every, object)})  # for the hint at a misspelt fact
+    known = dict.fromkeys([*every, *usual_names(block)], object)
+    described = type("View", (), {"__annotations__": known})  # for the hint at a misspelt fact
     compiled = compile_or_raise(fn.program, key, given, fn.author, described, fn.role)
     if not returns_whole(compiled):
         raise CompileError(fn.author, [fn.program.problem(f"{name}() must return one of view.options")])
@@ -105,6 +107,7 @@ def _build(
     helpers = (allocating, array_at, buffer_at, exceeds, lanes, luck_of, np, place_of, rng)
     names = ("allocating", "array_at", "buffer_at", "exceeds", "lanes", "luck_of", "np", "place_of", "rng")
     scope: dict[str, Any] = dict(zip(names, helpers, strict=True)) | {
+        **reader_scope(block),
         "__name__": __name__,
         "MEMORY": fn.memory_size,
         "View": view,

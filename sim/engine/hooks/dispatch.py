@@ -18,6 +18,7 @@ from bluffsim.sim.engine.hooks.rule_counters import first_counter_of
 
 RAISED = -1  # the `rule_error` for an exception; the game's own reasons count from 1
 END_GAME, FIRST_ACTION = RULE_STEPS, RULE_STEPS + 1  # the opcodes of actions follow those of the steps
+SHOWING, OPEN_VIEW, CLOSE_VIEW = range(-3, 0)  # actions that concern what one seat knows
 
 # Rule files count seats from 1, which leaves these values free.
 NO_ONE, DRAW = 0, -1

@@ -7,8 +7,11 @@ from bluffsim.sim.compiler.bits import as_int64
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
 from bluffsim.sim.engine.hooks.dispatch import (
+    CLOSE_VIEW,
     END_GAME,
+    OPEN_VIEW,
     RAISED,
+    SHOWING,
     Hooks,
     RuleStep,
     call_rule_loop,
@@ -19,6 +22,7 @@ from bluffsim.sim.engine.hooks.dispatch import (
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.cards import Cards, Ranks
 from bluffsim.sim.games.cheat.kernels import block as b
+from bluffsim.sim.games.cheat.kernels import private
 from bluffsim.sim.games.cheat.kernels.block import EMPTIED, ENDED, PILE, CheatBlock, block_at
 from bluffsim.sim.games.cheat.kernels.going_out import update_places
 from bluffsim.sim.games.cheat.kernels.moves import FACE_DOWN, JUST_CALLED, move_cards
@@ -46,6 +50,12 @@ def dispatch(address: int) -> int:
             update_places(t, i)
         _set_winner(t, i, printed_winner(t, i))
         _record_event(t, i, opcode, cards, source, target, sight)
+    elif opcode == SHOWING:
+        cards, place, seat = t.operands[1], t.operands[2], t.operands[3]
+        private.show_cards(t, i, cards, place, seat)
+        _record_event(t, i, opcode, cards, place, seat, 0)
+    elif opcode in (OPEN_VIEW, CLOSE_VIEW):
+        private.open_view(t, i)
     elif opcode == END_GAME:
         _end(t, i, opcode, t.operands[1])
     else:

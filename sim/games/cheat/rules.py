@@ -261,7 +261,7 @@ class CheatRules(BaseRules):
         ]
 
     def decisions(self) -> tuple[str, ...]:
-        return ("play", "doubt")
+        return ("play", "doubt", *self.choices)
 
     def other_readings(self) -> dict[str, list[object]]:
         readings: dict[str, list[object]] = {

@@ -4,7 +4,8 @@ from bluffsim.sim.compiler.bits import as_int64
 from bluffsim.sim.compiler.jit import shared
 from bluffsim.sim.compiler.values import value
 from bluffsim.sim.engine.batch.block import NOBODY
-from bluffsim.sim.engine.hooks.dispatch import FIRST_ACTION, run_action
+from bluffsim.sim.engine.choices.table import ChoiceTable, compile_choices_for
+from bluffsim.sim.engine.hooks.dispatch import FIRST_ACTION, SHOWING, run_action
 from bluffsim.sim.engine.hooks.rule_table import (
     RuleTable,
     block_getter,
@@ -65,8 +66,14 @@ def next_in(t: CheatBlock, i: int) -> int:
 
 
 @raises_usage_error
-def _refuse_cards(cards: Cards, place: int, held: Cards) -> str:
-    return f"moves {cards} from {PLACE_NAMES.get(place, f'seat {place + 1}')}, where there is {held or 'nothing'}"
+def _refuse_cards(cards: Cards, place: int, held: Cards, shows: bool) -> str:
+    verb = "shows" if shows else "moves"
+    return f"{verb} {cards} from {PLACE_NAMES.get(place, f'seat {place + 1}')}, where there is {held or 'nothing'}"
+
+
+@raises_usage_error
+def _refuse_stock() -> str:
+    return "shows cards from STOCK, but a view has no place for those. Give them to table.ask as a fact"
 
 
 @shared
@@ -76,7 +83,7 @@ def _place(t: CheatBlock, place: int) -> int:
 
 
 @value
-class Table(RuleTable):
+class Table(RuleTable, ChoiceTable):
     """One game of Cheat as a rule file sees it, with every card face up. Seats count from 1.
 
     The steps come in this order: `after_deal` and `first_mover` once, and then in each turn `allowed_ranks`, `taker`,
@@ -218,9 +225,24 @@ class Table(RuleTable):
         source, target = _place(t, source), _place(t, target)
         held = Cards(cards_in(t, i, source))
         if cards - held or cards.bits < 0:
-            _refuse_cards(cards, source, held)
+            _refuse_cards(cards, source, held, False)
         if cards and (source != target or (shown and source >= 0)):
             run_action(t, MOVING, i, cards.bits, source, target, 1 if shown else 0)
+
+    def show(self, cards: Cards, source: int, to: int) -> None:
+        """Show cards of `source`, which is a seat, PILE or OUT, to the seat `to` alone. They stay where they are.
+
+        That seat's view then has them in a player's `seen` or in `my_pile`, or leaves them out of `unseen`.
+        """
+        t, i = _block(self), lane_of(self)
+        source, seat = _place(t, source), index_of(t, to)
+        held = Cards(cards_in(t, i, source))
+        if source == STOCK:
+            _refuse_stock()
+        if cards - held or cards.bits < 0:
+            _refuse_cards(cards, source, held, True)
+        if cards and source != seat:
+            run_action(t, SHOWING, i, cards.bits, source, seat, 0)
 
     def end(self, winner: int) -> None:
         """End the game with this seat as the winner, or as a draw for NOBODY or DRAW. Use it in `after_turn`."""
@@ -230,3 +252,6 @@ class Table(RuleTable):
     def __repr__(self) -> str:
         hands = ", ".join(f"seat {seat}: {self.hand(seat) or 'nothing'}" for seat in self.seats)
         return f"Table(turn {self.turn}, {hands}, pile: {self.pile or 'nothing'})"
+
+
+compile_choices_for(Table)

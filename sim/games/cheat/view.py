@@ -30,8 +30,8 @@ class Player:
     Attributes:
         seat: The player's seat, from 1.
         hand_size: How many cards they hold. Under `miscount`, an opponent's size follows the counts that were claimed.
-        seen: The cards that you saw go into their hand, and that they have not claimed or shown since. They may have
-            shed some in a lie. For yourself, it is your hand.
+        seen: The cards that you saw go into their hand, or that a rule showed you there, and that they have not claimed
+            or shown since. They may have shed some in a lie. For yourself, it is your hand.
         rumoured: What the piles that they took were claimed or shown to hold, less what they have claimed or shown
             since.
         claimed: The ranks that they have claimed, and are not rumoured to have picked up since.
@@ -140,7 +140,7 @@ class View:
         is_last_play: Whether the play in question emptied the mover's hand.
         spotted_miscount: Whether you noticed that the play in question has the wrong number of cards.
         pile_size: How many cards are in the pile. Under `miscount`, it follows the counts that were claimed.
-        my_pile: The cards that you put in the pile, and know are still there.
+        my_pile: The cards that you put in the pile, or that a rule showed you there, and know are still there.
         pile_claims: What the cards in the pile were claimed to be, up to 15 of a rank.
         unseen: Every card except those in your hand, those in `my_pile`, and those that you know are out of play.
         in_play: The ranks of the pack, without those that `discard_fours` has removed.

@@ -28,10 +28,10 @@ from bluffsim.sim.games.donut.cards import (
 from bluffsim.sim.games.donut.critic_features import write_critic_features
 from bluffsim.sim.games.donut.kernels import block as b
 from bluffsim.sim.games.donut.kernels import history
-from bluffsim.sim.games.donut.kernels.block import DonutBlock, deck_of, of_seat
+from bluffsim.sim.games.donut.kernels.block import DonutBlock, deck_of, for_seat, of_seat
 from bluffsim.sim.games.donut.kernels.deal import replace_games
 from bluffsim.sim.games.donut.kernels.turn import advance
-from bluffsim.sim.games.donut.view import PastTurn, Player, Responses, Rules, Turn, View
+from bluffsim.sim.games.donut.view import PastTurn, Player, Responses, Rules, SeenCards, Turn, View
 
 view_rules = from_record(Rules)
 
@@ -74,6 +74,14 @@ def truth(t: DonutBlock, i: int, seat: int) -> Claim:
 def unseen(t: DonutBlock, i: int, seat: int) -> Cards:
     deck = deck_of(t)
     return Cards(deck.cards & ~(t.discards[i] & ~t.forgot[i] | 1 << card(t, i, seat).place), deck)
+
+
+def seen(t: DonutBlock, i: int, seat: int) -> SeenCards:
+    by_seat = 0
+    for holder in range(t.players):
+        is_known = of_seat(t.seen_by[i], holder) >> seat & t.living[i] >> holder & 1
+        by_seat |= for_seat(is_known * (of_seat(t.cards[i], holder) + 1), holder)
+    return SeenCards(by_seat, deck_of(t))
 
 
 def responses(t: DonutBlock, i: int, seat: int) -> Responses:
@@ -126,6 +134,7 @@ READERS: dict[str, Callable[[DonutBlock, int, int], object]] = {
     "neighbour": lambda t, i, seat: player(t, i, seat, t.neighbour[i]),
     "opponents": opponents_reader(player, Player, DonutBlock),
     "counters": seen_counters,
+    "seen": seen,
     "history": history.TURNS.reader(history.known_turn, PastTurn, DonutBlock),
     "rules": lambda t, i, seat: view_rules(t.rules),
 }

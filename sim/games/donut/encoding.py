@@ -58,7 +58,14 @@ class DonutEncoding(Encoding):
             "last_responses": ([last.responses.of(player) == answer for player in table for answer in _ANSWERS], 1),
             **{f"record_{name}": ([getattr(player, name) for player in table], turns) for name in _RECORD},
             **self.counters(view),
+            **self._seen(view),
         }
+
+    def _seen(self, view: View) -> Features:
+        """Return the opponents' cards that a rule has shown, or nothing if no rule file shows any."""
+        if not self.rules.shows_cards:
+            return {}
+        return {"seen": ([card == view.seen.of(player) for player in view.opponents for card in view.deck], 1)}
 
     def hidden(self, t: DonutBlock, seats: Sequence[int]) -> Features:
         places = range(len(self.rules.faces))

@@ -10,8 +10,11 @@ from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
 from bluffsim.sim.engine.batch.places import put_winner_first, without_place
 from bluffsim.sim.engine.batch.rng import below, draw
 from bluffsim.sim.engine.hooks.dispatch import (
+    CLOSE_VIEW,
     END_GAME,
+    OPEN_VIEW,
     RAISED,
+    SHOWING,
     Hooks,
     RuleStep,
     call_rule_loop,
@@ -22,6 +25,7 @@ from bluffsim.sim.engine.hooks.dispatch import (
 from bluffsim.sim.games.donut import counters as c
 from bluffsim.sim.games.donut.cards import ANIMAL, DONUT, NUMBER
 from bluffsim.sim.games.donut.kernels import block as b
+from bluffsim.sim.games.donut.kernels import private
 from bluffsim.sim.games.donut.kernels.block import DonutBlock, block_at, for_seat, of_seat
 from bluffsim.sim.games.donut.kernels.deal import DRAW_STREAM
 from bluffsim.sim.games.donut.kernels.seats import is_living, is_over, left_of, lose
@@ -61,6 +65,13 @@ def dispatch(address: int) -> int:
             _end(t, i, as_int64(END_GAME), as_int64(DRAWN))
     elif opcode == GAINING:
         _gain(t, i, seat, lives)
+    elif opcode == SHOWING:
+        private.show_card(t, i, seat, t.operands[2])
+        _record_event(t, i, opcode, seat, t.operands[2])
+    elif opcode == OPEN_VIEW:
+        private.open_view(t, i, seat)
+    elif opcode == CLOSE_VIEW:
+        private.close_view(t, i)
     elif opcode == END_GAME:
         _end(t, i, opcode, seat)
     else:
@@ -83,13 +94,16 @@ def _prepare(t: DonutBlock, opcode: int) -> None:
     if opcode == b.AFTER_DEAL:
         for i in range(t.width):
             reset_hooks(t, i)
-            t.lives_won[i] = 0
+            t.lives_won[i] = t.seen_by[i] = 0
     elif opcode == b.STYLE:
         for i in each_lane(t):
             t.lives_before[i] = t.lives[i]
     elif opcode == b.LIVES_LOST:
         for i in each_lane(t):
             t.shown[i] = of_seat(t.cards[i], t.speaker[i])
+    elif opcode == b.AFTER_TURN:
+        for i in each_lane(t):
+            private.hide_card(t, i, t.last_speaker[i])
 
 
 @shared
@@ -203,6 +217,7 @@ def _gain(t: DonutBlock, i: int, seat: int, lives: int) -> None:
 def _come_back(t: DonutBlock, i: int, seat: int) -> None:
     """Put a player back in, with a new card. If they were the Judge, the next player out on their left takes over."""
     t.living[i] |= 1 << seat
+    private.hide_card(t, i, seat)
     t.places[i] = without_place(t.places[i], t.players, seat, -1)
     if not t.stock[i]:
         t.stock[i], t.discards[i] = t.discards[i], 0

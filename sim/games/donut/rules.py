@@ -75,6 +75,7 @@ class DonutRules(BaseRules):
     simultaneous = NumericSetting(bool, lambda rules: rules.responses == "simultaneous")
     speaker_loses_each = NumericSetting(bool, lambda rules: rules.speaker_loses == "each")
     rule_files = NumericSetting(int, lambda rules: len(rules.house_rules))
+    shows_cards = NumericSetting(bool, lambda rules: any(rule.shows_cards for rule in rules.house_rules))
 
     @classmethod
     def read(cls, name: str, value: Any) -> Any:
@@ -178,7 +179,7 @@ class DonutRules(BaseRules):
             "judge": self.judge,
             "challenge": self.animal_activity,
         }
-        return ("claim", "guess", *(name for name, used in optional.items() if used))
+        return ("claim", "guess", *(name for name, used in optional.items() if used), *self.choices)
 
     def other_readings(self) -> dict[str, list[object]]:
         readings: dict[str, list[object]] = {"recall": [0.5 if self.recall > 0.75 else 1.0]}

@@ -9,7 +9,8 @@ from bluffsim.sim.compiler.bits import as_int64, highest_bit, lowest_bit
 from bluffsim.sim.compiler.jit import shared
 from bluffsim.sim.compiler.values import value
 from bluffsim.sim.engine.batch.block import NOBODY
-from bluffsim.sim.engine.hooks.dispatch import FIRST_ACTION, run_action
+from bluffsim.sim.engine.choices.table import ChoiceTable, compile_choices_for
+from bluffsim.sim.engine.hooks.dispatch import FIRST_ACTION, SHOWING, run_action
 from bluffsim.sim.engine.hooks.rule_table import (
     RuleTable,
     block_getter,
@@ -85,7 +86,7 @@ def _change_lives(table: Any, opcode: int, seat: int, lives: int) -> None:
 
 
 @value
-class Table(RuleTable):
+class Table(RuleTable, ChoiceTable):
     """One game of Dog Hat Donut as a rule file sees it, with every card face up. Seats count from 1.
 
     The steps come in this order: `after_deal` and `first_speaker` once, and then in each turn `style`, `responder`,
@@ -231,6 +232,13 @@ class Table(RuleTable):
         """
         _change_lives(self, GAINING, seat, lives)
 
+    def show(self, seat: int, to: int) -> None:
+        """Show the card that `seat` holds to the seat `to` alone, whose `view.seen` has it until it is discarded."""
+        t = _block(self)
+        holder, viewer = index_of(t, seat), index_of(t, to)
+        if self.card(seat) and holder != viewer:
+            run_action(t, SHOWING, lane_of(self), holder, viewer, 0, 0)
+
     def end(self, winner: int) -> None:
         """End the game with this seat as the winner, or as a draw for NOBODY or DRAW. Use it in `after_turn`."""
         only_in(self, b.AFTER_TURN, b.AFTER_TURN)
@@ -239,3 +247,6 @@ class Table(RuleTable):
     def __repr__(self) -> str:
         seats = ", ".join(f"seat {seat}: {self.lives(seat)} lives, {self.card(seat)}" for seat in self.seats)
         return f"Table(turn {self.turn}, {seats})"
+
+
+compile_choices_for(Table)

@@ -14,7 +14,7 @@ from bluffsim.sim.engine.batch.game_kernels import view_rules_class
 from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.batch.seats import Seats
 from bluffsim.sim.engine.hooks.rule_counters import NO_COUNTERS, Counters
-from bluffsim.sim.games.donut.cards import ANSWER_NAMES, Card, Cards, Claim, Claims
+from bluffsim.sim.games.donut.cards import ANSWER_NAMES, NO_PLACE, Card, Cards, Claim, Claims, Deck
 from bluffsim.sim.games.donut.rules import MAX_PLAYERS, DonutRules
 
 Rules = DonutRules
@@ -76,6 +76,32 @@ class Responses:
 
     def __repr__(self) -> str:
         return f"Responses({self})"
+
+
+@value
+class SeenCards:
+    """The other players' cards that a rule has shown you, and that they still hold. It is false if there are none."""
+
+    by_seat: int  # 1 + a card's place, or 0
+    deck: Deck = field(compare=False)
+
+    def of(self, player: Player) -> Card:
+        """Return this player's card. If you have not seen it, it is no card, which is false."""
+        number = self.by_seat >> 8 * (player.seat - 1 & 7) & 255
+        return Card(number - 1 if number else NO_PLACE, self.deck)
+
+    def __bool__(self) -> bool:
+        return self.by_seat != 0
+
+    def __str__(self) -> str:
+        numbers = enumerate(self.by_seat.to_bytes(MAX_PLAYERS, "little"), start=1)
+        return ", ".join(f"seat {seat}: {Card(number - 1, self.deck)}" for seat, number in numbers if number)
+
+    def __repr__(self) -> str:
+        return f"SeenCards({self})"
+
+
+NOTHING_SEEN = SeenCards(0, Deck((), 0, 0, 0, 0, 0))
 
 
 @value
@@ -188,6 +214,7 @@ class View:
         memory: An array for your own notes, which holds zeros at the start of each game.
         counters: The counters that rule files keep.
         history: Every turn so far, oldest first.
+        seen: The other players' cards that a rule file has shown you. They are still in `unseen`.
     """
 
     card: Card
@@ -215,3 +242,4 @@ class View:
     memory: NDArray[np.float64]
     counters: Counters = NO_COUNTERS
     history: tuple[PastTurn, ...] = field(default=(), repr=False)
+    seen: SeenCards = field(default=NOTHING_SEEN, repr=False)

@@ -3,28 +3,23 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
-import numpy as np
-
-from bluffsim.sim.compiler.jit import compiled_as, kernel, numbers_at, record_at, shared
+from bluffsim.sim.compiler.jit import compiled_as, kernel, record_at, shared
 from bluffsim.sim.core.game_file import ASKS_PER_TURN, CHOICES, OPTIONS
 from bluffsim.sim.engine.batch import lanes
 from bluffsim.sim.engine.batch.block import DRAWN, NOBODY, SEATS, Block
 from bluffsim.sim.engine.batch.record import Array1D, array_of
-from bluffsim.sim.engine.choices.buffer import buffer_at
+from bluffsim.sim.engine.choices.buffer import buffer_at, clear_measures
 
 if TYPE_CHECKING:
     from typing import Any
 
 UNDER_WAY, ENDED, CUT_OFF = range(3)
 
-_int64s_at = numbers_at(np.int64)
-
 
 class ScriptBlock(Block):
     max_turns: int
     asks_are_turns: bool  # the game never calls `start_turn`
-    place_rows: int  # the addresses of the places and the measures that finished games leave
-    measure_rows: int
+    place_rows: int  # the address of the places that finished games leave
 
     # The game under way.
     progress: int
@@ -84,15 +79,13 @@ def begin_game(t: ScriptBlock) -> None:
     t.progress, t.asks, buffer.failed = UNDER_WAY, 0, False
     for seat in range(t.players):
         t.choices_made[seat] = t.options_offered[seat] = t.ranking[seat] = buffer.asked[seat] = 0
-    for measure in range(buffer.measure_count):
-        for column in range(t.players + 1):
-            buffer.sums[measure, column] = buffer.counts[measure, column] = 0
+    clear_measures(t, buffer, 0)
 
 
 @kernel
 def end_game(t: ScriptBlock) -> None:
     """Write the rows of a game that has ended or has been cut off."""
-    game, places, buffer = t.dealt, lanes.rows_at(t.place_rows), buffer_at(t.choices)
+    game, places = t.dealt, lanes.rows_at(t.place_rows)
     has_places = t.progress == ENDED and t.ranking[0] != 0  # a draw leaves them all 0
     t.winner[0] = DRAWN if t.progress == ENDED else NOBODY
     t.turns[0] = t.turns[0] if t.progress == ENDED else t.max_turns
@@ -105,9 +98,4 @@ def end_game(t: ScriptBlock) -> None:
         lanes.counter_row(t, CHOICES, seat)[game] += t.choices_made[seat]
         lanes.counter_row(t, OPTIONS, seat)[game] += t.options_offered[seat]
     lanes.write_outcomes(t, 0, 1)
-    measures, columns = _int64s_at(t.measure_rows), t.players + 1
-    for measure in range(buffer.measure_count):
-        for column in range(columns):
-            measures[(2 * measure * columns + column) * t.games + game] = buffer.sums[measure, column]
-            measures[((2 * measure + 1) * columns + column) * t.games + game] = buffer.counts[measure, column]
     t.dealt += 1

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bluffsim.sim.engine.choices.question import ChoiceQuestion, label
+from bluffsim.sim.engine.choices.question import ChoiceQuestion, Said
 from bluffsim.sim.errors import RunError
-from bluffsim.sim.games.scripted.rollout import Said
 from bluffsim.sim.interactive.narration import Line, Narration
 from bluffsim.sim.util.text import join_words
 
@@ -32,7 +31,7 @@ class ScriptNarration(Narration):
             lines.clear()
             if question is None:
                 break
-            self.turn, self._facts = question.turn, [f"{name}: {label(fact)}" for name, fact in question.facts.items()]
+            self.turn, self._facts = question.turn, question.fact_lines
             yield question
             rollout.answer(question)
         yield Line(int(rollout.rows.turns[0]), self._ending(), "ending")
@@ -49,11 +48,9 @@ class ScriptNarration(Narration):
             yield Line(event.turn, f"{to}{event.text}")
             return
         if event.facts and self.match.bots[event.seat]:
-            facts = "; ".join(f"{name}: {label(fact)}" for name, fact in event.facts.items())
+            facts = "; ".join(event.fact_lines)
             yield Line(event.turn, f"{self._does([event.seat], 'know')} {facts}", "position")
-        assert event.place is not None
-        chosen = label(event.options[event.place])
-        yield Line(event.turn, f"{self._does([event.seat], 'choose')} {event.name.replace('_', ' ')}: {chosen}.")
+        yield Line(event.turn, f"{self._does([event.seat], 'choose')} {event.answer_text}.")
 
     def _name(self, seat: Any) -> str:
         bot = self.match.bots[seat]

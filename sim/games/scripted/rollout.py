@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,14 +19,14 @@ from bluffsim.sim.engine.batch import lanes, rng
 from bluffsim.sim.engine.batch.block import MEMORY, NOBODY
 from bluffsim.sim.engine.batch.rows import GameRows
 from bluffsim.sim.engine.bot import Bot, DecisionFn
-from bluffsim.sim.engine.choices.buffer import NOT_COMPILED, open_choice
+from bluffsim.sim.engine.choices.buffer import open_choice
 from bluffsim.sim.engine.choices.python_ask import Chooser
-from bluffsim.sim.engine.choices.question import ChoiceQuestion
+from bluffsim.sim.engine.choices.question import ChoiceQuestion, Leave, Said
 from bluffsim.sim.engine.choices.signature import Signature
 from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
 from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.question import describe_exception
-from bluffsim.sim.engine.rollout import Cancelled, CompiledCodeFailed
+from bluffsim.sim.engine.rollout import Cancelled, CompiledCodeFailed, choice_failure
 from bluffsim.sim.engine.rollout_modes import BatchMode, Mode
 from bluffsim.sim.engine.rule_runner import where_to_replay
 from bluffsim.sim.errors import RuleError, RunError
@@ -34,22 +34,6 @@ from bluffsim.sim.games.scripted.block import ENDED, UNDER_WAY, CutOff, ScriptBl
 from bluffsim.sim.games.scripted.entry import bookkeeping_entry, game_entry
 from bluffsim.sim.games.scripted.outcome import ranking_of
 from bluffsim.sim.games.scripted.table import Table
-
-_NEVER_ASKED = (
-    "random play never came to this decision, so the types of its facts are unknown. Have it come up more often"
-)
-
-
-class Said(NamedTuple):
-    """A line that the game told with `table.say`."""
-
-    turn: int
-    text: str
-    seat: int | None  # from 0, if it is for one seat alone
-
-
-class _Leave(BaseException):
-    """Leaves the game's function, past any `except` of its own: with an error, or to wait for an answer."""
 
 
 class ScriptRollout:
@@ -99,9 +83,8 @@ class ScriptRollout:
         t.pooled = mode.pooled
         self._written = np.zeros((lanes.FIRST_COUNTER + 2 * (1 if mode.pooled else t.players), games), np.int32)
         self._places = np.zeros((t.players, games), np.int32)
-        self._measures = np.zeros((len(rules.measures), 2, t.players + 1, games), np.int64)
         t.memories, t.rows, t.row_length = self.memories.ctypes.data, self._written.ctypes.data, games
-        t.place_rows, t.measure_rows = self._places.ctypes.data, self._measures.ctypes.data
+        t.place_rows = self._places.ctypes.data
         t.tracks_leader = mode.half_times is not None
         self._written[lanes.HALF_TIME_LEADER] = NOBODY  # a game file does not say who is ahead
 
@@ -112,8 +95,7 @@ class ScriptRollout:
         counts = dict(zip(names, np.split(written[lanes.FIRST_COUNTER :], len(names)), strict=True))
         leader, changes, wait, left_out = written[lanes.HALF_TIME_LEADER : lanes.FIRST_COUNTER]
         winner, turns = written[lanes.WINNER], written[lanes.TURNS]
-        measures = dict(zip(self.ruleset.rules.measures, self._measures, strict=True))
-        return GameRows(winner, turns, counts, leader, changes, wait, left_out, self._places, measures)
+        return GameRows(winner, turns, counts, leader, changes, wait, left_out, self._places, self.chooser.measured)
 
     def finish(self) -> GameRows:
         """Play every game to its end, or until the block is told to stop. Every seat must have a bot."""
@@ -155,7 +137,7 @@ class ScriptRollout:
             self._call_game()
         except CutOff:
             pass
-        except _Leave as leaving:
+        except Leave as leaving:
             if isinstance(cause := leaving.args[0], ChoiceQuestion):
                 return cause
             raise cause from cause.__cause__
@@ -188,13 +170,13 @@ class ScriptRollout:
         if question:
             question.turn = t.turns[0]
             if not self.bots[seat]:
-                raise _Leave(question)
+                raise Leave(question)
             try:
                 question.place = chooser.ask_bot(question)
             except RunError as error:
-                raise _Leave(error) from None
+                raise Leave(error) from None
             if question.place is None:
-                raise _Leave(self._compiled_failure(in_a_seat=True))
+                raise Leave(self._compiled_failure(in_a_seat=True))
             self.answer(question)
         return options[self.answers[t.asks - 1]]
 
@@ -208,14 +190,9 @@ class ScriptRollout:
             self.on_event(Said(self.block.turns[0], str(text), None if seat is None else self.chooser.seat_index(seat)))
 
     def _compiled_failure(self, in_a_seat: object) -> CompiledCodeFailed:
-        buffer, fn = self.chooser.buffer, self._fn
-        if in_a_seat and (bot := self.bots[buffer.seat]):
-            fn = bot.decision_fns[self.ruleset.rules.choices[buffer.choice]]
-        assert fn.user
-        failure = CompiledCodeFailed(fn, fn.user, self.deals[self.block.dealt])
-        if in_a_seat and buffer.strategies[buffer.seat, buffer.choice] == NOT_COMPILED:
-            failure.problem = fn.program.problem(_NEVER_ASKED)
-        return failure
+        assert self._fn.user
+        deal = self.deals[self.block.dealt]
+        return choice_failure(self.chooser, deal) if in_a_seat else CompiledCodeFailed(self._fn, self._fn.user, deal)
 
     def _line_of_return(self) -> str:
         """Run the game again with the same choices, to see where it returns."""
@@ -227,7 +204,7 @@ class ScriptRollout:
         self._lines_said = 0
         sys.setprofile(lambda frame, event, _: lines.append(frame.f_lineno) if frame.f_code is code else None)
         try:
-            with suppress(Exception, CutOff, _Leave):
+            with suppress(Exception, CutOff, Leave):
                 self.python.function(GAME_FUNCTION, self._fn)(table)
         finally:
             sys.setprofile(profiler)

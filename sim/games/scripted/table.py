@@ -1,12 +1,13 @@
 """`Table`: all that a game file's function is given. `bluffsim.game` exports it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from bluffsim.sim.compiler.sequences import allocating_method, by_shape, compiled_method
-from bluffsim.sim.compiler.values import private_fields, value
+from bluffsim.sim.compiler.values import value
 from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.choices import compiled_ask
+from bluffsim.sim.engine.choices.table import ChoiceTable
 from bluffsim.sim.engine.hooks.dispatch import DRAW
 from bluffsim.sim.engine.hooks.rule_table import block_getter, index_of
 from bluffsim.sim.games.scripted.block import ENDED, ScriptBlock, count_ask, count_turn
@@ -17,7 +18,7 @@ _block = block_getter(ScriptBlock)
 
 
 @value
-class Table:
+class Table(ChoiceTable):
     """One game. Seats count from 1, clockwise."""
 
     _block: int
@@ -54,25 +55,6 @@ class Table:
             order[place], order[other] = order[other], order[place]
         return order
 
-    def ask(self, seat: int, name: str, options: Sequence[T], **facts: Any) -> T:
-        """Return the option that a seat chooses.
-
-        Args:
-            name: The decision. A strategy answers it with a function of this name.
-            options: Whole numbers or flags, in a list, a tuple or a range. An `IntEnum` gives them names.
-            facts: All that the seat is told: numbers, flags and lists of them. Give the same ones each time.
-        """
-        option: T = private_fields(self)[0].session.ask(seat, name, options, facts)
-        return option
-
-    def measure(self, name: str, value: float, seat: int | None = None) -> None:
-        """Record a number or a flag, for a seat or for the whole table. Results give its mean, and rows its sum."""
-        private_fields(self)[0].session.measure(name, value, seat)
-
-    def say(self, text: str, seat: int | None = None) -> None:
-        """Tell a line in `replay` and `play`, to everybody or to one seat alone. It costs nothing in a run."""
-        private_fields(self)[0].session.say(text, seat)
-
 
 # What follows exists only in compiled code, where `desugar/table_calls.py` has rewritten the calls.
 
@@ -84,7 +66,7 @@ def _ask(table: Table, seat: int, choice: int, names: int, options: Any, facts: 
 
 
 def _measure(table: Table, number: int, value: float, seat: int | None = None) -> None:
-    compiled_ask.measure(_block(table), number, value, seat)
+    compiled_ask.measure(_block(table), 0, number, value, seat)
 
 
 def _rank_by_winner(winner: int, t: ScriptBlock) -> None:

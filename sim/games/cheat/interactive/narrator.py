@@ -5,6 +5,7 @@ from typing import Any
 
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.batch.places import place_of
+from bluffsim.sim.engine.hooks.dispatch import SHOWING
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.games.cheat.cards import PASS, Cards, Play, Ranks, is_lie
 from bluffsim.sim.games.cheat.kernels import block as b
@@ -113,6 +114,10 @@ class CheatNarrator(Narrator[CheatBlock]):
             places = [self._place(place) for place in (source, target)]
             cards = self._cards(Cards(first), bool(shown) or self.seat in (None, source, target))
             return f"{cards} {'goes' if len(Cards(first)) == 1 else 'go'} from {places[0]} to {places[1]}"
+        if rule_event.opcode == SHOWING:
+            place, seat = rest[:2]
+            where = PLACE_NAMES.get(place) or f"the hand of {self.name(place)}"
+            return f"{self.who(seat, 'see')} {Cards(first)} in {where}" if self.knows(seat) else ""
         if rule_event.opcode == b.ALLOWED_RANKS:
             ranks = [f"{rank_name(rank)}s" for rank in Ranks(first)]
             return f"the claim may be of {'any rank' if Ranks(first) == self.in_play else join_words(ranks, 'or')}"

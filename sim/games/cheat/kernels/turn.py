@@ -55,11 +55,11 @@ def advance(address: int) -> int:
                 optional_rules.spot_miscounts(t)
             return QUESTION
         show_play(t)
+        if t.keeps_my_pile:
+            knowledge.remember_calls(t)
         run_hooks(t, TAKER)
         if t.rules.miscount:
             optional_rules.correct_sizes(t)
-        if t.keeps_my_pile:
-            knowledge.remember_calls(t)
         run_hooks(t, CARDS_TAKEN)
         if t.keeps_my_pile:
             knowledge.remember_take(t)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from bluffsim.sim.engine.hooks.dispatch import SHOWING
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.games.donut import counters as c
 from bluffsim.sim.games.donut.cards import ANIMAL, DONUT, HIGHER, LIE, LOWER, SAME, TRUE, Card, Cards, Claim
@@ -138,6 +139,8 @@ class DonutNarrator(Narrator[DonutBlock]):
             self.lives[seat] = left
             back = f", and {self.verb(seat, 'are')} back in" if left == amount else ""
             return f"{self.who(seat, 'gain')} {_lives(amount)}{back}"
+        if rule_event.opcode == SHOWING:
+            return f"{self.who(amount, 'see')} that {self.who(seat, 'hold')} {card}" if self.knows(amount) else ""
         if rule_event.opcode == b.STYLE:
             return f"this turn is {_STYLES[amount]} Bluff"
         if rule_event.opcode == b.RESPONDER:
@@ -150,7 +153,8 @@ class DonutNarrator(Narrator[DonutBlock]):
         t = self.t
         for seat, lives in enumerate(self.lives):
             discarded = t.discards[0] >> self._card(seat).place & 1
-            card = f", holding {self._card(seat)}" if self.knows(seat) and not discarded else ""
+            is_known = self.knows(seat) or of_seat(t.seen_by[0], seat) >> (self.seat or 0) & 1
+            card = f", holding {self._card(seat)}" if is_known and not discarded else ""
             yield f"{self.name(seat)}: " + (f"{lives} {'life' if lives == 1 else 'lives'}{card}" if lives else "out")
         forgets = self.seat is not None and t.rules.recall < 1
         if discards := Cards(t.discards[0] & ~(t.forgotten[self.seat or 0, 0] if forgets else 0), deck_of(t)):

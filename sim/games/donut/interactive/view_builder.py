@@ -15,7 +15,7 @@ from bluffsim.sim.games.donut import GAME
 from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, DONUT, NO_PLACE, NUMBER, Card, Cards, Claim, Claims, Deck
 from bluffsim.sim.games.donut.kernels.block import deck_from, deck_of, for_seat, of_seat
 from bluffsim.sim.games.donut.rules import DonutRules
-from bluffsim.sim.games.donut.view import Lives, PastTurn, Player, Responses, Turn, View
+from bluffsim.sim.games.donut.view import Lives, PastTurn, Player, Responses, SeenCards, Turn, View
 from bluffsim.sim.interactive import view_builder
 from bluffsim.sim.util.text import quoted, suggest
 
@@ -127,9 +127,17 @@ def _parse_fields(fields: Mapping[str, Any], deck: Deck, players: int) -> dict[s
             )
         elif name == "responses":
             parsed[name] = _responses(value, players)
+        elif name == "seen" and not isinstance(value, SeenCards):
+            parsed[name] = _seen(value, deck, players)
         elif name == "last_turn" and isinstance(value, Mapping):
             parsed[name] = _parse_fields(value, deck, players)
     return parsed
+
+
+def _seen(cards: Any, deck: Deck, players: int) -> SeenCards:
+    if not (isinstance(cards, Mapping) and all(seat in range(1, players + 1) for seat in cards)):
+        raise InputError(f"`seen` is a dict from seats to their cards, such as {{2: 5}}, not {quoted(cards)}.")
+    return SeenCards(sum(_card(card, deck).place + 1 << 8 * (seat - 1) for seat, card in cards.items()), deck)
 
 
 def _history(entries: Any, speaker: int, rules: DonutRules, deck: Deck) -> tuple[PastTurn, ...]:

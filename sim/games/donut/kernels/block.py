@@ -91,6 +91,9 @@ class DonutBlock(Block):
     lives_before: Column64  # by seat, when this turn began
     lives_won: Column64  # by seat
     shown: Column64  # this turn's card
+    seen_by: Column64  # by seat: a bit for each seat to which a rule has shown the card that it holds
+    saved_speaker: int  # these two are put back after a rule's choice
+    saved_decision: int
 
     # Kept only with the log of turns.
     declined: Column64  # one bit for each seat that did not join in this turn
