@@ -5,6 +5,7 @@ from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.batch.seats import Seats
 from bluffsim.sim.engine.hooks.dispatch import DRAW
 from bluffsim.sim.engine.hooks.dispatch import NO_ONE as NOBODY
+from bluffsim.sim.engine.hooks.outcome import Outcome
 from bluffsim.sim.engine.hooks.rule_counters import Counters
 from bluffsim.sim.games.cheat.cards import ACE, JACK, JOKER, KING, NO_CARDS, PASS, QUEEN, Cards, Play, Ranks, lay
 from bluffsim.sim.games.cheat.interactive.view_builder import make_cards, make_view
@@ -31,6 +32,7 @@ __all__ = [
     "Counters",
     "Dice",
     "Move",
+    "Outcome",
     "PastTurn",
     "Play",
     "Player",

@@ -5,6 +5,7 @@ from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.batch.seats import Seats
 from bluffsim.sim.engine.hooks.dispatch import DRAW
 from bluffsim.sim.engine.hooks.dispatch import NO_ONE as NOBODY
+from bluffsim.sim.engine.hooks.outcome import Outcome
 from bluffsim.sim.engine.hooks.rule_counters import Counters
 from bluffsim.sim.games.donut.cards import (
     ANIMAL,
@@ -56,6 +57,7 @@ __all__ = [
     "Counters",
     "Dice",
     "Lives",
+    "Outcome",
     "PastTurn",
     "Player",
     "Responses",

@@ -124,6 +124,11 @@ class BaseRules(BaseModel):
     def replaces(self, *steps: str) -> bool:
         return any(step in rule.steps for rule in self.house_rules for step in steps)
 
+    def may_use(self, *names: str) -> list[bool]:
+        """Return, for each rule file, whether its code mentions any of these members of the table."""
+        programs = ([fn.program for fn in rule.decision_fns.values()] for rule in self.house_rules)
+        return [any(name in program.names for program in own for name in names) for own in programs]
+
     def with_house_rules(self, rules: Iterable[HouseRule]) -> Self:
         copy = self.model_copy()
         copy._house_rules = tuple(rules)

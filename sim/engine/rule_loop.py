@@ -13,14 +13,17 @@ from bluffsim.sim.compiler.desugar.table_calls import TableCalls
 from bluffsim.sim.compiler.jit import EntryPoint, address_of, entry_point, record_at, shared, stack_array
 from bluffsim.sim.compiler.values import numba_type
 from bluffsim.sim.core.game import Game
+from bluffsim.sim.core.house_rule import MAX_RULE_FILES
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch import rng
-from bluffsim.sim.engine.batch.block import RULE_STEPS, Block
+from bluffsim.sim.engine.batch.block import SEATS, Block
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.choices.buffer import begin_rule_call, buffer_at
 from bluffsim.sim.engine.hooks.dispatch import Hooks
 from bluffsim.sim.engine.strategy_loop import CASTS, cache_key, cached_loop_entry, compile_decision_fn
+
+_STREAMS_PER_FILE = (rng.STREAMS - rng.RULE_STREAMS) // MAX_RULE_FILES
 
 # No text of a user's is ever put into this template. A step that takes a seat reads it from `t.answers`.
 _LOOP = """
@@ -43,8 +46,11 @@ def run_in_every_lane(address):
 @shared
 def dice_for(t: Block, lane: int, seat: int) -> tuple[int, int]:
     """Return the position and the key of a step's dice. They are its own stream, so no other draw is affected."""
-    stream = rng.RULE_STREAMS + t.rule_file * RULE_STEPS + t.rule_step
-    return rng.position(t, lane, t.turns[lane], stream), t.key_high[lane] + rng.spread(seat)
+    number = t.rule_streams[t.rule_step]
+    stream = rng.RULE_STREAMS + t.rule_file * _STREAMS_PER_FILE + number % _STREAMS_PER_FILE
+    # A step beyond the file's streams shares one, under a key that no seat has.
+    key = t.key_high[lane] + rng.spread(seat + number // _STREAMS_PER_FILE * (SEATS + 1))
+    return rng.position(t, lane, t.turns[lane], stream), key
 
 
 def hooks_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
@@ -58,6 +64,8 @@ def rule_loop_entry(
     game, rules = ruleset.game, ruleset.rules
     table_calls = TableCalls(rules.choices, rules.measures) if {"ask", "measure", "say"} & fn.program.names else None
     key = cache.digest(cache_key(game, name, fn), table_calls)
+    if any(step.names_outcome for step in Hooks.of(game).steps if step.name == name):
+        table_calls = TableCalls(rules.choices, rules.measures, fn.program.function)
     return cached_loop_entry(key, fn, lambda: _build(game, name, fn, key, table_calls), on_compile)
 
 
@@ -86,7 +94,7 @@ def _build(game: Game, name: str, fn: DecisionFn, key: str, table_calls: TableCa
         settings="; ".join(settings),
         seat="t.answers[at]" if step.by_seat else "0",
         arguments=("seat, " if step.by_seat else "") + "".join(f"p{n}, " for n in range(len(kinds))),
-        word="0" if step.acts else "answer" if step.returns is int else "answer.bits",
+        word="0" if step.acts else "answer" if step.returns in (int, bool) else "answer.bits",
     )
     exec(source, scope)
     loop: Callable[[int], int] = scope["run_in_every_lane"]

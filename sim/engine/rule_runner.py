@@ -19,6 +19,7 @@ from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.bot import Bot, DecisionFn
 from bluffsim.sim.engine.choices.rule_session import RuleSession
 from bluffsim.sim.engine.hooks.dispatch import RAISED, Hooks, RuleStep
+from bluffsim.sim.engine.hooks.outcome import encode_outcome
 from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
 from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.question import describe_exception
@@ -39,6 +40,7 @@ class RuleRunner:
         self._answer: Any = None
         self._line: int | None = None  # where the last function returned
         t.hooks_entry, t.rule_files = hooks_entry(ruleset.game).address, len(self._rules)
+        np.asarray(t.rule_streams)[: len(self._hooks.streams)] = self._hooks.streams
         in_python = int.from_bytes(bytes(self._callback), sys.byteorder)
         for file, rule in enumerate(self._rules):
             t.first_counter[file] = t.counters_kept
@@ -70,6 +72,7 @@ class RuleRunner:
             answer = self._call_noting_line(self.decision_fn, *([table, seat] if step.by_seat else [table]))
             self._session.leave_if_stopped()
             self._answer = answer = answer.item() if isinstance(answer, np.generic) else answer
+            answer = encode_outcome(answer, t, True) if step.names_outcome else answer
             word: Any = getattr(answer, "bits", answer or 0) if type(answer) is step.returns else None
             if word is None or abs(word) >= _TOO_LARGE:
                 raise RuleUsageError(f"returned {answer!r}, but it must return {step.expected}")

@@ -18,6 +18,7 @@ from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.rollout_modes import StepMode
 from bluffsim.sim.envs.encoding import NO, YES, Encoding, Features
+from bluffsim.sim.envs.rewards import rewards_for
 from bluffsim.sim.envs.snapshot import Snapshot
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.interactive.narration import Line, Narration
@@ -161,7 +162,7 @@ class Environment(AECEnv):  # type: ignore[misc]
                 self._update_observation(step)
                 break
         else:
-            self._finish(int(self._rollout.rows.winner[0]))
+            self._finish()
         if self.render_mode == "human":
             self.render()
 
@@ -188,13 +189,13 @@ class Environment(AECEnv):  # type: ignore[misc]
         asked = [name == decision for name in self._decisions]
         return {"decision": (asked, 1), **self._encoding.features(view, draft)}
 
-    def _finish(self, winner: int) -> None:
+    def _finish(self) -> None:
         """End the episode. The rewards of all the seats add up to 0, and a cut-off or drawn game rewards nobody."""
-        self._question, self.agent_selection = None, self.agents[0]
+        self._question, self.agent_selection, rows = None, self.agents[0], self._rollout.rows
+        winner, rewards = int(rows.winner[0]), rewards_for(self._match.ruleset.rules, rows.winner, rows.places)
         for agent, seat in self._seats.items():
             self.terminations[agent], self.truncations[agent] = winner != NOBODY, winner == NOBODY
-            if winner >= 0:
-                self.rewards[agent] = 1.0 if seat == winner else -1 / (len(self._match.bots) - 1)
+            self.rewards[agent] = float(rewards[seat, 0])
             if winner == NOBODY:  # `turn` is one past its bound
                 self._observations[agent] = _flatten(self._features(None, self._last_views[agent], [])).clip(
                     0, self._bounds

@@ -56,6 +56,7 @@ class PoolState(Record):
     seating: int  # the index of the match
     asked: int
     winners: int
+    final_places: int  # `SEATS` words for each game
     questions: int  # how many the agent has had in this deal
     suspended: int
     suspended_for_others: int
@@ -120,6 +121,8 @@ def _play(pool: PoolState, match: int, game: int) -> bool:
             return False
         if status == lanes.DONE:
             asked[game], words_at(pool.winners)[game] = OVER, lanes.rows_at(t.rows)[0]
+            for seat in range(t.players if t.place_column else 0):
+                words_at(pool.final_places)[game * SEATS + seat] = lanes.row(t, t.place_column + seat)[0]
             _write_final_observation(pool, block, game)
             return True
         call_entry(pool.loops[t.decision], t)
@@ -219,6 +222,7 @@ class EnvPool:
         self._opcodes, self._seating = self._allocate("opcodes"), self._allocate("seating")
         self.deals = self._allocate("deals")
         self.asked, self.winners = self._allocate("asked"), self._allocate("winners")
+        self.final_places = self._allocate("final_places", SEATS)[:, : first.block.players]
         self.seeds = self._allocate("seeds").view(np.uint64)
         self._allocate("questions")
         self._allocate("suspended", pool.words)

@@ -18,6 +18,7 @@ from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.policy.external_policy import Ints, InvalidActionError, checked_actions
 from bluffsim.sim.envs.encoding import Encoding
 from bluffsim.sim.envs.env_pool import OVER, EnvPool
+from bluffsim.sim.envs.rewards import rewards_for
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.util.parsing import parse_int_in_range
 from bluffsim.sim.util.text import quoted
@@ -47,7 +48,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
 
     def __init__(self, matches: Sequence[Match], seats: Sequence[int], games: int, mode: AutoresetMode) -> None:
         """`seats` has the agent's seat in each match. The deals go to the matches in rotation."""
-        ruleset, self._players = matches[0].ruleset, len(matches[0].bots)
+        ruleset, self._rules = matches[0].ruleset, matches[0].ruleset.rules
         encoding: Encoding = ruleset.game.module("encoding").ENCODING(ruleset)
         unread = encoding.unread_counts(frozenset[str]().union(*(fn.program.names for fn in matches[0].decision_fns)))
         self._env_pool = EnvPool(matches, seats, games, encoding.private_columns, unread)
@@ -133,7 +134,8 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         over, final = env_pool.asked == OVER, dict[str, Any]()
         ended, rewards, truncated = np.flatnonzero(over), np.zeros(self.num_envs, np.float32), np.zeros_like(over)
         winners, seats = env_pool.winners[ended], env_pool.seats(ended)
-        rewards[ended] = np.where(winners == seats, 1, np.where(winners < 0, 0, -1 / (self._players - 1)))
+        places = env_pool.final_places[ended].T if self._rules.has_places else None
+        rewards[ended] = rewards_for(self._rules, winners, places)[seats, np.arange(len(ended))]
         truncated[ended] = winners == NOBODY
         if self._mode is AutoresetMode.SAME_STEP and len(ended):
             last = np.zeros(batch.observations.shape, np.uint8)

@@ -11,14 +11,16 @@ from itertools import takewhile
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from bluffsim.sim.engine.batch.block import DRAWN, MAX_RULE_EVENTS, NOBODY, Block
+from bluffsim.sim.engine.batch.places import place_of
 from bluffsim.sim.engine.batch.rows import GameRows
 from bluffsim.sim.engine.choices.question import ChoiceQuestion, Said
 from bluffsim.sim.engine.choices.rule_session import Told
+from bluffsim.sim.engine.hooks.outcome import PLACES
 from bluffsim.sim.engine.hooks.rule_counters import seen_counters
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.rollout_modes import StepMode
-from bluffsim.sim.util.text import counted
+from bluffsim.sim.util.text import counted, join_words
 
 B = TypeVar("B", bound=Block)
 
@@ -112,7 +114,14 @@ class Narrator(ABC, Generic[B]):
         """Return a clause for a rule file's decision on the outcome."""
         if winner < 0:
             return "the game is drawn" if winner == DRAWN else "the game goes on"
-        return f"the game goes to {self.name(winner)}"
+        if winner < PLACES:
+            return f"the game goes to {self.name(winner)}"
+        places = {seat: place_of(winner, seat) for seat in range(self.t.players)}
+        first, *others = (
+            join_words([self.name(seat) for seat in places if places[seat] == place])
+            for place in sorted(set(places.values()))
+        )
+        return f"the game goes to {first}" + (f", ahead of {', then '.join(others)}" if len(others) > 1 else "")
 
     def who(self, seat: int, verb: str) -> str:
         """Return the same words as `does`, for use in the middle of a sentence."""
@@ -255,10 +264,20 @@ class Narration:
             return f"The game is drawn after {length}."
         if winner == NOBODY:
             return f"Nobody has won after {length}, so the game is cut off unfinished."
-        return f"{self._winners_win()} after {length}."
+        return f"{self._winners_win()} after {length}.{self._who_is_last()}"
+
+    def _who_is_last(self) -> str:
+        places = self.rollout.rows.places
+        if places is None or not self.match.ruleset.rules.plays_for_place or places.max() < len(places):
+            return ""
+        return f" {self.narrator.does(int(places.argmax()), 'are')} last."
 
     def _winners_win(self) -> str:
-        return self.narrator.does(int(self.rollout.rows.winner[0]), "win")
+        winners = [seat for seat, (won,) in enumerate(self.rollout.rows.won(len(self.match.bots))) if won]
+        if len(winners) == 1:
+            return self.narrator.does(winners[0], "win")
+        names = join_words([self.narrator.name(seat) for seat in winners])
+        return f"{names[0].upper()}{names[1:]} win"
 
 
 def narrate(match: Match, seed: int, deal: int, seat: int | None = None) -> Narration:

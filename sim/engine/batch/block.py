@@ -4,7 +4,7 @@ Every kernel takes the block as `t`. A game's *slot* is its fixed place in the m
 change.
 """
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from bluffsim.sim.compiler.bits import as_int16
 from bluffsim.sim.core.house_rule import COUNTERS_PER_FILE, MAX_FILES_WITH_COUNTERS, MAX_RULE_FILES
@@ -16,7 +16,7 @@ PARAMETERS = 64
 MEMORY, MAX_MEMORY = 128, 1_000_000  # the default and the largest length of `view.memory`
 COUNTERS = 32
 LOGS = 2
-RULE_STEPS = 8
+RULE_STEPS = 10
 MAX_RULE_EVENTS = 128  # the most that are narrated between two questions
 NOBODY, DRAWN = -1, -2  # as a winner, NOBODY means that the game is unfinished
 NO_SEAT = as_int16(NOBODY)  # the same, for loops that should stay 16 bits wide
@@ -81,6 +81,7 @@ class HooksHeader(Header):
     rule_files: int
     rule_loops: Annotated[Array2D, array_of("i8", RULE_STEPS, MAX_RULE_FILES)]  # addresses; 0 if a file lacks the step
     rule_settings: Annotated[Array3D, array_of("f8", RULE_STEPS, MAX_RULE_FILES, PARAMETERS)]
+    rule_streams: Annotated[Array1D, array_of("i8", RULE_STEPS)]  # from `Hooks.streams`
     counters_kept: int
     first_counter: Annotated[Array1D, array_of("i8", MAX_RULE_FILES)]
 
@@ -107,6 +108,8 @@ class HooksHeader(Header):
 
 class Block(HooksHeader):
     """The columns that every game has. Each game's `block.py` adds its own."""
+
+    RULE_COLUMNS: ClassVar[tuple[str, ...]] = ()  # those that change only under rule files
 
     key_low: Column32
     key_high: Column32

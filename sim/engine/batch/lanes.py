@@ -101,7 +101,7 @@ def note_turn(t: Block, lane: int, seat: int) -> None:
 
 
 @shared
-def row(t: Block, column: int) -> Array1D:
+def row(t: Header, column: int) -> Array1D:
     """Return one column of the results, indexed by game."""
     return rows_at(t.rows + 4 * column * t.row_length)
 

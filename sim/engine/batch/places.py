@@ -41,7 +41,7 @@ def without_place(places: int, players: int, seat: int, step: int) -> int:
     return places - placed(seat, own)
 
 
-@kernel
+@shared
 def places_by_ranking(t: Block) -> int:
     """Return the places that `t.ranking` implies. Seats that tie all get the best of the places that they cover."""
     places = 0

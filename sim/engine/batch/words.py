@@ -24,15 +24,23 @@ def mutable_word_indices(t: Block, first: tuple[str, ...] = (), unread: tuple[in
     The leading group has the scalars that the lanes share, and the columns named in `first`. The counters whose indices
     are in `unread` are left out.
     """
-    return _word_indices(t.layout, t.players, t.counters_kept, first, unread)
+    constant = () if t.rule_files else t.RULE_COLUMNS
+    return _word_indices(t.layout, t.players, t.counters_kept, first, unread, constant)
 
 
 @cache
 def _word_indices(
-    layout: np.dtype[Any], players: int, counters: int, first: tuple[str, ...], unread: tuple[int, ...]
+    layout: np.dtype[Any],
+    players: int,
+    counters: int,
+    first: tuple[str, ...],
+    unread: tuple[int, ...],
+    constant: tuple[str, ...],
 ) -> tuple[Words, int]:
     early, late = set[int](), set[int]()
     for name, (kind, offset, *_) in (layout.fields or {}).items():
+        if name in constant:
+            continue
         if not kind.shape and not kind.names:
             early.add(offset // _WORD)
         elif name == "counters":

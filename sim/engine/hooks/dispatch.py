@@ -32,6 +32,7 @@ class RuleStep:
     returns: type = NoneType
     expected: str = "nothing"
     by_seat: bool = False  # whether it takes a seat after the table
+    names_outcome: bool = False  # whether it may also return a list of winners or a dict of places
 
     @property
     def acts(self) -> bool:
@@ -47,6 +48,8 @@ class Hooks:
     table: type  # the game's `Table`, constructed from (block, lane, step, dice)
     dispatch: Callable[[int], int]
     reasons: Sequence[str]  # the message for each `rule_error`, from 1
+    # The number of each step's random stream. A new step takes the next number, so that a seed's games stay the same.
+    streams: Sequence[int] = range(RULE_STEPS)
 
     @staticmethod
     def of(game: Game) -> "Hooks":
@@ -114,10 +117,15 @@ def record_rule_event(t: Block, lane: int, turn: int, seat: int, opcode: int, wh
     counter_row(t, place, seat)[game] += last == 0
     counter_row(t, place + 1, seat)[game] += last != max(turn, 1)
     t.changed_in[t.slot[lane], file] = max(turn, 1)
+    log_rule_event(t, turn, opcode, what)
+
+
+@shared
+def log_rule_event(t: Block, turn: int, opcode: int, what: tuple[int, int, int, int]) -> None:
     if t.narrated:
         if t.rule_event_count < MAX_RULE_EVENTS:
             event = t.rule_event_count
-            t.rule_events[event, 0], t.rule_events[event, 1], t.rule_events[event, 2] = turn, file, opcode
+            t.rule_events[event, 0], t.rule_events[event, 1], t.rule_events[event, 2] = turn, t.rule_file, opcode
             for place in range(4):
                 t.rule_events[event, 3 + place] = what[place]
         t.rule_event_count += 1

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from bluffsim.sim.compiler.jit import compiled_as, record_at, shared
 from bluffsim.sim.compiler.values import private_fields
-from bluffsim.sim.engine.batch.block import DRAWN, Block
+from bluffsim.sim.engine.batch.block import Block
 from bluffsim.sim.engine.batch.rng import Dice
-from bluffsim.sim.engine.hooks.dispatch import DRAW, END_GAME, NO_ONE, run_action
+from bluffsim.sim.engine.hooks.dispatch import NO_ONE
 from bluffsim.sim.engine.hooks.rule_counters import Counters, own_counters
 
 B = TypeVar("B", bound=Block)
@@ -107,8 +107,3 @@ def index_of(t: Block, seat: int) -> int:
     if not 1 <= seat <= t.players:
         raise_no_such_seat(seat, t.players)
     return seat - 1 | 0  # `| 0` rejects a float
-
-
-@shared
-def end_game(t: Block, lane: int, winner: int) -> None:
-    run_action(t, END_GAME, lane, DRAWN if winner in (NO_ONE, DRAW) else index_of(t, winner), 0, 0, 0)

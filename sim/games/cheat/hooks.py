@@ -6,6 +6,7 @@ The engine finds `HOOKS` here, and `kernels/turn.py` reaches `dispatch` through 
 from bluffsim.sim.compiler.bits import as_int64
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
+from bluffsim.sim.engine.batch.places import first_of
 from bluffsim.sim.engine.hooks.dispatch import (
     CLOSE_VIEW,
     END_GAME,
@@ -19,16 +20,18 @@ from bluffsim.sim.engine.hooks.dispatch import (
     reset_hooks,
     set_rule_error,
 )
+from bluffsim.sim.engine.hooks.outcome import PLACES
 from bluffsim.sim.games.cheat import counters as c
-from bluffsim.sim.games.cheat.cards import Cards, Ranks
+from bluffsim.sim.games.cheat.cards import Cards, Ranks, as_claimed, has_other_ranks, is_lie
 from bluffsim.sim.games.cheat.kernels import block as b
 from bluffsim.sim.games.cheat.kernels import private
-from bluffsim.sim.games.cheat.kernels.block import EMPTIED, ENDED, PILE, CheatBlock, block_at
+from bluffsim.sim.games.cheat.kernels.block import EMPTIED, ENDED, PILE, CheatBlock, block_at, shown_by_call
 from bluffsim.sim.games.cheat.kernels.going_out import update_places
 from bluffsim.sim.games.cheat.kernels.moves import FACE_DOWN, JUST_CALLED, move_cards
+from bluffsim.sim.games.cheat.kernels.pile_order import update_order
 from bluffsim.sim.games.cheat.table import MOVING, Table, next_in, printed_winner, turn_of
 
-ALLOWED, NO_SUCH_SEAT, EMPTY_AT_THE_START, NO_RANK, NOT_IN_PILE, MOVER_IS_OUT, PLAYS_ON_EMPTY = range(7)
+ALLOWED, NO_SUCH_SEAT, EMPTY_AT_THE_START, NO_RANK, NOT_IN_PILE, MOVER_IS_OUT, PLAYS_ON_EMPTY, NOT_LAID = range(8)
 REASONS = (
     "is no seat at this table",
     "left a hand empty, but no game can end before its first turn",
@@ -36,6 +39,7 @@ REASONS = (
     "is not all in the pile",
     "is a seat with no cards, and so no legal move",
     "lets the game go on, but nobody has any cards. Return a seat or DRAW",
+    "is not all among the cards laid",
 )
 
 
@@ -46,6 +50,8 @@ def dispatch(address: int) -> int:
     if opcode == MOVING:
         cards, source, target, sight = t.operands[1], t.operands[2], t.operands[3], t.operands[4]
         move_cards(t, i, cards, source, target, sight)
+        if t.keeps_pile_order:
+            update_order(t, i)
         if t.rules.last_left and t.ended_by_rule[i] != ENDED:
             update_places(t, i)
         _set_winner(t, i, printed_winner(t, i))
@@ -59,15 +65,40 @@ def dispatch(address: int) -> int:
     elif opcode == END_GAME:
         _end(t, i, opcode, t.operands[1])
     else:
-        for i in range(t.width if opcode == b.AFTER_DEAL else 0):
-            if t.turns[i] == 0:
-                reset_hooks(t, i)
-        last = b.FIRST_MOVER if opcode == b.AFTER_DEAL else b.NEXT_MOVER if opcode == b.AFTER_TURN else opcode
-        for step in range(opcode, last + 1):
+        _prepare(t, opcode)
+        for step in range(opcode, _last_step(opcode) + 1):
             for file in range(t.rule_files):
                 if t.rule_loops[step, file] and not t.rule_error:
                     _run_step(t, step, file)
     return 0
+
+
+@shared
+def _last_step(first: int) -> int:
+    """Return the last of the steps that follow `first` with no kernel between them."""
+    if first == b.AFTER_DEAL:
+        return b.FIRST_MOVER
+    return b.COUNTS_AS_LIE if first == b.CARDS_SHOWN else b.NEXT_MOVER if first == b.AFTER_TURN else first
+
+
+@shared
+def _prepare(t: CheatBlock, step: int) -> None:
+    """Reset or update whatever only rule files need, before this step."""
+    for i in range(t.width if step == b.AFTER_DEAL else 0):
+        if t.turns[i] == 0:
+            reset_hooks(t, i)
+            t.ordered[i] = 0
+    for i in range(t.width if t.rule_settles_calls else 0):
+        if step == b.CARDS_SHOWN:
+            t.unshown[i] = t.assumed[i] = 0
+            _count_catch(t, i, -1)  # until the verdict, a player who is asked to choose must not see it in the counts
+        elif step == b.TAKER:
+            _count_catch(t, i, 1)
+        elif step == b.AFTER_TURN and t.moving[i] and t.caller[i] != NOBODY:
+            t.last_lie[i] = _is_false(t, i)
+    for i in range(t.width if t.keeps_pile_order else 0):
+        if t.ordered[i] != t.pile[i]:
+            update_order(t, i)
 
 
 @kernel
@@ -91,7 +122,7 @@ def _run_step(t: CheatBlock, step: int, file: int) -> None:
 def _applies_to(t: CheatBlock, i: int, step: int) -> bool:
     if step <= b.FIRST_MOVER:
         return t.turns[i] == 0
-    if step == b.TAKER:
+    if b.CARDS_SHOWN <= step <= b.TAKER:
         return t.caller[i] != NOBODY
     if step == b.CARDS_TAKEN:
         return t.taker[i] != NOBODY
@@ -109,6 +140,16 @@ def _apply_answer(t: CheatBlock, i: int, step: int, answer: int) -> int:
             _record_event(t, i, step, ranks, 0, 0, 0)
             t.allowed[i] = ranks
         return ALLOWED if ranks else NO_RANK
+    if step == b.CARDS_SHOWN:
+        return ALLOWED if answer == t.laid[i] else _show_part(t, i, Cards(answer))
+    if step == b.COUNTS_AS_LIE:
+        if answer != t.lie[i]:
+            _judge(t, i, answer != 0)
+            _record_event(t, i, step, answer, 0, 0, 0)
+        return ALLOWED
+    if step == b.WINNER and answer >= PLACES:
+        _end(t, i, step, answer)
+        return ALLOWED
     if step == b.CARDS_TAKEN:
         return ALLOWED if answer == t.pile[i] else _take_part(t, i, Cards(answer))
     if step == b.AFTER_DEAL:
@@ -131,11 +172,45 @@ def _apply_answer(t: CheatBlock, i: int, step: int, answer: int) -> int:
 
 
 @shared
+def _count_catch(t: CheatBlock, i: int, change: int) -> None:
+    if t.caller[i] != NOBODY and t.lie[i]:
+        t.counts[c.RIGHT_CALLS, t.caller[i], i] += change
+        t.counts[c.CAUGHT, t.mover, i] += change
+
+
+@shared
+def _is_false(t: CheatBlock, i: int) -> bool:
+    """Return whether the cards laid differ from the claim, whatever a rule has made of that."""
+    return is_lie(Cards(t.laid[i]), t.said_rank[i], t.said_count[i])
+
+
+@shared
+def _show_part(t: CheatBlock, i: int, shown: Cards) -> int:
+    """Have the call show only these cards of the play, and judge it by them."""
+    if shown - Cards(t.laid[i]) or shown.bits < 0:
+        return NOT_LAID
+    rank, unaccounted = t.said_rank[i], t.said_count[i] - len(shown)
+    t.unshown[i] = t.laid[i] - shown.bits
+    t.assumed[i] = as_claimed(rank, min(max(unaccounted, 0), 15 - shown.count(rank))).bits
+    _judge(t, i, has_other_ranks(shown, rank) or unaccounted < 0)
+    _record_event(t, i, b.CARDS_SHOWN, shown.bits, t.lie[i], 0, 0)
+    return ALLOWED
+
+
+@kernel
+def _judge(t: CheatBlock, i: int, lie: bool) -> None:
+    """Settle the call again with this verdict: who takes the pile, and whether the call was right."""
+    t.counts[c.LIES, t.mover, i] += lie and not _is_false(t, i)  # only a lie can be caught
+    t.lie[i] = lie
+    t.taker[i] = t.takes_all[i] = t.mover if lie else t.caller[i]
+
+
+@shared
 def _take_part(t: CheatBlock, i: int, taken: Cards) -> int:
     """Give the taker only these cards of the pile. Those that the call showed go first, face up."""
     if taken - Cards(t.pile[i]) or taken.bits < 0:
         return NOT_IN_PILE
-    face_up, taker = (taken & Cards(t.laid[i])).bits, as_int64(t.taker[i])
+    face_up, taker = (taken & Cards(shown_by_call(t, i))).bits, as_int64(t.taker[i])
     for cards, sight in ((face_up, JUST_CALLED), (taken.bits - face_up, FACE_DOWN)):
         if cards:
             move_cards(t, i, cards, as_int64(PILE), taker, sight)
@@ -171,12 +246,14 @@ def _set_winner(t: CheatBlock, i: int, winner: int) -> None:
         t.winner[i], t.ended_by_rule[i] = winner, 0 if winner == NOBODY or went_out else EMPTIED
 
 
-@shared
-def _end(t: CheatBlock, i: int, opcode: int, winner: int) -> None:
-    """End game `i` with this outcome, which no later step may change."""
-    if winner != t.winner[i]:
-        _set_winner(t, i, winner)
-        _record_event(t, i, opcode, winner, 0, 0, 0)
+@kernel
+def _end(t: CheatBlock, i: int, opcode: int, outcome: int) -> None:
+    """End game `i` with a winner, DRAWN or encoded places, which no later step may change."""
+    if outcome != t.winner[i]:
+        if outcome >= PLACES:
+            t.places[i] = outcome - PLACES
+        _set_winner(t, i, first_of(outcome, t.players) if outcome >= PLACES else outcome)
+        _record_event(t, i, opcode, outcome, 0, 0, 0)
     t.ended_by_rule[i] = ENDED
 
 
@@ -191,13 +268,16 @@ HOOKS = Hooks(
         RuleStep("after_deal"),
         RuleStep("first_mover", int, "a seat"),
         RuleStep("allowed_ranks", Ranks, "Ranks, such as table.allowed"),
+        RuleStep("cards_shown", Cards, "Cards, such as table.laid"),
+        RuleStep("counts_as_lie", bool, "True or False"),
         RuleStep("taker", int, "a seat or NOBODY"),
         RuleStep("cards_taken", Cards, "Cards, such as table.pile"),
         RuleStep("after_turn"),
-        RuleStep("winner", int, "a seat, NOBODY or DRAW"),
+        RuleStep("winner", int, "a seat, NOBODY, DRAW, a list of winners or a dict of places", names_outcome=True),
         RuleStep("next_mover", int, "a seat"),
     ),
     table=Table,
     dispatch=dispatch,
     reasons=REASONS,
+    streams=(0, 1, 2, 8, 9, 3, 4, 5, 6, 7),
 )

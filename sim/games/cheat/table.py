@@ -2,14 +2,15 @@
 
 from bluffsim.sim.compiler.bits import as_int64
 from bluffsim.sim.compiler.jit import shared
+from bluffsim.sim.compiler.sequences import allocating_method, compiled_method
 from bluffsim.sim.compiler.values import value
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.choices.table import ChoiceTable, compile_choices_for
 from bluffsim.sim.engine.hooks.dispatch import FIRST_ACTION, SHOWING, run_action
+from bluffsim.sim.engine.hooks.outcome import Outcome, encode_outcome, end_game
 from bluffsim.sim.engine.hooks.rule_table import (
     RuleTable,
     block_getter,
-    end_game,
     index_of,
     lane_of,
     only_in,
@@ -18,12 +19,13 @@ from bluffsim.sim.engine.hooks.rule_table import (
     step_of,
 )
 from bluffsim.sim.games.cheat.binding import view_rules
-from bluffsim.sim.games.cheat.cards import Cards, Ranks
+from bluffsim.sim.games.cheat.cards import Cards, Ranks, only
 from bluffsim.sim.games.cheat.kernels import block as b
-from bluffsim.sim.games.cheat.kernels.block import ENDED, OUT, PILE, STOCK, CheatBlock
+from bluffsim.sim.games.cheat.kernels.block import ENDED, OUT, PILE, STOCK, CheatBlock, shown_by_call
 from bluffsim.sim.games.cheat.kernels.counting import leader_of
 from bluffsim.sim.games.cheat.kernels.going_out import last_left_winner
 from bluffsim.sim.games.cheat.kernels.moves import cards_in
+from bluffsim.sim.games.cheat.kernels.pile_order import rank_at
 from bluffsim.sim.games.cheat.view import Rules
 
 MOVING = FIRST_ACTION
@@ -86,8 +88,9 @@ def _place(t: CheatBlock, place: int) -> int:
 class Table(RuleTable, ChoiceTable):
     """One game of Cheat as a rule file sees it, with every card face up. Seats count from 1.
 
-    The steps come in this order: `after_deal` and `first_mover` once, and then in each turn `allowed_ranks`, `taker`,
-    `cards_taken`, `after_turn`, `winner` and `next_mover`. Some members can be used only in the steps that they name.
+    The steps come in this order: `after_deal` and `first_mover` once, and then in each turn `allowed_ranks`,
+    `cards_shown`, `counts_as_lie`, `taker`, `cards_taken`, `after_turn`, `winner` and `next_mover`. Some members can be
+    used only in the steps that they name.
     """
 
     @property
@@ -120,6 +123,18 @@ class Table(RuleTable, ChoiceTable):
     def pile(self) -> Cards:
         """The cards in the pile."""
         return Cards(_block(self).pile[lane_of(self)])
+
+    def top(self, count: int) -> Cards:
+        """Return the top `count` cards of the pile, or all of it if it has no more than that."""
+        size, cards = len(self.pile), 0
+        for height in range(max(size - count | 0, 0), size):
+            cards += only(rank_at(_block(self), lane_of(self), height)).bits
+        return Cards(cards)
+
+    @allocating_method
+    def pile_in_order(self) -> list[int]:
+        """Return the ranks of the pile's cards, from the top down. Cards laid together lie in a random order."""
+        return [rank_at(_block(self), lane_of(self), height) for height in range(len(self.pile) - 1, -1, -1)]
 
     @property
     def stock(self) -> Cards:
@@ -175,20 +190,29 @@ class Table(RuleTable, ChoiceTable):
 
     @property
     def laid(self) -> Cards:
-        """The cards laid this turn, or no cards for a pass. Use it from `taker` on."""
-        only_in(self, b.TAKER, b.NEXT_MOVER)
+        """The cards laid this turn, or no cards for a pass. Use it from `cards_shown` on."""
+        only_in(self, b.CARDS_SHOWN, b.NEXT_MOVER)
         return Cards(_block(self).laid[lane_of(self)])
 
     @property
+    def shown(self) -> Cards:
+        """The cards that this turn's call showed, or no cards if nobody called. Use it from `counts_as_lie` on."""
+        only_in(self, b.COUNTS_AS_LIE, b.NEXT_MOVER)
+        return Cards(shown_by_call(_block(self), lane_of(self)) if self.caller else 0)
+
+    @property
     def was_lie(self) -> bool:
-        """Whether this turn's play was a lie, called or not. Use it from `taker` on."""
-        only_in(self, b.TAKER, b.NEXT_MOVER)
+        """Whether this turn's play was a lie, called or not. Use it from `cards_shown` on.
+
+        Once `cards_shown` or `counts_as_lie` has settled a call, it is their verdict.
+        """
+        only_in(self, b.CARDS_SHOWN, b.NEXT_MOVER)
         return _block(self).lie[lane_of(self)] != 0
 
     @property
     def caller(self) -> int:
-        """The seat that called this turn's play, or NOBODY. Use it from `taker` on."""
-        only_in(self, b.TAKER, b.NEXT_MOVER)
+        """The seat that called this turn's play, or NOBODY. Use it from `cards_shown` on."""
+        only_in(self, b.CARDS_SHOWN, b.NEXT_MOVER)
         return _block(self).caller[lane_of(self)] + 1
 
     @property
@@ -244,8 +268,12 @@ class Table(RuleTable, ChoiceTable):
         if cards and source != seat:
             run_action(t, SHOWING, i, cards.bits, source, seat, 0)
 
-    def end(self, winner: int) -> None:
-        """End the game with this seat as the winner, or as a draw for NOBODY or DRAW. Use it in `after_turn`."""
+    def end(self, winner: Outcome) -> None:
+        """End the game. Use it in `after_turn`.
+
+        Give the winning seat, a list of seats that win together, a dict of each seat's place, or NOBODY or DRAW for a
+        draw.
+        """
         only_in(self, b.AFTER_TURN, b.AFTER_TURN)
         end_game(_block(self), lane_of(self), winner)
 
@@ -254,4 +282,10 @@ class Table(RuleTable, ChoiceTable):
         return f"Table(turn {self.turn}, {hands}, pile: {self.pile or 'nothing'})"
 
 
+def _end(table: Table, outcome: Outcome) -> int:
+    """Encode what the step `winner` returns. Compiled code calls it, from each `return` that has been rewritten."""
+    return encode_outcome(outcome, _block(table), True)
+
+
+compiled_method(Table, "_end", _end)
 compile_choices_for(Table)

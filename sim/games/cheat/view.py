@@ -71,12 +71,12 @@ class PastTurn:
         count: The number of cards claimed, or 0 for a pass.
         is_lead: Whether the turn was a lead, which follows no earlier claim.
         is_last_play: Whether the play emptied the mover's hand.
-        laid: The cards laid, if you laid them or a call showed them. Otherwise it is empty.
+        laid: The cards laid, if you laid them. Otherwise it has those that a call showed.
         spotted_miscount: Whether you noticed that the count was wrong.
         declined: The seats that were asked whether to call, and did not.
         caller: The seat that called, or NOBODY.
         shown: The cards that the call showed. It is empty if nobody called.
-        caught: Whether the call showed a lie.
+        caught: Whether the call showed a lie, or a play that a rule file counts as one.
         taker: The seat that took the pile, or the part of it that a rule file gave them; or NOBODY.
     """
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from bluffsim.sim.compiler.bits import count_bits, highest_bit, lowest_bit, nth_bit
 from bluffsim.sim.compiler.jit import compiled_as, pointer_to, shared
+from bluffsim.sim.compiler.text import text_at
 from bluffsim.sim.compiler.values import private_fields, value
 from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.games.donut import deck as printed
@@ -31,7 +32,7 @@ class Deck:
     Each public field has one bit for each card that it covers.
     """
 
-    _faces: Annotated[Any, pointer_to(np.int64)]  # in compiled code, just the cards' numbers
+    _faces: Annotated[Any, pointer_to(np.int64)]  # in compiled code, the block's `faces`
     cards: int
     glasses: int
     hats: int
@@ -48,6 +49,11 @@ def _number(deck: Deck, place: int) -> int:
 def _face(deck: Deck, place: int) -> printed.Face | None:
     faces: tuple[printed.Face, ...] = private_fields(deck)[0]
     return faces[place] if 0 <= place < len(faces) else None
+
+
+@compiled_as(lambda deck, place: text_at(private_fields(deck)[0][64 + (place & 63)]))
+def _animal(deck: Deck, place: int) -> str:
+    return "" if (face := _face(deck, place)) is None else face.animal
 
 
 @value
@@ -238,8 +244,6 @@ class Claims:
 class Card:
     """One card, or no card, which is false.
 
-    Each card has its own animal, so its number stands for its animal too.
-
     Attributes:
         place: The card's index in the deck, from 0 for the lowest number.
     """
@@ -251,6 +255,11 @@ class Card:
     def number(self) -> int:
         """The number on the card, or -1 for no card."""
         return _number(self.deck, self.place)
+
+    @property
+    def animal(self) -> str:
+        """The name of the card's animal, as the deck spells it, or "" for no card."""
+        return _animal(self.deck, self.place)
 
     @property
     def clothing(self) -> int:

@@ -3,11 +3,11 @@
 The engine finds `HOOKS` here, and `kernels/turn.py` reaches `dispatch` through `run_hooks`.
 """
 
-from bluffsim.sim.compiler.bits import as_int64, count_bits, lowest_bit, nth_bit
+from bluffsim.sim.compiler.bits import as_int64, count_bits, has_bit, lowest_bit, nth_bit
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.compiler.lane_loops import each_lane
 from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
-from bluffsim.sim.engine.batch.places import put_winner_first, without_place
+from bluffsim.sim.engine.batch.places import first_of, put_winner_first, without_place
 from bluffsim.sim.engine.batch.rng import below, draw
 from bluffsim.sim.engine.hooks.dispatch import (
     CLOSE_VIEW,
@@ -18,10 +18,12 @@ from bluffsim.sim.engine.hooks.dispatch import (
     Hooks,
     RuleStep,
     call_rule_loop,
+    log_rule_event,
     record_rule_event,
     reset_hooks,
     set_rule_error,
 )
+from bluffsim.sim.engine.hooks.outcome import PLACES
 from bluffsim.sim.games.donut import counters as c
 from bluffsim.sim.games.donut.cards import ANIMAL, DONUT, NUMBER
 from bluffsim.sim.games.donut.kernels import block as b
@@ -48,7 +50,7 @@ REASONS = (
     "is the speaker",
     "is not NUMBER, CLOTHING or ANIMAL",
     "is under 0. To give lives, use table.gain_life in after_turn()",
-    "lets the game go on, but it is over. Return table.winner, another seat or DRAW",
+    "lets the game go on, but it is over. Return table.winner, another seat or DRAW, or give a life in after_turn()",
 )
 
 
@@ -61,7 +63,7 @@ def dispatch(address: int) -> int:
         _lose(t, i, seat, lives, as_int64(c.LOST_TO_RULE))
         if of_seat(t.lives[i], seat) != had:
             _record_event(t, i, opcode, seat, had - of_seat(t.lives[i], seat))
-        elif lives >= had > 0 and not t.ended_by_rule[i]:  # the last player left goes out too: a draw
+        elif lives >= had > 0 and not (t.ended_by_rule[i] or t.won_in_play[i]):  # the last goes out too: a draw
             _end(t, i, as_int64(END_GAME), as_int64(DRAWN))
     elif opcode == GAINING:
         _gain(t, i, seat, lives)
@@ -73,7 +75,9 @@ def dispatch(address: int) -> int:
     elif opcode == CLOSE_VIEW:
         private.close_view(t, i)
     elif opcode == END_GAME:
-        _end(t, i, opcode, seat)
+        # A time limit does not undo a win in its last turn. A file that gives lives may be playing several rounds.
+        if seat >= PLACES or not t.won_in_play[i] or has_bit(t.files_that_give_lives, t.rule_file):
+            _end(t, i, opcode, seat)
     else:
         _prepare(t, opcode)
         runs_next_step_too = opcode in (b.AFTER_DEAL, b.STYLE, b.WINNER)
@@ -94,7 +98,7 @@ def _prepare(t: DonutBlock, opcode: int) -> None:
     if opcode == b.AFTER_DEAL:
         for i in range(t.width):
             reset_hooks(t, i)
-            t.lives_won[i] = t.seen_by[i] = 0
+            t.lives_won[i] = t.seen_by[i] = t.won_in_play[i] = 0
     elif opcode == b.STYLE:
         for i in each_lane(t):
             t.lives_before[i] = t.lives[i]
@@ -104,6 +108,7 @@ def _prepare(t: DonutBlock, opcode: int) -> None:
     elif opcode == b.AFTER_TURN:
         for i in each_lane(t):
             private.hide_card(t, i, t.last_speaker[i])
+            t.won_in_play[i] = is_over(t, i)
 
 
 @shared
@@ -139,7 +144,7 @@ def _run_step(t: DonutBlock, step: int, file: int, seats_along: int) -> None:
 
 @shared
 def _applies_to(t: DonutBlock, i: int, step: int, seat: int) -> bool:
-    if step == b.WINNER:
+    if step == b.AFTER_TURN or step == b.WINNER:
         return (t.moving[i] != 0) & (t.ended_by_rule[i] == 0)
     if step == b.LIVES_LOST:
         return (not is_over(t, i)) & is_living(t, i, seat) & (t.style[i] != DONUT)
@@ -163,6 +168,9 @@ def _apply_answer(t: DonutBlock, i: int, step: int, answer: int, seats_along: in
         if answer != t.style[i]:
             _record_event(t, i, step, 0, answer)
             t.style[i] = answer
+        return ALLOWED
+    if step == b.WINNER and answer >= PLACES:
+        _end(t, i, step, answer)
         return ALLOWED
     if not (DRAWN if step == b.WINNER else 0) <= seat < t.players:
         return NO_SUCH_SEAT
@@ -201,7 +209,7 @@ def _lose(t: DonutBlock, i: int, seat: int, lives: int, cause: int) -> None:
 @shared
 def _gain(t: DonutBlock, i: int, seat: int, lives: int) -> None:
     """Give a seat lives. End the game as unfinished if that would pass MAX_LIVES_WON."""
-    if is_over(t, i) or not lives:
+    if t.ended_by_rule[i] or t.counts[c.DONUT_WINS, i] or not lives:
         return
     if lives > MAX_LIVES_WON - of_seat(t.lives_won[i], seat):
         _finish(t, i, as_int64(NOBODY))
@@ -210,21 +218,23 @@ def _gain(t: DonutBlock, i: int, seat: int, lives: int) -> None:
     t.lives_won[i] += for_seat(lives, seat)
     if not is_living(t, i, seat):
         _come_back(t, i, seat)
-    _record_event(t, i, GAINING, seat, lives)
+    if is_over(t, i):  # it is told, but counts as a change only if somebody comes back
+        log_rule_event(t, turn_of(t, i, t.rule_step), GAINING, _operands(t, i, seat, lives))
+    else:
+        _record_event(t, i, GAINING, seat, lives)
 
 
 @shared
 def _come_back(t: DonutBlock, i: int, seat: int) -> None:
     """Put a player back in, with a new card. If they were the Judge, the next player out on their left takes over."""
+    if t.won_in_play[i] and is_living(t, i, t.last_speaker[i]):  # the game seemed over, so they have not drawn
+        _draw_card(t, i, as_int64(t.last_speaker[i]))
+        t.drawing[i] = True
+    t.won_in_play[i] = False
     t.living[i] |= 1 << seat
     private.hide_card(t, i, seat)
     t.places[i] = without_place(t.places[i], t.players, seat, -1)
-    if not t.stock[i]:
-        t.stock[i], t.discards[i] = t.discards[i], 0
-    card = nth_bit(t.stock[i], below(draw(t, i, t.draws[i], DRAW_STREAM), count_bits(t.stock[i])), t.deck)
-    t.draws[i] += 1
-    t.stock[i] &= ~(1 << card)
-    t.cards[i] = t.cards[i] & ~for_seat(255, seat) | for_seat(card, seat)
+    _draw_card(t, i, seat)
     out = (1 << t.players) - 1 & ~t.living[i]
     later = out & -(2 << seat)
     next_out = lowest_bit(later if later else out)
@@ -232,11 +242,24 @@ def _come_back(t: DonutBlock, i: int, seat: int) -> None:
     t.latest_out[i] = next_out if t.latest_out[i] == seat else t.latest_out[i]
 
 
+@kernel
+def _draw_card(t: DonutBlock, i: int, seat: int) -> None:
+    if not t.stock[i]:
+        t.stock[i], t.discards[i] = t.discards[i], 0
+    card = nth_bit(t.stock[i], below(draw(t, i, t.draws[i], DRAW_STREAM), count_bits(t.stock[i])), t.deck)
+    t.draws[i] += 1
+    t.stock[i] &= ~(1 << card)
+    t.cards[i] = t.cards[i] & ~for_seat(255, seat) | for_seat(card, seat)
+
+
 @shared
-def _end(t: DonutBlock, i: int, opcode: int, winner: int) -> None:
-    if winner != printed_winner(t, i):
-        _finish(t, i, winner)
-        _record_event(t, i, opcode, max(winner, 0), winner)
+def _end(t: DonutBlock, i: int, opcode: int, outcome: int) -> None:
+    """End game `i` with a winner, DRAWN or encoded places, unless that is how it stands already."""
+    if outcome != printed_winner(t, i):
+        if outcome >= PLACES:
+            t.places[i] = outcome - PLACES
+        _finish(t, i, first_of(outcome, t.players) if outcome >= PLACES else outcome)
+        _record_event(t, i, opcode, max(t.winner[i], 0), outcome)
 
 
 @kernel
@@ -251,8 +274,13 @@ def _finish(t: DonutBlock, i: int, winner: int) -> None:
 
 
 @shared
+def _operands(t: DonutBlock, i: int, seat: int, amount: int) -> tuple[int, int, int, int]:
+    return as_int64(seat), as_int64(amount), of_seat(t.lives[i], seat), of_seat(t.cards[i], seat)
+
+
+@shared
 def _record_event(t: DonutBlock, i: int, opcode: int, seat: int, amount: int) -> None:
-    operands = as_int64(seat), as_int64(amount), of_seat(t.lives[i], seat), of_seat(t.cards[i], seat)
+    operands = _operands(t, i, seat, amount)
     record_rule_event(t, i, turn_of(t, i, t.rule_step), speaker_of(t, i, t.rule_step), opcode, operands)
 
 
@@ -264,7 +292,7 @@ HOOKS = Hooks(
         RuleStep("responder", int, "a seat"),
         RuleStep("lives_lost", int, "a whole number", by_seat=True),
         RuleStep("after_turn"),
-        RuleStep("winner", int, "a seat, NOBODY or DRAW"),
+        RuleStep("winner", int, "a seat, NOBODY, DRAW, a list of winners or a dict of places", names_outcome=True),
         RuleStep("next_speaker", int, "a seat"),
     ),
     table=Table,

@@ -7,14 +7,15 @@ from typing import Any
 
 from bluffsim.sim.compiler.bits import as_int64, highest_bit, lowest_bit
 from bluffsim.sim.compiler.jit import shared
+from bluffsim.sim.compiler.sequences import compiled_method
 from bluffsim.sim.compiler.values import value
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.choices.table import ChoiceTable, compile_choices_for
 from bluffsim.sim.engine.hooks.dispatch import FIRST_ACTION, SHOWING, run_action
+from bluffsim.sim.engine.hooks.outcome import Outcome, encode_outcome, end_game
 from bluffsim.sim.engine.hooks.rule_table import (
     RuleTable,
     block_getter,
-    end_game,
     index_of,
     lane_of,
     only_in,
@@ -228,7 +229,7 @@ class Table(RuleTable, ChoiceTable):
     def gain_life(self, seat: int, lives: int = 1) -> None:
         """Give this seat lives. Use it in `after_deal` and `after_turn`.
 
-        A player who was out comes back in, and draws a card.
+        A player who was out comes back in, and draws a card. If only one was left, the game then goes on.
         """
         _change_lives(self, GAINING, seat, lives)
 
@@ -239,8 +240,12 @@ class Table(RuleTable, ChoiceTable):
         if self.card(seat) and holder != viewer:
             run_action(t, SHOWING, lane_of(self), holder, viewer, 0, 0)
 
-    def end(self, winner: int) -> None:
-        """End the game with this seat as the winner, or as a draw for NOBODY or DRAW. Use it in `after_turn`."""
+    def end(self, winner: Outcome) -> None:
+        """End the game. Use it in `after_turn`.
+
+        Give the winning seat, a list of seats that win together, a dict of each seat's place, or NOBODY or DRAW for a
+        draw.
+        """
         only_in(self, b.AFTER_TURN, b.AFTER_TURN)
         end_game(_block(self), lane_of(self), winner)
 
@@ -249,4 +254,10 @@ class Table(RuleTable, ChoiceTable):
         return f"Table(turn {self.turn}, {seats})"
 
 
+def _end(table: Table, outcome: Outcome) -> int:
+    """Encode what the step `winner` returns. Compiled code calls it, from each `return` that has been rewritten."""
+    return encode_outcome(outcome, _block(table), True)
+
+
+compiled_method(Table, "_end", _end)
 compile_choices_for(Table)

@@ -23,6 +23,7 @@ from bluffsim.sim.engine.choices.buffer import open_choice
 from bluffsim.sim.engine.choices.python_ask import Chooser
 from bluffsim.sim.engine.choices.question import ChoiceQuestion, Leave, Said
 from bluffsim.sim.engine.choices.signature import Signature
+from bluffsim.sim.engine.hooks.outcome import rank_seats
 from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
 from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.question import describe_exception
@@ -32,7 +33,6 @@ from bluffsim.sim.engine.rule_runner import where_to_replay
 from bluffsim.sim.errors import RuleError, RunError
 from bluffsim.sim.games.scripted.block import ENDED, UNDER_WAY, CutOff, ScriptBlock, count_ask
 from bluffsim.sim.games.scripted.entry import bookkeeping_entry, game_entry
-from bluffsim.sim.games.scripted.outcome import ranking_of
 from bluffsim.sim.games.scripted.table import Table
 
 
@@ -155,7 +155,7 @@ class ScriptRollout:
             what, where = describe_exception(error, fn.program)
             raise self._failure(str(error) if isinstance(error, RuleUsageError) else what, where) from error
         try:
-            np.asarray(t.ranking)[: t.players] = ranking_of(outcome, t.players, self.chooser.seat_index)
+            rank_seats(outcome, t, True)
         except RuleUsageError as error:
             raise self._failure(str(error), self._line_of_return()) from None
         t.progress = ENDED

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from bluffsim.sim.compiler.sequences import allocating_method, by_shape, compiled_method
+from bluffsim.sim.compiler.sequences import allocating_method, compiled_method
 from bluffsim.sim.compiler.values import value
 from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.choices import compiled_ask
 from bluffsim.sim.engine.choices.table import ChoiceTable
-from bluffsim.sim.engine.hooks.dispatch import DRAW
+from bluffsim.sim.engine.hooks.outcome import rank_seats
 from bluffsim.sim.engine.hooks.rule_table import block_getter, index_of
 from bluffsim.sim.games.scripted.block import ENDED, ScriptBlock, count_ask, count_turn
 
@@ -69,37 +69,8 @@ def _measure(table: Table, number: int, value: float, seat: int | None = None) -
     compiled_ask.measure(_block(table), 0, number, value, seat)
 
 
-def _rank_by_winner(winner: int, t: ScriptBlock) -> None:
-    if winner != DRAW:
-        for seat in range(t.players):
-            t.ranking[seat] = 1 if seat == index_of(t, winner) else 2
-
-
-def _rank_by_winners(winners: Any, t: ScriptBlock) -> None:
-    for seat in range(t.players):
-        t.ranking[seat] = 2
-    for winner in winners:
-        if t.ranking[index_of(t, winner)] == 1:
-            raise ValueError
-        t.ranking[winner - 1] = 1
-    if not len(winners):
-        raise ValueError
-
-
-def _rank_by_places(places: Any, t: ScriptBlock) -> None:
-    for seat in places:
-        t.ranking[index_of(t, seat)] = places[seat] | 0  # a float does not compile
-        if places[seat] < 1 or len(places) != t.players:
-            raise ValueError
-    if not len(places):
-        raise ValueError
-
-
-_rank = by_shape(whole=_rank_by_winner, sequence=_rank_by_winners, set=_rank_by_winners, dict=_rank_by_places)
-
-
 def _end(table: Table, outcome: Any) -> None:
-    _rank(outcome, _block(table))
+    rank_seats(outcome, _block(table), True)
     _block(table).progress = ENDED
 
 

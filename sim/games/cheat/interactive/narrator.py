@@ -91,14 +91,15 @@ class CheatNarrator(Narrator[CheatBlock]):
 
     def _call(self, caller: int) -> Iterator[str]:
         play, verdict = self.play, self._verdict()
-        taker = self.t.taker[0]
-        yield f"{self.does(caller, 'call')}, and the play is shown: {play.cards}, {verdict}."
-        yield from self.describe_rule_events(lambda rule_event: rule_event.opcode in (b.TAKER, b.CARDS_TAKEN))
+        taker, shown = self.t.taker[0], Cards(b.shown_by_call(self.t, 0))
+        whole = f", and the play is shown: {play.cards}, {verdict}" if shown == play.cards else ""
+        yield f"{self.does(caller, 'call')}{whole}."
+        yield from self.describe_rule_events(lambda rule_event: b.CARDS_SHOWN <= rule_event.opcode <= b.CARDS_TAKEN)
         takes_all = self.t.takes_all[0] != NOBODY
         if takes_all and self.knows(taker):
             yield f"{self.does(taker, 'take')} the pile: {self.pile}."
         elif takes_all:
-            size = max(self.announced + len(play.cards) - play.count, len(play.cards))
+            size = max(self.announced + (len(shown) - play.count if whole else 0), len(shown))
             yield f"{self.does(taker, 'take')} the pile: {_count_in_words(size, 'card')}{self._as_announced}."
         in_play = Ranks(self.t.in_play[0])
         for rank in self.in_play - in_play:
@@ -121,6 +122,11 @@ class CheatNarrator(Narrator[CheatBlock]):
         if rule_event.opcode == b.ALLOWED_RANKS:
             ranks = [f"{rank_name(rank)}s" for rank in Ranks(first)]
             return f"the claim may be of {'any rank' if Ranks(first) == self.in_play else join_words(ranks, 'or')}"
+        if rule_event.opcode == b.CARDS_SHOWN:
+            verdict = "gives away a lie" if rest[0] else "fits the claim"
+            return f"the call shows only {Cards(first)}, which {verdict}" if first else "the call shows no cards"
+        if rule_event.opcode == b.COUNTS_AS_LIE:
+            return f"the play counts as {'a lie' if first else 'the truth'}"
         if rule_event.opcode == b.CARDS_TAKEN:
             taker, face_up = rest[:2]
             cards = self._cards(Cards(first), self.knows(taker) or first == face_up)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from bluffsim.sim.compiler.jit import record_at
+from bluffsim.sim.compiler.jit import record_at, shared
 from bluffsim.sim.engine.batch.block import NOBODY, SEATS, Block, BySeat16, BySeat64, Column16, Column64
 from bluffsim.sim.engine.batch.game_kernels import rules_layout
 from bluffsim.sim.engine.batch.record import COLUMN_LENGTH, LANES, Array1D, Array2D, Array3D, array_of
@@ -19,7 +19,9 @@ from bluffsim.sim.games.cheat.view import Rules
 
 SHARES = SEATS + 1  # the parts of a deal: the hands, and then the undealt cards
 PLAY, DOUBT = range(2)
-AFTER_DEAL, FIRST_MOVER, ALLOWED_RANKS, TAKER, CARDS_TAKEN, AFTER_TURN, WINNER, NEXT_MOVER = range(8)  # rule steps
+# The steps of a rule file.
+AFTER_DEAL, FIRST_MOVER, ALLOWED_RANKS, CARDS_SHOWN, COUNTS_AS_LIE = range(5)
+TAKER, CARDS_TAKEN, AFTER_TURN, WINNER, NEXT_MOVER = range(5, 10)
 EMPTIED, ENDED = 1, 2  # values of `ended_by_rule`: a rule emptied a hand (and may refill it), or named the outcome
 PILE, STOCK, OUT = -2, -3, -4  # where cards can be, other than in a hand
 
@@ -69,7 +71,7 @@ class CheatBlock(Block):
     said_count: Column16  # 0 for a pass, and in a waiting lane
     laid_size: Column16
     moving: Column16
-    lie: Column16
+    lie: Column16  # after a call, as a rule file may have judged it
     forced: Column16  # the mover could neither play truly nor pass
     emptied: Column16
     open: Column16  # the play can still be called
@@ -93,8 +95,24 @@ class CheatBlock(Block):
     declined: Column16  # one bit for each seat that did not call this turn, for the log
     spotters: Column16
 
+    # Kept only under a rule file that needs them.
+    rule_settles_calls: bool
+    unshown: Column64  # the cards of a called play that stay face down
+    assumed: Column64  # what the claim makes those out to be
+    keeps_pile_order: bool
+    pile_order: Annotated[Array2D, array_of("i8", MAX_CARDS // 16 + 1, COLUMN_LENGTH)]  # four bits a card, bottom first
+    ordered: Column64  # the pile, when its order was last updated
+
+    RULE_COLUMNS = ("unshown", "assumed", "pile_order", "ordered")
+
 
 block_at: Callable[[int], CheatBlock] = record_at(CheatBlock.layout)
+
+
+@shared
+def shown_by_call(t: CheatBlock, i: int) -> int:
+    """Return the cards that a call of this turn's play shows."""
+    return t.laid[i] - t.unshown[i]
 
 
 def set_up(t: CheatBlock, rules: CheatRules, names_read: frozenset[str]) -> None:
@@ -106,6 +124,9 @@ def set_up(t: CheatBlock, rules: CheatRules, names_read: frozenset[str]) -> None
     t.leftover = {"aside": OUT, "pile": PILE, "stock": STOCK}[rules.leftover]
     t.loses_cards = bool(rules.undealt or rules.passes_clear or rules.rule_files)
     t.opening = next((only(rank).bits for rank, name in RANK_NAMES.items() if name == rules.opening_rank), t.ranks)
+    t.rule_settles_calls = rules.replaces("cards_shown", "counts_as_lie")
+    in_python = any(not fn.compiled for rule in rules.house_rules for fn in rule.decision_fns.values())
+    t.keeps_pile_order = in_python or any(rules.may_use("top", "pile_in_order"))  # Python may read any member
     t.keeps_seen = "seen" in names_read
     t.keeps_rumoured = bool({"rumoured", "claimed"} & names_read)
     t.keeps_my_pile = t.keeps_rumoured or bool({"seen", "my_pile", "unseen", "pile_claims"} & names_read)

@@ -12,7 +12,7 @@ from bluffsim.sim.engine.batch.event_log import MOVE_LOG, TURN_LOG, EventLog
 from bluffsim.sim.engine.batch.record import Record, array_of
 from bluffsim.sim.engine.batch.seats import Seats
 from bluffsim.sim.games.cheat.cards import Cards
-from bluffsim.sim.games.cheat.kernels.block import PILE, CheatBlock
+from bluffsim.sim.games.cheat.kernels.block import PILE, CheatBlock, shown_by_call
 from bluffsim.sim.games.cheat.view import Move, PastTurn
 
 LOG_CAPACITY = 5000  # all of a game that is cut off at the default `max_turns`
@@ -23,6 +23,7 @@ Small = Annotated[int, array_of("i2")]
 class TurnEntry(Record):
     turn: int
     laid: int
+    shown: int
     mover: Small
     rank: Small
     count: Small
@@ -66,11 +67,13 @@ def log_turn(t: CheatBlock) -> None:
             entry.turn, entry.mover, entry.lead = t.turns[i] + 1, t.mover, t.lead[i]
             entry.rank, entry.count = max(t.said_rank[i], 0), t.said_count[i]
             entry.laid, entry.lie, entry.emptied = t.laid[i], t.lie[i], t.emptied[i]
+            entry.shown = shown_by_call(t, i) if t.caller[i] != NOBODY else 0
             entry.declined, entry.spotters = t.declined[i], t.spotters[i]
             entry.caller, entry.taker = t.caller[i], t.taker[i]
             t.declined[i] = t.spotters[i] = 0
         if t.takes_all[i] != NOBODY:
-            log_move(t, i, t.turns[i] + 1, t.pile[i], PILE, t.takes_all[i], max(t.pile_size[i], t.laid_size[i]), False)
+            size = max(t.pile_size[i], len(Cards(shown_by_call(t, i))))
+            log_move(t, i, t.turns[i] + 1, t.pile[i], PILE, t.takes_all[i], size, False)
 
 
 @shared
@@ -92,11 +95,11 @@ def known_turn(t: CheatBlock, entry: TurnEntry, seat: int) -> PastTurn:
         entry.count,
         entry.lead != 0,
         entry.emptied != 0,
-        Cards(entry.laid if called or seat == entry.mover else 0),
+        Cards(entry.laid if seat == entry.mover else entry.shown),
         has_bit(as_int64(entry.spotters), seat),
         Seats(entry.declined),
         entry.caller + 1,
-        Cards(entry.laid if called else 0),
+        Cards(entry.shown),
         called and entry.lie != 0,
         entry.taker + 1,
     )

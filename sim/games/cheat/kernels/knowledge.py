@@ -11,7 +11,7 @@ from bluffsim.sim.compiler.lane_loops import each_lane
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.batch.record import LANES
 from bluffsim.sim.games.cheat.cards import Cards, as_claimed
-from bluffsim.sim.games.cheat.kernels.block import CheatBlock
+from bluffsim.sim.games.cheat.kernels.block import CheatBlock, shown_by_call
 
 lanes_buffer = stack_array(uint16, LANES)
 
@@ -44,8 +44,9 @@ def remember_calls(t: CheatBlock) -> None:
 
 @shared
 def thought_laid(t: CheatBlock, i: int) -> Cards:
-    """Return the cards that the table thinks were laid: those shown after a call, or else those claimed."""
-    return either(t.caller[i] == NOBODY, as_claimed(t.said_rank[i], t.said_count[i]), Cards(t.laid[i]))
+    """Return the cards that the table thinks were laid: any that a call showed, and the rest as claimed."""
+    after_call = Cards(shown_by_call(t, i) + t.assumed[i])
+    return either(t.caller[i] == NOBODY, as_claimed(t.said_rank[i], t.said_count[i]), after_call)
 
 
 @kernel
@@ -71,12 +72,12 @@ def remember_take(t: CheatBlock) -> None:
 
 @shared
 def watch_take(t: CheatBlock, i: int) -> None:
-    taker, laid = t.takes_all[i], t.laid[i]
+    taker, shown = t.takes_all[i], shown_by_call(t, i)
     if t.keeps_rumoured:
         earlier = Cards(t.pile_claims[i]) - as_claimed(t.said_rank[i], t.said_count[i])
-        add_rumour(t, i, taker, merge_known(t, earlier.bits, laid))
+        add_rumour(t, i, taker, merge_known(t, earlier.bits + t.assumed[i], shown))
     for seat in range(t.players if t.keeps_seen else 0):
-        known = t.my_pile[seat, i] + either(seat == t.mover, 0, laid)
+        known = t.my_pile[seat, i] + either(seat == t.mover, 0, shown)
         t.seen[seat, taker, i] = merge_known(t, t.seen[seat, taker, i], known)
 
 

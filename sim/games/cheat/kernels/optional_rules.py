@@ -62,10 +62,10 @@ def spot_miscounts(t: CheatBlock) -> None:
 
 @kernel
 def correct_sizes(t: CheatBlock) -> None:
-    """Correct the announced sizes when a call shows the play, or when the mover's hand is seen to be empty."""
+    """Correct the announced sizes when a call shows the whole play, or when the mover's hand is seen to be empty."""
     mover, movers_size = as_int16(t.mover), t.size[t.mover]
     for i in each_lane(t):
-        shown = t.caller[i] != NO_SEAT
+        shown = (t.caller[i] != NO_SEAT) & (t.unshown[i] == 0)
         off = either(shown, t.laid_size[i] - t.said_count[i], 0)
         min_size = (t.moving[i] != 0) & (t.taker[i] != mover)  # one card, unless the pile is about to be added
         t.pile_size[i] += off

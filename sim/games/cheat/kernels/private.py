@@ -2,7 +2,15 @@
 
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.games.cheat.cards import Cards
-from bluffsim.sim.games.cheat.kernels.block import AFTER_TURN, FIRST_MOVER, OUT, PILE, TAKER, CheatBlock
+from bluffsim.sim.games.cheat.kernels.block import (
+    AFTER_TURN,
+    CARDS_SHOWN,
+    FIRST_MOVER,
+    OUT,
+    PILE,
+    CheatBlock,
+    shown_by_call,
+)
 
 
 @kernel
@@ -18,8 +26,10 @@ def show_cards(t: CheatBlock, i: int, cards: int, place: int, seat: int) -> None
     """Let one seat know that these cards are in a hand, in the pile or out of play."""
     if place == PILE and t.keeps_my_pile:
         # A call has shown the play to all, and its cards are added to what each seat knows when the pile is taken.
-        is_face_up = TAKER <= t.rule_step < AFTER_TURN
-        t.my_pile[seat, i] = _union(t.my_pile[seat, i], (Cards(cards) - Cards(t.laid[i] if is_face_up else 0)).bits)
+        is_face_up = CARDS_SHOWN <= t.rule_step < AFTER_TURN
+        t.my_pile[seat, i] = _union(
+            t.my_pile[seat, i], (Cards(cards) - Cards(shown_by_call(t, i) if is_face_up else 0)).bits
+        )
     elif place == OUT and t.keeps_my_pile:
         t.known_out[seat, i] = _union(t.known_out[seat, i], cards)
     elif place >= 0 and t.keeps_seen:

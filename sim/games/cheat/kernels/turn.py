@@ -21,6 +21,7 @@ from bluffsim.sim.games.cheat.kernels.block import (
     AFTER_DEAL,
     AFTER_TURN,
     ALLOWED_RANKS,
+    CARDS_SHOWN,
     CARDS_TAKEN,
     DOUBT,
     PLAY,
@@ -55,6 +56,7 @@ def advance(address: int) -> int:
                 optional_rules.spot_miscounts(t)
             return QUESTION
         show_play(t)
+        run_hooks(t, CARDS_SHOWN)
         if t.keeps_my_pile:
             knowledge.remember_calls(t)
         run_hooks(t, TAKER)

@@ -6,17 +6,20 @@ most 120 lives, and under rule files a game is cut off in time.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 
 from bluffsim.sim.compiler.bits import usually_short
 from bluffsim.sim.compiler.jit import compiled_as, numbers_at, record_at, shared
+from bluffsim.sim.compiler.text import laid_out
 from bluffsim.sim.engine.batch.block import Block, Column16, Column32, Column64
 from bluffsim.sim.engine.batch.game_kernels import rules_layout
 from bluffsim.sim.engine.batch.record import COLUMN_LENGTH, Array1D, Array2D, array_of
 from bluffsim.sim.games.donut.cards import ANIMAL, CLOTHING, NUMBER, Deck
 from bluffsim.sim.games.donut.counters import COUNTERS
+from bluffsim.sim.games.donut.deck import Face
 from bluffsim.sim.games.donut.rules import MAX_PLAYERS, DonutRules
 from bluffsim.sim.games.donut.view import Rules
 
@@ -39,7 +42,7 @@ class DonutBlock(Block):
     hats: int
     bowties: int
     donuts: int
-    numbers: Annotated[Array1D, array_of("i8", 64)]
+    faces: Annotated[Array1D, array_of("i8", 2 * 64)]  # each card's number, and then the address of each one's animal
 
     # How far the turn has got, which is the same in every game.
     step: int
@@ -94,6 +97,8 @@ class DonutBlock(Block):
     seen_by: Column64  # by seat: a bit for each seat to which a rule has shown the card that it holds
     saved_speaker: int  # these two are put back after a rule's choice
     saved_decision: int
+    won_in_play: Column16  # the turn left one player in before `after_turn`, and nobody has come back since
+    files_that_give_lives: int  # one bit for each
 
     # Kept only with the log of turns.
     declined: Column64  # one bit for each seat that did not join in this turn
@@ -127,8 +132,8 @@ def of_all_seats(by_seat: int) -> int:
 
 
 def _compiled_deck(t: DonutBlock) -> Deck:
-    numbers = _numbers_at(t.numbers.ctypes.data)  # type: ignore[attr-defined]
-    return Deck(numbers, usually_short(t.deck), t.glasses, t.hats, t.bowties, t.donuts)
+    faces = _numbers_at(t.faces.ctypes.data)  # type: ignore[attr-defined]
+    return Deck(faces, usually_short(t.deck), t.glasses, t.hats, t.bowties, t.donuts)
 
 
 @compiled_as(_compiled_deck)
@@ -144,14 +149,23 @@ def deck_from(rules: DonutRules) -> Deck:
     return Deck(faces, *(sum(member << place for place, member in enumerate(members)) for members in sets))
 
 
+@lru_cache
+def _laid_out_faces(faces: tuple[Face, ...]) -> tuple[object, list[int]]:
+    """Return the memory that holds the animals' names, and the words of `t.faces`, which point into it."""
+    blanks = 64 - len(faces)
+    animals = [laid_out(face.animal) for face in faces] + [laid_out("")] * blanks
+    return animals, [face.number for face in faces] + [-1] * blanks + [animal.ctypes.data for animal in animals]
+
+
 def set_up(t: DonutBlock, rules: DonutRules, names_read: frozenset[str]) -> None:
     """Fill in a new block's constants, and switch on only the bookkeeping that the strategies' `names_read` need."""
     deck = vars(t)["printed_deck"] = deck_from(rules)
     t.deck, t.glasses, t.hats, t.bowties, t.donuts = deck.cards, deck.glasses, deck.hats, deck.bowties, deck.donuts
-    np.asarray(t.numbers)[:] = [face.number for face in rules.faces] + [-1] * (64 - len(rules.faces))
+    vars(t)["animals"], np.asarray(t.faces)[:] = _laid_out_faces(rules.faces)  # the block keeps the names alive
     t.first_lives = sum(for_seat(lives, seat) for seat, lives in enumerate(rules.starting_lives))
     t.first_style = {"clothing": CLOTHING, "animal": ANIMAL}.get(rules.style, NUMBER)
     t.names_one_card = rules.style in ("number", "animal") and not rules.donut_round and not rules.replaces("style")
     t.rule_takes_lives = rules.replaces("lives_lost")
+    t.files_that_give_lives = sum(gives << file for file, gives in enumerate(rules.may_use("gain_life")))
     t.keeps_last_turn = "last_turn" in names_read
     t.decision = NO_QUESTION
