@@ -26,7 +26,7 @@ from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.util.interrupts import uninterrupted
 from bluffsim.sim.util.text import format_value
 from bluffsim.strategies.learned.player import is_players_name, is_trusted
-from bluffsim.strategies.loading.loader import seated
+from bluffsim.strategies.loading.loader import reseated, seated
 
 UNBARRED = "free"  # the key of the player with no handicap, beside those in HANDICAPS
 _HANDICAP_MEASURES = ("bluffing", "calling")
@@ -161,11 +161,16 @@ class Case:
         if any(name in measures for name in _HANDICAP_MEASURES):
             items.append(self.handicaps_item(games))
         if "skill" in measures:
-            beginners = Schedule.of(self.ruleset, [casual] * self.players, self.seed, rotate_dealer=self.rotate_dealer)
-            items.append(self._item("swaps", SwapJob.of(beginners, {"skill": lambda _: expert}), _side_deals(games)))
+            items.append(self.skill_item("skill", games, casual, expert))
         if any(name in measures for name in _DRAMA_MEASURES):
             items.append(self.drama_item(games))
         return items
+
+    def skill_item(self, name: str, games: int, table: Bot, player: Bot) -> WorkItem:
+        """Return the work for the swap of this name, in which `player` takes one seat at a table of `table`."""
+        table, player = reseated([table, player], self.ruleset)
+        schedule = Schedule.of(self.ruleset, [table] * self.players, self.seed, rotate_dealer=self.rotate_dealer)
+        return self._item("swaps", SwapJob.of(schedule, {name: lambda _: player}), _side_deals(games))
 
     def drama_item(self, games: int) -> WorkItem:
         return self._item("drama", DramaJob(self.schedule), _side_deals(games))
@@ -240,6 +245,11 @@ class Case:
         return Swap(games, wilson(before, games), wilson(after, games), gain, differ > 0)
 
     @property
+    def skill(self) -> Estimate | None:
+        """What a good player gains at a table of poor ones, if that was measured."""
+        return self.swap("skill").gain if "skill" in self.tallies.get("swaps", Tally()).sums else None
+
+    @property
     def lead_changes(self) -> Estimate | None:
         return _mean(self.tallies["drama"].histogram("lead changes"))
 
@@ -252,7 +262,8 @@ class Case:
     @property
     def comebacks_by_chance(self) -> float:
         """What `comebacks` would be if leading at half time counted for nothing."""
-        return 1 - 1 / self.players
+        winners = sum(self.wins) / won if (won := self.run.wins.games_won) else 1
+        return 1 - winners / self.players
 
     @property
     def idle_turns(self) -> Estimate | None:

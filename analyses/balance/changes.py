@@ -67,13 +67,14 @@ class Change:
         return bool(self.settings) and self.differing.value == 0
 
     @property
-    def _winners(self) -> NDArray[np.float64]:
-        """Deals by who won before (rows) and after (columns). The first two of each are drawn and unfinished."""
-        return np.array(self.tally.sums["winners"], float).reshape(self.after.players + 2, -1)
+    def _together(self) -> NDArray[np.float64]:
+        """The deals that had both of two outcomes, indexed by side, outcome, side and outcome. See `ChangeJob`."""
+        outcomes = self.after.players + 2
+        return np.array(self.tally.sums["together"], float).reshape(2, outcomes, 2, outcomes)
 
     @property
     def games(self) -> int:
-        return sum(self.tally.sums["winners"])
+        return self.tally.sums["differ"][1]
 
     @property
     def differing(self) -> Estimate:
@@ -99,20 +100,20 @@ class Change:
         return [self._shift(seat) for seat in range(2, self.after.players + 2)]
 
     def _shift(self, outcome: int) -> Estimate:
-        winners = self._winners
-        gained, lost = (int(side.sum() - winners[outcome, outcome]) for side in (winners[:, outcome], winners[outcome]))
-        return intervals.gap(gained, lost, self.games)
+        (before, both), (_, after) = self._together[:, outcome, :, outcome]
+        return intervals.gap(int(after - both), int(before - both), self.games)
 
     @property
     def lead(self) -> Estimate:
         """The change in the best seat's advantage over the worst, whichever seats those are on each side."""
         seats, games = np.eye(self.after.players + 2)[2:], self.games
         pairs = np.array([ahead - behind for ahead, behind in permutations(seats, 2)])
-        shares = self._winners / games
-        before, after = shares.sum(axis=1), shares.sum(axis=0)
+        shares = self._together / games
+        before, after = (shares[side, :, side].diagonal() for side in range(2))
         # For each pair of seats before (rows) and each after (columns): the change, and its error on shared deals.
         means = (pairs @ after)[None, :] - (pairs @ before)[:, None]
-        squares = (pairs**2 @ after)[None, :] + (pairs**2 @ before)[:, None] - 2 * pairs @ shares @ pairs.T
+        (first, both), (_, second) = np.einsum("pi,aibj,qj->abpq", pairs, shares, pairs, optimize=True)
+        squares = second.diagonal()[None, :] + first.diagonal()[:, None] - 2 * both
         errors = np.sqrt((np.maximum(squares - means**2, 0) + 4 / games) / games)  # the 4 widens it for few games
         margins = intervals.z_for(intervals.ALPHA / len(pairs)) * errors
         value = (pairs @ after).max() - (pairs @ before).max()

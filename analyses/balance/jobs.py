@@ -78,7 +78,8 @@ class DramaJob:
                 rows = match.play_tracking_leader(schedule.seed, deals)
                 finished = rows.winner != NOBODY
                 led = (rows.winner >= 0) & (rows.half_time_leader != NOBODY)
-                tally.add("half time", [(led & (rows.half_time_leader != rows.winner)).sum(), led.sum()])
+                leader_won = rows.won(len(match.bots))[rows.half_time_leader, np.arange(len(deals))]
+                tally.add("half time", [(led & ~leader_won).sum(), led.sum()])
                 tally.count("lead changes", rows.lead_changes[finished])
                 _count_participation(tally, rows)
                 if idle:
@@ -124,7 +125,7 @@ class SwapJob:
                 before = match.play(seed, deals)
                 for name, other in swapped.items():
                     after = other.play(seed, deals)
-                    won, wins = before.winner == seat, after.winner == seat
+                    won, wins = (rows.won(len(match.bots))[seat] for rows in (before, after))
                     tally.add(name, [len(deals), won.sum(), wins.sum(), (won & wins).sum(), _differ(before, after)])
         return tally
 
@@ -135,7 +136,10 @@ def _with_bot(match: Match, seat: int, bot: Bot) -> Match:
 
 @dataclass(frozen=True)
 class ChangeJob:
-    """Plays the same deals and seatings under two sets of rules."""
+    """Plays the same deals and seatings under two sets of rules, and counts each pair of outcomes that came together.
+
+    The outcomes are a draw, an unfinished game and each seat's win: those under the first rules, and then the second.
+    """
 
     before: Schedule
     after: Schedule
@@ -146,18 +150,23 @@ class ChangeJob:
         return [*self.before.matches, *self.after.matches]
 
     def __call__(self, units: range) -> Tally:
-        tally, outcomes = Tally(), self.before.ruleset.rules.players + 2
+        tally, players = Tally(), self.before.ruleset.rules.players
         for before, after in zip(self.before.play(units).values(), self.after.play(units).values(), strict=True):
-            both = (before.winner - DRAWN) * outcomes + after.winner - DRAWN
-            tally.add("winners", np.bincount(both, minlength=outcomes**2))
-            tally.add("differ", [_differ(before, after)])
+            sides = ((rows.winner == DRAWN, rows.winner == NOBODY, *rows.won(players)) for rows in (before, after))
+            outcomes = np.array([outcome for side in sides for outcome in side], float)
+            tally.add("together", (outcomes @ outcomes.T).ravel())
+            tally.add("differ", [_differ(before, after), len(before.turns)])
             tally.observe("turns", [after.turns], [before.turns])
         return tally
 
 
 def _differ(before: GameRows, after: GameRows) -> int:
-    """Return how many games differ between two sets of rows, in their winner, length or counters."""
+    """Return how many games differ between two sets of rows, in their outcome, length, counters or measures."""
     differs = (before.winner != after.winner) | (before.turns != after.turns)
+    if before.places is not None and after.places is not None:
+        differs |= (before.places != after.places).any(axis=0)
+    for name in before.measures.keys() & after.measures.keys():
+        differs |= (before.measures[name] != after.measures[name]).any(axis=(0, 1))
     for name in before.counts.keys() & after.counts.keys():
         if not name.startswith(RULE_COUNTER_PREFIX):  # on each side it may belong to another rule file
             differs |= (before.counts[name] != after.counts[name]).any(axis=0)

@@ -33,7 +33,7 @@ MEASURES = {
     "turns_p90": Measure("length of 9 games in 10", "turns", lambda case: case.turns(90)),
     "minutes_median": Measure("median length", "minutes", _in_minutes(lambda case: case.turns(50))),
     "minutes_p90": Measure("length of 9 games in 10", "minutes", _in_minutes(lambda case: case.turns(90))),
-    "skill": Measure("expert's gain at a casual table", "points", lambda case: case.swap("skill").gain),
+    "skill": Measure("expert's gain at a casual table", "points", lambda case: case.skill),
     "bluffing": Measure("worth of bluffing", "points", lambda case: worth(case, "bluffing")),
     "calling": Measure("worth of calling", "points", lambda case: worth(case, "calling")),
     "lead_changes": Measure("lead changes a game", "", lambda case: case.lead_changes),
@@ -52,6 +52,8 @@ def measures_of(ruleset: Ruleset, draws: bool = False) -> list[str]:
     """Return the names of the measures that apply. `draws` includes `drawn` even if these rules allow no draw."""
     game = ruleset.game
     has: dict[str, object] = {"idle_minutes": game.idle_counter, "within_printed_time": game.printed_minutes}
+    # A game file does not say which of its options are lies or calls, nor who is ahead.
+    has |= dict.fromkeys((*WORTHS, "lead_changes", "comebacks"), not game.is_file)
     has["drawn"] = draws or ruleset.can_draw
     return [name for name in MEASURES if has.get(name, True)]
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bluffsim.analyses.balance.case import Case, WorkItem
+from bluffsim.analyses.balance.measures import measures_of
 from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate, wilson
@@ -35,14 +37,15 @@ class AdvantageSource(NamedTuple):
     def lead(self) -> Estimate | None:
         """The seat advantage under a reading, whichever seat is then best. It is None unless most games are won."""
         case = self.case
-        return case.lead if case and 2 * sum(case.wins) > case.run.games else None
+        return case.lead if case and 2 * case.run.wins.games_won > case.run.games else None
 
 
 @dataclass(frozen=True)
 class SeatAdvantageJob:
-    """Counts, by seat, who leads after the first lap, who is out first, and who wins the games of each length."""
+    """Counts how often each of two seats leads after the first lap, is out first, and wins a game of each length."""
 
     schedule: Schedule
+    seats: tuple[int, int]  # from 0
     cuts: tuple[int, ...]  # the maximum turns of each length but the last
     games_per_unit = 1
 
@@ -54,19 +57,20 @@ class SeatAdvantageJob:
         schedule, tally = self.schedule, Tally()
         players, idle = schedule.ruleset.rules.players, schedule.ruleset.game.idle_counter
 
-        def by_seat(seats: np.ndarray) -> np.ndarray:
-            return np.bincount(seats[seats >= 0], minlength=players)
+        def add(name: str, by_seat: NDArray[np.bool_]) -> None:
+            one, other = by_seat[list(self.seats)]
+            tally.add(name, [one.sum(), other.sum(), (one & other).sum()])
 
         for seating, match in enumerate(schedule.matches):
             if deals := schedule.deals(seating, units):
                 rows = match.play(schedule.seed, deals, half_times=np.full(len(deals), players, np.int32))
                 lengths = np.searchsorted(self.cuts, rows.turns)
                 tally.add("lengths", np.bincount(lengths, minlength=len(self.cuts) + 1))
-                tally.add("first lap", by_seat(rows.half_time_leader))
+                add("first lap", rows.half_time_leader == np.arange(players)[:, None])
                 for length in range(len(self.cuts) + 1):
-                    tally.add(f"length {length}", by_seat(rows.winner[lengths == length]))
+                    add(f"length {length}", rows.won(players) & (lengths == length))
                 if idle and players > 2:
-                    tally.add("first out", (rows.counts[idle] > 0).sum(axis=1))
+                    add("first out", rows.counts[idle] > 0)
         return tally
 
 
@@ -84,26 +88,32 @@ class SeatAdvantage:
         longest = max(self.case.run.tally.histogram("turns"))
         return tuple(sorted({int(self.case.turns(percent).value) for percent in _QUARTERS} - {longest}))
 
+    @property
+    def _seats(self) -> tuple[int, int]:
+        return self.case.best_seat - 1, self.case.worst_seat - 1
+
     def work_item(self, deals: range) -> WorkItem:
-        return WorkItem(SeatAdvantageJob(self.case.schedule, self._cuts), deals, self.tally)
+        return WorkItem(SeatAdvantageJob(self.case.schedule, self._seats, self._cuts), deals, self.tally)
 
     def sources(self) -> Iterator[AdvantageSource]:
         sums, cuts = self.tally.sums, self._cuts
         games = sum(sums["lengths"])
-        yield AdvantageSource("first lap", "leads alone after the first lap", *self._shares(sums["first lap"], games))
+        if "lead_changes" in measures_of(self.case.ruleset):
+            yield AdvantageSource("first lap", "leads alone after the first lap", *_shares(games, *sums["first lap"]))
         if "first out" in sums:
-            yield AdvantageSource("first out", "is the first out", *self._shares(sums["first out"], games))
+            yield AdvantageSource("first out", "is the first out", *_shares(games, *sums["first out"]))
         for length, (after, last) in enumerate(zip([0, *cuts], [*cuts, None], strict=True)):
-            shares = self._shares(sums[f"length {length}"], games)
+            shares = _shares(games, *sums[f"length {length}"])
             yield AdvantageSource(
                 "length", _wins_label(after, last), *shares, last, wilson(sums["lengths"][length], games)
             )
         for label, case in self.readings.items():
-            yield AdvantageSource("reading", label, *self._shares(case.wins, case.run.games), case=case)
+            best, worst = (wilson(case.wins[seat], case.run.games) for seat in self._seats)
+            yield AdvantageSource("reading", label, best, worst, case.run.wins.gap(*self._seats), case=case)
 
-    def _shares(self, counts: Sequence[int], games: int) -> tuple[Estimate, Estimate, Estimate]:
-        best, worst = counts[self.case.best_seat - 1], counts[self.case.worst_seat - 1]
-        return wilson(best, games), wilson(worst, games), intervals.gap(best, worst, games)
+
+def _shares(games: int, best: int, worst: int, both: int) -> tuple[Estimate, Estimate, Estimate]:
+    return wilson(best, games), wilson(worst, games), intervals.gap(best - both, worst - both, games)
 
 
 def _wins_label(after: int, last: int | None) -> str:
