@@ -21,6 +21,8 @@ from bluffsim.sim.core.variant_like import VariantLike
 from bluffsim.sim.engine.jobs.preparation import prepare
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.envs.aec_env import RENDER_MODES, Environment
+from bluffsim.sim.envs.built_in_env import BuiltInEnvironment
+from bluffsim.sim.envs.game_file_env import GameFileEnvironment
 from bluffsim.sim.envs.vector_env import MAX_ENVS, VectorEnvironment, autoreset_named
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.util.parsing import parse_int_in_range
@@ -55,11 +57,14 @@ def env(
     specs = seated(specs, rules.rules.players)
     if None not in specs:
         raise InputError('No seat is left for an agent. Mark one with None, as in strategy=[None, "expert"].')
+    if rules.game.is_file:  # compiled code cannot wait for an agent
+        rules, compile = rules.uncompiled(), False
     with training_on_demand():
         bots = iter(load_all([spec for spec in specs if spec is not None], rules, compile=compile))
     match = Match(rules, [None if spec is None else next(bots) for spec in specs])
     prepare([match])
-    return Environment(match, render_mode, partial(pack, purpose="pickled"))
+    kind = GameFileEnvironment if rules.game.is_file else BuiltInEnvironment
+    return kind(match, render_mode, partial(pack, purpose="pickled"))
 
 
 def vector_env(
@@ -87,6 +92,10 @@ def vector_env(
     """
     games, mode = parse_int_in_range(num_envs, "num_envs", 1, MAX_ENVS), autoreset_named(autoreset_mode)
     rules, specs = ruleset(variant, settings, players, compile=compile), listed(against)
+    if rules.game.is_file:
+        raise InputError(
+            "A game file has no vector environment. Use rl.env(), or train a player with bluffsim.learn()."
+        )
     size = rules.rules.players
     seats = range(size) if seat is None else [seat_index(seat, size)]
     if None in specs:

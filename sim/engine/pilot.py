@@ -65,7 +65,7 @@ def _pilot(ruleset: Ruleset, asks: int, finds_names: bool = False) -> Chooser:
 
     def observe(event: Said | ChoiceQuestion) -> None:
         if isinstance(event, ChoiceQuestion):
-            chooser.signatures[event.name].observe(event.numbers, event.plain_facts)
+            chooser.signatures[event.name].observe(event)
             if next(left, None) is None:
                 raise _Enough
 

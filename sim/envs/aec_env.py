@@ -1,8 +1,12 @@
-"""Wraps a match as a PettingZoo AEC environment, for `bluffsim.rl.env`. Its agents are the seats that have no bot."""
+"""Wraps a match as a PettingZoo AEC environment, for `bluffsim.rl.env`. Its agents are the seats that have no bot.
+
+This is what all games share. `built_in_env.py` and `game_file_env.py` supply the rest.
+"""
 
 import copy
 import pickle
 import secrets
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -13,15 +17,13 @@ from pettingzoo import AECEnv
 
 from bluffsim.sim.compiler import cache
 from bluffsim.sim.engine.batch.block import NOBODY
-from bluffsim.sim.engine.batch.game_kernels import GameKernels
+from bluffsim.sim.engine.choices.buffer import LARGEST_NUMBER
 from bluffsim.sim.engine.match import Match
-from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.rollout_modes import StepMode
-from bluffsim.sim.envs.encoding import NO, YES, Encoding, Features
+from bluffsim.sim.envs.encoding import Features
 from bluffsim.sim.envs.rewards import rewards_for
-from bluffsim.sim.envs.snapshot import Snapshot
 from bluffsim.sim.errors import InputError
-from bluffsim.sim.interactive.narration import Line, Narration
+from bluffsim.sim.interactive.narration import Line, narrate
 from bluffsim.sim.util.parsing import parse_int_in_range
 from bluffsim.sim.util.streams import for_stdout
 from bluffsim.sim.util.text import printable, quoted
@@ -32,7 +34,7 @@ _REBUILT = ("_rollout", "_narration", "_steps", "_question", "_start")
 _SHARED = ("_match", "_encoding", "_dumps", "fields", "state_fields", "observation_spaces", "state_space")
 
 
-class Environment(AECEnv):  # type: ignore[misc]
+class Environment(AECEnv, ABC):  # type: ignore[misc]
     """One game at a time, in which the agents take turns to act.
 
     `action_names` names each action. `fields` and `state_fields` name the slices of an observation and of `state()`.
@@ -46,27 +48,54 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.metadata = {"name": f"bluffsim_{game.name}_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode
         self._match = match
-        self._decisions = [decision.name for decision in GameKernels.of(game).decisions]
-        self._encoding: Encoding = game.module("encoding").ENCODING(match.ruleset)
         self._seats = {_agent(seat): seat for seat, bot in enumerate(match.bots) if bot is None}
         self.possible_agents, self.agents = list(self._seats), list[str]()
-        self.action_names = list(self._encoding.actions)
-        visible, actions = self._features(None, self._encoding.sample(), []), len(self.action_names)
-        hidden = self._encoding.hidden(GameKernels.of(game).new_block(match.ruleset.rules), range(len(match.bots)))
+        self.action_names, visible, hidden = self._describe()
         self.fields, self._bounds = _layout(visible)
         self.state_fields, bounds = _layout(visible | hidden)
-        self.state_space = spaces.Box(np.zeros_like(bounds), bounds, dtype=np.float32)
+        self.state_space, actions = _box(bounds), len(self.action_names)
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(actions) for agent in self._seats}
         self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(np.zeros_like(self._bounds), self._bounds, dtype=np.float32),
-                action_mask=spaces.Box(0, 1, (actions,), np.int8),
-            )
+            agent: spaces.Dict(observation=_box(self._bounds), action_mask=spaces.Box(0, 1, (actions,), np.int8))
             for agent in self._seats
         }
         self.game_seed, self.game_number = secrets.randbelow(10**9), 0
-        self._question: Question | None = None
+        self._question: Any = None
         self._unrendered: list[Line] = []
+
+    @abstractmethod
+    def _describe(self) -> tuple[list[str], Features, Features]:
+        """Return the names of the actions, a sample observation, and a sample of the hidden state."""
+
+    @abstractmethod
+    def _needs_agent(self, step: Any) -> bool:
+        """Return whether a step of the game is a question for an agent. Answer it if it is one for a bot."""
+
+    @abstractmethod
+    def _legal_actions(self, question: Any) -> list[int]:
+        """Return the actions that may follow those in `_draft`."""
+
+    @abstractmethod
+    def _features(self, question: Any) -> Features:
+        """Return the observation of the agent that is being asked."""
+
+    @abstractmethod
+    def _features_when_cut_off(self, seat: int) -> Features: ...
+
+    @abstractmethod
+    def _hidden_features(self, seats: Sequence[int]) -> Features: ...
+
+    @abstractmethod
+    def _try_answer(self, question: Any) -> bool:
+        """Answer the question if the actions in `_draft` add up to an answer, and return whether they did."""
+
+    @abstractmethod
+    def _saved_game(self) -> tuple[Any, ...]:
+        """Return the game under way as plain data, since machine code and generators cannot be copied."""
+
+    @abstractmethod
+    def _resume(self, game: tuple[Any, ...]) -> None:
+        """Put a saved game into a new rollout, and set `_steps` and `_question`."""
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -85,21 +114,21 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._observations = {agent: np.zeros_like(self._bounds) for agent in self.agents}
         self._unrendered, self._skip_agent_selection = [], None
-        self._private = {agent: [0] * len(self._encoding.private_columns) for agent in self.agents}
-        self._last_views: dict[str, Any] = {}
         self._latest = self.agents[0]  # the agent that was asked last
+        self._deal()
+
+    def _deal(self) -> None:
         self._start_rollout()
-        self._steps: Iterator[Line | Question | None] = (self._narration or self._rollout).steps()
+        self._steps: Iterator[Any] = (self._narration or self._rollout).steps()
         self._play_on()
 
     def _start_rollout(self) -> None:
         deal = self.game_number - 1
-        self._narration = Narration(self._match, self.game_seed, deal) if self.render_mode else None
+        self._narration = narrate(self._match, self.game_seed, deal) if self.render_mode else None
         if self._narration:
             self._rollout = self._narration.rollout
         else:  # StepMode pauses after the last turn, while the final state is still in the block
             self._rollout = self._match.start(self.game_seed, range(deal, deal + 1), StepMode())
-        self._start = Snapshot.start(self._rollout)
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """Return an agent's observation and action mask.
@@ -116,7 +145,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         """Return the latest observation followed by the hidden state. Give it to a central critic, never a policy."""
         self._check_dealt()
         first, players = self._seats[self._latest], len(self._match.bots)
-        hidden = self._encoding.hidden(self._rollout.block, [(first + step) % players for step in range(players)])
+        hidden = self._hidden_features([(first + step) % players for step in range(players)])
         return np.concatenate([self._observations[self._latest], _flatten(hidden)])
 
     def step(self, action: int | None) -> None:
@@ -130,104 +159,57 @@ class Environment(AECEnv):  # type: ignore[misc]
             legal = ", ".join(f"{index} ({printable(self.action_names[index])})" for index in self._legal)
             raise InputError(f"{self.agent_selection} cannot take the action {quoted(action)}. It may take: {legal}.")
         self._draft.append(int(action))
-        while (answer := self._answer(question)) is None:
+        while not self._try_answer(question):
             self._update_observation(question)
             if len(self._legal) > 1:
                 return
             self._draft += self._legal  # the rest of an answer needs no asking when there is no choice
-        question.answer(answer)
         self._play_on()
-
-    def _answer(self, question: Question) -> Any:
-        """Return the answer that the actions so far add up to, or None if it needs more."""
-        if question.decision.returns is bool:
-            return self._draft[0] == YES
-        return self._encoding.answer(question.decision.name, question.view, self._draft)
 
     def _play_on(self) -> None:
         """Play until an agent is asked a question or the game ends."""
-        t, last_turn = self._rollout.block, self._encoding.last_turn
         for step in self._steps:
-            if t.turns[0] == last_turn and not self._last_views:
-                self._last_views = {agent: self._last_view(agent) for agent in self._seats}
-            if isinstance(step, Line):
-                self._unrendered.append(step)
-            elif step and self._match.bots[step.seat]:
-                step.answer(step.ask_bot())
-            elif step:
+            if self._needs_agent(step):
                 self._question, self.agent_selection = step, _agent(step.seat)
-                self._draft: list[int] = []
+                self._draft: list[int] = []  # the actions that have been taken towards an answer
                 self._latest = self.agent_selection
-                self._private[self._latest] = [getattr(t, name)[0] for name in self._encoding.private_columns]
                 self._update_observation(step)
                 break
+            if isinstance(step, Line):
+                self._unrendered.append(step)
         else:
             self._finish()
         if self.render_mode == "human":
             self.render()
 
-    def _last_view(self, agent: str) -> Any:
-        """Return an agent's view of the game as it stands, to show if the game is then cut off.
-
-        The block's private columns belong to the last seat asked, so the agent's own values are swapped in.
-        """
-        columns = [getattr(self._rollout.block, name) for name in self._encoding.private_columns]
-        held = [column[0] for column in columns]
-        for column, own in zip(columns, self._private[agent], strict=True):
-            column[0] = own
-        view = self._rollout.view_decoder.view_of(self._seats[agent], 0)
-        for column, word in zip(columns, held, strict=True):
-            column[0] = word
-        return view
-
-    def _update_observation(self, question: Question) -> None:
-        decision, view, draft = question.decision, question.view, self._draft
-        self._legal = [NO, YES] if decision.returns is bool else self._encoding.legal(decision.name, view, draft)
-        self._observations[self.agent_selection] = _flatten(self._features(decision.name, view, draft))
-
-    def _features(self, decision: str | None, view: Any, draft: Sequence[int]) -> Features:
-        asked = [name == decision for name in self._decisions]
-        return {"decision": (asked, 1), **self._encoding.features(view, draft)}
+    def _update_observation(self, question: Any) -> None:
+        self._legal = self._legal_actions(question)
+        self._observations[self.agent_selection] = _flatten(self._features(question))
 
     def _finish(self) -> None:
         """End the episode. The rewards of all the seats add up to 0, and a cut-off or drawn game rewards nobody."""
         self._question, self.agent_selection, rows = None, self.agents[0], self._rollout.rows
-        winner, rewards = int(rows.winner[0]), rewards_for(self._match.ruleset.rules, rows.winner, rows.places)
+        is_cut_off = bool(rows.winner[0] == NOBODY)
+        rewards = rewards_for(self._match.ruleset.rules, rows.winner, rows.places)
         for agent, seat in self._seats.items():
-            self.terminations[agent], self.truncations[agent] = winner != NOBODY, winner == NOBODY
+            self.terminations[agent], self.truncations[agent] = not is_cut_off, is_cut_off
             self.rewards[agent] = float(rewards[seat, 0])
-            if winner == NOBODY:  # `turn` is one past its bound
-                self._observations[agent] = _flatten(self._features(None, self._last_views[agent], [])).clip(
-                    0, self._bounds
-                )
-        self._last_views = {}
+            if is_cut_off:  # `turn` is one past its bound
+                self._observations[agent] = _flatten(self._features_when_cut_off(seat)).clip(0, self._bounds)
         self._accumulate_rewards()
 
     def _copyable_state(self) -> dict[str, Any]:
-        """Return all that a copy needs. Machine code and generators cannot be copied, so the game is a `Snapshot`."""
+        """Return all that a copy needs."""
         state = {name: attribute for name, attribute in vars(self).items() if name not in _REBUILT}
-        if hasattr(self, "_steps"):
-            rollout, asked = self._rollout, self._question and self._question.seat
-            state["_game"] = (
-                Snapshot.of(rollout, self._start),
-                rollout.python.games,
-                self._narration and self._narration.place(),
-                asked,
-            )
-        return state
+        return state | {"_game": self._saved_game() if hasattr(self, "_steps") else None}
 
     def _restore(self, state: dict[str, Any]) -> None:
         """Take on the state that `_copyable_state` returned, and resume its game."""
-        game = state.pop("_game", None)
+        game = state.pop("_game")
         self.__dict__.update(state, _question=None)
-        if game:
+        if game is not None:
             self._start_rollout()
-            snapshot, self._rollout.python.games, place, asked = game
-            snapshot.restore(self._rollout)
-            self._question = None if asked is None else Question(self._rollout, asked)
-            if self._narration:
-                self._narration.go_to(place)
-            self._steps = self._narration.steps(self._question) if self._narration else self._rollout.steps()
+            self._resume(game)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Environment":
         clone = memo[id(self)] = object.__new__(type(self))
@@ -236,7 +218,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         return clone
 
     def __getstate__(self) -> tuple[str, str, bytes]:
-        game = self._match.ruleset.game.name
+        game = self._match.ruleset.game.package
         return game, cache.sources(game), self._dumps(self._copyable_state())
 
     def __setstate__(self, state: tuple[str, str, bytes]) -> None:
@@ -271,6 +253,10 @@ def _layout(features: Features) -> tuple[dict[str, slice], NDArray[np.float32]]:
         fields[name] = slice(len(bounds), len(bounds) + len(numbers))
         bounds += [bound] * len(numbers)
     return fields, np.array(bounds, np.float32)
+
+
+def _box(bounds: NDArray[np.float32]) -> spaces.Box:
+    return spaces.Box(np.where(bounds == LARGEST_NUMBER, -bounds, 0), bounds, dtype=np.float32)
 
 
 def _agent(seat: int) -> str:

@@ -1,6 +1,6 @@
 """Defines how the PettingZoo environment turns views into numbers, and numbered actions into answers.
 
-Each game's `encoding.py` implements `Encoding`.
+Each built-in game's `encoding.py` implements `Encoding`.
 """
 
 from abc import ABC, abstractmethod
@@ -12,7 +12,8 @@ from bluffsim.sim.engine.policy.features import as_feature
 
 NO, YES = range(2)  # the first two actions of every game
 
-Features = dict[str, tuple[Sequence[float], float]]  # name -> (non-negative values, their upper bound)
+# Each name has some values and their upper bound. The lower is 0, except that `LARGEST_NUMBER` bounds both ways.
+Features = dict[str, tuple[Sequence[float], float]]
 
 
 class Encoding(ABC):

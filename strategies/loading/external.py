@@ -14,6 +14,7 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.policy.external_policy import ExternalPolicy
 from bluffsim.sim.engine.policy.obs_buffer import HeadSpec, SpaceSpec
 from bluffsim.sim.engine.policy.policy_net import PolicyNet
+from bluffsim.sim.errors import InputError
 from bluffsim.strategies.learned.player import bot_with, learner_of
 from bluffsim.strategies.loading.strategy_like import Policy
 
@@ -38,6 +39,10 @@ def space_spec_for(ruleset: Ruleset) -> SpaceSpec:
 
 def bot_for(policy: Policy, game: Game) -> Bot:
     """Return a bot that asks the policy for every decision."""
+    if game.is_file:
+        raise InputError(
+            f"A Policy cannot play a game file such as {game.title}. Call your network from a strategy's functions."
+        )
     function = policy.function
 
     def reached() -> Any:  # a fingerprint starts from a plain function, and this may be anything that can be called

@@ -12,6 +12,7 @@ import numpy as np
 from bluffsim.sim.compiler.desugar.table_calls import names_code
 from bluffsim.sim.compiler.sequences import FLAG, LIST, NUMBER
 from bluffsim.sim.engine.choices.buffer import LARGEST_NUMBER, MAX_FACTS, MAX_NUMBERS, MAX_OPTIONS, signature_part
+from bluffsim.sim.engine.choices.question import ChoiceQuestion, label
 from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
 from bluffsim.sim.util.text import join_words, quoted
 
@@ -48,6 +49,7 @@ class Signature:
 
     facts: dict[str, Field]
     options: Field = field(default_factory=lambda: Field(LIST))
+    labels: dict[int, str] = field(default_factory=dict)  # of each option that has been offered
 
     @classmethod
     def of(cls, facts: Mapping[str, Any]) -> "Signature":
@@ -74,10 +76,13 @@ class Signature:
                     f"{_SHAPES[fact.shape]}. A fact keeps one type"
                 )
 
-    def observe(self, options: list[Any], facts: Mapping[str, Any]) -> None:
-        self.options.observe(options)
+    def observe(self, question: ChoiceQuestion) -> None:
+        self.options.observe(question.numbers)
         for name, fact in self.facts.items():
-            fact.observe(facts[name])
+            fact.observe(question.plain_facts[name])
+        for number, option in zip(question.numbers, question.options, strict=True):
+            if number not in self.labels and len(self.labels) < MAX_OPTIONS:
+                self.labels[number] = label(option)
 
 
 def plain_choice(name: str, options: Any, facts: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:

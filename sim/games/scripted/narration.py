@@ -47,7 +47,7 @@ class ScriptNarration(Narration):
             to = "" if event.seat in (None, self.seat) else f"To {self._name(event.seat)} alone: "
             yield Line(event.turn, f"{to}{event.text}")
             return
-        if event.facts and self.match.bots[event.seat]:
+        if event.facts and (self.seat is None or self.match.bots[event.seat]):  # a person has just seen them
             facts = "; ".join(event.fact_lines)
             yield Line(event.turn, f"{self._does([event.seat], 'know')} {facts}", "position")
         yield Line(event.turn, f"{self._does([event.seat], 'choose')} {event.answer_text}.")
