@@ -9,8 +9,9 @@ def due_after(view: View, rank: int) -> int:
     """Return the rank due on my next turn after I claim this one, if everybody takes the default step."""
     rules = view.rules
     if len(view.in_play) < 13 and stride(view):
-        for _ in range(players_in(view)):
-            rank = (view.in_play.above(rank) if rules.goes_up else view.in_play.below(rank)).lowest
+        for turn in range(rules.players):  # the same bound in every game, so that the loop vectorises
+            following = (view.in_play.above(rank) if rules.goes_up else view.in_play.below(rank)).lowest
+            rank = following if turn < players_in(view) else rank
         return rank
     return ranks_on(rank, stride(view))
 
@@ -36,12 +37,11 @@ def unneeded(view: View, cards: Cards, rank: int, per_lie: int) -> Cards:
 def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
     """Return the `count` of these cards whose ranks are due last after I claim `rank`. Jokers are the last to go."""
     chosen, cards = NO_CARDS, due_last(view, cards, rank, count)
+    distances = LAST_FIRST[forecast_index(view), players_in(view)]
     for place in range(13):
         if len(chosen) >= count:
             return chosen
-        chosen += cards.of(
-            ranks_on(rank, int(LAST_FIRST[forecast_index(view), players_in(view), place])), count - len(chosen)
-        )
+        chosen += cards.of(ranks_on(rank, int(distances >> 4 * place & 15)), count - len(chosen))
     return chosen + cards.of(JOKER, count - len(chosen))
 
 

@@ -36,7 +36,8 @@ _CLAIM_CHANCES = np.array(
 # Each is indexed by `forecast_index(view)`, the number of players, and how far a rank is above my claim.
 NEXT_TURN = _CLAIM_CHANCES[:, :, 0].copy()
 SOON = (1 - DISCOUNT) * np.einsum("cptr,t->cpr", _CLAIM_CHANCES, DISCOUNT ** np.arange(13))
-LAST_FIRST = np.argsort(SOON.round(12), axis=-1, kind="stable")  # those distances, from the least use to the most
+# Those distances, from the least use to the most, packed four bits each so that one look-up gives them all.
+LAST_FIRST = np.argsort(SOON.round(12), axis=-1, kind="stable") @ 16 ** np.arange(13)
 
 
 def forecast_index(view: View) -> int:
