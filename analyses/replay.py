@@ -94,19 +94,20 @@ def with_rule_files(run: Run, supplied: Sequence[HouseRule]) -> Run:
     ruleset, unmatched = run.setup.ruleset, {rule.fingerprint: rule for rule in supplied}
     rules = []
     for rule in ruleset.rules.house_rules:
+        kind = "game file" if rule.is_game else "rule"
         if same := unmatched.pop(rule.fingerprint, None):
             rules.append(replace(same, name=rule.name).set_to(rule.values))
         elif any(other.name == rule.name for other in supplied):
             raise InputError(
-                f"The rule {quoted(rule.name)} has changed since these games were played. Give it as it was, or replay "
-                f"it as it is now with the run's arguments and --seed {run.setup.seed}."
+                f"The {kind} {quoted(rule.name)} has changed since these games were played. Give it as it was, or "
+                f"replay it as it is now with the run's arguments and --seed {run.setup.seed}."
             )
         elif rule.decision_fns:  # the result was never saved
             rules.append(rule)
         else:
             raise InputError(
-                f"These games used the rule {quoted(rule.name)}. Opening a result never runs code: if you trust it, "
-                "name it with --variant (variant=)."
+                f"These games used the {kind} {quoted(rule.name)}. Opening a result never runs code: if you trust "
+                "it, name it with --variant (variant=)."
             )
     for rule in unmatched.values():
         raise InputError(f"The rule {quoted(rule.name)} was not in force in these games. Leave it out.")

@@ -13,6 +13,7 @@ from bluffsim.sim.core.parameter import Number
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import MEMORY
 from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.choices.python_ask import EVEN_CHOICE
 from bluffsim.sim.version import FORMAT, VERSION
 
 FINGERPRINT_VERSION = 2  # version 1 also covered the source of any built-in code that a user's strategy reached
@@ -109,11 +110,16 @@ class Setup:
         """Each named player's strategy, as typed."""
         return {record.person: record.spec for record in self.strategies if record.person}
 
+    def even_choices(self, record: StrategyRecord) -> list[str]:
+        """Return the choices of a game file or rule file that a strategy has no function for, and so makes evenly."""
+        return [name for name in self.ruleset.rules.choices if record.inherited.get(name) == EVEN_CHOICE.owner]
+
     def warnings(self) -> list[str]:
         return [*self.ruleset.rules.warnings(), *self.findings]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the keys that every command's JSON starts with."""
+        evenly = {record.label: choices for record in self.strategies if (choices := self.even_choices(record))}
         return {
             "format": FORMAT,
             "version": self.version,
@@ -123,4 +129,5 @@ class Setup:
             "assumptions": self.ruleset.rules.assumptions(),
             "seed": self.seed,
             **({"names": self.names} if self.names else {}),
+            **({"chooses_evenly": evenly} if evenly else {}),
         }

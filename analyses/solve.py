@@ -31,6 +31,10 @@ class Solution:
 def rules_for_two(spec: VariantLike, settings: Mapping[str, object] | None, players: int | str | None) -> Ruleset:
     """Return the ruleset for two players, unless another number was asked for. The solver then rejects that."""
     variant = resolve_variant(spec)
+    if variant.game.is_file:
+        raise InputError(
+            f"A game file cannot be solved, but `bluffsim learn` trains a player for {variant.game.title}."
+        )
     if players is not None or (isinstance(settings, Mapping) and "players" in settings):
         return ruleset(variant, settings, players)
     with suppress(InputError):  # lives=3/2, say, fits no default table

@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from bluffsim.analyses import seat_figures, sweep_measures
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case, WorkItem
 from bluffsim.analyses.rule_use import unused_rules, warning_about
@@ -19,17 +20,17 @@ from bluffsim.analyses.stats.intervals import Estimate, apart
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 from bluffsim.analyses.sweep_axes import Axis
 from bluffsim.analyses.sweep_grid import Point, SweepGrid
+from bluffsim.analyses.sweep_measures import LAST_LEAD, PERSONAL
 from bluffsim.sim.core.variant_like import VariantLike
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.util.parsing import match_choice, parse_bool
 from bluffsim.sim.util.text import counted, join_words, quoted, suggest
 from bluffsim.sim.variant_loader import resolve_variant
-from bluffsim.strategies.loading.loader import load
-from bluffsim.strategies.loading.strategy_like import LADDER, StrategyLike
+from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 MAX_POINTS, MAX_GAMES = 1000, 10**11
 _MAX_NAMED = 4  # points in a warning
-_NEED_WINS = ("seat_lead", "win_rate", "bluffing", "calling")  # the measures that need games to be won
+_NEED_WINS = ("seat_lead", LAST_LEAD, *PERSONAL, "bluffing", "calling")  # the measures that need games to be won
 
 
 @dataclass(frozen=True)
@@ -110,8 +111,15 @@ class Sweep:
 
     def work_items(self) -> list[WorkItem]:
         """Return the games to play, point by point."""
-        casual, expert = (load(name, self.first.ruleset) for name in (LADDER[0], LADDER[-1]))
-        return [item for case in self.cases.values() for item in case.work_items(self.games, casual, expert)]
+        names, (casual, expert) = self.measure_names, sweep_measures.skill_pair(self.first.ruleset)
+        return [item for case in self.cases.values() for item in case.work_items_for(names, self.games, casual, expert)]
+
+    @cached_property
+    def measure_names(self) -> list[str]:
+        """The measures of a whole table that apply at any of the points."""
+        return list(
+            dict.fromkeys(name for case in self.cases.values() for name in sweep_measures.names_for(case.ruleset))
+        )
 
     def judge(self) -> None:
         """Set each point's verdict on fairness, once it is played. The points share one family-wise error rate."""
@@ -129,7 +137,7 @@ class Sweep:
 
     @property
     def subject(self) -> str:
-        """The strategy that the measure `win_rate` is about."""
+        """The strategy that the measures `win_rate`, `last` and `mean_place` are about."""
         return self.varied_strategy or self.first.schedule.bots[0].label
 
     @property
@@ -142,9 +150,11 @@ class Sweep:
         return {axis.name: list(axis.values) for axis in self.axes}
 
     def estimates(self, measure: str) -> dict[Point, Estimate | None]:
-        if measure == "win_rate":
-            return {point: case.chances.get(self.subject) for point, case in self.cases.items()}
-        return {point: measures.figures(case)[measure] for point, case in self.cases.items()}
+        if measure in PERSONAL:
+            return {
+                point: sweep_measures.by_player(case, measure).get(self.subject) for point, case in self.cases.items()
+            }
+        return {point: sweep_measures.lookup(measure).of(case) for point, case in self.cases.items()}
 
     def set_aside(self, measure: str) -> list[Point]:
         """Return the points at which so few games are won that the measure says nothing."""
@@ -165,10 +175,14 @@ class Sweep:
 
     def main_measure(self, asked: str | None) -> str:
         """Return the measure that the finding and the chart are about: the one asked for, or else a default."""
-        known = ["win_rate", *measures.measures_of(self.first.ruleset)]
-        if asked and (asked := match_choice(asked, known)) not in known:
+        if not asked:
+            return "win_rate" if self.varied_strategy else "seat_lead"
+        names = [*(PERSONAL if LAST_LEAD in self.measure_names else ["win_rate"]), *self.measure_names]
+        known = {name: key for key, name in seat_figures.own_measures(self.first.ruleset).items()}
+        known |= {name: name for name in names}
+        if (asked := match_choice(asked, known)) not in known:
             raise InputError(f"There is no measure {quoted(asked)} for this game. {suggest(str(asked), known)}")
-        return asked or ("win_rate" if self.varied_strategy else "seat_lead")
+        return known[asked]
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -176,7 +190,7 @@ class Sweep:
         rows = [
             (*cells_of(self.axes, point), *row, case.verdict if row[0] == "seat_lead" else None)
             for point, case in self.cases.items()
-            for row in measures.rows(case)
+            for row in sweep_measures.rows(case)
         ]
         return pd.DataFrame(rows, columns=[*names, *measures.COLUMNS, "verdict"]).astype({"seat": "Int64"})
 
@@ -188,5 +202,5 @@ def cells_of(axes: Sequence[Axis], point: Point) -> list[Any]:
 
 def columns_of(axes: Sequence[Axis], others: Collection[str]) -> list[str]:
     """Return the axes' column names. One that clashes, as a rule file's setting may, gets the prefix `varied_`."""
-    taken = {*others, "games", "variant", "seed", "assumptions", "names"}
+    taken = {*others, "games", "variant", "seed", "assumptions", "names", "chooses_evenly"}
     return [f"varied_{axis.name}" if axis.name in taken else axis.name for axis in axes]

@@ -5,20 +5,22 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from math import inf
 from unicodedata import normalize
 
-from bluffsim.analyses.balance.measures import MEASURES
-from bluffsim.analyses.rule_search.goals import CHANCE, Goal
+from bluffsim.analyses.rule_search.goals import EVERY_SEAT, FAIR, Goal, described
 from bluffsim.analyses.run import MANY_UNFINISHED, MOST
+from bluffsim.analyses.seat_figures import LAST, MEAN_PLACE, MEASURE_PREFIX, WIN_RATE
+from bluffsim.analyses.sweep_measures import KNOWN, LAST_LEAD
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.util import parsing
 from bluffsim.sim.util.text import format_value, join_words, quoted, suggest
 
 MAX_GOALS, _MAX_LENGTH = 30, 300
-FAIR, EVERYONE = "fair", "everyone"
+EVERYONE = "everyone"
 ALIASES = {
     FAIR: "seat_lead",
     "lead": "seat_lead",
@@ -29,6 +31,11 @@ ALIASES = {
     "wait": "wait_minutes",
     "idle": "idle_minutes",
     "draws": "drawn",
+}
+_PERSONAL_WORDS = {
+    **dict.fromkeys(["chance", "wins", WIN_RATE], WIN_RATE),
+    **dict.fromkeys([LAST, "chance of being last"], LAST),
+    **dict.fromkeys([MEAN_PLACE, "place"], MEAN_PLACE),
 }
 
 _SIGNS = {
@@ -43,6 +50,7 @@ _UNITS: dict[str, dict[str, float]] = {  # for the unit of a measure: what may f
     "points": {"%|percent|points?|pts?|pp": 0.01},
     "minutes": {"m|mins?|minutes?": 1, "s|secs?|seconds?": 1 / 60, "h|hrs?|hours?": 60},
     "turns": {"turns?": 1},
+    MEASURE_PREFIX: {"%|percent|per cent": 0.01},  # the user's own may be a flag
 }
 _AMOUNT = r"[-+−]?[.,]?\d[^<>=]*?"
 _ORDER = r"\s*([<>]=?)\s*"
@@ -66,10 +74,13 @@ class GoalParser:
     measures: Sequence[str]  # the names of those that apply to the game
     players: Sequence[str]  # none unless the table is mixed
     tolerance: float
+    seats: int = 0  # at the smallest table
 
     def parse(self, want: object) -> list[Goal]:
         """Return the goals in `want`, with implied ones that keep out rules whose games stall or are mostly drawn."""
-        goals = list(dict.fromkeys(goal for text in _texts(want, self.players) for goal in self._read(text)))
+        goals = list(
+            dict.fromkeys(goal for text in _texts(want, [*self.players, *self._own]) for goal in self._read(text))
+        )
         if len(goals) > MAX_GOALS:
             raise InputError(f"A search has at most {MAX_GOALS} goals, not {len(goals)}.")
         for one, other in (pair for both in combinations(goals, 2) for pair in (both, both[::-1])):
@@ -84,27 +95,60 @@ class GoalParser:
             goals.append(Goal(f"draws<={MOST:.0%}", "drawn", high=MOST, implied=True))
         return goals
 
+    @cached_property
+    def _own(self) -> dict[str, str]:
+        """The user's measures, by their names with and without the prefix."""
+        keys = [key for key in self.measures if key.startswith(MEASURE_PREFIX)]
+        return {name: key for key in keys for name in (key.removeprefix(MEASURE_PREFIX), key)}
+
+    @cached_property
+    def _personal(self) -> dict[str, tuple[str, str]]:
+        """Whose figure and which, for subjects such as `Ann.last`, `seat 2`, `seat 1's mean place` and `last`."""
+        words, seats = self._own | _PERSONAL_WORDS, [*(f"seat {seat + 1}" for seat in range(self.seats)), EVERY_SEAT]
+        subjects = {seat: (seat, WIN_RATE) for seat in seats if seat not in self.players}
+        subjects |= {figure: (EVERY_SEAT, figure) for figure in (LAST, MEAN_PLACE) if figure not in self.players}
+        return subjects | {
+            f"{who}{joint}{word}": (who, figure)
+            for who in (*seats, EVERYONE, *self.players)
+            for joint in (" ", ".", "'s ", "’s ")
+            for word, figure in words.items()
+        }
+
+    def _read_personal(self, text: str, who: str, figure: str, limits: Sequence[Limit]) -> list[Goal]:
+        if figure in (LAST, MEAN_PLACE) and LAST_LEAD not in self.measures:
+            raise InputError(f"The goal {quoted(text)} is about places, which these rules of {self.title} do not have.")
+        return [
+            replace(
+                _goal(text, name if figure == WIN_RATE else f"{name}.{figure}", figure, limits, name),
+                of_seats=name not in self.players,
+            )
+            for name in ((self.players or [EVERY_SEAT]) if who == EVERYONE else [who])
+        ]
+
     def _read(self, text: str) -> list[Goal]:
-        subject, limits = _parsed(text, self.players)
-        players = parsing.match_choice(
-            re.sub(r"(?i)(['’]s|\.|_|\s)\s*(chance|win[ _-]?rate|wins)$", "", subject), self.players
-        )
-        name = parsing.match_choice(subject, known := [*MEASURES, *ALIASES, EVERYONE, "verdict"])
-        if name in known and players in self.players and players == parsing.match_choice(subject, self.players):
+        subject, limits = _parsed(text, [*self.players, *([LAST] if "%" in text else [])], self._own)
+        players = parsing.match_choice(subject, self.players)
+        name = parsing.match_choice(subject, known := [*KNOWN, *ALIASES, EVERYONE, "verdict"])
+        if name in known and players in self.players:
             raise InputError(f"In the goal {quoted(text)}, {name} may be a measure or a player. Rename the player.")
         if (name, limits) == (FAIR, []) or (name in (FAIR, "verdict") and _says_fair(limits)):
             return [Goal(FAIR, "seat_lead", high=self.tolerance)]
         if players in self.players or (name == EVERYONE and self.players):
-            names = self.players if name == EVERYONE else [players]
-            return [_goal(text, player, CHANCE, limits, player) for player in names]
-        if (measure := ALIASES.get(name, name)) not in self.measures:
-            raise InputError(f"The goal {quoted(text)} {self._unknown(subject, measure)}")
-        return [_goal(text, name, measure, limits)]
+            return self._read_personal(text, EVERYONE if name == EVERYONE else players, WIN_RATE, limits)
+        if (measure := ALIASES.get(name, name)) in self.measures and measure in KNOWN:
+            return [_goal(text, name, measure, limits)]
+        if (own := parsing.match_choice(subject, self._own)) in self._own:
+            return [_goal(text, own, self._own[own], limits)]
+        if personal := self._personal.get(parsing.match_choice(subject, self._personal)):
+            return self._read_personal(text, *personal, limits)
+        raise InputError(f"The goal {quoted(text)} {self._unknown(subject, measure)}")
 
     def _unknown(self, subject: str, measure: str) -> str:
-        if measure in MEASURES:
-            return f"is about the {MEASURES[measure].label}, which these rules of {self.title} do not have."
-        known = [*(alias for alias, name in ALIASES.items() if name in self.measures), *self.measures]
+        if measure in KNOWN:
+            return f"is about the {KNOWN[measure].label}, which these rules of {self.title} do not have."
+        if (seat := re.match(r"(?i)seat[ _]?(\d{1,9})", subject)) and not 0 < int(seat[1]) <= self.seats:
+            return f"is about seat {seat[1]}, but the seats at the smallest table are 1 to {self.seats}."
+        known = [*(alias for alias, name in ALIASES.items() if name in self.measures), *self.measures, *self._own]
         hint = suggest(subject, [*known, *self.players, *([EVERYONE] if self.players else [])])
         if self.players:
             return f"names no measure, and none of the players {join_words(self.players)}. {hint}"
@@ -133,8 +177,11 @@ def _as_text(name: object, value: object) -> str:
     return f"{name}{'' if re.match('[<>=≤≥]', format_value(value).strip()) else '='}{format_value(value)}"
 
 
-def _parsed(text: str, players: Sequence[str]) -> tuple[str, list[Limit]]:
+def _parsed(text: str, players: Sequence[str], own: Iterable[str] = ()) -> tuple[str, list[Limit]]:
     """Return a goal's subject and its limits. A range is still one limit, with the sign `=`."""
+    for name in sorted(own, key=len, reverse=True):  # a user's name may hold words or signs that mean something here
+        if text.startswith(name) and re.match(r"\s*[<>=]", _with_signs(rest := text.removeprefix(name))):
+            return name, _parsed(f"measure{rest}", ())[1]
     typed, text = text, _with_signs(text)
     if not any(re.match(rf"{re.escape(name)}\s*[\s<>=:][=\s]*[.\d]", text, re.IGNORECASE) for name in players):
         text = _subject_first(text, typed)
@@ -182,7 +229,7 @@ def _says_fair(limits: Sequence[Limit]) -> bool:
 
 def _goal(text: str, name: str, measure: str, limits: Sequence[Limit], player: str = "") -> Goal:
     """Return the goal that these limits put on a measure, or raise `InputError` if it is malformed or impossible."""
-    unit, goal = "%" if player else MEASURES[measure].unit, f"The goal {quoted(text)}"
+    unit, goal, is_own = described(measure)[1], f"The goal {quoted(text)}", measure.startswith(MEASURE_PREFIX)
     mark = "%" if unit == "%" else ""
     if not any(amount for _, amount in limits):
         raise InputError(
@@ -192,12 +239,13 @@ def _goal(text: str, name: str, measure: str, limits: Sequence[Limit], player: s
     if limits[0][0] == "=":
         ends = re.split(_RANGE_SEPARATOR, limits[0][1].lower(), maxsplit=1)
         limits = [(sign, end) for sign, end in ((">=", ends[0]), ("<=", ends[-1])) if end] or [(">=", limits[0][1])]
-    values = dict(zip((sign for sign, _ in limits), _amounts(goal, [end for _, end in limits], unit), strict=True))
+    amounts = _amounts(goal, [end for _, end in limits], MEASURE_PREFIX if is_own else unit)
+    values = dict(zip((sign for sign, _ in limits), amounts, strict=True))
     if len({sign[0] for sign in values}) < len(limits):
         raise InputError(f"{goal} has two limits on one side. Write it as in 5<{name}<15.")
     low, high = values.get(">", values.get(">=", -inf)), values.get("<", values.get("<=", inf))
     parsed = Goal(_canonical_text(name, values, unit), measure, low, high, ">" in values, "<" in values, player)
-    lowest = -1 if unit == "points" and measure != "seat_lead" else 0
+    lowest = -inf if is_own else -1 if unit == "points" and measure not in ("seat_lead", LAST_LEAD) else 0
     highest = 1 if unit in ("%", "points") else inf
     if low > high:
         raise InputError(f"{goal} must go from a lower value to a higher one.")

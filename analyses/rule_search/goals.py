@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from math import inf, sqrt
 from typing import Literal, NamedTuple
 
+from bluffsim.analyses import sweep_measures
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.balance.measures import MEASURES
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import ALPHA, Estimate, Z, wilson, z_for
 from bluffsim.analyses.stats.verdicts import Evidence, Verdict, verdicts
+from bluffsim.analyses.sweep_measures import PERSONAL
 
-CHANCE = "win_rate"  # the measure of a goal about one player
+FAIR, EVERY_SEAT = "fair", "every seat"
 _PERCENTILES = {"median": 50, "p90": 90}  # by the end of a measure's name
 _PLACES = 9  # so that 15 turns of 20 seconds are exactly 5 minutes
 
@@ -29,6 +30,11 @@ class Multiplicity(NamedTuple):
     missed: int
 
 
+def described(measure: str) -> tuple[str, str]:
+    """Return the label and the unit of a measure that a goal can be about."""
+    return PERSONAL.get(measure) or sweep_measures.lookup(measure)[:2]
+
+
 @dataclass(frozen=True)
 class Goal:
     text: str  # as `--want` takes it
@@ -39,18 +45,20 @@ class Goal:
     below: bool = False  # whether `high` itself is excluded
     player: str = ""
     implied: bool = False  # nobody asked for it: it keeps out rules whose games stall or are mostly drawn
+    of_seats: bool = False  # whether `player` is `seat 2`, say, or EVERY_SEAT
 
     @property
     def unit(self) -> str:
-        return "%" if self.player else MEASURES[self.measure].unit
+        return described(self.measure)[1]
 
     @property
     def label(self) -> str:
-        return f"{self.player}'s chance" if self.player else MEASURES[self.measure].label
+        label = described(self.measure)[0]
+        return f"{self.player}'s {label}" if self.player else label
 
     @property
     def column(self) -> str:
-        return f"{CHANCE}_{self.player}" if self.player else self.measure
+        return f"{self.measure}_{self.player}" if self.player else self.measure
 
     @property
     def by_count(self) -> bool:
@@ -79,7 +87,8 @@ class Goal:
 
     def evaluate(self, case: Case, multiplicity: Multiplicity, *, last: bool) -> "GoalResult":
         """Return what the case's games say of this goal. `last` says that no more games will be played."""
-        estimates = self._chances(case) if self.player else [MEASURES[self.measure].of(case)]
+        estimates = self._estimates(case)
+        multiplicity = multiplicity._replace(missed=multiplicity.missed * len(estimates))  # any one can miss it
         label = case.bots[0].label if len(set(map(id, case.bots))) == 1 else ""
         return worst(
             GoalResult(
@@ -92,12 +101,19 @@ class Goal:
             for estimate in estimates
         )
 
-    def _chances(self, case: Case) -> list[Estimate | None]:
-        """Return the player's win rate, or one for each of their seats if those have different handicaps."""
-        chances = case.chances
-        if self.player in chances:
-            return [chances[self.player]]
-        return [chance for label, chance in chances.items() if label.rpartition(" #")[0] == self.player]
+    def _estimates(self, case: Case) -> list[Estimate | None]:
+        """Return the figures that must all meet the goal. A player has several if their seats' handicaps differ."""
+        if self.text == FAIR and case.run.judges_last:
+            return [max(case.lead, case.last_lead or case.lead)]
+        if not self.player:
+            return [sweep_measures.lookup(self.measure).of(case)]
+        if self.of_seats:
+            seats = enumerate(sweep_measures.by_seat(case, self.measure), 1)
+            return [figure for seat, figure in seats if self.player in (f"seat {seat}", EVERY_SEAT)]
+        figures = sweep_measures.by_player(case, self.measure)
+        if self.player in figures:
+            return [figures[self.player]]
+        return [figure for label, figure in figures.items() if label.rpartition(" #")[0] == self.player]
 
     def _status(self, case: Case, estimate: Estimate, multiplicity: Multiplicity, last: bool) -> Status:
         if self.measure == "seat_lead":
@@ -115,8 +131,11 @@ class Goal:
         """Judge the seat advantage by the test behind a report's verdict, so that `fair` means the same here."""
 
         def verdict(tolerance: float, among: int) -> Verdict:
-            evidence = Evidence(tolerance, among)
-            case.run.test_fairness(evidence)
+            evidence, run = Evidence(tolerance, among), case.run
+            if self.text == FAIR:
+                run.test_fairness(evidence)
+            else:
+                evidence.look(run.wins.counts, run.games, run.drawn, run.wins.shared)
             return verdicts([evidence])[0]
 
         low = max(self.low, 10**-_PLACES) if self.above else self.low  # the test needs a limit between 0 and 1

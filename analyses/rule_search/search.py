@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
 
+from bluffsim.analyses import sweep_measures
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.case import Case, games_in, play_items
 from bluffsim.analyses.balance.evidence.report_data import LONG_WAIT, OFTEN_LEFT_OUT
@@ -31,7 +32,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.util.interrupts import uninterrupted
 from bluffsim.strategies.learned.on_demand import training_with
 from bluffsim.strategies.loading.loader import load
-from bluffsim.strategies.loading.strategy_like import LADDER, StrategyLike
+from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 MAX_GAMES = 10**8
 NEAREST = 3  # to give for a table size at which none passes
@@ -90,10 +91,12 @@ class RuleSearch:
             start = any_ruleset(variant)
             grid = SweepGrid.of(variant, vary, settings, strategy, compile=compile, start=start)
             names = list(dict.fromkeys(bot.label for bot in grid.bots))
-            parser = GoalParser(start.game.title, measures.measures_of(start), names if names[1:] else [], tolerance)
-            goals, sizes = parser.parse(want), sizes or [_default_size(grid, start)]
+            sizes = sizes or [_default_size(grid, start)]
             with grid.noting_ambiguities():
                 listed, left_out = candidates(grid, sizes)
+            known = dict.fromkeys(name for other in listed for name in sweep_measures.names_for(other.ruleset))
+            parser = GoalParser(start.game.title, list(known), names if names[1:] else [], tolerance, min(sizes))
+            goals = parser.parse(want)
         pace, rotate_dealer = pace or start.game.seconds_per_turn, rotate_dealer or grid.has_handicap
         return cls(grid, goals, sizes, listed, left_out, games, seed, tolerance, pace, rotate_dealer)
 
@@ -135,13 +138,14 @@ class RuleSearch:
 
     @cached_property
     def ladder(self) -> dict[str, Bot]:
-        return {name: load(name, self.trials[0].ruleset) for name in LADDER}
+        ruleset = self.trials[0].ruleset
+        return {name: load(name, ruleset) for name in sweep_measures.ladder_of(ruleset)}
 
     @property
     def levels(self) -> list[str]:
         """The ladder's strategies whose tables confirm a candidate, beside that of the players given."""
         tuned = any(axis.kind == "parameter" for axis in self.grid.axes)
-        return [] if self.real_table else [name for name in LADDER if tuned or name != self.grid.bots[0].label]
+        return [] if self.real_table else [name for name in self.ladder if tuned or name != self.grid.bots[0].label]
 
     @cached_property
     def looks(self) -> tuple[list[int], list[int]]:
@@ -220,8 +224,9 @@ class RuleSearch:
         return tables
 
     def _run_trials(self, runner: Runner, tables: Tables, *, confirming: bool, thorough: bool = False) -> None:
+        casual, expert = sweep_measures.skill_pair(self.trials[0].ruleset)
+
         def play_on(trial_cases: list[TrialCase], played: int, games: int) -> None:
-            casual, expert = self.ladder[LADDER[0]], self.ladder[LADDER[-1]]
             items = [item for table in trial_cases for item in table.work_items(played, games, casual, expert)]
             released = min(self._reserve, games_in(items))
             runner.progress.expect(-released)

@@ -60,4 +60,6 @@ def figures(search: RuleSearch) -> pd.DataFrame:
 
 
 def _varied(search: RuleSearch) -> list[str]:
-    return columns_of(search.grid.axes, [*_ABOUT, *_FIGURE, *measures.MEASURES])
+    return columns_of(
+        search.grid.axes, [*_ABOUT, *_FIGURE, *measures.MEASURES, *(goal.column for goal in search.goals)]
+    )

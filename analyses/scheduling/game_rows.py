@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from bluffsim.analyses.scheduling.schedule import Schedule
+from bluffsim.analyses.seat_figures import own_measures
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import DRAWN, NOBODY
-from bluffsim.sim.engine.batch.rows import Column, GameRows
+from bluffsim.sim.engine.batch.rows import MEASURE_SCALE, GameRows
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 
@@ -43,7 +44,10 @@ class RowsJob:
 
 
 def game_rows(schedule: Schedule, units: range, played: dict[int, GameRows] | None = None) -> pd.DataFrame:
-    """Return a row for each game. Deals, seatings and seats count from 1. An unfinished or drawn game has no winner."""
+    """Return a row for each game. Deals, seatings and seats count from 1.
+
+    `winner` is missing unless exactly one seat won, so that counting it never favours a seat.
+    """
     played, labels = played or schedule.play(units), pd.CategoricalDtype([bot.label for bot in schedule.bots])
     dealt = [schedule.deals(seating, units) for seating in played]
     deals = np.concatenate([np.arange(part.start, part.stop, part.step) for part in dealt])
@@ -51,11 +55,13 @@ def game_rows(schedule: Schedule, units: range, played: dict[int, GameRows] | No
     seatings = np.repeat(list(played), [len(part) for part in dealt])[order]
     bot_by_seat = np.array(schedule.seatings, np.int8)[seatings]
 
-    def joined(column: Callable[[GameRows], Column]) -> Column:
+    def joined(column: Callable[[GameRows], Any]) -> Any:
         return np.concatenate([column(rows) for rows in played.values()], axis=-1)[..., order]
 
     winner = joined(lambda rows: rows.winner)
-    won = winner >= 0
+    places = joined(lambda rows: rows.places).astype(np.int8) if schedule.ruleset.rules.has_places else []
+    winners = np.equal(places, 1).sum(axis=0, dtype=np.int8)
+    won = (winner >= 0) & (winners < 2)
     columns: dict[str, Any] = {
         "deal": deals[order] + 1,
         "seating": seatings + 1,
@@ -69,6 +75,13 @@ def game_rows(schedule: Schedule, units: range, played: dict[int, GameRows] | No
     for name in schedule.ruleset.counters:
         by_seat = joined(lambda rows, name=name: rows.counts[name])  # type: ignore[misc]
         columns |= {f"{name}_{seat}": column for seat, column in enumerate(by_seat, 1)}
+    if len(places):
+        columns["winners"] = winners
+        columns |= {f"place_{seat}": pd.arrays.IntegerArray(place, place == 0) for seat, place in enumerate(places, 1)}
+    for figure, name in own_measures(schedule.ruleset).items():
+        sums = joined(lambda rows, name=name: rows.measures[name][0]).astype(float)  # type: ignore[misc]
+        totals = {**dict(enumerate(sums[:-1], 1)), "all": sums.sum(axis=0)}
+        columns |= {f"{figure}_{seat}": total / MEASURE_SCALE for seat, total in totals.items()}
     return pd.DataFrame(columns)
 
 
@@ -87,4 +100,7 @@ def outcomes_in(rows: pd.DataFrame, ruleset: Ruleset) -> dict[tuple[int, int], l
     counts = [f"{name}_{seat + 1}" for name in ruleset.counters for seat in range(ruleset.rules.players)]
     numbers = rows[["deal", "seating", "winner", "turns", *counts]].fillna(0).to_numpy(np.int64, copy=True)
     numbers[:, 2] -= rows["drawn"].to_numpy(np.int64) if ruleset.can_draw else 0
+    if ruleset.rules.has_places:  # the engine gives the lowest of several winners
+        first = rows[[f"place_{seat + 1}" for seat in range(ruleset.rules.players)]].fillna(0).to_numpy(np.int64) == 1
+        numbers[:, 2] = np.where(first.sum(axis=1) > 1, first.argmax(axis=1) + 1, numbers[:, 2])
     return {(deal, seating): ending for deal, seating, *ending in numbers.tolist()}

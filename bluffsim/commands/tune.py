@@ -15,7 +15,8 @@ from bluffsim.commands.common.output import Output
     "--against",
     multiple=True,
     metavar="S",
-    help="The strategy in the other seats. Repeat it to tune against a table of each.  [default: regular]",
+    help="The strategy in the other seats. Repeat it to tune against a table of each.  [default: regular, or random in "
+    "a game file]",
 )
 @options.rules
 @click.option(

@@ -18,7 +18,7 @@ from bluffsim.reports.render.numbers import percent, with_interval
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.sim.core.settings import legend
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.util.text import join_words
+from bluffsim.sim.util.text import join_words, quoted
 from bluffsim.strategies.learned.player import identities
 
 if TYPE_CHECKING:
@@ -50,7 +50,9 @@ def caption(figure: Figure, setup: Setup, about: str, *more: str) -> None:
     """Caption a chart with the variant, the players, `about` and the rules' assumptions."""
     name, rules = setup.ruleset.name, setup.ruleset.rules
     who = who_plays_what(setup.strategies)
-    charts.caption(figure, f"{name}, {rules.players} players: {about}.", *who, *more, *rules.assumptions())
+    charts.caption(
+        figure, f"{name}, {rules.players} players: {about}.", *who, *even_choices(setup), *more, *rules.assumptions()
+    )
 
 
 def who_plays_what(bots: Iterable[Bot | StrategyRecord | None]) -> list[str]:
@@ -71,31 +73,41 @@ def provenance(setup: Setup) -> dict[str, Any]:
     ruleset = setup.ruleset
     assumed = " ".join(ruleset.rules.assumptions())
     columns = {"variant": ruleset.name, "players": ruleset.rules.players, "seed": setup.seed, "assumptions": assumed}
+    columns |= {"chooses_evenly": " ".join(evenly)} if (evenly := even_choices(setup)) else {}
     return columns | ({"names": who_plays_what(setup.strategies)[0]} if setup.names else {})
 
 
 def footnotes(setup: Setup, *, exact: bool = False) -> list[str]:
     """Return the notes on inherited decisions and assumed rules, and on the intervals unless the result is `exact`."""
     rules = setup.ruleset.rules
-    marks = f"{legend(rules.sentence())}."
-    return [
-        *bases(setup),
-        *rules.assumptions(),
-        marks if exact else f"Ranges are 95% confidence intervals. {marks}",
-    ]
+    marks = [f"{meanings}."] if (meanings := legend(rules.sentence())) else []
+    last = " ".join(marks if exact else ["Ranges are 95% confidence intervals.", *marks])
+    return [*bases(setup), *even_choices(setup), *rules.assumptions(), *filter(None, [last])]
 
 
 def bases(setup: Setup) -> list[str]:
     """Return a sentence for each user's strategy that leaves some decisions to another strategy."""
     notes = []
     for record in setup.strategies:
-        if record.inherited and not record.built_in:
-            owners = dict.fromkeys(record.inherited.values())
-            parts = [
-                f"{join_words(d for d, by in record.inherited.items() if by == owner)} from {owner}" for owner in owners
-            ]
+        inherited = {name: by for name, by in record.inherited.items() if name not in setup.even_choices(record)}
+        if inherited and not record.built_in:
+            owners = dict.fromkeys(inherited.values())
+            parts = [f"{join_words(d for d, by in inherited.items() if by == owner)} from {owner}" for owner in owners]
             notes.append(f"{record.label} takes {'; '.join(parts)}.")
     return notes
+
+
+def even_choices(setup: Setup) -> list[str]:
+    """Return a sentence for each set of choices that some strategies have no function for."""
+    players: dict[str, list[str]] = {}
+    for record in setup.strategies:
+        if choices := setup.even_choices(record):
+            players.setdefault(join_words(map(quoted, choices), "or"), []).append(record.label)
+    return [
+        f"{join_words(labels)} {'have' if labels[1:] else 'has'} no function for {choices}, and so "
+        f"{'choose' if labels[1:] else 'chooses'} evenly among the options."
+        for choices, labels in players.items()
+    ]
 
 
 def estimates(table: pd.DataFrame, column: str) -> list[Estimate]:

@@ -141,7 +141,8 @@ class _Csv(RowSink):
         """
         ends = [","] * (len(frame.columns) - 1) + ["\n"]
         padded = np.hstack([_cells(column, end) for (_, column), end in zip(frame.items(), ends, strict=True)])
-        return f"{','.join(frame.columns)}\n".encode(), padded.tobytes().replace(b"\0", b"")
+        heading = as_csv(pd.DataFrame([frame.columns]), header=False).encode(errors="backslashreplace")
+        return heading, padded.tobytes().replace(b"\0", b"")
 
     def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int:
         if not self._path.is_file():

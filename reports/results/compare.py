@@ -10,8 +10,9 @@ import pandas as pd
 from bluffsim.analyses.compare import Comparison
 from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.analyses.run import seldom_won
+from bluffsim.analyses.seat_figures import OPTIONS
 from bluffsim.analyses.stats.intervals import Estimate, margin
-from bluffsim.reports.common import page_parts
+from bluffsim.reports.common import page_parts, seat_tables
 from bluffsim.reports.common.result import Result
 from bluffsim.reports.render import charts, heat_maps, numbers
 from bluffsim.reports.render.numbers import percent, with_interval
@@ -30,8 +31,8 @@ _WIDTH = 100
 class CompareResult(Result):
     """The ranking of several strategies, and how each does alone at a table of each other one.
 
-    `ranking`, `matchups` and `rates` are DataFrames. Rates are fractions, and the `low` and `high` columns bound their
-    95% confidence intervals.
+    `ranking`, `by_seat`, `matchups`, `rates` and `measures` are DataFrames. Rates are fractions, and the `low` and
+    `high` columns bound their 95% confidence intervals.
     """
 
     _command = "compare"
@@ -47,9 +48,12 @@ class CompareResult(Result):
         self.drawn_share: Estimate = comparison.drawn_share
         self.fair_share: float = comparison.fair_share
         self.ranking: pd.DataFrame = comparison.ranking
+        self.by_seat: pd.DataFrame = comparison.by_seat
         self.matchups: pd.DataFrame = comparison.matchups
         self.cycles: list[list[str]] = comparison.cycles
         self.rates: pd.DataFrame = comparison.rates
+        self.measures: pd.DataFrame = comparison.figures.measures(comparison.scopes)
+        self.options: Estimate | None = comparison.figures.options
         self._keep_as_json(
             deals=comparison.deals,
             matrix_games=comparison.matrix_games,
@@ -63,15 +67,20 @@ class CompareResult(Result):
     def to_frame(self) -> pd.DataFrame:
         comparison = self._comparison
         ranking = comparison.ranking.assign(measure="win_rate", tied_with=self.ranking["tied_with"].map("; ".join))
+        more = [(OPTIONS, None, None, *self.options)] if self.options else []
+        more += [*comparison.figures.rows(comparison.scopes), *seat_tables.by_seat_rows(self.by_seat)]
         parts = [
             ranking.rename(columns={"win_rate": "value", "seats": "of"}),
             comparison.matchups.assign(measure="alone").rename(columns={"win_rate": "value", "games": "of"}),
             comparison.rates.rename(columns={"rate": "value"}),
+            pd.DataFrame(more, columns=["measure", "seat", "strategy", "value", "low", "high"]),
         ]
         columns = ["measure", "strategy", "against", "value", "low", "high", "of", "unfinished", "rank", "tied_with"]
         drawn = ["drawn"] if "drawn" in ranking else []
-        frame = pd.concat(parts, ignore_index=True)[[*columns, "verdict", *drawn]]
-        frame = frame.astype(dict.fromkeys(["rank", "unfinished", *drawn], "Int64"))
+        frame = pd.concat([part for part in parts if len(part)], ignore_index=True)[
+            [*columns, "verdict", *drawn, "seat"]
+        ]
+        frame = frame.astype(dict.fromkeys(["rank", "unfinished", "seat", *drawn], "Int64"))
         return frame.assign(**page_parts.provenance(comparison.setup), partial=self.partial)
 
     def _page(self) -> Page:
@@ -83,9 +92,12 @@ class CompareResult(Result):
                 f"{_finding(comparison)}. Win rates are per seat, at tables that mix these strategies; a fair share "
                 f"is {percent(self.fair_share)}. Unfinished: {with_interval(self.unfinished_share)}.{drawn}"
             ),
+            *seat_tables.wins_by_seat(self.by_seat),
+            *seat_tables.places(comparison.figures, comparison.scopes),
             *_matrix(comparison),
             *paragraphs(_cycles(comparison)),
-            _habits(comparison),
+            *seat_tables.measures(comparison.figures, comparison.scopes),
+            *_habits(comparison),
             Paragraph("Ties and the marks + and − are corrected for multiple comparisons.", "note"),
         ]
         return page_parts.framed(comparison.setup, _about(comparison), self.warnings, body)
@@ -235,10 +247,10 @@ def _cycles(comparison: Comparison) -> list[str]:
     return lines
 
 
-def _habits(comparison: Comparison) -> Grid:
+def _habits(comparison: Comparison) -> Page:
     """Return the habits grid, with a column for each strategy if there are few, and otherwise a row for each."""
     grid = page_parts.habits(comparison.rates, list(comparison.ranking["strategy"]))
-    return grid if len(comparison.ranking) <= len(grid.rows) else grid.transposed()
+    return [grid if len(comparison.ranking) <= len(grid.rows) else grid.transposed()] if grid.rows else []
 
 
 def _write_cell(axes: Axes, position: tuple[int, int], comparison: Comparison, row: Any, colour: str) -> None:

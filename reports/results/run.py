@@ -10,8 +10,9 @@ import pandas as pd
 
 from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.analyses.run import Run
+from bluffsim.analyses.seat_figures import LAST, NO_ESTIMATE, OPTIONS
 from bluffsim.analyses.stats.intervals import Estimate, sign
-from bluffsim.reports.common import page_parts
+from bluffsim.reports.common import page_parts, seat_tables
 from bluffsim.reports.common.result import Result
 from bluffsim.reports.render import charts, numbers
 from bluffsim.reports.render.numbers import percent, with_interval
@@ -31,8 +32,8 @@ _MAX_BARS = 60
 class RunResult(Result):
     """The win rates, game lengths and habits that `run` measured.
 
-    `seats`, `strategies` and `rates` are DataFrames. Rates are fractions, and the `low` and `high` columns bound their
-    95% confidence intervals.
+    `seats`, `strategies`, `by_seat`, `rates` and `measures` are DataFrames. Rates are fractions, and the `low` and
+    `high` columns bound their 95% confidence intervals. `teams` lists the groups of seats that always won together.
     """
 
     _command = "run"
@@ -50,6 +51,8 @@ class RunResult(Result):
         self.fair_share: float = run.fair_share
         self.seats: pd.DataFrame = run.seats
         self.strategies: pd.DataFrame = run.strategies
+        self.by_seat: pd.DataFrame = run.by_seat
+        self.teams: list[list[int]] = run.teams
         self.turns: dict[str, float] = run.turns
         self.pace: float = run.pace
         self.minutes: dict[str, float] = run.minutes
@@ -57,6 +60,8 @@ class RunResult(Result):
         self.within_share: Estimate | None = run.within and run.share_within(run.within, run.pace)
         self.rotate_dealer: bool = bool(run.rotate_dealer)
         self.rates: pd.DataFrame = run.rates
+        self.measures: pd.DataFrame = run.figures.measures(run.scopes)
+        self.options: Estimate | None = run.figures.options
         self._keep_as_json(games_planned=max(run.planned, run.games), checkpoint=run_checkpoint(run))
         self.lengths: pd.DataFrame = run.lengths
         self.rows: pd.DataFrame | None = None
@@ -82,6 +87,8 @@ class RunResult(Result):
                 ("within_most_minutes", None, None, run.within[1], None, None),
                 ("within_share", None, None, *self.within_share),
             ]
+        rows += [(OPTIONS, None, None, *self.options)] if self.options else []
+        rows += [*run.figures.rows(run.scopes), *seat_tables.by_seat_rows(run.by_seat)]
         frame = pd.DataFrame(rows, columns=["measure", "seat", "strategy", "value", "low", "high"])
         return frame.astype({"seat": "Int64"}).assign(
             games=run.games, partial=run.partial, **page_parts.provenance(run.setup)
@@ -89,13 +96,20 @@ class RunResult(Result):
 
     def _page(self) -> Page:
         run = self._run
+        scopes = run.scopes if len(run.strategies) > 1 else run.scopes[:-1]  # a lone strategy's figures are the table's
+        habits = page_parts.habits(run.rates[run.rates["topic"] == "plays"], list(run.strategies["strategy"]))
         body: Page = [
             *paragraphs(_handicaps(run)),
             _wins(run),
+            *paragraphs(seat_tables.teams(run.wins.teams)),
             Paragraph(" ".join(f"{finding}." for finding in _findings(run))),
+            *seat_tables.wins_by_seat(run.by_seat),
+            *seat_tables.places(run.figures, scopes),
+            *paragraphs(f"{finding}." for finding in _last_place_finding(run)),
             Paragraph(_length(run)),
             Paragraph(_time(run)),
-            page_parts.habits(run.rates[run.rates["topic"] == "plays"], list(run.strategies["strategy"])),
+            *seat_tables.measures(run.figures, scopes),
+            *([habits] if habits.rows else []),
             *_table_rates(run),
         ]
         return page_parts.framed(
@@ -111,8 +125,14 @@ class RunResult(Result):
         rows = len(names)
         if run.drawn:
             names, rates = [*names, "drawn"], [*rates, run.drawn_share]
-        figure = charts.figure(10, max(4.2, 2 + 0.36 * len(names)))
-        wins, lengths = figure.subplots(1, 2)
+        last_place = _last_place_finding(run) if run.judges_last else []
+        figure = charts.figure(14 if last_place else 10, max(4.2, 2 + 0.36 * len(names)))
+        wins, *lasts, lengths = figure.subplots(1, 2 + len(last_place))
+        for axes, finding in zip(lasts, last_place, strict=True):
+            chances = [run.figures.estimate(LAST, scope) or NO_ESTIMATE for scope in run.scopes[:rows]]
+            charts.dots(axes, names[:rows], chances)
+            axes.set_title(charts.label(finding, 40), pad=35)
+            axes.set_xlabel("games in last place per seat, with 95% intervals")
         charts.dots(wins, names, rates, run.fair_share)
         if mixed:
             wins.axhline(len(run.seats) - 0.5, color="#CCCCCC", linewidth=1)
@@ -183,20 +203,35 @@ def _findings(run: Run) -> list[str]:
 
 
 def _seat_finding(run: Run) -> str:
-    best, worst, gap = run.seat_gap
+    wins, gap = run.wins, run.seat_gap[2]
     if run.unfinished == run.games:
         return "No game finished, so nothing can be said of the seats"
     if run.unfinished + run.drawn == run.games:
         return "No game was won, so nothing can be said of the seats"
+    if len(wins.sides) == 1:
+        return "All the seats win or lose together"
     if run.seldom_won and not run.seats_differ:
         return "Most games have no winner, so they say little of the seats"
     if not run.seats_differ:
         bound = numbers.at_most(gap.high * 100)
-        return f"These games show no seat to be better than another: the gap is under {bound} points"
+        side = "side" if wins.teams else "seat"
+        return f"These games show no {side} to be better than another: the gap is under {bound} points"
     together = (
         ", which is the effect of seat and strategy together" if run.fixed_seats and len(run.strategies) > 1 else ""
     )
-    return f"Seat {best} wins more than seat {worst} by {numbers.points(gap)}{together}"
+    best, worst = wins.side_of(wins.best), wins.side_of(wins.worst)
+    leads = f"{seat_tables.seats_named(best).capitalize()} {'win' if best[1:] else 'wins'}"
+    return f"{leads} more than {seat_tables.seats_named(worst)} by {numbers.points(gap)}{together}"
+
+
+def _last_place_finding(run: Run) -> list[str]:
+    lasts = run.lasts
+    if not (run.figures.ranks_losers and any(lasts.counts)) or run.seldom_won or has_caveat(run.setup.warnings()):
+        return []
+    if sign(gap := lasts.widest_gap()) > 0:
+        return [f"Seat {lasts.best + 1} is last more often than seat {lasts.worst + 1} by {numbers.points(gap)}"]
+    bound = numbers.at_most(gap.high * 100)
+    return [f"These games show no seat to be last more often than another: the gap is under {bound} points"]
 
 
 def _warnings(run: Run) -> list[str]:

@@ -5,21 +5,24 @@ The chart has lines if one thing was varied, and is a heat map if two were.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from bluffsim.analyses.balance import measures
+from bluffsim.analyses import sweep_measures
 from bluffsim.analyses.balance.case import Case
-from bluffsim.analyses.balance.measures import MEASURES, Measure
+from bluffsim.analyses.balance.measures import Measure
 from bluffsim.analyses.execution.sweep import ResumableSweep
+from bluffsim.analyses.seat_figures import LAST, MEAN_PLACE, OPTIONS, WIN_RATE, own_measures
 from bluffsim.analyses.stats.intervals import Estimate, margin
 from bluffsim.analyses.sweep import Sweep
 from bluffsim.analyses.sweep_axes import Axis
 from bluffsim.analyses.sweep_grid import Point
-from bluffsim.reports.common import page_parts, phrases
+from bluffsim.analyses.sweep_measures import LAST_LEAD, PERSONAL
+from bluffsim.reports.common import page_parts, phrases, seat_tables
 from bluffsim.reports.common.result import Result
 from bluffsim.reports.render import charts, heat_maps, numbers
 from bluffsim.reports.render.numbers import figure_and_interval, with_interval
@@ -43,7 +46,10 @@ _HEADINGS = {
     "calling": "calling gains",
     "lead_changes": "changes of leader",
     "comebacks": "half-time leader loses",
+    OPTIONS: "options in a choice",
 }
+_PLACE_HEADINGS = {LAST: "How often each is last", MEAN_PLACE: "Mean place"}
+_AXIS_LABELS = {WIN_RATE: "games won per seat (%)", LAST: "games in last place per seat (%)", MEAN_PLACE: "mean place"}
 
 
 class SweepResult(Result):
@@ -79,23 +85,17 @@ class SweepResult(Result):
     def _page(self) -> Page:
         sweep = self._sweep
         first, varied = sweep.first, join_words(axis.name for axis in sweep.axes)
-        note = (
-            "Seat advantage is the best seat's win rate minus the worst's, and fair means that it is at most "
-            f"{phrases.tolerance(sweep.tolerance)}. Minutes are at {first.pace:g} seconds a turn. Gains are in "
-            "percentage points of win rate: what an expert gains among casual players, and what a player would lose "
-            "by never bluffing or never calling. Verdicts are corrected for the number of values tried, so one can be "
-            "undecided even though its interval excludes the limit."
-        )
         players = (
             line for point, case in sweep.cases.items() for line in identities(case.bots, f" at {sweep.where(point)}")
         )
-        footnotes = dict.fromkeys([note, *players, *sweep.assumptions, *page_parts.footnotes(first.run.setup)])
+        footnotes = dict.fromkeys([_note(sweep), *players, *sweep.assumptions, *page_parts.footnotes(first.run.setup)])
         return [
             Paragraph(f"{first.ruleset.name} by {varied}: {_about(sweep)}", "heading"),
             Paragraph(f"The rules in the first row: {first.ruleset.rules.sentence()}"),
             *paragraphs([*page_parts.who_plays_what(first.bots), *([ROTATING] if first.rotate_dealer else [])]),
             *paragraphs(self.warnings, "warning"),
             Paragraph(f"{_finding(sweep, self._measure)}."),
+            *paragraphs(_teams(sweep)),
             *_grids(sweep),
             *paragraphs(footnotes, "note"),
         ]
@@ -137,10 +137,37 @@ def _about(sweep: Sweep) -> str:
     return f"{counted(sweep.games, 'game')} a point, {phrases.table_of(sweep.first.bots)}, seed {sweep.first.seed}"
 
 
+def _note(sweep: Sweep) -> str:
+    last = ", as is the gap in being last where players play for place" if _judges_last(sweep) else ""
+    gains = (
+        "Gains are in percentage points of win rate: what an expert gains among casual players, and what a player "
+        "would lose by never bluffing or never calling. "
+    )
+    return (
+        "Seat advantage is the best seat's win rate minus the worst's, and fair means that it is at most "
+        f"{phrases.tolerance(sweep.tolerance)}{last}. Minutes are at {sweep.first.pace:g} seconds a turn. "
+        f"{gains if 'skill' in sweep.measure_names else ''}Verdicts are corrected for the number of values tried, so "
+        "one can be undecided even though its interval excludes the limit."
+    )
+
+
+def _judges_last(sweep: Sweep) -> bool:
+    return any(case.run.judges_last for case in sweep.cases.values())
+
+
+def _teams(sweep: Sweep) -> list[str]:
+    teams = {point: case.run.wins.teams for point, case in sweep.cases.items()}
+    if all(sides == sweep.first.run.wins.teams for sides in teams.values()):
+        return seat_tables.teams(sweep.first.run.wins.teams)
+    return [line for point, sides in teams.items() for line in seat_tables.teams(sides, f" at {sweep.where(point)}")]
+
+
 def _lookup_measure(sweep: Sweep, measure: str) -> Measure:
-    if measure == "win_rate":
-        return Measure(f"win rate of {sweep.subject}", "%", lambda case: case.chances[sweep.subject])
-    return MEASURES[measure]
+    if measure not in PERSONAL:
+        return sweep_measures.lookup(measure)
+    label, unit = PERSONAL[measure]
+    label = f"win rate of {sweep.subject}" if measure == WIN_RATE else f"{label} for {sweep.subject}"
+    return Measure(label, unit, lambda case: sweep_measures.by_player(case, measure)[sweep.subject])
 
 
 def _finding(sweep: Sweep, measure: str) -> str:
@@ -164,42 +191,57 @@ def _finding(sweep: Sweep, measure: str) -> str:
     return f"{finding}. At {counted(stalled, 'point')} most games have no winner" if stalled else finding
 
 
-def _grids(sweep: Sweep) -> list[Grid]:
-    names, seats = [axis.name for axis in sweep.axes], max(case.players for case in sweep.cases.values())
-    draws, players = any(case.run.drawn for case in sweep.cases.values()), sweep.players
+def _series(sweep: Sweep, figure: str, *, of_players: bool) -> dict[str, list[Estimate | None]]:
+    """Return a figure at every point for each player, or else for each seat. It is None where there is none."""
+    cases = sweep.cases.values()
+    if of_players:
+        by_player = [sweep_measures.by_player(case, figure) for case in cases]
+        return {name: [point.get(name) for point in by_player] for name in sweep.players}
+    by_seat = zip_longest(*(sweep_measures.by_seat(case, figure) for case in cases))
+    return {f"seat {seat}": list(line) for seat, line in enumerate(by_seat, 1)}
 
-    def grid(headings: Iterable[str], cells: Callable[[Case], Iterable[str]], text_columns: int = 0) -> Grid:
-        rows = [[*map(str, point), *cells(case)] for point, case in sweep.cases.items()]
-        return Grid([*names, *headings], rows, len(names) + text_columns)
 
-    def by_seat(case: Case) -> list[str]:
-        drawn = [with_interval(case.run.drawn_share)] if draws else []
-        return [*map(with_interval, measures.seat_chances(case)), *[""] * (seats - case.players), *drawn]
+def _grids(sweep: Sweep) -> Page:
+    names, cases = [axis.name for axis in sweep.axes], list(sweep.cases.values())
 
-    def by_player(case: Case) -> list[str]:
-        chances = case.chances
-        return [with_interval(chances[name]) if name in chances else "" for name in players]
+    def grid(columns: Sequence[tuple[str, Sequence[str]]], text_columns: int = 0) -> Grid:
+        rows = [[*map(str, point), *(cells[row] for _, cells in columns)] for row, point in enumerate(sweep.cases)]
+        return Grid([*names, *(heading for heading, _ in columns)], rows, len(names) + text_columns)
 
-    grids = [
-        grid([*(f"seat {seat + 1}" for seat in range(seats)), *(["drawn"] if draws else [])], by_seat),
-        grid(["verdict", "seat advantage", "unfinished", "median turns", "90% within", "median minutes"], _verdict, 1),
-        grid(_HEADINGS.values(), _other_measures),
-    ]
-    return [grid(players, by_player), *grids] if len(players) > 1 else grids
+    def of_each(figure: str, more: Mapping[str, Sequence[Estimate]]) -> list[Grid]:
+        """Return a grid of a figure by player, if they differ, and one by seat that has `more` columns."""
+        players = [_series(sweep, figure, of_players=True)] if len(sweep.players) > 1 else []
+        unit = PERSONAL[figure][1]
+        return [
+            grid([(who, [with_interval(cell, unit) if cell else "" for cell in line]) for who, line in lines.items()])
+            for lines in (*players, {**_series(sweep, figure, of_players=False), **more})
+        ]
+
+    def column(heading: str, name: str) -> tuple[str, list[str]]:
+        unit, estimates = sweep_measures.lookup(name).unit, sweep.estimates(name).values()
+        return heading, [numbers.in_cell(cell, unit) if cell else phrases.unmeasured(name) for cell in estimates]
+
+    headings = ["verdict", "seat advantage", "unfinished", "median turns", "90% within", "median minutes"]
+    verdicts: list[tuple[str, Sequence[str]]] = list(
+        zip(headings, zip(*map(_verdict, cases), strict=True), strict=True)
+    )
+    if _judges_last(sweep):
+        verdicts.insert(2, column("gap in being last", LAST_LEAD))
+    draws = {"drawn": [case.run.drawn_share for case in cases]} if any(case.run.drawn for case in cases) else {}
+    page: list[Grid | Paragraph] = [*of_each(WIN_RATE, draws), grid(verdicts, 1)]
+    for group in (_HEADINGS, own_measures(sweep.first.ruleset)):
+        if columns := [column(heading, name) for name, heading in group.items() if name in sweep.measure_names]:
+            page.append(grid(columns))
+    if any(case.run.figures.ranks_losers for case in cases):
+        for figure, heading in _PLACE_HEADINGS.items():
+            page += [Paragraph(heading, "heading"), *of_each(figure, {})]
+    return page
 
 
 def _verdict(case: Case) -> list[str]:
     median, (unfinished, _) = case.turns(50), figure_and_interval(case.run.unfinished_share, "%")
     lengths = [f"{median.value:,}", f"{case.turns(90).value:,}", numbers.number(case.minutes(median).value)]
     return [case.verdict if case.is_trusted else "none", numbers.in_cell(case.lead, "points"), unfinished, *lengths]
-
-
-def _other_measures(case: Case) -> list[str]:
-    figures = measures.figures(case)
-    return [
-        numbers.in_cell(estimate, MEASURES[name].unit) if (estimate := figures[name]) else phrases.unmeasured(name)
-        for name in _HEADINGS
-    ]
 
 
 def _axis_label(label: str, unit: str) -> str:
@@ -216,17 +258,14 @@ def _draw_lines(sweep: Sweep, measure: str) -> Figure:
         chosen.axhline(sweep.tolerance * 100, label="tolerance", **charts.REFERENCE)
         chosen.set_ylim(bottom=0)
         chosen.legend()
-    series: dict[str, list[Estimate | None]]
-    mirrored = measure == "win_rate" and len(sweep.players) == 2  # the first panel already shows both
-    if len(sweep.players) > 1 and not mirrored:
-        series = {name: [case.chances.get(name) for case in cases] for name in sweep.players}
-    else:
-        series = measures.chances_by_seat(cases)
-    if any(case.run.drawn for case in cases):
+    shown = measure if measure in PERSONAL else LAST if measure == LAST_LEAD else WIN_RATE
+    mirrored = measure == WIN_RATE and len(sweep.players) == 2  # the first panel already shows both
+    series = _series(sweep, shown, of_players=len(sweep.players) > 1 and not mirrored)
+    if shown == WIN_RATE and any(case.run.drawn for case in cases):
         series["drawn"] = [case.run.drawn_share for case in cases]
-    handles = [_draw_line(wins, axis, line, "%", index) for index, line in enumerate(series.values())]
+    handles = [_draw_line(wins, axis, line, PERSONAL[shown][1], index) for index, line in enumerate(series.values())]
     wins.legend(handles, [charts.label(name, 20) for name in series], loc="center left", bbox_to_anchor=(1, 0.5))
-    wins.set_ylabel("games won per seat (%)")
+    wins.set_ylabel(_AXIS_LABELS[shown])
     return figure
 
 

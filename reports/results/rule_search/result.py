@@ -12,6 +12,7 @@ from bluffsim.analyses.rule_search.candidates import RuleCandidate
 from bluffsim.analyses.rule_search.goals import Goal
 from bluffsim.analyses.rule_search.search import RuleSearch
 from bluffsim.analyses.rule_use import unused_rule_warnings
+from bluffsim.analyses.seat_figures import MEASURE_PREFIX, WIN_RATE
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.common import page_parts
 from bluffsim.reports.common.result import Result
@@ -128,7 +129,11 @@ def _shown_goals(search: RuleSearch) -> list[Goal]:
 
 
 def _heading(goal: Goal) -> str:
-    return goal.player or goal.measure.replace("_", " ") + (" (points)" if goal.unit == "points" else "")
+    if goal.player:
+        return goal.player if goal.measure == WIN_RATE else goal.label
+    if goal.measure.startswith(MEASURE_PREFIX):
+        return goal.label
+    return goal.measure.replace("_", " ") + (" (points)" if goal.unit == "points" else "")
 
 
 def _passing(search: RuleSearch) -> Page:
@@ -190,7 +195,7 @@ def _report_command(best_rules: BestRulesFile) -> list[str]:
     """Return a `report` command with the search's own criteria, so that the report cannot contradict this page."""
     search = best_rules.search
     command = ["bluffsim", "report", "--variant", str(best_rules.path), "--players", ",".join(map(str, search.sizes))]
-    if search.real_table or search.grid.bots[0].label != "regular":
+    if search.real_table or search.grid.bots[0].label != search.given.game.default_strategy:
         command += [part for bot in search.grid.bots for part in ("--strategy", bot.argument)]
     if search.rotate_dealer:
         command.append("--rotate-dealer")

@@ -8,7 +8,6 @@ from bluffsim.analyses.rule_search.trial import Trial
 from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import scale, with_interval
 from bluffsim.sim.util.text import counted, format_value, join_words
-from bluffsim.strategies.loading.strategy_like import LADDER
 
 _NO_CHANGE = "no change"
 _MAX_NAMED = 2  # sets of rules in a finding
@@ -101,7 +100,9 @@ def confirmed(search: RuleSearch) -> str:
     if search.real_table:
         table = join_words(dict.fromkeys(bot.label for bot in search.grid.bots))
         return f"{verb} on fresh deals at the table of {table}, and for no other players."
-    tables = dict.fromkeys([*LADDER, search.grid.bots[0].spec])
+    if not search.ladder:
+        return f"{verb} on fresh deals among {search.grid.bots[0].spec} players, and for no other players."
+    tables = dict.fromkeys([*search.ladder, search.grid.bots[0].spec])
     return f"{verb} on fresh deals among {join_words(tables)} players, each at a table of their own."
 
 
@@ -112,14 +113,16 @@ def method(search: RuleSearch) -> list[str]:
         f"played {counted(search.played, 'game')}, at most {search.games:,} at one table. A candidate passes only if "
         "the games show every goal to hold, allowing for how many were tried."
     ]
-    if not search.real_table:
+    if search.levels:
         lines.append("Each figure is from the players who did worst on that goal.")
-    elif search.sizes[-1] > len(search.grid.bots):
+    elif search.real_table and search.sizes[-1] > len(search.grid.bots):
         lines.append(f"{search.grid.bots[-1].label} fills the remaining seats, and a chance is that of one seat.")
     if limits := [f"over {goal.high:.0%} of games are {goal.measure}" for goal in search.goals if goal.implied]:
         lines.append(f"Rules under which {join_words(limits, 'or')} never pass.")
     if any(goal.text == "fair" for goal in search.goals):
         lines.append(f"Fair means that the seat advantage is at most {phrases.tolerance(search.tolerance)}.")
+        if any(trial.ruleset.rules.plays_for_place for trial in search.trials):
+            lines.append("Where players play for place, the gap in being last counts too, and the wider is shown.")
         if search.real_table:
             lines.append('It says nothing of who wins: for that, use a goal such as "everyone>=20%".')
     if any(goal.unit == "minutes" or "time" in goal.measure for goal in search.goals):
