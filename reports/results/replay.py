@@ -70,8 +70,8 @@ class Margin:
 class ReplayResult(Result):
     """One game, told turn by turn. Print it to read the game.
 
-    `winner` is a seat number from 1, or None if the game was unfinished or `drawn`. `turns` is its length, and `lines`
-    is its narration as a DataFrame.
+    `winners` lists the seats that won, from 1, and `winner` is None unless exactly one did. `places` has each seat's
+    place, if the game gave places. `turns` is its length, and `lines` is its narration as a DataFrame.
     """
 
     _command = "replay"
@@ -81,7 +81,10 @@ class ReplayResult(Result):
         self._setup, rows = Setup(narration.match.ruleset, (), narration.seed), narration.rollout.rows
         super().__init__(self._setup.to_dict(), [*narration.match.ruleset.rules.warnings(), *narration.warnings])
         self.game_number: int = narration.deal + 1
-        self.winner: int | None = int(rows.winner[0]) + 1 if rows.winner[0] >= 0 else None
+        won = rows.won(len(narration.match.bots))[:, 0]
+        self.winners: list[int] = [seat for seat, has_won in enumerate(won, 1) if has_won]
+        self.winner: int | None = self.winners[0] if len(self.winners) == 1 else None
+        self.places: list[int] | None = rows.places[:, 0].tolist() if rows.places is not None and won.any() else None
         self.drawn: bool = bool(rows.winner[0] == DRAWN)
         self.turns: int = int(rows.turns[0])
         self.lines: pd.DataFrame = pd.DataFrame(map(asdict, self._lines))
