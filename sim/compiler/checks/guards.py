@@ -110,7 +110,7 @@ class GuardedLower(NoneLower):
             self._check_exact([operand.variable for operand in operands])
         if key in (".append", ".insert", operator.setitem) and isinstance(items := operation.arg_types[0], types.List):
             self._check_exact([operands[-1].variable] if items.dtype == types.float64 else [])
-        if key is operator.truediv and all(isinstance(self._type(side.variable), types.Integer) for side in operands):
+        if key is operator.truediv and all(isinstance(side.typ, types.Integer | types.Boolean) for side in operands):
             for number in (self._as(side.variable, types.int64) for side in operands):  # Python rounds only once
                 is_small = self._is_within(number, 2**53)
                 is_round = build.icmp_unsigned("==", build.and_(number, number.type(1023)), number.type(0))

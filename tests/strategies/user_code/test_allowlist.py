@@ -76,6 +76,7 @@ MENDED = {
             "round(a)",
             "np.round(a, -1)",
             "(-1) ** a",
+            "p / b",
             "(x if p else -1) ** a",
             "I[n] * (x if p else m)",
             "a - (x if p else m)",
