@@ -91,7 +91,7 @@ class ResumableJobs(Resumable[Checkpoint, Figures]):
                     self._saved.append((task, played))
                 elif self.plan.games <= saved.games:  # with more games, a task whose deals have moved starts again
                     return [self.too_few_games.format(held=played.units, begun=saved.games, asked=self.plan.games)]
-        self._same_code = saved.fingerprints == self.plan.fingerprints
+        self._same_code = saved.fingerprints == self.plan.fingerprints and saved.setup.is_current
         return []
 
     def play(self, runner: Runner) -> Iterator[bool]:
@@ -102,8 +102,9 @@ class ResumableJobs(Resumable[Checkpoint, Figures]):
         """Adopt the saved games, or raise `ReplayMismatchError` if they no longer end as they did.
 
         The first of them are played again, since the engine and the built-in strategies have no fingerprint.
-        All are played again if other counts are kept now, or if the fingerprints could not show that the user's code is
-        the same. No step is taken until that is over, so the file stays as it was.
+        All are played again if another release saved them, if other counts are kept now, or if the fingerprints could
+        not show that the user's code is the same. No step is taken until that is over, so the file stays as it
+        was.
         """
         firsts = [range(min(old.units, probe_units(task.job) if old.probe else 1)) for task, old in self._saved]
         tallies = _tallies_of(runner, [(task.job, units) for (task, _), units in zip(self._saved, firsts, strict=True)])

@@ -5,7 +5,8 @@ and it ignores the size of the pile. It calls a last play, and a claim that its 
 """
 
 from bluffsim.cheat import JOKER, PASS, Chance, Play, View, lay
-from bluffsim.strategies.cheat.helpers.plays import either_end, true_cards
+from bluffsim.strategies.cheat.helpers.plays import either_end
+from bluffsim.strategies.cheat.helpers.ruts import cards_to_play, lets_it_go
 
 
 def play(
@@ -16,7 +17,7 @@ def play(
     hand, rules = view.hand, view.rules
     playable = hand.ranks & view.allowed
     rank = either_end(playable if playable else view.allowed, view)
-    cards = true_cards(view, rank)
+    cards = cards_to_play(view, rank)
     if cards == hand or (cards and view.luck >= whim):
         return lay(cards, rank)
     if not cards and view.may_pass and view.luck >= bluff:
@@ -29,4 +30,5 @@ def play(
 
 def doubt(view: View, hunch: Chance = 0.04) -> bool:
     possible = view.rules.copies + view.rules.jokers - view.hand.count(view.rank) - view.hand.count(JOKER)
-    return view.is_last_play or view.spotted_miscount or view.count > possible or view.luck < hunch
+    calls = view.is_last_play or view.spotted_miscount or view.count > possible or view.luck < hunch
+    return calls and not lets_it_go(view)

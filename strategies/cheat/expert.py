@@ -8,6 +8,7 @@ from typing import Annotated
 
 from bluffsim.cheat import NO_CARDS, Between, Chance, View
 from bluffsim.strategies.cheat.helpers.odds import lie_chance, must_call, worth_calling
+from bluffsim.strategies.cheat.helpers.ruts import lets_it_go
 
 BASE = "planner"
 
@@ -18,4 +19,5 @@ def doubt(
     caution: Annotated[float, Between(0, 20)] = 9.0,  # the odds of a lie that a call needs, with no pile
     pile_fear: Annotated[float, Between(0, 5)] = 1.5,  # the extra odds needed for each card in the pile
 ) -> bool:
-    return must_call(view) or worth_calling(view, lie_chance(view, NO_CARDS, bluffing), caution, pile_fear)
+    calls = must_call(view) or worth_calling(view, lie_chance(view, NO_CARDS, bluffing), caution, pile_fear)
+    return calls and not lets_it_go(view)

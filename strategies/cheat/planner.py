@@ -17,8 +17,8 @@ from bluffsim.strategies.cheat.helpers.plays import (
     go_out,
     has_fixed_rank_order,
     players_in,
-    true_cards,
 )
+from bluffsim.strategies.cheat.helpers.ruts import cards_to_play, is_in_a_rut
 
 PileSize = Annotated[float, Between(0, 100)]
 
@@ -33,12 +33,15 @@ def play(
     if can_go_out_unchecked(view):
         return go_out(view)
     hand, rules, rank = view.hand, view.rules, best_rank(view)
-    cards = true_cards(view, rank)
+    cards = cards_to_play(view, rank)
     rest = hand - cards
     gives_lead = view.passes == players_in(view) - 1  # one more pass, and my neighbour may claim any rank
     too_risky = view.pile_size >= bluff_below * rules.copies / 4 and not gives_lead
     if not cards and view.may_pass and (len(hand) == 1 or too_risky or breaks_step(view)):
         return PASS
+
+    if not cards and is_in_a_rut(view) and view.luck < 0.5:  # the plan may rest on ranks that never come
+        return lay(hand.pick(view.dice), rank)
 
     largest = min(max(int(boldness * rules.copies + 0.5), 1), rules.max_cards)
     if has_fixed_rank_order(view):

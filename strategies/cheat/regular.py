@@ -15,9 +15,8 @@ from bluffsim.strategies.cheat.helpers.plays import (
     can_go_out_unchecked,
     go_out,
     ranks_on,
-    stride,
-    true_cards,
 )
+from bluffsim.strategies.cheat.helpers.ruts import cards_to_play, expected_stride, lets_it_go
 
 PileSize = Annotated[float, Between(1, 50)]
 
@@ -33,9 +32,9 @@ def play(
     if can_go_out_unchecked(view):
         return go_out(view)
     hand, rules, rank = view.hand, view.rules, best_rank(view)
-    cards = true_cards(view, rank)
+    cards = cards_to_play(view, rank)
     rest = hand - cards
-    spare = spare_card(rest, rank, stride(view), rules.max_cards > 1)
+    spare = spare_card(rest, rank, expected_stride(view), rules.max_cards > 1)
     risk = view.luck * (1 + view.pile_size / big_pile)  # it bluffs when this is below the bluff's chance
     left = len(rest)
 
@@ -74,4 +73,5 @@ def doubt(
     # The share of the possible cards that the claims of this rank in the pile would take.
     needed = (view.count + claimed_before(view)) / max(copies_elsewhere(view), 1)
     threat = 4 / (view.mover.hand_size + 3)
-    return must_call(view) or view.luck * (1 + view.pile_size / big_pile) < suspicion * needed * threat
+    calls = must_call(view) or view.luck * (1 + view.pile_size / big_pile) < suspicion * needed * threat
+    return calls and not lets_it_go(view)
