@@ -10,6 +10,9 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
+from bluffsim.sim.engine.batch.block import DECISIONS
+from bluffsim.sim.engine.choices.buffer import luck_of
+from bluffsim.sim.engine.choices.question import ChoiceQuestion, Said
 from bluffsim.sim.compiler import cache
 from bluffsim.sim.compiler.jit import EntryPoint, call_entry, entry_point, record_at
 from bluffsim.sim.core.game import Game
@@ -118,6 +121,9 @@ class DecisionLog:
             part for name, (hint, _) in hidden_state for part in self._fields(name, name, hint, places, rules.players)
         ]
         self._row_words = next(places)
+        # A rule's choice is logged as the decision after the game's own. Its answer is its key here, until it is read.
+        self.choices: dict[int, ChoiceQuestion] = {}
+        self._choice_keys = count()
 
     def _fields(self, name: str, field: str, hint: Any, places: Iterator[int], length: int) -> Iterator[LogField]:
         """Yield the columns of one value, taking their words from `places`. A sequence has `length` items."""
@@ -156,19 +162,36 @@ class DecisionLog:
         game, rollout = match.ruleset.game, match.start(seed, deals, LogMode())
         t, encoding, request = rollout.block, view_encoder.EncodeRequest(), LogRequest()
         encoding.block, request.encode_request = t.address, encoding.address
-        request.encoder = view_encoder.view_encoder_entry(game, on_compile).address
+        encoder = view_encoder.view_encoder_entry(game, on_compile)
+        request.encoder = encoder.address
         request.row_words, request.view_words = self._row_words, self.answer.start
         write, drive = decision_log_entry(game, on_compile).call, drive_entry().call
         pages, used = [np.zeros((_PAGE_ROWS, self._row_words), np.int64)], 0
+        address = pages[-1].ctypes.data
+
+        def free_rows() -> int:
+            """Return the address of the first unused row, with room for a row for each lane."""
+            nonlocal used, address
+            if used + t.width > len(pages[-1]):
+                pages[-1:], used = [pages[-1][:used], np.zeros((_PAGE_ROWS, self._row_words), np.int64)], 0
+                address = pages[-1].ctypes.data
+            return address + 8 * used * self._row_words
+
+        def log_choice(question: Said | ChoiceQuestion) -> None:
+            nonlocal used
+            if isinstance(question, ChoiceQuestion):
+                encoding.opcode, encoding.lane, encoding.seat = view_encoder.ENCODE_FIELDS, 0, question.seat
+                encoding.words = free_rows()
+                encoder.call(encoding.address)
+                row, used, key = pages[-1][used], used + 1, next(self._choice_keys)
+                row[view_encoder.ASKED] = question.seat * DECISIONS + len(self.kernels.decisions)
+                row[view_encoder.LUCK] = luck_of(rollout.chooser.buffer) * view_encoder.LUCK_STEPS
+                row[self.answer.start], self.choices[key] = key, question
 
         def play_on() -> int:
             nonlocal used
-            address = pages[-1].ctypes.data
             while (status := drive(t.address)) == lanes.QUESTION:
-                if used + t.width > len(pages[-1]):
-                    pages[-1:], used = [pages[-1][:used], np.zeros((_PAGE_ROWS, self._row_words), np.int64)], 0
-                    address = pages[-1].ctypes.data
-                request.rows, request.answered = address + 8 * used * self._row_words, False
+                request.rows, request.answered = free_rows(), False
                 if not write(request.address):
                     continue
                 if not (compiled := rollout.strategy_loops.get((t.player, t.decision))):
@@ -179,6 +202,7 @@ class DecisionLog:
                 used += write(request.address)
             return status
 
+        rollout.on_event = log_choice
         for _ in rollout.steps(play_on):
             pass
         return np.concatenate([*pages[:-1], pages[-1][:used]]), rollout.rows

@@ -52,6 +52,7 @@ class Narrator(ABC, Generic[B]):
     def __init__(self, t: B, seat: int | None, rule_files: Sequence[str]) -> None:
         self.t, self.seat, self._rule_files = t, seat, rule_files
         self.pending_events: list[RuleEvent] = []
+        self.choice_step: int | None = None  # the step of a rule's choice, if the turn has only got as far as that
         self.people: dict[int, str] = {}  # the names of the players who have one, by seat
 
     @abstractmethod
@@ -217,7 +218,8 @@ class Narration:
         vars(narrator).update(deepcopy(self._narrator_state()))
         texts = self._collect(narrator)
         if self._is_mid_turn:
-            narrator.pending_events.append(RuleEvent(question.turn, 0, self.rollout.block.rule_step, (), _CHOICE))
+            step = narrator.choice_step = self.rollout.block.rule_step
+            narrator.pending_events.append(RuleEvent(question.turn, 0, step, (), _CHOICE))
             texts += takewhile(lambda text: text is not _CHOICE, narrator.turn_over())
         texts += narrator.describe_rule_events()
         lines = list(self._events(question.turn, texts))

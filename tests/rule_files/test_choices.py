@@ -1,5 +1,6 @@
 """A rule file's `ask`, `measure`, `say` and `show`."""
 
+import re
 from pathlib import Path
 from textwrap import dedent
 
@@ -39,6 +40,8 @@ EVERY_STEP = {
         def after_deal(table): _ask(table)
         def first_mover(table): _ask(table); return 2
         def allowed_ranks(table): _ask(table); return table.allowed
+        def cards_shown(table): _ask(table); return table.laid
+        def counts_as_lie(table): _ask(table); return table.was_lie
         def taker(table): _ask(table); return table.taker
         def cards_taken(table): _ask(table); return table.pile
         def after_turn(table): _ask(table)
@@ -170,22 +173,43 @@ def test_a_seat_with_no_bot_plays_the_game_that_a_bot_would(write, game):
         elif step.kind != "position":
             heard.append(step.text)
     assert not answers
-    assert sorted(heard) == sorted(expected)
+    assert sorted(text for text in heard if not re.fullmatch(r"(You call|Seat . calls)\.", text)) == sorted(expected)
     assert columns(person.rollout.rows) == columns(rollout.rows)
 
 
-def test_a_person_hears_the_call_before_choosing_and_not_the_pile(write):
-    match, heard = match_of(SHIELD), []
+@pytest.mark.parametrize(
+    ("step", "usual", "last_line"), [("cards_shown", "laid", r"calls?\.$"), ("taker", "taker", "and the play is shown")]
+)
+def test_a_person_hears_the_turn_as_far_as_the_choice(write, step, usual, last_line):
+    variant = write(f"def {step}(table):\n    table.ask(1, 'pick', [0, 1], size=7)\n    return table.{usual}")
+    match, heard = match_of(variant, compile=False), []
     narration = narrate(Match(match.ruleset, [None, *match.bots[1:]]), 1, 0, 0)
-    for step in narration.steps():
-        if isinstance(step, ChoiceQuestion):
+    for told in narration.steps():
+        if isinstance(told, ChoiceQuestion):
             break
-        if isinstance(step, Line):
-            heard.append(step.text)
+        if isinstance(told, Line):
+            heard.append(told.text)
         else:
-            step.answer(match.bots[0].decision_fns[step.decision.name].function(step.view))
-    assert "and the play is shown" in heard[-1]
-    assert narration.position()[-2:] == [f"pile: {step.facts['pile']}", f"cards: {step.facts['cards']}"]
+            told.answer(match.bots[0].decision_fns[told.decision.name].function(told.view))
+    assert re.search(last_line, heard[-1])
+    assert narration.position()[-1] == "size: 7"
+
+
+def test_a_person_is_asked_in_play(write, cli):
+    shown = cli(f"play --variant {BET} --strategy simple --seed 1", input="maybe\ny\nquit\n").stdout
+    assert re.search(r"(?s)Bet\? \[no/yes\].*'maybe' will not do.*you choose bet: yes.*Seat 1 bets a second life", shown)
+
+
+def test_decision_rows_have_the_choices_in_their_order(write):
+    result = bluffsim.run(SHIELD, strategy=[strategy(THRIFTY), "simple"], games=8, seed=1, decisions=8, progress=False)
+    rows = result.decisions
+    chosen = rows[rows["decision"] == "shield"]
+    assert len(chosen) > 20
+    assert (chosen["fact_pile"] == chosen["pile_size"]).all()
+    assert (chosen["chose_yes"] == (chosen["chose"] == "yes")).all()
+    assert (rows.loc[chosen.index - 1, "chose"] == "True").all()  # each follows a call
+    assert chosen[chosen["chose_yes"]].groupby(["deal", "seating", "seat"]).size().max() == 1
+    assert rows.loc[rows["decision"] != "shield", "fact_pile"].isna().all()
 
 
 def test_replay_tells_a_choice_and_a_shown_card_only_to_those_who_may_know(write):

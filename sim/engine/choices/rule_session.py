@@ -4,7 +4,7 @@ A `Rollout` has one if it has rule files. Its block has one lane whenever one of
 """
 
 from collections.abc import Callable
-from copy import deepcopy
+from copy import copy
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -83,8 +83,8 @@ class RuleSession:
 
     def _tell(self, event: Said | ChoiceQuestion) -> None:
         t = self._t
+        if isinstance(event, ChoiceQuestion):  # the rule may change its lists before they are read
+            event.options, event.facts = copy(event.options), {name: copy(fact) for name, fact in event.facts.items()}
         if t.narrated:
-            if isinstance(event, ChoiceQuestion):  # the rule may change its lists before they are narrated
-                event.options, event.facts = list(event.options), deepcopy(event.facts)
             self.told.append(Told(t.rule_event_count, t.rule_file, t.rule_step, event))
         self._on_event(event)

@@ -92,7 +92,8 @@ class CheatNarrator(Narrator[CheatBlock]):
     def _call(self, caller: int) -> Iterator[str]:
         play, verdict = self.play, self._verdict()
         taker, shown = self.t.taker[0], Cards(b.shown_by_call(self.t, 0))
-        whole = f", and the play is shown: {play.cards}, {verdict}" if shown == play.cards else ""
+        is_whole = shown == play.cards and self.choice_step != b.CARDS_SHOWN
+        whole = f", and the play is shown: {play.cards}, {verdict}" if is_whole else ""
         yield f"{self.does(caller, 'call')}{whole}."
         yield from self.describe_rule_events(lambda rule_event: b.CARDS_SHOWN <= rule_event.opcode <= b.CARDS_TAKEN)
         takes_all = self.t.takes_all[0] != NOBODY
