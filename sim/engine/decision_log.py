@@ -10,16 +10,16 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim.engine.batch.block import DECISIONS
-from bluffsim.sim.engine.choices.buffer import luck_of
-from bluffsim.sim.engine.choices.question import ChoiceQuestion, Said
 from bluffsim.sim.compiler import cache
 from bluffsim.sim.compiler.jit import EntryPoint, call_entry, entry_point, record_at
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.engine.batch import lanes
+from bluffsim.sim.engine.batch.block import DECISIONS
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.batch.record import Record
 from bluffsim.sim.engine.batch.rows import GameRows
+from bluffsim.sim.engine.choices.buffer import luck_of
+from bluffsim.sim.engine.choices.question import ChoiceQuestion, Said
 from bluffsim.sim.engine.hooks.rule_counters import Counters
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.question import Question

@@ -121,7 +121,7 @@ class Rollout:
             ruleset = replace(ruleset, rules=ruleset.rules.with_house_rules(rules))  # compiled rules cannot ask Python
         self.ruleset = ruleset
         fns = [bot.decision_fns[name] for bot in bots if bot for _, name in decisions_of(ruleset)] + choice_fns
-        asks_python = not all(bots) or not all(fn.compiled for fn in fns)
+        asks_python = not all(bots) or not all(fn.compiled or fn.external_policy for fn in fns)
         names_read = frozenset[str]().union(*(fn.program.names for fn in fns if fn.compiled))
         every_name = _view_field_names(self.kernels.view)  # Python may read any field
         batch, self._uses_python_driver = BatchMode(), False
@@ -133,8 +133,10 @@ class Rollout:
                 asks_python, observed = True, [*mode.observed, *(fn for fn in fns if fn.user)]
             case LogMode():
                 observed, names_read = fns, names_read | (every_name - self.kernels.logs.keys())
-        if asks_python or (choice_fns and not all(fn.compiled for fn in ruleset.decision_fns)):
+        if asks_python:
             names_read = every_name
+        elif choice_fns and not all(fn.compiled for fn in ruleset.decision_fns):  # a policy or `on_event` sees views
+            names_read |= every_name - {"memory", *self.kernels.logs}
 
         t: Block = self.kernels.new_block(ruleset.rules, names_read)
         self.block = t
@@ -157,11 +159,12 @@ class Rollout:
         self.rewinder: Rewinder | None = None
         self._signatures = signatures
         if ruleset.rules.house_rules:
-            self._attach_rules(mode)
+            self._attach_rules(isinstance(mode, StepMode) or any(fn.external_policy for fn in choice_fns))
 
-    def _attach_rules(self, mode: Mode) -> None:
+    def _attach_rules(self, is_only_try: bool) -> None:
+        """If a game could not be played again after a compiled choice had failed, users' choices are plain Python."""
         t, bots = self.block, self.bots
-        if isinstance(mode, StepMode):  # it has no way to play a game again if a compiled choice fails
+        if is_only_try:
             bots = [bot and bot.user_code_uncompiled() for bot in bots]
         self.chooser = Chooser(self.ruleset, bots, t, self.memories, self.python, self._signatures)
         self.session = RuleSession(t, self.chooser, self._view_at_choice, lambda event: self.on_event(event))

@@ -20,7 +20,7 @@ from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.choices.buffer import LARGEST_NUMBER
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.rollout_modes import StepMode
-from bluffsim.sim.envs.encoding import Features
+from bluffsim.sim.envs.encoding import Features, flatten, layout
 from bluffsim.sim.envs.rewards import rewards_for
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.interactive.narration import Line, narrate
@@ -31,7 +31,7 @@ from bluffsim.sim.util.text import printable, quoted
 RENDER_MODES = ["ansi", "human"]
 # A copy of an environment rebuilds the first of these attributes, and shares the second with the original.
 _REBUILT = ("_rollout", "_narration", "_steps", "_question", "_start")
-_SHARED = ("_match", "_encoding", "_dumps", "fields", "state_fields", "observation_spaces", "state_space")
+_SHARED = ("_match", "_encoding", "_choices", "_dumps", "fields", "state_fields", "observation_spaces", "state_space")
 
 
 class Environment(AECEnv, ABC):  # type: ignore[misc]
@@ -51,8 +51,8 @@ class Environment(AECEnv, ABC):  # type: ignore[misc]
         self._seats = {_agent(seat): seat for seat, bot in enumerate(match.bots) if bot is None}
         self.possible_agents, self.agents = list(self._seats), list[str]()
         self.action_names, visible, hidden = self._describe()
-        self.fields, self._bounds = _layout(visible)
-        self.state_fields, bounds = _layout(visible | hidden)
+        self.fields, self._bounds = layout(visible)
+        self.state_fields, bounds = layout(visible | hidden)
         self.state_space, actions = _box(bounds), len(self.action_names)
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(actions) for agent in self._seats}
         self.observation_spaces = {
@@ -146,7 +146,7 @@ class Environment(AECEnv, ABC):  # type: ignore[misc]
         self._check_dealt()
         first, players = self._seats[self._latest], len(self._match.bots)
         hidden = self._hidden_features([(first + step) % players for step in range(players)])
-        return np.concatenate([self._observations[self._latest], _flatten(hidden)])
+        return np.concatenate([self._observations[self._latest], flatten(hidden)])
 
     def step(self, action: int | None) -> None:
         self._check_dealt()
@@ -184,7 +184,7 @@ class Environment(AECEnv, ABC):  # type: ignore[misc]
 
     def _update_observation(self, question: Any) -> None:
         self._legal = self._legal_actions(question)
-        self._observations[self.agent_selection] = _flatten(self._features(question))
+        self._observations[self.agent_selection] = flatten(self._features(question))
 
     def _finish(self) -> None:
         """End the episode. The rewards of all the seats add up to 0, and a cut-off or drawn game rewards nobody."""
@@ -195,7 +195,7 @@ class Environment(AECEnv, ABC):  # type: ignore[misc]
             self.terminations[agent], self.truncations[agent] = not is_cut_off, is_cut_off
             self.rewards[agent] = float(rewards[seat, 0])
             if is_cut_off:  # `turn` is one past its bound
-                self._observations[agent] = _flatten(self._features_when_cut_off(seat)).clip(0, self._bounds)
+                self._observations[agent] = flatten(self._features_when_cut_off(seat)).clip(0, self._bounds)
         self._accumulate_rewards()
 
     def _copyable_state(self) -> dict[str, Any]:
@@ -213,7 +213,7 @@ class Environment(AECEnv, ABC):  # type: ignore[misc]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Environment":
         clone = memo[id(self)] = object.__new__(type(self))
-        memo |= {id(shared): shared for shared in (getattr(self, name) for name in _SHARED)}
+        memo |= {id(shared): shared for shared in (vars(self).get(name) for name in _SHARED)}
         clone._restore(copy.deepcopy(self._copyable_state(), memo))
         return clone
 
@@ -240,19 +240,6 @@ class Environment(AECEnv, ABC):  # type: ignore[misc]
 
     def close(self) -> None:
         """Do nothing, as the environment holds no resources."""
-
-
-def _flatten(features: Features) -> NDArray[np.float32]:
-    return np.array([number for part, _ in features.values() for number in part], np.float32)
-
-
-def _layout(features: Features) -> tuple[dict[str, slice], NDArray[np.float32]]:
-    """Return the slice of each named feature in the flat vector, and the upper bound of each element."""
-    fields, bounds = {}, list[float]()
-    for name, (numbers, bound) in features.items():
-        fields[name] = slice(len(bounds), len(bounds) + len(numbers))
-        bounds += [bound] * len(numbers)
-    return fields, np.array(bounds, np.float32)
 
 
 def _box(bounds: NDArray[np.float32]) -> spaces.Box:

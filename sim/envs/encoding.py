@@ -7,6 +7,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.policy.features import as_feature
 
@@ -66,3 +69,16 @@ class Encoding(ABC):
 
 def one_hot(place: int, size: int) -> list[bool]:
     return [index == place for index in range(size)]
+
+
+def flatten(features: Features) -> NDArray[np.float32]:
+    return np.array([number for part, _ in features.values() for number in part], np.float32)
+
+
+def layout(features: Features) -> tuple[dict[str, slice], NDArray[np.float32]]:
+    """Return the slice of each named feature in the flat vector, and the upper bound of each element."""
+    fields, bounds = {}, list[float]()
+    for name, (numbers, bound) in features.items():
+        fields[name] = slice(len(bounds), len(bounds) + len(numbers))
+        bounds += [bound] * len(numbers)
+    return fields, np.array(bounds, np.float32)

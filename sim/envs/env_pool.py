@@ -25,6 +25,7 @@ from bluffsim.sim.engine.policy.policy_net import words_at
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.rollout import Rollout, drive_entry
 from bluffsim.sim.engine.rollout_modes import BatchMode
+from bluffsim.sim.envs.pool_choices import PoolChoices
 from bluffsim.sim.envs.python_seats import PythonSeats
 from bluffsim.sim.errors import InputError, RuleError
 
@@ -199,7 +200,7 @@ class EnvPool:
         The last two arguments come from the game's `Encoding`.
         """
         self._rollouts = [match.start(0, range(1), BatchMode(lanes=1)) for match in matches]
-        self._agents = np.array(agents)
+        self._agents, self._games = np.array(agents), np.arange(games)
         first, pool = self._rollouts[0], PoolState()
         self._pool, self.batch = pool, ObsBatch(first.batch.space_spec, games)
         self._play_all = entry_point(cache.digest(cache.sources(), "env_pool"), lambda: play_all).call
@@ -229,6 +230,9 @@ class EnvPool:
         self._allocate("suspended_for_others", pool.words)
         self._allocate_buffers(first)
         self._python = PythonSeats(self._rollouts, self.batch, self._memories.view(np.float64))
+        arrays = [self._opcodes, self.asked, self.batch.steps, self._memories, *self._log_headers]
+        has_choices = first.ruleset.rules.choices
+        self._choices = PoolChoices(self._rollouts, agents, self.batch, self._python, arrays) if has_choices else None
 
     def _allocate(self, name: str, *shape: int) -> NDArray[np.int64]:
         """Return a new array with an entry for each game, and store its address in this field of the state."""
@@ -246,23 +250,29 @@ class EnvPool:
                 f"So num_envs can be at most {_MAX_BYTES // game_bytes:,}."
             )
         self._memories, pool.memory_bytes = self._allocate("memories", first.memories.size), first.memories.nbytes
+        self._log_headers = []
         for log in range(LOGS):
             if size := log_sizes.get(first.block.logs[log]):
                 self._arrays.append(buffer := np.zeros((pool.games, size), np.uint8))
                 pool.logs[log], pool.log_bytes[log] = buffer.ctypes.data, size
+                self._log_headers.append(buffer[:, : LogHeader.layout.itemsize])
 
     def seats(self, games: Ints) -> Ints:
         """Return the agent's seat in each of these games."""
         seats: Ints = self._agents[self._seating[games]]
         return seats
 
-    def play(self, resumed: Ints, dealt: Ints) -> None:
-        """Resume some games and deal others, and play until each is over or waits for its agent."""
-        self._opcodes[:] = IDLE
-        self._opcodes[resumed], self._opcodes[dealt] = PLAY_ON, DEAL
+    def play(self, actions: Ints | None, dealt: Ints) -> None:
+        """Deal some games and, given actions, resume the others. Play until each is over or waits for its agent."""
+        self._opcodes[:] = IDLE if actions is None else PLAY_ON
+        self._opcodes[dealt] = DEAL
         self._python.forget(dealt)
+        if self._choices:
+            self._choices.forget(dealt)
+        if actions is not None:
+            self._take(actions)
         self._seating[dealt] = self.deals[dealt] % len(self._agents)
-        while not (stopped := self._play_all(self._pool.address)):
+        while not (stopped := self._play_round()):
             for policy, seats in self._policies.items():
                 rows = np.flatnonzero(seats[self._seating, self.asked] & (self.asked != OVER))
                 if len(rows):
@@ -271,6 +281,29 @@ class EnvPool:
             if not (self._policies and self._opcodes.any()):
                 return
         self._explain_fault(stopped - 1)
+
+    def _take(self, actions: Ints) -> None:
+        if not self._choices:
+            self.batch.record_actions(self._games, actions)
+            return
+        self._opcodes[list(self._choices.waiting)] = IDLE  # until `take` puts back the opcode that led to the choice
+        self.batch.record_actions(others := np.flatnonzero(self._opcodes), actions[others])
+        self._choices.take(actions)
+
+    def _play_round(self) -> int:
+        """Carry out every opcode. Return 0, or 1 + the index of a game that has a fault."""
+        for rollout in self._rollouts if self._rollouts[0].ruleset.rules.measures else ():
+            rollout.chooser.measure_rows[:] = 0  # nothing reads them, and they must not grow past their limit
+        if not (choices := self._choices):
+            return self._play_all(self._pool.address)
+        choices.before_playing(np.flatnonzero(self._opcodes))
+        while stopped := self._play_all(self._pool.address):
+            game, match = stopped - 1, self._seating[stopped - 1]
+            if not choices.hold(game, self._rollouts[match]):
+                return stopped
+            self._opcodes[game], self.asked[game] = IDLE, self._agents[match]
+        choices.after_playing()
+        return 0
 
     def _where(self, game: int) -> str:
         return f"seed {self.seeds[game]}, game {self.deals[game] + 1}, seat {self.asked[game] + 1}"

@@ -5,7 +5,8 @@ state of the game that is then in the block.
 """
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -27,9 +28,9 @@ class PythonSeats:
         self.error: BaseException | None = None  # raised by a strategy, since machine code cannot pass it on
         self._memories, self._obs_buffer = memories, batch.obs_buffer
         self._callbacks: list[Callable[[int], int]] = []
-        self._games: dict[int, Any] = {}
+        self.games: dict[int, Any] = {}
         for rollout in rollouts:
-            rollout.python.games, rollout.python.slot = self._games, lambda: self._obs_buffer.first_row
+            rollout.python.games, rollout.python.slot = self.games, lambda: self._obs_buffer.first_row
             self._callbacks.append(callback := ENTRY_TYPE(partial(self._decide, rollout)))
             for seat, bot in enumerate(rollout.bots):
                 for index, name in decisions_of(rollout.ruleset):
@@ -38,19 +39,26 @@ class PythonSeats:
 
     def forget(self, games: Iterable[int]) -> None:
         """Drop the Python state of some games, which are about to be dealt afresh."""
-        for game in games if self._games else ():
-            self._games.pop(game, None)
+        for game in games if self.games else ():
+            self.games.pop(game, None)
+
+    @contextmanager
+    def memory_in(self, rollout: Rollout) -> Iterator[None]:
+        """Lend the memories of the game that is being played to a rollout, where plain Python looks for them."""
+        memory = self._memories[self._obs_buffer.first_row]
+        rollout.memories.flat[:] = memory
+        yield
+        memory[:] = rollout.memories.flat
 
     def _decide(self, rollout: Rollout, address: int) -> bool:
         """Answer the block's open question, and return whether that failed."""
-        t, memory = rollout.block, self._memories[self._obs_buffer.first_row]
+        t = rollout.block
         try:
             if is_waiting(t, 0):
                 rollout.seed, rollout.deals = t.seed % 2**64, range(t.first_deal, t.first_deal + 1)
-                rollout.memories.flat[:] = memory
                 rollout.view_decoder.request.views[t.who[0]] = 0  # this seat's last view was of another game
-                (question := Question(rollout, t.who[0])).answer(question.ask_python())
-                memory[:] = rollout.memories.flat
+                with self.memory_in(rollout):
+                    (question := Question(rollout, t.who[0])).answer(question.ask_python())
         except BaseException as error:
             self.error = error
             return True

@@ -14,8 +14,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from bluffsim.sim.engine.batch.block import NOBODY
+from bluffsim.sim.engine.choices.buffer import LARGEST_NUMBER
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.policy.external_policy import Ints, InvalidActionError, checked_actions
+from bluffsim.sim.engine.policy.obs_buffer import SpaceSpec
 from bluffsim.sim.envs.encoding import Encoding
 from bluffsim.sim.envs.env_pool import OVER, EnvPool
 from bluffsim.sim.envs.rewards import rewards_for
@@ -26,9 +28,8 @@ from bluffsim.sim.util.text import quoted
 MAX_ENVS = 100_000
 _LARGEST_FEATURE = 127
 _MAX_SKIPPED = 1000  # deals in a row in which the agent has no choice to make
-_NONE: Ints = np.zeros(0, np.intp)
 
-Bytes = NDArray[np.uint8]
+Observations = NDArray[Any]
 Flags = NDArray[np.bool_]
 
 
@@ -41,6 +42,14 @@ def autoreset_named(name: object) -> AutoresetMode:
         if name is mode or str(name).lower().replace("_", "").replace("-", "") == mode.value.lower():
             return mode
     raise InputError(f"autoreset_mode is 'NextStep', 'SameStep' or 'Disabled', not {quoted(name)}.")
+
+
+def _observation_space(space_spec: SpaceSpec) -> spaces.Box:
+    if not space_spec.choices:
+        return spaces.Box(0, _LARGEST_FEATURE, (space_spec.features,), np.uint8)
+    sizes = [space_spec.features, space_spec.choices.size]
+    low, high = np.array([[0, -LARGEST_NUMBER], [_LARGEST_FEATURE, LARGEST_NUMBER]], np.float32).repeat(sizes, axis=1)
+    return spaces.Box(low, high, dtype=np.float32)
 
 
 class VectorEnvironment(VectorEnv[Any, Any, Any]):
@@ -56,7 +65,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         space_spec = self._batch.space_spec
         self.metadata = {"autoreset_mode": mode, "render_modes": []}
         self.num_envs, self.action_names, self.fields = games, list(space_spec.action_names), dict(space_spec.fields)
-        self.single_observation_space = spaces.Box(0, _LARGEST_FEATURE, (space_spec.features,), np.uint8)
+        self.single_observation_space = _observation_space(space_spec)
         self.single_action_space = spaces.Discrete(len(space_spec.action_names))
         self.observation_space = batch_space(self.single_observation_space, games)
         self.action_space = batch_space(self.single_action_space, games)
@@ -74,7 +83,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Bytes, dict[str, Any]]:
+    ) -> tuple[Observations, dict[str, Any]]:
         """Deal the first games of a seed, or with no seed each row's next game.
 
         With a list of seeds, each row plays its own seed's games from the first. `options={"reset_mask": flags}` deals
@@ -90,9 +99,9 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         self.game_seed = int(seeds[0]) if (seeds == seeds[0]).all() else None
         self._dealt = False
         self._env_pool.asked[rows] = OVER
-        self._play(_NONE, rows)
+        self._play(None, rows)
         self._dealt = True
-        return self._batch.observations.copy(), self._info()
+        return self._batch.observed(self._rows), self._info()
 
     def _rows_to_reset(self, options: dict[str, Any]) -> Ints:
         if unknown := [name for name in options if name != "reset_mask"]:
@@ -117,7 +126,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         for row, seed in seeds.items():
             self._env_pool.seeds[row], self._env_pool.deals[row], self._strides[row] = seed, -1, 1
 
-    def step(self, actions: Any) -> tuple[Bytes, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Observations, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
         """Take one action in each game. If a mask forbids one, raise `InputError` and leave every game unchanged."""
         self._check_dealt()
         env_pool, batch, was_over = self._env_pool, self._batch, self._env_pool.asked == OVER
@@ -128,8 +137,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         except InvalidActionError as error:
             raise InputError(f"step() was given {error}.") from None
         self._dealt = False  # if a bot fails, the games are left half played
-        batch.record_actions(self._rows, taken)
-        self._play(np.flatnonzero(~was_over), np.flatnonzero(was_over))
+        self._play(taken, np.flatnonzero(was_over))
 
         over, final = env_pool.asked == OVER, dict[str, Any]()
         ended, rewards, truncated = np.flatnonzero(over), np.zeros(self.num_envs, np.float32), np.zeros_like(over)
@@ -138,13 +146,13 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         rewards[ended] = rewards_for(self._rules, winners, places)[seats, np.arange(len(ended))]
         truncated[ended] = winners == NOBODY
         if self._mode is AutoresetMode.SAME_STEP and len(ended):
-            last = np.zeros(batch.observations.shape, np.uint8)
-            last[ended] = batch.observations[ended]
+            last = np.zeros(self.observation_space.shape or (), self.observation_space.dtype)
+            last[ended] = batch.observed(ended)
             final_info = {"game": (env_pool.deals + 1) * over, "_game": over.copy()}
             final = {"final_obs": last, "_final_obs": over.copy(), "final_info": final_info, "_final_info": over.copy()}
-            self._play(_NONE, ended)
+            self._play(None, ended)
         self._dealt = True
-        return batch.observations.copy(), rewards, over & ~truncated, truncated, self._info() | final
+        return batch.observed(self._rows), rewards, over & ~truncated, truncated, self._info() | final
 
     def action_masks(self) -> NDArray[np.int8]:
         """Return the legal actions of each game, as in `info["action_mask"]`."""
@@ -157,13 +165,13 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
             "needs it; for tree search, copy an rl.env()."
         )
 
-    def _play(self, resumed: Ints, dealt: Ints) -> None:
-        """Resume some games and deal others. A game that ends before its agent has a choice is skipped."""
+    def _play(self, actions: Ints | None, dealt: Ints) -> None:
+        """Deal some games and, given actions, resume the others. Skip a game in which the agent has no choice."""
         env_pool = self._env_pool
         for _ in range(_MAX_SKIPPED):
             env_pool.deals[dealt] += self._strides[dealt]
-            env_pool.play(resumed, dealt)
-            resumed, dealt = _NONE, dealt[env_pool.asked[dealt] == OVER]
+            env_pool.play(actions, dealt)
+            actions, dealt = None, dealt[env_pool.asked[dealt] == OVER]
             if not len(dealt):
                 return
         seat = env_pool.seats(dealt)[0] + 1

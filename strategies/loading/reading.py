@@ -110,7 +110,7 @@ def _read_one(spec: StrategyLike, ruleset: Ruleset, folder: Path) -> Definition:
             check_tunable(name)
         return replace(_read_name(name, ruleset, folder), label=label, parameters=parameters)
     if isinstance(spec, Policy):
-        return Definition(spec.name, network_bot=bot_for(spec, ruleset.game))
+        return Definition(spec.name, network_bot=bot_for(spec, ruleset))
     if isinstance(spec, ModuleType):
         return _read_module(spec, spec.__name__.rpartition(".")[2], ruleset)
     if isinstance(spec, Strategy):

@@ -197,7 +197,9 @@ def test_a_person_hears_the_turn_as_far_as_the_choice(write, step, usual, last_l
 
 def test_a_person_is_asked_in_play(write, cli):
     shown = cli(f"play --variant {BET} --strategy simple --seed 1", input="maybe\ny\nquit\n").stdout
-    assert re.search(r"(?s)Bet\? \[no/yes\].*'maybe' will not do.*you choose bet: yes.*Seat 1 bets a second life", shown)
+    assert re.search(
+        r"(?s)Bet\? \[no/yes\].*'maybe' will not do.*you choose bet: yes.*Seat 1 bets a second life", shown
+    )
 
 
 def test_decision_rows_have_the_choices_in_their_order(write):

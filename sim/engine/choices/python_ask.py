@@ -27,6 +27,7 @@ from bluffsim.sim.engine.choices.question import ChoiceQuestion, View
 from bluffsim.sim.engine.choices.signature import Signature, plain_choice
 from bluffsim.sim.engine.choices.strategy_entry import strategy_entry
 from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
+from bluffsim.sim.engine.policy.external_policy import ExternalPolicy, ObsBatch
 from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.question import describe_exception
 from bluffsim.sim.errors import StrategyError
@@ -56,6 +57,8 @@ class Chooser:
         self.choices, self.measures = list(ruleset.rules.choices), list(ruleset.rules.measures)
         self.accepts_new_names = False  # set only in the games that find which names a file uses
         self._entries: dict[tuple[int, str], Any] = {}
+        self._ruleset = ruleset
+        self._batch: ObsBatch | None = None  # for external policies
         t.choices, self.buffer.measure_count = self.buffer.address, len(self.measures)
         self.measure_rows = np.zeros((len(self.measures), 2, t.players + 1, t.games), np.int64)
         self.buffer.measure_rows = self.measure_rows.ctypes.data
@@ -124,6 +127,8 @@ class Chooser:
         fn = bot.decision_fns.get(question.name, EVEN_CHOICE)
         if chooses_evenly(fn):
             return int(luck_of(self.buffer) * len(question.numbers))
+        if fn.external_policy:
+            return self._ask_policy(question, fn.external_policy)
         if not fn.compiled:
             return self._ask_python(question, bot, fn)
         place = -1
@@ -132,6 +137,17 @@ class Chooser:
             place = entry.call(self._t.address)
         self.buffer.failed = place < 0
         return place if place >= 0 else None
+
+    def _ask_policy(self, question: ChoiceQuestion, policy: ExternalPolicy) -> int:
+        self._batch = self._batch or ObsBatch(policy.space_spec_for(self._ruleset), 1)
+        return policy.choose(
+            self._batch, question, Dice([self.buffer.position], self.buffer.key), self._where(question)
+        )
+
+    def _where(self, question: ChoiceQuestion) -> str:
+        t = self._t
+        game = t.first_deal + t.game[self.buffer.lane] * t.deal_step + 1
+        return f"seed {t.seed % 2**64}, game {game}, seat {question.seat + 1}"
 
     def _write(self, question: ChoiceQuestion) -> None:
         buffer, numbers = self.buffer, list[Any]()
@@ -161,12 +177,10 @@ class Chooser:
         )
 
     def _failure(self, question: ChoiceQuestion, bot: Bot, what: str, where: str = "") -> StrategyError:
-        t, seen = self._t, repr(self._view(question, bot.decision_fns[question.name]))[len("View(") : -1]
-        game = t.first_deal + t.game[self.buffer.lane] * t.deal_step + 1
+        seen = repr(self._view(question, bot.decision_fns[question.name]))[len("View(") : -1]
         return StrategyError(
             f"The strategy {quoted(bot.argument if bot.person else bot.label)} failed: {question.name}() "
-            f"{what.rstrip('.')}.{where}\nIt was seed {t.seed % 2**64}, game {game}, seat {question.seat + 1}. It saw: "
-            f"{seen}"
+            f"{what.rstrip('.')}.{where}\nIt was {self._where(question)}. It saw: {seen}"
         )
 
     def measure(self, name: Any, value: Any, seat: Any) -> None:

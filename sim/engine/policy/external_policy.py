@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from bluffsim.sim.compiler.jit import EntryPoint
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import Block
+from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.policy.obs_buffer import MAX_STEPS, ObsBuffer, SpaceSpec
 from bluffsim.sim.engine.policy.policy_net import PolicyNet
 from bluffsim.sim.errors import StrategyError
@@ -39,6 +40,7 @@ class ObsBatch:
     def __init__(self, space_spec: SpaceSpec, rows: int) -> None:
         self.space_spec, self.obs_buffer = space_spec, ObsBuffer()
         self.observations = np.zeros((rows, space_spec.features), np.uint8)
+        self.choice_parts = np.zeros((rows, space_spec.choices.size if space_spec.choices else 0), np.float32)
         self.masks = np.zeros((rows, len(space_spec.action_names)), np.bool_)
         self.taken, self.steps = np.zeros((MAX_STEPS, rows), np.uint8), np.zeros(rows, np.uint8)
         self.waiting, self.luck = np.zeros(rows, np.bool_), np.zeros(rows)
@@ -60,10 +62,27 @@ class ObsBatch:
         """Make a seat's compiled loop write its steps for one decision to this batch."""
         t.nets[seat, decision] = self._nets[decision].address
 
+    def observed(self, rows: Ints) -> NDArray[Any]:
+        """Return a copy of some rows' observations. They are bytes, unless facts of any size follow those."""
+        observations = self.observations[rows]
+        return np.hstack([observations, self.choice_parts[rows]]) if self.space_spec.choices else observations
+
+    def write_choice(self, row: int, question: Any, draft: Sequence[int]) -> None:
+        """Write the observation and the mask for the next step of a rule's choice."""
+        choices = self.space_spec.choices
+        assert choices is not None
+        self.observations[row], self.masks[row], self.choice_parts[row] = 0, False, choices.observation(question, draft)
+        self.masks[row, choices.legal(question, draft)] = True
+
     def record_actions(self, rows: Ints, actions: Ints) -> None:
         """Append one action to the decision in progress in each of these rows."""
         steps = self.steps[rows]
         self.taken[steps, rows], self.steps[rows] = actions, steps + 1
+
+
+def lone_option(question: Any) -> int | None:
+    """Return 0 if a rule's choice has only one option, which is then taken without asking a policy."""
+    return 0 if len(set(question.numbers)) == 1 else None
 
 
 def _as_array(output: Any, shape: tuple[int, ...], kinds: str, expected: str) -> NDArray[Any]:
@@ -127,20 +146,38 @@ class ExternalPolicy:
 
         `where` describes the game in a row, for the error message.
         """
-        masks, failed = batch.masks[rows], f"The policy {quoted(self.name)} failed: it"
+        batch.record_actions(rows, self._actions(batch, rows, where))
+
+    def choose(self, batch: ObsBatch, question: Any, dice: Dice, where: str) -> int:
+        """Return the place of the option that the policy takes in a rule's choice. It uses row 0 of the batch."""
+        choices, draft, place = batch.space_spec.choices, list[int](), lone_option(question)
+        assert choices is not None
+        while place is None:
+            batch.write_choice(0, question, draft)
+            batch.luck[0] = dice.random()
+            draft += self._actions(batch, np.zeros(1, np.intp), lambda row: where).tolist()
+            place = choices.place(question, draft)
+        batch.choice_parts[0] = 0
+        return place
+
+    def _actions(self, batch: ObsBatch, rows: Ints, where: Callable[[int], str]) -> Ints:
+        observations, masks, failed = (
+            batch.observed(rows),
+            batch.masks[rows],
+            f"The policy {quoted(self.name)} failed: it",
+        )
         try:
-            output = self.function(batch.observations[rows], masks.copy())
+            output = self.function(observations, masks.copy())
         except (Exception, SystemExit) as error:
             raise StrategyError(
                 f"{failed} raised {type(error).__name__}: {str(error).rstrip('.')}.\nIt was given "
-                f"{counted(len(rows), 'observation')} of {batch.space_spec.features} numbers. That length depends "
+                f"{counted(len(rows), 'observation')} of {observations.shape[1]} numbers. That length depends "
                 "on the game, the number of players, and any stock or rule files."
             ) from error
         try:
             if self.gives_chances:
-                batch.record_actions(rows, _sample_actions(output, masks, batch.luck[rows]))
-            else:
-                batch.record_actions(rows, checked_actions(output, masks, batch.space_spec.action_names))
+                return _sample_actions(output, masks, batch.luck[rows])
+            return checked_actions(output, masks, batch.space_spec.action_names)
         except InvalidActionError as error:
             game = "" if error.row is None else f"\nIt was {where(rows[error.row])}."
             raise StrategyError(f"{failed} returned {error}.{game}") from None

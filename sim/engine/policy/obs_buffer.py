@@ -7,7 +7,7 @@ so far. At the first step that has no action yet, the observation is written and
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
@@ -33,6 +33,21 @@ class HeadSpec:
     numbers: Mapping[int, int]  # maps each of the head's actions to its index in the external action space
 
 
+class ChoiceSpaceLike(Protocol):
+    """The observations and actions for the rule files' choices, which follow the others. Python alone uses them.
+
+    Each method takes a `ChoiceQuestion`, and the actions that have been taken towards its answer.
+    """
+
+    size: int
+
+    def observation(self, question: Any, draft: Sequence[int]) -> Any: ...
+
+    def legal(self, question: Any, draft: Sequence[int]) -> list[int]: ...
+
+    def place(self, question: Any, draft: Sequence[int]) -> int | None: ...
+
+
 @dataclass(frozen=True)
 class SpaceSpec:
     """The observation and action spaces of an external policy. An observation starts with a one-hot decision."""
@@ -42,9 +57,11 @@ class SpaceSpec:
     heads: Sequence[HeadSpec]
     first_option: int  # the action that picks option 0; the actions for the other options follow it
     picking: int  # the index of the feature that marks a step in which an option is picked
+    choices: ChoiceSpaceLike | None = None
 
     @property
     def features(self) -> int:
+        """The length of the part of an observation that compiled code writes."""
         return int(self.heads[-1].features.stop)
 
 
