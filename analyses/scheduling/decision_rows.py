@@ -14,11 +14,14 @@ from numpy.typing import NDArray
 from bluffsim.analyses.scheduling.game_rows import MAX_DECISION_ROWS, game_rows, outcomes_in
 from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.sim.engine.batch.block import DECISIONS, DRAWN
+from bluffsim.sim.engine.batch.game_kernels import Decision
+from bluffsim.sim.engine.choices.question import ChoiceQuestion
 from bluffsim.sim.engine.decision_log import DecisionLog, LogField, Words
 from bluffsim.sim.engine.jobs.runner import Progress
 from bluffsim.sim.engine.views import view_encoder
 from bluffsim.sim.util.text import counted
 
+_CHOICE = Decision("choice", "", returns=object)  # stands for any choice of a rule file
 _TURNS_AT_ONCE, _GAMES_AT_ONCE_IN_PYTHON = 50_000, 16  # these bound the memory, and the wait for progress
 
 Flags = NDArray[np.bool_]
@@ -100,13 +103,16 @@ def _logged_games(
 
 def _frame(log: DecisionLog, schedule: Schedule, games: Sequence[tuple[int, int, int, Words]]) -> pd.DataFrame:
     """Return the rows of some games, given each one's deal, seating, winner and logged words."""
-    words, decisions = _transposed([game[3] for game in games]), log.kernels.decisions
+    words, decisions = _transposed([game[3] for game in games]), [*log.kernels.decisions, _CHOICE]
     game = np.repeat(np.arange(len(games)), [len(game[3]) for game in games])
     deal, seating, winner = np.array([game[:3] for game in games]).T[:, game]
     seat, decision = np.divmod(words[view_encoder.ASKED], DECISIONS)
     seen = {log_field.name: _column(log_field, words) for log_field in log.seen}
     codes, distinct = _distinct(np.vstack([decision, words[log.answer]]))
-    answers = [(decisions[index], log.answer_in(index, its_words)) for index, *its_words in distinct]
+    answers = [
+        (decisions[index], None if decisions[index] is _CHOICE else log.answer_in(index, its_words))
+        for index, *its_words in distinct
+    ]
     columns = {
         **{"deal": _integers(deal + 1), "seating": _integers(seating + 1), "turn": seen.pop("turn")},
         "seat": _integers(seat + 1),
@@ -129,7 +135,24 @@ def _frame(log: DecisionLog, schedule: Schedule, games: Sequence[tuple[int, int,
         "won": _flags(seat == winner),
         **({"drawn": _flags(winner == DRAWN)} if schedule.ruleset.can_draw else {}),
     }
-    return pd.DataFrame(columns | {"called": _flags(caller > 0), "caller": _integers(caller, caller > 0)}, copy=False)
+    frame = pd.DataFrame(columns | {"called": _flags(caller > 0), "caller": _integers(caller, caller > 0)}, copy=False)
+    rows = np.flatnonzero(decision == len(log.kernels.decisions)).tolist()
+    return _with_choices(frame, {row: log.choices.pop(words[log.answer.start, row]) for row in rows}) if rows else frame
+
+
+def _with_choices(frame: pd.DataFrame, questions: dict[int, ChoiceQuestion]) -> pd.DataFrame:
+    """Fill in the rows of rule files' choices, which are given by row. Their facts become further columns."""
+    records = []
+    for question in questions.values():
+        option = question.numbers[question.place or 0]
+        facts = {f"fact_{name}": cell for name, cell in question.fact_cells.items()}
+        is_yes = option if isinstance(option, bool) else None
+        records.append({"decision": question.name, "chose_yes": is_yes, **question.answer_cells, **facts})
+    choices = pd.DataFrame(records, list(questions), dtype=object).convert_dtypes().astype({"chose_yes": "boolean"})
+    choices = choices.astype(dict.fromkeys(choices.columns[choices.dtypes == "O"], "string"))  # of several types
+    shared = ["decision", "chose", "chose_yes"]
+    frame.loc[choices.index, shared] = choices[shared]
+    return frame.join(choices.drop(columns=shared))
 
 
 def _transposed(games: Sequence[Words]) -> Words:

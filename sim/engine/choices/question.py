@@ -84,6 +84,21 @@ class ChoiceQuestion:
         assert self.place is not None
         return f"{self.name.replace('_', ' ')}: {label(self.options[self.place])}"
 
+    @property
+    def fact_cells(self) -> dict[str, Any]:
+        """The facts for a row of a table. Lists and members of an enum become text."""
+        return {
+            name: label(self.facts[name]) if isinstance(self.facts[name], Enum) or isinstance(plain, list) else plain
+            for name, plain in self.plain_facts.items()
+        }
+
+    @property
+    def answer_cells(self) -> dict[str, Any]:
+        """The options and the answer for a row of a table."""
+        assert self.place is not None
+        chosen = {"chose": label(self.options[self.place]), "chose_number": int(self.numbers[self.place])}
+        return {"options": label(self.options), **chosen}
+
     def place_of(self, answer: Any) -> int | None:
         """Return the place of the first option that equals an answer, if any does."""
         is_whole = isinstance(answer, Integral | np.bool_)
