@@ -153,7 +153,9 @@ def _seat_players(
         for count, rules in rulesets.items():
             try:
                 with nullcontext() if request.variants else training_with(None):  # the default report would take hours
-                    bots = bots or load_all(specs, rules, compile=request.compile)
+                    # A strategy's functions for a rule's choices are found only when it is loaded under that rule.
+                    if not bots or set(rules.rules.choices) - bots[0].decision_fns.keys():
+                        bots = load_all(specs, rules, compile=request.compile)
                     table = rules, reseated(bots, rules), request.seed, pace, request.rotate_dealer
                     cases[count] = Case(*table, examples=True, within=request.within)
             except IncompatibleError as error:
