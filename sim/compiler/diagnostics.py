@@ -15,7 +15,7 @@ from numba.core import ir
 
 from bluffsim.sim.compiler.calls import compiled_for
 from bluffsim.sim.compiler.checks import allowlist
-from bluffsim.sim.compiler.checks.strict import NEXT_ERROR
+from bluffsim.sim.compiler.checks.strict import KEEPS_ITS_ITEMS, NEXT_ERROR
 from bluffsim.sim.compiler.desugar.calls import PRINTS
 from bluffsim.sim.compiler.desugar.closures import NOT_CALLED
 from bluffsim.sim.compiler.desugar.functions import Problem as Problem
@@ -46,13 +46,25 @@ _CHANGES = "add|append|clear|discard|extend|insert|pop|remove|setdefault|sort|up
 _A_LOOP = "write it with a loop, or work it out at the top of the file"
 _KEEP_ONE = "it must keep one type, so convert one with bool(...), float(...) or list(...), or use two variables"
 _TWO_ARRAYS = "an array must keep its dtype and its number of dimensions: start it as np.float64, or use two variables"
+_FIXED_DICT = (
+    "a global dict cannot be changed, nor can one with values of several types: keep what changes in {memory}, and "
+    "give each dict one type"
+)
+_FIXED_OBJECT = "compiled code cannot change an object's field: make a new object, or keep that value in a list or dict"
+_ASKS = (
+    "options and facts are numbers, flags, or lists of them: write a tuple that is empty or of mixed types as a list"
+)
 _CAUSES = {
     r"NameError: (name '\w+' is not defined)": r"\1",
     r"Untyped global name '(\w+)'": r"compiled code cannot use '\1', which is not a number, array or plain function",
     r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": rf"compiled code cannot use \2.\1: {_A_LOOP}",
     rf"Unknown attribute '(?:{_CHANGES})' of type (?:\w*Tuple|ConstList|ConstSet|ConstDict)": CHANGES_A_GLOBAL,
     r">>> setitem\((readonly|\w*Tuple|ConstList)": CHANGES_A_GLOBAL,
-    r">>> setitem\(ConstDict": "a global dict, or one with values of several types, cannot be changed: use {memory}",
+    r">>> setitem\(ConstDict": _FIXED_DICT,
+    r"Invalid use of BoundFunction\((?:list|set)\.(?:add|append|extend|insert|update) ": KEEPS_ITS_ITEMS,
+    r">>> _ordered_only\(": "a compiled Counter starts empty, or counts a list: add each count with +=",
+    r">>> delitem\((?:Counter|DefaultDict)": "a compiled Counter or defaultdict cannot lose a key: use a plain dict",
+    r">>> <lambda>\(\w+\.\w*Table, (?:Literal\[int\]\(\d+\), |int64, ){3}": _ASKS,
     re.escape(KEEPS_ITS_TYPES): KEEPS_ITS_TYPES,
     r">>> (min|max)\(.*key=": r"compiled code has no \1(..., key=...) here; use a loop",
     r"Cannot capture the non-constant value": NOT_CALLED,
@@ -61,9 +73,9 @@ _CAUSES = {
     r"Cannot unify (.+?) and (.+?) for '([a-zA-Z]\w*)": rf"'\3' is \1 on one path and \2 on another; {_KEEP_ONE}",
     r"Cannot unify (.+?) and (.+?) for '": rf"this is \1 on one path and \2 on another; {_KEEP_ONE}",
     _MIXED_RETURNS: r"it returns different types: \1",
-    r"(?:Cannot infer the type of variable|imprecise type).*list\(undefined\)": "nothing is ever put in this list",
     r"\*args in function call should be a tuple": "'*' in a call needs a tuple of a fixed length: pass each item",
     r"unsupported NumPy function '([\w.]+)'": rf"compiled code cannot use \1: {_A_LOOP}",
+    r"(?i)liveness info missing": "one of its loops never ends: give it a break or a return",
     r"runaway recursion": "it calls itself, and no path returns without doing so",
     r"(?:unsupported opcode \(|Missing )(STORE_GLOBAL)": CHANGES_A_GLOBAL,
     r"unsupported opcode \((IMPORT_NAME)\)": IMPORTS,
@@ -76,7 +88,7 @@ _CAUSES = {
     r"((?:not enough|too many) arguments: expected \d+, got \d+)": r"a call has \1",
     r">>> (?:static_)?getitem\((\w+\.(?:Cards|Ranks|Answers)), (.*)\)": r"\1 cannot be indexed by \2: make it a list",
     r">>> (?:static_)?getitem\((.*), (.*)\)": r"\1 cannot be indexed by \2: use a whole number, or a dict's own key",
-    r"Cannot resolve setattr: \((?!View|\w+\.)": "compiled code cannot change an object: make a new one",
+    r"(?:Cannot resolve setattr: \(|No definition for lowering )(?!View)\w+[.)]\W?\w+ = ": _FIXED_OBJECT,
     _SETS_A_FIELD: "a field of the {given} cannot be changed; keep what changes in {memory}",
     r"Undecided type": "the type of something here cannot be told: give each list or dict an item before it is read",
     r"No implementation of function [\s\S]*?>>> (.*)": r"compiled code cannot do \1: check the types, or use a loop",

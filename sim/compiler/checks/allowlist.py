@@ -163,6 +163,7 @@ _DICT_KEYS = "Compiled code may tell these keys of a dict apart in another way. 
 _ADVICE = {
     "argsort": "argsort() may order ties differently when compiled. Write argsort(kind='stable').",
     "averaged": "statistics.mean() drops the fraction of numpy's whole numbers. Write statistics.fmean().",
+    "str": "str() and f-strings compile only for whole numbers and strings, except inside a call of table.say.",
     "exception_check": "'try' catches other errors when compiled. Test for the error with an 'if' first.",
     **dict.fromkeys(("is_", "is_not"), "'is' may give another answer when compiled. Compare with == or !=."),
 }

@@ -82,6 +82,11 @@ class _Flow:
             self._writes += [_Write(target, item) for item in value.items]
         elif method in ("add", "append", "insert", "extend", "update"):
             self._writes.append(_Write(callee.value, value.args[-1], is_spread=method in ("extend", "update")))
+        elif method in ("get", "setdefault") and len(value.args) == 2:
+            self._reads.append((callee.value, target))
+            default = self.source(value.args[1])
+            if method == "setdefault" or not (isinstance(default, ir.Const) and default.value is None):
+                self._writes.append(_Write(callee.value, value.args[1], value.args[0]))
         elif op == "inplace_binop" and value.fn in (operator.iadd, operator.ior):
             self._join(target.name, value.lhs.name)
             self._writes.append(_Write(target, value.rhs, is_spread=True))

@@ -61,6 +61,7 @@ def _tuple_of(test: Test) -> Test:
 
 
 def _item_of(typ: Any) -> Any:
+    typ = types.unliteral(typ)
     return typ.iterator_type.yield_type if isinstance(typ, types.IterableType) else None
 
 

@@ -17,7 +17,7 @@ from numba.core import cgutils, inline_closurecall
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import NumbaWarning, TypingError, WarningsFixer
-from numba.core.ir import Assign, Global, SetItem, StaticSetItem
+from numba.core.ir import Arg, Assign, Expr, Global, SetItem, StaticSetItem, Var
 from numba.core.typed_passes import NativeLowering, NopythonRewrites, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
 from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS
@@ -37,6 +37,10 @@ from bluffsim.sim.compiler.dict_type import Dict, build_empty
 NEXT_ERROR = "\n-- and --\n"  # between the messages, in an error that has several
 SET_ORDER = "a set has another order when compiled: loop over sorted(...) of it"
 _SET_TYPE = "a set keeps the type that it starts with: for fractions, start it with a float such as 1.0"
+KEEPS_ITS_ITEMS = (
+    "a list or a set keeps one type of item, which is whole numbers if the function that makes it puts nothing in: "
+    "fill it there, or start it with the right type, as in [0.0][:0]"
+)
 _WORD, _POINTER = ir.IntType(64), ir.IntType(8).as_pointer()
 _MAX_STACK = 1 << 19  # bytes, for recursion
 _MAX_EXPONENT = 0x10000  # numba computes a higher power of an integer in floats
@@ -68,7 +72,18 @@ class _StrictLower(GuardedLower):
             value = self._type(inst.value)
             if _narrows(value.dtype if isinstance(value, types.List) else value, items.dtype):
                 self._refuse("a list keeps the type that it starts with: for fractions, start it with 0.0")
+        if isinstance(inst, Assign) and _changes_items(self._source_type(inst.value), self._type(inst.target)):
+            self._refuse(_SET_TYPE if isinstance(self._type(inst.target), types.Set) else KEEPS_ITS_ITEMS)
+            raise _combined(self._errors)  # numba would fail an assertion
         super().lower_inst(inst)
+
+    def _source_type(self, value: Any) -> Any:
+        """Return the type of what is assigned, before it is converted to that of the variable."""
+        if isinstance(value, Arg):
+            return self.fndesc.argtypes[value.index]
+        if isinstance(value, Var):
+            return self._type(value)
+        return getattr(self.fndesc.calltypes.get(value), "return_type", None) if isinstance(value, Expr) else None
 
     def lower_expr(self, resty: Any, expr: Any) -> Any:
         if isinstance(resty, _ADDRESSES) and not self.fndesc.modname.startswith(DESUGAR_PREFIX):
@@ -174,6 +189,13 @@ class _StrictLower(GuardedLower):
         with build.if_then(build.icmp_signed("<", depth, _WORD(0))):
             build.call(put, [key, here])
         self._fail_unless(build.icmp_signed("<", depth, _WORD(_MAX_STACK)))
+
+
+def _changes_items(source: Any, target: Any) -> bool:
+    return any(
+        isinstance(source, cls) and isinstance(target, cls) and source.dtype != target.dtype
+        for cls in (types.List, types.Set)
+    )
 
 
 def _is_stale(method: Any, receiver: Any) -> bool:

@@ -63,7 +63,8 @@ def _set(em: GeneratorInliner, items: Node, /) -> Node:
 def _dict(em: GeneratorInliner, items: Node | None = None, /) -> Node:
     if items is None:
         return em.code("{}")
-    if not em.is_lazy(items):
+    is_an_iterator = isinstance(items, ast.Call) and any(em.value_of(items.func) is cls for cls in (zip, enumerate))
+    if not is_an_iterator and not em.is_lazy(items):
         items = em.hold(em.code("pairs_of(items)", pairs_of=polyfills.pairs_of, items=em.items(items)))
     return as_dict(em, em.generator(items))
 

@@ -27,10 +27,6 @@ _RANDOM_SOURCES = (random.Random, np.random.RandomState, np.random.Generator)
 
 
 class CallRewriter(ClosureInliner):
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.dicts: set[str] = set()  # the variables that start as an empty dict
-
     def operands(self, node: N) -> N:
         """Rewrite the operands of a node, in the order in which Python evaluates them."""
         raise NotImplementedError
@@ -115,10 +111,6 @@ class CallRewriter(ClosureInliner):
             return self._replace(owner, kwargs)
         if name == "copy" and not args and type(self.value_of(owner)) is dict:
             return self._expand(MACROS[dict], [owner], kwargs)
-        if name == "setdefault" and len(args) == 2 and isinstance(owner, ast.Name) and owner.id in self.dicts:
-            key, first = (self.hold(self.value(argument)) for argument in args)
-            self.emit("if key not in table: table[key] = first", table=owner, key=key, first=first)
-            return self.hold(self.code("table[key]", table=owner, key=key))
         if name == "get" and len(args) in (1, 2):
             table, key, default = self.value_of(owner), self.value_of(args[0]), [*args, self.code("None")][1]
             if is_mapping(table) and isinstance(key, str):  # so that its values may be of any types
@@ -126,9 +118,6 @@ class CallRewriter(ClosureInliner):
                 return self.constant(table[key], f"{ast.unparse(owner)}[{key!r}]") if key in table else fallback
             if is_mapping(table) and (expanded := self._get_container(table, args[0], default)):
                 return expanded
-            if isinstance(owner, ast.Name) and owner.id in self.dicts:  # the default may show the values' type
-                key, fallback = self.hold(self.value(args[0])), self.hold(self.value(default))
-                return self.code("table[key] if key in table else fallback", table=owner, key=key, fallback=fallback)
         if self._is_a_method(name):
             return self._user_method(owner, name, args, kwargs)
         return self._expand(METHOD_MACROS[name], [owner, *args], kwargs) if name in METHOD_MACROS else None

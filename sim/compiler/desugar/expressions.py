@@ -43,6 +43,8 @@ class ExpressionRewriter(CallRewriter):
                 return self._indexed(node, owner, index)
             case ast.Call():
                 return self.call(node)
+            case ast.JoinedStr(parts) if any(map(_has_a_format, parts)):
+                return self.refuse("a format such as {x:.1f} compiles only inside a call of table.say: leave it out")
             case ast.GeneratorExp():
                 return self.refuse(_NOT_LOOPED_OVER)
             case ast.ListComp():
@@ -238,6 +240,10 @@ class ExpressionRewriter(CallRewriter):
             else:
                 self.emit("items.append(item)", items=result, item=self.value(node))
         return result
+
+
+def _has_a_format(part: ast.expr) -> bool:
+    return isinstance(part, ast.FormattedValue) and (part.format_spec is not None or part.conversion != -1)
 
 
 def _slots(node: ast.AST) -> Iterator[Slot]:

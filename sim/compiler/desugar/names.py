@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from collections import deque
 from contextlib import suppress
 from enum import EnumType
 from types import MemberDescriptorType, MethodType, ModuleType
@@ -114,6 +115,8 @@ def _why_not(obj: Any, name: str, unusable: str = "") -> str:
         if unusable == "a function":
             return f"{start}, which holds functions, except in a loop or a direct call such as {name}[key](view)"
         return f"{start} whole, since it holds {unusable}: give its items one type, or take one by a constant index"
+    if obj is deque:
+        return f"{start}: use a list, with pop(0) and insert(0, item)"
     if isinstance(obj, type):
         return f"{start}, which is a class, except to make a dataclass or a named tuple, or to read its constants"
     if callable(obj):

@@ -130,8 +130,6 @@ class StatementRewriter(ExpressionRewriter):
         elif isinstance(node, ast.Dict) and node.keys and readers and all(map(_reads_a_dict, readers)):
             value = self.table(node)
         else:
-            is_call = isinstance(node, ast.Call) and self.value_of(node.func) is dict and not node.args + node.keywords
-            self.dicts |= {name} if is_call or (isinstance(node, ast.Dict) and not node.keys) else set()
             value = self.value(node)
         self.emit("name = value", name=self.name(name), value=value)
 

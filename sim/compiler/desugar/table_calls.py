@@ -5,6 +5,7 @@ out its text changes nothing. `clones.py` applies this to each function before t
 """
 
 import ast
+import collections
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,13 +14,18 @@ from typing import Any
 
 from bluffsim.sim.compiler.desugar.functions import Problem
 from bluffsim.sim.compiler.desugar.source import definition
+from bluffsim.sim.compiler.desugar.usage import COMPREHENSIONS, has_star
 
 _PURE_METHODS = """capitalize count format get index items join keys left_of lower replace right_of strip title upper
     values"""
 _PURE_BUILTINS = """abs all any bool divmod enumerate float format int len list max min range repr reversed round set
     sorted str sum tuple zip"""
 _IMPURE = "a run skips say(), so its text must change nothing. Work this out on a line of its own"
-_NOT_WRITTEN_OUT = "for speed, write the name out, as in table.ask(seat, 'bid', options, fact=value)"
+_PARAMETERS = {"ask": ["seat", "name", "options"], "measure": ["name", "value"]}
+_WRITE_IT_OUT = {
+    "ask": "write each argument out, with no * or **, in this order: table.ask(seat, 'bid', options, fact=value)",
+    "measure": "write each argument out, with no * or **, in this order: table.measure('lies', value, seat)",
+}
 
 
 def names_code(facts: Iterable[str]) -> int:
@@ -61,32 +67,46 @@ class _Rewriter(ast.NodeTransformer):
         self._calls, self._function = calls, function
         self.problems: list[tuple[str, int]] = []
 
-    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+    def visit_Expr(self, node: ast.Expr) -> Any:
         call: Any = node.value
         if not (isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "say"):
             return self.generic_visit(node)
-        if not all(_is_pure(part, self._function, set()) for part in (*call.args, *call.keywords)):
+        parts = [*call.args, *call.keywords]
+        lookups = [each for part in parts for each in _lookups(part)] if _may_insert(self._function) else []
+        if not all(_is_pure(part, self._function, set(), lookups) for part in parts):
             self.problems.append((_IMPURE, node.lineno))
-        return ast.copy_location(ast.Pass(), node)
+        return [ast.copy_location(kept, node) for kept in (ast.Pass(), *map(ast.Expr, map(self.visit, lookups)))]
 
     def visit_Call(self, node: Any) -> Any:
         self.generic_visit(node)
         if (found := table_call(node)) is None:
             return node
         method, name = found
+        parameters = _PARAMETERS[method]
+        while node.keywords and parameters[len(node.args) :][:1] == [node.keywords[0].arg]:
+            node.args.append(node.keywords.pop(0).value)
         keywords = [keyword.arg for keyword in node.keywords]
-        if method == "ask" and name and len(node.args) == 3 and not {None, "seat", "name", "options"} & set(keywords):
+        if len(node.args) < len(parameters) or has_star([*node.args, *node.keywords]):
+            self.problems.append((_WRITE_IT_OUT[method], node.lineno))
+            return ast.copy_location(ast.Constant(0), node)
+        if method == "ask":
+            seat, given, *options = node.args
             slots = [ast.Constant(sorted(keywords).index(keyword)) for keyword in keywords]
             facts = [ast.Tuple([slot, each.value], ast.Load()) for slot, each in zip(slots, node.keywords, strict=True)]
-            numbers = [ast.Constant(self._calls.choices.index(name)), ast.Constant(names_code(keywords))]
-            node.args, node.keywords = [node.args[0], *numbers, node.args[2], ast.Tuple(list(facts), ast.Load())], []
-        elif method == "measure" and name and node.args:
-            node.args[0] = ast.copy_location(ast.Constant(self._calls.measures.index(name)), node.args[0])
+            numbers = [_number_of(given, name, self._calls.choices), ast.Constant(names_code(keywords))]
+            node.args, node.keywords = [seat, *numbers, *options, ast.Tuple(list(facts), ast.Load())], []
         else:
-            self.problems.append((_NOT_WRITTEN_OUT, node.lineno))
-            return ast.copy_location(ast.Constant(0), node)
+            node.args[0] = _number_of(node.args[0], name, self._calls.measures)
         node.func.attr = f"_{method}"
         return node
+
+
+def _number_of(given: ast.expr, name: str | None, names: Sequence[str]) -> ast.expr:
+    """Return an expression for a name's position in `names`. One that is not written out is looked up in play."""
+    if name is not None:
+        return ast.copy_location(ast.Constant(names.index(name)), given)
+    known = ast.Tuple([ast.Constant(each) for each in names], ast.Load())
+    return ast.copy_location(ast.Call(ast.Attribute(known, "index", ast.Load()), [given], []), given)
 
 
 def _report_returns(node: Any, table: str) -> None:
@@ -106,12 +126,28 @@ def _on_each_branch(method: ast.expr, outcome: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(method, [outcome], []), outcome)
 
 
-def _is_pure(tree: ast.AST, function: FunctionType, seen: set[object]) -> bool:
+def _may_insert(function: FunctionType) -> bool:
+    """Whether a function's file can make a `defaultdict`, to which even a look-up adds a key."""
+    return any(each is collections or each is collections.defaultdict for each in function.__globals__.values())
+
+
+def _lookups(node: ast.AST) -> list[ast.Subscript]:
+    """Return the look-ups in an expression that happen exactly once, in their order."""
+    if isinstance(node, ast.Subscript):
+        return [node]
+    is_conditional = isinstance(node, (ast.IfExp, ast.BoolOp, ast.Compare, ast.Lambda, *COMPREHENSIONS))
+    return [] if is_conditional else [each for child in ast.iter_child_nodes(node) for each in _lookups(child)]
+
+
+def _is_pure(tree: ast.AST, function: FunctionType, seen: set[object], kept: Sequence[ast.AST] = ()) -> bool:
     """Whether running some code surely changes nothing outside it. It may call the author's functions that are pure."""
+    still_run = {node for each in kept for node in ast.walk(each)}
     for node in ast.walk(tree):
         if isinstance(node, ast.NamedExpr | ast.Global | ast.Nonlocal | ast.AugAssign):
             return False
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            return False
+        if isinstance(node, ast.Subscript) and node not in still_run and _may_insert(function):
             return False
         if isinstance(node, ast.Call) and not _calls_pure(node.func, function, seen):
             return False

@@ -304,6 +304,10 @@ class _Iterator(types.SimpleIteratorType):  # type: ignore[misc]
         self.over = over
         super().__init__(f"iter({over})", item)
 
+    @property
+    def key(self) -> object:
+        return self.over  # the name is the same for integers and for the members of any `IntEnum`
+
 
 @register_model(_Iterator)  # type: ignore[untyped-decorator]
 def _iterator_model(manager: Any, typ: Any) -> Any:

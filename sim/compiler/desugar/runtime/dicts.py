@@ -15,7 +15,10 @@ from bluffsim.sim.compiler.desugar.runtime.overloads import STRICT_OPTIONS, poly
 from bluffsim.sim.compiler.dict_type import Dict, DictView, Entries
 from bluffsim.sim.compiler.jit import llvm_intrinsic
 
-KEEPS_ITS_TYPES = "the keys of a dict keep one type, and so do its values: start it with the widest, such as 0.0"
+KEEPS_ITS_TYPES = (
+    "a dict keeps one type of key and one of value, which are whole numbers if the function that makes it puts "
+    "nothing in: fill it there, as in dict.fromkeys(keys, 0.0)"
+)
 
 
 @polyfill_by_type

@@ -265,6 +265,11 @@ def _maybe_item(items: Any, index: Any) -> Any:
     return (lambda items, index: items[unwrap_optional(index)]) if is_optional_index else None
 
 
+def _repeated(items: Any, times: Any) -> Any:
+    is_a_flag = isinstance(items, types.List) and isinstance(times, types.Boolean)
+    return (lambda items, times: items * int(times)) if is_a_flag else None
+
+
 def _float(source: Any) -> Any:
     if isinstance(source, types.Array):
         return (lambda source: source.item() + 0.0) if source.ndim == 0 else None
@@ -274,6 +279,7 @@ def _float(source: Any) -> Any:
 
 for _choose in (_mixed_item, _slice, _maybe_item):
     register_overload(operator.getitem, _choose)
+register_overload(operator.mul, _repeated)
 register_overload(float, _float)
 register_overload(
     bool, lambda typ: (lambda source: bool(unwrap_optional(source))) if isinstance(typ, types.Optional) else None

@@ -4,14 +4,24 @@ from typing import Any
 
 from bluffsim.sim.compiler.desugar.runtime.overloads import polyfill
 
+_SHORT = 16
+
 
 @polyfill
 def sort_by(items: list[Any], keys: list[Any], reverse: Any) -> None:
-    """Sort `items` in place by `keys`, and raise if a key is NaN. Python's sort is stable and numba's is not."""
+    """Sort `items` in place by `keys`, which may be reordered too, and raise if a key is NaN. numba's is unstable."""
     size, width = len(items), 1
     for key in keys:
         if key != key:
             raise ValueError
+    if size <= _SHORT:  # insertion sort, which needs no more lists
+        for start in range(1, size):
+            item, key, position = items[start], keys[start], start
+            while position > 0 and (keys[position - 1] < key if reverse else key < keys[position - 1]):
+                items[position], keys[position] = items[position - 1], keys[position - 1]
+                position -= 1
+            items[position], keys[position] = item, key
+        return
     order, merged = list(range(size)), list(range(size))
     while width < size:
         for start in range(0, size, 2 * width):
