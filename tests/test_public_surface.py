@@ -153,7 +153,7 @@ def module_topic(name):
 
 
 TOPICS = {
-    **{name: module_topic(name) for name in ("bluffsim", "bluffsim.cheat", "bluffsim.donut")},
+    **{name: module_topic(name) for name in ("bluffsim", "bluffsim.cheat", "bluffsim.donut", "bluffsim.game")},
     "bluffsim.rl": environment_promises,
     "commands": command_promises,
     **{f"game-{name}": lambda game=game: game_promises(game) for name, game in games().items()},

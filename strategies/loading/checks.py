@@ -16,7 +16,7 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.user_code.functions import defined_functions, names_used, parameters_of
 from bluffsim.sim.util.text import quoted, suggest
 from bluffsim.strategies.loading.classes import as_function, closest_decision, methods_of
-from bluffsim.strategies.loading.reading import Definition, decision_names, game_decisions
+from bluffsim.strategies.loading.reading import Definition, decision_names, function_name, game_decisions
 
 
 def check(definition: Definition, ruleset: Ruleset) -> dict[str, DecisionFn]:
@@ -45,13 +45,14 @@ def _check_module(module: ModuleType, name: str, decisions: Mapping[str, Any], r
     methods = (methods_of(value) for value in decisions.values() if isinstance(value, type))
     used = names_used(functions).union(*map(names_used, methods))
     missing = [decision for decision in decision_names(ruleset) if decision not in decisions]
-    _check_spelling(functions.keys() - used - decisions.keys(), missing, name)
+    _check_spelling(functions.keys() - used - set(map(function_name, decisions)), missing, name)
     for key in variables.keys() - used - {"BASE"}:
         if key.lower() == "base" and isinstance(variables[key], str):
             raise InputError(f"In {quoted(name)}, '{key}' does nothing. Did you mean 'BASE'?")
     if not decisions and "BASE" not in variables:
+        names = ", ".join(map(function_name, missing))
         hint = " A rule file joins the variant, with +." if "Table" in variables else ""
-        raise InputError(f"The strategy {quoted(name)} makes no decision. Define one of: {', '.join(missing)}.{hint}")
+        raise InputError(f"The strategy {quoted(name)} makes no decision. Define one of: {names}.{hint}")
 
 
 def _check_spelling(uncalled: Iterable[str], missing: Sequence[str], name: str) -> None:

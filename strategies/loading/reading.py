@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
+from keyword import iskeyword
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -96,6 +97,11 @@ def decision_names(ruleset: Ruleset) -> list[str]:
     return [*game_decisions(ruleset.game), *ruleset.rules.choices]
 
 
+def function_name(decision: str) -> str:
+    """Return the name of a decision's function. One that Python reserves, such as `raise`, is written `raise_`."""
+    return f"{decision}_" if iskeyword(decision) else decision
+
+
 def check_tunable(spec: StrategyLike) -> None:
     """Raise if this is `learned`, which has no parameters. Call it before loading, which may take minutes."""
     if isinstance(spec, str) and match_choice(spec, [LEARNED]) == LEARNED:
@@ -145,7 +151,8 @@ def _read_name(name: str, ruleset: Ruleset, folder: Path) -> Definition:
 
 def _read_module(module: ModuleType, name: str, ruleset: Ruleset) -> Definition:
     variables, cls = vars(module), _class_of(module, name, ruleset)
-    functions = {decision: variables[decision] for decision in decision_names(ruleset) if decision in variables}
+    spelt = {decision: function_name(decision) for decision in decision_names(ruleset)}
+    functions = {decision: variables[key] for decision, key in spelt.items() if key in variables}
     return Definition(
         name,
         summary=(inspect.getdoc(module) or inspect.cleandoc((cls and cls.__doc__) or "")).partition("\n")[0],
@@ -179,7 +186,7 @@ def _read_functions(strategy: Strategy, ruleset: Ruleset) -> Definition:
             decisions |= _class_decisions(value, ruleset)
             base = getattr(value, "BASE", None) if base is None else base
         else:
-            decisions[key] = value
+            decisions[key[:-1] if function_name(key[:-1]) == key else key] = value
     return Definition(
         strategy.name,
         decisions=decisions,

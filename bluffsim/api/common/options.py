@@ -37,9 +37,9 @@ Variant = Annotated[
     VariantLike,
     Option(
         "--variant V",
-        "The rules to play: a name from `bluffsim variants`, or a rule file (.toml or .py). Join several with +, and "
-        "add settings after a colon, as in multi-card+passing:decks=2.",
-        python_help="It may also be a list of a variant and the functions of a house rule.",
+        "The rules to play: a name from `bluffsim variants`, a rule file (.toml or .py), or a game file (.py). Join "
+        "several with +, and add settings after a colon, as in multi-card+passing:decks=2.",
+        python_help="It may also be a game's function, or a list of a variant and the functions of a house rule.",
         default="classic",
     ),
 ]
@@ -57,8 +57,8 @@ LineUp = Annotated[
     Option(
         "--strategy S",
         "Who plays: a name from `bluffsim strategies`, a .py file, or a file saved by `learn` or `solve`. Give one for "
-        "each player; the last fills the remaining seats, and the default is regular. Parameters follow a colon "
-        "(simple:doubt=0.2), and Mum=expert gives the player a name.",
+        "each player; the last fills the remaining seats, and the default is regular, or random for a game file. "
+        "Parameters follow a colon (simple:doubt=0.2), and Mum=expert gives the player a name.",
         python_help="It may also be a function, a Strategy, or a dict from players' names to strategies.",
     ),
 ]

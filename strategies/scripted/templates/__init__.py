@@ -1,0 +1,1 @@
+"""The game file that `bluffsim new --game` copies."""
