@@ -24,7 +24,8 @@ def play_in_terminal(narration: Narration, read: Callable[[str], str], say: Call
             if step.kind != "position":
                 say(margin(step))
             continue
-        if (position := narration.position()) != last_position:  # shown only before a choice, if it changed
+        # It is shown only before a choice, if it has changed. A game file's facts belong to one choice.
+        if (position := narration.position()) != last_position or game.is_file:
             for text in (last_position := position):
                 say(margin(Line(narration.turn, text, "position")))
         if isinstance(step, ChoiceQuestion):

@@ -27,7 +27,9 @@ def play(
     """Play one game, reading the person's answers with `read` and printing with `say`."""
     rules = ruleset(variant, settings, players)
     persons_seat, game_seed = seat_index(seat, rules.rules.players), seed_or_drawn(seed)
+    compile = not rules.game.is_file  # compiled code cannot wait for a person
     with training_on_demand():
-        match = Match(rules, opponents(strategy, rules, persons_seat))
+        bots = opponents(strategy, rules, persons_seat, compile=compile)
+    match = Match(rules if compile else rules.uncompiled(), bots)
     prepare([match], ProgressBar().compiling, seed=game_seed)
     play_in_terminal(narrate(match, game_seed, 0, persons_seat), read, say)

@@ -131,7 +131,7 @@ class Match:
         """Compile or load all the machine code. A user's code that cannot be compiled falls back to plain Python."""
         game, notify = self.ruleset.game, partial(on_compile, self.ruleset.game.title)
         if game.is_file:
-            game.module("engine").compile_shared(notify)
+            game.module("engine").compile_shared(partial(on_compile, "the engine for game files"))
         else:
             advance_entry(game, notify)
             deal_entry(game, notify)

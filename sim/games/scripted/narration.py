@@ -38,7 +38,7 @@ class ScriptNarration(Narration):
 
     def position(self) -> list[str]:
         """Return the facts of the question that is waiting."""
-        return self._facts
+        return ["; ".join(self._facts)] if self._facts else []
 
     def _lines(self, event: Said | ChoiceQuestion) -> Iterator[Line]:
         if self.seat is not None and event.seat not in (None, self.seat):
@@ -47,7 +47,10 @@ class ScriptNarration(Narration):
             to = "" if event.seat in (None, self.seat) else f"To {self._name(event.seat)} alone: "
             yield Line(event.turn, f"{to}{event.text}")
             return
-        if event.facts and (self.seat is None or self.match.bots[event.seat]):  # a person has just seen them
+        is_person = self.seat is not None and not self.match.bots[event.seat]
+        if is_person and len(set(event.numbers)) > 1:
+            return  # they have just seen the facts, and typed the answer
+        if event.facts and not is_person:
             facts = "; ".join(event.fact_lines)
             yield Line(event.turn, f"{self._does([event.seat], 'know')} {facts}", "position")
         yield Line(event.turn, f"{self._does([event.seat], 'choose')} {event.answer_text}.")
