@@ -1,23 +1,28 @@
 """Makes the table with a row for each decision, which `run` and `compare` give for `decisions=`.
 
-The engine logs each decision as 64-bit words, and this decodes them a column at a time.
+The engine logs each decision as 64-bit words, and this decodes them a column at a time. A game file's rows come
+from `choice_rows.py`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import is_dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bluffsim.analyses.scheduling.choice_rows import choice_frame, record_choices, with_typed_columns
 from bluffsim.analyses.scheduling.game_rows import MAX_DECISION_ROWS, game_rows, outcomes_in
 from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.sim.engine.batch.block import DECISIONS, DRAWN
 from bluffsim.sim.engine.batch.game_kernels import Decision
+from bluffsim.sim.engine.batch.rows import GameRows
 from bluffsim.sim.engine.choices.question import ChoiceQuestion
 from bluffsim.sim.engine.decision_log import DecisionLog, LogField, Words
 from bluffsim.sim.engine.jobs.runner import Progress
+from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.views import view_encoder
 from bluffsim.sim.util.text import counted
 
@@ -25,6 +30,7 @@ _CHOICE = Decision("choice", "", returns=object)  # stands for any choice of a r
 _TURNS_AT_ONCE, _GAMES_AT_ONCE_IN_PYTHON = 50_000, 16  # these bound the memory, and the wait for progress
 
 Flags = NDArray[np.bool_]
+Recorder = Callable[[Match, int, range], tuple[Sequence[Any], GameRows]]  # returns each game's decisions, and the rows
 
 
 def decision_rows(
@@ -45,16 +51,19 @@ def decision_rows(
         played = game_rows(schedule, deals)
     played = None if played is None else played[played["deal"].between(deals.start + 1, deals.stop)]
     expected = {} if played is None else outcomes_in(played, schedule.ruleset)
-    log, frames, mismatched, rows_left = DecisionLog(schedule.matches[0]), [], [], MAX_DECISION_ROWS
+    log = None if schedule.ruleset.game.is_file else DecisionLog(schedule.matches[0])
+    record: Recorder = partial(_record, log, progress) if log else record_choices
+    frames, mismatched, rows_left = [], [], MAX_DECISION_ROWS
     for units in _batches(schedule, deals, played):
-        logged, kept = _logged_games(log, schedule, units, progress)[:games], []
+        logged, kept = _logged_games(record, schedule, units)[:games], []
         for deal, seating, ending, words in logged:
             if expected.get((deal + 1, seating + 1), ending) != ending:
                 mismatched.append(deal + 1)
             elif rows_left >= 0:
                 kept.append((deal, seating, ending[0] - 1, words))
                 rows_left -= len(words)
-        frames += [_frame(log, schedule, kept)] if kept else []
+        if kept:
+            frames.append(_frame(log, schedule, kept) if log else choice_frame(schedule, kept))
         games -= len(logged)
         progress.advance(len(logged))
         if rows_left < 0:
@@ -64,7 +73,10 @@ def decision_rows(
             f"The rows of decisions leave out {counted(len(mismatched), 'game')} that went otherwise when played "
             f"again, starting with deal {mismatched[0]}."
         )
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=["deal", "seating", "turn", "seat"])
+    if not frames:
+        return pd.DataFrame(columns=["deal", "seating", "turn", "seat"])
+    table = pd.concat(frames, ignore_index=True)
+    return table if log else with_typed_columns(table)
 
 
 def _batches(schedule: Schedule, deals: range, played: pd.DataFrame | None) -> Iterator[range]:
@@ -81,18 +93,20 @@ def _batches(schedule: Schedule, deals: range, played: pd.DataFrame | None) -> I
             start, total = deal + 1, 0
 
 
-def _logged_games(
-    log: DecisionLog, schedule: Schedule, units: range, progress: Progress
-) -> list[tuple[int, int, Any, Words]]:
-    """Play some deals, and return each game in order: its deal, its seating, its `outcome` and its logged words."""
+def _record(
+    log: DecisionLog, progress: Progress, match: Match, seed: int, deals: range
+) -> tuple[list[Words], GameRows]:
+    words, rows = log.record(match, seed, deals, lambda: progress.compiling(match.ruleset.game.title))
+    words = words[np.argsort(words[:, view_encoder.GAME], kind="stable")]
+    return np.split(words, np.searchsorted(words[:, view_encoder.GAME], range(1, len(deals)))), rows
+
+
+def _logged_games(record: Recorder, schedule: Schedule, units: range) -> list[tuple[int, int, Any, Any]]:
+    """Play some deals, and return each game in order: its deal, its seating, its `outcome` and its decisions."""
     games = []
     for seating, match in enumerate(schedule.matches):
         if deals := schedule.deals(seating, units):
-            words, rows = log.record(
-                match, schedule.seed, deals, lambda: progress.compiling(schedule.ruleset.game.title)
-            )
-            words = words[np.argsort(words[:, view_encoder.GAME], kind="stable")]
-            by_game = np.split(words, np.searchsorted(words[:, view_encoder.GAME], range(1, len(deals))))
+            by_game, rows = record(match, schedule.seed, deals)
             endings = np.vstack([rows.winner + 1, rows.turns, *rows.counts.values()]).T.tolist()
             games += [
                 (deal, seating, ending, game_words)
