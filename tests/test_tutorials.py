@@ -30,6 +30,7 @@ def page(name):
         "tutorials/reinforcement-learning.md",
         "tutorials/house-rule.md",
         "reference/rule-files.md",
+        "reference/game-files.md",
     ],
 )
 def test_every_block_of_a_page_runs(cli, monkeypatch, own_model_store, name):
