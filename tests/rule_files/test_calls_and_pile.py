@@ -59,6 +59,26 @@ def test_cards_that_a_call_does_not_show_leave_no_trace(write, twin, miscount):
     assert (views[-1]["history"][0]["laid"], taker["seat"]) == ([5], 2) and 13 not in taker["seen"] + taker["rumoured"]
 
 
+def test_a_player_who_chooses_before_the_verdict_cannot_see_it(write):
+    variant = write("""
+        def cards_shown(table):
+            return table.laid if table.ask(table.caller, "show_all", [False, True]) else table.laid.lowest
+    """)
+    write("""
+        def show_all(view):
+            assert view.mover.caught == sum(turn.caught for turn in view.history if turn.mover == view.mover.seat)
+            return view.luck < 0.5
+    """, name="bot.py")  # fmt: skip
+    given = {"settings": {"max_turns": 40}, "games": 4, "seed": 1, "rows": True, "compile": False}
+    assert bluffsim.run(variant, strategy="bot.py", **given).rows.filter(like="caught").to_numpy().any()
+
+
+def test_a_name_that_does_not_exist_is_not_blamed_on_compiling(write):
+    with pytest.raises(RuleError, match="no attribute 'suit'") as error:
+        bluffsim.run(write("def after_turn(table): table.suit"), strategy="simple", games=1, seed=1)
+    assert "--no-compile" not in str(error.value)
+
+
 def test_a_replay_tells_a_seat_only_what_was_shown(write):
     told = bluffsim.replay(variant="multi-card+one_card_call.py", strategy="random", seed=1, seat=1, compile=False)
     lines = told.lines["text"].tolist()

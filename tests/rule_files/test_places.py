@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bluffsim
+from bluffsim import rl
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.envs.rewards import rewards_for
 from bluffsim.sim.errors import RuleError
@@ -141,3 +142,28 @@ def test_rewards():
     assert (3 * to_win.T).tolist() == [[2, -2, 2, -2], [-1, 3, -1, -1], [0, 0, 0, 0]]
     for_place = rewards_for(ruleset("classic:play_until=last-left").rules, winners, places)
     assert (3 * for_place.T).tolist() == [[2, -2, 2, -2], [1, 3, -3, -1], [0, 0, 0, 0]]
+
+
+LAST_LEFT = {"variant": "same-rank:play_until=last-left,lowest_rank=10", "players": 3}
+
+
+def test_the_agents_of_an_environment_are_rewarded_by_place():
+    env, random, rewards = rl.env(**LAST_LEFT), np.random.default_rng(1), {}
+    env.reset(seed=1)
+    for agent in env.agent_iter():
+        seen, rewards[agent], terminated, truncated, _ = env.last()
+        env.step(None if terminated or truncated else random.choice(np.flatnonzero(seen["action_mask"])))
+    places = env.unwrapped._rollout.rows.places[:, 0]
+    assert sorted(places) == [1, 2, 3] and [rewards[f"seat_{seat}"] for seat in (1, 2, 3)] == list(2 - places)
+
+
+def test_a_vector_environment_rewards_by_place():
+    envs, random, earned = rl.vector_env(**LAST_LEFT, num_envs=32, against="random"), np.random.default_rng(1), []
+    _, info = envs.reset(seed=1)
+    for _ in range(600):
+        _, rewards, terminated, _, info = envs.step(
+            (random.random(info["action_mask"].shape) * info["action_mask"]).argmax(1)
+        )
+        assert not rewards[~terminated].any()
+        earned += rewards[terminated].tolist()
+    assert set(earned) == {-1, 0, 1}

@@ -4,7 +4,8 @@
 from bluffsim.cheat import NOBODY, Table
 
 # Each function is one step. These act on the table: after_deal, after_turn
-# These answer in place of the printed rules: first_mover, allowed_ranks, taker, cards_taken, winner, next_mover
+# These answer in place of the printed rules:
+# first_mover, allowed_ranks, cards_shown, counts_as_lie, taker, cards_taken, winner, next_mover
 
 
 def after_turn(table: Table, cards: int = 1) -> None:
