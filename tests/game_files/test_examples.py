@@ -9,7 +9,7 @@ import bluffsim
 EXAMPLES = Path(__file__).parents[2] / "examples" / "games"
 
 
-@pytest.mark.parametrize("name", ["liars_dice.py"])
+@pytest.mark.parametrize("name", ["intrigue.py", "liars_dice.py"])
 def test_an_example_compiles_and_tells_its_games(name):
     for players in (2, 6):
         result = bluffsim.run(EXAMPLES / name, players=players, games=2000, seed=1, require_compile=True).to_dict()
