@@ -11,6 +11,7 @@ import resource
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from best_response import best_wins
 
@@ -27,6 +28,7 @@ from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
 from bluffsim.strategies.loading.loader import load, load_all, roster
+from bluffsim.strategies.loading.strategy_like import Strategy
 
 TWO_PLAYER = "number-bluff:players=2"
 PRINTED = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
@@ -42,6 +44,10 @@ Row = Sequence[str]
 
 def points(estimate: Estimate) -> str:
     return in_cell(estimate, "points")
+
+
+def shield(view: object) -> bool:
+    return True
 
 
 @dataclass(frozen=True)
@@ -133,6 +139,15 @@ class Benchmark:
         match = self.match(rules, self.learned(rules, 1, regular).player.bot, regular)
         return [points(match.gain(self.table(rules, regular)))]
 
+    def shield(self, variant: str) -> Row:
+        """after 250 rounds | a copy that spends its shield at the first chance | its gain"""
+        rules = ruleset(variant)
+        trainer = Trainer(rules, initial_state(rules), [], SEED, TrainingBudget(rounds=250))
+        player = trainer.train(self.threads, self.runner.progress).player
+        model_store.store(player)
+        match = self.match(rules, load(Strategy(shield, base=player.name), rules), player.bot)
+        return in_cell(match.wins, "%"), points(match.gain(self.table(rules, player.bot)))
+
     def pace(self, variant: str) -> Row:
         """a second, on one core | decisions learned from | games played"""
         rules = ruleset(variant)
@@ -156,6 +171,7 @@ SECTIONS = {
     "fresh": ["multi-card", *UNPRINTED],
     "duel": [TWO_PLAYER],
     "regular": [TWO_PLAYER],
+    "shield": [f"multi-card+{Path(__file__).parents[1] / 'examples' / 'rules' / 'shield.py'}"],
     "pace": ["multi-card"],
 }
 

@@ -196,15 +196,18 @@ class Challenge(SharedDeals):
         """Play some deals, and return counts for each deal, and the total of turns.
 
         The counts are the challenger's `wins`, every seat's (`winners`), and the games `unfinished`, `drawn` or changed
-        by each rule file.
+        by each rule file. Where players play for place, `beaten` has 2 for each seat behind it, and 1 for each tie.
         """
         ruleset, turns = self.schedule.ruleset, 0
         unwon = {"unfinished": NOBODY} | ({"drawn": DRAWN} if ruleset.can_draw else {})
         changes = change_counters(ruleset)
         counts = {name: np.zeros(len(deals), np.int32) for name in ("wins", "winners", *unwon, *changes)}
         for seating, rows in self.schedule.play(deals).items():
-            won = rows.won(ruleset.rules.players)
-            counts["wins"] += won[self.schedule.seatings[seating].index(0)]
+            won, own = rows.won(ruleset.rules.players), self.schedule.seatings[seating].index(0)
+            counts["wins"] += won[own]
+            if ruleset.rules.plays_for_place and rows.places is not None:
+                beaten = np.sign(rows.places - rows.places[own]).sum(axis=0) + len(won) - 1
+                counts["beaten"] = counts.get("beaten", 0) + beaten * (rows.places[own] > 0)
             counts["winners"] += won.sum(axis=0, dtype=np.int8)
             for name, winner in unwon.items():
                 counts[name] += rows.winner == winner
@@ -218,6 +221,8 @@ class Challenge(SharedDeals):
         (counts, turns), games = self.outcomes(deals), _games_per_deal(deals, self.schedule)
         tally.add("turns", [turns])
         tally.observe("edge", [counts["wins"] * self.schedule.ruleset.rules.players], [counts.pop("winners")])
+        if "beaten" in counts:
+            tally.observe("beaten", [counts.pop("beaten")], [games * 2 * (self.schedule.ruleset.rules.players - 1)])
         tally.observe_each({name: ([count], [games]) for name, count in counts.items()})
         return tally
 

@@ -17,7 +17,7 @@ from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.isolation.seat_state import SharedDataChanged
 from bluffsim.sim.engine.match import Match
-from bluffsim.sim.engine.policy.rollout_buffer import RolloutBuffer
+from bluffsim.sim.engine.policy.rollout_buffer import CHOICE_WORDS, RolloutBuffer
 from bluffsim.sim.engine.rollout import CompiledCodeFailed, Rollout
 from bluffsim.sim.engine.rollout_modes import BatchMode
 from bluffsim.sim.errors import RuleError
@@ -76,6 +76,7 @@ class Collector:
         self._truncates = self._ruleset.rules != ruleset.rules
         self._buffer, self._nets = RolloutBuffer(), player.blank_nets()
         self._buffer.min_keep_chance = _MIN_KEEP_CHANCE
+        self._buffer.choice_words = CHOICE_WORDS if player.layouts else 0
         for head, net in enumerate(self._nets):
             net.head, net.rollout_buffer = head, self._buffer.address
         trainee = bot_with(self._nets, ruleset.game, LEARNED, list(player.layouts))

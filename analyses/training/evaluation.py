@@ -5,7 +5,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from math import hypot
+from math import hypot, sqrt
 
 import pandas as pd
 
@@ -44,13 +44,27 @@ class Matchup:
     wins: Estimate
     unfinished: Estimate
     drawn: Estimate
+    beaten: Estimate  # the share of the others that it finished ahead of, if the players play for place
 
     def gain(self, table: Run) -> Estimate:
-        """Return the win rate minus the fair share at `table`, where the opponent has every seat."""
-        error = intervals.margin(intervals.wilson(table.unfinished + table.drawn, table.games)) / len(table.line_up)
-        value, low, high = self.wins
-        gain = value - table.fair_share
+        """Return the win rate minus the fair share at `table`, where the opponent has every seat.
+
+        Where the players play for place, it is the share of the others beaten, minus the half that is fair.
+        """
+        unwon, for_place = table.unfinished + table.drawn, table.setup.ruleset.rules.plays_for_place
+        error = intervals.margin(intervals.wilson(unwon, table.games)) / (2 if for_place else len(table.line_up))
+        if table.wins.shared and not for_place:  # the number of winners varies too
+            error = intervals.Z * _winners_deviation(table) / len(table.line_up) / table.games**0.5
+        value, low, high = self.beaten if for_place else self.wins
+        gain = value - ((1 - unwon / table.games) / 2 if for_place else table.fair_share)
         return Estimate(gain, gain - hypot(value - low, error), gain + hypot(high - value, error))
+
+
+def _winners_deviation(table: Run) -> float:
+    """Return the standard deviation of the number of seats that win a game."""
+    wins = sum(table.wins.counts)
+    squares = wins + sum(seats.bit_count() * (seats.bit_count() - 1) * n for seats, n in table.wins.shared.items())
+    return sqrt(max(squares / table.games - (wins / table.games) ** 2, 0))
 
 
 def play_matchups(
@@ -68,7 +82,7 @@ def play_matchups(
         deals = max(int(turns / slowness * _PILOT_DEALS / tally.sums["turns"][0]), _MIN_DEALS)
         jobs.append(Challenge(pilot.schedule, range(_PILOT_DEALS, _PILOT_DEALS + deals)))
     runner.progress.expect(sum(job.games for job in jobs))
-    outcomes = ("wins", "unfinished", "drawn")
+    outcomes = ("wins", "unfinished", "drawn", "beaten")
     return [
         Matchup(job.games, *(intervals.share(tally.moments(name)) or Estimate(0, 0, 0) for name in outcomes))
         for job, tally in zip(jobs, runner.tally_each([(job, job.units) for job in jobs]), strict=True)

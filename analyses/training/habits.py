@@ -18,14 +18,15 @@ from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.choices.question import label
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
-from bluffsim.sim.engine.rollout_modes import StepMode
-from bluffsim.strategies.learned.pilot import watch_choices
+from bluffsim.sim.engine.pilot import watch_choices
+from bluffsim.sim.engine.rollout_modes import BatchMode, StepMode
 from bluffsim.strategies.learned.player import learner_of
 
 Row = tuple[str, str, str, int, float, float, float]
 COLUMNS = ["wording", "habit", "case", "times", "rate", "low", "high"]
 _MIN_TIMES = 20  # that a situation must come up to be reported
 _MAX_PER_GAME = 300  # decisions, so that one long game is not all that is seen
+_DECISIONS_PER_GAME = 10  # limits the games in which a rule's choices are watched, since those may be rare
 _MAX_OPTIONS = 12  # of one choice: those that are taken most
 
 
@@ -86,8 +87,10 @@ def _choice_habits(ruleset: Ruleset, bot: Bot, others: Sequence[Bot], seed: int,
     labels: dict[tuple[str, int], str] = {}
     for first, (other, own) in enumerate(tables):
         bots = [bot if seat == own else other for seat in seats]
-        deals = range(first, decisions, len(tables))
-        for deal, question in watch_choices(Match(ruleset, bots), seed, deals, decisions // len(others)):
+        deals = range(first, decisions // (1 if ruleset.game.is_file else _DECISIONS_PER_GAME) + first + 1, len(tables))
+        rollout = Match(ruleset, bots).user_code_uncompiled().start(seed, deals, BatchMode(is_trial=True))
+        for game, question in watch_choices(rollout, decisions // len(tables)):
+            deal = deals[game]
             if bots[question.seat] is bot and question.place is not None and len(set(question.numbers)) > 1:
                 for option in set(question.numbers):
                     offered[question.name, option][deal] += 1

@@ -28,6 +28,10 @@ _NO_ESTIMATE = (None, None, None)
 _MATCH_COLUMNS = ["opponent", "alone", "games", "win_rate", "low", "high", "unfinished", "drawn"]
 _RESUME_HINT = "--resume (resume=True) continues training from the file that --out wrote."
 _CHALLENGER_FAILED = "It began as a copy of the player and got worse, so this says nothing about the player."
+_PLAYS_FOR_PLACE = (
+    "Under these rules the player plays for its place, and not only to be first. So a gain is in the share of the "
+    "other players that a seat finishes ahead of."
+)
 _USAGE_HINT = "To seat it, give --strategy the file that --out wrote"
 
 
@@ -134,8 +138,9 @@ def _finding(evaluation: Evaluation) -> str:
 
 
 def _fair_share(evaluation: Evaluation) -> float:
-    """Return an equal share of the games that are not drawn when the player has every seat."""
-    return (1 - (evaluation.own.drawn_share.value if evaluation.own else 0)) / evaluation.ruleset.rules.players
+    """Return an equal share of the wins when the player has every seat, as if every game were finished."""
+    own, players = evaluation.own, evaluation.ruleset.rules.players
+    return own.fair_share + own.unfinished_share.value / players if own else 1 / players
 
 
 def _strength(evaluation: Evaluation) -> Page:
@@ -160,6 +165,8 @@ def _strength(evaluation: Evaluation) -> Page:
         games = counted(evaluation.challenger.games, "game")
         meaning = _CHALLENGER_FAILED if evaluation.challenger_failed else "One trained for longer might gain more."
         page.append(Paragraph(f"A challenger trained against it for {games} gains {points(gain)}. {meaning}"))
+    if page and evaluation.ruleset.rules.plays_for_place:
+        page.append(Paragraph(_PLAYS_FOR_PLACE))
     return page
 
 

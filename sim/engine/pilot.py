@@ -23,6 +23,7 @@ from bluffsim.sim.errors import RunError
 
 _PILOT_ASKS, _PILOT_GAMES = 1500, 500
 _DECISIONS_PER_ASK = 8  # limits a built-in game's own decisions, since a rule's choice may be rare
+_NUMBERS_PER_ASK = 100  # a choice with more numbers than this counts as several
 
 _pilots: WeakKeyDictionary[Program, dict[object, dict[str, Signature]]] = WeakKeyDictionary()
 
@@ -61,19 +62,32 @@ def _pilot(ruleset: Ruleset, asks: int, finds_names: bool = False) -> Chooser:
     bots, deals = [pilot_bot(ruleset)] * ruleset.rules.players, range(_PILOT_GAMES * asks // _PILOT_ASKS)
     rollout = kind(ruleset.uncompiled(), bots, 0, deals, BatchMode(is_trial=True), {})
     chooser: Chooser = rollout.chooser
-    left = iter(range(asks))
+    chooser.accepts_new_names = finds_names
+    for _, question in watch_choices(rollout, asks):
+        chooser.signatures[question.name].observe(question)
+    return chooser
 
-    def observe(event: Said | ChoiceQuestion) -> None:
+
+def watch_choices(rollout: Any, asks: int) -> list[tuple[int, ChoiceQuestion]]:
+    """Play on until about so many choices have been made, and return each with the index of its game.
+
+    The file that asks must be running as plain Python. What it prints is dropped, and an error just ends the games.
+    """
+    seen, left = list[tuple[int, ChoiceQuestion]](), float(asks)
+
+    def note(event: Said | ChoiceQuestion) -> None:
+        nonlocal left
         if isinstance(event, ChoiceQuestion):
-            chooser.signatures[event.name].observe(event)
-            if next(left, None) is None:
+            seen.append((rollout.block.game[0], event))
+            lists = (event.numbers, *(fact for fact in event.plain_facts.values() if isinstance(fact, list)))
+            if (left := left - max(sum(map(len, lists)) / _NUMBERS_PER_ASK, 1)) < 0:
                 raise _Enough
 
-    rollout.on_event, chooser.accepts_new_names = observe, finds_names
+    rollout.on_event = note
     with redirect_stdout(io.StringIO()), suppress(_Enough, RunError):
-        if ruleset.game.is_file:
+        if rollout.ruleset.game.is_file:
             rollout.finish()
         else:
             for question in islice(rollout.steps(), _DECISIONS_PER_ASK * asks):
                 question.answer(question.ask_bot())
-    return chooser
+    return seen

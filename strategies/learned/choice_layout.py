@@ -74,7 +74,9 @@ class ChoiceLayout(BaseModel):
                 if item < fact.one_hots:
                     yield ONE_HOT, slot, item, len(fact.edges)
                 if fact.is_counted and not item:
-                    yield from ((LENGTH, slot, 0, 1), (COUNTS, slot, 0, len(fact.edges)))
+                    yield LENGTH, slot, 0, 1
+                    if len(fact.edges) > 1:
+                        yield COUNTS, slot, 0, len(fact.edges)
         yield STEP, 0, 0, STEP_FEATURES
         if len(self.options.edges) == ACTIONS:  # with fewer, an expected option needs no second step
             yield FIRST_ACTION, 0, 0, ACTIONS
@@ -83,20 +85,21 @@ class ChoiceLayout(BaseModel):
         return -(-sum(width for *_, width in self.readings(players)) // 8)
 
 
-def choice_nets(layouts: Mapping[str, ChoiceLayout], players: int) -> list[ChoiceNet]:
-    """Return a network for each layout, with everything but its weights."""
+def choice_nets(layouts: Mapping[str, ChoiceLayout], players: int, view_words: int) -> list[ChoiceNet]:
+    """Return a network for each layout, with everything but its weights. Its row starts with `view_words`."""
     header = -(-len(layouts) // 8)
     wanted = [1 + layout.row_words(players) for layout in layouts.values()]
     parts = _shortened(wanted, (MAX_ROW_WORDS - header) // players)
-    nets = [_net(layout, players) for layout in layouts.values()]
+    nets = [_net(layout, players, view_words) for layout in layouts.values()]
     for net, start, words in zip(nets, accumulate(parts, initial=0), parts, strict=False):
         net.critic_header_words, net.critic_seat_words = header, sum(parts)
         net.critic_part_start, net.critic_part_words = start, words
     return nets
 
 
-def _net(layout: ChoiceLayout, players: int) -> ChoiceNet:
-    net, at = ChoiceNet(), 0
+def _net(layout: ChoiceLayout, players: int, view_words: int) -> ChoiceNet:
+    net, at = ChoiceNet(), 8 * view_words
+    net.view_words = view_words
     for *reading, width in layout.readings(players):
         np.asarray(net.readings)[net.reading_count] = *reading, at
         net.reading_count, at = net.reading_count + 1, at + width

@@ -71,6 +71,10 @@ def kinds(does: Test, tests: Mapping[str, Test]) -> dict[str, Test]:
     return {words: kind(test) for words, test in tests.items()}
 
 
+def _write_nothing(view: Any, actor: Any) -> None:
+    """A game file has no view beside its facts."""
+
+
 @dataclass(frozen=True)
 class LearnerSpec:
     """Everything that training needs to know about one game."""
@@ -81,3 +85,5 @@ class LearnerSpec:
     habits: Sequence[Habit]
     training_settings: Callable[[Any], Mapping[str, object]] = lambda rules: {}  # those that differ in training
     options: Sequence[str] = ()  # the names of a step's options, if it may have several
+    write_view: Callable[[Any, Any], None] = _write_nothing  # at a rule's choice; it takes the view and an `Actor`
+    view_words: Callable[[Any], int] = lambda rules: 0  # the length of what that writes, under some rules

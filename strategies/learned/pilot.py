@@ -1,8 +1,6 @@
-"""Watches the choices of some games in plain Python, and fits each decision's `ChoiceLayout` to them."""
+"""Fits a `ChoiceLayout` to each choice of a game file or a rule file, from some trial games in plain Python."""
 
-import io
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout, suppress
 from random import Random
 from typing import Any, NamedTuple
 
@@ -14,13 +12,14 @@ from bluffsim.sim.engine.bot import Bot, DecisionFn
 from bluffsim.sim.engine.choices.network_entry import AMOUNT_STEPS
 from bluffsim.sim.engine.choices.question import ChoiceQuestion, View
 from bluffsim.sim.engine.match import Match
+from bluffsim.sim.engine.pilot import pilot_bot, watch_choices
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
 from bluffsim.sim.engine.policy.rollout_buffer import MAX_ROW_WORDS
 from bluffsim.sim.engine.rollout_modes import BatchMode
-from bluffsim.sim.errors import RunError
 from bluffsim.strategies.learned.choice_layout import ChoiceLayout, FactLayout
+from bluffsim.strategies.learned.player import learner_of
 
-_ASKS, _NUMBERS_PER_ASK = 6000, 100  # a choice with more numbers than this counts as several
+_ASKS, _ASKS_OF_RULES = 6000, 1500
 _CHANGE_CHANCE, _STRAY_CHANCE = 0.02, 0.05
 _FAVOURITES = (None, None, None, 0, 1, -1)  # places among the options; None is an even choice
 _FEW_VALUES = 16  # a fact with more than the most buckets gets this many
@@ -44,32 +43,10 @@ _DETAILS = [
     _Detail(8, 0, 32),
     _Detail(4, 0, 12),
     _Detail(1, 0, 4),
+    _Detail(1, 0, 1),
 ]
 
 _fitted: dict[str, dict[str, ChoiceLayout]] = {}  # by the rules as JSON, which has their code's fingerprints
-
-
-class _Enough(BaseException):
-    """Enough choices have been seen."""
-
-
-def watch_choices(match: Match, seed: int, deals: range, asks: int) -> list[tuple[int, ChoiceQuestion]]:
-    """Play until about so many choices have been made, or the deals end. Return each choice with its deal."""
-    rollout: Any = match.user_code_uncompiled().start(seed, deals, BatchMode(is_trial=True))
-    seen, left = list[tuple[int, ChoiceQuestion]](), float(asks)
-
-    def note(event: object) -> None:
-        nonlocal left
-        if isinstance(event, ChoiceQuestion):
-            seen.append((deals[rollout.block.game[0]], event))
-            lists = (event.numbers, *(fact for fact in event.plain_facts.values() if isinstance(fact, list)))
-            if (left := left - max(sum(map(len, lists)) / _NUMBERS_PER_ASK, 1)) <= 0:
-                raise _Enough
-
-    rollout.on_event = note
-    with redirect_stdout(io.StringIO()), suppress(_Enough, RunError):  # an error is left for real games to report
-        rollout.finish()
-    return seen
 
 
 def fitted_layouts(ruleset: Ruleset) -> dict[str, ChoiceLayout]:
@@ -78,9 +55,12 @@ def fitted_layouts(ruleset: Ruleset) -> dict[str, ChoiceLayout]:
     if rules.choices and (key := rules.model_dump_json()) not in _fitted:
         random = Random(0)
         fns = {name: DecisionFn(Program(_explorer(random)), (), "", may_compile=False) for name in rules.choices}
-        seen = watch_choices(Match(ruleset, [Bot("", "", "", fns)] * rules.players), 0, range(_ASKS), _ASKS)
+        bot = Bot("", "", "", {**pilot_bot(ruleset).decision_fns, **fns})
+        asks = _ASKS if ruleset.game.is_file else _ASKS_OF_RULES
+        rollout = Match(ruleset.uncompiled(), [bot] * rules.players).start(0, range(asks), BatchMode(is_trial=True))
+        seen, words = watch_choices(rollout, asks), MAX_ROW_WORDS - learner_of(ruleset.game).view_words(rules)
         _fitted[key] = {
-            name: _fitted_layout([question for _, question in seen if question.name == name], rules.players)
+            name: _fitted_layout([question for _, question in seen if question.name == name], rules.players, words)
             for name in rules.choices
         }
     return _fitted[key] if rules.choices else {}
@@ -100,8 +80,11 @@ def _explorer(random: Random) -> Callable[[View], Any]:
     return choose
 
 
-def _fitted_layout(questions: Sequence[ChoiceQuestion], players: int) -> ChoiceLayout:
-    """A decision that never came up gets no facts, and an action for each option from 0 to 31."""
+def _fitted_layout(questions: Sequence[ChoiceQuestion], players: int, words: int) -> ChoiceLayout:
+    """Return the most detailed layout that fits in so many words.
+
+    A decision that never came up gets no facts, and an action for each option from 0 to 31.
+    """
     offered = np.unique([option for question in questions for option in question.numbers] or range(ACTIONS))
     edges = _edges(offered.astype(float), ACTIONS, ACTIONS)
     options = FactLayout(edges=edges, unit=1, is_counted=True, amounts=0, one_hots=0)
@@ -111,7 +94,7 @@ def _fitted_layout(questions: Sequence[ChoiceQuestion], players: int) -> ChoiceL
         ChoiceLayout(options=options, facts={name: by_detail[level] for name, by_detail in facts.items()})
         for level in range(len(_DETAILS))
     )
-    return next(layout for layout in layouts if layout.row_words(players) <= MAX_ROW_WORDS)
+    return next(layout for layout in layouts if layout.row_words(players) <= words)
 
 
 def _fact_layouts(values: Sequence[Any]) -> list[FactLayout]:

@@ -62,14 +62,15 @@ class LearnedPlayer:
 
     def blank_nets(self) -> list[PolicyNet]:
         """Return the engine's record for each network, ready for `load_weights`."""
-        heads = learner_of(self.ruleset.game).heads
-        return [*(PolicyNet() for _ in heads), *choice_nets(self.layouts, self.ruleset.rules.players)]
+        spec, rules = learner_of(self.ruleset.game), self.ruleset.rules
+        return [*(PolicyNet() for _ in spec.heads), *choice_nets(self.layouts, rules.players, spec.view_words(rules))]
 
 
 def feature_counts(ruleset: Ruleset, layouts: Mapping[str, ChoiceLayout]) -> list[int]:
     """Return the number of inputs of each of a player's networks."""
-    words = [head.row_words(ruleset.rules) for head in learner_of(ruleset.game).heads]
-    return [8 * count for count in (*words, *(layout.row_words(ruleset.rules.players) for layout in layouts.values()))]
+    spec, rules = learner_of(ruleset.game), ruleset.rules
+    of_choices = (spec.view_words(rules) + layout.row_words(rules.players) for layout in layouts.values())
+    return [8 * words for words in (*(head.row_words(rules) for head in spec.heads), *of_choices)]
 
 
 def is_players_name(name: str) -> bool:
@@ -109,17 +110,14 @@ def load_weights(net: PolicyNet, layers: Layers) -> PolicyNet:
 
 def bot_with(nets: Sequence[PolicyNet], game: Game, name: str, choices: Sequence[str] = ()) -> Bot:
     """Return a bot that runs these networks. Every learned player of a game shares the same machine code."""
-    heads = [*(head.decisions for head in learner_of(game).heads), *({choice: _choose} for choice in choices)]
+    spec = learner_of(game)
+    heads = [*(head.decisions for head in spec.heads), *({choice: spec.write_view} for choice in choices)]
     fns = {
         decision: DecisionFn(_program(function), (), name, built_in=True, net=net.memory)
         for decisions, net in zip(heads, nets, strict=True)
         for decision, function in decisions.items()
     }
     return Bot(name, name, "Learned by playing.", fns)
-
-
-def _choose() -> None:
-    """Stands for the function of a choice. A network makes those in `sim/engine/choices/network_entry.py`."""
 
 
 @cache

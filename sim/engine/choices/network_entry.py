@@ -5,12 +5,14 @@ edges. If several are left, further steps narrow them down by value. `strategies
 the edges and the features, and one piece of machine code serves every layout.
 """
 
+from collections import namedtuple
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
 
-from bluffsim.sim.compiler import cache
+from bluffsim.sim.compiler import cache, calls
+from bluffsim.sim.compiler.diagnostics import compile_or_raise
 from bluffsim.sim.compiler.jit import (
     EntryPoint,
     address_of,
@@ -21,14 +23,25 @@ from bluffsim.sim.compiler.jit import (
     stack_array,
     stack_record,
 )
+from bluffsim.sim.compiler.values import numba_type
+from bluffsim.sim.core.variants import games
 from bluffsim.sim.engine.batch.block import DECISIONS, Block
+from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.batch.record import Array1D, Array2D, array_of
 from bluffsim.sim.engine.batch.rng import Dice
+from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.choices.buffer import OPTIONS_SLOT, ChoiceBuffer, buffer_at
+from bluffsim.sim.engine.choices.usual_view import package_of, reader_scope, usual_fields
 from bluffsim.sim.engine.policy.features import one_hot8
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS, bytes_at
 from bluffsim.sim.engine.policy.policy_net import Actor, PolicyNet, Workspace
-from bluffsim.sim.engine.policy.rollout_buffer import MAX_ROW_WORDS, RolloutBuffer, new_position, rollout_buffer_at
+from bluffsim.sim.engine.policy.rollout_buffer import (
+    CHOICE_WORDS,
+    MAX_ROW_WORDS,
+    RolloutBuffer,
+    new_position,
+    rollout_buffer_at,
+)
 
 # Saved players depend on all of these.
 SEAT, STEP, FIRST_ACTION, LENGTH, COUNTS, AMOUNT, ONE_HOT = range(7)  # the kinds of reading
@@ -45,11 +58,12 @@ class ChoiceNet(PolicyNet):
 
     readings: Annotated[Array2D, array_of("i8", 8 * MAX_ROW_WORDS, 4)]  # kind, slot, item from the end, first feature
     reading_count: int
+    view_words: int  # at the start of the row, for the usual view of a built-in game
     # By slot. A number is in the bucket of the last edge that does not exceed it, or else in the first.
     edges: Annotated[Any, array_of("f8", _SLOTS, ACTIONS)]
     buckets: Annotated[Array1D, array_of("i8", _SLOTS)]
     unit: Annotated[Any, array_of("f8", _SLOTS)]  # one step of an amount
-    # The critic's row has a flag for each decision, and then for each seat a part for each decision.
+    # In a game file, the critic's row has a flag for each decision, and then for each seat a part for each decision.
     critic_header_words: int
     critic_seat_words: int
     critic_part_start: int
@@ -61,31 +75,71 @@ _new_workspace = stack_record(Workspace.layout)
 _room_for_dice = stack_array(np.uint32, 1)
 
 
-def network_entry(block: type[Block], on_compile: Callable[[], None] | None = None) -> EntryPoint:
-    """Return the code that makes the open choice with the seat's network, and returns the option's place."""
-    key = cache.digest(cache.sources(block.__module__.split(".")[-2]), "network choice")
-    return entry_point(key, lambda: _build(block), on_compile)
+# Only our own names are ever filled in.
+_VIEW_WRITER = """
+def write_view_{key}(t, i, seat, actor):
+    return attempt(True, (View({fields}), actor))[0]
+"""
 
 
-def _build(block: type[Block]) -> Callable[[int], int]:
-    block_at = record_at(block.layout)
+def network_entry(block: type[Block], fn: DecisionFn, on_compile: Callable[[], None] | None = None) -> EntryPoint:
+    """Return the code that makes the open choice with the seat's network, and returns the option's place.
+
+    `fn` writes the features of the seat's usual view, in a game that has one.
+    """
+    key = cache.digest(cache.sources(package_of(block)), "network choice", fn.program.key)
+    return entry_point(key, lambda: _build(block, fn, key), on_compile)
+
+
+def _build(block: type[Block], fn: DecisionFn, key: str) -> Callable[[int], int]:
+    block_at, game = record_at(block.layout), games().get(package_of(block))
+    write_view = _view_writer(block, fn, key) if game else _write_no_view
+    record_position = _position_recorder(GameKernels.of(game).critic_features) if game else _record_latest_facts
 
     def choose_option(address: int) -> int:
-        t, position = block_at(address), _room_for_dice()
+        t, position, workspace = block_at(address), _room_for_dice(), _new_workspace()
         choice = buffer_at(t.choices)
-        position[0] = choice.position
+        if choice.lengths[OPTIONS_SLOT] == 1:
+            return 0
         net = _net_at(choice.nets[choice.seat, choice.choice])
-        return _choose(t, choice, net, _new_workspace(), Dice(position, choice.key))
+        actor = Actor(address_of(net), address_of(workspace))
+        position[0], workspace.options = choice.position, 0
+        if not write_view(t, choice.lane, choice.seat, actor):
+            return -1
+        _write_features(choice, net, workspace, 0, 0, 0)
+        if net.rollout_buffer:
+            buffer = rollout_buffer_at(net.rollout_buffer)
+            workspace.position = new_position(buffer, t, choice.lane, DECISIONS + choice.choice)
+            workspace.seat = choice.seat
+            if workspace.position >= 0:
+                record_position(t, choice, net, workspace, buffer)
+        return _choose(choice, net, workspace, actor, Dice(position, choice.key))
 
     return choose_option
 
 
+def _view_writer(block: type[Block], fn: DecisionFn, key: str) -> Callable[..., bool]:
+    fields = usual_fields(block, fn.program.names)
+    view = namedtuple("View", fields)  # type: ignore[misc]
+    given = calls.tuple_type(view, [kind for _, kind in fields.values()]), numba_type(Actor)
+    compiled = compile_or_raise(fn.program, key, given, fn.author, view, fn.role)
+    scope = reader_scope(block) | {"__name__": __name__, "np": np, "View": view}
+    scope["attempt"] = calls.try_caller(compiled, numba_type(type(None)))
+    exec(_VIEW_WRITER.format(key=key, fields="".join(f"{reading}, " for reading, _ in fields.values())), scope)
+    writer: Callable[..., bool] = shared(scope[f"write_view_{key}"])
+    return writer
+
+
+@shared
+def _write_no_view(t: Block, i: int, seat: int, actor: Actor) -> bool:
+    return True
+
+
 @kernel
-def _choose(t: Block, choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, dice: Dice) -> int:
-    start, count = choice.starts[OPTIONS_SLOT], choice.lengths[OPTIONS_SLOT]
-    actor, low, high = Actor(address_of(net), address_of(workspace)), -(2**62), 2**62
-    step = first_action = action = 0
-    workspace.options = 0
+def _choose(choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, actor: Actor, dice: Dice) -> int:
+    """Narrow the options down, a step at a time, and return the place of the one that is left."""
+    start, count, low, high = choice.starts[OPTIONS_SLOT], choice.lengths[OPTIONS_SLOT], -(2**62), 2**62
+    step = first_action = action = workspace.options = 0
     while True:
         place, least, most = 0, high + 1, low
         for n in range(count):
@@ -100,9 +154,8 @@ def _choose(t: Block, choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, dice
             if least <= option <= most:
                 legal |= 1 << ((option - low) // width if step else _bucket(net, OPTIONS_SLOT, option))
         actor.add_option(legal)
-        _write_features(choice, net, workspace, step, first_action, action)
-        if net.rollout_buffer and not step:
-            _record_position(t, choice, net, workspace, rollout_buffer_at(net.rollout_buffer))
+        if step:
+            _write_features(choice, net, workspace, step, first_action, action)
         action = actor.choose(dice)[1]
         if step:
             low, high = low + action * width, min(low + (action + 1) * width - 1, most)
@@ -139,7 +192,7 @@ def _write_features(
     choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, step: int, first_action: int, action: int
 ) -> None:
     row = bytes_at(workspace.rows[0].ctypes.data)
-    for word in range(net.features // 8):
+    for word in range(net.view_words, net.features // 8):
         workspace.rows[0, word] = 0
     for n in range(net.reading_count):
         kind, slot, item, at = net.readings[n, 0], net.readings[n, 1], net.readings[n, 2], net.readings[n, 3]
@@ -162,13 +215,24 @@ def _write_features(
             row[at + _bucket(net, slot, choice.numbers[start + length - 1 - item])] = 1
 
 
+def _position_recorder(critic_features: Callable[[Any, int, Any, Any], tuple[int, int]]) -> Callable[..., None]:
+    """Return a function that writes the critic's row at a rule's choice: the game's state, and who is asked what."""
+
+    @shared
+    def record(t: Block, choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, buffer: RolloutBuffer) -> None:
+        at = workspace.position
+        first, words = critic_features(t, choice.lane, buffer.table[at], buffer.standing[at])
+        buffer.table[at, words] = one_hot8(choice.choice)
+        buffer.table[at, words + 1] = one_hot8((choice.seat + t.players - first) % t.players)
+        buffer.first_seat[at], buffer.table_words = first, words + CHOICE_WORDS
+
+    return record
+
+
 @kernel
-def _record_position(t: Block, choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, buffer: RolloutBuffer) -> None:
-    """Record the critic's row: each seat's latest features and action in each decision, from the seat that chooses."""
-    at = workspace.position = new_position(buffer, t, choice.lane, DECISIONS + choice.choice)
-    workspace.seat = choice.seat
-    if at < 0:
-        return
+def _record_latest_facts(t: Block, choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, buffer: RolloutBuffer) -> None:
+    """Write a game file's row for the critic: each seat's latest features and actions, from the seat that chooses."""
+    at = workspace.position
     row, header, size = buffer.table[at], net.critic_header_words, net.critic_seat_words
     buffer.first_seat[at], buffer.table_words = choice.seat, header + t.players * size
     for word in range(buffer.table_words):

@@ -72,7 +72,7 @@ class Chooser:
     def _seat(self, seat: int, choice: int, name: str, fn: DecisionFn) -> None:
         self.buffer.strategies[seat, choice] = EVENLY if chooses_evenly(fn) else NOT_COMPILED
         if fn.net is not None:
-            entry = self._entries[seat, name] = network_entry(type(self._t))
+            entry = self._entries[seat, name] = network_entry(type(self._t), fn)
             self.buffer.strategies[seat, choice], self.buffer.nets[seat, choice] = entry.address, fn.net.ctypes.data
         elif fn.compiled and not chooses_evenly(fn) and name in self.signatures:
             entry = self._entries[seat, name] = strategy_entry(type(self._t), name, self.signatures[name], fn)

@@ -67,7 +67,7 @@ def strategy_entry(
 ) -> EntryPoint:
     """Return the compiled code of a strategy's function, for facts like those seen so far. Raises `CompileError`."""
     if fn.net is not None:
-        return network_entry(block, on_compile)
+        return network_entry(block, fn, on_compile)
     slots = {key: (slot, fact) for slot, (key, fact) in enumerate(signature.facts.items())}
     slots["options"] = OPTIONS_SLOT, signature.options
     layout = [(key, slot, fact.shape, fact.kind.__name__) for key, (slot, fact) in slots.items()]

@@ -114,7 +114,10 @@ def actor_factory(critic_features: Callable[[Any, int, Any, Any], tuple[int, int
             workspace.position, workspace.seat = at, seat
             if new:
                 row, standing = buffer.table[at], buffer.standing[at]
-                buffer.first_seat[at], buffer.table_words = critic_features(t, lane, row, standing)
+                buffer.first_seat[at], words = critic_features(t, lane, row, standing)
+                buffer.table_words = words + buffer.choice_words
+                for word in range(words, buffer.table_words):
+                    row[word] = 0
         if net_at(net).obs_buffer:
             workspace.row = obs_buffer_at(net_at(net).obs_buffer).first_row + lane
             workspace.decision, workspace.actions_used = t.decision, 0

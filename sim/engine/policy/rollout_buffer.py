@@ -14,6 +14,7 @@ from bluffsim.sim.engine.batch.rng import fraction, mix
 
 MAX_ROW_WORDS = 72  # the longest row, of eight features each
 MAX_OPTIONS = 16  # in a step
+CHOICE_WORDS = 2  # at the end of a position, if a rule file asks: which choice is open, and for whom
 POSITIONS, STEPS, ROWS = 4096, 8192, 8192
 _KEEP_FACTOR = 4  # a step is kept with this many times the probability that another action had of being chosen
 
@@ -51,6 +52,7 @@ class RolloutBuffer(Record):
     legal: Annotated[Array1D, array_of("i8", ROWS)]
 
     min_keep_chance: float  # the probability of keeping a step whose action was certain
+    choice_words: int  # CHOICE_WORDS or 0
     latest_action: int  # in a game file, as a word for the critic's next row
     latest_action_word: int  # its place in the seat's part of that row, or -1
     table_words: int

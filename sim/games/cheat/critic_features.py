@@ -107,7 +107,8 @@ def write_critic_features(t: CheatBlock, i: int, row: Array1D, scores: Array1D) 
     rank = t.rank[i] if doubting or (len(allowed) > 1 and t.rank[i] in in_play) else allowed.lowest
     count, lie, pile = t.count[i] * doubting, t.lie[i] & doubting, len(Cards(t.pile[i]))
     emptied, late, at = t.emptied[i] & doubting, lateness(t.turns[i] + 1, t.rules.max_turns), 4
-    cycle = rank_cycle_of(in_play, t.rules.goes_up, t.rules.goes_down, t.players)
+    players, skipped = t.players_in[i] if t.rules.last_left else t.players, 0
+    cycle = rank_cycle_of(in_play, t.rules.goes_up, t.rules.goes_down, players)
     put_counts(row, 0, rotated_counts(Cards(t.pile[i]), rank, in_play))
     row[2] = pack8(doubting, lie, clamp(count, 8), emptied, lie & emptied, t.lead[i], t.turns[i] == 0, rank)
     row[3] = pack8(
@@ -121,9 +122,10 @@ def write_critic_features(t: CheatBlock, i: int, row: Array1D, scores: Array1D) 
         count == 2,
     )
     for step in range(t.players):
-        seat, away = (t.mover + step) % t.players, t.players if doubting and step == 0 else step
+        seat, away = (t.mover + step) % t.players, players if doubting and step == 0 else step - skipped
         hand, rumoured = Cards(t.hand[seat, i]), Cards(t.rumoured[seat, i])
         counts, size, ranks = rotated_counts(hand, rank, in_play), len(hand), len(hand.ranks)
+        skipped += t.rules.last_left and step > 0 and size == 0
         accounted = (counts & 15) + Cards(t.my_pile[seat, i]).count(rank) + count
         provable = doubting and step > 0 and accounted > t.rules.copies + t.rules.jokers
         turns, lies, _ = cycle.plan(counts, away, t.rules.max_cards)

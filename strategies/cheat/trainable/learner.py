@@ -113,11 +113,20 @@ def write_play_features(view: View, rank: int, laid: Cards, row: Array1D) -> Non
 
 
 def _rank_cycle(view: View) -> RankCycle:
-    return rank_cycle_of(view.in_play, view.rules.goes_up, view.rules.goes_down, view.rules.players)
+    players = view.players_in if view.rules.last_left else view.rules.players
+    return rank_cycle_of(view.in_play, view.rules.goes_up, view.rules.goes_down, players)
 
 
 def _away(view: View, player: Player) -> int:
     """Return how many turns after this one the player moves."""
+    seats = away = _seats_after_mover(view, player)
+    if view.rules.last_left:
+        for other in view.opponents:
+            away -= other.hand_size == 0 and _seats_after_mover(view, other) < seats
+    return away
+
+
+def _seats_after_mover(view: View, player: Player) -> int:
     away = player.seat - view.mover.seat
     return away if away > 0 else away + view.rules.players
 
@@ -165,7 +174,19 @@ def doubt(view: View, actor: Actor) -> bool:
 
 
 def write_doubt_features(view: View, row: Array1D) -> None:
-    hand, rank, count, in_play, mover = view.hand, view.rank, view.count, view.in_play, view.mover
+    _write_claim_features(view, view.rank, view.count, row)
+
+
+def write_view(view: View, actor: Actor) -> None:
+    """Describe the view at a rule's choice, as at a call. Before the first claim, it is about a rank that is due."""
+    row, rank, count = actor.add_option(0), view.rank, view.count
+    if not (count > 0 and rank in view.in_play):
+        rank, count = (view.allowed if view.allowed else view.in_play).lowest, 0
+    _write_claim_features(view, rank, count, row)
+
+
+def _write_claim_features(view: View, rank: int, count: int, row: Array1D) -> None:
+    hand, in_play, mover = view.hand, view.in_play, view.mover
     counts, size, pile = rotated_counts(hand, rank, in_play), len(hand), view.pile_size
     put_counts(row, 0, counts)
     put_counts(row, 2, held(counts))
@@ -259,4 +280,6 @@ LEARNER = LearnerSpec(
     ),
     habits=HABITS,
     options=[f"rank {place + 1}" for place in range(JOKER_PLACE)],
+    write_view=write_view,
+    view_words=lambda rules: DOUBT_WORDS + _extra_words(rules),
 )

@@ -19,6 +19,7 @@ POSSIBLE_LIE, GONE_LIE = 25, 26  # any animal that could be mine or that could n
 WEARS = 27  # and the next two: each kind of clothing
 NO, YES = 30, 31  # a response's action is the answer itself
 SPEAKING_WORDS, RESPONDING_WORDS = 12, 14  # the row's length, before `_extra_words`
+OWN_CARD_WORDS = 3  # at a rule's choice, these follow a responder's row
 NEIGHBOUR, JOINER, JUDGE, CHALLENGER = range(4)
 
 
@@ -101,17 +102,34 @@ def _write_leak_features(view: View, cards: Cards, place: int, row: Array1D, at:
         row[at + 4] = one_hot8(len(cards) - lower - true)
 
 
-def _write_seat_features(view: View, row: Array1D, at: int) -> None:
+def _write_seat_features(view: View, row: Array1D, at: int) -> int:
+    """Write a word for each seat, and any for rule files, from index `at`. Return the next free index."""
     for step in range(view.rules.players):
         player = view.opponents[step - 1] if step else view.me
         lives, response = player.lives, view.responses.of(player)
         believes, speaks = response == view.claim.believed, player.seat == view.speaker.seat
         denies = response != 0 and response != HIGHER and not believes
         row[at + step] = pack8(lives, lives == 0, lives == 1, lives == 2, speaks, believes, response == HIGHER, denies)
+    at += view.rules.players
     if view.rules.rule_files:
-        write_house_rule_features(
-            row, at + view.rules.players, view.turn, 0, view.counters, view.me.seat - 1, view.rules.players
+        at = write_house_rule_features(row, at, view.turn, 0, view.counters, view.me.seat - 1, view.rules.players)
+    if view.rules.shows_cards:
+        at = _write_seen_features(view, row, at)
+    return at
+
+
+def _write_seen_features(view: View, row: Array1D, at: int) -> int:
+    """Write the answer that is known to be right, if any, and then a word on each opponent's card that was shown."""
+    said, held = view.claim, view.seen.of(view.speaker)
+    row[at] = one_hot8(said.answer_for(held)) if held else 0
+    for player in view.opponents:
+        card, at = view.seen.of(player), at + 1
+        lower, alike = count_below(view.unseen, card.place), card.clothing == view.card.clothing
+        compared = pack8(
+            1, lower, card in said.cards, card.place < said.value, card.place < view.card.place, alike, card.donut, 0
         )
+        row[at] = compared | card.clothing << 56 if card else 0
+    return at + 1
 
 
 def guess(view: View, actor: Actor) -> int:
@@ -136,7 +154,8 @@ def challenge(view: View, actor: Actor) -> bool:
     return actor.choose(view.dice)[1] == YES
 
 
-def write_responding_features(view: View, role: int, row: Array1D) -> None:
+def write_responding_features(view: View, role: int, row: Array1D) -> int:
+    """Write a responder's row, and return its length."""
     said, card, unseen, last = view.claim, view.card, view.unseen, view.last_turn
     true, mine, leaked = len(unseen & said.cards), card in said.cards, last.responses.of(view.speaker)
     row[0] = one_hot8(view.style) | one_hot8(4 + role)
@@ -162,11 +181,20 @@ def write_responding_features(view: View, role: int, row: Array1D) -> None:
     if leaked:
         _write_leak_features(view, unseen, said.value if view.style == NUMBER or view.style == ANIMAL else 63, row, 9)
         row[8] |= one_hot8(7) * (last.claim == said)
-    _write_seat_features(view, row, RESPONDING_WORDS)
+    return _write_seat_features(view, row, RESPONDING_WORDS)
+
+
+def write_view(view: View, actor: Actor) -> None:
+    """Describe the view at a rule's choice: what a responder sees, and the player's own card."""
+    row, card = actor.add_option(0), view.card
+    at = write_responding_features(view, NEIGHBOUR if view.me.seat == view.neighbour.seat else JOINER, row)
+    lower = count_below(view.unseen, card.place)
+    row[at] = one_hot8(card.clothing) | pack8(0, 0, 0, 0, bool(card), card.donut, lower, 0)
+    row[at + 1], row[at + 2] = one_hot8(lower), one_hot8(len(view.unseen) - lower)
 
 
 def _extra_words(rules: DonutRules) -> int:
-    return rules.players + (house_rule_words(rules) if rules.rule_files else 0)
+    return rules.players + (house_rule_words(rules) if rules.rule_files else 0) + rules.players * rules.shows_cards
 
 
 _CLAIMS = {
@@ -199,4 +227,6 @@ LEARNER = LearnerSpec(
         900, learning_rate=0.002, entropy_coef=(0.2, 0.03), magnet_coef=0.4, magnet_rate=0.07, bootstrap_weight=0.05
     ),
     habits=HABITS,
+    write_view=write_view,
+    view_words=lambda rules: RESPONDING_WORDS + _extra_words(rules) + OWN_CARD_WORDS,
 )
