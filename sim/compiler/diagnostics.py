@@ -50,6 +50,7 @@ _FIXED_DICT = (
     "a global dict cannot be changed, nor can one with values of several types: keep what changes in {memory}, and "
     "give each dict one type"
 )
+_AS_A_LIST = "a tuple, or part of a global, cannot be joined, repeated or copied here: write list(...) round it"
 _FIXED_OBJECT = "compiled code cannot change an object's field: make a new object, or keep that value in a list or dict"
 _ASKS = (
     "options and facts are numbers, flags, or lists of them: write a tuple that is empty or of mixed types as a list"
@@ -62,6 +63,7 @@ _CAUSES = {
     r">>> setitem\((readonly|\w*Tuple|ConstList)": CHANGES_A_GLOBAL,
     r">>> setitem\(ConstDict": _FIXED_DICT,
     r"Invalid use of BoundFunction\((?:list|set)\.(?:add|append|extend|insert|update) ": KEEPS_ITS_ITEMS,
+    r">>> (?:i?add|mul)\((?:.*, )?(?:ConstList|UniTuple)|'copy' of type (?:ConstList|UniTuple)": _AS_A_LIST,
     r">>> _ordered_only\(": "a compiled Counter starts empty, or counts a list: add each count with +=",
     r">>> delitem\((?:Counter|DefaultDict)": "a compiled Counter or defaultdict cannot lose a key: use a plain dict",
     r">>> <lambda>\(\w+\.\w*Table, (?:Literal\[int\]\(\d+\), |int64, ){3}": _ASKS,

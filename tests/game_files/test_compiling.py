@@ -41,6 +41,7 @@ def test_a_key_that_say_adds_to_a_defaultdict_is_added_when_compiled(write):
         ("log = []; note(log, 0.5)", "[0.0][:0]"),
         ("log = []; note(log, (1, 2))", "[0.0][:0]"),
         ("state = {'coins': 2, 'cards': [1]}; state['coins'] = 3", "give each dict one type"),
+        ("roles = ROLES[table.players] * 2", "write list(...) round it"),
         ("text = f'{table.players / 3:.1f}'", "inside a call of table.say"),
         ("table.ask(1, 'bid', [1, 2], last=(True, 3))", "mixed types as a list"),
         ("table.ask(1, 'bid', [1, 2], **{'last': 3})", "with no * or **"),
@@ -54,6 +55,8 @@ def test_what_does_not_compile_says_what_to_write(write, line, advice):
         @dataclass
         class Player:
             coins: int
+
+        ROLES = {{3: [1, 2], 4: [1, 2, 2]}}
 
         def note(log, item):
             log.append(item)

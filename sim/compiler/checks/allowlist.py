@@ -61,7 +61,7 @@ _TABLE = {
     "text + text; text in text; text[int]; text[slice]; len(text); str(text); str(int); text.join(simples)": "",
     "text.{}(text)": "endswith startswith",
     # Loops
-    "range(whole); range(whole, whole); range(whole, whole, whole); int in range": "",
+    "range(whole); range(whole, whole); range(whole, whole, whole); int in range; range[place]": "",
     "{}(items)": "enumerate iter list",
     "enumerate(items, int); next(iterator)": "",
     "zip(items); zip(items, items); zip(items, items, items); zip(items, items, items, items)": "",

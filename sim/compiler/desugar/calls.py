@@ -109,6 +109,8 @@ class CallRewriter(ClosureInliner):
     def _method(self, owner: ast.expr, name: str, args: list[ast.expr], kwargs: dict[str, ast.expr]) -> ast.expr | None:
         if name == "_replace" and not args:
             return self._replace(owner, kwargs)
+        if name == "copy" and not args and self.is_a_global_list(owner):
+            return self.value(self.as_list(owner))
         if name == "copy" and not args and type(self.value_of(owner)) is dict:
             return self._expand(MACROS[dict], [owner], kwargs)
         if name == "get" and len(args) in (1, 2):

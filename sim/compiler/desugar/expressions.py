@@ -39,6 +39,10 @@ class ExpressionRewriter(CallRewriter):
                 return self.refuse(_NOT_LOOPED_OVER)
             case ast.Name(name) if name not in self.locals and not self.is_fresh(name):
                 return self.refuse(f"name '{name}' is not defined")
+            case ast.Subscript(owner, ast.Slice(None, None, None)) if self.is_a_global_list(owner):
+                return self.value(self.as_list(owner))
+            case ast.BinOp(left, ast.Add() | ast.Mult(), right):
+                node.left, node.right = self.as_list(left), self.as_list(right)
             case ast.Subscript(owner, index) if self.value_of(index) is UNKNOWN:
                 return self._indexed(node, owner, index)
             case ast.Call():

@@ -74,6 +74,14 @@ class NameResolver(Emitter):
             return isinstance(obj, EnumType)
         return is_mapping(obj) or isinstance(obj, set | frozenset | range) or self.constants.frozen.is_data(type(obj))
 
+    def is_a_global_list(self, node: ast.expr) -> bool:
+        """Return whether a node names a constant list that could be copied to a real one."""
+        return type(obj := self.value_of(node)) is list and self.constants.is_usable(obj)
+
+    def as_list(self, node: ast.expr) -> ast.expr:
+        """Return a copy of a global list, which is compiled as a tuple, or any other node as it is."""
+        return self.call_of(self.as_global(list), node) if self.is_a_global_list(node) else node
+
     def is_one_type(self, values: Any) -> bool:
         """Return whether numba could loop over this list or tuple if it were given it as a global."""
         with suppress(ValueError):

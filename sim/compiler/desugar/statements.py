@@ -194,7 +194,7 @@ class StatementRewriter(ExpressionRewriter):
             self.operands(target, hold=True)
         target.ctx = ast.Load()
         result = self.variable(target)
-        other = self.listed(node.value) if self.is_lazy(node.value) else self.value(node.value)
+        other = self.listed(node.value) if self.is_lazy(node.value) else self.value(self.as_list(node.value))
         self.out.append(self.placed(ast.AugAssign(self.placed(ast.Name(result.id, ast.Store())), node.op, other)))
         self.emit("target = result", target=target, result=result)
 

@@ -54,6 +54,8 @@ MENDED = {
         "$ = Counter([x, x]); $[x] -= y; $[x]",
         "$ = defaultdict(int); $[x] += y; $[x], len($)",
         "[n, m] == ROWS",
+        "$ = ROWS[:]; $ += ROWS; $_ = ROWS.copy(); $_.append(n); $, $_, ROWS * m + [a], [b] + ROWS",
+        "range(n, 9, 2)[m], range(9, m, -2)[n:], range(7)[::-1][m:n], range(n)[-1]",
         "$ = {k: [] for k in range(3)}; $[n].append((m, x)); $[2] = $.pop(0); $[2].append((a, y)); $, $.get(m, [])",
         "$ = dict.fromkeys((2, n, 1), []); $[1].append(m); $_ = {**$, m: [7]}; $_[2].append(a); del $_[n]; $, $_",
         "$ = {n: 0, m: 1}; $_ = $.values(); $[2] = x; $.setdefault(1, 5); $, sum($_), 5 in $_, dict($).pop(3, -1)",

@@ -265,6 +265,21 @@ def _maybe_item(items: Any, index: Any) -> Any:
     return (lambda items, index: items[unwrap_optional(index)]) if is_optional_index else None
 
 
+def _range_item(numbers: Any, index: Any) -> Any:
+    def item(numbers: Any, index: Any) -> Any:
+        if index < -len(numbers) or index >= len(numbers):
+            raise IndexError
+        return numbers.start + numbers.step * (index if index >= 0 else index + len(numbers))
+
+    def part(numbers: Any, index: Any) -> Any:
+        start, stop, step = index.indices(len(numbers))
+        return range(numbers.start + numbers.step * start, numbers.start + numbers.step * stop, numbers.step * step)
+
+    if not isinstance(numbers, types.RangeType):
+        return None
+    return item if isinstance(index, types.Integer) else part if isinstance(index, types.SliceType) else None
+
+
 def _repeated(items: Any, times: Any) -> Any:
     is_a_flag = isinstance(items, types.List) and isinstance(times, types.Boolean)
     return (lambda items, times: items * int(times)) if is_a_flag else None
@@ -277,7 +292,7 @@ def _float(source: Any) -> Any:
     return (lambda source: unwrap_optional(source) + 0.0) if is_unknown_to_numba else None
 
 
-for _choose in (_mixed_item, _slice, _maybe_item):
+for _choose in (_mixed_item, _slice, _maybe_item, _range_item):
     register_overload(operator.getitem, _choose)
 register_overload(operator.mul, _repeated)
 register_overload(float, _float)
