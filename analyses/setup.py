@@ -12,8 +12,7 @@ from bluffsim.sim.compiler.cache import digest
 from bluffsim.sim.core.parameter import Number
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import MEMORY
-from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.choices.python_ask import EVEN_CHOICE
+from bluffsim.sim.engine.bot import EVEN_CHOICE, Bot
 from bluffsim.sim.version import FORMAT, VERSION
 
 FINGERPRINT_VERSION = 2  # version 1 also covered the source of any built-in code that a user's strategy reached

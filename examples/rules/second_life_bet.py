@@ -8,7 +8,7 @@ def responder(table: Table) -> int:  # this step comes just before the claim
     bets = table.lives(speaker) > 1 and table.ask(speaker, "bet", [False, True])
     table.counters[0] = 1 if bets else 0  # every view shows the counters, so the responder knows
     if bets:
-        table.say(f"Seat {speaker} bets a second life.")
+        table.say(f"Seat {speaker} bets a second life, of {table.lives(speaker)}.")
     return table.responder
 
 

@@ -230,7 +230,7 @@ class EnvPool:
         self._allocate("suspended_for_others", pool.words)
         self._allocate_buffers(first)
         self._python = PythonSeats(self._rollouts, self.batch, self._memories.view(np.float64))
-        arrays = [self._opcodes, self.asked, self.batch.steps, self._memories, *self._log_headers]
+        arrays: list[NDArray[Any]] = [self._opcodes, self.asked, self.batch.steps, self._memories, *self._log_headers]
         has_choices = first.ruleset.rules.choices
         self._choices = PoolChoices(self._rollouts, agents, self.batch, self._python, arrays) if has_choices else None
 

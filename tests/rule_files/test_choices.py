@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import bluffsim
+from bluffsim.donut import make_view
 from bluffsim.sim.engine.choices.question import ChoiceQuestion
 from bluffsim.sim.engine.jobs.preparation import prepare
 from bluffsim.sim.engine.match import Match
@@ -295,3 +296,8 @@ def test_a_choice_may_not_take_the_name_of_a_decision(write):
 def test_a_name_that_is_not_written_out_is_found(write):
     variant = write("def after_turn(table):\n    table.ask(1, ['even', 'odd'][table.turn % 2], [0, 1])", "donut")
     assert set(ruleset(variant, None, None).rules.choices) == {"even", "odd"}
+
+
+def test_a_view_by_hand_can_have_a_shown_card():
+    view = make_view("guess", seen={4: 7})
+    assert [view.seen.of(player).number for player in view.opponents] == [-1, -1, 7]

@@ -8,6 +8,7 @@ import pytest
 
 import bluffsim
 from bluffsim import rl
+from bluffsim.sim.envs import choice_space
 from tests.rule_files.test_choices import SHIELD, SHOWS_SPEAKER, THRIFTY, strategy
 
 # It asks before the first turn and twice in a step, and keeps a global.
@@ -30,7 +31,9 @@ def by_hash(observations, masks):
 
 
 @pytest.mark.parametrize("game", ["cheat", "donut"])
-def test_a_policy_plays_the_games_that_its_agent_did(write, game):
+def test_a_policy_plays_the_games_that_its_agent_did(write, game, monkeypatch):
+    if game == "donut":  # so that most options are unknown, and take several actions to reach
+        monkeypatch.setattr(choice_space, "pilot_signatures", lambda ruleset, asks: {})
     variant, against = (SHIELD, strategy(THRIFTY)) if game == "cheat" else (write(AUCTION, game), "simple")
     settings = {"max_turns": 40} if game == "cheat" else None
     seen = {"agent": [], "policy": []}

@@ -17,7 +17,7 @@ from bluffsim.sim.compiler.desugar.source import definition
 from bluffsim.sim.compiler.desugar.usage import COMPREHENSIONS, has_star
 
 _PURE_METHODS = """capitalize count format get index items join keys left_of lower replace right_of strip title upper
-    values"""
+    values among answer card hand lives loss lost nth of starting_lives was_right without"""
 _PURE_BUILTINS = """abs all any bool divmod enumerate float format int len list max min range repr reversed round set
     sorted str sum tuple zip"""
 _IMPURE = "a run skips say(), so its text must change nothing. Work this out on a line of its own"
