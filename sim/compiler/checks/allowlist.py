@@ -127,7 +127,7 @@ _TABLE = {
         maximum minimum mod multiply not_equal power subtract""",
     "np.where(flags, wide, wide); np.where(array); np.outer(vector, vector); np.diff(vector)": "",
     "np.{}(wide, wide)": "allclose array_equal isclose logical_and logical_or logical_xor",
-    "np.interp(number, vector, vector); np.isin(vector, vector)": "",
+    "np.interp(int, vector, vector); np.interp(fraction, vector, vector); np.isin(vector, vector)": "",
     # Totals and order
     "np.{}(array); array.{}()": "all any argmax argmin cumprod cumsum max mean min nonzero prod std sum var",
     "np.{}(grid, axis=axis); grid.{}(axis=axis); np.{}(grid, axis); grid.{}(axis)": "argmax argmin sum",

@@ -133,6 +133,8 @@ def test_what_is_not_listed_says_what_to_write():
         "list(itertools.accumulate(F > 0))": "int(a) + int(b)",
         "math.copysign(x, y)": "copysign()",
         "np.absolute([I[0] != 1, 0.5][:n])": "int(",
+        "np.interp(p, F, J)": "interp()",
+        "(x if p else n) % (J == 1)": "float(...)",
         "np.sign(U)": "uint8",
         "np.arange(n, dtype=bool)": "arange()",
         "(I > 0) % (x if p else n)": "float(...)",
