@@ -71,7 +71,11 @@ def test_each_point_is_the_run_of_its_values():
     table = sweep({"lives": [1, 2], "truth": "0.2,0.8"}, strategy="simple").table
     for (lives, truth), point in table.groupby(["lives", "truth"]):
         run = bluffsim.run(f"animal-bluff:lives={lives}", strategy=f"simple:truth={truth}", games=500, seed=1)
-        assert list(point.dropna(subset="seat").value) == list(run.seats.win_rate)
+        assert list(point.dropna(subset="seat").value) == [
+            *run.seats.win_rate,
+            *run.seats.last_rate,
+            *run.seats.mean_place,
+        ]
     assert len(table.groupby(["lives", "truth"])) == 4
     assert {"seat_lead", "unfinished", "minutes_p90", "skill", "bluffing", "calling", "comebacks"} < set(table.measure)
 
