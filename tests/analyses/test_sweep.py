@@ -82,7 +82,7 @@ def test_each_point_is_the_run_of_its_values():
 
 def test_a_strategy_given_twice_is_varied_against_its_own_kind():
     table = sweep({"simple.truth": [0.5, 1]}, strategy=["simple", "simple"], games=4000).table
-    even, honest = table[table.strategy == "simple (varied)"].itertuples()
+    even, honest = table[(table.strategy == "simple (varied)") & (table.measure == "win_rate")].itertuples()
     assert even.value == pytest.approx(0.25, abs=0.03)  # four standard errors
     assert not honest.low < 0.25 < honest.high
 
