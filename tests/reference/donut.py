@@ -245,6 +245,7 @@ class Donut:
             "deck": list(self.faces),
             "discards": sorted(discards),
             "unseen": sorted(self.faces.keys() - discards - {card}),
+            "seen": [],
             "living": len(self.seats) - len(self.out),
             "turn": self.turns + 1,
             "last_turn": last,
@@ -283,6 +284,7 @@ class Donut:
         )
         return {name: getattr(rules, name) for name in as_set} | {
             "rule_files": 0,
+            "shows_cards": False,
             "alternating": rules.style == "alternating",
             "most_lives_speaks": rules.next_speaker == "most-lives",
             "donut_last_two": rules.donut_when == "last-two",

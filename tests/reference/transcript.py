@@ -30,6 +30,8 @@ def plain(thing, name=""):
         case donut.Responses():
             given = {seat: thing.of(donut.Player(seat + 1, *[0] * 7)) for seat in range(6)}
             return {seat: ANSWERS[answer] for seat, answer in given.items() if answer}
+        case donut.SeenCards():
+            return [card.number for seat in range(6) if (card := thing.of(donut.Player(seat + 1, *[0] * 7)))]
         case donut.Lives():
             return [thing.of(donut.Player(seat + 1, *[0] * 7)) for seat in range(6)]
         case cheat.PastTurn() | cheat.Move() | donut.PastTurn():  # each is in every later view
