@@ -19,6 +19,7 @@ from bluffsim.sim.engine.choices.question import label
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.pilot import watch_choices
+from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.rollout_modes import BatchMode, StepMode
 from bluffsim.strategies.learned.player import learner_of
 
@@ -54,6 +55,7 @@ def _game_habits(ruleset: Ruleset, bot: Bot, others: Sequence[Bot], seed: int, d
         observations: dict[str, list[bool]] = defaultdict(list)
         asked = 0
         for question in filter(None, rollout.steps()):
+            assert isinstance(question, Question)  # every seat has a bot, so no choice is handed over
             answer = question.ask_bot()
             asked += bots[question.seat] is watched
             for habit in habits:

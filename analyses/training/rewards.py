@@ -22,7 +22,7 @@ class Rewards:
     def of_games(self, rows: GameRows) -> Floats:
         """Return a row for each game. The reward for a place is the share of the others beaten."""
         won = rows.won(self.rules.players)
-        by_seat = won
+        by_seat: np.ndarray = won
         if self.rules.plays_for_place and rows.places is not None:
             by_seat = _share_beaten(-rows.places.T).T * won.any(axis=0)
         return np.ascontiguousarray(np.vstack([by_seat, rows.winner < 0]).T, np.float32)

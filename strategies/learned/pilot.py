@@ -74,8 +74,9 @@ def _explorer(random: Random) -> Callable[[View], Any]:
         nonlocal favourite
         if random.random() < _CHANGE_CHANCE:
             favourite = _FAVOURITES[int(random.random() * len(_FAVOURITES))]
-        strays = favourite is None or random.random() < _STRAY_CHANCE
-        return view.options[int(random.random() * len(view.options)) if strays else favourite % len(view.options)]
+        if favourite is None or random.random() < _STRAY_CHANCE:
+            return view.options[int(random.random() * len(view.options))]
+        return view.options[favourite % len(view.options)]
 
     return choose
 

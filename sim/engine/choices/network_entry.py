@@ -123,7 +123,7 @@ def _view_writer(block: type[Block], fn: DecisionFn, key: str) -> Callable[..., 
     view = namedtuple("View", fields)  # type: ignore[misc]
     given = calls.tuple_type(view, [kind for _, kind in fields.values()]), numba_type(Actor)
     compiled = compile_or_raise(fn.program, key, given, fn.author, view, fn.role)
-    scope = reader_scope(block) | {"__name__": __name__, "np": np, "View": view}
+    scope: dict[str, Any] = reader_scope(block) | {"__name__": __name__, "np": np, "View": view}
     scope["attempt"] = calls.try_caller(compiled, numba_type(type(None)))
     exec(_VIEW_WRITER.format(key=key, fields="".join(f"{reading}, " for reading, _ in fields.values())), scope)
     writer: Callable[..., bool] = shared(scope[f"write_view_{key}"])
