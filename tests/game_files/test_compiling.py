@@ -5,6 +5,7 @@ import gc
 import platform
 from pathlib import Path
 
+import numba
 import pytest
 
 from bluffsim.sim.compiler.diagnostics import CompileError
@@ -68,6 +69,12 @@ def test_what_does_not_compile_says_what_to_write(write, line, advice):
     with pytest.raises(CompileError) as raised:
         rows_of(name, games=1)
     assert advice in raised.value.in_one_line()
+
+
+def test_a_game_plays_after_other_numba_code_has_made_the_same_lists(write):
+    assert numba.njit(lambda count: len([[(n, 0.5)] for n in range(count)]))(3) == 3
+    name = write("def game(table): return len([[(seat, 0.5)] for seat in table.seats])")
+    assert rows_of(name, games=2).winner.tolist() == [3, 3]
 
 
 class MallocInfo(ctypes.Structure):

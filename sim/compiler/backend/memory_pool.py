@@ -207,8 +207,10 @@ def link_pool(module: Any) -> None:
         pool = binding.parse_assembly(_POOL + "".join(_replacement(name, *parts) for name, parts in _REPLACED.items()))
         pool.triple, pool.data_layout = module.triple, module.data_layout
         module.link_in(pool)
-        for name in _DEFINED:
-            module.get_function(name).linkage = "internal"
+        for function in module.functions:
+            # A shared function, such as a list's destructor, would give way to an earlier copy that knows no pool.
+            if function.name in _DEFINED or function.linkage == binding.Linkage.linkonce_odr:
+                function.linkage = "internal"
 
 
 def _caller(name: str) -> Any:

@@ -69,7 +69,7 @@ class _Flow:
 
     def _read_assignment(self, target: Any, value: Any) -> None:
         op = getattr(value, "op", "")
-        callee = self.source(value.func) if op == "call" else None
+        callee: Any = self.source(value.func) if op == "call" else None
         method = callee.attr if getattr(callee, "op", "") == "getattr" and value.args else ""
         if isinstance(value, ir.Var) or op == "phi":
             for variable in value.list_vars() if op else [value]:
@@ -174,7 +174,8 @@ class Inferer(typeinfer.TypeInferer):  # type: ignore[misc]
 
     def _contents(self, name: str) -> tuple[list[Any], list[Any]]:
         """Return the types of the keys and of the items that go in a container, with None for each unknown one."""
-        keys, items = [], []
+        keys: list[Any] = []
+        items: list[Any] = []
         for write in self._writes(name):
             typ = self._type(write.value.name)
             if write.key:
@@ -203,7 +204,7 @@ class Inferer(typeinfer.TypeInferer):  # type: ignore[misc]
         if known := [typ for typ in found if typ is not None]:
             unified = self.context.unify_types(*known)
             return known[0] if unified is None else unified
-        source = self._flow.source(variables[0]) if variables else None
+        source: Any = self._flow.source(variables[0]) if variables else None
         if getattr(source, "op", "") != "build_tuple":
             return types.int64
         parts = [self._type(part.name) for part in source.items]

@@ -81,5 +81,6 @@ def test_references_are_counted_atomically_only_where_threads_start(parallel, mo
         return found
 
     entry_point(cache.digest("references", parallel), lambda: lambda address: total(9))
-    assert "@NRT_MemInfo_call_dtor" in texts[-1]
-    assert bool(re.search(r"atomicrmw|call .*\.atomic\.", texts[-1])) == parallel
+    entry = [text for text in texts if "%Header = type" not in text][-1]  # the memory pool is parsed after it
+    assert "@NRT_MemInfo_call_dtor" in entry
+    assert bool(re.search(r"atomicrmw|call .*\.atomic\.", entry)) == parallel
