@@ -67,6 +67,8 @@ def restore_cheat(now, was, seat, rules, decision, random):
 def restore_donut(now, was, seat, rules, decision, random):
     """A discard that the seat forgot may be any card that it does not remember, or there may be none."""
     mine, shown = 255 << 8 * seat, int(was["last_card"][0])
+    shown_to_me = 0x010101010101 << seat
+    now["seen_by"][:] = now["seen_by"] & ~shown_to_me | was["seen_by"] & shown_to_me
     now["cards"][:] = now["cards"] & ~mine | was["cards"] & mine
     remembered = was["discards"] & ~was["forgot"]
     now["forgot"][:] = now["forgot"] & ~remembered & (2**48 - 1 if rules.recall < 1 else 0)
