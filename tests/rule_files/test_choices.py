@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import bluffsim
+from bluffsim.analyses.balance import plan
 from bluffsim.donut import make_view
 from bluffsim.sim.engine.choices.question import ChoiceQuestion
 from bluffsim.sim.engine.jobs.preparation import prepare
@@ -301,3 +302,17 @@ def test_a_name_that_is_not_written_out_is_found(write):
 def test_a_view_by_hand_can_have_a_shown_card():
     view = make_view("guess", seen={4: 7})
     assert [view.seen.of(player).number for player in view.opponents] == [-1, -1, 7]
+
+
+def test_a_report_finds_a_strategys_choice_under_a_later_variant(write, monkeypatch):
+    seated = []
+
+    def stop_at_the_shield(rules, bots, *arguments, **options):
+        if rules.rules.choices:
+            seated.extend(bots)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(plan, "Case", stop_at_the_shield)
+    with pytest.raises(KeyboardInterrupt):
+        bluffsim.report(["multi-card", SHIELD], players=4, strategy=strategy(THRIFTY), out="report", progress=False)
+    assert seated[0].decision_fns["shield"].owner == "bot.py"

@@ -33,7 +33,7 @@ KNOWN = {
         "rank",
         "count",
     }
-    | {"emptied", "spotted", "pile_claims", "rumoured", "claimed"},
+    | {"emptied", "spotted", "pile_claims", "rumoured", "claimed", "players_in"},
     "donut": {
         "key_low",
         "key_high",
