@@ -70,8 +70,8 @@ class CallRewriter(ClosureInliner):
             return cast(ast.expr, self.inline_call(closure, args, kwargs))
         if macro := next((macro for known, macro in MACROS.items() if known is callee), None):
             return self._expand(macro, args, kwargs)
-        if getattr(callee, "__qualname__", "") == "dict.fromkeys" and len(args) == 2:
-            keys, first = self.generator(args[0]), self.hold(self.value(args[1]))
+        if getattr(callee, "__qualname__", "") == "dict.fromkeys" and len(args) in (1, 2):
+            keys, first = self.generator(args[0]), self.hold(self.value([*args, self.code("None")][1]))
             return as_dict(self, lambda: self.tuple_of([keys(), first]))
         if callee is dataclasses.replace and len(args) == 1:
             return self._replace(args[0], kwargs)
