@@ -1,6 +1,7 @@
 """`table.ask` and `table.measure` in plain Python. They check what they are given, and word whatever is wrong."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from numbers import Integral, Real
 from typing import Any
 
@@ -118,6 +119,8 @@ class Chooser:
         if name not in self.signatures:
             self.signatures[name] = Signature.of(plain_facts)
         self.signatures[name].check(name, plain_facts)
+        # A question is read later, when the game may have changed its lists.
+        options, facts = copy(options), {key: copy(fact) for key, fact in facts.items()}
         return ChoiceQuestion(name, seat, self._t.turns[self.buffer.lane], options, facts, numbers, plain_facts)
 
     def ask_bot(self, question: ChoiceQuestion) -> int | None:
