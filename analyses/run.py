@@ -72,7 +72,7 @@ class RunJob:
 
     def _count_wins(self, tally: Tally, rows: GameRows, seating: Seating) -> None:
         won, games, by_strategy = rows.won(len(seating)), len(rows.winner), [0] * len(self.schedule.bots)
-        wins = list(map(np.count_nonzero, won))
+        wins = [int(np.count_nonzero(of_seat)) for of_seat in won]
         for seat, (bot, count) in enumerate(zip(seating, wins, strict=True)):
             by_strategy[bot] += count
             if len(by_strategy) > 1:
@@ -80,7 +80,8 @@ class RunJob:
         tally.add("seat wins", wins)
         tally.add("strategy wins", by_strategy)
         if rows.places is not None:
-            shared, bits = won[:, won.sum(axis=0, dtype=np.int8) > 1], 1 << np.arange(len(seating))
+            shared = won[:, np.flatnonzero(won.view(np.int8).sum(axis=0, dtype=np.int8) > 1)]
+            bits = 1 << np.arange(len(seating))
             tally.count(_SHARED, bits @ shared)
             tally.count(_SHARED_BY_PLAYER, bits @ shared[np.argsort(seating, kind="stable")])
 

@@ -17,7 +17,7 @@ from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.stats.paired import Rounds
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.rows import MEASURE_SCALE, GameRows
-from bluffsim.sim.engine.jobs.moments import exact_moments
+from bluffsim.sim.engine.jobs.moments import exact_moments, moments_of
 from bluffsim.sim.engine.jobs.tally import Tally
 
 WIN_RATE, LAST, MEAN_PLACE, OPTIONS = "win_rate", "last", "mean_place", "options"
@@ -67,11 +67,12 @@ def ratios(rows: GameRows, tally: Tally) -> dict[str, Ratio]:
     if rows.places is not None:
         places, seats = rows.places.astype(np.int8), len(rows.places)
         sharing = (places[:, None] == places).view(np.int8).sum(axis=1, dtype=np.int8)
-        has_place, last = (places > 0).view(np.int8), places == seats  # seats that share have the best place they cover
-        terms[LAST] = last.astype(np.int32), np.ones(places.shape, np.int32)
-        # As a share of the way from first to last, in half places, since those who share count as their mean place.
-        behind = (2 * places + sharing - 3) * has_place
-        terms[MEAN_PLACE] = behind.astype(np.int32), (has_place * (2 * seats - 2)).astype(np.int32)
+        has_place = (places[0] > 0).view(np.int8)
+        last = places == seats  # seats that share have the best place that they cover
+        # A mean place is a share of the way from first to last, in half places, since seats may share one.
+        behind, way = (2 * places + sharing - 3) * has_place, has_place * (2 * seats - 2)
+        for figure, part, whole in ((LAST, last, np.ones_like(way)), (MEAN_PLACE, behind, way)):
+            terms[figure] = part.astype(np.int32), np.broadcast_to(whole.astype(np.int32), places.shape)
         tally.add(_RANKED, [np.count_nonzero(places.max(axis=0) > (places == 1).sum(axis=0, dtype=np.int8) + 1)])
     for name, (sums, counts) in rows.measures.items():
         terms[MEASURE_PREFIX + name] = sums.astype(object) if np.abs(sums).max() > _LARGEST_SUMMED else sums, counts
@@ -80,18 +81,17 @@ def ratios(rows: GameRows, tally: Tally) -> dict[str, Ratio]:
 
 def observe(tally: Tally, terms: Mapping[str, Ratio], scopes: Mapping[Scope, Sequence[int]]) -> None:
     """Add each figure's moments to the tally, given the rows of its terms that make up each scope."""
-    small = {}
+    groups = list(dict.fromkeys(map(tuple, scopes.values())))  # scopes of the same rows share their moments
     for figure, (part, whole) in terms.items():
-        pairs = {
-            scope.key(figure): ([part[row] for row in rows], [whole[row] for row in rows])
-            for scope, rows in scopes.items()
-        }
+        pairs = [([part[row] for row in rows], [whole[row] for row in rows]) for rows in groups]
         if figure.startswith(MEASURE_PREFIX):
-            for key, pair in {**pairs, Scope().key(figure): ([part], [whole])}.items():
-                tally.add(key, exact_moments(*pair))
+            tally.add(Scope().key(figure), exact_moments([part], [whole]))
+            moments = [exact_moments(*pair) for pair in pairs]
         else:
-            small |= pairs
-    tally.observe_each(small)
+            moments = moments_of(pairs)
+        by_rows = dict(zip(groups, moments, strict=True))
+        for scope, rows in scopes.items():
+            tally.add(scope.key(figure), by_rows[tuple(rows)])
 
 
 @dataclass(frozen=True)

@@ -55,15 +55,16 @@ def decision_rows(
     record: Recorder = partial(_record, log, progress) if log else record_choices
     frames, mismatched, rows_left = [], [], MAX_DECISION_ROWS
     for units in _batches(schedule, deals, played):
-        logged, kept = _logged_games(record, schedule, units)[:games], []
-        for deal, seating, ending, words in logged:
+        logged, kept, winners = _logged_games(record, schedule, units)[:games], [], []
+        for deal, seating, ending, words, won in logged:
             if expected.get((deal + 1, seating + 1), ending) != ending:
                 mismatched.append(deal + 1)
             elif rows_left >= 0:
                 kept.append((deal, seating, ending[0] - 1, words))
+                winners.append(won)
                 rows_left -= len(words)
         if kept:
-            frames.append(_frame(log, schedule, kept) if log else choice_frame(schedule, kept))
+            frames.append(_frame(log, schedule, kept, np.array(winners)) if log else choice_frame(schedule, kept))
         games -= len(logged)
         progress.advance(len(logged))
         if rows_left < 0:
@@ -101,22 +102,22 @@ def _record(
     return np.split(words, np.searchsorted(words[:, view_encoder.GAME], range(1, len(deals)))), rows
 
 
-def _logged_games(record: Recorder, schedule: Schedule, units: range) -> list[tuple[int, int, Any, Any]]:
-    """Play some deals, and return each game in order: its deal, its seating, its `outcome` and its decisions."""
+def _logged_games(record: Recorder, schedule: Schedule, units: range) -> list[tuple[int, int, Any, Any, Any]]:
+    """Play some deals, and return each game in order: its deal, seating, `outcome`, decisions and who won."""
     games = []
     for seating, match in enumerate(schedule.matches):
         if deals := schedule.deals(seating, units):
             by_game, rows = record(match, schedule.seed, deals)
             endings = np.vstack([rows.winner + 1, rows.turns, *rows.counts.values()]).T.tolist()
-            games += [
-                (deal, seating, ending, game_words)
-                for deal, ending, game_words in zip(deals, endings, by_game, strict=True)
-            ]
+            won = rows.won(len(match.bots)).T
+            games += [(deal, seating, *game) for deal, *game in zip(deals, endings, by_game, won, strict=True)]
     return sorted(games, key=lambda game: game[:2])
 
 
-def _frame(log: DecisionLog, schedule: Schedule, games: Sequence[tuple[int, int, int, Words]]) -> pd.DataFrame:
-    """Return the rows of some games, given each one's deal, seating, winner and logged words."""
+def _frame(
+    log: DecisionLog, schedule: Schedule, games: Sequence[tuple[int, int, int, Words]], won: np.ndarray
+) -> pd.DataFrame:
+    """Return the rows of some games, given each one's deal, seating, winner and logged words, and who won each."""
     words, decisions = _transposed([game[3] for game in games]), [*log.kernels.decisions, _CHOICE]
     game = np.repeat(np.arange(len(games)), [len(game[3]) for game in games])
     deal, seating, winner = np.array([game[:3] for game in games]).T[:, game]
@@ -146,7 +147,7 @@ def _frame(log: DecisionLog, schedule: Schedule, games: Sequence[tuple[int, int,
     calls = np.array([asked.is_call(answer) for asked, answer in answers])[codes]
     caller = _callers(game, columns["turn"].to_numpy(np.int64), seat, calls)
     columns |= {
-        "won": _flags(seat == winner),
+        "won": _flags(won[game, seat]),
         **({"drawn": _flags(winner == DRAWN)} if schedule.ruleset.can_draw else {}),
     }
     frame = pd.DataFrame(columns | {"called": _flags(caller > 0), "caller": _integers(caller, caller > 0)}, copy=False)

@@ -80,8 +80,8 @@ def game_rows(schedule: Schedule, units: range, played: dict[int, GameRows] | No
         columns |= {f"place_{seat}": pd.arrays.IntegerArray(place, place == 0) for seat, place in enumerate(places, 1)}
     for figure, name in own_measures(schedule.ruleset).items():
         sums = joined(lambda rows, name=name: rows.measures[name][0]).astype(float)  # type: ignore[misc]
-        totals = {**dict(enumerate(sums[:-1], 1)), "all": sums.sum(axis=0)}
-        columns |= {f"{figure}_{seat}": total / MEASURE_SCALE for seat, total in totals.items()}
+        totals = [*enumerate(sums[:-1], 1), ("all", sums.sum(axis=0))]
+        columns |= {f"{figure}_{seat}": total / MEASURE_SCALE for seat, total in totals}
     return pd.DataFrame(columns)
 
 

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 ROTATING = "The players sit in the order given, and take turns to start. A per-seat setting stays with its player."
 _MAX_MARKED = 40  # points on a line beyond which markers would overlap
 _MAX_WRITTEN = 15  # cells on a side beyond which figures would not fit
-_HEADINGS = {
+_HEADINGS: dict[str, str] = {
     "skill": "expert gains",
     "bluffing": "bluffing gains",
     "calling": "calling gains",

@@ -153,6 +153,13 @@ def test_fixed_teams_are_reported_as_teams_and_dealt_ones_are_not(write):
     assert "mean place" not in words(fixed)
 
 
+def test_a_rule_that_names_partners_marks_both_as_winners_in_the_rows_of_decisions(write):
+    rule = write("def winner(table):\n    return [1, 3]\n", "pair.py")
+    result = bluffsim.run(f"number-bluff+{rule}", games=40, decisions=5, **PLAIN)
+    assert result.teams == [[1, 3]]
+    assert result.decisions["won"].tolist() == result.decisions["seat"].isin([1, 3]).tolist()
+
+
 def test_compare_takes_its_fair_shares_and_places_from_every_winner(race):
     result = bluffsim.compare("pusher.py:nerve=1", "pusher.py:nerve=0", variant=race, games=720, rows=True, **PLAIN)
     places = result.rows[[f"place_{seat}" for seat in range(1, 5)]].astype(float)
