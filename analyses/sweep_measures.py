@@ -23,7 +23,6 @@ KNOWN = MEASURES | {
 }
 # The label and unit of each figure that belongs to a seat or a player.
 PERSONAL = {WIN_RATE: ("chance", "%"), LAST: ("chance of being last", "%"), MEAN_PLACE: ("mean place", "")}
-_NEED_LADDER = ("skill", "bluffing", "calling", "lead_changes", "comebacks")
 
 
 def ladder_of(ruleset: Ruleset) -> list[str]:
@@ -39,8 +38,7 @@ def skill_pair(ruleset: Ruleset) -> tuple[Bot, Bot]:
 
 def names_for(ruleset: Ruleset) -> list[str]:
     """Return the names of the measures of a whole table that apply under these rules."""
-    has_ladder = bool(ladder_of(ruleset))
-    names = [name for name in measures.measures_of(ruleset) if has_ladder or name not in _NEED_LADDER]
+    names = [name for name in measures.measures_of(ruleset) if name != "skill" or ladder_of(ruleset)]
     names += [LAST_LEAD] if ruleset.rules.has_places else []
     names += [OPTIONS] if seat_figures.has_options(ruleset) else []
     return list(dict.fromkeys([*names, *seat_figures.own_measures(ruleset)]))

@@ -1,9 +1,9 @@
-"""The named measures of a case, with their labels and units, and a case's figures as rows of a tidy table.
+"""The named measures of a case, with their labels and units.
 
 The balance report's tables, sweeps and the goals of a rule search all take their measures from here.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
@@ -84,13 +84,3 @@ def chances_by_seat(cases: Iterable[Case]) -> dict[str, list[Estimate | None]]:
 def estimate_cells(estimate: Estimate | None) -> tuple[float, ...]:
     """Return an estimate as three table cells, which are NaN if it was not measured."""
     return estimate or (float("nan"),) * 3
-
-
-def rows(case: Case) -> Iterator[tuple[object, ...]]:
-    """Yield the case's figures as rows with the `COLUMNS`."""
-    for seat, chance in enumerate(seat_chances(case), 1):
-        yield "win_rate", seat, None, *chance
-    for strategy, chance in case.chances.items():
-        yield "win_rate", None, strategy, *chance
-    for name, estimate in (figures(case) | case.rates("end") | case.rates("use")).items():
-        yield name, None, None, *estimate_cells(estimate)

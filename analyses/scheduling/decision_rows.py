@@ -102,7 +102,7 @@ def _record(
     return np.split(words, np.searchsorted(words[:, view_encoder.GAME], range(1, len(deals)))), rows
 
 
-def _logged_games(record: Recorder, schedule: Schedule, units: range) -> list[tuple[int, int, Any, Any, Any]]:
+def _logged_games(record: Recorder, schedule: Schedule, units: range) -> list[tuple[Any, ...]]:
     """Play some deals, and return each game in order: its deal, seating, `outcome`, decisions and who won."""
     games = []
     for seating, match in enumerate(schedule.matches):

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 ROTATING = "The players sit in the order given, and take turns to start. A per-seat setting stays with its player."
 _MAX_MARKED = 40  # points on a line beyond which markers would overlap
 _MAX_WRITTEN = 15  # cells on a side beyond which figures would not fit
-_HEADINGS: dict[str, str] = {
+_HEADINGS = {
     "skill": "expert gains",
     "bluffing": "bluffing gains",
     "calling": "calling gains",
@@ -229,7 +229,8 @@ def _grids(sweep: Sweep) -> Page:
         verdicts.insert(2, column("gap in being last", LAST_LEAD))
     draws = {"drawn": [case.run.drawn_share for case in cases]} if any(case.run.drawn for case in cases) else {}
     page: list[Grid | Paragraph] = [*of_each(WIN_RATE, draws), grid(verdicts, 1)]
-    for group in (_HEADINGS, own_measures(sweep.first.ruleset)):
+    groups: list[dict[str, str]] = [_HEADINGS, own_measures(sweep.first.ruleset)]
+    for group in groups:
         if columns := [column(heading, name) for name, heading in group.items() if name in sweep.measure_names]:
             page.append(grid(columns))
     if any(case.run.figures.ranks_losers for case in cases):
