@@ -6,11 +6,13 @@ the vector code for this processor. `preparation.py` calls it.
 
 import ctypes
 import io
+import sys
 import threading
 import time
 import warnings
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
+from functools import cache
 
 from bluffsim.sim.compiler.diagnostics import Problem
 from bluffsim.sim.engine.batch.record import LANES
@@ -58,6 +60,13 @@ def _all_compiled(match: Match) -> Match:
     return replace(match, bots=[bot if bot and (bot in compiled or not compiled) else substitute for bot in match.bots])
 
 
+@cache
+def _hide_stray_cancels() -> None:
+    """Keep Python from printing a `Cancelled` that lands in a finaliser. The thread then stops at its next decision."""
+    report = sys.unraisablehook
+    sys.unraisablehook = lambda error: None if error.exc_type is Cancelled else report(error)
+
+
 class _Comparison:
     def __init__(self, match: Match, seed: int, games: int) -> None:
         self._match, self._seed, self._games = match, seed, games
@@ -71,6 +80,7 @@ class _Comparison:
             thread.join(seconds)
             if thread.is_alive():
                 cancel(thread)
+                _hide_stray_cancels()
                 interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
                 interrupt(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Cancelled))
                 thread.join(0.02)
