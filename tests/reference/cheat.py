@@ -60,6 +60,8 @@ class Cheat:
         while self.winner is None and self.turns < self.rules.max_turns:
             mover = self.mover
             self.players_in = self.rules.players - len(self.gone)
+            if self.rules.play_until == "last-left":
+                self.counts["last_two"][mover] += self.players_in == 2 < self.rules.players
             self.take_turn()
             self.settle()
             self.table.end_turn()

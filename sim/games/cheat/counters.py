@@ -30,6 +30,7 @@ FOURS_FINISHES = counter("fours_finishes", only_if=lambda rules: rules.discard_f
 DRAWS = counter("draws", only_if=lambda rules: rules.pass_draws)
 CLEARS = counter("clears", only_if=lambda rules: rules.passes_clear)
 RULE_FINISHES = counter("rule_finishes", only_if=lambda rules: rules.rule_files)
+LAST_TWO = counter("last_two", only_if=lambda rules: rules.last_left and rules.players > 2)  # turns with two left
 COUNTERS.turns = [PLAYS, PASSES]
 
 rate("plays", "lies", "plays that are lies", LIES, [PLAYS])
@@ -50,3 +51,4 @@ rate("use", "joker_plays", "plays with a joker", JOKER_PLAYS, [PLAYS], "jokers")
 rate("use", "fours", "calls after which a rank is removed", FOURS, [CALLED], "discard_fours")
 rate("use", "draws", "passes that draw a card", DRAWS, [PASSES], "leftover")
 rate("use", "clears", "passes that clear the pile", CLEARS, [PASSES], "all_pass")
+rate("use", "last_two", "turns with only two players left", LAST_TWO, [PLAYS, PASSES], "play_until")

@@ -38,6 +38,9 @@ def count_play(t: CheatBlock) -> None:
     if is_kept(t, c.JOKER_PLAYS):
         for i in each_lane(t):
             counts[c.JOKER_PLAYS, mover, i] += JOKER in Cards(t.laid[i])
+    if is_kept(t, c.LAST_TWO):
+        for i in each_lane(t):
+            counts[c.LAST_TWO, mover, i] += t.moving[i] & (t.players_in[i] == 2)
 
 
 @shared
