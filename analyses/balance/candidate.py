@@ -5,23 +5,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import Change, Use, uses
+from bluffsim.analyses.balance.choices import Choices
 from bluffsim.analyses.balance.dominance import Dominance
+from bluffsim.analyses.balance.measures import measures_of
 from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
 from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
 from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import VariantSpec
-from bluffsim.sim.engine.bot import Bot
+from bluffsim.sim.engine.bot import Bot, chooses_evenly
 from bluffsim.sim.util.text import join_words
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LEARNED
 from bluffsim.strategies.loading.strategy_like import LADDER
 
-LEVELS = (*LADDER, LEARNED, PERFECT)  # the levels of skill, from low to high
+RANDOM, NOVICE = "random", "novice"
+# The levels of a game that has no ladder of hand-written players, and their names on the page.
+PRACTICE = {RANDOM: "random play", NOVICE: "a little practice", LEARNED: "full practice"}
+LEVELS = (RANDOM, NOVICE, *LADDER, LEARNED, PERFECT)  # the levels of skill, from low to high
 STRONG = (LEARNED, PERFECT)
 
 
@@ -53,15 +59,17 @@ class Candidate:
     against: str = ""  # the first variant's name
     dominance: Dominance | None = None  # if it was asked for
     seat_advantages: list[SeatAdvantage] = field(default_factory=list)
+    choices: Choices | None = None  # if a user's file gives any
+
+    def add_level(self, level: str, players: int, bot: Bot) -> None:
+        case, bot = self.cases[players], replace(bot, label=level)
+        self.checks.append(Check("skill", level, case if case.is_all(bot) else case.with_changes(bots=[bot]), players))
 
     def seat_learned(self) -> None:
         """Add a check with the learned player at each table size that has one by now."""
         for players, case in self.cases.items():
             if case.has_fixed_rules and (player := model_store.found_for(case.ruleset)):
-                bot = replace(player.bot, label=LEARNED)
-                self.checks.append(
-                    Check("skill", LEARNED, case if case.is_all(bot) else case.with_changes(bots=[bot]), players)
-                )
+                self.add_level(LEARNED, players, player.bot)
 
     def solve(self, tolerance: float) -> None:
         """Add a check of perfect play at each table size that the game's solver covers."""
@@ -134,10 +142,12 @@ class Section:
     """One game's part of a report."""
 
     game: Game
+    title: str  # this and the key are unique in the report
+    key: str  # for the names of files
     candidates: list[Candidate]
     settings: Mapping[str, object]
     bots: Sequence[Bot]
-    ladder: dict[str, Bot]
+    ladder: dict[str, Bot]  # the levels that need no training, from low to high
     focus: int
     notes: list[str]
     unplayed: list[str]  # a sentence for the tables and checks that a strategy cannot play
@@ -157,6 +167,46 @@ class Section:
     def has_one_focus(self) -> bool:
         """Whether every variant's focus has the same number of players. One that cannot seat them has another."""
         return all(candidate.focus.players == self.focus for candidate in self.candidates)
+
+    def has(self, measure: str) -> bool:
+        return measure in measures_of(self.first.ruleset)
+
+    @property
+    def practises(self) -> bool:
+        """Whether the game lacks a ladder, so that its levels of skill are amounts of training."""
+        return RANDOM in self.ladder
+
+    def reports_on(self, level: str) -> bool:
+        """Return whether the reported players are all of this level of the ladder."""
+        return level in self.ladder and self.first.is_all(self.ladder[level])
+
+    def skill_pairs(self, candidate: Candidate, players: int) -> dict[str, tuple[Bot, Bot]]:
+        """Return, by the name of its swap, each table and the better player who takes one seat there.
+
+        `skill` sets the highest level against the lowest. With levels of practice, there is also each step between.
+        """
+        bots = list(self.ladder.values())
+        if not self.practises:
+            return {"skill": (bots[0], bots[-1])}
+        levels = candidate.played("skill")
+        bots += [levels[level, players].bots[0] for level in (NOVICE, LEARNED) if (level, players) in levels]
+        steps = {f"step {number}": pair for number, pair in enumerate(pairwise(bots), 1) if bots[2:]}
+        return ({"skill": (bots[0], bots[-1])} if bots[1:] else {}) | steps
+
+    @property
+    def even_choices(self) -> dict[tuple[str, ...], list[str]]:
+        """The labels of the players who have no way of their own to make some choices, by those choices' names."""
+        names = dict.fromkeys(name for candidate in self.candidates for name in candidate.focus.ruleset.rules.choices)
+        bots = {bot.label: bot.choosing(names) for bot in (*self.bots, *self.ladder.values()) if bot.name != RANDOM}
+        labels: dict[tuple[str, ...], list[str]] = {}
+        for label, bot in bots.items():
+            if even := tuple(name for name in names if chooses_evenly(bot.decision_fns[name])):
+                labels.setdefault(even, []).append(label)
+        return labels
+
+    @property
+    def judges_last(self) -> bool:
+        return any(case.ruleset.rules.plays_for_place for case in self.headline)
 
     @property
     def can_draw(self) -> bool:
@@ -195,7 +245,7 @@ class Section:
             for check in candidate.checks
             if check.kind == "skill" and not check.is_trusted
         ]
-        caveat = "are weak or unmeasured. Their figures are in the tables, but no finding rests on them."
+        caveat = "are weak or unmeasured. Their figures are in the tables, but no verdict rests on them."
         return [f"The self-play bots of {join_words(tables)} {caveat}"] if tables else []
 
     @property

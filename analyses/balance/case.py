@@ -85,6 +85,7 @@ class Case:
     adapted: dict[str, Bot] = field(
         default_factory=dict
     )  # by handicap, a bot that was trained with it against this table
+    skill_pairs: dict[str, tuple[Bot, Bot]] = field(default_factory=dict)  # by swap, the table and the better player
 
     @property
     def players(self) -> int:
@@ -169,6 +170,7 @@ class Case:
     def skill_item(self, name: str, games: int, table: Bot, player: Bot) -> WorkItem:
         """Return the work for the swap of this name, in which `player` takes one seat at a table of `table`."""
         table, player = reseated([table, player], self.ruleset)
+        self.skill_pairs[name] = table, player
         schedule = Schedule.of(self.ruleset, [table] * self.players, self.seed, rotate_dealer=self.rotate_dealer)
         return self._item("swaps", SwapJob.of(schedule, {name: lambda _: player}), _side_deals(games))
 
@@ -205,6 +207,11 @@ class Case:
     def last_lead(self) -> Estimate | None:
         """How much more often one seat is last than another, at most. It is None if the rules give no places."""
         return self._widest_gap(self.run.lasts) if self.ruleset.rules.has_places else None
+
+    @property
+    def judged_lead(self) -> Estimate:
+        """The gap that the verdict is about: that in last place, if it counts and is the wider, or else `lead`."""
+        return max(self.lead, self._widest_gap(self.run.lasts)) if self.run.judges_last else self.lead
 
     def _widest_gap(self, seats: Wins) -> Estimate:
         gap = seats.widest_gap(self.looks)

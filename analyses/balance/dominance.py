@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.training.exploit import learned_exploit
 from bluffsim.analyses.tuning.evaluator import Budget
 from bluffsim.analyses.tuning.exploit import Exploit, search_exploit
 from bluffsim.sim.engine.bot import Bot
@@ -24,12 +25,15 @@ class Dominance:
     @classmethod
     def search(cls, case: Case, default: Bot, tolerance: float, runner: Runner, budget: Budget) -> "Dominance":
         def against(target: Bot, seed: int) -> Exploit:
-            exploit = search_exploit(case.ruleset, target, seed, runner, budget)
+            if case.ruleset.game.is_file:  # it has no family of strategies to search
+                exploit = learned_exploit(case.ruleset, target, seed, runner, budget, None)
+            else:
+                exploit = search_exploit(case.ruleset, target, seed, runner, budget)
             if exploit.stop == "interrupted":  # half a search is no finding
                 raise KeyboardInterrupt
             return exploit
 
-        best = against(default, case.seed)
+        best = against(default.for_ruleset(case.ruleset), case.seed)
         return cls(best, against(best.bot, case.seed ^ 1), tolerance)  # not on the deals that it was tuned on
 
     @property

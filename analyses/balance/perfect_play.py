@@ -44,6 +44,8 @@ class PerfectPlay:
     def lead(self) -> Estimate:
         return Estimate(*(max(2 * chance - 1, 0.0) for chance in self.best_chance))
 
+    judged_lead = lead  # of two players, the loser is last
+
     @property
     def verdict(self) -> Verdict:
         if self.lead.low > self.tolerance:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
-from bluffsim.analyses.balance.candidate import Candidate, Check, Section
+from bluffsim.analyses.balance.candidate import RANDOM, Candidate, Check, Section
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import Change
 from bluffsim.sim.core.game import Game
@@ -20,11 +20,12 @@ from bluffsim.sim.util.text import format_value, has_text_form, join_words
 from bluffsim.sim.variant_loader import resolve_variant, ruleset
 from bluffsim.strategies.learned.on_demand import training_with
 from bluffsim.strategies.learned.player import identities
-from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
-from bluffsim.strategies.loading.strategy_like import DEFAULT, LADDER, StrategyLike
+from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated, roster
+from bluffsim.strategies.loading.strategy_like import LADDER, StrategyLike
 
 DEFAULT_FOCUS = 4
 MAX_PLAYERS = 10
+_LONGEST_KEY = 60
 
 
 @dataclass(frozen=True)
@@ -60,18 +61,19 @@ def any_ruleset(variant: VariantSpec, settings: Mapping[str, object] | None = No
 def plan(request: Request) -> tuple[list[Section], list[str]]:
     """Return a section for each game, and a sentence for each game that was left out."""
     printed = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
-    by_game: dict[str, list[VariantSpec]] = {}
+    by_game: dict[tuple[str, str], list[VariantSpec]] = {}  # game files with one title are versions of one game
     for variant in request.variants or map(resolve_variant, printed):
         of_rule_files = rule_settings(variant, request.settings)
-        by_game.setdefault(any_ruleset(variant).game.name, []).append(variant.overridden(of_rule_files))
-    known = [key for name in by_game for key in games()[name].rules.model_fields]
+        game = any_ruleset(variant).game
+        by_game.setdefault((game.package, game.title), []).append(variant.overridden(of_rule_files))
+    known = [key for variants in by_game.values() for key in variants[0].game.rules.model_fields]
     known += [key for variant in request.variants for key in variant.rule_settings]
     for key in request.settings:
         if match_choice(key, known) not in known and len(by_game) > 1:
             raise no_such_setting(key, known)
     sections, errors = [], {}
-    for name, variants in by_game.items():
-        game = games()[name]
+    for variants in by_game.values():
+        game = variants[0].game
         # A setting of one game or rule file leaves the others alone. One of none is passed on, to be refused.
         settings = {
             key: value
@@ -92,7 +94,17 @@ def plan(request: Request) -> tuple[list[Section], list[str]]:
     for count in request.players:
         if not any(count in section.counts for section in sections):
             ruleset(sections[0].candidates[0].variant_spec, sections[0].settings, count)  # says why not
+    _tell_apart(sections)
     return sections, [f"{title} is left out. {why}" for title, why in errors.items()]
+
+
+def _tell_apart(sections: Sequence[Section]) -> None:
+    """Number each title and key that an earlier section has too. Users choose both, for a game file."""
+    for place, section in enumerate(sections):
+        while any(section.title == other.title for other in sections[:place]):
+            section.title += f" #{place + 1}"
+        while section.key in ("method", *(other.key for other in sections[:place])):  # the page has a #method
+            section.key += f"_{place + 1}"
 
 
 def rule_settings(variant: VariantSpec, settings: Mapping[str, object]) -> dict[str, object]:
@@ -116,7 +128,8 @@ def _section(game: Game, request: Request, variants: Sequence[VariantSpec]) -> S
         covered = ", ".join(map(str, sorted(counts)))
         raise InputError(f"The focus cannot be {request.focus} players: the report covers {covered}. See --players.")
     focus = request.focus or _nearest(counts.intersection(*fitted) or counts, DEFAULT_FOCUS)
-    ladder = {name: load(name, any_ruleset(variants[0], request.settings)) for name in LADDER}
+    levels = [name for name in LADDER if name in roster(game)] or [RANDOM]
+    ladder = {name: load(name, any_ruleset(variants[0], request.settings)) for name in levels}
     candidates: list[Candidate] = []
     for place, (variant, cases) in enumerate(playable, 1):
         focus_case = cases[_nearest(set(cases), focus)]
@@ -134,7 +147,8 @@ def _section(game: Game, request: Request, variants: Sequence[VariantSpec]) -> S
     for candidate in candidates[1:]:
         if candidate.focus.players == candidates[0].focus.players:
             candidate.change, candidate.against = Change(candidates[0].focus, candidate.focus), candidates[0].name
-    return Section(game, candidates, request.settings, candidates[0].focus.bots, ladder, focus, notes, unplayed)
+    key, bots = game.name[:_LONGEST_KEY], candidates[0].focus.bots
+    return Section(game, game.title, key, candidates, request.settings, bots, ladder, focus, notes, unplayed)
 
 
 def _seat_players(
@@ -144,7 +158,7 @@ def _seat_players(
 
     Raise `IncompatibleError` instead if such a case was asked for by name.
     """
-    specs, pace = list(request.strategies) or [DEFAULT], request.pace or game.seconds_per_turn
+    specs, pace = list(request.strategies) or [game.default_strategy], request.pace or game.seconds_per_turn
     bots: list[Bot] = []
     seated, errors = [], []
     left_out: dict[str, list[str]] = {}  # variants, by the numbers of players
@@ -240,7 +254,8 @@ def _checks(case: Case, ladder: dict[str, Bot]) -> tuple[list[Check], list[str]]
     """
     checks, unchecked = [], []
     for name, bot in ladder.items():
-        checks.append(Check("skill", name, case if case.is_all(bot) else case.with_changes(bots=[bot]), case.players))
+        level = case if case.is_all(bot) else case.with_changes(bots=reseated([bot], case.ruleset))
+        checks.append(Check("skill", name, level, case.players))
     for label, rules in case.open_readings().items():
         try:
             with training_with(None):  # a check is not worth minutes of training

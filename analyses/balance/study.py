@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from bluffsim.analyses.balance import training_jobs
-from bluffsim.analyses.balance.candidate import Candidate, Section
+from bluffsim.analyses.balance.candidate import NOVICE, Candidate, Section
 from bluffsim.analyses.balance.case import Case, WorkItem, games_in, play_items
+from bluffsim.analyses.balance.choices import Choices
 from bluffsim.analyses.balance.dominance import Dominance
 from bluffsim.analyses.balance.plan import Request, plan
 from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
@@ -20,13 +21,13 @@ from bluffsim.analyses.tuning.evaluator import Budget
 from bluffsim.sim.engine.jobs.runner import Runner
 from bluffsim.sim.util.interrupts import uninterrupted
 from bluffsim.strategies.learned.player import LEARNED
-from bluffsim.strategies.loading.strategy_like import DEFAULT, LADDER
 
 LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three times
 QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
 
 # The default is an amount of work, not of time, so that a seed repeats. It is counted in turns.
 _TURNS_PER_REPORT, _MIN_TURNS, _MAX_TURNS = 300_000_000, 1_500_000, 30_000_000
+_GAME_FILE_COST = 10  # of its turn, in turns of a built-in game
 _CHECKS_LOOKS = 3  # by default; with `--games`, as many as any table
 # A learned player's turn costs some fifty of a bot's. Its tables have one more look, and a tenth of `--games`.
 _LEARNED_TURNS, _LEARNED_LOOKS, _LEARNED_SHARE = 1_200_000, 2, 10
@@ -69,7 +70,7 @@ class Study:
         """The cases of learned players that are only checks."""
         headline = self.headline
         checks = (check for candidate in self.candidates for check in candidate.played("skill").items())
-        return [case for (level, _), case in checks if level == LEARNED and case not in headline]
+        return [case for (level, _), case in checks if level in (NOVICE, LEARNED) and case not in headline]
 
     @property
     def looks(self) -> int:
@@ -81,15 +82,12 @@ class Study:
         Before any training, `announce` is called with the number of players to train and the estimated seconds.
         """
         try:
-            if self.request.learn:
-                training_jobs.train_missing(self.candidates, runner, announce)
-            for candidate in self.candidates:
-                candidate.seat_learned()
-                if self.request.learn and candidate.learned:
-                    training_jobs.seat_rivals(candidate.learned)
+            self._train(runner, announce)
             self._measure(runner)
             for candidate in self.candidates:
                 candidate.solve(self.tolerance)
+                if candidate.focus.ruleset.rules.choices:
+                    candidate.choices = Choices.of(candidate.learned or candidate.focus)
             self._explain_seats(runner)
             if self.request.exploit:
                 self._search_dominance(runner)
@@ -97,6 +95,29 @@ class Study:
         finally:
             for section in self.sections:
                 section.partial = self.partial
+
+    def _train(self, runner: Runner, announce: Callable[[int, float], None]) -> None:
+        """Add the levels of skill that are learned, training those that are missing and wanted.
+
+        `--learn` wants them at every table. Without it, a game that has no ladder wants them at its focus, but is
+        spared full training if it runs as plain Python.
+        """
+        learn, cases, with_rivals = self.request.learn, [], []
+        for section in self.sections:
+            for candidate in section.candidates:
+                tables = candidate.cases.values() if learn else [candidate.focus] if section.practises else []
+                tables = [case for case in tables if case.ruleset.rules.decisions()]  # pure luck needs no practice
+                cases += [case for case in tables if learn or not any(fn.in_python for fn in case.ruleset.decision_fns)]
+                with_rivals += [candidate.focus] if learn and section.has("bluffing") else []
+                for case in tables if section.practises else ():
+                    runner.compile(case.schedule.matches, case.seed)
+                    candidate.add_level(NOVICE, case.players, training_jobs.novice(case.ruleset, runner))
+        if cases:
+            training_jobs.train_missing(cases, with_rivals, runner, announce)
+        for candidate in self.candidates:
+            candidate.seat_learned()
+            if candidate.focus in with_rivals and candidate.learned:
+                training_jobs.seat_rivals(candidate.learned)
 
     def _measure(self, runner: Runner) -> None:
         """Play every case's measures, and then take further looks at the seats until each verdict is settled."""
@@ -130,7 +151,12 @@ class Study:
         """Return the number of games that each case plays before its first look."""
         if not self.games:
             turns = min(max(_TURNS_PER_REPORT // len(cases), _MIN_TURNS), _MAX_TURNS)
-            return _affordable(cases, turns, runner) | _affordable(learned, _LEARNED_TURNS, runner)
+            files = [case for case in cases if case.ruleset.game.is_file]
+            return (
+                _affordable([case for case in cases if case not in files], turns, runner)
+                | _affordable(files, turns // _GAME_FILE_COST, runner)
+                | _affordable(learned, _LEARNED_TURNS, runner)
+            )
         asked, slow = self.games, learned if self.games > _ROUND_NUMBERS[0] else []
         fewer = _affordable(slow, _LEARNED_TURNS, runner).items()
         return dict.fromkeys([*cases, *learned], asked) | {
@@ -172,15 +198,16 @@ class Study:
         budget = Budget(max(_SEARCH_GAMES_PER_GAME * self.games, _MIN_SEARCH) if self.games else _SEARCH)
         for section in self.sections:
             for candidate in section.candidates:
-                default = section.ladder[DEFAULT] if section.mixed else candidate.focus.bots[0]
+                default = section.ladder[section.game.default_strategy] if section.mixed else candidate.focus.bots[0]
                 candidate.dominance = Dominance.search(candidate.focus, default, self.tolerance, runner, budget)
 
 
 def _unfair(candidate: Candidate) -> list[Case]:
+    """Return the unfair cases whose wins need explaining. One that is less fair in last place is not among them."""
     return [
         case
         for case in dict.fromkeys([candidate.trusted_learned, candidate.focus])
-        if case and case.verdict == "unfair"
+        if case and case.verdict == "unfair" and case.judged_lead == case.lead
     ]
 
 
@@ -214,14 +241,21 @@ def _interleaved(groups: list[list[WorkItem]]) -> list[WorkItem]:
 
 
 def _first_items(section: Section, games: dict[Case, int]) -> list[WorkItem]:
-    casual, expert = section.ladder[LADDER[0]], section.ladder[LADDER[-1]]
-    items = [item for case in section.headline for item in case.work_items(games[case], casual, expert)]
+    items = []
     for candidate in section.candidates:
+        for players, case in candidate.cases.items():
+            items += [case.seats_item(range(games[case])), case.drama_item(games[case])]
+            items += [case.handicaps_item(games[case])] if section.has("bluffing") else []
+            # The swaps of trained players are as slow as their own games.
+            trained = candidate.played("skill", players).values() if section.practises else ()
+            deals = min(games[each] for each in (case, *trained))
+            for name, pair in section.skill_pairs(candidate, players).items():
+                items.append(case.skill_item(name, deals, *pair))
         levels = candidate.played("skill", candidate.focus.players).values()
         for case in candidate.played().values():
             if case not in candidate.cases.values():
                 items.append(case.check_item(games[case]))
-                if case in levels:
+                if case in levels and section.has("bluffing"):
                     items.append(case.handicaps_item(games[case]))
         if change := candidate.change:
             items.append(change.work_item(min(games[change.before], games[change.after])))

@@ -1,14 +1,13 @@
-"""Trains the players that `report --learn` needs, when `study.py` asks.
+"""Trains the players that a report needs, when `study.py` asks: with `--learn`, or for a game that has no ladder.
 
 Each ruleset gets a self-play player if it has none. Each focus also gets rivals, which train against that player while
-barred from bluffing or from calling.
+barred from bluffing or from calling, if the game has those moves.
 """
 
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from bluffsim.analyses.balance.candidate import Candidate
 from bluffsim.analyses.balance.case import UNBARRED, Case
 from bluffsim.analyses.balance.jobs import SwapJob
 from bluffsim.analyses.scheduling.schedule import Schedule
@@ -30,6 +29,7 @@ RIVALS = (UNBARRED, *HANDICAPS)
 _RIVALS_SHARE = 0.25  # of the full training budget
 _TEST_GAMES_PER_ROUND = 20  # to see whether a rival has improved at all
 _ROUNDS_TO_TIME = 6
+NOVICE_SHARE = 0.02  # of the full training budget
 
 
 @dataclass(frozen=True)
@@ -93,14 +93,15 @@ def _as_rival(bot: Bot, kind: str) -> Bot:
     return bot if kind == UNBARRED else bot.barred_from(kind)
 
 
-def train_missing(candidates: Sequence[Candidate], runner: Runner, announce: Callable[[int, float], None]) -> None:
-    """Train, evaluate and store the players that the candidates lack.
+def train_missing(
+    cases: Sequence[Case], with_rivals: Sequence[Case], runner: Runner, announce: Callable[[int, float], None]
+) -> None:
+    """Train, evaluate and store the learned players that these cases lack, and the rivals of some.
 
     First `announce` is called with the number of players to train and the estimated seconds.
     """
-    tables = _distinct([case for candidate in candidates for case in candidate.cases.values()])
+    tables, focuses = _distinct(cases), _distinct(with_rivals)
     players = [TrainingJob(rules, _full_rounds(rules)) for rules in tables if not model_store.found_for(rules)]
-    focuses = _distinct([candidate.focus for candidate in candidates])
     if jobs := [*players, *_rivals(focuses)]:
         runner.progress.begin("Training")
         announce(len(jobs), _estimated_seconds(players, _rivals(focuses), runner))
@@ -116,8 +117,19 @@ def _measure(rules: Ruleset, runner: Runner) -> None:
     """Evaluate the cached player for these rules, unless that has been done. No finding rests on it until then."""
     if not model_store.shipped(rules) and (player := model_store.found_for(rules)) and player.is_weak is None:
         state = TrainState(replace(player, ruleset=rules), rounds=_full_rounds(rules), stage=1)
-        threads = runner.pool.size if isinstance(runner.pool, ThreadPool) else None
-        model_store.store(measured(state, threads, runner), as_learned=True)
+        model_store.store(measured(state, _threads(runner), runner), as_learned=True)
+
+
+def _threads(runner: Runner) -> int | None:
+    return runner.pool.size if isinstance(runner.pool, ThreadPool) else None
+
+
+def novice(rules: Ruleset, runner: Runner) -> Bot:
+    """Train a player for a small share of the full budget, and store it so that it can be seated by its name."""
+    budget = TrainingBudget(rounds=max(round(NOVICE_SHARE * _full_rounds(rules)), 1))
+    player = Trainer(rules, initial_state(rules), [], DEFAULT_SEED, budget).train(_threads(runner), Progress()).player
+    model_store.store(player)
+    return replace(player, is_weak=False).bot  # it stands for a beginner, so being weak is no reason to distrust it
 
 
 def seat_rivals(case: Case) -> None:

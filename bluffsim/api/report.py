@@ -65,7 +65,8 @@ def report(
 
     Args:
         variant: A variant as for `run`, or a list of them, each of which is compared with the first. By default, the
-            printed variants of both games. A list that has a function in it counts as one variant.
+            printed variants of both games. A list that has a function in it counts as one variant. For a game file,
+            players are trained at the focus size, which takes a minute or two for each variant.
         out: A folder for `index.html` and its tables and charts. `result.write(out)` does the same later.
         settings: Settings to change, in every variant whose game or rule file has them.
         players: The table sizes to cover: a number, a list or a range. By default the game's usual sizes, or one

@@ -59,6 +59,7 @@ def command(format: str, out: str, chart: str | None, **arguments: Any) -> None:
     Examples:
       bluffsim report
       bluffsim report --variant number-bluff --variant number-bluff:lives=2 --out lives
+      bluffsim report --variant my_game.py --variant my_game.py:rounds=5
       bluffsim report --strategy Mum=expert --strategy Ann=casual --strategy Bob=regular --rotate-dealer
     """
     Output(format, chart=chart).call(bluffsim.report, out=out, **arguments)

@@ -52,9 +52,10 @@ def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
     """Return a cell with a case's fairness verdict, and its seat advantage in small print."""
     if isinstance(case, Case) and case.seldom_won:
         return Cell(case.verdict, f"{case.unwon[1].value:.0%} of games", case.verdict, flipped)
+    lead = in_cell(case.judged_lead, "points") + ("" if case.judged_lead == case.lead else " in last place")
     if isinstance(case, Case) and not case.is_trusted:
-        return Cell(in_cell(case.lead, "points"), "no verdict: weak or unmeasured bots", "undecided")
-    return Cell(case.verdict, in_cell(case.lead, "points"), case.verdict, flipped)
+        return Cell(lead, "no verdict: weak or unmeasured bots", "undecided")
+    return Cell(case.verdict, lead, case.verdict, flipped)
 
 
 def noted(cell: Cell, note: str) -> Cell:

@@ -11,7 +11,6 @@ from bluffsim.reports.balance.front_matter import FrontMatter
 from bluffsim.reports.balance.inputs import Inputs
 from bluffsim.sim.core.variants import VariantSpec
 from bluffsim.sim.util.text import command_line, format_value, has_text_form
-from bluffsim.strategies.loading.strategy_like import DEFAULT
 
 _NAMING_FILES = ("variant", "set", "strategy")
 
@@ -95,7 +94,8 @@ def replays(study: Study, section: Section, candidate: Candidate, inputs: Inputs
         _variant(candidate.variant_spec),
         *_settings({**section.settings, **rule_settings(candidate.variant_spec, study.request.settings)}),
     ]
-    seated = [*(_strategies(study.request) or [("strategy", DEFAULT)]), ("rotate-dealer", study.request.rotate_dealer)]
+    default = [("strategy", section.game.default_strategy)]
+    seated = [*(_strategies(study.request) or default), ("rotate-dealer", study.request.rotate_dealer)]
     return [
         (
             what,

@@ -4,14 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.candidate import LEVELS, Candidate, Section
+from bluffsim.analyses.balance.candidate import LEVELS, PRACTICE, Candidate, Section
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import Use
 from bluffsim.analyses.balance.perfect_play import PERFECT
+from bluffsim.analyses.seat_figures import LAST, MEAN_PLACE, Scope, own_measures
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.balance.cells import NOTHING, Cell, Heading, PageTable, figure, measure, noted, verdict
 from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import percent
+from bluffsim.sim.util.text import join_words
 from bluffsim.strategies.learned.player import LEARNED
+
+_MOST_OPTIONS = 60  # of one variant, on the page
 
 
 def _name(section: Section, candidate: Candidate) -> str:
@@ -84,6 +89,10 @@ def _of_focus(cell: Callable[[Case], Cell]) -> Callable[[Candidate], Cell]:
     return lambda candidate: cell(candidate.focus)
 
 
+def _all_choices(candidate: Candidate, name: str) -> Cell:
+    return figure(getattr(candidate.choices.decisions[0], name), "") if candidate.choices else NOTHING
+
+
 def scorecard(section: Section, *, brief: bool = False) -> PageTable:
     """Return the summary table, with a row for each variant. A `brief` one has a column less, to fit a terminal."""
     learned = [candidate.trusted_learned for candidate in section.candidates]
@@ -95,12 +104,17 @@ def scorecard(section: Section, *, brief: bool = False) -> PageTable:
         **{(name.title(), "games"): _of_focus(partial(measure, name=name)) for name in _unwon_outcomes(section)},
         ("Length", "median"): _of_focus(partial(_percentile, share=50)),
         ("Wait", "longest"): _of_focus(_wait),
-        ("Skill", "expert’s gain"): _of_focus(partial(measure, name="skill")),
-        **{(name.title(), whose): _worth(section, name) for name in measures.WORTHS},
+        ("Skill", "gain by practice" if section.practises else "expert’s gain"): _of_focus(
+            partial(measure, name="skill")
+        ),
+        **{(name.title(), whose): _worth(section, name) for name in measures.WORTHS if section.has(name)},
     }
+    if section.practises:
+        columns["Choices", "a turn"] = partial(_all_choices, name="per_turn")
+        columns["Options", "in a choice"] = partial(_all_choices, name="options")
     if any(candidate.focus.no_turn.value for candidate in section.candidates):
         columns["Left out", "games where somebody has no turn"] = _of_focus(partial(measure, name="no_turn"))
-    if not brief:
+    if not brief and section.has("comebacks"):
         columns["Comebacks", "from half time"] = _of_focus(partial(measure, name="comebacks"))
     rows = _by_variant(section, lambda candidate: [cell(candidate) for cell in columns.values()])
     return PageTable("scorecard", f"Scorecard for {phrases.focus(section)}", list(columns), rows)
@@ -117,14 +131,38 @@ def seats(section: Section) -> PageTable:
 
     def cells(case: Case) -> list[Cell]:
         wins = [figure(chance, "%") for chance in measures.seat_chances(case)]
+        for team in case.run.teams:
+            for seat in team:
+                wins[seat - 1] = noted(wins[seat - 1], f"with {join_words(other for other in team if other != seat)}")
         draws = [measure(case, name) for name in drawn]
         return [verdict(case), *wins, *[Cell("")] * (max_players - case.players), *draws, Cell(f"{case.run.games:,}")]
 
     by_seat = [f"Seat {seat}" for seat in range(1, max_players + 1)]
     headings = ["Players", "Verdict", *by_seat, *map(str.title, drawn), "Games"]
     return PageTable(
-        "seats", "Wins by seat at every table", headings, _by_table(section, cells), _has_many_rows(section)
+        "seats",
+        f"Wins by seat at every table, among {phrases.table_of(section.bots)}",
+        headings,
+        _by_table(section, cells),
+        _has_many_rows(section),
     )
+
+
+def places(section: Section) -> PageTable:
+    """Return the table of how often each seat is last and of its mean place, and each player's if they differ."""
+    seats = [f"Seat {seat}" for seat in range(1, max(section.counts) + 1)]
+    labels = list(dict.fromkeys(label for case in section.headline for label in case.chances)) if section.mixed else []
+    rows = []
+    for candidate in section.candidates:
+        for count, case in candidate.cases.items():
+            scopes = [Scope(seat=seat) if seat < count else None for seat in range(len(seats))]
+            scopes += map({label: Scope(index) for index, label in enumerate(case.chances)}.get, labels)
+            figures = case.run.figures
+            for name, what, unit in ((LAST, "is last", "%"), (MEAN_PLACE, "mean place", "")) * figures.ranks_losers:
+                cells = [figure(figures.estimate(name, scope), unit) if scope else Cell("") for scope in scopes]
+                rows.append((candidate.name, [Cell(str(count)), Cell(what, tone="words"), *cells]))
+    caption = f"Last place and mean place, among {phrases.table_of(section.bots)}"
+    return PageTable("places", caption, ["Players", "Figure", *seats, *labels], rows, len(rows) > 12)
 
 
 def checks(section: Section) -> PageTable:
@@ -147,6 +185,8 @@ def checks(section: Section) -> PageTable:
                     LEVELS.index(check.label),
                 )
             name += f", {check.players} players" if elsewhere else ""
+            if section.practises:
+                glosses[name] = PRACTICE[check.label]
             sort_keys[name] = elsewhere, rank, check.players * elsewhere
             flipped = check in candidate.flips(check.players)
             cells.setdefault(name, {})[candidate.name] = verdict(check.case, flipped=flipped)
@@ -220,25 +260,42 @@ def length(section: Section) -> PageTable:
 
 
 def skill(section: Section) -> PageTable:
-    def cells(candidate: Candidate) -> list[Cell]:
-        cases = (candidate.cases.get(count) for count in section.counts)
-        return [measure(case, "skill") if case else NOTHING for case in cases]
-
-    rows = [(candidate.name, cells(candidate)) for candidate in section.candidates]
-    headings = [f"{count} players" for count in section.counts]
+    """Return the table of what a better player gains, with a row for each pair of levels if there are several."""
+    counts = sorted({case.players for case in section.headline if case.skill_pairs})
+    rows = []
+    for candidate in section.candidates:
+        gains = {count: skill_gains(case) for count, case in candidate.cases.items()}
+        for pair in dict.fromkeys(pair for by_pair in gains.values() for pair in by_pair):
+            cells = [figure(gains.get(count, {}).get(pair), "points") for count in counts]
+            rows.append((candidate.name, [Cell(pair, tone="words"), *cells] if section.practises else cells))
+    headings = [f"{count} players" for count in counts]
+    if section.practises:
+        return PageTable("skill", "What practice gains, in points", ["One player", *headings], rows)
     return PageTable("skill", "An expert’s gain at a casual table, in points", headings, rows)
 
 
-def bluffing(section: Section) -> PageTable:
-    def tables(candidate: Candidate) -> dict[str, Case]:
-        levels = {level: case for (level, _), case in candidate.played("skill", candidate.focus.players).items()}
-        return levels if candidate.focus in levels.values() else {"as reported": candidate.focus} | levels
+def skill_gains(case: Case) -> dict[str, Estimate]:
+    """Return each gain by its pair of levels, as in `learned among random`."""
+    pairs = case.skill_pairs.items()
+    return {f"{player.label} among {table.label}": case.swap(name).gain for name, (table, player) in pairs}
 
-    levels = list(dict.fromkeys(level for candidate in section.candidates for level in tables(candidate)))
+
+def _by_level(candidate: Candidate) -> dict[str, Case]:
+    """Return the focus at each level of skill, and as it is reported if that is none of them."""
+    levels = {level: case for (level, _), case in candidate.played("skill", candidate.focus.players).items()}
+    return levels if candidate.focus in levels.values() else {"as reported": candidate.focus} | levels
+
+
+def _levels(section: Section) -> list[str]:
+    return list(dict.fromkeys(level for candidate in section.candidates for level in _by_level(candidate)))
+
+
+def bluffing(section: Section) -> PageTable:
+    levels = _levels(section)
     columns = [(name, level) for name in measures.WORTHS for level in levels]
 
     def cells(candidate: Candidate) -> list[Cell]:
-        cases = tables(candidate)
+        cases = _by_level(candidate)
         return [measure(cases[level], name) if level in cases else NOTHING for name, level in columns]
 
     headings = [(name.title(), level) for name, level in columns]
@@ -294,6 +351,48 @@ def rules_used(section: Section) -> PageTable:
     for candidate in section.candidates:
         rows += [(candidate.name, _use(use)) for use in candidate.uses]
     return PageTable("uses", "How often each rule was used", ["What was counted", "How often"], rows)
+
+
+def choices(section: Section) -> PageTable:
+    rows, glosses = [], {}
+    for candidate in section.candidates:
+        if watched := candidate.choices:
+            glosses[name := _name(section, candidate)] = f"among {phrases.table_of(watched.case.bots)}"
+            total, *each = watched.decisions
+            for decision in [*each, total] if each[1:] else each:
+                figures = figure(decision.per_turn, ""), figure(decision.options, "")
+                rows.append((name, [Cell(decision.name or "all together", tone="words"), *figures]))
+    headings = ["Decision", "Choices a turn", "Options in a choice"]
+    return PageTable("choices", f"Choices with {phrases.focus(section)}", headings, rows, glosses=glosses)
+
+
+def options(section: Section) -> PageTable:
+    """Return the table of how often each option is taken. If there are many, it keeps those that are taken least."""
+    rows, glosses = [], {}
+    for candidate in section.candidates:
+        if watched := candidate.choices:
+            least = sorted(watched.options, key=lambda option: option.rate.high / option.even_rate)[:_MOST_OPTIONS]
+            cut = f"; the {len(least)} least used of {len(watched.options):,}" * (len(least) < len(watched.options))
+            glosses[name := _name(section, candidate)] = f"among {phrases.table_of(watched.case.bots)}{cut}"
+            for option in filter(least.__contains__, watched.options):
+                names = Cell(option.decision, tone="words"), Cell(option.label, tone="words")
+                figures = Cell(f"{option.offered:,}"), figure(option.rate, "%"), Cell(percent(option.even_rate))
+                tone = {"unused": "unfair", "undecided": "undecided"}.get(option.verdict, "")
+                rows.append((name, [*names, *figures, Cell(option.verdict, tone=tone)]))
+    headings = ["Decision", "Option", "Times on offer", "Taken", "An even choice", "Verdict"]
+    return PageTable("options", "How often each option is taken", headings, rows, len(rows) > 12, glosses)
+
+
+def own_means(section: Section) -> PageTable:
+    """Return the table of the user's own measures, with a column for each level of skill."""
+    rows, levels = [], _levels(section)
+    for candidate in section.candidates:
+        cases = [_by_level(candidate).get(level) for level in levels]
+        for key, name in own_measures(candidate.focus.ruleset).items():
+            means = [figure(case.run.figures.estimate(key, Scope()), "") if case else NOTHING for case in cases]
+            rows.append((_name(section, candidate), [Cell(name, tone="words"), *means]))
+    caption = f"The mean of each of your measures with {phrases.focus(section)}, by the skill of the table"
+    return PageTable("measures", caption, ["Measure", *levels], rows)
 
 
 def dominance(section: Section) -> PageTable:

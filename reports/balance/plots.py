@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.candidate import LEVELS, Section
+from bluffsim.analyses.balance.candidate import LEVELS, PRACTICE, Section
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.balance.game_report import GameReport
+from bluffsim.reports.balance.page_tables import skill_gains
 from bluffsim.reports.common import phrases
 from bluffsim.reports.common.page_parts import who_plays_what
 from bluffsim.reports.render import charts, heat_maps
@@ -56,9 +57,7 @@ def _frame(canvas: Canvas, section: Section, title: str, about: str) -> Axes:
     canvas.set_label(title)  # the page uses it as the picture's alt text
     charts.title(canvas, title, 44, size=11)
     partial = " (partial)" if section.partial else ""
-    charts.caption(
-        canvas, f"{section.game.title}{partial}, {about}.", *who_plays_what(section.bots), *section.assumptions
-    )
+    charts.caption(canvas, f"{section.title}{partial}, {about}.", *who_plays_what(section.bots), *section.assumptions)
     return canvas.subplots()
 
 
@@ -104,9 +103,9 @@ def _dots(axes: Axes, series: Mapping[str, Sequence[Estimate | None]]) -> None:
 
 
 def _mark_even_shares(axes: Axes, cases: Sequence[Case]) -> None:
-    """Mark the even share in each row. It differs between rows, since nobody wins a drawn game."""
+    """Mark the even share in each row. It differs between rows, since a game may have no winner or several."""
     for row, case in enumerate(cases):
-        share = 100 * (1 - case.run.drawn_share.value) / case.players
+        share = 100 * case.run.fair_share
         axes.plot([share, share], [row - 0.5, row + 0.5], zorder=1, **charts.REFERENCE)
 
 
@@ -130,19 +129,20 @@ def fairness_map(canvas: Canvas, game_report: GameReport) -> None:
     title = game_report.title("no verdict") if "no verdict" in game_report.findings else _overall(section)
     axes = _frame(canvas, section, title, about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
-    advantages = np.array([[c.lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
+    advantages = np.array([[c.judged_lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
     scale = heat_maps.diverging(_FAIR_TO_UNFAIR, 0, tolerance, 4 * tolerance)
     image = heat_maps.heat_map(axes, _names(section), section.counts, advantages, **scale)
     for row, cases in enumerate(grid):
         for column, case in enumerate(cases):
             if case and case.verdict in _MARKS:
-                advantage, interval = figure_and_interval(case.lead, "points")
+                advantage, interval = figure_and_interval(case.judged_lead, "points")
                 heat_maps.write_cell(image, row, column, f"{_MARKS[case.verdict]} {advantage}", interval)
             elif case:
                 outcome, share = case.unwon
                 heat_maps.write_cell(image, row, column, f"{share.value:.0%}", outcome)
     axes.set_xlabel("number of players", fontsize=9)
-    axes.set_title("best seat’s lead over the worst, in points", fontsize=9, fontweight="normal", loc="right")
+    where = "in first or last place" if section.judges_last else "over the worst"
+    axes.set_title(f"best seat’s lead {where}, in points", fontsize=9, fontweight="normal", loc="right")
 
 
 def _seats(canvas: Canvas, game_report: GameReport) -> None:
@@ -158,13 +158,14 @@ def _levels(canvas: Canvas, game_report: GameReport) -> None:
     """Draw the seat advantage at each skill level, with a line for each variant that is named at its end."""
     section = game_report.section
     about = f"{phrases.focus(section)}, all of one level. Dashed: the tolerance"
+    about += ". The lead is in first or last place, whichever is wider" if section.judges_last else ""
     axes = _frame(canvas, section, game_report.title("audience"), about)
     tables = [candidate.levels() for candidate in section.candidates]
     levels = [level for level in LEVELS if any(level in cases for cases in tables)]
     ends = []
     for index, cases in enumerate(tables):
         advantages = [
-            cases[level].lead if level in cases and cases[level].verdict in _MARKS else None for level in levels
+            cases[level].judged_lead if level in cases and cases[level].verdict in _MARKS else None for level in levels
         ]
         values, errors = charts.with_errors(advantages, 100)
         across = np.arange(len(levels)) + (index - (len(tables) - 1) / 2) * min(0.03, 0.25 / len(tables))
@@ -175,7 +176,8 @@ def _levels(canvas: Canvas, game_report: GameReport) -> None:
         if known.any():
             ends.append((values[known][-1], across[known][-1], _names(section)[index], style["color"]))
     axes.axhline(game_report.tolerance * 100, zorder=1, **charts.REFERENCE)
-    axes.set_xticks(range(len(levels)), levels, fontsize=9)
+    names = [charts.label(PRACTICE[level], 8) for level in levels] if section.practises else levels
+    axes.set_xticks(range(len(levels)), names, fontsize=9)
     axes.set_xlim(-0.25, len(levels) - 0.75)
     axes.set_ylim(bottom=0)
     axes.set_yticks([tick for tick in axes.get_yticks() if tick <= axes.get_ylim()[1]])
@@ -258,9 +260,16 @@ def _point_bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str | 
 
 def _skill(canvas: Canvas, game_report: GameReport) -> None:
     section = game_report.section
-    axes = _frame(canvas, section, game_report.title("skill"), f"{phrases.focus(section)}: one expert, the rest casual")
-    _point_bars(axes, [candidate.focus.swap("skill").gain for candidate in section.candidates], charts.GREEN)
-    _rows(axes, section, "an expert’s gain in win chance (points)")
+    who = "a novice has had a little practice, and a learned player full practice"
+    about = f"{phrases.focus(section)}: {who if section.practises else 'one expert, the rest casual'}"
+    axes = _frame(canvas, section, game_report.title("skill"), about)
+    if section.practises:
+        gains = [skill_gains(candidate.focus) for candidate in section.candidates]
+        _dots(axes, {pair: [by_pair.get(pair) for by_pair in gains] for pairs in gains for pair in pairs})
+        axes.axvline(0, color="#222222", linewidth=0.8)
+    else:
+        _point_bars(axes, [candidate.focus.skill for candidate in section.candidates], charts.GREEN)
+    _rows(axes, section, f"{'one player' if section.practises else 'an expert'}’s gain in win chance (points)")
 
 
 def _worth(name: str, colour: str, label: str) -> Callable[[Canvas, GameReport], None]:
@@ -287,10 +296,17 @@ CHARTS: dict[str, tuple[Callable[[Canvas, GameReport], None], float]] = {
     "seats": (_seats, 0.42),
     "checks": (_levels, _LEVELS_ROW),
     "length": (_length, 0.28),
-    "skill": (_skill, 0.28),
+    "skill": (_skill, 0.34),
     "bluffing": (_worth("bluffing", charts.PURPLE, "points lost by never lying by choice"), 0.28),
     "calling": (_worth("calling", charts.ORANGE, "points lost by never calling"), 0.28),
 }
+
+
+def names_for(section: Section) -> list[str]:
+    """Return the names of the charts that this game and these players have."""
+    has = {"chances": section.mixed, "skill": any(case.skill_pairs for case in section.headline)}
+    has |= {name: section.has(name) for name in measures.WORTHS}
+    return [name for name in CHARTS if has.get(name, True)]
 
 
 def draw(name: str, game_report: GameReport) -> Figure:

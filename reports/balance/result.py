@@ -70,7 +70,7 @@ class ReportResult(Result):
     def findings(self) -> dict[str, list[str]]:
         """The report's conclusions in plain sentences, listed by game."""
         return {
-            game_report.section.game.title: list(map(str, game_report.findings.values()))
+            game_report.section.title: list(map(str, game_report.findings.values()))
             for game_report in self._game_reports
         }
 
@@ -88,10 +88,16 @@ class ReportResult(Result):
 
     def _page(self) -> Page:
         study = self._study
+        last = ", in first place and in last" if any(section.judges_last for section in study.sections) else ""
+        units = "Skill is in points of win chance."
+        if any(section.has("bluffing") for section in study.sections):
+            units = (
+                "Skill, bluffing and calling are in points of win chance, the last two among self-play bots where "
+                "there are some to trust."
+            )
         note = (
-            f"Fair means that the best seat leads the worst by at most {phrases.tolerance(study.tolerance)}. Skill, "
-            f"bluffing and calling are in points of win chance, the last two among self-play bots where there "
-            f"are some to trust. The page has every 95% interval. Seed {self.seed}."
+            f"Fair means that the best seat leads the worst by at most {phrases.tolerance(study.tolerance)}{last}. "
+            f"{units} The page has every 95% interval. Seed {self.seed}."
         )
         return [
             *paragraphs(filter(None, [self._front_matter.title]), "heading"),
@@ -111,7 +117,7 @@ def _section(game_report: GameReport) -> Page:
     findings = [[finding.topic, str(finding)] for finding in game_report.findings.values()]
     rows = [[name, *(cell.text for cell in cells)] for name, cells in card.rows]
     return [
-        Paragraph(f"{section.game.title}, with {phrases.table_of(section.bots, section.focus)}", "heading"),
+        Paragraph(f"{section.title}, with {phrases.table_of(section.bots, section.focus)}", "heading"),
         *paragraphs(who_plays_what(section.bots)),
         Grid(["", "what we found"], findings, 2),
         Grid([phrases.focus(section), *(heading.lower() for heading, _ in card.columns)], rows, 3),

@@ -9,8 +9,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bluffsim.analyses.balance.candidate import Section
+from bluffsim.analyses.balance.choices import UNUSED_RATIO
 from bluffsim.analyses.balance.evidence import report_data, tables
 from bluffsim.analyses.balance.study import GROWTH, Study
+from bluffsim.analyses.balance.training_jobs import NOVICE_SHARE
 from bluffsim.reports.balance import commands, page_tables, plots
 from bluffsim.reports.balance.cells import PageTable
 from bluffsim.reports.balance.findings.audience import BROKEN
@@ -19,6 +21,7 @@ from bluffsim.reports.balance.game_report import GameReport
 from bluffsim.reports.common import page_parts, phrases
 from bluffsim.reports.render import charts
 from bluffsim.reports.render.formats import as_csv
+from bluffsim.reports.render.numbers import percent
 from bluffsim.sim.util.text import join_words, printable
 from bluffsim.sim.version import VERSION
 from bluffsim.strategies.learned.player import identities
@@ -36,8 +39,8 @@ class Picture:
 def file_names(study: Study) -> Iterator[str]:
     """Yield the name of every file that the report may write, except for the copies of its inputs."""
     for section in study.sections:
-        yield from (f"{section.game.name}-{name}.csv" for name in tables.TABLES)
-        yield from (f"{section.game.name}-{name}.svg" for name in plots.CHARTS)
+        yield from (f"{section.key}-{name}.csv" for name in tables.TABLES)
+        yield from (f"{section.key}-{name}.svg" for name in plots.CHARTS)
     yield from (DATA, PAGE)
 
 
@@ -56,7 +59,7 @@ def files(study: Study, game_reports: Sequence[GameReport], front_matter: FrontM
     )
     verdicts = [case.verdict for case in study.headline]
     page = jinja.get_template("page.html").render(
-        title=front_matter.title or join_words(section.game.title for section in study.sections),
+        title=front_matter.title or join_words(section.title for section in study.sections),
         note=front_matter.note,
         inputs={name: quote(name, errors="surrogateescape") for name in front_matter.inputs.files},
         input_warnings=front_matter.inputs.warnings,
@@ -72,6 +75,8 @@ def files(study: Study, game_reports: Sequence[GameReport], front_matter: FrontM
         most_games=f"{max(case.run.games for case in study.cases):,}",
         total_games=f"{sum(case.run.games for case in study.cases):,}",
         growth=GROWTH,
+        unused_ratio=UNUSED_RATIO,
+        novice_share=percent(NOVICE_SHARE, 0),
         command=commands.reproduce(study, front_matter),
         typeable=commands.typeable(study),
         data=DATA,
@@ -84,7 +89,7 @@ def _section(
     study: Study, game_report: GameReport, front_matter: FrontMatter, outputs: dict[str, bytes]
 ) -> dict[str, Any]:
     """Return the template's variables for one game, and add its tables and charts to `outputs`."""
-    section, key = game_report.section, game_report.section.game.name
+    section, key = game_report.section, game_report.section.key
     makers: list[Callable[[Section], PageTable]] = [
         page_tables.scorecard,
         page_tables.seats,
@@ -92,28 +97,30 @@ def _section(
         page_tables.seat_advantages,
         page_tables.length,
         page_tables.skill,
-        page_tables.bluffing,
-        page_tables.drama,
+        page_tables.places,
+        page_tables.choices,
+        page_tables.options,
+        page_tables.own_means,
         page_tables.changes,
         page_tables.rules_used,
         page_tables.dominance,
     ]
-    if section.mixed:
-        makers.append(page_tables.chances)
+    makers += [page_tables.chances] if section.mixed else []
+    makers += [page_tables.bluffing] if section.has("bluffing") else []
+    makers += [page_tables.drama] if section.has("comebacks") else []
     shown = {table.name: table for table in (make(section) for make in makers) if table.rows}
     for name in shown:
         outputs[f"{key}-{name}.csv"] = as_csv(game_report.table(name)).encode(errors="backslashreplace")
     pictures = {}
-    for name in plots.CHARTS:
-        if name != "chances" or section.mixed:
-            figure = plots.draw(name, game_report)
-            outputs[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
-            uri = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-            pictures[name] = Picture(file, str(figure.get_label()), uri)
+    for name in plots.names_for(section):
+        figure = plots.draw(name, game_report)
+        outputs[file := f"{key}-{name}.svg"] = svg = charts.render(figure, "svg")
+        uri = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+        pictures[name] = Picture(file, str(figure.get_label()), uri)
     first = section.first
     return {
         "key": key,
-        "title": section.game.title,
+        "title": section.title,
         "section": section,
         "players": phrases.table_of(section.bots, section.focus),
         "focus": phrases.focus_counts(section),

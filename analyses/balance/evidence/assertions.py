@@ -108,6 +108,12 @@ class Assertion:
         """Return another column's cell from each row."""
         return Assertion.of(replace(cell, column=column) for cell in self)
 
+    def leads(self) -> "Assertion":
+        """Return each row's seat advantage: in last place, where that is judged and is the wider, or else in wins."""
+        wins, lasts = self.beside("seat_lead"), self.beside("last_lead")
+        pairs = zip(wins, lasts, strict=True)
+        return Assertion.of(last if last.measured and last.value > win.value else win for win, last in pairs)
+
     def unmeasured(self) -> "Assertion":
         return Assertion(tuple(cell for cell in self if not cell.measured), "unmeasured", self.figures)
 

@@ -12,6 +12,7 @@ OFTEN_LEFT_OUT = 0.05  # of games
 LONG_WAIT = 5  # minutes
 LONG_GAME = 20  # minutes, if neither the user nor the box gives a time
 MANY_DRAWN = 0.5
+LONG_ENDING = 0.5  # the share of all turns that the last two players take, above which they drag
 
 
 class ReportData:
@@ -21,16 +22,17 @@ class ReportData:
         self.section = section
         self.rows = {name: tables.rows(section, name) for name in tables.TABLES}
 
-    def _all(self, table: str, column: str) -> Assertion:
+    def every_row(self, table: str, column: str) -> Assertion:
+        """Return a whole column. A finding that uses the cells of a weak or unmeasured player must say so."""
         return Assertion.of(TableCell(table, place, column, row) for place, row in enumerate(self.rows[table]))
 
     def everywhere(self, table: str, column: str) -> Assertion:
         """Return the cells at every number of players, except those of a learned player that is weak or unmeasured."""
-        return self._all(table, column).where(trusted=True)
+        return self.every_row(table, column).where(trusted=True)
 
     def untrusted(self, table: str) -> Assertion:
         """Return the rows that no finding may rest on."""
-        return self._all(table, "trusted").equal(False)
+        return self.every_row(table, "trusted").equal(False)
 
     def figures(self, table: str, column: str) -> Assertion:
         """Return the trusted cells at each variant's focus."""
@@ -59,7 +61,7 @@ class ReportData:
 
     def top(self, column: str) -> Assertion:
         """Return the cells of each case's check at its highest level of skill, at every number of players."""
-        tops = {cell.at: cell.value for cell in self._all("scorecard", "top_level")}
+        tops = {cell.at: cell.value for cell in self.every_row("scorecard", "top_level")}
         levels = self.everywhere("checks", column).where(kind="skill")
         return levels.keep(lambda cell: cell.row["check"] == tops[cell.at])
 

@@ -14,9 +14,10 @@ from bluffsim.analyses.balance.candidate import Candidate, Section
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import uses
 from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
+from bluffsim.analyses.seat_figures import LAST, MEAN_PLACE, Scope, own_measures
 from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.sim.util.text import join_words
 from bluffsim.strategies.learned.player import LEARNED
-from bluffsim.strategies.loading.strategy_like import LADDER
 
 Row = dict[str, Any]
 CaseRows = Iterator[tuple[Case, Row]]
@@ -48,6 +49,13 @@ def _verdict(case: Case) -> Row:
     }
 
 
+def _last_place(case: Case) -> Row:
+    """Return the figures of a game that is played until one player is left, or nothing for any other."""
+    if not case.run.judges_last:
+        return {}
+    return _columns(last_lead=case.last_lead, last_two=case.rates("use").get("last_two"))
+
+
 def _columns_starting(case: Case, prefixes: tuple[str, ...]) -> Row:
     figures = measures.figures(case, draws=True)
     return _columns(**{name: figure for name, figure in figures.items() if name.startswith(prefixes)})
@@ -64,13 +72,61 @@ def _scorecard(candidate: Candidate) -> CaseRows:
         row |= {"top_level": level, "top_verdict": top.verdict if top else None} | _bounded(
             "top_seat_lead", top.lead if top else None
         )
-        yield case, row | _worths(candidate.learned if case is candidate.focus else None, f"{LEARNED}_")
+        if "bluffing" in row:
+            row |= _worths(candidate.learned if case is candidate.focus else None, f"{LEARNED}_")
+        yield case, row | _last_place(case)
 
 
 def _seats(candidate: Candidate) -> CaseRows:
     for case in candidate.cases.values():
         for seat, chance in enumerate(measures.seat_chances(case), 1):
-            yield case, {"seat": seat, **_columns(win_rate=chance), "games": case.run.games, "verdict": case.verdict}
+            row = {"seat": seat, **_columns(win_rate=chance), "games": case.run.games, "verdict": case.verdict}
+            team = next((join_words(team) for team in case.run.teams if seat in team), None)
+            yield case, row | ({"team": team} if team else {})
+
+
+def _whose(case: Case) -> Iterator[tuple[Scope, Row]]:
+    """Yield each seat, and each player if they differ, with the columns that name it."""
+    for seat in range(case.players):
+        yield Scope(seat=seat), {"seat": seat + 1, "strategy": None}
+    for index, bot in enumerate(bots if len(bots := case.schedule.bots) > 1 else ()):
+        yield Scope(index), {"seat": None, "strategy": bot.label}
+
+
+def _with_levels(candidate: Candidate) -> list[Case]:
+    """Return the cases that are reported on, and then the other levels of skill at the focus."""
+    levels = candidate.played("skill", candidate.focus.players).values()
+    return list(dict.fromkeys([*candidate.cases.values(), *levels]))
+
+
+def _places(candidate: Candidate) -> CaseRows:
+    for case in _with_levels(candidate):
+        figures, about = case.run.figures, {"reported": case in candidate.cases.values(), "games": case.run.games}
+        for scope, row in _whose(case) if figures.ranks_losers else ():
+            places = {name: figures.estimate(name, scope) for name in (LAST, MEAN_PLACE)}
+            yield case, row | _columns(**places) | about
+
+
+def _own_measures(candidate: Candidate) -> CaseRows:
+    for case in _with_levels(candidate):
+        reported = {"reported": case in candidate.cases.values()}
+        for key, name in own_measures(case.ruleset).items():
+            for scope, row in [(Scope(), {"seat": None, "strategy": None}), *_whose(case)]:
+                if (mean := case.run.figures.estimate(key, scope)) or scope == Scope():
+                    yield case, {"measure": name} | row | _columns(mean=mean) | reported
+
+
+def _choices(candidate: Candidate) -> CaseRows:
+    if choices := candidate.choices:
+        for name, times, per_turn, options in choices.decisions:
+            yield choices.case, {"decision": name, "times": times, **_columns(per_turn=per_turn, options=options)}
+
+
+def _options(candidate: Candidate) -> CaseRows:
+    if choices := candidate.choices:
+        for decision, label, offered, taken, rate, even_rate, verdict in choices.options:
+            row = {"decision": decision, "option": label, "offered": offered, "taken": taken, **_columns(rate=rate)}
+            yield choices.case, row | {"even_rate": even_rate, "verdict": verdict}
 
 
 def _chances(candidate: Candidate) -> CaseRows:
@@ -91,7 +147,9 @@ def _checks(candidate: Candidate) -> CaseRows:
             yield reported, row | _columns(**figures) | {"strategies": PERFECT}
         else:
             figures = {name: measures.MEASURES[name].of(case) for name in _CHECK_MEASURES}
-            yield case, row | _verdict(case) | _columns(**figures, best_win_rate=max(measures.seat_chances(case)))
+            row |= {"teams": ", and ".join(map(join_words, case.run.teams))} if case.run.teams else {}
+            figures["best_win_rate"] = max(measures.seat_chances(case))
+            yield case, row | _verdict(case) | _columns(**figures) | _last_place(case)
 
 
 def _seat_advantages(candidate: Candidate) -> CaseRows:
@@ -112,22 +170,22 @@ def _length(candidate: Candidate) -> CaseRows:
 
 
 def _skill(candidate: Candidate) -> CaseRows:
+    """Yield a row for each pair of levels. Each level's win rate is in a column of its name."""
     for case in candidate.cases.values():
-        swap = case.swap("skill")
-        yield (
-            case,
-            {"games": swap.games, **_columns(casual=swap.before, expert=swap.after, gain=swap.gain), "trusted": True},
-        )
+        for name, (table, player) in case.skill_pairs.items():
+            swap, levels = case.swap(name), {"table_level": table.label, "player_level": player.label}
+            figures = _columns(**{table.label: swap.before, player.label: swap.after}, gain=swap.gain)
+            basis = {"strategies": "; ".join(levels.values()), "trusted": True}  # a weak player's gain is still real
+            yield case, {"games": swap.games, **figures, **levels, **basis}
 
 
 def _bluffing(candidate: Candidate) -> CaseRows:
-    levels = candidate.played("skill", candidate.focus.players).values()
-    for case in dict.fromkeys([*candidate.cases.values(), *levels]):
+    for case in _with_levels(candidate) if "bluffing" in measures.measures_of(candidate.focus.ruleset) else ():
         yield case, {"games": case.swap("lying").games, **_worths(case), "adapted": bool(case.adapted)}
 
 
 def _drama(candidate: Candidate) -> CaseRows:
-    for case in candidate.cases.values():
+    for case in candidate.cases.values() if "comebacks" in measures.measures_of(candidate.focus.ruleset) else ():
         row = _columns(lead_changes=case.lead_changes, comebacks=case.comebacks, **case.rates("end"))
         yield case, row | {"comebacks_by_chance": case.comebacks_by_chance}
 
@@ -168,6 +226,10 @@ TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
     "changes": _changes,
     "uses": _uses,
     "dominance": _dominance,
+    "places": _places,
+    "choices": _choices,
+    "options": _options,
+    "measures": _own_measures,
 }
 
 
@@ -177,14 +239,14 @@ def rows(section: Section, name: str) -> list[Row]:
     for candidate in section.candidates:
         for case, row in TABLES[name](candidate):
             seated = (bot.argument if bot.person else bot.label for bot in case.bots)
-            default = "; ".join((LADDER[0], LADDER[-1]) if name == "skill" else seated)
-            basis = {"strategies": row.pop("strategies", default), "seed": case.seed}
+            basis = {"strategies": row.pop("strategies", "; ".join(seated)), "seed": case.seed}
             basis["trusted"] = row.pop("trusted", case.is_trusted)
             basis["assumptions"] = " ".join(case.ruleset.rules.assumptions())
-            table.append({"game": section.game.title, "variant": candidate.name, "players": case.players} | row | basis)
+            table.append({"game": section.title, "variant": candidate.name, "players": case.players} | row | basis)
     return table
 
 
 def frame(section: Section, rows: list[Row]) -> pd.DataFrame:
     table = pd.DataFrame(rows).drop(columns=[] if section.can_draw else _DRAWS, errors="ignore")
+    table = table.astype({"seat": "Int64"}) if "seat" in table and table.seat.hasnans else table
     return table.assign(partial=True) if section.partial and rows else table

@@ -7,7 +7,17 @@ from collections.abc import Mapping
 
 from bluffsim.analyses.balance.candidate import STRONG
 from bluffsim.analyses.balance.evidence.report_data import ReportData
-from bluffsim.reports.balance.findings import audience, fairness, length, play, recommendation, rules, seat_advantage
+from bluffsim.analyses.balance.measures import WORTHS
+from bluffsim.reports.balance.findings import (
+    audience,
+    fairness,
+    length,
+    own_code,
+    play,
+    recommendation,
+    rules,
+    seat_advantage,
+)
 from bluffsim.reports.balance.findings.wording import Finding, SentenceFormatter
 
 
@@ -23,6 +33,7 @@ def findings(report_data: ReportData, tolerance: float) -> dict[str, Finding]:
         "choice": recommendation.even_seats(formatter),
         "strong players": recommendation.for_strong_players(formatter),
         "seats": fairness.seats(formatter),
+        "last place": fairness.last_place(formatter),
         "edge": seat_advantage.source(formatter),
         "perfect": audience.perfect_play(formatter),
         "sizes": fairness.table_sizes(formatter),
@@ -37,17 +48,22 @@ def findings(report_data: ReportData, tolerance: float) -> dict[str, Finding]:
         "changes": rules.changes(formatter),
         "untested": rules.untested(formatter),
         "length": length.length(formatter),
+        "ending": length.ending(formatter),
         "taking part": length.taking_part(formatter),
     }
     players = {
         "skill": play.skill(formatter),
-        "bluffing": play.worth(formatter, "bluffing"),
-        "calling": play.worth(formatter, "calling"),
-        "drama": play.drama(formatter),
+        "options": own_code.unused_options(formatter),
+        "choices": own_code.choices(formatter),
+        "measures": own_code.measures(formatter),
+        **{name: play.worth(formatter, name) for name in WORTHS if section.has(name)},
+        "drama": play.drama(formatter) if section.has("comebacks") else None,
         "dominance": play.dominance(formatter),
     }
     # With a rotating dealer, the seats matter least.
     ordered = games | players | seats if section.first.rotate_dealer else seats | games | players
+    if section.practises:  # nobody knows yet whether such a game has any skill, or any dead rule
+        ordered = dict.fromkeys(["audience", "skill", "options"]) | ordered
     return _without_missing(caveat | {"table": recommendation.kindness(formatter)} | ordered)
 
 

@@ -1,17 +1,24 @@
-"""Writes the findings on whom a game is fair for: a family, which is a table of casual players, or strong players."""
+"""Writes the findings on whom a game is fair for: the lowest level of skill, such as a family, or the highest."""
 
-from bluffsim.analyses.balance.candidate import STRONG
+from bluffsim.analyses.balance.candidate import NOVICE, RANDOM, STRONG, Section
 from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell, differ
 from bluffsim.analyses.balance.perfect_play import PERFECT
 from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
 from bluffsim.strategies.learned.player import LEARNED
 from bluffsim.strategies.loading.strategy_like import LADDER
 
-FAMILY = LADDER[0]
 BROKEN = 3  # a seat advantage above this multiple of the tolerance is called broken
+_NEARLY_ALL = 0.9  # of games
 _SUBJECT = "{top:names} {top:are}"
 
-_STRONG_PLAY = {LEARNED: "among self-play bots", PERFECT: "under perfect play"}
+_WHEN = {
+    RANDOM: "in random play",
+    NOVICE: "after a little practice",
+    LADDER[0]: "for a family",
+    LADDER[-1]: "among experts",
+    LEARNED: "among self-play bots",
+    PERFECT: "under perfect play",
+}
 
 Group = tuple[str, str, str]  # the best players' level, a family's verdict, and theirs
 
@@ -27,6 +34,15 @@ _NOTABLE = [
     ("fair", "fair"),
     ("undecided", "fair"),
 ]
+
+
+def beginners(section: Section) -> tuple[str, str]:
+    """Return the level that stands for people who are new to the game, and what a sentence calls them."""
+    return (NOVICE, "a table of novices") if section.practises else (LADDER[0], "a family")
+
+
+def _when(section: Section, level: str) -> str:
+    return "after full practice" if section.practises and level == LEARNED else _WHEN[level]
 
 
 def is_strong(cell: TableCell) -> bool:
@@ -46,11 +62,11 @@ def no_verdict(formatter: SentenceFormatter) -> Finding | None:
 
 
 def for_whom(formatter: SentenceFormatter) -> Finding:
-    """Compare each variant's verdict for a family with its verdict for the strongest players that were tried."""
+    """Compare each variant's verdict at the lowest level with its verdict for the strongest players that were tried."""
     report_data = formatter.report_data
-    family = report_data.levels("verdict").where(check=FAMILY)
+    family = report_data.levels("verdict").where(check=next(iter(formatter.section.ladder)))
     top = report_data.top("verdict").at(family)
-    broken = top.equal("unfair").beside("seat_lead").shown_over(BROKEN * formatter.tolerance)
+    broken = top.equal("unfair").leads().shown_over(BROKEN * formatter.tolerance)
     groups: dict[Group, list[TableCell]] = {}
     for cell in top:
         verdict = "broken" if broken.at([cell]) else cell.value
@@ -67,7 +83,8 @@ def for_whom(formatter: SentenceFormatter) -> Finding:
         detail.append(_verdicts(formatter, subject + " {verdicts}.", key, family, rest, broken))
         detail.append(formatter.say_if(_won(rest), "{x:among}, the best seat's lead is {x:span}."))
     doubtful = report_data.untrusted("checks").where(kind="skill").at(top)
-    unlearned = top.keep(lambda cell: not is_strong(cell)).not_at(doubtful)
+    unlearned = top.keep(lambda cell: not is_strong(cell) and cell.row["check"] != RANDOM).not_at(doubtful)
+    tied = top.equal("fair").beside("best_win_rate").over(_NEARLY_ALL).most().alone
     moving = [candidate.name for candidate in formatter.section.candidates if not candidate.focus.has_fixed_rules]
     unlearnable = unlearned.keep(lambda cell: cell.variant in moving)
     return Finding.of(
@@ -75,8 +92,14 @@ def for_whom(formatter: SentenceFormatter) -> Finding:
         _verdicts(formatter, "{With}" + _SUBJECT + " {verdicts}", first, family, tops, broken),
         *detail,
         _in_between(formatter, family, top),
+        formatter.say_if(tied, "But {x:among}{x:in}, nearly everybody wins together: the best seat in {x} of games.")
+        or formatter.say_if(top.beside("teams").measured.alone, "{x:among}{x:in}, seats {x} always won together."),
         formatter.say_if(
             doubtful, "The self-play bots of {x:names} are weak or unmeasured, and better play may differ."
+        ),
+        formatter.say_if(
+            doubtful.beside("unfinished").over(0.5).most().alone,
+            "Those weak or unmeasured bots leave {x} of their games{x:in} unfinished.",
         ),
         formatter.say_if(
             unlearned.not_at(unlearnable),
@@ -90,8 +113,9 @@ def _verdicts(
     formatter: SentenceFormatter, template: str, key: Group, family: Assertion, top: Assertion, broken: Assertion
 ) -> Sentence:
     level, low, high = key
-    when = _STRONG_PLAY.get(level, "among experts")
-    verdicts = f"{low} for a family and {when}" if low == high else f"{low} for a family, but {high} {when}"
+    first, when = (_when(formatter.section, each) for each in (family.first.row["check"], level))
+    verdicts = f"{low} {first} and {when}" if low == high else f"{low} {first}, but {high} {when}"
+    verdicts = f"{low} {first}" if first == when else verdicts  # a game with no choices has one level
     return formatter.say(
         template.replace("{verdicts}", verdicts),
         low=family.at(top).equal(low),
@@ -101,15 +125,15 @@ def _verdicts(
 
 def _won(verdicts: Assertion) -> Assertion:
     """Return the seat advantages of the cases in which most games have a winner."""
-    return verdicts.equal("fair", "unfair", "undecided").beside("seat_lead")
+    return verdicts.equal("fair", "unfair", "undecided").leads()
 
 
 def _advantage_sentence(formatter: SentenceFormatter, family: Assertion, top: Assertion) -> Sentence | None:
     advantages = _won(top)
     widest = advantages.most().alone
-    if not (widest and (before := _won(family).at(widest))):
+    if not (widest and (before := _won(family).at(widest).keep(lambda cell: cell != widest.first))):
         return formatter.say_if(advantages, "{x:among}, the best seat's lead is {x:span}.")
-    clearly = widest.first.estimate.low > 0
+    clearly = widest.first.estimate.low > 0 and widest.first.column == "seat_lead"
     return formatter.say(
         "The best seat's lead{lead:in} is {before} {before:among}, and {lead} {lead:among}"
         + (", where seat {lead:best_seat} wins {wins} of games." if clearly else "."),
@@ -123,9 +147,9 @@ def _in_between(formatter: SentenceFormatter, family: Assertion, top: Assertion)
     """Return a sentence on any middle skill level that is unfair although neither extreme was shown to be."""
     levels = formatter.report_data.levels("verdict")
     unfair = levels.equal("unfair").not_at([*family.equal("unfair"), *top.equal("unfair")])
-    if not (widest := unfair.beside("seat_lead").most().alone):
+    if not (widest := unfair.leads().most().alone):
         return None
-    best = top.at(widest).beside("seat_lead").first
+    best = top.at(widest).leads().first
     is_habit = is_strong(best) and not is_strong(widest.first) and best.value < widest.first.value
     return formatter.say(
         "In between, {x:names} {x:are} unfair {x:among}, by "
@@ -146,7 +170,7 @@ def perfect_play(formatter: SentenceFormatter) -> Finding | None:
         return None
     reported = formatter.report_data.everywhere("scorecard", "verdict").where(players=verdicts.first.players)
     first, *others = filter(None, map(verdicts.equal, ("unfair", "fair", "undecided")))
-    widest = first.beside("seat_lead").most().alone
+    widest = first.leads().most().alone
     return Finding.of(
         "Perfect play",
         formatter.say("With {x:players} players, {x:variants} {x:are} {x} under perfect play", x=first),

@@ -1,6 +1,6 @@
 """Writes the findings on seat advantage among the reported players.
 
-They cover the focus, the other table sizes, and other readings of the rules.
+They cover the focus, the places after the first, the other table sizes, and other readings of the rules.
 """
 
 from typing import get_args
@@ -18,7 +18,7 @@ _ORDER = sorted(get_args(Verdict), key=lambda verdict: verdict == "undecided")
 def seats(formatter: SentenceFormatter) -> Finding:
     verdicts = formatter.report_data.score("verdict")
     first, *others = filter(None, map(verdicts.equal, _ORDER))
-    advantages = verdicts.equal("fair", "unfair", "undecided").beside("seat_lead")
+    advantages = verdicts.equal("fair", "unfair", "undecided").leads()
     ends = dict.fromkeys([*advantages.least().alone, *advantages.most().alone]) if advantages.least().stands_out else {}
     detailed = verdicts if len(verdicts) <= FEW else verdicts.at(ends)
     return Finding.of(
@@ -26,6 +26,7 @@ def seats(formatter: SentenceFormatter) -> Finding:
         formatter.say("{With}{x:names} {x:are} {x} among {bots}", x=first),
         *(formatter.say("{x:names} {x:are} {x}.", x=group) for group in others),
         *(_seats_of(formatter, cell) for cell in detailed),
+        *_teams(formatter),
         formatter.say_if(verdicts.equal("undecided"), "More games may decide: see --games."),
         formatter.say("The first turn goes round, so nobody keeps a seat's edge.")
         if formatter.section.first.rotate_dealer
@@ -39,16 +40,63 @@ def _seats_of(formatter: SentenceFormatter, verdict: TableCell) -> Sentence:
         return formatter.say("In {x:name}, {x} of games never finish.", x=row.beside("unfinished"))
     if row.equal("mostly drawn"):
         return formatter.say("In {x:name}, {x} of games are drawn.", x=row.beside("drawn"))
-    if not (advantage := row.beside("seat_lead").shown_over()):
-        return formatter.say("In {x:name} no seat is clearly ahead: the best leads by {x}.", x=row.beside("seat_lead"))
+    if not (advantage := row.leads().shown_over()):
+        return formatter.say("In {x:name} no seat is clearly ahead: the best leads by {x}.", x=row.leads())
+    if advantage.first.column == "last_lead":
+        lasts = _places(formatter, "last").at(row).where(strategy=None)
+        return formatter.say(
+            "In {lead:name}, seat {best:seat} is last in {best:round} of games and seat {worst:seat} in {worst:round}, "
+            "a lead of {lead}.",
+            lead=advantage,
+            best=lasts.least().alone,
+            worst=lasts.most().alone,
+        )
     wins = formatter.report_data.figures("seats", "win_rate").at(row)
     return formatter.say(
-        "In {lead:name}, seat {best:seat} wins {best:round} of games and seat {worst:seat} wins {worst:round}, "
-        "a lead of {lead}.",
+        "In {lead:name}, {best:side} wins {best:round} of games and {worst:side} wins {worst:round}, a lead of {lead}.",
         lead=advantage,
         best=wins.most().alone,
         worst=wins.least().alone,
     )
+
+
+def _teams(formatter: SentenceFormatter) -> list[Sentence]:
+    teams = formatter.report_data.figures("seats", "team").measured
+    return [
+        formatter.say("Seats {x} always won together{x:in}, as a team.", x=teams.equal(team))
+        for team in dict.fromkeys(cell.value for cell in teams)
+    ]
+
+
+def _places(formatter: SentenceFormatter, column: str) -> Assertion:
+    return formatter.report_data.figures("places", column).where(reported=True)
+
+
+def last_place(formatter: SentenceFormatter) -> Finding | None:
+    """Say which seat is last most often, or which player if they differ."""
+    mixed = formatter.section.mixed
+    if not (lasts := _places(formatter, "last").where(**{"seat" if mixed else "strategy": None})):
+        return None
+    most, least = ("{x:strategy}", "{least:strategy}") if mixed else ("seat {x:seat}", "seat {least:seat}")
+    tables = [lasts.where(variant=variant) for variant in lasts.variants]
+    if clear := [table.most() for table in tables if len(table.most()) == 1]:
+        worst = max(clear, key=lambda table: table.first.value)
+        headline = formatter.say(f"Among {{bots}}, {most} is last most often{{x:in}}", x=worst)
+    else:
+        whom = "player" if mixed else "seat"
+        headline = formatter.say(f"Among {{bots}}, no one {whom} is clearly last most often", x=lasts)
+    template = (
+        f"In {{x:name}}, {most} is last in {{x}} of games, with a mean place of {{place}}, and {least} in {{least}}, "
+        "with {least_place}."
+    )
+    ends = [(table.most().alone, table.least().alone) for table in tables]
+    detail = [
+        formatter.say(template, x=x, least=y, place=x.beside("mean_place"), least_place=y.beside("mean_place"))
+        for x, y in sorted(ends, key=lambda pair: -pair[0].first.value)[:FEW]
+    ]
+    judged = formatter.report_data.score("last_lead").measured
+    counts = formatter.say_if(judged, "Last place counts towards the verdict{x:in}, as first place does.")
+    return Finding.of("Last place", headline, *detail, counts)
 
 
 def table_sizes(formatter: SentenceFormatter) -> Finding | None:
@@ -63,7 +111,9 @@ def table_sizes(formatter: SentenceFormatter) -> Finding | None:
     most = max(map(len, by_size), default=0)
     best = fair.keep(lambda cell: len(fair.where(players=cell.players)) == most)
     if not fair:
-        headline = formatter.say("No number of players was shown to " + ("stay fair" if refuted else "be fair"))
+        headline = formatter.say(
+            "No number of players was shown to " + ("stay fair" if refuted else "be fair among {bots}")
+        )
     elif not formatter.several:
         headline = formatter.say("{x:variants} is fair with {x:sizes} players, among {bots}", x=fair)
     elif len(fair) == len(formatter.section.headline):
@@ -77,7 +127,7 @@ def table_sizes(formatter: SentenceFormatter) -> Finding | None:
         clauses = [formatter.say("with {x:sizes}, {x:variants}", x=fair.at(group)) for group in by_variants.values()]
         detail = formatter.joined("Fair ", clauses)
     else:
-        advantages = verdicts.equal("fair", "unfair", "undecided").beside("seat_lead")
+        advantages = verdicts.equal("fair", "unfair", "undecided").leads()
         detail = (
             formatter.say("The best seat's lead is {x:span}.", x=advantages)
             if advantages
@@ -87,13 +137,14 @@ def table_sizes(formatter: SentenceFormatter) -> Finding | None:
     unfair = [
         formatter.say("with {x:sizes}, {x:variants} {x:among}", x=refuted.where(players=count)) for count in counts
     ]
+    option = "--learn." if formatter.section.practises else "--focus."
     untried = fair.keep(lambda cell: not report_data.top("verdict").where(players=cell.players))
     return Finding.of(
         "How many players?",
         headline,
         detail,
         formatter.joined("Not counted, as unfair in the best hands: ", unfair) if unfair else None,
-        formatter.say_if(untried, "No other level of skill was tried with {x:sizes}: see --focus."),
+        formatter.say_if(untried, "No other level of skill was tried with {x:sizes}: see " + option),
         _drawbacks(formatter, fair),
     )
 

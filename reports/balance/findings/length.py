@@ -1,9 +1,9 @@
 """Writes the findings on whether games end, how long they take, and whether everyone takes part."""
 
 from bluffsim.analyses.balance.evidence.assertions import Assertion
-from bluffsim.analyses.balance.evidence.report_data import LONG_WAIT, OFTEN_LEFT_OUT
+from bluffsim.analyses.balance.evidence.report_data import LONG_ENDING, LONG_WAIT, OFTEN_LEFT_OUT
 from bluffsim.analyses.run import MANY_UNFINISHED
-from bluffsim.reports.balance.findings.audience import FAMILY, is_strong
+from bluffsim.reports.balance.findings.audience import beginners, is_strong
 from bluffsim.reports.balance.findings.wording import Finding, Sentence, SentenceFormatter
 from bluffsim.reports.common import phrases
 
@@ -30,7 +30,7 @@ def stalls(formatter: SentenceFormatter) -> Finding | None:
         formatter.say("Most games of {x:names} don't finish", x=most)
         if most
         else formatter.say("Some games of {x:names} don't finish", x=shares),
-        formatter.say("Cut off with no winner: {x:each}.", x=shares),
+        formatter.say("Cut off with no winner, among {bots}: {x:each}.", x=shares),
         formatter.say("Stalling is often the bots' doing, so try other players."),
     )
 
@@ -52,7 +52,8 @@ def draws(formatter: SentenceFormatter) -> Finding | None:
         if most
         else formatter.say("Some games of {x:names} are drawn", x=shares),
         formatter.say(
-            "Drawn: {x:each}. Nobody wins those, so every seat's share is lower, and so is any lead.", x=shares
+            "Drawn, among {bots}: {x:each}. Nobody wins those, so every seat's share is lower, and so is any lead.",
+            x=shares,
         ),
     )
 
@@ -70,12 +71,15 @@ def length(formatter: SentenceFormatter) -> Finding:
         .keep(is_strong)
         .measured.not_at(report_data.top("unfinished").over(0.5))
     )
-    family = report_data.levels("minutes_median").where(check=FAMILY).at(medians)
-    family = family.not_at(report_data.levels("unfinished").where(check=FAMILY).over(0.5))
+    level, _ = beginners(formatter.section)
+    family = report_data.levels("minutes_median").where(check=level).at(medians)
+    family = family.not_at(report_data.levels("unfinished").where(check=level).over(0.5))
     unfinished = report_data.everywhere("scorecard", "unfinished")
     return Finding.of(
         "Length",
-        formatter.say("{With}a typical game takes {x:range}", x=medians),
+        formatter.say(
+            "{With}a typical game takes {x:range}" + (" among {bots}" if formatter.section.practises else ""), x=medians
+        ),
         formatter.say(
             "Among {bots}, at {pace} seconds a turn, the median is {x:span}.", x=medians, pace=f"{case.pace:g}"
         ),
@@ -83,9 +87,30 @@ def length(formatter: SentenceFormatter) -> Finding:
         formatter.say_if(cut_off, "Over one game in ten{x:in} is cut off unfinished."),
         None if unfinished.over(0) else formatter.say("All their games finished.", x=unfinished.equal(0)),
         *_in_time(formatter),
-        None if case.is_all(formatter.section.ladder[FAMILY]) else formatter.say_if(family, _AT_A_LEVEL),
+        None if formatter.section.reports_on(level) else formatter.say_if(family, _AT_A_LEVEL),
         None if case.is_learned else formatter.say_if(strong, _AT_A_LEVEL),
         left_out(formatter),
+    )
+
+
+def ending(formatter: SentenceFormatter) -> Finding | None:
+    """Say whether the last two players make a game drag, where it is played until one is left."""
+    if not (shares := formatter.report_data.score("last_two").measured):
+        return None
+    levels = formatter.report_data.levels("last_two").measured
+    drags, at_a_level = shares.shown_over(LONG_ENDING), levels.shown_over(LONG_ENDING).most().alone
+    if drags:
+        headline = formatter.say("Among {bots}, the last two players make {x:names} drag", x=drags)
+    elif at_a_level:
+        headline = formatter.say("{x:among}, the last two players make {x:names} drag", x=at_a_level)
+    else:
+        headline = formatter.say("The last two players were not shown to make a game drag, at any level", x=shares)
+    return Finding.of(
+        "The last two",
+        headline,
+        formatter.say("Among {bots}, the share of all turns with only two players left is {x:span}.", x=shares),
+        formatter.say_if(levels.most().alone, "Of the levels of skill, it is highest {x:among}, at {x}{x:in}."),
+        formatter.say("A game drags if that is over half."),
     )
 
 

@@ -1,5 +1,6 @@
 """Writes the findings on how much skill, bluffing and calling are worth, on comebacks, and on dominant strategies."""
 
+from bluffsim.analyses.balance.candidate import NOVICE, PRACTICE, RANDOM
 from bluffsim.analyses.balance.evidence.assertions import Assertion
 from bluffsim.analyses.run import MOST
 from bluffsim.reports.balance.findings.length import left_out
@@ -14,8 +15,10 @@ def _stands_out(most: Assertion) -> bool:
     return most.stands_out and len(most) <= FEW and len({cell.players for cell in most.among}) == 1
 
 
-def skill(formatter: SentenceFormatter) -> Finding:
+def skill(formatter: SentenceFormatter) -> Finding | None:
     """Say what an expert gains among casual players. This does not depend on the reported players, who may stall."""
+    if formatter.section.practises:
+        return _practice(formatter)
     gains = formatter.report_data.figures("skill", "gain")
     if not gains.shown_over() and all(gain.row["casual"] * gain.players < MOST for gain in gains):
         headline = formatter.say("Too few games are won to measure skill", x=gains)
@@ -38,6 +41,29 @@ def skill(formatter: SentenceFormatter) -> Finding:
             x=gains.beside("expert").most().alone,
             casual=gains.beside("expert").most().alone.beside("casual"),
         ),
+    )
+
+
+def _practice(formatter: SentenceFormatter) -> Finding | None:
+    """Say what practice gains, in a game that has no ladder: against random players, and then against novices."""
+    if not (gains := formatter.report_data.figures("skill", "gain")):
+        return None
+    first, full = (gains.where(table_level=RANDOM, player_level=level) for level in (NOVICE, LEARNED))
+    further, level = gains.where(table_level=NOVICE), LEARNED if full else NOVICE
+    if not (best := (full or first).shown_over()):
+        headline = formatter.say("Practice shows no clear gain against random players", x=full or first)
+    else:
+        template = f"After {PRACTICE[level]}, a player wins {{x:range}} of games against random players"
+        headline = formatter.say(template, x=best.beside(level))
+    return Finding.of(
+        "Skill",
+        headline,
+        formatter.say_if(first, "Against random players, a little practice gains {x:span}."),
+        formatter.say_if(full, "Full practice gains {x:span} there."),
+        formatter.say_if(further, "Against novices, who have had a little practice, it gains {x:span}."),
+        formatter.say_if(further.not_at(further.shown_over()), "So a little practice may be all that counts{x:in}."),
+        formatter.say_if(first.not_at(full), "Full practice is slow{x:in}, as it runs as plain Python: see --learn."),
+        formatter.say("These bots practise only against themselves, so a player who studies the table may gain more."),
     )
 
 

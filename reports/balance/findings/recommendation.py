@@ -7,7 +7,7 @@ from bluffsim.analyses.balance.candidate import LEVELS
 from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell, differ
 from bluffsim.analyses.balance.evidence.report_data import ReportData
 from bluffsim.analyses.balance.perfect_play import PERFECT
-from bluffsim.reports.balance.findings.audience import FAMILY, is_strong
+from bluffsim.reports.balance.findings.audience import beginners, is_strong
 from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
 from bluffsim.sim.util.text import join_words
 
@@ -35,7 +35,8 @@ def even_seats(formatter: SentenceFormatter) -> Finding | None:
         return None
     report_data, topic, mixed = formatter.report_data, "Which rules?", formatter.section.mixed
     reported, levels = report_data.score("verdict"), report_data.levels("verdict")
-    fair, family = reported.equal("fair"), levels.where(check=FAMILY).equal("fair")
+    level, novices = beginners(formatter.section)
+    fair, family = reported.equal("fair"), levels.where(check=level).equal("fair")
     always = _for_everyone(report_data)
     if picks := report_data.sound(always, levels):
         headline = formatter.say("{With}play {pick:or} for even seats", pick=picks)
@@ -43,23 +44,18 @@ def even_seats(formatter: SentenceFormatter) -> Finding | None:
         return Finding.of(
             topic, headline, why, *_trade_offs(formatter, picks, always, levels), _other_readings(formatter, picks)
         )
-    audiences = (
-        {"your table gets": fair} if mixed else {"a family and {bots} get": fair.at(family), "a family gets": family}
-    )
-    if formatter.section.first.is_all(formatter.section.ladder[FAMILY]):
-        audiences = {"a family gets": family}
-    audience_levels = Assertion(()) if mixed else levels.where(check=FAMILY)
+    audiences = {} if formatter.section.reports_on(level) else {novices + " and {bots} get": fair.at(family)}
+    audiences = {"your table gets": fair} if mixed else audiences | {f"{novices} gets": family}
+    audience_levels = Assertion(()) if mixed else levels.where(check=level)
     for whom, even in audiences.items():
         if picks := even.at(report_data.sound(reported, audience_levels)):
             headline = formatter.say("{With}" + whom + " even seats from {pick:or}", pick=picks)
             among = "{x:among}" if even is family else "among {bots}"
-            why = formatter.say(among + ", the best seat's lead is {x:span}.", x=picks.beside("seat_lead"))
+            why = formatter.say(among + ", the best seat's lead is {x:span}.", x=picks.leads())
             rest = _not_for(formatter, picks), _other_readings(formatter, picks)
             return Finding.of(topic, headline, why, *_trade_offs(formatter, picks, even, audience_levels), *rest)
-    none = "None without a drawback was shown to be fair " + ("at your table." if mixed else "for a family.")
-    nearest = (
-        report_data.sound(reported, audience_levels).equal("fair", "unfair", "undecided").beside("seat_lead").least()
-    )
+    none = "None without a drawback was shown to be fair " + ("at your table." if mixed else f"for {novices}.")
+    nearest = report_data.sound(reported, audience_levels).equal("fair", "unfair", "undecided").leads().least()
     if not nearest.stands_out or len(nearest) > FEW:
         headline = formatter.say("{With}these games pick no variant for even seats")
         passed = _passed_over(formatter, (fair if mixed else family) or reported, audience_levels)
@@ -73,7 +69,7 @@ def _nearest(
     formatter: SentenceFormatter, start: str, picks: Assertion, every: Assertion
 ) -> tuple[Sentence, Assertion]:
     """Return the headline for the variants nearest to fair, and those passed over despite a smaller seat advantage."""
-    advantages = every.equal("fair", "unfair", "undecided").beside("seat_lead")
+    advantages = every.equal("fair", "unfair", "undecided").leads()
     nearer = advantages.under(max(cell.value for cell in picks)).not_at(picks.among)
     but = ", of those with no drawback" if nearer else ""
     return formatter.say(start + "{pick:names} come{pick:s} nearest to even seats" + but, pick=picks), nearer
@@ -113,17 +109,19 @@ def for_strong_players(formatter: SentenceFormatter) -> Finding | None:
     if not formatter.several or report_data.sound(_for_everyone(report_data), levels):
         return None
     top, strong = report_data.top("verdict").at(reported), levels.keep(is_strong)
+    if formatter.section.practises and not strong:  # its next level is the novices
+        return None
     audience_levels = strong or top  # learned players show the lengths that perfect play cannot
     judged, whom = top.at(audience_levels), "{With}for the strongest play tried" if strong else "{With}for experts"
     sound = report_data.sound(judged, reported, audience_levels)
     if picks := sound.equal("fair"):
         headline, as_good = formatter.say(whom + ", play {pick:or}", pick=picks), judged.equal("fair")
     else:
-        picks = sound.equal("unfair", "undecided").beside("seat_lead").least()
+        picks = sound.equal("unfair", "undecided").leads().least()
         if not picks.stands_out or len(picks) > FEW:
             return None
         headline, as_good = _nearest(formatter, whom + ", ", picks, judged)
-    why = formatter.say("{x:among}, the best seat's lead is {x:each}.", x=picks.beside("seat_lead"))
+    why = formatter.say("{x:among}, the best seat's lead is {x:each}.", x=picks.leads())
     unfair = formatter.say_if(picks.beside("verdict").equal("unfair"), "Even so, {x:names} {x:are} unfair.")
     return Finding.of(
         "For strong players", headline, why, unfair, *_trade_offs(formatter, picks, as_good, audience_levels)

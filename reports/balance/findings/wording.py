@@ -20,7 +20,7 @@ from bluffsim.analyses.balance.measures import MEASURES
 from bluffsim.analyses.balance.perfect_play import PERFECT
 from bluffsim.analyses.stats.intervals import negated
 from bluffsim.reports.common import phrases
-from bluffsim.reports.render.numbers import percent, with_interval
+from bluffsim.reports.render.numbers import number, percent, with_interval
 from bluffsim.sim.util.text import join_words, plural, printable
 
 FEW = 3  # the most variants that a sentence lists one by one
@@ -28,8 +28,9 @@ FEW = 3  # the most variants that a sentence lists one by one
 # Delimits a variant's name, since "passing" and "repeat" are also words. It is escaped in any user's text.
 _MARK = "\0"
 _UNITS = {name: measure.unit for name, measure in MEASURES.items()} | dict.fromkeys(
-    ("gain", "gap", "best_gain", "answer_gain"), "points"
+    ("gain", "gap", "best_gain", "answer_gain", "last_lead"), "points"
 )
+_UNITS |= dict.fromkeys(("mean", "mean_place", "per_turn", "options"), "")
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,9 @@ class SentenceFormatter(Formatter):
         """Return a sentence in which `{x}` is the assertion, or None if the assertion has no cells."""
         return self.say(template, x=assertion, **parts) if assertion else None
 
-    def joined(self, start: str, clauses: Sequence[Sentence]) -> Sentence:
+    def joined(self, start: str, clauses: Sequence[Sentence], **parts: Assertion | str) -> Sentence:
         """Return one sentence of `start` and the clauses, which have no full stops, joined by semicolons."""
         templates = []
-        parts: dict[str, Assertion | str] = {}
         for index, clause in enumerate(clauses):
             template = clause.wording
             for name, part in clause.parts.items():
@@ -157,6 +157,7 @@ class SentenceFormatter(Formatter):
         "names": lambda formatter, assertion: formatter._names(assertion, "and"),
         "or": lambda formatter, assertion: formatter._names(assertion, "or"),
         "variants": lambda formatter, assertion: formatter._names(assertion, "and", sized=False),
+        "side": lambda _, assertion: _side(assertion.first),
         "sizes": lambda _, assertion: join_words(sorted({cell.players for cell in assertion}), "or"),
         "against": lambda _, assertion: _marked(assertion.first.row["against"]),
         "among": lambda _, assertion: _among(cell.row["strategies"] for cell in assertion),
@@ -178,14 +179,20 @@ def _ends(assertion: Assertion) -> tuple[TableCell, TableCell]:
 def _figure(cell: TableCell) -> str:
     if isinstance(cell.value, str):
         return printable(cell.value)
+    if cell.column == "last_lead":
+        return f"{with_interval(cell.estimate, 'points')} in avoiding last place"
     return _round(cell) if unit_of(cell) == "minutes" else with_interval(cell.estimate, unit_of(cell))
+
+
+def _side(cell: TableCell) -> str:
+    return f"the team of seats {cell.row['team']}" if "team" in cell.row else f"seat {cell.row['seat']}"
 
 
 def _round(cell: TableCell) -> str:
     """Format a cell without its interval: for a headline, and for minutes, which rest on an estimated pace."""
     if unit_of(cell) == "minutes":
         return f"{phrases.minutes(cell.value)} {plural('minute', round(cell.value, 1))}"
-    return percent(cell.value, 0)
+    return percent(cell.value, 0) if unit_of(cell) else number(cell.value, 2 if cell.value < 1 else 1)
 
 
 def _range(low: str, high: str) -> str:

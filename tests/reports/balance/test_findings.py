@@ -49,7 +49,7 @@ class Reader:
     def __init__(self, result, game_report):
         data, self.section = result.to_dict(), game_report.section
         self.tolerance, self.findings = data["tolerance"], game_report.findings
-        title = self.section.game.title
+        title = self.section.title
         self.tables = {name: [row for row in data[name] if row["game"] == title] for name in result.tables}
         self.names = [each.name for each in self.section.candidates]
 
@@ -78,7 +78,8 @@ class Reader:
                 claims = {name: part for name, part in sentence.parts.items() if isinstance(part, Assertion)}
                 for claim in claims.values():
                     self.check_claim(claim)
-                if "weak or unmeasured" not in sentence.wording:
+                says_so = finding.topic in ("Choices", "Unused options") and "weak or unmeasured" in str(finding)
+                if "weak or unmeasured" not in sentence.wording and not says_so:
                     assert all(self.row(figure)["trusted"] for claim in claims.values() for figure in claim)
                 self.check_numbers(sentence, claims)
                 self.check_names(sentence, claims)
@@ -110,7 +111,11 @@ class Reader:
         for words in (part for part in sentence.parts.values() if isinstance(part, str)):
             text = re.sub(rf"(?<![\d.]){re.escape(printable(words))}(?!\.?\d)", "", text)
         figures = [figure for claim in claims.values() for figure in claim]
-        labels = [self.row(each).get(key) for each in figures for key in ("strategy", "what")]
+        labels = [
+            self.row(each).get(key)
+            for each in figures
+            for key in ("strategy", "what", "team", "teams", "option", "decision")
+        ]
         for label in filter(None, [*labels, *(bot.label for bot in self.section.bots)]):
             text = text.replace(label, "")
         keys = ("players", "seat", "best_seat", "worst_seat", "turns")
@@ -150,9 +155,8 @@ class Reader:
                 {"learned"} if "self-play" in wording else {"perfect"} if "perfect" in wording else {"expert"}
             )
             for row in rows["top"]:
-                assert (
-                    row["seat_lead_low"] > 3 * self.tolerance if "broken" in wording else row["verdict"] in wording
-                ), told
+                lead = max(row["seat_lead_low"], row.get("last_lead_low") or 0)
+                assert lead > 3 * self.tolerance if "broken" in wording else row["verdict"] in wording, told
         if " pays" in wording:
             assert all(row["strategies"] == "learned" for row in rows["pays"]) and claims["pays"].kind == "shown over"
         if "untested" in wording:
@@ -194,9 +198,10 @@ class Reader:
         waits = [row["wait_minutes"] for row in self.tables["scorecard"] if row["wait_minutes"]]
         told = [part for each in self.findings["taking part"].detail for part in each.parts.values()]
         assert max(waits) in [value for claim in told for value in self.values(claim)]
-        drama = self.findings["drama"]
-        for figure in drama.headline.parts.get("x", ()):
-            assert f"{100 - 100 / figure.players:.0f}% with {figure.players} players" in str(drama)
+        drama = self.findings.get("drama")
+        for figure in drama.headline.parts.get("x", ()) if drama else ():
+            winners = 2 if self.tables["seats"][0].get("team") else 1
+            assert f"{100 - 100 * winners / figure.players:.0f}% with {figure.players} players" in str(drama)
 
 
 def checked(result):
