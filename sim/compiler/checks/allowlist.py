@@ -43,7 +43,8 @@ _TABLE = {
     "bits {} bits": "& | ^",
     "{}operand": "- +",
     "~{}": "int flags ints",
-    "abs(operand); int(stored); float(stored); float(infinity); round(whole); round(real); round(number, whole)": "",
+    "abs(operand); int(stored); float(stored); float(infinity); round(number, whole)": "",
+    "round({})": "whole fraction",
     "{}(number, number)": "divmod pow min max",
     "{}(number, number, number); {}(number, number, number, number)": "min max",
     "math.{}(number)": """acos asin atan ceil cos cosh degrees erf erfc exp expm1 fabs floor gamma isfinite isinf isnan
@@ -264,6 +265,10 @@ def _misreads_a_flag(function: TypedFunction, operation: Operation) -> bool:
     if name in ("add_exactly", "add_plainly"):  # one step of `sum`
         key, operands = operator.add, operands[::2]
     hidden = [operand for operand in operands if function.hides_a_flag(operand.variable)]
+    if hidden and name in ("array", "as_array"):  # one item that is surely a number makes an array of numbers
+        source = function.source(hidden[0].variable)
+        items = source.items if source.op in ("build_list", "build_tuple") else ()
+        return all(function.type_of(item) == types.boolean or function.hides_a_flag(item) for item in items)
     is_numpys = any(Origin.NUMPY in operand.origin for operand in operands)
     if ufunc_of(key) not in (None, np.equal) and (is_numpys or ufunc_of(key) is key):
         return bool(hidden) and all(operand in hidden or dtype_of(operand.typ) == types.boolean for operand in operands)
