@@ -210,11 +210,12 @@ def _grids(sweep: Sweep) -> Page:
 
     def of_each(figure: str, more: Mapping[str, Sequence[Estimate]]) -> list[Grid]:
         """Return a grid of a figure by player, if they differ, and one by seat that has `more` columns."""
-        players = [_series(sweep, figure, of_players=True)] if len(sweep.players) > 1 else []
+        tables = [_series(sweep, figure, of_players=True)] if len(sweep.players) > 1 else []
+        tables.append(_series(sweep, figure, of_players=False) | {name: [*line] for name, line in more.items()})
         unit = PERSONAL[figure][1]
         return [
             grid([(who, [with_interval(cell, unit) if cell else "" for cell in line]) for who, line in lines.items()])
-            for lines in (*players, {**_series(sweep, figure, of_players=False), **more})
+            for lines in tables
         ]
 
     def column(heading: str, name: str) -> tuple[str, list[str]]:
@@ -229,8 +230,7 @@ def _grids(sweep: Sweep) -> Page:
         verdicts.insert(2, column("gap in being last", LAST_LEAD))
     draws = {"drawn": [case.run.drawn_share for case in cases]} if any(case.run.drawn for case in cases) else {}
     page: list[Grid | Paragraph] = [*of_each(WIN_RATE, draws), grid(verdicts, 1)]
-    groups: list[dict[str, str]] = [_HEADINGS, own_measures(sweep.first.ruleset)]
-    for group in groups:
+    for group in (_HEADINGS, own_measures(sweep.first.ruleset)):
         if columns := [column(heading, name) for name, heading in group.items() if name in sweep.measure_names]:
             page.append(grid(columns))
     if any(case.run.figures.ranks_losers for case in cases):

@@ -143,7 +143,9 @@ def test_a_plain_sweep_varies_a_handicap_too(tmp_path):
     options = {"strategy": FAMILY, "players": 3, "games": 600, "seed": 1, "out": tmp_path / "sweep.json"}
     own = bluffsim.sweep("number-bluff", vary={"Ann.lives": [3, 9]}, **options).table
     whole = bluffsim.sweep("number-bluff", vary={"lives": "3,3/3/9"}, rotate_dealer=True, **options).table
-    assert own.value.equals(whole.value) and own[own.strategy == "Ann"].value.iloc[1] > 0.8
+    assert (
+        own.value.equals(whole.value) and own[(own.strategy == "Ann") & (own.measure == "win_rate")].value.iloc[1] > 0.8
+    )
     with pytest.raises(bluffsim.InputError, match="played with --rotate-dealer"):
         bluffsim.sweep("number-bluff", vary={"lives": "3,3/3/9"}, resume=True, **options)
 
