@@ -29,6 +29,7 @@ def page(name):
         "how-to/replay.md",
         "tutorials/reinforcement-learning.md",
         "tutorials/house-rule.md",
+        "tutorials/own-game.md",
         "reference/rule-files.md",
         "reference/game-files.md",
     ],
