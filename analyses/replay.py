@@ -25,7 +25,8 @@ from bluffsim.sim.interactive.narration import Line, Narration, narrate
 from bluffsim.sim.util.parsing import split_options
 from bluffsim.sim.util.text import counted, quoted
 from bluffsim.strategies.learned.player import LEARNED, is_players_name
-from bluffsim.strategies.loading.loader import load, load_all, roster, split_player_name
+from bluffsim.strategies.loading.loader import load, load_all, split_player_name
+from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 

@@ -90,14 +90,14 @@ class Setup:
     strategies: tuple[StrategyRecord, ...]
     seed: int
     version: str = VERSION
-    findings: Iterable[str] = field(default=(), compare=False)  # warnings about the strategies
+    strategy_warnings: Iterable[str] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, ruleset: Ruleset, bots: Iterable[Bot], seed: int) -> "Setup":
         bots = list(bots)
         fns = [bot.decision_fns[decision] for bot in bots for decision in ruleset.rules.decisions()]
-        findings = tuple(dict.fromkeys(warning for fn in fns for warning in fn.warnings))
-        return cls(ruleset, tuple(StrategyRecord.of(bot, ruleset) for bot in bots), seed, VERSION, findings)
+        strategy_warnings = tuple(dict.fromkeys(warning for fn in fns for warning in fn.warnings))
+        return cls(ruleset, tuple(StrategyRecord.of(bot, ruleset) for bot in bots), seed, VERSION, strategy_warnings)
 
     @property
     def is_current(self) -> bool:
@@ -114,7 +114,7 @@ class Setup:
         return [name for name in self.ruleset.rules.choices if record.inherited.get(name) == EVEN_CHOICE.owner]
 
     def warnings(self) -> list[str]:
-        return [*self.ruleset.rules.warnings(), *self.findings]
+        return [*self.ruleset.rules.warnings(), *self.strategy_warnings]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the keys that every command's JSON starts with."""

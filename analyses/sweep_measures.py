@@ -13,7 +13,8 @@ from bluffsim.analyses.seat_figures import LAST, MEAN_PLACE, MEASURE_PREFIX, OPT
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.strategies.loading.loader import load, roster
+from bluffsim.strategies.loading.loader import load
+from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import LADDER
 
 LAST_LEAD = "last_lead"

@@ -27,7 +27,8 @@ from bluffsim.sim.engine.jobs.runner import Runner, ThreadPool
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
-from bluffsim.strategies.loading.loader import load, load_all, roster
+from bluffsim.strategies.loading.loader import load, load_all
+from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import Strategy
 
 TWO_PLAYER = "number-bluff:players=2"

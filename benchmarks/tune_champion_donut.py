@@ -24,7 +24,8 @@ from bluffsim.strategies.donut import champion
 from bluffsim.strategies.donut.helpers.claims import believable
 from bluffsim.strategies.donut.helpers.deception import lopsidedness, sly_number
 from bluffsim.strategies.donut.helpers.odds import best, odds_of
-from bluffsim.strategies.loading.loader import load, roster
+from bluffsim.strategies.loading.loader import load
+from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import Strategy, StrategyLike
 
 VARIANTS = [

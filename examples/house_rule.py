@@ -31,8 +31,8 @@ def main(out: str = "house-rule-report", games: str = "100k") -> None:
 
     print(f"\n5. The verdict, for {PLAYERS} players.\n")
     for row in report.scorecard.itertuples():
-        lead = f"{row.seat_lead:.1%} of games ({row.seat_lead_low:.1%} to {row.seat_lead_high:.1%})"
-        print(f"{row.variant}: {row.verdict} with {row.strategies} players. The best seat leads the worst by {lead}.")
+        gap = f"{row.seat_lead:.1%} of games ({row.seat_lead_low:.1%} to {row.seat_lead_high:.1%})"
+        print(f"{row.variant}: {row.verdict} with {row.strategies} players. The seat advantage is {gap}.")
     print(*report.scorecard["assumptions"].unique())
     print(f"Whether that holds for other players, and all else that the rule changes: {Path(out, 'index.html')}")
 

@@ -24,7 +24,8 @@ from bluffsim.commands.common.options import _one_variant
 from bluffsim.sim.core.variants import games
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading.loader import EXPLOITER, load, roster
+from bluffsim.strategies.loading.loader import load
+from bluffsim.strategies.loading.reading import EXPLOITER, roster
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 OPERATORS = {f"__{name}__" for name in ("add", "and", "bool", "contains", "getitem", "iter", "len", "or", "sub")}

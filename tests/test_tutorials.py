@@ -10,7 +10,7 @@ import pytest
 
 from bluffsim import cheat, donut, rl
 from bluffsim.sim.games.cheat import GAME as CHEAT
-from bluffsim.strategies.loading.loader import roster
+from bluffsim.strategies.loading.reading import roster
 from tests.reference import wild_cheat
 
 ROOT = Path(__file__).parents[1]

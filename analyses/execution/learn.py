@@ -79,8 +79,8 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
         evaluation.run(trainer.snapshots, runner)
         evaluation.train_challenger(self.threads, runner)
         self.stopped_by = "time" if trainer.ran_out_of_time else "games"
-        unfit = evaluation.against or evaluation.is_weak or evaluation.seldom_won
-        model_store.store(evaluation.player, as_learned=is_fully_trained(evaluation.state) and not unfit)
+        is_unsuitable = evaluation.against or evaluation.is_weak or evaluation.seldom_won
+        model_store.store(evaluation.player, as_learned=is_fully_trained(evaluation.state) and not is_unsuitable)
 
     def _train(self, runner: Runner) -> Iterator[bool]:
         trainer = self._trainer

@@ -19,7 +19,7 @@ class Sink(Protocol):
     """A destination for the games' rows. `RowSink` in `reports/render/row_files.py` says what each method does."""
 
     def encode(self, frame: pd.DataFrame) -> Any: ...
-    def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int: ...
+    def resume(self, games: int, replay: Callable[[range], list[Any]]) -> int: ...
     def write(self, piece: Any) -> None: ...
     def close(self) -> None: ...
 
@@ -40,7 +40,7 @@ class ResumableRun(ResumableJobs[Run]):
         self._verify_saved_games(runner)
         with closing(sink):
             job, counted = RowsJob(self._schedule, sink.encode), self._task.played.units
-            written = sink.carry_on(counted, lambda units: runner.tally(job, units).rows)
+            written = sink.resume(counted, lambda units: runner.tally(job, units).rows)
             replay_rows(runner, [(job, range(written, counted))], sink.write)  # counted, but their rows are missing
             self._task.job = RowsJob(self._schedule, sink.encode, RunJob(self._schedule).count)
             yield from self._play_remaining(runner, sink.write)

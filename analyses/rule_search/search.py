@@ -126,7 +126,7 @@ class RuleSearch:
         return [self.goals[columns.index(column)] for column in dict.fromkeys(columns)]
 
     @property
-    def findings(self) -> list[str]:
+    def strategy_warnings(self) -> list[str]:
         """Warnings about what users' strategies and rules were found to do."""
         matches = (Match(trial.ruleset, trial.bots) for trial in self.trials)
         return list(dict.fromkeys(line for match in matches for line in match.warnings))

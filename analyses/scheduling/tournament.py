@@ -29,7 +29,8 @@ from bluffsim.sim.engine.jobs.runner import Progress
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.errors import InputError
-from bluffsim.strategies.loading.loader import load_all, roster, split_player_name
+from bluffsim.strategies.loading.loader import load_all, split_player_name
+from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 MAX_STRATEGIES = 20

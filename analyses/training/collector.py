@@ -130,7 +130,7 @@ class Collector:
         states = self._rows("table", buffer.positions, len(critic.mean) // 8)  # under some rules a seat never chooses
         first_seat, scores, game, turn = (
             np.asarray(column)[: buffer.positions]
-            for column in (buffer.first_seat, buffer.standing, buffer.game, buffer.turn)
+            for column in (buffer.first_seat, buffer.scores, buffer.game, buffer.turn)
         )
         rewards = Rewards(self._ruleset.rules)
         values, heuristic = rewards.expected(critic.forward(states)[-1]), rewards.of_scores(scores[:, : len(self.bots)])

@@ -22,7 +22,8 @@ from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Runner
 from bluffsim.strategies.learned.player import LearnedPlayer
-from bluffsim.strategies.loading.loader import load_all, roster
+from bluffsim.strategies.loading.loader import load_all
+from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import LADDER
 
 WEAK_GAIN = 0.05  # a challenger that gains more shows a player to be weak

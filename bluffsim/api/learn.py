@@ -21,7 +21,8 @@ from bluffsim.sim.util.text import quoted
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
-from bluffsim.strategies.loading.loader import listed, load, load_all, roster
+from bluffsim.strategies.loading.loader import listed, load, load_all
+from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 MINUTES = 3

@@ -12,7 +12,8 @@ from bluffsim.api.common.running import plays_in_python, running
 from bluffsim.reports.results.tune import TuneResult
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading.loader import check_tunable, listed, load, load_all, split_player_name
+from bluffsim.strategies.loading.loader import listed, load, load_all, split_player_name
+from bluffsim.strategies.loading.reading import check_tunable
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 GAMES, GAMES_IN_PYTHON = 2_000_000, 10_000

@@ -39,7 +39,7 @@ class RowSink(ABC):
         """
         return {name: _encode_column(column) for name, column in frame.items()}
 
-    def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int:
+    def resume(self, games: int, replay: Callable[[range], list[Any]]) -> int:
         """Return how many of the first `games` already have their rows here, when a run is resumed.
 
         `replay` plays a range of games again and returns their pieces, to compare with what is stored.
@@ -144,7 +144,7 @@ class _Csv(RowSink):
         heading = as_csv(pd.DataFrame([frame.columns]), header=False).encode(errors="backslashreplace")
         return heading, padded.tobytes().replace(b"\0", b"")
 
-    def carry_on(self, games: int, replay: Callable[[range], list[Any]]) -> int:
+    def resume(self, games: int, replay: Callable[[range], list[Any]]) -> int:
         if not self._path.is_file():
             return 0
         with _writing(self._path), untracked_reads(), self._path.open("rb") as stream:

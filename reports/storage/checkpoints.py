@@ -39,7 +39,7 @@ def run_checkpoint(run: Run) -> dict[str, Any]:
         "rotate_dealer": bool(run.rotate_dealer),
         "probe": run.probe,
         "tally": tally_as_data(run.tally),
-        "findings": list(run.setup.findings),
+        "findings": list(run.setup.strategy_warnings),
     }
 
 
@@ -54,7 +54,7 @@ def run_in(data: dict[str, Any], path: str | Path) -> Run:
     with result_file.reading(path):
         file = _SavedRun.model_validate(data)
         saved = file.checkpoint
-        setup, tally = replace(file.setup(saved.strategies), findings=saved.findings), saved.tally.tally()
+        setup, tally = replace(file.setup(saved.strategies), strategy_warnings=saved.findings), saved.tally.tally()
         result_file.verify_checksum(data)
         run = Run(
             setup, tuple(saved.line_up), saved.fixed_seats, tally, file.games_planned, saved.probe, saved.rotate_dealer

@@ -35,7 +35,7 @@ _NOISE = ("Failed in ", "During:", "File ", "Pass ", "<source", "There are ", "-
 _SUFFIX = re.compile(r"(?:__\d+)+\b|#[0-9a-f]{12}")  # the suffixes that make our variables and types unique
 _FOLLOWS_ON = r"Undecided type|\(undefined\)|\[undefined"  # what another error left unknown, if there is one
 _THROUGH_OURS = re.compile(
-    r"(?s).*Overload in function '(?:register_overload|_blueprint|_Items|_Mapping|ConstDict|ConstList)\b.*?Error: "
+    r"(?s).*Overload in function '(?:register_overload|_container_info|_Items|_Mapping|ConstDict|ConstList)\b.*?Error: "
 )
 _LOST = " (less compiles here than would in a file or a notebook, since this function's source cannot be found)"
 _ONE_TYPE = "a list or tuple that is looped over or indexed by a variable must hold one type: unpack it into variables"

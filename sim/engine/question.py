@@ -54,7 +54,7 @@ def describe_exception(error: BaseException, program: Program) -> tuple[str, str
 class Question:
     """The open decision of one seat, with its `view`. Call `answer` before the rollout goes on."""
 
-    given: Any = None  # the answer, once it is accepted
+    accepted_answer: Any = None  # the answer, once it is accepted
 
     def __init__(self, rollout: RolloutLike, seat: int, lane: int = 0) -> None:
         t = rollout.block
@@ -137,7 +137,7 @@ class Question:
             raise self.illegal_answer(answer)
         for column, word in zip(self.decision.columns, self.decision.encode(answer), strict=True):
             getattr(self._rollout.block, column)[self._lane] = int(word)
-        self.given = answer
+        self.accepted_answer = answer
 
     def illegal_answer(self, answer: Any) -> StrategyError:
         return self.failure(f"returned {answer!r}, but {self.why_illegal(answer)}")

@@ -171,7 +171,7 @@ class Narration:
         A copy that was restored with `go_to` resumes from the question `answered`.
         """
         if answered:
-            yield from self._events(self.turn, self.narrator.answered(answered, answered.given))
+            yield from self._events(self.turn, self.narrator.answered(answered, answered.accepted_answer))
         for question in self.rollout.steps():
             if isinstance(question, ChoiceQuestion):
                 yield from self._before_choice(question)
@@ -196,7 +196,7 @@ class Narration:
                 question.answer(question.ask_bot())
             else:
                 yield question
-            yield from self._events(turn, narrator.answered(question, question.given))
+            yield from self._events(turn, narrator.answered(question, question.accepted_answer))
         yield Line(self.turn - 1, self._ending(), "ending")
 
     def _events(self, turn: int, texts: Iterable[str]) -> Iterator[Line]:

@@ -21,7 +21,7 @@ class Prompter:
 
     read: Callable[[str], str]  # a prompt -> what was typed
     correct: Callable[[str], None]  # shows the person what was wrong with an answer
-    said_ahead: dict[str, Any] = field(default_factory=dict)  # by decision, answers given before it was asked
+    early_answers: dict[str, Any] = field(default_factory=dict)  # by decision, answers given before it was asked
 
     def ask_text(self, prompt: str, parse: Callable[[str], T]) -> T:
         """Ask until `parse` accepts the text without an `InputError`, and return its result."""

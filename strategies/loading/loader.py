@@ -12,23 +12,8 @@ from bluffsim.strategies.learned.player import LEARNED
 from bluffsim.strategies.loading.building import choose_compiled_or_python, join_with_bases
 from bluffsim.strategies.loading.checks import check
 from bluffsim.strategies.loading.player_names import name_and_spec, with_player_name
-from bluffsim.strategies.loading.reading import EXPLOITER, built_in_names, check_tunable, normalise, read, roster
+from bluffsim.strategies.loading.reading import built_in_names, normalise, read
 from bluffsim.strategies.loading.strategy_like import StrategyLike
-
-__all__ = [
-    "EXPLOITER",
-    "check_seats",
-    "check_tunable",
-    "line_up",
-    "listed",
-    "load",
-    "load_all",
-    "opponents",
-    "reseated",
-    "roster",
-    "seated",
-    "split_player_name",
-]
 
 T = TypeVar("T")
 

@@ -8,7 +8,8 @@ from bluffsim.sim.util.parsing import match_choice
 from bluffsim.sim.util.text import quoted, suggest
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned.player import LEARNED
-from bluffsim.strategies.loading.loader import load_all, roster
+from bluffsim.strategies.loading.loader import load_all
+from bluffsim.strategies.loading.reading import roster
 
 
 def rosters(variant: str | None = None, name: str | None = None) -> list[tuple[Game, list[Bot]]]:

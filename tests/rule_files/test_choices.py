@@ -162,7 +162,7 @@ def test_a_seat_with_no_bot_plays_the_game_that_a_bot_would(write, game):
     rollout, decisions = match.start(1, range(1), StepMode(match.decision_fns)), []
     for question in filter(None, rollout.steps()):
         question.answer(question.ask_bot())
-        decisions += [question.given] if question.seat == 0 else []
+        decisions += [question.accepted_answer] if question.seat == 0 else []
 
     heard = []
     for step in (person := narrate(Match(match.ruleset, [None, *match.bots[1:]]), 1, 0, 0)).steps():

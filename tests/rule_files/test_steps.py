@@ -11,7 +11,8 @@ from bluffsim.donut import ANIMAL, NUMBER
 from bluffsim.sim.core.variants import games
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading.loader import line_up, load, roster
+from bluffsim.strategies.loading.loader import line_up, load
+from bluffsim.strategies.loading.reading import roster
 from tests.reference.probes import PROBES
 from tests.reference.samples import RULES, WILD
 

@@ -12,7 +12,8 @@ from bluffsim.sim.games.cheat import GAME
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.cheat import adaptive, champion, counter, planner, regular
 from bluffsim.strategies.cheat.helpers.odds import lie_chance
-from bluffsim.strategies.loading.loader import load, roster
+from bluffsim.strategies.loading.loader import load
+from bluffsim.strategies.loading.reading import roster
 from tests.reference.samples import cheat_rules
 
 ROSTER = roster(GAME)

@@ -12,7 +12,8 @@ import bluffsim
 from bluffsim.donut import HIGHER, LIE, LOWER, SAME, TRUE, Responses
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading.loader import load, roster
+from bluffsim.strategies.loading.loader import load
+from bluffsim.strategies.loading.reading import roster
 from tests.reference.samples import donut_rules
 
 STYLES = ["number-bluff", "clothing-bluff", "animal-bluff", "alternating"]

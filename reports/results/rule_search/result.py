@@ -120,7 +120,9 @@ def _warnings(search: RuleSearch) -> list[str]:
         tried = sum(bool(trial.results) for trial in search.trials)
         progress = f"{tried:,} of {counted(len(search.trials), 'candidate')} were judged, the fewest changes first"
         warnings.insert(0, f"This result is partial: {progress}.")
-    return list(dict.fromkeys([*warnings, *sentences.overlooked(search), *search.grid.ambiguities, *search.findings]))
+    return list(
+        dict.fromkeys([*warnings, *sentences.overlooked(search), *search.grid.ambiguities, *search.strategy_warnings])
+    )
 
 
 def _shown_goals(search: RuleSearch) -> list[Goal]:

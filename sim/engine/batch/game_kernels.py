@@ -66,7 +66,7 @@ class GameKernels:
     seat_asked: Callable[[Any, int], int]  # (block, lane) -> a valid seat, even in an idle lane
     is_asked: Callable[[Any, int], bool]  # (block, who) -> whether the strategy in `t.player` answers for that seat
     hidden_state: Mapping[str, tuple[Any, Reader]]  # what a seat cannot see, and its type. A tuple is read seat by seat
-    # (block, lane, row, standing) -> (first seat, words written). It describes the full state: see rollout_buffer.py.
+    # (block, lane, row, scores) -> (first seat, words written). It describes the full state: see rollout_buffer.py.
     critic_features: Callable[[Any, int, Any, Any], tuple[int, int]]
 
     @staticmethod

@@ -221,7 +221,7 @@ def _position_recorder(critic_features: Callable[[Any, int, Any, Any], tuple[int
     @shared
     def record(t: Block, choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, buffer: RolloutBuffer) -> None:
         at = workspace.position
-        first, words = critic_features(t, choice.lane, buffer.table[at], buffer.standing[at])
+        first, words = critic_features(t, choice.lane, buffer.table[at], buffer.scores[at])
         buffer.table[at, words] = one_hot8(choice.choice)
         buffer.table[at, words + 1] = one_hot8((choice.seat + t.players - first) % t.players)
         buffer.first_seat[at], buffer.table_words = first, words + CHOICE_WORDS

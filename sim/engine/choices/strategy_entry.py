@@ -1,4 +1,4 @@
-"""Compiles a strategy's function for one choice: it reads the buffer into a view, and returns an option's place."""
+"""Compiles a strategy's function for one choice: it reads the buffer into a view, and returns an option's index."""
 
 from collections import namedtuple
 from collections.abc import Callable
@@ -27,10 +27,10 @@ def choose(t):
     buffer, position = buffer_at(t.choices), room_for_dice()
     seat, i = buffer.seat, buffer.lane
     position[0] = buffer.position
-    if {unfit}:
+    if {exceeds_types}:
         return -1
     answered, answer = attempt(True, (View({fields}), {parameters}))
-    return place_of(buffer, answer) if answered else -1
+    return option_index(buffer, answer) if answered else -1
 
 def choose_option(address):
     return choose(block_at(address))
@@ -44,17 +44,17 @@ _OWN_FIELDS = {
 
 
 @shared
-def place_of(buffer: ChoiceBuffer, answer: int) -> int:
-    """Return the place of the first option that equals the answer, or -1."""
-    for place in range(buffer.lengths[OPTIONS_SLOT]):
-        if buffer.numbers[buffer.starts[OPTIONS_SLOT] + place] == answer:
-            return place
+def option_index(buffer: ChoiceBuffer, answer: int) -> int:
+    """Return the index of the first option that equals the answer, or -1."""
+    for index in range(buffer.lengths[OPTIONS_SLOT]):
+        if buffer.numbers[buffer.starts[OPTIONS_SLOT] + index] == answer:
+            return index
     return -1
 
 
 @shared
 def exceeds(buffer: ChoiceBuffer, slot: int, is_flag: bool) -> bool:
-    """Whether a field that had only whole numbers, or only flags, when it was compiled for now has something else."""
+    """Return whether a field holds a value that its compiled type, integer or flag, cannot hold."""
     for at in range(buffer.starts[slot], buffer.starts[slot] + buffer.lengths[slot]):
         number = buffer.numbers[at]
         if number != np.floor(number) or (is_flag and number not in (0, 1)):
@@ -97,15 +97,15 @@ def _build(
         (slot, fact.kind is bool) for each, (slot, fact) in slots.items() if each in fields and fact.kind is not float
     ]
     source = _SOURCE.format(
-        unfit=" or ".join(f"exceeds(buffer, {slot}, {is_flag})" for slot, is_flag in narrow) or "False",
+        exceeds_types=" or ".join(f"exceeds(buffer, {slot}, {is_flag})" for slot, is_flag in narrow) or "False",
         fields=", ".join(reading for reading, _ in fields.values()),
         parameters="".join(
-            f"{CASTS[parameter.kind]}(buffer.parameters[seat, buffer.choice, {place}]), "
-            for place, parameter in enumerate(fn.parameters)
+            f"{CASTS[parameter.kind]}(buffer.parameters[seat, buffer.choice, {index}]), "
+            for index, parameter in enumerate(fn.parameters)
         ),
     )
-    helpers = (allocating, array_at, buffer_at, exceeds, lanes, luck_of, np, place_of, rng)
-    names = ("allocating", "array_at", "buffer_at", "exceeds", "lanes", "luck_of", "np", "place_of", "rng")
+    helpers = (allocating, array_at, buffer_at, exceeds, lanes, luck_of, np, option_index, rng)
+    names = ("allocating", "array_at", "buffer_at", "exceeds", "lanes", "luck_of", "np", "option_index", "rng")
     scope: dict[str, Any] = dict(zip(names, helpers, strict=True)) | {
         **reader_scope(block),
         "__name__": __name__,

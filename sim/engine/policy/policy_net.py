@@ -65,7 +65,7 @@ class Workspace(PendingDecision):
     inputs: Annotated[Array1D, array_of("i2", 8 * MAX_ROW_WORDS)]
     first: Annotated[Array1D, array_of("i2", HIDDEN)]
     second: Annotated[Array1D, array_of("i2", HIDDEN)]
-    scores: Annotated[Array2D, array_of("i4", MAX_OPTIONS, ACTIONS)]
+    logits: Annotated[Array2D, array_of("i4", MAX_OPTIONS, ACTIONS)]
 
 
 net_at: Callable[[int], PolicyNet] = record_at(PolicyNet.layout)
@@ -113,8 +113,8 @@ def actor_factory(critic_features: Callable[[Any, int, Any, Any], tuple[int, int
             at, new = record_position(buffer, t, lane)
             workspace.position, workspace.seat = at, seat
             if new:
-                row, standing = buffer.table[at], buffer.standing[at]
-                buffer.first_seat[at], words = critic_features(t, lane, row, standing)
+                row, scores = buffer.table[at], buffer.scores[at]
+                buffer.first_seat[at], words = critic_features(t, lane, row, scores)
                 buffer.table_words = words + buffer.choice_words
                 for word in range(words, buffer.table_words):
                     row[word] = 0
@@ -147,16 +147,16 @@ def _choose(net: PolicyNet, workspace: Workspace, uniform: float) -> int:
         _forward(net, workspace, option)
         actions = workspace.legal[option]
         while actions:
-            best = max(best, workspace.scores[option, lowest_bit(actions)])
+            best = max(best, workspace.logits[option, lowest_bit(actions)])
             actions &= actions - 1
     total = 0
     for option in range(workspace.options):
         actions = workspace.legal[option]
         while actions:
             action = lowest_bit(actions)
-            behind = best - workspace.scores[option, action] >> WEIGHT_BITS + UNIT_BITS - _LOGIT_BITS
-            workspace.scores[option, action] = _EXP2[behind & len(_EXP2) - 1] >> min(behind >> _LOGIT_BITS, 63)
-            total += workspace.scores[option, action]
+            behind = best - workspace.logits[option, action] >> WEIGHT_BITS + UNIT_BITS - _LOGIT_BITS
+            workspace.logits[option, action] = _EXP2[behind & len(_EXP2) - 1] >> min(behind >> _LOGIT_BITS, 63)
+            total += workspace.logits[option, action]
             actions &= actions - 1
     left, option, action, actions = int(uniform * total), 0, 0, legal
     while left >= 0:
@@ -164,10 +164,10 @@ def _choose(net: PolicyNet, workspace: Workspace, uniform: float) -> int:
             option += 1
             actions = workspace.legal[option]
         action = lowest_bit(actions)
-        left -= workspace.scores[option, action]
+        left -= workspace.logits[option, action]
         actions &= actions - 1
     if net.rollout_buffer:
-        chosen, chance = option * ACTIONS + action, workspace.scores[option, action] / total
+        chosen, chance = option * ACTIONS + action, workspace.logits[option, action] / total
         record_step(rollout_buffer_at(net.rollout_buffer), workspace, net.head, net.features // 8, chosen, chance)
     workspace.options = 0
     return option * ACTIONS + action
@@ -175,10 +175,10 @@ def _choose(net: PolicyNet, workspace: Workspace, uniform: float) -> int:
 
 @shared
 def _forward(net: PolicyNet, workspace: Any, option: int) -> None:
-    """Run the network on one option's features, and leave its logits in `workspace.scores`."""
+    """Run the network on one option's features, and leave its logits in `workspace.logits`."""
     row = bytes_at(workspace.rows[option].ctypes.data)
     for feature in range(net.features):
         workspace.inputs[feature] = row[feature]
     _first_layer(workspace.inputs, net.features, net.weights_1, net.biases_1, workspace.first)
     _second_layer(workspace.first, HIDDEN, net.weights_2, net.biases_2, workspace.second)
-    _last_layer(workspace.second, HIDDEN, net.weights_3, net.biases_3, workspace.scores[option])
+    _last_layer(workspace.second, HIDDEN, net.weights_3, net.biases_3, workspace.logits[option])

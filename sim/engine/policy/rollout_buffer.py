@@ -33,7 +33,7 @@ class RolloutBuffer(Record):
     """Three tables, of positions, of steps and of the steps' options, followed by their lengths."""
 
     table: Annotated[Array2D, array_of("i8", POSITIONS, MAX_ROW_WORDS)]
-    standing: Annotated[Array2D, array_of("i2", POSITIONS, SEATS)]  # a heuristic score; higher is better
+    scores: Annotated[Array2D, array_of("i2", POSITIONS, SEATS)]  # a heuristic score; higher is better
     first_seat: Annotated[Array1D, array_of("i2", POSITIONS)]  # the seat that `table` describes first
     game: Annotated[Array1D, array_of("i4", POSITIONS)]
     turn: Annotated[Array1D, array_of("i4", POSITIONS)]

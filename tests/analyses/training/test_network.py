@@ -103,7 +103,7 @@ def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
     ):
         units = (units @ weights + biases >> shift).clip(0, 2**15 - 1)
     exact = units @ layers[2][0] + layers[2][1]
-    assert np.array_equal(np.asarray(workspace.scores)[:ROWS], exact)
+    assert np.array_equal(np.asarray(workspace.logits)[:ROWS], exact)
     doublings = exact / 2 ** (policy_net.WEIGHT_BITS + policy_net.UNIT_BITS)
     assert doublings * np.log(2) == pytest.approx(network.forward(rows)[-1], abs=0.1)
 
@@ -120,11 +120,11 @@ def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
     ],
 )
 def test_a_states_td_lambda_target_looks_ahead_to_who_wins(outcome, trust, impatience, first, last):
-    judged, standing = np.float32([[0.5, 0.5, 0], [0.4, 0.6, 0]]), np.float32([[1, 0], [1, 0]])
+    judged, scores = np.float32([[0.5, 0.5, 0], [0.4, 0.6, 0]]), np.float32([[1, 0], [1, 0]])
     targets, game, turn = np.empty_like(judged), np.int32([0, 0]), np.int32([3, 5])
     known = losses.td_lambda_targets(
         judged,
-        standing,
+        scores,
         np.int16([0, 1]),
         game,
         turn,

@@ -12,7 +12,8 @@ from bluffsim.sim.engine.jobs.precompile import _BuiltIn
 from bluffsim.sim.engine.rollout import decisions_of
 from bluffsim.sim.engine.strategy_loop import cache_key
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading.loader import load, roster
+from bluffsim.strategies.loading.loader import load
+from bluffsim.strategies.loading.reading import roster
 from tests.processes import wait_for
 
 

@@ -9,7 +9,8 @@ from bluffsim.sim.core.variants import games
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
-from bluffsim.strategies.loading.loader import line_up, load, roster
+from bluffsim.strategies.loading.loader import line_up, load
+from bluffsim.strategies.loading.reading import roster
 
 MAKERS = {"cheat": cheat.make_view, "donut": donut.make_view}
 

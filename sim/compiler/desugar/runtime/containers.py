@@ -259,7 +259,7 @@ def _always(method: Any) -> Any:
     return wraps(method)(lambda *arg_types, **kwargs: method)
 
 
-def _blueprint(cls: type) -> ClassInfo:
+def _container_info(cls: type) -> ClassInfo:
     """Register the methods of a container class with numba, and return its `ClassInfo`."""
     class_info = ClassInfo(cls, "", Collection)
     for name, method in inspect.getmembers(cls, inspect.isfunction):
@@ -272,9 +272,9 @@ def _blueprint(cls: type) -> ClassInfo:
 
 
 CONST_SET, CONST_LIST, CONST_DICT, COUNTER, DEFAULT_DICT, PAIRS = map(
-    _blueprint, (ConstSet, ConstList, ConstDict, Counter, DefaultDict, Pairs)
+    _container_info, (ConstSet, ConstList, ConstDict, Counter, DefaultDict, Pairs)
 )
-long_tuple = constructor(LONG_TUPLE := _blueprint(LongTuple), ["first"])
+long_tuple = constructor(LONG_TUPLE := _container_info(LongTuple), ["first"])
 _pairs, counter, default_dict = (
     constructor(info, ["all_keys", "all_values"]) for info in (PAIRS, COUNTER, DEFAULT_DICT)
 )

@@ -20,17 +20,17 @@ def ask(question: Question, prompter: Prompter) -> Play | bool:
     """Put the question to the person, and return their play, or whether they call."""
     if question.decision.name == "doubt":
         return _call(question, prompter)
-    prompter.said_ahead.clear()
+    prompter.early_answers.clear()
     return _play(question.view, prompter)
 
 
 def _call(question: Question, prompter: Prompter) -> bool:
-    if "doubt" in prompter.said_ahead and not question.view.is_last_play:
+    if "doubt" in prompter.early_answers and not question.view.is_last_play:
         return False
 
     def parse(typed: str) -> bool:
         if matching_choices(typed, choices) == ["skip"]:
-            prompter.said_ahead["doubt"] = False
+            prompter.early_answers["doubt"] = False
             return False
         return chosen(typed, YES_OR_NO, f"Or {_SKIP}")
 

@@ -18,8 +18,8 @@ def ask(question: Question, prompter: Prompter) -> Any:
     """Put the question to the person and return their answer, unless they have already typed it ahead."""
     view: View = question.view
     decision = question.decision
-    if decision.name in prompter.said_ahead:
-        return prompter.said_ahead.pop(decision.name)
+    if decision.name in prompter.early_answers:
+        return prompter.early_answers.pop(decision.name)
     if decision.name == "claim":
         claims = _named(view.claims)
         if len(claims) == 1:
@@ -79,7 +79,7 @@ def _yes_or_no(
             if rest and not after[yes]:
                 raise InputError(f"Nothing follows a {'yes' if yes else 'no'} here.")
             if rest:
-                prompter.said_ahead[following] = chosen(extract(rest), after[yes])
+                prompter.early_answers[following] = chosen(extract(rest), after[yes])
             return yes
         matches = [
             (yes, choices[name]) for yes, choices in after.items() for name in matching_choices(extract(typed), choices)
@@ -87,7 +87,7 @@ def _yes_or_no(
         if len(matches) != 1:
             others = ", ".join(name for choices in after.values() for name in choices)
             return chosen(typed, YES_OR_NO, f"Or go straight on, with one of: {others}.")
-        yes, prompter.said_ahead[following] = matches[0]
+        yes, prompter.early_answers[following] = matches[0]
         return yes
 
     return prompter.ask_text(offer(question.decision.prompt, YES_OR_NO), parse)
