@@ -83,20 +83,20 @@ def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
     layers, workspace = network.quantised(), policy_net.Workspace()
     net = load_weights(policy_net.PolicyNet(), layers)
     np.asarray(workspace.rows)[:ROWS, : FEATURES // 8] = rows.view(np.int64)
-    workspace.position, score, net_at, desk_at = (
+    workspace.position, forward, net_at, workspace_at = (
         net.address,
-        policy_net._score,
+        policy_net._forward,
         policy_net.net_at,
         policy_net.workspace_at,
     )
 
-    def score_all(address):
-        workspace = desk_at(address)
+    def forward_all(address):
+        workspace = workspace_at(address)
         for option in range(ROWS):
-            score(net_at(workspace.position), workspace, option)
+            forward(net_at(workspace.position), workspace, option)
         return 0
 
-    entry_point(f"test {np.random.SeedSequence().entropy}", lambda: score_all).call(workspace.address)
+    entry_point(f"test {np.random.SeedSequence().entropy}", lambda: forward_all).call(workspace.address)
     units = rows.astype(np.int64)
     for (weights, biases), shift in zip(
         layers[:2], (policy_net.WEIGHT_BITS - policy_net.UNIT_BITS, policy_net.WEIGHT_BITS), strict=True
@@ -109,7 +109,7 @@ def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
 
 
 @pytest.mark.parametrize(
-    ("outcome", "trust", "impatience", "first", "last"),
+    ("outcome", "bootstrap_weight", "shaping_coef", "first", "last"),
     [
         ([0, 1, 0], 0.0, 0.0, [0, 1, 0], [1, 0, 0]),  # the last position counts the seats from the winner
         ([0, 0, 1], 0.0, 0.0, [0, 0, 1], [0, 0, 1]),
@@ -119,19 +119,19 @@ def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
         (None, 0.0, 0.0, [0.6, 0.4, 0], None),
     ],
 )
-def test_a_states_td_lambda_target_looks_ahead_to_who_wins(outcome, trust, impatience, first, last):
-    judged, scores = np.float32([[0.5, 0.5, 0], [0.4, 0.6, 0]]), np.float32([[1, 0], [1, 0]])
-    targets, game, turn = np.empty_like(judged), np.int32([0, 0]), np.int32([3, 5])
+def test_a_states_td_lambda_target_looks_ahead_to_who_wins(outcome, bootstrap_weight, shaping_coef, first, last):
+    values, scores = np.float32([[0.5, 0.5, 0], [0.4, 0.6, 0]]), np.float32([[1, 0], [1, 0]])
+    targets, game, turn = np.empty_like(values), np.int32([0, 0]), np.int32([3, 5])
     known = losses.td_lambda_targets(
-        judged,
+        values,
         scores,
         np.int16([0, 1]),
         game,
         turn,
         np.float32([outcome or [0, 0, 0]]),
         np.array([outcome is not None]),
-        trust,
-        np.float32([impatience] * 2),
+        bootstrap_weight,
+        np.float32([shaping_coef] * 2),
         targets,
     )
     assert known.tolist() == [True, last is not None]
