@@ -152,10 +152,6 @@ class Case:
             job = SwapJob.of(self.schedule, {name: partial(Bot.barred_from, handicap=name) for name in HANDICAPS})
         return self._item("swaps", job, _side_deals(games, _MIN_LEARNED_DEALS if self.is_learned else _MIN_SIDE_DEALS))
 
-    def work_items(self, games: int, casual: Bot, expert: Bot) -> list[WorkItem]:
-        """Return the work for every measure."""
-        return self.work_items_for(("skill", *_HANDICAP_MEASURES, *_DRAMA_MEASURES), games, casual, expert)
-
     def work_items_for(self, measures: Collection[str], games: int, casual: Bot, expert: Bot) -> list[WorkItem]:
         """Return the work for the seats and the length, and for those of `measures` that need games of their own."""
         items = [self.seats_item(range(games))]

@@ -53,7 +53,7 @@ def _practice(formatter: SentenceFormatter) -> Finding | None:
     if not (best := (full or first).shown_over()):
         headline = formatter.say("Practice shows no clear gain against random players", x=full or first)
     else:
-        template = f"After {PRACTICE[level]}, a player wins {{x:range}} of games against random players"
+        template = f"After {PRACTICE[level]}, a player wins {{x:range}} of games against random players{{x:in}}"
         headline = formatter.say(template, x=best.beside(level))
     return Finding.of(
         "Skill",

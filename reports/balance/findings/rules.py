@@ -78,7 +78,8 @@ def changes(formatter: SentenceFormatter) -> Finding | None:
             x=altered,
             **{name: assertion for name, (_, assertion) in shown.items()},
         )
-    return Finding.of("What changes", headline, *(_change(formatter, cell) for cell in altered))
+    detail = [_change(formatter, cell) for cell in altered]
+    return Finding.of("What changes", headline, *detail, formatter.say("That is among {bots}."))
 
 
 def _unwon(formatter: SentenceFormatter, change: TableCell) -> str | None:
