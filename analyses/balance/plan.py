@@ -20,7 +20,8 @@ from bluffsim.sim.util.text import format_value, has_text_form, join_words
 from bluffsim.sim.variant_loader import resolve_variant, ruleset
 from bluffsim.strategies.learned.on_demand import training_with
 from bluffsim.strategies.learned.player import identities
-from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated, roster
+from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
+from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import LADDER, StrategyLike
 
 DEFAULT_FOCUS = 4

@@ -13,7 +13,6 @@ from bluffsim.strategies.loading.building import choose_compiled_or_python, join
 from bluffsim.strategies.loading.checks import check
 from bluffsim.strategies.loading.player_names import name_and_spec, with_player_name
 from bluffsim.strategies.loading.reading import built_in_names, normalise, read
-from bluffsim.strategies.loading.reading import roster as roster
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
 T = TypeVar("T")
