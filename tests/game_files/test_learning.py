@@ -19,6 +19,7 @@ from bluffsim.sim.errors import IncompatibleError, InputError
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store, pilot
 from bluffsim.strategies.learned.player_file import read_player
+from bluffsim.strategies.loading.loader import load
 
 # Each decision has one right answer, and the seats that give the most right answers win together.
 QUIZ = """
@@ -140,6 +141,12 @@ def test_a_damaged_layout_is_refused(write, change, message):
     path.write_text(json.dumps(data))
     with pytest.raises(InputError, match=message):
         read_player(path)
+
+
+def test_a_stored_player_plays_the_same_games_on_every_machine():
+    rules = ruleset(str(liars_dice.GAME), players=2)
+    rows = Match(rules, [load(str(Path(__file__).with_name("liars_dice_player.json")), rules)] * 2).play(1, range(2000))
+    assert (rows.turns.sum(), rows.winner.sum()) == (6423, 1056)
 
 
 def test_exploit_trains_a_best_response(write):
