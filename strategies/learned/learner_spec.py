@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+_EARLY_ROUNDS = 128
+
 When = Callable[[Any], bool]  # takes a view
 Test = Callable[[Any, Any], bool | None]  # takes a view and the answer given; returns None where it does not apply
 
@@ -33,6 +35,11 @@ class Hyperparams:
     magnet_rate: float
     bootstrap_weight: float
     shaping_coef: float = 0
+    early_magnet_rate: float = 0  # a quicker rate for the first rounds, so that brief training gets somewhere
+
+    def magnet_rate_after(self, rounds: int) -> float:
+        """Return the magnet's rate. After the early rounds, it falls in inverse proportion, down to `magnet_rate`."""
+        return max(self.magnet_rate, self.early_magnet_rate * _EARLY_ROUNDS / max(rounds, _EARLY_ROUNDS))
 
     def for_best_response(self) -> "Hyperparams":
         """Return the values for training against fixed opponents, which needs less regularisation and less entropy."""

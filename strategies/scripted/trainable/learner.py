@@ -10,8 +10,9 @@ LEARNER = LearnerSpec(
         learning_rate=0.003,
         entropy_coef=(0.2, 0.02),
         magnet_coef=0.7,
-        magnet_rate=0.15,
+        magnet_rate=0.06,
         bootstrap_weight=0.05,
+        early_magnet_rate=0.15,
     ),
     habits=(),
 )
