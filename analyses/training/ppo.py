@@ -189,7 +189,8 @@ class PPO:
                 activations, losses.policy_gradients(logits, steps.legal[places], options, *taken, regulariser)
             )
             online.adam_step(rate)
-        averaged.parameters += self._hyperparams.magnet_rate_after(self.state.rounds) * (online.parameters - averaged.parameters)
+        magnet_rate = self._hyperparams.magnet_rate_after(self.state.rounds)
+        averaged.parameters += magnet_rate * (online.parameters - averaged.parameters)
 
 
 def _advantage_scale(parts: Sequence[PolicyBatch]) -> float:
