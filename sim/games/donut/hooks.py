@@ -75,8 +75,8 @@ def dispatch(address: int) -> int:
     elif opcode == CLOSE_VIEW:
         private.close_view(t, i)
     elif opcode == END_GAME:
-        # A time limit does not undo a win in its last turn. A file that gives lives may be playing several rounds.
-        if seat >= PLACES or not t.won_in_play[i] or has_bit(t.files_that_give_lives, t.rule_file):
+        # A time limit does not undo a win in its last turn, but in a match of several rounds that is only a round.
+        if seat >= PLACES or not t.won_in_play[i] or t.played_on[i]:
             _end(t, i, opcode, seat)
     else:
         _prepare(t, opcode)
@@ -98,7 +98,7 @@ def _prepare(t: DonutBlock, opcode: int) -> None:
     if opcode == b.AFTER_DEAL:
         for i in range(t.width):
             reset_hooks(t, i)
-            t.lives_won[i] = t.seen_by[i] = t.won_in_play[i] = 0
+            t.lives_won[i] = t.seen_by[i] = t.won_in_play[i] = t.played_on[i] = 0
     elif opcode == b.STYLE:
         for i in each_lane(t):
             t.lives_before[i] = t.lives[i]
@@ -125,11 +125,11 @@ def _cut_off(t: DonutBlock) -> None:
 @kernel
 def _run_step(t: DonutBlock, step: int, file: int, seats_along: int) -> None:
     """Call one rule file's function for this step in every game that it applies to, and stop at the first error."""
-    lanes = 0
+    lanes, skips_wins = 0, step == b.AFTER_TURN and has_bit(t.files_that_judge_wins, file)
     for i in range(0 if t.rule_error else t.width):
         seat = left_of(t.speaker[i], seats_along, t.players)
         t.hook_lanes[lanes], t.answers[lanes] = i, seat + 1
-        lanes += _applies_to(t, i, step, seat)
+        lanes += _applies_to(t, i, step, seat) and not (skips_wins and t.won_in_play[i])
     if lanes:
         call_rule_loop(t, step, file, lanes)
     if step == b.RESPONDER:  # the first seat on the left may not be the one who must respond
@@ -230,6 +230,7 @@ def _come_back(t: DonutBlock, i: int, seat: int) -> None:
     if t.won_in_play[i] and is_living(t, i, t.last_speaker[i]):  # the game seemed over, so they have not drawn
         _draw_card(t, i, as_int64(t.last_speaker[i]))
         t.drawing[i] = True
+    t.played_on[i] |= t.won_in_play[i]
     t.won_in_play[i] = False
     t.living[i] |= 1 << seat
     private.hide_card(t, i, seat)

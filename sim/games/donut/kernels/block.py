@@ -98,7 +98,8 @@ class DonutBlock(Block):
     saved_speaker: int  # these two are put back after a rule's choice
     saved_decision: int
     won_in_play: Column16  # the turn left one player in before `after_turn`, and nobody has come back since
-    files_that_give_lives: int  # one bit for each
+    played_on: Column16  # somebody has come back after such a turn
+    files_that_judge_wins: int  # a bit for each file in which `winner` alone is called after such a turn
 
     # Kept only with the log of turns.
     declined: Column64  # one bit for each seat that did not join in this turn
@@ -166,6 +167,7 @@ def set_up(t: DonutBlock, rules: DonutRules, names_read: frozenset[str]) -> None
     t.first_style = {"clothing": CLOTHING, "animal": ANIMAL}.get(rules.style, NUMBER)
     t.names_one_card = rules.style in ("number", "animal") and not rules.donut_round and not rules.replaces("style")
     t.rule_takes_lives = rules.replaces("lives_lost")
-    t.files_that_give_lives = sum(gives << file for file, gives in enumerate(rules.may_use("gain_life")))
+    files = enumerate(zip(rules.house_rules, rules.may_use("gain_life"), strict=True))
+    t.files_that_judge_wins = sum(1 << file for file, (rule, gives) in files if "winner" in rule.steps and not gives)
     t.keeps_last_turn = "last_turn" in names_read
     t.decision = NO_QUESTION
