@@ -14,11 +14,14 @@ from bluffsim.analyses.training.habits import habits_of
 from bluffsim.analyses.training.ppo import initial_state
 from bluffsim.analyses.training.rewards import Rewards
 from bluffsim.analyses.training.trainer import Trainer, TrainingBudget
+from bluffsim.cheat import lay
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.batch.rows import GameRows
 from bluffsim.sim.engine.jobs.runner import Progress, Runner, ThreadPool
 from bluffsim.sim.engine.match import Match
+from bluffsim.sim.games.cheat.critic_features import RankCycle, rotated_counts
 from bluffsim.sim.variant_loader import ruleset
+from bluffsim.strategies.cheat.trainable.learner import write_play_features
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.loading.loader import load
 
@@ -75,6 +78,23 @@ def test_the_reward_is_for_the_place_under_last_left_and_otherwise_for_a_win(pla
     rows = GameRows(np.int32([1, NOBODY]), none, {}, none, none, none, none, places)
     found = Rewards(ruleset("multi-card", {"play_until": play_until}).rules).of_games(rows)
     assert found == pytest.approx(np.array([rewards, [0, 0, 0, 0, 1]]))
+
+
+def test_under_last_left_it_plans_its_next_turn_by_the_players_who_are_in():
+    rules = ruleset("multi-card", {"play_until": "last-left"}).uncompiled()
+    checked = 0
+    for question in Match(rules, [None] * 4).start(1, range(1)).steps():
+        view = question.view
+        if question.decision.name == "doubt":
+            question.answer(False)
+            continue
+        rank, laid, row = view.allowed.lowest, view.hand.lowest, [0] * 32
+        write_play_features(view, rank, laid, row)
+        counts, turns = rotated_counts(view.hand - laid, rank, view.in_play), max(len(view.hand) - 2, 1)
+        assert row[13] == RankCycle(13, 1, view.players_in).finishes(counts, view.players_in, turns)
+        checked += view.players_in < 4
+        question.answer(lay(view.hand.sample(view.dice, view.me.seat), rank))
+    assert checked > 5
 
 
 def test_under_last_left_it_learns_to_finish_ahead():

@@ -1,6 +1,7 @@
 """The behaviour statistics that describe how a learned player of Cheat plays. `learner.py` gives them to training."""
 
 from bluffsim.cheat import JOKER, Cards, Play, View
+from bluffsim.strategies.cheat.helpers.plays import players_in
 from bluffsim.strategies.learned.learner_spec import Habit, Test, When, cases, kinds
 
 _BIG_PILE, _NEARLY_OUT, _SOON = 5, 2, 3
@@ -24,9 +25,9 @@ def _not_due_soon(view: View, play: Play) -> bool | None:
     rules, rank, due = view.rules, play.rank, set()
     if rules.goes_up == rules.goes_down or rules.stays or rules.passing or rules.winner_leads or rules.loser_leads:
         return None
-    for turn in range(1, _SOON * rules.players + 1):
+    for turn in range(1, _SOON * players_in(view) + 1):
         rank = (view.in_play.above(rank) if rules.goes_up else view.in_play.below(rank)).lowest
-        if turn % rules.players == 0:
+        if turn % players_in(view) == 0:
             due.add(rank)
     return due.isdisjoint(_false_cards(play).ranks) if _false_cards(play) else None
 

@@ -26,6 +26,7 @@ from bluffsim.sim.games.cheat.critic_features import (
     rotated_counts,
 )
 from bluffsim.sim.games.cheat.rules import CheatRules
+from bluffsim.strategies.cheat.helpers.plays import players_in
 from bluffsim.strategies.cheat.trainable.habits import HABITS
 from bluffsim.strategies.learned.learner_spec import Hyperparams, LearnerSpec, PolicyHead
 
@@ -86,7 +87,8 @@ def write_play_features(view: View, rank: int, laid: Cards, row: Array1D) -> Non
     put_counts(row, 0, counts)
     put_counts(row, 2, held(counts))
     put_counts(row, 4, rotated_counts(view.pile_claims, rank, in_play))
-    cycle, away = _rank_cycle(view), view.rules.players if laid else 0
+    cycle = _rank_cycle(view)
+    away = cycle.players if laid else 0
     turns, lies_ahead, spare = cycle.plan(counts, away, view.rules.max_cards)
     put_counts(row, 6, held(spare))
     lies, mine = count - laid.count(rank) - laid.count(JOKER), view.my_pile.count(rank)
@@ -113,8 +115,7 @@ def write_play_features(view: View, rank: int, laid: Cards, row: Array1D) -> Non
 
 
 def _rank_cycle(view: View) -> RankCycle:
-    players = view.players_in if view.rules.last_left else view.rules.players
-    return rank_cycle_of(view.in_play, view.rules.goes_up, view.rules.goes_down, players)
+    return rank_cycle_of(view.in_play, view.rules.goes_up, view.rules.goes_down, players_in(view))
 
 
 def _away(view: View, player: Player) -> int:
