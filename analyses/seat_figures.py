@@ -17,7 +17,7 @@ from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.stats.paired import Rounds
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.rows import MEASURE_SCALE, GameRows
-from bluffsim.sim.engine.jobs.moments import exact_moments, moments_of
+from bluffsim.sim.engine.jobs.moments import Moments, exact_moments, moments_of
 from bluffsim.sim.engine.jobs.tally import Tally
 
 WIN_RATE, LAST, MEAN_PLACE, OPTIONS = "win_rate", "last", "mean_place", "options"
@@ -26,6 +26,7 @@ NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan)
 
 _PLACE_COLUMNS = ["last", "last_rate", "last_low", "last_high", "mean_place", "mean_place_low", "mean_place_high"]
 _RANKED = "games with ranked losers"
+_NOT_FLAGS = "sums that flags cannot give: "
 _LARGEST_SUMMED = 2**48  # many thousands of these still add up within 64 bits
 
 Ratio = tuple[NDArray[Any], NDArray[Any]]  # its numerators and denominators, by seat and game
@@ -59,7 +60,7 @@ def has_options(ruleset: Ruleset) -> bool:
 
 
 def ratios(rows: GameRows, tally: Tally) -> dict[str, Ratio]:
-    """Return each figure's terms, and note in the tally how many games rank their losers.
+    """Return each figure's terms. Note in the tally whether games rank their losers, and which measures are flags.
 
     A measure has one more row than there are seats, for the values that name no seat.
     """
@@ -68,13 +69,15 @@ def ratios(rows: GameRows, tally: Tally) -> dict[str, Ratio]:
         places, seats = rows.places.astype(np.int8), len(rows.places)
         sharing = (places[:, None] == places).view(np.int8).sum(axis=1, dtype=np.int8)
         has_place = (places[0] > 0).view(np.int8)
-        last = places == seats  # seats that share have the best place that they cover
+        # Seats that share have the best place that they cover, so none of them is last.
+        terms[LAST] = places == seats, np.broadcast_to(np.int32(1), places.shape)
         # A mean place is a share of the way from first to last, in half places, since seats may share one.
         behind, way = (2 * places + sharing - 3) * has_place, has_place * (2 * seats - 2)
-        for figure, part, whole in ((LAST, last, np.ones_like(way)), (MEAN_PLACE, behind, way)):
-            terms[figure] = part.astype(np.int32), np.broadcast_to(whole.astype(np.int32), places.shape)
+        terms[MEAN_PLACE] = behind.astype(np.int32), np.broadcast_to(way.astype(np.int32), places.shape)
         tally.add(_RANKED, [np.count_nonzero(places.max(axis=0) > (places == 1).sum(axis=0, dtype=np.int8) + 1)])
     for name, (sums, counts) in rows.measures.items():
+        not_flags = (sums < 0) | (sums > counts * MEASURE_SCALE) | (sums % MEASURE_SCALE != 0)
+        tally.add(_NOT_FLAGS + MEASURE_PREFIX + name, [np.count_nonzero(not_flags)])
         terms[MEASURE_PREFIX + name] = sums.astype(object) if np.abs(sums).max() > _LARGEST_SUMMED else sums, counts
     return terms
 
@@ -87,11 +90,20 @@ def observe(tally: Tally, terms: Mapping[str, Ratio], scopes: Mapping[Scope, Seq
         if figure.startswith(MEASURE_PREFIX):
             tally.add(Scope().key(figure), exact_moments([part], [whole]))
             moments = [exact_moments(*pair) for pair in pairs]
+        elif figure == LAST and part.dtype == bool:  # single games, not yet summed by deal
+            moments = _moments_of_last(part, groups)
         else:
             moments = moments_of(pairs)
         by_rows = dict(zip(groups, moments, strict=True))
         for scope, rows in scopes.items():
             tally.add(scope.key(figure), by_rows[tuple(rows)])
+
+
+def _moments_of_last(last: NDArray[np.bool_], groups: Sequence[Sequence[int]]) -> list[Moments]:
+    """Return each group's moments from plain counts, which is faster. They suffice, as one seat at most is last."""
+    games, by_seat = last.shape[1], [int(np.count_nonzero(of_seat)) for of_seat in last]
+    counts = ((sum(by_seat[seat] for seat in group), len(group)) for group in groups)
+    return [Moments(games, times, games * seats, times, times * seats, games * seats**2) for times, seats in counts]
 
 
 @dataclass(frozen=True)
@@ -102,7 +114,8 @@ class SeatFigures:
     def estimate(self, figure: str, scope: Scope) -> Estimate | None:
         """Return a figure, or None if it never came up or the tallies do not hold it."""
         if figure.startswith(MEASURE_PREFIX) or figure == OPTIONS:
-            return self.rounds.mean(scope.key(figure), 1 if figure == OPTIONS else MEASURE_SCALE)
+            scale = 1 if figure == OPTIONS else MEASURE_SCALE
+            return self.rounds.mean(scope.key(figure), scale, not self._ever(_NOT_FLAGS + figure))
         share = self.rounds.share(scope.key(figure))
         if share and figure == MEAN_PLACE:
             return Estimate(*(1 + end for end in share.scaled(self.setup.ruleset.rules.players - 1)))
@@ -124,7 +137,10 @@ class SeatFigures:
     @property
     def ranks_losers(self) -> bool:
         """Whether places say more than who won: in some game, one loser did better than another."""
-        return any(sum(tally.sums.get(_RANKED, ())) for tally in self.rounds.tallies)
+        return self._ever(_RANKED)
+
+    def _ever(self, name: str) -> bool:
+        return any(sum(tally.sums.get(name, ())) for tally in self.rounds.tallies)
 
     def times_last(self, scope: Scope) -> int:
         return self._counts(LAST, scope)[0]

@@ -75,7 +75,8 @@ def _decision(name: str | None, seen: list[tuple[int, ChoiceQuestion]], turns: l
         if name in (None, question.name):
             times[game] += 1
             options[game] += len(set(question.numbers))
-    per_turn = intervals.ratio(_moments(times, Counter(dict(enumerate(turns))), len(turns)))
+    may_be_flags = all(count <= turns[game] for game, count in times.items())
+    per_turn = intervals.ratio(_moments(times, Counter(dict(enumerate(turns))), len(turns)), 1, may_be_flags)
     return Decision(name, times.total(), per_turn, intervals.ratio(_moments(options, times, len(turns))))
 
 

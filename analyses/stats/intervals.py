@@ -76,16 +76,16 @@ def share(moments: Moments, z: float = Z) -> Estimate | None:
     return wilson(part / whole * trials, trials, z)._replace(value=part / whole)
 
 
-def ratio(moments: Moments, scale: int = 1) -> Estimate | None:
+def ratio(moments: Moments, scale: int = 1, may_be_flags: bool = True) -> Estimate | None:
     """Return the mean of values that come in clusters, given each cluster's sum and count, or None if there are none.
 
-    The sums are in units of 1 / `scale`. The interval is Student's, by the delta method. Values that the moments show
-    to behave as flags get that of `share`, which holds for rare events too.
+    The sums are in units of 1 / `scale`. The interval is Student's, by the delta method. Values that may be flags get
+    that of `share`, which holds for rare events too. The moments alone cannot rule out every other kind of value.
     """
     units, total, count, total_squared, product, count_squared = moments
     if count == 0:
         return None
-    if 0 <= total <= count * scale and total_squared <= product * scale and total % scale == 0:
+    if may_be_flags and 0 <= total <= count * scale and total_squared <= product * scale and total % scale == 0:
         return share(Moments(units, total // scale, count, total_squared // scale**2, product // scale, count_squared))
     scatter = total_squared * count**2 - 2 * product * total * count + count_squared * total**2
     clusters = count**2 / count_squared  # in effect; many games may have no value

@@ -70,9 +70,9 @@ class Rounds:
         estimate = self._widened(name, intervals.share(self.by_deal(name)))
         return estimate and Estimate(estimate.value, max(estimate.low, 0.0), min(estimate.high, 1.0))
 
-    def mean(self, name: str, scale: int = 1) -> Estimate | None:
+    def mean(self, name: str, scale: int = 1, may_be_flags: bool = True) -> Estimate | None:
         """Return what `intervals.ratio` does, with the wider of its two intervals."""
-        return self._widened(name, intervals.ratio(self.by_deal(name), scale), scale)
+        return self._widened(name, intervals.ratio(self.by_deal(name), scale, may_be_flags), scale)
 
     def _widened(self, name: str, estimate: Estimate | None, scale: int = 1) -> Estimate | None:
         if estimate is None or len(self.tallies) == 1:

@@ -5,6 +5,10 @@ import pytest
 
 import bluffsim
 from bluffsim import rl
+from bluffsim.analyses import seat_figures
+from bluffsim.analyses.seat_figures import Scope
+from bluffsim.sim.engine.jobs.moments import exact_moments
+from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.envs.rewards import rewards_for
 from bluffsim.sim.errors import RuleError
@@ -124,16 +128,48 @@ def test_a_rule_plays_on_when_one_player_is_left(write):
         assert 18 <= rollout.rows.turns[0] <= 24  # each round costs from six lives to eight
 
 
-def test_a_time_limit_does_not_undo_a_win_in_the_last_turn(write):
-    variant = write("""
+@pytest.mark.parametrize("also", ["pass", "table.gain_life(table.winner)"])
+def test_a_time_limit_does_not_undo_a_win_in_the_last_turn(write, also):
+    variant = write(f"""
         def after_turn(table):
             if table.winner:
+                {also}
                 table.lose_life(table.winner, 20)
             if table.turn == 4:
                 table.end(DRAW)
     """, "donut")  # fmt: skip
     usual, limited = rows_of("number-bluff", 30, compile=True, players=2), rows_of(variant, 30, players=2)
     assert (usual.turns == 4).any() and (limited.winner == np.where(usual.turns <= 4, usual.winner, -2)).all()
+
+
+def test_a_file_that_names_the_winner_has_no_after_turn_once_one_player_is_left(write):
+    variant = write("""
+        def after_turn(table):
+            table.counters[0] = table.turn
+
+        def winner(table):
+            return table.winner and (1 if table.counters[0] == table.turn - 1 else 2)
+    """, "donut")  # fmt: skip
+    assert (rows_of(variant, 10).winner == 0).all()
+
+
+def test_being_last_is_counted_for_each_seat_and_each_strategy():
+    rows, tally = rows_of("number-bluff+donut-round", 200, compile=True), Tally()
+    scopes = {Scope(seat=1): [1], Scope(strategy=0): [0, 2, 3]}
+    seat_figures.observe(tally, seat_figures.ratios(rows, tally), scopes)
+    for scope, seats in scopes.items():
+        last = (rows.places[seats] == 4).astype(int)
+        assert tally.moments(scope.key("last")) == exact_moments([last], [np.ones_like(last)])
+
+
+def test_a_measure_whose_mean_is_just_under_one_is_not_taken_for_a_flag(write):
+    variant = write("""
+        def after_turn(table):
+            table.measure("pips", table.dice.below(3))
+    """, "donut")  # fmt: skip
+    result = bluffsim.run(variant, strategy="simple", games=30, seed=1, compile=False, progress=False)
+    pips = result.measures.iloc[0]
+    assert pips["mean"] < 1 < pips["high"]
 
 
 def test_rewards():
