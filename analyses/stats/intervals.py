@@ -136,7 +136,7 @@ def mean(histogram: Counter[int], least: float = 0.0) -> tuple[Estimate, float]:
     squares = sum(value * value * count for value, count in histogram.items())
     deviation = sqrt((squares * n - total**2) / (n * max(n - 1, 1)))
     half = _half_width(deviation / sqrt(n), n)
-    return Estimate(total / n, max(total / n - half, least), total / n + half), deviation
+    return Estimate(total / n, max(total / n - half, min(least, total / n)), total / n + half), deviation
 
 
 def percentile(histogram: Counter[int], percent: float) -> int:

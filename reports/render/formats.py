@@ -19,7 +19,7 @@ def as_data(value: object) -> object:
         return records(value)
     if isinstance(value, dict):
         return {key: _null_if_missing(item) for key, item in value.items()}
-    return value._asdict() if isinstance(value, Estimate) else value
+    return as_data(value._asdict()) if isinstance(value, Estimate) else value
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
