@@ -51,7 +51,10 @@ def differences(saved: Setup, now: Setup) -> list[str]:
 def _rule_differences(saved: Setup, now: Setup) -> list[str]:
     old, new, clauses = saved.ruleset.rules, now.ruleset.rules, []
     for name in old.differences(new):
-        if name not in old.values():
+        if name not in old.values() and saved.ruleset.game.is_file:
+            changed = f"the game's code is not what {quoted(old.house_rules[0].name)} had then"
+            clauses += [] if changed in clauses else [changed]
+        elif name not in old.values():
             clauses.append(f"the rule {quoted(name)} {_rule_change(name, old, new)}")
         else:
             change = "is another" if name in old.file_settings() else _change(old.values()[name], new.values()[name])

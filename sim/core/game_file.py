@@ -33,6 +33,7 @@ class GameFileRules(BaseRules):
     allowed_players: ClassVar[tuple[int, ...]]
     title: ClassVar[str]
     game_name: ClassVar[str]
+    how_to_add_a_setting: ClassVar[str] = "To add one, give the game's function an argument with a default."
 
     max_turns: int = setting(
         5000, "A game that has not ended by then is unfinished.", "a whole number from 1 to 1,000,000", ge=1, le=10**6

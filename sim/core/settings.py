@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
-from typing import Annotated, Any, Generic, Self, TypeVar, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_serializer
 from pydantic.fields import FieldInfo
@@ -22,6 +22,7 @@ T = TypeVar("T", int, float, bool)
 
 READING_MARK = "†"  # our reading of something that the printed rules leave open
 HOUSE_RULE_MARK = "‡"  # not in the printed rules
+_WRITE_A_RULE = "For a rule that no setting gives, write a rule file: `bluffsim new my_rule.py --rule` starts one."
 
 
 def legend(text: str) -> str:
@@ -30,11 +31,8 @@ def legend(text: str) -> str:
     return "; ".join(f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in text)
 
 
-def no_such_setting(name: object, known: Iterable[str]) -> InputError:
-    return InputError(
-        f"There is no setting {quoted(name)}. {suggest(str(name), known)} For a rule that no setting gives, write a "
-        "rule file: `bluffsim new my_rule.py --rule` starts one."
-    )
+def no_such_setting(name: object, known: Iterable[str], advice: str = _WRITE_A_RULE) -> InputError:
+    return InputError(f"There is no setting {quoted(name)}. {suggest(str(name), known)} {advice}")
 
 
 @dataclass(frozen=True)
@@ -88,6 +86,8 @@ class BaseRules(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, ignored_types=(NumericSetting,)
     )
+
+    how_to_add_a_setting: ClassVar[str] = _WRITE_A_RULE
 
     players: int
     _house_rules: tuple[HouseRule, ...] = PrivateAttr(())
@@ -178,7 +178,7 @@ class BaseRules(BaseModel):
     @classmethod
     def _field(cls, name: str) -> FieldInfo:
         if name not in cls.model_fields:
-            raise no_such_setting(name, cls.model_fields)
+            raise no_such_setting(name, cls.model_fields, cls.how_to_add_a_setting)
         return cls.model_fields[name]
 
     @classmethod
@@ -216,7 +216,7 @@ class BaseRules(BaseModel):
         settings = parsing.normalise_keys(settings, known := [*cls.model_fields, *rule_settings])
         for name in settings:
             if name not in known:
-                raise no_such_setting(name, known)
+                raise no_such_setting(name, known, cls.how_to_add_a_setting)
         values = {name: cls.read(name, value) for name, value in settings.items() if name not in rule_settings}
         try:
             return cls.model_validate(values).with_house_rules(rule.set_to(settings) for rule in house_rules)

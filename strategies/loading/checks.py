@@ -66,7 +66,7 @@ def _check_spelling(uncalled: Iterable[str], missing: Sequence[str], name: str) 
 
 def _check_game(defined: Collection[str], name: str, ruleset: Ruleset) -> None:
     """Raise if a strategy that makes none of this game's decisions defines one of another game's."""
-    for other in games().values():
+    for other in () if ruleset.game.is_file else games().values():  # it may be for another file, with the same names
         if other is not ruleset.game and any(decision in defined for decision in game_decisions(other)):
             raise InputError(
                 f"The strategy {quoted(name)} plays {other.title}, but this variant is {ruleset.game.title}."

@@ -26,6 +26,7 @@ from bluffsim.sim.errors import RunError
 _SECONDS, _SHARE = 0.3, 0.03  # in all; a long command, such as a sweep, may also spend this share of its time
 _FIRST_GAMES, _LATER_GAMES = 16, 2  # under the first rules and parameters that some code meets, and under each other
 _DIFFERS = "compiled, it played game {game} of seed {seed} differently, which is a fault in bluffsim: please report it"
+_FAILS = "game {game} of seed {seed} raises an error, which compiled code would pass over"
 
 
 def verify(match: Match, seed: int) -> None:
@@ -113,7 +114,7 @@ class _Comparison:
 
     def _blame(self, deal: int, plain: object) -> None:
         """Blame the code that differs when it alone is compiled. If none does, the fault is in vector code."""
-        match, cause = self._match, _DIFFERS.format(game=deal + 1, seed=self._seed)
+        match, cause = self._match, (_FAILS if plain is None else _DIFFERS).format(game=deal + 1, seed=self._seed)
         fns = (fn for fn in (*match.decision_fns, *match.ruleset.decision_fns) if fn.compiled)
         self._problems = {fn.user: fn.program.problem(cause) for fn in fns if fn.user}
         every = self._problems
