@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from types import FunctionType
@@ -10,7 +10,8 @@ from typing import Any
 
 from bluffsim.sim.compiler.cache import digest
 from bluffsim.sim.compiler.desugar.source import definition
-from bluffsim.sim.compiler.desugar.table_calls import table_call
+from bluffsim.sim.compiler.desugar.table_calls import name_argument, table_call
+from bluffsim.sim.compiler.desugar.usage import has_star
 from bluffsim.sim.compiler.program import Program
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.game_file import GAME_FUNCTION, MAX_PLAYERS, game_of
@@ -76,19 +77,46 @@ def names_in(programs: Iterable[Program], owner: str) -> tuple[tuple[str, ...], 
     The flag says whether all are written out. Any that is worked out as the game runs can only be found by playing.
     """
     found: dict[str, list[str | None]] = {"ask": [], "measure": []}
+    trees: list[ast.AST] = []
     for helper in dict.fromkeys(helper for program in programs for helper in program.own.helpers):
         if (tree := definition(helper.__code__)) is None and found.keys() & set(helper.__code__.co_names):
             raise InputError(
                 f"The source of {helper.__name__}() cannot be found, and its decisions are read from that. Put it in a "
                 "file or a notebook."
             )
-        calls = (node for node in ast.walk(tree or ast.Pass()) if isinstance(node, ast.Call))
+        trees.append(tree or ast.Pass())
+        calls = (node for node in ast.walk(trees[-1]) if isinstance(node, ast.Call))
         for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
             if method_and_name := table_call(call):
                 found[method_and_name[0]].append(method_and_name[1])
+    for method, names in found.items():
+        names += _names_passed_on(trees, method)
     choices, measures = (tuple(dict.fromkeys(name for name in names if name is not None)) for names in found.values())
     check_names(choices, measures, owner)
     return choices, measures, not any(None in names for names in found.values())
+
+
+def _names_passed_on(trees: Sequence[ast.AST], method: str) -> list[str]:
+    """Return the names that are written out in calls of helpers which pass them on to `ask`, or else to `measure`.
+
+    Trial games would miss one that is rare, or that only comes up under other settings.
+    """
+    functions = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    calls = [(owner, node) for owner in functions for node in ast.walk(owner) if isinstance(node, ast.Call)]
+    given = [(owner, name_argument(call)) for owner, call in calls if getattr(call.func, "attr", "") == method]
+    followed, names = set[tuple[str, str]](), []
+    for owner, argument in given:  # which grows, as each parameter is followed to the calls that fill it
+        if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+            names.append(argument)
+        elif isinstance(argument, ast.Name) and (owner.name, argument.id) not in followed:
+            followed.add((owner.name, argument.id))
+            parameters = [each.arg for each in (*owner.args.posonlyargs, *owner.args.args)]
+            for caller, call in calls:
+                if getattr(call.func, "id", "") == owner.name and not has_star(call.args):
+                    bound = dict(zip(parameters, call.args, strict=False))
+                    bound |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+                    given.append((caller, bound.get(argument.id)))
+    return [str(name.value) for name in sorted(names, key=lambda name: (name.lineno, name.col_offset))]
 
 
 def check_names(choices: tuple[str, ...], measures: tuple[str, ...], owner: str) -> None:

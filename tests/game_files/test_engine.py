@@ -90,6 +90,48 @@ def test_names_that_are_worked_out_are_found_by_playing(write):
     assert set(rows_of(name, "bot.py", compile=False).winner) == {1}
 
 
+def test_names_that_helpers_pass_on_are_found_though_play_never_comes_to_them(write):
+    name = write("""
+        def choose(table, seat, name):
+            return table.ask(seat, name, [1, 2])
+
+        def noted(table, label, what):
+            table.measure(label, 1)
+            return choose(table, 2, name=what)
+
+        def game(table, stealing=False):
+            return noted(table, "thefts", what="steal") if stealing else choose(table, 1, "stay")
+    """)
+    rules = ruleset(name).rules
+    assert (rules.choices, rules.measures) == (("steal", "stay"), ("thefts",))
+    write("def steal(view): return 2", "bot.py")
+    assert set(rows_of(f"{name}:stealing=true", "bot.py", compile=False).winner) == {1}
+
+
+def test_a_strategy_compiles_for_a_decision_that_comes_late_in_a_long_game(write):
+    name = write("""
+        def game(table):
+            for _ in range(2000):
+                table.ask(1, "wait", [1, 2])
+            return table.ask(1, "finish", [1, 2], best=2)
+    """)
+    write("def finish(view): return view.best", "bot.py")
+    rules = ruleset(name)
+    rollout = Match(rules, line_up("bot.py", rules)).start(7, range(20))
+    assert set(rollout.finish().winner) == {1}  # unlike `Match.play`, this never turns to plain Python
+
+
+def test_a_game_with_no_decisions_takes_no_turns(write):
+    name = write("def game(table): return table.dice.below(2) + 1")
+    assert "Turns: mean 0.0 (0.0–0.0)" in str(bluffsim.run(name, games=50, seed=1, compile=False))
+
+
+def test_a_run_that_is_too_short_for_an_interval_is_saved(write):
+    name = write('def game(table): return table.ask(1, "bid", [1, 2])')
+    result = bluffsim.run(name, games=3, seed=1, compile=False, out="saved.json")
+    assert result.to_dict()["options"] == {"value": 2, "low": None, "high": None}
+
+
 def test_a_function_is_a_game():
     def highest_card(table, cards=5):
         return table.ask(table.players, "pick", range(1, 3), cards=cards)

@@ -93,3 +93,29 @@ def test_a_strategy_must_return_one_of_the_options(write, compile):
     write("def pick(view): return view.high", "bot.py")
     with pytest.raises(RunError, match=r"pick\(\) returned 3, which is not one of view.options"):
         bluffsim.run("my_game.py", strategy="bot.py", games=5, compile=compile)
+
+
+def test_messages_speak_of_the_game_file_and_not_of_rules_or_other_games(write):
+    name = write('def game(table, top=2): return table.ask(1, "bid", range(1, top + 1))')
+    options = {"games": 10, "seed": 1, "compile": False}
+    with pytest.raises(InputError, match=r"Did you mean 'top'\? To add one, give the game's function an argument"):
+        bluffsim.run(f"{name}:topp=3", **options)
+    with pytest.raises(InputError, match=r"makes no decision\. Define one of: bid"):
+        bluffsim.run(name, strategy=write("def claim(view): return 1", "bot.py"), **options)
+    bluffsim.run(name, out="saved.json", **options)
+    write('def game(table, top=2): return 3 - table.ask(1, "bid", range(1, top + 1))')
+    with pytest.raises(InputError, match=r"cannot be resumed: the game's code is not what 'my_game\.py' had then"):
+        bluffsim.run(name, out="saved.json", resume=True, **options)
+
+
+def test_a_fact_with_the_name_of_an_argument_fails_even_in_a_rare_decision(write):
+    name = write('def game(table): return 1 if table.dice.below(500) else table.ask(1, "bid", [1, 2], seat=2)')
+    with pytest.raises(RunError, match="multiple values for argument 'seat'"):
+        bluffsim.run(name, games=5000, seed=1)
+
+
+def test_a_flag_for_a_seat_is_not_blamed_on_the_compiler(write, capsys, monkeypatch):
+    monkeypatch.setattr("bluffsim.sim.engine.jobs.verification._SECONDS", 600)
+    with pytest.raises(RunError, match="names the seat True"):
+        bluffsim.run(write('def game(table): return table.ask(table.players > 1, "bid", [1, 2])'), games=50, seed=1)
+    assert "fault in bluffsim" not in capsys.readouterr().err

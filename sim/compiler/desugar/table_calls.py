@@ -37,11 +37,17 @@ def table_call(node: ast.AST) -> tuple[str, str | None] | None:
     """If a node calls `ask` or `measure`, return which, and the name that it gives if that is written out."""
     if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)):
         return None
-    if (place := {"ask": 1, "measure": 0}.get(node.func.attr)) is None:
+    if node.func.attr not in _PARAMETERS:
         return None
-    given = [*node.args[place : place + 1], *(keyword.value for keyword in node.keywords if keyword.arg == "name")]
-    name = given[0].value if given and isinstance(given[0], ast.Constant) else None
+    name = given.value if isinstance(given := name_argument(node), ast.Constant) else None
     return node.func.attr, name if isinstance(name, str) else None
+
+
+def name_argument(call: Any) -> ast.expr | None:
+    """Return the expression that a call of `ask` or `measure` gives as the name."""
+    place = _PARAMETERS[call.func.attr].index("name")
+    given = [*call.args[place : place + 1], *(keyword.value for keyword in call.keywords if keyword.arg == "name")]
+    return given[0] if given else None
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,8 @@ class _Rewriter(ast.NodeTransformer):
         if len(node.args) < len(parameters) or has_star([*node.args, *node.keywords]):
             self.problems.append((_WRITE_IT_OUT[method], node.lineno))
             return ast.copy_location(ast.Constant(0), node)
+        for taken in (keyword for keyword in keywords if keyword in parameters):
+            self.problems.append((f"{method}() has its own argument '{taken}'. Use another name", node.lineno))
         if method == "ask":
             seat, given, *options = node.args
             slots = [ast.Constant(sorted(keywords).index(keyword)) for keyword in keywords]

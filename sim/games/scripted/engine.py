@@ -14,11 +14,20 @@ from bluffsim.sim.games.scripted.block import ScriptBlock
 from bluffsim.sim.games.scripted.entry import bookkeeping_entry, game_entry
 from bluffsim.sim.games.scripted.rollout import ScriptRollout
 
+_LONG_PILOT_ASKS = 20_000  # when a strategy has a function for a decision that is rare, or comes late in a long game
+
 
 def _signatures(match: Match) -> Mapping[str, Signature]:
     """Only compiled code needs them, so a game that is being debugged as plain Python plays no other games first."""
     fns = (*match.ruleset.decision_fns, *match.decision_fns)
-    return pilot_signatures(match.ruleset) if any(fn.compiled and not chooses_evenly(fn) for fn in fns) else {}
+    if not any(fn.compiled and not chooses_evenly(fn) for fn in fns):
+        return {}
+    signatures = pilot_signatures(match.ruleset)
+    unseen = [name for name in match.ruleset.rules.choices if name not in signatures]
+    needed = (bot.decision_fns[name] for bot in match.bots if bot for name in unseen)
+    if any(fn.compiled and fn.net is None and not chooses_evenly(fn) for fn in needed):
+        return {**pilot_signatures(match.ruleset, _LONG_PILOT_ASKS), **signatures}
+    return signatures
 
 
 def compile_shared(on_compile: Callable[[], None]) -> None:
