@@ -75,7 +75,7 @@ def test_no_wins_and_all_wins_have_finite_intervals(games):
     assert result.unfinished == result.games
     assert ((result.ranking["high"] > 0) & (result.ranking["high"] < 1) & (result.ranking["rank"] == 1)).all()
     assert "No game finished" in repr(result)
-    best = compare("planner", "random:doubt=1", players=2, games=games).ranking.iloc[0]
+    best = compare("planner", "random:doubt=1", variant="passing", players=2, games=games).ranking.iloc[0]
     assert 0 < best["low"] < best["win_rate"] == best["high"] == 1
 
 

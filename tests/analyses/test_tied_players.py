@@ -48,7 +48,8 @@ def test_its_own_rules_are_played_however_they_are_given(cli, files):
     line = f"{RULES} --players 2 --strategy policy.json --strategy simple --no-compile --format json"
     table = json.loads(cli(f"sweep {line} --vary truth=0.5,1").stdout)["table"]
     seats = json.loads(cli(f"run {line.replace('simple', 'simple:truth=1')}").stdout)["seats"]
-    assert [row["value"] for row in table if row["seat"] and row["truth"] == 1] == [row["win_rate"] for row in seats]
+    wins = [row["value"] for row in table if row["seat"] and row["truth"] == 1 and row["measure"] == "win_rate"]
+    assert wins == [row["win_rate"] for row in seats]
 
 
 def test_a_report_says_what_it_leaves_out(cli, files):

@@ -22,7 +22,7 @@ def strict(text):
 def test_json_has_the_promised_keys(cli):
     result = strict(cli(f"{SMALL} --format json").stdout)
     assert (result["format"], result["variant"], result["seed"], result["games"]) == (1, "multi-card", 1, 2000)
-    assert result["rules"]["max_cards"] == "all" and len(result["rules"]) == 19
+    assert result["rules"]["max_cards"] == "all" and len(result["rules"]) == 20
     assert [seat["seat"] for seat in result["seats"]] == [1, 2, 3, 4]
     assert sum(seat["wins"] for seat in result["seats"]) + result["unfinished"] == 2000
     assert all(seat["low"] < seat["win_rate"] == seat["wins"] / 2000 < seat["high"] for seat in result["seats"])

@@ -7,7 +7,7 @@ get their views here.
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import FrozenInstanceError, fields
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from typing import Any, get_type_hints
 
@@ -104,7 +104,7 @@ def _view_class(game: str, players: int, counters: int) -> tuple[Any, int]:
         "__slots__": ("_source",),
         "__class__": kernels.view,
         "__dict__": property(lambda view: {name: getattr(view, name) for name in names}),
-        "__reduce__": lambda view: (kernels.view, tuple(vars(view).values())),
+        "__reduce__": lambda view: (partial(kernels.view, **vars(view)), ()),
         "__setattr__": _reject_assignment,
     }
     hints = view_encoder.encoded_fields(kernels)

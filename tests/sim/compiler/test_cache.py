@@ -69,7 +69,7 @@ def test_editing_a_kernel_in_any_folder_changes_the_key(monkeypatch):
     from bluffsim.sim.compiler import cache
 
     def keys():
-        return {game: cache.sources.__wrapped__(game) for game in ("", "cheat", "donut")}
+        return {game: cache.sources.__wrapped__(game) for game in ("", "cheat", "donut", "scripted")}
 
     before = keys()
     for file in sorted(set((ROOT / "sim").rglob("*.py")) - {ROOT / "sim" / "games" / "__init__.py"}):
