@@ -123,6 +123,8 @@ def result_promises(result):
     assert {"format", "version", "command", "variant", "rules", "assumptions", "seed", "warnings"} <= data.keys()
     yield from json_keys(data)
     yield from (f"csv {column}" for column in result.to_frame())
+    if data["command"] == "sweep":
+        yield from (f"measure {measure}" for measure in result.to_frame().get("measure", ()))
     for name, thing in vars(result).items():
         if not name.startswith("_"):
             yield f".{name}"
