@@ -28,6 +28,7 @@ from bluffsim.sim.engine.batch.rows import Column, GameRows
 from bluffsim.sim.engine.jobs.moments import Moments
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
+from bluffsim.strategies.loading.strategy_like import LADDER
 
 MANY_UNFINISHED = 0.01
 MOST = 0.5  # a share of all games
@@ -173,6 +174,14 @@ class Run:
     def lasts(self) -> Wins:
         """How often each seat was last, held as if that were a win: its `best` is the seat that is last most often."""
         return Wins([self.figures.times_last(scope) for scope in self._seat_scopes], self.games)
+
+    @property
+    def in_a_rut(self) -> Estimate | None:
+        """The share of games that outlasted the ladder's patience, if any player here makes a decision as it does."""
+        patience, players = self.setup.ruleset.game.patience, self.setup.strategies
+        if not patience or not any({player.name, *player.inherited.values()} & set(LADDER) for player in players):
+            return None
+        return wilson(sum(n for turns, n in self.tally.histogram("turns").items() if turns > patience), self.games)
 
     @property
     def judges_last(self) -> bool:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _TOPICS = {"end": "Games", "costs": "Losses", "use": "Optional rules"}
 _MAX_BARS = 60
+_MANY_IN_A_RUT = 0.05
 
 
 class RunResult(Result):
@@ -237,6 +238,11 @@ def _last_place_finding(run: Run) -> list[str]:
 def _warnings(run: Run) -> list[str]:
     warnings = [*unused_rule_warnings(run.setup.ruleset, [run.tally]), *run.setup.warnings()]
     warnings += page_parts.mostly_drawn(run.drawn_share)
+    if (stuck := run.in_a_rut) and stuck.value >= _MANY_IN_A_RUT:
+        warnings.append(
+            f"{with_interval(stuck)} of the games went past {run.setup.ruleset.game.patience:,} turns. The built-in "
+            "bots then stop calling all but last plays, to end the game, so those lengths rest on their patience."
+        )
     if run.partial:
         warnings.insert(0, f"This result is partial: {run.games:,} of {run.planned:,} games have been played.")
     if run.many_unfinished:

@@ -35,6 +35,7 @@ class Game:
     idle_counter: str | None = None  # the counter of the turns played after the first player is out
     solvable: bool = False  # it has a `solver` sub-package, and `solved.py` among its strategies
     default_strategy: str = "regular"
+    patience: int = 0  # the turns after which the ladder changes its ways to end a game, if it ever does
 
     is_file: ClassVar[bool] = False  # whether a user's game file defines it: see game_file.py
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import bluffsim
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.games.cheat import GAME
@@ -38,3 +39,11 @@ def test_at_least_95_in_100_games_finish(strategy):
 )
 def test_the_first_thousand_turns_are_those_of_the_first_release(strategy, outcomes):
     assert np.bincount(winners("up-down:max_turns=1000", strategy, 300) - NOBODY).tolist() == outcomes
+
+
+def test_a_run_says_when_many_games_outlasted_the_ladders_patience():
+    def warns(strategy, players):
+        result = bluffsim.run("classic", strategy=strategy, players=players, games=100, seed=1)
+        return any("went past 1,000 turns" in warning for warning in result.warnings)
+
+    assert [warns("expert", 2), warns("expert", 4), warns("simple", 2)] == [True, False, False]

@@ -34,4 +34,5 @@ GAME = Game(
     counters=COUNTERS,
     usual_players=range(3, 7),
     seconds_per_turn=6,
+    patience=1000,
 )

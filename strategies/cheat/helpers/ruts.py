@@ -5,9 +5,10 @@ bring that about in many ways, so the only sign that is used is the game's lengt
 """
 
 from bluffsim.cheat import NO_CARDS, Cards, View
+from bluffsim.sim.games.cheat import GAME
 from bluffsim.strategies.cheat.helpers.plays import stride, true_cards
 
-PATIENCE = 1000  # turns, which is hours at a real table. Until then, nothing here has any effect
+PATIENCE = GAME.patience  # turns, which is hours at a real table. Until then, nothing here has any effect
 
 
 def is_in_a_rut(view: View) -> bool:
