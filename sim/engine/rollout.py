@@ -140,8 +140,7 @@ class Rollout:
 
         t: Block = self.kernels.new_block(ruleset.rules, names_read)
         self.block = t
-        t.seed = seed - 2**64 if seed >= 2**63 else seed  # the same bits, signed
-        t.first_deal, t.deal_step, t.games = deals.start, deals.step, len(deals)
+        assign_deals(t, seed, deals)
         t.narrated = isinstance(mode, StepMode) and mode.pauses
         # Python gets one game at a time, so that its prints come in order.
         one_lane = asks_python or not all(fn.compiled for fn in ruleset.decision_fns)
@@ -281,10 +280,10 @@ class Rollout:
         In a `StepMode` that pauses, also yield None after each turn. `drive` replaces the compiled loop that plays on
         until Python is needed.
         """
-        t, thread = self.block, threading.current_thread()
+        t = self.block
         drive = drive or partial(self._drive.call, t.address)
-        thread.block = t  # type: ignore[attr-defined]  # so that `cancel` can reach it
-        while not getattr(thread, "cancelled", False):
+        is_cancelled = make_cancellable(t)
+        while not is_cancelled():
             status = (yield from self.rewinder.drive(drive)) if self.rewinder else drive()
             if status == lanes.DONE or t.rule_error:
                 break
@@ -297,7 +296,7 @@ class Rollout:
                     self._explain_fault()
             elif is_waiting(t, 0):
                 yield Question(self, t.who[0])
-        if getattr(thread, "cancelled", False):
+        if is_cancelled():
             raise Cancelled
         if self.rule_runner and t.rule_error:
             if self.chooser.buffer.failed:
@@ -327,6 +326,19 @@ class Rollout:
         mode = StepMode(bot.decision_fns.values())
         Rollout(self.ruleset, self.bots, self.seed, range(deal, deal + 1), mode, self._signatures).finish()
         raise Question(self, t.who[lane], lane).failure("failed when compiled, though not as plain Python")
+
+
+def assign_deals(t: Block, seed: int, deals: range) -> None:
+    """Tell a block which deals of which seed it is to play."""
+    t.seed = seed - 2**64 if seed >= 2**63 else seed  # the same bits, signed
+    t.first_deal, t.deal_step, t.games = deals.start, deals.step, len(deals)
+
+
+def make_cancellable(t: Block) -> Callable[[], bool]:
+    """Let `cancel` stop this block, which the current thread plays. Return a function that says whether it has."""
+    thread = threading.current_thread()
+    thread.block = t  # type: ignore[attr-defined]
+    return partial(getattr, thread, "cancelled", False)
 
 
 def cancel(thread: threading.Thread) -> None:

@@ -5,7 +5,6 @@ later run again from the start with the choices that have been made.
 """
 
 import sys
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -27,7 +26,7 @@ from bluffsim.sim.engine.hooks.outcome import rank_seats
 from bluffsim.sim.engine.hooks.rule_table import RuleUsageError
 from bluffsim.sim.engine.python_calls import PythonCalls
 from bluffsim.sim.engine.question import describe_exception
-from bluffsim.sim.engine.rollout import Cancelled, CompiledCodeFailed, choice_failure
+from bluffsim.sim.engine.rollout import Cancelled, CompiledCodeFailed, assign_deals, choice_failure, make_cancellable
 from bluffsim.sim.engine.rollout_modes import BatchMode, Mode
 from bluffsim.sim.engine.rule_runner import where_to_replay
 from bluffsim.sim.errors import RuleError, RunError
@@ -65,14 +64,8 @@ class ScriptRollout:
 
     def _set_up(self, mode: BatchMode) -> None:
         t, rules, games = self.block, self.ruleset.rules, len(self.deals)
-        t.seed = self.seed - 2**64 if self.seed >= 2**63 else self.seed  # the same bits, signed
-        t.first_deal, t.deal_step, t.games, t.players, t.width = (
-            self.deals.start,
-            self.deals.step,
-            games,
-            rules.players,
-            1,
-        )
+        assign_deals(t, self.seed, self.deals)
+        t.players, t.width = rules.players, 1
         t.max_turns, t.asks_are_turns = rules.values()["max_turns"], "start_turn" not in self._fn.program.own.names
         for place, setting in enumerate(self._fn.parameters):
             t.rule_settings[0, 0, place] = float(setting.value)
@@ -99,10 +92,9 @@ class ScriptRollout:
 
     def finish(self) -> GameRows:
         """Play every game to its end, or until the block is told to stop. Every seat must have a bot."""
-        t, thread = self.block, threading.current_thread()
-        thread.block = t  # type: ignore[attr-defined]  # so that `cancel` can reach it
+        t, is_cancelled = self.block, make_cancellable(self.block)
         fns = (fn for bot in self.bots if bot for fn in bot.decision_fns.values())
-        if getattr(thread, "cancelled", False):
+        if is_cancelled():
             raise Cancelled
         if not (self._fn.compiled and all(fn.compiled for fn in fns)):
             while t.dealt < t.games and not t.stop:
@@ -110,7 +102,7 @@ class ScriptRollout:
             self.python.check_unchanged()
         elif game_entry(self._file, self._fn).call(t.address) == lanes.FAULT:
             raise self._compiled_failure(self.chooser.buffer.failed)
-        if getattr(thread, "cancelled", False):
+        if is_cancelled():
             raise Cancelled
         return self.rows
 
