@@ -9,11 +9,14 @@ from itertools import combinations, product
 import numpy as np
 from numba import njit
 
-from bluffsim.analyses.training.network import Network
+from bluffsim.analyses.training import losses
+from bluffsim.analyses.training.network import logits_of
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.batch.record import LANES
+from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
 from bluffsim.sim.engine.policy.policy_net import PolicyNet
-from bluffsim.sim.engine.policy.rollout_buffer import RolloutBuffer
+from bluffsim.sim.engine.policy.position_entry import position_entry
+from bluffsim.sim.engine.policy.rollout_buffer import POSITIONS, RolloutBuffer
 from bluffsim.sim.engine.strategy_loop import strategy_loop_entry
 from bluffsim.sim.games.donut.cards import HIGHER, LOWER, NO_PLACE, SAME
 from bluffsim.sim.games.donut.kernels.block import CLAIM, GUESS
@@ -21,6 +24,7 @@ from bluffsim.strategies.donut.trainable.learner import FURTHEST, GONE_ABOVE, GO
 from bluffsim.strategies.learned.player import LearnedPlayer, bot_with, load_weights
 
 GONE, SPEAKER_LIVES, GUESSER_LIVES, LAST_CARD, LAST_CLAIM, LAST_GUESS, TURN = range(7)
+SPAN = 16  # at least the number of cards, and a whole number of vectors
 
 
 @njit(inline="always")
@@ -45,7 +49,7 @@ def chances_of(
     """Return each action's probability in each state, holding the card in `held`. The engine makes the features."""
     game, buffer = player.ruleset.game, RolloutBuffer()
     nets = [load_weights(PolicyNet(), layers) for layers in player.networks]
-    net, network, buffer.min_keep_chance = nets[decision], Network.of(player.networks[decision]), 1.0
+    net, buffer.min_keep_chance, buffer.position_entry = nets[decision], 1.0, position_entry(game).address
     net.rollout_buffer = buffer.address
     fn = bot_with(nets, game, "learned").decision_fns[GameKernels.of(game).decisions[decision].name]
     t, speaker = GameKernels.of(game).new_block(player.ruleset.rules), states[:, TURN] % 2
@@ -65,17 +69,19 @@ def chances_of(
         "last_responses": np.where(first, 0, states[:, LAST_GUESS] << 8 * speaker),
     }
     chances, call = [], strategy_loop_entry(game, decision, fn).call
-    for start in range(0, len(states), LANES):
-        t.width = min(LANES, len(states) - start)
-        for name, column in (columns | {"claim": claims}).items():
-            np.asarray(getattr(t, name))[: t.width] = column[start : start + t.width]
+    targets = [(np.asarray(getattr(t, name)), column) for name, column in (columns | {"claim": claims}).items()]
+    actions = np.arange(ACTIONS if decision == CLAIM else SAME + 1)
+    for first in range(0, len(states), POSITIONS):
         buffer.positions = buffer.steps = buffer.rows = 0
-        assert not call(t.address) and buffer.rows == t.width
-        scores = network.forward(np.asarray(buffer.row)[: t.width, : net.features // 8].view(np.uint8))[-1]
-        legal = np.asarray(buffer.legal)[: t.width, None] >> np.arange(scores.shape[1]) & 1
-        odds = np.exp(np.where(legal, scores, -np.inf) - np.where(legal, scores, -np.inf).max(axis=1, keepdims=True))
-        odds /= odds.sum(axis=1, keepdims=True)
-        chances.append(odds if decision == CLAIM else odds[:, : SAME + 1].copy())
+        for start in range(first, min(first + POSITIONS, len(states)), LANES):
+            t.width = width = min(LANES, len(states) - start)
+            for target, column in targets:
+                target[:width] = column[start : start + width]
+            assert not call(t.address) and buffer.rows == start + width - first
+        scores = logits_of(net, np.asarray(buffer.row).view(np.uint8)[: buffer.rows], len(actions))
+        scores[np.asarray(buffer.legal)[: buffer.rows, None] >> actions & 1 == 0] = -1e9
+        losses.softmax(scores)
+        chances.append(scores)
     return np.concatenate(chances)
 
 
@@ -95,55 +101,71 @@ def as_claims(chances: np.ndarray, gone: np.ndarray, held: np.ndarray, cards: in
     return claims
 
 
-@njit(fastmath=True)
-def answer_claims(at, belief, mine, states, index, claims, speaking):
-    """Return the responder's wins when it holds `mine` and the player speaks. `belief` weights the player's cards."""
+@njit
+def payoffs(at, states, index, claims, speaking):
+    """Return the responder's wins when the player speaks, by its own card, the player's card, and guess and claim."""
     gone, its_lives, my_lives = states[at, GONE], states[at, SPEAKER_LIVES], states[at, GUESSER_LIVES]
-    total = 0.0
-    for claim in range(len(belief)):
-        best = 0.0
-        for guess in (HIGHER, LOWER, SAME):
-            wins = 0.0
-            for card in range(len(belief)):
-                weight = belief[card] * claims[at, card, claim]
-                if card != mine and weight > 1e-9:
-                    right = guess == right_answer(claim, card)
-                    if its_lives == right:
-                        wins += weight
-                    elif my_lives > (not right):
-                        wins += (
-                            weight * speaking[index[gone | 1 << card, my_lives - (not right), card, claim, guess], mine]
-                        )
-            best = max(best, wins)
-        total += best
+    cards = claims.shape[1]
+    wins = np.zeros((cards, cards, 3 * SPAN), np.float32)
+    for card in range(cards):
+        for claim in range(0 if gone >> card & 1 else cards):
+            for place, guess in enumerate((HIGHER, LOWER, SAME)):
+                right = guess == right_answer(claim, card)
+                then = index[gone | 1 << card, my_lives - (not right), card, claim, guess]
+                for mine in range(cards):
+                    if mine != card and (its_lives == right or my_lives > (not right)):
+                        value = 1.0 if its_lives == right else speaking[then, mine]
+                        wins[mine, card, place * SPAN + claim] = claims[at, card, claim] * value
+    return wins
+
+
+@njit(fastmath=True, inline="always")
+def answer_claims(wins, mine, belief, sums):
+    """Return the responder's wins when it holds `mine` and answers each claim best. `belief` weights the other card."""
+    sums[:] = 0
+    for card in range(len(belief)):
+        if belief[card] > 1e-12:
+            for place in range(3 * SPAN):
+                sums[place] += belief[card] * wins[mine, card, place]
+    total = np.float32(0)
+    for claim in range(SPAN):
+        total += max(sums[claim], sums[SPAN + claim], sums[2 * SPAN + claim])
     return total
 
 
 @njit(fastmath=True)
-def best_response(states, index, claims, guesses):
-    """Return the responder's chance of winning from each seat. `speaking` has it by state and card when it speaks."""
+def best_response(states, starts, index, claims, guesses):
+    """Return the responder's chance of winning from each seat. `speaking` has it by state and card when it speaks.
+
+    The states from each of `starts` to the next differ only in their last turn, so they lead to the same states.
+    """
     cards = claims.shape[1]
-    speaking, belief = np.zeros((len(states), cards)), np.zeros(cards)
-    for at in range(len(states) - 1, -1, -1):
-        gone, my_lives, its_lives = states[at, GONE], states[at, SPEAKER_LIVES], states[at, GUESSER_LIVES]
-        left = cards - states[at, TURN]
+    speaking, belief, sums = np.zeros((len(states), cards)), np.zeros(cards, np.float32), np.zeros(3 * SPAN, np.float32)
+    for group in range(len(starts) - 2, -1, -1):
+        first, count = starts[group], starts[group + 1] - starts[group]
+        gone, my_lives, its_lives = states[first, GONE], states[first, SPEAKER_LIVES], states[first, GUESSER_LIVES]
+        left = cards - states[first, TURN]
         for mine in range(cards):
             for claim in range(0 if gone >> mine & 1 else cards):
-                wins = 0.0
+                totals = np.zeros(count)
                 for guess in (HIGHER, LOWER, SAME):
-                    belief[:] = guesses[at, :, claim, guess] / (left - 1)
-                    belief[mine] = 0
                     right = guess == right_answer(claim, mine)
-                    if its_lives == (not right):
-                        wins += belief.sum()
-                    elif my_lives > right:
-                        then = index[gone | 1 << mine, its_lives - (not right), mine, claim, guess]
-                        for drawn in range(cards):
+                    is_won, goes_on = its_lives == (not right), its_lives > (not right) and my_lives > right
+                    then = index[gone | 1 << mine, its_lives - (not right), mine, claim, guess] if goes_on else 0
+                    wins = (
+                        payoffs(then, states, index, claims, speaking) if goes_on else np.zeros((0, 0, 0), np.float32)
+                    )
+                    for n in range(count):
+                        for card in range(cards):
+                            belief[card] = guesses[first + n, card, claim, guess] / (left - 1) * (card != mine)
+                        totals[n] += belief.sum() * is_won
+                        for drawn in range(cards * goes_on):
                             if not states[then, GONE] >> drawn & 1:
-                                wins += answer_claims(then, belief, drawn, states, index, claims, speaking) / (left - 2)
-                speaking[at, mine] = max(speaking[at, mine], wins)
-    belief[:] = 1 / (cards - 1)
-    second = [answer_claims(0, belief, mine, states, index, claims, speaking) for mine in range(cards)]
+                                totals[n] += answer_claims(wins, drawn, belief, sums) / (left - 2)
+                for n in range(count):
+                    speaking[first + n, mine] = max(speaking[first + n, mine], totals[n])
+    belief[:], wins = 1 / (cards - 1), payoffs(0, states, index, claims, speaking)
+    second = [answer_claims(wins, mine, belief, sums) for mine in range(cards)]
     return speaking[0].mean(), sum(second) / cards
 
 
@@ -160,4 +182,5 @@ def best_wins(player: LearnedPlayer) -> tuple[float, float]:
     claims[at, held] = as_claims(spoken, states[at, GONE], held, cards)
     for claim in range(cards):
         guesses[at, held, claim] = chances_of(player, GUESS, states[at], held, np.full(len(at), claim))
-    return best_response(states, index, claims, guesses)
+    changes = np.any(np.diff(states[:, [GONE, SPEAKER_LIVES]], axis=0, prepend=-1, append=-1), axis=1)
+    return best_response(states, np.flatnonzero(changes), index, claims, guesses)

@@ -1,44 +1,59 @@
 """Makes the shipped players, and prints the figures for docs/reference/learned-players.md.
 
-    python benchmarks/learning.py SECTION [VARIANT ...] [--threads N] [--minutes M]
+    python benchmarks/learning.py SECTION [VARIANT ...] [--threads N] [--earlier FOLDER]
 
-A section that goes by the clock needs a quiet machine. Every win rate is of one player against the rest, in each seat
-in turn, on fresh deals.
+Every win rate is of one player against the rest, in each seat in turn, on fresh deals.
 """
 
 import argparse
-import resource
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from best_response import best_wins
 
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.analyses.training.evaluation import Matchup, measured, play_matchups, self_play_run
+from bluffsim.analyses.training.challengers import COPY, OUTSIDER, challenge
+from bluffsim.analyses.training.evaluation import trained_to_hold
+from bluffsim.analyses.training.matchups import Matchup, play_matchups, self_play_run
 from bluffsim.analyses.training.ppo import TrainState, initial_state
-from bluffsim.analyses.training.trainer import DEFAULT_SEED, Trainer, TrainingBudget, default_trainer
+from bluffsim.analyses.training.practice import Practice
+from bluffsim.analyses.training.trainer import (
+    DEFAULT_SEED,
+    Trainer,
+    TrainingBudget,
+    first_rounds,
+    starting_state,
+    state_from,
+)
 from bluffsim.reports.render.numbers import in_cell
-from bluffsim.sim.core.variants import Ruleset, games
+from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Runner, ThreadPool
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
-from bluffsim.strategies.loading.loader import load, load_all
-from bluffsim.strategies.loading.reading import roster
+from bluffsim.strategies.learned.player_file import read_player
+from bluffsim.strategies.loading.loader import load
 from bluffsim.strategies.loading.strategy_like import Strategy
 
 TWO_PLAYER = "number-bluff:players=2"
-PRINTED = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
-SHIPPED = [*PRINTED, TWO_PLAYER]
-UNPRINTED = ["same-rank+jokers:players=3", "clothing-bluff+open-season+judge:players=5", "multi-card+passing:players=6"]
+# Each shipped player, after any that it starts from. Two of them first train for so many rounds, and then by evidence.
+PARENTS = {
+    **dict.fromkeys(["classic", "multi-card", "number-bluff", TWO_PLAYER], ""),
+    **dict.fromkeys(["descending", "miscount", "repeat", "passing", "up-down"], "classic"),
+    **dict.fromkeys(["animal-bluff", "clothing-bluff", "alternating", "donut-round"], "number-bluff"),
+    **dict.fromkeys(["open-season", "judge", "animal-activity"], "number-bluff"),
+}
+FIRST_ROUNDS = {"number-bluff": 3000, TWO_PLAYER: 6000}
+SHIPPED_CAP = 32
+EXAMPLES = Path(__file__).parents[1] / "examples" / "rules"
 SEED = 2  # of the deals, and of every player but the shipped ones
-SCREEN, FINAL = 150_000, 2_000_000  # turns in a matchup
-FINALISTS = 2
-SETTLED = 0.05
+FINAL = 4_000_000  # turns in a matchup
+TRANSFER_ROUNDS, SECOND_SEED_ROUNDS = 500, 4000
 
 Row = Sequence[str]
 
@@ -57,123 +72,147 @@ class Benchmark:
 
     runner: Runner
     threads: int | None
-    minutes: float | None
+    earlier: Path | None
 
-    def learned(self, rules: Ruleset, minutes: float, *against: Bot, start: LearnedPlayer | None = None) -> TrainState:
-        state = TrainState(start, stage=1) if start else initial_state(rules)
-        trainer = Trainer(rules, state, against, SEED, TrainingBudget(seconds=60 * (self.minutes or minutes)))
-        return trainer.train(self.threads, self.runner.progress)
-
-    def match(self, rules: Ruleset, one: Bot, others: Bot) -> Matchup:
-        return play_matchups(rules, [(one, others)], SEED, FINAL, self.runner)[0]
+    def trained(self, start: TrainState, budget: TrainingBudget, *against: Bot, seed: int = SEED) -> TrainState:
+        return Trainer(start.player.ruleset, start, against, seed, budget).train(self.threads, self.runner.progress)
 
     def table(self, rules: Ruleset, bot: Bot) -> Run:
         return self_play_run(rules, bot, SEED, FINAL, self.runner)
 
-    def best_built_in(self, rules: Ruleset, bot: Bot) -> tuple[str, Matchup]:
-        """Return the built-in that does best at the bot's table. All are screened, and the best few play again."""
-        others = load_all(roster(rules.game), rules)
-        screened = play_matchups(rules, [(other, bot) for other in others], SEED + 1, SCREEN, self.runner)
-        ranked = sorted(zip(others, screened, strict=True), key=lambda pair: -pair[1].wins.value)
-        finals = {other.label: self.match(rules, other, bot) for other, _ in ranked[:FINALISTS]}
-        return max(finals.items(), key=lambda pair: pair[1].wins.value)
+    def match(self, rules: Ruleset, one: Bot, others: Bot, turns: float = FINAL) -> Matchup:
+        return play_matchups(rules, [(one, others)], SEED, turns, self.runner)[0]
+
+    def gain(self, rules: Ruleset, one: Bot, others: Bot) -> str:
+        return points(self.match(rules, one, others).gain(self.table(rules, others)))
 
     def ship(self, variant: str) -> Row:
-        """variant | games | player"""
-        rules = ruleset(variant)
-        state = default_trainer(rules).train(self.threads, self.runner.progress)
-        file = f"{variant.partition(':')[0]}-{rules.rules.players}.json"
-        model_store.write_player(
-            measured(state, self.threads, self.runner), model_store.shipped_folder(rules.game) / file
-        )
-        return f"{state.games:,}", state.player.name
+        """variant | rounds | last doubling's gain | seat shift | best challenger | holds"""
+        rules, parent = ruleset(variant), PARENTS[variant]
+        start = state_from(read_player(shipped_file(parent)), rules) if parent else initial_state(rules)
+        if variant in FIRST_ROUNDS:
+            start = self.trained(start, TrainingBudget(rounds=FIRST_ROUNDS[variant]), seed=DEFAULT_SEED)
+        player = trained_to_hold(Practice(start, DEFAULT_SEED, cap=SHIPPED_CAP), self.threads, self.runner)
+        model_store.write_player(player, shipped_file(variant))
+        return evidence_row(player)
+
+    def evidence(self, variant: str) -> Row:
+        """variant | rounds | last doubling's gain | seat shift | best challenger | holds"""
+        return evidence_row(model_store.learned_for(ruleset(variant)))
 
     def strength(self, variant: str) -> Row:
-        """variant | it among `champion` | the best built-in among it | its seats | turns | unfinished"""
+        """variant | it among `expert` | its seats | turns | unfinished"""
         rules = ruleset(variant)
         bot = load("learned", rules)
-        (name, best), own = self.best_built_in(rules, bot), self.table(rules, bot)
-        alone = play_matchups(rules, [(bot, load("champion", rules))], SEED, FINAL / 4, self.runner)[0]
-        seats = " / ".join(f"{100 * rate:.0f}" for rate in own.seats["win_rate"])
-        ending = in_cell(own.mean_turns, ""), in_cell(own.unfinished_share, "%")
-        return in_cell(alone.wins, "%"), f"`{name}` {in_cell(best.wins, '%')}", seats, *ending
+        alone, own = self.match(rules, bot, load("expert", rules), FINAL / 4), self.table(rules, bot)
+        return in_cell(alone.wins, "%"), seats(own), in_cell(own.mean_turns, ""), in_cell(own.unfinished_share, "%")
 
-    def challenger(self, variant: str) -> Row:
-        """variant | a challenger's games | its gain"""
+    def versus(self, variant: str) -> Row:
+        """variant | its gain among the player of the same name in the folder `--earlier`"""
         rules = ruleset(variant)
-        player = model_store.learned_for(rules)
-        state = self.learned(rules, 3, player.bot, start=player)
-        match = self.match(rules, state.player.bot, player.bot)
-        return f"{state.games:,}", points(match.gain(self.table(rules, player.bot)))
+        earlier = read_player((self.earlier or Path()) / shipped_file(variant).name)
+        return [self.gain(rules, load("learned", rules), earlier.bot)]
+
+    def challengers(self, file: str) -> Row:
+        """a player's file | a trained copy's gain | a trained outsider's"""
+        player = read_player(Path(file))
+        state = replace(state_from(player, player.ruleset), rounds=2 * first_rounds(player.ruleset))
+        table = self.table(player.ruleset, player.bot)
+        return [
+            points(challenge(state, table, each, SEED, self.threads, self.runner).gain) for each in (COPY, OUTSIDER)
+        ]
 
     def seeds(self, variant: str) -> Row:
-        """variant | the shipped player's seat lead | another seed's | so it is"""
+        """variant | the shipped player's seats | those of another seed, from scratch | seat shift"""
         rules = ruleset(variant)
-        other = default_trainer(rules, DEFAULT_SEED + 1).train(self.threads, self.runner.progress).player.bot
-        gaps = [self.table(rules, bot).seat_gap for bot in (load("learned", rules), other)]
-        apart = abs(gaps[0][2].value - gaps[1][2].value)
-        leads = (f"seat {best}: {points(lead)}" for best, _, lead in gaps)
-        return *leads, "settled" if apart <= SETTLED else "unsettled"
+        rounds = SECOND_SEED_ROUNDS if rules.game.name == "cheat" else first_rounds(rules)
+        other = self.trained(initial_state(rules), TrainingBudget(rounds=rounds)).player.bot
+        tables = [self.table(rules, bot) for bot in (load("learned", rules), other)]
+        shift = np.ptp((tables[0].seats["win_rate"] - tables[1].seats["win_rate"]).to_numpy())
+        return *map(seats, tables), f"{100 * shift:.1f}"
 
-    def fresh(self, variant: str) -> Row:
-        """after 3 minutes | it among `champion` | `champion` among it | the best built-in's gain | seat 1 | memory"""
-        rules = ruleset(variant)
-        bot, champion = self.learned(rules, 3).player.bot, load("champion", rules)
-        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        alone, visited = play_matchups(rules, [(bot, champion), (champion, bot)], SEED, FINAL / 2, self.runner)
-        (name, best), own = self.best_built_in(rules, bot), self.table(rules, bot)
-        first = Estimate(*own.seats.loc[0, ["win_rate", "low", "high"]])
-        wins = in_cell(alone.wins, "%"), in_cell(visited.wins, "%")
-        return *wins, f"`{name}` {points(best.gain(own))}", in_cell(first, "%"), f"{megabytes} MB"
+    def transfer(self, variant: str) -> Row:
+        """variant | a player from the nearest rules, among one from scratch | the reverse"""
+        rules, budget = ruleset(variant), TrainingBudget(rounds=TRANSFER_ROUNDS)
+        warm, cold = (self.trained(start(rules), budget).player.bot for start in (starting_state, initial_state))
+        return self.gain(rules, warm, cold), self.gain(rules, cold, warm)
+
+    def examples(self, variant: str) -> Row:
+        """variant | rounds | last doubling's gain | seat shift | best challenger | holds | CPU seconds"""
+        started, practice = time.process_time(), Practice(starting_state(ruleset(variant)), SEED)
+        return *evidence_row(
+            trained_to_hold(practice, self.threads, self.runner)
+        ), f"{time.process_time() - started:.0f}"
 
     def duel(self, variant: str) -> Row:
-        """after 2 minutes | seat 1 | the exact best response's gain"""
-        rules = ruleset(variant)
-        player = self.learned(rules, 2).player
+        """variant | seat 1 | the exact best response's gain"""
+        player = model_store.learned_for(rules := ruleset(variant))
         first = Estimate(*self.table(rules, player.bot).seats.loc[0, ["win_rate", "low", "high"]])
         return in_cell(first, "%"), f"{100 * (sum(best_wins(player)) / 2 - 0.5):.1f}"
 
     def regular(self, variant: str) -> Row:
-        """after 1 minute against `regular` | a challenger's gain"""
-        rules = ruleset(variant)
-        regular = load("regular", rules)
-        match = self.match(rules, self.learned(rules, 1, regular).player.bot, regular)
-        return [points(match.gain(self.table(rules, regular)))]
+        """after 1,000 rounds against `regular` | its gain"""
+        regular = load("regular", rules := ruleset(variant))
+        return [
+            self.gain(
+                rules, self.trained(initial_state(rules), TrainingBudget(rounds=1000), regular).player.bot, regular
+            )
+        ]
 
     def shield(self, variant: str) -> Row:
-        """after 250 rounds | a copy that spends its shield at the first chance | its gain"""
+        """after 500 rounds | the gain of a copy that spends its shield at the first chance"""
         rules = ruleset(variant)
-        trainer = Trainer(rules, initial_state(rules), [], SEED, TrainingBudget(rounds=250))
-        player = trainer.train(self.threads, self.runner.progress).player
-        model_store.store(player)
-        match = self.match(rules, load(Strategy(shield, base=player.name), rules), player.bot)
-        return in_cell(match.wins, "%"), points(match.gain(self.table(rules, player.bot)))
+        model_store.store(player := self.trained(starting_state(rules), TrainingBudget(rounds=500)).player)
+        return [self.gain(rules, load(Strategy(shield, base=player.name), rules), player.bot)]
 
     def pace(self, variant: str) -> Row:
-        """a second, on one core | decisions learned from | games played"""
+        """a second of CPU time | decisions learned from | turns played"""
         rules = ruleset(variant)
-        trainer = Trainer(rules, initial_state(rules), [], SEED, TrainingBudget(seconds=20))
+        player = model_store.learned_for(rules)
+        trainer = Trainer(rules, state_from(player, rules), [], SEED, TrainingBudget(rounds=100))
         next(steps := trainer.steps(1, self.runner.progress))
-        before, started = trainer.state.choices, time.perf_counter()
+        before, started = trainer.state.choices, time.process_time()
         for _ in steps:
             pass
-        decisions = (trainer.state.choices - before) / (time.perf_counter() - started)
+        decisions = (trainer.state.choices - before) / (time.process_time() - started)
         with Runner(ThreadPool(1)) as runner:
-            started = time.perf_counter()
-            played = self_play_run(rules, load("learned", rules), SEED, FINAL, runner).games
-            return f"{decisions:,.0f}", f"{played / (time.perf_counter() - started):,.0f}"
+            started = time.process_time()
+            run = self_play_run(rules, player.bot, SEED, FINAL, runner)
+            return f"{decisions:,.0f}", f"{run.games * run.mean_turns.value / (time.process_time() - started):,.0f}"
+
+
+def shipped_file(variant: str) -> Path:
+    rules = ruleset(variant)
+    return model_store.shipped_folder(rules.game) / f"{variant.partition(':')[0]}-{rules.rules.players}.json"
+
+
+def seats(table: Run) -> str:
+    return " / ".join(f"{100 * rate:.0f}" for rate in table.seats["win_rate"])
+
+
+def evidence_row(player: LearnedPlayer) -> Row:
+    evidence = player.evidence
+    assert evidence and evidence.improvement and evidence.best_challenger and evidence.seat_shift is not None
+    name, gain = evidence.best_challenger
+    figures = points(Estimate(*evidence.improvement)), f"{100 * evidence.seat_shift:.1f}"
+    return f"{evidence.rounds:,}", *figures, f"{name}: {points(Estimate(*gain))}", "yes" if evidence.holds else "no"
+
+
+def with_example(name: str) -> str:
+    """Return the variant for an example rule file, which names its game in its imports."""
+    is_cheat = "bluffsim.cheat" in (EXAMPLES / name).read_text()
+    return f"{'multi-card' if is_cheat else 'number-bluff'}+{EXAMPLES / name}"
 
 
 SECTIONS = {
-    "ship": SHIPPED,
-    "strength": SHIPPED,
-    "challenger": SHIPPED,
-    "seeds": PRINTED,
-    "fresh": ["multi-card", *UNPRINTED],
+    **{name: list(PARENTS) for name in ("ship", "evidence", "strength", "versus", "seeds")},
+    "challengers": [str(shipped_file("classic"))],
+    "transfer": ["multi-card:players=5", with_example("soft_call.py"), "number-bluff:lives=5"],
+    "examples": [with_example(path.name) for path in sorted(EXAMPLES.glob("*.py"))],
     "duel": [TWO_PLAYER],
     "regular": [TWO_PLAYER],
-    "shield": [f"multi-card+{Path(__file__).parents[1] / 'examples' / 'rules' / 'shield.py'}"],
-    "pace": ["multi-card"],
+    "shield": [with_example("shield.py")],
+    "pace": ["multi-card", "classic", "number-bluff"],
 }
 
 
@@ -182,10 +221,10 @@ def main() -> None:
     parser.add_argument("section", choices=SECTIONS)
     parser.add_argument("variants", nargs="*", metavar="VARIANT", help="in place of the section's own")
     parser.add_argument("--threads", type=int)
-    parser.add_argument("--minutes", type=float, help="of learning, in place of the section's own")
+    parser.add_argument("--earlier", type=Path, help="a folder of earlier players, for the section `versus`")
     arguments = parser.parse_args()
     with Runner(ThreadPool(arguments.threads)) as runner:
-        measure = getattr(Benchmark(runner, arguments.threads, arguments.minutes), arguments.section)
+        measure = getattr(Benchmark(runner, arguments.threads, arguments.earlier), arguments.section)
         print(f"| {measure.__doc__} |\n|{'---|' * (measure.__doc__.count('|') + 1)}")
         for variant in arguments.variants or SECTIONS[arguments.section]:
             print(f"| `{variant}` | {' | '.join(measure(variant))} |", flush=True)

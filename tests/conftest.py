@@ -5,8 +5,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from bluffsim.analyses.training import evaluation, exploit, trainer
-from bluffsim.api.common import first_use
+from bluffsim.analyses.training import evaluation, exploit, practice, trainer
 from bluffsim.commands import cli as group
 from bluffsim.strategies.learned import model_store
 
@@ -49,5 +48,6 @@ def own_model_store(tmp_path, monkeypatch):
     """Learned players are kept apart from the cache, and their courses are short. Compiled code stays where it is."""
     monkeypatch.setattr(model_store, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr(model_store, "_unsaved", {})
-    monkeypatch.setattr(trainer, "full_budget", lambda rules: trainer.TrainingBudget(rounds=2))
-    monkeypatch.setattr(first_use, "_ROUNDS_TO_TIME", 2)
+    monkeypatch.setattr(trainer, "first_rounds", lambda rules: 1)
+    monkeypatch.setattr(trainer, "_ROUNDS_TO_TIME", 1)
+    monkeypatch.setattr(practice, "CAP", 2)

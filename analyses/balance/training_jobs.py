@@ -4,16 +4,15 @@ Each ruleset gets a self-play player if it has none. Each focus also gets rivals
 barred from bluffing or from calling, if the game has those moves.
 """
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from bluffsim.analyses.balance.case import UNBARRED, Case
-from bluffsim.analyses.balance.jobs import SwapJob
-from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.analyses.training import trainer
-from bluffsim.analyses.training.evaluation import measured
+from bluffsim.analyses.training.challengers import best_response
+from bluffsim.analyses.training.evaluation import trained_to_hold
 from bluffsim.analyses.training.ppo import TrainState, initial_state
+from bluffsim.analyses.training.practice import USUAL, Practice
 from bluffsim.analyses.training.trainer import DEFAULT_SEED, Trainer, TrainingBudget
 from bluffsim.sim.core.game import HANDICAPS
 from bluffsim.sim.core.variants import Ruleset
@@ -22,69 +21,57 @@ from bluffsim.sim.engine.jobs.runner import Progress, Runner, ThreadPool
 from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 from bluffsim.strategies.learned import model_store
+from bluffsim.strategies.learned.evidence import Evidence
 from bluffsim.strategies.learned.player import Layers, LearnedPlayer
 
 # Any rival gains by training against the table. So a handicap's cost is measured against a rival without one.
 RIVALS = (UNBARRED, *HANDICAPS)
-_RIVALS_SHARE = 0.25  # of the full training budget
-_TEST_GAMES_PER_ROUND = 20  # to see whether a rival has improved at all
-_ROUNDS_TO_TIME = 6
-NOVICE_SHARE = 0.02  # of the full training budget
+_RIVALS_SHARE = 0.5  # of the first stage of practice
+NOVICE_SHARE = 0.02  # of the same
+
+Trained = tuple[Sequence[Layers], Evidence | None]
 
 
 @dataclass(frozen=True)
 class TrainingJob:
-    """One player to train. As a job it has one unit, whose only row is the player's networks."""
+    """One player to train. As a job it has one unit, whose only row is the player's networks and evidence."""
 
     ruleset: Ruleset
-    rounds: int
     rival: str = ""  # one of RIVALS, if it learns against a table of the `learned` player
-    learned: LearnedPlayer | None = None
+    learned: LearnedPlayer | None = None  # to start from
+
+    games_per_unit = 1
 
     @property
-    def games_per_unit(self) -> int:
-        """Progress is counted in rounds."""
-        return self.rounds
+    def rounds(self) -> int:
+        """The rounds that a rival trains for, or that a player is expected to need."""
+        return max(int((_RIVALS_SHARE if self.rival else USUAL) * trainer.first_rounds(self.ruleset)), 1)
 
     @property
-    def _start(self) -> TrainState:
-        if self.learned:
-            return TrainState(replace(self.learned, ruleset=self.ruleset, is_weak=None), stage=1)
-        return initial_state(self.ruleset)
+    def start(self) -> TrainState:
+        return trainer.state_from(self.learned, self.ruleset) if self.learned else trainer.starting_state(self.ruleset)
 
     @property
     def matches(self) -> Sequence[Match]:
-        return [Match(self.ruleset, [self._start.player.bot] * self.ruleset.rules.players)]
+        return [Match(self.ruleset, [self.start.player.bot] * self.ruleset.rules.players)]
 
-    def trainer(self) -> Trainer:
-        against, handicap = [self._start.player.bot] if self.rival else [], "" if self.rival == UNBARRED else self.rival
-        return Trainer(self.ruleset, self._start, against, DEFAULT_SEED, TrainingBudget(rounds=self.rounds), handicap)
-
-    def train(self, threads: int, progress: Progress) -> Sequence[Layers]:
-        training = self.trainer()
-        for _ in training.steps(threads, Progress()):
-            progress.advance(1)
-        player = training.state.player
-        return (self._start.player if self.rival and not self._has_improved(player) else player).networks
-
-    def _has_improved(self, player: LearnedPlayer) -> bool:
-        """Return whether a rival wins at least as often as it began.
-
-        In long games, brief training can make it worse.
-        """
-        learned = self._start.player.bot
-        schedule = Schedule.of(self.ruleset, [learned] * self.ruleset.rules.players, DEFAULT_SEED)
-        job = SwapJob(schedule, {"wins": (_as_rival(player.bot, self.rival),)}, (_as_rival(learned, self.rival),))
-        _, before, after, *_ = job(range(_TEST_GAMES_PER_ROUND * self.rounds)).sums["wins"]
-        return after >= before
+    def train(self, runner: Runner) -> Trained:
+        start, threads = self.start, runner.pool.size
+        if not self.rival:
+            player = trained_to_hold(Practice(start, DEFAULT_SEED), threads, runner)
+            return player.networks, player.evidence
+        handicap = "" if self.rival == UNBARRED else self.rival
+        rival = best_response(start, start.player.bot, DEFAULT_SEED, self.rounds, threads, runner, handicap)
+        return rival.player.networks, None
 
     def __call__(self, units: range) -> Tally:
-        return Tally(rows=[self.train(1, Progress())])
+        with Runner(ThreadPool(1)) as runner:
+            return Tally(rows=[self.train(runner)])
 
-    def store(self, networks: Sequence[Layers]) -> None:
-        player = replace(self._start.player, networks=networks)
-        if self.rival:
-            model_store.store_rival(self._start.player, self.rival, player)
+    def store(self, trained: Trained) -> None:
+        player = replace(self.start.player, networks=trained[0], evidence=trained[1])
+        if self.rival and self.learned:
+            model_store.store_rival(self.learned, self.rival, player)
         else:
             model_store.store(player, as_learned=True)
 
@@ -98,26 +85,17 @@ def train_missing(
 ) -> None:
     """Train, evaluate and store the learned players that these cases lack, and the rivals of some.
 
-    First `announce` is called with the number of players to train and the estimated seconds.
+    A stored player with no evidence, as from an earlier release, is trained on. First `announce` is called with the
+    number of players to train and the estimated seconds.
     """
     tables, focuses = _distinct(cases), _distinct(with_rivals)
-    players = [TrainingJob(rules, _full_rounds(rules)) for rules in tables if not model_store.found_for(rules)]
+    found = [(rules, model_store.found_for(rules)) for rules in tables]
+    players = [TrainingJob(rules, learned=player) for rules, player in found if not (player and player.evidence)]
     if jobs := [*players, *_rivals(focuses)]:
-        runner.progress.begin("Training")
         announce(len(jobs), _estimated_seconds(players, _rivals(focuses), runner))
-        runner.progress.expect(sum(job.rounds for job in jobs))
         _train_all(players, runner)
         _train_all(_rivals(focuses), runner)  # now each has its player
-    for rules in tables:
-        _measure(rules, runner)
     runner.progress.begin("Playing")
-
-
-def _measure(rules: Ruleset, runner: Runner) -> None:
-    """Evaluate the cached player for these rules, unless that has been done. No finding rests on it until then."""
-    if not model_store.shipped(rules) and (player := model_store.found_for(rules)) and player.is_weak is None:
-        state = TrainState(replace(player, ruleset=rules), rounds=_full_rounds(rules), stage=1)
-        model_store.store(measured(state, _threads(runner), runner), as_learned=True)
 
 
 def _threads(runner: Runner) -> int | None:
@@ -125,11 +103,11 @@ def _threads(runner: Runner) -> int | None:
 
 
 def novice(rules: Ruleset, runner: Runner) -> Bot:
-    """Train a player for a small share of the full budget, and store it so that it can be seated by its name."""
-    budget = TrainingBudget(rounds=max(round(NOVICE_SHARE * _full_rounds(rules)), 1))
+    """Train a player for a few rounds, and store it so that it can be seated by its name."""
+    budget = TrainingBudget(rounds=max(round(NOVICE_SHARE * trainer.first_rounds(rules)), 1))
     player = Trainer(rules, initial_state(rules), [], DEFAULT_SEED, budget).train(_threads(runner), Progress()).player
     model_store.store(player)
-    return replace(player, is_weak=False).bot  # it stands for a beginner, so being weak is no reason to distrust it
+    return player.unchecked_bot  # it stands for a beginner, so being weak is no reason to distrust it
 
 
 def seat_rivals(case: Case) -> None:
@@ -138,10 +116,6 @@ def seat_rivals(case: Case) -> None:
         rivals = {kind: model_store.rival_of(learned, kind) for kind in RIVALS}
         if all(rivals.values()):
             case.adapted = {kind: _as_rival(rival.bot, kind) for kind, rival in rivals.items() if rival}
-
-
-def _full_rounds(ruleset: Ruleset) -> int:
-    return int(trainer.full_budget(ruleset).rounds)
 
 
 def _distinct(cases: Sequence[Case]) -> list[Ruleset]:
@@ -157,9 +131,9 @@ def _rivals(rulesets: Sequence[Ruleset]) -> list[TrainingJob]:
     """Return a job for each rival that the model store lacks."""
     jobs = []
     for rules in rulesets:
-        learned, rounds = model_store.found_for(rules), max(int(_RIVALS_SHARE * _full_rounds(rules)), 1)
+        learned = model_store.found_for(rules)
         missing = [kind for kind in RIVALS if not (learned and model_store.rival_of(learned, kind))]
-        jobs += [TrainingJob(rules, rounds, kind, learned) for kind in missing]
+        jobs += [TrainingJob(rules, kind, learned) for kind in missing]
     return jobs
 
 
@@ -168,15 +142,17 @@ def _train_all(jobs: Sequence[TrainingJob], runner: Runner) -> None:
     if isinstance(runner.pool, ThreadPool):
         for job in jobs:
             job.matches[0].compile(runner.progress.compiling)
-            job.store(job.train(runner.pool.size, runner.progress))
+            job.store(job.train(runner))
     else:
+        runner.progress.begin("Training")
+        runner.progress.expect(len(jobs))
         own_runner = Runner(runner.pool, runner.progress)  # so that these long units don't shrink the games' chunks
         for index, _, tally in own_runner.chunks([(job, range(1)) for job in jobs]):
             jobs[index].store(*tally.rows)
 
 
 def _estimated_seconds(players: Sequence[TrainingJob], rivals: Sequence[TrainingJob], runner: Runner) -> float:
-    """Estimate the training time from a few rounds. A round is a fixed number of choices, so variants are alike."""
+    """Estimate the training time from a few rounds."""
     here = isinstance(runner.pool, ThreadPool)
     workers, threads = (1, runner.pool.size) if here else (runner.pool.size, 1)
     samples = {(job.ruleset.game.name, bool(job.rival)): job for job in (*players, *rivals)}
@@ -188,6 +164,5 @@ def _estimated_seconds(players: Sequence[TrainingJob], rivals: Sequence[Training
 
 
 def _seconds_per_round(job: TrainingJob, threads: int, progress: Progress) -> float:
-    job.matches[0].compile(progress.compiling)
-    ends = [time.monotonic() for _ in replace(job, rounds=_ROUNDS_TO_TIME + 1).trainer().steps(threads, Progress())]
-    return (ends[-1] - ends[0]) / _ROUNDS_TO_TIME
+    start = job.start
+    return trainer.seconds_per_round(start, [start.player.bot] if job.rival else [], threads, progress)

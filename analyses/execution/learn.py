@@ -8,9 +8,9 @@ from bluffsim.analyses.execution.differences import differences
 from bluffsim.analyses.execution.resumable import Resumable
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.training.evaluation import CurvePoint, Evaluation
-from bluffsim.analyses.training.ppo import TrainState
-from bluffsim.analyses.training.trainer import Trainer, TrainingBudget, is_fully_trained, starting_state
-from bluffsim.analyses.tuning.cma_search import StopReason
+from bluffsim.analyses.training.ppo import TrainState, initial_state
+from bluffsim.analyses.training.practice import Practice, Stage, StoppedBy
+from bluffsim.analyses.training.trainer import TrainingBudget, starting_state
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Runner
@@ -26,6 +26,7 @@ class SavedTraining:
     setup: Setup  # its strategies are the opponents that the player trained against
     state: TrainState
     curve: list[CurvePoint]
+    stages: list[Stage]
 
 
 @dataclass
@@ -35,10 +36,11 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
     ruleset: Ruleset
     against: Sequence[Bot]
     seed: int
-    budget: TrainingBudget
+    limit: TrainingBudget | None
+    from_scratch: bool
     threads: int | None
     notify: Callable[[str], None]
-    stopped_by: StopReason | None = field(default=None, init=False)  # None during training
+    stopped_by: StoppedBy | None = field(default=None, init=False)  # None during training
     _saved: SavedTraining | None = field(default=None, init=False)
 
     def restore(self, saved: SavedTraining) -> list[str]:
@@ -51,46 +53,40 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
         return differences(replace(before, ruleset=now.ruleset) if same_rules else before, now)
 
     @cached_property
-    def _trainer(self) -> Trainer:
-        start = self._saved.state if self._saved else starting_state(self.ruleset, self.against)
-        return Trainer(self.ruleset, start, self.against, self.seed, self.budget)
-
-    @cached_property
     def evaluation(self) -> Evaluation:
         """The player and its figures so far. It starts from any restored state, so read it only after `restore`."""
-        curve = self._saved.curve if self._saved else []
-        return Evaluation(self.ruleset, self._trainer.state, self.against, self.seed, curve)
+        if saved := self._saved:
+            start = replace(saved.state, player=replace(saved.state.player, ruleset=self.ruleset))
+            return Evaluation(Practice(start, self.seed, self.limit, self.against), saved.curve, saved.stages)
+        start = initial_state(self.ruleset) if self.from_scratch else starting_state(self.ruleset, self.against)
+        return Evaluation(Practice(start, self.seed, self.limit, self.against))
 
     def so_far(self) -> Evaluation | None:
-        return self.evaluation if self._trainer.rounds else None
+        return self.evaluation if self.evaluation.practice.rounds else None
 
     def play(self, runner: Runner) -> Iterator[bool]:
-        trainer, evaluation = self._trainer, self.evaluation
+        evaluation, practice = self.evaluation, self.evaluation.practice
         try:
             yield from self._train(runner)
         except KeyboardInterrupt:
-            if trainer.rounds:
+            if practice.rounds:
                 yield True
-                if trainer.fraction_done < 1:
-                    self.notify("Measuring the player so far. Ctrl-C again skips that.")
-                evaluation.run(trainer.snapshots, runner, briefly=True)
+                self.notify("Measuring the player so far. Ctrl-C again skips that.")
+                evaluation.run(runner, briefly=True)
             raise
         yield True  # the evaluation is one long step
-        evaluation.run(trainer.snapshots, runner)
-        evaluation.train_challenger(self.threads, runner)
-        self.stopped_by = "time" if trainer.ran_out_of_time else "games"
-        is_unsuitable = evaluation.against or evaluation.is_weak or evaluation.seldom_won
-        model_store.store(evaluation.player, as_learned=is_fully_trained(evaluation.state) and not is_unsuitable)
+        evaluation.run(runner)
+        practice.challenge(self.threads, runner)
+        self.stopped_by = practice.stopped_by
+        is_final = not self.against and (evaluation.player.holds or self.stopped_by == "cap")
+        model_store.store(evaluation.player, as_learned=is_final)
 
     def _train(self, runner: Runner) -> Iterator[bool]:
-        trainer = self._trainer
-        runner.progress.begin("Training")
+        practice = self.evaluation.practice
         try:
-            for _ in trainer.steps(self.threads, runner.progress):
-                self.evaluation.state = trainer.state
-                yield False
+            yield from practice.steps(self.threads, runner)
         finally:
             with uninterrupted():
-                self.evaluation.state, self.stopped_by = trainer.state, "interrupted"  # until it is evaluated too
-                if trainer.rounds:
-                    model_store.store(trainer.state.player)
+                self.stopped_by = "interrupted"  # until it is evaluated too
+                if practice.rounds:
+                    model_store.store(practice.state.player)

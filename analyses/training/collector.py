@@ -10,25 +10,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bluffsim.analyses.training import losses
+from bluffsim.analyses.training.layers import Bytes, Floats
 from bluffsim.analyses.training.losses import Ints
-from bluffsim.analyses.training.network import Bytes, Floats, Network
+from bluffsim.analyses.training.network import logits_of
 from bluffsim.analyses.training.rewards import Rewards
 from bluffsim.sim.engine.batch.block import NOBODY
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.isolation.seat_state import SharedDataChanged
 from bluffsim.sim.engine.match import Match
+from bluffsim.sim.engine.policy.policy_net import PolicyNet
+from bluffsim.sim.engine.policy.position_entry import position_entry
 from bluffsim.sim.engine.policy.rollout_buffer import CHOICE_WORDS, RolloutBuffer
 from bluffsim.sim.engine.rollout import CompiledCodeFailed, Rollout
 from bluffsim.sim.engine.rollout_modes import BatchMode
 from bluffsim.sim.errors import RuleError
 from bluffsim.strategies.learned.learner_spec import Hyperparams
-from bluffsim.strategies.learned.player import LEARNED, Layers, LearnedPlayer, bot_with, learner_of, load_weights
+from bluffsim.strategies.learned.player import LEARNED, Layers, LearnedPlayer, learner_of, load_weights
 
 _GAMES_PER_ROLLOUT = 8192
 _LANES = 64
 _MIN_KEEP_CHANCE = 1 / 16
-_SHAPING_END = 0.5  # the schedule progress by which reward shaping has faded out
-_LATE_SHAPING, _LONG_GAME = 0.6, 300  # but this share of the shaping returns by this turn of a game
+_LATE_SHAPING, _LONG_GAME = 0.6, 300  # shaping returns from this turn of a game, up to this share by twice as long
+_CRITIC_SHARE = 0.5  # of the states that the critic trains on, since those of one game are much alike
+_KEEP_FACTOR = 2  # a step is kept for certain if its advantage is at least half the average in size
 _IN_PROGRESS = -3  # in place of a game's winner
 
 
@@ -77,9 +81,10 @@ class Collector:
         self._buffer, self._nets = RolloutBuffer(), player.blank_nets()
         self._buffer.min_keep_chance = _MIN_KEEP_CHANCE
         self._buffer.choice_words = CHOICE_WORDS if player.layouts else 0
+        self._buffer.position_entry = position_entry(ruleset.game).address if spec.heads else 0
         for head, net in enumerate(self._nets):
             net.head, net.rollout_buffer = head, self._buffer.address
-        trainee = bot_with(self._nets, ruleset.game, LEARNED, list(player.layouts))
+        trainee = player.bot_running(self._nets, LEARNED)
         trainee = trainee.barred_from(handicap) if handicap else trainee
         self.bots = [other or trainee for other in others]
         self.match = Match(self._ruleset, self.bots)
@@ -122,22 +127,27 @@ class Collector:
         return self._rows("table", self._buffer.positions, self._buffer.table_words)
 
     def _rows(self, name: str, count: int, words: int) -> Bytes:
-        return np.asarray(getattr(self._buffer, name))[:count, :words].view(np.uint8)
+        return np.asarray(getattr(self._buffer, name)).view(np.uint8)[:count, : 8 * words]
 
-    def experience(self, critic: Network, hyperparams: Hyperparams, stage: float) -> Experience:
-        """Return the training data of the last `collect`. `stage` is the schedule progress, from 0 to 1."""
+    def experience(
+        self, critic: PolicyNet, hyperparams: Hyperparams, shaping_share: float, random: np.random.Generator
+    ) -> Experience:
+        """Return the training data of the last `collect`. `shaping_share` is how much of the early shaping is left."""
         buffer, outcomes = self._buffer, self._outcomes
-        states = self._rows("table", buffer.positions, len(critic.mean) // 8)  # under some rules a seat never chooses
+        states = self._rows("table", buffer.positions, critic.features // 8)  # under some rules a seat never chooses
         first_seat, scores, game, turn = (
             np.asarray(column)[: buffer.positions]
             for column in (buffer.first_seat, buffer.scores, buffer.game, buffer.turn)
         )
         rewards = Rewards(self._ruleset.rules)
-        values, heuristic = rewards.expected(critic.forward(states)[-1]), rewards.of_scores(scores[:, : len(self.bots)])
+        values, heuristic = (
+            rewards.expected(logits_of(critic, states, len(self.bots) + 1)),
+            rewards.of_scores(scores[:, : len(self.bots)]),
+        )
         is_over = (outcomes.winner != _IN_PROGRESS) & ~(self._truncates & (outcomes.winner == NOBODY))
         endings, targets = (rewards.of_games(outcomes), is_over), np.empty_like(values)
-        late = _LATE_SHAPING * np.minimum(turn / _LONG_GAME, 1)
-        shaping = hyperparams.shaping_coef * np.maximum(1 - stage / _SHAPING_END, late, dtype=np.float32)
+        late = _LATE_SHAPING * np.clip(turn / _LONG_GAME - 1, 0, 1)
+        shaping = hyperparams.shaping_coef * np.maximum(shaping_share, late, dtype=np.float32)
         has_target = losses.td_lambda_targets(
             values, heuristic, first_seat, game, turn, *endings, hyperparams.bootstrap_weight, shaping, targets
         )
@@ -155,10 +165,16 @@ class Collector:
             )
         )
         advantage = (targets - values)[position, (seat - first_seat[position]) % len(self.bots)]
+        # A step whose result was as expected teaches little, so those are subsampled and weighted up.
+        surprise = np.abs(advantage) * weight
+        keep_chance = np.clip(
+            _KEEP_FACTOR * surprise / (surprise.sum() / max(len(surprise), 1) + 1e-9), hyperparams.min_keep_chance, 1
+        )
+        is_kept, weight = has_target[position] & (random.random(len(weight)) < keep_chance), weight / keep_chance
         steps = []
         for net in self._nets:
-            of_head = (head == net.head) & has_target[position]
-            rows = np.repeat(of_head, options)
+            of_head = (head == net.head) & is_kept
+            rows, of_head = np.flatnonzero(np.repeat(of_head, options)), np.flatnonzero(of_head)
             features = self._rows("row", buffer.rows, net.features // 8)[rows]
             legal = np.asarray(buffer.legal)[: buffer.rows][rows]
             steps.append(
@@ -166,5 +182,6 @@ class Collector:
                     features, legal, *(column[of_head] for column in (options, chosen, chance, weight, advantage))
                 )
             )
-        positions = CriticBatch(states[has_target], targets[has_target])
+        sample = np.flatnonzero(has_target & (random.random(len(states)) < _CRITIC_SHARE))
+        positions = CriticBatch(states[sample], targets[sample])
         return Experience(positions, steps, buffer.choices, self._games)

@@ -1,19 +1,21 @@
 """The small floating-point network that `ppo.py` trains, and its quantisation to the integers that the engine runs."""
 
-from math import log
+from collections.abc import Sequence
+from itertools import pairwise
+from math import log, prod
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bluffsim.sim.engine.policy.policy_net import UNIT_BITS, WEIGHT_BITS
-from bluffsim.strategies.learned.player import Layers, shapes_of
-
-Floats = NDArray[np.float32]
-Bytes = NDArray[np.uint8]
+from bluffsim.analyses.training import layers
+from bluffsim.analyses.training.layers import BETA1, BETA2, NO_FLOOR, Bytes, Floats
+from bluffsim.sim.engine.batch.record import CACHE_LINE
+from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
+from bluffsim.sim.engine.policy.policy_net import MAX_HIDDEN, UNIT_BITS, WEIGHT_BITS, PolicyNet
+from bluffsim.strategies.learned.player import Layers
 
 _MIN_STD = 0.5  # a feature that is seldom seen is not magnified beyond this
-_BETA1, _BETA2 = 0.9, 0.99  # Adam's decay rates
+_NO_BIASES = np.zeros(MAX_HIDDEN, np.float32)
 # For each layer, the factors that quantise its weights and its biases. Quantised logits are in base 2.
 _SCALES = (
     (2**WEIGHT_BITS, 2**WEIGHT_BITS),
@@ -25,21 +27,23 @@ _SCALES = (
 class Network:
     """A perceptron with two hidden ReLU layers, whose features are normalised to a mean of 0 and a deviation of 1."""
 
-    def __init__(self, features: int, outputs: int, dtype: type[np.floating[Any]] = np.float32) -> None:
-        self._shapes = shapes_of(features, outputs)
+    def __init__(self, features: int, hidden: Sequence[int]) -> None:
+        self._shapes = list(pairwise([features, *hidden, ACTIONS]))
         size = sum((inputs + 1) * units for inputs, units in self._shapes)
-        self.parameters, self.gradients, self._first_moment, self._second_moment = np.zeros((4, size), dtype)
+        self.parameters, self.gradients, self._first_moment, self._second_moment = _aligned(4, size)
         self.layers, self._layer_gradients = self._split(self.parameters), self._split(self.gradients)
-        self.mean, self.scale = np.zeros(features, dtype), np.ones(features, dtype)
+        self.mean, self.scale = np.zeros(features, np.float32), np.ones(features, np.float32)
+        self._folded = _aligned(features, hidden[0]), _aligned(hidden[0])
+        self._transposed = [_aligned(units, inputs) for inputs, units in self._shapes[1:]]
         self._steps = 0
 
     def _split(self, numbers: Floats) -> list[tuple[Floats, Floats]]:
         """Return each layer's weights and biases, as views of one flat array."""
-        layers = []
+        parts = []
         for inputs, units in self._shapes:
             weights, biases, numbers = np.split(numbers, [inputs * units, (inputs + 1) * units])
-            layers.append((weights.reshape(inputs, units), biases))
-        return layers
+            parts.append((weights.reshape(inputs, units), biases))
+        return parts
 
     @property
     def is_blank(self) -> bool:
@@ -50,62 +54,80 @@ class Network:
         """Give the hidden layers random weights. The last layer is left alone, so a blank network's output stays."""
         for weights, biases in self.layers[:-1]:
             weights[:], biases[:] = random.standard_normal(weights.shape) * (2 / len(weights)) ** 0.5, 0
+        self._fold()
 
     def fit_normalisation(self, rows: Bytes) -> None:
         """Take the features' means and deviations from these rows, without changing the network's output."""
-        weights, biases = self._first_layer()
+        weights, biases = self._folded
         self.mean[:], self.scale[:] = rows.mean(axis=0), 1 / np.maximum(rows.std(axis=0), _MIN_STD)
-        self.layers[0][0][:], self.layers[0][1][:] = weights / self.scale[:, None], biases + self.mean @ weights
+        self.layers[0][0][:] = weights / self.scale[:, None]
+        self.layers[0][1][:] = biases + (self.mean[:, None] * weights).sum(axis=0)
 
-    def _first_layer(self) -> tuple[Floats, Floats]:
-        """Return the first layer's weights and biases with the normalisation folded in."""
-        weights = self.layers[0][0] * self.scale[:, None]
-        return weights, (self.layers[0][1] - self.mean @ weights).astype(weights.dtype, copy=False)
+    def _fold(self) -> None:
+        """Remake the first layer with the normalisation folded in. Call it whenever the parameters change."""
+        layers.fold(*self.layers[0], self.mean, self.scale, *self._folded)
 
-    def forward(self, rows: Bytes | Floats) -> list[Floats]:
+    def forward(self, rows: Bytes) -> list[Any]:
         """Return the activations of every layer, from the features to the logits."""
-        activations = [rows.astype(self.parameters.dtype, copy=False)]
-        for place, (weights, biases) in enumerate([self._first_layer(), *self.layers[1:]]):
-            if place:
-                np.maximum(activations[-1], 0, out=activations[-1])
-            activations.append(activations[-1] @ weights)
-            activations[-1] += biases
+        activations: list[Any] = [rows]
+        for (weights, biases), floor in zip([self._folded, *self.layers[1:]], (0.0, 0.0, NO_FLOOR), strict=True):
+            activations.append(np.empty((len(rows), len(biases)), np.float32))
+            layers.forward(activations[-2], weights, biases, floor, activations[-1])
         return activations
 
-    def backward(self, activations: list[Floats], gradient: Floats) -> None:
+    def backward(self, activations: list[Any], of_logits: Floats) -> None:
         """Fill in `gradients`, given the activations from `forward` and a loss's gradient for each logit."""
-        ones = np.ones(len(gradient), gradient.dtype)
-        for place, (weights, biases) in reversed(list(enumerate(self._layer_gradients))):
-            np.matmul(activations[place].T, gradient, out=weights)
-            np.matmul(ones, gradient, out=biases)
-            if place:
-                gradient = gradient @ self.layers[place][0].T
-                gradient *= activations[place] > 0
-        weights -= np.outer(self.mean, biases)
-        weights *= self.scale[:, None]
+        gradient, self.gradients[:] = of_logits, 0
+        for place in (2, 1):
+            inputs, transposed = activations[place], self._transposed[place - 1]
+            layers.parameter_gradients(inputs, gradient, *self._layer_gradients[place])
+            transposed[:], of_inputs = self.layers[place][0].T, np.empty_like(inputs)
+            layers.forward(gradient, transposed, _NO_BIASES, NO_FLOOR, of_inputs)
+            layers.stop_at_inactive_units(of_inputs.ravel(), inputs.ravel())
+            gradient = of_inputs
+        layers.parameter_gradients(activations[0], gradient, *self._layer_gradients[0])
+        layers.unfold_gradients(*self._layer_gradients[0], self.mean, self.scale)
 
     def adam_step(self, rate: float) -> None:
         """Take one step of Adam (Kingma and Ba, 2015) at this learning rate."""
         self._steps += 1
-        self._first_moment += (1 - _BETA1) * (self.gradients - self._first_moment)
-        self._second_moment += (1 - _BETA2) * (self.gradients**2 + 1e-20 - self._second_moment)  # denormals are slow
-        rate *= (1 - _BETA2**self._steps) ** 0.5 / (1 - _BETA1**self._steps)
-        self.parameters -= rate * self._first_moment / np.sqrt(self._second_moment)
+        rate *= (1 - BETA2**self._steps) ** 0.5 / (1 - BETA1**self._steps)
+        layers.adam(self.parameters, self.gradients, self._first_moment, self._second_moment, rate)
+        self._fold()
+
+    def move_towards(self, other: "Network", share: float) -> None:
+        """Move the parameters this share of the way to those of a network with the same normalisation."""
+        self.parameters += np.float32(share) * (other.parameters - self.parameters)
+        self._fold()
 
     def quantised(self) -> Layers:
         """Return the layers as integers, with the normalisation folded in."""
-        layers = zip([self._first_layer(), *self.layers[1:]], _SCALES, strict=True)
-        return [(_rounded(w * by_w, np.int16), _rounded(b * by_b, np.int32)) for (w, b), (by_w, by_b) in layers]
+        parts = zip([self._folded, *self.layers[1:]], _SCALES, strict=True)
+        return [(_rounded(w * by_w, np.int16), _rounded(b * by_b, np.int32)) for (w, b), (by_w, by_b) in parts]
 
     @classmethod
     def of(cls, quantised: Layers) -> Self:
         """Return the floating-point network of some quantised layers."""
-        network = cls(len(quantised[0][0]), len(quantised[-1][1]))
+        network = cls(len(quantised[0][0]), [len(biases) for _, biases in quantised[:-1]])
         for (weights, biases), (w, b), (by_w, by_b) in zip(network.layers, quantised, _SCALES, strict=True):
-            weights[:], biases[:] = w / by_w, b / by_b
+            weights[:, : len(b)], biases[: len(b)] = w / by_w, b / by_b
+        network._fold()
         return network
 
 
+def logits_of(net: PolicyNet, rows: Bytes, outputs: int = ACTIONS) -> Floats:
+    """Return the first logits of each row by a quantised network. The bytes of a row must be contiguous."""
+    logits = np.empty((len(rows), outputs), np.float32)
+    layers.quantised_logits(net.address, rows, logits)
+    return logits
+
+
+def _aligned(*shape: int) -> Floats:
+    """Return zeros that start at a cache line, since a vector that straddles two costs double."""
+    raw = np.zeros(prod(shape) + CACHE_LINE, np.float32)
+    return raw[-raw.ctypes.data % CACHE_LINE // raw.itemsize :][: prod(shape)].reshape(shape)
+
+
 def _rounded(numbers: Floats, dtype: Any) -> Any:
-    limit = min(np.iinfo(dtype).max, 2**30)
+    limit = 2**15 - 1 if dtype is np.int16 else 2**30
     return np.rint(numbers).clip(-limit, limit).astype(dtype)

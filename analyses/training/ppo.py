@@ -9,15 +9,16 @@ import numpy as np
 
 from bluffsim.analyses.training import losses
 from bluffsim.analyses.training.collector import Collector, CriticBatch, Experience, PolicyBatch
-from bluffsim.analyses.training.network import Network
+from bluffsim.analyses.training.network import Network, logits_of
 from bluffsim.analyses.training.rewards import Rewards
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import ThreadPool
-from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
+from bluffsim.sim.engine.policy.policy_net import PolicyNet
 from bluffsim.sim.errors import InputError
 from bluffsim.strategies.learned.pilot import fitted_layouts
-from bluffsim.strategies.learned.player import Layers, LearnedPlayer, feature_counts, learner_of
+from bluffsim.strategies.learned.player import Layers, LearnedPlayer, feature_counts, learner_of, load_weights
+from bluffsim.strategies.learned.transfer import transferred
 
 R = TypeVar("R")
 T = TypeVar("T", CriticBatch, PolicyBatch)
@@ -25,7 +26,9 @@ T = TypeVar("T", CriticBatch, PolicyBatch)
 _MIN_COLLECTORS = 8  # however many threads there are, so that those don't change the player
 _MINIBATCHES = 16  # in one update
 _CRITIC_LEARNING_RATE, _MIN_DECAY = 0.004, 0.02
-_CRITIC_SAMPLE = 0.5  # the share of the states that it trains on, since those of one game are much alike
+_WARM_UP = 16  # rounds over which the learning rate rises, while Adam and the critic settle
+_HIDDEN = (64, 32)  # the units of the critic, and of a choice's network
+_SHAPING_ROUNDS, _SHAPING_STAGE = 750, 0.5  # early reward shaping has faded out by the first of these
 _NO_WINNER_LOGIT = -4  # a new critic's logit for nobody winning
 
 
@@ -39,13 +42,16 @@ class TrainState:
     games: int = 0
     choices: int = 0
     stage: float = 0  # the progress along the learning-rate schedule, from 0 to 1
+    origin: str = ""  # the name of the player that it started from, unless it started untrained
 
 
 def initial_state(ruleset: Ruleset) -> TrainState:
     """Return the state of an untrained player, whose logits are only each head's initial biases."""
     layouts = fitted_layouts(ruleset)
-    networks = [Network(features, ACTIONS) for features in feature_counts(ruleset, layouts)]
-    for head, network in zip(learner_of(ruleset.game).heads, networks, strict=False):
+    spec = learner_of(ruleset.game)
+    sizes = [*(head.hidden for head in spec.heads), *[_HIDDEN] * len(layouts)]
+    networks = list(map(Network, feature_counts(ruleset, layouts), sizes))
+    for head, network in zip(spec.heads, networks, strict=False):
         for action, bias in head.initial_biases.items():
             network.layers[-1][1][action] = bias
     return TrainState(LearnedPlayer(ruleset, [network.quantised() for network in networks], layouts=layouts))
@@ -55,11 +61,20 @@ class PPO:
     """Trains by self-play or, given `against`, alone in each seat at a table of each of those bots."""
 
     def __init__(
-        self, ruleset: Ruleset, start: TrainState, against: Sequence[Bot], seed: int, handicap: str = ""
+        self,
+        ruleset: Ruleset,
+        start: TrainState,
+        against: Sequence[Bot],
+        seed: int,
+        handicap: str = "",
+        rate: float = 1,
     ) -> None:
-        hyperparams = learner_of(ruleset.game).hyperparams
+        hyperparams = learner_of(ruleset.game).hyperparams(ruleset.rules)
         self.state, self._rewards = start, Rewards(ruleset.rules)
-        self._player = replace(start.player, ruleset=ruleset, is_weak=None)  # a saved ruleset has no code
+        self._player = transferred(
+            start.player, initial_state(ruleset).player
+        )  # a saved one may lack features and code
+        self._rate, self._is_beginner = rate, not (against or start.origin)
         self._hyperparams = hyperparams.for_best_response() if against else hyperparams
         self._random, self._rounds = np.random.default_rng([seed, start.rounds]), 0
         seats = range(ruleset.rules.players)
@@ -72,9 +87,10 @@ class PPO:
             for place, seating in enumerate(seatings)
         ]
         # The online networks play the training games. Their running averages are the player.
-        self._online = [Network.of(layers) for layers in start.player.networks]
-        self._averaged = [Network.of(layers) for layers in start.player.networks]
+        self._online = [Network.of(layers) for layers in self._player.networks]
+        self._averaged = [Network.of(layers) for layers in self._player.networks]
         self._critic = Network.of(start.critic) if start.critic else None
+        self._critic_net, self._magnet_nets = PolicyNet(), [PolicyNet() for _ in self._averaged]
 
     def train_round(self, stage: float, threads: ThreadPool) -> None:
         """Collect experience, update every network, and replace `state`. `stage` is the schedule progress."""
@@ -92,11 +108,11 @@ class PPO:
                 _CRITIC_LEARNING_RATE * decay,
             )
         ]
+        rate = self._rate * self._hyperparams.learning_rate * decay * min(self._rounds / _WARM_UP, 1)
         for head, (parts, random) in enumerate(zip(steps, head_randoms, strict=True)):
-            coefs = entropy_coef, self._hyperparams.magnet_coef * scale
-            updates.append(
-                partial(self._update_policy, head, parts, random, self._hyperparams.learning_rate * decay, *coefs)
-            )
+            caution = self._hyperparams.caution.get(head, 1)
+            coefs = caution * entropy_coef, caution * self._hyperparams.magnet_coef * scale
+            updates.append(partial(self._update_policy, head, parts, random, rate / caution**0.5, *coefs))
         threads.run_all(updates)
         before = self.state
         self.state = TrainState(
@@ -106,17 +122,23 @@ class PPO:
             before.games + sum(experience.games for experience in experiences),
             before.choices + sum(experience.choices for experience in experiences),
             stage,
+            before.origin,
         )
 
     def _play(self, stage: float, threads: ThreadPool) -> list[Experience]:
         networks = [network.quantised() for network in self._online]
-        critic = self._critic = self._critic or self._new_critic(networks, threads)
+        self._critic = self._critic or self._new_critic(networks, threads)
+        critic = load_weights(self._critic_net, self._critic.quantised())
+        early = self._is_beginner * max(1 - max(stage / _SHAPING_STAGE, self.state.rounds / _SHAPING_ROUNDS), 0)
 
-        def play(collector: Collector) -> Experience:
+        def play(collector: Collector, random: np.random.Generator) -> Experience:
             collector.collect(networks)
-            return collector.experience(critic, self._hyperparams, stage)
+            return collector.experience(critic, self._hyperparams, early, random)
 
-        return self._run_collectors([partial(play, collector) for collector in self.collectors], threads)
+        randoms = self._random.spawn(len(self.collectors))
+        return self._run_collectors(
+            [partial(play, *each) for each in zip(self.collectors, randoms, strict=True)], threads
+        )
 
     def _run_collectors(self, tasks: Sequence[Callable[[], R]], threads: ThreadPool) -> list[R]:
         """Run the tasks in parallel, unless a strategy is plain Python. That stays on this thread, as in a run."""
@@ -131,8 +153,8 @@ class PPO:
                 break
         else:
             raise InputError("These rules leave a player no choice to make, so there is nothing to learn.")
-        critic = Network(collector.positions.shape[1], len(collector.bots) + 1)
-        critic.layers[-1][1][-1] = _NO_WINNER_LOGIT
+        critic = Network(collector.positions.shape[1], _HIDDEN)
+        critic.layers[-1][1][len(collector.bots)] = _NO_WINNER_LOGIT
         critic.fit_normalisation(collector.positions)
         critic.randomise(self._random)
         return critic
@@ -144,15 +166,19 @@ class PPO:
 
     def _update_critic(self, parts: Sequence[CriticBatch], random: np.random.Generator, rate: float) -> None:
         positions, critic = _concatenated(parts), self._critic
-        if critic is None or len(positions.rows) < _MINIBATCHES / _CRITIC_SAMPLE:
+        if critic is None or len(positions.rows) < _MINIBATCHES:
             return
         if self._refits_normalisation:
             critic.fit_normalisation(positions.rows)
-        sample = random.permutation(len(positions.rows))[: int(_CRITIC_SAMPLE * len(positions.rows))]
-        for batch in np.array_split(sample, _MINIBATCHES):
+        outputs = positions.targets.shape[1]
+        for batch in np.array_split(random.permutation(len(positions.rows)), _MINIBATCHES):
             activations = critic.forward(positions.rows.take(batch, axis=0))
-            values = self._rewards.expected(activations[-1])
-            critic.backward(activations, values - positions.targets.take(batch, axis=0))
+            values, gradient = (
+                self._rewards.expected(activations[-1][:, :outputs].copy()),
+                np.zeros_like(activations[-1]),
+            )
+            gradient[:, :outputs] = values - positions.targets.take(batch, axis=0)
+            critic.backward(activations, gradient)
             critic.adam_step(rate)
 
     def _update_policy(
@@ -176,21 +202,21 @@ class PPO:
             averaged.fit_normalisation(steps.rows)
         if online.is_blank:
             online.randomise(random)
-            averaged.parameters[:] = online.parameters
+            averaged.move_towards(online, 1)
+        magnet_net = load_weights(self._magnet_nets[head], averaged.quantised())
         starts = np.cumsum(steps.options) - steps.options
         for batch in np.array_split(random.permutation(len(starts)), _MINIBATCHES):
             options = steps.options[batch]
             places = np.repeat(starts[batch] - np.cumsum(options) + options, options) + np.arange(options.sum())
             activations = online.forward(steps.rows.take(places, axis=0))
-            logits, magnet = activations[-1], averaged.forward(activations[0])[-1]
+            logits, magnet = activations[-1], logits_of(magnet_net, activations[0])
             regulariser = (entropy_coef + magnet_coef) * logits - magnet_coef * magnet
             taken = steps.chosen[batch], steps.chance[batch], steps.weight[batch], steps.advantage[batch]
             online.backward(
                 activations, losses.policy_gradients(logits, steps.legal[places], options, *taken, regulariser)
             )
             online.adam_step(rate)
-        magnet_rate = self._hyperparams.magnet_rate_after(self.state.rounds)
-        averaged.parameters += magnet_rate * (online.parameters - averaged.parameters)
+        averaged.move_towards(online, self._hyperparams.magnet_rate_after(self.state.rounds))
 
 
 def _advantage_scale(parts: Sequence[PolicyBatch]) -> float:

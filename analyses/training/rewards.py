@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from bluffsim.analyses.training import losses
-from bluffsim.analyses.training.network import Floats
+from bluffsim.analyses.training.layers import Floats
 from bluffsim.sim.core.settings import BaseRules
 from bluffsim.sim.engine.batch.rows import GameRows
 

@@ -1,6 +1,6 @@
 """`Trainer`, which runs rounds of PPO until a budget of time, games or rounds is spent.
 
-`learn`, `exploit --learn`, `report --learn` and the first use of `learned` all train through it.
+That is one stage of `practice.py`, or the training of a challenger.
 """
 
 import time
@@ -10,19 +10,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 
-from threadpoolctl import threadpool_limits
-
 from bluffsim.analyses.training.ppo import PPO, TrainState, initial_state
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.preparation import prepare
 from bluffsim.sim.engine.jobs.runner import Progress, ThreadPool
 from bluffsim.strategies.learned import model_store
-from bluffsim.strategies.learned.player import learner_of
+from bluffsim.strategies.learned.player import LearnedPlayer, learner_of
+from bluffsim.strategies.learned.transfer import softened, transferred
 
 DEFAULT_SEED = 1  # of `learned`
 _SNAPSHOT_AT = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, inf)  # shares of the budget
-_ENOUGH = 0.5  # the share of the full budget after which a player counts as fully trained
+_TRANSFER_STAGE = 0.25  # where on the schedule a player from other rules starts
+_ROUNDS_TO_TIME = 8
 _WARM_RESTART = 0.5  # resuming sets the schedule back to this at most, so that the player can still change
 
 
@@ -35,31 +35,35 @@ class TrainingBudget:
     rounds: float = inf
 
 
-def full_budget(ruleset: Ruleset) -> TrainingBudget:
-    return TrainingBudget(rounds=learner_of(ruleset.game).hyperparams.rounds)
+def first_rounds(ruleset: Ruleset) -> int:
+    """Return the rounds in the first stage of practice. Every other length of training is a multiple of this."""
+    return learner_of(ruleset.game).hyperparams(ruleset.rules).rounds
 
 
-def default_trainer(ruleset: Ruleset, seed: int = DEFAULT_SEED) -> "Trainer":
-    """Return the trainer of `learned`. Its budget is in rounds, so a machine trains the same player every time."""
-    return Trainer(ruleset, initial_state(ruleset), [], seed, full_budget(ruleset))
+def starting_state(ruleset: Ruleset, against: Sequence[Bot] = ()) -> TrainState:
+    """Return the state to train from: the shipped player of the nearest rules, or else an untrained one.
 
-
-def is_fully_trained(state: TrainState) -> bool:
-    """Return whether a player has trained for enough rounds to become `learned`."""
-    return state.rounds >= _ENOUGH * full_budget(state.player.ruleset).rounds
-
-
-def starting_state(ruleset: Ruleset, against: Sequence[Bot]) -> TrainState:
-    """Return the state to train from: against fixed opponents a shipped player, if any, and else an untrained one.
-
-    A player from the cache is never used, as it would make a seed's result vary.
+    Self-play under rules that have a shipped player starts untrained, so that it gives a second opinion. A player from
+    the cache is never used, as it would make a seed's result vary.
     """
-    player = model_store.shipped(ruleset) if against else None
-    return TrainState(player, stage=1) if player else initial_state(ruleset)
+    if (nearest := model_store.nearest(ruleset)) is None or (model_store.shipped(ruleset) and not against):
+        return initial_state(ruleset)
+    return state_from(nearest, ruleset)
+
+
+def state_from(player: LearnedPlayer, ruleset: Ruleset) -> TrainState:
+    """Return the state in which a player starts to train afresh under these rules, which need not be its own."""
+    start = transferred(player, initial_state(ruleset).player)
+    if player.ruleset.rules.plays_as(ruleset.rules):
+        return TrainState(start, stage=1, origin=player.name)
+    return TrainState(softened(start), stage=_TRANSFER_STAGE, origin=player.name)
 
 
 class Trainer:
-    """Trains from `start`, by self-play or against tables of `against`. `handicap` names a move that is barred."""
+    """Trains from `start`, by self-play or against tables of `against`.
+
+    `handicap` names a move that is barred, and `rate` multiplies the learning rate.
+    """
 
     def __init__(
         self,
@@ -69,8 +73,9 @@ class Trainer:
         seed: int,
         budget: TrainingBudget,
         handicap: str = "",
+        rate: float = 1,
     ) -> None:
-        self._ppo = PPO(ruleset, start, against, seed, handicap)
+        self._ppo = PPO(ruleset, start, against, seed, handicap, rate)
         self._start, self._budget = start, budget
         self.fraction_done = 0.0  # of the budget
         self.snapshots: list[TrainState] = []  # for a learning curve
@@ -92,13 +97,16 @@ class Trainer:
         """Whether time was the limit that ended the training. If so, the seed will not repeat it."""
         return self.games < self._budget.games and self.rounds < self._budget.rounds
 
+    def compile(self, threads: int | None, progress: Progress) -> None:
+        with closing(ThreadPool(threads)) as pool:
+            matches = [collector.match for collector in self._ppo.collectors]
+            pool.run_all([partial(prepare, matches, progress.compiling)])
+
     def steps(self, threads: int | None, progress: Progress) -> Iterator[None]:
         """Train, yielding after every round. The clock starts after the first round, which may compile."""
         first, budget, started = min(self._start.stage, _WARM_RESTART), self._budget, None
-        # The matrices are too small to share out, and the number of threads could change a sum's last digit.
-        with closing(ThreadPool(threads)) as pool, threadpool_limits(1, "blas"):
-            matches = [collector.match for collector in self._ppo.collectors]
-            pool.run_all([partial(prepare, matches, progress.compiling)])
+        self.compile(threads, progress)
+        with closing(ThreadPool(threads)) as pool:
             progress.expect(1)
             while self.fraction_done < 1:
                 if self.fraction_done >= _SNAPSHOT_AT[len(self.snapshots)]:
@@ -116,3 +124,12 @@ class Trainer:
         for _ in self.steps(threads, progress):
             pass
         return self.state
+
+
+def seconds_per_round(start: TrainState, against: Sequence[Bot], threads: int | None, progress: Progress) -> float:
+    """Time a few rounds of training. A round is a fixed number of positions, so a game's variants are alike."""
+    ruleset, budget = start.player.ruleset, TrainingBudget(rounds=_ROUNDS_TO_TIME + 1)
+    training = Trainer(ruleset, start, against, DEFAULT_SEED, budget)
+    training.compile(threads, progress)
+    ends = [time.monotonic() for _ in training.steps(threads, Progress())]
+    return (ends[-1] - ends[0]) / _ROUNDS_TO_TIME

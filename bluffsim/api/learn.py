@@ -7,7 +7,7 @@ from typing import Unpack
 
 from bluffsim.analyses.execution.learn import ResumableLearn
 from bluffsim.analyses.training.evaluation import Evaluation
-from bluffsim.analyses.training.trainer import TrainingBudget, full_budget, is_fully_trained
+from bluffsim.analyses.training.trainer import TrainingBudget
 from bluffsim.api.common.arguments import game_count, seconds_in, seed_or_drawn, thread_count
 from bluffsim.api.common.options import Players, PlayOptions, SaveOptions, Settings, Variant, with_shared_options
 from bluffsim.api.common.running import in_steps, plays_in_python
@@ -25,7 +25,6 @@ from bluffsim.strategies.loading.loader import listed, load, load_all
 from bluffsim.strategies.loading.reading import roster
 from bluffsim.strategies.loading.strategy_like import StrategyLike
 
-MINUTES = 3
 MAX_TABLES = 6
 
 
@@ -41,22 +40,24 @@ def learn(
     against: StrategyLike | Sequence[StrategyLike] | None = None,
     minutes: float | str | None = None,
     games: int | float | str | None = None,
+    from_scratch: bool = False,
     **options: Unpack[Options],
 ) -> LearnResult:
     """Train a player for these rules by self-play, then measure how strong it is and how it plays.
 
-    Measuring takes up to a minute more, and is the only part that uses a cluster. Ctrl-C raises `Interrupted`, a
-    `KeyboardInterrupt` whose `result` has the player so far.
+    With no limit, it trains until more practice no longer changes the player, or until a cap. That takes one to ten
+    minutes on two cores. Only measuring uses a cluster. Ctrl-C raises `Interrupted`,
+    a `KeyboardInterrupt` whose `result` has the player so far.
 
     Args:
         against: Train against this strategy instead of by self-play. With a list, it faces a table of each.
-        minutes: Train for this long; 3 by default. With `resume`, train for this much longer.
+        minutes: Train for this long. With `resume`, train for this much longer.
         games: Train for this many games instead. The same seed then gives the same player, on the same machine.
+        from_scratch: Start from an untrained player, and not from the shipped player of the nearest rules.
     """
     rules = ruleset(variant, settings, players, compile=options["compile"])
     threads = thread_count(options["threads"])
-    seconds = seconds_in(MINUTES if minutes is None else minutes) if minutes is not None or games is None else inf
-    training_budget = TrainingBudget(seconds, inf if games is None else game_count(games))
+    limit = TrainingBudget(inf if minutes is None else seconds_in(minutes), inf if games is None else game_count(games))
     if len(listed(against)) > MAX_TABLES:
         raise InputError(f"A player learns against at most {MAX_TABLES} tables, not {len(listed(against))}.")
     checkpointer = Checkpointer(
@@ -68,7 +69,9 @@ def learn(
     for taken in (bot.person for bot in others if bot.person in roster(rules.game) and bot.person != bot.spec):
         raise InputError(f"The player is also measured against the built-in {quoted(taken)}. Choose another name.")
     notify = print_stderr if options["progress"] else lambda message: None
-    work = ResumableLearn(rules, others, seed, training_budget, threads, notify)
+    work = ResumableLearn(
+        rules, others, seed, None if limit == TrainingBudget() else limit, from_scratch, threads, notify
+    )
     if earlier:
         checkpointer.refuse(work.restore(earlier))
     # The learner's own table cannot be checked against plain Python, since it changes as it plays.
@@ -107,12 +110,9 @@ def _describe_default_player(evaluation: Evaluation) -> str:
     """Say which player `learned` now means. That depends on this machine's cache, so it is not in the result."""
     state = evaluation.state
     if (learned := model_store.found_for(evaluation.ruleset)) is None:
-        share = int(100 * state.rounds / full_budget(evaluation.ruleset).rounds)
-        why = "most of its games have no winner" if evaluation.seldom_won else "it is weak"
-        why = why if is_fully_trained(state) else f"that takes half of the default training, and it has had {share}%"
+        why = "Most of its games have no winner" if evaluation.seldom_won else "It is not shown to hold"
         return (
-            f"This player does not become `learned` for these rules: {why}. "
-            "So --strategy learned would train another from scratch."
+            f"{why}, so this player does not become `learned` for these rules, and --strategy learned trains another."
         )
     if learned.name == state.player.name:
         return "Under these rules, --strategy learned and a report's self-play level now use this player."

@@ -16,8 +16,9 @@ from bluffsim.sim.util.streams import print_stderr
 @click.option(
     "--against", metavar="S", multiple=True, help="Train against this strategy instead of by self-play. Repeatable."
 )
-@click.option("--minutes", metavar="M", help="Train for this long; with --resume, this much longer.  [default: 3]")
+@click.option("--minutes", metavar="M", help="Train for this long; with --resume, this much longer.")
 @click.option("--games", metavar="N", help="Train for this many games instead, which a seed makes repeatable.")
+@click.option("--from-scratch", is_flag=True, help="Start untrained, and not from the nearest shipped player.")
 @options.playing
 @options.format_
 @options.saving
@@ -25,8 +26,9 @@ from bluffsim.sim.util.streams import print_stderr
 def command(format: str, chart: str | None, **arguments: Any) -> None:
     """Train a player for these rules by reinforcement learning, then measure how strong it is and how it plays.
 
-    To use the player, save it with --out FILE and give other commands --strategy FILE. Measuring takes up to a minute
-    after training, and is the only part that uses a cluster. Ctrl-C stops training and shows the player so far.
+    With no limit, it trains until more practice no longer changes the player, or until a cap. To use the player, save
+    it with --out FILE and give other commands --strategy FILE. Only measuring uses a cluster. Ctrl-C stops training
+    and shows the player so far.
 
     \b
     Examples:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -11,23 +12,29 @@ from bluffsim.analyses.run import Run
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.training.evaluation import Evaluation
-from bluffsim.analyses.tuning.cma_search import StopReason
+from bluffsim.analyses.training.practice import StoppedBy
 from bluffsim.reports.common import habits, page_parts
 from bluffsim.reports.common.result import Result
-from bluffsim.reports.render import charts, formats
-from bluffsim.reports.render.numbers import percent, points, with_interval
+from bluffsim.reports.render import formats
+from bluffsim.reports.render.numbers import in_cell, percent, points, with_interval
 from bluffsim.reports.render.page import Grid, Page, Paragraph
+from bluffsim.reports.results.learning_curve import learning_curve
 from bluffsim.reports.storage import training
 from bluffsim.sim.util.text import counted, join_words
+from bluffsim.strategies.learned.evidence import MAX_GAIN, Evidence
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _NO_ESTIMATE = (None, None, None)
 _MATCH_COLUMNS = ["opponent", "alone", "games", "win_rate", "low", "high", "unfinished", "drawn"]
 _RESUME_HINT = "--resume (resume=True) continues training from the file that --out wrote."
-_CHALLENGER_FAILED = "It began as a copy of the player and got worse, so this says nothing about the player."
+_STOPS = {
+    "evidence": "Training stopped because more practice no longer changed the player.",
+    "cap": "Training stopped at its cap.",
+    "time": "Training stopped when its time was up.",
+    "games": "Training stopped after the games asked for.",
+}
 _PLAYS_FOR_PLACE = (
     "Under these rules the player plays for its place, and not only to be first. So a gain is in the share of the "
     "other players that a seat finishes ahead of."
@@ -39,13 +46,14 @@ class LearnResult(Result):
     """A trained player, with measurements of its strength and its habits.
 
     To use the player, pass `strategy` as `strategy=` on this machine, or the file that `save` writes on any machine.
-    `matches` has two rows for each opponent: `alone` says whether the player or the opponent had the single seat. What
-    was not measured is None or empty.
+    `holds` says whether it has stopped improving and withstood its `challengers`, and `stages` has each doubling of its
+    practice. `matches` has two rows for each opponent: `alone` says whether the player or the opponent had the single
+    seat. What was not measured is None or empty.
     """
 
     _command = "learn"
 
-    def __init__(self, evaluation: Evaluation, stopped_by: StopReason | None) -> None:
+    def __init__(self, evaluation: Evaluation, stopped_by: StoppedBy | None) -> None:
         """`stopped_by` is None while training is still running."""
         self._evaluation, self._setup = evaluation, Setup.of(evaluation.ruleset, evaluation.against, evaluation.seed)
         unused = unused_rule_warnings(evaluation.ruleset, [evaluation.own.tally] if evaluation.own else [])
@@ -58,11 +66,22 @@ class LearnResult(Result):
         self.stopped_by: str | None = stopped_by
         self.partial: bool = stopped_by in (None, "interrupted")
         self.weak: bool | None = evaluation.is_weak
+        self.holds: bool = evaluation.player.holds
+        self.started_from: str | None = state.origin or None
         self.seats: pd.DataFrame = own.seats if own else pd.DataFrame(columns=["seat", "win_rate", "low", "high"])
         self.unfinished_share: Estimate | None = own.unfinished_share if own else None
         self.drawn_share: Estimate | None = own.drawn_share if own and evaluation.ruleset.can_draw else None
         self.matches: pd.DataFrame = _matches(evaluation)
-        self.challenger_gain: Estimate | None = evaluation.challengers_gain
+        gains = (evaluation.evidence or Evidence(rounds=0)).challengers
+        trained = [challenger.gain for challenger in evaluation.practice.challengers.values()]
+        self.challenger_gain: Estimate | None = max(trained, default=None)
+        rows = [(name, *gain) for name, gain in gains.items()]
+        self.challengers: pd.DataFrame = pd.DataFrame(rows, columns=["challenger", "gain", "low", "high"])
+        stages = [
+            (stage.games, *stage.seat_advantage, *(stage.improvement or _NO_ESTIMATE), stage.seat_shift)
+            for stage in evaluation.stages
+        ]
+        self.stages: pd.DataFrame = pd.DataFrame(stages, columns=training.STAGE_COLUMNS)
         self.rates: pd.DataFrame = evaluation.habits.drop(columns="wording")
         self.habits: list[str] = habits.sentences(evaluation.habits)
         curve = [
@@ -73,13 +92,15 @@ class LearnResult(Result):
         self._keep_as_json(checkpoint=training.checkpoint(state, self._setup.strategies))
 
     def _saved_json(self) -> str:
-        return formats.as_json(self.to_dict() | {"player": training.player_data(self._evaluation.state)})
+        state = replace(self._evaluation.state, player=self._evaluation.player)
+        return formats.as_json(self.to_dict() | {"player": training.player_data(state)})
 
     def to_frame(self) -> pd.DataFrame:
         rows: list[tuple[Any, ...]] = [
             *((name, None, *figure) for name, figure in self._keys_holding(Estimate).items()),
             *(("win_rate", f"seat {row.seat}", row.win_rate, row.low, row.high) for row in self.seats.itertuples()),
             *((f"{r.alone}_alone", r.opponent, r.win_rate, r.low, r.high) for r in self.matches.itertuples()),
+            *(("gain", row.challenger, row.gain, row.low, row.high) for row in self.challengers.itertuples()),
             *(("habit", f"{row.habit} {row.case}", row.rate, row.low, row.high) for row in self.rates.itertuples()),
         ]
         frame = pd.DataFrame(rows, columns=["measure", "subject", "value", "low", "high"])
@@ -91,7 +112,8 @@ class LearnResult(Result):
 
     def _page(self) -> Page:
         evaluation = self._evaluation
-        body: list[Paragraph | Grid] = [Paragraph(f"{_finding(evaluation)}.", "heading"), *_strength(evaluation)]
+        body: list[Paragraph | Grid] = [Paragraph(f"{_finding(evaluation)}.", "heading")]
+        body += [*_practice(evaluation, self.stopped_by), *_strength(evaluation)]
         if evaluation.own:
             body += [Paragraph(_self_play_summary(evaluation.own)), _seats(evaluation.own)]
         body += habits.section(evaluation.habits)
@@ -103,8 +125,8 @@ class LearnResult(Result):
         return page_parts.framed(self._setup, self._about(), self.warnings, body)
 
     def _draw(self) -> Figure:
-        figure = charts.figure(7.5, 4.4)
-        _draw_curve(figure.subplots(), self._evaluation)
+        evaluation = self._evaluation
+        figure = learning_curve(evaluation.curve, evaluation.stages, _fair_share(evaluation), _finding(evaluation))
         page_parts.caption(figure, self._setup, self._about(), "Fresh deals, seats rotated, with 95% intervals.")
         return figure
 
@@ -121,20 +143,35 @@ def _matches(evaluation: Evaluation) -> pd.DataFrame:
 def _finding(evaluation: Evaluation) -> str:
     if evaluation.seldom_won and (evaluation.against or not evaluation.is_weak):
         return "Most of its games have no winner, so they say little of its strength"
-    if evaluation.is_weak is None:
-        return "Its strength is not yet measured" if not evaluation.alone else "Its strength is only partly measured"
-    if evaluation.against:
+    if not evaluation.alone:
+        return "Its strength is not yet measured"
+    if (evidence := evaluation.evidence) is None:
         gains = join_words(f"{points(gain)} at a table of {name}" for name, gain in evaluation.gains.items())
         return f"The player is still weak: it gains {gains}" if evaluation.is_weak else f"The player gains {gains}"
-    if evaluation.beaten_by and evaluation.own:
-        best = evaluation.beaten_by[0]
-        return (
-            f"The player is still weak: {best} gains {points(evaluation.visited[best].gain(evaluation.own))} at its "
-            f"table"
-        )
-    if evaluation.is_exploited and evaluation.challengers_gain:
-        return f"The player is still weak: a challenger gains {points(evaluation.challengers_gain)} at its table"
-    return "No built-in strategy is shown to gain at its table, and a challenger gains little or nothing"
+    if evidence.is_beaten and (best := evidence.best_challenger):
+        return f"The player is still weak: {best[0]} gains {points(Estimate(*best[1]))} at its table"
+    if evidence.holds:
+        return f"The player holds: it has stopped improving, and no challenger gains over {100 * MAX_GAIN:.0f} points"
+    return f"The player {evidence.shortcoming}"
+
+
+def _practice(evaluation: Evaluation, stopped_by: str | None) -> Page:
+    """Return why training stopped, and what each doubling of practice changed."""
+    origin = f"It started from the player {evaluation.state.origin}." if evaluation.state.origin else ""
+    sentences = " ".join(filter(None, [origin, _STOPS.get(stopped_by or "")]))
+    page: list[Paragraph | Grid] = [Paragraph(sentences)] if sentences else []
+    if any(stage.improvement for stage in evaluation.stages):
+        rows = [
+            [
+                f"{stage.games:,}",
+                in_cell(stage.improvement, "points") if stage.improvement else "",
+                in_cell(stage.seat_advantage, "points"),
+            ]
+            for stage in evaluation.stages
+        ]
+        page += [Grid(["games of practice", "gain over half the practice", "seat advantage"], rows)]
+        page += [Paragraph("Gains and advantages are in points: percentage points of the chance of winning.")]
+    return page
 
 
 def _fair_share(evaluation: Evaluation) -> float:
@@ -161,10 +198,15 @@ def _strength(evaluation: Evaluation) -> Page:
                 f"fresh deals with seats rotated. A fair share is {fair}.{_stalls(evaluation)}"
             ),
         ]
-    if (gain := evaluation.challengers_gain) and evaluation.challenger:
-        games = counted(evaluation.challenger.games, "game")
-        meaning = _CHALLENGER_FAILED if evaluation.challenger_failed else "One trained for longer might gain more."
-        page.append(Paragraph(f"A challenger trained against it for {games} gains {points(gain)}. {meaning}"))
+    if challengers := evaluation.practice.challengers:
+        rows = [[name, f"{each.games:,}", in_cell(each.gain, "points")] for name, each in challengers.items()]
+        page += [
+            Grid(["challenger", "games against the player", "its gain"], rows),
+            Paragraph(
+                "A challenger trains to beat a table of the player. The copy starts as the player, and the outsider "
+                "learns the game for itself. One that trained for longer might gain more."
+            ),
+        ]
     if page and evaluation.ruleset.rules.plays_for_place:
         page.append(Paragraph(_PLAYS_FOR_PLACE))
     return page
@@ -191,12 +233,14 @@ def _seats(own: Run) -> Grid:
     return Grid(["who", "wins"], [[f"seat {seat}", with_interval(rate)] for seat, rate in enumerate(rates, 1)])
 
 
-def _warnings(evaluation: Evaluation, stopped_by: StopReason | None) -> list[str]:
+def _warnings(evaluation: Evaluation, stopped_by: StoppedBy | None) -> list[str]:
     warnings = []
     if stopped_by in (None, "interrupted"):
         warnings.append(f"Partial: this is the player so far, and it is measured on few games or none. {_RESUME_HINT}")
     elif evaluation.is_weak:
         warnings.append(f"The player is still weak, so do not judge the game by its play. {_RESUME_HINT}")
+    elif evaluation.is_weak is None and not evaluation.seldom_won:
+        warnings.append(f"The player is not shown to hold, so do not judge the game by its play. {_RESUME_HINT}")
     if evaluation.mostly_unfinished:
         warnings.append(
             "Most of its games are cut off unfinished, so there was little winning to learn from. Either these rules "
@@ -205,21 +249,3 @@ def _warnings(evaluation: Evaluation, stopped_by: StopReason | None) -> list[str
     elif evaluation.seldom_won:
         warnings.append("Most of its games are drawn or unfinished, so there was little winning to learn from.")
     return warnings
-
-
-def _draw_curve(axes: Axes, evaluation: Evaluation) -> None:
-    games, other = [point.games for point in evaluation.curve], evaluation.curve[0].opponent if evaluation.curve else ""
-    lines = {f"the player, alone against {other}": [point.alone for point in evaluation.curve]}
-    lines[f"{other}, alone against the player"] = [
-        point.opponent_alone for point in evaluation.curve if point.opponent_alone
-    ]
-    for index, (name, rates) in enumerate(lines.items()):
-        if rates:
-            values, errors = charts.with_errors(rates)
-            axes.errorbar(games, values, errors, label=charts.label(name, 50), capsize=2, **charts.series_style(index))
-    axes.axhline(_fair_share(evaluation), label="a fair share", **charts.REFERENCE)
-    axes.set(xlabel="training games", ylabel="games won", title=charts.label(_finding(evaluation), 70))
-    axes.set_ylim(bottom=0)
-    charts.percent_ticks(axes.yaxis)
-    charts.thousands_ticks(axes.xaxis)
-    axes.legend()

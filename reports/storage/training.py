@@ -12,6 +12,7 @@ from bluffsim.analyses.setup import StrategyRecord
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.training.evaluation import CurvePoint
 from bluffsim.analyses.training.ppo import TrainState
+from bluffsim.analyses.training.practice import Stage
 from bluffsim.reports.storage import result_file
 from bluffsim.sim.engine.policy.rollout_buffer import MAX_ROW_WORDS
 from bluffsim.sim.util.text import quoted
@@ -29,6 +30,17 @@ class _Checkpoint(result_file.SavedModel):
     against: list[StrategyRecord]
 
 
+class _Stage(result_file.SavedModel):
+    games: result_file.Count
+    seat_advantage: float
+    seat_advantage_low: float
+    seat_advantage_high: float
+    improvement: float | None
+    improvement_low: float | None
+    improvement_high: float | None
+    seat_shift: float | None
+
+
 class _Point(result_file.SavedModel):
     games: result_file.Count
     opponent: str
@@ -44,10 +56,12 @@ class _SavedLearn(result_file.SavedSetup):
     games: result_file.Count
     decisions: result_file.Count
     curve: list[_Point]
+    stages: list[_Stage] = Field(default_factory=list)
+    started_from: str | None = None
     checkpoint: _Checkpoint
 
 
-CURVE_COLUMNS = list(_Point.model_fields)
+CURVE_COLUMNS, STAGE_COLUMNS = list(_Point.model_fields), list(_Stage.model_fields)
 
 
 def checkpoint(state: TrainState, against: Sequence[StrategyRecord]) -> dict[str, Any]:
@@ -69,13 +83,23 @@ def training_in(data: dict[str, Any], path: Path) -> SavedTraining:
         file, layers = _SavedLearn.model_validate(data), None
         if data["player"].get("critic"):
             critic = _Critic.model_validate(data["player"]["critic"])
-            layers = player_file.unpacked(critic.layers, critic.features, player.ruleset.rules.players + 1)
+            layers = player_file.unpacked(critic.layers, critic.features)
         saved = file.checkpoint
-        state = TrainState(player, layers, saved.rounds, file.games, file.decisions, saved.stage)
-        return SavedTraining(file.setup(saved.against), state, list(map(_point, file.curve)))
+        state = TrainState(
+            player, layers, saved.rounds, file.games, file.decisions, saved.stage, file.started_from or ""
+        )
+        return SavedTraining(
+            file.setup(saved.against), state, list(map(_point, file.curve)), list(map(_stage, file.stages))
+        )
 
 
 def _point(row: _Point) -> CurvePoint:
     opponent: Any = row.opponent_win_rate, row.opponent_low, row.opponent_high
     alone = Estimate(row.win_rate, row.low, row.high)
     return CurvePoint(row.games, row.opponent, alone, None if None in opponent else Estimate(*opponent))
+
+
+def _stage(row: _Stage) -> Stage:
+    improvement: Any = row.improvement, row.improvement_low, row.improvement_high
+    advantage = Estimate(row.seat_advantage, row.seat_advantage_low, row.seat_advantage_high)
+    return Stage(row.games, advantage, None if None in improvement else Estimate(*improvement), row.seat_shift)

@@ -29,6 +29,14 @@ def reader_type(reader: Callable[..., Any], layout: np.dtype[Any]) -> Any:
     return inlined(reader).overloads[arg_types].signature.return_type
 
 
+def try_reader(reader: Callable[..., Any], layout: np.dtype[Any], *others: Any) -> Any:
+    """Return `try_caller` of a function that takes a block, a lane, and arguments of these other numba types."""
+    arg_types = (from_dtype(layout), types.int64, *others)
+    inlined(reader).compile(arg_types)
+    compiled = inlined(reader).overloads[arg_types]
+    return try_caller(compiled, compiled.signature.return_type)
+
+
 def tuple_type(named_tuple: type, fields: Sequence[Any]) -> Any:
     return types.BaseTuple.from_types(fields, named_tuple)
 

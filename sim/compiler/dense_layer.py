@@ -1,70 +1,108 @@
 """A dense layer for the engine's policy networks, in integers so that it gives the same result on every CPU.
 
-It is written with LLVM's portable vectors, in the one pattern that compiles to a pairwise multiply-and-add.
+It is written with LLVM's portable vectors, in the one pattern that compiles to a pairwise multiply-and-add. It takes
+several rows at once, so that each weight is loaded once for all of them.
 """
 
 from collections.abc import Callable
+from functools import reduce
+from itertools import product
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from bluffsim.sim.compiler.backend.optimiser import registers_of
 from bluffsim.sim.compiler.jit import llvm_intrinsic
+from bluffsim.sim.compiler.vectors import LONG, load_vector, shuffled, store_vector
 
-_SHORT, _LONG = ir.IntType(16), ir.IntType(32)
-_AT_ONCE = 16  # outputs
-_SUMS, _PAIRS = ir.VectorType(_LONG, _AT_ONCE), ir.VectorType(_LONG, 2 * _AT_ONCE)
+GROUP = 32  # a layer's outputs are a multiple of this
+_SHORT = ir.IntType(16)
+_VECTOR = 16  # sums
+_SUMS_IN_REGISTERS = 8  # enough to hide the latency of an addition, and few enough for AVX2
 
 
-def dense_layer(outputs: int, shift: int | None = None) -> Callable[[Any, int, Any, Any, Any], None]:
-    """Return a compiled function `(inputs, count, weights, biases, results)`, where all but `count` are arrays.
+def dense_layer(shift: int | None = None) -> Callable[[Any, tuple[int, int], int, Any, Any, int, Any], None]:
+    """Return a compiled function `(inputs, rows, count, weights, biases, width, results)`.
 
-    The inputs have 16 bits, and their count is even. The weights have 16 bits, and are laid out as `[pair of inputs,
-    output, 2]`. The biases and the sums have 32. With a `shift`, each result is its sum shifted right and clipped to
-    between 0 and the largest 16-bit integer.
+    `inputs` and `results` are 2-D arrays of a record, and `rows` is a start and a stop. Each row has `count` inputs of
+    16 bits, which is a multiple of 8, and gets `width` results. The weights have 16 bits, and are laid out as `[group
+    of outputs, pair of inputs, output, 2]`. The biases and the sums have 32. With a `shift`, each result is its sum
+    shifted right and clipped to between 0 and the largest 16-bit integer.
     """
 
     @llvm_intrinsic
-    def apply(_: Any, inputs: Any, count: Any, weights: Any, biases: Any, results: Any) -> Any:
+    def apply(_: Any, inputs: Any, rows: Any, count: Any, weights: Any, biases: Any, width: Any, results: Any) -> Any:
         def generate(context: Any, build: Any, signature: Any, args: Any) -> Any:
-            typed_args = zip(signature.args, args, strict=True)
-            xs, ws, bs, ys = (context.make_array(k)(context, build, a).data for k, a in typed_args if k != types.int64)
-            groups = range(0, outputs, _AT_ONCE)
-            sums = [cgutils.alloca_once_value(build, build.load(_at(build, bs, n, _SUMS), align=4)) for n in groups]
-            with cgutils.for_range(build, build.lshr(args[1], args[1].type(1))) as loop:
-                pair = build.load(_at(build, xs, build.shl(loop.index, loop.index.type(1)), _shorts(2)), align=2)
-                repeated = build.sext(_shuffle(build, pair, [0, 1] * _AT_ONCE), _PAIRS)
-                row = build.gep(ws, [build.mul(loop.index, loop.index.type(2 * outputs))])
-                for first, total in zip(groups, sums, strict=True):
-                    weight = build.load(_at(build, row, 2 * first, _shorts(2 * _AT_ONCE)), align=2)
-                    products = build.mul(build.sext(weight, _PAIRS), repeated)
-                    even, odd = (_shuffle(build, products, range(start, 2 * _AT_ONCE, 2)) for start in (0, 1))
-                    build.store(build.add(build.load(total), build.add(even, odd)), total)
-            for first, total in zip(groups, sums, strict=True):
-                result = build.load(total) if shift is None else _rectified(build, build.load(total), shift)
-                build.store(result, _at(build, ys, first, result.type), align=2)
+            xs, ws, bs, ys = (context.make_array(signature.args[n])(context, build, args[n]).data for n in (0, 3, 4, 6))
+            (begin, end), count, width, number = cgutils.unpack_tuple(build, args[1]), args[2], args[5], args[2].type
+            at_once = _SUMS_IN_REGISTERS * registers_of(context.codegen()).bits // (32 * GROUP)
+            whole = build.add(begin, build.and_(build.sub(end, begin), number(-at_once)))
+            with cgutils.for_range_slice(build, number(0), width, number(GROUP)) as (first, _):
+                group = build.gep(ws, [build.mul(first, count)]), build.gep(bs, [first])
+                for start, stop, tile in ((begin, whole, at_once), (whole, end, 1)):
+                    with cgutils.for_range_slice(build, start, stop, number(tile)) as (row, _):
+                        places = [build.add(row, number(n)) for n in range(tile)]
+                        tile_xs = [build.gep(xs, [build.mul(at, number(inputs.shape[1]))]) for at in places]
+                        for at, sums in zip(places, _sums(build, tile_xs, count, *group, at_once // tile), strict=True):
+                            outputs = build.gep(ys, [build.add(build.mul(at, number(results.shape[1])), first)])
+                            for n, total in enumerate(sums):
+                                result = total if shift is None else _rectified(build, total, shift)
+                                store_vector(build, result, outputs, n * _VECTOR)
             return context.get_dummy_value()
 
-        return types.none(inputs, types.int64, weights, biases, results), generate
+        whole = types.int64
+        return types.none(inputs, types.UniTuple(whole, 2), whole, weights, biases, whole, results), generate
 
     return apply
 
 
-def _shorts(count: int) -> Any:
-    return ir.VectorType(_SHORT, count)
+@llvm_intrinsic
+def _widen(_: Any, source: Any, stride: Any, words: Any, target: Any) -> Any:
+    def generate(context: Any, build: Any, signature: Any, args: Any) -> Any:
+        xs, ys = build.inttoptr(args[0], cgutils.voidptr_t), build.inttoptr(args[3], _SHORT.as_pointer())
+        with cgutils.for_range(build, args[2]) as loop:
+            at = build.mul(loop.index, loop.index.type(8))
+            eight = load_vector(build, xs, build.mul(at, args[1]), 8)
+            store_vector(build, build.zext(eight, ir.VectorType(_SHORT, 8)), ys, at)
+        return context.get_dummy_value()
+
+    return types.none(*[types.int64] * 4), generate
 
 
-def _at(build: Any, numbers: Any, index: Any, typ: Any) -> Any:
-    return build.bitcast(build.gep(numbers, [_LONG(index) if isinstance(index, int) else index]), typ.as_pointer())
+widen: Callable[[int, int, int, int], None] = _widen
+"""Given `(source, stride, words, target)`, copy the bytes of some 64-bit words, `stride` apart, to 16-bit inputs."""
 
 
-def _shuffle(build: Any, vector: Any, indexes: Any) -> Any:
-    return build.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_LONG, len(indexes)), list(indexes)))
+def _sums(build: Any, rows: list[Any], count: Any, weights: Any, biases: Any, parts: int) -> list[list[Any]]:
+    """Return the vectors of each row's sums for one group of outputs. Each is added up in so many separate parts."""
+    vectors, zero = range(GROUP // _VECTOR), ir.Constant(ir.VectorType(LONG, _VECTOR), None)
+    pairs = ir.VectorType(LONG, 2 * _VECTOR)
+    sums = {
+        (row, vector, part): cgutils.alloca_once_value(
+            build, zero if part else load_vector(build, biases, vector * _VECTOR, _VECTOR)
+        )
+        for row, vector, part in product(range(len(rows)), vectors, range(parts))
+    }
+    with cgutils.for_range_slice(build, count.type(0), count, count.type(2 * parts)) as (first, _):
+        for (row, vector, part), total in sums.items():
+            at = build.add(first, first.type(2 * part))
+            pair = shuffled(build, load_vector(build, rows[row], at, 2), [0, 1] * _VECTOR)
+            place = build.add(build.mul(at, at.type(GROUP)), at.type(2 * _VECTOR * vector))
+            weight = load_vector(build, weights, place, 2 * _VECTOR)
+            products = build.mul(build.sext(weight, pairs), build.sext(pair, pairs))
+            even, odd = (shuffled(build, products, range(start, 2 * _VECTOR, 2)) for start in (0, 1))
+            build.store(build.add(build.load(total), build.add(even, odd)), total)
+    return [
+        [reduce(build.add, [build.load(sums[row, vector, part]) for part in range(parts)]) for vector in vectors]
+        for row in range(len(rows))
+    ]
 
 
 def _rectified(build: Any, sums: Any, shift: int) -> Any:
-    down, low, high = (ir.Constant(_SUMS, [number] * _AT_ONCE) for number in (shift, 0, 2**15 - 1))
+    down, low, high = (ir.Constant(sums.type, [number] * _VECTOR) for number in (shift, 0, 2**15 - 1))
     sums = build.ashr(sums, down)
     sums = build.select(build.icmp_signed("<", sums, low), low, sums)
-    return build.trunc(build.select(build.icmp_signed(">", sums, high), high, sums), _shorts(_AT_ONCE))
+    sums = build.select(build.icmp_signed(">", sums, high), high, sums)
+    return build.trunc(sums, ir.VectorType(_SHORT, _VECTOR))

@@ -2,8 +2,8 @@
 
 import ctypes
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -26,6 +26,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Nothing but an entry point is called from Python, so nothing else needs a wrapper, which is slow to compile.
 INTERNAL_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 INLINE_OPTIONS = {**INTERNAL_OPTIONS, "forceinline": True, "error_model": "numpy", "_nrt": False, "boundscheck": False}
+
+LlvmOptions = Sequence[tuple[str, int, int]]  # each has a name, the value to compile with, and LLVM's default
+# This lets LLVM copy a loop for each outcome of a test that is the same in every lane, such as `if rules.miscount`.
+# Each copy is then simplified for its case, and its numbers can be narrower.
+UNSWITCHING: LlvmOptions = [("unswitch-threshold", 600, 50)]
+# A lane loop cannot be vectorised once LLVM has vectorised a loop inside it.
+NO_INNER_VECTORS: LlvmOptions = [("force-vector-width", 1, 0), ("force-vector-interleave", 1, 0)]
 
 
 def kernel(function: F) -> F:
@@ -83,8 +90,7 @@ def entry_point(
     key: str,
     build: Callable[[], Callable[[int], int]],
     on_compile: Callable[[], None] | None = None,
-    *,
-    unswitch: bool = False,
+    options: LlvmOptions = (),
 ) -> EntryPoint:
     """Return the entry point for `key` from memory or from the disk, or else compile the result of `build()`."""
     with _entries_lock:
@@ -95,23 +101,21 @@ def entry_point(
                         on_compile()
                     with faster_compiling(), whole_program_linking():
                         function = build()
-                        with _unswitching() if unswitch else nullcontext():
+                        with _llvm_options(options):
                             entry = _compile(key, function)
             _entries[key] = entry
         return _entries[key]
 
 
 @contextmanager
-def _unswitching() -> Iterator[None]:
-    """Let LLVM copy a loop for each outcome of a test that is the same in every lane, such as `if rules.miscount`.
-
-    Each copy is then simplified for its case, and its numbers can be narrower.
-    """
-    binding.set_option("", "-unswitch-threshold=600")
+def _llvm_options(options: LlvmOptions) -> Iterator[None]:
+    for name, setting, _ in options:
+        binding.set_option("", f"-{name}={setting}")
     try:
         yield
     finally:
-        binding.set_option("", "-unswitch-threshold=50")  # its default
+        for name, _, default in options:
+            binding.set_option("", f"-{name}={default}")
 
 
 def _load(key: str) -> EntryPoint | None:
@@ -167,7 +171,7 @@ def _at(typ: Any) -> Callable[[int], Any]:
 
 @llvm_intrinsic
 def address_of(_: Any, record: Any) -> Any:
-    """Return the address of a record."""
+    """Return the address of a record, or the one that a pointer holds."""
     return types.int64(record), lambda context, builder, signature, args: builder.ptrtoint(args[0], ir.IntType(64))
 
 
@@ -239,3 +243,9 @@ def call_entry(_: Any, address: Any, argument: Any) -> Any:
         return builder.call(builder.inttoptr(args[0], function.as_pointer()), [pointer])
 
     return types.int64(types.int64, argument), generate
+
+
+@llvm_intrinsic
+def shifted(_: Any, pointer: Any, count: Any) -> Any:
+    """Return a pointer, such as one from `stack_array`, moved on by so many numbers."""
+    return pointer(pointer, types.int64), lambda context, builder, signature, args: builder.gep(args[0], [args[1]])

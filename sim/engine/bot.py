@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from bluffsim.sim.compiler.program import Program
@@ -21,6 +21,8 @@ from bluffsim.sim.util.text import quoted, suggest
 
 Refit = Callable[[Ruleset], "Bot"]  # returns a bot's counterpart for other rules, or raises IncompatibleError
 
+program_of: Callable[[Callable[..., Any]], Program] = cache(Program)  # for built-in functions, which never change
+
 
 @dataclass(frozen=True)
 class DecisionFn:
@@ -34,6 +36,8 @@ class DecisionFn:
     refit: Refit | None = field(default=None, compare=False, repr=False)  # None if it suits any rules of its game
     user: UserCode | None = field(default=None, compare=False, repr=False)  # if a user wrote it
     net: Any = field(default=None, compare=False, repr=False)  # a `PolicyNet`; with one, it is always compiled
+    evidence: Any = field(default=None, compare=False, repr=False)  # a learned player's `Evidence`
+    unread: frozenset[str] = frozenset()  # fields of the view that only feed features which its network lacks
     role: Role = STRATEGY
     memory_size: int = MEMORY
     is_method: bool = False  # if so, it is never compiled and also takes its seat's objects: see loading/classes.py
@@ -56,6 +60,17 @@ class DecisionFn:
     def user_code_uncompiled(self, but: UserCode | None = None) -> "DecisionFn":
         """Return a copy that runs as plain Python if a user wrote it, unless it belongs to `but`."""
         return replace(self, may_compile=False) if self.user and self.user is not but else self
+
+    @property
+    def first_option(self) -> Program | None:
+        """In a learned player, the function that writes the features of the first option: see policy/actor.py."""
+        describe = getattr(self.program.function, "describe_first_option", None)
+        return program_of(describe) if describe else None
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Every name that its code mentions. A field of the view that is not here is never read."""
+        return (self.program.names | (self.first_option.names if self.first_option else set())) - self.unread
 
     @property
     def author(self) -> str:

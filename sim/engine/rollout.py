@@ -122,7 +122,7 @@ class Rollout:
         self.ruleset = ruleset
         fns = [bot.decision_fns[name] for bot in bots if bot for _, name in decisions_of(ruleset)] + choice_fns
         asks_python = not all(bots) or not all(fn.compiled or fn.external_policy for fn in fns)
-        names_read = frozenset[str]().union(*(fn.program.names for fn in fns if fn.compiled))
+        names_read = frozenset[str]().union(*(fn.names for fn in fns if fn.compiled))
         every_name = _view_field_names(self.kernels.view)  # Python may read any field
         batch, self._uses_python_driver = BatchMode(), False
         match mode:

@@ -20,8 +20,8 @@ from bluffsim.sim.engine.batch.words import mutable_word_indices, words_of
 from bluffsim.sim.engine.hooks.dispatch import RAISED
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.policy.external_policy import ExternalPolicy, Ints, ObsBatch
+from bluffsim.sim.engine.policy.features import words_at
 from bluffsim.sim.engine.policy.obs_buffer import bytes_at, obs_buffer_at
-from bluffsim.sim.engine.policy.policy_net import words_at
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.engine.rollout import Rollout, drive_entry
 from bluffsim.sim.engine.rollout_modes import BatchMode

@@ -59,7 +59,7 @@ class VectorEnvironment(VectorEnv[Any, Any, Any]):
         """`seats` has the agent's seat in each match. The deals go to the matches in rotation."""
         ruleset, self._rules = matches[0].ruleset, matches[0].ruleset.rules
         encoding: Encoding = ruleset.game.module("encoding").ENCODING(ruleset)
-        unread = encoding.unread_counts(frozenset[str]().union(*(fn.program.names for fn in matches[0].decision_fns)))
+        unread = encoding.unread_counts(frozenset[str]().union(*(fn.names for fn in matches[0].decision_fns)))
         self._env_pool = EnvPool(matches, seats, games, encoding.private_columns, unread)
         self._batch, self._rows, self._mode = self._env_pool.batch, np.arange(games), mode
         space_spec = self._batch.space_spec

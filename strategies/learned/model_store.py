@@ -1,7 +1,7 @@
 """Finds and stores learned players: those that are shipped, and those in the cache folder.
 
-The loader reads from here, and training writes. The player `learned` never changes once some rules have one, so that
-runs can be resumed and replayed.
+The loader reads from here, and training writes. Once some rules have a player `learned`, it changes only to one
+with better evidence, so that runs can be resumed and replayed.
 """
 
 import json
@@ -36,9 +36,18 @@ def shipped(ruleset: Ruleset) -> LearnedPlayer | None:
     return _first_for(iter(_all_shipped(shipped_folder(ruleset.game))), ruleset)
 
 
+def nearest(ruleset: Ruleset) -> LearnedPlayer | None:
+    """Return the shipped player whose rules differ from these in the fewest settings, or None for a game file."""
+
+    def distance(player: LearnedPlayer) -> int:
+        return len(player.ruleset.rules.differences(ruleset.rules))
+
+    return shipped(ruleset) or min(_all_shipped(shipped_folder(ruleset.game)), key=distance, default=None)
+
+
 def found_for(ruleset: Ruleset) -> LearnedPlayer | None:
     """Return the player `learned` for these rules, shipped or cached, or None if there is none yet."""
-    return shipped(ruleset) or _first_for(_cached(_prefix(ruleset)), ruleset)
+    return shipped(ruleset) or _first_for(iter(sorted(_cached(_prefix(ruleset)), key=_standing, reverse=True)), ruleset)
 
 
 def learned_for(ruleset: Ruleset) -> LearnedPlayer:
@@ -64,10 +73,15 @@ def named(name: str, game: Game) -> LearnedPlayer:
 
 
 def store(player: LearnedPlayer, *, as_learned: bool = False) -> None:
-    """Store a player under its name and, if `as_learned`, as `learned` for its rules unless they have another."""
-    is_first = as_learned and (found_for(player.ruleset) or player).name == player.name
+    """Store a player under its name and, if `as_learned`, as `learned` unless its rules have one as well proven."""
+    found = (found_for(player.ruleset) if as_learned else None) or player
+    is_first = as_learned and (found.name == player.name or _standing(player) > _standing(found))
     for name in [player.name, *([_prefix(player.ruleset) + player.name] if is_first else [])]:
         _store_as(name, player)
+
+
+def _standing(player: LearnedPlayer) -> tuple[bool, bool]:
+    return player.holds, player.evidence is not None
 
 
 def store_rival(learned: LearnedPlayer, kind: str, rival: LearnedPlayer) -> None:

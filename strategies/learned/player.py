@@ -2,32 +2,29 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.sim.compiler.program import Program
+from bluffsim.sim.compiler.dense_layer import GROUP
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import Ruleset
-from bluffsim.sim.engine.bot import Bot, DecisionFn
-from bluffsim.sim.engine.policy.policy_net import HIDDEN, PolicyNet
+from bluffsim.sim.engine.bot import Bot, DecisionFn, program_of
+from bluffsim.sim.engine.policy.policy_net import PolicyNet
 from bluffsim.strategies.learned.choice_layout import ChoiceLayout, choice_nets
+from bluffsim.strategies.learned.evidence import Evidence
 from bluffsim.strategies.learned.learner_spec import LearnerSpec
 
 LEARNED = "learned"
 Layers = Sequence[tuple[NDArray[np.int16], NDArray[np.int32]]]
 """One network: for each layer, its weights by input and output, and its biases. policy_net.py has their scales."""
 
-_CAVEATS = {
-    True: "was still weak when it was saved, so take no verdict on the game from it.",
-    None: "has not been fully measured and may be weak, so take no verdict on the game from it.",
-    False: "",
-}
+_NO_VERDICT = ", so take no verdict on the game from it."
 
 
 def learner_of(game: Game) -> LearnerSpec:
@@ -39,7 +36,7 @@ def learner_of(game: Game) -> LearnerSpec:
 class LearnedPlayer:
     ruleset: Ruleset
     networks: Sequence[Layers]  # one for each of the game's policy heads, and then one for each layout
-    is_weak: bool | None = None  # None unless it has been measured
+    evidence: Evidence | None = None  # None unless it has been measured after self-play
     layouts: Mapping[str, ChoiceLayout] = field(default_factory=dict)  # for each choice of a game file or a rule file
 
     @cached_property
@@ -51,14 +48,29 @@ class LearnedPlayer:
             digest.update(repr([sorted(vars(fact).items()) for fact in layout.slots.values()]).encode())
         return f"{LEARNED}-{digest.hexdigest()[:12]}"
 
+    @property
+    def holds(self) -> bool:
+        return self.evidence is not None and self.evidence.holds
+
+    @cached_property
+    def unchecked_bot(self) -> Bot:
+        """The bot without its warning, for where it is meant to be weak."""
+        nets = [load_weights(net, layers) for net, layers in zip(self.blank_nets(), self.networks, strict=True)]
+        return self.bot_running(nets, self.name)
+
     @cached_property
     def bot(self) -> Bot:
-        nets = [load_weights(net, layers) for net, layers in zip(self.blank_nets(), self.networks, strict=True)]
-        bot = bot_with(nets, self.ruleset.game, self.name, list(self.layouts))
-        caveat = _CAVEATS[self.is_weak]
-        return replace(
-            bot, decision_fns={decision: replace(fn, caveat=caveat) for decision, fn in bot.decision_fns.items()}
-        )
+        """The bot, which carries the evidence, and a warning unless the player holds."""
+        bot, shortcoming = self.unchecked_bot, (self.evidence or Evidence(rounds=0)).shortcoming
+        marks: dict[str, Any] = {"caveat": shortcoming and shortcoming + _NO_VERDICT, "evidence": self.evidence}
+        return replace(bot, decision_fns={decision: replace(fn, **marks) for decision, fn in bot.decision_fns.items()})
+
+    def bot_running(self, nets: Sequence[PolicyNet], name: str) -> Bot:
+        """Return a bot that runs these records of its networks."""
+        heads, rules = learner_of(self.ruleset.game).heads, self.ruleset.rules
+        sizes = zip(heads, (len(layers[0][0]) for layers in self.networks), strict=False)
+        reads_later_parts = any(features > 8 * sum(head.parts(rules).values()) for head, features in sizes)
+        return bot_with(nets, self.ruleset.game, name, list(self.layouts), reads_later_parts)
 
     def blank_nets(self) -> list[PolicyNet]:
         """Return the engine's record for each network, ready for `load_weights`."""
@@ -70,7 +82,7 @@ def feature_counts(ruleset: Ruleset, layouts: Mapping[str, ChoiceLayout]) -> lis
     """Return the number of inputs of each of a player's networks."""
     spec, rules = learner_of(ruleset.game), ruleset.rules
     of_choices = (spec.view_words(rules) + layout.row_words(rules.players) for layout in layouts.values())
-    return [8 * words for words in (*(head.row_words(rules) for head in spec.heads), *of_choices)]
+    return [8 * words for words in (*(sum(head.row_parts(rules).values()) for head in spec.heads), *of_choices)]
 
 
 def is_players_name(name: str) -> bool:
@@ -78,13 +90,19 @@ def is_players_name(name: str) -> bool:
 
 
 def is_trusted(bot: Bot) -> bool:
-    """Return False if a weak or unmeasured learned player makes any of the bot's decisions, even as its base."""
+    """Return False if a learned player that does not hold makes any of the bot's decisions, even as its base."""
     return not has_caveat(fn.caveat for fn in bot.decision_fns.values())
 
 
+def evidence_of(bot: Bot) -> Evidence | None:
+    """Return the evidence on the learned player that makes all of this bot's decisions, if one does and has any."""
+    first, *others = (fn.evidence for fn in bot.decision_fns.values())
+    return first if all(other == first for other in others) else None
+
+
 def has_caveat(warnings: Iterable[str]) -> bool:
-    """Return whether any of these warnings says that a learned player is weak or unmeasured."""
-    return any(warning.endswith((_CAVEATS[True], _CAVEATS[None])) for warning in warnings)
+    """Return whether any of these warnings says that a learned player does not hold."""
+    return any(warning.endswith(_NO_VERDICT) for warning in warnings)
 
 
 def identities(bots: Iterable[Any], where: str = "") -> list[str]:
@@ -93,33 +111,26 @@ def identities(bots: Iterable[Any], where: str = "") -> list[str]:
     return [f"{label}{where} is the player {name}." for label, name in names.items()]
 
 
-def shapes_of(features: int, outputs: int) -> list[tuple[int, int]]:
-    """Return the shape of each layer's weights, for a network with this many inputs and outputs."""
-    return [(features, HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, outputs)]
-
-
 def load_weights(net: PolicyNet, layers: Layers) -> PolicyNet:
     """Copy the layers into `net`, in the layout that its kernels read, and return it."""
     for number, (weights, biases) in enumerate(layers, 1):
-        paired = weights.reshape(-1, 2, len(biases)).swapaxes(1, 2)
+        paired = weights.reshape(-1, 2, len(biases) // GROUP, GROUP).transpose(2, 0, 3, 1)
         np.asarray(getattr(net, f"weights_{number}"))[: weights.size] = paired.ravel()
-        np.asarray(getattr(net, f"biases_{number}"))[:] = biases
-    net.features = len(layers[0][0])
+        np.asarray(getattr(net, f"biases_{number}"))[: len(biases)] = biases
+    net.features, net.first_units, net.second_units = (len(weights) for weights, _ in layers)
     return net
 
 
-def bot_with(nets: Sequence[PolicyNet], game: Game, name: str, choices: Sequence[str] = ()) -> Bot:
+def bot_with(
+    nets: Sequence[PolicyNet], game: Game, name: str, choices: Sequence[str] = (), reads_later_parts: bool = False
+) -> Bot:
     """Return a bot that runs these networks. Every learned player of a game shares the same machine code."""
     spec = learner_of(game)
     heads = [*(head.decisions for head in spec.heads), *({choice: spec.write_view} for choice in choices)]
+    unread = frozenset[str]() if reads_later_parts else spec.later_fields
     fns = {
-        decision: DecisionFn(_program(function), (), name, built_in=True, net=net.memory)
+        decision: DecisionFn(program_of(function), (), name, built_in=True, net=net.memory, unread=unread)
         for decisions, net in zip(heads, nets, strict=True)
         for decision, function in decisions.items()
     }
     return Bot(name, name, "Learned by playing.", fns)
-
-
-@cache
-def _program(function: Callable[..., Any]) -> Program:
-    return Program(function)

@@ -4,13 +4,13 @@ import json
 import re
 import zlib
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, StrictBool, ValidationError
+from pydantic import BaseModel, ValidationError
 
+from bluffsim.sim.compiler.sparse_layer import WIDTHS
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.game_file import saved_game
 from bluffsim.sim.core.house_rule import RULE_FILES_KEY
@@ -19,13 +19,15 @@ from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
 from bluffsim.sim.engine.policy.rollout_buffer import MAX_ROW_WORDS
 from bluffsim.sim.errors import IncompatibleError, InputError
 from bluffsim.sim.util.files import read_text
-from bluffsim.sim.util.packing import pack, unpack
+from bluffsim.sim.util.packing import pack, unpack_at_most
 from bluffsim.sim.util.text import join_words, quoted
 from bluffsim.strategies.learned.choice_layout import ChoiceLayout
-from bluffsim.strategies.learned.player import Layers, LearnedPlayer, feature_counts, learner_of, shapes_of
+from bluffsim.strategies.learned.evidence import Evidence
+from bluffsim.strategies.learned.player import Layers, LearnedPlayer, feature_counts, learner_of
 
-FORMAT = 1  # covers the sizes and the scales in policy_net.py
+FORMAT = 2  # covers the scales in policy_net.py. Format 1 had no evidence, and every network had the same size
 MAX_BYTES = 10_000_000
+_NOT_WHOLE = "its weights are not whole"
 _SIGNS = re.compile(r'"command"\s*:\s*"learn"|"learner"\s*:')  # the first is found even in a file that was cut short
 
 
@@ -37,7 +39,7 @@ class _Saved(BaseModel):
     rules: dict[str, Any]
     networks: list[list[tuple[str, str]]]
     layouts: dict[str, ChoiceLayout] = {}
-    weak: StrictBool | None = None
+    evidence: Evidence | None = None
 
 
 def as_data(player: LearnedPlayer) -> dict[str, Any]:
@@ -53,7 +55,7 @@ def as_data(player: LearnedPlayer) -> dict[str, Any]:
         "rules": ruleset.rules.model_dump(mode="json"),
         "networks": [packed(layers) for layers in player.networks],
         **({"layouts": layouts} if layouts else {}),
-        **({} if player.is_weak is None else {"weak": player.is_weak}),
+        **({"evidence": player.evidence.model_dump(mode="json")} if player.evidence else {}),
     }
 
 
@@ -61,15 +63,22 @@ def packed(layers: Layers) -> list[list[str]]:
     return [[pack(weights.ravel()), pack(biases)] for weights, biases in layers]
 
 
-def unpacked(texts: list[tuple[str, str]], features: int, outputs: int) -> Layers:
-    """Return the layers that `packed` encoded. Raise ValueError if they are damaged."""
+def unpacked(texts: list[tuple[str, str]], features: int) -> Layers:
+    """Return the layers that `packed` encoded, which may read fewer `features`, or raise ValueError if damaged."""
+    layers = []
     try:
-        return [
-            (unpack(weights, np.int16, inputs * units).reshape(inputs, units), unpack(biases, np.int32, units))
-            for (weights, biases), (inputs, units) in zip(texts, shapes_of(features, outputs), strict=True)
-        ]
+        for weights, biases in texts:
+            units = unpack_at_most(biases, np.int32, max(WIDTHS))
+            layers.append(
+                (unpack_at_most(weights, np.int16, 8 * MAX_ROW_WORDS * len(units)).reshape(-1, len(units)), units)
+            )
+        (inputs, first), middle, (second, last) = (weights.shape for weights, _ in layers)
     except (ValueError, zlib.error):
-        raise ValueError("its weights are not whole") from None
+        raise ValueError(_NOT_WHOLE) from None
+    reads_a_row = inputs in range(8, features + 1, 8)
+    if not (reads_a_row and middle == (first, second) and {first, second} <= set(WIDTHS) and last <= ACTIONS):
+        raise ValueError(_NOT_WHOLE)
+    return layers
 
 
 def holds_player(path: Path) -> bool:
@@ -93,7 +102,7 @@ def player_in(data: Any, name: str) -> LearnedPlayer:
     if not isinstance(parts, dict):
         raise InputError(f"{name} holds no player. `bluffsim learn --out FILE` writes one.")
     upgrade = "which this release does not read. Upgrade bluffsim."
-    if parts.get("format") != FORMAT:
+    if parts.get("format") not in range(1, FORMAT + 1):
         raise InputError(f"{name} has format {quoted(parts.get('format'))}, {upgrade}")
     try:
         saved = _Saved.model_validate(parts)
@@ -102,22 +111,12 @@ def player_in(data: Any, name: str) -> LearnedPlayer:
     try:
         game = saved_game(saved.game, saved.rules) if saved.layouts else games().get(saved.game)
         if game and saved.learner == learner_of(game).version:
-            return replace(_player(saved, game), is_weak=_weak_by_result(data) if saved.weak is None else saved.weak)
+            return _player(saved, game)
     except ValidationError:
         raise InputError(f"{name} is damaged at {RULE_FILES_KEY}.") from None
     except ValueError as error:
         raise InputError(f"{name} is damaged: {str(error).rstrip('.')}.") from None
     raise InputError(f"{name} has version {saved.learner} of the features of {quoted(saved.game)}, {upgrade}")
-
-
-def _weak_by_result(data: dict[str, Any]) -> bool | None:
-    """Return whether a result of `learn` found its player weak, or None if it cannot tell.
-
-    Doing well against the opponents that it trained on shows nothing about other tables.
-    """
-    if data.get("weak") is False and not data.get("against"):
-        return False
-    return True if data.get("weak") is True else None
 
 
 def _player(saved: _Saved, game: Game) -> LearnedPlayer:
@@ -127,9 +126,16 @@ def _player(saved: _Saved, game: Game) -> LearnedPlayer:
     layouts = {name: saved.layouts[name] for name in ruleset.rules.choices}
     if max(features := feature_counts(ruleset, layouts)) > 8 * MAX_ROW_WORDS:
         raise ValueError("it has too many features")
-    networks = [unpacked(texts, count, ACTIONS) for texts, count in zip(saved.networks, features, strict=False)]
-    player = LearnedPlayer(ruleset, networks, layouts=layouts)
-    if len(networks) < len(features) or player.name != saved.name:
+    networks = [unpacked(texts, count) for texts, count in zip(saved.networks, features, strict=False)]
+    player = LearnedPlayer(ruleset, networks, saved.evidence, layouts)
+    heads = learner_of(game).heads
+    fitting = [*(head.feature_counts(ruleset.rules) for head in heads), *([count] for count in features[len(heads) :])]
+    sizes = [(len(layers[0][0]), len(layers[-1][1])) for layers in networks]
+    if len(sizes) < len(fitting) or any(
+        n not in fits or m != ACTIONS for (n, m), fits in zip(sizes, fitting, strict=True)
+    ):
+        raise ValueError(_NOT_WHOLE)
+    if player.name != saved.name:
         raise ValueError("its weights are not those that its name stands for")
     return player
 

@@ -39,7 +39,7 @@ def space_spec_for(ruleset: Ruleset) -> SpaceSpec:
     offset = picking + bool(learner.options)
     fields, heads = {"decision": slice(0, offset)}, []
     for head in learner.heads:
-        fields[head.name] = features = slice(offset, offset := offset + 8 * head.row_words(ruleset.rules))
+        fields[head.name] = features = slice(offset, offset := offset + 8 * sum(head.parts(ruleset.rules).values()))
         numbers = {action: names.index(name) for action, name in head.actions.items()}
         heads.append(HeadSpec([decisions.index(name) for name in head.decisions], features, numbers))
     actions = [*names, *learner.options]

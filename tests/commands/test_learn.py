@@ -2,20 +2,18 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import bluffsim
 from bluffsim import rl
-from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.analyses.training import practice
 from bluffsim.analyses.training.evaluation import Evaluation
 from bluffsim.analyses.training.ppo import PPO
-from bluffsim.analyses.training.trainer import TrainingBudget
 from bluffsim.reports import checkpointer
-from bluffsim.reports.results.learn import LearnResult
 from bluffsim.strategies.learned import model_store
+from bluffsim.strategies.learned.evidence import Evidence
 
 RULES = "--variant number-bluff --players 3 --set lives=2"
 ARGUMENTS = {"variant": "number-bluff", "players": 3, "settings": {"lives": 2}}
@@ -69,19 +67,7 @@ def test_the_result_says_how_good_it_is_and_that_it_is_weak(result):
 @pytest.mark.parametrize("command", ["run", "report"])
 def test_a_weak_players_file_is_seated_with_a_warning(cli, file, command):
     done = cli(f"{command} {RULES} --strategy {file} --games 100 --seed 1 --format json")
-    assert sum("was still weak when it was saved" in line for line in json.loads(done.stdout)["warnings"]) == 1
-
-
-@pytest.mark.parametrize(("gain", "weak"), [(0.1, True), (-0.02, False), (-0.2, None)])
-def test_a_challenger_that_got_worse_does_not_vouch_for_the_player(result, gain, weak):
-    evaluation = result._evaluation
-    wins = Estimate(*(evaluation.own.fair_share + gain + error for error in (0, -0.01, 0.01)))
-    unbeaten = {name: replace(match, wins=Estimate(0.1, 0.09, 0.11)) for name, match in evaluation.visited.items()}
-    told = LearnResult(
-        replace(evaluation, visited=unbeaten, challenge=replace(evaluation.challenge, wins=wins)), "games"
-    )
-    assert told.weak is weak
-    assert ("says nothing about the player" in " ".join(str(told).split())) == (weak is None)
+    assert sum("is weak: a challenger gains" in line for line in json.loads(done.stdout)["warnings"]) == 1
 
 
 def test_games_and_a_seed_repeat_the_file(cli, file):
@@ -123,14 +109,8 @@ def test_it_says_whether_the_player_becomes_learned(cli, monkeypatch):
     def told(seed):
         return said(cli(f"learn {RULES} --games 1 --seed {seed}"))
 
-    def practice_needed(share):
-        monkeypatch.setattr("bluffsim.analyses.training.trainer._ENOUGH", share)
-
-    practice_needed(2)
-    assert "does not become `learned` for these rules: that takes half of the default training" in told(1)
-    practice_needed(0)
-    assert "does not become `learned` for these rules: it is weak" in told(1)
-    monkeypatch.setattr(Evaluation, "is_weak", False)
+    assert "It is not shown to hold, so this player does not become `learned`" in told(1)
+    monkeypatch.setattr(Evidence, "holds", True)
     assert "now use this player" in told(1)
     assert "--strategy learned still seats learned-" in told(2)
 
@@ -143,6 +123,7 @@ def test_it_says_when_games_do_not_finish():
 def test_ctrl_c_keeps_the_player_so_far_and_resume_learns_on(cli, monkeypatch):
     with monkeypatch.context() as patch:
         interrupt_in_round(patch, 3)
+        patch.setattr(practice, "CAP", 8)
         done = cli(f"learn {RULES} --out p.json")
     first = bluffsim.load("p.json")
     assert done.exit_code == 130 and "Partial" in done.stdout and first.partial and len(first.matches)
@@ -202,7 +183,7 @@ def test_it_learns_against_a_users_bot(cli):
 
 def test_exploit_gives_the_learned_player_if_it_does_best(cli, monkeypatch):
     """The family of exploiters does not know that this bot's claim gives its card away."""
-    monkeypatch.setattr("bluffsim.analyses.training.exploit.full_budget", lambda rules: TrainingBudget(rounds=100))
+    monkeypatch.setattr("bluffsim.analyses.training.exploit.first_rounds", lambda rules: 50)
     Path("mirror.py").write_text("def claim(view):\n    return view.claims[view.card.number * 5 % 12]\n")
     rules = "--variant number-bluff --players 2 --set lives=1"
     found = json.loads(cli(f"exploit mirror.py {rules} --learn --games 400k --seed 1 --format json").stdout)
@@ -255,7 +236,7 @@ def test_a_file_is_refused_under_other_rules_but_not_under_the_same_in_other_wor
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda player: player.update(format=2), "has format '2'"),
+        (lambda player: player.update(format=3), "has format '3'"),
         (lambda player: player.update(learner=99), "version 99 of the features"),
         (lambda player: player["networks"].pop(), "is damaged"),
         (lambda player: player["networks"][0][0].__setitem__(0, "AAAA"), "is damaged"),
@@ -293,7 +274,7 @@ def test_learned_is_learned_on_first_use_and_kept(cli):
     line = f"run {RULES} --strategy Learned --games 200 --seed 1 --format json --out run.json"
     first, second = cli(line), cli(line)
     assert "Training one takes about 1 minute" in first.stderr and "Training" not in second.stderr
-    assert "the new player is weak" in first.stderr
+    assert "take no verdict" in first.stdout
     assert seats(first) == seats(second) and cli("replay run.json").exit_code == 0
     for kept in Path("cache/players").iterdir():
         kept.write_text("{")

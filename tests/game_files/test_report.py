@@ -9,8 +9,8 @@ from textwrap import dedent
 import pytest
 
 import bluffsim
-from bluffsim.analyses.balance import choices, training_jobs
-from bluffsim.analyses.training import evaluation, trainer
+from bluffsim.analyses.balance import choices
+from bluffsim.analyses.training import evaluation, practice, trainer
 from bluffsim.strategies.learned import model_store, pilot
 from tests.reports.balance.test_findings import checked, said
 
@@ -54,8 +54,9 @@ def folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr(model_store, "cache_folder", lambda: folder / "cache")
-        patch.setattr(trainer, "full_budget", lambda rules: trainer.TrainingBudget(rounds=70))
-        patch.setattr(training_jobs, "_ROUNDS_TO_TIME", 1)
+        patch.setattr(trainer, "first_rounds", lambda rules: 35)
+        patch.setattr(practice, "CAP", 2)
+        patch.setattr(trainer, "_ROUNDS_TO_TIME", 1)
         patch.setattr(evaluation, "_MAX_TURNS", 5000)
         patch.setattr(pilot, "_ASKS", 500)
         patch.setattr(choices, "_ASKS", 8000)

@@ -46,7 +46,7 @@ def optimised(module: Any, codegen: Any) -> Any:
         binding.set_option("", "-unroll-runtime=true")
     _run(module, codegen, "lower_switch", "loop_simplify", "lcssa", "instruction_namer")
     try:
-        result = _parsed(vectorised(str(module), _registers(codegen)))
+        result = _parsed(vectorised(str(module), registers_of(codegen)))
     except Exception:  # users' code can hold anything, and vectors are only for speed
         logging.getLogger(__name__).debug("%s is not vectorised", module.name, exc_info=True)
         result = _parsed(str(module))
@@ -72,7 +72,7 @@ def _run(module: Any, codegen: Any, *names: str) -> None:
     passes.run(module, codegen._pass_builder())
 
 
-def _registers(codegen: Any) -> Registers:
+def registers_of(codegen: Any) -> Registers:
     """Return the target's vector registers. Those of 128 bits, as on Arm, are used in pairs."""
     _, cpu, features = codegen.magic_tuple()
     return Registers(512, True) if "+avx512bw" in features or cpu == "x86-64-v4" else Registers(256, False)

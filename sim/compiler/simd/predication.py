@@ -131,7 +131,7 @@ class Predicator:
                 added = f"add {phi.typ} {old.name}, {induction_step(function, phi)}"
                 loop.becomes(old, out.scalar(phi.typ, added, old) if old.is_uniform else self._phi_value(phi, back))
             loop.end(out.in_any_lane(loop.becomes(staying, self._flag(self._joined(back)))).name)
-        if self._widener.gathers > gathers:
+        if self._widener.gathers > gathers and active.uniform is TRUE:  # a loop for some settings may never run
             raise NotVectorisableError("an inner loop looks things up, which goes no faster in lanes")
         return leaving
 

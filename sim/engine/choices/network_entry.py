@@ -32,9 +32,10 @@ from bluffsim.sim.engine.batch.rng import Dice
 from bluffsim.sim.engine.bot import DecisionFn
 from bluffsim.sim.engine.choices.buffer import OPTIONS_SLOT, ChoiceBuffer, buffer_at
 from bluffsim.sim.engine.choices.usual_view import package_of, reader_scope, usual_fields
-from bluffsim.sim.engine.policy.features import one_hot8
+from bluffsim.sim.engine.policy.actor import Actor
+from bluffsim.sim.engine.policy.features import Row, one_hot8, words_at
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS, bytes_at
-from bluffsim.sim.engine.policy.policy_net import Actor, PolicyNet, Workspace
+from bluffsim.sim.engine.policy.policy_net import PolicyNet, Workspace
 from bluffsim.sim.engine.policy.rollout_buffer import (
     CHOICE_WORDS,
     MAX_ROW_WORDS,
@@ -103,7 +104,7 @@ def _build(block: type[Block], fn: DecisionFn, key: str) -> Callable[[int], int]
             return 0
         net = _net_at(choice.nets[choice.seat, choice.choice])
         actor = Actor(address_of(net), address_of(workspace))
-        position[0], workspace.options = choice.position, 0
+        position[0], workspace.options, workspace.is_first_step = choice.position, 0, False
         if not write_view(t, choice.lane, choice.seat, actor):
             return -1
         _write_features(choice, net, workspace, 0, 0, 0)
@@ -219,9 +220,10 @@ def _position_recorder(critic_features: Callable[[Any, int, Any, Any], tuple[int
     """Return a function that writes the critic's row at a rule's choice: the game's state, and who is asked what."""
 
     @shared
-    def record(t: Block, choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, buffer: RolloutBuffer) -> None:
+    def record(t: Block, choice: ChoiceBuffer, net: ChoiceNet, workspace: Any, buffer: Any) -> None:
         at = workspace.position
-        first, words = critic_features(t, choice.lane, buffer.table[at], buffer.scores[at])
+        row, scores = words_at(buffer.table[at].ctypes.data), words_at(buffer.scores[at].ctypes.data)
+        first, words = critic_features(t, choice.lane, Row(row, 1), Row(scores, 1))
         buffer.table[at, words] = one_hot8(choice.choice)
         buffer.table[at, words + 1] = one_hot8((choice.seat + t.players - first) % t.players)
         buffer.first_seat[at], buffer.table_words = first, words + CHOICE_WORDS

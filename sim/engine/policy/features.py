@@ -1,13 +1,45 @@
 """Packs small integers into 64-bit words, eight to a word, to make a network's row of features.
 
-Each game's `learner.py` and `critic_features.py` use these functions, which work both compiled and in Python.
+Each game's `learner.py` and `critic_features.py` use these functions, in loops over lanes. So they use no tables,
+and divide only in floating point, since a processor's vectors can do neither quickly.
 """
 
-from bluffsim.sim.compiler.jit import shared
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import numpy as np
+
+from bluffsim.sim.compiler.bits import as_int16
+from bluffsim.sim.compiler.jit import numbers_at, pointer_to, shared
+from bluffsim.sim.compiler.values import private_fields, value
 from bluffsim.sim.core.house_rule import COUNTERS_PER_FILE
-from bluffsim.sim.core.settings import BaseRules
 from bluffsim.sim.engine.batch.record import Array1D
 from bluffsim.sim.engine.hooks.rule_counters import Counters
+
+words_at: Callable[[int], Array1D] = numbers_at(np.int64)
+
+
+@value
+class Row:
+    """The words of one game's features. In a block's columns, they are a column's length apart."""
+
+    _words: Annotated[Any, pointer_to(np.int64)]
+    _stride: int
+
+    def __getitem__(self, at: int) -> int:
+        words, stride = private_fields(self)
+        word: int = words[at * stride]
+        return word
+
+    def __setitem__(self, at: int, word: int) -> None:
+        words, stride = private_fields(self)
+        words[at * stride] = word
+
+
+@shared
+def quotient(number: int, divisor: int) -> int:
+    """Return `number // divisor`, where the number is from 0 to 32,767 and the divisor is from 1 to the same."""
+    return int(np.int32(np.float32(as_int16(number)) / np.float32(as_int16(divisor)))) & 0x7FFF
 
 
 @shared
@@ -26,7 +58,7 @@ def one_hot8(place: int) -> int:
 @shared
 def inverse_count(count: int) -> int:
     """Return a feature that falls as the count rises, and so tells small counts apart best."""
-    return 120 // (1 + max(count, 0))
+    return quotient(120, 1 + clamp(count, 120)) & 127
 
 
 @shared
@@ -40,14 +72,15 @@ def as_feature(counter: int) -> int:
     return clamp(counter + 16, 127)
 
 
-def house_rule_words(rules: BaseRules) -> int:
-    """Return the number of words that `write_house_rule_features` writes under these rules."""
-    return 3 + rules.rule_counters // 4
+@shared
+def house_rule_words(counters: int) -> int:
+    """Return the number of words that `write_house_rule_features` writes, where rule files keep so many counters."""
+    return 3 + counters // 4
 
 
 @shared
 def write_house_rule_features(
-    row: Array1D, at: int, turn: int, stock: int, counters: Counters, seat: int, players: int
+    row: Row, at: int, turn: int, stock: int, counters: Counters, seat: int, players: int
 ) -> int:
     """Write the features that matter only under some house rules at `row[at]`, and return the next free index.
 
@@ -66,12 +99,13 @@ def write_house_rule_features(
         inverse_count(stock),
         0,
     )
-    at += 3
     for first in range(0, len(counters), COUNTERS_PER_FILE):
-        row[at] = row[at + 1] = row[at + 2] = row[at + 3] = 0
-        for n in range(COUNTERS_PER_FILE):
-            row[at + n // 8] |= as_feature(counters[first + n]) << 8 * (n % 8)
-        for n in range(players):
-            row[at + 2 + n // 8] |= as_feature(counters[first + 1 + (seat + n) % players]) << 8 * (n % 8)
-        at += 4
-    return at
+        for half in range(2):
+            own = rotated = 0
+            for n in range(8):
+                own |= as_feature(counters[first + 8 * half + n]) << 8 * n
+                if 8 * half + n < players:
+                    step = seat + 8 * half + n
+                    rotated |= as_feature(counters[first + 1 + step - players * (step >= players)]) << 8 * n
+            row[at + 3 + first // 4 + half], row[at + 5 + first // 4 + half] = own, rotated
+    return at + house_rule_words(len(counters))

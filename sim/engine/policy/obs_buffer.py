@@ -126,9 +126,9 @@ def external_action(obs_buffer: ObsBuffer, step: PendingDecision, head: int, fea
 
 
 @shared
-def is_observed(obs_buffer: ObsBuffer, step: PendingDecision) -> bool:
-    """Return whether the newest option's features may become an observation. In an answered step, none do."""
-    option, left = step.options - 1, bytes_at(obs_buffer.steps)[step.row] - step.actions_used
+def is_observed(obs_buffer: ObsBuffer, step: PendingDecision, option: int) -> bool:
+    """Return whether an option's features may become an observation. In an answered step, none do."""
+    left = bytes_at(obs_buffer.steps)[step.row] - step.actions_used
     if left == 0:
         return option == 0
     return left == 1 and _taken(obs_buffer, step) == obs_buffer.first_option + option

@@ -1,4 +1,4 @@
-"""Records a learned player's choices during training. `policy_net.py` writes them, and the collector reads them.
+"""Records a learned player's choices during training. `actor.py` writes them, and the collector reads them.
 
 A *position* is the full state of a game at a decision, including hidden cards, and only the critic reads it. A *step*
 is one choice that the player made there, with the rows of features that it saw.
@@ -33,12 +33,12 @@ class RolloutBuffer(Record):
     """Three tables, of positions, of steps and of the steps' options, followed by their lengths."""
 
     table: Annotated[Array2D, array_of("i8", POSITIONS, MAX_ROW_WORDS)]
-    scores: Annotated[Array2D, array_of("i2", POSITIONS, SEATS)]  # a heuristic score; higher is better
+    scores: Annotated[Array2D, array_of("i8", POSITIONS, SEATS)]  # heuristic, from `first_seat` on; higher is better
     first_seat: Annotated[Array1D, array_of("i2", POSITIONS)]  # the seat that `table` describes first
     game: Annotated[Array1D, array_of("i4", POSITIONS)]
     turn: Annotated[Array1D, array_of("i4", POSITIONS)]
     decision: Annotated[Array1D, array_of("i2", POSITIONS)]
-    latest: Annotated[Array1D, array_of("i4", LANES)]  # each lane's position
+    latest: Annotated[Array1D, array_of("i4", LANES)]  # each lane's position, or -1 if there was no space
 
     position: Annotated[Array1D, array_of("i4", STEPS)]
     seat: Annotated[Array1D, array_of("i2", STEPS)]
@@ -51,6 +51,8 @@ class RolloutBuffer(Record):
     row: Annotated[Array2D, array_of("i8", ROWS, MAX_ROW_WORDS)]
     legal: Annotated[Array1D, array_of("i8", ROWS)]
 
+    position_entry: int  # the address of the code that records a block's positions
+    wanted: int  # for that code, the address of a flag for each lane that is asked
     min_keep_chance: float  # the probability of keeping a step whose action was certain
     choice_words: int  # CHOICE_WORDS or 0
     latest_action: int  # in a game file, as a word for the critic's next row
@@ -66,17 +68,11 @@ rollout_buffer_at: Callable[[int], RolloutBuffer] = record_at(RolloutBuffer.layo
 
 
 @shared
-def record_position(buffer: RolloutBuffer, t: Block, lane: int) -> tuple[int, bool]:
-    """Return the index of a lane's position (-1 if there is no space), and whether it is new.
-
-    All the seats that answer one question share a position.
-    """
+def is_latest_position(buffer: RolloutBuffer, t: Block, lane: int) -> bool:
+    """Return whether a lane is still at the position that was last recorded for it."""
     _stop_if_full(buffer, t)
     at, now = buffer.latest[lane], (t.game[lane], t.turns[lane], t.decision)
-    if at < buffer.positions and (buffer.game[at], buffer.turn[at], buffer.decision[at]) == now:
-        return at, False
-    at = new_position(buffer, t, lane, t.decision)
-    return at, at >= 0
+    return 0 <= at < buffer.positions and (buffer.game[at], buffer.turn[at], buffer.decision[at]) == now
 
 
 @shared
@@ -84,6 +80,7 @@ def new_position(buffer: RolloutBuffer, t: Block, lane: int, decision: int) -> i
     """Return the index of a new position for a lane, or -1 if there is no space."""
     _stop_if_full(buffer, t)
     if buffer.positions == POSITIONS:
+        buffer.latest[lane] = -1
         return -1
     at = buffer.latest[lane] = buffer.positions
     buffer.game[at], buffer.turn[at], buffer.decision[at] = t.game[lane], t.turns[lane], decision

@@ -5,11 +5,10 @@ helpers, which count cards from the rank in question, so that every rank looks a
 """
 
 from bluffsim.sim.compiler.bits import count_bits, lowest_bit
-from bluffsim.sim.compiler.jit import kernel, shared
+from bluffsim.sim.compiler.jit import shared
 from bluffsim.sim.compiler.values import value
-from bluffsim.sim.engine.batch.record import Array1D
 from bluffsim.sim.engine.hooks.rule_counters import seen_counters
-from bluffsim.sim.engine.policy.features import clamp, inverse_count, pack8, write_house_rule_features
+from bluffsim.sim.engine.policy.features import Row, clamp, inverse_count, pack8, quotient, write_house_rule_features
 from bluffsim.sim.games.cheat.cards import EVERY_RANK, JOKER, Cards, Ranks, only
 from bluffsim.sim.games.cheat.kernels.block import DOUBT, CheatBlock
 
@@ -42,7 +41,7 @@ def held(counts: int) -> int:
 
 
 @shared
-def put_counts(row: Array1D, at: int, counts: int) -> None:
+def put_counts(row: Row, at: int, counts: int) -> None:
     """Write rotated counts into two words of `row`, with one byte for each count."""
     row[at], row[at + 1] = counts & _LOW_HALVES, counts >> 4 & _LOW_HALVES
 
@@ -57,7 +56,9 @@ class RankCycle:
 
     def place(self, turns: int) -> int:
         """Return the index, in rotated counts, of the rank that is due this many turns from now."""
-        return turns * self.step % self.ranks
+        ranks = max(self.ranks, 1)
+        steps = (turns + _HORIZON * ranks) * self.step & 0x7FFF  # whole laps are added, so that it is never negative
+        return steps - quotient(steps, ranks) * ranks & 15
 
     def plan(self, counts: int, away: int, max_cards: int) -> tuple[int, int, int]:
         """Plan the quickest way to go out with a true last play, shedding one card with each lie.
@@ -97,16 +98,16 @@ def lateness(turn: int, max_turns: int) -> int:
     return inverse_count(max_turns - turn) if max_turns < MAX_TRAINING_TURNS else 0
 
 
-@kernel
-def write_critic_features(t: CheatBlock, i: int, row: Array1D, scores: Array1D) -> tuple[int, int]:
+@shared
+def write_critic_features(t: CheatBlock, i: int, row: Row, scores: Row) -> tuple[int, int]:
     """Write the features of game `i` into `row`, and a heuristic score for each seat into `scores`.
 
-    Return the seat that the features start from, which is the mover, and the number of words written.
+    Return the seat that both start from, which is the mover, and the number of words written.
     """
     doubting, in_play, allowed = t.decision == DOUBT, Ranks(t.in_play[i]), Ranks(t.allowed[i])
     rank = t.rank[i] if doubting or (len(allowed) > 1 and t.rank[i] in in_play) else allowed.lowest
     count, lie, pile = t.count[i] * doubting, t.lie[i] & doubting, len(Cards(t.pile[i]))
-    emptied, late, at = t.emptied[i] & doubting, lateness(t.turns[i] + 1, t.rules.max_turns), 4
+    emptied, late = t.emptied[i] & doubting, lateness(t.turns[i] + 1, t.rules.max_turns)
     players, skipped = t.players_in[i] if t.rules.last_left else t.players, 0
     cycle = rank_cycle_of(in_play, t.rules.goes_up, t.rules.goes_down, players)
     put_counts(row, 0, rotated_counts(Cards(t.pile[i]), rank, in_play))
@@ -130,6 +131,7 @@ def write_critic_features(t: CheatBlock, i: int, row: Array1D, scores: Array1D) 
         provable = doubting and step > 0 and accounted > t.rules.copies + t.rules.jokers
         turns, lies, _ = cycle.plan(counts, away, t.rules.max_cards)
         exposed, ends_truly = clamp(len(rumoured & hand), 60), turns <= size
+        at = 4 + 5 * step
         put_counts(row, at, counts)
         row[at + 2] = pack8(
             clamp(size, 60),
@@ -152,7 +154,8 @@ def write_critic_features(t: CheatBlock, i: int, row: Array1D, scores: Array1D) 
             size == 2,
         )
         row[at + 4] = cycle.finishes(counts, away, 1)
-        scores[seat], at = -size, at + 5
+        scores[step] = -size
+    at = 4 + 5 * t.players
     if t.rules.rule_files or t.rules.pass_draws:
         at = write_house_rule_features(
             row, at, t.turns[i] + 1, len(Cards(t.stock[i])), seen_counters(t, i, 0), t.mover, t.players

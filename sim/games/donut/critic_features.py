@@ -4,10 +4,9 @@
 """
 
 from bluffsim.sim.compiler.bits import count_bits
-from bluffsim.sim.compiler.jit import kernel, shared
-from bluffsim.sim.engine.batch.record import Array1D
+from bluffsim.sim.compiler.jit import shared
 from bluffsim.sim.engine.hooks.rule_counters import seen_counters
-from bluffsim.sim.engine.policy.features import clamp, one_hot8, pack8, write_house_rule_features
+from bluffsim.sim.engine.policy.features import Row, clamp, one_hot8, pack8, write_house_rule_features
 from bluffsim.sim.games.donut.cards import Cards, Claim
 from bluffsim.sim.games.donut.kernels.block import CHALLENGE, CLAIM, DECLARE, WRONG_SOUND, DonutBlock, deck_of, of_seat
 from bluffsim.sim.games.donut.kernels.seats import card_of, left_of
@@ -19,11 +18,11 @@ def count_below(cards: Cards, place: int) -> int:
     return count_bits(cards.bits & (1 << (place & 63)) - 1)
 
 
-@kernel
-def write_critic_features(t: DonutBlock, i: int, row: Array1D, scores: Array1D) -> tuple[int, int]:
+@shared
+def write_critic_features(t: DonutBlock, i: int, row: Row, scores: Row) -> tuple[int, int]:
     """Write the features of game `i` into `row`, and a heuristic score for each seat into `scores`.
 
-    Return the seat that the features start from, which is the speaker, and the number of words written.
+    Return the seat that both start from, which is the speaker, and the number of words written.
     """
     deck, speaker, style = deck_of(t), t.speaker[i], t.style[i]
     left, card = Cards(t.deck & ~t.discards[i], deck), card_of(t, i, speaker)
@@ -37,7 +36,6 @@ def write_critic_features(t: DonutBlock, i: int, row: Array1D, scores: Array1D) 
     row[3] = one_hot8(stock)
     below, true = count_below(left, claim.value) * claimed, len(left & claim.cards) * claimed
     row[4] = pack8(len(left), stock, below, true, wrong_sound, clamp(t.turns[i], 60), t.turns[i] == 0, 0)
-    at = 5
     for step in range(t.players):
         seat = left_of(speaker, step, t.players)
         lives, own, response = of_seat(t.lives[i], seat), card_of(t, i, seat), of_seat(t.responses[i], seat)
@@ -45,10 +43,11 @@ def write_critic_features(t: DonutBlock, i: int, row: Array1D, scores: Array1D) 
         edge = clamp(min(lower, len(left) - 1 - lower), 3)
         alike = len(left & own.claims(style).lowest.cards) * (lives > 0)
         right, wrong = claimed and response == right_answer, response != 0 and response != right_answer
-        row[at] = one_hot8(lives)
+        row[5 + 2 * step] = one_hot8(lives)
         guesses, judges, fits = seat == t.neighbour[i], seat == t.first_out[i], claimed and own in claim.cards
-        row[at + 1] = pack8(lives, guesses, judges, edge, alike, fits, right, wrong)
-        scores[seat], at = lives, at + 2
+        row[6 + 2 * step] = pack8(lives, guesses, judges, edge, alike, fits, right, wrong)
+        scores[step] = lives
+    at = 5 + 2 * t.players
     if t.rules.rule_files:
         at = write_house_rule_features(row, at, t.turns[i] + 1, 0, seen_counters(t, i, 0), speaker, t.players)
     return speaker, at

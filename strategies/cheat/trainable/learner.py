@@ -4,9 +4,12 @@ Ranks are counted from the one being claimed, and seats from the player. A play 
 that could be claimed is an option of its first step. `learner_of` finds `LEARNER` here.
 """
 
+from functools import partial
+
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, Cards, Play, Player, View, lay
-from bluffsim.sim.engine.batch.record import Array1D
+from bluffsim.sim.engine.policy.actor import Actor, first_option
 from bluffsim.sim.engine.policy.features import (
+    Row,
     clamp,
     house_rule_words,
     inverse_count,
@@ -14,7 +17,7 @@ from bluffsim.sim.engine.policy.features import (
     pack8,
     write_house_rule_features,
 )
-from bluffsim.sim.engine.policy.policy_net import Actor
+from bluffsim.sim.games.cheat.cards import only
 from bluffsim.sim.games.cheat.critic_features import (
     JOKER_PLACE,
     MAX_TRAINING_TURNS,
@@ -28,40 +31,52 @@ from bluffsim.sim.games.cheat.critic_features import (
 from bluffsim.sim.games.cheat.rules import CheatRules
 from bluffsim.strategies.cheat.helpers.plays import players_in
 from bluffsim.strategies.cheat.trainable.habits import HABITS
-from bluffsim.strategies.learned.learner_spec import Hyperparams, LearnerSpec, PolicyHead
+from bluffsim.strategies.learned.learner_spec import Hyperparams, LearnerSpec, PolicyHead, opponent_parts
 
 # Actions 0 to 12 lay a card that many ranks above the claim, and 13 a joker.
 TRUE_CARDS = 14  # lay all that fit, and claim the count laid
 PASSING = 15
 DONE = 19  # claim the count laid; the three actions on either side miscount by so many
 LET_GO, CALL = range(2)
-PLAY_WORDS, DOUBT_WORDS = 14, 13  # the row's length, before `_extra_words`
+PLAY_WORDS, DOUBT_WORDS = 14, 13  # the row's length, before its opponents
 
 
+def _write_first_play(view: View, row: Row) -> None:
+    write_play_features(view, view.allowed.lowest, NO_CARDS, row)
+
+
+@first_option(_write_first_play)
 def play(view: View, actor: Actor) -> Play:
-    rules, laid, ranks = view.rules, NO_CARDS, view.allowed
-    while True:
-        may_pass = view.may_pass and not laid
-        for rank in ranks:
-            row = actor.add_option(_legal(view, rank, laid) | may_pass << PASSING)
-            if actor.needs_features():
-                write_play_features(view, rank, laid, row)
-            may_pass = False
-        option, action = actor.choose(view.dice)
-        if action == PASSING:
-            return PASS
-        rank, hand = Cards(ranks.bits).nth(option), view.hand - laid
-        if action == TRUE_CARDS:
-            return lay(laid + hand.of(rank, rules.max_cards - len(laid)), rank)
-        if action > PASSING:
-            return lay(laid, rank, len(laid) + action - DONE)
-        card = rank
-        for _ in range(action):
-            card = view.in_play.above(card).lowest
-        laid += hand.of(JOKER if action == JOKER_PLACE else card, 1)
-        ranks = ranks.above(rank - 1)
+    rules, laid, first = view.rules, NO_CARDS, view.allowed.lowest
+    actor.add_option(_legal(view, first, laid) | view.may_pass << PASSING)
+    for other in view.allowed - only(first):
+        _add_option(view, actor, other, laid)
+    option, action = actor.choose(view.dice)
+    if action == PASSING:
+        return PASS
+    rank = Cards(view.allowed.bits).nth(option) if option else first
+    while action <= JOKER_PLACE:
+        laid += (view.hand - laid).of(_card_at(view, rank, action), 1)
         if not rules.miscount and (len(laid) == rules.max_cards or laid == view.hand):
             return lay(laid, rank)
+        _add_option(view, actor, rank, laid)
+        action = actor.choose(view.dice)[1]
+    if action == TRUE_CARDS:
+        return lay(laid + (view.hand - laid).of(rank, rules.max_cards - len(laid)), rank)
+    return lay(laid, rank, len(laid) + action - DONE)
+
+
+def _add_option(view: View, actor: Actor, rank: int, laid: Cards) -> None:
+    row = actor.add_option(_legal(view, rank, laid))
+    if actor.needs_features():
+        write_play_features(view, rank, laid, row)
+
+
+def _card_at(view: View, rank: int, place: int) -> int:
+    """Return the rank that is so many places above `rank`, wrapping round among those in play, or else JOKER."""
+    in_play = view.in_play
+    above = len(in_play.between(0, rank - 1)) + place
+    return JOKER if place == JOKER_PLACE else Cards(in_play.bits).nth(above - len(in_play) * (above >= len(in_play)))
 
 
 def _legal(view: View, rank: int, laid: Cards) -> int:
@@ -69,8 +84,7 @@ def _legal(view: View, rank: int, laid: Cards) -> int:
     rules, size, counts, legal = view.rules, len(laid), rotated_counts(view.hand - laid, rank, view.in_play), 0
     true, capacity = counts & 15, rules.max_cards - size
     if capacity + rules.miscount > 0:
-        for place in range(JOKER_PLACE + 1):
-            legal |= (counts >> 4 * place & 15 != 0) << place
+        legal = _one_bit_each(held(counts))
     if true and capacity > 0:
         legal |= 1 << TRUE_CARDS
     if min(true, capacity) == 1 and not rules.miscount:  # the same plays come of laying the true card last
@@ -80,7 +94,15 @@ def _legal(view: View, rank: int, laid: Cards) -> int:
     return legal
 
 
-def write_play_features(view: View, rank: int, laid: Cards, row: Array1D) -> None:
+def _one_bit_each(flags: int) -> int:
+    """Pack sixteen flags that are four bits apart into sixteen bits."""
+    flags = (flags | flags >> 3) & 0x0303030303030303
+    flags = (flags | flags >> 6) & 0x000F000F000F000F
+    flags = (flags | flags >> 12) & 0x000000FF000000FF
+    return (flags | flags >> 24) & 0xFFFF
+
+
+def write_play_features(view: View, rank: int, laid: Cards, row: Row) -> None:
     hand, in_play, count = view.hand - laid, view.in_play, len(laid)
     counts, size, pile = rotated_counts(hand, rank, in_play), len(hand), view.pile_size
     true, ranks, capacity = counts & 15, len(hand.ranks), view.rules.max_cards - count
@@ -132,12 +154,13 @@ def _seats_after_mover(view: View, player: Player) -> int:
     return away if away > 0 else away + view.rules.players
 
 
-def _write_opponent_features(view: View, rank: int, cycle: RankCycle, row: Array1D, at: int) -> tuple[int, int]:
+def _write_opponent_features(view: View, rank: int, cycle: RankCycle, row: Row, at: int) -> tuple[int, int]:
     """Write two words for each opponent, and any for rule files, from index `at`.
 
     Return how many cards of the rank were seen, and how many are rumoured, in hands other than the mover's.
     """
     unseen, seen_elsewhere, said_elsewhere = rotated_counts(view.unseen, rank, view.in_play), 0, 0
+    end = at + 2 * (view.rules.players - 1)  # an index that a loop hands on is not known to be the same in every lane
     for other in view.opponents:
         size, away, moves = other.hand_size, _away(view, other), other.seat == view.mover.seat
         said, seen = rotated_counts(other.rumoured, rank, view.in_play), rotated_counts(other.seen, rank, view.in_play)
@@ -162,20 +185,19 @@ def _write_opponent_features(view: View, rank: int, cycle: RankCycle, row: Array
         at += 2
     if view.rules.rule_files or view.rules.pass_draws:
         write_house_rule_features(
-            row, at, view.turn, view.stock_size, view.counters, view.me.seat - 1, view.rules.players
+            row, end, view.turn, view.stock_size, view.counters, view.me.seat - 1, view.rules.players
         )
     return seen_elsewhere, said_elsewhere
 
 
-def doubt(view: View, actor: Actor) -> bool:
-    row = actor.add_option(1 << LET_GO | 1 << CALL)
-    if actor.needs_features():
-        write_doubt_features(view, row)
-    return actor.choose(view.dice)[1] == CALL
-
-
-def write_doubt_features(view: View, row: Array1D) -> None:
+def _write_doubt(view: View, row: Row) -> None:
     _write_claim_features(view, view.rank, view.count, row)
+
+
+@first_option(_write_doubt)
+def doubt(view: View, actor: Actor) -> bool:
+    actor.add_option(1 << LET_GO | 1 << CALL)
+    return actor.choose(view.dice)[1] == CALL
 
 
 def write_view(view: View, actor: Actor) -> None:
@@ -186,7 +208,7 @@ def write_view(view: View, actor: Actor) -> None:
     _write_claim_features(view, rank, count, row)
 
 
-def _write_claim_features(view: View, rank: int, count: int, row: Array1D) -> None:
+def _write_claim_features(view: View, rank: int, count: int, row: Row) -> None:
     hand, in_play, mover = view.hand, view.in_play, view.mover
     counts, size, pile = rotated_counts(hand, rank, in_play), len(hand), view.pile_size
     put_counts(row, 0, counts)
@@ -239,8 +261,9 @@ def _write_claim_features(view: View, rank: int, count: int, row: Array1D) -> No
     )
 
 
-def _extra_words(rules: CheatRules) -> int:
-    return 2 * (rules.players - 1) + (house_rule_words(rules) if rules.rule_files or rules.pass_draws else 0)
+def _parts(own_words: int, rules: CheatRules) -> dict[str, int]:
+    house_rules = house_rule_words(rules.rule_counters) if rules.rule_files or rules.pass_draws else 0
+    return {"own": own_words, **opponent_parts(rules.players, 2), "house rules": house_rules}
 
 
 _PLAYS = {
@@ -256,31 +279,34 @@ LEARNER = LearnerSpec(
     heads=(
         PolicyHead(
             {"play": play},
-            lambda rules: PLAY_WORDS + _extra_words(rules),
+            partial(_parts, PLAY_WORDS),
             {TRUE_CARDS: 4, DONE: 3},
             name="play",
             actions=_PLAYS,
         ),
         PolicyHead(
             {"doubt": doubt},
-            lambda rules: DOUBT_WORDS + _extra_words(rules),
+            partial(_parts, DOUBT_WORDS),
             {LET_GO: 2},
+            hidden=(32, 32),
             name="doubt",
             actions={LET_GO: "no", CALL: "yes"},
         ),
     ),
     training_settings=lambda rules: {"max_turns": min(rules.max_turns, MAX_TRAINING_TURNS)},
-    hyperparams=Hyperparams(
-        1500,
-        learning_rate=0.005,
+    hyperparams=lambda rules: Hyperparams(
+        1000,
+        learning_rate=0.0025,
         entropy_coef=(0.04, 0.008),
         magnet_coef=0.1,
         magnet_rate=0.3,
         bootstrap_weight=0.12,
         shaping_coef=0.04,
+        response_rate=0.003,
+        min_keep_chance=0.15,
     ),
     habits=HABITS,
     options=[f"rank {place + 1}" for place in range(JOKER_PLACE)],
     write_view=write_view,
-    view_words=lambda rules: DOUBT_WORDS + _extra_words(rules),
+    view_words=lambda rules: sum(_parts(DOUBT_WORDS, rules).values()),
 )

@@ -5,7 +5,7 @@ from bluffsim.strategies.learned.learner_spec import Hyperparams, LearnerSpec
 LEARNER = LearnerSpec(
     version=1,
     heads=(),
-    hyperparams=Hyperparams(
+    hyperparams=lambda rules: Hyperparams(
         600,
         learning_rate=0.003,
         entropy_coef=(0.2, 0.02),

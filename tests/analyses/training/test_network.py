@@ -4,19 +4,28 @@ import numpy as np
 import pytest
 
 from bluffsim.analyses.training import losses
-from bluffsim.analyses.training.network import Network
-from bluffsim.sim.compiler.jit import entry_point
+from bluffsim.analyses.training.network import Network, logits_of
 from bluffsim.sim.engine.policy import policy_net
 from bluffsim.strategies.learned.player import load_weights
 
-FEATURES, ROWS = 16, 9
+FEATURES, ROWS = 72, 9  # more than one mask's worth of features, and of rows than a tile has
+SIZES = pytest.mark.parametrize("hidden", [(64, 64), (64, 32), (32, 32)])
 
 
-def some_network(random, outputs=policy_net.ACTIONS, kind=np.float64):
-    network, rows = Network(FEATURES, outputs, kind), random.integers(0, 12, (ROWS, FEATURES), np.uint8)
+def some_network(random, hidden=(64, 32)):
+    network = Network(FEATURES, hidden)
+    rows = random.integers(0, 12, (ROWS, FEATURES), np.uint8) * (random.random((ROWS, FEATURES)) < 0.5)
     network.fit_normalisation(rows)
-    network.parameters[:] = 0.2 * random.standard_normal(len(network.parameters))
+    network.parameters[:] = 0.1 * random.standard_normal(len(network.parameters))
+    network.move_towards(network, 0)
     return network, rows
+
+
+def slow_logits(network, parameters, rows):
+    units, layers = (rows - network.mean.astype(float)) * network.scale, network._split(parameters)
+    for weights, biases in layers[:-1]:
+        units = np.maximum(units @ weights + biases, 0)
+    return units @ layers[-1][0] + layers[-1][1]
 
 
 def numerical_gradients(numbers, loss, places):
@@ -31,15 +40,16 @@ def numerical_gradients(numbers, loss, places):
     return found
 
 
-def test_a_networks_gradients_are_those_of_its_loss():
+@SIZES
+def test_a_networks_logits_and_gradients_are_those_of_plain_numpy(hidden):
     random = np.random.default_rng(1)
-    network, rows = some_network(random, outputs=5)
-    wanted = random.standard_normal((ROWS, 5))
-    units = network.forward(rows)
+    (network, rows), wanted = some_network(random, hidden), random.standard_normal((ROWS, 32)).astype(np.float32)
+    units, exact = network.forward(rows), network.parameters.astype(float)
+    assert units[-1] == pytest.approx(slow_logits(network, exact, rows), abs=1e-4)
     network.backward(units, 2 * (units[-1] - wanted))
-    places = np.arange(0, len(network.parameters), 3)
-    nudged = numerical_gradients(network.parameters, lambda: np.sum((network.forward(rows)[-1] - wanted) ** 2), places)
-    assert network.gradients[places] == pytest.approx(nudged, abs=1e-5)
+    places = np.arange(0, len(exact), 23)
+    nudged = numerical_gradients(exact, lambda: np.sum((slow_logits(network, exact, rows) - wanted) ** 2), places)
+    assert network.gradients[places] == pytest.approx(nudged, abs=1e-3)
 
 
 def test_the_policy_gradients_are_those_of_the_regularised_clipped_loss():
@@ -66,7 +76,7 @@ def test_the_policy_gradients_are_those_of_the_regularised_clipped_loss():
 
     before = taken() / [1.1, 0.9, 1.5, 1.5, 0.5, 0.5]  # within the clip, and past each end of it either way
     slopes = losses.policy_gradients(scores, legal, options, chosen, before, weight, gain, pull * (scores - magnet))
-    assert slopes.ravel() == pytest.approx(numerical_gradients(scores.ravel(), loss, range(scores.size)), abs=1e-6)
+    assert slopes.ravel() == pytest.approx(numerical_gradients(scores.ravel(), loss, range(scores.size)), abs=1e-4)
 
 
 def test_refitting_the_normalisation_changes_no_logit():
@@ -74,38 +84,25 @@ def test_refitting_the_normalisation_changes_no_logit():
     network, rows = some_network(random)
     before = network.forward(rows)[-1]
     network.fit_normalisation(random.integers(0, 100, (50, FEATURES), np.uint8))
-    assert network.forward(rows)[-1] == pytest.approx(before)
+    network.move_towards(network, 0)
+    assert network.forward(rows)[-1] == pytest.approx(before, abs=1e-4)
 
 
-def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
+@SIZES
+def test_the_compiled_logits_are_exact_integers_and_near_the_floats(hidden):
     """So they are the same on every CPU."""
-    network, rows = some_network(np.random.default_rng(4), kind=np.float32)
-    layers, workspace = network.quantised(), policy_net.Workspace()
-    net = load_weights(policy_net.PolicyNet(), layers)
-    np.asarray(workspace.rows)[:ROWS, : FEATURES // 8] = rows.view(np.int64)
-    workspace.position, forward, net_at, workspace_at = (
-        net.address,
-        policy_net._forward,
-        policy_net.net_at,
-        policy_net.workspace_at,
-    )
-
-    def forward_all(address):
-        workspace = workspace_at(address)
-        for option in range(ROWS):
-            forward(net_at(workspace.position), workspace, option)
-        return 0
-
-    entry_point(f"test {np.random.SeedSequence().entropy}", lambda: forward_all).call(workspace.address)
+    network, rows = some_network(np.random.default_rng(4), hidden)
+    layers = network.quantised()
+    logits = logits_of(load_weights(policy_net.PolicyNet(), layers), rows)
     units = rows.astype(np.int64)
     for (weights, biases), shift in zip(
         layers[:2], (policy_net.WEIGHT_BITS - policy_net.UNIT_BITS, policy_net.WEIGHT_BITS), strict=True
     ):
         units = (units @ weights + biases >> shift).clip(0, 2**15 - 1)
     exact = units @ layers[2][0] + layers[2][1]
-    assert np.array_equal(np.asarray(workspace.logits)[:ROWS], exact)
-    doublings = exact / 2 ** (policy_net.WEIGHT_BITS + policy_net.UNIT_BITS)
-    assert doublings * np.log(2) == pytest.approx(network.forward(rows)[-1], abs=0.1)
+    unit = np.log(2) / 2 ** (policy_net.WEIGHT_BITS + policy_net.UNIT_BITS)
+    assert np.array_equal(np.rint(logits / unit), exact)
+    assert logits == pytest.approx(network.forward(rows)[-1], abs=0.1)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +117,7 @@ def test_the_compiled_logits_are_exact_integers_and_near_the_floats():
     ],
 )
 def test_a_states_td_lambda_target_looks_ahead_to_who_wins(outcome, bootstrap_weight, shaping_coef, first, last):
-    values, scores = np.float32([[0.5, 0.5, 0], [0.4, 0.6, 0]]), np.float32([[1, 0], [1, 0]])
+    values, scores = np.float32([[0.5, 0.5, 0], [0.4, 0.6, 0]]), np.float32([[1, 0], [0, 1]])
     targets, game, turn = np.empty_like(values), np.int32([0, 0]), np.int32([3, 5])
     known = losses.td_lambda_targets(
         values,

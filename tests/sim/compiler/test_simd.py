@@ -41,7 +41,7 @@ def compiled(source, lanes, *tag):
 @pytest.mark.parametrize(("form", "seed"), list(product(range(len(FORMS)), SEEDS)))
 def test_a_random_loop_gives_the_same_in_vectors(form, seed, monkeypatch, tmp_path, caplog):
     monkeypatch.setenv("BLUFFSIM_CACHE", str(tmp_path))
-    monkeypatch.setattr(optimiser, "_registers", lambda generator: FORMS[form][0])
+    monkeypatch.setattr(optimiser, "registers_of", lambda generator: FORMS[form][0])
     monkeypatch.setattr(vectoriser, "_FORMS", [FORMS[form][1]])
     caplog.set_level(logging.DEBUG, "bluffsim.sim.compiler")
     source = kernels.source(f"{form} {seed}")
