@@ -7,7 +7,7 @@ Each point is a `Case` of the balance report, and all play the same deals. `bluf
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
+from math import log, prod
 from typing import Any
 
 import pandas as pd
@@ -31,6 +31,9 @@ from bluffsim.strategies.loading.strategy_like import StrategyLike
 MAX_POINTS, MAX_GAMES = 1000, 10**11
 _MAX_NAMED = 4  # points in a warning
 _NEED_WINS = ("seat_lead", LAST_LEAD, *PERSONAL, "bluffing", "calling")  # the measures that need games to be won
+# The measures that a sweep may open with. To compare their changes, a rate's 5 points count as much as a length's 25%.
+_HEADLINES = ("seat_lead", LAST_LEAD, "unfinished", "drawn", "minutes_median", "skill", "bluffing", "calling")
+_RATE_STEP, _LENGTH_STEP = 0.05, 1.25
 
 
 @dataclass(frozen=True)
@@ -173,10 +176,27 @@ class Sweep:
         lowest, highest = min(estimates, key=estimates.__getitem__), max(estimates, key=estimates.__getitem__)
         return (lowest, highest) if apart(estimates[lowest], estimates[highest], among=len(estimates)) else None
 
-    def main_measure(self, asked: str | None) -> str:
-        """Return the measure that the finding and the chart are about: the one asked for, or else a default."""
-        if not asked:
-            return "win_rate" if self.varied_strategy else "seat_lead"
+    @property
+    def usual_measure(self) -> str:
+        """The measure that the sweep is about, unless another is asked for or changes more."""
+        return "win_rate" if self.varied_strategy else "seat_lead"
+
+    def most_changed(self) -> str:
+        """Return the measure that is shown to change most. A varied strategy's win rate comes first if it changes."""
+        if self.varied_strategy and self.clear_ends(self.usual_measure):
+            return self.usual_measure
+        judges_last = any(case.run.judges_last for case in self.cases.values())
+        steps = {}
+        for name in _HEADLINES:
+            if name in self.measure_names and (name != LAST_LEAD or judges_last) and (ends := self.clear_ends(name)):
+                low, high = (estimate.value for estimate in map(self.comparable(name).__getitem__, ends))
+                is_length = name == "minutes_median"
+                steps[name] = log(high / low, _LENGTH_STEP) if is_length and low else (high - low) / _RATE_STEP
+        own = (name for name in seat_figures.own_measures(self.first.ruleset) if self.clear_ends(name))
+        return max(steps, key=steps.__getitem__) if steps else next(own, self.usual_measure)
+
+    def named_measure(self, asked: str) -> str:
+        """Return the name of the measure that was asked for, or raise `InputError`."""
         names = [*(PERSONAL if LAST_LEAD in self.measure_names else ["win_rate"]), *self.measure_names]
         known = {name: key for key, name in seat_figures.own_measures(self.first.ruleset).items()}
         known |= {name: name for name in names}

@@ -52,8 +52,8 @@ def sweep(
         players: The number of players; 4 by default. With `want`, also a list or a range.
         games: The number of games for each combination of values; 100,000 by default, or 1,000 if your code runs as
             plain Python. With `want`, the most that one candidate plays with one line-up; 200,000 by default.
-        measure: The measure to chart and summarise. By default `win_rate` for a parameter that is varied against
-            other strategies, and otherwise `seat_lead`, the seat advantage.
+        measure: The measure to chart and summarise. By default the one that changes most, or `win_rate` for a
+            parameter that is varied against other strategies and changes it.
     """
     vary = {} if vary is None else vary
     if want is not None:
@@ -77,7 +77,7 @@ def sweep(
         rotate_dealer=rotate_dealer,
         compile=options["compile"],
     )
-    measure = planned.main_measure(measure)
+    measure = planned.named_measure(measure) if measure else None
     matches = (case.schedule.matches[0] for case in planned.cases.values())
     if plays_in_python(matches, planned.first.seed, options) and games is None and not earlier:
         planned = replace(planned, games=GAMES_IN_PYTHON)

@@ -61,9 +61,10 @@ class SweepResult(Result):
 
     _command = "sweep"
 
-    def __init__(self, sweep: Sweep, measure: str, checkpoint: dict[str, Any]) -> None:
+    def __init__(self, sweep: Sweep, measure: str | None, checkpoint: dict[str, Any]) -> None:
         super().__init__(sweep.first.run.setup.to_dict() | {"assumptions": sweep.assumptions}, sweep.warnings)
-        self._sweep, self._measure = sweep, measure
+        self._sweep, self._measure = sweep, measure or sweep.most_changed()
+        self._findings = dict.fromkeys([self._measure, measure or sweep.usual_measure])
         self.games: int = sweep.games
         self.partial: bool = False
         self.table: pd.DataFrame = sweep.table
@@ -89,12 +90,13 @@ class SweepResult(Result):
             line for point, case in sweep.cases.items() for line in identities(case.bots, f" at {sweep.where(point)}")
         )
         footnotes = dict.fromkeys([_note(sweep), *players, *sweep.assumptions, *page_parts.footnotes(first.run.setup)])
+        sentences = [*(f"{_finding(sweep, measure)}." for measure in self._findings), *_seldom_won(sweep)]
         return [
             Paragraph(f"{first.ruleset.name} by {varied}: {_about(sweep)}", "heading"),
             Paragraph(f"The rules in the first row: {first.ruleset.rules.sentence()}"),
             *paragraphs([*page_parts.who_plays_what(first.bots), *([ROTATING] if first.rotate_dealer else [])]),
             *paragraphs(self.warnings, "warning"),
-            Paragraph(f"{_finding(sweep, self._measure)}."),
+            Paragraph(" ".join(dict.fromkeys(sentences))),
             *paragraphs(_teams(sweep)),
             *_grids(sweep),
             *paragraphs(footnotes, "note"),
@@ -103,13 +105,14 @@ class SweepResult(Result):
     def _draw(self) -> Figure:
         sweep, measure = self._sweep, self._measure
         figure = _draw_lines(sweep, measure) if len(sweep.axes) == 1 else _draw_grid(sweep, measure)
-        charts.title(figure, _finding(sweep, measure), int(figure.get_figwidth() * 9.5))
+        title = ". ".join([_finding(sweep, measure), *_seldom_won(sweep)]).removesuffix(".")
+        charts.title(figure, title, int(figure.get_figwidth() * 9.5))
         notes = [*page_parts.who_plays_what(sweep.first.bots), *sweep.assumptions]
         charts.caption(figure, f"{sweep.first.ruleset.name}: {_about(sweep)}. Intervals are 95%.", *notes)
         return figure
 
 
-def result_so_far(work: ResumableSweep, measure: str) -> Result | None:
+def result_so_far(work: ResumableSweep, measure: str | None) -> Result | None:
     """Return the result of a sweep in progress, or None if it has nothing to save yet.
 
     Until every point is finished, it is a `SavedResult` that shows the finished points and holds the checkpoint.
@@ -174,21 +177,24 @@ def _finding(sweep: Sweep, measure: str) -> str:
     if not all(case.is_trusted for case in sweep.cases.values()):
         return page_parts.NO_VERDICT
     (label, unit, _), estimates = _lookup_measure(sweep, measure), sweep.comparable(measure)
+    label = f"share of {label}" if measure in ("unfinished", "drawn") else label
 
     def at(point: Point) -> str:
         figure, _ = figure_and_interval(estimates[point], unit)
         return f"{figure} at {sweep.where(point)}" if unit in ("", "%") else f"{figure} {unit} at {sweep.where(point)}"
 
     if not estimates:
-        finding = f"The {label} could not be measured at any point"
-    elif len(estimates) == 1:
-        finding = f"The {label} is {at(*estimates)}"
-    elif ends := sweep.clear_ends(measure):
-        finding = f"The {label} runs from {at(ends[0])} to {at(ends[1])}"
-    else:
-        finding = f"These games show no clear change in the {label}"
-    stalled = sum(case.seldom_won for case in sweep.cases.values())
-    return f"{finding}. At {counted(stalled, 'point')} most games have no winner" if stalled else finding
+        return f"The {label} could not be measured at any point"
+    if len(estimates) == 1:
+        return f"The {label} is {at(*estimates)}"
+    if ends := sweep.clear_ends(measure):
+        return f"The {label} runs from {at(ends[0])} to {at(ends[1])}"
+    return f"These games show no clear change in the {label}"
+
+
+def _seldom_won(sweep: Sweep) -> list[str]:
+    stalled = sum(case.seldom_won and case.is_trusted for case in sweep.cases.values())
+    return [f"At {counted(stalled, 'point')} most games have no winner."] if stalled else []
 
 
 def _series(sweep: Sweep, figure: str, *, of_players: bool) -> dict[str, list[Estimate | None]]:

@@ -97,7 +97,7 @@ def test_other_values_compile_nothing(monkeypatch):
 
 def test_formats_and_charts(cli):
     line = "sweep --variant judge --vary players=2..4 --games 200 --seed 1"
-    frame = pd.read_csv(io.StringIO(cli(f"{line} --format csv --chart lines.svg").stdout))
+    frame = pd.read_csv(io.StringIO(cli(f"{line} --format csv --measure seat_lead --chart lines.svg").stdout))
     assert set(frame.players) == {2, 3, 4}
     assert "assumed" in frame.assumptions[0]
     data = json.loads(cli(f"{line} --vary style=number,animal --measure skill --format json --chart map.svg").stdout)
@@ -150,3 +150,21 @@ def test_what_only_a_later_point_assumes_is_said():
     assert assumed in result.assumptions
     for text in (repr(result), result.chart().get_supxlabel()):
         assert assumed in " ".join(text.split())
+
+
+def opening(result):
+    return next(block.text for block in result._page() if block.text.startswith(("The median", "The best", "These")))
+
+
+def test_it_opens_with_what_changed_most():
+    """Twelve lives in place of three quadruple the length, which no change in a rate here comes near."""
+    result = sweep({"lives": [3, 12]}, strategy="random")
+    first, second = opening(result).split(". ")
+    assert first.startswith("The median length runs from") and first.endswith("minutes at lives=12")
+    assert "best seat" in second
+    assert "median length" not in opening(sweep({"lives": [3, 12]}, strategy="random", measure="seat_lead"))
+
+
+def test_it_opens_with_the_seats_if_they_change_most_or_nothing_does():
+    assert opening(sweep({"lives": ["3", "6/3/3/3"]}, strategy="random")).startswith("The best seat's lead")
+    assert opening(sweep({"forget": [0.1, 0.2]})).startswith("These games show no clear change in the best seat's")
