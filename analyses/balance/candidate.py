@@ -12,16 +12,18 @@ from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import Change, Use, uses
 from bluffsim.analyses.balance.choices import Choices
 from bluffsim.analyses.balance.dominance import Dominance
+from bluffsim.analyses.balance.example_game import ExampleGame
 from bluffsim.analyses.balance.measures import measures_of
 from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
 from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
+from bluffsim.analyses.balance.suggestions import Suggestions
 from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import VariantSpec
 from bluffsim.sim.engine.bot import Bot, chooses_evenly
 from bluffsim.sim.util.text import join_words
 from bluffsim.strategies.learned import model_store
-from bluffsim.strategies.learned.player import LEARNED
+from bluffsim.strategies.learned.player import LEARNED, LearnedPlayer
 from bluffsim.strategies.loading.strategy_like import LADDER
 
 RANDOM, NOVICE = "random", "novice"
@@ -60,15 +62,17 @@ class Candidate:
     dominance: Dominance | None = None  # if it was asked for
     seat_advantages: list[SeatAdvantage] = field(default_factory=list)
     choices: Choices | None = None  # if a user's file gives any
+    example: ExampleGame | None = None  # of the change, if the first variant and this are the only two
+    suggestions: Suggestions | None = None  # if they were asked for
 
     def add_level(self, level: str, players: int, bot: Bot) -> None:
         case, bot = self.cases[players], replace(bot, label=level)
         self.checks.append(Check("skill", level, case if case.is_all(bot) else case.with_changes(bots=[bot]), players))
 
-    def seat_learned(self) -> None:
-        """Add a check with the learned player at each table size that has one by now."""
+    def seat_learned(self, given: Sequence[LearnedPlayer]) -> None:
+        """Add a check with the learned player at each table size that has one by now, stored or `given`."""
         for players, case in self.cases.items():
-            if case.has_fixed_rules and (player := model_store.found_for(case.ruleset)):
+            if case.has_fixed_rules and (player := model_store.best_for(case.ruleset, given)):
                 self.add_level(LEARNED, players, player.bot)
 
     def solve(self, tolerance: float) -> None:
@@ -151,6 +155,7 @@ class Section:
     focus: int
     notes: list[str]
     unplayed: list[str]  # a sentence for the tables and checks that a strategy cannot play
+    given: Sequence[LearnedPlayer] = ()  # the learned players that were seated by their files or names
     partial: bool = False  # not all of its games were played
 
     @property

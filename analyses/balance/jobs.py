@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.scheduling.schedule import Schedule
@@ -126,7 +127,8 @@ class SwapJob:
                 for name, other in swapped.items():
                     after = other.play(seed, deals)
                     won, wins = (rows.won(len(match.bots))[seat] for rows in (before, after))
-                    tally.add(name, [len(deals), won.sum(), wins.sum(), (won & wins).sum(), _differ(before, after)])
+                    differ = differing(before, after).sum()
+                    tally.add(name, [len(deals), won.sum(), wins.sum(), (won & wins).sum(), differ])
         return tally
 
 
@@ -155,14 +157,14 @@ class ChangeJob:
             sides = ((rows.winner == DRAWN, rows.winner == NOBODY, *rows.won(players)) for rows in (before, after))
             outcomes = np.array([outcome for side in sides for outcome in side], float)
             tally.add("together", (outcomes @ outcomes.T).ravel())
-            tally.add("differ", [_differ(before, after), len(before.turns)])
+            tally.add("differ", [differing(before, after).sum(), len(before.turns)])
             tally.observe("turns", [after.turns], [before.turns])
         return tally
 
 
-def _differ(before: GameRows, after: GameRows) -> int:
-    """Return how many games differ between two sets of rows, in their outcome, length, counters or measures."""
-    differs = (before.winner != after.winner) | (before.turns != after.turns)
+def differing(before: GameRows, after: GameRows) -> NDArray[np.bool_]:
+    """Return which games differ between two sets of rows, in their outcome, length, counters or measures."""
+    differs: NDArray[np.bool_] = (before.winner != after.winner) | (before.turns != after.turns)
     if before.places is not None and after.places is not None:
         differs |= (before.places != after.places).any(axis=0)
     for name in before.measures.keys() & after.measures.keys():
@@ -170,4 +172,4 @@ def _differ(before: GameRows, after: GameRows) -> int:
     for name in before.counts.keys() & after.counts.keys():
         if not name.startswith(RULE_COUNTER_PREFIX):  # on each side it may belong to another rule file
             differs |= (before.counts[name] != after.counts[name]).any(axis=0)
-    return int(differs.sum())
+    return differs

@@ -19,9 +19,10 @@ from bluffsim.sim.util.parsing import match_choice
 from bluffsim.sim.util.text import format_value, has_text_form, join_words
 from bluffsim.sim.variant_loader import resolve_variant, ruleset
 from bluffsim.strategies.learned.on_demand import training_with
-from bluffsim.strategies.learned.player import identities
-from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated
-from bluffsim.strategies.loading.reading import roster
+from bluffsim.strategies.learned.player import LEARNED, LearnedPlayer, identities
+from bluffsim.strategies.loading.loader import check_seats, load, load_all, reseated, split_player_name
+from bluffsim.strategies.loading.player_names import with_player_name
+from bluffsim.strategies.loading.reading import named_player, roster
 from bluffsim.strategies.loading.strategy_like import LADDER, StrategyLike
 
 DEFAULT_FOCUS = 4
@@ -43,6 +44,7 @@ class Request:
     learn: bool = False
     rotate_dealer: bool = False
     within: tuple[float, float] | None = None  # minutes
+    suggest: bool = False
 
 
 def any_ruleset(variant: VariantSpec, settings: Mapping[str, object] | None = None) -> Ruleset:
@@ -122,7 +124,8 @@ def _section(game: Game, request: Request, variants: Sequence[VariantSpec]) -> S
     tables = [
         (variant, _rulesets_by_players(variant, request, len(request.strategies) or 1, notes)) for variant in variants
     ]
-    playable, unplayed = _seat_players(tables, request, game)
+    given = [named_player(split_player_name(spec, game)[1], game) for spec in request.strategies]
+    playable, unplayed = _seat_players(tables, request, game, given)
     fitted = [cases for _, cases in playable]
     counts = {count for cases in fitted for count in cases}
     if request.focus and request.focus not in counts:
@@ -149,29 +152,37 @@ def _section(game: Game, request: Request, variants: Sequence[VariantSpec]) -> S
         if candidate.focus.players == candidates[0].focus.players:
             candidate.change, candidate.against = Change(candidates[0].focus, candidate.focus), candidates[0].name
     key, bots = game.name[:_LONGEST_KEY], candidates[0].focus.bots
-    return Section(game, game.title, key, candidates, request.settings, bots, ladder, focus, notes, unplayed)
+    players = [player for player in given if player]
+    return Section(game, game.title, key, candidates, request.settings, bots, ladder, focus, notes, unplayed, players)
 
 
 def _seat_players(
-    tables: Sequence[tuple[VariantSpec, dict[int, Ruleset]]], request: Request, game: Game
+    tables: Sequence[tuple[VariantSpec, dict[int, Ruleset]]],
+    request: Request,
+    game: Game,
+    given: Sequence[LearnedPlayer | None],
 ) -> tuple[list[tuple[VariantSpec, dict[int, Case]]], list[str]]:
     """Return each variant's cases, and sentences on those that a strategy cannot play.
 
-    Raise `IncompatibleError` instead if such a case was asked for by name.
+    Raise `IncompatibleError` instead if such a case was asked for by name. `given` has, for each strategy, the
+    learned player that it names, if any.
     """
-    specs, pace = list(request.strategies) or [game.default_strategy], request.pace or game.seconds_per_turn
+    pace = request.pace or game.seconds_per_turn
     bots: list[Bot] = []
+    loaded: list[int] = []
     seated, errors = [], []
     left_out: dict[str, list[str]] = {}  # variants, by the numbers of players
     for variant, rulesets in tables:
         cases = {}
         for count, rules in rulesets.items():
+            compared = [other[count] for _, other in tables if count in other] if request.variants else []
+            stand_ins, shared = _stand_ins(given, rules, compared)
             try:
                 with nullcontext() if request.variants else training_with(None):  # the default report would take hours
                     # A strategy's functions for a rule's choices are found only when it is loaded under that rule.
-                    if not bots or set(rules.rules.choices) - bots[0].decision_fns.keys():
-                        bots = load_all(specs, rules, compile=request.compile)
-                    table = rules, reseated(bots, rules), request.seed, pace, request.rotate_dealer
+                    if not bots or stand_ins != loaded or set(rules.rules.choices) - bots[0].decision_fns.keys():
+                        bots, loaded = _load(request, rules, stand_ins), stand_ins
+                    table = rules, _as_learned(reseated(bots, rules), shared), request.seed, pace, request.rotate_dealer
                     cases[count] = Case(*table, examples=True, within=request.within)
             except IncompatibleError as error:
                 errors.append(error)
@@ -187,6 +198,41 @@ def _seat_players(
         f"With {counts} players, the report leaves out {join_words(names)}: {_cannot_play(bots)}."
         for counts, names in left_out.items()
     ]
+
+
+def _stand_ins(
+    given: Sequence[LearnedPlayer | None], rules: Ruleset, compared: Sequence[Ruleset]
+) -> tuple[list[int], list[int]]:
+    """Return the places of the strategies for which `learned` stands in here, and of those for which it does anywhere.
+
+    A learned player plays only its own rules. So the rules that are compared with those get a player of their own.
+    """
+
+    def fits(player: LearnedPlayer, ruleset: Ruleset) -> bool:
+        return player.ruleset.rules.plays_as(ruleset.rules)
+
+    shared = {
+        place: player
+        for place, player in enumerate(given)
+        if player and {fits(player, other) for other in compared} == {True, False}
+    }
+    return [place for place, player in shared.items() if not fits(player, rules)], list(shared)
+
+
+def _load(request: Request, rules: Ruleset, stand_ins: Sequence[int]) -> list[Bot]:
+    specs = list(request.strategies) or [rules.game.default_strategy]
+    for place in stand_ins:
+        person = split_player_name(specs[place], rules.game)[0]
+        specs[place] = with_player_name(person, LEARNED) if person else LEARNED
+    return load_all(specs, rules, compile=request.compile)
+
+
+def _as_learned(bots: Sequence[Bot], places: Sequence[int]) -> list[Bot]:
+    """Label these places' bots `learned`, so that a player has one label under all rules. A person keeps theirs."""
+    renamed = {
+        id(bot): replace(bot, label=bot.person or LEARNED, typed=bot.spec) for bot in map(bots.__getitem__, places)
+    }
+    return [renamed.get(id(bot), bot) for bot in bots]
 
 
 def _cannot_play(bots: Sequence[Bot]) -> str:

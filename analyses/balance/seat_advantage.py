@@ -24,11 +24,11 @@ _QUARTERS = (25, 50, 75)
 class AdvantageSource(NamedTuple):
     """An event, such as leading after the first lap, and the share of games in which each of the two seats has it."""
 
-    kind: Literal["first lap", "first out", "length", "reading"]
+    kind: Literal["first lap", "first out", "length", "reading", "unlearned reading"]
     what: str
-    best: Estimate
-    worst: Estimate
-    gap: Estimate
+    best: Estimate | None = None  # these three are None for an unlearned reading
+    worst: Estimate | None = None
+    gap: Estimate | None = None
     turns: int | None = None  # for a length, its maximum
     games: Estimate | None = None  # for a length, the share of games that have it
     case: Case | None = None  # for a reading, the case that plays it
@@ -79,7 +79,8 @@ class SeatAdvantage:
     """The sources of the seat advantage in an unfair case."""
 
     case: Case
-    readings: dict[str, Case]  # the same players under other readings
+    readings: dict[str, Case]  # the same players under other readings; learned players have learned each
+    unlearned: Sequence[str] = ()  # the readings that have no learned player who holds
     tally: Tally = field(default_factory=Tally)
 
     @property
@@ -110,6 +111,7 @@ class SeatAdvantage:
         for label, case in self.readings.items():
             best, worst = (wilson(case.wins[seat], case.run.games) for seat in self._seats)
             yield AdvantageSource("reading", label, best, worst, case.run.wins.gap(*self._seats), case=case)
+        yield from (AdvantageSource("unlearned reading", label) for label in self.unlearned)
 
 
 def _shares(games: int, best: int, worst: int, both: int) -> tuple[Estimate, Estimate, Estimate]:

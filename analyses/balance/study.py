@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from bluffsim.analyses.balance import training_jobs
@@ -12,15 +12,17 @@ from bluffsim.analyses.balance.candidate import NOVICE, Candidate, Section
 from bluffsim.analyses.balance.case import Case, WorkItem, games_in, play_items
 from bluffsim.analyses.balance.choices import Choices
 from bluffsim.analyses.balance.dominance import Dominance
+from bluffsim.analyses.balance.example_game import example_game
 from bluffsim.analyses.balance.plan import Request, plan
 from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
+from bluffsim.analyses.balance.training_jobs import Announce
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
 from bluffsim.analyses.tuning.evaluator import Budget
 from bluffsim.sim.engine.jobs.runner import Runner
 from bluffsim.sim.util.interrupts import uninterrupted
-from bluffsim.strategies.learned.player import LEARNED
+from bluffsim.strategies.learned.player import LEARNED, LearnedPlayer
 
 LOOKS, GROWTH = 4, 3  # an open verdict gets three times the games, up to three times
 QUICK_LOOK = 10_000  # whoever asks for fewer games than this gets no more
@@ -32,7 +34,6 @@ _CHECKS_LOOKS = 3  # by default; with `--games`, as many as any table
 # A learned player's turn costs some fifty of a bot's. Its tables have one more look, and a tenth of `--games`.
 _LEARNED_TURNS, _LEARNED_LOOKS, _LEARNED_SHARE = 1_200_000, 2, 10
 _ADVANTAGE_SHARE, _MIN_ADVANTAGE_GAMES = 4, 500  # of a table's games, to explain its seat advantage
-_READING_TURNS = 250_000  # for learned players under another reading, where they may stall
 _ROUND_NUMBERS = (200, 500, 1000, 2000, 5000, 10_000, 20_000, 30_000, 50_000, 100_000, 200_000)
 _PILOT = 100
 _FIRST_LAP, _LATER_LAPS = 100, [10**power for power in range(5, 15)]  # deals
@@ -48,6 +49,7 @@ class Study:
     games: int | None  # at each table, if it was asked for
     measured: bool = False  # whether every figure has some games behind it
     partial: bool = True
+    first_games: dict[Case, int] = field(default_factory=dict)  # what each case plays before its first look
 
     @classmethod
     def of(cls, request: Request, tolerance: float, games: int | None) -> "Study":
@@ -73,13 +75,18 @@ class Study:
         return [case for (level, _), case in checks if level in (NOVICE, LEARNED) and case not in headline]
 
     @property
+    def given(self) -> list[LearnedPlayer]:
+        return [player for section in self.sections for player in section.given]
+
+    @property
     def looks(self) -> int:
         return 1 if self.games and self.games < QUICK_LOOK else LOOKS
 
-    def play(self, runner: Runner, announce: Callable[[int, float], None]) -> None:
+    def play(self, runner: Runner, announce: Announce, suggest: Callable[["Study", Runner, Announce], None]) -> None:
         """Play the whole report. After Ctrl-C, the figures are those of the games so far, if `measured` is set.
 
         Before any training, `announce` is called with the number of players to train and the estimated seconds.
+        `suggest` is the search for changes, which is built on this package and so cannot be imported by it.
         """
         try:
             self._train(runner, announce)
@@ -88,7 +95,12 @@ class Study:
                 candidate.solve(self.tolerance)
                 if candidate.focus.ruleset.rules.choices:
                     candidate.choices = Choices.of(candidate.learned or candidate.focus)
-            self._explain_seats(runner)
+            self._explain_seats(runner, announce)
+            for section in self.sections:
+                if len(section.candidates) == 2 and (change := section.candidates[1].change):
+                    section.candidates[1].example = example_game(change)
+            if self.request.suggest:
+                suggest(self, runner, announce)
             if self.request.exploit:
                 self._search_dominance(runner)
             self.partial = False
@@ -96,7 +108,7 @@ class Study:
             for section in self.sections:
                 section.partial = self.partial
 
-    def _train(self, runner: Runner, announce: Callable[[int, float], None]) -> None:
+    def _train(self, runner: Runner, announce: Announce) -> None:
         """Add the levels of skill that are learned, training those that are missing and wanted.
 
         `--learn` wants them at every table. Without it, a game that has no ladder wants them at its focus, but is
@@ -113,16 +125,18 @@ class Study:
                     runner.compile(case.schedule.matches, case.seed)
                     candidate.add_level(NOVICE, case.players, training_jobs.novice(case.ruleset, runner))
         if cases:
-            training_jobs.train_missing(cases, with_rivals, runner, announce)
+            training_jobs.train_missing(cases, with_rivals, self.given, runner, announce)
+            runner.progress.begin("Playing")
         for candidate in self.candidates:
-            candidate.seat_learned()
+            candidate.seat_learned(self.given)
             if candidate.focus in with_rivals and candidate.learned:
-                training_jobs.seat_rivals(candidate.learned)
+                training_jobs.seat_rivals(candidate.learned, self.given)
 
     def _measure(self, runner: Runner) -> None:
         """Play every case's measures, and then take further looks at the seats until each verdict is settled."""
         cases, learned = self.cases, self.learned
         games = self._first_look_games([case for case in cases if case not in learned], learned, runner)
+        self.first_games = games
         looks = dict.fromkeys(cases, self.looks if self.games else _CHECKS_LOOKS)
         looks |= dict.fromkeys(self.headline, self.looks) | dict.fromkeys(learned, min(_LEARNED_LOOKS, self.looks))
         evidence = {case: Evidence(self.tolerance, looks[case]) for case in cases}
@@ -163,17 +177,18 @@ class Study:
             case: min(asked, max(default, asked // _LEARNED_SHARE)) for case, default in fewer
         }
 
-    def _explain_seats(self, runner: Runner) -> None:
+    def _explain_seats(self, runner: Runner, announce: Announce) -> None:
         """Measure the sources of the seat advantage at each unfair focus, as reported and among learned players."""
-        advantages = [
-            (candidate, _seat_advantage(candidate, case))
-            for candidate in self.candidates
-            for case in _unfair(candidate)
-        ]
+        unfair = [(candidate, case) for candidate in self.candidates for case in _unfair(candidate)]
+        if self.request.learn:
+            learned = [case for _, case in unfair if case.is_learned]
+            others = [case.with_changes(rules) for case in learned for rules in case.open_readings().values()]
+            training_jobs.train_missing(others, [], self.given, runner, announce)
+        advantages = [(candidate, _seat_advantage(candidate, case, self.given)) for candidate, case in unfair]
         readings = [
             reading for _, advantage in advantages for reading in advantage.readings.values() if not reading.tallies
         ]
-        max_games, items = _affordable(readings, _READING_TURNS, runner), []
+        max_games, items = _affordable(readings, _LEARNED_TURNS, runner), []
         for _, advantage in advantages:
             played = advantage.case.run.games
             deals = range(played, 2 * played)  # not those that picked the two seats
@@ -211,14 +226,16 @@ def _unfair(candidate: Candidate) -> list[Case]:
     ]
 
 
-def _seat_advantage(candidate: Candidate, case: Case) -> SeatAdvantage:
-    """Return the unplayed analysis of a case.
-
-    A learned player is not retrained for each reading, which takes minutes.
-    """
-    if case is candidate.focus:
-        return SeatAdvantage(case, {label: reading for (label, _), reading in candidate.played("reading").items()})
-    return SeatAdvantage(case, {label: case.with_changes(rules) for label, rules in case.open_readings().items()})
+def _seat_advantage(candidate: Candidate, case: Case, given: Sequence[LearnedPlayer]) -> SeatAdvantage:
+    """Return the unplayed analysis of a case. Learned players try only the readings that they have learned."""
+    checks = candidate.played("reading") if case is candidate.focus else {}
+    readings = {label: check for (label, _), check in checks.items() if check.is_trusted}
+    if not case.is_learned:
+        return SeatAdvantage(case, readings)
+    for label, rules in case.open_readings().items():
+        if label not in readings and (reading := training_jobs.relearned(case, rules, given)):
+            readings[label] = reading
+    return SeatAdvantage(case, readings, [label for label in case.open_readings() if label not in readings])
 
 
 def _first_lap(items: list[WorkItem]) -> tuple[list[WorkItem], list[WorkItem]]:

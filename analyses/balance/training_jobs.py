@@ -1,7 +1,7 @@
 """Trains the players that a report needs, when `study.py` asks: with `--learn`, or for a game that has no ladder.
 
-Each ruleset gets a self-play player if it has none. Each focus also gets rivals, which train against that player while
-barred from bluffing or from calling, if the game has those moves.
+Each ruleset gets a self-play player if it has none, stored or given by the user. Each focus also gets rivals, which
+train against that player while barred from bluffing or from calling, if the game has those moves.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,13 +22,14 @@ from bluffsim.sim.engine.jobs.tally import Tally
 from bluffsim.sim.engine.match import Match
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.evidence import Evidence
-from bluffsim.strategies.learned.player import Layers, LearnedPlayer
+from bluffsim.strategies.learned.player import LEARNED, Layers, LearnedPlayer
 
 # Any rival gains by training against the table. So a handicap's cost is measured against a rival without one.
 RIVALS = (UNBARRED, *HANDICAPS)
 _RIVALS_SHARE = 0.5  # of the first stage of practice
 NOVICE_SHARE = 0.02  # of the same
 
+Announce = Callable[[int, float], None]  # is told the number of players to train, and the estimated seconds
 Trained = tuple[Sequence[Layers], Evidence | None]
 
 
@@ -81,21 +82,34 @@ def _as_rival(bot: Bot, kind: str) -> Bot:
 
 
 def train_missing(
-    cases: Sequence[Case], with_rivals: Sequence[Case], runner: Runner, announce: Callable[[int, float], None]
+    cases: Sequence[Case],
+    with_rivals: Sequence[Case],
+    given: Sequence[LearnedPlayer],
+    runner: Runner,
+    announce: Announce,
 ) -> None:
     """Train, evaluate and store the learned players that these cases lack, and the rivals of some.
 
-    A stored player with no evidence, as from an earlier release, is trained on. First `announce` is called with the
-    number of players to train and the estimated seconds.
+    A stored player with no evidence, as from an earlier release, is trained on.
     """
     tables, focuses = _distinct(cases), _distinct(with_rivals)
-    found = [(rules, model_store.found_for(rules)) for rules in tables]
+    found = [(rules, model_store.best_for(rules, given)) for rules in tables]
     players = [TrainingJob(rules, learned=player) for rules, player in found if not (player and player.evidence)]
-    if jobs := [*players, *_rivals(focuses)]:
-        announce(len(jobs), _estimated_seconds(players, _rivals(focuses), runner))
+    rivals = _rivals(focuses, given)
+    if players or rivals:
+        announce(len(players) + len(rivals), _estimated_seconds(players, rivals, runner))
         _train_all(players, runner)
-        _train_all(_rivals(focuses), runner)  # now each has its player
-    runner.progress.begin("Playing")
+        _train_all(_rivals(focuses, given), runner)  # now each has its player
+        runner.progress.begin("Playing")
+
+
+def relearned(case: Case, rules: Ruleset, given: Sequence[LearnedPlayer]) -> Case | None:
+    """Return an unplayed case of learned players under other rules, or None unless those have a player that holds.
+
+    A player that has not learned the new rules keeps the habits of the old, so its games say nothing about them.
+    """
+    player = model_store.best_for(rules, given)
+    return case.with_changes(rules, [replace(player.bot, label=LEARNED)]) if player and player.holds else None
 
 
 def _threads(runner: Runner) -> int | None:
@@ -110,9 +124,9 @@ def novice(rules: Ruleset, runner: Runner) -> Bot:
     return player.unchecked_bot  # it stands for a beginner, so being weak is no reason to distrust it
 
 
-def seat_rivals(case: Case) -> None:
+def seat_rivals(case: Case, given: Sequence[LearnedPlayer]) -> None:
     """Give a case of learned players the rivals that `train_missing` stored, if all of them are there."""
-    if learned := model_store.found_for(case.ruleset):
+    if learned := model_store.best_for(case.ruleset, given):
         rivals = {kind: model_store.rival_of(learned, kind) for kind in RIVALS}
         if all(rivals.values()):
             case.adapted = {kind: _as_rival(rival.bot, kind) for kind, rival in rivals.items() if rival}
@@ -127,11 +141,11 @@ def _distinct(cases: Sequence[Case]) -> list[Ruleset]:
     return distinct
 
 
-def _rivals(rulesets: Sequence[Ruleset]) -> list[TrainingJob]:
+def _rivals(rulesets: Sequence[Ruleset], given: Sequence[LearnedPlayer]) -> list[TrainingJob]:
     """Return a job for each rival that the model store lacks."""
     jobs = []
     for rules in rulesets:
-        learned = model_store.found_for(rules)
+        learned = model_store.best_for(rules, given)
         missing = [kind for kind in RIVALS if not (learned and model_store.rival_of(learned, kind))]
         jobs += [TrainingJob(rules, kind, learned) for kind in missing]
     return jobs

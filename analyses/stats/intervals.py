@@ -40,6 +40,19 @@ def negated(estimate: Estimate) -> Estimate:
     return Estimate(0 - estimate.value, 0 - estimate.high, 0 - estimate.low)
 
 
+def minus(first: Estimate, second: Estimate) -> Estimate:
+    """Return the difference of two independent estimates. For two that share their deals, the interval errs wide."""
+    value = first.value - second.value
+    down = hypot(first.value - first.low, second.high - second.value)
+    return Estimate(value, value - down, value + hypot(first.high - first.value, second.value - second.low))
+
+
+def widened(estimate: Estimate, among: int) -> Estimate:
+    """Return an estimate whose 95% interval is stretched to allow for `among` tests."""
+    (value, low, high), factor = estimate, z_for(ALPHA / among) / Z
+    return Estimate(value, value - (value - low) * factor, value + (high - value) * factor)
+
+
 def margin(estimate: Estimate) -> float:
     """Return the distance from the value to the further end of the interval."""
     return max(estimate.high - estimate.value, estimate.value - estimate.low)

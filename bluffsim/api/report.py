@@ -7,6 +7,7 @@ from typing import Unpack
 
 from bluffsim.analyses.balance.plan import Request
 from bluffsim.analyses.balance.study import Study
+from bluffsim.analyses.rule_search import single_changes
 from bluffsim.api.common.arguments import (
     game_count,
     pace_seconds,
@@ -51,6 +52,7 @@ def report(
     focus: int | str | None = None,
     strategy: StrategyLike | Sequence[StrategyLike] | None = None,
     games: int | float | str | None = None,
+    suggest: bool = False,
     exploit: bool = False,
     learn: bool = False,
     rotate_dealer: RotateDealer = False,
@@ -76,9 +78,12 @@ def report(
         games: The number of games for each combination of rules and players. The default depends on the game's
             length, and is 100 if your code runs as plain Python. From 10,000 up, a combination whose fairness is
             still undecided plays up to 27 times as many.
+        suggest: Also try each change of one setting, and name the three that most help each variant's worst fault,
+            with what each costs. They are in the tables `faults` and `suggestions`.
         exploit: Also search each variant for a strategy that dominates it. Slow.
         learn: First train a player for each variant and table size that has none, and also players that may not
-            bluff or may not call. Each takes minutes, and is kept for next time.
+            bluff or may not call. Where learned players find the seats unfair, train one for each other reading of the
+            rules, and for each change that `suggest` picks. Each takes minutes, and is kept for next time.
         title: The page's title, in place of the games' names.
         note: A few words of your own, at the top of the page.
     """
@@ -97,6 +102,7 @@ def report(
         learn,
         rotate_dealer,
         within_minutes(within),
+        suggest,
     )
     texts = _text(title, "title", MAX_TITLE_LENGTH), _text(note, "note", MAX_NOTE_LENGTH)
     study = Study.of(request, tolerance_share(options["tolerance"]), None if games is None else game_count(games))
@@ -109,7 +115,8 @@ def report(
             study.games = study.games or GAMES_IN_PYTHON
         try:
             with running(options) as runner:
-                study.play(runner, _announce if options["progress"] else lambda players, seconds: None)
+                announce = _announce if options["progress"] else lambda players, seconds: None
+                study.play(runner, announce, single_changes.suggest)
             return _write_folder(ReportResult(study, front_matter), folder)
         except KeyboardInterrupt:
             if not study.measured:

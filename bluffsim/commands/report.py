@@ -40,6 +40,11 @@ from bluffsim.sim.util.text import printable
     is_flag=True,
     help="First train a player for each variant and table size that has none. Each takes minutes.",
 )
+@click.option(
+    "--suggest",
+    is_flag=True,
+    help="Also try each change of one setting, and name the three that most help each variant's worst fault.",
+)
 @click.option("--exploit", is_flag=True, help="Also search each variant for a strategy that dominates it. Slow.")
 @options.playing
 @options.format_
@@ -59,6 +64,7 @@ def command(format: str, out: str, chart: str | None, **arguments: Any) -> None:
     Examples:
       bluffsim report
       bluffsim report --variant number-bluff --variant number-bluff:lives=2 --out lives
+      bluffsim report --variant animal-bluff --suggest
       bluffsim report --variant my_game.py --variant my_game.py:rounds=5
       bluffsim report --strategy Mum=expert --strategy Ann=casual --strategy Bob=regular --rotate-dealer
     """

@@ -74,6 +74,7 @@ def reproduce(study: Study, front_matter: FrontMatter) -> str:
         ("out", "report"),
         ("rotate-dealer", request.rotate_dealer),
         ("learn", request.learn),
+        ("suggest", request.suggest),
         ("exploit", request.exploit),
         ("no-compile", not request.compile),
     ]
@@ -95,7 +96,10 @@ def replays(study: Study, section: Section, candidate: Candidate, inputs: Inputs
         *_settings({**section.settings, **rule_settings(candidate.variant_spec, study.request.settings)}),
     ]
     default = [("strategy", section.game.default_strategy)]
-    seated = [*(_strategies(study.request) or default), ("rotate-dealer", study.request.rotate_dealer)]
+    strategies = _strategies(study.request) or default
+    if section.given and typeable(study):  # `learned` may have stood in for a player of other rules
+        strategies = [("strategy", bot.argument) for bot in candidate.focus.bots]
+    seated = [*strategies, ("rotate-dealer", study.request.rotate_dealer)]
     return [
         (
             what,

@@ -5,7 +5,7 @@ with better evidence, so that runs can be resumed and replayed.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -48,6 +48,11 @@ def nearest(ruleset: Ruleset) -> LearnedPlayer | None:
 def found_for(ruleset: Ruleset) -> LearnedPlayer | None:
     """Return the player `learned` for these rules, shipped or cached, or None if there is none yet."""
     return shipped(ruleset) or _first_for(iter(sorted(_cached(_prefix(ruleset)), key=_standing, reverse=True)), ruleset)
+
+
+def best_for(ruleset: Ruleset, given: Iterable[LearnedPlayer]) -> LearnedPlayer | None:
+    """Return the first of the `given` players that fits these rules, unless `found_for` has a better proven one."""
+    return max(filter(None, (_first_for(iter(given), ruleset), found_for(ruleset))), key=_standing, default=None)
 
 
 def learned_for(ruleset: Ruleset) -> LearnedPlayer:

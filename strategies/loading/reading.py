@@ -140,13 +140,25 @@ def _read_name(name: str, ruleset: Ruleset, folder: Path) -> Definition:
         return _read_built_in(f"trainable.{name}", name, game)
     if name == LEARNED:
         return Definition(name, network_bot=_learned_bot(ruleset))
-    if is_players_name(name):
-        return Definition(name, network_bot=_player_bot(model_store.named(name, game), name, ruleset))
-    if holds_player(path):
-        return Definition(name, network_bot=_player_bot(read_player(path), name, ruleset))
+    if player := _player_at(name, path, game):
+        return Definition(name, network_bot=_player_bot(player, name, ruleset))
     if name.lower().endswith(".json"):
         return _read_solved_policy(path, name, ruleset)
     raise _unknown_name(name, game)
+
+
+def named_player(spec: StrategyLike, game: Game) -> LearnedPlayer | None:
+    """Return the learned player that a strategy gives by its file or its own name, or None for any other strategy."""
+    name = str(spec) if isinstance(spec, str | Path) else None
+    if name is None or name.lower().endswith(".py") or name in built_in_names(game):
+        return None
+    return _player_at(name, Path(name), game)
+
+
+def _player_at(name: str, path: Path, game: Game) -> LearnedPlayer | None:
+    if is_players_name(name):
+        return model_store.named(name, game)
+    return read_player(path) if holds_player(path) else None
 
 
 def _read_module(module: ModuleType, name: str, ruleset: Ruleset) -> Definition:
