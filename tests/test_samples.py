@@ -163,3 +163,10 @@ def test_a_fingerprint_changes_only_with_its_version(variant, strategy, saved, u
     rules = ruleset(variant)
     record = StrategyRecord.of(load(strategy, rules), rules)
     assert (record.fingerprint_version, record.fingerprint) == (2, saved)
+
+
+def test_a_run_of_a_player_that_is_no_longer_shipped_says_why_it_cannot_go_on(users_folder):
+    with pytest.raises(bluffsim.InputError, match=r"the strategy 'learned' was 'learned-\w+' and is now 'learned-"):
+        bluffsim.run("animal-bluff", strategy="learned", games=400, out="run-learned.json", resume=True)
+    with pytest.raises(bluffsim.InputError, match="an earlier release"):
+        bluffsim.replay("run-learned.json")

@@ -73,7 +73,8 @@ def named(name: str, game: Game) -> LearnedPlayer:
         if player.name == name:
             return player
     raise InputError(
-        f"The player {quoted(name)} is neither shipped nor in this machine's cache. Give its file with --strategy."
+        f"The player {quoted(name)} is neither shipped nor in this machine's cache. Give its file with --strategy. "
+        "If an earlier release shipped it, only that release can play its games again."
     )
 
 

@@ -1,4 +1,6 @@
-"""The learned players that come with the package. Saved runs name them, so they play these games for good."""
+"""The learned players that come with the package. Saved runs name them, so each plays the same games everywhere."""
+
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +28,7 @@ TURNS = {
     "animal-activity": 987,
     "number-bluff:players=2": 419,
 }
+NOT_HOLDING = set()
 
 
 def test_every_printed_variant_has_one_and_they_are_small():
@@ -39,4 +42,12 @@ def test_every_printed_variant_has_one_and_they_are_small():
 def test_each_plays_the_same_games_on_any_machine(variant):
     result = bluffsim.run(variant, strategy="learned", games=100, seed=1, rows=True, progress=False)
     assert result.rows["turns"].sum() == TURNS[variant]
-    assert bool(result.warnings) == (variant not in ("multi-card", "animal-bluff"))  # the rest are weak or unmeasured
+    assert bool(result.warnings) == (variant in NOT_HOLDING)
+
+
+@pytest.mark.parametrize(("variant", "turns"), [("passing", 24929), ("open-season", 960)])
+def test_a_player_of_the_first_release_plays_the_games_that_it_did(variant, turns):
+    """Its networks are wider than today's, and in Dog Hat Donut read fewer features."""
+    file = Path(__file__).parent / "players" / f"{variant}-4.json"
+    result = bluffsim.run(variant, strategy=str(file), games=100, seed=1, rows=True, progress=False)
+    assert result.rows["turns"].sum() == turns
