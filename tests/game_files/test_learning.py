@@ -91,7 +91,7 @@ def test_it_finds_one_option_among_200(write):
 
 def test_a_shared_win_is_worth_a_whole_win(write):
     rules = ruleset(write(SHARE))
-    rows = Match(rules, [learned(rules, 15).player.bot] * 3).play(1, range(1000))
+    rows = Match(rules, [learned(rules, 25).player.bot] * 3).play(1, range(1000))
     assert rows.won(3)[2].mean() > 0.8  # with a third of a win each, it would toss the coin
 
 
