@@ -7,7 +7,7 @@ limits. The figures all come from the confirming deals, so they are not flattere
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, takewhile
 from math import inf
 
 from bluffsim.analyses import sweep_measures
@@ -190,17 +190,30 @@ class _Search:
         return False
 
     def _screen(self, trials: list[tuple[Neighbour, Case]]) -> list[Neighbour]:
-        """Return the most promising change of each setting, the best first."""
-        measure, most, played = self.fault.measure, self.study.first_games[self.fault.case], 0
+        """Return the changes that do not backfire, the most promising first."""
+        most, played = self.study.first_games[self.fault.case], 0
         looks = (_FIRST_SCREEN, max(most // _SIDE_SHARE**2, _MIN_SCREEN), max(most // _SIDE_SHARE, _MIN_SCREEN))
         for look, games in enumerate(min(games, most) for games in looks):
             if look == len(looks) - 1:
-                trials = _best_of_each(trials, 2)[:_SHORT_LIST]
+                trials = self._in_order(trials)[:_SHORT_LIST]
             trials = [trial for trial in trials if self._play(*trial, [*self.goals], played, games)]
             trials = [(change, case) for change, case in trials if not self._backfires(case, self.fault.case)]
-            trials.sort(key=lambda trial: _excess(self.goal, _figure(trial[1], measure)))
             played = games
-        return [change for change, _ in _best_of_each(trials, 1)]
+        return [change for change, _ in self._in_order(trials)]
+
+    def _in_order(self, trials: Sequence[tuple[Neighbour, Case]]) -> list[tuple[Neighbour, Case]]:
+        """Sort the trials, the most helpful first. Of those that seem to help, each setting's best value comes first."""
+        bar = self.goal.excess(*self.fault.estimate[1:])
+        excess = {case: _excess(self.goal, _figure(case, self.fault.measure)) for _, case in trials}
+        ranked = sorted(trials, key=lambda trial: excess[trial[1]])
+
+        def rank(trial: tuple[Neighbour, Case]) -> tuple[bool, int]:
+            change, case = trial
+            earlier = takewhile(lambda other: other is not trial, ranked)
+            better = sum(other.setting == change.setting for other, _ in earlier)
+            return excess[case] >= bar, better
+
+        return sorted(ranked, key=rank)
 
     def _confirm(self, finalists: Sequence[Neighbour]) -> list[Suggestion]:
         """Return the first few finalists that help on fresh deals, and that backfire at no table."""
@@ -254,12 +267,6 @@ class _Search:
 
 
 def _more_is_better(case: Case, measure: str, *values: float) -> bool:
-    """Return whether a rise in the measure is welcome. A longer game is, if it was shorter than it should be."""
-    shortest, longest = case.within or case.ruleset.game.printed_minutes or (0, inf)
+    """Return whether a rise in the measure is welcome. A longer game is, if the user wants it longer."""
+    shortest, longest = case.within or (0, inf)
     return measure in _GAINS or (measure == "minutes_median" and min(values) < shortest and max(values) <= longest)
-
-
-def _best_of_each(trials: Sequence[tuple[Neighbour, Case]], count: int) -> list[tuple[Neighbour, Case]]:
-    """Keep the first few trials of each setting, so that the suggestions are not all values of one."""
-    settings = [change.setting for change, _ in trials]
-    return [trial for place, trial in enumerate(trials) if settings[:place].count(settings[place]) < count]

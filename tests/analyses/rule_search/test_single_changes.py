@@ -77,7 +77,8 @@ def test_no_fault_and_no_help_are_told_apart(race):
 def test_a_cure_has_its_costs_and_never_a_worse_fault():
     found = suggestions("animal-bluff", games=8000)
     assert found.fault.measure == "seat_lead"
-    assert len({best.change.partition("=")[0] for best in found.best}) == len(found.best) > 1
+    assert len(found.best) == 3
+    assert {"donut_round", "lives"} <= {best.change.partition("=")[0] for best in found.best}
     afters = [best.effects[0].after.value for best in found.best]
     assert afters == sorted(afters) and afters[-1] < found.fault.estimate.low
     assert "next_speaker=most-lives" not in [best.change for best in found.best]  # a third of games leave somebody out
