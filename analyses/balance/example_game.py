@@ -74,6 +74,7 @@ def example_game(change: Change) -> ExampleGame | None:
         with suppress(RunError):  # the report's figures stand even if a user's code fails as plain Python
             told += filter(None, [_tell(deal, change.after.seed)])
     old, new = _own_words([game.before for game in told], [game.after for game in told])
+    told.sort(key=lambda game: game.deal.endings[0] == game.deal.endings[1])  # a rule that matters is clearer
     partings = [_at_parting(game) for game in told]
     in_own_words = [game for game in partings if _words(game.after) & new or _words(game.before or ()) & old]
     same_move = [game for game in partings if game.turn > 1 and game.shared and game.shared[-1].turn == game.turn]

@@ -44,7 +44,7 @@ class Suggestion(NamedTuple):
 class Suggestions:
     examined: Sequence[Case]  # the tables at which a fault was sought
     fault: Fault | None = None
-    passed_over: Fault | None = None  # a worse one, among players who would first have to learn each change
+    passed_over: Fault | None = None  # the worst among players who would first have to learn each change
     best: Sequence[Suggestion] = ()
     tried: int = 0
     unlearned: int = 0  # changes that the fault's players have not learned, and so could not try

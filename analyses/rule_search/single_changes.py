@@ -52,9 +52,11 @@ def suggest(study: Study, runner: Runner, announce: training_jobs.Announce) -> N
             if not faults:
                 candidate.suggestions = Suggestions(tables)
                 continue
-            fault = next((fault for fault in faults if _can_try_all(fault.case, study.request.learn)), faults[0])
+            limited = [fault for fault in faults if not _can_try_all(fault.case, study.request.learn)]
+            fault = next((fault for fault in faults if fault not in limited), faults[0])
+            passed_over = limited[0] if limited and fault not in limited else None
             found = _Search(study, runner, announce, tables, fault, goals).run()
-            candidate.suggestions = replace(found, passed_over=None if fault is faults[0] else faults[0])
+            candidate.suggestions = replace(found, passed_over=passed_over)
 
 
 def _tables(section: Section, candidate: Candidate) -> list[Case]:
@@ -202,7 +204,7 @@ class _Search:
         return [change for change, _ in self._in_order(trials)]
 
     def _in_order(self, trials: Sequence[tuple[Neighbour, Case]]) -> list[tuple[Neighbour, Case]]:
-        """Sort the trials, the most helpful first. Of those that seem to help, each setting's best value comes first."""
+        """Sort the trials, the most helpful first. Of those that seem to help, each setting's best comes first."""
         bar = self.goal.excess(*self.fault.estimate[1:])
         excess = {case: _excess(self.goal, _figure(case, self.fault.measure)) for _, case in trials}
         ranked = sorted(trials, key=lambda trial: excess[trial[1]])
