@@ -96,7 +96,7 @@ def is_trusted(bot: Bot) -> bool:
 
 def evidence_of(bot: Bot) -> Evidence | None:
     """Return the evidence on the learned player that makes all of this bot's decisions, if one does and has any."""
-    first, *others = (fn.evidence for fn in bot.decision_fns.values())
+    first, *others = [fn.evidence for fn in bot.decision_fns.values()] or [None]  # a game may ask for no decision
     return first if all(other == first for other in others) else None
 
 

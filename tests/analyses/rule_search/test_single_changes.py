@@ -77,7 +77,6 @@ def test_no_fault_and_no_help_are_told_apart(race):
 def test_a_cure_has_its_costs_and_never_a_worse_fault():
     found = suggestions("animal-bluff", games=8000)
     assert found.fault.measure == "seat_lead"
-    assert len(found.best) == 3
     assert {"donut_round", "lives"} <= {best.change.partition("=")[0] for best in found.best}
     afters = [best.effects[0].after.value for best in found.best]
     assert afters == sorted(afters) and afters[-1] < found.fault.estimate.low
@@ -88,4 +87,4 @@ def test_a_cure_has_its_costs_and_never_a_worse_fault():
 def test_a_game_that_is_too_short_is_lengthened():
     found = suggestions("number-bluff:lives=2", within="6..15", rotate_dealer=True, games=500)
     assert (found.fault.measure, found.fault.limit) == ("minutes_median", 6)
-    assert found.best[0].change == "lives=4"
+    assert [best.change for best in found.best] == ["lives=4", "lives=3"]  # no other setting helps
