@@ -84,6 +84,8 @@ def _partial(study: Study) -> list[str]:
     fewest, most = (end(case.run.games for case in study.cases) for end in (min, max))
     games = counted(most, "game") if fewest == most else f"from {fewest:,} to {most:,} games"
     search = " The search for dominant strategies is unfinished." if study.request.exploit else ""
+    if study.request.suggest and not all(candidate.suggestions for candidate in study.candidates):
+        search += " The search for changes that help is unfinished."
     return [
         f"This result is partial: it was interrupted when its tables had played {games}. Every figure and verdict "
         f"allows for that, but a rare event may not have come up yet.{search}"

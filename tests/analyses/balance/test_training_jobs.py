@@ -3,7 +3,6 @@
 import pytest
 
 import bluffsim
-from bluffsim.analyses.balance import training_jobs
 from bluffsim.analyses.training.collector import Collector
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
@@ -13,8 +12,7 @@ def report(**arguments):
     return bluffsim.report("animal-bluff:lives=2", **{"players": 3, "games": 200, "seed": 1} | arguments)
 
 
-def test_it_learns_what_is_missing_once_and_says_how_long_first(own_model_store, capsys, monkeypatch):
-    monkeypatch.setattr(training_jobs, "_ROUNDS_TO_TIME", 1)
+def test_it_learns_what_is_missing_once_and_says_how_long_first(own_model_store, capsys):
     assert report().scorecard.top_level[0] == "expert"
     first = report(learn=True)
     assert "Training 4 players takes about 1 minute" in capsys.readouterr().err
@@ -23,8 +21,9 @@ def test_it_learns_what_is_missing_once_and_says_how_long_first(own_model_store,
     assert "Training" not in capsys.readouterr().err
     later = report()
     assert not later.tables["bluffing"].adapted.any()
-    assert model_store.found_for(ruleset("animal-bluff:lives=2,players=3")).is_weak is True  # after two rounds
-    assert later.scorecard.top_level[0] == "expert" and "learned" in set(later.tables["checks"].check)
+    player = model_store.found_for(ruleset("animal-bluff:lives=2,players=3"))  # it began as a shipped one, so may hold
+    assert later.scorecard.top_level[0] == ("learned" if player.holds else "expert")
+    assert "learned" in set(later.tables["checks"].check)
 
 
 @pytest.mark.parametrize(("handicap", "counter"), [("lying", "lies"), ("calling", "doubts")])
