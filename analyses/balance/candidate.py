@@ -240,8 +240,12 @@ class Section:
 
     @property
     def warnings(self) -> list[str]:
-        of_cases = dict.fromkeys(line for case in self.headline for line in case.warnings)
-        return [*of_cases, *self._untrusted_checks(), *self.unplayed]
+        return [*self.table_warnings, *self._untrusted_checks()]
+
+    @property
+    def table_warnings(self) -> list[str]:
+        """The warnings that no finding repeats."""
+        return [*dict.fromkeys(line for case in self.headline for line in case.warnings), *self.unplayed]
 
     def _untrusted_checks(self) -> list[str]:
         tables = [
@@ -250,8 +254,8 @@ class Section:
             for check in candidate.checks
             if check.kind == "skill" and not check.is_trusted
         ]
-        caveat = "are weak or unmeasured. Their figures are in the tables, but no verdict rests on them."
-        return [f"The self-play bots of {join_words(tables)} {caveat}"] if tables else []
+        caveat = "did not pass their tests. Their figures are in the tables, but no verdict rests on them."
+        return [f"The learned bots of {join_words(tables)} {caveat}"] if tables else []
 
     @property
     def unused_rules(self) -> list[str]:

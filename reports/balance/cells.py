@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import isnan
 from typing import NamedTuple
 
 from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.evidence.tables import mastery
 from bluffsim.analyses.balance.measures import MEASURES
 from bluffsim.analyses.balance.perfect_play import PerfectPlay
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.common import phrases
-from bluffsim.reports.render.numbers import figure_and_interval, in_cell
+from bluffsim.reports.render.numbers import figure_and_interval, in_cell, number
 
 Heading = str | tuple[str, str]  # a text, or a text and its small print
 
@@ -19,6 +21,8 @@ class Cell(NamedTuple):
     small: str = ""
     tone: str = ""  # a verdict, or "words" for what is not a figure
     flipped: bool = False  # whether this check reverses the reported verdict
+    note: str = ""  # a second line of small print
+    drawback: str = ""  # the worst of the case that a verdict is about
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class PageTable:
     rows: Sequence[tuple[str, Sequence[Cell]]]
     folded: bool = False
     glosses: Mapping[str, str] = field(default_factory=dict)  # small print under a row's name
+    corner: str = "Variant"  # the heading of the rows' names
 
     @property
     def columns(self) -> list[tuple[str, str]]:
@@ -50,12 +55,29 @@ def measure(case: Case, name: str) -> Cell:
 
 def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
     """Return a cell with a case's fairness verdict, and its seat advantage in small print."""
-    if isinstance(case, Case) and case.seldom_won:
+    if isinstance(case, Case) and case.seldom_won and case.is_trusted:
         return Cell(case.verdict, f"{case.unwon[1].value:.0%} of games", case.verdict, flipped)
-    lead = in_cell(case.judged_lead, "points") + ("" if case.judged_lead == case.lead else " in last place")
-    if isinstance(case, Case) and not case.is_trusted:
-        return Cell(lead, "no verdict: weak or unmeasured bots", "undecided")
-    return Cell(case.verdict, lead, case.verdict, flipped)
+    advantage = in_cell(case.judged_lead, "points") + ("" if case.judged_lead == case.lead else " in last place")
+    if isinstance(case, PerfectPlay):
+        return Cell(case.verdict, advantage, case.verdict, flipped)
+    evidence = mastery(case)
+    gain = evidence["challenger_gain"]
+    note = "" if isnan(gain) else f"challenger {number(100 * gain, signed=True)}"
+    if not case.is_trusted:
+        return Cell("unsettled" if evidence["unsettled"] else "not known", advantage, "unknown", note=note)
+    return Cell(case.verdict, advantage, case.verdict, flipped, note)
+
+
+def percentile(case: Case, share: int) -> Cell:
+    turns = case.turns(share)
+    over = "over " if case.run.cut_off(share) else ""
+    return Cell(f"{over}{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:,} turns")
+
+
+def wait(case: Case) -> Cell:
+    """Return a cell with the longest wait, rounded as a length is, since the pace is only an estimate."""
+    turns = case.longest_wait
+    return Cell(f"{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:.1f} turns") if turns else NOTHING
 
 
 def noted(cell: Cell, note: str) -> Cell:

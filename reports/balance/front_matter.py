@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from bluffsim.analyses.balance.candidate import Section
+from bluffsim.analyses.balance.candidate import Candidate, Section
 from bluffsim.reports.balance.inputs import Inputs
 from bluffsim.reports.common import phrases
+from bluffsim.sim.core.settings import BaseRules
 
 
 @dataclass(frozen=True)
@@ -18,23 +19,28 @@ class FrontMatter:
 def rules_in_words(section: Section) -> dict[str, str]:
     """Return each variant's rules as text: the first one's in full, and for each other one only what differs."""
     first, *others = section.candidates
-    baseline = first.focus.ruleset.rules
-    texts = {first.name: " ".join([f"{', '.join(phrases.clauses(baseline))}.", *baseline.house_clauses()])}
+    rules = first.focus.ruleset.rules
+    texts = {first.name: " ".join([f"{', '.join(phrases.clauses(rules))}.", *(f"{rule}." for rule in _files(rules))])}
     for candidate in others:
-        rules = candidate.focus.ruleset.rules
-        added, dropped = _unshared(phrases.clauses(rules), phrases.clauses(baseline))
-        added, dropped = ([re.sub("^cut off", "games cut off", clause) for clause in side] for side in (added, dropped))
-        changes = [f"with {', '.join(added)}"] if added else []
-        changes += [f"{'in place of' if added else 'without'} {', '.join(dropped)}"] if dropped else []
-        joined, left_out = _unshared(rules.house_clauses(), baseline.house_clauses())
-        files = [*(f"with this rule: {rule}" for rule in joined), *(f"without this rule: {rule}" for rule in left_out)]
-        differences = [*([f"{', '.join(changes)}."] if changes else []), *files]
-        texts[candidate.name] = f"The same, but {' And '.join(differences)}" if differences else "The same."
+        added, dropped = differences(section, candidate)
+        changes = [f"with: {'; '.join(added)}"] if added else []
+        changes += [f"{'In place of' if added else 'without'}: {'; '.join(dropped)}"] if dropped else []
+        texts[candidate.name] = f"The same, but {'. '.join(changes)}." if changes else "The same."
     return texts
 
 
-def _unshared(one: list[str], other: list[str]) -> tuple[list[str], list[str]]:
-    return [clause for clause in one if clause not in other], [clause for clause in other if clause not in one]
+def differences(section: Section, candidate: Candidate) -> tuple[list[str], list[str]]:
+    """Return the rules that a variant has and the first one lacks, and those that only the first has."""
+    own, first = (
+        [*(re.sub("^cut off", "games cut off", clause) for clause in phrases.clauses(rules)), *_files(rules)]
+        for rules in (candidate.focus.ruleset.rules, section.first.ruleset.rules)
+    )
+    return [rule for rule in own if rule not in first], [rule for rule in first if rule not in own]
+
+
+def _files(rules: BaseRules) -> list[str]:
+    """Describe each rule file, or the game file, without its name."""
+    return [re.sub(r"( \([^()]*\.py\))?\.$", "", sentence) for sentence in rules.house_clauses()]
 
 
 def decks(section: Section) -> list[tuple[list[str], list[str]]]:

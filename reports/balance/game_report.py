@@ -5,17 +5,14 @@ import pandas as pd
 from bluffsim.analyses.balance.candidate import Section
 from bluffsim.analyses.balance.evidence import tables
 from bluffsim.analyses.balance.evidence.report_data import ReportData
-from bluffsim.reports.balance.findings import findings
+from bluffsim.reports.balance.findings import POINTS, findings
 
 
 class GameReport:
     def __init__(self, section: Section, tolerance: float) -> None:
         self.section, self.tolerance, self.report_data = section, tolerance, ReportData(section)
         self.findings = findings(self.report_data, tolerance)
+        self.answer = dict(list(self.findings.items())[:POINTS])
 
     def table(self, name: str) -> pd.DataFrame:
         return tables.frame(self.section, self.report_data.rows[name])
-
-    def title(self, finding: str) -> str:
-        """Return the title of the chart that shows a finding. If there is no such finding, the title says why."""
-        return str((self.findings.get(finding) or self.findings["no verdict"]).headline)

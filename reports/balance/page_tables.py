@@ -1,16 +1,28 @@
-"""Builds each table on the report's page from one game's `Section`, for `website.py` and the printed summary."""
+"""Builds the tables of evidence on the report's page from one game's `Section`, for `website.py`."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.candidate import LEVELS, PRACTICE, Candidate, Section
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import Use
+from bluffsim.analyses.balance.evidence import tables
+from bluffsim.analyses.balance.evidence.comparison import shifts, skill_gains
 from bluffsim.analyses.balance.perfect_play import PERFECT
 from bluffsim.analyses.seat_figures import LAST, MEAN_PLACE, Scope, own_measures
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.reports.balance.cells import NOTHING, Cell, Heading, PageTable, figure, measure, noted, verdict
+from bluffsim.reports.balance import names
+from bluffsim.reports.balance.cells import (
+    NOTHING,
+    Cell,
+    Heading,
+    PageTable,
+    figure,
+    measure,
+    noted,
+    percentile,
+    verdict,
+)
 from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import percent
 from bluffsim.sim.util.text import join_words
@@ -19,13 +31,13 @@ from bluffsim.strategies.learned.player import LEARNED
 _MOST_OPTIONS = 60  # of one variant, on the page
 
 
-def _name(section: Section, candidate: Candidate) -> str:
+def row_name(section: Section, candidate: Candidate) -> str:
     players = candidate.focus.players
     return candidate.name if players == section.focus else f"{candidate.name} ({players} players)"
 
 
-def _by_variant(section: Section, cells: Callable[[Candidate], list[Cell]]) -> list[tuple[str, Sequence[Cell]]]:
-    return [(_name(section, candidate), cells(candidate)) for candidate in section.candidates]
+def by_variant(section: Section, cells: Callable[[Candidate], list[Cell]]) -> list[tuple[str, Sequence[Cell]]]:
+    return [(row_name(section, candidate), cells(candidate)) for candidate in section.candidates]
 
 
 def _by_table(section: Section, cells: Callable[[Case], list[Cell]]) -> list[tuple[str, Sequence[Cell]]]:
@@ -40,94 +52,18 @@ def _has_many_rows(section: Section) -> bool:
     return len(section.headline) > 10
 
 
-def _percentile(case: Case, share: int) -> Cell:
-    turns = case.turns(share)
-    over = "over " if case.run.cut_off(share) else ""
-    return Cell(f"{over}{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:,} turns")
-
-
-def _wait(case: Case) -> Cell:
-    """Return a cell with the longest wait, rounded as a length is, since the pace is only an estimate."""
-    turns = case.longest_wait
-    return Cell(f"{phrases.minutes(case.minutes(turns).value)} min", f"{turns.value:.1f} turns") if turns else NOTHING
-
-
-def _unwon_outcomes(section: Section) -> list[str]:
+def unwon_outcomes(section: Section) -> list[str]:
     return ["unfinished", "drawn"] if section.has_draws else ["unfinished"]
 
 
-def _best_play(candidate: Candidate) -> Cell:
-    level = candidate.top_level()
-    assert level is not None
-    return noted(verdict(candidate.levels()[level]), level)
-
-
-def _fair_with(candidate: Candidate) -> Cell:
-    """Return a cell with the table sizes that are fair, leaving out those that the strongest play makes unfair."""
-    sizes: dict[str, list[str]] = {}
-    for count, case in candidate.cases.items():
-        level = candidate.top_level(count)
-        refuted = case.verdict == "fair" and level and candidate.levels(count)[level].verdict == "unfair"
-        sizes.setdefault("unfair in stronger play" if refuted else case.verdict, []).append(str(count))
-    small = "; ".join(
-        f"{kind}: {', '.join(sizes[kind])}" for kind in ("unfair in stronger play", "undecided") if kind in sizes
-    )
-    return Cell(", ".join(sizes.get("fair", ["none yet" if "undecided" in sizes else "none"])), small)
-
-
-def _worth(section: Section, name: str) -> Callable[[Candidate], Cell]:
-    """Return a maker of cells for what bluffing or calling is worth, to trained players where there are any."""
-    everywhere = all(candidate.trusted_learned for candidate in section.candidates)
-    mixed = not everywhere and any(candidate.trusted_learned for candidate in section.candidates)
-    return lambda candidate: noted(
-        measure(candidate.trusted_learned or candidate.focus, name),
-        (LEARNED if candidate.trusted_learned else "bots") if mixed else "",
-    )
-
-
-def _of_focus(cell: Callable[[Case], Cell]) -> Callable[[Candidate], Cell]:
-    return lambda candidate: cell(candidate.focus)
-
-
-def _all_choices(candidate: Candidate, name: str) -> Cell:
-    return figure(getattr(candidate.choices.decisions[0], name), "") if candidate.choices else NOTHING
-
-
-def scorecard(section: Section, *, brief: bool = False) -> PageTable:
-    """Return the summary table, with a row for each variant. A `brief` one has a column less, to fit a terminal."""
-    learned = [candidate.trusted_learned for candidate in section.candidates]
-    whose = "to self-play bots" if all(learned) else "its worth" if any(learned) else "to these bots"
-    columns: dict[tuple[str, str], Callable[[Candidate], Cell]] = {
-        ("Seats", f"lead among {phrases.table_of(section.bots)}"): _of_focus(verdict),
-        ("Best play", "lead in points"): _best_play,
-        ("Fair with", "players"): _fair_with,
-        **{(name.title(), "games"): _of_focus(partial(measure, name=name)) for name in _unwon_outcomes(section)},
-        ("Length", "median"): _of_focus(partial(_percentile, share=50)),
-        ("Wait", "longest"): _of_focus(_wait),
-        ("Skill", "gain by practice" if section.practises else "expert’s gain"): _of_focus(
-            partial(measure, name="skill")
-        ),
-        **{(name.title(), whose): _worth(section, name) for name in measures.WORTHS if section.has(name)},
-    }
-    if section.practises:
-        columns["Choices", "a turn"] = partial(_all_choices, name="per_turn")
-        columns["Options", "in a choice"] = partial(_all_choices, name="options")
-    if any(candidate.focus.no_turn.value for candidate in section.candidates):
-        columns["Left out", "games where somebody has no turn"] = _of_focus(partial(measure, name="no_turn"))
-    if not brief and section.has("comebacks"):
-        columns["Comebacks", "from half time"] = _of_focus(partial(measure, name="comebacks"))
-    rows = _by_variant(section, lambda candidate: [cell(candidate) for cell in columns.values()])
-    return PageTable("scorecard", f"Scorecard for {phrases.focus(section)}", list(columns), rows)
-
-
 def chances(section: Section) -> PageTable:
-    names = list(dict.fromkeys(name for case in section.headline for name in case.chances))
-    rows = _by_table(section, lambda case: [figure(case.chances.get(name), "%") for name in names])
-    return PageTable("chances", "Each player’s chance of winning", ["Players", *names], rows)
+    labels = list(dict.fromkeys(name for case in section.headline for name in case.chances))
+    rows = _by_table(section, lambda case: [figure(case.chances.get(name), "%") for name in labels])
+    return PageTable("chances", "Each player’s chance of winning", ["Players", *labels], rows)
 
 
 def seats(section: Section) -> PageTable:
-    max_players, drawn = max(section.counts), _unwon_outcomes(section)[1:]
+    max_players, drawn = max(section.counts), unwon_outcomes(section)[1:]
 
     def cells(case: Case) -> list[Cell]:
         wins = [figure(chance, "%") for chance in measures.seat_chances(case)]
@@ -141,7 +77,7 @@ def seats(section: Section) -> PageTable:
     headings = ["Players", "Verdict", *by_seat, *map(str.title, drawn), "Games"]
     return PageTable(
         "seats",
-        f"Wins by seat at every table, among {phrases.table_of(section.bots)}",
+        f"Wins by seat at every table, {names.reported(section)}",
         headings,
         _by_table(section, cells),
         _has_many_rows(section),
@@ -161,7 +97,7 @@ def places(section: Section) -> PageTable:
             for name, what, unit in ((LAST, "is last", "%"), (MEAN_PLACE, "mean place", "")) * figures.ranks_losers:
                 cells = [figure(figures.estimate(name, scope), unit) if scope else Cell("") for scope in scopes]
                 rows.append((candidate.name, [Cell(str(count)), Cell(what, tone="words"), *cells]))
-    caption = f"Last place and mean place, among {phrases.table_of(section.bots)}"
+    caption = f"Last place and mean place, {names.reported(section)}"
     return PageTable("places", caption, ["Players", "Figure", *seats, *labels], rows, len(rows) > 12)
 
 
@@ -170,18 +106,19 @@ def checks(section: Section) -> PageTable:
     cells: dict[str, dict[str, Cell]] = {
         "As reported": {variant.name: verdict(variant.focus) for variant in section.candidates}
     }
-    glosses, sort_keys = {"As reported": phrases.table_of(section.bots)}, {"As reported": (False, -1, 0)}
+    glosses, sort_keys = {"As reported": names.reported(section)}, {"As reported": (False, -1, 0)}
     for candidate in section.candidates:
         for check in candidate.checks:
             if check.case in candidate.cases.values():
                 continue
             elsewhere = check.players != candidate.focus.players
             if check.kind == "reading":
-                name, rank = f"{check.label} †", len(LEVELS)
-                glosses.setdefault(name, phrases.reading(candidate.focus, check.label))
+                words = phrases.reading(candidate.focus, check.label)
+                name, rank = f"{words[0].upper()}{words[1:]} †", len(LEVELS)
+                glosses[name] = check.label
             else:
                 name, rank = (
-                    "Perfect play" if check.label == PERFECT else f"All {check.label}",
+                    "Perfect play" if check.label == PERFECT else f"{check.label.title()} bots",
                     LEVELS.index(check.label),
                 )
             name += f", {check.players} players" if elsewhere else ""
@@ -190,12 +127,23 @@ def checks(section: Section) -> PageTable:
             sort_keys[name] = elsewhere, rank, check.players * elsewhere
             flipped = check in candidate.flips(check.players)
             cells.setdefault(name, {})[candidate.name] = verdict(check.case, flipped=flipped)
-    names = [candidate.name for candidate in section.candidates]
+    variants = [candidate.name for candidate in section.candidates]
     rows = [
-        (row, [cells[row].get(name, NOTHING) for name in names]) for row in sorted(cells, key=sort_keys.__getitem__)
+        (row, [cells[row].get(name, NOTHING) for name in variants]) for row in sorted(cells, key=sort_keys.__getitem__)
     ]
-    caption = f"The verdict with {phrases.focus(section)}, one thing changed at a time"
-    return PageTable("checks", caption, names, rows, glosses=glosses)
+    caption = f"The verdict with {names.focus(section)}, one thing changed at a time"
+    return PageTable("checks", caption, variants, rows, len(rows) > 12, glosses, "Check")
+
+
+def mastery(section: Section) -> PageTable:
+    """Return the table of how each learned player fared in its tests."""
+    rows = []
+    for row in tables.rows(section, "mastery"):
+        gain = Estimate(*(row[f"challenger_gain{end}"] for end in ("", "_low", "_high"))) if row["challenger"] else None
+        outcome = "It has mastered the game." if row["holds"] else f"It {row['shortcoming']}."
+        rows.append((row["variant"], [Cell(str(row["players"])), figure(gain, "points"), Cell(outcome, tone="words")]))
+    headings: list[Heading] = ["Players", ("Best challenger", "gain in points"), "What the tests show"]
+    return PageTable("mastery", "The learned bots’ tests", headings, rows)
 
 
 def seat_advantages(section: Section) -> PageTable:
@@ -204,12 +152,14 @@ def seat_advantages(section: Section) -> PageTable:
     for candidate in section.candidates:
         for advantage in candidate.seat_advantages:
             case = advantage.case
-            name = f"{_name(section, candidate)}, {'as reported' if case is candidate.focus else LEARNED}"
+            name = f"{row_name(section, candidate)}, {_who_played(section, case)}"
             glosses[name] = f"seat {case.best_seat} against seat {case.worst_seat}"
             for source in advantage.sources():
                 what, trial_advantage = source.what, NOTHING
                 if source.case:
                     what, trial_advantage = f"wins with “{phrases.reading(case, what)}”", figure(source.lead, "points")
+                elif source.kind == "unlearned reading":
+                    what, trial_advantage = f"wins with “{phrases.reading(case, what)}”", Cell("not known")
                 shares = [figure(share, "%") for share in (source.best, source.worst)]
                 rows.append(
                     (
@@ -222,7 +172,7 @@ def seat_advantages(section: Section) -> PageTable:
         "Best seat",
         "Worst seat",
         ("Difference", "points"),
-        ("Widest lead then", "points"),
+        ("Seat advantage then", "points"),
     ]
     return PageTable(
         "edges", "The best seat and the worst, at each unfair table", headings, rows, len(rows) > 12, glosses
@@ -237,8 +187,8 @@ def length(section: Section) -> PageTable:
         waits["idle_minutes"] = ("First out waits", "minutes")
 
     def cells(case: Case) -> list[Cell]:
-        percentiles = [_percentile(case, share) for share in (50, 90)]
-        unwon, shares = [measure(case, name) for name in _unwon_outcomes(section)], map(case.share_within, times)
+        percentiles = [percentile(case, share) for share in (50, 90)]
+        unwon, shares = [measure(case, name) for name in unwon_outcomes(section)], map(case.share_within, times)
         return [
             *unwon,
             *percentiles,
@@ -248,7 +198,7 @@ def length(section: Section) -> PageTable:
 
     headings: list[Heading] = [
         "Players",
-        *map(str.title, _unwon_outcomes(section)),
+        *map(str.title, unwon_outcomes(section)),
         "Median",
         "9 in 10 within",
         *times.values(),
@@ -267,17 +217,12 @@ def skill(section: Section) -> PageTable:
         gains = {count: skill_gains(case) for count, case in candidate.cases.items()}
         for pair in dict.fromkeys(pair for by_pair in gains.values() for pair in by_pair):
             cells = [figure(gains.get(count, {}).get(pair), "points") for count in counts]
-            rows.append((candidate.name, [Cell(pair, tone="words"), *cells] if section.practises else cells))
+            who = Cell(" among ".join(reversed(pair)), tone="words")
+            rows.append((candidate.name, [who, *cells] if section.practises else cells))
     headings = [f"{count} players" for count in counts]
     if section.practises:
-        return PageTable("skill", "What practice gains, in points", ["One player", *headings], rows)
-    return PageTable("skill", "An expert’s gain at a casual table, in points", headings, rows)
-
-
-def skill_gains(case: Case) -> dict[str, Estimate]:
-    """Return each gain by its pair of levels, as in `learned among random`."""
-    pairs = case.skill_pairs.items()
-    return {f"{player.label} among {table.label}": case.swap(name).gain for name, (table, player) in pairs}
+        return PageTable("skill", "What practice gains, in points", ["One bot", *headings], rows)
+    return PageTable("skill", "One expert bot’s gain among casual bots, in points", headings, rows)
 
 
 def _by_level(candidate: Candidate) -> dict[str, Case]:
@@ -299,13 +244,13 @@ def bluffing(section: Section) -> PageTable:
         return [measure(cases[level], name) if level in cases else NOTHING for name, level in columns]
 
     headings = [(name.title(), level) for name, level in columns]
-    return PageTable("bluffing", "Worth in points, by the skill of the table", headings, _by_variant(section, cells))
+    return PageTable("bluffing", "Worth in points, by the skill of the table", headings, by_variant(section, cells))
 
 
-def drama(section: Section) -> PageTable:
+def comebacks(section: Section) -> PageTable:
     """Return the table of changes of leader, comebacks and ways of ending."""
     stalls = any(candidate.focus.run.unfinished for candidate in section.candidates)
-    unwon = _unwon_outcomes(section)[0 if stalls else 1 :]
+    unwon = unwon_outcomes(section)[0 if stalls else 1 :]
     observed = {name for candidate in section.candidates for name in candidate.focus.rates("end")}
     endings = {
         rate.name: rate.label[0].upper() + rate.label[1:] for rate in section.game.rates if rate.name in observed
@@ -317,9 +262,15 @@ def drama(section: Section) -> PageTable:
         swings.append(Cell(percent(case.comebacks_by_chance, 0)))
         return [*swings, *(figure(ends.get(name), "%") for name in endings), *(measure(case, name) for name in unwon)]
 
-    headings = ["Lead changes", "Half-time leader loses", "By chance alone", *endings.values(), *map(str.title, unwon)]
+    headings = [
+        "Changes of leader",
+        "Half-time leader loses",
+        "By chance alone",
+        *endings.values(),
+        *map(str.title, unwon),
+    ]
     return PageTable(
-        "drama", f"Swings and endings with {phrases.focus(section)}", headings, _by_variant(section, cells)
+        "drama", f"Comebacks and endings with {names.focus(section)}", headings, by_variant(section, cells)
     )
 
 
@@ -328,18 +279,22 @@ def changes(section: Section) -> PageTable:
     rows = []
     for candidate in section.candidates:
         if change := candidate.change:
-            unwon = [getattr(change, name) for name in _unwon_outcomes(section)]
-            shifts = [figure(shift, "points", signed=True) for shift in (change.lead, *unwon, *change.seats)]
-            cells = [figure(change.differing, "%"), figure(change.turns, "turns", signed=True), *shifts]
+            shift, seats = shifts(change), [f"seat_{seat + 1}" for seat in range(change.after.players)]
+            cells = [figure(change.differing, "%"), figure(shift["turns_mean"], "turns", signed=True)]
+            cells += [
+                figure(shift[name], "points", signed=True) for name in ("seat_lead", *unwon_outcomes(section), *seats)
+            ]
             rows.append((candidate.name, [Cell("untested", tone="words")] * len(cells) if change.untested else cells))
     first = section.candidates[0]
     headings = [
         ("Games altered", "share"),
         ("Mean length", "turns"),
-        *((name, "points") for name in ("Seat lead", *map(str.title, _unwon_outcomes(section)))),
+        *((name, "points") for name in ("Seat advantage", *map(str.title, unwon_outcomes(section)))),
         *((f"Seat {seat + 1}", "points") for seat in range(first.focus.players)),
     ]
-    return PageTable("changes", f"Change from {first.name} with {first.focus.players} players", headings, rows)
+    return PageTable(
+        "changes", f"Change from {names.short(section, first.name)}, {names.reported(section)}", headings, rows
+    )
 
 
 def _use(use: Use) -> list[Cell]:
@@ -353,17 +308,21 @@ def rules_used(section: Section) -> PageTable:
     return PageTable("uses", "How often each rule was used", ["What was counted", "How often"], rows)
 
 
+def _who_played(section: Section, case: Case) -> str:
+    return names.reported(section) if case in section.headline else names.among([LEARNED])
+
+
 def choices(section: Section) -> PageTable:
     rows, glosses = [], {}
     for candidate in section.candidates:
         if watched := candidate.choices:
-            glosses[name := _name(section, candidate)] = f"among {phrases.table_of(watched.case.bots)}"
+            glosses[name := row_name(section, candidate)] = _who_played(section, watched.case)
             total, *each = watched.decisions
             for decision in [*each, total] if each[1:] else each:
                 figures = figure(decision.per_turn, ""), figure(decision.options, "")
                 rows.append((name, [Cell(decision.name or "all together", tone="words"), *figures]))
     headings = ["Decision", "Choices a turn", "Options in a choice"]
-    return PageTable("choices", f"Choices with {phrases.focus(section)}", headings, rows, glosses=glosses)
+    return PageTable("choices", f"Choices with {names.focus(section)}", headings, rows, glosses=glosses)
 
 
 def options(section: Section) -> PageTable:
@@ -373,12 +332,12 @@ def options(section: Section) -> PageTable:
         if watched := candidate.choices:
             least = sorted(watched.options, key=lambda option: option.rate.high / option.even_rate)[:_MOST_OPTIONS]
             cut = f"; the {len(least)} least used of {len(watched.options):,}" * (len(least) < len(watched.options))
-            glosses[name := _name(section, candidate)] = f"among {phrases.table_of(watched.case.bots)}{cut}"
+            glosses[name := row_name(section, candidate)] = _who_played(section, watched.case) + cut
             for option in filter(least.__contains__, watched.options):
-                names = Cell(option.decision, tone="words"), Cell(option.label, tone="words")
+                labels = Cell(option.decision, tone="words"), Cell(option.label, tone="words")
                 figures = Cell(f"{option.offered:,}"), figure(option.rate, "%"), Cell(percent(option.even_rate))
                 tone = {"unused": "unfair", "undecided": "undecided"}.get(option.verdict, "")
-                rows.append((name, [*names, *figures, Cell(option.verdict, tone=tone)]))
+                rows.append((name, [*labels, *figures, Cell(option.verdict, tone=tone)]))
     headings = ["Decision", "Option", "Times on offer", "Taken", "An even choice", "Verdict"]
     return PageTable("options", "How often each option is taken", headings, rows, len(rows) > 12, glosses)
 
@@ -390,8 +349,8 @@ def own_means(section: Section) -> PageTable:
         cases = [_by_level(candidate).get(level) for level in levels]
         for key, name in own_measures(candidate.focus.ruleset).items():
             means = [figure(case.run.figures.estimate(key, Scope()), "") if case else NOTHING for case in cases]
-            rows.append((_name(section, candidate), [Cell(name, tone="words"), *means]))
-    caption = f"The mean of each of your measures with {phrases.focus(section)}, by the skill of the table"
+            rows.append((row_name(section, candidate), [Cell(name, tone="words"), *means]))
+    caption = f"The mean of each of your measures with {names.focus(section)}, by the skill of the table"
     return PageTable("measures", caption, ["Measure", *levels], rows)
 
 
@@ -404,4 +363,4 @@ def dominance(section: Section) -> PageTable:
             what = Cell(search.best.bot.name, habits or search.best.bot.summary, "words")
             rows.append((candidate.name, [Cell(search.verdict), *gains, what]))
     headings = ("Verdict", ("Best found", "gains, in points"), ("Best answer to it", "gains, in points"), "What it is")
-    return PageTable("dominance", f"The search for a dominant strategy, with {phrases.focus(section)}", headings, rows)
+    return PageTable("dominance", f"The search for a dominant strategy, with {names.focus(section)}", headings, rows)

@@ -1,23 +1,25 @@
 """Draws the report's charts, for its page and for `ReportResult.chart`.
 
-They are narrow enough to read on a phone, and each title states the finding.
+They are narrow enough to read on a phone. On the page, a finding is the caption of each.
 """
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bluffsim.analyses.balance import measures
-from bluffsim.analyses.balance.candidate import LEVELS, PRACTICE, Section
+from bluffsim.analyses.balance.candidate import LEVELS, Section
 from bluffsim.analyses.balance.case import Case
+from bluffsim.analyses.balance.evidence.comparison import skill_gains
+from bluffsim.analyses.balance.perfect_play import PERFECT
 from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.reports.balance import names
 from bluffsim.reports.balance.game_report import GameReport
-from bluffsim.reports.balance.page_tables import skill_gains
 from bluffsim.reports.common import phrases
 from bluffsim.reports.common.page_parts import who_plays_what
 from bluffsim.reports.render import charts, heat_maps
@@ -34,13 +36,12 @@ WIDTH = 4.9  # inches
 _FAIR_TO_UNFAIR = ["#5BA7D6", "#FBF7EF", "#B84A00"]
 _MARKS = {"fair": "✓", "unfair": "✗", "undecided": "?"}
 _NAME_WIDTH = 18
-_LEVELS_ROW = 0.34
 
 
 def _names(section: Section) -> list[str]:
     """Return the variants' names, with spaces after the separators of a long one so that it can wrap there."""
-    names = [candidate.name for candidate in section.candidates]
-    return [re.sub(r"[:,+](?! )", r"\g<0> ", name) if len(name) > _NAME_WIDTH else name for name in names]
+    shown = [names.short(section, candidate.name) for candidate in section.candidates]
+    return [re.sub(r"[:,+](?! )", r"\g<0> ", name) if len(name) > _NAME_WIDTH else name for name in shown]
 
 
 def _height(section: Section, row: float) -> float:
@@ -56,15 +57,13 @@ def _frame(canvas: Canvas, section: Section, title: str, about: str) -> Axes:
     """Give a canvas its title and caption, and return its axes."""
     canvas.set_label(title)  # the page uses it as the picture's alt text
     charts.title(canvas, title, 44, size=11)
-    partial = " (partial)" if section.partial else ""
-    charts.caption(canvas, f"{section.title}{partial}, {about}.", *who_plays_what(section.bots), *section.assumptions)
+    basis = f"{section.title}{' (partial)' if section.partial else ''}, {about}."
+    charts.caption(canvas, basis, *who_plays_what(section.bots), *map(names.for_readers, section.assumptions))
     return canvas.subplots()
 
 
 def _about(section: Section) -> str:
-    if section.mixed:
-        return phrases.table_of(section.bots, section.focus)
-    return f"{phrases.focus_counts(section)} {phrases.table_of(section.bots)}"
+    return f"{names.focus(section)}, {names.reported(section)}"
 
 
 def _rows(axes: Axes, section: Section, label: str) -> None:
@@ -84,8 +83,8 @@ def _rows(axes: Axes, section: Section, label: str) -> None:
     axes.set_xlabel(charts.label(label, 40), fontsize=9)
 
 
-def _legend(axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
-    labels = [charts.label(name, 20) for name in names]
+def _legend(axes: Axes, handles: Sequence[Any], series: Sequence[str]) -> None:
+    labels = [charts.label(name, 20) for name in series]
     columns = max(min(len(labels), 50 // (max(map(len, labels)) + 4)), 1)
     style: dict[str, Any] = {"fontsize": 9, "handletextpad": 0.3, "columnspacing": 0.9, "handlelength": 1.2}
     axes.legend(handles, labels, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0.1, **style)
@@ -109,25 +108,11 @@ def _mark_even_shares(axes: Axes, cases: Sequence[Case]) -> None:
         axes.plot([share, share], [row - 0.5, row + 0.5], zorder=1, **charts.REFERENCE)
 
 
-def _overall(section: Section) -> str:
-    counts, among = Counter(case.verdict for case in section.headline), f"Among {phrases.table_of(section.bots)}"
-    (verdict, top_count), *others = counts.most_common()
-    if not others:
-        tables = {1: "the table is", 2: "both tables are"}.get(top_count, f"all {top_count} tables are")
-        return f"{among}, {tables} {verdict}"
-    parts = [
-        f"{top_count} {'is' if top_count == 1 else 'are'} {verdict}",
-        *(f"{count} {other}" for other, count in others),
-    ]
-    return f"{among}, of {counts.total()} tables {join_words(parts)}"
-
-
 def fairness_map(canvas: Canvas, game_report: GameReport) -> None:
     """Draw a heat map of the seat advantage for each variant and number of players."""
     section, tolerance = game_report.section, game_report.tolerance
-    about = f"{phrases.table_of(section.bots)}. ✓ fair, ✗ unfair, ? undecided; tolerance {phrases.tolerance(tolerance)}"
-    title = game_report.title("no verdict") if "no verdict" in game_report.findings else _overall(section)
-    axes = _frame(canvas, section, title, about)
+    about = f"{names.reported(section)}. ✓ fair (at most {phrases.tolerance(tolerance)}), ✗ unfair, ? undecided"
+    axes = _frame(canvas, section, "Seat advantage by number of players", about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
     advantages = np.array([[c.judged_lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
     scale = heat_maps.diverging(_FAIR_TO_UNFAIR, 0, tolerance, 4 * tolerance)
@@ -135,19 +120,20 @@ def fairness_map(canvas: Canvas, game_report: GameReport) -> None:
     for row, cases in enumerate(grid):
         for column, case in enumerate(cases):
             if case and case.verdict in _MARKS:
+                mark = _MARKS[case.verdict if case.is_trusted else "undecided"]
                 advantage, interval = figure_and_interval(case.judged_lead, "points")
-                heat_maps.write_cell(image, row, column, f"{_MARKS[case.verdict]} {advantage}", interval)
+                heat_maps.write_cell(image, row, column, f"{mark} {advantage}", interval)
             elif case:
                 outcome, share = case.unwon
                 heat_maps.write_cell(image, row, column, f"{share.value:.0%}", outcome)
     axes.set_xlabel("number of players", fontsize=9)
-    where = "in first or last place" if section.judges_last else "over the worst"
-    axes.set_title(f"best seat’s lead {where}, in points", fontsize=9, fontweight="normal", loc="right")
+    where = ", in first or last place" if section.judges_last else ""
+    axes.set_title(f"in points{where}", fontsize=9, fontweight="normal", loc="right")
 
 
 def _seats(canvas: Canvas, game_report: GameReport) -> None:
     section = game_report.section
-    axes = _frame(canvas, section, game_report.title("seats"), f"{_about(section)}. Dashed: an even share")
+    axes = _frame(canvas, section, "Wins by seat", f"{_about(section)}. Dashed: an even share")
     cases = [candidate.focus for candidate in section.candidates]
     _dots(axes, measures.chances_by_seat(cases))
     _mark_even_shares(axes, cases)
@@ -155,62 +141,31 @@ def _seats(canvas: Canvas, game_report: GameReport) -> None:
 
 
 def _levels(canvas: Canvas, game_report: GameReport) -> None:
-    """Draw the seat advantage at each skill level, with a line for each variant that is named at its end."""
+    """Draw the seat advantage at each level of skill. A variant has no mark for a level that it lacks."""
     section = game_report.section
-    about = f"{phrases.focus(section)}, all of one level. Dashed: the tolerance"
-    about += ". The lead is in first or last place, whichever is wider" if section.judges_last else ""
-    axes = _frame(canvas, section, game_report.title("audience"), about)
+    about = f"{names.focus(section)}, all of one level. Dashed: the most that is fair"
+    about += ". The advantage is in first or last place, whichever is wider" if section.judges_last else ""
+    axes = _frame(canvas, section, "Seat advantage by level of skill", about)
+    _by_level(axes, section, LEVELS, lambda case: case.judged_lead if case.verdict in _MARKS else None)
+    axes.axvline(game_report.tolerance * 100, zorder=1, **charts.REFERENCE)
+    axes.set_xlim(left=0)
+    _rows(axes, section, "seat advantage (points)")
+
+
+def _by_level(axes: Axes, section: Section, levels: Sequence[str], figure: Callable[[Any], Estimate | None]) -> None:
+    """Plot a figure for each of these levels that any variant has, and name those that a variant lacks."""
     tables = [candidate.levels() for candidate in section.candidates]
-    levels = [level for level in LEVELS if any(level in cases for cases in tables)]
-    ends = []
-    for index, cases in enumerate(tables):
-        advantages = [
-            cases[level].judged_lead if level in cases and cases[level].verdict in _MARKS else None for level in levels
-        ]
-        values, errors = charts.with_errors(advantages, 100)
-        across = np.arange(len(levels)) + (index - (len(tables) - 1) / 2) * min(0.03, 0.25 / len(tables))
-        style, known = charts.series_style(index), ~np.isnan(values)
-        axes.errorbar(
-            across[known], values[known], errors[:, known], markersize=4, linewidth=1.4, elinewidth=0.7, **style
-        )
-        if known.any():
-            ends.append((values[known][-1], across[known][-1], _names(section)[index], style["color"]))
-    axes.axhline(game_report.tolerance * 100, zorder=1, **charts.REFERENCE)
-    names = [charts.label(PRACTICE[level], 8) for level in levels] if section.practises else levels
-    axes.set_xticks(range(len(levels)), names, fontsize=9)
-    axes.set_xlim(-0.25, len(levels) - 0.75)
-    axes.set_ylim(bottom=0)
-    axes.set_yticks([tick for tick in axes.get_yticks() if tick <= axes.get_ylim()[1]])
-    axes.set_ylabel("best seat’s lead (points)", fontsize=9)
-    _name_lines(axes, sorted(ends), _height(section, _LEVELS_ROW) - 1.7)
-
-
-def _name_lines(axes: Axes, ends: Sequence[tuple[float, float, str, str]], inches: float) -> None:
-    """Write the lines' names in the margin, in the order of their ends, moved apart where they would overlap."""
-    top, labels = axes.get_ylim()[1], [charts.label(name, _NAME_WIDTH) for _, _, name, _ in ends]
-    heights = [(label.count("\n") + 1.25) * 0.14 / inches for label in labels]
-    positions, floor = [], 0.0
-    for index, ((value, *_), height) in enumerate(zip(ends, heights, strict=True)):
-        floor = max(floor, min(value / top - height / 2, 1 - sum(heights[index:]))) + height
-        positions.append(floor - height / 2)
-    for (value, across, _, colour), label, position in zip(ends, labels, positions, strict=True):
-        line = {"arrowstyle": "-", "color": colour, "linewidth": 0.6, "linestyle": ":", "relpos": (0, 0.5)}
-        axes.annotate(
-            label,
-            (across, value),
-            (1.06, position),
-            textcoords="axes fraction",
-            va="center",
-            fontsize=8.5,
-            color=colour,
-            arrowprops=line if across > axes.get_xlim()[1] - 1 else None,  # never through a level that it lacks
-        )
+    shown = [level for level in levels if any(level in cases for cases in tables)]
+    _dots(axes, {level: [figure(cases[level]) if level in cases else None for cases in tables] for level in shown})
+    for row, cases in enumerate(tables):
+        if missing := [level for level in shown if level not in cases]:
+            _note(axes, row + 0.33, f"{join_words(missing)}: not known")
 
 
 def _chances(canvas: Canvas, game_report: GameReport) -> None:
     section = game_report.section
     chances = [candidate.focus.chances for candidate in section.candidates]
-    axes = _frame(canvas, section, game_report.title("table"), f"{phrases.focus(section)}. Dashed: an even share")
+    axes = _frame(canvas, section, "Wins by player", f"{names.focus(section)}. Dashed: an even share")
     _dots(axes, {label: [by_player.get(label) for by_player in chances] for table in chances for label in table})
     _mark_even_shares(axes, [candidate.focus for candidate in section.candidates])
     axes.set_xlim(left=0)
@@ -223,7 +178,7 @@ def _length(canvas: Canvas, game_report: GameReport) -> None:
     wanted = section.first.within or section.game.printed_minutes
     shaded = f". Shaded: the {'chosen' if section.first.within else 'printed'} time" if wanted else ""
     about = f"{_about(section)}, {cases[0].pace:g} seconds a turn{shaded}"
-    axes = _frame(canvas, section, game_report.title("length"), about)
+    axes = _frame(canvas, section, "Length of a game", about)
     bars = []
     for share, colour in ((90, "#A9D3EC"), (50, charts.BLUE)):
         # A length that stands at the cap would dwarf the rest.
@@ -239,54 +194,34 @@ def _length(canvas: Canvas, game_report: GameReport) -> None:
     _rows(axes, section, "minutes")
 
 
-def _note(axes: Axes, row: int, text: str) -> None:
+def _note(axes: Axes, row: float, text: str) -> None:
     transform = axes.get_yaxis_transform()
-    axes.text(0.98, row, text, transform=transform, ha="right", va="center", fontsize=8.5, color=charts.GREY, zorder=3)
+    axes.text(0.98, row, text, transform=transform, ha="right", va="center", fontsize=8, color=charts.GREY, zorder=3)
 
 
-def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str | list[str], scale: int = 1) -> object:
+def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str) -> object:
     """Draw horizontal bars with their intervals, and return one of them for a legend."""
-    values, errors = charts.with_errors(estimates, scale)
+    values, errors = charts.with_errors(estimates)
     return axes.barh(range(len(values)), values, 0.55, xerr=errors, color=colour, zorder=2, error_kw={"lw": 1})[0]
-
-
-def _point_bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str | list[str]) -> None:
-    _bars(axes, estimates, colour, 100)
-    axes.axvline(0, color="#222222", linewidth=0.8)
-    for row, estimate in enumerate(estimates):
-        if estimate is None:
-            _note(axes, row, "untested")
 
 
 def _skill(canvas: Canvas, game_report: GameReport) -> None:
     section = game_report.section
-    who = "a novice has had a little practice, and a learned player full practice"
-    about = f"{phrases.focus(section)}: {who if section.practises else 'one expert, the rest casual'}"
-    axes = _frame(canvas, section, game_report.title("skill"), about)
-    if section.practises:
-        gains = [skill_gains(candidate.focus) for candidate in section.candidates]
-        _dots(axes, {pair: [by_pair.get(pair) for by_pair in gains] for pairs in gains for pair in pairs})
-        axes.axvline(0, color="#222222", linewidth=0.8)
-    else:
-        _point_bars(axes, [candidate.focus.skill for candidate in section.candidates], charts.GREEN)
-    _rows(axes, section, f"{'one player' if section.practises else 'an expert'}’s gain in win chance (points)")
+    axes = _frame(canvas, section, "What a better player gains", f"{names.focus(section)}: one bot among weaker ones")
+    gains = [skill_gains(candidate.focus) for candidate in section.candidates]
+    _dots(
+        axes, {" among ".join(reversed(pair)): [each.get(pair) for each in gains] for pairs in gains for pair in pairs}
+    )
+    axes.axvline(0, color="#222222", linewidth=0.8)
+    _rows(axes, section, "gain in win rate (points)")
 
 
-def _worth(name: str, colour: str, label: str) -> Callable[[Canvas, GameReport], None]:
-    def draw(canvas: Canvas, game_report: GameReport) -> None:
-        section = game_report.section
-        learned = [candidate.trusted_learned for candidate in section.candidates]
-        about = f"{phrases.focus_counts(section)} self-play bots" if any(learned) else _about(section)
-        if any(learned) and not all(learned):
-            about += f". Grey: {phrases.table_of(section.bots)}, where there is none to trust"
-        axes = _frame(canvas, section, game_report.title(name), about)
-        worths = [
-            measures.worth(candidate.trusted_learned or candidate.focus, name) for candidate in section.candidates
-        ]
-        _point_bars(axes, worths, [colour if case or not any(learned) else "#BBBBBB" for case in learned])
-        _rows(axes, section, label)
-
-    return draw
+def _worth(name: str, canvas: Canvas, game_report: GameReport) -> None:
+    section = game_report.section
+    axes = _frame(canvas, section, f"What {name} is worth", f"{names.focus(section)}, all of one level")
+    _by_level(axes, section, [level for level in LEVELS if level != PERFECT], partial(measures.worth, name=name))
+    axes.axvline(0, color="#222222", linewidth=0.8)
+    _rows(axes, section, f"win rate lost without {name} (points)")
 
 
 # The function that draws each chart, and the height in inches that it needs for each variant.
@@ -294,11 +229,10 @@ CHARTS: dict[str, tuple[Callable[[Canvas, GameReport], None], float]] = {
     "chances": (_chances, 0.42),
     "fairness": (fairness_map, 0.42),
     "seats": (_seats, 0.42),
-    "checks": (_levels, _LEVELS_ROW),
+    "checks": (_levels, 0.42),
     "length": (_length, 0.28),
     "skill": (_skill, 0.34),
-    "bluffing": (_worth("bluffing", charts.PURPLE, "points lost by never lying by choice"), 0.28),
-    "calling": (_worth("calling", charts.ORANGE, "points lost by never calling"), 0.28),
+    **{name: (partial(_worth, name), 0.42) for name in measures.WORTHS},
 }
 
 

@@ -9,14 +9,13 @@ import pandas as pd
 
 from bluffsim.analyses.balance.evidence import tables
 from bluffsim.analyses.balance.study import Study
-from bluffsim.reports.balance import commands, folder, page_tables, plots, website
+from bluffsim.reports.balance import commands, folder, plots, terminal, website
 from bluffsim.reports.balance.front_matter import FrontMatter
 from bluffsim.reports.balance.game_report import GameReport
 from bluffsim.reports.balance.inputs import Inputs
 from bluffsim.reports.common import phrases
-from bluffsim.reports.common.page_parts import who_plays_what
 from bluffsim.reports.common.result import Result
-from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
+from bluffsim.reports.render.page import Page, paragraphs
 from bluffsim.sim.util.output_guard import guard_outputs
 from bluffsim.sim.version import VERSION
 
@@ -41,8 +40,8 @@ class ReportResult(Result):
             "assumptions": [line for section in study.sections for line in section.assumptions],
             "seed": study.request.seed,
         }
-        if names := {bot.person: bot.spec for section in study.sections for bot in section.bots if bot.person}:
-            basis["names"] = names
+        if people := {bot.person: bot.spec for section in study.sections for bot in section.bots if bot.person}:
+            basis["names"] = people
         basis |= {key: text for key, text in (("title", front_matter.title), ("note", front_matter.note)) if text}
         warnings = (line for section in study.sections for line in section.warnings)
         super().__init__(basis, [*phrases.cautions(study), *warnings])
@@ -58,7 +57,7 @@ class ReportResult(Result):
         """The page's tables by name. Each has the rows of every game in the report."""
         return {
             name: pd.concat([game_report.table(name) for game_report in self._game_reports], ignore_index=True)
-            for name in tables.TABLES
+            for name in tables.NAMES
         }
 
     @property
@@ -68,7 +67,7 @@ class ReportResult(Result):
 
     @property
     def findings(self) -> dict[str, list[str]]:
-        """The report's conclusions in plain sentences, listed by game."""
+        """The report's conclusions in plain sentences, listed by game. The first three of each are its answer."""
         return {
             game_report.section.title: list(map(str, game_report.findings.values()))
             for game_report in self._game_reports
@@ -89,38 +88,18 @@ class ReportResult(Result):
     def _page(self) -> Page:
         study = self._study
         last = ", in first place and in last" if any(section.judges_last for section in study.sections) else ""
-        units = "Skill is in points of win chance."
-        if any(section.has("bluffing") for section in study.sections):
-            units = (
-                "Skill, bluffing and calling are in points of win chance, the last two among self-play bots where "
-                "there are some to trust."
-            )
         note = (
-            f"Fair means that the best seat leads the worst by at most {phrases.tolerance(study.tolerance)}{last}. "
-            f"{units} The page has every 95% interval. Seed {self.seed}."
+            f"Seat advantage is the best seat's win rate minus the worst seat's{last}. Fair means at most "
+            f"{phrases.tolerance(study.tolerance)}. Gains are in points of win rate too. The page has every 95% "
+            f"interval, and the other table sizes. Seed {self.seed}."
         )
         return [
             *paragraphs(filter(None, [self._front_matter.title]), "heading"),
             *paragraphs(filter(None, [self._front_matter.note])),
             *paragraphs(phrases.cautions(study), "warning"),
-            *(block for game_report in self._game_reports for block in _section(game_report)),
+            *(block for game_report in self._game_reports for block in terminal.summary(game_report)),
             *paragraphs([*study.notes, note], "note"),
         ]
 
     def _draw(self) -> "Figure":
         return plots.overview(self._game_reports)
-
-
-def _section(game_report: GameReport) -> Page:
-    section = game_report.section
-    card = page_tables.scorecard(section, brief=True)
-    findings = [[finding.topic, str(finding)] for finding in game_report.findings.values()]
-    rows = [[name, *(cell.text for cell in cells)] for name, cells in card.rows]
-    return [
-        Paragraph(f"{section.title}, with {phrases.table_of(section.bots, section.focus)}", "heading"),
-        *paragraphs(who_plays_what(section.bots)),
-        Grid(["", "what we found"], findings, 2),
-        Grid([phrases.focus(section), *(heading.lower() for heading, _ in card.columns)], rows, 3),
-        *paragraphs(section.warnings, "warning"),
-        *paragraphs([*section.notes, *section.assumptions], "note"),
-    ]

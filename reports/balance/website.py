@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -13,10 +14,9 @@ from bluffsim.analyses.balance.choices import UNUSED_RATIO
 from bluffsim.analyses.balance.evidence import report_data, tables
 from bluffsim.analyses.balance.study import GROWTH, Study
 from bluffsim.analyses.balance.training_jobs import NOVICE_SHARE
-from bluffsim.reports.balance import commands, page_tables, plots
+from bluffsim.reports.balance import commands, names, page_tables, plots, summary_tables
 from bluffsim.reports.balance.cells import PageTable
-from bluffsim.reports.balance.findings.audience import BROKEN
-from bluffsim.reports.balance.front_matter import FrontMatter, decks, rules_in_words
+from bluffsim.reports.balance.front_matter import FrontMatter, decks, differences, rules_in_words
 from bluffsim.reports.balance.game_report import GameReport
 from bluffsim.reports.common import page_parts, phrases
 from bluffsim.reports.render import charts
@@ -24,6 +24,7 @@ from bluffsim.reports.render.formats import as_csv
 from bluffsim.reports.render.numbers import percent
 from bluffsim.sim.util.text import join_words, printable
 from bluffsim.sim.version import VERSION
+from bluffsim.strategies.learned.evidence import MAX_GAIN
 from bluffsim.strategies.learned.player import identities
 
 PAGE, DATA = "index.html", "report.json"
@@ -39,7 +40,7 @@ class Picture:
 def file_names(study: Study) -> Iterator[str]:
     """Yield the name of every file that the report may write, except for the copies of its inputs."""
     for section in study.sections:
-        yield from (f"{section.key}-{name}.csv" for name in tables.TABLES)
+        yield from (f"{section.key}-{name}.csv" for name in tables.NAMES)
         yield from (f"{section.key}-{name}.svg" for name in plots.CHARTS)
     yield from (DATA, PAGE)
 
@@ -57,20 +58,18 @@ def files(study: Study, game_reports: Sequence[GameReport], front_matter: FrontM
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    verdicts = [case.verdict for case in study.headline]
+    jinja.filters["for_readers"] = names.for_readers
     page = jinja.get_template("page.html").render(
         title=front_matter.title or join_words(section.title for section in study.sections),
         note=front_matter.note,
         inputs={name: quote(name, errors="surrogateescape") for name in front_matter.inputs.files},
         input_warnings=front_matter.inputs.warnings,
         limits=report_data,
-        broken=phrases.tolerance(BROKEN * study.tolerance),
         study=study,
         warnings=[*phrases.cautions(study), *study.notes],
         sections=sections,
         tolerance=phrases.tolerance(study.tolerance),
-        decided=len(verdicts) - verdicts.count("undecided"),
-        headline_verdicts=len(verdicts),
+        most_gain=phrases.tolerance(MAX_GAIN),
         fewest_games=f"{min(case.run.games for case in study.cases):,}",
         most_games=f"{max(case.run.games for case in study.cases):,}",
         total_games=f"{sum(case.run.games for case in study.cases):,}",
@@ -91,9 +90,11 @@ def _section(
     """Return the template's variables for one game, and add its tables and charts to `outputs`."""
     section, key = game_report.section, game_report.section.key
     makers: list[Callable[[Section], PageTable]] = [
-        page_tables.scorecard,
+        summary_tables.before_and_after,
+        summary_tables.scorecard,
         page_tables.seats,
         page_tables.checks,
+        page_tables.mastery,
         page_tables.seat_advantages,
         page_tables.length,
         page_tables.skill,
@@ -107,7 +108,7 @@ def _section(
     ]
     makers += [page_tables.chances] if section.mixed else []
     makers += [page_tables.bluffing] if section.has("bluffing") else []
-    makers += [page_tables.drama] if section.has("comebacks") else []
+    makers += [page_tables.comebacks] if section.has("comebacks") else []
     shown = {table.name: table for table in (make(section) for make in makers) if table.rows}
     for name in shown:
         outputs[f"{key}-{name}.csv"] = as_csv(game_report.table(name)).encode(errors="backslashreplace")
@@ -118,19 +119,22 @@ def _section(
         uri = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
         pictures[name] = Picture(file, str(figure.get_label()), uri)
     first = section.first
+    advice = game_report.answer.keys() & {"choice", "strong players"}  # no chart needs it repeated
     return {
         "key": key,
         "title": section.title,
         "section": section,
-        "players": phrases.table_of(section.bots, section.focus),
-        "focus": phrases.focus_counts(section),
+        "reported": names.reported(section),
+        "short": partial(names.short, section),
         "pace": f"{first.pace:g}",
         "people": page_parts.who_plays_what(section.bots),
         "rules": rules_in_words(section),
+        "differences": differences(section, section.candidates[-1]),
         "decks": decks(section),
         "time": phrases.time(game_report.report_data.minutes),
-        "findings": list(game_report.findings.values()),
-        "first_chart": "chances" if section.mixed else "checks",
+        "answer": list(game_report.answer.values()),
+        "captions": {name: found for name, found in game_report.findings.items() if name not in advice},
+        "grid": summary_tables.verdict_grid(game_report.report_data),
         "sheets": shown,
         "pictures": pictures,
         "replays": [

@@ -80,7 +80,7 @@ def test_practice_is_the_ladder_and_shows_the_skill(copy):
     # It ties with each of the three others who is right, which each is with a chance of 1/3.
     assert full.learned == pytest.approx((1 - (2 / 3) ** 4) / (4 / 3), abs=0.05)
     assert full.random == pytest.approx(0.25, abs=0.04)
-    assert "in random play" in said(copy, "audience")
+    assert "among novice" in said(copy, "audience")
 
 
 def test_an_option_that_good_players_never_take_is_named(copy):
@@ -90,7 +90,7 @@ def test_an_option_that_good_players_never_take_is_named(copy):
         "tails": "used",
         "mistake": "unused",
     }
-    assert said(copy, "options").startswith("Among learned players, the option “mistake” is almost never taken")
+    assert said(copy, "options").startswith("Learned bots almost never choose “mistake”")
     total = copy.tables["choices"].iloc[0]
     assert (total.per_turn, total.options) == (0.5, 3)  # every second decision has only one option
 
@@ -128,12 +128,12 @@ def test_teams_are_compared_and_partners_are_not(folder, monkeypatch):
     result = report(["teams.py", "teams.py:chance=0.2"], compile=False, tolerance=10)
     assert list(result.scorecard.verdict) == ["fair", "unfair"]
     assert list(result.tables["seats"].team[:4]) == ["1 and 3", "2 and 4"] * 2
-    assert re.search(r"the team of seats 2 and 4 wins (79|8[01])% of games and the team", said(result, "seats"))
+    assert re.search(r"The team of seat 2 wins (79|8[01])% of games in \S+ and the team", said(result, "seats"))
     change = result.tables["changes"].iloc[0]
     assert [change[f"seat_{seat}"] for seat in range(1, 5)] == pytest.approx([-0.3, 0.3] * 2, abs=0.04)
     assert change.seat_lead_low < 0.6 - result.scorecard.seat_lead[0] < change.seat_lead_high
     assert list(result.tables["skill"].random) == pytest.approx([0.5, 0.5], abs=0.05)  # the seats take turns
-    assert result.tables["places"].empty and "see --learn" in said(result, "skill")
+    assert result.tables["places"].empty and "--learn trains" in str(result)
 
 
 def test_versions_of_a_game_stand_together_and_other_games_apart(folder):
@@ -146,4 +146,4 @@ def test_versions_of_a_game_stand_together_and_other_games_apart(folder):
     assert list(result.findings) == ["Cheat", "Cheat #2", "Other"]
     assert result.scorecard.game.value_counts().to_dict() == {"Cheat": 4, "Cheat #2": 2, "Other": 1}
     assert len(list((folder / "luck").glob("*-scorecard.csv"))) == 3
-    assert "undecided in random play." in result.findings["Other"][0]
+    assert "is fair among random bots." in result.findings["Other"][0]

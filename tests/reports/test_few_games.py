@@ -46,7 +46,7 @@ def check(intervals):
     assert measured
     for name, low, high in measured:
         if COUNTED.search(name):
-            assert low <= high and (low >= 0 or "changes turns" in name), name
+            assert low <= high and (low >= 0 or re.search("changes turns|minutes_median change", name)), name
         else:
             assert (-1 if SIGNED.search(name) else 0) <= low <= high <= 1, name
 

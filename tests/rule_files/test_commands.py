@@ -74,8 +74,8 @@ def test_a_report_says_how_often_each_rule_changed_anything(write):
     variants = ["number-bluff", "number-bluff+second_wind.py", idle, drawing]
     result = bluffsim.report(variants, players=4, strategy="simple", games=2000, out="report", **QUIET)
     findings, scorecard = " ".join(result.findings["Dog Hat Donut"]), result.scorecard
-    assert "second_wind.py changed something in" in findings and "Untested" in Path("report/index.html").read_text()
-    assert "with this rule: " in Path("report/index.html").read_text()
+    assert "“second_wind” changed something in" in findings and "is untested" in Path("report/index.html").read_text()
+    assert "The same, but with: " in Path("report/index.html").read_text()
     assert scorecard["verdict"].iloc[-1] == "mostly drawn" and scorecard["drawn"].tolist() == [0, 0, 0, 1]
 
 

@@ -10,7 +10,7 @@ from math import isnan
 from typing import Any, Literal
 
 from bluffsim.analyses.balance.evidence.tables import Row
-from bluffsim.analyses.stats.intervals import ALPHA, Estimate, Z, apart, z_for
+from bluffsim.analyses.stats.intervals import Estimate, apart, widened
 
 AssertionKind = Literal["stand", "equal", "unmeasured", "least", "most", "over", "under", "shown over", "shown under"]
 
@@ -108,7 +108,7 @@ class Assertion:
         """Return another column's cell from each row."""
         return Assertion.of(replace(cell, column=column) for cell in self)
 
-    def leads(self) -> "Assertion":
+    def advantages(self) -> "Assertion":
         """Return each row's seat advantage: in last place, where that is judged and is the wider, or else in wins."""
         wins, lasts = self.beside("seat_lead"), self.beside("last_lead")
         pairs = zip(wins, lasts, strict=True)
@@ -159,8 +159,7 @@ class Assertion:
         return Assertion(tuple(level), kind, tuple(ranked))
 
     def _widened(self, cell: TableCell) -> Estimate:
-        (value, low, high), wider = cell.estimate, z_for(ALPHA / len(self.measured)) / Z
-        return Estimate(value, value - wider * (value - low), value + wider * (high - value))
+        return widened(cell.estimate, len(self.measured))
 
 
 def differ(one: TableCell, other: TableCell, among: int = 2) -> bool:

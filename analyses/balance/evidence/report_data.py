@@ -20,14 +20,14 @@ class ReportData:
 
     def __init__(self, section: Section) -> None:
         self.section = section
-        self.rows = {name: tables.rows(section, name) for name in tables.TABLES}
+        self.rows = {name: tables.rows(section, name) for name in tables.NAMES}
 
     def every_row(self, table: str, column: str) -> Assertion:
-        """Return a whole column. A finding that uses the cells of a weak or unmeasured player must say so."""
+        """Return a whole column. A finding that uses the cells of a player that does not hold must say so."""
         return Assertion.of(TableCell(table, place, column, row) for place, row in enumerate(self.rows[table]))
 
     def everywhere(self, table: str, column: str) -> Assertion:
-        """Return the cells at every number of players, except those of a learned player that is weak or unmeasured."""
+        """Return the cells at every number of players, except those of a learned player that does not hold."""
         return self.every_row(table, column).where(trusted=True)
 
     def untrusted(self, table: str) -> Assertion:
@@ -54,6 +54,10 @@ class ReportData:
     def playable(self, column: str, table: str = "scorecard") -> Assertion:
         """Return the cells at each variant's focus, leaving out the variants that stall."""
         return self.figures(table, column).not_at(self.stalling)
+
+    def won(self, rows: Assertion) -> Assertion:
+        """Return the seat advantages of those of these rows in which most games have a winner."""
+        return rows.beside("verdict").equal("fair", "unfair", "undecided").advantages()
 
     def levels(self, column: str) -> Assertion:
         """Return the cells of the checks at each level of skill, at each variant's focus."""

@@ -5,6 +5,7 @@ them through `rows`.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,17 +14,20 @@ from bluffsim.analyses.balance import measures
 from bluffsim.analyses.balance.candidate import Candidate, Section
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.changes import uses
+from bluffsim.analyses.balance.evidence.comparison import comparisons, shifts
 from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
 from bluffsim.analyses.seat_figures import LAST, MEAN_PLACE, Scope, own_measures
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.sim.util.text import join_words
-from bluffsim.strategies.learned.player import LEARNED
+from bluffsim.strategies.learned.evidence import Evidence
+from bluffsim.strategies.learned.player import LEARNED, evidence_of, is_trusted
 
 Row = dict[str, Any]
 CaseRows = Iterator[tuple[Case, Row]]
 
 _LENGTHS = ("unfinished", "drawn", "turns_", "minutes_", "idle_", "within_", "no_turn", "wait_")
 _CHECK_MEASURES = ("seat_lead", "unfinished", "drawn", "minutes_median", "minutes_p90", "no_turn", "wait_minutes")
+_ASPECT_MEASURES = {"fairness": "seat_lead", "completion": "unfinished", "length": "minutes_median"}
 _DRAWS = ["drawn", "drawn_low", "drawn_high"]
 
 
@@ -40,13 +44,21 @@ def _bounded(name: str, estimate: Estimate | None, prefix: str | None = None) ->
     return dict(zip((name, f"{prefix}low", f"{prefix}high"), measures.estimate_cells(estimate), strict=True))
 
 
-def _verdict(case: Case) -> Row:
-    return {
-        "verdict": case.verdict,
-        "games": case.run.games,
-        "best_seat": case.best_seat,
-        "worst_seat": case.worst_seat,
+def mastery(case: Case) -> Row:
+    """Return the evidence on a case's learned player. Of several, it is that of the first that does not hold."""
+    bots = sorted(case.bots, key=lambda bot: (is_trusted(bot), evidence_of(bot) is None))
+    evidence = evidence_of(bots[0]) or Evidence(rounds=0)
+    name, gain = evidence.best_challenger or (None, None)
+    row = {"challenger": name, **_bounded("challenger_gain", Estimate(*gain) if gain else None)}
+    return row | {
+        "shortcoming": None if case.is_trusted else evidence.shortcoming,
+        "unsettled": evidence.seats_are_moving,
     }
+
+
+def _verdict(case: Case) -> Row:
+    seats = {"best_seat": case.best_seat, "worst_seat": case.worst_seat}
+    return {"verdict": case.verdict, "games": case.run.games, **seats}
 
 
 def _last_place(case: Case) -> Row:
@@ -72,6 +84,8 @@ def _scorecard(candidate: Candidate) -> CaseRows:
         row |= {"top_level": level, "top_verdict": top.verdict if top else None} | _bounded(
             "top_seat_lead", top.lead if top else None
         )
+        gain = mastery(top)["challenger_gain"] if isinstance(top, Case) else float("nan")
+        row |= {"top_challenger_gain": gain} | mastery(case)
         if "bluffing" in row:
             row |= _worths(candidate.learned if case is candidate.focus else None, f"{LEARNED}_")
         yield case, row | _last_place(case)
@@ -149,7 +163,13 @@ def _checks(candidate: Candidate) -> CaseRows:
             figures = {name: measures.MEASURES[name].of(case) for name in _CHECK_MEASURES}
             row |= {"teams": ", and ".join(map(join_words, case.run.teams))} if case.run.teams else {}
             figures["best_win_rate"] = max(measures.seat_chances(case))
-            yield case, row | _verdict(case) | _columns(**figures) | _last_place(case)
+            yield case, row | _verdict(case) | _columns(**figures) | _last_place(case) | mastery(case)
+
+
+def _mastery(candidate: Candidate) -> CaseRows:
+    for (level, _), case in candidate.played("skill").items():
+        if level == LEARNED:
+            yield case, {"holds": case.is_trusted} | mastery(case)
 
 
 def _seat_advantages(candidate: Candidate) -> CaseRows:
@@ -181,10 +201,11 @@ def _skill(candidate: Candidate) -> CaseRows:
 
 def _bluffing(candidate: Candidate) -> CaseRows:
     for case in _with_levels(candidate) if "bluffing" in measures.measures_of(candidate.focus.ruleset) else ():
-        yield case, {"games": case.swap("lying").games, **_worths(case), "adapted": bool(case.adapted)}
+        level = next((level for (level, _), each in candidate.played("skill").items() if each is case), None)
+        yield case, {"games": case.swap("lying").games, **_worths(case), "adapted": bool(case.adapted), "level": level}
 
 
-def _drama(candidate: Candidate) -> CaseRows:
+def _comebacks(candidate: Candidate) -> CaseRows:
     for case in candidate.cases.values() if "comebacks" in measures.measures_of(candidate.focus.ruleset) else ():
         row = _columns(lead_changes=case.lead_changes, comebacks=case.comebacks, **case.rates("end"))
         yield case, row | {"comebacks_by_chance": case.comebacks_by_chance}
@@ -194,9 +215,16 @@ def _changes(candidate: Candidate) -> CaseRows:
     if change := candidate.change:
         row = {"against": candidate.against, "games": change.games, "untested": change.untested}
         row["trusted"] = change.before.is_trusted and change.after.is_trusted
-        seats = {f"seat_{seat}": shift for seat, shift in enumerate(change.seats, 1)}
-        figures = {"seat_lead": change.lead, "turns_mean": change.turns, "unfinished": change.unfinished}
-        yield change.after, row | _columns(games_altered=change.differing, **figures, drawn=change.drawn, **seats)
+        yield change.after, row | _columns(games_altered=change.differing, **shifts(change))
+
+
+def _comparison(section: Section, candidate: Candidate) -> CaseRows:
+    for each in comparisons(section, candidate):
+        row = {"against": candidate.against, "aspect": each.aspect, "level": each.level, "mark": each.mark}
+        row["measure"] = _ASPECT_MEASURES.get(each.aspect, each.aspect)
+        row |= _columns(before=each.before, after=each.after, change=each.change)
+        # A player that does not hold gives no figure here.
+        yield candidate.focus, row | {"trusted": True} | ({"strategies": each.level} if each.level else {})
 
 
 def _uses(candidate: Candidate) -> CaseRows:
@@ -222,7 +250,7 @@ TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
     "length": _length,
     "skill": _skill,
     "bluffing": _bluffing,
-    "drama": _drama,
+    "drama": _comebacks,  # the name that saved results have
     "changes": _changes,
     "uses": _uses,
     "dominance": _dominance,
@@ -230,14 +258,16 @@ TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
     "choices": _choices,
     "options": _options,
     "measures": _own_measures,
+    "mastery": _mastery,
 }
+NAMES = [*TABLES, "comparison"]  # that one needs the first variant too
 
 
 def rows(section: Section, name: str) -> list[Row]:
     """Return the rows of one table. Each says what it rests on, since a CSV file is read without its page."""
-    table = []
+    table, rows_of = [], TABLES[name] if name in TABLES else partial(_comparison, section)
     for candidate in section.candidates:
-        for case, row in TABLES[name](candidate):
+        for case, row in rows_of(candidate):
             seated = (bot.argument if bot.person else bot.label for bot in case.bots)
             basis = {"strategies": row.pop("strategies", "; ".join(seated)), "seed": case.seed}
             basis["trusted"] = row.pop("trusted", case.is_trusted)

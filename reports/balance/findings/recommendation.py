@@ -1,25 +1,17 @@
 """Writes the findings that recommend which rules to play.
 
-A template names what it recommends `pick`. A pick never has a drawback, and its cost is always stated.
+A template names what it recommends `pick`. A pick never has a drawback, and `cost` says what it costs.
 """
 
-from bluffsim.analyses.balance.candidate import LEVELS
-from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell, differ
+from collections.abc import Sequence
+
+from bluffsim.analyses.balance.evidence.assertions import Assertion, differ
 from bluffsim.analyses.balance.evidence.report_data import ReportData
-from bluffsim.analyses.balance.perfect_play import PERFECT
 from bluffsim.reports.balance.findings.audience import beginners, is_strong
-from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
+from bluffsim.reports.balance.findings.wording import Finding, Sentence, SentenceFormatter
+from bluffsim.reports.balance.names import DRAWBACKS
 from bluffsim.sim.util.text import join_words
 
-DRAWBACKS = {
-    "unfinished": "too many games never finish: {x:each}",
-    "drawn": "most games are drawn: {x:each}",
-    "left out": "somebody gets no turn in too many games: {x:each}",
-    "long": "games are long: typically {x:each}",
-    "drags": "one game in ten lasts at least {x:each}",
-    "short": "games are short: typically {x:each}",
-    "wait": "the longest wait is {x:each}",
-}
 _COSTS = {
     "unfinished": "{x} of games{x:in} never finish, against {best}{best:in}",
     "minutes_median": "a game{x:in} takes {x}, against {best}{best:in}",
@@ -27,209 +19,179 @@ _COSTS = {
     "wait_minutes": "the longest wait{x:in} is {x}, against {best}{best:in}",
 }
 _MIN_COST_RATIO = 1.15  # a cost is mentioned only above this multiple of the best variant's figure
+# What a variant does, if a measure gets better and if it gets worse.
+_EFFECTS = {
+    "fairness": ("is fairer", "is less fair"),
+    "completion": ("finishes more often", "finishes less often"),
+    "length": ("makes games shorter", "makes games longer"),  # by the sign of the change, since either may be wanted
+    "skill": ("rewards skill more", "rewards skill less"),
+    "bluffing": ("rewards bluffing more", "rewards bluffing less"),
+}
 
 
-def even_seats(formatter: SentenceFormatter) -> Finding | None:
-    """Recommend the variants that are fair for as many kinds of player as possible."""
-    if not formatter.several:
-        return None
-    report_data, topic, mixed = formatter.report_data, "Which rules?", formatter.section.mixed
-    reported, levels = report_data.score("verdict"), report_data.levels("verdict")
-    level, novices = beginners(formatter.section)
-    fair, family = reported.equal("fair"), levels.where(check=level).equal("fair")
-    always = _for_everyone(report_data)
-    if picks := report_data.sound(always, levels):
-        headline = formatter.say("{With}play {pick:or} for even seats", pick=picks)
-        why = formatter.say("{x:they} {x:are} fair at every level tried: {x:among}.", x=levels.at(picks).equal("fair"))
-        return Finding.of(
-            topic, headline, why, *_trade_offs(formatter, picks, always, levels), _other_readings(formatter, picks)
-        )
-    audiences = {} if formatter.section.reports_on(level) else {novices + " and {bots} get": fair.at(family)}
-    audiences = {"your table gets": fair} if mixed else audiences | {f"{novices} gets": family}
-    audience_levels = Assertion(()) if mixed else levels.where(check=level)
-    for whom, even in audiences.items():
-        if picks := even.at(report_data.sound(reported, audience_levels)):
-            headline = formatter.say("{With}" + whom + " even seats from {pick:or}", pick=picks)
-            among = "{x:among}" if even is family else "among {bots}"
-            why = formatter.say(among + ", the best seat's lead is {x:span}.", x=picks.leads())
-            rest = _not_for(formatter, picks), _other_readings(formatter, picks)
-            return Finding.of(topic, headline, why, *_trade_offs(formatter, picks, even, audience_levels), *rest)
-    none = "None without a drawback was shown to be fair " + ("at your table." if mixed else f"for {novices}.")
-    nearest = report_data.sound(reported, audience_levels).equal("fair", "unfair", "undecided").leads().least()
-    if not nearest.stands_out or len(nearest) > FEW:
-        headline = formatter.say("{With}these games pick no variant for even seats")
-        passed = _passed_over(formatter, (fair if mixed else family) or reported, audience_levels)
-        return Finding.of(topic, headline, formatter.say(none), passed)
-    why = formatter.say(none + " Among {bots}, the best seat's lead is {x:each}.", x=nearest)
-    headline, as_even = _nearest(formatter, "{With}", nearest, reported)
-    return Finding.of(topic, headline, why, *_trade_offs(formatter, nearest, as_even, audience_levels))
-
-
-def _nearest(
-    formatter: SentenceFormatter, start: str, picks: Assertion, every: Assertion
-) -> tuple[Sentence, Assertion]:
-    """Return the headline for the variants nearest to fair, and those passed over despite a smaller seat advantage."""
-    advantages = every.equal("fair", "unfair", "undecided").leads()
-    nearer = advantages.under(max(cell.value for cell in picks)).not_at(picks.among)
-    but = ", of those with no drawback" if nearer else ""
-    return formatter.say(start + "{pick:names} come{pick:s} nearest to even seats" + but, pick=picks), nearer
-
-
-def _not_for(formatter: SentenceFormatter, picks: Assertion) -> Sentence | None:
-    """Return a sentence that names the players for whom the picks are unfair, if there are any."""
+def before_and_after(formatter: SentenceFormatter) -> Finding | None:
+    """Choose between two variants, by which of the measures got better and which got worse."""
     report_data = formatter.report_data
-    unfair = report_data.levels("verdict").at(picks).equal("unfair")
-    by_variants: dict[tuple[str, ...], list[TableCell]] = {}  # levels at which the same variants are unfair
-    for level in LEVELS:
-        if at_level := unfair.where(check=level):
-            by_variants.setdefault(tuple(at_level.variants), []).extend(at_level)
-    clauses = [
-        formatter.say("{x:among}, {x:names} {x:are} unfair", x=unfair.keep(rows.__contains__))
-        for rows in by_variants.values()
-    ]
-    if not any(map(formatter.section.first.is_all, formatter.section.ladder.values())):
-        reported = report_data.score("verdict").at(picks).equal("unfair").not_at(unfair)
-        clauses += filter(None, [formatter.say_if(reported, "among {bots}, {x:names} {x:are} unfair")])
-    return formatter.joined("But ", clauses) if clauses else None
-
-
-def _for_everyone(report_data: ReportData) -> Assertion:
-    """Return the variants that are fair among the reported players and at every skill level."""
-    levels = report_data.levels("verdict")
-    return report_data.score("verdict").equal("fair").not_at(levels.keep(lambda cell: cell.value != "fair"))
-
-
-def for_strong_players(formatter: SentenceFormatter) -> Finding | None:
-    """Recommend variants for the strongest players, or for experts if no variant has a trusted trained player.
-
-    Return None if some rules suit everyone, since no second recommendation is then needed.
-    """
-    report_data = formatter.report_data
-    reported, levels = report_data.score("verdict"), report_data.levels("verdict")
-    if not formatter.several or report_data.sound(_for_everyone(report_data), levels):
+    marks, reported = report_data.figures("comparison", "mark"), report_data.score("verdict")
+    if len(formatter.section.candidates) != 2 or not marks or len(reported) < 2:
         return None
-    top, strong = report_data.top("verdict").at(reported), levels.keep(is_strong)
-    if formatter.section.practises and not strong:  # its next level is the novices
-        return None
-    audience_levels = strong or top  # learned players show the lengths that perfect play cannot
-    judged, whom = top.at(audience_levels), "{With}for the strongest play tried" if strong else "{With}for experts"
-    sound = report_data.sound(judged, reported, audience_levels)
-    if picks := sound.equal("fair"):
-        headline, as_good = formatter.say(whom + ", play {pick:or}", pick=picks), judged.equal("fair")
+    better, worse, sound = marks.equal("better"), marks.equal("worse"), report_data.sound(reported)
+    old, new = sound.not_at(marks), sound.at(marks)
+    if report_data.figures("changes", "untested").equal(True) and not (better or worse):
+        headline = formatter.say("{reported}, the new rule of {x:names} never came into play", x=marks)
+        return Finding.of("Which rules?", headline, formatter.say("So it is untested, and may still matter to people."))
+    if new and (better or not old) and not worse:
+        headline = formatter.say("{With}play {pick:names}", pick=new)
+    elif old and (worse or not new) and not better:
+        headline = formatter.say("{With}keep {pick:names}", pick=old)
+    elif better and worse:
+        headline = formatter.say("{With}{x:names} is a trade-off against {x:against}", x=marks)
     else:
-        picks = sound.equal("unfair", "undecided").leads().least()
-        if not picks.stands_out or len(picks) > FEW:
-            return None
-        headline, as_good = _nearest(formatter, whom + ", ", picks, judged)
-    why = formatter.say("{x:among}, the best seat's lead is {x:each}.", x=picks.leads())
-    unfair = formatter.say_if(picks.beside("verdict").equal("unfair"), "Even so, {x:names} {x:are} unfair.")
+        headline = formatter.say("{With}these games give no clear choice between {x:against} and {x:name}", x=marks)
     return Finding.of(
-        "For strong players", headline, why, unfair, *_trade_offs(formatter, picks, as_good, audience_levels)
+        "Which rules?",
+        headline,
+        _effects(formatter, better, "{x:name} " if old and not new else "It "),
+        _effects(formatter, worse, "But it " if better else "{x:name} "),
+        None if better and worse else formatter.say(f"Nothing {'else ' * bool(better or worse)}clearly changes."),
+        *(_drawback(formatter, reported.where(variant=variant)) for variant in reported.variants),
     )
 
 
-def _other_readings(formatter: SentenceFormatter, picks: Assertion) -> Sentence | None:
-    unfair = (
-        formatter.report_data.figures("checks", "verdict").where(kind="reading", flips=True).at(picks).equal("unfair")
+def _effects(formatter: SentenceFormatter, marks: Assertion, subject: str) -> Sentence | None:
+    effects = {}
+    for cell in marks:
+        aspect = cell.row["aspect"]
+        is_second = cell.row["change"] > 0 if aspect == "length" else cell.value == "worse"
+        effects[aspect] = _EFFECTS[aspect][is_second] + (" {seats:among}" if aspect == "fairness" else "")
+    if not marks:
+        return None
+    return formatter.say(f"{subject}{join_words(effects.values())}.", x=marks, seats=marks.where(aspect="fairness"))
+
+
+def _drawback(formatter: SentenceFormatter, rows: Assertion) -> Sentence | None:
+    for kind, claim in formatter.report_data.drawbacks(rows):
+        return formatter.say(f"{{x:among}}, {{x:names}} has a drawback: {DRAWBACKS[kind]}.", x=claim.alone)
+    return None
+
+
+def advice(formatter: SentenceFormatter) -> dict[str, Finding]:
+    """Recommend the rules that are fair for as many kinds of player as possible, and then some for the strongest."""
+    if not formatter.several:
+        return {}
+    report_data, section = formatter.report_data, formatter.section
+    reported, levels = report_data.score("verdict"), report_data.levels("verdict")
+    strong = levels.keep(is_strong)
+    strong = strong if strong or section.practises else report_data.top("verdict").at(levels)
+    everyone = Assertion.of([*reported, *levels]).at(strong or levels)
+    if picks := _fair_for(report_data, everyone):
+        headline = formatter.say("{With}play {pick:names}", pick=picks.alone)
+        why = formatter.say("It is fair at every level of skill tried.", x=levels.at(picks.alone).equal("fair"))
+        return {"choice": Finding.of("Which rules?", headline, why, *_caveats(formatter, picks, everyone))}
+    new = levels.where(check=beginners(section))
+    audiences = [reported] if section.mixed else [Assertion.of([*new, *reported]).at(new), new, reported]
+    whom = next((rows for rows in audiences if _fair_for(report_data, rows)), reported)
+    is_casual = any(cell in new.figures for cell in whom)
+    found = {"choice": _for_audience(formatter, "Which rules?", whom, "for casual play, " * is_casual)}
+    if strong:
+        found["strong players"] = _for_audience(formatter, "And for strong players?", strong, "for strong players, ")
+    return found
+
+
+def _fair_for(report_data: ReportData, rows: Assertion) -> Assertion:
+    """Return a cell for each variant that is fair in all its rows and has no drawback, the fairest first."""
+    fair = report_data.sound(rows.at(report_data.score("verdict")), report_data.score("verdict"))
+    gaps = fair.not_at(rows.keep(lambda cell: cell.value != "fair")).advantages()
+    widest = [gaps.where(variant=variant).most().first for variant in gaps.variants]
+    return Assertion.of(sorted(widest, key=lambda cell: cell.value)).beside("verdict").equal("fair")
+
+
+def _for_audience(formatter: SentenceFormatter, topic: str, rows: Assertion, whom: str) -> Finding:
+    """Recommend the fairest variant for the players of these rows, or else say which comes nearest."""
+    report_data, reported = formatter.report_data, formatter.report_data.score("verdict")
+    start = "{With}" * (topic == "Which rules?")
+    if picks := _fair_for(report_data, rows):
+        headline = formatter.say(start + whom + "play {pick:names}", pick=picks.alone)
+        why = formatter.say("It is fair {x:among}.", x=rows.at(picks.alone).equal("fair"))
+        return Finding.of(topic, headline, why, *_caveats(formatter, picks, rows))
+    unless = " without a drawback" if rows.equal("fair") else ""
+    headline = formatter.say(start + f"no variant{unless} was shown to be fair {{x:among either}}", x=rows)
+    nearest = report_data.won(report_data.sound(rows.at(reported), reported)).least()
+    if not nearest.stands_out:
+        undecided = formatter.say_if(rows.equal("undecided"), "More games may settle {x:names}.")
+        return Finding.of(topic, headline, _passed_over(formatter, rows), undecided)
+    template = "Of those with no drawback there, {pick:names} comes nearest, with a seat advantage of {pick}."
+    return Finding.of(topic, headline, formatter.say(template, pick=nearest.alone), _passed_over(formatter, rows))
+
+
+def _caveats(formatter: SentenceFormatter, picks: Assertion, rows: Assertion) -> list[Sentence | None]:
+    """Return sentences on where the first pick is unfair, and on the other variants that are fair in these rows."""
+    report_data, pick = formatter.report_data, picks.alone
+    unfair = report_data.levels("verdict").at(pick).equal("unfair") or report_data.score("verdict").at(pick).equal(
+        "unfair"
     )
-    return formatter.say_if(unfair, "Under another reading of the rules, {x:names} {x:are} unfair.")
+    readings = report_data.figures("checks", "verdict").where(kind="reading", flips=True).at(pick).equal("unfair")
+    return [
+        formatter.say_if(unfair, "But it is unfair {x:among}.")
+        or formatter.say_if(readings, "But it is unfair under another reading of the printed rules."),
+        formatter.say_if(picks.not_at(pick), "{x:names} would do too.") or _passed_over(formatter, rows),
+    ]
 
 
-def _trade_offs(
-    formatter: SentenceFormatter, picks: Assertion, as_good: Assertion, *levels: Assertion
-) -> tuple[Sentence, Sentence | None]:
-    return _cost(formatter, picks), _passed_over(formatter, as_good, *levels)
+def _passed_over(formatter: SentenceFormatter, rows: Assertion) -> Sentence | None:
+    report_data = formatter.report_data
+    fair = rows.equal("fair").not_at(rows.keep(lambda cell: cell.value != "fair")).at(report_data.score("verdict"))
+    flawed = fair.not_at(_fair_for(report_data, rows))
+    drawbacks = report_data.drawbacks(Assertion.of([*rows, *report_data.score("verdict")]).at(flawed))
+    shared = [DRAWBACKS[kind] for kind, claim in drawbacks if not flawed.not_at(claim)]
+    what = shared[0] if shared else "drawbacks"
+    return formatter.say_if(flawed, f"{{x:names}} {{x:are}} fair there, but with {what}.")
 
 
-def _cost(formatter: SentenceFormatter, picks: Assertion) -> Sentence:
-    """Return a sentence that compares the picks with the best variant on each measure, for the same players."""
-    report_data, costs = formatter.report_data, []
-    level, *others = {cell.row.get("check") for cell in picks}
-    tables, among = report_data.levels("unfinished").where(check=level), f"among {level} players"
-    if others or level in (None, PERFECT):
-        tables, among = report_data.score("unfinished"), "among {bots}"
-    tables = tables.not_at(report_data.seldom_won(tables))
+def cost(formatter: SentenceFormatter, advice: Sequence[Finding]) -> Finding | None:
+    """Compare the variants that some advice picks with the best on each measure, among the reported players."""
+    parts = [sentence.parts.get("pick") for finding in advice for sentence in (finding.headline, *finding.detail)]
+    picks = Assertion.of(cell for part in parts if isinstance(part, Assertion) for cell in part)
+    tables = formatter.report_data.score("unfinished")
+    tables, costs = tables.not_at(formatter.report_data.seldom_won(tables)), []
+    if not any(len(tables.where(players=pick.players)) > 1 for pick in picks):
+        return None
     for column, template in _COSTS.items():
-        worst = tables.beside(column).at(picks).most().alone
-        best = tables.beside(column).where(players=worst.first.players).least().alone if worst else worst
-        if (
-            best
-            and worst.first.value > _MIN_COST_RATIO * best.first.value
-            and differ(worst.first, best.first, len(best.among))
-        ):
-            costs.append(formatter.say(template, x=worst, best=best))
-    if costs:
-        return formatter.joined(f"The cost {among}: ", costs)
-    if all(len(tables.where(players=pick.players)) == 1 for pick in picks):
-        return formatter.say(
-            "There is no other playable variant for as many players to set its cost against.", alone=picks
-        )
-    return formatter.say(among + ", that shows no cost in completion, length or taking part.", costless=picks)
-
-
-def _passed_over(formatter: SentenceFormatter, as_good: Assertion, *levels: Assertion) -> Sentence | None:
-    """Return a sentence that gives the worst drawback of each variant that is as good but was not picked.
-
-    The drawback is from the reported players, or else from the first of `levels` that has one.
-    """
-    rows, clauses = formatter.report_data.score("verdict").at(as_good), []
-    for level in (rows, *(at_levels.where(check=level) for at_levels in levels for level in LEVELS)):
-        for kind, assertion in formatter.report_data.drawbacks(level):
-            if left := assertion.at(rows):
-                among = "{x:among} " if left.first.table == "checks" else ""
-                why = DRAWBACKS[kind].replace("{x:each}", "{x:each}" if left.variants[1:] else "{x}")
-                clauses.append(formatter.say("{x:names}, as " + among + why, x=left))
-                rows = rows.not_at(left)
-    return formatter.joined("We pass over ", clauses) if clauses else None
+        for worst in tables.beside(column).at(picks).most().alone:
+            best = tables.beside(column).where(players=worst.players).least()
+            if worst.value > _MIN_COST_RATIO * best.first.value and differ(worst, best.first, len(best.among)):
+                costs.append(formatter.say(f"{template}.", x=Assertion.of([worst]), best=best.alone))
+    outcome = "has a cost" if costs else "shows no cost in length, completion or taking part"
+    return Finding.of("The cost", formatter.say("{reported}, choosing {x:or} " + outcome, x=picks), *costs)
 
 
 def kindness(formatter: SentenceFormatter) -> Finding | None:
     """For a mixed line-up, recommend the rules that give the weakest player the best chance."""
-    if not formatter.section.mixed:
-        return None
     report_data, topic = formatter.report_data, "Your table"
     chances = report_data.figures("chances", "win_rate").where(players=formatter.section.focus)
-    if not (tables := report_data.score("verdict").at(chances)):
+    if not (formatter.section.mixed and (tables := report_data.score("verdict").at(chances))):
         return None
     weakest = Assertion.of(chances.at([table]).least().first for table in tables)
-    if len(tables) == 1 and (unwon := report_data.seldom_won(tables)):
-        headline = formatter.say("Most games have no winner, so they say little of the players", x=unwon)
-        return Finding.of(topic, headline, _chances(formatter, chances))
-    if len(tables) == 1:
-        return Finding.of(topic, _weakest(formatter, chances), _chances(formatter, chances))
     kindest = weakest.at(report_data.sound(tables)).most()
-    if not kindest:
-        headline = formatter.say("{With}every variant has a drawback at this table")
-        return Finding.of(
-            topic, headline, _passed_over(formatter, tables), _chances(formatter, chances.at(tables.alone))
-        )
-    names = {cell.row["strategy"] for cell in weakest}
-    whom = "the weakest player, {weak:strategy}," if len(names) == 1 else "whoever has the least chance,"
-    kinder = weakest.keep(lambda cell: cell.value >= kindest.first.value)
-    if len(kindest.among) > 1 and not kindest.stands_out:
-        headline = formatter.say(f"For {whom} no variant is clearly kindest", weak=weakest)
-        spread = formatter.say("That chance is {x:span}.", x=weakest.at(kindest))
-        return Finding.of(
-            topic, headline, spread, _chances(formatter, chances.at(kindest.alone)), _passed_over(formatter, kinder)
-        )
-    among = " of those with no drawback" if len(kindest.among) < len(tables) else ""
-    return Finding.of(
-        topic,
-        formatter.say(f"For {whom} {{pick:names}} {{pick:are}} kindest{among}", weak=weakest, pick=kindest),
-        formatter.say("That chance is {x:span}.", x=weakest),
-        _chances(formatter, chances.at(kindest.alone)),
-        *_trade_offs(formatter, kindest, kinder),
+    whom = (
+        "the weakest player, {weak:strategy},"
+        if len({cell.row["strategy"] for cell in weakest}) == 1
+        else "the weakest player,"
     )
-
-
-def _weakest(formatter: SentenceFormatter, chances: Assertion) -> Sentence:
-    if len(least := chances.least()) > 1:
-        return formatter.say("No player is clearly the weakest", x=least)
-    return formatter.say("The weakest player is {x:strategy}", x=least)
-
-
-def _chances(formatter: SentenceFormatter, chances: Assertion) -> Sentence:
-    """Return a sentence with each player's chance under one variant."""
-    parts = {f"of_{index}": Assertion.of([cell]) for index, cell in enumerate(chances)}
-    fields = join_words(f"{{{name}:strategy}} {{{name}}}" for name in parts)
-    return formatter.say(f"Each player's chance{{x:in}}: {fields}.", x=chances, **parts)
+    if len(report_data.seldom_won(tables)) == len(tables):
+        headline = formatter.say("Most games have no winner, so they say little of the players", x=tables)
+    elif len(tables) == 1:
+        template = (
+            "No player is clearly the weakest" if len(chances.least()) > 1 else "The weakest player is {x:strategy}"
+        )
+        headline = formatter.say(template, x=chances.least())
+    elif not kindest:
+        headline = formatter.say("{With}every variant has a drawback at your table")
+    elif len(kindest.among) > 1 and not kindest.stands_out:
+        headline = formatter.say(f"For {whom} no variant is clearly kindest", weak=weakest)
+    else:
+        but = " of those with no drawback" if len(kindest.among) < len(tables) else ""
+        headline = formatter.say(f"For {whom} {{pick:names}} {{pick:are}} kindest{but}", weak=weakest, pick=kindest)
+    table = chances.at(kindest.alone or tables.alone)
+    template = "{reported}, {x:strategy} wins {x} of games{x:in}, and {best:strategy} wins {best}."
+    return Finding.of(topic, headline, formatter.say(template, x=table.least().alone, best=table.most().alone))

@@ -1,10 +1,7 @@
-"""Writes the findings on what a variant's own rules change, and on whether they came into play at all."""
+"""Writes the findings on whether a variant's own rules came into play, and how often."""
 
-from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell
-from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
-from bluffsim.sim.util.text import join_words
-
-_SELDOM_WON = ("mostly unfinished", "mostly drawn")
+from bluffsim.analyses.balance.evidence.assertions import Assertion
+from bluffsim.reports.balance.findings.wording import Finding, SentenceFormatter
 
 
 def rule_files(formatter: SentenceFormatter) -> Finding | None:
@@ -12,21 +9,12 @@ def rule_files(formatter: SentenceFormatter) -> Finding | None:
     rates, used = formatter.report_data.figures("uses", "rate"), []
     for candidate in formatter.section.candidates:
         for rule in candidate.focus.ruleset.rules.house_rules:
-            if not (rule_rates := rates.where(variant=candidate.name, setting=rule.name)):
-                continue
-            games, turns = (Assertion.of([cell]) for cell in rule_rates)
-            if games.over(0) and turns.measured:
-                used.append((games, turns))
-    if not used:
+            games = rates.where(variant=candidate.name, setting=rule.name).alone.over(0)
+            template = "In {x:name}, the rule “{rule}” changed something in {x} of games."
+            used.append(formatter.say_if(games, template, rule=rule.name.removesuffix(".py")))
+    if not any(used):
         return None
-    template = "In {x:name}, {x:setting} changed something in {x} of games and {turns} of turns."
-    return Finding.of(
-        "Your rules",
-        formatter.say("How often each rule file changes the game")
-        if used[1:]
-        else formatter.say("The rule {x:setting} changes {x:round} of games", x=used[0][0]),
-        *(formatter.say(template, x=games, turns=turns) for games, turns in used),
-    )
+    return Finding.of("Your rules", formatter.say("{reported}, the house rules come into play"), *used)
 
 
 def untested(formatter: SentenceFormatter) -> Finding | None:
@@ -41,63 +29,8 @@ def untested(formatter: SentenceFormatter) -> Finding | None:
     unused = uses.equal(True).not_at(alone)
     if not (variants := Assertion.of([*unused, *unaltered.not_at(unused)])):
         return None
-    clauses = [formatter.say("in {x:name} there were no {x:what}", x=unused.keep(cell.__eq__)) for cell in unused]
-    clauses += filter(None, [formatter.say_if(unaltered.not_at(unused), "the rule of {x:names} altered no game")])
     return Finding.of(
         "Untested",
-        formatter.say("A rule of {x:names} is untested: it never counted among {bots}", x=variants),
-        formatter.joined("{With}", clauses),
-        formatter.say("That is no evidence that it has no effect."),
-    )
-
-
-def changes(formatter: SentenceFormatter) -> Finding | None:
-    """Say how each variant differs from the first, if there are only a few."""
-    altered = formatter.report_data.figures("changes", "games_altered")
-    if not altered or len(formatter.section.candidates) > FEW:
-        return None
-    headline = formatter.say("Against {x:against}, on the same deals", x=altered)
-    if len(altered) == 1 and altered.over(0):
-        advantage, turns = altered.beside("seat_lead"), altered.beside("turns_mean")
-        effects = {
-            "narrows the seat lead": advantage.shown_under() if not _unwon(formatter, altered.first) else None,
-            "widens the seat lead": advantage.shown_over() if not _unwon(formatter, altered.first) else None,
-            "makes games shorter": turns.shown_under(),
-            "makes games longer": turns.shown_over(),
-        }
-        shown = {
-            effect.split()[0 if "lead" in effect else -1]: (effect, assertion)
-            for effect, assertion in effects.items()
-            if assertion
-        }
-        summary = join_words(
-            [effect for effect, _ in shown.values()] or ["shows no clear change in the seats or the length"]
-        )
-        headline = formatter.say(
-            f"Against {{x:against}}, {{x:name}} {summary}",
-            x=altered,
-            **{name: assertion for name, (_, assertion) in shown.items()},
-        )
-    detail = [_change(formatter, cell) for cell in altered]
-    return Finding.of("What changes", headline, *detail, formatter.say("That is among {bots}."))
-
-
-def _unwon(formatter: SentenceFormatter, change: TableCell) -> str | None:
-    """Return "unfinished" or "drawn" if most games end so in either variant, as that then matters more than seats."""
-    sides = formatter.report_data.score("verdict").keep(
-        lambda cell: cell.variant in (change.variant, change.row["against"])
-    )
-    return next((verdict.split()[1] for verdict in _SELDOM_WON if sides.equal(verdict)), None)
-
-
-def _change(formatter: SentenceFormatter, cell: TableCell) -> Sentence:
-    altered = Assertion.of([cell])
-    if same := altered.equal(0):
-        return formatter.say("In {x:name}, no game went another way.", x=same)
-    column = _unwon(formatter, cell)
-    return formatter.say(
-        f"In {{x:name}}, the {f'{column} share' if column else 'seat lead'} changes by {{x:signed}}, "
-        f"and the mean length by {{turns:signed}}.",
-        x=altered.beside(column or "seat_lead"),
-        turns=altered.beside("turns_mean"),
+        formatter.say("A rule of {x:names} is untested: it never came into play {reported}", x=variants),
+        formatter.say("It may still matter to other players."),
     )

@@ -1,35 +1,35 @@
 """Builds the sentences of findings from templates, for the other modules of this folder.
 
-Every figure and name in a sentence comes from an `Assertion`, which is a selection of cells from the report's tables,
-so that tests can check the sentence against those tables:
+A sentence makes one point, in at most 25 words and with at most two figures. Intervals and long lists are left to the
+tables. Every figure and name comes from an `Assertion`, which is a selection of cells from the report's tables, so that
+tests can check the sentence against those tables:
 
     formatter.say("The longest wait is {wait}{wait:in}.", wait=report_data.score("wait_minutes").most().alone)
 
 A field's format, after the colon, is one of `SentenceFormatter._FORMS` or the name of another cell in its first row.
 """
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from string import Formatter
 from typing import Any, ClassVar
 
 from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell
 from bluffsim.analyses.balance.evidence.report_data import ReportData
 from bluffsim.analyses.balance.measures import MEASURES
-from bluffsim.analyses.balance.perfect_play import PERFECT
-from bluffsim.analyses.stats.intervals import negated
+from bluffsim.analyses.stats.intervals import margin
+from bluffsim.reports.balance import names
 from bluffsim.reports.common import phrases
-from bluffsim.reports.render.numbers import number, percent, with_interval
-from bluffsim.sim.util.text import join_words, plural, printable
+from bluffsim.reports.render.numbers import figure_and_interval, number, percent
+from bluffsim.sim.util.text import counted, join_words, plural, printable
 
-FEW = 3  # the most variants that a sentence lists one by one
+FEW = 3  # the most names that a sentence lists one by one
 
 # Delimits a variant's name, since "passing" and "repeat" are also words. It is escaped in any user's text.
 _MARK = "\0"
-_UNITS = {name: measure.unit for name, measure in MEASURES.items()} | dict.fromkeys(
-    ("gain", "gap", "best_gain", "answer_gain", "last_lead"), "points"
-)
+_UNITS = {name: measure.unit for name, measure in MEASURES.items()}
+_UNITS |= dict.fromkeys(("gain", "gap", "best_gain", "answer_gain", "last_lead", "challenger_gain"), "points")
 _UNITS |= dict.fromkeys(("mean", "mean_place", "per_turn", "options"), "")
 
 
@@ -37,7 +37,7 @@ _UNITS |= dict.fromkeys(("mean", "mean_place", "per_turn", "options"), "")
 class Sentence:
     """A filled-in template. `marked` is its text, with `_MARK` around each variant's name."""
 
-    wording: str
+    template: str
     parts: Mapping[str, Assertion | str]  # plain text only for what no table holds, such as a rule or the pace
     marked: str
 
@@ -53,7 +53,7 @@ class Sentence:
 @dataclass(frozen=True)
 class Finding:
     topic: str
-    headline: Sentence  # it has no full stop, because it is also a chart's title
+    headline: Sentence  # it has no full stop
     detail: Sequence[Sentence]
 
     @classmethod
@@ -64,11 +64,6 @@ class Finding:
         return " ".join([f"{self.headline}.", *map(str, self.detail)])
 
 
-def unit_of(cell: TableCell) -> str:
-    unit = _UNITS.get(cell.column, "%")
-    return "points" if cell.table == "changes" and cell.column in ("unfinished", "drawn") else unit
-
-
 class SentenceFormatter(Formatter):
     def __init__(self, report_data: ReportData, tolerance: float) -> None:
         self.report_data, self.section, self.tolerance = report_data, report_data.section, tolerance
@@ -77,130 +72,93 @@ class SentenceFormatter(Formatter):
     def say(self, template: str, **parts: Assertion | str) -> Sentence:
         """Return the sentence that results from filling a template with `parts`.
 
-        `{With}` may open it with the number of players, and `{bots}` or `{the_bots}` names the reported players.
+        `{With}` may open it with the number of players, and `{reported}` says who the reported players are.
         """
-        section = self.section
-        defaults = {
-            "With": f"With {section.focus} players, " if section.has_one_focus else "",
-            "bots": phrases.table_of(section.bots),
-            "the_bots": "the bots at your table" if section.mixed else f"the {section.bots[0].label} bots",
-        }
-        text = self.vformat(template, (), defaults | parts)
+        opening = f"With {names.focus(self.section)}, " if self.section.has_one_focus else ""
+        text = self.vformat(template, (), {"With": opening, "reported": names.reported(self.section)} | parts)
         return Sentence(template, parts, text[0].upper() + text[1:])
 
     def say_if(self, assertion: Assertion, template: str, **parts: Assertion | str) -> Sentence | None:
         """Return a sentence in which `{x}` is the assertion, or None if the assertion has no cells."""
         return self.say(template, x=assertion, **parts) if assertion else None
 
-    def joined(self, start: str, clauses: Sequence[Sentence], **parts: Assertion | str) -> Sentence:
-        """Return one sentence of `start` and the clauses, which have no full stops, joined by semicolons."""
-        templates = []
-        for index, clause in enumerate(clauses):
-            template = clause.wording
-            for name, part in clause.parts.items():
-                template = re.sub(rf"\{{{name}(?=[:}}])", f"{{{name}_{index}", template)
-                parts[f"{name}_{index}"] = part
-            templates.append(template)
-        return self.say(f"{start}{'; '.join(templates)}.", **parts)
-
     def format_field(self, value: Any, form: str) -> str:
         if not isinstance(value, Assertion):
             return printable(value)
         return self._FORMS[form](self, value) if form in self._FORMS else printable(value.first.row[form])
 
-    def _name(self, cell: TableCell) -> str:
-        """Return a cell's variant, with its number of players unless that is the report's focus."""
-        is_focus = self.section.has_one_focus and cell.players == self.section.focus
-        return _marked(cell.variant) + ("" if is_focus else f" with {cell.players} players")
+    def _is_focus(self, cell: TableCell) -> bool:
+        return self.section.has_one_focus and cell.players == self.section.focus
 
-    def _names(self, assertion: Assertion, joiner: str, sized: bool = True) -> str:
-        """List an assertion's variants, or say "all variants but ..." where that is shorter."""
-        others = [
-            _marked(candidate.name) for candidate in self.section.candidates if candidate.name not in assertion.variants
-        ]
-        plain = list(map(_marked, assertion.variants))
-        names = list(dict.fromkeys(map(self._name, assertion))) if sized else plain
-        if names == plain and len(names) > FEW and len(others) < FEW:
-            every = "all variants" if joiner == "and" else "any variant"
-            return f"{every} but {join_words(others)}" if others else every
-        return join_words(names, joiner)
+    def _names(self, assertion: Assertion, joiner: str = "and", *, sized: bool = True) -> str:
+        """List an assertion's variants, or count them if they are many. A lone one has any unusual size beside it."""
+        variants, counts = assertion.variants, {cell.players for cell in assertion}
+        if len(variants) > FEW:
+            every = "all " if joiner == "and" and len(variants) == len(self.section.candidates) else ""
+            return f"{every}{names.spelled(len(variants))} variants"
+        is_sized = sized and len(variants) == len(counts) == 1 and not self._is_focus(assertion.first)
+        return join_words(map(_marked, variants), joiner) + (f" with {names.sizes(counts)} players" if is_sized else "")
 
     def _in(self, assertion: Assertion) -> str:
         """Return " in" and the variants. If the report has only one, return only any unusual number of players."""
         if self.several:
-            return f" in {self._names(assertion, 'and')}"
-        counts = sorted({cell.players for cell in assertion})
-        return "" if counts == [self.section.focus] else f" with {join_words(counts, 'or')} players"
+            return f" in {self._names(assertion)}"
+        return "" if all(map(self._is_focus, assertion)) else f" with {self.format_field(assertion, 'sizes')} players"
 
-    def _placed(self, cell: TableCell) -> str:
-        return _figure(cell) + self._in(Assertion.of([cell]))
-
-    def _each(self, assertion: Assertion) -> str:
-        return join_words(map(self._placed, assertion)) if len(assertion) <= FEW else self._span(assertion)
-
-    def _span(self, assertion: Assertion) -> str:
-        low, high = _ends(assertion)
-        if _figure(low) == _figure(high):
-            return self._placed(low) if len(assertion.measured) == 1 else f"{_figure(low)} in each"
-        return f"from {self._placed(low)} to {self._placed(high)}"
+    def _among(self, assertion: Assertion, joiner: str = "and") -> str:
+        """Say who played in these rows."""
+        labels = [cell.row["strategies"] for cell in assertion]
+        if (reported := self.report_data.rows["scorecard"][0]["strategies"]) in labels and not any(
+            map(self.section.reports_on, labels)
+        ):
+            return printable(names.reported(self.section)) if set(labels) == {reported} else "among all these bots"
+        return printable(names.among(labels, joiner))
 
     _FORMS: ClassVar[dict[str, Callable[["SentenceFormatter", Assertion], str]]] = {
         "": lambda _, assertion: _figure(assertion.first),
-        "round": lambda _, assertion: _round(assertion.first),
-        "range": lambda _, assertion: _range(*map(_round, _ends(assertion))),
-        "minus": lambda _, assertion: with_interval(negated(assertion.first.estimate), unit_of(assertion.first)),
-        "signed": lambda _, assertion: with_interval(assertion.first.estimate, unit_of(assertion.first), signed=True),
-        "each": _each,
-        "span": _span,
+        "range": lambda _, assertion: _range(assertion),
+        "margin": lambda _, assertion: counted(ceil(100 * max(margin(cell.estimate) for cell in assertion)), "point"),
         "in": _in,
-        "name": lambda formatter, assertion: formatter._name(assertion.first),
-        "names": lambda formatter, assertion: formatter._names(assertion, "and"),
+        "names": _names,
         "or": lambda formatter, assertion: formatter._names(assertion, "or"),
-        "variants": lambda formatter, assertion: formatter._names(assertion, "and", sized=False),
-        "side": lambda _, assertion: _side(assertion.first),
-        "sizes": lambda _, assertion: join_words(sorted({cell.players for cell in assertion}), "or"),
+        "variants": lambda formatter, assertion: formatter._names(assertion, sized=False),
+        "name": lambda _, assertion: _marked(assertion.first.variant),
         "against": lambda _, assertion: _marked(assertion.first.row["against"]),
-        "among": lambda _, assertion: _among(cell.row["strategies"] for cell in assertion),
+        "among": _among,
+        "among either": lambda formatter, assertion: formatter._among(assertion, "or"),
+        "side": lambda _, assertion: _side(assertion.first),
+        "sizes": lambda _, assertion: names.sizes(cell.players for cell in assertion),
         "are": lambda _, assertion: "is" if len(assertion.variants) == 1 else "are",
         "s": lambda _, assertion: "s" if len(assertion.variants) == 1 else "",
-        "they": lambda _, assertion: "it" if len(assertion.variants) == 1 else "they",
     }
+
+
+def quoted(words: Sequence[str], joiner: str = "and") -> str:
+    """List some names that a user's file gave, and count those beyond the first few."""
+    more = [f"{names.spelled(len(words) - FEW)} more"] if words[FEW:] else []
+    return join_words([*(f"“{word}”" for word in words[:FEW]), *more], joiner)
 
 
 def _marked(name: str) -> str:
     return _MARK + printable(name) + _MARK
 
 
-def _ends(assertion: Assertion) -> tuple[TableCell, TableCell]:
-    ranked = sorted(assertion.measured, key=lambda cell: cell.value)
-    return ranked[0], ranked[-1]
-
-
 def _figure(cell: TableCell) -> str:
-    if isinstance(cell.value, str):
-        return printable(cell.value)
-    if cell.column == "last_lead":
-        return f"{with_interval(cell.estimate, 'points')} in avoiding last place"
-    return _round(cell) if unit_of(cell) == "minutes" else with_interval(cell.estimate, unit_of(cell))
+    value, unit = cell.value, _UNITS.get(cell.column, "%")
+    if isinstance(value, str):
+        return printable(value)
+    if unit == "minutes":
+        return f"{phrases.minutes(value)} {plural('minute', round(value, 1))}"
+    if unit == "%":
+        is_rare = 0 < min(value, 1 - value) < 0.01  # it must not read as 0% or 100%
+        return figure_and_interval(cell.estimate, unit)[0] if is_rare else percent(value, 0)
+    return f"{number(100 * value)} points" if unit else number(value, 2 if abs(value) < 1 else 1).removesuffix(".0")
 
 
-def _side(cell: TableCell) -> str:
-    return f"the team of seats {cell.row['team']}" if "team" in cell.row else f"seat {cell.row['seat']}"
-
-
-def _round(cell: TableCell) -> str:
-    """Format a cell without its interval: for a headline, and for minutes, which rest on an estimated pace."""
-    if unit_of(cell) == "minutes":
-        return f"{phrases.minutes(cell.value)} {plural('minute', round(cell.value, 1))}"
-    return percent(cell.value, 0) if unit_of(cell) else number(cell.value, 2 if cell.value < 1 else 1)
-
-
-def _range(low: str, high: str) -> str:
+def _range(assertion: Assertion) -> str:
+    low, high = (_figure(end(assertion.measured, key=lambda cell: cell.value)) for end in (min, max))
     return high if low == high else f"{low.split()[0]} to {high}"
 
 
-def _among(strategies: Iterable[str]) -> str:
-    levels = list(dict.fromkeys(strategies))
-    players = [printable(level) for level in levels if level != PERFECT]
-    ways = [f"among {join_words(players, 'or')} players"] if players else []
-    return " or ".join([*ways, "under perfect play"] if PERFECT in levels else ways)
+def _side(cell: TableCell) -> str:
+    return f"the team of seat {cell.row['seat']}" if "team" in cell.row else f"seat {cell.row['seat']}"

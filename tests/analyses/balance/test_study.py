@@ -18,7 +18,7 @@ def test_the_known_case_is_found():
     (row,) = result.scorecard.itertuples()
     assert (row.verdict, row.worst_seat, row.best_seat) == ("unfair", 2, 5)
     assert list(result.tables["seats"].win_rate[[1, 4]]) == pytest.approx([0.153, 0.250], abs=0.006)
-    assert "With 5 players, animal-bluff is unfair" in result.findings["Dog Hat Donut"][0]
+    assert "With five players, animal-bluff is unfair among random bots" in " ".join(result.findings["Dog Hat Donut"])
 
 
 def test_only_open_verdicts_get_more_games():
@@ -42,7 +42,7 @@ def test_its_games_are_those_of_run_whatever_the_threads():
     assert (one.scorecard.turns_median[0], one.scorecard.turns_p90[0]) == (run.turns["median"], run.turns["p90"])
 
 
-def test_length_and_drama_follow_from_the_games():
+def test_length_and_comebacks_follow_from_the_games():
     rules = ruleset("number-bluff", players=6)
     rows = Match(rules, line_up(None, rules)).play_tracking_leader(1, range(2000))
     (row,) = report("number-bluff", players=6, pace=18).scorecard.itertuples()
@@ -81,7 +81,7 @@ def test_a_rule_that_is_never_used_is_untested():
     assert list(result.tables["changes"].untested) == [True, False]
     assert any(line.startswith("A rule of miscount is untested") for line in result.findings["Cheat"])
     assert np.isnan(result.scorecard.bluffing).all()  # `simple` never lies by choice
-    result = report("classic", players=3, strategy="simple", games=100)
+    result = report("descending:max_turns=900", games=100)  # with one card a turn, nor does an expert
     assert any(line.startswith("The worth of bluffing is untested") for line in result.findings["Cheat"])
 
 
@@ -89,8 +89,10 @@ def test_a_variant_that_stalls_is_not_fair_and_is_not_recommended():
     stalling = "multi-card+up-down:max_turns=300"
     result = report([stalling, "multi-card:max_turns=300"], strategy="simple", games=300, tolerance=50)
     assert list(result.scorecard.verdict) == ["mostly unfinished", "fair"]
-    assert any(line.startswith("With 4 players, play multi-card:max_turns=300 ") for line in result.findings["Cheat"])
-    assert any(line.startswith(f"Most games of {stalling}") for line in result.findings["Cheat"])
+    assert any(
+        line.startswith("With four players, play multi-card:max_turns=300.") for line in result.findings["Cheat"]
+    )
+    assert any(f"most games of {stalling}" in line for line in result.findings["Cheat"])
 
 
 def test_an_undecided_variant_that_is_unfair_in_a_check_is_pointed_out():
@@ -107,7 +109,7 @@ def test_a_flip_is_reported():
     assert (checks.verdict["casual"], checks.verdict["expert"]) == ("fair", "unfair")
     assert list(checks.flips) == list(checks.verdict == "unfair")
     assert {"callers=next", "call_last_play=false", "opening_rank=2"} < set(checks.index)
-    assert "classic is fair for a family, but unfair among experts" in " ".join(result.findings["Cheat"])
+    assert "classic is fair among casual bots" in " ".join(result.findings["Cheat"])
 
 
 def test_a_real_table_names_the_kindest_rules():
@@ -116,7 +118,7 @@ def test_a_real_table_names_the_kindest_rules():
     chances = result.tables["chances"]
     assert set(chances.players) == {5}
     assert chances.win_rate[:3] @ np.array([1, 2, 2]) == pytest.approx(1)
-    assert result.findings["Dog Hat Donut"][0].startswith("For the weakest player, casual, number-bluff:lives=2 is")
+    assert result.findings["Dog Hat Donut"][1].startswith("For the weakest player, casual, number-bluff:lives=2 is")
 
 
 def planned(variants=(), settings=None, players=(), strategies=()):

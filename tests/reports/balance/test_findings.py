@@ -1,6 +1,7 @@
 """Checks every sentence of a report against the tables in its JSON."""
 
 import re
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -9,7 +10,10 @@ import bluffsim
 from bluffsim.analyses.balance.case import Case
 from bluffsim.analyses.balance.evidence.assertions import Assertion
 from bluffsim.analyses.stats.intervals import wilson
+from bluffsim.reports.balance import plots
+from bluffsim.reports.render import charts
 from bluffsim.sim.util.text import printable
+from bluffsim.strategies.learned import model_store
 
 DONUT = [
     *("number-bluff", "clothing-bluff", "donut-round", "open-season", "judge", "number-bluff:lives=1"),
@@ -18,13 +22,11 @@ DONUT = [
 ]
 CHEAT = ["multi-card", "multi-card:max_turns=45", "multi-card:max_turns=90", "multi-card:deal=3", "miscount:deal=4"]
 TABLES = [None, None, "simple", "casual", ["expert", "casual"], ["Mum=expert", "A {0} <b>=casual", "Bob=casual"]]
-ADVISED = {  # the levels at which a wording's pick must have no drawback
-    "a family": ["casual"],
-    "for the strongest play tried": ["learned"],
-    "for experts": ["expert"],
-    "play {pick:or} for even seats": ["casual", "regular", "expert", "learned"],
-}
 NUMBER = re.compile(r"−?\d[\d,]*(?:\.\d+)?")
+SIZES = {
+    word: size for size, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
+}
+UNPROVEN = "did not pass their tests|{x:shortcoming}|give no verdict"
 
 
 def random_report(seed):
@@ -78,14 +80,16 @@ class Reader:
                 claims = {name: part for name, part in sentence.parts.items() if isinstance(part, Assertion)}
                 for claim in claims.values():
                     self.check_claim(claim)
-                says_so = finding.topic in ("Choices", "Unused options") and "weak or unmeasured" in str(finding)
-                if "weak or unmeasured" not in sentence.wording and not says_so:
+                says_so = finding.topic in ("Choices", "Unused options") and re.search(UNPROVEN, str(finding))
+                if not re.search(UNPROVEN, sentence.template) and not says_so:
                     assert all(self.row(figure)["trusted"] for claim in claims.values() for figure in claim)
                 self.check_numbers(sentence, claims)
                 self.check_names(sentence, claims)
                 self.check_words(sentence, claims)
             if pick := finding.headline.parts.get("pick"):
                 self.check_advice(pick, finding)
+        assert "certainty" in list(self.findings)[:3]
+        self.check_comparison()
         if "no verdict" not in self.findings:
             self.check_extremes()
 
@@ -106,102 +110,111 @@ class Reader:
             assert holds[claim.kind](), claim
 
     def check_numbers(self, sentence, claims):
-        """Each is a cell that the sentence cites, as rounded."""
-        text = "".join(sentence.pieces[::2])
+        """A sentence is short, with at most two figures. Each is a cell that it cites, as rounded."""
+        assert len(" ".join(sentence.pieces[::2]).split()) + len(sentence.pieces[1::2]) <= 25, str(sentence)
+        text = " ".join(sentence.pieces[::2])
         for words in (part for part in sentence.parts.values() if isinstance(part, str)):
             text = re.sub(rf"(?<![\d.]){re.escape(printable(words))}(?!\.?\d)", "", text)
         figures = [figure for claim in claims.values() for figure in claim]
-        labels = [
-            self.row(each).get(key)
-            for each in figures
-            for key in ("strategy", "what", "team", "teams", "option", "decision")
-        ]
+        labels = [self.row(each).get(key) for each in figures for key in ("strategy", "shortcoming")]
         for label in filter(None, [*labels, *(bot.label for bot in self.section.bots)]):
             text = text.replace(label, "")
-        keys = ("players", "seat", "best_seat", "worst_seat", "turns")
-        cells = [self.section.focus, *(self.row(each).get(key) for each in figures for key in keys)]
-        cells += [cell for each in figures for cell in self.estimate(each)]
-        cells = [abs(cell) * scale for cell in cells if isinstance(cell, int | float) for scale in (1, 100)]
-        for found in NUMBER.findall(text):
-            digits = found.strip("−,").replace(",", "")
+        assert not re.search(r"--\w|\.py|family|self-play|\blead\b", text), str(sentence)
+        seats = {self.row(each).get(key) for each in figures for key in ("seat", "best_seat", "worst_seat")}
+        assert set(map(int, re.findall(r"[Ss]eat (\d+)", text))) <= seats
+        numbers = NUMBER.findall(re.sub(r"[Ss]eat \d+", "", text))
+        assert len(numbers) <= 2, str(sentence)
+        if "{x:margin}" in sentence.template:
+            widest = max(max(high - value, value - low) for value, low, high in map(self.estimate, figures))
+            assert 0 <= int(numbers.pop()) - 100 * widest < 1
+        cells = [
+            value * scale for value in self.values(figures) if isinstance(value, int | float) for scale in (1, 100)
+        ]
+        for found in numbers:
+            digits = found.rstrip(",").replace(",", "").replace("−", "-")
             step = 10.0 ** -len(digits.partition(".")[2])
-            slack = 1 if re.search(rf"(under|over) {digits}%", text) else 0.5  # a lone bound is rounded outwards
-            assert any(abs(float(digits) - cell) <= slack * step + 1e-9 for cell in cells), (found, str(sentence))
+            assert any(abs(float(digits) - cell) <= step / 2 + 1e-9 for cell in cells), (found, str(sentence))
 
     def check_names(self, sentence, claims):
         figures = [figure for claim in claims.values() for figure in claim]
         cited = {each.variant for each in figures} | {self.row(each).get("against") for each in figures}
-        for before, name, after in zip(*(sentence.pieces[at::2] for at in range(3)), strict=False):
-            assert name in cited or (name in self.names and re.search("variants? but", str(sentence))), (before, name)
-            if size := re.match(r" with (\d+) players", after):
-                assert (name, int(size[1])) in {each.at for each in figures}
-        if size := re.match(r"With (\d+) players, ", str(sentence)):
-            assert {each.players for each in figures} <= {int(size[1])}
+        for name, after in zip(sentence.pieces[1::2], sentence.pieces[2::2], strict=True):
+            assert name in cited
+            if size := re.match(r" with (\w+) players", after):
+                assert (name, SIZES[size[1]]) in {each.at for each in figures}
+        if size := re.match(r"With (\w+) players, ", str(sentence)):
+            assert {each.players for each in figures} <= {SIZES[size[1]]}
 
     def check_words(self, sentence, claims):
-        """What the wording itself asserts."""
-        wording, rows = sentence.wording, {name: list(map(self.row, claim)) for name, claim in claims.items()}
-        if told := re.search(
-            r"\} (.+?) for a family(?: and|, but (.+?)) (among self-play bots|under perfect play|among experts)"
-            r"|are (.+?) for a family",
-            wording,
-        ):
-            assert {row["check"] for row in rows["low"]} == {"casual"}
-            assert (
-                f"{rows['low'][0]['verdict']} for a family" in wording
-                and len({row["verdict"] for row in rows["low"]}) == 1
-            )
-            assert {row["check"] for row in rows["top"]} <= (
-                {"learned"} if "self-play" in wording else {"perfect"} if "perfect" in wording else {"expert"}
-            )
-            for row in rows["top"]:
-                lead = max(row["seat_lead_low"], row.get("last_lead_low") or 0)
-                assert lead > 3 * self.tolerance if "broken" in wording else row["verdict"] in wording, told
-        if " pays" in wording:
-            assert all(row["strategies"] == "learned" for row in rows["pays"]) and claims["pays"].kind == "shown over"
-        if "untested" in wording:
+        """What the template itself asserts."""
+        template, rows = sentence.template, {name: list(map(self.row, claim)) for name, claim in claims.items()}
+        for name in re.findall(r"\{x:are\} \{(\w+)\}|but \{(x)\} ", template):
+            assert len({row["verdict"] for row in rows["".join(name)]}) == 1
+        if re.search(r"(It is|\{x:are\}) fair (\{x:among\}|at every|there)|would do too", template):
+            assert {row["verdict"] for row in rows["x"]} == {"fair"}
+        if "is unfair" in template:
+            assert {row["verdict"] for row in rows["x"]} == {"unfair"}
+        if "more games to tell" in template:
+            assert {row["verdict"] for row in rows["x"]} == {"undecided"}
+        if "at every level" in template:
+            assert rows["x"] == self.levels(claims["x"].first)
+        if "mastered" in template:
+            assert all(row["check"] == "learned" and not row["shortcoming"] for row in rows["x"])
+            assert rows["gain"][0]["challenger_gain"] == max(row["challenger_gain"] for row in rows["x"]) <= 0.05
+        if " pays" in template:
+            assert claims["x"].kind == "shown over" and len({row["strategies"] for row in rows["x"]}) == 1
+        if "untested" in template and "x" in claims:
             assert all(value in (None, 0) or value is True for value in self.values(claims["x"]))
-        if "even seats from" in wording or "play {pick" in wording:
-            assert {row["verdict"] for row in rows["pick"]} == {"fair"}
-        if "finished." in wording and "All" in wording:
-            assert not any(row["unfinished"] for row in self.tables["scorecard"])
-        if re.search("counts (most|least)|most of all", wording):
-            assert len({figure.players for figure in claims["x"].among}) == 1
         most = self.section.first.within[1] if self.section.first.within else 20
-        whom = [levels for words, levels in ADVISED.items() if words in wording]
         for pick in claims.get("pick", ()):
-            for row in [self.score(pick), *(row for row in self.levels(pick) if whom and row["check"] in whom[0])]:
-                assert row["unfinished"] <= 0.01 and row["no_turn"] <= 0.05
-                assert row["minutes_median"] <= most and (row["wait_minutes"] or 0) <= 5
+            for row in [self.score(pick), *([self.row(pick)] if pick.table == "checks" else [])]:
+                assert (row["unfinished"] or 0) <= 0.01 and (row["no_turn"] or 0) <= 0.05
+                assert (row["minutes_median"] or 0) <= most and (row["wait_minutes"] or 0) <= 5
 
     def check_advice(self, pick, finding):
-        told = " ".join(map(str, finding.detail))
-        assert re.search("The cost among |shows no cost|to set its cost against", told)
-        if finding.headline.wording.endswith("nearest to even seats") and pick.first.table == "scorecard":
-            won = (row for row in self.tables["scorecard"] if not row["verdict"].startswith("mostly"))
-            assert pick.first.value <= min(row["seat_lead"] for row in won if row["players"] == pick.first.players)
-        if "even seats from" in finding.headline.wording:
-            cited = [part for each in finding.detail if "But" in each.wording for part in each.parts.values()]
-            unfair = [row for figure in pick for row in self.levels(figure) if row["verdict"] == "unfair"]
-            assert all(row in [self.row(figure) for claim in cited for figure in claim] for row in unfair)
-        for figure in pick if "shows no cost" in told else ():
-            own = self.row(figure)
-            at_its_level = f"Among {own.get('check')} players, that shows no cost" in told
-            table, own = ("checks", own) if at_its_level else ("scorecard", self.score(figure))
-            rivals = [row for row in self.tables[table] if row["players"] == own["players"] == self.section.focus]
-            rivals = [row for row in rivals if row.get("check") == own.get("check")]
-            quickest = [row["minutes_median_high"] for row in rivals if row["unfinished"] <= 0.5 and row["games"] > 100]
-            assert all(own["minutes_median_low"] < 1.5 * minutes for minutes in quickest)
+        if finding is self.findings.get("comparison"):
+            marks = {row["mark"] for row in self.tables["comparison"]}
+            assert ("worse" if pick.first.variant == self.names[1] else "better") not in marks
+            return
+        if finding.topic != "Your table":
+            assert self.row(pick.first)["verdict"] == "fair"
+            is_unfair = any(row["verdict"] == "unfair" for row in self.levels(pick.first))
+            assert not is_unfair or "But it is unfair" in str(finding)
+        rivals = [row for row in self.tables["scorecard"] if row["players"] == pick.first.players and row["trusted"]]
+        rivals = [row for row in rivals if row["unfinished"] + (row.get("drawn") or 0) <= 0.5]
+        focuses = {each.name: each.focus.players for each in self.section.candidates}
+        rivals = [row for row in rivals if focuses[row["variant"]] == row["players"]]
+        assert "cost" in self.findings or len(rivals) < 2
+        if "shows no cost" in str(self.findings.get("cost")):
+            quickest = [row["minutes_median_high"] for row in rivals if row["games"] > 100]
+            assert all(self.score(pick.first)["minutes_median_low"] < 1.5 * minutes for minutes in quickest)
+
+    def check_comparison(self):
+        """Every change is the difference of figures in the other tables, and a mark needs an interval without 0."""
+        card = {(row["variant"], row["players"]): row for row in self.tables["scorecard"]}
+        for row in self.tables["changes"]:
+            before, after = (card[row[side], row["players"]] for side in ("against", "variant"))
+            for column in ("seat_lead", "turns_mean", "unfinished"):
+                assert row[column] == pytest.approx(after[column] - before[column], abs=1e-9)
+        for row in self.tables["comparison"]:
+            assert (row["mark"] == "not known") == (row["before"] is None or row["after"] is None)
+            if row["mark"] != "not known":
+                assert row["change"] == pytest.approx(row["after"] - row["before"], abs=1e-9)
+            if row["mark"] in ("better", "worse"):
+                assert (row["change_low"] or 0) > 0 or (row["change_high"] or 0) < 0
+                if row["aspect"] != "length":
+                    assert (row["mark"] == "better") == (
+                        (row["change"] > 0) == (row["aspect"] in ("skill", "bluffing"))
+                    )
 
     def check_extremes(self):
         """No table has a longer wait than the longest that is told, and comebacks come with what chance gives."""
         waits = [row["wait_minutes"] for row in self.tables["scorecard"] if row["wait_minutes"]]
-        told = [part for each in self.findings["taking part"].detail for part in each.parts.values()]
-        assert max(waits) in [value for claim in told for value in self.values(claim)]
-        drama = self.findings.get("drama")
-        for figure in drama.headline.parts.get("x", ()) if drama else ():
-            winners = 2 if self.tables["seats"][0].get("team") else 1
-            assert f"{100 - 100 * winners / figure.players:.0f}% with {figure.players} players" in str(drama)
+        assert self.values(self.findings["taking part"].detail[0].parts["x"]) == [max(waits)]
+        comebacks = self.findings.get("comebacks")
+        sizes = [figure.players for figure in comebacks.headline.parts["x"]] if comebacks else []
+        winners = 2 if self.tables["seats"][0].get("team") else 1
+        assert not sizes or f"{100 - 100 * winners / max(sizes):.0f}%." in str(comebacks)
 
 
 def checked(result):
@@ -225,30 +238,28 @@ def said(result, topic):
 
 def test_rules_for_two_are_not_advised_for_six():
     two_player = "clothing-bluff+donut-round:players=2,lives=10,next_speaker=most-lives"
-    text = " ".join(report([two_player, "clothing-bluff:players=6"], games=9000).findings["Dog Hat Donut"])
-    assert f"{two_player} with 2 players" in text
-    assert "2 or 6" not in text and f"{two_player} with 6" not in text
-    assert "shows no cost" not in text  # there is nothing to set it against
+    result = report([two_player, "clothing-bluff:players=6"], games=9000)
+    text = " ".join(result.findings["Dog Hat Donut"])
+    assert f"{two_player} with two players" in text and f"{two_player} with six" not in text
+    assert "shows no cost" not in text and result.tables["comparison"].empty  # there is nothing to set it against
 
 
 def test_rules_that_leave_somebody_out_are_passed_over():
     """At 2,000 games a share's standard error is 1.1 points."""
     silent = "number-bluff:next_speaker=most-lives"
-    result = report(["number-bluff", silent], players="4,6", games=8000, tolerance=8)
-    assert list(result.scorecard.no_turn) == pytest.approx([0, 0, 0.48, 0.69], abs=0.045)
-    assert f"We pass over {silent}, as somebody gets no turn in too many games" in said(result, "choice")
-    assert f"But {silent} has a drawback with 6, as somebody gets no turn" in said(result, "sizes")
-    checks = result.tables["checks"].query("check == 'expert'")
-    assert list(checks.no_turn > 0.3) == [False, True] and checks.wait_minutes.between(1, 4).all()
+    result = report(["number-bluff:lives=4", silent, "number-bluff:lives=3/9/3/3"], players=4, games=8000, tolerance=12)
+    assert list(result.scorecard.no_turn) == pytest.approx([0, 0.48, 0], abs=0.045)
+    assert f"{silent} is fair there, but with players who get no turn" in said(result, "choice")
+    assert re.search(rf"{silent} +fair\*", str(result)) and "* A drawback: players who get no turn" in str(result)
 
 
-def test_rules_that_leave_out_only_a_family_are_not_advised_for_one(monkeypatch):
+def test_rules_that_leave_out_only_casual_bots_are_not_advised_for_them(monkeypatch):
     usual = Case.no_turn.fget
     often = property(lambda case: wilson(1, 2) if case.bots[0].label == "casual" else usual(case))
     monkeypatch.setattr(Case, "no_turn", often)
-    result = report(["judge:lives=4", "judge:lives=5"], players=3, games=400, tolerance=40)
-    assert "as among casual players somebody gets no turn in too many games" in said(result, "choice")
-    assert "But among casual players, somebody has no turn in 50" in said(result, "taking part")
+    result = report(["judge:lives=4", "judge:lives=5", "judge:lives=6"], players=3, games=400, tolerance=40)
+    assert "It is fair among regular bots." in said(result, "choice") and "casual" not in said(result, "choice")
+    assert "But among casual bots, somebody has no turn in 50" in said(result, "taking part")
 
 
 def test_the_kindest_rules_are_ones_that_finish():
@@ -256,6 +267,7 @@ def test_the_kindest_rules_are_ones_that_finish():
     result = report(["multi-card", stalling], strategy=table, games=200, settings={"max_turns": 400})
     assert result.scorecard.unfinished[1] > 0.05
     assert "multi-card is kindest of those with no drawback" in said(result, "table")
+    assert list(result.tables["comparison"].query("aspect == 'completion'").mark) == ["worse"]
 
 
 def test_what_the_user_has_settled_is_not_doubted_or_assumed():
@@ -267,24 +279,64 @@ def test_what_the_user_has_settled_is_not_doubted_or_assumed():
     assert report("judge", settings={"deck": cards}, players=3, games=20).assumptions == []
 
 
-def test_self_play_comes_first_and_its_seat_advantage_is_explained():
-    result = report("multi-card", players=4, tolerance=8)
+def test_a_learned_player_that_holds_gives_a_verdict_with_its_challengers_gain():
+    result = report("multi-card", players=4, tolerance=10)
     assert result.findings["Cheat"][0].startswith(
-        "With 4 players, multi-card is fair for a family, but broken among self"
+        "With four players, multi-card is fair among casual bots, but unfair among learned bots."
     )
-    assert "“opening on 2”" in said(result, "edge").partition(". ")[0]
+    (row,) = result.tables["mastery"].itertuples()
+    assert row.holds and row.challenger_gain == result.scorecard.top_challenger_gain[0]
+    assert "mastered multi-card" in said(result, "certainty")
     edges = result.tables["edges"].query("not reported and kind == 'length'")
     assert edges.share.sum() == pytest.approx(1)
     assert edges.gap.sum() == pytest.approx(result.scorecard.top_seat_lead[0], abs=0.12)  # four standard errors
-    assert said(result, "bluffing").startswith("Among self-play bots")
+    assert said(result, "bluffing").startswith("Among learned bots") and said(result, "edge").startswith(
+        "Among learned"
+    )
 
 
-def test_the_nearest_to_even_seats_say_when_nearer_ones_were_passed_over():
+def test_a_variant_without_a_learned_player_is_compared_at_the_level_that_both_have():
+    result = report(["number-bluff", "number-bluff:lives=2"], players=4)
+    assert list(result.scorecard.top_level) == ["learned", "expert"]
+    rows = result.tables["comparison"].fillna({"level": "reported"}).set_index(["aspect", "level"])
+    assert list(rows.index) == [
+        *(("fairness", "reported"), ("fairness", "expert"), ("length", "reported")),
+        *(("skill", "expert"), ("bluffing", "expert")),
+    ]
+    assert list(rows.mark[2:4]) == ["better", "worse"]  # fewer lives give a shorter game, with more luck
+    assert "is a trade-off" in result.findings["Dog Hat Donut"][0]
+    assert "No bot has learned number-bluff:lives=2 yet" in said(result, "certainty")
+    text = str(result)
+    assert text.index("Fairness") < text.index("Which rules?") and "not tried" in text
+    with charts.styled():
+        axes = plots.draw("checks", result._game_reports[0]).axes[0]
+    assert [note.get_text() for note in axes.texts] == ["learned: not known"]
+
+
+@pytest.mark.parametrize(("within", "mark"), [(None, "worse"), ("6..9", "better")])
+def test_longer_is_better_only_towards_the_chosen_time(within, mark):
+    result = report(["judge", "judge:lives=6"], players=4, games=200, within=within)
+    assert list(result.tables["comparison"].query("aspect == 'length'").mark) == [mark]
+    assert "makes games longer" in said(result, "comparison")
+
+
+def test_a_change_agrees_with_figures_that_took_more_games():
+    lead = report("animal-bluff", players=4, strategy="random", games=10_000).scorecard.seat_lead[0]
+    variants = ["animal-bluff", "animal-bluff:lives=1"]
+    result = report(variants, players=4, strategy="random", games=10_000, tolerance=100 * lead)
+    assert result.scorecard.games[0] > result.tables["changes"].games[0]  # `checked` has compared the figures
+
+
+def test_the_terminal_gets_few_words():
+    variants = ["number-bluff", "alternating", "judge"]
+    assert len(str(report(variants, games=3000, tolerance=10)).split()) <= 350
+
+
+def test_the_nearest_to_fair_has_no_drawback():
     silent, variants = "number-bluff:next_speaker=most-lives", ["number-bluff:lives=4", "number-bluff:lives=3/5/3/3"]
     result = report([*variants, silent], players=4, tolerance=1)
     for text in (said(result, "choice"), said(result, "strong players")):
-        assert f"{variants[0]} comes nearest to even seats, of those with no drawback" in text
-        assert f"We pass over {silent}" in text and "The cost among" in text
+        assert f"Of those with no drawback there, {variants[0]} comes nearest" in text
 
 
 def test_perfect_play_overrules_the_bots():
@@ -292,12 +344,12 @@ def test_perfect_play_overrules_the_bots():
     (perfect,) = result.tables["checks"].query("check == 'perfect'").itertuples()
     assert (result.scorecard.verdict[0], perfect.verdict, perfect.flips) == ("fair", "unfair", True)
     assert perfect.best_win_rate_low < 0.5505 < perfect.best_win_rate_high < 0.56
-    assert said(result, "sizes").startswith("No number of players was shown to stay fair")
+    assert "Under perfect play, number-bluff is unfair with two players" in said(result, "sizes")
 
 
 def test_a_bots_weakness_is_no_advice():
-    text = said(report("classic", players=3), "calling")
-    assert text.startswith("The regular bots are poor at calling") and "no advice" in text
+    text = said(report("descending:max_turns=900", players=4), "calling")
+    assert text.startswith("Among expert bots, calling was not shown to pay") and "no advice" in text
 
 
 def test_named_players_keep_their_neighbours():
@@ -306,22 +358,36 @@ def test_named_players_keep_their_neighbours():
     run = bluffsim.run("number-bluff:lives=2/4/4", players=3, strategy=table, rotate_dealer=True, games=3000, seed=1)
     chances = result.tables["chances"][3:]
     assert (list(chances.strategy), list(chances.win_rate)) == (list(table), list(run.strategies.win_rate))
-    assert list(result._game_reports[0].findings)[:2] == ["table", "changes"]
-    assert "not tried in number-bluff:lives=2/4/4, where a handicap moves" in said(result, "audience")
+    assert list(result._game_reports[0].answer) == ["comparison", "table", "certainty"]
     assert "--rotate-dealer" in result.to_dict()["reproduce"]
 
 
-def test_no_finding_rests_on_a_weak_shipped_player():
-    result = report(["number-bluff", "animal-bluff"], players=4, games=400)
-    learned = result.tables["checks"].query("check == 'learned'")
-    assert list(learned.trusted) == [False, True] and list(result.scorecard.top_level) == ["expert", "learned"]
-    assert any(line.startswith("The self-play bots of number-bluff are weak or") for line in result.warnings)
+@pytest.fixture
+def unsettled(monkeypatch):
+    """Gives the shipped player of `number-bluff` evidence that its seats were still moving."""
+    shipped = model_store.shipped
+
+    def still_moving(ruleset):
+        if (player := shipped(ruleset)) and ruleset.name == "number-bluff":
+            return replace(player, evidence=player.evidence.model_copy(update={"seat_shift": 0.2}))
+        return player
+
+    monkeypatch.setattr(model_store, "shipped", still_moving)
 
 
-@pytest.mark.parametrize("variants", [["number-bluff"], ["number-bluff", "animal-bluff"]])
+def test_no_finding_rests_on_a_player_that_does_not_hold(unsettled):
+    result = report("number-bluff", players=4, games=400)
+    (row,) = result.tables["checks"].query("check == 'learned'").itertuples()
+    assert (row.trusted, row.unsettled, result.scorecard.top_level[0]) == (False, True, "expert")
+    assert f"is not known: its learned bot {row.shortcoming}." in said(result, "certainty")
+    assert "unsettled" in str(result) and "mastered" not in str(result)
+    assert any(line.startswith("The learned bots of number-bluff did not pass") for line in result.warnings)
+
+
+@pytest.mark.parametrize("variants", [["number-bluff"], ["number-bluff", "multi-card"]])
 @pytest.mark.parametrize("strategy", ["learned", ["learned", "casual"]])
-def test_a_weak_player_that_is_asked_for_gives_figures_but_no_verdict(variants, strategy, tmp_path):
-    result = report(variants, strategy=strategy, players=4, games=200, out=tmp_path / "report")
-    assert said(result, "no verdict").startswith("A self-play bot that is weak or unmeasured plays number-bluff.")
-    assert ("seats" in result._game_reports[0].findings) == (len(variants) == 2)
+def test_such_a_player_that_is_asked_for_gives_figures_but_no_verdict(unsettled, variants, strategy):
+    result = report(variants, strategy=strategy, players=4, games=200, out="report" if variants[1:] else None)
+    assert said(result, "no verdict").startswith("The chosen bots give no verdict on number-bluff.")
+    assert ["seats" in each.findings for each in result._game_reports] == [False, True][: len(variants)]
     assert result.scorecard.seat_lead.notna().all()

@@ -62,7 +62,7 @@ def test_in_a_browser(made, tmp_path, width):
     assert NAME in seen["text"] and seen["text"].index("<b>Ours</b>") < seen["text"].index("Dear all,\n<script>")
     order = [
         seen["text"].index(words)
-        for words in ("what we found", "12 crocodile", "Scorecard", "Is it fair?", "limits of bots")
+        for words in ("Is it fair with", "Scorecard", "12 crocodile", "Is it fair?", "limits of bots")
     ]
     assert order == sorted(order)
 
@@ -73,8 +73,19 @@ def test_every_table_and_chart_is_a_file_beside_it(made):
     assert {unquote(link).removeprefix("./") for link in linked} == {path.name for path in out.glob("[!.]*")} - {
         "index.html"
     }
-    assert page.count("<table") == len(list(out.glob("*.csv")))
+    assert page.count("<table") - page.count('<table class="verdicts"') == len(list(out.glob("*.csv")))
     assert page.count("<img") == page.count('src="data:image/svg+xml') == len(list(out.glob("*.svg")))
+
+
+def test_it_has_every_finding_and_its_prose_is_short_and_names_no_option(made):
+    result, _, page = made
+    blocks = re.findall(r"<(p|h3|li)\b[^>]*>(.*?)</\1>", page.partition("</style>")[2], re.DOTALL)
+    blocks = [re.sub(r"<i>.*?</i>", "NAME", text).replace("</h3>", " ") for _, text in blocks if 'href="./' not in text]
+    prose = [" ".join(html.unescape(re.sub(r"<p class=.kicker.>.*?</p>|<[^>]*>", "", text)).split()) for text in blocks]
+    for sentence in (sentence for text in prose for sentence in re.split(r"(?<=[.?]) ", text)):
+        assert len(sentence.split()) <= 25 and not re.search(r"--\w|\.(py|toml|json)\b|family", sentence), sentence
+    for finding in (finding for each in result._game_reports for finding in each.findings.values()):
+        assert "NAME".join(finding.headline.pieces[::2]) in " ".join(prose)
 
 
 def test_names_stay_text(made):

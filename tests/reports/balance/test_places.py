@@ -26,8 +26,8 @@ def test_last_place_counts_towards_fairness_when_it_is_played_for(until, verdict
     result = report([f"multi-card:play_until={until}", winner], players=4, games=600, tolerance=20, compile=False)
     assert result.scorecard.verdict[0] == verdict
     assert list(result.tables["places"].query("reported")["last"]) == pytest.approx([0, 0, 0.25, 0.75], abs=0.07)
-    assert said(result, "last place").startswith("Among regular players, seat 4 is last most often")
-    assert ("in avoiding last place" in said(result, "seats")) == (verdict == "unfair")
+    assert said(result, "last place").startswith("Among regular bots, seat 4 is last most often")
+    assert ("comes last" in said(result, "seats")) == (verdict == "unfair")
 
 
 def test_it_says_whether_the_last_two_players_drag(monkeypatch):
@@ -35,9 +35,7 @@ def test_it_says_whether_the_last_two_players_drag(monkeypatch):
     share = result.scorecard.last_two[0]
     assert 0.05 < share < 0.95
     monkeypatch.setattr(length, "LONG_ENDING", share / 2)
-    assert "Among regular players, the last two players make" in said(
-        ReportResult(result._study, FrontMatter()), "ending"
-    )
+    assert "Among regular bots, the last two players make" in said(ReportResult(result._study, FrontMatter()), "ending")
     monkeypatch.setattr(length, "LONG_ENDING", 1)
     assert "not shown to make a game drag" in said(ReportResult(result._study, FrontMatter()), "ending")
 
@@ -47,6 +45,6 @@ def test_a_rule_files_teams_choices_and_measures(monkeypatch):
     result = report(f"multi-card+{RULES / 'shield.py'}+{RULES / 'partners.py'}", players=4, games=300)
     assert "Seats 1 and 3 always won together, as a team" in said(result, "seats")
     assert result.tables["drama"].comebacks_by_chance[0] == pytest.approx(0.5)
-    assert "The regular, casual and expert bots choose evenly at “shield”" in said(result, "choices")
+    assert "The regular, casual and expert bots choose at random at “shield”" in said(result, "choices")
     assert list(result.tables["options"].option) == ["no", "yes"] and "options" not in result._game_reports[0].findings
     assert "cards turned away" in said(result, "measures")
