@@ -1,7 +1,7 @@
 """Builds a game's part of what a report prints: any before and after, the answer, and a short scorecard."""
 
 from bluffsim.analyses.balance.candidate import Section
-from bluffsim.reports.balance import names, summary_tables
+from bluffsim.reports.balance import names, suggestions, summary_tables
 from bluffsim.reports.balance.cells import PageTable
 from bluffsim.reports.balance.game_report import GameReport
 from bluffsim.reports.common.page_parts import who_plays_what
@@ -18,6 +18,7 @@ def summary(game_report: GameReport) -> Page:
         *([_before_and_after(pair)] if pair.rows else []),
         Grid(["", "the answer"], answer, 2),
         *_scorecard(section, verdicts),
+        *suggestions.for_terminal(section),
         *paragraphs(section.table_warnings, "warning"),
         *paragraphs([*section.notes, *section.assumptions, *_next_steps(section, verdicts)], "note"),
     ]

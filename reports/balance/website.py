@@ -14,7 +14,7 @@ from bluffsim.analyses.balance.choices import UNUSED_RATIO
 from bluffsim.analyses.balance.evidence import report_data, tables
 from bluffsim.analyses.balance.study import GROWTH, Study
 from bluffsim.analyses.balance.training_jobs import NOVICE_SHARE
-from bluffsim.reports.balance import commands, names, page_tables, plots, summary_tables
+from bluffsim.reports.balance import commands, example_game, names, page_tables, plots, suggestions, summary_tables
 from bluffsim.reports.balance.cells import PageTable
 from bluffsim.reports.balance.front_matter import FrontMatter, decks, differences, rules_in_words
 from bluffsim.reports.balance.game_report import GameReport
@@ -28,6 +28,7 @@ from bluffsim.strategies.learned.evidence import MAX_GAIN
 from bluffsim.strategies.learned.player import identities
 
 PAGE, DATA = "index.html", "report.json"
+_IN_WORDS = ("faults", "suggestions")  # the tables that the page puts into sentences
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def _section(
     makers += [page_tables.bluffing] if section.has("bluffing") else []
     makers += [page_tables.comebacks] if section.has("comebacks") else []
     shown = {table.name: table for table in (make(section) for make in makers) if table.rows}
-    for name in shown:
+    for name in (*shown, *(name for name in _IN_WORDS if game_report.report_data.rows[name])):
         outputs[f"{key}-{name}.csv"] = as_csv(game_report.table(name)).encode(errors="backslashreplace")
     pictures = {}
     for name in plots.names_for(section):
@@ -135,6 +136,8 @@ def _section(
         "answer": list(game_report.answer.values()),
         "captions": {name: found for name, found in game_report.findings.items() if name not in advice},
         "grid": summary_tables.verdict_grid(game_report.report_data),
+        "story": example_game.story(section),
+        "advice": suggestions.advice(section),
         "sheets": shown,
         "pictures": pictures,
         "replays": [

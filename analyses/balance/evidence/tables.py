@@ -241,6 +241,31 @@ def _dominance(candidate: Candidate) -> CaseRows:
         yield candidate.focus, {"verdict": dominance.verdict, **gains, **names}
 
 
+def _example(candidate: Candidate) -> CaseRows:
+    if game := candidate.example:
+        parts = {"shared": game.shared, "before": game.before or (), "after": game.after}
+        for part, lines in parts.items():
+            for line in lines:
+                row = {"against": candidate.against, "game_number": game.number, "part": part}
+                yield candidate.focus, row | {"turn": line.turn, "text": line.text}
+
+
+def _faults(candidate: Candidate) -> CaseRows:
+    if found := candidate.suggestions:
+        case, measure, estimate, limit = found.fault or (candidate.focus, None, None, float("nan"))
+        row = {"fault": measure, **_columns(value=estimate), "limit": limit, "outcome": found.outcome}
+        yield case, row | {"tried": found.tried, "unlearned": found.unlearned, "failed": "; ".join(found.failed)}
+
+
+def _suggestions(candidate: Candidate) -> CaseRows:
+    for rank, best in enumerate(candidate.suggestions.best if candidate.suggestions else (), 1):
+        for effect in best.effects:
+            row = {"rank": rank, "change": best.change, "rule": best.rule, "cures": best.cures}
+            row |= {"measure": effect.measure, "is_fault": effect is best.effects[0], "effect": effect.verdict}
+            figures = _columns(before=effect.before, after=effect.after, difference=effect.difference)
+            yield effect.case, row | figures | {"games": effect.case.run.games}
+
+
 TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
     "scorecard": _scorecard,
     "seats": _seats,
@@ -259,6 +284,9 @@ TABLES: dict[str, Callable[[Candidate], CaseRows]] = {
     "options": _options,
     "measures": _own_measures,
     "mastery": _mastery,
+    "example": _example,
+    "faults": _faults,
+    "suggestions": _suggestions,
 }
 NAMES = [*TABLES, "comparison"]  # that one needs the first variant too
 
