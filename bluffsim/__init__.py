@@ -23,6 +23,7 @@ from bluffsim.strategies.loading.strategy_like import Strategy
 __version__ = VERSION
 __all__ = [
     "CompareResult",
+    "ExplainResult",
     "ExploitResult",
     "InputError",
     "Interrupted",
@@ -38,6 +39,7 @@ __all__ = [
     "TuneResult",
     "__version__",
     "compare",
+    "explain",
     "exploit",
     "learn",
     "load",
@@ -51,6 +53,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from bluffsim.api.compare import compare
+    from bluffsim.api.explain import explain
     from bluffsim.api.exploit import exploit
     from bluffsim.api.learn import learn
     from bluffsim.api.load import load
@@ -62,6 +65,7 @@ if TYPE_CHECKING:
     from bluffsim.api.tune import tune
     from bluffsim.reports.balance.result import ReportResult
     from bluffsim.reports.results.compare import CompareResult
+    from bluffsim.reports.results.explain import ExplainResult
     from bluffsim.reports.results.exploit import ExploitResult
     from bluffsim.reports.results.learn import LearnResult
     from bluffsim.reports.results.replay import ReplayResult

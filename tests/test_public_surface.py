@@ -47,6 +47,7 @@ RESULTS = {
     "tune": lambda: bluffsim.tune("simple", against="random", games=2000, **TINY),
     "exploit": lambda: bluffsim.exploit(CREDULOUS, variant="multi-card", games=20_000, seed=1),
     "exploit-exact": lambda: bluffsim.exploit("simple", **DUEL),
+    "explain": lambda: bluffsim.explain("truthful", games=1000, **TINY),
     "replay": lambda: bluffsim.replay(strategy="simple", **TINY),
 }
 

@@ -29,6 +29,7 @@ COMMANDS = [
     "solve",
     "tune",
     "exploit",
+    "explain",
     "replay",
     "play",
     "new",

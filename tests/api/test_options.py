@@ -9,7 +9,7 @@ import bluffsim
 from bluffsim.api.common.options import PlayOptions, option_of
 from bluffsim.commands import cli
 
-PLAYING = ["run", "compare", "sweep", "report", "tune", "exploit"]
+PLAYING = ["run", "compare", "sweep", "report", "tune", "exploit", "explain"]
 
 
 @pytest.mark.parametrize("name", [*PLAYING, "solve", "replay"])

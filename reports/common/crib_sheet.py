@@ -1,0 +1,123 @@
+"""Lays out a crib sheet and its figures, for the results of `explain`, `learn` and `exploit`."""
+
+import pandas as pd
+
+from bluffsim.analyses.explain.explanation import CribSheet, TableResult
+from bluffsim.analyses.stats.intervals import Estimate
+from bluffsim.reports.render.numbers import figure_and_interval, in_cell, percent, with_interval
+from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
+from bluffsim.sim.util.text import counted, join_words
+
+HOW_TO_FOLLOW = "Follow the first rule that applies and that you can carry out."
+_MANY_UNFINISHED = 0.05
+
+
+def finding(sheet: CribSheet) -> str:
+    """Return a sentence on what following the sheet wins, at the table that it was made for."""
+    table = sheet.tables[0]
+    wins = f"Following this sheet wins {with_interval(table.sheet)} at a table of {table.opponent}"
+    if table.kept:
+        return f"{wins}, and keeps {roughly(table.kept)} of {sheet.strategy}'s edge over a fair share."
+    return f"{wins}, where {sheet.strategy} wins {with_interval(table.strategy)}."
+
+
+def roughly(share: Estimate | None) -> str:
+    """Format a share in whole percentages."""
+    if share is None:
+        return ""
+    value, low, high = (f"{round(100 * each)}".replace("-", "−") for each in share)
+    return f"{value}% ({low}{' to ' if low.startswith('−') else '–'}{high}%)"
+
+
+def page(sheet: CribSheet) -> Page:
+    """Return the finding, the rules, and what they win."""
+    return [
+        Paragraph(finding(sheet), "heading"),
+        Paragraph(" ".join([HOW_TO_FOLLOW, *sheet.notes])),
+        *rule_grids(sheet),
+        Paragraph(legend(sheet)),
+        Grid(
+            ["alone at a table of", "the sheet wins", f"{sheet.strategy} wins", "edge kept"],
+            [[t.opponent, with_interval(t.sheet), with_interval(t.strategy), roughly(t.kept)] for t in sheet.tables],
+        ),
+        Paragraph(f"These are fresh deals with seats rotated. A fair share is {percent(sheet.tables[0].fair_share)}."),
+        *paragraphs(_stalls(sheet.tables)),
+    ]
+
+
+def rule_grids(sheet: CribSheet) -> list[Grid]:
+    """Return a grid for each decision. The rules are numbered through the whole sheet, as they are in its file."""
+    grids, number = [], 0
+    for section in sheet.sections:
+        rows = [
+            [f"{(number := number + 1)}.", rule.text, _worth(rule.worth), roughly(rule.followed) or "not seen"]
+            for rule in section.rules
+        ]
+        rows += [["", section.otherwise, "", ""]] if section.otherwise else []
+        grids.append(Grid(["", section.heading, "worth", "done"], rows, 2))
+    return grids
+
+
+def _worth(worth: Estimate) -> str:
+    if worth.high - worth.low < 0.002:
+        return "{} ({})".format(*figure_and_interval(worth, "points", places=1))
+    return in_cell(worth, "points")
+
+
+def legend(sheet: CribSheet) -> str:
+    """Return the sentences that explain the rules' figures, and say how closely the sheet follows the strategy."""
+    shares = [f"{roughly(each.agreement)} for “{each.decision}”" for each in sheet.sections if each.agreement]
+    agreement = (
+        f" In {counted(sheet.watched, 'decision')} that were watched, the share in which the sheet makes the very same "
+        f"move is {join_words(shares)}."
+    )
+    costly = any(rule.worth.high < 0 for section in sheet.sections for rule in section.rules)
+    why_kept = " A rule that loses points there is kept because it describes the strategy." if costly else ""
+    return (
+        f"“Worth” is the points of win rate that the sheet loses without that rule, at a table of "
+        f"{sheet.tables[0].opponent}.{why_kept} “Done” is how often {sheet.strategy} itself makes that move where "
+        f"the rule applies.{agreement if shares else ''}"
+    )
+
+
+def _stalls(tables: list[TableResult]) -> list[str]:
+    shares = [
+        f"{with_interval(t.unfinished)} with {t.opponent}" for t in tables if t.unfinished.value > _MANY_UNFINISHED
+    ]
+    if not shares:
+        return []
+    return [f"Many of the sheet's games are cut off unfinished, and nobody wins those: {join_words(shares)}."]
+
+
+def rules_frame(sheet: CribSheet) -> pd.DataFrame:
+    rules = [(section, rule) for section in sheet.sections for rule in section.rules]
+    rows = [
+        (number, section.decision, rule.text, *rule.worth, *(rule.followed or [None] * 3))
+        for number, (section, rule) in enumerate(rules, 1)
+    ]
+    return pd.DataFrame(
+        rows, columns=["number", "decision", "rule", "worth", "low", "high", "done", "done_low", "done_high"]
+    )
+
+
+def tables_frame(sheet: CribSheet) -> pd.DataFrame:
+    rows = [
+        (table.opponent, who, table.games, *wins)
+        for table in sheet.tables
+        for who, wins in (("sheet", table.sheet), ("strategy", table.strategy))
+    ]
+    return pd.DataFrame(rows, columns=["opponent", "who", "games", "win_rate", "low", "high"])
+
+
+def figures(sheet: CribSheet) -> list[tuple[object, ...]]:
+    """Return a row of a tidy table for each figure: its measure, its subject, and its value with the interval."""
+    rows: list[tuple[object, ...]] = [
+        ("worth", f"{section.decision}: {rule.text}", *rule.worth)
+        for section in sheet.sections
+        for rule in section.rules
+    ]
+    rows += [("agreement", section.decision, *section.agreement) for section in sheet.sections if section.agreement]
+    for table in sheet.tables:
+        measures = {"sheet_win_rate": table.sheet, "strategy_win_rate": table.strategy, "edge_kept": table.kept}
+        rows += [(measure, table.opponent, *figure) for measure, figure in measures.items() if figure]
+    return rows
