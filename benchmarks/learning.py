@@ -17,7 +17,7 @@ from best_response import best_wins
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.training.challengers import COPY, OUTSIDER, challenge
-from bluffsim.analyses.training.evaluation import trained_to_hold
+from bluffsim.analyses.training.evaluation import Evaluation, trained_to_hold
 from bluffsim.analyses.training.matchups import Matchup, play_matchups, self_play_run
 from bluffsim.analyses.training.ppo import TrainState, initial_state
 from bluffsim.analyses.training.practice import Practice
@@ -29,10 +29,12 @@ from bluffsim.analyses.training.trainer import (
     starting_state,
     state_from,
 )
+from bluffsim.cheat import ACE
 from bluffsim.reports.render.numbers import in_cell
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Runner, ThreadPool
+from bluffsim.sim.games.cheat.critic_features import JOKER_PLACE
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
@@ -89,12 +91,42 @@ class Benchmark:
     def ship(self, variant: str) -> Row:
         """variant | rounds | last doubling's gain | seat shift | best challenger | holds"""
         rules, parent = ruleset(variant), PARENTS[variant]
+        if variant == "descending":
+            model_store.write_player(
+                player := self.mirrored(read_player(shipped_file(parent)), rules), shipped_file(variant)
+            )
+            return evidence_row(player)
         start = state_from(read_player(shipped_file(parent)), rules) if parent else initial_state(rules)
         if variant in FIRST_ROUNDS:
             start = self.trained(start, TrainingBudget(rounds=FIRST_ROUNDS[variant]), seed=DEFAULT_SEED)
         player = trained_to_hold(Practice(start, DEFAULT_SEED, cap=SHIPPED_CAP), self.threads, self.runner)
         model_store.write_player(player, shipped_file(variant))
         return evidence_row(player)
+
+    def mirrored(self, classic: LearnedPlayer, rules: Ruleset) -> LearnedPlayer:
+        """Return the player of `classic` with the order of the ranks reversed, which is all that `descending` changes.
+
+        So its last doubling of practice is that player's. It meets challengers of its own.
+        """
+        places = -np.arange(JOKER_PLACE) % JOKER_PLACE
+        byte_of = np.arange(JOKER_PLACE) // 2 + 8 * (np.arange(JOKER_PLACE) % 2)  # as `put_counts` writes them
+        networks = [[(weights.copy(), biases.copy()) for weights, biases in layers] for layers in classic.networks]
+        for layers, sets_of_counts, rank_feature in zip(networks, (4, 3), (8 * 11 + 6, 8 * 11 + 5), strict=True):
+            weights, biases = layers[0]
+            for first in range(0, 16 * sets_of_counts, 16):
+                weights[first + byte_of] = weights[first + byte_of[places]]
+            biases += (2 + ACE) * weights[rank_feature].astype(np.int32)
+            weights[rank_feature] *= -1
+        for numbers in networks[0][-1]:
+            numbers[..., :JOKER_PLACE] = numbers[..., places]
+        assert classic.evidence
+        practice = Practice(TrainState(LearnedPlayer(rules, networks), rounds=classic.evidence.rounds), DEFAULT_SEED)
+        practice.table = self.table(rules, practice.state.player.bot)
+        practice.challenge(self.threads, self.runner)
+        (evaluation := Evaluation(practice)).try_built_ins(self.runner)
+        assert evaluation.evidence
+        doubling = {"improvement": classic.evidence.improvement, "seat_shift": classic.evidence.seat_shift}
+        return replace(evaluation.player, evidence=evaluation.evidence.model_copy(update=doubling))
 
     def evidence(self, variant: str) -> Row:
         """variant | rounds | last doubling's gain | seat shift | best challenger | holds"""
