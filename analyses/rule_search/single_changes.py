@@ -256,6 +256,10 @@ class _Search:
         seldom_won = any(2 * case.run.wins.games_won < case.run.games for case in cases)
         if not (before and after) or (seldom_won and measure in ("seat_lead", "bluffing")):
             return None
+        if (
+            measure in _GAINS and max(before.low, after.low) <= 0
+        ):  # bots that lose by bluffing show nothing of its worth
+            return None
         difference, is_fault = intervals.minus(after, before), (table, measure) == self.fault[:2]
         among = finalists if is_fault else SUGGESTIONS * sum(len(self._measures(each)) for each in self.tables)
         least = _LEAST_TIME * before.value if MEASURES[measure].unit == "minutes" else _LEAST_RATE

@@ -49,8 +49,9 @@ class Advice(NamedTuple):
     variant: str
     headline: str
     detail: Sequence[str]
-    cards: Sequence[Card]
-    notes: Sequence[str]
+    cards: Sequence[Card] = ()
+    gaps: Sequence[str] = ()  # what is not known; it follows the cards, since it may be about other players
+    notes: Sequence[str] = ()
 
 
 def advice(section: Section) -> list[Advice]:
@@ -60,18 +61,18 @@ def advice(section: Section) -> list[Advice]:
 
 def _advice(variant: str, found: Suggestions) -> Advice:
     if (fault := found.fault) is None:
-        return Advice(variant, *_no_fault(found), [], [])
+        return Advice(variant, *_no_fault(found))
     headline = _capital(f"{_among([fault.case])}, the worst fault is {_described(fault)}.")
     limit = f"{'The limit is' if fault.estimate.value > fault.limit else 'It should be at least'} {_limit(fault)}."
-    detail = [limit, _outcome(found), *_gaps(found)]
+    detail, gaps = [limit, _outcome(found)], _gaps(found)
     if not found.best:
-        return Advice(variant, headline, detail, [], [])
+        return Advice(variant, headline, [*detail, *gaps])
     games = found.best[0].effects[0].case.run.games
     notes = [
         f"Each change was measured on {games:,} fresh deals, so the starting figure may differ a little from above.",
         "No change is listed that causes a worse fault.",
     ]
-    return Advice(variant, headline, detail, [_card(best) for best in found.best], notes)
+    return Advice(variant, headline, detail, [_card(best) for best in found.best], gaps, notes)
 
 
 def _no_fault(found: Suggestions) -> tuple[str, list[str]]:
@@ -162,6 +163,7 @@ def for_terminal(section: Section) -> Page:
                 for card in each.cards
             ]
             page.append(Grid(["change", each.cards[0].gain.label.lower(), "what it costs"], rows, 3))
+            page += [Paragraph(" ".join(each.gaps))] if each.gaps else []
             page.append(Paragraph(" ".join(each.notes), "note"))
     if any(found and (found.passed_over or found.unlearned) for found in (c.suggestions for c in section.candidates)):
         page.append(Paragraph("With --learn, learned bots learn the most promising changes.", "note"))

@@ -60,7 +60,9 @@ def test_every_sentence_is_short(written):
     section = written[0]._study.sections[0]
     story = example_game.story(section)
     sentences = [story.title, story.opening, *story.shared, *(line for _, side in story.sides for line in side)]
-    sentences += [line for each in suggestions.advice(section) for line in (each.headline, *each.detail, *each.notes)]
+    sentences += [
+        line for each in suggestions.advice(section) for line in (each.headline, *each.detail, *each.gaps, *each.notes)
+    ]
     assert max(len(sentence.split()) for sentence in sentences) <= 25
 
 
