@@ -62,8 +62,8 @@ def short(section: Section, text: str) -> str:
 
     A lone game file goes by its title.
     """
-    if section.game.is_file and [text] == [candidate.name for candidate in section.candidates]:
-        return section.title
+    if section.game.is_file and len(section.candidates) == 1:
+        return text.replace(section.candidates[0].name, section.title)
     distinct = {_SUFFIX.sub("", candidate.name) for candidate in section.candidates}
     return _SUFFIX.sub("", text) if len(distinct) == len(section.candidates) else text
 

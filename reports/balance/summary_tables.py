@@ -16,6 +16,7 @@ from bluffsim.analyses.balance.evidence.comparison import (
 )
 from bluffsim.analyses.balance.evidence.report_data import ReportData
 from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.balance import names
 from bluffsim.reports.balance.cells import NOTHING, Cell, Heading, PageTable, figure, measure, percentile, verdict, wait
 from bluffsim.reports.balance.page_tables import by_variant, row_name, unwon_outcomes
@@ -61,14 +62,20 @@ def before_and_after(section: Section) -> PageTable:
 
 def _figures(each: Comparison, unit: str) -> list[Cell]:
     """Return the cells before and after, and their change, which is the difference of the two as they are rounded."""
-    suffixes = {"minutes": " min", "points": " points", "%": ""}
-    texts = [figure_and_interval(side, unit, places=1) if side else None for side in (each.before, each.after)]
-    cells = [Cell(text[0] + suffixes[unit], text[1]) if text else NOTHING for text in texts]
+    cells = [_figure(side, unit) if side else NOTHING for side in (each.before, each.after)]
     if not (each.before and each.after and each.change):
         return [*cells, NOTHING]
     before, after = (round(side.value * scale(unit), 1) for side in (each.before, each.after))
-    unit = "points" if unit == "%" else unit
-    return [*cells, Cell(number(after - before, signed=True), figure_and_interval(each.change, unit, places=1)[1])]
+    change = _figure(each.change, "points" if unit == "%" else unit)
+    return [*cells, change._replace(text=number(after - before, signed=True))]
+
+
+def _figure(estimate: Estimate, unit: str) -> Cell:
+    """Return a cell with one decimal. With many games a median's interval has no width, and is left out."""
+    value, interval = figure_and_interval(estimate, unit, places=1)
+    return Cell(
+        value + {"minutes": " min", "points": " points", "%": ""}[unit], interval * (estimate.low < estimate.high)
+    )
 
 
 def verdict_grid(report_data: ReportData) -> PageTable:
@@ -99,7 +106,8 @@ def _summary(candidate: Candidate) -> str:
     """Describe a built-in variant, or the rule files of any other."""
     if built_in := candidate.focus.ruleset.game.variants.get(candidate.name):
         return built_in.summary
-    return " ".join(rule.summary for rule in candidate.focus.ruleset.rules.house_rules)
+    summaries = " ".join(rule.summary for rule in candidate.focus.ruleset.rules.house_rules)
+    return summaries.removeprefix(f"{candidate.focus.ruleset.game.title}: ")
 
 
 def scorecard(section: Section) -> PageTable:

@@ -47,6 +47,8 @@ def check(intervals):
     for name, low, high in measured:
         if COUNTED.search(name):
             assert low <= high and (low >= 0 or re.search("changes turns|minutes_median change", name)), name
+        elif re.search("comparison .* change", name):  # a difference of two gains
+            assert -2 <= low <= high <= 2, name
         else:
             assert (-1 if SIGNED.search(name) else 0) <= low <= high <= 1, name
 

@@ -33,7 +33,8 @@ def verdict(formatter: SentenceFormatter, group: Assertion, start: str = "", end
         return formatter.say(
             start + "it takes more games to tell if {x:names} {x:are} fair {x:among either}" + end, x=group
         )
-    return formatter.say(start + "{x:names} {x:are} {x} {x:among}" + end, x=group)
+    template = "{x:names} {x:are} {x} {x:among}" if start else "{x:among}, {x:names} {x:are} {x}"
+    return formatter.say(start + template + end, x=group)
 
 
 def widest(formatter: SentenceFormatter, rows: Assertion) -> Sentence | None:
@@ -75,14 +76,17 @@ def for_whom(formatter: SentenceFormatter) -> Finding:
         headline = formatter.say("{With}{x:names} {x:are} {low} {low:among}, but {x} {x:among}", low=low, x=high)
     else:
         headline = verdict(formatter, decided, "{With}", "")
-    others = by_verdict(top.not_at(high))[:1]
+    others = [
+        levels.where(check=group.first.row["check"]).equal(group.first.value)
+        for group in by_verdict(top.not_at(high))[:1]
+    ]
     between = levels.equal("unfair").not_at([*lowest.equal("unfair"), *top.equal("unfair")]).alone
     tied = top.equal("fair").beside("best_win_rate").over(_NEARLY_ALL).most().alone
     return Finding.of(
         "Fair for whom?",
         headline,
         widest(formatter, high.equal("unfair") or low.equal("unfair")),
-        *(verdict(formatter, group.where(check=group.first.row["check"])) for group in [*undecided, *others]),
+        *(verdict(formatter, group) for group in [*undecided, *others]),
         formatter.say_if(between, "In between, {x:names} is unfair {x:among}."),
         formatter.say_if(tied, "But {x:among}{x:in}, nearly everybody wins together.")
         or formatter.say_if(top.beside("teams").measured.alone, "{x:among}{x:in}, some seats always won together."),
@@ -104,11 +108,8 @@ def certainty(formatter: SentenceFormatter) -> Finding:
         "How sure is that?",
         formatter.say("These verdicts are about bots, and people may play differently"),
         formatter.say("Each seat advantage is probably right to within {x:margin}.", x=gaps) if bounded else None,
-        formatter.say_if(
-            mastered,
-            "Learned bots have mastered {x:names}: the best challenger, a bot made to beat them, gains {gain}.",
-            gain=mastered.most().alone,
-        ),
+        formatter.say_if(mastered, "Learned bots have mastered {x:names}."),
+        formatter.say_if(mastered.most().alone, "The best challenger, a bot made to beat them, gains only {x}."),
         formatter.say_if(unproven, "The strongest play in {x:variants} is not known: " + why + "."),
         formatter.say_if(unlearned, "No bot has learned {x:variants} yet, and stronger play may change the verdict."),
     )

@@ -111,7 +111,9 @@ def readings(formatter: SentenceFormatter) -> Finding | None:
         "Does it hold?",
         formatter.say("{reported}, " + outcome, x=flips or checks),
         *(
-            formatter.say("{reading} makes {x:names} {x}.", x=group, reading=reading(formatter, group.first, "check"))
+            formatter.say(
+                "The reading {reading} makes {x:names} {x}.", x=group, reading=reading(formatter, group.first, "check")
+            )
             for group in sorted(groups, key=len, reverse=True)[:FEW]
         ),
         formatter.say_if(

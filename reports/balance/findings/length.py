@@ -4,6 +4,7 @@ from bluffsim.analyses.balance.evidence.report_data import LONG_ENDING, LONG_WAI
 from bluffsim.analyses.run import MANY_UNFINISHED, MOST
 from bluffsim.reports.balance.findings.audience import beginners
 from bluffsim.reports.balance.findings.wording import Finding, SentenceFormatter
+from bluffsim.strategies.learned.player import LEARNED
 
 # For each way to have no winner: the share of games worth a mention, what those games do, and what that means.
 _UNWON = {
@@ -33,14 +34,21 @@ def length(formatter: SentenceFormatter) -> Finding:
         return Finding.of("Length", headline, formatter.say("Lengths count them at the cap, so they are too short."))
     longest = report_data.playable("minutes_p90").not_at(report_data.playable("unfinished").over(0.1)).most().alone
     levels = report_data.levels("minutes_median").at(medians).measured.keep(lambda cell: cell.row["unfinished"] <= MOST)
-    others = [level for level in (beginners(formatter.section), "learned") if not medians.where(strategies=level)]
+    others = [
+        levels.where(check=level)
+        for level in (beginners(formatter.section), LEARNED)
+        if not medians.where(strategies=level)
+    ]
     minutes = case.within or case.ruleset.game.printed_minutes
     in_time = report_data.figures("length", "within_chosen_time" if case.within else "within_printed_time").measured
     return Finding.of(
         "Length",
         formatter.say("{With}a typical game {reported} takes {x:range}", x=medians),
         formatter.say_if(longest, "One game in ten{x:in} takes {x} or more."),
-        *(formatter.say_if(levels.where(check=level), "{x:among}, it typically takes {x:range}.") for level in others),
+        *(
+            formatter.say_if(rows, "{x:among}" + "{x:in}" * (len(rows) < len(medians)) + ", it takes {x:range}.")
+            for rows in others
+        ),
         formatter.say_if(
             in_time, f"The share of games that fit the {'chosen' if case.within else 'printed'} time is {{x:range}}."
         )

@@ -40,10 +40,15 @@ def before_and_after(formatter: SentenceFormatter) -> Finding | None:
     if report_data.figures("changes", "untested").equal(True) and not (better or worse):
         headline = formatter.say("{reported}, the new rule of {x:names} never came into play", x=marks)
         return Finding.of("Which rules?", headline, formatter.say("So it is untested, and may still matter to people."))
+    gains, losses = better.where(aspect="fairness"), worse.where(aspect="fairness")
     if new and (better or not old) and not worse:
         headline = formatter.say("{With}play {pick:names}", pick=new)
     elif old and (worse or not new) and not better:
         headline = formatter.say("{With}keep {pick:names}", pick=old)
+    elif better and worse and (fairer := new if gains else old if losses else None) and not (gains and losses):
+        headline = formatter.say(
+            "{With}" + ("play" if gains else "keep") + " {pick:names} if fairness comes first", pick=fairer
+        )
     elif better and worse:
         headline = formatter.say("{With}{x:names} is a trade-off against {x:against}", x=marks)
     else:
@@ -51,7 +56,7 @@ def before_and_after(formatter: SentenceFormatter) -> Finding | None:
     return Finding.of(
         "Which rules?",
         headline,
-        _effects(formatter, better, "{x:name} " if old and not new else "It "),
+        _effects(formatter, better, "It " if headline.parts.get("pick") == new else "{x:name} "),
         _effects(formatter, worse, "But it " if better else "{x:name} "),
         None if better and worse else formatter.say(f"Nothing {'else ' * bool(better or worse)}clearly changes."),
         *(_drawback(formatter, reported.where(variant=variant)) for variant in reported.variants),

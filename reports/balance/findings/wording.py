@@ -152,7 +152,11 @@ def _figure(cell: TableCell) -> str:
     if unit == "%":
         is_rare = 0 < min(value, 1 - value) < 0.01  # it must not read as 0% or 100%
         return figure_and_interval(cell.estimate, unit)[0] if is_rare else percent(value, 0)
-    return f"{number(100 * value)} points" if unit else number(value, 2 if abs(value) < 1 else 1).removesuffix(".0")
+    return (
+        f"{number(100 * value, int(abs(value) < 0.1))} points"
+        if unit
+        else number(value, 2 if abs(value) < 1 else 1).removesuffix(".0")
+    )
 
 
 def _range(assertion: Assertion) -> str:

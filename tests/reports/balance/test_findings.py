@@ -160,7 +160,8 @@ class Reader:
             assert rows["x"] == self.levels(claims["x"].first)
         if "mastered" in template:
             assert all(row["check"] == "learned" and not row["shortcoming"] for row in rows["x"])
-            assert rows["gain"][0]["challenger_gain"] == max(row["challenger_gain"] for row in rows["x"]) <= 0.05
+            assert max(row["challenger_gain"] for row in rows["x"]) <= 0.05
+            assert "The best challenger" in str(self.findings["certainty"])
         if " pays" in template:
             assert claims["x"].kind == "shown over" and len({row["strategies"] for row in rows["x"]}) == 1
         if "untested" in template and "x" in claims:
@@ -173,7 +174,8 @@ class Reader:
 
     def check_advice(self, pick, finding):
         if finding is self.findings.get("comparison"):
-            marks = {row["mark"] for row in self.tables["comparison"]}
+            rows, only_fairness = self.tables["comparison"], "if fairness comes first" in str(finding)
+            marks = {row["mark"] for row in rows if row["aspect"] == "fairness" or not only_fairness}
             assert ("worse" if pick.first.variant == self.names[1] else "better") not in marks
             return
         if finding.topic != "Your table":
@@ -304,7 +306,7 @@ def test_a_variant_without_a_learned_player_is_compared_at_the_level_that_both_h
         *(("skill", "expert"), ("bluffing", "expert")),
     ]
     assert list(rows.mark[2:4]) == ["better", "worse"]  # fewer lives give a shorter game, with more luck
-    assert "is a trade-off" in result.findings["Dog Hat Donut"][0]
+    assert re.search("makes games shorter.* But it .*rewards skill less", result.findings["Dog Hat Donut"][0])
     assert "No bot has learned number-bluff:lives=2 yet" in said(result, "certainty")
     text = str(result)
     assert text.index("Fairness") < text.index("Which rules?") and "not tried" in text
