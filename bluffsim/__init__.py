@@ -22,6 +22,7 @@ from bluffsim.strategies.loading.strategy_like import Strategy
 
 __version__ = VERSION
 __all__ = [
+    "AdviseResult",
     "CompareResult",
     "ExplainResult",
     "ExploitResult",
@@ -38,6 +39,7 @@ __all__ = [
     "SweepResult",
     "TuneResult",
     "__version__",
+    "advise",
     "compare",
     "explain",
     "exploit",
@@ -52,6 +54,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from bluffsim.api.advise import advise
     from bluffsim.api.compare import compare
     from bluffsim.api.explain import explain
     from bluffsim.api.exploit import exploit
@@ -64,6 +67,7 @@ if TYPE_CHECKING:
     from bluffsim.api.sweep import sweep
     from bluffsim.api.tune import tune
     from bluffsim.reports.balance.result import ReportResult
+    from bluffsim.reports.results.advise import AdviseResult
     from bluffsim.reports.results.compare import CompareResult
     from bluffsim.reports.results.explain import ExplainResult
     from bluffsim.reports.results.exploit import ExploitResult

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from bluffsim.analyses.advice.coach import Coach
+from bluffsim.api.common.advisers import announce_solving, named_adviser
 from bluffsim.api.common.arguments import seat_index, seed_or_drawn
 from bluffsim.api.common.options import Players, Settings, training_on_demand
 from bluffsim.reports.play import play_in_terminal
@@ -23,6 +25,7 @@ def play(
     strategy: Sequence[str],
     seat: str,
     seed: str | None,
+    adviser: str | None = None,
 ) -> None:
     """Play one game, reading the person's answers with `read` and printing with `say`."""
     rules = ruleset(variant, settings, players)
@@ -30,6 +33,9 @@ def play(
     compile = not rules.game.is_file  # compiled code cannot wait for a person
     with training_on_demand():
         bots = opponents(strategy, rules, persons_seat, compile=compile)
+        named = named_adviser(adviser, rules)
     match = Match(rules if compile else rules.uncompiled(), bots)
     prepare([match], ProgressBar().compiling, seed=game_seed)
-    play_in_terminal(narrate(match, game_seed, 0, persons_seat), read, say)
+    narration = narrate(match, game_seed, 0, persons_seat)
+    coach = Coach(narration, named, ProgressBar().compiling, announce_solving)
+    play_in_terminal(narration, coach, read, say)

@@ -32,6 +32,7 @@ COMMANDS = [
     "explain",
     "replay",
     "play",
+    "advise",
     "new",
     "variants",
     "strategies",

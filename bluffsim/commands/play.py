@@ -18,9 +18,13 @@ from bluffsim.sim.util.text import printable
     help="An opponent's strategy. Repeat it for each, starting on your left; the last fills the remaining seats.",
 )
 @click.option("--seat", metavar="N", default="1", show_default=True, help="Where you sit. Seat 1 moves first.")
+@click.option("--adviser", metavar="S", help="Who gives the hints.  [default: the best player that there is]")
 @options.seed
 def command(**arguments: Any) -> None:
-    """Play one game in the terminal, against the bots, to see how the rules feel. Type quit to leave.
+    """Play one game in the terminal, against the bots, to see how the rules feel.
+
+    Type hint for advice, help for all that you can type, or quit to leave. After the game you are shown where you
+    differed most from the best player.
 
     \b
     Examples:

@@ -55,15 +55,15 @@ class Margin:
     """Formats the lines of a game in order, with the turn's number in the margin of each turn's first line."""
 
     def __init__(self) -> None:
-        self._turn: int | None = None
+        self.turn: int | None = None  # the last to be given a heading
 
     def __call__(self, line: Line) -> str:
         if line.kind == "ending":
             return f"\n{line.text}"
         text = f"  | {line.text}" if line.kind == "position" else line.text
-        if line.turn == self._turn:
+        if line.turn == self.turn:
             return wrapped(text)
-        self._turn = line.turn
+        self.turn = line.turn
         return "\n" + wrapped(text, f"Turn {line.turn}" if line.turn else "Deal")
 
 

@@ -56,6 +56,9 @@ class Solver(Protocol):
         Ctrl-C raises `Interrupted` with the best result so far, once there is one.
         """
 
+    def is_quick(self, rules: BaseRules) -> bool:
+        """Return whether solving these rules takes seconds, and not minutes."""
+
     def quick_bounds(self, rules: BaseRules, marks: tuple[float, ...]) -> tuple[float, float]:
         """Return bounds on seat 1's chance under perfect play.
 

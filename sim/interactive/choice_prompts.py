@@ -5,7 +5,8 @@ from bluffsim.sim.errors import InputError
 from bluffsim.sim.interactive.prompts import Prompter, matching_choices
 from bluffsim.sim.util.text import quoted
 
-HINT = "Type one of the options that are shown. The start of a word is enough."
+TIP = "Type one of the options that are shown. The start of a word is enough."
+HELP: dict[str, str] = {}
 _SHORTEST_RUN = 4  # of neighbouring numbers, to be shown by their ends
 
 
@@ -19,7 +20,7 @@ def ask_person(question: ChoiceQuestion, person: Prompter) -> None:
     def understand(typed: str) -> int:
         if len(found := matching_choices(typed.replace("_", " "), places)) == 1:
             return places[found[0]]
-        slip = f"{quoted(typed)} will not do. " if typed.casefold() not in ("", "?", "help") else ""
+        slip = f"{quoted(typed)} will not do. " if typed else ""
         raise InputError(f"{slip}Type one of: {shown.replace('/', ', ')}.")
 
     prompt = f"{question.name.replace('_', ' ').capitalize()}? [{shown}]"

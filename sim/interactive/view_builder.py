@@ -1,6 +1,7 @@
 """Holds the parts that each game's `make_view` shares. That builds a view from keywords, to test a strategy with."""
 
 import re
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.house_rule import COUNTERS_PER_FILE
 from bluffsim.sim.core.settings import BaseRules
 from bluffsim.sim.core.variant_like import VariantLike
+from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.block import MEMORY
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.batch.record import rounded_up
@@ -23,18 +25,33 @@ from bluffsim.sim.variant_loader import ruleset
 
 T = TypeVar("T")
 
+# By a view's id. A view has no field for these, since a strategy must not tell a made view from a game's.
+_origins: dict[int, tuple[Ruleset, str]] = {}
+
 
 def empty_block(
     game: Game, decision: str, variant: VariantLike, settings: Mapping[str, object] | None, players: int | None
-) -> tuple[Any, Any]:
-    """Return the rules, and a block that is set up for them but has no game in it. Nothing is compiled."""
+) -> tuple[Ruleset, Any]:
+    """Return the ruleset, and a block that is set up for it but has no game in it. Nothing is compiled."""
     chosen = ruleset(variant, settings, players)
     decisions = [decision.name for decision in GameKernels.of(game).decisions]
     if chosen.game is not game:
         raise InputError(f"The variant {quoted(variant)} is {chosen.game.title}, not {game.title}.")
     if decision not in decisions:
         raise InputError(f"{quoted(decision)} is not a decision of {game.title}. {suggest(str(decision), decisions)}")
-    return chosen.rules, GameKernels.of(game).new_block(chosen.rules)
+    return chosen, GameKernels.of(game).new_block(chosen.rules)
+
+
+def with_origin(view: T, rules: Ruleset, decision: str) -> T:
+    """Return the view, after noting for `origin_of` which rules and decision it was made for."""
+    _origins[id(view)] = rules, decision
+    weakref.finalize(view, _origins.pop, id(view))
+    return view
+
+
+def origin_of(view: object) -> tuple[Ruleset, str] | None:
+    """Return the rules and the decision of a view from `make_view`, or None for anything else."""
+    return _origins.get(id(view))
 
 
 def words(value: object) -> list[Any]:

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+
 # Python calls these unprintable: other spaces, what joins letters or emoji, and emoji that are newer than it is.
 _HARMLESS = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000\u200c\u200d\U0001f000-\U0001faff\U000e0020-\U000e007f]")
 

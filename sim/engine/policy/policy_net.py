@@ -4,13 +4,13 @@ A decision is made in *steps*. A step offers one or more *options*, each a row o
 and the network picks one action of one option. `actor.py` is how a learned player's functions ask for that.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import numpy as np
 
 from bluffsim.sim.compiler.bits import lowest_bit
-from bluffsim.sim.compiler.dense_layer import dense_layer, widen
+from bluffsim.sim.compiler.dense_layer import GROUP, dense_layer, widen
 from bluffsim.sim.compiler.jit import kernel, record_at, shared
 from bluffsim.sim.engine.batch.record import Array1D, Array2D, Record, array_of
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS, PendingDecision
@@ -106,3 +106,19 @@ def sample(workspace: Workspace, first_row: int, luck: float) -> tuple[int, floa
     for n in range(count):  # counting has no branch to mispredict
         chosen += odds[n] <= point
     return places[chosen], (odds[chosen] - (odds[chosen - 1] if chosen else 0)) / total
+
+
+def chances_in_python(net: PolicyNet, features: Any, legal: Sequence[tuple[int, int]]) -> list[float]:
+    """Return the chance that `forward` and `sample` give each legal option and action, from each option's features."""
+    units = features[:, : net.features].astype(np.int64)
+    layers = ((net.first_units, WEIGHT_BITS - UNIT_BITS), (net.second_units, WEIGHT_BITS), (ACTIONS, None))
+    for number, (width, shift) in enumerate(layers, 1):
+        weights, biases = (np.asarray(getattr(net, f"{part}_{number}")) for part in ("weights", "biases"))
+        paired = weights[: units.shape[1] * width].reshape(width // GROUP, -1, GROUP, 2)
+        sums = units @ paired.transpose(1, 3, 0, 2).reshape(-1, width) + biases[:width]
+        units = sums if shift is None else np.clip(sums >> shift, 0, 2**15 - 1)
+    logits = units[tuple(zip(*legal, strict=True))]
+    behind = logits.max() - logits >> WEIGHT_BITS + UNIT_BITS - _LOGIT_BITS
+    odds = _EXP2[behind & len(_EXP2) - 1] >> np.minimum(behind >> _LOGIT_BITS, 63)
+    chances: list[float] = (odds / odds.sum()).tolist()
+    return chances

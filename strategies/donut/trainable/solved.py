@@ -1,9 +1,10 @@
 """Plays a policy that `solve` saved, by following the game through the policy's tables.
 
-The loader calls `load_decisions`.
+The loader calls `load_decisions`. Advice needs `follower` too, as the policy has not seen the game in question.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from bluffsim.donut import ANIMAL, CLOTHING, DONUT, HIGHER, LIE, LOWER, NUMBER, SAME, TRUE, Claim, View
 from bluffsim.sim.compiler.bits import count_bits, lowest_bit, nth_bit
+from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.donut.rules import DonutRules
 from bluffsim.sim.games.donut.solver.cfr.infosets import EntryColumn
 from bluffsim.sim.games.donut.solver.policy import SolvedPolicy
@@ -49,6 +51,40 @@ def load_decisions(path: Path, rules: DonutRules) -> tuple[SolvedPolicy, dict[st
         return _guess(view, tables)
 
     return policy, {"claim": claim, "guess": guess, "declare": declare}
+
+
+def follower(policy: SolvedPolicy) -> Callable[[View], View]:
+    """Return a function that gives a view the memory that the policy would have, had it played the view's history."""
+    tables, states = _flatten(policy), policy.seats[0].infosets.states
+
+    def with_memory(view: View) -> View:
+        memory, nothing = np.zeros_like(view.memory), view.deck - view.deck
+        then = replace(view, turn=1, discards=nothing, memory=memory)
+        _catch_up(then, tables)
+        for turn in view.history:
+            guess = turn.guess
+            if turn.claim.style == NUMBER and tables.skips_discarded_numbers and memory[STATE] >= 0:
+                # The tables take a discarded number for its neighbour, so find the guess that costs the same life.
+                row, shown = _row(then, tables, then.turn, turn.claim), _place(then, tables, then.turn, turn.card.place)
+                right = HIGHER if row > shown else LOWER if row < shown else SAME
+                wrong = guess if guess != right else LOWER if right == HIGHER else HIGHER
+                guess = right if guess == turn.claim.answer_for(turn.card) else wrong
+            memory[MEANT] = guess - (HIGHER if turn.claim.style == NUMBER else TRUE)
+            discards = then.discards | turn.discards
+            discards = nothing if len(discards) > len(view.deck) - 2 else discards
+            last = replace(view.last_turn, claim=turn.claim, card=turn.card, guesser=turn.guesser, guess=guess)
+            _catch_up(then := replace(then, turn=then.turn + 1, discards=discards, last_turn=last), tables)
+        state = states[int(memory[STATE])]
+        reached = then.turn, then.discards, state.speaker + 1, state.lives
+        lives = view.speaker.lives, view.neighbour.lives
+        if memory[STATE] < 0 or reached != (view.turn, view.discards, view.speaker.seat, lives):
+            raise InputError(
+                "A solved policy follows the game from its start, so the view's history must lead to its discards, "
+                "lives and speaker. Seat 1 speaks first, and each turn needs its card, claim, guess and losers."
+            )
+        return replace(view, memory=memory)
+
+    return with_memory
 
 
 def _flatten(policy: SolvedPolicy) -> Tables:

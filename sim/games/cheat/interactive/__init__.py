@@ -1,1 +1,4 @@
-"""Cheat for people: `narrator.py` describes a game, `prompts.py` asks for moves, and `view_builder.py` makes views."""
+"""Cheat for people: `narrator.py` describes a game, `prompts.py` asks for moves, and `view_builder.py` makes views.
+
+`positions.py` holds a position that advice is wanted on, and `card_text.py` reads the cards and claims that are typed.
+"""

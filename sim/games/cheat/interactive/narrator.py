@@ -13,9 +13,8 @@ from bluffsim.sim.games.cheat.kernels.block import CheatBlock
 from bluffsim.sim.games.cheat.rules import RANK_NAMES
 from bluffsim.sim.games.cheat.table import MOVING, PLACE_NAMES
 from bluffsim.sim.interactive.narration import PLACE_WORDS, Narrator, RuleEvent
-from bluffsim.sim.util.text import join_words, plural
+from bluffsim.sim.util.text import NUMBERS, join_words, plural
 
-NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 
 
@@ -23,7 +22,7 @@ def rank_name(rank: int) -> str:
     return _COURT.get(RANK_NAMES[rank], RANK_NAMES[rank])
 
 
-def _count_in_words(count: int, noun: str) -> str:
+def count_in_words(count: int, noun: str) -> str:
     return f"{NUMBERS[count] if count < len(NUMBERS) else count} {plural(noun, count)}"
 
 
@@ -54,7 +53,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         yield self._claim(answer, question.view.is_lead, answer.cards == question.view.hand)
 
     def _claim(self, play: Play, leads: bool, empties: bool) -> str:
-        mover, claim = self.mover, _count_in_words(play.count, rank_name(play.rank))
+        mover, claim = self.mover, count_in_words(play.count, rank_name(play.rank))
         text = f"{self.does(mover, 'lead')}, claiming {claim}" if leads else f"{self.does(mover, 'claim')} {claim}"
         if self.knows(mover):
             text += f", and {self.verb(mover, 'lay')} {play.cards}: {self._verdict()}"
@@ -101,7 +100,7 @@ class CheatNarrator(Narrator[CheatBlock]):
             yield f"{self.does(taker, 'take')} the pile: {self.pile}."
         elif takes_all:
             size = max(self.announced + (len(shown) - play.count if whole else 0), len(shown))
-            yield f"{self.does(taker, 'take')} the pile: {_count_in_words(size, 'card')}{self._as_announced}."
+            yield f"{self.does(taker, 'take')} the pile: {count_in_words(size, 'card')}{self._as_announced}."
         in_play = Ranks(self.t.in_play[0])
         for rank in self.in_play - in_play:
             yield f"{self.does(taker, 'remove')} all the {rank_name(rank)}s from the game."
@@ -139,7 +138,7 @@ class CheatNarrator(Narrator[CheatBlock]):
         return self.ends(first)
 
     def _cards(self, cards: Cards, seen: bool) -> str:
-        return str(cards) if seen else _count_in_words(len(cards), "card")
+        return str(cards) if seen else count_in_words(len(cards), "card")
 
     def _place(self, place: int) -> str:
         return PLACE_NAMES.get(place) or ("your hand" if place == self.seat else self.name(place))

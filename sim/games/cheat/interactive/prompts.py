@@ -6,14 +6,22 @@ from contextlib import suppress
 from bluffsim.sim.engine.question import Question
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.cheat.cards import PASS, Cards, Play, lay
-from bluffsim.sim.games.cheat.interactive.narrator import NUMBERS, rank_name
-from bluffsim.sim.games.cheat.interactive.view_builder import make_cards
+from bluffsim.sim.games.cheat.interactive.card_text import number_in, rank_in, read_cards
+from bluffsim.sim.games.cheat.interactive.narrator import rank_name
 from bluffsim.sim.games.cheat.view import View
-from bluffsim.sim.interactive.prompts import YES_OR_NO, Prompter, chosen, matching_choices, offer
+from bluffsim.sim.interactive.prompts import YES_OR_NO, Back, Prompter, chosen, matching_choices, offer
 from bluffsim.sim.util.text import counted, join_words, quoted
 
 _SKIP = "skip says no until your next turn, but a play that would win is still put to you."
-HINT = f"A whole play fits on one line: your cards, as, and the rank, like 5 as k. When asked to call, {_SKIP}"
+TIP = f"A whole play fits on one line: your cards, as, and the rank, like 5 as k. When asked to call, {_SKIP}"
+HELP = {
+    "5 5": "chooses cards to lay; you are then asked for your claim, if there is a choice",
+    "5 5 as k": "lays those cards and claims that rank; to miscount, add a number, as in 5 5 as three kings",
+    "back": "takes back cards that you have chosen but not yet claimed",
+    "pass": "passes, where the rules allow it",
+    "yes, no": "calls a play, or lets it go",
+    "skip": "lets every play go until your next turn, but one that would win is still put to you",
+}
 
 
 def ask(question: Question, prompter: Prompter) -> Play | bool:
@@ -21,7 +29,9 @@ def ask(question: Question, prompter: Prompter) -> Play | bool:
     if question.decision.name == "doubt":
         return _call(question, prompter)
     prompter.early_answers.clear()
-    return _play(question.view, prompter)
+    while True:
+        with suppress(Back):
+            return _play(question.view, prompter)
 
 
 def _call(question: Question, prompter: Prompter) -> bool:
@@ -49,7 +59,7 @@ def _play(view: View, prompter: Prompter) -> Play:
                 raise InputError("A lead cannot be a pass." if rules.passing else "These rules allow no passing.")
             return None
         laid, *claim_text = re.split(r"\bas\b", typed.lower(), maxsplit=1)
-        cards = make_cards(laid)
+        cards = read_cards(laid)
         if cards - view.hand:
             raise InputError(f"You don't hold {cards}. Your hand is {view.hand}.")
         if not 1 <= len(cards) <= max_cards:
@@ -60,7 +70,7 @@ def _play(view: View, prompter: Prompter) -> Play:
     play = prompter.ask_text(f"You may claim {claim}. Lay {amount}{', or pass' if view.may_pass else ''}:", parse)
     if play is None:
         return PASS
-    cards, rank, count = play
+    (cards, rank, count), prompter = play, prompter.with_way_back()
     rank = rank or prompter.choose("Claim which rank?", ranks)
     return lay(cards, rank, count or prompter.choose("Claim how many?", {str(n): n for n in _counts(cards, view)}))
 
@@ -79,15 +89,15 @@ def _claim(text: str, cards: Cards, view: View) -> tuple[int, int | None]:
     words, counts = text.replace(",", " ").split(), _counts(cards, view)
     if not words:
         raise InputError("After as, give the rank that you claim.")
-    if (rank := _rank(words[-1])) not in list(view.allowed):
+    if (rank := rank_in(words[-1])) not in list(view.allowed):
         allowed = join_words((f"{rank_name(allowed_rank)}s" for allowed_rank in view.allowed), "or")
         raise InputError(f"You cannot claim {quoted(words[-1])}, only {allowed}.")
     if len(words) == 1:
         return rank, len(cards) if len(cards) in counts else None
-    possible_counts = {len(words)} if all(_rank(word) == rank for word in words) else set()
+    possible_counts = {len(words)} if all(rank_in(word) == rank for word in words) else set()
     if (
         len(words) == 2
-        and (number := 1 if words[0] in ("a", "an") and not possible_counts else _number(words[0])) is not None
+        and (number := 1 if words[0] in ("a", "an") and not possible_counts else number_in(words[0])) is not None
     ):
         possible_counts.add(number)
     if not possible_counts:
@@ -98,15 +108,3 @@ def _claim(text: str, cards: Cards, view: View) -> tuple[int, int | None]:
         options = join_words((f"{count} {rank_name(rank)}s" for count in legal), "or")
         raise InputError(f"{quoted(text)} may be {options}. Spell out the count, like two {rank_name(rank)}s.")
     return rank, legal[0]
-
-
-def _number(word: str) -> int | None:
-    return NUMBERS.index(word) if word in NUMBERS else int(word) if re.fullmatch("[0-9]{1,3}", word) else None
-
-
-def _rank(word: str) -> int:
-    """Return the rank that a word names, even in a plural such as `kings`, `5's` or `sixes`; or 0 if it names none."""
-    for stem in (word, re.sub("['’]?s$", "", word), word.removesuffix("es")):
-        with suppress(InputError):
-            return make_cards([_number(stem) or stem]).ranks.lowest
-    return 0

@@ -66,7 +66,8 @@ def make_view(
     ranks as text, and a player or a turn of the `history` as a dict. `seed` sets `luck` and `dice`.
     """
     view_builder.check_names(View, fields)
-    settings_used, t = view_builder.empty_block(GAME, decision, variant, settings, players)
+    ruleset, t = view_builder.empty_block(GAME, decision, variant, settings, players)
+    settings_used: Any = ruleset.rules
     doubting, specified = decision == "doubt", _parse_fields(fields)
     rules: Rules = view_builder.changed(GameKernels.of(GAME).readers["rules"](t, 0, 0), specified.pop("rules", {}))
     in_play, mine = specified.get("in_play", Ranks(t.ranks)), specified.get("my_pile", NO_CARDS)
@@ -79,13 +80,13 @@ def make_view(
     )
     specified["moves"] = _moves(specified.get("moves", ()), len(history), t.players)
     last = next((turn for turn in reversed(history) if not turn.passed), None)
-    due = _following(last.rank, in_play, rules, False) or in_play if last else in_play
+    due = following(last.rank, in_play, rules, False) or in_play if last else in_play
     rank = specified.get("rank", specified.get("allowed", due).lowest if doubting else last.rank if last else 0)
     count = specified.get("count", last.count if last and not doubting else int(rank != 0))
     passes = len(list(takewhile(lambda turn: turn.passed, reversed(history))))
     turn = history[-1].turn + 1 if history else 1 + (rank != 0)
     is_lead = specified.get("is_lead", rank == 0 and "allowed" not in specified and not specified.get("may_pass"))
-    allowed = in_play if is_lead or rules.any_rank else _following(rank, in_play, rules, doubting)
+    allowed = in_play if is_lead or rules.any_rank else following(rank, in_play, rules, doubting)
     pile_size = specified.get(
         "pile_size", len(mine) + count + (settings_used.undealt if settings_used.leftover == "pile" else 0)
     )
@@ -104,9 +105,8 @@ def make_view(
     defaults["is_last_play"] = doubting and player_fields["mover"].hand_size == 0
     holders = sum(other.hand_size > 0 for other in player_fields["opponents"])
     defaults["players_in"] = 1 + holders + defaults["is_last_play"]
-    return View(
-        **defaults | specified | player_fields | view_builder.private_view_fields(seed, specified, settings_used)
-    )
+    private = view_builder.private_view_fields(seed, specified, settings_used)
+    return view_builder.with_origin(View(**defaults | specified | player_fields | private), ruleset, decision)
 
 
 def _parse_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -128,7 +128,7 @@ def _parse_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     return parsed
 
 
-def _following(rank: int, in_play: Ranks, rules: Rules, doubting: bool) -> Ranks:
+def following(rank: int, in_play: Ranks, rules: Rules, doubting: bool) -> Ranks:
     """Return the ranks allowed after `rank`. In `doubt`, that is just the rank in question."""
     same = only(rank) & in_play
     if doubting:

@@ -11,7 +11,13 @@ from bluffsim.sim.games.donut.view import View
 from bluffsim.sim.interactive.prompts import YES_OR_NO, Prompter, chosen, matching_choices, offer
 from bluffsim.sim.util.text import quoted
 
-HINT = "A whole play fits on one line: where a yes or no comes first, you can type your claim or your response instead."
+TIP = "A whole play fits on one line: where a yes or no comes first, you can type your claim or your response instead."
+HELP = {
+    "7, hat, owl": "makes that claim",
+    "higher, lower, same": "says how a number that was claimed compares with the card",
+    "true, lie": "responds to any other claim",
+    "yes, no": "answers a question; or type the claim or the response that would follow it",
+}
 
 
 def ask(question: Question, prompter: Prompter) -> Any:

@@ -33,18 +33,18 @@ def _cards(cards: Any, deck: Deck) -> Cards:
 
 
 def _card(word: object, deck: Deck) -> Card:
-    return word if isinstance(word, Card) else Card(_claim(word, deck, NUMBER, ANIMAL, noun="card").value, deck)
+    return word if isinstance(word, Card) else Card(claim_named(word, deck, NUMBER, ANIMAL, noun="card").value, deck)
 
 
-def _claims(style: int, deck: Deck) -> Claims:
+def claims_in(style: int, deck: Deck) -> Claims:
     return Claims(style, {CLOTHING: 0b111, DONUT: 0b11}.get(style, deck.cards), deck)
 
 
-def _claim(word: object, deck: Deck, *styles: int, noun: str = "claim") -> Claim:
+def claim_named(word: object, deck: Deck, *styles: int, noun: str = "claim") -> Claim:
     if isinstance(word, Claim):
         return word
     styles = styles or (NUMBER, CLOTHING, ANIMAL, DONUT)
-    known = {str(claim).casefold(): claim for style in reversed(styles) for claim in _claims(style, deck)}
+    known = {str(claim).casefold(): claim for style in reversed(styles) for claim in claims_in(style, deck)}
     if (claim := known.get(str(word).casefold())) is None:
         raise InputError(f"{quoted(word)} is not a {noun} here. {suggest(str(word), known)}")
     return claim
@@ -78,7 +78,8 @@ def make_view(
     `dice`.
     """
     view_builder.check_names(View, fields)
-    rules, t = view_builder.empty_block(GAME, decision, variant, settings, players)
+    ruleset, t = view_builder.empty_block(GAME, decision, variant, settings, players)
+    rules: Any = ruleset.rules
     deck, speaking = deck_of(t), decision in ("claim", "declare")
     specified = _parse_fields(fields, deck, t.players)
     history = specified["history"] = _history(
@@ -93,7 +94,11 @@ def make_view(
     card = specified.get("card", held[0] if held else Card(NO_PLACE, deck))
     if card in discards:
         raise InputError(f"The view's card, {card}, cannot be among the discards.")
-    claims, true, unseen = _claims(style, deck), card.claims(style), all_cards - discards - Cards(1 << card.place, deck)
+    claims, true, unseen = (
+        claims_in(style, deck),
+        card.claims(style),
+        all_cards - discards - Cards(1 << card.place, deck),
+    )
     nothing = Claim(style, NO_PLACE, deck)
     player_fields = _players(specified, decision, rules.starting_lives)
     first = Turn(0, Claim(NUMBER, NO_PLACE, deck), Card(NO_PLACE, deck), 0, 0, Responses(0))
@@ -107,7 +112,8 @@ def make_view(
         "last_turn": view_builder.changed(last, specified.pop("last_turn", {})),
         "rules": view_builder.changed(GameKernels.of(GAME).readers["rules"](t, 0, 0), specified.pop("rules", {})),
     }
-    return View(**defaults | specified | player_fields | view_builder.private_view_fields(seed, specified, rules))
+    private = view_builder.private_view_fields(seed, specified, rules)
+    return view_builder.with_origin(View(**defaults | specified | player_fields | private), ruleset, decision)
 
 
 def _parse_fields(fields: Mapping[str, Any], deck: Deck, players: int) -> dict[str, Any]:
@@ -119,9 +125,9 @@ def _parse_fields(fields: Mapping[str, Any], deck: Deck, players: int) -> dict[s
         elif name in ("deck", "discards", "unseen"):
             parsed[name] = _cards(value, deck)
         elif name in ("claim", "truth"):
-            parsed[name] = _claim(value, deck)
+            parsed[name] = claim_named(value, deck)
         elif name in ("claims", "lies") and not isinstance(value, Claims):
-            claims = [_claim(word, deck) for word in view_builder.words(value)]
+            claims = [claim_named(word, deck) for word in view_builder.words(value)]
             parsed[name] = Claims(
                 claims[0].style if claims else NUMBER, sum({1 << claim.value for claim in claims}), deck
             )

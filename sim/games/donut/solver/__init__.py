@@ -52,6 +52,14 @@ def solve(
     return solved
 
 
+def is_quick(rules: DonutRules) -> bool:
+    return _is_small(public_states_of(two_player_game(rules)))
+
+
+def _is_small(states: list[PublicState]) -> bool:
+    return len(states) <= _QUICK_STATES and Infosets(states, 0).cells <= _QUICK_CELLS
+
+
 def quick_bounds(rules: DonutRules, marks: tuple[float, ...]) -> tuple[float, float]:
     """Return bounds on seat 1's chance of winning, from a few seconds' search at most.
 
@@ -63,7 +71,7 @@ def quick_bounds(rules: DonutRules, marks: tuple[float, ...]) -> tuple[float, fl
 @lru_cache(maxsize=64)  # many variants are the same game for two
 def _quick_bounds(two_player: TwoPlayerGame, marks: tuple[float, ...]) -> tuple[float, float]:
     states = public_states_of(two_player)
-    if len(states) > _QUICK_STATES or Infosets(states, 0).cells > _QUICK_CELLS:
+    if not _is_small(states):
         raise NotSolvableError("It takes minutes to solve.")
 
     def enough(low: float, high: float, work: int) -> bool:

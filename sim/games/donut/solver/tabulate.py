@@ -18,11 +18,11 @@ from bluffsim.sim.games.donut import cards
 from bluffsim.sim.games.donut.binding import KERNELS
 from bluffsim.sim.games.donut.kernels import block
 from bluffsim.sim.games.donut.rules import DonutRules
-from bluffsim.sim.games.donut.solver.branches import EnumeratingDice, NotEnumerable, chances_of
 from bluffsim.sim.games.donut.solver.cfr.infosets import Floats, Infosets
 from bluffsim.sim.games.donut.solver.cfr.public_states import NO_CARD, PublicState, TwoPlayerGame
 from bluffsim.sim.games.donut.solver.expected_value import SeatTables
 from bluffsim.sim.games.donut.view import Player, View
+from bluffsim.sim.util.branches import EnumeratingDice, NotEnumerable, chances_of
 from bluffsim.sim.util.text import quoted
 
 _PAST = {"memory", "last_turn", "history"}

@@ -12,7 +12,7 @@ from scipy.sparse import dok_array, hstack
 from bluffsim.donut import ANIMAL, CLOTHING, DONUT, NUMBER, Card, Cards, Claims
 from bluffsim.sim.games.donut.deck import ASSUMED
 from bluffsim.sim.games.donut.kernels.block import deck_from
-from bluffsim.sim.games.donut.solver.branches import chances_of
+from bluffsim.sim.util.branches import chances_of
 from bluffsim.sim.variant_loader import ruleset
 
 

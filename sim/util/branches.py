@@ -1,12 +1,14 @@
-"""Finds the exact chance of each answer of a decision that draws random numbers. `tabulate.py` calls it.
+"""Finds the exact chance of each answer of a decision that draws random numbers, for the solver and for advice.
 
 The decision is run once for each way in which its draws can fall. A uniform draw is never given a value: each
 comparison with it cuts its range in two, and both sides are followed.
 """
 
 import math
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from itertools import accumulate
 from numbers import Real
 from typing import Any, NoReturn, TypeVar
 
@@ -119,11 +121,19 @@ def _number(other: Any) -> float:
     return float(other)
 
 
-def chances_of(decide: Callable[[EnumeratingDice], A]) -> dict[A, float]:
+def draw_index(dice: Any, chances: Sequence[float]) -> int:
+    """Return an index with these chances, drawn from real dice or from `EnumeratingDice`."""
+    if isinstance(dice, EnumeratingDice):
+        return dice.branch(chances)
+    totals = list(accumulate(chances))
+    return bisect(totals, dice.random() * totals[-1])
+
+
+def chances_of(decide: Callable[[EnumeratingDice], A], max_branches: int = MAX_BRANCHES) -> dict[A, float]:
     """Return each answer that `decide` can give, with its chance."""
     chances: dict[A, float] = defaultdict(float)
     script: list[int] = []
-    for _ in range(MAX_BRANCHES):
+    for _ in range(max_branches):
         draws = EnumeratingDice(script)
         answer = decide(draws)
         chances[answer] += draws.weight

@@ -1,6 +1,6 @@
 import pytest
 
-from bluffsim.sim.games.donut.solver.branches import NotEnumerable, chances_of
+from bluffsim.sim.util.branches import NotEnumerable, chances_of
 
 
 def thirds(dice):

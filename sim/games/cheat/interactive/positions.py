@@ -1,0 +1,386 @@
+"""A position of Cheat, as far as it is known: a claim that may be called, or a turn to play."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+
+from bluffsim.sim.core.variants import Ruleset
+from bluffsim.sim.errors import InputError
+from bluffsim.sim.games.cheat.cards import JOKER, NO_CARDS, NO_RANKS, PASS, Cards, Ranks, as_claimed, is_lie, only
+from bluffsim.sim.games.cheat.interactive.card_text import read_cards, read_claim
+from bluffsim.sim.games.cheat.interactive.narrator import count_in_words, rank_name
+from bluffsim.sim.games.cheat.interactive.view_builder import following, make_cards
+from bluffsim.sim.games.cheat.rules import CheatRules
+from bluffsim.sim.games.cheat.view import Move, PastTurn, Player, View
+from bluffsim.sim.interactive.positions import (
+    Certainty,
+    Column,
+    Columns,
+    Position,
+    Trait,
+    Unknown,
+    near,
+    reject_parts,
+    required,
+    seat_traits,
+    seats_typed,
+    whole_number,
+    whole_numbers,
+)
+from bluffsim.sim.util.text import counted, join_words, quoted, suggest
+
+_SHARED = ("decision", "hand", "pile", "my_pile", "others", "seat")
+_PARTS = {"doubt": (*_SHARED, "claim", "left", "claimant"), "play": (*_SHARED, "due", "after")}
+
+
+@dataclass(frozen=True)
+class CheatPosition(Position):
+    hand: Cards
+    rank: int = 0  # of the claim in question, or else of the last claim. It is 0 at a lead
+    count: int = 0  # of the claim in question
+    allowed: Ranks = NO_RANKS  # empty if a rule file decides
+    pile: int | None = None
+    my_pile: Cards | None = None
+    left: int | None = None  # the claimant's cards, after the play
+    others: tuple[int, ...] = ()  # the opponents' cards, clockwise
+    seat: int | None = None
+    away: int | None = None  # the claimant's place, clockwise
+    spotted: bool = False
+
+    @property
+    def rules(self) -> Any:
+        return self.ruleset.rules
+
+    @classmethod
+    def typed(cls, ruleset: Ruleset, parts: Mapping[str, Any]) -> Self:
+        rules: Any = ruleset.rules
+        reject_parts(parts, {*_PARTS["doubt"], *_PARTS["play"]}, "in Cheat")
+        decision = str(parts.get("decision", "doubt" if "claim" in parts else "play")).lower()
+        if (decision := "doubt" if decision == "call" else decision) not in _PARTS:
+            raise InputError(f"{quoted(decision)} is not a decision of Cheat. {suggest(decision, ['play', 'call'])}")
+        reject_parts(parts, _PARTS[decision], "for a call" if decision == "doubt" else "on your own turn")
+        if "hand" not in parts:
+            raise InputError('Say which cards you hold, as in --hand "2 2 7 K".')
+        known: dict[str, Any] = dict(zip(("seat", "away"), seats_typed(parts, rules.players), strict=True))
+        known |= _claim_typed(parts, rules) if decision == "doubt" else _turn_typed(parts, rules)
+        if "pile" in parts:
+            known["pile"] = whole_number(parts["pile"], "The size of the pile", 0, rules.cards)
+        if "left" in parts:
+            known["left"] = whole_number(parts["left"], "The number of cards left", 0, rules.cards)
+        if "my_pile" in parts:
+            known["my_pile"] = NO_CARDS if str(parts["my_pile"]).lower() == "none" else read_cards(parts["my_pile"])
+        if "others" in parts:
+            others = known["others"] = whole_numbers(parts["others"], "A hand's size in --others", 0, rules.cards)
+            if len(others) != rules.players - 1:
+                raise InputError(
+                    f"--others needs {counted(rules.players - 1, 'number')}, one for each other player's cards, "
+                    "clockwise from your left. For another table, give --players."
+                )
+            if decision == "doubt":
+                known["away"] = known["away"] or _claimant_among(others, known.get("left"), rules)
+                if known.setdefault("left", size := others[known["away"] - 1]) != size:
+                    raise InputError(f"--left gives the claimant {known['left']}, but --others gives them {size}.")
+        position = cls(ruleset, decision, read_cards(parts["hand"]), **known)
+        position._check_cards()
+        position._check_sizes()
+        position._check_turn()
+        return position
+
+    @classmethod
+    def seen_in(cls, ruleset: Ruleset, decision: str, view: View) -> Self:
+        known: dict[str, Any] = {"allowed": view.allowed, "pile": view.pile_size, "my_pile": view.my_pile}
+        if decision == "doubt":
+            known |= {"count": view.count, "left": view.mover.hand_size, "spotted": view.spotted_miscount}
+        return cls(ruleset, decision, view.hand, view.rank * (decision == "doubt" or not view.is_lead), **known)
+
+    def _check_cards(self) -> None:
+        if not self.hand:
+            raise InputError("A player with no cards is out, and has nothing to decide. Check --hand.")
+        pack, mine = _pack(self.rules), self.hand + (self.my_pile or NO_CARDS)
+        for rank in mine - pack:
+            holders = "Your hand and your cards in the pile have" if self.my_pile else "Your hand has"
+            has = count_in_words(mine.count(rank), rank_name(rank))
+            raise InputError(f"{holders} {has}, but the pack has {pack.count(rank) or 'none'}. {_PACK_SETTINGS}")
+
+    def _check_sizes(self) -> None:
+        rules, mine = self.rules, len(self.my_pile or NO_CARDS)
+        if self.pile is not None and self.pile < self.count + mine * (not rules.miscount):
+            holds = [f"the {self.count} just claimed"] * bool(self.count) + [f"{mine} of yours"] * bool(mine)
+            raise InputError(f"The pile holds {join_words(holds)}, so it cannot have only {self.pile}. Check --pile.")
+        if self.left == 0 and not rules.call_last_play:
+            raise InputError("Under these rules a last play wins at once, and cannot be called.")
+        empty = [size for away, size in enumerate(self.others, 1) if size == 0 and away != self.away]
+        if empty and (not rules.plays_on or len(empty) == len(self.others)):
+            raise InputError("A player with no cards has won, so the game is over. Check --others.")
+        fewest_others = 1 if rules.plays_on else rules.players - 1
+        others = sum(self.others) if self.others else fewest_others + (0 if self.left is None else self.left - 1)
+        pile = self.count + mine if self.pile is None else self.pile
+        total, dealt = len(self.hand) + pile + others, _cards_in_play(rules)
+        is_complete = bool(self.others or (rules.players == 2 and self.left is not None)) and self.pile is not None
+        can_leave = rules.discard_fours or rules.passes_clear or rules.pass_draws or rules.house_rules
+        if not rules.miscount and (total > dealt or (total < dealt and is_complete and not can_leave)):
+            least = "" if is_complete else "at least "
+            raise InputError(
+                f"Your {counted(len(self.hand), 'card')}, {pile} in the pile and {least}{others} in the other hands "
+                f"make {total}, but this game has {dealt} in play. {_PACK_SETTINGS}"
+            )
+
+    def _check_turn(self) -> None:
+        rules = self.rules
+        if self.decision == "doubt" or rules.house_rules:
+            return
+        leads_again = rules.passing or rules.discard_fours or rules.after_call != "continue"
+        if not (self.rank or self._is_opening or leads_again):
+            raise InputError(
+                f"Only the opening play may claim any rank, and that is from seat 1, with {rules.hand_sizes[0]} cards "
+                "and nothing played. For a later turn, add the rank to claim (--due 8) or the last claim (--after 7). "
+                'To ask about a call, add the claim (--claim "three 7s").'
+            )
+        if self.rank and self.pile == 0 and rules.after_call != "continue":
+            raise InputError("The pile is empty only after a call, and then any rank may be led. Give no rank.")
+
+    @property
+    def _is_opening(self) -> bool:
+        """Whether this is the game's first turn, as far as anything typed can tell."""
+        sizes, undealt = self.rules.hand_sizes, self.rules.undealt * (self.rules.leftover == "pile")
+        as_dealt = len(self.hand) == sizes[0] and self.others in ((), sizes[1:]) and self.pile in (None, undealt)
+        return not self.rank and as_dealt and self.seat in (None, 1) and not self.my_pile
+
+    def describe(self) -> str:
+        sentences = [f"You hold {self.hand}."]
+        if self.decision == "doubt":
+            left = "" if self.left is None else f", and has {counted(self.left, 'card') if self.left else 'none'} left"
+            sentences.append(f"A player claims {count_in_words(self.count, rank_name(self.rank))}{left}.")
+        elif not self.rank:
+            sentences.append("You open the game." if self._is_opening else "You lead.")
+        elif 0 < len(self.allowed) <= 3:
+            sentences.append(f"You are to claim {join_words((f'{rank_name(rank)}s' for rank in self.allowed), 'or')}.")
+        else:
+            sentences.append(f"It is your turn, after a claim of {rank_name(self.rank)}s.")
+        if self.pile is not None:
+            claim = ", counting that play" if self.count else ""
+            sentences.append(f"The pile has {counted(self.pile, 'card')}{claim}." if self.pile else "There is no pile.")
+        if self.my_pile:
+            sentences.append(f"You have put {self.my_pile} in the pile.")
+        if self.others:
+            sentences.append(f"From your left, the others' hands have {join_words(self.others)}.")
+        return " ".join(sentences)
+
+    def name(self, answer: Any) -> str:
+        if self.decision == "doubt":
+            return "call" if answer else "let it go"
+        if answer == PASS:
+            return "pass"
+        claim = count_in_words(answer.count, rank_name(answer.rank) if 2 <= answer.rank < JOKER else "unknown card")
+        return f"lay {answer.cards} as {claim}{' (a lie)' if self.lies(answer) else ''}"
+
+    def lies(self, answer: Any) -> bool | None:
+        return None if self.decision == "doubt" else answer != PASS and is_lie(answer.cards, answer.rank, answer.count)
+
+    def answers(self) -> list[bool]:
+        return [True, False] if self.decision == "doubt" else []
+
+    def certainty(self) -> Certainty | None:
+        if self.spotted:
+            return Certainty(True, "You noticed that the count is wrong")
+        unseen = _pack(self.rules) - self.hand - (self.my_pile or NO_CARDS)
+        if self.count > (elsewhere := unseen.count(self.rank) + unseen.count(JOKER)):
+            others = f"only {elsewhere} of the" if elsewhere else "none of the"
+            kinds = f"{rank_name(self.rank)}s{' and jokers' if self.rules.jokers else ''}"
+            return Certainty(True, f"Your own cards leave {others} {kinds} for anybody else")
+        return None
+
+    def traits(self) -> Iterator[Trait]:
+        rules = self.rules
+        if self.decision == "doubt":
+            yield from self._claim_traits()
+        else:
+            yield required("is_lead", not self.rank)
+            if not self.rank:
+                yield Trait("", lambda columns: columns["turn"] == 1, self._is_opening, is_required=True)
+            elif self.allowed:
+                yield Trait("", _true_cards, len(self.hand.among(self.allowed)), step=1)
+        if self.rank and rules.house_rules:  # a rule may treat the ranks differently
+            yield required("rank", self.rank, "the rank claimed", rank_name(self.rank))
+        yield near("cards in your hand", "me_hand_size", len(self.hand))
+        if self.pile is not None:
+            yield near("cards in the pile", "pile_size", self.pile)
+        yield from seat_traits(self.seat, self.away, "mover", rules.players)
+        for away, size in enumerate(self.others, 1):
+            column = f"opponents_{away}_hand_size"
+            yield Trait("", lambda columns, name=column: columns[name] > 0, size > 0, is_required=True)  # type: ignore[misc]
+
+    def _claim_traits(self) -> Iterator[Trait]:
+        places, mine = ["hand"], self.hand
+        if self.my_pile is not None:
+            places, mine = ["hand", "my_pile"], mine + self.my_pile
+
+        def fitting(columns: Columns) -> Column:
+            cards = sum(columns[place] for place in places)
+            return np.asarray((cards >> 4 * columns["rank"] & 15) + (cards >> 4 * JOKER & 15))
+
+        where = "in your hand" if self.my_pile is None else "that you hold or put in the pile"
+        label = f"cards of that rank{', and jokers,' if self.rules.jokers else ''} {where}"
+        yield Trait("cards claimed", lambda columns: columns["count"], self.count)
+        yield Trait(label, fitting, mine.count(self.rank) + mine.count(JOKER))
+        yield required("spotted_miscount", self.spotted)
+        yield required("is_last_play", self.left == 0, "a last play", "yes" if self.left == 0 else "no")
+        if self.left:
+            yield near("cards that the claimant has left", "mover_hand_size", self.left)
+
+    def fit(self, view: View, rng: np.random.Generator) -> View:
+        """Turn the view's ranks round until its claim is of this rank, and then put in all that was typed."""
+        pack, ranks, hand = _pack(self.rules), list(self.rules.ranks), self.hand
+        steps = self.rank - view.rank if self.rank else 0
+        turned = {rank: ranks[(place + steps) % len(ranks)] for place, rank in enumerate(ranks)}
+        view = replace(view, **{name: _renamed(name, value, turned) for name, value in vars(view).items()})
+        count = self.count or view.count
+        pile, sizes = self._sizes(view)
+        beneath = max(pile - self.count, 0)
+        my_pile = _some(view.my_pile & pack - hand, beneath, rng) if self.my_pile is None else self.my_pile
+        in_play = view.in_play | (hand + my_pile).ranks | (self.allowed if self.rank else NO_RANKS)
+        out = (pack - view.unseen - view.hand - view.my_pile).without(in_play - view.in_play)
+        unseen = pack - hand - my_pile - out
+        claims = _some(view.pile_claims - as_claimed(view.rank, view.count * bool(self.count)), beneath, rng)
+        # As many of my cards are common knowledge as were in the real game.
+        rumoured = _some(hand, len(view.me.rumoured & view.hand), rng)
+        me = replace(view.me, hand_size=len(hand), seen=hand, rumoured=rumoured)
+        opponents = tuple(
+            replace(other, hand_size=size, seen=other.seen & unseen)
+            for other, size in zip(view.opponents, sizes, strict=True)
+        )
+        return replace(
+            view,
+            hand=hand,
+            count=count,
+            pile_size=pile,
+            my_pile=my_pile,
+            pile_claims=claims + as_claimed(view.rank, min(self.count, 15 - claims.count(view.rank))),
+            unseen=unseen,
+            in_play=in_play,
+            allowed=self.allowed or (in_play if view.allowed == view.in_play else view.allowed),
+            me=me,
+            mover=next(player for player in (me, *opponents) if player.seat == view.mover.seat),
+            opponents=opponents,
+        )
+
+    def _sizes(self, view: View) -> tuple[int, list[int]]:
+        """Return the pile's size and the opponents'. Those that were not typed change so that no card is lost."""
+        before = [view.pile_size, *(other.hand_size for other in view.opponents)]
+        lefts = [self.left if other.seat == view.mover.seat else None for other in view.opponents]
+        typed = [self.pile, *(self.others or lefts)]
+        floors = [self.count + len(self.my_pile or NO_CARDS), *(min(size, 1) for size in before[1:])]
+        sizes = [max(old, floor) if new is None else new for old, new, floor in zip(before, typed, floors, strict=True)]
+        free = [place for place, new in enumerate(typed) if new is None and (place == 0 or before[place])]
+        while spare := sum(before) + len(view.hand) - sum(sizes) - len(self.hand):
+            if not (able := [place for place in free if spare > 0 or sizes[place] > floors[place]]):
+                break
+            sizes[max(able, key=lambda place: (place > 0, sizes[place]))] += 1 if spare > 0 else -1
+        return sizes[0], sizes[1:]
+
+    def unknowns(self) -> Iterator[Unknown]:
+        if self.pile is None:
+            yield Unknown("cards in the pile", "--pile", lambda view: view.pile_size)
+        if self.my_pile is None:
+            yield Unknown("cards that you put in the pile", "--my-pile", lambda view: len(view.my_pile))
+        if self.decision == "doubt" and self.left is None:
+            yield Unknown("cards that the claimant has left", "--left", lambda view: view.mover.hand_size)
+        if not self.others:
+            yield Unknown("the smallest other hand", "--others", _smallest_hand)
+        yield Unknown("the turn's number", "", lambda view: view.turn)
+
+    def assumptions(self) -> Iterator[str]:
+        if self.decision == "doubt" and self.left is None:
+            yield "The claim is not of the player's last cards. If it is, give --left 0."
+        if self.decision == "doubt" and self.away and self.seat is None:
+            yield f"The claimant is number {self.away} from your left. To say otherwise, give --seat and --claimant."
+        if self.decision == "doubt" and self.rules.miscount:
+            yield "You have not noticed that the count is wrong."
+        seats = "Who sits where, what" if self.seat is None else "What"
+        yield f"{seats} was claimed before and what each player was seen to pick up are as in those games."
+
+
+_PACK_SETTINGS = "For another pack, see --players and --set."
+
+
+def _pack(rules: CheatRules) -> Cards:
+    return make_cards([*rules.ranks] * (4 * rules.deck_count) + [JOKER] * (rules.jokers * rules.deck_count))
+
+
+def _cards_in_play(rules: Any) -> int:
+    can_join = rules.leftover == "pile" or rules.pass_draws or rules.house_rules
+    return int(rules.cards - rules.undealt * (not can_join))
+
+
+def _rank_typed(text: object, rules: CheatRules) -> tuple[int, int | None]:
+    rank, count = read_claim(text)
+    if rank not in rules.ranks:
+        raise InputError(f"This pack has no {rank_name(rank)}s, so they cannot be claimed.")
+    if count is not None and not 1 <= count <= rules.most_cards:
+        limit = "one card" if rules.most_cards == 1 else f"1 to {rules.most_cards} cards"
+        more = " For several at once, use --variant multi-card." if rules.most_cards == 1 and count else ""
+        raise InputError(f"Under these rules a claim is of {limit}, so nobody can claim {quoted(text)}.{more}")
+    return rank, count
+
+
+def _claim_typed(parts: Mapping[str, Any], rules: CheatRules) -> dict[str, Any]:
+    if "claim" not in parts:
+        raise InputError('Say what was claimed, as in --claim "three 7s".')
+    rank, count = _rank_typed(parts["claim"], rules)
+    if count is None and rules.most_cards > 1:
+        raise InputError(f'Say how many were claimed, as in --claim "two {rank_name(rank)}s".')
+    return {"rank": rank, "count": count or 1}
+
+
+def _turn_typed(parts: Mapping[str, Any], rules: Any) -> dict[str, Any]:
+    """Return the last rank claimed, and the ranks that may follow it. A lead has neither."""
+    ranks, by_rule = _pack(rules).ranks, rules.replaces("allowed_ranks")
+    if "due" in parts and "after" in parts:
+        raise InputError("--due follows from --after, so give only one of them.")
+    if "after" in parts:
+        last = _rank_typed(parts["after"], rules)[0]
+        allowed = NO_RANKS if by_rule else ranks if rules.any_rank else following(last, ranks, rules, False)
+        return {"rank": last, "allowed": allowed}
+    if "due" not in parts:
+        return {}
+    due = only(_rank_typed(parts["due"], rules)[0])
+    for last in ranks:
+        if following(last, ranks, rules, False) == due and not by_rule:
+            return {"rank": last, "allowed": due}
+    raise InputError("Under these rules more than one rank may be due. Give the last rank claimed, with --after.")
+
+
+def _claimant_among(others: tuple[int, ...], left: int | None, rules: Any) -> int:
+    """Return the place of the nearest player on the right who can have made the claim."""
+    wanted = 0 if left is None and 0 in others and not rules.plays_on else left
+    places = [away for away, size in enumerate(others, 1) if (size > 0 if wanted is None else size == wanted)]
+    return max(places, default=len(others))
+
+
+def _true_cards(columns: Columns) -> Column:
+    held = columns["hand"] & columns["allowed"] * 15
+    return np.asarray(sum(held >> 4 * rank & 15 for rank in range(2, JOKER)))
+
+
+def _smallest_hand(view: View) -> int:
+    return min((other.hand_size for other in view.opponents if other.hand_size), default=0)
+
+
+def _some(cards: Cards, most: int, rng: np.random.Generator) -> Cards:
+    return cards if len(cards) <= most else make_cards(rng.permutation(list(cards))[:most].tolist())
+
+
+def _renamed(name: str, value: Any, ranks: Mapping[int, int]) -> Any:
+    """Return a field of a view, or of a record in it, with each rank replaced by another."""
+    if isinstance(value, Cards | Ranks):
+        return type(value)(sum(1 << 4 * ranks.get(rank, rank) for rank in value))
+    if isinstance(value, Player | PastTurn | Move):
+        return type(value)(*(_renamed(field.name, getattr(value, field.name), ranks) for field in fields(value)))
+    if isinstance(value, tuple):
+        return tuple(_renamed("", item, ranks) for item in value)
+    return ranks.get(value, value) if name == "rank" else value
+
+
+POSITION = CheatPosition
