@@ -7,6 +7,7 @@ from bluffsim.analyses.advice.advise import PositionAdvice
 from bluffsim.analyses.advice.adviser import Adviser
 from bluffsim.analyses.advice.coach import Coach, Review
 from bluffsim.reports.common.position_advice import about_lies, how_often, listed
+from bluffsim.reports.render.numbers import percent
 from bluffsim.reports.results.replay import Margin, cautions, opening, wrapped
 from bluffsim.sim.engine.choices.question import ChoiceQuestion
 from bluffsim.sim.errors import InputError, RunError
@@ -26,6 +27,7 @@ _NO_ADVISER = (
 )
 _NOTHING_TO_TAKE_BACK = "There is nothing to take back. A move stands once it is announced."
 _OPTIONS_IN_A_HINT = 5
+_OTHER_LIES = 0.05  # the chance of lies other than the person's that is worth a mention
 
 
 def play_in_terminal(
@@ -119,11 +121,13 @@ def _review(review: Review) -> Iterator[str]:
         yield "\n" + wrapped(f"Of your {choices}, this is where you differed most from {names}:", margin=0)
     else:
         yield "\n" + wrapped(f"In your {choices}, you never differed much from {names}.", margin=0)
-    for turn, situation, adviser, chosen, favourite in review.differences:
+    for turn, situation, adviser, chosen, favourite, lying in review.differences:
         yield "\n" + wrapped(situation, f"Turn {turn}" if turn else "Deal", hang=0)
         yield wrapped(
             f"Your choice: {chosen.name}. How often {adviser.bot.label} does that: {how_often(chosen.chance)}."
         )
         yield wrapped(f"Its usual choice: {favourite.name}. How often: {how_often(favourite.chance)}.")
+        if lying is not None and lying - chosen.chance.value >= _OTHER_LIES:
+            yield wrapped(f"Counting every lie, it lies here about {percent(lying, 0)} of the time.")
     for warning in dict.fromkeys(warning for adviser in review.advisers for warning in _warnings(adviser)):
         yield wrapped(f"Warning: {warning}", margin=0, hang=0)

@@ -33,6 +33,7 @@ class Difference(NamedTuple):
     adviser: Adviser
     chosen: Option
     favourite: Option
+    lying: float | None  # how often the adviser tells any lie there, if the person told one
 
     @property
     def gap(self) -> float:
@@ -128,12 +129,16 @@ class Coach:
     def _difference(self, asked: _Asked, adviser: Adviser, tries: int) -> Difference:
         question, options = asked.question, self._options(asked, adviser, tries)
         answer: Any
+        lying = None
         if isinstance(question, Question):
             turn, answer = question.view.turn, question.accepted_answer
-            situation = seen_in(adviser, question.decision.name, question.view).describe()
+            position = seen_in(adviser, question.decision.name, question.view)
+            situation = position.describe()
+            if position.lies(answer):
+                lying = sum(option.chance.value for option in options if position.lies(option.answer))
         else:
             turn, answer = question.turn, question.numbers[question.place or 0]
             facts = f" ({'; '.join(question.fact_lines)})" if question.facts else ""
             situation = f"{question.name.replace('_', ' ').capitalize()}?{facts}"
         chosen = next(option for option in options if option.answer == answer)
-        return Difference(turn, situation, adviser, chosen, options[0])
+        return Difference(turn, situation, adviser, chosen, options[0], lying)

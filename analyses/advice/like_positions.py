@@ -93,7 +93,7 @@ class LikePositions:
         """Return, by trait and decision, how far "like" must be widened. A trait that cannot be counts as very far."""
         wanted, steps = np.array([[trait.value, trait.step] for trait in self._traits]).T[..., None]
         apart = np.abs(values - wanted)
-        return np.where(steps > 0, apart / np.maximum(steps, 1), (apart > 0) * 10.0 * _MAX_STEPS)
+        return np.asarray(np.where(steps > 0, apart / np.maximum(steps, 1), (apart > 0) * 10.0 * _MAX_STEPS))
 
     def lie_rate(self) -> LieRate:
         """Return the rate among the closest positions. "Like" is widened until there are enough of them."""

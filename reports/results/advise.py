@@ -43,8 +43,8 @@ class AdviseResult(Result):
         self.options: pd.DataFrame = pd.DataFrame(rows, columns=["option", "chance", "low", "high"])
         self.exact: bool = not (advice.tries or advice.views)
         self.lying: Estimate | None = advice.lying
-        certainty = position.certainty()
-        self.lie: Estimate | None = Estimate(*[float(certainty.is_lie)] * 3) if certainty else found and found.rate
+        certainty, measured = position.certainty(), found.rate if found else None
+        self.lie: Estimate | None = Estimate(*[float(certainty.is_lie)] * 3) if certainty else measured
         self.like: dict[str, str] = found.like if found else {}
         self.like_positions: int = found.positions if found else 0
         self.among: list[str] = [each.label for each in advice.among]

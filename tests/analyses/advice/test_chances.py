@@ -2,7 +2,9 @@
 
 import random
 from collections import Counter
+from copy import deepcopy
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -11,23 +13,33 @@ import bluffsim
 from bluffsim import cheat, donut, rl
 from bluffsim.analyses.advice import adviser as advisers
 from bluffsim.analyses.advice.adviser import Adviser, best_adviser
+from bluffsim.analyses.advice.coach import Coach
+from bluffsim.analyses.training.ppo import initial_state
+from bluffsim.analyses.training.trainer import Trainer, TrainingBudget
+from bluffsim.sim.engine.choices.question import ChoiceQuestion
+from bluffsim.sim.engine.jobs.runner import Progress
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.policy.policy_net import PolicyNet
 from bluffsim.sim.engine.policy.python_actor import NetworkActor
 from bluffsim.sim.engine.rollout_modes import StepMode
+from bluffsim.sim.games.donut.deck import ASSUMED
+from bluffsim.sim.interactive.narration import narrate
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
 from bluffsim.strategies.loading.loader import load
+from tests.rule_files.test_learned_choices import QUIZ
 
 SMALL_DUEL = {"variant": "number-bluff", "players": 2, "settings": {"lives": 2}}
 
 
 def questions(rules, bots, games):
-    """Each question of some games, with the answer that its bot's compiled code gives."""
+    """Each question of some games, with its bot's answer, and with the dice that the bot had."""
     match = Match(rules, bots)
     for question in match.start(1, range(games), StepMode(match.decision_fns, pauses=False)).steps():
+        dice = deepcopy(question.view.dice)
         answer = question.ask_bot()
+        question.view = replace(question.view, dice=dice)
         yield question, answer
         question.answer(answer)
 
@@ -150,17 +162,23 @@ def test_rules_that_take_minutes_to_solve_are_not_solved(monkeypatch):
     assert adviser.bot.label == "champion" and "bluffsim solve" in adviser.reason
 
 
-def test_a_solved_policy_picks_up_a_game_from_its_history(solved):
+@pytest.mark.parametrize(
+    ("variant", "settings"),
+    [
+        ("number-bluff", {"lives": 2}),
+        ("number-bluff", {"deck": ASSUMED[:4]}),  # the discards are shuffled
+        ("alternating+donut-round", {"deck": ASSUMED[:4], "lives": 2}),
+    ],
+)
+def test_a_solved_policy_picks_up_a_game_from_its_history(variant, settings):
     """Given a view's history and no memory, it answers as it did in the game, with the same dice."""
-    turns = Counter()
-    for question, answer in questions(solved.ruleset, [solved.bot] * 2, 60):
+    solved, turns = best_adviser(ruleset(variant, settings, 2), lambda: None), Counter()
+    for question, answer in questions(solved.ruleset, [solved.bot.uncompiled()] * 2, 60):
         view = solved._with_memory(replace(question.view, memory=np.zeros(128)))
         assert question.decision_fn.function(view) == answer
         turns[view.turn] += 1
-    assert turns[3] > 20
-
-
-def test_a_solved_policy_can_advise_in_a_game_that_it_would_not_have_played(solved):
+    assert turns[3] > 5
+    # It can also advise in a game that it would not have played.
     for question, _ in questions(solved.ruleset, [load("random", solved.ruleset)] * 2, 100):
         assert solved.chances(question.decision.name, question.view, 1, np.random.default_rng(0)).by_answer
 
@@ -169,3 +187,19 @@ def test_a_solved_policy_refuses_a_view_without_its_past(solved):
     assert bluffsim.advise(donut.make_view("claim", card=4, **SMALL_DUEL)).player == "solved"
     with pytest.raises(bluffsim.InputError, match="history must lead"):
         bluffsim.advise(donut.make_view("claim", card=4, discards="1 2", **SMALL_DUEL))
+
+
+def test_at_a_rule_files_choice_a_learned_player_is_shown_the_seats_view(tmp_path):
+    """It has learned to answer two questions rightly: about its own card, and about one that it was shown."""
+    (path := tmp_path / "quiz.py").write_text(QUIZ)
+    rules, right = ruleset(f"number-bluff+{path}", players=2), []
+    bot = Trainer(rules, initial_state(rules), [], 1, TrainingBudget(rounds=30)).train(None, Progress()).player.bot
+    for deal in range(10):
+        narration = narrate(Match(rules, [None, bot]), 1, deal, 0)
+        coach = Coach(narration, Adviser(rules, bot), print, print)
+        for question in islice((step for step in narration.steps() if isinstance(step, ChoiceQuestion)), 2):
+            coach.note(question)
+            view, question.place = question.usual_view(), 0
+            card = view.card if question.name == "own" else view.seen.of(view.opponents[0])
+            right += [option.chance.value for option in coach.hint()[1] if option.answer == card.donut]
+    assert len(right) == 20 and np.mean(right) > 0.75

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from bluffsim.sim.errors import InputError
 from bluffsim.sim.games.donut.cards import ANIMAL, ANSWER_NAMES, CLOTHING, DONUT, NUMBER, Card, Cards, Claim, Deck
@@ -59,6 +60,6 @@ def read_style(style: object) -> int:
 def read_responses(responses: object, claim: Claim) -> tuple[int, ...]:
     """Return the answers in a list, or in text such as `higher, the same`."""
     answers = {ANSWER_NAMES[answer].split()[-1]: answer for answer in claim.answers}
-    items = responses if isinstance(responses, list | tuple) else [responses]
+    items: list[Any] = list(responses) if isinstance(responses, list | tuple) else [responses]
     words = re.findall(r"[^\s,;/]+", " ".join(str(ANSWER_NAMES.get(item, item)) for item in items).lower())
     return tuple(chosen(word, answers) for word in words if word not in ("a", "the", "and", "none"))
