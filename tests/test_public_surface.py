@@ -48,6 +48,7 @@ RESULTS = {
     "exploit": lambda: bluffsim.exploit(CREDULOUS, variant="multi-card", games=20_000, seed=1),
     "exploit-exact": lambda: bluffsim.exploit("simple", **DUEL),
     "explain": lambda: bluffsim.explain("truthful", games=1000, **TINY),
+    "advise": lambda: bluffsim.advise(card=3, claim=7, strategy="simple", **TINY),
     "replay": lambda: bluffsim.replay(strategy="simple", **TINY),
 }
 

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from bluffsim.analyses.solve import solver_for
-from bluffsim.sim.compiler.cache import digest
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.solver_protocol import NotSolvableError
@@ -80,7 +79,7 @@ def _solved_bot(ruleset: Ruleset, on_solving: Callable[[], None]) -> Bot | None:
     """Return the policy that is kept for these rules, solving them if need be, or None if it could not be kept."""
     if not model_store.can_keep():
         return None
-    path = model_store.cache_folder() / "policies" / f"{digest(ruleset.rules.model_dump(mode='json'))}.json"  # type: ignore[attr-defined]
+    path = model_store.policy_path(ruleset)
     with suppress(InputError):  # it is missing or damaged
         return _renamed(load(path, ruleset))
     on_solving()

@@ -105,6 +105,11 @@ def required(column: str, value: int, label: str = "", text: str = "") -> Trait:
     return Trait(label, lambda columns: columns[column], value, is_required=True, text=text)
 
 
+def required_up_to(top: int, column: str, value: int) -> Trait:
+    """Return a trait for a count that `fit` can change only from `top` up: it cannot bring back a player who is out."""
+    return Trait("", lambda columns: np.minimum(columns[column], top), min(value, top), is_required=True)
+
+
 def reject_parts(parts: Mapping[str, Any], allowed: Iterable[str], where: str) -> None:
     """Raise if any part was typed that has no meaning `where`."""
     if extra := [f"--{name.replace('_', '-')}" for name in parts if name not in allowed]:

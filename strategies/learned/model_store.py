@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from bluffsim.sim.compiler.cache import digest
 from bluffsim.sim.compiler.cache import folder as cache_folder
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import Ruleset
@@ -168,6 +169,11 @@ def _all_shipped(folder: Path) -> list[LearnedPlayer]:
 
 def _players_folder() -> Path:
     return cache_folder() / "players"
+
+
+def policy_path(ruleset: Ruleset) -> Path:
+    """Return where the solved policy that gives advice under these rules is kept."""
+    return cache_folder() / "policies" / f"{digest(ruleset.rules.model_dump(mode='json'))}.json"
 
 
 def _cached(prefix: str) -> Iterator[LearnedPlayer]:

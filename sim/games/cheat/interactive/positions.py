@@ -24,6 +24,7 @@ from bluffsim.sim.interactive.positions import (
     near,
     reject_parts,
     required,
+    required_up_to,
     seat_traits,
     seats_typed,
     whole_number,
@@ -209,8 +210,7 @@ class CheatPosition(Position):
             yield near("cards in the pile", "pile_size", self.pile)
         yield from seat_traits(self.seat, self.away, "mover", rules.players)
         for away, size in enumerate(self.others, 1):
-            column = f"opponents_{away}_hand_size"
-            yield Trait("", lambda columns, name=column: columns[name] > 0, size > 0, is_required=True)  # type: ignore[misc]
+            yield required_up_to(1, f"opponents_{away}_hand_size", size)
 
     def _claim_traits(self) -> Iterator[Trait]:
         places, mine = ["hand"], self.hand

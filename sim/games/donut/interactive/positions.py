@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -42,6 +43,7 @@ from bluffsim.sim.interactive.positions import (
     Unknown,
     reject_parts,
     required,
+    required_up_to,
     seat_traits,
     seats_typed,
     whole_numbers,
@@ -277,13 +279,12 @@ class DonutPosition(Position):
         for away, lives in enumerate(self.lives):
             column, top = f"opponents_{away}_lives" if away else "me_lives", 2 if self.style == DONUT else 1
             label = f"lives of number {away} from your left" if away else "your lives"
-            yield Trait(label, lambda columns, name=column: columns[name], lives, 1, is_duel)  # type: ignore[misc]
-            capped = lambda columns, name=column, top=top: np.minimum(columns[name], top)  # noqa: E731
-            yield Trait("", capped, min(lives, top), is_required=True)
+            yield Trait(label, itemgetter(column), lives, 1, is_duel)
+            yield required_up_to(top, column, lives)
         yield from seat_traits(self.seat, self.away, "speaker", rules.players)
         if self.responses is not None and (rules.open_season or self.decision == "judge") and not rules.simultaneous:
             believers = sum(answer in (SAME, TRUE) for answer in self.responses)
-            yield Trait("responses heard", lambda columns: _heard(columns), len(self.responses), is_required=True)
+            yield Trait("responses heard", _heard, len(self.responses), is_required=True)
             yield Trait("those that believe the claim", lambda columns: _heard(columns, SAME, TRUE), believers)
         elif self.decision == "guess" and self.away is None:
             yield Trait("", lambda columns: columns["me_seat"] == columns["neighbour_seat"], True, is_required=True)
