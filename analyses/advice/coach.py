@@ -20,7 +20,7 @@ from bluffsim.sim.interactive.chances import Chances, ChoiceCopy
 from bluffsim.sim.interactive.narration import Narration
 
 _SEED = 0
-_TRIES_IN_REVIEW = 300
+_TRIES_IN_REVIEW = 100
 _REVIEWED = 3
 _LEAST_GAP = 0.1  # between the chances of the adviser's favourite and of the person's choice, to be worth a mention
 
@@ -120,10 +120,10 @@ class Coach:
     def review(self) -> Review:
         """Return the choices at which the person's answer was least likely, beside the adviser's favourite."""
         covered = [(asked, adviser) for asked in self._asked if (adviser := self._adviser_on(asked.question))]
-        rough = [(self._difference(*pair, _TRIES_IN_REVIEW).gap, pair) for pair in covered]
+        rough = sorted(covered, key=lambda it: _importance(self._difference(it[0], it[1], _TRIES_IN_REVIEW)))
         # The largest of many rough gaps are partly luck, so those that are shown are measured again.
-        largest = [self._difference(*pair, TRIES) for _, pair in sorted(rough, key=lambda it: -it[0])[:_REVIEWED]]
-        differences = sorted((it for it in largest if it.gap >= _LEAST_GAP), key=lambda it: -it.gap)
+        largest = [self._difference(*pair, TRIES) for pair in rough[-_REVIEWED:]]
+        differences = sorted((it for it in largest if it.gap >= _LEAST_GAP), key=_importance, reverse=True)
         return Review(len(covered), list({adviser.bot.label: adviser for _, adviser in covered}.values()), differences)
 
     def _difference(self, asked: _Asked, adviser: Adviser, tries: int) -> Difference:
@@ -142,3 +142,8 @@ class Coach:
             situation = f"{question.name.replace('_', ' ').capitalize()}?{facts}"
         chosen = next(option for option in options if option.answer == answer)
         return Difference(turn, situation, adviser, chosen, options[0], lying)
+
+
+def _importance(difference: Difference) -> tuple[float, float]:
+    """Between equal gaps, telling the wrong lie matters less than lying where the adviser would not."""
+    return round(difference.gap, 2), -(difference.lying or 0)
