@@ -28,8 +28,8 @@ def findings(report_data: ReportData, tolerance: float) -> dict[str, Finding]:
     picks = {} if pair or not judged else recommendation.advice(formatter)
     found = {
         "no verdict": audience.no_verdict(formatter),
-        "comparison": pair,
         "table": recommendation.kindness(formatter) if judged else None,
+        "comparison": pair,
         **picks,
         "audience": audience.for_whom(formatter),
         **({"skill": None} if section.practises else {}),  # nobody knows yet whether such a game has any

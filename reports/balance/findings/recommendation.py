@@ -53,12 +53,14 @@ def before_and_after(formatter: SentenceFormatter) -> Finding | None:
         headline = formatter.say("{With}{x:names} is a trade-off against {x:against}", x=marks)
     else:
         headline = formatter.say("{With}these games give no clear choice between {x:against} and {x:name}", x=marks)
+    unfair = _unfair(report_data, pick) if isinstance(pick := headline.parts.get("pick"), Assertion) else Assertion(())
     return Finding.of(
         "Which rules?",
         headline,
-        _effects(formatter, better, "It " if headline.parts.get("pick") == new else "{x:name} "),
+        _effects(formatter, better, "It " if pick is new else "{x:name} "),
         _effects(formatter, worse, "But it " if better else "{x:name} "),
         None if better and worse else formatter.say(f"Nothing {'else ' * bool(better or worse)}clearly changes."),
+        formatter.say_if(unfair, "Even so, {x:name} is unfair {x:among}."),
         *(_drawback(formatter, reported.where(variant=variant)) for variant in reported.variants),
     )
 
@@ -97,7 +99,9 @@ def advice(formatter: SentenceFormatter) -> dict[str, Finding]:
     audiences = [reported] if section.mixed else [Assertion.of([*new, *reported]).at(new), new, reported]
     whom = next((rows for rows in audiences if _fair_for(report_data, rows)), reported)
     is_casual = any(cell in new.figures for cell in whom)
-    found = {"choice": _for_audience(formatter, "Which rules?", whom, "for casual play, " * is_casual)}
+    found = {
+        "choice": _for_audience(formatter, "Which rules?", whom, "for casual play, " if is_casual else "{reported}, ")
+    }
     if strong:
         found["strong players"] = _for_audience(formatter, "And for strong players?", strong, "for strong players, ")
     return found
@@ -129,15 +133,18 @@ def _for_audience(formatter: SentenceFormatter, topic: str, rows: Assertion, who
     return Finding.of(topic, headline, formatter.say(template, pick=nearest.alone), _passed_over(formatter, rows))
 
 
+def _unfair(report_data: ReportData, pick: Assertion) -> Assertion:
+    """Return the levels at which a pick is unfair, or else the reported players if it is unfair among them."""
+    levels, reported = (rows.at(pick) for rows in (report_data.levels("verdict"), report_data.score("verdict")))
+    return levels.equal("unfair") or reported.equal("unfair")
+
+
 def _caveats(formatter: SentenceFormatter, picks: Assertion, rows: Assertion) -> list[Sentence | None]:
     """Return sentences on where the first pick is unfair, and on the other variants that are fair in these rows."""
     report_data, pick = formatter.report_data, picks.alone
-    unfair = report_data.levels("verdict").at(pick).equal("unfair") or report_data.score("verdict").at(pick).equal(
-        "unfair"
-    )
     readings = report_data.figures("checks", "verdict").where(kind="reading", flips=True).at(pick).equal("unfair")
     return [
-        formatter.say_if(unfair, "But it is unfair {x:among}.")
+        formatter.say_if(_unfair(report_data, pick), "But it is unfair {x:among}.")
         or formatter.say_if(readings, "But it is unfair under another reading of the printed rules."),
         formatter.say_if(picks.not_at(pick), "{x:names} would do too.") or _passed_over(formatter, rows),
     ]

@@ -118,7 +118,7 @@ def test_a_real_table_names_the_kindest_rules():
     chances = result.tables["chances"]
     assert set(chances.players) == {5}
     assert chances.win_rate[:3] @ np.array([1, 2, 2]) == pytest.approx(1)
-    assert result.findings["Dog Hat Donut"][1].startswith("For the weakest player, casual, number-bluff:lives=2 is")
+    assert result.findings["Dog Hat Donut"][0].startswith("For the weakest player, casual, number-bluff:lives=2 is")
 
 
 def planned(variants=(), settings=None, players=(), strategies=()):

@@ -360,7 +360,7 @@ def test_named_players_keep_their_neighbours():
     run = bluffsim.run("number-bluff:lives=2/4/4", players=3, strategy=table, rotate_dealer=True, games=3000, seed=1)
     chances = result.tables["chances"][3:]
     assert (list(chances.strategy), list(chances.win_rate)) == (list(table), list(run.strategies.win_rate))
-    assert list(result._game_reports[0].answer) == ["comparison", "table", "certainty"]
+    assert list(result._game_reports[0].answer) == ["table", "comparison", "certainty"]
     assert "--rotate-dealer" in result.to_dict()["reproduce"]
 
 
