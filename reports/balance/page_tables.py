@@ -239,9 +239,12 @@ def bluffing(section: Section) -> PageTable:
     levels = _levels(section)
     columns = [(name, level) for name in measures.WORTHS for level in levels]
 
+    def worth(case: Case, name: str) -> Cell:
+        return measure(case, name)._replace(note="" if case.is_trusted else "bot did not pass its tests")
+
     def cells(candidate: Candidate) -> list[Cell]:
         cases = _by_level(candidate)
-        return [measure(cases[level], name) if level in cases else NOTHING for name, level in columns]
+        return [worth(cases[level], name) if level in cases else NOTHING for name, level in columns]
 
     headings = [(name.title(), level) for name, level in columns]
     return PageTable("bluffing", "Worth in points, by the skill of the table", headings, by_variant(section, cells))

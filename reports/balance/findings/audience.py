@@ -10,6 +10,7 @@ from bluffsim.strategies.learned.player import LEARNED
 from bluffsim.strategies.loading.strategy_like import LADDER
 
 _NEARLY_ALL = 0.9  # of games
+_ROUNDS_TO_ZERO = 0.0005
 _WORST_FIRST = ["unfair", "mostly unfinished", "mostly drawn", "fair", "undecided"]
 
 
@@ -99,6 +100,8 @@ def certainty(formatter: SentenceFormatter) -> Finding:
     levels = report_data.levels("verdict")
     gaps = report_data.won(Assertion.of([*levels, *report_data.score("verdict")]))
     mastered = levels.where(check=LEARNED).beside("challenger_gain").measured
+    best = mastered.most().alone
+    gain = "nothing." if best.under(_ROUNDS_TO_ZERO) else "only {x}."
     unproven = report_data.untrusted("mastery").at(levels).not_at(levels.keep(is_strong))
     skilled = {each.name for each in section.candidates if each.focus.ruleset.rules.decisions()}
     unlearned = levels.not_at([*levels.keep(is_strong), *unproven]).keep(lambda cell: cell.variant in skilled)
@@ -109,7 +112,7 @@ def certainty(formatter: SentenceFormatter) -> Finding:
         formatter.say("These verdicts are about bots, and people may play differently"),
         formatter.say("Each seat advantage is probably right to within {x:margin}.", x=gaps) if bounded else None,
         formatter.say_if(mastered, "Learned bots have mastered {x:names}."),
-        formatter.say_if(mastered.most().alone, "The best challenger, a bot made to beat them, gains only {x}."),
+        formatter.say_if(best, "The best challenger, a bot made to beat them, gains " + gain),
         formatter.say_if(unproven, "The strongest play in {x:variants} is not known: " + why + "."),
         formatter.say_if(unlearned, "No bot has learned {x:variants} yet, and stronger play may change the verdict."),
     )

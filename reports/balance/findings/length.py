@@ -44,7 +44,7 @@ def length(formatter: SentenceFormatter) -> Finding:
     return Finding.of(
         "Length",
         formatter.say("{With}a typical game {reported} takes {x:range}", x=medians),
-        formatter.say_if(longest, "One game in ten{x:in} takes {x} or more."),
+        formatter.say_if(longest, "Nine games in ten end within {x}" + (", even{x:in}." if formatter.several else ".")),
         *(
             formatter.say_if(rows, "{x:among}" + "{x:in}" * (len(rows) < len(medians)) + ", it takes {x:range}.")
             for rows in others

@@ -100,19 +100,24 @@ def advice(formatter: SentenceFormatter) -> dict[str, Finding]:
     whom = next((rows for rows in audiences if _fair_for(report_data, rows)), reported)
     is_casual = any(cell in new.figures for cell in whom)
     found = {
-        "choice": _for_audience(formatter, "Which rules?", whom, "for casual play, " if is_casual else "{reported}, ")
+        "choice": _for_audience(formatter, "Which rules?", whom, "for a casual game" if is_casual else "{reported}")
     }
     if strong:
-        found["strong players"] = _for_audience(formatter, "And for strong players?", strong, "for strong players, ")
+        found["strong players"] = _for_audience(formatter, "And for strong players?", strong, "for strong players")
     return found
 
 
 def _fair_for(report_data: ReportData, rows: Assertion) -> Assertion:
-    """Return a cell for each variant that is fair in all its rows and has no drawback, the fairest first."""
+    """Return a cell for each variant that is fair in all its rows and has no drawback.
+
+    Those that are unfair at the fewest other levels come first, and of those the fairest.
+    """
     fair = report_data.sound(rows.at(report_data.score("verdict")), report_data.score("verdict"))
     gaps = fair.not_at(rows.keep(lambda cell: cell.value != "fair")).advantages()
     widest = [gaps.where(variant=variant).most().first for variant in gaps.variants]
-    return Assertion.of(sorted(widest, key=lambda cell: cell.value)).beside("verdict").equal("fair")
+    unfair = report_data.levels("verdict").equal("unfair").keep(lambda cell: not is_strong(cell))  # all have those
+    widest.sort(key=lambda cell: (len(unfair.at([cell])), cell.value))
+    return Assertion.of(widest).beside("verdict").equal("fair")
 
 
 def _for_audience(formatter: SentenceFormatter, topic: str, rows: Assertion, whom: str) -> Finding:
@@ -120,7 +125,7 @@ def _for_audience(formatter: SentenceFormatter, topic: str, rows: Assertion, who
     report_data, reported = formatter.report_data, formatter.report_data.score("verdict")
     start = "{With}" * (topic == "Which rules?")
     if picks := _fair_for(report_data, rows):
-        headline = formatter.say(start + whom + "play {pick:names}", pick=picks.alone)
+        headline = formatter.say(start + "choose {pick:names} " + whom, pick=picks.alone)
         why = formatter.say("It is fair {x:among}.", x=rows.at(picks.alone).equal("fair"))
         return Finding.of(topic, headline, why, *_caveats(formatter, picks, rows))
     unless = " without a drawback" if rows.equal("fair") else ""
@@ -146,7 +151,8 @@ def _caveats(formatter: SentenceFormatter, picks: Assertion, rows: Assertion) ->
     return [
         formatter.say_if(_unfair(report_data, pick), "But it is unfair {x:among}.")
         or formatter.say_if(readings, "But it is unfair under another reading of the printed rules."),
-        formatter.say_if(picks.not_at(pick), "{x:names} would do too.") or _passed_over(formatter, rows),
+        formatter.say_if(picks.not_at(pick), "{x:names} would do too."),
+        _passed_over(formatter, rows),
     ]
 
 
