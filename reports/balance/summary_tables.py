@@ -107,7 +107,8 @@ def _summary(candidate: Candidate) -> str:
     if built_in := candidate.focus.ruleset.game.variants.get(candidate.name):
         return built_in.summary
     summaries = " ".join(rule.summary for rule in candidate.focus.ruleset.rules.house_rules)
-    return summaries.removeprefix(f"{candidate.focus.ruleset.game.title}: ")
+    summaries = summaries.removeprefix(f"{candidate.focus.ruleset.game.title}: ")
+    return summaries[:1].upper() + summaries[1:]
 
 
 def scorecard(section: Section) -> PageTable:

@@ -60,7 +60,7 @@ def before_and_after(formatter: SentenceFormatter) -> Finding | None:
         _effects(formatter, better, "It " if pick is new else "{x:name} "),
         _effects(formatter, worse, "But it " if better else "{x:name} "),
         None if better and worse else formatter.say(f"Nothing {'else ' * bool(better or worse)}clearly changes."),
-        formatter.say_if(unfair, "Even so, {x:name} is unfair {x:among}."),
+        formatter.say_if(unfair, "{x:name} is still unfair {x:among}."),
         *(_drawback(formatter, reported.where(variant=variant)) for variant in reported.variants),
     )
 
