@@ -388,8 +388,10 @@ def test_no_finding_rests_on_a_player_that_does_not_hold(unsettled):
 
 @pytest.mark.parametrize("variants", [["number-bluff"], ["number-bluff", "multi-card"]])
 @pytest.mark.parametrize("strategy", ["learned", ["learned", "casual"]])
-def test_such_a_player_that_is_asked_for_gives_figures_but_no_verdict(unsettled, variants, strategy):
-    result = report(variants, strategy=strategy, players=4, games=200, out="report" if variants[1:] else None)
+def test_such_a_player_that_is_asked_for_gives_figures_but_no_verdict(unsettled, variants, strategy, tmp_path):
+    result = report(
+        variants, strategy=strategy, players=4, games=200, out=tmp_path / "report" if variants[1:] else None
+    )
     assert said(result, "no verdict").startswith("The chosen bots give no verdict on number-bluff.")
     assert ["seats" in each.findings for each in result._game_reports] == [False, True][: len(variants)]
     assert result.scorecard.seat_lead.notna().all()
