@@ -13,7 +13,7 @@ from bluffsim.sim.engine.jobs.runner import Runner
 
 COPY, OUTSIDER = "a trained copy", "a trained outsider"
 
-_CANDIDATES = 3  # how many of the last snapshots of its training are tried, beside the start
+_CANDIDATES = slice(-3, None, 2)  # the two late snapshots of its training that are tried, beside its start and its end
 _CLEARLY_WORSE = 0.02  # a challenger that ends this far below its start was trained at too high a rate
 _LOWER_RATE = 1 / 3
 _MIN_ROUNDS = 2
@@ -44,7 +44,7 @@ def best_response(
         runner.progress.begin("A challenger is learning")
         training = Trainer(ruleset, candidates[0], [target], seed, TrainingBudget(rounds=rounds), handicap, rate)
         last = training.train(threads, runner.progress)
-        tried = [*training.snapshots[1:][-_CANDIDATES::2], last]
+        tried = [*training.snapshots[1:][_CANDIDATES], last]
         candidates, results = candidates + tried, results + scores(tried)
         if results[-1] > results[0] - _CLEARLY_WORSE:
             break

@@ -67,7 +67,8 @@ def play_matchups(
     jobs = []
     for pilot, tally in zip(pilots, runner.tally_each([(pilot, pilot.units) for pilot in pilots]), strict=True):
         slowness = _PYTHON_SLOWNESS if pilot.matches[0].in_python else 1
-        deals = max(int(turns / slowness * _PILOT_DEALS / tally.sums["turns"][0]), _MIN_DEALS)
+        played = max(tally.sums["turns"][0], pilot.games)  # a game file's game may end before its first turn
+        deals = max(int(turns / slowness * _PILOT_DEALS / played), _MIN_DEALS)
         jobs.append(Challenge(pilot.schedule, range(_PILOT_DEALS, _PILOT_DEALS + deals)))
     runner.progress.expect(sum(job.games for job in jobs))
     outcomes = ("wins", "unfinished", "drawn", "beaten")
@@ -84,6 +85,6 @@ def self_play_run(ruleset: Ruleset, bot: Bot, seed: int, turns: float, runner: R
     job = RunJob(Schedule.of(ruleset, [bot] * players, seed))
     slowness = _PYTHON_SLOWNESS if job.matches[0].in_python else 1
     lengths = runner.tally(job, range(games)).histogram("turns")
-    games = max(int(turns / slowness / intervals.mean(lengths)[0].value), games)
+    games = max(int(turns / slowness / max(intervals.mean(lengths)[0].value, 1)), games)
     runner.progress.expect(games)
     return Run(Setup.of(ruleset, [bot], seed), (0,) * players, False, runner.tally(job, range(games)))

@@ -71,9 +71,8 @@ class PPO:
     ) -> None:
         hyperparams = learner_of(ruleset.game).hyperparams(ruleset.rules)
         self.state, self._rewards = start, Rewards(ruleset.rules)
-        self._player = transferred(
-            start.player, initial_state(ruleset).player
-        )  # a saved one may lack features and code
+        # A saved player may lack the newest features, and its rules lack their code.
+        self._player = transferred(start.player, initial_state(ruleset).player)
         self._rate, self._is_beginner = rate, not (against or start.origin)
         self._hyperparams = hyperparams.for_best_response() if against else hyperparams
         self._random, self._rounds = np.random.default_rng([seed, start.rounds]), 0

@@ -56,10 +56,10 @@ class Practice:
         against: Sequence[Bot] = (),
         cap: int | None = None,
     ) -> None:
+        self._first_rounds = first = trainer.first_rounds(start.player.ruleset)
         if against and limit is None:
-            limit = TrainingBudget(rounds=_ROUNDS_AGAINST * trainer.first_rounds(start.player.ruleset))
+            limit = TrainingBudget(rounds=_ROUNDS_AGAINST * first)
         self._start, self.seed, self._limit, self.against = start, seed, limit, against
-        self.max_rounds = max((cap or CAP) * trainer.first_rounds(start.player.ruleset), 2 * start.rounds)
         self.state = start
         self.snapshots: list[TrainState] = []  # for a learning curve
         self.stages: list[Stage] = []
@@ -68,11 +68,18 @@ class Practice:
         self.stopped_by: StoppedBy | None = None
         self._earlier: list[TrainState] = [start] if start.rounds and start.stage >= _ANNEALED else []
         self._latest: Stage | None = None
+        # The cap leaves room for one doubling. A start that is unfit to compare with needs a stage before that.
+        self.max_rounds = max((cap or CAP) * first, 2 * (start.rounds + (0 if self._earlier else first)))
 
     @property
     def rounds(self) -> int:
         """The rounds trained since the start."""
         return self.state.rounds - self._start.rounds
+
+    @property
+    def has_practised(self) -> bool:
+        """Whether the player has had two first stages' worth of rounds. Brief practice may seem to change nothing."""
+        return self.state.rounds >= 2 * self._first_rounds
 
     @property
     def evidence(self) -> Evidence:
@@ -91,20 +98,25 @@ class Practice:
             runner.progress.begin("Training")
             try:
                 for _ in training.steps(threads, runner.progress):
-                    self.state, self.challengers, self.table, self._latest = training.state, {}, None, None
+                    self._advance_to(training.state)
                     yield False
             finally:
-                self.state = training.state  # Ctrl-C may come between a round and its step
+                self._advance_to(training.state)  # Ctrl-C may come between a round and its step
                 self.snapshots += training.snapshots if not self.stages else training.snapshots[:1]
             yield True
             if not self.against:
                 self._measure_stage(runner)
             self.stopped_by = self._reason_to_stop(threads, runner)
 
+    def _advance_to(self, state: TrainState) -> None:
+        """Adopt a later state, and forget what was measured of the last."""
+        if state is not self.state:
+            self.challengers, self.table, self._latest, self.state = {}, None, None, state
+
     def _next_budget(self) -> TrainingBudget:
-        first, limit = trainer.first_rounds(self.state.player.ruleset), self._limit
-        if limit is None:
-            return TrainingBudget(rounds=min(max(first, self.state.rounds), self.max_rounds - self.state.rounds))
+        if (limit := self._limit) is None:
+            wanted = max(self._first_rounds, self.state.rounds if self._earlier else 0)
+            return TrainingBudget(rounds=min(wanted, self.max_rounds - self.state.rounds))
         if self.against:
             return limit
         if not self.stages:
@@ -133,7 +145,8 @@ class Practice:
             if self.rounds >= limit.rounds:
                 return "cap"
             return "time" if self.against or len(self.stages) > 1 else None
-        if self.evidence.has_settled and not self.challenge(threads, runner, until_beaten=True).is_beaten:
+        has_settled = self.has_practised and self.evidence.has_settled
+        if has_settled and not self.challenge(threads, runner, until_beaten=True).is_beaten:
             return "evidence"
         return "cap" if self.state.rounds >= self.max_rounds else None
 

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 
 def learning_curve(curve: Sequence[CurvePoint], stages: Sequence[Stage], fair_share: float, finding: str) -> Figure:
-    figure = charts.figure(7.5, 7.4 if stages else 4.4)
-    panels = figure.subplots(3 if stages else 1, sharex=True, squeeze=False, height_ratios=[2, 1, 1] if stages else [1])
+    heights = [2, 1, 1] if any(stage.improvement for stage in stages) else [1]
+    figure = charts.figure(7.5, 2.9 + 1.5 * len(heights))
+    panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)
     strength, *others = panels.ravel()
     charts.title(figure, finding, 70)
     _draw_strength(strength, curve, fair_share)
@@ -41,10 +42,11 @@ def _draw_strength(axes: Axes, curve: Sequence[CurvePoint], fair_share: float) -
 
 def _draw_stages(gains: Axes, seats: Axes, stages: Sequence[Stage]) -> None:
     _line(gains, {stage.games: stage.improvement for stage in stages}, "", 2, scale=100)
-    gains.axhline(100 * MAX_IMPROVEMENT, label="below this, it has stopped improving", **charts.REFERENCE)
+    gains.axhline(100 * MAX_IMPROVEMENT, **charts.REFERENCE)
     gains.set(ylabel="points", ylim=(min(gains.get_ylim()[0], 0), None))
-    gains.set_title("What it gains at a table of itself with half the practice", loc="left", size=10)
-    gains.legend()
+    gains.set_title(
+        "Its gain over itself with half the practice (above the line: still improving)", loc="left", size=10
+    )
     _line(seats, {stage.games: stage.seat_advantage for stage in stages}, "", 3, scale=100)
     seats.set(ylabel="points", ylim=(0, 1.15 * seats.get_ylim()[1]))
     seats.set_title("Seat advantage: the best seat's win rate minus the worst's", loc="left", size=10)

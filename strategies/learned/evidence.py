@@ -65,4 +65,4 @@ class Evidence(BaseModel):
             return "was still improving when its training stopped"
         if self.is_thorough and self.seats_are_moving:
             return "had not settled on how good each seat is when its training stopped"
-        return "" if self.holds else "has not been fully measured and may be weak"
+        return "" if self.holds else "has had too little training or testing and may be weak"

@@ -2,7 +2,7 @@
 
 Machine code cannot pause in the middle of a decision, so the decision is replayed from its start with the actions taken
 so far. At the first step that has no action yet, the observation is written and the decision is aborted.
-`policy_net.py` calls this module, and `external_policy.py` is its Python side.
+`actor.py` calls this module, and `external_policy.py` is its Python side.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -53,7 +53,7 @@ class Workspace(PendingDecision):
     first: Annotated[Array2D, array_of("i2", MAX_OPTIONS + BATCH, MAX_HIDDEN)]
     second: Annotated[Array2D, array_of("i2", MAX_OPTIONS + BATCH, MAX_HIDDEN)]
     logits: Annotated[Array2D, array_of("i4", MAX_OPTIONS + BATCH, ACTIONS)]
-    odds: Annotated[Array1D, array_of("i4", MAX_OPTIONS * ACTIONS)]  # of one step's legal actions
+    odds: Annotated[Array1D, array_of("i8", MAX_OPTIONS * ACTIONS)]  # of one step's legal actions, cumulative
     places: Annotated[Array1D, array_of("i4", MAX_OPTIONS * ACTIONS)]
 
     columns: int  # the address of the first options' features, by word and then by lane

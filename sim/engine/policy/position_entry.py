@@ -39,10 +39,10 @@ _feature_columns = stack_array(np.int64, MAX_ROW_WORDS * COLUMN_LENGTH)
 _score_columns = stack_array(np.int64, SEATS * COLUMN_LENGTH)
 
 
-def position_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
+def position_entry(game: Game) -> EntryPoint:
     """Return the code that gives a position to each lane that the rollout buffer's `wanted` flags."""
     key = cache.digest(cache.sources(game.name), "positions")
-    return entry_point(key, lambda: _build(GameKernels.of(game)), on_compile, NO_INNER_VECTORS)
+    return entry_point(key, lambda: _build(GameKernels.of(game)), options=NO_INNER_VECTORS)
 
 
 def _build(kernels: GameKernels) -> Callable[[int], int]:

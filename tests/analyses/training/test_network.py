@@ -6,6 +6,8 @@ import pytest
 from bluffsim.analyses.training import losses
 from bluffsim.analyses.training.network import Network, logits_of
 from bluffsim.sim.engine.policy import policy_net
+from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
+from bluffsim.sim.engine.policy.rollout_buffer import MAX_OPTIONS
 from bluffsim.strategies.learned.player import load_weights
 
 FEATURES, ROWS = 72, 9  # more than one mask's worth of features, and of rows than a tile has
@@ -133,3 +135,12 @@ def test_a_states_td_lambda_target_looks_ahead_to_who_wins(outcome, bootstrap_we
     )
     assert known.tolist() == [True, last is not None]
     assert targets[known] == pytest.approx(np.array([first, last] if last else [first]))
+
+
+@pytest.mark.parametrize("luck", [0, 0.25, 0.999])
+def test_hundreds_of_equally_likely_actions_are_sampled_evenly(luck):
+    """A lead in Cheat can have 13 ranks to claim and 15 actions for each, and their odds add up to over 2³¹."""
+    workspace = policy_net.Workspace()
+    workspace.options, np.asarray(workspace.legal)[:] = MAX_OPTIONS, 2**ACTIONS - 1
+    count = MAX_OPTIONS * ACTIONS
+    assert policy_net.sample(workspace, 0, luck) == (int(luck * count), 1 / count)

@@ -10,8 +10,8 @@ from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.training import challengers, practice, trainer
 from bluffsim.analyses.training.challengers import COPY, OUTSIDER, Challenger
 from bluffsim.analyses.training.evaluation import trained_to_hold
-from bluffsim.analyses.training.matchups import self_play_run
-from bluffsim.analyses.training.ppo import initial_state
+from bluffsim.analyses.training.matchups import play_matchups, self_play_run
+from bluffsim.analyses.training.ppo import PPO, initial_state
 from bluffsim.analyses.training.practice import Practice
 from bluffsim.analyses.training.trainer import TrainingBudget
 from bluffsim.sim.engine.jobs.runner import Runner
@@ -20,8 +20,15 @@ from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.evidence import Evidence
 from bluffsim.strategies.learned.transfer import transferred
+from bluffsim.strategies.loading.loader import load
 
 ONE_LIFE = "number-bluff:players=2,lives=1"
+RARELY_ASKS = """
+def game(table):
+    if table.dice.chance(1e-6):
+        table.ask(1, "pick", [0, 1])
+    return 1
+"""
 
 pytestmark = pytest.mark.usefixtures("own_model_store")
 
@@ -64,6 +71,47 @@ def test_a_little_more_practice_is_not_taken_for_a_doubling(runner):
     resumed = Practice(finished(runner, TrainingBudget(rounds=20)).state, 1, TrainingBudget(rounds=4))
     list(resumed.steps(None, runner))
     assert resumed.state.rounds == 24 and resumed.evidence.improvement is None
+
+
+@pytest.mark.parametrize(("stage", "lengths"), [(0.7, [6, 12]), (1, [10])])
+def test_a_resume_that_reaches_the_cap_ends_with_a_comparison(runner, monkeypatch, stage, lengths):
+    monkeypatch.setattr(Evidence, "has_settled", False)
+    run = Practice(replace(initial_state(ruleset(ONE_LIFE)), rounds=5, stage=stage), 1, cap=8)
+    assert [run.state.rounds for is_measured in run.steps(None, runner) if is_measured] == lengths
+    assert run.stopped_by == "cap" and run.evidence.improvement
+
+
+def test_a_resume_of_brief_practice_does_not_stop_before_the_player_could_hold(runner, monkeypatch):
+    monkeypatch.setattr(trainer, "first_rounds", lambda rules: 3)
+    monkeypatch.setattr(Evidence, "has_settled", True)
+    monkeypatch.setattr(practice, "challenge", lambda *_: Challenger(1, Estimate(0, 0, 0)))
+    run = Practice(replace(initial_state(ruleset(ONE_LIFE)), rounds=1, stage=1), 1, cap=8)
+    list(run.steps(None, runner))
+    assert (run.stopped_by, run.state.rounds) == ("evidence", 8)
+
+
+def test_ctrl_c_at_the_end_of_a_round_leaves_no_measurement_of_an_earlier_player(runner, monkeypatch):
+    train_round = PPO.train_round
+
+    def interrupted(ppo, *arguments):
+        train_round(ppo, *arguments)
+        if ppo.state.rounds == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(PPO, "train_round", interrupted)
+    monkeypatch.setattr(Evidence, "has_settled", False)
+    run = Practice(initial_state(ruleset(ONE_LIFE)), 1, cap=8)
+    with pytest.raises(KeyboardInterrupt):
+        list(run.steps(None, runner))
+    assert run.state.rounds == 3 and run.table is None and run.evidence.improvement is None
+
+
+def test_games_that_end_before_their_first_turn_can_be_measured(runner, tmp_path):
+    (file := tmp_path / "rare.py").write_text(RARELY_ASKS)
+    rules = ruleset(str(file), players=2, compile=False)
+    bot = load("random", rules)
+    [matchup] = play_matchups(rules, [(bot, bot)], 1, 100, runner)
+    assert matchup.gain(self_play_run(rules, bot, 1, 100, runner)).value == 0
 
 
 def test_a_small_game_is_learned_until_it_holds(runner, monkeypatch):

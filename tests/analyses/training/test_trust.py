@@ -13,7 +13,7 @@ from bluffsim.strategies.learned.evidence import Evidence, Gain
 from bluffsim.strategies.learned.player_file import as_data
 
 RULES = "number-bluff:players=3,lives=2"
-WEAK, UNMEASURED = "is weak: a challenger gains", "has not been fully measured"
+WEAK, UNMEASURED = "is weak: a challenger gains", "has had too little training or testing"
 IMPROVING, UNSETTLED = "was still improving", "had not settled on how good each seat is"
 
 
