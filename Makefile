@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-quick test-oldest lint benchmark players clean
+.PHONY: demo test test-quick test-oldest lint benchmark players sheets clean
 
 demo: .venv/product
 	$(BIN)/bluffsim run --variant multi-card
@@ -31,6 +31,10 @@ benchmark: .venv/product
 
 players: .venv/product
 	$(BIN)/python benchmarks/learning.py ship
+	$(BIN)/python benchmarks/crib_sheets.py
+
+sheets: .venv/product
+	$(BIN)/python benchmarks/crib_sheets.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from bluffsim.analyses.explain import store
 from bluffsim.analyses.training import evaluation, exploit, practice, trainer
 from bluffsim.commands import cli as group
 from bluffsim.strategies.learned import model_store
@@ -28,12 +29,22 @@ def no_cached_players(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def habits_are_watched_briefly():
-    """They are counted in Python, a decision at a time, which takes longer than a test's whole course."""
+def no_crib_sheets_in_passing():
+    """A sheet takes seconds to compile, so `learn`, `exploit` and `report` make none. This yields the real makers."""
+    makers = [(evaluation, "explain"), (exploit, "explain"), (store, "made_for")]
+    real = [(module, name, getattr(module, name)) for module, name in makers]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(evaluation, "_MIN_WATCHED", 200)
-        patch.setattr(exploit, "_WATCHED", 1000)
-        yield
+        for module, name in makers:
+            patch.setattr(module, name, lambda *_: None)
+        yield real
+
+
+@pytest.fixture
+def crib_sheets(no_crib_sheets_in_passing, monkeypatch):
+    """Those commands make their sheets after all, but small ones."""
+    for module, name, maker in no_crib_sheets_in_passing:
+        monkeypatch.setattr(module, name, maker)
+    monkeypatch.setattr(store, "GAMES", 20_000)
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from bluffsim.analyses.balance.measures import measures_of
 from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
 from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
 from bluffsim.analyses.balance.suggestions import Suggestions
+from bluffsim.analyses.explain.explanation import CribSheet
 from bluffsim.analyses.rule_use import unused_rule_warnings
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import VariantSpec
@@ -63,6 +64,7 @@ class Candidate:
     seat_advantages: list[SeatAdvantage] = field(default_factory=list)
     choices: Choices | None = None  # if a user's file gives any
     example: ExampleGame | None = None  # of the change, if the first variant and this are the only two
+    crib_sheet: CribSheet | None = None  # of the learned player at the focus, if that holds
     suggestions: Suggestions | None = None  # if they were asked for
 
     def add_level(self, level: str, players: int, bot: Bot) -> None:

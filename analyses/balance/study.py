@@ -16,6 +16,7 @@ from bluffsim.analyses.balance.example_game import example_game
 from bluffsim.analyses.balance.plan import Request, plan
 from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
 from bluffsim.analyses.balance.training_jobs import Announce
+from bluffsim.analyses.explain import store
 from bluffsim.analyses.run import RunJob
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.verdicts import Evidence, verdicts
@@ -99,6 +100,9 @@ class Study:
             for section in self.sections:
                 if len(section.candidates) == 2 and (change := section.candidates[1].change):
                     section.candidates[1].example = example_game(change)
+            for candidate in self.candidates:
+                if learned := candidate.trusted_learned:
+                    candidate.crib_sheet = store.sheet_for(learned.ruleset, learned.bots[0], runner)
             if self.request.suggest:
                 suggest(self, runner, announce)
             if self.request.exploit:

@@ -80,6 +80,8 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
         self.stopped_by = practice.stopped_by
         is_final = not self.against and (evaluation.player.holds or self.stopped_by == "cap")
         model_store.store(evaluation.player, as_learned=is_final)
+        yield True  # so that the finished player is saved first
+        evaluation.make_crib_sheet(runner)
 
     def _train(self, runner: Runner) -> Iterator[bool]:
         practice = self.evaluation.practice

@@ -112,7 +112,9 @@ class Sample:
         return weights
 
     def _fit(self, rules: Rules) -> float:
-        """Return the Brier score summed over the cases, with higher as better, or -inf if a rule is not supported."""
+        """Return the Brier score summed over the cases, with higher as better, or -inf if they are not allowed."""
+        if len({(rule.conditions, rule.move) for rule in rules}) < len(rules):  # one of them could say it all
+            return -np.inf
         if not all(self._is_supported(rule, met) for rule, met in list(self._flow(rules))[:-1]):
             return -np.inf
         weights = self._weights(rules).items()

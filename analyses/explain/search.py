@@ -23,7 +23,7 @@ Rates = NDArray[np.float64]
 # In units of the Brier score per decision. A rule must earn more than a condition or a chance that is added to one.
 _RULE_COST, _CLAUSE_COST = 0.003, 0.0012
 _NOISE = 4.0  # what luck alone may add to a rule's summed score, which matters when few decisions were watched
-_FIT_WEIGHT, _WIN_COST = 0.06, 0.6  # the win rate that is given up for a unit of fit, and for a unit of those costs
+_FIT_WEIGHT, _WIN_COST = 0.12, 0.6  # the win rate that is given up for a unit of fit, and for a unit of those costs
 _SEEDED_RULES = 7  # of imitation, which leaves the search room for more
 _FIELDS = (36, 10, 3)  # the candidates in each stage of a round
 _GROWTH = 1.18  # of each round over the last, since later gains are smaller

@@ -6,17 +6,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import pandas as pd
-
+from bluffsim.analyses.explain import store
+from bluffsim.analyses.explain.explanation import GAMES, CribSheet, explain
 from bluffsim.analyses.run import Run, seldom_won
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.training import trainer
 from bluffsim.analyses.training.challengers import COPY, OUTSIDER
-from bluffsim.analyses.training.habits import COLUMNS, habits_of
 from bluffsim.analyses.training.matchups import Matchup, play_matchups, self_play_run
 from bluffsim.analyses.training.ppo import TrainState
 from bluffsim.analyses.training.practice import Practice, Stage
+from bluffsim.analyses.tuning.evaluator import Budget
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Runner
@@ -29,7 +29,7 @@ from bluffsim.strategies.loading.strategy_like import LADDER
 _MANY_UNFINISHED = 0.1  # a share of games
 _TURNS_PER_ROUND, _MIN_TURNS, _MAX_TURNS = 1000, 20_000, 500_000  # per matchup; brief training, brief evaluation
 _MAIN, _MINOR = 4, 0.25  # multiples of those turns: for the figures behind a verdict, and for each point of a curve
-_TURNS_PER_WATCHED_DECISION, _MIN_WATCHED = 40, 2500
+_SHEET_GAMES_PER_ROUND, _MIN_SHEET_GAMES = 2000, 20_000
 
 
 def _baseline(ruleset: Ruleset) -> str:
@@ -58,7 +58,7 @@ class Evaluation:
     tables: dict[str, Run] = field(default_factory=dict)  # each of `against` in every seat
     alone: dict[str, Matchup] = field(default_factory=dict)  # the player at a table of each opponent
     visited: dict[str, Matchup] = field(default_factory=dict)  # each opponent at a table of the player
-    habits: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=COLUMNS))
+    crib_sheet: CribSheet | None = None
 
     @property
     def state(self) -> TrainState:
@@ -81,7 +81,7 @@ class Evaluation:
         return self.practice.seed
 
     def run(self, runner: Runner, *, briefly: bool = False) -> None:
-        """Take every measurement but the trained challengers'.
+        """Take every measurement but the trained challengers' and the crib sheet.
 
         `briefly` plays few games, and only with strategies that are likely to be compiled already.
         """
@@ -89,8 +89,6 @@ class Evaluation:
         turns = _MIN_TURNS if briefly else self._turns
         runner.progress.begin("Measuring")
         self.own = self.practice.table or self_play_run(ruleset, bot, seed, _MAIN * turns, runner)
-        watched = max(turns // _TURNS_PER_WATCHED_DECISION, _MIN_WATCHED)
-        self.habits = habits_of(ruleset, bot, self.against or [bot], seed, watched)
         self.tables = {
             other.label: self_play_run(ruleset, other, seed, _MAIN * turns, runner) for other in self.against
         }
@@ -98,6 +96,16 @@ class Evaluation:
         self._extend_curve([*self.practice.snapshots, self.state], _MINOR * turns, runner)
         names = [_baseline(ruleset)] if briefly else roster(ruleset.game)
         self._play_against(load_all([name for name in names if name not in self.alone], ruleset), turns, runner)
+
+    def make_crib_sheet(self, runner: Runner) -> None:
+        """Describe the player, more briefly after brief training. One that holds has its sheet kept for reports."""
+        player = self.player
+        if player.holds:
+            self.crib_sheet = store.made_for(self.ruleset, player.bot, runner)
+            return
+        games = min(max(_SHEET_GAMES_PER_ROUND * self.state.rounds, _MIN_SHEET_GAMES), GAMES)
+        bot = replace(player.bot, label=store.PLAYER)
+        self.crib_sheet = explain(self.ruleset, bot, self.seed, runner, Budget(games), self.against)
 
     def try_built_ins(self, runner: Runner) -> None:
         """Take only the measurements that the evidence needs: each built-in strategy at a table of the player."""

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from bluffsim.analyses.balance.evidence import tables
 from bluffsim.analyses.balance.study import Study
-from bluffsim.reports.balance import commands, folder, plots, terminal, website
+from bluffsim.reports.balance import commands, crib_sheets, folder, plots, terminal, website
 from bluffsim.reports.balance.front_matter import FrontMatter
 from bluffsim.reports.balance.game_report import GameReport
 from bluffsim.reports.balance.inputs import Inputs
@@ -27,6 +27,7 @@ class ReportResult(Result):
     """A balance report: its `findings`, its `scorecard` and its other `tables`. `write` makes the web page.
 
     Rates and points are fractions, and the `low` and `high` columns bound their 95% confidence intervals.
+    `crib_sheets` has a record for each variant whose learned player holds, with the rules that describe its play.
     """
 
     _command = "report"
@@ -48,6 +49,7 @@ class ReportResult(Result):
         self._study, self._front_matter = study, front_matter
         self._game_reports = [GameReport(section, study.tolerance) for section in study.sections]
         self.partial: bool = study.partial
+        self.crib_sheets: list[dict[str, Any]] = crib_sheets.as_data(study.sections)
         command = commands.reproduce(study, replace(front_matter, inputs=Inputs()))  # with the paths as typed
         self._keep_as_json(tolerance=study.tolerance, reproduce=command, findings=self.findings)
         self._keys |= self.tables  # each is a key of its own

@@ -14,7 +14,16 @@ from bluffsim.analyses.balance.choices import UNUSED_RATIO
 from bluffsim.analyses.balance.evidence import report_data, tables
 from bluffsim.analyses.balance.study import GROWTH, Study
 from bluffsim.analyses.balance.training_jobs import NOVICE_SHARE
-from bluffsim.reports.balance import commands, example_game, names, page_tables, plots, suggestions, summary_tables
+from bluffsim.reports.balance import (
+    commands,
+    crib_sheets,
+    example_game,
+    names,
+    page_tables,
+    plots,
+    suggestions,
+    summary_tables,
+)
 from bluffsim.reports.balance.cells import PageTable
 from bluffsim.reports.balance.front_matter import FrontMatter, decks, differences, rules_in_words
 from bluffsim.reports.balance.game_report import GameReport
@@ -41,7 +50,7 @@ class Picture:
 def file_names(study: Study) -> Iterator[str]:
     """Yield the name of every file that the report may write, except for the copies of its inputs."""
     for section in study.sections:
-        yield from (f"{section.key}-{name}.csv" for name in tables.NAMES)
+        yield from (f"{section.key}-{name}.csv" for name in (*tables.NAMES, "crib-sheets"))
         yield from (f"{section.key}-{name}.svg" for name in plots.CHARTS)
     yield from (DATA, PAGE)
 
@@ -113,6 +122,8 @@ def _section(
     shown = {table.name: table for table in (make(section) for make in makers) if table.rows}
     for name in (*shown, *(name for name in _IN_WORDS if game_report.report_data.rows[name])):
         outputs[f"{key}-{name}.csv"] = as_csv(game_report.table(name)).encode(errors="backslashreplace")
+    if cribs := crib_sheets.for_page(section):
+        outputs[f"{key}-crib-sheets.csv"] = as_csv(crib_sheets.as_table(section)).encode(errors="backslashreplace")
     pictures = {}
     for name in plots.names_for(section):
         figure = plots.draw(name, game_report)
@@ -138,6 +149,7 @@ def _section(
         "grid": summary_tables.verdict_grid(game_report.report_data),
         "story": example_game.story(section),
         "advice": suggestions.advice(section),
+        "cribs": cribs,
         "sheets": shown,
         "pictures": pictures,
         "replays": [

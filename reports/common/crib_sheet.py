@@ -1,4 +1,4 @@
-"""Lays out a crib sheet and its figures, for the results of `explain`, `learn` and `exploit`."""
+"""Lays out a crib sheet and its figures, for the results of `explain`, `learn`, `exploit` and `report`."""
 
 import pandas as pd
 
@@ -8,7 +8,6 @@ from bluffsim.reports.render.numbers import figure_and_interval, in_cell, percen
 from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.sim.util.text import counted, join_words
 
-HOW_TO_FOLLOW = "Follow the first rule that applies and that you can carry out."
 _MANY_UNFINISHED = 0.05
 
 
@@ -16,7 +15,7 @@ def finding(sheet: CribSheet) -> str:
     """Return a sentence on what following the sheet wins, at the table that it was made for."""
     table = sheet.tables[0]
     wins = f"Following this sheet wins {with_interval(table.sheet)} at a table of {table.opponent}"
-    if table.kept:
+    if table.kept and table.kept.value <= 1:
         return f"{wins}, and keeps {roughly(table.kept)} of {sheet.strategy}'s edge over a fair share."
     return f"{wins}, where {sheet.strategy} wins {with_interval(table.strategy)}."
 
@@ -33,16 +32,32 @@ def page(sheet: CribSheet) -> Page:
     """Return the finding, the rules, and what they win."""
     return [
         Paragraph(finding(sheet), "heading"),
-        Paragraph(" ".join([HOW_TO_FOLLOW, *sheet.notes])),
+        Paragraph(terms(sheet)),
         *rule_grids(sheet),
         Paragraph(legend(sheet)),
-        Grid(
-            ["alone at a table of", "the sheet wins", f"{sheet.strategy} wins", "edge kept"],
-            [[t.opponent, with_interval(t.sheet), with_interval(t.strategy), roughly(t.kept)] for t in sheet.tables],
-        ),
+        wins_grid(sheet),
         Paragraph(f"These are fresh deals with seats rotated. A fair share is {percent(sheet.tables[0].fair_share)}."),
         *paragraphs(_stalls(sheet.tables)),
     ]
+
+
+def as_section(sheet: CribSheet | None) -> Page:
+    """Return a learned player's sheet as part of a longer page, or nothing if it has none."""
+    if sheet is None:
+        return []
+    _, *rest = page(sheet)
+    hint = "`bluffsim explain` makes such a sheet for any strategy, and its --bot writes the rules as a strategy file."
+    return [Paragraph("How it plays: a crib sheet", "heading"), Paragraph(finding(sheet)), *rest, Paragraph(hint)]
+
+
+def terms(sheet: CribSheet) -> str:
+    """Return the sentences on how to follow the rules."""
+    return " ".join(["Follow the first rule that applies and that you can carry out.", *sheet.notes])
+
+
+def wins_grid(sheet: CribSheet) -> Grid:
+    rows = [[t.opponent, with_interval(t.sheet), with_interval(t.strategy), roughly(t.kept)] for t in sheet.tables]
+    return Grid(["alone at a table of", "the sheet wins", f"{sheet.strategy} wins", "edge kept"], rows)
 
 
 def rule_grids(sheet: CribSheet) -> list[Grid]:
@@ -66,18 +81,16 @@ def _worth(worth: Estimate) -> str:
 
 def legend(sheet: CribSheet) -> str:
     """Return the sentences that explain the rules' figures, and say how closely the sheet follows the strategy."""
-    shares = [f"{roughly(each.agreement)} for “{each.decision}”" for each in sheet.sections if each.agreement]
-    agreement = (
-        f" In {counted(sheet.watched, 'decision')} that were watched, the share in which the sheet makes the very same "
-        f"move is {join_words(shares)}."
-    )
-    costly = any(rule.worth.high < 0 for section in sheet.sections for rule in section.rules)
-    why_kept = " A rule that loses points there is kept because it describes the strategy." if costly else ""
-    return (
-        f"“Worth” is the points of win rate that the sheet loses without that rule, at a table of "
-        f"{sheet.tables[0].opponent}.{why_kept} “Done” is how often {sheet.strategy} itself makes that move where "
-        f"the rule applies.{agreement if shares else ''}"
-    )
+    sentences = [
+        f"“Worth” is the points of win rate that the sheet loses without that rule, among {sheet.tables[0].opponent}."
+    ]
+    if any(rule.worth.high < 0 for section in sheet.sections for rule in section.rules):
+        sentences.append("A rule that loses points there is kept because it describes the strategy.")
+    sentences.append(f"“Done” is how often {sheet.strategy} itself makes that move where the rule applies.")
+    if shares := [f"“{each.decision}” {roughly(each.agreement)}" for each in sheet.sections if each.agreement]:
+        sentences.append(f"It was watched for {counted(sheet.watched, 'decision')}.")
+        sentences.append(f"The sheet makes the very same move this often: {', '.join(shares)}.")
+    return " ".join(sentences)
 
 
 def _stalls(tables: list[TableResult]) -> list[str]:
@@ -89,8 +102,8 @@ def _stalls(tables: list[TableResult]) -> list[str]:
     return [f"Many of the sheet's games are cut off unfinished, and nobody wins those: {join_words(shares)}."]
 
 
-def rules_frame(sheet: CribSheet) -> pd.DataFrame:
-    rules = [(section, rule) for section in sheet.sections for rule in section.rules]
+def rules_frame(sheet: CribSheet | None) -> pd.DataFrame:
+    rules = [(section, rule) for section in (sheet.sections if sheet else []) for rule in section.rules]
     rows = [
         (number, section.decision, rule.text, *rule.worth, *(rule.followed or [None] * 3))
         for number, (section, rule) in enumerate(rules, 1)
@@ -109,8 +122,10 @@ def tables_frame(sheet: CribSheet) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["opponent", "who", "games", "win_rate", "low", "high"])
 
 
-def figures(sheet: CribSheet) -> list[tuple[object, ...]]:
+def figures(sheet: CribSheet | None) -> list[tuple[object, ...]]:
     """Return a row of a tidy table for each figure: its measure, its subject, and its value with the interval."""
+    if sheet is None:
+        return []
     rows: list[tuple[object, ...]] = [
         ("worth", f"{section.decision}: {rule.text}", *rule.worth)
         for section in sheet.sections

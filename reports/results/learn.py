@@ -13,7 +13,7 @@ from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.training.evaluation import Evaluation
 from bluffsim.analyses.training.practice import StoppedBy
-from bluffsim.reports.common import habits, page_parts
+from bluffsim.reports.common import crib_sheet, page_parts
 from bluffsim.reports.common.result import Result
 from bluffsim.reports.render import formats
 from bluffsim.reports.render.numbers import in_cell, percent, points, with_interval
@@ -43,12 +43,13 @@ _USAGE_HINT = "To seat it, give --strategy the file that --out wrote"
 
 
 class LearnResult(Result):
-    """A trained player, with measurements of its strength and its habits.
+    """A trained player, with measurements of its strength, and a crib sheet of how it plays.
 
     To use the player, pass `strategy` as `strategy=` on this machine, or the file that `save` writes on any machine.
     `holds` says whether it has stopped improving and withstood its `challengers`, and `stages` has each doubling of its
     practice. `matches` has two rows for each opponent: `alone` says whether the player or the opponent had the single
-    seat. What was not measured is None or empty.
+    seat. `crib_sheet` has a row for each rule, and `habits` has the same rules as sentences. What was not
+    measured is None or empty.
     """
 
     _command = "learn"
@@ -82,8 +83,8 @@ class LearnResult(Result):
             for stage in evaluation.stages
         ]
         self.stages: pd.DataFrame = pd.DataFrame(stages, columns=training.STAGE_COLUMNS)
-        self.rates: pd.DataFrame = evaluation.habits.drop(columns="wording")
-        self.habits: list[str] = habits.sentences(evaluation.habits)
+        self.crib_sheet: pd.DataFrame = crib_sheet.rules_frame(evaluation.crib_sheet)
+        self.habits: list[str] = evaluation.crib_sheet.sentences if evaluation.crib_sheet else []
         curve = [
             (point.games, point.opponent, *point.alone, *(point.opponent_alone or _NO_ESTIMATE))
             for point in evaluation.curve
@@ -101,7 +102,7 @@ class LearnResult(Result):
             *(("win_rate", f"seat {row.seat}", row.win_rate, row.low, row.high) for row in self.seats.itertuples()),
             *((f"{r.alone}_alone", r.opponent, r.win_rate, r.low, r.high) for r in self.matches.itertuples()),
             *(("gain", row.challenger, row.gain, row.low, row.high) for row in self.challengers.itertuples()),
-            *(("habit", f"{row.habit} {row.case}", row.rate, row.low, row.high) for row in self.rates.itertuples()),
+            *crib_sheet.figures(self._evaluation.crib_sheet),
         ]
         frame = pd.DataFrame(rows, columns=["measure", "subject", "value", "low", "high"])
         return frame.assign(strategy=self.strategy, **page_parts.provenance(self._setup))
@@ -116,7 +117,7 @@ class LearnResult(Result):
         body += [*_practice(evaluation, self.stopped_by), *_strength(evaluation)]
         if evaluation.own:
             body += [Paragraph(_self_play_summary(evaluation.own)), _seats(evaluation.own)]
-        body += habits.section(evaluation.habits)
+        body += crib_sheet.as_section(evaluation.crib_sheet)
         if self.stopped_by is None:  # only the file has it yet
             body.append(Paragraph(f"{_USAGE_HINT}."))
         else:

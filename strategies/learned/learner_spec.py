@@ -1,4 +1,4 @@
-"""Describes what training needs from a game: its networks, hyperparameters and behaviour statistics.
+"""Describes what training needs from a game: its networks and hyperparameters.
 
 Each game gives a `LearnerSpec` as the `LEARNER` of `strategies/GAME/trainable/learner.py`.
 """
@@ -9,9 +9,6 @@ from itertools import accumulate
 from typing import Any
 
 _EARLY_ROUNDS = 128
-
-When = Callable[[Any], bool]  # takes a view
-Test = Callable[[Any, Any], bool | None]  # takes a view and the answer given; returns None where it does not apply
 
 
 @dataclass(frozen=True)
@@ -68,37 +65,6 @@ class Hyperparams:
         return replace(quick, entropy_coef=(0.05, 0))
 
 
-@dataclass(frozen=True)
-class Habit:
-    """A behaviour statistic: something that a player may do, and the cases in which to count it."""
-
-    wording: str  # the start of a sentence, with a {} for "seldom" or "usually"; the words of a case follow
-    decision: str
-    cases: Mapping[str, Test]  # keyed by their wording
-
-    @property
-    def name(self) -> str:
-        return self.wording.replace(" {}", "")
-
-
-def cases(does: Test, when: Mapping[str, When], only_if: When = lambda view: True) -> dict[str, Test]:
-    """Return a test for each kind of view in `when`, which checks in such views whether the player `does` it."""
-
-    def case(applies: When) -> Test:
-        return lambda view, answer: does(view, answer) if only_if(view) and applies(view) else None
-
-    return {words: case(applies) for words, applies in when.items()}
-
-
-def kinds(does: Test, tests: Mapping[str, Test]) -> dict[str, Test]:
-    """Return each of the `tests`, restricted to the answers in which the player `does` it."""
-
-    def kind(test: Test) -> Test:
-        return lambda view, answer: test(view, answer) if does(view, answer) else None
-
-    return {words: kind(test) for words, test in tests.items()}
-
-
 def _write_nothing(view: Any, actor: Any) -> None:
     """A game file has no view beside its facts."""
 
@@ -110,7 +76,6 @@ class LearnerSpec:
     version: int  # of its features and actions. Adding features at the end of a row needs no new one
     heads: Sequence[PolicyHead]
     hyperparams: Callable[[Any], Hyperparams]  # takes the rules
-    habits: Sequence[Habit]
     training_settings: Callable[[Any], Mapping[str, object]] = lambda rules: {}  # those that differ in training
     options: Sequence[str] = ()  # the names of a step's options, if it may have several
     later_fields: frozenset[str] = frozenset()  # the fields of the view that only the heads' later parts read

@@ -60,7 +60,6 @@ def test_the_result_says_how_good_it_is_and_that_it_is_weak(result):
     assert {"champion", "random"} < set(result.matches["opponent"]) and len(result.seats) == 3
     assert (result.matches["low"] < result.matches["high"]).all()
     assert result.challenger_gain.low < result.challenger_gain.value < result.challenger_gain.high
-    assert any(" lies " in sentence for sentence in result.habits)
     assert result.curve["games"].tolist()[:: len(result.curve) - 1] == [0, result.games] and result.games >= 3000
 
 
@@ -181,13 +180,16 @@ def test_it_learns_against_a_users_bot(cli):
     assert alone["low"] > 0.5 and found["weak"] is False
 
 
-def test_exploit_gives_the_learned_player_if_it_does_best(cli, monkeypatch):
+def test_exploit_gives_the_learned_player_if_it_does_best(cli, monkeypatch, crib_sheets):
     """The family of exploiters does not know that this bot's claim gives its card away."""
     monkeypatch.setattr("bluffsim.analyses.training.exploit.first_rounds", lambda rules: 50)
     Path("mirror.py").write_text("def claim(view):\n    return view.claims[view.card.number * 5 % 12]\n")
     rules = "--variant number-bluff --players 2 --set lives=1"
     found = json.loads(cli(f"exploit mirror.py {rules} --learn --games 400k --seed 1 --format json").stdout)
-    assert found["exploiter"] == found["learned"] and found["gain"] == found["learned_gain"] and found["habits"]
+    assert found["exploiter"] == found["learned"] and found["gain"] == found["learned_gain"]
+    assert any(
+        row["rule"] in habit and row["decision"] == "guess" for row in found["crib_sheet"] for habit in found["habits"]
+    )
     assert seats(cli(f"run {rules} --strategy {found['exploiter']} --games 10 --format json"))
 
 

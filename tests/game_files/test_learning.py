@@ -114,9 +114,9 @@ def test_liars_dice_nears_its_value_and_leaves_little_to_gain():
     assert played.won(2)[0].mean() == pytest.approx(first_seat, abs=0.01)  # four standard errors
 
 
-def test_learn_saves_a_player_that_plays_resumes_and_fits_only_its_rules(write):
+def test_learn_saves_a_player_that_plays_resumes_and_fits_only_its_rules(write, crib_sheets):
     result = bluffsim.learn(write(QUIZ), games=10_000, seed=1, out="player.json", progress=False)
-    assert set(result.matches["opponent"]) == {"random"} and "Asked to copy, it" in " ".join(result.habits)
+    assert set(result.matches["opponent"]) == {"random"} and "When you are asked “copy”" in str(result)
     by_file, by_name = (
         bluffsim.run("my_game.py", strategy=s, games=200, seed=1) for s in ("player.json", result.strategy)
     )

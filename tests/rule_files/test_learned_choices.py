@@ -10,7 +10,6 @@ import pytest
 
 from bluffsim.analyses.scheduling.tournament import Challenge
 from bluffsim.analyses.training.evaluation import play_matchups, self_play_run
-from bluffsim.analyses.training.habits import habits_of
 from bluffsim.analyses.training.ppo import initial_state
 from bluffsim.analyses.training.rewards import Rewards
 from bluffsim.analyses.training.trainer import Trainer, TrainingBudget
@@ -65,7 +64,6 @@ def test_one_that_must_spend_its_shield_at_the_first_chance_does_worse(tmp_path)
     hasty, deals = load(str(tmp_path / "hasty.py"), rules), range(10_000)
     wins = Challenge.of(rules, hasty, [player.bot], 1, deals).outcomes(deals)[0]["wins"].mean() / 4
     assert wins < 0.245  # over two standard errors below a fair share
-    assert "Asked to shield, it chooses" in set(habits_of(rules, player.bot, [player.bot], 1, 600)["habit"])
     together, alone = (Match(each, [player.bot] * 4).play(1, range(300)) for each in (rules, rules.uncompiled()))
     assert together.turns.tolist() == alone.turns.tolist()
 

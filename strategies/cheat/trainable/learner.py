@@ -30,7 +30,6 @@ from bluffsim.sim.games.cheat.critic_features import (
 )
 from bluffsim.sim.games.cheat.rules import CheatRules
 from bluffsim.strategies.cheat.helpers.plays import players_in
-from bluffsim.strategies.cheat.trainable.habits import HABITS
 from bluffsim.strategies.learned.learner_spec import Hyperparams, LearnerSpec, PolicyHead, opponent_parts
 
 # Actions 0 to 12 lay a card that many ranks above the claim, and 13 a joker.
@@ -305,7 +304,6 @@ LEARNER = LearnerSpec(
         response_rate=0.003,
         min_keep_chance=0.15,
     ),
-    habits=HABITS,
     options=[f"rank {place + 1}" for place in range(JOKER_PLACE)],
     write_view=write_view,
     view_words=lambda rules: sum(_parts(DOUBT_WORDS, rules).values()),

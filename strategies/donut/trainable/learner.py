@@ -35,7 +35,6 @@ from bluffsim.sim.engine.policy.features import (
 )
 from bluffsim.sim.games.donut.critic_features import count_below
 from bluffsim.sim.games.donut.rules import DonutRules
-from bluffsim.strategies.donut.trainable.habits import HABITS
 from bluffsim.strategies.learned.learner_spec import Hyperparams, LearnerSpec, PolicyHead, opponent_parts
 
 FURTHEST = TRUTH = 11  # the actions on either side of the truth claim the card that many places lower or higher
@@ -350,7 +349,6 @@ LEARNER = LearnerSpec(
     ),
     hyperparams=_hyperparams,
     later_fields=frozenset({"history"}),
-    habits=HABITS,
     write_view=write_view,
     view_words=lambda rules: sum(_parts(RESPONDING_WORDS, rules).values()) + OWN_CARD_WORDS,
 )

@@ -14,5 +14,4 @@ LEARNER = LearnerSpec(
         bootstrap_weight=0.05,
         early_magnet_rate=0.15,
     ),
-    habits=(),
 )

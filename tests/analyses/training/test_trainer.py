@@ -10,7 +10,6 @@ import pytest
 
 import bluffsim
 from bluffsim.analyses.scheduling.tournament import Challenge
-from bluffsim.analyses.training.habits import habits_of
 from bluffsim.analyses.training.ppo import TrainState, initial_state
 from bluffsim.analyses.training.trainer import Trainer, TrainingBudget
 from bluffsim.sim.engine.jobs.runner import Progress
@@ -56,8 +55,8 @@ def test_in_cheat_it_learns_to_lie_to_those_who_never_call():
     trusting = load("trusting", rules)
     bot = learned(rules, 20, [trusting]).player.bot
     assert wins(rules, initial_state(rules).player.bot, trusting, 2000) < 0.5 < 0.9 < wins(rules, bot, trusting, 2000)
-    rates = habits_of(rules, bot, [trusting], 1, 1500).set_index(["habit", "case"])["rate"]
-    assert rates["Holding a true play, it lies"].min() > 0.35  # 0.54 to 0.66, and 0.1 for a beginner
+    counts = Match(rules, [bot, trusting, trusting, trusting]).play(1, range(500)).counts
+    assert counts["lies"][0].sum() / counts["plays"][0].sum() > 0.6
 
 
 def test_a_seed_gives_one_player_whatever_the_threads():
@@ -76,17 +75,9 @@ def test_it_learns_every_decision_under_any_rules_and_plays_legally(game):
             assert not np.array_equal(before[-1][1], after[-1][1])
         bot = state.player.bot
         assert Match(rules, [bot] * rules.rules.players).play(1, range(100)).turns.min() > 0
-        assert habits_of(rules, bot, [bot], 1, 60)["rate"].between(0, 1).all()
         asked |= set(rules.rules.decisions())
     assert asked == bot.decision_fns.keys()
 
 
 def test_it_can_hear_a_sound_when_it_has_seen_every_card():
     assert learned(ruleset("animal-activity"), 3).rounds == 3
-
-
-def test_a_pass_is_counted_as_a_pass_and_not_as_a_lie():
-    rules = ruleset("passing")
-    bot = initial_state(rules).player.bot
-    habits = habits_of(rules, bot, [bot], 1, 1000).set_index(["habit", "case"])
-    assert habits.loc[("It passes", "with no true play"), "rate"] > 0

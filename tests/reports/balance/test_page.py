@@ -73,7 +73,8 @@ def test_every_table_and_chart_is_a_file_beside_it(made):
     assert {unquote(link).removeprefix("./") for link in linked} == {path.name for path in out.glob("[!.]*")} - {
         "index.html"
     }
-    assert page.count("<table") - page.count('<table class="verdicts"') == len(list(out.glob("*.csv")))
+    tables = re.findall(r'<table class="(?!verdicts|crib-part)', page)  # all the crib sheets share one file
+    assert len(tables) + page.count("-crib-sheets.csv") == len(list(out.glob("*.csv")))
     assert page.count("<img") == page.count('src="data:image/svg+xml') == len(list(out.glob("*.svg")))
 
 
