@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from math import inf, sqrt
 from typing import NamedTuple
 
-from bluffsim.analyses.balance.jobs import DramaJob, ExamplesJob, ParticipationJob, SwapJob
+from bluffsim.analyses.balance.jobs import ComebacksJob, ExamplesJob, ParticipationJob, SwapJob
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.scheduling.schedule import Schedule
 from bluffsim.analyses.setup import Setup
@@ -30,7 +30,8 @@ from bluffsim.strategies.loading.loader import reseated, seated
 
 UNBARRED = "free"  # the key of the player with no handicap, beside those in HANDICAPS
 _HANDICAP_MEASURES = ("bluffing", "calling")
-_DRAMA_MEASURES = ("lead_changes", "comebacks", "idle_minutes", "no_turn", "wait_minutes")
+_COMEBACKS_MEASURES = ("lead_changes", "comebacks", "idle_minutes", "no_turn", "wait_minutes")
+_COMEBACKS = "drama"  # the name of their tally in saved sweeps
 _SIDE_SHARE, _MIN_SIDE_DEALS = 4, 2000  # the other measures need fewer deals than a verdict on the seats
 _MIN_LEARNED_DEALS = 500  # for learned players, whose games are slow
 
@@ -141,7 +142,7 @@ class Case:
         return self._item("seats", (ExamplesJob if self.examples else RunJob)(self.schedule), deals)
 
     def check_item(self, games: int) -> WorkItem:
-        """Return the first games of a case that skips drama. They measure the seats, the length and participation."""
+        """Return the first games of a case without comebacks. They measure the seats, the length and participation."""
         return self._item("seats", ParticipationJob(self.schedule), range(games))
 
     def handicaps_item(self, games: int) -> WorkItem:
@@ -159,7 +160,7 @@ class Case:
             items.append(self.handicaps_item(games))
         if "skill" in measures:
             items.append(self.skill_item("skill", games, casual, expert))
-        if any(name in measures for name in _DRAMA_MEASURES):
+        if any(name in measures for name in _COMEBACKS_MEASURES):
             items.append(self.drama_item(games))
         return items
 
@@ -171,7 +172,7 @@ class Case:
         return self._item("swaps", SwapJob.of(schedule, {name: lambda _: player}), _side_deals(games))
 
     def drama_item(self, games: int) -> WorkItem:
-        return self._item("drama", DramaJob(self.schedule), _side_deals(games))
+        return self._item(_COMEBACKS, ComebacksJob(self.schedule), _side_deals(games))
 
     def _item(self, name: str, job: Job, deals: range) -> WorkItem:
         return WorkItem(job, deals, self.tallies.setdefault(name, Tally()))
@@ -254,12 +255,12 @@ class Case:
 
     @property
     def lead_changes(self) -> Estimate | None:
-        return _mean(self.tallies["drama"].histogram("lead changes"))
+        return _mean(self.tallies[_COMEBACKS].histogram("lead changes"))
 
     @property
     def comebacks(self) -> Estimate | None:
         """How often the leader at half time loses, of the games won that had one."""
-        lost, led = self.tallies["drama"].sums["half time"]
+        lost, led = self.tallies[_COMEBACKS].sums["half time"]
         return wilson(lost, led) if led else None
 
     @property
@@ -271,11 +272,11 @@ class Case:
     @property
     def idle_turns(self) -> Estimate | None:
         """How long the first player out waits for the end, on average."""
-        return _mean(self.tallies["drama"].histogram("idle"))
+        return _mean(self.tallies[_COMEBACKS].histogram("idle"))
 
     @property
     def _participation(self) -> Tally:
-        return self.tallies["drama" if "drama" in self.tallies else "seats"]
+        return self.tallies[_COMEBACKS if _COMEBACKS in self.tallies else "seats"]
 
     @property
     def no_turn(self) -> Estimate:

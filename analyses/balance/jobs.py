@@ -61,7 +61,7 @@ def _count_participation(tally: Tally, rows: GameRows) -> None:
 
 
 @dataclass(frozen=True)
-class DramaJob:
+class ComebacksJob:
     """Counts who takes part in each game, and tracks the leader through each one that finishes."""
 
     schedule: Schedule

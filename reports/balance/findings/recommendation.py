@@ -134,8 +134,10 @@ def _for_audience(formatter: SentenceFormatter, topic: str, rows: Assertion, who
     if not nearest.stands_out:
         undecided = formatter.say_if(rows.equal("undecided"), "More games may settle {x:names}.")
         return Finding.of(topic, headline, _passed_over(formatter, rows), undecided)
-    template = "Of those with no drawback there, {pick:names} comes nearest, with a seat advantage of {pick}."
-    return Finding.of(topic, headline, formatter.say(template, pick=nearest.alone), _passed_over(formatter, rows))
+    nearer = report_data.won(rows).under(nearest.first.value)
+    start = "Of those with no drawback, " if nearer else ""
+    template = start + "{pick:names} come{pick:s} nearest, with a seat advantage of {pick:range}."
+    return Finding.of(topic, headline, formatter.say(template, pick=nearest), _passed_over(formatter, rows))
 
 
 def _unfair(report_data: ReportData, pick: Assertion) -> Assertion:
@@ -145,14 +147,14 @@ def _unfair(report_data: ReportData, pick: Assertion) -> Assertion:
 
 
 def _caveats(formatter: SentenceFormatter, picks: Assertion, rows: Assertion) -> list[Sentence | None]:
-    """Return sentences on where the first pick is unfair, and on the other variants that are fair in these rows."""
+    """Return sentences on the other variants that are fair in these rows, and on where the first pick is unfair."""
     report_data, pick = formatter.report_data, picks.alone
     readings = report_data.figures("checks", "verdict").where(kind="reading", flips=True).at(pick).equal("unfair")
     return [
-        formatter.say_if(_unfair(report_data, pick), "But it is unfair {x:among}.")
-        or formatter.say_if(readings, "But it is unfair under another reading of the printed rules."),
         formatter.say_if(picks.not_at(pick), "{x:names} would do too."),
         _passed_over(formatter, rows),
+        formatter.say_if(_unfair(report_data, pick), "{x:among}, though, {x:name} is unfair.")
+        or formatter.say_if(readings, "Under another reading of the printed rules, though, {x:name} is unfair."),
     ]
 
 
@@ -162,8 +164,8 @@ def _passed_over(formatter: SentenceFormatter, rows: Assertion) -> Sentence | No
     flawed = fair.not_at(_fair_for(report_data, rows))
     drawbacks = report_data.drawbacks(Assertion.of([*rows, *report_data.score("verdict")]).at(flawed))
     shared = [DRAWBACKS[kind] for kind, claim in drawbacks if not flawed.not_at(claim)]
-    what = shared[0] if shared else "drawbacks"
-    return formatter.say_if(flawed, f"{{x:names}} {{x:are}} fair there, but with {what}.")
+    what = shared[0] if shared else "some drawback"
+    return formatter.say_if(flawed, f"{{x:names}} {{x:are}} fair for them, but at the price of {what}.")
 
 
 def cost(formatter: SentenceFormatter, advice: Sequence[Finding]) -> Finding | None:

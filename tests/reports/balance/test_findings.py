@@ -150,9 +150,9 @@ class Reader:
         template, rows = sentence.template, {name: list(map(self.row, claim)) for name, claim in claims.items()}
         for name in re.findall(r"\{x:are\} \{(\w+)\}|but \{(x)\} ", template):
             assert len({row["verdict"] for row in rows["".join(name)]}) == 1
-        if re.search(r"(It is|\{x:are\}) fair (\{x:among\}|at every|there)|would do too", template):
+        if re.search(r"(It is|\{x:are\}) fair (\{x:among\}|at every|for them)|would do too", template):
             assert {row["verdict"] for row in rows["x"]} == {"fair"}
-        if "is unfair" in template:
+        if re.search("is (still )?unfair", template):
             assert {row["verdict"] for row in rows["x"]} == {"unfair"}
         if "more games to tell" in template:
             assert {row["verdict"] for row in rows["x"]} == {"undecided"}
@@ -181,7 +181,7 @@ class Reader:
         if finding.topic != "Your table":
             assert self.row(pick.first)["verdict"] == "fair"
             is_unfair = any(row["verdict"] == "unfair" for row in self.levels(pick.first))
-            assert not is_unfair or "But it is unfair" in str(finding)
+            assert not is_unfair or f"though, {pick.first.variant} is unfair" in str(finding)
         rivals = [row for row in self.tables["scorecard"] if row["players"] == pick.first.players and row["trusted"]]
         rivals = [row for row in rivals if row["unfinished"] + (row.get("drawn") or 0) <= 0.5]
         focuses = {each.name: each.focus.players for each in self.section.candidates}
@@ -251,7 +251,7 @@ def test_rules_that_leave_somebody_out_are_passed_over():
     silent = "number-bluff:next_speaker=most-lives"
     result = report(["number-bluff:lives=4", silent, "number-bluff:lives=3/9/3/3"], players=4, games=8000, tolerance=12)
     assert list(result.scorecard.no_turn) == pytest.approx([0, 0.48, 0], abs=0.045)
-    assert f"{silent} is fair there, but with players who get no turn" in said(result, "choice")
+    assert f"{silent} is fair for them, but at the price of players who get no turn" in said(result, "choice")
     assert re.search(rf"{silent} +fair\*", str(result)) and "* A drawback: players who get no turn" in str(result)
 
 
@@ -338,7 +338,7 @@ def test_the_nearest_to_fair_has_no_drawback():
     silent, variants = "number-bluff:next_speaker=most-lives", ["number-bluff:lives=4", "number-bluff:lives=3/5/3/3"]
     result = report([*variants, silent], players=4, tolerance=1)
     for text in (said(result, "choice"), said(result, "strong players")):
-        assert f"Of those with no drawback there, {variants[0]} comes nearest" in text
+        assert f"Of those with no drawback, {variants[0]} comes nearest" in text
 
 
 def test_perfect_play_overrules_the_bots():
