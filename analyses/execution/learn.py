@@ -49,6 +49,8 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
         if len(before.strategies) != len(now.strategies):
             old, new = (", ".join(quoted(record.label) for record in s.strategies) or "itself" for s in (before, now))
             return [f"it learned against {old}, and would now against {new}"]
+        if self.from_scratch and saved.state.origin:
+            return [f"it started from the player {saved.state.origin}, and not from scratch"]
         same_rules = before.ruleset.rules.plays_as(now.ruleset.rules)
         return differences(replace(before, ruleset=now.ruleset) if same_rules else before, now)
 

@@ -11,7 +11,6 @@ from bluffsim.analyses.explain.explanation import GAMES, CribSheet, explain
 from bluffsim.analyses.run import Run, seldom_won
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate
-from bluffsim.analyses.training import trainer
 from bluffsim.analyses.training.challengers import COPY, OUTSIDER
 from bluffsim.analyses.training.matchups import Matchup, play_matchups, self_play_run
 from bluffsim.analyses.training.ppo import TrainState
@@ -156,8 +155,7 @@ class Evaluation:
         built_ins = {name: Gain(*matchup.gain(self.own)) for name, matchup in self.visited.items() if self.own}
         challengers = evidence.challengers | built_ins
         has_met_all = {COPY, OUTSIDER, *roster(self.ruleset.game)} <= challengers.keys()
-        has_practised = self.state.rounds >= 2 * trainer.first_rounds(self.ruleset)
-        is_thorough = has_met_all and has_practised and not self.seldom_won
+        is_thorough = has_met_all and self.practice.has_practised and not self.seldom_won
         return evidence.model_copy(update={"challengers": challengers, "is_thorough": is_thorough})
 
     @property

@@ -74,6 +74,7 @@ def learn(
     )
     if earlier:
         checkpointer.refuse(work.restore(earlier))
+        model_store.store(earlier.state.player)  # so that results which name it can still be replayed
     # The learner's own table cannot be checked against plain Python, since it changes as it plays.
     checked = others or [load(rules.game.default_strategy, rules)]
     plays_in_python([Match(rules, [bot] * rules.rules.players) for bot in checked], seed, options)

@@ -29,6 +29,10 @@ if TYPE_CHECKING:
 _NO_ESTIMATE = (None, None, None)
 _MATCH_COLUMNS = ["opponent", "alone", "games", "win_rate", "low", "high", "unfinished", "drawn"]
 _RESUME_HINT = "--resume (resume=True) continues training from the file that --out wrote."
+_STAGE_TERMS = (
+    "These are in points: percentage points of the chance of winning. The seat shift is the most that a doubling of "
+    "practice changed the gap between two seats."
+)
 _STOPS = {
     "evidence": "Training stopped because more practice no longer changed the player.",
     "cap": "Training stopped at its cap.",
@@ -167,11 +171,12 @@ def _practice(evaluation: Evaluation, stopped_by: str | None) -> Page:
                 f"{stage.games:,}",
                 in_cell(stage.improvement, "points") if stage.improvement else "",
                 in_cell(stage.seat_advantage, "points"),
+                "" if stage.seat_shift is None else f"about {100 * stage.seat_shift:.0f}",
             ]
             for stage in evaluation.stages
         ]
-        page += [Grid(["games of practice", "gain over half the practice", "seat advantage"], rows)]
-        page += [Paragraph("Gains and advantages are in points: percentage points of the chance of winning.")]
+        page += [Grid(["games of practice", "gain over half the practice", "seat advantage", "seat shift"], rows)]
+        page += [Paragraph(_STAGE_TERMS)]
     return page
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 MAX_IMPROVEMENT = 0.01  # that a doubling of practice may bring to a player that has stopped improving
+_MAX_LIKELY_IMPROVEMENT = 0.03  # the top of its interval, so that too few games cannot pass for no improvement
 MAX_SEAT_SHIFT = 0.03  # by which that doubling may change the gap between two seats
 MAX_GAIN = 0.05  # of a challenger at the table of a player that holds
 
@@ -49,7 +50,8 @@ class Evidence(BaseModel):
     @property
     def has_settled(self) -> bool:
         """Whether its last doubling of practice changed neither its strength nor the seats' win rates by much."""
-        return self.improvement is not None and not (self.is_improving or self.seats_are_moving)
+        is_precise = self.improvement is not None and self.improvement.high <= _MAX_LIKELY_IMPROVEMENT
+        return is_precise and not (self.is_improving or self.seats_are_moving)
 
     @property
     def holds(self) -> bool:

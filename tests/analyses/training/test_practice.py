@@ -156,10 +156,13 @@ def test_it_starts_from_the_nearest_shipped_player_unless_these_rules_have_one(v
     assert trainer.starting_state(rules).origin == expected
 
 
-def test_learn_says_where_it_started_and_can_start_from_scratch():
+def test_learn_says_where_it_started_and_can_start_from_scratch(tmp_path):
     given = {"games": 1, "seed": 1, "progress": False}
     warm, cold = (bluffsim.learn("judge:lives=2", from_scratch=flag, **given) for flag in (False, True))
     assert warm.started_from in str(warm) and cold.started_from is None
+    warm.save(file := tmp_path / "player.json")
+    with pytest.raises(bluffsim.InputError, match="not from scratch"):
+        bluffsim.learn("judge:lives=2", from_scratch=True, out=file, resume=True, **given)
 
 
 @pytest.mark.parametrize("variant", ["multi-card", "open-season"])

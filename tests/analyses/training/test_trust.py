@@ -49,6 +49,7 @@ def test_on_first_use_and_ever_after(own_model_store, monkeypatch):
         ({"challengers": {"a": Gain(0.06, -0.01, 0.13)}}, UNMEASURED),
         ({"improvement": gain(0.011)}, IMPROVING),
         ({"seat_shift": 0.031}, UNSETTLED),
+        ({"improvement": Gain(0, -0.04, 0.04)}, UNMEASURED),
         ({"improvement": None}, UNMEASURED),
         ({"is_thorough": False}, UNMEASURED),
     ],
