@@ -25,6 +25,7 @@ def no_cached_players(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shelf")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(model_store, "cache_folder", lambda: folder)
+        patch.setattr(store, "cache_folder", lambda: folder)
         yield
 
 

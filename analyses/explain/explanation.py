@@ -1,6 +1,7 @@
 """Makes a strategy's crib sheet, and measures it on fresh deals. `explain`, `learn`, `exploit` and `report` call it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import sqrt
 
 from pydantic import BaseModel, ConfigDict
@@ -30,9 +31,10 @@ _TARGET, _SEARCH, _MAIN_TABLE, _OTHER_TABLE, _WORTHS = 0.03, 0.76, 0.06, 0.015, 
 _SEARCH_ENDS = 0.75  # as a share of any limit on the time
 _GAMES_PER_SECOND = 60_000  # a rough figure, which sizes the measuring when time is the limit
 _USUAL_TURNS = 60  # a longer game uses more of the budget
-_SLOWNESS_OF_A_NETWORK, _SLOWNESS_OF_PYTHON = 2, 200  # for each seat that has one, and for a table with any
+_SLOWNESS_OF_A_NETWORK, _SLOWNESS_OF_PYTHON = 2, 50  # for each seat that has one, and for a table with any
+_FAR_SLOWER = 5  # a strategy so many times slower than its sheet does not limit the games that the sheet plays
 _WATCHED_PER_ROOT_GAME, _FEWEST_WATCHED = 8, 200  # decisions, which grow as the square root of the budget
-_FEWEST_DEALS = 2
+_FEWEST_DEALS = 25
 _OTHER_DEALS = 2**40  # the first deal at the strategy's own table, far from any that the main table reaches
 
 
@@ -61,6 +63,7 @@ class TableResult(_Data):
 
     opponent: str
     games: int
+    sheet_games: int | None = None  # if the strategy is so slow that the sheet played more, on other deals
     sheet: Estimate
     strategy: Estimate
     unfinished: Estimate  # with the sheet
@@ -100,7 +103,7 @@ def explain(
     """
     opponents = list(against) or [load(ruleset.game.default_strategy, ruleset)]
     games = min(budget.games, budget.seconds * _GAMES_PER_SECOND)
-    evaluator = Evaluator(ruleset, opponents, seed, runner, budget)
+    evaluator = Evaluator(ruleset, opponents, seed, runner, replace(budget, games=0, endless=False))
     runner.progress.begin("Making a crib sheet")
     evaluator.prepare([bot])
     decisions = max(int(_WATCHED_PER_ROOT_GAME * sqrt(games)), _FEWEST_WATCHED)
@@ -113,6 +116,7 @@ def explain(
     judges = [evaluator] if against or bot.label == opponents[0].label else [evaluator, own_table]
     stopping = StopState(evaluator)
     search = Search(samples, interpreter, [_goal(each, bot, follower, games) for each in judges], imitations[-1])
+    evaluator.budget = replace(budget, games=games / search.tables[0].cost)  # only now can the bar be told the total
     with stopping.may_stop():
         evaluator.allow(_SEARCH_ENDS)
         search.run(imitations, games * _SEARCH)
@@ -179,12 +183,16 @@ def _table(evaluator: Evaluator, written: Bot, bot: Bot, games: float) -> TableR
     winners, played = both.tally.moments("winners 0")[1:3]
     fair_share = winners / played / evaluator.ruleset.rules.players
     has_edge = both.win_rate(0).low > fair_share
+    alone, place = both, 1
+    if _cost(evaluator, [bot]) > _FAR_SLOWER * _cost(evaluator, [written]):
+        alone, place = Holdout(evaluator.compare([written], _deals(evaluator, [written], games))), 0
     return TableResult(
         opponent=join_words(other.label for other in evaluator.opponents),
         games=played,
-        sheet=both.win_rate(1),
+        sheet_games=None if alone is both else alone.games,
+        sheet=alone.win_rate(place),
         strategy=both.win_rate(0),
-        unfinished=both.unfinished(1),
+        unfinished=alone.unfinished(place),
         fair_share=fair_share,
         kept=_kept(both.tally, fair_share * evaluator.games_per_deal) if has_edge else None,
     )

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from bluffsim.analyses.explain.explanation import GAMES, CribSheet, explain
 from bluffsim.analyses.tuning.evaluator import Budget
+from bluffsim.sim.compiler.cache import folder as cache_folder
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Runner
@@ -27,7 +28,7 @@ def shipped_path(ruleset: Ruleset, name: str) -> Path:
 
 
 def _cached_path(name: str) -> Path:
-    return model_store.cache_folder() / "sheets" / f"{name}.json"
+    return cache_folder() / "sheets" / f"{name}.json"
 
 
 def sheet_for(ruleset: Ruleset, player: Bot, runner: Runner) -> CribSheet | None:

@@ -46,6 +46,8 @@ def explain(
         if bot is not None:
             bot_path(bot)
         rules = ruleset(variant, settings, players, compile=options["compile"])
+        if not rules.rules.decisions():
+            raise InputError(f"{rules.game.title} never calls table.ask, so there is no play to explain.")
         budget, seed = search_budget(games, minutes, explanation.GAMES), seed_or_drawn(options["seed"])
         if len(listed(against)) > 1:
             raise InputError("A crib sheet is made for a table of one strategy, so give `against` only one.")

@@ -115,9 +115,9 @@ def rules_frame(sheet: CribSheet | None) -> pd.DataFrame:
 
 def tables_frame(sheet: CribSheet) -> pd.DataFrame:
     rows = [
-        (table.opponent, who, table.games, *wins)
+        (table.opponent, who, games or table.games, *wins)
         for table in sheet.tables
-        for who, wins in (("sheet", table.sheet), ("strategy", table.strategy))
+        for who, games, wins in (("sheet", table.sheet_games, table.sheet), ("strategy", table.games, table.strategy))
     ]
     return pd.DataFrame(rows, columns=["opponent", "who", "games", "win_rate", "low", "high"])
 

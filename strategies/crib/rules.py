@@ -104,8 +104,10 @@ class Rule:
         often = CHANCES[self.chance]
         if when:
             return f"If {when}, {f'then {often} ' if often else ''}{self.move.words}."
+        if is_first and not often:
+            return f"Always {self.move.words}.".replace("Always do not", "Never")
         if is_first:
-            return f"{often.capitalize()}, {self.move.words}." if often else f"Always {self.move.words}."
+            return f"{often.capitalize()}, {self.move.words}."
         return f"Otherwise, {f'{often} ' if often else ''}{self.move.words}."
 
     @property
@@ -119,7 +121,11 @@ Sheet = Mapping[Vocabulary, Rules]
 
 def last_resort(vocabulary: Vocabulary, rules: Rules) -> str:
     """Return the sentence for when none of these rules applies, or nothing if one always does."""
-    return "" if any(rule.always_applies for rule in rules) else Rule((), vocabulary.moves[-1]).sentence(not rules)
+    if any(rule.always_applies for rule in rules):
+        return ""
+    if rules and rules[-1].sentence(len(rules) == 1).startswith(("Always", "Otherwise")):
+        return f"Failing that, {vocabulary.moves[-1].words}."
+    return Rule((), vocabulary.moves[-1]).sentence(not rules)
 
 
 def rule_count(sheet: Sheet) -> int:

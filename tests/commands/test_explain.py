@@ -51,6 +51,17 @@ def test_a_poor_strategy_gets_a_sheet_that_describes_it(cli):
     assert found["agreement"][0]["rate"] == 1
 
 
+def test_a_slow_strategy_does_not_limit_the_games_of_its_sheet():
+    class Frank:
+        BASE = "truthful"
+
+        def claim(self, view):
+            return view.truth
+
+    games = bluffsim.explain(Frank, **OPTIONS).matches.query("opponent == 'regular'").set_index("who")["games"]
+    assert games["sheet"] > 10 * games["strategy"] >= 1000
+
+
 def test_ctrl_c_in_the_search_gives_the_sheet_so_far(cli, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -78,6 +89,11 @@ def test_wrong_input_is_refused_before_any_game(cli, arguments, message):
     assert done.exit_code == 2 and message in done.stderr
     assert [path.name for path in Path().iterdir()] == ["mine.py"]
     assert Path("mine.py").read_text() == "BASE = 'simple'\n"
+
+
+def test_a_game_of_pure_luck_is_refused(cli):
+    Path("luck.py").write_text("def game(table):\n    return 1 + table.dice.below(table.players)\n")
+    assert "no play to explain" in cli("explain random --variant luck.py").stderr
 
 
 def test_the_edge_kept_is_the_ratio_of_the_edges_and_its_interval_covers_that():

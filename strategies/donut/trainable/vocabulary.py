@@ -26,7 +26,7 @@ def vocabularies(rules: Any) -> list[Vocabulary]:
         believed = "view.responses.of(view.neighbour) == view.claim.believed"
         heard.append(Flag("the neighbour has believed it", believed, opposite="the neighbour has not believed it"))
     answers = [*_answers(numbers, _only_for_numbers(others))]
-    donuts = Count("you have not seen {} of the donut cards", "len([card for card in view.unseen if card.donut])")
+    donuts = Count("you have yet to see {}", "len([card for card in view.unseen if card.donut])", "donut card")
     has_donut = Flag("your card has a donut", "view.card.donut", opposite="your card has no donut")
     sound = Flag("the sound seems wrong", "view.sound_seems_wrong", opposite="the sound seems right")
     every = [
@@ -38,7 +38,7 @@ def vocabularies(rules: Any) -> list[Vocabulary]:
             [has_donut, donuts, _NEIGHBOUR, *COUNTS_AT_A_CHOICE],
             _yes_or_no("declare a Donut Round"),
         ),
-        Vocabulary("join", "In Open Season", heard, _yes_or_no("respond too")),
+        Vocabulary("join", "In Open Season", heard, _yes_or_no("join in")),
         Vocabulary("judge", "As the Judge", heard, answers, notes=_NOTES),
         Vocabulary(
             "challenge", "After an animal sound", [sound, _SPEAKER, *COUNTS_AT_A_CHOICE], _yes_or_no("challenge it")

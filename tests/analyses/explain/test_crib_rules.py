@@ -59,6 +59,7 @@ def test_a_rule_reads_as_english():
     mixed = Rule((Condition(pile, "<=", 0),), call, Fraction(1, 3))
     assert mixed.sentence(True) == "If the pile has no cards, then about one time in three call."
     assert [Rule((), call).sentence(is_first) for is_first in (True, False)] == ["Always call.", "Otherwise, call."]
+    assert Rule((), Move("do not call", "")).sentence(True) == "Never call."
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=lambda variant: variant.rpartition("/")[2])
