@@ -161,7 +161,7 @@ class Case:
         if "skill" in measures:
             items.append(self.skill_item("skill", games, casual, expert))
         if any(name in measures for name in _COMEBACKS_MEASURES):
-            items.append(self.drama_item(games))
+            items.append(self.comebacks_item(games))
         return items
 
     def skill_item(self, name: str, games: int, table: Bot, player: Bot) -> WorkItem:
@@ -171,7 +171,7 @@ class Case:
         schedule = Schedule.of(self.ruleset, [table] * self.players, self.seed, rotate_dealer=self.rotate_dealer)
         return self._item("swaps", SwapJob.of(schedule, {name: lambda _: player}), _side_deals(games))
 
-    def drama_item(self, games: int) -> WorkItem:
+    def comebacks_item(self, games: int) -> WorkItem:
         return self._item(_COMEBACKS, ComebacksJob(self.schedule), _side_deals(games))
 
     def _item(self, name: str, job: Job, deals: range) -> WorkItem:

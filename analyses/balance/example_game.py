@@ -84,10 +84,11 @@ def example_game(change: Change) -> ExampleGame | None:
 
 
 def _typical_deals(change: Change) -> list[_Deal]:
-    """Return a few deals whose games differ: first those that finish nearest to the new rules' median length."""
+    """Return a few deals whose games differ: first those whose two games both finish near their median lengths."""
     if not change.settings or not (share := change.differing.value):
         return []
-    before, after, median = change.before.schedule, change.after.schedule, change.after.turns(50).value
+    before, after = change.before.schedule, change.after.schedule
+    medians = [max(case.turns(50).value, 1) for case in (change.before, change.after)]
     units, deals = range(min(int(_ALTERED / share), change.games, _MAX_DEALS)), []
     for (seating, old), new in zip(before.play(units).items(), after.play(units).values(), strict=True):
         matches, numbers = (before.matches[seating], after.matches[seating]), after.deals(seating, units)
@@ -97,8 +98,9 @@ def _typical_deals(change: Change) -> list[_Deal]:
         ]
 
     def oddness(deal: _Deal) -> tuple[bool, float, int]:
+        old, new = (abs(ending.turns / median - 1) for ending, median in zip(deal.endings, medians, strict=True))
         ending = deal.endings[1]
-        return not (ending.winners or ending.drawn), abs(ending.turns - median), deal.number
+        return not (ending.winners or ending.drawn), max(old / 2, new), deal.number  # the new rules count for more
 
     return sorted(deals, key=oddness)[:_NARRATED]
 

@@ -100,7 +100,7 @@ class SeatAdvantage:
         sums, cuts = self.tally.sums, self._cuts
         games = sum(sums["lengths"])
         if "lead_changes" in measures_of(self.case.ruleset):
-            yield AdvantageSource("first lap", "leads alone after the first lap", *_shares(games, *sums["first lap"]))
+            yield AdvantageSource("first lap", "is ahead once all have had a turn", *_shares(games, *sums["first lap"]))
         if "first out" in sums:
             yield AdvantageSource("first out", "is the first out", *_shares(games, *sums["first out"]))
         for length, (after, last) in enumerate(zip([0, *cuts], [*cuts, None], strict=True)):

@@ -265,7 +265,7 @@ def _first_items(section: Section, games: dict[Case, int]) -> list[WorkItem]:
     items = []
     for candidate in section.candidates:
         for players, case in candidate.cases.items():
-            items += [case.seats_item(range(games[case])), case.drama_item(games[case])]
+            items += [case.seats_item(range(games[case])), case.comebacks_item(games[case])]
             items += [case.handicaps_item(games[case])] if section.has("bluffing") else []
             # The swaps of trained players are as slow as their own games.
             trained = candidate.played("skill", players).values() if section.practises else ()

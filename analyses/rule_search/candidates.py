@@ -74,7 +74,7 @@ def candidates(grid: SweepGrid, sizes: Sequence[int]) -> tuple[list[RuleCandidat
         listed.append(RuleCandidate(point, rules, changes, sum(steps.values()), trial))
     for bot in (bot for other in listed for bot in other.trial.bots if not is_trusted(bot)):
         raise InputError(
-            f"The strategy {quoted(bot.spec)} plays as a self-play bot that is weak or unmeasured, so no rules can be "
+            f"The strategy {quoted(bot.spec)} plays as a learned player that is weak or unmeasured, so no rules can be "
             "advised from its games. Search with other players."
         )
     left_out = [

@@ -23,6 +23,7 @@ class Cell(NamedTuple):
     flipped: bool = False  # whether this check reverses the reported verdict
     note: str = ""  # a second line of small print
     drawback: str = ""  # the worst of the case that a verdict is about
+    minutes: str = ""  # for a drawback of length, how long
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,12 @@ class PageTable:
 
 
 NOTHING = Cell("–")
+NOT_KNOWN = Cell("not known", tone="unknown")  # at a level of skill that a variant lacks
 
 
-def figure(estimate: Estimate | None, unit: str, *, signed: bool = False) -> Cell:
+def figure(estimate: Estimate | None, unit: str, *, signed: bool = False, places: int | None = None) -> Cell:
     """Return a cell with an estimate's value, and its interval in small print."""
-    return Cell(*figure_and_interval(estimate, unit, signed=signed)) if estimate else NOTHING
+    return Cell(*figure_and_interval(estimate, unit, signed=signed, places=places)) if estimate else NOTHING
 
 
 def measure(case: Case, name: str) -> Cell:
@@ -62,7 +64,7 @@ def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
         return Cell(case.verdict, advantage, case.verdict, flipped)
     evidence = mastery(case)
     gain = evidence["challenger_gain"]
-    note = "" if isnan(gain) else f"challenger gains {number(100 * gain)}"
+    note = "" if isnan(gain) else f"challenger {number(100 * gain, signed=True)}"
     if not case.is_trusted:
         return Cell("unsettled" if evidence["unsettled"] else "not known", advantage, "unknown", note=note)
     return Cell(case.verdict, advantage, case.verdict, flipped, note)

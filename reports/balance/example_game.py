@@ -23,8 +23,11 @@ def story(section: Section) -> Story | None:
     candidate = section.candidates[-1]
     if (game := candidate.example) is None:
         return None
-    ending, (shortest, longest) = game.endings[1], (candidate.focus.turns(percent).value for percent in (25, 75))
-    kind = "typical game" if shortest <= ending.turns <= longest else "game that the change alters"
+    is_typical = all(
+        case.turns(25).value <= ending.turns <= case.turns(75).value
+        for case, ending in zip((section.first, candidate.focus), game.endings, strict=True)
+    )
+    kind = "typical game" if is_typical else "game that the change alters"
     sides = zip((candidate.against, candidate.name), (game.before, game.after), game.endings, strict=True)
     return Story(
         f"One {kind}, played both ways {names.reported(section)}",

@@ -20,7 +20,7 @@ def rules_in_words(section: Section) -> dict[str, str]:
     """Return each variant's rules as text: the first one's in full, and for each other one only what differs."""
     first, *others = section.candidates
     rules = first.focus.ruleset.rules
-    texts = {first.name: " ".join([f"{', '.join(phrases.clauses(rules))}.", *(f"{rule}." for rule in _files(rules))])}
+    texts = {first.name: " ".join([f"{', '.join(_clauses(rules))}.", *(f"{rule}." for rule in _files(rules))])}
     for candidate in others:
         added, dropped = differences(section, candidate)
         changes = [f"with: {'; '.join(added)}"] if added else []
@@ -32,10 +32,19 @@ def rules_in_words(section: Section) -> dict[str, str]:
 def differences(section: Section, candidate: Candidate) -> tuple[list[str], list[str]]:
     """Return the rules that a variant has and the first one lacks, and those that only the first has."""
     own, first = (
-        [*(re.sub("^cut off", "games cut off", clause) for clause in phrases.clauses(rules)), *_files(rules)]
-        for rules in (candidate.focus.ruleset.rules, section.first.ruleset.rules)
+        [*_clauses(rules), *_files(rules)] for rules in (candidate.focus.ruleset.rules, section.first.ruleset.rules)
     )
     return [rule for rule in own if rule not in first], [rule for rule in first if rule not in own]
+
+
+def _clauses(rules: BaseRules) -> list[str]:
+    """Return the rules' clauses, with a file's settings in words, as in `wild sixes: yes`."""
+
+    def in_words(setting: re.Match[str]) -> str:
+        return f"{setting[1].replace('_', ' ')}: { {'true': 'yes', 'false': 'no'}.get(setting[2], setting[2]) }"
+
+    clauses = (re.sub(r"(\w+)=(\w+)", in_words, clause) for clause in phrases.clauses(rules))
+    return [re.sub("^cut off", "games cut off", clause) for clause in clauses]
 
 
 def _files(rules: BaseRules) -> list[str]:

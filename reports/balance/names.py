@@ -15,7 +15,7 @@ DRAWBACKS = {
     "drawn": "mostly draws",
     "left out": "players who get no turn",
     "long": "long games",
-    "drags": "very long games at times",
+    "drags": "long games",
     "short": "short games",
     "wait": "long waits",
 }

@@ -13,6 +13,7 @@ from bluffsim.analyses.seat_figures import LAST, MEAN_PLACE, Scope, own_measures
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.balance import names
 from bluffsim.reports.balance.cells import (
+    NOT_KNOWN,
     NOTHING,
     Cell,
     Heading,
@@ -101,21 +102,22 @@ def places(section: Section) -> PageTable:
     return PageTable("places", caption, ["Players", "Figure", *seats, *labels], rows, len(rows) > 12)
 
 
+def _capitalized(words: str) -> str:
+    return words[0].upper() + words[1:]
+
+
 def checks(section: Section) -> PageTable:
     """Return the table of verdicts at other skill levels and under other readings of the rules."""
-    cells: dict[str, dict[str, Cell]] = {
-        "As reported": {variant.name: verdict(variant.focus) for variant in section.candidates}
-    }
-    glosses, sort_keys = {"As reported": names.reported(section)}, {"As reported": (False, -1, 0)}
+    first = _capitalized(names.reported(section))
+    cells = {first: {variant.name: verdict(variant.focus) for variant in section.candidates}}
+    glosses, sort_keys, learned = {first: "as in the scorecard"}, {first: (False, -1, 0)}, f"{LEARNED.title()} bots"
     for candidate in section.candidates:
         for check in candidate.checks:
             if check.case in candidate.cases.values():
                 continue
             elsewhere = check.players != candidate.focus.players
             if check.kind == "reading":
-                words = phrases.reading(candidate.focus, check.label)
-                name, rank = f"{words[0].upper()}{words[1:]} †", len(LEVELS)
-                glosses[name] = check.label
+                name, rank = f"{_capitalized(phrases.reading(candidate.focus, check.label))} †", len(LEVELS)
             else:
                 name, rank = (
                     "Perfect play" if check.label == PERFECT else f"{check.label.title()} bots",
@@ -125,11 +127,15 @@ def checks(section: Section) -> PageTable:
             if section.practises:
                 glosses[name] = PRACTICE[check.label]
             sort_keys[name] = elsewhere, rank, check.players * elsewhere
-            flipped = check in candidate.flips(check.players)
-            cells.setdefault(name, {})[candidate.name] = verdict(check.case, flipped=flipped)
+            is_decided = candidate.cases[check.players].verdict != "undecided"
+            cell = verdict(check.case, flipped=is_decided and check in candidate.flips(check.players))
+            cells.setdefault(name, {})[candidate.name] = (
+                cell._replace(small="") if cell.text == NOT_KNOWN.text else cell
+            )
     variants = [candidate.name for candidate in section.candidates]
     rows = [
-        (row, [cells[row].get(name, NOTHING) for name in variants]) for row in sorted(cells, key=sort_keys.__getitem__)
+        (row, [cells[row].get(name, NOT_KNOWN if row == learned else NOTHING) for name in variants])
+        for row in sorted(cells, key=sort_keys.__getitem__)
     ]
     caption = f"The verdict with {names.focus(section)}, one thing changed at a time"
     return PageTable("checks", caption, variants, rows, len(rows) > 12, glosses, "Check")
@@ -159,7 +165,7 @@ def seat_advantages(section: Section) -> PageTable:
                 if source.case:
                     what, trial_advantage = f"wins with “{phrases.reading(case, what)}”", figure(source.lead, "points")
                 elif source.kind == "unlearned reading":
-                    what, trial_advantage = f"wins with “{phrases.reading(case, what)}”", Cell("not known")
+                    what, trial_advantage = f"wins with “{phrases.reading(case, what)}”", NOT_KNOWN
                 shares = [figure(share, "%") for share in (source.best, source.worst)]
                 rows.append(
                     (
@@ -168,12 +174,14 @@ def seat_advantages(section: Section) -> PageTable:
                     )
                 )
     headings: list[Heading] = [
-        "How often it",
+        "How often the seat…",
         "Best seat",
         "Worst seat",
         ("Difference", "points"),
-        ("Seat advantage then", "points"),
+        ("Seat advantage", "under that reading"),
     ]
+    if all(cells[-1] is NOTHING for _, cells in rows):
+        headings, rows = headings[:-1], [(name, cells[:-1]) for name, cells in rows]
     return PageTable(
         "edges", "The best seat and the worst, at each unfair table", headings, rows, len(rows) > 12, glosses
     )
@@ -199,8 +207,8 @@ def length(section: Section) -> PageTable:
     headings: list[Heading] = [
         "Players",
         *map(str.title, unwon_outcomes(section)),
-        "Median",
-        "9 in 10 within",
+        "Half end by",
+        "9 in 10 end by",
         *times.values(),
         *waits.values(),
     ]
@@ -228,7 +236,7 @@ def skill(section: Section) -> PageTable:
 def _by_level(candidate: Candidate) -> dict[str, Case]:
     """Return the focus at each level of skill, and as it is reported if that is none of them."""
     levels = {level: case for (level, _), case in candidate.played("skill", candidate.focus.players).items()}
-    return levels if candidate.focus in levels.values() else {"as reported": candidate.focus} | levels
+    return levels if candidate.focus in levels.values() else {"your table": candidate.focus} | levels
 
 
 def _levels(section: Section) -> list[str]:
@@ -240,11 +248,11 @@ def bluffing(section: Section) -> PageTable:
     columns = [(name, level) for name in measures.WORTHS for level in levels]
 
     def worth(case: Case, name: str) -> Cell:
-        return measure(case, name)._replace(note="" if case.is_trusted else "bot did not pass its tests")
+        return measure(case, name)._replace(note="" if case.is_trusted else "unproven bot")
 
     def cells(candidate: Candidate) -> list[Cell]:
         cases = _by_level(candidate)
-        return [worth(cases[level], name) if level in cases else NOTHING for name, level in columns]
+        return [worth(cases[level], name) if level in cases else NOT_KNOWN for name, level in columns]
 
     headings = [(name.title(), level) for name, level in columns]
     return PageTable("bluffing", "Worth in points, by the skill of the table", headings, by_variant(section, cells))
@@ -255,9 +263,7 @@ def comebacks(section: Section) -> PageTable:
     stalls = any(candidate.focus.run.unfinished for candidate in section.candidates)
     unwon = unwon_outcomes(section)[0 if stalls else 1 :]
     observed = {name for candidate in section.candidates for name in candidate.focus.rates("end")}
-    endings = {
-        rate.name: rate.label[0].upper() + rate.label[1:] for rate in section.game.rates if rate.name in observed
-    }
+    endings = {rate.name: _capitalized(rate.label) for rate in section.game.rates if rate.name in observed}
 
     def cells(candidate: Candidate) -> list[Cell]:
         case, ends = candidate.focus, candidate.focus.rates("end")
@@ -266,8 +272,8 @@ def comebacks(section: Section) -> PageTable:
         return [*swings, *(figure(ends.get(name), "%") for name in endings), *(measure(case, name) for name in unwon)]
 
     headings = [
-        "Changes of leader",
-        "Half-time leader loses",
+        "Times overtaken",
+        "Ahead at half time, but loses",
         "By chance alone",
         *endings.values(),
         *map(str.title, unwon),
@@ -322,9 +328,9 @@ def choices(section: Section) -> PageTable:
             glosses[name := row_name(section, candidate)] = _who_played(section, watched.case)
             total, *each = watched.decisions
             for decision in [*each, total] if each[1:] else each:
-                figures = figure(decision.per_turn, ""), figure(decision.options, "")
+                figures = figure(decision.per_turn, "", places=2), figure(decision.options, "", places=1)
                 rows.append((name, [Cell(decision.name or "all together", tone="words"), *figures]))
-    headings = ["Decision", "Choices a turn", "Options in a choice"]
+    headings = ["Decision", "Times per turn", "Moves to pick from"]
     return PageTable("choices", f"Choices with {names.focus(section)}", headings, rows, glosses=glosses)
 
 

@@ -36,6 +36,19 @@ WIDTH = 4.9  # inches
 _FAIR_TO_UNFAIR = ["#5BA7D6", "#FBF7EF", "#B84A00"]
 _MARKS = {"fair": "✓", "unfair": "✗", "undecided": "?"}
 _NAME_WIDTH = 18
+# Levels of skill darken as they rise, in colours and shapes that no seat has.
+_LEVEL_STYLES = {
+    level: {"color": colour, "marker": marker}
+    for level, colour, marker in [
+        ("random", "#9A9A9A", "x"),
+        ("novice", "#9467BD", "p"),
+        ("casual", "#9A9A9A", "x"),
+        ("regular", "#A683CC", "<"),
+        ("expert", "#6A3D9A", ">"),
+        ("learned", "#2A0A4A", "*"),
+        (PERFECT, "#000000", "d"),
+    ]
+}
 
 
 def _names(section: Section) -> list[str]:
@@ -93,11 +106,11 @@ def _legend(axes: Axes, handles: Sequence[Any], series: Sequence[str]) -> None:
 def _dots(axes: Axes, series: Mapping[str, Sequence[Estimate | None]]) -> None:
     """Plot several series of fractions as percentages, with their intervals and a row for each variant."""
     handles = []
-    for index, estimates in enumerate(series.values()):
+    for index, (name, estimates) in enumerate(series.items()):
         values, errors = charts.with_errors(estimates, 100)
         rows = np.arange(len(estimates)) + (index - (len(series) - 1) / 2) * min(0.25, 0.75 / len(series))
-        style = charts.series_style(index)
-        handles.append(axes.errorbar(values, rows, xerr=errors, linestyle="none", markersize=4.5, **style)[0])
+        style = _LEVEL_STYLES[name] if series.keys() <= _LEVEL_STYLES.keys() else charts.series_style(index)
+        handles.append(axes.errorbar(values, rows, xerr=errors, linestyle="none", markersize=5.5, **style)[0])
     _legend(axes, handles, list(series))
 
 
@@ -127,6 +140,7 @@ def fairness_map(canvas: Canvas, game_report: GameReport) -> None:
                 outcome, share = case.unwon
                 heat_maps.write_cell(image, row, column, f"{share.value:.0%}", outcome)
     axes.set_xlabel("number of players", fontsize=9)
+    axes.tick_params(axis="x", labeltop=len(grid) > 3)
     where = ", in first or last place" if section.judges_last else ""
     axes.set_title(f"in points{where}", fontsize=9, fontweight="normal", loc="right")
 
@@ -143,7 +157,7 @@ def _seats(canvas: Canvas, game_report: GameReport) -> None:
 def _levels(canvas: Canvas, game_report: GameReport) -> None:
     """Draw the seat advantage at each level of skill. A variant has no mark for a level that it lacks."""
     section = game_report.section
-    about = f"{names.focus(section)}, all of one level. Dashed: the most that is fair"
+    about = f"{names.focus(section)}, equally skilled. Left of the dashed line is fair"
     about += ". The advantage is in first or last place, whichever is wider" if section.judges_last else ""
     axes = _frame(canvas, section, "Seat advantage by level of skill", about)
     _by_level(axes, section, LEVELS, lambda case: case.judged_lead if case.verdict in _MARKS else None)
@@ -189,7 +203,7 @@ def _length(canvas: Canvas, game_report: GameReport) -> None:
             _note(axes, row, f"{case.run.unfinished_share.value:.0%} unfinished")
     if wanted:
         axes.axvspan(*wanted, color=charts.ORANGE, alpha=0.16, linewidth=0, zorder=1)
-    _legend(axes, bars[::-1], ["half of games", "nine in ten"])
+    _legend(axes, bars[::-1], ["half end by", "nine in ten end by"])
     axes.set_xlim(left=0)
     _rows(axes, section, "minutes")
 
@@ -218,7 +232,7 @@ def _skill(canvas: Canvas, game_report: GameReport) -> None:
 
 def _worth(name: str, canvas: Canvas, game_report: GameReport) -> None:
     section = game_report.section
-    axes = _frame(canvas, section, f"What {name} is worth", f"{names.focus(section)}, all of one level")
+    axes = _frame(canvas, section, f"What {name} is worth", f"{names.focus(section)}, equally skilled")
     _by_level(axes, section, [level for level in LEVELS if level != PERFECT], partial(measures.worth, name=name))
     axes.axvline(0, color="#222222", linewidth=0.8)
     _rows(axes, section, f"win rate lost without {name} (points)")

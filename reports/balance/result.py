@@ -92,8 +92,8 @@ class ReportResult(Result):
         last = ", in first place and in last" if any(section.judges_last for section in study.sections) else ""
         note = (
             f"Seat advantage is the best seat's win rate minus the worst seat's{last}. Fair means at most "
-            f"{phrases.tolerance(study.tolerance)}. Gains are in points of win rate too. The page has every 95% "
-            f"interval, and the other table sizes. Seed {self.seed}."
+            f"{phrases.tolerance(study.tolerance)}. A point is one win in 100 games. The page has every 95% "
+            f"interval. Seed {self.seed}."
         )
         return [
             *paragraphs(filter(None, [self._front_matter.title]), "heading"),

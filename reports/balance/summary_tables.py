@@ -18,28 +18,41 @@ from bluffsim.analyses.balance.evidence.report_data import ReportData
 from bluffsim.analyses.balance.perfect_play import PERFECT, PerfectPlay
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.balance import names
-from bluffsim.reports.balance.cells import NOTHING, Cell, Heading, PageTable, figure, measure, percentile, verdict, wait
+from bluffsim.reports.balance.cells import (
+    NOT_KNOWN,
+    NOTHING,
+    Cell,
+    Heading,
+    PageTable,
+    figure,
+    measure,
+    percentile,
+    verdict,
+    wait,
+)
 from bluffsim.reports.balance.page_tables import by_variant, row_name, unwon_outcomes
+from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import figure_and_interval, number, scale
 from bluffsim.strategies.learned.player import LEARNED
 
 _LEVELS = {
     RANDOM: "no thought",
     NOVICE: "a little practice",
-    "casual": "simple habits",
+    "casual": "simple tactics",
     "regular": "some care",
-    "expert": "best habits",
+    "expert": "best tactics",
     LEARNED: "self-taught",
     PERFECT: "solved exactly",
 }
 # For each aspect of a before-and-after: its name, what is measured, and its unit.
 _ASPECTS = {
-    "fairness": ("Fairness {among}", "The seat advantage. Less is better.", "points"),
+    "fairness": ("Fairness {among}", "The seat advantage. A smaller one is fairer.", "points"),
     "completion": ("Completion", "Games that never finish {among}. Fewer is better.", "%"),
     "length": ("Length", "A typical game {among}. {better} is better.", "minutes"),
-    "skill": ("Skill", "The extra wins of one {level} bot among {low} bots. More is better.", "points"),
-    "bluffing": ("Bluffing", "The extra wins that lying brings one {level} bot. More is better.", "points"),
+    "skill": ("Skill", "Extra wins in 100 games for one {level} bot among {low} bots.", "points"),
+    "bluffing": ("Bluffing", "Extra wins in 100 games that lying brings one {level} bot.", "points"),
 }
+_HOW_LONG = {"long": "{} min a game", "drags": "some take {} min"}  # by the kind of drawback
 _MARKS = {"better": "fair", "worse": "unfair", "no clear change": "same", "not known": "unknown"}  # their colours
 
 
@@ -86,14 +99,16 @@ def verdict_grid(report_data: ReportData) -> PageTable:
     def cell(case: Case | PerfectPlay, row: Assertion) -> Cell:
         if isinstance(case, Case) and not case.is_trusted:  # its figure would be taken for a verdict
             return verdict(case)._replace(small="")
-        worst = [names.DRAWBACKS[kind] for kind, _ in report_data.drawbacks(row)][:1]
-        return verdict(case)._replace(drawback="".join(worst))
+        for kind, claim in report_data.drawbacks(row):
+            minutes = _HOW_LONG.get(kind, "").format(phrases.minutes(claim.first.value))
+            return verdict(case)._replace(drawback=names.DRAWBACKS[kind], minutes=minutes)
+        return verdict(case)
 
     def cells(candidate: Candidate) -> list[Cell]:
         cases = {check.label: check.case for check in candidate.checks if check.players == candidate.focus.players}
-        rows, missing = report_data.levels("verdict").where(variant=candidate.name), Cell("not tried", tone="unknown")
+        rows = report_data.levels("verdict").where(variant=candidate.name)
         own = [] if is_level else [cell(candidate.focus, report_data.score("verdict").where(variant=candidate.name))]
-        return own + [cell(cases[level], rows.where(check=level)) if level in cases else missing for level in levels]
+        return own + [cell(cases[level], rows.where(check=level)) if level in cases else NOT_KNOWN for level in levels]
 
     headings: list[Heading] = [] if is_level else [("Your table", "as you chose")]
     headings += [(f"{level.title()} {'play' if level == PERFECT else 'bots'}", _LEVELS[level]) for level in levels]
@@ -123,25 +138,27 @@ def scorecard(section: Section) -> PageTable:
         return measure(candidate.played("skill")[played, candidate.focus.players], name)
 
     def choices(name: str, candidate: Candidate) -> Cell:
-        return figure(getattr(candidate.choices.decisions[0], name), "") if candidate.choices else NOTHING
+        return figure(getattr(candidate.choices.decisions[0], name), "", places=1) if candidate.choices else NOTHING
 
     columns: dict[tuple[str, str], Callable[[Candidate], Cell]] = {("Seat advantage", reported): of_focus(verdict)}
     columns["Seat advantage", names.among([top])] = lambda candidate: verdict(candidate.levels()[top])
     columns |= {(name.title(), "games"): of_focus(partial(measure, name=name)) for name in unwon_outcomes(section)}
     columns["Length", f"typical game {reported}"] = of_focus(partial(percentile, share=50))
-    columns["Wait", "longest in a game"] = of_focus(wait)
+    columns["Longest wait", "for a turn"] = of_focus(wait)
     if skill := common_skill([candidate.focus for candidate in section.candidates]):
-        columns["Skill", f"gain of one {skill[1]} bot"] = of_focus(partial(_gain, pair=skill))
+        columns["Skill", f"one {skill[1]} bot’s extra wins in 100"] = of_focus(partial(_gain, pair=skill))
     columns |= {
-        (name.title(), f"worth to {played} bots"): partial(worth, name) for name in measures.WORTHS if section.has(name)
+        (name.title(), f"extra wins in 100 for {played} bots"): partial(worth, name)
+        for name in measures.WORTHS
+        if section.has(name)
     }
     if section.practises:
-        columns["Choices", "a turn"] = partial(choices, "per_turn")
-        columns["Options", "in a choice"] = partial(choices, "options")
+        columns["Decisions", "per turn"] = partial(choices, "per_turn")
+        columns["Moves", "to pick from"] = partial(choices, "options")
     if any(candidate.focus.no_turn.value for candidate in section.candidates):
         columns["Left out", "games where somebody has no turn"] = of_focus(partial(measure, name="no_turn"))
     if section.has("comebacks"):
-        columns["Comebacks", "from half time"] = of_focus(partial(measure, name="comebacks"))
+        columns["Comebacks", "ahead at half time, but loses"] = of_focus(partial(measure, name="comebacks"))
     rows = by_variant(section, lambda candidate: [cell(candidate) for cell in columns.values()])
     return PageTable("scorecard", f"Scorecard for {names.focus(section)}", list(columns), rows)
 

@@ -24,7 +24,7 @@ from bluffsim.strategies.learned.player import identities
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-NO_VERDICT = "No verdict rests on a self-play bot that is weak or unmeasured"
+NO_VERDICT = "No verdict rests on a learned player that is weak or unmeasured"
 
 # The warnings for each reason that a search can stop.
 STOPPED = {

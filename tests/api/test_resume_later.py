@@ -77,7 +77,7 @@ def test_another_rate(monkeypatch):
 def test_more_games_to_measure_a_point_by(monkeypatch):
     COMMANDS["sweep"](out="r.json", games=100)
     parts = Case.work_items_for
-    monkeypatch.setattr(Case, "work_items_for", lambda case, *given: [*parts(case, *given), case.drama_item(10)])
+    monkeypatch.setattr(Case, "work_items_for", lambda case, *given: [*parts(case, *given), case.comebacks_item(10)])
     assert resumes_as_unbroken(COMMANDS["sweep"])
 
 

@@ -91,7 +91,18 @@ def for_whom(formatter: SentenceFormatter) -> Finding:
         formatter.say_if(between, "In between, {x:names} is unfair {x:among}."),
         formatter.say_if(tied, "But {x:among}{x:in}, nearly everybody wins together.")
         or formatter.say_if(top.beside("teams").measured.alone, "{x:among}{x:in}, some seats always won together."),
+        None if formatter.several else _what_to_do(formatter, levels),
     )
+
+
+def _what_to_do(formatter: SentenceFormatter, levels: Assertion) -> Sentence | None:
+    """Advise on a lone variant, for which there are no other rules to recommend."""
+    verdicts = Assertion.of([*levels, *formatter.report_data.score("verdict")])
+    if len(verdicts.equal("fair")) == len(verdicts):
+        return formatter.say("For fairness, these rules need no change.", x=verdicts.equal("fair"))
+    if formatter.section.first.rotate_dealer:
+        return None
+    return formatter.say_if(verdicts.equal("unfair"), "If you keep these rules, change seats between games.")
 
 
 def certainty(formatter: SentenceFormatter) -> Finding:
@@ -102,19 +113,20 @@ def certainty(formatter: SentenceFormatter) -> Finding:
     mastered = levels.where(check=LEARNED).beside("challenger_gain").measured
     best = mastered.most().alone
     gain = "nothing." if best.under(_ROUNDS_TO_ZERO) else "only {x}."
+    rest = "{x:others}" if mastered else "{x:variants}"
     unproven = report_data.untrusted("mastery").at(levels).not_at(levels.keep(is_strong))
     skilled = {each.name for each in section.candidates if each.focus.ruleset.rules.decisions()}
     unlearned = levels.not_at([*levels.keep(is_strong), *unproven]).keep(lambda cell: cell.variant in skilled)
-    why = "its learned bot {x:shortcoming}" if len(unproven) == 1 else "their learned bots did not pass their tests"
+    why = "its learned bot {x:shortcoming}" if len(unproven) == 1 else "their learned bots are unproven"
     bounded = gaps and all(isfinite(cell.estimate.high) for cell in gaps)
     return Finding.of(
         "How sure is that?",
         formatter.say("These verdicts are about bots, and people may play differently"),
         formatter.say("Each seat advantage is probably right to within {x:margin}.", x=gaps) if bounded else None,
         formatter.say_if(mastered, "Learned bots have mastered {x:names}."),
-        formatter.say_if(best, "The best challenger, a bot made to beat them, gains " + gain),
-        formatter.say_if(unproven, "The strongest play in {x:variants} is not known: " + why + "."),
-        formatter.say_if(unlearned, "No bot has learned {x:variants} yet, and stronger play may change the verdict."),
+        formatter.say_if(best, "The best bot built to beat them gains " + gain),
+        formatter.say_if(unproven, f"The strongest play in {rest} is not known: {why}."),
+        formatter.say_if(unlearned, "The strongest play in {x:variants} is not known: no bot has learned those rules."),
     )
 
 

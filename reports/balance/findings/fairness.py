@@ -53,7 +53,7 @@ def last_place(formatter: SentenceFormatter) -> Finding | None:
         headline = formatter.say(
             f"{{reported}}, no one {'player' if mixed else 'seat'} is clearly last most often", x=lasts
         )
-    template = f"Of all games{{x:in}}, {most} is last in {{x}}, and {least} in {{least}}."
+    template = f"{{With}}last place goes to {most} in {{x}} of games{{x:in}}, and to {least} in {{least}}."
     return Finding.of(
         "Last place",
         headline,
@@ -75,8 +75,10 @@ def table_sizes(formatter: SentenceFormatter) -> Finding | None:
     best = fair.keep(lambda cell: len(fair.where(players=cell.players)) == most)
     if not fair:
         headline = formatter.say("{reported}, no number of players was shown to be fair")
+    elif formatter.several and len({cell.players for cell in best}) == len(counts):
+        headline = formatter.say("{reported}, as many variants are fair with one number of players as with another")
     elif formatter.several:
-        headline = formatter.say("{reported}, tables of {x:sizes} have the most fair variants", x=best)
+        headline = formatter.say("{reported}, more variants are fair with {x:sizes} players than otherwise", x=best)
     else:
         headline = formatter.say("{reported}, {x:name} is fair with {x:sizes} players", x=fair)
     refuted = report_data.top("verdict").equal("unfair").at(best)

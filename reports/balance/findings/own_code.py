@@ -7,7 +7,7 @@ from bluffsim.strategies.learned.player import LEARNED
 
 
 def _caveat(formatter: SentenceFormatter, rows: Assertion) -> Sentence | None:
-    template = "The learned bots{x:in} did not pass their tests, so better play may differ."
+    template = "The learned bots{x:in} are unproven, so better play may differ."
     return formatter.say_if(rows.where(trusted=False), template)
 
 
@@ -20,9 +20,9 @@ def choices(formatter: SentenceFormatter) -> Finding | None:
     unseen = list(dict.fromkeys(cell.row["decision"] for cell in never))
     return Finding.of(
         "Choices",
-        formatter.say_if(made.beside("options"), "{x:among either}, a choice has {x:range} options on average")
+        formatter.say_if(made.beside("options"), "{x:among either}, a decision offers {x:range} moves on average")
         or formatter.say("{x:among either}, no choice came up", x=totals),
-        formatter.say_if(made.beside("per_turn"), "The number of choices in a turn averages {x:range}."),
+        formatter.say_if(made.beside("per_turn"), "A turn has {x:range} decisions on average."),
         formatter.say("There was never a choice at {names}{x:in}.", x=never, names=quoted(unseen, "or"))
         if never
         else None,

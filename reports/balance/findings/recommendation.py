@@ -3,11 +3,12 @@
 A template names what it recommends `pick`. A pick never has a drawback, and `cost` says what it costs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from bluffsim.analyses.balance.evidence.assertions import Assertion, differ
+from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell, differ
 from bluffsim.analyses.balance.evidence.report_data import ReportData
 from bluffsim.reports.balance.findings.audience import beginners, is_strong
+from bluffsim.reports.balance.findings.fairness import reading
 from bluffsim.reports.balance.findings.wording import Finding, Sentence, SentenceFormatter
 from bluffsim.reports.balance.names import DRAWBACKS
 from bluffsim.sim.util.text import join_words
@@ -19,6 +20,7 @@ _COSTS = {
     "wait_minutes": "the longest wait{x:in} is {x}, against {best}{best:in}",
 }
 _MIN_COST_RATIO = 1.15  # a cost is mentioned only above this multiple of the best variant's figure
+_FAR_LONGER = 1.5  # times the quickest fair variant's length
 # What a variant does, if a measure gets better and if it gets worse.
 _EFFECTS = {
     "fairness": ("is fairer", "is less fair"),
@@ -47,7 +49,7 @@ def before_and_after(formatter: SentenceFormatter) -> Finding | None:
         headline = formatter.say("{With}keep {pick:names}", pick=old)
     elif better and worse and (fairer := new if gains else old if losses else None) and not (gains and losses):
         headline = formatter.say(
-            "{With}" + ("play" if gains else "keep") + " {pick:names} if fairness comes first", pick=fairer
+            "{With}" + ("play" if gains else "keep") + " {pick:names}, the fairer of the two", pick=fairer
         )
     elif better and worse:
         headline = formatter.say("{With}{x:names} is a trade-off against {x:against}", x=marks)
@@ -61,6 +63,7 @@ def before_and_after(formatter: SentenceFormatter) -> Finding | None:
         _effects(formatter, worse, "But it " if better else "{x:name} "),
         None if better and worse else formatter.say(f"Nothing {'else ' * bool(better or worse)}clearly changes."),
         formatter.say_if(unfair, "{x:name} is still unfair {x:among}."),
+        _fairer_reading(formatter, unfair),
         *(_drawback(formatter, reported.where(variant=variant)) for variant in reported.variants),
     )
 
@@ -99,45 +102,94 @@ def advice(formatter: SentenceFormatter) -> dict[str, Finding]:
     audiences = [reported] if section.mixed else [Assertion.of([*new, *reported]).at(new), new, reported]
     whom = next((rows for rows in audiences if _fair_for(report_data, rows)), reported)
     is_casual = any(cell in new.figures for cell in whom)
+    advised = "{With}choose {pick:names} " + ("for a casual game" if is_casual else "{reported}")
     found = {
-        "choice": _for_audience(formatter, "Which rules?", whom, "for a casual game" if is_casual else "{reported}")
+        "choice": _choice(formatter, "Which rules?", advised, whom)
+        or Finding.of(
+            "Which rules?",
+            _none_fair(formatter, whom, "{With}"),
+            _passed_over(formatter, whom),
+            _nearest(formatter, whom),
+        )
     }
     if strong:
-        found["strong players"] = _for_audience(formatter, "And for strong players?", strong, "for strong players")
+        found["strong players"] = _for_strong_players(formatter, strong)
     return found
 
 
 def _fair_for(report_data: ReportData, rows: Assertion) -> Assertion:
-    """Return a cell for each variant that is fair in all its rows and has no drawback.
+    """Return a cell for each variant that is fair in all its rows and has no drawback, with the best choice first.
 
-    Those that are unfair at the fewest other levels come first, and of those the fairest.
+    Those that take far longer than the quickest come last. Otherwise the best is unfair at the fewest other levels,
+    and then the fairest.
     """
     fair = report_data.sound(rows.at(report_data.score("verdict")), report_data.score("verdict"))
     gaps = fair.not_at(rows.keep(lambda cell: cell.value != "fair")).advantages()
     widest = [gaps.where(variant=variant).most().first for variant in gaps.variants]
     unfair = report_data.levels("verdict").equal("unfair").keep(lambda cell: not is_strong(cell))  # all have those
-    widest.sort(key=lambda cell: (len(unfair.at([cell])), cell.value))
+    slow = _slow(rows.at(gaps))
+    widest.sort(key=lambda cell: (len(slow.at([cell])), len(unfair.at([cell])), cell.value))
     return Assertion.of(widest).beside("verdict").equal("fair")
 
 
-def _for_audience(formatter: SentenceFormatter, topic: str, rows: Assertion, whom: str) -> Finding:
-    """Recommend the fairest variant for the players of these rows, or else say which comes nearest."""
-    report_data, reported = formatter.report_data, formatter.report_data.score("verdict")
-    start = "{With}" * (topic == "Which rules?")
-    if picks := _fair_for(report_data, rows):
-        headline = formatter.say(start + "choose {pick:names} " + whom, pick=picks.alone)
-        why = formatter.say("It is fair {x:among}.", x=rows.at(picks.alone).equal("fair"))
-        return Finding.of(topic, headline, why, *_caveats(formatter, picks, rows))
+def _lengths(rows: Assertion) -> Assertion:
+    """Return the typical lengths among the first bots of these rows, so that like is compared with like."""
+    lengths = rows.beside("minutes_median").measured
+    if not lengths:
+        return lengths
+    return lengths.where(strategies=lengths.first.row["strategies"]).keep(
+        lambda cell: cell.table == lengths.first.table
+    )
+
+
+def _slow(rows: Assertion) -> Assertion:
+    lengths = _lengths(rows)
+    return lengths.over(_FAR_LONGER * min((cell.value for cell in lengths), default=0))
+
+
+def _choice(formatter: SentenceFormatter, topic: str, headline: str, rows: Assertion) -> Finding | None:
+    """Recommend a variant for the players of these rows, if any is fair for them and has no drawback."""
+    if not (picks := _fair_for(formatter.report_data, rows)):
+        return None
+    why = formatter.say("It is fair {x:among}.", x=rows.at(picks.alone).equal("fair"))
+    return Finding.of(topic, formatter.say(headline, pick=picks.alone), why, *_caveats(formatter, picks, rows))
+
+
+def _for_strong_players(formatter: SentenceFormatter, strong: Assertion) -> Finding:
+    """Recommend a variant for the strongest bots. Failing that, the experts' verdicts count as well as theirs."""
+    topic = "And for strong players?"
+    if choice := _choice(formatter, topic, "Choose {pick:names} for strong players", strong):
+        return choice
+    experts = formatter.report_data.levels("verdict").where(check="expert").keep(lambda c: c not in strong.figures)
+    hopes = experts.not_at(strong.equal("unfair", "fair"))
+    sound = _fair_for(formatter.report_data, hopes)
+    alternatives = [
+        _passed_over(formatter, strong),
+        formatter.say_if(sound, "{x:names} {x:are} fair {x:among}.") or _passed_over(formatter, hopes, "{x:among}"),
+    ]
+    nearest = None if any(alternatives) else _nearest(formatter, strong, experts.at(strong))
+    return Finding.of(topic, _none_fair(formatter, strong), *alternatives, nearest)
+
+
+def _none_fair(formatter: SentenceFormatter, rows: Assertion, start: str = "") -> Sentence:
     unless = " without a drawback" if rows.equal("fair") else ""
-    headline = formatter.say(start + f"no variant{unless} was shown to be fair {{x:among either}}", x=rows)
-    nearest = report_data.won(report_data.sound(rows.at(reported), reported)).least()
+    return formatter.say(start + f"no variant{unless} was shown to be fair {{x:among either}}", x=rows)
+
+
+def _nearest(formatter: SentenceFormatter, rows: Assertion, experts: Iterable[TableCell] = ()) -> Sentence | None:
+    """Say which variants come nearest to fair, judging each by its widest seat advantage."""
+    report_data, reported = formatter.report_data, formatter.report_data.score("verdict")
+    gaps = report_data.won(Assertion.of([*rows, *experts])).at(report_data.won(rows))
+    widest = Assertion.of(gaps.where(variant=variant).most().first for variant in gaps.variants)
+    nearest = report_data.sound(widest.at(reported), rows, reported).least()
     if not nearest.stands_out:
-        undecided = formatter.say_if(rows.equal("undecided"), "More games may settle {x:names}.")
-        return Finding.of(topic, headline, _passed_over(formatter, rows), undecided)
-    nearer = report_data.won(rows).under(nearest.first.value)
-    start = "Of those with no drawback, " if nearer else ""
+        return formatter.say_if(rows.equal("undecided"), "More games may settle {x:names}.")
+    if widest.under(nearest.first.value):
+        start = "Of those with no drawback, "
+    else:
+        start = "Counting expert bots too, " if experts else ""
     template = start + "{pick:names} come{pick:s} nearest, with a seat advantage of {pick:range}."
-    return Finding.of(topic, headline, formatter.say(template, pick=nearest), _passed_over(formatter, rows))
+    return formatter.say(template, pick=nearest)
 
 
 def _unfair(report_data: ReportData, pick: Assertion) -> Assertion:
@@ -147,30 +199,55 @@ def _unfair(report_data: ReportData, pick: Assertion) -> Assertion:
 
 
 def _caveats(formatter: SentenceFormatter, picks: Assertion, rows: Assertion) -> list[Sentence | None]:
-    """Return sentences on the other variants that are fair in these rows, and on where the first pick is unfair."""
+    """Say why the first pick beats the other variants that are fair in these rows, and where it is unfair."""
     report_data, pick = formatter.report_data, picks.alone
     readings = report_data.figures("checks", "verdict").where(kind="reading", flips=True).at(pick).equal("unfair")
+    own, unfair = _lengths(rows.at(picks)).at(pick), _unfair(report_data, pick)
+    slow = _slow(rows.at(picks)).not_at(pick) if own else own
+    template = "So {x:are} {x:names}, but a game takes " + "at least " * (len(slow) > 1) + "{least} instead of {own}."
     return [
-        formatter.say_if(picks.not_at(pick), "{x:names} would do too."),
-        _passed_over(formatter, rows),
-        formatter.say_if(_unfair(report_data, pick), "{x:among}, though, {x:name} is unfair.")
+        formatter.say_if(slow, template, least=slow.least().alone, own=own),
+        formatter.say_if(picks.not_at([*pick, *slow]), "{x:names} would do too."),
+        _passed_over(formatter, rows, "too"),
+        formatter.say_if(unfair, "{x:among}, though, {x:name} is unfair.")
         or formatter.say_if(readings, "Under another reading of the printed rules, though, {x:name} is unfair."),
+        _fairer_reading(formatter, unfair),
     ]
 
 
-def _passed_over(formatter: SentenceFormatter, rows: Assertion) -> Sentence | None:
+def _fairer_reading(formatter: SentenceFormatter, unfair: Assertion) -> Sentence | None:
+    """Name a reading of the rules that cures a variant among the reported players. It prefers one that cures most."""
+    report_data = formatter.report_data
+    fair = report_data.figures("checks", "verdict").where(kind="reading").equal("fair")
+    cures = fair.at(report_data.score("verdict").equal("unfair").at(unfair))
+    cures = cures.keep(lambda cell: not report_data.drawbacks(Assertion.of([cell])))
+    # A chance stands for what people notice or remember, which is no rule that they can adopt.
+    cures = cures.keep(lambda cell: "chance" not in reading(formatter, cell, "check"))
+    if not cures:
+        return None
+    best = max(cures, key=lambda cell: len(fair.where(check=cell.row["check"])))
+    template = "The rule {reading} makes it fair {reported}."
+    return formatter.say(template, x=cures.where(check=best.row["check"]), reading=reading(formatter, best, "check"))
+
+
+def _passed_over(formatter: SentenceFormatter, rows: Assertion, whom: str = "for them") -> Sentence | None:
+    """Name the variants that are fair in these rows but have a drawback."""
     report_data = formatter.report_data
     fair = rows.equal("fair").not_at(rows.keep(lambda cell: cell.value != "fair")).at(report_data.score("verdict"))
     flawed = fair.not_at(_fair_for(report_data, rows))
     drawbacks = report_data.drawbacks(Assertion.of([*rows, *report_data.score("verdict")]).at(flawed))
     shared = [DRAWBACKS[kind] for kind, claim in drawbacks if not flawed.not_at(claim)]
-    what = shared[0] if shared else "some drawback"
-    return formatter.say_if(flawed, f"{{x:names}} {{x:are}} fair for them, but at the price of {what}.")
+    if all(kind in ("long", "drags") for kind, _ in drawbacks):
+        but = "can run long"
+    else:
+        but = f"at the price of {shared[0] if shared else 'some drawback'}"
+    names = "{x:others}" if whom == "too" else "{x:names}"
+    return formatter.say_if(flawed, f"{names} {{x:are}} fair {whom}, but {but}.")
 
 
 def cost(formatter: SentenceFormatter, advice: Sequence[Finding]) -> Finding | None:
     """Compare the variants that some advice picks with the best on each measure, among the reported players."""
-    parts = [sentence.parts.get("pick") for finding in advice for sentence in (finding.headline, *finding.detail)]
+    parts = [finding.headline.parts.get("pick") for finding in advice]
     picks = Assertion.of(cell for part in parts if isinstance(part, Assertion) for cell in part)
     tables = formatter.report_data.score("unfinished")
     tables, costs = tables.not_at(formatter.report_data.seldom_won(tables)), []
@@ -182,7 +259,7 @@ def cost(formatter: SentenceFormatter, advice: Sequence[Finding]) -> Finding | N
             if worst.value > _MIN_COST_RATIO * best.first.value and differ(worst, best.first, len(best.among)):
                 costs.append(formatter.say(f"{template}.", x=Assertion.of([worst]), best=best.alone))
     outcome = "has a cost" if costs else "shows no cost in length, completion or taking part"
-    return Finding.of("The cost", formatter.say("{reported}, choosing {x:or} " + outcome, x=picks), *costs)
+    return Finding.of("The cost", formatter.say("{reported}, our advice of {x:or} " + outcome, x=picks), *costs)
 
 
 def kindness(formatter: SentenceFormatter) -> Finding | None:

@@ -99,6 +99,11 @@ class SentenceFormatter(Formatter):
         is_sized = sized and len(variants) == len(counts) == 1 and not self._is_focus(assertion.first)
         return join_words(map(_marked, variants), joiner) + (f" with {names.sizes(counts)} players" if is_sized else "")
 
+    def _others(self, assertion: Assertion) -> str:
+        """Name some variants after a sentence about different ones."""
+        count = len(assertion.variants)
+        return f"{names.spelled(count)} others" if count > FEW else self._names(assertion)
+
     def _in(self, assertion: Assertion) -> str:
         """Return " in" and the variants. If the report has only one, return only any unusual number of players."""
         if self.several:
@@ -117,9 +122,11 @@ class SentenceFormatter(Formatter):
     _FORMS: ClassVar[dict[str, Callable[["SentenceFormatter", Assertion], str]]] = {
         "": lambda _, assertion: _figure(assertion.first),
         "range": lambda _, assertion: _range(assertion),
+        "wins": lambda _, assertion: _range(assertion, 0).replace("points", "more games in a hundred"),
         "margin": lambda _, assertion: counted(ceil(100 * max(margin(cell.estimate) for cell in assertion)), "point"),
         "in": _in,
         "names": _names,
+        "others": _others,
         "or": lambda formatter, assertion: formatter._names(assertion, "or"),
         "variants": lambda formatter, assertion: formatter._names(assertion, sized=False),
         "name": lambda _, assertion: _marked(assertion.first.variant),
@@ -143,7 +150,8 @@ def _marked(name: str) -> str:
     return _MARK + printable(name) + _MARK
 
 
-def _figure(cell: TableCell) -> str:
+def _figure(cell: TableCell, places: int = 1) -> str:
+    """Format a cell. Points have `places` decimals, which by default is what the tables show."""
     value, unit = cell.value, _UNITS.get(cell.column, "%")
     if isinstance(value, str):
         return printable(value)
@@ -153,14 +161,14 @@ def _figure(cell: TableCell) -> str:
         is_rare = 0 < min(value, 1 - value) < 0.01  # it must not read as 0% or 100%
         return figure_and_interval(cell.estimate, unit)[0] if is_rare else percent(value, 0)
     return (
-        f"{number(100 * value, int(abs(value) < 0.1))} points"
+        f"{number(100 * value, places)} points"
         if unit
         else number(value, 2 if abs(value) < 1 else 1).removesuffix(".0")
     )
 
 
-def _range(assertion: Assertion) -> str:
-    low, high = (_figure(end(assertion.measured, key=lambda cell: cell.value)) for end in (min, max))
+def _range(assertion: Assertion, places: int = 1) -> str:
+    low, high = (_figure(end(assertion.measured, key=lambda cell: cell.value), places) for end in (min, max))
     return high if low == high else f"{low.split()[0]} to {high}"
 
 

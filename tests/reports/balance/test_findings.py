@@ -26,7 +26,7 @@ NUMBER = re.compile(r"−?\d[\d,]*(?:\.\d+)?")
 SIZES = {
     word: size for size, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
 }
-UNPROVEN = "did not pass their tests|{x:shortcoming}|give no verdict"
+UNPROVEN = "are unproven|{x:shortcoming}|give no verdict"
 
 
 def random_report(seed):
@@ -150,7 +150,9 @@ class Reader:
         template, rows = sentence.template, {name: list(map(self.row, claim)) for name, claim in claims.items()}
         for name in re.findall(r"\{x:are\} \{(\w+)\}|but \{(x)\} ", template):
             assert len({row["verdict"] for row in rows["".join(name)]}) == 1
-        if re.search(r"(It is|\{x:are\}) fair (\{x:among\}|at every|for them)|would do too", template):
+        if re.search(
+            r"(It is|\{x:are\}) fair (\{x:among\}|at every|for them|too)|would do too|makes it fair|no change", template
+        ):
             assert {row["verdict"] for row in rows["x"]} == {"fair"}
         if re.search("is (still )?unfair", template):
             assert {row["verdict"] for row in rows["x"]} == {"unfair"}
@@ -161,7 +163,7 @@ class Reader:
         if "mastered" in template:
             assert all(row["check"] == "learned" and not row["shortcoming"] for row in rows["x"])
             assert max(row["challenger_gain"] for row in rows["x"]) <= 0.05
-            assert "The best challenger" in str(self.findings["certainty"])
+            assert "built to beat them gains" in str(self.findings["certainty"])
         if " pays" in template:
             assert claims["x"].kind == "shown over" and len({row["strategies"] for row in rows["x"]}) == 1
         if "untested" in template and "x" in claims:
@@ -174,7 +176,7 @@ class Reader:
 
     def check_advice(self, pick, finding):
         if finding is self.findings.get("comparison"):
-            rows, only_fairness = self.tables["comparison"], "if fairness comes first" in str(finding)
+            rows, only_fairness = self.tables["comparison"], "the fairer of the two" in str(finding)
             marks = {row["mark"] for row in rows if row["aspect"] == "fairness" or not only_fairness}
             assert ("worse" if pick.first.variant == self.names[1] else "better") not in marks
             return
@@ -251,7 +253,7 @@ def test_rules_that_leave_somebody_out_are_passed_over():
     silent = "number-bluff:next_speaker=most-lives"
     result = report(["number-bluff:lives=4", silent, "number-bluff:lives=3/9/3/3"], players=4, games=8000, tolerance=12)
     assert list(result.scorecard.no_turn) == pytest.approx([0, 0.48, 0], abs=0.045)
-    assert f"{silent} is fair for them, but at the price of players who get no turn" in said(result, "choice")
+    assert f"{silent} is fair too, but at the price of players who get no turn" in said(result, "choice")
     assert re.search(rf"{silent} +fair\*", str(result)) and "* A drawback: players who get no turn" in str(result)
 
 
@@ -262,6 +264,13 @@ def test_rules_that_leave_out_only_casual_bots_are_not_advised_for_them(monkeypa
     result = report(["judge:lives=4", "judge:lives=5", "judge:lives=6"], players=3, games=400, tolerance=40)
     assert "It is fair among regular bots." in said(result, "choice") and "casual" not in said(result, "choice")
     assert "But among casual bots, somebody has no turn in 50" in said(result, "taking part")
+
+
+def test_of_fair_rules_the_far_quicker_are_advised_with_that_reason():
+    result = report(["judge:lives=6", "judge:lives=2", "judge:lives=5"], players=3, games=400, tolerance=40)
+    choice = result._game_reports[0].findings["choice"]
+    assert str(choice.headline) == "With three players, play judge:lives=2"
+    assert str(choice.detail[1]).startswith("So are judge:lives=6 and judge:lives=5, but a game takes at least")
 
 
 def test_the_kindest_rules_are_ones_that_finish():
@@ -307,9 +316,9 @@ def test_a_variant_without_a_learned_player_is_compared_at_the_level_that_both_h
     ]
     assert list(rows.mark[2:4]) == ["better", "worse"]  # fewer lives give a shorter game, with more luck
     assert re.search("makes games shorter.* But it .*rewards skill less", result.findings["Dog Hat Donut"][0])
-    assert "No bot has learned number-bluff:lives=2 yet" in said(result, "certainty")
+    assert "number-bluff:lives=2 is not known: no bot has learned" in said(result, "certainty")
     text = str(result)
-    assert text.index("Fairness") < text.index("Which rules?") and "not tried" in text
+    assert text.index("Fairness") < text.index("Which rules?") and "not known" in text
     with charts.styled():
         axes = plots.draw("checks", result._game_reports[0]).axes[0]
     assert [note.get_text() for note in axes.texts] == ["learned: not known"]
