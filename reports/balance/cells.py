@@ -64,7 +64,7 @@ def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
         return Cell(case.verdict, advantage, case.verdict, flipped)
     evidence = mastery(case)
     gain = evidence["challenger_gain"]
-    note = "" if isnan(gain) else f"challenger {number(100 * gain, signed=True)}"
+    note = "" if isnan(gain) else f"challenger +{number(100 * max(gain, 0))}"
     if not case.is_trusted:
         return Cell("unsettled" if evidence["unsettled"] else "not known", advantage, "unknown", note=note)
     return Cell(case.verdict, advantage, case.verdict, flipped, note)

@@ -62,5 +62,7 @@ def _side(game: ExampleGame, lines: Sequence[Line] | None, ending: Ending) -> li
 
 def _sentence(line: Line) -> str:
     words = line.text.split()
+    if words[_MAX_WORDS:]:
+        words = line.text.partition(": ")[0].split()  # without the list that makes it long
     text = " ".join(words[:_MAX_WORDS]) + (" and so on" if words[_MAX_WORDS:] else "")
     return text if text.endswith((".", "!", "?")) else f"{text}."

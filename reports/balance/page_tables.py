@@ -129,9 +129,9 @@ def checks(section: Section) -> PageTable:
             sort_keys[name] = elsewhere, rank, check.players * elsewhere
             is_decided = candidate.cases[check.players].verdict != "undecided"
             cell = verdict(check.case, flipped=is_decided and check in candidate.flips(check.players))
-            cells.setdefault(name, {})[candidate.name] = (
-                cell._replace(small="") if cell.text == NOT_KNOWN.text else cell
-            )
+            if cell.text == NOT_KNOWN.text:  # its figure would be taken for a verdict
+                cell = cell._replace(small="")
+            cells.setdefault(name, {})[candidate.name] = cell
     variants = [candidate.name for candidate in section.candidates]
     rows = [
         (row, [cells[row].get(name, NOT_KNOWN if row == learned else NOTHING) for name in variants])

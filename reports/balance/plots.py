@@ -124,7 +124,7 @@ def _mark_even_shares(axes: Axes, cases: Sequence[Case]) -> None:
 def fairness_map(canvas: Canvas, game_report: GameReport) -> None:
     """Draw a heat map of the seat advantage for each variant and number of players."""
     section, tolerance = game_report.section, game_report.tolerance
-    about = f"{names.reported(section)}. ✓ fair (at most {phrases.tolerance(tolerance)}), ✗ unfair, ? undecided"
+    about = f"{names.reported(section)}. ✓ fair (at most {phrases.tolerance(tolerance)}), ✗\xa0unfair, ?\xa0undecided"
     axes = _frame(canvas, section, "Seat advantage by number of players", about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
     advantages = np.array([[c.judged_lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])

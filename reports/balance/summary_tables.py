@@ -52,7 +52,7 @@ _ASPECTS = {
     "skill": ("Skill", "Extra wins in 100 games for one {level} bot among {low} bots.", "points"),
     "bluffing": ("Bluffing", "Extra wins in 100 games that lying brings one {level} bot.", "points"),
 }
-_HOW_LONG = {"long": "{} min a game", "drags": "some take {} min"}  # by the kind of drawback
+_HOW_LONG = {"long": "{} min a game", "drags": "some take {}\N{NO-BREAK SPACE}min"}  # by the kind of drawback
 _MARKS = {"better": "fair", "worse": "unfair", "no clear change": "same", "not known": "unknown"}  # their colours
 
 

@@ -117,16 +117,16 @@ def certainty(formatter: SentenceFormatter) -> Finding:
     unproven = report_data.untrusted("mastery").at(levels).not_at(levels.keep(is_strong))
     skilled = {each.name for each in section.candidates if each.focus.ruleset.rules.decisions()}
     unlearned = levels.not_at([*levels.keep(is_strong), *unproven]).keep(lambda cell: cell.variant in skilled)
-    why = "its learned bot {x:shortcoming}" if len(unproven) == 1 else "their learned bots are unproven"
+    unknown = Assertion.of([*unproven, *unlearned])
+    why = ": its learned bot {x:shortcoming}" if len(unproven) == len(unknown) == 1 else ""
     bounded = gaps and all(isfinite(cell.estimate.high) for cell in gaps)
     return Finding.of(
         "How sure is that?",
-        formatter.say("These verdicts are about bots, and people may play differently"),
+        formatter.say("People may play differently from these bots"),
         formatter.say("Each seat advantage is probably right to within {x:margin}.", x=gaps) if bounded else None,
         formatter.say_if(mastered, "Learned bots have mastered {x:names}."),
         formatter.say_if(best, "The best bot built to beat them gains " + gain),
-        formatter.say_if(unproven, f"The strongest play in {rest} is not known: {why}."),
-        formatter.say_if(unlearned, "The strongest play in {x:variants} is not known: no bot has learned those rules."),
+        formatter.say_if(unknown, f"The strongest play in {rest} is not known{why}."),
     )
 
 

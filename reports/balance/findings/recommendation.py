@@ -135,11 +135,7 @@ def _fair_for(report_data: ReportData, rows: Assertion) -> Assertion:
 def _lengths(rows: Assertion) -> Assertion:
     """Return the typical lengths among the first bots of these rows, so that like is compared with like."""
     lengths = rows.beside("minutes_median").measured
-    if not lengths:
-        return lengths
-    return lengths.where(strategies=lengths.first.row["strategies"]).keep(
-        lambda cell: cell.table == lengths.first.table
-    )
+    return lengths.keep(lambda cell: cell.row.get("check") == lengths.first.row.get("check"))
 
 
 def _slow(rows: Assertion) -> Assertion:
@@ -226,7 +222,7 @@ def _fairer_reading(formatter: SentenceFormatter, unfair: Assertion) -> Sentence
     if not cures:
         return None
     best = max(cures, key=lambda cell: len(fair.where(check=cell.row["check"])))
-    template = "The rule {reading} makes it fair {reported}."
+    template = "Adding the rule {reading} makes it fair {reported}."
     return formatter.say(template, x=cures.where(check=best.row["check"]), reading=reading(formatter, best, "check"))
 
 
@@ -259,7 +255,7 @@ def cost(formatter: SentenceFormatter, advice: Sequence[Finding]) -> Finding | N
             if worst.value > _MIN_COST_RATIO * best.first.value and differ(worst, best.first, len(best.among)):
                 costs.append(formatter.say(f"{template}.", x=Assertion.of([worst]), best=best.alone))
     outcome = "has a cost" if costs else "shows no cost in length, completion or taking part"
-    return Finding.of("The cost", formatter.say("{reported}, our advice of {x:or} " + outcome, x=picks), *costs)
+    return Finding.of("The cost", formatter.say("{reported}, playing {x:or} as advised " + outcome, x=picks), *costs)
 
 
 def kindness(formatter: SentenceFormatter) -> Finding | None:

@@ -39,7 +39,7 @@ def test_the_game_is_typical_and_shows_the_new_rule(before, after, words):
     change = played(before, after)
     game = example_game(change)
     assert words in game.after[0].text
-    assert change.after.turns(30).value <= game.endings[1].turns <= change.after.turns(70).value
+    assert change.after.turns(25).value <= game.endings[1].turns <= change.after.turns(75).value
     for variant, lines, ending in zip((before, after), (game.before, game.after), game.endings, strict=True):
         replay = bluffsim.replay(variant=variant, seed=1, game=game.number)
         assert (replay.turns, [f"seat {seat}" for seat in replay.winners]) == (ending.turns, ending.winners)

@@ -26,7 +26,7 @@ NUMBER = re.compile(r"−?\d[\d,]*(?:\.\d+)?")
 SIZES = {
     word: size for size, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
 }
-UNPROVEN = "are unproven|{x:shortcoming}|give no verdict"
+UNPROVEN = "are unproven|is not known|{x:shortcoming}|give no verdict"
 
 
 def random_report(seed):
@@ -150,10 +150,13 @@ class Reader:
         template, rows = sentence.template, {name: list(map(self.row, claim)) for name, claim in claims.items()}
         for name in re.findall(r"\{x:are\} \{(\w+)\}|but \{(x)\} ", template):
             assert len({row["verdict"] for row in rows["".join(name)]}) == 1
-        if re.search(
-            r"(It is|\{x:are\}) fair (\{x:among\}|at every|for them|too)|would do too|makes it fair|no change", template
-        ):
+        if re.search(r"(It is|\{x:are\}) fair (\{x:among\}|at every|for them|too)", template):
             assert {row["verdict"] for row in rows["x"]} == {"fair"}
+        if re.search("would do too|makes it fair|need no change", template):
+            assert {row["verdict"] for row in rows["x"]} == {"fair"}
+        if "instead of {own}" in template:
+            slow, (least,), (own,) = (self.values(claims[name]) for name in ("x", "least", "own"))
+            assert min(slow) == least > own
         if re.search("is (still )?unfair", template):
             assert {row["verdict"] for row in rows["x"]} == {"unfair"}
         if "more games to tell" in template:
@@ -316,7 +319,7 @@ def test_a_variant_without_a_learned_player_is_compared_at_the_level_that_both_h
     ]
     assert list(rows.mark[2:4]) == ["better", "worse"]  # fewer lives give a shorter game, with more luck
     assert re.search("makes games shorter.* But it .*rewards skill less", result.findings["Dog Hat Donut"][0])
-    assert "number-bluff:lives=2 is not known: no bot has learned" in said(result, "certainty")
+    assert "number-bluff:lives=2 is not known." in said(result, "certainty")
     text = str(result)
     assert text.index("Fairness") < text.index("Which rules?") and "not known" in text
     with charts.styled():
