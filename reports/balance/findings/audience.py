@@ -68,7 +68,7 @@ def for_whom(formatter: SentenceFormatter) -> Finding:
     lowest = new if new.variants == levels.variants else levels.where(check=next(iter(formatter.section.ladder)))
     top = report_data.top("verdict").at(levels)
     worst = report_data.won(by_verdict(top)[0]).most().alone or by_verdict(top)[0].alone
-    high = top.where(check=worst.first.row["check"]).equal(worst.first.row["verdict"])
+    high = levels.where(check=worst.first.row["check"]).equal(worst.first.row["verdict"])
     low = lowest.at(high).equal(lowest.at(worst).first.value)
     high = high.at(low)
     decided, *rest = by_verdict(Assertion.of([*low, *high]))
@@ -79,7 +79,7 @@ def for_whom(formatter: SentenceFormatter) -> Finding:
         headline = verdict(formatter, decided, "{With}", "")
     others = [
         levels.where(check=group.first.row["check"]).equal(group.first.value)
-        for group in by_verdict(top.not_at(high))[:1]
+        for group in by_verdict(top.keep(lambda cell: cell not in high.figures))[:1]
     ]
     between = levels.equal("unfair").not_at([*lowest.equal("unfair"), *top.equal("unfair")]).alone
     tied = top.equal("fair").beside("best_win_rate").over(_NEARLY_ALL).most().alone

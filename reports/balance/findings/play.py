@@ -41,7 +41,7 @@ def worth(formatter: SentenceFormatter, name: str) -> Finding:
         return Finding.of(name.title(), headline, formatter.say(why))
     pays, hurts = worths.shown_over(), worths.shown_under()
     if level != LEARNED:
-        limit = "These bots follow fixed habits, so this says more about them than about the game."
+        limit = "These bots follow fixed tactics, so this says more about them than about the game."
     elif not all(cell.row["adapted"] for cell in worths):
         limit = f"That bot was not retrained, so this may overstate what {name} is worth."
     else:
