@@ -8,7 +8,10 @@ import bluffsim
 from bluffsim import cheat
 from bluffsim.analyses.advice import advise, like_positions
 from bluffsim.analyses.advice.like_positions import LikePositions
+from bluffsim.sim.engine.rollout_modes import StepMode
 from bluffsim.sim.games.cheat.interactive.card_text import read_cards, read_claim
+from bluffsim.sim.games.cheat.rules import RANK_NAMES
+from bluffsim.sim.games.donut.interactive.card_text import STYLES
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.loading.loader import load
 
@@ -111,6 +114,57 @@ def drawn_views(variant, **parts):
     return [(view, position.fit(view, rng)) for view in like.closest_views(25, rng)]
 
 
+def everything_typed(decision, view):
+    """Return all that a person could type about a view."""
+    parts = {"decision": decision, "seat": view.me.seat}
+    if isinstance(view, cheat.View):
+        parts |= {
+            "hand": str(view.hand),
+            "pile": view.pile_size,
+            "my_pile": str(view.my_pile) if view.my_pile else "none",
+        }
+        parts["others"] = [other.hand_size for other in view.opponents]
+        if decision == "doubt":
+            return parts | {"claim": f"{view.count}x{RANK_NAMES[view.rank]}", "claimant": view.mover.seat}
+        return parts if view.is_lead else parts | {"after": RANK_NAMES[view.rank]}
+    parts["discards"] = [card.number for card in view.discards] or "none"
+    parts["lives"] = [player.lives for player in (view.me, *view.opponents)]
+    parts |= {"card": view.card.number} if view.card else {}
+    if decision in ("claim", "declare"):
+        return parts | {"style": STYLES[view.style]}
+    heard = {"sound": "wrong"} if decision == "challenge" else {"claim": str(view.claim)}
+    return parts | heard | {"claimant": view.speaker.seat}
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "classic:max_turns=60",
+        "multi-card:max_turns=60,players=3,deal=10,leftover=pile,after_call=winner-leads",
+        "multi-card+passing+miscount:max_turns=60,jokers=2,all_pass=clear",
+        "multi-card+discard-fours:max_turns=90,lowest_rank=10,play_until=last-left",
+        "classic:max_turns=30,opening_rank=A,after_call=loser-leads",
+        "number-bluff",
+        "donut-round",
+        "clothing-bluff:players=2",
+        EVERY_DONUT_RULE,
+    ],
+)
+def test_no_position_of_a_real_game_is_refused(variant):
+    rules, seen = ruleset(variant, compile=False), 0
+    kind = rules.game.module("interactive.positions").POSITION
+    deals = range(2 if rules.game.name == "cheat" else 12)
+    for name in ("random", "simple"):
+        bot = load(name, rules, compile=False)
+        rollout = advise.table_of(bot, rules).start(1, deals, StepMode(bot.decision_fns.values(), False))
+        for question in rollout.steps():
+            position = kind.typed(rules, everything_typed(question.decision.name, question.view))
+            assert position.decision == question.decision.name
+            seen += 1
+            question.answer(question.ask_bot())
+    assert seen > 10
+
+
 def test_drawn_cheat_views_agree_with_what_was_typed_and_lose_no_card():
     pack = cheat.make_cards([*range(2, 15)] * 4)
     for _, view in drawn_views("multi-card", hand="2 2 7 K", claim="three 7s", pile=9, left=5, seat=2):
@@ -173,6 +227,8 @@ def test_each_decision(cli, variant, typed, decision, option):
         ("--variant multi-card --hand K --claim '3 3'", "may be two cards or 3"),
         ("--variant multi-card --hand K --claim 'K Q'", "is not a claim"),
         ("--variant multi-card --hand K --claim 'three 7s' --pile 2", "the 3 just claimed"),
+        ("--hand K --claim 7 --pile 6 --my-pile '3 4 5'", "3 of your cards has at least 10 in all"),
+        ("--hand K --due 7 --pile 4 --my-pile none", "none of your cards has at most 3 in all"),
         ("--hand K --claim 7 --pile -1", "from 0 to 52"),
         ("--hand 'K K' --claim 7 --pile 48", "make 53, but this game has 52"),
         ("--hand K --claim 7 --pile 5 --others '9 9 9'", "make 33, but this game has 52"),
@@ -193,6 +249,7 @@ def test_each_decision(cli, variant, typed, decision, option):
         ("--variant number-bluff --card 3 --discards '1 3'", "cannot be among the discards"),
         ("--variant number-bluff --card 3 --discards '1 dog'", "named twice"),
         ("--variant number-bluff --card 3 --discards '1 2' --lives '3 3 3 3'", "0 discards, not 2"),
+        ("--variant number-bluff --card 3 --discards '1 2' --lives '3 0 3 3'", "3 to 4 discards, not 2"),
         ("--variant number-bluff --card 3 --lives 4", "never regained"),
         ("--variant number-bluff --card 3 --lives 0", "no lives is out"),
         ("--variant number-bluff --card 3 --lives '1 0 0 0'", "the game is over"),

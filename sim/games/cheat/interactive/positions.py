@@ -85,6 +85,7 @@ class CheatPosition(Position):
                     raise InputError(f"--left gives the claimant {known['left']}, but --others gives them {size}.")
         position = cls(ruleset, decision, read_cards(parts["hand"]), **known)
         position._check_cards()
+        position._check_pile()
         position._check_sizes()
         position._check_turn()
         return position
@@ -105,11 +106,33 @@ class CheatPosition(Position):
             has = count_in_words(mine.count(rank), rank_name(rank))
             raise InputError(f"{holders} {has}, but the pack has {pack.count(rank) or 'none'}. {_PACK_SETTINGS}")
 
-    def _check_sizes(self) -> None:
-        rules, mine = self.rules, len(self.my_pile or NO_CARDS)
-        if self.pile is not None and self.pile < self.count + mine * (not rules.miscount):
+    def _check_pile(self) -> None:
+        if self.pile is None:
+            return
+        mine, (least, most) = len(self.my_pile or NO_CARDS), self._pile_limits
+        if self.pile < self.count + mine * (not self.rules.miscount):
             holds = [f"the {self.count} just claimed"] * bool(self.count) + [f"{mine} of yours"] * bool(mine)
             raise InputError(f"The pile holds {join_words(holds)}, so it cannot have only {self.pile}. Check --pile.")
+        if not least <= self.pile <= most:
+            limit = f"at least {least}" if self.pile < least else f"at most {most}"
+            raise InputError(
+                f"Everybody plays in turn, so a pile with {mine or 'none'} of your cards has {limit} in all, and not "
+                f"{self.pile}. Check --pile and --my-pile."
+            )
+
+    @property
+    def _pile_limits(self) -> tuple[int, int]:
+        """The fewest and the most cards in the pile, given that the others have played between my turns."""
+        rules, mine = self.rules, len(self.my_pile or NO_CARDS)
+        if self.my_pile is None or rules.passing or rules.miscount or rules.plays_on or rules.house_rules:
+            return self.count + mine * (not rules.miscount), rules.cards
+        others, turns = rules.players - 1, -(-mine // rules.most_cards)
+        since = self.count + (self.away or 1) - 1 if self.count else others
+        least = mine + (turns - 1) * others + since if mine else self.count
+        return least, mine + (mine + 1) * others * rules.most_cards + rules.undealt * (rules.leftover == "pile")
+
+    def _check_sizes(self) -> None:
+        rules = self.rules
         if self.left == 0 and not rules.call_last_play:
             raise InputError("Under these rules a last play wins at once, and cannot be called.")
         empty = [size for away, size in enumerate(self.others, 1) if size == 0 and away != self.away]
@@ -117,7 +140,7 @@ class CheatPosition(Position):
             raise InputError("A player with no cards has won, so the game is over. Check --others.")
         fewest_others = 1 if rules.plays_on else rules.players - 1
         others = sum(self.others) if self.others else fewest_others + (0 if self.left is None else self.left - 1)
-        pile = self.count + mine if self.pile is None else self.pile
+        pile = self._pile_limits[0] if self.pile is None else self.pile
         total, dealt = len(self.hand) + pile + others, _cards_in_play(rules)
         is_complete = bool(self.others or (rules.players == 2 and self.left is not None)) and self.pile is not None
         can_leave = rules.discard_fours or rules.passes_clear or rules.pass_draws or rules.house_rules
@@ -271,7 +294,8 @@ class CheatPosition(Position):
         before = [view.pile_size, *(other.hand_size for other in view.opponents)]
         lefts = [self.left if other.seat == view.mover.seat else None for other in view.opponents]
         typed = [self.pile, *(self.others or lefts)]
-        floors = [self.count + len(self.my_pile or NO_CARDS), *(min(size, 1) for size in before[1:])]
+        least = max(self._pile_limits[0], self.count + len(self.my_pile or NO_CARDS))
+        floors = [least, *(min(size, 1) for size in before[1:])]
         sizes = [max(old, floor) if new is None else new for old, new, floor in zip(before, typed, floors, strict=True)]
         free = [place for place, new in enumerate(typed) if new is None and (place == 0 or before[place])]
         while spare := sum(before) + len(view.hand) - sum(sizes) - len(self.hand):

@@ -205,11 +205,12 @@ class DonutPosition(Position):
         is_plain = not (rules.open_season or rules.judge or rules.animal_activity or rules.house_rules)
         if is_plain and rules.recall == 1 and len(self.lives) > 1:
             lost = sum(rules.starting_lives) - sum(self.lives)
-            due = lost + rules.players - self._living
-            if 0 <= lost <= len(rules.faces) - rules.players and len(discards) != due:
+            most = lost + rules.players - self._living  # a speaker who goes out has no other card to discard
+            if 0 <= lost <= len(rules.faces) - rules.players and not lost <= len(discards) <= most:
+                due = f"{lost} to {most} discards" if lost < most else counted(lost, "discard")
                 raise InputError(
-                    f"Each turn costs one life and discards one card, and a player who goes out discards theirs. So "
-                    f"with those lives there would be {counted(due, 'discard')}, not {len(discards)}."
+                    "Each turn costs one life and discards one card, and a player who goes out discards any that they "
+                    f"hold. So with those lives there would be {due}, not {len(discards)}."
                 )
 
     def describe(self) -> str:
