@@ -255,6 +255,7 @@ def _chances(answer: Any, answers: Sequence[Sequence[Any]]) -> Floats:
 
 def _conditions(count: Count, column: NDArray[np.float64]) -> Iterator[Condition]:
     """Yield the conditions on a count that tell some of its cases from others. Their limits are round numbers."""
+    column = column[~np.isnan(column)]
     values = np.unique(column)
     if len(values) < 2:
         return

@@ -17,6 +17,7 @@ from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import Runner
 from bluffsim.sim.util.files import write_atomically
+from bluffsim.sim.version import VERSION
 from bluffsim.strategies.learned import model_store
 
 PLAYER = "the player"  # what a sheet calls a learned player, whose name is a digest
@@ -28,7 +29,7 @@ def shipped_path(ruleset: Ruleset, name: str) -> Path:
 
 
 def _cached_path(name: str) -> Path:
-    return cache_folder() / "sheets" / f"{name}.json"
+    return cache_folder() / "sheets" / VERSION / f"{name}.json"  # its figures rest on a release's built-in strategies
 
 
 def sheet_for(ruleset: Ruleset, player: Bot, runner: Runner) -> CribSheet | None:

@@ -35,6 +35,8 @@ class Count:
     comparisons: Sequence[str] = COMPARISONS
     labels: Mapping[int, str] = field(default_factory=dict)  # the names of its values, if they have any
     span: tuple[float, float] = (-inf, inf)  # of the limits that a rule may set
+    needs: str = ""  # an expression that says whether there is anything to count. If not, no condition on it holds
+    needs_words: str = ""  # the same in English, unless it goes without saying
 
     def said(self, comparison: str, limit: float) -> str:
         if self.labels:
@@ -99,7 +101,8 @@ class Rule:
 
     def sentence(self, is_first: bool) -> str:
         """Return the rule in English. `is_first` says whether it is the first for its decision."""
-        clauses = [count.said(comparison, limit) for count, comparison, limit in self.conditions]
+        clauses = [count.needs_words for count, _, _ in self.conditions]
+        clauses += [count.said(comparison, limit) for count, comparison, limit in self.conditions]
         when = join_words(dict.fromkeys(filter(None, [*clauses, self.move.needs_words])) or [""])
         often = CHANCES[self.chance]
         if when:

@@ -49,8 +49,11 @@ def {function}(view, {parameters}):
         for limit in limits:
             if conditions == 0 or not applies:
                 break
-            comparison, value = conditions & 3, _count_{name}(view, conditions >> 2 & 1023)
-            applies = value <= limit if comparison == 1 else value >= limit if comparison == 2 else value == limit
+            comparison, index = conditions & 3, conditions >> 2 & 1023
+            applies = _has_{name}(view, index)
+            if applies:
+                value = _count_{name}(view, index)
+                applies = value <= limit if comparison == 1 else value >= limit if comparison == 2 else value == limit
             conditions >>= 12
         if applies and _can_{name}(view, move) and (sixtieths == 60 or {chance}):
             return _move_{name}(view, move)
@@ -65,10 +68,7 @@ def strategy_file(game: Game, sheet: Sheet, about: str) -> str:
         lines = [f"def {function_name(vocabulary.decision)}(view: View):"]
         for place, rule in enumerate(rules):
             lines += _comment(f"{(number := number + 1)}. {rule.sentence(place == 0)}", "    ")
-            tests = " and ".join(_tests(vocabulary, rule, place))
-            lines += (
-                [f"    if {tests}:", f"        return {rule.move.code}"] if tests else [f"    return {rule.move.code}"]
-            )
+            lines += _statement([*_tests(vocabulary, rule, place)], rule.move.code)
         if sentence := last_resort(vocabulary, rules):
             lines += [*_comment(sentence, "    "), f"    return {vocabulary.moves[-1].code}"]
         functions.append("\n".join(lines))
@@ -89,8 +89,18 @@ def _comment(text: str, indent: str = "") -> list[str]:
     return wrap(printable(text), _WIDTH, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
 
 
+def _statement(tests: Sequence[str], answer: str) -> list[str]:
+    """Return the lines that return an answer if all the tests pass."""
+    if not tests:
+        return [f"    return {answer}"]
+    if len(head := f"    if {' and '.join(tests)}:") > _WIDTH:
+        head = "    if (\n        {}\n    ):".format("\n        and ".join(tests))
+    return [head, f"        return {answer}"]
+
+
 def _tests(vocabulary: Vocabulary, rule: Rule, place: int) -> Iterable[str]:
-    tests = [count.test(comparison, limit) for count, comparison, limit in rule.conditions]
+    tests = [count.needs for count, _, _ in rule.conditions]
+    tests += [count.test(comparison, limit) for count, comparison, limit in rule.conditions]
     chance = f"{rule.chance.numerator} / {rule.chance.denominator}"
     mixed = "" if rule.chance == ALWAYS else vocabulary.chance.format(chance=chance, place=place)
     return dict.fromkeys(filter(None, [*tests, rule.move.needs, mixed]))
@@ -147,9 +157,9 @@ def bot_of(source: str, ruleset: Ruleset, vocabularies: Iterable[Vocabulary]) ->
 
 
 def evaluator_of(game: Game, vocabulary: Vocabulary) -> Callable[[Any], tuple[list[float], list[Sequence[Any]]]]:
-    """Return a function from a hashable view to each count's value, and each move's equally likely answers."""
+    """Return a function from a hashable view to each count's value or NaN, and each move's equally likely answers."""
     moves = (f"({move.among or f'[{move.code}]'}) if {move.needs or True} else []" for move in vocabulary.moves)
-    counts = (count.code for count in vocabulary.counts)
+    counts = (f"({count.code}) if {count.needs or True} else float('nan')" for count in vocabulary.counts)
     scope = _run(_module(game, [f"def evaluate(view):\n    return [{', '.join(counts)}], [{', '.join(moves)}]"]))
     scope |= {name: lru_cache(scope[name]) for name in _helpers(game) if name in scope}  # many moves share their work
     function: Callable[[Any], tuple[list[float], list[Sequence[Any]]]] = scope["evaluate"]
@@ -195,7 +205,8 @@ def _interpreter(vocabulary: Vocabulary) -> Iterator[str]:
         last_resort=vocabulary.moves[-1].code,
     )
     yield _switch(f"_count_{name}", [f"float({count.code})" for count in vocabulary.counts])
-    yield _switch(f"_can_{name}", [f"bool({move.needs})" if move.needs else "True" for move in vocabulary.moves])
+    yield _switch(f"_has_{name}", [f"bool({count.needs or True})" for count in vocabulary.counts])
+    yield _switch(f"_can_{name}", [f"bool({move.needs or True})" for move in vocabulary.moves])
     yield _switch(f"_move_{name}", [move.code for move in vocabulary.moves])
 
 

@@ -98,12 +98,22 @@ def safest_start(view: View) -> int:
     return best
 
 
+def turns_until_mine(view: View) -> int:
+    """Return how many turns after the one under way mine comes, or 0 if it is mine. Whoever is out has none."""
+    seats = (view.me.seat - view.mover.seat) % view.rules.players
+    turns = seats
+    for player in view.opponents:
+        if player.hand_size == 0 and 0 < (player.seat - view.mover.seat) % view.rules.players < seats:
+            turns -= 1
+    return turns
+
+
 def next_due(view: View) -> int:
     """Return the rank that is due on my next turn, after the one under way."""
-    turns = (view.me.seat - view.mover.seat) % view.rules.players
+    turns = turns_until_mine(view)
     if turns == 0:
         return rank_after(view, view.allowed.lowest, view.players_in)
-    return rank_after(view, view.rank, min(turns, view.players_in))
+    return rank_after(view, view.rank, turns)
 
 
 def ranks_lacked(view: View, turns: int) -> int:

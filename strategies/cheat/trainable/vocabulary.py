@@ -1,6 +1,7 @@
 """What the rules of a crib sheet for Cheat may count and do. Their code calls `helpers/rules_of_thumb.py`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from bluffsim.sim.util.text import counted
@@ -19,6 +20,7 @@ _NOTES = {
     "spare_cards": "Your spare cards are those that you would play last, if you told the truth on every later turn.",
     "rank_after": "From one of your turns to your next, the rank that is due moves on by one for each player.",
 }
+_JOKERS = {"true_cards": "If you hold no card of the rank, one joker counts as one. Jokers are never spare."}
 _HOLDS = {"needs": "most_held(view) >= 1", "needs_words": "you can play truly"}
 _STARTS = {
     "quickest_start(view)": "the rank in your hand from which your own turns will meet all your other ranks soonest",
@@ -40,13 +42,15 @@ def vocabularies(rules: Any) -> list[Vocabulary]:
     ahead = [lacks, *lacked] if foreseen else []
     held = Count("you hold {} of the rank to be claimed", "most_held(view)", "card")
     leads = rules.passing or rules.winner_leads or rules.loser_leads
+    # While I have a choice of rank, nothing says which will be due later.
+    own_ahead = [replace(count, needs="len(view.allowed) == 1") for count in ahead] if leads or rules.stays else ahead
     play = Vocabulary(
         "play",
         "On your turn",
-        [_OPENING, *[_LEAD] * leads, held, *COUNTS_AT_A_CHOICE, *ahead],
+        [_OPENING, *[_LEAD] * leads, held, *COUNTS_AT_A_CHOICE, *own_ahead],
         [*_plays(rules, foreseen, _LEAD if leads else _OPENING)],
         key_case=_OPENING if rules.opening_rank == "any" else None,
-        notes=_NOTES,
+        notes=_NOTES | _JOKERS if rules.jokers else _NOTES,
     )
     moves = [Move("call", "True"), Move("do not call", "False")]
     counts = [*_claim_counts(rules, foreseen), *COUNTS_AT_A_CHOICE, *ahead]
@@ -92,9 +96,7 @@ def _claim_counts(rules: Any, foreseen: bool) -> Iterator[Count]:
     yield Count("they have {} left", "view.mover.hand_size", "card")
     yield Count("they have {} more than you", "max(view.mover.hand_size - len(view.hand), 0)", "card")
     yield Count("you have {} more than they do", "max(len(view.hand) - view.mover.hand_size, 0)", "card")
-    yield Flag(
-        "you play next", "view.me.seat == view.mover.seat % view.rules.players + 1", opposite="you do not play next"
-    )
+    yield Flag("you play next", "turns_until_mine(view) == 1", opposite="you do not play next")
     if foreseen:
         needed = "turns_until_needed(view, {})"
         yield Count(

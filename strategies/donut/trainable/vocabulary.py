@@ -7,7 +7,7 @@ from bluffsim.strategies.crib.rules import Count, Flag, Move, Vocabulary
 
 _LIVES = Count("you have {} left", "view.me.lives", "life")
 _UNSEEN = Count("you have yet to see {}", "len(view.unseen)", "card")
-COUNTS_AT_A_CHOICE = (_LIVES, Count("the game is down to {}", "view.living", "player"), _UNSEEN)
+COUNTS_AT_A_CHOICE = (_LIVES, Count("the game has {} left", "view.living", "player"), _UNSEEN)
 
 _OPENING = Flag("you open the game", "view.turn == 1")
 _NEIGHBOUR = Count("your neighbour has {} left", "view.neighbour.lives", "life")
@@ -51,8 +51,8 @@ def _yes_or_no(words: str) -> list[Move]:
     return [Move(words, "True"), Move(f"do not {words}", "False")]
 
 
-def _only_for_numbers(others: bool) -> dict[str, str]:
-    """Return what a move with a number needs, if the rules have other styles of claim too."""
+def _only_for_numbers(others: bool) -> dict[str, Any]:
+    """Return what a count or a move with a number needs, if the rules have other styles of claim too."""
     return {"needs": _NUMBERS, "needs_words": "it is a turn of numbers"} if others else {}
 
 
@@ -74,15 +74,17 @@ def _record(who: str, player: str) -> Iterator[Count]:
 
 def _own_counts(numbers: bool, others: bool) -> Iterator[Count]:
     if numbers:
+        only = _only_for_numbers(others)
         yield Flag(
             "your number is in the middle third of those not discarded",
             "view.truth in middle_numbers(view)",
             opposite="your number is not in the middle third of those not discarded",
+            **only,
         )
-        yield Count("your number has {} below it", "len(unseen_below(view, view.truth))", "unseen card")
-        yield Count("your number has {} above it", "len(unseen_above(view, view.truth))", "unseen card")
+        yield Count("your number has {} below it", "len(unseen_below(view, view.truth))", "unseen card", **only)
+        yield Count("your number has {} above it", "len(unseen_above(view, view.truth))", "unseen card", **only)
     if others:
-        yield Count("the truth also fits {}", "len(view.unseen & view.truth.cards)", "unseen card")
+        yield Count("the truth fits {}", "len(view.unseen & view.truth.cards)", "unseen card")
     yield from _record("you have", "me")
     doubts = "2 * view.neighbour.doubts - view.neighbour.guesses"
     for sign, more, less in ((">", "doubted", "believed"), ("<", "believed", "doubted")):
@@ -99,10 +101,12 @@ def _claim_counts(numbers: bool, others: bool) -> Iterator[Count]:
     if others:
         yield Count("the claim fits {}", fits, "unseen card")
     if numbers:
+        only = _only_for_numbers(others)
         below, above = "len(unseen_below(view, view.claim))", "len(unseen_above(view, view.claim))"
-        yield Count("the number claimed has {} below it", below, "unseen card")
-        yield Count("the number claimed has {} above it", above, "unseen card")
-        yield Count("the unseen cards above and below the claim differ in number by {}", f"abs({below} - {above})")
+        yield Count("the number claimed has {} below it", below, "unseen card", **only)
+        yield Count("the number claimed has {} above it", above, "unseen card", **only)
+        gap = f"abs({below} - {above})"
+        yield Count("the unseen cards above and below the claim differ in number by {}", gap, **only)
     yield from _record("the speaker has", "speaker")
 
 

@@ -11,6 +11,7 @@ import bluffsim
 from bluffsim.analyses.explain.imitation import Sample
 from bluffsim.analyses.explain.search import imitation
 from bluffsim.analyses.explain.watch import watch
+from bluffsim.donut import NUMBER
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.crib import source
@@ -86,6 +87,44 @@ def test_any_sheet_plays_legally_and_its_file_plays_as_the_interpreter_does(vari
         )
         assert written.winner.tolist() == interpreted.winner.tolist()
         assert all((written.counts[name] == interpreted.counts[name]).all() for name in written.counts)
+
+
+def counts_in(variant, decision, words):
+    """Return a count, and its value at each view that was watched."""
+    rules = ruleset(variant, compile=False)
+    observed = watch(
+        rules, load("random", rules, compile=False), [load("simple", rules, compile=False)], 1, range(999), 999
+    )
+    (vocabulary,) = [each for each in observed if each.decision == decision]
+    place, evaluate = (
+        [count.words for count in vocabulary.counts].index(words),
+        source.evaluator_of(rules.game, vocabulary),
+    )
+    return (
+        vocabulary,
+        vocabulary.counts[place],
+        [(case.view, evaluate(case.view)[0][place]) for case in observed[vocabulary]],
+    )
+
+
+def test_a_condition_on_a_number_holds_only_in_a_turn_of_numbers():
+    vocabulary, count, values = counts_in("alternating", "guess", "the number claimed has {} below it")
+    assert {(view.style == NUMBER, value <= 99) for view, value in values} == {(True, True), (False, False)}
+    rule = Rule((Condition(count, "<=", 1),), vocabulary.moves[0])
+    assert rule.sentence(True).startswith("If it is a turn of numbers and the number claimed has at most 1 unseen")
+    assert "if view.style == NUMBER and len(" in source.strategy_file(
+        ruleset("alternating").game, {vocabulary: (rule,)}, ""
+    )
+
+
+def test_who_plays_next_passes_over_players_who_are_out():
+    variant = "multi-card:play_until=last-left,deal=3/9/3/9,max_turns=60"
+    skips = 0
+    for view, value in counts_in(variant, "doubt", "you play next")[2]:
+        between = view.opponents[[each.seat for each in view.opponents].index(view.mover.seat) + 1 :]
+        assert value == (not any(each.hand_size for each in between))
+        skips += bool(value and between)
+    assert skips
 
 
 def test_imitation_recovers_a_threshold_and_a_chance():

@@ -27,7 +27,7 @@ def test_each_shipped_sheet_is_whole_and_belongs_to_a_player_that_holds(game):
         assert 1 <= len(sheet.sentences) <= 10 and is_unedited(sheet.source)
 
 
-def test_another_players_sheet_is_made_once_and_again_if_it_is_damaged(crib_sheets, monkeypatch):
+def test_another_players_sheet_is_made_once_and_again_if_it_is_damaged_or_old(crib_sheets, monkeypatch):
     rules, made = ruleset("number-bluff"), []
     sheet = store.sheet_for(rules, model_store.shipped(rules).bot, Runner())
     monkeypatch.setattr(store, "explain", lambda *_: made.append(1) or sheet)
@@ -35,6 +35,8 @@ def test_another_players_sheet_is_made_once_and_again_if_it_is_damaged(crib_shee
     assert [store.sheet_for(rules, player, Runner()) for _ in range(2)] == [sheet, sheet] and len(made) == 1
     store._cached_path(player.name).write_text('{"strategy": ')
     assert store.sheet_for(rules, player, Runner()) == sheet and len(made) == 2
+    monkeypatch.setattr(store, "VERSION", "the next release")
+    assert store.sheet_for(rules, player, Runner()) == sheet and len(made) == 3
 
 
 @pytest.mark.parametrize("holds", [True, False])
