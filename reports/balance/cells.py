@@ -13,6 +13,8 @@ from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import figure_and_interval, in_cell, number
 
+ROUNDS_TO_ZERO = 0.0005  # a gain, as a fraction
+
 Heading = str | tuple[str, str]  # a text, or a text and its small print
 
 
@@ -24,6 +26,7 @@ class Cell(NamedTuple):
     note: str = ""  # a second line of small print
     drawback: str = ""  # the worst of the case that a verdict is about
     minutes: str = ""  # for a drawback of length, how long
+    length: str = ""  # of a typical game, where that is no drawback
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ NOT_KNOWN = Cell("not known", tone="unknown")  # at a level of skill that a vari
 
 def figure(estimate: Estimate | None, unit: str, *, signed: bool = False, places: int | None = None) -> Cell:
     """Return a cell with an estimate's value, and its interval in small print."""
+    if estimate and unit == "%" and estimate.value == 0:
+        return Cell("none seen", figure_and_interval(estimate, unit, places=places)[1])
     return Cell(*figure_and_interval(estimate, unit, signed=signed, places=places)) if estimate else NOTHING
 
 
@@ -64,10 +69,17 @@ def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
         return Cell(case.verdict, advantage, case.verdict, flipped)
     evidence = mastery(case)
     gain = evidence["challenger_gain"]
-    note = "" if isnan(gain) else f"challenger +{number(100 * max(gain, 0))}"
+    note = "" if isnan(gain) else f"rival gains {number(100 * gain)}" if gain >= ROUNDS_TO_ZERO else "rival: no gain"
     if not case.is_trusted:
         return Cell("unsettled" if evidence["unsettled"] else "not known", advantage, "unknown", note=note)
     return Cell(case.verdict, advantage, case.verdict, flipped, note)
+
+
+def timed(cell: Cell, case: Case | PerfectPlay) -> Cell:
+    """Return a verdict's cell with the length of a typical game, where that is known."""
+    if isinstance(case, PerfectPlay) or not case.is_trusted or case.run.cut_off(50):
+        return cell
+    return cell._replace(length=f"{phrases.minutes(case.minutes(case.turns(50)).value)} min a game")
 
 
 def percentile(case: Case, share: int) -> Cell:

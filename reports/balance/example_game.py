@@ -1,5 +1,6 @@
 """Tells the example game of a report on two variants in a few sentences, for the page."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,15 @@ from bluffsim.sim.interactive.narration import Line
 from bluffsim.sim.util.text import counted, join_words
 
 _MAX_WORDS = 20  # of a line, which may list a whole pile of cards
+# A replay names files and writes cards in short. The page's readers know neither.
+_PLAINER = {
+    r"^By \S+\.py, ": "By the house rule, ",
+    r", and lays [^:]+: the truth": ", truthfully",
+    r", and lays [^:]+: a lie": ", but is lying",
+    r", and the play is shown: [^:]+, the truth": ", but the claim was true",
+    r", and the play is shown: [^:]+, a lie": ", and catches the lie",
+    r"takes only (?:10|[2-9JQKA])\b\.?$": "takes only one card",
+}
 
 
 class Story(NamedTuple):
@@ -61,8 +71,11 @@ def _side(game: ExampleGame, lines: Sequence[Line] | None, ending: Ending) -> li
 
 
 def _sentence(line: Line) -> str:
-    words = line.text.split()
+    text = line.text
+    for pattern, plainer in _PLAINER.items():
+        text = re.sub(pattern, plainer, text)
+    words = text.split()
     if words[_MAX_WORDS:]:
-        words = line.text.partition(": ")[0].split()  # without the list that makes it long
+        words = text.partition(": ")[0].split()  # without the list that makes it long
     text = " ".join(words[:_MAX_WORDS]) + (" and so on" if words[_MAX_WORDS:] else "")
     return text if text.endswith((".", "!", "?")) else f"{text}."

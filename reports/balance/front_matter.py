@@ -37,13 +37,18 @@ def differences(section: Section, candidate: Candidate) -> tuple[list[str], list
     return [rule for rule in own if rule not in first], [rule for rule in first if rule not in own]
 
 
+def settings(rules: BaseRules) -> str:
+    """Return a game file's settings in words, as in `dice: 2, wild sixes: yes`."""
+    return ", ".join(clause for clause in _clauses(rules)[1:] if ": " in clause)
+
+
 def _clauses(rules: BaseRules) -> list[str]:
     """Return the rules' clauses, with a file's settings in words, as in `wild sixes: yes`."""
 
     def in_words(setting: re.Match[str]) -> str:
         return f"{setting[1].replace('_', ' ')}: { {'true': 'yes', 'false': 'no'}.get(setting[2], setting[2]) }"
 
-    clauses = (re.sub(r"(\w+)=(\w+)", in_words, clause) for clause in phrases.clauses(rules))
+    clauses = (re.sub(r"(\w+)=(\w+)", in_words, phrases.in_full(clause)) for clause in phrases.clauses(rules))
     return [re.sub("^cut off", "games cut off", clause) for clause in clauses]
 
 

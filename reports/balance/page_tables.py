@@ -22,6 +22,7 @@ from bluffsim.reports.balance.cells import (
     measure,
     noted,
     percentile,
+    timed,
     verdict,
 )
 from bluffsim.reports.common import phrases
@@ -95,11 +96,14 @@ def places(section: Section) -> PageTable:
             scopes = [Scope(seat=seat) if seat < count else None for seat in range(len(seats))]
             scopes += map({label: Scope(index) for index, label in enumerate(case.chances)}.get, labels)
             figures = case.run.figures
-            for name, what, unit in ((LAST, "is last", "%"), (MEAN_PLACE, "mean place", "")) * figures.ranks_losers:
+            for name, what, unit in (
+                (LAST, "Finishes last", "%"),
+                (MEAN_PLACE, "Average position", ""),
+            ) * figures.ranks_losers:
                 cells = [figure(figures.estimate(name, scope), unit) if scope else Cell("") for scope in scopes]
                 rows.append((candidate.name, [Cell(str(count)), Cell(what, tone="words"), *cells]))
-    caption = f"Last place and mean place, {names.reported(section)}"
-    return PageTable("places", caption, ["Players", "Figure", *seats, *labels], rows, len(rows) > 12)
+    caption = f"Finishing positions, {names.reported(section)}"
+    return PageTable("places", caption, ["Players", "Result", *seats, *labels], rows, len(rows) > 12)
 
 
 def _capitalized(words: str) -> str:
@@ -109,7 +113,7 @@ def _capitalized(words: str) -> str:
 def checks(section: Section) -> PageTable:
     """Return the table of verdicts at other skill levels and under other readings of the rules."""
     first = _capitalized(names.reported(section))
-    cells = {first: {variant.name: verdict(variant.focus) for variant in section.candidates}}
+    cells = {first: {each.name: timed(verdict(each.focus), each.focus) for each in section.candidates}}
     glosses, sort_keys, learned = {first: "as in the scorecard"}, {first: (False, -1, 0)}, f"{LEARNED.title()} bots"
     for candidate in section.candidates:
         for check in candidate.checks:
@@ -131,7 +135,7 @@ def checks(section: Section) -> PageTable:
             cell = verdict(check.case, flipped=is_decided and check in candidate.flips(check.players))
             if cell.text == NOT_KNOWN.text:  # its figure would be taken for a verdict
                 cell = cell._replace(small="")
-            cells.setdefault(name, {})[candidate.name] = cell
+            cells.setdefault(name, {})[candidate.name] = timed(cell, check.case)
     variants = [candidate.name for candidate in section.candidates]
     rows = [
         (row, [cells[row].get(name, NOT_KNOWN if row == learned else NOTHING) for name in variants])
@@ -148,7 +152,7 @@ def mastery(section: Section) -> PageTable:
         gain = Estimate(*(row[f"challenger_gain{end}"] for end in ("", "_low", "_high"))) if row["challenger"] else None
         outcome = "It has mastered the game." if row["holds"] else f"It {row['shortcoming']}."
         rows.append((row["variant"], [Cell(str(row["players"])), figure(gain, "points"), Cell(outcome, tone="words")]))
-    headings: list[Heading] = ["Players", ("Best challenger", "gain in points"), "What the tests show"]
+    headings: list[Heading] = ["Players", ("Best rival bot", "gain in points"), "What the tests show"]
     return PageTable("mastery", "The learned bots’ tests", headings, rows)
 
 
@@ -273,7 +277,7 @@ def comebacks(section: Section) -> PageTable:
 
     headings = [
         "Times overtaken",
-        "Ahead at half time, but loses",
+        "Half-time leader loses",
         "By chance alone",
         *endings.values(),
         *map(str.title, unwon),

@@ -36,6 +36,7 @@ WIDTH = 4.9  # inches
 _FAIR_TO_UNFAIR = ["#5BA7D6", "#FBF7EF", "#B84A00"]
 _MARKS = {"fair": "✓", "unfair": "✗", "undecided": "?"}
 _NAME_WIDTH = 18
+_SHADE = "#F4F4F2"  # of every second row
 # Levels of skill darken as they rise, in colours and shapes that no seat has.
 _LEVEL_STYLES = {
     level: {"color": colour, "marker": marker}
@@ -79,13 +80,14 @@ def _about(section: Section) -> str:
     return f"{names.focus(section)}, {names.reported(section)}"
 
 
-def _rows(axes: Axes, section: Section, label: str) -> None:
-    """Format axes that have one shaded or plain row for each variant, with `label` on the horizontal axis."""
-    count = len(section.candidates)
-    axes.set_yticks(range(count), [charts.label(name, _NAME_WIDTH) for name in _names(section)])
+def _rows(axes: Axes, section: Section, label: str, rows: Sequence[str] = ()) -> None:
+    """Format axes that have a shaded or plain row for each variant, or for each of `rows`. `label` goes below."""
+    rows = rows or _names(section)
+    count = len(rows)
+    axes.set_yticks(range(count), [charts.label(name, _NAME_WIDTH) for name in rows])
     axes.set_ylim(count - 0.5, -0.5)
     for row in range(0, count, 2):
-        axes.axhspan(row - 0.5, row + 0.5, color="#F4F4F2", linewidth=0, zorder=0)
+        axes.axhspan(row - 0.5, row + 0.5, color=_SHADE, linewidth=0, zorder=0)
     if np.ptp(axes.get_xlim()) < 1e-6:  # nothing was drawn
         axes.set_xlim(0, 10)
     axes.spines["left"].set_visible(False)
@@ -125,7 +127,8 @@ def fairness_map(canvas: Canvas, game_report: GameReport) -> None:
     """Draw a heat map of the seat advantage for each variant and number of players."""
     section, tolerance = game_report.section, game_report.tolerance
     about = f"{names.reported(section)}. ✓ fair (at most {phrases.tolerance(tolerance)}), ✗\xa0unfair, ?\xa0undecided"
-    axes = _frame(canvas, section, "Seat advantage by number of players", about)
+    about += ". The advantage is in first or last place, whichever is wider" if section.judges_last else ""
+    axes = _frame(canvas, section, "Seat advantage (points) by number of players", about)
     grid = [[candidate.cases.get(count) for count in section.counts] for candidate in section.candidates]
     advantages = np.array([[c.judged_lead.value if c and c.verdict in _MARKS else np.nan for c in row] for row in grid])
     scale = heat_maps.diverging(_FAIR_TO_UNFAIR, 0, tolerance, 4 * tolerance)
@@ -141,17 +144,19 @@ def fairness_map(canvas: Canvas, game_report: GameReport) -> None:
                 heat_maps.write_cell(image, row, column, f"{share.value:.0%}", outcome)
     axes.set_xlabel("number of players", fontsize=9)
     axes.tick_params(axis="x", labeltop=len(grid) > 3)
-    where = ", in first or last place" if section.judges_last else ""
-    axes.set_title(f"in points{where}", fontsize=9, fontweight="normal", loc="right")
 
 
 def _seats(canvas: Canvas, game_report: GameReport) -> None:
+    """Draw each seat's wins in each variant. A lone game file gets a row for each level of skill instead."""
     section = game_report.section
-    axes = _frame(canvas, section, "Wins by seat", f"{_about(section)}. Dashed: an even share")
-    cases = [candidate.focus for candidate in section.candidates]
+    cases, about, rows = [candidate.focus for candidate in section.candidates], _about(section), []
+    levels = {level: case for level, case in section.candidates[0].levels().items() if isinstance(case, Case)}
+    if section.practises and len(cases) == 1 and cases[0] in levels.values():
+        cases, about, rows = list(levels.values()), names.focus(section), [f"{level} bots" for level in levels]
+    axes = _frame(canvas, section, "Wins by seat", f"{about}. Dashed: an even share")
     _dots(axes, measures.chances_by_seat(cases))
     _mark_even_shares(axes, cases)
-    _rows(axes, section, "games won (%)")
+    _rows(axes, section, "games won (%)", rows)
 
 
 def _levels(canvas: Canvas, game_report: GameReport) -> None:
@@ -209,8 +214,9 @@ def _length(canvas: Canvas, game_report: GameReport) -> None:
 
 
 def _note(axes: Axes, row: float, text: str) -> None:
-    transform = axes.get_yaxis_transform()
-    axes.text(0.98, row, text, transform=transform, ha="right", va="center", fontsize=8, color=charts.GREY, zorder=3)
+    style: dict[str, Any] = {"ha": "right", "va": "center", "fontsize": 8, "color": charts.GREY, "zorder": 3}
+    backing = {"facecolor": "white" if round(row) % 2 else _SHADE, "linewidth": 0, "pad": 1}  # it hides the grid
+    axes.text(0.98, row, text, transform=axes.get_yaxis_transform(), bbox=backing, **style)
 
 
 def _bars(axes: Axes, estimates: Sequence[Estimate | None], colour: str) -> object:

@@ -27,9 +27,11 @@ from bluffsim.reports.balance.cells import (
     figure,
     measure,
     percentile,
+    timed,
     verdict,
     wait,
 )
+from bluffsim.reports.balance.front_matter import settings
 from bluffsim.reports.balance.page_tables import by_variant, row_name, unwon_outcomes
 from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import figure_and_interval, number, scale
@@ -40,19 +42,20 @@ _LEVELS = {
     NOVICE: "a little practice",
     "casual": "simple tactics",
     "regular": "some care",
-    "expert": "best tactics",
+    "expert": "best fixed tactics",
     LEARNED: "self-taught",
     PERFECT: "solved exactly",
 }
 # For each aspect of a before-and-after: its name, what is measured, and its unit.
 _ASPECTS = {
-    "fairness": ("Fairness {among}", "The seat advantage. A smaller one is fairer.", "points"),
+    "fairness": ("Fairness: seat advantage {among}", "A smaller advantage is fairer.", "points"),
     "completion": ("Completion", "Games that never finish {among}. Fewer is better.", "%"),
     "length": ("Length", "A typical game {among}. {better} is better.", "minutes"),
-    "skill": ("Skill", "Extra wins in 100 games for one {level} bot among {low} bots.", "points"),
-    "bluffing": ("Bluffing", "Extra wins in 100 games that lying brings one {level} bot.", "points"),
+    "skill": ("Skill", "How many more games in 100 one {level} bot wins than a {low} bot would.", "points"),
+    "bluffing": ("Bluffing", "How many more games in 100 one {level} bot wins by lying.", "points"),
 }
-_HOW_LONG = {"long": "{} min a game", "drags": "some take {}\N{NO-BREAK SPACE}min"}  # by the kind of drawback
+_HOW_LONG = {"long": "{} min a game", "drags": "1 in 10 takes {}\N{NO-BREAK SPACE}min"}  # by the kind of drawback
+_WORTHS = {"bluffing": "by lying", "calling": "than if it never called"}
 _MARKS = {"better": "fair", "worse": "unfair", "no clear change": "same", "not known": "unknown"}  # their colours
 
 
@@ -102,7 +105,7 @@ def verdict_grid(report_data: ReportData) -> PageTable:
         for kind, claim in report_data.drawbacks(row):
             minutes = _HOW_LONG.get(kind, "").format(phrases.minutes(claim.first.value))
             return verdict(case)._replace(drawback=names.DRAWBACKS[kind], minutes=minutes)
-        return verdict(case)
+        return timed(verdict(case), case)
 
     def cells(candidate: Candidate) -> list[Cell]:
         cases = {check.label: check.case for check in candidate.checks if check.players == candidate.focus.players}
@@ -123,6 +126,8 @@ def _summary(candidate: Candidate) -> str:
         return built_in.summary
     summaries = " ".join(rule.summary for rule in candidate.focus.ruleset.rules.house_rules)
     summaries = summaries.removeprefix(f"{candidate.focus.ruleset.game.title}: ")
+    if candidate.focus.ruleset.game.is_file and (chosen := settings(candidate.focus.ruleset.rules)):
+        summaries = f"{summaries} Its settings are “{chosen}”.".lstrip()
     return summaries[:1].upper() + summaries[1:]
 
 
@@ -141,6 +146,8 @@ def scorecard(section: Section) -> PageTable:
         return figure(getattr(candidate.choices.decisions[0], name), "", places=1) if candidate.choices else NOTHING
 
     columns: dict[tuple[str, str], Callable[[Candidate], Cell]] = {("Seat advantage", reported): of_focus(verdict)}
+    if all(NOVICE in candidate.levels() for candidate in section.candidates):
+        columns["Seat advantage", names.among([NOVICE])] = lambda candidate: verdict(candidate.levels()[NOVICE])
     columns["Seat advantage", names.among([top])] = lambda candidate: verdict(candidate.levels()[top])
     columns |= {(name.title(), "games"): of_focus(partial(measure, name=name)) for name in unwon_outcomes(section)}
     columns["Length", f"typical game {reported}"] = of_focus(partial(percentile, share=50))
@@ -148,7 +155,7 @@ def scorecard(section: Section) -> PageTable:
     if skill := common_skill([candidate.focus for candidate in section.candidates]):
         columns["Skill", f"one {skill[1]} bot’s extra wins in 100"] = of_focus(partial(_gain, pair=skill))
     columns |= {
-        (name.title(), f"extra wins in 100 for {played} bots"): partial(worth, name)
+        (name.title(), f"how many more games in 100 one {played} bot wins {_WORTHS[name]}"): partial(worth, name)
         for name in measures.WORTHS
         if section.has(name)
     }
@@ -158,7 +165,7 @@ def scorecard(section: Section) -> PageTable:
     if any(candidate.focus.no_turn.value for candidate in section.candidates):
         columns["Left out", "games where somebody has no turn"] = of_focus(partial(measure, name="no_turn"))
     if section.has("comebacks"):
-        columns["Comebacks", "ahead at half time, but loses"] = of_focus(partial(measure, name="comebacks"))
+        columns["Half-time leader loses", "share of games"] = of_focus(partial(measure, name="comebacks"))
     rows = by_variant(section, lambda candidate: [cell(candidate) for cell in columns.values()])
     return PageTable("scorecard", f"Scorecard for {names.focus(section)}", list(columns), rows)
 

@@ -144,6 +144,7 @@ def _section(
         "differences": differences(section, section.candidates[-1]),
         "decks": decks(section),
         "time": phrases.time(game_report.report_data.minutes),
+        "longest": f"{2 * game_report.report_data.minutes[1]:g}",
         "answer": list(game_report.answer.values()),
         "captions": {name: found for name, found in game_report.findings.items() if name not in advice},
         "grid": summary_tables.verdict_grid(game_report.report_data),

@@ -11,6 +11,15 @@ from bluffsim.sim.core.settings import READING_MARK, BaseRules
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.util.text import counted, join_words, plural
 
+_IN_FULL = {"opening on any rank": "the first claim may be any rank"} | {
+    f"opening on {rank}": f"the first claim must be {cards}"
+    for rank, cards in zip(
+        [*"23456789", "10", *"JQKA"],
+        "twos threes fours fives sixes sevens eights nines tens jacks queens kings aces".split(),  # noqa: SIM905
+        strict=True,
+    )
+}
+
 
 def unmeasured(name: str) -> str:
     """Return the text to show for a measure that has no figure."""
@@ -58,7 +67,15 @@ def focus(section: Section) -> str:
 def reading(case: Case, label: str) -> str:
     """Describe another reading of the rules by quoting the clauses that it changes, without their reading marks."""
     before, after = case.ruleset.rules.clauses(), case.open_readings()[label].rules.clauses()
-    return ", ".join(clause.replace(READING_MARK, "") for clause in after if clause not in before) or label
+    return ", ".join(in_full(clause.replace(READING_MARK, "")) for clause in after if clause not in before) or label
+
+
+def in_full(clause: str) -> str:
+    """Spell out a clause of the rules that is too terse for somebody who does not know the game."""
+    for terse, full in _IN_FULL.items():
+        if clause.removesuffix(READING_MARK) == terse:
+            return clause.replace(terse, full)
+    return clause
 
 
 def clauses(rules: BaseRules) -> list[str]:

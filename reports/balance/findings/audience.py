@@ -5,12 +5,12 @@ from math import isfinite
 from bluffsim.analyses.balance.candidate import NOVICE, STRONG, Section
 from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell
 from bluffsim.analyses.balance.perfect_play import PERFECT
-from bluffsim.reports.balance.findings.wording import Finding, Sentence, SentenceFormatter
+from bluffsim.reports.balance.cells import ROUNDS_TO_ZERO
+from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
 from bluffsim.strategies.learned.player import LEARNED
 from bluffsim.strategies.loading.strategy_like import LADDER
 
 _NEARLY_ALL = 0.9  # of games
-_ROUNDS_TO_ZERO = 0.0005
 _WORST_FIRST = ["unfair", "mostly unfinished", "mostly drawn", "fair", "undecided"]
 
 
@@ -112,21 +112,22 @@ def certainty(formatter: SentenceFormatter) -> Finding:
     gaps = report_data.won(Assertion.of([*levels, *report_data.score("verdict")]))
     mastered = levels.where(check=LEARNED).beside("challenger_gain").measured
     best = mastered.most().alone
-    gain = "nothing." if best.under(_ROUNDS_TO_ZERO) else "only {x}."
-    rest = "{x:others}" if mastered else "{x:variants}"
+    gain = "did no better." if best.under(ROUNDS_TO_ZERO) else "gained only {x}."
     unproven = report_data.untrusted("mastery").at(levels).not_at(levels.keep(is_strong))
     skilled = {each.name for each in section.candidates if each.focus.ruleset.rules.decisions()}
     unlearned = levels.not_at([*levels.keep(is_strong), *unproven]).keep(lambda cell: cell.variant in skilled)
     unknown = Assertion.of([*unproven, *unlearned])
-    why = ": its learned bot {x:shortcoming}" if len(unproven) == len(unknown) == 1 else ""
+    is_rest = mastered and FEW < len(unknown) == len(section.candidates) - len(mastered)
+    rest = "the other {x:variants}" if is_rest else "{x:variants}"
+    why = ": the one tried {x:shortcoming}" if len(unproven) == len(unknown) == 1 else ""
     bounded = gaps and all(isfinite(cell.estimate.high) for cell in gaps)
     return Finding.of(
         "How sure is that?",
         formatter.say("People may play differently from these bots"),
         formatter.say("Each seat advantage is probably right to within {x:margin}.", x=gaps) if bounded else None,
         formatter.say_if(mastered, "Learned bots have mastered {x:names}."),
-        formatter.say_if(best, "The best bot built to beat them gains " + gain),
-        formatter.say_if(unknown, f"The strongest play in {rest} is not known{why}."),
+        formatter.say_if(best, "A bot trained to beat them " + gain),
+        formatter.say_if(unknown, f"We have no reliable learned bot for {rest}{why}."),
     )
 
 

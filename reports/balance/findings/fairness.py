@@ -3,9 +3,9 @@
 They cover the focus, the places after the first, the other table sizes, and other readings of the rules.
 """
 
-from bluffsim.analyses.balance.evidence.assertions import TableCell
+from bluffsim.analyses.balance.evidence.assertions import Assertion, TableCell
 from bluffsim.reports.balance.findings.audience import by_verdict, verdict
-from bluffsim.reports.balance.findings.wording import FEW, Finding, SentenceFormatter
+from bluffsim.reports.balance.findings.wording import FEW, Finding, Sentence, SentenceFormatter
 from bluffsim.reports.balance.names import DRAWBACKS
 from bluffsim.reports.common import phrases
 
@@ -73,12 +73,15 @@ def table_sizes(formatter: SentenceFormatter) -> Finding | None:
     fair = verdicts.equal("fair")
     most = max(len(fair.where(players=count)) for count in counts)
     best = fair.keep(lambda cell: len(fair.where(players=cell.players)) == most)
+    rest = verdicts.keep(lambda cell: not best.where(players=cell.players))
     if not fair:
         headline = formatter.say("{reported}, no number of players was shown to be fair")
     elif formatter.several and len({cell.players for cell in best}) == len(counts):
         headline = formatter.say("{reported}, as many variants are fair with one number of players as with another")
+    elif formatter.several and len(counts) > 2 and len({cell.players for cell in rest}) == 1 and len(rest) >= most:
+        headline = formatter.say("{reported}, {x:sizes} players is the least fair number", x=rest)
     elif formatter.several:
-        headline = formatter.say("{reported}, more variants are fair with {x:sizes} players than otherwise", x=best)
+        headline = formatter.say("{reported}, the most variants are fair with {x:sizes} players", x=best)
     else:
         headline = formatter.say("{reported}, {x:name} is fair with {x:sizes} players", x=fair)
     refuted = report_data.top("verdict").equal("unfair").at(best)
@@ -89,11 +92,16 @@ def table_sizes(formatter: SentenceFormatter) -> Finding | None:
             report_data.won(verdicts).shown_over().most().alone, "The widest seat advantage is {x}{x:in}."
         ),
         formatter.say_if(refuted.alone, "{x:among}, {x:name} is unfair with {x:sizes} players."),
-        *(
-            formatter.say(f"With {{x:sizes}} players, {{x:name}} has a drawback: {DRAWBACKS[kind]}.", x=claim.alone)
-            for kind, claim in report_data.drawbacks(fair)[:1]
-        ),
+        _drawback(formatter, verdicts),
     )
+
+
+def _drawback(formatter: SentenceFormatter, verdicts: Assertion) -> Sentence | None:
+    """Name the worst drawback of a fair variant, with every number of players at which that variant has it."""
+    for worst, claim in formatter.report_data.drawbacks(verdicts.equal("fair")):
+        alike = _alike(formatter, verdicts.where(variant=claim.first.variant), worst)
+        return formatter.say(f"With {{x:sizes}} players, {{x:name}} has a drawback: {DRAWBACKS[worst]}.", x=alike)
+    return None
 
 
 def readings(formatter: SentenceFormatter) -> Finding | None:
@@ -118,11 +126,27 @@ def readings(formatter: SentenceFormatter) -> Finding | None:
             )
             for group in sorted(groups, key=len, reverse=True)[:FEW]
         ),
+        _flawed_cure(formatter, flips.equal("fair")),
         formatter.say_if(
             differing.not_at(flips).equal("unfair"),
             "Though undecided as we read them, {x:names} {x:are} unfair under some reading.",
         ),
     )
+
+
+def _flawed_cure(formatter: SentenceFormatter, cures: Assertion) -> Sentence | None:
+    """Say why a reading that makes variants fair is not advised, given the worst drawback of any such reading."""
+    for kind, claim in formatter.report_data.drawbacks(cures):
+        flawed = _alike(formatter, cures.where(check=claim.first.row["check"]), kind)
+        template = f"But {{reading}} brings {DRAWBACKS[kind]} to {{x:names}}."
+        return formatter.say(template, x=flawed, reading=reading(formatter, claim.first, "check"))
+    return None
+
+
+def _alike(formatter: SentenceFormatter, rows: Assertion, kind: str) -> Assertion:
+    """Return the cells of these rows that show a drawback with the same label as this kind."""
+    drawbacks = formatter.report_data.drawbacks(rows)
+    return Assertion.of(cell for other, cells in drawbacks if DRAWBACKS[other] == DRAWBACKS[kind] for cell in cells)
 
 
 def reading(formatter: SentenceFormatter, cell: TableCell, column: str) -> str:

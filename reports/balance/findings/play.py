@@ -25,7 +25,9 @@ def skill(formatter: SentenceFormatter) -> Finding | None:
         formatter.say("{With}" + outcome, x=clear or gains),
         formatter.say(f"One {level} bot among {low} bots wins {{x:range}} of games.", x=gains.beside(level)),
         formatter.say(f"A {low} bot in its place wins {{x:range}}.", x=gains.beside(low)),
-        formatter.say_if(further.shown_over(), "Even among novice bots, a learned bot wins {x:wins}{x:in}.")
+        formatter.say_if(
+            further.shown_over(), "Among novice bots{x:in}, a learned bot wins {x:wins} than a novice would."
+        )
         or formatter.say_if(further, "Among novice bots it shows no clear gain, so a little practice may be enough."),
     )
 

@@ -12,6 +12,7 @@ from bluffsim.reports.balance.findings.fairness import reading
 from bluffsim.reports.balance.findings.wording import Finding, Sentence, SentenceFormatter
 from bluffsim.reports.balance.names import DRAWBACKS
 from bluffsim.sim.util.text import join_words
+from bluffsim.strategies.learned.player import LEARNED
 
 _COSTS = {
     "unfinished": "{x} of games{x:in} never finish, against {best}{best:in}",
@@ -182,10 +183,15 @@ def _nearest(formatter: SentenceFormatter, rows: Assertion, experts: Iterable[Ta
         return formatter.say_if(rows.equal("undecided"), "More games may settle {x:names}.")
     if widest.under(nearest.first.value):
         start = "Of those with no drawback, "
+    elif len(rows.where(check=LEARNED)) == len(widest) < len(reported):
+        start = "Of those with learned bots, "
     else:
-        start = "Counting expert bots too, " if experts else ""
-    template = start + "{pick:names} come{pick:s} nearest, with a seat advantage of {pick:range}."
-    return formatter.say(template, pick=nearest)
+        start = ""
+    is_unfair = all(cell.row["verdict"] == "unfair" for cell in nearest)
+    template = "{pick:names} " + ("{pick:are} the least unfair" if is_unfair else "come{pick:s} nearest")
+    if len(gaps) > len(widest):
+        template += f" at {'its' if len(nearest) == 1 else 'their'} worst level"
+    return formatter.say(start + template + ": {pick:range} {pick:among either}.", pick=nearest)
 
 
 def _unfair(report_data: ReportData, pick: Assertion) -> Assertion:
@@ -200,7 +206,9 @@ def _caveats(formatter: SentenceFormatter, picks: Assertion, rows: Assertion) ->
     readings = report_data.figures("checks", "verdict").where(kind="reading", flips=True).at(pick).equal("unfair")
     own, unfair = _lengths(rows.at(picks)).at(pick), _unfair(report_data, pick)
     slow = _slow(rows.at(picks)).not_at(pick) if own else own
-    template = "So {x:are} {x:names}, but a game takes " + "at least " * (len(slow) > 1) + "{least} instead of {own}."
+    template = (
+        "So {x:are} {x:names}, but {own:among} a game takes " + "at least " * (len(slow) > 1) + "{least}, not {own}."
+    )
     return [
         formatter.say_if(slow, template, least=slow.least().alone, own=own),
         formatter.say_if(picks.not_at([*pick, *slow]), "{x:names} would do too."),
@@ -212,7 +220,10 @@ def _caveats(formatter: SentenceFormatter, picks: Assertion, rows: Assertion) ->
 
 
 def _fairer_reading(formatter: SentenceFormatter, unfair: Assertion) -> Sentence | None:
-    """Name a reading of the rules that cures a variant among the reported players. It prefers one that cures most."""
+    """Advise the reading of the rules that makes an unfair variant fairest among the reported players.
+
+    It passes over a reading that has a drawback, or that takes far longer than another cure.
+    """
     report_data = formatter.report_data
     fair = report_data.figures("checks", "verdict").where(kind="reading").equal("fair")
     cures = fair.at(report_data.score("verdict").equal("unfair").at(unfair))
@@ -221,8 +232,10 @@ def _fairer_reading(formatter: SentenceFormatter, unfair: Assertion) -> Sentence
     cures = cures.keep(lambda cell: "chance" not in reading(formatter, cell, "check"))
     if not cures:
         return None
-    best = max(cures, key=lambda cell: len(fair.where(check=cell.row["check"])))
-    template = "Adding the rule {reading} makes it fair {reported}."
+    limit = _FAR_LONGER * min(cell.row["minutes_median"] for cell in cures)
+    best = min(cures.advantages(), key=lambda cell: (cell.row["minutes_median"] > limit, cell.value))
+    start = "If you play regularly, add" if formatter.section.reports_on("regular") else "Add"
+    template = start + " the rule {reading}, which makes it fair {reported}."
     return formatter.say(template, x=cures.where(check=best.row["check"]), reading=reading(formatter, best, "check"))
 
 
@@ -254,8 +267,14 @@ def cost(formatter: SentenceFormatter, advice: Sequence[Finding]) -> Finding | N
             best = tables.beside(column).where(players=worst.players).least()
             if worst.value > _MIN_COST_RATIO * best.first.value and differ(worst, best.first, len(best.among)):
                 costs.append(formatter.say(f"{template}.", x=Assertion.of([worst]), best=best.alone))
-    outcome = "has a cost" if costs else "shows no cost in length, completion or taking part"
-    return Finding.of("The cost", formatter.say("{reported}, playing {x:or} as advised " + outcome, x=picks), *costs)
+    if costs:
+        headline = formatter.say("{reported}, choosing {x:or} over the other variants has a cost", x=picks)
+        return Finding.of("The cost", headline, *costs)
+    return Finding.of(
+        "The cost",
+        formatter.say("{reported}, no other variant was shown to be much quicker than {x:or}", x=picks),
+        formatter.say("Nor was any much better at finishing games, or at giving everybody a turn."),
+    )
 
 
 def kindness(formatter: SentenceFormatter) -> Finding | None:

@@ -1,6 +1,7 @@
 """Checks every sentence of a report against the tables in its JSON."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
@@ -26,7 +27,7 @@ NUMBER = re.compile(r"−?\d[\d,]*(?:\.\d+)?")
 SIZES = {
     word: size for size, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
 }
-UNPROVEN = "are unproven|is not known|{x:shortcoming}|give no verdict"
+UNPROVEN = "are unproven|no reliable learned bot|{x:shortcoming}|give no verdict"
 
 
 def random_report(seed):
@@ -154,7 +155,11 @@ class Reader:
             assert {row["verdict"] for row in rows["x"]} == {"fair"}
         if re.search("would do too|makes it fair|need no change", template):
             assert {row["verdict"] for row in rows["x"]} == {"fair"}
-        if "instead of {own}" in template:
+        if "least fair number" in template:
+            fair = Counter(row["players"] for row in self.tables["scorecard"] if row["verdict"] == "fair")
+            own = fair.pop(claims["x"].first.players, 0)
+            assert own < min(fair.values())
+        if "{least}, not {own}" in template:
             slow, (least,), (own,) = (self.values(claims[name]) for name in ("x", "least", "own"))
             assert min(slow) == least > own
         if re.search("is (still )?unfair", template):
@@ -166,7 +171,7 @@ class Reader:
         if "mastered" in template:
             assert all(row["check"] == "learned" and not row["shortcoming"] for row in rows["x"])
             assert max(row["challenger_gain"] for row in rows["x"]) <= 0.05
-            assert "built to beat them gains" in str(self.findings["certainty"])
+            assert "trained to beat them" in str(self.findings["certainty"])
         if " pays" in template:
             assert claims["x"].kind == "shown over" and len({row["strategies"] for row in rows["x"]}) == 1
         if "untested" in template and "x" in claims:
@@ -192,7 +197,7 @@ class Reader:
         focuses = {each.name: each.focus.players for each in self.section.candidates}
         rivals = [row for row in rivals if focuses[row["variant"]] == row["players"]]
         assert "cost" in self.findings or len(rivals) < 2
-        if "shows no cost" in str(self.findings.get("cost")):
+        if "much quicker" in str(self.findings.get("cost")):
             quickest = [row["minutes_median_high"] for row in rivals if row["games"] > 100]
             assert all(self.score(pick.first)["minutes_median_low"] < 1.5 * minutes for minutes in quickest)
 
@@ -248,7 +253,7 @@ def test_rules_for_two_are_not_advised_for_six():
     result = report([two_player, "clothing-bluff:players=6"], games=9000)
     text = " ".join(result.findings["Dog Hat Donut"])
     assert f"{two_player} with two players" in text and f"{two_player} with six" not in text
-    assert "shows no cost" not in text and result.tables["comparison"].empty  # there is nothing to set it against
+    assert "much quicker" not in text and result.tables["comparison"].empty  # there is nothing to set it against
 
 
 def test_rules_that_leave_somebody_out_are_passed_over():
@@ -273,7 +278,7 @@ def test_of_fair_rules_the_far_quicker_are_advised_with_that_reason():
     result = report(["judge:lives=6", "judge:lives=2", "judge:lives=5"], players=3, games=400, tolerance=40)
     choice = result._game_reports[0].findings["choice"]
     assert str(choice.headline) == "With three players, play judge:lives=2"
-    assert str(choice.detail[1]).startswith("So are judge:lives=6 and judge:lives=5, but a game takes at least")
+    assert str(choice.detail[1]).startswith("So are judge:lives=6 and judge:lives=5, but among regular bots a game")
 
 
 def test_the_kindest_rules_are_ones_that_finish():
@@ -319,7 +324,7 @@ def test_a_variant_without_a_learned_player_is_compared_at_the_level_that_both_h
     ]
     assert list(rows.mark[2:4]) == ["better", "worse"]  # fewer lives give a shorter game, with more luck
     assert re.search("makes games shorter.* But it .*rewards skill less", result.findings["Dog Hat Donut"][0])
-    assert "number-bluff:lives=2 is not known." in said(result, "certainty")
+    assert "no reliable learned bot for number-bluff:lives=2." in said(result, "certainty")
     text = str(result)
     assert text.index("Fairness") < text.index("Which rules?") and "not known" in text
     with charts.styled():
@@ -350,7 +355,7 @@ def test_the_nearest_to_fair_has_no_drawback():
     silent, variants = "number-bluff:next_speaker=most-lives", ["number-bluff:lives=4", "number-bluff:lives=3/5/3/3"]
     result = report([*variants, silent], players=4, tolerance=1)
     for text in (said(result, "choice"), said(result, "strong players")):
-        assert f"Of those with no drawback, {variants[0]} comes nearest" in text
+        assert f"Of those with no drawback, {variants[0]} is the least unfair" in text
 
 
 def test_perfect_play_overrules_the_bots():
@@ -393,7 +398,7 @@ def test_no_finding_rests_on_a_player_that_does_not_hold(unsettled):
     result = report("number-bluff", players=4, games=400)
     (row,) = result.tables["checks"].query("check == 'learned'").itertuples()
     assert (row.trusted, row.unsettled, result.scorecard.top_level[0]) == (False, True, "expert")
-    assert f"is not known: its learned bot {row.shortcoming}." in said(result, "certainty")
+    assert f"for number-bluff: the one tried {row.shortcoming}." in said(result, "certainty")
     assert "unsettled" in str(result) and "mastered" not in str(result)
     assert any(line.startswith("The learned bots of number-bluff did not pass") for line in result.warnings)
 
