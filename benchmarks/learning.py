@@ -43,14 +43,14 @@ from bluffsim.strategies.loading.loader import load
 from bluffsim.strategies.loading.strategy_like import Strategy
 
 TWO_PLAYER = "number-bluff:players=2"
-# Each shipped player, after any that it starts from. Two of them first train for so many rounds, and then by evidence.
+# Each shipped player, after any that it starts from. Some first train for so many rounds, and then by evidence.
 PARENTS = {
     **dict.fromkeys(["classic", "multi-card", "number-bluff", TWO_PLAYER], ""),
     **dict.fromkeys(["descending", "miscount", "repeat", "passing", "up-down"], "classic"),
     **dict.fromkeys(["animal-bluff", "clothing-bluff", "alternating", "donut-round"], "number-bluff"),
     **dict.fromkeys(["open-season", "judge", "animal-activity"], "number-bluff"),
 }
-FIRST_ROUNDS = {"number-bluff": 3000, TWO_PLAYER: 6000}
+FIRST_ROUNDS = {"number-bluff": 3000, "donut-round": 4000, TWO_PLAYER: 6000}
 SHIPPED_CAP = 32
 EXAMPLES = Path(__file__).parents[1] / "examples" / "rules"
 SEED = 2  # of the deals, and of every player but the shipped ones

@@ -302,7 +302,7 @@ def _earlier_turn_parts(rules: DonutRules) -> dict[str, int]:
 
 
 def _hyperparams(rules: DonutRules) -> Hyperparams:
-    """A speaker has many claims to pick from, and so profits from any noise in how they are answered.
+    """A speaker has many numbers to pick from, and so profits from any noise in how they are answered.
 
     So the responding head is held steadier, most of all at a small table, where one turn weighs most.
     """
@@ -314,7 +314,7 @@ def _hyperparams(rules: DonutRules) -> Hyperparams:
         magnet_rate=0.04,
         bootstrap_weight=0.025 * min(rules.players - 2, 2),
         early_magnet_rate=0.15,
-        caution={1: 12 / rules.players},
+        caution={1: 12 / rules.players if rules.style in ("number", "alternating") else 1.3},
     )
 
 
