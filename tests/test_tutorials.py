@@ -42,7 +42,7 @@ def test_every_block_of_a_page_runs(cli, monkeypatch, own_model_store, name):
     for language, code in blocks:
         if language == "sh":
             for line in code.splitlines():
-                command = re.sub(r"(learn .*--games) \w+", r"\1 1", line.removeprefix("bluffsim "))
+                command = re.sub(r"^learn ", "learn --games 1 ", line.removeprefix("bluffsim "))
                 done = cli(re.sub(r"--games \d+[kM]", "--games 1000", command))
                 assert done.exit_code == 0, f"{line}\n{done.stderr}"
         else:

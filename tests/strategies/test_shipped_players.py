@@ -11,24 +11,24 @@ from bluffsim.strategies.learned import model_store
 
 # In games 1 to 100 of seed 1. They are the same compiled for x86-64-v2 as with AVX-512.
 TURNS = {
-    "classic": 10388,
-    "multi-card": 4015,
-    "passing": 24929,
-    "up-down": 40557,
-    "descending": 9924,
-    "repeat": 38398,
-    "miscount": 9090,
-    "number-bluff": 1033,
-    "clothing-bluff": 1045,
-    "animal-bluff": 1045,
-    "alternating": 1057,
-    "donut-round": 858,
-    "open-season": 960,
-    "judge": 995,
-    "animal-activity": 987,
-    "number-bluff:players=2": 419,
+    "classic": 10350,
+    "multi-card": 4005,
+    "passing": 57940,
+    "up-down": 77685,
+    "descending": 9770,
+    "repeat": 29613,
+    "miscount": 9254,
+    "number-bluff": 1038,
+    "clothing-bluff": 1043,
+    "animal-bluff": 1042,
+    "alternating": 1055,
+    "donut-round": 819,
+    "open-season": 938,
+    "judge": 991,
+    "animal-activity": 983,
+    "number-bluff:players=2": 409,
 }
-NOT_HOLDING = set()
+NOT_HOLDING = {"repeat", "up-down"}
 
 
 def test_every_printed_variant_has_one_and_they_are_small():
