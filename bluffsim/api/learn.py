@@ -116,5 +116,5 @@ def _describe_default_player(evaluation: Evaluation) -> str:
             f"{why}, so this player does not become `learned` for these rules, and --strategy learned trains another."
         )
     if learned.name == state.player.name:
-        return "Under these rules, --strategy learned and a report's self-play level now use this player."
+        return "Under these rules, --strategy learned and a report's learned level now use this player."
     return f"Under these rules, --strategy learned still seats {learned.name}, not this player."

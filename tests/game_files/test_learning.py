@@ -149,7 +149,7 @@ def test_a_stored_player_plays_the_same_games_on_every_machine():
     assert (rows.turns.sum(), rows.winner.sum()) == (6423, 1056)
 
 
-def test_exploit_trains_a_best_response(write):
+def test_exploit_trains_a_best_response(write, crib_sheets):
     result = bluffsim.exploit("random", variant=write(QUIZ), games=150_000, seed=1, progress=False)
     assert result.exploiter.startswith("learned-") and result.gain.low > 0.2
-    assert "Asked to copy" in str(result)
+    assert set(result.crib_sheet["decision"]) == {"copy", "count"} and "how they play" not in str(result)

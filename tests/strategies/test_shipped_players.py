@@ -34,7 +34,7 @@ NOT_HOLDING = {"repeat", "up-down"}
 def test_every_printed_variant_has_one_and_they_are_small():
     printed = [name for game in games().values() for name, variant in game.variants.items() if variant.printed]
     assert [name for name in printed if not model_store.shipped(ruleset(name))] == []
-    files = [file for game in games().values() for file in model_store.shipped_folder(game).iterdir()]
+    files = [file for game in games().values() for file in model_store.shipped_folder(game).glob("*.json")]
     assert len(files) == len(TURNS) and sum(file.stat().st_size for file in files) < 2_000_000
 
 

@@ -167,7 +167,19 @@ def test_other_commands_give_the_local_result(shared, cli, line, monkeypatch):
 def test_a_report_has_its_players_learned_by_the_workers(shared, own_model_store, monkeypatch):
     monkeypatch.setattr(training_jobs, "_estimated_seconds", lambda *_: 0)
     monkeypatch.delattr(ThreadPool, "run_all")
-    result = bluffsim.report("animal-bluff:lives=2", players=3, games=50, learn=True, scheduler=shared.client)
+
+    def shorten_practice(is_short):
+        from bluffsim.analyses.training import practice, trainer
+
+        if is_short:
+            trainer.usual = trainer.first_rounds, practice.CAP
+        trainer.first_rounds, practice.CAP = (lambda rules: 1, 2) if is_short else trainer.usual
+
+    shared.client.run(shorten_practice, True)
+    try:
+        result = bluffsim.report("animal-bluff:lives=2", players=3, games=50, learn=True, scheduler=shared.client)
+    finally:
+        shared.client.run(shorten_practice, False)
     assert list(result.tables["bluffing"].query("adapted").strategies) == ["learned"]
 
 
