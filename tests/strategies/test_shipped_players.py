@@ -8,6 +8,7 @@ import bluffsim
 from bluffsim.sim.core.variants import games
 from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
+from bluffsim.strategies.learned.player import has_caveat
 
 # In games 1 to 100 of seed 1. They are the same compiled for x86-64-v2 as with AVX-512.
 TURNS = {
@@ -42,7 +43,7 @@ def test_every_printed_variant_has_one_and_they_are_small():
 def test_each_plays_the_same_games_on_any_machine(variant):
     result = bluffsim.run(variant, strategy="learned", games=100, seed=1, rows=True, progress=False)
     assert result.rows["turns"].sum() == TURNS[variant]
-    assert bool(result.warnings) == (variant in NOT_HOLDING)
+    assert has_caveat(result.warnings) == (variant in NOT_HOLDING)
 
 
 @pytest.mark.parametrize(("variant", "turns"), [("passing", 24929), ("open-season", 960)])
