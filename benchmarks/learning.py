@@ -132,13 +132,6 @@ class Benchmark:
         """variant | rounds | last doubling's gain | seat shift | best challenger | holds"""
         return evidence_row(model_store.learned_for(ruleset(variant)))
 
-    def strength(self, variant: str) -> Row:
-        """variant | it among `expert` | its seats | turns | unfinished"""
-        rules = ruleset(variant)
-        bot = load("learned", rules)
-        alone, own = self.match(rules, bot, load("expert", rules), FINAL / 4), self.table(rules, bot)
-        return in_cell(alone.wins, "%"), seats(own), in_cell(own.mean_turns, ""), in_cell(own.unfinished_share, "%")
-
     def versus(self, variant: str) -> Row:
         """variant | its gain among the player of the same name in the folder `--earlier`"""
         rules = ruleset(variant)
@@ -237,7 +230,7 @@ def with_example(name: str) -> str:
 
 
 SECTIONS = {
-    **{name: list(PARENTS) for name in ("ship", "evidence", "strength", "versus", "seeds")},
+    **{name: list(PARENTS) for name in ("ship", "evidence", "versus", "seeds")},
     "challengers": [str(shipped_file("classic"))],
     "transfer": ["multi-card:players=5", with_example("soft_call.py"), "number-bluff:lives=5"],
     "examples": [with_example(path.name) for path in sorted(EXAMPLES.glob("*.py"))],
