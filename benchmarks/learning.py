@@ -82,8 +82,8 @@ class Benchmark:
     def table(self, rules: Ruleset, bot: Bot) -> Run:
         return self_play_run(rules, bot, SEED, FINAL, self.runner)
 
-    def match(self, rules: Ruleset, one: Bot, others: Bot, turns: float = FINAL) -> Matchup:
-        return play_matchups(rules, [(one, others)], SEED, turns, self.runner)[0]
+    def match(self, rules: Ruleset, one: Bot, others: Bot) -> Matchup:
+        return play_matchups(rules, [(one, others)], SEED, FINAL, self.runner)[0]
 
     def gain(self, rules: Ruleset, one: Bot, others: Bot) -> str:
         return points(self.match(rules, one, others).gain(self.table(rules, others)))

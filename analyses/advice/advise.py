@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bluffsim.analyses.advice.adviser import Adviser
-from bluffsim.analyses.advice.like_positions import LieRate, LikePositions, clustered_share, flag_in_question
-from bluffsim.analyses.stats.intervals import Estimate, wilson
+from bluffsim.analyses.advice.like_positions import LieRate, LikePositions, flag_in_question
+from bluffsim.analyses.stats.intervals import Estimate, clustered_share, wilson
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.match import Match

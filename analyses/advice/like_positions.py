@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.analyses.stats.intervals import Estimate, share
+from bluffsim.analyses.stats.intervals import Estimate, clustered_share
 from bluffsim.sim.engine.batch.block import DECISIONS
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.decision_log import DecisionLog
-from bluffsim.sim.engine.jobs.moments import Moments
 from bluffsim.sim.engine.jobs.preparation import prepare
 from bluffsim.sim.engine.match import Match
 from bluffsim.sim.engine.question import Question
@@ -43,12 +42,6 @@ def flag_in_question(position: Position) -> str | None:
     kernels = GameKernels.of(position.ruleset.game)
     decision = next(decision for decision in kernels.decisions if decision.name == position.decision)
     return next((name for name in decision.hides if kernels.hidden_state[name][0] is bool), None)
-
-
-def clustered_share(parts: Numbers, wholes: Numbers) -> Estimate | None:
-    """Return a proportion with its interval, given a part and a whole for each independent unit."""
-    sums = (parts, wholes, parts * parts, parts * wholes, wholes * wholes)
-    return share(Moments(len(parts), *(int(column.sum()) for column in sums)))
 
 
 class LikePositions:

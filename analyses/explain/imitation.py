@@ -17,7 +17,6 @@ from bluffsim.analyses.explain.watch import Observation
 from bluffsim.analyses.stats import intervals
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.sim.core.game import Game
-from bluffsim.sim.engine.jobs.moments import Moments
 from bluffsim.strategies.crib.rules import (
     ALWAYS,
     AT_LEAST,
@@ -279,5 +278,4 @@ def _share(games: NDArray[Any], part: NDArray[Any], whole: NDArray[Any]) -> Esti
     """Return a share of cases, with an interval that allows for cases from one game being alike."""
     cluster = np.unique(games, return_inverse=True)[1]
     x, y = (np.bincount(cluster, weights) for weights in (np.minimum(part, whole), whole))
-    sums: Any = [float(total) for total in (x.sum(), y.sum(), x @ x, x @ y, y @ y)]
-    return intervals.share(Moments(len(x), *sums))
+    return intervals.clustered_share(x, y)

@@ -3,7 +3,9 @@
 from collections import Counter
 from math import ceil, comb, hypot, inf, sqrt
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
 
 from bluffsim.sim.engine.jobs.moments import Moments
 
@@ -87,6 +89,12 @@ def share(moments: Moments, z: float = Z) -> Estimate | None:
     if scatter > 0 and trials >= _ENOUGH_UNITS and min(part, whole - part) >= _ENOUGH_UNITS:
         trials = part * (whole - part) * whole**2 / scatter * (units - 1) / units
     return wilson(part / whole * trials, trials, z)._replace(value=part / whole)
+
+
+def clustered_share(parts: NDArray[Any], wholes: NDArray[Any]) -> Estimate | None:
+    """Return a proportion with its interval, given a part and a whole for each independent unit."""
+    sums = (parts.sum(), wholes.sum(), parts @ parts, parts @ wholes, wholes @ wholes)
+    return share(Moments(len(parts), *(total.item() for total in sums)))
 
 
 def ratio(moments: Moments, scale: int = 1, may_be_flags: bool = True) -> Estimate | None:

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 
 from bluffsim.analyses.balance.candidate import LEVELS, Section
 from bluffsim.analyses.balance.perfect_play import PERFECT
-from bluffsim.sim.util.text import join_words
+from bluffsim.sim.util.text import NUMBERS, join_words
 
-_NUMBERS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 _SUFFIX = re.compile(r"\.(?:py|toml)(?=$|[+:, ])")
 # Each drawback as a label. `ReportData.drawbacks` defines them.
 DRAWBACKS = {
@@ -21,8 +20,12 @@ DRAWBACKS = {
 }
 
 
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def spelled(count: int) -> str:
-    return _NUMBERS[count] if count < len(_NUMBERS) else f"{count:,}"
+    return NUMBERS[count] if count < len(NUMBERS) else f"{count:,}"
 
 
 def sizes(counts: Iterable[int]) -> str:

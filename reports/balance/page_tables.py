@@ -106,13 +106,9 @@ def places(section: Section) -> PageTable:
     return PageTable("places", caption, ["Players", "Result", *seats, *labels], rows, len(rows) > 12)
 
 
-def _capitalized(words: str) -> str:
-    return words[0].upper() + words[1:]
-
-
 def checks(section: Section) -> PageTable:
     """Return the table of verdicts at other skill levels and under other readings of the rules."""
-    first = _capitalized(names.reported(section))
+    first = names.capitalized(names.reported(section))
     cells = {first: {each.name: timed(verdict(each.focus), each.focus) for each in section.candidates}}
     glosses, sort_keys, learned = {first: "as in the scorecard"}, {first: (False, -1, 0)}, f"{LEARNED.title()} bots"
     for candidate in section.candidates:
@@ -121,7 +117,7 @@ def checks(section: Section) -> PageTable:
                 continue
             elsewhere = check.players != candidate.focus.players
             if check.kind == "reading":
-                name, rank = f"{_capitalized(phrases.reading(candidate.focus, check.label))} †", len(LEVELS)
+                name, rank = f"{names.capitalized(phrases.reading(candidate.focus, check.label))} †", len(LEVELS)
             else:
                 name, rank = (
                     "Perfect play" if check.label == PERFECT else f"{check.label.title()} bots",
@@ -267,7 +263,7 @@ def comebacks(section: Section) -> PageTable:
     stalls = any(candidate.focus.run.unfinished for candidate in section.candidates)
     unwon = unwon_outcomes(section)[0 if stalls else 1 :]
     observed = {name for candidate in section.candidates for name in candidate.focus.rates("end")}
-    endings = {rate.name: _capitalized(rate.label) for rate in section.game.rates if rate.name in observed}
+    endings = {rate.name: names.capitalized(rate.label) for rate in section.game.rates if rate.name in observed}
 
     def cells(candidate: Candidate) -> list[Cell]:
         case, ends = candidate.focus, candidate.focus.rates("end")

@@ -62,7 +62,7 @@ def advice(section: Section) -> list[Advice]:
 def _advice(variant: str, found: Suggestions) -> Advice:
     if (fault := found.fault) is None:
         return Advice(variant, *_no_fault(found))
-    headline = _capital(f"{_among([fault.case])}, the worst fault is {_described(fault)}.")
+    headline = names.capitalized(f"{_among([fault.case])}, the worst fault is {_described(fault)}.")
     limit = f"{'The limit is' if fault.estimate.value > fault.limit else 'It should be at least'} {_limit(fault)}."
     detail, gaps = [limit, _outcome(found)], _gaps(found)
     if not found.best:
@@ -76,7 +76,7 @@ def _advice(variant: str, found: Suggestions) -> Advice:
 
 
 def _no_fault(found: Suggestions) -> tuple[str, list[str]]:
-    headline = _capital(f"{_among(found.examined)}, these games show no fault to mend.")
+    headline = names.capitalized(f"{_among(found.examined)}, these games show no fault to mend.")
     undecided = [case for case in found.examined if case.verdict == "undecided" and not case.rotate_dealer]
     return headline, [f"We played too few games to tell whether it is fair {_among(undecided)}."] if undecided else []
 
@@ -99,7 +99,7 @@ def _gaps(found: Suggestions) -> list[str]:
         sentences.append(f"The effect of {changes} is not known, since these bots have not learned to play that way.")
     if other := found.passed_over:
         sentences += [
-            _capital(f"{_among([other.case])}, the worst fault is {_described(other)}."),
+            names.capitalized(f"{_among([other.case])}, the worst fault is {_described(other)}."),
             "What would help them most is not known until they learn the changed rules.",
         ]
     if found.failed:
@@ -122,7 +122,7 @@ def _card(best: Suggestion) -> Card:
         is_exact = effect.after.high - effect.after.low < 0.1 and unit == "minutes"  # as a median of short games is
         return Shift(_WORDS[effect.measure][0], figures, "" if is_exact else interval, players)
 
-    rule = best.rule if best.rule == best.change else _capital(best.rule)
+    rule = best.rule if best.rule == best.change else names.capitalized(best.rule)
     return Card(rule, best.change, shift(gain), best.cures, [shift(effect) for effect in costs.values()])
 
 
@@ -146,10 +146,6 @@ def _limit(fault: Fault) -> str:
 
 def _figure(value: float, unit: str) -> str:
     return number(value * scale(unit)) + (unit if unit == "%" else f" {unit}")
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def for_terminal(section: Section) -> Page:

@@ -128,7 +128,7 @@ def _summary(candidate: Candidate) -> str:
     summaries = summaries.removeprefix(f"{candidate.focus.ruleset.game.title}: ")
     if candidate.focus.ruleset.game.is_file and (chosen := settings(candidate.focus.ruleset.rules)):
         summaries = f"{summaries} Its settings are “{chosen}”.".lstrip()
-    return summaries[:1].upper() + summaries[1:]
+    return names.capitalized(summaries)
 
 
 def scorecard(section: Section) -> PageTable:
