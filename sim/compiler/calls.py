@@ -10,7 +10,7 @@ from numba import from_dtype, types
 from numba.core import cgutils
 
 from bluffsim.sim.compiler.backend.numba_config import jit
-from bluffsim.sim.compiler.checks.bounds import cleared_list_slots, inherited_bounds_checks
+from bluffsim.sim.compiler.checks.bounds import inherited_bounds_checks
 from bluffsim.sim.compiler.jit import INLINE_OPTIONS, llvm_intrinsic
 
 FLOATS = types.float64[::1]
@@ -43,7 +43,7 @@ def tuple_type(named_tuple: type, fields: Sequence[Any]) -> Any:
 
 def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Any:
     """Compile a function for these argument types, with bounds checks, and return numba's compile result."""
-    with warnings.catch_warnings(action="ignore"), inherited_bounds_checks(), cleared_list_slots():
+    with warnings.catch_warnings(action="ignore"), inherited_bounds_checks():
         function.compile(arguments)
     return function.overloads[arguments]
 

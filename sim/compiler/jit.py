@@ -17,7 +17,9 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from bluffsim.sim.compiler import cache
 from bluffsim.sim.compiler.backend.linking import is_self_contained, whole_program_linking
+from bluffsim.sim.compiler.backend.lists import pooled_lists
 from bluffsim.sim.compiler.backend.numba_config import jit, pinned_config
+from bluffsim.sim.compiler.backend.sets import bit_sets
 from bluffsim.sim.compiler.backend.speedups import faster_compiling
 from bluffsim.sim.compiler.lane_loops import LaneLoopCompiler
 
@@ -99,7 +101,7 @@ def entry_point(
                 if (entry := _load(key)) is None:
                     if on_compile:
                         on_compile()
-                    with faster_compiling(), whole_program_linking():
+                    with faster_compiling(), whole_program_linking(), pooled_lists(), bit_sets():
                         function = build()
                         with _llvm_options(options):
                             entry = _compile(key, function)

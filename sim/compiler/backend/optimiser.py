@@ -39,9 +39,10 @@ def optimised(module: Any, codegen: Any) -> Any:
     """Return the optimised module. `codegen` is numba's code generator for the target processor."""
     binding.set_option("", "-unroll-runtime=false")  # it makes two loops of each, and vectors would take both
     try:
-        for options in ({"loop_vectorize": False, "opt": 1}, {}):  # the first lets numba drop needless references
-            passes, builder = codegen._module_pass_manager(**options)
-            passes.run(module, builder)
+        _run(module, codegen, "sroa", "simplify_cfg", "refprune")  # before inlining hides which paths raise
+        _run_standard(module, codegen, loop_vectorize=False, opt=1)  # this lets numba drop needless references
+        link_pool(module, opens=not any(function.name == _STARTS_THREADS[1:] for function in module.functions))
+        _run_standard(module, codegen)
     finally:
         binding.set_option("", "-unroll-runtime=true")
     _run(module, codegen, "lower_switch", "loop_simplify", "lcssa", "instruction_namer")
@@ -51,7 +52,6 @@ def optimised(module: Any, codegen: Any) -> Any:
         logging.getLogger(__name__).debug("%s is not vectorised", module.name, exc_info=True)
         result = _parsed(str(module))
     result.name = module.name
-    link_pool(result)
     _run(result, codegen, "always_inliner", "aggressive_dce", "simplify_cfg", "global_dead_code_eliminate")
     return result
 
@@ -63,6 +63,11 @@ def _parsed(text: str) -> Any:
     module = binding.parse_assembly(text)
     module.verify()
     return module
+
+
+def _run_standard(module: Any, codegen: Any, **options: Any) -> None:
+    passes, builder = codegen._module_pass_manager(**options)
+    passes.run(module, builder)
 
 
 def _run(module: Any, codegen: Any, *names: str) -> None:

@@ -7,7 +7,10 @@ from functools import cache
 from typing import Any
 
 from numba import types
-from numba.core.targetconfig import TargetConfig
+from numba.core.cpu import CPUTargetOptions
+from numba.core.targetconfig import ConfigStack, TargetConfig
+
+from bluffsim.sim.compiler.backend.patching import patched
 
 
 @cache
@@ -15,15 +18,27 @@ def _default_flags(cls: Any) -> dict[str, Any]:
     return {name: option.default for name, option in cls.options.items()}
 
 
+_finalize = CPUTargetOptions.finalize
+
+
+def _finalize_without_wrapper(self: Any, flags: Any, options: dict[str, Any]) -> None:
+    """Leave out the C wrapper of a function that only compiled code calls, which would get machine code of its own."""
+    _finalize(self, flags, options)
+    if flags.no_cpython_wrapper and ConfigStack():
+        flags.no_cfunc_wrapper = True
+
+
 @contextmanager
 def faster_compiling() -> Iterator[None]:
-    collecting, record_repr, flags = gc.isenabled(), types.Record.__repr__, TargetConfig.values
+    collecting = gc.isenabled()
     gc.disable()  # compiling makes millions of objects, and all would be searched for garbage many times
-    types.Record.__repr__ = cache(record_repr)  # every pass over every function formats the block's type, for its log
-    TargetConfig.values = lambda self: _default_flags(self.__class__) | self._values  # rebuilt for each look-up
     try:
-        yield
+        with (
+            patched(types.Record, __repr__=cache(types.Record.__repr__)),  # every pass formats it, for its log
+            patched(TargetConfig, values=lambda self: _default_flags(self.__class__) | self._values),
+            patched(CPUTargetOptions, finalize=_finalize_without_wrapper),
+        ):
+            yield
     finally:
-        types.Record.__repr__, TargetConfig.values = record_repr, flags
         if collecting:
             gc.enable()

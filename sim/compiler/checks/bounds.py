@@ -4,8 +4,7 @@
 """
 
 import operator
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -17,17 +16,16 @@ from numba.core.cpu import CPUTargetOptions
 from numba.core.lowering import Lower
 from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NativeLowering
-from numba.cpython.listobj import ListInstance
 from numba.np.arrayobj import make_array_flat_cls
 
+from bluffsim.sim.compiler.backend.patching import patched
 from bluffsim.sim.compiler.jit import INTERNAL_OPTIONS
 
 # Python's error model and bounds checks: `5 // 0` and a bad index must raise, as they do uncompiled.
 CHECKED_OPTIONS = {"error_model": "python", "boundscheck": True, "forceinline": True, "_nrt": True, **INTERNAL_OPTIONS}
 
 
-@contextmanager
-def inherited_bounds_checks() -> Iterator[None]:
+def inherited_bounds_checks() -> AbstractContextManager[None]:
     """Make numba's versions of numpy's functions inherit their caller's bounds checks. They have none otherwise."""
     original = CPUTargetOptions.finalize
 
@@ -36,40 +34,7 @@ def inherited_bounds_checks() -> Iterator[None]:
         if options.get("boundscheck") is None and (callers := ConfigStack()):
             flags.boundscheck = callers.top().boundscheck
 
-    CPUTargetOptions.finalize = finalize
-    try:
-        yield
-    finally:
-        CPUTargetOptions.finalize = original
-
-
-@contextmanager
-def cleared_list_slots() -> Iterator[None]:
-    """Make a list forget the slots that its items have left.
-
-    numba releases whatever a slot held before it writes there. So in a list of lists, `pop(0)` and then `append` would
-    free a list that is still in use.
-    """
-    resize, move = ListInstance.resize, ListInstance.move
-
-    def clear(items: Any, start: Any, stop: Any) -> None:
-        if items._datamodel.contains_nrt_meminfo():
-            with items._builder.if_then(items._builder.icmp_signed("<", start, stop)):
-                items.zfill(start, stop)
-
-    def clear_and_resize(items: Any, size: Any) -> None:
-        clear(items, size, items.size)
-        resize(items, size)
-
-    def move_and_clear(items: Any, target: Any, source: Any, count: Any) -> None:
-        move(items, target, source, count)
-        clear(items, source, target)
-
-    ListInstance.resize, ListInstance.move = clear_and_resize, move_and_clear
-    try:
-        yield
-    finally:
-        ListInstance.resize, ListInstance.move = resize, move
+    return patched(CPUTargetOptions, finalize=finalize)
 
 
 class BoundedLower(Lower):  # type: ignore[misc]

@@ -7,8 +7,8 @@ wrong guess changes no result: the code that then stores another type fails to c
 
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -17,6 +17,8 @@ from numba import types
 from numba.core import ir, typeinfer
 from numba.core.ir_utils import get_definition, guard
 
+from bluffsim.sim.compiler.backend.patching import patched
+from bluffsim.sim.compiler.backend.sets import Set
 from bluffsim.sim.compiler.dict_type import Dict
 
 _MAX_RESTARTS = 8
@@ -77,7 +79,7 @@ class _Flow:
         elif op in ("build_list", "build_map") and not value.items:
             self.empties[target.name] = types.List if op == "build_list" else Dict, value.loc
         elif isinstance(callee, ir.Global) and not value.args and (callee.value is list or callee.value is set):
-            self.empties[target.name] = types.List if callee.value is list else types.Set, value.loc
+            self.empties[target.name] = types.List if callee.value is list else Set, value.loc
         elif op == "build_list":
             self._writes += [_Write(target, item) for item in value.items]
         elif method in ("add", "append", "insert", "extend", "update"):
@@ -211,14 +213,11 @@ class Inferer(typeinfer.TypeInferer):  # type: ignore[misc]
         return types.BaseTuple.from_types([types.int64 if part is None else part for part in parts])
 
 
-@contextmanager
-def typing_empty_containers(function: Any) -> Iterator[None]:
+def typing_empty_containers(function: Any) -> AbstractContextManager[None]:
     """Make numba infer this function's types with `Inferer`."""
     original = typeinfer.TypeInferer
-    typeinfer.TypeInferer = lambda context, other, warnings: (Inferer if other is function else original)(
-        context, other, warnings
-    )
-    try:
-        yield
-    finally:
-        typeinfer.TypeInferer = original
+
+    def inferer(context: Any, other: Any, warnings: Any) -> Any:
+        return (Inferer if other is function else original)(context, other, warnings)
+
+    return patched(typeinfer, TypeInferer=inferer)

@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import overload
 
 from bluffsim.sim.compiler.jit import INTERNAL_OPTIONS
 
 _NUMBA_SUMS = (types.BaseTuple, types.List, types.ListType, types.Array, types.RangeType)
+_ROWS = 67  # of Pascal's triangle, which is as many as fit in 64 bits
+_TRIANGLE = np.array([[math.comb(n, k) for k in range(_ROWS)] for n in range(_ROWS)])
 
 
 def _any(items: Iterable[Any]) -> bool:
@@ -36,6 +39,8 @@ def _sum(items: Iterable[int]) -> int:
 def _comb(n: int, k: int) -> int:
     if n < 0 or k < 0:
         raise ValueError("comb() needs numbers from 0 up")
+    if n < _ROWS:
+        return _TRIANGLE[n, k] if k <= n else 0
     ways = int(k <= n)
     for taken in range(min(k, n - k)):
         shared = math.gcd(ways, taken + 1)  # divided first, so that it overflows only if the result does

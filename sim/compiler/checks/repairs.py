@@ -130,6 +130,8 @@ def _conversion(operation: Operation, operand: Operand) -> Any:
     key, typ = operation.key, types.unliteral(operand.typ)
     if ufunc_of(key) and types.float32 in map(dtype_of, operation.arg_types):
         return np.float32 if typ in (types.int64, types.float64) and operand.origin == Origin.PYTHON else None
+    if key == ".update" and isinstance(operation.arg_types[0], types.Set) and not hasattr(typ, "dtype"):
+        return list if isinstance(typ, types.IterableType) else None  # such as cards, which numba cannot add
     if key in _POWERS and operation.result == types.float64 and typ == types.int64:  # numba would multiply it out
         return np.float64 if operand is operation.operands[1] else None
     return None

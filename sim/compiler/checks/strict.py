@@ -7,8 +7,8 @@ variable as zero, and overruns the stack. Each would silently give a wrong figur
 import ctypes
 import math
 import operator
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from llvmlite import binding, ir
@@ -24,6 +24,8 @@ from numba.core.utils import INPLACE_BINOPS_TO_OPERATORS
 from numba.extending import is_jitted
 
 from bluffsim.sim.compiler.backend.numba_config import jit
+from bluffsim.sim.compiler.backend.patching import patched
+from bluffsim.sim.compiler.backend.sets import Set
 from bluffsim.sim.compiler.checks import missing_builtins  # noqa: F401
 from bluffsim.sim.compiler.checks.allowlist import OUTLIVES, NoteUnknown
 from bluffsim.sim.compiler.checks.bounds import CHECKED_OPTIONS
@@ -103,6 +105,7 @@ class _StrictLower(GuardedLower):
         if op in (operator.is_, operator.is_not) and all(map(_is_an_object, arg_types)):
             self._refuse("'is' means something else in plain Python: compare with == or !=")
         self._reject_truncation(expr, arg_types)
+        self._reject_other_sets(arg_types)
         arg_types = [non_optional(typ) for typ in arg_types]
         result = super().lower_binop(resty, expr, op)
         if plain in _PLAIN.values() and isinstance(resty, types.Integer) and all(map(_is_integer, arg_types)):
@@ -122,6 +125,7 @@ class _StrictLower(GuardedLower):
             self._refuse("a list or a set must start with the type of items that it will hold")
         if isinstance(resty, types.Set) and non_optional(self.fndesc.calltypes[expr].return_type).dtype != resty.dtype:
             raise TypingError(_SET_TYPE, self.loc)  # numba would fail before the errors were collected
+        self._reject_other_sets([getattr(callee, "this", None), *arg_types])
         if function is list and arg_types and isinstance(arg_types[0], types.Set):
             self._refuse("a set has another order when compiled: use sorted(...)")
         if function in _TO_INTEGER and isinstance(resty, types.Integer) and isinstance(arg_types[0], types.Float):
@@ -133,6 +137,13 @@ class _StrictLower(GuardedLower):
         if (function in _MATH or function is pow) and isinstance(resty, types.Float):
             self._check_finite(expr.args, result, resty)
         return result
+
+    def _reject_other_sets(self, arg_types: list[Any]) -> None:
+        """Reject an operation on a set of ours and one of numba's, since they keep their items differently."""
+        if len({type(typ) for typ in map(non_optional, arg_types) if isinstance(typ, types.Set)}) > 1:
+            raise TypingError(
+                "a set that a library made cannot be combined with another: write set(...) round it", self.loc
+            )
 
     def _reject_truncation(self, expr: Any, arg_types: list[Any]) -> None:
         """Reject a float where numba would truncate it: it accepts `range(2.5)`, and finds 2.5 in `[2]`."""
@@ -202,8 +213,7 @@ def _is_stale(method: Any, receiver: Any) -> bool:
     return isinstance(receiver, types.List | types.Set) and receiver.dtype != non_optional(method.this).dtype
 
 
-@contextmanager
-def _refreshed_methods(context: Any) -> Iterator[None]:
+def _refreshed_methods(context: Any) -> AbstractContextManager[None]:
     """Resolve a list's or a set's methods again when its item type widens. numba would keep the first ones."""
     original = types.BoundFunction.copy
 
@@ -211,28 +221,20 @@ def _refreshed_methods(context: Any) -> Iterator[None]:
         is_a_container = isinstance(this, types.List | types.Set)
         return context.resolve_getattr(this, method_name(method)) if is_a_container else original(method, this)
 
-    types.BoundFunction.copy = copy
-    try:
-        yield
-    finally:
-        types.BoundFunction.copy = original
+    return patched(types.BoundFunction, copy=copy)
 
 
-@contextmanager
-def _explained_calls(context: Any) -> Iterator[None]:
-    """Reject, with the cause and the line, the calls at which numba would fail with an internal error."""
+def _checked_calls(context: Any) -> AbstractContextManager[None]:
+    """Reject, with the cause, the calls at which numba would fail with an internal error, and make sets of our type."""
     original = context.resolve_function_type
 
     def resolve(function: Any, args: Any, kwargs: Any) -> Any:
-        if cause := _why_unsupported(getattr(function, "typing_key", function), args):
+        if cause := _why_unsupported(key := getattr(function, "typing_key", function), args):
             raise TypingError(cause)
-        return original(function, args, kwargs)
+        signature = original(function, args, kwargs)
+        return Set(signature.return_type.dtype)(*signature.args) if key is set and signature else signature
 
-    context.resolve_function_type = resolve
-    try:
-        yield
-    finally:
-        context.resolve_function_type = original
+    return patched(context, resolve_function_type=resolve)
 
 
 def _why_unsupported(key: Any, args: Sequence[Any]) -> str | None:
@@ -295,7 +297,7 @@ class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
         declared = state.return_type
         with (
             _refreshed_methods(state.typingctx),
-            _explained_calls(state.typingctx),
+            _checked_calls(state.typingctx),
             typing_empty_containers(state.func_ir),
         ):
             self._infer(state)
@@ -344,11 +346,8 @@ class _InlineClosures(InlineClosureLikes):  # type: ignore[misc]
     _name = "bluffsim_inline_closures"
 
     def run_pass(self, state: Any) -> Any:
-        original, inline_closurecall.enable_inline_arraycall = inline_closurecall.enable_inline_arraycall, False
-        try:
+        with patched(inline_closurecall, enable_inline_arraycall=False):
             return super().run_pass(state)
-        finally:
-            inline_closurecall.enable_inline_arraycall = original
 
 
 class StrictCompiler(CompilerBase):  # type: ignore[misc]

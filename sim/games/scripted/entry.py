@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bluffsim.sim.compiler import cache, calls
-from bluffsim.sim.compiler.backend.memory_pool import POOL_WORDS, close_pool, open_pool
+from bluffsim.sim.compiler.backend.memory_pool import empty_pool
 from bluffsim.sim.compiler.desugar.table_calls import TableCalls
 from bluffsim.sim.compiler.diagnostics import compile_or_raise
 from bluffsim.sim.compiler.jit import EntryPoint, address_of, entry_point, stack_array
@@ -22,20 +22,15 @@ from bluffsim.sim.games.scripted.table import Table
 _LOOP = """
 def play_games(address):
     t, position = block.block_at(address), room_for_dice()
-    pool = room_for_pool()
-    open_pool(pool)
     while t.dealt < t.games and not t.stop:
         block.begin_game(t)
         position[0] = rng.position(t, 0, 0, rng.TABLE_STREAMS)
         attempt(True, (Table(address_of(t), rng.Dice(position, t.key_high[0])), {settings}))
         if t.progress == block.UNDER_WAY:
-            close_pool(pool)
             return lanes.FAULT
         if t.progress == block.CUT_OFF:  # by an exception, which freed nothing
-            close_pool(pool)
-            open_pool(pool)
+            empty_pool()
         block.end_game(t)
-    close_pool(pool)
     return lanes.DONE
 """
 _SOURCES = "scripted"
@@ -54,7 +49,7 @@ def _build(file: HouseRule, fn: DecisionFn, key: str) -> Callable[[int], int]:
     compiled = compile_or_raise(fn.program, key, given, fn.author, Table, fn.role, table_calls)
     scope: dict[str, Any] = {"block": block, "lanes": lanes, "np": np, "rng": rng, "__name__": __name__}
     scope.update(Table=Table, address_of=address_of, room_for_dice=stack_array(np.uint32, 1))
-    scope.update(open_pool=open_pool, close_pool=close_pool, room_for_pool=stack_array(np.int64, POOL_WORDS))
+    scope["empty_pool"] = empty_pool
     scope["attempt"] = calls.try_caller(compiled, numba_type(type(None)))
     settings = (f"{CASTS[each.kind]}(t.rule_settings[0, 0, {place}]), " for place, each in enumerate(fn.parameters))
     exec(_LOOP.format(settings="".join(settings)), scope)

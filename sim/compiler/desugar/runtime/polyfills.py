@@ -102,7 +102,7 @@ register_overload(listed, lambda items: listed, CHECKED_OPTIONS)
 def in_order(items: Any, reverse: Any) -> list[Any]:
     """Implement `sorted` without a key."""
     result = listed(items)
-    sort_by(result, result.copy(), reverse)
+    sort_by(result, result, reverse)
     return result
 
 
