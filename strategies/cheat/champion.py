@@ -7,11 +7,12 @@ claim that its cards disprove. It calls on the odds, and on what picking up the 
 Costs are in turns. `benchmarks/tune_champion_cheat.py` wrote the numbers below.
 """
 
-from math import inf, log
+from math import inf
 from typing import Annotated
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, Between, Cards, Chance, Play, View, lay
 from bluffsim.strategies.cheat.helpers import opponent_model
+from bluffsim.strategies.cheat.helpers.curves import log1p, log_odds, logistic
 from bluffsim.strategies.cheat.helpers.hand_value import Prices, best_plan, hand_cost
 from bluffsim.strategies.cheat.helpers.odds import (
     claimed_before,
@@ -102,7 +103,7 @@ def play(
     opponent_model.learn_from_my_last_play(view)
     hand, rules, pile = view.hand, view.rules, view.pile_size
     checking, rate = (
-        opponent_model.logistic(checks + view.memory[opponent_model.EVIDENCE]),
+        logistic(checks + view.memory[opponent_model.EVIDENCE]),
         opponent_model.call_rate(view, patience),
     )
     sets = rules.max_cards > 1
@@ -121,17 +122,17 @@ def play(
         loose_set_twin if sets else loose_twin,
     )
     against = danger * opponent_model.pressure(view, steepness)
-    watched = view.in_play if kind == 1 else view.allowed
-    shares = opponent_model.holdings(view, watched, trust, blind, set_emptied if sets else emptied)
+    hands = opponent_model.holdings(view, trust, blind, set_emptied if sets else emptied)
     if kind == 1:
-        for rank in watched:
-            view.memory[opponent_model.EXPOSED + rank] = opponent_model.proof_chance(view, shares, rank, 1)
-    usual = hunch + hunch_record * opponent_model.log_odds(rate) + hunch_pile * log(1 + pile)
+        for rank in view.in_play:
+            view.memory[opponent_model.EXPOSED + rank] = opponent_model.proof_chance(view, hands, rank, 1, trust, blind)
+    usual = hunch + hunch_record * log_odds(rate) + hunch_pile * log1p(pile)
     watchers = 1 if rules.only_next_calls else players_in(view) - 1
     with_pile = hand + known_pile(view, NO_CARDS)
     lead = lead_gain * (rules.winner_leads - rules.loser_leads)
     penalty, trap = caught_cost + (set_take_cost if sets else take_cost) * pile, set_trap_gain if sets else trap_gain
 
+    largest = min(len(hand), min(rules.max_cards, rules.copies + rules.jokers) + rules.miscount)
     best, choice, best_proof, best_guess = -inf, PASS, 0.0, 0.0
     if view.may_pass:
         cost = hand_cost(view, hand, view.rank, len(hand), prices)[0] + (set_pass_cost if sets else pass_cost)
@@ -140,28 +141,33 @@ def play(
         caught = hand_cost(view, with_pile, rank, len(hand) + pile, prices)[0]
         if_caught = opponent_model.winning(caught + penalty + lead, against, urgency)
         earlier = view.pile_claims.count(rank) * 4 / rules.copies
-        for size in range(1, min(len(hand), min(rules.max_cards, rules.copies + rules.jokers) + rules.miscount) + 1):
+        smaller = -inf  # the chance with one card fewer
+        for size in range(1, largest + 1):
             count, true = min(size, rules.max_cards), hand.of(rank, size)
             if len(true) + hand.count(JOKER) >= size and (not true or size == len(hand)):
                 true += hand.of(JOKER, size - len(true))
             cost, false = hand_cost(view, hand - true, rank, len(hand) - size, prices)
-            proof = opponent_model.proof_chance(view, shares, rank, count) if false else 0.0
+            proof = opponent_model.proof_chance(view, hands, rank, count, trust, blind) if false else 0.0
             odds = usual + hunch_count * checking * (count - 1) * 4 / rules.copies + hunch_claimed * earlier
-            guess = opponent_model.logistic(
-                odds + hunch_hand * 4 / (len(hand) - size + 3) + hunch_slip * (size - count)
-            )
+            guess = logistic(odds + hunch_hand * 4 / (len(hand) - size + 3) + hunch_slip * (size - count))
             called = 1 - (1 - guess) * (1 - checking * proof) * power(1 - rules.notice, (size - count) * watchers)
+            is_lie = bool(false) or size > count
             if size == len(hand):
                 called, if_quiet, if_shown = 0.99, 1.0, 1.0
             else:
                 if_quiet = opponent_model.winning(cost, against, urgency)
-                if_shown = opponent_model.winning(cost - trap * (pile + size) - lead, against, urgency)
-            chance = (1 - called) * if_quiet + called * (if_caught if false or size > count else if_shown)
+                if_shown = (
+                    0.0 if is_lie else opponent_model.winning(cost - trap * (pile + size) - lead, against, urgency)
+                )
+            chance = (1 - called) * if_quiet + called * (if_caught if is_lie else if_shown)
             chance *= (
                 1 + curiosity * checking * (1 - checking) * proof + (0.001 + late_noise(view)) * view.dice.random()
             )
             if chance > best:
                 best, choice, best_proof, best_guess = chance, lay(true + false, rank, count), proof, guess
+            if is_lie and chance < smaller and largest < len(hand):
+                break  # a yet bigger lie is hardly ever better, unless it empties the hand
+            smaller = chance
     view.memory[opponent_model.LAST_PROOF], view.memory[opponent_model.LAST_HUNCH] = best_proof, best_guess
     return choice
 
@@ -229,15 +235,17 @@ def doubt(
     hand, rules, mover, pile = view.hand, view.rules, view.mover, view.pile_size
     sets, planned = rules.max_cards > 1, has_fixed_rank_order(view)
     opponent, behind = (mover.seat - view.me.seat) % rules.players - 1, opponent_model.turns_until_mover(view)
-    claim = view.unseen.of(view.rank).ranks
-    shares = opponent_model.holdings(view, claim, call_trust, call_blind, call_set_emptied if sets else call_emptied)
-    share = shares[opponent, view.rank] if claim else min(mover.hand_size / len(view.unseen), 0.9)
-    odds = lying_cards * opponent_model.log_odds(lie_chance_holding(view, 0, copies_elsewhere(view), share, bluffing))
-    odds += lying_record * opponent_model.log_odds((mover.caught + 2) / (mover.called + 4))
+    share = min(mover.hand_size / len(view.unseen), 0.9)
+    if view.rank in view.unseen:
+        hands = opponent_model.holdings(view, call_trust, call_blind, call_set_emptied if sets else call_emptied)
+        factors = opponent_model.scales(view, hands, view.rank, call_trust, call_blind)
+        share = opponent_model.share_of(hands[opponent], view.rank, factors)
+    odds = lying_cards * log_odds(lie_chance_holding(view, 0, copies_elsewhere(view), share, bluffing))
+    odds += lying_record * log_odds((mover.caught + 2) / (mover.called + 4))
     odds += (set_lying if sets else lying) + (set_lying_hand if sets else lying_hand) * 4 / (mover.hand_size + 3)
     odds += (lying_count * (view.count - 1) + lying_claimed * claimed_before(view)) * 4 / rules.copies
     odds += lying_choice * (len(view.allowed) > 1) + lying_pass * view.may_pass
-    lie = opponent_model.logistic(odds)
+    lie = logistic(odds)
     if lie < 0.2:
         return False
 

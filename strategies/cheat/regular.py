@@ -8,12 +8,13 @@ mover has left, the more of the rank the claim needs, and the smaller the pile.
 
 from typing import Annotated
 
-from bluffsim.cheat import JOKER, PASS, Between, Cards, Chance, Play, View, lay
+from bluffsim.cheat import JOKER, PASS, Between, Cards, Chance, Play, Ranks, View, lay
 from bluffsim.strategies.cheat.helpers.odds import claimed_before, copies_elsewhere, must_call
 from bluffsim.strategies.cheat.helpers.plays import (
     best_rank,
     can_go_out_unchecked,
     go_out,
+    less,
     ranks_on,
 )
 from bluffsim.strategies.cheat.helpers.ruts import cards_to_play, expected_stride, lets_it_go
@@ -33,9 +34,9 @@ def play(
         return go_out(view)
     hand, rules, rank = view.hand, view.rules, best_rank(view)
     cards = cards_to_play(view, rank)
-    rest = hand - cards
+    rest = less(hand, cards)
     spare = spare_card(rest, rank, expected_stride(view), rules.max_cards > 1)
-    risk = view.luck * (1 + view.pile_size / big_pile)  # it bluffs when this is below the bluff's chance
+    risk = view.luck * (1 + view.pile_size * (1 / big_pile))  # it bluffs when this is below the bluff's chance
     left = len(rest)
 
     if not cards:
@@ -49,7 +50,7 @@ def play(
         return lay(cards + spare, rank, count + 1) if risk < pad else lay(cards, rank, count)
     if rules.miscount > 0 and risk < slip:
         return lay(cards + spare, rank, count)
-    if risk < swap and hand.count(rank) == 1 and rest & spare + spare != spare:
+    if risk < swap and hand.count(rank) == 1 and less(rest, spare).among(Ranks(spare.bits)):
         return lay(spare, rank, 1)
     return lay(cards, rank, count)
 
@@ -58,9 +59,9 @@ def spare_card(cards: Cards, rank: int, step: int, in_sets: bool) -> Cards:
     """Return the least useful card: one not due in my next two turns, and an odd one if sets can be laid together."""
     next_rank = ranks_on(rank, step)
     kept_one = 15 if in_sets else 1
-    plain = cards - cards.of(JOKER)
-    not_next = plain - plain.of(next_rank, kept_one)
-    later = not_next - not_next.of(ranks_on(next_rank, step), kept_one)
+    plain = less(cards, cards.of(JOKER))
+    not_next = less(plain, plain.of(next_rank, kept_one))
+    later = less(not_next, not_next.of(ranks_on(next_rank, step), kept_one))
     choice = later if later else not_next if not_next else cards
     return choice.among(choice.rarest if in_sets else choice.commonest).lowest if plain else cards.lowest
 
@@ -70,8 +71,8 @@ def doubt(
     suspicion: Annotated[float, Between(0, 5)] = 0.3,  # scales the chance of calling without proof
     big_pile: PileSize = 8.0,
 ) -> bool:
-    # The share of the possible cards that the claims of this rank in the pile would take.
-    needed = (view.count + claimed_before(view)) / max(copies_elsewhere(view), 1)
-    threat = 4 / (view.mover.hand_size + 3)
-    calls = must_call(view) or view.luck * (1 + view.pile_size / big_pile) < suspicion * needed * threat
+    # The chance grows with the share of the possible cards that the claims of this rank in the pile would take.
+    needed, possible = view.count + claimed_before(view), max(copies_elsewhere(view), 1)
+    safety = (view.mover.hand_size + 3) * (1 + view.pile_size * (1 / big_pile))
+    calls = must_call(view) or view.luck * safety * possible < 4 * suspicion * needed
     return calls and not lets_it_go(view)

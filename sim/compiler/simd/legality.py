@@ -1,5 +1,7 @@
 """Decides whether a lane loop can be vectorised, and finds its counters and reductions for `vectoriser`."""
 
+from functools import cached_property
+
 from bluffsim.sim.compiler.simd.llvm_ir import Function, Instruction, NotVectorisableError, constant, reverse_postorder
 from bluffsim.sim.compiler.simd.widening import checked
 
@@ -31,6 +33,20 @@ class LaneLoop:
         if any(phi.operands[0] in self._inside - self.finals.keys() for phi in function.phis(self.exit)):
             raise NotVectorisableError("the last lane's value is used after it")
         self.high, self.low, self.extra = self._count()
+
+    @cached_property
+    def varying(self) -> set[str]:
+        """The numbers and flags that are likely to need a vector: those that follow from what each lane loads."""
+        indexes, varying = {phi.name for phi in self.counters}, set[str]()
+        for inst in self.instructions:
+            is_indexed = not indexes.isdisjoint(inst.operands)
+            if not varying.isdisjoint(inst.operands) or (inst.op == "load" and is_indexed):
+                varying.add(inst.name)
+            elif is_indexed:
+                indexes.add(inst.name)
+            elif inst.op == "phi" and inst.name not in indexes and inst.typ != "ptr":
+                varying.add(inst.name)
+        return varying - {""}
 
     def start(self, phi: Instruction) -> str:
         return phi.incoming(self.preheader)

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from bluffsim.sim.compiler.simd.builder import Registers, Value, VectorBuilder
+from bluffsim.sim.compiler.simd.conversions import wider_lanes
 from bluffsim.sim.compiler.simd.legality import LaneLoop
 from bluffsim.sim.compiler.simd.llvm_ir import BITS, Function, Instruction, NotVectorisableError
 from bluffsim.sim.compiler.simd.predication import ActiveLanes, LoopBuilder, Predicator
@@ -103,7 +104,9 @@ def _vectorise(loop: LaneLoop, tag: str, registers: Registers, needs: set[str]) 
 
 
 def _version(loop: LaneLoop, out: VectorBuilder, ranges: RangeAnalysis, tag: str, otherwise: str) -> _Version:
-    count, widths = f"%{tag}.count", WidthAnalysis(loop.instructions, ranges, loop.carried, out.min_width)
+    count, needed = f"%{tag}.count", WidthAnalysis(loop.instructions, ranges, loop.carried, out.min_width, {})
+    wider = wider_lanes(loop.instructions, loop.varying, needed, out.min_width)
+    widths = WidthAnalysis(loop.instructions, ranges, loop.carried, out.min_width, wider)
     widener = Widener(loop.function, out, ranges, widths)
     out.begin(f"%{out.tag}")
     applies, done = out.write(f"icmp sge i64 {count}, {out.lanes}"), out.write(f"and i64 {count}, {-out.lanes}")

@@ -1,7 +1,7 @@
 """Chooses how many bits each instruction of a loop is computed in. The fewer, the more lanes a register holds."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from bluffsim.sim.compiler.simd.llvm_ir import BITS, CASTS, FLOATS, Instruction, constant
 from bluffsim.sim.compiler.simd.ranges import RangeAnalysis, shift_range
@@ -16,10 +16,18 @@ _NO_SIGN = ("lshr", "ctpop", "cttz", "ctlz", "udiv", "urem", "sdiv", "srem", "us
 
 class WidthAnalysis:
     def __init__(
-        self, instructions: Sequence[Instruction], ranges: RangeAnalysis, carried: Collection[str], min_width: int
+        self,
+        instructions: Sequence[Instruction],
+        ranges: RangeAnalysis,
+        carried: Collection[str],
+        min_width: int,
+        wider: Mapping[Instruction, int],
     ) -> None:
-        """Analyse instructions in order. `carried` values feed a loop's phis, and no width is under `min_width`."""
-        self._ranges, self._min_width = ranges, min_width
+        """Analyse instructions in order. `carried` values feed a loop's phis,
+
+        No width is under `min_width`, or under what `wider` gives for that instruction.
+        """
+        self._ranges, self._min_width, self._wider = ranges, min_width, wider
         self.used: dict[str, int] = defaultdict(int, dict.fromkeys(carried, 64))  # how many of the low bits matter
         self.of: dict[Instruction, int] = {}
         for inst in reversed(instructions):
@@ -43,7 +51,7 @@ class WidthAnalysis:
             return BITS[typ]
         if inst.op in SHIFTS and constant(inst.operands[1]) is None:
             needed = max(needed, 32)  # nor does AVX2 shift narrower lanes, each by its own amount
-        return min(BITS[typ], max(self._min_width, 1 << (max(needed, 1) - 1).bit_length()))
+        return min(BITS[typ], max(self._wider.get(inst, self._min_width), 1 << (max(needed, 1) - 1).bit_length()))
 
     def _used(self, inst: Instruction, index: int) -> int:
         used = self.used[inst.name]

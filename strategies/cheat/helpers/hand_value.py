@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from bluffsim.cheat import JOKER, NO_CARDS, Cards, View
 from bluffsim.strategies.cheat.helpers.opponent_model import EXPOSED
-from bluffsim.strategies.cheat.helpers.planning import due_after, last_needed
-from bluffsim.strategies.cheat.helpers.plays import has_fixed_rank_order, players_in
+from bluffsim.strategies.cheat.helpers.planning import due_after, last_needed, without_due
+from bluffsim.strategies.cheat.helpers.plays import has_fixed_rank_order, less, players_in
 from bluffsim.strategies.cheat.helpers.rank_forecast import NEXT_TURN, SOON, forecast_index
 
 HORIZON = 26  # turns
@@ -45,7 +45,7 @@ def hand_cost(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> 
         for _ in range(shed):
             dropped += _least_useful(view, hand - dropped, rank, prices.twin)
 
-    kept = hand - dropped
+    kept = less(hand, dropped)
     soon = next_turn = float(kept.count(JOKER))
     for held in kept.ranks:
         soon += SOON[forecast, players, held - rank]
@@ -63,29 +63,28 @@ def best_plan(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> 
     """
     max_cards, shed, jokers = view.rules.max_cards, len(hand) - size, hand.count(JOKER)
     best = prices.no_finish + (min(size, 13 + size // 4) if max_cards > 1 else size)
-    spare, best_spare, last, has_plan = hand - hand.of(JOKER), NO_CARDS, NO_CARDS, False
-    gaps, capacity, padding, risk = 0, 0, 0.0, 0.0
-    for turn in range(1, min(size, HORIZON) + 1):
+    spare, best_spare, last_rank = less(hand, hand.of(JOKER)), NO_CARDS, 0
+    unused, gaps, capacity, padding, risk = len(spare) - shed, 0, 0, 0.0, 0.0
+    for turn in range(1, min(size, HORIZON) + 1):  # with few branches, since the cards make them unpredictable
         rank = due_after(view, rank)
-        due = spare.of(rank, max_cards)
-        spare -= due
-        if due or jokers > 0:
-            wild = jokers if due else jokers - 1
-            extra = len(spare) - shed - gaps + (wild if max_cards == 1 else min(wild, gaps))
-            if extra <= capacity:
-                beyond_gaps = extra - gaps * (prices.reach - 1)
-                cost = turn + risk * max(gaps - wild, 0) / max(gaps, 1) + prices.extra * abs(extra)
-                cost += prices.pad * max(beyond_gaps, 0.0) + prices.strain * max(beyond_gaps - padding, 0.0)
-                if cost < best:
-                    best, best_spare, last, has_plan = cost, spare, due.lowest, True
+        spare, due = without_due(view, spare, rank)
+        unused -= due
+        wild = jokers - (due == 0)  # the jokers that are not needed for the last play
+        extra = unused - gaps + (wild if max_cards == 1 else min(wild, gaps))
+        beyond_gaps = extra - gaps * (prices.reach - 1)
+        cost = turn + (risk * max(gaps - wild, 0) / max(gaps, 1) if jokers else risk) + prices.extra * abs(extra)
+        cost += prices.pad * max(beyond_gaps, 0.0) + prices.strain * max(beyond_gaps - padding, 0.0)
+        is_best = (wild >= 0) & (extra <= capacity) & (cost < best)
+        best, best_spare, last_rank = (
+            (cost, spare, rank if due else JOKER) if is_best else (best, best_spare, last_rank)
+        )
         if turn + 1 + risk >= best and not jokers:
             break
-        capacity += max_cards + view.rules.miscount - max(len(due), 1)
-        if due:
-            padding += max(prices.reach - len(due), 0.0)
-        else:
-            gaps, risk = gaps + 1, risk + prices.lie + prices.exposure * view.memory[EXPOSED + rank]
-    return best, best_spare if has_plan else spare, last
+        is_gap = due == 0
+        capacity += max_cards + view.rules.miscount - max(due, 1)
+        padding += (not is_gap) * max(prices.reach - due, 0.0)
+        gaps, risk = gaps + is_gap, risk + is_gap * (prices.lie + prices.exposure * view.memory[EXPOSED + rank])
+    return (best, best_spare, hand.of(last_rank, 1)) if last_rank else (best, spare, NO_CARDS)
 
 
 def _least_useful(view: View, hand: Cards, rank: int, twin: float) -> Cards:

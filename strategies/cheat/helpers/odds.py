@@ -1,6 +1,7 @@
 """Estimates from the cards how likely a claim is to be a lie, for the built-in strategies' `doubt`."""
 
 from bluffsim.cheat import JOKER, Cards, View
+from bluffsim.strategies.cheat.helpers.plays import less
 
 
 def copies_elsewhere(view: View) -> int:
@@ -34,7 +35,7 @@ def lie_chance(view: View, placed: Cards, bluffing: float) -> float:
     choice. Each card that I cannot place is taken to be in the mover's hand with the same chance.
     """
     rank, count, seen = view.rank, view.count, view.mover.seen
-    loose = view.unseen - placed - seen
+    loose = less(view.unseen, seen) - placed
     share = min(max(view.mover.hand_size + count - len(seen), 0) / max(len(loose), 1), 0.95)
     known, copies = seen.count(rank) + seen.count(JOKER), loose.count(rank) + loose.count(JOKER)
     copies -= min(3 * claimed_before(view) + 1 >> 2, copies)  # most earlier claims were true
@@ -65,6 +66,6 @@ def lie_chance_holding(view: View, known: int, copies: int, share: float, bluffi
 
 def worth_calling(view: View, lie: float, caution: float, pile_fear: float) -> bool:
     """Return whether the chance of a lie justifies a call. A mover with fewer cards than I have is more urgent."""
-    threat = (len(view.hand) + 2) / (view.mover.hand_size + 2)
     noise = 0.5 + view.luck  # players with no randomness can repeat the same few turns for ever
-    return lie * threat > (1 - lie) * (caution + pile_fear * view.pile_size) * noise
+    risk = (1 - lie) * (caution + pile_fear * view.pile_size) * noise
+    return lie * (len(view.hand) + 2) > risk * (view.mover.hand_size + 2)

@@ -1,11 +1,10 @@
 """Models the opponents for `champion`: where the cards are, how likely a call is, and who will go out first."""
 
-from math import exp, log
+from math import log
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from bluffsim.cheat import JOKER, Player, Ranks, View
+from bluffsim.cheat import Cards, Player, Ranks, View
+from bluffsim.strategies.cheat.helpers.curves import exp, log1p
 from bluffsim.strategies.cheat.helpers.odds import power
 
 # What is kept in `view.memory`.
@@ -13,12 +12,14 @@ EVIDENCE, LAST_PROOF, LAST_HUNCH, TIMES_CALLED = range(4)
 EXPOSED = 4  # and on, by rank: the chance that a lie of one card would be disproved
 
 
-def logistic(odds: float) -> float:
-    return 1 / (1 + exp(min(-odds, 50.0)))
+class Holding(NamedTuple):
+    """What I believe of one opponent's hand."""
 
-
-def log_odds(chance: float) -> float:
-    return log((chance + 1e-3) / (1.001 - chance))
+    likely: Cards  # seen or rumoured to be there
+    weight: float  # how much each of those counts
+    unknown: float  # how many of its cards could be anything
+    claimed: Ranks
+    emptied: float  # scales both, for a rank that was claimed from it
 
 
 def is_in(view: View, other: Player) -> bool:
@@ -36,37 +37,47 @@ def turns_until_mover(view: View) -> int:
     return turns
 
 
-def holdings(view: View, ranks: Ranks, trust: float, blind: float, emptied: float) -> NDArray[np.float64]:
-    """Return, by opponent and rank, the chance that any one unseen card is in that hand.
+def holdings(view: View, trust: float, blind: float, emptied: float) -> list[Holding]:
+    """Return what I believe of each opponent's hand.
 
     Cards rumoured or seen to be in a hand count for `trust` each. The others are spread by how much of each hand is
     unknown, taking `blind` of it to be so in any case, and scaled by `emptied` for a rank that was claimed from it.
     """
-    unseen, last = view.unseen, len(view.opponents)
-    placed, free = np.zeros((last + 1, JOKER)), np.zeros((last + 1, JOKER))  # the last row is the pile
-    for place, other in enumerate(view.opponents):
+    hands = []
+    for other in view.opponents:
         laid = view.count if other.seat == view.mover.seat else 0  # in `doubt`, judge the hand before the play
-        likely, size = other.seen + (other.rumoured - other.seen & unseen - other.seen), other.hand_size + laid
+        likely, size = other.seen + ((other.rumoured & view.unseen) - other.seen), other.hand_size + laid
         weight, unknown = trust * min(size / max(len(likely), 1), 1.0), max(size - len(likely), 0) + blind * size
-        for rank in ranks:
-            spent = emptied if rank in other.claimed else 1.0
-            placed[place, rank], free[place, rank] = weight * likely.count(rank) * spent, unknown * spent
+        hands.append(Holding(likely, weight, unknown, other.claimed, emptied))
+    return hands
+
+
+def _weights(hand: Holding, rank: int) -> tuple[float, float]:
+    """Return how many cards of a rank I place in this hand, and how much room it has for the others."""
+    spent = hand.emptied if rank in hand.claimed else 1.0
+    return hand.weight * hand.likely.count(rank) * spent, hand.unknown * spent
+
+
+def scales(view: View, hands: list[Holding], rank: int, trust: float, blind: float) -> tuple[float, float]:
+    """Return the factors with which `share_of` spreads the unseen cards of a rank over the hands and the pile."""
     asked = view.mover.seat != view.me.seat
-    for rank in ranks:
-        said = view.pile_claims.count(rank) - view.my_pile.count(rank) - view.count * (asked and rank == view.rank)
-        placed[last, rank], free[last, rank] = trust * max(said, 0), blind * view.pile_size + 1e-3
-        copies, all_placed, all_free = max(unseen.count(rank), 1), 0.0, 0.0
-        for place in range(last + 1):
-            all_placed, all_free = all_placed + placed[place, rank], all_free + free[place, rank]
-        per_card, rest = 1 / max(all_placed, copies), max(1 - all_placed / copies, 0.0) / all_free
-        for place in range(last):
-            placed[place, rank] = min(placed[place, rank] * per_card + free[place, rank] * rest, 0.99)
-    return placed
+    said = view.pile_claims.count(rank) - view.my_pile.count(rank) - view.count * (asked and rank == view.rank)
+    copies, all_placed, all_free = max(view.unseen.count(rank), 1), trust * max(said, 0), blind * view.pile_size + 1e-3
+    for hand in hands:
+        placed, free = _weights(hand, rank)
+        all_placed, all_free = all_placed + placed, all_free + free
+    return 1 / max(all_placed, copies), max(copies - all_placed, 0.0) / (copies * all_free)
+
+
+def share_of(hand: Holding, rank: int, factors: tuple[float, float]) -> float:
+    """Return the chance that any one unseen card of this rank is in this hand."""
+    placed, free = _weights(hand, rank)
+    return min(placed * factors[0] + free * factors[1], 0.99)
 
 
 def threat(hand_size: float, steepness: float) -> float:
     """Return how fast a player with this many cards is likely to go out, relative to one with five."""
-    return exp(steepness * log(6 / (hand_size + 1)))
+    return exp(steepness * (log(6) - log1p(hand_size)))
 
 
 def pressure(view: View, steepness: float) -> float:
@@ -80,7 +91,7 @@ def pressure(view: View, steepness: float) -> float:
 
 def winning(cost: float, against: float, urgency: float) -> float:
     """Return my chance of going out first, given my hand's `cost` and the `pressure` against me."""
-    return 1 / (1 + against * exp(urgency * log((max(cost, 0.0) + 1) / 8)))
+    return 1 / (1 + against * exp(urgency * (log1p(cost) - log(8))))
 
 
 def call_rate(view: View, patience: float) -> float:
@@ -95,17 +106,21 @@ def call_rate(view: View, patience: float) -> float:
     return 1 - quiet
 
 
-def proof_chance(view: View, shares: NDArray[np.float64], rank: int, count: int) -> float:
+def proof_chance(view: View, hands: list[Holding], rank: int, count: int, trust: float, blind: float) -> float:
     """Return the chance that an opponent holds enough of this rank to disprove the claim."""
     rules, copies, safe = view.rules, view.unseen.count(rank), 1.0
+    allowed = max(rules.copies + rules.jokers - count, 0)  # the most that one hand can hold if the claim is true
+    if copies <= allowed:
+        return 0.0
+    factors = scales(view, hands, rank, trust, blind)
     for place, other in enumerate(view.opponents):
         if not is_in(view, other):
             continue
-        share, enough = shares[place, rank], 0.0
-        exactly = power(share, copies)
-        for held in range(copies, max(rules.copies + rules.jokers - count, 0), -1):
-            enough += exactly
+        share = share_of(hands[place], rank, factors)
+        exactly = enough = power(share, copies)
+        for held in range(copies, allowed + 1, -1):
             exactly *= held * (1 - share) / ((copies - held + 1) * max(share, 1e-9))
+            enough += exactly
         safe *= 1 - enough
         if rules.only_next_calls:
             break

@@ -1,7 +1,7 @@
 """Works out which ranks I will have to claim, and so which cards I won't need, for the strategies that plan."""
 
-from bluffsim.cheat import JOKER, NO_CARDS, Cards, View
-from bluffsim.strategies.cheat.helpers.plays import players_in, ranks_on, stride
+from bluffsim.cheat import JOKER, Cards, View
+from bluffsim.strategies.cheat.helpers.plays import held, less, players_in, ranks_on, set_of, stride
 from bluffsim.strategies.cheat.helpers.rank_forecast import LAST_FIRST, forecast_index
 
 
@@ -16,33 +16,39 @@ def due_after(view: View, rank: int) -> int:
     return ranks_on(rank, stride(view))
 
 
+def without_due(view: View, cards: Cards, rank: int) -> tuple[Cards, int]:
+    """Return the cards that are left after a true play of this rank, and how many that play lays."""
+    due = held(cards, rank, view.rules.max_cards)
+    return less(cards, set_of(due, rank)), due
+
+
 def unneeded(view: View, cards: Cards, rank: int, per_lie: int) -> Cards:
     """Return the `cards` that the quickest way out with a true last play does not use, if I claim `rank` now.
 
     On the way, each turn whose rank I lack is a lie that sheds `per_lie` of them.
     """
-    spare, capacity, max_cards = cards - cards.of(JOKER), 0, view.rules.max_cards
-    jokers = cards.count(JOKER)
+    spare, jokers = less(cards, cards.of(JOKER)), cards.count(JOKER)
+    too_many = len(spare)
     for _ in range(13):
         rank = due_after(view, rank)
-        due = spare.of(rank, max_cards)
-        spare -= due
-        if not due:
-            capacity += per_lie
-        if len(spare) <= capacity and (jokers > 0 or bool(due)):
+        spare, due = without_due(view, spare, rank)
+        too_many -= due if due else per_lie
+        if too_many <= 0 and jokers + due > 0:
             break
     return spare
 
 
 def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
     """Return the `count` of these cards whose ranks are due last after I claim `rank`. Jokers are the last to go."""
-    chosen, cards = NO_CARDS, due_last(view, cards, rank, count)
+    rest = cards = due_last(view, cards, rank, count)
     distances = LAST_FIRST[forecast_index(view), players_in(view)]
     for place in range(13):
-        if len(chosen) >= count:
-            return chosen
-        chosen += cards.of(ranks_on(rank, int(distances >> 4 * place & 15)), count - len(chosen))
-    return chosen + cards.of(JOKER, count - len(chosen))
+        if count <= 0:
+            return less(cards, rest)
+        late = ranks_on(rank, int(distances >> 4 * place & 15))
+        taken = held(rest, late, count)
+        rest, count = less(rest, set_of(taken, late)), count - taken
+    return less(cards, less(rest, rest.of(JOKER, count)))
 
 
 def due_last(view: View, cards: Cards, rank: int, count: int) -> Cards:

@@ -3,6 +3,20 @@
 from bluffsim.cheat import ACE, JOKER, Cards, Play, Ranks, View, lay
 
 
+def less(cards: Cards, part: Cards) -> Cards:
+    """Return the cards without a part of them. It is quicker than `-`, which must allow for cards that they lack."""
+    return Cards(cards.bits - part.bits)
+
+
+def held(cards: Cards, rank: int, most: int) -> int:
+    """Return how many cards have this rank, up to `most`. The masks show the compiler that no check is needed."""
+    return min(cards.count(rank & 15), most) & 15
+
+
+def set_of(count: int, rank: int) -> Cards:
+    return Cards(count << 4 * (rank & 15))
+
+
 def either_end(ranks: Ranks, view: View) -> int:
     """Return the lowest or the highest rank at random, since a fixed choice can trap a game between two ranks."""
     return ranks.lowest if view.dice.chance(0.5) else ranks.highest

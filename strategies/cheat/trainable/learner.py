@@ -4,6 +4,7 @@ Ranks are counted from the one being claimed, and seats from the player. A play 
 that could be claimed is an option of its first step. `learner_of` finds `LEARNER` here.
 """
 
+from dataclasses import replace
 from functools import partial
 
 from bluffsim.cheat import JOKER, NO_CARDS, PASS, Cards, Play, Player, View, lay
@@ -273,6 +274,24 @@ _PLAYS = {
     **{DONE + off: f"claim {off:+}" if off else "claim" for off in range(-3, 4)},
 }
 
+
+def _hyperparams(rules: CheatRules) -> Hyperparams:
+    usual = Hyperparams(
+        1000,
+        learning_rate=0.0025,
+        entropy_coef=(0.04, 0.008),
+        magnet_coef=0.1,
+        magnet_rate=0.3,
+        bootstrap_weight=0.12,
+        shaping_coef=0.04,
+        response_rate=0.003,
+        min_keep_chance=0.15,
+    )
+    # Where players choose among ranks, the ways of steering them chase each other unless the magnet is slow.
+    chooses_rank = rules.direction in ("either", "any") or (rules.repeat and rules.direction != "same")
+    return replace(usual, magnet_coef=0.3, magnet_rate=0.01, early_magnet_rate=0.3) if chooses_rank else usual
+
+
 LEARNER = LearnerSpec(
     version=1,
     heads=(
@@ -293,17 +312,7 @@ LEARNER = LearnerSpec(
         ),
     ),
     training_settings=lambda rules: {"max_turns": min(rules.max_turns, MAX_TRAINING_TURNS)},
-    hyperparams=lambda rules: Hyperparams(
-        1000,
-        learning_rate=0.0025,
-        entropy_coef=(0.04, 0.008),
-        magnet_coef=0.1,
-        magnet_rate=0.3,
-        bootstrap_weight=0.12,
-        shaping_coef=0.04,
-        response_rate=0.003,
-        min_keep_chance=0.15,
-    ),
+    hyperparams=_hyperparams,
     options=[f"rank {place + 1}" for place in range(JOKER_PLACE)],
     write_view=write_view,
     view_words=lambda rules: sum(_parts(DOUBT_WORDS, rules).values()),
