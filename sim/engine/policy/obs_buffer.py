@@ -16,6 +16,7 @@ from bluffsim.sim.compiler.jit import kernel, numbers_at, record_at, shared
 from bluffsim.sim.engine.batch.block import DECISIONS
 from bluffsim.sim.engine.batch.record import Array1D, Array2D, Record, array_of
 from bluffsim.sim.engine.batch.rng import fraction, mix
+from bluffsim.sim.engine.policy.features import words_at
 from bluffsim.sim.engine.policy.rollout_buffer import StepInputs
 
 ACTIONS = 32  # per option; saved players depend on this number
@@ -153,15 +154,15 @@ def _taken(obs_buffer: ObsBuffer, step: PendingDecision) -> int:
 
 @shared
 def _write_observation(obs_buffer: ObsBuffer, step: Any, option: int, start: int, features: int, picking: bool) -> None:
-    observation = bytes_at(obs_buffer.observations + step.row * obs_buffer.features)
-    row = bytes_at(step.rows[option].ctypes.data)
+    address = obs_buffer.observations + step.row * obs_buffer.features
+    observation, words = bytes_at(address), words_at(address + start)
     for place in range(obs_buffer.features):
         observation[place] = 0
     observation[step.decision] = 1
     if picking:
         observation[obs_buffer.picking] = 1
-    for place in range(features):
-        observation[start + place] = row[place]
+    for word in range(features // 8):
+        words[word] = step.rows[option, word]
 
 
 @shared
