@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -11,6 +12,8 @@ from bluffsim.sim.core.settings import BaseRules
 # What a seat can be barred from, to measure what that is worth: lying by choice, and calling another's bluff.
 HANDICAPS = ("lying", "calling")
 LYING, CALLING = range(2)
+
+_import_once = cache(import_module)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Game:
 
     def module(self, name: str) -> Any:
         """Import a module of the game's sub-package. These need numba, so each is imported when it is first used."""
-        return import_module(f"bluffsim.sim.games.{self.package}.{name}")
+        return _import_once(f"bluffsim.sim.games.{self.package}.{name}")
 
     def rates_under(self, rules: BaseRules) -> list[Rate]:
         return self.counters.rates_under(rules)

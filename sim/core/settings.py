@@ -94,7 +94,9 @@ class BaseRules(BaseModel):
 
     @property
     def house_rules(self) -> tuple[HouseRule, ...]:
-        return self._house_rules
+        private: Any = self.__pydantic_private__  # read as an attribute, it takes thirty times as long
+        rules: tuple[HouseRule, ...] = private["_house_rules"]
+        return rules
 
     @property
     def rule_counters(self) -> int:

@@ -6,7 +6,7 @@
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
@@ -29,7 +29,7 @@ class Ruleset:
     rules: BaseRules
     first_to_play: int = field(default=0, compare=False)  # see `starting_with`
 
-    @property
+    @cached_property
     def counters(self) -> tuple[str, ...]:
         """The names of the counters that can be nonzero under these rules."""
         return self.game.counters.under(self.rules)

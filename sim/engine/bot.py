@@ -43,6 +43,7 @@ class DecisionFn:
     is_method: bool = False  # if so, it is never compiled and also takes its seat's objects: see loading/classes.py
     caveat: str = ""  # a warning that is known before it plays, worded to follow `author`
     external_policy: ExternalPolicy | None = None  # a policy in Python, which chooses in place of the `net`
+    one_lane: bool = False  # whether it is only ever asked about one game at a time, and is best compiled for that
 
     @property
     def compiled(self) -> bool:
@@ -67,7 +68,7 @@ class DecisionFn:
         describe = getattr(self.program.function, "describe_first_option", None)
         return program_of(describe) if describe else None
 
-    @property
+    @cached_property
     def names(self) -> frozenset[str]:
         """Every name that its code mentions. A field of the view that is not here is never read."""
         return (self.program.names | (self.first_option.names if self.first_option else set())) - self.unread
@@ -216,6 +217,11 @@ class Bot:
         for other in others.values():
             fns |= {name: fn for name, fn in other.decision_fns.items() if chooses_evenly(fns.get(name, EVEN_CHOICE))}
         return (replace(bot, decision_fns=fns) if others else self).choosing(ruleset.rules.choices)
+
+    def for_one_lane(self) -> "Bot":
+        """Return a bot whose networks are compiled for one game at a time, without the cost of preparing batches."""
+        fns = {name: replace(fn, one_lane=True) for name, fn in self.decision_fns.items() if fn.first_option}
+        return replace(self, decision_fns={**self.decision_fns, **fns}) if fns else self
 
     def uncompiled(self) -> "Bot":
         """Return a copy that runs as plain Python, except for any network."""

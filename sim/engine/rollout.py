@@ -19,7 +19,7 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from bluffsim.sim.compiler import cache
-from bluffsim.sim.compiler.jit import EntryPoint, entry_point
+from bluffsim.sim.compiler.jit import NO_INNER_VECTORS, EntryPoint, entry_point
 from bluffsim.sim.core.game import HANDICAPS, Game
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch import lanes
@@ -79,7 +79,10 @@ def drive_entry(on_compile: Callable[[], None] | None = None) -> EntryPoint:
 
 def advance_entry(game: Game, on_compile: Callable[[], None] | None = None) -> EntryPoint:
     return entry_point(
-        cache.digest(cache.sources(game.name), "advance"), lambda: GameKernels.of(game).advance, on_compile
+        cache.digest(cache.sources(game.name), "advance"),
+        lambda: GameKernels.of(game).advance,
+        on_compile,
+        NO_INNER_VECTORS,
     )
 
 
@@ -120,7 +123,8 @@ class Rollout:
             rules = (rule.uncompiled() if rule.choices else rule for rule in ruleset.rules.house_rules)
             ruleset = replace(ruleset, rules=ruleset.rules.with_house_rules(rules))  # compiled rules cannot ask Python
         self.ruleset = ruleset
-        fns = [bot.decision_fns[name] for bot in bots if bot for _, name in decisions_of(ruleset)] + choice_fns
+        self._decisions = decisions_of(ruleset)
+        fns = [bot.decision_fns[name] for bot in bots if bot for _, name in self._decisions] + choice_fns
         asks_python = not all(bots) or not all(fn.compiled or fn.external_policy for fn in fns)
         names_read = frozenset[str]().union(*(fn.names for fn in fns if fn.compiled))
         every_name = _view_field_names(self.kernels.view)  # Python may read any field
@@ -144,7 +148,7 @@ class Rollout:
         t.narrated = isinstance(mode, StepMode) and mode.pauses
         # Python gets one game at a time, so that its prints come in order.
         one_lane = asks_python or not all(fn.compiled for fn in ruleset.decision_fns)
-        self._allocate(names_read, 1 if one_lane else min(batch.lanes, len(deals)))
+        self._allocate(names_read, 1 if one_lane else min(batch.lanes, lanes.lanes_for(len(deals))))
         np.asarray(t.game)[:] = NOBODY
         self._drive, t.advance_entry = drive_entry(), advance_entry(ruleset.game).address
         t.deal_entry = deal_entry(ruleset.game).address
@@ -221,11 +225,13 @@ class Rollout:
         t, bots = self.block, self.bots
         for index, handicap in enumerate(HANDICAPS):
             t.barred[index] = sum(1 << seat for seat, bot in enumerate(bots) if bot and handicap in bot.barred)
+        loops: dict[tuple[int, int], EntryPoint] = {}  # seats mostly share their bots
         for seat, bot in enumerate(bots):
             t.same_strategy[seat] = sum(1 << other for other in range(len(bots)) if bots[other] is bot)
-            for index, name in decisions_of(self.ruleset):
+            for index, name in self._decisions:
                 if bot and (fn := bot.decision_fns[name]).compiled:
-                    loop = self.strategy_loops[seat, index] = strategy_loop_entry(self.ruleset.game, index, fn)
+                    loop = loops.get((id(fn), index)) or strategy_loop_entry(self.ruleset.game, index, fn)
+                    loops[id(fn), index] = self.strategy_loops[seat, index] = loop
                     t.strategy_loops[seat, index] = 0 if fn in observed else loop.address
                     t.nets[seat, index] = 0 if fn.net is None else fn.net.ctypes.data
                     for place, parameter in enumerate(fn.parameters):

@@ -49,7 +49,7 @@ CASTS: dict[type, str] = {float: "np.float64", int: "np.int64", bool: "bool"}
 _LOOP = """
 def decide_in_every_lane(address):
     t = block_at(address)
-    width, position = min(t.width, LANES), dice_buffer()
+    width, position = {width}, dice_buffer()
     asked, faults = flag_buffer(), flag_buffer()
     {words} = {buffers}
     {setup}
@@ -110,7 +110,7 @@ def cache_key(game: Game, index: int | str, fn: DecisionFn) -> str:
     """Return the key of a function's machine code. Parameters are read at run time, so their values are left out."""
     kinds = [parameter.kind.__name__ for parameter in fn.parameters]
     programs = [program.key for program in (fn.program, fn.first_option) if program]
-    return cache.digest(cache.sources(game.name), index, programs, kinds, fn.memory_size)
+    return cache.digest(cache.sources(game.name), index, programs, kinds, fn.memory_size, fn.one_lane)
 
 
 def strategy_loop_entry(
@@ -118,6 +118,7 @@ def strategy_loop_entry(
 ) -> EntryPoint:
     """Return the compiled loop for one decision, or raise `CompileError`."""
     key, options = cache_key(game, index, fn), NO_INNER_VECTORS if fn.first_option else UNSWITCHING
+    options = () if fn.one_lane else options
     return cached_loop_entry(key, fn, lambda: _build(GameKernels.of(game), index, fn, key), on_compile, options)
 
 
@@ -172,7 +173,7 @@ def _build(kernels: GameKernels, index: int, fn: DecisionFn, key: str) -> Callab
         scope["describe"] = calls.try_caller(describe, numba_type(type(None)))
         setup = [_DESCRIBE.format(fields=_readings(kernels, scope["FirstView"]))]
         arguments = "actor_for(t, i, seat, asked[i] != 0, workspace)"
-    exec(_source(index, decision, _readings(kernels, view), setup, arguments, is_vectorised=not describer), scope)
+    exec(_source(index, decision, _readings(kernels, view), setup, arguments, fn), scope)
     loop: Callable[[int], int] = scope["decide_in_every_lane"]
     return loop
 
@@ -192,10 +193,11 @@ def _readings(kernels: GameKernels, view: Any) -> str:
     return ", ".join(f"{CASTS.get(hints[name], '')}({read})" for name, read in reads.items())
 
 
-def _source(index: int, decision: Decision, fields: str, setup: list[str], arguments: str, is_vectorised: bool) -> str:
+def _source(index: int, decision: Decision, fields: str, setup: list[str], arguments: str, fn: DecisionFn) -> str:
     return _LOOP.format(
         index=index,
-        lanes="lane_range" if is_vectorised else "range",
+        lanes="range" if fn.first_option else "lane_range",
+        width=1 if fn.one_lane else "min(t.width, LANES)",
         fields=fields,
         setup="; ".join(setup),
         arguments=arguments,

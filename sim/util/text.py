@@ -14,7 +14,9 @@ _HARMLESS = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000\u200c\u200d\U0001f0
 
 def printable(text: object) -> str:
     """Return the text with every control character escaped, except line breaks."""
-    return "".join(c if c.isprintable() or c == "\n" or _HARMLESS.match(c) else repr(c)[1:-1] for c in str(text))
+    if (text := str(text)).isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" or _HARMLESS.match(c) else repr(c)[1:-1] for c in text)
 
 
 def quoted(text: object) -> str:

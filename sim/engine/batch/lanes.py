@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bluffsim.sim.compiler.bits import has_bit, lowest_bit
+from bluffsim.sim.compiler.bits import either, has_bit, lowest_bit
 from bluffsim.sim.compiler.jit import call_entry, kernel, numbers_at, record_at, shared
 from bluffsim.sim.engine.batch.block import NOBODY, Block, Header
 from bluffsim.sim.engine.batch.record import Array1D, Array2D
@@ -22,6 +22,8 @@ DONE, QUESTION, TURN_OVER, FAULT = range(4)
 # The first columns of the results, which have a row for each game. Each kept counter follows, with a column per seat,
 # and then any places.
 WINNER, TURNS, HALF_TIME, HALF_TIME_LEADER, LEAD_CHANGES, LONGEST_WAIT, LEFT_OUT, FIRST_COUNTER = range(8)
+
+_VECTOR_LANES, _SCALAR_LANES = 32, 3  # the most lanes in a vector, and how many scalar ones cost as much
 
 header_at: Callable[[int], Header] = record_at(Header.layout)
 rows_at: Callable[[int], Array1D] = numbers_at(np.int32)
@@ -84,20 +86,18 @@ def memory_address(t: Block, lane: int, seat: int) -> int:
 
 
 @shared
-def note_leader(t: Block, lane: int, leader: int) -> None:
-    """Record who leads after a turn. A tie, given as NOBODY, is not a change of leader."""
-    if t.turns[lane] == t.half_time[lane]:
+def note_turn(t: Block, lane: int, mover: int, leader: int) -> None:
+    """Record who has just had a turn, which ends their wait, and who leads after it. A tie is given as NOBODY."""
+    turn, since = t.turns[lane], 0
+    for seat in range(t.players):  # a store that depends on the mover would not vectorise
+        since = either(seat == mover, t.waiting_since[seat, lane], since)
+        t.waiting_since[seat, lane] = either(seat == mover, turn, t.waiting_since[seat, lane])
+    t.longest_wait[lane] = max(t.longest_wait[lane], turn - 1 - since)
+    if turn == t.half_time[lane]:
         t.half_time_leader[lane] = leader
     if leader != NOBODY:
         t.lead_changes[lane] += t.leader[lane] != NOBODY and t.leader[lane] != leader
         t.leader[lane] = leader
-
-
-@shared
-def note_turn(t: Block, lane: int, seat: int) -> None:
-    """Record that a seat has just had a turn, which ends its wait."""
-    t.longest_wait[lane] = max(t.longest_wait[lane], t.turns[lane] - 1 - t.waiting_since[seat, lane])
-    t.waiting_since[seat, lane] = t.turns[lane]
 
 
 @shared
@@ -143,10 +143,18 @@ def _write_leads_and_waits(t: Block, lane: int, game: int) -> None:
     row(t, LONGEST_WAIT)[game], row(t, LEFT_OUT)[game] = longest, left_out
 
 
+@shared
+def lanes_for(games: int) -> int:
+    """Return how many lanes to give so many games. Idle lanes that fill a vector cost less than a few scalar ones."""
+    return games + (-games % _VECTOR_LANES if games % _VECTOR_LANES > _SCALAR_LANES else 0)
+
+
 @kernel
 def drop_lane(t: Any, lane: int) -> None:
     """Narrow the block by moving its last game into this lane, so that a few long games do not keep it wide."""
     t.width -= 1
+    if lane == t.width:
+        return
     _move(t.i8_columns, t.width, lane)
     _move(t.i4_columns, t.width, lane)
     _move(t.i2_columns, t.width, lane)

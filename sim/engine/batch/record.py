@@ -5,6 +5,7 @@ The block, and every other structure that Python shares with compiled code, is a
 
 import itertools
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Protocol, get_args, get_origin, get_type_hints, overload
 
 import numpy as np
@@ -61,22 +62,24 @@ class Record:
         hints = get_type_hints(cls, include_extras=True)
         cls.layout = _layout({name: _dtype(hint) for name, hint in hints.items() if get_origin(hint) is not ClassVar})
         for name in cls.layout.names or ():
-            if not (cls.layout[name].shape or cls.layout[name].names):
-                setattr(cls, name, _scalar(name))
+            setattr(cls, name, _field(cls, name))
 
     def __init__(self, memory: Any = None) -> None:
         if memory is None:
             raw = np.zeros(self.layout.itemsize + CACHE_LINE, np.uint8)
             memory = raw[-raw.ctypes.data % CACHE_LINE :][: self.layout.itemsize].view(self.layout)
         self.memory, self.address = memory, int(memory.ctypes.data)
-        self._scalars = {}
-        for name in self.layout.names or ():
-            if (kind := self.layout[name]).names:
-                setattr(self, name, kind.metadata["record"](memory[name]))  # type: ignore[index]
-            elif kind.shape:
-                setattr(self, name, memory[name][0].data)
-            else:
-                self._scalars[name] = memory[name].data
+        self._scalars = _Scalars(memory)
+
+
+class _Scalars(dict[str, Any]):
+    """The memory of each number in a record, which is found on first use. Most of a block is never read in Python."""
+
+    def __init__(self, memory: Any) -> None:
+        self._memory = memory
+
+    def __missing__(self, name: str) -> Any:
+        return self.setdefault(name, self._memory[name].data)
 
 
 def nested(fields: Mapping[str, type]) -> np.dtype[Any]:
@@ -90,11 +93,20 @@ def _dtype(hint: Any) -> np.dtype[Any]:
     return kind
 
 
-def _scalar(name: str) -> property:
+def _field(cls: type[Record], name: str) -> Any:
+    """Return the descriptor of a field: a number, an array or a nested record."""
+
     def write(record: Record, number: float) -> None:
         record._scalars[name][0] = number
 
-    return property(lambda record: record._scalars[name][0], write)
+    def view(record: Record) -> Any:
+        return kind.metadata["record"](record.memory[name]) if kind.names else record.memory[name][0].data
+
+    kind: Any = cls.layout[name]
+    if not (kind.shape or kind.names):
+        return property(lambda record: record._scalars[name][0], write)
+    (descriptor := cached_property(view)).__set_name__(cls, name)
+    return descriptor
 
 
 def _layout(declared: Mapping[str, np.dtype[Any]]) -> np.dtype[Any]:

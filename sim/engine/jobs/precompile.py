@@ -34,21 +34,25 @@ class _BuiltIn:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fn = self.decision_fn
-        return _unpickle, (self.game, self.index, fn.program.function, fn.parameters, fn.net)
+        return _unpickle, (self.game, self.index, fn.program.function, fn.parameters, fn.net, fn.one_lane)
 
     @property
     def size(self) -> int:
         return sum(len(code.co_code) for code in self.decision_fn.program.frozen.codes)
 
 
-def _unpickle(game: Game, index: int, function: Callable[..., Any], parameters: Any, net: Any) -> _BuiltIn:
-    return _BuiltIn(game, index, DecisionFn(Program(function), parameters, "", built_in=True, net=net))
+def _unpickle(
+    game: Game, index: int, function: Callable[..., Any], parameters: Any, net: Any, one_lane: bool
+) -> _BuiltIn:
+    return _BuiltIn(
+        game, index, DecisionFn(Program(function), parameters, "", built_in=True, net=net, one_lane=one_lane)
+    )
 
 
 def precompile_matches(matches: Iterable[Match], cores: int, on_compile: Callable[[str], None]) -> None:
     """Compile what is missing, largest first. `on_compile` is called with the name of each game or strategy."""
     entries: dict[tuple[Callable[..., object], str], Game] = {}
-    decisions: dict[tuple[int, Program], _BuiltIn] = {}
+    decisions: dict[tuple[int, Program, bool], _BuiltIn] = {}
     for match in matches:
         if (game := match.ruleset.game).is_file:
             continue
@@ -61,7 +65,9 @@ def precompile_matches(matches: Iterable[Match], cores: int, on_compile: Callabl
         entries |= {(part, game.name): game for part in needed if needed[part]}
         for index, name in decisions_of(match.ruleset):
             fns = (bot.decision_fns[name] for bot in match.bots if bot)
-            decisions |= {(index, fn.program): _BuiltIn(game, index, fn) for fn in fns if fn.built_in and fn.compiled}
+            decisions |= {
+                (index, fn.program, fn.one_lane): _BuiltIn(game, index, fn) for fn in fns if fn.built_in and fn.compiled
+            }
     parts = {partial(part, game): game.title for (part, _), game in entries.items()}
     missing = [part for part, title in parts.items() if _is_missing(part, partial(on_compile, title))]
     missing_loops = [job for job in decisions.values() if _is_missing(job, partial(on_compile, job.decision_fn.owner))]

@@ -54,7 +54,7 @@ def count_turn(t: ScriptBlock, seat: int) -> None:
         _cut_off()
     t.turns[0] += 1
     if t.tracks_leader:
-        lanes.note_turn(t, 0, seat)
+        lanes.note_turn(t, 0, seat, NOBODY)
 
 
 @shared

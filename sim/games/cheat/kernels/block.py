@@ -117,9 +117,10 @@ def shown_by_call(t: CheatBlock, i: int) -> int:
 
 def set_up(t: CheatBlock, rules: CheatRules, names_read: frozenset[str]) -> None:
     """Fill in a new block's constants, and switch on only the bookkeeping that the strategies' `names_read` need."""
-    pack = [only(rank).bits for rank in rules.ranks for _ in range(rules.copies)] + [only(JOKER).bits] * t.rules.jokers
+    ranks = [only(rank).bits for rank in rules.ranks]
+    pack = [*sorted(ranks * rules.copies), *[only(JOKER).bits] * t.rules.jokers]
     np.asarray(t.pack)[: len(pack)] = pack
-    t.deck, t.cards, t.ranks = sum(pack), len(pack), sum(only(rank).bits for rank in rules.ranks)
+    t.deck, t.cards, t.ranks = sum(pack), len(pack), sum(ranks)
     np.asarray(t.first_sizes)[: rules.players + 1] = [*rules.hand_sizes, rules.undealt]
     t.leftover = {"aside": OUT, "pile": PILE, "stock": STOCK}[rules.leftover]
     t.loses_cards = bool(rules.undealt or rules.passes_clear or rules.rule_files)

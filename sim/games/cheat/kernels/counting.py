@@ -3,7 +3,7 @@
 from bluffsim.sim.compiler.jit import kernel, shared
 from bluffsim.sim.compiler.lane_loops import each_lane
 from bluffsim.sim.engine.batch.block import NOBODY
-from bluffsim.sim.engine.batch.lanes import is_kept, note_leader, note_turn
+from bluffsim.sim.engine.batch.lanes import is_kept, note_turn
 from bluffsim.sim.engine.batch.places import first_of
 from bluffsim.sim.games.cheat import counters as c
 from bluffsim.sim.games.cheat.cards import JOKER, Cards, Ranks
@@ -71,7 +71,6 @@ def leader_of(t: CheatBlock, i: int) -> int:
 
 @kernel
 def track_leader(t: CheatBlock) -> None:
-    for i in range(t.width):
+    for i in each_lane(t):
         if t.moving[i]:
-            note_leader(t, i, leader_of(t, i))
-            note_turn(t, i, t.mover)
+            note_turn(t, i, t.mover, leader_of(t, i))

@@ -5,12 +5,13 @@ from numpy import int32
 from bluffsim.sim.compiler.bits import as_int64, either
 from bluffsim.sim.compiler.jit import kernel, stack_array
 from bluffsim.sim.compiler.lane_loops import lane_range
-from bluffsim.sim.engine.batch.block import NO_SEAT, NOBODY
+from bluffsim.sim.engine.batch.block import DRAWN, NO_SEAT, NOBODY
 from bluffsim.sim.engine.batch.lanes import (
     FIRST_COUNTER,
     deal_key,
     drop_lane,
     halves,
+    lanes_for,
     open_extras,
     open_game,
     row,
@@ -26,19 +27,26 @@ column_buffer, shares_buffer = stack_array(int32, LANES), stack_array(int32, SHA
 
 
 def replace_games(address: int) -> int:
-    """Record each finished game and give its lane the next deal, or drop the lane if no deals are left."""
-    t = block_at(address)
+    """Record each finished game and give its lane the next deal. Once no deals are left, narrow the block."""
+    t, idle = block_at(address), 0
     for lane in range(t.width - 1, -1, -1):
         if t.next[lane] == NO_SEAT:
             if t.game[lane] != NOBODY:
                 close_game(t, lane)
-            if t.dealt == t.games:
-                drop_lane(t, lane)
+            if t.dealt == t.games:  # to the kernels and the hooks, an idle lane is a game that is over
+                t.game[lane], t.winner[lane], t.turns[lane] = NOBODY, DRAWN, 1
+                idle += 1
                 continue
             if t.dealt % LANES == 0:
                 deal_ahead(t)
             take_deal(t, lane)
             t.dealt += 1
+    width = lanes_for(t.width - idle)
+    for lane in range(t.width - 1, -1, -1):
+        if t.width <= width:
+            break
+        if t.game[lane] == NOBODY:
+            drop_lane(t, lane)
     return 0
 
 

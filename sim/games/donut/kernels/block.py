@@ -144,7 +144,11 @@ def deck_of(t: DonutBlock) -> Deck:
 
 
 def deck_from(rules: DonutRules) -> Deck:
-    faces = rules.faces
+    return _deck_of_faces(rules.faces)
+
+
+@lru_cache
+def _deck_of_faces(faces: tuple[Face, ...]) -> Deck:
     kinds = [[face.clothing == kind for face in faces] for kind in ("glasses", "hat", "bowtie")]
     sets = [[True] * len(faces), *kinds, [face.donut for face in faces]]
     return Deck(faces, *(sum(member << place for place, member in enumerate(members)) for members in sets))

@@ -4,8 +4,9 @@ Only the count of claims affects a game: Animal Activity uses it to tell whether
 """
 
 from bluffsim.sim.compiler.jit import kernel, shared
+from bluffsim.sim.compiler.lane_loops import each_lane
 from bluffsim.sim.engine.batch.block import NOBODY
-from bluffsim.sim.engine.batch.lanes import note_leader, note_turn
+from bluffsim.sim.engine.batch.lanes import note_turn
 from bluffsim.sim.games.donut import counters as c
 from bluffsim.sim.games.donut.cards import believes
 from bluffsim.sim.games.donut.kernels.block import DonutBlock, of_seat
@@ -47,7 +48,6 @@ def leader_of(t: DonutBlock, i: int) -> int:
 
 @kernel
 def track_leader(t: DonutBlock) -> None:
-    for i in range(t.width):
+    for i in each_lane(t):
         if t.moving[i]:
-            note_leader(t, i, leader_of(t, i))
-            note_turn(t, i, t.last_speaker[i])
+            note_turn(t, i, t.last_speaker[i], leader_of(t, i))
