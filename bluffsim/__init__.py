@@ -29,6 +29,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "LearnResult",
+    "ProfileResult",
     "ReplayResult",
     "ReportResult",
     "RunError",
@@ -45,6 +46,7 @@ __all__ = [
     "exploit",
     "learn",
     "load",
+    "profile",
     "replay",
     "report",
     "run",
@@ -60,6 +62,7 @@ if TYPE_CHECKING:
     from bluffsim.api.exploit import exploit
     from bluffsim.api.learn import learn
     from bluffsim.api.load import load
+    from bluffsim.api.profile import profile
     from bluffsim.api.replay import replay
     from bluffsim.api.report import report
     from bluffsim.api.run import run
@@ -72,6 +75,7 @@ if TYPE_CHECKING:
     from bluffsim.reports.results.explain import ExplainResult
     from bluffsim.reports.results.exploit import ExploitResult
     from bluffsim.reports.results.learn import LearnResult
+    from bluffsim.reports.results.profile import ProfileResult
     from bluffsim.reports.results.replay import ReplayResult
     from bluffsim.reports.results.run import RunResult
     from bluffsim.reports.results.solve import SolveResult

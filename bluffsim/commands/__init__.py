@@ -30,6 +30,7 @@ COMMANDS = [
     "tune",
     "exploit",
     "explain",
+    "profile",
     "replay",
     "play",
     "advise",

@@ -123,7 +123,7 @@ class CompileError(InputError):
         self.author, self.problems = author, sorted(dict.fromkeys(problems), key=lambda problem: problem[1:])
 
     def __str__(self) -> str:
-        reasons = [f"{_sentence(cause)}\n{quoted_line(file, line)}" for cause, file, line in self.problems]
+        reasons = [f"{as_sentence(cause)}\n{quoted_line(file, line)}" for cause, file, line in self.problems]
         if len(reasons) == 1:
             return f"{self.author} cannot be compiled. {reasons[0]}"
         numbered = (f"{number}. {text}" for number, text in enumerate(reasons, start=1))
@@ -134,10 +134,12 @@ class CompileError(InputError):
         (cause, file, line), *others = self.problems
         more = f" --require-compile lists {len(others)} more." if others else ""
         where = f"{Path(file).name}, line {line}"
-        return f"{self.author} plays as plain Python, which is far slower, because of {where}. {_sentence(cause)}{more}"
+        return (
+            f"{self.author} plays as plain Python, which is far slower, because of {where}. {as_sentence(cause)}{more}"
+        )
 
 
-def _sentence(cause: str) -> str:
+def as_sentence(cause: str) -> str:
     is_word = re.match(r"[a-z]+,? ", cause) and not cause.startswith(("numpy", "numba", "print"))
     return (cause[0].upper() + cause[1:] if is_word else cause) + ("" if cause[-1] in ".?" else ".")
 

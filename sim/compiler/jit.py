@@ -101,10 +101,10 @@ def entry_point(
                 if (entry := _load(key)) is None:
                     if on_compile:
                         on_compile()
-                    with faster_compiling(), whole_program_linking(), pooled_lists(), bit_sets():
-                        function = build()
-                        with _llvm_options(options):
-                            entry = _compile(key, function)
+                    library, symbol = compile_entry(key, build, options)
+                    if is_self_contained(library):
+                        cache.save(key, (library.serialize_using_object_code(), symbol))
+                    entry = EntryPoint(library, symbol)
             _entries[key] = entry
         return _entries[key]
 
@@ -129,15 +129,17 @@ def _load(key: str) -> EntryPoint | None:
     return EntryPoint(context.codegen().unserialize_library(code), symbol)
 
 
-def _compile(key: str, function: Callable[[int], int]) -> EntryPoint:
-    function.__qualname__ = f"{function.__name__}_{key}"  # symbols are shared by the whole process
-    compiled = cfunc(types.int64(types.voidptr), error_model="numpy", _nrt=False, pipeline_class=LaneLoopCompiler)(
-        function
-    )
-    library = compiled._library
-    if is_self_contained(library):
-        cache.save(key, (library.serialize_using_object_code(), compiled.native_name))
-    return EntryPoint(library, compiled.native_name)
+def compile_entry(key: str, build: Callable[[], Callable[[int], int]], options: LlvmOptions) -> tuple[Any, str]:
+    """Compile the result of `build()`, whatever is in the cache, and return its library and its symbol."""
+    with pinned_config(), faster_compiling(), whole_program_linking(), pooled_lists(), bit_sets():
+        function = build()
+        function.__qualname__ = f"{function.__name__}_{key}"  # symbols are shared by the whole process
+        compile_as_c = cfunc(
+            types.int64(types.voidptr), error_model="numpy", _nrt=False, pipeline_class=LaneLoopCompiler
+        )
+        with _llvm_options(options):
+            compiled = compile_as_c(function)
+    return compiled._library, compiled.native_name
 
 
 def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:

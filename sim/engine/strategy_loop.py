@@ -12,7 +12,7 @@ import numpy as np
 from bluffsim.sim.compiler import cache, calls
 from bluffsim.sim.compiler.bits import either
 from bluffsim.sim.compiler.desugar.table_calls import TableCalls
-from bluffsim.sim.compiler.diagnostics import CompileError, check_returns, compile_or_raise
+from bluffsim.sim.compiler.diagnostics import CompileError, Problem, check_returns, compile_or_raise
 from bluffsim.sim.compiler.jit import (
     NO_INNER_VECTORS,
     UNSWITCHING,
@@ -20,6 +20,7 @@ from bluffsim.sim.compiler.jit import (
     LlvmOptions,
     address_of,
     array_at,
+    compile_entry,
     entry_point,
     record_at,
     shifted,
@@ -28,6 +29,7 @@ from bluffsim.sim.compiler.jit import (
 )
 from bluffsim.sim.compiler.lane_loops import lane_range
 from bluffsim.sim.compiler.program import Program
+from bluffsim.sim.compiler.source_lines import recording_scalar_lines
 from bluffsim.sim.compiler.values import numba_type
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.engine.batch import lanes, rng
@@ -120,6 +122,18 @@ def strategy_loop_entry(
     key, options = cache_key(game, index, fn), NO_INNER_VECTORS if fn.first_option else UNSWITCHING
     options = () if fn.one_lane else options
     return cached_loop_entry(key, fn, lambda: _build(GameKernels.of(game), index, fn, key), on_compile, options)
+
+
+def scalar_lines(game: Game, index: int, fn: DecisionFn, on_compile: Callable[[], None]) -> list[Problem]:
+    """Return the lines that keep a decision's loop from being vectorised. Finding them takes a compile of its own."""
+    key = cache.digest(cache_key(game, index, fn), fn.program.lines, "scalar lines")
+    problems: list[Problem] | None = cache.load(key)
+    if problems is None:
+        on_compile()
+        with recording_scalar_lines(fn.program) as problems:
+            compile_entry(key, lambda: _build(GameKernels.of(game), index, fn, key), UNSWITCHING)
+        cache.save(key, problems)
+    return problems
 
 
 def cached_loop_entry(

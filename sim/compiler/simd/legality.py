@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from bluffsim.sim.compiler.simd.llvm_ir import Function, Instruction, NotVectorisableError, constant, reverse_postorder
-from bluffsim.sim.compiler.simd.widening import checked
+from bluffsim.sim.compiler.simd.widening import has_vector_form, is_hint
 
 # The comparisons that a counter's latch can have, by its step and by whether the loop continues when they hold.
 _TESTS = {(1, True): ("ne", "slt", "ult"), (1, False): ("eq", "sge", "uge")}
@@ -21,13 +21,17 @@ class LaneLoop:
         ((self.latch, self.exit),) = exits
         (self.preheader,) = (label for label in function.predecessors[header] if label != self.latch)
         blocks = _blocks_in_order(function, header)
-        self.instructions = [inst for label in blocks for inst in function.blocks[label] if checked(inst)]
+        self.instructions = [inst for label in blocks for inst in function.blocks[label] if not is_hint(inst)]
         starts = (phi for label in blocks if label in function.loops for phi in function.phis(label))
         self.carried = [operand for phi in starts for operand in phi.operands]  # round this loop, or one inside it
         self._inside = {inst.name for inst in self.instructions}
 
         steps = {phi: induction_step(function, phi) if phi.typ == "i64" else None for phi in function.phis(header)}
         self.counters = {phi: step for phi, step in steps.items() if step is not None}
+        loaded = self._following_from_lanes(set())
+        scatters = [inst for inst in self.instructions if inst.op == "store" and inst.operands[1] in loaded]
+        if unsupported := [*(inst for inst in self.instructions if not has_vector_form(inst)), *scatters]:
+            raise NotVectorisableError(*unsupported)
         self.reductions = [phi for phi, step in steps.items() if step is None]
         self.finals = {self._final(phi): phi for phi in self.reductions}
         if any(phi.operands[0] in self._inside - self.finals.keys() for phi in function.phis(self.exit)):
@@ -36,16 +40,19 @@ class LaneLoop:
 
     @cached_property
     def varying(self) -> set[str]:
-        """The numbers and flags that are likely to need a vector: those that follow from what each lane loads."""
-        indexes, varying = {phi.name for phi in self.counters}, set[str]()
+        """The values that are likely to need a vector. A phi may, even if all that comes into it is uniform."""
+        phis = (inst for inst in self.instructions if inst.op == "phi" and inst.typ != "ptr")
+        return self._following_from_lanes({phi.name for phi in phis if phi not in self.counters})
+
+    def _following_from_lanes(self, varying: set[str]) -> set[str]:
+        """Return these values, and all that follow from them or from what each lane loads."""
+        indexes = {phi.name for phi in self.counters}
         for inst in self.instructions:
             is_indexed = not indexes.isdisjoint(inst.operands)
             if not varying.isdisjoint(inst.operands) or (inst.op == "load" and is_indexed):
                 varying.add(inst.name)
             elif is_indexed:
                 indexes.add(inst.name)
-            elif inst.op == "phi" and inst.name not in indexes and inst.typ != "ptr":
-                varying.add(inst.name)
         return varying - {""}
 
     def start(self, phi: Instruction) -> str:

@@ -9,16 +9,21 @@ BITS = {"i1": 1, "i8": 8, "i16": 16, "i32": 32, "i64": 64, "ptr": 64, "float": 3
 FLOATS = ("float", "double")
 CASTS = ("sext", "zext", "trunc", "ptrtoint", "inttoptr", "freeze")  # between whole numbers
 
+_CHECKED_PRODUCT = "@llvm.smul.with.overflow.i64("
 UNDEFINED = ("undef", "poison")
 _LABEL = re.compile(r'("[^"]*"|[-\w$.]+):')
-_METADATA = re.compile(r", (?:align \d+|![\w.]+ !\d+)| #\d+$")
+_METADATA = re.compile(r", (?:align \d+|![\w.]+ !\d+)| #\d+(?=,|$)")
 # Flags that LLVM proved for the lanes that reach an instruction, and that need not hold for inactive lanes.
 _FLAGS = re.compile(r"\b(?:nuw|nsw|nusw|exact|disjoint|nneg|samesign|inbounds|noundef|tail|range\([^)]*\)) ")
 _OPERAND = re.compile(r'(?:"[^"]*"|\([^()]*\)|\[[^\[\]]*\]|[^,])+')
 
 
 class NotVectorisableError(Exception):
-    """Raised when a loop must stay scalar. Its message is the reason."""
+    """Raised when a loop must stay scalar, with the reason or with the instructions that are to blame."""
+
+    def __init__(self, *causes: "str | Instruction") -> None:
+        super().__init__("; ".join(cause if isinstance(cause, str) else cause.text for cause in causes))
+        self.instructions = [cause for cause in causes if isinstance(cause, Instruction)]
 
 
 @dataclass(eq=False)
@@ -31,9 +36,16 @@ class Instruction:
     text: str  # without the name
     test: str = ""  # of a comparison; or the type that an address counts in
     labels: tuple[str, ...] = ()  # where a branch goes, or where a phi's operands come from
+    location: str = ""  # the name of its debug location, if it has one
 
     def incoming(self, label: str) -> str:
         return self.operands[self.labels.index(label)]
+
+
+def _located(line: str) -> Instruction:
+    inst = _parse_instruction(line)
+    inst.location = line.partition(", !dbg ")[2].partition(",")[0]
+    return inst
 
 
 def _parse_instruction(line: str) -> Instruction:
@@ -69,6 +81,32 @@ def _parse_instruction(line: str) -> Instruction:
     )
 
 
+def _without_pairs(inst: Instruction, products: dict[str, Instruction]) -> list[Instruction]:
+    """Return plain instructions in place of those of a checked product, which gives a pair that no vector holds.
+
+    A product has overflowed if it is far from the product of floats, since wrapping changes it by at least 2**64.
+    """
+    if inst.name in products:
+        return []
+    part = re.fullmatch(rf"extractvalue \{{ i64, i1 \}} ({NAME.pattern}), ([01])", inst.text)
+    if not part or part[1] not in products:
+        return [inst]
+    first, second = re.findall(r"i64 ([^,)]+)", products[part[1]].text.partition(_CHECKED_PRODUCT)[2])
+    tag = f"%product.{inst.name.encode().hex()}"
+    overflows = [
+        f"{tag}.wrapped = mul i64 {first}, {second}",
+        f"{tag}.first = sitofp i64 {first} to double",
+        f"{tag}.second = sitofp i64 {second} to double",
+        f"{tag}.result = sitofp i64 {tag}.wrapped to double",
+        f"{tag}.true = fmul double {tag}.first, {tag}.second",
+        f"{tag}.error = fsub double {tag}.true, {tag}.result",
+        f"{tag}.square = fmul double {tag}.error, {tag}.error",
+        f"{inst.name} = fcmp ogt double {tag}.square, {2.0**100:f}",
+    ]
+    lines = overflows if part[2] == "1" else [f"{inst.name} = mul i64 {first}, {second}"]
+    return [_parse_instruction(f"  {line}") for line in lines]
+
+
 class Function:
     def __init__(self, text: str) -> None:
         self.head, *lines, _ = text.split("\n")
@@ -79,7 +117,12 @@ class Function:
                 block = self.lines[f"%{match[1]}"] = []
             else:
                 block.append(line)
-        self.blocks = {label: [_parse_instruction(line) for line in block] for label, block in self.lines.items()}
+        parsed = {label: [_located(line) for line in block] for label, block in self.lines.items()}
+        products = {inst.name: inst for block in parsed.values() for inst in block if _CHECKED_PRODUCT in inst.text}
+        self.blocks = {
+            label: [part for inst in block for part in _without_pairs(inst, products)]
+            for label, block in parsed.items()
+        }
         self.instructions = {inst.name: inst for block in self.blocks.values() for inst in block if inst.name}
         self.successors = {label: block[-1].labels for label, block in self.blocks.items()}
         self.predecessors: dict[str, list[str]] = {label: [] for label in self.blocks}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bluffsim.sim.compiler.simd.builder import FALSE, TRUE, Value, VectorBuilder
 from bluffsim.sim.compiler.simd.legality import induction_step, outline
 from bluffsim.sim.compiler.simd.llvm_ir import UNDEFINED, Function, Instruction, NotVectorisableError, constant
-from bluffsim.sim.compiler.simd.widening import Widener, checked
+from bluffsim.sim.compiler.simd.widening import Widener, is_hint
 from bluffsim.sim.compiler.simd.widths import WidthAnalysis
 
 _WORTH_SKIPPING = 6  # instructions
@@ -54,7 +54,7 @@ class Predicator:
 
     def _block(self, label: str, active: ActiveLanes) -> list[tuple[str, IncomingEdge]]:
         out, value = self._out, self._widener.value
-        *body, branch = (inst for inst in self._function.blocks[label] if inst.op != "phi" and checked(inst))
+        *body, branch = (inst for inst in self._function.blocks[label] if inst.op != "phi" and not is_hint(inst))
         skips = len(body) > _WORTH_SKIPPING or any(inst.op.endswith(("load", "store", "div", "rem")) for inst in body)
         with out.only_if(active.uniform) if skips and active.uniform is not TRUE else nullcontext():
             for inst in body:
@@ -105,7 +105,7 @@ class Predicator:
 
     def _loop(self, header: str, active: ActiveLanes) -> list[tuple[str, IncomingEdge]]:
         """Emit an inner loop, which runs until no lane is active. Each lane keeps the values that it left with."""
-        out, function, values, gathers = self._out, self._function, self._widener.values, self._widener.gathers
+        out, function, values, before = self._out, self._function, self._widener.values, len(self._widener.gathers)
         entering, leaving = self._flag(active), []
         with out.only_if(out.in_any_lane(entering)):
             loop = LoopBuilder(out)
@@ -131,8 +131,9 @@ class Predicator:
                 added = f"add {phi.typ} {old.name}, {induction_step(function, phi)}"
                 loop.becomes(old, out.scalar(phi.typ, added, old) if old.is_uniform else self._phi_value(phi, back))
             loop.end(out.in_any_lane(loop.becomes(staying, self._flag(self._joined(back)))).name)
-        if self._widener.gathers > gathers and active.uniform is TRUE:  # a loop for some settings may never run
-            raise NotVectorisableError("an inner loop looks things up, which goes no faster in lanes")
+        # Look-ups go no faster in lanes. But a loop for some settings may never run.
+        if (gathers := self._widener.gathers[before:]) and active.uniform is TRUE:
+            raise NotVectorisableError(*gathers)
         return leaving
 
     def _width(self, phi: Instruction) -> int:

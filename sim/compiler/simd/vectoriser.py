@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bluffsim.sim.compiler.simd.builder import Registers, Value, VectorBuilder
@@ -34,7 +35,9 @@ def marked_ends(module: str) -> tuple[str, ...]:
     return tuple(f", !llvm.loop {name}" for name, parts in hints if marks & set(parts.split(", ")))
 
 
-def vectorised(module: str, registers: Registers) -> str:
+def vectorised(
+    module: str, registers: Registers, on_failure: Callable[[NotVectorisableError], None] = lambda why: None
+) -> str:
     """Return the text of a module with its lane loops vectorised.
 
     The module must have no switch, a name for every value, and its loops in LLVM's simplified and LCSSA form.
@@ -51,6 +54,7 @@ def vectorised(module: str, registers: Registers) -> str:
                     _vectorise(LaneLoop(function, header), f"lanes{number}", registers, needs)
                 except NotVectorisableError as why:
                     logging.getLogger(__name__).debug("A loop of %s is not vectorised: %s", function.head, why)
+                    on_failure(why)
         return str(function)
 
     text = re.sub(r"^define .*\n(?:.*\n)*?\}$", rewritten, module, flags=re.MULTILINE)

@@ -26,24 +26,23 @@ _CONVERSIONS = ("sitofp", "uitofp", "fptosi", "fptoui", "fpext", "fptrunc", "bit
 _FUNCTIONS = {"smin", "smax", "umin", "umax", "abs", "ctpop", "cttz", "ctlz", "usub.sat", "uadd.sat", "fshl", "fshr"}
 _FUNCTIONS |= {"fabs", "sqrt", "floor", "ceil", "rint", "copysign"}
 _OTHERS = ("icmp", "fcmp", "select", "phi", "br", "load", "store", "getelementptr", USUALLY_SHORT)
-_SUPPORTED = {*_HINTS, *_OPERATORS, *_CONVERSIONS, *_FUNCTIONS, *SHIFTS, *CASTS, *_OTHERS}
+_SUPPORTED = {*_OPERATORS, *_CONVERSIONS, *_FUNCTIONS, *SHIFTS, *CASTS, *_OTHERS}
 _SIGNED = {"ult": "slt", "ule": "sle", "ugt": "sgt", "uge": "sge", "umin": "smin", "umax": "smax"}
 
 
-def checked(inst: Instruction) -> bool:
-    """Return whether an instruction does real work, and is not just a hint. Raise if it cannot be vectorised."""
-    if inst.op in _HINTS:
-        return False
-    if inst.op not in _SUPPORTED or not {*inst.arg_types, inst.typ or "ptr"} <= BITS.keys():
-        raise NotVectorisableError(inst.text)
-    return True
+def is_hint(inst: Instruction) -> bool:
+    return inst.op in _HINTS
+
+
+def has_vector_form(inst: Instruction) -> bool:
+    return inst.op in _SUPPORTED and {*inst.arg_types, inst.typ or "ptr"} <= BITS.keys()
 
 
 class Widener:
     def __init__(self, function: Function, out: VectorBuilder, ranges: RangeAnalysis, widths: WidthAnalysis) -> None:
         self._function, self._out, self._ranges, self._widths = function, out, ranges, widths
         self.values: dict[str, Value] = {"true": TRUE, "false": FALSE}
-        self.gathers = 0  # loads from wherever each lane points, which go a lane at a time
+        self.gathers: list[Instruction] = []  # loads from wherever each lane points, which go a lane at a time
 
     def value(self, operand: str, typ: str) -> Value:
         if operand in UNDEFINED and typ == "i1":
@@ -130,7 +129,7 @@ class Widener:
             return out.logic(inst.op, args[0], args[1])
         if inst.op == "uitofp":
             return out.chosen(args[0], self.value("1.0", inst.typ), self.value("0.0", inst.typ), BITS[inst.typ])
-        raise NotVectorisableError(inst.text)
+        raise NotVectorisableError(inst)
 
     def _shift(self, inst: Instruction, number: str, by: str, width: int) -> str:
         out, vector = self._out, self._out.vector(width)
@@ -176,7 +175,7 @@ class Widener:
     def _load(self, inst: Instruction, address: Value, active: Value, always_runs: bool) -> Value:
         out, typ, width = self._out, inst.typ, BITS[inst.typ]
         if typ == "i1":
-            raise NotVectorisableError(inst.text)
+            raise NotVectorisableError(inst)
         if address.is_uniform:
             fixed = address.is_fixed and always_runs and active is TRUE  # no lane may change what another reads
             text = f"load {typ}, ptr {self._safe(inst.operands[0], address, active)}, align 1"
@@ -185,7 +184,7 @@ class Widener:
         vector = out.vector(lane)
         if address.stride == width // 8:
             return out.made(self._loaded(typ, self._safe(inst.operands[0], address, active)))
-        self.gathers += 1
+        self.gathers.append(inst)
         addresses, name = out.at(out.chosen(active, address, self.value(NOWHERE, "ptr"), 64), 64), "poison"
         for n, which in enumerate(out.order(width)):
             at = out.order(64).index(which)
@@ -200,7 +199,7 @@ class Widener:
     def _store(self, inst: Instruction, value: Value, address: Value, active: Value) -> None:
         out, width = self._out, BITS[value.typ]
         if address.stride != width / 8:
-            raise NotVectorisableError(inst.text)
+            raise NotVectorisableError(inst)
         vector, pointer = out.vector(lane_of(value.typ, width)), self._safe(inst.operands[1], address, active)
         if active is not TRUE:
             value = out.chosen(active, value, self._loaded(value.typ, pointer), width)
@@ -237,7 +236,7 @@ class Widener:
 def _sizes(inst: Instruction) -> list[int]:
     """Return the size in bytes of what each index of a `getelementptr` counts."""
     if not (match := re.fullmatch(r"((?:\[\d+ x )*)(i8|i16|i32|i64|ptr|float|double)\]*", inst.test)):
-        raise NotVectorisableError(inst.text)
+        raise NotVectorisableError(inst)
     sizes = [BITS[match[2]] // 8]
     for length in reversed(re.findall(r"\d+", match[1])):
         sizes.insert(0, sizes[0] * int(length))
