@@ -6,6 +6,7 @@ Each is a ratio of two sums. The jobs of `run` and `compare` turn their rows int
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.stats.paired import Rounds
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.batch.rows import MEASURE_SCALE, GameRows
-from bluffsim.sim.engine.jobs.moments import Moments, exact_moments, moments_of
+from bluffsim.sim.engine.jobs.moments import Columns, Moments, exact_moments, moments_of
 from bluffsim.sim.engine.jobs.tally import Tally
 
 WIN_RATE, LAST, MEAN_PLACE, OPTIONS = "win_rate", "last", "mean_place", "options"
@@ -76,27 +77,50 @@ def ratios(rows: GameRows, tally: Tally) -> dict[str, Ratio]:
         terms[MEAN_PLACE] = behind.astype(np.int32), np.broadcast_to(way.astype(np.int32), places.shape)
         tally.add(_RANKED, [np.count_nonzero(places.max(axis=0) > (places == 1).sum(axis=0, dtype=np.int8) + 1)])
     for name, (sums, counts) in rows.measures.items():
-        not_flags = (sums < 0) | (sums > counts * MEASURE_SCALE) | (sums % MEASURE_SCALE != 0)
-        tally.add(_NOT_FLAGS + MEASURE_PREFIX + name, [np.count_nonzero(not_flags)])
-        terms[MEASURE_PREFIX + name] = sums.astype(object) if np.abs(sums).max() > _LARGEST_SUMMED else sums, counts
+        not_flags = sum(map(_count_not_flags, sums, counts))  # a row at a time stays in the processor's cache
+        tally.add(_NOT_FLAGS + MEASURE_PREFIX + name, [not_flags])
+        terms[MEASURE_PREFIX + name] = sums.astype(object) if _largest(sums) > _LARGEST_SUMMED else sums, counts
     return terms
+
+
+def _count_not_flags(sums: NDArray[np.int64], counts: NDArray[np.int64]) -> int:
+    wholes = sums // MEASURE_SCALE
+    return int(np.count_nonzero((wholes < 0) | (wholes > counts) | (wholes * MEASURE_SCALE != sums)))
+
+
+def _largest(numbers: NDArray[Any]) -> int:
+    return max(int(numbers.max()), -int(numbers.min()))
 
 
 def observe(tally: Tally, terms: Mapping[str, Ratio], scopes: Mapping[Scope, Sequence[int]]) -> None:
     """Add each figure's moments to the tally, given the rows of its terms that make up each scope."""
     groups = list(dict.fromkeys(map(tuple, scopes.values())))  # scopes of the same rows share their moments
     for figure, (part, whole) in terms.items():
-        pairs = [([part[row] for row in rows], [whole[row] for row in rows]) for rows in groups]
         if figure.startswith(MEASURE_PREFIX):
-            tally.add(Scope().key(figure), exact_moments([part], [whole]))
-            moments = [exact_moments(*pair) for pair in pairs]
+            of_table, *moments = _moments_of_measure(part, whole, [range(len(part)), *groups])
+            tally.add(Scope().key(figure), of_table)
         elif figure == LAST and part.dtype == bool:  # single games, not yet summed by deal
             moments = _moments_of_last(part, groups)
         else:
-            moments = moments_of(pairs)
+            moments = moments_of(_pairs(part, whole, groups))
         by_rows = dict(zip(groups, moments, strict=True))
         for scope, rows in scopes.items():
             tally.add(scope.key(figure), by_rows[tuple(rows)])
+
+
+def _pairs(part: Any, whole: Any, groups: Sequence[Sequence[int]]) -> list[tuple[Columns, Columns]]:
+    return [([part[row] for row in rows], [whole[row] for row in rows]) for rows in groups]
+
+
+def _moments_of_measure(sums: NDArray[Any], counts: NDArray[Any], groups: Sequence[Sequence[int]]) -> list[Moments]:
+    """Return each group's moments. Most measures are whole numbers, and those are far quicker without their scale."""
+    if _largest(sums) < 2**31 * MEASURE_SCALE and _largest(counts) < 2**31:
+        wholes = [(row // MEASURE_SCALE).astype(np.int32) for row in sums]
+        if all(np.array_equal(each * np.int64(MEASURE_SCALE), row) for each, row in zip(wholes, sums, strict=True)):
+            scales = 1, MEASURE_SCALE, 1, MEASURE_SCALE**2, MEASURE_SCALE, 1
+            unscaled = moments_of(_pairs(wholes, [row.astype(np.int32) for row in counts], groups))
+            return [Moments(*map(mul, each, scales)) for each in unscaled]
+    return [exact_moments(*pair) for pair in _pairs(sums, counts, groups)]
 
 
 def _moments_of_last(last: NDArray[np.bool_], groups: Sequence[Sequence[int]]) -> list[Moments]:

@@ -39,7 +39,7 @@ def optimised(module: Any, codegen: Any) -> Any:
     """Return the optimised module. `codegen` is numba's code generator for the target processor."""
     binding.set_option("", "-unroll-runtime=false")  # it makes two loops of each, and vectors would take both
     try:
-        _run(module, codegen, "sroa", "simplify_cfg", "refprune")  # before inlining hides which paths raise
+        _run(module, codegen, "sroa", "instruction_combine", "refprune")  # before inlining hides which paths raise
         _run_standard(module, codegen, loop_vectorize=False, opt=1)  # this lets numba drop needless references
         link_pool(module, opens=not any(function.name == _STARTS_THREADS[1:] for function in module.functions))
         _run_standard(module, codegen)
