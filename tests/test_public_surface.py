@@ -49,6 +49,7 @@ RESULTS = {
     "exploit-exact": lambda: bluffsim.exploit("simple", **DUEL),
     "explain": lambda: bluffsim.explain("truthful", games=1000, **TINY),
     "advise": lambda: bluffsim.advise(card=3, claim=7, strategy="simple", **TINY),
+    "profile": lambda: bluffsim.profile("simple", **TINY),
     "replay": lambda: bluffsim.replay(strategy="simple", **TINY),
 }
 

@@ -9,7 +9,9 @@ import numpy as np
 from numba import from_dtype, types
 from numba.core import cgutils
 
+from bluffsim.sim.compiler.backend.lists import pooled_lists
 from bluffsim.sim.compiler.backend.numba_config import jit
+from bluffsim.sim.compiler.backend.sets import bit_sets
 from bluffsim.sim.compiler.checks.bounds import inherited_bounds_checks
 from bluffsim.sim.compiler.jit import INLINE_OPTIONS, llvm_intrinsic
 
@@ -43,7 +45,7 @@ def tuple_type(named_tuple: type, fields: Sequence[Any]) -> Any:
 
 def compiled_for(function: Any, arguments: tuple[Any, ...]) -> Any:
     """Compile a function for these argument types, with bounds checks, and return numba's compile result."""
-    with warnings.catch_warnings(action="ignore"), inherited_bounds_checks():
+    with warnings.catch_warnings(action="ignore"), inherited_bounds_checks(), pooled_lists(), bit_sets():
         function.compile(arguments)
     return function.overloads[arguments]
 

@@ -1,4 +1,4 @@
-"""Changes how numba's lists manage their memory, while `jit.entry_point` compiles. Their layout stays numba's."""
+"""Changes how numba's lists manage their memory, while bluffsim compiles. Their layout stays numba's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

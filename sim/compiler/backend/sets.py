@@ -1,7 +1,7 @@
 """The type of a set that a user's code makes. It keeps the whole numbers from 0 to 63, such as ranks, as bits.
 
 Its other items go in numba's hash table, so it holds all that numba's set does. The bits take the table's `finger`,
-which only `pop` uses. `checks/strict.py` gives sets this type, and `jit.entry_point` turns on the code for it.
+which only `pop` uses. `checks/strict.py` gives sets this type, and `bit_sets` turns on the code for it.
 """
 
 from collections.abc import Callable
@@ -100,10 +100,6 @@ class _BitSet(_AnySet):
     def pop(self) -> Any:
         raise TypingError("a set has another order when compiled: take its min(...) and remove that")
 
-    def clear(self) -> None:
-        super().clear()
-        self.bits = _WORD(0)
-
     def copy(self) -> Any:
         other = super().copy()
         other.bits = self.bits
@@ -141,12 +137,10 @@ class _BitSet(_AnySet):
     def upsize(self, size: Any) -> None:
         super().upsize(self.payload.used)  # not ahead of time, since the new items may all be bits
 
-    def _allocate_payload(self, entries: Any, realloc: bool = False) -> Any:
-        kept = self.bits if realloc else _WORD(0)
-        has_room = super()._allocate_payload(entries, realloc)
-        with self._builder.if_then(has_room, likely=True):
-            self.bits = kept
-        return has_room
+    def _resize(self, *args: Any) -> None:
+        bits = self.bits  # a new table starts with none
+        super()._resize(*args)
+        self.bits = bits
 
 
 class _Iterator(SetIterInstance):  # type: ignore[misc]

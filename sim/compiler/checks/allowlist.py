@@ -152,7 +152,7 @@ _WRITES = {operator.setitem, operator.delitem, *INPLACE_BINOPS_TO_OPERATORS.valu
 _WRITES |= {".add", ".append", ".clear", ".discard", ".extend", ".fill", ".insert", ".pop", ".remove", ".reverse"}
 _WRITES |= {".setdefault", ".sort", ".update"}
 
-_SET_ORDER = "A set has another order when compiled. Write sorted(...) round it."
+_SET_ORDER = "A set has another order when compiled. Write sorted(...) round it, with no key, since a key may tie."
 _NARROW = "numpy's {} is widened differently when compiled. Convert it with int(...), float(...) or .astype(np.{}64)."
 _FLAGS = "numpy works on truth values in another way than compiled code does. Write int(a) + int(b), or .astype(int)."
 _HIDDEN_FLAG = "In Python this may be True or False, and compiled it is always a number. Write int(...) round it."

@@ -2,6 +2,7 @@
 
 import logging
 import platform
+from contextlib import nullcontext
 from itertools import product
 
 import pytest
@@ -12,6 +13,10 @@ from bluffsim.sim.compiler.backend import optimiser
 from bluffsim.sim.compiler.jit import entry_point
 from bluffsim.sim.compiler.simd import vectoriser
 from bluffsim.sim.compiler.simd.builder import Registers
+from bluffsim.sim.engine.match import Match
+from bluffsim.sim.engine.rollout import CompiledCodeFailed
+from bluffsim.sim.variant_loader import ruleset
+from bluffsim.strategies.loading.loader import load
 from tests.processes import PATIENCE, ROOT, python
 from tests.reference import kernels
 
@@ -79,6 +84,21 @@ def test_a_strategy_that_loops_over_opponents_is_vectorised(monkeypatch, tmp_pat
     caplog.set_level(logging.DEBUG, "bluffsim.sim.compiler")
     (tmp_path / "watcher.py").write_text(WATCHER)
     bluffsim.run("multi-card", strategy=tmp_path / "watcher.py", games=10, seed=1, threads=1, progress=False)
+    assert "not vectorised" not in caplog.text
+
+
+@pytest.mark.parametrize(("factor", "overflows"), [(2**61 - 1, False), (-(2**61), False), (2**61, True), (2**62, True)])
+def test_a_vectorised_product_stops_exactly_where_it_overflows(factor, overflows, caplog):
+    def doubt(view, high: int = 0, low: int = 0):
+        return view.count * (high * 2**32 + low) % 7 == 0  # a claim is of four cards at most
+
+    caplog.set_level(logging.DEBUG, "bluffsim.sim.compiler")
+    parameters = {"high": factor >> 32, "low": factor % 2**32}
+    rules = ruleset("multi-card:max_turns=100")
+    bot = load(bluffsim.Strategy(doubt, base="simple", parameters=parameters), rules)
+    rollout = Match(rules, [bot] * 4).start(1, range(512))
+    with pytest.raises(CompiledCodeFailed) if overflows else nullcontext():
+        rollout.finish()
     assert "not vectorised" not in caplog.text
 
 

@@ -283,3 +283,39 @@ def same_defaults_and_copies(n):
 def same_texts_and_sets(n):
     side = Side.LEFT if n % 2 else Side.RIGHT
     return side == "left", "left" != side, sorted({i % 3 for i in range(n)} - {1}), np.inner([n, 0.5], NARROW)[2]
+
+
+EDGES = (0, 1, 2, 31, 62, 63, 64, 65, -1, -2, -64, 1000, 2**61 - 1, 2**61, -(2**62))
+
+
+def some(n, step):
+    return {EDGES[(i * i * step + n) % len(EDGES)] for i in range(n)}
+
+
+def same_sets_of_small_and_large_numbers(n):
+    a, b, small = some(n, 1), some(n, 2) | {63}, set(range(n))
+    combined = sorted(a | b), sorted(a & b), sorted(a - b), sorted(a ^ b), sorted(a & small), sorted(small - a)
+    compared = a <= b, a < a | b, a & b < b, small < small, b >= small, a == b, a == a.copy(), a.isdisjoint(small)
+    return combined, compared, [each in a for each in EDGES], len(a | b), bool(a), max(b), min(b), sum(small)
+
+
+def same_sets_that_grow_and_shrink(n):
+    items, sizes = {5, 63}, []
+    for i in range(40 * n):
+        items.add(i * 3 - 7)
+    copy = items.copy()
+    for i in range(120 * n):
+        items.discard(i + 6)
+    items.remove(5)
+    sizes += [len(items), len(copy)]
+    copy -= items
+    copy |= some(n, 3)
+    copy &= set(range(-3, 70))
+    before = sorted(items)
+    items.clear()
+    items.update(numbers(n))
+    return sizes, before, sorted(copy), sorted(items)
+
+
+def same_binomials(n):
+    return [math.comb(size, n) for size in (0, 5, 52, 66, 67, 104)], math.comb(66, 3 * n), math.comb(n, 70)
