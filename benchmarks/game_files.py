@@ -3,7 +3,7 @@
 python benchmarks/game_files.py
 
 Both play Liar's Dice with two players and one die each. They take turns on one core, and each figure is the median of
-the rounds, in CPU time. It fails unless bluffsim is at least twice as fast, and compiles in at most ten seconds.
+the rounds, in CPU time. It fails unless bluffsim is at least ten times as fast, and compiles in at most ten seconds.
 """
 
 import os
@@ -20,7 +20,7 @@ import bluffsim
 
 GAME = Path(__file__).parents[1] / "tests" / "reference" / "games" / "liars_dice.py"
 ROUNDS, OUR_GAMES, THEIR_GAMES = 5, 2_000_000, 200_000
-LEAST_RATIO, MOST_SECONDS = 2, 10
+LEAST_RATIO, MOST_SECONDS = 10, 10
 
 
 def ours(games: int) -> None:

@@ -20,7 +20,7 @@ from bluffsim.analyses.training.challengers import COPY, OUTSIDER, challenge
 from bluffsim.analyses.training.evaluation import Evaluation, trained_to_hold
 from bluffsim.analyses.training.matchups import Matchup, play_matchups, self_play_run
 from bluffsim.analyses.training.ppo import TrainState, initial_state
-from bluffsim.analyses.training.practice import Practice
+from bluffsim.analyses.training.practice import Practice, seat_shift
 from bluffsim.analyses.training.trainer import (
     DEFAULT_SEED,
     Trainer,
@@ -153,8 +153,7 @@ class Benchmark:
         rounds = SECOND_SEED_ROUNDS if rules.game.name == "cheat" else first_rounds(rules)
         other = self.trained(initial_state(rules), TrainingBudget(rounds=rounds)).player.bot
         tables = [self.table(rules, bot) for bot in (load("learned", rules), other)]
-        shift = np.ptp((tables[0].seats["win_rate"] - tables[1].seats["win_rate"]).to_numpy())
-        return *map(seats, tables), f"{100 * shift:.1f}"
+        return *map(seats, tables), f"{100 * seat_shift(*tables):.1f}"
 
     def transfer(self, variant: str) -> Row:
         """variant | a player from the nearest rules, among one from scratch | the reverse"""

@@ -1,6 +1,6 @@
 """Times the real `bluffsim run` beside the plain C baselines, and prints the table of docs/internals/speed.md.
 
-    python benchmarks/speed.py [--quick] [--target CPU ...] [SECTION ...]
+    python benchmarks/speed.py [--quick] [--target CPU ...] [--earlier FOLDER] [SECTION ...]
 
 Start-up is set aside by running one game first, in the same process. The two sides of a ratio take turns, and the
 median round counts, so that a busy moment on the machine favours neither.
@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ from bluffsim.strategies.cheat import simple
 from bluffsim.strategies.donut import simple as donut_simple
 
 HERE = Path(__file__).parent
+SAMPLES = HERE / "samples"
 MULTI_CARD = "--variant multi-card --strategy simple --set opening_rank=2"
 WITHOUT_START_UP = """
 import sys, time
@@ -35,6 +37,14 @@ for games in ("1", sys.argv[1]):
     start = time.perf_counter()
     cli(["run", *sys.argv[2:], "--games", games, "--seed", "1", "--format", "json"], standalone_mode=False)
 print("RUN", time.perf_counter() - start)
+"""
+# This uses only the public API, so that an earlier release can run it too.
+BY_API = """
+import sys, time, bluffsim
+for games in (1, int(sys.argv[3])):
+    start = time.perf_counter()
+    result = bluffsim.run(sys.argv[1], strategy=sys.argv[2], games=games, seed=1, threads=1, progress=False)
+print(time.perf_counter() - start, result.to_dict()["turns"]["mean"] * games)
 """
 DECISION_ROWS = """
 import sys, time, bluffsim
@@ -79,11 +89,16 @@ def run(arguments: str, count: int, **environment: str) -> Timing:
     return timed(sys.executable, *line.split(), **environment)
 
 
+def _faster(now: float, earlier: list[float]) -> str:
+    return "".join(f" ({each / now:.1f}× as fast as the earlier release)" for each in earlier)
+
+
 class Benchmark:
     """Each method that `SECTIONS` names yields rows of the table."""
 
-    def __init__(self, folder: Path, quick: bool, target: str) -> None:
+    def __init__(self, folder: Path, quick: bool, target: str, earlier: Path | None) -> None:
         self.folder, self.target = folder, target
+        self.releases: list[dict[str, str]] = [{}, *([{"PYTHONPATH": str(earlier.resolve())}] if earlier else [])]
         self.rounds, self.million = (1, 200_000) if quick else (5, 1_000_000)
 
     def bluffsim(self, arguments: str, millions: float, threads: int = 1) -> Callable[[], Pace]:
@@ -156,11 +171,37 @@ class Benchmark:
         yield "a million multi-card games of the default strategy, all cores, with start-up", f"{whole:.1f} s"
 
     def strong(self) -> Iterator[Line]:
-        millions = {"simple": 1, "expert": 0.3, "champion": 0.02}
+        millions = {"simple": 2, "regular": 1, "expert": 0.5, "champion": 0.02, f"{SAMPLES}/rank_cycle.py": 0.2}
         measures = [self.bluffsim(f"--variant multi-card --strategy {name}", millions[name]) for name in millions]
         baseline, *times = self.medians("turns", *measures)
         for name, taken in zip(list(millions)[1:], times, strict=True):
-            yield f"a multi-card turn of `{name}`, in turns of `simple`", f"{taken / baseline:.1f} ({taken:,.0f} ns)"
+            yield (
+                f"a multi-card turn of `{Path(name).name}`, in turns of `simple`",
+                f"{taken / baseline:.1f} ({taken:,.0f} ns)",
+            )
+
+    def samples(self) -> Iterator[Line]:
+        def measure(variant: str, name: str, millions: float, release: dict[str, str]) -> Pace:
+            command = sys.executable, "-P", "-c", BY_API, variant, SAMPLES / name, str(int(millions * self.million))
+            seconds, turns = map(float, timed(*command, **release).printed.split())
+            return Pace(seconds, 0, turns)
+
+        cheat = {"hypergeometric.py": 0.04, "profiler.py": 0.02, "scorer.py": 0.05, "rank_cycle.py": 0.1}
+        for case in [*(("multi-card", *each) for each in cheat.items()), ("number-bluff", "bayes.py", 0.3)]:
+            measures = (partial(measure, *case, release) for release in self.releases)
+            now, *before = self.medians("turns", *measures, rounds=min(self.rounds, 3))
+            yield f"a `{case[0]}` turn of `{case[1]}`", f"{now:,.0f} ns{_faster(now, before)}"
+
+    def report(self) -> Iterator[Line]:
+        def seconds(release: dict[str, str]) -> float:
+            out = Path(tempfile.mkdtemp(dir=self.folder)) / "report"
+            return timed(
+                sys.executable, "-P", "-m", "bluffsim", "report", "--seed", "1", "--out", out, **release
+            ).seconds
+
+        _, *rounds = ([seconds(release) for release in self.releases] for _ in range(1 + min(self.rounds, 2)))
+        now, *before = map(median, zip(*rounds, strict=True))
+        yield "the default report, once everything is compiled, on all cores", f"{now:.0f} s{_faster(now, before)}"
 
     def python(self) -> Iterator[Line]:
         for variant, module, millions in (("multi-card", simple, 0.001), ("number-bluff", donut_simple, 0.01)):
@@ -215,7 +256,10 @@ class Benchmark:
             f"{first / imports:.1f}× ({first:.1f} s)",
         )
         yield "a later `run --games 1000`, over the same", f"{later / imports:.2f}× ({later:.2f} s)"
-        yield "first run of a strategy file, with both decisions", f"{changed:.1f} s"
+        yield (
+            "first run of a strategy file with both decisions, over a later run",
+            f"{changed / later:.1f}× ({changed:.1f} s)",
+        )
 
     def compare(self) -> Iterator[Line]:
         command = sys.executable, *["-m", "bluffsim", "compare", "--variant", "multi-card", "--seed", "1"]
@@ -237,7 +281,7 @@ class Benchmark:
             )
 
 
-SECTIONS = ("cheat", "donut", "threads", "strong", "start_up", "compare")
+SECTIONS = ("cheat", "donut", "threads", "strong", "samples", "start_up", "compare", "report")
 SECTIONS += ("variants", "strategies", "python", "decisions", "rules", "scale")
 
 
@@ -254,6 +298,7 @@ def main() -> None:
     parser.add_argument(
         "--target", action="append", help="a CPU to compile both sides for; native and x86-64-v3 if none"
     )
+    parser.add_argument("--earlier", type=Path, help="a checkout of an earlier release, for `samples` and `report`")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
@@ -261,7 +306,7 @@ def main() -> None:
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print(f"| measure | {' | '.join(targets)} |\n|---|{'---|' * len(targets)}")
     with tempfile.TemporaryDirectory() as folder:
-        benchmarks = [Benchmark(Path(folder), arguments.quick, target) for target in targets]
+        benchmarks = [Benchmark(Path(folder), arguments.quick, target, arguments.earlier) for target in targets]
         for section in arguments.sections or SECTIONS:
             for row in zip(*(lines(benchmark, section) for benchmark in benchmarks), strict=True):
                 print(f"| {row[0][0]} | {' | '.join(figure for _, figure in row)} |", flush=True)

@@ -103,7 +103,7 @@ def vector_env(
     with training_on_demand():
         _, *others = opponents(specs, rules, 0, compile=compile)
     agent = load(Policy(lambda _, masks: masks.argmax(axis=1), name="agent"), rules)
-    from_agent = [bot.for_one_lane() for bot in (agent, *others)]
+    from_agent = [bot and bot.for_one_lane() for bot in (agent, *others)]
     matches = [Match(rules, [from_agent[(index - agent_seat) % size] for index in range(size)]) for agent_seat in seats]
     prepare(matches)
     return VectorEnvironment(matches, seats, games, mode)

@@ -41,6 +41,11 @@ class Stage:
     seat_shift: float | None = None
 
 
+def seat_shift(first: Run, second: Run) -> float:
+    """Return the largest change, from one table to the other, in the gap between two seats' win rates."""
+    return float(np.ptp((first.seats["win_rate"] - second.seats["win_rate"]).to_numpy()))
+
+
 class Practice:
     """Trains from `start`, by self-play or against tables of `against`.
 
@@ -129,11 +134,11 @@ class Practice:
         runner.progress.begin("Measuring")
         self.table = table = self_play_run(ruleset, state.player.bot, self.seed, turns, runner)
         stage = Stage(state.games, table.seat_gap[2])
-        if halves := [each.player.bot for each in self._earlier if each.rounds <= _AT_MOST_HALF * state.rounds]:
-            before = self_play_run(ruleset, halves[-1], self.seed, turns / 2, runner)
-            [matchup] = play_matchups(ruleset, [(state.player.bot, halves[-1])], self.seed, turns, runner)
-            shift = float(np.ptp((table.seats["win_rate"] - before.seats["win_rate"]).to_numpy()))
-            stage = replace(stage, improvement=matchup.gain(before), seat_shift=shift)
+        if halves := [each for each in self._earlier if each.rounds <= _AT_MOST_HALF * state.rounds]:
+            half = halves[-1].player.bot
+            before = self_play_run(ruleset, half, self.seed, turns / 2, runner)
+            [matchup] = play_matchups(ruleset, [(state.player.bot, half)], self.seed, turns, runner)
+            stage = replace(stage, improvement=matchup.gain(before), seat_shift=seat_shift(table, before))
         self._latest = stage
         self.stages.append(stage)
         self._earlier.append(replace(state, critic=None))

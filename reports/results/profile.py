@@ -51,7 +51,7 @@ class ProfileResult(Result):
 
     def _page(self) -> Page:
         times = [[name, f"{usual:,.1f} ({low:,.1f}–{high:,.1f})"] for name, usual, low, high in self.times.to_numpy()]
-        body = [
+        body: list[Paragraph | Grid] = [
             Grid(["in every seat", "nanoseconds a turn"], times),
             Paragraph(f"Each is the median of {ROUNDS} rounds on one core, with the least and the most.", "note"),
             Grid(["decision", "made by", "runs"], self.decisions.to_numpy().tolist(), 3),

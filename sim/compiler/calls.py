@@ -24,18 +24,20 @@ def inlined(function: Callable[..., Any]) -> Any:
     return jit(getattr(function, "compiled", function), **INLINE_OPTIONS)
 
 
+def _compiled_reader(reader: Callable[..., Any], layout: np.dtype[Any], *others: Any) -> Any:
+    arg_types = (from_dtype(layout), types.int64, *others)
+    inlined(reader).compile(arg_types)
+    return inlined(reader).overloads[arg_types]
+
+
 def reader_type(reader: Callable[..., Any], layout: np.dtype[Any]) -> Any:
     """Return the numba type of `reader(block, lane, seat)`."""
-    arg_types = (from_dtype(layout), types.int64, types.int64)
-    inlined(reader).compile(arg_types)
-    return inlined(reader).overloads[arg_types].signature.return_type
+    return _compiled_reader(reader, layout, types.int64).signature.return_type
 
 
 def try_reader(reader: Callable[..., Any], layout: np.dtype[Any], *others: Any) -> Any:
     """Return `try_caller` of a function that takes a block, a lane, and arguments of these other numba types."""
-    arg_types = (from_dtype(layout), types.int64, *others)
-    inlined(reader).compile(arg_types)
-    compiled = inlined(reader).overloads[arg_types]
+    compiled = _compiled_reader(reader, layout, *others)
     return try_caller(compiled, compiled.signature.return_type)
 
 

@@ -1,8 +1,7 @@
 """The two matrix products of training a network, in floating point, for inputs that are mostly zero.
 
-Most features and most activations are zero, so both products skip those. That beats a dense BLAS several times over,
-and the order of each sum is the same on every CPU. All the arrays are contiguous, and a row of `inputs` has a multiple
-of 8 bytes or floats.
+Most features and most activations are zero, so both products skip those. The order of each sum is the same on
+every CPU. All the arrays are contiguous, and a row of `inputs` has a multiple of 8 bytes or floats.
 """
 
 from collections.abc import Callable, Iterator

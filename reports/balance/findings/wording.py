@@ -20,6 +20,7 @@ from bluffsim.analyses.balance.evidence.report_data import ReportData
 from bluffsim.analyses.balance.measures import MEASURES
 from bluffsim.analyses.stats.intervals import margin
 from bluffsim.reports.balance import names
+from bluffsim.reports.balance.names import capitalized
 from bluffsim.reports.common import phrases
 from bluffsim.reports.render.numbers import figure_and_interval, number, percent
 from bluffsim.sim.util.text import counted, join_words, plural, printable
@@ -76,7 +77,7 @@ class SentenceFormatter(Formatter):
         """
         opening = f"With {names.focus(self.section)}, " if self.section.has_one_focus else ""
         text = self.vformat(template, (), {"With": opening, "reported": names.reported(self.section)} | parts)
-        return Sentence(template, parts, text[0].upper() + text[1:])
+        return Sentence(template, parts, capitalized(text))
 
     def say_if(self, assertion: Assertion, template: str, **parts: Assertion | str) -> Sentence | None:
         """Return a sentence in which `{x}` is the assertion, or None if the assertion has no cells."""

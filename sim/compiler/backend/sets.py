@@ -44,7 +44,7 @@ class _AnySet(SetInstance):  # type: ignore[misc]
     """Emits the code for a set of any type. numba's own code serves for those that have no bits."""
 
     def __new__(cls, context: Any, builder: Any, typ: Any, value: Any) -> "_AnySet":
-        return object.__new__(_BitSet if _has_bits(typ) else _AnySet)  # type: ignore[no-any-return]
+        return object.__new__(_BitSet if _has_bits(typ) else _AnySet)
 
     @classmethod
     def allocate_ex(cls, context: Any, builder: Any, typ: Any, size: Any = None) -> Any:
@@ -145,6 +145,8 @@ class _BitSet(_AnySet):
 
 class _Iterator(SetIterInstance):  # type: ignore[misc]
     """Gives the bits first, while its index is negative, and then the hash table's items."""
+
+    index: Any
 
     @classmethod
     def from_set(cls, context: Any, builder: Any, typ: Any, value: Any) -> Any:

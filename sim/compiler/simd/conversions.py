@@ -32,7 +32,7 @@ def wider_lanes(
     vectors = [inst for inst in instructions if (inst.name in varying or inst.op == "store") and inst.op not in CASTS]
     vectors = [inst for inst in vectors if needed.of[inst] > 1]
     uses = [(made, inst) for inst in vectors for made in dict.fromkeys(map(maker, inst.operands)) if made]
-    widths = {}
+    widths: dict[Instruction, int] = {}
     for width in (width for width in (32, 64) if width > min_width):
         edges: dict[tuple[Hashable, Hashable], int] = defaultdict(int)
         for inst in vectors:

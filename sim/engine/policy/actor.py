@@ -8,15 +8,13 @@ function describes any other options, and those go through the network at once.
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numpy as np
-
 from bluffsim.sim.compiler.bits import lowest_bit
-from bluffsim.sim.compiler.jit import address_of, call_entry, kernel, numbers_at, shared
+from bluffsim.sim.compiler.jit import address_of, call_entry, kernel, shared
 from bluffsim.sim.compiler.values import private_fields, value
 from bluffsim.sim.engine.batch.block import Block
-from bluffsim.sim.engine.batch.record import COLUMN_LENGTH, Array1D
+from bluffsim.sim.engine.batch.record import COLUMN_LENGTH
 from bluffsim.sim.engine.batch.rng import Dice
-from bluffsim.sim.engine.policy.features import Row, words_at
+from bluffsim.sim.engine.policy.features import Row, flags_at, words_at
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS, external_action, is_observed, obs_buffer_at
 from bluffsim.sim.engine.policy.policy_net import (
     BATCH,
@@ -31,8 +29,6 @@ from bluffsim.sim.engine.policy.policy_net import (
 from bluffsim.sim.engine.policy.rollout_buffer import MAX_OPTIONS, record_step, rollout_buffer_at
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-_flags_at: Callable[[int], Array1D] = numbers_at(np.int16)
 
 
 def first_option(describe: Callable[[Any, Row], Any]) -> Callable[[F], F]:
@@ -82,7 +78,7 @@ def _row_address(workspace: Any, option: int) -> int:
 def _choose(net: PolicyNet, workspace: Workspace, luck: float) -> int:
     """Return `option * ACTIONS + action` for the step in progress, and end it."""
     options, legal, ready = workspace.options, workspace.legal[0], int(workspace.is_first_step)
-    if ready and (net.obs_buffer or net.rollout_buffer) and _flags_at(workspace.wanted)[workspace.lane]:
+    if ready and (net.obs_buffer or net.rollout_buffer) and flags_at(workspace.wanted)[workspace.lane]:
         for word in range(net.features // 8):
             workspace.rows[0, word] = words_at(workspace.columns)[word * COLUMN_LENGTH + workspace.lane]
     if net.obs_buffer:
@@ -104,7 +100,7 @@ def _choose(net: PolicyNet, workspace: Workspace, luck: float) -> int:
 @kernel
 def start_block(t: Block, workspace: Workspace, columns: int, wanted: int) -> None:
     """Prepare a workspace for a block. `wanted` flags the lanes that are asked, and is cut to those to describe."""
-    net, flags = net_at(t.nets[t.player, t.decision]), _flags_at(wanted)
+    net, flags = net_at(t.nets[t.player, t.decision]), flags_at(wanted)
     workspace.columns, workspace.wanted, workspace.lanes = columns, wanted, t.width
     workspace.batch_row = workspace.batch_end = workspace.actions_used = 0
     if net.obs_buffer:
@@ -140,7 +136,7 @@ def _run_batch(net: PolicyNet, workspace: Workspace, lane: int) -> None:
     """Run the network on the first options of the next batch of lanes that are asked, from this one on."""
     row = workspace.batch_row = MAX_OPTIONS
     while lane < workspace.lanes and row < MAX_OPTIONS + BATCH:
-        if _flags_at(workspace.wanted)[lane]:
+        if flags_at(workspace.wanted)[lane]:
             set_inputs(net, workspace, row, workspace.columns + 8 * lane, COLUMN_LENGTH)
             row += 1
         lane += 1

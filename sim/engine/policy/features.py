@@ -17,6 +17,7 @@ from bluffsim.sim.engine.batch.record import Array1D
 from bluffsim.sim.engine.hooks.rule_counters import Counters
 
 words_at: Callable[[int], Array1D] = numbers_at(np.int64)
+flags_at: Callable[[int], Array1D] = numbers_at(np.int16)
 
 
 @value

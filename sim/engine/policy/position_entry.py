@@ -13,7 +13,6 @@ from bluffsim.sim.compiler.jit import (
     NO_INNER_VECTORS,
     EntryPoint,
     entry_point,
-    numbers_at,
     record_at,
     shifted,
     stack_array,
@@ -24,7 +23,7 @@ from bluffsim.sim.core.game import Game
 from bluffsim.sim.engine.batch.block import SEATS
 from bluffsim.sim.engine.batch.game_kernels import GameKernels
 from bluffsim.sim.engine.batch.record import COLUMN_LENGTH, LANES
-from bluffsim.sim.engine.policy.features import Row
+from bluffsim.sim.engine.policy.features import Row, flags_at
 from bluffsim.sim.engine.policy.policy_net import net_at
 from bluffsim.sim.engine.policy.rollout_buffer import (
     MAX_ROW_WORDS,
@@ -33,7 +32,6 @@ from bluffsim.sim.engine.policy.rollout_buffer import (
     rollout_buffer_at,
 )
 
-_flags_at = numbers_at(np.int16)
 _lane_numbers = stack_array(np.int16, LANES)
 _feature_columns = stack_array(np.int64, MAX_ROW_WORDS * COLUMN_LENGTH)
 _score_columns = stack_array(np.int64, SEATS * COLUMN_LENGTH)
@@ -54,7 +52,7 @@ def _build(kernels: GameKernels) -> Callable[[int], int]:
         buffer, width = rollout_buffer_at(net_at(t.nets[t.player, t.decision]).rollout_buffer), min(t.width, LANES)
         features, scores, any_new = _feature_columns(), _score_columns(), False
         for i in range(width):
-            is_new[i] = _flags_at(buffer.wanted)[i] != 0 and not is_latest_position(buffer, t, i)
+            is_new[i] = flags_at(buffer.wanted)[i] != 0 and not is_latest_position(buffer, t, i)
             any_new |= is_new[i] != 0
         if not any_new:
             return 0
