@@ -12,7 +12,7 @@ from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot, DecisionFn, chooses_evenly
 from bluffsim.sim.engine.jobs.preparation import prepare
 from bluffsim.sim.engine.match import Match
-from bluffsim.sim.engine.rollout import decisions_of
+from bluffsim.sim.engine.rollout import CompiledCodeFailed, decisions_of
 from bluffsim.sim.engine.strategy_loop import scalar_lines
 
 VECTORISED, SCALAR, NETWORK, PYTHON = "vectorised", "one game at a time", "by a network", "as plain Python"
@@ -31,8 +31,9 @@ class DecisionProfile(NamedTuple):
 class Profile:
     ruleset: Ruleset
     bots: Sequence[Bot]  # the strategy, and then any to compare it with
-    seconds: Sequence[Estimate]  # for a turn of each: the median of the rounds, the least and the most
+    seconds: Sequence[Estimate]  # for a turn of each: the median round, the fastest and the slowest
     decisions: Sequence[DecisionProfile]
+    replayed_deal: int | None  # one that was timed, and in which the strategy's compiled code stopped
 
 
 def profile(ruleset: Ruleset, bots: Sequence[Bot], seed: int, on_compile: Callable[[str], None]) -> Profile:
@@ -45,7 +46,9 @@ def profile(ruleset: Ruleset, bots: Sequence[Bot], seed: int, on_compile: Callab
         DecisionProfile(name, fns[name].owner, *_how_it_runs(ruleset, indexes.get(name), fns[name], on_compile))
         for name in ruleset.rules.decisions()
     ]
-    return Profile(ruleset, bots, [_seconds_a_turn(match, seed) for match in matches], decisions)
+    deals = [_enough_deals(match, seed) for match in matches]
+    seconds = [_seconds_a_turn(match, seed, each) for match, each in zip(matches, deals, strict=True)]
+    return Profile(ruleset, bots, seconds, decisions, _replayed_deal(matches[0], seed, deals[0]))
 
 
 def _how_it_runs(
@@ -62,13 +65,28 @@ def _how_it_runs(
     return SCALAR if problems else VECTORISED, problems
 
 
-def _seconds_a_turn(match: Match, seed: int) -> Estimate:
-    def timed(games: int) -> tuple[float, int]:
-        started, rows = time.perf_counter(), match.play(seed, range(games))
-        return time.perf_counter() - started, max(int(rows.turns.sum()), 1)
+def _timed(match: Match, seed: int, deals: range) -> tuple[float, int]:
+    """Return the seconds and the turns that some games take."""
+    started, rows = time.perf_counter(), match.play(seed, deals)
+    return time.perf_counter() - started, max(int(rows.turns.sum()), 1)
 
+
+def _enough_deals(match: Match, seed: int) -> range:
     games = 1
-    while timed(games)[0] < _ROUND_SECONDS:
+    while _timed(match, seed, range(games))[0] < _ROUND_SECONDS:
         games *= _GROWTH
-    rounds = [seconds / turns for seconds, turns in (timed(games) for _ in range(ROUNDS))]
+    return range(games)
+
+
+def _seconds_a_turn(match: Match, seed: int, deals: range) -> Estimate:
+    rounds = [seconds / turns for seconds, turns in (_timed(match, seed, deals) for _ in range(ROUNDS))]
     return Estimate(median(rounds), min(rounds), max(rounds))
+
+
+def _replayed_deal(match: Match, seed: int, deals: range) -> int | None:
+    try:
+        if not match.in_python:
+            match.start(seed, deals).finish()
+    except CompiledCodeFailed as failure:
+        return failure.deal
+    return None

@@ -18,6 +18,10 @@ from bluffsim.sim.compiler.diagnostics import as_sentence
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_REPLAYED = (
+    "Some games, such as game {game:,} of seed {seed}, are played again as plain Python, which is far slower. Compiled "
+    "code met a value that it cannot handle as Python does, such as a whole number of over 64 bits."
+)
 _HEADINGS = {PYTHON: "These lines keep it from compiling", SCALAR: "These lines keep it from being vectorised"}
 
 
@@ -32,9 +36,12 @@ class ProfileResult(Result):
 
     def __init__(self, profile: Profile, seed: int) -> None:
         self._setup = Setup.of(profile.ruleset, profile.bots, seed)
-        super().__init__(self._setup.to_dict(), self._setup.warnings())
+        replayed = (
+            [] if profile.replayed_deal is None else [_REPLAYED.format(game=profile.replayed_deal + 1, seed=seed)]
+        )
+        super().__init__(self._setup.to_dict(), [*self._setup.warnings(), *replayed])
         times = [(bot.label, *each.scaled(1e9)) for bot, each in zip(profile.bots, profile.seconds, strict=True)]
-        self.times: pd.DataFrame = pd.DataFrame(times, columns=["strategy", "nanoseconds", "least", "most"])
+        self.times: pd.DataFrame = pd.DataFrame(times, columns=["strategy", "nanoseconds", "fastest", "slowest"])
         decisions = [each[:3] for each in profile.decisions]
         self.decisions: pd.DataFrame = pd.DataFrame(decisions, columns=["decision", "strategy", "runs"])
         lines = dict.fromkeys(
@@ -52,14 +59,14 @@ class ProfileResult(Result):
     def _page(self) -> Page:
         times = [[name, f"{usual:,.1f} ({low:,.1f}–{high:,.1f})"] for name, usual, low, high in self.times.to_numpy()]
         body: list[Paragraph | Grid] = [
-            Grid(["in every seat", "nanoseconds a turn"], times),
-            Paragraph(f"Each is the median of {ROUNDS} rounds on one core, with the least and the most.", "note"),
-            Grid(["decision", "made by", "runs"], self.decisions.to_numpy().tolist(), 3),
+            Grid(["strategy (in every seat)", "nanoseconds a turn"], times),
+            Paragraph(f"Each is the median of {ROUNDS} rounds on one core, with the fastest and the slowest.", "note"),
         ]
         for runs, lines in self.lines.groupby("runs"):
             body.append(Paragraph(_HEADINGS[str(runs)], "heading"))
             for file, line, code, cause, _ in lines.to_numpy():
                 body += [Paragraph(f"{file}, line {line}. {cause}"), *([Paragraph(code, "code")] if code else [])]
+        body.append(Grid(["decision", "made by", "runs"], self.decisions.to_numpy().tolist(), 3))
         if self._setup.ruleset.rules.choices:
             body.append(Paragraph("A choice that a game file or a rule file asks for is never vectorised.", "note"))
         return page_parts.framed(self._setup, "a strategy's speed", self.warnings, body, exact=True)
@@ -67,8 +74,10 @@ class ProfileResult(Result):
     def _draw(self) -> Figure:
         shown, figure = self.times[::-1], charts.figure(8, 2.6)
         axes, usual = figure.subplots(), shown["nanoseconds"]
-        errors, labels = [usual - shown["least"], shown["most"] - usual], [*map(charts.label, shown["strategy"])]
-        axes.barh(range(len(shown)), usual, xerr=errors, tick_label=labels)
+        errors, labels = [usual - shown["fastest"], shown["slowest"] - usual], [*map(charts.label, shown["strategy"])]
+        bars = axes.barh(range(len(shown)), usual, xerr=errors, tick_label=labels)
+        axes.bar_label(bars, [f"{each:,.1f}" for each in usual], padding=4)
+        axes.margins(x=0.12)
         charts.title(figure, "Nanoseconds for a turn, with one strategy in every seat", 85, 11)
         page_parts.caption(figure, self._setup, f"the median and the range of {ROUNDS} rounds")
         return figure

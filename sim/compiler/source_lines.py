@@ -20,14 +20,15 @@ from bluffsim.sim.compiler.simd.builder import Registers
 from bluffsim.sim.compiler.simd.llvm_ir import Instruction, NotVectorisableError
 from bluffsim.sim.compiler.simd.vectoriser import vectorised
 
-# By the text of an instruction that has no vector form. The first that matches counts.
+# By the text of an instruction that cannot be vectorised. The first that matches counts.
 _CAUSES = {
     r"@NRT_|@bluffsim_pool|@new_block": "It makes or uses a list, a set, a dict, a string or an array",
-    r"@(?:llvm\.)?(exp|log\w*|pow|a?(?:sin|cos|tan)h?)\b": r"It calls \1, which has no exact vector form",
+    r"@(?:llvm\.)?(exp|log\w*|pow|a?(?:sin|cos|tan)h?)\b": r"It calls \1, whose vector form rounds differently",
     r"^store |@llvm\.mem": "It writes to view.memory or to an array",
     r"^load ": "It looks something up, in an array or the history, inside a loop",
     r"<\d+ x ": "It has a loop that the compiler has already vectorised within one game",
-    r"": "It uses an operation that has no vector form",
+    r"call i32 ": "It calls a function that cannot be inlined, such as a recursive one",
+    r"": "It uses an operation that cannot be vectorised",
 }
 _ALLOCATES, *_, _OTHER = _CAUSES.values()
 
@@ -46,9 +47,13 @@ def recording_scalar_lines(program: Program) -> Iterator[list[Problem]]:
     def vectorise_and_record(module: str, registers: Registers) -> str:
         def record(error: NotVectorisableError) -> None:
             found = [(_cause(inst), *place) for inst in error.instructions if (place := _place(module, inst))]
-            problems.extend(found or [program.problem("It has a loop of a shape that has no vector form")])
+            problems.extend(found or [program.problem("It has a loop of a shape that cannot be vectorised")])
 
-        return vectorised(module, registers, record)
+        try:
+            return vectorised(module, registers, record)
+        except Exception:  # the optimiser then leaves every loop scalar
+            record(NotVectorisableError())
+            raise
 
     with patched(Lower, lower_inst=lower_with_line), patched(optimiser, vectorised=vectorise_and_record):
         yield problems

@@ -16,8 +16,8 @@ from bluffsim.strategies.cheat.helpers.plays import (
     can_go_out_unchecked,
     go_out,
     has_fixed_rank_order,
-    less,
     players_in,
+    without_part,
 )
 from bluffsim.strategies.cheat.helpers.ruts import cards_to_play, is_in_a_rut
 
@@ -35,7 +35,7 @@ def play(
         return go_out(view)
     hand, rules, rank = view.hand, view.rules, best_rank(view)
     cards = cards_to_play(view, rank)
-    rest = less(hand, cards)
+    rest = without_part(hand, cards)
     gives_lead = view.passes == players_in(view) - 1  # one more pass, and my neighbour may claim any rank
     too_risky = view.pile_size >= bluff_below * rules.copies / 4 and not gives_lead
     if not cards and view.may_pass and (len(hand) == 1 or too_risky or breaks_step(view)):

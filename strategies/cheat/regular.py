@@ -14,8 +14,8 @@ from bluffsim.strategies.cheat.helpers.plays import (
     best_rank,
     can_go_out_unchecked,
     go_out,
-    less,
     ranks_on,
+    without_part,
 )
 from bluffsim.strategies.cheat.helpers.ruts import cards_to_play, expected_stride, lets_it_go
 
@@ -34,7 +34,7 @@ def play(
         return go_out(view)
     hand, rules, rank = view.hand, view.rules, best_rank(view)
     cards = cards_to_play(view, rank)
-    rest = less(hand, cards)
+    rest = without_part(hand, cards)
     spare = spare_card(rest, rank, expected_stride(view), rules.max_cards > 1)
     risk = view.luck * (1 + view.pile_size * (1 / big_pile))  # it bluffs when this is below the bluff's chance
     left = len(rest)
@@ -50,7 +50,7 @@ def play(
         return lay(cards + spare, rank, count + 1) if risk < pad else lay(cards, rank, count)
     if rules.miscount > 0 and risk < slip:
         return lay(cards + spare, rank, count)
-    if risk < swap and hand.count(rank) == 1 and less(rest, spare).among(Ranks(spare.bits)):
+    if risk < swap and hand.count(rank) == 1 and without_part(rest, spare).among(Ranks(spare.bits)):
         return lay(spare, rank, 1)
     return lay(cards, rank, count)
 
@@ -59,9 +59,9 @@ def spare_card(cards: Cards, rank: int, step: int, in_sets: bool) -> Cards:
     """Return the least useful card: one not due in my next two turns, and an odd one if sets can be laid together."""
     next_rank = ranks_on(rank, step)
     kept_one = 15 if in_sets else 1
-    plain = less(cards, cards.of(JOKER))
-    not_next = less(plain, plain.of(next_rank, kept_one))
-    later = less(not_next, not_next.of(ranks_on(next_rank, step), kept_one))
+    plain = without_part(cards, cards.of(JOKER))
+    not_next = without_part(plain, plain.of(next_rank, kept_one))
+    later = without_part(not_next, not_next.of(ranks_on(next_rank, step), kept_one))
     choice = later if later else not_next if not_next else cards
     return choice.among(choice.rarest if in_sets else choice.commonest).lowest if plain else cards.lowest
 

@@ -57,7 +57,7 @@ def test_a_vectorised_strategy_has_no_lines_and_is_timed_beside_the_default(cli)
     result = json.loads(cli("profile simple --variant multi-card --format json").stdout)
     assert [each["runs"] for each in result["decisions"]] == ["vectorised"] * 2 and result["lines"] == []
     assert [each["strategy"] for each in result["times"]] == ["simple", "regular"]
-    assert all(0 < each["least"] <= each["nanoseconds"] <= each["most"] for each in result["times"])
+    assert all(0 < each["fastest"] <= each["nanoseconds"] <= each["slowest"] for each in result["times"])
 
 
 def test_a_strategy_in_plain_python_is_told_what_keeps_it_from_compiling(write):
@@ -73,3 +73,11 @@ def test_a_game_files_choices_go_one_at_a_time(write):
     game = write("def game(table):\n    return 1 + table.ask(1, 'pick', [0, 1])\n", "game.py")
     result = bluffsim.profile("random", variant=game)
     assert result.decisions["runs"].tolist() == ["one game at a time"] and len(result.times) == 1
+
+
+def test_games_that_are_played_again_as_plain_python_are_pointed_out(write):
+    source = """
+        def doubt(view):
+            return 2**62 * (view.turn + 4) % 7 == 0 if view.luck < 0.00002 else view.luck < 0.3
+    """
+    assert "played again as plain Python" in bluffsim.profile(write(source), variant="multi-card").warnings[0]

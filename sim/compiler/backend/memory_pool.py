@@ -278,13 +278,14 @@ def _replacement(name: str, returns: str, parameters: str, body: str) -> str:
     return _REPLACEMENT.format(**parts, test=test, inlining=inlining, assign=assign, result=result)
 
 
-def link_pool(module: Any, opens: bool) -> None:
+def link_pool(module: Any, opens: bool) -> bool:
     """Make an LLVM module allocate from its thread's pool, or from numba if none is open.
 
-    With `opens`, the module's entry point opens one.
+    With `opens`, the module's entry point opens one. Return False if the module never allocates.
     """
-    if not any(function.is_declaration and function.name in _DEFINED for function in module.functions):
-        return
+    declared = {function.name for function in module.functions if function.is_declaration}
+    if declared.isdisjoint({*_DEFINED, "bluffsim_pool_for"}):  # the last is from a callee that has its own copy
+        return False
     text = _POOL + "".join(_replacement(name, *parts) for name, parts in _REPLACED.items())
     entry = next((function for function in module.functions if function.name.startswith("cfunc.")), None)
     if entry and opens:
@@ -294,6 +295,11 @@ def link_pool(module: Any, opens: bool) -> None:
     pool = binding.parse_assembly(text)
     pool.triple, pool.data_layout = module.triple, module.data_layout
     module.link_in(pool)
+    return True
+
+
+def hide_pool(module: Any) -> None:
+    """Make the pool's functions private to the module. Do it last, since LLVM changes how private ones are called."""
     for function in module.functions:
         # A shared function, such as a list's destructor, would give way to an earlier copy that knows no pool.
         if function.name in (*_DEFINED, "bluffsim_entry") or function.linkage == binding.Linkage.linkonce_odr:

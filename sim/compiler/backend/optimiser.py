@@ -6,7 +6,7 @@ from typing import Any
 
 from llvmlite import binding
 
-from bluffsim.sim.compiler.backend.memory_pool import link_pool
+from bluffsim.sim.compiler.backend.memory_pool import hide_pool, link_pool
 from bluffsim.sim.compiler.simd.builder import Registers
 from bluffsim.sim.compiler.simd.ranges import USUALLY_SHORT
 from bluffsim.sim.compiler.simd.vectoriser import vectorised
@@ -41,7 +41,8 @@ def optimised(module: Any, codegen: Any) -> Any:
     try:
         _run(module, codegen, "sroa", "instruction_combine", "refprune")  # before inlining hides which paths raise
         _run_standard(module, codegen, loop_vectorize=False, opt=1)  # this lets numba drop needless references
-        link_pool(module, opens=not any(function.name == _STARTS_THREADS[1:] for function in module.functions))
+        starts_threads = any(function.name == _STARTS_THREADS[1:] for function in module.functions)
+        has_pool = link_pool(module, opens=not starts_threads)
         _run_standard(module, codegen)
     finally:
         binding.set_option("", "-unroll-runtime=true")
@@ -52,6 +53,8 @@ def optimised(module: Any, codegen: Any) -> Any:
         logging.getLogger(__name__).debug("%s is not vectorised", module.name, exc_info=True)
         result = _parsed(str(module))
     result.name = module.name
+    if has_pool:
+        hide_pool(result)
     _run(result, codegen, "always_inliner", "aggressive_dce", "simplify_cfg", "global_dead_code_eliminate")
     return result
 

@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.cpython import setobj
 from numba.cpython.setobj import SetInstance, SetIterInstance
-from numba.extending import models, register_model
+from numba.extending import lower_cast, models, register_model
 
 from bluffsim.sim.compiler.backend.patching import patched
 
@@ -40,8 +40,34 @@ def _has_bits(typ: Any) -> bool:
     return isinstance(typ, Set) and typ.dtype == types.int64
 
 
+def _require_alike(first: Any, second: Any) -> None:
+    if _has_bits(first) != _has_bits(second):
+        raise TypingError("a set that a library made cannot be mixed with another: write set(...) round it")
+
+
+def _cast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    _require_alike(source, target)
+    return setobj.set_to_set(context, builder, source, target, value)
+
+
+for _pair in ((Set, Set), (Set, types.Set), (types.Set, Set)):
+    lower_cast(*_pair)(_cast)
+
+
+def _of_alike_sets(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def checked(first: Any, second: Any, **options: Any) -> Any:
+        _require_alike(first._ty, second._ty)
+        return operation(first, second, **options)
+
+    return checked
+
+
 class _AnySet(SetInstance):  # type: ignore[misc]
     """Emits the code for a set of any type. numba's own code serves for those that have no bits."""
+
+    intersect, difference = _of_alike_sets(SetInstance.intersect), _of_alike_sets(SetInstance.difference)
+    symmetric_difference, equals = _of_alike_sets(SetInstance.symmetric_difference), _of_alike_sets(SetInstance.equals)
+    issubset, isdisjoint = _of_alike_sets(SetInstance.issubset), _of_alike_sets(SetInstance.isdisjoint)
 
     def __new__(cls, context: Any, builder: Any, typ: Any, value: Any) -> "_AnySet":
         return object.__new__(_BitSet if _has_bits(typ) else _AnySet)
@@ -108,28 +134,34 @@ class _BitSet(_AnySet):
     def get_size(self) -> Any:
         return self._builder.add(self.payload.used, self._builder.ctpop(self.bits))
 
+    @_of_alike_sets
     def intersect(self, other: Any) -> None:
         self.bits = self._builder.and_(self.bits, other.bits)
         self._for_tables(other, SetInstance.intersect)
 
+    @_of_alike_sets
     def difference(self, other: Any) -> None:
         self.bits = self._builder.and_(self.bits, self._builder.not_(other.bits))
         self._for_tables(other, SetInstance.difference)
 
+    @_of_alike_sets
     def symmetric_difference(self, other: Any) -> None:
         self.bits = self._builder.xor(self.bits, other.bits)
         self._for_tables(other, SetInstance.symmetric_difference)
 
+    @_of_alike_sets
     def issubset(self, other: Any, strict: bool = False) -> Any:
         build = self._builder
         fits = build.icmp_signed("<" if strict else "<=", self.get_size(), other.get_size())
         within = build.and_(fits, build.not_(self._holds(build.not_(other.bits))))
         return build.and_(within, self._for_tables(other, SetInstance.issubset))
 
+    @_of_alike_sets
     def isdisjoint(self, other: Any) -> Any:
         apart = self._builder.not_(self._holds(other.bits))
         return self._builder.and_(apart, self._for_tables(other, SetInstance.isdisjoint))
 
+    @_of_alike_sets
     def equals(self, other: Any) -> Any:
         same = self._builder.icmp_unsigned("==", self.bits, other.bits)
         return self._builder.and_(same, self._for_tables(other, SetInstance.equals))

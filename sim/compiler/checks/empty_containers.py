@@ -119,6 +119,8 @@ class Inferer(typeinfer.TypeInferer):  # type: ignore[misc]
     def typeof_expr(self, inst: Any, target: Any, expr: Any) -> None:
         if expr.op != "build_map" or expr.items:
             super().typeof_expr(inst, target, expr)
+        if expr.op == "build_set":  # only in code that has no source, and so was not rewritten
+            self.constraints.constraints[-1].container_type = lambda item: Set(types.unliteral(item))
 
     def add_type(self, var: str, tp: Any, loc: Any, unless_locked: bool = False) -> None:
         """Leave a tuple untyped until its lists are typed, or numba would try to compile the calls that take it."""

@@ -105,7 +105,6 @@ class _StrictLower(GuardedLower):
         if op in (operator.is_, operator.is_not) and all(map(_is_an_object, arg_types)):
             self._refuse("'is' means something else in plain Python: compare with == or !=")
         self._reject_truncation(expr, arg_types)
-        self._reject_other_sets(arg_types)
         arg_types = [non_optional(typ) for typ in arg_types]
         result = super().lower_binop(resty, expr, op)
         if plain in _PLAIN.values() and isinstance(resty, types.Integer) and all(map(_is_integer, arg_types)):
@@ -125,7 +124,6 @@ class _StrictLower(GuardedLower):
             self._refuse("a list or a set must start with the type of items that it will hold")
         if isinstance(resty, types.Set) and non_optional(self.fndesc.calltypes[expr].return_type).dtype != resty.dtype:
             raise TypingError(_SET_TYPE, self.loc)  # numba would fail before the errors were collected
-        self._reject_other_sets([getattr(callee, "this", None), *arg_types])
         if function is list and arg_types and isinstance(arg_types[0], types.Set):
             self._refuse("a set has another order when compiled: use sorted(...)")
         if function in _TO_INTEGER and isinstance(resty, types.Integer) and isinstance(arg_types[0], types.Float):
@@ -137,13 +135,6 @@ class _StrictLower(GuardedLower):
         if (function in _MATH or function is pow) and isinstance(resty, types.Float):
             self._check_finite(expr.args, result, resty)
         return result
-
-    def _reject_other_sets(self, arg_types: list[Any]) -> None:
-        """Reject an operation on a set of ours and one of numba's, since they keep their items differently."""
-        if len({type(typ) for typ in map(non_optional, arg_types) if isinstance(typ, types.Set)}) > 1:
-            raise TypingError(
-                "a set that a library made cannot be combined with another: write set(...) round it", self.loc
-            )
 
     def _reject_truncation(self, expr: Any, arg_types: list[Any]) -> None:
         """Reject a float where numba would truncate it: it accepts `range(2.5)`, and finds 2.5 in `[2]`."""
@@ -224,7 +215,7 @@ def _refreshed_methods(context: Any) -> AbstractContextManager[None]:
     return patched(types.BoundFunction, copy=copy)
 
 
-def _checked_calls(context: Any) -> AbstractContextManager[None]:
+def _checked_calls(context: Any, function_id: Any) -> AbstractContextManager[None]:
     """Reject, with the cause, the calls at which numba would fail with an internal error, and make sets of our type."""
     original = context.resolve_function_type
 
@@ -232,7 +223,8 @@ def _checked_calls(context: Any) -> AbstractContextManager[None]:
         if cause := _why_unsupported(key := getattr(function, "typing_key", function), args):
             raise TypingError(cause)
         signature = original(function, args, kwargs)
-        return Set(signature.return_type.dtype)(*signature.args) if key is set and signature else signature
+        is_own_set = key is set and signature and context.callstack[0].func_id is function_id  # and no library's
+        return Set(signature.return_type.dtype)(*signature.args) if is_own_set else signature
 
     return patched(context, resolve_function_type=resolve)
 
@@ -297,7 +289,7 @@ class _StrictTyping(NopythonTypeInference):  # type: ignore[misc]
         declared = state.return_type
         with (
             _refreshed_methods(state.typingctx),
-            _checked_calls(state.typingctx),
+            _checked_calls(state.typingctx, state.func_id),
             typing_empty_containers(state.func_ir),
         ):
             self._infer(state)

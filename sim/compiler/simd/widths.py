@@ -23,7 +23,7 @@ class WidthAnalysis:
         min_width: int,
         wider: Mapping[Instruction, int],
     ) -> None:
-        """Analyse instructions in order. `carried` values feed a loop's phis,
+        """Analyse instructions in order. `carried` values feed a loop's phis.
 
         No width is under `min_width`, or under what `wider` gives for that instruction.
         """

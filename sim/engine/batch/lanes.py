@@ -23,7 +23,8 @@ DONE, QUESTION, TURN_OVER, FAULT = range(4)
 # and then any places.
 WINNER, TURNS, HALF_TIME, HALF_TIME_LEADER, LEAD_CHANGES, LONGEST_WAIT, LEFT_OUT, FIRST_COUNTER = range(8)
 
-_VECTOR_LANES, _SCALAR_LANES = 32, 3  # the most lanes in a vector, and how many scalar ones cost as much
+_VECTOR_LANES = 32  # the most in a vector
+_FEW_GAMES = 3  # which are quicker one at a time than in a vector
 
 header_at: Callable[[int], Header] = record_at(Header.layout)
 rows_at: Callable[[int], Array1D] = numbers_at(np.int32)
@@ -146,7 +147,7 @@ def _write_leads_and_waits(t: Block, lane: int, game: int) -> None:
 @shared
 def lanes_for(games: int) -> int:
     """Return how many lanes to give so many games. Idle lanes that fill a vector cost less than a few scalar ones."""
-    return games + (-games % _VECTOR_LANES if games % _VECTOR_LANES > _SCALAR_LANES else 0)
+    return games + (-games % _VECTOR_LANES if games % _VECTOR_LANES > _FEW_GAMES else 0)
 
 
 @kernel

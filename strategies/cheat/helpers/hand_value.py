@@ -5,7 +5,7 @@ from typing import NamedTuple
 from bluffsim.cheat import JOKER, NO_CARDS, Cards, View
 from bluffsim.strategies.cheat.helpers.opponent_model import EXPOSED
 from bluffsim.strategies.cheat.helpers.planning import due_after, last_needed, without_due
-from bluffsim.strategies.cheat.helpers.plays import has_fixed_rank_order, less, players_in
+from bluffsim.strategies.cheat.helpers.plays import has_fixed_rank_order, players_in, without_part
 from bluffsim.strategies.cheat.helpers.rank_forecast import NEXT_TURN, SOON, forecast_index
 
 HORIZON = 26  # turns
@@ -45,7 +45,7 @@ def hand_cost(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> 
         for _ in range(shed):
             dropped += _least_useful(view, hand - dropped, rank, prices.twin)
 
-    kept = less(hand, dropped)
+    kept = without_part(hand, dropped)
     soon = next_turn = float(kept.count(JOKER))
     for held in kept.ranks:
         soon += SOON[forecast, players, held - rank]
@@ -63,7 +63,7 @@ def best_plan(view: View, hand: Cards, rank: int, size: int, prices: Prices) -> 
     """
     max_cards, shed, jokers = view.rules.max_cards, len(hand) - size, hand.count(JOKER)
     best = prices.no_finish + (min(size, 13 + size // 4) if max_cards > 1 else size)
-    spare, best_spare, last_rank = less(hand, hand.of(JOKER)), NO_CARDS, 0
+    spare, best_spare, last_rank = without_part(hand, hand.of(JOKER)), NO_CARDS, 0
     unused, gaps, capacity, padding, risk = len(spare) - shed, 0, 0, 0.0, 0.0
     for turn in range(1, min(size, HORIZON) + 1):  # with few branches, since the cards make them unpredictable
         rank = due_after(view, rank)

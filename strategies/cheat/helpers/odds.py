@@ -1,7 +1,6 @@
 """Estimates from the cards how likely a claim is to be a lie, for the built-in strategies' `doubt`."""
 
 from bluffsim.cheat import JOKER, Cards, View
-from bluffsim.strategies.cheat.helpers.plays import less
 
 
 def copies_elsewhere(view: View) -> int:
@@ -35,7 +34,7 @@ def lie_chance(view: View, placed: Cards, bluffing: float) -> float:
     choice. Each card that I cannot place is taken to be in the mover's hand with the same chance.
     """
     rank, count, seen = view.rank, view.count, view.mover.seen
-    loose = less(view.unseen, seen) - placed
+    loose = view.unseen - placed - seen
     share = min(max(view.mover.hand_size + count - len(seen), 0) / max(len(loose), 1), 0.95)
     known, copies = seen.count(rank) + seen.count(JOKER), loose.count(rank) + loose.count(JOKER)
     copies -= min(3 * claimed_before(view) + 1 >> 2, copies)  # most earlier claims were true

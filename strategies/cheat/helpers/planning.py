@@ -1,7 +1,14 @@
 """Works out which ranks I will have to claim, and so which cards I won't need, for the strategies that plan."""
 
 from bluffsim.cheat import JOKER, Cards, View
-from bluffsim.strategies.cheat.helpers.plays import held, less, players_in, ranks_on, set_of, stride
+from bluffsim.strategies.cheat.helpers.plays import (
+    cards_of_rank,
+    count_up_to,
+    players_in,
+    ranks_on,
+    stride,
+    without_part,
+)
 from bluffsim.strategies.cheat.helpers.rank_forecast import LAST_FIRST, forecast_index
 
 
@@ -18,8 +25,8 @@ def due_after(view: View, rank: int) -> int:
 
 def without_due(view: View, cards: Cards, rank: int) -> tuple[Cards, int]:
     """Return the cards that are left after a true play of this rank, and how many that play lays."""
-    due = held(cards, rank, view.rules.max_cards)
-    return less(cards, set_of(due, rank)), due
+    due = count_up_to(cards, rank, view.rules.max_cards)
+    return without_part(cards, cards_of_rank(due, rank)), due
 
 
 def unneeded(view: View, cards: Cards, rank: int, per_lie: int) -> Cards:
@@ -27,7 +34,7 @@ def unneeded(view: View, cards: Cards, rank: int, per_lie: int) -> Cards:
 
     On the way, each turn whose rank I lack is a lie that sheds `per_lie` of them.
     """
-    spare, jokers = less(cards, cards.of(JOKER)), cards.count(JOKER)
+    spare, jokers = without_part(cards, cards.of(JOKER)), cards.count(JOKER)
     too_many = len(spare)
     for _ in range(13):
         rank = due_after(view, rank)
@@ -44,11 +51,11 @@ def last_needed(view: View, cards: Cards, rank: int, count: int) -> Cards:
     distances = LAST_FIRST[forecast_index(view), players_in(view)]
     for place in range(13):
         if count <= 0:
-            return less(cards, rest)
+            return without_part(cards, rest)
         late = ranks_on(rank, int(distances >> 4 * place & 15))
-        taken = held(rest, late, count)
-        rest, count = less(rest, set_of(taken, late)), count - taken
-    return less(cards, less(rest, rest.of(JOKER, count)))
+        taken = count_up_to(rest, late, count)
+        rest, count = without_part(rest, cards_of_rank(taken, late)), count - taken
+    return without_part(cards, without_part(rest, rest.of(JOKER, count)))
 
 
 def due_last(view: View, cards: Cards, rank: int, count: int) -> Cards:

@@ -3,17 +3,17 @@
 from bluffsim.cheat import ACE, JOKER, Cards, Play, Ranks, View, lay
 
 
-def less(cards: Cards, part: Cards) -> Cards:
+def without_part(cards: Cards, part: Cards) -> Cards:
     """Return the cards without a part of them. It is quicker than `-`, which must allow for cards that they lack."""
     return Cards(cards.bits - part.bits)
 
 
-def held(cards: Cards, rank: int, most: int) -> int:
+def count_up_to(cards: Cards, rank: int, most: int) -> int:
     """Return how many cards have this rank, up to `most`. The masks show the compiler that no check is needed."""
     return min(cards.count(rank & 15), most) & 15
 
 
-def set_of(count: int, rank: int) -> Cards:
+def cards_of_rank(count: int, rank: int) -> Cards:
     return Cards(count << 4 * (rank & 15))
 
 
