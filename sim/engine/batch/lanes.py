@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bluffsim.sim.compiler.bits import either, has_bit, lowest_bit
+from bluffsim.sim.compiler.bits import has_bit, lowest_bit
 from bluffsim.sim.compiler.jit import call_entry, kernel, numbers_at, record_at, shared
 from bluffsim.sim.engine.batch.block import NOBODY, Block, Header
 from bluffsim.sim.engine.batch.record import Array1D, Array2D
@@ -91,8 +91,9 @@ def note_turn(t: Block, lane: int, mover: int, leader: int) -> None:
     """Record who has just had a turn, which ends their wait, and who leads after it. A tie is given as NOBODY."""
     turn, since = t.turns[lane], 0
     for seat in range(t.players):  # a store that depends on the mover would not vectorise
-        since = either(seat == mover, t.waiting_since[seat, lane], since)
-        t.waiting_since[seat, lane] = either(seat == mover, turn, t.waiting_since[seat, lane])
+        waiting = t.waiting_since[seat, lane]
+        since = waiting if seat == mover else since
+        t.waiting_since[seat, lane] = turn if seat == mover else waiting
     t.longest_wait[lane] = max(t.longest_wait[lane], turn - 1 - since)
     if turn == t.half_time[lane]:
         t.half_time_leader[lane] = leader

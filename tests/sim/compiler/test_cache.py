@@ -11,8 +11,8 @@ import numpy as np
 from bluffsim.sim.compiler import jit as compiler
 from bluffsim.sim.engine.jobs.tally import Tally
 
-compile = compiler._compile
-compiler._compile = lambda *arguments: print("compiled") or compile(*arguments)
+compile = compiler.compile_entry
+compiler.compile_entry = lambda *arguments: print("compiled") or compile(*arguments)
 tally = Tally()
 tally.observe("pairs", [np.array([1, 2])], [np.array([3, 4])])
 print(tally.sums["pairs"])
