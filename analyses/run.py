@@ -32,6 +32,7 @@ from bluffsim.strategies.loading.strategy_like import LADDER
 
 MANY_UNFINISHED = 0.01
 MOST = 0.5  # a share of all games
+_MANY_TIES = 1 / 3
 _SHARED, _SHARED_BY_PLAYER = "shared wins", "shared wins by player"  # the second has the seats sorted by strategy
 
 
@@ -196,6 +197,19 @@ class Run:
     @property
     def fair_share(self) -> float:
         return self.wins.fair_share
+
+    @property
+    def won_by_all(self) -> Estimate:
+        """The share of games that every seat won together."""
+        return wilson(self.wins.shared.get(2 ** len(self.line_up) - 1, 0), self.games)
+
+    def tie_warnings(self, where: str = "") -> list[str]:
+        value, low, high = self.won_by_all
+        warning = (
+            f"Every seat wins together in {value:.0%} ({100 * low:.0f}–{high:.0%}) of the games{where}. Such a tie "
+            "counts as a win for each, so strong players aim for it. If it should not, make it a draw."
+        )
+        return [warning] if low > _MANY_TIES else []
 
     @property
     def teams(self) -> list[list[int]]:

@@ -67,6 +67,13 @@ class Candidate:
     crib_sheet: CribSheet | None = None  # of the learned player at the focus, if that holds
     suggestions: Suggestions | None = None  # if they were asked for
 
+    def tie_warnings(self) -> list[str]:
+        """Warn of the level of skill at which every seat most often wins, if that is often."""
+        levels = [each for each in self.checks if each.kind == "skill" and each.players == self.focus.players]
+        runs = {f" among {each.label} bots": each.case.run for each in levels if isinstance(each.case, Case)}
+        among, run = max([*runs.items(), ("", self.focus.run)], key=lambda pair: pair[1].won_by_all.value)
+        return run.tie_warnings(f" of {self.name}{among}")
+
     def add_level(self, level: str, players: int, bot: Bot) -> None:
         case, bot = self.cases[players], replace(bot, label=level)
         self.checks.append(Check("skill", level, case if case.is_all(bot) else case.with_changes(bots=[bot]), players))
@@ -247,7 +254,8 @@ class Section:
     @property
     def table_warnings(self) -> list[str]:
         """The warnings that no finding repeats."""
-        return [*dict.fromkeys(line for case in self.headline for line in case.warnings), *self.unplayed]
+        lines = dict.fromkeys(line for case in self.headline for line in case.warnings)
+        return [*lines, *(line for each in self.candidates for line in each.tie_warnings()), *self.unplayed]
 
     def _untrusted_checks(self) -> list[str]:
         tables = [

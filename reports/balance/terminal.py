@@ -53,5 +53,5 @@ def _next_steps(section: Section, verdicts: PageTable) -> list[str]:
     if any(case.has_fixed_rules and case.ruleset.rules.decisions() for case in missing):
         steps.append("--learn trains the missing learned bots.")
     if any(candidate.crib_sheet for candidate in section.candidates):
-        steps.append("The page has a crib sheet of how learned bots play, which `bluffsim explain learned` also makes.")
+        steps.append("The page has a crib sheet of how learned bots play, which `bluffsim explain` also makes.")
     return [" ".join(steps)] if steps else []

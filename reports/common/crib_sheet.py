@@ -9,6 +9,7 @@ from bluffsim.reports.render.page import Grid, Page, Paragraph, paragraphs
 from bluffsim.sim.util.text import counted, join_words
 
 _MANY_UNFINISHED = 0.05
+_ALIKE = 0.005  # fair shares that differ by less are given as one
 
 
 def finding(sheet: CribSheet) -> str:
@@ -36,9 +37,17 @@ def page(sheet: CribSheet) -> Page:
         *rule_grids(sheet),
         Paragraph(legend(sheet)),
         wins_grid(sheet),
-        Paragraph(f"These are fresh deals with seats rotated. A fair share is {percent(sheet.tables[0].fair_share)}."),
+        Paragraph(f"These are fresh deals with seats rotated. A fair share is {_fair_shares(sheet)}."),
         *paragraphs(_stalls(sheet.tables)),
     ]
+
+
+def _fair_shares(sheet: CribSheet) -> str:
+    """Give one share, or one for each table if ties or unfinished games make them differ."""
+    shares = [table.fair_share for table in sheet.tables]
+    if max(shares) - min(shares) < _ALIKE:
+        return percent(shares[0])
+    return join_words([f"{percent(table.fair_share)} at a table of {table.opponent}" for table in sheet.tables])
 
 
 def as_section(sheet: CribSheet | None) -> Page:

@@ -197,6 +197,8 @@ def _strength(evaluation: Evaluation) -> Page:
             for name in names
         ]
         fair = percent(_fair_share(evaluation))
+        if evaluation.own and evaluation.own.wins.shared:
+            fair += " at a table of the player. It may differ at the others, since wins can be shared"
         page += [
             Grid(["opponent", "the player, alone against it", "it, alone against the player"], rows),
             Paragraph(
@@ -254,4 +256,4 @@ def _warnings(evaluation: Evaluation, stopped_by: StoppedBy | None) -> list[str]
         )
     elif evaluation.seldom_won:
         warnings.append("Most of its games are drawn or unfinished, so there was little winning to learn from.")
-    return warnings
+    return warnings + (evaluation.own.tie_warnings(" among these players") if evaluation.own else [])

@@ -22,6 +22,7 @@ _REPLAYED = (
     "Some games, such as game {game:,} of seed {seed}, are played again as plain Python, which is far slower. Compiled "
     "code met a value that it cannot handle as Python does, such as a whole number of over 64 bits."
 )
+_CHOICES = "A choice that a game file or a rule file asks for is at its fastest when compiled, one game at a time."
 _HEADINGS = {PYTHON: "These lines keep it from compiling", SCALAR: "These lines keep it from being vectorised"}
 
 
@@ -68,7 +69,7 @@ class ProfileResult(Result):
                 body += [Paragraph(f"{file}, line {line}. {cause}"), *([Paragraph(code, "code")] if code else [])]
         body.append(Grid(["decision", "made by", "runs"], self.decisions.to_numpy().tolist(), 3))
         if self._setup.ruleset.rules.choices:
-            body.append(Paragraph("A choice that a game file or a rule file asks for is never vectorised.", "note"))
+            body.append(Paragraph(_CHOICES, "note"))
         return page_parts.framed(self._setup, "a strategy's speed", self.warnings, body, exact=True)
 
     def _draw(self) -> Figure:

@@ -51,8 +51,9 @@ def _check_module(module: ModuleType, name: str, decisions: Mapping[str, Any], r
             raise InputError(f"In {quoted(name)}, '{key}' does nothing. Did you mean 'BASE'?")
     if not decisions and "BASE" not in variables:
         names = ", ".join(map(function_name, missing))
-        hint = " A rule file joins the variant, with +." if "Table" in variables else ""
-        raise InputError(f"The strategy {quoted(name)} makes no decision. Define one of: {names}.{hint}")
+        other = "join a rule file to the variant, with +" if "Table" in variables else "name the variant that it is for"
+        advice = f"Define one of: {names}. Or {other}."
+        raise InputError(f"The strategy {quoted(name)} makes no decision of {ruleset.game.title}. {advice}")
 
 
 def _check_spelling(uncalled: Iterable[str], missing: Sequence[str], name: str) -> None:

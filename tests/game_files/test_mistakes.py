@@ -100,7 +100,7 @@ def test_messages_speak_of_the_game_file_and_not_of_rules_or_other_games(write):
     options = {"games": 10, "seed": 1, "compile": False}
     with pytest.raises(InputError, match=r"Did you mean 'top'\? To add one, give the game's function an argument"):
         bluffsim.run(f"{name}:topp=3", **options)
-    with pytest.raises(InputError, match=r"makes no decision\. Define one of: bid"):
+    with pytest.raises(InputError, match=r"makes no decision of .*\. Define one of: bid.*Or name the variant"):
         bluffsim.run(name, strategy=write("def claim(view): return 1", "bot.py"), **options)
     bluffsim.run(name, out="saved.json", **options)
     write('def game(table, top=2): return 3 - table.ask(1, "bid", range(1, top + 1))')

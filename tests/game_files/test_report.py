@@ -147,3 +147,18 @@ def test_versions_of_a_game_stand_together_and_other_games_apart(folder):
     assert result.scorecard.game.value_counts().to_dict() == {"Cheat": 4, "Cheat #2": 2, "Other": 1}
     assert len(list((folder / "luck").glob("*-scorecard.csv"))) == 3
     assert "is fair among random bots." in result.findings["Other"][0]
+
+
+def test_players_who_learn_to_tie_are_pointed_out(folder):
+    source = """
+        PLAYERS = [2]
+
+        def game(table):
+            offers = [table.ask(seat, "truce", [False, True]) for seat in table.seats]
+            return [1, 2] if all(offers) else [1 + table.dice.below(2)]
+    """
+    (folder / "truce.py").write_text(dedent(source))
+    assert not bluffsim.run("truce.py", games=3000, seed=1).warnings  # a quarter of random games tie
+    (warning,) = [line for line in report("truce.py").warnings if "wins together" in line]
+    assert re.search(r"in (9\d|100)% .* of truce.py among learned bots", warning)
+    assert "wins together" in " ".join(bluffsim.run("truce.py", strategy="learned", games=3000, seed=1).warnings)

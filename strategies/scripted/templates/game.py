@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from bluffsim.game import Table
+from bluffsim.game import DRAW, Table
 
 # To see all that the table offers: help(Table), or docs/reference/game-files.md.
 PLAYERS = range(2, 7)
@@ -13,8 +13,8 @@ class Reply(IntEnum):  # an IntEnum gives options their names
     CALL = 1
 
 
-def game(table: Table, rounds: int = 3, penalty: int = 3) -> list[int]:
-    """Play one game, and return its winners. Change a setting after the file's name, as in my_game.py:rounds=5."""
+def game(table: Table, rounds: int = 3, penalty: int = 3) -> int:
+    """Play one game, and return its winner. Change a setting after the file's name, as in my_game.py:rounds=5."""
     points = dict.fromkeys(table.seats, 0)
     for _ in range(rounds):
         for seat in table.seats:
@@ -37,4 +37,6 @@ def game(table: Table, rounds: int = 3, penalty: int = 3) -> list[int]:
                 table.say(f"Seat {listener} calls, and it was a {roll}.")
                 points[seat] -= penalty
     table.say(f"The points are {list(points.values())}.")
-    return [seat for seat in table.seats if points[seat] == max(points.values())]
+    leaders = [seat for seat in table.seats if points[seat] == max(points.values())]
+    # Return the list itself if a tie is a win for all who tie. Strong players will then aim for ties.
+    return leaders[0] if len(leaders) == 1 else DRAW
