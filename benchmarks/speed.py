@@ -246,11 +246,13 @@ class Benchmark:
         for _ in range(self.rounds):
             cache = {"BLUFFSIM_CACHE": tempfile.mkdtemp(dir=self.folder)}
             edited = self.folder / "edited.py"
-            edited.write_text(Path(simple.__file__).read_text())
+            edited.write_text(source := Path(simple.__file__).read_text())
             tables = ["--variant multi-card", "--variant multi-card", f"--variant multi-card --strategy {edited}"]
             imports = timed(sys.executable, "-c", "import numba, pandas")
             rounds.append([imports.seconds, *(run(table, 1000, **cache).seconds for table in tables)])
-        imports, first, later, changed = map(median, zip(*rounds, strict=True))
+            edited.write_text(source.replace("view.luck <", "view.luck + 0.01 <"))  # which is in both decisions
+            rounds[-1].append(run(tables[-1], 1000, **cache).seconds)
+        imports, first, later, written, changed = map(median, zip(*rounds, strict=True))
         yield (
             "first `run` on an empty cache, over importing numba and pandas",
             f"{first / imports:.1f}× ({first:.1f} s)",
@@ -258,8 +260,9 @@ class Benchmark:
         yield "a later `run --games 1000`, over the same", f"{later / imports:.2f}× ({later:.2f} s)"
         yield (
             "first run of a strategy file with both decisions, over a later run",
-            f"{changed / later:.1f}× ({changed:.1f} s)",
+            f"{written / later:.1f}× ({written:.1f} s)",
         )
+        yield "first run after an edit to both, over the same", f"{changed / later:.1f}× ({changed:.1f} s)"
 
     def compare(self) -> Iterator[Line]:
         command = sys.executable, *["-m", "bluffsim", "compare", "--variant", "multi-card", "--seed", "1"]
