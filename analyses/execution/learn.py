@@ -9,7 +9,7 @@ from bluffsim.analyses.execution.resumable import Resumable
 from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.training.evaluation import CurvePoint, Evaluation
 from bluffsim.analyses.training.ppo import TrainState, initial_state
-from bluffsim.analyses.training.practice import Practice, Stage, StoppedBy
+from bluffsim.analyses.training.practice import Practice, Stage, StoppedBy, time_to_settle
 from bluffsim.analyses.training.trainer import TrainingBudget, starting_state
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
@@ -87,6 +87,9 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
 
     def _train(self, runner: Runner) -> Iterator[bool]:
         practice = self.evaluation.practice
+        if not (self.limit or self.against or self._saved):
+            needed = time_to_settle(practice.state, self.threads, runner.progress)
+            self.notify(f"Training takes {needed}. Ctrl-C stops it, and keeps the player so far.")
         try:
             yield from practice.steps(self.threads, runner)
         finally:

@@ -18,7 +18,8 @@ from bluffsim.analyses.training.matchups import play_matchups, self_play_run, tu
 from bluffsim.analyses.training.ppo import TrainState
 from bluffsim.analyses.training.trainer import Trainer, TrainingBudget
 from bluffsim.sim.engine.bot import Bot
-from bluffsim.sim.engine.jobs.runner import Runner
+from bluffsim.sim.engine.jobs.runner import Progress, Runner
+from bluffsim.sim.util.text import counted
 from bluffsim.strategies.learned.evidence import Evidence, Gain
 
 StoppedBy = Literal["evidence", "cap", "time", "games", "interrupted"]
@@ -44,6 +45,13 @@ class Stage:
 def seat_shift(first: Run, second: Run) -> float:
     """Return the largest change, from one table to the other, in the gap between two seats' win rates."""
     return float(np.ptp((first.seats["win_rate"] - second.seats["win_rate"]).to_numpy()))
+
+
+def time_to_settle(start: TrainState, threads: int | None, progress: Progress) -> str:
+    """Time a few rounds, and say how long self-play with no limit will take on this machine."""
+    minutes = trainer.first_rounds(start.player.ruleset) * trainer.seconds_per_round(start, [], threads, progress) / 60
+    usual, most = (counted(max(round(stages * minutes), 1), "minute") for stages in (USUAL, CAP + USUAL))
+    return f"about {usual}, and at most {most}"
 
 
 class Practice:

@@ -4,13 +4,13 @@ from contextlib import nullcontext
 
 from bluffsim.analyses.training import trainer
 from bluffsim.analyses.training.evaluation import trained_to_hold
-from bluffsim.analyses.training.practice import CAP, USUAL, Practice
+from bluffsim.analyses.training.practice import Practice, time_to_settle
 from bluffsim.api.common.arguments import thread_count
 from bluffsim.reports.render.progress import ProgressBar
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.jobs.runner import Progress, Runner, ThreadPool
 from bluffsim.sim.util.streams import print_stderr
-from bluffsim.sim.util.text import counted, printable
+from bluffsim.sim.util.text import printable
 from bluffsim.strategies.learned import model_store
 from bluffsim.strategies.learned.player import LearnedPlayer
 
@@ -21,9 +21,7 @@ def train_player(ruleset: Ruleset, threads: object, progress: bool) -> LearnedPl
     with ProgressBar() if progress else nullcontext(Progress()) as bar, Runner(ThreadPool(count), bar) as runner:
         if progress:
             print_stderr(f"There is no learned player yet for {printable(ruleset.rules.sentence())}")
-            minutes = trainer.first_rounds(ruleset) * trainer.seconds_per_round(start, [], count, bar) / 60
-            usual, most = (counted(max(round(stages * minutes), 1), "minute") for stages in (USUAL, CAP + USUAL))
-            print_stderr(f"Training one takes about {usual}, and at most {most} (kept for next time)...")
+            print_stderr(f"Training one takes {time_to_settle(start, count, bar)} (kept for next time)...")
         player = trained_to_hold(Practice(start, trainer.DEFAULT_SEED), count, runner)
     model_store.store(player, as_learned=True)
     return player
