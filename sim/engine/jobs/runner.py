@@ -8,8 +8,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
+from itertools import islice
 from queue import SimpleQueue
 from typing import Any, Protocol, Self, TypeVar
 
@@ -24,6 +25,8 @@ T = TypeVar("T")
 _FIRST_CHUNK, _LARGEST_CHUNK = 2048, 65536  # games; the largest bounds a chunk's rows to some tens of MB
 _CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.25, 1.5  # slow games get longer, as a few would leave lanes idle
 _GROWTH = 16  # the largest ratio between successive chunks, since a timing predicts little beyond that
+_BACKLOG = 16  # finished chunks for each one under way, which may wait behind a slow one
+_POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
 _USUAL_TURNS = 5000  # under a higher turn limit than this, the first chunk is smaller in proportion
 
 
@@ -167,15 +170,22 @@ class Runner:
         submit = _run_inline if inline else self.pool.submit
         pending: deque[tuple[int, range, Future[tuple[Tally, float]]]] = deque()
         sizes: dict[int, int] = {}  # in units, by the id of each job that has been timed
-        waiting = self._split(work, sizes, in_python)
+        waiting, backlog = self._split(work, sizes, in_python), 0
         while True:
             ahead = 1 if inline else (3 if self._settled else 1) * self.pool.size
-            while len(pending) < ahead and (chunk := next(waiting, None)):
-                pending.append((*chunk, submit(work[chunk[0]][0], chunk[1])))
+            under_way = [future for *_, future in pending if not future.done()]
+            room = min(ahead - len(under_way), ahead * (1 + backlog) - len(pending))
+            for index, units in islice(waiting, max(room, 0)):
+                under_way.append(future := submit(work[index][0], units))
+                pending.append((index, units, future))
             if not pending:
                 return
+            if not pending[0][2].done():
+                wait(under_way, _POLL_SECONDS, FIRST_COMPLETED)
+                continue
             index, units, future = pending.popleft()
-            (tally, seconds), job = _result(future), work[index][0]
+            (tally, seconds), job = future.result(), work[index][0]
+            backlog = _BACKLOG if self._settled and not (inline or tally.rows) else 0  # rows would fill the memory
             games = len(units) * job.games_per_unit
             size = self._next_chunk(job, games, seconds, bool(tally.rows), in_python)
             sizes[id(job)] = max(size // job.games_per_unit, 1)
@@ -244,6 +254,6 @@ def _run_into(future: "Future[T]", function: Callable[..., T], *arguments: Any) 
 
 
 def _result(future: "Future[T]") -> T:
-    while not wait([future], timeout=0.2).done:  # on Windows, Ctrl-C does not end a wait
+    while not wait([future], _POLL_SECONDS).done:
         pass
     return future.result()
