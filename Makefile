@@ -31,6 +31,7 @@ benchmark: .venv/product
 
 players: .venv/product
 	$(BIN)/python benchmarks/learning.py ship
+	$(BIN)/python benchmarks/learning.py seeds
 	$(BIN)/python benchmarks/crib_sheets.py
 
 sheets: .venv/product

@@ -32,7 +32,6 @@ from bluffsim.strategies.loading.strategy_like import LADDER
 
 MANY_UNFINISHED = 0.01
 MOST = 0.5  # a share of all games
-_MANY_TIES = 1 / 3
 _SHARED, _SHARED_BY_PLAYER = "shared wins", "shared wins by player"  # the second has the seats sorted by strategy
 
 
@@ -67,8 +66,7 @@ class RunJob:
             tally.add("games", [len(rows.winner), np.count_nonzero(rows.winner == NOBODY)])
             tally.count("turns", rows.turns)
             self._count_wins(tally, rows, schedule.seatings[seating])
-            if terms := seat_figures.ratios(rows, tally):
-                seat_figures.observe(tally, terms, self._scopes(schedule.seatings[seating]))
+            seat_figures.observe_games(tally, rows, self._scopes(schedule.seatings[seating]))
         self._observe_rates(tally, played, tally.sums["games"][0])
         return tally
 
@@ -202,14 +200,6 @@ class Run:
     def won_by_all(self) -> Estimate:
         """The share of games that every seat won together."""
         return wilson(self.wins.shared.get(2 ** len(self.line_up) - 1, 0), self.games)
-
-    def tie_warnings(self, where: str = "") -> list[str]:
-        value, low, high = self.won_by_all
-        warning = (
-            f"Every seat wins together in {value:.0%} ({100 * low:.0f}–{high:.0%}) of the games{where}. Such a tie "
-            "counts as a win for each, so strong players aim for it. If it should not, make it a draw."
-        )
-        return [warning] if low > _MANY_TIES else []
 
     @property
     def teams(self) -> list[list[int]]:

@@ -1,11 +1,12 @@
 """The figures that a game gives each seat beside its win: being last, its place, and the user's own measures.
 
-Each is a ratio of two sums. The jobs of `run` and `compare` turn their rows into `ratios` and `observe` them, and
-`SeatFigures` reads the estimates back, for a seat, a strategy, a strategy in one seat, or the whole table.
+Each is a ratio of two sums. `run` calls `observe_games`, and `compare` adds up the `ratios` of each deal and then
+calls `observe`. `SeatFigures` reads the estimates back: for a seat, a strategy, a strategy in one seat, or the table.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from bluffsim.analyses.setup import Setup
 from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.analyses.stats.paired import Rounds
 from bluffsim.sim.core.variants import Ruleset
-from bluffsim.sim.engine.batch.rows import MEASURE_SCALE, GameRows
+from bluffsim.sim.engine.batch.rows import MEASURE_SCALE, Column, GameRows
 from bluffsim.sim.engine.jobs.moments import Columns, Moments, exact_moments, moments_of
 from bluffsim.sim.engine.jobs.tally import Tally
 
@@ -65,17 +66,51 @@ def ratios(rows: GameRows, tally: Tally) -> dict[str, Ratio]:
 
     A measure has one more row than there are seats, for the values that name no seat.
     """
-    terms: dict[str, Ratio] = {}
-    if rows.places is not None:
-        places, seats = rows.places.astype(np.int8), len(rows.places)
-        sharing = (places[:, None] == places).view(np.int8).sum(axis=1, dtype=np.int8)
-        has_place = (places[0] > 0).view(np.int8)
+    return ({} if rows.places is None else _place_ratios(rows.places, tally)) | _measure_ratios(rows, tally)
+
+
+def observe_games(tally: Tally, rows: GameRows, scopes: Mapping[Scope, Sequence[int]]) -> None:
+    """Add each figure's moments over independent games to the tally, given the seats that make up each scope."""
+    observe(tally, _measure_ratios(rows, tally), scopes)
+    if rows.places is None:
+        return
+    rankings, games = _distinct(rows.places)  # which are few, and so quicker to work on than the games
+    members = np.array([[seat in seats for seat in range(len(rankings))] for seats in scopes.values()], np.int64)
+    for figure, (part, whole) in _place_ratios(rankings, tally, games).items():
+        a, b = members @ part, members @ whole
+        moments = np.array([np.ones_like(a), a, b, a * a, a * b, b * b]) @ games
+        for scope, of_scope in zip(scopes, moments.T.tolist(), strict=True):
+            tally.add(scope.key(figure), of_scope)
+
+
+def _distinct(places: Column) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return a column for each distinct ranking of the seats, and the number of games that ended with it."""
+    shape = (len(places) + 1,) * len(places)
+    codes: NDArray[Any] = np.zeros(places.shape[1], np.int32 if prod(shape) < 2**31 else np.int64)
+    for of_seat, size in zip(places, shape, strict=True):
+        codes *= size
+        codes += of_seat
+    distinct, games = np.unique(codes, return_counts=True)
+    return np.array(np.unravel_index(distinct, shape)), games
+
+
+def _place_ratios(places: NDArray[Any], tally: Tally, games: Any = 1) -> dict[str, Ratio]:
+    """`games` is the number of games that each column of places stands for."""
+    places, seats = places.astype(np.int8), len(places)
+    sharing = (places[:, None] == places).view(np.int8).sum(axis=1, dtype=np.int8)
+    has_place = (places[0] > 0).view(np.int8)
+    tally.add(_RANKED, [np.sum(games * (places.max(axis=0) > (places == 1).sum(axis=0, dtype=np.int8) + 1))])
+    # A mean place is a share of the way from first to last, in half places, since seats may share one.
+    behind, way = (2 * places + sharing - 3) * has_place, has_place * (2 * seats - 2)
+    return {
         # Seats that share have the best place that they cover, so none of them is last.
-        terms[LAST] = places == seats, np.broadcast_to(np.int32(1), places.shape)
-        # A mean place is a share of the way from first to last, in half places, since seats may share one.
-        behind, way = (2 * places + sharing - 3) * has_place, has_place * (2 * seats - 2)
-        terms[MEAN_PLACE] = behind.astype(np.int32), np.broadcast_to(way.astype(np.int32), places.shape)
-        tally.add(_RANKED, [np.count_nonzero(places.max(axis=0) > (places == 1).sum(axis=0, dtype=np.int8) + 1)])
+        LAST: (places == seats, np.broadcast_to(np.int32(1), places.shape)),
+        MEAN_PLACE: (behind.astype(np.int32), np.broadcast_to(way.astype(np.int32), places.shape)),
+    }
+
+
+def _measure_ratios(rows: GameRows, tally: Tally) -> dict[str, Ratio]:
+    terms: dict[str, Ratio] = {}
     for name, (sums, counts) in rows.measures.items():
         not_flags = sum(map(_count_not_flags, sums, counts))  # a row at a time stays in the processor's cache
         tally.add(_NOT_FLAGS + MEASURE_PREFIX + name, [not_flags])
@@ -99,8 +134,6 @@ def observe(tally: Tally, terms: Mapping[str, Ratio], scopes: Mapping[Scope, Seq
         if figure.startswith(MEASURE_PREFIX):
             of_table, *moments = _moments_of_measure(part, whole, [range(len(part)), *groups])
             tally.add(Scope().key(figure), of_table)
-        elif figure == LAST and part.dtype == bool:  # single games, not yet summed by deal
-            moments = _moments_of_last(part, groups)
         else:
             moments = moments_of(_pairs(part, whole, groups))
         by_rows = dict(zip(groups, moments, strict=True))
@@ -121,13 +154,6 @@ def _moments_of_measure(sums: NDArray[Any], counts: NDArray[Any], groups: Sequen
             unscaled = moments_of(_pairs(wholes, [row.astype(np.int32) for row in counts], groups))
             return [Moments(*map(mul, each, scales)) for each in unscaled]
     return [exact_moments(*pair) for pair in _pairs(sums, counts, groups)]
-
-
-def _moments_of_last(last: NDArray[np.bool_], groups: Sequence[Sequence[int]]) -> list[Moments]:
-    """Return each group's moments from plain counts, which is faster. They suffice, as one seat at most is last."""
-    games, by_seat = last.shape[1], [int(np.count_nonzero(of_seat)) for of_seat in last]
-    counts = ((sum(by_seat[seat] for seat in group), len(group)) for group in groups)
-    return [Moments(games, times, games * seats, times, times * seats, games * seats**2) for times, seats in counts]
 
 
 @dataclass(frozen=True)

@@ -149,11 +149,14 @@ class Benchmark:
 
     def seeds(self, variant: str) -> Row:
         """variant | the shipped player's seats | those of another seed, from scratch | seat shift"""
-        rules = ruleset(variant)
+        rules, player = ruleset(variant), read_player(shipped_file(variant))
         rounds = SECOND_SEED_ROUNDS if rules.game.name == "cheat" else first_rounds(rules)
         other = self.trained(initial_state(rules), TrainingBudget(rounds=rounds)).player.bot
-        tables = [self.table(rules, bot) for bot in (load("learned", rules), other)]
-        return *map(seats, tables), f"{100 * seat_shift(*tables):.1f}"
+        tables = [self.table(rules, bot) for bot in (player.bot, other)]
+        assert player.evidence
+        evidence = player.evidence.model_copy(update={"seed_shift": (shift := seat_shift(*tables))})
+        model_store.write_player(replace(player, evidence=evidence), shipped_file(variant))
+        return *map(seats, tables), f"{100 * shift:.1f}"
 
     def transfer(self, variant: str) -> Row:
         """variant | a player from the nearest rules, among one from scratch | the reverse"""

@@ -19,6 +19,7 @@ from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
 from bluffsim.analyses.balance.suggestions import Suggestions
 from bluffsim.analyses.explain.explanation import CribSheet
 from bluffsim.analyses.rule_use import unused_rule_warnings
+from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import VariantSpec
 from bluffsim.sim.engine.bot import Bot, chooses_evenly
@@ -67,12 +68,12 @@ class Candidate:
     crib_sheet: CribSheet | None = None  # of the learned player at the focus, if that holds
     suggestions: Suggestions | None = None  # if they were asked for
 
-    def tie_warnings(self) -> list[str]:
-        """Warn of the level of skill at which every seat most often wins, if that is often."""
-        levels = [each for each in self.checks if each.kind == "skill" and each.players == self.focus.players]
-        runs = {f" among {each.label} bots": each.case.run for each in levels if isinstance(each.case, Case)}
-        among, run = max([*runs.items(), ("", self.focus.run)], key=lambda pair: pair[1].won_by_all.value)
-        return run.tie_warnings(f" of {self.name}{among}")
+    @property
+    def most_tied(self) -> tuple[str, Estimate]:
+        """The level of skill at which every seat most often wins together, and how often. The focus has no name."""
+        levels = {label: case for (label, _), case in self.played("skill", self.focus.players).items()}
+        shares = [(label, case.run.won_by_all) for label, case in (levels | {"": self.focus}).items()]
+        return max(shares, key=lambda pair: pair[1].value)
 
     def add_level(self, level: str, players: int, bot: Bot) -> None:
         case, bot = self.cases[players], replace(bot, label=level)
@@ -249,15 +250,10 @@ class Section:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.table_warnings, *self._untrusted_checks()]
-
-    @property
-    def table_warnings(self) -> list[str]:
         """The warnings that no finding repeats."""
-        lines = dict.fromkeys(line for case in self.headline for line in case.warnings)
-        return [*lines, *(line for each in self.candidates for line in each.tie_warnings()), *self.unplayed]
+        return [*dict.fromkeys(line for case in self.headline for line in case.warnings), *self.unplayed]
 
-    def _untrusted_checks(self) -> list[str]:
+    def untrusted_checks(self) -> list[str]:
         tables = [
             candidate.name + ("" if check.players == self.focus else f" with {check.players} players")
             for candidate in self.candidates

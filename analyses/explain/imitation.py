@@ -35,6 +35,7 @@ from bluffsim.strategies.crib.source import evaluator_of
 
 Floats = NDArray[np.float32]
 
+CLAUSE_COST = 0.0012  # what a condition or a chance must earn, in the Brier score for each decision
 _MOST_LIMITS, _MOST_EXACT = 14, 8  # the values of a count that are tried as limits, and for "exactly"
 _FEWEST_CASES = 4  # in which a rule must have applied
 _LEAST_SUPPORT = 0.2  # of what a rule tells a player to do, the strategy must do at least this share
@@ -85,6 +86,7 @@ class Sample:
         }
         self._conditions = list(self._holds)
         self._matrix = np.array([*self._holds.values()], np.float32).reshape(len(self._holds), self.size)
+        self._extra_costs = np.array([[(each.of.difficulty - 1) * CLAUSE_COST * self.size] for each in self._holds])
         self._chances = list(CHANCES) if vocabulary.chance else [ALWAYS]
         self._move_index = {move: index for index, move in enumerate(vocabulary.moves)}
         self._applies, self.fit = cache(self._where_applies), cache(self._fit)
@@ -225,7 +227,7 @@ class Sample:
                 return
             a, b = self._matrix @ gain, np.maximum(self._matrix @ curve, 1e-3)
             best = np.clip(a / (2 * b), 0, 1)
-            scores = best * a - best**2 * b
+            scores = np.maximum(best * a - best**2 * b - self._extra_costs, 0)
             if rng:
                 scores, rng = (scores + 1e-3) * rng.exponential(size=scores.shape) ** 3, None
             for column, conditions in enumerate(chosen):

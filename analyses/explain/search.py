@@ -12,7 +12,7 @@ from math import inf, log2
 import numpy as np
 from numpy.typing import NDArray
 
-from bluffsim.analyses.explain.imitation import Edit, Sample
+from bluffsim.analyses.explain.imitation import CLAUSE_COST, Edit, Sample
 from bluffsim.analyses.tuning.evaluator import Evaluator
 from bluffsim.strategies.crib.rules import ALWAYS, MAX_RULES, Rules, Sheet, Vocabulary, rule_count
 from bluffsim.strategies.crib.source import Interpreter
@@ -20,8 +20,7 @@ from bluffsim.strategies.crib.source import Interpreter
 Change = tuple[Vocabulary, Edit]
 Rates = NDArray[np.float64]
 
-# In units of the Brier score per decision. A rule must earn more than a condition or a chance that is added to one.
-_RULE_COST, _CLAUSE_COST = 0.003, 0.0012
+_RULE_COST = 0.003  # in the units of `CLAUSE_COST`
 _NOISE = 4.0  # what luck alone may add to a rule's summed score, which matters when few decisions were watched
 _FIT_WEIGHT, _WIN_COST = 0.12, 0.6  # the win rate that is given up for a unit of fit, and for a unit of those costs
 _SEEDED_RULES = 7  # of imitation, which leaves the search room for more
@@ -60,7 +59,8 @@ def imitation(samples: Mapping[Vocabulary, Sample]) -> list[Sheet]:
 
 
 def _cost(rules: Rules) -> float:
-    return sum(_RULE_COST + _CLAUSE_COST * (len(rule.conditions) + (rule.chance != ALWAYS)) for rule in rules)
+    clauses = (sum(each.of.difficulty for each in rule.conditions) + (rule.chance != ALWAYS) for rule in rules)
+    return sum(_RULE_COST + CLAUSE_COST * each for each in clauses)
 
 
 def _length(sheet: Sheet) -> float:

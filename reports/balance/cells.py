@@ -72,7 +72,7 @@ def verdict(case: Case | PerfectPlay, *, flipped: bool = False) -> Cell:
     note = "" if isnan(gain) else f"rival gains {number(100 * gain)}" if gain >= ROUNDS_TO_ZERO else "rival: no gain"
     if not case.is_trusted:
         return Cell("unsettled" if evidence["unsettled"] else "not known", advantage, "unknown", note=note)
-    return Cell(case.verdict, advantage, case.verdict, flipped, note)
+    return Cell(case.verdict, advantage + (", unsettled" if evidence["unsettled"] else ""), case.verdict, flipped, note)
 
 
 def timed(cell: Cell, case: Case | PerfectPlay) -> Cell:

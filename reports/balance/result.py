@@ -44,10 +44,10 @@ class ReportResult(Result):
         if people := {bot.person: bot.spec for section in study.sections for bot in section.bots if bot.person}:
             basis["names"] = people
         basis |= {key: text for key, text in (("title", front_matter.title), ("note", front_matter.note)) if text}
-        warnings = (line for section in study.sections for line in section.warnings)
+        self._game_reports = [GameReport(section, study.tolerance) for section in study.sections]
+        warnings = (line for each in self._game_reports for line in (*each.warnings, *each.section.untrusted_checks()))
         super().__init__(basis, [*phrases.cautions(study), *warnings])
         self._study, self._front_matter = study, front_matter
-        self._game_reports = [GameReport(section, study.tolerance) for section in study.sections]
         self.partial: bool = study.partial
         self.crib_sheets: list[dict[str, Any]] = crib_sheets.as_data(study.sections)
         command = commands.reproduce(study, replace(front_matter, inputs=Inputs()))  # with the paths as typed

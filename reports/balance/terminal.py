@@ -19,7 +19,7 @@ def summary(game_report: GameReport) -> Page:
         Grid(["", "the answer"], answer, 2),
         *_scorecard(section, verdicts),
         *suggestions.for_terminal(section),
-        *paragraphs(section.table_warnings, "warning"),
+        *paragraphs(game_report.warnings, "warning"),
         *paragraphs([*section.notes, *section.assumptions, *_next_steps(section, verdicts)], "note"),
     ]
 

@@ -136,6 +136,7 @@ def _section(
         "key": key,
         "title": section.title,
         "section": section,
+        "warnings": game_report.warnings,
         "reported": names.reported(section),
         "short": partial(names.short, section),
         "pace": f"{first.pace:g}",

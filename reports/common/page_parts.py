@@ -24,6 +24,8 @@ from bluffsim.strategies.learned.player import identities
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MANY_TIES = 1 / 3
+
 NO_VERDICT = "No verdict rests on a learned player that is weak or unmeasured"
 
 # The warnings for each reason that a search can stop.
@@ -133,6 +135,15 @@ def draws(before: Estimate | None, after: Estimate | None, first: str, second: s
             f"Draws, which count as not won: {with_interval(before)} {first}, and {with_interval(after)} {second}."
         )
     ]
+
+
+def often_tied(share: Estimate, where: str = "") -> list[str]:
+    """Return a warning if every seat won together in many games."""
+    warning = (
+        f"Every seat wins together in {with_interval(share)} of the games{where}. Such a tie counts as a win for each, "
+        "so strong players aim for it. If it should not, make it a draw."
+    )
+    return [warning] if share.low > _MANY_TIES else []
 
 
 def mostly_drawn(share: Estimate | None) -> list[str]:

@@ -256,4 +256,5 @@ def _warnings(evaluation: Evaluation, stopped_by: StoppedBy | None) -> list[str]
         )
     elif evaluation.seldom_won:
         warnings.append("Most of its games are drawn or unfinished, so there was little winning to learn from.")
-    return warnings + (evaluation.own.tie_warnings(" among these players") if evaluation.own else [])
+    own = evaluation.own
+    return warnings + (page_parts.often_tied(own.won_by_all, " among these players") if own else [])

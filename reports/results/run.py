@@ -237,7 +237,7 @@ def _last_place_finding(run: Run) -> list[str]:
 
 def _warnings(run: Run) -> list[str]:
     warnings = [*unused_rule_warnings(run.setup.ruleset, [run.tally]), *run.setup.warnings()]
-    warnings += [*page_parts.mostly_drawn(run.drawn_share), *run.tie_warnings()]
+    warnings += [*page_parts.mostly_drawn(run.drawn_share), *page_parts.often_tied(run.won_by_all)]
     if (stuck := run.in_a_rut) and stuck.value >= _MANY_IN_A_RUT:
         warnings.append(
             f"{with_interval(stuck)} of the games went past {run.setup.ruleset.game.patience:,} turns. The built-in "

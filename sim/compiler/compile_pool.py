@@ -19,17 +19,19 @@ _MAX_WORKERS = 5  # each takes some 300 MB, and with more the longest job sets t
 _READY = b"ready\n"
 
 
-def compile_in_parallel(jobs: Sequence[CompileJob], cores: int) -> None:
-    """Run the jobs here and in workers, in order, so list the longest first.
+def compile_in_parallel(jobs: Sequence[CompileJob], cores: int, here: Sequence[Callable[[], object]] = ()) -> None:
+    """Run the jobs here and in workers, in order, so list the longest first. This process starts with those of `here`.
 
     A job that fails in a worker leaves nothing in the cache, so its code is compiled when it is needed.
     """
     waiting, done = deque(jobs), threading.Semaphore(0)
-    workers = min(cores - 1, len(jobs) - 1, _MAX_WORKERS)
+    workers = min(cores - 1, len(jobs) - (not here), _MAX_WORKERS)
     for _ in range(workers):
         threading.Thread(target=_feed_worker, args=(waiting, done), daemon=True).start()
     left = len(jobs)
     try:
+        for job in here:
+            job()
         for job in _drain(waiting):
             job()
             left -= 1

@@ -85,9 +85,7 @@ class Match:
 
     def start(self, seed: int, deals: range, mode: Mode = BatchMode()) -> Rollout:  # noqa: B008  (it is frozen)
         """Return a rollout of these deals in the given mode, for the caller to drive."""
-        self._compile_loops(
-            lambda name: None, [fn for fn in (*self.decision_fns, *self.ruleset.decision_fns) if fn.user]
-        )
+        self.compile_users_code()
         if self.ruleset.game.is_file:
             return cast(Rollout, self.ruleset.game.module("engine").start(self, seed, deals, mode))
         return Rollout(self.ruleset, self.bots, seed, deals, mode, self._signatures())
@@ -141,6 +139,9 @@ class Match:
             if self.ruleset.rules.house_rules:
                 hooks_entry(game, notify)
         self._compile_loops(on_compile, [*self.decision_fns, *self.ruleset.decision_fns])
+
+    def compile_users_code(self, on_compile: Callable[[str], None] = lambda name: None) -> None:
+        self._compile_loops(on_compile, [fn for fn in (*self.decision_fns, *self.ruleset.decision_fns) if fn.user])
 
     def _compile_loops(self, on_compile: Callable[[str], None], fns: Sequence[DecisionFn]) -> None:
         """Compile these functions. All are tried, even after one fails, so that every problem can be listed."""

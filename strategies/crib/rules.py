@@ -37,6 +37,7 @@ class Count:
     span: tuple[float, float] = (-inf, inf)  # of the limits that a rule may set
     needs: str = ""  # an expression that says whether there is anything to count. If not, no condition on it holds
     needs_words: str = ""  # the same in English, unless it goes without saying
+    difficulty: int = 1  # a condition on it must earn as much as so many plain ones
 
     def said(self, comparison: str, limit: float) -> str:
         if self.labels:

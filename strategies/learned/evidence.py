@@ -27,6 +27,7 @@ class Evidence(BaseModel):
     rounds: Annotated[int, Field(ge=0)]  # of practice, under these rules
     improvement: Gain | None = None  # at a table of itself with half the practice
     seat_shift: float | None = None  # the largest change since then in the gap between two seats' win rates
+    seed_shift: float | None = None  # the same from a player of another seed, which only shipped players have met
     challengers: dict[str, Gain] = {}  # by name, trained and built-in
     is_thorough: StrictBool = False  # whether it had enough practice, tests and won games for a pass to mean something
 
@@ -46,6 +47,11 @@ class Evidence(BaseModel):
     @property
     def seats_are_moving(self) -> bool:
         return self.seat_shift is not None and self.seat_shift > MAX_SEAT_SHIFT
+
+    @property
+    def seats_are_unsettled(self) -> bool:
+        """Whether the size of a seat's advantage depends on the amount of practice, or on the seed."""
+        return max(self.seat_shift or 0, self.seed_shift or 0) > MAX_SEAT_SHIFT
 
     @property
     def has_settled(self) -> bool:

@@ -153,13 +153,16 @@ def test_a_file_that_names_the_winner_has_no_after_turn_once_one_player_is_left(
     assert (rows_of(variant, 10).winner == 0).all()
 
 
-def test_being_last_is_counted_for_each_seat_and_each_strategy():
-    rows, tally = rows_of("number-bluff+donut-round", 200, compile=True), Tally()
-    scopes = {Scope(seat=1): [1], Scope(strategy=0): [0, 2, 3]}
-    seat_figures.observe(tally, seat_figures.ratios(rows, tally), scopes)
+@pytest.mark.parametrize("players", [4, 10])
+def test_places_are_counted_for_each_seat_and_each_strategy(players):
+    rows = rows_of("number-bluff+donut-round", 200, compile=True, players=players)
+    scopes, by_game, by_ranking = {Scope(seat=1): [1], Scope(strategy=0): [0, 2, 3]}, Tally(), Tally()
+    seat_figures.observe(by_game, seat_figures.ratios(rows, by_game), scopes)
+    seat_figures.observe_games(by_ranking, rows, scopes)
+    assert by_ranking == by_game
     for scope, seats in scopes.items():
-        last = (rows.places[seats] == 4).astype(int)
-        assert tally.moments(scope.key("last")) == exact_moments([last], [np.ones_like(last)])
+        last = (rows.places[seats] == players).astype(int)
+        assert by_ranking.moments(scope.key("last")) == exact_moments([last], [np.ones_like(last)])
 
 
 def test_a_measure_whose_mean_is_just_under_one_is_not_taken_for_a_flag(write):

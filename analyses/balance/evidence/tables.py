@@ -52,7 +52,7 @@ def mastery(case: Case) -> Row:
     row = {"challenger": name, **_bounded("challenger_gain", Estimate(*gain) if gain else None)}
     return row | {
         "shortcoming": None if case.is_trusted else evidence.shortcoming,
-        "unsettled": evidence.seats_are_moving,
+        "unsettled": evidence.seats_are_unsettled,
     }
 
 

@@ -111,7 +111,7 @@ def certainty(formatter: SentenceFormatter) -> Finding:
     levels = report_data.levels("verdict")
     gaps = report_data.won(Assertion.of([*levels, *report_data.score("verdict")]))
     mastered = levels.where(check=LEARNED).beside("challenger_gain").measured
-    best = mastered.most().alone
+    best, unsettled = mastered.most().alone, mastered.beside("unsettled").equal(True)
     gain = "did no better." if best.under(ROUNDS_TO_ZERO) else "gained only {x}."
     unproven = report_data.untrusted("mastery").at(levels).not_at(levels.keep(is_strong))
     skilled = {each.name for each in section.candidates if each.focus.ruleset.rules.decisions()}
@@ -127,6 +127,7 @@ def certainty(formatter: SentenceFormatter) -> Finding:
         formatter.say("Each seat advantage is probably right to within {x:margin}.", x=gaps) if bounded else None,
         formatter.say_if(mastered, "Learned bots have mastered {x:names}."),
         formatter.say_if(best, "A bot trained to beat them " + gain),
+        formatter.say_if(unsettled, "The size of their seat advantage is unsettled in {x:names}."),
         formatter.say_if(unknown, f"We have no reliable learned bot for {rest}{why}."),
     )
 

@@ -41,9 +41,7 @@ def macro_for(function: Any, *bound: Any) -> Callable[[R], R]:
 
 @macro_for(list)
 def _list(em: GeneratorInliner, items: Node, /) -> Node | None:
-    if em.is_set(items):
-        return em.collect(em.generator(items))
-    return em.listed(items) if em.is_lazy(items) else em.code("list(items)", items=em.items(items))
+    return em.collect(em.generator(items))  # numba's own `list` is a call that LLVM leaves out of line
 
 
 @macro_for(tuple)

@@ -1,7 +1,7 @@
 """Compiles the built-in machine code that some matches need and the cache lacks, on several cores.
 
-Users' code is left to the main process, since only that is sure to have the same functions. `preparation.py` calls this
-module.
+Meanwhile the main process compiles users' code, since only it is sure to have the same functions. `preparation.py`
+calls this module.
 """
 
 from collections.abc import Callable, Iterable
@@ -53,6 +53,7 @@ def precompile_matches(matches: Iterable[Match], cores: int, on_compile: Callabl
     """Compile what is missing, largest first. `on_compile` is called with the name of each game or strategy."""
     entries: dict[tuple[Callable[..., object], str], Game] = {}
     decisions: dict[tuple[int, Program, bool], _BuiltIn] = {}
+    users_code = []
     for match in matches:
         if (game := match.ruleset.game).is_file:
             continue
@@ -62,6 +63,8 @@ def precompile_matches(matches: Iterable[Match], cores: int, on_compile: Callabl
             hooks_entry: match.ruleset.rules.house_rules,
             view_encoder_entry: match.needs_view_encoder,
         }
+        if match.users and not match.ruleset.rules.choices:  # a choice is compiled only after games have been played
+            users_code.append(partial(match.compile_users_code, on_compile))
         entries |= {(part, game.name): game for part in needed if needed[part]}
         for index, name in decisions_of(match.ruleset):
             fns = (bot.decision_fns[name] for bot in match.bots if bot)
@@ -72,7 +75,7 @@ def precompile_matches(matches: Iterable[Match], cores: int, on_compile: Callabl
     missing = [part for part, title in parts.items() if _is_missing(part, partial(on_compile, title))]
     missing_loops = [job for job in decisions.values() if _is_missing(job, partial(on_compile, job.decision_fn.owner))]
     small = [part for part in (moments_entry, drive_entry) if missing and _is_missing(part, lambda: None)]
-    compile_in_parallel([*missing, *sorted(missing_loops, key=lambda job: -job.size), *small], cores)
+    compile_in_parallel([*missing, *sorted(missing_loops, key=lambda job: -job.size), *small], cores, users_code)
 
 
 class _MissingError(Exception):

@@ -35,10 +35,9 @@ class Tally:
         self.sums[name] = [old + int(new) for old, new in zip_longest(self.sums.get(name, ()), numbers, fillvalue=0)]
 
     def count(self, name: str, values: NDArray[Any]) -> None:
-        """Add integers, none below -1, to a histogram."""
-        counts = np.bincount(values + 1)
-        present = np.flatnonzero(counts)
-        histogram = dict(zip((present - 1).tolist(), counts[present].tolist(), strict=True))
+        """Add integers to a histogram."""
+        present, counts = np.unique(values, return_counts=True)
+        histogram = dict(zip(present.tolist(), counts.tolist(), strict=True))
         self.histograms.setdefault(name, Counter()).update(histogram)
 
     def observe(self, name: str, first: Columns, second: Columns) -> None:

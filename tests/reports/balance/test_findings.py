@@ -14,6 +14,7 @@ from bluffsim.analyses.stats.intervals import wilson
 from bluffsim.reports.balance import plots
 from bluffsim.reports.render import charts
 from bluffsim.sim.util.text import printable
+from bluffsim.sim.variant_loader import ruleset
 from bluffsim.strategies.learned import model_store
 
 DONUT = [
@@ -401,6 +402,16 @@ def test_no_finding_rests_on_a_player_that_does_not_hold(unsettled):
     assert f"for number-bluff: the one tried {row.shortcoming}." in said(result, "certainty")
     assert "unsettled" in str(result) and "mastered" not in str(result)
     assert any(line.startswith("The learned bots of number-bluff did not pass") for line in result.warnings)
+
+
+@pytest.mark.parametrize("shift", [0.01, 0.07])
+def test_an_advantage_that_another_seed_does_not_repeat_is_called_unsettled(monkeypatch, shift):
+    player = model_store.shipped(ruleset("number-bluff"))
+    player = replace(player, evidence=player.evidence.model_copy(update={"seed_shift": shift}))
+    monkeypatch.setattr(model_store, "shipped", lambda rules: player if rules.rules.players == 4 else None)
+    result = report("number-bluff", players=4, games=400)
+    assert "mastered" in said(result, "certainty")
+    assert ("unsettled in number-bluff" in said(result, "certainty")) == (shift > 0.03)
 
 
 @pytest.mark.parametrize("variants", [["number-bluff"], ["number-bluff", "multi-card"]])
