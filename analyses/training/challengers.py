@@ -1,6 +1,7 @@
 """Trains *challengers*: players that learn to beat a table of one player, and so show how far it can be beaten."""
 
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from bluffsim.analyses.run import Run
 from bluffsim.analyses.stats.intervals import Estimate
@@ -32,23 +33,33 @@ def best_response(
 
     If training leaves it clearly worse, it is tried once more at a lower learning rate.
     """
-    ruleset, candidates = start.player.ruleset, [replace(start, rounds=0, games=0, stage=1)]
-
-    def scores(states: list[TrainState]) -> list[float]:
-        bots = [state.player.bot.barred_from(handicap) if handicap else state.player.bot for state in states]
-        played = play_matchups(ruleset, [(bot, target) for bot in bots], seed + 1, turns_for(rounds), runner)
-        return [(each.beaten if ruleset.rules.plays_for_place else each.wins).value for each in played]
-
-    results = scores(candidates)
+    start = replace(start, rounds=0, games=0, stage=1)
+    scored: list[tuple[float, TrainState]] = []
     for rate in (1, _LOWER_RATE):
         runner.progress.begin("A challenger is learning")
-        training = Trainer(ruleset, candidates[0], [target], seed, TrainingBudget(rounds=rounds), handicap, rate)
+        training = Trainer(start.player.ruleset, start, [target], seed, TrainingBudget(rounds=rounds), handicap, rate)
         last = training.train(threads, runner.progress)
-        tried = [*training.snapshots[1:][_CANDIDATES], last]
-        candidates, results = candidates + tried, results + scores(tried)
-        if results[-1] > results[0] - _CLEARLY_WORSE:
+        scored += _scored(training, target, seed, runner, handicap)
+        if scored[-1][0] > scored[0][0] - _CLEARLY_WORSE:
             break
-    return replace(candidates[results.index(max(results))], games=last.games)
+    return replace(max(scored, key=itemgetter(0))[1], games=last.games)
+
+
+def best_state(training: Trainer, target: Bot, seed: int, runner: Runner) -> TrainState:
+    """Return the state of a finished training that does best at a table of `target`, which may be its start."""
+    return max(_scored(training, target, seed, runner), key=itemgetter(0))[1]
+
+
+def _scored(
+    training: Trainer, target: Bot, seed: int, runner: Runner, handicap: str = ""
+) -> list[tuple[float, TrainState]]:
+    """Return a training's start, some late snapshots and its end, each after its score on deals of their own."""
+    start, *later = training.snapshots
+    states, ruleset = [start, *later[_CANDIDATES], training.state], start.player.ruleset
+    bots = [state.player.bot.barred_from(handicap) if handicap else state.player.bot for state in states]
+    played = play_matchups(ruleset, [(bot, target) for bot in bots], seed + 1, turns_for(training.rounds), runner)
+    scores = [(each.beaten if ruleset.rules.plays_for_place else each.wins).value for each in played]
+    return list(zip(scores, states, strict=True))
 
 
 def challenge(state: TrainState, table: Run, name: str, seed: int, threads: int | None, runner: Runner) -> Challenger:

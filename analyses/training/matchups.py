@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import hypot, sqrt
+from math import sqrt
 
 from bluffsim.analyses.run import Run, RunJob
 from bluffsim.analyses.scheduling.schedule import Schedule
@@ -43,9 +43,8 @@ class Matchup:
         error = intervals.margin(intervals.wilson(unwon, table.games)) / (2 if for_place else len(table.line_up))
         if table.wins.shared and not for_place:  # the number of winners varies too
             error = intervals.Z * _winners_deviation(table) / len(table.line_up) / table.games**0.5
-        value, low, high = self.beaten if for_place else self.wins
-        gain = value - ((1 - unwon / table.games) / 2 if for_place else table.fair_share)
-        return Estimate(gain, gain - hypot(value - low, error), gain + hypot(high - value, error))
+        fair = (1 - unwon / table.games) / 2 if for_place else table.fair_share
+        return intervals.minus(self.beaten if for_place else self.wins, Estimate(fair, fair - error, fair + error))
 
 
 def _winners_deviation(table: Run) -> float:

@@ -93,7 +93,7 @@ def advise(
         rules = ruleset("classic" if variant is None else variant, settings, players)
         if rules.game.is_file:
             raise InputError("A position of a game file cannot be typed. Type hint in `bluffsim play` instead.")
-        position = rules.game.module("interactive.positions").POSITION.typed(rules, parts)
+        position = rules.game.module("interactive.position_reader").read_position(rules, parts)
     elif not (origin := origin_of(view)):
         raise InputError("The view must be one that make_view returned, and no copy, so that its rules are known.")
     elif parts or settings or variant is not None or players is not None:

@@ -1,7 +1,7 @@
 """Defines `Position`: as much of one decision as a person has typed, or as a view shows. `advise` and `play` use it.
 
-Each game's `interactive/positions.py` has a `POSITION`, which reads and checks what was typed, says which positions of
-real games are like it, and changes a view from one of those to agree with it.
+Each game's `interactive/positions.py` has a `POSITION`, which says which positions of real games are like it, and
+changes a view from one of those to agree with it. The game's `position_reader.py` reads and checks what was typed.
 """
 
 from abc import ABC, abstractmethod
@@ -50,11 +50,6 @@ class Certainty(NamedTuple):
 class Position(ABC):
     ruleset: Ruleset
     decision: str
-
-    @classmethod
-    @abstractmethod
-    def typed(cls, ruleset: Ruleset, parts: Mapping[str, Any]) -> Self:
-        """Read the parts that were given to `advise`. Raise `InputError` if no game could come to them."""
 
     @classmethod
     @abstractmethod

@@ -27,7 +27,9 @@ def choice_vocabulary(name: str, signature: Signature, labels: Labels, usual: Se
     wholes = [key for key in numbers if facts[key].kind is int]
     counts = [count for key, fact in facts.items() for count in _counts(key, fact, labels.get(key, {}))]
     counts += [
-        Count(f"{_said(one)} minus {_said(other)} is {{}}", f"view.{one} - view.{other}", span=(0, inf), difficulty=_MINUS)
+        Count(
+            f"{_said(one)} minus {_said(other)} is {{}}", f"view.{one} - view.{other}", span=(0, inf), difficulty=_MINUS
+        )
         for one, other in permutations([key for key in numbers if key not in labels], 2)
     ]
     counts += [

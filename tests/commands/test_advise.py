@@ -109,7 +109,7 @@ def test_a_position_that_good_players_never_reach_comes_from_random_games():
 
 def drawn_views(variant, **parts):
     rules, rng = ruleset(variant), np.random.default_rng(0)
-    position = rules.game.module("interactive.positions").POSITION.typed(rules, parts)
+    position = rules.game.module("interactive.position_reader").read_position(rules, parts)
     like = LikePositions(position, advise.table_of(load("regular", rules), rules), 1, lambda name: None)
     return [(view, position.fit(view, rng)) for view in like.closest_views(25, rng)]
 
@@ -152,13 +152,13 @@ def everything_typed(decision, view):
 )
 def test_no_position_of_a_real_game_is_refused(variant):
     rules, seen = ruleset(variant, compile=False), 0
-    kind = rules.game.module("interactive.positions").POSITION
+    read_position = rules.game.module("interactive.position_reader").read_position
     deals = range(2 if rules.game.name == "cheat" else 12)
     for name in ("random", "simple"):
         bot = load(name, rules, compile=False)
         rollout = advise.table_of(bot, rules).start(1, deals, StepMode(bot.decision_fns.values(), False))
         for question in rollout.steps():
-            position = kind.typed(rules, everything_typed(question.decision.name, question.view))
+            position = read_position(rules, everything_typed(question.decision.name, question.view))
             assert position.decision == question.decision.name
             seen += 1
             question.answer(question.ask_bot())

@@ -153,9 +153,9 @@ def test_a_file_that_names_the_winner_has_no_after_turn_once_one_player_is_left(
     assert (rows_of(variant, 10).winner == 0).all()
 
 
-@pytest.mark.parametrize("players", [4, 10])
-def test_places_are_counted_for_each_seat_and_each_strategy(players):
-    rows = rows_of("number-bluff+donut-round", 200, compile=True, players=players)
+@pytest.mark.parametrize(("variant", "players"), [("donut-round", 4), ("multi-card:play_until=last-left", 10)])
+def test_places_are_counted_for_each_seat_and_each_strategy(variant, players):
+    rows = rows_of(variant, 200, compile=True, players=players)
     scopes, by_game, by_ranking = {Scope(seat=1): [1], Scope(strategy=0): [0, 2, 3]}, Tally(), Tally()
     seat_figures.observe(by_game, seat_figures.ratios(rows, by_game), scopes)
     seat_figures.observe_games(by_ranking, rows, scopes)

@@ -61,11 +61,12 @@ def measures(formatter: SentenceFormatter) -> Finding | None:
     means = formatter.report_data.figures("measures", "mean").where(seat=None, strategy=None)
     if not (keys := list(dict.fromkeys((cell.row["measure"], cell.variant) for cell in means))):
         return None
-    detail = []
+    sentences: list[Sentence] = []
     for name, variant in sorted(keys)[: 2 * FEW]:
-        rows = means.where(measure=name, variant=variant).measured
-        top = Assertion.of(rows.where(reported=False).figures[-1:]) if len(rows) > 1 else Assertion(())
-        template = "“{name}”{x:in} averages {x} {x:among}" + (", and {top} {top:among}." if top else ".")
-        detail.append(formatter.say_if(rows.alone, template, name=name, top=top))
+        if rows := means.where(measure=name, variant=variant).measured:
+            top = Assertion.of(rows.where(reported=False).figures[-1:]) if len(rows) > 1 else Assertion(())
+            template = "“{name}”{x:in} averages {x} {x:among}" + (", and {top} {top:among}" if top else "")
+            template = f"{template}." if sentences else "{With}" + template
+            sentences.append(formatter.say(template, x=rows.alone, name=name, top=top))
     names = quoted(list(dict.fromkeys(name for name, _ in keys)))
-    return Finding.of("Your measures", formatter.say("{With}the games measure {names}", x=means, names=names), *detail)
+    return Finding.of("Your measures", *sentences or [formatter.say("No game recorded {names}", x=means, names=names)])

@@ -132,16 +132,18 @@ def test_each_challenger_beats_an_untrained_player(runner, monkeypatch, name):
     assert challengers.challenge(state, table, name, 1, None, runner).gain.low > 0.1  # it gains about 0.2
 
 
+class Ruinous(trainer.Trainer):
+    """Learns at far too high a rate."""
+
+    def __init__(self, *given):
+        super().__init__(*given[:5], rate=1000)
+
+
 def test_a_challenger_that_training_ruins_ends_where_it_began(runner, monkeypatch):
     rules, rates = ruleset("animal-bluff"), []
     start = trainer.state_from(model_store.shipped(rules), rules)
-
-    class Ruinous(trainer.Trainer):
-        def train(self, threads, progress):
-            return initial_state(rules)
-
     monkeypatch.setattr(challengers, "Trainer", lambda *given: rates.append(given[-1]) or Ruinous(*given))
-    best = challengers.best_response(start, start.player.bot, 1, 100, None, runner)
+    best = challengers.best_response(start, start.player.bot, 1, 30, None, runner)
     assert best.player.name == start.player.name and rates[0] > rates[1]
 
 
@@ -187,3 +189,10 @@ def test_dog_hat_donuts_player_reads_the_turns_before_the_last():
         return Match(rules, [replace(player, networks=networks).bot] * 4).play(1, range(200)).winner
 
     assert not np.array_equal(winners(0), winners(2000))
+
+
+def test_exploit_keeps_its_start_if_training_ruins_it(monkeypatch):
+    monkeypatch.setattr("bluffsim.analyses.training.exploit.Trainer", Ruinous)
+    monkeypatch.setattr("bluffsim.analyses.training.exploit.first_rounds", lambda rules: 30)
+    found = bluffsim.exploit("learned", variant="number-bluff", learn=True, games=200_000, seed=1, progress=False)
+    assert found.to_dict()["learned"] == model_store.shipped(ruleset("number-bluff")).name

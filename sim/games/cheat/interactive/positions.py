@@ -7,11 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from bluffsim.sim.core.variants import Ruleset
-from bluffsim.sim.errors import InputError
-from bluffsim.sim.games.cheat.cards import JOKER, NO_CARDS, NO_RANKS, PASS, Cards, Ranks, as_claimed, is_lie, only
-from bluffsim.sim.games.cheat.interactive.card_text import read_cards, read_claim
+from bluffsim.sim.games.cheat.cards import JOKER, NO_CARDS, NO_RANKS, PASS, Cards, Ranks, as_claimed, is_lie
 from bluffsim.sim.games.cheat.interactive.narrator import count_in_words, rank_name
-from bluffsim.sim.games.cheat.interactive.view_builder import following, make_cards
+from bluffsim.sim.games.cheat.interactive.view_builder import make_cards
 from bluffsim.sim.games.cheat.rules import CheatRules
 from bluffsim.sim.games.cheat.view import Move, PastTurn, Player, View
 from bluffsim.sim.interactive.positions import (
@@ -22,18 +20,11 @@ from bluffsim.sim.interactive.positions import (
     Trait,
     Unknown,
     near,
-    reject_parts,
     required,
     required_up_to,
     seat_traits,
-    seats_typed,
-    whole_number,
-    whole_numbers,
 )
-from bluffsim.sim.util.text import counted, join_words, quoted, suggest
-
-_SHARED = ("decision", "hand", "pile", "my_pile", "others", "seat")
-_PARTS = {"doubt": (*_SHARED, "claim", "left", "claimant"), "play": (*_SHARED, "due", "after")}
+from bluffsim.sim.util.text import counted, join_words
 
 
 @dataclass(frozen=True)
@@ -55,73 +46,14 @@ class CheatPosition(Position):
         return self.ruleset.rules
 
     @classmethod
-    def typed(cls, ruleset: Ruleset, parts: Mapping[str, Any]) -> Self:
-        rules: Any = ruleset.rules
-        reject_parts(parts, {*_PARTS["doubt"], *_PARTS["play"]}, "in Cheat")
-        decision = str(parts.get("decision", "doubt" if "claim" in parts else "play")).lower()
-        if (decision := "doubt" if decision == "call" else decision) not in _PARTS:
-            raise InputError(f"{quoted(decision)} is not a decision of Cheat. {suggest(decision, ['play', 'call'])}")
-        reject_parts(parts, _PARTS[decision], "for a call" if decision == "doubt" else "on your own turn")
-        if "hand" not in parts:
-            raise InputError('Say which cards you hold, as in --hand "2 2 7 K".')
-        known: dict[str, Any] = dict(zip(("seat", "away"), seats_typed(parts, rules.players), strict=True))
-        known |= _claim_typed(parts, rules) if decision == "doubt" else _turn_typed(parts, rules)
-        if "pile" in parts:
-            known["pile"] = whole_number(parts["pile"], "The size of the pile", 0, rules.cards)
-        if "left" in parts:
-            known["left"] = whole_number(parts["left"], "The number of cards left", 0, rules.cards)
-        if "my_pile" in parts:
-            known["my_pile"] = NO_CARDS if str(parts["my_pile"]).lower() == "none" else read_cards(parts["my_pile"])
-        if "others" in parts:
-            others = known["others"] = whole_numbers(parts["others"], "A hand's size in --others", 0, rules.cards)
-            if len(others) != rules.players - 1:
-                raise InputError(
-                    f"--others needs {counted(rules.players - 1, 'number')}, one for each other player's cards, "
-                    "clockwise from your left. For another table, give --players."
-                )
-            if decision == "doubt":
-                known["away"] = known["away"] or _claimant_among(others, known.get("left"), rules)
-                if known.setdefault("left", size := others[known["away"] - 1]) != size:
-                    raise InputError(f"--left gives the claimant {known['left']}, but --others gives them {size}.")
-        position = cls(ruleset, decision, read_cards(parts["hand"]), **known)
-        position._check_cards()
-        position._check_pile()
-        position._check_sizes()
-        position._check_turn()
-        return position
-
-    @classmethod
     def seen_in(cls, ruleset: Ruleset, decision: str, view: View) -> Self:
         known: dict[str, Any] = {"allowed": view.allowed, "pile": view.pile_size, "my_pile": view.my_pile}
         if decision == "doubt":
             known |= {"count": view.count, "left": view.mover.hand_size, "spotted": view.spotted_miscount}
         return cls(ruleset, decision, view.hand, view.rank * (decision == "doubt" or not view.is_lead), **known)
 
-    def _check_cards(self) -> None:
-        if not self.hand:
-            raise InputError("A player with no cards is out, and has nothing to decide. Check --hand.")
-        pack, mine = _pack(self.rules), self.hand + (self.my_pile or NO_CARDS)
-        for rank in mine - pack:
-            holders = "Your hand and your cards in the pile have" if self.my_pile else "Your hand has"
-            has = count_in_words(mine.count(rank), rank_name(rank))
-            raise InputError(f"{holders} {has}, but the pack has {pack.count(rank) or 'none'}. {_PACK_SETTINGS}")
-
-    def _check_pile(self) -> None:
-        if self.pile is None:
-            return
-        mine, (least, most) = len(self.my_pile or NO_CARDS), self._pile_limits
-        if self.pile < self.count + mine * (not self.rules.miscount):
-            holds = [f"the {self.count} just claimed"] * bool(self.count) + [f"{mine} of yours"] * bool(mine)
-            raise InputError(f"The pile holds {join_words(holds)}, so it cannot have only {self.pile}. Check --pile.")
-        if not least <= self.pile <= most:
-            limit = f"at least {least}" if self.pile < least else f"at most {most}"
-            raise InputError(
-                f"Everybody plays in turn, so a pile with {mine or 'none'} of your cards has {limit} in all, and not "
-                f"{self.pile}. Check --pile and --my-pile."
-            )
-
     @property
-    def _pile_limits(self) -> tuple[int, int]:
+    def pile_limits(self) -> tuple[int, int]:
         """The fewest and the most cards in the pile, given that the others have played between my turns."""
         rules, mine = self.rules, len(self.my_pile or NO_CARDS)
         if self.my_pile is None or rules.passing or rules.miscount or rules.plays_on or rules.house_rules:
@@ -131,42 +63,8 @@ class CheatPosition(Position):
         least = mine + (turns - 1) * others + since if mine else self.count
         return least, mine + (mine + 1) * others * rules.most_cards + rules.undealt * (rules.leftover == "pile")
 
-    def _check_sizes(self) -> None:
-        rules = self.rules
-        if self.left == 0 and not rules.call_last_play:
-            raise InputError("Under these rules a last play wins at once, and cannot be called.")
-        empty = [size for away, size in enumerate(self.others, 1) if size == 0 and away != self.away]
-        if empty and (not rules.plays_on or len(empty) == len(self.others)):
-            raise InputError("A player with no cards has won, so the game is over. Check --others.")
-        fewest_others = 1 if rules.plays_on else rules.players - 1
-        others = sum(self.others) if self.others else fewest_others + (0 if self.left is None else self.left - 1)
-        pile = self._pile_limits[0] if self.pile is None else self.pile
-        total, dealt = len(self.hand) + pile + others, _cards_in_play(rules)
-        is_complete = bool(self.others or (rules.players == 2 and self.left is not None)) and self.pile is not None
-        can_leave = rules.discard_fours or rules.passes_clear or rules.pass_draws or rules.house_rules
-        if not rules.miscount and (total > dealt or (total < dealt and is_complete and not can_leave)):
-            least = "" if is_complete else "at least "
-            raise InputError(
-                f"Your {counted(len(self.hand), 'card')}, {pile} in the pile and {least}{others} in the other hands "
-                f"make {total}, but this game has {dealt} in play. {_PACK_SETTINGS}"
-            )
-
-    def _check_turn(self) -> None:
-        rules = self.rules
-        if self.decision == "doubt" or rules.house_rules:
-            return
-        leads_again = rules.passing or rules.discard_fours or rules.after_call != "continue"
-        if not (self.rank or self._is_opening or leads_again):
-            raise InputError(
-                f"Only the opening play may claim any rank, and that is from seat 1, with {rules.hand_sizes[0]} cards "
-                "and nothing played. For a later turn, add the rank to claim (--due 8) or the last claim (--after 7). "
-                'To ask about a call, add the claim (--claim "three 7s").'
-            )
-        if self.rank and self.pile == 0 and rules.after_call != "continue":
-            raise InputError("The pile is empty only after a call, and then any rank may be led. Give no rank.")
-
     @property
-    def _is_opening(self) -> bool:
+    def is_opening(self) -> bool:
         """Whether this is the game's first turn, as far as anything typed can tell."""
         sizes, undealt = self.rules.hand_sizes, self.rules.undealt * (self.rules.leftover == "pile")
         as_dealt = len(self.hand) == sizes[0] and self.others in ((), sizes[1:]) and self.pile in (None, undealt)
@@ -178,7 +76,7 @@ class CheatPosition(Position):
             left = "" if self.left is None else f", and has {counted(self.left, 'card') if self.left else 'none'} left"
             sentences.append(f"A player claims {count_in_words(self.count, rank_name(self.rank))}{left}.")
         elif not self.rank:
-            sentences.append("You open the game." if self._is_opening else "You lead.")
+            sentences.append("You open the game." if self.is_opening else "You lead.")
         elif 0 < len(self.allowed) <= 3:
             sentences.append(f"You are to claim {join_words((f'{rank_name(rank)}s' for rank in self.allowed), 'or')}.")
         else:
@@ -209,7 +107,7 @@ class CheatPosition(Position):
     def certainty(self) -> Certainty | None:
         if self.spotted:
             return Certainty(True, "You noticed that the count is wrong")
-        unseen = _pack(self.rules) - self.hand - (self.my_pile or NO_CARDS)
+        unseen = pack_of(self.rules) - self.hand - (self.my_pile or NO_CARDS)
         if self.count > (elsewhere := unseen.count(self.rank) + unseen.count(JOKER)):
             others = f"only {elsewhere} of the" if elsewhere else "none of the"
             kinds = f"{rank_name(self.rank)}s{' and jokers' if self.rules.jokers else ''}"
@@ -223,7 +121,7 @@ class CheatPosition(Position):
         else:
             yield required("is_lead", not self.rank)
             if not self.rank:
-                yield Trait("", lambda columns: columns["turn"] == 1, self._is_opening, is_required=True)
+                yield Trait("", lambda columns: columns["turn"] == 1, self.is_opening, is_required=True)
             elif self.allowed:
                 yield Trait("", _true_cards, len(self.hand.among(self.allowed)), step=1)
         if self.rank and rules.house_rules:  # a rule may treat the ranks differently
@@ -255,7 +153,7 @@ class CheatPosition(Position):
 
     def fit(self, view: View, rng: np.random.Generator) -> View:
         """Turn the view's ranks round until its claim is of this rank, and then put in all that was typed."""
-        pack, ranks, hand = _pack(self.rules), list(self.rules.ranks), self.hand
+        pack, ranks, hand = pack_of(self.rules), list(self.rules.ranks), self.hand
         steps = self.rank - view.rank if self.rank else 0
         turned = {rank: ranks[(place + steps) % len(ranks)] for place, rank in enumerate(ranks)}
         view = replace(view, **{name: _renamed(name, value, turned) for name, value in vars(view).items()})
@@ -294,7 +192,7 @@ class CheatPosition(Position):
         before = [view.pile_size, *(other.hand_size for other in view.opponents)]
         lefts = [self.left if other.seat == view.mover.seat else None for other in view.opponents]
         typed = [self.pile, *(self.others or lefts)]
-        least = max(self._pile_limits[0], self.count + len(self.my_pile or NO_CARDS))
+        least = max(self.pile_limits[0], self.count + len(self.my_pile or NO_CARDS))
         floors = [least, *(min(size, 1) for size in before[1:])]
         sizes = [max(old, floor) if new is None else new for old, new, floor in zip(before, typed, floors, strict=True)]
         free = [place for place, new in enumerate(typed) if new is None and (place == 0 or before[place])]
@@ -326,61 +224,8 @@ class CheatPosition(Position):
         yield f"{seats} was claimed before and what each player was seen to pick up are as in those games."
 
 
-_PACK_SETTINGS = "For another pack, see --players and --set."
-
-
-def _pack(rules: CheatRules) -> Cards:
+def pack_of(rules: CheatRules) -> Cards:
     return make_cards([*rules.ranks] * (4 * rules.deck_count) + [JOKER] * (rules.jokers * rules.deck_count))
-
-
-def _cards_in_play(rules: Any) -> int:
-    can_join = rules.leftover == "pile" or rules.pass_draws or rules.house_rules
-    return int(rules.cards - rules.undealt * (not can_join))
-
-
-def _rank_typed(text: object, rules: CheatRules) -> tuple[int, int | None]:
-    rank, count = read_claim(text)
-    if rank not in rules.ranks:
-        raise InputError(f"This pack has no {rank_name(rank)}s, so they cannot be claimed.")
-    if count is not None and not 1 <= count <= rules.most_cards:
-        limit = "one card" if rules.most_cards == 1 else f"1 to {rules.most_cards} cards"
-        more = " For several at once, use --variant multi-card." if rules.most_cards == 1 and count else ""
-        raise InputError(f"Under these rules a claim is of {limit}, so nobody can claim {quoted(text)}.{more}")
-    return rank, count
-
-
-def _claim_typed(parts: Mapping[str, Any], rules: CheatRules) -> dict[str, Any]:
-    if "claim" not in parts:
-        raise InputError('Say what was claimed, as in --claim "three 7s".')
-    rank, count = _rank_typed(parts["claim"], rules)
-    if count is None and rules.most_cards > 1:
-        raise InputError(f'Say how many were claimed, as in --claim "two {rank_name(rank)}s".')
-    return {"rank": rank, "count": count or 1}
-
-
-def _turn_typed(parts: Mapping[str, Any], rules: Any) -> dict[str, Any]:
-    """Return the last rank claimed, and the ranks that may follow it. A lead has neither."""
-    ranks, by_rule = _pack(rules).ranks, rules.replaces("allowed_ranks")
-    if "due" in parts and "after" in parts:
-        raise InputError("--due follows from --after, so give only one of them.")
-    if "after" in parts:
-        last = _rank_typed(parts["after"], rules)[0]
-        allowed = NO_RANKS if by_rule else ranks if rules.any_rank else following(last, ranks, rules, False)
-        return {"rank": last, "allowed": allowed}
-    if "due" not in parts:
-        return {}
-    due = only(_rank_typed(parts["due"], rules)[0])
-    for last in ranks:
-        if following(last, ranks, rules, False) == due and not by_rule:
-            return {"rank": last, "allowed": due}
-    raise InputError("Under these rules more than one rank may be due. Give the last rank claimed, with --after.")
-
-
-def _claimant_among(others: tuple[int, ...], left: int | None, rules: Any) -> int:
-    """Return the place of the nearest player on the right who can have made the claim."""
-    wanted = 0 if left is None and 0 in others and not rules.plays_on else left
-    places = [away for away, size in enumerate(others, 1) if (size > 0 if wanted is None else size == wanted)]
-    return max(places, default=len(others))
 
 
 def _true_cards(columns: Columns) -> Column:
