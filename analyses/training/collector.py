@@ -30,7 +30,7 @@ from bluffsim.strategies.learned.player import LEARNED, Layers, LearnedPlayer, l
 _GAMES_PER_ROLLOUT = 8192
 _LANES = 64
 _MIN_KEEP_CHANCE = 1 / 16
-_LATE_SHAPING, _LONG_GAME = 0.6, 300  # shaping returns from this turn of a game, up to this share by twice as long
+_LONG_GAME = 300  # late shaping starts at this turn of a game, and has its full strength by twice as many
 _CRITIC_SHARE = 0.5  # of the states that the critic trains on, since those of one game are much alike
 _KEEP_FACTOR = 2  # a step is kept for certain if its advantage is at least half the average in size
 _IN_PROGRESS = -3  # in place of a game's winner
@@ -146,7 +146,7 @@ class Collector:
         )
         is_over = (outcomes.winner != _IN_PROGRESS) & ~(self._truncates & (outcomes.winner == NOBODY))
         endings, targets = (rewards.of_games(outcomes), is_over), np.empty_like(values)
-        late = _LATE_SHAPING * np.clip(turn / _LONG_GAME - 1, 0, 1)
+        late = hyperparams.late_shaping * np.clip(turn / _LONG_GAME - 1, 0, 1)
         shaping = hyperparams.shaping_coef * np.maximum(shaping_share, late, dtype=np.float32)
         has_target = losses.td_lambda_targets(
             values, heuristic, first_seat, game, turn, *endings, hyperparams.bootstrap_weight, shaping, targets

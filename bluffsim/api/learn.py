@@ -45,9 +45,9 @@ def learn(
 ) -> LearnResult:
     """Train a player for these rules by self-play, then measure how strong it is and how it plays.
 
-    With no limit, it trains until more practice no longer changes the player, or until a cap. That takes one to ten
-    minutes on two cores. Only measuring uses a cluster. Ctrl-C raises `Interrupted`,
-    a `KeyboardInterrupt` whose `result` has the player so far.
+    With no limit, it trains until more practice no longer changes the player, or until a cap. That takes some
+    minutes. Only measuring uses a cluster. Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` whose `result` has the
+    player so far.
 
     Args:
         against: Train against this strategy instead of by self-play. With a list, it faces a table of each.

@@ -50,6 +50,7 @@ class Hyperparams:
     magnet_rate: float
     bootstrap_weight: float
     shaping_coef: float = 0
+    late_shaping: float = 0.6  # the share of that which returns in a long game
     response_rate: float = 0.006  # the learning rate against fixed opponents
     min_keep_chance: float = 1  # of a step whose advantage is near zero
     caution: Mapping[int, float] = field(default_factory=dict)  # by head: it strengthens both regularisers

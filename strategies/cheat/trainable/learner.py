@@ -288,8 +288,10 @@ def _hyperparams(rules: CheatRules) -> Hyperparams:
         min_keep_chance=0.15,
     )
     # Where players choose among ranks, the ways of steering them chase each other unless the magnet is slow.
-    chooses_rank = rules.direction in ("either", "any") or (rules.repeat and rules.direction != "same")
-    return replace(usual, magnet_coef=0.3, magnet_rate=0.01, early_magnet_rate=0.3) if chooses_rank else usual
+    slow = replace(usual, magnet_coef=0.3, magnet_rate=0.01, early_magnet_rate=0.3)
+    if rules.direction == "either":  # most of a game is then late, and a player would learn to lead but not to win
+        return replace(slow, late_shaping=0.24)
+    return slow if rules.direction == "any" or (rules.repeat and rules.direction != "same") else usual
 
 
 LEARNER = LearnerSpec(
