@@ -61,9 +61,12 @@ class Hyperparams:
         return max(self.magnet_rate, self.early_magnet_rate * _EARLY_ROUNDS / max(rounds, _EARLY_ROUNDS))
 
     def for_best_response(self) -> "Hyperparams":
-        """Return the values for training against fixed opponents, which needs less regularisation and less entropy."""
+        """Return the values for training against fixed opponents, which needs less regularisation and less entropy.
+
+        It also has little late shaping, which would keep a challenger from finding what patient play wins.
+        """
         quick = replace(self, learning_rate=self.response_rate, magnet_coef=0.1, magnet_rate=0.3, caution={})
-        return replace(quick, entropy_coef=(0.05, 0))
+        return replace(quick, entropy_coef=(0.05, 0), late_shaping=0.05)
 
 
 def _write_nothing(view: Any, actor: Any) -> None:
