@@ -95,7 +95,7 @@ def _distinct(places: Column) -> tuple[NDArray[Any], NDArray[Any]]:
 
 
 def _place_ratios(places: NDArray[Any], tally: Tally, games: Any = 1) -> dict[str, Ratio]:
-    """`games` is the number of games that each column of places stands for."""
+    """Return the terms of places, and count the games that rank their losers. A column stands for `games` games."""
     places, seats = places.astype(np.int8), len(places)
     sharing = (places[:, None] == places).view(np.int8).sum(axis=1, dtype=np.int8)
     has_place = (places[0] > 0).view(np.int8)

@@ -19,7 +19,6 @@ from bluffsim.analyses.balance.seat_advantage import SeatAdvantage
 from bluffsim.analyses.balance.suggestions import Suggestions
 from bluffsim.analyses.explain.explanation import CribSheet
 from bluffsim.analyses.rule_use import unused_rule_warnings
-from bluffsim.analyses.stats.intervals import Estimate
 from bluffsim.sim.core.game import Game
 from bluffsim.sim.core.variants import VariantSpec
 from bluffsim.sim.engine.bot import Bot, chooses_evenly
@@ -69,11 +68,10 @@ class Candidate:
     suggestions: Suggestions | None = None  # if they were asked for
 
     @property
-    def most_tied(self) -> tuple[str, Estimate]:
-        """The level of skill at which every seat most often wins together, and how often. The focus has no name."""
-        levels = {label: case for (label, _), case in self.played("skill", self.focus.players).items()}
-        shares = [(label, case.run.won_by_all) for label, case in (levels | {"": self.focus}).items()]
-        return max(shares, key=lambda pair: pair[1].value)
+    def most_tied(self) -> tuple[str, Case]:
+        """The case in which every seat most often wins together, after its level of skill, which may be empty."""
+        levels = [(label, case) for (label, _), case in self.played("skill").items()]
+        return max([*levels, *(("", case) for case in self.cases.values())], key=lambda pair: pair[1].run.won_by_all)
 
     def add_level(self, level: str, players: int, bot: Bot) -> None:
         case, bot = self.cases[players], replace(bot, label=level)
@@ -249,8 +247,7 @@ class Section:
         ]
 
     @property
-    def warnings(self) -> list[str]:
-        """The warnings that no finding repeats."""
+    def table_warnings(self) -> list[str]:
         return [*dict.fromkeys(line for case in self.headline for line in case.warnings), *self.unplayed]
 
     def untrusted_checks(self) -> list[str]:

@@ -40,6 +40,7 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
     from_scratch: bool
     threads: int | None
     notify: Callable[[str], None]
+    tells_time: bool = False  # whether to time a few rounds first, and say how long training will take
     stopped_by: StoppedBy | None = field(default=None, init=False)  # None during training
     _saved: SavedTraining | None = field(default=None, init=False)
 
@@ -87,7 +88,7 @@ class ResumableLearn(Resumable[SavedTraining, Evaluation]):
 
     def _train(self, runner: Runner) -> Iterator[bool]:
         practice = self.evaluation.practice
-        if not (self.limit or self.against or self._saved):
+        if self.tells_time and not (self.limit or self.against or self._saved):
             needed = time_to_settle(practice.state, self.threads, runner.progress)
             self.notify(f"Training takes {needed}. Ctrl-C stops it, and keeps the player so far.")
         try:

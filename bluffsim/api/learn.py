@@ -69,9 +69,8 @@ def learn(
     for taken in (bot.person for bot in others if bot.person in roster(rules.game) and bot.person != bot.spec):
         raise InputError(f"The player is also measured against the built-in {quoted(taken)}. Choose another name.")
     notify = print_stderr if options["progress"] else lambda message: None
-    work = ResumableLearn(
-        rules, others, seed, None if limit == TrainingBudget() else limit, from_scratch, threads, notify
-    )
+    given_limit = None if limit == TrainingBudget() else limit
+    work = ResumableLearn(rules, others, seed, given_limit, from_scratch, threads, notify, options["progress"])
     if earlier:
         checkpointer.refuse(work.restore(earlier))
         model_store.store(earlier.state.player)  # so that results which name it can still be replayed

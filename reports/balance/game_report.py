@@ -18,10 +18,11 @@ class GameReport:
     @property
     def warnings(self) -> list[str]:
         """The warnings that no finding repeats."""
-        lines = list(self.section.warnings)
+        lines = list(self.section.table_warnings)
         for candidate in self.section.candidates:
-            level, share = candidate.most_tied
-            lines += often_tied(share, f" of {candidate.name}" + (f" among {level} bots" if level else ""))
+            level, case = candidate.most_tied
+            who = f"{case.players} {level} bots" if level else f"{case.players} players"
+            lines += often_tied(case.run.won_by_all, f" of {candidate.name} among {who}")
         return lines
 
     def table(self, name: str) -> pd.DataFrame:

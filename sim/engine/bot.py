@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
-from bluffsim.sim.compiler.cache import digest
 from bluffsim.sim.compiler.program import Program
 from bluffsim.sim.core.parameter import Number, Parameter
 from bluffsim.sim.core.variants import Ruleset
@@ -63,7 +62,7 @@ class DecisionFn:
         """Return a copy that runs as plain Python if a user wrote it, unless it belongs to `but`."""
         return replace(self, may_compile=False) if self.user and self.user is not but else self
 
-    @cached_property
+    @property
     def first_option(self) -> Program | None:
         """In a learned player, the function that writes the features of the first option: see policy/actor.py."""
         describe = getattr(self.program.function, "describe_first_option", None)
@@ -73,13 +72,6 @@ class DecisionFn:
     def names(self) -> frozenset[str]:
         """Every name that its code mentions. A field of the view that is not here is never read."""
         return (self.program.names | (self.first_option.names if self.first_option else set())) - self.unread
-
-    @cached_property
-    def key(self) -> str:
-        """A digest of all that its machine code depends on. Parameters are read at run time, so not their values."""
-        kinds = [parameter.kind.__name__ for parameter in self.parameters]
-        programs = [program.key for program in (self.program, self.first_option) if program]
-        return digest(programs, kinds, self.memory_size, self.one_lane)
 
     @property
     def author(self) -> str:

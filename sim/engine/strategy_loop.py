@@ -109,7 +109,10 @@ _SPECIAL_FIELDS = {
 
 
 def cache_key(game: Game, index: int | str, fn: DecisionFn) -> str:
-    return cache.digest(cache.sources(game.name), index, fn.key)
+    """Return the key of a function's machine code. Parameters are read at run time, so their values are left out."""
+    kinds = [parameter.kind.__name__ for parameter in fn.parameters]
+    programs = [program.key for program in (fn.program, fn.first_option) if program]
+    return cache.digest(cache.sources(game.name), index, programs, kinds, fn.memory_size, fn.one_lane)
 
 
 def strategy_loop_entry(

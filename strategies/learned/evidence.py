@@ -45,6 +45,11 @@ class Evidence(BaseModel):
         return self.improvement is not None and self.improvement.value > MAX_IMPROVEMENT
 
     @property
+    def has_relapsed(self) -> bool:
+        """Whether its last doubling of practice left it clearly weaker, as when self-play goes round in a cycle."""
+        return self.improvement is not None and self.improvement.high < -_MAX_LIKELY_IMPROVEMENT
+
+    @property
     def seats_are_moving(self) -> bool:
         return self.seat_shift is not None and self.seat_shift > MAX_SEAT_SHIFT
 
@@ -57,7 +62,7 @@ class Evidence(BaseModel):
     def has_settled(self) -> bool:
         """Whether its last doubling of practice changed neither its strength nor the seats' win rates by much."""
         is_precise = self.improvement is not None and self.improvement.high <= _MAX_LIKELY_IMPROVEMENT
-        return is_precise and not (self.is_improving or self.seats_are_moving)
+        return is_precise and not (self.is_improving or self.has_relapsed or self.seats_are_moving)
 
     @property
     def holds(self) -> bool:
@@ -71,6 +76,8 @@ class Evidence(BaseModel):
             return f"is weak: a challenger gains {100 * self.best_challenger[1].value:.0f} points at its table"
         if self.is_thorough and self.is_improving:
             return "was still improving when its training stopped"
+        if self.is_thorough and self.has_relapsed:
+            return "had got worse with practice when its training stopped"
         if self.is_thorough and self.seats_are_moving:
             return "had not settled on how good each seat is when its training stopped"
         return "" if self.holds else "has had too little training or testing and may be weak"

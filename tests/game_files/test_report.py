@@ -160,5 +160,5 @@ def test_players_who_learn_to_tie_are_pointed_out(folder):
     (folder / "truce.py").write_text(dedent(source))
     assert not bluffsim.run("truce.py", games=3000, seed=1).warnings  # a quarter of random games tie
     (warning,) = [line for line in report("truce.py").warnings if "wins together" in line]
-    assert re.search(r"in (9\d|100)[.\d]*% .* of truce.py among learned bots", warning)
+    assert re.search(r"in (9\d|100)[.\d]*% .* of truce.py among 2 learned bots", warning)
     assert "wins together" in " ".join(bluffsim.run("truce.py", strategy="learned", games=3000, seed=1).warnings)

@@ -59,14 +59,16 @@ def unused_options(formatter: SentenceFormatter) -> Finding | None:
 def measures(formatter: SentenceFormatter) -> Finding | None:
     """Give the means of the first few of the user's own measures, among the reported players and the strongest."""
     means = formatter.report_data.figures("measures", "mean").where(seat=None, strategy=None)
-    if not (keys := list(dict.fromkeys((cell.row["measure"], cell.variant) for cell in means))):
-        return None
-    sentences: list[Sentence] = []
-    for name, variant in sorted(keys)[: 2 * FEW]:
-        if rows := means.where(measure=name, variant=variant).measured:
-            top = Assertion.of(rows.where(reported=False).figures[-1:]) if len(rows) > 1 else Assertion(())
-            template = "“{name}”{x:in} averages {x} {x:among}" + (", and {top} {top:among}" if top else "")
-            template = f"{template}." if sentences else "{With}" + template
-            sentences.append(formatter.say(template, x=rows.alone, name=name, top=top))
-    names = quoted(list(dict.fromkeys(name for name, _ in keys)))
-    return Finding.of("Your measures", *sentences or [formatter.say("No game recorded {names}", x=means, names=names)])
+    if not (keys := sorted({(cell.row["measure"], cell.variant) for cell in means.measured})):
+        names = quoted(list(dict.fromkeys(cell.row["measure"] for cell in means))) if means else ""
+        headline = formatter.say_if(means, "No game recorded {names}", names=names)
+        return Finding.of("Your measures", headline) if headline else None
+
+    def average(name: str, variant: str, opening: str = "", end: str = ".") -> Sentence:
+        rows = means.where(measure=name, variant=variant).measured
+        top = Assertion.of(rows.where(reported=False).figures[-1:]) if len(rows) > 1 else Assertion(())
+        template = "“{name}”{x:in} averages {x} {x:among}" + (", and {top} {top:among}" if top else "")
+        return formatter.say(opening + template + end, x=rows.alone, name=name, top=top)
+
+    first, *others = keys[: 2 * FEW]
+    return Finding.of("Your measures", average(*first, opening="{With}", end=""), *(average(*key) for key in others))

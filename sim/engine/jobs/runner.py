@@ -174,7 +174,8 @@ class Runner:
         while True:
             ahead = 1 if inline else (3 if self._settled else 1) * self.pool.size
             under_way = [future for *_, future in pending if not future.done()]
-            room = min(ahead - len(under_way), ahead * (1 + backlog) - len(pending))
+            is_held_up = bool(pending) and not pending[0][2].done()
+            room = min(ahead - len(under_way), ahead * (1 + backlog * is_held_up) - len(pending))
             for index, units in islice(waiting, max(room, 0)):
                 under_way.append(future := submit(work[index][0], units))
                 pending.append((index, units, future))

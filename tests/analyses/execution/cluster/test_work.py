@@ -274,3 +274,22 @@ def test_tasks_in_flight_are_bounded():
     chunks = runner.chunks([(SimpleNamespace(matches=[], games_per_unit=1), range(10**12))])
     ahead = [len(submitted) - received for received, _ in zip(range(1000), chunks, strict=False)]
     assert max(ahead) == ahead[-1] == 15
+
+
+def test_later_chunks_go_on_while_a_slow_one_holds_up_the_results():
+    slow, submitted = Future(), []
+
+    def submit(job, units):
+        submitted.append(units)
+        if len(submitted) == 100:
+            slow.set_result((Tally(), 0.1))
+        (future := Future()).set_result((Tally(), 0.1))
+        return slow if len(submitted) == 30 else future
+
+    runner = Runner(SimpleNamespace(size=5, chunk_scale=8, submit=submit))
+    rescue = threading.Timer(20, slow.set_exception, [TimeoutError("The runner waited for the slow chunk.")])
+    rescue.start()
+    chunks = runner.chunks([(SimpleNamespace(matches=[], games_per_unit=1), range(10**12))])
+    received = [units for _, (_, units, _) in zip(range(200), chunks, strict=False)]
+    rescue.cancel()
+    assert received == submitted[:200]
