@@ -15,6 +15,7 @@ from bluffsim.sim.engine.policy.policy_net import MAX_HIDDEN, UNIT_BITS, WEIGHT_
 from bluffsim.strategies.learned.player import Layers
 
 _MIN_STD = 0.5  # a feature that is seldom seen is not magnified beyond this
+_LARGEST_WEIGHT = 2**15 - 1  # once quantised
 _NO_BIASES = np.zeros(MAX_HIDDEN, np.float32)
 # For each layer, the factors that quantise its weights and its biases. Quantised logits are in base 2.
 _SCALES = (
@@ -95,6 +96,15 @@ class Network:
         layers.adam(self.parameters, self.gradients, self._first_moment, self._second_moment, rate)
         self._fold()
 
+    def clip(self) -> None:
+        """Keep the weights within what 16 bits hold, so that the network that plays is the one that is trained.
+
+        In long training, the weight of a decisive feature would otherwise grow past that.
+        """
+        for (weights, _), (by_w, _), scale in zip(self.layers, _SCALES, (self.scale[:, None], 1, 1), strict=True):
+            weights.clip(-_LARGEST_WEIGHT / by_w / scale, _LARGEST_WEIGHT / by_w / scale, out=weights)
+        self._fold()
+
     def move_towards(self, other: "Network", share: float) -> None:
         """Move the parameters this share of the way to those of a network with the same normalisation."""
         self.parameters += np.float32(share) * (other.parameters - self.parameters)
@@ -129,5 +139,5 @@ def _aligned(*shape: int) -> Floats:
 
 
 def _rounded(numbers: Floats, dtype: Any) -> Any:
-    limit = 2**15 - 1 if dtype is np.int16 else 2**30
+    limit = _LARGEST_WEIGHT if dtype is np.int16 else 2**30
     return np.rint(numbers).clip(-limit, limit).astype(dtype)

@@ -179,6 +179,7 @@ class PPO:
             gradient[:, :outputs] = values - positions.targets.take(batch, axis=0)
             critic.backward(activations, gradient)
             critic.adam_step(rate)
+        critic.clip()
 
     def _update_policy(
         self,
@@ -215,6 +216,7 @@ class PPO:
                 activations, losses.policy_gradients(logits, steps.legal[places], options, *taken, regulariser)
             )
             online.adam_step(rate)
+        online.clip()
         averaged.move_towards(online, self._hyperparams.magnet_rate_after(self.state.rounds))
 
 

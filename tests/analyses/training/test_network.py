@@ -144,3 +144,16 @@ def test_hundreds_of_equally_likely_actions_are_sampled_evenly(luck):
     workspace.options, np.asarray(workspace.legal)[:] = MAX_OPTIONS, 2**ACTIONS - 1
     count = MAX_OPTIONS * ACTIONS
     assert policy_net.sample(workspace, 0, luck) == (int(luck * count), 1 / count)
+
+
+def test_once_clipped_a_network_plays_as_its_quantised_copy_does():
+    network, rows = some_network(np.random.default_rng(3))
+    network.layers[0][0][5, 7], network.layers[2][0][3, 1] = 500, -40
+    network.move_towards(network, 0)
+
+    def mismatch():
+        return np.abs(Network.of(network.quantised()).forward(rows)[-1] - network.forward(rows)[-1]).max()
+
+    assert mismatch() > 1
+    network.clip()
+    assert mismatch() < 0.05
