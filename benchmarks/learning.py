@@ -50,8 +50,8 @@ PARENTS = {
     **dict.fromkeys(["animal-bluff", "clothing-bluff", "alternating", "donut-round"], "number-bluff"),
     **dict.fromkeys(["open-season", "judge", "animal-activity"], "number-bluff"),
 }
-FIRST_ROUNDS = {"number-bluff": 3000, "donut-round": 4000, TWO_PLAYER: 6000}
-SHIPPED_CAP = 32
+FIRST_ROUNDS = {"passing": 8000, "number-bluff": 3000, "animal-bluff": 4000, "donut-round": 4000, TWO_PLAYER: 6000}
+CAPS = dict.fromkeys(PARENTS, 32) | {"passing": 64, "repeat": 64}
 EXAMPLES = Path(__file__).parents[1] / "examples" / "rules"
 SEED = 2  # of the deals, and of every player but the shipped ones
 FINAL = 4_000_000  # turns in a matchup
@@ -99,7 +99,7 @@ class Benchmark:
         start = state_from(read_player(shipped_file(parent)), rules) if parent else initial_state(rules)
         if variant in FIRST_ROUNDS:
             start = self.trained(start, TrainingBudget(rounds=FIRST_ROUNDS[variant]), seed=DEFAULT_SEED)
-        player = trained_to_hold(Practice(start, DEFAULT_SEED, cap=SHIPPED_CAP), self.threads, self.runner)
+        player = trained_to_hold(Practice(start, DEFAULT_SEED, cap=CAPS[variant]), self.threads, self.runner)
         model_store.write_player(player, shipped_file(variant))
         return evidence_row(player)
 
@@ -232,7 +232,8 @@ def with_example(name: str) -> str:
 
 
 SECTIONS = {
-    **{name: list(PARENTS) for name in ("ship", "evidence", "versus", "seeds")},
+    **{name: list(PARENTS) for name in ("ship", "evidence", "versus")},
+    "seeds": [variant for variant in PARENTS if variant not in ("passing", "repeat", "up-down")],  # those that hold
     "challengers": [str(shipped_file("classic"))],
     "transfer": ["multi-card:players=5", with_example("soft_call.py"), "number-bluff:lives=5"],
     "examples": [with_example(path.name) for path in sorted(EXAMPLES.glob("*.py"))],

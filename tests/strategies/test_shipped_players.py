@@ -14,14 +14,14 @@ from bluffsim.strategies.learned.player import has_caveat
 TURNS = {
     "classic": 10350,
     "multi-card": 4005,
-    "passing": 57940,
-    "up-down": 102393,
+    "passing": 13352,
+    "up-down": 122906,
     "descending": 9770,
-    "repeat": 28015,
+    "repeat": 24290,
     "miscount": 9254,
     "number-bluff": 1038,
     "clothing-bluff": 1043,
-    "animal-bluff": 1042,
+    "animal-bluff": 1050,
     "alternating": 1055,
     "donut-round": 819,
     "open-season": 938,
@@ -29,7 +29,7 @@ TURNS = {
     "animal-activity": 983,
     "number-bluff:players=2": 409,
 }
-NOT_HOLDING = {"repeat", "up-down"}
+NOT_HOLDING = {"passing", "repeat", "up-down"}
 
 
 def test_every_printed_variant_has_one_and_they_are_small():
