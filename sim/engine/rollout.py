@@ -225,11 +225,13 @@ class Rollout:
         t, bots = self.block, self.bots
         for index, handicap in enumerate(HANDICAPS):
             t.barred[index] = sum(1 << seat for seat, bot in enumerate(bots) if bot and handicap in bot.barred)
+        loops: dict[tuple[int, int], EntryPoint] = {}  # seats mostly share their bots
         for seat, bot in enumerate(bots):
             t.same_strategy[seat] = sum(1 << other for other in range(len(bots)) if bots[other] is bot)
             for index, name in self._decisions:
                 if bot and (fn := bot.decision_fns[name]).compiled:
-                    loop = self.strategy_loops[seat, index] = strategy_loop_entry(self.ruleset.game, index, fn)
+                    loop = loops.get((id(fn), index)) or strategy_loop_entry(self.ruleset.game, index, fn)
+                    loops[id(fn), index] = self.strategy_loops[seat, index] = loop
                     t.strategy_loops[seat, index] = 0 if fn in observed else loop.address
                     t.nets[seat, index] = 0 if fn.net is None else fn.net.ctypes.data
                     for place, parameter in enumerate(fn.parameters):

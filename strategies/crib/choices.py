@@ -14,7 +14,7 @@ Labels = Mapping[str, Mapping[int, str]]  # by fact, the names of its values if 
 
 _MOST_OPTIONS, _MOST_VALUES = 16, 8  # that rules may name, of the options and of a list's items
 _MOST_NUMBERS, _MOST_LISTS = 7, 3  # of the facts that are combined with others
-_MINUS = 10  # the difficulty of a difference. Two unrelated facts often fit a little better than one, but mean nothing
+_DIFFERENCE_DIFFICULTY = 10  # the difference of two unrelated facts may fit a little better, but it means nothing
 _BY_LUCK = "view.luck * ({place} + 2) ** 5 % 1 < {chance}"  # each rule stretches the one number differently
 
 
@@ -28,7 +28,10 @@ def choice_vocabulary(name: str, signature: Signature, labels: Labels, usual: Se
     counts = [count for key, fact in facts.items() for count in _counts(key, fact, labels.get(key, {}))]
     counts += [
         Count(
-            f"{_said(one)} minus {_said(other)} is {{}}", f"view.{one} - view.{other}", span=(0, inf), difficulty=_MINUS
+            f"{_said(one)} minus {_said(other)} is {{}}",
+            f"view.{one} - view.{other}",
+            span=(0, inf),
+            difficulty=_DIFFERENCE_DIFFICULTY,
         )
         for one, other in permutations([key for key in numbers if key not in labels], 2)
     ]

@@ -27,7 +27,7 @@ class Evidence(BaseModel):
     rounds: Annotated[int, Field(ge=0)]  # of practice, under these rules
     improvement: Gain | None = None  # at a table of itself with half the practice
     seat_shift: float | None = None  # the largest change since then in the gap between two seats' win rates
-    seed_shift: float | None = None  # the same from a player of another seed, which only shipped players have met
+    seed_shift: float | None = None  # the same change from a player of another seed; only shipped players have it
     challengers: dict[str, Gain] = {}  # by name, trained and built-in
     is_thorough: StrictBool = False  # whether it had enough practice, tests and won games for a pass to mean something
 
@@ -45,7 +45,7 @@ class Evidence(BaseModel):
         return self.improvement is not None and self.improvement.value > MAX_IMPROVEMENT
 
     @property
-    def has_relapsed(self) -> bool:
+    def has_regressed(self) -> bool:
         """Whether its last doubling of practice left it clearly weaker, as when self-play goes round in a cycle."""
         return self.improvement is not None and self.improvement.high < -_MAX_LIKELY_IMPROVEMENT
 
@@ -62,7 +62,7 @@ class Evidence(BaseModel):
     def has_settled(self) -> bool:
         """Whether its last doubling of practice changed neither its strength nor the seats' win rates by much."""
         is_precise = self.improvement is not None and self.improvement.high <= _MAX_LIKELY_IMPROVEMENT
-        return is_precise and not (self.is_improving or self.has_relapsed or self.seats_are_moving)
+        return is_precise and not (self.is_improving or self.has_regressed or self.seats_are_moving)
 
     @property
     def holds(self) -> bool:
@@ -76,7 +76,7 @@ class Evidence(BaseModel):
             return f"is weak: a challenger gains {100 * self.best_challenger[1].value:.0f} points at its table"
         if self.is_thorough and self.is_improving:
             return "was still improving when its training stopped"
-        if self.is_thorough and self.has_relapsed:
+        if self.is_thorough and self.has_regressed:
             return "had got worse with practice when its training stopped"
         if self.is_thorough and self.seats_are_moving:
             return "had not settled on how good each seat is when its training stopped"

@@ -50,7 +50,7 @@ class Hyperparams:
     magnet_rate: float
     bootstrap_weight: float
     shaping_coef: float = 0
-    late_shaping: float = 0.6  # the share of that which returns in a long game
+    late_shaping: float = 0.6  # the share of `shaping_coef` that applies late in a long game
     response_rate: float = 0.006  # the learning rate against fixed opponents
     min_keep_chance: float = 1  # of a step whose advantage is near zero
     caution: Mapping[int, float] = field(default_factory=dict)  # by head: it strengthens both regularisers
@@ -63,7 +63,7 @@ class Hyperparams:
     def for_best_response(self) -> "Hyperparams":
         """Return the values for training against fixed opponents, which needs less regularisation and less entropy.
 
-        It also has little late shaping, which would keep a challenger from finding what patient play wins.
+        Late shaping is kept low, since it would stop a challenger from finding the wins that take a long game.
         """
         quick = replace(self, learning_rate=self.response_rate, magnet_coef=0.1, magnet_rate=0.3, caution={})
         return replace(quick, entropy_coef=(0.05, 0), late_shaping=0.05)

@@ -15,7 +15,7 @@ from bluffsim.strategies.learned.player_file import as_data
 RULES = "number-bluff:players=3,lives=2"
 WEAK, UNMEASURED = "is weak: a challenger gains", "has had too little training or testing"
 IMPROVING, UNSETTLED = "was still improving", "had not settled on how good each seat is"
-RELAPSED = "had got worse with practice"
+REGRESSED = "had got worse with practice"
 
 
 def gain(value):
@@ -29,7 +29,7 @@ HOLDING = Evidence(
 
 def flag(variant, strategy):
     warnings = " ".join(bluffsim.run(variant, strategy=strategy, games=10, seed=1, progress=False).warnings)
-    return next((words for words in (WEAK, UNMEASURED, IMPROVING, UNSETTLED, RELAPSED) if words in warnings), None)
+    return next((words for words in (WEAK, UNMEASURED, IMPROVING, UNSETTLED, REGRESSED) if words in warnings), None)
 
 
 def player_with(evidence, rules="animal-bluff"):
@@ -50,7 +50,7 @@ def test_on_first_use_and_ever_after(own_model_store, monkeypatch):
         ({"challengers": {"a": Gain(0.06, -0.01, 0.13)}}, UNMEASURED),
         ({"improvement": gain(0.011)}, IMPROVING),
         ({"improvement": gain(-0.02)}, None),
-        ({"improvement": gain(-0.2)}, RELAPSED),
+        ({"improvement": gain(-0.2)}, REGRESSED),
         ({"seat_shift": 0.031}, UNSETTLED),
         ({"improvement": Gain(0, -0.04, 0.04)}, UNMEASURED),
         ({"improvement": None}, UNMEASURED),
