@@ -31,7 +31,7 @@ _GAMES_PER_ROLLOUT = 8192
 _LANES = 64
 _MIN_KEEP_CHANCE = 1 / 16
 _LONG_GAME = 300  # late shaping starts at this turn of a game, and has its full strength by twice as many
-_CRITIC_SHARE = 0.5  # of the states that the critic trains on, since those of one game are much alike
+_CRITIC_SHARE = 0.25  # of the states that the critic trains on, since those of one game are much alike
 _KEEP_FACTOR = 2  # a step is kept for certain if its advantage is at least half the average in size
 _IN_PROGRESS = -3  # in place of a game's winner
 

@@ -1,4 +1,4 @@
-"""The compiled arithmetic of `network.py`: a layer's two passes, its normalisation, and a step of Adam."""
+"""The compiled arithmetic of `network.py`: a layer's two passes, and its normalisation."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,6 @@ Floats = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
 
 NO_FLOOR = -1e30
-BETA1, BETA2 = 0.9, 0.99  # Adam's decay rates
 _LOGIT_UNIT = np.float32(np.log(2) / 2 ** (WEIGHT_BITS + UNIT_BITS))
 
 _new_workspace = stack_record(Workspace.layout)
@@ -72,13 +71,3 @@ def unfold_gradients(of_weights: Floats, of_biases: Floats, mean: Floats, scale:
     for feature in range(len(mean)):
         for unit in range(len(of_biases)):
             of_weights[feature, unit] = (of_weights[feature, unit] - mean[feature] * of_biases[unit]) * scale[feature]
-
-
-@array_kernel
-def adam(parameters: Floats, gradients: Floats, first_moment: Floats, second_moment: Floats, rate: float) -> None:
-    for place in range(len(parameters)):
-        # The small constants keep the moments from becoming denormal numbers, which are slow.
-        gradient = gradients[place] + np.float32(1e-20)
-        first_moment[place] += np.float32(1 - BETA1) * (gradient - first_moment[place])
-        second_moment[place] += np.float32(1 - BETA2) * (gradient * gradient + np.float32(1e-20) - second_moment[place])
-        parameters[place] -= np.float32(rate) * first_moment[place] / np.sqrt(second_moment[place])

@@ -1,6 +1,7 @@
 """The small floating-point network that `ppo.py` trains, and its quantisation to the integers that the engine runs."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from math import log, prod
 from typing import Any, Self
@@ -8,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from bluffsim.analyses.training import layers
-from bluffsim.analyses.training.layers import BETA1, BETA2, NO_FLOOR, Bytes, Floats
+from bluffsim.analyses.training.layers import NO_FLOOR, Bytes, Floats
+from bluffsim.analyses.training.soap import Soap
 from bluffsim.sim.engine.batch.record import CACHE_LINE
 from bluffsim.sim.engine.policy.obs_buffer import ACTIONS
 from bluffsim.sim.engine.policy.policy_net import MAX_HIDDEN, UNIT_BITS, WEIGHT_BITS, PolicyNet
@@ -31,20 +33,20 @@ class Network:
     def __init__(self, features: int, hidden: Sequence[int]) -> None:
         self._shapes = list(pairwise([features, *hidden, ACTIONS]))
         size = sum((inputs + 1) * units for inputs, units in self._shapes)
-        self.parameters, self.gradients, self._first_moment, self._second_moment = _aligned(4, size)
+        self.parameters, self.gradients = _aligned(2, size)
         self.layers, self._layer_gradients = self._split(self.parameters), self._split(self.gradients)
         self.mean, self.scale = np.zeros(features, np.float32), np.ones(features, np.float32)
         self._folded = _aligned(features, hidden[0]), _aligned(hidden[0])
         self._transposed = [_aligned(units, inputs) for inputs, units in self._shapes[1:]]
-        self._steps = 0
+
+    def _matrices(self, numbers: Floats) -> list[Floats]:
+        """Return a matrix for each layer, as views of one flat array. Its last row is the biases."""
+        parts = np.split(numbers, np.cumsum([(inputs + 1) * units for inputs, units in self._shapes[:-1]]))
+        return [part.reshape(-1, units) for part, (_, units) in zip(parts, self._shapes, strict=True)]
 
     def _split(self, numbers: Floats) -> list[tuple[Floats, Floats]]:
         """Return each layer's weights and biases, as views of one flat array."""
-        parts = []
-        for inputs, units in self._shapes:
-            weights, biases, numbers = np.split(numbers, [inputs * units, (inputs + 1) * units])
-            parts.append((weights.reshape(inputs, units), biases))
-        return parts
+        return [(matrix[:-1], matrix[-1]) for matrix in self._matrices(numbers)]
 
     @property
     def is_blank(self) -> bool:
@@ -89,11 +91,14 @@ class Network:
         layers.parameter_gradients(activations[0], gradient, *self._layer_gradients[0])
         layers.unfold_gradients(*self._layer_gradients[0], self.mean, self.scale)
 
-    def adam_step(self, rate: float) -> None:
-        """Take one step of Adam (Kingma and Ba, 2015) at this learning rate."""
-        self._steps += 1
-        rate *= (1 - BETA2**self._steps) ** 0.5 / (1 - BETA1**self._steps)
-        layers.adam(self.parameters, self.gradients, self._first_moment, self._second_moment, rate)
+    @cached_property
+    def _optimisers(self) -> list[Soap]:
+        return list(map(Soap, self._matrices(self.parameters), self._matrices(self.gradients)))
+
+    def step(self, rate: float) -> None:
+        """Take one step of the optimiser against `gradients`, at this learning rate."""
+        for optimiser in self._optimisers:
+            optimiser.step(rate)
         self._fold()
 
     def clip(self) -> None:

@@ -11,6 +11,7 @@ from bluffsim.analyses.training import losses
 from bluffsim.analyses.training.collector import Collector, CriticBatch, Experience, PolicyBatch
 from bluffsim.analyses.training.network import Network, logits_of
 from bluffsim.analyses.training.rewards import Rewards
+from bluffsim.analyses.training.soap import single_threaded_blas
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.runner import ThreadPool
@@ -24,9 +25,9 @@ R = TypeVar("R")
 T = TypeVar("T", CriticBatch, PolicyBatch)
 
 _MIN_COLLECTORS = 8  # however many threads there are, so that those don't change the player
-_MINIBATCHES = 16  # in one update
+_MINIBATCHES = 4  # in one update
 _CRITIC_LEARNING_RATE, _MIN_DECAY = 0.004, 0.02
-_WARM_UP = 16  # rounds over which the learning rate rises, while Adam and the critic settle
+_WARM_UP = 16  # rounds over which the learning rate rises, while the optimiser and the critic settle
 _HIDDEN = (64, 32)  # the units of the critic, and of a choice's network
 _SHAPING_ROUNDS, _SHAPING_STAGE = 750, 0.5  # early reward shaping has faded out by the first of these
 _NO_WINNER_LOGIT = -4  # a new critic's logit for nobody winning
@@ -112,7 +113,8 @@ class PPO:
             caution = self._hyperparams.caution.get(head, 1)
             coefs = caution * entropy_coef, caution * self._hyperparams.magnet_coef * scale
             updates.append(partial(self._update_policy, head, parts, random, rate / caution**0.5, *coefs))
-        threads.run_all(updates)
+        with single_threaded_blas():
+            threads.run_all(updates)
         before = self.state
         self.state = TrainState(
             replace(self._player, networks=[network.quantised() for network in self._averaged]),
@@ -178,7 +180,7 @@ class PPO:
             )
             gradient[:, :outputs] = values - positions.targets.take(batch, axis=0)
             critic.backward(activations, gradient)
-            critic.adam_step(rate)
+            critic.step(rate)
         critic.clip()
 
     def _update_policy(
@@ -215,7 +217,7 @@ class PPO:
             online.backward(
                 activations, losses.policy_gradients(logits, steps.legal[places], options, *taken, regulariser)
             )
-            online.adam_step(rate)
+            online.step(rate)
         online.clip()
         averaged.move_towards(online, self._hyperparams.magnet_rate_after(self.state.rounds))
 

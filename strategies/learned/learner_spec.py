@@ -51,7 +51,7 @@ class Hyperparams:
     bootstrap_weight: float
     shaping_coef: float = 0
     late_shaping: float = 0.6  # the share of `shaping_coef` that applies late in a long game
-    response_rate: float = 0.006  # the learning rate against fixed opponents
+    response_rate: float = 0.01  # the learning rate against fixed opponents
     min_keep_chance: float = 1  # of a step whose advantage is near zero
     caution: Mapping[int, float] = field(default_factory=dict)  # by head: it strengthens both regularisers
     early_magnet_rate: float = 0  # a quicker rate for the first rounds, so that brief training gets somewhere

@@ -278,20 +278,20 @@ _PLAYS = {
 def _hyperparams(rules: CheatRules) -> Hyperparams:
     usual = Hyperparams(
         1000,
-        learning_rate=0.0025,
+        learning_rate=0.005,
         entropy_coef=(0.04, 0.008),
         magnet_coef=0.1,
         magnet_rate=0.3,
         bootstrap_weight=0.12,
         shaping_coef=0.04,
-        response_rate=0.003,
+        response_rate=0.005,
         min_keep_chance=0.15,
     )
-    # Where players choose among ranks, the ways of steering them chase each other unless the magnet is slow.
-    slow = replace(usual, magnet_coef=0.3, magnet_rate=0.01, early_magnet_rate=0.3)
-    if rules.direction == "either":  # most of a game is then late, and a player would learn to lead but not to win
-        return replace(slow, late_shaping=0.24)
-    return slow if rules.direction == "any" or (rules.repeat and rules.direction != "same") else usual
+    # Where players choose among ranks, the ways of steering them chase each other unless the magnet is slow. Games are
+    # also long, so that with the usual late shaping a player would learn to lead but not to win.
+    slow = replace(usual, magnet_coef=0.3, magnet_rate=0.01, early_magnet_rate=0.3, late_shaping=0.06)
+    has_choice = rules.direction in ("either", "any") or (rules.repeat and rules.direction != "same")
+    return slow if has_choice else usual
 
 
 LEARNER = LearnerSpec(

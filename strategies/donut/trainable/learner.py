@@ -308,7 +308,7 @@ def _hyperparams(rules: DonutRules) -> Hyperparams:
     """
     return Hyperparams(
         1000,
-        learning_rate=0.0018,
+        learning_rate=0.007,
         entropy_coef=(0.065, 0.014),
         magnet_coef=0.35,
         magnet_rate=0.04,

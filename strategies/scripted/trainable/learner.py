@@ -7,7 +7,7 @@ LEARNER = LearnerSpec(
     heads=(),
     hyperparams=lambda rules: Hyperparams(
         600,
-        learning_rate=0.003,
+        learning_rate=0.005,
         entropy_coef=(0.2, 0.02),
         magnet_coef=0.7,
         magnet_rate=0.06,
