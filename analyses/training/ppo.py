@@ -25,7 +25,7 @@ R = TypeVar("R")
 T = TypeVar("T", CriticBatch, PolicyBatch)
 
 _MIN_COLLECTORS = 8  # however many threads there are, so that those don't change the player
-_MINIBATCHES = 4  # in one update
+_MINIBATCHES = (32, 96), (16, 4)  # rounds of practice, and the minibatches in one update by then
 _CRITIC_LEARNING_RATE, _MIN_DECAY = 0.004, 0.02
 _WARM_UP = 16  # rounds over which the learning rate rises, while the optimiser and the critic settle
 _HIDDEN = (64, 32)  # the units of the critic, and of a choice's network
@@ -165,14 +165,19 @@ class PPO:
         """Whether this round's number is a power of two. Play changes most at first, so refitting is frequent then."""
         return self._rounds.bit_count() == 1
 
+    @property
+    def _minibatches(self) -> int:
+        """The steps in one update. A beginner has far to go, and later a few large batches teach as much for less."""
+        return round(np.interp(self.state.rounds, *_MINIBATCHES))
+
     def _update_critic(self, parts: Sequence[CriticBatch], random: np.random.Generator, rate: float) -> None:
         positions, critic = _concatenated(parts), self._critic
-        if critic is None or len(positions.rows) < _MINIBATCHES:
+        if critic is None or len(positions.rows) < self._minibatches:
             return
         if self._refits_normalisation:
             critic.fit_normalisation(positions.rows)
         outputs = positions.targets.shape[1]
-        for batch in np.array_split(random.permutation(len(positions.rows)), _MINIBATCHES):
+        for batch in np.array_split(random.permutation(len(positions.rows)), self._minibatches):
             activations = critic.forward(positions.rows.take(batch, axis=0))
             values, gradient = (
                 self._rewards.expected(activations[-1][:, :outputs].copy()),
@@ -197,7 +202,7 @@ class PPO:
         `entropy_coef` draws it towards uniform choices, and `magnet_coef` towards its averaged network.
         """
         steps, online, averaged = _concatenated(parts), self._online[head], self._averaged[head]
-        if len(steps.options) < _MINIBATCHES:
+        if len(steps.options) < self._minibatches:
             return
         if self._refits_normalisation:
             online.fit_normalisation(steps.rows)
@@ -207,7 +212,7 @@ class PPO:
             averaged.move_towards(online, 1)
         magnet_net = load_weights(self._magnet_nets[head], averaged.quantised())
         starts = np.cumsum(steps.options) - steps.options
-        for batch in np.array_split(random.permutation(len(starts)), _MINIBATCHES):
+        for batch in np.array_split(random.permutation(len(starts)), self._minibatches):
             options = steps.options[batch]
             places = np.repeat(starts[batch] - np.cumsum(options) + options, options) + np.arange(options.sum())
             activations = online.forward(steps.rows.take(places, axis=0))
