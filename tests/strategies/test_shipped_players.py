@@ -20,7 +20,7 @@ TURNS = {
     "repeat": 24290,
     "miscount": 9254,
     "number-bluff": 1038,
-    "clothing-bluff": 1043,
+    "clothing-bluff": 1042,
     "animal-bluff": 1050,
     "alternating": 1055,
     "donut-round": 819,
