@@ -233,7 +233,7 @@ def with_example(name: str) -> str:
 
 SECTIONS = {
     **{name: list(PARENTS) for name in ("ship", "evidence", "versus")},
-    "seeds": [variant for variant in PARENTS if variant not in ("passing", "repeat", "up-down")],  # those that hold
+    "seeds": [variant for variant in PARENTS if (player := model_store.shipped(ruleset(variant))) and player.holds],
     "challengers": [str(shipped_file("classic"))],
     "transfer": ["multi-card:players=5", with_example("soft_call.py"), "number-bluff:lives=5"],
     "examples": [with_example(path.name) for path in sorted(EXAMPLES.glob("*.py"))],

@@ -17,7 +17,7 @@ from bluffsim.sim.compiler.array_kernels import array_kernel
 _BETA1, _BETA2 = 0.9, 0.99  # the decay rates of the two moments
 _DAMPING = 1e-4  # a share of the mean second moment, so that a direction that the data hardly spans is not magnified
 _STEPS_PER_BASIS = 64
-_TINY = 1e-20  # keeps the moments from becoming denormal numbers, which are slow
+_TINY = 1e-20  # keeps the running means from becoming denormal numbers, which are slow
 
 _BLAS = ThreadpoolController()
 _lock, _limit, _holders = Lock(), ExitStack(), 0
@@ -57,7 +57,7 @@ class Soap:
         self._steps += 1
         for covariance, gradients in zip(self._covariances, (self._gradients, self._gradients.T), strict=True):
             covariance *= _BETA2
-            covariance += gradients @ gradients.T
+            covariance += gradients @ gradients.T + _TINY
         if self._steps.bit_count() == 1 or self._steps % _STEPS_PER_BASIS == 0:
             self._change_bases()
         left, right = self._bases
