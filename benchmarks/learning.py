@@ -196,7 +196,8 @@ class Benchmark:
         """a second of CPU time | decisions learned from | turns played"""
         rules = ruleset(variant)
         player = model_store.learned_for(rules)
-        trainer = Trainer(rules, state_from(player, rules), [], SEED, TrainingBudget(rounds=100))
+        start = replace(state_from(player, rules), rounds=first_rounds(rules))  # the first rounds take more steps
+        trainer = Trainer(rules, start, [], SEED, TrainingBudget(rounds=100))
         next(steps := trainer.steps(1, self.runner.progress))
         before, started = trainer.state.choices, time.process_time()
         for _ in steps:
