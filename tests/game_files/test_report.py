@@ -54,7 +54,7 @@ def folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr(model_store, "cache_folder", lambda: folder / "cache")
-        patch.setattr(trainer, "first_rounds", lambda rules: 35)
+        patch.setattr(trainer, "first_rounds", lambda rules: 50)
         patch.setattr(practice, "CAP", 2)
         patch.setattr(trainer, "_ROUNDS_TO_TIME", 1)
         patch.setattr(evaluation, "_MAX_TURNS", 5000)
