@@ -25,8 +25,8 @@ R = TypeVar("R")
 T = TypeVar("T", CriticBatch, PolicyBatch)
 
 _MIN_COLLECTORS = 8  # however many threads there are, so that those don't change the player
-EARLY_ROUNDS = 96  # a player's first rounds take more steps, and so more time
-_MINIBATCHES = (32, EARLY_ROUNDS), (16, 4)  # rounds of practice, and the minibatches in one update by then
+STEADY_ROUND = 96  # the rounds before this one take more steps, and so more time
+_MINIBATCHES = (32, STEADY_ROUND), (16, 4)  # rounds of practice, and the minibatches in one update by then
 _CRITIC_LEARNING_RATE, _MIN_DECAY = 0.004, 0.02
 _WARM_UP = 16  # rounds over which the learning rate rises, while the optimiser and the critic settle
 _HIDDEN = (64, 32)  # the units of the critic, and of a choice's network
@@ -168,7 +168,7 @@ class PPO:
 
     @property
     def _minibatches(self) -> int:
-        """The steps in one update. Many suit the first rounds, and later a few large ones teach as much for less."""
+        """The steps in one update. Early rounds need many, and later a few large steps teach as much in less time."""
         return round(np.interp(self.state.rounds, *_MINIBATCHES))
 
     def _update_critic(self, parts: Sequence[CriticBatch], random: np.random.Generator, rate: float) -> None:

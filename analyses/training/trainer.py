@@ -12,7 +12,7 @@ from itertools import pairwise
 from math import inf
 from statistics import median
 
-from bluffsim.analyses.training.ppo import EARLY_ROUNDS, PPO, TrainState, initial_state
+from bluffsim.analyses.training.ppo import PPO, STEADY_ROUND, TrainState, initial_state
 from bluffsim.sim.core.variants import Ruleset
 from bluffsim.sim.engine.bot import Bot
 from bluffsim.sim.engine.jobs.preparation import prepare
@@ -131,7 +131,7 @@ class Trainer:
 def seconds_per_round(start: TrainState, against: Sequence[Bot], threads: int | None, progress: Progress) -> float:
     """Time a few rounds of training. A round is a fixed number of positions, so a game's variants are alike."""
     ruleset, budget = start.player.ruleset, TrainingBudget(rounds=_ROUNDS_TO_TIME + 1)
-    training = Trainer(ruleset, replace(start, rounds=max(start.rounds, EARLY_ROUNDS)), against, DEFAULT_SEED, budget)
+    training = Trainer(ruleset, replace(start, rounds=max(start.rounds, STEADY_ROUND)), against, DEFAULT_SEED, budget)
     training.compile(threads, progress)
     ends = [time.monotonic() for _ in training.steps(threads, Progress())]
     return median(end - begin for begin, end in pairwise(ends))  # some early rounds also refit the networks
